@@ -1,0 +1,53 @@
+cmake_minimum_required(VERSION 3.20)
+project(jloupe VERSION 0.1.0 LANGUAGES C)
+
+option(JLOUPE_WERROR "Treat warnings as errors" OFF)
+option(JLOUPE_SANITIZE "Build with ASan and UBSan" OFF)
+option(JLOUPE_TESTS "Build the tests" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(GNUInstallDirs)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+add_compile_definitions(_GNU_SOURCE JLOUPE_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
+include_directories(src)
+if(JLOUPE_WERROR)
+    add_compile_options(-Werror)
+endif()
+if(JLOUPE_SANITIZE)
+    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+
+# A layer is a static library of every source in its folder. The arguments are what it links.
+function(jloupe_layer name)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/*.c)
+    add_library(${name} STATIC ${sources})
+    target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()
+
+function(add_each_subdirectory parent)
+    file(GLOB lists CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${parent}/*/CMakeLists.txt)
+    foreach(list ${lists})
+        get_filename_component(folder ${list} DIRECTORY)
+        add_subdirectory(${folder})
+    endforeach()
+endfunction()
+
+add_each_subdirectory(src)
+
+if(JLOUPE_TESTS)
+    enable_testing()
+    include(cmake/testing.cmake)
+    add_each_subdirectory(tests)
+endif()

@@ -1,0 +1,43 @@
+BUILD ?= build
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+PYTHON ?= /usr/bin/python3
+
+.PHONY: all setup demo test lint bench install clean
+
+all:
+	@cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
+	@cmake --build $(BUILD) -j $(JOBS) -- --no-print-directory
+
+setup:
+	@scripts/install-packages build test
+	@scripts/install-jdks
+
+demo:
+	@scripts/install-packages build
+	@$(MAKE) --no-print-directory all
+	@demo/run $(BUILD)/jloupe
+
+# TESTS=REGEX picks some.
+test: setup
+	@$(MAKE) --no-print-directory all CMAKE_FLAGS="-DJLOUPE_TESTS=ON $(CMAKE_FLAGS)"
+	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error $(if $(TESTS),-R '$(TESTS)')
+
+lint:
+	@scripts/install-packages build test lint
+	@$(MAKE) --no-print-directory all CMAKE_FLAGS="-DJLOUPE_TESTS=ON $(CMAKE_FLAGS)"
+	@scripts/lint $(BUILD)
+
+# BENCH=NAME picks bench/NAME.py.
+BENCH ?= $(basename $(notdir $(wildcard bench/bench_*.py)))
+bench: setup
+	@scripts/install-packages bench
+	@$(MAKE) --no-print-directory all CMAKE_FLAGS="-DJLOUPE_TESTS=ON $(CMAKE_FLAGS)"
+	@set -e; for name in $(BENCH); do JLOUPE_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests $(PYTHON) bench/$$name.py; done
+
+install: all
+	DESTDIR="$(DESTDIR)" cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,31 @@
+/* Functions that can fail return NULL, or an error that the caller owns. */
+#pragma once
+
+#include "base/macros.h"
+
+enum error_kind {
+    ERROR_FAILED,
+    ERROR_USAGE,
+    ERROR_NOT_FOUND,
+    ERROR_PERMISSION,
+    ERROR_UNSUPPORTED,
+    ERROR_CORRUPT,
+};
+
+struct error {
+    enum error_kind kind;
+    char *message; /* The cause, then the remedy. */
+};
+
+struct error *error_new(enum error_kind kind, const char *format, ...) PRINTF_LIKE(2) MUST_USE
+    __attribute__((returns_nonnull));
+/* Appends the text of errno, and takes its kind from it. */
+struct error *error_from_errno(const char *format, ...) PRINTF_LIKE(1) MUST_USE __attribute__((returns_nonnull));
+void error_free(struct error *error);
+
+#define TRY(call)                                                                                                      \
+    do {                                                                                                               \
+        struct error *try_error = (call);                                                                              \
+        if (try_error)                                                                                                 \
+            return try_error;                                                                                          \
+    } while (0)
