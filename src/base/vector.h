@@ -15,7 +15,7 @@
 
 /* Declares `item` as a pointer to each element in turn. */
 #define VECTOR_EACH(item, vector)                                                                                      \
-    for (__typeof__((vector)->items) item = (vector)->items; item && item < (vector)->items + (vector)->count; item++)
+    for (__typeof__(*(vector)->items) *item = (vector)->items; item && item < (vector)->items + (vector)->count; item++)
 // NOLINTEND(bugprone-macro-parentheses)
 
 #define VECTOR_PUSH(vector, ...)                                                                                       \

@@ -1,0 +1,36 @@
+#include "base/warnings.h"
+
+#include "base/buffer.h"
+
+static void add(struct warnings *warnings, const char *format, va_list arguments) {
+    struct buffer text = {0};
+    buffer_vprintf(&text, format, arguments);
+    VECTOR_EACH (earlier, &warnings->texts) {
+        if (strcmp(*earlier, buffer_string(&text)) == 0) {
+            buffer_free(&text);
+            return;
+        }
+    }
+    VECTOR_PUSH(&warnings->texts, buffer_take_string(&text));
+}
+
+void warn_partial(struct warnings *warnings, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    add(warnings, format, arguments);
+    va_end(arguments);
+    warnings->is_partial = true;
+}
+
+void warn_remark(struct warnings *warnings, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    add(warnings, format, arguments);
+    va_end(arguments);
+}
+
+void warnings_free(struct warnings *warnings) {
+    VECTOR_EACH (text, &warnings->texts)
+        free(*text);
+    VECTOR_FREE(&warnings->texts);
+}

@@ -1,0 +1,18 @@
+/* What a reader wants its user to know, kept until the result is printed. A zeroed struct is empty. */
+#pragma once
+
+#include "base/macros.h"
+#include "base/vector.h"
+
+#include <stdbool.h>
+
+struct warnings {
+    VECTOR(char *) texts;
+    bool is_partial;
+};
+
+/* Something is missing from the result. A text that is there already is not added again. */
+void warn_partial(struct warnings *warnings, const char *format, ...) PRINTF_LIKE(2);
+/* The result is whole, but needs a remark. */
+void warn_remark(struct warnings *warnings, const char *format, ...) PRINTF_LIKE(2);
+void warnings_free(struct warnings *warnings);
