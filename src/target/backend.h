@@ -1,0 +1,31 @@
+/* What a process and a core each provide. Private to this folder. */
+#pragma once
+
+#include "target/target.h"
+
+struct target_backend {
+    /* Puts the page into target->pages, perhaps with its neighbours. */
+    bool (*load_page)(struct target *target, uint64_t number);
+    const uint8_t *(*span)(const struct target *target, uint64_t address, size_t *size, struct buffer *scratch);
+    void (*close)(struct target *target);
+};
+
+struct process {
+    uint8_t *page_copies; /* One for each entry of target->pages. */
+    struct pause *pause;
+};
+
+struct error *process_open(struct target *target, pid_t pid);
+struct error *process_read_mappings(struct target *target);
+/* Explains a refusal to read or trace the process. */
+struct error *process_permission_error(pid_t pid);
+
+struct error *core_open(struct target *target, const char *path);
+/* Takes threads and file mappings from the bytes of a PT_NOTE segment. Returns false if they end in mid-note. */
+bool core_read_notes(struct target *target, const uint8_t *notes, size_t size);
+/* NULL if the bytes start a core; otherwise an error that says what they are instead. */
+struct error *core_check_kind(const char *path, const uint8_t *bytes, size_t size);
+
+/* Marks each mapping of an ELF file with its module. */
+void modules_assign(struct target *target);
+void module_close(struct module *module);

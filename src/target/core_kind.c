@@ -1,0 +1,53 @@
+/* Telling a core from the files that get passed in its place. */
+#include "target/backend.h"
+
+#include <elf.h>
+
+static const struct {
+    const char *mark;
+    bool anywhere; /* In the first few kilobytes, rather than at the very start. */
+    const char *description;
+} other_kinds[] = {
+    {"JAVA PROFILE ", false,
+     "an HPROF heap dump, not a core file; open it in a heap analyser such as Eclipse MAT, or give a process id or a "
+     "core"},
+    {"# A fatal error has been detected by the Java", true,
+     "an hs_err crash log, not a core file; give the core that its \"Core dump\" line names"},
+    {"# There is insufficient memory for the Java", true,
+     "an hs_err crash log, not a core file; give a process id or a core"},
+    {"Full thread dump", true, "a thread dump in text, not a core file; give a process id or a core"},
+    {"FLR", false, "a flight recording, not a core file; open it with `jfr print`, or give a process id or a core"},
+    {"\x1f\x8b", false, "compressed with gzip; unpack it first with `gunzip`"},
+    {"\x28\xb5\x2f\xfd", false, "compressed with zstd; unpack it first with `unzstd`"},
+    {"\x04\x22\x4d\x18", false, "compressed with lz4; unpack it first with `unlz4`"},
+    {"\3757zXZ", false, "compressed with xz; unpack it first with `unxz`"},
+};
+
+static struct error *check_elf(const char *path, const uint8_t *bytes, size_t size) {
+    Elf64_Ehdr header;
+    if (size < sizeof header)
+        return error_new(ERROR_CORRUPT, "%s ends inside its ELF header; check `ulimit -c` and free disk space", path);
+    memcpy(&header, bytes, sizeof header);
+    if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_ident[EI_DATA] != ELFDATA2LSB)
+        return error_new(ERROR_UNSUPPORTED, "%s is from a 32-bit or big-endian system; only x86-64 is supported", path);
+    if (header.e_type != ET_CORE)
+        return error_new(ERROR_FAILED, "%s is a program or library, not a core file; give a process id or a core",
+                         path);
+    if (!arch_for_machine(header.e_machine))
+        return error_new(ERROR_UNSUPPORTED, "%s is from another CPU (ELF machine %u); only x86-64 is supported", path,
+                         header.e_machine);
+    return NULL;
+}
+
+struct error *core_check_kind(const char *path, const uint8_t *bytes, size_t size) {
+    if (size >= SELFMAG && memcmp(bytes, ELFMAG, SELFMAG) == 0)
+        return check_elf(path, bytes, size);
+    for (size_t i = 0; i < COUNT_OF(other_kinds); i++) {
+        size_t length = strlen(other_kinds[i].mark);
+        size_t searched = MIN_OF(size, other_kinds[i].anywhere ? PAGE_BYTES : length);
+        if (memmem(bytes, searched, other_kinds[i].mark, length))
+            return error_new(ERROR_FAILED, "%s is %s", path, other_kinds[i].description);
+    }
+    return error_new(ERROR_FAILED, "%s is not an ELF core file; give a process id, or a core from the kernel or gcore",
+                     path);
+}

@@ -1,0 +1,83 @@
+/* The notes of a core: its threads, its process id and its mapped files. */
+#include "target/backend.h"
+
+#include <elf.h>
+
+/* Offsets in the kernel's elf_prstatus and elf_prpsinfo, the same on every 64-bit CPU. */
+enum {
+    STATUS_THREAD_ID = 32,
+    STATUS_REGISTERS = 112,
+    INFO_PROCESS_ID = 24
+};
+
+static uint64_t number_at(const uint8_t *bytes, size_t offset, size_t size) {
+    uint64_t value = 0;
+    memcpy(&value, bytes + offset, size);
+    return value;
+}
+
+static void read_thread(struct target *target, const uint8_t *note, size_t size) {
+    if (size < STATUS_REGISTERS + target->arch->general_registers_size)
+        return;
+    struct os_thread thread = {.id = (pid_t)number_at(note, STATUS_THREAD_ID, 4), .has_registers = true};
+    target->arch->decode_registers(note + STATUS_REGISTERS, &thread.registers);
+    VECTOR_PUSH(&target->threads, thread);
+}
+
+/* A count and a page size, a start, end and page offset for each mapping, and then the paths. */
+static void read_files(struct target *target, const uint8_t *note, size_t size) {
+    enum {
+        HEADER = 16,
+        ENTRY = 24
+    };
+    if (size < HEADER || number_at(note, 0, 8) > (size - HEADER) / ENTRY)
+        return;
+    uint64_t count = number_at(note, 0, 8), page_size = number_at(note, 8, 8);
+    size_t path = HEADER + count * ENTRY;
+    for (size_t entry = HEADER; entry < HEADER + count * ENTRY && path < size; entry += ENTRY) {
+        size_t length = strnlen((const char *)note + path, size - path);
+        VECTOR_PUSH(&target->mappings, {
+                                           .start = number_at(note, entry, 8),
+                                           .end = number_at(note, entry + 8, 8),
+                                           .file_offset = number_at(note, entry + 16, 8) * page_size,
+                                           .path = arena_copy_text(&target->arena, (const char *)note + path, length),
+                                       });
+        path += length + 1;
+    }
+}
+
+static void read_auxiliary_vector(struct target *target, const uint8_t *note, size_t size) {
+    enum {
+        VDSO_BYTES = 2 * PAGE_BYTES
+    };
+    for (size_t entry = 0; entry + 16 <= size; entry += 16) {
+        uint64_t value = number_at(note, entry + 8, 8);
+        if (number_at(note, entry, 8) == AT_SYSINFO_EHDR)
+            VECTOR_PUSH(&target->mappings, {.start = value, .end = value + VDSO_BYTES, .path = "[vdso]"});
+    }
+}
+
+bool core_read_notes(struct target *target, const uint8_t *notes, size_t size) {
+    for (size_t next = 0; next < size;) {
+        Elf64_Nhdr header;
+        if (size - next < sizeof header)
+            return false;
+        memcpy(&header, notes + next, sizeof header);
+        size_t name = next + sizeof header;
+        size_t body = name + ALIGN_UP((size_t)header.n_namesz, 4);
+        if (body + header.n_descsz > size)
+            return false;
+        next = body + ALIGN_UP((size_t)header.n_descsz, 4);
+        if (header.n_namesz != sizeof "CORE" || memcmp(notes + name, "CORE", sizeof "CORE") != 0)
+            continue;
+        if (header.n_type == NT_PRSTATUS)
+            read_thread(target, notes + body, header.n_descsz);
+        else if (header.n_type == NT_FILE)
+            read_files(target, notes + body, header.n_descsz);
+        else if (header.n_type == NT_AUXV)
+            read_auxiliary_vector(target, notes + body, header.n_descsz);
+        else if (header.n_type == NT_PRPSINFO && header.n_descsz >= INFO_PROCESS_ID + 4)
+            target->pid = (pid_t)number_at(notes + body, INFO_PROCESS_ID, 4);
+    }
+    return true;
+}

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <time.h>
+
+struct mapped_file {
+    const uint8_t *bytes;
+    size_t size;
+    time_t modified;
+};
+
+/* On failure errno tells why: EISDIR for a folder, ESPIPE for a pipe or device, ENODATA for an empty file. */
+bool mapped_file_open(struct mapped_file *file, const char *path);
+void mapped_file_close(struct mapped_file *file);

@@ -1,0 +1,206 @@
+#include "target/module.h"
+
+#include "base/cstring.h"
+#include "base/map.h"
+#include "target/backend.h"
+#include "target/symbols.h"
+
+#include <elfutils/libdw.h>
+#include <inttypes.h>
+
+enum {
+    LARGEST_IMAGE = 512 << 20
+};
+
+static struct module *add_module(struct target *target, const struct mapping *mapping) {
+    VECTOR_EACH (known, &target->modules) {
+        if ((*known)->start == mapping->start)
+            return *known;
+    }
+    struct module *module = ARENA_NEW(&target->arena, struct module);
+    size_t length = strlen(mapping->path);
+    if (string_ends_with(mapping->path, " (deleted)"))
+        length -= strlen(" (deleted)");
+    module->target = target;
+    module->path = arena_copy_text(&target->arena, mapping->path, length);
+    module->name = path_last_part(module->path);
+    module->start = mapping->start;
+    module->first_mapping_end = mapping->end;
+    VECTOR_PUSH(&target->modules, module);
+    return module;
+}
+
+void modules_assign(struct target *target) {
+    struct map by_path = {0};
+    VECTOR_EACH (mapping, &target->mappings) {
+        if (mapping->path[0] != '/' && !string_equals(mapping->path, "[vdso]"))
+            continue;
+        uint64_t key = hash_bytes(mapping->path, strlen(mapping->path));
+        mapping->module = map_get(&by_path, key);
+        if (!mapping->module)
+            map_put(&by_path, key, mapping->module = add_module(target, mapping));
+    }
+    map_free(&by_path);
+}
+
+struct module *module_named(const struct target *target, const char *prefix) {
+    VECTOR_EACH (module, &target->modules) {
+        if (string_starts_with((*module)->name, prefix))
+            return *module;
+    }
+    return NULL;
+}
+
+struct module *module_at(struct target *target, uint64_t address) {
+    const struct mapping *mapping = target_mapping_at(target, address);
+    return mapping ? mapping->module : NULL;
+}
+
+static bool is_class_archive(const struct module *module) {
+    return string_ends_with(module->name, ".jsa") || string_ends_with(module->name, ".aot");
+}
+
+/* A core always keeps the first page of an ELF file. It has the layout of the whole file, and its build id if any. */
+static bool file_matches(const struct module *module) {
+    if (is_class_archive(module))
+        return module->file.modified <= module->target->time; /* Nothing of it need be in the core to compare. */
+    struct buffer scratch = {0};
+    size_t size = MIN_OF(module->file.size, PAGE_BYTES);
+    const uint8_t *mapped = target_span(module->target, module->start, &size, &scratch);
+    bool matches = size >= sizeof(Elf64_Ehdr) && memcmp(mapped, ELFMAG, SELFMAG) == 0 &&
+                   memcmp(mapped, module->file.bytes, size) == 0;
+    buffer_free(&scratch);
+    return matches;
+}
+
+static bool try_file(struct module *module, const char *path) {
+    if (!mapped_file_open(&module->file, path))
+        return false;
+    bool matches = file_matches(module);
+    if (matches || module->file_state == MODULE_FILE_MISSING) {
+        module->file_state = matches ? MODULE_FILE_MATCHES : MODULE_FILE_DIFFERS;
+        module->file_path = path;
+    }
+    if (!matches)
+        mapped_file_close(&module->file);
+    return matches;
+}
+
+enum module_file module_open_file(struct module *module) {
+    struct target *target = module->target;
+    struct arena *arena = &target->arena;
+    if (module->file_state != MODULE_FILE_UNTRIED)
+        return module->file_state;
+    module->file_state = MODULE_FILE_MISSING;
+    if (module->path[0] != '/')
+        return module->file_state;
+    /* Each tail of the path is tried, so that the folder may be a copy of the root, of the JDK or of one library. */
+    for (const char *tail = module->path; target->sysroot && tail; tail = strchr(tail + 1, '/')) {
+        if (try_file(module, arena_printf(arena, "%s%s", target->sysroot, tail)))
+            return module->file_state;
+    }
+    if (!target->is_live)
+        try_file(module, module->path);
+    else if (!try_file(module, arena_printf(arena, "/proc/%d/root%s", target->pid, module->path)))
+        try_file(module, arena_printf(arena, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, target->pid, module->start,
+                                      module->first_mapping_end));
+    return module->file_state;
+}
+
+/* The program headers, if they lie inside the bytes. */
+static const Elf64_Phdr *program_headers(const uint8_t *bytes, size_t size, size_t *count) {
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)bytes;
+    *count = 0;
+    if (size < sizeof *header || memcmp(bytes, ELFMAG, SELFMAG) != 0 || header->e_ident[EI_CLASS] != ELFCLASS64 ||
+        header->e_phoff > size || header->e_phoff % 8 ||
+        header->e_phnum > (size - header->e_phoff) / sizeof(Elf64_Phdr))
+        return NULL;
+    *count = header->e_phnum;
+    return (const Elf64_Phdr *)(bytes + header->e_phoff);
+}
+
+const uint8_t *module_constant_page(const struct mapping *mapping, uint64_t address) {
+    struct module *module = mapping->module;
+    uint64_t offset = mapping->file_offset + (address - mapping->start);
+    if (module_open_file(module) != MODULE_FILE_MATCHES || offset >= module->file.size || offset % PAGE_BYTES)
+        return NULL;
+    /* An archive that was written to is in the core, unless the core is cut short. */
+    if (is_class_archive(module))
+        return module->target->warnings->is_partial ? NULL : module->file.bytes + offset;
+    size_t count;
+    const Elf64_Phdr *segments = program_headers(module->file.bytes, module->file.size, &count);
+    uint64_t file_address = count && module_elf(module) ? address - module->bias : UINT64_MAX;
+    for (size_t i = 0; i < count; i++) {
+        if (segments[i].p_type == PT_LOAD && !(segments[i].p_flags & PF_W) &&
+            file_address >= ALIGN_DOWN(segments[i].p_vaddr, PAGE_BYTES) &&
+            file_address < segments[i].p_vaddr + segments[i].p_filesz)
+            return module->file.bytes + offset;
+    }
+    return NULL;
+}
+
+static uint64_t find_bias(const struct module *module, const Elf64_Phdr *segments, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (segments[i].p_type == PT_LOAD)
+            return module->start - ALIGN_DOWN(segments[i].p_vaddr, PAGE_BYTES);
+    }
+    return module->start;
+}
+
+/* Puts the loaded segments back at their file offsets. Parts that cannot be read stay zero. */
+static Elf *rebuild_from_memory(struct module *module) {
+    _Alignas(Elf64_Ehdr) uint8_t first_page[PAGE_BYTES];
+    target_read(module->target, module->start, first_page, sizeof first_page);
+    size_t count, size = sizeof first_page;
+    const Elf64_Phdr *segments = program_headers(first_page, sizeof first_page, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (segments[i].p_offset > LARGEST_IMAGE || segments[i].p_filesz > LARGEST_IMAGE)
+            return NULL;
+        size = MAX_OF(size, segments[i].p_offset + segments[i].p_filesz);
+    }
+    if (!count)
+        return NULL;
+    module->bias = find_bias(module, segments, count);
+    uint8_t *image = module->image = memory_allocate(size, 1);
+    struct buffer scratch = {0};
+    for (const Elf64_Phdr *segment = segments; segment < segments + count; segment++) {
+        for (size_t done = 0; segment->p_type == PT_LOAD && done < segment->p_filesz;) {
+            size_t part = segment->p_filesz - done;
+            const uint8_t *bytes = target_span(module->target, module->bias + segment->p_vaddr + done, &part, &scratch);
+            if (part)
+                memcpy(image + segment->p_offset + done, bytes, part);
+            done += part ? part : PAGE_BYTES;
+        }
+    }
+    buffer_free(&scratch);
+    Elf64_Ehdr *header = module->image;
+    header->e_shoff = header->e_shnum = header->e_shstrndx = 0; /* Section headers are not loaded. */
+    return elf_memory(module->image, size);
+}
+
+Elf *module_elf(struct module *module) {
+    if (module->elf_was_tried)
+        return module->elf;
+    module->elf_was_tried = true;
+    elf_version(EV_CURRENT);
+    uint64_t faults = module->target->fault_count;
+    if (module_open_file(module) == MODULE_FILE_MATCHES) {
+        size_t count;
+        const Elf64_Phdr *segments = program_headers(module->file.bytes, module->file.size, &count);
+        module->bias = find_bias(module, segments, count);
+        module->elf = count ? elf_memory((char *)module->file.bytes, module->file.size) : NULL;
+    } else {
+        module->elf = rebuild_from_memory(module);
+    }
+    module->target->fault_count = faults;
+    return module->elf;
+}
+
+void module_close(struct module *module) {
+    symbols_free(module->symbols);
+    if (module->cfi)
+        dwarf_cfi_end(module->cfi);
+    elf_end(module->elf);
+    free(module->image);
+    mapped_file_close(&module->file);
+}

@@ -1,0 +1,43 @@
+/* A file that the target has mapped: a program, a library, or an archive of shared classes. */
+#pragma once
+
+#include "target/mapped_file.h"
+#include "target/target.h"
+
+#include <libelf.h>
+
+enum module_file {
+    MODULE_FILE_UNTRIED,
+    MODULE_FILE_MATCHES,
+    MODULE_FILE_MISSING,
+    MODULE_FILE_DIFFERS, /* A file is there, but it is not the one that was mapped. */
+};
+
+struct module {
+    struct target *target;
+    const char *path;
+    const char *name;
+    uint64_t start, first_mapping_end;
+
+    enum module_file file_state;
+    const char *file_path; /* The one in use, or else the one that differs. */
+    struct mapped_file file;
+
+    bool elf_was_tried;
+    Elf *elf;
+    uint64_t bias; /* What to add to an address in the ELF file. */
+    void *image;   /* Rebuilt from the target's memory when no file matches. */
+    struct symbols *symbols;
+    struct Dwarf_CFI_s *cfi;
+};
+
+/* By the start of its file name. */
+struct module *module_named(const struct target *target, const char *prefix);
+struct module *module_at(struct target *target, uint64_t address);
+
+/* Looks for the file, once. */
+enum module_file module_open_file(struct module *module);
+/* From the file, or else from the target's memory; NULL if neither has it. */
+Elf *module_elf(struct module *module);
+/* The file's bytes for a page that the process could not have changed; otherwise NULL. */
+const uint8_t *module_constant_page(const struct mapping *mapping, uint64_t address);

@@ -1,0 +1,165 @@
+/* The memory and mappings of a live process. */
+#include "target/backend.h"
+#include "target/procfs.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/uio.h>
+#include <time.h>
+#include <unistd.h>
+
+#if defined(__x86_64__)
+enum {
+    HOST_MACHINE = EM_X86_64
+};
+#else
+enum {
+    HOST_MACHINE = EM_NONE
+};
+#endif
+
+enum {
+    READ_AHEAD_PAGES = 32,
+    SEQUENTIAL_RUN = 4
+};
+
+static ssize_t read_memory(pid_t pid, uint64_t address, void *out, size_t size) {
+    return process_vm_readv(pid, &(struct iovec){out, size}, 1, &(struct iovec){(void *)address, size}, 1, 0);
+}
+
+static bool is_cached(const struct target *target, uint64_t number) {
+    return target->pages[number % CACHED_PAGES].number_plus_one == number + 1;
+}
+
+static bool load_page(struct target *target, uint64_t number) {
+    struct process *process = target->state;
+    size_t slot = number % CACHED_PAGES;
+    size_t run = 0;
+    while (run < SEQUENTIAL_RUN && is_cached(target, number - run - 1))
+        run++;
+    size_t wanted = run == SEQUENTIAL_RUN ? MIN_OF(READ_AHEAD_PAGES, CACHED_PAGES - slot) : 1;
+    uint8_t *copy = process->page_copies + slot * PAGE_BYTES;
+    ssize_t got = read_memory(target->pid, number << PAGE_SHIFT, copy, wanted * PAGE_BYTES);
+    for (ssize_t i = 0; i < got / PAGE_BYTES; i++)
+        target->pages[slot + i] = (struct cached_page){number + i + 1, copy + i * PAGE_BYTES};
+    return got >= PAGE_BYTES;
+}
+
+static const uint8_t *span(const struct target *target, uint64_t address, size_t *size, struct buffer *scratch) {
+    scratch->length = 0;
+    char *copy = buffer_extend(scratch, *size);
+    ssize_t got = read_memory(target->pid, address, copy, *size);
+    *size = MAX_OF(got, 0);
+    return (const uint8_t *)copy;
+}
+
+static void close_process(struct target *target) {
+    struct process *process = target->state;
+    target_resume(target);
+    free(process->page_copies);
+}
+
+static const struct target_backend process_backend = {load_page, span, close_process};
+
+struct error *process_permission_error(pid_t pid) {
+    struct process_status status;
+    procfs_status(pid, &status);
+    struct buffer scope = {0};
+    int yama = buffer_add_file(&scope, "/proc/sys/kernel/yama/ptrace_scope") ? atoi(buffer_string(&scope)) : 0;
+    buffer_free(&scope);
+    if (geteuid() != 0 && geteuid() != status.user)
+        return error_new(
+            ERROR_PERMISSION,
+            "no permission to read process %d, which belongs to user %u; run jloupe as that user or with sudo", pid,
+            status.user);
+    if (yama >= 3)
+        return error_new(ERROR_PERMISSION,
+                         "no permission to read process %d: kernel.yama.ptrace_scope is 3, which forbids it until a "
+                         "reboot; a core file can still be read",
+                         pid);
+    if (geteuid() != 0 && yama)
+        return error_new(ERROR_PERMISSION,
+                         "no permission to read process %d: kernel.yama.ptrace_scope is %d; run jloupe with sudo, or "
+                         "`sudo sysctl kernel.yama.ptrace_scope=0`",
+                         pid, yama);
+    return error_new(ERROR_PERMISSION,
+                     "no permission to read process %d; run jloupe as root with CAP_SYS_PTRACE (in a container, "
+                     "--cap-add=SYS_PTRACE)",
+                     pid);
+}
+
+static void add_mapping(struct target *target, char *line) {
+    struct mapping mapping = {.start = strtoull(line, &line, 16)};
+    mapping.end = strtoull(line + 1, &line, 16);
+    if (strlen(line) < sizeof " rwxp")
+        return;
+    mapping.protection =
+        (line[1] == 'r' ? PROT_READ : 0) | (line[2] == 'w' ? PROT_WRITE : 0) | (line[3] == 'x' ? PROT_EXEC : 0);
+    mapping.is_shared = line[4] == 's';
+    mapping.file_offset = strtoull(line + 5, &line, 16);
+    for (int device_and_inode = 0; device_and_inode < 2; device_and_inode++) {
+        line += strspn(line, " ");
+        line += strcspn(line, " ");
+    }
+    line += strspn(line, " ");
+    mapping.path = *line ? arena_copy_text(&target->arena, line, strlen(line)) : "";
+    VECTOR_PUSH(&target->mappings, mapping);
+}
+
+struct error *process_read_mappings(struct target *target) {
+    struct buffer maps = {0};
+    struct error *error = NULL;
+    if (!procfs_read(target->pid, "maps", &maps))
+        error = errno == EACCES ? process_permission_error(target->pid)
+                                : error_from_errno("cannot read the mappings of %s", target->name);
+    target->mappings.count = 0;
+    char *rest = buffer_string(&maps);
+    for (char *line; (line = strsep(&rest, "\n")) && *line;)
+        add_mapping(target, line);
+    buffer_free(&maps);
+    modules_assign(target);
+    return error;
+}
+
+struct error *process_open(struct target *target, pid_t pid) {
+    struct process_status status;
+    if (!procfs_status(pid, &status)) {
+        char path[16];
+        snprintf(path, sizeof path, "%d", pid);
+        if (access(path, F_OK) == 0)
+            return error_new(ERROR_NOT_FOUND, "there is no process %d; for the file of that name, write ./%d", pid,
+                             pid);
+        return error_new(ERROR_NOT_FOUND, "there is no process %d; `jloupe ps` lists the JVMs here", pid);
+    }
+    if (status.state == 'Z')
+        return error_new(ERROR_NOT_FOUND, "process %d has exited and left no memory to read; look for its core file",
+                         pid);
+    target->arch = arch_for_machine(HOST_MACHINE);
+    if (!target->arch)
+        return error_new(ERROR_UNSUPPORTED, "processes on this CPU cannot be read; only x86-64 is supported");
+
+    struct process *process = ARENA_NEW(&target->arena, struct process);
+    process->page_copies = memory_allocate(CACHED_PAGES, PAGE_BYTES);
+    target->state = process;
+    target->backend = &process_backend;
+    target->pid = status.process_id; /* top -H shows thread ids, and they are accepted. */
+    target->name = arena_printf(&target->arena, "process %d", target->pid);
+    target->is_live = true;
+    target->time = time(NULL);
+
+    char probe;
+    if (read_memory(target->pid, 0, &probe, 1) < 0 && errno == EPERM)
+        return process_permission_error(target->pid);
+    return process_read_mappings(target);
+}
+
+const char *target_thread_name(struct target *target, pid_t thread_id) {
+    struct buffer file = {0};
+    const char *name = NULL;
+    if (target->is_live && procfs_read(thread_id, "comm", &file) && file.length)
+        name = arena_copy_text(&target->arena, file.data, file.length - 1);
+    buffer_free(&file);
+    return name;
+}

@@ -1,0 +1,76 @@
+#include "target/procfs.h"
+
+#include "base/cstring.h"
+
+#include <dirent.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+bool procfs_read(pid_t pid, const char *name, struct buffer *out) {
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
+    out->length = 0;
+    return buffer_add_file(out, path);
+}
+
+static const char *status_value(const char *text, const char *label) {
+    const char *line = strstr(text, label);
+    return line ? line + strlen(label) : "";
+}
+
+bool procfs_status(pid_t pid, struct process_status *out) {
+    struct buffer file = {0};
+    bool found = procfs_read(pid, "status", &file);
+    const char *text = buffer_string(&file);
+    *out = (struct process_status){
+        .state = *status_value(text, "\nState:\t"),
+        .process_id = atoi(status_value(text, "\nTgid:\t")),
+        .inner_id = pid,
+        .tracer = atoi(status_value(text, "\nTracerPid:\t")),
+        .user = strtoul(status_value(text, "\nUid:\t"), NULL, 10),
+    };
+    for (char *id = (char *)status_value(text, "\nNSpid:"); *id == '\t';)
+        out->inner_id = (pid_t)strtol(id + 1, &id, 10);
+    buffer_free(&file);
+    return found;
+}
+
+double procfs_age_seconds(pid_t pid) {
+    enum {
+        NAME_FIELD = 2,
+        START_TIME_FIELD = 22
+    };
+    struct buffer file = {0};
+    /* The name may hold spaces and brackets, so count from its end. */
+    const char *field = procfs_read(pid, "stat", &file) ? strrchr(buffer_string(&file), ')') : NULL;
+    for (int number = NAME_FIELD; field && number < START_TIME_FIELD; number++)
+        field = strchr(field + 1, ' ');
+    struct timespec now;
+    clock_gettime(CLOCK_BOOTTIME, &now);
+    double started = field ? strtod(field, NULL) / (double)sysconf(_SC_CLK_TCK) : 0;
+    double age = field ? MAX_OF((double)now.tv_sec + (double)now.tv_nsec / 1e9 - started, 0) : -1;
+    buffer_free(&file);
+    return age;
+}
+
+static void list_numbers(const char *path, word_list *out) {
+    DIR *folder = opendir(path);
+    if (!folder)
+        return;
+    for (struct dirent *entry; (entry = readdir(folder));) {
+        if (string_is_number(entry->d_name))
+            VECTOR_PUSH(out, strtoull(entry->d_name, NULL, 10));
+    }
+    closedir(folder);
+}
+
+void procfs_list_processes(word_list *out) {
+    list_numbers("/proc", out);
+}
+
+void procfs_list_threads(pid_t pid, word_list *out) {
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/task", pid);
+    list_numbers(path, out);
+}

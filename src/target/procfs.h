@@ -1,0 +1,24 @@
+/* What /proc tells about processes. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/words.h"
+
+#include <sys/types.h>
+
+/* Replaces the buffer's contents with /proc/PID/NAME. A thread's id serves as PID too. On failure errno tells why. */
+bool procfs_read(pid_t pid, const char *name, struct buffer *out);
+
+struct process_status {
+    char state; /* As in ps: R, S, D, T, Z... */
+    pid_t process_id;
+    pid_t inner_id; /* In its own pid namespace. */
+    pid_t tracer;
+    uid_t user;
+};
+
+bool procfs_status(pid_t pid, struct process_status *out);
+/* Negative if the process is gone. */
+double procfs_age_seconds(pid_t pid);
+void procfs_list_processes(word_list *out);
+void procfs_list_threads(pid_t pid, word_list *out);

@@ -1,0 +1,12 @@
+/* A module's symbols: the dynamic ones always, and those of .symtab or a debug package when present. */
+#pragma once
+
+#include "target/module.h"
+
+/* The address of an exported symbol, or 0. */
+uint64_t symbols_find_exported(struct module *module, const char *name);
+/* The address of a symbol in .symtab, by its mangled name, or 0. */
+uint64_t symbols_find_private(struct module *module, const char *name);
+/* The demangled name of the function that holds the address, or NULL. The target owns it. */
+const char *symbols_function_at(struct module *module, uint64_t address, uint64_t *start);
+void symbols_free(struct symbols *symbols);

@@ -1,0 +1,107 @@
+/*
+ * A live process or a core file: its bytes, threads and mappings. A process is only ever read.
+ * One thread uses a target at a time, except for target_span().
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "base/error.h"
+#include "base/vector.h"
+#include "base/warnings.h"
+#include "target/arch/arch.h"
+
+#include <sys/types.h>
+
+enum {
+    PAGE_SHIFT = 12,
+    PAGE_BYTES = 1 << PAGE_SHIFT,
+    CACHED_PAGES = 4096
+};
+
+struct mapping {
+    uint64_t start, end;
+    uint64_t file_offset;
+    const char *path; /* As the target saw it; "[vdso]" and the like, or empty. */
+    int protection;   /* PROT_ bits; processes only. */
+    bool is_shared;   /* Processes only. */
+    struct module *module;
+};
+
+struct os_thread {
+    pid_t id;
+    bool has_registers; /* False for a thread that is stuck in the kernel. */
+    struct registers registers;
+};
+
+struct target {
+    const char *name; /* "process 123" or the core's path, for messages. */
+    pid_t pid;
+    bool is_live;
+    time_t time; /* Of the last pause, or when the core was written. */
+    const struct arch *arch;
+    const char *sysroot;
+    struct warnings *warnings;
+
+    VECTOR(struct mapping) mappings;  /* Sorted. A core knows only those of files. */
+    VECTOR(struct os_thread) threads; /* Of a process, as they were in its last pause. */
+    VECTOR(struct module *) modules;
+    double paused_seconds;
+
+    /* Reads that failed. A reader compares the count before and after a group of reads. */
+    uint64_t fault_count;
+    uint64_t fault_address;
+
+    const struct target_backend *backend;
+    void *state;
+    struct arena arena;
+    struct cached_page {
+        uint64_t number_plus_one;
+        const uint8_t *bytes;
+    } pages[CACHED_PAGES];
+};
+
+/* A name made of digits is a process id; any other is a core file. `sysroot` may be NULL. */
+struct error *target_open(const char *name, const char *sysroot, struct warnings *warnings, struct target **out);
+void target_close(struct target *target);
+
+/* Stops every thread of a process. It runs on at target_resume(), or when jloupe ends in any way. A core ignores both.
+ */
+struct error *target_pause(struct target *target);
+void target_resume(struct target *target);
+/* Lets one thread of a paused process run for a moment. False for a core, or a process under SIGSTOP. */
+bool target_nudge(struct target *target, pid_t thread_id);
+/* Makes later reads of a running process fetch its memory anew. */
+void target_forget_memory(struct target *target);
+
+/* On failure `out` is zeroed and the fault is counted. */
+bool target_read(struct target *target, uint64_t address, void *out, size_t size);
+
+/* A little-endian number of up to 8 bytes; 0 on failure. */
+static inline uint64_t target_number(struct target *target, uint64_t address, size_t size) {
+    const struct cached_page *page = &target->pages[(address >> PAGE_SHIFT) % CACHED_PAGES];
+    uint64_t value = 0;
+    if (LIKELY(page->number_plus_one == (address >> PAGE_SHIFT) + 1 && address % PAGE_BYTES <= PAGE_BYTES - 8)) {
+        memcpy(&value, page->bytes + address % PAGE_BYTES, 8);
+        return size == 8 ? value : value & ((UINT64_C(1) << size * 8) - 1);
+    }
+    target_read(target, address, &value, size);
+    return value;
+}
+
+static inline uint64_t target_word(struct target *target, uint64_t address) {
+    return target_number(target, address, 8);
+}
+
+/* A C string of at most `limit` bytes, copied into the arena; NULL if it is unreadable or longer. */
+const char *target_string(struct target *target, uint64_t address, size_t limit, struct arena *arena);
+
+/*
+ * Bulk access, safe from any thread. Returns the bytes at `address` and shortens `*size` to what can be had in one
+ * piece, which is 0 if nothing is there. A core's bytes are not copied; a process's are copied into `scratch`.
+ */
+const uint8_t *target_span(const struct target *target, uint64_t address, size_t *size, struct buffer *scratch);
+
+const struct mapping *target_mapping_at(const struct target *target, uint64_t address);
+/* The kernel's name for a thread of a process; NULL for a core. */
+const char *target_thread_name(struct target *target, pid_t thread_id);

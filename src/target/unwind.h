@@ -1,0 +1,12 @@
+/* Unwinding native frames by their .eh_frame. */
+#pragma once
+
+#include "target/target.h"
+
+enum unwind_result {
+    UNWIND_CALLER,    /* The registers are now the caller's. */
+    UNWIND_OUTERMOST, /* The thread started here. */
+    UNWIND_FAILED,
+};
+
+enum unwind_result unwind_step(struct target *target, struct registers *registers);
