@@ -1,0 +1,192 @@
+/*
+ * Finding the top frame on x86-64 at any instruction. Generated code has no unwind tables, so each function here lists
+ * the places where the return address can be at such a pc. A guess counts only if the whole stack below it is sound.
+ */
+#include "target/arch/x86_64.h"
+
+#include "base/cstring.h"
+#include "hotspot/arch/cpu.h"
+#include "hotspot/frame_guess.h"
+
+enum {
+    PUSH_RBP = 0x55,
+    POP_RBP = 0x5d,
+    CALL = 0xe8,
+    MOST_PUSHED_BYTES = 4096,   /* A barrier's slow path saves every vector register. */
+    MOST_ARGUMENT_BYTES = 2400, /* 255 arguments and a little padding. */
+};
+
+struct search {
+    struct frame_walk *walk;
+    struct vm *vm;
+    const struct registers *registers;
+    uint64_t sp, fp;
+    struct frame top;
+};
+
+static int dwarf_register(uint32_t vm_register) {
+    static const int by_encoding[] = {RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15};
+    return vm_register / 2 < COUNT_OF(by_encoding) ? by_encoding[vm_register / 2] : -1;
+}
+
+static uint64_t call_target(struct vm *vm, uint64_t return_pc) {
+    if (target_number(vm->target, return_pc - 5, 1) != CALL)
+        return 0;
+    return return_pc + (int32_t)target_number(vm->target, return_pc - 4, 4);
+}
+
+static uint64_t value_of(const struct search *search, int number) {
+    return register_is_known(search->registers, number) ? search->registers->value[number] : 0;
+}
+
+static bool try_caller(struct search *search, uint64_t pc, uint64_t unextended_sp, uint64_t fp) {
+    struct frame caller = {.pc = pc, .sp = unextended_sp, .unextended_sp = unextended_sp, .fp = fp};
+    return unextended_sp >= search->sp && frame_guess_try(search->walk, &search->top, caller);
+}
+
+/* The return address is in this slot. The caller's rbp is still in the register, or was pushed just below. */
+static bool try_slot(struct search *search, uint64_t slot, bool rbp_is_saved) {
+    uint64_t pc = vm_word(search->vm, slot), saved = slot > search->sp ? vm_word(search->vm, slot - 8) : search->fp;
+    return try_caller(search, pc, slot + 8, rbp_is_saved ? saved : search->fp) ||
+           (saved != search->fp && try_caller(search, pc, slot + 8, rbp_is_saved ? search->fp : saved));
+}
+
+static bool is_between_push_and_allocation(const struct search *search) {
+    uint64_t code = vm_word(search->vm, search->top.pc - 4);
+    bool follows_push = (code >> 24 & 0xff) == PUSH_RBP;
+    bool follows_push_and_move = (code & 0xffffffff) == 0xec8b4855 || (code & 0xffffffff) == 0xe5894855;
+    return follows_push || follows_push_and_move;
+}
+
+static bool find_in_compiled_method(struct search *search, const struct blob *blob) {
+    uint64_t sp = search->sp, pc = search->top.pc;
+    bool is_in_prologue = pc < blob->frame_complete;
+    /* A call leaves sp 8 past a multiple of 16, and a finished frame makes it a multiple again. */
+    if ((sp % 16 == 8 || !blob->frame_size) && try_slot(search, sp, false))
+        return true;
+    bool holds_only_rbp =
+        is_in_prologue ? is_between_push_and_allocation(search) : target_number(search->vm->target, pc, 1) == POP_RBP;
+    if (holds_only_rbp && try_slot(search, sp + 8, true))
+        return true;
+    for (uint64_t pushed = sp % 16; blob->frame_size && pushed <= MOST_PUSHED_BYTES; pushed += 16) {
+        search->top.unextended_sp = sp + pushed;
+        if (try_slot(search, sp + pushed + blob->frame_size - 8, !is_in_prologue))
+            return true;
+    }
+    search->top.unextended_sp = 0;
+    return false;
+}
+
+/*
+ * Between two frames, the interpreter and the adapters keep the return address on top of the stack or in a register,
+ * and the caller's sp in another.
+ */
+static bool find_between_frames(struct search *search, int sender_sp_register) {
+    uint64_t sp = search->sp, sender_sp = value_of(search, sender_sp_register);
+    uint64_t pcs[] = {vm_word(search->vm, sp), value_of(search, RAX), value_of(search, R13), value_of(search, RDI),
+                      vm_word(search->vm, sp + 8)};
+    for (size_t i = 0; i < COUNT_OF(pcs); i++) {
+        if (try_caller(search, pcs[i], sender_sp, search->fp))
+            return true;
+    }
+    return false;
+}
+
+static bool find_in_adapter(struct search *search) {
+    return (value_of(search, R13) - search->sp < MOST_ARGUMENT_BYTES && find_between_frames(search, R13)) ||
+           try_slot(search, search->sp, false) || try_caller(search, value_of(search, RAX), search->sp, search->fp);
+}
+
+static bool find_in_interpreter(struct search *search) {
+    struct vm *vm = search->vm;
+    uint64_t sp = search->sp, fp = search->fp;
+    struct frame frame = search->top;
+    search->top.site = NULL; /* Every guess but the first is between frames, and starts at the caller. */
+
+    /* last_sp is set only while the frame calls a method. If it is, compiled frames may lie above the one at rbp. */
+    uint64_t last_sp = frame_interpreter_pointer(vm, fp, vm->cpu->last_sp);
+    bool is_complete = fp >= sp - 8 * frame_interpreter_slot(vm, vm->cpu->monitors);
+    if (is_complete && (!last_sp || sp + 8 >= last_sp) &&
+        frame_guess_try_interpreted(search->walk, frame, value_of(search, R13)))
+        return true;
+    if (!is_complete && fp >= sp) {
+        uint64_t sender_sp = fp == sp ? value_of(search, R13) : vm_word(vm, fp - 8);
+        if (try_caller(search, vm_word(vm, fp + 8), sender_sp, vm_word(vm, fp)))
+            return true;
+    }
+    /* The caller's sp is in r13 on the way in, and in rbx, or r11 for a native method, on the way out. */
+    if (find_between_frames(search, R13) || find_between_frames(search, RBX) || find_between_frames(search, R11))
+        return true;
+    /* Intrinsics such as Math.sin push scratch words and build no frame. */
+    uint64_t sender_sp = value_of(search, R13);
+    for (uint64_t slot = sp; slot < sender_sp && slot < sp + MOST_ARGUMENT_BYTES; slot += 8) {
+        if (try_caller(search, vm_word(vm, slot), sender_sp, fp))
+            return true;
+    }
+    return false;
+}
+
+/* A stub has a frame of its recorded size, one that hangs from rbp, or just what it has pushed. */
+static bool find_in_stub(struct search *search, const struct blob *blob) {
+    uint64_t sp = search->sp, fp = search->fp;
+    if (string_starts_with(blob->name, "I2C/C2I") && find_in_adapter(search))
+        return true;
+    if (try_slot(search, sp, false))
+        return true;
+    if (blob->frame_size && try_slot(search, sp + blob->frame_size - 8, true))
+        return true;
+    search->top.unextended_sp = 0;
+    /* The stub's caller may itself be in a slow path that has pushed registers, and may have no record of the call. */
+    for (uint64_t slot = sp; slot < sp + MOST_PUSHED_BYTES && slot < search->walk->stack_high; slot += 8) {
+        uint64_t pc = vm_word(search->vm, slot);
+        const struct code_site *site = code_site_at(search->vm, pc);
+        bool hangs_from_rbp = slot == fp + 8;
+        if (!site || (!hangs_from_rbp && slot > sp + 64))
+            continue;
+        if (slot > sp && try_slot(search, slot, hangs_from_rbp))
+            return true;
+        struct registers caller = {.pc = pc, .pc_is_return_address = true};
+        register_set(&caller, RSP, slot + 8);
+        register_set(&caller, RBP, hangs_from_rbp ? vm_word(search->vm, fp) : fp);
+        if ((site->kind != CODE_COMPILED || !site->is_exact) &&
+            frame_guess_below_stub(search->walk, &search->top, &caller))
+            return true;
+    }
+    return false;
+}
+
+static bool find_top_frame(struct frame_walk *walk, const struct registers *registers, const struct code_site *site) {
+    struct search search = {.walk = walk, .vm = walk->vm, .registers = registers, .sp = registers->value[RSP]};
+    search.fp = value_of(&search, RBP);
+    search.top =
+        (struct frame){.site = site, .pc = registers->pc, .sp = search.sp, .unextended_sp = search.sp, .fp = search.fp};
+    if (site->kind == CODE_INTERPRETER)
+        return find_in_interpreter(&search);
+    if (site->blob->method)
+        return find_in_compiled_method(&search, site->blob);
+    /* The stubs that call into Java keep their frame at rbp for nearly all of their length. */
+    struct frame entry = search.top;
+    if (site->blob == blob_at(walk->vm, walk->vm->code->entry_return))
+        entry.pc = walk->vm->code->entry_return;
+    bool calls_java = entry.pc == walk->vm->code->entry_return &&
+                      !code_cache_holds(walk->vm, vm_word(walk->vm, search.fp + 8)) &&
+                      registers->pc + 512 - entry.pc < 1024;
+    return (calls_java && frame_guess_try(walk, NULL, entry)) || find_in_stub(&search, site->blob);
+}
+
+const struct cpu cpu_x86_64 = {
+    .saved_fp = 0,
+    .return_pc = 1,
+    .caller_sp = 2,
+    .sender_sp = -1,
+    .last_sp = -2,
+    .method = -3,
+    .locals = -6,
+    .bcp = -7,
+    .monitors = -8,
+    .pc_below_sp = -1,
+    .fp_below_sp = -2,
+    .dwarf_register = dwarf_register,
+    .call_target = call_target,
+    .find_top_frame = find_top_frame,
+};

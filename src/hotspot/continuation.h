@@ -1,0 +1,17 @@
+/* Continuations: their entries on a carrier's stack, and their frames in the heap. */
+#pragma once
+
+#include "hotspot/frame.h"
+
+/* The code of Continuation.enterSpecial, found through any continuation object; NULL if it cannot be read. */
+const struct blob *continuation_entry_blob(struct vm *vm, uint64_t continuation);
+/* Fills the walk's entries and its virtual continuation, if the thread has mounted any. */
+void continuation_find_entries(struct frame_walk *walk, uint64_t thread_object);
+
+struct stack_chunk {
+    uint64_t words, sp, bottom, end; /* Frames lie from sp to bottom. The collector's data starts at the end. */
+    uint8_t flags;
+};
+
+/* False if the object is not a sound StackChunk. */
+bool stack_chunk_read(struct vm *vm, uint64_t object, struct stack_chunk *out);

@@ -1,0 +1,66 @@
+#include "hotspot/frame_values.h"
+
+#include "hotspot/arch/cpu.h"
+#include "hotspot/continuation.h"
+#include "hotspot/gc/collector.h"
+#include "hotspot/object.h"
+
+static struct frame_object decode(struct vm *vm, uint64_t value, bool is_narrow, uint64_t chunk_data) {
+    struct frame_object found = {0};
+    if (is_narrow)
+        found.object = object_from_narrow(vm, (uint32_t)value);
+    else if (value && vm->collector->resolve_in_frame)
+        found.object = vm->collector->resolve_in_frame(vm, value, chunk_data, &found.other);
+    else if (!vm->oops.is_on || value != vm->oops.base) /* Compiled code may decode a narrow null without a check. */
+        found.object = object_from_wide(vm, value);
+    return found;
+}
+
+struct frame_object frame_object_in_slot(struct vm *vm, const struct frame *frame, uint64_t address, bool is_narrow) {
+    struct stack_chunk chunk = {0};
+    if (frame->chunk && !stack_chunk_read(vm, frame->chunk, &chunk))
+        return (struct frame_object){0};
+    /* Giving a chunk its bitmap compresses every reference in place. */
+    is_narrow |= vm->oops.is_on && chunk.flags & CHUNK_HAS_BITMAP;
+    return decode(vm, target_number(vm->target, address, is_narrow ? 4 : 8), is_narrow, chunk.end);
+}
+
+/* Where the stub at `index` saved a register, or 0. */
+static uint64_t saved_by_stub(struct frame_walk *walk, size_t index, uint32_t number) {
+    const struct frame *stub = &walk->frames.items[index];
+    oop_map map = {0};
+    uint64_t address = 0;
+    oop_map_read(walk->vm, stub->site->blob, stub->pc, &map);
+    VECTOR_EACH (entry, &map) {
+        if (entry->kind == SLOT_SAVED_REGISTER && entry->saved_register == number && !entry->slot.is_register)
+            address = stub->unextended_sp + entry->slot.number;
+    }
+    VECTOR_FREE(&map);
+    return address;
+}
+
+struct frame_object frame_object_at(struct frame_walk *walk, size_t index, struct frame_slot slot, bool is_narrow) {
+    struct vm *vm = walk->vm;
+    const struct frame *frame = &walk->frames.items[index];
+    if (!slot.is_register)
+        return frame->unextended_sp ? frame_object_in_slot(vm, frame, frame->unextended_sp + slot.number, is_narrow)
+                                    : (struct frame_object){0};
+    int number = vm->cpu->dwarf_register(slot.number);
+    if (index == 0 && !frame->chunk)
+        return decode(vm, register_is_known(&walk->top_registers, number) ? walk->top_registers.value[number] : 0,
+                      is_narrow, 0);
+    /* Java methods preserve only the frame pointer for their callers. Stubs say in their maps what else they saved. */
+    if (number == vm->target->arch->fp_register)
+        return frame->chunk ? frame_object_in_slot(vm, frame, frame->sp + 8 * vm->cpu->fp_below_sp, is_narrow)
+                            : decode(vm, frame->fp, is_narrow, 0);
+    while (index-- && walk->frames.items[index].site->kind == CODE_STUB) {
+        uint64_t address = saved_by_stub(walk, index, slot.number);
+        if (address)
+            return frame_object_in_slot(vm, &walk->frames.items[index], address, is_narrow);
+    }
+    return (struct frame_object){0};
+}
+
+struct frame_object frame_object_constant(struct vm *vm, const struct blob *blob, uint32_t number) {
+    return decode(vm, number ? vm_word(vm, blob->oops + ((uint64_t)number - 1) * 8) : 0, false, 0);
+}

@@ -1,0 +1,26 @@
+#include "hotspot/gc/serial.h"
+
+/* Free chunks are on a list for each small size, in a tree for the rest, and in one block that is being cut up. */
+static uint64_t free_bytes(struct vm *vm, uint64_t space) {
+    enum {
+        SMALL_SIZES = 257
+    };
+    uint64_t lists = space + vm_offset(vm, "CompactibleFreeListSpace::_indexedFreeList[0]");
+    uint64_t words =
+        vm_get(vm, vm_get(vm, space, "CompactibleFreeListSpace::_dictionary"), "AFLBinaryTreeDictionary::_total_size");
+    words += vm_get(vm, space + vm_offset(vm, "CompactibleFreeListSpace::_smallLinearAllocBlock"),
+                    "LinearAllocBlock::_word_size");
+    for (uint64_t size = 0; size < SMALL_SIZES; size++)
+        words += size * vm_get(vm, lists + size * vm_size_of(vm, "AdaptiveFreeList<FreeChunk>"),
+                               "AdaptiveFreeList<FreeChunk>::_count");
+    return words * 8;
+}
+
+static void list_spaces(struct vm *vm, heap_space_list *out) {
+    serial_list_young_spaces(vm, out);
+    uint64_t space = vm_get(vm, serial_old_generation(vm), "ConcurrentMarkSweepGeneration::_cmsSpace");
+    uint64_t size = vm_get(vm, space, "Space::_end") - vm_get(vm, space, "Space::_bottom");
+    VECTOR_PUSH(out, {"old", size - free_bytes(vm, space), size});
+}
+
+const struct collector cms_collector = {.name = "CMS", .flag = "UseConcMarkSweepGC", .list_spaces = list_spaces};

@@ -1,0 +1,42 @@
+/* What differs between garbage collectors. Each has a file here. */
+#pragma once
+
+#include "hotspot/vm.h"
+
+struct heap_space {
+    const char *name;
+    uint64_t used, committed;
+};
+
+typedef VECTOR(struct heap_space) heap_space_list;
+
+struct collector {
+    const char *name;
+    const char *flag; /* The one that selects it. */
+    void (*list_spaces)(struct vm *vm, heap_space_list *out);
+
+    /* The rest is only for collectors that move objects while the program runs. */
+
+    /* Reads the collector's state at the start of a pause. */
+    void (*refresh)(struct vm *vm);
+    /* The current address of the object behind a non-null reference in the heap or in a handle. */
+    uint64_t (*resolve)(struct vm *vm, uint64_t reference);
+    /*
+     * The same for a reference in a frame, where the two differ. `chunk_data` is the collector's data of the stack
+     * chunk that holds the frame, or 0. If the reference could mean either of two objects, `*other` gets the second.
+     */
+    uint64_t (*resolve_in_frame)(struct vm *vm, uint64_t reference, uint64_t chunk_data, uint64_t *other);
+};
+
+extern const struct collector serial_collector, cms_collector, parallel_collector, g1_collector, shenandoah_collector,
+    z_collector, generational_z_collector, epsilon_collector;
+
+/* Sets vm->collector. */
+struct error *collector_open(struct vm *vm);
+
+static inline uint64_t collected_heap(struct vm *vm) {
+    return vm_static(vm, "Universe::_collectedHeap");
+}
+
+/* Shared by the collectors that allocate from ContiguousSpaces. */
+struct heap_space contiguous_space(struct vm *vm, const char *name, uint64_t space);

@@ -1,0 +1,7 @@
+/* CMS has the same young generation as Serial. */
+#pragma once
+
+#include "hotspot/gc/collector.h"
+
+void serial_list_young_spaces(struct vm *vm, heap_space_list *out);
+uint64_t serial_old_generation(struct vm *vm);

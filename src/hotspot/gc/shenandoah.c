@@ -1,0 +1,21 @@
+#include "hotspot/gc/collector.h"
+#include "hotspot/object.h"
+
+static void list_spaces(struct vm *vm, heap_space_list *out) {
+    uint64_t heap = collected_heap(vm);
+    uint64_t used =
+        vm_has(vm, "ShenandoahHeap::_global_generation")
+            ? vm_get(vm, vm_get(vm, heap, "ShenandoahHeap::_global_generation"), "ShenandoahGeneration::_used")
+            : vm_get(vm, heap, "ShenandoahHeap::_used");
+    VECTOR_PUSH(out, {"heap", used, vm_get(vm, heap, "ShenandoahHeap::_committed")});
+}
+
+/* An evacuated object's mark word points to its copy until every reference has been updated. */
+static uint64_t resolve(struct vm *vm, uint64_t reference) {
+    uint64_t mark = vm_word(vm, reference);
+    uint64_t copy = mark & ~(uint64_t)MARK_LOCK_BITS;
+    return (mark & MARK_LOCK_BITS) == MARK_FORWARDED && copy && object_klass(vm, copy) ? copy : reference;
+}
+
+const struct collector shenandoah_collector = {
+    .name = "Shenandoah", .flag = "UseShenandoahGC", .list_spaces = list_spaces, .resolve = resolve};

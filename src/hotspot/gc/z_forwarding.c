@@ -1,0 +1,48 @@
+#include "hotspot/gc/z_forwarding.h"
+
+enum {
+    MOST_ENTRIES = 1 << 24
+};
+
+struct z_forwarding z_forwarding_at(struct vm *vm, bool has_x_names, uint64_t table, uint64_t offset) {
+    uint64_t map = vm_get(vm, table + vm_offset(vm, Z_NAME(has_x_names, "ForwardingTable::_map")),
+                          Z_NAME(has_x_names, "GranuleMapForForwarding::_map"));
+    uint64_t record = vm_word(vm, map + (offset >> Z_GRANULE_SHIFT) * 8);
+    if (!record)
+        return (struct z_forwarding){0};
+    return (struct z_forwarding){
+        .page_start = vm_get(vm, record + vm_offset(vm, Z_NAME(has_x_names, "Forwarding::_virtual")),
+                             Z_NAME(has_x_names, "VirtualMemory::_start")),
+        .alignment_shift = vm_get(vm, record, Z_NAME(has_x_names, "Forwarding::_object_alignment_shift")) % 64,
+        .entries = record + vm_size_of(vm, Z_NAME(has_x_names, "Forwarding")),
+        .entry_count = vm_word(vm, record + vm_offset(vm, Z_NAME(has_x_names, "Forwarding::_entries"))),
+    };
+}
+
+/* Thomas Wang's 32-bit integer hash, which ZGC uses for these tables. */
+static uint32_t wang_hash(uint32_t key) {
+    key = key * 32767 - 1;
+    key ^= key >> 12;
+    key *= 5;
+    key ^= key >> 4;
+    key *= 2057;
+    return key ^ key >> 16;
+}
+
+uint64_t z_forwarding_apply(struct vm *vm, const struct z_forwarding *forwarding, uint64_t offset) {
+    uint64_t index = (offset - forwarding->page_start) >> forwarding->alignment_shift;
+    uint64_t slot = wang_hash((uint32_t)index);
+    for (uint64_t probes = 0; probes < MIN_OF(forwarding->entry_count, MOST_ENTRIES); probes++, slot++) {
+        uint64_t entry;
+        if (!target_read(vm->target, forwarding->entries + (slot & (forwarding->entry_count - 1)) * 8, &entry,
+                         sizeof entry))
+            break;
+        /* The old index above the new offset; since JDK 13 a bit below both marks an entry as used. */
+        int index_shift = forwarding->has_jdk11_entries ? 42 : 46;
+        if (forwarding->has_jdk11_entries ? entry == UINT64_MAX : !(entry & 1))
+            break;
+        if (entry >> index_shift == index)
+            return (entry & ((UINT64_C(1) << index_shift) - 1)) >> !forwarding->has_jdk11_entries;
+    }
+    return offset;
+}

@@ -1,0 +1,135 @@
+/*
+ * The generational ZGC of JDK 21 and later. A reference in the heap is an address shifted above its color bits. One of
+ * four remapped bits is set; its number has a bit that flips with each young relocation and one with each old.
+ */
+#include "hotspot/gc/collector.h"
+#include "hotspot/gc/z_forwarding.h"
+#include "hotspot/object.h"
+
+enum generation {
+    YOUNG,
+    OLD
+};
+
+struct z_state {
+    uint64_t heap, offset_mask;
+    unsigned good_number;
+    uint64_t forwarding_table[2];
+};
+
+static uint64_t global(struct vm *vm, const char *name) {
+    return vm_word(vm, vm_get(vm, vm_static(vm, "ZGlobalsForVMStructs::_instance_p"), name));
+}
+
+static unsigned remapped_number(uint64_t color) {
+    return __builtin_ctzll(color >> Z_REMAPPED_SHIFT | 8);
+}
+
+static void refresh(struct vm *vm) {
+    struct z_state *z = vm->collector_state = ARENA_NEW(&vm->arena, struct z_state);
+    z->heap = collected_heap(vm) + vm_offset(vm, "ZCollectedHeap::_heap");
+    z->offset_mask = global(vm, "ZGlobalsForVMStructs::_ZAddressOffsetMask");
+    z->good_number = remapped_number(global(vm, "ZGlobalsForVMStructs::_ZPointerLoadGoodMask"));
+    uint64_t allocator = z->heap + vm_offset(vm, "ZHeap::_page_allocator"),
+             pages = z->heap + vm_offset(vm, "ZHeap::_page_table");
+    uint64_t size = vm_size_of(vm, "ZHeap");
+    for (uint64_t at = z->heap; at < z->heap + MIN_OF(size, 1 << 20); at += 8) {
+        uint64_t id = target_number(vm->target, at + Z_GENERATION_ID, 1);
+        if (vm_word(vm, at + Z_GENERATION_PAGE_ALLOCATOR) == allocator &&
+            vm_word(vm, at + Z_GENERATION_PAGE_TABLE) == pages && id <= OLD &&
+            target_mapping_at(vm->target, vm_word(vm, at)))
+            z->forwarding_table[id] = at + Z_GENERATION_FORWARDING_TABLE;
+    }
+    if (!z->forwarding_table[YOUNG] || !z->forwarding_table[OLD])
+        warn_partial(vm->warnings,
+                     "ZGC's forwarding tables were not found; objects that have moved may be missing or wrong");
+}
+
+static struct z_forwarding forwarding_at(struct vm *vm, enum generation generation, uint64_t address) {
+    const struct z_state *z = vm->collector_state;
+    return z_forwarding_at(vm, false, z->forwarding_table[generation], address & z->offset_mask);
+}
+
+static uint64_t forward(struct vm *vm, enum generation generation, uint64_t address) {
+    const struct z_state *z = vm->collector_state;
+    struct z_forwarding forwarding = forwarding_at(vm, generation, address);
+    return (address & ~z->offset_mask) | z_forwarding_apply(vm, &forwarding, address & z->offset_mask);
+}
+
+static uint64_t resolve_colored(struct vm *vm, uint64_t address, uint64_t color) {
+    const struct z_state *z = vm->collector_state;
+    switch (remapped_number(color) ^ z->good_number) {
+    case 0:
+        return address;
+    case 1:
+        return forward(vm, YOUNG, address);
+    case 2:
+        return forward(vm, OLD, address);
+    default: {
+        /* Both generations have moved since. Marking leaves both remembered bits set only from old to old. */
+        bool is_young = (color & Z_REMEMBERED_BITS) != Z_REMEMBERED_BITS && forwarding_at(vm, YOUNG, address).entries;
+        return forward(vm, is_young ? YOUNG : OLD, address);
+    }
+    }
+}
+
+static uint64_t resolve(struct vm *vm, uint64_t reference) {
+    if (reference <= Z_METADATA_BITS)
+        return 0;
+    return resolve_colored(vm, reference >> (Z_REMAPPED_SHIFT + remapped_number(reference) + 1), reference);
+}
+
+static bool is_in_a_page(struct vm *vm, uint64_t address) {
+    const struct z_state *z = vm->collector_state;
+    uint64_t map = vm_get(vm, z->heap + vm_offset(vm, "ZHeap::_page_table") + vm_offset(vm, "ZPageTable::_map"),
+                          "ZGranuleMapForPageTable::_map");
+    return vm_word(vm, map + ((address & z->offset_mask) >> Z_GRANULE_SHIFT) * 8);
+}
+
+/*
+ * Frames hold plain addresses, which the JVM updates lazily. A chunk records the color that they had. A thread's stack
+ * does not, so there an address that was evacuated and then used again can mean either object.
+ */
+static uint64_t resolve_in_frame(struct vm *vm, uint64_t reference, uint64_t chunk_data, uint64_t *other) {
+    const struct z_state *z = vm->collector_state;
+    if (reference <= Z_METADATA_BITS || reference > (z->offset_mask << 1 | 1))
+        return resolve(vm, reference);
+    if (chunk_data)
+        return resolve_colored(vm, reference, vm_word(vm, chunk_data));
+    uint64_t moved = forward(vm, YOUNG, reference);
+    if (moved == reference)
+        moved = forward(vm, OLD, reference);
+    if (moved != reference && is_in_a_page(vm, reference) && object_klass(vm, reference))
+        *other = reference;
+    return moved;
+}
+
+static void list_spaces(struct vm *vm, heap_space_list *out) {
+    enum {
+        PARTITION_STRIDE = 4096,
+        MOST_NODES = 1024
+    };
+    const struct z_state *z = vm->collector_state;
+    uint64_t allocator = z->heap + vm_offset(vm, "ZHeap::_page_allocator");
+    struct heap_space space = {.name = "heap"};
+    if (vm_has(vm, "ZPageAllocator::_partitions")) {
+        uint64_t partition =
+            vm_get(vm, allocator + vm_offset(vm, "ZPageAllocator::_partitions"), "ZPerNUMAZPartition::_addr");
+        for (uint64_t node = 0; node < MIN_OF(vm_static(vm, "ZNUMA::_count"), MOST_NODES);
+             node++, partition += PARTITION_STRIDE) {
+            space.used += vm_get(vm, partition, "ZPartition::_used");
+            space.committed += vm_get(vm, partition, "ZPartition::_capacity");
+        }
+    } else {
+        space.used = vm_get(vm, allocator, "ZPageAllocator::_used");
+        space.committed = vm_get(vm, allocator, "ZPageAllocator::_capacity");
+    }
+    VECTOR_PUSH(out, space);
+}
+
+const struct collector generational_z_collector = {.name = "Generational ZGC",
+                                                   .flag = "UseZGC",
+                                                   .list_spaces = list_spaces,
+                                                   .refresh = refresh,
+                                                   .resolve = resolve,
+                                                   .resolve_in_frame = resolve_in_frame};

@@ -1,0 +1,61 @@
+/* Loaded classes, each decoded once. */
+#pragma once
+
+#include "base/words.h"
+#include "hotspot/vm.h"
+
+enum {
+    ACC_STATIC = 0x8,
+    ACC_SYNCHRONIZED = 0x20,
+    ACC_NATIVE = 0x100
+};
+
+struct java_field {
+    const char *name, *signature;
+    uint32_t offset; /* In the instance, or in the class's mirror if static. */
+    uint16_t access;
+    bool is_injected; /* By the VM; Java code does not see it. */
+};
+
+struct klass {
+    uint64_t address;
+    const char *name; /* As Class.getName() gives it. */
+    struct klass *super;
+    int32_t layout_helper; /* An instance's size, or an array's shape if negative. */
+
+    bool has_fields, has_module; /* These parts are read when first asked for. */
+    struct java_field *fields;
+    size_t field_count;
+    const char *module, *module_version;
+};
+
+/* NULL if no class is there. */
+struct klass *klass_at(struct vm *vm, uint64_t address);
+bool klass_is_a(const struct klass *klass, const char *name);
+uint64_t klass_mirror(struct vm *vm, const struct klass *klass);
+/* Sets `module` and `module_version`, which stay NULL for the unnamed module. */
+void klass_read_module(struct vm *vm, struct klass *klass);
+/* Sets `fields`: those that the class itself declares. */
+void klass_read_fields(struct vm *vm, struct klass *klass);
+/*
+ * `name` is a string literal: "java.lang.Thread.name" for the field declared by that class among this one and its
+ * ancestors, or a bare "name" for the nearest. NULL if there is none.
+ */
+const struct java_field *klass_field(struct vm *vm, struct klass *klass, const char *name);
+
+/* The address of every loaded class. Returns false if a list was broken. */
+bool klasses_list(struct vm *vm, word_list *out);
+/* By its name with slashes. Safe while the process runs, as boot classes are never unloaded. 0 if not loaded. */
+uint64_t klasses_find_boot(struct vm *vm, const char *internal_name);
+
+/* The text of a Symbol; NULL if unreadable. */
+const char *symbol_text(struct vm *vm, uint64_t symbol);
+const char *constant_pool_text(struct vm *vm, uint64_t pool, uint64_t index);
+
+static inline unsigned klass_array_header_size(const struct klass *klass) {
+    return (uint32_t)klass->layout_helper >> 16 & 0xff;
+}
+
+static inline unsigned klass_array_element_shift(const struct klass *klass) {
+    return klass->layout_helper & 3;
+}

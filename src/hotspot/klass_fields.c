@@ -1,0 +1,118 @@
+/* A class's fields, from the six-slot records (up to 20) or the compressed stream (21+). */
+#include "base/cstring.h"
+#include "hotspot/klass.h"
+#include "hotspot/stream.h"
+
+enum {
+    MOST_FIELDS = 65535 + 100
+};
+
+typedef VECTOR(struct java_field) field_list;
+
+static const char *field_text(struct vm *vm, const struct klass *klass, uint64_t index, bool is_injected) {
+    if (is_injected)
+        return symbol_text(vm, vm_word(vm, vm_offset(vm, "Symbol::_vm_symbols[0]|vmSymbols::_symbols[0]") + index * 8));
+    return constant_pool_text(vm, vm_get(vm, klass->address, "InstanceKlass::_constants"), index);
+}
+
+static bool add_field(struct vm *vm, const struct klass *klass, field_list *fields, struct java_field field,
+                      uint64_t name, uint64_t signature) {
+    field.name = field_text(vm, klass, name, field.is_injected);
+    field.signature = field_text(vm, klass, signature, field.is_injected);
+    if (!field.name || !field.signature || fields->count == MOST_FIELDS)
+        return false;
+    VECTOR_PUSH(fields, field);
+    return true;
+}
+
+static uint32_t record_slot(struct vm *vm, uint64_t record, const char *slot) {
+    return target_number(vm->target, record + 2 * vm_constant(vm, slot), 2);
+}
+
+static bool read_records(struct vm *vm, const struct klass *klass, field_list *fields) {
+    uint64_t array = vm_get(vm, klass->address, "InstanceKlass::_fields");
+    uint64_t record = array + vm_offset(vm, "Array<u2>::_data"), size = 2 * vm_constant(vm, "FieldInfo::field_slots");
+    for (uint64_t end = record + 2 * vm_get(vm, array, "Array<int>::_length"); record + size <= end; record += size) {
+        uint32_t access = record_slot(vm, record, "FieldInfo::access_flags_offset");
+        uint32_t packed = record_slot(vm, record, "FieldInfo::high_packed_offset") << 16 |
+                          record_slot(vm, record, "FieldInfo::low_packed_offset");
+        if (access & FIELD_HAS_GENERIC_SIGNATURE)
+            end -= 2; /* Its index is in a slot after all the records. */
+        struct java_field field = {.offset = packed >> vm_constant(vm, "FIELDINFO_TAG_SIZE") % 32,
+                                   .access = access,
+                                   .is_injected = access & FIELD_IS_INJECTED};
+        if (!add_field(vm, klass, fields, field, record_slot(vm, record, "FieldInfo::name_index_offset"),
+                       record_slot(vm, record, "FieldInfo::signature_index_offset")))
+            return false;
+    }
+    return true;
+}
+
+static bool has_bit(struct vm *vm, uint32_t flags, const char *bit) {
+    return flags >> vm_constant(vm, bit) % 32 & 1;
+}
+
+static bool read_stream(struct vm *vm, const struct klass *klass, field_list *fields) {
+    uint64_t array = vm_get(vm, klass->address, "InstanceKlass::_fieldinfo_stream");
+    uint64_t start = array + vm_offset(vm, "Array<u1>::_data");
+    struct stream stream = {vm, start, start + vm_get(vm, array, "Array<int>::_length"), false};
+    uint64_t count = stream_unsigned(&stream);
+    count += stream_unsigned(&stream);
+    for (uint64_t i = 0; i < count; i++) {
+        uint32_t name = stream_unsigned(&stream), signature = stream_unsigned(&stream);
+        struct java_field field = {.offset = stream_unsigned(&stream)};
+        field.access = stream_unsigned(&stream);
+        uint32_t flags = stream_unsigned(&stream);
+        field.is_injected = has_bit(vm, flags, "FieldInfo::FieldFlags::_ff_injected");
+        int extras = has_bit(vm, flags, "FieldInfo::FieldFlags::_ff_initialized") +
+                     has_bit(vm, flags, "FieldInfo::FieldFlags::_ff_generic") +
+                     has_bit(vm, flags, "FieldInfo::FieldFlags::_ff_contended");
+        while (extras--)
+            stream_unsigned(&stream);
+        if (stream.is_broken || !add_field(vm, klass, fields, field, name, signature))
+            return false;
+    }
+    return !stream.is_broken;
+}
+
+void klass_read_fields(struct vm *vm, struct klass *klass) {
+    if (klass->has_fields || klass->layout_helper < 0)
+        return;
+    klass->has_fields = true;
+    field_list fields = {0};
+    if (!(vm_has(vm, "InstanceKlass::_fieldinfo_stream") ? read_stream : read_records)(vm, klass, &fields))
+        warn_partial(vm->warnings, "some fields of %s cannot be read", klass->name);
+    klass->fields = arena_copy(&vm->arena, fields.items, fields.count * sizeof *fields.items);
+    klass->field_count = fields.count;
+    VECTOR_FREE(&fields);
+}
+
+static const struct java_field *search(struct vm *vm, struct klass *klass, const char *name) {
+    const char *dot = strrchr(name, '.');
+    for (; klass; klass = klass->super) {
+        if (dot && (strncmp(klass->name, name, dot - name) != 0 || klass->name[dot - name]))
+            continue;
+        klass_read_fields(vm, klass);
+        for (size_t i = 0; i < klass->field_count; i++) {
+            if (string_equals(klass->fields[i].name, dot ? dot + 1 : name))
+                return &klass->fields[i];
+        }
+    }
+    return NULL;
+}
+
+const struct java_field *klass_field(struct vm *vm, struct klass *klass, const char *name) {
+    struct answer {
+        const struct klass *klass;
+        const char *name;
+        const struct java_field *field;
+    };
+    uint64_t key = hash_word((uintptr_t)klass) ^ (uintptr_t)name;
+    struct answer *answer = map_get(&vm->field_by_literal, key);
+    if (UNLIKELY(!answer || answer->klass != klass || answer->name != name)) {
+        answer = ARENA_NEW(&vm->arena, struct answer);
+        *answer = (struct answer){klass, name, search(vm, klass, name)};
+        map_put(&vm->field_by_literal, key, answer);
+    }
+    return answer->field;
+}

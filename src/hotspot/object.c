@@ -1,0 +1,129 @@
+#include "hotspot/object.h"
+
+#include "base/cstring.h"
+#include "base/text.h"
+#include "hotspot/gc/collector.h"
+
+enum {
+    LONGEST_STRING = 16 << 20
+};
+
+uint64_t object_from_wide(struct vm *vm, uint64_t wide) {
+    return wide && vm->collector->resolve ? vm->collector->resolve(vm, wide) : wide;
+}
+
+uint64_t object_from_narrow(struct vm *vm, uint32_t narrow) {
+    return narrow ? object_from_wide(vm, vm->oops.base + ((uint64_t)narrow << vm->oops.shift)) : 0;
+}
+
+uint64_t object_load(struct vm *vm, uint64_t slot) {
+    return vm->oops.is_on ? object_from_narrow(vm, target_number(vm->target, slot, 4))
+                          : object_from_wide(vm, vm_word(vm, slot));
+}
+
+uint64_t vm_get_object(struct vm *vm, uint64_t base, const char *names) {
+    const struct vmstructs_entry *field = vmstructs_find(&vm->tables, names);
+    uint64_t value = vm_get(vm, base, names);
+    if (value && field->type_name && string_equals(field->type_name, "OopHandle"))
+        value = vm_word(vm, value);
+    return object_from_wide(vm, value);
+}
+
+static struct klass *klass_from_narrow(struct vm *vm, uint64_t narrow) {
+    return klass_at(vm, vm->klasses.base + (narrow << vm->klasses.shift));
+}
+
+struct klass *object_klass(struct vm *vm, uint64_t object) {
+    if (!object || object % 8)
+        return NULL;
+    if (!vm->klasses.is_on)
+        return klass_at(vm, vm_word(vm, object + 8));
+    if (!vm->compact_klass_shift)
+        return klass_from_narrow(vm, target_number(vm->target, object + 8, 4));
+    uint64_t mark = vm_word(vm, object);
+    struct klass *klass = klass_from_narrow(vm, mark >> vm->compact_klass_shift);
+    /* An object that a collection has just copied keeps its class only in the copy. */
+    if (!klass && (mark & MARK_LOCK_BITS) == MARK_FORWARDED)
+        klass = klass_from_narrow(vm, vm_word(vm, mark & ~(uint64_t)7) >> vm->compact_klass_shift);
+    return klass;
+}
+
+struct klass *object_mirrored_klass(struct vm *vm, uint64_t object) {
+    const struct klass *klass = object_klass(vm, object);
+    if (!klass || !string_equals(klass->name, "java.lang.Class"))
+        return NULL;
+    return klass_at(vm, vm_word(vm, object + vm_static(vm, "java_lang_Class::_klass_offset")));
+}
+
+static uint64_t read_field(struct vm *vm, uint64_t object, const struct java_field *field) {
+    uint64_t slot = object + field->offset;
+    switch (field->signature[0]) {
+    case 'L':
+    case '[':
+        return object_load(vm, slot);
+    case 'J':
+    case 'D':
+        return vm_word(vm, slot);
+    case 'I':
+    case 'F':
+        return (uint64_t)(int32_t)target_number(vm->target, slot, 4);
+    case 'S':
+        return (uint64_t)(int16_t)target_number(vm->target, slot, 2);
+    case 'C':
+        return target_number(vm->target, slot, 2);
+    default:
+        return (uint64_t)(int8_t)target_number(vm->target, slot, 1);
+    }
+}
+
+uint64_t object_get_as(struct vm *vm, uint64_t object, struct klass *klass, const char *field) {
+    const struct java_field *found = klass ? klass_field(vm, klass, field) : NULL;
+    return found && !(found->access & ACC_STATIC) ? read_field(vm, object, found) : 0;
+}
+
+uint64_t object_get(struct vm *vm, uint64_t object, const char *field) {
+    return object_get_as(vm, object, object_klass(vm, object), field);
+}
+
+uint64_t klass_get_static(struct vm *vm, struct klass *klass, const char *field) {
+    const struct java_field *found = klass ? klass_field(vm, klass, field) : NULL;
+    if (!found || !(found->access & ACC_STATIC))
+        return 0;
+    while (found < klass->fields || found >= klass->fields + klass->field_count)
+        klass = klass->super;
+    return read_field(vm, klass_mirror(vm, klass), found);
+}
+
+struct java_array object_as_array(struct vm *vm, uint64_t object) {
+    const struct klass *klass = object_klass(vm, object);
+    if (!klass || klass->layout_helper >= 0)
+        return (struct java_array){0};
+    int32_t length = (int32_t)target_number(vm->target, object + vm->array_length_offset, 4);
+    return (struct java_array){object + klass_array_header_size(klass), MAX_OF(length, 0),
+                               1u << klass_array_element_shift(klass)};
+}
+
+const char *object_string(struct vm *vm, uint64_t string) {
+    uint64_t characters = object_get(vm, string, "java.lang.String.value");
+    struct java_array value = object_as_array(vm, characters);
+    if (!characters && klass_is_a(object_klass(vm, string), "[C"))
+        value = object_as_array(vm, string);
+    size_t size = (size_t)value.length * value.element_size;
+    if (!value.elements || size > LONGEST_STRING)
+        return NULL;
+    if (!size)
+        return "";
+    uint8_t *bytes = memory_allocate(size, 1);
+    struct buffer text = {0};
+    const char *copy = NULL;
+    if (target_read(vm->target, value.elements, bytes, size)) {
+        if (value.element_size == 2 || object_get(vm, string, "java.lang.String.coder"))
+            text_add_utf16(&text, bytes, size / 2);
+        else
+            text_add_latin1(&text, bytes, size);
+        copy = arena_copy_text(&vm->arena, text.data, text.length);
+    }
+    buffer_free(&text);
+    free(bytes);
+    return copy;
+}

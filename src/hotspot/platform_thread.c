@@ -1,0 +1,217 @@
+#include "hotspot/platform_thread.h"
+
+#include "base/clock.h"
+#include "hotspot/continuation.h"
+#include "hotspot/frame_guess.h"
+#include "hotspot/object.h"
+#include "target/unwind.h"
+
+enum {
+    MOST_THREADS = 1 << 20,
+    DEEPEST_NATIVE_STACK = 1000,
+    MOST_NUDGES = 20
+};
+
+static const double NUDGING_SECONDS = 0.1;
+
+static void list_addresses(struct vm *vm, word_list *out) {
+    uint64_t faults = vm->target->fault_count;
+    bool is_whole = true;
+    if (vm_has(vm, "ThreadsSMRSupport::_java_thread_list")) {
+        uint64_t list = vm_static(vm, "ThreadsSMRSupport::_java_thread_list");
+        uint64_t count = vm_get(vm, list, "ThreadsList::_length"), threads = vm_get(vm, list, "ThreadsList::_threads");
+        is_whole = count <= MOST_THREADS;
+        for (uint64_t i = 0; i < count && is_whole && faults == vm->target->fault_count; i++)
+            VECTOR_PUSH(out, vm_word(vm, threads + i * 8));
+    } else {
+        struct map seen = {0};
+        for (uint64_t thread = vm_static(vm, "Threads::_thread_list"); thread && (is_whole = !map_get(&seen, thread));
+             thread = vm_get(vm, thread, "JavaThread::_next")) {
+            map_put(&seen, thread, out);
+            VECTOR_PUSH(out, thread);
+        }
+        map_free(&seen);
+    }
+    if (!is_whole || faults != vm->target->fault_count)
+        warn_partial(vm->warnings, "the JVM's list of threads is damaged; threads may be missing");
+}
+
+struct platform_thread platform_thread_at(struct vm *vm, uint64_t address) {
+    uint64_t base = vm_get(vm, address, "JavaThread::_stack_base");
+    return (struct platform_thread){
+        .stack_low = base - vm_get(vm, address, "JavaThread::_stack_size"),
+        .stack_high = base,
+        .address = address,
+        .object = vm_get_object(vm, address, "JavaThread::_threadObj"),
+        .native_id = (pid_t)vm_get(vm, os_thread_of(vm, address), "OSThread::_thread_id"),
+    };
+}
+
+/* Threads are matched by their pthread_t, which is the thread pointer, since ids differ between pid namespaces. */
+static void find_registers(struct vm *vm, platform_thread_list *threads) {
+    struct map by_pointer = {0}, by_id = {0};
+    VECTOR_EACH (os_thread, &vm->target->threads) {
+        if (os_thread->has_registers) {
+            map_put(&by_pointer, os_thread->registers.thread_pointer, os_thread);
+            map_put(&by_id, os_thread->id, os_thread);
+        }
+    }
+    VECTOR_EACH (thread, threads) {
+        const struct os_thread *found =
+            map_get(&by_pointer, vm_get(vm, os_thread_of(vm, thread->address), "OSThread::_pthread_id"));
+        if (!found) {
+            found = map_get(&by_id, thread->native_id);
+            uint64_t sp = found ? found->registers.value[vm->target->arch->sp_register] : 0;
+            found = sp >= thread->stack_low && sp < thread->stack_high ? found : NULL;
+        }
+        if (found) {
+            thread->target_id = found->id;
+            thread->registers = found->registers;
+        }
+    }
+    map_free(&by_pointer);
+    map_free(&by_id);
+}
+
+static void read_list(struct vm *vm, platform_thread_list *out) {
+    word_list addresses = {0};
+    list_addresses(vm, &addresses);
+    out->count = 0;
+    VECTOR_EACH (address, &addresses) {
+        uint64_t faults = vm->target->fault_count;
+        vm_word(vm, *address);
+        if (faults == vm->target->fault_count)
+            VECTOR_PUSH(out, platform_thread_at(vm, *address));
+        else
+            warn_partial(vm->warnings, "some threads are left out: their records are not in the target's memory");
+    }
+    VECTOR_FREE(&addresses);
+    find_registers(vm, out);
+}
+
+static bool is_in_state(struct vm *vm, uint64_t thread, const char *state) {
+    /* Each state is even, and the next number is the transition out of it. */
+    return (vm_get(vm, thread, "JavaThread::_thread_state") & ~1) == vm_constant(vm, state);
+}
+
+/* Returns whether the thread ran. */
+static bool settle(struct vm *vm, struct platform_thread *thread, struct frame_walk *walk, double deadline) {
+    int nudges = 0;
+    for (; nudges < MOST_NUDGES && clock_seconds() < deadline; nudges++) {
+        if (!is_in_state(vm, thread->address, "_thread_in_Java") && !is_in_state(vm, thread->address, "_thread_in_vm"))
+            break;
+        platform_thread_walk(thread, walk);
+        if (!walk->is_unsettled || !target_nudge(vm->target, thread->target_id))
+            break;
+        code_cache_close(vm);
+        code_cache_open(vm);
+        VECTOR_EACH (os_thread, &vm->target->threads) {
+            if (os_thread->id == thread->target_id)
+                thread->registers = os_thread->registers;
+        }
+    }
+    return nudges;
+}
+
+void platform_threads_list(struct vm *vm, platform_thread_list *out) {
+    read_list(vm, out);
+    if (!vm->target->is_live)
+        return;
+    struct frame_walk walk = {.vm = vm};
+    double deadline = clock_seconds() + NUDGING_SECONDS;
+    bool has_changed = false;
+    VECTOR_EACH (thread, out)
+        has_changed |= settle(vm, thread, &walk, deadline);
+    VECTOR_FREE(&walk.frames);
+    if (has_changed)
+        read_list(vm, out);
+}
+
+/* Leaves the registers at the youngest generated code, if the native frames above it can be unwound. */
+static enum unwind_result unwind_to_generated_code(struct vm *vm, struct registers *registers) {
+    enum unwind_result result = UNWIND_CALLER;
+    for (int depth = 0; result == UNWIND_CALLER && !code_cache_holds(vm, registers->pc); depth++)
+        result = depth < DEEPEST_NATIVE_STACK ? unwind_step(vm->target, registers) : UNWIND_FAILED;
+    return result;
+}
+
+/* Keeps the frames found so far, and goes on at the next place where the stack makes sense. */
+static void recover(struct frame_walk *walk, const char *problem, uint64_t lowest) {
+    size_t found = walk->frames.count;
+    for (size_t i = 0; i < found; i++)
+        lowest = walk->frames.items[i].chunk ? lowest : MAX_OF(lowest, walk->frames.items[i].sp);
+    if (frame_guess_by_scanning(walk, lowest) && found)
+        walk->frames.items[found].is_approximate = true;
+    walk->problem = problem;
+    walk->is_unsettled = true;
+}
+
+static void walk_from_registers(const struct platform_thread *thread, struct frame_walk *walk) {
+    struct vm *vm = walk->vm;
+    struct registers registers = thread->registers;
+    int sp = vm->target->arch->sp_register;
+    if (!thread->target_id) {
+        if (is_in_state(vm, thread->address, "_thread_in_Java"))
+            walk->problem = "it was running Java code, and its registers are not known";
+        return;
+    }
+    enum unwind_result result = unwind_to_generated_code(vm, &registers);
+    if (result == UNWIND_OUTERMOST || (result == UNWIND_FAILED && !is_in_state(vm, thread->address, "_thread_in_Java")))
+        return;
+    walk->top_registers = registers;
+    if (result == UNWIND_CALLER && frame_guess_top(walk, &registers))
+        return;
+    /* Native code that was called from Java and is about to call Java again has moved the anchor out of sight. */
+    struct frame caller = {.pc = registers.pc,
+                           .sp = registers.value[sp],
+                           .unextended_sp = registers.value[sp],
+                           .fp = registers.value[vm->target->arch->fp_register]};
+    if (result == UNWIND_CALLER && registers.pc_is_return_address && !frame_walk_from(walk, caller, true))
+        return;
+    walk->frames.count = 0;
+    walk->top_registers.known = 0;
+    recover(walk, "it was stopped between two frames, so its top frames may be missing", registers.value[sp]);
+}
+
+/* While frames are copied to or from the heap, they are on the stack, in the chunk, in both or in neither. */
+static void check_for_moving_frames(struct frame_walk *walk) {
+    const struct frame *top = NULL;
+    for (size_t i = walk->frames.count; i--;)
+        top = walk->frames.items[i].site->kind == CODE_STUB ? top : &walk->frames.items[i];
+    if (!walk->innermost_entry || !top)
+        return;
+    bool has_no_frames = top->chunk || top->site->kind == CODE_CONTINUATION_ENTRY || top->sp > walk->innermost_entry;
+    bool is_yielding = top->site->kind == CODE_COMPILED &&
+                       method_is(top->site->blob->method, "jdk.internal.vm.Continuation", "doYield");
+    if (has_no_frames || is_yielding) {
+        walk->is_unsettled = true;
+        walk->problem = "its frames were being moved to or from the heap, so some may be missing or shown twice";
+    }
+}
+
+void platform_thread_walk(const struct platform_thread *thread, struct frame_walk *walk) {
+    struct vm *vm = walk->vm;
+    *walk = (struct frame_walk){.vm = vm,
+                                .thread = thread->address,
+                                .stack_low = thread->stack_low,
+                                .stack_high = thread->stack_high,
+                                .frames = walk->frames};
+    walk->frames.count = 0;
+    continuation_find_entries(walk, thread->object);
+
+    uint64_t anchor = thread->address + vm_offset(vm, "JavaThread::_anchor");
+    uint64_t anchor_sp = vm_get(vm, anchor, "JavaFrameAnchor::_last_Java_sp");
+    /* An anchor without a pc relies on the return address of a call, which generated code may not have made yet. */
+    bool is_before_call = thread->target_id && code_cache_holds(vm, thread->registers.pc) &&
+                          thread->registers.value[vm->target->arch->sp_register] >= anchor_sp &&
+                          !vm_get(vm, anchor, "JavaFrameAnchor::_last_Java_pc");
+    if (anchor_sp && !is_before_call) {
+        const char *problem = frame_walk_from_anchor(walk, anchor);
+        if (problem)
+            recover(walk, problem, anchor_sp);
+    } else if (is_in_state(vm, thread->address, "_thread_in_Java") ||
+               is_in_state(vm, thread->address, "_thread_in_vm")) {
+        walk_from_registers(thread, walk);
+    }
+    check_for_moving_frames(walk);
+}

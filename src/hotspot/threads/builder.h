@@ -1,0 +1,50 @@
+/* The steps that turn walked frames into a thread's stack and locks. Private to this folder. */
+#pragma once
+
+#include "base/intern.h"
+#include "hotspot/frame_monitors.h"
+#include "hotspot/platform_thread.h"
+#include "hotspot/threads/thread_dump.h"
+
+struct builder {
+    struct vm *vm;
+    struct thread_dump_options options;
+    struct thread_dump *dump;
+    platform_thread_list platform_threads; /* In step with the start of the dump's threads. */
+    struct interner stacks;
+
+    /* For the thread at hand. */
+    struct frame_walk walk;
+    VECTOR(struct stack_frame) frames;
+    VECTOR(struct lock) locks;
+    frame_monitor_list monitors;
+};
+
+/* What the thread at hand is stuck on, apart from its frames. */
+struct thread_waits {
+    const struct platform_thread *runs_on; /* NULL if it is unmounted, or carries another. */
+    uint64_t entering_monitor, waiting_monitor;
+};
+
+/* Sets the thread's stack and locks from the walk's frames from `first` up to `end`. */
+void builder_set_stack(struct builder *builder, struct java_thread *thread, const struct thread_waits *waits,
+                       size_t first, size_t end);
+/* Appends to builder->frames the native frames from these registers up to generated code or the thread's start. */
+void builder_add_native_frames(struct builder *builder, struct registers registers);
+/* The shared stack with the contents of builder->frames. */
+const struct stack *builder_share_stack(struct builder *builder);
+
+/* Appends to builder->locks what the thread waits for. `index` is that of its top Java frame in the walk. */
+void locks_add_awaited(struct builder *builder, struct java_thread *thread, const struct thread_waits *waits,
+                       size_t index);
+/* Appends the monitors of the frame that was added last, which is one scope of the walk's frame at `index`. */
+void locks_add_frame(struct builder *builder, struct java_thread *thread, const struct thread_waits *waits,
+                     size_t index, size_t scope, bool is_top);
+/* Completes builder->locks from what the VM knows, and gives them to the thread. */
+void locks_finish(struct builder *builder, struct java_thread *thread, const struct thread_waits *waits);
+struct lock lock_on(struct vm *vm, enum lock_kind kind, size_t frame, uint64_t object);
+
+/* Once all threads are there: sets the owner of each awaited lock. */
+void lock_owners_resolve(struct builder *builder);
+/* Appends the threads that are not in the JVM's list of Java threads. */
+void native_threads_add(struct builder *builder);

@@ -1,0 +1,164 @@
+/* The locks of one thread: what it waits for, and what each of its frames has entered. */
+#include "base/cstring.h"
+#include "hotspot/arch/cpu.h"
+#include "hotspot/monitor.h"
+#include "hotspot/threads/builder.h"
+
+enum {
+    MONITORENTER = 0xc2,
+    LARGEST_THREAD = 1 << 16
+};
+
+struct lock lock_on(struct vm *vm, enum lock_kind kind, size_t frame, uint64_t object) {
+    struct lock lock = {.kind = kind, .frame = frame, .klass = object_klass(vm, object)};
+    lock.object = lock.klass ? object : 0;
+    lock.mirrored = object_mirrored_klass(vm, object);
+    return lock;
+}
+
+static struct lock *add(struct builder *builder, enum lock_kind kind, uint64_t object) {
+    VECTOR_PUSH(&builder->locks, lock_on(builder->vm, kind, builder->frames.count - 1, object));
+    return VECTOR_LAST(&builder->locks);
+}
+
+static struct lock *find(struct builder *builder, uint64_t object) {
+    VECTOR_EACH (lock, &builder->locks) {
+        if (lock->object == object && lock->kind != LOCK_PARKING)
+            return lock;
+    }
+    return NULL;
+}
+
+/* JavaThread::_class_to_be_initialized is not exported. It is the thread's only pointer to a class that another
+ * initializes. */
+static const struct klass *find_awaited_class(struct vm *vm, uint64_t thread) {
+    uint64_t size = vm_size_of(vm, "JavaThread");
+    for (uint64_t offset = vm_size_of(vm, "Thread"); offset < MIN_OF(size, LARGEST_THREAD); offset += 8) {
+        const struct klass *klass = klass_at(vm, vm_word(vm, thread + offset));
+        if (klass && klass->layout_helper >= 0 &&
+            (uint8_t)vm_get(vm, klass->address, "InstanceKlass::_init_state") ==
+                vm_constant(vm, "InstanceKlass::being_initialized") &&
+            vm_get(vm, klass->address, "InstanceKlass::_init_thread") != thread)
+            return klass;
+    }
+    return NULL;
+}
+
+static bool is_object_wait(const struct method *method) {
+    return method->access & ACC_NATIVE && string_starts_with(method->name, "wait") && !method->holder->super;
+}
+
+void locks_add_awaited(struct builder *builder, struct java_thread *thread, const struct thread_waits *waits,
+                       size_t index) {
+    struct vm *vm = builder->vm;
+    const struct frame *frame = &builder->walk.frames.items[index];
+    if (thread->status == STATUS_CARRYING)
+        return;
+    if (is_object_wait(VECTOR_LAST(&builder->frames)->location->method)) {
+        uint64_t object = monitor_object(vm, waits->waiting_monitor);
+        if (!object && frame->location)
+            object = frame_object_in_slot(vm, frame, frame_interpreter_pointer(vm, frame->fp, vm->cpu->locals), false)
+                         .object;
+        add(builder, thread->status == STATUS_BLOCKED ? LOCK_REENTERING : LOCK_WAITING, object)->monitor =
+            waits->waiting_monitor;
+    } else if (thread->status == STATUS_PARKED || thread->status == STATUS_PARKED_TIMED) {
+        uint64_t blocker = object_get(vm, thread->object, "java.lang.Thread.parkBlocker");
+        if (blocker)
+            add(builder, LOCK_PARKING, blocker);
+    } else if (waits->runs_on && thread->status == STATUS_RUNNABLE &&
+               vm_get(vm, waits->runs_on->address, "JavaThread::_thread_state") == vm_constant(vm, "_thread_blocked")) {
+        const struct klass *klass = find_awaited_class(vm, waits->runs_on->address);
+        if (klass)
+            add(builder, LOCK_CLASS_INITIALIZATION, 0)->klass = klass;
+    }
+}
+
+static bool is_at_lock_entry(struct vm *vm, const struct location *location) {
+    return (location->bci == 0 && location->method->access & ACC_SYNCHRONIZED) ||
+           target_number(vm->target, location->method->code + location->bci, 1) == MONITORENTER;
+}
+
+/* Where a reference can mean two objects, the right one is locked, or is the one that the thread waits for. */
+static uint64_t choose(struct builder *builder, const struct java_thread *thread, const struct thread_waits *waits,
+                       struct frame_object owner) {
+    struct vm *vm = builder->vm;
+    if (!owner.other)
+        return owner.object;
+    const struct platform_thread *platform = waits->runs_on;
+    bool is_other = find(builder, owner.other) || monitor_object(vm, waits->entering_monitor) == owner.other ||
+                    (platform ? monitor_is_held_by(vm, owner.other, platform, thread->id)
+                              : (vm_word(vm, owner.object) & MARK_LOCK_BITS) == MARK_UNLOCKED);
+    return is_other ? owner.other : owner.object;
+}
+
+void locks_add_frame(struct builder *builder, struct java_thread *thread, const struct thread_waits *waits,
+                     size_t index, size_t scope, bool is_top) {
+    struct vm *vm = builder->vm;
+    const struct stack_frame *shown = VECTOR_LAST(&builder->frames);
+    bool is_whole = frame_monitors(&builder->walk, index, scope, &builder->monitors);
+    VECTOR_EACH (monitor, &builder->monitors) {
+        uint64_t object = choose(builder, thread, waits, monitor->owner);
+        if (monitor->is_eliminated) {
+            if (shown->is_approximate)
+                continue;
+            struct lock *lock = add(builder, LOCK_ELIMINATED, object);
+            lock->klass = object ? lock->klass : monitor->replaced_klass;
+            continue;
+        }
+        const struct lock *awaited = builder->locks.count ? builder->locks.items : NULL;
+        bool is_in_wait =
+            awaited && awaited->object == object && (awaited->kind == LOCK_WAITING || awaited->kind == LOCK_REENTERING);
+        enum lock_kind kind = is_in_wait ? LOCK_RELEASED_BY_WAIT : LOCK_HELD;
+        if (is_top && !is_in_wait && object && monitor_object(vm, waits->entering_monitor) == object) {
+            kind = LOCK_ENTERING;
+        } else if (waits->runs_on && (shown->is_approximate || (is_top && is_at_lock_entry(vm, shown->location))) &&
+                   !is_in_wait && !monitor_is_held_by(vm, object, waits->runs_on, thread->id)) {
+            /* Between safepoints the frame's record may be for a neighbouring instruction. */
+            if (shown->is_approximate)
+                continue;
+            kind = LOCK_ENTERING;
+        }
+        struct lock *lock = add(builder, kind, object);
+        lock->monitor = kind == LOCK_ENTERING ? waits->entering_monitor : 0;
+        is_whole &= lock->object != 0;
+        is_top = false;
+    }
+    if (!is_whole && !shown->is_approximate && !thread->problem)
+        thread->problem = "some of its locks cannot be read";
+}
+
+/* Puts a lock that belongs to no frame's record under the top Java frame. */
+static struct lock *add_at_top(struct builder *builder, enum lock_kind kind, uint64_t object) {
+    size_t top = 0, position = 0;
+    while (top + 1 < builder->frames.count && builder->frames.items[top].mode == MODE_NOT_JAVA)
+        top++;
+    while (position < builder->locks.count && builder->locks.items[position].frame <= top)
+        position++;
+    VECTOR_PUSH(&builder->locks, {0});
+    struct lock *lock = &builder->locks.items[position];
+    memmove(lock + 1, lock, (builder->locks.count - 1 - position) * sizeof *lock);
+    *lock = lock_on(builder->vm, kind, top, object);
+    return lock;
+}
+
+void locks_finish(struct builder *builder, struct java_thread *thread, const struct thread_waits *waits) {
+    struct vm *vm = builder->vm;
+    uint64_t entering = monitor_object(vm, waits->entering_monitor);
+    if (entering && thread->status == STATUS_BLOCKED && !find(builder, entering))
+        add_at_top(builder, LOCK_ENTERING, entering)->monitor = waits->entering_monitor; /* Through JNI. */
+
+    /* The lock stack is exact at any instruction, so it fills in what an approximate frame has lost. */
+    word_list held = {0};
+    if (waits->runs_on && !thread->partner && builder->walk.frames.count &&
+        builder->walk.frames.items[0].is_approximate)
+        lock_stack_read(vm, waits->runs_on, &held);
+    VECTOR_EACH (object, &held) {
+        if (!find(builder, *object) && monitor_is_held_by(vm, *object, waits->runs_on, thread->id))
+            add_at_top(builder, LOCK_HELD, *object);
+    }
+    VECTOR_FREE(&held);
+
+    thread->lock_count = builder->locks.count;
+    if (thread->lock_count)
+        thread->locks = arena_copy(&vm->arena, builder->locks.items, builder->locks.count * sizeof(struct lock));
+}

@@ -1,0 +1,79 @@
+/* From physical frames to the stack that is shown: inlined methods unfolded, native frames woven in. */
+#include "hotspot/arch/cpu.h"
+#include "hotspot/threads/builder.h"
+#include "target/unwind.h"
+
+enum {
+    DEEPEST_NATIVE_STACK = 100000,
+    NO_UNWIND_DATA_KEY = 1
+};
+
+static void add_frame(struct builder *builder, const struct location *location, enum frame_mode mode,
+                      bool is_approximate) {
+    VECTOR_PUSH(&builder->frames, {location, mode, is_approximate});
+}
+
+void builder_add_native_frames(struct builder *builder, struct registers registers) {
+    struct vm *vm = builder->vm;
+    enum unwind_result result = UNWIND_CALLER;
+    for (int depth = 0; result == UNWIND_CALLER && !code_cache_holds(vm, registers.pc); depth++) {
+        add_frame(builder, location_in_native_code(vm, registers.pc, registers.pc_is_return_address), MODE_NOT_JAVA,
+                  false);
+        result = depth < DEEPEST_NATIVE_STACK ? unwind_step(vm->target, &registers) : UNWIND_FAILED;
+    }
+    if (result == UNWIND_FAILED)
+        add_frame(builder, location_in_stub(vm, NO_UNWIND_DATA_KEY, "(native frames that cannot be unwound)"),
+                  MODE_NOT_JAVA, false);
+}
+
+static void add_stub(struct builder *builder, const struct frame *frame) {
+    struct vm *vm = builder->vm;
+    const struct blob *blob = frame->site->blob;
+    bool is_entry = frame->site->kind == CODE_ENTRY;
+    add_frame(builder, location_in_stub(vm, is_entry ? frame->pc : blob->address, is_entry ? "call_stub" : blob->name),
+              MODE_NOT_JAVA, false);
+    if (frame->site->kind == CODE_STUB)
+        return;
+    struct frame caller = frame_caller_by_fp(vm, frame->fp);
+    struct registers registers = {.pc = caller.pc, .pc_is_return_address = true};
+    register_set(&registers, vm->target->arch->sp_register, caller.sp);
+    register_set(&registers, vm->target->arch->fp_register, caller.fp);
+    builder_add_native_frames(builder, registers);
+}
+
+const struct stack *builder_share_stack(struct builder *builder) {
+    struct arena *arena = &builder->vm->arena;
+    struct interned *entry =
+        intern(&builder->stacks, arena, builder->frames.items, builder->frames.count * sizeof(struct stack_frame));
+    if (!entry->value)
+        entry->value =
+            arena_copy(arena, &(struct stack){builder->frames.count, (const struct stack_frame *)entry->bytes},
+                       sizeof(struct stack));
+    return entry->value;
+}
+
+void builder_set_stack(struct builder *builder, struct java_thread *thread, const struct thread_waits *waits,
+                       size_t first, size_t end) {
+    builder->frames.count = builder->locks.count = 0;
+    if (builder->options.native_frames && waits->runs_on && waits->runs_on->target_id)
+        builder_add_native_frames(builder, waits->runs_on->registers);
+    bool is_top = true;
+    for (size_t index = first; index < end; index++) {
+        const struct frame *frame = &builder->walk.frames.items[index];
+        size_t scope_count = frame->location ? 1 : frame->site->scope_count;
+        if (!scope_count && builder->options.native_frames)
+            add_stub(builder, frame);
+        for (size_t scope = 0; scope < scope_count; scope++, is_top = false) {
+            if (frame->location)
+                add_frame(builder, frame->location, MODE_INTERPRETED, frame->is_approximate);
+            else
+                add_frame(builder, frame->site->scopes[scope].location,
+                          scope + 1 < scope_count ? MODE_INLINED : MODE_COMPILED, frame->is_approximate);
+            if (is_top)
+                locks_add_awaited(builder, thread, waits, index);
+            locks_add_frame(builder, thread, waits, index, scope, is_top);
+        }
+    }
+    locks_finish(builder, thread, waits);
+    thread->stack = builder_share_stack(builder);
+}

@@ -1,0 +1,224 @@
+#include "hotspot/threads/thread_dump.h"
+
+#include "hotspot/monitor.h"
+#include "hotspot/threads/builder.h"
+#include "hotspot/threads/virtual_threads.h"
+
+enum {
+    DEEPEST_NESTING = 1000
+};
+
+/* Since JDK 19 a platform thread keeps some of its fields in a holder. */
+static uint64_t thread_field(struct vm *vm, uint64_t object, const char *own, const char *in_holder) {
+    uint64_t holder = object_get(vm, object, "java.lang.Thread.holder");
+    return holder ? object_get(vm, holder, in_holder) : object_get(vm, object, own);
+}
+
+static struct java_thread describe_platform_thread(struct vm *vm, const struct platform_thread *platform) {
+    uint64_t object = platform->object;
+    struct java_thread thread = {
+        .kind = THREAD_PLATFORM,
+        .name = object_string(vm, object_get(vm, object, "java.lang.Thread.name")),
+        .id = (int64_t)object_get(vm, object, "java.lang.Thread.tid"),
+        .object = object,
+        .address = platform->address,
+        .last_java_sp =
+            vm_get(vm, platform->address + vm_offset(vm, "JavaThread::_anchor"), "JavaFrameAnchor::_last_Java_sp"),
+        .native_id = platform->native_id,
+        .status = thread_field(vm, object, "java.lang.Thread.threadStatus", "threadStatus"),
+        .priority = thread_field(vm, object, "java.lang.Thread.priority", "priority"),
+        .is_daemon = thread_field(vm, object, "java.lang.Thread.daemon", "daemon"),
+        .os_state = target_number(vm->target, os_thread_of(vm, platform->address) + vm->unexported.os_thread_state, 4),
+    };
+    if (object && !klass_is_a(object_klass(vm, object), "java.lang.Thread")) {
+        thread.object = 0;
+        thread.status = STATUS_UNKNOWN;
+        thread.problem = "its Thread object cannot be read";
+    }
+    if (!thread.name && platform->target_id)
+        thread.name = target_thread_name(vm->target, platform->target_id);
+    if (!thread.name)
+        thread.name = "<no name>";
+    return thread;
+}
+
+/* Containers hold platform threads too, and for a moment virtual ones that have not started or have ended. */
+static void add_virtual_thread(struct builder *builder, struct virtual_states *states, uint64_t object) {
+    struct vm *vm = builder->vm;
+    struct klass *klass = object_klass(vm, object);
+    if (!klass)
+        warn_partial(vm->warnings, "some virtual threads are left out: their objects cannot be read");
+    if (!klass || !klass_field(vm, klass, "java.lang.VirtualThread.cont"))
+        return;
+    enum thread_status status = virtual_thread_status(vm, states, object, klass);
+    if (status == STATUS_NEW || status == STATUS_TERMINATED)
+        return;
+    const char *name = object_string(vm, object_get_as(vm, object, klass, "java.lang.Thread.name"));
+    VECTOR_PUSH(&builder->dump->threads, {.kind = THREAD_VIRTUAL,
+                                          .name = name ? name : "",
+                                          .id = (int64_t)object_get_as(vm, object, klass, "java.lang.Thread.tid"),
+                                          .object = object,
+                                          .status = status,
+                                          .priority = 5,
+                                          .is_daemon = true});
+}
+
+static uint64_t continuation_of(struct vm *vm, const struct java_thread *thread) {
+    return object_get(vm, thread->object, "java.lang.VirtualThread.cont");
+}
+
+static void read_unmounted(struct builder *builder, struct java_thread *thread) {
+    struct vm *vm = builder->vm;
+    struct frame_walk *walk = &builder->walk;
+    walk->frames.count = 0;
+    /* It may have yielded from inside continuations of its own; then the innermost has the top frames. */
+    uint64_t outermost = continuation_of(vm, thread), continuation = outermost;
+    int depth = 0;
+    for (uint64_t child;
+         depth < DEEPEST_NESTING && (child = object_get(vm, continuation, "jdk.internal.vm.Continuation.child"));
+         depth++)
+        continuation = child;
+    for (; depth >= 0 && !thread->problem; depth--) {
+        thread->problem = frame_walk_chunks(walk, depth ? continuation : outermost);
+        continuation = depth ? object_get(vm, continuation, "jdk.internal.vm.Continuation.parent") : 0;
+    }
+    if (thread->status == STATUS_CARRYING)
+        thread->status = STATUS_RUNNABLE;
+    uint64_t waiter = object_get(vm, thread->object, "java.lang.VirtualThread.objectWaiter");
+    uint64_t monitor = waiter ? vm_word(vm, waiter + OBJECT_WAITER_MONITOR) : 0;
+    if (monitor && !object_klass(vm, monitor_object(vm, monitor)))
+        monitor = 0;
+    builder_set_stack(builder, thread, &(struct thread_waits){NULL, monitor, monitor}, 0, walk->frames.count);
+}
+
+static struct java_thread *find_mounted(struct builder *builder, const struct map *by_continuation) {
+    return builder->walk.virtual_entry ? map_get(by_continuation, builder->walk.virtual_continuation) : NULL;
+}
+
+static void read_platform(struct builder *builder, size_t index, const struct map *by_continuation) {
+    struct vm *vm = builder->vm;
+    struct frame_walk *walk = &builder->walk;
+    const struct platform_thread *platform = &builder->platform_threads.items[index];
+    struct java_thread *thread = &builder->dump->threads.items[index];
+    platform_thread_walk(platform, walk);
+    struct thread_waits waits = {
+        platform,
+        vm_get(vm, platform->address, "JavaThread::_current_pending_monitor|Thread::_current_pending_monitor"),
+        vm_get(vm, platform->address, "JavaThread::_current_waiting_monitor|Thread::_current_waiting_monitor"),
+    };
+    size_t first = 0;
+    struct java_thread *mounted = find_mounted(builder, by_continuation);
+    if (mounted && !mounted->partner) {
+        const struct frame *frames = walk->frames.items;
+        while (first < walk->frames.count &&
+               (frames[first].chunk ||
+                (frames[first].sp < walk->virtual_entry && frames[first].unextended_sp != walk->virtual_entry)))
+            first++;
+        if (mounted->status == STATUS_CARRYING)
+            mounted->status = thread->status;
+        mounted->partner = thread;
+        mounted->native_id = thread->native_id;
+        mounted->problem = walk->problem;
+        thread->partner = mounted;
+        thread->status = STATUS_CARRYING;
+        if (first)
+            builder_set_stack(builder, mounted, &waits, 0, first);
+        waits = (struct thread_waits){0};
+        first += first < walk->frames.count && frames[first].site->kind == CODE_CONTINUATION_ENTRY;
+    }
+    /* A carrier's own frames are whole if the walk got down to them. */
+    if (!thread->problem && (!thread->partner || first == walk->frames.count))
+        thread->problem = walk->problem;
+    builder_set_stack(builder, thread, &waits, first, walk->frames.count);
+}
+
+static void read_stacks(struct builder *builder) {
+    struct vm *vm = builder->vm;
+    size_t platform_count = builder->platform_threads.count;
+    struct java_thread *threads = builder->dump->threads.items;
+    struct map by_continuation = {0};
+    for (size_t i = platform_count; i < builder->dump->threads.count; i++) {
+        if (threads[i].kind == THREAD_VIRTUAL && threads[i].stack == NULL)
+            map_put(&by_continuation, continuation_of(vm, &threads[i]), &threads[i]);
+    }
+    for (size_t i = 0; i < platform_count; i++)
+        read_platform(builder, i, &by_continuation);
+    for (size_t i = platform_count; i < builder->dump->threads.count; i++) {
+        const char *problem = threads[i].problem;
+        if (threads[i].stack)
+            continue;
+        threads[i].problem = NULL;
+        read_unmounted(builder, &threads[i]);
+        threads[i].problem = problem ? problem : threads[i].problem;
+    }
+    map_free(&by_continuation);
+}
+
+/* Those that no carrier runs are read at once, while their objects are at hand. */
+static void add_virtual_threads(struct builder *builder) {
+    struct vm *vm = builder->vm;
+    struct map running = {0};
+    VECTOR_EACH (carrier, &builder->platform_threads) {
+        uint64_t continuation = object_get(vm, carrier->object, "java.lang.Thread.cont");
+        for (int depth = 0; continuation && depth < DEEPEST_NESTING; depth++) {
+            map_put(&running, continuation, carrier);
+            continuation = object_get(vm, continuation, "jdk.internal.vm.Continuation.parent");
+        }
+    }
+    word_list objects = {0};
+    virtual_threads_find_mounted(vm, &builder->platform_threads, &objects);
+    if (!builder->options.skip_unmounted)
+        virtual_threads_find_all(vm, &builder->platform_threads, &objects);
+    struct virtual_states states = {0};
+    VECTOR_EACH (object, &objects) {
+        size_t count = builder->dump->threads.count;
+        add_virtual_thread(builder, &states, *object);
+        struct java_thread *added = count < builder->dump->threads.count ? VECTOR_LAST(&builder->dump->threads) : NULL;
+        if (added && !map_get(&running, continuation_of(vm, added)))
+            read_unmounted(builder, added);
+    }
+    VECTOR_FREE(&objects);
+    map_free(&running);
+}
+
+static void warn_about_problems(struct vm *vm, const struct thread_dump *dump) {
+    size_t count = 0;
+    const struct java_thread *example = NULL;
+    VECTOR_EACH (thread, &dump->threads) {
+        if (thread->problem && !count++)
+            example = thread;
+    }
+    if (example)
+        warn_partial(vm->warnings, "%zu %s not shown whole, such as \"%s\" #%lld: %s", count,
+                     count == 1 ? "thread is" : "threads are", example->name, (long long)example->id, example->problem);
+    if (vm->is_collecting)
+        warn_partial(vm->warnings,
+                     "the JVM was moving objects in a garbage collection: frames are right, but thread names, "
+                     "locks and virtual threads may be missing or wrong");
+}
+
+void thread_dump_read(struct vm *vm, struct thread_dump_options options, struct thread_dump *out) {
+    struct builder builder = {.vm = vm, .options = options, .dump = out, .walk.vm = vm};
+    *out = (struct thread_dump){0};
+    platform_threads_list(vm, &builder.platform_threads);
+    VECTOR_EACH (platform, &builder.platform_threads)
+        VECTOR_PUSH(&out->threads, describe_platform_thread(vm, platform));
+    add_virtual_threads(&builder);
+    if (options.native_frames)
+        native_threads_add(&builder);
+    /* From here on the threads point at each other, so none is added. */
+    read_stacks(&builder);
+    lock_owners_resolve(&builder);
+    warn_about_problems(vm, out);
+
+    VECTOR_FREE(&builder.platform_threads);
+    VECTOR_FREE(&builder.walk.frames);
+    VECTOR_FREE(&builder.frames);
+    VECTOR_FREE(&builder.locks);
+    VECTOR_FREE(&builder.monitors);
+    interner_free(&builder.stacks);
+}
+
+void thread_dump_free(struct thread_dump *dump) {
+    VECTOR_FREE(&dump->threads);
+}

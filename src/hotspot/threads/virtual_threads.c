@@ -1,0 +1,162 @@
+#include "hotspot/threads/virtual_threads.h"
+
+#include "hotspot/java_maps.h"
+
+enum {
+    DEEPEST_SCOPES = 100000
+};
+
+static bool is_virtual(struct vm *vm, uint64_t thread) {
+    struct klass *klass = object_klass(vm, thread);
+    return klass && klass_field(vm, klass, "java.lang.VirtualThread.cont");
+}
+
+void virtual_threads_prepare(struct vm *vm) {
+    if (!vm->thread_containers && vm_has(vm, "JavaThread::_vthread"))
+        vm->thread_containers = klasses_find_boot(vm, "jdk/internal/vm/ThreadContainers");
+}
+
+void virtual_threads_find_mounted(struct vm *vm, const platform_thread_list *carriers, word_list *out) {
+    if (!vm_has(vm, "JavaThread::_vthread"))
+        return;
+    VECTOR_EACH (carrier, carriers) {
+        uint64_t thread = vm_get_object(vm, carrier->address, "JavaThread::_vthread");
+        if (is_virtual(vm, thread))
+            VECTOR_PUSH(out, thread);
+    }
+}
+
+/* Executors, scopes and the shared containers of pools each keep their threads in a set of their own. */
+static bool add_container(struct vm *vm, uint64_t container, word_list *out) {
+    uint64_t flock = object_get(vm, container, "flock");
+    uint64_t holder = flock ? flock : container;
+    uint64_t set = object_get(vm, holder, "threads");
+    return (!container || object_klass(vm, container)) &&
+           java_key_set_members(vm, set ? set : object_get(vm, holder, "virtualThreads"), out);
+}
+
+static bool add_scopes_of(struct vm *vm, uint64_t thread, word_list *out) {
+    bool is_whole = true;
+    uint64_t scope = object_get(vm, thread, "java.lang.Thread.headStackableScopes");
+    for (int depth = 0; scope && depth < DEEPEST_SCOPES; depth++) {
+        is_whole &= add_container(vm, scope, out);
+        scope = object_get(vm, scope, "jdk.internal.vm.StackableScope.previous");
+    }
+    return is_whole && !scope;
+}
+
+static bool add_registered_containers(struct vm *vm, struct klass *containers, word_list *out) {
+    word_list references = {0};
+    bool is_whole = java_key_set_members(vm, klass_get_static(vm, containers, "CONTAINER_REGISTRY"), &references);
+    VECTOR_EACH (reference, &references)
+        is_whole &= add_container(vm, object_get(vm, *reference, "java.lang.ref.Reference.referent"), out);
+    VECTOR_FREE(&references);
+    return is_whole;
+}
+
+/* The value of a LongAdder. */
+static int64_t sum_of(struct vm *vm, uint64_t adder) {
+    uint64_t sum = object_get(vm, adder, "base");
+    struct java_array cells = object_as_array(vm, object_get(vm, adder, "cells"));
+    for (uint32_t i = 0; i < MIN_OF(cells.length, 4096); i++)
+        sum += object_get(vm, object_load(vm, cells.elements + (uint64_t)i * cells.element_size), "value");
+    return (int64_t)sum;
+}
+
+static bool add_root_container(struct vm *vm, struct klass *containers, word_list *out) {
+    uint64_t root = klass_get_static(vm, containers, "ROOT_CONTAINER");
+    struct klass *klass = object_klass(vm, root);
+    int64_t untracked = sum_of(vm, klass_get_static(vm, klass, "VTHREAD_COUNT"));
+    if (untracked > 0)
+        warn_partial(
+            vm->warnings,
+            "%lld virtual threads were started directly under -Djdk.trackAllThreads=false; those that are unmounted "
+            "are not listed",
+            (long long)untracked);
+    return (klass || !root) && java_key_set_members(vm, klass_get_static(vm, klass, "VTHREADS"), out);
+}
+
+/* A scope is known only to the thread that opened it, and each thread in it can open more. */
+static bool add_scopes(struct vm *vm, const platform_thread_list *carriers, word_list *threads) {
+    bool is_whole = true;
+    word_list forked = {0};
+    VECTOR_EACH (carrier, carriers)
+        is_whole &= add_scopes_of(vm, carrier->object, &forked);
+    VECTOR_EACH (thread, threads)
+        is_whole &= add_scopes_of(vm, *thread, &forked);
+    struct map seen = {0};
+    for (size_t i = 0; i < forked.count; i++) {
+        uint64_t thread = forked.items[i];
+        if (map_get(&seen, thread))
+            continue;
+        map_put(&seen, thread, threads);
+        VECTOR_PUSH(threads, thread);
+        is_whole &= add_scopes_of(vm, thread, &forked);
+    }
+    if (forked.count)
+        words_make_set(threads);
+    map_free(&seen);
+    VECTOR_FREE(&forked);
+    return is_whole;
+}
+
+void virtual_threads_find_all(struct vm *vm, const platform_thread_list *carriers, word_list *out) {
+    virtual_threads_prepare(vm);
+    struct klass *containers = klass_at(vm, vm->thread_containers);
+    if (!containers)
+        return; /* Starting the first virtual thread loads it. */
+    bool is_whole = object_klass(vm, klass_mirror(vm, containers));
+    is_whole &= add_root_container(vm, containers, out);
+    is_whole &= add_registered_containers(vm, containers, out);
+    words_make_set(out);
+    is_whole &= add_scopes(vm, carriers, out);
+    if (!is_whole)
+        warn_partial(vm->warnings, "the JVM's lists of virtual threads cannot all be read; some may be missing");
+}
+
+/* The numbers differ between releases, but the constants are there to be read. */
+static void read_states(struct vm *vm, struct klass *klass, struct virtual_states *states) {
+    static const struct {
+        const char *constant;
+        enum thread_status status;
+    } meanings[] = {
+        {"NEW", STATUS_NEW},
+        {"STARTED", STATUS_RUNNABLE},
+        {"RUNNABLE", STATUS_RUNNABLE},
+        {"RUNNING", STATUS_CARRYING},
+        {"PARKING", STATUS_RUNNABLE},
+        {"PARKED", STATUS_PARKED},
+        {"PINNED", STATUS_PARKED},
+        {"TIMED_PARKING", STATUS_RUNNABLE},
+        {"TIMED_PARKED", STATUS_PARKED_TIMED},
+        {"TIMED_PINNED", STATUS_PARKED_TIMED},
+        {"UNPARKED", STATUS_RUNNABLE},
+        {"YIELDING", STATUS_RUNNABLE},
+        {"YIELDED", STATUS_RUNNABLE},
+        {"BLOCKING", STATUS_BLOCKED},
+        {"BLOCKED", STATUS_BLOCKED},
+        {"UNBLOCKED", STATUS_RUNNABLE},
+        {"WAITING", STATUS_RUNNABLE},
+        {"WAIT", STATUS_IN_WAIT},
+        {"TIMED_WAITING", STATUS_RUNNABLE},
+        {"TIMED_WAIT", STATUS_IN_TIMED_WAIT},
+        {"TERMINATED", STATUS_TERMINATED},
+    };
+    for (size_t i = 0; i < COUNT_OF(states->status); i++)
+        states->status[i] = STATUS_UNKNOWN;
+    for (size_t i = 0; i < COUNT_OF(meanings); i++) {
+        uint64_t value = klass_get_static(vm, klass, meanings[i].constant);
+        if (klass_field(vm, klass, meanings[i].constant) && value < COUNT_OF(states->status))
+            states->status[value] = meanings[i].status;
+    }
+    states->suspended_bit = klass_get_static(vm, klass, "SUSPENDED");
+    states->is_read = true;
+}
+
+enum thread_status virtual_thread_status(struct vm *vm, struct virtual_states *states, uint64_t thread,
+                                         struct klass *klass) {
+    if (!states->is_read)
+        read_states(vm, klass, states);
+    uint64_t state = object_get_as(vm, thread, klass, "java.lang.VirtualThread.state") & ~states->suspended_bit;
+    return state < COUNT_OF(states->status) ? states->status[state] : STATUS_UNKNOWN;
+}

@@ -1,0 +1,81 @@
+/* Every fact about HotSpot's layout that its tables do not tell, each with its reason. CPUs add theirs in arch/. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct vm;
+
+enum {
+    /* ContinuationEntry is private to the VM. It has started with these fields since virtual threads arrived. */
+    CONTINUATION_ENTRY_PARENT = 0,
+    CONTINUATION_ENTRY_CONTINUATION = 8,
+    CONTINUATION_ENTRY_FLAGS = 24,
+    CONTINUATION_ENTRY_IS_VIRTUAL_THREAD = 1,
+
+    /* Bits of the injected field StackChunk.flags. */
+    CHUNK_IS_IN_GC_MODE = 0x08,
+    CHUNK_HAS_BITMAP = 0x10,
+
+    /* ObjectWaiter (24+) is not exported. The monitor found here is checked before use. */
+    OBJECT_WAITER_MONITOR = 32,
+
+    /* The JavaCallWrapper of an entry frame starts with its thread. Only used to reject a false entry frame. */
+    CALL_WRAPPER_THREAD = 0,
+
+    /* A code heap's segment map marks free segments so. */
+    FREE_SEGMENT = 0xff,
+
+    /* Access flags of the six-slot field records (up to 20). The tables of 8 lack both. */
+    FIELD_IS_INJECTED = 0x400,
+    FIELD_HAS_GENERIC_SIGNATURE = 0x800,
+
+    /* In 8, InstanceKlass::_misc_flags is the u2 before _minor_version. */
+    MISC_FLAGS_BEFORE_MINOR_VERSION = 2,
+    MISC_IS_ANONYMOUS = 1 << 3,
+
+    /* Up to 11, the table of flags also lists those that exist only in debug builds, with one of these bits. */
+    FLAG_IS_DEBUG_ONLY = 3 << 8,
+    FLAG_ORIGIN_MASK = 15,
+    FLAG_WAS_ON_COMMAND_LINE = 1 << 17,
+
+    /* The bits of a generational ZGC pointer on x86-64. */
+    Z_REMEMBERED_BITS = 0x30,
+    Z_REMAPPED_SHIFT = 12,
+    Z_METADATA_BITS = 0xffff,
+
+    /* ZGeneration is not exported. It is found inside ZHeap by its id and its two pointers back into the heap. */
+    Z_GENERATION_ID = 8,
+    Z_GENERATION_PAGE_ALLOCATOR = 16,
+    Z_GENERATION_PAGE_TABLE = 24,
+    Z_GENERATION_FORWARDING_TABLE = 32,
+};
+
+/* The tags of values in a compiled frame's debug data. */
+enum scope_tag {
+    TAG_LOCATION,
+    TAG_INT,
+    TAG_OOP,
+    TAG_LONG,
+    TAG_DOUBLE,
+    TAG_OBJECT,
+    TAG_OBJECT_ID,
+    TAG_BOX,
+    TAG_MARKER,
+    TAG_MERGE,
+};
+
+struct unexported {
+    uint8_t stream_bias;         /* Added to each byte of a compressed integer. */
+    bool objects_have_root_flag; /* In debug data. */
+    bool frames_hold_mirror;     /* Interpreted ones. */
+    uint64_t os_thread_state;    /* An offset in OSThread. */
+};
+
+void unexported_resolve(struct vm *vm, struct unexported *out);
+/* Where an upcall stub's frame keeps the anchor of the Java frames below it, from its sp. */
+uint64_t unexported_upcall_anchor_offset(struct vm *vm, uint64_t stub);
+/* From 17 on, a flag's type is a number in a private enumeration. */
+const char *unexported_flag_type(uint64_t number);
+/* The tables of 8 and 11 lack the origins. Their numbers have never changed. */
+const char *unexported_flag_origin(uint64_t number);

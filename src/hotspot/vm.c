@@ -1,0 +1,179 @@
+#include "hotspot/vm.h"
+
+#include "base/clock.h"
+#include "hotspot/arch/cpu.h"
+#include "hotspot/code.h"
+#include "hotspot/flags.h"
+#include "hotspot/gc/collector.h"
+
+#include <unistd.h>
+
+enum {
+    LONGEST_C_STRING = 4 << 20
+};
+
+static const double COLLECTION_WAIT_SECONDS = 3.0;
+
+static const struct vmstructs_entry *require(struct vm *vm, const char *names) {
+    const struct vmstructs_entry *entry = vmstructs_find(&vm->tables, names);
+    if (!entry)
+        warn_partial(vm->warnings, "this JVM does not describe %s; what depends on it is missing or may be wrong",
+                     names);
+    return entry;
+}
+
+uint64_t vm_constant(struct vm *vm, const char *names) {
+    const struct vmstructs_entry *entry = require(vm, names);
+    return entry ? entry->value : 0;
+}
+
+uint64_t vm_get(struct vm *vm, uint64_t base, const char *names) {
+    const struct vmstructs_entry *entry = require(vm, names);
+    return entry ? target_number(vm->target, base + entry->value, entry->width) : 0;
+}
+
+const char *vm_c_string(struct vm *vm, uint64_t address) {
+    return address ? target_string(vm->target, address, LONGEST_C_STRING, &vm->arena) : NULL;
+}
+
+static struct error *explain_no_hotspot(struct target *target) {
+    if (module_named(target, "libj9vm"))
+        return error_new(ERROR_UNSUPPORTED,
+                         "%s runs OpenJ9, and jloupe reads only HotSpot; use OpenJ9's own jcmd, or jdmpview for a core",
+                         target->name);
+    return error_new(ERROR_UNSUPPORTED, "%s is not a JVM: it has no libjvm.so loaded; `jloupe ps` lists the JVMs here",
+                     target->name);
+}
+
+static struct error *read_version(struct vm *vm) {
+    vm->version = vm_c_string(vm, vm_static(vm, "Abstract_VM_Version::_s_vm_release"));
+    vm->build = vm_c_string(vm, vm_static(vm, "Abstract_VM_Version::_s_internal_vm_info_string"));
+    /* Up to 8, HotSpot had version numbers of its own. */
+    bool has_jdk_numbering = vm_has(vm, "Abstract_VM_Version::_vm_security_version");
+    vm->release = has_jdk_numbering ? (int)vm_static(vm, "Abstract_VM_Version::_vm_major_version")
+                                    : (int)vm_get(vm, vm_offset(vm, "JDK_Version::_current"), "JDK_Version::_major");
+    if (!vm->version || !vm->build || !vm->release)
+        return error_new(ERROR_FAILED, "the JVM in %s has not started yet; try again in a moment", vm->target->name);
+    return NULL;
+}
+
+struct error *vm_open(struct target *target, struct vm **out) {
+    *out = NULL;
+    struct module *libjvm = module_named(target, "libjvm.so");
+    if (!libjvm || module_named(target, "libj9vm"))
+        return explain_no_hotspot(target);
+    struct vm *vm = memory_allocate(1, sizeof *vm);
+    vm->target = target;
+    vm->libjvm = libjvm;
+    vm->warnings = target->warnings;
+    struct error *error = vmstructs_read(&vm->tables, libjvm);
+    if (!error)
+        error = read_version(vm);
+    if (error)
+        vm_close(vm);
+    else
+        *out = vm;
+    return error;
+}
+
+static void read_object_format(struct vm *vm) {
+    vm->oops = (struct compression){
+        vm_flag_number(vm, "UseCompressedOops"),
+        vm_static(vm, "CompressedOops::_base|CompressedOops::_narrow_oop._base|Universe::_narrow_oop._base"),
+        vm_static(vm, "CompressedOops::_shift|CompressedOops::_narrow_oop._shift|Universe::_narrow_oop._shift") % 64,
+    };
+    vm->klasses = (struct compression){
+        vm_flag_number(vm, "UseCompressedClassPointers"),
+        vm_static(vm, "CompressedKlassPointers::_base|CompressedKlassPointers::_narrow_klass._base|"
+                      "Universe::_narrow_klass._base"),
+        vm_static(vm, "CompressedKlassPointers::_shift|CompressedKlassPointers::_narrow_klass._shift|"
+                      "Universe::_narrow_klass._shift") %
+            64,
+    };
+    vm->reference_size = vm->oops.is_on ? 4 : 8;
+    if (vm_flag_number(vm, "UseCompactObjectHeaders"))
+        vm->compact_klass_shift = vm_constant(vm, "markWord::klass_shift") % 64;
+    vm->array_length_offset = vm->compact_klass_shift ? 8 : vm->klasses.is_on ? 12 : 16;
+}
+
+static bool is_tested_release(int release) {
+    return release == 8 || release == 11 || release == 17 || (release >= 21 && release <= 25);
+}
+
+struct error *vm_prepare(struct vm *vm) {
+    const char *name = vm->target->name;
+    if (vm->release < 8)
+        return error_new(ERROR_UNSUPPORTED, "%s runs JDK %d, and jloupe reads 8 and later; use that JDK's jstack -F",
+                         name, vm->release);
+    if (!is_tested_release(vm->release))
+        warn_remark(vm->warnings,
+                    "JDK %d is not among the tested releases (8, 11, 17, 21 to 25); check what you read here",
+                    vm->release);
+    vm->object_klass = vm_static(vm, "vmClasses::_klasses[static_cast<int>(vmClassID::Object_klass_knum)]|"
+                                     "SystemDictionary::_well_known_klasses[SystemDictionary::Object_klass_knum]");
+    if (!vm->object_klass || !vm_static(vm, "StubRoutines::_call_stub_return_address"))
+        return error_new(ERROR_FAILED, "the JVM in %s %s", name,
+                         vm->target->is_live ? "has not finished starting; try again in a moment"
+                                             : "died before it had started; see its output or its hs_err file");
+    unexported_resolve(vm, &vm->unexported);
+    vm->cpu = cpu_for(vm->target->arch);
+    TRY(vm_flags_read(vm));
+    read_object_format(vm);
+    return collector_open(vm);
+}
+
+static bool is_collecting(struct vm *vm) {
+    return vm_get(vm, vm_static(vm, "Universe::_collectedHeap"),
+                  "CollectedHeap::_is_stw_gc_active|CollectedHeap::_is_gc_active");
+}
+
+/* Watches the running process, so that waiting costs it no pause. */
+static void await_end_of_collection(struct vm *vm, double deadline) {
+    while (vm->target->is_live && clock_seconds() < deadline) {
+        target_forget_memory(vm->target);
+        if (!is_collecting(vm))
+            return;
+        usleep(200);
+    }
+}
+
+static void forget_decoded(struct vm *vm) {
+    map_free(&vm->klass_by_address);
+    map_free(&vm->method_by_address);
+    map_free(&vm->location_by_key);
+    map_free(&vm->field_by_literal);
+    map_free(&vm->monitor_by_object);
+    vm->monitors_are_indexed = false;
+    code_cache_close(vm);
+}
+
+struct error *vm_pause(struct vm *vm) {
+    double deadline = clock_seconds() + COLLECTION_WAIT_SECONDS;
+    for (;;) {
+        await_end_of_collection(vm, deadline);
+        TRY(target_pause(vm->target));
+        vm->is_collecting = is_collecting(vm);
+        if (!vm->is_collecting || !vm->target->is_live || clock_seconds() >= deadline)
+            break;
+        target_resume(vm->target);
+    }
+    forget_decoded(vm); /* Classes and code may have been unloaded since. */
+    code_cache_open(vm);
+    if (vm->collector->refresh)
+        vm->collector->refresh(vm);
+    return NULL;
+}
+
+void vm_resume(struct vm *vm) {
+    target_resume(vm->target);
+}
+
+void vm_close(struct vm *vm) {
+    if (!vm)
+        return;
+    forget_decoded(vm);
+    vmstructs_free(&vm->tables);
+    VECTOR_FREE(&vm->flags);
+    arena_free(&vm->arena);
+    free(vm);
+}

@@ -1,0 +1,82 @@
+/*
+ * A HotSpot JVM in a target. Whatever this layer returns belongs to the vm and lives until vm_close(). One thread uses
+ * a vm at a time. A read that fails gives 0 and counts a fault in the target.
+ */
+#pragma once
+
+#include "hotspot/unexported.h"
+#include "hotspot/vmstructs.h"
+
+struct compression {
+    bool is_on;
+    uint64_t base;
+    unsigned shift;
+};
+
+struct vm {
+    struct target *target;
+    struct module *libjvm;
+    struct warnings *warnings;
+    struct arena arena;
+    struct vmstructs tables;
+    struct unexported unexported;
+
+    int release;         /* 8, 11, 17... */
+    const char *version; /* Of HotSpot, such as "25.472-b08" or "21.0.10+7". */
+    const char *build;   /* The long form of java -Xinternalversion. */
+
+    /* The rest is set by vm_prepare(). */
+    VECTOR(struct vm_flag) flags;
+    const struct cpu *cpu;
+    const struct collector *collector;
+    void *collector_state;
+    bool is_collecting; /* Objects may be moving. */
+
+    struct compression oops, klasses;
+    unsigned reference_size;
+    unsigned compact_klass_shift; /* 0 without compact headers. */
+    unsigned array_length_offset;
+    uint64_t object_klass;      /* The Klass of java.lang.Object. */
+    uint64_t thread_containers; /* That of ThreadContainers, once it is found. */
+
+    struct code_cache *code;
+    struct map klass_by_address, method_by_address, location_by_key, field_by_literal;
+    uint32_t location_count;
+    struct map monitor_by_object;
+    bool monitors_are_indexed;
+};
+
+/* Reads the tables and the version: all that `ps` needs. */
+struct error *vm_open(struct target *target, struct vm **out);
+/* Reads the settings that never change once the JVM has started. A process still runs meanwhile. */
+struct error *vm_prepare(struct vm *vm);
+/* Pauses a process, outside a collection if that can be had. Everything but the settings is read under a pause. */
+struct error *vm_pause(struct vm *vm);
+void vm_resume(struct vm *vm);
+void vm_close(struct vm *vm);
+
+/*
+ * Names are string literals as vmstructs_find() takes them. Asking for one that this JVM lacks gives 0 and a warning
+ * that the result is partial, so code that has another way asks vm_has() first.
+ */
+static inline bool vm_has(struct vm *vm, const char *names) {
+    return vmstructs_find(&vm->tables, names);
+}
+
+/* A constant's value, a type's size, a field's offset or a static field's address. */
+uint64_t vm_constant(struct vm *vm, const char *names);
+#define vm_offset vm_constant
+#define vm_size_of vm_constant
+/* The field of the struct at `base`, zero-extended. */
+uint64_t vm_get(struct vm *vm, uint64_t base, const char *names);
+
+static inline uint64_t vm_static(struct vm *vm, const char *names) {
+    return vm_get(vm, 0, names);
+}
+
+static inline uint64_t vm_word(struct vm *vm, uint64_t address) {
+    return target_word(vm->target, address);
+}
+
+/* NULL for a null or unreadable pointer. */
+const char *vm_c_string(struct vm *vm, uint64_t address);
