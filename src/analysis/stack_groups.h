@@ -1,0 +1,23 @@
+/* Threads that are doing the same thing. */
+#pragma once
+
+#include "hotspot/threads/thread_dump.h"
+
+typedef VECTOR(const struct java_thread *) thread_list;
+
+struct stack_group {
+    thread_list threads; /* In the order given. */
+};
+
+typedef VECTOR(struct stack_group) stack_group_list;
+
+enum grouping {
+    GROUP_BY_LINES,   /* The same kind, state and source lines, with locks of the same classes in the same frames. */
+    GROUP_BY_METHODS, /* The same method names. */
+};
+
+/* Largest first. */
+void stack_groups_build(const thread_list *threads, enum grouping grouping, stack_group_list *out);
+void stack_groups_free(stack_group_list *groups);
+/* Whether every thread of a GROUP_BY_LINES group has the same object as its lock number `index`. */
+bool stack_group_shares_lock(const struct stack_group *group, size_t index);

@@ -1,0 +1,84 @@
+#include "cli/command.h"
+
+#include "base/cstring.h"
+
+#include <getopt.h>
+
+enum {
+    FIRST_LONG_OPTION = 256,
+    HELP_COLUMN = 24
+};
+
+const char *option_value(const struct invocation *invocation, const char *name) {
+    for (size_t i = 0; invocation->command->options[i].name; i++) {
+        if (string_equals(invocation->command->options[i].name, name))
+            return invocation->values[i];
+    }
+    return NULL;
+}
+
+static struct error *take_option(struct invocation *invocation, int code) {
+    const struct command_option *options = invocation->command->options;
+    int index = code - FIRST_LONG_OPTION;
+    for (int i = 0; options[i].name; i++)
+        index = options[i].letter == code ? i : index;
+    if (invocation->values[index] && options[index].value_name)
+        return error_new(ERROR_USAGE, "--%s is given twice; it takes one %s", options[index].name,
+                         options[index].value_name);
+    invocation->values[index] = optarg ? optarg : "";
+    return NULL;
+}
+
+struct error *command_parse(struct invocation *invocation, int count, char **words, bool *wants_help) {
+    const struct command *command = invocation->command;
+    struct option table[MOST_OPTIONS + 2] = {{"help", no_argument, NULL, 'h'}};
+    char letters[2 * MOST_OPTIONS + 3] = ":h";
+    for (size_t i = 0, length = strlen(letters); command->options[i].name; i++) {
+        const struct command_option *option = &command->options[i];
+        table[i + 1] = (struct option){option->name, option->value_name != NULL, NULL, FIRST_LONG_OPTION + (int)i};
+        if (option->letter)
+            letters[length++] = option->letter;
+        if (option->letter && option->value_name)
+            letters[length++] = ':';
+    }
+    for (int code; (code = getopt_long(count, words, letters, table, NULL)) != -1;) {
+        if (code == 'h') {
+            *wants_help = true;
+            return NULL;
+        }
+        if (code == ':')
+            return error_new(ERROR_USAGE, "%s needs a value", words[optind - 1]);
+        if (code == '?' && optopt >= FIRST_LONG_OPTION)
+            return error_new(ERROR_USAGE, "--%s takes no value", command->options[optopt - FIRST_LONG_OPTION].name);
+        if (code == '?' && optopt)
+            return error_new(ERROR_USAGE, "%s has no option -%c", command->name, optopt);
+        if (code == '?')
+            return error_new(ERROR_USAGE, "%s has no option %s", command->name, words[optind - 1]);
+        TRY(take_option(invocation, code));
+    }
+    invocation->operands = words + optind;
+    invocation->operand_count = count - optind;
+    if (invocation->operand_count < command->fewest_operands)
+        return error_new(ERROR_USAGE, "%s needs %s", command->name, command->operands);
+    if (invocation->operand_count > command->most_operands)
+        return error_new(ERROR_USAGE, "%s takes only %s, so \"%s\" is one too many", command->name, command->operands,
+                         invocation->operands[command->most_operands]);
+    return NULL;
+}
+
+void command_print_help(const struct command *command, struct output *output) {
+    struct buffer *text = &output->text;
+    buffer_printf(text, "Usage: jloupe %s [OPTIONS] %s\n\n%s.\n", command->name, command->operands, command->summary);
+    if (strstr(command->operands, "TARGET"))
+        buffer_add_string(text, "TARGET is a process id or a core file.\n");
+    buffer_add_string(text, "\nOptions:\n");
+    for (const struct command_option *option = command->options; option->name; option++) {
+        size_t start = text->length;
+        if (option->letter)
+            buffer_printf(text, "  -%c, ", option->letter);
+        buffer_printf(text, "%s--%s %s", option->letter ? "" : "  ", option->name,
+                      option->value_name ? option->value_name : "");
+        buffer_printf(text, "%*s%s\n", MAX_OF(HELP_COLUMN - (int)(text->length - start), 1), "", option->help);
+    }
+    buffer_printf(text, "\nExamples:\n%s", command->examples);
+}

@@ -1,0 +1,50 @@
+/* What a command is made of. Each has a file here, and a line in the table of main.c. */
+#pragma once
+
+#include "base/error.h"
+#include "base/warnings.h"
+#include "cli/output.h"
+
+enum {
+    MOST_OPTIONS = 16
+};
+
+struct command_option {
+    const char *name;
+    const char *value_name; /* NULL for a switch. */
+    const char *help;
+    char letter;
+};
+
+#define JSON_OPTION                                                                                                    \
+    { "json", NULL, "print JSON", 0 }
+#define SYSROOT_OPTION                                                                                                 \
+    { "sysroot", "DIR", "look in DIR for the JDK and the libraries that a core was running with", 0 }
+
+struct invocation {
+    const struct command *command;
+    char **operands;
+    int operand_count;
+    const char *values[MOST_OPTIONS];
+    struct output output;
+    struct warnings warnings;
+};
+
+struct command {
+    const char *name;
+    const char *operands; /* As the usage line shows them. */
+    int fewest_operands, most_operands;
+    const char *summary;
+    const char *examples;
+    struct command_option options[MOST_OPTIONS];
+    struct error *(*run)(struct invocation *invocation);
+};
+
+extern const struct command ps_command, stack_command, info_command;
+
+/* The option's value, "" for a switch that was given, or NULL. */
+const char *option_value(const struct invocation *invocation, const char *name);
+
+/* Fills the invocation from the words after the command's name. */
+struct error *command_parse(struct invocation *invocation, int count, char **words, bool *wants_help);
+void command_print_help(const struct command *command, struct output *output);

@@ -1,0 +1,81 @@
+#include "base/cstring.h"
+#include "cli/command.h"
+
+#include <errno.h>
+
+enum exit_status {
+    EXIT_COMPLETE,
+    EXIT_FAILED,
+    EXIT_USAGE,
+    EXIT_PARTIAL
+};
+
+static const struct command *const commands[] = {&ps_command, &stack_command, &info_command};
+
+static void print_overview(struct output *output) {
+    buffer_add_string(&output->text,
+                      "Usage: jloupe COMMAND [OPTIONS] ...\n\n"
+                      "Shows what happens inside a HotSpot JVM that is running, hung or dead.\n\nCommands:\n");
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        buffer_printf(&output->text, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
+    buffer_add_string(&output->text, "\n`jloupe COMMAND --help` lists a command's options, with examples.\n"
+                                     "Exit status: 0 complete, 1 failed, 2 wrong usage, 3 partial.\n");
+}
+
+static struct error *run(struct invocation *invocation, int count, char **words) {
+    if (!count)
+        return error_new(ERROR_USAGE, "a command is needed, such as `jloupe ps` or `jloupe stack PID`");
+    bool wants_help =
+        string_equals(words[0], "help") || string_equals(words[0], "--help") || string_equals(words[0], "-h");
+    if (wants_help && count == 1) {
+        print_overview(&invocation->output);
+        return NULL;
+    }
+    if (string_equals(words[0], "--version")) {
+        buffer_add_string(&invocation->output.text, "jloupe " JLOUPE_VERSION "\n");
+        return NULL;
+    }
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (string_equals(commands[i]->name, words[wants_help]))
+            invocation->command = commands[i];
+    }
+    if (!invocation->command)
+        return error_new(ERROR_USAGE, "there is no command \"%s\"", words[wants_help]);
+    if (!wants_help)
+        TRY(command_parse(invocation, count, words, &wants_help));
+    if (!wants_help)
+        return invocation->command->run(invocation);
+    command_print_help(invocation->command, &invocation->output);
+    return NULL;
+}
+
+static enum exit_status report(const struct invocation *invocation, const struct error *error) {
+    VECTOR_EACH (text, &invocation->warnings.texts)
+        report_line("warning: ", *text);
+    if (!error)
+        return invocation->warnings.is_partial ? EXIT_PARTIAL : EXIT_COMPLETE;
+    struct buffer message = {0};
+    buffer_add_string(&message, error->message);
+    if (error->kind == ERROR_USAGE)
+        buffer_printf(&message, "; see `jloupe %s%s--help`", invocation->command ? invocation->command->name : "",
+                      invocation->command ? " " : "");
+    report_line("", buffer_string(&message));
+    buffer_free(&message);
+    return error->kind == ERROR_USAGE ? EXIT_USAGE : EXIT_FAILED;
+}
+
+int main(int argc, char **argv) {
+    struct invocation invocation = {0};
+    output_open(&invocation.output);
+    struct error *error = run(&invocation, MAX_OF(argc - 1, 0), argv + 1);
+    output_flush(&invocation.output);
+    if (!error && invocation.output.failure) {
+        errno = invocation.output.failure;
+        error = error_from_errno("the output is incomplete, as it could not be written");
+    }
+    enum exit_status status = report(&invocation, error);
+    error_free(error);
+    warnings_free(&invocation.warnings);
+    buffer_free(&invocation.output.text);
+    return status;
+}

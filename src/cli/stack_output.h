@@ -1,0 +1,19 @@
+/* The three forms in which `stack` prints. */
+#pragma once
+
+#include "analysis/deadlocks.h"
+#include "analysis/stack_groups.h"
+#include "cli/output.h"
+
+struct stack_report {
+    struct vm *vm;
+    thread_list threads; /* Those that pass the filters. */
+    bool is_grouped;
+    stack_group_list groups;
+    deadlock_list deadlocks; /* Among all threads. */
+};
+
+void stack_print_text(const struct stack_report *report, struct output *output);
+void stack_print_json(const struct stack_report *report, struct output *output);
+/* Takes groups made with GROUP_BY_METHODS. */
+void stack_print_collapsed(const struct stack_report *report, struct output *output);

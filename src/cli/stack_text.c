@@ -1,0 +1,221 @@
+/* A thread dump as jstack prints it. What jstack lacks goes on lines of its own, which dump analysers pass over. */
+#include "base/text.h"
+#include "cli/frame_text.h"
+#include "cli/open_vm.h"
+#include "cli/stack_output.h"
+#include "hotspot/flags.h"
+
+#include <inttypes.h>
+#include <time.h>
+
+enum {
+    NAMES_IN_GROUP = 5,
+    FIRST_RELEASE_WITH_DECIMAL_NID = 19
+};
+
+struct printer {
+    struct output *output;
+    struct buffer *text;
+    struct vm *vm;
+    struct frame_lines lines;
+};
+
+static void add_name_and_id(struct buffer *text, const struct java_thread *thread) {
+    add_quoted_name(text, thread);
+    if (thread->object) {
+        buffer_add_string(text, " #");
+        buffer_add_decimal(text, thread->id);
+    }
+}
+
+static void print_title(struct printer *printer) {
+    struct vm *vm = printer->vm;
+    char time_text[32] = "";
+    struct tm local;
+    if (localtime_r(&vm->target->time, &local))
+        strftime(time_text, sizeof time_text, "%F %T", &local);
+    const char *mode = !vm_flag_number(vm, "UseCompiler")     ? "interpreted"
+                       : vm_flag_number(vm, "UseInterpreter") ? "mixed"
+                                                              : "compiled";
+    buffer_printf(printer->text, "%s\n", time_text);
+    text_add_escaped(printer->text, arena_printf(&vm->arena, "Full thread dump %s (%s %s mode):", vm_product_name(vm),
+                                                 vm->version, mode));
+    buffer_add_string(printer->text, "\n\n");
+}
+
+static void print_first_line(struct printer *printer, const struct java_thread *thread) {
+    struct buffer *text = printer->text;
+    bool has_decimal_nid = printer->vm->release >= FIRST_RELEASE_WITH_DECIMAL_NID;
+    output_style(printer->output, STYLE_HEADING);
+    add_name_and_id(text, thread);
+    output_style(printer->output, STYLE_PLAIN);
+    if (thread->object && has_decimal_nid && thread->native_id)
+        buffer_printf(text, " [%d]", thread->native_id);
+    if (thread->object) {
+        buffer_add_string(text, thread->is_daemon ? " daemon prio=" : " prio=");
+        buffer_add_decimal(text, thread->priority);
+    }
+    buffer_add_string(text, " tid=");
+    buffer_add_hex(text, thread->kind == THREAD_VIRTUAL ? thread->object : thread->address, 16);
+    buffer_add_string(text, " nid=");
+    if (has_decimal_nid)
+        buffer_add_decimal(text, thread->native_id);
+    else
+        buffer_add_hex(text, (uint32_t)thread->native_id, 0);
+    buffer_add_char(text, ' ');
+    buffer_add_string(text, thread_activity(thread));
+    if (thread->kind != THREAD_NATIVE) {
+        buffer_add_string(text, printer->vm->release == 8 ? " [" : "  [");
+        buffer_add_hex(text, ALIGN_DOWN(thread->last_java_sp, PAGE_BYTES), 16);
+        buffer_add_char(text, ']');
+    }
+    buffer_add_char(text, '\n');
+}
+
+static void print_state(struct buffer *text, const struct java_thread *thread) {
+    if (thread->kind == THREAD_NATIVE)
+        return;
+    buffer_add_string(text, "   java.lang.Thread.State: ");
+    buffer_add_string(text, thread_state_name(thread));
+    const char *detail = thread_state_detail(thread);
+    if (detail) {
+        buffer_add_string(text, " (");
+        buffer_add_string(text, detail);
+        buffer_add_char(text, ')');
+    }
+    buffer_add_char(text, '\n');
+}
+
+static void print_partner(struct buffer *text, const struct java_thread *thread) {
+    if (thread->kind == THREAD_VIRTUAL && thread->partner) {
+        buffer_add_string(text, "   Virtual thread, mounted on ");
+        add_name_and_id(text, thread->partner);
+        buffer_add_char(text, '\n');
+    } else if (thread->kind == THREAD_VIRTUAL) {
+        buffer_add_string(text, "   Virtual thread, unmounted\n");
+    } else if (thread->partner) {
+        buffer_printf(text, "   Carrying virtual thread #%" PRId64 "\n", thread->partner->id);
+    }
+}
+
+static void print_lock(struct printer *printer, const struct java_thread *thread, size_t index,
+                       const struct stack_group *group) {
+    add_lock_line(printer->text, &thread->locks[index],
+                  group && !stack_group_shares_lock(group, index) ? "various" : NULL);
+}
+
+/* `group` is NULL for a thread alone. */
+static void print_frames(struct printer *printer, const struct java_thread *thread, const struct stack_group *group) {
+    struct buffer *text = printer->text;
+    const struct stack *stack = thread->stack;
+    size_t lock = 0;
+    for (size_t i = 0; i < stack->count; i++) {
+        buffer_add_string(text, frame_line(&printer->lines, stack->frames[i].location));
+        if (stack->frames[i].is_approximate && (i == 0 || !stack->frames[i - 1].is_approximate))
+            buffer_add_string(text, "\t(approximate: stopped between safepoints)\n");
+        for (; lock < thread->lock_count && thread->locks[lock].frame == i; lock++)
+            print_lock(printer, thread, lock, group);
+    }
+    for (; lock < thread->lock_count && thread->locks[lock].kind != LOCK_OWNED_SYNCHRONIZER; lock++)
+        print_lock(printer, thread, lock, group);
+    if (thread->problem)
+        buffer_printf(text, "\t(incomplete: %s)\n", thread->problem);
+    if (lock < thread->lock_count)
+        buffer_add_string(text, "\n   Locked ownable synchronizers:\n");
+    for (; lock < thread->lock_count; lock++)
+        print_lock(printer, thread, lock, group);
+}
+
+static void print_thread(struct printer *printer, const struct java_thread *thread) {
+    print_first_line(printer, thread);
+    print_state(printer->text, thread);
+    print_partner(printer->text, thread);
+    print_frames(printer, thread, NULL);
+}
+
+static void print_group(struct printer *printer, const struct stack_group *group) {
+    static const char *const kinds[] = {
+        [THREAD_PLATFORM] = "", [THREAD_VIRTUAL] = "virtual ", [THREAD_NATIVE] = "native "};
+    const struct java_thread *first = group->threads.items[0];
+    size_t count = group->threads.count;
+    output_style(printer->output, STYLE_HEADING);
+    buffer_printf(printer->text, "%zu %sthread%s:", count, kinds[first->kind], count == 1 ? "" : "s");
+    output_style(printer->output, STYLE_PLAIN);
+    for (size_t i = 0; i < MIN_OF(count, NAMES_IN_GROUP); i++) {
+        buffer_add_string(printer->text, i ? ", " : " ");
+        add_name_and_id(printer->text, group->threads.items[i]);
+    }
+    if (count > NAMES_IN_GROUP)
+        buffer_printf(printer->text, " and %zu more", count - NAMES_IN_GROUP);
+    buffer_add_char(printer->text, '\n');
+    print_state(printer->text, first);
+    print_frames(printer, first, group);
+}
+
+/* Virtual threads mostly have no name, so they are told apart by id. */
+static void add_deadlocked_name(struct buffer *text, const struct java_thread *thread) {
+    if (*thread->name)
+        add_quoted_name(text, thread);
+    else
+        buffer_printf(text, "\"#%" PRId64 "\"", thread->id);
+}
+
+static void print_wait(struct buffer *text, const struct java_thread *thread) {
+    const struct lock *lock = thread_awaited_lock(thread);
+    add_deadlocked_name(text, thread);
+    if (lock->kind == LOCK_PARKING)
+        buffer_printf(text, ":\n  waiting for ownable synchronizer 0x%016" PRIx64 ", (a ", lock->object);
+    else
+        buffer_printf(text, ":\n  waiting to lock monitor 0x%016" PRIx64 " (object 0x%016" PRIx64 ", a ", lock->monitor,
+                      lock->object);
+    text_add_escaped(text, lock->klass->name);
+    buffer_add_string(text, "),\n  which is held by ");
+    add_deadlocked_name(text, lock->owner);
+    buffer_add_char(text, '\n');
+}
+
+static void print_deadlock(struct printer *printer, const struct java_thread *first) {
+    struct buffer *text = printer->text;
+    output_style(printer->output, STYLE_ALARM);
+    buffer_add_string(text, "\nFound one Java-level deadlock:");
+    output_style(printer->output, STYLE_PLAIN);
+    buffer_add_string(text, "\n=============================\n");
+    const struct java_thread *thread = first;
+    do {
+        print_wait(text, thread);
+        thread = deadlock_next(thread);
+        if (printer->vm->release > 11 || thread == first)
+            buffer_add_char(text, '\n');
+    } while (thread != first);
+    buffer_add_string(text, "Java stack information for the threads listed above:\n"
+                            "===================================================\n");
+    do {
+        add_deadlocked_name(text, thread);
+        buffer_add_string(text, ":\n");
+        struct java_thread frames_only = *thread;
+        while (frames_only.lock_count && thread->locks[frames_only.lock_count - 1].kind == LOCK_OWNED_SYNCHRONIZER)
+            frames_only.lock_count--;
+        print_frames(printer, &frames_only, NULL);
+        output_flush_if_full(printer->output);
+        thread = deadlock_next(thread);
+    } while (thread != first);
+}
+
+void stack_print_text(const struct stack_report *report, struct output *output) {
+    struct printer printer = {.output = output, .text = &output->text, .vm = report->vm};
+    print_title(&printer);
+    for (size_t i = 0; i < (report->is_grouped ? report->groups.count : report->threads.count); i++) {
+        if (report->is_grouped)
+            print_group(&printer, &report->groups.items[i]);
+        else
+            print_thread(&printer, report->threads.items[i]);
+        buffer_add_char(printer.text, '\n');
+        output_flush_if_full(output);
+    }
+    VECTOR_EACH (first, &report->deadlocks)
+        print_deadlock(&printer, *first);
+    if (report->deadlocks.count)
+        buffer_printf(printer.text, "\nFound %zu deadlock%s.\n\n", report->deadlocks.count,
+                      report->deadlocks.count == 1 ? "" : "s");
+    frame_lines_free(&printer.lines);
+}
