@@ -1,0 +1,23 @@
+/* Waits for a debugger. Handshakes run side by side, so that no stranger delays one. Not thread safe. */
+#pragma once
+
+#include "jdwp/peers.h"
+
+struct jdwp_listener;
+
+/* See address.h. A Unix socket gets mode 0600, and replaces only one that nobody listens on. */
+struct error *jdwp_listener_open(const char *address, const struct jdwp_peers *peers, struct jdwp_listener **opened);
+
+/* The port, or unix:PATH. */
+const char *jdwp_listener_address(const struct jdwp_listener *listener);
+
+struct jdwp_accept_options {
+    int timeout_ms;                      /* 0 is none. */
+    int interrupt;                       /* A descriptor that ends the wait by becoming readable, or -1. */
+    void (*refused)(const char *reason); /* Told of each peer that the rules turn away. May be NULL. */
+};
+
+/* Gives a socket whose handshake is done, or -1 when interrupted. Fails only by timeout. */
+struct error *jdwp_listener_accept(struct jdwp_listener *listener, struct jdwp_accept_options options, int *accepted);
+
+void jdwp_listener_close(struct jdwp_listener *listener);
