@@ -6,6 +6,12 @@
 #include <string.h>
 #include <unistd.h>
 
+union socket_address {
+    struct sockaddr any;
+    struct sockaddr_in ipv4;
+    struct sockaddr_in6 ipv6;
+};
+
 struct inet_end {
     struct in6_addr address;
     unsigned long port;
@@ -62,10 +68,10 @@ static bool subnet_holds(const struct jdwp_subnet *subnet, const struct in6_addr
     return true;
 }
 
-static struct inet_end end_of(const struct sockaddr_storage *address) {
-    const struct sockaddr_in *ipv4 = (const struct sockaddr_in *)address;
-    const struct sockaddr_in6 *ipv6 = (const struct sockaddr_in6 *)address;
-    if (address->ss_family == AF_INET)
+static struct inet_end end_of(const union socket_address *address) {
+    const struct sockaddr_in *ipv4 = &address->ipv4;
+    const struct sockaddr_in6 *ipv6 = &address->ipv6;
+    if (address->any.sa_family == AF_INET)
         return (struct inet_end){map_ipv4(&ipv4->sin_addr), ntohs(ipv4->sin_port)};
     return (struct inet_end){ipv6->sin6_addr, ntohs(ipv6->sin6_port)};
 }
@@ -79,7 +85,7 @@ static bool column_is(const char *column, struct inet_end end) {
     size_t digits = strcspn(column, ":");
     if ((digits != 8 && digits != 32) || !column[digits])
         return false;
-    struct in6_addr address;
+    struct in6_addr address = {0};
     for (size_t i = 0; i < digits / 8; i++) {
         char word[9] = "";
         memcpy(word, column + 8 * i, 8);
@@ -114,11 +120,11 @@ static struct error *check_user(uid_t user) {
 }
 
 struct error *jdwp_peers_check(const struct jdwp_peers *peers, int socket) {
-    struct sockaddr_storage own = {0}, other = {0};
-    if (getsockname(socket, (struct sockaddr *)&own, &(socklen_t){sizeof own}) ||
-        getpeername(socket, (struct sockaddr *)&other, &(socklen_t){sizeof other}))
+    union socket_address own = {.ipv6 = {0}}, other = {.ipv6 = {0}};
+    if (getsockname(socket, &own.any, &(socklen_t){sizeof own}) ||
+        getpeername(socket, &other.any, &(socklen_t){sizeof other}))
         return error_from_errno("cannot tell who connected");
-    if (own.ss_family == AF_UNIX) {
+    if (own.any.sa_family == AF_UNIX) {
         struct ucred credentials;
         if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &credentials, &(socklen_t){sizeof credentials}))
             return error_from_errno("cannot tell who connected");
