@@ -33,4 +33,13 @@
 #define VECTOR_SORT(vector, compare)                                                                                   \
     ((vector)->count ? qsort((vector)->items, (vector)->count, sizeof *(vector)->items, compare) : (void)0)
 
+#define VECTOR_REVERSE(vector)                                                                                         \
+    do {                                                                                                               \
+        for (size_t low = 0, high = (vector)->count; low + 1 < high; low++, high--) {                                  \
+            __typeof__(*(vector)->items) swapped = (vector)->items[low];                                               \
+            (vector)->items[low] = (vector)->items[high - 1];                                                          \
+            (vector)->items[high - 1] = swapped;                                                                       \
+        }                                                                                                              \
+    } while (0)
+
 #define VECTOR_FREE(vector) (free((vector)->items), (vector)->items = NULL, (vector)->count = (vector)->capacity = 0)

@@ -109,6 +109,7 @@ static bool read_compiled_method(struct vm *vm, struct blob *blob) {
         return false;
     blob->kind = method_is(blob->method, "jdk.internal.vm.Continuation", "enterSpecial") ? CODE_CONTINUATION_ENTRY
                                                                                          : CODE_COMPILED;
+    blob->stubs = at + vm_get(vm, at, "nmethod::_stub_offset");
     if (blob->method->access & ACC_NATIVE)
         return true;
     blob->deopt_handlers[0] = part_of(vm, at, "CompiledMethod::_deopt_handler_begin",

@@ -16,17 +16,25 @@ static const struct method *method_of(const struct frame *frame) {
 }
 
 /* A frame that calls a method records its sp first. The callee's frame then starts within an argument list of it. */
-static bool is_calling_here(struct vm *vm, const struct frame *caller, const struct frame *callee) {
+static bool is_calling_here(struct frame_walk *walk, const struct frame *caller, const struct frame *callee) {
+    struct vm *vm = walk->vm;
     uint64_t last_sp = frame_interpreter_pointer(vm, caller->fp, vm->cpu->last_sp);
     const struct method *method = callee ? method_of(callee) : NULL;
     uint64_t slack = 8 * (method ? method->parameter_slots : UNKNOWN_PARAMETER_SLOTS) + ARGUMENT_PADDING_BYTES;
+    /* Only an adapter moves the sp between an interpreted caller and its callee. */
+    if (!callee && walk->checks_calls)
+        slack = 0;
     return last_sp && caller->unextended_sp + slack >= last_sp && caller->unextended_sp <= last_sp + 16;
 }
 
-/* A direct call goes to the callee's code, or to a stub or method-handle linker that passes it on. */
+/*
+ * A direct call goes to the callee's code, or to a stub or method-handle linker that passes it on. A virtual one may
+ * since have been patched to lead to another method of the same name.
+ */
 static bool call_leads_to(struct vm *vm, const struct frame *caller, const struct frame *callee) {
     const struct blob *target = blob_at(vm, vm->cpu->call_target(vm, caller->pc));
-    return !target || !target->method || !method_of(callee) || target->method == method_of(callee) ||
+    return !target || !target->method || !method_of(callee) || target == caller->site->blob ||
+           string_equals(target->method->name, method_of(callee)->name) ||
            string_equals(target->method->holder->name, "java.lang.invoke.MethodHandle");
 }
 
@@ -36,7 +44,7 @@ static bool links_fit(struct frame_walk *walk, size_t first, bool has_top) {
         const struct frame *caller = &walk->frames.items[i], *callee = i > first ? caller - 1 : NULL;
         if (caller->chunk || (callee && (callee->site->kind == CODE_ENTRY || callee->site->kind == CODE_UPCALL)))
             break;
-        if (caller->site->kind == CODE_INTERPRETER && !is_calling_here(walk->vm, caller, callee))
+        if (caller->site->kind == CODE_INTERPRETER && !is_calling_here(walk, caller, callee))
             return false;
         if (caller->site->kind == CODE_COMPILED && callee && walk->checks_calls &&
             !call_leads_to(walk->vm, caller, callee))
@@ -100,7 +108,7 @@ bool frame_guess_top(struct frame_walk *walk, const struct registers *registers)
     const struct code_site *site = code_site_at(walk->vm, registers->pc);
     if (!site)
         return false;
-    /* A call site can be patched to lead elsewhere while its earlier callee still runs, so the check is not final. */
+    /* The checks hold for nearly every call, so what fails them is considered only if nothing else fits. */
     for (int pass = 0; pass < 2; pass++) {
         walk->checks_calls = pass == 0;
         if (walk->vm->cpu->find_top_frame(walk, registers, site))
@@ -111,7 +119,7 @@ bool frame_guess_top(struct frame_walk *walk, const struct registers *registers)
 
 bool frame_guess_by_scanning(struct frame_walk *walk, uint64_t lowest) {
     struct vm *vm = walk->vm;
-    walk->checks_calls = true;
+    walk->checks_calls = false;
     lowest = MAX_OF(ALIGN_UP(lowest, 8), walk->stack_low);
     for (uint64_t sp = lowest + 8; sp < walk->stack_high && sp < lowest + MOST_SCANNED_BYTES; sp += 8) {
         if (frame_guess_try(walk, NULL, frame_caller_by_size(vm, sp, 0)))

@@ -64,11 +64,7 @@ static bool read_compiled(struct frame_walk *walk, size_t index, uint32_t offset
                 vm, frame_object_constant(vm, site->blob, scope_object_class(vm, site, value.number)).object);
         VECTOR_PUSH(out, monitor);
     }
-    for (size_t low = 0, high = out->count; low + 1 < high; low++, high--) {
-        struct frame_monitor oldest = out->items[low];
-        out->items[low] = out->items[high - 1];
-        out->items[high - 1] = oldest;
-    }
+    VECTOR_REVERSE(out);
     return !stream.is_broken;
 }
 

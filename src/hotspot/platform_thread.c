@@ -31,6 +31,9 @@ static void list_addresses(struct vm *vm, word_list *out) {
             VECTOR_PUSH(out, thread);
         }
         map_free(&seen);
+        /* The list starts with the newest, and from JDK 10 jstack starts with the oldest. */
+        if (vm->release >= 10)
+            VECTOR_REVERSE(out);
     }
     if (!is_whole || faults != vm->target->fault_count)
         warn_partial(vm->warnings, "the JVM's list of threads is damaged; threads may be missing");
@@ -158,7 +161,14 @@ static void walk_from_registers(const struct platform_thread *thread, struct fra
     enum unwind_result result = unwind_to_generated_code(vm, &registers);
     if (result == UNWIND_OUTERMOST || (result == UNWIND_FAILED && !is_in_state(vm, thread->address, "_thread_in_Java")))
         return;
+    /* The stubs that thaw frames run where those frames will go, so what lies there is old or half written. */
+    const struct blob *blob = result == UNWIND_CALLER && walk->innermost_entry ? blob_at(vm, registers.pc) : NULL;
+    struct frame thawing = {.pc = registers.pc, .sp = walk->innermost_entry, .unextended_sp = walk->innermost_entry};
+    if (blob && strstr(blob->name, "continuation") && !frame_walk_from(walk, thawing, false))
+        return;
+    walk->frames.count = 0;
     walk->top_registers = registers;
+
     if (result == UNWIND_CALLER && frame_guess_top(walk, &registers))
         return;
     /* Native code that was called from Java and is about to call Java again has moved the anchor out of sight. */
@@ -183,6 +193,8 @@ static void check_for_moving_frames(struct frame_walk *walk) {
     bool has_no_frames = top->chunk || top->site->kind == CODE_CONTINUATION_ENTRY || top->sp > walk->innermost_entry;
     bool is_yielding = top->site->kind == CODE_COMPILED &&
                        method_is(top->site->blob->method, "jdk.internal.vm.Continuation", "doYield");
+    /* The VM also freezes a thread that blocks on a monitor, and nothing outside shows when it is about to. */
+    walk->is_unsettled |= is_in_state(walk->vm, walk->thread, "_thread_in_vm");
     if (has_no_frames || is_yielding) {
         walk->is_unsettled = true;
         walk->problem = "its frames were being moved to or from the heap, so some may be missing or shown twice";

@@ -7,10 +7,11 @@
 struct vm;
 
 enum {
-    /* ContinuationEntry is private to the VM. It has started with these fields since virtual threads arrived. */
-    CONTINUATION_ENTRY_PARENT = 0,
-    CONTINUATION_ENTRY_CONTINUATION = 8,
-    CONTINUATION_ENTRY_FLAGS = 24,
+    /* ContinuationEntry is private to the VM. Since virtual threads arrived, it starts with an empty CPU-specific part
+     * and then these. */
+    CONTINUATION_ENTRY_PARENT = 8,
+    CONTINUATION_ENTRY_CONTINUATION = 16,
+    CONTINUATION_ENTRY_FLAGS = 32,
     CONTINUATION_ENTRY_IS_VIRTUAL_THREAD = 1,
 
     /* Bits of the injected field StackChunk.flags. */

@@ -61,6 +61,12 @@ static bool is_between_push_and_allocation(const struct search *search) {
 static bool find_in_compiled_method(struct search *search, const struct blob *blob) {
     uint64_t sp = search->sp, pc = search->top.pc;
     bool is_in_prologue = pc < blob->frame_complete;
+    /* A call to an interpreted method first goes to a stub behind the caller's own code. */
+    if (pc >= blob->stubs && blob_at(search->vm, vm_word(search->vm, sp)) == blob &&
+        frame_guess_try(
+            search->walk, NULL,
+            (struct frame){.pc = vm_word(search->vm, sp), .sp = sp + 8, .unextended_sp = sp + 8, .fp = search->fp}))
+        return true;
     /* A call leaves sp 8 past a multiple of 16, and a finished frame makes it a multiple again. */
     if ((sp % 16 == 8 || !blob->frame_size) && try_slot(search, sp, false))
         return true;
@@ -105,7 +111,8 @@ static bool find_in_interpreter(struct search *search) {
 
     /* last_sp is set only while the frame calls a method. If it is, compiled frames may lie above the one at rbp. */
     uint64_t last_sp = frame_interpreter_pointer(vm, fp, vm->cpu->last_sp);
-    bool is_complete = fp >= sp - 8 * frame_interpreter_slot(vm, vm->cpu->monitors);
+    bool is_complete = fp >= sp - 8 * frame_interpreter_slot(vm, vm->cpu->monitors) &&
+                       frame_interpreter_pointer(vm, fp, vm->cpu->monitors);
     if (is_complete && (!last_sp || sp + 8 >= last_sp) &&
         frame_guess_try_interpreted(search->walk, frame, value_of(search, R13)))
         return true;

@@ -1,0 +1,1 @@
+jloupe_test_library(natives natives.c)

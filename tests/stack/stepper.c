@@ -1,0 +1,94 @@
+/*
+ * stepper PID THREAD_ID STEPS: single-steps one thread of a JVM, and walks its stack at every instruction. Prints a
+ * line whenever the stack changes: how the walk went, the code that the pc is in, and the physical frames, oldest
+ * first.
+ */
+#include "hotspot/platform_thread.h"
+
+#include <elf.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
+#include <sys/wait.h>
+
+static void check(struct error *error) {
+    if (error) {
+        fprintf(stderr, "stepper: %s\n", error->message);
+        exit(1);
+    }
+}
+
+static void describe(const struct frame_walk *walk, struct buffer *out) {
+    out->length = 0;
+    buffer_add_string(out, walk->problem ? "incomplete" : "whole");
+    for (size_t i = walk->frames.count; i--;) {
+        const struct frame *frame = &walk->frames.items[i];
+        size_t scopes = frame->location ? 1 : frame->site->scope_count;
+        for (size_t scope = scopes; scope--;) {
+            const struct method *method =
+                (frame->location ? frame->location : frame->site->scopes[scope].location)->method;
+            buffer_printf(out, "%c%s.%s", scope + 1 == scopes ? ' ' : '|', method->holder->name, method->name);
+        }
+    }
+}
+
+static void step_through(struct vm *vm, struct platform_thread *thread, long steps) {
+    struct frame_walk walk = {.vm = vm};
+    struct buffer current = {0}, previous = {0};
+    int status;
+    for (long step = 0; step < steps && waitpid(thread->target_id, &status, __WALL) > 0 && WIFSTOPPED(status); step++) {
+        uint64_t general[64];
+        ptrace(PTRACE_GETREGSET, thread->target_id, NT_PRSTATUS, &(struct iovec){general, sizeof general});
+        vm->target->arch->decode_registers(general, &thread->registers);
+        target_forget_memory(vm->target);
+        platform_thread_walk(thread, &walk);
+        describe(&walk, &current);
+        if (strcmp(buffer_string(&current), buffer_string(&previous)) != 0) {
+            const struct blob *blob = blob_at(vm, thread->registers.pc);
+            printf("%ld\t%s+%#lx %016lx\t%s\n", step,
+                   !blob          ? "native"
+                   : blob->method ? blob->method->name
+                                  : blob->name,
+                   thread->registers.pc - (blob ? blob->code : 0), __builtin_bswap64(vm_word(vm, thread->registers.pc)),
+                   current.data);
+            previous.length = 0;
+            buffer_add_string(&previous, current.data);
+        }
+        long signal = WSTOPSIG(status) == SIGTRAP ? 0 : WSTOPSIG(status);
+        ptrace(PTRACE_SINGLESTEP, thread->target_id, 0, signal);
+    }
+    waitpid(thread->target_id, &status, __WALL);
+    ptrace(PTRACE_DETACH, thread->target_id, 0, WSTOPSIG(status) == SIGTRAP ? 0L : WSTOPSIG(status));
+    VECTOR_FREE(&walk.frames);
+    buffer_free(&current);
+    buffer_free(&previous);
+}
+
+int main(int argc, char **argv) {
+    if (argc != 4)
+        return 2;
+    struct warnings warnings = {0};
+    struct target *target;
+    struct vm *vm;
+    platform_thread_list threads = {0};
+    check(target_open(argv[1], NULL, &warnings, &target));
+    check(vm_open(target, &vm));
+    check(vm_prepare(vm));
+    check(vm_pause(vm));
+    platform_threads_list(vm, &threads);
+    vm_resume(vm);
+    VECTOR_EACH (thread, &threads) {
+        if (thread->target_id != atoi(argv[2]))
+            continue;
+        if (ptrace(PTRACE_SEIZE, thread->target_id, 0, 0) != 0 ||
+            ptrace(PTRACE_INTERRUPT, thread->target_id, 0, 0) != 0)
+            check(error_from_errno("cannot trace the thread"));
+        step_through(vm, thread, atol(argv[3]));
+    }
+    VECTOR_FREE(&threads);
+    vm_close(vm);
+    target_close(target);
+    warnings_free(&warnings);
+    return 0;
+}
