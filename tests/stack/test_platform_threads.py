@@ -43,14 +43,14 @@ def comparable(thread, release, is_ours):
     if is_ours and thread.name in ("jni holder", "jni contender"):
         lines = [line for line in lines if not line.startswith("- ")]
     if release == 8:
-        lines = [re.sub(r"(\$Lambda\$\d+)/\d+", r"\1", line).replace("to re-lock in wait()", "on") for line in lines]
-        if release == 11:  # Its jstack says "re-lock" for the frame that entered the monitor, whatever the thread's state.
-        lines = lines[:2] + [line.replace("waiting to re-lock in wait()", "locked") for line in lines[2:]]
-        lines = [line.replace("to re-lock in wait()", "on") for line in lines]
+        lines = [re.sub(r"(\$Lambda\$\d+)/\d+", r"\1", line) for line in lines]
     if release <= 11:
-        lines = [line for line in lines if "Class initialization" not in line]
+        # These say "re-lock" for the frame that entered the monitor, whatever the thread's state, or never say it.
+        lines = [line.replace("waiting to re-lock in wait()", "waiting on" if index == 1 else "locked")
+                 for index, line in enumerate(lines)]
     name = thread.name if is_ours else thread.name.replace("\033", r"\u001b").replace("\n", r"\n").replace("\0", r"\u0000")
-    name = re.sub(r"😀|\\u0000|\ufffd+", "?", name)  # jstack garbles NUL, and from 17 on characters beyond 16 bits.
+    # jstack garbles NUL, and some characters outside ASCII.
+    name, *lines = (re.sub(r"\\u0000|[^ -~]+", "?", text) for text in (name, *lines))
     return name, thread.daemon, thread.priority, thread.tid, thread.nid, thread.activity, thread.sp, thread.state, *lines
 
 
@@ -62,7 +62,7 @@ def assert_same_as_jstack(ours, theirs, release):
     for id, thread in their_threads.items():
         for our_part, their_part in zip(comparable(our_threads[id], release, True), comparable(thread, release, False), strict=True):
             assert our_part == their_part, thread.name
-    assert '"naïve 線程 😀"' in ours
+    assert '"naïve 線程 😀"' in ours and ours.count("Zoo.größe(") == 301
     assert len(parse_deadlocks(theirs)) == 2
     assert parse_deadlocks(ours) == parse_deadlocks(theirs)
     assert ours.endswith("\nFound 2 deadlocks.\n\n")
@@ -84,6 +84,16 @@ def assert_owners(threads):
     assert named(threads, "mixed lock holder")["locks"][-1]["kind"] == "owned_synchronizer"
 
 
+def between_collections(jvm, observe):
+    """A concurrent collector may start by itself, and then the addresses differ."""
+    while True:
+        before = cli.run_json("info", jvm.pid)["heap"]["collections"]
+        observed = observe()
+        if cli.run_json("info", jvm.pid)["heap"]["collections"] == before:
+            return observed
+        jvm.ask("gc")
+
+
 def mode_of(thread, method):
     return next(frame["mode"] for frame in thread["frames"] if frame["method"] == method)
 
@@ -98,7 +108,8 @@ def test_live_and_from_both_kinds_of_core(name, folder):
         cli.check_schema(document)
         threads = document["threads"]
         assert_owners(threads)
-        assert owner_of(threads, "behind initializer") == ("class_initialization", "initializer")
+        if jvm.jdk.release >= 17:  # Older ones do not record the class.
+            assert owner_of(threads, "behind initializer") == ("class_initialization", "initializer")
         assert named(threads, "escape\033[2J\nline\0")["state"] == "WAITING"
         assert [mode_of(named(threads, "compiled"), method) for method in ("leaf", "middle", "compiledRoot")] == \
             ["inlined", "inlined", "compiled"]
@@ -119,9 +130,9 @@ def test_releases_collectors_and_locking_modes(name, flags, folder):
         # Objects move, and concurrent collectors leave stale references behind. jstack repairs those, so it goes last.
         jvm.ask("churn")
         jvm.ask("gc")
-        ours = cli.run("stack", jvm.pid).stdout
         assert_owners(cli.run_json("stack", jvm.pid)["threads"])
-        assert_same_as_jstack(ours, jvm.tool("jstack", str(jvm.pid)), jvm.jdk.release)
+        ours, theirs = between_collections(jvm, lambda: (cli.run("stack", jvm.pid).stdout, jvm.tool("jstack", str(jvm.pid))))
+        assert_same_as_jstack(ours, theirs, jvm.jdk.release)
 
 
 @pytest.mark.parametrize("name", MAIN)
