@@ -1,0 +1,30 @@
+/* A file that holds a target's secrets: only its owner can read it, and it appears whole or not at all. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define FORCE_OPTION                                                                                                   \
+    { "force", NULL, "replace the output if it exists", 0 }
+
+struct output_file {
+    int descriptor; /* For reading and writing. */
+
+    const char *path; /* The caller's; NULL once the file is committed or discarded. */
+    int folder;
+    bool force;
+    char temporary_name[32]; /* Empty while the file has no name. */
+};
+
+/* Call it before the work starts. One file can be open at a time. */
+struct error *output_file_open(struct output_file *file, const char *path, bool force);
+/* The same in a folder that is open already; only the last part of `path` is looked up. */
+struct error *output_file_open_in(struct output_file *file, int folder, const char *path, bool force);
+/* Appends. The error for a full disk names the remedy. */
+struct error *output_file_write(struct output_file *file, const void *bytes, size_t size);
+/* Gives the file its name and closes it. On failure it is discarded. */
+struct error *output_file_commit(struct output_file *file);
+/* Does nothing to a file that is zeroed, failed to open or is committed. */
+void output_file_discard(struct output_file *file);
