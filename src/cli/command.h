@@ -40,7 +40,7 @@ struct command {
     struct error *(*run)(struct invocation *invocation);
 };
 
-extern const struct command ps_command, stack_command, info_command;
+extern const struct command ps_command, stack_command, info_command, capture_command;
 
 /* The option's value, "" for a switch that was given, or NULL. */
 const char *option_value(const struct invocation *invocation, const char *name);

@@ -10,7 +10,7 @@ enum exit_status {
     EXIT_PARTIAL
 };
 
-static const struct command *const commands[] = {&ps_command, &stack_command, &info_command};
+static const struct command *const commands[] = {&ps_command, &stack_command, &info_command, &capture_command};
 
 static void print_overview(struct output *output) {
     buffer_add_string(&output->text,

@@ -1,0 +1,82 @@
+#include "target/capture.h"
+
+#include "base/cstring.h"
+#include "base/text.h"
+#include "cli/json.h"
+#include "cli/open_vm.h"
+#include "cli/output_file.h"
+
+#include <sys/stat.h>
+
+static struct error *write_capture(struct vm *vm, int descriptor) {
+    struct capture *capture;
+    TRY(capture_begin(vm->target, descriptor, &capture));
+    struct error *error = vm_pause(vm);
+    if (!error)
+        error = capture_finish(capture);
+    capture_close(capture);
+    if (!error && vm->is_collecting)
+        warn_partial(vm->warnings, "the JVM did not leave its garbage collection, so parts of the heap may be "
+                                   "unreadable in this capture; its threads are whole");
+    return error;
+}
+
+static void print_result(struct invocation *invocation, struct vm *vm, const char *path, const struct stat *status) {
+    struct output *output = &invocation->output;
+    uint64_t stored = (uint64_t)status->st_blocks * 512;
+    if (option_value(invocation, "json")) {
+        json_begin_document(output, "jloupe.capture");
+        json_target(output, vm);
+        json_string(output, "file", path);
+        json_unsigned(output, "stored_bytes", stored);
+        json_unsigned(output, "apparent_bytes", status->st_size);
+        json_unsigned(output, "threads", vm->target->threads.count);
+        json_end_document(output, vm->warnings);
+        return;
+    }
+    buffer_add_string(&output->text, "Wrote ");
+    text_add_escaped(&output->text, path);
+    buffer_add_string(&output->text, ": ");
+    output_size(output, stored);
+    buffer_add_string(&output->text, " on disk, ");
+    output_size(output, status->st_size);
+    buffer_printf(&output->text, " with its holes. The JVM was paused for %.0f ms.\n",
+                  vm->target->paused_seconds * 1e3);
+}
+
+static struct error *run(struct invocation *invocation) {
+    const char *path = option_value(invocation, "output");
+    if (!path)
+        return error_new(ERROR_USAGE, "capture needs -o FILE");
+    if (!string_is_number(invocation->operands[0]))
+        return error_new(ERROR_USAGE, "capture needs a process id from `jloupe ps`, and \"%s\" is none",
+                         invocation->operands[0]);
+    struct output_file file;
+    TRY(output_file_open(&file, path, option_value(invocation, "force")));
+    struct vm *vm = NULL;
+    struct stat status = {0};
+    struct error *error = open_vm(invocation, invocation->operands[0], &vm);
+    if (!error)
+        error = write_capture(vm, file.descriptor);
+    if (!error && fstat(file.descriptor, &status) != 0)
+        error = error_from_errno("cannot write %s", path);
+    if (!error)
+        error = output_file_commit(&file);
+    if (!error)
+        print_result(invocation, vm, path, &status);
+    output_file_discard(&file);
+    close_vm(vm);
+    return error;
+}
+
+const struct command capture_command = {
+    .name = "capture",
+    .operands = "PID",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .summary = "Write a core file of a running JVM, after a short pause",
+    .examples = "  jloupe capture 4242 -o service.core\n"
+                "  jloupe stack service.core\n",
+    .options = {{"output", "FILE", "where to write the core", 'o'}, FORCE_OPTION, JSON_OPTION},
+    .run = run,
+};

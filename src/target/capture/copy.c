@@ -1,0 +1,204 @@
+/*
+ * Moving pages into the capture. Zero pages stay holes. A page that was written before the pause is compared and
+ * seldom written again: comparing runs on all cores, while a file system lets one thread write at a time.
+ */
+#include "base/progress.h"
+#include "target/capture/plan.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+enum {
+    PAGES_PER_READ = 64, /* Stays in the CPU's cache. */
+    MOST_THREADS = 16
+};
+
+static const uint8_t zeros[PAGE_BYTES];
+
+struct copy {
+    struct capture *capture;
+    const piece_list *pieces;
+    enum page_state result;
+    atomic_size_t next_piece, unreadable_pages;
+    atomic_int write_failure; /* An errno. */
+    atomic_bool has_exited;
+};
+
+void capture_read_page_uses(const struct capture *capture, uint64_t address, size_t count, uint8_t *uses) {
+    enum {
+        GUARD_BIT = 58,
+        FILE_BIT = 61,
+        SWAPPED_OR_PRESENT_BITS = 62
+    };
+    uint64_t entries[PAGES_PER_PIECE];
+    ssize_t got = pread(capture->pagemap, entries, count * 8, (off_t)(address / PAGE_BYTES * 8));
+    memset(uses, PAGE_PRIVATE, count);
+    for (ssize_t i = 0; i < got / 8; i++) {
+        if (!(entries[i] >> SWAPPED_OR_PRESENT_BITS) || entries[i] >> GUARD_BIT & 1)
+            uses[i] = PAGE_UNTOUCHED;
+        else if (entries[i] >> FILE_BIT & 1)
+            uses[i] = PAGE_OF_FILE;
+    }
+}
+
+bool capture_store(const struct capture *capture, const void *bytes, size_t size, uint64_t offset) {
+    for (size_t done = 0; done < size;) {
+        ssize_t written = pwrite(capture->descriptor, (const char *)bytes + done, size - done, (off_t)(offset + done));
+        if (written < 0 && errno != EINTR)
+            return false;
+        done += MAX_OF(written, 0);
+    }
+    return true;
+}
+
+struct error *capture_write_error(void) {
+    if (errno == ENOSPC || errno == EDQUOT)
+        return error_new(ERROR_FAILED, "no room for the capture, which takes about as much as the process has "
+                                       "resident; free some space, or write to another disk");
+    if (errno == EFBIG)
+        return error_new(ERROR_FAILED, "the capture would be too large; raise `ulimit -f`, or write to another disk");
+    return error_from_errno("cannot write the capture");
+}
+
+static void store_pages(struct copy *copy, const uint8_t *bytes, size_t count, uint64_t offset) {
+    struct capture *capture = copy->capture;
+    /* No piece straddles the early end of the file. */
+    uint8_t *states = offset < capture->early_size ? capture->page_states + offset / PAGE_BYTES : NULL;
+    uint8_t is_cached[PAGES_PER_READ] = {0}, needs_writing[PAGES_PER_READ];
+    /* To write a page again is quicker than to fetch it back from the disk. */
+    if (states && capture->early_bytes)
+        mincore((void *)(capture->early_bytes + offset), count * PAGE_BYTES, is_cached);
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t *page = bytes + i * PAGE_BYTES;
+        needs_writing[i] = memcmp(page, zeros, PAGE_BYTES) != 0;
+        if (!needs_writing[i] || !states)
+            continue;
+        if (states[i] == PAGE_IS_STALE && is_cached[i] & 1)
+            needs_writing[i] = memcmp(page, capture->early_bytes + offset + i * PAGE_BYTES, PAGE_BYTES) != 0;
+        states[i] = copy->result;
+    }
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && needs_writing[end] == needs_writing[first])
+            end++;
+        if (needs_writing[first] && !capture_store(capture, bytes + first * PAGE_BYTES, (end - first) * PAGE_BYTES,
+                                                   offset + first * PAGE_BYTES))
+            copy->write_failure = errno;
+    }
+}
+
+/* Returns how many of the pages it got. */
+static size_t fetch_pages(struct copy *copy, const struct piece *piece, size_t first, size_t count, uint8_t *bytes) {
+    uint64_t position = piece->position + first * PAGE_BYTES;
+    size_t size = count * PAGE_BYTES;
+    if (piece->source != FROM_FILE) {
+        ssize_t got = process_vm_readv(copy->capture->target->pid, &(struct iovec){bytes, size}, 1,
+                                       &(struct iovec){(void *)position, size}, 1, 0);
+        if (got < 0 && errno == ESRCH)
+            copy->has_exited = true;
+        return MAX_OF(got, 0) / PAGE_BYTES;
+    }
+    size_t done = 0;
+    for (ssize_t got = 1; got && done < size; done += got) {
+        got = pread(piece->descriptor, bytes + done, size - done, (off_t)(position + done));
+        if (got < 0)
+            return done / PAGE_BYTES;
+    }
+    memset(bytes + done, 0, size - done);
+    return count;
+}
+
+static bool has_failed(const struct copy *copy) {
+    return copy->write_failure || copy->has_exited;
+}
+
+static void copy_piece(struct copy *copy, const struct piece *piece, uint8_t *bytes) {
+    size_t count = piece->size / PAGE_BYTES;
+    uint8_t uses[PAGES_PER_PIECE];
+    if (piece->source == FROM_TOUCHED_MEMORY)
+        capture_read_page_uses(copy->capture, piece->position, count, uses);
+    else
+        memset(uses, PAGE_PRIVATE, count);
+    for (size_t first = 0; first < count && !has_failed(copy);) {
+        size_t wanted = 0;
+        while (wanted < PAGES_PER_READ && first + wanted < count && uses[first + wanted] != PAGE_UNTOUCHED)
+            wanted++;
+        size_t got = wanted ? fetch_pages(copy, piece, first, wanted, bytes) : 0;
+        if (got)
+            store_pages(copy, bytes, got, piece->offset + first * PAGE_BYTES);
+        else if (wanted)
+            copy->unreadable_pages++;
+        first += MAX_OF(got, 1);
+    }
+}
+
+static void *copy_pieces(void *argument) {
+    struct copy *copy = argument;
+    uint8_t *bytes = memory_allocate(PAGES_PER_READ, PAGE_BYTES);
+    for (size_t i; !has_failed(copy) && (i = copy->next_piece++) < copy->pieces->count;) {
+        copy_piece(copy, &copy->pieces->items[i], bytes);
+        progress_advance(copy->pieces->items[i].size);
+    }
+    free(bytes);
+    return NULL;
+}
+
+static void copy_on_all_cores(struct copy *copy) {
+    cpu_set_t cores;
+    int wanted = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : MOST_THREADS;
+    pthread_t helpers[MOST_THREADS];
+    int started = 0;
+    while (started + 1 < MIN_OF(wanted, MOST_THREADS) &&
+           pthread_create(&helpers[started], NULL, copy_pieces, copy) == 0)
+        started++;
+    copy_pieces(copy);
+    while (started)
+        pthread_join(helpers[--started], NULL);
+}
+
+struct error *capture_copy(struct capture *capture, const piece_list *pieces, enum page_state result,
+                           const char *label) {
+    struct copy copy = {.capture = capture, .pieces = pieces, .result = result};
+    uint64_t total = 0;
+    VECTOR_EACH (piece, pieces)
+        total += piece->size;
+    progress_begin(label, total);
+    copy_on_all_cores(&copy);
+    progress_end();
+    if (copy.has_exited)
+        return error_new(ERROR_NOT_FOUND, "%s ended while it was being copied; look for its core file",
+                         capture->target->name);
+    if (copy.write_failure) {
+        errno = copy.write_failure;
+        return capture_write_error();
+    }
+    /* A running process may have unmapped them. */
+    if (copy.unreadable_pages && result == PAGE_IS_FINAL)
+        warn_partial(capture->target->warnings, "%zu pages of %s could not be read, and are zeros in the capture",
+                     (size_t)copy.unreadable_pages, capture->target->name);
+    return NULL;
+}
+
+struct error *capture_erase_stale_pages(struct capture *capture) {
+    const uint8_t *states = capture->page_states;
+    size_t count = capture->early_size / PAGE_BYTES;
+    const uint8_t *stale;
+    for (size_t end = 0; end < count && (stale = memchr(states + end, PAGE_IS_STALE, count - end));) {
+        size_t first = stale - states;
+        for (end = first; end < count && states[end] == PAGE_IS_STALE;)
+            end++;
+        if (fallocate(capture->descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)(first * PAGE_BYTES),
+                      (off_t)((end - first) * PAGE_BYTES)) == 0)
+            continue;
+        for (; first < end; first++) {
+            if (!capture_store(capture, zeros, PAGE_BYTES, first * PAGE_BYTES))
+                return capture_write_error();
+        }
+    }
+    return NULL;
+}
