@@ -1,1 +1,2 @@
-jloupe_layer(analysis hotspot)
+find_library(DEFLATE deflate REQUIRED)
+jloupe_layer(analysis hotspot ${DEFLATE})

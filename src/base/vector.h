@@ -6,9 +6,9 @@
 #include <stdlib.h>
 
 // NOLINTBEGIN(bugprone-macro-parentheses): some arguments are types and declared names
-#define VECTOR(type)                                                                                                   \
+#define VECTOR(...)                                                                                                    \
     struct {                                                                                                           \
-        type *items;                                                                                                   \
+        __VA_ARGS__ *items;                                                                                            \
         size_t count;                                                                                                  \
         size_t capacity;                                                                                               \
     }

@@ -17,6 +17,14 @@ const char *option_value(const struct invocation *invocation, const char *name) 
     return NULL;
 }
 
+struct error *option_number(const struct invocation *invocation, const char *name, size_t least, size_t *out) {
+    const char *text = option_value(invocation, name);
+    if (text && (!string_is_number(text) || strlen(text) > 9 || strtoul(text, NULL, 10) < least))
+        return error_new(ERROR_USAGE, "--%s takes a whole number from %zu to 999999999, not \"%s\"", name, least, text);
+    *out = text ? strtoul(text, NULL, 10) : *out;
+    return NULL;
+}
+
 static struct error *take_option(struct invocation *invocation, int code) {
     const struct command_option *options = invocation->command->options;
     int index = code - FIRST_LONG_OPTION;

@@ -41,9 +41,13 @@ struct command {
 };
 
 extern const struct command ps_command, stack_command, info_command, capture_command;
+extern const struct command histo_command, retained_command, path_command, dump_command;
 
 /* The option's value, "" for a switch that was given, or NULL. */
 const char *option_value(const struct invocation *invocation, const char *name);
+
+/* A whole number from `least` up; `*out` keeps its value if the option was not given. */
+struct error *option_number(const struct invocation *invocation, const char *name, size_t least, size_t *out);
 
 /* Fills the invocation from the words after the command's name. */
 struct error *command_parse(struct invocation *invocation, int count, char **words, bool *wants_help);

@@ -45,7 +45,7 @@ void json_target(struct output *output, struct vm *vm) {
     struct tm utc;
     json_begin_object(output, "target");
     json_integer(output, "pid", target->pid);
-    json_string(output, "core", target->is_live ? NULL : target->name);
+    json_string(output, "core", target->is_live || target->is_snapshot ? NULL : target->name);
     json_string(output, "time",
                 gmtime_r(&target->time, &utc) && strftime(time_text, sizeof time_text, "%FT%TZ", &utc) ? time_text
                                                                                                        : NULL);

@@ -1,1 +1,1 @@
-jloupe_layer(hotspot base target)
+jloupe_layer(hotspot base target classfile)

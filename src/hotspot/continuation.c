@@ -109,23 +109,26 @@ static uint64_t read_chunk_frame(struct vm *vm, const struct stack_chunk *chunk,
     return is_last ? chunk->bottom : frame->fp + 8 * cpu->caller_sp;
 }
 
-const char *frame_walk_chunks(struct frame_walk *walk, uint64_t continuation) {
-    struct vm *vm = walk->vm;
-    if (!object_klass(vm, continuation))
+const char *frame_walk_chunk(struct frame_walk *walk, uint64_t object) {
+    struct stack_chunk chunk;
+    if (!stack_chunk_read(walk->vm, object, &chunk))
         return BAD_CHUNK;
-    size_t steps = 0;
-    for (uint64_t object = object_get(vm, continuation, "jdk.internal.vm.Continuation.tail"); object;
-         object = object_get(vm, object, "jdk.internal.vm.StackChunk.parent")) {
-        struct stack_chunk chunk;
-        if (!stack_chunk_read(vm, object, &chunk) || ++steps > MOST_CHUNK_FRAMES)
+    for (uint64_t sp = chunk.sp, unextended_sp = sp; sp < chunk.bottom;) {
+        struct frame frame = {.sp = sp, .unextended_sp = unextended_sp, .chunk = object};
+        sp = read_chunk_frame(walk->vm, &chunk, &frame, &unextended_sp);
+        if (sp <= frame.sp || walk->frames.count > MOST_CHUNK_FRAMES)
             return BAD_CHUNK;
-        for (uint64_t sp = chunk.sp, unextended_sp = sp; sp < chunk.bottom; steps++) {
-            struct frame frame = {.sp = sp, .unextended_sp = unextended_sp, .chunk = object};
-            sp = read_chunk_frame(vm, &chunk, &frame, &unextended_sp);
-            if (sp <= frame.sp || steps > MOST_CHUNK_FRAMES)
-                return BAD_CHUNK;
-            VECTOR_PUSH(&walk->frames, frame);
-        }
+        VECTOR_PUSH(&walk->frames, frame);
     }
     return NULL;
+}
+
+const char *frame_walk_chunks(struct frame_walk *walk, uint64_t continuation) {
+    struct vm *vm = walk->vm;
+    const char *problem = object_klass(vm, continuation) ? NULL : BAD_CHUNK;
+    size_t count = 0;
+    for (uint64_t object = object_get(vm, continuation, "jdk.internal.vm.Continuation.tail"); object && !problem;
+         object = object_get(vm, object, "jdk.internal.vm.StackChunk.parent"))
+        problem = ++count > MOST_CHUNK_FRAMES ? BAD_CHUNK : frame_walk_chunk(walk, object);
+    return problem;
 }

@@ -38,6 +38,9 @@ const char *frame_walk_from_anchor(struct frame_walk *walk, uint64_t anchor);
 /* Appends the frames that a jdk.internal.vm.Continuation keeps in the heap. */
 const char *frame_walk_chunks(struct frame_walk *walk, uint64_t continuation);
 
+/* Appends those of one StackChunk. */
+const char *frame_walk_chunk(struct frame_walk *walk, uint64_t object);
+
 /* Sets the location of an interpreted frame from its slots. False if they make no sense. */
 bool frame_read_interpreted(struct vm *vm, struct frame *frame);
 /* Takes one of the cpu's interpreter slots and gives its real distance from fp, in words. */

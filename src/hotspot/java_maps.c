@@ -12,7 +12,7 @@ static bool add_bins(struct vm *vm, uint64_t table, word_list *out) {
 }
 
 /* Chains are followed a link at a time for all bins together, in address order, so that reads run forwards. */
-bool java_map_entries(struct vm *vm, uint64_t map, word_list *out) {
+static bool collect(struct vm *vm, uint64_t map, bool wants_keys, word_list *out) {
     word_list nodes = {0}, following = {0};
     struct map seen = {0};
     uint64_t table = object_get(vm, map, "table");
@@ -35,8 +35,9 @@ bool java_map_entries(struct vm *vm, uint64_t map, word_list *out) {
                 map_put(&seen, resized, node);
                 is_whole &= add_bins(vm, resized, &following);
             }
-            if (object_get_as(vm, *node, klass, "key"))
-                VECTOR_PUSH(out, *node);
+            uint64_t key = object_get_as(vm, *node, klass, "key");
+            if (key)
+                VECTOR_PUSH(out, wants_keys ? key : *node);
             if (next)
                 VECTOR_PUSH(&following, next);
         }
@@ -50,11 +51,11 @@ bool java_map_entries(struct vm *vm, uint64_t map, word_list *out) {
     return is_whole;
 }
 
+bool java_map_entries(struct vm *vm, uint64_t map, word_list *out) {
+    return collect(vm, map, false, out);
+}
+
 bool java_key_set_members(struct vm *vm, uint64_t set, word_list *out) {
     uint64_t map = object_get(vm, set, "java.util.concurrent.ConcurrentHashMap$CollectionView.map");
-    size_t first = out->count;
-    bool is_whole = (map || !set) && java_map_entries(vm, map, out);
-    for (size_t i = first; i < out->count; i++)
-        out->items[i] = object_get(vm, out->items[i], "key");
-    return is_whole;
+    return (map || !set) && collect(vm, map, true, out);
 }

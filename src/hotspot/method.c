@@ -31,6 +31,7 @@ static const struct method *decode(struct vm *vm, uint64_t address) {
         .source_file = read_source_file(vm, pool, holder),
         .access = vm_get(vm, address, "Method::_access_flags"),
         .parameter_slots = vm_get(vm, constant_part, "ConstMethod::_size_of_parameters"),
+        .local_slots = vm_get(vm, constant_part, "ConstMethod::_max_locals"),
         .code = constant_part + vm_size_of(vm, "ConstMethod"),
         .code_size = vm_get(vm, constant_part, "ConstMethod::_code_size"),
         .end = constant_part + 8 * vm_get(vm, constant_part, "ConstMethod::_constMethod_size"),

@@ -9,7 +9,7 @@ struct method {
     const char *name, *signature;
     const char *source_file; /* May be NULL. */
     uint16_t access;
-    uint16_t parameter_slots;
+    uint16_t parameter_slots, local_slots;
     uint64_t code; /* The bytecodes. */
     uint32_t code_size;
     uint64_t line_table, end; /* The table is 0 if there is none; it stops before `end`. */
@@ -28,7 +28,8 @@ struct location {
 
     const struct method *method;
     int bci;
-    int line; /* -1 if unknown. */
+    int line;                                        /* -1 if unknown. */
+    const struct local_references *local_references; /* Set by local_references_at(). */
 
     uint64_t pc;
     bool pc_is_return_address;

@@ -97,11 +97,15 @@ static bool is_in_state(struct vm *vm, uint64_t thread, const char *state) {
     return (vm_get(vm, thread, "JavaThread::_thread_state") & ~1) == vm_constant(vm, state);
 }
 
+bool platform_thread_is_running(struct vm *vm, const struct platform_thread *thread) {
+    return is_in_state(vm, thread->address, "_thread_in_Java") || is_in_state(vm, thread->address, "_thread_in_vm");
+}
+
 /* Returns whether the thread ran. */
 static bool settle(struct vm *vm, struct platform_thread *thread, struct frame_walk *walk, double deadline) {
     int nudges = 0;
     for (; nudges < MOST_NUDGES && clock_seconds() < deadline; nudges++) {
-        if (!is_in_state(vm, thread->address, "_thread_in_Java") && !is_in_state(vm, thread->address, "_thread_in_vm"))
+        if (!platform_thread_is_running(vm, thread))
             break;
         platform_thread_walk(thread, walk);
         if (!walk->is_unsettled || !target_nudge(vm->target, thread->target_id))
@@ -118,8 +122,9 @@ static bool settle(struct vm *vm, struct platform_thread *thread, struct frame_w
 
 void platform_threads_list(struct vm *vm, platform_thread_list *out) {
     read_list(vm, out);
-    if (!vm->target->is_live)
+    if (!vm->target->is_live || vm->threads_are_settled)
         return;
+    vm->threads_are_settled = true;
     struct frame_walk walk = {.vm = vm};
     double deadline = clock_seconds() + NUDGING_SECONDS;
     bool has_changed = false;
@@ -221,8 +226,7 @@ void platform_thread_walk(const struct platform_thread *thread, struct frame_wal
         const char *problem = frame_walk_from_anchor(walk, anchor);
         if (problem)
             recover(walk, problem, anchor_sp);
-    } else if (is_in_state(vm, thread->address, "_thread_in_Java") ||
-               is_in_state(vm, thread->address, "_thread_in_vm")) {
+    } else if (platform_thread_is_running(vm, thread)) {
         walk_from_registers(thread, walk);
     }
     check_for_moving_frames(walk);

@@ -21,6 +21,8 @@ typedef VECTOR(struct platform_thread) platform_thread_list;
 void platform_threads_list(struct vm *vm, platform_thread_list *out);
 /* Reads all but the registers. */
 struct platform_thread platform_thread_at(struct vm *vm, uint64_t address);
+/* In Java code or in the VM, rather than blocked or in native code. */
+bool platform_thread_is_running(struct vm *vm, const struct platform_thread *thread);
 /* Replaces what the walk holds with the thread's frames, those of a virtual thread that it carries included. */
 void platform_thread_walk(const struct platform_thread *thread, struct frame_walk *walk);
 

@@ -1,6 +1,6 @@
 #include "hotspot/unexported.h"
 
-#include "hotspot/vm.h"
+#include "hotspot/flags.h"
 
 void unexported_resolve(struct vm *vm, struct unexported *out) {
     /* JDK 20 made compressed streams free of zero bytes, and changed no table with it. */
@@ -20,6 +20,55 @@ uint64_t unexported_upcall_anchor_offset(struct vm *vm, uint64_t stub) {
                vm_offset(vm, "UpcallStub::FrameData::jfa");
     /* Before 24 that int is the last field of the stub's header, and the anchor comes first in the frame data. */
     return target_number(vm->target, stub + vm_get(vm, stub, "CodeBlob::_header_size") - 8, 4);
+}
+
+uint64_t unexported_tlab_end(struct vm *vm, uint64_t tlab) {
+    /* From JDK 11, allocation sampling lowers _end. The true end is in the next field. */
+    return vm_word(vm, tlab + vm_offset(vm, "ThreadLocalAllocBuffer::_end") + (vm->release >= 11 ? 8 : 0));
+}
+
+uint64_t unexported_tlab_reserve(struct vm *vm) {
+    uint64_t prefetch = 8 * vm_static(vm, "ThreadLocalAllocBuffer::_reserve_for_allocation_prefetch|"
+                                          "Abstract_VM_Version::_reserve_for_allocation_prefetch");
+    /* There must also be room for the object that fills the rest: first an int[], and from JDK 12 the smallest there
+     * is. */
+    uint64_t filler = ALIGN_UP(vm->array_length_offset + 4, 8);
+    if (vm_has(vm, "CollectedHeap::_lab_alignment_reserve"))
+        filler = 8 * vm_static(vm, "CollectedHeap::_lab_alignment_reserve");
+    else if (vm->release >= 12)
+        filler = vm_flag_number(vm, "ObjectAlignmentInBytes") < 16 ? 16 : 0;
+    return MAX_OF(prefetch, filler);
+}
+
+uint64_t unexported_loader_handles_offset(struct vm *vm) {
+    /* The nearest exported field: it is just before _klasses, or in 8 three words before _next. */
+    return vm_has(vm, "ClassLoaderData::_klasses") ? vm_offset(vm, "ClassLoaderData::_klasses") - 8
+                                                   : vm_offset(vm, "ClassLoaderData::_next") - 24;
+}
+
+uint64_t unexported_pushed_handles_offset(struct vm *vm) {
+    return vm_offset(vm, "JNIHandleBlock::_next") + 16; /* After _next comes _last, and then this. */
+}
+
+uint8_t unexported_standard_opcode(uint8_t opcode) {
+    enum {
+        LDC = 18,
+        LDC_W,
+        ILOAD = 21,
+        ALOAD_0 = 42,
+        SWITCH = 171,
+        RETURN = 177,
+        GET = 180,
+        PUT,
+        INVOKE,
+        FIRST_PRIVATE = 203
+    };
+    static const uint8_t standard[] = {GET,     GET,     GET,     GET,    GET,   GET,   GET,     GET,    PUT,
+                                       PUT,     PUT,     PUT,     PUT,    PUT,   PUT,   PUT,     PUT,    ALOAD_0,
+                                       ALOAD_0, ALOAD_0, ALOAD_0, ILOAD,  ILOAD, ILOAD, INVOKE,  SWITCH, SWITCH,
+                                       LDC,     LDC_W,   RETURN,  INVOKE, GET,   PUT,   ALOAD_0, ILOAD};
+    return opcode >= FIRST_PRIVATE && opcode < FIRST_PRIVATE + COUNT_OF(standard) ? standard[opcode - FIRST_PRIVATE]
+                                                                                  : opcode;
 }
 
 const char *unexported_flag_type(uint64_t number) {

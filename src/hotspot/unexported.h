@@ -23,6 +23,22 @@ enum {
 
     /* The JavaCallWrapper of an entry frame starts with its thread. Only used to reject a false entry frame. */
     CALL_WRAPPER_THREAD = 0,
+    /* Then come the JNI handles of the call that it interrupts. An upcall keeps them after its anchor and its thread.
+     */
+    CALL_WRAPPER_HANDLES = 8,
+    UPCALL_OLD_HANDLES = 32,
+
+    /* No field of OopStorage (10+) is exported. Its blocks are in an array that starts with its capacity. */
+    OOP_STORAGE_NAME = 0,
+    OOP_STORAGE_BLOCKS = 8,
+    OOP_BLOCKS_COUNT = 8,
+    OOP_BLOCKS_FIRST = 24,
+
+    /* With compressed oops, a free chunk of CMS has an unlocked mark word with one more bit, and its size above that.
+     */
+    CMS_FREE_CHUNK_MASK = 0x87,
+    CMS_FREE_CHUNK_MARK = 0x81,
+    CMS_FREE_SIZE_SHIFT = 8,
 
     /* A code heap's segment map marks free segments so. */
     FREE_SEGMENT = 0xff,
@@ -76,6 +92,15 @@ struct unexported {
 void unexported_resolve(struct vm *vm, struct unexported *out);
 /* Where an upcall stub's frame keeps the anchor of the Java frames below it, from its sp. */
 uint64_t unexported_upcall_anchor_offset(struct vm *vm, uint64_t stub);
+/* Where allocation in a thread's buffer ends, and how many bytes it keeps free after that, before alignment. */
+uint64_t unexported_tlab_end(struct vm *vm, uint64_t tlab);
+uint64_t unexported_tlab_reserve(struct vm *vm);
+/* Of a ClassLoaderData's first block of handles. */
+uint64_t unexported_loader_handles_offset(struct vm *vm);
+/* Of the link from a JNIHandleBlock to the one that PushLocalFrame has set aside. */
+uint64_t unexported_pushed_handles_offset(struct vm *vm);
+/* What the interpreter's private opcodes stand for. Any other is returned as it is. */
+uint8_t unexported_standard_opcode(uint8_t opcode);
 /* From 17 on, a flag's type is a number in a private enumeration. */
 const char *unexported_flag_type(uint64_t number);
 /* The tables of 8 and 11 lack the origins. Their numbers have never changed. */

@@ -143,7 +143,7 @@ static void forget_decoded(struct vm *vm) {
     map_free(&vm->location_by_key);
     map_free(&vm->field_by_literal);
     map_free(&vm->monitor_by_object);
-    vm->monitors_are_indexed = false;
+    vm->monitors_are_indexed = vm->threads_are_settled = false;
     code_cache_close(vm);
 }
 

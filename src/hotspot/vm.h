@@ -43,7 +43,7 @@ struct vm {
     struct map klass_by_address, method_by_address, location_by_key, field_by_literal;
     uint32_t location_count;
     struct map monitor_by_object;
-    bool monitors_are_indexed;
+    bool monitors_are_indexed, threads_are_settled;
 };
 
 /* Reads the tables and the version: all that `ps` needs. */

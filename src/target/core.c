@@ -28,6 +28,11 @@ static const uint8_t *span(const struct target *target, uint64_t address, size_t
     return segment->bytes + (address - segment->start);
 }
 
+uint64_t core_segment_start(const struct target *target, uint64_t address) {
+    const struct segment *segment = VECTOR_FLOOR(&((const struct core *)target->state)->segments, address);
+    return segment ? segment->start : address;
+}
+
 static bool load_page(struct target *target, uint64_t number) {
     uint64_t address = number << PAGE_SHIFT;
     size_t size = PAGE_BYTES;
@@ -100,6 +105,19 @@ static struct error *read_segments(struct target *target, struct core *core) {
     return NULL;
 }
 
+/* The heap is many segments that mostly lie end to end in the file too. As one they spare its readers a search. */
+static void join_segments(struct core *core) {
+    size_t kept = 0;
+    VECTOR_EACH (segment, &core->segments) {
+        struct segment *last = kept ? &core->segments.items[kept - 1] : NULL;
+        if (last && last->end == segment->start && last->bytes + (last->end - last->start) == segment->bytes)
+            last->end = segment->end;
+        else
+            core->segments.items[kept++] = *segment;
+    }
+    core->segments.count = kept;
+}
+
 static struct error *open_error(const char *path) {
     switch (errno) {
     case ENOENT:
@@ -129,6 +147,7 @@ struct error *core_open(struct target *target, const char *path) {
     TRY(core_check_kind(path, core->file.bytes, core->file.size));
     TRY(read_segments(target, core));
     VECTOR_SORT(&core->segments, words_compare_first);
+    join_segments(core);
     VECTOR_SORT(&target->mappings, words_compare_first);
     modules_assign(target);
     return NULL;

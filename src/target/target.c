@@ -88,6 +88,10 @@ const uint8_t *target_span(const struct target *target, uint64_t address, size_t
     return target->backend->span(target, address, size, scratch);
 }
 
+uint64_t target_span_start(const struct target *target, uint64_t address) {
+    return target->is_live ? ALIGN_DOWN(address, PAGE_BYTES) : core_segment_start(target, address);
+}
+
 const struct mapping *target_mapping_at(const struct target *target, uint64_t address) {
     const struct mapping *mapping = VECTOR_FLOOR(&target->mappings, address);
     return mapping && address < mapping->end ? mapping : NULL;

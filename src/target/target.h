@@ -38,7 +38,8 @@ struct target {
     const char *name; /* "process 123" or the core's path, for messages. */
     pid_t pid;
     bool is_live;
-    time_t time; /* Of the last pause, or when the core was written. */
+    bool is_snapshot; /* A core that stands in for a process. */
+    time_t time;      /* Of the last pause, or when the core was written. */
     const struct arch *arch;
     const char *sysroot;
     struct warnings *warnings;
@@ -101,6 +102,9 @@ const char *target_string(struct target *target, uint64_t address, size_t limit,
  * piece, which is 0 if nothing is there. A core's bytes are not copied; a process's are copied into `scratch`.
  */
 const uint8_t *target_span(const struct target *target, uint64_t address, size_t *size, struct buffer *scratch);
+
+/* The lowest address from which one span is sure to reach this one: its core segment's start, or else its page's. */
+uint64_t target_span_start(const struct target *target, uint64_t address);
 
 const struct mapping *target_mapping_at(const struct target *target, uint64_t address);
 /* The kernel's name for a thread of a process; NULL for a core. */

@@ -108,12 +108,14 @@ def test_text_is_in_jstacks_format(folder):
     assert {thread["name"] for thread in only_mounted if thread["kind"] == "virtual"} == {"mounted", "partly thawed"}
 
 
-@pytest.mark.parametrize("name", ["21", "25"])
-def test_untracked_threads_are_warned_about(name, folder):
-    with run_program(jdk(name), folder, "VirtualZoo", FLAGS + ["-Djdk.trackAllThreads=false"]) as jvm:
-        document = cli.run_json("stack", jvm.pid, status=3)
-    assert "jdk.trackAllThreads=false" in document["warnings"][0]
-    assert {"in executor", "in inner scope", "mounted"} <= {thread["name"] for thread in document["threads"]}
+@pytest.mark.parametrize("name, flags", [("21", ""), ("25", ""), ("25", "-XX:+UseZGC")])
+def test_untracked_threads_are_found_in_the_heap(name, flags, folder):
+    with run_program(jdk(name), folder, "VirtualZoo", [*FLAGS, *flags.split(), "-Djdk.trackAllThreads=false"]) as jvm:
+        documents = [cli.run_json("stack", jvm.pid), cli.run_json("stack", jvm.core())]
+    for document in documents:
+        assert_locks(document)
+        assert sum(thread["name"] == "" and thread["state"] == "WAITING" for thread in document["threads"]) >= 300
+        assert named(document["threads"], "in inner scope")["frames"][-1]["method"] == "enter"
 
 
 @pytest.mark.parametrize("name", ["21", "25", "21.0.0", "22", "23", "24"])

@@ -20,7 +20,16 @@ static void list_spaces(struct vm *vm, heap_space_list *out) {
     serial_list_young_spaces(vm, out);
     uint64_t space = vm_get(vm, serial_old_generation(vm), "ConcurrentMarkSweepGeneration::_cmsSpace");
     uint64_t size = vm_get(vm, space, "Space::_end") - vm_get(vm, space, "Space::_bottom");
-    VECTOR_PUSH(out, {"old", size - free_bytes(vm, space), size});
+    VECTOR_PUSH(out, {"old", size - free_bytes(vm, space), size, vm_get(vm, space, "Space::_bottom")});
 }
 
-const struct collector cms_collector = {.name = "CMS", .flag = "UseConcMarkSweepGC", .list_spaces = list_spaces};
+static void list_ranges(struct vm *vm, heap_range_list *out) {
+    list_ranges_of_spaces(vm, out);
+    struct heap_range *old = VECTOR_LAST(out);
+    old->end =
+        vm_get(vm, vm_get(vm, serial_old_generation(vm), "ConcurrentMarkSweepGeneration::_cmsSpace"), "Space::_end");
+    old->has_free_chunks = old->may_hold_unloaded = true;
+}
+
+const struct collector cms_collector = {
+    .name = "CMS", .flag = "UseConcMarkSweepGC", .list_spaces = list_spaces, .list_ranges = list_ranges};

@@ -27,5 +27,13 @@ struct error *collector_open(struct vm *vm) {
 struct heap_space contiguous_space(struct vm *vm, const char *name, uint64_t space) {
     uint64_t bottom = vm_get(vm, space, "ContiguousSpace::_bottom|Space::_bottom");
     return (struct heap_space){name, vm_get(vm, space, "ContiguousSpace::_top") - bottom,
-                               vm_get(vm, space, "ContiguousSpace::_end|Space::_end") - bottom};
+                               vm_get(vm, space, "ContiguousSpace::_end|Space::_end") - bottom, bottom};
+}
+
+void list_ranges_of_spaces(struct vm *vm, heap_range_list *out) {
+    heap_space_list spaces = {0};
+    vm->collector->list_spaces(vm, &spaces);
+    VECTOR_EACH (space, &spaces)
+        VECTOR_PUSH(out, {.start = space->bottom, .end = space->bottom + space->used});
+    VECTOR_FREE(&spaces);
 }

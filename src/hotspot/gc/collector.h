@@ -6,17 +6,33 @@
 struct heap_space {
     const char *name;
     uint64_t used, committed;
+    uint64_t bottom; /* If it is contiguous. */
 };
 
 typedef VECTOR(struct heap_space) heap_space_list;
+
+/* A stretch of the heap in which one object follows another. */
+struct heap_range {
+    uint64_t start, end;
+    uint64_t region_size; /* If an object can be larger than that, and run on through the next ranges; else 0. */
+    bool has_free_chunks;
+    bool may_hold_unloaded; /* Dead objects whose classes are gone. */
+};
+
+typedef VECTOR(struct heap_range) heap_range_list;
 
 struct collector {
     const char *name;
     const char *flag; /* The one that selects it. */
     void (*list_spaces)(struct vm *vm, heap_space_list *out);
 
+    /* NULL if the heap cannot be walked safely. */
+    void (*list_ranges)(struct vm *vm, heap_range_list *out);
+
     /* The rest is only for collectors that move objects while the program runs. */
 
+    /* Sets the bounds of the addresses that the next two give, where they are not those of the reserved heap. */
+    void (*find_bounds)(struct vm *vm, uint64_t *low, uint64_t *high);
     /* Reads the collector's state at the start of a pause. */
     void (*refresh)(struct vm *vm);
     /* The current address of the object behind a non-null reference in the heap or in a handle. */
@@ -38,5 +54,7 @@ static inline uint64_t collected_heap(struct vm *vm) {
     return vm_static(vm, "Universe::_collectedHeap");
 }
 
+/* For a collector whose spaces are all contiguous. */
+void list_ranges_of_spaces(struct vm *vm, heap_range_list *out);
 /* Shared by the collectors that allocate from ContiguousSpaces. */
 struct heap_space contiguous_space(struct vm *vm, const char *name, uint64_t space);

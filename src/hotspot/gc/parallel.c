@@ -3,7 +3,7 @@
 static struct heap_space mutable_space(struct vm *vm, const char *name, uint64_t space) {
     uint64_t bottom = vm_get(vm, space, "MutableSpace::_bottom|ImmutableSpace::_bottom");
     return (struct heap_space){name, vm_get(vm, space, "MutableSpace::_top") - bottom,
-                               vm_get(vm, space, "MutableSpace::_end|ImmutableSpace::_end") - bottom};
+                               vm_get(vm, space, "MutableSpace::_end|ImmutableSpace::_end") - bottom, bottom};
 }
 
 static void list_spaces(struct vm *vm, heap_space_list *out) {
@@ -15,4 +15,5 @@ static void list_spaces(struct vm *vm, heap_space_list *out) {
     VECTOR_PUSH(out, mutable_space(vm, "old", vm_get(vm, old, "PSOldGen::_object_space")));
 }
 
-const struct collector parallel_collector = {.name = "Parallel", .flag = "UseParallelGC", .list_spaces = list_spaces};
+const struct collector parallel_collector = {
+    .name = "Parallel", .flag = "UseParallelGC", .list_spaces = list_spaces, .list_ranges = list_ranges_of_spaces};

@@ -24,4 +24,5 @@ static void list_spaces(struct vm *vm, heap_space_list *out) {
     VECTOR_PUSH(out, contiguous_space(vm, "old", old));
 }
 
-const struct collector serial_collector = {.name = "Serial", .flag = "UseSerialGC", .list_spaces = list_spaces};
+const struct collector serial_collector = {
+    .name = "Serial", .flag = "UseSerialGC", .list_spaces = list_spaces, .list_ranges = list_ranges_of_spaces};

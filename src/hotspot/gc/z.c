@@ -65,8 +65,18 @@ static void list_spaces(struct vm *vm, heap_space_list *out) {
         vm_has(vm, "ZPageAllocator::_physical")
             ? vm_get(vm, allocator + vm_offset(vm, "ZPageAllocator::_physical"), "ZPhysicalMemoryManager::_capacity")
             : vm_get(vm, allocator, Z_NAME(z->has_x_names, "PageAllocator::_capacity"));
-    VECTOR_PUSH(out, {"heap", vm_get(vm, allocator, Z_NAME(z->has_x_names, "PageAllocator::_used")), committed});
+    VECTOR_PUSH(out, {"heap", vm_get(vm, allocator, Z_NAME(z->has_x_names, "PageAllocator::_used")), committed, 0});
 }
 
-const struct collector z_collector = {
-    .name = "ZGC", .flag = "UseZGC", .list_spaces = list_spaces, .refresh = refresh, .resolve = resolve};
+static void find_bounds(struct vm *vm, uint64_t *low, uint64_t *high) {
+    const struct z_state *z = vm->collector_state;
+    *low = z->good_color;
+    *high = z->good_color + z->offset_mask + 1;
+}
+
+const struct collector z_collector = {.name = "ZGC",
+                                      .flag = "UseZGC",
+                                      .list_spaces = list_spaces,
+                                      .find_bounds = find_bounds,
+                                      .refresh = refresh,
+                                      .resolve = resolve};

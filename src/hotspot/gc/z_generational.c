@@ -127,9 +127,16 @@ static void list_spaces(struct vm *vm, heap_space_list *out) {
     VECTOR_PUSH(out, space);
 }
 
+static void find_bounds(struct vm *vm, uint64_t *low, uint64_t *high) {
+    const struct z_state *z = vm->collector_state;
+    *low = z->offset_mask + 1;
+    *high = 2 * *low;
+}
+
 const struct collector generational_z_collector = {.name = "Generational ZGC",
                                                    .flag = "UseZGC",
                                                    .list_spaces = list_spaces,
+                                                   .find_bounds = find_bounds,
                                                    .refresh = refresh,
                                                    .resolve = resolve,
                                                    .resolve_in_frame = resolve_in_frame};

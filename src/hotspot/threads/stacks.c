@@ -73,6 +73,9 @@ void builder_set_stack(struct builder *builder, struct java_thread *thread, cons
                 locks_add_awaited(builder, thread, waits, index);
             locks_add_frame(builder, thread, waits, index, scope, is_top);
         }
+        if (builder->options.visit_frame)
+            builder->options.visit_frame(builder->options.context, thread - builder->dump->threads.items,
+                                         builder->frames.count - (scope_count != 0), &builder->walk, index);
     }
     locks_finish(builder, thread, waits);
     thread->stack = builder_share_stack(builder);

@@ -1,5 +1,6 @@
 #include "hotspot/threads/thread_dump.h"
 
+#include "hotspot/heap/census.h"
 #include "hotspot/monitor.h"
 #include "hotspot/threads/builder.h"
 #include "hotspot/threads/virtual_threads.h"
@@ -167,17 +168,27 @@ static void add_virtual_threads(struct builder *builder) {
     }
     word_list objects = {0};
     virtual_threads_find_mounted(vm, &builder->platform_threads, &objects);
-    if (!builder->options.skip_unmounted)
-        virtual_threads_find_all(vm, &builder->platform_threads, &objects);
+    word_list tracked = {0};
+    if (!builder->options.skip_unmounted && virtual_threads_find_tracked(vm, &builder->platform_threads, &objects) &&
+        !builder->options.skip_untracked) {
+        VECTOR_EACH (object, &objects)
+            VECTOR_PUSH(&tracked, *object);
+        VECTOR_PUSH(&tracked, UINT64_MAX);
+        census_find_instances(vm, "java.lang.VirtualThread", &objects);
+        words_make_set(&objects);
+    }
     struct virtual_states states = {0};
     VECTOR_EACH (object, &objects) {
         size_t count = builder->dump->threads.count;
         add_virtual_thread(builder, &states, *object);
         struct java_thread *added = count < builder->dump->threads.count ? VECTOR_LAST(&builder->dump->threads) : NULL;
+        if (added && tracked.count)
+            added->is_untracked = !bsearch(object, tracked.items, tracked.count, sizeof *object, words_compare_first);
         if (added && !map_get(&running, continuation_of(vm, added)))
             read_unmounted(builder, added);
     }
     VECTOR_FREE(&objects);
+    VECTOR_FREE(&tracked);
     map_free(&running);
 }
 

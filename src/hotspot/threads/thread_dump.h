@@ -1,7 +1,7 @@
 /* Every thread with its frames and locks, as plain data that stays valid after the target is resumed. */
 #pragma once
 
-#include "hotspot/method.h"
+#include "hotspot/frame.h"
 
 enum frame_mode {
     MODE_INTERPRETED,
@@ -76,6 +76,7 @@ struct java_thread {
     uint8_t kind;    /* enum thread_kind */
     uint8_t priority;
     bool is_daemon;
+    bool is_untracked;    /* A virtual thread that no container of the JDK's knows. */
     uint8_t os_state;     /* HotSpot's ThreadState */
     bool has_spare_locks; /* `locks` has room up to the next power of two. */
     uint32_t lock_count;
@@ -92,6 +93,11 @@ struct thread_dump {
 struct thread_dump_options {
     bool native_frames; /* Also lists the threads that run no Java code. */
     bool skip_unmounted;
+    bool skip_untracked; /* Those that only a search of the heap would find. */
+
+    /* Called for each physical frame, with the thread's index and that of the frame's outermost method in its stack. */
+    void (*visit_frame)(void *context, size_t thread, size_t shown_frame, struct frame_walk *walk, size_t index);
+    void *context;
 };
 
 /* Under a pause. Native frames are named later, by locations_name_native(). */

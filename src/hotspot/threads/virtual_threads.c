@@ -3,7 +3,8 @@
 #include "hotspot/java_maps.h"
 
 enum {
-    DEEPEST_SCOPES = 100000
+    DEEPEST_SCOPES = 100000,
+    MANY_THREADS = 1000
 };
 
 static bool is_virtual(struct vm *vm, uint64_t thread) {
@@ -63,16 +64,10 @@ static int64_t sum_of(struct vm *vm, uint64_t adder) {
     return (int64_t)sum;
 }
 
-static bool add_root_container(struct vm *vm, struct klass *containers, word_list *out) {
+static bool add_root_container(struct vm *vm, struct klass *containers, word_list *out, bool *has_untracked) {
     uint64_t root = klass_get_static(vm, containers, "ROOT_CONTAINER");
     struct klass *klass = object_klass(vm, root);
-    int64_t untracked = sum_of(vm, klass_get_static(vm, klass, "VTHREAD_COUNT"));
-    if (untracked > 0)
-        warn_partial(
-            vm->warnings,
-            "%lld virtual threads were started directly under -Djdk.trackAllThreads=false; those that are unmounted "
-            "are not listed",
-            (long long)untracked);
+    *has_untracked = sum_of(vm, klass_get_static(vm, klass, "VTHREAD_COUNT")) > 0;
     return (klass || !root) && java_key_set_members(vm, klass_get_static(vm, klass, "VTHREADS"), out);
 }
 
@@ -100,18 +95,22 @@ static bool add_scopes(struct vm *vm, const platform_thread_list *carriers, word
     return is_whole;
 }
 
-void virtual_threads_find_all(struct vm *vm, const platform_thread_list *carriers, word_list *out) {
+bool virtual_threads_find_tracked(struct vm *vm, const platform_thread_list *carriers, word_list *out) {
     virtual_threads_prepare(vm);
     struct klass *containers = klass_at(vm, vm->thread_containers);
     if (!containers)
-        return; /* Starting the first virtual thread loads it. */
+        return false; /* Starting the first virtual thread loads it. */
     bool is_whole = object_klass(vm, klass_mirror(vm, containers));
-    is_whole &= add_root_container(vm, containers, out);
+    bool has_untracked;
+    is_whole &= add_root_container(vm, containers, out, &has_untracked);
     is_whole &= add_registered_containers(vm, containers, out);
     words_make_set(out);
-    is_whole &= add_scopes(vm, carriers, out);
+    /* Looking for scopes reads every thread once more, and most programs have none. */
+    if (out->count < MANY_THREADS || klasses_find_boot(vm, "jdk/internal/misc/ThreadFlock"))
+        is_whole &= add_scopes(vm, carriers, out);
     if (!is_whole)
         warn_partial(vm->warnings, "the JVM's lists of virtual threads cannot all be read; some may be missing");
+    return has_untracked;
 }
 
 /* The numbers differ between releases, but the constants are there to be read. */

@@ -8,8 +8,11 @@
 void virtual_threads_prepare(struct vm *vm);
 /* Appends the mounted ones. */
 void virtual_threads_find_mounted(struct vm *vm, const platform_thread_list *carriers, word_list *out);
-/* Adds all the others to the list, and leaves it sorted and without repeats. */
-void virtual_threads_find_all(struct vm *vm, const platform_thread_list *carriers, word_list *out);
+/*
+ * Adds those in the JDK's containers to the list, and leaves it sorted and without repeats. Returns whether there are
+ * more, which -Djdk.trackAllThreads=false has kept out of any.
+ */
+bool virtual_threads_find_tracked(struct vm *vm, const platform_thread_list *carriers, word_list *out);
 
 /* What each value of VirtualThread.state means in this JVM. */
 struct virtual_states {

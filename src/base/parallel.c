@@ -1,0 +1,44 @@
+#include "base/parallel.h"
+
+#include "base/macros.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+
+struct work {
+    atomic_size_t next_number, next_worker;
+    size_t count;
+    void (*job)(void *context, size_t worker, size_t number);
+    void *context;
+};
+
+size_t parallel_workers(void) {
+    cpu_set_t allowed;
+    int count = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : MOST_WORKERS;
+    return MIN_OF(MAX_OF(count, 1), MOST_WORKERS);
+}
+
+static void take_jobs(struct work *work, size_t worker) {
+    for (size_t number; (number = work->next_number++) < work->count;)
+        work->job(work->context, worker, number);
+}
+
+static void *help(void *argument) {
+    struct work *work = argument;
+    take_jobs(work, work->next_worker++);
+    return NULL;
+}
+
+void parallel_for(size_t workers, size_t count, void (*job)(void *context, size_t worker, size_t number),
+                  void *context) {
+    struct work work = {.next_worker = 1, .count = count, .job = job, .context = context};
+    pthread_t helpers[MOST_WORKERS];
+    size_t started = 0;
+    /* A thread that cannot be started only makes it slower. */
+    while (started + 1 < MIN_OF(workers, count) && pthread_create(&helpers[started], NULL, help, &work) == 0)
+        started++;
+    take_jobs(&work, 0);
+    while (started)
+        pthread_join(helpers[--started], NULL);
+}

@@ -1,0 +1,15 @@
+/* Spreading numbered jobs over the cores. */
+#pragma once
+
+#include <stddef.h>
+
+enum {
+    MOST_WORKERS = 64
+};
+
+/* The cores that this process may use, from 1 to MOST_WORKERS. */
+size_t parallel_workers(void);
+/* Calls `job` once for each number below `count`, on the caller's thread, which is worker 0, and up to `workers` in
+ * all. */
+void parallel_for(size_t workers, size_t count, void (*job)(void *context, size_t worker, size_t number),
+                  void *context);

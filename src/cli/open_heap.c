@@ -1,0 +1,83 @@
+#include "cli/open_heap.h"
+
+#include "cli/json.h"
+#include "target/capture.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+static struct error *create_unlinked(struct arena *arena, int *descriptor) {
+    const char *folder = getenv("TMPDIR");
+    folder = folder && *folder ? folder : "/var/tmp";
+    char *path = arena_printf(arena, "%s/jloupe-XXXXXX", folder);
+    *descriptor = mkostemp(path, O_CLOEXEC);
+    if (*descriptor < 0)
+        return error_from_errno(
+            "set TMPDIR to a folder with room for a copy of the process; cannot create a file in %s", folder);
+    unlink(path);
+    return NULL;
+}
+
+static struct error *capture_vm(struct vm *vm, int descriptor) {
+    struct capture *capture;
+    TRY(capture_begin(vm->target, descriptor, &capture));
+    struct error *error = vm_pause(vm);
+    if (!error)
+        error = capture_finish(capture);
+    capture_close(capture);
+    return error;
+}
+
+static struct error *take_snapshot(struct invocation *invocation, struct vm *process, struct vm **out) {
+    int descriptor;
+    TRY(create_unlinked(&process->arena, &descriptor));
+    struct error *error = capture_vm(process, descriptor);
+    if (error && error->kind == ERROR_FAILED)
+        warn_remark(process->warnings, "a process is analysed through a copy in $TMPDIR, or else /var/tmp");
+    if (!error)
+        error = open_vm(invocation, arena_printf(&process->arena, "/proc/self/fd/%d", descriptor), out);
+    close(descriptor);
+    if (error)
+        return error;
+    struct target *snapshot = (*out)->target;
+    snapshot->name = arena_printf(&snapshot->arena, "%s", process->target->name);
+    snapshot->is_snapshot = true;
+    snapshot->paused_seconds = process->target->paused_seconds;
+    return NULL;
+}
+
+struct error *open_heap_of(struct invocation *invocation, struct vm *vm, struct heap_target *out) {
+    *out = (struct heap_target){.vm = vm};
+    if (vm->target->is_live) {
+        out->vm = NULL;
+        struct error *error = take_snapshot(invocation, vm, &out->vm);
+        close_vm(vm);
+        if (error)
+            return error;
+    }
+    struct error *error = vm_pause(out->vm);
+    if (error)
+        close_heap(out);
+    else
+        out->heap = heap_open(out->vm);
+    return error;
+}
+
+struct error *open_heap(struct invocation *invocation, const char *target_name, struct heap_target *out) {
+    struct vm *vm;
+    *out = (struct heap_target){0};
+    TRY(open_vm(invocation, target_name, &vm));
+    return open_heap_of(invocation, vm, out);
+}
+
+void close_heap(struct heap_target *target) {
+    heap_close(target->heap);
+    close_vm(target->vm);
+    *target = (struct heap_target){0};
+}
+
+void json_coverage(struct output *output, const struct census *census) {
+    static const char *const names[] = {[COVERS_ALL] = "all", [COVERS_REACHABLE] = "reachable", [COVERS_LIVE] = "live"};
+    json_string(output, "coverage", names[census->coverage]);
+    json_unsigned(output, "bytes_not_understood", census->bytes_not_understood);
+}

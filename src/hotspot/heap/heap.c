@@ -1,0 +1,155 @@
+#include "hotspot/heap/heap.h"
+
+#include "base/cstring.h"
+#include "base/parallel.h"
+#include "hotspot/flags.h"
+#include "hotspot/platform_thread.h"
+
+enum {
+    DEFAULT_WINDOW = 2 * PAGE_BYTES,
+    LARGEST_MIRROR_WORDS = 1 << 20
+};
+
+static struct shape *new_shape(struct heap *heap, struct klass *klass) {
+    struct vm *vm = heap->vm;
+    struct shape *shape = ARENA_NEW(&vm->arena, struct shape);
+    shape->klass = klass;
+    if (klass->layout_helper < 0) {
+        bool holds_objects = klass->layout_helper >> vm_constant(vm, "Klass::_lh_array_tag_shift") % 32 ==
+                             (int32_t)vm_constant(vm, "Klass::_lh_array_tag_obj_value");
+        shape->kind = holds_objects ? SHAPE_OBJECT_ARRAY : SHAPE_PRIMITIVE_ARRAY;
+        shape->size = klass_array_header_size(klass);
+        shape->element_shift = klass_array_element_shift(klass);
+        return shape;
+    }
+    shape->size = klass->layout_helper & ~7;
+    if (string_equals(klass->name, "java.lang.Class"))
+        shape->kind = SHAPE_MIRROR;
+    const struct java_field *size =
+        string_equals(klass->name, "jdk.internal.vm.StackChunk") ? klass_field(vm, klass, "size") : NULL;
+    if (size) {
+        shape->kind = SHAPE_CHUNK;
+        heap->chunk_size_offset = size->offset;
+    }
+    return shape;
+}
+
+static void read_shapes(struct heap *heap) {
+    word_list addresses = {0};
+    bool is_whole = klasses_list(heap->vm, &addresses);
+    VECTOR_EACH (address, &addresses) {
+        struct klass *klass = klass_at(heap->vm, *address);
+        if (!klass)
+            continue; /* It is still being defined, and has no objects. */
+        struct shape *shape = new_shape(heap, klass);
+        shape->index = heap->shapes.count;
+        shape->is_loaded = true;
+        VECTOR_PUSH(&heap->shapes, shape);
+        map_put(&heap->shape_by_klass, *address, shape);
+    }
+    VECTOR_FREE(&addresses);
+    if (!is_whole)
+        warn_partial(heap->vm->warnings,
+                     "the JVM's list of classes is damaged; objects of the missing ones are left out");
+}
+
+struct heap *heap_open(struct vm *vm) {
+    /* This may let a thread run for an instant, so it comes before the heap's bounds are read. */
+    platform_thread_list threads = {0};
+    platform_threads_list(vm, &threads);
+    VECTOR_FREE(&threads);
+
+    struct heap *heap = memory_allocate(1, sizeof *heap);
+    uint64_t alignment = vm_flag_number(vm, "ObjectAlignmentInBytes");
+    uint64_t reserved = collected_heap(vm) + vm_offset(vm, "CollectedHeap::_reserved");
+    *heap = (struct heap){
+        .vm = vm,
+        /* Following a forwarded reference goes through the vm. */
+        .workers = vm->collector->resolve ? 1 : parallel_workers(),
+        .alignment = alignment >= 8 && alignment <= 256 && !(alignment & (alignment - 1)) ? alignment : 8,
+        .low = vm_get(vm, reserved, "MemRegion::_start"),
+        .mirror_size_offset = vm_static(vm, "java_lang_Class::_oop_size_offset"),
+        .mirror_klass_offset = vm_static(vm, "java_lang_Class::_klass_offset"),
+        .is_walkable = vm->collector->list_ranges,
+        .mutex = PTHREAD_MUTEX_INITIALIZER,
+    };
+    heap->high = heap->low + 8 * vm_get(vm, reserved, "MemRegion::_word_size");
+    if (vm->collector->find_bounds)
+        vm->collector->find_bounds(vm, &heap->low, &heap->high);
+    read_shapes(heap);
+    if (heap->is_walkable)
+        vm->collector->list_ranges(vm, &heap->ranges);
+    VECTOR_SORT(&heap->ranges, words_compare_first);
+    return heap;
+}
+
+void heap_close(struct heap *heap) {
+    if (!heap)
+        return;
+    MAP_EACH (entry, &heap->held_by_object)
+        VECTOR_FREE((word_list *)entry->value);
+    map_free(&heap->held_by_object);
+    map_free(&heap->shape_by_klass);
+    map_free(&heap->unloaded_shapes);
+    VECTOR_FREE(&heap->shapes);
+    VECTOR_FREE(&heap->ranges);
+    free(heap);
+}
+
+const struct shape *heap_shape_of_unloaded(struct heap *heap, uint64_t address) {
+    if (address % 8)
+        return NULL;
+    pthread_mutex_lock(&heap->mutex);
+    uint64_t faults = heap->vm->target->fault_count;
+    struct shape *shape = map_get(&heap->unloaded_shapes, address);
+    struct klass *klass = shape ? NULL : klass_at(heap->vm, address);
+    if (klass)
+        map_put(&heap->unloaded_shapes, address, shape = new_shape(heap, klass));
+    heap->vm->target->fault_count = faults;
+    pthread_mutex_unlock(&heap->mutex);
+    return shape;
+}
+
+void heap_cursor_free(struct heap_cursor *cursor) {
+    buffer_free(&cursor->scratch);
+    buffer_free(&cursor->joined);
+}
+
+/* An object can lie across two segments of a core. */
+static const uint8_t *join(struct heap_cursor *cursor, uint64_t address, size_t size) {
+    cursor->joined.length = 0;
+    while (cursor->joined.length < size) {
+        size_t part = size - cursor->joined.length;
+        const uint8_t *bytes =
+            target_span(cursor->heap->vm->target, address + cursor->joined.length, &part, &cursor->scratch);
+        if (!part)
+            return NULL;
+        buffer_append(&cursor->joined, bytes, part);
+    }
+    return (const uint8_t *)cursor->joined.data;
+}
+
+const uint8_t *heap_cursor_move(struct heap_cursor *cursor, uint64_t address, size_t size) {
+    const struct target *target = cursor->heap->vm->target;
+    cursor->start = target_span_start(target, address);
+    size_t available = target->is_live ? MAX_OF(MAX_OF(cursor->window, DEFAULT_WINDOW), size + PAGE_BYTES) : SIZE_MAX;
+    cursor->bytes = target_span(target, cursor->start, &available, &cursor->scratch);
+    cursor->end = cursor->start + available;
+    if (address < cursor->end && size <= cursor->end - address)
+        return cursor->bytes + (address - cursor->start);
+    bool has_start = address < cursor->end;
+    cursor->end = cursor->start;
+    return has_start ? join(cursor, address, size) : NULL;
+}
+
+uint64_t heap_special_size(struct heap_cursor *cursor, uint64_t address, const struct shape *shape) {
+    const struct heap *heap = cursor->heap;
+    if (shape->kind == SHAPE_MIRROR) {
+        uint64_t words = heap_number(cursor, address + heap->mirror_size_offset, 4);
+        return words * 8 >= shape->size && words <= LARGEST_MIRROR_WORDS ? ALIGN_UP(words * 8, heap->alignment) : 0;
+    }
+    /* After a chunk's stack comes room for a bitmap with a bit for each possible reference. */
+    uint64_t stack_bytes = 8 * heap_number(cursor, address + heap->chunk_size_offset, 4);
+    uint64_t bitmap_bytes = ALIGN_UP(stack_bytes / heap->vm->reference_size, 64) / 8;
+    return ALIGN_UP(shape->size + stack_bytes + bitmap_bytes, heap->alignment);
+}

@@ -1,0 +1,211 @@
+#include "hotspot/heap/references.h"
+
+#include "base/cstring.h"
+#include "hotspot/continuation.h"
+#include "hotspot/frame_references.h"
+
+enum {
+    MOST_HANDLE_BLOCKS = 1 << 22,
+    HANDLES_IN_BLOCK = 32
+};
+
+typedef VECTOR(uint32_t) offset_list;
+
+static bool is_reference(const struct java_field *field) {
+    return field->signature[0] == 'L' || field->signature[0] == '[';
+}
+
+static void read_offsets(struct vm *vm, struct shape *shape, offset_list *offsets) {
+    bool is_soft = klass_is_a(shape->klass, "java.lang.ref.SoftReference");
+    bool is_weak = klass_is_a(shape->klass, "java.lang.ref.WeakReference") ||
+                   klass_is_a(shape->klass, "java.lang.ref.PhantomReference");
+    const struct java_field *referent =
+        is_soft || is_weak ? klass_field(vm, shape->klass, "java.lang.ref.Reference.referent") : NULL;
+    shape->referent = referent ? referent->offset : 0;
+    shape->referent_reach = is_soft ? REACH_SOFT : REACH_WEAK;
+    offsets->count = 0;
+    for (struct klass *klass = shape->klass; klass; klass = klass->super) {
+        klass_read_fields(vm, klass);
+        for (const struct java_field *field = klass->fields; field && field < klass->fields + klass->field_count;
+             field++) {
+            if (is_reference(field) && !(field->access & ACC_STATIC) && field != referent &&
+                field->offset < shape->size)
+                VECTOR_PUSH(offsets, field->offset);
+        }
+    }
+    shape->reference_count = offsets->count;
+    for (size_t i = 0; i < shape->klass->field_count; i++) {
+        if (is_reference(&shape->klass->fields[i]) && shape->klass->fields[i].access & ACC_STATIC)
+            VECTOR_PUSH(offsets, shape->klass->fields[i].offset);
+    }
+    shape->static_count = offsets->count - shape->reference_count;
+    shape->references = arena_copy(&vm->arena, offsets->items, offsets->count * sizeof *offsets->items);
+    shape->statics = shape->references + shape->reference_count;
+}
+
+static bool is_built_in_loader(struct vm *vm, uint64_t loader) {
+    const struct klass *klass = object_klass(vm, loader);
+    return !loader || (klass && (string_starts_with(klass->name, "jdk.internal.loader.ClassLoaders$") ||
+                                 string_starts_with(klass->name, "sun.misc.Launcher$")));
+}
+
+static word_list *held_by(struct heap *heap, uint64_t object) {
+    word_list *held = map_get(&heap->held_by_object, object);
+    if (!held)
+        map_put(&heap->held_by_object, object, held = ARENA_NEW(&heap->vm->arena, word_list));
+    return held;
+}
+
+static void add_loader_handles(struct vm *vm, uint64_t loader_data, word_list *out) {
+    uint64_t block = vm_word(vm, loader_data + unexported_loader_handles_offset(vm));
+    for (int count = 0; block && count < MOST_HANDLE_BLOCKS;
+         count++, block = vm_word(vm, block + 8 * (HANDLES_IN_BLOCK + 1))) {
+        uint64_t used = target_number(vm->target, block + 8 * HANDLES_IN_BLOCK, 4);
+        for (uint64_t i = 0; i < MIN_OF(used, HANDLES_IN_BLOCK); i++) {
+            uint64_t object = object_from_wide(vm, vm_word(vm, block + 8 * i));
+            if (object)
+                VECTOR_PUSH(out, object);
+        }
+    }
+}
+
+/* A hidden or anonymous class that can be unloaded on its own has a ClassLoaderData to itself, which its mirror keeps.
+ */
+static bool stands_alone(struct vm *vm, uint64_t loader_data) {
+    static const char flag[] = "ClassLoaderData::_has_class_mirror_holder|ClassLoaderData::_is_anonymous|"
+                               "ClassLoaderData::_is_unsafe_anonymous";
+    return vm_has(vm, flag) && vm_get(vm, loader_data, flag);
+}
+
+void heap_read_references(struct heap *heap, word_list *permanent) {
+    struct vm *vm = heap->vm;
+    offset_list offsets = {0};
+    struct map holder_by_data = {0};
+    VECTOR_EACH (each, &heap->shapes) {
+        struct shape *shape = *each;
+        uint64_t data =
+            vm_get(vm, shape->klass->address, "Klass::_class_loader_data|InstanceKlass::_class_loader_data");
+        read_offsets(vm, shape, &offsets);
+        shape->mirror = klass_mirror(vm, shape->klass);
+        shape->loader = vm_get_object(vm, data, "ClassLoaderData::_class_loader");
+        shape->is_permanent = !stands_alone(vm, data) && is_built_in_loader(vm, shape->loader);
+        shape->is_loader = klass_is_a(shape->klass, "java.lang.ClassLoader");
+        shape->is_plain = shape->is_permanent && !shape->is_loader && !shape->referent && shape->kind != SHAPE_MIRROR &&
+                          shape->kind != SHAPE_CHUNK;
+        if (!shape->mirror || (stands_alone(vm, data) && shape->kind >= SHAPE_OBJECT_ARRAY))
+            continue;
+        word_list *holder = map_get(&holder_by_data, data);
+        if (!holder) {
+            holder =
+                shape->is_permanent ? permanent : held_by(heap, stands_alone(vm, data) ? shape->mirror : shape->loader);
+            map_put(&holder_by_data, data, holder);
+            add_loader_handles(vm, data, holder);
+        }
+        if (vm->release == 8) /* Later the mirrors are among the handles. */
+            VECTOR_PUSH(holder, shape->mirror);
+    }
+    /* A loader can hold handles before it has defined any class. */
+    struct map seen = {0};
+    for (uint64_t data = vm_static(vm, "ClassLoaderDataGraph::_head"); data && !map_get(&seen, data);
+         data = vm_get(vm, data, "ClassLoaderData::_next")) {
+        map_put(&seen, data, heap);
+        uint64_t loader = vm_get_object(vm, data, "ClassLoaderData::_class_loader");
+        if (!map_get(&holder_by_data, data) && !stands_alone(vm, data))
+            add_loader_handles(vm, data, is_built_in_loader(vm, loader) ? permanent : held_by(heap, loader));
+    }
+    map_free(&seen);
+    map_free(&holder_by_data);
+    VECTOR_FREE(&offsets);
+}
+
+bool heap_is_object(struct heap_cursor *cursor, uint64_t address) {
+    const struct heap *heap = cursor->heap;
+    const struct heap_range *range = VECTOR_FLOOR(&heap->ranges, address);
+    struct heap_object object;
+    return address >= heap->low && address < heap->high && address % heap->alignment == 0 &&
+           (!heap->is_walkable || (range && address < range->end)) && heap_object_at(cursor, address, &object) &&
+           object.shape->is_loaded;
+}
+
+static const word_list *read_chunk(struct heap_cursor *cursor, uint64_t chunk) {
+    struct heap *heap = cursor->heap;
+    word_list *held = held_by(heap, chunk);
+    struct frame_walk walk = {.vm = heap->vm};
+    frame_reference_list references = {0};
+    heap->broken_references += frame_walk_chunk(&walk, chunk) != NULL;
+    for (size_t i = 0; i < walk.frames.count; i++) {
+        frame_references(&walk, i, &references);
+        VECTOR_EACH (reference, &references) {
+            if (!reference->is_possible || heap_is_object(cursor, reference->object))
+                VECTOR_PUSH(held, reference->object);
+        }
+    }
+    words_make_set(held);
+    VECTOR_FREE(&references);
+    VECTOR_FREE(&walk.frames);
+    return held;
+}
+
+/* What comes after the fields or elements: `index` counts from 0. Its target may be null. False after the last. */
+static bool read_further_edge(struct heap_cursor *cursor, const struct heap_object *object, enum reach reach,
+                              uint32_t index, struct edge *out) {
+    const struct shape *shape = object->shape;
+    if (index == 0) {
+        *out = (struct edge){shape->is_permanent ? 0 : shape->mirror, EDGE_CLASS, 0};
+        return true;
+    }
+    if (shape->referent) {
+        *out = (struct edge){reach >= shape->referent_reach ? heap_load(cursor, object->address + shape->referent) : 0,
+                             EDGE_FIELD, shape->referent};
+        return index == 1;
+    }
+    const struct shape *mirrored = shape->kind == SHAPE_MIRROR ? heap_mirrored_shape(cursor, object->address) : NULL;
+    uint32_t statics = mirrored ? mirrored->static_count : 0;
+    if (--index < statics) {
+        *out = (struct edge){heap_load(cursor, object->address + mirrored->statics[index]), EDGE_STATIC,
+                             mirrored->statics[index]};
+        return true;
+    }
+    if (shape->kind != SHAPE_MIRROR && shape->kind != SHAPE_CHUNK && !shape->is_loader)
+        return false;
+    const word_list *held = map_get(&cursor->heap->held_by_object, object->address);
+    if (!held && shape->kind == SHAPE_CHUNK)
+        held = read_chunk(cursor, object->address);
+    if (!held || index - statics >= held->count)
+        return false;
+    *out = (struct edge){held->items[index - statics], shape->kind == SHAPE_CHUNK ? EDGE_IN_FRAME : EDGE_HELD, 0};
+    return true;
+}
+
+bool heap_next_edge(struct heap_cursor *cursor, const struct heap_object *object, enum reach reach, uint32_t *position,
+                    struct edge *out) {
+    const struct shape *shape = object->shape;
+    bool is_array = shape->kind == SHAPE_OBJECT_ARRAY;
+    uint32_t count = is_array ? object->length : shape->reference_count;
+    while (*position < count) {
+        uint32_t index = (*position)++;
+        uint64_t offset = is_array ? shape->size + ((uint64_t)index << shape->element_shift) : shape->references[index];
+        uint64_t target = heap_load(cursor, object->address + offset);
+        if (target) {
+            *out = (struct edge){target, is_array ? EDGE_ELEMENT : EDGE_FIELD, is_array ? index : (uint32_t)offset};
+            return true;
+        }
+    }
+    if (LIKELY(shape->is_plain))
+        return false;
+    while (read_further_edge(cursor, object, reach, (*position)++ - count, out)) {
+        if (out->target)
+            return true;
+    }
+    return false;
+}
+
+const struct java_field *heap_field_at(const struct shape *shape, uint32_t offset, bool is_static) {
+    for (const struct klass *klass = shape->klass; klass; klass = is_static ? NULL : klass->super) {
+        for (size_t i = 0; i < klass->field_count; i++) {
+            if (klass->fields[i].offset == offset && !!(klass->fields[i].access & ACC_STATIC) == is_static)
+                return &klass->fields[i];
+        }
+    }
+    return NULL;
+}

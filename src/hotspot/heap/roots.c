@@ -1,0 +1,120 @@
+#include "hotspot/heap/roots.h"
+
+#include "hotspot/frame_references.h"
+#include "hotspot/heap/references.h"
+#include "hotspot/heap/vm_handles.h"
+
+struct finder {
+    struct heap_cursor cursor;
+    struct vm *vm;
+    struct root_options options;
+    struct roots *roots;
+    frame_reference_list references;
+    word_list found;
+};
+
+/* Moves finder->found into the roots. */
+static void add_found(struct finder *finder, struct root root, bool is_possible) {
+    VECTOR_EACH (object, &finder->found) {
+        root.object = *object;
+        if (*object && (!is_possible || heap_is_object(&finder->cursor, *object)))
+            VECTOR_PUSH(&finder->roots->all, root);
+    }
+    finder->found.count = 0;
+}
+
+static void add_frame(void *context, size_t thread, size_t shown_frame, struct frame_walk *walk, size_t index) {
+    struct finder *finder = context;
+    const struct frame *frame = &walk->frames.items[index];
+    struct root root = {.kind = ROOT_FRAME, .thread = thread, .frame = shown_frame};
+    if (frame->chunk && !finder->options.frames_in_chunks)
+        return;
+    frame_references(walk, index, &finder->references);
+    VECTOR_EACH (reference, &finder->references) {
+        const struct shape *mirrored = NULL;
+        /* The class of each running method would be most of the roots, and is mostly one anyway. */
+        if (!reference->is_possible && reference == VECTOR_LAST(&finder->references))
+            mirrored = heap_mirrored_shape(&finder->cursor, reference->object);
+        if (mirrored && mirrored->is_permanent && mirrored->mirror == reference->object)
+            continue;
+        VECTOR_PUSH(&finder->found, reference->object);
+        add_found(finder, root, reference->is_possible);
+    }
+    if (frame->site->kind == CODE_ENTRY || frame->site->kind == CODE_UPCALL) {
+        vm_handles_of_caller(finder->vm, frame, &finder->found);
+        root.kind = ROOT_JNI_LOCAL;
+        add_found(finder, root, true);
+    }
+}
+
+static void add_threads(struct finder *finder) {
+    struct thread_dump *dump = &finder->roots->threads;
+    struct thread_dump_options options = {
+        .skip_untracked = finder->options.skip_untracked, .visit_frame = add_frame, .context = finder};
+    thread_dump_read(finder->vm, options, dump);
+    VECTOR_EACH (thread, &dump->threads) {
+        struct root root = {.kind = ROOT_THREAD, .thread = thread - dump->threads.items};
+        /* One that only a search of the heap has found is alive only if something else holds it. */
+        if (!thread->is_untracked)
+            VECTOR_PUSH(&finder->found, thread->object);
+        add_found(finder, root, false);
+        if (thread->kind != THREAD_PLATFORM)
+            continue;
+        vm_handles_of_thread(finder->vm, thread->address, &finder->found);
+        root.kind = ROOT_JNI_LOCAL;
+        add_found(finder, root, true);
+    }
+}
+
+static void add_classes(struct finder *finder) {
+    struct heap *heap = finder->cursor.heap;
+    word_list permanent = {0};
+    heap_read_references(heap, &permanent);
+    VECTOR_EACH (each, &heap->shapes) {
+        const struct shape *shape = *each;
+        if (!shape->is_permanent || !shape->mirror)
+            continue;
+        for (uint32_t i = 0; i < shape->static_count; i++) {
+            VECTOR_PUSH(&finder->found, heap_load(&finder->cursor, shape->mirror + shape->statics[i]));
+            add_found(finder, (struct root){.kind = ROOT_STATIC, .offset = shape->statics[i], .owner = shape}, false);
+        }
+        VECTOR_PUSH(&finder->roots->all, {.object = shape->mirror, .kind = ROOT_CLASS, .owner = shape});
+    }
+    VECTOR_EACH (object, &permanent)
+        VECTOR_PUSH(&finder->found, *object);
+    add_found(finder, (struct root){.kind = ROOT_LOADER}, true);
+    VECTOR_FREE(&permanent);
+}
+
+static void sort_by_kind(struct roots *roots) {
+    size_t starts[ROOT_VM + 2] = {0};
+    VECTOR_EACH (root, &roots->all)
+        starts[root->kind + 1]++;
+    for (int kind = 0; kind <= ROOT_VM; kind++)
+        starts[kind + 1] += starts[kind];
+    struct root *sorted = memory_allocate(roots->all.capacity, sizeof *sorted);
+    VECTOR_EACH (root, &roots->all)
+        sorted[starts[root->kind]++] = *root;
+    free(roots->all.items);
+    roots->all.items = sorted;
+}
+
+void roots_read(struct heap *heap, struct root_options options, struct roots *out) {
+    *out = (struct roots){0};
+    struct finder finder = {.cursor.heap = heap, .vm = heap->vm, .options = options, .roots = out};
+    add_classes(&finder);
+    add_threads(&finder);
+    vm_handles_jni_global(heap->vm, &finder.found);
+    add_found(&finder, (struct root){.kind = ROOT_JNI_GLOBAL}, true);
+    vm_handles_internal(heap->vm, &finder.found);
+    add_found(&finder, (struct root){.kind = ROOT_VM}, true);
+    sort_by_kind(out);
+    heap_cursor_free(&finder.cursor);
+    VECTOR_FREE(&finder.references);
+    VECTOR_FREE(&finder.found);
+}
+
+void roots_free(struct roots *roots) {
+    VECTOR_FREE(&roots->all);
+    thread_dump_free(&roots->threads);
+}

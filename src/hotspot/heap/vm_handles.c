@@ -1,0 +1,127 @@
+#include "hotspot/heap/vm_handles.h"
+
+#include "hotspot/object.h"
+
+enum {
+    MOST_BLOCKS = 1 << 22,
+    MOST_PUSHED_FRAMES = 1000,
+    LONGEST_NAME = 64,
+    NEIGHBOURHOOD = 1024,
+    LARGEST_DATA = 8 << 20
+};
+
+static void add_slot(struct vm *vm, uint64_t slot, word_list *out) {
+    uint64_t value = vm_word(vm, slot);
+    if (value)
+        VECTOR_PUSH(out, object_from_wide(vm, value));
+}
+
+/* Blocks after the first that is not full hold old values. */
+static void add_handle_blocks(struct vm *vm, uint64_t first, word_list *out) {
+    uint64_t capacity = vm_constant(vm, "JNIHandleBlock::block_size_in_oops");
+    int budget = MOST_BLOCKS;
+    for (int depth = 0; first && depth < MOST_PUSHED_FRAMES;
+         depth++, first = vm_word(vm, first + unexported_pushed_handles_offset(vm))) {
+        for (uint64_t block = first; block && budget-- > 0; block = vm_get(vm, block, "JNIHandleBlock::_next")) {
+            uint64_t used = vm_get(vm, block, "JNIHandleBlock::_top");
+            for (uint64_t i = 0; i < MIN_OF(used, capacity); i++)
+                add_slot(vm, block + vm_offset(vm, "JNIHandleBlock::_handles") + 8 * i, out);
+            if (used != capacity)
+                break;
+        }
+    }
+}
+
+/* Its name, or NULL if the address is no OopStorage. */
+static const char *storage_name(struct vm *vm, uint64_t storage) {
+    uint64_t blocks = storage && storage % 8 == 0 ? vm_word(vm, storage + OOP_STORAGE_BLOCKS) : 0;
+    if (!blocks || !vm_word(vm, blocks) || vm_word(vm, blocks + OOP_BLOCKS_COUNT) > vm_word(vm, blocks) ||
+        vm_word(vm, blocks) > MOST_BLOCKS)
+        return NULL;
+    return target_string(vm->target, vm_word(vm, storage + OOP_STORAGE_NAME), LONGEST_NAME, &vm->arena);
+}
+
+static void add_storage(struct vm *vm, uint64_t storage, word_list *out) {
+    uint64_t blocks = vm_word(vm, storage + OOP_STORAGE_BLOCKS), count = vm_word(vm, blocks + OOP_BLOCKS_COUNT);
+    for (uint64_t i = 0; i < count; i++) {
+        uint64_t block = vm_word(vm, blocks + OOP_BLOCKS_FIRST + 8 * i);
+        for (uint64_t used = vm_word(vm, block + 8 * 64); used; used &= used - 1)
+            add_slot(vm, block + 8 * __builtin_ctzll(used), out);
+    }
+}
+
+void vm_handles_jni_global(struct vm *vm, word_list *out) {
+    uint64_t handles = vm_static(vm, "JNIHandles::_global_handles");
+    if (vm->release <= 9)
+        add_handle_blocks(vm, handles, out);
+    else if (storage_name(vm, handles))
+        add_storage(vm, handles, out);
+    else
+        warn_partial(vm->warnings, "one kind of root was skipped: JNI global references, whose table cannot be read");
+}
+
+void vm_handles_of_thread(struct vm *vm, uint64_t thread, word_list *out) {
+    static const char *const fields[] = {"ThreadShadow::_pending_exception", "JavaThread::_exception_oop",
+                                         "JavaThread::_vm_result"};
+    add_handle_blocks(vm, vm_get(vm, thread, "JavaThread::_active_handles|Thread::_active_handles"), out);
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        if (vm_has(vm, fields[i]))
+            add_slot(vm, thread + vm_offset(vm, fields[i]), out);
+    }
+}
+
+void vm_handles_of_caller(struct vm *vm, const struct frame *frame, word_list *out) {
+    uint64_t slot = frame->site->kind == CODE_UPCALL
+                        ? frame->unextended_sp + unexported_upcall_anchor_offset(vm, frame->site->blob->address) +
+                              UPCALL_OLD_HANDLES
+                        : vm_word(vm, frame->fp + 8 * vm_constant(vm, "frame::entry_frame_call_wrapper_offset")) +
+                              CALL_WRAPPER_HANDLES;
+    add_handle_blocks(vm, vm_word(vm, slot), out);
+}
+
+/* The array of all storages is not exported. It is the place in libjvm's data where the JNI one stands among several.
+ */
+static uint64_t find_storage_set(struct vm *vm) {
+    enum {
+        FEWEST_STORAGES = 8
+    };
+    uint64_t known = vm_offset(vm, "JNIHandles::_global_handles"), wanted = vm_word(vm, known);
+    for (uint64_t distance = 8; distance < LARGEST_DATA; distance += 8) {
+        for (uint64_t slot = known - distance; slot <= known + distance; slot += 2 * distance) {
+            if (vm_word(vm, slot) != wanted)
+                continue;
+            uint64_t first = slot, last = slot;
+            while (storage_name(vm, vm_word(vm, first - 8)))
+                first -= 8;
+            while (storage_name(vm, vm_word(vm, last + 8)))
+                last += 8;
+            if (last - first >= 8 * (FEWEST_STORAGES - 1))
+                return first;
+        }
+    }
+    return 0;
+}
+
+void vm_handles_internal(struct vm *vm, word_list *out) {
+    uint64_t faults = vm->target->fault_count;
+    if (vm_has(vm, "Universe::_main_thread_group")) {
+        /* Before they moved into storages these were variables. Some are exported, and the rest lie among them. */
+        uint64_t known = vm_offset(vm, "Universe::_main_thread_group");
+        for (uint64_t slot = known - NEIGHBOURHOOD; slot < known + NEIGHBOURHOOD; slot += 8)
+            add_slot(vm, slot, out);
+        warn_remark(
+            vm->warnings,
+            "one kind of root was skipped: the few references that JDK %d keeps for JMX and JVMTI are in no table",
+            vm->release);
+    } else {
+        uint64_t slot = find_storage_set(vm);
+        if (!slot)
+            warn_partial(vm->warnings,
+                         "one kind of root was skipped: the JVM's own global handles, whose tables were not found");
+        for (const char *name; slot && (name = storage_name(vm, vm_word(vm, slot))); slot += 8) {
+            if (!strstr(name, "Weak") && vm_word(vm, slot) != vm_static(vm, "JNIHandles::_global_handles"))
+                add_storage(vm, vm_word(vm, slot), out);
+        }
+    }
+    vm->target->fault_count = faults;
+}

@@ -1,0 +1,12 @@
+/* References in the VM's own tables. Each function appends values that may be objects; free slots can hold anything. */
+#pragma once
+
+#include "hotspot/frame.h"
+
+void vm_handles_jni_global(struct vm *vm, word_list *out);
+/* The JNI local references of the thread's current native call, and its pending exception and result. */
+void vm_handles_of_thread(struct vm *vm, uint64_t thread, word_list *out);
+/* The JNI local references of the native call that an entry or upcall frame interrupted. */
+void vm_handles_of_caller(struct vm *vm, const struct frame *frame, word_list *out);
+/* Warns about the kinds that it cannot find. */
+void vm_handles_internal(struct vm *vm, word_list *out);

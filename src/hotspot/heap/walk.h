@@ -1,0 +1,16 @@
+/* Walking the heap from object to object, on all cores, where the collector allows it. */
+#pragma once
+
+#include "hotspot/heap/heap.h"
+
+/* Gets the objects in batches. Calls with the same `worker` never overlap. */
+typedef void heap_visitor(void *context, size_t worker, struct heap_cursor *cursor, const struct heap_object *objects,
+                          size_t count);
+
+struct walk_outcome {
+    uint64_t bytes_not_understood;
+    bool met_unloaded_classes; /* Probably: the walk broke where a collector keeps dead objects after unloading. */
+};
+
+/* Visits live and dead objects alike, but none of a class that is not loaded. The heap must be walkable. */
+struct walk_outcome heap_walk(struct heap *heap, const char *progress_label, heap_visitor *visit, void *context);

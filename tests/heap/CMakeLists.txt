@@ -1,0 +1,2 @@
+jloupe_unit_tests(analysis)
+jloupe_system_tests()

@@ -1,0 +1,142 @@
+"""`histo`, held against the JVM's own histogram."""
+
+import re
+import time
+
+import pytest
+
+from support import cli
+from support.heaps import parse_histogram, run_leaks
+from support.jdks import IN_BETWEEN, MAIN, jdk
+
+CONFIGURATIONS = [(name, "") for name in MAIN + IN_BETWEEN] + [
+    ("8", "-XX:+UseSerialGC -XX:-UseCompressedOops -XX:TieredStopAtLevel=1"),
+    ("8", "-XX:+UseConcMarkSweepGC"),
+    ("8", "-XX:+UseG1GC -XX:ObjectAlignmentInBytes=16"),
+    ("11", "-XX:+UseConcMarkSweepGC -XX:-UseCompressedOops"),
+    ("11", "-XX:+UseZGC"),
+    ("11", "-XX:+UseEpsilonGC -Xmx256m"),
+    ("17", "-XX:+UseParallelGC -XX:-UseCompressedClassPointers"),
+    ("17", "-XX:+UseShenandoahGC"),
+    ("17", "-XX:+UseZGC"),
+    ("21", "-XX:+UseSerialGC -XX:ObjectAlignmentInBytes=64 -Xshare:off"),
+    ("21", "-XX:+UseZGC"),
+    ("21", "-XX:+UseZGC -XX:+ZGenerational"),
+    ("25", "-XX:+UseG1GC -XX:+UseCompactObjectHeaders"),
+    ("25", "-XX:+UseParallelGC -XX:-UseCompressedOops"),
+    ("25", "-XX:+UseSerialGC -XX:+UseCompactObjectHeaders -XX:TieredStopAtLevel=1"),
+    ("25", "-XX:+UseShenandoahGC"),
+    ("25", "-XX:+UseZGC"),
+    ("25", "-XX:+UseEpsilonGC -Xmx256m"),
+]
+
+
+def histogram(*arguments):
+    return parse_histogram(cli.run("histo", *arguments).stdout)
+
+
+def counts(*arguments, status=0):
+    return {row["name"]: row["instances"] for row in cli.run_json("histo", *arguments, status=status)["classes"]}
+
+
+def without_fillers(rows):
+    return [row for row in rows if not re.match(r"\[I\b|\[?L?jdk.internal.vm.Filler", row[0])]
+
+
+def settled(jvm, observe):
+    """What `observe` sees between two equal histograms of the JVM's, each of which runs a full collection."""
+    theirs = jvm.jcmd("GC.class_histogram")
+    while True:
+        seen = observe()
+        before, theirs = theirs, jvm.jcmd("GC.class_histogram")
+        if without_fillers(parse_histogram(before)) == without_fillers(parse_histogram(theirs)):
+            return before, seen
+
+
+def size_of(rows):
+    return sum(size for _, _, size in rows)
+
+
+@pytest.mark.parametrize("name, flags", CONFIGURATIONS)
+def test_exact_after_a_full_collection(name, flags, folder):
+    with run_leaks(jdk(name), folder, flags) as jvm:
+        their_text, (our_text, live) = settled(jvm, lambda: (cli.run("histo", jvm.pid).stdout, histogram("--live", jvm.pid)))
+        from_core = histogram(jvm.core()) if name in MAIN and not flags else None
+    theirs = parse_histogram(their_text)
+    assert len(theirs) > 200 and set(parse_histogram(our_text)) ^ set(theirs) == set()
+    assert our_text.splitlines()[:2] + our_text.splitlines()[-1:] == their_text.strip().splitlines()[1:][-len(theirs) - 3:][:2] + their_text.splitlines()[-1:]
+    assert from_core is None or without_fillers(from_core) == without_fillers(theirs)
+    if "Epsilon" not in flags:
+        # If a kind of root were missing, so would be what it holds. The JVM also counts archived objects that are dead.
+        ours = {row for row in without_fillers(live) if row[0].startswith("Leaks")}
+        assert ours == {row for row in theirs if row[0].startswith("Leaks")}
+        assert 0 <= size_of(without_fillers(theirs)) - size_of(without_fillers(live)) < 20_000
+
+
+@pytest.mark.parametrize("name", MAIN)
+def test_dead_objects_count_unless_live_is_asked_for(name, folder):
+    with run_leaks(jdk(name), folder) as jvm:
+        collections = cli.run_json("info", jvm.pid)["heap"]["collections"]
+        everything, live = counts(jvm.pid), counts("--live", jvm.pid)
+        assert cli.run_json("info", jvm.pid)["heap"]["collections"] == collections
+        theirs = {row[0]: row[1] for row in parse_histogram(jvm.jcmd("GC.class_histogram", "-all"))}
+    assert everything["Leaks$Garbage"] == theirs["Leaks$Garbage"] == 1000 and everything["Leaks$OnlyWeak"] == 2
+    assert "Leaks$Garbage" not in live and "Leaks$OnlyWeak" not in live and live["Leaks$OnlySoft"] == 1
+
+
+def test_diff_shows_growth(folder):
+    with run_leaks(jdk("17"), folder) as jvm:
+        cli.run("capture", jvm.pid, "-o", folder / "before")
+        jvm.ask("churn")
+        jvm.ask("gc")
+        before, after = counts(folder / "before"), counts(jvm.pid)
+        document = cli.run_json("histo", "--diff", folder / "before", jvm.pid)
+        text = cli.run("histo", "--diff", folder / "before", jvm.pid).stdout
+    cli.check_schema(document)
+    growth = {row["name"]: row["instances"] for row in document["classes"]}
+    assert document["classes"][0]["name"] == "[B" and growth["[B"] == after["[B"] - before["[B"]
+    assert growth["Leaks$Garbage"] == -1000 and "Leaks$Entry" not in growth
+    assert re.search(r"^   1: +[-+]\d+ +\+\d+  \[B ", text, re.MULTILINE)
+
+
+@pytest.mark.parametrize("name, flags", [
+    ("8", "-XX:+UseParallelGC"), ("8", "-XX:+UseConcMarkSweepGC"), ("11", "-XX:+UseG1GC"), ("17", "-XX:+UseZGC"),
+    ("17", "-XX:+UseSerialGC"), ("21", "-XX:+UseShenandoahGC"), ("25", "-XX:+UseG1GC"), ("25", "-XX:+UseZGC")])
+def test_a_jvm_that_allocates_and_collects_hard(name, flags, folder):
+    with run_leaks(jdk(name), folder, flags) as jvm:
+        jvm.ask("churn forever")
+        first = cli.run_json("info", jvm.pid)["heap"]["collections"]
+        for options in [()] * 4 + [("--live",)] * 2:
+            seen = counts(*options, jvm.pid)
+            assert (seen["Leaks$Entry"], seen["Leaks$Link"], seen["Leaks$Tail"]) == (30_000, 20_003, 1)
+            assert seen["Leaks$ByCompiled"] >= 1 and seen["Leaks$ByInterpreted"] == 1
+        assert cli.run_json("info", jvm.pid)["heap"]["collections"] > first
+
+
+@pytest.mark.parametrize("name", ["8", "17"])
+def test_dead_objects_of_unloaded_classes_do_not_derail_it(name, folder):
+    with run_leaks(jdk(name), folder, "-XX:+UseG1GC -XX:+ExplicitGCInvokesConcurrent -XX:MaxTenuringThreshold=0", ("unload",)) as jvm:
+        for _ in range(2):
+            jvm.ask("gc")
+        jvm.ask("churn")
+        assert counts(jvm.pid)["Leaks$Entry"] == 30_300
+
+
+@pytest.mark.parametrize("name, flags", [("8", "-XX:+UseSerialGC"), ("17", "-XX:+UseG1GC"), ("25", "-XX:+UseParallelGC")])
+def test_a_core_taken_inside_a_collection(name, flags, folder):
+    with run_leaks(jdk(name), folder, flags) as jvm:
+        jvm.process.stdin.write("gc\n" * 5000)
+        jvm.process.stdin.flush()
+        while True:
+            time.sleep(0.01)
+            jvm.stop()
+            if "garbage collection" in cli.run("stack", jvm.pid, status=(0, 3)).stderr:
+                break
+            jvm.resume()
+        core = jvm.gcore()
+    document = cli.run_json("histo", core, status=3)
+    assert any("garbage collection" in warning for warning in document["warnings"])
+    assert document["bytes"] + document["bytes_not_understood"] > 7_000_000
+    assert bool(document["bytes_not_understood"]) == any("not understood" in warning for warning in document["warnings"])
+    for command in (["stack"], ["retained"], ["dump", "-o", folder / "heap.hprof"]):
+        assert "garbage collection" in cli.run(*command, core, status=3).stderr

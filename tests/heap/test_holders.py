@@ -1,0 +1,114 @@
+"""`retained` and `path`, on a heap whose every holder is known."""
+
+import re
+
+import pytest
+
+from support import cli
+from support.heaps import run_leaks
+from support.jdks import MAIN, ROOT, jdk
+from support.jvm import SMALL, Jvm, run_program
+
+
+def only_path(core, name, *options):
+    document = cli.run_json("path", *options, core, name)
+    (path,) = document["paths"]
+    assert path["steps"][-1]["class"] == name
+    return path
+
+
+def fields_of(path):
+    return [step["field"] or step["via"] for step in path["steps"][1:]]
+
+
+def assert_roots(core, release):
+    for name, kind, words in [("ByInterpreted", "frame", 'a local in Leaks.interpreted of thread "interpreted"'),
+                              ("ByOperand", "frame", 'a local in Leaks.interpreted of thread "interpreted"'),
+                              ("ByCompiled", "frame", 'a local in Leaks.compiledRoot of thread "compiled"'),
+                              ("ByJniGlobal", "jni_global", "a JNI global reference")]:
+        path = only_path(core, f"Leaks${name}")
+        assert (path["root"]["kind"], len(path["steps"]), path["instances"]) == (kind, 1, 1)
+        assert path["root"]["description"].startswith(words)
+    for name in ("ByVirtual", "ByCompiledVirtual") if release >= 21 else ():
+        path = only_path(core, f"Leaks${name}")
+        assert path["root"]["description"].startswith("virtual thread") and fields_of(path) == ["cont", "tail", "local"]
+    for name in ("Overwritten", "Garbage", "OnlyWeak", "OnlySoft"):
+        assert cli.run_json("path", core, f"Leaks${name}")["found"] == 0
+    assert fields_of(only_path(core, "Leaks$OnlySoft", "--weak")) == ["referent"]
+
+
+def assert_retained(core):
+    document = cli.run_json("retained", "--limit", "1000", core)
+    cli.check_schema(document)
+    sizes = {row["name"]: row["bytes"] // row["instances"] for row in cli.run_json("histo", "--live", core)["classes"]}
+    top = {entry["root"]["description"]: entry for entry in document["objects"] if entry["depth"] == 0 and entry["held_directly"]}
+    assert (top["static Leaks.CHAIN"]["retained_objects"], top["static Leaks.CHAIN"]["retained_bytes"]) == \
+        (20_002, 20_001 * sizes["Leaks$Link"] + sizes["Leaks$Tail"])
+    # A node, an entry, a string and its characters for each key, and the keys that Integer does not cache.
+    assert top["static Leaks.CACHE"]["retained_objects"] == 2 + 4 * 30_000 + 30_000 - 128
+    assert top["static Leaks.plugin"]["retained_bytes"] > 700_000
+    (shared,) = [entry for entry in document["objects"] if entry["class"] == "Leaks$Shared"]
+    assert (shared["depth"], shared["held_directly"], shared["retained_objects"]) == (0, False, 2)
+    by_class = {entry["class"]: entry for entry in document["classes"]}
+    assert by_class["Leaks$Link"]["retained_bytes"] == 20_003 * sizes["Leaks$Link"] + sizes["Leaks$Tail"]
+    assert "Leaks$OnlySoft" not in by_class and "Leaks$OnlyWeak" not in by_class
+    (isolating,) = [entry for entry in document["loaders"] if entry["class"] == "Leaks$Isolating"]
+    assert 700_000 < isolating["retained_bytes"] < 720_000 and isolating["root"]["description"] == "static Leaks.plugin"
+    assert sum(entry["retained_bytes"] for entry in document["loaders"]) == document["reachable_bytes"]
+
+
+@pytest.mark.parametrize("name, flags", [(name, "") for name in MAIN] + [
+    ("8", "-XX:+UseConcMarkSweepGC -XX:-UseCompressedOops"), ("11", "-XX:+UseZGC"), ("17", "-XX:+UseShenandoahGC"),
+    ("21", "-XX:+UseZGC"), ("25", "-XX:+UseZGC"), ("25", "-XX:+UseSerialGC -XX:+UseCompactObjectHeaders -XX:TieredStopAtLevel=1")])
+def test_every_kind_of_root_and_exact_retained_sizes(name, flags, folder):
+    with run_leaks(jdk(name), folder, flags + " -XX:AutoBoxCacheMax=128") as jvm:
+        cli.run("capture", jvm.pid, "-o", folder / "core")
+    assert_roots(folder / "core", jvm.jdk.release)
+    assert_retained(folder / "core")
+
+
+def test_paths(folder):
+    with run_leaks(jdk("17"), folder) as jvm:
+        assert fields_of(only_path(jvm.pid, "Leaks$Isolating")) == ["class", "classLoader"]
+        core = jvm.core()
+    entries = cli.run_json("path", core, "Leaks$Entry")
+    cli.check_schema(entries)
+    assert entries["found"] == entries["paths"][0]["instances"] == 30_000
+    assert (entries["paths"][0]["root"]["description"], fields_of(entries["paths"][0])) == ("static Leaks.CACHE", ["table", "element", "value"])
+
+    address = cli.run_json("path", core, "Leaks$Shared")["paths"][0]["steps"][-1]["address"]
+    both = cli.run_json("path", core, address)
+    assert [(path["root"]["description"], fields_of(path)) for path in both["paths"]] == \
+        [("static Leaks.LEFT", ["content"]), ("static Leaks.RIGHT", ["content"])]
+
+    assert fields_of(only_path(core, "Leaks$Tail")) == ["next"] * 20_000 + ["content"]
+    assert re.fullmatch(r"1 instance is strongly reachable.\n\n1 instance, from static Leaks.CHAIN\n  Leaks\$Link 0x\w+\n"
+                        r"  .next Leaks\$Link 0x\w+\n  \(the same 19999 more times\)\n  .content Leaks\$Tail 0x\w+\n",
+                        cli.run("path", core, "Leaks$Tail").stdout)
+    assert cli.run("path", core, "float[]").stdout == cli.run("path", core, "[F").stdout
+    assert cli.run("path", core, "java/lang/String[]").stdout == cli.run("path", core, "[Ljava.lang.String;").stdout
+    assert "no class named Nope" in cli.run("path", core, "Nope", status=1).stderr
+    assert "no object starts at" in cli.run("path", core, hex(int(address, 16) + 4), status=1).stderr
+    assert "neither an address" in cli.run("path", core, "12g", status=2).stderr
+    assert "--by takes" in cli.run("retained", "--by", "size", core, status=2).stderr
+
+
+@pytest.mark.parametrize("name", ["8", "25"])
+def test_the_top_line_names_the_leak(name, folder):
+    classes = jdk(name).compile(ROOT / "bench/workloads/Service.java")
+    with Jvm(jdk(name), folder, [*SMALL, "-cp", str(classes), "Service", "5", "0", "50000"]) as jvm:
+        assert re.search(r" java.util.HashMap 0x\w+, held by static Service.ORDERS$", cli.run("retained", jvm.pid).stdout.splitlines()[1])
+
+
+@pytest.mark.parametrize("name", ["8", "17", "25"])
+def test_a_core_from_running_out_of_memory(name, folder):
+    """The message box holds the JVM inside its crash handler, so that gcore can stand in for the kernel."""
+    flags = ["-Xmx32m", "-XX:+CrashOnOutOfMemoryError", "-XX:+ShowMessageBoxOnError"]
+    with run_program(jdk(name), folder, "Hoarder", flags) as jvm:
+        jvm.ask("")
+        while "Do you want to debug" not in jvm.read_line():
+            assert jvm.process.poll() is None
+        core = jvm.core()
+    document = cli.run_json("histo", core)
+    assert document["classes"][0]["name"] == "[I" and document["bytes"] > 20 << 20
+    assert cli.run_json("retained", core)["objects"][0]["root"]["description"] == "static Hoarder.HOARD"
