@@ -15,7 +15,7 @@ enum {
 enum jdwp_receipt {
     JDWP_RECEIVED,
     JDWP_CLOSED,
-    JDWP_MALFORMED, /* A length under the header's or over the limit. */
+    JDWP_MALFORMED, /* Unknown flags, or a length under the header's or over the limit. */
     JDWP_INTERRUPTED,
 };
 

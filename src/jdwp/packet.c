@@ -29,14 +29,15 @@ bool jdwp_packet_decode(const void *bytes, size_t size, struct jdwp_packet *pack
     struct jdwp_reader reader = {.next = bytes, .left = size};
     size_t length = jdwp_read_number(&reader, 4);
     *packet = (struct jdwp_packet){.id = (uint32_t)jdwp_read_int(&reader)};
-    packet->is_reply = jdwp_read_byte(&reader) & JDWP_REPLY_FLAG;
+    uint8_t flags = jdwp_read_byte(&reader);
+    packet->is_reply = flags & JDWP_REPLY_FLAG;
     unsigned code = (unsigned)jdwp_read_number(&reader, 2);
     if (packet->is_reply)
         packet->error = code;
     else
         packet->command = code;
     packet->body = reader;
-    return !reader.failed && length == size;
+    return !reader.failed && length == size && !(flags & ~JDWP_REPLY_FLAG);
 }
 
 const uint8_t *jdwp_read_bytes(struct jdwp_reader *reader, size_t size) {

@@ -43,7 +43,7 @@ struct jdwp_value {
 int jdwp_tag_size(enum jdwp_tag tag);
 bool jdwp_tag_is_object(enum jdwp_tag tag);
 
-/* Fails unless `size` is the length that the header gives. The body points into `bytes`. */
+/* Fails unless `size` is the length that the header gives, and on unknown flags. The body points into `bytes`. */
 bool jdwp_packet_decode(const void *bytes, size_t size, struct jdwp_packet *packet);
 
 /* NULL if there are fewer. */

@@ -1,0 +1,76 @@
+"""What debugging costs under our agent and the JDK's, through JDI on JDK 25. Arguments pick scenarios by name."""
+
+import os
+import statistics
+import subprocess
+import sys
+from dataclasses import dataclass
+
+from support.agent import AGENT
+from support.jdks import BUILD, ROOT, jdk
+
+RUNS = int(os.environ.get("JLOUPE_BENCH_RUNS", "5"))
+AGENTS = {"none": "none", "floor": f"passive:{BUILD}/test-libraries/libfloor_agent.so", "stock": "-agentlib:jdwp",
+          "ours": f"-agentpath:{AGENT}", "standby": f"-agentpath:{AGENT}"}
+COMPUTE = 30_000_000
+
+
+@dataclass
+class Case:
+    scenario: str
+    size: int
+    agents: str = "stock ours"
+    stock_size: int = 0  # Where the JDK's agent would take minutes, it gets less of the same work.
+    crowd: str = ""
+
+
+CASES = [
+    Case("idle", COMPUTE, "none stock ours"),
+    *(Case(scenario, COMPUTE, "none stock ours", COMPUTE // 100) for scenario in ("method-breakpoint", "watchpoint", "step-over")),
+    Case("virtual-churn", 300_000, "none floor stock ours"),
+    Case("exceptions-idle", 100_000, "none stock ours standby"),
+    Case("exceptions-uncaught", 30_000),
+    Case("counted", 2_000_000, stock_size=400_000),
+    Case("conditional", 10_000),
+    Case("virtual-listed", 10_000),
+    Case("hot-method", 1_000_000, stock_size=200_000),
+    Case("hot-watch", 1_000_000, stock_size=200_000),
+    Case("rapid-steps", 2_000),
+    *(Case(scenario, size, crowd=crowd) for crowd in ("platform:1000", "virtual:100000")
+      for scenario, size in (("method-breakpoint", 100_000), ("watchpoint", 100_000), ("step-over", 100_000), ("rapid-steps", 50))),
+    Case("deferred", 3_000),
+    Case("deferred", 30_000),
+    *(Case("virtual-listed", size, "ours") for size in (100_000, 1_000_000)),
+]
+
+
+def seconds(case: Case, agent: str, size: int) -> float:
+    runtime = jdk("25")
+    classes = runtime.compile(*(ROOT / f"bench/workloads/{name}.java" for name in ("DebugBench", "Debuggee")))
+    return float(subprocess.check_output([
+        runtime.tool("java"), f"-Dcrowd={case.crowd}", "-Doptions=" + (",standby=y" if agent == "standby" else ""),
+        "-cp", str(classes), "DebugBench", AGENTS[agent], case.scenario, str(size)], timeout=900))
+
+
+def measure(case: Case) -> dict[str, float]:
+    """Median microseconds for each unit of work. The agents take turns, so that they meet the same noise."""
+    samples: dict[str, list[float]] = {agent: [] for agent in case.agents.split()}
+    for _ in range(RUNS if len(samples) > 1 else 1):
+        for agent, times in samples.items():
+            size = case.stock_size if agent == "stock" and case.stock_size else case.size
+            times.append(seconds(case, agent, size) / size * 1e6)
+    return {agent: statistics.median(times) for agent, times in samples.items()}
+
+
+def main() -> None:
+    print("Microseconds for each unit of work, and the ratio to the first column")
+    for case in CASES:
+        label = f"{case.scenario} {case.size} {case.crowd}"
+        if len(sys.argv) == 1 or any(label.startswith(wanted) or wanted == case.crowd for wanted in sys.argv[1:]):
+            results = measure(case)
+            base = next(iter(results.values()))
+            print(f"{label:<42}" + "".join(f"{agent} {cost:.4g} ({cost / base:.2f}x)".ljust(26) for agent, cost in results.items()), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,98 @@
+/* Reading and writing fields, static or not. */
+#include "agent/commands/command.h"
+
+#include "agent/members.h"
+#include "base/vector.h"
+
+enum {
+    FIELD_LIMIT = 1 << 16
+};
+
+struct access {
+    struct field field;
+    const char *descriptor;
+    jvalue value;
+};
+
+static bool is_on_object(const struct command *command) {
+    return command->call->command == JDWP_OBJECT_GET_VALUES || command->call->command == JDWP_OBJECT_SET_VALUES;
+}
+
+static enum jdwp_error read_field(struct command *command, struct access *access) {
+    JNIEnv *env = command->env;
+    jclass type = is_on_object(command) ? JNI(GetObjectClass, command->subject) : command->subject;
+    VM_OWNED char *descriptor = NULL;
+    if (!members_find_field(env, type, jdwp_read_id(command->in), &access->field) ||
+        !(access->field.is_static || is_on_object(command)))
+        return JDWP_ERROR_INVALID_FIELDID;
+    CHECK_TI(GetFieldName, access->field.owner, access->field.id, NULL, &descriptor, NULL);
+    access->descriptor = arena_copy_text(command->call->arena, descriptor, strlen(descriptor));
+    return JDWP_ERROR_NONE;
+}
+
+static void get(JNIEnv *env, jobject object, struct access *access) {
+    struct field field = access->field;
+    switch (values_kind(*access->descriptor)) {
+#define X(letter, Type, c_type, member)                                                                                \
+    case letter:                                                                                                       \
+        access->value.member = field.is_static ? JNI(GetStatic##Type##Field, field.owner, field.id)                    \
+                                               : JNI(Get##Type##Field, object, field.id);                              \
+        break;
+        VALUE_TYPES(X)
+#undef X
+    }
+}
+
+static void set(JNIEnv *env, jobject object, const struct access *access) {
+    struct field field = access->field;
+    switch (values_kind(*access->descriptor)) {
+#define X(letter, Type, c_type, member)                                                                                \
+    case letter:                                                                                                       \
+        if (field.is_static)                                                                                           \
+            JNI(SetStatic##Type##Field, field.owner, field.id, access->value.member);                                  \
+        else                                                                                                           \
+            JNI(Set##Type##Field, object, field.id, access->value.member);                                             \
+        break;
+        VALUE_TYPES(X)
+#undef X
+    }
+}
+
+static enum jdwp_error get_values(struct command *command) {
+    size_t count = jdwp_read_count(command->in, JDWP_ID_SIZE);
+    if (count > FIELD_LIMIT)
+        return JDWP_ERROR_INVALID_LENGTH;
+    jdwp_write_int(command->out, (int32_t)count);
+    while (count--) {
+        struct access access = {.value.j = 0};
+        CHECK(read_field(command, &access));
+        get(command->env, command->subject, &access);
+        values_write(command->env, command->out, *access.descriptor, access.value);
+    }
+    return JDWP_ERROR_NONE;
+}
+
+/* Sets all, or none. */
+static enum jdwp_error set_values(struct command *command) {
+    size_t count = jdwp_read_count(command->in, JDWP_ID_SIZE + 1);
+    if (count > FIELD_LIMIT)
+        return JDWP_ERROR_INVALID_LENGTH;
+    struct access *accesses = arena_allocate(command->call->arena, count, sizeof *accesses);
+    for (struct access *access = accesses; access < accesses + count; access++) {
+        CHECK(read_field(command, access));
+        struct jdwp_value wire = jdwp_read_untagged(command->in, (enum jdwp_tag) * access->descriptor);
+        CHECK(values_from_wire_as(command->env, wire, access->descriptor, &access->value));
+    }
+    CHECK(command_check_read(command));
+    for (size_t i = 0; i < count; i++)
+        set(command->env, command->subject, &accesses[i]);
+    return JDWP_ERROR_NONE;
+}
+
+const struct command_entry field_commands[] = {
+    {JDWP_TYPE_GET_VALUES, SUBJECT_TYPE, OUTSIDE_GATE, get_values},
+    {JDWP_CLASS_SET_VALUES, SUBJECT_TYPE, OUTSIDE_GATE, set_values},
+    {JDWP_OBJECT_GET_VALUES, SUBJECT_OBJECT, OUTSIDE_GATE, get_values},
+    {JDWP_OBJECT_SET_VALUES, SUBJECT_OBJECT, OUTSIDE_GATE, set_values},
+    {0},
+};

@@ -1,0 +1,37 @@
+/* The EventRequest command set. */
+#include "agent/commands/command.h"
+
+#include "agent/events/requests.h"
+
+static enum jdwp_error set(struct command *command) {
+    struct jdwp_request wire;
+    int32_t id;
+    CHECK(jdwp_read_request(command->in, command->call->arena, &wire));
+    CHECK(requests_add(command->env, &wire, &id));
+    jdwp_write_int(command->out, id);
+    return JDWP_ERROR_NONE;
+}
+
+/* A request that has expired is gone already, which is no error. */
+static enum jdwp_error clear(struct command *command) {
+    enum jdwp_event_kind kind = jdwp_read_byte(command->in);
+    struct request *request = requests_find(jdwp_read_int(command->in));
+    if (!kind || kind >= JDWP_EVENT_KIND_LIMIT)
+        return JDWP_ERROR_INVALID_EVENT_TYPE;
+    if (request && requests_of_kind(request->kind) == requests_of_kind(kind))
+        requests_clear(command->env, request);
+    return JDWP_ERROR_NONE;
+}
+
+static enum jdwp_error clear_all_breakpoints(struct command *command) {
+    for (request_list *breakpoints = requests_of_kind(JDWP_EVENT_BREAKPOINT); breakpoints->count;)
+        requests_clear(command->env, *VECTOR_LAST(breakpoints));
+    return JDWP_ERROR_NONE;
+}
+
+const struct command_entry request_commands[] = {
+    {JDWP_REQUEST_SET, SUBJECT_NONE, GATE_LOCKED, set},
+    {JDWP_REQUEST_CLEAR, SUBJECT_NONE, GATE_LOCKED, clear},
+    {JDWP_REQUEST_CLEAR_ALL_BREAKPOINTS, SUBJECT_NONE, GATE_LOCKED, clear_all_breakpoints},
+    {0},
+};

@@ -1,0 +1,153 @@
+/* The ThreadReference command set, but for what concerns frames. */
+#include "agent/commands/command.h"
+
+#include "agent/parking.h"
+#include "agent/suspension.h"
+
+enum {
+    SUSPEND_STATUS_SUSPENDED = 1,
+    FIRST_RELEASE_WITH_OWN_MONITOR_REFERENCES = 25,
+};
+
+static enum jdwp_error name_or_group(struct command *command) {
+    jvmtiThreadInfo thread = {0};
+    CHECK_TI(GetThreadInfo, command->subject, &thread);
+    if (command->call->command == JDWP_THREAD_NAME)
+        jdwp_write_string(command->out, thread.name);
+    else
+        values_write_object(command->env, command->out, thread.thread_group);
+    vm_release(&thread.name);
+    return JDWP_ERROR_NONE;
+}
+
+static enum jdwp_error suspend(struct command *command) {
+    suspension_suspend(command->env, command->subject);
+    return JDWP_ERROR_NONE;
+}
+
+static enum jdwp_error resume(struct command *command) {
+    suspension_resume(command->env, command->subject);
+    return JDWP_ERROR_NONE;
+}
+
+static enum jdwp_thread_status status_of(jint bits) {
+    if (!(bits & JVMTI_THREAD_STATE_ALIVE))
+        return bits & JVMTI_THREAD_STATE_TERMINATED ? JDWP_STATUS_ZOMBIE : JDWP_STATUS_NOT_STARTED;
+    if (bits & JVMTI_THREAD_STATE_SLEEPING)
+        return JDWP_STATUS_SLEEPING;
+    if (bits & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER)
+        return JDWP_STATUS_MONITOR;
+    return bits & JVMTI_THREAD_STATE_WAITING ? JDWP_STATUS_WAIT : JDWP_STATUS_RUNNING;
+}
+
+static enum jdwp_error status(struct command *command) {
+    jint bits;
+    CHECK_TI(GetThreadState, command->subject, &bits);
+    const struct thread_state *state = threads_find(command->env, command->subject);
+    bool is_parked = state && state->parking;
+    bool is_suspended =
+        is_parked || (bits & JVMTI_THREAD_STATE_ALIVE &&
+                      (bits & JVMTI_THREAD_STATE_SUSPENDED || suspension_count(command->env, command->subject)));
+    jdwp_write_int(command->out, is_parked ? JDWP_STATUS_RUNNING : status_of(bits));
+    jdwp_write_int(command->out, is_suspended ? SUSPEND_STATUS_SUSPENDED : 0);
+    return JDWP_ERROR_NONE;
+}
+
+static enum jdwp_error check_suspended(struct command *command) {
+    return suspension_count(command->env, command->subject) ? JDWP_ERROR_NONE : JDWP_ERROR_THREAD_NOT_SUSPENDED;
+}
+
+/* For a virtual thread, JDK 21 makes the references in that thread's frame, and -Xcheck:jni ends the VM if we use them.
+ * JVMTI takes them unchecked, and hands back our own. */
+static jobject adopt(struct command *command, jobject foreign) {
+    if (vm.release >= FIRST_RELEASE_WITH_OWN_MONITOR_REFERENCES || !vm_is_virtual(command->env, command->subject))
+        return foreign;
+    jvmtiEnv *tags = vm_new_environment((jvmtiCapabilities){.can_tag_objects = 1});
+    if (!tags)
+        return foreign;
+    const jlong tag = 1;
+    jint count = 0;
+    VM_OWNED jobject *own = NULL;
+    (*tags)->SetTag(tags, foreign, tag);
+    (*tags)->GetObjectsWithTags(tags, 1, &tag, &count, &own, NULL);
+    (*tags)->DisposeEnvironment(tags);
+    return count ? own[0] : foreign;
+}
+
+static enum jdwp_error owned_monitors(struct command *command) {
+    jint count;
+    VM_OWNED jobject *monitors = NULL;
+    CHECK(check_suspended(command));
+    CHECK_TI(GetOwnedMonitorInfo, command->subject, &count, &monitors);
+    for (jint i = 0; i < count; i++)
+        monitors[i] = adopt(command, monitors[i]);
+    values_write_tagged_objects(command->env, command->out, monitors, count);
+    return JDWP_ERROR_NONE;
+}
+
+static enum jdwp_error owned_monitors_with_depth(struct command *command) {
+    jint count;
+    VM_OWNED jvmtiMonitorStackDepthInfo *monitors = NULL;
+    CHECK(check_suspended(command));
+    CHECK_TI(GetOwnedMonitorStackDepthInfo, command->subject, &count, &monitors);
+    jdwp_write_int(command->out, count);
+    for (jint i = 0; i < count; i++) {
+        values_write_tagged_object(command->env, command->out, adopt(command, monitors[i].monitor));
+        jdwp_write_int(command->out, monitors[i].stack_depth);
+    }
+    return JDWP_ERROR_NONE;
+}
+
+static enum jdwp_error contended_monitor(struct command *command) {
+    jobject monitor;
+    CHECK(check_suspended(command));
+    CHECK_TI(GetCurrentContendedMonitor, command->subject, &monitor);
+    values_write_tagged_object(command->env, command->out, monitor);
+    return JDWP_ERROR_NONE;
+}
+
+static enum jdwp_error stop(struct command *command) {
+    JNIEnv *env = command->env;
+    jobject exception;
+    CHECK(command_read(command, SUBJECT_OBJECT, &exception));
+    if (!JNI(IsInstanceOf, exception, vm.throwable_class))
+        return JDWP_ERROR_INVALID_OBJECT;
+    const struct thread_state *state = threads_find(env, command->subject);
+    if (!state || !state->parking)
+        return vm_error(TI(StopThread, command->subject, exception));
+    /* Thrown now, it would end the next invocation and not the thread's own code. */
+    if (state->parking->stop)
+        JNI(DeleteGlobalRef, state->parking->stop);
+    state->parking->stop = JNI(NewGlobalRef, exception);
+    return JDWP_ERROR_NONE;
+}
+
+static enum jdwp_error interrupt(struct command *command) {
+    return vm_error(TI(InterruptThread, command->subject));
+}
+
+static enum jdwp_error suspend_count(struct command *command) {
+    jdwp_write_int(command->out, suspension_count(command->env, command->subject));
+    return JDWP_ERROR_NONE;
+}
+
+static enum jdwp_error is_virtual(struct command *command) {
+    jdwp_write_byte(command->out, vm_is_virtual(command->env, command->subject));
+    return vm.has_virtual_threads ? JDWP_ERROR_NONE : JDWP_ERROR_NOT_IMPLEMENTED;
+}
+
+const struct command_entry thread_commands[] = {
+    {JDWP_THREAD_NAME, SUBJECT_THREAD, OUTSIDE_GATE, name_or_group},
+    {JDWP_THREAD_SUSPEND, SUBJECT_THREAD, GATE_LOCKED, suspend},
+    {JDWP_THREAD_RESUME, SUBJECT_THREAD, GATE_LOCKED, resume},
+    {JDWP_THREAD_STATUS, SUBJECT_THREAD, GATE_LOCKED, status},
+    {JDWP_THREAD_THREAD_GROUP, SUBJECT_THREAD, OUTSIDE_GATE, name_or_group},
+    {JDWP_THREAD_OWNED_MONITORS, SUBJECT_THREAD, GATE_LOCKED, owned_monitors},
+    {JDWP_THREAD_CURRENT_CONTENDED_MONITOR, SUBJECT_THREAD, GATE_LOCKED, contended_monitor},
+    {JDWP_THREAD_STOP, SUBJECT_THREAD, GATE_LOCKED, stop},
+    {JDWP_THREAD_INTERRUPT, SUBJECT_THREAD, OUTSIDE_GATE, interrupt},
+    {JDWP_THREAD_SUSPEND_COUNT, SUBJECT_THREAD, GATE_LOCKED, suspend_count},
+    {JDWP_THREAD_OWNED_MONITORS_STACK_DEPTH_INFO, SUBJECT_THREAD, GATE_LOCKED, owned_monitors_with_depth},
+    {JDWP_THREAD_IS_VIRTUAL, SUBJECT_THREAD, OUTSIDE_GATE, is_virtual},
+    {0},
+};

@@ -1,0 +1,63 @@
+/* Event requests. They change only with the gate locked, so callbacks read them with no lock. */
+#pragma once
+
+#include "agent/threads.h"
+#include "base/vector.h"
+#include "jdwp/request.h"
+
+#include <stdatomic.h>
+
+/* A modifier with its ids resolved. */
+struct filter {
+    enum jdwp_modifier_kind kind;
+    atomic_int count;
+    jobject object; /* The thread, type or instance; for a field or location, the declaring type. Global, or NULL. */
+    char *pattern;
+    jmethodID method;
+    jlocation index;
+    jfieldID field;
+    bool is_static;
+    bool caught;
+    bool uncaught;
+    enum jdwp_step_size size;
+    enum jdwp_step_depth depth;
+};
+
+struct request {
+    int32_t id;
+    enum jdwp_event_kind kind;
+    enum jdwp_suspend_policy policy;
+    struct filter *filters;
+    size_t filter_count;
+    struct thread_state *thread; /* The only one that can match, if any. */
+
+    /* An event that waits to be sent keeps the struct, but only the fields above `filters` and these three. */
+    atomic_int references;
+    bool is_cleared;
+    atomic_bool is_expired;
+
+    bool is_plain; /* Its JVMTI event is on. */
+    size_t position;
+    VECTOR(uint64_t) site_keys;
+    struct plan *plan;
+    struct step *step;
+};
+
+typedef VECTOR(struct request *) request_list;
+
+enum jdwp_error requests_add(JNIEnv *env, const struct jdwp_request *wire, int32_t *id);
+/* NULL if there is none. */
+struct request *requests_find(int32_t id);
+void requests_clear(JNIEnv *env, struct request *request);
+void requests_clear_all(JNIEnv *env);
+void requests_release(struct request *request);
+
+/* Both kinds of method exit are listed as the plain one. Class prepare requests are in prepare_index.h. */
+request_list *requests_of_kind(enum jdwp_event_kind kind);
+/* Goes up with every change to what is requested, and how. */
+unsigned requests_generation(void);
+
+/* The first of that kind, or NULL. */
+struct filter *request_filter(const struct request *request, enum jdwp_modifier_kind kind);
+/* Turns the request's own JVMTI event on or off. */
+void request_set_plain(JNIEnv *env, struct request *request, bool is_plain);

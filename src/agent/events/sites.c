@@ -1,0 +1,114 @@
+#include "agent/events/sites.h"
+
+#include "agent/switches.h"
+#include "base/clock.h"
+#include "base/map.h"
+
+static struct map by_key;
+static uint64_t last_serial;
+static double seconds_each;
+/* Both stay on for the rest of the connection, since a switch visits every virtual thread. */
+static bool holds_breakpoints, holds_redefinitions;
+
+/* An index has 16 bits, and an address no more than 48. */
+static uint64_t key_of(jmethodID method, jlocation index) {
+    return (uint64_t)(uintptr_t)method << 16 | (uint16_t)index;
+}
+
+struct site *sites_by_key(uint64_t key) {
+    return map_get(&by_key, key);
+}
+
+struct site *sites_find(jmethodID method, jlocation index) {
+    return index < 0 ? NULL : sites_by_key(key_of(method, index));
+}
+
+static enum jdwp_error plant(jmethodID method, jlocation index) {
+    double start = clock_seconds();
+    jvmtiError error = TI(SetBreakpoint, method, index);
+    if (!error) {
+        double seconds = clock_seconds() - start;
+        /* One slow safepoint says little, so the estimate falls at once and rises slowly. */
+        seconds_each = seconds < seconds_each ? seconds : seconds_each + (seconds - seconds_each) / 16;
+    }
+    return error == JVMTI_ERROR_DUPLICATE ? JDWP_ERROR_NONE : vm_error(error);
+}
+
+enum jdwp_error sites_add(JNIEnv *env, jmethodID method, jlocation index, struct site_use use) {
+    switches_set(JVMTI_EVENT_BREAKPOINT, NULL, &holds_breakpoints, true);
+    if (use.role != SITE_BREAKPOINT)
+        switches_set(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, NULL, &holds_redefinitions, true);
+    struct class_info *class = classes_of_method(env, method);
+    /* Also where we have a site, as another agent's retransformation clears breakpoints. */
+    enum jdwp_error error = class ? plant(method, index) : JDWP_ERROR_INVALID_METHODID;
+    struct site *site = sites_find(method, index);
+    bool is_known = false;
+    for (size_t i = 0; site && i < site->uses.count; i++)
+        is_known |= site->uses.items[i].request == use.request && site->uses.items[i].role == use.role;
+    if (error || is_known) {
+        free(use.named_owner);
+        return error;
+    }
+    if (!site) {
+        site = memory_allocate(1, sizeof *site);
+        *site = (struct site){.method = method, .index = index, .class = class, .serial = ++last_serial};
+        map_put(&by_key, key_of(method, index), site);
+    }
+    site->roles |= use.role;
+    VECTOR_PUSH(&site->uses, use);
+    VECTOR_PUSH(&use.request->site_keys, key_of(method, index));
+    return JDWP_ERROR_NONE;
+}
+
+static void remove_use(struct site *site, struct site_use *use) {
+    free(use->named_owner);
+    *use = site->uses.items[--site->uses.count];
+    site->roles = 0;
+    VECTOR_EACH (other, &site->uses)
+        site->roles |= other->role;
+    if (site->uses.count)
+        return;
+    TI(ClearBreakpoint, site->method, site->index);
+    map_remove(&by_key, key_of(site->method, site->index));
+    VECTOR_FREE(&site->uses);
+    free(site);
+}
+
+bool sites_remove_if(struct request *request, bool (*test)(const struct site *, const struct site_use *, void *),
+                     void *context) {
+    size_t before = request->site_keys.count;
+    for (size_t i = before; i--;) {
+        struct site *site = sites_by_key(request->site_keys.items[i]);
+        struct site_use *use = site->uses.items;
+        while (use->request != request)
+            use++;
+        if (test && !test(site, use, context))
+            continue;
+        remove_use(site, use);
+        request->site_keys.items[i] = request->site_keys.items[--request->site_keys.count];
+    }
+    return request->site_keys.count < before;
+}
+
+void sites_remove_all(struct request *request) {
+    sites_remove_if(request, NULL, NULL);
+    VECTOR_FREE(&request->site_keys);
+}
+
+static bool is_in_class(const struct site *site, const struct site_use *use UNUSED, void *class) {
+    return site->class == class;
+}
+
+bool sites_remove_in_class(struct request *request, struct class_info *class) {
+    return sites_remove_if(request, is_in_class, class);
+}
+
+double sites_seconds_each(void) {
+    return seconds_each;
+}
+
+void sites_switch_off(void) {
+    switches_set(JVMTI_EVENT_BREAKPOINT, NULL, &holds_breakpoints, false);
+    switches_set(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, NULL, &holds_redefinitions, false);
+    map_free(&by_key);
+}

@@ -1,0 +1,56 @@
+/* The VM's breakpoints, each shared by all that want one there. They change only with the gate locked. */
+#pragma once
+
+#include "agent/classes.h"
+#include "agent/events/requests.h"
+
+enum site_role {
+    SITE_BREAKPOINT = 1 << 0,
+    SITE_STEP = 1 << 1,
+    SITE_ENTRY = 1 << 2,
+    SITE_EXIT = 1 << 3,
+    SITE_WATCH = 1 << 4,
+    SITE_CREATES_EXCEPTION = 1 << 5,
+    SITE_UNCAUGHT_EXCEPTION = 1 << 6,
+};
+
+/* Whether a field instruction means the watched field. */
+enum site_verdict {
+    SITE_CERTAIN,
+    SITE_UNDECIDED,
+    SITE_MISTAKEN,
+};
+
+struct site_use {
+    struct request *request;
+    enum site_role role;
+    char result_letter; /* SITE_EXIT. */
+    _Atomic(enum site_verdict) verdict;
+    char *named_owner; /* The signature in an undecided reference. The site frees it. */
+};
+
+struct site {
+    jmethodID method;
+    jlocation index;
+    struct class_info *class;
+    uint64_t serial; /* Never 0, and never used twice. */
+    unsigned roles;
+    VECTOR(struct site_use) uses;
+};
+
+struct site *sites_find(jmethodID method, jlocation index);
+/* By one of a request's site_keys. */
+struct site *sites_by_key(uint64_t key);
+
+/* Does nothing if the request uses the site in that role already. */
+enum jdwp_error sites_add(JNIEnv *env, jmethodID method, jlocation index, struct site_use use);
+void sites_remove_all(struct request *request);
+/* Removes the request's uses that pass the test. Returns whether there were any. */
+bool sites_remove_if(struct request *request, bool (*test)(const struct site *, const struct site_use *, void *),
+                     void *context);
+bool sites_remove_in_class(struct request *request, struct class_info *class);
+
+/* What planting one has cost of late: a safepoint, which grows with the number of threads. */
+double sites_seconds_each(void);
+/* Turns off the events that sites need. Call when there are none. */
+void sites_switch_off(void);

@@ -1,0 +1,245 @@
+#include "agent/fast/plans.h"
+
+#include "agent/fast/jni_fields.h"
+#include "agent/fast/method_sites.h"
+#include "agent/fast/standby.h"
+#include "agent/fast/watch_sites.h"
+#include "agent/frame_reader.h"
+#include "agent/housekeeper.h"
+#include "agent/options.h"
+#include "agent/suspension.h"
+#include "base/clock.h"
+
+enum {
+    /* The VM searches its breakpoints one by one, at each change and, within a class, at each hit. */
+    SITE_LIMIT = 1000,
+    CHECKED_FRAMES = 256,
+};
+
+static const double PLANTING_SECONDS_LIMIT = 0.25;
+static const double COVER_SECONDS = 0.02;
+
+static VECTOR(struct plan *) plans;
+static bool is_swapping;
+
+static bool is_watch(const struct request *request) {
+    return request->kind == JDWP_EVENT_FIELD_ACCESS || request->kind == JDWP_EVENT_FIELD_MODIFICATION;
+}
+
+static bool is_exit(const struct request *request) {
+    return request->kind == JDWP_EVENT_METHOD_EXIT || request->kind == JDWP_EVENT_METHOD_EXIT_WITH_RETURN_VALUE;
+}
+
+static bool has_plain_event(const struct request *request) {
+    return !is_exit(request) || vm.can.can_generate_method_exit_events;
+}
+
+void plans_abandon(JNIEnv *env, struct plan *plan) {
+    if (has_plain_event(plan->request))
+        request_set_plain(env, plan->request, true);
+    else if (!plan->is_abandoned)
+        vm_warn("jloupe: a method exit request will miss events from now on; start without standby=y to get them all");
+    plan->is_abandoned = true;
+    plan->covered_since = 0;
+}
+
+void plans_cover(JNIEnv *env, struct plan *plan) {
+    if (plan->is_abandoned || !has_plain_event(plan->request))
+        return;
+    request_set_plain(env, plan->request, true);
+    plan->covered_since = clock_seconds();
+    housekeeper_expect_work();
+}
+
+static bool may_have_sites(JNIEnv *env, const struct plan *plan, struct class_info *class) {
+    if (plan->is_abandoned || !class)
+        return false;
+    /* A watched field is never the bootstrap loader's, whose classes therefore cannot name it. */
+    return is_watch(plan->request) ? !class->is_bootstrap && !class->is_system
+                                   : request_admits_class(env, plan->request, class);
+}
+
+/* False if sites cannot be exact in this class. */
+static bool collect(JNIEnv *env, struct plan *plan, struct class_info *class, wanted_sites *wanted) {
+    if (!may_have_sites(env, plan, class) || !(classes_status(class->type) & JVMTI_CLASS_STATUS_PREPARED))
+        return true;
+    if (is_watch(plan->request))
+        return watch_sites_collect(env, plan, class, wanted);
+    return method_sites_collect(plan->request, class, has_plain_event(plan->request), wanted);
+}
+
+static bool is_affordable(const struct plan *plan, const wanted_sites *wanted) {
+    return plan->request->site_keys.count + wanted->count <= SITE_LIMIT &&
+           (!has_plain_event(plan->request) || (double)wanted->count * sites_seconds_each() <= PLANTING_SECONDS_LIMIT);
+}
+
+/* Frees the list. Returns false unless all of it was planted. */
+static bool plant(JNIEnv *env, struct plan *plan, wanted_sites *wanted, bool is_exact) {
+    bool is_planted = is_exact && is_affordable(plan, wanted);
+    VECTOR_EACH (site, wanted) {
+        if (is_planted)
+            is_planted = !sites_add(env, site->method, site->index, site->use);
+        else
+            free(site->use.named_owner);
+    }
+    VECTOR_FREE(wanted);
+    return is_planted;
+}
+
+static bool plant_loaded_classes(JNIEnv *env, struct plan *plan) {
+    jint count = 0;
+    VM_OWNED jclass *types = NULL;
+    wanted_sites wanted = {0};
+    bool is_exact = !TI(GetLoadedClasses, &count, &types);
+    for (jint i = 0; i < count && is_exact && is_affordable(plan, &wanted); i++)
+        is_exact = collect(env, plan, classes_of(env, types[i]), &wanted);
+    return plant(env, plan, &wanted, is_exact);
+}
+
+static bool names_classes(const struct request *request) {
+    for (size_t i = 0; i < request->filter_count && request->filters[i].kind != JDWP_MODIFIER_COUNT; i++) {
+        const struct filter *filter = &request->filters[i];
+        if (filter->kind == JDWP_MODIFIER_CLASS_ONLY ||
+            (filter->kind == JDWP_MODIFIER_CLASS_MATCH && strcmp(filter->pattern, "*") != 0))
+            return true;
+    }
+    return false;
+}
+
+static bool is_worth_planning(JNIEnv *env, const struct request *request) {
+    if (!has_plain_event(request))
+        return names_classes(request) && frame_reader_is_trusted();
+    if (!options.fast || (request->kind != JDWP_EVENT_METHOD_ENTRY && !frame_reader_is_trusted()))
+        return false;
+    if (is_watch(request)) {
+        /* The VM and its intrinsics reach the JDK's own fields without any instruction. */
+        struct class_info *owner = classes_of(env, request_filter(request, JDWP_MODIFIER_FIELD_ONLY)->object);
+        return owner && !owner->is_bootstrap;
+    }
+    /* The plain event slows only the one thread, where a breakpoint would slow them all. */
+    return (request->kind == JDWP_EVENT_METHOD_ENTRY || is_exit(request)) && !request->thread && names_classes(request);
+}
+
+enum jdwp_error plans_begin(JNIEnv *env, struct request *request) {
+    if (request->kind == JDWP_EVENT_EXCEPTION && !vm.can.can_generate_exception_events)
+        return standby_plant_exceptions(env, request);
+    if (is_worth_planning(env, request)) {
+        struct plan *plan = request->plan = memory_allocate(1, sizeof *plan);
+        plan->request = request;
+        VECTOR_PUSH(&plans, plan);
+        if ((!is_watch(request) || watch_sites_begin(env, plan)) && plant_loaded_classes(env, plan))
+            return JDWP_ERROR_NONE;
+        plans_end(request);
+        sites_remove_all(request);
+    }
+    if (!has_plain_event(request))
+        return JDWP_ERROR_NOT_IMPLEMENTED;
+    request_set_plain(env, request, true);
+    return JDWP_ERROR_NONE;
+}
+
+void plans_end(struct request *request) {
+    struct plan *plan = request->plan;
+    if (!plan)
+        return;
+    request->plan = NULL;
+    uint64_t watched = 0;
+    for (size_t i = plans.count; i--;) {
+        if (plans.items[i] == plan)
+            plans.items[i] = plans.items[--plans.count];
+        else if (is_watch(plans.items[i]->request))
+            watched |= jni_fields_bit(request_filter(plans.items[i]->request, JDWP_MODIFIER_FIELD_ONLY)->field);
+    }
+    jni_fields_keep_only(watched);
+    vm_release(&plan->field_name);
+    vm_release(&plan->field_descriptor);
+    free(plan);
+}
+
+bool plans_concern_class(JNIEnv *env, struct class_info *class) {
+    VECTOR_EACH (plan, &plans)
+        if (may_have_sites(env, *plan, class))
+            return true;
+    return false;
+}
+
+void plans_add_class(JNIEnv *env, struct class_info *class) {
+    VECTOR_EACH (plan, &plans) {
+        wanted_sites wanted = {0};
+        bool is_exact = collect(env, *plan, class, &wanted);
+        if (!plant(env, *plan, &wanted, is_exact))
+            plans_abandon(env, *plan);
+    }
+}
+
+void plans_before_redefinition(JNIEnv *env, struct class_info *class, bool is_ours) {
+    class->may_run_old_code |= !is_ours;
+    class->is_being_swapped |= is_ours;
+    is_swapping |= is_ours;
+    VECTOR_EACH (plan, &plans) {
+        if (may_have_sites(env, *plan, class))
+            (is_ours ? plans_cover : plans_abandon)(env, *plan);
+        sites_remove_in_class((*plan)->request, class);
+    }
+}
+
+static bool may_have_virtual_threads(JNIEnv *env) {
+    class_list types = vm.has_virtual_threads ? classes_find(env, "Ljava/lang/VirtualThread;") : (class_list){0};
+    bool are_in_use = types.count && classes_status(types.items[0]) & JVMTI_CLASS_STATUS_INITIALIZED;
+    VECTOR_FREE(&types);
+    return are_in_use;
+}
+
+/* Of platform threads. A stack too deep to check counts as passing. */
+static bool any_frame(bool (*test)(const jvmtiFrameInfo *frame, void *context), void *context) {
+    jint count = 0;
+    VM_OWNED jvmtiStackInfo *stacks = NULL;
+    if (TI(GetAllStackTraces, CHECKED_FRAMES, &stacks, &count))
+        return true;
+    for (const jvmtiStackInfo *stack = stacks; stack < stacks + count; stack++)
+        for (jint depth = 0; depth < stack->frame_count; depth++)
+            if (depth == CHECKED_FRAMES - 1 || test(&stack->frame_buffer[depth], context))
+                return true;
+    return false;
+}
+
+static bool is_obsolete(const jvmtiFrameInfo *frame, void *context UNUSED) {
+    return vm_is_obsolete(frame->method);
+}
+
+void plans_after_redefinition(JNIEnv *env, struct class_info *class) {
+    class->is_being_swapped = is_swapping = false;
+    /* The stacks of virtual threads cannot be listed. */
+    class->may_run_old_code = class->may_run_old_code || may_have_virtual_threads(env) || any_frame(is_obsolete, NULL);
+    plans_add_class(env, class);
+}
+
+static bool is_at_site(const jvmtiFrameInfo *frame, void *context UNUSED) {
+    const struct site *site = sites_find(frame->method, frame->location);
+    return site && site->roles & SITE_WATCH;
+}
+
+/* A thread that is halfway through a field instruction has passed its breakpoint, and needs the plain event still. */
+static bool can_uncover(struct plan *plan) {
+    if (is_swapping || suspension_is_any() || clock_seconds() - plan->covered_since < COVER_SECONDS)
+        return false;
+    return !is_watch(plan->request) || (watch_sites_can_report(plan) && !any_frame(is_at_site, NULL));
+}
+
+static bool is_mistaken(const struct site *site UNUSED, const struct site_use *use, void *context UNUSED) {
+    return use->verdict == SITE_MISTAKEN;
+}
+
+bool plans_tend(JNIEnv *env) {
+    bool has_more = false;
+    VECTOR_EACH (each, &plans) {
+        struct plan *plan = *each;
+        sites_remove_if(plan->request, is_mistaken, NULL);
+        if (plan->covered_since && can_uncover(plan)) {
+            plan->covered_since = 0;
+            request_set_plain(env, plan->request, false);
+        }
+        has_more |= plan->covered_since > 0;
+    }
+    return has_more;
+}

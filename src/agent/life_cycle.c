@@ -1,0 +1,173 @@
+#include "agent/life_cycle.h"
+
+#include "agent/connection.h"
+#include "agent/gate.h"
+#include "agent/housekeeper.h"
+#include "agent/options.h"
+#include "agent/parking.h"
+#include "agent/suspension.h"
+#include "agent/switches.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+    EXIT_CANNOT_START = 2,
+    /* A command may wait for a class that a suspended thread is loading, and must not keep the VM from ending. */
+    COMMAND_PATIENCE_SECONDS = 5,
+};
+
+static atomic_bool is_started, is_dying, is_dead, awaits_exception;
+static pthread_mutex_t command_in_flight = PTHREAD_MUTEX_INITIALIZER;
+
+bool life_cycle_is_dying(void) {
+    return is_dying;
+}
+
+bool life_cycle_is_dead(void) {
+    return is_dead;
+}
+
+void life_cycle_begin_command(void *context UNUSED) {
+    pthread_mutex_lock(&command_in_flight);
+}
+
+void life_cycle_end_command(void *context UNUSED) {
+    pthread_mutex_unlock(&command_in_flight);
+}
+
+static void refuse_to_start(struct error *error) {
+    vm_warn("ERROR: %s", error->message);
+    vm_warn("ERROR: JDWP Transport %s failed to initialize, TRANSPORT_INIT(510)", options.transport);
+    fflush(NULL);
+    _exit(EXIT_CANNOT_START);
+}
+
+static struct error *start_threads(JNIEnv *env, bool awaits_debugger) {
+    if (!housekeeper_start(env))
+        return error_new(ERROR_FAILED, "cannot start the agent's threads; raise the limit on threads or memory");
+    return connection_start(env, awaits_debugger);
+}
+
+/* Sends the event that a debugger gets unasked, if one is there or worth waiting for. */
+static struct error *start(struct event *event, enum jdwp_event_kind kind) {
+    JNIEnv *env = event->env;
+    bool awaits_debugger = options.suspend || !options.server;
+    TRY(start_threads(env, awaits_debugger));
+    if (!awaits_debugger)
+        return NULL;
+    struct error *error = connection_await_first();
+    struct request automatic = {.kind = kind, .policy = options.suspend ? JDWP_SUSPEND_ALL : JDWP_SUSPEND_NONE};
+    bool is_locked = !error && gate_lock(env);
+    /* The first command has to wait for the gate, and so comes after the event. */
+    connection_admit_commands();
+    if (is_locked) {
+        event_add_automatic(event, &automatic);
+        event_report_locked(event);
+    }
+    return error;
+}
+
+void JNICALL life_cycle_on_init(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread thread) {
+    if (!vm_find_classes(env))
+        refuse_to_start(error_new(ERROR_FAILED, "cannot find the JDK's core classes; is this JVM HotSpot?"));
+    frame_reader_open(env, thread);
+    if (options.include_virtual_threads && vm.has_virtual_threads)
+        switches_hold(EVENT_VIRTUAL_THREAD_START, NULL);
+    awaits_exception = options.on_throw || options.on_uncaught;
+    if (awaits_exception)
+        switches_hold(JVMTI_EVENT_EXCEPTION, NULL);
+    if (awaits_exception || options.on_jcmd)
+        return;
+    is_started = true;
+    struct error *error = start(&(struct event){.env = env, .thread = thread}, JDWP_EVENT_VM_START);
+    if (error)
+        refuse_to_start(error);
+}
+
+static bool is_awaited_exception(const struct event *event) {
+    JNIEnv *env = event->env;
+    if (options.on_uncaught && !event->catch_method)
+        return true;
+    struct class_info *class = options.on_throw ? classes_of(env, JNI(GetObjectClass, event->object)) : NULL;
+    return class && !strcmp(class->name, options.on_throw);
+}
+
+bool life_cycle_start_at_exception(struct event *event) {
+    JNIEnv *env = event->env;
+    if (LIKELY(!awaits_exception) || gate_is_mine() || gate_has_passage() || !gate_enter(env))
+        return false;
+    bool starts = is_awaited_exception(event) && atomic_exchange(&awaits_exception, false);
+    gate_leave();
+    if (!starts || !gate_lock(env))
+        return false;
+    switches_release(JVMTI_EVENT_EXCEPTION, NULL);
+    gate_unlock(env);
+    is_started = true;
+    struct error *error = start(event, JDWP_EVENT_EXCEPTION);
+    if (error)
+        vm_warn("ERROR: %s; the program runs on without a debugger", error->message);
+    error_free(error);
+    return true;
+}
+
+/* HotSpot looks this name up for `jcmd VM.start_java_debugging`. Returns NULL, or why it failed. */
+JNIEXPORT const char *debugInit_startDebuggingViaCommand(JNIEnv *env, jthread thread, const char **transport,
+                                                         const char **address, jboolean *is_first);
+const char *debugInit_startDebuggingViaCommand(JNIEnv *env, jthread thread UNUSED, const char **transport,
+                                               const char **address, jboolean *is_first) {
+    static struct error *failure;
+    if (!vm.thread_class)
+        return "Not yet initialized. Try again later.";
+    if (!options.on_jcmd)
+        return "Starting debugging via jcmd was not enabled via the onjcmd option of the jdwp agent.";
+    *is_first = !atomic_exchange(&is_started, true);
+    if (*is_first)
+        failure = start_threads(env, false);
+    *transport = options.transport;
+    *address = connection_address();
+    return failure ? failure->message : NULL;
+}
+
+static void refuse_commands(void) {
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += COMMAND_PATIENCE_SECONDS;
+    bool has_waited = !pthread_mutex_timedlock(&command_in_flight, &deadline);
+    is_dead = true;
+    if (has_waited)
+        pthread_mutex_unlock(&command_in_flight);
+}
+
+void JNICALL life_cycle_on_death(jvmtiEnv *jvmti UNUSED, JNIEnv *env) {
+    jthread thread = NULL;
+    if (!is_started || TI(GetCurrentThread, &thread) || !parking_lock(env, thread))
+        return;
+    gate_close_for_good();
+    is_dying = true;
+    gate_grant_passage();
+    /* A VM that dies of a full heap may have no thread object for us. */
+    if (thread)
+        suspension_state(env, thread)->is_dying = true;
+    housekeeper_report_unloaded(env);
+
+    struct event event = {.env = env, .thread = thread};
+    struct request automatic = {.kind = JDWP_EVENT_VM_DEATH};
+    event_add_automatic(&event, &automatic);
+    event_match_kind(&event, JDWP_EVENT_VM_DEATH);
+    bool suspends = events_are_held();
+    VECTOR_EACH (match, &event.matches)
+        suspends |= match->request->policy != JDWP_SUSPEND_NONE;
+    /* A debugger that stops the VM at its death may still look around, and must be able to resume it. */
+    if (!suspends) {
+        gate_unlock(env);
+        refuse_commands();
+        gate_take(env);
+        events_hold(false);
+    }
+    event_report_locked(&event);
+    refuse_commands();
+    housekeeper_stop();
+    connection_stop();
+}

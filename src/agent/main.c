@@ -1,0 +1,87 @@
+#include "agent/early_classes.h"
+#include "agent/events/callbacks.h"
+#include "agent/life_cycle.h"
+#include "agent/options.h"
+#include "agent/switches.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+    LAST_RELEASE_WITH_JCMD_START = 21,
+    FIRST_RELEASE_WITH_AOT_CACHE = 24,
+    FIRST_RELEASE_WITH_DEBUGGABLE_ESCAPE_ANALYSIS = 16,
+};
+
+/* Ending the process is not ours to decide, and what a peer can ask for is bounded: memory is short for everyone. */
+static void wait_for_memory(size_t wanted) {
+    static atomic_bool has_warned;
+    if (!atomic_exchange(&has_warned, true))
+        fprintf(stderr, "jloupe: the agent is out of native memory, and waits for %zu bytes\n", wanted);
+    usleep(100000);
+}
+
+static struct error *check_jcmd_start(void) {
+    Dl_info self;
+    if (vm.release > LAST_RELEASE_WITH_JCMD_START)
+        return error_new(ERROR_UNSUPPORTED, "onjcmd is served up to JDK 21; use server=y,suspend=n");
+    if (dladdr(&options, &self) && strcmp(basename(self.dli_fname), "libjdwp.so") != 0)
+        return error_new(ERROR_UNSUPPORTED, "jcmd reaches only an agent named jdwp; for onjcmd, copy this library over "
+                                            "the JDK's libjdwp.so and use -agentlib:jdwp");
+    return NULL;
+}
+
+static struct error *open_debugging(void) {
+    if (options.on_jcmd)
+        TRY(check_jcmd_start());
+    union event_callbacks callbacks = {.slots = {NULL}};
+    callbacks.named.VMInit = life_cycle_on_init;
+    callbacks.named.VMDeath = life_cycle_on_death;
+    callbacks_add_locations(&callbacks.named);
+    callbacks_add_others(&callbacks);
+    if (!vm_take_debugging_capabilities(options.standby) || !classes_open() ||
+        TI(SetEventCallbacks, &callbacks.named, sizeof callbacks) ||
+        (options.include_virtual_threads && !threads_open_virtual_list()))
+        return error_new(ERROR_UNSUPPORTED,
+                         "Cannot load this JVM TI agent twice, or beside another debugging agent; check your java "
+                         "command line and JAVA_TOOL_OPTIONS for duplicate jdwp options");
+    /* The VM drops an AOT cache's linked classes, which post no ClassPrepare, for an agent that is named jdwp or that
+     * wants this. The environment is a spare one, so that our own start phase stays where it is. */
+    if (vm.release >= FIRST_RELEASE_WITH_AOT_CACHE && !options.standby)
+        vm_new_environment((jvmtiCapabilities){.can_generate_early_vmstart = 1});
+    if (options.standby && vm.release < FIRST_RELEASE_WITH_DEBUGGABLE_ESCAPE_ANALYSIS)
+        vm_warn("jloupe: standby=y is not free on JDK %d: being able to set breakpoints turns escape analysis off",
+                vm.release);
+    switches_hold(JVMTI_EVENT_VM_INIT, NULL);
+    switches_hold(JVMTI_EVENT_VM_DEATH, NULL);
+    return NULL;
+}
+
+static struct error *load(JavaVM *java, const char *text) {
+    if (vm.java)
+        return error_new(
+            ERROR_USAGE,
+            "Cannot load this JVM TI agent twice, check your java command line for duplicate jdwp options.");
+    memory_on_exhaustion(wait_for_memory);
+    TRY(options_parse(text));
+    if (options.help) {
+        options_print_help();
+        fflush(stdout);
+        _exit(0);
+    }
+    if (!vm_open(java))
+        return error_new(ERROR_UNSUPPORTED, "this JVM lacks JVMTI 1.2; use HotSpot from JDK 8 on");
+    TRY(early_classes_open());
+    return options.transport ? open_debugging() : NULL;
+}
+
+JNIEXPORT jint JNICALL Agent_OnLoad(
+    JavaVM *java, char *text, void *reserved UNUSED) { // NOLINT(readability-inconsistent-declaration-parameter-name)
+    struct error *error = load(java, text);
+    if (!error)
+        return JNI_OK;
+    vm_warn("ERROR: JDWP %s", error->message);
+    error_free(error);
+    return JNI_ERR;
+}

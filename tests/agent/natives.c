@@ -1,0 +1,30 @@
+/* The native methods of the debugged test programs. */
+#include <jni.h>
+#include <unistd.h>
+
+JNIEXPORT jint JNICALL Java_Natives_bump(JNIEnv *env, jclass natives, jobject shape) {
+    (void)natives;
+    if (!shape)
+        return 0;
+    jclass type = (*env)->GetObjectClass(env, shape);
+    jfieldID size = (*env)->GetFieldID(env, type, "size", "I");
+    jfieldID total = (*env)->GetStaticFieldID(env, type, "total", "J");
+    jint bumped = (*env)->GetIntField(env, shape, size) + 1;
+    (*env)->SetIntField(env, shape, size, bumped);
+    (*env)->SetStaticLongField(env, type, total, (*env)->GetStaticLongField(env, type, total) + bumped);
+    return bumped;
+}
+
+JNIEXPORT void JNICALL Java_Natives_call(JNIEnv *env, jclass natives, jobject task) {
+    (void)natives;
+    if (task)
+        (*env)->CallVoidMethod(env, task, (*env)->GetMethodID(env, (*env)->GetObjectClass(env, task), "run", "()V"));
+    (*env)->ExceptionCheck(env);
+}
+
+JNIEXPORT void JNICALL Java_Natives_linger(JNIEnv *env, jclass natives) {
+    (void)env;
+    (void)natives;
+    for (;;)
+        pause();
+}

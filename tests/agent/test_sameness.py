@@ -1,0 +1,13 @@
+import pytest
+
+from support.agent import JDKS_AND_THREADS, STRESS, assert_passed, check_names, run_checks
+
+SEEDS = 2 * STRESS
+
+
+@pytest.mark.timeout(180 * STRESS)
+@pytest.mark.parametrize("check", check_names("SamenessChecks"))
+@pytest.mark.parametrize("name,threads", JDKS_AND_THREADS)
+def test_same_as_the_jdks_agent(name, threads, check):
+    first = JDKS_AND_THREADS.index((name, threads)) * 1000
+    assert_passed(run_checks("SamenessChecks", name, threads, f"-DfirstSeed={first}", f"-Dseeds={SEEDS}"), check)

@@ -1,0 +1,1 @@
+jloupe_unit_tests(jdwp)
