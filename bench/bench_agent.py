@@ -13,6 +13,7 @@ RUNS = int(os.environ.get("JLOUPE_BENCH_RUNS", "5"))
 AGENTS = {"none": "none", "floor": f"passive:{BUILD}/test-libraries/libfloor_agent.so", "stock": "-agentlib:jdwp",
           "ours": f"-agentpath:{AGENT}", "standby": f"-agentpath:{AGENT}"}
 COMPUTE = 30_000_000
+CROWDED = {"method-breakpoint": 100_000, "watchpoint": 100_000, "step-over": 100_000, "rapid-steps": 50}
 
 
 @dataclass
@@ -26,7 +27,8 @@ class Case:
 
 CASES = [
     Case("idle", COMPUTE, "none stock ours"),
-    *(Case(scenario, COMPUTE, "none stock ours", COMPUTE // 100) for scenario in ("method-breakpoint", "watchpoint", "step-over")),
+    *(Case(scenario, COMPUTE, "none stock ours", COMPUTE // 100)
+      for scenario in ("method-breakpoint", "watchpoint", "step-over")),
     Case("virtual-churn", 300_000, "none floor stock ours"),
     Case("exceptions-idle", 100_000, "none stock ours standby"),
     Case("exceptions-uncaught", 30_000),
@@ -37,7 +39,7 @@ CASES = [
     Case("hot-watch", 1_000_000, stock_size=200_000),
     Case("rapid-steps", 2_000),
     *(Case(scenario, size, crowd=crowd) for crowd in ("platform:1000", "virtual:100000")
-      for scenario, size in (("method-breakpoint", 100_000), ("watchpoint", 100_000), ("step-over", 100_000), ("rapid-steps", 50))),
+      for scenario, size in CROWDED.items()),
     Case("deferred", 3_000),
     Case("deferred", 30_000),
     *(Case("virtual-listed", size, "ours") for size in (100_000, 1_000_000)),
@@ -69,7 +71,8 @@ def main() -> None:
         if len(sys.argv) == 1 or any(label.startswith(wanted) or wanted == case.crowd for wanted in sys.argv[1:]):
             results = measure(case)
             base = next(iter(results.values()))
-            print(f"{label:<42}" + "".join(f"{agent} {cost:.4g} ({cost / base:.2f}x)".ljust(26) for agent, cost in results.items()), flush=True)
+            print(f"{label:<42}" + "".join(f"{agent} {cost:.4g} ({cost / base:.2f}x)".ljust(26)
+                  for agent, cost in results.items()), flush=True)
 
 
 if __name__ == "__main__":

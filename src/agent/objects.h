@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 /* 0 for NULL. Each call counts as one sending of the id. */
-uint64_t objects_id(JNIEnv *env, jobject object);
+uint64_t objects_id(JNIEnv *env, jobject reference);
 /* A local reference, or NULL if the id is unknown or its object collected. */
 jobject objects_get(JNIEnv *env, uint64_t id);
 

@@ -52,13 +52,15 @@ def test_only_early_reaches_object(name, folder):
     patches = write_patch(folder, "java/lang/Object", original.replace(b"\x01\x00\x01@", b"\x01\x00\x01#"))
     late = run(name, f"patch={patches}", "showObject")
     assert "java.lang.Object@" in late and "Object.class was not applied" in late and "add early=y" in late
-    assert re.fullmatch(r"java.lang.Object#\w+\n", run(name, f"patch={patches},classlog={folder}/log,early=y", "showObject"))
+    assert re.fullmatch(r"java.lang.Object#\w+\n",
+                        run(name, f"patch={patches},classlog={folder}/log,early=y", "showObject"))
     entry = read_log(folder / "log")["java.lang.Object"]
     assert (entry["phase"], entry["loader"], entry["size"]) == ("primordial", "bootstrap", len(original))
 
 
 def test_system_code_is_logged_but_not_patched(folder):
-    patches = write_patch(folder, "Swapped", (classes() / "Swapped.class").read_bytes().replace(b"version-1", b"version-2"))
+    original = (classes() / "Swapped.class").read_bytes()
+    patches = write_patch(folder, "Swapped", original.replace(b"version-1", b"version-2"))
     options = f"patch={patches},classlog={folder}/log,system=Swap*"
     output = run("25", options)
     assert "version-1" in output and "Swapped is system code" in output and "Swapped" in read_log(folder / "log")

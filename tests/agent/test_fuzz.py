@@ -14,7 +14,8 @@ def packet(body):
 def seeds(layer):
     if layer == "classfile":
         return [SOURCE_MAP, b"(I[La;)J", (classes() / "Swapped.class").read_bytes()]
-    return [packet(pack("BBiBQii", 1, 2, 2, 10, 1, 1, 1) + b"\6" + text("a.*")) + packet(text("é") + pack("ici", 1, b"I", 1))]
+    return [packet(pack("BBiBQii", 1, 2, 2, 10, 1, 1, 1) + b"\6" + text("a.*")) +
+            packet(text("é") + pack("ici", 1, b"I", 1))]
 
 
 @pytest.mark.timeout(180 * STRESS)
@@ -27,7 +28,7 @@ def test_fuzz(layer, folder):
     (folder / "corpus").mkdir()
     for number, seed in enumerate(seeds(layer)):
         (folder / f"corpus/{number}").write_bytes(seed)
-    result = subprocess.run([folder / "fuzzer", "-seed=1", f"-runs={40_000 * STRESS}", "-max_len=1500", "corpus"], cwd=folder,
-                            stderr=subprocess.PIPE, text=True)
+    result = subprocess.run([folder / "fuzzer", "-seed=1", f"-runs={40_000 * STRESS}", "-max_len=1500", "corpus"],
+                            cwd=folder, stderr=subprocess.PIPE, text=True)
     print(result.stderr[-3000:])
     assert result.returncode == 0 and f"Done {40_000 * STRESS} runs" in result.stderr

@@ -16,7 +16,8 @@ MODEL = Path(__file__).with_name("agent.pml")
 ])
 def test_the_model_holds_and_needs_each_guard(without, fault, folder):
     subprocess.run(["spin", *([f"-DNO_{without}"] if without else []), "-a", MODEL], cwd=folder, check=True)
-    subprocess.run(["cc", "-O1" if not without else "-O0", "-w", "-DSAFETY", "-o", "pan", "pan.c"], cwd=folder, check=True)
+    subprocess.run(["cc", "-O1" if not without else "-O0", "-w", "-DSAFETY",
+                   "-o", "pan", "pan.c"], cwd=folder, check=True)
     report = subprocess.run(["./pan", "-n"], cwd=folder, stdout=subprocess.PIPE, text=True).stdout
     print(report)
     if without:

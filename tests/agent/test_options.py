@@ -45,7 +45,8 @@ def test_a_start_that_cannot_work_says_why(options, status, message):
 def test_a_port_in_use_and_a_closed_one_are_transport_errors():
     with socket.create_server(("127.0.0.1", 0)) as taken, socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        for options in (f"{SERVER},address={taken.getsockname()[1]}", f"transport=dt_socket,address={closed.getsockname()[1]}"):
+        for options in (f"{SERVER},address={taken.getsockname()[1]}",
+                        f"transport=dt_socket,address={closed.getsockname()[1]}"):
             with Target("17", "calls", options) as target:
                 assert target.line("ERROR: transport error 202: ") and target.wait()[0] == 2
 
@@ -80,7 +81,8 @@ def test_attaching_to_a_listening_debugger(name):
 
 
 @pytest.mark.parametrize("name", ["8", "25"])
-@pytest.mark.parametrize("trigger,thrower", [("onthrow=java.lang.IllegalStateException", "fail"), ("onuncaught=y", "throwTwice")])
+@pytest.mark.parametrize("trigger,thrower", [("onthrow=java.lang.IllegalStateException", "fail"),
+                                             ("onuncaught=y", "throwTwice")])
 def test_starting_at_an_exception(name, trigger, thrower):
     with Target(name, "throws", f"{LISTEN},{trigger},launch=echo launched") as target:
         client = target.attach(target.line("launched dt_socket "))
@@ -92,7 +94,8 @@ def test_starting_at_an_exception(name, trigger, thrower):
 def test_another_transport_is_loaded(folder):
     runtime = jdk("17")
     (folder / "libdt_other.so").symlink_to(runtime.home / "lib/libdt_socket.so")
-    with Target(runtime, "calls", "transport=dt_other,server=y,address=127.0.0.1:0", prefix=["env", f"LD_LIBRARY_PATH={folder}"]) as target:
+    with Target(runtime, "calls", "transport=dt_other,server=y,address=127.0.0.1:0",
+                prefix=["env", f"LD_LIBRARY_PATH={folder}"]) as target:
         client = target.attach(target.line("Listening for transport dt_other at address: "))
         client.start()
         client.resume()
@@ -115,8 +118,7 @@ def jdk_with_our_agent(name, folder):
 
 
 def jcmd(name, target, *command):
-    return subprocess.check_output([jdk(name).tool("jcmd"), "-J-XX:TieredStopAtLevel=1", str(target.process.pid), *command],
-                                   text=True, timeout=90)
+    return subprocess.check_output([jdk(name).tool("jcmd"), str(target.process.pid), *command], text=True, timeout=90)
 
 
 @each_jdk
@@ -138,14 +140,15 @@ def test_the_listener_address_is_an_agent_property(name):
         port = target.address()
         target.line("parking")
         runtime = jdk(name)
-        assert subprocess.check_output([runtime.tool("java"), "-cp", f"{classes()}:{runtime.home}/lib/tools.jar", "ListenerAddress",
-                                        str(target.process.pid)], text=True, timeout=90) == f"dt_socket:{port}\n"
+        command = [runtime.tool("java"), "-cp", f"{classes()}:{runtime.home}/lib/tools.jar", "ListenerAddress"]
+        assert subprocess.check_output([*command, str(target.process.pid)], text=True) == f"dt_socket:{port}\n"
 
 
 @pytest.mark.parametrize("standby", "ny")
 @each_jdk
 def test_jdb(name, standby, folder):
-    with Target(name, "calls", f"{LISTEN},standby={standby}", flags=["-Xcheck:jni"]) as target, open(folder / "jdb.txt", "w") as log:
+    with Target(name, "calls", f"{LISTEN},standby={standby}", flags=["-Xcheck:jni"]) as target, \
+            open(folder / "jdb.txt", "w") as log:
         jdb = spawn([jdk(name).tool("jdb"), "-J-XX:TieredStopAtLevel=1", "-attach", f"127.0.0.1:{target.address()}"],
                     stdin=subprocess.PIPE, stdout=log, stderr=log)
         try:
@@ -167,7 +170,8 @@ def test_deferred_breakpoints_fire_with_an_aot_cache(folder):
     jar, cache = folder / "subject.jar", folder / "subject.aot"
     subprocess.run([runtime.tool("jar"), "cf", jar, "-C", classes(), "."], check=True, timeout=90)
     plain = [word for word in launcher(runtime) if not word.startswith(("LD_PRELOAD", "--enable-native"))]
-    subprocess.run([*plain, "--enable-native-access=ALL-UNNAMED", f"-XX:AOTCacheOutput={cache}", "-cp", jar, "Subject", "platform", "calls"], check=True, timeout=150)
+    subprocess.run([*plain, "--enable-native-access=ALL-UNNAMED",
+                   f"-XX:AOTCacheOutput={cache}", "-cp", jar, "Subject", "platform", "calls"], check=True, timeout=150)
     flags = [f"-XX:AOTCache={cache}", "-Xlog:class+load"]
     with Target(runtime, "calls", flags=flags, class_path=jar) as target:
         client = target.attach()

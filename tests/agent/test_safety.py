@@ -46,7 +46,8 @@ def isolated(name, options):
     if os.geteuid():
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("needs root, for a network namespace")
     setup = "ip link set lo up; for a in 192.0.2.1 192.0.2.2 198.51.100.1; do ip address add $a dev lo; done"
-    return Target(name, "park", f"{RUNNING},{options}", prefix=["unshare", "--net", "sh", "-ec", setup + '; exec "$@"', "-"])
+    return Target(name, "park", f"{RUNNING},{options}",
+                  prefix=["unshare", "--net", "sh", "-ec", setup + '; exec "$@"', "-"])
 
 
 @each_jdk
@@ -153,7 +154,8 @@ def test_wrong_ids_get_their_errors(name):
             ((6, 1), pack("QQ", subject, 0xdead0), "INVALID_METHODID"),
             ((2, 6), pack("QiQ", subject, 1, 0xdead0), "INVALID_FIELDID"),
             ((3, 2), pack("QiQQ", subject, 1, threads, worker), "TYPE_MISMATCH"),
-            ((3, 3), pack("QQQicQi", subject, worker, client.member(subject, "join"), 1, b"L", subject, 0), "TYPE_MISMATCH"),
+            ((3, 3), pack("QQQicQi", subject, worker, client.member(subject, "join"), 1, b"L", subject, 0),
+             "TYPE_MISMATCH"),
             ((15, 1), pack("BBi", BREAKPOINT, 0, 1) + client.location("park", 1), "INVALID_LOCATION"),
             ((11, 6), pack("Q", worker)[:5], "ILLEGAL_ARGUMENT"),
             ((99, 1), b"", "NOT_IMPLEMENTED"),
@@ -165,23 +167,26 @@ def test_wrong_ids_get_their_errors(name):
 def test_random_commands_do_no_harm(name):
     """Bodies are made of live ids and small numbers, so that they get past the first checks."""
     chance = random.Random(int(name))
-    sizes = {1: 22, 2: 19, 3: 4, 4: 1, 5: 1, 6: 5, 9: 10, 10: 1, 11: 15, 12: 3, 13: 3, 14: 1, 15: 3, 16: 4, 17: 1, 18: 2}
+    sizes = {1: 22, 2: 19, 3: 4, 4: 1, 5: 1, 6: 5, 9: 10, 10: 1,
+             11: 15, 12: 3, 13: 3, 14: 1, 15: 3, 16: 4, 17: 1, 18: 2}
     # Those that rightly end the session or change the program, and the slow heap walks and class lists.
-    left_out = {(1, 6), (1, 9), (1, 10), (1, 14), (1, 15), (3, 2), (3, 3), (3, 4), (5, 1), (9, 3), (9, 6), (11, 3), (11, 10),
-                (11, 11), (11, 14), (16, 2), (16, 4), (1, 3), (1, 20), (1, 21), (2, 16), (9, 10)}
+    left_out = {(1, 6), (1, 9), (1, 10), (1, 14), (1, 15), (3, 2), (3, 3), (3, 4), (5, 1), (9, 3), (9, 6), (11, 3),
+                (11, 10), (11, 11), (11, 14), (16, 2), (16, 4), (1, 3), (1, 20), (1, 21), (2, 16), (9, 10)}
     commands = [(group, n) for group, size in sizes.items() for n in range(1, size + 1) if (group, n) not in left_out]
     with Target(name, "park", flags=["-Xcheck:jni"]) as target:
         client = target.attach()
         worker = client.start()
         subject = client.type("Subject")
         array_type = client.ask((1, 2), text("[Ljava/lang/String;")).take("iBQ")[2]
-        ids = [0, worker, worker, subject, subject, array_type, client.ask((4, 1), pack("Qi", array_type, 2)).take("cQ")[1],
+        array = client.ask((4, 1), pack("Qi", array_type, 2)).take("cQ")[1]
+        ids = [0, worker, worker, subject, subject, array_type, array,
                client.member(subject, "park"), client.member(subject, "kept", (2, 4)), client.frames(worker)[1][0]]
         pieces = [pack("Q", each) for each in ids] + [pack("i", n) for n in (-1, 0, 1, 1, 2, 1 << 30)] + \
             [bytes([n]) for n in (1, 2, 7, 9, 10, 20, 40, 73, 76)]
         answers = set()
         for _ in range(4000 * STRESS):
-            body = chance.choice(pieces[:len(ids)]) * chance.randrange(2) + b"".join(chance.choices(pieces, k=chance.randrange(6)))
+            body = chance.choice(pieces[:len(ids)]) * chance.randrange(2) + \
+                                 b"".join(chance.choices(pieces, k=chance.randrange(6)))
             answers.add(client.error(chance.choice(commands), body))
         assert len(answers) > 8
         client.close()

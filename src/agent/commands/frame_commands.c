@@ -173,13 +173,16 @@ static enum jdwp_error this_object(struct command *command) {
     return JDWP_ERROR_NONE;
 }
 
-/* So that a refusal leaves the stack as it was. */
+/* So that a refusal leaves the stack as it was. For a virtual thread, though, JDI names a native frame as the cause
+ * only if popping has got as far as that. */
 static enum jdwp_error check_can_pop(struct command *command, jint last) {
     jmethodID method;
     jlocation index;
+    bool is_virtual = vm_is_virtual(command->env, command->subject);
     for (jint depth = 0; depth <= last + 1; depth++) {
         CHECK_TI(GetFrameLocation, command->subject, depth, &method, &index);
-        if (vm_is_native(method) || (depth <= last && classes_is_system_method(command->env, method)))
+        if ((vm_is_native(method) && (!is_virtual || depth < 2)) ||
+            (depth <= last && classes_is_system_method(command->env, method)))
             return JDWP_ERROR_OPAQUE_FRAME;
     }
     const struct thread_state *state = threads_find(command->env, command->subject);

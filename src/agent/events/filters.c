@@ -101,7 +101,7 @@ static bool passes(struct event *event, struct request *request, struct filter *
     case JDWP_MODIFIER_INSTANCE_ONLY:
         return instance_passes(event, filter->object);
     case JDWP_MODIFIER_SOURCE_NAME_MATCH:
-        return source_name_passes(event->class->type, filter->pattern);
+        return event->class && source_name_passes(event->class->type, filter->pattern);
     case JDWP_MODIFIER_PLATFORM_THREADS_ONLY:
         return !vm_is_virtual(env, event->thread);
     case JDWP_MODIFIER_CONDITIONAL:
