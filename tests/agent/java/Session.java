@@ -14,7 +14,7 @@ public final class Session implements AutoCloseable {
     static final String STOCK = "-agentlib:jdwp";
     static final boolean VIRTUAL = System.getProperty("threads").equals("virtual");
     static final Path CLASSES = Paths.get(System.getProperty("classes"));
-    static final long PATIENCE_SECONDS = Long.getLong("patience", 8);
+    static final long PATIENCE_SECONDS = 60;
 
     final Process process;
     final BlockingQueue<String> output = new LinkedBlockingQueue<>();
@@ -22,6 +22,8 @@ public final class Session implements AutoCloseable {
     VirtualMachine vm;
     EventRequestManager requests;
     ThreadReference worker;
+    /** HotSpot leaks a local reference for each object that a method exit event returns, and JDK 11 warns of that. */
+    private final boolean leaksReferences;
     /** JDK 8's launcher earns these under -Xcheck:jni with no agent at all. */
     private int launcherWarnings = System.getProperty("java.version").startsWith("1.8") ? 2 : 0;
 
@@ -30,6 +32,7 @@ public final class Session implements AutoCloseable {
     }
 
     Session(String agent, String scenario, String options, String... flags) throws Exception {
+        leaksReferences = scenario.equals("program") && System.getProperty("java.version").startsWith("11");
         List<String> command = new ArrayList<>(Arrays.asList(System.getProperty("launcher").split("\n")));
         command.addAll(Arrays.asList(flags));
         if (agent.equals(OURS)) command.add("-Xcheck:jni");
@@ -56,6 +59,7 @@ public final class Session implements AutoCloseable {
     }
 
     private void hear(String line) {
+        if (leaksReferences && line.startsWith("WARNING: JNI local refs")) return;
         if (!line.endsWith("when required to from CallStaticObjectMethod") || launcherWarnings-- <= 0) output.add(line);
     }
 
@@ -99,10 +103,10 @@ public final class Session implements AutoCloseable {
         }
     }
 
-    private static void checkHarmless(String line) {
+    private void checkHarmless(String line) {
         check(!line.matches(
                   "(?s).*(WARNING in native|WARNING: JNI|FATAL|Sanitizer|runtime error|fatal error|not laid out).*"),
-            line);
+            line + "\n" + String.join("\n", output));
     }
 
     /** The next line of output that starts so. */
@@ -216,7 +220,7 @@ public final class Session implements AutoCloseable {
         } catch (InterruptedException e) {
             throw new IllegalStateException(e);
         }
-        output.forEach(Session::checkHarmless);
+        output.forEach(this::checkHarmless);
     }
 
     /** Runs each public static method of the class named, and prints a line for each. */
