@@ -40,7 +40,7 @@ struct command {
     struct error *(*run)(struct invocation *invocation);
 };
 
-extern const struct command ps_command, stack_command, info_command, capture_command;
+extern const struct command ps_command, stack_command, info_command, capture_command, classes_command;
 extern const struct command histo_command, retained_command, path_command, dump_command;
 
 /* The option's value, "" for a switch that was given, or NULL. */

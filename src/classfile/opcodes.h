@@ -1,0 +1,29 @@
+/* The opcodes that only the writing of class files has a use for. */
+#pragma once
+
+#include "classfile/bytecode.h"
+
+#define OPCODE_ACONST_NULL 1
+#define OPCODE_LDC 18
+#define OPCODE_LDC_W 19
+#define OPCODE_LDC2_W 20
+#define OPCODE_ILOAD 21
+#define OPCODE_ILOAD_0 26
+#define OPCODE_ALOAD_0 42
+#define OPCODE_ALOAD_3 45
+#define OPCODE_AALOAD 50
+#define OPCODE_ISTORE 54
+#define OPCODE_ASTORE_3 78
+#define OPCODE_DUP 89
+#define OPCODE_SWAP 95
+#define OPCODE_ARETURN 176
+#define OPCODE_INVOKEVIRTUAL 182
+#define OPCODE_INVOKESPECIAL 183
+#define OPCODE_INVOKESTATIC 184
+#define OPCODE_INVOKEINTERFACE 185
+#define OPCODE_INVOKEDYNAMIC 186
+#define OPCODE_NEW 187
+#define OPCODE_NEWARRAY 188
+#define OPCODE_ANEWARRAY 189
+#define OPCODE_CHECKCAST 192
+#define OPCODE_MULTIANEWARRAY 197

@@ -1,0 +1,141 @@
+/*
+ * Undoing what the JVM does to bytecodes. Linking turns indexes into the constant pool into indexes into its cache,
+ * the interpreter replaces opcodes with quicker ones, and a debugger plants breakpoints.
+ */
+#include "classfile/opcodes.h"
+#include "hotspot/classes/rebuild.h"
+
+enum {
+    MOST_BREAKPOINTS = 1 << 16,
+    MOST_CACHE_ENTRIES = 1 << 24
+};
+
+static uint8_t standard_opcode(uint8_t opcode) {
+    switch (opcode) {
+    case QUICK_GETFIELD ... QUICK_PUTFIELD - 1:
+    case SHARED_GETFIELD:
+        return OPCODE_GETFIELD;
+    case QUICK_PUTFIELD ... QUICK_ALOAD_0 - 1:
+    case SHARED_PUTFIELD:
+        return OPCODE_PUTFIELD;
+    case QUICK_ALOAD_0 ... QUICK_ILOAD - 1:
+    case SHARED_ALOAD_0:
+        return OPCODE_ALOAD_0;
+    case QUICK_ILOAD ... QUICK_INVOKE_FINAL - 1:
+    case SHARED_ILOAD:
+        return OPCODE_ILOAD;
+    case QUICK_INVOKE_FINAL:
+    case QUICK_INVOKE_HANDLE:
+        return OPCODE_INVOKEVIRTUAL;
+    case QUICK_LINEAR_SWITCH:
+    case QUICK_BINARY_SWITCH:
+        return OPCODE_LOOKUPSWITCH;
+    case QUICK_LDC:
+        return OPCODE_LDC;
+    case QUICK_LDC_W:
+        return OPCODE_LDC_W;
+    case QUICK_RETURN:
+        return OPCODE_RETURN;
+    default:
+        return opcode;
+    }
+}
+
+static uint8_t opcode_under_breakpoint(struct rebuild *rebuild, uint16_t name, uint16_t descriptor, size_t bci) {
+    struct vm *vm = rebuild->vm;
+    uint64_t point = vm_get(vm, rebuild->klass, "InstanceKlass::_breakpoints");
+    for (size_t i = 0; point && i < MOST_BREAKPOINTS; i++, point = vm_get(vm, point, "BreakpointInfo::_next")) {
+        if (vm_get(vm, point, "BreakpointInfo::_bci") == bci &&
+            vm_get(vm, point, "BreakpointInfo::_name_index") == name &&
+            vm_get(vm, point, "BreakpointInfo::_signature_index") == descriptor)
+            return vm_get(vm, point, "BreakpointInfo::_orig_bytecode");
+    }
+    return QUICK_BREAKPOINT;
+}
+
+/* These return an index into the constant pool, or 0. */
+static uint16_t from_entries(struct rebuild *rebuild, uint32_t entry, const char *array, const char *type,
+                             const char *index) {
+    struct vm *vm = rebuild->vm;
+    struct vm_array entries = rebuild_array(rebuild, vm_get(vm, rebuild->cache, array), 8, MOST_CACHE_ENTRIES);
+    return entry < entries.length ? vm_get(vm, entries.elements + entry * vm_size_of(vm, type), index) : 0;
+}
+
+static uint16_t from_cache(struct rebuild *rebuild, uint8_t opcode, uint32_t entry) {
+    struct vm *vm = rebuild->vm;
+    if (opcode == OPCODE_INVOKEDYNAMIC && vm_has(vm, "ResolvedIndyEntry"))
+        return from_entries(rebuild, entry, "ConstantPoolCache::_resolved_indy_entries", "ResolvedIndyEntry",
+                            "ResolvedIndyEntry::_cpool_index");
+    if (opcode <= OPCODE_PUTFIELD && vm_has(vm, "ResolvedFieldEntry"))
+        return from_entries(rebuild, entry, "ConstantPoolCache::_resolved_field_entries", "ResolvedFieldEntry",
+                            "ResolvedFieldEntry::_cpool_index");
+    if (vm_has(vm, "ResolvedMethodEntry"))
+        return from_entries(rebuild, entry, "ConstantPoolCache::_resolved_method_entries", "ResolvedMethodEntry",
+                            "ResolvedMethodEntry::_cpool_index");
+    if (entry >= vm_get(vm, rebuild->cache, "ConstantPoolCache::_length"))
+        return 0;
+    uint64_t entries = rebuild->cache + vm_size_of(vm, "ConstantPoolCache");
+    return vm_get(vm, entries + entry * vm_size_of(vm, "ConstantPoolCacheEntry"), "ConstantPoolCacheEntry::_indices");
+}
+
+static uint16_t from_references(struct rebuild *rebuild, uint32_t reference) {
+    struct vm *vm = rebuild->vm;
+    uint64_t holder = vm_has(vm, "ConstantPool::_reference_map") ? rebuild->pool_address : rebuild->cache;
+    struct vm_array map = rebuild_array(
+        rebuild, vm_get(vm, holder, "ConstantPool::_reference_map|ConstantPoolCache::_reference_map"), 2, UINT16_MAX);
+    return reference < map.length ? rebuild_u2(rebuild, map.elements + reference * 2) : 0;
+}
+
+static void put_index(uint8_t *instruction, uint16_t index) {
+    instruction[1] = index >> 8;
+    instruction[2] = (uint8_t)index;
+}
+
+/* The JVM's own indexes have the low byte first. */
+static void restore_operand(struct rebuild *rebuild, uint8_t *instruction, uint8_t opcode_in_memory) {
+    uint8_t opcode = instruction[0];
+    if (opcode_in_memory == QUICK_LDC) {
+        uint16_t index = from_references(rebuild, instruction[1]);
+        instruction[1] = index <= UINT8_MAX ? index : 0;
+    } else if (opcode_in_memory == QUICK_LDC_W) {
+        put_index(instruction, from_references(rebuild, instruction[1] | instruction[2] << 8));
+    } else if (opcode >= OPCODE_GETSTATIC && opcode <= OPCODE_INVOKEINTERFACE) {
+        put_index(instruction, from_cache(rebuild, opcode, instruction[1] | instruction[2] << 8));
+    } else if (opcode == OPCODE_INVOKEDYNAMIC) {
+        int32_t entry; /* Older releases store its complement. */
+        memcpy(&entry, instruction + 1, sizeof entry);
+        put_index(instruction, from_cache(rebuild, opcode, entry < 0 ? ~entry : entry));
+        instruction[3] = instruction[4] = 0;
+    }
+}
+
+static bool has_fitting_operand(const struct rebuild *rebuild, const uint8_t *instruction) {
+    uint8_t opcode = instruction[0];
+    bool loads_constant = opcode == OPCODE_LDC || opcode == OPCODE_LDC_W;
+    if (!loads_constant && (opcode < OPCODE_GETSTATIC || opcode > OPCODE_INVOKEDYNAMIC))
+        return true;
+    size_t index = opcode == OPCODE_LDC ? instruction[1] : instruction[1] << 8 | instruction[2];
+    enum constant_tag tag = pool_builder_at(&rebuild->pool, index)->tag;
+    if (loads_constant)
+        return (tag >= CONSTANT_INTEGER && tag <= CONSTANT_STRING) ||
+               (tag >= CONSTANT_METHOD_HANDLE && tag <= CONSTANT_DYNAMIC);
+    if (opcode == OPCODE_INVOKEDYNAMIC)
+        return tag == CONSTANT_INVOKE_DYNAMIC;
+    return opcode <= OPCODE_PUTFIELD ? tag == CONSTANT_FIELD
+                                     : tag == CONSTANT_METHOD || tag == CONSTANT_INTERFACE_METHOD;
+}
+
+void rebuild_bytecodes(struct rebuild *rebuild, uint16_t name, uint16_t descriptor, uint8_t *code, size_t size) {
+    for (size_t bci = 0, length; bci < size; bci += length) {
+        uint8_t opcode =
+            code[bci] == QUICK_BREAKPOINT ? opcode_under_breakpoint(rebuild, name, descriptor, bci) : code[bci];
+        code[bci] = standard_opcode(opcode);
+        length = code[bci] <= OPCODE_JSR_W ? bytecode_length((struct bytecode){code, size}, bci) : 0;
+        if (length && rebuild->cache)
+            restore_operand(rebuild, code + bci, opcode);
+        if (!length || !has_fitting_operand(rebuild, code + bci) || (!rebuild->cache && opcode != code[bci])) {
+            rebuild_fail(rebuild, "its bytecodes are damaged, or the JVM was in the middle of linking it");
+            return;
+        }
+    }
+}

@@ -1,0 +1,115 @@
+/* A class's constant pool. Every entry keeps its index, as stack maps and annotations are copied with theirs. */
+#include "hotspot/classes/rebuild.h"
+
+enum {
+    MOST_OPERANDS = 1 << 24
+};
+
+static enum constant_tag standard_tag(uint8_t tag) {
+    switch (tag) {
+    case TAG_UNRESOLVED_CLASS:
+    case TAG_CLASS_INDEX:
+    case TAG_FAILED_CLASS:
+        return CONSTANT_CLASS;
+    case TAG_STRING_INDEX:
+        return CONSTANT_STRING;
+    case TAG_FAILED_METHOD_HANDLE:
+        return CONSTANT_METHOD_HANDLE;
+    case TAG_FAILED_METHOD_TYPE:
+        return CONSTANT_METHOD_TYPE;
+    case TAG_FAILED_DYNAMIC:
+        return CONSTANT_DYNAMIC;
+    default:
+        return tag;
+    }
+}
+
+static uint16_t text_index(struct rebuild *rebuild, uint64_t symbol) {
+    return pool_builder_text(&rebuild->pool, rebuild_symbol(rebuild, symbol));
+}
+
+static uint16_t class_name_index(struct rebuild *rebuild, uint64_t slot) {
+    if (vm_has(rebuild->vm, "ConstantPool::_resolved_klasses"))
+        return rebuild_check_index(rebuild, (uint16_t)(slot >> 16), CONSTANT_UTF8);
+    return text_index(rebuild,
+                      slot & POOL_SLOT_MARK ? slot - POOL_SLOT_MARK : vm_get(rebuild->vm, slot, "Klass::_name"));
+}
+
+/* Up to 16, the maker of an anonymous class could put any object in the place of a string. */
+static uint16_t string_index(struct rebuild *rebuild, uint64_t slot) {
+    if (!slot || slot & POOL_SLOT_MARK)
+        rebuild->losses |= LOST_PATCHED_CONSTANTS;
+    if (slot <= POOL_SLOT_MARK)
+        return pool_builder_text(&rebuild->pool, (struct constant_text){"", 0});
+    return text_index(rebuild, ALIGN_DOWN(slot, 2));
+}
+
+static struct pool_entry decode_entry(struct rebuild *rebuild, uint8_t tag, uint64_t slot) {
+    struct pool_entry entry = {standard_tag(tag), (uint16_t)slot, (uint16_t)(slot >> 16), .number = slot};
+    switch (entry.tag) {
+    case CONSTANT_CLASS:
+        entry.first = tag == TAG_CLASS_INDEX ? entry.first : class_name_index(rebuild, slot);
+        break;
+    case CONSTANT_STRING:
+        entry.first = tag == TAG_STRING_INDEX ? entry.first : string_index(rebuild, slot);
+        break;
+    case CONSTANT_INTEGER ... CONSTANT_DOUBLE:
+    case CONSTANT_FIELD ... CONSTANT_NAME_AND_TYPE:
+    case CONSTANT_METHOD_HANDLE ... CONSTANT_INVOKE_DYNAMIC:
+        break;
+    default:
+        rebuild_fail(rebuild, "its constant pool has an entry of an unknown kind");
+    }
+    return entry;
+}
+
+void rebuild_constants(struct rebuild *rebuild) {
+    struct vm *vm = rebuild->vm;
+    struct vm_array tags =
+        rebuild_array(rebuild, vm_get(vm, rebuild->pool_address, "ConstantPool::_tags"), 1, UINT16_MAX);
+    uint64_t slots = rebuild->pool_address + vm_size_of(vm, "ConstantPool");
+    size_t count = MIN_OF(tags.length, vm_get(vm, rebuild->pool_address, "ConstantPool::_length")), text_bytes = 0;
+    pool_builder_open(&rebuild->pool, count);
+    /* Texts come first, as strings and classes are turned back into their indexes. */
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t index = 1; index < count && !rebuild->failure; index++) {
+            uint8_t tag = target_number(vm->target, tags.elements + index, 1);
+            if (tag == CONSTANT_NONE || (tag == CONSTANT_UTF8) != (pass == 0))
+                continue;
+            uint64_t slot = vm_word(vm, slots + index * 8);
+            rebuild->scratch.length = 0;
+            if (tag == CONSTANT_UTF8)
+                pool_builder_set_text(&rebuild->pool, index, rebuild_symbol(rebuild, ALIGN_DOWN(slot, 2)));
+            else
+                pool_builder_set(&rebuild->pool, index, decode_entry(rebuild, tag, slot));
+            if ((text_bytes += rebuild->scratch.length) > LARGEST_CLASS)
+                rebuild_fail(rebuild, "its constants would be larger than 64 MiB");
+        }
+    }
+}
+
+static uint32_t operand_start(struct rebuild *rebuild, struct vm_array operands, size_t method) {
+    return target_number(rebuild->vm->target, operands.elements + method * 4, 4);
+}
+
+/* The operands are a table of where each method starts, and then the methods as a class file has them. */
+void rebuild_bootstrap_methods(struct rebuild *rebuild, struct attribute_list *list) {
+    struct vm_array operands =
+        rebuild_array(rebuild, vm_get(rebuild->vm, rebuild->pool_address, "ConstantPool::_operands"), 2, MOST_OPERANDS);
+    if (!operands.length)
+        return;
+    size_t count = operand_start(rebuild, operands, 0) / 2, copied = 0;
+    attribute_begin(list, "BootstrapMethods");
+    class_add_u2(list->out, count);
+    for (size_t method = 0; method < count; method++) {
+        size_t start = operand_start(rebuild, operands, method);
+        size_t length = 2 + rebuild_u2(rebuild, operands.elements + (start + 1) * 2);
+        if (count > UINT16_MAX || start + length > operands.length || (copied += length) > operands.length) {
+            rebuild_fail(rebuild, "its bootstrap methods are damaged");
+            break;
+        }
+        for (size_t i = start; i < start + length; i++)
+            class_add_u2(list->out, rebuild_u2(rebuild, operands.elements + i * 2));
+    }
+    attribute_end(list);
+}

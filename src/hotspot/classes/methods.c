@@ -1,0 +1,240 @@
+/* The methods that a class declares, with their code and tables. */
+#include "base/words.h"
+#include "classfile/stack_map.h"
+#include "hotspot/classes/rebuild.h"
+#include "hotspot/stream.h"
+
+enum {
+    METHOD_FLAGS = 0x1dff,
+    NATIVE_OR_ABSTRACT = 0x500,
+    MOST_METHODS = 65535 + 1000,
+    STATIC = 0x8,
+    FIRST_VERSION_THAT_NEEDS_STACK_MAPS = 51,
+    ANNOTATION_KINDS = 4
+};
+
+#define CONST_METHOD_FLAGS "ConstMethod::_flags._flags|ConstMethod::_flags"
+#define HAS(part) "ConstMethodFlags::_misc_has_" part "|ConstMethod::_has_" part
+
+static const struct {
+    const char *flag, *attribute;
+} annotation_kinds[ANNOTATION_KINDS] = {
+    {HAS("method_annotations"), "RuntimeVisibleAnnotations"},
+    {HAS("parameter_annotations"), "RuntimeVisibleParameterAnnotations"},
+    {HAS("type_annotations"), "RuntimeVisibleTypeAnnotations"},
+    {HAS("default_annotations"), "AnnotationDefault"},
+};
+
+/* A ConstMethod is followed by its code and line numbers. The other parts are stacked from its end backwards. */
+struct parts {
+    uint64_t const_method, flags;
+    uint16_t access, name, descriptor, signature;
+    uint64_t code, code_size;
+    uint64_t end; /* Of what has not been taken yet. */
+    uint64_t annotations[ANNOTATION_KINDS];
+    struct vm_array parameters, exceptions, handlers, variables;
+};
+
+static bool has(struct rebuild *rebuild, const struct parts *parts, const char *flag) {
+    return parts->flags & vm_constant(rebuild->vm, flag);
+}
+
+/* A table's length comes after it. */
+static struct vm_array take_table(struct rebuild *rebuild, struct parts *parts, const char *flag, const char *type) {
+    if (!has(rebuild, parts, flag))
+        return (struct vm_array){0};
+    uint16_t length = rebuild_u2(rebuild, parts->end - 2);
+    parts->end -= 2 + length * vm_size_of(rebuild->vm, type);
+    return (struct vm_array){parts->end, length};
+}
+
+static struct parts find_parts(struct rebuild *rebuild, uint64_t method) {
+    struct vm *vm = rebuild->vm;
+    uint64_t address = vm_get(vm, method, "Method::_constMethod");
+    struct parts parts = {
+        .const_method = address,
+        .flags = vm_get(vm, address, CONST_METHOD_FLAGS),
+        .access = vm_get(vm, method, "Method::_access_flags") & METHOD_FLAGS,
+        .name = rebuild_check_index(rebuild, vm_get(vm, address, "ConstMethod::_name_index"), CONSTANT_UTF8),
+        .descriptor = rebuild_check_index(rebuild, vm_get(vm, address, "ConstMethod::_signature_index"), CONSTANT_UTF8),
+        .code = address + vm_size_of(vm, "ConstMethod"),
+        .code_size = vm_get(vm, address, "ConstMethod::_code_size"),
+        .end = address + 8 * vm_get(vm, address, "ConstMethod::_constMethod_size"),
+    };
+    for (size_t kind = 0; kind < ANNOTATION_KINDS; kind++) {
+        if (has(rebuild, &parts, annotation_kinds[kind].flag))
+            parts.annotations[kind] = vm_word(vm, parts.end -= 8);
+    }
+    if (has(rebuild, &parts, HAS("generic_signature")))
+        parts.signature = rebuild_check_index(rebuild, rebuild_u2(rebuild, parts.end -= 2), CONSTANT_UTF8);
+    parts.parameters = take_table(rebuild, &parts, HAS("method_parameters"), "MethodParametersElement");
+    parts.exceptions = take_table(rebuild, &parts, HAS("checked_exceptions"), "CheckedExceptionElement");
+    parts.handlers = take_table(rebuild, &parts, HAS("exception_table"), "ExceptionTableElement");
+    parts.variables = take_table(rebuild, &parts, HAS("localvariable_table"), "LocalVariableTableElement");
+    if (parts.end < parts.code + parts.code_size || rebuild->body.length > LARGEST_CLASS)
+        rebuild_fail(rebuild, "one of its methods is damaged");
+    return parts;
+}
+
+/* For tables whose entries hold the same u2s as in a class file, in the same order. */
+static void add_u2s(struct rebuild *rebuild, uint64_t address, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        class_add_u2(&rebuild->body, rebuild_u2(rebuild, address + i * 2));
+}
+
+static void add_lines(struct rebuild *rebuild, const struct parts *parts, struct attribute_list *list) {
+    enum {
+        LONG_FORM = 0xff,
+        LINE_BITS = 3
+    };
+    struct stream table = {rebuild->vm, parts->code + parts->code_size, parts->end, false};
+    attribute_begin(list, "LineNumberTable");
+    class_add_u2(list->out, 0);
+    uint32_t count = 0, bci = 0, line = 0;
+    for (uint8_t step; count < UINT16_MAX && (step = stream_byte(&table)); count++) {
+        bci += step == LONG_FORM ? (uint32_t)stream_signed(&table) : step >> LINE_BITS;
+        line += step == LONG_FORM ? (uint32_t)stream_signed(&table) : step % (1u << LINE_BITS);
+        class_add_u2(list->out, bci);
+        class_add_u2(list->out, line);
+    }
+    class_set_u2(list->out, list->body_position, count);
+    attribute_end(list);
+}
+
+/* One table in the JVM gives two attributes, which differ in the field that has the type. */
+static void add_variables(struct rebuild *rebuild, const struct parts *parts, struct attribute_list *list,
+                          const char *name, const char *type_field) {
+    struct vm *vm = rebuild->vm;
+    const char *const fields[] = {"LocalVariableTableElement::start_bci", "LocalVariableTableElement::length",
+                                  "LocalVariableTableElement::name_cp_index", type_field,
+                                  "LocalVariableTableElement::slot"};
+    size_t count = 0;
+    for (size_t i = 0; i < parts->variables.length; i++) {
+        uint64_t variable = parts->variables.elements + i * vm_size_of(vm, "LocalVariableTableElement");
+        if (!rebuild_check_index(rebuild, vm_get(vm, variable, type_field), CONSTANT_UTF8))
+            continue;
+        if (!count++) {
+            attribute_begin(list, name);
+            class_add_u2(list->out, 0);
+        }
+        for (size_t field = 0; field < COUNT_OF(fields); field++)
+            class_add_u2(list->out, vm_get(vm, variable, fields[field]));
+    }
+    if (count) {
+        class_set_u2(list->out, list->body_position, count);
+        attribute_end(list);
+    }
+}
+
+/* The JVM keeps no stack maps of a class that it does not verify. */
+static void add_computed_stack_map(struct rebuild *rebuild, const struct parts *parts, const uint8_t *code,
+                                   struct attribute_list *list) {
+    struct vm *vm = rebuild->vm;
+    struct exception_handler *handlers = memory_allocate(parts->handlers.length + 1, sizeof *handlers);
+    target_read(vm->target, parts->handlers.elements, handlers, parts->handlers.length * sizeof *handlers);
+    struct stack_map_method method = {
+        .pool = &rebuild->pool,
+        .hierarchy = rebuild->hierarchy,
+        .class_index = rebuild->class_index,
+        .name_index = parts->name,
+        .descriptor_index = parts->descriptor,
+        .is_static = parts->access & STATIC,
+        .max_stack = vm_get(vm, parts->const_method, "ConstMethod::_max_stack"),
+        .max_locals = vm_get(vm, parts->const_method, "ConstMethod::_max_locals"),
+        .code = {code, parts->code_size},
+        .handlers = handlers,
+        .handler_count = parts->handlers.length,
+    };
+    struct buffer *table = &rebuild->scratch;
+    table->length = 0;
+    if (!stack_map_compute(&method, table))
+        rebuild->losses |= LOST_STACK_MAPS;
+    if (table->length) {
+        rebuild->has_computed_stack_maps = true;
+        attribute_begin(list, "StackMapTable");
+        buffer_append(list->out, table->data, table->length);
+        attribute_end(list);
+    }
+    free(handlers);
+}
+
+static void add_code(struct rebuild *rebuild, const struct parts *parts) {
+    struct vm *vm = rebuild->vm;
+    struct buffer *body = &rebuild->body;
+    uint8_t *code = memory_allocate(parts->code_size + 1, 1);
+    target_read(vm->target, parts->code, code, parts->code_size);
+    rebuild_bytecodes(rebuild, parts->name, parts->descriptor, code, parts->code_size);
+    class_add_u2(body, vm_get(vm, parts->const_method, "ConstMethod::_max_stack"));
+    class_add_u2(body, vm_get(vm, parts->const_method, "ConstMethod::_max_locals"));
+    class_add_u4(body, parts->code_size);
+    buffer_append(body, code, parts->code_size);
+    class_add_u2(body, parts->handlers.length);
+    add_u2s(rebuild, parts->handlers.elements, parts->handlers.length * 4);
+
+    struct attribute_list list = attributes_begin(&rebuild->pool, body);
+    if (has(rebuild, parts, HAS("linenumber_table")))
+        add_lines(rebuild, parts, &list);
+    add_variables(rebuild, parts, &list, "LocalVariableTable", "LocalVariableTableElement::descriptor_cp_index");
+    add_variables(rebuild, parts, &list, "LocalVariableTypeTable", "LocalVariableTableElement::signature_cp_index");
+    uint64_t stack_map = vm_get(vm, parts->const_method, "ConstMethod::_stackmap_data");
+    rebuild_verbatim(rebuild, &list, "StackMapTable", stack_map);
+    if (!stack_map && !rebuild->failure && rebuild->major_version >= FIRST_VERSION_THAT_NEEDS_STACK_MAPS)
+        add_computed_stack_map(rebuild, parts, code, &list);
+    free(code);
+}
+
+static void add_method(struct rebuild *rebuild, uint64_t method) {
+    struct parts parts = find_parts(rebuild, method);
+    if (rebuild->failure)
+        return;
+    class_add_u2(&rebuild->body, parts.access);
+    class_add_u2(&rebuild->body, parts.name);
+    class_add_u2(&rebuild->body, parts.descriptor);
+    struct attribute_list list = attributes_begin(&rebuild->pool, &rebuild->body);
+    if (!(parts.access & NATIVE_OR_ABSTRACT)) {
+        attribute_begin(&list, "Code");
+        add_code(rebuild, &parts);
+        attribute_end(&list);
+    }
+    if (parts.exceptions.elements) {
+        attribute_begin(&list, "Exceptions");
+        class_add_u2(list.out, parts.exceptions.length);
+        add_u2s(rebuild, parts.exceptions.elements, parts.exceptions.length);
+        attribute_end(&list);
+    }
+    if (parts.parameters.elements) {
+        attribute_begin(&list, "MethodParameters");
+        buffer_add_char(list.out, (char)parts.parameters.length);
+        add_u2s(rebuild, parts.parameters.elements, parts.parameters.length * 2);
+        attribute_end(&list);
+    }
+    attribute_add_index(&list, "Signature", parts.signature);
+    for (size_t kind = 0; kind < ANNOTATION_KINDS; kind++)
+        rebuild_verbatim(rebuild, &list, annotation_kinds[kind].attribute, parts.annotations[kind]);
+}
+
+/* The JVM sorts methods, and remembers their order only at times. Their addresses mostly follow it too. */
+void rebuild_methods(struct rebuild *rebuild) {
+    struct vm *vm = rebuild->vm;
+    struct vm_array methods =
+        rebuild_array(rebuild, vm_get(vm, rebuild->klass, "InstanceKlass::_methods"), 8, MOST_METHODS);
+    struct vm_array order =
+        rebuild_array(rebuild, vm_get(vm, rebuild->klass, "InstanceKlass::_method_ordering"), 4, MOST_METHODS);
+    struct ranked {
+        uint64_t rank, method;
+    };
+    VECTOR(struct ranked) declared = {0};
+    for (size_t i = 0; i < methods.length; i++) {
+        uint64_t method = vm_word(vm, methods.elements + i * 8);
+        uint64_t const_method = vm_get(vm, method, "Method::_constMethod");
+        uint64_t rank =
+            order.length == methods.length ? target_number(vm->target, order.elements + i * 4, 4) : const_method;
+        if (!(vm_get(vm, const_method, CONST_METHOD_FLAGS) & METHOD_IS_OVERPASS))
+            VECTOR_PUSH(&declared, {rank, method});
+    }
+    VECTOR_SORT(&declared, words_compare_first);
+    class_add_u2(&rebuild->body, declared.count);
+    for (size_t i = 0; i < declared.count && !rebuild->failure; i++)
+        add_method(rebuild, declared.items[i].method);
+    VECTOR_FREE(&declared);
+}
