@@ -1,0 +1,12 @@
+jloupe_unit_tests(target)
+# The wrapper stands in for a file system without O_TMPFILE.
+target_sources(capture_output_file_test PRIVATE ${PROJECT_SOURCE_DIR}/src/cli/output_file.c)
+target_link_options(capture_output_file_test PRIVATE -Wl,--wrap=openat)
+jloupe_system_tests()
+
+# A sanitizer's shadow memory would make its capture huge.
+add_executable(capture_subject subject.c)
+target_compile_options(capture_subject PRIVATE -fno-sanitize=all)
+target_link_options(capture_subject PRIVATE -fno-sanitize=all)
+add_dependencies(capture_writer_test capture_subject)
+target_compile_definitions(capture_writer_test PRIVATE SUBJECT="$<TARGET_FILE:capture_subject>")
