@@ -2,21 +2,19 @@
  * Moving pages into the capture. Zero pages stay holes. A page that was written before the pause is compared and
  * seldom written again: comparing runs on all cores, while a file system lets one thread write at a time.
  */
+#include "base/parallel.h"
 #include "base/progress.h"
 #include "target/capture/plan.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
 enum {
-    PAGES_PER_READ = 64, /* Stays in the CPU's cache. */
-    MOST_THREADS = 16
+    PAGES_PER_READ = 64 /* Stays in the CPU's cache. */
 };
 
 static const uint8_t zeros[PAGE_BYTES];
@@ -25,7 +23,8 @@ struct copy {
     struct capture *capture;
     const piece_list *pieces;
     enum page_state result;
-    atomic_size_t next_piece, unreadable_pages;
+    uint8_t *buffers; /* One for each worker. */
+    atomic_size_t unreadable_pages;
     atomic_int write_failure; /* An errno. */
     atomic_bool has_exited;
 };
@@ -117,7 +116,12 @@ static bool has_failed(const struct copy *copy) {
     return copy->write_failure || copy->has_exited;
 }
 
-static void copy_piece(struct copy *copy, const struct piece *piece, uint8_t *bytes) {
+static void copy_piece(void *context, size_t worker, size_t number) {
+    struct copy *copy = context;
+    if (has_failed(copy))
+        return;
+    const struct piece *piece = &copy->pieces->items[number];
+    uint8_t *bytes = copy->buffers + worker * PAGES_PER_READ * PAGE_BYTES;
     size_t count = piece->size / PAGE_BYTES;
     uint8_t uses[PAGES_PER_PIECE];
     if (piece->source == FROM_TOUCHED_MEMORY)
@@ -135,30 +139,7 @@ static void copy_piece(struct copy *copy, const struct piece *piece, uint8_t *by
             copy->unreadable_pages++;
         first += MAX_OF(got, 1);
     }
-}
-
-static void *copy_pieces(void *argument) {
-    struct copy *copy = argument;
-    uint8_t *bytes = memory_allocate(PAGES_PER_READ, PAGE_BYTES);
-    for (size_t i; !has_failed(copy) && (i = copy->next_piece++) < copy->pieces->count;) {
-        copy_piece(copy, &copy->pieces->items[i], bytes);
-        progress_advance(copy->pieces->items[i].size);
-    }
-    free(bytes);
-    return NULL;
-}
-
-static void copy_on_all_cores(struct copy *copy) {
-    cpu_set_t cores;
-    int wanted = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : MOST_THREADS;
-    pthread_t helpers[MOST_THREADS];
-    int started = 0;
-    while (started + 1 < MIN_OF(wanted, MOST_THREADS) &&
-           pthread_create(&helpers[started], NULL, copy_pieces, copy) == 0)
-        started++;
-    copy_pieces(copy);
-    while (started)
-        pthread_join(helpers[--started], NULL);
+    progress_advance(piece->size);
 }
 
 struct error *capture_copy(struct capture *capture, const piece_list *pieces, enum page_state result,
@@ -168,7 +149,10 @@ struct error *capture_copy(struct capture *capture, const piece_list *pieces, en
     VECTOR_EACH (piece, pieces)
         total += piece->size;
     progress_begin(label, total);
-    copy_on_all_cores(&copy);
+    size_t workers = parallel_workers();
+    copy.buffers = memory_allocate(workers * PAGES_PER_READ, PAGE_BYTES);
+    parallel_for(workers, pieces->count, copy_piece, &copy);
+    free(copy.buffers);
     progress_end();
     if (copy.has_exited)
         return error_new(ERROR_NOT_FOUND, "%s ended while it was being copied; look for its core file",
