@@ -7,6 +7,9 @@ enum {
     PROGRESS_STEP = 1 << 16
 };
 
+/* Edges into a root's object change no dominator. Without them each object is first reached from its own root. */
+static const uint32_t AWAITS_ITS_ROOT = UINT32_MAX;
+
 struct builder {
     struct heap_cursor cursor;
     struct marks marks;
@@ -21,7 +24,9 @@ static uint32_t follow(struct builder *builder, uint32_t from, uint64_t address)
     if (!marks_have(&builder->marks, address))
         return 0;
     uint32_t *node = &builder->node_by_mark[marks_number_of(&builder->marks, address)];
-    if (*node) {
+    if (*node == AWAITS_ITS_ROOT && from)
+        return 0;
+    if (*node && *node != AWAITS_ITS_ROOT) {
         dominators_add_edge(&builder->search, from, *node);
         return 0;
     }
@@ -62,6 +67,10 @@ struct error *object_tree_build(struct heap *heap, const struct roots *roots, st
     builder.node_by_mark = memory_allocate(count, sizeof(uint32_t));
     builder.position = memory_allocate(count, sizeof(uint32_t));
     progress_begin("Finding what holds each object", count);
+    VECTOR_EACH (root, &roots->all) {
+        if (marks_have(&builder.marks, root->object))
+            builder.node_by_mark[marks_number_of(&builder.marks, root->object)] = AWAITS_ITS_ROOT;
+    }
     VECTOR_EACH (root, &roots->all) {
         uint32_t node = follow(&builder, 0, root->object);
         if (node)

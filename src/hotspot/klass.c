@@ -113,19 +113,26 @@ void klass_read_module(struct vm *vm, struct klass *klass) {
         object_string(vm, object_get(vm, version, "java.lang.module.ModuleDescriptor$Version.version"));
 }
 
-/* In 8 the loaders' lists are not exported, but every class hangs in the tree of subclasses. */
+/* In 8 the loaders' lists are not exported, but every class hangs in the tree of subclasses, or from its element. */
 static bool list_by_hierarchy(struct vm *vm, word_list *out) {
     size_t first = out->count;
+    struct map arrays = {0};
     VECTOR_PUSH(out, vm->object_klass);
-    for (size_t i = first; i < out->count; i++) {
-        for (uint64_t child = vm_get(vm, out->items[i], "Klass::_subklass"); child;
+    for (size_t i = first; i < out->count && out->count <= MOST_CLASSES; i++) {
+        for (uint64_t child = vm_get(vm, out->items[i], "Klass::_subklass"); child && out->count <= MOST_CLASSES;
              child = vm_get(vm, child, "Klass::_next_sibling")) {
-            if (out->count > MOST_CLASSES)
-                return false;
             VECTOR_PUSH(out, child);
         }
+        bool is_array = (int32_t)vm_get(vm, out->items[i], "Klass::_layout_helper") < 0;
+        uint64_t array =
+            vm_get(vm, out->items[i], is_array ? "ArrayKlass::_higher_dimension" : "InstanceKlass::_array_klasses");
+        if (array && !map_get(&arrays, array)) {
+            map_put(&arrays, array, out);
+            VECTOR_PUSH(out, array);
+        }
     }
-    return true;
+    map_free(&arrays);
+    return out->count <= MOST_CLASSES;
 }
 
 static bool list_of_loader(struct vm *vm, uint64_t loader_data, word_list *out) {

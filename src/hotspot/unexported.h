@@ -28,6 +28,9 @@ enum {
     CALL_WRAPPER_HANDLES = 8,
     UPCALL_OLD_HANDLES = 32,
 
+    /* In 8, the loaders that a ClassLoaderData depends on are in a list of arrays, which follows its own loader. */
+    LOADER_DEPENDENCIES_IN_JDK8 = 8,
+
     /* No field of OopStorage (10+) is exported. Its blocks are in an array that starts with its capacity. */
     OOP_STORAGE_NAME = 0,
     OOP_STORAGE_BLOCKS = 8,

@@ -62,15 +62,17 @@ def test_exact_after_a_full_collection(name, flags, folder):
     with run_leaks(jdk(name), folder, flags) as jvm:
         their_text, (our_text, live) = settled(jvm, lambda: (cli.run("histo", jvm.pid).stdout, histogram("--live", jvm.pid)))
         from_core = histogram(jvm.core()) if name in MAIN and not flags else None
-    theirs = parse_histogram(their_text)
-    assert len(theirs) > 200 and set(parse_histogram(our_text)) ^ set(theirs) == set()
-    assert our_text.splitlines()[:2] + our_text.splitlines()[-1:] == their_text.strip().splitlines()[1:][-len(theirs) - 3:][:2] + their_text.splitlines()[-1:]
+    ours, theirs = parse_histogram(our_text), parse_histogram(their_text)
+    assert len(theirs) > 200 and our_text.splitlines()[0] in their_text.splitlines()
     assert from_core is None or without_fillers(from_core) == without_fillers(theirs)
-    if "Epsilon" not in flags:
-        # If a kind of root were missing, so would be what it holds. The JVM also counts archived objects that are dead.
-        ours = {row for row in without_fillers(live) if row[0].startswith("Leaks")}
-        assert ours == {row for row in theirs if row[0].startswith("Leaks")}
-        assert 0 <= size_of(without_fillers(theirs)) - size_of(without_fillers(live)) < 20_000
+    if "Epsilon" in flags:  # It has no collection, and each histogram of the JVM's plugs the allocation buffers.
+        assert without_fillers(ours) == without_fillers(theirs)
+        return
+    assert (set(ours) - set(theirs), set(theirs) - set(ours)) == (set(), set())
+    assert our_text.splitlines()[-1] == their_text.splitlines()[-1]
+    # If a kind of root were missing, so would be what it holds. Not every collector clears weak references here.
+    assert {row for row in set(theirs) ^ set(live) if row[0].startswith("Leaks") and row[0] != "Leaks$OnlyWeak"} == set()
+    assert 0 <= size_of(without_fillers(theirs)) - size_of(without_fillers(live)) < 20_000
 
 
 @pytest.mark.parametrize("name", MAIN)

@@ -61,7 +61,7 @@ def assert_retained(core):
     ("8", "-XX:+UseConcMarkSweepGC -XX:-UseCompressedOops"), ("11", "-XX:+UseZGC"), ("17", "-XX:+UseShenandoahGC"),
     ("21", "-XX:+UseZGC"), ("25", "-XX:+UseZGC"), ("25", "-XX:+UseSerialGC -XX:+UseCompactObjectHeaders -XX:TieredStopAtLevel=1")])
 def test_every_kind_of_root_and_exact_retained_sizes(name, flags, folder):
-    with run_leaks(jdk(name), folder, flags + " -XX:AutoBoxCacheMax=128") as jvm:
+    with run_leaks(jdk(name), folder, flags) as jvm:
         cli.run("capture", jvm.pid, "-o", folder / "core")
     assert_roots(folder / "core", jvm.jdk.release)
     assert_retained(folder / "core")

@@ -15,6 +15,7 @@ typedef VECTOR(struct heap_space) heap_space_list;
 struct heap_range {
     uint64_t start, end;
     uint64_t region_size; /* If an object can be larger than that, and run on through the next ranges; else 0. */
+    uint64_t marked_end, mark_bitmap; /* Before that address, only objects whose bit is set are alive. */
     bool has_free_chunks;
     bool may_hold_unloaded; /* Dead objects whose classes are gone. */
 };

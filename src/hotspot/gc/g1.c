@@ -4,11 +4,64 @@ enum {
     MOST_REGIONS = 1 << 22
 };
 
+static uint64_t type_of(struct vm *vm, uint64_t region) {
+    return target_number(vm->target, region + vm_offset(vm, "G1HeapRegion::_type|HeapRegion::_type"), 4);
+}
+
 /* JDK 8 does not export a region's type, and there any may be old. */
 static bool may_be_old(struct vm *vm, uint64_t region) {
     return !vm_has(vm, "G1HeapRegion::_type|HeapRegion::_type") ||
-           target_number(vm->target, region + vm_offset(vm, "G1HeapRegion::_type|HeapRegion::_type"), 4) &
-               vm_constant(vm, "G1HeapRegionType::OldMask|HeapRegionType::OldMask");
+           type_of(vm, region) & vm_constant(vm, "G1HeapRegionType::OldMask|HeapRegionType::OldMask");
+}
+
+/* Marking passes over young regions and closed archive regions, whose type is the odd one of the two archive types. */
+static bool is_marked_through(struct vm *vm, uint64_t region) {
+    uint64_t type = type_of(vm, region);
+    return !(type & vm_constant(vm, "HeapRegionType::YoungMask")) &&
+           !(type & vm_constant(vm, "HeapRegionType::ArchiveMask") && type & 1);
+}
+
+/*
+ * Up to JDK 19, dead objects stay in old regions, and the bitmap of the last marking tells them apart. Nothing about it
+ * is exported. The marker is the struct that the heap points to and that has two pointers, for the last and the next
+ * marking, to bitmaps in itself that cover the heap.
+ */
+static uint64_t find_last_marking(struct vm *vm) {
+    enum {
+        MARKER_BYTES = 1024,
+        LARGEST_HEAP_RECORD = 1 << 16,
+        BITS_AFTER_COVERED = 24
+    };
+    uint64_t heap = collected_heap(vm), reserved = heap + vm_offset(vm, "CollectedHeap::_reserved");
+    uint64_t start = vm_get(vm, reserved, "MemRegion::_start"), words = vm_get(vm, reserved, "MemRegion::_word_size");
+    uint64_t size = vm_size_of(vm, "G1CollectedHeap"), faults = vm->target->fault_count, bits = 0;
+    for (uint64_t field = heap; field < heap + MIN_OF(size, LARGEST_HEAP_RECORD) && !bits; field += 8) {
+        uint64_t marker = vm_word(vm, field);
+        for (uint64_t slot = marker; marker % 8 == 0 && vm_word(vm, marker) && slot < marker + MARKER_BYTES && !bits;
+             slot += 8) {
+            uint64_t last = vm_word(vm, slot), next = vm_word(vm, slot + 8);
+            if (last - marker >= MARKER_BYTES || next - marker >= MARKER_BYTES || last == next)
+                continue;
+            uint64_t vtable_size = vm_word(vm, last) == start ? 0 : 8;
+            if (vm_word(vm, last + vtable_size) == start && vm_word(vm, last + vtable_size + 8) == words &&
+                vm_word(vm, next + vtable_size) == start)
+                bits = vm_word(vm, last + vtable_size + BITS_AFTER_COVERED);
+        }
+    }
+    vm->target->fault_count = faults;
+    return bits;
+}
+
+/* Where the region's top was when the last marking began: the first of two pointers into it that follow its type. */
+static uint64_t find_marked_end(struct vm *vm, uint64_t region, const struct heap_range *range) {
+    uint64_t end = region + vm_size_of(vm, "HeapRegion");
+    for (uint64_t slot = ALIGN_UP(region + vm_offset(vm, "HeapRegion::_type"), 8);
+         slot + 16 <= end && slot < region + 1024; slot += 8) {
+        if (vm_word(vm, slot) - range->start <= range->region_size &&
+            vm_word(vm, slot + 8) - range->start <= range->region_size)
+            return vm_word(vm, slot);
+    }
+    return 0;
 }
 
 static void list_ranges(struct vm *vm, heap_range_list *out) {
@@ -16,6 +69,7 @@ static void list_ranges(struct vm *vm, heap_range_list *out) {
                      vm_offset(vm, "G1HeapRegionManager::_regions|HeapRegionManager::_regions");
     uint64_t regions = vm_get(vm, table, "G1HeapRegionTable::_base"),
              count = vm_get(vm, table, "G1HeapRegionTable::_length");
+    uint64_t bitmap = vm->release >= 11 && vm->release <= 19 && !vm->is_collecting ? find_last_marking(vm) : 0;
     for (uint64_t i = 0; i < MIN_OF(count, MOST_REGIONS); i++) {
         uint64_t region = vm_word(vm, regions + i * 8);
         if (!region)
@@ -26,7 +80,10 @@ static void list_ranges(struct vm *vm, heap_range_list *out) {
                          vm, region,
                          "G1HeapRegion::_top|HeapRegion::_top|G1ContiguousSpace::_top|G1OffsetTableContigSpace::_top"),
                      .region_size = vm_static(vm, "G1HeapRegion::GrainBytes|HeapRegion::GrainBytes"),
-                     .may_hold_unloaded = may_be_old(vm, region)});
+                     .may_hold_unloaded = may_be_old(vm, region),
+                     .mark_bitmap = bitmap});
+        if (bitmap && is_marked_through(vm, region))
+            VECTOR_LAST(out)->marked_end = find_marked_end(vm, region, VECTOR_LAST(out));
     }
 }
 

@@ -76,6 +76,12 @@ struct heap *heap_open(struct vm *vm) {
     heap->high = heap->low + 8 * vm_get(vm, reserved, "MemRegion::_word_size");
     if (vm->collector->find_bounds)
         vm->collector->find_bounds(vm, &heap->low, &heap->high);
+    if (vm_has(vm, "MetaspaceObj::_shared_metaspace_base")) {
+        heap->archive = vm_static(vm, "MetaspaceObj::_shared_metaspace_base");
+        heap->archive_end = vm_static(vm, "MetaspaceObj::_shared_metaspace_top");
+    } else if (vm->release > 8 && vm_flag_number(vm, "UseSharedSpaces")) {
+        heap->archive_end = UINT64_MAX;
+    }
     read_shapes(heap);
     if (heap->is_walkable)
         vm->collector->list_ranges(vm, &heap->ranges);
@@ -97,7 +103,8 @@ void heap_close(struct heap *heap) {
 }
 
 const struct shape *heap_shape_of_unloaded(struct heap *heap, uint64_t address) {
-    if (address % 8)
+    /* Any other class that is in no list has been unloaded, and what is left of it cannot be trusted. */
+    if (address % 8 || address < heap->archive || address >= heap->archive_end)
         return NULL;
     pthread_mutex_lock(&heap->mutex);
     uint64_t faults = heap->vm->target->fault_count;

@@ -51,6 +51,7 @@ struct heap {
     VECTOR(struct shape *) shapes; /* Of the loaded classes. */
     struct map shape_by_klass;
     uint32_t mirror_size_offset, mirror_klass_offset, chunk_size_offset;
+    uint64_t archive, archive_end; /* Of shared classes. */
     bool is_walkable;
     heap_range_list ranges; /* Sorted. */
 
@@ -78,7 +79,7 @@ struct heap_cursor {
 /* Under a pause. */
 struct heap *heap_open(struct vm *vm);
 void heap_close(struct heap *heap);
-/* NULL if the address is no Klass. */
+/* NULL if the address is no Klass of the shared archive. */
 const struct shape *heap_shape_of_unloaded(struct heap *heap, uint64_t klass);
 
 void heap_cursor_free(struct heap_cursor *cursor);

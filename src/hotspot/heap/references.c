@@ -57,6 +57,8 @@ static word_list *held_by(struct heap *heap, uint64_t object) {
 }
 
 static void add_loader_handles(struct vm *vm, uint64_t loader_data, word_list *out) {
+    if (vm->release == 8 && vm_word(vm, loader_data + LOADER_DEPENDENCIES_IN_JDK8))
+        VECTOR_PUSH(out, vm_word(vm, loader_data + LOADER_DEPENDENCIES_IN_JDK8));
     uint64_t block = vm_word(vm, loader_data + unexported_loader_handles_offset(vm));
     for (int count = 0; block && count < MOST_HANDLE_BLOCKS;
          count++, block = vm_word(vm, block + 8 * (HANDLES_IN_BLOCK + 1))) {

@@ -60,7 +60,7 @@ static uint64_t list_ranges(struct walker *walker) {
             first.size <= walker->heap->high - range->start) {
             const struct heap_range *last = VECTOR_FLOOR(&walker->heap->ranges, range->start + first.size - 1);
             if (last->end >= range->start + first.size)
-                covered = kept.end = range->start + first.size;
+                kept = (struct heap_range){.start = range->start, .end = covered = range->start + first.size};
         }
         total += kept.end - kept.start;
         VECTOR_PUSH(&walker->ranges, kept);
@@ -147,11 +147,44 @@ static void walk_stretch(struct walker *walker, size_t worker, const struct heap
     }
 }
 
+/* Visits the objects that the range's bitmap marks. */
+static void walk_marked(struct walker *walker, size_t worker, const struct heap_range *range, uint64_t limit) {
+    struct heap *heap = walker->heap;
+    struct heap_cursor bits = {.heap = heap};
+    struct heap_object batch[BATCH];
+    size_t count = 0;
+    for (uint64_t address = range->start; address < limit; address += 64 * heap->alignment) {
+        const uint8_t *bytes = heap_bytes(&bits, range->mark_bitmap + (address - heap->low) / heap->alignment / 8, 8);
+        uint64_t word = 0;
+        if (bytes)
+            memcpy(&word, bytes, 8);
+        else
+            walker->bytes_not_understood += 64 * heap->alignment;
+        for (uint64_t object; word && (object = address + __builtin_ctzll(word) * heap->alignment) < limit;
+             word &= word - 1) {
+            if (read_block(&walker->cursors[worker], range, object, range->end, &batch[count]))
+                count += batch[count].shape->is_loaded;
+            else
+                walker->bytes_not_understood += heap->alignment;
+        }
+        if (count > BATCH - 64 || address + 64 * heap->alignment >= limit) {
+            walker->visit(walker->context, worker, &walker->cursors[worker], batch, count);
+            count = 0;
+        }
+    }
+    progress_advance(limit - range->start);
+    heap_cursor_free(&bits);
+}
+
 static void walk_range(void *context, size_t worker, size_t number) {
     struct walker *walker = context;
     const struct heap_range *range = &walker->ranges.items[number];
     uint64_t address = range->start;
     walker->cursors[worker].window = LIVE_WINDOW;
+    if (range->marked_end > address) {
+        address = MIN_OF(range->marked_end, range->end);
+        walk_marked(walker, worker, range, address);
+    }
     size_t next =
         words_count_at_most(walker->buffers.items, walker->buffers.count, sizeof *walker->buffers.items, address - 1);
     for (; next < walker->buffers.count && walker->buffers.items[next].start < range->end; next++) {
