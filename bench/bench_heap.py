@@ -24,11 +24,16 @@ def own_memory(command: list[str]) -> int:
 def time_ours(size: str, core: Path, runs: int) -> dict[str, Timing]:
     file = core.with_name("ours.hprof")
     objects = cli.run_json("histo", core)["instances"]
-    timings = {"histo": timed([cli.JLOUPE, "histo", core], runs),
-               "dump": timed([cli.JLOUPE, "dump", core, "-o", file], runs, remove=file),
-               "retained": timed([cli.JLOUPE, "retained", core], runs)}
-    remarks = {"histo": f"{objects:,} objects", "dump": f"{file.stat().st_size >> 20} MiB",
-               "retained": f"{own_memory([cli.JLOUPE, 'retained', str(core)]) / objects:.1f} bytes of own memory an object"}
+    timings = {
+        "histo": timed([cli.JLOUPE, "histo", core], runs),
+        "dump": timed([cli.JLOUPE, "dump", core, "-o", file], runs, remove=file),
+        "retained": timed([cli.JLOUPE, "retained", core], runs),
+    }
+    remarks = {
+        "histo": f"{objects:,} objects",
+        "dump": f"{file.stat().st_size >> 20} MiB",
+        "retained": f"{own_memory([cli.JLOUPE, 'retained', str(core)]) / objects:.1f} bytes of own memory an object",
+    }
     for command, timing in timings.items():
         row(f"{command}, {size}", "jloupe", timing, remarks[command])
     return timings
@@ -36,8 +41,10 @@ def time_ours(size: str, core: Path, runs: int) -> dict[str, Timing]:
 
 def time_live_peers(jvm: Jvm) -> dict[str, Timing]:
     jcmd, file = [jvm.jdk.tool("jcmd"), str(jvm.pid)], jvm.folder / "theirs.hprof"
-    return {"histo": timed([*jcmd, "GC.class_histogram", "-all"], 5),
-            "dump": timed([*jcmd, "GC.heap_dump", "-all", file], 3, remove=file)}
+    return {
+        "histo": timed([*jcmd, "GC.class_histogram", "-all"], 5),
+        "dump": timed([*jcmd, "GC.heap_dump", "-all", file], 3, remove=file),
+    }
 
 
 def five_million() -> dict[str, Timing]:
@@ -51,7 +58,12 @@ def five_million() -> dict[str, Timing]:
         peer_row("histo, 5 million", "jhsdb jmap --histo", timed([*jmap, "--histo"], 1), ours["histo"])
         dump = timed([*jmap, "--binaryheap", "--dumpfile", jvm.folder / "jhsdb.hprof"], 1)
         peer_row("dump, 5 million", "jhsdb jmap --binaryheap", dump, ours["dump"])
-        peer_row("retained, 5 million", "VisualVM's library", timed(hprof_reader("retained", jvm.folder / "theirs.hprof"), 1), ours["retained"])
+        peer_row(
+            "retained, 5 million",
+            "VisualVM's library",
+            timed(hprof_reader("retained", jvm.folder / "theirs.hprof"), 1),
+            ours["retained"],
+        )
     return ours
 
 

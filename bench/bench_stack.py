@@ -14,7 +14,12 @@ def time_jloupe(work: str, jvm: Jvm, threads: int, runs: int) -> Timing:
         shown = sum(line.startswith("\tat Service.lambda$main") for line in dump)
     assert shown == threads, shown
     pauses = [cli.run_json("stack", "--thread", "^main$", jvm.pid)["target"]["paused_ms"] for _ in range(runs)]
-    row(work, "jloupe stack", timing, f"paused {statistics.median(pauses):.0f} ms, own memory {timing.peak_bytes >> 20} MiB")
+    row(
+        work,
+        "jloupe stack",
+        timing,
+        f"paused {statistics.median(pauses):.0f} ms, own memory {timing.peak_bytes >> 20} MiB",
+    )
     return timing
 
 

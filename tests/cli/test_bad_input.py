@@ -24,20 +24,34 @@ def assert_refused(arguments, *phrases, status=1, **options):
         assert phrase in result.stderr
 
 
-@pytest.mark.parametrize("arguments, phrase", [
-    ([], "a command is needed"), (["stak"], 'no command "stak"'), (["stack"], "needs TARGET"),
-    (["stack", "1", "2"], "one too many"), (["stack", "--frob", "1"], "no option --frob"), (["stack", "-x", "1"], "no option -x"),
-    (["stack", "1", "--thread"], "--thread needs a value"), (["stack", "--json=yes", "1"], "takes no value"),
-    (["stack", "--state", "ASLEEP", "1"], "TIMED_WAITING"), (["stack", "--thread", "(", "1"], "regular expression"),
-    (["stack", "--state", "NEW", "--state", "BLOCKED", "1"], "given twice"),
-    (["stack", "--json", "--collapsed", "1"], "choose one"), (["info", "--sysroot", "/no/such", "1"], "needs a folder"),
-    (["ps", "java"], "not a process id")])
+@pytest.mark.parametrize(
+    "arguments, phrase",
+    [
+        ([], "a command is needed"),
+        (["stak"], 'no command "stak"'),
+        (["stack"], "needs TARGET"),
+        (["stack", "1", "2"], "one too many"),
+        (["stack", "--frob", "1"], "no option --frob"),
+        (["stack", "-x", "1"], "no option -x"),
+        (["stack", "1", "--thread"], "--thread needs a value"),
+        (["stack", "--json=yes", "1"], "takes no value"),
+        (["stack", "--state", "ASLEEP", "1"], "TIMED_WAITING"),
+        (["stack", "--thread", "(", "1"], "regular expression"),
+        (["stack", "--state", "NEW", "--state", "BLOCKED", "1"], "given twice"),
+        (["stack", "--json", "--collapsed", "1"], "choose one"),
+        (["info", "--sysroot", "/no/such", "1"], "needs a folder"),
+        (["ps", "java"], "not a process id"),
+    ],
+)
 def test_wrong_usage(arguments, phrase):
     assert_refused(arguments, phrase, "--help", status=2)
 
 
 def test_every_command_has_help_with_an_example():
-    commands = [line.split()[0] for line in cli.run("--help").stdout.partition("Commands:\n")[2].partition("\n\n")[0].splitlines()]
+    commands = [
+        line.split()[0]
+        for line in cli.run("--help").stdout.partition("Commands:\n")[2].partition("\n\n")[0].splitlines()
+    ]
     assert {"ps", "stack", "info"} <= set(commands)
     for command in commands:
         assert f"Examples:\n  jloupe {command}" in cli.run(command, "--help").stdout == cli.run("help", command).stdout
@@ -121,9 +135,18 @@ def test_files_that_are_not_cores(folder):
     (folder / "notes\033.txt").write_text("hello")
     (folder / "core.gz").write_bytes(gzip.compress(b"hello"))
     os.mkfifo(folder / "pipe")
-    for name, phrase in [("heap.hprof", "HPROF heap dump"), ("crash.log", "hs_err crash log"), ("threads.txt", "thread dump in text"),
-                         ("empty", "is empty"), ("notes\033.txt", "notes\\u001b.txt is not an ELF core"), ("pipe", "pipe"),
-                         ("missing", "no file"), (".", "folder"), ("core.gz", "gunzip"), (cli.JLOUPE, "program or library")]:
+    for name, phrase in [
+        ("heap.hprof", "HPROF heap dump"),
+        ("crash.log", "hs_err crash log"),
+        ("threads.txt", "thread dump in text"),
+        ("empty", "is empty"),
+        ("notes\033.txt", "notes\\u001b.txt is not an ELF core"),
+        ("pipe", "pipe"),
+        ("missing", "no file"),
+        (".", "folder"),
+        ("core.gz", "gunzip"),
+        (cli.JLOUPE, "program or library"),
+    ]:
         assert_refused(["stack", folder / name], phrase, "; ")
 
 

@@ -25,10 +25,15 @@ def as_text(value, kind):
 def test_agrees_with_jcmd(name, folder):
     with run_program(jdk(name), folder, "Facts", ARGUMENTS, ("first", "second")) as jvm:
         flags = their_flags(jvm)
-        counters = dict(line.split("=", 1) for line in jvm.jcmd("PerfCounter.print").splitlines()
-                        if "=" in line and not line.startswith("sun.perfdata."))  # jcmd makes those up itself.
+        counters = dict(
+            line.split("=", 1)
+            for line in jvm.jcmd("PerfCounter.print").splitlines()
+            if "=" in line and not line.startswith("sun.perfdata.")
+        )  # jcmd makes those up itself.
         version = jvm.jcmd("VM.version")
-        properties = dict(pair.encode().decode("unicode_escape").split("=", 1) for pair in jvm.ask("properties").split("\t"))
+        properties = dict(
+            pair.encode().decode("unicode_escape").split("=", 1) for pair in jvm.ask("properties").split("\t")
+        )
         text = cli.run("info", jvm.pid).stdout
         Path(f"/proc/{jvm.pid}/coredump_filter").write_text("0x3f")
         documents = [cli.run_json("info", jvm.pid), cli.run_json("info", jvm.core())]
@@ -37,7 +42,7 @@ def test_agrees_with_jcmd(name, folder):
         assert document["target"]["release"] == jvm.jdk.release
         assert re.split("[-+]", document["target"]["version"])[0].removeprefix("1.") in version
         assert document["command"] == "Facts first second"
-        assert document["jvm_arguments"][-len(ARGUMENTS):] == ARGUMENTS
+        assert document["jvm_arguments"][-len(ARGUMENTS) :] == ARGUMENTS
         assert document["properties"] == properties and properties["odd"] == "é線\n\033"
         assert len(flags) > 400
         for flag, theirs in flags.items():
@@ -48,17 +53,38 @@ def test_agrees_with_jcmd(name, folder):
         assert len(counters) > 100 and set(counters) <= set(document["counters"])
         for counter in ("sun.rt.javaCommand", "sun.rt.createVmBeginTime", "java.threads.livePeak"):
             assert str(document["counters"][counter]) == counters[counter].strip('"')
-    assert "\n  odd=é線\\n\\u001b\n" in text and "\n  MaxInlineLevel=11 (command line)\n" in text and "\n  MaxInlineSize=" not in text
+    assert (
+        "\n  odd=é線\\n\\u001b\n" in text
+        and "\n  MaxInlineLevel=11 (command line)\n" in text
+        and "\n  MaxInlineSize=" not in text
+    )
 
 
-@pytest.mark.parametrize("name, flags, collector", [
-    ("8", "-XX:+UseSerialGC", "Serial"), ("8", "-XX:+UseParallelGC", "Parallel"), ("8", "-XX:+UseConcMarkSweepGC", "CMS"),
-    ("8", "-XX:+UseG1GC", "G1"), ("11", "-XX:+UseConcMarkSweepGC", "CMS"), ("11", "-XX:+UseG1GC", "G1"),
-    ("11", "-XX:+UseZGC", "ZGC"), ("11", "-XX:+UseEpsilonGC", "Epsilon"), ("17", "-XX:+UseShenandoahGC", "Shenandoah"),
-    ("17", "-XX:+UseZGC", "ZGC"), ("17", "-XX:+UseSerialGC", "Serial"), ("21", "-XX:+UseZGC", "ZGC"),
-    ("21", "-XX:+UseZGC -XX:+ZGenerational", "Generational ZGC"), ("21", "-XX:+UseG1GC", "G1"),
-    ("25", "-XX:+UseZGC", "Generational ZGC"), ("25", "-XX:+UseShenandoahGC", "Shenandoah"), ("25", "-XX:+UseG1GC", "G1"),
-    ("25", "-XX:+UseSerialGC", "Serial"), ("25", "-XX:+UseParallelGC", "Parallel"), ("25", "-XX:+UseEpsilonGC", "Epsilon")])
+@pytest.mark.parametrize(
+    "name, flags, collector",
+    [
+        ("8", "-XX:+UseSerialGC", "Serial"),
+        ("8", "-XX:+UseParallelGC", "Parallel"),
+        ("8", "-XX:+UseConcMarkSweepGC", "CMS"),
+        ("8", "-XX:+UseG1GC", "G1"),
+        ("11", "-XX:+UseConcMarkSweepGC", "CMS"),
+        ("11", "-XX:+UseG1GC", "G1"),
+        ("11", "-XX:+UseZGC", "ZGC"),
+        ("11", "-XX:+UseEpsilonGC", "Epsilon"),
+        ("17", "-XX:+UseShenandoahGC", "Shenandoah"),
+        ("17", "-XX:+UseZGC", "ZGC"),
+        ("17", "-XX:+UseSerialGC", "Serial"),
+        ("21", "-XX:+UseZGC", "ZGC"),
+        ("21", "-XX:+UseZGC -XX:+ZGenerational", "Generational ZGC"),
+        ("21", "-XX:+UseG1GC", "G1"),
+        ("25", "-XX:+UseZGC", "Generational ZGC"),
+        ("25", "-XX:+UseShenandoahGC", "Shenandoah"),
+        ("25", "-XX:+UseG1GC", "G1"),
+        ("25", "-XX:+UseSerialGC", "Serial"),
+        ("25", "-XX:+UseParallelGC", "Parallel"),
+        ("25", "-XX:+UseEpsilonGC", "Epsilon"),
+    ],
+)
 def test_heap_use_agrees_with_the_runtime(name, flags, collector, folder):
     with run_program(jdk(name), folder, "Facts", ["-Xms128m", *flags.split()]) as jvm:
         used, committed = map(int, jvm.ask("memory").split())
@@ -73,4 +99,7 @@ def test_a_jdk_8_core_without_counters_says_how_to_keep_them(folder):
     with run_program(jdk("8"), folder, "Facts", []) as jvm:
         Path(f"/proc/{jvm.pid}/coredump_filter").write_text("0x33")
         document = cli.run_json("info", jvm.core(), status=3)
-    assert "PerfDisableSharedMem" in document["warnings"][0] and document["properties"]["java.specification.version"] == "1.8"
+    assert (
+        "PerfDisableSharedMem" in document["warnings"][0]
+        and document["properties"]["java.specification.version"] == "1.8"
+    )

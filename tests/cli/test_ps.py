@@ -14,14 +14,27 @@ from support.dumps import named
 from support.jdks import MAIN, jdk
 from support.jvm import SMALL, Jvm, compile_program, run_program
 
-IN_NAMESPACE = ("unshare", *(() if os.geteuid() == 0 else ("--map-root-user",)), "--pid", "--fork", "--kill-child", "--mount-proc")
+IN_NAMESPACE = (
+    "unshare",
+    *(() if os.geteuid() == 0 else ("--map-root-user",)),
+    "--pid",
+    "--fork",
+    "--kill-child",
+    "--mount-proc",
+)
 
 
 def test_shows_pid_user_version_uptime_and_main_class(folder):
     started = time.monotonic()
     with contextlib.ExitStack() as stack:
-        jvms = [stack.enter_context(run_program(jdk(name), folder, "Facts", ["-XX:-UsePerfData"], ("argument",))) for name in MAIN]
-        versions = [dict(pair.split("=", 1) for pair in jvm.ask("properties").split("\t"))["java.runtime.version"] for jvm in jvms]
+        jvms = [
+            stack.enter_context(run_program(jdk(name), folder, "Facts", ["-XX:-UsePerfData"], ("argument",)))
+            for name in MAIN
+        ]
+        versions = [
+            dict(pair.split("=", 1) for pair in jvm.ask("properties").split("\t"))["java.runtime.version"]
+            for jvm in jvms
+        ]
         time.sleep(1)
         pids = [jvm.pid for jvm in jvms]
         document = cli.run_json("ps", *pids)
@@ -49,6 +62,9 @@ def test_a_jvm_in_a_container_from_outside_and_inside(folder):
         dump = cli.run_json("stack", "--mixed", pid)
         assert len(dump["deadlocks"]) == 2 and named(dump["threads"], "main")["frames"][0]["library"] == "libc.so.6"
         user = () if os.geteuid() == 0 else ("--user", "--preserve-credentials")
-        inside = subprocess.run(["nsenter", "-t", str(pid), *user, "--pid", "--mount", cli.JLOUPE, "ps", "--json"],
-                                check=True, stdout=subprocess.PIPE)
+        inside = subprocess.run(
+            ["nsenter", "-t", str(pid), *user, "--pid", "--mount", cli.JLOUPE, "ps", "--json"],
+            check=True,
+            stdout=subprocess.PIPE,
+        )
     assert [(row["pid"], row["main"]) for row in json.loads(inside.stdout)["jvms"]] == [(1, "Zoo")]

@@ -35,7 +35,10 @@ def test_thread_filter_takes_a_pattern_or_an_id(zoo):
 
 def test_state_filter(zoo):
     assert names("--state", "blocked", zoo.pid) == ["contender", "mixed platform", "monitor left", "monitor right"]
-    assert names("--state", "BLOCKED,TIMED_WAITING", "--thread", "^(sleeper|contender|holder)", zoo.pid) == ["contender", "sleeper"]
+    assert names("--state", "BLOCKED,TIMED_WAITING", "--thread", "^(sleeper|contender|holder)", zoo.pid) == [
+        "contender",
+        "sleeper",
+    ]
 
 
 def test_a_filter_that_nothing_passes_says_so_and_still_shows_deadlocks(zoo):
@@ -57,24 +60,31 @@ def test_groups_hold_every_thread_once_with_its_own_frames(zoo):
     assert all(lines(threads[member["id"]]) == lines(group) for group in groups for member in group["threads"])
     assert [group["count"] for group in groups] == sorted((len(group["threads"]) for group in groups), reverse=True)
     assert groups[0]["count"] == 300
-    assert re.search(r'\n300 virtual threads: "" #\d+, .* and 295 more\n   java.lang.Thread.State: WAITING',
-                     cli.run("stack", "--group", zoo.pid).stdout)
+    assert re.search(
+        r'\n300 virtual threads: "" #\d+, .* and 295 more\n   java.lang.Thread.State: WAITING',
+        cli.run("stack", "--group", zoo.pid).stdout,
+    )
 
 
 def test_collapsed_counts_each_stack(zoo):
     expected = collections.Counter(
         ";".join(f"{frame['class']}.{frame['method']}" for frame in reversed(thread["frames"])) or "[no Java frames]"
-        for thread in cli.run_json("stack", zoo.pid)["threads"])
-    assert sorted(cli.run("stack", "--collapsed", zoo.pid).stdout.splitlines()) == \
-        sorted(f"{stack} {count}" for stack, count in expected.items())
+        for thread in cli.run_json("stack", zoo.pid)["threads"]
+    )
+    assert sorted(cli.run("stack", "--collapsed", zoo.pid).stdout.splitlines()) == sorted(
+        f"{stack} {count}" for stack, count in expected.items()
+    )
 
 
 @pytest.mark.parametrize("no_color, expected", [("", True), ("1", False)])
 def test_color_appears_only_on_a_terminal(zoo, no_color, expected):
     assert "\033" not in cli.run("stack", zoo.pid).stdout
     ours, theirs = pty.openpty()
-    with subprocess.Popen([cli.JLOUPE, "stack", "--thread", "^main$", str(zoo.pid)], stdout=theirs,
-                          env={**os.environ, "TERM": "xterm", "NO_COLOR": no_color}):
+    with subprocess.Popen(
+        [cli.JLOUPE, "stack", "--thread", "^main$", str(zoo.pid)],
+        stdout=theirs,
+        env={**os.environ, "TERM": "xterm", "NO_COLOR": no_color},
+    ):
         shown = b""
         while b"deadlocks." not in shown:
             shown += os.read(ours, 65536)

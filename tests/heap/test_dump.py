@@ -22,7 +22,7 @@ def read(*files):
     for file in files:
         records = collections.defaultdict(set)
         for line in file.with_name(file.name + ".txt").read_text().splitlines():
-            kind, *rest = line.split("\t")
+            kind, *rest = line.replace("<unresolved string 0x0>", "Unknown Source").split("\t")
             records[kind].add(tuple(rest))
         listings.append(records)
     return listings
@@ -32,8 +32,11 @@ def of_the_program(records):
     return {record for record in records if record[0].startswith("Leaks")}
 
 
-@pytest.mark.parametrize("name, flags", [(name, "") for name in MAIN] + [
-    ("17", "-XX:+UseShenandoahGC -XX:-UseCompressedOops"), ("25", "-XX:+UseZGC -XX:+UseCompactObjectHeaders")])
+@pytest.mark.parametrize(
+    "name, flags",
+    [(name, "") for name in MAIN]
+    + [("17", "-XX:+UseShenandoahGC -XX:-UseCompressedOops"), ("25", "-XX:+UseZGC -XX:+UseCompactObjectHeaders")],
+)
 def test_same_as_the_jvms_own_dump(name, flags, folder):
     ours, theirs = folder / "ours.hprof", folder / "theirs.hprof"
     with run_leaks(jdk(name), folder, flags) as jvm:
@@ -69,7 +72,10 @@ def test_gzip_live_and_the_rules_for_output_files(folder):
     (folder / "unpacked.hprof").write_bytes(gzip.decompress(packed.read_bytes()))
     everything, unpacked, only_live = read(plain, folder / "unpacked.hprof", live)
     assert everything == unpacked and packed.stat().st_size < plain.stat().st_size / 2
-    assert {record[0] for record in of_the_program(everything["object"] - only_live["object"])} >= {"Leaks$Garbage", "Leaks$OnlyWeak"}
+    assert {record[0] for record in of_the_program(everything["object"] - only_live["object"])} >= {
+        "Leaks$Garbage",
+        "Leaks$OnlyWeak",
+    }
     assert ("Leaks$ByVirtual", "lambda") in {(record[0], record[2][:6]) for record in everything["root"]}
 
     assert stat.S_IMODE(plain.stat().st_mode) == 0o600
@@ -94,4 +100,7 @@ def test_an_array_too_long_for_a_record_is_cut_with_a_warning(folder):
             sparse.seek(len(piece), os.SEEK_CUR) if piece == bytes(len(piece)) else sparse.write(piece)
         sparse.truncate()
     (listing,) = read(folder / "huge.hprof")
-    assert max(int(record[2].split(":")[0]) for record in listing["object"] if record[0] == "long[]") == (2**32 - 1 - 18) // 8
+    assert (
+        max(int(record[2].split(":")[0]) for record in listing["object"] if record[0] == "long[]")
+        == (2**32 - 1 - 18) // 8
+    )

@@ -60,7 +60,9 @@ def size_of(rows):
 @pytest.mark.parametrize("name, flags", CONFIGURATIONS)
 def test_exact_after_a_full_collection(name, flags, folder):
     with run_leaks(jdk(name), folder, flags) as jvm:
-        their_text, (our_text, live) = settled(jvm, lambda: (cli.run("histo", jvm.pid).stdout, histogram("--live", jvm.pid)))
+        their_text, (our_text, live) = settled(
+            jvm, lambda: (cli.run("histo", jvm.pid).stdout, histogram("--live", jvm.pid))
+        )
         from_core = histogram(jvm.core()) if name in MAIN and not flags else None
     ours, theirs = parse_histogram(our_text), parse_histogram(their_text)
     assert len(theirs) > 200 and our_text.splitlines()[0] in their_text.splitlines()
@@ -71,7 +73,9 @@ def test_exact_after_a_full_collection(name, flags, folder):
     assert (set(ours) - set(theirs), set(theirs) - set(ours)) == (set(), set())
     assert our_text.splitlines()[-1] == their_text.splitlines()[-1]
     # If a kind of root were missing, so would be what it holds. Not every collector clears weak references here.
-    assert {row for row in set(theirs) ^ set(live) if row[0].startswith("Leaks") and row[0] != "Leaks$OnlyWeak"} == set()
+    assert {
+        row for row in set(theirs) ^ set(live) if row[0].startswith("Leaks") and row[0] != "Leaks$OnlyWeak"
+    } == set()
     assert 0 <= size_of(without_fillers(theirs)) - size_of(without_fillers(live)) < 20_000
 
 
@@ -101,9 +105,19 @@ def test_diff_shows_growth(folder):
     assert re.search(r"^   1: +[-+]\d+ +\+\d+  \[B ", text, re.MULTILINE)
 
 
-@pytest.mark.parametrize("name, flags", [
-    ("8", "-XX:+UseParallelGC"), ("8", "-XX:+UseConcMarkSweepGC"), ("11", "-XX:+UseG1GC"), ("17", "-XX:+UseZGC"),
-    ("17", "-XX:+UseSerialGC"), ("21", "-XX:+UseShenandoahGC"), ("25", "-XX:+UseG1GC"), ("25", "-XX:+UseZGC")])
+@pytest.mark.parametrize(
+    "name, flags",
+    [
+        ("8", "-XX:+UseParallelGC"),
+        ("8", "-XX:+UseConcMarkSweepGC"),
+        ("11", "-XX:+UseG1GC"),
+        ("17", "-XX:+UseZGC"),
+        ("17", "-XX:+UseSerialGC"),
+        ("21", "-XX:+UseShenandoahGC"),
+        ("25", "-XX:+UseG1GC"),
+        ("25", "-XX:+UseZGC"),
+    ],
+)
 def test_a_jvm_that_allocates_and_collects_hard(name, flags, folder):
     with run_leaks(jdk(name), folder, flags) as jvm:
         jvm.ask("churn forever")
@@ -117,14 +131,18 @@ def test_a_jvm_that_allocates_and_collects_hard(name, flags, folder):
 
 @pytest.mark.parametrize("name", ["8", "17"])
 def test_dead_objects_of_unloaded_classes_do_not_derail_it(name, folder):
-    with run_leaks(jdk(name), folder, "-XX:+UseG1GC -XX:+ExplicitGCInvokesConcurrent -XX:MaxTenuringThreshold=0", ("unload",)) as jvm:
+    with run_leaks(
+        jdk(name), folder, "-XX:+UseG1GC -XX:+ExplicitGCInvokesConcurrent -XX:MaxTenuringThreshold=0", ("unload",)
+    ) as jvm:
         for _ in range(2):
             jvm.ask("gc")
         jvm.ask("churn")
         assert counts(jvm.pid)["Leaks$Entry"] == 30_300
 
 
-@pytest.mark.parametrize("name, flags", [("8", "-XX:+UseSerialGC"), ("17", "-XX:+UseG1GC"), ("25", "-XX:+UseParallelGC")])
+@pytest.mark.parametrize(
+    "name, flags", [("8", "-XX:+UseSerialGC"), ("17", "-XX:+UseG1GC"), ("25", "-XX:+UseParallelGC")]
+)
 def test_a_core_taken_inside_a_collection(name, flags, folder):
     with run_leaks(jdk(name), folder, flags) as jvm:
         jvm.process.stdin.write("gc\n" * 5000)
@@ -139,6 +157,8 @@ def test_a_core_taken_inside_a_collection(name, flags, folder):
     document = cli.run_json("histo", core, status=3)
     assert any("garbage collection" in warning for warning in document["warnings"])
     assert document["bytes"] + document["bytes_not_understood"] > 7_000_000
-    assert bool(document["bytes_not_understood"]) == any("not understood" in warning for warning in document["warnings"])
+    assert bool(document["bytes_not_understood"]) == any(
+        "not understood" in warning for warning in document["warnings"]
+    )
     for command in (["stack"], ["retained"], ["dump", "-o", folder / "heap.hprof"]):
         assert "garbage collection" in cli.run(*command, core, status=3).stderr

@@ -1,6 +1,7 @@
 """`retained` and `path`, on a heap whose every holder is known."""
 
 import re
+import time
 
 import pytest
 
@@ -22,10 +23,12 @@ def fields_of(path):
 
 
 def assert_roots(core, release):
-    for name, kind, words in [("ByInterpreted", "frame", 'a local in Leaks.interpreted of thread "interpreted"'),
-                              ("ByOperand", "frame", 'a local in Leaks.interpreted of thread "interpreted"'),
-                              ("ByCompiled", "frame", 'a local in Leaks.compiledRoot of thread "compiled"'),
-                              ("ByJniGlobal", "jni_global", "a JNI global reference")]:
+    for name, kind, words in [
+        ("ByInterpreted", "frame", 'a local in Leaks.interpreted of thread "interpreted"'),
+        ("ByOperand", "frame", 'a local in Leaks.interpreted of thread "interpreted"'),
+        ("ByCompiled", "frame", 'a local in Leaks.compiledRoot of thread "compiled"'),
+        ("ByJniGlobal", "jni_global", "a JNI global reference"),
+    ]:
         path = only_path(core, f"Leaks${name}")
         assert (path["root"]["kind"], len(path["steps"]), path["instances"]) == (kind, 1, 1)
         assert path["root"]["description"].startswith(words)
@@ -41,9 +44,15 @@ def assert_retained(core):
     document = cli.run_json("retained", "--limit", "1000", core)
     cli.check_schema(document)
     sizes = {row["name"]: row["bytes"] // row["instances"] for row in cli.run_json("histo", "--live", core)["classes"]}
-    top = {entry["root"]["description"]: entry for entry in document["objects"] if entry["depth"] == 0 and entry["held_directly"]}
-    assert (top["static Leaks.CHAIN"]["retained_objects"], top["static Leaks.CHAIN"]["retained_bytes"]) == \
-        (20_002, 20_001 * sizes["Leaks$Link"] + sizes["Leaks$Tail"])
+    top = {
+        entry["root"]["description"]: entry
+        for entry in document["objects"]
+        if entry["depth"] == 0 and entry["held_directly"]
+    }
+    assert (top["static Leaks.CHAIN"]["retained_objects"], top["static Leaks.CHAIN"]["retained_bytes"]) == (
+        20_002,
+        20_001 * sizes["Leaks$Link"] + sizes["Leaks$Tail"],
+    )
     # A node, an entry, a string and its characters for each key, and the keys that Integer does not cache.
     assert top["static Leaks.CACHE"]["retained_objects"] == 2 + 4 * 30_000 + 30_000 - 128
     assert top["static Leaks.plugin"]["retained_bytes"] > 700_000
@@ -57,9 +66,18 @@ def assert_retained(core):
     assert sum(entry["retained_bytes"] for entry in document["loaders"]) == document["reachable_bytes"]
 
 
-@pytest.mark.parametrize("name, flags", [(name, "") for name in MAIN] + [
-    ("8", "-XX:+UseConcMarkSweepGC -XX:-UseCompressedOops"), ("11", "-XX:+UseZGC"), ("17", "-XX:+UseShenandoahGC"),
-    ("21", "-XX:+UseZGC"), ("25", "-XX:+UseZGC"), ("25", "-XX:+UseSerialGC -XX:+UseCompactObjectHeaders -XX:TieredStopAtLevel=1")])
+@pytest.mark.parametrize(
+    "name, flags",
+    [(name, "") for name in MAIN]
+    + [
+        ("8", "-XX:+UseConcMarkSweepGC -XX:-UseCompressedOops"),
+        ("11", "-XX:+UseZGC"),
+        ("17", "-XX:+UseShenandoahGC"),
+        ("21", "-XX:+UseZGC"),
+        ("25", "-XX:+UseZGC"),
+        ("25", "-XX:+UseSerialGC -XX:+UseCompactObjectHeaders -XX:TieredStopAtLevel=1"),
+    ],
+)
 def test_every_kind_of_root_and_exact_retained_sizes(name, flags, folder):
     with run_leaks(jdk(name), folder, flags) as jvm:
         cli.run("capture", jvm.pid, "-o", folder / "core")
@@ -74,17 +92,24 @@ def test_paths(folder):
     entries = cli.run_json("path", core, "Leaks$Entry")
     cli.check_schema(entries)
     assert entries["found"] == entries["paths"][0]["instances"] == 30_000
-    assert (entries["paths"][0]["root"]["description"], fields_of(entries["paths"][0])) == ("static Leaks.CACHE", ["table", "element", "value"])
+    assert (entries["paths"][0]["root"]["description"], fields_of(entries["paths"][0])) == (
+        "static Leaks.CACHE",
+        ["table", "element", "value"],
+    )
 
     address = cli.run_json("path", core, "Leaks$Shared")["paths"][0]["steps"][-1]["address"]
     both = cli.run_json("path", core, address)
-    assert [(path["root"]["description"], fields_of(path)) for path in both["paths"]] == \
-        [("static Leaks.LEFT", ["content"]), ("static Leaks.RIGHT", ["content"])]
+    assert [(path["root"]["description"], fields_of(path)) for path in both["paths"]] == [
+        ("static Leaks.LEFT", ["content"]),
+        ("static Leaks.RIGHT", ["content"]),
+    ]
 
     assert fields_of(only_path(core, "Leaks$Tail")) == ["next"] * 20_000 + ["content"]
-    assert re.fullmatch(r"1 instance is strongly reachable.\n\n1 instance, from static Leaks.CHAIN\n  Leaks\$Link 0x\w+\n"
-                        r"  .next Leaks\$Link 0x\w+\n  \(the same 19999 more times\)\n  .content Leaks\$Tail 0x\w+\n",
-                        cli.run("path", core, "Leaks$Tail").stdout)
+    assert re.fullmatch(
+        r"1 instance is strongly reachable.\n\n1 instance, from static Leaks.CHAIN\n  Leaks\$Link 0x\w+\n"
+        r"  .next Leaks\$Link 0x\w+\n  \(the same 19999 more times\)\n  .content Leaks\$Tail 0x\w+\n",
+        cli.run("path", core, "Leaks$Tail").stdout,
+    )
     assert cli.run("path", core, "float[]").stdout == cli.run("path", core, "[F").stdout
     assert cli.run("path", core, "java/lang/String[]").stdout == cli.run("path", core, "[Ljava.lang.String;").stdout
     assert "no class named Nope" in cli.run("path", core, "Nope", status=1).stderr
@@ -97,17 +122,21 @@ def test_paths(folder):
 def test_the_top_line_names_the_leak(name, folder):
     classes = jdk(name).compile(ROOT / "bench/workloads/Service.java")
     with Jvm(jdk(name), folder, [*SMALL, "-cp", str(classes), "Service", "5", "0", "50000"]) as jvm:
-        assert re.search(r" java.util.HashMap 0x\w+, held by static Service.ORDERS$", cli.run("retained", jvm.pid).stdout.splitlines()[1])
+        assert re.search(
+            r" java.util.HashMap 0x\w+, held by static Service.ORDERS$",
+            cli.run("retained", jvm.pid).stdout.splitlines()[1],
+        )
 
 
 @pytest.mark.parametrize("name", ["8", "17", "25"])
 def test_a_core_from_running_out_of_memory(name, folder):
-    """The message box holds the JVM inside its crash handler, so that gcore can stand in for the kernel."""
-    flags = ["-Xmx32m", "-XX:+CrashOnOutOfMemoryError", "-XX:+ShowMessageBoxOnError"]
+    """The JVM stops itself at the end of its crash handler, so that gcore can stand in for the kernel."""
+    flags = ["-Xmx32m", "-XX:+CrashOnOutOfMemoryError", "-XX:OnError=kill -STOP %p"]
     with run_program(jdk(name), folder, "Hoarder", flags) as jvm:
         jvm.ask("")
-        while "Do you want to debug" not in jvm.read_line():
+        while jvm.thread_states() != {"T"}:
             assert jvm.process.poll() is None
+            time.sleep(0.01)
         core = jvm.core()
     document = cli.run_json("histo", core)
     assert document["classes"][0]["name"] == "[I" and document["bytes"] > 20 << 20

@@ -161,10 +161,10 @@ public class Leaks {
         int captured = CACHE.size();
         lambda = () -> captured;
         Natives.keepGlobally(new ByJniGlobal());
-        soft = new SoftReference<>(new OnlySoft());
     }
 
     static void makeGarbage() {
+        soft = new SoftReference<>(new OnlySoft());
         weak = new WeakReference<>(new OnlyWeak());
         phantom = new PhantomReference<>(new OnlyWeak(), new ReferenceQueue<>());
         for (int i = 0; i < 1000; i++) use(new Garbage(), 0);

@@ -9,8 +9,12 @@ from support.dumps import named, parse_deadlocks, parse_threads
 from support.jdks import IN_BETWEEN, MAIN, jdk
 from support.jvm import run_program
 
-ZOO_FLAGS = ["-Xbatch", "-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,Zoo::rest",
-             "-XX:CompileCommand=dontinline,Zoo::*Root"]
+ZOO_FLAGS = [
+    "-Xbatch",
+    "-XX:CompileCommand=quiet",
+    "-XX:CompileCommand=dontinline,Zoo::rest",
+    "-XX:CompileCommand=dontinline,Zoo::*Root",
+]
 
 CONFIGURATIONS = [(name, "") for name in IN_BETWEEN] + [
     ("8", "-XX:+UseSerialGC -XX:-UseCompressedOops"),
@@ -34,7 +38,9 @@ CONFIGURATIONS = [(name, "") for name in IN_BETWEEN] + [
 ]
 
 # These come and go, or wake by themselves.
-RESTLESS = re.compile(r"Attach Listener|C\d CompilerThread|Common-Cleaner|Sweeper thread|Monitor Deflation|Service Thread")
+RESTLESS = re.compile(
+    r"Attach Listener|C\d CompilerThread|Common-Cleaner|Sweeper thread|Monitor Deflation|Service Thread"
+)
 
 
 def comparable(thread, release, is_ours):
@@ -46,21 +52,39 @@ def comparable(thread, release, is_ours):
         lines = [re.sub(r"(\$Lambda\$\d+)/\d+", r"\1", line) for line in lines]
     if release <= 11:
         # These say "re-lock" for the frame that entered the monitor, whatever the thread's state, or never say it.
-        lines = [line.replace("waiting to re-lock in wait()", "waiting on" if index == 1 else "locked")
-                 for index, line in enumerate(lines)]
-    name = thread.name if is_ours else thread.name.replace("\033", r"\u001b").replace("\n", r"\n").replace("\0", r"\u0000")
+        lines = [
+            line.replace("waiting to re-lock in wait()", "waiting on" if index == 1 else "locked")
+            for index, line in enumerate(lines)
+        ]
+    name = (
+        thread.name if is_ours else thread.name.replace("\033", r"\u001b").replace("\n", r"\n").replace("\0", r"\u0000")
+    )
     # jstack garbles NUL, and some characters outside ASCII.
     name, *lines = (re.sub(r"\\u0000|[^ -~]+", "?", text) for text in (name, *lines))
-    return name, thread.daemon, thread.priority, thread.tid, thread.nid, thread.activity, thread.sp, thread.state, *lines
+    return (
+        name,
+        thread.daemon,
+        thread.priority,
+        thread.tid,
+        thread.nid,
+        thread.activity,
+        thread.sp,
+        thread.state,
+        *lines,
+    )
 
 
 def assert_same_as_jstack(ours, theirs, release):
-    our_threads, their_threads = ({id: thread for id, thread in parse_threads(text).items() if not RESTLESS.match(thread.name)}
-                                  for text in (ours, theirs))
+    our_threads, their_threads = (
+        {id: thread for id, thread in parse_threads(text).items() if not RESTLESS.match(thread.name)}
+        for text in (ours, theirs)
+    )
     assert len(their_threads) >= 30
     assert list(our_threads) == list(their_threads)
     for id, thread in their_threads.items():
-        for our_part, their_part in zip(comparable(our_threads[id], release, True), comparable(thread, release, False), strict=True):
+        for our_part, their_part in zip(
+            comparable(our_threads[id], release, True), comparable(thread, release, False), strict=True
+        ):
             assert our_part == their_part, thread.name
     assert '"naïve 線程 😀"' in ours and ours.count("Zoo.größe(") == 301
     assert len(parse_deadlocks(theirs)) == 2
@@ -111,8 +135,11 @@ def test_live_and_from_both_kinds_of_core(name, folder):
         if jvm.jdk.release >= 17:  # Older ones do not record the class.
             assert owner_of(threads, "behind initializer") == ("class_initialization", "initializer")
         assert named(threads, "escape\033[2J\nline\0")["state"] == "WAITING"
-        assert [mode_of(named(threads, "compiled"), method) for method in ("leaf", "middle", "compiledRoot")] == \
-            ["inlined", "inlined", "compiled"]
+        assert [mode_of(named(threads, "compiled"), method) for method in ("leaf", "middle", "compiledRoot")] == [
+            "inlined",
+            "inlined",
+            "compiled",
+        ]
         assert mode_of(named(threads, "deoptimized"), "deoptimizedRoot") == "compiled"
         assert mode_of(named(threads, "jni synchronized"), "callBackSynchronized") == "compiled"
         assert mode_of(named(threads, "class holder"), "holdClass") == "interpreted"
@@ -131,7 +158,9 @@ def test_releases_collectors_and_locking_modes(name, flags, folder):
         jvm.ask("churn")
         jvm.ask("gc")
         assert_owners(cli.run_json("stack", jvm.pid)["threads"])
-        ours, theirs = between_collections(jvm, lambda: (cli.run("stack", jvm.pid).stdout, jvm.tool("jstack", str(jvm.pid))))
+        ours, theirs = between_collections(
+            jvm, lambda: (cli.run("stack", jvm.pid).stdout, jvm.tool("jstack", str(jvm.pid)))
+        )
         assert_same_as_jstack(ours, theirs, jvm.jdk.release)
 
 
@@ -146,7 +175,9 @@ def test_mixed_shows_native_frames_and_the_vms_threads(name, folder):
             assert [frame for frame in frames if frame["kind"] == "java"] == java_only
             trail = " ".join(frame.get("method") or frame["symbol"] or "?" for frame in frames)
             through_jni = r"call_stub JavaCalls::call_helper\(.*? call_run Java_Natives_callBack callBack "
-            assert re.search(rf"Parker::park\(bool, long\).* park .*{through_jni}.*{through_jni}.* run call_stub ", trail), trail
+            assert re.search(
+                rf"Parker::park\(bool, long\).* park .*{through_jni}.*{through_jni}.* run call_stub ", trail
+            ), trail
             assert frames[-1]["library"] == "libc.so.6"
             vm_thread = named(document["threads"], "VM Thread")
             assert vm_thread["kind"] == "native"

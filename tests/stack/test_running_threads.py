@@ -35,7 +35,9 @@ CALLERS = {
 }
 
 NO_INLINING = "-XX:CompileCommand=dontinline,Busy*::*"
-ALTERNATING = " ".join(f"-XX:CompileCommand=exclude,Busy::{method}" for method in ("round", "dispatch", "manyArguments", "locked"))
+ALTERNATING = " ".join(
+    f"-XX:CompileCommand=exclude,Busy::{method}" for method in ("round", "dispatch", "manyArguments", "locked")
+)
 MODES = {
     "interpreted": "-Xint",
     "c1": f"-XX:TieredStopAtLevel=1 {NO_INLINING}",
@@ -47,7 +49,9 @@ MODES = {
 
 def assert_possible(methods):
     """Takes a stack of Busy's, oldest frame first."""
-    assert methods[0] in ("java.lang.Thread.run", "jdk.internal.vm.Continuation.enter") and "Busy.loop" in methods, methods
+    assert (
+        methods[0] in ("java.lang.Thread.run", "jdk.internal.vm.Continuation.enter") and "Busy.loop" in methods
+    ), methods
     for caller, callee in zip(methods, methods[1:]):
         assert caller in CALLERS.get(callee, {caller}), methods
 
@@ -66,8 +70,12 @@ def test_the_stack_is_right_at_every_instruction(name, mode, folder):
     rounds, steps = ("2", 12000) if mode == "interpreted" else ("400", 4000)
     with start_busy(name, folder, ["-Xbatch", "-XX:+UseG1GC", *MODES[mode].split()], "1", "0", rounds) as jvm:
         nid = named(cli.run_json("stack", jvm.pid)["threads"], "busy-0")["nid"]
-        output = subprocess.run([BUILD / "tests/stack/stepper", str(jvm.pid), str(nid), str(steps)], check=True, text=True,
-                                stdout=subprocess.PIPE).stdout
+        output = subprocess.run(
+            [BUILD / "tests/stack/stepper", str(jvm.pid), str(nid), str(steps)],
+            check=True,
+            text=True,
+            stdout=subprocess.PIPE,
+        ).stdout
     (folder / "steps.txt").write_text(output)
     previous, seen = None, set()
     for line in output.splitlines():
@@ -79,9 +87,11 @@ def test_the_stack_is_right_at_every_instruction(name, mode, folder):
         # One instruction adds or removes one frame at most.
         physical = [frame.split("|")[0] for frame in frames]
         shorter, longer = sorted((physical, previous or physical), key=len)
-        assert longer[:len(shorter)] == shorter and len(longer) - len(shorter) <= 1, line
+        assert longer[: len(shorter)] == shorter and len(longer) - len(shorter) <= 1, line
         previous = physical
-    assert seen >= {"Busy.work", "Natives.twice"} | (set() if mode == "inlined" else {"Busy$Shifter.mix", "Busy.manyArguments"})
+    assert seen >= {"Busy.work", "Natives.twice"} | (
+        set() if mode == "inlined" else {"Busy$Shifter.mix", "Busy.manyArguments"}
+    )
 
 
 def progress(jvm):
@@ -98,7 +108,9 @@ def assert_runs_on(jvm):
         time.sleep(0.005)
 
 
-@pytest.mark.parametrize("name, flags", [(name, "") for name in MAIN] + [("25", "-XX:+UseZGC"), ("21", "-XX:+UseShenandoahGC")])
+@pytest.mark.parametrize(
+    "name, flags", [(name, "") for name in MAIN] + [("25", "-XX:+UseZGC"), ("21", "-XX:+UseShenandoahGC")]
+)
 def test_200_dumps_with_some_killed_leave_a_busy_jvm_running_and_right(name, flags, folder):
     virtual = 4 if int(name) >= 21 else 0
     chance = random.Random(name)
@@ -107,7 +119,9 @@ def test_200_dumps_with_some_killed_leave_a_busy_jvm_running_and_right(name, fla
     with start_busy(name, folder, flags, "1", str(virtual), "1", "throwing") as jvm:
         for attempt in range(200):
             if attempt % 4 == 3:
-                with spawn([cli.JLOUPE, "stack", str(jvm.pid)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as victim:
+                with spawn(
+                    [cli.JLOUPE, "stack", str(jvm.pid)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+                ) as victim:
                     status_file = f"/proc/{jvm.pid}/status"
                     while victim.poll() is None and "TracerPid:\t0" in open(status_file).read():
                         pass
@@ -160,15 +174,27 @@ def test_a_signal_that_arrives_during_the_pause_is_delivered(folder):
 
 @pytest.mark.parametrize("name", MAIN)
 def test_a_jvm_stuck_before_a_safepoint(name, folder):
-    flags = ["-Xbatch", "-XX:+UseSerialGC", "-XX:-TieredCompilation", "-XX:GuaranteedSafepointInterval=0", "-XX:-UseBiasedLocking",
-             "-XX:+IgnoreUnrecognizedVMOptions", "-XX:-UseCountedLoopSafepoints"]
+    flags = [
+        "-Xbatch",
+        "-XX:+UseSerialGC",
+        "-XX:-TieredCompilation",
+        "-XX:GuaranteedSafepointInterval=0",
+        "-XX:-UseBiasedLocking",
+        "-XX:+IgnoreUnrecognizedVMOptions",
+        "-XX:-UseCountedLoopSafepoints",
+    ]
     with run_program(jdk(name), folder, "Stuck", flags) as jvm:
-        while not (threads := cli.run_json("stack", jvm.pid)["threads"]) or named(threads, "main")["frames"][0]["method"] != "gc":
+        while (
+            not (threads := cli.run_json("stack", jvm.pid)["threads"])
+            or named(threads, "main")["frames"][0]["method"] != "gc"
+        ):
             time.sleep(0.01)
         for target in (lambda: jvm.pid, jvm.core):
             threads = parse_threads(cli.run("stack", target()).stdout).values()
             spinner, queued = named(threads, "spinner"), named(threads, "queued")
-            assert spinner.frames[0].startswith("Stuck.spin(Stuck.java:") and spinner.frames[-1].startswith("java.lang.Thread.run(")
+            assert spinner.frames[0].startswith("Stuck.spin(Stuck.java:") and spinner.frames[-1].startswith(
+                "java.lang.Thread.run("
+            )
             assert spinner.notes == ["(approximate: stopped between safepoints)"]
             assert spinner.lines[1] == queued.lines[1].replace("waiting to lock", "locked")
             assert named(threads, "main").frames[0].startswith("java.lang.Runtime.gc(")

@@ -10,8 +10,15 @@ from support.dumps import named, parse_deadlocks, parse_threads
 from support.jdks import jdk
 from support.jvm import run_program
 
-FLAGS = ["-Xbatch", "-XX:+ShowHiddenFrames", "-XX:MaxJavaStackTraceDepth=5000", "-Djdk.virtualThreadScheduler.parallelism=16", "-XX:CompileCommand=quiet",
-         "-XX:CompileCommand=dontinline,VirtualZoo::rest", "-XX:CompileCommand=dontinline,VirtualZoo::descend"]
+FLAGS = [
+    "-Xbatch",
+    "-XX:+ShowHiddenFrames",
+    "-XX:MaxJavaStackTraceDepth=5000",
+    "-Djdk.virtualThreadScheduler.parallelism=16",
+    "-XX:CompileCommand=quiet",
+    "-XX:CompileCommand=dontinline,VirtualZoo::rest",
+    "-XX:CompileCommand=dontinline,VirtualZoo::descend",
+]
 
 CONFIGURATIONS = [(name, "") for name in ("21", "25", "21.0.0", "22", "23", "24")] + [
     ("21", "-XX:+UseSerialGC -XX:-UseCompressedOops -XX:LockingMode=2"),
@@ -27,7 +34,9 @@ CONFIGURATIONS = [(name, "") for name in ("21", "25", "21.0.0", "22", "23", "24"
 
 def java_text(frame):
     place = "Native Method" if frame["native"] else frame["file"] or "Unknown Source"
-    return f"{frame['class']}.{frame['method']}({place}{':%d' % frame['line'] if frame['file'] and frame['line'] else ''})"
+    return (
+        f"{frame['class']}.{frame['method']}({place}{':%d' % frame['line'] if frame['file'] and frame['line'] else ''})"
+    )
 
 
 def jcmd_threads(jvm):
@@ -38,12 +47,18 @@ def jcmd_threads(jvm):
 
 def comparable(frames):
     """jcmd puts the module first, and depending on the release starts or ends one frame further."""
-    return [re.sub(r"^[\w.]+/(?!0x)", "", frame) for frame in frames if not re.search("Continuation.(yield0|enterSpecial)", frame)]
+    return [
+        re.sub(r"^[\w.]+/(?!0x)", "", frame)
+        for frame in frames
+        if not re.search("Continuation.(yield0|enterSpecial)", frame)
+    ]
 
 
 def assert_same_as_jcmd(threads, theirs):
     virtual = {thread["id"]: thread for thread in threads if thread["kind"] == "virtual"}
-    their_virtual = {id for id, thread in theirs.items() if thread.get("virtual") or "VirtualThread.run(" in str(thread["stack"])}
+    their_virtual = {
+        id for id, thread in theirs.items() if thread.get("virtual") or "VirtualThread.run(" in str(thread["stack"])
+    }
     assert set(virtual) == their_virtual
     for id, thread in virtual.items():
         assert thread["name"] == theirs[id]["name"]
@@ -56,8 +71,10 @@ def assert_locks(document):
     threads = document["threads"]
     names = {thread["id"]: thread["name"] for thread in threads}
     assert {frozenset(member["name"] for member in cycle) for cycle in document["deadlocks"]} == {
-        frozenset({"monitor left", "monitor right"}), frozenset({"lock left", "lock right"}),
-        frozenset({"mixed virtual", "mixed platform"})}
+        frozenset({"monitor left", "monitor right"}),
+        frozenset({"lock left", "lock right"}),
+        frozenset({"mixed virtual", "mixed platform"}),
+    }
     (entering,) = named(threads, "contender")["locks"]
     (held,) = named(threads, "holder")["locks"]
     assert (entering["kind"], names[entering["owner"]], held["kind"]) == ("entering", "holder", "held")
@@ -65,7 +82,11 @@ def assert_locks(document):
     assert named(threads, "holder")["frames"][held["frame"]]["method"] == "hold"
     for name, state in (("waiter", "WAITING"), ("timed waiter", "TIMED_WAITING")):
         waiting, released = named(threads, name)["locks"]
-        assert (waiting["kind"], released["kind"], waiting["object"]) == ("waiting", "released_by_wait", released["object"])
+        assert (waiting["kind"], released["kind"], waiting["object"]) == (
+            "waiting",
+            "released_by_wait",
+            released["object"],
+        )
         assert named(threads, name)["state"] == state
 
 

@@ -10,7 +10,9 @@ JLOUPE = str(BUILD / "jloupe")
 
 
 def run(*arguments: object, status: int | tuple[int, ...] = 0, **options: Any) -> "subprocess.CompletedProcess[str]":
-    result = subprocess.run([JLOUPE, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=120, **options)
+    result = subprocess.run(
+        [JLOUPE, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=120, **options
+    )
     assert result.returncode in (status if isinstance(status, tuple) else (status,)), (result.returncode, result.stderr)
     assert "Sanitizer" not in result.stderr and "runtime error" not in result.stderr, result.stderr
     return result
@@ -25,5 +27,6 @@ def run_json(command: str, *arguments: object, status: int | tuple[int, ...] = 0
 
 def check_schema(document: Any) -> None:
     import jsonschema  # type: ignore
+
     name = document["schema"].removeprefix("jloupe.")
     jsonschema.validate(document, json.loads((ROOT / f"docs/schemas/{name}.json").read_text()))

@@ -4,8 +4,11 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-HEADER = re.compile(r'"(?P<name>.*)" #(?P<id>\d+)(?: \[\d+\])? (?P<daemon>daemon )?prio=(?P<priority>\d+) .*?'
-                    r'tid=(?P<tid>0x[0-9a-f]+) (?:nid=(?P<nid>\w+) )?(?P<activity>[^\[]*?) *\[(?P<sp>\w+)\]', re.DOTALL)
+HEADER = re.compile(
+    r'"(?P<name>.*)" #(?P<id>\d+)(?: \[\d+\])? (?P<daemon>daemon )?prio=(?P<priority>\d+) .*?'
+    r"tid=(?P<tid>0x[0-9a-f]+) (?:nid=(?P<nid>\w+) )?(?P<activity>[^\[]*?) *\[(?P<sp>\w+)\]",
+    re.DOTALL,
+)
 
 
 @dataclass
@@ -34,9 +37,17 @@ def parse_threads(text: str) -> dict[int, Thread]:
         match = HEADER.match(block)
         if not match:
             continue
-        thread = Thread(match["name"], int(match["id"]), bool(match["daemon"]), int(match["priority"]), match["tid"],
-                        match["nid"], match["activity"], match["sp"])
-        for line in block[match.end():].partition("\n\n")[0].splitlines():
+        thread = Thread(
+            match["name"],
+            int(match["id"]),
+            bool(match["daemon"]),
+            int(match["priority"]),
+            match["tid"],
+            match["nid"],
+            match["activity"],
+            match["sp"],
+        )
+        for line in block[match.end() :].partition("\n\n")[0].splitlines():
             if line.startswith("   java.lang.Thread.State: "):
                 thread.state = line.partition(": ")[2]
             elif line.startswith(("\tat ", "\t- ")):

@@ -30,8 +30,14 @@ class Jvm:
         # Each arena reserves 64 MB, which gcore would write out.
         environment = {**os.environ, "MALLOC_ARENA_MAX": "1"}
         with open(folder / "jvm-errors.txt", "w") as errors:
-            self.process = spawn([*launcher, jdk.tool("java"), *arguments], cwd=folder, env=environment,
-                                 stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors)
+            self.process = spawn(
+                [*launcher, jdk.tool("java"), *arguments],
+                cwd=folder,
+                env=environment,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+            )
         self.pid = self.process.pid
         said = ""
         while (line := self.read_line()) != "READY":
@@ -61,8 +67,12 @@ class Jvm:
 
     def tool(self, name: str, *arguments: str) -> str:
         """The output of one of the JDK's own tools. Its modified UTF-8 is decoded."""
-        result = subprocess.run([self.jdk.tool(name), "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", *arguments],
-                                check=True, stdout=subprocess.PIPE, timeout=170)
+        result = subprocess.run(
+            [self.jdk.tool(name), "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", *arguments],
+            check=True,
+            stdout=subprocess.PIPE,
+            timeout=170,
+        )
         text = result.stdout.replace(b"\xc0\x80", b"\0").decode("utf-8", "surrogatepass")
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
@@ -88,9 +98,26 @@ class Jvm:
         self.process.send_signal(signal.SIGCONT)
 
     def gcore(self) -> Path:
-        subprocess.run(["gdb", "-nx", "-batch", "-readnever", "-iex", "set auto-solib-add off", "-iex",
-                        "set debuginfod enabled off", "-p", str(self.pid), "-ex", "gcore gcore.core"],
-                       cwd=self.folder, check=True, capture_output=True, timeout=170)
+        subprocess.run(
+            [
+                "gdb",
+                "-nx",
+                "-batch",
+                "-readnever",
+                "-iex",
+                "set auto-solib-add off",
+                "-iex",
+                "set debuginfod enabled off",
+                "-p",
+                str(self.pid),
+                "-ex",
+                "gcore gcore.core",
+            ],
+            cwd=self.folder,
+            check=True,
+            capture_output=True,
+            timeout=170,
+        )
         return self.folder / "gcore.core"
 
     def core(self) -> Path:
@@ -109,10 +136,17 @@ class Jvm:
         return core
 
 
-def run_program(jdk: Jdk, folder: Path, name: str, flags: list[str], arguments: tuple[str, ...] = (),
-                launcher: tuple[str, ...] = ()) -> Jvm:
-    common = [*SMALL, "-XX:+UnlockDiagnosticVMOptions", "-XX:+UnlockExperimentalVMOptions",
-              f"-Djava.library.path={BUILD / 'test-libraries'}", "-cp", str(compile_program(jdk, name))]
+def run_program(
+    jdk: Jdk, folder: Path, name: str, flags: list[str], arguments: tuple[str, ...] = (), launcher: tuple[str, ...] = ()
+) -> Jvm:
+    common = [
+        *SMALL,
+        "-XX:+UnlockDiagnosticVMOptions",
+        "-XX:+UnlockExperimentalVMOptions",
+        f"-Djava.library.path={BUILD / 'test-libraries'}",
+        "-cp",
+        str(compile_program(jdk, name)),
+    ]
     if jdk.release >= 21:
         common += ["--enable-preview", "--enable-native-access=ALL-UNNAMED"]
     return Jvm(jdk, folder, [*common, *flags, name, *arguments], launcher)

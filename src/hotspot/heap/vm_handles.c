@@ -109,6 +109,7 @@ void vm_handles_internal(struct vm *vm, word_list *out) {
         uint64_t known = vm_offset(vm, "Universe::_main_thread_group");
         for (uint64_t slot = known - NEIGHBOURHOOD; slot < known + NEIGHBOURHOOD; slot += 8)
             add_slot(vm, slot, out);
+        add_slot(vm, vm_offset(vm, "SystemDictionary::_system_loader_lock_obj"), out);
         warn_remark(
             vm->warnings,
             "one kind of root was skipped: the few references that JDK %d keeps for JMX and JVMTI are in no table",
