@@ -22,7 +22,7 @@ def test_seeded_damage_to_metadata(folder):
         segments = [struct.unpack_from("<8xQQ8xQ", data, table + index * 56) for index in range(1, count)]
 
         def position_of(address):
-            return next((offset + address - start for offset, start, size in segments if 0 <= address - start < size), 0)
+            return next((offset + address - base for offset, base, size in segments if 0 <= address - base < size), 0)
 
         # The class, and the bytes at and after all that it points to: its pool, methods and their code.
         klass = position_of(int(specimens["address"], 16))

@@ -18,6 +18,7 @@ LIBRARY = ["java.util.concurrent.ConcurrentSkipListMap", "java.util.concurrent.C
            "java.math.BigDecimal", "java.io.ObjectInputStream", "java.io.ObjectStreamClass", "java.net.URLConnection",
            "java.text.DecimalFormat", "java.time.format.DateTimeFormatterBuilder", "java.util.ResourceBundle",
            "java.security.KeyStore", "sun.security.x509.X509CertImpl", "sun.net.www.protocol.http.HttpURLConnection"]
+OWN_ARCHIVE = "-XX:SharedArchiveFile=own.jsa -Xshare:on -XX:+UseSerialGC"
 
 
 def assert_same_class(entry, original):
@@ -54,10 +55,12 @@ def run_extracted(java, folder, classes):
 
 
 @pytest.mark.parametrize("name, flags", [(name, "") for name in MAIN + IN_BETWEEN] + [
-    ("8", "-Xverify:none"), ("17", "-Xshare:off -Xverify:all"),
+    ("8", f"{OWN_ARCHIVE} -Xverify:none"), ("11", OWN_ARCHIVE), ("17", "-Xshare:off -Xverify:all"),
     ("25", "-Xshare:off -XX:+UseZGC -XX:+UseCompactObjectHeaders")])
 def test_every_class_equals_its_original_and_runs(folder, name, flags):
     java = jdk(name)
+    if OWN_ARCHIVE in flags:
+        run_java(java, "-XX:+UnlockDiagnosticVMOptions", f"-XX:SharedArchiveFile={folder}/own.jsa", "-Xshare:dump")
     with run_specimens(java, folder, flags.split()) as jvm:
         result = jvm.ask("load " + " ".join(LIBRARY))
         classes = extract(jvm.pid, "*", folder / "out", status=(0, 3))
@@ -68,7 +71,7 @@ def test_every_class_equals_its_original_and_runs(folder, name, flags):
         assert not each["hidden"] or parse(Path(each["file"]).read_bytes())["methods"]
     if java.release <= 17:  # Later ones keep the stack maps of classes that they do not verify.
         assert by_name["Specimens"]["computed_stack_maps"] == ("none" in flags)
-        assert by_name["java.io.ObjectInputStream"]["computed_stack_maps"] == ("all" not in flags)
+        assert by_name["java.security.KeyStore"]["computed_stack_maps"] == ("all" not in flags)
     with zipfile.ZipFile(folder / "originals.zip") as originals:
         names = originals.namelist()
         assert len(names) > 400 and {"java.lang.Object", "Specimens$NeverLinked"} <= set(names)
