@@ -58,7 +58,8 @@ static void print_heap(struct output *output, struct vm *vm, const struct vm_fac
     print_fact(output, "compressed class pointers", vm->klasses.is_on ? "yes" : "no");
     print_fact(output, "compact object headers", vm->compact_klass_shift ? "yes" : "no");
     print_size(output, "object alignment", vm_flag_number(vm, "ObjectAlignmentInBytes"));
-    print_fact(output, "collections", arena_printf(&vm->arena, "%" PRIu64, facts->collections));
+    print_fact(output, "collections",
+               facts->counts_collections ? arena_printf(&vm->arena, "%" PRIu64, facts->collections) : NULL);
     VECTOR_EACH (space, &facts->spaces) {
         buffer_printf(&output->text, "  %-26s", space->name);
         output_size(output, space->used);
@@ -108,7 +109,7 @@ static void print_json_heap(struct output *output, struct vm *vm, const struct v
     json_boolean(output, "compressed_class_pointers", vm->klasses.is_on);
     json_boolean(output, "compact_headers", vm->compact_klass_shift);
     json_unsigned(output, "object_alignment", vm_flag_number(vm, "ObjectAlignmentInBytes"));
-    json_unsigned(output, "collections", facts->collections);
+    json_optional_integer(output, "collections", (int64_t)facts->collections, facts->counts_collections);
     json_begin_array(output, "spaces");
     VECTOR_EACH (space, &facts->spaces) {
         json_begin_object(output, NULL);

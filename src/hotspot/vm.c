@@ -148,7 +148,7 @@ static void forget_decoded(struct vm *vm) {
 }
 
 struct error *vm_pause(struct vm *vm) {
-    double deadline = clock_seconds() + COLLECTION_WAIT_SECONDS;
+    double deadline = clock_seconds() + (target_can_run(vm->target) ? COLLECTION_WAIT_SECONDS : 0);
     for (;;) {
         await_end_of_collection(vm, deadline);
         TRY(target_pause(vm->target));

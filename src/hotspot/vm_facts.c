@@ -53,6 +53,8 @@ const char *property_value(const property_list *properties, const char *name) {
 void vm_facts_read(struct vm *vm, struct vm_facts *out) {
     *out = (struct vm_facts){.command = vm_java_command(vm),
                              .collections = vm_get(vm, collected_heap(vm), "CollectedHeap::_total_collections")};
+    /* Most releases of Shenandoah leave the count at 0. */
+    out->counts_collections = out->collections || vm->collector != &shenandoah_collector;
     uint64_t faults = vm->target->fault_count;
     uint64_t arguments = vm_static(vm, "Arguments::_jvm_args_array"), count = vm_static(vm, "Arguments::_num_jvm_args");
     for (uint64_t i = 0; i < MIN_OF(count, MOST_ARGUMENTS); i++) {

@@ -30,6 +30,7 @@ struct vm_facts {
     counter_list counters;
     heap_space_list spaces;
     uint64_t collections;
+    bool counts_collections;
 };
 
 /* Under a pause. */

@@ -155,6 +155,11 @@ struct error *process_open(struct target *target, pid_t pid) {
     return process_read_mappings(target);
 }
 
+bool target_can_run(const struct target *target) {
+    struct process_status status;
+    return target->is_live && procfs_status(target->pid, &status) && status.state != 'T' && status.state != 'Z';
+}
+
 const char *target_thread_name(struct target *target, pid_t thread_id) {
     struct buffer file = {0};
     const char *name = NULL;

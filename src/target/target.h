@@ -70,6 +70,8 @@ void target_close(struct target *target);
  */
 struct error *target_pause(struct target *target);
 void target_resume(struct target *target);
+/* Whether it can go on by itself: a process that is not stopped by a signal. */
+bool target_can_run(const struct target *target);
 /* Lets one thread of a paused process run for a moment. False for a core, or a process under SIGSTOP. */
 bool target_nudge(struct target *target, pid_t thread_id);
 /* Makes later reads of a running process fetch its memory anew. */

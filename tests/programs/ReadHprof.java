@@ -22,7 +22,7 @@ public class ReadHprof {
         TreeMap<String, String> sorted = new TreeMap<>();
         for (FieldValue value : values) {
             String name = value.getField().getName();
-            if (!name.startsWith("<"))
+            if (!name.startsWith("<") && !name.equals("init_lock"))
                 sorted.put(value.getField().getDeclaringClass().getName() + "." + name, value.getValue());
         }
         return Integer.toHexString(sorted.toString().hashCode());

@@ -31,11 +31,13 @@ static bool is_listed(const struct java_field *field, bool is_static) {
     return !field->is_injected && !!(field->access & ACC_STATIC) == is_static;
 }
 
-/* A damaged class may disagree with itself about its elements. They are then written as what fits their size. */
+/* The collectors' filler is an int[] under another name. What is not as it is named is written by its size. */
 static struct field_plan plan_element(const struct heap *heap, const struct shape *shape) {
     struct field_plan element = plan_field(shape->kind == SHAPE_OBJECT_ARRAY ? "L" : shape->klass->name + 1, 0);
     unsigned size = element.type == TYPE_OBJECT ? heap->vm->reference_size : element.size;
-    return size == 1u << shape->element_shift ? element : plan_field(&"BSIJ"[shape->element_shift], 0);
+    bool fits =
+        size == 1u << shape->element_shift && (element.type == TYPE_OBJECT) == (shape->kind == SHAPE_OBJECT_ARRAY);
+    return fits ? element : plan_field(&"BSIJ"[shape->element_shift], 0);
 }
 
 static struct class_plan plan_class(struct hprof_writer *writer, const struct shape *shape) {

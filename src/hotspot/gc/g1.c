@@ -24,7 +24,8 @@ static bool is_marked_through(struct vm *vm, uint64_t region) {
 /*
  * Up to JDK 19, dead objects stay in old regions, and the bitmap of the last marking tells them apart. Nothing about it
  * is exported. The marker is the struct that the heap points to and that has two pointers, for the last and the next
- * marking, to bitmaps in itself that cover the heap.
+ * marking, to bitmaps in itself that cover the heap. Each bitmap also ends in a pointer to itself, so the last such
+ * pair counts.
  */
 static uint64_t find_last_marking(struct vm *vm) {
     enum {
@@ -37,7 +38,7 @@ static uint64_t find_last_marking(struct vm *vm) {
     uint64_t size = vm_size_of(vm, "G1CollectedHeap"), faults = vm->target->fault_count, bits = 0;
     for (uint64_t field = heap; field < heap + MIN_OF(size, LARGEST_HEAP_RECORD) && !bits; field += 8) {
         uint64_t marker = vm_word(vm, field);
-        for (uint64_t slot = marker; marker % 8 == 0 && vm_word(vm, marker) && slot < marker + MARKER_BYTES && !bits;
+        for (uint64_t slot = marker; marker % 8 == 0 && vm_word(vm, marker) && slot < marker + MARKER_BYTES;
              slot += 8) {
             uint64_t last = vm_word(vm, slot), next = vm_word(vm, slot + 8);
             if (last - marker >= MARKER_BYTES || next - marker >= MARKER_BYTES || last == next)

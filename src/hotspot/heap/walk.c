@@ -153,6 +153,7 @@ static void walk_marked(struct walker *walker, size_t worker, const struct heap_
     struct heap_cursor bits = {.heap = heap};
     struct heap_object batch[BATCH];
     size_t count = 0;
+    bool has_marks = false;
     for (uint64_t address = range->start; address < limit; address += 64 * heap->alignment) {
         const uint8_t *bytes = heap_bytes(&bits, range->mark_bitmap + (address - heap->low) / heap->alignment / 8, 8);
         uint64_t word = 0;
@@ -160,6 +161,7 @@ static void walk_marked(struct walker *walker, size_t worker, const struct heap_
             memcpy(&word, bytes, 8);
         else
             walker->bytes_not_understood += 64 * heap->alignment;
+        has_marks |= word != 0;
         for (uint64_t object; word && (object = address + __builtin_ctzll(word) * heap->alignment) < limit;
              word &= word - 1) {
             if (read_block(&walker->cursors[worker], range, object, range->end, &batch[count]))
@@ -172,6 +174,8 @@ static void walk_marked(struct walker *walker, size_t worker, const struct heap_
             count = 0;
         }
     }
+    /* Marking frees an old region that is all dead, so this one was not read right. */
+    walker->met_unloaded_classes |= !has_marks && range->may_hold_unloaded && limit == range->end;
     progress_advance(limit - range->start);
     heap_cursor_free(&bits);
 }
