@@ -71,7 +71,7 @@ static void print_heap(struct output *output, struct vm *vm, const struct vm_fac
 
 static void print_text(struct output *output, struct vm *vm, const struct vm_facts *facts, bool shows_all_flags) {
     print_heading(output, "JVM");
-    print_fact(output, "process", arena_printf(&vm->arena, "%d", vm->target->pid));
+    print_fact(output, "process", arena_printf(&vm->arena, "%d", vm->target->process_id));
     print_fact(output, "version", vm_jdk_version(vm));
     print_fact(output, "build", vm->build);
     print_fact(output, "library", vm->libjvm->path);

@@ -41,6 +41,7 @@ static struct error *take_snapshot(struct invocation *invocation, struct vm *pro
         return error;
     struct target *snapshot = (*out)->target;
     snapshot->name = arena_printf(&snapshot->arena, "%s", process->target->name);
+    snapshot->process_id = process->target->process_id;
     snapshot->is_snapshot = true;
     snapshot->paused_seconds = process->target->paused_seconds;
     return NULL;

@@ -44,7 +44,7 @@ void json_target(struct output *output, struct vm *vm) {
     char time_text[32];
     struct tm utc;
     json_begin_object(output, "target");
-    json_integer(output, "pid", target->pid);
+    json_integer(output, "pid", target->process_id);
     json_string(output, "core", target->is_live || target->is_snapshot ? NULL : target->name);
     json_string(output, "time",
                 gmtime_r(&target->time, &utc) && strftime(time_text, sizeof time_text, "%FT%TZ", &utc) ? time_text

@@ -65,7 +65,7 @@ static void read_from_memory(struct listing *listing, struct row *row) {
 static bool is_jvm(pid_t pid) {
     struct buffer text = {0};
     bool is_found;
-    if (procfs_read(pid, "maps", &text))
+    if (procfs_read(procfs_live_thread(pid), "maps", &text))
         is_found = strstr(buffer_string(&text), "/libjvm.so");
     else
         is_found = errno == EACCES && procfs_read(pid, "comm", &text) && string_equals(buffer_string(&text), "java\n");

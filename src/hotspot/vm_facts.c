@@ -3,7 +3,8 @@
 #include "hotspot/java_maps.h"
 
 enum {
-    MOST_ARGUMENTS = 100000
+    MOST_ARGUMENTS = 100000,
+    DEEPEST_DEFAULTS = 100
 };
 
 const char *vm_java_command(struct vm *vm) {
@@ -21,33 +22,38 @@ static const char *text_of(struct vm *vm, uint64_t object) {
     return klass ? arena_printf(&vm->arena, "(a %s)", klass->name) : text;
 }
 
-void vm_read_properties(struct vm *vm, property_list *out) {
-    struct klass *system =
-        klass_at(vm, vm_static(vm, "vmClasses::_klasses[static_cast<int>(vmClassID::System_klass_knum)]|"
-                                   "SystemDictionary::_well_known_klasses[SystemDictionary::System_klass_knum]"));
-    uint64_t properties = klass_get_static(vm, system, "props");
+/* Adds those whose names are not among the sorted ones that are there already. */
+static bool add_properties(struct vm *vm, uint64_t properties, property_list *out) {
     /* Up to 8 Properties is just a Hashtable; later it keeps a ConcurrentHashMap. */
     uint64_t map = object_get(vm, properties, "java.util.Properties.map");
     word_list entries = {0};
-    bool is_whole = properties && java_map_entries(vm, map ? map : properties, &entries);
+    bool is_whole = java_map_entries(vm, map ? map : properties, &entries);
+    size_t earlier = out->count;
     VECTOR_EACH (entry, &entries) {
         struct property property = {text_of(vm, object_get(vm, *entry, "key")),
                                     text_of(vm, object_get(vm, *entry, map ? "val" : "value"))};
         is_whole &= property.name && property.value;
-        if (property.name && property.value)
+        if (property.name && property.value &&
+            !(earlier && bsearch(&property, out->items, earlier, sizeof property, compare_properties)))
             VECTOR_PUSH(out, property);
     }
     VECTOR_FREE(&entries);
     VECTOR_SORT(out, compare_properties);
-    if (!is_whole)
-        warn_partial(vm->warnings, "some system properties cannot be read");
+    return is_whole;
 }
 
-const char *property_value(const property_list *properties, const char *name) {
-    const struct property *found = properties->count ? bsearch(&(struct property){.name = name}, properties->items,
-                                                               properties->count, sizeof *found, compare_properties)
-                                                     : NULL;
-    return found ? found->value : NULL;
+static void read_properties(struct vm *vm, property_list *out) {
+    struct klass *system =
+        klass_at(vm, vm_static(vm, "vmClasses::_klasses[static_cast<int>(vmClassID::System_klass_knum)]|"
+                                   "SystemDictionary::_well_known_klasses[SystemDictionary::System_klass_knum]"));
+    uint64_t properties = klass_get_static(vm, system, "props");
+    bool is_whole = properties;
+    for (int depth = 0; properties && depth < DEEPEST_DEFAULTS; depth++) {
+        is_whole &= add_properties(vm, properties, out);
+        properties = object_get(vm, properties, "java.util.Properties.defaults");
+    }
+    if (!is_whole || properties)
+        warn_partial(vm->warnings, "some system properties cannot be read");
 }
 
 void vm_facts_read(struct vm *vm, struct vm_facts *out) {
@@ -70,7 +76,7 @@ void vm_facts_read(struct vm *vm, struct vm_facts *out) {
     if (vm->is_collecting)
         warn_partial(vm->warnings,
                      "the JVM was moving objects in a garbage collection: properties and heap use may be wrong");
-    vm_read_properties(vm, &out->properties);
+    read_properties(vm, &out->properties);
     vm_read_counters(vm, &out->counters);
 }
 

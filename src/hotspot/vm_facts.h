@@ -39,8 +39,5 @@ void vm_facts_free(struct vm_facts *facts);
 
 /* Needs no pause. May be NULL. */
 const char *vm_java_command(struct vm *vm);
-/* Both sorted by name. */
-void vm_read_properties(struct vm *vm, property_list *out);
+/* Sorted by name. */
 void vm_read_counters(struct vm *vm, counter_list *out);
-/* NULL if it is not set. */
-const char *property_value(const property_list *properties, const char *name);

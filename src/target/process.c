@@ -133,7 +133,8 @@ struct error *process_open(struct target *target, pid_t pid) {
                              pid);
         return error_new(ERROR_NOT_FOUND, "there is no process %d; `jloupe ps` lists the JVMs here", pid);
     }
-    if (status.state == 'Z')
+    pid_t live_thread = procfs_live_thread(status.process_id);
+    if (!live_thread)
         return error_new(ERROR_NOT_FOUND, "process %d has exited and left no memory to read; look for its core file",
                          pid);
     target->arch = arch_for_machine(HOST_MACHINE);
@@ -144,8 +145,9 @@ struct error *process_open(struct target *target, pid_t pid) {
     process->page_copies = memory_allocate(CACHED_PAGES, PAGE_BYTES);
     target->state = process;
     target->backend = &process_backend;
-    target->pid = status.process_id; /* top -H shows thread ids, and they are accepted. */
-    target->name = arena_printf(&target->arena, "process %d", target->pid);
+    target->pid = live_thread;
+    target->process_id = status.process_id; /* top -H shows thread ids, and they are accepted. */
+    target->name = arena_printf(&target->arena, "process %d", target->process_id);
     target->is_live = true;
     target->time = time(NULL);
 

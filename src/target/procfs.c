@@ -74,3 +74,20 @@ void procfs_list_threads(pid_t pid, word_list *out) {
     snprintf(path, sizeof path, "/proc/%d/task", pid);
     list_numbers(path, out);
 }
+
+static bool is_alive(pid_t thread) {
+    struct process_status status;
+    return procfs_status(thread, &status) && status.state != 'Z' && status.state != 'X';
+}
+
+pid_t procfs_live_thread(pid_t pid) {
+    if (is_alive(pid))
+        return pid;
+    word_list threads = {0};
+    procfs_list_threads(pid, &threads);
+    pid_t found = 0;
+    for (size_t i = 0; i < threads.count && !found; i++)
+        found = is_alive((pid_t)threads.items[i]) ? (pid_t)threads.items[i] : 0;
+    VECTOR_FREE(&threads);
+    return found;
+}

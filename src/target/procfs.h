@@ -18,6 +18,8 @@ struct process_status {
 };
 
 bool procfs_status(pid_t pid, struct process_status *out);
+/* The process's own id, or if its first thread has exited, that of another. 0 if none is left. */
+pid_t procfs_live_thread(pid_t pid);
 /* Negative if the process is gone. */
 double procfs_age_seconds(pid_t pid);
 void procfs_list_processes(word_list *out);

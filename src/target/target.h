@@ -36,7 +36,8 @@ struct os_thread {
 
 struct target {
     const char *name; /* "process 123" or the core's path, for messages. */
-    pid_t pid;
+    pid_t process_id;
+    pid_t pid; /* Through which it is read: the same, unless the process's first thread has exited. */
     bool is_live;
     bool is_snapshot; /* A core that stands in for a process. */
     time_t time;      /* Of the last pause, or when the core was written. */

@@ -5,6 +5,7 @@ import getpass
 import json
 import os
 import subprocess
+import sys
 import time
 import zipfile
 from pathlib import Path
@@ -13,6 +14,7 @@ from support import cli
 from support.dumps import named
 from support.jdks import MAIN, jdk
 from support.jvm import SMALL, Jvm, compile_program, run_program
+from support.processes import spawn
 
 IN_NAMESPACE = (
     "unshare",
@@ -68,3 +70,28 @@ def test_a_jvm_in_a_container_from_outside_and_inside(folder):
             stdout=subprocess.PIPE,
         )
     assert [(row["pid"], row["main"]) for row in json.loads(inside.stdout)["jvms"]] == [(1, "Zoo")]
+
+
+def test_an_embedded_jvm_whose_first_thread_has_exited():
+    script = """
+import ctypes, sys, threading
+def run():
+    arguments = (ctypes.c_int * 8)(0x10008)
+    vm, env = ctypes.c_void_p(), ctypes.c_void_p()
+    ctypes.CDLL(sys.argv[1]).JNI_CreateJavaVM(ctypes.byref(vm), ctypes.byref(env), arguments)
+    print(flush=True)
+    sys.stdin.read()
+threading.Thread(target=run).start()
+ctypes.CDLL(None).syscall(60, 0)  # exit, of this thread alone
+"""
+    command = [sys.executable, "-c", script, str(jdk("17").home / "lib/server/libjvm.so")]
+    environment = {**os.environ, "JAVA_TOOL_OPTIONS": "-XX:-UsePerfData"}
+    with spawn(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment) as process:
+        try:
+            process.stdout.readline()
+            assert "State:\tZ" in Path(f"/proc/{process.pid}/status").read_text()
+            assert cli.run_json("ps", process.pid)["jvms"][0]["version"].startswith("17")
+            document = cli.run_json("stack", process.pid)
+            assert document["target"]["pid"] == process.pid and named(document["threads"], "Finalizer")["frames"]
+        finally:
+            process.kill()

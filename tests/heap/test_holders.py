@@ -55,6 +55,7 @@ def assert_retained(core):
     )
     # A node, an entry, a string and its characters for each key, and the keys that Integer does not cache.
     assert top["static Leaks.CACHE"]["retained_objects"] == 2 + 4 * 30_000 + 30_000 - 128
+    assert top["static Leaks.POOL"]["retained_objects"] == 21
     assert top["static Leaks.plugin"]["retained_bytes"] > 700_000
     (shared,) = [entry for entry in document["objects"] if entry["class"] == "Leaks$Shared"]
     assert (shared["depth"], shared["held_directly"], shared["retained_objects"]) == (0, False, 2)
@@ -83,6 +84,21 @@ def test_every_kind_of_root_and_exact_retained_sizes(name, flags, folder):
         cli.run("capture", jvm.pid, "-o", folder / "core")
     assert_roots(folder / "core", jvm.jdk.release)
     assert_retained(folder / "core")
+
+
+def test_concurrent_marking_does_not_change_who_holds_what(folder):
+    with run_leaks(jdk("21"), folder, "-XX:+UseG1GC -XX:+ExplicitGCInvokesConcurrent") as jvm:
+        jvm.ask("churn")
+        jvm.process.stdin.write("gc\n" * 5000)
+        jvm.process.stdin.flush()
+        for _ in range(6):
+            objects = cli.run_json("retained", "--limit", "30", "--depth", "0", jvm.pid)["objects"]
+            (weak_keys,) = [
+                entry
+                for entry in objects
+                if entry["root"]["description"] == "static Leaks.WEAK_KEYS" and entry["held_directly"]
+            ]
+            assert weak_keys["retained_objects"] >= 4000
 
 
 def test_paths(folder):

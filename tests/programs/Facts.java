@@ -16,7 +16,8 @@ public class Facts {
 
     static String properties() {
         StringJoiner pairs = new StringJoiner("\t");
-        System.getProperties().forEach((name, value) -> pairs.add(escape(name + "=" + value)));
+        for (String name : System.getProperties().stringPropertyNames())
+            pairs.add(escape(name + "=" + System.getProperty(name)));
         return pairs.toString();
     }
 
@@ -30,6 +31,8 @@ public class Facts {
 
     public static void main(String[] args) throws Exception {
         for (int i = 0; i < HELD.length; i++) HELD[i] = new byte[1000];
+        System.setProperty("odd", "overridden");
+        System.setProperties(new java.util.Properties(System.getProperties()));
         System.setProperty("odd", "é線\n\033");
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in, "UTF-8"));
         System.out.println("READY");

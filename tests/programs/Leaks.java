@@ -64,6 +64,16 @@ public class Leaks {
 
     static final class Tail {}
 
+    static final class Finalizable {
+        final byte[] buffer = new byte[10_000];
+
+        @Override
+        @SuppressWarnings({"deprecation", "removal"})
+        protected void finalize() {
+            sink = this;
+        }
+    }
+
     /** Loaded by a loader of its own, which only an instance keeps alive. */
     public static final class Plugin { static final byte[] BALLAST = new byte[700_000]; }
 
@@ -83,6 +93,9 @@ public class Leaks {
 
     static final Map<Integer, Entry> CACHE = new HashMap<>();
     static final List<Object> ARRAYS = new ArrayList<>();
+    static final Finalizable[] POOL = new Finalizable[10];
+    static final Map<Object, Object> WEAK_KEYS = new java.util.WeakHashMap<>();
+    static final List<Object> KEYS = new ArrayList<>();
     static final Link LEFT = new Link();
     static final Link RIGHT = new Link();
     static final Link CHAIN = new Link();
@@ -153,6 +166,9 @@ public class Leaks {
         ARRAYS.add(longs);
         ARRAYS.add(objects);
         ARRAYS.add(small);
+        for (int i = 0; i < POOL.length; i++) POOL[i] = new Finalizable();
+        for (int i = 0; i < 2000; i++) KEYS.add(new Object());
+        for (Object key : KEYS) WEAK_KEYS.put(key, new short[4]);
         LEFT.content = RIGHT.content = new Shared();
         Link last = CHAIN;
         for (int i = 0; i < 20_000; i++) last = last.next = new Link();

@@ -182,3 +182,11 @@ def test_mixed_shows_native_frames_and_the_vms_threads(name, folder):
             vm_thread = named(document["threads"], "VM Thread")
             assert vm_thread["kind"] == "native"
             assert "VMThread::run()" in [frame["symbol"] for frame in vm_thread["frames"]]
+
+
+@pytest.mark.parametrize("name", ["8", "25"])
+def test_a_deadlock_through_a_signalled_condition(name, folder):
+    with run_program(jdk(name), folder, "Signalled", []) as jvm:
+        document = cli.run_json("stack", jvm.pid)
+    assert [{member["name"] for member in cycle} for cycle in document["deadlocks"]] == [{"signalled", "signaller"}]
+    assert [lock["owner"] for lock in named(document["threads"], "not signalled")["locks"]] == [None]

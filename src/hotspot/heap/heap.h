@@ -19,7 +19,7 @@ enum shape_kind {
 /* Each includes those before it. */
 enum reach {
     REACH_STRONG,
-    REACH_SOFT,
+    REACH_SOFT, /* And what only awaits being found by the collector and finalized. */
     REACH_WEAK, /* And phantom. */
 };
 
@@ -35,7 +35,8 @@ struct shape {
     /* The rest is set by heap_read_references(). */
     uint32_t reference_count, static_count;
     const uint32_t *references, *statics; /* Offsets; statics lie in the mirror. */
-    uint32_t referent;                    /* The offset of a soft, weak or phantom reference's referent, or 0. */
+    uint32_t referent, discovered, next;  /* Offsets in a java.lang.ref.Reference; else 0. */
+    bool is_finalizer;
     enum reach referent_reach;
     uint64_t mirror, loader;
     bool is_loader;

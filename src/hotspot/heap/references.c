@@ -16,19 +16,23 @@ static bool is_reference(const struct java_field *field) {
 }
 
 static void read_offsets(struct vm *vm, struct shape *shape, offset_list *offsets) {
-    bool is_soft = klass_is_a(shape->klass, "java.lang.ref.SoftReference");
-    bool is_weak = klass_is_a(shape->klass, "java.lang.ref.WeakReference") ||
-                   klass_is_a(shape->klass, "java.lang.ref.PhantomReference");
-    const struct java_field *referent =
-        is_soft || is_weak ? klass_field(vm, shape->klass, "java.lang.ref.Reference.referent") : NULL;
-    shape->referent = referent ? referent->offset : 0;
-    shape->referent_reach = is_soft ? REACH_SOFT : REACH_WEAK;
+    const struct java_field *referent = klass_field(vm, shape->klass, "java.lang.ref.Reference.referent");
+    const struct java_field *discovered = klass_field(vm, shape->klass, "java.lang.ref.Reference.discovered");
+    const struct java_field *next = klass_field(vm, shape->klass, "java.lang.ref.Reference.next");
+    if (referent && discovered && next) {
+        shape->referent = referent->offset;
+        shape->discovered = discovered->offset;
+        shape->next = next->offset;
+        shape->is_finalizer = klass_is_a(shape->klass, "java.lang.ref.FinalReference");
+        shape->referent_reach =
+            shape->is_finalizer || klass_is_a(shape->klass, "java.lang.ref.SoftReference") ? REACH_SOFT : REACH_WEAK;
+    }
     offsets->count = 0;
     for (struct klass *klass = shape->klass; klass; klass = klass->super) {
         klass_read_fields(vm, klass);
         for (const struct java_field *field = klass->fields; field && field < klass->fields + klass->field_count;
              field++) {
-            if (is_reference(field) && !(field->access & ACC_STATIC) && field != referent &&
+            if (is_reference(field) && !(field->access & ACC_STATIC) && field != referent && field != discovered &&
                 field->offset < shape->size)
                 VECTOR_PUSH(offsets, field->offset);
         }
@@ -148,6 +152,22 @@ static const word_list *read_chunk(struct heap_cursor *cursor, uint64_t chunk) {
     return held;
 }
 
+/*
+ * A Reference is spent once the collector has dealt with it. Only then does a finalizer hold its object, and only then
+ * is `discovered` the list of pending references; before, marking chains unrelated ones through it.
+ */
+static struct edge read_reference_edge(struct heap_cursor *cursor, const struct heap_object *object, enum reach reach,
+                                       bool wants_referent) {
+    const struct shape *shape = object->shape;
+    uint64_t referent = heap_load(cursor, object->address + shape->referent);
+    bool is_spent = !referent || heap_load(cursor, object->address + shape->next);
+    if (!wants_referent)
+        return (struct edge){is_spent ? heap_load(cursor, object->address + shape->discovered) : 0, EDGE_FIELD,
+                             shape->discovered};
+    return (struct edge){reach >= shape->referent_reach || (shape->is_finalizer && is_spent) ? referent : 0, EDGE_FIELD,
+                         shape->referent};
+}
+
 /* What comes after the fields or elements: `index` counts from 0. Its target may be null. False after the last. */
 static bool read_further_edge(struct heap_cursor *cursor, const struct heap_object *object, enum reach reach,
                               uint32_t index, struct edge *out) {
@@ -157,9 +177,8 @@ static bool read_further_edge(struct heap_cursor *cursor, const struct heap_obje
         return true;
     }
     if (shape->referent) {
-        *out = (struct edge){reach >= shape->referent_reach ? heap_load(cursor, object->address + shape->referent) : 0,
-                             EDGE_FIELD, shape->referent};
-        return index == 1;
+        *out = read_reference_edge(cursor, object, reach, index == 1);
+        return index <= 2;
     }
     const struct shape *mirrored = shape->kind == SHAPE_MIRROR ? heap_mirrored_shape(cursor, object->address) : NULL;
     uint32_t statics = mirrored ? mirrored->static_count : 0;

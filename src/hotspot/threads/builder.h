@@ -12,6 +12,7 @@ struct builder {
     struct thread_dump *dump;
     platform_thread_list platform_threads; /* In step with the start of the dump's threads. */
     struct interner stacks;
+    struct map synchronizer_by_queued; /* A synchronizer whose queue has been read maps to itself. */
 
     /* For the thread at hand. */
     struct frame_walk walk;

@@ -6,7 +6,8 @@
 
 enum {
     MONITORENTER = 0xc2,
-    LARGEST_THREAD = 1 << 16
+    LARGEST_THREAD = 1 << 16,
+    LONGEST_QUEUE = 1 << 24
 };
 
 struct lock lock_on(struct vm *vm, enum lock_kind kind, size_t frame, uint64_t object) {
@@ -44,6 +45,27 @@ static const struct klass *find_awaited_class(struct vm *vm, uint64_t thread) {
     return NULL;
 }
 
+/* Signalling a condition moves its waiter to the lock's queue without waking it. Returns that lock, or 0. */
+static uint64_t find_lock_behind_condition(struct builder *builder, uint64_t condition, uint64_t thread) {
+    struct vm *vm = builder->vm;
+    struct map *known = &builder->synchronizer_by_queued;
+    struct klass *klass = object_klass(vm, condition);
+    uint64_t lock = klass && klass_field(vm, klass, "firstWaiter") ? object_get(vm, condition, "this$0") : 0;
+    if (!lock)
+        return 0;
+    if (!map_get(known, lock)) {
+        map_put(known, lock, (void *)lock);
+        uint64_t node = object_get(vm, lock, "tail"), head = object_get(vm, lock, "head");
+        for (int count = 0; node && node != head && count < LONGEST_QUEUE;
+             count++, node = object_get(vm, node, "prev")) {
+            uint64_t queued = object_get(vm, node, "waiter") | object_get(vm, node, "thread");
+            if (queued)
+                map_put(known, queued, (void *)lock);
+        }
+    }
+    return map_get(known, thread) == (void *)lock ? lock : 0;
+}
+
 static bool is_object_wait(const struct method *method) {
     return method->access & ACC_NATIVE && string_starts_with(method->name, "wait") && !method->holder->super;
 }
@@ -65,6 +87,9 @@ void locks_add_awaited(struct builder *builder, struct java_thread *thread, cons
         uint64_t blocker = object_get(vm, thread->object, "java.lang.Thread.parkBlocker");
         if (blocker)
             add(builder, LOCK_PARKING, blocker);
+        uint64_t lock = find_lock_behind_condition(builder, blocker, thread->object);
+        if (lock)
+            add(builder, LOCK_PARKING, lock);
     } else if (waits->runs_on && thread->status == STATUS_RUNNABLE &&
                vm_get(vm, waits->runs_on->address, "JavaThread::_thread_state") == vm_constant(vm, "_thread_blocked")) {
         const struct klass *klass = find_awaited_class(vm, waits->runs_on->address);

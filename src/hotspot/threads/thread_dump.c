@@ -228,6 +228,7 @@ void thread_dump_read(struct vm *vm, struct thread_dump_options options, struct 
     VECTOR_FREE(&builder.locks);
     VECTOR_FREE(&builder.monitors);
     interner_free(&builder.stacks);
+    map_free(&builder.synchronizer_by_queued);
 }
 
 void thread_dump_free(struct thread_dump *dump) {

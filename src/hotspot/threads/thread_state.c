@@ -51,6 +51,9 @@ const char *thread_activity(const struct java_thread *thread) {
 
 const struct lock *thread_awaited_lock(const struct java_thread *thread) {
     for (const struct lock *lock = thread->locks; lock && lock < thread->locks + thread->lock_count; lock++) {
+        /* A thread that was signalled has its condition first, and then the lock that it really waits for. */
+        if (lock->kind == LOCK_PARKING && lock + 1 < thread->locks + thread->lock_count && lock[1].kind == LOCK_PARKING)
+            continue;
         if (lock->kind == LOCK_ENTERING || lock->kind == LOCK_REENTERING || lock->kind == LOCK_PARKING ||
             lock->kind == LOCK_CLASS_INITIALIZATION)
             return lock;
