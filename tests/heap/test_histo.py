@@ -60,6 +60,7 @@ def size_of(rows):
 @pytest.mark.parametrize("name, flags", CONFIGURATIONS)
 def test_exact_after_a_full_collection(name, flags, folder):
     with run_leaks(jdk(name), folder, flags) as jvm:
+        jvm.ask("gc")  # The concurrent collectors run none for a histogram.
         their_text, (our_text, live) = settled(
             jvm, lambda: (cli.run("histo", jvm.pid).stdout, histogram("--live", jvm.pid))
         )
