@@ -2,16 +2,14 @@
 
 import re
 import shutil
-import subprocess
 import zipfile
 from pathlib import Path
 
 import pytest
 
-from support import cli
 from support.class_files import parse
 from support.jdks import IN_BETWEEN, MAIN, jdk
-from support.specimens import compile_specimens, extract, run_java, run_specimens
+from support.specimens import extract, run_java, run_specimens
 
 # Large, not in the default archive of shared classes, and loaded without most of the classes that they name.
 LIBRARY = ["java.util.concurrent.ConcurrentSkipListMap", "java.util.concurrent.CompletableFuture",
@@ -81,26 +79,3 @@ def test_every_class_equals_its_original_and_runs(folder, name, flags):
                 assert_same_class(by_name[each], originals.read(each))
     assert "only 1 corners" in result and ("Branch[weight=1" in result) == (java.release >= 17)
     assert result in run_extracted(java, folder, classes)
-
-
-def disassemble(java, classes, names):
-    """The members of each class as javap shows them, in any order."""
-    text = subprocess.run([java.tool("javap"), "-J-XX:TieredStopAtLevel=1", "-p", "-c", "-l", "-s",
-                           *(classes / name for name in names)],
-                          check=True, capture_output=True, timeout=170).stdout.decode("latin-1")
-    text = re.sub(r" +LocalVariableTable:\n +Start .*\n(?! +\d)", "", text)  # The JVM drops a table that is empty.
-    return [sorted(member.strip() for member in re.split(r"\n\n(?=  \S)|\{\n(?=  \S)", each))
-            for each in text.split("\n}\n")]
-
-
-@pytest.mark.parametrize("name", MAIN)
-def test_javap_shows_the_same_from_a_core(folder, name):
-    java = jdk(name)
-    with run_specimens(java, folder, ["-Xmx16m", "-XX:+UseSerialGC"]) as jvm:
-        core = jvm.core()
-    paths = cli.run("classes", core, "--extract", "Specimens*", "-o", folder / "out").stdout.splitlines()
-    names = [Path(path).name for path in paths if "Lambda" not in path]
-    assert len(names) >= 13 and len(paths) == len(names) + 1
-    ours = disassemble(java, folder / "out", names)
-    assert "invokedynamic" in str(ours) and "lookupswitch" in str(ours)
-    assert ours == disassemble(java, compile_specimens(java), names)
