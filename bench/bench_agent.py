@@ -10,10 +10,11 @@ from support.agent import AGENT
 from support.jdks import BUILD, ROOT, jdk
 
 RUNS = int(os.environ.get("JLOUPE_BENCH_RUNS", "5"))
-AGENTS = {"none": "none", "floor": f"passive:{BUILD}/test-libraries/libfloor_agent.so", "stock": "-agentlib:jdwp",
+FLOOR = f"passive:{BUILD}/test-libraries/libfloor_agent.so"
+AGENTS = {"none": "none", "floor": FLOOR, "floor+pop": f"{FLOOR}=pop", "stock": "-agentlib:jdwp",
           "ours": f"-agentpath:{AGENT}", "standby": f"-agentpath:{AGENT}"}
 COMPUTE = 30_000_000
-CROWDED = {"method-breakpoint": 100_000, "watchpoint": 100_000, "step-over": 100_000, "rapid-steps": 50}
+CROWDED = {"method-breakpoint": 100_000, "watchpoint": 100_000, "step-over": 100_000}
 
 
 @dataclass
@@ -29,8 +30,9 @@ CASES = [
     Case("idle", COMPUTE, "none stock ours"),
     *(Case(scenario, COMPUTE, "none stock ours", COMPUTE // 100)
       for scenario in ("method-breakpoint", "watchpoint", "step-over")),
-    Case("virtual-churn", 300_000, "none floor stock ours"),
-    Case("exceptions-idle", 100_000, "none stock ours standby"),
+    Case("virtual-churn", 300_000, "none floor floor+pop stock ours standby"),
+    Case("exceptions-idle", 1_000_000, "none standby"),
+    Case("exceptions-idle", 50_000),
     Case("exceptions-uncaught", 30_000),
     Case("counted", 2_000_000, stock_size=400_000),
     Case("conditional", 10_000),
@@ -40,6 +42,8 @@ CASES = [
     Case("rapid-steps", 2_000),
     *(Case(scenario, size, crowd=crowd) for crowd in ("platform:1000", "virtual:100000")
       for scenario, size in CROWDED.items()),
+    Case("rapid-steps", 100, crowd="platform:1000"),
+    Case("rapid-steps", 100, "ours", crowd="virtual:100000"),  # The JDK's agent does not finish in useful time.
     Case("deferred", 3_000),
     Case("deferred", 30_000),
     *(Case("virtual-listed", size, "ours") for size in (100_000, 1_000_000)),

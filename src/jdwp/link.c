@@ -8,6 +8,7 @@
 #include <netinet/tcp.h>
 #include <poll.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -16,6 +17,9 @@ enum {
     READ_SIZE = 16 << 10
 };
 
+/* A peer that answers this fast is worth waiting for awake, as being woken takes longer than the work. */
+static const double SPIN_SECONDS = 100e-6;
+
 struct socket_link {
     struct jdwp_link link;
     int socket;
@@ -23,6 +27,7 @@ struct socket_link {
     size_t packet_limit;
     struct buffer input;
     size_t consumed;
+    bool is_peer_quick;
     pthread_mutex_t sending;
 };
 
@@ -47,14 +52,18 @@ static enum jdwp_receipt read_more(struct socket_link *self) {
     if (!input->length && input->capacity > 4 * READ_SIZE)
         buffer_free(input);
     buffer_grow(input, READ_SIZE);
+    double start = clock_seconds();
     for (;;) {
         struct pollfd waits[] = {{self->socket, POLLIN, 0}, {self->interrupt, POLLIN, 0}};
-        if (poll(waits, COUNT_OF(waits), -1) > 0 && !waits[0].revents)
+        if (self->is_peer_quick && clock_seconds() - start < SPIN_SECONDS)
+            sched_yield();
+        else if (poll(waits, COUNT_OF(waits), -1) > 0 && !waits[0].revents)
             return JDWP_INTERRUPTED;
         ssize_t got =
             recv(self->socket, input->data + input->length, input->capacity - input->length - 1, MSG_DONTWAIT);
         if (got > 0) {
             input->length += got;
+            self->is_peer_quick = clock_seconds() - start < 2 * SPIN_SECONDS;
             return JDWP_RECEIVED;
         }
         if (!got || (errno != EINTR && errno != EAGAIN))

@@ -1,5 +1,5 @@
 /* The native methods of the debugged test programs. */
-#include <jni.h>
+#include <jvmti.h>
 #include <unistd.h>
 
 JNIEXPORT jint JNICALL Java_Natives_bump(JNIEnv *env, jclass natives, jobject shape) {
@@ -20,6 +20,17 @@ JNIEXPORT void JNICALL Java_Natives_call(JNIEnv *env, jclass natives, jobject ta
     if (task)
         (*env)->CallVoidMethod(env, task, (*env)->GetMethodID(env, (*env)->GetObjectClass(env, task), "run", "()V"));
     (*env)->ExceptionCheck(env);
+}
+
+/* As a mocking or monitoring agent does. */
+JNIEXPORT jint JNICALL Java_Natives_retransform(JNIEnv *env, jclass natives, jclass type) {
+    (void)natives;
+    JavaVM *vm;
+    jvmtiEnv *jvmti;
+    if ((*env)->GetJavaVM(env, &vm) || (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2))
+        return -1;
+    (*jvmti)->AddCapabilities(jvmti, &(jvmtiCapabilities){.can_retransform_classes = 1});
+    return (jint)(*jvmti)->RetransformClasses(jvmti, 1, &type);
 }
 
 JNIEXPORT void JNICALL Java_Natives_linger(JNIEnv *env, jclass natives) {

@@ -58,13 +58,15 @@ def test_only_early_reaches_object(name, folder):
     assert (entry["phase"], entry["loader"], entry["size"]) == ("primordial", "bootstrap", len(original))
 
 
-def test_system_code_is_logged_but_not_patched(folder):
-    original = (classes() / "Swapped.class").read_bytes()
-    patches = write_patch(folder, "Swapped", original.replace(b"version-1", b"version-2"))
-    options = f"patch={patches},classlog={folder}/log,system=Swap*"
-    output = run("25", options)
-    assert "version-1" in output and "Swapped is system code" in output and "Swapped" in read_log(folder / "log")
-    assert run("25", options + ",debugsystem=y") == "version-2 8 after 1\n"
+@pytest.mark.parametrize("name,scenario,more", [("Swapped", "calls", ",system=Swap*"),
+                                                ("org/graalvm/compiler/Stand", "graal", "")])
+def test_system_code_is_logged_but_not_patched(name, scenario, more, folder):
+    original = (classes() / f"{name}.class").read_bytes()
+    patches = write_patch(folder, name, original.replace(b"version-1", b"version-2"))
+    options = f"patch={patches},classlog={folder}/log{more}"
+    output = run("25", options, scenario)
+    assert "version-1" in output and "is system code" in output and name.replace("/", ".") in read_log(folder / "log")
+    assert run("25", options + ",debugsystem=y", scenario).startswith("version-2")
 
 
 @pytest.mark.parametrize("content,message", [(b"junk", "is no class file"), (None, "holds Swapped; move it")])

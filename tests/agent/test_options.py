@@ -172,16 +172,18 @@ def test_deferred_breakpoints_fire_with_an_aot_cache(folder):
     plain = [word for word in launcher(runtime) if not word.startswith(("LD_PRELOAD", "--enable-native"))]
     subprocess.run([*plain, "--enable-native-access=ALL-UNNAMED",
                    f"-XX:AOTCacheOutput={cache}", "-cp", jar, "Subject", "platform", "calls"], check=True, timeout=150)
-    flags = [f"-XX:AOTCache={cache}", "-Xlog:class+load"]
-    with Target(runtime, "calls", flags=flags, class_path=jar) as target:
-        client = target.attach()
-        client.start()
-        client.request(CLASS_PREPARE, 2, b"\5" + text("Swapped"))
-        client.resume()
-        assert client.next_event()[0] == CLASS_PREPARE
-        swapped = client.type("Swapped")
-        client.request(BREAKPOINT, 2, pack("BBQQq", 7, 1, swapped, client.member(swapped, "inner"), 0))
-        client.resume()
-        assert client.next_event()[0] == BREAKPOINT
-    with Target(runtime, "calls", LISTEN + ",suspend=n,standby=y", flags=flags, class_path=jar) as target:
-        assert "Swapped source: shared objects file" in target.wait()[1]
+    for standby in "ny":
+        with Target(runtime, "calls", f"{LISTEN},standby={standby}", flags=[f"-XX:AOTCache={cache}"],
+                    class_path=jar) as target:
+            client = target.attach()
+            client.next_event()
+            is_linked_already = client.ask((1, 2), text("LSwapped;")).take("i") == 1
+            assert is_linked_already == (standby == "y")
+            if not is_linked_already:
+                client.request(CLASS_PREPARE, 2, b"\5" + text("Swapped"))
+                client.resume()
+                assert client.next_event()[0] == CLASS_PREPARE
+            swapped = client.type("Swapped")
+            client.request(BREAKPOINT, 2, pack("BBQQq", 7, 1, swapped, client.member(swapped, "inner"), 0))
+            client.resume()
+            assert client.next_event()[0] == BREAKPOINT

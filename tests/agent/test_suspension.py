@@ -185,3 +185,16 @@ def test_a_thread_that_stays_in_system_code_stops_there(name, threads):
         time.sleep(0.02)
         assert client.ask((2, 6), count).data == before
         assert (pop(client, worker), force_return(client, worker)) == ("OPAQUE_FRAME", "OPAQUE_FRAME")
+
+
+def test_held_events_come_on_release():
+    with Target("25", "calls") as target:
+        client = target.attach()
+        worker = client.start()
+        request = client.request(BREAKPOINT, 0, client.location("calls"))
+        client.ask((1, 15))
+        client.resume()
+        time.sleep(0.1)
+        assert client.ask((11, 12), pack("Q", worker)).take("i") == 0 and not client.events
+        client.ask((1, 16))
+        assert client.next_event() == (BREAKPOINT, request, worker)

@@ -29,7 +29,8 @@ def sanitizer_settings() -> list[str]:
 
 def launcher(runtime: Jdk) -> list[str]:
     """The start of a debugged JVM's command line. The JVM dies with whatever started it."""
-    return ["setpriv", "--pdeathsig", "KILL", "env", *sanitizer_settings(), runtime.tool("java"), "-Xmx256m",
+    return ["setpriv", "--pdeathsig", "KILL", "env", "--default-signal", *sanitizer_settings(),
+            runtime.tool("java"), "-Xmx256m",
             "-XX:+UseSerialGC", "-XX:-UsePerfData", f"-XX:ErrorFile={BUILD}/agent-crash-%p.log",
             "-XX:-CreateCoredumpOnCrash" if runtime.release > 8 else "-XX:-CreateMinidumpOnCrash",
             f"-Dnatives={BUILD}/test-libraries/libagent_natives.so",

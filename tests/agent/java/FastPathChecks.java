@@ -84,6 +84,40 @@ public final class FastPathChecks {
         }
     }
 
+    public static void eventsSurviveAnotherAgentsRetransformation() throws Exception {
+        try (Session s = new Session("retransformed")) {
+            MethodEntryRequest entry = s.requests.createMethodEntryRequest();
+            entry.addClassFilter(s.load("Swapped"));
+            entry.enable();
+            s.requests.createModificationWatchpointRequest(s.type("Subject").fieldByName("progress")).enable();
+            same("outer", s.resumeTo(MethodEntryEvent.class).method().name());
+            same("inner", s.resumeTo(MethodEntryEvent.class).method().name());
+            same("1", s.resumeTo(ModificationWatchpointEvent.class).valueToBe().toString());
+        }
+    }
+
+    /** The VM compiles nothing for a thread that an event keeps interpreted. */
+    public static void otherCodeIsCompiledMeanwhile() throws Exception {
+        try (Session s = new Session(Session.OURS, "spin", "", "-XX:+PrintCompilation", "-XX:CompileCommand=quiet",
+                 "-XX:CompileCommand=compileonly,Subject::spinning")) {
+            ReferenceType shape = s.load("Program$Shape");
+            s.runTo("Subject", "spin");
+            MethodEntryRequest entry = s.requests.createMethodEntryRequest();
+            MethodExitRequest exit = s.requests.createMethodExitRequest();
+            entry.addClassFilter("Program$S*");
+            exit.addClassFilter(shape);
+            entry.enable();
+            exit.enable();
+            s.requests.createAccessWatchpointRequest(shape.fieldByName("size")).enable();
+            s.requests.createModificationWatchpointRequest(shape.fieldByName("total")).enable();
+            s.requestStep(StepRequest.STEP_OVER).enable();
+            s.vm.resume();
+            Session.eventually(() -> s.output.stream().anyMatch(line -> line.contains("Subject::spinning")));
+            s.finish();
+            same("spin", s.expect(StepEvent.class).location().method().name());
+        }
+    }
+
     public static void standbyReportsCreationAndUncaught() throws Exception {
         try (Session s = standby("throws")) {
             s.requests.createExceptionRequest(s.load("java.lang.IllegalStateException"), true, false).enable();

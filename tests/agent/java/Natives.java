@@ -11,5 +11,7 @@ final class Natives {
 
     static native void call(Runnable task);
 
+    static native int retransform(Class<?> type);
+
     static native void linger();
 }

@@ -51,6 +51,12 @@ public class Subject {
                 return () -> System.out.println(new Object());
             case "dumpObject":
                 return Subject::dumpObject;
+            case "retransformed":
+                return () -> {
+                    if (Natives.retransform(Swapped.class) == 0) calls();
+                };
+            case "graal":
+                return () -> System.out.println(org.graalvm.compiler.Stand.version());
             case "linger":
                 return Natives::linger;
             case "underNative":
