@@ -50,33 +50,37 @@ CASES = [
 ]
 
 
-def seconds(case: Case, agent: str, size: int) -> float:
+def seconds(case: Case, agent: str, size: int) -> list[float]:
+    """By the clock, then of the debuggee's CPU."""
     runtime = jdk("25")
     classes = runtime.compile(*(ROOT / f"bench/workloads/{name}.java" for name in ("DebugBench", "Debuggee")))
-    return float(subprocess.check_output([
+    return [float(word) for word in subprocess.check_output([
         runtime.tool("java"), f"-Dcrowd={case.crowd}", "-Doptions=" + (",standby=y" if agent == "standby" else ""),
-        "-cp", str(classes), "DebugBench", AGENTS[agent], case.scenario, str(size)], timeout=900))
+        "-cp", str(classes), "DebugBench", AGENTS[agent], case.scenario, str(size)], timeout=900).split()]
 
 
-def measure(case: Case) -> dict[str, float]:
+def measure(case: Case) -> dict[str, list[float]]:
     """Median microseconds for each unit of work. The agents take turns, so that they meet the same noise."""
-    samples: dict[str, list[float]] = {agent: [] for agent in case.agents.split()}
+    samples: dict[str, list[list[float]]] = {agent: [] for agent in case.agents.split()}
     for _ in range(RUNS if len(samples) > 1 else 1):
-        for agent, times in samples.items():
+        for agent, runs in samples.items():
             size = case.stock_size if agent == "stock" and case.stock_size else case.size
-            times.append(seconds(case, agent, size) / size * 1e6)
-    return {agent: statistics.median(times) for agent, times in samples.items()}
+            runs.append([each / size * 1e6 for each in seconds(case, agent, size)])
+    return {agent: [statistics.median(clock) for clock in zip(*runs)] for agent, runs in samples.items()}
 
 
 def main() -> None:
     print("Microseconds for each unit of work, and the ratio to the first column")
     for case in CASES:
         label = f"{case.scenario} {case.size} {case.crowd}"
-        if len(sys.argv) == 1 or any(label.startswith(wanted) or wanted == case.crowd for wanted in sys.argv[1:]):
-            results = measure(case)
-            base = next(iter(results.values()))
-            print(f"{label:<42}" + "".join(f"{agent} {cost:.4g} ({cost / base:.2f}x)".ljust(26)
-                  for agent, cost in results.items()), flush=True)
+        if len(sys.argv) > 1 and not any(label.startswith(wanted) or wanted == case.crowd for wanted in sys.argv[1:]):
+            continue
+        results = measure(case)
+        # With a crowd the work is setting the requests, which only the clock sees.
+        for column, clock in enumerate(["clock"] if case.crowd else ["clock", "cpu"]):
+            base = next(iter(results.values()))[column]
+            cells = (f"{agent} {costs[column]:.4g} ({costs[column] / base:.2f}x)" for agent, costs in results.items())
+            print(f"{label:<42}{clock:<7}" + "".join(cell.ljust(26) for cell in cells), flush=True)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,8 @@ import java.util.*;
  * Usage: DebugBench AGENT SCENARIO SIZE, where AGENT is "none", "-agentlib:jdwp", "-agentpath:FILE" or, for an agent
  * that serves no debugger, "passive:FILE". The property `options` adds agent options. The property `crowd`, as
  * platform:N or virtual:N, adds parked threads, and then the time to set the requests counts too.
- * Prints the job's seconds, and fails unless exactly the expected number of events arrived.
+ * Prints the job's seconds and the debuggee's CPU seconds, and fails unless exactly the expected number of events
+ * arrived.
  */
 public class DebugBench {
     record Scenario(String job, String options) {}
@@ -64,8 +65,9 @@ public class DebugBench {
         }
         String seconds = output.lines().filter(line -> line.startsWith("SECONDS ")).findFirst().orElseThrow();
         if (seen != expected) throw new AssertionError(name + ": expected " + expected + " events, saw " + seen);
+        String[] words = seconds.split(" ");
         System.out.printf(
-            Locale.ROOT, "%.4f%n", Double.parseDouble(seconds.substring(8)) + (crowd.isEmpty() ? 0 : armingSeconds));
+            Locale.ROOT, "%.4f %s%n", Double.parseDouble(words[1]) + (crowd.isEmpty() ? 0 : armingSeconds), words[2]);
     }
 
     void attach(String port) throws Exception {

@@ -109,6 +109,11 @@ public class Debuggee {
         sink += threads.size();
     }
 
+    /** Of the whole process, agent and compilers too. Other load on the machine hardly changes it. */
+    static double cpuSeconds() {
+        return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos() / 1e9;
+    }
+
     static void stepped(int rounds) {
         compute(rounds);
         sink++;
@@ -117,8 +122,10 @@ public class Debuggee {
     public static void main(String[] args) throws Exception {
         int size = Integer.parseInt(args[1]);
         gather(System.getProperty("crowd", ""));
+        cpuSeconds();
         Cold.touch();
         ready();
+        double cpuStart = cpuSeconds();
         long start = System.nanoTime();
         switch (args[0]) {
             case "compute" -> compute(size);
@@ -131,6 +138,7 @@ case "define" -> define(size);
             default -> throw new IllegalArgumentException(args[0]);
         }
         Cold.touch();
-        System.out.println("SECONDS " + (System.nanoTime() - start) / 1e9);
+        double seconds = (System.nanoTime() - start) / 1e9;
+System.out.println("SECONDS " + seconds + " " + (cpuSeconds() - cpuStart));
     }
 }

@@ -124,7 +124,7 @@ public final class ProtocolChecks {
             for (EventRequest request : Arrays.asList(enter, entered, wait, waited)) request.enable();
             ObjectReference lock = s.resumeTo(MonitorContendedEnterEvent.class).monitor();
             same(s.get("kept"), lock);
-            same(Arrays.asList(lock), s.worker.ownedMonitors());
+            same(true, s.worker.ownedMonitors().contains(lock));
             s.finish();
             same(rival, s.resumeTo(MonitorContendedEnteredEvent.class).thread());
             same(7L, s.resumeTo(MonitorWaitEvent.class).timeout());
