@@ -1,5 +1,3 @@
-#include "target/capture.h"
-
 #include "base/cstring.h"
 #include "base/text.h"
 #include "cli/json.h"
@@ -9,12 +7,7 @@
 #include <sys/stat.h>
 
 static struct error *write_capture(struct vm *vm, int descriptor) {
-    struct capture *capture;
-    TRY(capture_begin(vm->target, descriptor, &capture));
-    struct error *error = vm_pause(vm);
-    if (!error)
-        error = capture_finish(capture);
-    capture_close(capture);
+    struct error *error = capture_vm(vm, descriptor);
     if (!error && vm->is_collecting)
         warn_partial(vm->warnings, "the JVM did not leave its garbage collection, so parts of the heap may be "
                                    "unreadable in this capture; its threads are whole");

@@ -1,7 +1,6 @@
 #include "cli/open_heap.h"
 
 #include "cli/json.h"
-#include "target/capture.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -16,16 +15,6 @@ static struct error *create_unlinked(struct arena *arena, int *descriptor) {
             "set TMPDIR to a folder with room for a copy of the process; cannot create a file in %s", folder);
     unlink(path);
     return NULL;
-}
-
-static struct error *capture_vm(struct vm *vm, int descriptor) {
-    struct capture *capture;
-    TRY(capture_begin(vm->target, descriptor, &capture));
-    struct error *error = vm_pause(vm);
-    if (!error)
-        error = capture_finish(capture);
-    capture_close(capture);
-    return error;
 }
 
 static struct error *take_snapshot(struct invocation *invocation, struct vm *process, struct vm **out) {

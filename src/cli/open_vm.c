@@ -1,6 +1,7 @@
 #include "cli/open_vm.h"
 
 #include "cli/json.h"
+#include "target/capture.h"
 
 #include <sys/stat.h>
 #include <time.h>
@@ -27,6 +28,16 @@ void close_vm(struct vm *vm) {
     struct target *target = vm ? vm->target : NULL;
     vm_close(vm);
     target_close(target);
+}
+
+struct error *capture_vm(struct vm *vm, int descriptor) {
+    struct capture *capture;
+    TRY(capture_begin(vm->target, descriptor, &capture));
+    struct error *error = vm_pause(vm);
+    if (!error)
+        error = capture_finish(capture);
+    capture_close(capture);
+    return error;
 }
 
 const char *vm_product_name(struct vm *vm) {

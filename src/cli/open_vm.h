@@ -9,6 +9,9 @@ struct error *open_vm(struct invocation *invocation, const char *target_name, st
 /* Closes its target too. */
 void close_vm(struct vm *vm);
 
+/* Writes a process as a core into an empty file, with as short a pause as can be had. */
+struct error *capture_vm(struct vm *vm, int descriptor);
+
 /* Such as "OpenJDK 64-Bit Server VM". */
 const char *vm_product_name(struct vm *vm);
 /* The JDK's version as people know it: "1.8.0_472", "21.0.10+7". */

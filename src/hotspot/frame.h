@@ -30,9 +30,9 @@ struct frame_walk {
     int guess_depth;
 };
 
-/* Appends `first`, of which pc, sp, unextended sp and fp are set, and its callers. Returns why it stopped early, or
+/* Appends the frame, of which pc, sp, unextended sp and fp are set, and its callers. Returns why it stopped early, or
  * NULL. */
-const char *frame_walk_from(struct frame_walk *walk, struct frame first, bool first_may_be_any_code);
+const char *frame_walk_from(struct frame_walk *walk, struct frame frame, bool may_be_any_code);
 /* The same from a JavaFrameAnchor. */
 const char *frame_walk_from_anchor(struct frame_walk *walk, uint64_t anchor);
 /* Appends the frames that a jdk.internal.vm.Continuation keeps in the heap. */

@@ -29,7 +29,7 @@ const char *symbol_text(struct vm *vm, uint64_t symbol) {
     return copy;
 }
 
-const char *constant_pool_text(struct vm *vm, uint64_t pool, uint64_t index) {
+const char *pool_symbol_text(struct vm *vm, uint64_t pool, uint64_t index) {
     if (!index || index >= vm_get(vm, pool, "ConstantPool::_length"))
         return NULL;
     return symbol_text(vm, vm_word(vm, pool + vm_size_of(vm, "ConstantPool") + index * 8) & ~UINT64_C(1));

@@ -50,7 +50,7 @@ uint64_t klasses_find_boot(struct vm *vm, const char *internal_name);
 
 /* The text of a Symbol; NULL if unreadable. */
 const char *symbol_text(struct vm *vm, uint64_t symbol);
-const char *constant_pool_text(struct vm *vm, uint64_t pool, uint64_t index);
+const char *pool_symbol_text(struct vm *vm, uint64_t pool, uint64_t index);
 
 static inline unsigned klass_array_header_size(const struct klass *klass) {
     return (uint32_t)klass->layout_helper >> 16 & 0xff;

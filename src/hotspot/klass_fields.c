@@ -12,7 +12,7 @@ typedef VECTOR(struct java_field) field_list;
 static const char *field_text(struct vm *vm, const struct klass *klass, uint64_t index, bool is_injected) {
     if (is_injected)
         return symbol_text(vm, vm_word(vm, vm_offset(vm, "Symbol::_vm_symbols[0]|vmSymbols::_symbols[0]") + index * 8));
-    return constant_pool_text(vm, vm_get(vm, klass->address, "InstanceKlass::_constants"), index);
+    return pool_symbol_text(vm, vm_get(vm, klass->address, "InstanceKlass::_constants"), index);
 }
 
 static bool add_field(struct vm *vm, const struct klass *klass, field_list *fields, struct java_field field,

@@ -13,8 +13,8 @@ static const char *read_source_file(struct vm *vm, uint64_t pool, const struct k
                          ? vm_get(vm, pool, "ConstantPool::_source_file_name_index")
                          : vm_get(vm, holder->address, "InstanceKlass::_source_file_name_index");
     /* The pool of a redefined method is a prefix of its class's, and the index may lie beyond it. */
-    const char *name = constant_pool_text(vm, pool, index);
-    return name ? name : constant_pool_text(vm, vm_get(vm, holder->address, "InstanceKlass::_constants"), index);
+    const char *name = pool_symbol_text(vm, pool, index);
+    return name ? name : pool_symbol_text(vm, vm_get(vm, holder->address, "InstanceKlass::_constants"), index);
 }
 
 static const struct method *decode(struct vm *vm, uint64_t address) {
@@ -26,8 +26,8 @@ static const struct method *decode(struct vm *vm, uint64_t address) {
     struct method method = {
         .address = address,
         .holder = holder,
-        .name = constant_pool_text(vm, pool, vm_get(vm, constant_part, "ConstMethod::_name_index")),
-        .signature = constant_pool_text(vm, pool, vm_get(vm, constant_part, "ConstMethod::_signature_index")),
+        .name = pool_symbol_text(vm, pool, vm_get(vm, constant_part, "ConstMethod::_name_index")),
+        .signature = pool_symbol_text(vm, pool, vm_get(vm, constant_part, "ConstMethod::_signature_index")),
         .source_file = read_source_file(vm, pool, holder),
         .access = vm_get(vm, address, "Method::_access_flags"),
         .parameter_slots = vm_get(vm, constant_part, "ConstMethod::_size_of_parameters"),

@@ -1,5 +1,7 @@
 #include "hotspot/unexported.h"
 
+#include "classfile/opcodes.h"
+#include "hotspot/classes/unexported.h"
 #include "hotspot/flags.h"
 
 void unexported_resolve(struct vm *vm, struct unexported *out) {
@@ -51,24 +53,34 @@ uint64_t unexported_pushed_handles_offset(struct vm *vm) {
 }
 
 uint8_t unexported_standard_opcode(uint8_t opcode) {
-    enum {
-        LDC = 18,
-        LDC_W,
-        ILOAD = 21,
-        ALOAD_0 = 42,
-        SWITCH = 171,
-        RETURN = 177,
-        GET = 180,
-        PUT,
-        INVOKE,
-        FIRST_PRIVATE = 203
-    };
-    static const uint8_t standard[] = {GET,     GET,     GET,     GET,    GET,   GET,   GET,     GET,    PUT,
-                                       PUT,     PUT,     PUT,     PUT,    PUT,   PUT,   PUT,     PUT,    ALOAD_0,
-                                       ALOAD_0, ALOAD_0, ALOAD_0, ILOAD,  ILOAD, ILOAD, INVOKE,  SWITCH, SWITCH,
-                                       LDC,     LDC_W,   RETURN,  INVOKE, GET,   PUT,   ALOAD_0, ILOAD};
-    return opcode >= FIRST_PRIVATE && opcode < FIRST_PRIVATE + COUNT_OF(standard) ? standard[opcode - FIRST_PRIVATE]
-                                                                                  : opcode;
+    switch (opcode) {
+    case QUICK_GETFIELD ... QUICK_PUTFIELD - 1:
+    case SHARED_GETFIELD:
+        return OPCODE_GETFIELD;
+    case QUICK_PUTFIELD ... QUICK_ALOAD_0 - 1:
+    case SHARED_PUTFIELD:
+        return OPCODE_PUTFIELD;
+    case QUICK_ALOAD_0 ... QUICK_ILOAD - 1:
+    case SHARED_ALOAD_0:
+        return OPCODE_ALOAD_0;
+    case QUICK_ILOAD ... QUICK_INVOKE_FINAL - 1:
+    case SHARED_ILOAD:
+        return OPCODE_ILOAD;
+    case QUICK_INVOKE_FINAL:
+    case QUICK_INVOKE_HANDLE:
+        return OPCODE_INVOKEVIRTUAL;
+    case QUICK_LINEAR_SWITCH:
+    case QUICK_BINARY_SWITCH:
+        return OPCODE_LOOKUPSWITCH;
+    case QUICK_LDC:
+        return OPCODE_LDC;
+    case QUICK_LDC_W:
+        return OPCODE_LDC_W;
+    case QUICK_RETURN:
+        return OPCODE_RETURN;
+    default:
+        return opcode;
+    }
 }
 
 const char *unexported_flag_type(uint64_t number) {

@@ -143,6 +143,8 @@ struct error *core_open(struct target *target, const char *path) {
     target->name = arena_copy_text(&target->arena, path, strlen(path));
     if (!mapped_file_open(&core->file, path))
         return open_error(path);
+    target->core_bytes = core->file.bytes;
+    target->core_size = core->file.size;
     target->time = core->file.modified;
     TRY(core_check_kind(path, core->file.bytes, core->file.size));
     TRY(read_segments(target, core));

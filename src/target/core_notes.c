@@ -57,6 +57,19 @@ static void read_auxiliary_vector(struct target *target, const uint8_t *note, si
     }
 }
 
+/* A copy of a capture may have lost its modification time. */
+static void read_capture_note(struct target *target, uint32_t type, const uint8_t *note, size_t size) {
+    if (type == CAPTURE_NOTE_VERSION && size >= sizeof(struct capture_version))
+        target->time = (time_t)number_at(note, offsetof(struct capture_version, time), 8);
+    struct capture_library library;
+    for (size_t next = 0; type == CAPTURE_NOTE_LIBRARIES && size - next >= sizeof library; next += sizeof library) {
+        memcpy(&library, note + next, sizeof library);
+        if (library.offset % PAGE_BYTES == 0 && library.offset < target->core_size &&
+            library.size <= target->core_size - library.offset)
+            VECTOR_PUSH(&target->libraries, library);
+    }
+}
+
 bool core_read_notes(struct target *target, const uint8_t *notes, size_t size) {
     for (size_t next = 0; next < size;) {
         Elf64_Nhdr header;
@@ -68,6 +81,9 @@ bool core_read_notes(struct target *target, const uint8_t *notes, size_t size) {
         if (body + header.n_descsz > size)
             return false;
         next = body + ALIGN_UP((size_t)header.n_descsz, 4);
+        if (header.n_namesz == sizeof CAPTURE_NOTE_OWNER &&
+            memcmp(notes + name, CAPTURE_NOTE_OWNER, header.n_namesz) == 0)
+            read_capture_note(target, header.n_type, notes + body, header.n_descsz);
         if (header.n_namesz != sizeof "CORE" || memcmp(notes + name, "CORE", sizeof "CORE") != 0)
             continue;
         if (header.n_type == NT_PRSTATUS)

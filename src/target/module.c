@@ -94,6 +94,14 @@ enum module_file module_open_file(struct module *module) {
     module->file_state = MODULE_FILE_MISSING;
     if (module->path[0] != '/')
         return module->file_state;
+    VECTOR_EACH (library, &target->libraries) {
+        if (module_at(target, library->address) == module) {
+            module->file = (struct mapped_file){.bytes = target->core_bytes + library->offset, .size = library->size};
+            module->file_is_in_core = true;
+            module->file_path = target->name;
+            return module->file_state = MODULE_FILE_MATCHES;
+        }
+    }
     /* Each tail of the path is tried, so that the folder may be a copy of the root, of the JDK or of one library. */
     for (const char *tail = module->path; target->sysroot && tail; tail = strchr(tail + 1, '/')) {
         if (try_file(module, arena_printf(arena, "%s%s", target->sysroot, tail)))
@@ -202,5 +210,6 @@ void module_close(struct module *module) {
         dwarf_cfi_end(module->cfi);
     elf_end(module->elf);
     free(module->image);
-    mapped_file_close(&module->file);
+    if (!module->file_is_in_core)
+        mapped_file_close(&module->file);
 }

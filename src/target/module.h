@@ -22,6 +22,7 @@ struct module {
     enum module_file file_state;
     const char *file_path; /* The one in use, or else the one that differs. */
     struct mapped_file file;
+    bool file_is_in_core;
 
     bool elf_was_tried;
     Elf *elf;

@@ -10,6 +10,7 @@
 #include "base/vector.h"
 #include "base/warnings.h"
 #include "target/arch/arch.h"
+#include "target/capture/format.h"
 
 #include <sys/types.h>
 
@@ -48,6 +49,9 @@ struct target {
     VECTOR(struct mapping) mappings;  /* Sorted. A core knows only those of files. */
     VECTOR(struct os_thread) threads; /* Of a process, as they were in its last pause. */
     VECTOR(struct module *) modules;
+    VECTOR(struct capture_library) libraries; /* The files that a capture holds whole. */
+    const uint8_t *core_bytes;
+    size_t core_size;
     double paused_seconds;
 
     /* Reads that failed. A reader compares the count before and after a group of reads. */

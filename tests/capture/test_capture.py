@@ -64,7 +64,7 @@ def test_a_capture_equals_the_memory_and_needs_no_jdk(folder, name, flags):
             jvm.resume()
             jvm.ask("nothing")
             jvm.stop()
-        commands = (["stack"], ["info"], ["classes"])
+        commands = (["stack"], ["stack", "--mixed", "--thread", "^parked$"], ["info"], ["classes"])
         live = [cli.run(*command, jvm.pid).stdout.partition("\n")[2] for command in commands]
         before = footprint(jvm.pid)
         subprocess.run([*without_privilege(), cli.JLOUPE, "capture", str(jvm.pid), "-o", core], check=True, timeout=120)

@@ -93,12 +93,8 @@ def test_gzip_live_and_the_rules_for_output_files(folder):
 def test_an_array_too_long_for_a_record_is_cut_with_a_warning(folder):
     with run_program(jdk("17"), folder, "Hoarder", ["-Xmx5g", "-XX:+UseEpsilonGC"], ("huge",)) as jvm:
         assert cli.run_json("histo", jvm.pid)["classes"][0]["bytes"] > 8 * 540_000_000
-        result = cli.run("dump", jvm.pid, "-o", folder / "huge.hprof.gz", status=3)
+        result = cli.run("dump", jvm.pid, "-o", folder / "huge.hprof", status=3)
     assert "1 arrays are cut to the 4 GiB" in result.stderr
-    with gzip.open(folder / "huge.hprof.gz") as packed, open(folder / "huge.hprof", "wb") as sparse:
-        while piece := packed.read(1 << 20):
-            sparse.seek(len(piece), os.SEEK_CUR) if piece == bytes(len(piece)) else sparse.write(piece)
-        sparse.truncate()
     (listing,) = read(folder / "huge.hprof")
     assert (
         max(int(record[2].split(":")[0]) for record in listing["object"] if record[0] == "long[]")

@@ -43,6 +43,8 @@ static struct field_plan plan_element(const struct heap *heap, const struct shap
 static struct class_plan plan_class(struct hprof_writer *writer, const struct shape *shape) {
     VECTOR(struct field_plan) fields = {0};
     uint32_t bytes = 0;
+    struct field_plan element =
+        shape->kind >= SHAPE_OBJECT_ARRAY ? plan_element(writer->heap, shape) : (struct field_plan){0};
     for (const struct klass *klass = shape->klass; klass; klass = klass->super) {
         for (size_t i = 0; i < klass->field_count; i++) {
             if (!is_listed(&klass->fields[i], false))
@@ -56,10 +58,8 @@ static struct class_plan plan_class(struct hprof_writer *writer, const struct sh
             bytes += field.size;
         }
     }
-    struct class_plan plan = {
-        arena_copy(&writer->arena, fields.items, fields.count * sizeof *fields.items), fields.count, bytes, {0}};
-    if (shape->kind >= SHAPE_OBJECT_ARRAY)
-        plan.element = plan_element(writer->heap, shape);
+    struct class_plan plan = {arena_copy(&writer->arena, fields.items, fields.count * sizeof *fields.items),
+                              fields.count, bytes, element};
     VECTOR_FREE(&fields);
     return plan;
 }

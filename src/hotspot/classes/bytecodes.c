@@ -10,37 +10,6 @@ enum {
     MOST_CACHE_ENTRIES = 1 << 24
 };
 
-static uint8_t standard_opcode(uint8_t opcode) {
-    switch (opcode) {
-    case QUICK_GETFIELD ... QUICK_PUTFIELD - 1:
-    case SHARED_GETFIELD:
-        return OPCODE_GETFIELD;
-    case QUICK_PUTFIELD ... QUICK_ALOAD_0 - 1:
-    case SHARED_PUTFIELD:
-        return OPCODE_PUTFIELD;
-    case QUICK_ALOAD_0 ... QUICK_ILOAD - 1:
-    case SHARED_ALOAD_0:
-        return OPCODE_ALOAD_0;
-    case QUICK_ILOAD ... QUICK_INVOKE_FINAL - 1:
-    case SHARED_ILOAD:
-        return OPCODE_ILOAD;
-    case QUICK_INVOKE_FINAL:
-    case QUICK_INVOKE_HANDLE:
-        return OPCODE_INVOKEVIRTUAL;
-    case QUICK_LINEAR_SWITCH:
-    case QUICK_BINARY_SWITCH:
-        return OPCODE_LOOKUPSWITCH;
-    case QUICK_LDC:
-        return OPCODE_LDC;
-    case QUICK_LDC_W:
-        return OPCODE_LDC_W;
-    case QUICK_RETURN:
-        return OPCODE_RETURN;
-    default:
-        return opcode;
-    }
-}
-
 static uint8_t opcode_under_breakpoint(struct rebuild *rebuild, uint16_t name, uint16_t descriptor, size_t bci) {
     struct vm *vm = rebuild->vm;
     uint64_t point = vm_get(vm, rebuild->klass, "InstanceKlass::_breakpoints");
@@ -129,7 +98,7 @@ void rebuild_bytecodes(struct rebuild *rebuild, uint16_t name, uint16_t descript
     for (size_t bci = 0, length; bci < size; bci += length) {
         uint8_t opcode =
             code[bci] == QUICK_BREAKPOINT ? opcode_under_breakpoint(rebuild, name, descriptor, bci) : code[bci];
-        code[bci] = standard_opcode(opcode);
+        code[bci] = unexported_standard_opcode(opcode);
         length = code[bci] <= OPCODE_JSR_W ? bytecode_length((struct bytecode){code, size}, bci) : 0;
         if (length && rebuild->cache)
             restore_operand(rebuild, code + bci, opcode);
