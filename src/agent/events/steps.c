@@ -99,7 +99,7 @@ static void set_origin(JNIEnv *env, struct step *step, int count, jmethodID meth
     step->origin_line = lines_find(&step->lines, index);
     step->has_left_origin = is_return(step, index);
     step->target_count = count - (step->depth == JDWP_STEP_OUT);
-    step->shuns_sites = false;
+    step->shuns_sites = step->awaits_new_exception = false;
 }
 
 void steps_restart(JNIEnv *env, struct step *step) {
@@ -171,6 +171,8 @@ static bool ends_at(JNIEnv *env, struct step *step, int count, jmethodID method,
     if ((step->depth == JDWP_STEP_INTO && step->size == JDWP_STEP_MIN) || may_step_into(env, step, method))
         return true;
     await_from(step, count);
+    const struct class_info *callee = step->mode == STEP_PASSING ? classes_of_method(env, method) : NULL;
+    step->awaits_new_exception = callee && JNI(IsAssignableFrom, callee->type, vm.throwable_class);
     return false;
 }
 
@@ -195,7 +197,7 @@ void steps_on_location(struct step *step, struct event *event) {
             return;
         steps_set_mode(step, STEP_STEPPING);
         /* A catch or entry event turns stepping on only after the first instruction, and standby does likewise. */
-        if (count > step->target_count || starts_handler(event->method, event->index))
+        if (count > step->target_count || (!step->awaits_new_exception && starts_handler(event->method, event->index)))
             return;
     }
     if (ends_at(env, step, count, event->method, event->index)) {

@@ -47,7 +47,8 @@ struct step {
     jmethodID popping_method;
     double waiting_since;
     bool shuns_sites;
-    atomic_int misses; /* Hits of its sites by other threads and deeper frames. */
+    bool awaits_new_exception; /* The callee only makes one, for the target to throw. */
+    atomic_int misses;         /* Hits of its sites by other threads and deeper frames. */
 };
 
 /* With the gate locked. */

@@ -157,6 +157,9 @@ enum watch_outcome watch_sites_on_hit(struct site *site, struct event *event) {
         if (!frame.operands || !watch_sites_can_report(plan))
             return WATCH_NEEDS_PLAIN_EVENT;
         read_operands(plan, frame, event);
+        /* The instruction is about to throw, and touches no field. */
+        if (!event->object && !field_of(plan)->is_static)
+            return WATCH_OTHER_FIELD;
         if (use->verdict == SITE_UNDECIDED)
             decide(site, use, event->object, event->env);
         if (use->verdict == SITE_UNDECIDED)
