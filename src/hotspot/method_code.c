@@ -4,7 +4,7 @@
 
 uint8_t *method_read_opcodes(struct vm *vm, const struct method *method) {
     uint8_t *bytes = memory_allocate(method->code_size, 1);
-    bool is_sound = target_read(vm->target, method->code, bytes, method->code_size);
+    bool is_sound = unexported_knows_opcodes(vm) && target_read(vm->target, method->code, bytes, method->code_size);
     for (size_t index = 0, length; is_sound && index < method->code_size; index += length) {
         bytes[index] = unexported_standard_opcode(bytes[index]);
         is_sound = (length = bytecode_length((struct bytecode){bytes, method->code_size}, index));
@@ -15,32 +15,48 @@ uint8_t *method_read_opcodes(struct vm *vm, const struct method *method) {
     return NULL;
 }
 
-/* The optional tables are stacked against the end of the ConstMethod, each with its length after it. */
-bool method_read_handlers(struct vm *vm, const struct method *method, handler_list *out) {
-#define FLAG(name) "ConstMethodFlags::_misc_has_" name "|ConstMethod::_has_" name
-    static const struct {
-        const char *flag;
-        size_t fixed_size, element_size;
-    } later_parts[] = {
-        {FLAG("method_annotations"), 8, 0},  {FLAG("parameter_annotations"), 8, 0}, {FLAG("type_annotations"), 8, 0},
-        {FLAG("default_annotations"), 8, 0}, {FLAG("generic_signature"), 2, 0},     {FLAG("method_parameters"), 2, 4},
-        {FLAG("checked_exceptions"), 2, 2},
-    };
-    uint64_t flags =
-        vm_get(vm, method->code - vm_size_of(vm, "ConstMethod"), "ConstMethod::_flags._flags|ConstMethod::_flags");
-    if (!(flags & vm_constant(vm, FLAG("exception_table"))))
-        return true;
-    uint64_t end = method->end;
-    for (size_t i = 0; i < COUNT_OF(later_parts); i++) {
-        if (flags & vm_constant(vm, later_parts[i].flag))
-            end -= later_parts[i].fixed_size + later_parts[i].element_size * target_number(vm->target, end - 2, 2);
+static bool has(struct vm *vm, uint64_t const_method, const char *flag) {
+    return vm_get(vm, const_method, CONST_METHOD_FLAGS) & vm_constant(vm, flag);
+}
+
+/* A table's length comes after it. */
+static struct vm_array take_table(struct vm *vm, uint64_t const_method, uint64_t *end, const char *flag,
+                                  const char *type) {
+    if (!has(vm, const_method, flag))
+        return (struct vm_array){0};
+    uint16_t length = target_number(vm->target, *end - 2, 2);
+    *end -= 2 + length * vm_size_of(vm, type);
+    return (struct vm_array){*end, length};
+}
+
+struct method_tables method_tables_find(struct vm *vm, uint64_t const_method) {
+    static const char *const annotation_flags[ANNOTATION_KINDS] = {
+        METHOD_HAS("method_annotations"), METHOD_HAS("parameter_annotations"), METHOD_HAS("type_annotations"),
+        METHOD_HAS("default_annotations")};
+    struct method_tables tables = {0};
+    uint64_t end = const_method + 8 * vm_get(vm, const_method, "ConstMethod::_constMethod_size");
+    for (size_t kind = 0; kind < ANNOTATION_KINDS; kind++) {
+        if (has(vm, const_method, annotation_flags[kind]))
+            tables.annotations[kind] = vm_word(vm, end -= 8);
     }
-    uint64_t count = target_number(vm->target, end - 2, 2), table = end - 2 - count * sizeof(struct handler);
-    for (uint64_t i = 0; i < count; i++) {
+    if (has(vm, const_method, METHOD_HAS("generic_signature")))
+        tables.generic_signature = target_number(vm->target, end -= 2, 2);
+    tables.parameters = take_table(vm, const_method, &end, METHOD_HAS("method_parameters"), "MethodParametersElement");
+    tables.exceptions = take_table(vm, const_method, &end, METHOD_HAS("checked_exceptions"), "CheckedExceptionElement");
+    tables.handlers = take_table(vm, const_method, &end, METHOD_HAS("exception_table"), "ExceptionTableElement");
+    tables.variables =
+        take_table(vm, const_method, &end, METHOD_HAS("localvariable_table"), "LocalVariableTableElement");
+    tables.start = end;
+    return tables;
+}
+
+bool method_read_handlers(struct vm *vm, const struct method *method, handler_list *out) {
+    struct method_tables tables = method_tables_find(vm, method->code - vm_size_of(vm, "ConstMethod"));
+    for (uint64_t i = 0; i < tables.handlers.length; i++) {
         struct handler handler;
-        if (table < method->code || !target_read(vm->target, table + i * sizeof handler, &handler, sizeof handler))
+        if (!target_read(vm->target, tables.handlers.elements + i * sizeof handler, &handler, sizeof handler))
             return false;
         VECTOR_PUSH(out, handler);
     }
-    return true;
+    return tables.start >= method->code + method->code_size;
 }

@@ -52,6 +52,12 @@ uint64_t unexported_pushed_handles_offset(struct vm *vm) {
     return vm_offset(vm, "JNIHandleBlock::_next") + 16; /* After _next comes _last, and then this. */
 }
 
+bool unexported_knows_opcodes(const struct vm *vm) {
+    /* HotSpot 25.472 is JDK 8u472. */
+    const char *dot = strchr(vm->version, '.');
+    return vm->release != 8 || !dot || atoi(dot + 1) >= OLDEST_KNOWN_UPDATE_OF_8;
+}
+
 uint8_t unexported_standard_opcode(uint8_t opcode) {
     switch (opcode) {
     case QUICK_GETFIELD ... QUICK_PUTFIELD - 1:

@@ -102,6 +102,8 @@ uint64_t unexported_tlab_reserve(struct vm *vm);
 uint64_t unexported_loader_handles_offset(struct vm *vm);
 /* Of the link from a JNIHandleBlock to the one that PushLocalFrame has set aside. */
 uint64_t unexported_pushed_handles_offset(struct vm *vm);
+/* Early updates of 8 number their private opcodes differently. */
+bool unexported_knows_opcodes(const struct vm *vm);
 /* What the interpreter's private opcodes stand for. Any other is returned as it is. */
 uint8_t unexported_standard_opcode(uint8_t opcode);
 /* From 17 on, a flag's type is a number in a private enumeration. */

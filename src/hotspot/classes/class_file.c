@@ -81,9 +81,7 @@ static void assemble(struct rebuild *rebuild, struct buffer *out) {
 }
 
 struct error *class_files_check(const struct vm *vm) {
-    /* HotSpot 25.472 is JDK 8u472. */
-    const char *dot = strchr(vm->version, '.');
-    if (vm->release == 8 && dot && atoi(dot + 1) < OLDEST_KNOWN_UPDATE_OF_8)
+    if (!unexported_knows_opcodes(vm))
         return error_new(ERROR_UNSUPPORTED,
                          "class files cannot be rebuilt from a JDK older than 8u%d; take them from the class path",
                          OLDEST_KNOWN_UPDATE_OF_8);

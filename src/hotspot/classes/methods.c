@@ -9,69 +9,34 @@ enum {
     NATIVE_OR_ABSTRACT = 0x500,
     MOST_METHODS = 65535 + 1000,
     STATIC = 0x8,
-    FIRST_VERSION_THAT_NEEDS_STACK_MAPS = 51,
-    ANNOTATION_KINDS = 4
+    FIRST_VERSION_THAT_NEEDS_STACK_MAPS = 51
 };
 
-#define CONST_METHOD_FLAGS "ConstMethod::_flags._flags|ConstMethod::_flags"
-#define HAS(part) "ConstMethodFlags::_misc_has_" part "|ConstMethod::_has_" part
+static const char *const annotation_attributes[ANNOTATION_KINDS] = {
+    "RuntimeVisibleAnnotations", "RuntimeVisibleParameterAnnotations", "RuntimeVisibleTypeAnnotations",
+    "AnnotationDefault"};
 
-static const struct {
-    const char *flag, *attribute;
-} annotation_kinds[ANNOTATION_KINDS] = {
-    {HAS("method_annotations"), "RuntimeVisibleAnnotations"},
-    {HAS("parameter_annotations"), "RuntimeVisibleParameterAnnotations"},
-    {HAS("type_annotations"), "RuntimeVisibleTypeAnnotations"},
-    {HAS("default_annotations"), "AnnotationDefault"},
-};
-
-/* A ConstMethod is followed by its code and line numbers. The other parts are stacked from its end backwards. */
 struct parts {
-    uint64_t const_method, flags;
+    uint64_t const_method;
     uint16_t access, name, descriptor, signature;
     uint64_t code, code_size;
-    uint64_t end; /* Of what has not been taken yet. */
-    uint64_t annotations[ANNOTATION_KINDS];
-    struct vm_array parameters, exceptions, handlers, variables;
+    struct method_tables tables;
 };
-
-static bool has(struct rebuild *rebuild, const struct parts *parts, const char *flag) {
-    return parts->flags & vm_constant(rebuild->vm, flag);
-}
-
-/* A table's length comes after it. */
-static struct vm_array take_table(struct rebuild *rebuild, struct parts *parts, const char *flag, const char *type) {
-    if (!has(rebuild, parts, flag))
-        return (struct vm_array){0};
-    uint16_t length = rebuild_u2(rebuild, parts->end - 2);
-    parts->end -= 2 + length * vm_size_of(rebuild->vm, type);
-    return (struct vm_array){parts->end, length};
-}
 
 static struct parts find_parts(struct rebuild *rebuild, uint64_t method) {
     struct vm *vm = rebuild->vm;
     uint64_t address = vm_get(vm, method, "Method::_constMethod");
     struct parts parts = {
         .const_method = address,
-        .flags = vm_get(vm, address, CONST_METHOD_FLAGS),
         .access = vm_get(vm, method, "Method::_access_flags") & METHOD_FLAGS,
         .name = rebuild_check_index(rebuild, vm_get(vm, address, "ConstMethod::_name_index"), CONSTANT_UTF8),
         .descriptor = rebuild_check_index(rebuild, vm_get(vm, address, "ConstMethod::_signature_index"), CONSTANT_UTF8),
         .code = address + vm_size_of(vm, "ConstMethod"),
         .code_size = vm_get(vm, address, "ConstMethod::_code_size"),
-        .end = address + 8 * vm_get(vm, address, "ConstMethod::_constMethod_size"),
+        .tables = method_tables_find(vm, address),
     };
-    for (size_t kind = 0; kind < ANNOTATION_KINDS; kind++) {
-        if (has(rebuild, &parts, annotation_kinds[kind].flag))
-            parts.annotations[kind] = vm_word(vm, parts.end -= 8);
-    }
-    if (has(rebuild, &parts, HAS("generic_signature")))
-        parts.signature = rebuild_check_index(rebuild, rebuild_u2(rebuild, parts.end -= 2), CONSTANT_UTF8);
-    parts.parameters = take_table(rebuild, &parts, HAS("method_parameters"), "MethodParametersElement");
-    parts.exceptions = take_table(rebuild, &parts, HAS("checked_exceptions"), "CheckedExceptionElement");
-    parts.handlers = take_table(rebuild, &parts, HAS("exception_table"), "ExceptionTableElement");
-    parts.variables = take_table(rebuild, &parts, HAS("localvariable_table"), "LocalVariableTableElement");
-    if (parts.end < parts.code + parts.code_size || rebuild->body.length > LARGEST_CLASS)
+    parts.signature = rebuild_check_index(rebuild, parts.tables.generic_signature, CONSTANT_UTF8);
+    if (parts.tables.start < parts.code + parts.code_size || rebuild->body.length > LARGEST_CLASS)
         rebuild_fail(rebuild, "one of its methods is damaged");
     return parts;
 }
@@ -87,7 +52,7 @@ static void add_lines(struct rebuild *rebuild, const struct parts *parts, struct
         LONG_FORM = 0xff,
         LINE_BITS = 3
     };
-    struct stream table = {rebuild->vm, parts->code + parts->code_size, parts->end, false};
+    struct stream table = {rebuild->vm, parts->code + parts->code_size, parts->tables.start, false};
     attribute_begin(list, "LineNumberTable");
     class_add_u2(list->out, 0);
     uint32_t count = 0, bci = 0, line = 0;
@@ -109,8 +74,8 @@ static void add_variables(struct rebuild *rebuild, const struct parts *parts, st
                                   "LocalVariableTableElement::name_cp_index", type_field,
                                   "LocalVariableTableElement::slot"};
     size_t count = 0;
-    for (size_t i = 0; i < parts->variables.length; i++) {
-        uint64_t variable = parts->variables.elements + i * vm_size_of(vm, "LocalVariableTableElement");
+    for (size_t i = 0; i < parts->tables.variables.length; i++) {
+        uint64_t variable = parts->tables.variables.elements + i * vm_size_of(vm, "LocalVariableTableElement");
         if (!rebuild_check_index(rebuild, vm_get(vm, variable, type_field), CONSTANT_UTF8))
             continue;
         if (!count++) {
@@ -130,8 +95,9 @@ static void add_variables(struct rebuild *rebuild, const struct parts *parts, st
 static void add_computed_stack_map(struct rebuild *rebuild, const struct parts *parts, const uint8_t *code,
                                    struct attribute_list *list) {
     struct vm *vm = rebuild->vm;
-    struct exception_handler *handlers = memory_allocate(parts->handlers.length + 1, sizeof *handlers);
-    target_read(vm->target, parts->handlers.elements, handlers, parts->handlers.length * sizeof *handlers);
+    struct exception_handler *handlers = memory_allocate(parts->tables.handlers.length + 1, sizeof *handlers);
+    target_read(vm->target, parts->tables.handlers.elements, handlers,
+                parts->tables.handlers.length * sizeof *handlers);
     struct stack_map_method method = {
         .pool = &rebuild->pool,
         .hierarchy = rebuild->hierarchy,
@@ -143,7 +109,7 @@ static void add_computed_stack_map(struct rebuild *rebuild, const struct parts *
         .max_locals = vm_get(vm, parts->const_method, "ConstMethod::_max_locals"),
         .code = {code, parts->code_size},
         .handlers = handlers,
-        .handler_count = parts->handlers.length,
+        .handler_count = parts->tables.handlers.length,
     };
     struct buffer *table = &rebuild->scratch;
     table->length = 0;
@@ -168,11 +134,11 @@ static void add_code(struct rebuild *rebuild, const struct parts *parts) {
     class_add_u2(body, vm_get(vm, parts->const_method, "ConstMethod::_max_locals"));
     class_add_u4(body, parts->code_size);
     buffer_append(body, code, parts->code_size);
-    class_add_u2(body, parts->handlers.length);
-    add_u2s(rebuild, parts->handlers.elements, parts->handlers.length * 4);
+    class_add_u2(body, parts->tables.handlers.length);
+    add_u2s(rebuild, parts->tables.handlers.elements, parts->tables.handlers.length * 4);
 
     struct attribute_list list = attributes_begin(&rebuild->pool, body);
-    if (has(rebuild, parts, HAS("linenumber_table")))
+    if (vm_get(vm, parts->const_method, CONST_METHOD_FLAGS) & vm_constant(vm, METHOD_HAS("linenumber_table")))
         add_lines(rebuild, parts, &list);
     add_variables(rebuild, parts, &list, "LocalVariableTable", "LocalVariableTableElement::descriptor_cp_index");
     add_variables(rebuild, parts, &list, "LocalVariableTypeTable", "LocalVariableTableElement::signature_cp_index");
@@ -196,21 +162,21 @@ static void add_method(struct rebuild *rebuild, uint64_t method) {
         add_code(rebuild, &parts);
         attribute_end(&list);
     }
-    if (parts.exceptions.elements) {
+    if (parts.tables.exceptions.elements) {
         attribute_begin(&list, "Exceptions");
-        class_add_u2(list.out, parts.exceptions.length);
-        add_u2s(rebuild, parts.exceptions.elements, parts.exceptions.length);
+        class_add_u2(list.out, parts.tables.exceptions.length);
+        add_u2s(rebuild, parts.tables.exceptions.elements, parts.tables.exceptions.length);
         attribute_end(&list);
     }
-    if (parts.parameters.elements) {
+    if (parts.tables.parameters.elements) {
         attribute_begin(&list, "MethodParameters");
-        buffer_add_char(list.out, (char)parts.parameters.length);
-        add_u2s(rebuild, parts.parameters.elements, parts.parameters.length * 2);
+        buffer_add_char(list.out, (char)parts.tables.parameters.length);
+        add_u2s(rebuild, parts.tables.parameters.elements, parts.tables.parameters.length * 2);
         attribute_end(&list);
     }
     attribute_add_index(&list, "Signature", parts.signature);
     for (size_t kind = 0; kind < ANNOTATION_KINDS; kind++)
-        rebuild_verbatim(rebuild, &list, annotation_kinds[kind].attribute, parts.annotations[kind]);
+        rebuild_verbatim(rebuild, &list, annotation_attributes[kind], parts.tables.annotations[kind]);
 }
 
 /* The JVM sorts methods, and remembers their order only at times. Their addresses mostly follow it too. */

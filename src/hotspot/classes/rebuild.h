@@ -4,6 +4,7 @@
 #include "classfile/class_writer.h"
 #include "hotspot/classes/class_file.h"
 #include "hotspot/classes/unexported.h"
+#include "hotspot/method_code.h"
 
 enum {
     LARGEST_CLASS = 64 << 20
@@ -21,12 +22,6 @@ struct rebuild {
     unsigned losses;
     bool has_computed_stack_maps;
     const char *failure;
-};
-
-/* One of HotSpot's arrays of metadata. */
-struct vm_array {
-    uint64_t elements;
-    uint32_t length;
 };
 
 /* Keeps the first reason. */
