@@ -21,8 +21,7 @@ def seeds(layer):
 @pytest.mark.timeout(180 * STRESS)
 @pytest.mark.parametrize("layer", ["jdwp", "classfile"])
 def test_fuzz(layer, folder):
-    sources = [ROOT / f"tests/fuzz/{layer}_fuzzer.c", *ROOT.glob(f"src/{layer}/*.c"),
-               *(ROOT / f"src/base/{name}.c" for name in ("arena", "buffer", "error", "memory"))]
+    sources = [ROOT / f"tests/fuzz/{layer}_fuzzer.c", *ROOT.glob(f"src/{layer}/*.c"), *ROOT.glob("src/base/*.c")]
     subprocess.run(["clang", "-g", "-O1", "-D_GNU_SOURCE", f"-I{ROOT}/src", "-fsanitize=fuzzer,address,undefined",
                     "-fno-sanitize-recover=all", *sources, "-o", folder / "fuzzer"], check=True)
     (folder / "corpus").mkdir()
