@@ -93,6 +93,15 @@ static inline const uint8_t *heap_bytes(struct heap_cursor *cursor, uint64_t add
     return heap_cursor_move(cursor, address, size);
 }
 
+/* For a walk that goes forwards from the address. */
+static inline void heap_prefetch(const struct heap_cursor *cursor, uint64_t address) {
+    enum {
+        AHEAD = 1024
+    };
+    if (address >= cursor->start && address + AHEAD < cursor->end)
+        __builtin_prefetch(cursor->bytes + (address - cursor->start) + AHEAD);
+}
+
 /* Of 4 or 8 bytes; 0 if they are not there. */
 static inline uint64_t heap_number(struct heap_cursor *cursor, uint64_t address, size_t size) {
     const uint8_t *bytes = heap_bytes(cursor, address, size);
@@ -121,7 +130,8 @@ static inline uint64_t heap_load(struct heap_cursor *cursor, uint64_t slot) {
 uint64_t heap_special_size(struct heap_cursor *cursor, uint64_t address, const struct shape *shape);
 
 /* False if no object of a known class starts there. */
-static inline bool heap_object_at(struct heap_cursor *cursor, uint64_t address, struct heap_object *out) {
+static inline __attribute__((always_inline)) bool heap_object_at(struct heap_cursor *cursor, uint64_t address,
+                                                                 struct heap_object *out) {
     struct heap *heap = cursor->heap;
     const struct vm *vm = heap->vm;
     uint64_t klass = vm->compact_klass_shift ? heap_number(cursor, address, 8) >> vm->compact_klass_shift

@@ -85,6 +85,7 @@ static void walk_granule(void *context, size_t worker, size_t index) {
     for (size_t word = 0; word < GRANULE_WORDS; word++) {
         for (uint64_t bits = granule->bits[word]; bits; bits &= bits - 1) {
             uint64_t address = walker->marks->low + (number << GRANULE_SHIFT) + 8 * (64 * word + __builtin_ctzll(bits));
+            heap_prefetch(&walker->cursors[worker], address);
             count += heap_object_at(&walker->cursors[worker], address, &batch[count]) && batch[count].shape->is_loaded;
         }
         if (count > BATCH - 64 || word == GRANULE_WORDS - 1) {

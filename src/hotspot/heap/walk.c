@@ -8,8 +8,7 @@ enum {
     BATCH = 256,
     LIVE_WINDOW = 256 * 1024,
     OBJECTS_TO_RESYNCHRONIZE = 4,
-    FREE_CHUNK_BYTES = 24,
-    PREFETCH_BYTES = 1024
+    FREE_CHUNK_BYTES = 24
 };
 
 /* A thread's allocation buffer. From its top to its end there are no objects yet. */
@@ -81,6 +80,7 @@ static inline uint64_t read_block(struct heap_cursor *cursor, const struct heap_
                                   uint64_t limit, struct heap_object *out) {
     uint64_t size = UNLIKELY(range->has_free_chunks) ? free_chunk_size(cursor, address) : 0;
     out->shape = NULL;
+    heap_prefetch(cursor, address);
     if (!size && heap_object_at(cursor, address, out))
         size = UNLIKELY(range->has_free_chunks) ? MAX_OF(out->size, ALIGN_UP(FREE_CHUNK_BYTES, cursor->heap->alignment))
                                                 : out->size;
@@ -128,8 +128,6 @@ static void walk_stretch(struct walker *walker, size_t worker, const struct heap
         uint64_t batch_start = address, size = 1;
         size_t count = 0;
         while (count < BATCH && address < limit && (size = read_block(cursor, range, address, limit, &batch[count]))) {
-            if (address + PREFETCH_BYTES < cursor->end && address >= cursor->start)
-                __builtin_prefetch(cursor->bytes + (address - cursor->start) + PREFETCH_BYTES);
             count += batch[count].shape && batch[count].shape->is_loaded &&
                      !(is_collecting && has_been_copied(cursor, range, &batch[count]));
             address += size;
