@@ -97,7 +97,8 @@ bool monitor_is_held_by(struct vm *vm, uint64_t object, const struct platform_th
                           vm_constant(vm, "markWord::biased_lock_alignment|markOopDesc::biased_lock_alignment")) ==
                thread->address;
     uint64_t monitor = monitor_of_object(vm, object);
-    uint64_t owner = monitor ? monitor_owner(vm, monitor) : 0;
+    /* What a collector has left behind of a moved object still points to the monitor. */
+    uint64_t owner = monitor && monitor_object(vm, monitor) == object ? monitor_owner(vm, monitor) : 0;
     if (monitor_owner_is_anonymous(vm, owner))
         return is_on_lock_stack(vm, thread, object);
     return owner &&

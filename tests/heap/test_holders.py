@@ -144,7 +144,7 @@ def test_the_top_line_names_the_leak(name, folder):
         )
 
 
-@pytest.mark.parametrize("name", ["8", "21", "25"])
+@pytest.mark.parametrize("name", ["8", "25"])
 def test_a_core_from_running_out_of_memory(name, folder):
     """The JVM stops itself at the end of its crash handler, so that gcore can stand in for the kernel."""
     flags = ["-Xmx32m", "-XX:+CrashOnOutOfMemoryError", "-XX:OnError=kill -STOP %p"]

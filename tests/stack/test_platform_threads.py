@@ -190,3 +190,15 @@ def test_a_deadlock_through_a_signalled_condition(name, folder):
         document = cli.run_json("stack", jvm.pid)
     assert [{member["name"] for member in cycle} for cycle in document["deadlocks"]] == [{"signalled", "signaller"}]
     assert [lock["owner"] for lock in named(document["threads"], "not signalled")["locks"]] == [None]
+
+
+@pytest.mark.parametrize("name, flags", [("21", ["-XX:+ZGenerational"]), ("25", [])])
+def test_locks_stay_right_while_zgc_leaves_old_addresses_in_frames(name, flags, folder):
+    with run_program(jdk(name), folder, "Zoo", [*ZOO_FLAGS, "-XX:+UseZGC", *flags]) as jvm:
+        for step in ["churn", "gc"] * 6:
+            jvm.ask(step)
+            threads = cli.run_json("stack", jvm.pid)["threads"]
+            assert_owners(threads)
+            for holder, waiter in (("notifier", "relocker"), ("class holder", "class contender")):
+                (held,) = named(threads, holder)["locks"]
+                assert held["object"] == named(threads, waiter)["locks"][0]["object"]

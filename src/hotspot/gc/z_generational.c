@@ -83,7 +83,8 @@ static bool is_in_a_page(struct vm *vm, uint64_t address) {
     const struct z_state *z = vm->collector_state;
     uint64_t map = vm_get(vm, z->heap + vm_offset(vm, "ZHeap::_page_table") + vm_offset(vm, "ZPageTable::_map"),
                           "ZGranuleMapForPageTable::_map");
-    return vm_word(vm, map + ((address & z->offset_mask) >> Z_GRANULE_SHIFT) * 8);
+    uint64_t offset = address & z->offset_mask, page = vm_word(vm, map + (offset >> Z_GRANULE_SHIFT) * 8);
+    return page && offset < vm_word(vm, page + vm_offset(vm, "ZPage::_top"));
 }
 
 /*

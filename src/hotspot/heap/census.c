@@ -1,6 +1,7 @@
 #include "hotspot/heap/census.h"
 
 #include "base/cstring.h"
+#include "hotspot/heap/vm_handles.h"
 
 void census_open(struct census *census, struct heap *heap, bool only_live, struct root_options root_options) {
     enum coverage coverage = only_live ? COVERS_LIVE : heap->is_walkable ? COVERS_ALL : COVERS_REACHABLE;
@@ -14,6 +15,21 @@ const struct roots *census_roots(struct census *census) {
     return &census->roots;
 }
 
+static void trace_weak_roots(struct census *census) {
+    struct heap_cursor cursor = {.heap = census->heap};
+    struct roots weak = {0};
+    word_list objects = {0};
+    vm_handles_weak(census->heap->vm, &objects);
+    VECTOR_EACH (object, &objects) {
+        if (heap_is_object(&cursor, *object))
+            VECTOR_PUSH(&weak.all, {.object = *object, .kind = ROOT_VM});
+    }
+    marks_trace(&census->marks, census->heap, &weak, REACH_WEAK);
+    VECTOR_FREE(&objects);
+    roots_free(&weak);
+    heap_cursor_free(&cursor);
+}
+
 bool census_visit(struct census *census, const char *progress_label, heap_visitor *visit, void *context) {
     if (census->coverage == COVERS_ALL) {
         struct walk_outcome outcome = heap_walk(census->heap, progress_label, visit, context);
@@ -25,6 +41,8 @@ bool census_visit(struct census *census, const char *progress_label, heap_visito
         marks_open(&census->marks, census->heap);
         marks_trace(&census->marks, census->heap, census_roots(census),
                     census->coverage == COVERS_LIVE ? REACH_SOFT : REACH_WEAK);
+        if (census->coverage == COVERS_REACHABLE)
+            trace_weak_roots(census);
     }
     marks_walk(&census->marks, census->heap, progress_label, visit, context);
     return true;

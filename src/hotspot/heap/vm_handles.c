@@ -1,5 +1,6 @@
 #include "hotspot/heap/vm_handles.h"
 
+#include "hotspot/frame_values.h"
 #include "hotspot/object.h"
 
 enum {
@@ -16,6 +17,14 @@ static void add_slot(struct vm *vm, uint64_t slot, word_list *out) {
         VECTOR_PUSH(out, object_from_wide(vm, value));
 }
 
+/* A thread's own references are kept like those in its frames. */
+static void add_thread_slot(struct vm *vm, uint64_t slot, word_list *out) {
+    struct frame_object found = frame_object_in_slot(vm, &(struct frame){0}, slot, false);
+    VECTOR_PUSH(out, found.object);
+    if (found.other)
+        VECTOR_PUSH(out, found.other);
+}
+
 /* Blocks after the first that is not full hold old values. */
 static void add_handle_blocks(struct vm *vm, uint64_t first, word_list *out) {
     uint64_t capacity = vm_constant(vm, "JNIHandleBlock::block_size_in_oops");
@@ -25,7 +34,7 @@ static void add_handle_blocks(struct vm *vm, uint64_t first, word_list *out) {
         for (uint64_t block = first; block && budget-- > 0; block = vm_get(vm, block, "JNIHandleBlock::_next")) {
             uint64_t used = vm_get(vm, block, "JNIHandleBlock::_top");
             for (uint64_t i = 0; i < MIN_OF(used, capacity); i++)
-                add_slot(vm, block + vm_offset(vm, "JNIHandleBlock::_handles") + 8 * i, out);
+                add_thread_slot(vm, block + vm_offset(vm, "JNIHandleBlock::_handles") + 8 * i, out);
             if (used != capacity)
                 break;
         }
@@ -66,7 +75,7 @@ void vm_handles_of_thread(struct vm *vm, uint64_t thread, word_list *out) {
     add_handle_blocks(vm, vm_get(vm, thread, "JavaThread::_active_handles|Thread::_active_handles"), out);
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
         if (vm_has(vm, fields[i]))
-            add_slot(vm, thread + vm_offset(vm, fields[i]), out);
+            add_thread_slot(vm, thread + vm_offset(vm, fields[i]), out);
     }
 }
 
@@ -102,6 +111,20 @@ static uint64_t find_storage_set(struct vm *vm) {
     return 0;
 }
 
+static bool add_storages(struct vm *vm, bool weak, word_list *out) {
+    uint64_t slot = find_storage_set(vm);
+    for (const char *name; slot && (name = storage_name(vm, vm_word(vm, slot))); slot += 8) {
+        if ((strstr(name, "Weak") != NULL) == weak && vm_word(vm, slot) != vm_static(vm, "JNIHandles::_global_handles"))
+            add_storage(vm, vm_word(vm, slot), out);
+    }
+    return slot;
+}
+
+void vm_handles_weak(struct vm *vm, word_list *out) {
+    if (!vm_has(vm, "Universe::_main_thread_group"))
+        add_storages(vm, true, out);
+}
+
 void vm_handles_internal(struct vm *vm, word_list *out) {
     uint64_t faults = vm->target->fault_count;
     if (vm_has(vm, "Universe::_main_thread_group")) {
@@ -114,15 +137,9 @@ void vm_handles_internal(struct vm *vm, word_list *out) {
             vm->warnings,
             "one kind of root was skipped: the few references that JDK %d keeps for JMX and JVMTI are in no table",
             vm->release);
-    } else {
-        uint64_t slot = find_storage_set(vm);
-        if (!slot)
-            warn_partial(vm->warnings,
-                         "one kind of root was skipped: the JVM's own global handles, whose tables were not found");
-        for (const char *name; slot && (name = storage_name(vm, vm_word(vm, slot))); slot += 8) {
-            if (!strstr(name, "Weak") && vm_word(vm, slot) != vm_static(vm, "JNIHandles::_global_handles"))
-                add_storage(vm, vm_word(vm, slot), out);
-        }
+    } else if (!add_storages(vm, false, out)) {
+        warn_partial(vm->warnings,
+                     "one kind of root was skipped: the JVM's own global handles, whose tables were not found");
     }
     vm->target->fault_count = faults;
 }

@@ -8,5 +8,7 @@ void vm_handles_jni_global(struct vm *vm, word_list *out);
 void vm_handles_of_thread(struct vm *vm, uint64_t thread, word_list *out);
 /* The JNI local references of the native call that an entry or upcall frame interrupted. */
 void vm_handles_of_caller(struct vm *vm, const struct frame *frame, word_list *out);
+/* The weak ones, such as interned strings, where they are in storages. */
+void vm_handles_weak(struct vm *vm, word_list *out);
 /* Warns about the kinds that it cannot find. */
 void vm_handles_internal(struct vm *vm, word_list *out);

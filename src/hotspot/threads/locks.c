@@ -111,7 +111,8 @@ static uint64_t choose(struct builder *builder, const struct java_thread *thread
         return owner.object;
     const struct platform_thread *platform = waits->runs_on;
     bool is_other = find(builder, owner.other) || monitor_object(vm, waits->entering_monitor) == owner.other ||
-                    (platform ? monitor_is_held_by(vm, owner.other, platform, thread->id)
+                    (platform ? monitor_is_held_by(vm, owner.other, platform, thread->id) &&
+                                    !monitor_is_held_by(vm, owner.object, platform, thread->id)
                               : (vm_word(vm, owner.object) & MARK_LOCK_BITS) == MARK_UNLOCKED);
     return is_other ? owner.other : owner.object;
 }
