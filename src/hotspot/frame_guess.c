@@ -33,7 +33,9 @@ static bool is_calling_here(struct frame_walk *walk, const struct frame *caller,
  */
 static bool call_leads_to(struct vm *vm, const struct frame *caller, const struct frame *callee) {
     const struct blob *target = blob_at(vm, vm->cpu->call_target(vm, caller->pc));
-    return !target || !target->method || !method_of(callee) || target == caller->site->blob ||
+    if (target && target->method && !method_of(callee))
+        return target == caller->site->blob;
+    return !target || !target->method || target == caller->site->blob ||
            string_equals(target->method->name, method_of(callee)->name) ||
            string_equals(target->method->holder->name, "java.lang.invoke.MethodHandle");
 }

@@ -41,6 +41,7 @@ ALTERNATING = " ".join(
 MODES = {
     "interpreted": "-Xint",
     "c1": f"-XX:TieredStopAtLevel=1 {NO_INLINING}",
+    "slow paths": f"-XX:TieredStopAtLevel=1 {NO_INLINING} -XX:TLABSize=2k -XX:-ResizeTLAB",
     "c2": f"-XX:-TieredCompilation {NO_INLINING}",
     "inlined": "-XX:-TieredCompilation",
     "alternating": f"-XX:-TieredCompilation {NO_INLINING} {ALTERNATING}",
@@ -67,7 +68,7 @@ def start_busy(name, folder, flags, *arguments):
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("name", MAIN)
 def test_the_stack_is_right_at_every_instruction(name, mode, folder):
-    rounds, steps = ("2", 12000) if mode == "interpreted" else ("400", 4000)
+    rounds, steps = ("2", 12000) if mode == "interpreted" else ("400", 12000 if mode == "slow paths" else 4000)
     with start_busy(name, folder, ["-Xbatch", "-XX:+UseG1GC", *MODES[mode].split()], "1", "0", rounds) as jvm:
         nid = named(cli.run_json("stack", jvm.pid)["threads"], "busy-0")["nid"]
         output = subprocess.run(

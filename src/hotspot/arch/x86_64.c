@@ -140,6 +140,11 @@ static bool find_in_stub(struct search *search, const struct blob *blob) {
         return true;
     if (try_slot(search, sp, false))
         return true;
+    /* A stub's recorded size is that of its largest frame, which it builds only on its slow path. */
+    if (vm_word(search->vm, sp) == fp && try_slot(search, sp + 8, true))
+        return true;
+    if (fp >= sp && fp - sp < blob->frame_size && try_slot(search, fp + 8, true))
+        return true;
     if (blob->frame_size && try_slot(search, sp + blob->frame_size - 8, true))
         return true;
     search->top.unextended_sp = 0;

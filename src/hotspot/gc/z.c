@@ -47,6 +47,8 @@ static struct z_forwarding forwarding_in_page(struct vm *vm, const struct z_stat
 static uint64_t resolve(struct vm *vm, uint64_t reference) {
     const struct z_state *z = vm->collector_state;
     uint64_t offset = reference & z->offset_mask;
+    if (offset == reference || reference >= z->remapped_color << 2)
+        return reference; /* A number that a conservative scan has met. It stays outside the heap. */
     if (!(reference & (z->good_color | z->remapped_color))) {
         struct z_forwarding forwarding =
             vm_has(vm, "ZPage::_forwarding")

@@ -7,7 +7,10 @@ enum {
 struct z_forwarding z_forwarding_at(struct vm *vm, bool has_x_names, uint64_t table, uint64_t offset) {
     uint64_t map = vm_get(vm, table + vm_offset(vm, Z_NAME(has_x_names, "ForwardingTable::_map")),
                           Z_NAME(has_x_names, "GranuleMapForForwarding::_map"));
+    /* A map that was never written to is left out of a core. */
+    uint64_t faults = vm->target->fault_count;
     uint64_t record = vm_word(vm, map + (offset >> Z_GRANULE_SHIFT) * 8);
+    vm->target->fault_count = faults;
     if (!record)
         return (struct z_forwarding){0};
     return (struct z_forwarding){
