@@ -9,6 +9,7 @@ struct frame {
     uint64_t pc, sp, fp;
     uint64_t unextended_sp; /* Its sp before a callee made room for arguments. */
     uint64_t chunk;         /* The StackChunk that holds it, or 0 on a thread's stack. */
+    uint16_t color;         /* The collector's, on a thread's stack. */
     bool is_approximate;    /* Stopped where the JVM records no state. */
 };
 

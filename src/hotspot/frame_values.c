@@ -5,12 +5,12 @@
 #include "hotspot/gc/collector.h"
 #include "hotspot/object.h"
 
-static struct frame_object decode(struct vm *vm, uint64_t value, bool is_narrow, uint64_t chunk_data) {
+static struct frame_object decode(struct vm *vm, uint64_t value, bool is_narrow, uint64_t color) {
     struct frame_object found = {0};
     if (is_narrow)
         found.object = object_from_narrow(vm, (uint32_t)value);
     else if (value && vm->collector->resolve_in_frame)
-        found.object = vm->collector->resolve_in_frame(vm, value, chunk_data, &found.other);
+        found.object = vm->collector->resolve_in_frame(vm, value, color, &found.other);
     else if (!vm->oops.is_on || value != vm->oops.base) /* Compiled code may decode a narrow null without a check. */
         found.object = object_from_wide(vm, value);
     return found;
@@ -22,7 +22,8 @@ struct frame_object frame_object_in_slot(struct vm *vm, const struct frame *fram
         return (struct frame_object){0};
     /* Giving a chunk its bitmap compresses every reference in place. */
     is_narrow |= vm->oops.is_on && chunk.flags & CHUNK_HAS_BITMAP;
-    return decode(vm, target_number(vm->target, address, is_narrow ? 4 : 8), is_narrow, chunk.end);
+    return decode(vm, target_number(vm->target, address, is_narrow ? 4 : 8), is_narrow,
+                  frame->chunk && vm->collector->resolve_in_frame ? vm_word(vm, chunk.end) : frame->color);
 }
 
 /* Where the stub at `index` saved a register, or 0. */
@@ -48,11 +49,11 @@ struct frame_object frame_object_at(struct frame_walk *walk, size_t index, struc
     int number = vm->cpu->dwarf_register(slot.number);
     if (index == 0 && !frame->chunk)
         return decode(vm, register_is_known(&walk->top_registers, number) ? walk->top_registers.value[number] : 0,
-                      is_narrow, 0);
+                      is_narrow, frame->color);
     /* Java methods preserve only the frame pointer for their callers. Stubs say in their maps what else they saved. */
     if (number == vm->target->arch->fp_register)
         return frame->chunk ? frame_object_in_slot(vm, frame, frame->sp + 8 * vm->cpu->fp_below_sp, is_narrow)
-                            : decode(vm, frame->fp, is_narrow, 0);
+                            : decode(vm, frame->fp, is_narrow, frame->color);
     while (index-- && walk->frames.items[index].site->kind == CODE_STUB) {
         uint64_t address = saved_by_stub(walk, index, slot.number);
         if (address)

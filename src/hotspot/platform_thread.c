@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "hotspot/continuation.h"
 #include "hotspot/frame_guess.h"
+#include "hotspot/gc/collector.h"
 #include "hotspot/object.h"
 #include "target/unwind.h"
 
@@ -230,4 +231,7 @@ void platform_thread_walk(const struct platform_thread *thread, struct frame_wal
         walk_from_registers(thread, walk);
     }
     check_for_moving_frames(walk);
+    uint16_t color = walk->frames.count ? collector_color_of_thread(vm, thread->address) : 0;
+    VECTOR_EACH (frame, &walk->frames)
+        frame->color = color;
 }

@@ -64,6 +64,11 @@ enum {
     Z_REMAPPED_SHIFT = 12,
     Z_METADATA_BITS = 0xffff,
 
+    /* StackWatermark is not exported. Its state is the color last applied, above a bit that says it reached every
+     * frame. */
+    WATERMARK_STATE = 8,
+    WATERMARK_THREAD = 32,
+
     /* ZGeneration is not exported. It is found inside ZHeap by its id and its two pointers back into the heap. */
     Z_GENERATION_ID = 8,
     Z_GENERATION_PAGE_ALLOCATOR = 16,

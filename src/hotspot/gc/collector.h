@@ -39,10 +39,12 @@ struct collector {
     /* The current address of the object behind a non-null reference in the heap or in a handle. */
     uint64_t (*resolve)(struct vm *vm, uint64_t reference);
     /*
-     * The same for a reference in a frame, where the two differ. `chunk_data` is the collector's data of the stack
-     * chunk that holds the frame, or 0. If the reference could mean either of two objects, `*other` gets the second.
+     * The same for a reference in a frame, where the two differ. `color` says how up to date the frame is. If that is
+     * not known it is 0, and if the reference could then mean either of two objects, `*other` gets the second.
      */
-    uint64_t (*resolve_in_frame)(struct vm *vm, uint64_t reference, uint64_t chunk_data, uint64_t *other);
+    uint64_t (*resolve_in_frame)(struct vm *vm, uint64_t reference, uint64_t color, uint64_t *other);
+    /* The color of a JavaThread's frames and handles. That of a chunk is the word after its stack. */
+    uint16_t (*color_of_thread)(struct vm *vm, uint64_t thread);
 };
 
 extern const struct collector serial_collector, cms_collector, parallel_collector, g1_collector, shenandoah_collector,
@@ -53,6 +55,10 @@ struct error *collector_open(struct vm *vm);
 
 static inline uint64_t collected_heap(struct vm *vm) {
     return vm_static(vm, "Universe::_collectedHeap");
+}
+
+static inline uint16_t collector_color_of_thread(struct vm *vm, uint64_t thread) {
+    return vm->collector->color_of_thread ? vm->collector->color_of_thread(vm, thread) : 0;
 }
 
 /* For a collector whose spaces are all contiguous. */

@@ -87,16 +87,30 @@ static bool is_in_a_page(struct vm *vm, uint64_t address) {
     return page && offset < vm_word(vm, page + vm_offset(vm, "ZPage::_top"));
 }
 
-/*
- * Frames hold plain addresses, which the JVM updates lazily. A chunk records the color that they had. A thread's stack
- * does not, so there an address that was evacuated and then used again can mean either object.
+/* The thread's watermark is the struct that it points to and that points back. Only a finished one has a single color.
  */
-static uint64_t resolve_in_frame(struct vm *vm, uint64_t reference, uint64_t chunk_data, uint64_t *other) {
+static uint16_t color_of_thread(struct vm *vm, uint64_t thread) {
+    uint64_t size = vm_size_of(vm, "JavaThread"), faults = vm->target->fault_count, state = 0;
+    for (uint64_t offset = vm_offset(vm, "JavaThread::_thread_state") & ~7; offset < MIN_OF(size, 1 << 16) && !state;
+         offset += 8) {
+        uint64_t watermark = vm_word(vm, thread + offset);
+        if (watermark >= PAGE_BYTES && watermark - thread >= size &&
+            vm_word(vm, watermark + WATERMARK_THREAD) == thread &&
+            module_at(vm->target, vm_word(vm, watermark)) == vm->libjvm)
+            state = target_number(vm->target, watermark + WATERMARK_STATE, 4);
+    }
+    vm->target->fault_count = faults;
+    uint64_t color = state >> 1;
+    return state & 1 && color <= Z_METADATA_BITS && __builtin_popcountll(color >> Z_REMAPPED_SHIFT) == 1 ? color : 0;
+}
+
+/* Frames hold plain addresses, which the JVM updates lazily. Without a color, one that was used again is ambiguous. */
+static uint64_t resolve_in_frame(struct vm *vm, uint64_t reference, uint64_t color, uint64_t *other) {
     const struct z_state *z = vm->collector_state;
     if (reference <= Z_METADATA_BITS || reference > (z->offset_mask << 1 | 1))
         return resolve(vm, reference);
-    if (chunk_data)
-        return resolve_colored(vm, reference, vm_word(vm, chunk_data));
+    if (color)
+        return resolve_colored(vm, reference, color);
     uint64_t moved = forward(vm, YOUNG, reference);
     if (moved == reference)
         moved = forward(vm, OLD, reference);
@@ -140,4 +154,5 @@ const struct collector generational_z_collector = {.name = "Generational ZGC",
                                                    .find_bounds = find_bounds,
                                                    .refresh = refresh,
                                                    .resolve = resolve,
-                                                   .resolve_in_frame = resolve_in_frame};
+                                                   .resolve_in_frame = resolve_in_frame,
+                                                   .color_of_thread = color_of_thread};

@@ -1,6 +1,7 @@
 #include "hotspot/heap/vm_handles.h"
 
 #include "hotspot/frame_values.h"
+#include "hotspot/gc/collector.h"
 #include "hotspot/object.h"
 
 enum {
@@ -18,15 +19,15 @@ static void add_slot(struct vm *vm, uint64_t slot, word_list *out) {
 }
 
 /* A thread's own references are kept like those in its frames. */
-static void add_thread_slot(struct vm *vm, uint64_t slot, word_list *out) {
-    struct frame_object found = frame_object_in_slot(vm, &(struct frame){0}, slot, false);
+static void add_thread_slot(struct vm *vm, uint64_t slot, uint16_t color, word_list *out) {
+    struct frame_object found = frame_object_in_slot(vm, &(struct frame){.color = color}, slot, false);
     VECTOR_PUSH(out, found.object);
     if (found.other)
         VECTOR_PUSH(out, found.other);
 }
 
 /* Blocks after the first that is not full hold old values. */
-static void add_handle_blocks(struct vm *vm, uint64_t first, word_list *out) {
+static void add_handle_blocks(struct vm *vm, uint64_t first, uint16_t color, word_list *out) {
     uint64_t capacity = vm_constant(vm, "JNIHandleBlock::block_size_in_oops");
     int budget = MOST_BLOCKS;
     for (int depth = 0; first && depth < MOST_PUSHED_FRAMES;
@@ -34,7 +35,7 @@ static void add_handle_blocks(struct vm *vm, uint64_t first, word_list *out) {
         for (uint64_t block = first; block && budget-- > 0; block = vm_get(vm, block, "JNIHandleBlock::_next")) {
             uint64_t used = vm_get(vm, block, "JNIHandleBlock::_top");
             for (uint64_t i = 0; i < MIN_OF(used, capacity); i++)
-                add_thread_slot(vm, block + vm_offset(vm, "JNIHandleBlock::_handles") + 8 * i, out);
+                add_thread_slot(vm, block + vm_offset(vm, "JNIHandleBlock::_handles") + 8 * i, color, out);
             if (used != capacity)
                 break;
         }
@@ -62,7 +63,7 @@ static void add_storage(struct vm *vm, uint64_t storage, word_list *out) {
 void vm_handles_jni_global(struct vm *vm, word_list *out) {
     uint64_t handles = vm_static(vm, "JNIHandles::_global_handles");
     if (vm->release <= 9)
-        add_handle_blocks(vm, handles, out);
+        add_handle_blocks(vm, handles, 0, out);
     else if (storage_name(vm, handles))
         add_storage(vm, handles, out);
     else
@@ -72,10 +73,11 @@ void vm_handles_jni_global(struct vm *vm, word_list *out) {
 void vm_handles_of_thread(struct vm *vm, uint64_t thread, word_list *out) {
     static const char *const fields[] = {"ThreadShadow::_pending_exception", "JavaThread::_exception_oop",
                                          "JavaThread::_vm_result"};
-    add_handle_blocks(vm, vm_get(vm, thread, "JavaThread::_active_handles|Thread::_active_handles"), out);
+    uint16_t color = collector_color_of_thread(vm, thread);
+    add_handle_blocks(vm, vm_get(vm, thread, "JavaThread::_active_handles|Thread::_active_handles"), color, out);
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
         if (vm_has(vm, fields[i]))
-            add_thread_slot(vm, thread + vm_offset(vm, fields[i]), out);
+            add_thread_slot(vm, thread + vm_offset(vm, fields[i]), color, out);
     }
 }
 
@@ -85,7 +87,7 @@ void vm_handles_of_caller(struct vm *vm, const struct frame *frame, word_list *o
                               UPCALL_OLD_HANDLES
                         : vm_word(vm, frame->fp + 8 * vm_constant(vm, "frame::entry_frame_call_wrapper_offset")) +
                               CALL_WRAPPER_HANDLES;
-    add_handle_blocks(vm, vm_word(vm, slot), out);
+    add_handle_blocks(vm, vm_word(vm, slot), frame->color, out);
 }
 
 /* The array of all storages is not exported. It is the place in libjvm's data where the JNI one stands among several.
