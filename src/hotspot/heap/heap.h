@@ -81,7 +81,7 @@ struct heap_cursor {
 struct heap *heap_open(struct vm *vm);
 void heap_close(struct heap *heap);
 /* NULL if the address is no Klass of the shared archive. */
-const struct shape *heap_shape_of_unloaded(struct heap *heap, uint64_t klass);
+const struct shape *heap_shape_of_unloaded(struct heap *heap, uint64_t address);
 
 void heap_cursor_free(struct heap_cursor *cursor);
 const uint8_t *heap_cursor_move(struct heap_cursor *cursor, uint64_t address, size_t size);

@@ -38,7 +38,7 @@ static void read_offsets(struct vm *vm, struct shape *shape, offset_list *offset
         }
     }
     shape->reference_count = offsets->count;
-    for (size_t i = 0; i < shape->klass->field_count; i++) {
+    for (size_t i = 0; shape->klass->fields && i < shape->klass->field_count; i++) {
         if (is_reference(&shape->klass->fields[i]) && shape->klass->fields[i].access & ACC_STATIC)
             VECTOR_PUSH(offsets, shape->klass->fields[i].offset);
     }

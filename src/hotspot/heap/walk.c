@@ -163,7 +163,7 @@ static void walk_marked(struct walker *walker, size_t worker, const struct heap_
         for (uint64_t object; word && (object = address + __builtin_ctzll(word) * heap->alignment) < limit;
              word &= word - 1) {
             if (read_block(&walker->cursors[worker], range, object, range->end, &batch[count]))
-                count += batch[count].shape->is_loaded;
+                count += batch[count].shape && batch[count].shape->is_loaded;
             else
                 walker->bytes_not_understood += heap->alignment;
         }

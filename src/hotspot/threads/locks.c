@@ -18,6 +18,7 @@ struct lock lock_on(struct vm *vm, enum lock_kind kind, size_t frame, uint64_t o
 }
 
 static struct lock *add(struct builder *builder, enum lock_kind kind, uint64_t object) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a vector without items has no capacity, and so grows
     VECTOR_PUSH(&builder->locks, lock_on(builder->vm, kind, builder->frames.count - 1, object));
     return VECTOR_LAST(&builder->locks);
 }
