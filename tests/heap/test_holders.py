@@ -1,14 +1,13 @@
 """`retained` and `path`, on a heap whose every holder is known."""
 
 import re
-import time
 
 import pytest
 
 from support import cli
 from support.heaps import run_leaks
 from support.jdks import MAIN, ROOT, jdk
-from support.jvm import SMALL, Jvm, run_program
+from support.jvm import SMALL, Jvm, kernel_keeps_cores, run_program
 
 
 def only_path(core, name, *options):
@@ -144,16 +143,11 @@ def test_the_top_line_names_the_leak(name, folder):
         )
 
 
-@pytest.mark.parametrize("name", ["8", "25"])
+@pytest.mark.skipif(not kernel_keeps_cores(), reason="the kernel writes no core into the JVM's folder here")
+@pytest.mark.parametrize("name", ["8", "17", "25"])
 def test_a_core_from_running_out_of_memory(name, folder):
-    """The JVM stops itself at the end of its crash handler, so that gcore can stand in for the kernel."""
-    flags = ["-Xmx32m", "-XX:+CrashOnOutOfMemoryError", "-XX:OnError=kill -STOP %p"]
-    with run_program(jdk(name), folder, "Hoarder", flags) as jvm:
-        jvm.ask("")
-        while jvm.thread_states() != {"T"}:
-            assert jvm.process.poll() is None
-            time.sleep(0.01)
-        core = jvm.core()
+    with run_program(jdk(name), folder, "Hoarder", ["-Xmx32m", "-XX:+CrashOnOutOfMemoryError"]) as jvm:
+        core = jvm.core(crash=lambda: jvm.ask(""))
     document = cli.run_json("histo", core)
     assert document["classes"][0]["name"] == "[I" and document["bytes"] > 20 << 20
     assert cli.run_json("retained", core)["objects"][0]["root"]["description"] == "static Hoarder.HOARD"

@@ -5,6 +5,7 @@ import resource
 import signal
 import subprocess
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from support.jdks import BUILD, ROOT, Jdk
@@ -120,20 +121,27 @@ class Jvm:
         )
         return self.folder / "gcore.core"
 
-    def core(self) -> Path:
-        """Kills the JVM for a core from the kernel. Where the kernel sends cores elsewhere, gcore stands in."""
-        pattern = Path("/proc/sys/kernel/core_pattern").read_text().strip()
-        limit = resource.getrlimit(resource.RLIMIT_CORE)[1]
-        if "/" in pattern or pattern.startswith("|") or limit != resource.RLIM_INFINITY:
-            print(f"using gcore: kernel.core_pattern is {pattern}, and the hard limit on cores is {limit}")
+    def core(self, crash: Callable[[], object] | None = None) -> Path:
+        """Kills the JVM, or lets `crash` do it, for a core. Where the kernel sends cores elsewhere, gcore stands in."""
+        if not kernel_keeps_cores():
+            print("using gcore: kernel.core_pattern or the hard limit on cores keeps the kernel's from us")
             return self.gcore()
         before = set(self.folder.iterdir())
-        resource.prlimit(self.pid, resource.RLIMIT_CORE, (limit, limit))
-        self.process.send_signal(signal.SIGABRT)
+        resource.prlimit(self.pid, resource.RLIMIT_CORE, (resource.RLIM_INFINITY, resource.RLIM_INFINITY))
+        if crash:
+            crash()
+        else:
+            self.process.send_signal(signal.SIGABRT)
         self.resume()
         self.process.wait()
-        (core,) = set(self.folder.iterdir()) - before
+        (core,) = {file for file in self.folder.iterdir() if file.suffix != ".log"} - before
         return core
+
+
+def kernel_keeps_cores() -> bool:
+    pattern = Path("/proc/sys/kernel/core_pattern").read_text()
+    is_unlimited = resource.getrlimit(resource.RLIMIT_CORE)[1] == resource.RLIM_INFINITY
+    return is_unlimited and "/" not in pattern and not pattern.startswith("|")
 
 
 def run_program(
