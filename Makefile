@@ -4,7 +4,7 @@ JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 PYTHON ?= /usr/bin/python3
 
-.PHONY: all setup demo test lint bench install clean
+.PHONY: all setup demo test test-all lint bench install clean
 
 all:
 	@cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
@@ -23,6 +23,10 @@ demo:
 test: setup
 	@$(MAKE) --no-print-directory all CMAKE_FLAGS="-DJLOUPE_TESTS=ON $(CMAKE_FLAGS)"
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error $(if $(TESTS),-R '$(TESTS)')
+
+# Also the further rows of each matrix of JDKs and collectors.
+test-all: export JLOUPE_THOROUGH = 1
+test-all: test
 
 lint:
 	@scripts/install-packages build test lint

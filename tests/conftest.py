@@ -7,6 +7,13 @@ import pytest
 from support.jdks import BUILD, MissingJdk
 
 
+def pytest_collection_modifyitems(config, items):
+    """Rows marked thorough are left to `make test-all`. pytest counts them as deselected."""
+    if os.environ.get("JLOUPE_THOROUGH") != "1":
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("thorough")])
+        items[:] = [item for item in items if not item.get_closest_marker("thorough")]
+
+
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(item, call):
     report = (yield).get_result()

@@ -1,4 +1,5 @@
-/* The command table of JDWP 25. A command's value is its set in the high byte and its number in the low one. */
+/* The command table of JDWP 25, and our own set. A command's value is its set in the high byte and its number in the
+ * low one. */
 #pragma once
 
 #define JDWP_COMMANDS(X)                                                                                               \
@@ -96,7 +97,11 @@
     X(CLASS_OBJECT_REFLECTED_TYPE, 17, 1, "ClassObjectReference.ReflectedType")                                        \
     X(MODULE_NAME, 18, 1, "ModuleReference.Name")                                                                      \
     X(MODULE_CLASS_LOADER, 18, 2, "ModuleReference.ClassLoader")                                                       \
-    X(EVENT_COMPOSITE, 64, 100, "Event.Composite")
+    X(EVENT_COMPOSITE, 64, 100, "Event.Composite")                                                                     \
+    X(JLOUPE_VERSION_OF_PROTOCOL, 200, 1, "Jloupe.Version")                                                            \
+    X(JLOUPE_SET_BREAKPOINT, 200, 2, "Jloupe.SetBreakpoint")                                                           \
+    X(JLOUPE_STACK_GROUPS, 200, 3, "Jloupe.StackGroups")                                                               \
+    X(JLOUPE_NOTE, 200, 100, "Jloupe.Note")
 
 enum jdwp_command {
 #define X(name, set, number, text) JDWP_##name = (set) << 8 | (number),

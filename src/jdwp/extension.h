@@ -1,0 +1,18 @@
+/* The constants of jloupe's vendor command set, which docs/agent-protocol.md describes. */
+#pragma once
+
+enum {
+    JDWP_JLOUPE_PROTOCOL = 1
+};
+
+/* The reply to Jloupe.Version says which of these the server has. */
+enum jdwp_feature {
+    JDWP_FEATURE_SET_BREAKPOINT = 1,
+    JDWP_FEATURE_STACK_GROUPS = 2,
+    JDWP_FEATURE_READ_ONLY = 4, /* Nothing runs or changes: the server shows a core. */
+};
+
+enum jdwp_note_kind {
+    JDWP_NOTE_LOG = 1,
+    JDWP_NOTE_CONDITION_FAILED = 2,
+};
