@@ -1,0 +1,53 @@
+/* The ways to reach a JVM. Each gives a connected socket, its JDWP handshake done, which the caller owns. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* Wherever a function takes `interrupt`, that is -1 or a descriptor that fails the wait by becoming readable. */
+
+struct launch_options {
+    const char *const *command;     /* `java ARGS`, ended by NULL. A wrapper such as `nice` may come before `java`. */
+    const char *folder;             /* Where it runs. NULL for ours. */
+    const char *const *environment; /* Changes to ours, ended by NULL: NAME=VALUE sets and NAME unsets. May be NULL. */
+    bool inherits_input;            /* Otherwise it reads /dev/null. */
+    bool pipes_output;              /* Otherwise it writes where we do. */
+};
+
+/*
+ * A JVM of ours, in a session of its own, which the terminal's Ctrl-C does not reach. Until launched_release(), the
+ * kernel kills it and its process group when we end, however we do.
+ */
+struct launched {
+    pid_t pid;
+    int output; /* With pipes_output: its standard output and error, which do not block. Otherwise -1. */
+    int errors;
+    int lifeline[2];
+    bool has_ended;
+    int status; /* Once it has ended: its exit status, or 128 plus the signal. */
+    int signal; /* What killed it, or 0. */
+};
+
+/*
+ * Starts the JVM with our agent. It is suspended before main, and a VM_START event follows on the socket. If it ends
+ * before it connects, the error has its status and what it wrote to the pipes.
+ */
+struct error *launch_jvm(const struct launch_options *options, int interrupt, struct launched **jvm, int *connected);
+/* Whether it has ended within that time, which may be 0. */
+bool launched_wait(struct launched *jvm, int timeout_ms);
+/* Lets it outlive us and launched_free(). */
+void launched_release(struct launched *jvm);
+/* Kills it, unless it has ended or is released. Takes NULL. */
+void launched_free(struct launched *jvm);
+
+/*
+ * `target` is HOST:PORT, :PORT, [IPV6]:PORT, unix:PATH, or a bare number, which is always the id of a process that
+ * runs our agent or the JDK's.
+ */
+struct error *launch_attach(const char *target, int interrupt, int *connected);
+
+/* Waits for a JVM whose agent has server=n. `listening` is told the port, or unix:PATH, before the wait. */
+struct error *launch_listen(const char *address, int interrupt, void (*listening)(void *context, const char *address),
+                            void *context, int *connected);
