@@ -1,0 +1,101 @@
+/*
+ * Java expressions, as docs/expressions.md describes them. Nothing here is global.
+ * Where a function fails it sets `column`, which may be NULL, to the place of the fault, in characters from 1.
+ */
+#pragma once
+
+#include "base/vector.h"
+#include "expr/host.h"
+
+enum {
+    EXPR_NESTING_LIMIT = 64,
+    EXPR_LENGTH_LIMIT = 16384, /* In bytes. */
+};
+
+/* Any number of threads may evaluate one at once, each with a host of its own. */
+struct expr;
+
+/* Errors are of the kind ERROR_USAGE. */
+struct error *expr_parse(const char *source, struct expr **out, size_t *column) MUST_USE;
+void expr_free(struct expr *expr);
+const char *expr_source(const struct expr *expr);
+/*
+ * Promises that the frame will always be of the same class, and that the hosts share their struct expr_class, which
+ * outlive the expression. It then looks each class name up only once. Call it before other threads see the expression.
+ */
+void expr_pin(struct expr *expr);
+
+struct error *expr_evaluate(struct expr_host *host, const struct expr *expr, struct expr_value *out,
+                            size_t *column) MUST_USE;
+/* Parses and evaluates. */
+struct error *expr_run(struct expr_host *host, const char *source, struct expr_value *out, size_t *column) MUST_USE;
+/* For a condition: the result must be a boolean or a Boolean. */
+struct error *expr_test(struct expr_host *host, const struct expr *expr, bool *out, size_t *column) MUST_USE;
+/* Converts as an assignment to that type would, and never gives EXPR_TEXT: for a value to return or to store. */
+struct error *expr_evaluate_as(struct expr_host *host, const struct expr *expr, const char *signature,
+                               struct expr_value *out, size_t *column) MUST_USE;
+
+/* Something that can be assigned to. */
+struct expr_place {
+    enum {
+        EXPR_NOWHERE,
+        EXPR_IN_LOCAL,
+        EXPR_IN_FIELD,
+        EXPR_IN_ELEMENT,
+    } kind;
+    int32_t index;
+    const char *signature;
+    uint64_t object; /* The array, or what has the field; 0 for a static one. */
+    const struct expr_local *local;
+    const struct expr_member *field;
+};
+
+static inline struct expr_place expr_local_place(const struct expr_local *local) {
+    return (struct expr_place){.kind = EXPR_IN_LOCAL, .signature = local->signature, .local = local};
+}
+
+/* Stores the value of `source`, and gives it. */
+struct error *expr_assign(struct expr_host *host, const struct expr_place *place, const char *source,
+                          struct expr_value *out, size_t *column) MUST_USE;
+
+/* Appends what "" + value gives. That calls toString(), except for strings, boxes and null. It is not escaped. */
+struct error *expr_add_string(struct expr_host *host, struct expr_value value, struct buffer *out) MUST_USE;
+
+/* Appends two lines, each indented and ended: the source made safe for a terminal, and a caret under the column. */
+void expr_add_caret(struct buffer *out, const char *source, size_t column, int indent);
+
+/* A log message: `text {expression} text`, where \{ and \} are plain braces. */
+struct expr_message_part {
+    bool is_expression;
+    const char *text;
+};
+
+struct expr_message {
+    struct expr_message_part *parts;
+    size_t count;
+};
+
+/* Checks that each expression parses. The parts go into the arena. */
+struct error *expr_split_message(const char *source, struct arena *arena, struct expr_message *out,
+                                 size_t *column) MUST_USE;
+
+struct expr_candidate {
+    const char *name;
+    enum {
+        EXPR_CANDIDATE_LOCAL,
+        EXPR_CANDIDATE_FIELD,
+        EXPR_CANDIDATE_METHOD,
+        EXPR_CANDIDATE_CLASS,
+        EXPR_CANDIDATE_PACKAGE,
+        EXPR_CANDIDATE_KEYWORD,
+    } kind;
+};
+
+struct expr_completion {
+    size_t start; /* Each name replaces the text from this byte on. */
+    struct expr_candidate *candidates;
+    size_t count;
+};
+
+/* What the last word of `prefix` could become, sorted, in the host's arena. It runs and changes nothing in the JVM. */
+struct expr_completion expr_complete(struct expr_host *host, const char *prefix);

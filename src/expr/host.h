@@ -1,0 +1,161 @@
+/*
+ * Where an expression's values live: a JVM over JDWP, the JVM that the agent is in, or a core. A host only fetches and
+ * stores. It is never asked for anything ill-typed: names, overloads, conversions, null and bounds are checked before.
+ * Names, signatures and text are in the encoding of base/text.h.
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "base/error.h"
+
+/* The kinds of value, beside the descriptor letters Z, B, C, S, I, J, F and D. */
+enum {
+    EXPR_OBJECT = 'L', /* Any reference: strings, arrays and null too. */
+    EXPR_VOID = 'V',
+    EXPR_TEXT = 't',   /* A string that the expression made, and the JVM does not have. Never passed to a host. */
+    EXPR_ABSENT = '?', /* A read may give this; `text` says why, as in "optimized out". Never passed to a host. */
+};
+
+struct expr_value {
+    char kind;
+    union {
+        int64_t integer; /* Z and C are zero-extended; B, S, I and J sign-extended. */
+        float single;
+        double real;
+        uint64_t object; /* The host's handle; 0 is null. */
+        const char *text;
+    };
+};
+
+/* As in class files. Other bits are ignored. */
+enum {
+    EXPR_PRIVATE = 0x2,
+    EXPR_STATIC = 0x8,
+    EXPR_FINAL = 0x10,
+    EXPR_BRIDGE = 0x40,
+    EXPR_VARARGS = 0x80,
+    EXPR_INTERFACE = 0x200,
+    EXPR_ABSTRACT = 0x400,
+};
+
+/* A field or a method. Constructors are named <init>. */
+struct expr_member {
+    const char *name, *signature;
+    uint32_t access;
+    struct expr_class *holder;
+    uint64_t id; /* The host's. */
+};
+
+/* The host makes one for each class, so that classes compare as pointers, and only the host writes to it. */
+struct expr_class {
+    const char *signature; /* "Ljava/lang/String;" or "[I". */
+    uint64_t id;           /* The host's. */
+
+    /* Set by describe(EXPR_SHAPE), which is not asked of an array class. */
+    uint32_t access;
+    struct expr_class *super; /* NULL for Object. For an interface, NULL or Object. */
+    struct expr_class **interfaces;
+    size_t interface_count;
+    struct expr_member *fields; /* Those it declares, static ones too. */
+    size_t field_count;
+
+    /* Set by describe(EXPR_METHODS). A host that cannot invoke may leave them out. */
+    struct expr_member *methods;
+    size_t method_count;
+};
+
+enum expr_part {
+    EXPR_SHAPE = 1,
+    EXPR_METHODS = 2,
+};
+
+struct expr_local {
+    const char *name, *signature;
+    uint64_t slot; /* The host's. */
+};
+
+/* All zero where there is no frame. */
+struct expr_frame {
+    struct expr_class *class;
+    const struct expr_local *locals; /* Those in scope, without `this`. */
+    size_t local_count;
+    bool has_this;
+    bool lacks_names; /* The class was compiled without -g, which errors then mention. */
+};
+
+struct expr_call {
+    const struct expr_member *method; /* For a constructor, the host makes the object and returns it. */
+    uint64_t receiver;                /* 0 for a static method or a constructor. */
+    bool is_nonvirtual;
+    const struct expr_value *arguments; /* Each of its parameter's kind. */
+    size_t argument_count;
+};
+
+/* One thread uses a host at a time. Put it first in a struct of your own, which the operations cast back to. */
+struct expr_host {
+    const struct expr_host_ops *ops;
+    struct expr_frame frame;
+    struct arena arena; /* Holds the text of results. Free it when they are done with; arithmetic leaves it empty. */
+    bool may_defer;     /* Set by the printer: see settle(). */
+};
+
+/* Objects that are passed in are never null. Handles must stay valid until the results are done with. */
+struct expr_host_ops {
+    /* `local` is one of the frame's, or NULL for `this`. */
+    struct error *(*read_local)(struct expr_host *host, const struct expr_local *local, struct expr_value *out);
+
+    /* The loaded class that code in `from` would get; `from` may be NULL. Gives NULL, and no error, if none is. */
+    struct error *(*find_class)(struct expr_host *host, const char *signature, struct expr_class *from,
+                                struct expr_class **out);
+    /* The signature of every loaded class. For completion, and for names that only an import would explain. */
+    struct error *(*each_class)(struct expr_host *host, void (*visit)(void *context, const char *signature),
+                                void *context);
+    /* Called before each use of that part, so it must be quick once it has been done. */
+    struct error *(*describe)(struct expr_host *host, struct expr_class *class, enum expr_part part);
+    /* Asked before a static field is read. A class whose initializer is running may count as either. */
+    struct error *(*is_initialized)(struct expr_host *host, struct expr_class *class, bool *out);
+    struct error *(*class_of)(struct expr_host *host, uint64_t object, struct expr_class **out);
+    /* From a class to its java.lang.Class, and back. The way back gives NULL, or fails, for a primitive type. */
+    struct error *(*mirror_of)(struct expr_host *host, struct expr_class *class, uint64_t *out);
+    struct error *(*mirrored_class)(struct expr_host *host, uint64_t mirror, struct expr_class **out);
+
+    /* Instance fields of `object`; or, if that is 0, static fields that have one holder. */
+    struct error *(*read_fields)(struct expr_host *host, uint64_t object, const struct expr_member *const *fields,
+                                 size_t count, struct expr_value *out);
+    struct error *(*array_length)(struct expr_host *host, uint64_t array, int32_t *out);
+    /* `kind` is that of the elements. At least one is asked for. */
+    struct error *(*read_elements)(struct expr_host *host, uint64_t array, char kind, int32_t first, int32_t count,
+                                   struct expr_value *out);
+    /* Appends a java.lang.String. It may stop once it has given `enough` UTF-16 units, which can be SIZE_MAX. */
+    struct error *(*read_string)(struct expr_host *host, uint64_t string, size_t enough, struct buffer *out);
+
+    /* A read-only host leaves these six NULL. */
+    struct error *(*write_local)(struct expr_host *host, const struct expr_local *local, struct expr_value value);
+    /* `object` is 0 for a static field. */
+    struct error *(*write_field)(struct expr_host *host, uint64_t object, const struct expr_member *field,
+                                 struct expr_value value);
+    struct error *(*write_elements)(struct expr_host *host, uint64_t array, int32_t first, int32_t count,
+                                    const struct expr_value *values);
+    struct error *(*new_string)(struct expr_host *host, const char *text, uint64_t *out);
+    struct error *(*new_array)(struct expr_host *host, struct expr_class *array_class, int32_t length, uint64_t *out);
+    /* An exception is no error: it goes into `thrown`, which is 0 before. A call that times out is an error. */
+    struct error *(*invoke)(struct expr_host *host, const struct expr_call *call, struct expr_value *result,
+                            uint64_t *thrown);
+
+    /* The rest is optional. */
+
+    /* For a host that has several handles for one object. */
+    bool (*is_same_object)(struct expr_host *host, uint64_t a, uint64_t b);
+    /* Appends what tells objects apart in print, such as "@0x7ff0c8" or "@412". */
+    void (*add_identity)(struct expr_host *host, uint64_t object, struct buffer *out);
+    /* The object that the literal @NUMBER stands for: the way back from add_identity(). */
+    struct error *(*object_at)(struct expr_host *host, uint64_t number, uint64_t *out);
+    /*
+     * For a host whose reads are round trips. While `may_defer` is set, an operation whose answer is not at hand may
+     * send its request and fail with any error. The printer goes on with whatever does not depend on that answer, calls
+     * settle(), and starts over. So printing any number of values costs one round trip for each level of references.
+     * This waits for the answers, keeps them for the next pass, and tells whether there were any.
+     */
+    bool (*settle)(struct expr_host *host);
+};
