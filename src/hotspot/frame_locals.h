@@ -1,0 +1,50 @@
+/* The arguments and local variables of a thread's frames. A value is never guessed. */
+#pragma once
+
+#include "hotspot/threads/thread_dump.h"
+
+enum local_state {
+    LOCAL_KNOWN,
+    LOCAL_REPLACED,      /* An object that the compiler never allocated. It has fields but no address. */
+    LOCAL_OPTIMIZED_OUT, /* The compiler dropped it. */
+    LOCAL_UNREADABLE,    /* The JVM has it, but it cannot be told from outside, as in the middle of a collection. */
+};
+
+struct local_value {
+    enum local_state state;
+    char type; /* The first letter of its descriptor, with 'L' for arrays too. */
+    /* If known: an object's current address or 0, a float's or double's bits, or a number, sign-extended unless a char. */
+    uint64_t bits;
+    const struct replaced_object *replaced;
+};
+
+/* One object is one struct within a physical frame. Its fields can lead back to it. */
+struct replaced_object {
+    struct klass *klass;
+    size_t count;
+    const struct local_value *values;       /* Its instance fields, inherited ones too, or an array's elements. */
+    const struct java_field *const *fields; /* In step with the values; NULL for an array. */
+};
+
+struct local {
+    const char *name;      /* NULL if the class was compiled without -g, except for "this". */
+    const char *signature; /* The declared type's descriptor. NULL if not known: an int may then be a boolean, say. */
+    uint16_t slot;
+    bool is_argument; /* "this" too. */
+    struct local_value value;
+};
+
+struct frame_locals {
+    const char *problem; /* Why the frame shows none, such as "stopped between safepoints"; or NULL. */
+    size_t count;
+    const struct local *items; /* Those in scope, by slot. A native method has none. */
+};
+
+struct locals_reader;
+
+/* Use it under the pause in which the threads were read. */
+struct locals_reader *locals_reader_open(struct vm *vm);
+/* Frees all that it has returned. */
+void locals_reader_close(struct locals_reader *reader);
+/* `frame` is an index into the thread's stack. Reading one thread's frames in a row is fastest. */
+struct frame_locals locals_read(struct locals_reader *reader, const struct java_thread *thread, size_t frame);
