@@ -1,0 +1,62 @@
+/* Breakpoints, log points, watchpoints and catchpoints. All may be set before their classes load. */
+#pragma once
+
+#include "debugger/debugger.h"
+
+enum breakpoint_kind {
+    /* `target` is a source name or its end (a/b/C.java, b/C.java, C.java), or a class (a.b.C, C, C.Inner). */
+    BREAKPOINT_FILE_LINE,
+    BREAKPOINT_CLASS_LINE,
+    /* `target` is Class.method for all overloads, or Class.method(int, String). A constructor is Class.new. */
+    BREAKPOINT_METHOD,
+    /* `target` is Class.field. */
+    BREAKPOINT_FIELD,
+    /* `target` is a class, which takes in its subclasses, or NULL for every exception. */
+    BREAKPOINT_EXCEPTION,
+};
+
+struct breakpoint_spec {
+    enum breakpoint_kind kind;
+    const char *target;
+    int line;
+    bool on_read, on_write;      /* Of a field. */
+    uint64_t object;             /* Of a field: only in this object. 0 for any. */
+    bool on_caught, on_uncaught; /* Of an exception. */
+    uint64_t thread;             /* Only in this thread. 0 for any. */
+    const char *condition;       /* Or NULL. */
+    /* Or NULL. Of the hits that pass the condition: N or ==N for that one, >N or >=N, or %N for each Nth. */
+    const char *hits;
+    /* Or NULL. Logs this and does not stop. Expressions stand in braces; {{ and }} are braces. */
+    const char *message;
+    bool is_temporary; /* Removed at its first stop. */
+};
+
+/* Owned by the session, and valid until it is removed. */
+struct breakpoint {
+    int id; /* From 1, and never used again. */
+    struct breakpoint_spec spec;
+    bool is_enabled;
+    bool is_resolved; /* It is planted somewhere. */
+    /* Of lines and methods. A line with no code moves to the next that has some, so the line may differ. */
+    const struct debugger_place *places;
+    size_t place_count;
+    const char *problem; /* Or NULL: why a class that is loaded did not take it. */
+    uint64_t hit_count;  /* Those that passed the condition, as far as the JVM has told of them. */
+};
+
+/* Fails on what can never work, such as a condition that does not parse. The spec is copied. */
+struct error *debugger_add_breakpoint(struct debugger *debugger, const struct breakpoint_spec *spec,
+                                      const struct breakpoint **added);
+struct error *debugger_remove_breakpoint(struct debugger *debugger, int id);
+struct error *debugger_enable_breakpoint(struct debugger *debugger, int id, bool is_enabled);
+/* Gives it this condition and these hits, each of which may be NULL, and counts its hits from 0. */
+struct error *debugger_change_breakpoint(struct debugger *debugger, int id, const char *condition, const char *hits);
+
+/* NULL if there is none. */
+const struct breakpoint *debugger_breakpoint(const struct debugger *debugger, int id);
+/* The one with the least id over `id`, or NULL. */
+const struct breakpoint *debugger_breakpoint_after(const struct debugger *debugger, int id);
+
+/* Loaded classes, and after a class and a dot its methods or else its fields, that start with `prefix`. Sorted. */
+struct debugger_names debugger_complete_target(struct debugger *debugger, const char *prefix, bool wants_fields,
+                                               struct arena *arena);

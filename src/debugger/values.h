@@ -1,0 +1,60 @@
+/* Variables and expressions. The objects behind what these return are kept alive until the JVM next runs. */
+#pragma once
+
+#include "debugger/debugger.h"
+
+struct debugger_frame {
+    uint64_t thread; /* 0 for no frame: then only literals and static fields can be used. */
+    size_t depth;
+};
+
+/* It may be used until the JVM next runs, and for as long as its arena lives. */
+struct debugger_variable {
+    const char *name; /* NULL for the result of an expression. */
+    const char *type; /* As in java.lang.String or int[]: the object's own class, else the declared one. */
+    const char *text; /* One line, bounded in size. No target code runs to make it. */
+    bool is_argument;
+    bool is_missing; /* `text` says why there is no value, as in "optimized out". */
+    bool has_children;
+    size_t element_count; /* Of an array or a collection, whose children should be paged. Otherwise 0. */
+    uint64_t object;      /* Its id, or 0. */
+    /* Where it is a field: Class.field and its object, 0 if static, for a watchpoint. Otherwise NULL. */
+    const char *field;
+    uint64_t field_object;
+    const struct variable_origin *origin;
+};
+
+struct debugger_variables {
+    struct debugger_variable *items;
+    size_t count;
+    const char *remark; /* Or NULL: why some are missing, as in a class compiled without -g. */
+};
+
+/* `this`, the arguments, and the locals that are in scope. */
+struct error *debugger_locals(struct debugger *debugger, struct debugger_frame frame, struct arena *arena,
+                              struct debugger_variables *variables);
+/* The static fields of the frame's class. */
+struct error *debugger_statics(struct debugger *debugger, struct debugger_frame frame, struct arena *arena,
+                               struct debugger_variables *variables);
+/* At most `count` elements, entries or fields, from number `first` on. */
+struct error *debugger_children(struct debugger *debugger, const struct debugger_variable *parent, size_t first,
+                                size_t count, struct arena *arena, struct debugger_variables *variables);
+
+enum debugger_evaluation {
+    DEBUGGER_READ_ONLY = 1, /* No calls, `new` or assignment, as for a hover. */
+    DEBUGGER_AT_LENGTH = 2, /* Wider bounds on the text than a variable in a list has. */
+    DEBUGGER_RAW = 4,       /* Fields, even of a collection. */
+};
+
+/* On failure `*column`, unless that is NULL, is the offset in bytes of the fault in the expression, or -1. */
+struct error *debugger_evaluate(struct debugger *debugger, struct debugger_frame frame, const char *expression,
+                                enum debugger_evaluation how, struct arena *arena, struct debugger_variable *result,
+                                int *column);
+/* Stores the expression's value in a local, a field or an array's element, as Java's assignment would. */
+struct error *debugger_assign(struct debugger *debugger, struct debugger_frame frame,
+                              const struct debugger_variable *variable, const char *expression, struct arena *arena,
+                              struct debugger_variable *result);
+
+/* What can stand for the end of `text` from offset `*start` on: variables, members and classes. Sorted. */
+struct debugger_names debugger_complete(struct debugger *debugger, struct debugger_frame frame, const char *text,
+                                        struct arena *arena, size_t *start);
