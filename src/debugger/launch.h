@@ -1,6 +1,7 @@
 /* The ways to reach a JVM. Each gives a connected socket, its JDWP handshake done, which the caller owns. */
 #pragma once
 
+#include "base/buffer.h"
 #include "base/error.h"
 
 #include <stdbool.h>
@@ -24,6 +25,8 @@ struct launched {
     pid_t pid;
     int output; /* With pipes_output: its standard output and error, which do not block. Otherwise -1. */
     int errors;
+    struct buffer early_output; /* What it wrote to them before it connected. */
+    struct buffer early_errors;
     int lifeline[2];
     bool has_ended;
     int status; /* Once it has ended: its exit status, or 128 plus the signal. */

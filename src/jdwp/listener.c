@@ -31,6 +31,7 @@ struct jdwp_listener {
     char address[sizeof(struct sockaddr_un) + 8];
     struct caller callers[CALLER_LIMIT]; /* Oldest first. */
     size_t caller_count;
+    bool as_debugger;
 };
 
 static const char *path_of(const struct jdwp_endpoint *endpoint) {
@@ -95,6 +96,10 @@ struct error *jdwp_listener_open(const char *address, const struct jdwp_peers *p
     return error_new(ERROR_FAILED, "bind failed: %s; choose another address than %s", strerror(errno), address);
 }
 
+void jdwp_listener_act_as_debugger(struct jdwp_listener *listener) {
+    listener->as_debugger = true;
+}
+
 const char *jdwp_listener_address(const struct jdwp_listener *listener) {
     return listener->address;
 }
@@ -123,13 +128,15 @@ static void admit_caller(struct jdwp_listener *listener, void (*refused)(const c
         close(socket);
         return;
     }
+    if (listener->as_debugger)
+        send(socket, JDWP_HANDSHAKE, JDWP_HANDSHAKE_SIZE, MSG_NOSIGNAL);
     if (listener->caller_count == CALLER_LIMIT)
         close(take_caller(listener, 0));
     listener->callers[listener->caller_count++] = (struct caller){.socket = socket};
 }
 
-/* False once the caller has shown that it is no debugger. */
-static bool hear(struct caller *caller) {
+/* False once the caller has shown that it does not speak JDWP. */
+static bool hear(struct caller *caller, bool as_debugger) {
     char bytes[JDWP_HANDSHAKE_SIZE];
     ssize_t got = recv(caller->socket, bytes, sizeof bytes - caller->matched, MSG_DONTWAIT);
     if (got < 0)
@@ -137,7 +144,7 @@ static bool hear(struct caller *caller) {
     if (!got || memcmp(bytes, &JDWP_HANDSHAKE[caller->matched], got) != 0)
         return false;
     caller->matched += got;
-    return caller->matched < JDWP_HANDSHAKE_SIZE ||
+    return as_debugger || caller->matched < JDWP_HANDSHAKE_SIZE ||
            send(caller->socket, JDWP_HANDSHAKE, JDWP_HANDSHAKE_SIZE, MSG_NOSIGNAL) == JDWP_HANDSHAKE_SIZE;
 }
 
@@ -158,7 +165,7 @@ struct error *jdwp_listener_accept(struct jdwp_listener *listener, struct jdwp_a
         for (size_t i = listener->caller_count; i--;) {
             if (!waits[i + 2].revents)
                 continue;
-            if (!hear(&listener->callers[i])) {
+            if (!hear(&listener->callers[i], listener->as_debugger)) {
                 close(take_caller(listener, i));
             } else if (listener->callers[i].matched == JDWP_HANDSHAKE_SIZE) {
                 *accepted = take_caller(listener, i);

@@ -8,6 +8,9 @@ struct jdwp_listener;
 /* See address.h. A Unix socket gets mode 0600, and replaces only one that nobody listens on. */
 struct error *jdwp_listener_open(const char *address, const struct jdwp_peers *peers, struct jdwp_listener **opened);
 
+/* Makes it wait for a JVM instead, to which a debugger speaks first. */
+void jdwp_listener_act_as_debugger(struct jdwp_listener *listener);
+
 /* The port, or unix:PATH. */
 const char *jdwp_listener_address(const struct jdwp_listener *listener);
 

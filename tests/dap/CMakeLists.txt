@@ -1,0 +1,2 @@
+jloupe_unit_tests(debugger)
+jloupe_system_tests()
