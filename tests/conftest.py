@@ -1,17 +1,33 @@
 import os
 import re
 import shutil
+from collections import defaultdict
 
 import pytest
 
-from support.jdks import BUILD, MissingJdk
+from support.jdks import BUILD, IN_BETWEEN, MAIN, MissingJdk
+
+
+def thinned(items):
+    """Of each test's JVMs, every fourth and the last."""
+    matrices = defaultdict(list)
+    for item in items:
+        row = item.callspec.params if hasattr(item, "callspec") else {}
+        rest = {key: value for key, value in row.items() if key not in ("name", "flags", "threads")}
+        matrices[(item.originalname, repr(rest)) if row.get("name") in MAIN + IN_BETWEEN else item].append(item)
+    kept = {item for rows in matrices.values() for item in rows[::4] + rows[-1:]}
+    return [item for item in items if item in kept]
 
 
 def pytest_collection_modifyitems(config, items):
-    """Rows marked thorough are left to `make test-all`. pytest counts them as deselected."""
-    if os.environ.get("JLOUPE_THOROUGH") != "1":
-        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("thorough")])
-        items[:] = [item for item in items if not item.get_closest_marker("thorough")]
+    """Picks the rows of each matrix by JLOUPE_MATRIX. pytest counts the rest as deselected."""
+    matrix = os.environ.get("JLOUPE_MATRIX", "thorough" if os.environ.get("JLOUPE_THOROUGH") else "usual")
+    if matrix not in ("thorough", "usual", "thin"):
+        raise pytest.UsageError(f"JLOUPE_MATRIX is {matrix!r}; it can be thorough, usual or thin")
+    kept = [item for item in items if matrix == "thorough" or not item.get_closest_marker("thorough")]
+    kept = thinned(kept) if matrix == "thin" else kept
+    config.hook.pytest_deselected(items=[item for item in items if item not in kept])
+    items[:] = kept
 
 
 @pytest.hookimpl(hookwrapper=True)
