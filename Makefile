@@ -13,6 +13,7 @@ all:
 setup:
 	@scripts/install-packages build test
 	@scripts/install-jdks
+	@scripts/install-node-modules >/dev/null
 
 demo:
 	@scripts/install-packages build
