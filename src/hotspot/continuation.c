@@ -1,7 +1,6 @@
 #include "hotspot/continuation.h"
 
 #include "base/cstring.h"
-#include "hotspot/arch/cpu.h"
 #include "hotspot/object.h"
 
 enum {
@@ -60,13 +59,14 @@ void continuation_find_entries(struct frame_walk *walk, uint64_t thread_object) 
         return;
     uint64_t entry = walk->innermost_entry = find_innermost_entry(walk, enter);
     /* A virtual thread's continuation is always the outermost one on its carrier. */
-    for (uint64_t parent; entry && (parent = vm_word(vm, entry + CONTINUATION_ENTRY_PARENT)) > entry;)
+    for (uint64_t parent;
+         entry && (parent = vm_word(vm, continuation_entry_field(vm, entry, CONTINUATION_ENTRY_PARENT))) > entry;)
         entry = parent;
     for (int depth = 0; depth < DEEPEST_NESTING && object_get(vm, continuation, "jdk.internal.vm.Continuation.parent");
          depth++)
         continuation = object_get(vm, continuation, "jdk.internal.vm.Continuation.parent");
-    if (entry &&
-        target_number(vm->target, entry + CONTINUATION_ENTRY_FLAGS, 4) & CONTINUATION_ENTRY_IS_VIRTUAL_THREAD) {
+    if (entry && target_number(vm->target, continuation_entry_field(vm, entry, CONTINUATION_ENTRY_FLAGS), 4) &
+                     CONTINUATION_ENTRY_IS_VIRTUAL_THREAD) {
         walk->virtual_entry = entry;
         walk->virtual_continuation = continuation;
     }
@@ -92,20 +92,22 @@ bool stack_chunk_read(struct vm *vm, uint64_t object, struct stack_chunk *out) {
 static uint64_t read_chunk_frame(struct vm *vm, const struct stack_chunk *chunk, struct frame *frame,
                                  uint64_t *caller_unextended_sp) {
     const struct cpu *cpu = vm->cpu;
-    frame->pc = vm_word(vm, frame->sp + 8 * cpu->pc_below_sp);
+    frame->pc = vm_word(vm, frame->sp + 8 * cpu->pc_from_sp);
     frame_find_site(vm, frame);
     if (!frame->site)
         return 0;
     if (frame->site->kind != CODE_INTERPRETER) {
         uint64_t caller_sp = *caller_unextended_sp = frame->unextended_sp + frame->site->blob->frame_size;
-        return !frame->site->is_exact ? 0 : caller_sp + 8 * cpu->caller_sp >= chunk->bottom ? chunk->bottom : caller_sp;
+        return !frame->site->is_exact                             ? 0
+               : caller_sp + 8 * cpu->link_words >= chunk->bottom ? chunk->bottom
+                                                                  : caller_sp;
     }
-    uint64_t fp_slot = frame->sp + 8 * cpu->fp_below_sp;
+    uint64_t fp_slot = frame->sp + 8 * cpu->fp_from_sp;
     frame->fp = fp_slot + 8 * vm_word(vm, fp_slot);
     if (frame->fp < frame->sp || frame->fp >= chunk->end || !frame_read_interpreted(vm, frame))
         return 0;
-    *caller_unextended_sp = frame_interpreter_pointer(vm, frame->fp, cpu->sender_sp);
-    bool is_last = frame_interpreter_pointer(vm, frame->fp, cpu->locals) + 8 >= chunk->bottom;
+    *caller_unextended_sp = frame_interpreter_pointer(vm, frame->fp, vm->slots->sender_sp);
+    bool is_last = frame_interpreter_pointer(vm, frame->fp, vm->slots->locals) + 8 >= chunk->bottom;
     return is_last ? chunk->bottom : frame->fp + 8 * cpu->caller_sp;
 }
 

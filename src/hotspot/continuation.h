@@ -1,7 +1,12 @@
 /* Continuations: their entries on a carrier's stack, and their frames in the heap. */
 #pragma once
 
-#include "hotspot/frame.h"
+#include "hotspot/arch/cpu.h"
+
+/* The address of one of the CONTINUATION_ENTRY_ fields. */
+static inline uint64_t continuation_entry_field(const struct vm *vm, uint64_t entry, int field) {
+    return entry + vm->cpu->continuation_entry_header + field;
+}
 
 /* The code of Continuation.enterSpecial, found through any continuation object; NULL if it cannot be read. */
 const struct blob *continuation_entry_blob(struct vm *vm, uint64_t continuation);

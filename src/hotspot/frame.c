@@ -8,6 +8,7 @@
 
 enum {
     LARGEST_RELATIVE_SLOT = 1 << 20,
+    LARGEST_CALL_HELPER = 1 << 20,
     MOST_BYTES_ABOVE_ENTRY = 2400, /* The stack arguments of a continuation's oldest thawed frame. */
 };
 
@@ -15,20 +16,16 @@ static const char UNREADABLE[] = "the rest of its stack is not in the target's m
 static const char NO_CODE[] = "a return address on its stack points to no Java code";
 static const char NOT_A_FRAME[] = "a frame on its stack makes no sense";
 
-int frame_interpreter_slot(const struct vm *vm, int slot) {
-    return slot - (slot < vm->cpu->method && vm->unexported.frames_hold_mirror);
-}
-
 uint64_t frame_interpreter_pointer(struct vm *vm, uint64_t fp, int slot) {
-    int64_t value = (int64_t)vm_word(vm, fp + 8 * frame_interpreter_slot(vm, slot));
+    int64_t value = (int64_t)vm_word(vm, fp + 8 * slot);
     return value && value > -LARGEST_RELATIVE_SLOT && value < LARGEST_RELATIVE_SLOT ? fp + 8 * value : (uint64_t)value;
 }
 
 bool frame_read_interpreted(struct vm *vm, struct frame *frame) {
-    const struct method *method = method_at(vm, vm_word(vm, frame->fp + 8 * vm->cpu->method));
+    const struct method *method = method_at(vm, vm_word(vm, frame->fp + 8 * vm->slots->method));
     if (!method)
         return false;
-    uint64_t bcp = vm_word(vm, frame->fp + 8 * frame_interpreter_slot(vm, vm->cpu->bcp));
+    uint64_t bcp = vm_word(vm, frame->fp + 8 * vm->slots->bcp);
     /* JDK 8 turns the pointer into an index during a collection. */
     uint64_t bci = method->access & ACC_NATIVE ? 0 : bcp < method->code_size ? bcp : bcp - method->code;
     frame->location = location_in_method(vm, method, (int64_t)bci);
@@ -37,10 +34,10 @@ bool frame_read_interpreted(struct vm *vm, struct frame *frame) {
 
 struct frame frame_caller_by_size(struct vm *vm, uint64_t unextended_sp, uint64_t size) {
     uint64_t sp = unextended_sp + size;
-    return (struct frame){.pc = vm_word(vm, sp + 8 * vm->cpu->pc_below_sp),
+    return (struct frame){.pc = vm_word(vm, sp + 8 * vm->cpu->pc_from_sp),
                           .sp = sp,
                           .unextended_sp = sp,
-                          .fp = vm_word(vm, sp + 8 * vm->cpu->fp_below_sp)};
+                          .fp = vm_word(vm, sp + 8 * vm->cpu->fp_from_sp)};
 }
 
 struct frame frame_caller_by_fp(struct vm *vm, uint64_t fp) {
@@ -51,7 +48,35 @@ struct frame frame_caller_by_fp(struct vm *vm, uint64_t fp) {
                           .fp = vm_word(vm, fp + 8 * vm->cpu->saved_fp)};
 }
 
+struct frame frame_at_registers(struct vm *vm, const struct registers *registers) {
+    const struct arch *arch = vm->target->arch;
+    uint64_t sp = registers->value[arch->sp_register];
+    return (struct frame){.pc = registers->pc,
+                          .sp = sp,
+                          .unextended_sp = sp,
+                          .fp = arch->has_back_chain ? vm_word(vm, sp) : register_value(registers, arch->fp_register)};
+}
+
+struct registers frame_registers(const struct vm *vm, const struct frame *frame) {
+    const struct arch *arch = vm->target->arch;
+    struct registers registers = {.pc = frame->pc & ~arch->signature_bits, .pc_is_return_address = true};
+    register_set(&registers, arch->sp_register, frame->sp);
+    if (!arch->has_back_chain)
+        register_set(&registers, arch->fp_register, frame->fp);
+    return registers;
+}
+
+uint64_t frame_call_wrapper(struct vm *vm, const struct frame *frame) {
+    for (size_t i = 0; i < COUNT_OF(vm->cpu->call_wrapper) && vm->cpu->call_wrapper[i]; i++) {
+        uint64_t wrapper = vm_word(vm, frame->fp + 8 * vm->cpu->call_wrapper[i]);
+        if (wrapper - frame->fp < LARGEST_CALL_HELPER)
+            return wrapper;
+    }
+    return 0;
+}
+
 void frame_find_site(struct vm *vm, struct frame *frame) {
+    frame->pc &= ~vm->target->arch->signature_bits;
     frame->site = code_site_at(vm, frame->pc);
     if (LIKELY(!frame->site || !frame->site->is_deopt_handler))
         return;
@@ -64,10 +89,12 @@ void frame_find_site(struct vm *vm, struct frame *frame) {
 static struct frame anchored_frame(struct vm *vm, uint64_t anchor) {
     uint64_t sp = vm_get(vm, anchor, "JavaFrameAnchor::_last_Java_sp"),
              pc = vm_get(vm, anchor, "JavaFrameAnchor::_last_Java_pc");
-    return (struct frame){.pc = pc || !sp ? pc : vm_word(vm, sp + 8 * vm->cpu->pc_below_sp),
-                          .sp = sp,
-                          .unextended_sp = sp,
-                          .fp = vm_get(vm, anchor, "JavaFrameAnchor::_last_Java_fp")};
+    if (!sp)
+        return (struct frame){0};
+    uint64_t fp =
+        vm->target->arch->has_back_chain ? vm_word(vm, sp) : vm_get(vm, anchor, "JavaFrameAnchor::_last_Java_fp");
+    return (struct frame){
+        .pc = pc ? pc : vm_word(vm, sp + 8 * vm->cpu->pc_from_sp), .sp = sp, .unextended_sp = sp, .fp = fp};
 }
 
 static bool is_on_stack(const struct frame_walk *walk, uint64_t address, uint64_t lowest) {
@@ -79,7 +106,7 @@ static uint64_t saved_anchor(struct frame_walk *walk, const struct frame *frame)
     struct vm *vm = walk->vm;
     if (frame->site->kind == CODE_UPCALL)
         return frame->unextended_sp + unexported_upcall_anchor_offset(vm, frame->site->blob->address);
-    uint64_t wrapper = vm_word(vm, frame->fp + 8 * vm_constant(vm, "frame::entry_frame_call_wrapper_offset"));
+    uint64_t wrapper = frame_call_wrapper(vm, frame);
     if (!is_on_stack(walk, frame->fp, frame->sp) || !is_on_stack(walk, wrapper, frame->fp) ||
         vm_word(vm, wrapper + CALL_WRAPPER_THREAD) != walk->thread)
         return 0;
@@ -90,7 +117,7 @@ static uint64_t saved_anchor(struct frame_walk *walk, const struct frame *frame)
 static uint64_t entry_above(struct frame_walk *walk, uint64_t address) {
     uint64_t entry = walk->innermost_entry;
     while (entry && entry < address) {
-        uint64_t parent = vm_word(walk->vm, entry + CONTINUATION_ENTRY_PARENT);
+        uint64_t parent = vm_word(walk->vm, continuation_entry_field(walk->vm, entry, CONTINUATION_ENTRY_PARENT));
         entry = parent > entry ? parent : 0;
     }
     return entry;
@@ -109,7 +136,9 @@ static const char *cross_return_barrier(struct frame_walk *walk, struct frame *f
     uint64_t continuation =
         entry == walk->virtual_entry
             ? walk->virtual_continuation
-            : frame_object_in_slot(vm, frame, entry + CONTINUATION_ENTRY_CONTINUATION, false).object;
+            : frame_object_in_slot(vm, frame, continuation_entry_field(vm, entry, CONTINUATION_ENTRY_CONTINUATION),
+                                   false)
+                  .object;
     const struct blob *enter = continuation_entry_blob(vm, continuation);
     if (!enter)
         return NOT_A_FRAME;
@@ -138,7 +167,7 @@ static const char *step(struct frame_walk *walk, struct frame *frame, bool *may_
         if (!is_on_stack(walk, frame->fp, frame->sp) || !frame_read_interpreted(vm, frame))
             return NOT_A_FRAME;
         caller = frame_caller_by_fp(vm, frame->fp);
-        caller.unextended_sp = frame_interpreter_pointer(vm, frame->fp, vm->cpu->sender_sp);
+        caller.unextended_sp = frame_interpreter_pointer(vm, frame->fp, vm->slots->sender_sp);
     } else if (frame->site->kind == CODE_ENTRY || frame->site->kind == CODE_UPCALL) {
         uint64_t anchor = saved_anchor(walk, frame);
         if (!anchor)
@@ -155,6 +184,8 @@ static const char *step(struct frame_walk *walk, struct frame *frame, bool *may_
         if (frame->site->kind == CODE_CONTINUATION_ENTRY && entry_above(walk, frame->sp))
             frame->unextended_sp = entry_above(walk, frame->sp);
         caller = frame_caller_by_size(vm, frame->unextended_sp, blob->frame_size);
+        if (vm->target->arch->has_back_chain && caller.sp != vm_word(vm, frame->sp))
+            return NOT_A_FRAME;
         *may_be_any_code = frame->site->kind == CODE_STUB;
     }
     VECTOR_PUSH(&walk->frames, *frame);

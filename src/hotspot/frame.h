@@ -13,6 +13,11 @@ struct frame {
     bool is_approximate;    /* Stopped where the JVM records no state. */
 };
 
+/* The method that the frame was built for; NULL for a stub. */
+static inline const struct method *frame_own_method(const struct frame *frame) {
+    return frame->location ? frame->location->method : frame->site->blob ? frame->site->blob->method : NULL;
+}
+
 struct frame_walk {
     struct vm *vm;
 
@@ -44,13 +49,16 @@ const char *frame_walk_chunk(struct frame_walk *walk, uint64_t object);
 
 /* Sets the location of an interpreted frame from its slots. False if they make no sense. */
 bool frame_read_interpreted(struct vm *vm, struct frame *frame);
-/* Takes one of the cpu's interpreter slots and gives its real distance from fp, in words. */
-int frame_interpreter_slot(const struct vm *vm, int slot);
-/* The address that such a slot holds, either as it is or as a distance from fp. 0 for an empty slot. */
+/* The address that one of vm->slots holds, either as it is or as a distance from fp. 0 for an empty slot. */
 uint64_t frame_interpreter_pointer(struct vm *vm, uint64_t fp, int slot);
 /* The caller of a frame of known size. */
 struct frame frame_caller_by_size(struct vm *vm, uint64_t unextended_sp, uint64_t size);
 /* The caller of a frame that hangs from its fp. */
 struct frame frame_caller_by_fp(struct vm *vm, uint64_t fp);
+/* The frame that these registers are in, without its site, and the registers at a frame's return address. */
+struct frame frame_at_registers(struct vm *vm, const struct registers *registers);
+struct registers frame_registers(const struct vm *vm, const struct frame *frame);
+/* The JavaCallWrapper of an entry frame, or 0. */
+uint64_t frame_call_wrapper(struct vm *vm, const struct frame *frame);
 /* Follows a return address that deoptimization has replaced. Sets the frame's site, which is NULL outside code. */
 void frame_find_site(struct vm *vm, struct frame *frame);

@@ -6,26 +6,8 @@
 enum {
     DEEPEST_STUB_CALLS = 2,
     CHECKED_LINKS = 3,
-    ARGUMENT_PADDING_BYTES = 40,
-    UNKNOWN_PARAMETER_SLOTS = 32,
     MOST_SCANNED_BYTES = 1 << 20,
 };
-
-static const struct method *method_of(const struct frame *frame) {
-    return frame->location ? frame->location->method : frame->site->blob ? frame->site->blob->method : NULL;
-}
-
-/* A frame that calls a method records its sp first. The callee's frame then starts within an argument list of it. */
-static bool is_calling_here(struct frame_walk *walk, const struct frame *caller, const struct frame *callee) {
-    struct vm *vm = walk->vm;
-    uint64_t last_sp = frame_interpreter_pointer(vm, caller->fp, vm->cpu->last_sp);
-    const struct method *method = callee ? method_of(callee) : NULL;
-    uint64_t slack = 8 * (method ? method->parameter_slots : UNKNOWN_PARAMETER_SLOTS) + ARGUMENT_PADDING_BYTES;
-    /* Only an adapter moves the sp between an interpreted caller and its callee. */
-    if (!callee && walk->checks_calls)
-        slack = 0;
-    return last_sp && caller->unextended_sp + slack >= last_sp && caller->unextended_sp <= last_sp + 16;
-}
 
 /*
  * A direct call goes to the callee's code, or to a stub or method-handle linker that passes it on. A virtual one may
@@ -33,10 +15,10 @@ static bool is_calling_here(struct frame_walk *walk, const struct frame *caller,
  */
 static bool call_leads_to(struct vm *vm, const struct frame *caller, const struct frame *callee) {
     const struct blob *target = blob_at(vm, vm->cpu->call_target(vm, caller->pc));
-    if (target && target->method && !method_of(callee))
+    if (target && target->method && !frame_own_method(callee))
         return target == caller->site->blob;
     return !target || !target->method || target == caller->site->blob ||
-           string_equals(target->method->name, method_of(callee)->name) ||
+           string_equals(target->method->name, frame_own_method(callee)->name) ||
            string_equals(target->method->holder->name, "java.lang.invoke.MethodHandle");
 }
 
@@ -46,7 +28,7 @@ static bool links_fit(struct frame_walk *walk, size_t first, bool has_top) {
         const struct frame *caller = &walk->frames.items[i], *callee = i > first ? caller - 1 : NULL;
         if (caller->chunk || (callee && (callee->site->kind == CODE_ENTRY || callee->site->kind == CODE_UPCALL)))
             break;
-        if (caller->site->kind == CODE_INTERPRETER && !is_calling_here(walk, caller, callee))
+        if (caller->site->kind == CODE_INTERPRETER && !walk->vm->cpu->is_calling(walk, caller, callee))
             return false;
         if (caller->site->kind == CODE_COMPILED && callee && walk->checks_calls &&
             !call_leads_to(walk->vm, caller, callee))
@@ -60,7 +42,7 @@ static bool is_accepted(struct frame_walk *walk, size_t first, bool has_top, con
         for (size_t i = first; i < walk->frames.count; i++) {
             struct frame *frame = &walk->frames.items[i];
             frame->is_approximate = true;
-            if (method_of(frame))
+            if (frame_own_method(frame))
                 break;
         }
         return true;
@@ -71,6 +53,7 @@ static bool is_accepted(struct frame_walk *walk, size_t first, bool has_top, con
 }
 
 bool frame_guess_try(struct frame_walk *walk, const struct frame *top, struct frame caller) {
+    caller.pc &= ~walk->vm->target->arch->signature_bits;
     if (!code_cache_holds(walk->vm, caller.pc) || caller.sp < walk->stack_low || caller.sp >= walk->stack_high)
         return false;
     size_t first = walk->frames.count;
@@ -82,7 +65,7 @@ bool frame_guess_try(struct frame_walk *walk, const struct frame *top, struct fr
 
 bool frame_guess_try_interpreted(struct frame_walk *walk, struct frame top, uint64_t bcp) {
     size_t first = walk->frames.count;
-    uint64_t monitors = frame_interpreter_pointer(walk->vm, top.fp, walk->vm->cpu->monitors);
+    uint64_t monitors = frame_interpreter_pointer(walk->vm, top.fp, walk->vm->slots->monitors);
     if (monitors >= top.fp || monitors < walk->stack_low ||
         !is_accepted(walk, first, true, frame_walk_from(walk, top, false)))
         return false;
@@ -92,6 +75,16 @@ bool frame_guess_try_interpreted(struct frame_walk *walk, struct frame top, uint
     if (current)
         frame->location = current;
     return true;
+}
+
+bool frame_guess_try_call_stub(struct frame_walk *walk, struct frame top, uint64_t reach) {
+    struct vm *vm = walk->vm;
+    uint64_t entry_return = vm->code->entry_return;
+    if (top.site->blob != blob_at(vm, entry_return) || top.pc + reach - entry_return >= 2 * reach ||
+        code_cache_holds(vm, frame_caller_by_fp(vm, top.fp).pc))
+        return false;
+    top.pc = entry_return;
+    return frame_guess_try(walk, NULL, top);
 }
 
 bool frame_guess_below_stub(struct frame_walk *walk, const struct frame *stub, const struct registers *caller) {

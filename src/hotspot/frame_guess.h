@@ -14,5 +14,7 @@ bool frame_guess_by_scanning(struct frame_walk *walk, uint64_t lowest);
 bool frame_guess_try(struct frame_walk *walk, const struct frame *top, struct frame caller);
 /* The top frame is a whole interpreted one. `bcp` is the interpreter's register, which may be out of date. */
 bool frame_guess_try_interpreted(struct frame_walk *walk, struct frame top, uint64_t bcp);
+/* The stub that calls into Java keeps its frame at fp for nearly all of its code, `reach` bytes around the call. */
+bool frame_guess_try_call_stub(struct frame_walk *walk, struct frame top, uint64_t reach);
 /* The stub was called from code that is itself in no recorded state. */
 bool frame_guess_below_stub(struct frame_walk *walk, const struct frame *stub, const struct registers *caller);

@@ -9,8 +9,8 @@ enum {
 };
 
 static bool read_interpreted(struct vm *vm, const struct frame *frame, frame_monitor_list *out) {
-    uint64_t top = frame_interpreter_pointer(vm, frame->fp, vm->cpu->monitors);
-    uint64_t bottom = frame->fp + 8 * frame_interpreter_slot(vm, vm->cpu->monitors);
+    uint64_t top = frame_interpreter_pointer(vm, frame->fp, vm->slots->monitors);
+    uint64_t bottom = frame->fp + 8 * vm->slots->monitors_end;
     if (LIKELY(top == bottom))
         return true;
     uint64_t size = MAX_OF(vm_size_of(vm, "BasicObjectLock"), 8);

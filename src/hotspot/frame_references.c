@@ -6,8 +6,7 @@
 #include "hotspot/object.h"
 
 enum {
-    LARGEST_FRAME = 1 << 20,
-    GENERAL_VM_REGISTERS = 32
+    LARGEST_FRAME = 1 << 20
 };
 
 static void add(frame_reference_list *out, struct frame_object found, bool is_possible) {
@@ -27,8 +26,7 @@ static void add_possible(struct vm *vm, const struct frame *frame, uint64_t low,
 }
 
 static const struct method *callee_of(const struct frame_walk *walk, size_t index) {
-    const struct frame *callee = index ? &walk->frames.items[index - 1] : NULL;
-    return !callee ? NULL : callee->location ? callee->location->method : callee->site->blob->method;
+    return index ? frame_own_method(&walk->frames.items[index - 1]) : NULL;
 }
 
 static void add_interpreted(struct frame_walk *walk, size_t index, frame_reference_list *out) {
@@ -36,7 +34,7 @@ static void add_interpreted(struct frame_walk *walk, size_t index, frame_referen
     const struct frame *frame = &walk->frames.items[index];
     const struct local_references *locals = local_references_at(vm, frame->location);
     bool is_exact = locals->is_known && !frame->is_approximate;
-    uint64_t first_local = frame_interpreter_pointer(vm, frame->fp, vm->cpu->locals);
+    uint64_t first_local = frame_interpreter_pointer(vm, frame->fp, vm->slots->locals);
     for (uint64_t slot = 0; slot < locals->slot_count; slot++) {
         if (!is_exact || locals->bits[slot / 64] >> slot % 64 & 1)
             add(out, frame_object_in_slot(vm, frame, first_local - 8 * slot, false), !is_exact);
@@ -49,10 +47,10 @@ static void add_interpreted(struct frame_walk *walk, size_t index, frame_referen
     if (frame->location->method->access & ACC_NATIVE)
         return;
     /* All on the operand stack is live, but for the arguments of a call, which the callee now owns. */
-    uint64_t top = frame_interpreter_pointer(vm, frame->fp, vm->cpu->last_sp);
+    uint64_t top = frame_interpreter_pointer(vm, frame->fp, vm->slots->last_sp);
     const struct method *callee = callee_of(walk, index);
-    top = top ? top + 8 * (callee ? callee->parameter_slots : 0) : frame->sp;
-    add_possible(vm, frame, top, frame_interpreter_pointer(vm, frame->fp, vm->cpu->monitors), false, out);
+    top = top ? top + 8 * (vm->cpu->last_sp_is_free + (callee ? callee->parameter_slots : 0)) : frame->sp;
+    add_possible(vm, frame, top, frame_interpreter_pointer(vm, frame->fp, vm->slots->monitors), false, out);
 }
 
 static bool add_by_oop_map(struct frame_walk *walk, size_t index, frame_reference_list *out) {
@@ -72,7 +70,7 @@ static void add_conservatively(struct frame_walk *walk, size_t index, frame_refe
     const struct frame *frame = &walk->frames.items[index];
     if (index + 1 < walk->frames.count && frame[1].chunk == frame->chunk)
         add_possible(walk->vm, frame, frame->sp, frame[1].sp, true, out);
-    for (uint32_t number = 0; index == 0 && !frame->chunk && number < GENERAL_VM_REGISTERS; number += 2) {
+    for (uint32_t number = 0; index == 0 && !frame->chunk && walk->vm->cpu->dwarf_register(number) >= 0; number += 2) {
         add(out, frame_object_at(walk, 0, (struct frame_slot){true, number}, false), true);
         if (walk->vm->oops.is_on)
             add(out, frame_object_at(walk, 0, (struct frame_slot){true, number}, true), true);

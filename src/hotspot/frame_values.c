@@ -52,7 +52,7 @@ struct frame_object frame_object_at(struct frame_walk *walk, size_t index, struc
                       is_narrow, frame->color);
     /* Java methods preserve only the frame pointer for their callers. Stubs say in their maps what else they saved. */
     if (number == vm->target->arch->fp_register)
-        return frame->chunk ? frame_object_in_slot(vm, frame, frame->sp + 8 * vm->cpu->fp_below_sp, is_narrow)
+        return frame->chunk ? frame_object_in_slot(vm, frame, frame->sp + 8 * vm->cpu->fp_from_sp, is_narrow)
                             : decode(vm, frame->fp, is_narrow, frame->color);
     while (index-- && walk->frames.items[index].site->kind == CODE_STUB) {
         uint64_t address = saved_by_stub(walk, index, slot.number);

@@ -51,18 +51,25 @@ struct platform_thread platform_thread_at(struct vm *vm, uint64_t address) {
     };
 }
 
-/* Threads are matched by their pthread_t, which is the thread pointer, since ids differ between pid namespaces. */
+/* Ids differ between pid namespaces. A pthread_t does not, and lies near the thread pointer. */
 static void find_registers(struct vm *vm, platform_thread_list *threads) {
-    struct map by_pointer = {0}, by_id = {0};
+    VECTOR(struct {
+        uint64_t control_block;
+        const struct os_thread *thread;
+    }) by_block = {0};
+    struct map by_id = {0};
     VECTOR_EACH (os_thread, &vm->target->threads) {
         if (os_thread->has_registers) {
-            map_put(&by_pointer, os_thread->registers.thread_pointer, os_thread);
+            VECTOR_PUSH(&by_block, {os_thread->registers.thread_pointer + vm->target->arch->control_block, os_thread});
             map_put(&by_id, os_thread->id, os_thread);
         }
     }
+    VECTOR_SORT(&by_block, words_compare_first);
     VECTOR_EACH (thread, threads) {
+        uint64_t pthread = vm_get(vm, os_thread_of(vm, thread->address), "OSThread::_pthread_id");
+        const __typeof__(*by_block.items) *near = VECTOR_FLOOR(&by_block, pthread);
         const struct os_thread *found =
-            map_get(&by_pointer, vm_get(vm, os_thread_of(vm, thread->address), "OSThread::_pthread_id"));
+            near && pthread - near->control_block < CONTROL_BLOCK_BYTES ? near->thread : NULL;
         if (!found) {
             found = map_get(&by_id, thread->native_id);
             uint64_t sp = found ? found->registers.value[vm->target->arch->sp_register] : 0;
@@ -73,7 +80,7 @@ static void find_registers(struct vm *vm, platform_thread_list *threads) {
             thread->registers = found->registers;
         }
     }
-    map_free(&by_pointer);
+    VECTOR_FREE(&by_block);
     map_free(&by_id);
 }
 
@@ -178,11 +185,8 @@ static void walk_from_registers(const struct platform_thread *thread, struct fra
     if (result == UNWIND_CALLER && frame_guess_top(walk, &registers))
         return;
     /* Native code that was called from Java and is about to call Java again has moved the anchor out of sight. */
-    struct frame caller = {.pc = registers.pc,
-                           .sp = registers.value[sp],
-                           .unextended_sp = registers.value[sp],
-                           .fp = registers.value[vm->target->arch->fp_register]};
-    if (result == UNWIND_CALLER && registers.pc_is_return_address && !frame_walk_from(walk, caller, true))
+    if (result == UNWIND_CALLER && registers.pc_is_return_address &&
+        !frame_walk_from(walk, frame_at_registers(vm, &registers), true))
         return;
     walk->frames.count = 0;
     walk->top_registers.known = 0;

@@ -7,11 +7,10 @@
 struct vm;
 
 enum {
-    /* ContinuationEntry is private to the VM. Since virtual threads arrived, it starts with an empty CPU-specific part
-     * and then these. */
-    CONTINUATION_ENTRY_PARENT = 8,
-    CONTINUATION_ENTRY_CONTINUATION = 16,
-    CONTINUATION_ENTRY_FLAGS = 32,
+    /* ContinuationEntry is private to the VM. Since virtual threads arrived, these follow the CPU's header. */
+    CONTINUATION_ENTRY_PARENT = 0,
+    CONTINUATION_ENTRY_CONTINUATION = 8,
+    CONTINUATION_ENTRY_FLAGS = 24,
     CONTINUATION_ENTRY_IS_VIRTUAL_THREAD = 1,
 
     /* Bits of the injected field StackChunk.flags. */
@@ -26,7 +25,7 @@ enum {
     /* Then come the JNI handles of the call that it interrupts. An upcall keeps them after its anchor and its thread.
      */
     CALL_WRAPPER_HANDLES = 8,
-    UPCALL_OLD_HANDLES = 32,
+    UPCALL_HANDLES_AFTER_ANCHOR = 8,
 
     /* In 8, the loaders that a ClassLoaderData depends on are in a list of arrays, which follows its own loader. */
     LOADER_DEPENDENCIES_IN_JDK8 = 8,
@@ -59,9 +58,10 @@ enum {
     FLAG_ORIGIN_MASK = 15,
     FLAG_WAS_ON_COMMAND_LINE = 1 << 17,
 
-    /* The bits of a generational ZGC pointer on x86-64. */
+    /* The bits of a generational ZGC pointer. */
     Z_REMEMBERED_BITS = 0x30,
     Z_REMAPPED_SHIFT = 12,
+    Z_REMAPPED_BITS = 0xf000,
     Z_METADATA_BITS = 0xffff,
 
     /* StackWatermark is not exported. Its state is the color last applied, above a bit that says it reached every
@@ -93,7 +93,6 @@ enum scope_tag {
 struct unexported {
     uint8_t stream_bias;         /* Added to each byte of a compressed integer. */
     bool objects_have_root_flag; /* In debug data. */
-    bool frames_hold_mirror;     /* Interpreted ones. */
     uint64_t os_thread_state;    /* An offset in OSThread. */
 };
 

@@ -96,19 +96,12 @@ static void read_object_format(struct vm *vm) {
     vm->array_length_offset = vm->compact_klass_shift ? 8 : vm->klasses.is_on ? 12 : 16;
 }
 
-static bool is_tested_release(int release) {
-    return release == 8 || release == 11 || release == 17 || (release >= 21 && release <= 25);
-}
-
 struct error *vm_prepare(struct vm *vm) {
     const char *name = vm->target->name;
     if (vm->release < 8)
         return error_new(ERROR_UNSUPPORTED, "%s runs JDK %d, and jloupe reads 8 and later; use that JDK's jstack -F",
                          name, vm->release);
-    if (!is_tested_release(vm->release))
-        warn_remark(vm->warnings,
-                    "JDK %d is not among the tested releases (8, 11, 17, 21 to 25); check what you read here",
-                    vm->release);
+    cpu_choose(vm);
     vm->object_klass = vm_static(vm, "vmClasses::_klasses[static_cast<int>(vmClassID::Object_klass_knum)]|"
                                      "SystemDictionary::_well_known_klasses[SystemDictionary::Object_klass_knum]");
     if (!vm->object_klass || !vm_static(vm, "StubRoutines::_call_stub_return_address"))
@@ -116,7 +109,6 @@ struct error *vm_prepare(struct vm *vm) {
                          vm->target->is_live ? "has not finished starting; try again in a moment"
                                              : "died before it had started; see its output or its hs_err file");
     unexported_resolve(vm, &vm->unexported);
-    vm->cpu = cpu_for(vm->target->arch);
     TRY(vm_flags_read(vm));
     read_object_format(vm);
     return collector_open(vm);

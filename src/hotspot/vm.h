@@ -28,6 +28,7 @@ struct vm {
     /* The rest is set by vm_prepare(). */
     VECTOR(struct vm_flag) flags;
     const struct cpu *cpu;
+    const struct interpreter_slots *slots; /* Those of the cpu that this release has. */
     const struct collector *collector;
     void *collector_state;
     bool is_collecting; /* Objects may be moving. */

@@ -29,12 +29,12 @@ static struct error *check_elf(const char *path, const uint8_t *bytes, size_t si
         return error_new(ERROR_CORRUPT, "%s ends inside its ELF header; check `ulimit -c` and free disk space", path);
     memcpy(&header, bytes, sizeof header);
     if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_ident[EI_DATA] != ELFDATA2LSB)
-        return error_new(ERROR_UNSUPPORTED, "%s is from a 32-bit or big-endian system; only x86-64 is supported", path);
+        return error_new(ERROR_UNSUPPORTED, "%s is from a 32-bit or big-endian system; jloupe reads " ARCH_NAMES, path);
     if (header.e_type != ET_CORE)
         return error_new(ERROR_FAILED, "%s is a program or library, not a core file; give a process id or a core",
                          path);
     if (!arch_for_machine(header.e_machine))
-        return error_new(ERROR_UNSUPPORTED, "%s is from another CPU (ELF machine %u); only x86-64 is supported", path,
+        return error_new(ERROR_UNSUPPORTED, "%s is from another CPU (ELF machine %u); jloupe reads " ARCH_NAMES, path,
                          header.e_machine);
     return NULL;
 }

@@ -84,6 +84,10 @@ bool core_read_notes(struct target *target, const uint8_t *notes, size_t size) {
         if (header.n_namesz == sizeof CAPTURE_NOTE_OWNER &&
             memcmp(notes + name, CAPTURE_NOTE_OWNER, header.n_namesz) == 0)
             read_capture_note(target, header.n_type, notes + body, header.n_descsz);
+        /* A thread's further register sets follow its status. */
+        if (header.n_type && header.n_type == target->arch->thread_pointer_note && header.n_descsz >= 8 &&
+            target->threads.count)
+            VECTOR_LAST(&target->threads)->registers.thread_pointer = number_at(notes + body, 0, 8);
         if (header.n_namesz != sizeof "CORE" || memcmp(notes + name, "CORE", sizeof "CORE") != 0)
             continue;
         if (header.n_type == NT_PRSTATUS)

@@ -39,11 +39,14 @@ struct pause {
 };
 
 static bool fetch_registers(const struct target *target, struct os_thread *thread) {
-    uint64_t general[64];
+    uint64_t general[MOST_GENERAL_REGISTERS];
     struct iovec vector = {general, target->arch->general_registers_size};
     thread->has_registers = ptrace(PTRACE_GETREGSET, thread->id, NT_PRSTATUS, &vector) == 0;
     if (thread->has_registers)
         target->arch->decode_registers(general, &thread->registers);
+    vector = (struct iovec){&thread->registers.thread_pointer, sizeof thread->registers.thread_pointer};
+    if (thread->has_registers && target->arch->thread_pointer_note)
+        ptrace(PTRACE_GETREGSET, thread->id, (long)target->arch->thread_pointer_note, &vector);
     return thread->has_registers;
 }
 

@@ -2,23 +2,12 @@
 #include "target/backend.h"
 #include "target/procfs.h"
 
-#include <elf.h>
 #include <errno.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/uio.h>
 #include <time.h>
 #include <unistd.h>
-
-#if defined(__x86_64__)
-enum {
-    HOST_MACHINE = EM_X86_64
-};
-#else
-enum {
-    HOST_MACHINE = EM_NONE
-};
-#endif
 
 enum {
     READ_AHEAD_PAGES = 32,
@@ -137,9 +126,9 @@ struct error *process_open(struct target *target, pid_t pid) {
     if (!live_thread)
         return error_new(ERROR_NOT_FOUND, "process %d has exited and left no memory to read; look for its core file",
                          pid);
-    target->arch = arch_for_machine(HOST_MACHINE);
+    target->arch = arch_of_host();
     if (!target->arch)
-        return error_new(ERROR_UNSUPPORTED, "processes on this CPU cannot be read; only x86-64 is supported");
+        return error_new(ERROR_UNSUPPORTED, "processes on this CPU cannot be read; jloupe supports " ARCH_NAMES);
 
     struct process *process = ARENA_NEW(&target->arena, struct process);
     process->page_copies = memory_allocate(CACHED_PAGES, PAGE_BYTES);

@@ -22,7 +22,7 @@ static bool push(struct evaluation *state, uint64_t value) {
 }
 
 static bool push_register(struct evaluation *state, uint64_t number, uint64_t offset, unsigned pc_number) {
-    if (number == pc_number)
+    if (number == pc_number && !state->registers->link)
         return push(state, state->registers->pc + offset);
     return register_is_known(state->registers, number) && push(state, state->registers->value[number] + offset);
 }
@@ -91,6 +91,7 @@ static bool evaluate(struct evaluation *state, const Dwarf_Op *ops, size_t count
 enum rule {
     RULE_RECOVERED,
     RULE_UNCHANGED,
+    RULE_UNDEFINED,
     RULE_FAILED
 };
 
@@ -100,7 +101,7 @@ static enum rule recover(struct evaluation *state, Dwarf_Frame *frame, int numbe
     if (dwarf_frame_register(frame, number, storage, &ops, &count) != 0)
         return RULE_FAILED;
     if (!count)
-        return RULE_UNCHANGED;
+        return ops ? RULE_UNDEFINED : RULE_UNCHANGED;
     bool found =
         evaluate(state, ops, count, pc_number, out) && (state->is_value || target_read(state->target, *out, out, 8));
     return found ? RULE_RECOVERED : RULE_FAILED;
@@ -114,8 +115,10 @@ static enum unwind_result step_by_rules(struct target *target, Dwarf_Frame *fram
     Dwarf_Op *ops;
     size_t count;
     uint64_t frame_address;
-    if (pc_number < 0 || dwarf_frame_cfa(frame, &ops, &count) != 0 ||
-        !evaluate(&state, ops, count, pc_number, &frame_address))
+    if (pc_number < 0 || dwarf_frame_cfa(frame, &ops, &count) != 0)
+        return UNWIND_FAILED;
+    if (!evaluate(&state, ops, count, pc_number, &frame_address) &&
+        !(arch->has_back_chain && target_read(target, registers->value[arch->sp_register], &frame_address, 8)))
         return UNWIND_FAILED;
     state.frame_address = frame_address;
 
@@ -123,7 +126,9 @@ static enum unwind_result step_by_rules(struct target *target, Dwarf_Frame *fram
     enum rule rule = recover(&state, frame, pc_number, pc_number, &caller.pc);
     if (rule == RULE_FAILED)
         return UNWIND_FAILED;
-    if (rule == RULE_UNCHANGED || (!caller.pc && !is_signal_frame))
+    bool is_leaf = rule == RULE_UNCHANGED && registers->link;
+    caller.pc = (is_leaf ? registers->link : caller.pc) & ~arch->signature_bits;
+    if (!caller.pc && (rule != RULE_RECOVERED || !is_signal_frame))
         return UNWIND_OUTERMOST;
     for (int number = 0; number < REGISTER_COUNT; number++) {
         bool is_callee_saved = arch->callee_saved >> number & 1;
@@ -133,21 +138,62 @@ static enum unwind_result step_by_rules(struct target *target, Dwarf_Frame *fram
         rule = recover(&state, frame, number, pc_number, &value);
         if (rule == RULE_RECOVERED)
             register_set(&caller, number, value);
-        else if (rule == RULE_UNCHANGED && is_callee_saved && register_is_known(registers, number))
+        else if (rule != RULE_FAILED && is_callee_saved && register_is_known(registers, number))
             register_set(&caller, number, registers->value[number]);
     }
-    /* A signal handler may run on another stack; any other caller lies further up the same one. */
-    if (!is_signal_frame && frame_address <= registers->value[arch->sp_register])
+    /* A signal handler may run on another stack; any other caller lies further up the same one, unless it called
+     * a function that has no frame yet. */
+    if (!is_signal_frame && frame_address < registers->value[arch->sp_register] + !registers->link)
         return UNWIND_FAILED;
     register_set(&caller, arch->sp_register, frame_address);
     *registers = caller;
     return UNWIND_CALLER;
 }
 
+/* Looking for code that is not there says nothing about damage to the target. */
+static bool probe(struct target *target, uint64_t address, uint64_t *out) {
+    uint64_t faults = target->fault_count;
+    bool is_readable = target_read(target, address, out, sizeof *out);
+    target->fault_count = faults;
+    return is_readable;
+}
+
+/* Not every kernel or libc describes the code that a handler returns to. */
+static bool step_out_of_handler(struct target *target, struct registers *registers) {
+    const struct arch *arch = target->arch;
+    uint8_t context[LARGEST_CONTEXT];
+    uint64_t code, thread_pointer = registers->thread_pointer;
+    if (!probe(target, registers->pc, &code) || code != arch->signal_return_code ||
+        !target_read(target, registers->value[arch->sp_register] + arch->context_above_sp, context, arch->context_size))
+        return false;
+    arch->decode_context(context, registers);
+    registers->thread_pointer = thread_pointer;
+    return true;
+}
+
+enum unwind_result unwind_step_from_call(struct target *target, struct registers *registers) {
+    const struct arch *arch = target->arch;
+    uint64_t pc = registers->link;
+    if (!pc) {
+        if (!target_read(target, registers->value[arch->sp_register], &pc, 8))
+            return UNWIND_FAILED;
+        registers->value[arch->sp_register] += 8;
+    }
+    registers->pc = pc & ~arch->signature_bits;
+    registers->link = 0;
+    registers->known &= arch->callee_saved | 1u << arch->sp_register;
+    registers->pc_is_return_address = true;
+    return UNWIND_CALLER;
+}
+
 enum unwind_result unwind_step(struct target *target, struct registers *registers) {
+    if (step_out_of_handler(target, registers))
+        return UNWIND_CALLER;
     /* A call can be the last instruction of its function. */
-    uint64_t pc = registers->pc - registers->pc_is_return_address;
+    uint64_t pc = registers->pc - registers->pc_is_return_address, code;
     struct module *module = module_at(target, pc);
+    if (!module && !registers->pc_is_return_address && !probe(target, pc, &code))
+        return unwind_step_from_call(target, registers); /* A call through a wild pointer. */
     if (!module || !module_elf(module))
         return UNWIND_FAILED;
     if (!module->cfi)

@@ -10,3 +10,5 @@ enum unwind_result {
 };
 
 enum unwind_result unwind_step(struct target *target, struct registers *registers);
+/* The same for a pc that was just called and has run nothing. */
+enum unwind_result unwind_step_from_call(struct target *target, struct registers *registers);

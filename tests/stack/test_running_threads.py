@@ -65,19 +65,8 @@ def start_busy(name, folder, flags, *arguments):
     return run_program(jdk(name), folder, "Busy", ["-XX:CompileCommand=quiet", *flags], arguments)
 
 
-@pytest.mark.parametrize("mode", MODES)
-@pytest.mark.parametrize("name", MAIN)
-def test_the_stack_is_right_at_every_instruction(name, mode, folder):
-    rounds, steps = ("2", 12000) if mode == "interpreted" else ("400", 12000 if mode == "slow paths" else 4000)
-    with start_busy(name, folder, ["-Xbatch", "-XX:+UseG1GC", *MODES[mode].split()], "1", "0", rounds) as jvm:
-        nid = named(cli.run_json("stack", jvm.pid)["threads"], "busy-0")["nid"]
-        output = subprocess.run(
-            [BUILD / "tests/stack/stepper", str(jvm.pid), str(nid), str(steps)],
-            check=True,
-            text=True,
-            stdout=subprocess.PIPE,
-        ).stdout
-    (folder / "steps.txt").write_text(output)
+def assert_steps(output, mode):
+    """Takes what the stepper printed."""
     previous, seen = None, set()
     for line in output.splitlines():
         verdict, *frames = line.split("\t")[2].split(" ")
@@ -93,6 +82,22 @@ def test_the_stack_is_right_at_every_instruction(name, mode, folder):
     assert seen >= {"Busy.work", "Natives.twice"} | (
         set() if mode == "inlined" else {"Busy$Shifter.mix", "Busy.manyArguments"}
     )
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("name", MAIN)
+def test_the_stack_is_right_at_every_instruction(name, mode, folder):
+    rounds, steps = ("2", 12000) if mode == "interpreted" else ("400", 12000 if mode == "slow paths" else 4000)
+    with start_busy(name, folder, ["-Xbatch", "-XX:+UseG1GC", *MODES[mode].split()], "1", "0", rounds) as jvm:
+        nid = named(cli.run_json("stack", jvm.pid)["threads"], "busy-0")["nid"]
+        output = subprocess.run(
+            [BUILD / "tests/stack/stepper", str(jvm.pid), str(nid), str(steps)],
+            check=True,
+            text=True,
+            stdout=subprocess.PIPE,
+        ).stdout
+    (folder / "steps.txt").write_text(output)
+    assert_steps(output, mode)
 
 
 def progress(jvm):

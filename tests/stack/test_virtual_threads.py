@@ -39,10 +39,14 @@ def java_text(frame):
     )
 
 
+def read_thread_dump(file):
+    containers = json.loads(file.read_text())["threadDump"]["threadContainers"]
+    return {int(thread["tid"]): thread for container in containers for thread in container["threads"]}
+
+
 def jcmd_threads(jvm):
     jvm.jcmd("Thread.dump_to_file", "-format=json", "threads.json")
-    containers = json.loads((jvm.folder / "threads.json").read_text())["threadDump"]["threadContainers"]
-    return {int(thread["tid"]): thread for container in containers for thread in container["threads"]}
+    return read_thread_dump(jvm.folder / "threads.json")
 
 
 def comparable(frames):

@@ -14,6 +14,9 @@ enum {
     CALL = 0xe8,
     MOST_PUSHED_BYTES = 4096,   /* A barrier's slow path saves every vector register. */
     MOST_ARGUMENT_BYTES = 2400, /* 255 arguments and a little padding. */
+    ARGUMENT_PADDING_BYTES = 40,
+    UNKNOWN_PARAMETER_SLOTS = 32,
+    CALL_STUB_BYTES = 512,
 };
 
 struct search {
@@ -35,8 +38,19 @@ static uint64_t call_target(struct vm *vm, uint64_t return_pc) {
     return return_pc + (int32_t)target_number(vm->target, return_pc - 4, 4);
 }
 
+/* A frame that calls a method records its sp first. The callee's frame then starts within an argument list of it. */
+static bool is_calling(struct frame_walk *walk, const struct frame *caller, const struct frame *callee) {
+    uint64_t last_sp = frame_interpreter_pointer(walk->vm, caller->fp, walk->vm->slots->last_sp);
+    const struct method *method = callee ? frame_own_method(callee) : NULL;
+    uint64_t slack = 8 * (method ? method->parameter_slots : UNKNOWN_PARAMETER_SLOTS) + ARGUMENT_PADDING_BYTES;
+    /* Only an adapter moves the sp between an interpreted caller and its callee. */
+    if (!callee && walk->checks_calls)
+        slack = 0;
+    return last_sp && caller->unextended_sp + slack >= last_sp && caller->unextended_sp <= last_sp + 16;
+}
+
 static uint64_t value_of(const struct search *search, int number) {
-    return register_is_known(search->registers, number) ? search->registers->value[number] : 0;
+    return register_value(search->registers, number);
 }
 
 static bool try_caller(struct search *search, uint64_t pc, uint64_t unextended_sp, uint64_t fp) {
@@ -110,9 +124,8 @@ static bool find_in_interpreter(struct search *search) {
     search->top.site = NULL; /* Every guess but the first is between frames, and starts at the caller. */
 
     /* last_sp is set only while the frame calls a method. If it is, compiled frames may lie above the one at rbp. */
-    uint64_t last_sp = frame_interpreter_pointer(vm, fp, vm->cpu->last_sp);
-    bool is_complete = fp >= sp - 8 * frame_interpreter_slot(vm, vm->cpu->monitors) &&
-                       frame_interpreter_pointer(vm, fp, vm->cpu->monitors);
+    uint64_t last_sp = frame_interpreter_pointer(vm, fp, vm->slots->last_sp);
+    bool is_complete = fp >= sp - 8 * vm->slots->monitors && frame_interpreter_pointer(vm, fp, vm->slots->monitors);
     if (is_complete && (!last_sp || sp + 8 >= last_sp) &&
         frame_guess_try_interpreted(search->walk, frame, value_of(search, R13)))
         return true;
@@ -176,29 +189,25 @@ static bool find_top_frame(struct frame_walk *walk, const struct registers *regi
         return find_in_interpreter(&search);
     if (site->blob->method)
         return find_in_compiled_method(&search, site->blob);
-    /* The stubs that call into Java keep their frame at rbp for nearly all of their length. */
-    struct frame entry = search.top;
-    if (site->blob == blob_at(walk->vm, walk->vm->code->entry_return))
-        entry.pc = walk->vm->code->entry_return;
-    bool calls_java = entry.pc == walk->vm->code->entry_return &&
-                      !code_cache_holds(walk->vm, vm_word(walk->vm, search.fp + 8)) &&
-                      registers->pc + 512 - entry.pc < 1024;
-    return (calls_java && frame_guess_try(walk, NULL, entry)) || find_in_stub(&search, site->blob);
+    return frame_guess_try_call_stub(walk, search.top, CALL_STUB_BYTES) || find_in_stub(&search, site->blob);
 }
 
 const struct cpu cpu_x86_64 = {
     .saved_fp = 0,
     .return_pc = 1,
     .caller_sp = 2,
-    .sender_sp = -1,
-    .last_sp = -2,
-    .method = -3,
-    .locals = -6,
-    .bcp = -7,
-    .monitors = -8,
-    .pc_below_sp = -1,
-    .fp_below_sp = -2,
+    .pc_from_sp = -1,
+    .fp_from_sp = -2,
+    .link_words = 2,
+    .slots =
+        {.sender_sp = -1, .last_sp = -2, .method = -3, .locals = -7, .bcp = -8, .monitors = -9, .monitors_end = -9},
+    .slots_of_jdk8 =
+        {.sender_sp = -1, .last_sp = -2, .method = -3, .locals = -6, .bcp = -7, .monitors = -8, .monitors_end = -8},
+    .call_wrapper = {-6},
+    .continuation_entry_header = 8,
+    .tested_releases = 1 << 8 | 1 << 11 | 1 << 17 | 1 << 21 | 1 << 22 | 1 << 23 | 1 << 24 | 1 << 25,
     .dwarf_register = dwarf_register,
     .call_target = call_target,
+    .is_calling = is_calling,
     .find_top_frame = find_top_frame,
 };

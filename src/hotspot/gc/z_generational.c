@@ -2,6 +2,7 @@
  * The generational ZGC of JDK 21 and later. A reference in the heap is an address shifted above its color bits. One of
  * four remapped bits is set; its number has a bit that flips with each young relocation and one with each old.
  */
+#include "hotspot/arch/cpu.h"
 #include "hotspot/gc/collector.h"
 #include "hotspot/gc/z_forwarding.h"
 #include "hotspot/object.h"
@@ -21,15 +22,19 @@ static uint64_t global(struct vm *vm, const char *name) {
     return vm_word(vm, vm_get(vm, vm_static(vm, "ZGlobalsForVMStructs::_instance_p"), name));
 }
 
-static unsigned remapped_number(uint64_t color) {
-    return __builtin_ctzll(color >> Z_REMAPPED_SHIFT | 8);
+static unsigned remapped_bits(const struct vm *vm, uint64_t color) {
+    return ((vm->cpu->z_inverts_remapped_bits ? ~color : color) & Z_REMAPPED_BITS) >> Z_REMAPPED_SHIFT;
+}
+
+static unsigned remapped_number(const struct vm *vm, uint64_t color) {
+    return __builtin_ctz(remapped_bits(vm, color) | 8);
 }
 
 static void refresh(struct vm *vm) {
     struct z_state *z = vm->collector_state = ARENA_NEW(&vm->arena, struct z_state);
     z->heap = collected_heap(vm) + vm_offset(vm, "ZCollectedHeap::_heap");
     z->offset_mask = global(vm, "ZGlobalsForVMStructs::_ZAddressOffsetMask");
-    z->good_number = remapped_number(global(vm, "ZGlobalsForVMStructs::_ZPointerLoadGoodMask"));
+    z->good_number = remapped_number(vm, global(vm, "ZGlobalsForVMStructs::_ZPointerLoadGoodMask"));
     uint64_t allocator = z->heap + vm_offset(vm, "ZHeap::_page_allocator"),
              pages = z->heap + vm_offset(vm, "ZHeap::_page_table");
     uint64_t size = vm_size_of(vm, "ZHeap");
@@ -58,7 +63,7 @@ static uint64_t forward(struct vm *vm, enum generation generation, uint64_t addr
 
 static uint64_t resolve_colored(struct vm *vm, uint64_t address, uint64_t color) {
     const struct z_state *z = vm->collector_state;
-    switch (remapped_number(color) ^ z->good_number) {
+    switch (remapped_number(vm, color) ^ z->good_number) {
     case 0:
         return address;
     case 1:
@@ -76,7 +81,9 @@ static uint64_t resolve_colored(struct vm *vm, uint64_t address, uint64_t color)
 static uint64_t resolve(struct vm *vm, uint64_t reference) {
     if (reference <= Z_METADATA_BITS)
         return 0;
-    return resolve_colored(vm, reference >> (Z_REMAPPED_SHIFT + remapped_number(reference) + 1), reference);
+    unsigned shift = vm->cpu->z_address_shift;
+    return resolve_colored(vm, reference >> (shift ? shift : Z_REMAPPED_SHIFT + remapped_number(vm, reference) + 1),
+                           reference);
 }
 
 static bool is_in_a_page(struct vm *vm, uint64_t address) {
@@ -101,7 +108,7 @@ static uint16_t color_of_thread(struct vm *vm, uint64_t thread) {
     }
     vm->target->fault_count = faults;
     uint64_t color = state >> 1;
-    return state & 1 && color <= Z_METADATA_BITS && __builtin_popcountll(color >> Z_REMAPPED_SHIFT) == 1 ? color : 0;
+    return state & 1 && color <= Z_METADATA_BITS && __builtin_popcount(remapped_bits(vm, color)) == 1 ? color : 0;
 }
 
 /* Frames hold plain addresses, which the JVM updates lazily. Without a color, one that was used again is ambiguous. */

@@ -84,9 +84,8 @@ void vm_handles_of_thread(struct vm *vm, uint64_t thread, word_list *out) {
 void vm_handles_of_caller(struct vm *vm, const struct frame *frame, word_list *out) {
     uint64_t slot = frame->site->kind == CODE_UPCALL
                         ? frame->unextended_sp + unexported_upcall_anchor_offset(vm, frame->site->blob->address) +
-                              UPCALL_OLD_HANDLES
-                        : vm_word(vm, frame->fp + 8 * vm_constant(vm, "frame::entry_frame_call_wrapper_offset")) +
-                              CALL_WRAPPER_HANDLES;
+                              vm_size_of(vm, "JavaFrameAnchor") + UPCALL_HANDLES_AFTER_ANCHOR
+                        : frame_call_wrapper(vm, frame) + CALL_WRAPPER_HANDLES;
     add_handle_blocks(vm, vm_word(vm, slot), frame->color, out);
 }
 

@@ -80,7 +80,7 @@ void locks_add_awaited(struct builder *builder, struct java_thread *thread, cons
     if (is_object_wait(VECTOR_LAST(&builder->frames)->location->method)) {
         uint64_t object = monitor_object(vm, waits->waiting_monitor);
         if (!object && frame->location)
-            object = frame_object_in_slot(vm, frame, frame_interpreter_pointer(vm, frame->fp, vm->cpu->locals), false)
+            object = frame_object_in_slot(vm, frame, frame_interpreter_pointer(vm, frame->fp, vm->slots->locals), false)
                          .object;
         add(builder, thread->status == STATUS_BLOCKED ? LOCK_REENTERING : LOCK_WAITING, object)->monitor =
             waits->waiting_monitor;

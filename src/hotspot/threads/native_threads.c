@@ -3,18 +3,18 @@
 #include "hotspot/threads/builder.h"
 
 enum {
-    CONTROL_BLOCK_BYTES = 2560,
     LONGEST_NAME = 64
 };
 
 /* The JVM exports no list of them. But each was started with its Thread as the argument, which libc keeps. */
-static uint64_t find_vm_thread(struct vm *vm, uint64_t control_block) {
+static uint64_t find_vm_thread(struct vm *vm, uint64_t thread_pointer) {
+    uint64_t control_block = thread_pointer + vm->target->arch->control_block;
     for (uint64_t slot = control_block; slot < control_block + CONTROL_BLOCK_BYTES; slot += 8) {
         uint64_t thread = vm_word(vm, slot);
         const struct mapping *vtable =
             thread && thread % 8 == 0 ? target_mapping_at(vm->target, vm_word(vm, thread)) : NULL;
         if (vtable && vtable->module == vm->libjvm &&
-            vm_get(vm, os_thread_of(vm, thread), "OSThread::_pthread_id") == control_block)
+            vm_get(vm, os_thread_of(vm, thread), "OSThread::_pthread_id") - control_block < CONTROL_BLOCK_BYTES)
             return thread;
     }
     return 0;

@@ -35,10 +35,7 @@ static void add_stub(struct builder *builder, const struct frame *frame) {
     if (frame->site->kind == CODE_STUB)
         return;
     struct frame caller = frame_caller_by_fp(vm, frame->fp);
-    struct registers registers = {.pc = caller.pc, .pc_is_return_address = true};
-    register_set(&registers, vm->target->arch->sp_register, caller.sp);
-    register_set(&registers, vm->target->arch->fp_register, caller.fp);
-    builder_add_native_frames(builder, registers);
+    builder_add_native_frames(builder, frame_registers(vm, &caller));
 }
 
 const struct stack *builder_share_stack(struct builder *builder) {

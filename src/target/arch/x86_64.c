@@ -5,11 +5,13 @@
 #include <elf.h>
 #include <string.h>
 
-/* Positions in the kernel's user_regs_struct, spelled out so that any host can read these cores. */
+/* Positions in the kernel's user_regs_struct and ucontext_t. */
 enum {
     SLOT_RIP = 16,
     SLOT_FS_BASE = 21,
-    SLOT_COUNT = 27
+    SLOT_COUNT = 27,
+    CONTEXT_REGISTERS = 40,
+    CONTEXT_SLOT_RIP = 16
 };
 static const uint8_t slot_of[X86_64_REGISTERS] = {
     [R15] = 0, [R14] = 1, [R13] = 2,  [R12] = 3,  [RBP] = 4,  [RBX] = 5,  [R11] = 6,  [R10] = 7,
@@ -24,6 +26,15 @@ static void decode_registers(const void *general_registers, struct registers *ou
         register_set(out, number, slots[slot_of[number]]);
 }
 
+static void decode_context(const void *context, struct registers *out) {
+    static const uint8_t in_order[] = {R8, R9, R10, R11, R12, R13, R14, R15, RDI, RSI, RBP, RBX, RDX, RAX, RCX, RSP};
+    uint64_t slots[CONTEXT_SLOT_RIP + 1];
+    memcpy(slots, (const char *)context + CONTEXT_REGISTERS, sizeof slots);
+    *out = (struct registers){.pc = slots[CONTEXT_SLOT_RIP]};
+    for (size_t slot = 0; slot < sizeof in_order; slot++)
+        register_set(out, in_order[slot], slots[slot]);
+}
+
 const struct arch arch_x86_64 = {
     .name = "x86-64",
     .elf_machine = EM_X86_64,
@@ -32,4 +43,8 @@ const struct arch arch_x86_64 = {
     .callee_saved = 1 << RBX | 1 << RBP | 1 << R12 | 1 << R13 | 1 << R14 | 1 << R15,
     .general_registers_size = SLOT_COUNT * sizeof(uint64_t),
     .decode_registers = decode_registers,
+    .context_size = CONTEXT_REGISTERS + (CONTEXT_SLOT_RIP + 1) * sizeof(uint64_t),
+    .decode_context = decode_context,
+    .signal_return_code = 0x0f0000000fc0c748, /* mov rax, 15; syscall */
+    .signal_info_offset = 304,
 };

@@ -32,13 +32,18 @@ static void add_thread(const struct target *target, const struct os_thread *thre
     struct elf_prstatus status;
     memset(&status, 0, sizeof status);
     status.pr_pid = thread->id;
+    /* Slot 0 is also what a register gets that the set lacks, so these two come first. */
     status.pr_reg[slot_of.thread_pointer] = thread->registers.thread_pointer;
+    status.pr_reg[slot_of.link] = thread->registers.link;
     status.pr_reg[slot_of.pc] = thread->registers.pc;
     for (unsigned number = 0; number < REGISTER_COUNT; number++) {
         if (register_is_known(&slot_of, number))
             status.pr_reg[slot_of.value[number]] = thread->registers.value[number];
     }
     add_note(notes, "CORE", NT_PRSTATUS, &status, sizeof status);
+    if (target->arch->thread_pointer_note)
+        add_note(notes, "LINUX", target->arch->thread_pointer_note, &thread->registers.thread_pointer,
+                 sizeof thread->registers.thread_pointer);
 }
 
 void capture_add_process_notes(const struct capture *capture, struct buffer *notes) {
