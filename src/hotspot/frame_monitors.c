@@ -47,6 +47,14 @@ static bool read_native_wrapper(struct frame_walk *walk, size_t index, frame_mon
     return true;
 }
 
+static const struct klass *replaced_klass(struct vm *vm, const struct code_site *site, uint32_t id) {
+    struct scope_object found = scope_object_find(vm, site, id);
+    struct scope_value mirror = scope_value_read(&found.parts);
+    if (found.tag == TAG_MERGE || mirror.tag != TAG_OOP)
+        return NULL;
+    return object_mirrored_klass(vm, frame_object_constant(vm, site->blob, mirror.number).object);
+}
+
 static bool read_compiled(struct frame_walk *walk, size_t index, uint32_t offset, frame_monitor_list *out) {
     struct vm *vm = walk->vm;
     const struct code_site *site = walk->frames.items[index].site;
@@ -56,12 +64,11 @@ static bool read_compiled(struct frame_walk *walk, size_t index, uint32_t offset
         struct scope_value value = scope_value_read(&stream);
         struct frame_monitor monitor = {.is_eliminated = stream_byte(&stream)};
         if (value.tag == TAG_LOCATION)
-            monitor.owner = frame_object_at(walk, index, value.slot, value.is_narrow);
+            monitor.owner = frame_object_at(walk, index, value.slot, value.content == CONTENT_NARROW_OOP);
         else if (value.tag == TAG_OOP)
             monitor.owner = frame_object_constant(vm, site->blob, value.number);
         else
-            monitor.replaced_klass = object_mirrored_klass(
-                vm, frame_object_constant(vm, site->blob, scope_object_class(vm, site, value.number)).object);
+            monitor.replaced_klass = replaced_klass(vm, site, value.number);
         VECTOR_PUSH(out, monitor);
     }
     VECTOR_REVERSE(out);

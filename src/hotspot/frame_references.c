@@ -2,7 +2,7 @@
 
 #include "hotspot/arch/cpu.h"
 #include "hotspot/frame_monitors.h"
-#include "hotspot/interpreter_oop_map.h"
+#include "hotspot/local_slots.h"
 #include "hotspot/object.h"
 
 enum {
@@ -32,11 +32,11 @@ static const struct method *callee_of(const struct frame_walk *walk, size_t inde
 static void add_interpreted(struct frame_walk *walk, size_t index, frame_reference_list *out) {
     struct vm *vm = walk->vm;
     const struct frame *frame = &walk->frames.items[index];
-    const struct local_references *locals = local_references_at(vm, frame->location);
+    const struct local_slots *locals = local_slots_at(vm, frame->location);
     bool is_exact = locals->is_known && !frame->is_approximate;
     uint64_t first_local = frame_interpreter_pointer(vm, frame->fp, vm->slots->locals);
-    for (uint64_t slot = 0; slot < locals->slot_count; slot++) {
-        if (!is_exact || locals->bits[slot / 64] >> slot % 64 & 1)
+    for (uint64_t slot = 0; slot < locals->count; slot++) {
+        if (!is_exact || (locals->contents[slot] & HOLDS_MASK) == HOLDS_REFERENCE)
             add(out, frame_object_in_slot(vm, frame, first_local - 8 * slot, false), !is_exact);
     }
     frame_monitor_list monitors = {0};
@@ -89,6 +89,6 @@ void frame_references(struct frame_walk *walk, size_t index, frame_reference_lis
     /* A running method keeps its class loaded. */
     const struct method *method = callee_of(walk, index + 1);
     if (method)
-        add(out, (struct frame_object){klass_mirror(walk->vm, method->holder), 0}, false);
+        add(out, (struct frame_object){.object = klass_mirror(walk->vm, method->holder)}, false);
     walk->vm->target->fault_count = faults; /* Possible references are often no addresses at all. */
 }

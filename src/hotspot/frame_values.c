@@ -19,10 +19,13 @@ static struct frame_object decode(struct vm *vm, uint64_t value, bool is_narrow,
 struct frame_object frame_object_in_slot(struct vm *vm, const struct frame *frame, uint64_t address, bool is_narrow) {
     struct stack_chunk chunk = {0};
     if (frame->chunk && !stack_chunk_read(vm, frame->chunk, &chunk))
-        return (struct frame_object){0};
+        return (struct frame_object){.is_lost = true};
     /* Giving a chunk its bitmap compresses every reference in place. */
     is_narrow |= vm->oops.is_on && chunk.flags & CHUNK_HAS_BITMAP;
-    return decode(vm, target_number(vm->target, address, is_narrow ? 4 : 8), is_narrow,
+    uint64_t value = 0;
+    if (!target_read(vm->target, address, &value, is_narrow ? 4 : 8))
+        return (struct frame_object){.is_lost = true};
+    return decode(vm, value, is_narrow,
                   frame->chunk && vm->collector->resolve_in_frame ? vm_word(vm, chunk.end) : frame->color);
 }
 
@@ -40,28 +43,52 @@ static uint64_t saved_by_stub(struct frame_walk *walk, size_t index, uint32_t nu
     return address;
 }
 
-struct frame_object frame_object_at(struct frame_walk *walk, size_t index, struct frame_slot slot, bool is_narrow) {
+/* In memory, which then belongs to `holder`, or else in `value`. */
+struct whereabouts {
+    bool is_known;
+    const struct frame *holder;
+    uint64_t address, value;
+};
+
+static struct whereabouts find_slot(struct frame_walk *walk, size_t index, struct frame_slot slot) {
     struct vm *vm = walk->vm;
     const struct frame *frame = &walk->frames.items[index];
     if (!slot.is_register)
-        return frame->unextended_sp ? frame_object_in_slot(vm, frame, frame->unextended_sp + slot.number, is_narrow)
-                                    : (struct frame_object){0};
+        return (struct whereabouts){frame->unextended_sp != 0, frame, frame->unextended_sp + slot.number, 0};
     int number = vm->cpu->dwarf_register(slot.number);
     if (index == 0 && !frame->chunk)
-        return decode(vm, register_is_known(&walk->top_registers, number) ? walk->top_registers.value[number] : 0,
-                      is_narrow, frame->color);
+        return register_is_known(&walk->top_registers, number)
+                   ? (struct whereabouts){.is_known = true, .value = walk->top_registers.value[number]}
+                   : (struct whereabouts){0};
     /* Java methods preserve only the frame pointer for their callers. Stubs say in their maps what else they saved. */
     if (number == vm->target->arch->fp_register)
-        return frame->chunk ? frame_object_in_slot(vm, frame, frame->sp + 8 * vm->cpu->fp_from_sp, is_narrow)
-                            : decode(vm, frame->fp, is_narrow, frame->color);
+        return frame->chunk ? (struct whereabouts){true, frame, frame->sp + 8 * vm->cpu->fp_from_sp, 0}
+                            : (struct whereabouts){.is_known = true, .value = frame->fp};
     while (index-- && walk->frames.items[index].site->kind == CODE_STUB) {
         uint64_t address = saved_by_stub(walk, index, slot.number);
         if (address)
-            return frame_object_in_slot(vm, &walk->frames.items[index], address, is_narrow);
+            return (struct whereabouts){true, &walk->frames.items[index], address, 0};
     }
-    return (struct frame_object){0};
+    return (struct whereabouts){0};
+}
+
+struct frame_object frame_object_at(struct frame_walk *walk, size_t index, struct frame_slot slot, bool is_narrow) {
+    struct whereabouts found = find_slot(walk, index, slot);
+    if (!found.is_known)
+        return (struct frame_object){.is_lost = true};
+    return found.holder ? frame_object_in_slot(walk->vm, found.holder, found.address, is_narrow)
+                        : decode(walk->vm, found.value, is_narrow, walk->frames.items[index].color);
+}
+
+bool frame_number_at(struct frame_walk *walk, size_t index, struct frame_slot slot, size_t size, uint64_t *out) {
+    struct whereabouts found = find_slot(walk, index, slot);
+    *out = size == 8 ? found.value : (uint32_t)found.value;
+    return found.is_known && (!found.holder || target_read(walk->vm->target, found.address, out, size));
 }
 
 struct frame_object frame_object_constant(struct vm *vm, const struct blob *blob, uint32_t number) {
-    return decode(vm, number ? vm_word(vm, blob->oops + ((uint64_t)number - 1) * 8) : 0, false, 0);
+    uint64_t value = 0;
+    if (number && !target_read(vm->target, blob->oops + ((uint64_t)number - 1) * 8, &value, sizeof value))
+        return (struct frame_object){.is_lost = true};
+    return decode(vm, value, false, 0);
 }

@@ -1,7 +1,7 @@
 #include "hotspot/method.h"
 
 #include "base/cstring.h"
-#include "hotspot/stream.h"
+#include "hotspot/method_code.h"
 #include "target/symbols.h"
 
 enum {
@@ -70,21 +70,14 @@ bool method_is(const struct method *method, const char *holder, const char *name
 
 /* Entries are not sorted. The first that starts at the bci counts; failing that, the last of the nearest before it. */
 static int line_at(struct vm *vm, const struct method *method, uint32_t bci) {
-    enum {
-        LONG_FORM = 0xff,
-        LINE_BITS = 3
-    };
-    struct stream table = {vm, method->line_table, method->line_table ? method->end : 0, false};
-    uint32_t start = 0, line = 0, best_start = 0;
+    uint32_t best_start = 0;
     int best_line = -1;
-    for (uint8_t step; (step = stream_byte(&table));) {
-        start += step == LONG_FORM ? (uint32_t)stream_signed(&table) : step >> LINE_BITS;
-        line += step == LONG_FORM ? (uint32_t)stream_signed(&table) : step & ((1u << LINE_BITS) - 1);
-        if (start == bci)
-            return (int)line;
-        if (start < bci && start >= best_start) {
-            best_start = start;
-            best_line = (int)line;
+    for (struct line_table table = method_line_table(vm, method); line_table_next(&table);) {
+        if (table.bci == bci)
+            return (int)table.line;
+        if (table.bci < bci && table.bci >= best_start) {
+            best_start = table.bci;
+            best_line = (int)table.line;
         }
     }
     return best_line;

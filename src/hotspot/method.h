@@ -29,7 +29,7 @@ struct location {
     const struct method *method;
     int bci;
     int line;                                        /* -1 if unknown. */
-    const struct local_references *local_references; /* Set by local_references_at(). */
+    const struct local_slots *local_slots; /* Set by local_slots_at(). */
 
     uint64_t pc;
     bool pc_is_return_address;

@@ -1,11 +1,31 @@
 #include "hotspot/method_code.h"
 
 #include "classfile/bytecode.h"
+#include "hotspot/classes/unexported.h"
+
+enum {
+    MOST_BREAKPOINTS = 1 << 16
+};
+
+uint8_t opcode_under_breakpoint(struct vm *vm, uint64_t klass, uint16_t name, uint16_t descriptor, size_t bci) {
+    uint64_t point = vm_get(vm, klass, "InstanceKlass::_breakpoints");
+    for (size_t i = 0; point && i < MOST_BREAKPOINTS; i++, point = vm_get(vm, point, "BreakpointInfo::_next")) {
+        if (vm_get(vm, point, "BreakpointInfo::_bci") == bci &&
+            vm_get(vm, point, "BreakpointInfo::_name_index") == name &&
+            vm_get(vm, point, "BreakpointInfo::_signature_index") == descriptor)
+            return vm_get(vm, point, "BreakpointInfo::_orig_bytecode");
+    }
+    return QUICK_BREAKPOINT;
+}
 
 uint8_t *method_read_opcodes(struct vm *vm, const struct method *method) {
     uint8_t *bytes = memory_allocate(method->code_size, 1);
+    uint64_t part = method_constant_part(vm, method);
     bool is_sound = unexported_knows_opcodes(vm) && target_read(vm->target, method->code, bytes, method->code_size);
     for (size_t index = 0, length; is_sound && index < method->code_size; index += length) {
+        if (bytes[index] == QUICK_BREAKPOINT)
+            bytes[index] = opcode_under_breakpoint(vm, method->holder->address, vm_get(vm, part, "ConstMethod::_name_index"),
+                                                   vm_get(vm, part, "ConstMethod::_signature_index"), index);
         bytes[index] = unexported_standard_opcode(bytes[index]);
         is_sound = (length = bytecode_length((struct bytecode){bytes, method->code_size}, index));
     }
@@ -51,7 +71,7 @@ struct method_tables method_tables_find(struct vm *vm, uint64_t const_method) {
 }
 
 bool method_read_handlers(struct vm *vm, const struct method *method, handler_list *out) {
-    struct method_tables tables = method_tables_find(vm, method->code - vm_size_of(vm, "ConstMethod"));
+    struct method_tables tables = method_tables_find(vm, method_constant_part(vm, method));
     for (uint64_t i = 0; i < tables.handlers.length; i++) {
         struct handler handler;
         if (!target_read(vm->target, tables.handlers.elements + i * sizeof handler, &handler, sizeof handler))
@@ -59,4 +79,30 @@ bool method_read_handlers(struct vm *vm, const struct method *method, handler_li
         VECTOR_PUSH(out, handler);
     }
     return tables.start >= method->code + method->code_size;
+}
+
+bool method_read_variables(struct vm *vm, const struct method *method, variable_list *out) {
+    struct method_tables tables = method_tables_find(vm, method_constant_part(vm, method));
+    for (uint64_t i = 0; i < tables.variables.length; i++) {
+        struct variable variable;
+        if (!target_read(vm->target, tables.variables.elements + i * sizeof variable, &variable, sizeof variable))
+            return false;
+        VECTOR_PUSH(out, variable);
+    }
+    return tables.start >= method->code + method->code_size;
+}
+
+const char *method_text(struct vm *vm, const struct method *method, uint16_t index) {
+    return pool_symbol_text(vm, vm_get(vm, method_constant_part(vm, method), "ConstMethod::_constants"), index);
+}
+
+bool line_table_next(struct line_table *table) {
+    enum {
+        LONG_FORM = 0xff,
+        LINE_BITS = 3
+    };
+    uint8_t step = stream_byte(&table->stream);
+    table->bci += step == LONG_FORM ? (uint32_t)stream_signed(&table->stream) : step >> LINE_BITS;
+    table->line += step == LONG_FORM ? (uint32_t)stream_signed(&table->stream) : step % (1u << LINE_BITS);
+    return step;
 }

@@ -103,27 +103,28 @@ struct java_array object_as_array(struct vm *vm, uint64_t object) {
                                1u << klass_array_element_shift(klass)};
 }
 
-const char *object_string(struct vm *vm, uint64_t string) {
+bool object_add_string(struct vm *vm, uint64_t string, size_t most_units, struct buffer *out) {
     uint64_t characters = object_get(vm, string, "java.lang.String.value");
     struct java_array value = object_as_array(vm, characters);
     if (!characters && klass_is_a(object_klass(vm, string), "[C"))
         value = object_as_array(vm, string);
-    size_t size = (size_t)value.length * value.element_size;
-    if (!value.elements || size > LONGEST_STRING)
-        return NULL;
-    if (!size)
-        return "";
+    size_t unit = value.element_size == 2 || object_get(vm, string, "java.lang.String.coder") ? 2 : 1;
+    size_t size = MIN_OF((size_t)value.length * value.element_size / unit, most_units) * unit;
+    uint8_t last; /* A length that lies must not take memory. */
+    if (!value.elements || !size || !target_read(vm->target, value.elements + size - 1, &last, 1))
+        return value.elements && !size;
     uint8_t *bytes = memory_allocate(size, 1);
-    struct buffer text = {0};
-    const char *copy = NULL;
-    if (target_read(vm->target, value.elements, bytes, size)) {
-        if (value.element_size == 2 || object_get(vm, string, "java.lang.String.coder"))
-            text_add_utf16(&text, bytes, size / 2);
-        else
-            text_add_latin1(&text, bytes, size);
-        copy = arena_copy_text(&vm->arena, text.data, text.length);
-    }
-    buffer_free(&text);
+    bool is_read = target_read(vm->target, value.elements, bytes, size);
+    if (is_read)
+        (unit == 2 ? text_add_utf16 : text_add_latin1)(out, bytes, size / unit);
     free(bytes);
+    return is_read;
+}
+
+const char *object_string(struct vm *vm, uint64_t string) {
+    struct buffer text = {0};
+    bool is_whole = object_add_string(vm, string, LONGEST_STRING + 1, &text) && text.length <= LONGEST_STRING;
+    const char *copy = !is_whole ? NULL : text.length ? arena_copy_text(&vm->arena, text.data, text.length) : "";
+    buffer_free(&text);
     return copy;
 }

@@ -33,6 +33,8 @@ uint64_t klass_get_static(struct vm *vm, struct klass *klass, const char *field)
 
 /* The text of a java.lang.String or a char[]; NULL if it is none. */
 const char *object_string(struct vm *vm, uint64_t string);
+/* Appends its start, up to that many UTF-16 units. False if it is none, or cannot be read. */
+bool object_add_string(struct vm *vm, uint64_t string, size_t most_units, struct buffer *out);
 
 struct java_array {
     uint64_t elements;

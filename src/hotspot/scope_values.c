@@ -7,11 +7,28 @@ enum {
 
 struct wanted_object {
     uint32_t id;
-    uint32_t class_constant;
+    struct scope_object found;
 };
 
 struct stream scope_stream(struct vm *vm, const struct blob *blob, uint32_t offset) {
     return (struct stream){vm, blob->scopes + offset, blob->scopes_end, false};
+}
+
+static enum scope_content content_of(struct vm *vm, uint64_t type) {
+    static const struct {
+        const char *name;
+        enum scope_content content;
+    } types[] = {
+        {"Location::invalid", CONTENT_NONE}, {"Location::oop", CONTENT_OOP},
+        {"Location::normal", CONTENT_NARROW}, {"Location::narrowoop", CONTENT_NARROW_OOP},
+        {"Location::int_in_long", CONTENT_NARROW}, {"Location::lng", CONTENT_WIDE},
+        {"Location::dbl", CONTENT_WIDE},
+    };
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        if (type == vm_constant(vm, types[i].name))
+            return types[i].content;
+    }
+    return CONTENT_OTHER;
 }
 
 static void read_location(struct stream *stream, struct scope_value *value) {
@@ -20,7 +37,26 @@ static void read_location(struct stream *stream, struct scope_value *value) {
     value->slot.is_register = bits & vm_constant(vm, "Location::WHERE_MASK");
     value->slot.number =
         (bits >> vm_constant(vm, "Location::OFFSET_SHIFT") % 32) * (value->slot.is_register ? 1 : SLOT_BYTES);
-    value->is_narrow = (bits & vm_constant(vm, "Location::TYPE_MASK")) == vm_constant(vm, "Location::narrowoop");
+    value->content = content_of(vm, bits & vm_constant(vm, "Location::TYPE_MASK"));
+}
+
+/* A double's halves are stored with their bits reversed, which makes round numbers short. */
+static uint64_t read_reversed(struct stream *stream) {
+    uint32_t stored = stream_unsigned(stream), half = 0;
+    for (int bit = 0; bit < 32; bit++, stored >>= 1)
+        half = half << 1 | (stored & 1);
+    return half;
+}
+
+static uint64_t read_number(struct stream *stream, enum scope_tag tag) {
+    if (tag == TAG_DOUBLE) {
+        uint64_t high = read_reversed(stream);
+        return high << 32 | read_reversed(stream);
+    }
+    if (tag != TAG_INT && tag != TAG_LONG)
+        return stream_unsigned(stream);
+    uint64_t low = (uint32_t)stream_signed(stream);
+    return tag == TAG_INT ? low : low | (uint64_t)stream_signed(stream) << 32;
 }
 
 static struct scope_value read_value(struct stream *stream, struct wanted_object *wanted, int depth);
@@ -37,22 +73,18 @@ static struct scope_value read_value(struct stream *stream, struct wanted_object
     if (value.tag == TAG_LOCATION)
         read_location(stream, &value);
     else if (value.tag != TAG_MARKER)
-        value.number = stream_unsigned(stream);
+        value.number = read_number(stream, value.tag);
+    if (value.tag != TAG_OBJECT && value.tag != TAG_BOX && value.tag != TAG_MERGE)
+        return value;
 
-    if (value.tag == TAG_LONG || value.tag == TAG_DOUBLE) {
-        stream_unsigned(stream);
-    } else if (value.tag == TAG_OBJECT || value.tag == TAG_BOX) {
-        if (stream->vm->unexported.objects_have_root_flag)
-            stream_byte(stream);
-        struct scope_value mirror = read_value(stream, wanted, depth + 1);
-        if (wanted && wanted->id == value.number && mirror.tag == TAG_OOP)
-            wanted->class_constant = mirror.number;
-        skip_list(stream, wanted, depth + 1);
-    } else if (value.tag == TAG_MERGE) {
+    if (value.tag != TAG_MERGE && stream->vm->unexported.objects_have_root_flag)
+        stream_byte(stream);
+    if (wanted && wanted->id == value.number)
+        wanted->found = (struct scope_object){value.tag, *stream};
+    read_value(stream, wanted, depth + 1);
+    if (value.tag == TAG_MERGE)
         read_value(stream, wanted, depth + 1);
-        read_value(stream, wanted, depth + 1);
-        skip_list(stream, wanted, depth + 1);
-    }
+    skip_list(stream, wanted, depth + 1);
     return value;
 }
 
@@ -60,10 +92,10 @@ struct scope_value scope_value_read(struct stream *stream) {
     return read_value(stream, NULL, 0);
 }
 
-uint32_t scope_object_class(struct vm *vm, const struct code_site *site, uint32_t id) {
-    struct wanted_object wanted = {.id = id};
+struct scope_object scope_object_find(struct vm *vm, const struct code_site *site, uint32_t id) {
+    struct wanted_object wanted = {id, {TAG_MARKER, {.vm = vm, .is_broken = true}}};
     struct stream stream = scope_stream(vm, site->blob, site->objects);
     if (site->objects)
         skip_list(&stream, &wanted, 0);
-    return wanted.class_constant;
+    return wanted.found;
 }

@@ -42,6 +42,9 @@ enum {
     CMS_FREE_CHUNK_MARK = 0x81,
     CMS_FREE_SIZE_SHIFT = 8,
 
+    /* The tables of 8 lack InvocationCounter::count_shift. */
+    COUNTER_SHIFT_IN_JDK8 = 3,
+
     /* A code heap's segment map marks free segments so. */
     FREE_SEGMENT = 0xff,
 

@@ -6,21 +6,8 @@
 #include "hotspot/classes/rebuild.h"
 
 enum {
-    MOST_BREAKPOINTS = 1 << 16,
     MOST_CACHE_ENTRIES = 1 << 24
 };
-
-static uint8_t opcode_under_breakpoint(struct rebuild *rebuild, uint16_t name, uint16_t descriptor, size_t bci) {
-    struct vm *vm = rebuild->vm;
-    uint64_t point = vm_get(vm, rebuild->klass, "InstanceKlass::_breakpoints");
-    for (size_t i = 0; point && i < MOST_BREAKPOINTS; i++, point = vm_get(vm, point, "BreakpointInfo::_next")) {
-        if (vm_get(vm, point, "BreakpointInfo::_bci") == bci &&
-            vm_get(vm, point, "BreakpointInfo::_name_index") == name &&
-            vm_get(vm, point, "BreakpointInfo::_signature_index") == descriptor)
-            return vm_get(vm, point, "BreakpointInfo::_orig_bytecode");
-    }
-    return QUICK_BREAKPOINT;
-}
 
 /* These return an index into the constant pool, or 0. */
 static uint16_t from_entries(struct rebuild *rebuild, uint32_t entry, const char *array, const char *type,
@@ -97,7 +84,7 @@ static bool has_fitting_operand(const struct rebuild *rebuild, const uint8_t *in
 void rebuild_bytecodes(struct rebuild *rebuild, uint16_t name, uint16_t descriptor, uint8_t *code, size_t size) {
     for (size_t bci = 0, length; bci < size; bci += length) {
         uint8_t opcode =
-            code[bci] == QUICK_BREAKPOINT ? opcode_under_breakpoint(rebuild, name, descriptor, bci) : code[bci];
+            code[bci] == QUICK_BREAKPOINT ? opcode_under_breakpoint(rebuild->vm, rebuild->klass, name, descriptor, bci) : code[bci];
         code[bci] = unexported_standard_opcode(opcode);
         length = code[bci] <= OPCODE_JSR_W ? bytecode_length((struct bytecode){code, size}, bci) : 0;
         if (length && rebuild->cache)

@@ -1,5 +1,7 @@
 #include "hotspot/classes/rebuild.h"
 
+#include "hotspot/klass_facts.h"
+
 enum {
     CLASS_FLAGS = 0x7631 /* Those that the JVM specification defines; the JVM keeps its own in the others. */
 };
@@ -19,8 +21,7 @@ struct vm_array rebuild_array(struct rebuild *rebuild, uint64_t array, size_t el
 }
 
 uint16_t rebuild_class_fact(struct rebuild *rebuild, const char *names) {
-    bool has_moved = vm_has(rebuild->vm, "ConstantPool::_major_version");
-    return vm_get(rebuild->vm, has_moved ? rebuild->pool_address : rebuild->klass, names);
+    return klass_moved_fact(rebuild->vm, rebuild->klass, names);
 }
 
 struct constant_text rebuild_symbol(struct rebuild *rebuild, uint64_t symbol) {

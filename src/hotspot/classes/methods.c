@@ -2,12 +2,11 @@
 #include "base/words.h"
 #include "classfile/stack_map.h"
 #include "hotspot/classes/rebuild.h"
-#include "hotspot/stream.h"
+#include "hotspot/klass_facts.h"
 
 enum {
     METHOD_FLAGS = 0x1dff,
     NATIVE_OR_ABSTRACT = 0x500,
-    MOST_METHODS = 65535 + 1000,
     STATIC = 0x8,
     FIRST_VERSION_THAT_NEEDS_STACK_MAPS = 51
 };
@@ -48,19 +47,13 @@ static void add_u2s(struct rebuild *rebuild, uint64_t address, size_t count) {
 }
 
 static void add_lines(struct rebuild *rebuild, const struct parts *parts, struct attribute_list *list) {
-    enum {
-        LONG_FORM = 0xff,
-        LINE_BITS = 3
-    };
-    struct stream table = {rebuild->vm, parts->code + parts->code_size, parts->tables.start, false};
+    struct line_table table = {.stream = {rebuild->vm, parts->code + parts->code_size, parts->tables.start, false}};
     attribute_begin(list, "LineNumberTable");
     class_add_u2(list->out, 0);
-    uint32_t count = 0, bci = 0, line = 0;
-    for (uint8_t step; count < UINT16_MAX && (step = stream_byte(&table)); count++) {
-        bci += step == LONG_FORM ? (uint32_t)stream_signed(&table) : step >> LINE_BITS;
-        line += step == LONG_FORM ? (uint32_t)stream_signed(&table) : step % (1u << LINE_BITS);
-        class_add_u2(list->out, bci);
-        class_add_u2(list->out, line);
+    uint32_t count = 0;
+    for (; count < UINT16_MAX && line_table_next(&table); count++) {
+        class_add_u2(list->out, table.bci);
+        class_add_u2(list->out, table.line);
     }
     class_set_u2(list->out, list->body_position, count);
     attribute_end(list);
@@ -179,28 +172,12 @@ static void add_method(struct rebuild *rebuild, uint64_t method) {
         rebuild_verbatim(rebuild, &list, annotation_attributes[kind], parts.tables.annotations[kind]);
 }
 
-/* The JVM sorts methods, and remembers their order only at times. Their addresses mostly follow it too. */
 void rebuild_methods(struct rebuild *rebuild) {
-    struct vm *vm = rebuild->vm;
-    struct vm_array methods =
-        rebuild_array(rebuild, vm_get(vm, rebuild->klass, "InstanceKlass::_methods"), 8, MOST_METHODS);
-    struct vm_array order =
-        rebuild_array(rebuild, vm_get(vm, rebuild->klass, "InstanceKlass::_method_ordering"), 4, MOST_METHODS);
-    struct ranked {
-        uint64_t rank, method;
-    };
-    VECTOR(struct ranked) declared = {0};
-    for (size_t i = 0; i < methods.length; i++) {
-        uint64_t method = vm_word(vm, methods.elements + i * 8);
-        uint64_t const_method = vm_get(vm, method, "Method::_constMethod");
-        uint64_t rank =
-            order.length == methods.length ? target_number(vm->target, order.elements + i * 4, 4) : const_method;
-        if (!(vm_get(vm, const_method, CONST_METHOD_FLAGS) & METHOD_IS_OVERPASS))
-            VECTOR_PUSH(&declared, {rank, method});
-    }
-    VECTOR_SORT(&declared, words_compare_first);
+    word_list declared = {0};
+    if (!klass_list_methods(rebuild->vm, rebuild->klass, &declared))
+        rebuild_fail(rebuild, "one of its tables has an impossible length");
     class_add_u2(&rebuild->body, declared.count);
     for (size_t i = 0; i < declared.count && !rebuild->failure; i++)
-        add_method(rebuild, declared.items[i].method);
+        add_method(rebuild, declared.items[i]);
     VECTOR_FREE(&declared);
 }
