@@ -157,3 +157,11 @@ bool jdwp_pattern_matches(const char *pattern, const char *name) {
         return !strncmp(name, pattern, length - 1);
     return !strcmp(name, pattern);
 }
+
+bool jdwp_type_is_nested(const char *inner, const char *outer) {
+    size_t length = strlen(outer) - 1;
+    if (strncmp(inner, outer, length) != 0 || inner[length] != '$')
+        return false;
+    const char *name = inner + length + 1;
+    return name[strspn(name, "0123456789")] != ';' && !strchr(name, '$');
+}

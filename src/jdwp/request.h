@@ -33,3 +33,5 @@ void jdwp_write_request(struct buffer *out, const struct jdwp_request *request);
 
 /* A pattern is exact, or has a star at one end. */
 bool jdwp_pattern_matches(const char *pattern, const char *name);
+/* For ReferenceType.NestedTypes, by signatures. Members and local classes count; anonymous and deeper ones do not. */
+bool jdwp_type_is_nested(const char *inner, const char *outer);

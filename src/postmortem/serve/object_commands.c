@@ -1,0 +1,143 @@
+/* The contents of objects, arrays, strings and static fields. */
+#include "base/text.h"
+#include "postmortem/serve/backend.h"
+
+enum {
+    FIELD_INDEX_BITS = 16
+};
+
+uint64_t field_id(const struct klass *holder, size_t index) {
+    return holder->address / 8 << FIELD_INDEX_BITS | index;
+}
+
+static struct local_value replaced_field(const struct replaced_object *object, const struct java_field *field) {
+    for (size_t i = 0; object->fields && i < object->count; i++) {
+        if (object->fields[i] == field)
+            return object->values[i];
+    }
+    return (struct local_value){.state = LOCAL_UNREADABLE};
+}
+
+static enum jdwp_error write_field(struct request *request, uint64_t id) {
+    const struct served_object *object = &request->object;
+    const struct served_type *holder = map_get(&request->server->type_by_id, (id >> FIELD_INDEX_BITS) * 8);
+    if (!holder || !type_has_members(holder))
+        return JDWP_ERROR_INVALID_FIELDID;
+    klass_read_fields(request->vm, holder->klass);
+    size_t index = id % (1 << FIELD_INDEX_BITS);
+    const struct java_field *field = index < holder->klass->field_count ? &holder->klass->fields[index] : NULL;
+    const struct klass *ancestor = object->klass;
+    while (ancestor && ancestor != holder->klass)
+        ancestor = ancestor->super;
+    if (!field || field->is_injected || !(ancestor || field->access & ACC_STATIC))
+        return JDWP_ERROR_INVALID_FIELDID;
+    uint64_t base = field->access & ACC_STATIC ? holder->mirror : object->address;
+    struct jdwp_value value = {JDWP_TAG_STRING, object->id}; /* Each part of an absent value is absent. */
+    if (base || field->access & ACC_STATIC)
+        value = value_for_client(request->server, value_at(request->vm, base + field->offset, field->signature[0]));
+    else if (object->replaced)
+        value = value_for_client(request->server, replaced_field(object->replaced, field));
+    jdwp_write_value(request->out, value);
+    return JDWP_ERROR_NONE;
+}
+
+static enum jdwp_error field_values(struct request *request) {
+    size_t count = jdwp_read_count(request->in, JDWP_ID_SIZE);
+    jdwp_write_int(request->out, (int32_t)count);
+    while (count--)
+        CHECK(write_field(request, jdwp_read_id(request->in)));
+    return JDWP_ERROR_NONE;
+}
+
+static enum jdwp_error reference_type(struct request *request) {
+    write_type(request->out, type_of_klass(request->server, request->object.klass));
+    return JDWP_ERROR_NONE;
+}
+
+static enum jdwp_error is_collected(struct request *request) {
+    jdwp_write_byte(request->out, false);
+    return JDWP_ERROR_NONE;
+}
+
+/* A scalar-replaced String has its characters in an array, which may be replaced too. */
+static bool add_replaced_string(struct request *request, const struct replaced_object *string, struct buffer *text) {
+    struct vm *vm = request->vm;
+    const struct java_field *coder = klass_field(vm, string->klass, "java.lang.String.coder");
+    struct local_value is_wide = coder ? replaced_field(string, coder) : (struct local_value){.bits = true};
+    struct local_value array = replaced_field(string, klass_field(vm, string->klass, "java.lang.String.value"));
+    struct java_array real = array.state == LOCAL_KNOWN ? object_as_array(vm, array.bits) : (struct java_array){0};
+    struct buffer bytes = {0};
+    size_t size = (size_t)real.length * real.element_size;
+    bool is_whole = array.replaced || (real.elements && size <= JDWP_COMMAND_LIMIT &&
+                                       target_read(vm->target, real.elements, buffer_extend(&bytes, size), size));
+    for (size_t i = 0; array.replaced && i < array.replaced->count; i++) {
+        is_whole &= array.replaced->values[i].state == LOCAL_KNOWN;
+        buffer_append(&bytes, &array.replaced->values[i].bits, coder ? 1 : 2);
+    }
+    if (is_wide.bits)
+        text_add_utf16(text, (const uint8_t *)bytes.data, bytes.length / 2);
+    else
+        text_add_latin1(text, (const uint8_t *)bytes.data, bytes.length);
+    buffer_free(&bytes);
+    return is_whole && is_wide.state == LOCAL_KNOWN;
+}
+
+static enum jdwp_error string_value(struct request *request) {
+    const struct served_object *object = &request->object;
+    if (object->address)
+        return write_java_string(request, object->address);
+    struct buffer text = {0};
+    bool is_whole = !object->replaced || add_replaced_string(request, object->replaced, &text);
+    if (!object->replaced)
+        buffer_printf(&text, "<%s>", jdwp_absence_reason(object->id));
+    jdwp_write_string(request->out, buffer_string(&text));
+    buffer_free(&text);
+    return is_whole ? JDWP_ERROR_NONE : JDWP_ERROR_ABSENT_INFORMATION;
+}
+
+static struct java_array array_of(struct request *request) {
+    const struct replaced_object *replaced = request->object.replaced;
+    return replaced ? (struct java_array){.length = replaced->count} : object_as_array(request->vm, request->object.address);
+}
+
+static enum jdwp_error array_length(struct request *request) {
+    jdwp_write_int(request->out, (int32_t)array_of(request).length);
+    return JDWP_ERROR_NONE;
+}
+
+static enum jdwp_error array_values(struct request *request) {
+    struct java_array array = array_of(request);
+    int64_t first = jdwp_read_int(request->in), count = jdwp_read_int(request->in);
+    count = count == -1 ? array.length - first : count;
+    if (first < 0 || first > array.length)
+        return JDWP_ERROR_INVALID_INDEX;
+    if (count < 0 || first + count > array.length)
+        return JDWP_ERROR_INVALID_LENGTH;
+    char type = request->object.klass->name[1];
+    bool has_references = type == 'L' || type == '[';
+    if (count * (jdwp_tag_size((enum jdwp_tag)type) + has_references) > INT32_MAX)
+        return JDWP_ERROR_OUT_OF_MEMORY;
+    jdwp_write_byte(request->out, type);
+    jdwp_write_int(request->out, (int32_t)count);
+    for (int64_t i = first; i < first + count; i++) {
+        struct local_value value = request->object.replaced
+                                       ? request->object.replaced->values[i]
+                                       : value_at(request->vm, array.elements + i * array.element_size, type);
+        /* Numbers in an array have no tags, so nothing can stand in for one. */
+        if (!has_references && value.state != LOCAL_KNOWN)
+            return JDWP_ERROR_ABSENT_INFORMATION;
+        (has_references ? jdwp_write_value : jdwp_write_untagged)(request->out, value_for_client(request->server, value));
+    }
+    return JDWP_ERROR_NONE;
+}
+
+const struct handler_entry object_handlers[] = {
+    {JDWP_TYPE_GET_VALUES, SUBJECT_TYPE, field_values},
+    {JDWP_OBJECT_GET_VALUES, SUBJECT_OBJECT, field_values},
+    {JDWP_OBJECT_REFERENCE_TYPE, SUBJECT_OBJECT, reference_type},
+    {JDWP_OBJECT_IS_COLLECTED, SUBJECT_OBJECT, is_collected},
+    {JDWP_STRING_VALUE, SUBJECT_STRING, string_value},
+    {JDWP_ARRAY_LENGTH, SUBJECT_ARRAY, array_length},
+    {JDWP_ARRAY_GET_VALUES, SUBJECT_ARRAY, array_values},
+    {0},
+};

@@ -1,0 +1,106 @@
+/* A class file is big-endian as JDWP is, so the reader of packets serves for it. */
+#include "postmortem/serve/rebuilt_class.h"
+
+#include "hotspot/classes/class_file.h"
+#include "hotspot/method_code.h"
+
+struct member {
+    uint16_t name, descriptor, generic;
+    struct jdwp_reader code;
+};
+
+typedef VECTOR(struct member) member_list;
+
+struct rebuilt_class {
+    struct buffer bytes;
+    struct constant_pool pool;
+    struct jdwp_reader pool_bytes;
+    member_list fields, methods;
+};
+
+static const struct jdwp_reader MISSING = {.failed = true};
+
+static uint16_t read_u2(struct jdwp_reader *reader) {
+    return (uint16_t)jdwp_read_number(reader, 2);
+}
+
+static struct jdwp_reader read_part(struct jdwp_reader *reader, size_t size) {
+    const uint8_t *bytes = jdwp_read_bytes(reader, size);
+    return bytes ? (struct jdwp_reader){bytes, size, false} : MISSING;
+}
+
+static void read_members(struct jdwp_reader *reader, const struct constant_pool *pool, member_list *out) {
+    for (size_t left = read_u2(reader); left && !reader->failed; left--) {
+        read_u2(reader);
+        struct member member = {.name = read_u2(reader), .code = MISSING};
+        member.descriptor = read_u2(reader);
+        for (size_t attributes = read_u2(reader); attributes; attributes--) {
+            struct constant_text name = {"", 0};
+            constant_pool_text(pool, read_u2(reader), &name);
+            struct jdwp_reader body = read_part(reader, jdwp_read_number(reader, 4));
+            if (constant_text_is(name, "Signature")) {
+                member.generic = read_u2(&body);
+            } else if (constant_text_is(name, "Code")) {
+                jdwp_read_int(&body); /* The sizes of its frame. */
+                member.code = read_part(&body, jdwp_read_number(&body, 4));
+            }
+        }
+        VECTOR_PUSH(out, member);
+    }
+}
+
+struct rebuilt_class *rebuilt_class_read(struct vm *vm, const struct klass *klass) {
+    struct rebuilt_class *rebuilt = memory_allocate(1, sizeof *rebuilt);
+    rebuilt->pool_bytes = MISSING;
+    if (!unexported_knows_opcodes(vm))
+        return rebuilt;
+    struct hierarchy unknown = {0};
+    rebuilt->bytes = class_file_rebuild(vm, klass->address, &unknown).bytes;
+    hierarchy_free(&unknown);
+    struct jdwp_reader reader = {(const uint8_t *)rebuilt->bytes.data, rebuilt->bytes.length, false};
+    jdwp_read_number(&reader, 8); /* The magic number and the version. */
+    size_t count = read_u2(&reader);
+    if (reader.failed || !constant_pool_parse(&rebuilt->pool, reader.next, reader.left, count)) {
+        rebuilt->pool = (struct constant_pool){0};
+        return rebuilt;
+    }
+    rebuilt->pool_bytes = read_part(&reader, rebuilt->pool.size);
+    jdwp_read_number(&reader, 6); /* Its flags, itself and its superclass. */
+    read_part(&reader, 2 * (size_t)read_u2(&reader));
+    read_members(&reader, &rebuilt->pool, &rebuilt->fields);
+    read_members(&reader, &rebuilt->pool, &rebuilt->methods);
+    return rebuilt;
+}
+
+void rebuilt_class_free(struct rebuilt_class *rebuilt) {
+    if (!rebuilt)
+        return;
+    constant_pool_free(&rebuilt->pool);
+    buffer_free(&rebuilt->bytes);
+    VECTOR_FREE(&rebuilt->fields);
+    VECTOR_FREE(&rebuilt->methods);
+    free(rebuilt);
+}
+
+struct jdwp_reader rebuilt_class_pool(const struct rebuilt_class *rebuilt, size_t *count) {
+    *count = rebuilt->pool.count;
+    return rebuilt->pool_bytes;
+}
+
+struct jdwp_reader rebuilt_class_bytecodes(const struct rebuilt_class *rebuilt, struct vm *vm,
+                                           const struct method *method) {
+    uint64_t part = method_constant_part(vm, method);
+    VECTOR_EACH (member, &rebuilt->methods) {
+        if (member->name == vm_get(vm, part, "ConstMethod::_name_index") &&
+            member->descriptor == vm_get(vm, part, "ConstMethod::_signature_index"))
+            return member->code;
+    }
+    return MISSING;
+}
+
+const char *rebuilt_class_field_generic(const struct rebuilt_class *rebuilt, size_t index, struct arena *arena) {
+    struct constant_text text;
+    if (index >= rebuilt->fields.count || !constant_pool_text(&rebuilt->pool, rebuilt->fields.items[index].generic, &text))
+        return NULL;
+    return arena_copy_text(arena, text.bytes, text.length);
+}
