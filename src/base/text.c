@@ -62,6 +62,13 @@ static uint32_t decode(const uint8_t **next, const uint8_t *end) {
     return join_surrogates(first, second);
 }
 
+uint32_t text_next_code_point(const char **next, const char *end) {
+    const uint8_t *bytes = (const uint8_t *)*next;
+    uint32_t code_point = decode(&bytes, (const uint8_t *)end);
+    *next = (const char *)bytes;
+    return code_point;
+}
+
 void text_add_latin1(struct buffer *out, const uint8_t *bytes, size_t count) {
     for (size_t i = 0; i < count; i++)
         text_add_code_point(out, bytes[i]);

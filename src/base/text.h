@@ -7,6 +7,8 @@
 #include "base/buffer.h"
 
 void text_add_code_point(struct buffer *out, uint32_t code_point);
+/* Takes one code point, and moves past it. A malformed byte gives U+FFFD. */
+uint32_t text_next_code_point(const char **next, const char *end);
 void text_add_latin1(struct buffer *out, const uint8_t *bytes, size_t count);
 /* Little-endian code units at any alignment. */
 void text_add_utf16(struct buffer *out, const uint8_t *units, size_t count);

@@ -20,7 +20,7 @@ struct error *expr_parse(const char *source, struct expr **out, size_t *column) 
 void expr_free(struct expr *expr);
 const char *expr_source(const struct expr *expr);
 /*
- * Promises that the frame will always be of the same class, and that the hosts share their struct expr_class, which
+ * Promises that the frame will always be at the same place, and that the hosts share their struct expr_class, which
  * outlive the expression. It then looks each class name up only once. Call it before other threads see the expression.
  */
 void expr_pin(struct expr *expr);

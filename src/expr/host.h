@@ -30,7 +30,9 @@ struct expr_value {
 
 /* As in class files. Other bits are ignored. */
 enum {
+    EXPR_PUBLIC = 0x1,
     EXPR_PRIVATE = 0x2,
+    EXPR_PROTECTED = 0x4,
     EXPR_STATIC = 0x8,
     EXPR_FINAL = 0x10,
     EXPR_BRIDGE = 0x40,
@@ -44,7 +46,8 @@ struct expr_member {
     const char *name, *signature;
     uint32_t access;
     struct expr_class *holder;
-    uint64_t id; /* The host's. */
+    uint64_t id;         /* The host's. */
+    const char *generic; /* Its generic signature; NULL or empty if it has none. */
 };
 
 /* The host makes one for each class, so that classes compare as pointers, and only the host writes to it. */
@@ -156,6 +159,7 @@ struct expr_host_ops {
      * send its request and fail with any error. The printer goes on with whatever does not depend on that answer, calls
      * settle(), and starts over. So printing any number of values costs one round trip for each level of references.
      * This waits for the answers, keeps them for the next pass, and tells whether there were any.
+     * A printer that has reached its limit of round trips leaves the last requests unsettled.
      */
     bool (*settle)(struct expr_host *host);
 };

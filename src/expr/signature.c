@@ -23,6 +23,18 @@ const struct primitive_type *primitive_named(const char *name) {
     return NULL;
 }
 
+const char *signature_skip(const char *signature) {
+    signature += strspn(signature, "[");
+    if (*signature == 'L')
+        signature += strcspn(signature, ";");
+    return signature + (*signature && *signature != ')');
+}
+
+const char *signature_result(const char *method_signature) {
+    const char *close = strrchr(method_signature, ')');
+    return close && close[1] ? close + 1 : "V";
+}
+
 char signature_unboxed(const char *signature) {
     if (!string_starts_with(signature, "Ljava/lang/"))
         return 0;

@@ -19,6 +19,9 @@ static inline char signature_kind(const char *signature) {
     return *signature == '[' ? (char)EXPR_OBJECT : *signature;
 }
 
+/* What follows the first type in a list of parameters. It stops at a ')' or the end. */
+const char *signature_skip(const char *signature);
+const char *signature_result(const char *method_signature);
 /* The kind inside a box, or 0. */
 char signature_unboxed(const char *signature);
 /* As in source, with the package. */

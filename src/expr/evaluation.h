@@ -1,0 +1,98 @@
+/* What the parts of the evaluator share. */
+#pragma once
+
+#include "expr/conversions.h"
+#include "expr/syntax.h"
+
+/* The name after an instanceof. */
+struct binding {
+    struct binding *previous;
+    const char *name;
+    struct operand operand;
+};
+
+struct evaluation {
+    struct expr_host *host;
+    bool is_pinned;
+    const struct node *fault; /* The innermost node that failed. */
+    struct binding *bindings;
+    const struct node *named_node; /* The last name that was found to be a class, and that class. */
+    struct expr_class *named_class;
+};
+
+static inline struct error *fail_at(struct evaluation *evaluation, const struct node *node, struct error *error) {
+    if (error && !evaluation->fault)
+        evaluation->fault = node;
+    return error;
+}
+
+/* Void and absent values are errors here. */
+struct error *evaluate(struct evaluation *evaluation, const struct node *node, struct operand *out);
+struct error *evaluate_int(struct evaluation *evaluation, const struct node *node, int32_t *out);
+/* The error for a null `node` that had to be an object. */
+struct error *refuse_null(struct evaluation *evaluation, const struct node *node) __attribute__((returns_nonnull));
+
+/* operators.c */
+struct error *evaluate_unary(struct evaluation *evaluation, const struct node *node, struct operand *out);
+struct error *evaluate_binary(struct evaluation *evaluation, const struct node *node, struct operand *out);
+struct error *evaluate_conditional(struct evaluation *evaluation, const struct node *node, struct operand *out);
+struct error *evaluate_assignment(struct evaluation *evaluation, const struct node *node, struct operand *out);
+struct error *evaluate_boolean(struct evaluation *evaluation, const struct node *node, bool *out);
+
+/* scope.c: what a simple name means. */
+struct variable {
+    const struct binding *binding;
+    const struct expr_local *local;
+    const struct expr_member *field;
+    struct expr_class *scope; /* The frame's class or the enclosing one, that has the field. */
+};
+
+/* Leaves all of `out` NULL if there is none. */
+struct error *scope_find_variable(struct evaluation *evaluation, const char *name, struct variable *out);
+/* The object that is `this` to code in `scope`, which is the frame's class or one that encloses it. */
+struct error *scope_read_instance(struct expr_host *host, struct expr_class *scope, struct expr_value *out);
+struct error *refuse_unknown_name(struct expr_host *host, const char *name, const char *what)
+    __attribute__((returns_nonnull));
+
+/* class_names.c */
+/* Gives NULL if what stands before a dot is a value, and no class. */
+struct error *resolve_qualifier(struct evaluation *evaluation, const struct node *node, struct expr_class **out);
+/* `element` is NULL for primitives and their arrays. */
+struct error *resolve_type(struct evaluation *evaluation, const struct node *type, const char **signature,
+                           struct expr_class **element);
+/* A member class, which may be inherited; or NULL. */
+struct error *find_member_class(struct expr_host *host, struct expr_class *outer, const char *name, bool loads,
+                                struct expr_class **out);
+
+/* imports.c: a class that only an import would explain; or NULL. */
+enum import_kind {
+    IMPORT_TOP_LEVEL,
+    IMPORT_NESTED, /* Local classes too. */
+    IMPORT_OF_JDK, /* The JDK's nested and internal classes. */
+};
+
+struct error *find_imported_class(struct expr_host *host, const char *name, enum import_kind kind,
+                                  struct expr_class **out);
+
+/* places.c */
+/* A name, a field or an element. Where that is no variable, `place` is EXPR_NOWHERE and `value` has the value. */
+struct error *locate(struct evaluation *evaluation, const struct node *node, struct expr_place *place,
+                     struct operand *value);
+struct error *place_read(struct expr_host *host, const struct expr_place *place, struct expr_value *out);
+/* Converts the operand, and leaves in it what was stored. */
+struct error *place_write(struct expr_host *host, const struct expr_place *place, struct operand *operand);
+/* Where the members of a value are looked for first: its static type if that is a class, else `own`. */
+struct error *static_class_of(struct expr_host *host, const struct operand *operand, struct expr_class *own,
+                              struct expr_class **out);
+
+/* calls.c, creation.c */
+struct error *evaluate_call(struct evaluation *evaluation, const struct node *node, struct operand *out);
+struct error *evaluate_new(struct evaluation *evaluation, const struct node *node, struct operand *out);
+struct error *evaluate_new_array(struct evaluation *evaluation, const struct node *node, struct operand *out);
+/* The frame's class or the nearest enclosing one that has such a method; or NULL. */
+struct error *find_method_scope(struct expr_host *host, const char *name, struct expr_class **out);
+
+/* static_types.c: the type that javac would give, without evaluating. NULL for null, and where it cannot be told. */
+const char *static_type_of(struct evaluation *evaluation, const struct node *node);
+/* The primitive kind of `? :` with branches of these types, or 0 if it gives a reference. */
+char conditional_result_kind(const struct node *node, const char *left, const char *right);

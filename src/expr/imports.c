@@ -1,0 +1,67 @@
+/* Class files keep no imports, so a simple name may mean any loaded class that has it, if only one does. */
+#include "base/cstring.h"
+#include "expr/evaluation.h"
+
+enum {
+    MOST_NAMED = 5
+};
+
+struct search {
+    struct expr_host *host;
+    const char *name;
+    enum import_kind kind;
+    const char *matches[MOST_NAMED];
+    size_t count;
+};
+
+static enum import_kind kind_of(const char *signature) {
+    bool is_nested = strchr(signature, '$');
+    if (string_starts_with(signature, "Lsun/") || string_starts_with(signature, "Lcom/sun/") ||
+        string_starts_with(signature, "Ljdk/") || (is_nested && string_starts_with(signature, "Ljava/")))
+        return IMPORT_OF_JDK;
+    return is_nested ? IMPORT_NESTED : IMPORT_TOP_LEVEL;
+}
+
+static bool has_name(const char *signature, const char *name) {
+    size_t length = strlen(name);
+    const char *simple = path_last_part(signature + 1), *dollar = strrchr(simple, '$');
+    if (dollar && !strchr(name, '$'))
+        simple = dollar + 1 + strspn(dollar + 1, "0123456789");
+    return strncmp(simple, name, length) == 0 && simple[length] == ';';
+}
+
+static void consider(void *context, const char *signature) {
+    struct search *search = context;
+    if (*signature != 'L' || !has_name(signature, search->name) || kind_of(signature) != search->kind)
+        return;
+    for (size_t i = 0; i < search->count; i++)
+        if (string_equals(search->matches[i], signature))
+            return;
+    if (search->count < MOST_NAMED)
+        search->matches[search->count++] = arena_copy_text(&search->host->arena, signature, strlen(signature));
+}
+
+static int compare_text(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+struct error *find_imported_class(struct expr_host *host, const char *name, enum import_kind kind,
+                                  struct expr_class **out) {
+    struct search search = {.host = host, .name = name, .kind = kind};
+    *out = NULL;
+    TRY(ASK(host, each_class, consider, &search));
+    if (search.count == 1) {
+        TRY(ASK(host, find_class, search.matches[0], host->frame.class, out));
+        return *out || !host->frame.class ? NULL : ASK(host, find_class, search.matches[0], NULL, out);
+    }
+    if (!search.count)
+        return NULL;
+    qsort(search.matches, search.count, sizeof *search.matches, compare_text);
+    struct buffer names = {0};
+    for (size_t i = 0; i < search.count; i++)
+        buffer_printf(&names, "%s%s", i ? ", " : "", signature_name(&host->arena, search.matches[i]));
+    struct error *error =
+        error_new(ERROR_FAILED, "several classes are named %s; write one in full: %s", name, buffer_string(&names));
+    buffer_free(&names);
+    return error;
+}

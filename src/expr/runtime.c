@@ -1,0 +1,102 @@
+#include "expr/runtime.h"
+
+#include "base/cstring.h"
+#include "expr/print.h"
+
+struct error *refuse_read_only(const char *action) {
+    return error_new(ERROR_UNSUPPORTED, "cannot %s: nothing runs or changes in this target, so read fields instead",
+                     action);
+}
+
+static struct error *describe_thrown(struct expr_host *host, const struct expr_member *method, uint64_t thrown) {
+    struct buffer text = {0};
+    if (*method->name == '<')
+        buffer_printf(&text, "new %s() threw ", class_name(host, method->holder));
+    else
+        buffer_printf(&text, "%s() threw ", method->name);
+    expr_print(host, object_value(thrown), (struct expr_limits){.characters = 500, .length = 2000}, &text);
+    struct error *error = error_new(ERROR_FAILED, "%s", buffer_string(&text));
+    buffer_free(&text);
+    return error;
+}
+
+struct error *runtime_invoke(struct expr_host *host, const struct expr_call *call, struct expr_value *out) {
+    uint64_t thrown = 0;
+    *out = (struct expr_value){.kind = EXPR_VOID};
+    TRY(ASK(host, invoke, call, out, &thrown));
+    return thrown ? describe_thrown(host, call->method, thrown) : NULL;
+}
+
+struct error *runtime_call(struct expr_host *host, const char *holder, const char *name, const char *signature,
+                           uint64_t receiver, const struct expr_value *arguments, size_t count,
+                           struct expr_value *out) {
+    if (!host_can_run(host))
+        return refuse_read_only(arena_printf(&host->arena, "call %s()", name));
+    struct expr_class *class;
+    TRY(runtime_require_class(host, holder, NULL, &class));
+    TRY(ASK(host, describe, class, EXPR_METHODS));
+    for (const struct expr_member *method = class->methods; method < class->methods + class->method_count; method++)
+        if (string_equals(method->name, name) && string_equals(method->signature, signature))
+            return runtime_invoke(host, &(struct expr_call){method, receiver, false, arguments, count}, out);
+    return error_new(ERROR_UNSUPPORTED, "%s has no method %s in this JDK", class_name(host, class), name);
+}
+
+static struct error *call_for_name(struct expr_host *host, const char *signature, struct expr_class *from,
+                                   bool initializes, struct expr_value *mirror) {
+    struct expr_value arguments[] = {object_value(0), integer_value('Z', initializes), object_value(0)};
+    bool is_array = *signature == '[';
+    char *name = arena_copy_text(&host->arena, signature + !is_array, strlen(signature) - (is_array ? 0 : 2));
+    for (char *slash = name; (slash = strchr(slash, '/'));)
+        *slash = '.';
+    if (from) {
+        TRY(ASK(host, mirror_of, from, &mirror->object));
+        TRY(object_read(host, mirror->object, NULL, "classLoader", &arguments[2]));
+    }
+    TRY(ASK(host, new_string, name, &arguments[0].object));
+    return runtime_call(host, CLASS_SIGNATURE, "forName",
+                        "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;", 0, arguments,
+                        COUNT_OF(arguments), mirror);
+}
+
+struct error *runtime_load_class(struct expr_host *host, const char *signature, struct expr_class *from,
+                                 struct expr_class **out) {
+    TRY(ASK(host, find_class, signature, from, out));
+    if (*out || !host_can_run(host) || strlen(signature) < 2 || string_equals(signature, CLASS_SIGNATURE))
+        return NULL;
+    struct expr_value mirror = {0};
+    struct error *error = call_for_name(host, signature, from, false, &mirror);
+    if (!error && mirror.object)
+        return ASK(host, mirrored_class, mirror.object, out);
+    error_free(error); /* Names are tried this way, so most often there is no such class. */
+    return NULL;
+}
+
+struct error *runtime_require_class(struct expr_host *host, const char *signature, struct expr_class *from,
+                                    struct expr_class **out) {
+    TRY(runtime_load_class(host, signature, from, out));
+    return *out ? NULL : error_new(ERROR_NOT_FOUND, "%s is not loaded", signature_name(&host->arena, signature));
+}
+
+struct error *runtime_initialize(struct expr_host *host, struct expr_class *class) {
+    bool is_initialized = class == host->frame.class;
+    if (!is_initialized)
+        TRY(ASK(host, is_initialized, class, &is_initialized));
+    if (is_initialized)
+        return NULL;
+    if (!host_can_run(host))
+        return error_new(ERROR_FAILED, "%s is not initialized, so its static fields have no values yet",
+                         class_name(host, class));
+    struct expr_value mirror = {0};
+    return call_for_name(host, class->signature, class, true, &mirror);
+}
+
+struct error *runtime_new_array(struct expr_host *host, const char *signature, struct expr_class *from,
+                                const struct expr_value *values, int32_t length, struct expr_value *out) {
+    if (!host->ops->new_array)
+        return refuse_read_only("make an array");
+    struct expr_class *class;
+    TRY(runtime_require_class(host, signature, from, &class));
+    *out = object_value(0);
+    TRY(ASK(host, new_array, class, length, &out->object));
+    return values && length ? ASK(host, write_elements, out->object, 0, length, values) : NULL;
+}

@@ -1,0 +1,74 @@
+#include "base/cstring.h"
+#include "expr/evaluation.h"
+
+/* A local or anonymous class keeps what it captured in fields. */
+static const struct expr_member *captured_variable(const struct expr_class *class, const char *name) {
+    for (size_t i = 0; i < class->field_count; i++)
+        if (string_starts_with(class->fields[i].name, "val$") && string_equals(class->fields[i].name + 4, name))
+            return &class->fields[i];
+    return NULL;
+}
+
+static bool is_inherited(const struct expr_member *field, const struct expr_class *class) {
+    return field->holder == class || (!(field->access & EXPR_PRIVATE) && member_is_accessible(field, class));
+}
+
+/* A superclass's private field is out of scope in Java, so it counts only where the name means nothing else. */
+static struct error *find_field(struct expr_host *host, const char *name, struct variable *out) {
+    for (struct expr_class *scope = host->frame.class; scope;) {
+        const struct expr_member *field;
+        TRY(class_find_field(host, scope, name, &field));
+        const struct expr_member *visible =
+            field && is_inherited(field, scope) ? field : captured_variable(scope, name);
+        if (visible || (field && !out->field))
+            *out = (struct variable){.field = visible ? visible : field, .scope = scope};
+        if (visible)
+            break;
+        TRY(class_find_enclosing(host, scope, &scope));
+    }
+    return NULL;
+}
+
+struct error *scope_find_variable(struct evaluation *evaluation, const char *name, struct variable *out) {
+    const struct expr_frame *frame = &evaluation->host->frame;
+    *out = (struct variable){0};
+    for (out->binding = evaluation->bindings; out->binding; out->binding = out->binding->previous)
+        if (string_equals(out->binding->name, name))
+            return NULL;
+    for (size_t i = 0; i < frame->local_count; i++) {
+        if (*frame->locals[i].name == *name && string_equals(frame->locals[i].name, name)) {
+            out->local = &frame->locals[i];
+            return NULL;
+        }
+    }
+    return find_field(evaluation->host, name, out);
+}
+
+struct error *scope_read_instance(struct expr_host *host, struct expr_class *scope, struct expr_value *out) {
+    if (!host->frame.class)
+        return error_new(ERROR_FAILED, "there is no `this` outside a frame");
+    if (!host->frame.has_this)
+        return error_new(ERROR_FAILED, "there is no `this` in a static method, or in a lambda that does not use it");
+    TRY(ASK(host, read_local, NULL, out));
+    for (struct expr_class *class = host->frame.class; out->kind == EXPR_OBJECT && out->object;) {
+        if (class == scope)
+            return NULL;
+        const struct expr_member *link;
+        TRY(class_find_outer_field(host, class, &link));
+        if (link)
+            TRY(class_find_enclosing(host, class, &class));
+        if (!link || !class)
+            return error_new(ERROR_FAILED, "this object keeps no reference to an enclosing %s",
+                             class_name(host, scope));
+        TRY(ASK(host, read_fields, out->object, &link, 1, out));
+    }
+    return error_new(ERROR_FAILED, "`this` is %s", out->kind == EXPR_ABSENT ? out->text : "not set yet");
+}
+
+struct error *refuse_unknown_name(struct expr_host *host, const char *name, const char *what) {
+    if (!host->frame.class)
+        return error_new(ERROR_NOT_FOUND, "no %s is named %s; outside a frame, start with the name of a loaded class",
+                         what, name);
+    return error_new(ERROR_NOT_FOUND, "no %s is named %s in %s%s", what, name, class_name(host, host->frame.class),
+                     host->frame.lacks_names ? "; compile it with -g for the names of its locals" : "");
+}
