@@ -30,11 +30,11 @@ public final class Locals {
 
     private static final Object GATE = new Object();
     private static final Locals INSTANCE = new Locals();
-    private static volatile boolean isArmed;
+    static volatile boolean isArmed;
     private static volatile long sink;
     private static volatile int seven = 7;
 
-    private final int serial = seven * 6;
+    private final int serial = Integer.parseInt("42");
 
     /** The tests keep this one from being compiled, so that its callers stay as they were compiled. */
     static void rest() {

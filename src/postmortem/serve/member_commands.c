@@ -88,15 +88,24 @@ static enum jdwp_error line_table(struct request *request) {
     return JDWP_ERROR_NONE;
 }
 
+/* Whether it was compiled with -g. A method of such a class has no table if it has no variables. */
+static bool names_variables(struct vm *vm, const struct klass *klass) {
+    word_list list = {0};
+    bool has_table = false;
+    klass_list_methods(vm, klass->address, &list);
+    for (size_t i = 0; i < list.count && !has_table; i++)
+        has_table = method_tables_find(vm, vm_get(vm, list.items[i], "Method::_constMethod")).variables.length;
+    VECTOR_FREE(&list);
+    return has_table;
+}
+
 static enum jdwp_error variable_table(struct request *request) {
     struct vm *vm = request->vm;
     const struct method *method = request->method;
     if (method->access & ACC_NATIVE)
         return JDWP_ERROR_NATIVE_METHOD;
     variable_list table = {0};
-    /* A method without variables has an empty table if its class was compiled with -g. */
-    bool is_present = method_read_variables(vm, method, &table) &&
-                      (table.count || (method->code_size && !method->local_slots));
+    bool is_present = method_read_variables(vm, method, &table) && (table.count || names_variables(vm, method->holder));
     jdwp_write_int(request->out, method->parameter_slots);
     jdwp_write_int(request->out, (int32_t)table.count);
     VECTOR_EACH (variable, &table) {
