@@ -29,8 +29,8 @@ static void tell_of_refusal(const char *reason) {
 static struct error *accept_until_signal(struct core_server *server, struct jdwp_listener *listener, int signals) {
     for (;;) {
         int socket;
-        TRY(jdwp_listener_accept(listener, (struct jdwp_accept_options){.interrupt = signals, .refused = tell_of_refusal},
-                                 &socket));
+        TRY(jdwp_listener_accept(
+            listener, (struct jdwp_accept_options){.interrupt = signals, .refused = tell_of_refusal}, &socket));
         if (socket < 0)
             return NULL;
         struct error *error = core_server_add(server, socket);
@@ -93,7 +93,8 @@ const struct command serve_command = {
                 "  jdb -attach 127.0.0.1:5005\n",
     .options =
         {
-            {"address", "ADDRESS", "listen on PORT, HOST:PORT, *:PORT or unix:PATH; by default a free port on loopback", 0},
+            {"address", "ADDRESS", "listen on PORT, HOST:PORT, *:PORT or unix:PATH; by default a free port on loopback",
+             0},
             {"allow", "LIST", "admit only these addresses and subnets, joined by +", 0},
             {"peer", "WHO", "'user' admits only your own user and root; the default is 'any'", 0},
             {"no-unmounted", NULL, "leave out unmounted virtual threads, which an IDE lists one by one", 0},

@@ -51,8 +51,8 @@ static bool is_wide(struct scope_value value) {
 }
 
 /* False if the values do not line up with the fields, as when the compiler has merged neighbouring stores. */
-static bool read_parts(struct compiled_frame *frame, struct stream *parts, uint32_t left, struct replaced_object *object,
-                       struct local_value *values) {
+static bool read_parts(struct compiled_frame *frame, struct stream *parts, uint32_t left,
+                       struct replaced_object *object, struct local_value *values) {
     bool fits = true;
     for (size_t i = 0; i < object->count; i++) {
         char type = (char)(object->fields ? object->fields[i]->signature[0] : object->klass->name[1]);

@@ -114,8 +114,9 @@ static const struct frame_locals *in_scope_at(struct locals_reader *reader, cons
 static bool may_have_been_compiled(struct vm *vm, const struct method *method) {
     uint64_t counters = vm_get(vm, method->address, "Method::_method_counters"), count = 0;
     const char *const names[] = {"MethodCounters::_invocation_counter", "MethodCounters::_backedge_counter"};
-    unsigned shift = vm_has(vm, "InvocationCounter::count_shift") ? vm_constant(vm, "InvocationCounter::count_shift") % 32
-                                                                  : COUNTER_SHIFT_IN_JDK8;
+    unsigned shift = vm_has(vm, "InvocationCounter::count_shift")
+                         ? vm_constant(vm, "InvocationCounter::count_shift") % 32
+                         : COUNTER_SHIFT_IN_JDK8;
     for (size_t i = 0; counters && i < COUNT_OF(names); i++) {
         uint64_t counter = target_number(vm->target, counters + vm_offset(vm, names[i]), 4);
         /* The bit below the count says that it has overflowed once, and outlasts a reset. */
@@ -160,7 +161,8 @@ static struct local_value read_interpreted(struct frame_walk *walk, size_t index
     uint64_t address = frame_interpreter_pointer(vm, frame->fp, vm->slots->locals) - 8 * (uint64_t)last_slot, bits;
     if (!target_read(vm->target, address, &bits, sizeof bits))
         return value;
-    value = type == 'L' ? local_reference(vm, frame_object_in_slot(vm, frame, address, false)) : local_number(bits, type);
+    value =
+        type == 'L' ? local_reference(vm, frame_object_in_slot(vm, frame, address, false)) : local_number(bits, type);
     if (value.state == LOCAL_KNOWN && !value.bits && may_be_a_filled_in_zero(walk, index, local->slot))
         value.state = LOCAL_OPTIMIZED_OUT;
     return value;

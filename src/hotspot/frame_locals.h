@@ -13,7 +13,8 @@ enum local_state {
 struct local_value {
     enum local_state state;
     char type; /* The first letter of its descriptor, with 'L' for arrays too. */
-    /* If known: an object's current address or 0, a float's or double's bits, or a number, sign-extended unless a char. */
+    /* If known: an object's current address or 0, a float's or double's bits, or a number, sign-extended unless a char.
+     */
     uint64_t bits;
     const struct replaced_object *replaced;
 };

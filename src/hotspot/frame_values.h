@@ -7,7 +7,7 @@
 struct frame_object {
     uint64_t object;
     uint64_t other; /* What the reference could mean instead, where the collector cannot tell; mostly 0. */
-    bool is_lost; /* It cannot be read, so no object does not mean null. */
+    bool is_lost;   /* It cannot be read, so no object does not mean null. */
 };
 
 struct frame_object frame_object_in_slot(struct vm *vm, const struct frame *frame, uint64_t address, bool is_narrow);

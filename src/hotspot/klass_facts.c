@@ -1,5 +1,7 @@
 #include "hotspot/klass_facts.h"
 
+#include "base/cstring.h"
+#include "classfile/bytecode.h"
 #include "hotspot/classes/unexported.h"
 #include "hotspot/method_code.h"
 #include "hotspot/object.h"
@@ -90,4 +92,35 @@ bool klass_list_methods(struct vm *vm, uint64_t klass, word_list *out) {
         VECTOR_PUSH(out, each->method);
     VECTOR_FREE(&declared);
     return true;
+}
+
+static bool has_same_instructions(struct vm *vm, const struct method *first, const struct method *second) {
+    if (first->code_size != second->code_size)
+        return false;
+    if (!first->code_size)
+        return true;
+    struct bytecode a = {method_read_opcodes(vm, first), first->code_size};
+    uint8_t *b = method_read_opcodes(vm, second);
+    bool is_same = a.bytes && b;
+    for (size_t i = 0, length; is_same && (length = bytecode_length(a, i)); i += length)
+        is_same = a.bytes[i] == b[i];
+    free((void *)a.bytes);
+    free(b);
+    return is_same;
+}
+
+uint64_t method_current_version(struct vm *vm, const struct method *method) {
+    word_list current = {0};
+    uint64_t found = 0;
+    klass_list_methods(vm, method->holder->address, &current);
+    VECTOR_EACH (address, &current)
+        found = *address == method->address ? *address : found;
+    for (size_t i = 0; i < current.count && !found; i++) {
+        const struct method *successor = method_at(vm, current.items[i]);
+        if (successor && string_equals(successor->name, method->name) &&
+            string_equals(successor->signature, method->signature) && has_same_instructions(vm, method, successor))
+            found = successor->address;
+    }
+    VECTOR_FREE(&current);
+    return found;
 }

@@ -1,7 +1,7 @@
 /* What a debugger asks about a class, beyond what every reader needs. */
 #pragma once
 
-#include "hotspot/klass.h"
+#include "hotspot/method.h"
 
 /* As JVMTI gives it: "Ljava/lang/String;", "[I", or for a hidden class "LMain$$Lambda.0x0000123;". */
 const char *klass_signature(struct vm *vm, const struct klass *klass);
@@ -20,3 +20,9 @@ uint16_t klass_moved_fact(struct vm *vm, uint64_t klass, const char *names);
 /* These append addresses, in the order of declaration as far as the JVM keeps it. False if the table is damaged. */
 bool klass_list_interfaces(struct vm *vm, uint64_t klass, word_list *out);
 bool klass_list_methods(struct vm *vm, uint64_t klass, word_list *out);
+
+/*
+ * The method's own address, unless it was running when its class was redefined. Then that of its successor if it has
+ * the same opcodes, as after most retransformations; and else 0.
+ */
+uint64_t method_current_version(struct vm *vm, const struct method *method);

@@ -12,7 +12,7 @@ enum slot_content {
     HOLDS_DOUBLE,
     HOLDS_REFERENCE,
     HOLDS_MASK = 7,
-    HOLDS_ARGUMENT = 8,     /* Added if nothing has been stored there since the call. */
+    HOLDS_ARGUMENT = 8,        /* Added if nothing has been stored there since the call. */
     HOLDS_FOR_AN_INSTANT = 16, /* Added if the instruction is about to store another kind of value there. */
 };
 

@@ -28,7 +28,7 @@ struct location {
 
     const struct method *method;
     int bci;
-    int line;                                        /* -1 if unknown. */
+    int line;                              /* -1 if unknown. */
     const struct local_slots *local_slots; /* Set by local_slots_at(). */
 
     uint64_t pc;

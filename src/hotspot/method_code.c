@@ -24,8 +24,9 @@ uint8_t *method_read_opcodes(struct vm *vm, const struct method *method) {
     bool is_sound = unexported_knows_opcodes(vm) && target_read(vm->target, method->code, bytes, method->code_size);
     for (size_t index = 0, length; is_sound && index < method->code_size; index += length) {
         if (bytes[index] == QUICK_BREAKPOINT)
-            bytes[index] = opcode_under_breakpoint(vm, method->holder->address, vm_get(vm, part, "ConstMethod::_name_index"),
-                                                   vm_get(vm, part, "ConstMethod::_signature_index"), index);
+            bytes[index] =
+                opcode_under_breakpoint(vm, method->holder->address, vm_get(vm, part, "ConstMethod::_name_index"),
+                                        vm_get(vm, part, "ConstMethod::_signature_index"), index);
         bytes[index] = unexported_standard_opcode(bytes[index]);
         is_sound = (length = bytecode_length((struct bytecode){bytes, method->code_size}, index));
     }

@@ -19,8 +19,8 @@ static enum scope_content content_of(struct vm *vm, uint64_t type) {
         const char *name;
         enum scope_content content;
     } types[] = {
-        {"Location::invalid", CONTENT_NONE}, {"Location::oop", CONTENT_OOP},
-        {"Location::normal", CONTENT_NARROW}, {"Location::narrowoop", CONTENT_NARROW_OOP},
+        {"Location::invalid", CONTENT_NONE},       {"Location::oop", CONTENT_OOP},
+        {"Location::normal", CONTENT_NARROW},      {"Location::narrowoop", CONTENT_NARROW_OOP},
         {"Location::int_in_long", CONTENT_NARROW}, {"Location::lng", CONTENT_WIDE},
         {"Location::dbl", CONTENT_WIDE},
     };

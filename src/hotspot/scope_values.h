@@ -26,8 +26,8 @@ struct stream scope_stream(struct vm *vm, const struct blob *blob, uint32_t offs
 struct scope_value scope_value_read(struct stream *stream);
 
 /*
- * A scalar-replaced object of the site. Its `parts` are the mirror of its class, a count, and that many values. Those of
- * a TAG_MERGE are a selector, the object to take if that is -1, a count, and the objects that it selects from.
+ * A scalar-replaced object of the site. Its `parts` are the mirror of its class, a count, and that many values. Those
+ * of a TAG_MERGE are a selector, the object to take if that is -1, a count, and the objects that it selects from.
  */
 struct scope_object {
     enum scope_tag tag;

@@ -101,7 +101,9 @@ public final class Locals {
         }
     }
 
-    /** The branch is new to compiled code, which gives way to the interpreter and fills in a zero for what it dropped. */
+    /**
+     * The branch is new to compiled code, which gives way to the interpreter and fills in a zero for what it dropped.
+     */
     static long deoptimized(int seed) {
         int dropped = seed * 11;
         sink = dropped;
@@ -169,8 +171,10 @@ public final class Locals {
 
     private static void startResting() throws Exception {
         String[] names = {"kinds", "constants", "replaced", "merged odd", "merged even", "deoptimized", "cold"};
-        Stage.Action[] actions = {Locals::callKinds, Locals::constants, () -> replaced(seven), () -> merged(seven),
-            () -> merged(seven + 1), () -> deoptimized(seven), Locals::cold};
+        Stage.Action[] actions = {Locals::callKinds, Locals::constants,
+            ()
+                -> replaced(seven),
+            () -> merged(seven), () -> merged(seven + 1), () -> deoptimized(seven), Locals::cold};
         boolean hasVirtual = System.getProperty("java.specification.version").matches("[2-9][0-9]");
         for (int i = 0; i < names.length; i++) {
             Stage.start(names[i], Thread.State.WAITING, actions[i]);
@@ -180,34 +184,34 @@ public final class Locals {
         Stage.start("gatekeeper", Thread.State.WAITING, () -> {
             synchronized (GATE) {
                 Stage.parkForever();
-            }
-        });
-        Stage.start("blocked", Thread.State.BLOCKED, Locals::callBlocked);
     }
+});
+Stage.start("blocked", Thread.State.BLOCKED, Locals::callBlocked);
+}
 
-    /** The spinner gets to a safepoint and stays there, as the hog keeps the collection from starting. */
-    private static void holdUpSafepoint() throws Exception {
-        Stage.start("spin", Locals::callSpin);
-        Stage.start("hog", () -> hog(Integer.MAX_VALUE - seven));
-        System.out.println("READY");
-        while (System.in.read() >= 0) System.gc();
-    }
+/** The spinner gets to a safepoint and stays there, as the hog keeps the collection from starting. */
+private static void holdUpSafepoint() throws Exception {
+    Stage.start("spin", Locals::callSpin);
+    Stage.start("hog", () -> hog(Integer.MAX_VALUE - seven));
+    System.out.println("READY");
+    while (System.in.read() >= 0) System.gc();
+}
 
-    public static void main(String[] arguments) throws Exception {
-        boolean spins = arguments.length > 1;
-        for (int round = Integer.parseInt(arguments[0]); round > 0; round--) {
-            if (spins) {
-                callSpin();
-                hog(20);
-                continue;
-            }
-            callKinds();
-            callBlocked();
-            sink = constants() + replaced(round) + merged(round) + deoptimized(round);
+public static void main(String[] arguments) throws Exception {
+    boolean spins = arguments.length > 1;
+    for (int round = Integer.parseInt(arguments[0]); round > 0; round--) {
+        if (spins) {
+            callSpin();
+            hog(20);
+            continue;
         }
-        isArmed = true;
-        if (spins) holdUpSafepoint();
-        startResting();
-        Stage.serve();
+        callKinds();
+        callBlocked();
+        sink = constants() + replaced(round) + merged(round) + deoptimized(round);
     }
+    isArmed = true;
+    if (spins) holdUpSafepoint();
+    startResting();
+    Stage.serve();
+}
 }

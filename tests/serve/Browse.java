@@ -9,8 +9,11 @@ import java.util.*;
  */
 public final class Browse {
     private static VirtualMachine attach(VirtualMachineManager manager, String port) throws Exception {
-        AttachingConnector connector = manager.attachingConnectors().stream()
-            .filter(each -> each.name().equals("com.sun.jdi.SocketAttach")).findFirst().get();
+        AttachingConnector connector = manager.attachingConnectors()
+                                           .stream()
+                                           .filter(each -> each.name().equals("com.sun.jdi.SocketAttach"))
+                                           .findFirst()
+                                           .get();
         Map<String, Connector.Argument> arguments = connector.defaultArguments();
         arguments.get("hostname").setValue("127.0.0.1");
         arguments.get("port").setValue(port);
@@ -55,16 +58,21 @@ public final class Browse {
             thread.resume();
             vm.resume();
         });
-        attempt(describe, "invoke", () -> shared.invokeMethod(thread,
-            shared.referenceType().methodsByName("hashCode").get(0), Collections.<Value>emptyList(), 0));
+        attempt(describe, "invoke",
+            ()
+                -> shared.invokeMethod(thread, shared.referenceType().methodsByName("hashCode").get(0),
+                    Collections.<Value>emptyList(), 0));
         attempt(describe, "set a static", () -> type.setValue(type.fieldByName("color"), null));
         attempt(describe, "set a field", () -> shared.setValue(shared.referenceType().fieldByName("next"), null));
         attempt(describe, "set an element", () -> ((ArrayReference) describe.constant("ITEMS")).setValue(0, null));
         attempt(describe, "make a string", () -> vm.mirrorOf("new"));
         attempt(describe, "interrupt", thread::interrupt);
         attempt(describe, "pop", () -> thread.popFrames(thread.frame(2)));
-        attempt(describe, "step", () -> vm.eventRequestManager()
-            .createStepRequest(thread, StepRequest.STEP_LINE, StepRequest.STEP_OVER).enable());
+        attempt(describe, "step",
+            ()
+                -> vm.eventRequestManager()
+                       .createStepRequest(thread, StepRequest.STEP_LINE, StepRequest.STEP_OVER)
+                       .enable());
         attempt(describe, "resume a thread", thread::resume);
         attempt(describe, "resume", vm::resume);
         describe.say("afterwards", () -> thread.isSuspended() + " " + thread.frame(2).location().method().name());

@@ -19,9 +19,7 @@ public final class Browsed<T extends Comparable<T>> implements Runnable {
         }
     }
 
-    static final class Broken {
-        static final int VALUE = Integer.parseInt("none");
-    }
+    static final class Broken { static final int VALUE = Integer.parseInt("none"); }
 
     static final String ODD_TEXT = "nul\0 é \u20ac \ud83d\ude00";
     static final Object[] ARRAYS = {new boolean[] {true, false}, new byte[] {-1}, new char[] {'\uffff'},
@@ -60,16 +58,16 @@ public final class Browsed<T extends Comparable<T>> implements Runnable {
         Stage.start("waiter", Thread.State.WAITING, () -> {
             synchronized (SIGNAL) {
                 SIGNAL.wait();
-            }
-        });
-        Stage.start("entering", Thread.State.BLOCKED, () -> new Browsed<String>().run());
-        Stage.start("sleeper", Thread.State.TIMED_WAITING, () -> Thread.sleep(Long.MAX_VALUE));
-        /* The agent stops this one at a safepoint, with its values in registers. */
-        for (int round = Integer.parseInt(arguments[0]); round > 0; round--) Locals.callSpin();
-        Stage.start("spin", () -> {
-            while (!Locals.isArmed) Thread.sleep(1);
-            Locals.callSpin();
-        });
-        Locals.main(arguments);
     }
+});
+Stage.start("entering", Thread.State.BLOCKED, () -> new Browsed<String>().run());
+Stage.start("sleeper", Thread.State.TIMED_WAITING, () -> Thread.sleep(Long.MAX_VALUE));
+/* The agent stops this one at a safepoint, with its values in registers. */
+for (int round = Integer.parseInt(arguments[0]); round > 0; round--) Locals.callSpin();
+Stage.start("spin", () -> {
+    while (!Locals.isArmed) Thread.sleep(1);
+    Locals.callSpin();
+});
+Locals.main(arguments);
+}
 }

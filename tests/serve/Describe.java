@@ -59,15 +59,19 @@ final class Describe {
             return type.name() + (count == 0 ? "[]" : each(array.getValues(0, count), item -> show(item, depth - 1)));
         }
         List<Field> fields = type.allFields().stream().filter(field -> !field.isStatic()).collect(Collectors.toList());
-        return type.name() + sorted(((ObjectReference) value).getValues(fields).entrySet(),
-            entry -> entry.getKey().name() + "=" + show(entry.getValue(), depth - 1));
+        return type.name()
+            + sorted(((ObjectReference) value).getValues(fields).entrySet(),
+                entry -> entry.getKey().name() + "=" + show(entry.getValue(), depth - 1));
     }
 
     private void method(String key, Method method) {
         say(key, () -> method.modifiers() + " " + method.genericSignature() + " " + method.isSynthetic());
         say(key + " lines", () -> each(method.allLineLocations(), at -> at.codeIndex() + ":" + at.lineNumber()));
-        say(key + " variables", () -> sorted(method.variables(),
-            variable -> variable.name() + variable.signature() + variable.genericSignature() + variable.isArgument()));
+        say(key + " variables",
+            ()
+                -> sorted(method.variables(),
+                    variable
+                    -> variable.name() + variable.signature() + variable.genericSignature() + variable.isArgument()));
         if (key.startsWith("Browsed")) say(key + " code", () -> Arrays.toString(method.bytecodes()));
     }
 
@@ -80,17 +84,27 @@ final class Describe {
         if (type instanceof ArrayType) return;
         say(key + " status", () -> type.isPrepared() + " " + type.isInitialized() + " " + type.failedToInitialize());
         say(key + " source", () -> type.sourceName() + " " + (type.failedToInitialize() ? 0 : type.majorVersion()));
-        say(key + " supertypes", () -> type instanceof ClassType
-            ? ((ClassType) type).superclass() == null ? "" : ((ClassType) type).superclass().name()
-                + each(((ClassType) type).interfaces(), ReferenceType::name)
-            : each(((InterfaceType) type).superinterfaces(), ReferenceType::name));
-        say(key + " fields", () -> each(type.fields(),
-            field -> field.name() + field.signature() + field.genericSignature() + (field.modifiers() & ~JVM_BITS)));
+        say(key + " supertypes",
+            ()
+                -> type instanceof ClassType ? ((ClassType) type).superclass() == null
+                    ? ""
+                    : ((ClassType) type).superclass().name()
+                        + each(((ClassType) type).interfaces(), ReferenceType::name)
+                                             : each(((InterfaceType) type).superinterfaces(), ReferenceType::name));
+        say(key + " fields",
+            ()
+                -> each(type.fields(),
+                    field
+                    -> field.name() + field.signature() + field.genericSignature() + (field.modifiers() & ~JVM_BITS)));
         if (!key.matches(DETAILED)) return;
         for (Method method : type.methods()) method(key + "." + method.name() + method.signature(), method);
         if (key.startsWith("java")) return;
-        say(key + " nested", () -> sorted(type.nestedTypes(), ReferenceType::name).stream()
-            .filter(name -> !name.contains("Lambda")).collect(Collectors.toList()));
+        say(key + " nested",
+            ()
+                -> sorted(type.nestedTypes(), ReferenceType::name)
+                       .stream()
+                       .filter(name -> !name.contains("Lambda"))
+                       .collect(Collectors.toList()));
         for (Field field : type.fields()) {
             if (field.isStatic()) say(key + "." + field.name(), () -> show(type.getValue(field), 3));
         }
@@ -98,18 +112,29 @@ final class Describe {
 
     private void thread(ThreadReference thread) throws Exception {
         String key = "thread " + thread.name();
-        say(key, () -> thread.status() + " " + thread.isSuspended() + " " + thread.suspendCount() + " "
-            + thread.threadGroup().name());
+        say(key,
+            ()
+                -> thread.status() + " " + thread.isSuspended() + " " + thread.suspendCount() + " "
+                + thread.threadGroup().name());
         say(key + " awaits", () -> show(thread.currentContendedMonitor(), 0));
         say(key + " owns", () -> sorted(thread.ownedMonitors(), monitor -> show(monitor, 0)));
-        say(key + " owns in", () -> sorted(thread.ownedMonitorsAndFrames(),
-            info -> show(info.monitor(), 0) + " " + thread.frame(info.stackDepth()).location().method().name()));
+        say(key + " owns in",
+            ()
+                -> sorted(thread.ownedMonitorsAndFrames(),
+                    info
+                    -> show(info.monitor(), 0) + " " + thread.frame(info.stackDepth()).location().method().name()));
         /* JVMTI hides some of the frames that switch to and from a virtual thread. */
-        List<StackFrame> frames = thread.frames().stream()
-            .filter(frame -> !frame.location().declaringType().name().matches(".*(Continuation|VirtualThread).*"))
-            .collect(Collectors.toList());
-        say(key + " frames", () -> each(frames, frame -> frame.location().declaringType().name() + "."
-            + frame.location().method().name() + "@" + frame.location().codeIndex() + ":" + frame.location().lineNumber()));
+        List<StackFrame> frames =
+            thread.frames()
+                .stream()
+                .filter(frame -> !frame.location().declaringType().name().matches(".*(Continuation|VirtualThread).*"))
+                .collect(Collectors.toList());
+        say(key + " frames",
+            ()
+                -> each(frames,
+                    frame
+                    -> frame.location().declaringType().name() + "." + frame.location().method().name() + "@"
+                        + frame.location().codeIndex() + ":" + frame.location().lineNumber()));
         for (StackFrame frame : frames) {
             if (!frame.location().declaringType().name().matches("Browsed|Locals")) continue;
             String place = key + " in " + frame.location().method().name() + " ";
@@ -120,7 +145,8 @@ final class Describe {
     }
 
     private void group(ThreadGroupReference group) throws Exception {
-        say("group " + group.name(), () -> show(group.parent(), 0) + sorted(group.threadGroups(), child -> child.name()));
+        say("group " + group.name(),
+            () -> show(group.parent(), 0) + sorted(group.threadGroups(), child -> child.name()));
         say("group " + group.name() + " threads", () -> sorted(group.threads(), ThreadReference::name));
         for (ThreadGroupReference child : group.threadGroups()) group(child);
     }
@@ -141,18 +167,29 @@ final class Describe {
         for (ThreadGroupReference group : vm.topLevelThreadGroups()) group(group);
         for (String name : new String[] {"SHARED", "SIGNAL"}) {
             ObjectReference monitor = constant(name);
-            say("monitor " + name, () -> show(monitor.owningThread(), 0) + " " + monitor.entryCount()
-                + sorted(monitor.waitingThreads(), ThreadReference::name));
+            say("monitor " + name,
+                ()
+                    -> show(monitor.owningThread(), 0) + " " + monitor.entryCount()
+                    + sorted(monitor.waitingThreads(), ThreadReference::name));
         }
         ReferenceType item = constant("SHARED").referenceType();
-        say("instances", () -> sorted(item.instances(0), instance -> show(instance, 1)) + " " + item.instances(1).size());
-        say("instance counts", () -> Arrays.toString(vm.instanceCounts(Arrays.asList(item, vm.classesByName("Browsed").get(0)))));
+        say("instances",
+            () -> sorted(item.instances(0), instance -> show(instance, 1)) + " " + item.instances(1).size());
+        say("instance counts",
+            () -> Arrays.toString(vm.instanceCounts(Arrays.asList(item, vm.classesByName("Browsed").get(0)))));
         say("referrers", () -> sorted(constant("SHARED").referringObjects(0), referrer -> show(referrer, 0)));
-        say("visible", () -> each(item.classLoader().visibleClasses(), ReferenceType::name)
-            .containsAll(Arrays.asList("Browsed", "java.lang.Object")));
-        say("class path", () -> ((PathSearchingVirtualMachine) vm).baseDirectory() + ((PathSearchingVirtualMachine) vm).classPath());
-        say("modules", () -> sorted((List<?>) callIfPresent(VirtualMachine.class, vm, "allModules"),
-            module -> callIfPresent(Class.forName("com.sun.jdi.ModuleReference"), module, "name")).stream()
-            .filter(name -> !name.matches("null|")).collect(Collectors.toList()));
+        say("visible",
+            ()
+                -> each(item.classLoader().visibleClasses(), ReferenceType::name)
+                       .containsAll(Arrays.asList("Browsed", "java.lang.Object")));
+        say("class path",
+            () -> ((PathSearchingVirtualMachine) vm).baseDirectory() + ((PathSearchingVirtualMachine) vm).classPath());
+        say("modules",
+            ()
+                -> sorted((List<?>) callIfPresent(VirtualMachine.class, vm, "allModules"),
+                    module -> callIfPresent(Class.forName("com.sun.jdi.ModuleReference"), module, "name"))
+                       .stream()
+                       .filter(name -> !name.matches("null|"))
+                       .collect(Collectors.toList()));
     }
 }

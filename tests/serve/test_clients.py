@@ -42,7 +42,8 @@ def browse(name, client, flags, folder):
     bootstrap = "org.eclipse.jdi.Bootstrap" if client == "eclipse" else "com.sun.jdi.Bootstrap"
     arguments = [*SMALL, *C2, *flags.split(), agent, "-cp", str(classes()), "Browsed", ROUNDS]
     with Jvm(runtime, folder, arguments) as jvm:
-        with spawn([*driver, *QUICK, "Browse", bootstrap, str(port)], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as jdi:
+        driver += [*QUICK, "Browse", bootstrap, str(port)]
+        with spawn(driver, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as jdi:
             try:
                 assert jdi.stdout.readline() == "SUSPENDED\n"
                 with serving(jvm.pid, "--address", "127.0.0.1:0") as server:
@@ -83,7 +84,7 @@ def comparable(told, release):
 def test_tells_what_the_stock_agent_tells_and_changes_nothing(name, client, flags, folder):
     told = browse(name, client, flags, folder)
     live, served = (comparable(told[source], jdk(name).release) for source in ("live", "served"))
-    # The stock agent says null for an object that was scalar-replaced in a virtual thread, but not in its platform twin.
+    # The stock agent says null for an object that was scalar-replaced in a virtual thread, unlike in its twin.
     live |= {key: live[re.sub(r"(un)?mounted ", "", key)] for key in live if re.match(".*mounted .* in ", key)
              and live[key] == "null"}
     differences = [f"{key}: live {live.get(key)}, served {served.get(key)}"

@@ -115,7 +115,8 @@ def test_groups_hold_every_thread(client, core):
         assert len(named) == min(count, 2)
         for each in named:
             assert frames == [frame[1:] for frame in client.frames(each)[:3]]
-            assert (is_virtual, status) == (dump[names[each]]["kind"] == "virtual", client.ask((11, 4), pack("Q", each)).take("ii")[0])
+            assert is_virtual == (dump[names[each]]["kind"] == "virtual")
+            assert client.ask((11, 4), pack("Q", each)).take("ii") == (status, 1)
         groups.append((count, is_virtual))
     assert sum(count for count, _ in groups) == len(dump) and groups == sorted(groups, key=lambda group: -group[0])
     assert (7, True) in groups
@@ -127,15 +128,17 @@ def test_survives_any_command_on_any_id(client):
     values = client.ask(FRAME_VALUES, frame + slots((1, b"L"), (3, b"["))).take("icQcQ")
     thread = threads_of(client)["kinds"]
     ids = [0, 1, 2, 3, 2**63, 2**64 - 8, values[2], values[4], thread, thread + 8, locals_type, locals_type + 8,
-           client.ask((1, 2), pack("i", 2) + b"[I").take("iBQ")[2], client.ask((2, 11), pack("Q", locals_type)).take("Q"),
-           client.ask((2, 2), pack("Q", locals_type)).take("Q"), client.ask((11, 5), pack("Q", thread)).take("Q"),
+           client.ask((1, 2), pack("i", 2) + b"[I").take("iBQ")[2],
+           *(client.ask((2, number), pack("Q", locals_type)).take("Q") for number in (2, 11, 19)),
+           client.ask((11, 5), pack("Q", thread)).take("Q"),
            client.member(locals_type, "rest"), client.member(locals_type, "serial", (2, 4))]
     table = re.findall(r"X\(\w+, (\d+), (\d+),", (ROOT / "src/jdwp/commands.h").read_text())
     commands = [(int(first), int(second)) for first, second in table if (first, second) != ("1", "6")]
     generator, outcomes = random.Random(7), set()
     for _ in range(6000):
         parts = [pack("Q", generator.choice(ids)) if generator.random() < (0.4 if place else 0.9)
-                 else pack("i", generator.choice([-1, 0, 1, 1, 2, 2**31 - 1])) for place in range(generator.randrange(5))]
+                 else pack("i", generator.choice([-1, 0, 1, 1, 2, 2**31 - 1]))
+                 for place in range(generator.randrange(5))]
         outcomes.add(client.error(generator.choice(commands), b"".join(parts)))
     assert len(outcomes) > 10 and len(threads_of(client)) > 20
 

@@ -83,8 +83,9 @@ static bool has_fitting_operand(const struct rebuild *rebuild, const uint8_t *in
 
 void rebuild_bytecodes(struct rebuild *rebuild, uint16_t name, uint16_t descriptor, uint8_t *code, size_t size) {
     for (size_t bci = 0, length; bci < size; bci += length) {
-        uint8_t opcode =
-            code[bci] == QUICK_BREAKPOINT ? opcode_under_breakpoint(rebuild->vm, rebuild->klass, name, descriptor, bci) : code[bci];
+        uint8_t opcode = code[bci] == QUICK_BREAKPOINT
+                             ? opcode_under_breakpoint(rebuild->vm, rebuild->klass, name, descriptor, bci)
+                             : code[bci];
         code[bci] = unexported_standard_opcode(opcode);
         length = code[bci] <= OPCODE_JSR_W ? bytecode_length((struct bytecode){code, size}, bci) : 0;
         if (length && rebuild->cache)

@@ -47,7 +47,7 @@ struct postmortem {
     struct map id_by_replaced, id_by_method;
     uint64_t virtual_group; /* Once it has been asked for. */
 
-    struct marks reachable; /* Traced when instances or referrers are first asked for. */
+    struct marks reachable;    /* Traced when instances or referrers are first asked for. */
     uint64_t *instance_counts; /* By shape; the same. */
 };
 

@@ -1,53 +1,16 @@
 /* Frames and their locals. The id of a frame is its depth plus one. */
-#include "base/cstring.h"
-#include "classfile/bytecode.h"
 #include "hotspot/compiled_values.h"
 #include "hotspot/klass_facts.h"
 #include "hotspot/local_slots.h"
-#include "hotspot/method_code.h"
 #include "postmortem/serve/backend.h"
 
-static bool has_same_instructions(struct vm *vm, const struct method *first, const struct method *second) {
-    if (first->code_size != second->code_size)
-        return false;
-    if (!first->code_size)
-        return true;
-    struct bytecode a = {method_read_opcodes(vm, first), first->code_size};
-    uint8_t *b = method_read_opcodes(vm, second);
-    bool is_same = a.bytes && b;
-    for (size_t i = 0, length; is_same && (length = bytecode_length(a, i)); i += length)
-        is_same = a.bytes[i] == b[i];
-    free((void *)a.bytes);
-    free(b);
-    return is_same;
-}
-
-/*
- * A method that was running when its class was redefined is no longer among the class's. It goes by its successor's id
- * if that has the same instructions, as after most retransformations; and else it is obsolete, with the id 0.
- */
-static uint64_t find_method_id(struct vm *vm, const struct method *method) {
-    word_list current = {0};
-    uint64_t id = 0;
-    klass_list_methods(vm, method->holder->address, &current);
-    VECTOR_EACH (address, &current)
-        id = *address == method->address ? *address : id;
-    for (size_t i = 0; i < current.count && !id; i++) {
-        const struct method *successor = method_at(vm, current.items[i]);
-        if (successor && string_equals(successor->name, method->name) &&
-            string_equals(successor->signature, method->signature) && has_same_instructions(vm, method, successor))
-            id = successor->address;
-    }
-    VECTOR_FREE(&current);
-    return id;
-}
-
+/* An obsolete method goes by the id 0. */
 void write_location(struct postmortem *server, struct buffer *out, const struct location *location) {
     const struct method *method = location->method;
     uint64_t *id = map_get(&server->id_by_method, method->address);
     if (!id) {
         map_put(&server->id_by_method, method->address, id = ARENA_NEW(&server->vm->arena, uint64_t));
-        *id = find_method_id(server->vm, method);
+        *id = method_current_version(server->vm, method);
     }
     const struct served_type *type = type_of_klass(server, method->holder);
     jdwp_write_location(

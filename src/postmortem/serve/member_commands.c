@@ -1,8 +1,8 @@
 /* The fields and methods of a type. */
+#include "hotspot/classes/rebuilt_class.h"
 #include "hotspot/klass_facts.h"
 #include "hotspot/method_code.h"
 #include "postmortem/serve/backend.h"
-#include "postmortem/serve/rebuilt_class.h"
 
 enum {
     FIELD_FLAGS = 0x50df,
@@ -79,8 +79,8 @@ static enum jdwp_error line_table(struct request *request) {
     jdwp_write_long(request->out, (int64_t)method->code_size - 1);
     size_t place = jdwp_reserve_int(request->out);
     int32_t count = 0;
-    for (struct line_table table = method_line_table(request->vm, method); count < UINT16_MAX && line_table_next(&table);
-         count++) {
+    for (struct line_table table = method_line_table(request->vm, method);
+         count < UINT16_MAX && line_table_next(&table); count++) {
         jdwp_write_long(request->out, table.bci);
         jdwp_write_int(request->out, (int32_t)table.line);
     }
@@ -121,7 +121,7 @@ static enum jdwp_error variable_table(struct request *request) {
     return is_present ? JDWP_ERROR_NONE : JDWP_ERROR_ABSENT_INFORMATION;
 }
 
-static enum jdwp_error write_bytes(struct request *request, struct jdwp_reader bytes) {
+static enum jdwp_error write_bytes(struct request *request, struct class_bytes bytes) {
     jdwp_write_int(request->out, (int32_t)bytes.left);
     buffer_append(request->out, bytes.next, bytes.left);
     return bytes.failed ? JDWP_ERROR_ABSENT_INFORMATION : JDWP_ERROR_NONE;
@@ -130,14 +130,14 @@ static enum jdwp_error write_bytes(struct request *request, struct jdwp_reader b
 static enum jdwp_error bytecodes(struct request *request) {
     return write_bytes(request, request->method->code_size
                                     ? rebuilt_class_bytecodes(rebuilt(request), request->vm, request->method)
-                                    : (struct jdwp_reader){0});
+                                    : (struct class_bytes){0});
 }
 
 static enum jdwp_error constant_pool(struct request *request) {
     if (!type_has_members(request->type))
         return JDWP_ERROR_ABSENT_INFORMATION;
     size_t count;
-    struct jdwp_reader bytes = rebuilt_class_pool(rebuilt(request), &count);
+    struct class_bytes bytes = rebuilt_class_pool(rebuilt(request), &count);
     jdwp_write_int(request->out, (int32_t)count);
     return write_bytes(request, bytes);
 }

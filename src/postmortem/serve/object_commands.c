@@ -97,7 +97,8 @@ static enum jdwp_error string_value(struct request *request) {
 
 static struct java_array array_of(struct request *request) {
     const struct replaced_object *replaced = request->object.replaced;
-    return replaced ? (struct java_array){.length = replaced->count} : object_as_array(request->vm, request->object.address);
+    return replaced ? (struct java_array){.length = replaced->count}
+                    : object_as_array(request->vm, request->object.address);
 }
 
 static enum jdwp_error array_length(struct request *request) {
@@ -126,7 +127,8 @@ static enum jdwp_error array_values(struct request *request) {
         /* Numbers in an array have no tags, so nothing can stand in for one. */
         if (!has_references && value.state != LOCAL_KNOWN)
             return JDWP_ERROR_ABSENT_INFORMATION;
-        (has_references ? jdwp_write_value : jdwp_write_untagged)(request->out, value_for_client(request->server, value));
+        (has_references ? jdwp_write_value : jdwp_write_untagged)(request->out,
+                                                                  value_for_client(request->server, value));
     }
     return JDWP_ERROR_NONE;
 }

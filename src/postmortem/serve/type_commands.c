@@ -12,7 +12,8 @@ enum {
 void write_signature(struct request *request, const struct served_type *type, bool with_generic) {
     jdwp_write_string(request->out, type->signature);
     if (with_generic)
-        jdwp_write_string(request->out, type_has_members(type) ? klass_generic_signature(request->vm, type->klass) : NULL);
+        jdwp_write_string(request->out,
+                          type_has_members(type) ? klass_generic_signature(request->vm, type->klass) : NULL);
 }
 
 static enum jdwp_error signature(struct request *request) {

@@ -1,9 +1,9 @@
 /* The types that a debugger can name. */
 #include "base/cstring.h"
 #include "hotspot/classes/class_list.h"
+#include "hotspot/classes/rebuilt_class.h"
 #include "hotspot/klass_facts.h"
 #include "postmortem/serve/backend.h"
-#include "postmortem/serve/rebuilt_class.h"
 
 enum {
     ACC_INTERFACE = 0x200
@@ -58,10 +58,12 @@ struct served_type *type_of_mirror(struct postmortem *server, uint64_t mirror) {
     if (known || !mirror || vm_word(vm, mirror + vm_static(vm, "java_lang_Class::_klass_offset")))
         return known;
     /* A primitive type is known by its array class, which only void lacks. */
-    const struct klass *array = klass_at(vm, vm_word(vm, mirror + vm_static(vm, "java_lang_Class::_array_klass_offset")));
-    return add(server,
-               (struct served_type){
-                   .id = mirror, .tag = JDWP_TYPE_TAG_CLASS, .signature = array ? array->name + 1 : "V", .mirror = mirror});
+    const struct klass *array =
+        klass_at(vm, vm_word(vm, mirror + vm_static(vm, "java_lang_Class::_array_klass_offset")));
+    return add(server, (struct served_type){.id = mirror,
+                                            .tag = JDWP_TYPE_TAG_CLASS,
+                                            .signature = array ? array->name + 1 : "V",
+                                            .mirror = mirror});
 }
 
 void write_type(struct buffer *out, const struct served_type *type) {

@@ -38,7 +38,8 @@ struct local_value value_at(struct vm *vm, uint64_t address, char type) {
     uint64_t bits = 0;
     if (size <= 0 || !target_read(vm->target, address, &bits, size))
         return (struct local_value){.state = LOCAL_UNREADABLE};
-    return is_reference ? (struct local_value){.type = 'L', .bits = object_load(vm, address)} : local_number(bits, type);
+    return is_reference ? (struct local_value){.type = 'L', .bits = object_load(vm, address)}
+                        : local_number(bits, type);
 }
 
 struct jdwp_value value_for_client(struct postmortem *server, struct local_value value) {
@@ -55,7 +56,8 @@ struct jdwp_value value_for_client(struct postmortem *server, struct local_value
 }
 
 void write_tagged_object(struct request *request, uint64_t object) {
-    jdwp_write_value(request->out, value_for_client(request->server, (struct local_value){.type = 'L', .bits = object}));
+    jdwp_write_value(request->out,
+                     value_for_client(request->server, (struct local_value){.type = 'L', .bits = object}));
 }
 
 void write_tagged_objects(struct request *request, const word_list *objects) {

@@ -1,12 +1,12 @@
-/* A class file is big-endian as JDWP is, so the reader of packets serves for it. */
-#include "postmortem/serve/rebuilt_class.h"
+#include "hotspot/classes/rebuilt_class.h"
 
+#include "classfile/constant_pool.h"
 #include "hotspot/classes/class_file.h"
 #include "hotspot/method_code.h"
 
 struct member {
     uint16_t name, descriptor, generic;
-    struct jdwp_reader code;
+    struct class_bytes code;
 };
 
 typedef VECTOR(struct member) member_list;
@@ -14,22 +14,34 @@ typedef VECTOR(struct member) member_list;
 struct rebuilt_class {
     struct buffer bytes;
     struct constant_pool pool;
-    struct jdwp_reader pool_bytes;
+    struct class_bytes pool_bytes;
     member_list fields, methods;
 };
 
-static const struct jdwp_reader MISSING = {.failed = true};
+static const struct class_bytes MISSING = {.failed = true};
 
-static uint16_t read_u2(struct jdwp_reader *reader) {
-    return (uint16_t)jdwp_read_number(reader, 2);
+static struct class_bytes read_part(struct class_bytes *reader, size_t size) {
+    reader->failed |= size > reader->left;
+    if (reader->failed)
+        return MISSING;
+    reader->next += size;
+    reader->left -= size;
+    return (struct class_bytes){reader->next - size, size, false};
 }
 
-static struct jdwp_reader read_part(struct jdwp_reader *reader, size_t size) {
-    const uint8_t *bytes = jdwp_read_bytes(reader, size);
-    return bytes ? (struct jdwp_reader){bytes, size, false} : MISSING;
+static size_t read_number(struct class_bytes *reader, size_t size) {
+    struct class_bytes part = read_part(reader, size);
+    size_t value = 0;
+    for (size_t i = 0; i < part.left; i++)
+        value = value << 8 | part.next[i];
+    return value;
 }
 
-static void read_members(struct jdwp_reader *reader, const struct constant_pool *pool, member_list *out) {
+static uint16_t read_u2(struct class_bytes *reader) {
+    return (uint16_t)read_number(reader, 2);
+}
+
+static void read_members(struct class_bytes *reader, const struct constant_pool *pool, member_list *out) {
     for (size_t left = read_u2(reader); left && !reader->failed; left--) {
         read_u2(reader);
         struct member member = {.name = read_u2(reader), .code = MISSING};
@@ -37,12 +49,12 @@ static void read_members(struct jdwp_reader *reader, const struct constant_pool 
         for (size_t attributes = read_u2(reader); attributes; attributes--) {
             struct constant_text name = {"", 0};
             constant_pool_text(pool, read_u2(reader), &name);
-            struct jdwp_reader body = read_part(reader, jdwp_read_number(reader, 4));
+            struct class_bytes body = read_part(reader, read_number(reader, 4));
             if (constant_text_is(name, "Signature")) {
                 member.generic = read_u2(&body);
             } else if (constant_text_is(name, "Code")) {
-                jdwp_read_int(&body); /* The sizes of its frame. */
-                member.code = read_part(&body, jdwp_read_number(&body, 4));
+                read_number(&body, 4); /* The sizes of its frame. */
+                member.code = read_part(&body, read_number(&body, 4));
             }
         }
         VECTOR_PUSH(out, member);
@@ -57,15 +69,15 @@ struct rebuilt_class *rebuilt_class_read(struct vm *vm, const struct klass *klas
     struct hierarchy unknown = {0};
     rebuilt->bytes = class_file_rebuild(vm, klass->address, &unknown).bytes;
     hierarchy_free(&unknown);
-    struct jdwp_reader reader = {(const uint8_t *)rebuilt->bytes.data, rebuilt->bytes.length, false};
-    jdwp_read_number(&reader, 8); /* The magic number and the version. */
+    struct class_bytes reader = {(const uint8_t *)rebuilt->bytes.data, rebuilt->bytes.length, false};
+    read_number(&reader, 8); /* The magic number and the version. */
     size_t count = read_u2(&reader);
     if (reader.failed || !constant_pool_parse(&rebuilt->pool, reader.next, reader.left, count)) {
         rebuilt->pool = (struct constant_pool){0};
         return rebuilt;
     }
     rebuilt->pool_bytes = read_part(&reader, rebuilt->pool.size);
-    jdwp_read_number(&reader, 6); /* Its flags, itself and its superclass. */
+    read_number(&reader, 6); /* Its flags, itself and its superclass. */
     read_part(&reader, 2 * (size_t)read_u2(&reader));
     read_members(&reader, &rebuilt->pool, &rebuilt->fields);
     read_members(&reader, &rebuilt->pool, &rebuilt->methods);
@@ -82,12 +94,12 @@ void rebuilt_class_free(struct rebuilt_class *rebuilt) {
     free(rebuilt);
 }
 
-struct jdwp_reader rebuilt_class_pool(const struct rebuilt_class *rebuilt, size_t *count) {
+struct class_bytes rebuilt_class_pool(const struct rebuilt_class *rebuilt, size_t *count) {
     *count = rebuilt->pool.count;
     return rebuilt->pool_bytes;
 }
 
-struct jdwp_reader rebuilt_class_bytecodes(const struct rebuilt_class *rebuilt, struct vm *vm,
+struct class_bytes rebuilt_class_bytecodes(const struct rebuilt_class *rebuilt, struct vm *vm,
                                            const struct method *method) {
     uint64_t part = method_constant_part(vm, method);
     VECTOR_EACH (member, &rebuilt->methods) {
@@ -100,7 +112,8 @@ struct jdwp_reader rebuilt_class_bytecodes(const struct rebuilt_class *rebuilt, 
 
 const char *rebuilt_class_field_generic(const struct rebuilt_class *rebuilt, size_t index, struct arena *arena) {
     struct constant_text text;
-    if (index >= rebuilt->fields.count || !constant_pool_text(&rebuilt->pool, rebuilt->fields.items[index].generic, &text))
+    if (index >= rebuilt->fields.count ||
+        !constant_pool_text(&rebuilt->pool, rebuilt->fields.items[index].generic, &text))
         return NULL;
     return arena_copy_text(arena, text.bytes, text.length);
 }

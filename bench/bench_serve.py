@@ -1,0 +1,59 @@
+"""How soon `serve` is ready on a core of 50 million objects, and how long a debugger's first questions take."""
+
+import statistics
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+from measure import Timing, peer_row, row, service, timed
+from support import cli
+from support.serve import serving
+from support.wire import Client, pack
+
+RUNS = 3
+
+
+def thread_ids(client: Client) -> list[int]:
+    reply = client.ask((1, 4))
+    return [reply.take("Q") for _ in range(reply.take("i"))]
+
+
+def questions(client: Client) -> dict[str, Callable[[], object]]:
+    string = client.type("java/lang/String")
+    return {
+        "all classes": lambda: client.ask((1, 20)),
+        "every thread's frames": lambda: [client.frames(thread) for thread in thread_ids(client)],
+        "first count of instances": lambda: client.ask((1, 21), pack("iQ", 1, string)),
+        "then 100 instances": lambda: client.ask((2, 16), pack("Qi", string, 100)),
+        "then referrers": lambda: client.ask((9, 10), pack("Qi", thread_ids(client)[0], 0)),
+    }
+
+
+def time_session(core: Path) -> dict[str, Timing]:
+    times = defaultdict(list)
+    for _ in range(RUNS):
+        start = time.perf_counter()
+        with serving(core) as server, closing(server.connect()) as client:
+            client.ask((1, 7))
+            times["ready"].append(time.perf_counter() - start)
+            for name, ask in questions(client).items():
+                start = time.perf_counter()
+                ask()
+                times[name].append(time.perf_counter() - start)
+    return {name: Timing(statistics.median(seconds), 0) for name, seconds in times.items()}
+
+
+if __name__ == "__main__":
+    with service("17", 1000, 0, 10_000_000) as jvm:
+        core = jvm.core()
+        print(f"{cli.run_json('histo', core)['instances']:,} objects, 1,000 threads")
+        timings = time_session(core)
+        for work, timing in timings.items():
+            row(work, "jloupe serve", timing)
+        # No JDK since 8 serves a core to a debugger, so the peer only opens it.
+        peer = [jvm.jdk.tool("jhsdb"), "jinfo", "--flags", "--exe", jvm.jdk.tool("java"), "--core", core]
+        peer_row("ready", "jhsdb jinfo --flags", timed(peer, 1), timings["ready"])
+        row("stack", "jloupe", timed([cli.JLOUPE, "stack", core], RUNS))
+        row("stack --locals", "jloupe", timed([cli.JLOUPE, "stack", "--locals", core], RUNS))
