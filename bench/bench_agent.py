@@ -24,16 +24,17 @@ class Case:
     agents: str = "stock ours"
     stock_size: int = 0  # Where the JDK's agent would take minutes, it gets less of the same work.
     crowd: str = ""
+    repeats: int = 1  # Times as many runs, where a few percent matter.
 
 
 CASES = [
-    Case("idle", COMPUTE, "none stock ours"),
+    Case("idle", COMPUTE, "none stock ours", repeats=5),
     *(Case(scenario, COMPUTE, "none stock ours", COMPUTE // 100)
       for scenario in ("method-breakpoint", "watchpoint", "step-over")),
-    Case("virtual-churn", 300_000, "none floor floor+pop stock ours standby"),
-    Case("exceptions-idle", 1_000_000, "none standby"),
-    Case("exceptions-idle", 50_000),
-    Case("exceptions-uncaught", 30_000),
+    Case("virtual-churn", 300_000, "none floor floor+pop stock ours standby", repeats=2),
+    Case("exceptions-idle", 1_000_000, "none standby", repeats=3),
+    Case("exceptions-idle", 20_000, repeats=5),
+    Case("exceptions-uncaught", 20_000, repeats=5),
     Case("counted", 2_000_000, stock_size=400_000),
     Case("conditional", 10_000),
     Case("virtual-listed", 10_000),
@@ -62,7 +63,7 @@ def seconds(case: Case, agent: str, size: int) -> list[float]:
 def measure(case: Case) -> dict[str, list[float]]:
     """Median microseconds for each unit of work. The agents take turns, so that they meet the same noise."""
     samples: dict[str, list[list[float]]] = {agent: [] for agent in case.agents.split()}
-    for _ in range(RUNS if len(samples) > 1 else 1):
+    for _ in range(RUNS * case.repeats if len(samples) > 1 else 1):
         for agent, runs in samples.items():
             size = case.stock_size if agent == "stock" and case.stock_size else case.size
             runs.append([each / size * 1e6 for each in seconds(case, agent, size)])
