@@ -1,6 +1,6 @@
 #include "agent/frame_reader.h"
 
-#include "agent/members.h"
+#include "agent/access.h"
 #include "agent/values.h"
 #include "classfile/descriptor.h"
 
@@ -87,18 +87,18 @@ jvalue frame_reader_local(JNIEnv *env, struct top_frame frame, int slot, char le
     return read_slot(env, frame.locals - slot - (descriptor_slots(letter) - 1), letter);
 }
 
+bool frame_reader_is_null(struct top_frame frame, int slot) {
+    return !frame.locals[-slot];
+}
+
 static bool local_agrees(JNIEnv *env, struct top_frame frame, int slot, char letter) {
-    letter = (char)(strchr("JFDL", values_kind(letter)) ? values_kind(letter) : 'I');
+    letter = access_slot_kind(letter);
     unsigned bit = 1U << (letter - 'A');
     if (compared_letters & bit)
         return true;
     compared_letters |= bit;
     jvalue told = {.j = 0};
-    jvmtiError error = letter == 'L'   ? TI(GetLocalObject, NULL, 0, slot, &told.l)
-                       : letter == 'J' ? TI(GetLocalLong, NULL, 0, slot, &told.j)
-                       : letter == 'D' ? TI(GetLocalDouble, NULL, 0, slot, &told.d)
-                       : letter == 'F' ? TI(GetLocalFloat, NULL, 0, slot, &told.f)
-                                       : TI(GetLocalInt, NULL, 0, slot, &told.i);
+    jvmtiError error = access_get_local(NULL, 0, slot, letter, &told);
     /* JVMTI gives null for a reference that is dead. */
     if (error || (letter == 'L' && !told.l))
         return true;

@@ -21,3 +21,5 @@ struct top_frame frame_reader_top(JNIEnv *env, jmethodID method);
 /* A reference comes as a local one, and only the frame's own thread may ask for that. `above` counts slots. */
 jvalue frame_reader_operand(JNIEnv *env, struct top_frame frame, int above, char letter);
 jvalue frame_reader_local(JNIEnv *env, struct top_frame frame, int slot, char letter);
+/* Safe whatever the slot holds. */
+bool frame_reader_is_null(struct top_frame frame, int slot);

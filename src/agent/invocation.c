@@ -1,9 +1,9 @@
 #include "agent/invocation.h"
 
+#include "agent/access.h"
 #include "agent/classes.h"
 #include "agent/connection.h"
 #include "agent/gate.h"
-#include "agent/members.h"
 #include "agent/parking.h"
 #include "agent/suspension.h"
 #include "base/vector.h"
@@ -128,39 +128,18 @@ enum jdwp_error invocation_request(struct command *command) {
     return error;
 }
 
-static jvalue call(JNIEnv *env, const struct invocation *invocation) {
-    jobject receiver = invocation->receiver;
-    jclass type = invocation->type;
-    jmethodID method = invocation->method;
-    const jvalue *arguments = invocation->arguments.items;
-    bool is_virtual = !(invocation->options & JDWP_INVOKE_NONVIRTUAL);
-    jvalue result = {.j = 0};
-    if (invocation->command == JDWP_CLASS_NEW_INSTANCE)
-        return (jvalue){.l = JNI(NewObjectA, type, method, arguments)};
-#define CALL(Type)                                                                                                     \
-    (!receiver    ? JNI(CallStatic##Type##MethodA, type, method, arguments)                                            \
-     : is_virtual ? JNI(Call##Type##MethodA, receiver, method, arguments)                                              \
-                  : JNI(CallNonvirtual##Type##MethodA, receiver, type, method, arguments))
-    switch (invocation->result_letter) {
-#define X(letter, Type, c_type, member)                                                                                \
-    case letter:                                                                                                       \
-        result.member = CALL(Type);                                                                                    \
-        break;
-        VALUE_TYPES(X)
-#undef X
-    default:
-        CALL(Void);
-    }
-#undef CALL
-    return result;
-}
-
 void invocation_run(JNIEnv *env, struct invocation *invocation) {
     if (!invocation_is_awaited(invocation))
         return;
     jthrowable interrupted = JNI(ExceptionOccurred);
     JNI(ExceptionClear);
-    jvalue result = call(env, invocation);
+    jvalue result = access_call(env, &(struct java_call){.type = invocation->type,
+                                                         .method = invocation->method,
+                                                         .receiver = invocation->receiver,
+                                                         .constructs = invocation->command == JDWP_CLASS_NEW_INSTANCE,
+                                                         .is_nonvirtual = invocation->options & JDWP_INVOKE_NONVIRTUAL,
+                                                         .result_letter = invocation->result_letter,
+                                                         .arguments = invocation->arguments.items});
     jthrowable exception = JNI(ExceptionOccurred);
     JNI(ExceptionClear);
     invocation->exception = keep(env, invocation, exception);

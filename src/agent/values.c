@@ -101,3 +101,13 @@ enum jdwp_error values_write_string(JNIEnv *env, struct buffer *out, jstring str
         JNI(ReleaseStringUTFChars, string, text);
     return JDWP_ERROR_NONE;
 }
+
+enum jdwp_thread_status values_thread_status(jint bits) {
+    if (!(bits & JVMTI_THREAD_STATE_ALIVE))
+        return bits & JVMTI_THREAD_STATE_TERMINATED ? JDWP_STATUS_ZOMBIE : JDWP_STATUS_NOT_STARTED;
+    if (bits & JVMTI_THREAD_STATE_SLEEPING)
+        return JDWP_STATUS_SLEEPING;
+    if (bits & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER)
+        return JDWP_STATUS_MONITOR;
+    return bits & JVMTI_THREAD_STATE_WAITING ? JDWP_STATUS_WAIT : JDWP_STATUS_RUNNING;
+}

@@ -34,6 +34,9 @@ void values_write_type(JNIEnv *env, struct buffer *out, jclass type);
 /* All zeros for a NULL method. */
 void values_write_location(JNIEnv *env, struct buffer *out, jmethodID method, jlocation index);
 
+/* From JVMTI's state bits. */
+enum jdwp_thread_status values_thread_status(jint bits);
+
 enum jdwp_error values_from_wire(JNIEnv *env, struct jdwp_value wire, jvalue *value);
 /* Also checks that the value fits a variable with this descriptor. May run Java code, so call it outside the gate. */
 enum jdwp_error values_from_wire_as(JNIEnv *env, struct jdwp_value wire, const char *descriptor, jvalue *value);

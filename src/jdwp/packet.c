@@ -95,9 +95,8 @@ static int sequence_size(uint32_t value) {
     return 1 + (value >= 0x80) + (value >= 0x800) + (value >= 0x10000);
 }
 
-char *jdwp_read_string(struct jdwp_reader *reader, struct arena *arena) {
-    size_t size = jdwp_read_count(reader, 1);
-    const uint8_t *next = jdwp_read_bytes(reader, size);
+char *jdwp_modified_utf8(struct arena *arena, const void *bytes, size_t size) {
+    const uint8_t *next = bytes;
     struct buffer text = {0};
     for (const uint8_t *end = next ? next + size : NULL; next != end;) {
         uint32_t value = take_code_point(&next, end);
@@ -111,6 +110,11 @@ char *jdwp_read_string(struct jdwp_reader *reader, struct arena *arena) {
     char *copy = arena_copy_text(arena, text.data, text.length);
     buffer_free(&text);
     return copy;
+}
+
+char *jdwp_read_string(struct jdwp_reader *reader, struct arena *arena) {
+    size_t size = jdwp_read_count(reader, 1);
+    return jdwp_modified_utf8(arena, jdwp_read_bytes(reader, size), size);
 }
 
 struct jdwp_location jdwp_read_location(struct jdwp_reader *reader) {

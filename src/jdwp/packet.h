@@ -54,6 +54,8 @@ uint64_t jdwp_read_number(struct jdwp_reader *reader, int size);
 size_t jdwp_read_count(struct jdwp_reader *reader, size_t item_size);
 /* In modified UTF-8, which has no NUL inside; malformed bytes become U+FFFD. Empty on failure. */
 char *jdwp_read_string(struct jdwp_reader *reader, struct arena *arena);
+/* The same conversion, of any bytes. */
+char *jdwp_modified_utf8(struct arena *arena, const void *bytes, size_t size);
 struct jdwp_location jdwp_read_location(struct jdwp_reader *reader);
 struct jdwp_value jdwp_read_untagged(struct jdwp_reader *reader, enum jdwp_tag tag);
 struct jdwp_value jdwp_read_value(struct jdwp_reader *reader);

@@ -1,5 +1,8 @@
 /* The native methods of the debugged test programs. */
+#include <dlfcn.h>
 #include <jvmti.h>
+#include <stdint.h>
+#include <string.h>
 #include <unistd.h>
 
 JNIEXPORT jint JNICALL Java_Natives_bump(JNIEnv *env, jclass natives, jobject shape) {
@@ -38,4 +41,22 @@ JNIEXPORT void JNICALL Java_Natives_linger(JNIEnv *env, jclass natives) {
     (void)natives;
     for (;;)
         pause();
+}
+
+static uint64_t exported(const char *name) {
+    return *(const uint64_t *)dlsym(RTLD_DEFAULT, name);
+}
+
+/* Loaded as an agent, it makes the JVM's table of layouts lie, as that of an unknown release might. */
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
+    (void)vm, (void)options, (void)reserved;
+    for (uint64_t entry = exported("gHotSpotVMStructs");; entry += exported("gHotSpotVMStructEntryArrayStride")) {
+        const char *field = *(const char **)(entry + exported("gHotSpotVMStructEntryFieldNameOffset"));
+        if (!field)
+            return JNI_ERR;
+        if (!strcmp(field, "_last_Java_fp")) {
+            *(uint64_t *)(entry + exported("gHotSpotVMStructEntryOffsetOffset")) = 0;
+            return JNI_OK;
+        }
+    }
 }

@@ -22,6 +22,7 @@ ERRORS = {0: "NONE", 10: "INVALID_THREAD", 13: "THREAD_NOT_SUSPENDED", 20: "INVA
           32: "OPAQUE_FRAME", 34: "TYPE_MISMATCH", 99: "NOT_IMPLEMENTED", 103: "ILLEGAL_ARGUMENT", 112: "VM_DEAD"}
 STEP, BREAKPOINT, EXCEPTION, THREAD_START, THREAD_DEATH, CLASS_PREPARE = 1, 2, 4, 6, 7, 8
 METHOD_ENTRY, VM_DEATH = 40, 99
+NOTE = 200 << 8 | 100
 # JDK 8's launcher earns these under -Xcheck:jni with no agent at all.
 LAUNCHER_WARNINGS = 2
 HARM = re.compile("WARNING in native|WARNING: JNI|FATAL|Sanitizer|runtime error|fatal error|WRONG_PHASE")
@@ -62,6 +63,7 @@ class Client:
         connected.settimeout(PATIENCE)
         self.input = connected.makefile("rb")
         self.events: list[bytes] = []  # Composites, in the order in which they came.
+        self.notes: list[tuple[int, int, int, str]] = []  # The kind, request, thread and text of each Jloupe.Note.
         self.last_id = 0
         connected.sendall(HANDSHAKE)
         if self.input.read(len(HANDSHAKE)) != HANDSHAKE:
@@ -84,7 +86,11 @@ class Client:
         body = self.input.read(length - 11)
         if flags:
             return packet_id, ERRORS.get(code, str(code)), body
-        self.events.append(body)
+        if code == NOTE:
+            note = Reader(body)
+            self.notes.append((*note.take("BiQ"), note.text()))
+        else:
+            self.events.append(body)
         return None
 
     def attempt(self, command: tuple[int, int], body: bytes = b"") -> tuple[str, Reader]:
@@ -124,9 +130,9 @@ class Client:
                 return int(member)
         raise LookupError(name)
 
-    def location(self, method: str, index: int = 0) -> bytes:
-        """A modifier for a place in Subject."""
-        subject = self.type("Subject")
+    def location(self, method: str, index: int = 0, class_name: str = "Subject") -> bytes:
+        """A modifier for a place in the code."""
+        subject = self.type(class_name)
         return pack("BBQQq", 7, 1, subject, self.member(subject, method), index)
 
     def run_to(self, method: str) -> int:

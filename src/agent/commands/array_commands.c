@@ -1,7 +1,7 @@
 /* Arrays and array types. */
 #include "agent/commands/command.h"
 
-#include "agent/members.h"
+#include "agent/access.h"
 
 enum {
     REGION_BYTE_LIMIT = 256 << 20
@@ -18,24 +18,13 @@ static char element_letter(jclass type) {
 static enum jdwp_error new_instance(struct command *command) {
     JNIEnv *env = command->env;
     jint length = jdwp_read_int(command->in);
-    jarray array = NULL;
+    char letter = element_letter(command->subject);
     if (length < 0)
         return JDWP_ERROR_INVALID_LENGTH;
-    switch (element_letter(command->subject)) {
-    case 0:
+    if (!letter)
         return JDWP_ERROR_INVALID_ARRAY;
-#define X(letter, Type, c_type, member)                                                                                \
-    case letter:                                                                                                       \
-        array = JNI(New##Type##Array, length);                                                                         \
-        break;
-        PRIMITIVE_TYPES(X)
-#undef X
-    default: {
-        jclass element = members_component_type(env, command->subject);
-        array = element ? JNI(NewObjectArray, length, element, NULL) : NULL;
-    }
-    }
-    if (vm_clear_exception(env) || !array)
+    jarray array = access_new_array(env, command->subject, letter, length);
+    if (!array)
         return JDWP_ERROR_OUT_OF_MEMORY;
     values_write_tagged_object(env, command->out, array);
     return JDWP_ERROR_NONE;
@@ -97,14 +86,7 @@ static enum jdwp_error get_values(struct command *command) {
         return JDWP_ERROR_NONE;
     }
     void *elements = arena_allocate(command->call->arena, region.count, region.element_size);
-    switch (region.letter) {
-#define X(letter, Type, c_type, member)                                                                                \
-    case letter:                                                                                                       \
-        JNI(Get##Type##ArrayRegion, command->subject, region.first, region.count, elements);                           \
-        break;
-        PRIMITIVE_TYPES(X)
-#undef X
-    }
+    access_get_elements(env, command->subject, region.letter, region.first, region.count, elements);
     swap_byte_order(elements, region);
     buffer_append(command->out, elements, (size_t)region.count * region.element_size);
     return JDWP_ERROR_NONE;
@@ -138,14 +120,7 @@ static enum jdwp_error set_values(struct command *command) {
     swap_byte_order(elements, region);
     for (size_t i = 0; region.letter == 'Z' && i < size; i++)
         elements[i] = (char)(elements[i] != 0);
-    switch (region.letter) {
-#define X(letter, Type, c_type, member)                                                                                \
-    case letter:                                                                                                       \
-        JNI(Set##Type##ArrayRegion, command->subject, region.first, region.count, (void *)elements);                   \
-        break;
-        PRIMITIVE_TYPES(X)
-#undef X
-    }
+    access_set_elements(env, command->subject, region.letter, region.first, region.count, elements);
     return JDWP_ERROR_NONE;
 }
 

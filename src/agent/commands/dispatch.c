@@ -8,8 +8,8 @@
 
 static const struct command_entry *find_entry(enum jdwp_command command) {
     static const struct command_entry *const tables[] = {
-        vm_commands,     type_commands,  method_commands, field_commands,   object_commands,  array_commands,
-        thread_commands, frame_commands, heap_commands,   request_commands, hot_swap_commands};
+        vm_commands,     type_commands,  method_commands, field_commands,   object_commands,   array_commands,
+        thread_commands, frame_commands, heap_commands,   request_commands, hot_swap_commands, stack_group_commands};
     static struct map by_command;
     if (!by_command.count)
         for (size_t i = 0; i < COUNT_OF(tables); i++)

@@ -1,7 +1,7 @@
 /* Reading and writing fields, static or not. */
 #include "agent/commands/command.h"
 
-#include "agent/members.h"
+#include "agent/access.h"
 #include "base/vector.h"
 
 enum {
@@ -30,34 +30,6 @@ static enum jdwp_error read_field(struct command *command, struct access *access
     return JDWP_ERROR_NONE;
 }
 
-static void get(JNIEnv *env, jobject object, struct access *access) {
-    struct field field = access->field;
-    switch (values_kind(*access->descriptor)) {
-#define X(letter, Type, c_type, member)                                                                                \
-    case letter:                                                                                                       \
-        access->value.member = field.is_static ? JNI(GetStatic##Type##Field, field.owner, field.id)                    \
-                                               : JNI(Get##Type##Field, object, field.id);                              \
-        break;
-        VALUE_TYPES(X)
-#undef X
-    }
-}
-
-static void set(JNIEnv *env, jobject object, const struct access *access) {
-    struct field field = access->field;
-    switch (values_kind(*access->descriptor)) {
-#define X(letter, Type, c_type, member)                                                                                \
-    case letter:                                                                                                       \
-        if (field.is_static)                                                                                           \
-            JNI(SetStatic##Type##Field, field.owner, field.id, access->value.member);                                  \
-        else                                                                                                           \
-            JNI(Set##Type##Field, object, field.id, access->value.member);                                             \
-        break;
-        VALUE_TYPES(X)
-#undef X
-    }
-}
-
 static enum jdwp_error get_values(struct command *command) {
     size_t count = jdwp_read_count(command->in, JDWP_ID_SIZE);
     if (count > FIELD_LIMIT)
@@ -66,8 +38,8 @@ static enum jdwp_error get_values(struct command *command) {
     while (count--) {
         struct access access = {.value.j = 0};
         CHECK(read_field(command, &access));
-        get(command->env, command->subject, &access);
-        values_write(command->env, command->out, *access.descriptor, access.value);
+        values_write(command->env, command->out, *access.descriptor,
+                     access_get_field(command->env, command->subject, access.field, *access.descriptor));
     }
     return JDWP_ERROR_NONE;
 }
@@ -85,7 +57,7 @@ static enum jdwp_error set_values(struct command *command) {
     }
     CHECK(command_check_read(command));
     for (size_t i = 0; i < count; i++)
-        set(command->env, command->subject, &accesses[i]);
+        access_set_field(command->env, command->subject, accesses[i].field, *accesses[i].descriptor, accesses[i].value);
     return JDWP_ERROR_NONE;
 }
 

@@ -1,8 +1,8 @@
 /* Stack frames. A frame's id is its thread's stop serial and its depth, so it lapses when the thread moves. */
 #include "agent/commands/command.h"
 
+#include "agent/access.h"
 #include "agent/events/steps.h"
-#include "agent/members.h"
 #include "agent/parking.h"
 #include "agent/suspension.h"
 #include "agent/switches.h"
@@ -58,11 +58,6 @@ static enum jdwp_error read_frame(struct command *command, struct frame *frame) 
     return JDWP_ERROR_NONE;
 }
 
-/* The type that JVMTI has a function for. */
-static char slot_kind(int tag) {
-    return (char)(tag && strchr("ZBCS", tag) ? 'I' : values_kind(tag));
-}
-
 /* JVMTI's way costs a safepoint for each variable. This one takes a primitive that the variable table vouches for. */
 static bool read_from_stack(struct command *command, struct frame frame, jint slot, char letter, jvalue *value) {
     const struct thread_state *state = threads_find(command->env, command->subject);
@@ -88,20 +83,9 @@ static enum jdwp_error get_local(struct command *command, struct frame frame, ji
     if (read_from_stack(command, frame, slot, letter, value))
         return JDWP_ERROR_NONE;
     suspension_hold_if_parked(command->env, thread);
-    switch (slot_kind(letter)) {
-    case 'L':
-        return vm_error(TI(GetLocalObject, thread, frame.depth, slot, &value->l));
-    case 'I':
-        return vm_error(TI(GetLocalInt, thread, frame.depth, slot, &value->i));
-    case 'J':
-        return vm_error(TI(GetLocalLong, thread, frame.depth, slot, &value->j));
-    case 'F':
-        return vm_error(TI(GetLocalFloat, thread, frame.depth, slot, &value->f));
-    case 'D':
-        return vm_error(TI(GetLocalDouble, thread, frame.depth, slot, &value->d));
-    default:
+    if (jdwp_tag_size((enum jdwp_tag)letter) <= 0)
         return JDWP_ERROR_INVALID_TAG;
-    }
+    return vm_error(access_get_local(thread, frame.depth, slot, letter, value));
 }
 
 static enum jdwp_error get_values(struct command *command) {
@@ -127,25 +111,8 @@ static enum jdwp_error read_slot_value(struct command *command, char *kind, jval
     CHECK(values_from_wire(command->env, wire, value));
     if (wire.tag == JDWP_TAG_BYTE || wire.tag == JDWP_TAG_SHORT)
         value->i = wire.tag == JDWP_TAG_BYTE ? (int8_t)wire.bits : (int16_t)wire.bits;
-    *kind = slot_kind(wire.tag);
+    *kind = access_slot_kind(wire.tag);
     return JDWP_ERROR_NONE;
-}
-
-static jvmtiError set_local(jthread thread, jint depth, jint slot, char kind, jvalue value) {
-    switch (kind) {
-    case 'L':
-        return TI(SetLocalObject, thread, depth, slot, value.l);
-    case 'I':
-        return TI(SetLocalInt, thread, depth, slot, value.i);
-    case 'J':
-        return TI(SetLocalLong, thread, depth, slot, value.j);
-    case 'F':
-        return TI(SetLocalFloat, thread, depth, slot, value.f);
-    case 'D':
-        return TI(SetLocalDouble, thread, depth, slot, value.d);
-    default:
-        return JVMTI_ERROR_TYPE_MISMATCH;
-    }
 }
 
 static enum jdwp_error set_values(struct command *command) {
@@ -157,8 +124,9 @@ static enum jdwp_error set_values(struct command *command) {
         char kind;
         jvalue value;
         CHECK(read_slot_value(command, &kind, &value));
-        CHECK(slot < 0 || slot > UINT16_MAX ? JDWP_ERROR_INVALID_SLOT
-                                            : vm_error(set_local(command->subject, frame.depth, slot, kind, value)));
+        CHECK(slot < 0 || slot > UINT16_MAX
+                  ? JDWP_ERROR_INVALID_SLOT
+                  : vm_error(access_set_local(command->subject, frame.depth, slot, kind, value)));
     }
     return JDWP_ERROR_NONE;
 }

@@ -1,13 +1,31 @@
-/* The EventRequest command set. */
+/* The EventRequest command set, and Jloupe.SetBreakpoint. */
 #include "agent/commands/command.h"
 
-#include "agent/events/requests.h"
+#include "agent/conditions/conditions.h"
 
 static enum jdwp_error set(struct command *command) {
     struct jdwp_request wire;
     int32_t id;
     CHECK(jdwp_read_request(command->in, command->call->arena, &wire));
     CHECK(requests_add(command->env, &wire, &id));
+    jdwp_write_int(command->out, id);
+    return JDWP_ERROR_NONE;
+}
+
+static enum jdwp_error set_with_condition(struct command *command) {
+    struct condition *condition;
+    struct jdwp_request wire;
+    int32_t id;
+    CHECK(condition_read(command->in, command->call->arena, &condition));
+    enum jdwp_error error = jdwp_read_request(command->in, command->call->arena, &wire);
+    if (!error)
+        error =
+            wire.kind == JDWP_EVENT_BREAKPOINT ? requests_add(command->env, &wire, &id) : JDWP_ERROR_INVALID_EVENT_TYPE;
+    if (error) {
+        condition_free(condition);
+        return error;
+    }
+    condition_attach(command->env, condition, requests_find(id));
     jdwp_write_int(command->out, id);
     return JDWP_ERROR_NONE;
 }
@@ -33,5 +51,6 @@ const struct command_entry request_commands[] = {
     {JDWP_REQUEST_SET, SUBJECT_NONE, GATE_LOCKED, set},
     {JDWP_REQUEST_CLEAR, SUBJECT_NONE, GATE_LOCKED, clear},
     {JDWP_REQUEST_CLEAR_ALL_BREAKPOINTS, SUBJECT_NONE, GATE_LOCKED, clear_all_breakpoints},
+    {JDWP_JLOUPE_SET_BREAKPOINT, SUBJECT_NONE, GATE_LOCKED, set_with_condition},
     {0},
 };

@@ -30,16 +30,6 @@ static enum jdwp_error resume(struct command *command) {
     return JDWP_ERROR_NONE;
 }
 
-static enum jdwp_thread_status status_of(jint bits) {
-    if (!(bits & JVMTI_THREAD_STATE_ALIVE))
-        return bits & JVMTI_THREAD_STATE_TERMINATED ? JDWP_STATUS_ZOMBIE : JDWP_STATUS_NOT_STARTED;
-    if (bits & JVMTI_THREAD_STATE_SLEEPING)
-        return JDWP_STATUS_SLEEPING;
-    if (bits & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER)
-        return JDWP_STATUS_MONITOR;
-    return bits & JVMTI_THREAD_STATE_WAITING ? JDWP_STATUS_WAIT : JDWP_STATUS_RUNNING;
-}
-
 static enum jdwp_error status(struct command *command) {
     jint bits;
     CHECK_TI(GetThreadState, command->subject, &bits);
@@ -48,7 +38,7 @@ static enum jdwp_error status(struct command *command) {
     bool is_suspended =
         is_parked || (bits & JVMTI_THREAD_STATE_ALIVE &&
                       (bits & JVMTI_THREAD_STATE_SUSPENDED || suspension_count(command->env, command->subject)));
-    jdwp_write_int(command->out, is_parked ? JDWP_STATUS_RUNNING : status_of(bits));
+    jdwp_write_int(command->out, is_parked ? JDWP_STATUS_RUNNING : values_thread_status(bits));
     jdwp_write_int(command->out, is_suspended ? SUSPEND_STATUS_SUSPENDED : 0);
     return JDWP_ERROR_NONE;
 }

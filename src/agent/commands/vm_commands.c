@@ -7,6 +7,7 @@
 #include "agent/events/lines.h"
 #include "agent/objects.h"
 #include "agent/suspension.h"
+#include "jdwp/extension.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -78,6 +79,12 @@ static enum jdwp_error all_classes(struct command *command) {
     VM_OWNED jclass *types = NULL;
     CHECK_TI(GetLoadedClasses, &count, &types);
     return write_classes(command, types, count);
+}
+
+static enum jdwp_error vendor_version(struct command *command) {
+    jdwp_write_int(command->out, JDWP_JLOUPE_PROTOCOL);
+    jdwp_write_int(command->out, JDWP_FEATURE_SET_BREAKPOINT | JDWP_FEATURE_STACK_GROUPS);
+    return JDWP_ERROR_NONE;
 }
 
 static enum jdwp_error all_threads(struct command *command) {
@@ -241,5 +248,6 @@ const struct command_entry vm_commands[] = {
     {JDWP_VM_SET_DEFAULT_STRATUM, SUBJECT_NONE, GATE_LOCKED, set_default_stratum},
     {JDWP_VM_ALL_CLASSES_WITH_GENERIC, SUBJECT_NONE, OUTSIDE_GATE, all_classes},
     {JDWP_VM_ALL_MODULES, SUBJECT_NONE, OUTSIDE_GATE, all_modules},
+    {JDWP_JLOUPE_VERSION_OF_PROTOCOL, SUBJECT_NONE, OUTSIDE_GATE, vendor_version},
     {0},
 };

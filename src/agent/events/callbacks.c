@@ -1,5 +1,6 @@
 #include "agent/events/callbacks.h"
 
+#include "agent/conditions/host.h"
 #include "agent/events/prepare_index.h"
 #include "agent/fast/plans.h"
 #include "agent/fast/step_sites.h"
@@ -9,7 +10,7 @@
 #include "agent/suspension.h"
 
 bool callback_enter(const struct event *event, bool is_single_step) {
-    return !gate_is_mine() && !gate_has_passage() &&
+    return !gate_is_mine() && !gate_has_passage() && !hit_host_is_calling() &&
            parking_enter(event->env, event->thread, event->method, is_single_step);
 }
 

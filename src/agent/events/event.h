@@ -30,6 +30,7 @@ struct event {
     char letter;
     jvalue value; /* Returned or stored; a wait's timeout, or whether it timed out. */
 
+    bool has_conditions;
     match_list matches;
     request_list expired; /* Those whose count this event used up, whether or not they matched. */
 };
@@ -37,6 +38,8 @@ struct event {
 /* Inside the gate. These run the request's filters, and so count. */
 void event_match(struct event *event, struct request *request);
 void event_match_kind(struct event *event, enum jdwp_event_kind kind);
+/* For a request with a condition, whose counts come after that. */
+bool event_passes_counts(struct event *event, struct request *request);
 /* Whether the class filters before any count let this class through. */
 bool request_admits_class(JNIEnv *env, const struct request *request, struct class_info *class);
 
@@ -48,8 +51,12 @@ void event_defer(struct event *event);
 /* Call inside the gate. Sends what matched, and waits if that suspends the thread; anything may change meanwhile.
  * Returns true inside the gate, or false outside it if the callback must do no more. */
 bool event_report(struct event *event) MUST_USE;
-/* The same with the gate locked, which it unlocks. */
+/* Its first step, which drops what conditions refuse. It ends the same two ways. */
+bool event_sift(struct event *event) MUST_USE;
+/* event_report() with the gate locked, which it unlocks. Not for breakpoints. */
 void event_report_locked(struct event *event);
+
+uint32_t events_next_packet_id(void);
 
 /* With the gate locked. */
 void events_hold(bool are_held);

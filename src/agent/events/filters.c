@@ -76,11 +76,18 @@ static bool count_passes(struct event *event, struct request *request, struct fi
     return true;
 }
 
+bool event_passes_counts(struct event *event, struct request *request) {
+    for (struct filter *filter = request->filters; filter < request->filters + request->filter_count; filter++)
+        if (filter->kind == JDWP_MODIFIER_COUNT && !count_passes(event, request, filter))
+            return false;
+    return true;
+}
+
 static bool passes(struct event *event, struct request *request, struct filter *filter) {
     JNIEnv *env = event->env;
     switch (filter->kind) {
     case JDWP_MODIFIER_COUNT:
-        return count_passes(event, request, filter);
+        return request->condition || count_passes(event, request, filter);
     case JDWP_MODIFIER_THREAD_ONLY:
         return event->thread && JNI(IsSameObject, event->thread, filter->object);
     case JDWP_MODIFIER_CLASS_ONLY:
@@ -118,6 +125,7 @@ void event_match(struct event *event, struct request *request) {
         if (!passes(event, request, &request->filters[i]))
             return;
     request->references++;
+    event->has_conditions |= request->condition != NULL;
     VECTOR_PUSH(&event->matches, (struct match){request, event->method, event->index});
 }
 

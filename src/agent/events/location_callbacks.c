@@ -162,7 +162,7 @@ static void JNICALL on_breakpoint(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread t
                 step_sites_on_hit(site->uses.items[i].request->step, &event);
     }
     /* With nothing of its own, it leaves a deferred entry for the step that follows. */
-    if ((event.matches.count || event.expired.count) && !event_report(&event))
+    if (!event_sift(&event) || ((event.matches.count || event.expired.count) && !event_report(&event)))
         return;
     site = sites_find(method, index);
     if (site && site->roles & SITE_EFFECTS)

@@ -1,5 +1,6 @@
 #include "agent/events/event.h"
 
+#include "agent/conditions/conditions.h"
 #include "agent/connection.h"
 #include "agent/futex.h"
 #include "agent/gate.h"
@@ -19,6 +20,11 @@ void events_hold(bool are_held) {
 
 bool events_are_held(void) {
     return held;
+}
+
+uint32_t events_next_packet_id(void) {
+    static atomic_uint last;
+    return ++last;
 }
 
 void event_add_automatic(struct event *event, struct request *request) {
@@ -104,10 +110,9 @@ static int compare_matches(const void *left, const void *right) {
 }
 
 static void send_matches(struct event *event, enum jdwp_suspend_policy policy) {
-    static atomic_uint last_packet_id;
     struct buffer packet = {0};
     VECTOR_SORT(&event->matches, compare_matches);
-    jdwp_begin_command(&packet, ++last_packet_id, JDWP_EVENT_COMPOSITE);
+    jdwp_begin_command(&packet, events_next_packet_id(), JDWP_EVENT_COMPOSITE);
     jdwp_write_byte(&packet, policy);
     jdwp_write_int(&packet, (int32_t)event->matches.count);
     VECTOR_EACH (match, &event->matches)
@@ -176,7 +181,19 @@ void event_report_locked(struct event *event) {
         gate_unlock(env);
 }
 
+bool event_sift(struct event *event) {
+    if (LIKELY(!event->has_conditions))
+        return true;
+    event->has_conditions = false;
+    bool is_inside = conditions_sift(event);
+    if (!is_inside || (!event->matches.count && !event->expired.count))
+        release_matches(event);
+    return is_inside;
+}
+
 bool event_report(struct event *event) {
+    if (!event_sift(event))
+        return false;
     if (UNLIKELY(deferred.matches.count || deferred.expired.count))
         take_deferred(event);
     if (LIKELY(!event->matches.count && !event->expired.count))

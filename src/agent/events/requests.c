@@ -1,5 +1,6 @@
 #include "agent/events/requests.h"
 
+#include "agent/conditions/conditions.h"
 #include "agent/events/prepare_index.h"
 #include "agent/events/sites.h"
 #include "agent/events/steps.h"
@@ -274,6 +275,8 @@ void requests_clear_all(JNIEnv *env) {
 }
 
 void requests_release(struct request *request) {
-    if (!--request->references)
-        free(request);
+    if (--request->references)
+        return;
+    condition_free(request->condition);
+    free(request);
 }

@@ -31,7 +31,8 @@ struct request {
     size_t filter_count;
     struct thread_state *thread; /* The only one that can match, if any. */
 
-    /* An event that waits to be sent keeps the struct, but only the fields above `filters` and these three. */
+    /* An event that waits to be sent keeps the struct, but only the fields above `filters` and these four. */
+    struct condition *condition; /* NULL unless it came from Jloupe.SetBreakpoint. */
     atomic_int references;
     bool is_cleared;
     atomic_bool is_expired;

@@ -1,8 +1,7 @@
 #include "agent/fast/jni_fields.h"
 
-#include "agent/events/event.h"
+#include "agent/events/callbacks.h"
 #include "agent/gate.h"
-#include "agent/parking.h"
 #include "agent/values.h"
 
 static jniNativeInterface *original;
@@ -34,7 +33,7 @@ static void report(JNIEnv *env, enum jdwp_event_kind kind, jobject object, jclas
     gate_leave();
     /* The VM's own event puts a native method at 0. */
     event.index = MAX_OF(event.index, 0);
-    if (is_wanted && parking_enter(env, event.thread, event.method, false)) {
+    if (is_wanted && callback_enter(&event, false)) {
         event_match_kind(&event, kind);
         if (event_report(&event))
             gate_leave();

@@ -28,6 +28,45 @@ public final class FastPathChecks {
         }
     }
 
+    static Session misled() throws Exception {
+        String natives = System.getProperty("launcher").replaceAll("(?s).*-Dnatives=([^\n]*).*", "$1");
+        return new Session(Session.OURS, "returns", "", "-agentpath:" + natives);
+    }
+
+    static void expectWarning(Session s) throws Exception {
+        same("jloupe: this JVM's frames are not laid out as expected; some requests will run slower",
+            s.output.poll(Session.PATIENCE_SECONDS, java.util.concurrent.TimeUnit.SECONDS));
+    }
+
+    public static void exitIsReportedWhenTheFrameCannotBeRead() throws Exception {
+        try (Session s = misled()) {
+            MethodExitRequest exit = s.requests.createMethodExitRequest();
+            exit.addClassFilter("Subject");
+            exit.enable();
+            String seen = "";
+            while (!seen.contains("giveString")) {
+                MethodExitEvent event = s.resumeTo(MethodExitEvent.class);
+                seen += event.method().name() + "=" + event.returnValue() + " ";
+            }
+            same(
+                "ready=<void value> giveVoid=<void value> giveBoolean=false giveByte=0 giveChar=0 giveShort=0 giveInt=0 "
+                    + "giveLong=0 giveFloat=0.0 giveDouble=0.0 giveString=\"0\" ",
+                seen);
+            expectWarning(s);
+        }
+    }
+
+    public static void writeIsReportedWhenTheFrameCannotBeRead() throws Exception {
+        try (Session s = misled()) {
+            s.requests.createModificationWatchpointRequest(s.load("Subject").fieldByName("progress")).enable();
+            ModificationWatchpointEvent write = s.resumeTo(ModificationWatchpointEvent.class);
+            same("giveVoid 0 1",
+                write.location().method().name() + " " + write.valueCurrent() + " " + write.valueToBe());
+            expectWarning(s);
+            s.resumeTo(VMDeathEvent.class);
+        }
+    }
+
     public static void exitsOfOldAndNewCodeAfterASwap() throws Exception {
         try (Session s = new Session("calls")) {
             MethodExitRequest exit = s.requests.createMethodExitRequest();

@@ -2,6 +2,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
@@ -63,6 +64,10 @@ public class Subject {
                 return () -> Natives.call(Subject::leaf);
             case "crowd":
                 return Subject::crowd;
+            case "herd":
+                return Subject::herd;
+            case "orders":
+                return () -> Orders.run();
             case "storm":
                 return Subject::storm;
             case "contend":
@@ -182,6 +187,22 @@ public class Subject {
     static void crowd() {
         for (int i = 0; i < 3; i++) start("roamer", () -> roam(-1));
         for (;;) join(start("roamer", () -> roam(3)));
+    }
+
+    static void graze(Semaphore gate) {
+        gate.acquireUninterruptibly();
+    }
+
+    static void herd() {
+        Semaphore gate = new Semaphore(0);
+        join(start("ended", Subject::leaf));
+        kept = threads.newThread(Subject::leaf);
+        for (int i = 0; i < 50; i++) {
+            Thread thread = start("grazer", () -> graze(gate));
+            while (thread.getState() != Thread.State.WAITING) Thread.yield();
+        }
+        System.out.println("herded");
+        crowd();
     }
 
     static void storm() {

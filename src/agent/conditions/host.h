@@ -1,0 +1,33 @@
+/* The view that expressions have of the top frame of the thread that has hit a breakpoint. */
+#pragma once
+
+#include "agent/conditions/types.h"
+#include "agent/events/event.h"
+
+/* What is in scope at one breakpoint. */
+struct scope {
+    struct types *types;
+    struct expr_frame frame;
+    atomic_bool *is_vouched; /* For each local, then `this`: JVMTI has found a reference in its slot. */
+    struct arena arena;
+};
+
+void scope_open(JNIEnv *env, struct scope *scope, jmethodID method, jlocation index);
+void scope_close(JNIEnv *env, struct scope *scope);
+
+struct hit_host {
+    struct expr_host expr;
+    struct scope *scope;
+    const struct event *event;
+    struct top_frame frame;
+    bool has_sought_frame;
+    bool has_local_frame;
+    bool is_shut_out; /* Java code ran outside the gate, and the thread may not come back in. */
+};
+
+/* Inside the gate, which a call of a method leaves for a while. */
+void hit_host_open(struct hit_host *host, struct scope *scope, const struct event *event);
+void hit_host_close(struct hit_host *host);
+
+/* Whether the calling thread runs Java code for an expression. That code posts no events. */
+bool hit_host_is_calling(void);

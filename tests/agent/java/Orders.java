@@ -1,0 +1,42 @@
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+
+/** What conditions and log points look at. */
+public final class Orders {
+    static final Semaphore GATE = new Semaphore(0);
+    static int seen;
+    final List<String> names = new ArrayList<>();
+    final short[] codes = {-1, 2};
+    long total;
+
+    void take(int i, long amount, double rate, float share, byte sign, char mark, String name, Object extra) {
+        total += amount;
+        names.add(name);
+    }
+
+    boolean takesAgain() {
+        take(-1, 0, 0, 0, (byte) 0, ' ', "again", null);
+        return true;
+    }
+
+    static boolean blocks() {
+        System.out.println("blocking");
+        GATE.acquireUninterruptibly();
+        return true;
+    }
+
+    static void loaded() {}
+
+    static void run() {
+        Orders orders = new Orders();
+        loaded();
+        for (int i = 0; i < 100; i++) {
+            if (i % 25 == 0) System.gc();
+            orders.take(i, i * 10_000_000_000L, i / 4.0, i / 2f, (byte) -i, (char) ('a' + i % 26), "order-" + i,
+                i % 10 == 9 ? (Object) i : null);
+        }
+        System.out.println("taken " + orders.names.size() + " " + orders.total + " " + seen);
+        Subject.leaf();
+    }
+}
