@@ -5,24 +5,33 @@ const struct java_thread *deadlock_next(const struct java_thread *thread) {
     return lock && lock->kind != LOCK_CLASS_INITIALIZATION ? lock->owner : NULL;
 }
 
-static const struct java_thread *first_of_cycle(const struct java_thread *member) {
+static const struct java_thread *first_of_cycle(const struct java_thread *member, next_thread *next_of,
+                                                const void *context) {
     const struct java_thread *first = member;
-    for (const struct java_thread *next = deadlock_next(member); next != member; next = deadlock_next(next))
+    for (const struct java_thread *next = next_of(context, member); next != member; next = next_of(context, next))
         first = MIN_OF(first, next);
     return first;
 }
 
 /* A thread waits for one lock at most, so a path that meets itself has found a cycle, and each thread is visited once.
  */
-void deadlocks_find(const struct thread_dump *dump, deadlock_list *out) {
+void cycles_find(const struct thread_dump *dump, next_thread *next_of, const void *context, thread_list *out) {
     const struct java_thread *threads = dump->threads.items;
     size_t *path_of = memory_allocate(dump->threads.count, sizeof *path_of);
     for (size_t start = 0; start < dump->threads.count; start++) {
         const struct java_thread *thread = &threads[start];
-        for (; thread && !path_of[thread - threads]; thread = deadlock_next(thread))
+        for (; thread && !path_of[thread - threads]; thread = next_of(context, thread))
             path_of[thread - threads] = start + 1;
         if (thread && path_of[thread - threads] == start + 1)
-            VECTOR_PUSH(out, first_of_cycle(thread));
+            VECTOR_PUSH(out, first_of_cycle(thread, next_of, context));
     }
     free(path_of);
+}
+
+static const struct java_thread *next_by_lock(UNUSED const void *context, const struct java_thread *thread) {
+    return deadlock_next(thread);
+}
+
+void deadlocks_find(const struct thread_dump *dump, deadlock_list *out) {
+    cycles_find(dump, next_by_lock, NULL, out);
 }

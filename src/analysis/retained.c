@@ -1,26 +1,13 @@
 #include "analysis/retained.h"
 
-#include "analysis/object_tree.h"
+#include "analysis/retained_sizes.h"
 
 enum {
     SHOWN_CHILDREN = 3,
     SMALLEST_SHOWN_SHARE = 100 /* One in this many bytes. */
 };
 
-struct sizes {
-    struct heap_cursor cursor;
-    struct object_tree tree;
-    struct map root_by_object;
-    struct retained *out;
-    size_t limit, depth;
-
-    /* By node. */
-    uint64_t *bytes;
-    uint32_t *objects, *shape;
-    uint32_t *first_child, *next_sibling;
-};
-
-static struct holding holding_of(const struct sizes *sizes, uint32_t node) {
+struct holding sizes_holding_of(const struct sizes *sizes, uint32_t node) {
     const struct root *root = map_get(&sizes->root_by_object, sizes->tree.address[node]);
     if (root)
         return (struct holding){root, true};
@@ -53,7 +40,7 @@ static uint64_t own_loader(struct sizes *sizes, uint32_t node) {
         return address;
     if (shape && shape->loader)
         return shape->loader;
-    const struct root *root = sizes->tree.dominator[node] ? NULL : holding_of(sizes, node).root;
+    const struct root *root = sizes->tree.dominator[node] ? NULL : sizes_holding_of(sizes, node).root;
     return root && root->kind == ROOT_STATIC ? root->owner->loader : 0;
 }
 
@@ -70,11 +57,11 @@ static void sum_by_loader(struct sizes *sizes) {
             owner[node] = out->loaders.count;
             map_put(&index_by_loader, loader, (void *)(uintptr_t)owner[node]);
             VECTOR_PUSH(&out->loaders, {.facts = object_facts_read(&sizes->cursor, loader, 0, REACH_STRONG),
-                                        .holding = holding_of(sizes, node)});
+                                        .holding = sizes_holding_of(sizes, node)});
         }
         struct retained_loader *entry = &out->loaders.items[owner[node]];
         if (loader == sizes->tree.address[node])
-            entry->holding = holding_of(sizes, node);
+            entry->holding = sizes_holding_of(sizes, node);
         entry->bytes += sizes->bytes[node];
         entry->objects += sizes->objects[node];
     }
@@ -114,7 +101,7 @@ static void sum_by_class(struct sizes *sizes) {
         node = next;
     }
     for (size_t shape = 0; shape < class_count; shape++)
-        sizes->out->classes.items[shape].holding = holding_of(sizes, largest[shape]);
+        sizes->out->classes.items[shape].holding = sizes_holding_of(sizes, largest[shape]);
     free(open);
     free(largest);
 }
@@ -126,7 +113,7 @@ struct ranked {
 
 static void list_children(struct sizes *sizes, uint32_t parent, uint32_t depth) {
     VECTOR(struct ranked) children = {0};
-    size_t limit = depth ? SHOWN_CHILDREN : sizes->limit;
+    size_t limit = depth ? SHOWN_CHILDREN : sizes->limits.entries;
     uint64_t smallest = depth ? sizes->bytes[0] / SMALLEST_SHOWN_SHARE : 0;
     for (uint32_t child = sizes->first_child[parent]; child; child = sizes->next_sibling[child]) {
         if (sizes->bytes[child] > smallest)
@@ -139,10 +126,11 @@ static void list_children(struct sizes *sizes, uint32_t parent, uint32_t depth) 
     VECTOR_SORT(&children, words_compare_first);
     for (size_t i = 0; i < MIN_OF(children.count, limit); i++) {
         uint32_t node = children.items[i].node;
-        VECTOR_PUSH(&sizes->out->largest, {object_facts_read(&sizes->cursor, sizes->tree.address[node],
-                                                             sizes->tree.address[parent], REACH_STRONG),
-                                           sizes->bytes[node], sizes->objects[node], depth, holding_of(sizes, node)});
-        if (depth < sizes->depth)
+        VECTOR_PUSH(
+            &sizes->out->largest,
+            {object_facts_read(&sizes->cursor, sizes->tree.address[node], sizes->tree.address[parent], REACH_STRONG),
+             sizes->bytes[node], sizes->objects[node], depth, sizes_holding_of(sizes, node)});
+        if (depth < sizes->limits.depth)
             list_children(sizes, node, depth + 1);
     }
     VECTOR_FREE(&children);
@@ -158,9 +146,9 @@ static int compare_loaders(const void *a, const void *b) {
     return COMPARE(((const struct retained_loader *)b)->bytes, ((const struct retained_loader *)a)->bytes);
 }
 
-struct error *retained_build(struct heap *heap, const struct roots *roots, size_t limit, size_t depth,
+struct error *retained_build(struct heap *heap, const struct roots *roots, struct retained_limits limits,
                              struct retained *out) {
-    struct sizes sizes = {.cursor.heap = heap, .out = out, .limit = limit, .depth = depth};
+    struct sizes sizes = {.cursor.heap = heap, .out = out, .limits = limits};
     *out = (struct retained){0};
     TRY(object_tree_build(heap, roots, &sizes.tree));
     for (size_t i = roots->all.count; i--;)
@@ -173,15 +161,17 @@ struct error *retained_build(struct heap *heap, const struct roots *roots, size_
     sum_up_the_tree(&sizes);
     sum_by_class(&sizes);
     list_children(&sizes, 0, 0);
+    if (limits.parts)
+        sizes_list_parts(&sizes);
 
     out->bytes = sizes.bytes[0];
     out->objects = sizes.objects[0];
     out->classes.count--;
     VECTOR_SORT(&out->classes, compare_classes);
     VECTOR_SORT(&out->loaders, compare_loaders);
-    while (out->classes.count && (out->classes.count > limit || !VECTOR_LAST(&out->classes)->instances))
+    while (out->classes.count && (out->classes.count > limits.entries || !VECTOR_LAST(&out->classes)->instances))
         out->classes.count--;
-    out->loaders.count = MIN_OF(out->loaders.count, limit);
+    out->loaders.count = MIN_OF(out->loaders.count, limits.entries);
 
     void *arrays[] = {sizes.bytes, sizes.objects, sizes.shape, sizes.first_child, sizes.next_sibling};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
@@ -196,4 +186,5 @@ void retained_free(struct retained *retained) {
     VECTOR_FREE(&retained->largest);
     VECTOR_FREE(&retained->classes);
     VECTOR_FREE(&retained->loaders);
+    VECTOR_FREE(&retained->parts);
 }

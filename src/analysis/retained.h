@@ -30,15 +30,29 @@ struct retained_loader {
     struct holding holding;
 };
 
+/* One large object, or the smaller ones of one class, that another part dominates. */
+struct retained_part {
+    struct object_facts facts; /* Of the instance that retains most. */
+    uint64_t instances, bytes, objects;
+    uint32_t parent; /* An earlier part's index plus one; 0 for the roots. */
+    struct holding holding;
+};
+
 /* Each list has the largest first. */
 struct retained {
     uint64_t bytes, objects;
     VECTOR(struct retained_object) largest;
     VECTOR(struct retained_class) classes;
     VECTOR(struct retained_loader) loaders;
+    VECTOR(struct retained_part) parts;
 };
 
-/* `limit` bounds the entries of each list, not counting the objects shown under others, down to `depth`. */
-struct error *retained_build(struct heap *heap, const struct roots *roots, size_t limit, size_t depth,
+struct retained_limits {
+    size_t entries; /* Of the first three lists, not counting the objects shown under others. */
+    size_t depth;   /* Of those. */
+    size_t parts;
+};
+
+struct error *retained_build(struct heap *heap, const struct roots *roots, struct retained_limits limits,
                              struct retained *out);
 void retained_free(struct retained *retained);

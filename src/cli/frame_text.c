@@ -50,6 +50,17 @@ const char *frame_line(struct frame_lines *lines, const struct location *locatio
     return *line;
 }
 
+const char *frame_words(struct frame_lines *lines, const struct location *location) {
+    const char *words = strchr(frame_line(lines, location), ' ') + 1;
+    return arena_copy_text(&lines->arena, words, strlen(words) - 1);
+}
+
+const char *frame_kind_name(const struct location *location) {
+    static const char *const names[] = {
+        [LOCATION_JAVA] = "java", [LOCATION_NATIVE] = "native", [LOCATION_STUB] = "stub"};
+    return names[location->kind];
+}
+
 void frame_lines_free(struct frame_lines *lines) {
     arena_free(&lines->arena);
     VECTOR_FREE(&lines->by_index);
@@ -84,10 +95,4 @@ void add_lock_line(struct buffer *text, const struct lock *lock, const char *add
         buffer_add_char(text, ')');
     }
     buffer_add_char(text, '\n');
-}
-
-void add_quoted_name(struct buffer *text, const struct java_thread *thread) {
-    buffer_add_char(text, '"');
-    text_add_escaped(text, thread->name);
-    buffer_add_char(text, '"');
 }

@@ -1,7 +1,7 @@
 /* Frames and locks in jstack's words. */
 #pragma once
 
-#include "hotspot/threads/thread_dump.h"
+#include "analysis/wording.h"
 
 /* Remembers each location's line, since a million threads share a few hundred. A zeroed struct is ready. */
 struct frame_lines {
@@ -11,8 +11,11 @@ struct frame_lines {
 
 /* Such as "\tat Foo.bar(Foo.java:12)\n". */
 const char *frame_line(struct frame_lines *lines, const struct location *location);
+/* Such as "Foo.bar(Foo.java:12)" or "read+0x4c (libc.so.6)". */
+const char *frame_words(struct frame_lines *lines, const struct location *location);
+/* "java", "native" or "stub". */
+const char *frame_kind_name(const struct location *location);
 void frame_lines_free(struct frame_lines *lines);
 
 /* Such as "\t- locked <0x...> (a Foo)\n". `address_text` replaces the address if it is not NULL. */
 void add_lock_line(struct buffer *text, const struct lock *lock, const char *address_text);
-void add_quoted_name(struct buffer *text, const struct java_thread *thread);

@@ -1,5 +1,6 @@
 #include "cli/output.h"
 
+#include "analysis/wording.h"
 #include "base/cstring.h"
 #include "base/text.h"
 
@@ -45,12 +46,7 @@ void output_style(struct output *output, enum style style) {
 }
 
 void output_size(struct output *output, uint64_t bytes) {
-    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
-    double amount = (double)bytes;
-    size_t unit = 0;
-    for (; amount >= 1024 && unit + 1 < COUNT_OF(units); unit++)
-        amount /= 1024;
-    buffer_printf(&output->text, "%.*f %s", unit ? 1 : 0, amount, units[unit]);
+    add_size(&output->text, bytes);
 }
 
 void report_line(const char *label, const char *text) {

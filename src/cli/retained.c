@@ -157,7 +157,9 @@ static struct error *run(struct invocation *invocation) {
     struct census census;
     census_open(&census, target.heap, true, (struct root_options){.skip_untracked = true});
     printer.roots = census_roots(&census);
-    struct error *error = retained_build(target.heap, printer.roots, limit, MIN_OF(depth, DEEPEST), &retained);
+    struct error *error =
+        retained_build(target.heap, printer.roots,
+                       (struct retained_limits){.entries = limit, .depth = MIN_OF(depth, DEEPEST)}, &retained);
     census_warn(&census);
     if (!error && option_value(invocation, "json"))
         print_json(&printer, target.vm);

@@ -24,6 +24,25 @@ static void read_thread(struct target *target, const uint8_t *note, size_t size)
     VECTOR_PUSH(&target->threads, thread);
 }
 
+struct fatal_signal fatal_signal_decode(const uint8_t info[SIGNAL_INFO_BYTES]) {
+    enum {
+        CODE = 8,
+        ADDRESS_OR_SENDER = 16
+    };
+    return (struct fatal_signal){.number = (int)number_at(info, 0, 4),
+                                 .code = (int)number_at(info, CODE, 4),
+                                 .sender = (pid_t)number_at(info, ADDRESS_OR_SENDER, 4),
+                                 .address = number_at(info, ADDRESS_OR_SENDER, 8)};
+}
+
+/* The thread that got the signal comes first. */
+static void read_signal(struct target *target, const uint8_t *note, size_t size) {
+    if (size < SIGNAL_INFO_BYTES || target->threads.count != 1)
+        return;
+    target->signal = fatal_signal_decode(note);
+    target->signal.thread = target->threads.items[0].id;
+}
+
 /* A count and a page size, a start, end and page offset for each mapping, and then the paths. */
 static void read_files(struct target *target, const uint8_t *note, size_t size) {
     enum {
@@ -92,6 +111,8 @@ bool core_read_notes(struct target *target, const uint8_t *notes, size_t size) {
             continue;
         if (header.n_type == NT_PRSTATUS)
             read_thread(target, notes + body, header.n_descsz);
+        else if (header.n_type == NT_SIGINFO)
+            read_signal(target, notes + body, header.n_descsz);
         else if (header.n_type == NT_FILE)
             read_files(target, notes + body, header.n_descsz);
         else if (header.n_type == NT_AUXV)

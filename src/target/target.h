@@ -35,6 +35,14 @@ struct os_thread {
     struct registers registers;
 };
 
+/* As the kernel's siginfo_t has it. */
+struct fatal_signal {
+    int number; /* 0 if there is none. */
+    int code;   /* Above 0 if the kernel raised it. Then the address counts, and otherwise the sender. */
+    pid_t thread, sender;
+    uint64_t address;
+};
+
 struct target {
     const char *name; /* "process 123" or the core's path, for messages. */
     pid_t process_id;
@@ -53,6 +61,7 @@ struct target {
     const uint8_t *core_bytes;
     size_t core_size;
     double paused_seconds;
+    struct fatal_signal signal; /* The one that a core was written for. */
 
     /* Reads that failed. A reader compares the count before and after a group of reads. */
     uint64_t fault_count;
@@ -112,6 +121,13 @@ const uint8_t *target_span(const struct target *target, uint64_t address, size_t
 
 /* The lowest address from which one span is sure to reach this one: its core segment's start, or else its page's. */
 uint64_t target_span_start(const struct target *target, uint64_t address);
+
+enum {
+    SIGNAL_INFO_BYTES = 24
+};
+
+/* From the start of a siginfo_t. Its thread is left 0. */
+struct fatal_signal fatal_signal_decode(const uint8_t info[SIGNAL_INFO_BYTES]);
 
 const struct mapping *target_mapping_at(const struct target *target, uint64_t address);
 /* The kernel's name for a thread of a process; NULL for a core. */

@@ -51,6 +51,7 @@ def comparable(thread, release, is_ours):
     if release == 8:
         lines = [re.sub(r"(\$Lambda\$\d+)/\d+", r"\1", line) for line in lines]
     if release <= 11:
+        lines = [line for line in lines if not line.startswith("- waiting on the Class initialization monitor")]
         # These say "re-lock" for the frame that entered the monitor, whatever the thread's state, or never say it.
         lines = [
             line.replace("waiting to re-lock in wait()", "waiting on" if index == 1 else "locked")
@@ -132,8 +133,7 @@ def test_live_and_from_both_kinds_of_core(name, folder):
         cli.check_schema(document)
         threads = document["threads"]
         assert_owners(threads)
-        if jvm.jdk.release >= 17:  # Older ones do not record the class.
-            assert owner_of(threads, "behind initializer") == ("class_initialization", "initializer")
+        assert owner_of(threads, "behind initializer") == ("class_initialization", "initializer")
         assert named(threads, "escape\033[2J\nline\0")["state"] == "WAITING"
         assert [mode_of(named(threads, "compiled"), method) for method in ("leaf", "middle", "compiledRoot")] == [
             "inlined",

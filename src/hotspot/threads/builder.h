@@ -13,9 +13,11 @@ struct builder {
     platform_thread_list platform_threads; /* In step with the start of the dump's threads. */
     struct interner stacks;
     struct map synchronizer_by_queued; /* A synchronizer whose queue has been read maps to itself. */
+    struct map klass_by_init_lock;     /* Of the classes being initialized. Key 0 is set once they are listed. */
 
     /* For the thread at hand. */
     struct frame_walk walk;
+    bool shows_native_frames;
     VECTOR(struct stack_frame) frames;
     VECTOR(struct lock) locks;
     frame_monitor_list monitors;
@@ -32,6 +34,8 @@ void builder_set_stack(struct builder *builder, struct java_thread *thread, cons
                        size_t first, size_t end);
 /* Appends to builder->frames the native frames from these registers up to generated code or the thread's start. */
 void builder_add_native_frames(struct builder *builder, struct registers registers);
+/* The same for a thread's youngest frames. Those of the options' fault stand in for the registers of its thread. */
+void builder_add_top_native_frames(struct builder *builder, pid_t target_id, const struct registers *registers);
 /* The shared stack with the contents of builder->frames. */
 const struct stack *builder_share_stack(struct builder *builder);
 
@@ -47,5 +51,5 @@ struct lock lock_on(struct vm *vm, enum lock_kind kind, size_t frame, uint64_t o
 
 /* Once all threads are there: sets the owner of each awaited lock. */
 void lock_owners_resolve(struct builder *builder);
-/* Appends the threads that are not in the JVM's list of Java threads. */
+/* Appends the threads that are not in the JVM's list of Java threads: all, or just the one of the fault. */
 void native_threads_add(struct builder *builder);

@@ -112,14 +112,17 @@ static void give_lock(struct vm *vm, struct java_thread *owner, const struct loc
                                     .mirrored = awaited->mirrored};
 }
 
-static struct java_thread *owner_of(struct search *search, const struct lock *lock) {
+static void set_owner(struct search *search, struct lock *lock) {
     if (lock->kind == LOCK_CLASS_INITIALIZATION) {
         struct java_thread *platform = find_by_address(
             search->builder, vm_get(search->builder->vm, lock->klass->address, "InstanceKlass::_init_thread"));
-        return platform ? running_on(platform) : NULL;
+        lock->owner = platform ? running_on(platform) : NULL;
+        return;
     }
     const struct awaited *awaited = map_get(&search->by_object, lock->object ^ (lock->kind == LOCK_PARKING));
-    return awaited ? awaited->lock.owner : NULL;
+    lock->owner = awaited ? awaited->lock.owner : NULL;
+    lock->is_owner_missing = awaited && !lock->owner && lock->kind != LOCK_PARKING && awaited->claim &&
+                             !monitor_owner_is_anonymous(search->builder->vm, awaited->claim);
 }
 
 void lock_owners_resolve(struct builder *builder) {
@@ -143,7 +146,7 @@ void lock_owners_resolve(struct builder *builder) {
     VECTOR_EACH (thread, &builder->dump->threads) {
         struct lock *lock = awaited_lock(thread);
         if (lock)
-            lock->owner = owner_of(&search, lock);
+            set_owner(&search, lock);
         /* A thread that has just got a monitor has not yet said so. */
         if (lock && lock->owner == thread && lock->kind != LOCK_PARKING)
             lock->owner = NULL;

@@ -6,6 +6,7 @@
 
 enum {
     MONITORENTER = 0xc2,
+    FIRST_RELEASE_TO_RECORD_AWAITED_CLASS = 12,
     LARGEST_THREAD = 1 << 16,
     LONGEST_QUEUE = 1 << 24
 };
@@ -31,15 +32,38 @@ static struct lock *find(struct builder *builder, uint64_t object) {
     return NULL;
 }
 
+static bool is_being_initialized(struct vm *vm, uint64_t klass) {
+    return (int32_t)vm_get(vm, klass, "Klass::_layout_helper") >= 0 &&
+           (uint8_t)vm_get(vm, klass, "InstanceKlass::_init_state") ==
+               vm_constant(vm, "InstanceKlass::being_initialized");
+}
+
+/* Up to JDK 11 a thread records only that it waits on an int[]. The class's mirror has that, in 11 in a spare field. */
+static const struct klass *find_class_by_init_lock(struct builder *builder, uint64_t lock) {
+    struct vm *vm = builder->vm;
+    if (!map_get(&builder->klass_by_init_lock, 0)) {
+        word_list all = {0};
+        klasses_list(vm, &all);
+        VECTOR_EACH (address, &all) {
+            struct klass *klass = is_being_initialized(vm, *address) ? klass_at(vm, *address) : NULL;
+            uint64_t mirror = klass ? klass_mirror(vm, klass) : 0;
+            uint64_t own = object_get(vm, mirror, "init_lock") | object_get(vm, mirror, "componentType");
+            if (own)
+                map_put(&builder->klass_by_init_lock, own, klass);
+        }
+        map_put(&builder->klass_by_init_lock, 0, builder);
+        VECTOR_FREE(&all);
+    }
+    return map_get(&builder->klass_by_init_lock, lock);
+}
+
 /* JavaThread::_class_to_be_initialized is not exported. It is the thread's only pointer to a class that another
  * initializes. */
 static const struct klass *find_awaited_class(struct vm *vm, uint64_t thread) {
     uint64_t size = vm_size_of(vm, "JavaThread");
     for (uint64_t offset = vm_size_of(vm, "Thread"); offset < MIN_OF(size, LARGEST_THREAD); offset += 8) {
         const struct klass *klass = klass_at(vm, vm_word(vm, thread + offset));
-        if (klass && klass->layout_helper >= 0 &&
-            (uint8_t)vm_get(vm, klass->address, "InstanceKlass::_init_state") ==
-                vm_constant(vm, "InstanceKlass::being_initialized") &&
+        if (klass && is_being_initialized(vm, klass->address) &&
             vm_get(vm, klass->address, "InstanceKlass::_init_thread") != thread)
             return klass;
     }
@@ -93,7 +117,11 @@ void locks_add_awaited(struct builder *builder, struct java_thread *thread, cons
             add(builder, LOCK_PARKING, lock);
     } else if (waits->runs_on && thread->status == STATUS_RUNNABLE &&
                vm_get(vm, waits->runs_on->address, "JavaThread::_thread_state") == vm_constant(vm, "_thread_blocked")) {
-        const struct klass *klass = find_awaited_class(vm, waits->runs_on->address);
+        uint64_t init_lock = monitor_object(vm, waits->waiting_monitor);
+        const struct klass *klass = vm->release >= FIRST_RELEASE_TO_RECORD_AWAITED_CLASS
+                                        ? find_awaited_class(vm, waits->runs_on->address)
+                                    : init_lock ? find_class_by_init_lock(builder, init_lock)
+                                                : NULL;
         if (klass)
             add(builder, LOCK_CLASS_INITIALIZATION, 0)->klass = klass;
     }

@@ -38,16 +38,18 @@ static const char *find_name(struct vm *vm, uint64_t thread, pid_t id) {
 void native_threads_add(struct builder *builder) {
     struct vm *vm = builder->vm;
     struct map java_ids = {0};
+    size_t faulted = 0; /* Its index plus one. */
     VECTOR_EACH (thread, &builder->platform_threads)
         map_put(&java_ids, thread->target_id ? thread->target_id : thread->native_id, thread);
     VECTOR_EACH (os_thread, &vm->target->threads) {
-        if (map_get(&java_ids, os_thread->id))
+        bool has_faulted = os_thread->id == builder->options.fault.thread;
+        if (map_get(&java_ids, os_thread->id) || (!builder->options.native_frames && !has_faulted))
             continue;
         struct java_thread thread = {.kind = THREAD_NATIVE, .native_id = os_thread->id, .status = STATUS_UNKNOWN};
         builder->frames.count = 0;
         if (os_thread->has_registers) {
             thread.address = find_vm_thread(vm, os_thread->registers.thread_pointer);
-            builder_add_native_frames(builder, os_thread->registers);
+            builder_add_top_native_frames(builder, os_thread->id, &os_thread->registers);
         } else {
             thread.problem = "it is stuck in the kernel, so its registers are not known";
         }
@@ -56,6 +58,8 @@ void native_threads_add(struct builder *builder) {
         thread.name = find_name(vm, thread.address, os_thread->id);
         thread.stack = builder_share_stack(builder);
         VECTOR_PUSH(&builder->dump->threads, thread);
+        faulted = has_faulted ? builder->dump->threads.count : faulted;
     }
+    builder->dump->faulted = faulted ? &builder->dump->threads.items[faulted - 1] : NULL;
     map_free(&java_ids);
 }

@@ -26,6 +26,13 @@ void builder_add_native_frames(struct builder *builder, struct registers registe
                   MODE_NOT_JAVA, false);
 }
 
+void builder_add_top_native_frames(struct builder *builder, pid_t target_id, const struct registers *registers) {
+    const struct thread_fault *fault = &builder->options.fault;
+    if (target_id == fault->thread && fault->is_stray_call)
+        add_frame(builder, location_in_native_code(builder->vm, fault->stray_pc, false), MODE_NOT_JAVA, false);
+    builder_add_native_frames(builder, target_id == fault->thread ? fault->registers : *registers);
+}
+
 static void add_stub(struct builder *builder, const struct frame *frame) {
     struct vm *vm = builder->vm;
     const struct blob *blob = frame->site->blob;
@@ -52,13 +59,13 @@ const struct stack *builder_share_stack(struct builder *builder) {
 void builder_set_stack(struct builder *builder, struct java_thread *thread, const struct thread_waits *waits,
                        size_t first, size_t end) {
     builder->frames.count = builder->locks.count = 0;
-    if (builder->options.native_frames && waits->runs_on && waits->runs_on->target_id)
-        builder_add_native_frames(builder, waits->runs_on->registers);
+    if (builder->shows_native_frames && waits->runs_on && waits->runs_on->target_id)
+        builder_add_top_native_frames(builder, waits->runs_on->target_id, &waits->runs_on->registers);
     bool is_top = true;
     for (size_t index = first; index < end; index++) {
         const struct frame *frame = &builder->walk.frames.items[index];
         size_t scope_count = frame->location ? 1 : frame->site->scope_count;
-        if (!scope_count && builder->options.native_frames)
+        if (!scope_count && builder->shows_native_frames)
             add_stub(builder, frame);
         for (size_t scope = 0; scope < scope_count; scope++, is_top = false) {
             if (frame->location)

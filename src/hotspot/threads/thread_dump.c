@@ -2,6 +2,7 @@
 
 #include "hotspot/heap/census.h"
 #include "hotspot/monitor.h"
+#include "hotspot/thread_frames.h"
 #include "hotspot/threads/builder.h"
 #include "hotspot/threads/virtual_threads.h"
 
@@ -9,8 +10,7 @@ enum {
     DEEPEST_NESTING = 1000
 };
 
-/* Since JDK 19 a platform thread keeps some of its fields in a holder. */
-static uint64_t thread_field(struct vm *vm, uint64_t object, const char *own, const char *in_holder) {
+uint64_t thread_field(struct vm *vm, uint64_t object, const char *own, const char *in_holder) {
     uint64_t holder = object_get(vm, object, "java.lang.Thread.holder");
     return holder ? object_get(vm, holder, in_holder) : object_get(vm, object, own);
 }
@@ -71,18 +71,7 @@ static uint64_t continuation_of(struct vm *vm, const struct java_thread *thread)
 static void read_unmounted(struct builder *builder, struct java_thread *thread) {
     struct vm *vm = builder->vm;
     struct frame_walk *walk = &builder->walk;
-    walk->frames.count = 0;
-    /* It may have yielded from inside continuations of its own; then the innermost has the top frames. */
-    uint64_t outermost = continuation_of(vm, thread), continuation = outermost;
-    int depth = 0;
-    for (uint64_t child;
-         depth < DEEPEST_NESTING && (child = object_get(vm, continuation, "jdk.internal.vm.Continuation.child"));
-         depth++)
-        continuation = child;
-    for (; depth >= 0 && !thread->problem; depth--) {
-        thread->problem = frame_walk_chunks(walk, depth ? continuation : outermost);
-        continuation = depth ? object_get(vm, continuation, "jdk.internal.vm.Continuation.parent") : 0;
-    }
+    thread->problem = frame_walk_unmounted(walk, thread->object);
     if (thread->status == STATUS_CARRYING)
         thread->status = STATUS_RUNNABLE;
     uint64_t waiter = object_get(vm, thread->object, "java.lang.VirtualThread.objectWaiter");
@@ -99,8 +88,12 @@ static struct java_thread *find_mounted(struct builder *builder, const struct ma
 static void read_platform(struct builder *builder, size_t index, const struct map *by_continuation) {
     struct vm *vm = builder->vm;
     struct frame_walk *walk = &builder->walk;
-    const struct platform_thread *platform = &builder->platform_threads.items[index];
+    struct platform_thread *platform = &builder->platform_threads.items[index];
     struct java_thread *thread = &builder->dump->threads.items[index];
+    bool has_faulted = platform->target_id && platform->target_id == builder->options.fault.thread;
+    if (has_faulted)
+        platform->registers = builder->options.fault.registers;
+    builder->shows_native_frames = builder->options.native_frames || has_faulted;
     platform_thread_walk(platform, walk);
     struct thread_waits waits = {
         platform,
@@ -131,6 +124,9 @@ static void read_platform(struct builder *builder, size_t index, const struct ma
     if (!thread->problem && (!thread->partner || first == walk->frames.count))
         thread->problem = walk->problem;
     builder_set_stack(builder, thread, &waits, first, walk->frames.count);
+    builder->shows_native_frames = builder->options.native_frames;
+    if (has_faulted)
+        builder->dump->faulted = thread->partner && first ? thread->partner : thread;
 }
 
 static void read_stacks(struct builder *builder) {
@@ -209,13 +205,14 @@ static void warn_about_problems(struct vm *vm, const struct thread_dump *dump) {
 }
 
 void thread_dump_read(struct vm *vm, struct thread_dump_options options, struct thread_dump *out) {
-    struct builder builder = {.vm = vm, .options = options, .dump = out, .walk.vm = vm};
+    struct builder builder = {
+        .vm = vm, .options = options, .dump = out, .walk.vm = vm, .shows_native_frames = options.native_frames};
     *out = (struct thread_dump){0};
     platform_threads_list(vm, &builder.platform_threads);
     VECTOR_EACH (platform, &builder.platform_threads)
         VECTOR_PUSH(&out->threads, describe_platform_thread(vm, platform));
     add_virtual_threads(&builder);
-    if (options.native_frames)
+    if (options.native_frames || options.fault.thread)
         native_threads_add(&builder);
     /* From here on the threads point at each other, so none is added. */
     read_stacks(&builder);
@@ -229,6 +226,16 @@ void thread_dump_read(struct vm *vm, struct thread_dump_options options, struct 
     VECTOR_FREE(&builder.monitors);
     interner_free(&builder.stacks);
     map_free(&builder.synchronizer_by_queued);
+    map_free(&builder.klass_by_init_lock);
+}
+
+enum thread_status thread_object_status(struct vm *vm, struct virtual_states *states, uint64_t thread) {
+    struct klass *klass = object_klass(vm, thread);
+    if (!klass_is_a(klass, "java.lang.Thread"))
+        return STATUS_UNKNOWN;
+    return klass_field(vm, klass, "java.lang.VirtualThread.cont")
+               ? virtual_thread_status(vm, states, thread, klass)
+               : thread_field(vm, thread, "java.lang.Thread.threadStatus", "threadStatus");
 }
 
 void thread_dump_free(struct thread_dump *dump) {

@@ -35,7 +35,8 @@ enum lock_kind {
 };
 
 struct lock {
-    enum lock_kind kind;
+    enum lock_kind kind : 8;
+    bool is_owner_missing; /* The awaited monitor names an owner that is none of the threads. */
     uint32_t frame;
     uint64_t object;              /* 0 if it was scalar-replaced or is not known. */
     const struct klass *klass;    /* The object's, or the class being initialized. May be NULL. */
@@ -88,12 +89,22 @@ struct java_thread {
 
 struct thread_dump {
     VECTOR(struct java_thread) threads; /* Platform threads in the JVM's order, then virtual, then native ones. */
+    const struct java_thread *faulted;  /* That of the options' fault, or the virtual thread on it. May be NULL. */
+};
+
+/* A thread to be shown as it was when it crashed, with its native frames. */
+struct thread_fault {
+    pid_t thread; /* As the target knows it; 0 for none. */
+    struct registers registers;
+    bool is_stray_call; /* It went on from those registers to `stray_pc`, where no code is. */
+    uint64_t stray_pc;
 };
 
 struct thread_dump_options {
     bool native_frames; /* Also lists the threads that run no Java code. */
     bool skip_unmounted;
     bool skip_untracked; /* Those that only a search of the heap would find. */
+    struct thread_fault fault;
 
     /* Called for each physical frame, with the thread's index and that of the frame's outermost method in its stack. */
     void (*visit_frame)(void *context, size_t thread, size_t shown_frame, struct frame_walk *walk, size_t index);
@@ -103,6 +114,9 @@ struct thread_dump_options {
 /* Under a pause. Native frames are named later, by locations_name_native(). */
 void thread_dump_read(struct vm *vm, struct thread_dump_options options, struct thread_dump *out);
 void thread_dump_free(struct thread_dump *dump);
+
+/* A field of a java.lang.Thread by its two names: since JDK 19 a platform thread keeps some in a holder. */
+uint64_t thread_field(struct vm *vm, uint64_t object, const char *own, const char *in_holder);
 
 /* The lock that keeps the thread from running, or NULL. */
 const struct lock *thread_awaited_lock(const struct java_thread *thread);

@@ -24,3 +24,5 @@ struct virtual_states {
 /* STATUS_CARRYING means: whatever its carrier's is. */
 enum thread_status virtual_thread_status(struct vm *vm, struct virtual_states *states, uint64_t thread,
                                          struct klass *klass);
+/* Of any java.lang.Thread, also one that has ended. */
+enum thread_status thread_object_status(struct vm *vm, struct virtual_states *states, uint64_t thread);

@@ -1,0 +1,180 @@
+/* Virtual threads that cannot run, because every carrier is stuck under another. */
+#include "analysis/why/examination.h"
+#include "base/cstring.h"
+#include "hotspot/object.h"
+
+enum {
+    FIRST_RELEASE_WITH_VIRTUAL_THREADS = 19,
+    FIRST_RELEASE_TO_UNMOUNT_IN_MONITORS = 24
+};
+
+enum hold {
+    HOLD_NONE, /* It is idle, or at work. */
+    HOLD_MONITOR,
+    HOLD_NATIVE_FRAME,
+    HOLD_CLASS,
+    HOLD_OTHER,
+    HOLD_NATIVE_CALL, /* Which may be blocked, or at work. */
+    HOLD_KINDS
+};
+
+static const struct {
+    const char *role, *advice;
+} holds[HOLD_KINDS] = {
+    [HOLD_MONITOR] = {"pinned by a monitor",
+                      "Replace synchronized with a ReentrantLock where the code blocks, or move to JDK 24 or later, "
+                      "where a monitor no longer pins."},
+    [HOLD_NATIVE_FRAME] = {"pinned by a native frame",
+                           "Do not block in Java code that native code has called, or run it on a platform thread."},
+    [HOLD_CLASS] = {"pinned by the initialization of a class",
+                    "Initialize that class before the virtual threads start, or do not block in its initializer."},
+    [HOLD_OTHER] = {"pinned", "Run this work on platform threads."},
+    [HOLD_NATIVE_CALL] = {"keeping its carrier", "Make blocking native calls on platform threads."},
+};
+
+void carriers_read(struct examination *examination) {
+    struct vm *vm = examination->vm;
+    VECTOR_EACH (thread, &examination->diagnosis->dump.threads) {
+        if (vm->release < FIRST_RELEASE_WITH_VIRTUAL_THREADS || thread->kind != THREAD_PLATFORM)
+            break;
+        if (!klass_is_a(object_klass(vm, thread->object), "jdk.internal.misc.CarrierThread"))
+            continue;
+        VECTOR_PUSH(&examination->carriers, thread);
+        examination->parallelism =
+            object_get(vm, object_get(vm, thread->object, "java.util.concurrent.ForkJoinWorkerThread.pool"),
+                       "java.util.concurrent.ForkJoinPool.parallelism");
+    }
+}
+
+static bool has_monitor(const struct java_thread *thread) {
+    for (uint32_t i = 0; i < thread->lock_count; i++) {
+        if (thread->locks[i].kind <= LOCK_REENTERING && thread->locks[i].kind != LOCK_ELIMINATED)
+            return true;
+    }
+    return false;
+}
+
+static enum hold hold_of(const struct examination *examination, const struct java_thread *mounted) {
+    const struct stack_frame *top = mounted ? stack_top_java_frame(mounted->stack) : NULL;
+    const struct lock *awaited = top ? thread_awaited_lock(mounted) : NULL;
+    if (!top)
+        return HOLD_NONE;
+    if (awaited && awaited->kind == LOCK_CLASS_INITIALIZATION)
+        return HOLD_CLASS;
+    if (mounted->status == STATUS_RUNNABLE) {
+        const struct method *method = top->location->method;
+        bool is_switching = string_starts_with(method->holder->name, "jdk.internal.vm.");
+        return method->access & ACC_NATIVE && !is_switching ? HOLD_NATIVE_CALL : HOLD_NONE;
+    }
+    if (stack_find(mounted->stack, SIZE_MAX, NULL, "<clinit>"))
+        return HOLD_CLASS;
+    for (const struct stack_frame *frame = top + 1; frame < mounted->stack->frames + mounted->stack->count; frame++) {
+        const struct method *method = frame->location->method;
+        if (method && method->access & ACC_NATIVE && !string_starts_with(method->holder->name, "jdk.internal.vm."))
+            return HOLD_NATIVE_FRAME;
+    }
+    return has_monitor(mounted) && examination->vm->release < FIRST_RELEASE_TO_UNMOUNT_IN_MONITORS ? HOLD_MONITOR
+                                                                                                   : HOLD_OTHER;
+}
+
+static bool awaits_carrier(const struct java_thread *thread) {
+    return thread->kind == THREAD_VIRTUAL && !thread->partner && thread->status == STATUS_RUNNABLE;
+}
+
+struct shortage {
+    thread_list mounted[HOLD_KINDS], waiting, behind;
+    bool is_circular; /* Every pinned thread waits, in the end, for one that needs a carrier. */
+    uint64_t heart;
+};
+
+static void word_shortage(struct examination *examination, struct finding *finding, const struct shortage *shortage) {
+    struct arena *arena = examination->arena;
+    size_t carriers = examination->carriers.count, waiting = shortage->waiting.count;
+    finding->title = arena_printf(
+        arena, "%s %s, while %s %s to run",
+        carriers == 1 ? "The only carrier is" : arena_printf(arena, "%s are", words_all(arena, carriers, "carrier")),
+        shortage->mounted[HOLD_NATIVE_CALL].count == carriers ? "held in native code" : "pinned or blocked",
+        words_count(arena, waiting, "virtual thread"), waiting == 1 ? "waits" : "wait");
+    finding->explanation = arena_printf(
+        arena, "A virtual thread that waits normally gives up its carrier. These cannot.%s",
+        shortage->is_circular ? " What they wait for is held by a thread that needs a carrier, so this will not end."
+                              : "");
+    for (enum hold hold = HOLD_MONITOR; hold < HOLD_KINDS; hold++) {
+        size_t first = finding->witnesses.count;
+        finding_add_groups(examination, finding, &shortage->mounted[hold], NULL);
+        for (struct witness *witness = finding->witnesses.items + first;
+             first < finding->witnesses.count && witness < finding->witnesses.items + finding->witnesses.count;
+             witness++)
+            witness->role = arena_printf(arena, "%s, and %s", holds[hold].role, witness->role);
+        if (shortage->mounted[hold].count)
+            finding_advise(examination->diagnosis, finding, holds[hold].advice, NULL);
+    }
+    finding_add_groups(examination, finding, &shortage->waiting, "ready to run, with no carrier");
+    finding_add_groups(examination, finding, &shortage->behind, NULL);
+    finding_advise(examination->diagnosis, finding, "See the whole stacks:", "stack --group %s");
+}
+
+static void add_cause(struct examination *examination, struct shortage *shortage, const struct java_thread *thread) {
+    examination_explain(examination, thread);
+    for (const struct java_thread *each = wait_of(examination->graph, thread)->first_behind; each;
+         each = wait_of(examination->graph, each)->next_behind) {
+        if (!each->partner)
+            VECTOR_PUSH(&shortage->behind, each);
+    }
+}
+
+static void report_shortage(struct examination *examination, struct shortage *shortage) {
+    VECTOR_EACH (thread, &examination->diagnosis->dump.threads) {
+        if (awaits_carrier(thread))
+            VECTOR_PUSH(&shortage->waiting, thread);
+    }
+    if (!shortage->waiting.count)
+        return;
+    VECTOR_EACH (thread, &shortage->waiting) {
+        wait_of(examination->graph, *thread)->kind = WAIT_CARRIER;
+        if (wait_of(examination->graph, *thread)->first_behind)
+            add_cause(examination, shortage, *thread);
+    }
+    VECTOR_EACH (carrier, &examination->carriers) {
+        const struct java_thread *mounted = (*carrier)->partner;
+        const struct wait *wait = wait_of(examination->graph, mounted);
+        VECTOR_PUSH(&shortage->mounted[hold_of(examination, mounted)], mounted);
+        shortage->heart += hash_word(mounted->id);
+        /* Object.wait() would have had the pool add a carrier. */
+        shortage->is_circular &= wait->owner && wait->owner == wait->end && wait->is_firm &&
+                                 awaits_carrier(wait->owner) && wait_is_for_lock(wait);
+        if (!wait->owner)
+            add_cause(examination, shortage, mounted);
+    }
+    /* Native calls come and go in any busy program, so they count only if the same threads stay in them. */
+    bool is_weak = shortage->mounted[HOLD_NATIVE_CALL].count;
+    struct finding *finding =
+        finding_begin(examination, (struct finding){.kind = FINDING_NO_CARRIER,
+                                                    .certainty = shortage->is_circular ? CERTAIN
+                                                                 : is_weak             ? SEEN_WEAKLY
+                                                                                       : SEEN_ONCE,
+                                                    .threads = examination->carriers.count + shortage->waiting.count +
+                                                               shortage->behind.count,
+                                                    .key = is_weak ? shortage->heart : 0,
+                                                    .heart = shortage->heart});
+    if (finding)
+        word_shortage(examination, finding, shortage);
+}
+
+void check_carriers(struct examination *examination) {
+    if (examination->vm->release < FIRST_RELEASE_WITH_VIRTUAL_THREADS)
+        check_note(examination->diagnosis, FINDING_NO_CARRIER, CHECK_NOT_APPLICABLE, "this JDK has none");
+    /* A pool that is short of its parallelism is about to start another carrier. */
+    if (examination->carriers.count < MAX_OF(examination->parallelism, 1))
+        return;
+    VECTOR_EACH (carrier, &examination->carriers) {
+        if (hold_of(examination, (*carrier)->partner) == HOLD_NONE)
+            return;
+    }
+    struct shortage shortage = {.is_circular = true};
+    report_shortage(examination, &shortage);
+    for (enum hold hold = HOLD_NONE; hold < HOLD_KINDS; hold++)
+        VECTOR_FREE(&shortage.mounted[hold]);
+    VECTOR_FREE(&shortage.waiting);
+    VECTOR_FREE(&shortage.behind);
+}

@@ -1,0 +1,149 @@
+/* A JVM that has crashed: of what, on which thread, and where. */
+#include "analysis/why/examination.h"
+#include "base/cstring.h"
+
+#include <signal.h>
+
+enum {
+    NULL_PAGE_BYTES = 1 << 16
+};
+
+static const char *name_signal(struct arena *arena, int number) {
+    static const char *const names[] = {
+        [SIGHUP] = "SIGHUP",   [SIGINT] = "SIGINT", [SIGQUIT] = "SIGQUIT", [SIGILL] = "SIGILL",   [SIGTRAP] = "SIGTRAP",
+        [SIGABRT] = "SIGABRT", [SIGBUS] = "SIGBUS", [SIGFPE] = "SIGFPE",   [SIGSEGV] = "SIGSEGV", [SIGSTOP] = "SIGSTOP",
+        [SIGXCPU] = "SIGXCPU", [SIGSYS] = "SIGSYS", [SIGXFSZ] = "SIGXFSZ"};
+    return (size_t)number < COUNT_OF(names) && names[number] ? names[number] : arena_printf(arena, "signal %d", number);
+}
+
+static const char *explain_bad_address(struct arena *arena, const struct crash *crash) {
+    unsigned long long address = crash->signal.address;
+    if (crash->fault.is_stray_call)
+        return arena_printf(arena, "It called address 0x%llx, where there is no code.", address);
+    if (crash->is_out_of_stack)
+        return "It ran out of stack. Native code has no StackOverflowError: end the recursion, or raise -Xss.";
+    if (crash->signal.code == SI_KERNEL)
+        return "The CPU gave no address. Mostly the pointer was garbage, or not aligned for its instruction.";
+    if (address < NULL_PAGE_BYTES)
+        return arena_printf(arena, "It used address 0x%llx: a null pointer.", address);
+    return arena_printf(arena, "It used address 0x%llx, %s.", address,
+                        crash->signal.code == SEGV_ACCERR ? "which is protected" : "where nothing is mapped");
+}
+
+static const char *explain_signal(struct arena *arena, const struct crash *crash) {
+    const struct fatal_signal *signal = &crash->signal;
+    if (signal->code <= 0)
+        return arena_printf(arena,
+                            "Process %d sent the signal. It was no fault, so the stack is just where the "
+                            "thread happened to be.",
+                            signal->sender);
+    switch (signal->number) {
+    case SIGSEGV:
+        return explain_bad_address(arena, crash);
+    case SIGBUS:
+        return arena_printf(arena,
+                            "It used address 0x%llx, which has no memory behind it. Mostly that is a mapped file that "
+                            "was cut short, or whose disk is full.",
+                            (unsigned long long)signal->address);
+    case SIGFPE:
+        return "It divided an integer by zero, or the result overflowed.";
+    case SIGSYS:
+        return "It made a system call that the process is not allowed.";
+    case SIGXCPU:
+        return "The process used up its limit of CPU time.";
+    default:
+        return "It came to an instruction that is a trap, or that this CPU lacks.";
+    }
+}
+
+/* The C library mostly just carries out what it was told. */
+static const struct location *find_culprit(const struct java_thread *thread, bool is_stray_call) {
+    const struct stack *stack = thread->stack;
+    for (size_t i = is_stray_call; i < stack->count; i++) {
+        const struct location *location = stack->frames[i].location;
+        bool is_libc = location->library && (string_starts_with(location->library, "libc.so") ||
+                                             string_starts_with(location->library, "libc-"));
+        if (location->kind != LOCATION_STUB && !is_libc)
+            return location;
+    }
+    return stack->count ? stack->frames[0].location : NULL;
+}
+
+static void word_crash(struct examination *examination, struct finding *finding, const char *place) {
+    struct arena *arena = examination->arena;
+    const struct crash *crash = &examination->diagnosis->crash;
+    const char *signal = name_signal(arena, crash->signal.number);
+    const char *message = crash->message ? arena_printf(arena, " The message was: %s", crash->message) : "";
+    if (crash->kind == CRASH_SIGNAL && crash->signal.code <= 0) {
+        finding->title = arena_printf(arena, "The JVM was killed by a %s that was sent to it", signal);
+        finding->explanation = explain_signal(arena, crash);
+    } else if (crash->kind == CRASH_SIGNAL) {
+        finding->title = arena_printf(arena, "The JVM crashed with %s%s", signal, place);
+        finding->explanation = explain_signal(arena, crash);
+    } else if (crash->kind == CRASH_ABORT) {
+        finding->title = arena_printf(arena, "The JVM was aborted with %s%s", signal, place);
+        finding->explanation = arena_printf(arena, "Code in the process itself asked for that.%s", message);
+    } else if (crash->kind == CRASH_OUT_OF_MEMORY) {
+        finding->title = arena_printf(arena, "The JVM stopped itself at an OutOfMemoryError: %s", crash->message);
+        finding->explanation = "-XX:+CrashOnOutOfMemoryError asks for that. The thread shown made the allocation that "
+                               "failed, and need not be the one that used up the memory.";
+    } else if (crash->kind == CRASH_NO_NATIVE_MEMORY) {
+        finding->title =
+            arena_printf(arena, "The JVM could not get %s of native memory", words_size(arena, crash->wanted_bytes));
+        finding->explanation =
+            arena_printf(arena, "The system refused it, for want of memory or by a limit.%s", message);
+    } else {
+        finding->title = arena_printf(arena, "The JVM stopped at a fatal error%s", place);
+        finding->explanation = arena_printf(arena, "Its own error handler was running.%s", message);
+    }
+}
+
+static void advise(struct diagnosis *diagnosis, struct finding *finding, const struct location *culprit) {
+    const struct crash *crash = &diagnosis->crash;
+    bool is_fault = crash->kind == CRASH_ABORT || (crash->kind == CRASH_SIGNAL && crash->signal.code > 0);
+    if (is_fault && culprit && culprit->library && !string_equals(culprit->library, "libjvm.so"))
+        finding_advise(diagnosis, finding,
+                       arena_printf(&diagnosis->arena, "Look at %s, and at what was passed to it.", culprit->library),
+                       NULL);
+    else if (is_fault)
+        finding_advise(diagnosis, finding,
+                       "Look for a wrong use of Unsafe or JNI (-Xcheck:jni finds some). If there is none, the fault is "
+                       "the JVM's: try its latest update.",
+                       NULL);
+    if (crash->is_in_error_handler)
+        finding_advise(diagnosis, finding,
+                       arena_printf(&diagnosis->arena, "Read the JVM's own report, by default hs_err_pid%d.log.",
+                                    diagnosis->vm->target->process_id),
+                       NULL);
+    finding_advise(diagnosis, finding, "See the other threads:", "stack --mixed --group %s");
+}
+
+static void note_no_crash(struct diagnosis *diagnosis) {
+    const struct target *target = diagnosis->vm->target;
+    const struct fatal_signal *signal = &target->signal;
+    if (signal->number && signal->number != SIGSTOP)
+        check_note(diagnosis, FINDING_CRASH, CHECK_CLEAR,
+                   arena_printf(&diagnosis->arena, "the core was asked for with a %s from outside",
+                                name_signal(&diagnosis->arena, signal->number)));
+    else if (!diagnosis->crash.is_checked)
+        check_note(diagnosis, FINDING_CRASH, CHECK_PARTLY_DONE,
+                   "without .symtab, JDK 8 does not show whether its error handler is running");
+}
+
+void check_crash(struct examination *examination) {
+    struct diagnosis *diagnosis = examination->diagnosis;
+    struct arena *arena = examination->arena;
+    if (diagnosis->crash.kind == CRASH_NONE) {
+        note_no_crash(diagnosis);
+        return;
+    }
+    const struct java_thread *thread = diagnosis->dump.faulted;
+    const struct location *culprit = thread ? find_culprit(thread, diagnosis->crash.fault.is_stray_call) : NULL;
+    struct finding *finding = finding_begin(examination, (struct finding){.kind = FINDING_CRASH});
+    word_crash(examination, finding, culprit ? arena_printf(arena, " in %s", words_location(arena, culprit)) : "");
+    if (thread)
+        finding_add_thread(finding, thread, "where it happened");
+    if (thread && thread->partner)
+        finding_add_thread(finding, thread->partner, "its carrier");
+    advise(diagnosis, finding, culprit);
+}

@@ -1,0 +1,93 @@
+/* Deadlocks: of locks, of classes being initialized, and through threads and tasks that are waited for. */
+#include "analysis/why/examination.h"
+
+enum {
+    SHOWN_MEMBERS = 6
+};
+
+struct cycle {
+    thread_list members, behind;
+    const struct wait *class_wait; /* May be NULL. */
+    bool is_firm, has_only_locks;
+};
+
+static void word_cycle(struct examination *examination, struct finding *finding, const struct cycle *cycle) {
+    struct arena *arena = examination->arena;
+    size_t count = cycle->members.count;
+    const char *first = words_thread(arena, cycle->members.items[0]);
+    const char *who = count == 1   ? arena_printf(arena, "%s waits for itself", first)
+                      : count == 2 ? arena_printf(arena, "%s and %s wait for each other", first,
+                                                  words_thread(arena, cycle->members.items[1]))
+                                   : arena_printf(arena, "%s wait in a circle", words_count(arena, count, "thread"));
+    finding->title = cycle->class_wait ? arena_printf(arena, "Deadlock in the initialization of class %s: %s",
+                                                      words_simple_name(cycle->class_wait->klass), who)
+                                       : arena_printf(arena, "Deadlock: %s", who);
+    const char *cause = count == 1 ? "It cannot get what it holds itself; a read lock, for one, cannot be upgraded."
+                        : cycle->class_wait ? "No thread can use a class until another has run its static initializer "
+                                              "to the end. Such a thread still calls itself RUNNABLE."
+                        : cycle->has_only_locks ? "Each holds a lock that the next one needs."
+                                                : "Each needs the next one to go on first.";
+    finding->explanation = arena_printf(
+        arena, "%s %s%s", cause,
+        cycle->is_firm ? "This will not end by itself." : "One of the waits can time out or give way, so this may end.",
+        cycle->behind.count
+            ? arena_printf(arena, " It holds up %s.", words_count(arena, cycle->behind.count, "more thread"))
+            : "");
+}
+
+static void advise(struct diagnosis *diagnosis, struct finding *finding, const struct cycle *cycle) {
+    if (cycle->class_wait)
+        finding_advise(diagnosis, finding,
+                       "Look at the <clinit> frames. Break the circle between those static initializers, or "
+                       "initialize the classes on one thread before others start.",
+                       NULL);
+    else if (cycle->has_only_locks && cycle->members.count > 1)
+        finding_advise(diagnosis, finding, "Make these places take the locks in the same order.", NULL);
+    else
+        finding_advise(diagnosis, finding, "Do not hold that lock across the wait.", NULL);
+    finding_advise(diagnosis, finding, "See the whole stacks:", "stack --group %s");
+}
+
+static void report_cycle(struct examination *examination, const struct java_thread *first, struct cycle *cycle) {
+    struct finding seen = {0};
+    const struct java_thread *member = first;
+    do {
+        const struct wait *wait = wait_of(examination->graph, member);
+        VECTOR_PUSH(&cycle->members, member);
+        cycle->class_wait = !cycle->class_wait && wait->kind == WAIT_CLASS ? wait : cycle->class_wait;
+        cycle->is_firm &= wait->is_firm;
+        cycle->has_only_locks &= wait_is_for_lock(wait);
+        seen.key += stack_hash_of_place(member->stack);
+        seen.heart += hash_word(member->id);
+        member = wait->owner;
+    } while (member != first);
+    wait_graph_add_behind(examination->graph, first, &cycle->behind);
+    seen.kind = cycle->class_wait ? FINDING_CLASS_DEADLOCK : FINDING_DEADLOCK;
+    seen.certainty = cycle->is_firm ? CERTAIN : SEEN_ONCE;
+    seen.threads = cycle->members.count + cycle->behind.count;
+    struct finding *finding = finding_begin(examination, seen);
+    if (!finding)
+        return;
+    word_cycle(examination, finding, cycle);
+    size_t shown = MIN_OF(cycle->members.count, SHOWN_MEMBERS);
+    for (size_t i = 0; i < shown; i++) {
+        const struct wait *wait = wait_of(examination->graph, cycle->members.items[i]);
+        finding_add_thread(finding, cycle->members.items[i], words_wait(examination->arena, wait));
+        finding_add_awaited(examination, finding, wait);
+    }
+    finding_add_groups(examination, finding,
+                       &(thread_list){.items = cycle->members.items + shown, .count = cycle->members.count - shown},
+                       "further round the circle");
+    finding_add_groups(examination, finding, &cycle->behind, NULL);
+    advise(examination->diagnosis, finding, cycle);
+}
+
+void check_cycles(struct examination *examination) {
+    VECTOR_EACH (first, &examination->graph->cycles) {
+        struct cycle cycle = {.is_firm = true, .has_only_locks = true};
+        examination_explain(examination, *first);
+        report_cycle(examination, *first, &cycle);
+        VECTOR_FREE(&cycle.members);
+        VECTOR_FREE(&cycle.behind);
+    }
+}

@@ -1,0 +1,59 @@
+/* Locks that a thread still held when it ended. */
+#include "analysis/why/examination.h"
+
+static void report_lock(struct examination *examination, const thread_list *waiters) {
+    struct arena *arena = examination->arena;
+    const struct wait *wait = wait_of(examination->graph, waiters->items[0]);
+    thread_list behind = {0};
+    bool is_firm = false;
+    VECTOR_EACH (waiter, waiters) {
+        wait_graph_add_behind(examination->graph, *waiter, &behind);
+        is_firm |= wait_of(examination->graph, *waiter)->is_firm;
+    }
+    struct finding *finding =
+        finding_begin(examination, (struct finding){.kind = FINDING_ENDED_OWNER,
+                                                    .certainty = is_firm ? CERTAIN : SEEN_ONCE,
+                                                    .threads = waiters->count + behind.count,
+                                                    .key = stack_hash_of_place(waiters->items[0]->stack)});
+    if (finding) {
+        const char *owner =
+            *wait->ended_owner
+                ? arena_printf(arena, "\"%s\"", words_shortened(arena, wait->ended_owner, LONGEST_SHOWN_NAME))
+                : "A thread";
+        finding->title = arena_printf(arena, "%s has ended while holding %s", owner, words_awaited(arena, wait));
+        finding->explanation = arena_printf(arena, "Only its owner can release it, so it holds up %s for good.",
+                                            words_count(arena, finding->threads, "thread"));
+        finding_add_groups(examination, finding, waiters, NULL);
+        finding_add_groups(examination, finding, &behind, NULL);
+        finding_add_awaited(examination, finding, wait);
+        finding_advise(examination->diagnosis, finding,
+                       wait->kind == WAIT_MONITOR
+                           ? "Look for native code that calls MonitorEnter and can return without MonitorExit."
+                           : "Look for a lock() without its unlock() in a finally block, and in the logs for the "
+                             "exception that ended that thread.",
+                       NULL);
+        finding_advise(examination->diagnosis, finding, "See whose lock it is:",
+                       arena_printf(arena, "path %%s 0x%llx", (unsigned long long)wait->object));
+    }
+    VECTOR_FREE(&behind);
+}
+
+void check_ended_owners(struct examination *examination) {
+    stack_group_list locks = {0};
+    struct map index_by_object = {0};
+    VECTOR_EACH (thread, &examination->diagnosis->dump.threads) {
+        const struct wait *wait = wait_of(examination->graph, thread);
+        if (!wait->ended_owner)
+            continue;
+        if (!map_get(&index_by_object, wait->object)) {
+            VECTOR_PUSH(&locks, {{0}});
+            map_put(&index_by_object, wait->object, (void *)locks.count);
+        }
+        VECTOR_PUSH(&locks.items[(size_t)map_get(&index_by_object, wait->object) - 1].threads, thread);
+        examination_explain(examination, thread);
+    }
+    VECTOR_EACH (lock, &locks)
+        report_lock(examination, &lock->threads);
+    stack_groups_free(&locks);
+    map_free(&index_by_object);
+}

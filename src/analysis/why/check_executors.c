@@ -1,0 +1,160 @@
+/* Pools whose every worker waits for a task that only another worker could run. */
+#include "analysis/why/examination.h"
+#include "base/cstring.h"
+#include "hotspot/trouble/executors.h"
+
+enum {
+    LONGEST_PATH = 1000
+};
+
+/* Idle workers wait too, in getTask(). */
+static bool is_in_task(const struct stack *stack) {
+    for (size_t i = 1; i < stack->count; i++) {
+        const struct method *method = stack->frames[i].location->method,
+                            *callee = stack->frames[i - 1].location->method;
+        if (method && string_equals(method->name, "runWorker") &&
+            string_ends_with(method->holder->name, ".ThreadPoolExecutor"))
+            return !callee || !string_equals(callee->name, "getTask");
+    }
+    return false;
+}
+
+static void list_pools(struct examination *examination) {
+    struct vm *vm = examination->vm;
+    struct map index_by_executor = {0};
+    const struct stack *not_in_task = NULL;
+    VECTOR_EACH (thread, &examination->diagnosis->dump.threads) {
+        if (thread->stack == not_in_task ||
+            (!thread_awaited_lock(thread) && !wait_of(examination->graph, thread)->owner))
+            continue;
+        not_in_task = is_in_task(thread->stack) ? not_in_task : thread->stack;
+        uint64_t executor = thread->stack == not_in_task ? 0 : executor_of_thread(vm, thread->object);
+        if (!executor)
+            continue;
+        if (!map_get(&index_by_executor, executor)) {
+            VECTOR_PUSH(&examination->pools, {.executor = executor, .klass = object_klass(vm, executor)});
+            map_put(&index_by_executor, executor, (void *)examination->pools.count);
+        }
+        VECTOR_PUSH(&examination->pools.items[(size_t)map_get(&index_by_executor, executor) - 1].workers, thread);
+    }
+    map_free(&index_by_executor);
+}
+
+/* A worker may wait for a lock or task of another, which is the one that waits for the queue. */
+static const struct java_thread *end_of_path(const struct wait_graph *graph, const struct java_thread *thread) {
+    for (int steps = 0; steps < LONGEST_PATH && wait_of(graph, thread)->owner; steps++)
+        thread = wait_of(graph, thread)->owner;
+    return thread;
+}
+
+static uint64_t blocker_of(const struct java_thread *thread) {
+    const struct lock *lock = thread_awaited_lock(thread);
+    return lock && lock->kind == LOCK_PARKING ? lock->object : 0;
+}
+
+/* Reading a long queue takes time under the pause, so it is left alone unless all wait for what could be a task. */
+static bool could_be_starved(struct examination *examination, const struct starved_pool *pool) {
+    VECTOR_EACH (worker, &pool->workers) {
+        const struct java_thread *end = end_of_path(examination->graph, *worker);
+        const struct klass *klass = blocker_of(end) ? thread_awaited_lock(end)->klass : NULL;
+        if (!klass || (klass_is_a(klass, "java.util.concurrent.locks.AbstractOwnableSynchronizer")) ||
+            (string_ends_with(klass->name, "$ConditionObject") &&
+             !stack_find(end->stack, SIZE_MAX, "java.util.concurrent.ExecutorCompletionService", NULL)))
+            return false;
+    }
+    return pool->workers.count == executor_worker_count(examination->vm, pool->executor);
+}
+
+static void read_queue(struct examination *examination, struct starved_pool *pool) {
+    struct vm *vm = examination->vm;
+    word_list tasks = {0};
+    struct map task_by_blocker = {0};
+    if (!executor_queued_tasks(vm, pool->executor, &tasks))
+        check_note(examination->diagnosis, FINDING_STARVED_EXECUTOR, CHECK_PARTLY_DONE,
+                   "all workers of a pool wait, but its queue is of an unknown kind");
+    VECTOR_EACH (task, &tasks)
+        executor_task_add_blockers(vm, *task, &task_by_blocker);
+    bool is_starved = true;
+    VECTOR_EACH (worker, &pool->workers) {
+        pool->task = (uint64_t)map_get(&task_by_blocker, blocker_of(end_of_path(examination->graph, *worker)));
+        is_starved &= pool->task != 0;
+    }
+    pool->task_klass = object_klass(vm, pool->task);
+    pool->queued = is_starved && pool->task_klass ? tasks.count : 0;
+    map_free(&task_by_blocker);
+    VECTOR_FREE(&tasks);
+}
+
+void executors_read(struct examination *examination) {
+    list_pools(examination);
+    VECTOR_EACH (pool, &examination->pools) {
+        if (could_be_starved(examination, pool))
+            read_queue(examination, pool);
+    }
+}
+
+static void word_pool(struct examination *examination, struct finding *finding, const struct starved_pool *pool) {
+    struct arena *arena = examination->arena;
+    const char *first = words_thread(arena, pool->workers.items[0]);
+    finding->title =
+        pool->workers.count == 1
+            ? arena_printf(arena, "The only worker of an executor, %s, waits for a task in its own queue", first)
+            : arena_printf(arena, "%s of an executor wait for tasks in its own queue",
+                           words_all(arena, pool->workers.count, "worker"));
+    finding->explanation = arena_printf(
+        arena, "The queue holds %s, and no worker is free to run any. %s", words_count(arena, pool->queued, "task"),
+        finding->certainty == CERTAIN ? "This lasts until a task is cancelled or the pool gets another thread."
+                                      : "Some of the waits have a time limit, so this may end.");
+    VECTOR_PUSH(&finding->exhibits,
+                {.role = "the executor", .description = pool->klass->name, .address = pool->executor});
+    VECTOR_PUSH(&finding->exhibits,
+                {.role = "queued, and waited for", .description = pool->task_klass->name, .address = pool->task});
+    finding_advise(examination->diagnosis, finding,
+                   "Give the inner tasks a pool of their own, or chain them instead of waiting. A larger pool only "
+                   "puts this off.",
+                   NULL);
+    finding_advise(examination->diagnosis, finding, "See whose executor it is:",
+                   arena_printf(arena, "path %%s 0x%llx", (unsigned long long)pool->executor));
+}
+
+static void report_pool(struct examination *examination, const struct starved_pool *pool) {
+    struct finding seen = {.kind = FINDING_STARVED_EXECUTOR};
+    struct map workers = {0};
+    thread_list behind = {0}, others = {0};
+    VECTOR_EACH (worker, &pool->workers) {
+        const struct java_thread *end = end_of_path(examination->graph, *worker);
+        struct wait *wait = wait_of(examination->graph, end);
+        if (wait->kind != WAIT_WORKER)
+            wait_graph_add_behind(examination->graph, end, &behind);
+        wait->kind = WAIT_WORKER;
+        wait->object = pool->executor;
+        wait->klass = pool->klass;
+        examination_explain(examination, end);
+        map_put(&workers, (uintptr_t)*worker, wait);
+        if (!thread_waits_untimed(*worker) || !thread_waits_untimed(end))
+            seen.certainty = SEEN_ONCE;
+        seen.key = MAX_OF(seen.key, stack_hash_of_place(end->stack));
+        seen.heart += hash_word((*worker)->id);
+    }
+    VECTOR_EACH (thread, &behind) {
+        if (!map_get(&workers, (uintptr_t)*thread))
+            VECTOR_PUSH(&others, *thread);
+    }
+    seen.threads = pool->workers.count + others.count;
+    struct finding *finding = finding_begin(examination, seen);
+    if (finding) {
+        word_pool(examination, finding, pool);
+        finding_add_groups(examination, finding, &pool->workers, NULL);
+        finding_add_groups(examination, finding, &others, NULL);
+    }
+    map_free(&workers);
+    VECTOR_FREE(&behind);
+    VECTOR_FREE(&others);
+}
+
+void check_executors(struct examination *examination) {
+    VECTOR_EACH (pool, &examination->pools) {
+        if (pool->queued)
+            report_pool(examination, pool);
+    }
+}

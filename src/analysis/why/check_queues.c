@@ -1,0 +1,133 @@
+/* Threads that pile up behind one owner, which is not itself waiting for a thread that is known. */
+#include "analysis/why/examination.h"
+#include "base/cstring.h"
+
+enum {
+    SHORTEST_QUEUE = 5,
+    SHOWN_OWNERS = 4,
+    ACCEPT_DEPTH = 16
+};
+
+struct queue {
+    const struct java_thread *end;
+    thread_list behind;
+    size_t lock_waiters;
+    const struct java_thread *sample; /* The first to wait for the lock that most do. */
+    size_t sample_waiters;
+};
+
+static void find_busiest_lock(const struct wait_graph *graph, struct queue *queue) {
+    struct map waiters_by_lock = {0}, first_by_lock = {0};
+    VECTOR_EACH (thread, &queue->behind) {
+        const struct wait *wait = wait_of(graph, *thread);
+        uint64_t lock = wait->object ? wait->object : (uintptr_t)wait->klass;
+        if (!wait_is_for_lock(wait))
+            continue;
+        size_t waiters = (size_t)map_get(&waiters_by_lock, lock) + 1;
+        map_put(&waiters_by_lock, lock, (void *)waiters);
+        if (waiters == 1)
+            map_put(&first_by_lock, lock, (void *)*thread);
+        if (waiters > queue->sample_waiters) {
+            queue->sample = map_get(&first_by_lock, lock);
+            queue->sample_waiters = waiters;
+        }
+        queue->lock_waiters++;
+    }
+    map_free(&waiters_by_lock);
+    map_free(&first_by_lock);
+}
+
+/* The acceptors of an idle server take turns. */
+static bool is_accepting(const struct java_thread *thread) {
+    return stack_find(thread->stack, ACCEPT_DEPTH, "java.net.ServerSocket", "accept") ||
+           stack_find(thread->stack, ACCEPT_DEPTH, "sun.nio.ch.ServerSocketChannelImpl", "accept");
+}
+
+static void add_witnesses(struct examination *examination, struct finding *finding, struct queue *queue) {
+    struct arena *arena = examination->arena;
+    const struct wait *wait = wait_of(examination->graph, queue->sample);
+    struct map owners = {0};
+    finding_add_awaited(examination, finding, wait);
+    for (const struct java_thread *owner = wait->owner; owner != queue->end && owners.count < SHOWN_OWNERS;) {
+        wait = wait_of(examination->graph, owner);
+        finding_add_thread(finding, owner, words_wait(arena, wait));
+        finding_add_awaited(examination, finding, wait);
+        map_put(&owners, (uintptr_t)owner, queue);
+        owner = wait->owner;
+    }
+    finding_add_thread(finding, queue->end, words_activity(arena, queue->end));
+    thread_list rest = {0};
+    VECTOR_EACH (thread, &queue->behind) {
+        if (!map_get(&owners, (uintptr_t)*thread))
+            VECTOR_PUSH(&rest, *thread);
+    }
+    finding_add_groups(examination, finding, &rest, NULL);
+    finding_advise(examination->diagnosis, finding, "See the owner's whole stack:",
+                   arena_printf(arena, "stack --thread '#%lld' %%s", (long long)queue->end->id));
+    VECTOR_FREE(&rest);
+    map_free(&owners);
+}
+
+static void word_queue(struct examination *examination, struct finding *finding, const struct queue *queue) {
+    struct arena *arena = examination->arena;
+    const struct wait *wait = wait_of(examination->graph, queue->sample);
+    const char *end = words_thread(arena, queue->end), *activity = words_activity(arena, queue->end);
+    finding->title =
+        arena_printf(arena, "%s are queued behind %s", words_count(arena, queue->behind.count, "thread"), end);
+    const char *waiting = arena_printf(arena, "%s %s", words_count(arena, queue->sample_waiters, "thread"),
+                                       queue->sample_waiters == 1 ? "is" : "are");
+    finding->explanation =
+        wait->owner == queue->end
+            ? arena_printf(arena, "%s %s. That thread is %s.", waiting, words_wait(arena, wait), activity)
+            : arena_printf(arena, "%s %s. That thread waits in turn, in the end for %s, which is %s.", waiting,
+                           words_wait(arena, wait), end, activity);
+    finding_advise(examination->diagnosis, finding,
+                   "Find out why that takes so long, or move it out from under the lock.", NULL);
+}
+
+static void word_initializer(struct examination *examination, struct finding *finding, const struct queue *queue) {
+    struct arena *arena = examination->arena;
+    const char *name = words_simple_name(wait_of(examination->graph, queue->sample)->klass);
+    finding->title = arena_printf(arena, "Likely deadlock in the initialization of class %s", name);
+    finding->explanation = arena_printf(
+        arena,
+        "Its static initializer holds up %s, and is itself %s. If it waits for work of theirs, such as a parallel "
+        "stream or a lambda of that class, this will not end.",
+        words_count(arena, queue->behind.count, "thread"), words_activity(arena, queue->end));
+    finding_advise(examination->diagnosis, finding, "Move the work on other threads out of the static initializer.",
+                   NULL);
+}
+
+static void report_queue(struct examination *examination, struct queue *queue) {
+    find_busiest_lock(examination->graph, queue);
+    if (!queue->sample)
+        return;
+    const struct wait *wait = wait_of(examination->graph, queue->sample);
+    /* A latch or a task has no owner to follow, so the circle cannot be proved. */
+    bool is_initializer_stalled = wait->kind == WAIT_CLASS && thread_waits_untimed(queue->end);
+    if (!is_initializer_stalled && (queue->lock_waiters < SHORTEST_QUEUE || is_accepting(queue->end)))
+        return;
+    /* Objects move and waiters change, so between two looks a lock is known by its class. */
+    const char *name = (wait->mirrored ? wait->mirrored : wait->klass)->name;
+    struct finding *finding = finding_begin(
+        examination, (struct finding){.kind = is_initializer_stalled ? FINDING_CLASS_DEADLOCK : FINDING_LOCK_QUEUE,
+                                      .certainty = SEEN_ONCE,
+                                      .threads = queue->behind.count,
+                                      .key = hash_bytes(name, strlen(name)) + stack_hash_of_place(queue->sample->stack),
+                                      .heart = hash_word(queue->end->id)});
+    if (!finding)
+        return;
+    (is_initializer_stalled ? word_initializer : word_queue)(examination, finding, queue);
+    add_witnesses(examination, finding, queue);
+}
+
+void check_queues(struct examination *examination) {
+    VECTOR_EACH (thread, &examination->diagnosis->dump.threads) {
+        if (!wait_of(examination->graph, thread)->first_behind || map_get(&examination->explained, (uintptr_t)thread))
+            continue;
+        struct queue queue = {.end = thread};
+        wait_graph_add_behind(examination->graph, thread, &queue.behind);
+        report_queue(examination, &queue);
+        VECTOR_FREE(&queue.behind);
+    }
+}

@@ -1,0 +1,66 @@
+/* Threads that do not stop when the JVM asks them to. */
+#include "analysis/why/examination.h"
+
+static void word_delay(struct examination *examination, struct finding *finding, const thread_list *late,
+                       const char *operation) {
+    struct arena *arena = examination->arena;
+    const char *first = words_thread(arena, late->items[0]);
+    const char *who = late->count == 1 ? first : words_count(arena, late->count, "thread");
+    const struct stack_frame *top = stack_top_java_frame(late->items[0]->stack);
+    if (examination->safepoint.is_awaited) {
+        finding->title = arena_printf(arena, "%s %s holding up a safepoint", who, late->count == 1 ? "is" : "are");
+        finding->explanation = arena_printf(
+            arena,
+            "The JVM has asked all threads to stop%s%s. The others have, and stay stopped until the last does. "
+            "Meanwhile jstack and jcmd get no answer.",
+            operation ? " for " : "", operation ? operation : "");
+    } else {
+        finding->title = arena_printf(arena, "%s%s is holding up a handshake, and every safepoint after it",
+                                      late->count == 1 ? "" : "One of ", who);
+        finding->explanation = arena_printf(arena,
+                                            "The JVM waits for each thread to answer %s. Until then it can start no "
+                                            "garbage collection, and jstack and jcmd get no answer.",
+                                            operation);
+    }
+    finding_add_groups(examination, finding, late, NULL);
+    if (top && top->mode != MODE_INTERPRETED && !(top->location->method->access & ACC_NATIVE))
+        finding_advise(examination->diagnosis, finding,
+                       "A compiled loop over an int may have no safepoint poll. Split the loop, or run with "
+                       "-XX:+UseCountedLoopSafepoints. The line shown is that of the nearest poll or call.",
+                       NULL);
+    finding_advise(examination->diagnosis, finding,
+                   "See where in the JVM it is, and the VM thread too:", "stack --mixed %s");
+}
+
+void check_safepoint(struct examination *examination) {
+    struct diagnosis *diagnosis = examination->diagnosis;
+    const struct safepoint *safepoint = &examination->safepoint;
+    if (!examination->can_see_safepoints)
+        check_note(diagnosis, FINDING_SAFEPOINT, CHECK_NOT_DONE,
+                   "libjvm.so has no .symtab; install the JDK's debug symbols, or give a core its JDK with --sysroot");
+    /* A thread that has crashed stops for nothing. */
+    if (!examination->running.count || diagnosis->crash.is_in_error_handler)
+        return;
+    const char *operation = safepoint_operation_name(examination->vm, safepoint);
+    if (!safepoint->is_awaited && !(operation && strstr(operation, "Handshake")))
+        return;
+    thread_list late = {0};
+    uint64_t heart = 0;
+    VECTOR_EACH (thread, &examination->running) {
+        VECTOR_PUSH(&late, (*thread)->partner ? (*thread)->partner : *thread);
+        heart += hash_word((*thread)->id);
+    }
+    size_t java_threads = 0;
+    VECTOR_EACH (thread, &diagnosis->dump.threads)
+        java_threads += thread->kind != THREAD_NATIVE;
+    /* Every safepoint has a last thread, so two looks count only if they meet the same safepoint. */
+    struct finding *finding =
+        finding_begin(examination, (struct finding){.kind = FINDING_SAFEPOINT,
+                                                    .certainty = safepoint->is_awaited ? SEEN_ONCE : SEEN_WEAKLY,
+                                                    .threads = java_threads - late.count,
+                                                    .key = safepoint->operation + safepoint->number,
+                                                    .heart = safepoint->is_awaited ? heart : 0});
+    if (finding)
+        word_delay(examination, finding, &late, operation);
+    VECTOR_FREE(&late);
+}

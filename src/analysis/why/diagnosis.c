@@ -1,0 +1,154 @@
+#include "analysis/why/diagnosis.h"
+
+#include "analysis/why/examination.h"
+#include "base/clock.h"
+#include "hotspot/platform_thread.h"
+#include "hotspot/threads/virtual_threads.h"
+
+#include <time.h>
+
+struct variables {
+    uint64_t crash;
+    struct safepoint_variables safepoint;
+    struct heap_use_variables heap;
+};
+
+static void list_running(struct examination *examination) {
+    VECTOR_EACH (thread, &examination->diagnosis->dump.threads) {
+        if (thread->kind == THREAD_PLATFORM &&
+            platform_thread_is_running(examination->vm, &(struct platform_thread){.address = thread->address}))
+            VECTOR_PUSH(&examination->running, thread);
+    }
+}
+
+static void read_paused(struct examination *examination, const struct variables *variables) {
+    struct diagnosis *diagnosis = examination->diagnosis;
+    struct vm *vm = examination->vm;
+    crash_read(vm, variables->crash, &diagnosis->crash);
+    thread_dump_read(vm, (struct thread_dump_options){.fault = diagnosis->crash.fault}, &diagnosis->dump);
+    wait_graph_read(vm, &diagnosis->dump, &diagnosis->graph);
+    executors_read(examination);
+    carriers_read(examination);
+    examination->is_collecting = vm->is_collecting;
+    examination->can_see_safepoints = variables->safepoint.state;
+    examination->safepoint = safepoint_read(vm, variables->safepoint);
+    if (examination->safepoint.is_awaited || examination->safepoint.operation)
+        list_running(examination);
+    diagnosis->heap = heap_use_read(vm, variables->heap);
+}
+
+static void note_unread_threads(struct examination *examination) {
+    struct diagnosis *diagnosis = examination->diagnosis;
+    if (!examination->vm->warnings->is_partial)
+        return;
+    for (enum finding_kind kind = FINDING_DEADLOCK; kind < FINDING_KINDS; kind++)
+        check_note(diagnosis, kind, CHECK_PARTLY_DONE, "not everything could be read; see the warnings");
+}
+
+static struct error *look(struct vm *vm, const struct variables *variables, struct diagnosis *out) {
+    *out = (struct diagnosis){.vm = vm};
+    struct examination examination = {.diagnosis = out, .vm = vm, .arena = &out->arena, .graph = &out->graph};
+    virtual_threads_prepare(vm);
+    TRY(vm_pause(vm));
+    read_paused(&examination, variables);
+    vm_resume(vm);
+    locations_name_native(vm);
+    wait_graph_trace(&out->graph);
+
+    check_crash(&examination);
+    check_cycles(&examination);
+    check_ended_owners(&examination);
+    check_executors(&examination);
+    check_carriers(&examination);
+    check_queues(&examination);
+    check_safepoint(&examination);
+    check_heap_use(out);
+    note_unread_threads(&examination);
+
+    VECTOR_EACH (pool, &examination.pools)
+        VECTOR_FREE(&pool->workers);
+    VECTOR_FREE(&examination.pools);
+    VECTOR_FREE(&examination.running);
+    VECTOR_FREE(&examination.carriers);
+    map_free(&examination.finding_by_key);
+    map_free(&examination.explained);
+    if (out->dump.threads.count || out->findings.count)
+        return NULL;
+    return error_new(ERROR_FAILED,
+                     "no Java thread can be read in %s; the JVM was starting or exiting, or its memory is missing",
+                     vm->target->name);
+}
+
+static void note_unreported(struct diagnosis *diagnosis, const struct finding *finding, const char *reason) {
+    if (!diagnosis->checks[finding->kind].note)
+        check_note(diagnosis, finding->kind, diagnosis->seconds_between ? CHECK_CLEAR : CHECK_PARTLY_DONE,
+                   arena_printf(&diagnosis->arena, "%s (%s)", reason, finding->title));
+}
+
+/* Keeps what could pass only if the earlier look, if there was one, showed it too. */
+static void settle(struct diagnosis *diagnosis, const struct diagnosis *earlier) {
+    struct map unconfirmed = {0};
+    VECTOR_EACH (finding, &earlier->findings)
+        map_put(&unconfirmed, finding->key, finding);
+    size_t kept = 0;
+    VECTOR_EACH (finding, &diagnosis->findings) {
+        const struct finding *before = map_remove(&unconfirmed, finding->key);
+        if (before && finding->certainty != CERTAIN) {
+            finding->certainty = before->heart == finding->heart ? UNCHANGED : RECURRING;
+        } else if (finding->certainty >= (diagnosis->seconds_between ? SEEN_ONCE : SEEN_WEAKLY)) {
+            note_unreported(diagnosis, finding,
+                            diagnosis->seconds_between ? "only the second of two looks showed one"
+                                                       : "one look cannot tell this from normal work");
+            finding_free(finding);
+            continue;
+        }
+        diagnosis->findings.items[kept++] = *finding;
+    }
+    diagnosis->findings.count = kept;
+    MAP_EACH (entry, &unconfirmed)
+        note_unreported(diagnosis, entry->value, "the first look showed one, which passed");
+    map_free(&unconfirmed);
+    findings_rank(diagnosis);
+}
+
+static bool wants_second_look(const struct diagnosis *diagnosis) {
+    bool could_pass = false;
+    VECTOR_EACH (finding, &diagnosis->findings)
+        could_pass |= finding->certainty != CERTAIN;
+    return could_pass && diagnosis->crash.kind == CRASH_NONE && target_can_run(diagnosis->vm->target);
+}
+
+struct error *diagnosis_make(struct vm *vm, double wait_seconds, struct diagnosis *out) {
+    struct variables variables = {crash_find_variable(vm), safepoint_find_variables(vm), heap_use_find_variables(vm)};
+    struct diagnosis earlier = {0};
+    struct error *error = look(vm, &variables, out);
+    if (!error && wait_seconds > 0 && wants_second_look(out)) {
+        double start = clock_seconds();
+        earlier = *out; /* Only its findings' keys and titles are used from here on. */
+        time_t whole = (time_t)wait_seconds;
+        nanosleep(&(struct timespec){whole, (long)((wait_seconds - (double)whole) * 1e9)}, NULL);
+        double seconds_between = clock_seconds() - start;
+        error = look(vm, &variables, out);
+        out->seconds_between = seconds_between;
+        if (error) {
+            warn_remark(vm->warnings, "there was no second look: %s", error->message);
+            error_free(error);
+            error = NULL;
+            diagnosis_free(out);
+            *out = earlier;
+            earlier = (struct diagnosis){0};
+        }
+    }
+    settle(out, &earlier);
+    diagnosis_free(&earlier);
+    return error;
+}
+
+void diagnosis_free(struct diagnosis *diagnosis) {
+    VECTOR_EACH (finding, &diagnosis->findings)
+        finding_free(finding);
+    VECTOR_FREE(&diagnosis->findings);
+    wait_graph_free(&diagnosis->graph);
+    thread_dump_free(&diagnosis->dump);
+    arena_free(&diagnosis->arena);
+}

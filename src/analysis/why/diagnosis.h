@@ -1,0 +1,107 @@
+/* Why a JVM hangs or has crashed: findings as data, in plain words. Their texts hold a target's text as it is. */
+#pragma once
+
+#include "analysis/retained.h"
+#include "analysis/why/waits.h"
+#include "hotspot/trouble/crash.h"
+#include "hotspot/trouble/heap_use.h"
+
+/* Each has one check. */
+enum finding_kind {
+    FINDING_CRASH,
+    FINDING_SAFEPOINT,
+    FINDING_FULL_HEAP,
+    FINDING_DEADLOCK,
+    FINDING_CLASS_DEADLOCK,
+    FINDING_ENDED_OWNER,
+    FINDING_STARVED_EXECUTOR,
+    FINDING_NO_CARRIER,
+    FINDING_LOCK_QUEUE,
+    FINDING_KINDS
+};
+
+enum certainty {
+    CERTAIN,    /* One look shows it, and waiting will not mend it. */
+    UNCHANGED,  /* It could pass, but a second look found it with the same threads at its heart. */
+    RECURRING,  /* A second look found it with other threads. */
+    SEEN_ONCE,  /* It could pass, and no second look could be had. */
+    SEEN_WEAKLY /* Normal work looks the same, so one look is not enough to report it. */
+};
+
+/* Threads with one part in a finding. */
+struct witness {
+    const char *role; /* Such as "holds the lock, and is sleeping". */
+    thread_list threads;
+    bool shares_stack; /* Otherwise they are the rest, whose stacks are too many to show. */
+};
+
+struct exhibit {
+    const char *role, *description;
+    uint64_t address;
+    uint64_t retained_bytes; /* Only in the heap's finding. */
+};
+
+struct advice {
+    const char *text;
+    const char *command; /* May be NULL. */
+};
+
+struct finding {
+    enum finding_kind kind;
+    enum certainty certainty;
+    const char *title, *explanation;
+    size_t threads; /* How many it holds up, with those of the similar ones. */
+    size_t similar; /* Further cases at the same source lines, which are not shown. */
+    VECTOR(struct witness) witnesses;
+    VECTOR(struct exhibit) exhibits;
+    VECTOR(struct advice) advice;
+
+    uint64_t key;   /* Equal for similar ones, in any look. */
+    uint64_t heart; /* Equal while the same threads cause it. */
+};
+
+enum check_result {
+    CHECK_CLEAR,
+    CHECK_FOUND,
+    CHECK_PARTLY_DONE,
+    CHECK_NOT_DONE,
+    CHECK_NOT_APPLICABLE
+};
+
+struct check {
+    enum check_result result;
+    const char *note; /* May be NULL for one that is clear or has found something. */
+};
+
+/* It points into the vm, and must not be moved. */
+struct diagnosis {
+    struct vm *vm;
+    struct arena arena;
+    struct thread_dump dump;
+    struct wait_graph graph;
+    struct crash crash;
+    struct heap_use heap;
+    bool needs_heap;                 /* Only diagnosis_add_heap() can tell whether it is full. */
+    double seconds_between;          /* The two looks; 0 after one. */
+    VECTOR(struct finding) findings; /* The gravest first. */
+    struct check checks[FINDING_KINDS];
+};
+
+/*
+ * Pauses a process and lets it go again. If it shows something that could pass, and `wait_seconds` is not 0, it does
+ * so a second time after that long.
+ */
+struct error *diagnosis_make(struct vm *vm, double wait_seconds, struct diagnosis *out);
+/* These may come from another vm, and need not outlive the call. */
+void diagnosis_add_heap(struct diagnosis *diagnosis, const struct retained *retained, const struct roots *roots,
+                        bool is_collecting);
+/* Leaves the heap's check undone, for this reason. */
+void diagnosis_skip_heap(struct diagnosis *diagnosis, const char *reason);
+void diagnosis_free(struct diagnosis *diagnosis);
+
+/* Such as "lock_queue". */
+const char *finding_kind_name(enum finding_kind kind);
+/* Such as "many threads queued behind one owner". */
+const char *check_subject(enum finding_kind kind);
+/* A sentence on how far the finding can be trusted; NULL for a certain one. */
+const char *finding_caveat(struct diagnosis *diagnosis, const struct finding *finding);

@@ -1,0 +1,70 @@
+/* One look at a JVM, and the checks that turn it into findings. Private to this folder. */
+#pragma once
+
+#include "analysis/why/diagnosis.h"
+#include "analysis/why/frames.h"
+#include "analysis/why/words.h"
+#include "hotspot/trouble/safepoint.h"
+
+struct starved_pool {
+    uint64_t executor;
+    const struct klass *klass;
+    thread_list workers;
+    size_t queued;
+    uint64_t task; /* One that a worker waits for. */
+    const struct klass *task_klass;
+};
+
+struct examination {
+    struct diagnosis *diagnosis;
+    struct vm *vm;
+    struct arena *arena;
+    struct wait_graph *graph;
+    struct map finding_by_key; /* To its index plus one. */
+    struct map explained;      /* The threads at which paths end for a reason that a finding gives. */
+
+    /* Read under the pause. */
+    struct safepoint safepoint;
+    bool can_see_safepoints, is_collecting;
+    thread_list running; /* Platform threads in Java code or in the VM. */
+    VECTOR(struct starved_pool) pools;
+    thread_list carriers;
+    size_t parallelism; /* Of the carriers' pool. */
+};
+
+/* Under the pause. */
+void executors_read(struct examination *examination);
+void carriers_read(struct examination *examination);
+
+/* After it, in this order: the later ones leave out what the earlier have explained. */
+void check_crash(struct examination *examination);
+void check_cycles(struct examination *examination);
+void check_ended_owners(struct examination *examination);
+void check_executors(struct examination *examination);
+void check_carriers(struct examination *examination);
+void check_queues(struct examination *examination);
+void check_safepoint(struct examination *examination);
+void check_heap_use(struct diagnosis *diagnosis);
+
+/*
+ * Counts a case, of which the kind, certainty, threads, key and heart are set. Returns the finding to fill in, valid
+ * until the next call, or NULL if a similar one is there already.
+ */
+struct finding *finding_begin(struct examination *examination, struct finding finding);
+void finding_add_thread(struct finding *finding, const struct java_thread *thread, const char *role);
+/* Adds the largest groups among the threads. With a NULL role, each is described by what it waits for or does. */
+void finding_add_groups(struct examination *examination, struct finding *finding, const thread_list *threads,
+                        const char *role);
+/* The object that a thread waits for, unless it is there already. */
+void finding_add_awaited(struct examination *examination, struct finding *finding, const struct wait *wait);
+/* `arguments` follow `jloupe`, with %s for the target; NULL if there is no command. */
+void finding_advise(struct diagnosis *diagnosis, struct finding *finding, const char *text, const char *arguments);
+void finding_free(struct finding *finding);
+void findings_rank(struct diagnosis *diagnosis);
+
+/* Adds to the check's note. A check that has found something keeps that result. */
+void check_note(struct diagnosis *diagnosis, enum finding_kind kind, enum check_result result, const char *note);
+
+static inline void examination_explain(struct examination *examination, const struct java_thread *thread) {
+    map_put(&examination->explained, (uintptr_t)thread, examination);
+}

@@ -1,0 +1,169 @@
+/* Putting findings together, and into order. */
+#include "analysis/why/examination.h"
+#include "base/cstring.h"
+
+enum {
+    SHOWN_GROUPS = 3,
+    MOST_EXHIBITS = 12
+};
+
+static const struct {
+    const char *name, *subject;
+} kinds[FINDING_KINDS] = {
+    [FINDING_CRASH] = {"crash", "a crash"},
+    [FINDING_SAFEPOINT] = {"safepoint", "a thread holding up a safepoint"},
+    [FINDING_FULL_HEAP] = {"full_heap", "a full heap"},
+    [FINDING_DEADLOCK] = {"deadlock", "deadlocks"},
+    [FINDING_CLASS_DEADLOCK] = {"class_deadlock", "class-initialization deadlocks"},
+    [FINDING_ENDED_OWNER] = {"ended_owner", "locks whose owner has ended"},
+    [FINDING_STARVED_EXECUTOR] = {"starved_executor", "executors that wait for their own queue"},
+    [FINDING_NO_CARRIER] = {"no_carrier", "virtual threads without a carrier"},
+    [FINDING_LOCK_QUEUE] = {"lock_queue", "many threads queued behind one owner"},
+};
+
+const char *finding_kind_name(enum finding_kind kind) {
+    return kinds[kind].name;
+}
+
+const char *check_subject(enum finding_kind kind) {
+    return kinds[kind].subject;
+}
+
+const char *finding_caveat(struct diagnosis *diagnosis, const struct finding *finding) {
+    struct arena *arena = &diagnosis->arena;
+    if (finding->certainty == UNCHANGED)
+        return arena_printf(arena,
+                            "A snapshot cannot prove that this lasts, but a second one %.1f s later showed the same.",
+                            diagnosis->seconds_between);
+    if (finding->certainty == RECURRING)
+        return arena_printf(
+            arena, "A second snapshot %.1f s later showed it with other threads: the program moves, but slowly.",
+            diagnosis->seconds_between);
+    return finding->certainty == CERTAIN ? NULL : "Seen once: a single snapshot cannot tell whether this lasts.";
+}
+
+struct finding *finding_begin(struct examination *examination, struct finding finding) {
+    struct diagnosis *diagnosis = examination->diagnosis;
+    /* While objects move, a lock can seem to have the wrong owner. */
+    if (examination->is_collecting && finding.kind != FINDING_CRASH)
+        finding.certainty = MAX_OF(finding.certainty, SEEN_ONCE);
+    finding.key = hash_word(finding.key) + 2 * finding.kind + (finding.certainty == CERTAIN);
+    size_t known = (size_t)map_get(&examination->finding_by_key, finding.key);
+    if (known) {
+        struct finding *first = &diagnosis->findings.items[known - 1];
+        first->similar++;
+        first->threads += finding.threads;
+        first->heart += finding.heart;
+        return NULL;
+    }
+    VECTOR_PUSH(&diagnosis->findings, finding);
+    map_put(&examination->finding_by_key, finding.key, (void *)diagnosis->findings.count);
+    return VECTOR_LAST(&diagnosis->findings);
+}
+
+void finding_add_thread(struct finding *finding, const struct java_thread *thread, const char *role) {
+    VECTOR_PUSH(&finding->witnesses, {.role = role, .shares_stack = true});
+    VECTOR_PUSH(&VECTOR_LAST(&finding->witnesses)->threads, thread);
+}
+
+static const char *describe_group(struct examination *examination, const thread_list *threads) {
+    struct wait shared = *wait_of(examination->graph, threads->items[0]);
+    if (shared.kind == WAIT_NONE)
+        return words_activity(examination->arena, threads->items[0]);
+    VECTOR_EACH (thread, threads)
+        shared.owner = wait_of(examination->graph, *thread)->owner == shared.owner ? shared.owner : NULL;
+    return words_wait(examination->arena, &shared);
+}
+
+void finding_add_groups(struct examination *examination, struct finding *finding, const thread_list *threads,
+                        const char *role) {
+    stack_group_list groups = {0};
+    stack_groups_build(threads, GROUP_BY_LINES, &groups);
+    struct witness rest = {.role = "with other stacks"};
+    VECTOR_EACH (group, &groups) {
+        if (group < groups.items + SHOWN_GROUPS) {
+            VECTOR_PUSH(&finding->witnesses,
+                        {role ? role : describe_group(examination, &group->threads), group->threads, true});
+            group->threads = (thread_list){0};
+        }
+        VECTOR_EACH (thread, &group->threads)
+            VECTOR_PUSH(&rest.threads, *thread);
+    }
+    if (rest.threads.count)
+        VECTOR_PUSH(&finding->witnesses, rest);
+    stack_groups_free(&groups);
+}
+
+void finding_add_awaited(struct examination *examination, struct finding *finding, const struct wait *wait) {
+    struct arena *arena = examination->arena;
+    VECTOR_EACH (exhibit, &finding->exhibits) {
+        if (exhibit->address == wait->object)
+            return;
+    }
+    if (!wait->object || wait->kind == WAIT_JOIN || finding->exhibits.count == MOST_EXHIBITS)
+        return;
+    const char *role = wait->owner ? arena_printf(arena, "%s by %s", wait->kind == WAIT_FUTURE ? "run" : "held",
+                                                  words_thread(arena, wait->owner))
+                                   : "never released";
+    VECTOR_PUSH(
+        &finding->exhibits,
+        {.role = role,
+         .description = wait->mirrored ? arena_printf(arena, "class %s", wait->mirrored->name) : wait->klass->name,
+         .address = wait->object});
+}
+
+/* As a shell takes it. */
+static const char *target_operand(struct arena *arena, const struct target *target) {
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./:+,=@%-";
+    if (target->is_live)
+        return arena_printf(arena, "%d", target->process_id);
+    if (!target->name[strspn(target->name, plain)])
+        return target->name;
+    struct buffer quoted = {0};
+    for (const char *next = target->name; *next; next++)
+        buffer_append(&quoted, *next == '\'' ? "'\\''" : next, *next == '\'' ? 4 : 1);
+    const char *operand = arena_printf(arena, "'%s'", buffer_string(&quoted));
+    buffer_free(&quoted);
+    return operand;
+}
+
+void finding_advise(struct diagnosis *diagnosis, struct finding *finding, const char *text, const char *arguments) {
+    struct arena *arena = &diagnosis->arena;
+    const char *place = arguments ? strstr(arguments, "%s") : NULL;
+    VECTOR_PUSH(&finding->advice,
+                {text, place ? arena_printf(arena, "jloupe %.*s%s%s", (int)(place - arguments), arguments,
+                                            target_operand(arena, diagnosis->vm->target), place + 2)
+                             : NULL});
+}
+
+void finding_free(struct finding *finding) {
+    VECTOR_EACH (witness, &finding->witnesses)
+        VECTOR_FREE(&witness->threads);
+    VECTOR_FREE(&finding->witnesses);
+    VECTOR_FREE(&finding->exhibits);
+    VECTOR_FREE(&finding->advice);
+}
+
+/* What stops the whole JVM comes first, then what will not pass, then what holds up the most threads. */
+static int compare_findings(const void *a, const void *b) {
+    const struct finding *first = a, *second = b;
+    int order = COMPARE(MIN_OF(first->kind, FINDING_DEADLOCK), MIN_OF(second->kind, FINDING_DEADLOCK));
+    order = order ? order : COMPARE(first->certainty != CERTAIN, second->certainty != CERTAIN);
+    order = order ? order : COMPARE(second->threads, first->threads);
+    order = order ? order : COMPARE(first->kind, second->kind);
+    return order ? order : COMPARE(first->key, second->key);
+}
+
+void findings_rank(struct diagnosis *diagnosis) {
+    VECTOR_SORT(&diagnosis->findings, compare_findings);
+    VECTOR_EACH (finding, &diagnosis->findings)
+        diagnosis->checks[finding->kind].result = CHECK_FOUND;
+}
+
+void check_note(struct diagnosis *diagnosis, enum finding_kind kind, enum check_result result, const char *note) {
+    struct check *check = &diagnosis->checks[kind];
+    if (check->result != CHECK_FOUND)
+        check->result = MAX_OF(check->result, result);
+    if (!check->note || !strstr(check->note, note))
+        check->note = check->note ? arena_printf(&diagnosis->arena, "%s; %s", check->note, note) : note;
+}

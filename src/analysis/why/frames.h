@@ -1,0 +1,18 @@
+/* Telling the frames that explain a thread from the JDK's plumbing around them. */
+#pragma once
+
+#include "hotspot/threads/thread_dump.h"
+
+/* The youngest frame of that method among the first `depth` Java frames, or NULL. A NULL name means any. */
+const struct stack_frame *stack_find(const struct stack *stack, size_t depth, const char *holder, const char *name);
+/* The youngest Java frame, or NULL. */
+const struct stack_frame *stack_top_java_frame(const struct stack *stack);
+/* The youngest Java frame that is not the JDK's; failing that, the youngest that is not just waiting. May be NULL. */
+const struct stack_frame *stack_own_frame(const struct stack *stack);
+/* The same for equal source lines, whichever pause they were read in. */
+uint64_t stack_hash_of_place(const struct stack *stack);
+/* Whether a reader who has no time for the whole stack should see this frame. `own` is its stack_own_frame(). */
+bool thread_frame_is_telling(const struct java_thread *thread, const struct stack_frame *own, size_t index);
+bool location_is_in_jdk(const struct location *location);
+/* In the class behind a lambda, which stack traces hide too. */
+bool location_is_generated(const struct location *location);

@@ -1,0 +1,102 @@
+#include "analysis/wording.h"
+
+#include "base/text.h"
+
+#include <inttypes.h>
+
+void add_size(struct buffer *text, uint64_t bytes) {
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
+    double amount = (double)bytes;
+    size_t unit = 0;
+    for (; amount >= 1024 && unit + 1 < COUNT_OF(units); unit++)
+        amount /= 1024;
+    buffer_printf(text, "%.*f %s", unit ? 1 : 0, amount, units[unit]);
+}
+
+void add_quoted_name(struct buffer *text, const struct java_thread *thread) {
+    buffer_add_char(text, '"');
+    text_add_escaped(text, thread->name);
+    buffer_add_char(text, '"');
+}
+
+void add_class_name(struct buffer *text, const char *name, int64_t length) {
+    static const char letters[] = "ZBCSIJFD";
+    static const char *const primitives[] = {"boolean", "byte", "char", "short", "int", "long", "float", "double"};
+    size_t dimensions = strspn(name, "[");
+    const char *element = name + dimensions, *letter = dimensions && *element ? strchr(letters, *element) : NULL;
+    text_add_escaped(text, letter ? primitives[letter - letters] : element + (dimensions && *element));
+    if (dimensions && text->length && text->data[text->length - 1] == ';')
+        text->length--;
+    for (size_t i = 0; i < dimensions; i++) {
+        buffer_add_char(text, '[');
+        if (i == 0 && length >= 0)
+            buffer_add_decimal(text, length);
+        buffer_add_char(text, ']');
+    }
+}
+
+void add_object(struct buffer *text, const struct object_facts *facts) {
+    buffer_add_string(text, facts->mirrored ? "class " : "");
+    if (facts->mirrored)
+        add_class_name(text, facts->mirrored->klass->name, -1);
+    else
+        add_class_name(text, facts->shape ? facts->shape->klass->name : "?", facts->length);
+    buffer_add_char(text, ' ');
+    buffer_add_hex(text, facts->address, 0);
+}
+
+void add_edge(struct buffer *text, const struct object_facts *facts) {
+    static const char *const words[] = {[EDGE_FIELD] = ".",
+                                        [EDGE_STATIC] = "static ",
+                                        [EDGE_CLASS] = "(its class)",
+                                        [EDGE_HELD] = "(kept by the JVM)",
+                                        [EDGE_IN_FRAME] = "(a local)"};
+    if (!facts->has_edge)
+        buffer_add_string(text, "(by several ways)");
+    else if (facts->edge.kind == EDGE_ELEMENT)
+        buffer_printf(text, "[%u]", facts->edge.place);
+    else
+        buffer_add_string(text, words[facts->edge.kind]);
+    if (facts->field)
+        text_add_escaped(text, facts->field);
+}
+
+static void add_thread(struct buffer *text, const struct java_thread *thread) {
+    buffer_add_string(text, thread->kind == THREAD_VIRTUAL ? "virtual thread " : "thread ");
+    add_quoted_name(text, thread);
+    buffer_printf(text, " #%" PRId64, thread->id);
+}
+
+static void add_local(struct buffer *text, const struct java_thread *thread, uint32_t frame) {
+    buffer_add_string(text, "a local in ");
+    if (frame < thread->stack->count) {
+        const struct method *method = thread->stack->frames[frame].location->method;
+        text_add_escaped(text, method->holder->name);
+        buffer_add_char(text, '.');
+        text_add_escaped(text, method->name);
+        buffer_add_string(text, " of ");
+    }
+    add_thread(text, thread);
+}
+
+void add_root(struct buffer *text, const struct roots *roots, const struct root *root) {
+    static const char *const words[] = {[ROOT_STATIC] = "static ",
+                                        [ROOT_FRAME] = "",
+                                        [ROOT_THREAD] = "",
+                                        [ROOT_JNI_LOCAL] = "a JNI local reference of ",
+                                        [ROOT_JNI_GLOBAL] = "a JNI global reference",
+                                        [ROOT_CLASS] = "a built-in class loader",
+                                        [ROOT_LOADER] = "a built-in class loader",
+                                        [ROOT_VM] = "the JVM itself"};
+    buffer_add_string(text, words[root->kind]);
+    if (root->kind == ROOT_STATIC) {
+        const struct java_field *field = heap_field_at(root->owner, root->offset, true);
+        text_add_escaped(text, root->owner->klass->name);
+        buffer_add_char(text, '.');
+        text_add_escaped(text, field ? field->name : "?");
+    } else if (root->kind == ROOT_FRAME) {
+        add_local(text, &roots->threads.threads.items[root->thread], root->frame);
+    } else if (root->kind == ROOT_THREAD || root->kind == ROOT_JNI_LOCAL) {
+        add_thread(text, &roots->threads.threads.items[root->thread]);
+    }
+}

@@ -1,0 +1,204 @@
+#include "hotspot/trouble/crash.h"
+
+#include "base/cstring.h"
+#include "hotspot/platform_thread.h"
+#include "hotspot/trouble/unexported.h"
+#include "target/symbols.h"
+#include "target/unwind.h"
+
+#include <signal.h>
+
+enum {
+    DEEPEST_ERROR_HANDLER = 200,
+    LONGEST_MESSAGE = 2000,
+    GUARD_BYTES = 32 << 10,
+    ABORT_MESSAGE_TEXT = 4, /* glibc keeps a length first. */
+};
+
+struct vm_error {
+    int32_t id;
+    uint64_t message, detail, thread, signal_info, context, size;
+    uint64_t thread_id;
+};
+
+uint64_t crash_find_variable(struct vm *vm) {
+    if (vm->release == 8)
+        return symbols_find_private(vm->libjvm, "_ZN7VMError11first_errorE");
+    return symbols_find_private(vm->libjvm, "_ZN7VMError3_idE");
+}
+
+static uint64_t private_word(struct vm *vm, const char *name) {
+    uint64_t address = symbols_find_private(vm->libjvm, name);
+    return address ? vm_word(vm, address) : 0;
+}
+
+static struct vm_error read_vm_error(struct vm *vm, uint64_t variable) {
+    struct vm_error error = {.thread = vm_has(vm, "VMError::_thread") ? vm_static(vm, "VMError::_thread") : 0};
+    uint64_t record = variable && vm->release == 8 ? vm_word(vm, variable) : 0;
+    if (record) {
+        error = (struct vm_error){.id = (int32_t)vm_word(vm, record + ERROR_ID_IN_JDK8),
+                                  .message = vm_word(vm, record + ERROR_MESSAGE_IN_JDK8),
+                                  .detail = vm_word(vm, record + ERROR_DETAIL_IN_JDK8),
+                                  .thread = vm_word(vm, record + ERROR_THREAD_IN_JDK8),
+                                  .signal_info = vm_word(vm, record + ERROR_SIGNAL_INFO_IN_JDK8),
+                                  .context = vm_word(vm, record + ERROR_CONTEXT_IN_JDK8),
+                                  .size = vm_word(vm, record + ERROR_SIZE_IN_JDK8)};
+    } else if (variable && vm->release > 8 && (error.id = (int32_t)target_number(vm->target, variable, 4))) {
+        error.message = private_word(vm, "_ZN7VMError8_messageE");
+        error.detail = symbols_find_private(vm->libjvm, "_ZN7VMError11_detail_msgE");
+        error.signal_info = private_word(vm, "_ZN7VMError8_siginfoE");
+        error.context = private_word(vm, "_ZN7VMError8_contextE");
+        error.size = private_word(vm, "_ZN7VMError5_sizeE");
+    }
+    if (error.id && !error.thread)
+        error.thread_id =
+            private_word(vm, "_ZN7VMError16_first_error_tidE") | private_word(vm, "_ZN7VMError15first_error_tidE");
+    return error;
+}
+
+/* Ids differ between pid namespaces, so a thread that the JVM knows is recognised by its stack. */
+static const struct os_thread *find_thread(struct vm *vm, const struct vm_error *error) {
+    const struct target *target = vm->target;
+    uint64_t high = error->thread ? vm_get(vm, error->thread, "JavaThread::_stack_base") : 0;
+    uint64_t size = error->thread ? vm_get(vm, error->thread, "JavaThread::_stack_size") : 0;
+    const struct os_thread *signalled = NULL;
+    VECTOR_EACH (thread, &target->threads) {
+        if (!thread->has_registers)
+            continue;
+        uint64_t control_block = thread->registers.thread_pointer + target->arch->control_block;
+        /* JDK 8 records a pthread_t. */
+        if (high - thread->registers.value[target->arch->sp_register] < size ||
+            error->thread_id == (uint64_t)thread->id || error->thread_id - control_block < CONTROL_BLOCK_BYTES)
+            return thread;
+        signalled = thread->id == target->signal.thread ? thread : signalled;
+    }
+    return signalled;
+}
+
+static struct fatal_signal read_signal(struct vm *vm, uint64_t info) {
+    uint8_t bytes[SIGNAL_INFO_BYTES];
+    target_read(vm->target, info, bytes, sizeof bytes);
+    return fatal_signal_decode(bytes);
+}
+
+static bool is_fault(int number) {
+    return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE || number == SIGTRAP;
+}
+
+/* The JVM's own record of the signal needs no unwinding, and so no C library. */
+static bool take_recorded_signal(struct vm *vm, const struct vm_error *error, struct crash *crash) {
+    const struct arch *arch = vm->target->arch;
+    uint8_t context[LARGEST_CONTEXT];
+    if (error->id <= 0 || !error->context || !error->signal_info ||
+        !target_read(vm->target, error->context, context, arch->context_size))
+        return false;
+    arch->decode_context(context, &crash->fault.registers);
+    crash->kind = CRASH_SIGNAL;
+    crash->signal = read_signal(vm, error->signal_info);
+    return true;
+}
+
+/* Skips the frames of dying. Reporting a fault can fault again, so the oldest signal frame is the one that counts. */
+static void unwind_to_cause(struct vm *vm, struct crash *crash) {
+    struct target *target = vm->target;
+    struct registers registers = crash->fault.registers;
+    bool has_signal = false;
+    for (int depth = 0; depth < DEEPEST_ERROR_HANDLER && !code_cache_holds(vm, registers.pc); depth++) {
+        uint64_t inside = registers.pc - registers.pc_is_return_address, start;
+        struct module *module = module_at(target, inside);
+        const char *name = module ? symbols_function_at(module, inside, &start) : NULL;
+        if (name && string_equals(name, "abort") && !has_signal)
+            crash->fault.registers = registers;
+        uint64_t info = registers.value[target->arch->sp_register] + target->arch->signal_info_offset;
+        if (unwind_step(target, &registers) != UNWIND_CALLER)
+            break;
+        if (!registers.pc_is_return_address && is_fault(read_signal(vm, info).number)) {
+            crash->kind = CRASH_SIGNAL;
+            crash->signal = read_signal(vm, info);
+            crash->fault.registers = registers;
+            has_signal = true;
+        } else if (name && string_starts_with(name, "VMError::")) {
+            crash->fault.registers = registers;
+        }
+    }
+}
+
+static const char *text_at(struct vm *vm, uint64_t address) {
+    char *text = address ? (char *)target_string(vm->target, address, LONGEST_MESSAGE, &vm->arena) : NULL;
+    for (size_t length = text ? strlen(text) : 0; length && text[length - 1] == '\n';)
+        text[--length] = '\0';
+    return text && *text ? text : NULL;
+}
+
+/* A failed assertion, or damage that malloc has noticed. */
+static const char *read_abort_message(struct vm *vm) {
+    struct module *libc = module_named(vm->target, "libc.so");
+    libc = libc ? libc : module_named(vm->target, "libc-");
+    uint64_t variable = libc ? symbols_find_exported(libc, "__abort_msg") : 0;
+    uint64_t message = variable ? vm_word(vm, variable) : 0;
+    return message ? text_at(vm, message + ABORT_MESSAGE_TEXT) : NULL;
+}
+
+static void describe_vm_error(struct vm *vm, const struct vm_error *error, struct crash *crash) {
+    const char *message = text_at(vm, error->message), *detail = text_at(vm, error->detail);
+    uint8_t cause = error->id < 0 ? (uint8_t)error->id : 0;
+    crash->message = message && detail ? arena_printf(&vm->arena, "%s: %s", message, detail) : message ?: detail;
+    crash->kind = CRASH_VM_ERROR;
+    if (crash->message && strstr(crash->message, "OutOfMemory encountered: ")) {
+        crash->kind = CRASH_OUT_OF_MEMORY;
+        crash->message = strstr(crash->message, "encountered: ") + strlen("encountered: ");
+    } else if (cause && (cause <= ERROR_LAST_OF_NATIVE_MEMORY || cause == ERROR_OF_ARENA)) {
+        crash->kind = CRASH_NO_NATIVE_MEMORY;
+        crash->wanted_bytes = error->size;
+    }
+}
+
+/* A signal that came from a terminal, a debugger or another process is how a core is asked for. */
+static enum crash_kind classify(const struct target *target) {
+    const struct fatal_signal *signal = &target->signal;
+    if (signal->code > 0 && (is_fault(signal->number) || signal->number == SIGSYS || signal->number == SIGXCPU))
+        return CRASH_SIGNAL;
+    bool is_own = signal->number && signal->code <= 0 && signal->sender == target->process_id;
+    return is_own && signal->number != SIGSTOP ? CRASH_ABORT : CRASH_NONE;
+}
+
+/* The kernel gives no address if it finds no room for the handler, so it is the stack pointer that tells. */
+static bool is_out_of_stack(struct vm *vm, const struct crash *crash) {
+    uint64_t sp = crash->fault.registers.value[vm->target->arch->sp_register];
+    bool is_at_end = crash->signal.code != SI_KERNEL && crash->signal.address - sp + PAGE_BYTES < 2 * PAGE_BYTES;
+    platform_thread_list threads = {0};
+    platform_threads_list(vm, &threads);
+    VECTOR_EACH (thread, &threads)
+        is_at_end |= thread->target_id == crash->fault.thread && sp < thread->stack_low + GUARD_BYTES;
+    VECTOR_FREE(&threads);
+    return is_at_end;
+}
+
+void crash_read(struct vm *vm, uint64_t variable, struct crash *out) {
+    struct target *target = vm->target;
+    struct vm_error error = read_vm_error(vm, variable);
+    *out = (struct crash){.kind = classify(target),
+                          .signal = target->signal,
+                          .is_in_error_handler = error.id || error.thread,
+                          .is_checked = variable || vm_has(vm, "VMError::_thread")};
+    if (out->is_in_error_handler)
+        describe_vm_error(vm, &error, out);
+    const struct os_thread *thread = out->kind != CRASH_NONE ? find_thread(vm, &error) : NULL;
+    if (!thread)
+        return;
+    out->fault = (struct thread_fault){.thread = thread->id, .registers = thread->registers};
+    if (!take_recorded_signal(vm, &error, out))
+        unwind_to_cause(vm, out);
+    out->fault.registers.thread_pointer = thread->registers.thread_pointer;
+    if (out->kind == CRASH_ABORT)
+        out->message = read_abort_message(vm);
+    out->is_out_of_stack = out->kind == CRASH_SIGNAL && is_out_of_stack(vm, out);
+    /* A call to where no code is faults before anything there has run. */
+    struct registers caller = out->fault.registers;
+    if (out->kind == CRASH_SIGNAL && out->signal.number == SIGSEGV && out->signal.code > 0 &&
+        out->signal.address == caller.pc && unwind_step_from_call(target, &caller) == UNWIND_CALLER) {
+        out->fault.is_stray_call = true;
+        out->fault.stray_pc = out->fault.registers.pc;
+        out->fault.registers = caller;
+    }
+}

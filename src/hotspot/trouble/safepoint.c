@@ -1,0 +1,33 @@
+#include "hotspot/trouble/safepoint.h"
+
+#include "hotspot/trouble/unexported.h"
+#include "target/symbols.h"
+
+struct safepoint_variables safepoint_find_variables(struct vm *vm) {
+    return (struct safepoint_variables){
+        symbols_find_private(vm->libjvm, "_ZN20SafepointSynchronize6_stateE"),
+        symbols_find_private(vm->libjvm, "_ZN20SafepointSynchronize18_safepoint_counterE"),
+        symbols_find_private(vm->libjvm, "_ZN8VMThread17_cur_vm_operationE")};
+}
+
+struct safepoint safepoint_read(struct vm *vm, struct safepoint_variables variables) {
+    struct safepoint safepoint = {.is_awaited = variables.state && target_number(vm->target, variables.state, 4) ==
+                                                                       SAFEPOINT_IS_SYNCHRONIZING,
+                                  .number = variables.counter ? target_number(vm->target, variables.counter, 4) : 0,
+                                  .operation = variables.operation ? vm_word(vm, variables.operation) : 0};
+    if (safepoint.operation)
+        target_read(vm->target, vm_word(vm, safepoint.operation), safepoint.operation_functions,
+                    sizeof safepoint.operation_functions);
+    return safepoint;
+}
+
+const char *safepoint_operation_name(struct vm *vm, const struct safepoint *safepoint) {
+    for (size_t i = 0; safepoint->operation && i < COUNT_OF(safepoint->operation_functions); i++) {
+        uint64_t start;
+        const char *name = symbols_function_at(vm->libjvm, safepoint->operation_functions[i], &start);
+        const char *end = name ? strstr(name, "::doit()") : NULL;
+        if (end)
+            return arena_copy_text(&vm->arena, name, end - name);
+    }
+    return NULL;
+}

@@ -1,0 +1,23 @@
+/* Whether the JVM is waiting for its threads to stop. */
+#pragma once
+
+#include "hotspot/vm.h"
+
+/* All are 0 without .symtab. */
+struct safepoint_variables {
+    uint64_t state, counter, operation;
+};
+
+struct safepoint {
+    bool is_awaited;                 /* Some threads have yet to reach it. */
+    uint32_t number;                 /* It changes with each safepoint. */
+    uint64_t operation;              /* What the VM thread is working on, or 0. */
+    uint64_t operation_functions[8]; /* The start of its vtable, where its doit() is. */
+};
+
+/* Needs no pause. */
+struct safepoint_variables safepoint_find_variables(struct vm *vm);
+/* Under a pause. */
+struct safepoint safepoint_read(struct vm *vm, struct safepoint_variables variables);
+/* Such as "VM_G1CollectFull"; NULL if it is not known. Needs no pause. */
+const char *safepoint_operation_name(struct vm *vm, const struct safepoint *safepoint);

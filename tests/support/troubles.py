@@ -1,0 +1,81 @@
+"""What the tests and benchmarks of `why` and `report` share."""
+
+import os
+import shutil
+import subprocess
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from support import cli
+from support.jdks import BUILD, Jdk, jdk
+from support.jvm import PROGRAMS, SMALL, Jvm
+
+SOURCES = [PROGRAMS / f"{name}.java" for name in ("Troubles", "Faults", "Hoards", "Stuck", "Stage", "Natives")]
+QUIET = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
+
+
+def run_troubles(name: str | Jdk, folder: Path, program: str, scenes: str = "", flags: Sequence[str] = QUIET) -> Jvm:
+    """The programs are compiled once, for the oldest release that can run them."""
+    if program == "VirtualTroubles":
+        classes = jdk("21").compile(PROGRAMS / "VirtualTroubles.java", *SOURCES)
+        flags = ["-Djdk.virtualThreadScheduler.parallelism=2", *flags]
+    else:
+        classes = jdk("17").compile(*SOURCES, options=("--release", "8"))
+    common = [*SMALL, "-XX:+UnlockExperimentalVMOptions", "-XX:+UnlockDiagnosticVMOptions",
+              f"-Djava.library.path={BUILD / 'test-libraries'}"]
+    target = jdk(name) if isinstance(name, str) else name
+    return Jvm(target, folder, [*common, *flags, "-cp", str(classes), program, *scenes.split()])
+
+
+def stripped(original: Jdk, folder: Path) -> Jdk:
+    """The JDK without the .symtab of its libjvm.so. It finds its home from the two files that are real copies."""
+    def place(source: str, copy: str) -> None:
+        if copy.endswith("/libjvm.so"):
+            subprocess.run(["strip", "-o", copy, source], check=True)
+        elif copy.endswith("/bin/java"):
+            shutil.copy(source, copy)
+        else:
+            os.symlink(source, copy)
+
+    shutil.copytree(original.home, folder / "jdk", copy_function=place, ignore_dangling_symlinks=True)
+    return Jdk(original.name, folder / "jdk")
+
+
+def why(target: object, *options: object) -> Any:
+    document = cli.run_json("why", *(options or ("--wait", 20)), "--limit", 50, target)
+    cli.check_schema(document)
+    assert {check["kind"] for check in document["checks"] if check["result"] == "found"} == set(kinds(document))
+    return document
+
+
+def why_until(target: object, is_there: Callable[[Any], object]) -> Any:
+    """For a trouble that the program cannot see coming about."""
+    deadline = time.monotonic() + 60
+    while not is_there(document := cli.run_json("why", "--wait", 20, "--limit", 50, target, status=(0, 3))):
+        assert time.monotonic() < deadline, document
+        time.sleep(0.05)
+    return document
+
+
+def kinds(document: Any) -> list[str]:
+    return [finding["kind"] for finding in document["findings"]]
+
+
+def check_of(document: Any, kind: str) -> Any:
+    (check,) = [each for each in document["checks"] if each["kind"] == kind]
+    return check
+
+
+def groups_of(finding: Any, thread: str) -> list[Any]:
+    return [group for group in finding["groups"] if group["threads"][0]["name"] == thread]
+
+
+def finding_with(document: Any, thread: str) -> Any:
+    (finding,) = [each for each in document["findings"] if groups_of(each, thread)]
+    return finding
+
+
+def frames_of(finding: Any, thread: str) -> list[str]:
+    return [frame["text"] for frame in groups_of(finding, thread)[0]["frames"]]

@@ -1,0 +1,2 @@
+jloupe_test_library(faults faults.c)
+jloupe_system_tests()

@@ -1,0 +1,134 @@
+"""Crashes of every sort, held against the JVM's own hs_err file where it writes one."""
+
+import re
+import signal
+import time
+
+import pytest
+
+from support import cli
+from support.jdks import MAIN, jdk
+from support.jvm import kernel_keeps_cores
+from support.troubles import QUIET, check_of, frames_of, kinds, run_troubles, stripped, why
+
+thorough = pytest.mark.thorough
+needs_cores = pytest.mark.skipif(not kernel_keeps_cores(), reason="kernel.core_pattern sends cores elsewhere")
+SMALLER = ["-Xmx16m", "-XX:ReservedCodeCacheSize=8m", "-XX:CompressedClassSpaceSize=8m"]
+COMPILING = ["-Xbatch", "-XX:+UseSerialGC", "-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,Faults::peek"]
+
+
+def crash(name, folder, fault, flags=QUIET):
+    with run_troubles(name, folder, "Faults", "", [*SMALLER, *flags]) as jvm:
+        core = jvm.core(lambda: jvm.ask(fault))
+    (finding,) = why(core)["findings"]
+    assert (finding["kind"], finding["certainty"]) == ("crash", "certain")
+    return finding
+
+
+def names(finding, thread="culprit"):
+    return [re.match(r"[^+(]*", text)[0] for text in frames_of(finding, thread)]
+
+
+def hs_err(folder):
+    (file,) = folder.glob("hs_err_pid*.log")
+    return file.read_text(errors="replace")
+
+
+@needs_cores
+@pytest.mark.parametrize("name", MAIN)
+def test_a_fault_in_native_code(name, folder):
+    finding = crash(name, folder, "throughCallback")
+    assert finding["title"] == "The JVM crashed with SIGSEGV in store_result (libfaults.so)"
+    assert finding["explanation"] == "It used address 0x0: a null pointer."
+    theirs = re.search(r"# Problematic frame:\n# C +\[libfaults.so\+\w+\] +(\S+)", hs_err(folder))[1]
+    assert frames_of(finding, "culprit")[0] == f"{theirs} (libfaults.so)"
+    assert names(finding)[:3] == ["store_result", "Java_Faults_writeNull", "Faults.writeNull"]
+    mixed = ["Faults.writeNull", "call_stub", "Java_Natives_callBack", "Natives.callBack", "Faults.throughCallback"]
+    assert [each for each in dict.fromkeys(names(finding)) if each in mixed] == mixed
+
+
+@needs_cores
+@pytest.mark.parametrize("name", ["8", "25", *(pytest.param(name, marks=thorough) for name in ("11", "17", "21"))])
+def test_a_fault_in_compiled_java(name, folder):
+    finding = crash(name, folder, "peekCompiled", COMPILING)
+    assert re.search(r"# Problematic frame:\n# J .*Faults.peek\(", hs_err(folder))
+    assert finding["explanation"] == "It used address 0xdead0000000, where nothing is mapped."
+    assert [each for each in names(finding) if each.startswith("Faults")][:2] == ["Faults.peek", "Faults.peekCompiled"]
+    assert finding["groups"][0]["frames"][0]["kind"] == "java"
+
+
+@needs_cores
+@pytest.mark.parametrize("name", ["17", *(pytest.param(name, marks=thorough) for name in ("8", "25"))])
+@pytest.mark.parametrize(
+    "fault, top, words",
+    [
+        ("callNull", "0x0000000000000000", "It called address 0x0, where there is no code."),
+        ("callData", "0x", ", where there is no code."),
+        ("overflowStack", "descend", "It ran out of stack."),
+        ("failAssertion", "abort", "Assertion `after == 42' failed."),
+        ("crashUnhandled", "store_result", "a null pointer"),
+    ],
+)
+def test_other_ways_to_die(name, fault, top, words, folder):
+    finding = crash(name, folder, fault)
+    assert words in finding["explanation"] and finding["title"].endswith("(libfaults.so)")
+    assert names(finding)[0].startswith(top)
+    assert names(finding).index(f"Faults.{fault}") == names(finding).index(f"Java_Faults_{fault}") + 1
+    assert any("hs_err" in step["text"] for step in finding["next"]) == bool(list(folder.glob("hs_err*")))
+
+
+@needs_cores
+@pytest.mark.parametrize("name", ["8", "21"])
+def test_a_thread_that_the_jvm_does_not_know(name, folder):
+    finding = crash(name, folder, "crashOtherThread")
+    assert names(finding, "native thread")[:2] == ["store_result", "run_worker"]
+
+
+@needs_cores
+def test_a_virtual_thread(folder):
+    finding = crash("25", folder, "onVirtualThread")
+    assert names(finding, "virtual culprit")[:3] == ["store_result", "Java_Faults_writeNull", "Faults.writeNull"]
+    assert finding["groups"][1]["role"] == "its carrier"
+
+
+@needs_cores
+def test_a_signal_that_was_sent_is_no_fault(folder):
+    with run_troubles("17", folder, "Faults", "", [*SMALLER, *QUIET]) as jvm:
+        (finding,) = why(jvm.core(lambda: jvm.process.send_signal(signal.SIGSEGV)))["findings"]
+    assert finding["title"] == "The JVM was killed by a SIGSEGV that was sent to it"
+
+
+@needs_cores
+@pytest.mark.parametrize("name", ["8", "25", *(pytest.param(name, marks=thorough) for name in ("11", "17", "21"))])
+def test_crash_on_out_of_memory(name, folder):
+    with run_troubles(name, folder, "Hoards", "", [*SMALLER, *QUIET, "-XX:+CrashOnOutOfMemoryError"]) as jvm:
+        document = why(jvm.core(lambda: jvm.ask("fill")))
+    assert kinds(document) == ["crash", "full_heap"]
+    stop, heap = document["findings"]
+    assert stop["title"] == "The JVM stopped itself at an OutOfMemoryError: Java heap space"
+    assert "Hoards.add" in names(stop, "main") and not [each for each in names(stop, "main") if "VMError" in each]
+    assert "Hoards$Session" in [each["description"] for each in heap["objects"]]
+
+
+@needs_cores
+@pytest.mark.parametrize("name", ["8", "25"])
+def test_without_symbols(name, folder):
+    with run_troubles(stripped(jdk(name), folder), folder, "Faults", "", [*SMALLER, *QUIET]) as jvm:
+        calm = why(jvm.pid)
+        assert kinds(calm) == [] and check_of(calm, "safepoint")["result"] == "not_checked"
+        assert check_of(calm, "crash")["result"] == ("unsure" if name == "8" else "clear")
+        assert re.search(r"safepoint +not checked: libjvm.so has no .symtab", cli.run("why", jvm.pid).stdout)
+        (finding,) = why(jvm.core(lambda: jvm.ask("writeNull")))["findings"]
+    assert finding["title"] == "The JVM crashed with SIGSEGV in store_result (libfaults.so)"
+    assert finding["explanation"] == "It used address 0x0: a null pointer."
+
+
+@pytest.mark.parametrize("name", ["8", "21"])
+def test_a_process_that_waits_in_its_error_handler(name, folder):
+    with run_troubles(name, folder, "Faults", "", [*QUIET, "-XX:OnError=touch waiting; read line"]) as jvm:
+        jvm.ask("writeNull")
+        while not (folder / "waiting").exists():
+            assert jvm.process.poll() is None
+            time.sleep(0.01)
+        (finding,) = why(jvm.pid)["findings"]
+        assert names(finding)[:3] == ["store_result", "Java_Faults_writeNull", "Faults.writeNull"]

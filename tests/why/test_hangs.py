@@ -1,0 +1,161 @@
+"""Threads that wait for each other, live and from cores."""
+
+import re
+import shlex
+import subprocess
+
+import pytest
+
+from support import cli
+from support.dumps import parse_deadlocks
+from support.jdks import IN_BETWEEN, MAIN
+from support.troubles import check_of, finding_with, frames_of, groups_of, kinds, run_troubles, why, why_until
+
+thorough = pytest.mark.thorough
+SCENES = "calm deadlock timedDeadlock joinDeadlock classDeadlock endedOwner queue starvedExecutors endedMonitorOwner"
+
+# By a thread that each finding shows: its kind, whether one snapshot proves it, and how many threads it holds up.
+EXPECTED = {
+    "deposit": ("deadlock", True, 12),
+    "patient": ("deadlock", False, 2),
+    "joiner": ("deadlock", True, 2),
+    "getter": ("deadlock", True, 2),
+    "upgrader": ("deadlock", True, 1),
+    "chicken": ("class_deadlock", True, 2),
+    "streamer": ("class_deadlock", False, 1),
+    "heir": ("ended_owner", True, 6),
+    "writer": ("ended_owner", True, 1),
+    "monitor heir": ("ended_owner", False, 1),
+    "querier": ("lock_queue", False, 9),
+    "submitter": ("starved_executor", True, 3),
+    "chainer": ("starved_executor", True, 2),
+    "taker": ("starved_executor", True, 1),
+}
+
+
+def role_of(document, thread):
+    return groups_of(finding_with(document, thread), thread)[0]["role"]
+
+
+def assert_all_found(document, unproved):
+    for thread, (kind, is_proved, held_up) in EXPECTED.items():
+        finding = finding_with(document, thread)
+        assert (finding["kind"], finding["threads_held_up"]) == (kind, held_up), thread
+        assert finding["certainty"] == ("certain" if is_proved else unproved), thread
+    assert len(document["findings"]) == len(EXPECTED)
+    ranks = [(each["certainty"] != "certain", -each["threads_held_up"]) for each in document["findings"]]
+    assert ranks == sorted(ranks)
+
+    deadlock = finding_with(document, "deposit")
+    assert deadlock["similar"] == 2 and groups_of(deadlock, "teller")[0]["count"] == 2
+    assert role_of(document, "withdrawal") == 'waiting for the monitor of a Troubles$Ledger, held by "deposit"'
+    assert role_of(document, "joiner") == 'waiting for "joined" to end'
+    assert role_of(document, "egg") == 'waiting for class Troubles$Chicken, being initialized by "chicken"'
+    assert frames_of(finding_with(document, "egg"), "egg")[0].startswith("Troubles$Egg.<clinit>(Troubles.java:")
+    assert finding_with(document, "heir")["title"] == '"careless" has ended while holding a ReentrantLock'
+    assert role_of(document, "refresher") == 'waiting for the monitor of a Troubles$Connection, held by "querier"'
+    assert re.fullmatch(r"reading from a socket, in Troubles.query \(Troubles.java:\d+\)", role_of(document, "querier"))
+    assert "The queue holds 3 tasks" in finding_with(document, "submitter")["explanation"]
+    assert check_of(document, "crash")["result"] == "clear"
+
+
+@pytest.mark.parametrize(
+    "name, flags",
+    [(name, "-XX:+UseSerialGC") for name in MAIN]
+    + [pytest.param(name, "-XX:+UseG1GC", marks=thorough) for name in IN_BETWEEN]
+    + [
+        pytest.param("11", "-XX:+UseZGC", marks=thorough),
+        pytest.param("21", "-XX:+UseShenandoahGC -XX:LockingMode=2", marks=thorough),
+        pytest.param("25", "-XX:+UseZGC -XX:+UseCompactObjectHeaders", marks=thorough),
+    ],
+)
+def test_every_hang_and_nothing_else(name, flags, folder):
+    options = ["-XX:TieredStopAtLevel=1", "-Djava.util.concurrent.ForkJoinPool.common.parallelism=1", *flags.split()]
+    with run_troubles(name, folder, "Troubles", SCENES, options) as jvm:
+        why_until(jvm.pid, lambda document: kinds(document).count("class_deadlock") == 2)
+        live = why(jvm.pid)
+        assert_all_found(live, "unchanged")
+        assert live["looks"] == 2
+        core = jvm.core()
+        dead = why(core)
+        assert_all_found(dead, "seen_once")
+        assert "SIGABRT from outside" in check_of(dead, "crash")["note"] or core.name == "gcore.core"
+
+
+def test_the_text_and_the_commands_that_it_suggests(folder):
+    with run_troubles("17", folder, "Troubles", "deadlock endedOwner queue") as jvm:
+        theirs = parse_deadlocks(jvm.tool("jstack", str(jvm.pid)))
+        awaited = [{int(re.findall(r"0x\w+", lock)[-1], 16) for _, lock, _ in cycle} for cycle in theirs]
+        assert {int(each["address"], 16) for each in finding_with(why(jvm.pid), "deposit")["objects"]} in awaited
+
+        assert why(jvm.pid, "--wait=0")["looks"] == 1
+        core = folder / "it's a core"
+        cli.run("capture", jvm.pid, "-o", core)
+    text = cli.run("why", "--limit", 2, core).stdout
+    assert text.startswith('1. Deadlock: "deposit" and "withdrawal" wait for each other\n')
+    assert "\n2. " in text and "\n3. " not in text and "--limit 4 shows 2 more findings" in text
+    assert re.search(r"at Troubles.transfer\(Troubles.java:\d+\)\n +- locked <0x\w+> \(a Troubles\$Ledger\)", text)
+    assert "java.lang.Thread.run" not in text and "java.lang.Thread.run" in cli.run("why", "--full", core).stdout
+    assert re.search(r"\n +many threads queued behind one owner +FOUND\n", text)
+
+    commands = {step["command"] for finding in why(core)["findings"] for step in finding["next"]} - {None}
+    outputs = [cli.run(*shlex.split(command)[1:]).stdout for command in commands]
+    assert len(outputs) == 4 and all(re.search("at Troubles.query|strongly reachable", each) for each in outputs)
+
+
+def test_a_second_look_tells_what_passes_from_what_recurs(folder):
+    with run_troubles("17", folder, "Troubles", "passingQueue") as jvm:
+        assert kinds(why(jvm.pid)) == ["lock_queue"]
+        command = [cli.JLOUPE, "why", "--wait", "1000", str(jvm.pid)]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as looking:
+            while "nanosleep" not in open(f"/proc/{looking.pid}/wchan").read():
+                assert looking.poll() is None
+            assert jvm.ask("pass") == "DONE"
+            text = " ".join(looking.communicate()[0].split())
+        assert text.startswith("Nothing found.") and "the first look showed one, which passed (6 threads" in text
+
+        assert jvm.ask("convoy") == "DONE"
+        document = why_until(jvm.pid, lambda document: [each for each in document["findings"]
+                                                        if each["certainty"] == "recurring"])
+        assert kinds(document) == ["lock_queue"] and "That thread is sleeping" in document["findings"][0]["explanation"]
+
+
+@pytest.mark.parametrize("name", ["21", "25", pytest.param("21.0.0", marks=thorough)])
+def test_virtual_threads_that_wait_for_each_other(name, folder):
+    with run_troubles(name, folder, "VirtualTroubles", "deadlock joinDeadlock endedOwner starvedExecutor") as jvm:
+        document = why_until(jvm.pid, lambda document: len(document["findings"]) == 4)
+        found = [finding_with(document, thread) for thread in ("left", "joiner", "heir", "pooled")]
+        assert [each["kind"] for each in found] == ["deadlock", "deadlock", "ended_owner", "starved_executor"]
+        assert {each["certainty"] for each in found} == {"certain"}
+        assert re.fullmatch(r"waiting for a ReentrantLock, held by virtual thread #\d+", role_of(document, "left"))
+
+
+@pytest.mark.parametrize("name", ["21", "25"])
+def test_pinned_carriers(name, folder):
+    with run_troubles(name, folder, "VirtualTroubles", "pinOne startFive") as jvm:
+        assert kinds(why(jvm.pid)) == []
+        jvm.ask("pinOne")
+        assert kinds(why(jvm.pid)) == []
+        jvm.ask("startFive")
+        (finding,) = why(jvm.pid)["findings"]
+        assert finding["title"] == "Both carriers are pinned or blocked, while 5 virtual threads wait to run"
+        assert finding["certainty"] == "unchanged" and groups_of(finding, "ready")[0]["count"] == 5
+        reason = "a monitor" if name == "21" else "a native frame"
+        assert groups_of(finding, "pinned")[0]["role"].startswith(f"pinned by {reason}, and waiting for a CountDown")
+
+        jvm.ask("release")
+        jvm.ask("pinBehindUnmounted")
+        (finding,) = why(jvm.core())["findings"]
+        assert (finding["kind"], finding["certainty"]) == ("no_carrier", "certain")
+        assert groups_of(finding, "owner")[0]["role"] == "ready to run, with no carrier"
+
+
+def test_carriers_at_work_and_in_native_code(folder):
+    with run_troubles("25", folder, "VirtualTroubles", "compute startFive") as jvm:
+        assert kinds(why(jvm.pid)) == []
+        for scene in ("release", "blockInNativeCode", "startFive"):
+            jvm.ask(scene)
+        (finding,) = why_until(jvm.pid, kinds)["findings"]
+        assert finding["title"].startswith("Both carriers are held in native code")
+        once = why(jvm.pid, "--wait=0")
+        assert kinds(once) == [] and check_of(once, "no_carrier")["result"] == "unsure"

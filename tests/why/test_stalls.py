@@ -1,0 +1,74 @@
+"""What stops a whole JVM: a full heap, and a safepoint that does not come."""
+
+import os
+
+import pytest
+
+from support import cli
+from support.jdks import MAIN
+from support.troubles import check_of, frames_of, kinds, run_troubles, why, why_until
+
+thorough = pytest.mark.thorough
+WITHOUT_POLLS = ("-Xbatch -XX:+UseSerialGC -XX:-TieredCompilation -XX:GuaranteedSafepointInterval=0 "
+                 "-XX:+IgnoreUnrecognizedVMOptions -XX:-UseBiasedLocking -XX:-UseCountedLoopSafepoints").split()
+
+
+@pytest.mark.parametrize("name", MAIN)
+def test_a_loop_holds_up_a_safepoint(name, folder):
+    with run_troubles(name, folder, "Stuck", "", WITHOUT_POLLS) as jvm:
+        why_until(jvm.pid, kinds)
+        for target, certainty in ((lambda: jvm.pid, "unchanged"), (jvm.core, "seen_once")):
+            (finding,) = why(target())["findings"]
+            assert (finding["title"], finding["certainty"]) == ('"spinner" is holding up a safepoint', certainty)
+            assert "Collect" in finding["explanation"]
+            assert frames_of(finding, "spinner")[0].startswith("Stuck.spin(")
+
+
+def test_a_loop_holds_up_a_handshake(folder):
+    flags = [*WITHOUT_POLLS, "-XX:+HandshakeALot", "-XX:GuaranteedSafepointInterval=100"]
+    with run_troubles("25", folder, "Troubles", "spin", flags) as jvm:
+        (finding,) = why_until(jvm.pid, kinds)["findings"]
+        assert finding["title"] == '"spinner" is holding up a handshake, and every safepoint after it'
+
+
+@pytest.mark.parametrize(
+    "name, collector",
+    [("8", "Parallel"), ("11", "ConcMarkSweep"), ("17", "Shenandoah"), ("21", "G1"), ("25", "Z"), ("25", "Serial")]
+    + [pytest.param(*row, marks=thorough)
+       for row in [("8", "G1"), ("11", "Z"), ("17", "Z"), ("21", "Parallel"), ("25", "G1"), ("25", "Shenandoah")]],
+)
+def test_a_full_heap(name, collector, folder):
+    flags = ["-Xmx48m", "-XX:TieredStopAtLevel=1", "-XX:-UseGCOverheadLimit", f"-XX:+Use{collector}GC"]
+    with run_troubles(name, folder, "Hoards", "some", flags) as jvm:
+        assert kinds(why(jvm.pid)) == []
+        jvm.ask("fill")
+        (finding,) = why_until(jvm.pid, lambda document: document["complete"])["findings"]
+        assert finding["kind"] == "full_heap" and "OutOfMemoryError" in finding["explanation"]
+        assert "is one Hoards$Registry, held by static Hoards.REGISTRY" in finding["explanation"]
+        assert finding["objects"][0]["retained_bytes"] > 28 << 20
+        assert "linked to more of its kind by .earlier" in finding["objects"][1]["role"]
+
+        jvm.ask("drop")
+        recovered = why_until(jvm.pid, lambda document: document["complete"])
+        assert kinds(recovered) == [] and "OutOfMemoryError" in check_of(recovered, "full_heap")["note"]
+
+
+def test_a_heap_is_full_before_any_error_but_not_of_soft_references(folder):
+    with run_troubles("17", folder, "Hoards", "nearlyFill", ["-Xmx128m", "-XX:+UseG1GC"]) as jvm:
+        (finding,) = why(jvm.pid)["findings"]
+        assert finding["title"].startswith("The heap is full") and "Error" not in finding["explanation"]
+        assert check_of(why(jvm.pid, "--no-heap"), "full_heap")["result"] == "not_checked"
+
+        no_room = cli.run("why", jvm.pid, status=3, env={**os.environ, "TMPDIR": str(folder / "missing")})
+        assert "not checked: " in no_room.stdout and "TMPDIR" in no_room.stderr
+
+    with run_troubles("17", folder, "Hoards", "cacheSoftly",
+                      ["-Xmx128m", "-XX:+UseG1GC", "-XX:SoftRefLRUPolicyMSPerMB=100000"]) as jvm:
+        cached = why(jvm.pid)
+        assert kinds(cached) == [] and "is strongly reachable" in check_of(cached, "full_heap")["note"]
+
+
+def test_a_heap_that_is_never_collected(folder):
+    with run_troubles("17", folder, "Hoards", "nearlyFill drop", ["-XX:+UseEpsilonGC", "-Xlog:disable"]) as jvm:
+        (finding,) = why(jvm.pid)["findings"]
+        assert finding["title"].startswith("The heap is full: Epsilon has handed out")
