@@ -42,7 +42,7 @@ struct command {
 
 extern const struct command ps_command, stack_command, info_command, capture_command, classes_command;
 extern const struct command why_command;
-extern const struct command histo_command, retained_command, path_command, dump_command;
+extern const struct command histo_command, retained_command, path_command, dump_command, print_command;
 extern const struct command serve_command;
 
 /* The option's value, "" for a switch that was given, or NULL. */

@@ -75,6 +75,12 @@ static struct error *locate_member(struct evaluation *evaluation, const struct n
         TRY(class_find_field(host, declared, node->name, &field));
     if (!field && own != declared && own)
         TRY(class_find_field(host, own, node->name, &field));
+    /* A java.lang.Class stands for its class, where several loaders have one of that name. */
+    if (!field && own && string_equals(own->signature, CLASS_SIGNATURE)) {
+        TRY(ASK(host, mirrored_class, value->value.object, &declared));
+        if (declared)
+            return locate_static(host, declared, node->name, place);
+    }
     if (!own && !(field && field->access & EXPR_STATIC))
         return refuse_null(evaluation, node->left);
     if (!field)
@@ -130,14 +136,24 @@ struct error *locate(struct evaluation *evaluation, const struct node *node, str
                                     : locate_element(evaluation, node, place, value);
 }
 
+/* A constant has its value before its class is initialized, which helps where nothing can run. */
+static struct error *read_static(struct expr_host *host, const struct expr_member *field, struct expr_value *out) {
+    if (field->access & EXPR_FINAL && !host_can_run(host)) {
+        TRY(ASK(host, read_fields, 0, &field, 1, out));
+        if (out->kind == 'F' ? out->single != 0 : out->integer != 0)
+            return NULL;
+    }
+    TRY(runtime_initialize(host, field->holder));
+    return ASK(host, read_fields, 0, &field, 1, out);
+}
+
 struct error *place_read(struct expr_host *host, const struct expr_place *place, struct expr_value *out) {
     if (place->kind == EXPR_IN_LOCAL)
         return ASK(host, read_local, place->local, out);
     if (place->kind == EXPR_IN_ELEMENT)
         return ASK(host, read_elements, place->object, signature_kind(place->signature), place->index, 1, out);
-    if (!place->object)
-        TRY(runtime_initialize(host, place->field->holder));
-    return ASK(host, read_fields, place->object, &place->field, 1, out);
+    return place->object ? ASK(host, read_fields, place->object, &place->field, 1, out)
+                         : read_static(host, place->field, out);
 }
 
 struct error *place_write(struct expr_host *host, const struct expr_place *place, struct operand *operand) {

@@ -1,1 +1,1 @@
-jloupe_layer(postmortem analysis jdwp)
+jloupe_layer(postmortem analysis jdwp expr)
