@@ -1,12 +1,16 @@
 #include "base/cstring.h"
 #include "base/words.h"
-#include "cli/open_vm.h"
+#include "cli/open_heap.h"
 #include "cli/stack_output.h"
 #include "hotspot/threads/virtual_threads.h"
 
 #include <locale.h>
 #include <regex.h>
 #include <strings.h>
+
+enum {
+    MOST_FRAMES_IN_A_PAUSE = 200000
+};
 
 static const char *const state_names[] = {"NEW", "RUNNABLE", "BLOCKED", "WAITING", "TIMED_WAITING", "TERMINATED"};
 
@@ -83,57 +87,92 @@ static void select_threads(const struct thread_dump *dump, const struct filter *
     VECTOR_FREE(&selected);
 }
 
-static void print_dump(struct invocation *invocation, struct vm *vm, const struct thread_dump *dump,
-                       const struct filter *filter) {
+static void print_report(struct invocation *invocation, const struct thread_dump *dump, struct stack_report *report) {
     bool is_collapsed = option_value(invocation, "collapsed");
-    struct stack_report report = {.vm = vm, .is_grouped = option_value(invocation, "group")};
-    select_threads(dump, filter, &report.threads);
-    if (!report.threads.count)
-        warn_remark(vm->warnings, "none of the %zu threads passes the filter", dump->threads.count);
-    deadlocks_find(dump, &report.deadlocks);
-    if (report.is_grouped || is_collapsed)
-        stack_groups_build(&report.threads, is_collapsed ? GROUP_BY_METHODS : GROUP_BY_LINES, &report.groups);
+    if (!report->threads.count)
+        warn_remark(report->vm->warnings, "none of the %zu threads passes the filter", dump->threads.count);
+    deadlocks_find(dump, &report->deadlocks);
+    if (report->is_grouped || is_collapsed)
+        stack_groups_build(&report->threads, is_collapsed ? GROUP_BY_METHODS : GROUP_BY_LINES, &report->groups);
     if (is_collapsed)
-        stack_print_collapsed(&report, &invocation->output);
+        stack_print_collapsed(report, &invocation->output);
     else if (option_value(invocation, "json"))
-        stack_print_json(&report, &invocation->output);
+        stack_print_json(report, &invocation->output);
     else
-        stack_print_text(&report, &invocation->output);
-    stack_groups_free(&report.groups);
-    VECTOR_FREE(&report.deadlocks);
-    VECTOR_FREE(&report.threads);
+        stack_print_text(report, &invocation->output);
+    stack_groups_free(&report->groups);
+    VECTOR_FREE(&report->deadlocks);
 }
 
-static struct error *dump_threads(struct invocation *invocation, struct vm *vm, const struct filter *filter) {
+static size_t count_frames(const thread_list *threads) {
+    size_t count = 0;
+    VECTOR_EACH (thread, threads)
+        count += (*thread)->stack->count;
+    return count;
+}
+
+/* Prints nothing, and sets `needs_copy`, if reading the locals would keep a process paused for too long. */
+static struct error *dump_threads(struct invocation *invocation, struct vm *vm, const struct filter *filter,
+                                  bool *needs_copy) {
     struct thread_dump_options options = {.native_frames = option_value(invocation, "mixed"),
                                           .skip_unmounted = option_value(invocation, "no-unmounted")};
+    struct stack_report report = {.vm = vm, .is_grouped = option_value(invocation, "group")};
     virtual_threads_prepare(vm);
     TRY(vm_pause(vm));
     struct thread_dump dump;
     thread_dump_read(vm, options, &dump);
-    vm_resume(vm);
+    if (option_value(invocation, "locals"))
+        report.locals = stack_locals_open(vm, option_value(invocation, "json"));
+    else
+        vm_resume(vm);
+    select_threads(&dump, filter, &report.threads);
+    if (report.locals && vm->target->is_live) {
+        *needs_copy = count_frames(&report.threads) > MOST_FRAMES_IN_A_PAUSE;
+        if (!*needs_copy)
+            stack_locals_keep(report.locals, &report.threads);
+        vm_resume(vm);
+    }
     locations_name_native(vm);
     struct error *error = NULL;
-    if (dump.threads.count)
-        print_dump(invocation, vm, &dump, filter);
-    else
+    if (!dump.threads.count)
         error = error_new(ERROR_FAILED,
                           "no Java thread can be read in %s; the JVM was starting or exiting, or its memory is missing",
                           vm->target->name);
+    else if (!*needs_copy)
+        print_report(invocation, &dump, &report);
+    stack_locals_close(report.locals);
+    VECTOR_FREE(&report.threads);
     thread_dump_free(&dump);
+    return error;
+}
+
+static struct error *open_and_dump(struct invocation *invocation, const struct filter *filter) {
+    struct vm *vm = NULL;
+    bool needs_copy = false;
+    TRY(open_vm(invocation, invocation->operands[0], &vm));
+    struct error *error = dump_threads(invocation, vm, filter, &needs_copy);
+    if (!needs_copy) {
+        close_vm(vm);
+        return error;
+    }
+    warnings_free(&invocation->warnings); /* They are about a dump that is not shown. */
+    invocation->warnings = (struct warnings){0};
+    struct heap_target copy;
+    TRY(open_heap_of(invocation, vm, &copy));
+    needs_copy = false;
+    error = dump_threads(invocation, copy.vm, filter, &needs_copy);
+    close_heap(&copy);
     return error;
 }
 
 static struct error *run(struct invocation *invocation) {
     if (option_value(invocation, "collapsed") && option_value(invocation, "json"))
         return error_new(ERROR_USAGE, "--collapsed and --json are two formats; choose one");
+    if (option_value(invocation, "locals") && (option_value(invocation, "collapsed") || option_value(invocation, "group")))
+        return error_new(ERROR_USAGE, "locals belong to one thread, and --group and --collapsed fold many; to see fewer threads use --thread or --state");
     struct filter filter = {0};
     TRY(parse_filter(invocation, &filter));
-    struct vm *vm = NULL;
-    struct error *error = open_vm(invocation, invocation->operands[0], &vm);
-    if (!error)
-        error = dump_threads(invocation, vm, &filter);
-    close_vm(vm);
+    struct error *error = open_and_dump(invocation, &filter);
     if (filter.has_pattern)
         regfree(&filter.pattern);
     return error;
@@ -147,6 +186,7 @@ const struct command stack_command = {
     .summary = "Show what every thread is doing, virtual ones too, and find deadlocks",
     .examples = "  jloupe stack 4242\n"
                 "  jloupe stack --group --state BLOCKED core.4242\n"
+                "  jloupe stack --locals --thread worker-3 core.4242\n"
                 "  jloupe stack --collapsed 4242 | flamegraph.pl > threads.svg\n",
     .options =
         {
@@ -154,6 +194,7 @@ const struct command stack_command = {
             {"thread", "PATTERN",
              "only threads whose name has a match of this regular expression; '#ID' picks one by id", 0},
             {"state", "STATES", "only threads in these states, such as BLOCKED,RUNNABLE", 0},
+            {"locals", NULL, "show the arguments and local variables of each frame", 0},
             {"mixed", NULL, "show native frames too, and the VM's own threads", 0},
             {"no-unmounted", NULL, "leave out unmounted virtual threads, for a shorter pause", 0},
             {"collapsed", NULL, "print one line for each stack, as input for a flame graph", 0},

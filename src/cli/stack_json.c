@@ -6,6 +6,7 @@ struct printer {
     struct output *output;
     struct vm *vm;
     struct map frames_by_stack; /* As JSON, for stacks that more than one thread has. */
+    struct stack_locals *locals;
 };
 
 static void print_frame(struct output *output, const struct stack_frame *frame) {
@@ -13,7 +14,6 @@ static void print_frame(struct output *output, const struct stack_frame *frame) 
         [MODE_INTERPRETED] = "interpreted", [MODE_COMPILED] = "compiled", [MODE_INLINED] = "inlined"};
     const struct location *location = frame->location;
     const struct method *method = location->method;
-    json_begin_object(output, NULL);
     if (location->kind == LOCATION_JAVA) {
         json_string(output, "kind", "java");
         json_string(output, "class", method->holder->name);
@@ -36,11 +36,11 @@ static void print_frame(struct output *output, const struct stack_frame *frame) 
         json_optional_integer(output, "offset", (int64_t)location->offset, location->library);
         json_address(output, "pc", location->pc);
     }
-    json_end_object(output);
 }
 
-static void print_frames(struct printer *printer, const struct stack *stack) {
+static void print_frames(struct printer *printer, const struct java_thread *thread) {
     static char seen_once;
+    const struct stack *stack = thread->stack;
     struct output *output = printer->output;
     const char *known = map_get(&printer->frames_by_stack, (uintptr_t)stack);
     if (known && known != &seen_once) {
@@ -49,9 +49,16 @@ static void print_frames(struct printer *printer, const struct stack *stack) {
     }
     json_begin_array(output, "frames");
     size_t start = output->text.length - 1;
-    for (size_t i = 0; i < stack->count; i++)
+    for (size_t i = 0; i < stack->count; i++) {
+        json_begin_object(output, NULL);
         print_frame(output, &stack->frames[i]);
+        if (printer->locals)
+            stack_locals_print(printer->locals, thread, i, output);
+        json_end_object(output);
+    }
     json_end_array(output);
+    if (printer->locals)
+        return;
     map_put(&printer->frames_by_stack, (uintptr_t)stack,
             known ? arena_copy_text(&printer->vm->arena, output->text.data + start, output->text.length - start)
                   : &seen_once);
@@ -87,7 +94,7 @@ static void print_activity(struct printer *printer, const struct java_thread *th
     json_string(output, "kind", kinds[thread->kind]);
     json_string(output, "state", thread->kind == THREAD_NATIVE ? NULL : thread_state_name(thread));
     json_string(output, "state_detail", thread_state_detail(thread));
-    print_frames(printer, thread->stack);
+    print_frames(printer, thread);
     json_begin_array(output, "locks");
     for (size_t i = 0; i < thread->lock_count; i++)
         print_lock(output, NULL, &thread->locks[i], !group || stack_group_shares_lock(group, i));
@@ -145,7 +152,7 @@ static void print_deadlock(struct output *output, const struct java_thread *firs
 }
 
 void stack_print_json(const struct stack_report *report, struct output *output) {
-    struct printer printer = {.output = output, .vm = report->vm};
+    struct printer printer = {.output = output, .vm = report->vm, .locals = report->locals};
     json_begin_document(output, "jloupe.stack");
     json_target(output, report->vm);
     json_begin_array(output, report->is_grouped ? "groups" : "threads");

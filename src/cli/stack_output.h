@@ -4,6 +4,7 @@
 #include "analysis/deadlocks.h"
 #include "analysis/stack_groups.h"
 #include "cli/output.h"
+#include "cli/stack_locals.h"
 
 struct stack_report {
     struct vm *vm;
@@ -11,6 +12,7 @@ struct stack_report {
     bool is_grouped;
     stack_group_list groups;
     deadlock_list deadlocks; /* Among all threads. */
+    struct stack_locals *locals; /* NULL unless they are asked for. */
 };
 
 void stack_print_text(const struct stack_report *report, struct output *output);

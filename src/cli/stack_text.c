@@ -18,6 +18,7 @@ struct printer {
     struct buffer *text;
     struct vm *vm;
     struct frame_lines lines;
+    struct stack_locals *locals;
 };
 
 static void add_name_and_id(struct buffer *text, const struct java_thread *thread) {
@@ -115,6 +116,8 @@ static void print_frames(struct printer *printer, const struct java_thread *thre
             buffer_add_string(text, "\t(approximate: stopped between safepoints)\n");
         for (; lock < thread->lock_count && thread->locks[lock].frame == i; lock++)
             print_lock(printer, thread, lock, group);
+        if (printer->locals)
+            stack_locals_print(printer->locals, thread, i, printer->output);
     }
     for (; lock < thread->lock_count && thread->locks[lock].kind != LOCK_OWNED_SYNCHRONIZER; lock++)
         print_lock(printer, thread, lock, group);
@@ -202,7 +205,7 @@ static void print_deadlock(struct printer *printer, const struct java_thread *fi
 }
 
 void stack_print_text(const struct stack_report *report, struct output *output) {
-    struct printer printer = {.output = output, .text = &output->text, .vm = report->vm};
+    struct printer printer = {.output = output, .text = &output->text, .vm = report->vm, .locals = report->locals};
     print_title(&printer);
     for (size_t i = 0; i < (report->is_grouped ? report->groups.count : report->threads.count); i++) {
         if (report->is_grouped)
@@ -212,6 +215,7 @@ void stack_print_text(const struct stack_report *report, struct output *output) 
         buffer_add_char(printer.text, '\n');
         output_flush_if_full(output);
     }
+    printer.locals = NULL; /* A deadlock repeats frames, of threads that the filters may have left out. */
     VECTOR_EACH (first, &report->deadlocks)
         print_deadlock(&printer, *first);
     if (report->deadlocks.count)
