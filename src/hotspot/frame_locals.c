@@ -1,6 +1,7 @@
 #include "hotspot/frame_locals.h"
 
 #include "base/cstring.h"
+#include "classfile/bytecode.h"
 #include "classfile/descriptor.h"
 #include "hotspot/arch/cpu.h"
 #include "hotspot/compiled_values.h"
@@ -13,6 +14,8 @@
 enum {
     DEEPEST_INLINING = 50
 };
+
+static const char BETWEEN_SAFEPOINTS[] = "stopped between safepoints";
 
 typedef VECTOR(struct local) local_list;
 
@@ -177,13 +180,20 @@ static bool is_being_built(const struct frame_walk *walk, size_t index) {
                                               string_equals(above->site->blob->name, "UncommonTrapBlob"));
 }
 
+/* For an instant after a call returns, the interpreter's register still points at the callee's return instruction. */
+static bool may_be_misplaced(struct vm *vm, const struct frame *frame) {
+    const struct location *location = frame->location;
+    uint8_t opcode = frame->is_approximate ? target_number(vm->target, location->method->code + location->bci, 1) : 0;
+    return opcode >= OPCODE_IRETURN && opcode <= OPCODE_RETURN;
+}
+
 static const char *read_compiled(struct locals_reader *reader, struct frame_place place, struct local *locals,
                                  size_t count) {
     struct frame_walk *walk = &reader->frames.walk;
     const struct frame *frame = &walk->frames.items[place.index];
     uint32_t offset = frame->site->scopes[place.scope].locals;
     if (frame->is_approximate || !frame->site->is_exact)
-        return "stopped between safepoints";
+        return BETWEEN_SAFEPOINTS;
     struct stream stream = scope_stream(reader->vm, frame->site->blob, offset);
     reader->recorded.count = 0;
     for (uint32_t left = offset ? stream_unsigned(&stream) : 0; left && !stream.is_broken; left--)
@@ -219,6 +229,8 @@ struct frame_locals locals_read(struct locals_reader *reader, const struct java_
         return result;
     if (!walk->frames.items[place.index].location)
         result.problem = read_compiled(reader, place, locals, result.count);
+    else if (may_be_misplaced(reader->vm, &walk->frames.items[place.index]))
+        result.problem = BETWEEN_SAFEPOINTS;
     else if (is_being_built(walk, place.index))
         result.problem = "it is being deoptimized";
     else

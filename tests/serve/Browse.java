@@ -1,6 +1,7 @@
 import com.sun.jdi.*;
 import com.sun.jdi.connect.*;
 import com.sun.jdi.request.*;
+import java.nio.file.*;
 import java.util.*;
 
 /**
@@ -45,6 +46,14 @@ public final class Browse {
         vm.setDefaultStratum("Java");
     }
 
+    /** A breakpoint hides an opcode, and a redefinition leaves frames in methods that their class no longer has. */
+    private static void leaveTraces(VirtualMachine live) throws Exception {
+        Method cold = live.classesByName("Locals").get(0).methodsByName("cold").get(0);
+        live.eventRequestManager().createBreakpointRequest(cold.locationOfCodeIndex(1)).enable();
+        byte[] same = Files.readAllBytes(Paths.get(Browse.class.getResource("Stage.class").toURI()));
+        live.redefineClasses(Collections.singletonMap(live.classesByName("Stage").get(0), same));
+    }
+
     private static void meddle(VirtualMachine vm) {
         Describe describe = new Describe(vm, "meddling");
         ThreadReference thread = vm.allThreads().stream().filter(each -> each.name().equals("kinds")).findFirst().get();
@@ -83,6 +92,7 @@ public final class Browse {
             (VirtualMachineManager) Class.forName(arguments[0]).getMethod("virtualMachineManager").invoke(null);
         VirtualMachine live = attach(manager, arguments[1]);
         live.suspend();
+        leaveTraces(live);
         System.out.println("SUSPENDED");
         VirtualMachine served = attach(manager, new Scanner(System.in, "UTF-8").nextLine());
         new Describe(live, "live").all();
