@@ -54,7 +54,7 @@ void stack_locals_close(struct stack_locals *locals) {
 static const char *value_text(struct stack_locals *locals, struct local_value value) {
     if (value.state == LOCAL_UNREADABLE)
         warn_remark(locals->vm->warnings, "some locals are marked unreadable: their values cannot be told for sure");
-    if (value.state == LOCAL_UNREADABLE || value.state == LOCAL_OPTIMIZED_OUT)
+    if (local_absence(value))
         return NULL;
     uint64_t object = value.state == LOCAL_KNOWN && value.type == 'L' ? value.bits : 0;
     char *known = object ? map_get(&locals->text_by_object, object) : NULL;
@@ -79,11 +79,9 @@ static void print_lines(struct stack_locals *locals, struct frame_locals frame, 
         else
             buffer_add_decimal(text, local->slot);
         const char *value = value_text(locals, local->value);
-        buffer_add_string(text, " = ");
-        buffer_add_string(text, value                                       ? value
-                                : local->value.state == LOCAL_OPTIMIZED_OUT ? "<optimized out>"
-                                                                            : "<unreadable>");
-        buffer_add_char(text, '\n');
+        buffer_add_string(text, value ? " = " : " = <");
+        buffer_add_string(text, value ? value : local_absence(local->value));
+        buffer_add_string(text, value ? "\n" : ">\n");
     }
 }
 
@@ -100,7 +98,7 @@ static void print_local_as_json(struct stack_locals *locals, const struct local 
     json_integer(output, "slot", local->slot);
     json_boolean(output, "argument", local->is_argument);
     json_string(output, "type", local->signature);
-    json_string(output, "state", states[value.state]);
+    json_string(output, "state", value.may_be_zero ? "zero_or_optimized_out" : states[value.state]);
     json_string(output, "value", value_text(locals, value));
     json_string(output, "class", klass ? klass->name : NULL);
     json_address(output, "object", object);

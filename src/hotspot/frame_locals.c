@@ -167,7 +167,7 @@ static struct local_value read_interpreted(struct frame_walk *walk, size_t index
     value =
         type == 'L' ? local_reference(vm, frame_object_in_slot(vm, frame, address, false)) : local_number(bits, type);
     if (value.state == LOCAL_KNOWN && !value.bits && may_be_a_filled_in_zero(walk, index, local->slot))
-        value.state = LOCAL_OPTIMIZED_OUT;
+        return (struct local_value){.state = LOCAL_OPTIMIZED_OUT, .type = type, .may_be_zero = true};
     return value;
 }
 

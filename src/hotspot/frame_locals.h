@@ -17,6 +17,7 @@ struct local_value {
      */
     uint64_t bits;
     const struct replaced_object *replaced;
+    bool may_be_zero; /* If optimized out: its slot holds a zero, which may be its value or may have been filled in. */
 };
 
 /* One object is one struct within a physical frame. Its fields can lead back to it. */
@@ -49,3 +50,10 @@ struct locals_reader *locals_reader_open(struct vm *vm);
 void locals_reader_close(struct locals_reader *reader);
 /* `frame` is an index into the thread's stack. Reading one thread's frames in a row is fastest. */
 struct frame_locals locals_read(struct locals_reader *reader, const struct java_thread *thread, size_t frame);
+
+/* Why a value is missing, such as "optimized out"; NULL if it is not. */
+const char *local_absence(struct local_value value);
+/* Unreadable if the object has no such field. */
+struct local_value replaced_field(const struct replaced_object *object, const struct java_field *field);
+/* Appends the text of a scalar-replaced java.lang.String. False if part of it is missing. */
+bool replaced_add_string(struct vm *vm, const struct replaced_object *string, struct buffer *text);

@@ -10,6 +10,7 @@ enum jdwp_absence {
     JDWP_ABSENT_OPTIMIZED_OUT = 2,
     JDWP_ABSENT_UNREADABLE = 3,
     JDWP_ABSENT_BETWEEN_SAFEPOINTS = 4,
+    JDWP_ABSENT_OR_ZERO = 5,
 };
 
 /* What such an id stands for, or NULL. Only for a server with JDWP_FEATURE_READ_ONLY. Its string adds < and >. */
@@ -17,5 +18,5 @@ static inline const char *jdwp_absence_reason(uint64_t object) {
     return object == JDWP_ABSENT_OPTIMIZED_OUT        ? "optimized out"
            : object == JDWP_ABSENT_UNREADABLE         ? "unreadable"
            : object == JDWP_ABSENT_BETWEEN_SAFEPOINTS ? "stopped between safepoints"
-                                                      : NULL;
+ : object == JDWP_ABSENT_OR_ZERO ? "zero, null or optimized out" : NULL;
 }

@@ -87,8 +87,9 @@ public final class Locals {
     /** From JDK 22 on, both allocations are replaced, and a selector tells which was made. */
     static long merged(int seed) {
         Pair pair = seed % 2 == 0 ? new Pair(seed, 100) : new Pair(200, seed);
+        int sum = pair.left + pair.right;
         rest();
-        return pair.left + pair.right;
+        return seven < 0 ? pair.hashCode() : sum;
     }
 
     /** C1 keeps its values in registers while it waits for a monitor, and a stub saves them. */

@@ -19,13 +19,13 @@ EXPECTED = {
     ("kinds", "kinds"): {
         "this": "Locals {serial=42}", "z": "true", "b": "-7", "c": "'h'", "s": "-7000", **ARGUMENTS, "i": "700000",
         "numbers": "int[3] {7, 8, 9}", "dead": "700001", "product": "49000000000000000", "half": "0.4375",
-        "nothing": "null", "list": 'ArrayList ["text7", "two"]'},
+        "nothing": "null", "list": 'ArrayList (size 2) ["text7", "two"]'},
     ("kinds", "inlined"): {"twice": "1400000", "more": "2.75"},
     ("constants", "constants"): {"small": "-5", "big": "81985529216486895", "negative": "-2", "third": "0.33",
                                  "pi": "3.141592653589793", "literal": '"constant"'},
     ("replaced", "replaced"): {"seed": "7", "point": POINT, "same": POINT, "longs": "long[2] {7, -1}"},
-    ("merged odd", "merged"): {"seed": "7", "pair": "Locals$Pair {left=200, right=7}"},
-    ("merged even", "merged"): {"seed": "8", "pair": "Locals$Pair {left=8, right=100}"},
+    ("merged odd", "merged"): {"seed": "7", "pair": "Locals$Pair {left=200, right=7}", "sum": "207"},
+    ("merged even", "merged"): {"seed": "8", "pair": "Locals$Pair {left=8, right=100}", "sum": "108"},
     ("deoptimized", "deoptimized"): {"seed": "7", "dropped": "77", "kept": "0"},
     ("cold", "cold"): {"zero": "0", "none": "null"},
     ("blocked", "blocked"): {**ARGUMENTS, "sum": "8", "scaled": "3.5", "shifted": "3.75"},
@@ -44,7 +44,7 @@ def frames_of(document):
 
 
 def values_of(frame):
-    return {local["name"] or local["slot"]: re.sub(r"@\w+", "", local["value"]) if local["value"] else local["state"]
+    return {local["name"] or local["slot"]: re.sub(r"@\w+| \(scalar-replaced\)", "", local["value"] or local["state"])
             for local in frame["locals"]}
 
 
@@ -57,12 +57,13 @@ def check_values(frames, mode, release):
             is_interpreted = mode == "interpreter" or method == "cold" or (method, mode) == ("deoptimized", "c2")
             assert (frame["mode"] == "interpreted") == is_interpreted, (kind, thread, method)
             shown = values_of(frame)
-            dropped = {name for name, value in shown.items() if value == "optimized_out"}
-            assert shown == expected | dict.fromkeys(dropped, "optimized_out"), (kind, thread, method)
+            lost = "zero_or_optimized_out" if is_interpreted else "optimized_out"
+            dropped = {name for name, value in shown.items() if value == lost}
+            assert shown == expected | dict.fromkeys(dropped, lost), (kind, thread, method)
             assert dropped <= (set() if mode == "interpreter" else DEAD.get(method, set())), (kind, thread, method)
     if mode == "c2":
         assert frames["kinds", "inlined"]["mode"] == "inlined"
-        assert values_of(frames["deoptimized", "deoptimized"])["dropped"] == "optimized_out"
+        assert values_of(frames["deoptimized", "deoptimized"])["dropped"] == "zero_or_optimized_out"
         assert {local["state"] for local in frames["replaced", "replaced"]["locals"][1:]} == {"scalar_replaced"}
         assert (frames["merged odd", "merged"]["locals"][1]["state"] == "scalar_replaced") == (release >= 22)
 

@@ -1,5 +1,4 @@
 /* The contents of objects, arrays, strings and static fields. */
-#include "base/text.h"
 #include "postmortem/serve/backend.h"
 
 enum {
@@ -8,14 +7,6 @@ enum {
 
 uint64_t field_id(const struct klass *holder, size_t index) {
     return holder->address / 8 << FIELD_INDEX_BITS | index;
-}
-
-static struct local_value replaced_field(const struct replaced_object *object, const struct java_field *field) {
-    for (size_t i = 0; object->fields && i < object->count; i++) {
-        if (object->fields[i] == field)
-            return object->values[i];
-    }
-    return (struct local_value){.state = LOCAL_UNREADABLE};
 }
 
 static enum jdwp_error write_field(struct request *request, uint64_t id) {
@@ -59,35 +50,12 @@ static enum jdwp_error is_collected(struct request *request) {
     return JDWP_ERROR_NONE;
 }
 
-/* A scalar-replaced String has its characters in an array, which may be replaced too. */
-static bool add_replaced_string(struct request *request, const struct replaced_object *string, struct buffer *text) {
-    struct vm *vm = request->vm;
-    const struct java_field *coder = klass_field(vm, string->klass, "java.lang.String.coder");
-    struct local_value is_wide = coder ? replaced_field(string, coder) : (struct local_value){.bits = true};
-    struct local_value array = replaced_field(string, klass_field(vm, string->klass, "java.lang.String.value"));
-    struct java_array real = array.state == LOCAL_KNOWN ? object_as_array(vm, array.bits) : (struct java_array){0};
-    struct buffer bytes = {0};
-    size_t size = (size_t)real.length * real.element_size;
-    bool is_whole = array.replaced || (real.elements && size <= JDWP_COMMAND_LIMIT &&
-                                       target_read(vm->target, real.elements, buffer_extend(&bytes, size), size));
-    for (size_t i = 0; array.replaced && i < array.replaced->count; i++) {
-        is_whole &= array.replaced->values[i].state == LOCAL_KNOWN;
-        buffer_append(&bytes, &array.replaced->values[i].bits, coder ? 1 : 2);
-    }
-    if (is_wide.bits)
-        text_add_utf16(text, (const uint8_t *)bytes.data, bytes.length / 2);
-    else
-        text_add_latin1(text, (const uint8_t *)bytes.data, bytes.length);
-    buffer_free(&bytes);
-    return is_whole && is_wide.state == LOCAL_KNOWN;
-}
-
 static enum jdwp_error string_value(struct request *request) {
     const struct served_object *object = &request->object;
     if (object->address)
         return write_java_string(request, object->address);
     struct buffer text = {0};
-    bool is_whole = !object->replaced || add_replaced_string(request, object->replaced, &text);
+    bool is_whole = !object->replaced || replaced_add_string(request->vm, object->replaced, &text);
     if (!object->replaced)
         buffer_printf(&text, "<%s>", jdwp_absence_reason(object->id));
     jdwp_write_string(request->out, buffer_string(&text));

@@ -44,7 +44,7 @@ struct local_value value_at(struct vm *vm, uint64_t address, char type) {
 
 struct jdwp_value value_for_client(struct postmortem *server, struct local_value value) {
     if (value.state == LOCAL_OPTIMIZED_OUT)
-        return (struct jdwp_value){JDWP_TAG_STRING, JDWP_ABSENT_OPTIMIZED_OUT};
+        return (struct jdwp_value){JDWP_TAG_STRING, value.may_be_zero ? JDWP_ABSENT_OR_ZERO : JDWP_ABSENT_OPTIMIZED_OUT};
     if (value.state == LOCAL_REPLACED)
         return (struct jdwp_value){type_of_klass(server, value.replaced->klass)->value_tag,
                                    id_of_replaced(server, value.replaced)};

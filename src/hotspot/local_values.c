@@ -1,0 +1,47 @@
+/* What the users of locals ask about a value. */
+#include "base/text.h"
+#include "hotspot/frame_locals.h"
+#include "hotspot/object.h"
+
+enum {
+    LONGEST_STRING = 64 << 20
+};
+
+const char *local_absence(struct local_value value) {
+    if (value.state != LOCAL_OPTIMIZED_OUT)
+        return value.state == LOCAL_UNREADABLE ? "unreadable" : NULL;
+    return !value.may_be_zero  ? "optimized out"
+           : value.type == 'L' ? "null or optimized out"
+           : value.type == 'Z' ? "false or optimized out"
+                               : "0 or optimized out";
+}
+
+struct local_value replaced_field(const struct replaced_object *object, const struct java_field *field) {
+    for (size_t i = 0; object->fields && i < object->count; i++) {
+        if (object->fields[i] == field)
+            return object->values[i];
+    }
+    return (struct local_value){.state = LOCAL_UNREADABLE};
+}
+
+/* Its characters are in an array, which may be replaced too. */
+bool replaced_add_string(struct vm *vm, const struct replaced_object *string, struct buffer *text) {
+    const struct java_field *coder = klass_field(vm, string->klass, "java.lang.String.coder");
+    struct local_value is_wide = coder ? replaced_field(string, coder) : (struct local_value){.bits = true};
+    struct local_value array = replaced_field(string, klass_field(vm, string->klass, "java.lang.String.value"));
+    struct java_array real = array.state == LOCAL_KNOWN ? object_as_array(vm, array.bits) : (struct java_array){0};
+    struct buffer bytes = {0};
+    size_t size = (size_t)real.length * real.element_size;
+    bool is_whole = array.replaced || (real.elements && size <= LONGEST_STRING &&
+                                       target_read(vm->target, real.elements, buffer_extend(&bytes, size), size));
+    for (size_t i = 0; array.replaced && i < array.replaced->count; i++) {
+        is_whole &= array.replaced->values[i].state == LOCAL_KNOWN;
+        buffer_append(&bytes, &array.replaced->values[i].bits, coder ? 1 : 2);
+    }
+    if (is_wide.bits)
+        text_add_utf16(text, (const uint8_t *)bytes.data, bytes.length / 2);
+    else
+        text_add_latin1(text, (const uint8_t *)bytes.data, bytes.length);
+    buffer_free(&bytes);
+    return is_whole && is_wide.state == LOCAL_KNOWN;
+}
