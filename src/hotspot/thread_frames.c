@@ -11,6 +11,7 @@ const char *frame_walk_unmounted(struct frame_walk *walk, uint64_t thread_object
     struct vm *vm = walk->vm;
     uint64_t outermost = object_get(vm, thread_object, "java.lang.VirtualThread.cont"), continuation = outermost;
     int depth = 0;
+    walk->frames.count = 0;
     for (uint64_t child;
          depth < DEEPEST_NESTING && (child = object_get(vm, continuation, "jdk.internal.vm.Continuation.child"));
          depth++)

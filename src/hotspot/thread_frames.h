@@ -24,5 +24,5 @@ void thread_frames_read(struct thread_frames *frames, const struct java_thread *
 bool thread_frames_find(const struct thread_frames *frames, size_t frame, struct frame_place *out);
 void thread_frames_free(struct thread_frames *frames);
 
-/* Appends the frames of an unmounted virtual thread. Returns why it stopped early, or NULL. */
+/* Replaces the walk's frames with those of an unmounted virtual thread. Returns why it stopped early, or NULL. */
 const char *frame_walk_unmounted(struct frame_walk *walk, uint64_t thread_object);
