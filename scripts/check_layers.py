@@ -14,7 +14,7 @@ MAY_USE: dict[str, set[str]] = {
     "analysis": {"hotspot"},
     "postmortem": {"analysis", "hotspot", "jdwp", "expr"},
     "agent": {"jdwp", "expr", "classfile"},
-    "debugger": {"jdwp", "expr"},
+    "debugger": {"jdwp", "expr", "classfile"},
     "repl": {"debugger", "expr"},
     "dap": {"debugger", "expr"},
     "report": {"analysis", "hotspot"},

@@ -26,9 +26,14 @@ struct breakpoint_spec {
     const char *condition;       /* Or NULL. */
     /* Or NULL. Of the hits that pass the condition: N or ==N for that one, >N or >=N, or %N for each Nth. */
     const char *hits;
-    /* Or NULL. Logs this and does not stop. Expressions stand in braces; {{ and }} are braces. */
+    /* Or NULL. Logs this and does not stop. Expressions stand in braces; \{ and \} are braces. */
     const char *message;
     bool is_temporary; /* Removed at its first stop. */
+    bool is_builtin;   /* A front end's own, of which there can be one. It uses up no number. */
+};
+
+enum {
+    BUILTIN_BREAKPOINT = -1
 };
 
 /* Owned by the session, and valid until it is removed. */

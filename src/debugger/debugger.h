@@ -18,6 +18,8 @@ struct sources;
 struct debugger_options {
     int interrupt;       /* -1, or a descriptor that fails every wait for the JVM for as long as it is readable. */
     int call_timeout_ms; /* For a method that an expression calls. 0 is five seconds. */
+    /* Over a slow link, lists of variables get one round trip for their contents, and show "..." for the rest. */
+    bool is_hurried;
 };
 
 struct debugger_facts {
@@ -63,6 +65,7 @@ struct debugger_event {
     const char *text;
     const char *warning;         /* Of a stop, or NULL: why the condition could not be evaluated. */
     const char *exception_class; /* At an exception. */
+    uint64_t exception;          /* An expression can name it as @ID. */
     bool is_uncaught;
     bool is_link_lost; /* Of the end: the JVM did not say that it was ending. */
 };
@@ -83,6 +86,8 @@ int debugger_descriptor(const struct debugger *debugger);
 /* Does not wait for an event. It also does the session's own work, such as planting breakpoints in new classes. */
 bool debugger_next_event(struct debugger *debugger, struct arena *arena, struct debugger_event *event);
 
+/* The link is of no more use, so DEBUGGER_ENDED has come or is about to. */
+bool debugger_has_failed(const struct debugger *debugger);
 /* From the moment when a stop is handed out until the next resume or step. */
 bool debugger_is_stopped(const struct debugger *debugger);
 /* Does nothing to a JVM that runs. */
@@ -107,6 +112,7 @@ struct error *debugger_run_until(struct debugger *debugger, uint64_t thread, siz
 /* Steps pass through classes that match these patterns, joined by blanks. At first they are the JDK's packages. */
 struct error *debugger_set_skipped(struct debugger *debugger, const char *patterns);
 const char *debugger_skipped(const struct debugger *debugger);
+bool debugger_skips(struct debugger *debugger, const char *class_name);
 
 /* Pops the frames down to that one, and it too. The thread is then about to make the call again. */
 struct error *debugger_pop(struct debugger *debugger, uint64_t thread, size_t depth);

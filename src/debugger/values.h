@@ -10,9 +10,10 @@ struct debugger_frame {
 
 /* It may be used until the JVM next runs, and for as long as its arena lives. */
 struct debugger_variable {
-    const char *name; /* NULL for the result of an expression. */
-    const char *type; /* As in java.lang.String or int[]: the object's own class, else the declared one. */
-    const char *text; /* One line, bounded in size. No target code runs to make it. */
+    const char *name;     /* NULL for the result of an expression. */
+    const char *type;     /* As in java.lang.String or int[]: the object's own class, else the declared one. */
+    const char *text;     /* One line, bounded in size. No target code runs to make it. */
+    const char *accessor; /* Of a child, or NULL. After an expression for the parent, it makes one for the child. */
     bool is_argument;
     bool is_missing; /* `text` says why there is no value, as in "optimized out". */
     bool has_children;
@@ -40,10 +41,14 @@ struct error *debugger_statics(struct debugger *debugger, struct debugger_frame 
 struct error *debugger_children(struct debugger *debugger, const struct debugger_variable *parent, size_t first,
                                 size_t count, struct arena *arena, struct debugger_variables *variables);
 
+/* The instance fields, even of a collection. */
+struct error *debugger_fields(struct debugger *debugger, const struct debugger_variable *parent, struct arena *arena,
+                              struct debugger_variables *variables);
+
 enum debugger_evaluation {
     DEBUGGER_READ_ONLY = 1, /* No calls, `new` or assignment, as for a hover. */
     DEBUGGER_AT_LENGTH = 2, /* Wider bounds on the text than a variable in a list has. */
-    DEBUGGER_RAW = 4,       /* Fields, even of a collection. */
+    DEBUGGER_IN_LINES = 4,  /* A long text is broken into indented lines. */
 };
 
 /* On failure `*column`, unless that is NULL, is the offset in bytes of the fault in the expression, or -1. */

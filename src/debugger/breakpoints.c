@@ -1,0 +1,193 @@
+/* The list of breakpoints. */
+#include "base/cstring.h"
+#include "debugger/points.h"
+
+static const char *keep(struct point *point, const char *text) {
+    return text ? arena_copy_text(&point->arena, text, strlen(text)) : NULL;
+}
+
+static struct error *split_member(struct point *point) {
+    const struct breakpoint_spec *spec = &point->shown.spec;
+    bool is_method = spec->kind == BREAKPOINT_METHOD;
+    char *name = arena_copy_text(&point->arena, spec->target, strlen(spec->target));
+    char *open = is_method ? strchr(name, '(') : NULL;
+    if (open) {
+        if (!string_ends_with(open, ")"))
+            return error_new(ERROR_USAGE, "the parameters in %s must end with a parenthesis", spec->target);
+        open[strlen(open) - 1] = '\0';
+        *open = '\0';
+        point->parameters = open + 1;
+    }
+    char *dot = strrchr(name, '.');
+    if (!dot || dot == name || !dot[1])
+        return error_new(ERROR_USAGE, "%s is not of the form Class.%s", spec->target, is_method ? "method" : "field");
+    *dot = '\0';
+    point->class_name = name;
+    point->member = dot + 1;
+    return NULL;
+}
+
+static struct error *parse_target(struct point *point) {
+    const struct breakpoint_spec *spec = &point->shown.spec;
+    if (spec->kind == BREAKPOINT_EXCEPTION ? spec->target && !*spec->target : !spec->target || !*spec->target)
+        return error_new(ERROR_USAGE, "a breakpoint needs a place");
+    if (spec->kind == BREAKPOINT_METHOD || spec->kind == BREAKPOINT_FIELD)
+        TRY(split_member(point));
+    else if (spec->kind != BREAKPOINT_FILE_LINE)
+        point->class_name = spec->target;
+    if (point->class_name && (strpbrk(point->class_name, " \t*/()[];") || string_ends_with(point->class_name, ".")))
+        return error_new(ERROR_USAGE, "\"%s\" is not the name of a class", point->class_name);
+    if ((spec->kind == BREAKPOINT_FILE_LINE || spec->kind == BREAKPOINT_CLASS_LINE) && spec->line < 1)
+        return error_new(ERROR_USAGE, "lines are counted from 1");
+    if (spec->kind == BREAKPOINT_FIELD && !spec->on_read && !spec->on_write)
+        return error_new(ERROR_USAGE, "a watchpoint needs reads or writes to watch");
+    if (spec->kind == BREAKPOINT_EXCEPTION && !spec->on_caught && !spec->on_uncaught)
+        return error_new(ERROR_USAGE, "a catchpoint needs caught or uncaught exceptions");
+    return NULL;
+}
+
+/* Says in which text the fault is. */
+static struct error *locate_fault(struct error *error, const char *what, size_t column) {
+    struct error *located = error_new(error->kind, "in the %s, at column %zu: %s", what, column, error->message);
+    error_free(error);
+    return located;
+}
+
+/* Changes nothing on failure. */
+static struct error *set_filters(struct point *point, const char *condition, const char *hits) {
+    condition = condition && *condition ? condition : NULL;
+    hits = hits && *hits ? hits : NULL;
+    struct hit_rule rule;
+    struct expr *parsed = NULL;
+    size_t column = 0;
+    TRY(hit_rule_parse(hits, &rule));
+    struct error *error = condition ? expr_parse(condition, &parsed, &column) : NULL;
+    if (error)
+        return locate_fault(error, "condition", column);
+    expr_free(point->condition);
+    point->condition = parsed;
+    point->rule = rule;
+    point->shown.spec.condition = keep(point, condition);
+    point->shown.spec.hits = keep(point, hits);
+    point->shown.hit_count = 0;
+    return NULL;
+}
+
+static struct error *set_message(struct point *point, const char *message) {
+    size_t column = 0;
+    point->shown.spec.message = message && *message ? keep(point, message) : NULL;
+    struct error *error =
+        point->shown.spec.message ? expr_split_message(message, &point->arena, &point->message, &column) : NULL;
+    return error ? locate_fault(error, "message", column) : NULL;
+}
+
+static void point_free(struct debugger *debugger, struct point *point) {
+    point_disarm(debugger, point);
+    VECTOR_EACH (watcher, &point->watchers)
+        session_clear_request(debugger, JDWP_EVENT_CLASS_PREPARE, watcher);
+    VECTOR_FREE(&point->watchers);
+    VECTOR_FREE(&point->seen);
+    VECTOR_FREE(&point->sites);
+    VECTOR_FREE(&point->places);
+    expr_free(point->condition);
+    arena_free(&point->arena);
+    free(point);
+}
+
+void points_free(struct debugger *debugger) {
+    VECTOR_EACH (point, &debugger->points)
+        point_free(debugger, *point);
+    VECTOR_FREE(&debugger->points);
+    map_free(&debugger->point_by_request);
+}
+
+/* A name without its package may yet mean a class that is not loaded. A whole name cannot. */
+static struct error *check_hope(const struct point *point) {
+    if (point->sites.count || point->line)
+        return NULL;
+    VECTOR_EACH (class, &point->seen) {
+        if (strlen((*class)->name) == strlen(point->class_name))
+            return error_new(ERROR_NOT_FOUND, "%s", point->shown.problem);
+    }
+    return NULL;
+}
+
+static struct error *set_up(struct debugger *debugger, struct point *point, const struct breakpoint_spec *spec) {
+    point->shown = (struct breakpoint){.spec = *spec, .is_enabled = true};
+    point->shown.spec.target = keep(point, spec->target);
+    point->line = spec->kind == BREAKPOINT_FILE_LINE || spec->kind == BREAKPOINT_CLASS_LINE ? spec->line : 0;
+    TRY(parse_target(point));
+    TRY(set_filters(point, spec->condition, spec->hits));
+    TRY(set_message(point, spec->message));
+    TRY(point_resolve(debugger, point));
+    return check_hope(point);
+}
+
+struct error *debugger_add_breakpoint(struct debugger *debugger, const struct breakpoint_spec *spec,
+                                      const struct breakpoint **added) {
+    TRY(session_check_writable(debugger));
+    session_enter(debugger);
+    struct point *point = memory_allocate(1, sizeof *point);
+    struct error *error = set_up(debugger, point, spec);
+    if (error) {
+        point_free(debugger, point);
+        return error;
+    }
+    point->shown.id = spec->is_builtin ? BUILTIN_BREAKPOINT : ++debugger->last_point_id;
+    VECTOR_PUSH(&debugger->points, point);
+    *added = &point->shown;
+    return NULL;
+}
+
+const struct breakpoint *debugger_breakpoint_after(const struct debugger *debugger, int id) {
+    VECTOR_EACH (point, &debugger->points) {
+        if ((*point)->shown.id > id)
+            return &(*point)->shown;
+    }
+    return NULL;
+}
+
+const struct breakpoint *debugger_breakpoint(const struct debugger *debugger, int id) {
+    VECTOR_EACH (point, &debugger->points) {
+        if ((*point)->shown.id == id)
+            return &(*point)->shown;
+    }
+    return NULL;
+}
+
+static struct error *find_point(struct debugger *debugger, int id, struct point **point) {
+    *point = (struct point *)debugger_breakpoint(debugger, id);
+    return *point ? NULL : error_new(ERROR_NOT_FOUND, "there is no breakpoint %d", id);
+}
+
+struct error *debugger_remove_breakpoint(struct debugger *debugger, int id) {
+    struct point *point;
+    TRY(find_point(debugger, id, &point));
+    size_t kept = 0;
+    VECTOR_EACH (each, &debugger->points) {
+        if (*each != point)
+            debugger->points.items[kept++] = *each;
+    }
+    debugger->points.count = kept;
+    point_free(debugger, point);
+    wire_flush(&debugger->wire);
+    return NULL;
+}
+
+struct error *debugger_enable_breakpoint(struct debugger *debugger, int id, bool is_enabled) {
+    struct point *point;
+    TRY(find_point(debugger, id, &point));
+    point->shown.is_enabled = is_enabled;
+    if (!is_enabled)
+        point_disarm(debugger, point);
+    wire_flush(&debugger->wire);
+    return point_arm(debugger, point);
+}
+
+struct error *debugger_change_breakpoint(struct debugger *debugger, int id, const char *condition, const char *hits) {
+    struct point *point;
+    TRY(find_point(debugger, id, &point));
+    TRY(set_filters(point, condition, hits));
+    point_disarm(debugger, point);
+    return point_arm(debugger, point);
+}

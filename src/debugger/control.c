@@ -1,0 +1,88 @@
+#include "debugger/control.h"
+
+#include "classfile/descriptor.h"
+#include "debugger/events.h"
+#include "debugger/host.h"
+#include "debugger/thread_facts.h"
+
+struct error *control_check_stopped(const struct debugger *debugger) {
+    TRY(session_check_writable(debugger));
+    return debugger->is_stopped ? NULL : error_new(ERROR_FAILED, "the program is running; stop it first");
+}
+
+void control_run(struct debugger *debugger) {
+    debugger->is_stopped = debugger->has_stop = false;
+    events_release(debugger);
+    wire_flush(&debugger->wire);
+}
+
+struct error *debugger_resume(struct debugger *debugger) {
+    TRY(session_check_writable(debugger));
+    debugger->is_start_waived = true;
+    if (debugger->is_stopped) {
+        session_drop_state(debugger);
+        control_run(debugger);
+    }
+    return NULL;
+}
+
+struct error *debugger_pause(struct debugger *debugger) {
+    if (debugger->has_stop)
+        return NULL;
+    session_enter(debugger);
+    session_hold(debugger);
+    uint64_t thread;
+    struct error *error = thread_to_show(debugger, &thread);
+    if (error)
+        events_release(debugger);
+    else
+        events_stop(debugger, (struct debugger_event){.reason = DEBUGGER_AFTER_PAUSE, .thread = thread}, NULL);
+    return error;
+}
+
+struct error *debugger_pop(struct debugger *debugger, uint64_t thread, size_t depth) {
+    TRY(control_check_stopped(debugger));
+    size_t count;
+    struct frame frame;
+    TRY(frame_at(debugger, (struct debugger_frame){thread, depth}, &frame));
+    TRY(frame_count(debugger, thread, &count));
+    if (depth + 1 == count)
+        return error_new(ERROR_FAILED, "the outermost frame cannot be popped");
+    host_pin_objects(debugger);
+    struct reply *reply = SEND(debugger, &debugger->state, JDWP_FRAME_POP_FRAMES, ID(thread), ID(frame.id));
+    cache_forget(&debugger->state);
+    return await(debugger, reply, NULL);
+}
+
+static struct error *evaluate_result(struct debugger *debugger, const char *expression, const char *signature,
+                                     struct expr_value *result) {
+    struct expr *expr;
+    TRY(expr_parse(expression, &expr, NULL));
+    struct error *error = expr_evaluate_as(&debugger->host, expr, signature, result, NULL);
+    expr_free(expr);
+    return error;
+}
+
+struct error *debugger_force_return(struct debugger *debugger, uint64_t thread, const char *expression) {
+    TRY(control_check_stopped(debugger));
+    struct debugger_frame top = {thread, 0};
+    struct frame frame;
+    TRY(frame_at(debugger, top, &frame));
+    TRY(host_enter(debugger, top, true, NULL));
+    const struct expr_member *method = class_method((struct class *)debugger->host.frame.class, frame.location.method);
+    if (!method)
+        return error_new(ERROR_FAILED, "the method has been replaced by a hot swap; pop its frame instead");
+    const char *signature = descriptor_result(method->signature);
+    if ((*signature == EXPR_VOID) != !expression)
+        return error_new(ERROR_USAGE,
+                         expression ? "%s returns nothing, so give no value" : "%s needs a value to return",
+                         method->name);
+    struct expr_value result = {.kind = EXPR_VOID};
+    if (expression)
+        TRY(evaluate_result(debugger, expression, signature, &result));
+    struct buffer value = {0};
+    jdwp_write_value(&value, host_give_value(result));
+    struct reply *reply = SEND(debugger, &debugger->state, JDWP_THREAD_FORCE_EARLY_RETURN, ID(thread), BYTES(&value));
+    buffer_free(&value);
+    return await(debugger, reply, NULL);
+}

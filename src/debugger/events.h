@@ -1,0 +1,19 @@
+/* What the JVM reports, and the decision whether it is a stop. */
+#pragma once
+
+#include "debugger/session.h"
+
+/* Fails on an event that cannot be parsed. The composite must be freed all the same. */
+bool composite_read(struct composite *composite, const struct incoming *incoming);
+
+/* Takes in the events that come while `thread` runs a call. It passes its breakpoints by. */
+void events_serve_call(struct debugger *debugger, uint64_t thread);
+
+/* Stops the JVM for the front end. `location` is NULL where it has to be looked up. */
+void events_stop(struct debugger *debugger, struct debugger_event stop, const struct jdwp_location *location);
+/* Lets the JVM run, unless there is a stop, or an event that could become one. */
+void events_release(struct debugger *debugger);
+
+/* Whether the occurrence ends the step that is under way. `text` then gets what the method returned, or NULL. */
+bool step_ends_at(struct debugger *debugger, const struct occurrence *occurrence, const char **text);
+void step_cancel(struct debugger *debugger);

@@ -1,0 +1,39 @@
+/* The expression language's view of a JVM over JDWP. */
+#pragma once
+
+#include "debugger/frames.h"
+#include "expr/expr.h"
+
+extern const struct expr_host_ops host_reading;
+
+/*
+ * Points the host at a frame. A thread that has no frames, or none that can be read, counts as no frame. `arguments`,
+ * which may be NULL, gets how many of the locals are that.
+ */
+struct error *host_enter(struct debugger *debugger, struct debugger_frame key, bool may_change,
+                         size_t *arguments) MUST_USE;
+struct error *host_load_scope(struct debugger *debugger, struct jdwp_location location, size_t *arguments) MUST_USE;
+void ask_scope(struct debugger *debugger, struct jdwp_location location);
+/* Of the host's frame. NULL stands for `this`. */
+struct error *ask_local(struct debugger *debugger, const struct expr_local *local, struct reply **reply) MUST_USE;
+
+/* Notes an object, so that it is kept from collection while the JVM does not run. */
+struct expr_value host_take_value(struct debugger *debugger, struct jdwp_value value);
+/* Before anything that could start a collection. */
+void host_pin_objects(struct debugger *debugger);
+struct jdwp_value host_give_value(struct expr_value value);
+
+struct error *host_class_of(struct debugger *debugger, uint64_t object, struct class **class) MUST_USE;
+/* A field by its name. The value's kind is EXPR_VOID if the object is null or has no such field. */
+struct error *host_field(struct debugger *debugger, uint64_t object, const char *name,
+                         struct expr_value *value) MUST_USE;
+/* As in a list of variables. In the host's arena. */
+const char *host_brief(struct debugger *debugger, struct expr_value value);
+/* Such as java.lang.Object@12, in the arena. */
+struct error *host_identity(struct debugger *debugger, uint64_t object, struct arena *arena,
+                            const char **text) MUST_USE;
+
+/* The operations that change the JVM. */
+void host_add_changes(struct expr_host_ops *ops);
+struct error *host_invoke(struct expr_host *host, const struct expr_call *call, struct expr_value *result,
+                          uint64_t *thrown);

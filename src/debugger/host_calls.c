@@ -1,0 +1,93 @@
+/* Calling a method in the host's thread, while all others stay stopped. */
+#include "base/clock.h"
+#include "debugger/events.h"
+#include "debugger/host.h"
+
+enum {
+    POLL_MS = 50
+};
+
+static struct reply *send_call(struct debugger *debugger, const struct expr_call *call) {
+    const struct expr_member *method = call->method;
+    uint64_t thread = debugger->host_frame.thread, class = method->holder->id;
+    struct buffer rest = {0};
+    jdwp_write_id(&rest, method->id);
+    jdwp_write_int(&rest, (int32_t)call->argument_count);
+    for (size_t i = 0; i < call->argument_count; i++)
+        jdwp_write_value(&rest, host_give_value(call->arguments[i]));
+    jdwp_write_int(&rest, JDWP_INVOKE_SINGLE_THREADED | (call->is_nonvirtual ? JDWP_INVOKE_NONVIRTUAL : 0));
+    bool is_of_interface = ((const struct class *)method->holder)->tag == JDWP_TYPE_TAG_INTERFACE;
+    enum jdwp_command command = strcmp(method->name, "<init>") == 0 ? JDWP_CLASS_NEW_INSTANCE
+                                : is_of_interface                   ? JDWP_INTERFACE_INVOKE_METHOD
+                                                                    : JDWP_CLASS_INVOKE_METHOD;
+    struct reply *reply = call->receiver
+                              ? SEND(debugger, &debugger->calls, JDWP_OBJECT_INVOKE_METHOD, ID(call->receiver),
+                                     ID(thread), ID(class), BYTES(&rest))
+                              : SEND(debugger, &debugger->calls, command, ID(class), ID(thread), BYTES(&rest));
+    buffer_free(&rest);
+    return reply;
+}
+
+/* The call cannot be taken back. Its thread is suspended where it is, like all the others. */
+static struct error *give_up(struct debugger *debugger, const struct expr_call *call, struct reply *reply,
+                             double seconds) {
+    uint64_t thread = debugger->host_frame.thread;
+    POST(debugger, JDWP_THREAD_SUSPEND, ID(thread));
+    VECTOR_PUSH(&debugger->late_calls, (struct late_call){thread, reply});
+    return error_new(ERROR_FAILED,
+                     "the call of %s has not returned after %.1f s; it may need a lock or another thread. The stack "
+                     "shows where it is. It goes on when the program does, which then stops when it returns",
+                     call->method->name, seconds);
+}
+
+static struct error *wait_for_call(struct debugger *debugger, const struct expr_call *call, struct reply *reply) {
+    double start = clock_seconds();
+    for (;;) {
+        wire_poll(&debugger->wire, POLL_MS);
+        events_serve_call(debugger, debugger->host_frame.thread);
+        if (reply->has_come || debugger->wire.failure)
+            return NULL;
+        struct error *interrupt = wire_check(&debugger->wire);
+        double seconds = clock_seconds() - start;
+        bool is_over =
+            (interrupt && seconds * 1e3 > WIRE_GRACE_MS) || seconds * 1e3 >= debugger->options.call_timeout_ms;
+        error_free(interrupt);
+        if (is_over)
+            return give_up(debugger, call, reply, seconds);
+    }
+}
+
+static struct error *check_thread(const struct debugger *debugger, uint64_t thread) {
+    if (!thread || !(debugger->holds_vm || debugger->held_by_event))
+        return error_new(ERROR_FAILED, "a call needs a thread that is stopped at a breakpoint or after a step");
+    if (words_contain(&debugger->held_threads, thread))
+        return error_new(ERROR_FAILED, "a call cannot run in a thread that is suspended; resume the thread first");
+    VECTOR_EACH (late, &debugger->late_calls) {
+        if (late->thread == thread)
+            return error_new(ERROR_FAILED, "the thread is still in a call that timed out; continue to let that end");
+    }
+    return NULL;
+}
+
+struct error *host_invoke(struct expr_host *host, const struct expr_call *call, struct expr_value *result,
+                          uint64_t *thrown) {
+    struct debugger *debugger = (struct debugger *)host;
+    TRY(check_thread(debugger, debugger->host_frame.thread));
+    session_hold(debugger);
+    host_pin_objects(debugger);
+    if (!debugger->late_calls.count)
+        cache_free(debugger, &debugger->calls);
+    struct reply *reply = send_call(debugger, call);
+    struct error *error = wait_for_call(debugger, call, reply);
+    cache_forget(&debugger->state);
+    TRY(error);
+    if (reply->error == JDWP_ERROR_INVALID_THREAD || reply->error == JDWP_ERROR_THREAD_NOT_SUSPENDED)
+        return error_new(ERROR_FAILED, "a call needs a thread that is stopped at a breakpoint or after a step, and "
+                                       "this one was only paused; step it first");
+    struct jdwp_reader in;
+    TRY(await(debugger, reply, &in));
+    *result = host_take_value(debugger, jdwp_read_value(&in));
+    *thrown = host_take_value(debugger, jdwp_read_value(&in)).object;
+    host_pin_objects(debugger);
+    return check_read(&in);
+}

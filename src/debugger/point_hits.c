@@ -1,0 +1,185 @@
+/* What a hit comes to: nothing, a message or a stop. */
+#include "base/cstring.h"
+#include "debugger/events.h"
+#include "debugger/points.h"
+
+struct error *hit_rule_parse(const char *text, struct hit_rule *rule) {
+    static const struct {
+        const char *sign;
+        int kind;
+        int more;
+    } signs[] = {{">=", HITS_FROM, 0}, {">", HITS_FROM, 1},  {"==", HITS_ONLY, 0},
+                 {"=", HITS_ONLY, 0},  {"%", HITS_EVERY, 0}, {"", HITS_ONLY, 0}};
+    *rule = (struct hit_rule){HITS_ALL, 0};
+    if (!text)
+        return NULL;
+    const char *next = text + strspn(text, " ");
+    size_t which = 0;
+    while (!string_starts_with(next, signs[which].sign))
+        which++;
+    next += strlen(signs[which].sign);
+    next += strspn(next, " ");
+    size_t digits = 0;
+    for (; (*next >= '0' && *next <= '9') || (digits && *next == '_'); next++) {
+        if (*next != '_' && digits++ < 18)
+            rule->number = rule->number * 10 + (uint64_t)(*next - '0');
+    }
+    rule->kind = signs[which].kind;
+    rule->number += signs[which].more;
+    if (!digits || digits > 18 || !rule->number || next[strspn(next, " ")])
+        return error_new(ERROR_USAGE, "\"%s\" is no hit count: give N, >N, >=N or %%N, with N from 1", text);
+    return NULL;
+}
+
+uint64_t point_hits_to_go(const struct point *point) {
+    uint64_t number = point->rule.number, hits = point->shown.hit_count;
+    if (point->rule.kind == HITS_EVERY)
+        return number - hits % number;
+    return hits < number ? number - hits : point->rule.kind != HITS_ONLY;
+}
+
+/* Returns whether this is a hit that the rule wants. */
+static bool count_hits(struct debugger *debugger, struct point *point, struct site *site) {
+    uint64_t hits = site && site->count ? (uint64_t)site->count : 1;
+    bool is_wanted = point_hits_to_go(point) == hits;
+    point->shown.hit_count += hits;
+    if (hits > 1 || !point_hits_to_go(point)) {
+        point_disarm(debugger, point);
+        error_free(point_arm(debugger, point));
+    }
+    return is_wanted;
+}
+
+static struct site *find_site(struct debugger *debugger, int32_t request, struct point **point) {
+    *point = map_get(&debugger->point_by_request, (uint32_t)request);
+    if (!*point)
+        return NULL;
+    VECTOR_EACH (site, &(*point)->sites) {
+        if (site->request == request)
+            return site;
+    }
+    return NULL;
+}
+
+static void emit_log(struct debugger *debugger, const struct point *point, uint64_t thread, const char *text) {
+    session_emit(debugger, (struct debugger_event){
+                               .kind = DEBUGGER_LOGGED, .breakpoint = point->shown.id, .thread = thread, .text = text});
+}
+
+void point_log(struct debugger *debugger, int32_t request, uint64_t thread, const char *text) {
+    struct point *point;
+    if (find_site(debugger, request, &point) && count_hits(debugger, point, NULL))
+        emit_log(debugger, point, thread, text);
+}
+
+void point_pass_by(struct debugger *debugger, const struct occurrence *occurrence) {
+    struct point *point;
+    struct site *site = find_site(debugger, occurrence->request, &point);
+    if (!site || !site->count)
+        return;
+    /* The JVM's count has run out, so the next hit takes the place of this one. */
+    point->shown.hit_count += site->count - 1;
+    point_disarm(debugger, point);
+    error_free(point_arm(debugger, point));
+}
+
+static void log_here(struct debugger *debugger, const struct point *point, uint64_t thread) {
+    struct buffer text = {0};
+    for (size_t i = 0; i < point->message.count; i++) {
+        const struct expr_message_part *part = &point->message.parts[i];
+        struct expr_value value;
+        struct error *error = NULL;
+        if (!part->is_expression)
+            buffer_add_string(&text, part->text);
+        else if (!(error = host_enter(debugger, (struct debugger_frame){thread, 0}, true, NULL)) &&
+                 !(error = expr_run(&debugger->host, part->text, &value, NULL)))
+            error = expr_add_string(&debugger->host, value, &text);
+        if (error)
+            buffer_printf(&text, "<%s>", error->message);
+        error_free(error);
+    }
+    emit_log(debugger, point, thread, buffer_string(&text));
+    buffer_free(&text);
+}
+
+/* A condition that fails counts as true, with a warning. */
+static bool test_here(struct debugger *debugger, const struct point *point, struct debugger_event *event) {
+    bool is_true = false;
+    struct error *error = host_enter(debugger, (struct debugger_frame){event->thread, 0}, true, NULL);
+    if (!error)
+        error = expr_test(&debugger->host, point->condition, &is_true, NULL);
+    if (error)
+        event->warning = arena_printf(&debugger->state.arena, "%s", error->message);
+    error_free(error);
+    return is_true || event->warning;
+}
+
+static bool is_skipped(struct debugger *debugger, struct jdwp_location location) {
+    struct class *class = class_of_id(debugger, location.tag, location.type);
+    error_free(class_load_signature(debugger, class));
+    return class->name && debugger_skips(debugger, class->name);
+}
+
+/* The JDK throws and catches exceptions of its own, for one whenever it loads a class. */
+static bool is_private_affair(struct debugger *debugger, const struct occurrence *thrown) {
+    return thrown->catcher.type && is_skipped(debugger, thrown->location) && is_skipped(debugger, thrown->catcher);
+}
+
+static struct error *describe_exception(struct debugger *debugger, const struct occurrence *thrown,
+                                        struct debugger_event *event) {
+    event->reason = DEBUGGER_AT_EXCEPTION;
+    event->is_uncaught = !thrown->catcher.type;
+    struct class *class;
+    struct expr_value message;
+    TRY(host_class_of(debugger, thrown->object, &class));
+    event->text = event->exception_class = class->name;
+    event->exception = host_take_value(debugger, (struct jdwp_value){JDWP_TAG_OBJECT, thrown->object}).object;
+    TRY(host_field(debugger, thrown->object, "detailMessage", &message));
+    TRY(host_identity(debugger, thrown->object, &debugger->state.arena, &event->text));
+    if (message.kind == EXPR_OBJECT && message.object)
+        event->text = arena_printf(&debugger->state.arena, "%s: %s", event->text, host_brief(debugger, message));
+    return NULL;
+}
+
+static struct error *describe_access(struct debugger *debugger, const struct site *site,
+                                     const struct occurrence *access, struct debugger_event *event) {
+    event->reason = DEBUGGER_AT_WATCHPOINT;
+    struct expr_value old;
+    TRY(debugger->host.ops->read_fields(&debugger->host, site->field->access & EXPR_STATIC ? 0 : access->object,
+                                        &site->field, 1, &old));
+    struct arena *arena = &debugger->state.arena;
+    const char *before = host_brief(debugger, old);
+    event->text = access->kind == JDWP_EVENT_FIELD_ACCESS
+                      ? arena_printf(arena, "%s.%s is read: %s", site->class->name, site->field->name, before)
+                      : arena_printf(arena, "%s.%s changes from %s to %s", site->class->name, site->field->name, before,
+                                     host_brief(debugger, host_take_value(debugger, access->value)));
+    return NULL;
+}
+
+bool point_stops_at(struct debugger *debugger, const struct occurrence *occurrence, struct debugger_event *event) {
+    struct point *point;
+    struct site *found = find_site(debugger, occurrence->request, &point);
+    if (!found || (!found->class && is_private_affair(debugger, occurrence)))
+        return false;
+    /* A condition can load classes, which moves the sites. */
+    struct site site = *found;
+    if (point->condition && !point_is_in_agent(debugger, point) && !test_here(debugger, point, event))
+        return false;
+    if (!event->warning && !count_hits(debugger, point, &site))
+        return false;
+    if (!event->warning && point->message.count) {
+        log_here(debugger, point, occurrence->thread);
+        return false;
+    }
+    session_hold(debugger);
+    event->reason = DEBUGGER_AT_BREAKPOINT;
+    event->breakpoint = point->shown.id;
+    error_free(host_enter(debugger, (struct debugger_frame){0}, false, NULL));
+    if (site.kind == JDWP_EVENT_EXCEPTION)
+        error_free(describe_exception(debugger, occurrence, event));
+    else if (site.field)
+        error_free(describe_access(debugger, &site, occurrence, event));
+    if (point->shown.spec.is_temporary)
+        error_free(debugger_remove_breakpoint(debugger, point->shown.id));
+    return true;
+}

@@ -1,0 +1,77 @@
+/* The inside of a breakpoint of any kind. */
+#pragma once
+
+#include "debugger/breakpoints.h"
+#include "debugger/host.h"
+
+/* One request in the JVM. */
+struct site {
+    enum jdwp_event_kind kind;
+    struct class *class; /* NULL for every exception. */
+    uint64_t member;
+    int64_t index;
+    const struct expr_member *field;
+    int32_t request; /* 0 while it is not armed. */
+    int32_t count;   /* The hits that the JVM counts by itself before it reports one, or 0. */
+};
+
+struct hit_rule {
+    enum {
+        HITS_ALL,
+        HITS_ONLY,
+        HITS_FROM,
+        HITS_EVERY,
+    } kind;
+    uint64_t number;
+};
+
+struct point {
+    struct breakpoint shown;
+    struct arena arena;
+    const char *class_name; /* As the user gave it. */
+    const char *member;
+    const char *parameters; /* Without the parentheses; NULL for all overloads. */
+    int line;               /* Where it has moved to. */
+    struct expr *condition;
+    struct expr_message message;
+    struct hit_rule rule;
+
+    VECTOR(int32_t) watchers; /* Requests for classes that are yet to be prepared. */
+    class_list seen;          /* Those that match. */
+    VECTOR(struct site) sites;
+    VECTOR(struct debugger_place) places;
+};
+
+void points_free(struct debugger *debugger);
+
+/* Whether `given` is the end of that name, from a dot or a dollar sign on. The two count as the same. */
+bool class_name_matches(const char *given, const char *name);
+
+/* Watches for classes, and looks at those that are loaded. */
+struct error *point_resolve(struct debugger *debugger, struct point *point) MUST_USE;
+void point_meet_class(struct debugger *debugger, const struct occurrence *prepared);
+/* After a hot swap. */
+void points_plant_again(struct debugger *debugger, const class_list *classes);
+
+/* These add the sites in one class, or set the point's problem. */
+struct error *point_find_line(struct debugger *debugger, struct point *point, struct class *class) MUST_USE;
+struct error *point_find_method(struct debugger *debugger, struct point *point, struct class *class) MUST_USE;
+struct error *point_find_field(struct debugger *debugger, struct point *point, struct class *class) MUST_USE;
+struct error *point_find_exception(struct debugger *debugger, struct point *point, struct class *class) MUST_USE;
+/* For a line that none of the classes seen has: moves to the next one with code, if no other class can have it. */
+struct error *point_move_line(struct debugger *debugger, struct point *point) MUST_USE;
+struct error *point_add_site(struct debugger *debugger, struct point *point, struct site site) MUST_USE;
+
+struct error *point_arm(struct debugger *debugger, struct point *point) MUST_USE;
+void point_disarm(struct debugger *debugger, struct point *point);
+bool point_is_in_agent(const struct debugger *debugger, const struct point *point);
+
+struct error *hit_rule_parse(const char *text, struct hit_rule *rule) MUST_USE;
+/* How many more hits it takes until one counts; 0 if none ever will. */
+uint64_t point_hits_to_go(const struct point *point);
+/* Whether the occurrence is a breakpoint's and stops. If so, this fills in the event, whose warning may be set. */
+bool point_stops_at(struct debugger *debugger, const struct occurrence *occurrence, struct debugger_event *event);
+/* For a hit inside a call of ours. */
+void point_pass_by(struct debugger *debugger, const struct occurrence *occurrence);
+/* A message that the agent has made. */
+void point_log(struct debugger *debugger, int32_t request, uint64_t thread, const char *text);

@@ -1,0 +1,221 @@
+/* Steps, and running to a line. */
+#include "base/clock.h"
+#include "base/cstring.h"
+#include "debugger/control.h"
+#include "debugger/events.h"
+#include "debugger/host.h"
+
+/* Watching for a method's exit keeps its thread interpreted, so a method that takes longer does not tell its result. */
+static const double EXIT_WATCH_SECONDS = 1;
+
+typedef VECTOR(const char *) pattern_list;
+
+static pattern_list split_patterns(const char *text, struct arena *arena) {
+    pattern_list patterns = {0};
+    for (size_t length; (length = strcspn(text += strspn(text, " "), " ")); text += length)
+        VECTOR_PUSH(&patterns, arena_copy_text(arena, text, length));
+    return patterns;
+}
+
+bool debugger_skips(struct debugger *debugger, const char *class_name) {
+    pattern_list patterns = split_patterns(debugger->skipped, &debugger->state.arena);
+    bool skips = false;
+    VECTOR_EACH (pattern, &patterns)
+        skips |= jdwp_pattern_matches(*pattern, class_name);
+    VECTOR_FREE(&patterns);
+    return skips;
+}
+
+struct error *debugger_set_skipped(struct debugger *debugger, const char *text) {
+    pattern_list patterns = split_patterns(text, &debugger->state.arena);
+    struct error *error = NULL;
+    VECTOR_EACH (pattern, &patterns) {
+        const char *star = strchr(*pattern, '*');
+        if (!error && star && (star != strrchr(*pattern, '*') || (star != *pattern && star[1]) || !(*pattern)[1]))
+            error = error_new(ERROR_USAGE, "%s is no pattern: give a class's name with a star at one end", *pattern);
+    }
+    VECTOR_FREE(&patterns);
+    TRY(error);
+    char *copy = memory_copy_string(text);
+    free(debugger->skipped);
+    debugger->skipped = copy;
+    return NULL;
+}
+
+const char *debugger_skipped(const struct debugger *debugger) {
+    return debugger->skipped;
+}
+
+/* A step that begins in a skipped class does not skip that one. With no `from` it skips nothing. */
+static struct reply *request_step(struct debugger *debugger, enum debugger_step kind, const char *from) {
+    static const enum jdwp_step_depth depths[] = {[DEBUGGER_STEP_INTO] = JDWP_STEP_INTO,
+                                                  [DEBUGGER_STEP_OVER] = JDWP_STEP_OVER,
+                                                  [DEBUGGER_STEP_OUT] = JDWP_STEP_OUT,
+                                                  [DEBUGGER_STEP_INSTRUCTION] = JDWP_STEP_INTO};
+    struct arena *arena = &debugger->state.arena;
+    pattern_list patterns = split_patterns(from ? debugger->skipped : "", arena);
+    struct jdwp_request request = {JDWP_EVENT_SINGLE_STEP, JDWP_SUSPEND_ALL, 1,
+                                   arena_allocate(arena, patterns.count + 1, sizeof *request.modifiers)};
+    request.modifiers[0] = (struct jdwp_modifier){
+        .kind = JDWP_MODIFIER_STEP,
+        .id = debugger->step.thread,
+        .size = kind == DEBUGGER_STEP_INSTRUCTION || kind == DEBUGGER_STEP_OUT ? JDWP_STEP_MIN : JDWP_STEP_LINE,
+        .depth = depths[kind]};
+    VECTOR_EACH (pattern, &patterns) {
+        if (from && !jdwp_pattern_matches(*pattern, from))
+            request.modifiers[request.modifier_count++] =
+                (struct jdwp_modifier){.kind = JDWP_MODIFIER_CLASS_EXCLUDE, .pattern = *pattern};
+    }
+    VECTOR_FREE(&patterns);
+    return session_request(debugger, request);
+}
+
+static struct reply *request_in_thread(struct debugger *debugger, enum jdwp_event_kind kind,
+                                       enum jdwp_suspend_policy policy, struct jdwp_modifier where) {
+    struct jdwp_modifier modifiers[] = {where, {.kind = JDWP_MODIFIER_THREAD_ONLY, .id = debugger->step.thread}};
+    return session_request(debugger, (struct jdwp_request){kind, policy, COUNT_OF(modifiers), modifiers});
+}
+
+void step_cancel(struct debugger *debugger) {
+    struct step *step = &debugger->step;
+    session_clear_request(debugger, JDWP_EVENT_SINGLE_STEP, &step->request);
+    session_clear_request(debugger, JDWP_EVENT_METHOD_EXIT_WITH_RETURN_VALUE, &step->exit_request);
+    VECTOR_EACH (goal, &step->goals)
+        session_clear_request(debugger, JDWP_EVENT_BREAKPOINT, goal);
+    VECTOR_FREE(&step->goals);
+    *step = (struct step){0};
+}
+
+/* Notes where the step begins. The location stays zero for a thread that has no frames yet. */
+static struct error *begin(struct debugger *debugger, uint64_t thread, size_t depth, struct jdwp_location *location,
+                           struct debugger_place *place) {
+    TRY(control_check_stopped(debugger));
+    if (words_contain(&debugger->held_threads, thread))
+        return error_new(ERROR_FAILED, "the thread is suspended; resume it first");
+    size_t count;
+    struct frame frame = {0};
+    TRY(frame_count(debugger, thread, &count));
+    if (count || depth)
+        TRY(frame_at(debugger, (struct debugger_frame){thread, depth}, &frame));
+    TRY(place_of(debugger, frame.location, place));
+    *location = frame.location;
+    step_cancel(debugger);
+    debugger->step = (struct step){.thread = thread,
+                                   .height = count - depth,
+                                   .is_unwinding = depth > 0,
+                                   .line = place->line,
+                                   .method = frame.location.method};
+    return NULL;
+}
+
+/* The request and the resume share a round trip. */
+static struct error *go(struct debugger *debugger, enum debugger_step kind, const char *from, uint64_t exit_class) {
+    struct step *step = &debugger->step;
+    step->kind = kind;
+    session_drop_state(debugger);
+    struct reply *exit = NULL;
+    if (exit_class)
+        exit = request_in_thread(debugger, JDWP_EVENT_METHOD_EXIT_WITH_RETURN_VALUE, JDWP_SUSPEND_EVENT_THREAD,
+                                 (struct jdwp_modifier){.kind = JDWP_MODIFIER_CLASS_ONLY, .id = exit_class});
+    struct reply *reply =
+        step->is_unwinding ? request_step(debugger, DEBUGGER_STEP_OUT, NULL) : request_step(debugger, kind, from);
+    control_run(debugger);
+    step->exit_deadline = clock_seconds() + EXIT_WATCH_SECONDS;
+    if (exit)
+        error_free(await_request(debugger, exit, &step->exit_request));
+    struct error *error = await_request(debugger, reply, &step->request);
+    if (error)
+        error_free(debugger_pause(debugger));
+    return error;
+}
+
+struct error *debugger_step(struct debugger *debugger, uint64_t thread, size_t depth, enum debugger_step kind) {
+    struct jdwp_location location;
+    struct debugger_place place;
+    TRY(begin(debugger, thread, kind == DEBUGGER_STEP_OVER || kind == DEBUGGER_STEP_OUT ? depth : 0, &location,
+              &place));
+    if (!location.type)
+        return go(debugger, DEBUGGER_STEP_INTO, "", 0);
+    const struct expr_member *method =
+        class_method(class_of_id(debugger, location.tag, location.type), location.method);
+    bool has_result = kind == DEBUGGER_STEP_OUT && method && !string_ends_with(method->signature, ")V");
+    return go(debugger, kind, kind == DEBUGGER_STEP_INSTRUCTION ? NULL : place.class_name,
+              has_result ? location.type : 0);
+}
+
+static struct error *plant_goals(struct debugger *debugger, struct jdwp_location location, int line) {
+    struct lines lines;
+    TRY(method_lines(debugger, class_of_id(debugger, location.tag, location.type), location.method, &lines));
+    struct reply **replies = arena_allocate(&debugger->state.arena, lines.count, sizeof *replies);
+    size_t count = 0;
+    for (const struct line_start *start = lines.items; start && start < lines.items + lines.count; start++) {
+        location.index = start->index;
+        if (line ? start->line == line : start->line > debugger->step.line)
+            replies[count++] =
+                request_in_thread(debugger, JDWP_EVENT_BREAKPOINT, JDWP_SUSPEND_ALL,
+                                  (struct jdwp_modifier){.kind = JDWP_MODIFIER_LOCATION_ONLY, .location = location});
+    }
+    if (line && !count)
+        return error_new(ERROR_NOT_FOUND, "this method has no code at line %d", line);
+    for (size_t i = 0; i < count; i++) {
+        VECTOR_PUSH(&debugger->step.goals, 0);
+        TRY(await_request(debugger, replies[i], VECTOR_LAST(&debugger->step.goals)));
+    }
+    return NULL;
+}
+
+struct error *debugger_run_until(struct debugger *debugger, uint64_t thread, size_t depth, int line) {
+    struct jdwp_location location;
+    struct debugger_place place;
+    TRY(begin(debugger, thread, depth, &location, &place));
+    struct error *error = place.line ? plant_goals(debugger, location, line)
+                                     : error_new(ERROR_NOT_FOUND, "this frame has no line numbers");
+    if (error)
+        step_cancel(debugger);
+    return error ? error : go(debugger, DEBUGGER_STEP_OUT, place.class_name, 0);
+}
+
+static size_t height_now(struct debugger *debugger) {
+    struct jdwp_reader in;
+    await_if_any(debugger, SEND(debugger, &debugger->state, JDWP_THREAD_FRAME_COUNT, ID(debugger->step.thread)), &in);
+    return (size_t)jdwp_read_int(&in);
+}
+
+/* After a frame above the stepping one has returned. Returns whether the step goes on. */
+static bool unwind_further(struct debugger *debugger, struct jdwp_location location) {
+    struct step *step = &debugger->step;
+    size_t height = height_now(debugger);
+    struct debugger_place place;
+    error_free(place_of(debugger, location, &place));
+    if (height < step->height ||
+        (height == step->height && step->kind != DEBUGGER_STEP_OUT && place.line != step->line))
+        return false;
+    step->is_unwinding = height > step->height;
+    session_clear_request(debugger, JDWP_EVENT_SINGLE_STEP, &step->request);
+    struct reply *reply = step->is_unwinding ? request_step(debugger, DEBUGGER_STEP_OUT, NULL)
+                                             : request_step(debugger, step->kind, place.class_name);
+    error_free(await_request(debugger, reply, &step->request));
+    return step->request;
+}
+
+bool step_ends_at(struct debugger *debugger, const struct occurrence *occurrence, const char **text) {
+    struct step *step = &debugger->step;
+    if (!step->thread || occurrence->thread != step->thread)
+        return false;
+    if (occurrence->request == step->exit_request && occurrence->location.method == step->method &&
+        height_now(debugger) == step->height) {
+        step->returned = occurrence->value;
+        session_clear_request(debugger, JDWP_EVENT_METHOD_EXIT_WITH_RETURN_VALUE, &step->exit_request);
+    }
+    VECTOR_EACH (goal, &step->goals) {
+        if (*goal == occurrence->request)
+            return height_now(debugger) <= step->height;
+    }
+    if (occurrence->request != step->request || (step->is_unwinding && unwind_further(debugger, occurrence->location)))
+        return false;
+    if (step->returned.tag) {
+        error_free(host_enter(debugger, (struct debugger_frame){0}, false, NULL));
+        *text = host_brief(debugger, host_take_value(debugger, step->returned));
+    }
+    return true;
+}
