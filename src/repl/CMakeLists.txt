@@ -1,0 +1,2 @@
+pkg_check_modules(LIBEDIT REQUIRED IMPORTED_TARGET libedit)
+jloupe_layer(repl debugger PkgConfig::LIBEDIT)

@@ -1,0 +1,21 @@
+/* The debugger's command language, at a terminal or as a script on standard input. */
+#pragma once
+
+#include "debugger/launch.h"
+#include "debugger/sources.h"
+#include "repl/result.h"
+
+struct repl_options {
+    struct debugger *debugger;
+    struct sources *sources;
+    struct launched *jvm; /* Or NULL. */
+    int interrupt;        /* From signals_watch(). */
+    bool is_interactive;
+    bool stops_on_error;
+    void (*show)(void *context, const struct result *result);
+    void (*flush)(void *context);
+    void *context;
+};
+
+/* Fails if a script's command did, or if the JVM or the link to it was lost. */
+struct error *repl_run(struct repl_options options);
