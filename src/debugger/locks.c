@@ -52,7 +52,8 @@ static struct error *read_awaited(struct debugger *debugger, struct debugger_thr
     TRY(await(debugger, ask_contended(debugger, locks->thread.id), &in));
     struct jdwp_value lock = jdwp_read_value(&in);
     uint64_t owner = 0;
-    if (lock.bits) {
+    /* Up to JDK 22 a thread in Object.wait() also counts as contending, though it wants no lock yet. */
+    if (lock.bits && strcmp(locks->thread.state, "blocked") == 0) {
         owner = find_owner(debugger, threads, lock.bits);
     } else {
         struct expr_value blocker, exclusive;

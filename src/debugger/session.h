@@ -102,6 +102,7 @@ struct debugger {
     int last_point_id;
     word_list held_threads;
     word_list recent_threads; /* Those that have stopped or been described, the latest last. */
+    word_list listed_threads; /* By the last debugger_list_threads(). */
     word_list named_threads;  /* On the last page of groups. */
     const struct expr_member *thread_number;
     bool has_virtual_threads;

@@ -100,13 +100,17 @@ struct error *debugger_list_threads(struct debugger *debugger, struct arena *are
         VECTOR_PUSH(&ids, *id);
     VECTOR_EACH (id, &debugger->held_threads)
         VECTOR_PUSH(&ids, *id);
+    /* Unless one is new, they all share the round trip of the list. */
+    VECTOR_EACH (id, &debugger->listed_threads)
+        ask_thread(debugger, &debugger->state, *id);
     struct error *error = threads_of_platform(debugger, &ids);
     words_make_set(&ids);
     if (!error)
         error = threads_read(debugger, ids.items, ids.count, arena, threads);
     if (!error)
         VECTOR_SORT(threads, compare_numbers);
-    VECTOR_FREE(&ids);
+    VECTOR_FREE(&debugger->listed_threads);
+    debugger->listed_threads = ids;
     return error;
 }
 

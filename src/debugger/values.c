@@ -109,7 +109,7 @@ struct error *debugger_locals(struct debugger *debugger, struct debugger_frame k
     size_t count = frame.has_this + frame.local_count;
     *variables = (struct debugger_variables){
         arena_allocate(arena, count, sizeof *variables->items), count,
-        frame.lacks_names ? "the class was compiled without -g, so only the arguments are known, by number" : NULL};
+        .remark = frame.lacks_names ? "the class was compiled without -g, so only the arguments are known, by number" : NULL};
     struct reply *reply;
     for (size_t i = 0; i < count; i++)
         TRY(ask_local(debugger, i < frame.has_this ? NULL : &frame.locals[i - frame.has_this], &reply));
@@ -142,7 +142,7 @@ struct error *debugger_statics(struct debugger *debugger, struct debugger_frame 
     }
     struct expr_value *values = arena_allocate(&host->arena, count, sizeof *values);
     TRY(host->ops->read_fields(host, 0, fields, count, values));
-    *variables = (struct debugger_variables){arena_allocate(arena, count, sizeof *variables->items), count, NULL};
+    *variables = (struct debugger_variables){arena_allocate(arena, count, sizeof *variables->items), .count = count};
     for (size_t i = 0; i < count; i++)
         variables->items[i] = make_variable(
             arena, fields[i]->name, values[i],
@@ -154,7 +154,7 @@ static struct error *list_children(struct debugger *debugger, struct expr_childr
                                    struct arena *arena, struct debugger_variables *variables) {
     first = MIN_OF(first, children.count);
     count = MIN_OF(count, children.count - first);
-    *variables = (struct debugger_variables){arena_allocate(arena, count, sizeof *variables->items), count, NULL};
+    *variables = (struct debugger_variables){arena_allocate(arena, count, sizeof *variables->items), .count = count};
     for (size_t i = 0; i < count; i++) {
         const struct expr_child *child = &children.items[first + i];
         variables->items[i] = make_variable(arena, child->name, child->value, child->place);
@@ -191,7 +191,9 @@ struct error *debugger_children(struct debugger *debugger, const struct debugger
     struct expr_children children;
     TRY(expr_indexed_children(&debugger->host, parent->origin->value, (int64_t)first,
                               (int64_t)MIN_OF(count, whole.element_count - first), &children));
-    return list_children(debugger, children, 0, SIZE_MAX, arena, variables);
+    TRY(list_children(debugger, children, 0, SIZE_MAX, arena, variables));
+    variables->total_elements = whole.element_count;
+    return NULL;
 }
 
 /* From characters, counted from 1, to bytes. */
