@@ -168,8 +168,10 @@ static struct error *open_and_dump(struct invocation *invocation, const struct f
 static struct error *run(struct invocation *invocation) {
     if (option_value(invocation, "collapsed") && option_value(invocation, "json"))
         return error_new(ERROR_USAGE, "--collapsed and --json are two formats; choose one");
-    if (option_value(invocation, "locals") && (option_value(invocation, "collapsed") || option_value(invocation, "group")))
-        return error_new(ERROR_USAGE, "locals belong to one thread, and --group and --collapsed fold many; to see fewer threads use --thread or --state");
+    if (option_value(invocation, "locals") &&
+        (option_value(invocation, "collapsed") || option_value(invocation, "group")))
+        return error_new(ERROR_USAGE, "locals belong to one thread, and --group and --collapsed fold many; to see "
+                                      "fewer threads use --thread or --state");
     struct filter filter = {0};
     TRY(parse_filter(invocation, &filter));
     struct error *error = open_and_dump(invocation, &filter);

@@ -11,7 +11,7 @@ struct stack_report {
     thread_list threads; /* Those that pass the filters. */
     bool is_grouped;
     stack_group_list groups;
-    deadlock_list deadlocks; /* Among all threads. */
+    deadlock_list deadlocks;     /* Among all threads. */
     struct stack_locals *locals; /* NULL unless they are asked for. */
 };
 

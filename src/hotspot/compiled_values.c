@@ -15,17 +15,6 @@ static struct local_value lacking(enum local_state state, char type) {
     return (struct local_value){.state = state, .type = (char)(type == '[' ? 'L' : type)};
 }
 
-struct local_value local_number(uint64_t bits, char type) {
-    int64_t number = type == 'J' || type == 'D' ? (int64_t)bits
-                     : type == 'I'              ? (int32_t)bits
-                     : type == 'F'              ? (int64_t)(uint32_t)bits
-                     : type == 'S'              ? (int16_t)bits
-                     : type == 'C'              ? (uint16_t)bits
-                     : type == 'Z'              ? (uint8_t)bits != 0
-                                                : (int8_t)bits;
-    return (struct local_value){.type = type, .bits = (uint64_t)number};
-}
-
 struct local_value local_reference(struct vm *vm, struct frame_object found) {
     if (found.is_lost || found.other || (found.object && (vm->is_collecting || !object_klass(vm, found.object))))
         return lacking(LOCAL_UNREADABLE, 'L');

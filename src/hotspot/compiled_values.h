@@ -16,6 +16,5 @@ struct compiled_frame {
 /* `type` is the first letter of a descriptor. A long or double is recorded in the second of its two slots. */
 struct local_value compiled_value(struct compiled_frame *frame, struct scope_value recorded, char type);
 
-/* These serve interpreted frames too. A number is cut to its type; a reference is checked. */
-struct local_value local_number(uint64_t bits, char type);
+/* Checks that an object is there. It serves interpreted frames too. */
 struct local_value local_reference(struct vm *vm, struct frame_object found);

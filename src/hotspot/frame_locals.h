@@ -51,6 +51,10 @@ void locals_reader_close(struct locals_reader *reader);
 /* `frame` is an index into the thread's stack. Reading one thread's frames in a row is fastest. */
 struct frame_locals locals_read(struct locals_reader *reader, const struct java_thread *thread, size_t frame);
 
+/* Cuts a number to its type. */
+struct local_value local_number(uint64_t bits, char type);
+/* The value in a field or an array's element, whose descriptor starts with `type`. */
+struct local_value value_at(struct vm *vm, uint64_t address, char type);
 /* Why a value is missing, such as "optimized out"; NULL if it is not. */
 const char *local_absence(struct local_value value);
 /* Unreadable if the object has no such field. */

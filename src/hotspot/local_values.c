@@ -7,6 +7,31 @@ enum {
     LONGEST_STRING = 64 << 20
 };
 
+struct local_value local_number(uint64_t bits, char type) {
+    int64_t number = type == 'J' || type == 'D' ? (int64_t)bits
+                     : type == 'I'              ? (int32_t)bits
+                     : type == 'F'              ? (int64_t)(uint32_t)bits
+                     : type == 'S'              ? (int16_t)bits
+                     : type == 'C'              ? (uint16_t)bits
+                     : type == 'Z'              ? (uint8_t)bits != 0
+                                                : (int8_t)bits;
+    return (struct local_value){.type = type, .bits = (uint64_t)number};
+}
+
+struct local_value value_at(struct vm *vm, uint64_t address, char type) {
+    bool is_reference = type == 'L' || type == '[';
+    size_t size = is_reference                 ? vm->reference_size
+                  : type == 'J' || type == 'D' ? 8
+                  : type == 'I' || type == 'F' ? 4
+                  : type == 'S' || type == 'C' ? 2
+                                               : 1;
+    uint64_t bits = 0;
+    if (!type || !strchr("L[ZBCSIJFD", type) || !target_read(vm->target, address, &bits, size))
+        return (struct local_value){.state = LOCAL_UNREADABLE};
+    return is_reference ? (struct local_value){.type = 'L', .bits = object_load(vm, address)}
+                        : local_number(bits, type);
+}
+
 const char *local_absence(struct local_value value) {
     if (value.state != LOCAL_OPTIMIZED_OUT)
         return value.state == LOCAL_UNREADABLE ? "unreadable" : NULL;

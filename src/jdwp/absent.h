@@ -18,5 +18,6 @@ static inline const char *jdwp_absence_reason(uint64_t object) {
     return object == JDWP_ABSENT_OPTIMIZED_OUT        ? "optimized out"
            : object == JDWP_ABSENT_UNREADABLE         ? "unreadable"
            : object == JDWP_ABSENT_BETWEEN_SAFEPOINTS ? "stopped between safepoints"
- : object == JDWP_ABSENT_OR_ZERO ? "zero, null or optimized out" : NULL;
+           : object == JDWP_ABSENT_OR_ZERO            ? "zero, null or optimized out"
+                                                      : NULL;
 }

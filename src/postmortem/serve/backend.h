@@ -127,8 +127,6 @@ static inline bool type_is_prepared(const struct served_type *type) {
 
 /* Its class is NULL if the id names nothing. */
 struct served_object object_by_id(struct postmortem *server, uint64_t id);
-/* The value in a field or an array's element, whose descriptor starts with `type`. */
-struct local_value value_at(struct vm *vm, uint64_t address, char type);
 struct jdwp_value value_for_client(struct postmortem *server, struct local_value value);
 void write_tagged_object(struct request *request, uint64_t object);
 void write_tagged_objects(struct request *request, const word_list *objects);

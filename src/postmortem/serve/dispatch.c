@@ -51,7 +51,8 @@ static enum jdwp_error run(const struct handler_entry *handler, struct request *
     /* A failed read gives zeros. Values say for themselves when they are missing; what describes a type cannot. */
     if (request->type && target->fault_count != faults && handler->command != JDWP_TYPE_GET_VALUES &&
         handler->command != JDWP_TYPE_INSTANCES)
-        warn_partial(request->vm->warnings, "part of %s is not in the target's memory; what a debugger shows of it may be incomplete",
+        warn_partial(request->vm->warnings,
+                     "part of %s is not in the target's memory; what a debugger shows of it may be incomplete",
                      request->type->signature);
     return JDWP_ERROR_NONE;
 }
@@ -91,7 +92,8 @@ static void read_threads(struct postmortem *server) {
         nameless += !thread->object && thread->stack->count;
     }
     if (server->vm->is_collecting)
-        warn_partial(server->vm->warnings, "as objects were being moved, a debugger may show fields that are stale or wrong");
+        warn_partial(server->vm->warnings,
+                     "as objects were being moved, a debugger may show fields that are stale or wrong");
     if (nameless)
         warn_partial(server->vm->warnings,
                      "%zu threads have no Thread object that can be read, and are left out; `jloupe stack` shows them",

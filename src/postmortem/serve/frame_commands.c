@@ -1,5 +1,4 @@
 /* Frames and their locals. The id of a frame is its depth plus one. */
-#include "hotspot/compiled_values.h"
 #include "hotspot/klass_facts.h"
 #include "hotspot/local_slots.h"
 #include "postmortem/serve/backend.h"

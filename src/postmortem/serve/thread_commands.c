@@ -11,19 +11,14 @@ static bool is_virtual(struct vm *vm, uint64_t thread) {
     return klass_is_a(object_klass(vm, thread), "java.lang.BaseVirtualThread");
 }
 
-/* Since JDK 19 a platform thread keeps some of its fields in a holder. */
-static uint64_t fields_of(struct vm *vm, uint64_t thread) {
-    return object_get(vm, thread, "java.lang.Thread.holder");
-}
-
 static enum thread_status status_of(struct request *request) {
     struct vm *vm = request->vm;
-    uint64_t thread = request->object.address, holder = fields_of(vm, thread);
+    uint64_t thread = request->object.address;
     if (request->thread)
         return request->thread->status;
     if (klass_field(vm, request->object.klass, "java.lang.VirtualThread.cont"))
         return virtual_thread_status(vm, &(struct virtual_states){0}, thread, request->object.klass);
-    return holder ? object_get(vm, holder, "threadStatus") : object_get(vm, thread, "java.lang.Thread.threadStatus");
+    return thread_field(vm, thread, "java.lang.Thread.threadStatus", "threadStatus");
 }
 
 enum jdwp_thread_status status_for_client(enum thread_status status) {
@@ -35,11 +30,14 @@ enum jdwp_thread_status status_for_client(enum thread_status status) {
                                                                    : JDWP_STATUS_WAIT;
 }
 
-static uint64_t group_of(struct vm *vm, uint64_t thread) {
-    if (is_virtual(vm, thread))
-        return klass_get_static(vm, klass_at(vm, klasses_find_boot(vm, "java/lang/Thread$Constants")), "VTHREAD_GROUP");
-    uint64_t holder = fields_of(vm, thread);
-    return holder ? object_get(vm, holder, "group") : object_get(vm, thread, "java.lang.Thread.group");
+static uint64_t group_of(struct postmortem *server, uint64_t thread) {
+    struct vm *vm = server->vm;
+    if (!is_virtual(vm, thread))
+        return thread_field(vm, thread, "java.lang.Thread.group", "group");
+    if (!server->virtual_group)
+        server->virtual_group =
+            klass_get_static(vm, klass_at(vm, klasses_find_boot(vm, "java/lang/Thread$Constants")), "VTHREAD_GROUP");
+    return server->virtual_group;
 }
 
 static enum jdwp_error all_threads(struct request *request) {
@@ -70,12 +68,7 @@ static enum jdwp_error thread_suspend_count(struct request *request) {
 }
 
 static enum jdwp_error thread_group(struct request *request) {
-    struct postmortem *server = request->server;
-    uint64_t thread = request->object.address;
-    /* Finding the group of virtual threads takes a search. */
-    if (is_virtual(request->vm, thread) && !server->virtual_group)
-        server->virtual_group = group_of(request->vm, thread);
-    uint64_t group = is_virtual(request->vm, thread) ? server->virtual_group : group_of(request->vm, thread);
+    uint64_t group = group_of(request->server, request->object.address);
     jdwp_write_id(request->out, status_of(request) == STATUS_TERMINATED ? 0 : group);
     return JDWP_ERROR_NONE;
 }
@@ -94,7 +87,7 @@ static enum jdwp_error top_level_groups(struct request *request) {
     struct vm *vm = request->vm;
     uint64_t group = 0;
     for (size_t i = 0; i < request->server->dump.threads.count && !group; i++)
-        group = group_of(vm, request->server->dump.threads.items[i].object);
+        group = group_of(request->server, request->server->dump.threads.items[i].object);
     for (int depth = 0; parent_of(vm, group) && depth < DEEPEST_GROUP; depth++)
         group = parent_of(vm, group);
     write_ids(request->out, &(word_list){&group, group != 0, 1});
@@ -127,7 +120,7 @@ static enum jdwp_error group_children(struct request *request) {
     uint64_t group = request->object.address;
     word_list children = {0};
     VECTOR_EACH (thread, &request->server->dump.threads) {
-        if (thread->kind == THREAD_PLATFORM && thread->object && group_of(vm, thread->object) == group)
+        if (thread->kind == THREAD_PLATFORM && thread->object && group_of(request->server, thread->object) == group)
             VECTOR_PUSH(&children, thread->object);
     }
     write_ids(request->out, &children);

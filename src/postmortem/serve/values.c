@@ -1,5 +1,4 @@
 /* Objects and values as a debugger gets them. */
-#include "hotspot/compiled_values.h"
 #include "postmortem/serve/backend.h"
 
 /* Addresses are multiples of 8, so a scalar-replaced object's id is its number above these bits. */
@@ -32,19 +31,10 @@ static uint64_t id_of_replaced(struct postmortem *server, const struct replaced_
     return id;
 }
 
-struct local_value value_at(struct vm *vm, uint64_t address, char type) {
-    bool is_reference = type == 'L' || type == '[';
-    int size = is_reference ? (int)vm->reference_size : jdwp_tag_size((enum jdwp_tag)type);
-    uint64_t bits = 0;
-    if (size <= 0 || !target_read(vm->target, address, &bits, size))
-        return (struct local_value){.state = LOCAL_UNREADABLE};
-    return is_reference ? (struct local_value){.type = 'L', .bits = object_load(vm, address)}
-                        : local_number(bits, type);
-}
-
 struct jdwp_value value_for_client(struct postmortem *server, struct local_value value) {
     if (value.state == LOCAL_OPTIMIZED_OUT)
-        return (struct jdwp_value){JDWP_TAG_STRING, value.may_be_zero ? JDWP_ABSENT_OR_ZERO : JDWP_ABSENT_OPTIMIZED_OUT};
+        return (struct jdwp_value){JDWP_TAG_STRING,
+                                   value.may_be_zero ? JDWP_ABSENT_OR_ZERO : JDWP_ABSENT_OPTIMIZED_OUT};
     if (value.state == LOCAL_REPLACED)
         return (struct jdwp_value){type_of_klass(server, value.replaced->klass)->value_tag,
                                    id_of_replaced(server, value.replaced)};
