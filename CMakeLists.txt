@@ -4,6 +4,7 @@ project(jloupe VERSION 0.1.0 LANGUAGES C)
 option(JLOUPE_WERROR "Treat warnings as errors" OFF)
 option(JLOUPE_SANITIZE "Build with ASan and UBSan" OFF)
 option(JLOUPE_TESTS "Build the tests" OFF)
+option(JLOUPE_AGENT_ONLY "Build only the agent, which needs no library but libc" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
@@ -14,9 +15,13 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+# The debugger looks for the agent in ../lib/jloupe on every system.
+set(CMAKE_INSTALL_LIBDIR lib)
 include(GNUInstallDirs)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+# Debian's Python comes first: that is the one its pytest packages belong to.
+find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
 
 add_compile_definitions(_GNU_SOURCE JLOUPE_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
@@ -27,6 +32,10 @@ endif()
 if(JLOUPE_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=address,undefined)
+endif()
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL riscv64)
+    # GCC 12 calls it for atomic bytes. As an archive, it leaves the agent needing libc alone.
+    string(APPEND CMAKE_C_STANDARD_LIBRARIES " -l:libatomic.a")
 endif()
 
 # A layer is a static library of every source in its folder. The arguments are what it links.
@@ -44,10 +53,25 @@ function(add_each_subdirectory parent)
     endforeach()
 endfunction()
 
+if(JLOUPE_AGENT_ONLY)
+    foreach(layer base classfile jdwp expr)
+        add_subdirectory(src/${layer} EXCLUDE_FROM_ALL)
+    endforeach()
+    add_subdirectory(src/agent)
+    return()
+endif()
+
 add_each_subdirectory(src)
+include(cmake/install.cmake)
 
 if(JLOUPE_TESTS)
     enable_testing()
     include(cmake/testing.cmake)
-    add_each_subdirectory(tests)
+    if(CMAKE_CROSSCOMPILING)
+        # What `make test-cross` runs in its guests.
+        add_subdirectory(tests/programs)
+        add_subdirectory(tests/stack)
+    else()
+        add_each_subdirectory(tests)
+    endif()
 endif()

@@ -5,6 +5,7 @@ CMAKE_FLAGS ?=
 PYTHON ?= /usr/bin/python3
 
 .PHONY: all setup demo test test-all lint bench install clean
+.PHONY: test-cross package
 
 all:
 	@cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
@@ -40,6 +41,20 @@ bench: setup
 	@scripts/install-packages bench
 	@$(MAKE) --no-print-directory all CMAKE_FLAGS="-DJLOUPE_TESTS=ON $(CMAKE_FLAGS)"
 	@set -e; for name in $(BENCH); do JLOUPE_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests $(PYTHON) bench/$$name.py; done
+
+# Real JVMs on the other CPUs, under qemu. TESTS=EXPRESSION picks some, as pytest's -k does.
+test-cross: setup
+	@scripts/install-packages cross
+	@scripts/install-guests arm64 ppc64el riscv64
+	@$(MAKE) --no-print-directory all
+	JLOUPE_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -v tests/cross/check_guests.py $(if $(TESTS),-k '$(TESTS)')
+
+package:
+	@scripts/install-packages build package
+	@$(MAKE) --no-print-directory all
+	@cmake --build $(BUILD) --target jloupe-static
+	@scripts/build-agents $(BUILD)/agents $(CMAKE_FLAGS)
+	@scripts/package $(BUILD) $(BUILD)/packages $(foreach libc,glibc musl,$(BUILD)/agents/$(libc)/libjloupe-agent.so)
 
 install: all
 	DESTDIR="$(DESTDIR)" cmake --install $(BUILD) --prefix "$(PREFIX)"

@@ -1,6 +1,6 @@
-pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
-# Debian's Python comes first: that is the one its pytest packages belong to.
-find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
+if(NOT CMAKE_CROSSCOMPILING)
+    pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
+endif()
 
 # One Check program for each *_test.c in the calling folder. The arguments are the layers that they link.
 function(jloupe_unit_tests)

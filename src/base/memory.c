@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,8 +26,11 @@ void *memory_allocate(size_t count, size_t size) {
 }
 
 void *memory_resize(void *block, size_t count, size_t size) {
+    /* The agent must load on a glibc that has no reallocarray(). */
+    size_t bytes;
+    bool overflows = __builtin_mul_overflow(count, size, &bytes);
     for (;;) {
-        void *resized = reallocarray(block, count ? count : 1, size ? size : 1);
+        void *resized = overflows ? NULL : realloc(block, bytes ? bytes : 1);
         if (resized)
             return resized;
         exhausted(count * size);

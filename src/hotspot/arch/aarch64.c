@@ -51,6 +51,7 @@ const struct cpu cpu_aarch64 = {
     .continuation_entry_header = 8,
     .z_address_shift = 16,
     .z_inverts_remapped_bits = true,
+    .tested_releases = 1 << 17 | 1 << 21 | 1 << 25,
     .dwarf_register = link_dwarf_register,
     .call_target = call_target,
     .is_calling = link_is_calling,

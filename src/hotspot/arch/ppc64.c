@@ -60,6 +60,7 @@ const struct cpu cpu_ppc64 = {
     .call_wrapper = {-4, -40}, /* Before JDK 25 the saved registers lie above it. */
     .continuation_entry_header = 96,
     .z_address_shift = 16,
+    .tested_releases = 1 << 17,
     .dwarf_register = link_dwarf_register,
     .call_target = call_target,
     .is_calling = link_is_calling,

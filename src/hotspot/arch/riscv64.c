@@ -81,6 +81,7 @@ const struct cpu cpu_riscv64 = {
     .call_wrapper = {-10},
     .continuation_entry_header = 8,
     .z_address_shift = 16,
+    .tested_releases = 1 << 21 | 1 << 25,
     .dwarf_register = link_dwarf_register,
     .call_target = call_target,
     .is_calling = link_is_calling,

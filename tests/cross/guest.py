@@ -1,0 +1,127 @@
+"""Debian on another CPU, under qemu-system: its kernel writes true cores and lets jloupe trace processes."""
+
+import lzma
+import os
+import shlex
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from support.jdks import BUILD, CACHE, ROOT
+from support.processes import spawn
+
+GUESTS = Path(os.environ.get("JLOUPE_GUESTS") or CACHE.parent / "guests")
+# In the order of their needs. Each kernel has some of them built in.
+MODULES = """virtio virtio_ring virtio_pci_legacy_dev virtio_pci_modern_dev virtio_pci
+    netfs fscache 9pnet 9pnet_virtio 9p""".split()
+INIT = """#!/busybox sh
+for module in /*.ko; do /busybox insmod $module; done
+/busybox mount -t 9p -o trans=virtio,ro,cache=loose,msize=512000 root /root
+/busybox mount -t 9p -o trans=virtio,msize=512000 work /root/work
+/busybox mount -t proc proc /root/proc
+/busybox mount -t devtmpfs dev /root/dev
+/busybox mount -t tmpfs -o size=90% tmp /root/tmp
+/busybox mkdir /root/tmp/bin
+/busybox chroot /root busybox --install -s /tmp/bin
+/busybox stty -echo
+PATH=/usr/bin:/tmp/bin exec /busybox chroot /root busybox sh -c \
+    'ulimit -c unlimited; while echo "@@ $?"; read -r line; do eval "$line" </dev/null; done'
+"""
+
+
+@dataclass(frozen=True)
+class Cpu:
+    debian: str
+    gnu: str
+    machine: str
+    console: str
+    releases: tuple[int, ...]
+
+    @property
+    def root(self) -> Path:
+        return GUESTS / self.debian
+
+    @property
+    def build(self) -> Path:
+        return BUILD / "cross" / self.gnu
+
+
+CPUS = [
+    # With signed return addresses, as on current servers.
+    Cpu("arm64", "aarch64", "aarch64 -M virt -cpu max,pauth-impdef=on,sve=off", "ttyAMA0", (17, 21, 25)),
+    Cpu("ppc64el", "powerpc64le", "ppc64 -M pseries,x-vof=on -cpu power9", "hvc0", (17,)),
+    Cpu("riscv64", "riscv64", "riscv64 -M virt", "ttyS0", (21, 25)),
+]
+
+
+def cross_compile(cpu: Cpu) -> None:
+    options = [f"-DJLOUPE_CPU={cpu.gnu}", f"-DCMAKE_SYSROOT={cpu.root}", "-DJLOUPE_WERROR=ON", "-DJLOUPE_TESTS=ON"]
+    toolchain = ["--toolchain", ROOT / "cmake/cross.cmake", "--log-level=WARNING", "-Wno-dev"]
+    subprocess.run(["cmake", "-S", ROOT, "-B", cpu.build, *toolchain, *options], check=True)
+    subprocess.run(["cmake", "--build", cpu.build, "-j", str(os.cpu_count())], check=True)
+
+
+def make_initramfs(cpu: Cpu, folder: Path) -> Path:
+    files = folder / "initramfs"
+    shutil.rmtree(files, ignore_errors=True)
+    (files / "root").mkdir(parents=True)
+    shutil.copy(cpu.root / "usr/bin/busybox", files)
+    (files / "init").write_text(INIT)
+    (files / "init").chmod(0o755)
+    for order, name in enumerate(MODULES):
+        for module in (cpu.root / "usr/lib/modules").rglob(f"{name}.ko*"):
+            with (lzma.open if module.suffix == ".xz" else open)(module, "rb") as content:
+                (files / f"{order:02}.ko").write_bytes(content.read())
+    subprocess.run("ls | cpio --quiet -o -H newc >../initramfs.cpio", shell=True, cwd=files, check=True)
+    return folder / "initramfs.cpio"
+
+
+class Guest:
+    """A shell on a machine without a network. It sees `folder` as /work."""
+
+    def __init__(self, cpu: Cpu, folder: Path):
+        self.cpu, self.folder = cpu, folder
+        # In the root, where --sysroot finds it too.
+        shutil.copytree(cpu.build / "test-libraries", cpu.root / "tests", dirs_exist_ok=True)
+        (kernel,) = (cpu.root / "boot").glob("vmlinu*")
+        self.process = spawn(
+            [
+                *f"qemu-system-{cpu.machine} -m 2G -nodefaults -display none -serial stdio -no-reboot".split(),
+                *("-kernel", str(kernel), "-initrd", str(make_initramfs(cpu, folder))),
+                *("-append", f"console={cpu.console} loglevel=1 panic=-1 mitigations=off cryptomgr.notests"),
+                *("-virtfs", f"local,path={cpu.root},mount_tag=root,security_model=none,readonly=on"),
+                *("-virtfs", f"local,path={folder},mount_tag=work,security_model=mapped-xattr"),
+            ],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+        )
+        self.await_prompt()
+        # The kernel writes a core a page at a time, which is slow on a shared folder.
+        self.run("ip link set lo up && echo /tmp/core >/proc/sys/kernel/core_pattern")
+
+    def close(self) -> None:
+        self.process.kill()
+        self.process.communicate()
+
+    def await_prompt(self) -> tuple[int, str]:
+        assert self.process.stdout
+        said = ""
+        while "@@ " not in (line := self.process.stdout.readline()):
+            assert line, f"the guest has stopped: {said}"
+            said += line
+        last_words, _, status = line.rpartition("@@ ")
+        return int(status), said + last_words
+
+    def run(self, command: str) -> str:
+        assert self.process.stdin
+        self.process.stdin.write(command + "\n")
+        self.process.stdin.flush()
+        status, said = self.await_prompt()
+        assert status == 0, (command, status, said)
+        return said
+
+    def bring(self, path: Path) -> str:
+        """Copies a file or folder in, and returns its path there."""
+        subprocess.run(["cp", "-r", path, self.folder], check=True)
+        return shlex.quote(f"/work/{path.name}")
