@@ -35,7 +35,7 @@ class Cpu:
     debian: str
     gnu: str
     machine: str
-    console: str
+    kernel_options: str
     releases: tuple[int, ...]
 
     @property
@@ -49,9 +49,10 @@ class Cpu:
 
 CPUS = [
     # With signed return addresses, as on current servers.
-    Cpu("arm64", "aarch64", "aarch64 -M virt -cpu max,pauth-impdef=on,sve=off", "ttyAMA0", (17, 21, 25)),
-    Cpu("ppc64el", "powerpc64le", "ppc64 -M pseries,x-vof=on -cpu power9", "hvc0", (17,)),
-    Cpu("riscv64", "riscv64", "riscv64 -M virt", "ttyS0", (21, 25)),
+    Cpu("arm64", "aarch64", "aarch64 -M virt -cpu max,pauth-impdef=on,sve=off", "console=ttyAMA0", (17, 21, 25)),
+    Cpu("ppc64el", "powerpc64le", "ppc64 -M pseries,x-vof=on -cpu power9", "console=hvc0", (17,)),
+    # HotSpot refuses five levels of page tables.
+    Cpu("riscv64", "riscv64", "riscv64 -M virt", "console=ttyS0 no5lvl", (21, 25)),
 ]
 
 
@@ -89,7 +90,7 @@ class Guest:
             [
                 *f"qemu-system-{cpu.machine} -m 2G -nodefaults -display none -serial stdio -no-reboot".split(),
                 *("-kernel", str(kernel), "-initrd", str(make_initramfs(cpu, folder))),
-                *("-append", f"console={cpu.console} loglevel=1 panic=-1 mitigations=off cryptomgr.notests"),
+                *("-append", f"{cpu.kernel_options} loglevel=1 panic=-1 mitigations=off cryptomgr.notests"),
                 *("-virtfs", f"local,path={cpu.root},mount_tag=root,security_model=none,readonly=on"),
                 *("-virtfs", f"local,path={folder},mount_tag=work,security_model=mapped-xattr"),
             ],
