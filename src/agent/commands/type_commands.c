@@ -3,6 +3,7 @@
 
 #include "agent/classes.h"
 #include "agent/invocation.h"
+#include "jdwp/request.h"
 
 static const jint SYNTHETIC = (jint)0xf0000000;
 
@@ -88,11 +89,7 @@ static enum jdwp_error source_text(struct command *command) {
 /* Members and local classes count; anonymous ones, and those nested more deeply, do not. */
 static bool is_nested(jclass type, const char *outer) {
     VM_OWNED char *inner = NULL;
-    size_t length = strlen(outer) - 1;
-    if (TI(GetClassSignature, type, &inner, NULL) || strncmp(inner, outer, length) != 0 || inner[length] != '$')
-        return false;
-    const char *name = inner + length + 1;
-    return name[strspn(name, "0123456789")] != ';' && !strchr(name, '$');
+    return !TI(GetClassSignature, type, &inner, NULL) && jdwp_type_is_nested(inner, outer);
 }
 
 /* Those that the loader has been asked for, and if `outer` is not NULL, only those nested in it. */
