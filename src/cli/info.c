@@ -52,7 +52,8 @@ static const char *flag_text(struct arena *arena, struct flag_value value) {
 static void print_heap(struct output *output, struct vm *vm, const struct vm_facts *facts) {
     print_heading(output, "Heap");
     print_fact(output, "collector", vm->collector->name);
-    print_size(output, "initial size", vm_flag_number(vm, "InitialHeapSize"));
+    if (vm_flag_number(vm, "InitialHeapSize"))
+        print_size(output, "initial size", vm_flag_number(vm, "InitialHeapSize"));
     print_size(output, "maximum size", vm_flag_number(vm, "MaxHeapSize"));
     print_fact(output, "compressed oops", vm->oops.is_on ? "yes" : "no");
     print_fact(output, "compressed class pointers", vm->klasses.is_on ? "yes" : "no");
@@ -72,6 +73,8 @@ static void print_heap(struct output *output, struct vm *vm, const struct vm_fac
 static void print_text(struct output *output, struct vm *vm, const struct vm_facts *facts, bool shows_all_flags) {
     print_heading(output, "JVM");
     print_fact(output, "process", arena_printf(&vm->arena, "%d", vm->target->process_id));
+    if (vm->target->inner_id != vm->target->process_id)
+        print_fact(output, "in its container", arena_printf(&vm->arena, "%d", vm->target->inner_id));
     print_fact(output, "version", vm_jdk_version(vm));
     print_fact(output, "build", vm->build);
     print_fact(output, "library", vm->libjvm->path);
@@ -103,7 +106,8 @@ static void print_text(struct output *output, struct vm *vm, const struct vm_fac
 static void print_json_heap(struct output *output, struct vm *vm, const struct vm_facts *facts) {
     json_begin_object(output, "heap");
     json_string(output, "collector", vm->collector->name);
-    json_unsigned(output, "initial_bytes", vm_flag_number(vm, "InitialHeapSize"));
+    uint64_t initial = vm_flag_number(vm, "InitialHeapSize");
+    json_optional_integer(output, "initial_bytes", (int64_t)initial, initial);
     json_unsigned(output, "maximum_bytes", vm_flag_number(vm, "MaxHeapSize"));
     json_boolean(output, "compressed_oops", vm->oops.is_on);
     json_boolean(output, "compressed_class_pointers", vm->klasses.is_on);

@@ -1,25 +1,13 @@
 #include "cli/open_heap.h"
 
+#include "base/temporary.h"
 #include "cli/json.h"
 
-#include <fcntl.h>
 #include <unistd.h>
-
-static struct error *create_unlinked(struct arena *arena, int *descriptor) {
-    const char *folder = getenv("TMPDIR");
-    folder = folder && *folder ? folder : "/var/tmp";
-    char *path = arena_printf(arena, "%s/jloupe-XXXXXX", folder);
-    *descriptor = mkostemp(path, O_CLOEXEC);
-    if (*descriptor < 0)
-        return error_from_errno(
-            "set TMPDIR to a folder with room for a copy of the process; cannot create a file in %s", folder);
-    unlink(path);
-    return NULL;
-}
 
 static struct error *take_snapshot(struct invocation *invocation, struct vm *process, struct vm **out) {
     int descriptor;
-    TRY(create_unlinked(&process->arena, &descriptor));
+    TRY(temporary_file_create("a copy of the process", &descriptor));
     struct error *error = capture_vm(process, descriptor);
     if (error && error->kind == ERROR_FAILED)
         warn_remark(process->warnings, "a process is analysed through a copy in $TMPDIR, or else /var/tmp");
@@ -31,6 +19,7 @@ static struct error *take_snapshot(struct invocation *invocation, struct vm *pro
     struct target *snapshot = (*out)->target;
     snapshot->name = arena_printf(&snapshot->arena, "%s", process->target->name);
     snapshot->process_id = process->target->process_id;
+    snapshot->inner_id = process->target->inner_id;
     snapshot->is_snapshot = true;
     snapshot->paused_seconds = process->target->paused_seconds;
     return NULL;

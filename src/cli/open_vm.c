@@ -56,6 +56,7 @@ void json_target(struct output *output, struct vm *vm) {
     struct tm utc;
     json_begin_object(output, "target");
     json_integer(output, "pid", target->process_id);
+    json_integer(output, "inner_pid", target->inner_id);
     json_string(output, "core", target->is_live || target->is_snapshot ? NULL : target->name);
     json_string(output, "time",
                 gmtime_r(&target->time, &utc) && strftime(time_text, sizeof time_text, "%FT%TZ", &utc) ? time_text

@@ -160,13 +160,12 @@ static struct error *add_named(struct listing *listing, const char *name) {
 }
 
 static struct error *run(struct invocation *invocation) {
+    TRY(procfs_check());
     struct listing listing = {.warnings = &invocation->warnings};
     struct error *error = NULL;
     word_list pids = {0};
     if (!invocation->operand_count)
         procfs_list_processes(&pids);
-    if (!invocation->operand_count && !pids.count)
-        error = error_new(ERROR_FAILED, "/proc lists no process; mount it with `mount -t proc proc /proc`");
     VECTOR_EACH (pid, &pids)
         add_process(&listing, (pid_t)*pid);
     for (int i = 0; i < invocation->operand_count && !error; i++)

@@ -40,6 +40,11 @@ struct error *vm_flags_read(struct vm *vm) {
     return NULL;
 }
 
+void vm_flags_add(struct vm *vm, struct vm_flag flag) {
+    VECTOR_PUSH(&vm->flags, flag);
+    VECTOR_SORT(&vm->flags, compare_names);
+}
+
 struct flag_value vm_flag_value(struct vm *vm, const struct vm_flag *flag) {
     static const struct {
         const char *type;
@@ -63,6 +68,8 @@ struct flag_value vm_flag_value(struct vm *vm, const struct vm_flag *flag) {
 }
 
 uint64_t vm_flag_number(struct vm *vm, const char *name) {
+    if (!vm->flags.count)
+        return 0;
     const struct vm_flag *flag =
         bsearch(&(struct vm_flag){.name = name}, vm->flags.items, vm->flags.count, sizeof *flag, compare_names);
     return flag ? vm_flag_value(vm, flag).number : 0;

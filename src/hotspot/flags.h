@@ -27,6 +27,8 @@ struct flag_value {
 
 /* Fills vm->flags, sorted by name. */
 struct error *vm_flags_read(struct vm *vm);
+/* For one that was worked out, not read. Its origin is NULL. */
+void vm_flags_add(struct vm *vm, struct vm_flag flag);
 struct flag_value vm_flag_value(struct vm *vm, const struct vm_flag *flag);
 /* 0 for a flag that this JVM does not have. */
 uint64_t vm_flag_number(struct vm *vm, const char *name);

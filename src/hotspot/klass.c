@@ -1,6 +1,7 @@
 #include "hotspot/klass.h"
 
 #include "base/cstring.h"
+#include "base/loop_guard.h"
 #include "base/text.h"
 #include "hotspot/object.h"
 
@@ -12,7 +13,7 @@ enum {
 };
 
 static bool add_symbol(struct vm *vm, uint64_t symbol, struct buffer *out) {
-    size_t length = symbol ? vm_get(vm, symbol, "Symbol::_length") : 0;
+    size_t length = symbol ? (uint16_t)vm_get(vm, symbol, "Symbol::_length") : 0;
     return length &&
            target_read(vm->target, symbol + vm_offset(vm, "Symbol::_body"), buffer_extend(out, length), length);
 }
@@ -114,16 +115,20 @@ void klass_read_module(struct vm *vm, struct klass *klass) {
 }
 
 /* In 8 the loaders' lists are not exported, but every class hangs in the tree of subclasses, or from its element. */
-static bool list_by_hierarchy(struct vm *vm, word_list *out) {
+bool klasses_list_by_hierarchy(struct vm *vm, word_list *out) {
     size_t first = out->count;
-    struct map arrays = {0};
+    struct map children = {0}, arrays = {0};
+    bool is_whole = true;
     VECTOR_PUSH(out, vm->object_klass);
     for (size_t i = first; i < out->count && out->count <= MOST_CLASSES; i++) {
-        for (uint64_t child = vm_get(vm, out->items[i], "Klass::_subklass"); child && out->count <= MOST_CLASSES;
-             child = vm_get(vm, child, "Klass::_next_sibling")) {
+        uint64_t child = vm_get(vm, out->items[i], "Klass::_subklass");
+        for (; child && !map_get(&children, child); child = vm_get(vm, child, "Klass::_next_sibling")) {
+            map_put(&children, child, out);
             VECTOR_PUSH(out, child);
         }
         bool is_array = (int32_t)vm_get(vm, out->items[i], "Klass::_layout_helper") < 0;
+        /* An array class is met both ways, and so its children are met twice. */
+        is_whole &= !child || is_array;
         uint64_t array =
             vm_get(vm, out->items[i], is_array ? "ArrayKlass::_higher_dimension" : "InstanceKlass::_array_klasses");
         if (array && !map_get(&arrays, array)) {
@@ -131,30 +136,33 @@ static bool list_by_hierarchy(struct vm *vm, word_list *out) {
             VECTOR_PUSH(out, array);
         }
     }
+    map_free(&children);
     map_free(&arrays);
-    return out->count <= MOST_CLASSES;
+    return is_whole && out->count <= MOST_CLASSES;
 }
 
 static bool list_of_loader(struct vm *vm, uint64_t loader_data, word_list *out) {
-    for (uint64_t klass = vm_get(vm, loader_data, "ClassLoaderData::_klasses"); klass;
+    struct loop_guard guard = {0};
+    for (uint64_t klass = vm_get(vm, loader_data, "ClassLoaderData::_klasses"); loop_guard_admits(&guard, klass);
          klass = vm_get(vm, klass, "Klass::_next_link")) {
         if (out->count > MOST_CLASSES)
             return false;
         VECTOR_PUSH(out, klass);
     }
-    return true;
+    return !guard.has_looped;
 }
 
 bool klasses_list(struct vm *vm, word_list *out) {
     uint64_t faults = vm->target->fault_count;
     bool is_whole = true;
     if (vm_has(vm, "ClassLoaderData::_klasses")) {
-        size_t loaders = 0;
-        for (uint64_t data = vm_static(vm, "ClassLoaderDataGraph::_head"); data && is_whole;
+        struct loop_guard guard = {0};
+        for (uint64_t data = vm_static(vm, "ClassLoaderDataGraph::_head"); loop_guard_admits(&guard, data);
              data = vm_get(vm, data, "ClassLoaderData::_next"))
-            is_whole = ++loaders <= MOST_CLASSES && list_of_loader(vm, data, out);
+            is_whole &= list_of_loader(vm, data, out);
+        is_whole &= !guard.has_looped;
     } else {
-        is_whole = list_by_hierarchy(vm, out);
+        is_whole = klasses_list_by_hierarchy(vm, out);
     }
     words_make_set(out);
     return is_whole && faults == vm->target->fault_count;
@@ -165,7 +173,7 @@ uint64_t klasses_find_boot(struct vm *vm, const char *internal_name) {
     if (vm_has(vm, "ClassLoaderData::_klasses"))
         list_of_loader(vm, vm_get(vm, vm->object_klass, "Klass::_class_loader_data"), &candidates);
     else
-        list_by_hierarchy(vm, &candidates);
+        klasses_list_by_hierarchy(vm, &candidates);
     struct buffer name = {0};
     uint64_t found = 0;
     for (size_t i = 0; i < candidates.count && !found; i++) {

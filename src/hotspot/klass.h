@@ -10,6 +10,11 @@ enum {
     ACC_NATIVE = 0x100
 };
 
+#define VM_SYMBOLS "Symbol::_vm_symbols[0]|vmSymbols::_symbols[0]"
+#define SYSTEM_KLASS                                                                                                   \
+    "vmClasses::_klasses[static_cast<int>(vmClassID::System_klass_knum)]|"                                             \
+    "SystemDictionary::_well_known_klasses[SystemDictionary::System_klass_knum]"
+
 struct java_field {
     const char *name, *signature;
     uint32_t offset; /* In the instance, or in the class's mirror if static. */
@@ -45,6 +50,8 @@ const struct java_field *klass_field(struct vm *vm, struct klass *klass, const c
 
 /* The address of every loaded class. Returns false if a list was broken. */
 bool klasses_list(struct vm *vm, word_list *out);
+/* The same from the tree of subclasses, unsorted. It may lack a class that is being defined. */
+bool klasses_list_by_hierarchy(struct vm *vm, word_list *out);
 /* By its name with slashes. Safe while the process runs, as boot classes are never unloaded. 0 if not loaded. */
 uint64_t klasses_find_boot(struct vm *vm, const char *internal_name);
 

@@ -11,7 +11,7 @@ typedef VECTOR(struct java_field) field_list;
 
 static const char *field_text(struct vm *vm, const struct klass *klass, uint64_t index, bool is_injected) {
     if (is_injected)
-        return symbol_text(vm, vm_word(vm, vm_offset(vm, "Symbol::_vm_symbols[0]|vmSymbols::_symbols[0]") + index * 8));
+        return symbol_text(vm, vm_word(vm, vm_offset(vm, VM_SYMBOLS) + index * 8));
     return pool_symbol_text(vm, vm_get(vm, klass->address, "InstanceKlass::_constants"), index);
 }
 

@@ -24,14 +24,18 @@ static struct counter read_entry(struct vm *vm, uint64_t entry) {
 }
 
 void vm_read_counters(struct vm *vm, counter_list *out) {
+    uint64_t faults = vm->target->fault_count;
     uint64_t prologue = vm_static(vm, "PerfMemory::_prologue");
+    if (faults != vm->target->fault_count) {
+        warn_partial(vm->warnings, "the performance counters cannot be found");
+        return;
+    }
     if (!prologue) {
         warn_remark(vm->warnings, "there are no performance counters: %s",
                     vm_flag_number(vm, "UsePerfData") ? "the JVM has discarded them on its way out"
                                                       : "the JVM runs with -XX:-UsePerfData");
         return;
     }
-    uint64_t faults = vm->target->fault_count;
     uint64_t entry = prologue + vm_get(vm, prologue, "PerfDataPrologue::entry_offset");
     uint64_t count = vm_get(vm, prologue, "PerfDataPrologue::num_entries");
     if (faults != vm->target->fault_count) {

@@ -28,8 +28,7 @@ uint64_t unexported_tlab_end(struct vm *vm, uint64_t tlab) {
 }
 
 uint64_t unexported_tlab_reserve(struct vm *vm) {
-    uint64_t prefetch = 8 * vm_static(vm, "ThreadLocalAllocBuffer::_reserve_for_allocation_prefetch|"
-                                          "Abstract_VM_Version::_reserve_for_allocation_prefetch");
+    uint64_t prefetch = 8 * vm_static(vm, TLAB_PREFETCH_RESERVE);
     /* There must also be room for the object that fills the rest: first an int[], and from JDK 12 the smallest there
      * is. */
     uint64_t filler = ALIGN_UP(vm->array_length_offset + 4, 8);

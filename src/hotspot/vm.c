@@ -5,6 +5,7 @@
 #include "hotspot/code.h"
 #include "hotspot/flags.h"
 #include "hotspot/gc/collector.h"
+#include "hotspot/salvage/salvage.h"
 
 #include <unistd.h>
 
@@ -66,8 +67,8 @@ struct error *vm_open(struct target *target, struct vm **out) {
     vm->target = target;
     vm->libjvm = libjvm;
     vm->warnings = target->warnings;
-    struct error *error = vmstructs_read(&vm->tables, libjvm);
-    if (!error)
+    struct error *error = salvage_is_needed(libjvm) ? salvage_open(vm) : vmstructs_read(&vm->tables, libjvm);
+    if (!error && !vm->salvage)
         error = read_version(vm);
     if (error)
         vm_close(vm);
@@ -90,9 +91,13 @@ static void read_object_format(struct vm *vm) {
                       "Universe::_narrow_klass._shift") %
             64,
     };
-    vm->reference_size = vm->oops.is_on ? 4 : 8;
     if (vm_flag_number(vm, "UseCompactObjectHeaders"))
         vm->compact_klass_shift = vm_constant(vm, "markWord::klass_shift") % 64;
+    vm_set_object_layout(vm);
+}
+
+void vm_set_object_layout(struct vm *vm) {
+    vm->reference_size = vm->oops.is_on ? 4 : 8;
     vm->array_length_offset = vm->compact_klass_shift ? 8 : vm->klasses.is_on ? 12 : 16;
 }
 
@@ -102,21 +107,22 @@ struct error *vm_prepare(struct vm *vm) {
         return error_new(ERROR_UNSUPPORTED, "%s runs JDK %d, and jloupe reads 8 and later; use that JDK's jstack -F",
                          name, vm->release);
     cpu_choose(vm);
+    unexported_resolve(vm, &vm->unexported);
+    if (vm->salvage)
+        return salvage_prepare(vm);
     vm->object_klass = vm_static(vm, "vmClasses::_klasses[static_cast<int>(vmClassID::Object_klass_knum)]|"
                                      "SystemDictionary::_well_known_klasses[SystemDictionary::Object_klass_knum]");
     if (!vm->object_klass || !vm_static(vm, "StubRoutines::_call_stub_return_address"))
         return error_new(ERROR_FAILED, "the JVM in %s %s", name,
                          vm->target->is_live ? "has not finished starting; try again in a moment"
                                              : "died before it had started; see its output or its hs_err file");
-    unexported_resolve(vm, &vm->unexported);
     TRY(vm_flags_read(vm));
     read_object_format(vm);
     return collector_open(vm);
 }
 
 static bool is_collecting(struct vm *vm) {
-    return vm_get(vm, vm_static(vm, "Universe::_collectedHeap"),
-                  "CollectedHeap::_is_stw_gc_active|CollectedHeap::_is_gc_active");
+    return vm_get(vm, vm_static(vm, "Universe::_collectedHeap"), IS_COLLECTING);
 }
 
 /* Watches the running process, so that waiting costs it no pause. */

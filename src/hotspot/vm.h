@@ -20,6 +20,7 @@ struct vm {
     struct arena arena;
     struct vmstructs tables;
     struct unexported unexported;
+    struct salvage *salvage; /* Only for a core that has lost the data of libjvm. */
 
     int release;         /* 8, 11, 17... */
     const char *version; /* Of HotSpot, such as "25.472-b08" or "21.0.10+7". */
@@ -51,6 +52,8 @@ struct vm {
 struct error *vm_open(struct target *target, struct vm **out);
 /* Reads the settings that never change once the JVM has started. A process still runs meanwhile. */
 struct error *vm_prepare(struct vm *vm);
+/* Sets what follows from `oops`, `klasses` and `compact_klass_shift`. */
+void vm_set_object_layout(struct vm *vm);
 /* Pauses a process, outside a collection if that can be had. Everything but the settings is read under a pause. */
 struct error *vm_pause(struct vm *vm);
 void vm_resume(struct vm *vm);

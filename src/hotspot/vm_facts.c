@@ -43,9 +43,7 @@ static bool add_properties(struct vm *vm, uint64_t properties, property_list *ou
 }
 
 static void read_properties(struct vm *vm, property_list *out) {
-    struct klass *system =
-        klass_at(vm, vm_static(vm, "vmClasses::_klasses[static_cast<int>(vmClassID::System_klass_knum)]|"
-                                   "SystemDictionary::_well_known_klasses[SystemDictionary::System_klass_knum]"));
+    struct klass *system = klass_at(vm, vm_static(vm, SYSTEM_KLASS));
     uint64_t properties = klass_get_static(vm, system, "props");
     bool is_whole = properties;
     for (int depth = 0; properties && depth < DEEPEST_DEFAULTS; depth++) {
@@ -68,8 +66,10 @@ void vm_facts_read(struct vm *vm, struct vm_facts *out) {
         if (argument)
             VECTOR_PUSH(&out->arguments, argument);
     }
-    VECTOR_EACH (flag, &vm->flags)
-        VECTOR_PUSH(&out->flags, {flag, vm_flag_value(vm, flag)});
+    VECTOR_EACH (flag, &vm->flags) {
+        if (flag->origin)
+            VECTOR_PUSH(&out->flags, {flag, vm_flag_value(vm, flag)});
+    }
     vm->collector->list_spaces(vm, &out->spaces);
     if (faults != vm->target->fault_count)
         warn_partial(vm->warnings, "some of the JVM's arguments, flags or heap figures are not in the target's memory");

@@ -17,10 +17,11 @@ static const struct {
      "an hs_err crash log, not a core file; give a process id or a core"},
     {"Full thread dump", true, "a thread dump in text, not a core file; give a process id or a core"},
     {"FLR", false, "a flight recording, not a core file; open it with `jfr print`, or give a process id or a core"},
-    {"\x1f\x8b", false, "compressed with gzip; unpack it first with `gunzip`"},
-    {"\x28\xb5\x2f\xfd", false, "compressed with zstd; unpack it first with `unzstd`"},
-    {"\x04\x22\x4d\x18", false, "compressed with lz4; unpack it first with `unlz4`"},
-    {"\3757zXZ", false, "compressed with xz; unpack it first with `unxz`"},
+    {"ProblemType: Crash", false, "a crash report of apport; run `apport-unpack` on it, and give the file CoreDump"},
+    {"BZh", false, "compressed with bzip2; unpack it first with `bunzip2`"},
+    {"\x02\x21\x4c\x18", false, "in the legacy format of lz4; unpack it first with `unlz4`"},
+    {"PK\3\4", false, "a zip or jar file; if a core is in it, take that out with `unzip`"},
+    {"ustar", true, "a tar archive; take the core out with `tar -xf`"},
 };
 
 static struct error *check_elf(const char *path, const uint8_t *bytes, size_t size) {

@@ -118,7 +118,7 @@ bool core_read_notes(struct target *target, const uint8_t *notes, size_t size) {
         else if (header.n_type == NT_AUXV)
             read_auxiliary_vector(target, notes + body, header.n_descsz);
         else if (header.n_type == NT_PRPSINFO && header.n_descsz >= INFO_PROCESS_ID + 4)
-            target->pid = target->process_id = (pid_t)number_at(notes + body, INFO_PROCESS_ID, 4);
+            target->pid = target->process_id = target->inner_id = (pid_t)number_at(notes + body, INFO_PROCESS_ID, 4);
     }
     return true;
 }

@@ -19,10 +19,18 @@ bool mapped_file_open(struct mapped_file *file, const char *path) {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
         return false;
-    void *bytes = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    bool is_mapped = mapped_file_map(file, descriptor);
     int reason = errno;
     close(descriptor);
     errno = reason;
+    return is_mapped;
+}
+
+bool mapped_file_map(struct mapped_file *file, int descriptor) {
+    struct stat status;
+    if (fstat(descriptor, &status) != 0)
+        return false;
+    void *bytes = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
     if (bytes == MAP_FAILED)
         return false;
     *file = (struct mapped_file){bytes, status.st_size, status.st_mtime};

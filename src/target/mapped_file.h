@@ -13,4 +13,6 @@ struct mapped_file {
 
 /* On failure errno tells why: EISDIR for a folder, ESPIPE for a pipe or device, ENODATA for an empty file. */
 bool mapped_file_open(struct mapped_file *file, const char *path);
+/* The same for a file that is open. The descriptor stays the caller's. */
+bool mapped_file_map(struct mapped_file *file, int descriptor);
 void mapped_file_close(struct mapped_file *file);

@@ -13,10 +13,6 @@ enum {
 };
 
 static struct module *add_module(struct target *target, const struct mapping *mapping) {
-    VECTOR_EACH (known, &target->modules) {
-        if ((*known)->start == mapping->start)
-            return *known;
-    }
     struct module *module = ARENA_NEW(&target->arena, struct module);
     size_t length = strlen(mapping->path);
     if (string_ends_with(mapping->path, " (deleted)"))
@@ -31,16 +27,22 @@ static struct module *add_module(struct target *target, const struct mapping *ma
 }
 
 void modules_assign(struct target *target) {
-    struct map by_path = {0};
+    struct map by_path = {0}, by_start = {0};
+    VECTOR_EACH (known, &target->modules)
+        map_put(&by_start, (*known)->start, *known);
     VECTOR_EACH (mapping, &target->mappings) {
         if (mapping->path[0] != '/' && !string_equals(mapping->path, "[vdso]"))
             continue;
         uint64_t key = hash_bytes(mapping->path, strlen(mapping->path));
         mapping->module = map_get(&by_path, key);
         if (!mapping->module)
-            map_put(&by_path, key, mapping->module = add_module(target, mapping));
+            mapping->module = map_get(&by_start, mapping->start);
+        if (!mapping->module)
+            mapping->module = add_module(target, mapping);
+        map_put(&by_path, key, mapping->module);
     }
     map_free(&by_path);
+    map_free(&by_start);
 }
 
 struct module *module_named(const struct target *target, const char *prefix) {
@@ -60,10 +62,54 @@ static bool is_class_archive(const struct module *module) {
     return string_ends_with(module->name, ".jsa") || string_ends_with(module->name, ".aot");
 }
 
+static bool ends_a_segment(const struct module *module, const struct mapping *mapping, const Elf64_Phdr *segment) {
+    return segment->p_type == PT_LOAD &&
+           mapping->end - module->start == ALIGN_UP(segment->p_vaddr + segment->p_filesz, PAGE_BYTES);
+}
+
+/* All that is left to go by when the first page is lost: each segment of the file ends where a mapping did. */
+static bool layout_matches(const struct module *module) {
+    size_t count, unmatched = 0;
+    const Elf64_Phdr *segments = module_program_headers(module->file.bytes, module->file.size, &count);
+    const struct mapping *first = target_mapping_at(module->target, module->start);
+    const struct mapping *end = module->target->mappings.items + module->target->mappings.count;
+    if (!first || !count)
+        return false;
+    for (const Elf64_Phdr *segment = segments; segment < segments + count; segment++) {
+        if (first->dynamic_section && segment->p_type == PT_DYNAMIC)
+            return first->dynamic_section == module->start + segment->p_vaddr;
+        const struct mapping *mapping = first;
+        while (mapping < end && mapping->module == module && !ends_a_segment(module, mapping, segment))
+            mapping++;
+        unmatched += segment->p_type == PT_LOAD && (mapping == end || mapping->module != module);
+    }
+    return !unmatched;
+}
+
+/* Nothing of an archive need be in a core to compare. It belongs to the library beside it, which can be. */
+static bool archive_matches(const struct module *archive, const char *path) {
+    struct target *target = archive->target;
+    size_t folder = archive->name - archive->path;
+    VECTOR_EACH (each, &target->modules) {
+        struct module *library = *each;
+        if (!string_ends_with(library->name, ".so") || (size_t)(library->name - library->path) != folder ||
+            strncmp(library->path, archive->path, folder) != 0 || is_class_archive(library))
+            continue;
+        if (module_open_file(library) != MODULE_FILE_MATCHES ||
+            strncmp(library->file_path, path, path_last_part(path) - path) != 0)
+            return false;
+        if (!string_equals(path, archive->path))
+            return true; /* A copy has a new time. */
+    }
+    return archive->file.modified <= target->time;
+}
+
 /* A core always keeps the first page of an ELF file. It has the layout of the whole file, and its build id if any. */
-static bool file_matches(const struct module *module) {
+static bool file_matches(const struct module *module, const char *path) {
     if (is_class_archive(module))
-        return module->file.modified <= module->target->time; /* Nothing of it need be in the core to compare. */
+        return archive_matches(module, path);
+    if (target_has_lost(module->target, module->start))
+        return layout_matches(module);
     struct buffer scratch = {0};
     size_t size = MIN_OF(module->file.size, PAGE_BYTES);
     const uint8_t *mapped = target_span(module->target, module->start, &size, &scratch);
@@ -76,7 +122,7 @@ static bool file_matches(const struct module *module) {
 static bool try_file(struct module *module, const char *path) {
     if (!mapped_file_open(&module->file, path))
         return false;
-    bool matches = file_matches(module);
+    bool matches = file_matches(module, path);
     if (matches || module->file_state == MODULE_FILE_MISSING) {
         module->file_state = matches ? MODULE_FILE_MATCHES : MODULE_FILE_DIFFERS;
         module->file_path = path;
@@ -107,16 +153,16 @@ enum module_file module_open_file(struct module *module) {
         if (try_file(module, arena_printf(arena, "%s%s", target->sysroot, tail)))
             return module->file_state;
     }
-    if (!target->is_live)
-        try_file(module, module->path);
-    else if (!try_file(module, arena_printf(arena, "/proc/%d/root%s", target->pid, module->path)))
-        try_file(module, arena_printf(arena, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, target->pid, module->start,
-                                      module->first_mapping_end));
+    if (target->is_live && (try_file(module, arena_printf(arena, "/proc/%d/root%s", target->pid, module->path)) ||
+                            try_file(module, arena_printf(arena, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, target->pid,
+                                                          module->start, module->first_mapping_end))))
+        return module->file_state;
+    /* A process under chroot has its paths listed from our root. */
+    try_file(module, module->path);
     return module->file_state;
 }
 
-/* The program headers, if they lie inside the bytes. */
-static const Elf64_Phdr *program_headers(const uint8_t *bytes, size_t size, size_t *count) {
+const Elf64_Phdr *module_program_headers(const uint8_t *bytes, size_t size, size_t *count) {
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)bytes;
     *count = 0;
     if (size < sizeof *header || memcmp(bytes, ELFMAG, SELFMAG) != 0 || header->e_ident[EI_CLASS] != ELFCLASS64 ||
@@ -132,11 +178,11 @@ const uint8_t *module_constant_page(const struct mapping *mapping, uint64_t addr
     uint64_t offset = mapping->file_offset + (address - mapping->start);
     if (module_open_file(module) != MODULE_FILE_MATCHES || offset >= module->file.size || offset % PAGE_BYTES)
         return NULL;
-    /* An archive that was written to is in the core, unless the core is cut short. */
+    /* A part of an archive that was written to is in the core, or was before the core was cut. */
     if (is_class_archive(module))
-        return module->target->warnings->is_partial ? NULL : module->file.bytes + offset;
+        return target_has_lost(module->target, address) ? NULL : module->file.bytes + offset;
     size_t count;
-    const Elf64_Phdr *segments = program_headers(module->file.bytes, module->file.size, &count);
+    const Elf64_Phdr *segments = module_program_headers(module->file.bytes, module->file.size, &count);
     uint64_t file_address = count && module_elf(module) ? address - module->bias : UINT64_MAX;
     for (size_t i = 0; i < count; i++) {
         if (segments[i].p_type == PT_LOAD && !(segments[i].p_flags & PF_W) &&
@@ -147,12 +193,12 @@ const uint8_t *module_constant_page(const struct mapping *mapping, uint64_t addr
     return NULL;
 }
 
-static uint64_t find_bias(const struct module *module, const Elf64_Phdr *segments, size_t count) {
+uint64_t module_bias(uint64_t start, const Elf64_Phdr *segments, size_t count) {
     for (size_t i = 0; i < count; i++) {
         if (segments[i].p_type == PT_LOAD)
-            return module->start - ALIGN_DOWN(segments[i].p_vaddr, PAGE_BYTES);
+            return start - ALIGN_DOWN(segments[i].p_vaddr, PAGE_BYTES);
     }
-    return module->start;
+    return start;
 }
 
 /* Puts the loaded segments back at their file offsets. Parts that cannot be read stay zero. */
@@ -160,7 +206,7 @@ static Elf *rebuild_from_memory(struct module *module) {
     _Alignas(Elf64_Ehdr) uint8_t first_page[PAGE_BYTES];
     target_read(module->target, module->start, first_page, sizeof first_page);
     size_t count, size = sizeof first_page;
-    const Elf64_Phdr *segments = program_headers(first_page, sizeof first_page, &count);
+    const Elf64_Phdr *segments = module_program_headers(first_page, sizeof first_page, &count);
     for (size_t i = 0; i < count; i++) {
         if (segments[i].p_offset > LARGEST_IMAGE || segments[i].p_filesz > LARGEST_IMAGE)
             return NULL;
@@ -168,7 +214,7 @@ static Elf *rebuild_from_memory(struct module *module) {
     }
     if (!count)
         return NULL;
-    module->bias = find_bias(module, segments, count);
+    module->bias = module_bias(module->start, segments, count);
     uint8_t *image = module->image = memory_allocate(size, 1);
     struct buffer scratch = {0};
     for (const Elf64_Phdr *segment = segments; segment < segments + count; segment++) {
@@ -194,8 +240,8 @@ Elf *module_elf(struct module *module) {
     uint64_t faults = module->target->fault_count;
     if (module_open_file(module) == MODULE_FILE_MATCHES) {
         size_t count;
-        const Elf64_Phdr *segments = program_headers(module->file.bytes, module->file.size, &count);
-        module->bias = find_bias(module, segments, count);
+        const Elf64_Phdr *segments = module_program_headers(module->file.bytes, module->file.size, &count);
+        module->bias = module_bias(module->start, segments, count);
         module->elf = count ? elf_memory((char *)module->file.bytes, module->file.size) : NULL;
     } else {
         module->elf = rebuild_from_memory(module);

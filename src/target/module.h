@@ -40,5 +40,9 @@ struct module *module_at(struct target *target, uint64_t address);
 enum module_file module_open_file(struct module *module);
 /* From the file, or else from the target's memory; NULL if neither has it. */
 Elf *module_elf(struct module *module);
+/* The program headers, if they lie inside the bytes, which must be aligned. */
+const Elf64_Phdr *module_program_headers(const uint8_t *bytes, size_t size, size_t *count);
+/* What to add to an address in the ELF file that is mapped from `start` on. */
+uint64_t module_bias(uint64_t start, const Elf64_Phdr *segments, size_t count);
 /* The file's bytes for a page that the process could not have changed; otherwise NULL. */
 const uint8_t *module_constant_page(const struct mapping *mapping, uint64_t address);

@@ -114,6 +114,7 @@ struct error *process_read_mappings(struct target *target) {
 
 struct error *process_open(struct target *target, pid_t pid) {
     struct process_status status;
+    TRY(procfs_check());
     if (!procfs_status(pid, &status)) {
         char path[16];
         snprintf(path, sizeof path, "%d", pid);
@@ -136,7 +137,13 @@ struct error *process_open(struct target *target, pid_t pid) {
     target->backend = &process_backend;
     target->pid = live_thread;
     target->process_id = status.process_id; /* top -H shows thread ids, and they are accepted. */
-    target->name = arena_printf(&target->arena, "process %d", target->process_id);
+    if (status.process_id != pid)
+        procfs_status(status.process_id, &status);
+    target->inner_id = status.inner_id;
+    target->name = target->inner_id == target->process_id
+                       ? arena_printf(&target->arena, "process %d", target->process_id)
+                       : arena_printf(&target->arena, "process %d (pid %d in its container)", target->process_id,
+                                      target->inner_id);
     target->is_live = true;
     target->time = time(NULL);
 

@@ -7,6 +7,14 @@
 #include <time.h>
 #include <unistd.h>
 
+struct error *procfs_check(void) {
+    char own_id[16] = {0};
+    if (readlink("/proc/self", own_id, sizeof own_id - 1) > 0 && atoi(own_id) == getpid())
+        return NULL;
+    return error_new(ERROR_FAILED, "/proc is missing or belongs to another pid namespace; mount it with `mount -t proc "
+                                   "proc /proc`, or use `unshare --mount-proc` or `nsenter --mount`");
+}
+
 bool procfs_read(pid_t pid, const char *name, struct buffer *out) {
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/%s", pid, name);

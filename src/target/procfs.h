@@ -2,9 +2,13 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/error.h"
 #include "base/words.h"
 
 #include <sys/types.h>
+
+/* Fails unless the ids in /proc are those that system calls take. */
+struct error *procfs_check(void);
 
 /* Replaces the buffer's contents with /proc/PID/NAME. A thread's id serves as PID too. On failure errno tells why. */
 bool procfs_read(pid_t pid, const char *name, struct buffer *out);

@@ -27,6 +27,7 @@ struct mapping {
     int protection;   /* PROT_ bits; processes only. */
     bool is_shared;   /* Processes only. */
     struct module *module;
+    uint64_t dynamic_section; /* Only of a library that a cut core knows from nothing but the linker's record. */
 };
 
 struct os_thread {
@@ -46,7 +47,8 @@ struct fatal_signal {
 struct target {
     const char *name; /* "process 123" or the core's path, for messages. */
     pid_t process_id;
-    pid_t pid; /* Through which it is read: the same, unless the process's first thread has exited. */
+    pid_t pid;      /* Through which it is read: the same, unless the process's first thread has exited. */
+    pid_t inner_id; /* In its own pid namespace. A core knows only one id, which is also this one. */
     bool is_live;
     bool is_snapshot; /* A core that stands in for a process. */
     time_t time;      /* Of the last pause, or when the core was written. */
@@ -60,6 +62,10 @@ struct target {
     VECTOR(struct capture_library) libraries; /* The files that a capture holds whole. */
     const uint8_t *core_bytes;
     size_t core_size;
+    struct stand_in {
+        uint64_t start, size;
+        const uint8_t *bytes;
+    } stand_in;
     double paused_seconds;
     struct fatal_signal signal; /* The one that a core was written for. */
 
@@ -128,6 +134,13 @@ enum {
 
 /* From the start of a siginfo_t. Its thread is left 0. */
 struct fatal_signal fatal_signal_decode(const uint8_t info[SIGNAL_INFO_BYTES]);
+/* The lowest address from this one on that a core holds, or UINT64_MAX. For a process, the address itself. */
+uint64_t target_next_present(const struct target *target, uint64_t address);
+/* Whether the address lay in the part of a core that is cut off. */
+bool target_has_lost(const struct target *target, uint64_t address);
+
+/* Whole pages that a core reads, but gives no span of, where it holds nothing. They replace any earlier ones. */
+void target_set_stand_in(struct target *target, uint64_t start, const uint8_t *bytes, size_t size);
 
 const struct mapping *target_mapping_at(const struct target *target, uint64_t address);
 /* The kernel's name for a thread of a process; NULL for a core. */

@@ -144,7 +144,7 @@ def test_files_that_are_not_cores(folder):
         ("pipe", "pipe"),
         ("missing", "no file"),
         (".", "folder"),
-        ("core.gz", "gunzip"),
+        ("core.gz", "core.gz, once unpacked, is not an ELF core"),
         (cli.JLOUPE, "program or library"),
     ]:
         assert_refused(["stack", folder / name], phrase, "; ")

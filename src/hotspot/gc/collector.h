@@ -3,6 +3,8 @@
 
 #include "hotspot/vm.h"
 
+#define IS_COLLECTING "CollectedHeap::_is_stw_gc_active|CollectedHeap::_is_gc_active"
+
 struct heap_space {
     const char *name;
     uint64_t used, committed;
@@ -65,3 +67,5 @@ static inline uint16_t collector_color_of_thread(struct vm *vm, uint64_t thread)
 void list_ranges_of_spaces(struct vm *vm, heap_range_list *out);
 /* Shared by the collectors that allocate from ContiguousSpaces. */
 struct heap_space contiguous_space(struct vm *vm, const char *name, uint64_t space);
+
+uint64_t g1_region_table(struct vm *vm);

@@ -65,9 +65,13 @@ static uint64_t find_marked_end(struct vm *vm, uint64_t region, const struct hea
     return 0;
 }
 
+uint64_t g1_region_table(struct vm *vm) {
+    return collected_heap(vm) + vm_offset(vm, "G1CollectedHeap::_hrm") +
+           vm_offset(vm, "G1HeapRegionManager::_regions|HeapRegionManager::_regions");
+}
+
 static void list_ranges(struct vm *vm, heap_range_list *out) {
-    uint64_t table = collected_heap(vm) + vm_offset(vm, "G1CollectedHeap::_hrm") +
-                     vm_offset(vm, "G1HeapRegionManager::_regions|HeapRegionManager::_regions");
+    uint64_t table = g1_region_table(vm);
     uint64_t regions = vm_get(vm, table, "G1HeapRegionTable::_base"),
              count = vm_get(vm, table, "G1HeapRegionTable::_length");
     uint64_t bitmap = vm->release >= 11 && vm->release <= 19 && !vm->is_collecting ? find_last_marking(vm) : 0;

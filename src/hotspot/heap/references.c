@@ -1,11 +1,11 @@
 #include "hotspot/heap/references.h"
 
 #include "base/cstring.h"
+#include "base/loop_guard.h"
 #include "hotspot/continuation.h"
 #include "hotspot/frame_references.h"
 
 enum {
-    MOST_HANDLE_BLOCKS = 1 << 22,
     HANDLES_IN_BLOCK = 32
 };
 
@@ -64,8 +64,8 @@ static void add_loader_handles(struct vm *vm, uint64_t loader_data, word_list *o
     if (vm->release == 8 && vm_word(vm, loader_data + LOADER_DEPENDENCIES_IN_JDK8))
         VECTOR_PUSH(out, vm_word(vm, loader_data + LOADER_DEPENDENCIES_IN_JDK8));
     uint64_t block = vm_word(vm, loader_data + unexported_loader_handles_offset(vm));
-    for (int count = 0; block && count < MOST_HANDLE_BLOCKS;
-         count++, block = vm_word(vm, block + 8 * (HANDLES_IN_BLOCK + 1))) {
+    struct loop_guard guard = {0};
+    for (; loop_guard_admits(&guard, block); block = vm_word(vm, block + 8 * (HANDLES_IN_BLOCK + 1))) {
         uint64_t used = target_number(vm->target, block + 8 * HANDLES_IN_BLOCK, 4);
         for (uint64_t i = 0; i < MIN_OF(used, HANDLES_IN_BLOCK); i++) {
             uint64_t object = object_from_wide(vm, vm_word(vm, block + 8 * i));
@@ -73,6 +73,8 @@ static void add_loader_handles(struct vm *vm, uint64_t loader_data, word_list *o
                 VECTOR_PUSH(out, object);
         }
     }
+    if (guard.has_looped)
+        warn_partial(vm->warnings, "a class loader's list of handles is damaged; what it holds may be left out");
 }
 
 /* A hidden or anonymous class that can be unloaded on its own has a ClassLoaderData to itself, which its mirror keeps.

@@ -1,12 +1,13 @@
 #include "hotspot/heap/vm_handles.h"
 
+#include "base/loop_guard.h"
 #include "hotspot/frame_values.h"
 #include "hotspot/gc/collector.h"
 #include "hotspot/object.h"
 
 enum {
     MOST_BLOCKS = 1 << 22,
-    MOST_PUSHED_FRAMES = 1000,
+    MOST_HANDLES_IN_BLOCK = 256,
     LONGEST_NAME = 64,
     NEIGHBOURHOOD = 1024,
     LARGEST_DATA = 8 << 20
@@ -28,11 +29,11 @@ static void add_thread_slot(struct vm *vm, uint64_t slot, uint16_t color, word_l
 
 /* Blocks after the first that is not full hold old values. */
 static void add_handle_blocks(struct vm *vm, uint64_t first, uint16_t color, word_list *out) {
-    uint64_t capacity = vm_constant(vm, "JNIHandleBlock::block_size_in_oops");
-    int budget = MOST_BLOCKS;
-    for (int depth = 0; first && depth < MOST_PUSHED_FRAMES;
-         depth++, first = vm_word(vm, first + unexported_pushed_handles_offset(vm))) {
-        for (uint64_t block = first; block && budget-- > 0; block = vm_get(vm, block, "JNIHandleBlock::_next")) {
+    uint64_t capacity = vm_constant(vm, "JNIHandleBlock::block_size_in_oops") % (MOST_HANDLES_IN_BLOCK + 1);
+    struct loop_guard frames = {0}, blocks = {0};
+    for (; loop_guard_admits(&frames, first); first = vm_word(vm, first + unexported_pushed_handles_offset(vm))) {
+        for (uint64_t block = first; loop_guard_admits(&blocks, block);
+             block = vm_get(vm, block, "JNIHandleBlock::_next")) {
             uint64_t used = vm_get(vm, block, "JNIHandleBlock::_top");
             for (uint64_t i = 0; i < MIN_OF(used, capacity); i++)
                 add_thread_slot(vm, block + vm_offset(vm, "JNIHandleBlock::_handles") + 8 * i, color, out);
@@ -40,6 +41,8 @@ static void add_handle_blocks(struct vm *vm, uint64_t first, uint16_t color, wor
                 break;
         }
     }
+    if (frames.has_looped || blocks.has_looped)
+        warn_partial(vm->warnings, "a list of JNI references is damaged, so some roots may be missing");
 }
 
 /* Its name, or NULL if the address is no OopStorage. */

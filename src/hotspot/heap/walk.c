@@ -48,12 +48,18 @@ static void list_buffers(struct walker *walker) {
 /* An object too large for its region takes the following ones whole. */
 static uint64_t list_ranges(struct walker *walker) {
     struct heap_cursor *cursor = &walker->cursors[0];
-    uint64_t covered = 0, total = 0;
+    uint64_t covered = 0, previous_end = 0, total = 0;
     VECTOR_EACH (range, &walker->heap->ranges) {
         struct heap_range kept = *range;
         struct heap_object first;
-        if (range->start < covered || range->end <= range->start)
+        if (range->start < covered || range->end == range->start)
             continue;
+        if (range->end < range->start || range->start < walker->heap->low || range->end > walker->heap->high ||
+            range->start < previous_end) {
+            warn_partial(walker->heap->vm->warnings,
+                         "the bounds of a part of the heap make no sense, so it is left out");
+            continue;
+        }
         if (range->region_size && range->end - range->start >= range->region_size / 2 &&
             heap_object_at(cursor, range->start, &first) && first.size > range->region_size &&
             first.size <= walker->heap->high - range->start) {
@@ -61,6 +67,7 @@ static uint64_t list_ranges(struct walker *walker) {
             if (last->end >= range->start + first.size)
                 kept = (struct heap_range){.start = range->start, .end = covered = range->start + first.size};
         }
+        previous_end = kept.end;
         total += kept.end - kept.start;
         VECTOR_PUSH(&walker->ranges, kept);
     }
@@ -92,7 +99,8 @@ static uint64_t resynchronize(struct heap_cursor *cursor, const struct heap_rang
                               uint64_t limit) {
     while ((address += cursor->heap->alignment) < limit) {
         if (!heap_bytes(cursor, address, 8)) {
-            address = ALIGN_UP(address + 1, PAGE_BYTES) - cursor->heap->alignment;
+            uint64_t next = target_next_present(cursor->heap->vm->target, ALIGN_UP(address + 1, PAGE_BYTES));
+            address = MIN_OF(next, limit) - cursor->heap->alignment;
             continue;
         }
         struct heap_object object;

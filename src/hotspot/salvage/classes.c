@@ -1,0 +1,96 @@
+/* Finding the classes again, and the names of the fields that the VM injects into some. */
+#include "base/cstring.h"
+#include "hotspot/salvage/private.h"
+
+enum {
+    MOST_VM_SYMBOLS = 10000
+};
+
+static uint64_t find_object_klass(struct vm *vm) {
+    word_list candidates = {0};
+    uint64_t found = 0;
+    salvage_survey(vm, &candidates);
+    VECTOR_EACH (klass, &candidates) {
+        uint64_t name = vm_get(vm, *klass, "Klass::_name");
+        if (vm_get(vm, *klass, "Klass::_super") || !vm_get(vm, *klass, "Klass::_java_mirror") ||
+            vm_get(vm, name, "Symbol::_length") != strlen("java/lang/Object"))
+            continue;
+        const char *text = symbol_text(vm, name);
+        found = text && string_equals(text, "java/lang/Object") ? *klass : found;
+    }
+    VECTOR_FREE(&candidates);
+    return found;
+}
+
+/* The file has their texts in one constant, in the order of their numbers. */
+static bool make_vm_symbols(struct vm *vm) {
+    static const char first[] = "java.base\0java/lang/System\0java/lang/Object";
+    size_t skipped = vm->release == 8 ? sizeof "java.base" : 0;
+    const char *file = (const char *)vm->libjvm->file.bytes, *end = file + vm->libjvm->file.size;
+    const char *text = memmem(file, end - file, first + skipped, sizeof first - skipped);
+    uint64_t count = vm_constant(vm, "vmSymbols::SID_LIMIT");
+    word_list symbols = {0};
+    VECTOR_PUSH(&symbols, 0);
+    for (size_t length; text && text < end && symbols.count < MIN_OF(count, MOST_VM_SYMBOLS); text += length + 1) {
+        length = strnlen(text, end - text);
+        uint64_t symbol = salvage_allocate(vm, vm_offset(vm, "Symbol::_body") + length);
+        salvage_set(vm, symbol, "Symbol::_length", length);
+        salvage_write(vm, symbol + vm_offset(vm, "Symbol::_body"), text, length);
+        VECTOR_PUSH(&symbols, symbol);
+    }
+    salvage_move_static(vm, VM_SYMBOLS, salvage_make_array(vm, &symbols));
+    VECTOR_FREE(&symbols);
+    return text;
+}
+
+/* The loaders are in one list, so any that a walk from its supposed head does not pass lies before that. */
+static void find_loaders(struct vm *vm, const word_list *classes) {
+    struct map passed = {0};
+    uint64_t head = 0;
+    VECTOR_EACH (klass, classes) {
+        uint64_t data = vm_get(vm, *klass, "Klass::_class_loader_data|InstanceKlass::_class_loader_data");
+        head = data && !map_get(&passed, data) ? data : head;
+        for (; data && !map_get(&passed, data); data = vm_get(vm, data, "ClassLoaderData::_next"))
+            map_put(&passed, data, vm);
+    }
+    map_free(&passed);
+    salvage_set_static(vm, "ClassLoaderDataGraph::_head", head);
+}
+
+/* Every instance's size is a multiple of it. */
+static uint64_t find_alignment(struct vm *vm, const word_list *classes) {
+    uint32_t sizes = 256;
+    VECTOR_EACH (address, classes) {
+        const struct klass *klass = klass_at(vm, *address);
+        sizes |= klass && klass->layout_helper > 0 ? klass->layout_helper & ~7 : 0;
+    }
+    return sizes & -sizes;
+}
+
+static bool find_mirror_layout(struct vm *vm) {
+    struct klass *mirrors = klass_at(vm, klasses_find_boot(vm, "java/lang/Class"));
+    const struct java_field *klass = mirrors ? klass_field(vm, mirrors, "klass") : NULL;
+    const struct java_field *size = mirrors ? klass_field(vm, mirrors, "oop_size") : NULL;
+    if (!klass || !size)
+        return false;
+    salvage_set_static(vm, "java_lang_Class::_klass_offset", klass->offset);
+    salvage_set_static(vm, "java_lang_Class::_oop_size_offset", size->offset);
+    return true;
+}
+
+const char *salvage_classes(struct vm *vm) {
+    vm->object_klass = find_object_klass(vm);
+    if (!vm->object_klass || !make_vm_symbols(vm) || !find_mirror_layout(vm))
+        return "its classes";
+    word_list classes = {0};
+    klasses_list_by_hierarchy(vm, &classes);
+    find_loaders(vm, &classes);
+    salvage_set_flag(vm, "ObjectAlignmentInBytes", find_alignment(vm, &classes));
+    VECTOR_FREE(&classes);
+    salvage_set_static(vm, SYSTEM_KLASS, klasses_find_boot(vm, "java/lang/System"));
+    /* Where the archive of shared classes lies is not known, so any class may be one of its unused ones. */
+    salvage_set_static(vm, "MetaspaceObj::_shared_metaspace_base", 0);
+    salvage_set_static(vm, "MetaspaceObj::_shared_metaspace_top", UINT64_MAX);
+    salvage_set_flag(vm, "UseSharedSpaces", true);
+    return NULL;
+}

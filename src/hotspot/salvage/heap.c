@@ -1,0 +1,158 @@
+/* Finding the heap again, and which collector it belongs to: the one whose reading of it has room for every thread. */
+#include "hotspot/gc/collector.h"
+#include "hotspot/object.h"
+#include "hotspot/salvage/private.h"
+
+enum {
+    MOST_CANDIDATES = 16,
+    LARGEST_TLAB_RESERVE = 4096
+};
+
+static bool is_inside(const struct salvage *salvage, uint64_t start, uint64_t end) {
+    return salvage->heap <= start && start <= end && end <= salvage->heap_end;
+}
+
+static bool take_as_heap(struct vm *vm, uint64_t heap, uint64_t object) {
+    struct salvage *salvage = vm->salvage;
+    uint64_t reserved = heap + vm_offset(vm, "CollectedHeap::_reserved");
+    salvage->heap = vm_get(vm, reserved, "MemRegion::_start");
+    salvage->heap_end = salvage->heap + 8 * vm_get(vm, reserved, "MemRegion::_word_size");
+    if (!salvage->heap || (salvage->heap | salvage->heap_end) % PAGE_BYTES || !is_inside(salvage, object, object + 8) ||
+        vm_get(vm, heap, IS_COLLECTING) > 1)
+        return false;
+    salvage_set_static(vm, "Universe::_collectedHeap", heap);
+    return true;
+}
+
+static void prepare_g1(struct vm *vm) {
+    uint64_t count = vm_get(vm, g1_region_table(vm), "G1HeapRegionTable::_length");
+    salvage_set_static(vm, "G1HeapRegion::GrainBytes|HeapRegion::GrainBytes",
+                       (vm->salvage->heap_end - vm->salvage->heap) / MAX_OF(count, 1));
+}
+
+static uint64_t bottom_of_space(struct vm *vm, uint64_t space) {
+    uint64_t bottom = vm_get(vm, space, "MutableSpace::_bottom|ImmutableSpace::_bottom");
+    uint64_t top = vm_get(vm, space, "MutableSpace::_top"),
+             end = vm_get(vm, space, "MutableSpace::_end|ImmutableSpace::_end");
+    return is_inside(vm->salvage, bottom, top) && is_inside(vm->salvage, top, end) ? bottom : 0;
+}
+
+static uint64_t start_of_generation(struct vm *vm, uint64_t generation, const char *virtual_space) {
+    return vm_get(vm, vm_get(vm, generation, virtual_space), "PSVirtualSpace::_reserved_low_addr");
+}
+
+/* Only static variables point to the generations. Each is found by its pointer to its first space. */
+static void prepare_parallel(struct vm *vm) {
+    VECTOR_EACH (space, &vm->salvage->objects) {
+        word_list places = {0};
+        uint64_t bottom = bottom_of_space(vm, *space);
+        if (bottom && bottom % PAGE_BYTES == 0)
+            salvage_search(vm, *space, *space + 1, &places);
+        VECTOR_EACH (place, &places) {
+            uint64_t old = *place - vm_offset(vm, "PSOldGen::_object_space");
+            uint64_t young = *place - vm_offset(vm, "PSYoungGen::_eden_space");
+            if (bottom == vm->salvage->heap && start_of_generation(vm, old, "PSOldGen::_virtual_space") == bottom)
+                salvage_set_static(vm, "ParallelScavengeHeap::_old_gen", old);
+            else if (start_of_generation(vm, young, "PSYoungGen::_virtual_space") == bottom &&
+                     bottom_of_space(vm, vm_get(vm, young, "PSYoungGen::_to_space")))
+                salvage_set_static(vm, "ParallelScavengeHeap::_young_gen", young);
+        }
+        VECTOR_FREE(&places);
+    }
+}
+
+static bool is_shenandoah(struct vm *vm) {
+    if (!vm_has(vm, "ShenandoahHeap::_regions"))
+        return false;
+    uint64_t first = vm_word(vm, vm_get(vm, collected_heap(vm), "ShenandoahHeap::_regions"));
+    return vm_get(vm, first, "ShenandoahHeapRegion::_bottom") == vm->salvage->heap;
+}
+
+static bool explains_heap(struct vm *vm) {
+    if (!vm->collector->list_ranges)
+        return is_shenandoah(vm);
+    heap_range_list ranges = {0};
+    vm->collector->list_ranges(vm, &ranges);
+    VECTOR_SORT(&ranges, words_compare_first);
+    bool explains = true;
+    VECTOR_EACH (range, &ranges)
+        explains &= is_inside(vm->salvage, range->start, range->end);
+    VECTOR_EACH (thread, &vm->salvage->threads) {
+        uint64_t object = vm_get_object(vm, *thread, "JavaThread::_threadObj");
+        const struct heap_range *range = VECTOR_FLOOR(&ranges, object);
+        /* The top of a space that a collection is filling lags behind. */
+        explains &= range && (object < range->end || vm_get(vm, collected_heap(vm), IS_COLLECTING));
+    }
+    VECTOR_FREE(&ranges);
+    return explains;
+}
+
+/* Asking for another collector's fields would warn, and here it only rules that collector out. */
+static bool try_collector(struct vm *vm, const struct collector *collector, void (*prepare)(struct vm *vm)) {
+    struct warnings *warnings = vm->warnings, lacks = {0};
+    vm->warnings = &lacks;
+    vm->collector = collector;
+    if (prepare)
+        prepare(vm);
+    bool fits = explains_heap(vm) && !lacks.is_partial;
+    vm->warnings = warnings;
+    warnings_free(&lacks);
+    return fits;
+}
+
+static bool find_collector(struct vm *vm) {
+    static const struct {
+        const struct collector *collector;
+        void (*prepare)(struct vm *vm);
+    } kinds[] = {{&g1_collector, prepare_g1}, {&shenandoah_collector, NULL}, {&cms_collector, NULL},
+                 {&serial_collector, NULL},   {&epsilon_collector, NULL},    {&parallel_collector, prepare_parallel}};
+    uint64_t object = vm_get_object(vm, vm->salvage->threads.items[0], "JavaThread::_threadObj");
+    word_list heaps = {0};
+    VECTOR_EACH (each, &vm->salvage->objects) {
+        if (heaps.count < MOST_CANDIDATES && take_as_heap(vm, *each, object))
+            VECTOR_PUSH(&heaps, *each);
+    }
+    bool is_found = false;
+    for (size_t kind = 0; kind < COUNT_OF(kinds) && !is_found; kind++) {
+        for (size_t i = 0; i < heaps.count && !is_found; i++)
+            is_found = take_as_heap(vm, heaps.items[i], object) &&
+                       try_collector(vm, kinds[kind].collector, kinds[kind].prepare);
+    }
+    VECTOR_FREE(&heaps);
+    return is_found;
+}
+
+/* How far beyond its end a thread's allocation buffer is followed by the next buffer or object; 0 if by neither. */
+static uint64_t gap_after(struct vm *vm, uint64_t end, const struct map *buffer_starts) {
+    for (uint64_t gap = 0; gap <= LARGEST_TLAB_RESERVE; gap += 8) {
+        if (map_get(buffer_starts, end + gap) || object_klass(vm, end + gap))
+            return gap;
+    }
+    return 0;
+}
+
+/* It depends on the CPU. Old objects can make any one gap seem smaller or larger, so the most common one counts. */
+static void find_tlab_reserve(struct vm *vm) {
+    struct map starts = {0};
+    size_t votes[LARGEST_TLAB_RESERVE / 8 + 1] = {0};
+    uint64_t reserve = 0, offset = vm_offset(vm, "Thread::_tlab");
+    VECTOR_EACH (thread, &vm->salvage->threads)
+        map_put(&starts, vm_get(vm, *thread + offset, "ThreadLocalAllocBuffer::_start"), thread);
+    MAP_EACH (entry, &starts) {
+        uint64_t gap =
+            entry->key ? gap_after(vm, unexported_tlab_end(vm, *(uint64_t *)entry->value + offset), &starts) : 0;
+        if (gap && ++votes[gap / 8] > votes[reserve / 8])
+            reserve = gap;
+    }
+    map_free(&starts);
+    salvage_set_static(vm, TLAB_PREFETCH_RESERVE, reserve / 8);
+    salvage_set_static(vm, "CollectedHeap::_lab_alignment_reserve", 0);
+}
+
+const char *salvage_heap(struct vm *vm) {
+    if (!find_collector(vm))
+        return "its heap";
+    salvage_set_flag(vm, "MaxHeapSize", vm->salvage->heap_end - vm->salvage->heap);
+    find_tlab_reserve(vm);
+    return NULL;
+}

@@ -1,0 +1,14 @@
+/*
+ * Reading a core that has lost libjvm's own data. That lies near the top of the address space, so it is among the first
+ * things that a cut takes. It holds the structure tables, and the static variables that lead to everything else.
+ * The tables are rebuilt from the library's file, and what the variables pointed to is recognised by its content.
+ */
+#pragma once
+
+#include "hotspot/vm.h"
+
+bool salvage_is_needed(struct module *libjvm);
+/* In place of reading the tables and the version. Sets vm->salvage. */
+struct error *salvage_open(struct vm *vm);
+/* In place of reading the flags and the settings. A variable that is not found again stays unreadable. */
+struct error *salvage_prepare(struct vm *vm);

@@ -1,0 +1,129 @@
+/* Finding the threads again. Their objects also prove how class pointers and references are compressed. */
+#include "hotspot/object.h"
+#include "hotspot/salvage/private.h"
+
+enum {
+    LARGEST_KLASS_SHIFT = 10,
+    LARGEST_OOP_SHIFT = 8
+};
+
+static uint64_t object_of(struct vm *vm, uint64_t thread) {
+    return vm_get_object(vm, thread, "JavaThread::_threadObj");
+}
+
+static const char *name_of(struct vm *vm, uint64_t thread) {
+    return object_string(vm, object_get(vm, object_of(vm, thread), "java.lang.Thread.name"));
+}
+
+/* A Thread points back to its JavaThread for as long as that lives. */
+static void find_threads(struct vm *vm) {
+    VECTOR_EACH (each, &vm->salvage->objects) {
+        uint64_t base = vm_get(vm, *each, "JavaThread::_stack_base");
+        if (base && base % PAGE_BYTES == 0 && object_get(vm, object_of(vm, *each), "java.lang.Thread.eetop") == *each)
+            VECTOR_PUSH(&vm->salvage->threads, *each);
+    }
+}
+
+/* The header of a mirror stands for java.lang.Class, which gives a base for each shift. Only one finds threads. */
+static bool find_klass_compression(struct vm *vm, const struct klass *arrays) {
+    uint64_t mirror = klass_mirror(vm, arrays), wide = klasses_find_boot(vm, "java/lang/Class");
+    unsigned header_size = klass_array_header_size(arrays);
+    vm->klasses.is_on = vm_word(vm, mirror + 8) != wide || header_size <= 16;
+    for (int is_compact = 0; is_compact <= (vm->release >= 24); is_compact++) {
+        vm->compact_klass_shift = is_compact ? vm_constant(vm, "markWord::klass_shift") % 64 : 0;
+        uint64_t narrow =
+            is_compact ? vm_word(vm, mirror) >> vm->compact_klass_shift : target_number(vm->target, mirror + 8, 4);
+        for (unsigned shift = 0; shift <= LARGEST_KLASS_SHIFT && narrow; shift++) {
+            vm->klasses.shift = shift;
+            vm->klasses.base = wide - (narrow << shift);
+            if (!vm->klasses.is_on || vm->klasses.base % PAGE_BYTES == 0)
+                find_threads(vm);
+            if (vm->salvage->threads.count)
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool threads_have_names(struct vm *vm) {
+    size_t count = 0;
+    VECTOR_EACH (thread, &vm->salvage->threads)
+        count += name_of(vm, *thread) != NULL;
+    return count > vm->salvage->threads.count / 2;
+}
+
+/* The VM holds a class's loader as a plain address, and the class's mirror holds it compressed. */
+static bool find_oop_compression(struct vm *vm) {
+    word_list classes = {0};
+    klasses_list(vm, &classes);
+    uint64_t wide = 0, narrow = 0;
+    for (size_t i = 0; i < classes.count && !(wide && narrow); i++) {
+        const struct klass *klass = klass_at(vm, classes.items[i]);
+        uint64_t data = vm_get(vm, classes.items[i], "Klass::_class_loader_data|InstanceKlass::_class_loader_data");
+        wide = vm_get_object(vm, data, "ClassLoaderData::_class_loader");
+        narrow = klass ? object_get(vm, klass_mirror(vm, klass), "java.lang.Class.classLoader") : 0;
+    }
+    VECTOR_FREE(&classes);
+    for (unsigned shift = 0; shift <= LARGEST_OOP_SHIFT; shift++) {
+        vm->oops.shift = shift;
+        vm->oops.base = wide - (narrow << shift);
+        if (vm->oops.base % PAGE_BYTES == 0 && threads_have_names(vm))
+            return true;
+    }
+    return false;
+}
+
+static bool has_compiler(struct vm *vm) {
+    VECTOR_EACH (thread, &vm->salvage->threads) {
+        const char *name = name_of(vm, *thread);
+        if (name && strstr(name, " CompilerThread"))
+            return true;
+    }
+    return false;
+}
+
+static void list_by_links(struct vm *vm, const word_list *threads) {
+    struct map followers = {0};
+    VECTOR_EACH (thread, threads)
+        map_put(&followers, vm_get(vm, *thread, "JavaThread::_next"), thread);
+    VECTOR_EACH (thread, threads) {
+        if (!map_get(&followers, *thread))
+            salvage_set_static(vm, "Threads::_thread_list", *thread);
+    }
+    map_free(&followers);
+}
+
+/* The JVM lists them as they were started, which is nearly the order of their ids. */
+static void list_by_age(struct vm *vm, word_list *threads) {
+    VECTOR(struct { uint64_t id, thread; }) sorted = {0};
+    VECTOR_EACH (thread, threads)
+        VECTOR_PUSH(&sorted, {object_get(vm, object_of(vm, *thread), "java.lang.Thread.tid"), *thread});
+    VECTOR_SORT(&sorted, words_compare_first);
+    for (size_t i = 0; i < sorted.count; i++)
+        threads->items[i] = sorted.items[i].thread;
+    VECTOR_FREE(&sorted);
+    uint64_t list = salvage_allocate(vm, vm_size_of(vm, "ThreadsList"));
+    salvage_set(vm, list, "ThreadsList::_length", threads->count);
+    salvage_set(vm, list, "ThreadsList::_threads", salvage_make_array(vm, threads));
+    salvage_set_static(vm, "ThreadsSMRSupport::_java_thread_list", list);
+}
+
+const char *salvage_threads(struct vm *vm) {
+    const struct klass *arrays = klass_at(vm, vm_get(vm, vm->object_klass, "InstanceKlass::_array_klasses"));
+    if (!arrays || !find_klass_compression(vm, arrays))
+        return "its threads";
+    vm->oops.is_on = klass_array_element_shift(arrays) == 2;
+    vm_set_object_layout(vm);
+    if (vm->oops.is_on && !find_oop_compression(vm))
+        return "the way that it compresses references";
+    if (vm_has(vm, "ThreadsSMRSupport::_java_thread_list"))
+        list_by_age(vm, &vm->salvage->threads);
+    else
+        list_by_links(vm, &vm->salvage->threads);
+    salvage_set_flag(vm, "UseCompiler", has_compiler(vm));
+    salvage_set_flag(vm, "UseInterpreter", true);
+    /* Without biased locking no object has a bias, so assuming it does no harm. */
+    salvage_set_flag(vm, "UseBiasedLocking", vm->release <= 17);
+    salvage_set_flag(vm, "UseObjectMonitorTable", vm->compact_klass_shift != 0);
+    return NULL;
+}

@@ -1,0 +1,150 @@
+/* The memory of an ELF core. It is mapped, and what the kernel left out is taken from the files that held it. */
+#include "target/core/core.h"
+
+#include "base/words.h"
+#include "target/module.h"
+
+#include <elf.h>
+#include <errno.h>
+
+static const uint8_t *span(const struct target *target, uint64_t address, size_t *size, UNUSED struct buffer *scratch) {
+    const struct core *core = target->state;
+    const struct core_segment *segment = VECTOR_FLOOR(&core->segments, address);
+    if (!segment || address >= segment->end) {
+        *size = 0;
+        return NULL;
+    }
+    *size = MIN_OF(*size, segment->end - address);
+    return segment->bytes + (address - segment->start);
+}
+
+uint64_t core_segment_start(const struct target *target, uint64_t address) {
+    const struct core_segment *segment = VECTOR_FLOOR(&((const struct core *)target->state)->segments, address);
+    return segment ? segment->start : address;
+}
+
+bool target_has_lost(const struct target *target, uint64_t address) {
+    if (target->backend->span != span)
+        return false;
+    const struct core_segment *lost = VECTOR_FLOOR(&((const struct core *)target->state)->lost, address);
+    return lost && address < lost->end;
+}
+
+uint64_t target_next_present(const struct target *target, uint64_t address) {
+    if (target->backend->span != span)
+        return address;
+    const struct core *core = target->state;
+    const struct core_segment *segments = core->segments.items;
+    size_t before = words_count_at_most(segments, core->segments.count, sizeof *segments, address);
+    if (before && address < segments[before - 1].end)
+        return address;
+    return before < core->segments.count ? segments[before].start : UINT64_MAX;
+}
+
+void target_set_stand_in(struct target *target, uint64_t start, const uint8_t *bytes, size_t size) {
+    target->stand_in = (struct stand_in){start, size, bytes};
+    target_forget_memory(target);
+}
+
+static bool load_page(struct target *target, uint64_t number) {
+    uint64_t address = number << PAGE_SHIFT;
+    size_t size = PAGE_BYTES;
+    const uint8_t *bytes = span(target, address, &size, NULL);
+    if (size < PAGE_BYTES && address - target->stand_in.start < target->stand_in.size) {
+        bytes = target->stand_in.bytes + (address - target->stand_in.start);
+    } else if (size < PAGE_BYTES) {
+        const struct mapping *mapping = target_mapping_at(target, address);
+        bytes = mapping && mapping->module ? module_constant_page(mapping, address) : NULL;
+    }
+    if (bytes)
+        target->pages[number % CACHED_PAGES] = (struct cached_page){number + 1, bytes};
+    return bytes;
+}
+
+static void close_core(struct target *target) {
+    struct core *core = target->state;
+    mapped_file_close(&core->file);
+    VECTOR_FREE(&core->segments);
+    VECTOR_FREE(&core->lost);
+}
+
+static const struct target_backend core_backend = {load_page, span, close_core};
+
+/* The heap is many segments that mostly lie end to end in the file too. As one they spare its readers a search. */
+static void join_segments(struct core *core) {
+    size_t kept = 0;
+    VECTOR_EACH (segment, &core->segments) {
+        struct core_segment *last = kept ? &core->segments.items[kept - 1] : NULL;
+        if (last && last->end == segment->start && last->bytes + (last->end - last->start) == segment->bytes)
+            last->end = segment->end;
+        else
+            core->segments.items[kept++] = *segment;
+    }
+    core->segments.count = kept;
+}
+
+static struct error *open_error(const char *path) {
+    switch (errno) {
+    case ENOENT:
+        return error_new(ERROR_NOT_FOUND, "there is no file %s; give a process id from `jloupe ps`, or a core file",
+                         path);
+    case EACCES:
+        return error_new(ERROR_PERMISSION, "no permission to read %s; run jloupe as its owner or with sudo", path);
+    case EISDIR:
+        return error_new(ERROR_FAILED, "%s is a folder; give the core file in it", path);
+    case ESPIPE:
+        return error_new(ERROR_FAILED, "%s is a pipe or device; save the core to a file first", path);
+    case ENODATA:
+        return error_new(ERROR_CORRUPT, "%s is empty; check `ulimit -c` and free disk space", path);
+    default:
+        return error_from_errno("cannot open %s", path);
+    }
+}
+
+static bool lists_files(const struct target *target) {
+    VECTOR_EACH (mapping, &target->mappings) {
+        if (mapping->path[0] == '/')
+            return true;
+    }
+    return false;
+}
+
+static struct error *explain_no_files(const struct target *target, const struct core *core) {
+    if (core->has_lost_headers)
+        return error_new(ERROR_CORRUPT, "%s ends inside its table of segments; check `ulimit -c` and free disk space",
+                         target->name);
+    if (core->missing_bytes)
+        return error_new(ERROR_CORRUPT,
+                         "%s is cut short and has lost its list of mapped files and their memory, so the JVM in it "
+                         "cannot be found; check `ulimit -c` and free disk space",
+                         target->name);
+    return error_new(ERROR_CORRUPT,
+                     "%s has no list of mapped files, so the JVM in it cannot be found; with very many mappings, raise "
+                     "the sysctl kernel.core_file_note_size_limit",
+                     target->name);
+}
+
+struct error *core_open(struct target *target, const char *path) {
+    struct core *core = ARENA_NEW(&target->arena, struct core);
+    target->state = core;
+    target->backend = &core_backend;
+    target->name = arena_copy_text(&target->arena, path, strlen(path));
+    if (!mapped_file_open(&core->file, path))
+        return open_error(path);
+    target->time = core->file.modified;
+    TRY(core_unpack(target, &core->file));
+    target->core_bytes = core->file.bytes;
+    target->core_size = core->file.size;
+    TRY(core_check_kind(path, core->file.bytes, core->file.size));
+    target->arch = arch_for_machine(((const Elf64_Ehdr *)core->file.bytes)->e_machine);
+    core_read_segments(target, core);
+    VECTOR_SORT(&target->mappings, words_compare_first);
+    if (!lists_files(target))
+        core_find_libraries(target, core);
+    if (!lists_files(target))
+        return explain_no_files(target, core);
+    join_segments(core);
+    modules_assign(target);
+    core_warn_of_losses(target, core);
+    return NULL;
+}

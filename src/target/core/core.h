@@ -1,0 +1,27 @@
+/* The parts of reading an ELF core. Private to src/target. */
+#pragma once
+
+#include "target/backend.h"
+#include "target/mapped_file.h"
+
+struct core_segment {
+    uint64_t start, end;
+    const uint8_t *bytes; /* NULL in the list of what is lost. */
+};
+
+struct core {
+    struct mapped_file file;
+    VECTOR(struct core_segment) segments, lost; /* Sorted. No two segments overlap. */
+    uint64_t missing_bytes;
+    size_t unsound_segments;
+    bool has_lost_notes, has_damaged_notes, has_lost_headers;
+};
+
+/* Replaces a compressed file by an unpacked, sparse copy. Any other file stays as it is. */
+struct error *core_unpack(struct target *target, struct mapped_file *file);
+/* Fills in the rest of the struct from its file, and reads the notes. */
+void core_read_segments(struct target *target, struct core *core);
+/* Adds the mappings of libraries from the dynamic linker's records, for a core whose notes do not list them. */
+void core_find_libraries(struct target *target, const struct core *core);
+/* Says what is missing, if anything is. */
+void core_warn_of_losses(struct target *target, const struct core *core);

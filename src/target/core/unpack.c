@@ -1,0 +1,130 @@
+/* Unpacking a compressed core into a temporary file, in which pages of zeros are holes. */
+#include "base/progress.h"
+#include "base/temporary.h"
+#include "target/core/codecs.h"
+#include "target/core/core.h"
+
+#include <inttypes.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    PIECE_BYTES = 1 << 20,
+    RELEASE_BYTES = 16 << 20
+};
+
+struct unpacker {
+    struct target *target;
+    const struct mapped_file *packed;
+    const struct codec *codec;
+    void *state;
+    struct codec_stream stream;
+    const char *fault; /* In the compressed data. */
+    uint8_t *piece;
+    int descriptor;
+    uint64_t size, released;
+};
+
+static bool is_zero(const uint8_t *bytes, size_t size) {
+    return !bytes[0] && memcmp(bytes, bytes + 1, size - 1) == 0;
+}
+
+static struct error *write_error(const struct unpacker *unpacker) {
+    return error_from_errno("set TMPDIR to a folder with room for the unpacked core; cannot unpack %s into %s",
+                            unpacker->target->name, temporary_folder());
+}
+
+static struct error *write_sparsely(struct unpacker *unpacker, size_t size) {
+    for (size_t start = 0; start < size;) {
+        size_t end = start;
+        while (end < size && !is_zero(unpacker->piece + end, MIN_OF(size - end, PAGE_BYTES)))
+            end = MIN_OF(end + PAGE_BYTES, size);
+        for (ssize_t written; start < end; start += written) {
+            written =
+                pwrite(unpacker->descriptor, unpacker->piece + start, end - start, (off_t)(unpacker->size + start));
+            if (written <= 0)
+                return write_error(unpacker);
+        }
+        start += PAGE_BYTES;
+    }
+    unpacker->size += size;
+    return NULL;
+}
+
+/* Returns the size, which is less than a whole piece only at the end. */
+static size_t fill_piece(struct unpacker *unpacker) {
+    struct codec_stream *stream = &unpacker->stream;
+    size_t in_at_start = stream->in_left;
+    stream->out = unpacker->piece;
+    stream->out_left = PIECE_BYTES;
+    for (size_t left_before = SIZE_MAX; stream->out_left && !unpacker->fault;) {
+        if (left_before == stream->in_left + stream->out_left || (!stream->in_left && stream->is_between_streams))
+            break;
+        left_before = stream->in_left + stream->out_left;
+        unpacker->fault = unpacker->codec->step(unpacker->state, stream);
+    }
+    progress_advance(in_at_start - stream->in_left);
+    /* Compressed bytes that have been read would count as jloupe's memory. */
+    for (; unpacker->packed->size - stream->in_left - unpacker->released >= RELEASE_BYTES;
+         unpacker->released += RELEASE_BYTES)
+        madvise((void *)(unpacker->packed->bytes + unpacker->released), RELEASE_BYTES, MADV_DONTNEED);
+    return PIECE_BYTES - stream->out_left;
+}
+
+/* Looks at the first piece before anything is written, so that a large file of another kind costs nothing. */
+static struct error *check_start(struct unpacker *unpacker, size_t size) {
+    struct target *target = unpacker->target;
+    if (unpacker->fault && size < PAGE_BYTES)
+        return error_new(ERROR_CORRUPT, "%s cannot be unpacked (%s: %s); copy it again", target->name,
+                         unpacker->codec->name, unpacker->fault);
+    if (!size)
+        return error_new(ERROR_CORRUPT,
+                         "%s ends before any of it can be unpacked; check free disk space, and copy it again",
+                         target->name);
+    return core_check_kind(arena_printf(&target->arena, "%s, once unpacked,", target->name), unpacker->piece, size);
+}
+
+static struct error *unpack(struct unpacker *unpacker) {
+    size_t size = fill_piece(unpacker);
+    TRY(check_start(unpacker, size));
+    TRY(temporary_file_create("the unpacked core", &unpacker->descriptor));
+    for (; size; size = size == PIECE_BYTES ? fill_piece(unpacker) : 0)
+        TRY(write_sparsely(unpacker, size));
+    if (ftruncate(unpacker->descriptor, (off_t)unpacker->size) != 0)
+        return write_error(unpacker);
+    struct target *target = unpacker->target;
+    if (unpacker->fault)
+        warn_partial(target->warnings,
+                     "%s is damaged (%s: %s), which showed after %" PRIu64
+                     " unpacked bytes; anything after them is missing, and some of them may be wrong",
+                     target->name, unpacker->codec->name, unpacker->fault, unpacker->size);
+    else if (!unpacker->stream.is_between_streams)
+        warn_partial(target->warnings, "the %s stream in %s is cut short after %" PRIu64 " unpacked bytes",
+                     unpacker->codec->name, target->name, unpacker->size);
+    return NULL;
+}
+
+struct error *core_unpack(struct target *target, struct mapped_file *file) {
+    struct unpacker unpacker = {.target = target,
+                                .packed = file,
+                                .codec = codec_for(file->bytes, file->size),
+                                .stream = {.in = file->bytes, .in_left = file->size},
+                                .descriptor = -1};
+    if (!unpacker.codec)
+        return NULL;
+    unpacker.state = unpacker.codec->open();
+    if (!unpacker.state)
+        return error_new(ERROR_FAILED, "out of memory to unpack %s; free some memory or raise the limit", target->name);
+    unpacker.piece = memory_resize(NULL, PIECE_BYTES, 1);
+    progress_begin("Unpacking the core", file->size);
+    struct error *error = unpack(&unpacker);
+    progress_end();
+    unpacker.codec->close(unpacker.state);
+    free(unpacker.piece);
+    mapped_file_close(file);
+    if (!error && !mapped_file_map(file, unpacker.descriptor))
+        error = error_from_errno("cannot map the unpacked copy of %s", target->name);
+    if (unpacker.descriptor >= 0)
+        close(unpacker.descriptor);
+    return error;
+}
