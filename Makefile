@@ -4,7 +4,7 @@ JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 PYTHON ?= /usr/bin/python3
 
-.PHONY: all setup demo test test-all lint bench install clean
+.PHONY: all setup demo test test-all lint fuzz bench install clean
 .PHONY: test-cross package
 
 all:
@@ -34,6 +34,14 @@ lint:
 	@scripts/install-packages build test lint
 	@$(MAKE) --no-print-directory all CMAKE_FLAGS="-DJLOUPE_TESTS=ON $(CMAKE_FLAGS)"
 	@scripts/lint $(BUILD)
+
+# FUZZ=NAME picks tests/fuzz/NAME_fuzzer.c. Each target runs for FUZZ_SECONDS.
+FUZZ_SECONDS ?= 600
+fuzz:
+	@scripts/install-packages build test
+	@cmake -S . -B build-fuzz --log-level=WARNING -DCMAKE_C_COMPILER=clang -DCMAKE_C_FLAGS=-fsanitize=fuzzer-no-link \
+		-DJLOUPE_SANITIZE=ON -DJLOUPE_TESTS=ON -DJLOUPE_LIBFUZZER=ON $(CMAKE_FLAGS)
+	@JLOUPE_BUILD=$(abspath build-fuzz) PYTHONPATH=tests $(PYTHON) -m fuzz.run build-fuzz $(FUZZ_SECONDS) $(FUZZ)
 
 # BENCH=NAME picks bench/NAME.py.
 BENCH ?= $(basename $(notdir $(wildcard bench/bench_*.py)))
