@@ -44,7 +44,7 @@ extern const struct command ps_command, stack_command, info_command, capture_com
 extern const struct command why_command;
 extern const struct command histo_command, retained_command, path_command, dump_command, print_command;
 extern const struct command serve_command;
-extern const struct command debug_command;
+extern const struct command debug_command, dap_command;
 
 /* The option's value, "" for a switch that was given, or NULL. */
 const char *option_value(const struct invocation *invocation, const char *name);

@@ -71,7 +71,7 @@ struct error *launch_command_build(struct launch_command *command, const struct 
         return error_new(ERROR_USAGE, "the command to launch must run `java`; start a script or a build tool with its "
                                       "own debug switch, and attach to that");
     TRY(refuse_second_agent(java));
-    const char *agent;
+    const char *agent = NULL;
     TRY(find_agent(&command->arena, &agent));
     for (const char *const *word = options->command; *word; word++) {
         VECTOR_PUSH(&command->words, *word);

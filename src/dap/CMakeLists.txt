@@ -1,0 +1,2 @@
+pkg_check_modules(JSONC REQUIRED IMPORTED_TARGET json-c)
+jloupe_layer(dap debugger PkgConfig::JSONC)

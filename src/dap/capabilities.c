@@ -1,0 +1,52 @@
+/* The initialize request: what the client and the adapter can do. */
+#include "base/cstring.h"
+#include "dap/session.h"
+
+static const char *const CAPABILITIES[] = {
+    "supportsConfigurationDoneRequest",
+    "supportsFunctionBreakpoints",
+    "supportsConditionalBreakpoints",
+    "supportsHitConditionalBreakpoints",
+    "supportsLogPoints",
+    "supportsDataBreakpoints",
+    "supportsExceptionFilterOptions",
+    "supportsExceptionInfoRequest",
+    "supportsDelayedStackTraceLoading",
+    "supportsEvaluateForHovers",
+    "supportsClipboardContext",
+    "supportsCompletionsRequest",
+    "supportsSetVariable",
+    "supportsSetExpression",
+    "supportsSteppingGranularity",
+    "supportsRestartFrame",
+    "supportsTerminateRequest",
+    "supportTerminateDebuggee",
+};
+
+static void add_exception_filter(json_object *filters, const char *name, const char *label, bool is_on) {
+    json_object *filter = dap_put_object(filters, NULL);
+    dap_put_text(filter, "filter", name);
+    dap_put_text(filter, "label", label);
+    dap_put_boolean(filter, "default", is_on);
+    dap_put_boolean(filter, "supportsCondition", true);
+    dap_put_text(filter, "conditionDescription", "Classes, as in java.io.IOException, NullPointerException");
+}
+
+struct error *dap_initialize(struct dap_call *call) {
+    struct dap_session *session = call->session;
+    session->first_line = dap_boolean(call, call->arguments, "linesStartAt1", true);
+    session->first_column = dap_boolean(call, call->arguments, "columnsStartAt1", true);
+    session->takes_invalidated_event = dap_boolean(call, call->arguments, "supportsInvalidatedEvent", false);
+    const char *path_format = dap_text(call, call->arguments, "pathFormat");
+    TRY(dap_check(call));
+    if (path_format && !string_equals(path_format, "path"))
+        return error_new(ERROR_UNSUPPORTED, "jloupe names files by their paths; set pathFormat to path");
+
+    for (size_t i = 0; i < COUNT_OF(CAPABILITIES); i++)
+        dap_put_boolean(call->body, CAPABILITIES[i], true);
+    dap_put_text(dap_put_array(call->body, "completionTriggerCharacters"), NULL, ".");
+    json_object *filters = dap_put_array(call->body, "exceptionBreakpointFilters");
+    add_exception_filter(filters, "caught", "Caught Exceptions", false);
+    add_exception_filter(filters, "uncaught", "Uncaught Exceptions", true);
+    return NULL;
+}

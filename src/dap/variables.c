@@ -1,0 +1,155 @@
+/* The variables request. */
+#include "base/cstring.h"
+#include "base/intern.h"
+#include "dap/session.h"
+
+#include <inttypes.h>
+
+enum {
+    /* For a client that does not page, more elements than this are split into ranges, and those again. */
+    RANGE_SIZE = 100,
+    LARGEST_PAGE = 10000,
+};
+
+static void put_reference(struct dap_session *session, json_object *parent, struct handle value) {
+    dap_put_integer(parent, "variablesReference",
+                    value.value->has_children ? references_add_handle(&session->references, value) : 0);
+    if (value.element_count)
+        dap_put_integer(parent, "indexedVariables", (int64_t)value.element_count);
+}
+
+void dap_put_value(struct dap_session *session, json_object *parent, const char *key, struct handle value) {
+    value.kind = HANDLE_VALUE;
+    value.element_count = value.value->element_count;
+    dap_put_text(parent, key, value.value->text);
+    dap_put_text(parent, "type", value.value->type);
+    put_reference(session, parent, value);
+}
+
+static void put_ranges(struct dap_call *call, json_object *list, const struct handle *parent, size_t first,
+                       size_t count) {
+    size_t size = RANGE_SIZE;
+    while (count > size * RANGE_SIZE)
+        size *= RANGE_SIZE;
+    for (size_t start = first; start < first + count; start += size) {
+        struct handle range = {.kind = HANDLE_VALUE,
+                               .frame = parent->frame,
+                               .value = parent->value,
+                               .expression = parent->expression,
+                               .first_element = start,
+                               .element_count = MIN_OF(size, first + count - start)};
+        json_object *entry = dap_put_object(list, NULL);
+        dap_put_text(entry, "name", arena_printf(&call->arena, "[%zu..%zu]", start, start + range.element_count - 1));
+        dap_put_text(entry, "value", "");
+        put_reference(call->session, entry, range);
+    }
+}
+
+static bool has_namesake(const struct debugger_variable *field, struct debugger_variables members) {
+    for (const struct debugger_variable *other = members.items; other < members.items + members.count; other++)
+        if (other != field && other->field && string_equals(strrchr(other->field, '.'), strrchr(field->field, '.')))
+            return true;
+    return false;
+}
+
+static const char *expression_of(struct arena *arena, const struct handle *parent,
+                                 const struct debugger_variable *member, struct debugger_variables members) {
+    if (parent->kind != HANDLE_VALUE)
+        return parent->kind == HANDLE_LOCALS ? member->name : member->field;
+    if (!parent->expression)
+        return NULL;
+    /* Java picks among fields of one name by the declared type. */
+    if (member->field && member->field_object == parent->value->object && has_namesake(member, members)) {
+        const char *dot = strrchr(member->field, '.');
+        return arena_printf(arena, "((%.*s) %s)%s", (int)(dot - member->field), member->field, parent->expression, dot);
+    }
+    return member->accessor ? arena_printf(arena, "%s%s", parent->expression, member->accessor) : NULL;
+}
+
+/* The protocol knows a member by its name, which two keys that print alike would share. */
+static void put_members(struct dap_call *call, json_object *list, struct handle *parent, size_t first,
+                        struct debugger_variables members) {
+    struct arena *arena = &call->session->references.stop_arena;
+    struct interner names = {0};
+    for (size_t i = 0; i < members.count; i++) {
+        struct debugger_variable *member = &members.items[i];
+        struct interned *name = intern(&names, &call->arena, member->name, strlen(member->name));
+        struct handle value = {.frame = parent->frame, .value = member};
+        if (name->value)
+            member->name = arena_printf(arena, "%s (at %zu)", member->name, parent->first_element + first + i);
+        else
+            value.expression = expression_of(arena, parent, member, members);
+        name->value = member;
+        VECTOR_PUSH(&parent->members, (struct listed_member){member, first + i});
+        json_object *entry = dap_put_object(list, NULL);
+        dap_put_text(entry, "name", member->name);
+        dap_put_text(entry, "evaluateName", value.expression);
+        dap_put_value(call->session, entry, "value", value);
+    }
+    interner_free(&names);
+    if (members.remark) {
+        json_object *entry = dap_put_object(list, NULL);
+        dap_put_text(entry, "name", "(note)");
+        dap_put_text(entry, "value", members.remark);
+        dap_put_integer(entry, "variablesReference", 0);
+        dap_put_text(dap_put_object(entry, "presentationHint"), "kind", "virtual");
+    }
+}
+
+struct error *dap_read_object(struct dap_session *session, uint64_t object, struct arena *arena,
+                              struct debugger_variable *variable) {
+    return debugger_evaluate(session->debugger, (struct debugger_frame){0}, arena_printf(arena, "@%" PRIu64, object),
+                             DEBUGGER_READ_ONLY, arena, variable, NULL);
+}
+
+static struct error *fetch(struct dap_session *session, const struct handle *parent, size_t first, size_t count,
+                           struct debugger_variables *members) {
+    struct arena *arena = &session->references.stop_arena;
+    if (parent->kind == HANDLE_VALUE)
+        return debugger_children(session->debugger, parent->value, parent->first_element + first, count, arena,
+                                 members);
+    TRY((parent->kind == HANDLE_LOCALS ? debugger_locals : debugger_statics)(session->debugger, parent->frame, arena,
+                                                                             members));
+    first = MIN_OF(first, members->count);
+    members->items += first;
+    members->count = MIN_OF(count, members->count - first);
+    return NULL;
+}
+
+/* Over a slow link, a collection may have been listed before its size was known. */
+static struct error *count_elements(struct dap_call *call, const struct handle *parent, size_t *count) {
+    struct debugger_variable again = {.element_count = parent->element_count};
+    if (parent->kind == HANDLE_VALUE && !parent->element_count && parent->value->object)
+        TRY(dap_read_object(call->session, parent->value->object, &call->arena, &again));
+    *count = again.element_count;
+    return NULL;
+}
+
+struct error *dap_variables(struct dap_call *call) {
+    struct dap_session *session = call->session;
+    int number = dap_integer(call, call->arguments, dap_required(call, call->arguments, "variablesReference"), 0);
+    const char *filter = dap_text(call, call->arguments, "filter");
+    size_t start = dap_integer(call, call->arguments, "start", 0);
+    size_t page_size = dap_integer(call, call->arguments, "count", 0);
+    TRY(dap_check(call));
+    struct handle *parent;
+    TRY(references_find_container(&session->references, number, &parent));
+    json_object *list = dap_put_array(call->body, "variables");
+    /* This goes by what the client was told of the parent. */
+    if (filter && string_equals(filter, parent->element_count ? "named" : "indexed"))
+        return NULL;
+
+    size_t elements;
+    TRY(count_elements(call, parent, &elements));
+    size_t count = page_size ? page_size : INT32_MAX;
+    if (elements)
+        count = MIN_OF(count, elements - MIN_OF(start, elements));
+    if (elements && count > (page_size ? LARGEST_PAGE : RANGE_SIZE)) {
+        put_ranges(call, list, parent, parent->first_element + start, count);
+    } else if (count) {
+        struct debugger_variables members;
+        TRY(fetch(session, parent, start, count, &members));
+        put_members(call, list, parent, start, members);
+    }
+    return NULL;
+}
