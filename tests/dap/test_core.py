@@ -1,0 +1,66 @@
+"""Browsing a core, and the virtual threads of a JVM that is paused."""
+
+import re
+
+import pytest
+
+from support import ledger
+from support.cli import run
+from support.dap import Adapter, Refused
+from support.jdks import ROOT, jdk
+
+
+def names_of_threads(adapter):
+    return {thread["name"]: thread["id"] for thread in adapter.ask("threads")["threads"]}
+
+
+@pytest.mark.parametrize("target", ["file", "process"])
+def test_a_core(target, folder):
+    with ledger.run_spinning(jdk("25"), folder) as jvm, Adapter() as adapter:
+        if target == "file":
+            run("capture", jvm.pid, "-o", folder / "core")
+        adapter.ask("launch", core="core" if target == "file" else str(jvm.pid), cwd=folder,
+                    sourcePaths=[ledger.SOURCES])
+        assert adapter.event("capabilities")["capabilities"]["supportsSetVariable"] is False
+        adapter.break_at(ledger.LEDGER, ledger.line_of("spin"))
+        adapter.ask("setExceptionBreakpoints", filters=["uncaught"])
+        adapter.ask("configurationDone")
+        adapter.stopped("pause")
+        main = adapter.ask("stackTrace", threadId=names_of_threads(adapter)["main"])["stackFrames"][-1]
+        assert main["source"]["path"] == str(ledger.LEDGER)
+        assert adapter.locals(main)["scene"] == '"spin"'
+        assert adapter.ask("evaluate", expression='arguments[0] + total', frameId=main["id"])["result"] == '"spin0"'
+        for request, arguments in (("continue", {}), ("next", {}), ("evaluate", {"expression": "total = 1"})):
+            with pytest.raises(Refused, match="core|nothing runs"):
+                adapter.ask(request, threadId=adapter.thread, frameId=main["id"], **arguments)
+        assert adapter.locals(main)["scene"] == '"spin"'
+        adapter.ask("disconnect", terminateDebuggee=True)
+        assert jvm.process.poll() is None
+
+
+@pytest.mark.parametrize("is_core", [False, True], ids=["pause", "core"])
+def test_a_few_virtual_threads_of_each_stack_are_listed(is_core):
+    classes = jdk("25").compile(ROOT / "tests/dap/java/Crowd.java")
+    with Adapter() as live, Adapter() as of_core:
+        adapter = live
+        adapter.ask("launch", **ledger.java_settings(jdk("25")), classPaths=[classes], mainClass="Crowd")
+        adapter.ask("configurationDone")
+        adapter.await_output("stdout", "READY")
+        if is_core:
+            adapter = of_core
+            adapter.ask("launch", core=str(live.event("process")["systemProcessId"]))
+            adapter.ask("configurationDone")
+        else:
+            adapter.ask("pause", threadId=names_of_threads(adapter)["main"])
+        adapter.stopped("pause")
+        threads = names_of_threads(adapter)
+        crowd = [name for name in threads if name.startswith("guest-")]
+        assert len(crowd) == 5
+        assert all(re.fullmatch(r"guest-\d+ \(virtual #\d+, one of 2000 with this stack\)", name) for name in crowd)
+        assert any(name.startswith("loner (virtual") for name in threads)
+
+        adapter.ask("evaluate", expression="/thread guest-1234", context="repl")
+        found = adapter.event("thread")["threadId"]
+        assert found in names_of_threads(adapter).values()
+        frames = adapter.ask("stackTrace", threadId=found)["stackFrames"]
+        assert adapter.locals(next(frame for frame in frames if "Crowd.stay" in frame["name"])) == {"number": "1234"}
