@@ -30,7 +30,8 @@ const struct command dap_command = {
     .name = "dap",
     .operands = "",
     .summary = "Be an editor's debugger, by the Debug Adapter Protocol on standard input and output",
-    .examples = "  In Neovim, with nvim-dap:\n"
+    .examples = "  jloupe dap\n"
+                "  An editor runs that. In Neovim, with nvim-dap:\n"
                 "    require('dap').adapters.jloupe = {type = 'executable', command = 'jloupe', args = {'dap'}}\n"
                 "    require('dap').run({type = 'jloupe', request = 'launch', name = 'app', jar = 'app.jar'})\n",
     .run = run,
