@@ -184,8 +184,10 @@ static uint64_t apply_to_integers(enum operation operation, char kind, int64_t a
         return (uint64_t)a * b;
     case OP_DIVIDE:
         return b == -1 ? -(uint64_t)a : (uint64_t)(a / b);
-    default:
+    case OP_REMAINDER:
         return b == -1 ? 0 : a % b;
+    default:
+        return 0;
     }
 }
 

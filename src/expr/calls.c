@@ -18,7 +18,7 @@ struct error *find_method_scope(struct expr_host *host, const char *name, struct
         VECTOR_FREE(&methods);
         if (error || has_one)
             return error;
-        TRY(class_find_enclosing(host, *out, out));
+        TRY(scope_find_enclosing(host, *out, out));
     }
     return NULL;
 }

@@ -21,6 +21,8 @@ static struct error *find_joined(struct expr_host *host, const char *start, size
     struct error *error =
         loads ? runtime_load_class(host, signature.data, from, out) : ASK(host, find_class, signature.data, from, out);
     buffer_free(&signature);
+    if (!error && *out && !loads)
+        runtime_link(host, *out);
     return error;
 }
 
@@ -29,16 +31,16 @@ struct error *find_member_class(struct expr_host *host, struct expr_class *outer
     *out = NULL;
     class_vector ancestors = {0};
     struct error *error = class_list_ancestors(host, outer, &ancestors);
-    for (size_t i = 0; i < ancestors.count && !error && !*out; i++) {
-        struct expr_class *each = ancestors.items[i];
-        /* The JDK's nested classes are mostly private, and so not inherited. */
-        if (!i || !string_starts_with(each->signature, "Ljava/") || each->access & EXPR_INTERFACE)
-            error = find_joined(host, each->signature, strlen(each->signature) - 1, "$", name, each, false, out);
+    for (int pass = 0; pass <= loads; pass++) {
+        for (size_t i = 0; i < ancestors.count && !error && !*out; i++) {
+            struct expr_class *each = ancestors.items[i];
+            /* The JDK's nested classes are mostly private, and so not inherited. */
+            if (!i || !string_starts_with(each->signature, "Ljava/") || (each->access & EXPR_INTERFACE && !pass))
+                error = find_joined(host, each->signature, strlen(each->signature) - 1, "$", name, each, pass, out);
+        }
     }
     VECTOR_FREE(&ancestors);
-    if (error || *out || !loads)
-        return error;
-    return find_joined(host, outer->signature, strlen(outer->signature) - 1, "$", name, outer, true, out);
+    return error;
 }
 
 static struct error *find_in_scope(struct expr_host *host, const char *name, bool loads, struct expr_class **out) {
@@ -48,7 +50,7 @@ static struct error *find_in_scope(struct expr_host *host, const char *name, boo
         TRY(find_member_class(host, scope, name, loads, out));
         if (*out)
             return NULL;
-        TRY(class_find_enclosing(host, scope, &scope));
+        TRY(scope_find_enclosing(host, scope, &scope));
     }
     const char *package = from ? from->signature : "L";
     TRY(find_joined(host, package, MAX_OF(path_last_part(package) - package, 1), "", name, from, loads, out));
@@ -159,10 +161,10 @@ struct error *resolve_qualifier(struct evaluation *evaluation, const struct node
         return NULL;
     struct class_prefix prefix = recall_prefix(evaluation, node);
     if (!prefix.node) {
-        const struct node *first = node, *likely_class = NULL;
-        for (const struct node *part = node; part; part = part->left) {
-            likely_class = looks_like_class(part->name) ? part : likely_class;
-            first = part;
+        const struct node *first = node, *likely_class = looks_like_class(node->name) ? node : NULL;
+        while (first->left) {
+            first = first->left;
+            likely_class = looks_like_class(first->name) ? first : likely_class;
         }
         struct variable variable;
         TRY(scope_find_variable(evaluation, first->name, &variable));

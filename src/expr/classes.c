@@ -97,24 +97,6 @@ struct error *class_find_field(struct expr_host *host, struct expr_class *class,
     return error;
 }
 
-struct error *class_find_enclosing(struct expr_host *host, struct expr_class *class, struct expr_class **out) {
-    *out = NULL;
-    const char *simple = path_last_part(class->signature);
-    struct buffer signature = {0};
-    struct error *error = NULL;
-    /* A class in between may not be loaded, and a name may have a $ of its own. */
-    for (size_t length = strlen(simple); length > 1 && !*out && !error; length--) {
-        if (simple[length] != '$')
-            continue;
-        signature.length = 0;
-        buffer_append(&signature, class->signature, simple + length - class->signature);
-        buffer_add_char(&signature, ';');
-        error = ASK(host, find_class, buffer_string(&signature), class, out);
-    }
-    buffer_free(&signature);
-    return error;
-}
-
 struct error *class_find_outer_field(struct expr_host *host, struct expr_class *class, const struct expr_member **out) {
     *out = NULL;
     TRY(ASK(host, describe, class, EXPR_SHAPE));

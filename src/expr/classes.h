@@ -30,8 +30,6 @@ struct error *class_step_up(struct expr_host *host, struct expr_class **class, i
 /* The nearest, whatever its access. */
 struct error *class_find_field(struct expr_host *host, struct expr_class *class, const char *name,
                                const struct expr_member **out);
-/* The class whose source text holds this one. */
-struct error *class_find_enclosing(struct expr_host *host, struct expr_class *class, struct expr_class **out);
 /* An inner class's reference to its outer instance. */
 struct error *class_find_outer_field(struct expr_host *host, struct expr_class *class, const struct expr_member **out);
 

@@ -79,7 +79,7 @@ static void offer_scope(struct completer *completer) {
         offer_members(completer, scope, !frame->has_this);
         if (*completer->word)
             offer_member_classes(completer, scope);
-        struct error *error = class_find_enclosing(completer->host, scope, &scope);
+        struct error *error = scope_find_enclosing(completer->host, scope, &scope);
         scope = error ? NULL : scope;
         error_free(error);
     }

@@ -24,12 +24,24 @@ static struct error *find_class_to_make(struct evaluation *evaluation, const str
     return NULL;
 }
 
+/* The nearest `this` whose class declares or inherits the inner class. */
+static struct error *read_outer_instance(struct expr_host *host, struct expr_class *inner, struct expr_value *out) {
+    struct expr_class *outer, *match = NULL;
+    TRY(scope_find_enclosing(host, inner, &outer));
+    for (struct expr_class *scope = host->frame.class; scope && outer;) {
+        TRY(class_find_superclass(host, scope, outer->signature, &match));
+        if (match)
+            return scope_read_instance(host, scope, out);
+        TRY(scope_find_enclosing(host, scope, &scope));
+    }
+    return error_new(ERROR_FAILED, "%s needs an outer instance; write it before .new", class_name(host, inner));
+}
+
 /* An inner class's constructors take the outer instance first. Newer compilers keep no field for an unused one. */
 static struct error *choose_constructor(struct expr_host *host, struct expr_class *class, bool has_outer,
                                         const member_vector *constructors, struct arguments *arguments,
                                         struct overload *out) {
     const struct expr_member *link;
-    struct expr_class *enclosing;
     struct arguments written = {arguments->items + 1, arguments->count - 1};
     TRY(class_find_outer_field(host, class, &link));
     if (!has_outer && !link) {
@@ -40,14 +52,13 @@ static struct error *choose_constructor(struct expr_host *host, struct expr_clas
         }
     }
     if (!has_outer) {
-        TRY(class_find_enclosing(host, class, &enclosing));
-        struct error *error = enclosing ? scope_read_instance(host, enclosing, &arguments->items[0].value) : NULL;
+        struct error *error = read_outer_instance(host, class, &arguments->items[0].value);
         if (error && link)
             return error;
-        bool is_missing = error || !enclosing;
-        error_free(error);
-        if (is_missing)
+        if (error) {
+            error_free(error);
             return overloads_refuse(host, constructors, written);
+        }
     }
     TRY(overloads_choose(host, constructors, *arguments, out));
     return out->method ? NULL : overloads_refuse(host, constructors, link ? *arguments : written);

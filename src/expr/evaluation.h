@@ -49,6 +49,8 @@ struct variable {
 
 /* Leaves all of `out` NULL if there is none. */
 struct error *scope_find_variable(struct evaluation *evaluation, const char *name, struct variable *out);
+/* The class whose source text holds this one; or NULL. */
+struct error *scope_find_enclosing(struct expr_host *host, struct expr_class *class, struct expr_class **out);
 /* The object that is `this` to code in `scope`, which is the frame's class or one that encloses it. */
 struct error *scope_read_instance(struct expr_host *host, struct expr_class *scope, struct expr_value *out);
 struct error *refuse_unknown_name(struct expr_host *host, const char *name, const char *what)

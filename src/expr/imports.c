@@ -52,7 +52,11 @@ struct error *find_imported_class(struct expr_host *host, const char *name, enum
     TRY(ASK(host, each_class, consider, &search));
     if (search.count == 1) {
         TRY(ASK(host, find_class, search.matches[0], host->frame.class, out));
-        return *out || !host->frame.class ? NULL : ASK(host, find_class, search.matches[0], NULL, out);
+        if (!*out && host->frame.class)
+            TRY(ASK(host, find_class, search.matches[0], NULL, out));
+        if (*out)
+            runtime_link(host, *out);
+        return NULL;
     }
     if (!search.count)
         return NULL;

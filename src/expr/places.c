@@ -37,7 +37,7 @@ struct error *static_class_of(struct expr_host *host, const struct operand *oper
     if (operand->type && *operand->type == 'L' && own)
         TRY(class_find_ancestor(host, own, operand->type, out));
     else if (operand->type && *operand->type == 'L')
-        TRY(ASK(host, find_class, operand->type, host->frame.class, out));
+        TRY(runtime_load_class(host, operand->type, host->frame.class, out));
     *out = *out ? *out : own;
     return NULL;
 }

@@ -70,7 +70,7 @@ static void group_open(struct group *group, char bracket, char mark) {
 /* Returns false once the text is long enough. */
 static bool group_next(struct group *group) {
     struct printer *printer = group->printer;
-    if (printer->text.length >= (size_t)printer->limits.length)
+    if (printer_is_full(printer))
         return false;
     if (group->count++)
         buffer_add_char(&printer->text, MARK_NEXT);
@@ -208,6 +208,15 @@ static struct error *print_object(struct printer *printer, uint64_t handle, int 
     return error;
 }
 
+static void print_object_or_failure(struct printer *printer, uint64_t handle, int depth) {
+    size_t counted = printer->text.length - printer->provisional;
+    struct error *error = print_object(printer, handle, depth);
+    bool is_deferred = error && printer->host->may_defer;
+    print_failure(printer, error);
+    if (is_deferred)
+        printer->provisional = printer->text.length - counted;
+}
+
 static void print_text(struct printer *printer, struct expr_value value) {
     struct buffer text = {0};
     utf16_list units = {0};
@@ -222,7 +231,7 @@ static void print_text(struct printer *printer, struct expr_value value) {
 
 void print_value(struct printer *printer, struct expr_value value, int depth) {
     if (value.kind == EXPR_OBJECT && value.object)
-        print_failure(printer, print_object(printer, value.object, depth));
+        print_object_or_failure(printer, value.object, depth);
     else if (value.kind == EXPR_TEXT || value.kind == 'C')
         print_text(printer, value);
     else if (value.kind == EXPR_ABSENT)

@@ -175,7 +175,7 @@ static struct error *print_throwable(struct printer *printer, const struct print
     /* It is its own cause until it is given one. */
     if (fields[1].object && !objects_are_same(printer->host, fields[1].object, object->handle)) {
         buffer_add_string(&printer->text, ", caused by ");
-        if (printer->text.length < (size_t)printer->limits.length)
+        if (!printer_is_full(printer))
             print_value(printer, fields[1], 0);
         else
             buffer_add_string(&printer->text, "...");

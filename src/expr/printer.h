@@ -23,7 +23,12 @@ struct printer {
     uint64_t path[DEEPEST_PRINT]; /* The objects being printed, to find cycles. */
     int nesting;
     bool has_failed;
+    size_t provisional; /* Bytes that stand in for deferred values, which may turn out shorter. */
 };
+
+static inline bool printer_is_full(const struct printer *printer) {
+    return printer->text.length - printer->provisional >= (size_t)printer->limits.length;
+}
 
 struct printed_object {
     uint64_t handle;

@@ -58,16 +58,40 @@ static struct error *call_for_name(struct expr_host *host, const char *signature
                         COUNT_OF(arguments), mirror);
 }
 
+static bool can_describe(struct expr_host *host, struct expr_class *class) {
+    struct error *error = class_is_array(class) ? NULL : ASK(host, describe, class, EXPR_SHAPE);
+    bool is_described = !error;
+    error_free(error);
+    return is_described;
+}
+
+/* Reflection links a class, and does not initialize it. */
+bool runtime_link(struct expr_host *host, struct expr_class *class) {
+    if (can_describe(host, class))
+        return true;
+    if (!host_can_run(host) || string_equals(class->signature, CLASS_SIGNATURE))
+        return false;
+    struct expr_value value = {0};
+    struct error *error = ASK(host, mirror_of, class, &value.object);
+    if (!error)
+        error = runtime_call(host, CLASS_SIGNATURE, "getDeclaredFields", "()[Ljava/lang/reflect/Field;", value.object,
+                             NULL, 0, &value);
+    error_free(error);
+    return can_describe(host, class);
+}
+
 struct error *runtime_load_class(struct expr_host *host, const char *signature, struct expr_class *from,
                                  struct expr_class **out) {
     TRY(ASK(host, find_class, signature, from, out));
-    if (*out || !host_can_run(host) || strlen(signature) < 2 || string_equals(signature, CLASS_SIGNATURE))
-        return NULL;
-    struct expr_value mirror = {0};
-    struct error *error = call_for_name(host, signature, from, false, &mirror);
-    if (!error && mirror.object)
-        return ASK(host, mirrored_class, mirror.object, out);
-    error_free(error); /* Names are tried this way, so most often there is no such class. */
+    if (!*out && host_can_run(host) && strlen(signature) >= 2 && !string_equals(signature, CLASS_SIGNATURE)) {
+        struct expr_value mirror = {0};
+        struct error *error = call_for_name(host, signature, from, false, &mirror);
+        if (!error && mirror.object)
+            TRY(ASK(host, mirrored_class, mirror.object, out));
+        error_free(error); /* Names are tried this way, so most often there is no such class. */
+    }
+    if (*out)
+        runtime_link(host, *out);
     return NULL;
 }
 

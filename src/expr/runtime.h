@@ -16,6 +16,8 @@ struct error *runtime_invoke(struct expr_host *host, const struct expr_call *cal
 struct error *runtime_call(struct expr_host *host, const char *holder, const char *name, const char *signature,
                            uint64_t receiver, const struct expr_value *arguments, size_t count, struct expr_value *out);
 
+/* A JVM tells nothing about a class that it has loaded but not linked. Returns whether it can be described now. */
+bool runtime_link(struct expr_host *host, struct expr_class *class);
 /* Loads the class if it is not loaded yet. Gives NULL if it cannot be had. */
 struct error *runtime_load_class(struct expr_host *host, const char *signature, struct expr_class *from,
                                  struct expr_class **out);

@@ -1,6 +1,26 @@
 #include "base/cstring.h"
 #include "expr/evaluation.h"
 
+struct error *scope_find_enclosing(struct expr_host *host, struct expr_class *class, struct expr_class **out) {
+    *out = NULL;
+    const char *simple = path_last_part(class->signature);
+    struct buffer signature = {0};
+    struct error *error = NULL;
+    /* A class in between may not be loaded, and a name may have a $ of its own. */
+    for (size_t length = strlen(simple); length > 1 && !*out && !error; length--) {
+        if (simple[length] != '$')
+            continue;
+        signature.length = 0;
+        buffer_append(&signature, class->signature, simple + length - class->signature);
+        buffer_add_char(&signature, ';');
+        error = ASK(host, find_class, buffer_string(&signature), class, out);
+        if (!error && *out && !runtime_link(host, *out))
+            *out = NULL;
+    }
+    buffer_free(&signature);
+    return error;
+}
+
 /* A local or anonymous class keeps what it captured in fields. */
 static const struct expr_member *captured_variable(const struct expr_class *class, const char *name) {
     for (size_t i = 0; i < class->field_count; i++)
@@ -24,7 +44,7 @@ static struct error *find_field(struct expr_host *host, const char *name, struct
             *out = (struct variable){.field = visible ? visible : field, .scope = scope};
         if (visible)
             break;
-        TRY(class_find_enclosing(host, scope, &scope));
+        TRY(scope_find_enclosing(host, scope, &scope));
     }
     return NULL;
 }
@@ -56,7 +76,7 @@ struct error *scope_read_instance(struct expr_host *host, struct expr_class *sco
         const struct expr_member *link;
         TRY(class_find_outer_field(host, class, &link));
         if (link)
-            TRY(class_find_enclosing(host, class, &class));
+            TRY(scope_find_enclosing(host, class, &class));
         if (!link || !class)
             return error_new(ERROR_FAILED, "this object keeps no reference to an enclosing %s",
                              class_name(host, scope));

@@ -1,6 +1,5 @@
 #include "base/cstring.h"
 #include "expr/signature.h"
-#include "hotspot/compiled_values.h"
 #include "hotspot/object.h"
 #include "postmortem/expr_classes.h"
 
@@ -29,7 +28,7 @@ struct expr_value expr_view_value(struct expr_host *view, struct local_value val
         return (struct expr_value){.kind = EXPR_OBJECT, .object = handle_of_replaced(view_of(view), value.replaced)};
     if (value.state != LOCAL_KNOWN || !(value.type == EXPR_OBJECT || kind_is_primitive(value.type)))
         return (struct expr_value){.kind = EXPR_ABSENT,
-                                   .text = value.state == LOCAL_OPTIMIZED_OUT ? "optimized out" : "unreadable"};
+                                   .text = value.state == LOCAL_KNOWN ? "unreadable" : local_absence(value)};
     struct expr_value known = {.kind = value.type, .object = value.type == 'Z' ? value.bits != 0 : value.bits};
     uint32_t narrow = (uint32_t)value.bits;
     if (value.type == 'F')
@@ -41,24 +40,15 @@ uint64_t expr_view_address(struct expr_value value) {
     return value.kind == EXPR_OBJECT && !(value.object & REPLACED_BIT) ? value.object : 0;
 }
 
-static struct error *refuse_unreadable(uint64_t object) {
+__attribute__((returns_nonnull)) static struct error *refuse_unreadable(uint64_t object) {
     return error_new(ERROR_CORRUPT, "the object at 0x%" PRIx64 " cannot be read", object);
 }
 
 static struct error *read_slot(struct expr_host *host, uint64_t object, uint64_t slot, char kind,
                                struct expr_value *out) {
-    struct vm *vm = view_of(host)->vm;
-    size_t size = kind == EXPR_OBJECT  ? vm->reference_size
-                  : strchr("JD", kind) ? 8
-                  : strchr("IF", kind) ? 4
-                  : strchr("CS", kind) ? 2
-                                       : 1;
-    uint64_t bits = 0;
-    if (!target_read(vm->target, slot, &bits, size))
-        return refuse_unreadable(object);
-    *out = kind == EXPR_OBJECT ? (struct expr_value){.kind = kind, .object = object_load(vm, slot)}
-                               : expr_view_value(host, local_number(bits, kind));
-    return NULL;
+    struct local_value value = value_at(view_of(host)->vm, slot, kind);
+    *out = expr_view_value(host, value);
+    return value.state == LOCAL_KNOWN ? NULL : refuse_unreadable(object);
 }
 
 static struct error *class_of(struct expr_host *host, uint64_t object, struct expr_class **out) {

@@ -1,0 +1,27 @@
+"""Printing in passes over JDWP gives what the values' own methods say. tests/print has the same check for each JDK."""
+
+import json
+
+import pytest
+
+from support.cli import run
+from support.jdks import MAIN, jdk
+from support.jvm import compile_program
+from support.values import comparable, expected_values
+
+MOST_PRINTED = 100
+
+
+@pytest.mark.parametrize("name", [pytest.param(each, marks=[pytest.mark.thorough] * (each != "17")) for each in MAIN])
+def test_values_print_as_their_methods_say(folder, name):
+    java = jdk(name)
+    command = [java.tool("java"), "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", compile_program(java, "Values")]
+    script = ["break Values.ready", "continue"]
+    script += [f"print {index} < all.length ? all[{index}] : null" for index in range(400)]
+    output = run("debug", "--json", "--", *command, "Values", input="\n".join(script), cwd=folder).stdout
+    texts = [line["value"] for line in map(json.loads, output.splitlines()) if line["kind"] == "value"]
+    printed = {key[3:-1]: comparable(key[3:-1], text) for key, text in zip(texts[::2], texts[1::2]) if key != "null"}
+    expected = expected_values(folder)
+    for key in ("large", "reversed", "long chain"):
+        expected[key] = ", ".join(expected[key].split(", ")[:MOST_PRINTED]) + ", ..." + expected[key][-1]
+    assert {key: (printed.get(key), text) for key, text in expected.items() if printed.get(key) != text} == {}
