@@ -1,6 +1,6 @@
 #include "agent/housekeeper.h"
 
-#include "agent/events/event.h"
+#include "agent/conditions/calls.h"
 #include "agent/fast/plans.h"
 #include "agent/fast/step_sites.h"
 #include "agent/futex.h"
@@ -52,7 +52,8 @@ static void JNICALL run(jvmtiEnv *jvmti UNUSED, JNIEnv *env, void *argument UNUS
         bool is_dying = life_cycle_is_dying();
         if (!is_dying && !events_are_held())
             housekeeper_report_unloaded(env);
-        if (!is_dying && !life_cycle_is_dying() && (step_sites_tend(env) + plans_tend(env) + events_are_held()))
+        if (!is_dying && !life_cycle_is_dying() &&
+            (step_sites_tend(env) + plans_tend(env) + calls_tend(env) + events_are_held()))
             has_work = true;
         gate_unlock(env);
         if (life_cycle_is_dying())

@@ -1,5 +1,5 @@
-/* An agent thread for the work that no callback may do: reporting unloaded classes, and moving requests between
- * breakpoints and plain events. It sleeps while there is none. */
+/* An agent thread for the work that no callback may do: reporting unloaded classes and blocked conditions, and moving
+ * requests between breakpoints and plain events. It sleeps while there is none. */
 #pragma once
 
 #include "agent/vm.h"

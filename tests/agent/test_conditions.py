@@ -9,7 +9,7 @@ from support.jdks import BUILD
 from support.wire import BREAKPOINT, CLASS_PREPARE, STEP, Target, pack, text
 
 SET_BREAKPOINT = (200, 2)
-LOG, FAILED = 1, 2
+LOG, FAILED, BLOCKED = 1, 2, 3
 UNTOUCHED = "100 49500000000000 0"
 MATRIX = [pytest.param(*row, marks=[] if row in (("8", "platform"), ("25", "virtual")) else pytest.mark.thorough)
           for row in JDKS_AND_THREADS]
@@ -124,12 +124,23 @@ def test_a_blocked_condition_holds_up_only_its_thread(name, threads):
         request = set_breakpoint(client, "blocks()")
         client.resume()
         target.line("blocking")
+        if name == "25":
+            client.receive()
+            assert [note[:3] for note in client.notes] == [(BLOCKED, request, worker)]
         client.ask((1, 8))
+        assert client.error((16, 4), pack("QQ", worker, client.frames(worker)[0][0])) == "OPAQUE_FRAME"
         client.ask((15, 2), pack("Bi", BREAKPOINT, request))
         orders_type = client.type("Orders")
         assert client.member(orders_type, "blocks") in [frame[3] for frame in client.frames(worker)]
         client.ask((1, 6))
         assert target.attach().ask((1, 1)).text()
+
+
+def test_a_class_name_means_what_it_does_to_the_codes_own_loader():
+    with orders() as (_, client, _):
+        request = set_breakpoint(client, "i == 0", "", "Twin.origin")
+        client.run_to("leaf")
+        assert [note[3] for note in client.notes if note[1] == request] == ["own"]
 
 
 def test_bad_requests_are_refused_and_leave_nothing():

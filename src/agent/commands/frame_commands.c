@@ -2,6 +2,7 @@
 #include "agent/commands/command.h"
 
 #include "agent/access.h"
+#include "agent/conditions/calls.h"
 #include "agent/events/steps.h"
 #include "agent/parking.h"
 #include "agent/suspension.h"
@@ -147,6 +148,8 @@ static enum jdwp_error check_can_pop(struct command *command, jint last) {
     jmethodID method;
     jlocation index;
     bool is_virtual = vm_is_virtual(command->env, command->subject);
+    if (calls_include_thread(command->env, command->subject))
+        return JDWP_ERROR_OPAQUE_FRAME;
     for (jint depth = 0; depth <= last + 1; depth++) {
         CHECK_TI(GetFrameLocation, command->subject, depth, &method, &index);
         if ((vm_is_native(method) && (!is_virtual || depth < 2)) ||

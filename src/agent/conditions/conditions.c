@@ -4,7 +4,6 @@
 #include "agent/connection.h"
 #include "agent/values.h"
 #include "expr/expr.h"
-#include "jdwp/extension.h"
 
 struct message_part {
     struct expr *expression;
@@ -68,13 +67,12 @@ void condition_free(struct condition *condition) {
     free(condition);
 }
 
-static void send_note(const struct event *event, const struct request *request, enum jdwp_note_kind kind,
-                      const char *text) {
+void conditions_send_note(JNIEnv *env, jthread thread, int32_t request_id, enum jdwp_note_kind kind, const char *text) {
     struct buffer packet = {0};
     jdwp_begin_command(&packet, events_next_packet_id(), JDWP_JLOUPE_NOTE);
     jdwp_write_byte(&packet, kind);
-    jdwp_write_int(&packet, request->id);
-    values_write_object(event->env, &packet, event->thread);
+    jdwp_write_int(&packet, request_id);
+    values_write_object(env, &packet, thread);
     jdwp_write_string(&packet, text);
     connection_send(&packet);
     buffer_free(&packet);
@@ -99,7 +97,7 @@ static void log_message(struct hit_host *host, const struct request *request) {
         }
     }
     if (!is_over(host, request))
-        send_note(host->event, request, JDWP_NOTE_LOG, buffer_string(&text));
+        conditions_send_note(host->event->env, host->event->thread, request->id, JDWP_NOTE_LOG, buffer_string(&text));
     buffer_free(&text);
 }
 
@@ -109,7 +107,7 @@ static bool is_posted(struct hit_host *host, struct event *event, struct request
     struct error *error = condition->test ? expr_test(&host->expr, condition->test, &holds, NULL) : NULL;
     if (UNLIKELY(error)) {
         if (!is_over(host, request))
-            send_note(event, request, JDWP_NOTE_CONDITION_FAILED, error->message);
+            conditions_send_note(event->env, event->thread, request->id, JDWP_NOTE_CONDITION_FAILED, error->message);
         error_free(error);
         return true;
     }
@@ -127,7 +125,7 @@ bool conditions_sift(struct event *event) {
         struct request *request = match->request;
         bool stays = true;
         if (request->condition && !is_over(&host, request)) {
-            hit_host_open(&host, &request->condition->scope, event);
+            hit_host_open(&host, &request->condition->scope, event, request->id);
             stays = is_posted(&host, event, request);
             hit_host_close(&host);
         }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/events/event.h"
+#include "jdwp/extension.h"
 
 /* Reads the part of the command that comes before the request. */
 enum jdwp_error condition_read(struct jdwp_reader *in, struct arena *arena, struct condition **out);
@@ -13,3 +14,5 @@ void condition_free(struct condition *condition);
 /* Inside the gate. Logs, and drops the matches that are not to be posted. Returns false outside the gate, if a
  * condition has called a method and the callback must do no more. */
 bool conditions_sift(struct event *event) MUST_USE;
+/* Inside the gate, or with it locked. */
+void conditions_send_note(JNIEnv *env, jthread thread, int32_t request_id, enum jdwp_note_kind kind, const char *text);

@@ -2,21 +2,13 @@
 #include "agent/conditions/host.h"
 
 #include "agent/access.h"
-#include "agent/gate.h"
+#include "agent/conditions/calls.h"
 #include "agent/objects.h"
-#include "agent/parking.h"
 #include "agent/values.h"
 #include "base/text.h"
 #include "classfile/descriptor.h"
 
 #include <inttypes.h>
-
-/* A virtual thread that calls Java from a callback is pinned, so its carrier's storage will do. */
-static _Thread_local bool is_calling;
-
-bool hit_host_is_calling(void) {
-    return is_calling;
-}
 
 static struct hit_host *self(struct expr_host *host) {
     return (struct hit_host *)host;
@@ -28,6 +20,10 @@ static JNIEnv *env_for_references(struct expr_host *host) {
     if (!self(host)->has_local_frame)
         self(host)->has_local_frame = !JNI(PushLocalFrame, LOCAL_FRAME_CAPACITY);
     return env;
+}
+
+static struct error *check_is_inside(struct expr_host *host) {
+    return self(host)->is_shut_out ? error_new(ERROR_FAILED, "the JVM is ending") : NULL;
 }
 
 static jobject reference(uint64_t handle) {
@@ -85,6 +81,7 @@ static struct error *write_local(struct expr_host *host UNUSED, const struct exp
 
 static struct error *find_class(struct expr_host *host, const char *signature, struct expr_class *from,
                                 struct expr_class **out) {
+    TRY(check_is_inside(host));
     return types_find(env_for_references(host), self(host)->scope->types, signature, from, out);
 }
 
@@ -208,29 +205,31 @@ static struct error *new_string(struct expr_host *host, const char *text, uint64
     return made(vm_clear_exception(env) ? NULL : string, out);
 }
 
-/* Java code may block, and a thread that blocks inside the gate would stop every other. */
-static JNIEnv *begin_java(struct expr_host *host) {
-    JNIEnv *env = env_for_references(host);
-    gate_leave();
-    is_calling = true;
-    return env;
+static struct error *begin_java(struct expr_host *host, struct condition_call *call) {
+    TRY(check_is_inside(host));
+    env_for_references(host);
+    calls_begin(call, self(host)->event, self(host)->request_id);
+    return NULL;
 }
 
-static struct error *end_java(struct expr_host *host) {
-    const struct event *event = self(host)->event;
-    is_calling = false;
-    self(host)->is_shut_out = !parking_enter(event->env, event->thread, event->method, false);
-    return self(host)->is_shut_out ? error_new(ERROR_FAILED, "the JVM is ending") : NULL;
+static struct error *end_java(struct expr_host *host, struct condition_call *call) {
+    self(host)->is_shut_out = !calls_end(call, self(host)->event);
+    return check_is_inside(host);
 }
 
 static struct error *new_array(struct expr_host *host, struct expr_class *array_class, int32_t length, uint64_t *out) {
-    jarray array = access_new_array(begin_java(host), types_java_class(array_class), array_class->signature[1], length);
-    TRY(end_java(host));
+    struct condition_call running;
+    TRY(begin_java(host, &running));
+    jarray array =
+        access_new_array(self(host)->event->env, types_java_class(array_class), array_class->signature[1], length);
+    TRY(end_java(host, &running));
     return made(array, out);
 }
 
 static struct error *invoke(struct expr_host *host, const struct expr_call *call, struct expr_value *result,
                             uint64_t *thrown) {
+    struct condition_call running;
+    TRY(begin_java(host, &running));
     jvalue *arguments = memory_allocate(call->argument_count + 1, sizeof *arguments);
     for (size_t i = 0; i < call->argument_count; i++)
         arguments[i] = to_java(call->arguments[i]);
@@ -241,12 +240,12 @@ static struct error *invoke(struct expr_host *host, const struct expr_call *call
                              .is_nonvirtual = call->is_nonvirtual,
                              .arguments = arguments};
     java.result_letter = (char)(java.constructs ? 'L' : *descriptor_result(call->method->signature));
-    JNIEnv *env = begin_java(host);
+    JNIEnv *env = self(host)->event->env;
     *result = from_java(java.result_letter, access_call(env, &java));
     *thrown = (uintptr_t)JNI(ExceptionOccurred);
     JNI(ExceptionClear);
     free(arguments);
-    return end_java(host);
+    return end_java(host, &running);
 }
 
 static bool is_same_object(struct expr_host *host, uint64_t a, uint64_t b) {
@@ -288,8 +287,9 @@ static const struct expr_host_ops ops = {
     .object_at = object_at,
 };
 
-void hit_host_open(struct hit_host *host, struct scope *scope, const struct event *event) {
-    *host = (struct hit_host){.expr = {.ops = &ops, .frame = scope->frame}, .scope = scope, .event = event};
+void hit_host_open(struct hit_host *host, struct scope *scope, const struct event *event, int32_t request_id) {
+    *host = (struct hit_host){
+        .expr = {.ops = &ops, .frame = scope->frame}, .scope = scope, .event = event, .request_id = request_id};
 }
 
 void hit_host_close(struct hit_host *host) {

@@ -19,6 +19,7 @@ struct hit_host {
     struct expr_host expr;
     struct scope *scope;
     const struct event *event;
+    int32_t request_id;
     struct top_frame frame;
     bool has_sought_frame;
     bool has_local_frame;
@@ -26,8 +27,5 @@ struct hit_host {
 };
 
 /* Inside the gate, which a call of a method leaves for a while. */
-void hit_host_open(struct hit_host *host, struct scope *scope, const struct event *event);
+void hit_host_open(struct hit_host *host, struct scope *scope, const struct event *event, int32_t request_id);
 void hit_host_close(struct hit_host *host);
-
-/* Whether the calling thread runs Java code for an expression. That code posts no events. */
-bool hit_host_is_calling(void);

@@ -104,19 +104,30 @@ static jclass resolved_by(JNIEnv *env, jobject loader, class_list candidates) {
     return NULL;
 }
 
-/* The one that the loader has resolved already, or else that the nearest of its parents has. */
-static jclass choose(JNIEnv *env, struct expr_class *from, class_list candidates) {
+static jobject loader_of(jclass type) {
     jobject loader = NULL;
-    jclass chosen = NULL;
+    TI(GetClassLoader, type, &loader);
+    return loader;
+}
+
+static bool descends_from(JNIEnv *env, jobject loader, jobject ancestor) {
     struct field parent;
-    if (candidates.count == 1)
-        return *candidates.items;
-    if (!from || TI(GetClassLoader, types_java_class(from), &loader) ||
-        !members_resolve_field(env, vm.loader_class, "parent", "Ljava/lang/ClassLoader;", &parent))
-        return NULL;
-    while (!(chosen = resolved_by(env, loader, candidates)) && loader)
+    if (!members_resolve_field(env, vm.loader_class, "parent", "Ljava/lang/ClassLoader;", &parent))
+        return false;
+    while (loader && !JNI(IsSameObject, loader, ancestor))
         loader = JNI(GetObjectField, loader, parent.id);
-    return chosen;
+    return JNI(IsSameObject, loader, ancestor);
+}
+
+/* The one that the loader has resolved, or the JDK's own. Failing those, a library's code may mean a class of the one
+ * application below it. With NULL the evaluator asks the loader itself. */
+static jclass choose(JNIEnv *env, struct expr_class *from, class_list candidates) {
+    jobject loader = from ? loader_of(types_java_class(from)) : NULL;
+    jclass chosen = candidates.count ? resolved_by(env, loader, candidates) : NULL;
+    if (chosen || candidates.count != 1)
+        return chosen;
+    jobject definer = loader_of(*candidates.items);
+    return !definer || descends_from(env, definer, loader) ? *candidates.items : NULL;
 }
 
 struct error *types_find(JNIEnv *env, struct types *types, const char *signature, struct expr_class *from,
@@ -130,17 +141,12 @@ struct error *types_find(JNIEnv *env, struct types *types, const char *signature
     }
     struct arena scratch = {0};
     class_list candidates = classes_find(env, jdwp_modified_utf8(&scratch, signature, strlen(signature)));
-    jclass chosen = candidates.count ? choose(env, from, candidates) : NULL;
-    struct error *error =
-        candidates.count && !chosen
-            ? error_new(ERROR_FAILED, "%zu loaders have a class %s, and this code has used none of them",
-                        candidates.count, signature_name(&scratch, signature))
-            : NULL;
+    jclass chosen = choose(env, from, candidates);
     VECTOR_FREE(&candidates);
     arena_free(&scratch);
     *out = chosen ? types_of(env, types, chosen) : NULL;
     if (!*out)
-        return error;
+        return NULL;
     pthread_mutex_lock(&types->lock);
     struct lookup *lookup = ARENA_NEW(&types->arena, struct lookup);
     *lookup = (struct lookup){(*out)->signature, from, *out, *chain};

@@ -1,6 +1,6 @@
 #include "agent/events/callbacks.h"
 
-#include "agent/conditions/host.h"
+#include "agent/conditions/calls.h"
 #include "agent/events/prepare_index.h"
 #include "agent/fast/plans.h"
 #include "agent/fast/step_sites.h"
@@ -10,7 +10,7 @@
 #include "agent/suspension.h"
 
 bool callback_enter(const struct event *event, bool is_single_step) {
-    return !gate_is_mine() && !gate_has_passage() && !hit_host_is_calling() &&
+    return !gate_is_mine() && !gate_has_passage() && !calls_is_in_one() &&
            parking_enter(event->env, event->thread, event->method, is_single_step);
 }
 

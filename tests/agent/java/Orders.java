@@ -1,3 +1,5 @@
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Semaphore;
@@ -28,7 +30,20 @@ public final class Orders {
 
     static void loaded() {}
 
+    /** Sets the origin of another loader's Twin. This class's own loader never loads that name. */
+    static void loadTwin() {
+        URL[] path = {Orders.class.getProtectionDomain().getCodeSource().getLocation()};
+        try {
+            Class<?> twin = new URLClassLoader(path, null).loadClass("Twin");
+            twin.getField("origin").set(null, "foreign");
+            Subject.kept = twin;
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
     static void run() {
+        loadTwin();
         Orders orders = new Orders();
         loaded();
         for (int i = 0; i < 100; i++) {

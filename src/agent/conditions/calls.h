@@ -1,0 +1,25 @@
+/* Java code that a condition runs. It may block, so the thread leaves the gate for it. */
+#pragma once
+
+#include "agent/events/event.h"
+
+/* Lies on the calling thread's stack. */
+struct condition_call {
+    jthread thread;
+    int32_t request_id;
+    double since;
+    bool is_reported;
+    struct condition_call *next, **link;
+};
+
+/* Leaves the gate. */
+void calls_begin(struct condition_call *call, const struct event *event, int32_t request_id);
+/* Enters it again, or fails as parking_enter() does. */
+bool calls_end(struct condition_call *call, const struct event *event) MUST_USE;
+
+/* Whether the calling thread is in one. Such code posts no events. */
+bool calls_is_in_one(void);
+/* With the gate locked. */
+bool calls_include_thread(JNIEnv *env, jthread thread);
+/* With the gate locked: tells the debugger of those that take too long. Returns whether any may yet. */
+bool calls_tend(JNIEnv *env);

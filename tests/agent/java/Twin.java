@@ -1,0 +1,2 @@
+/** Loaded by two loaders. */
+public final class Twin { public static String origin = "own"; }
