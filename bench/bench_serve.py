@@ -1,6 +1,8 @@
-"""How soon `serve` is ready on a core of 50 million objects, and how long a debugger's first questions take."""
+"""How soon `serve` is ready on a core of 50 million objects, how long first questions take, and what locals cost."""
 
+import re
 import statistics
+import subprocess
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -45,7 +47,7 @@ def time_session(core: Path) -> dict[str, Timing]:
     return {name: Timing(statistics.median(seconds), 0) for name, seconds in times.items()}
 
 
-if __name__ == "__main__":
+def fifty_million_objects() -> None:
     with service("17", 1000, 0, 10_000_000) as jvm:
         core = jvm.core()
         print(f"{cli.run_json('histo', core)['instances']:,} objects, 1,000 threads")
@@ -55,5 +57,20 @@ if __name__ == "__main__":
         # No JDK since 8 serves a core to a debugger, so the peer only opens it.
         peer = [jvm.jdk.tool("jhsdb"), "jinfo", "--flags", "--exe", jvm.jdk.tool("java"), "--core", core]
         peer_row("ready", "jhsdb jinfo --flags", timed(peer, 1), timings["ready"])
-        row("stack", "jloupe", timed([cli.JLOUPE, "stack", core], RUNS))
-        row("stack --locals", "jloupe", timed([cli.JLOUPE, "stack", "--locals", core], RUNS))
+
+
+def locals_of_a_process(name: str, platform: int, virtual: int) -> None:
+    with service(name, platform, virtual, 0) as jvm:
+        for options in ([], ["--locals"]):
+            timing = timed([cli.JLOUPE, "stack", *options, jvm.pid], RUNS)
+            with subprocess.Popen([cli.JLOUPE, "stack", "--json", *options, str(jvm.pid)], stdout=subprocess.PIPE) as ours:
+                pause = re.findall(rb'"paused_ms":([0-9.]+)', ours.stdout.read(1000) if ours.stdout else b"")[0]
+                ours.kill()
+            remark = f"paused {float(pause):.0f} ms, {timing.peak_bytes >> 20} MiB"
+            row(f"{platform + virtual:,} threads", " ".join(["jloupe stack", *options]), timing, remark)
+
+
+if __name__ == "__main__":
+    fifty_million_objects()
+    locals_of_a_process("17", 1000, 0)
+    locals_of_a_process("25", 0, 100_000)

@@ -1,12 +1,13 @@
 """`stack --locals` on frames whose values are known, in each way that the JVM can run them."""
 
+import os
 import re
 import subprocess
 
 import pytest
 
 from support import cli
-from support.jdks import jdk
+from support.jdks import ROOT, jdk
 from support.jvm import PROGRAMS, SMALL, Jvm, run_program
 from support.serve import C2, RESTING, ROUNDS
 from support.wire import eventually
@@ -143,6 +144,16 @@ def test_without_names_and_as_text_from_a_core(folder):
     assert re.search(r"\tat Locals.inlined\(Locals.java:\d+\)\n\t\tslot 0 = 1400000\n\t\tslot 1 = 2.75\n\tat ", text)
     assert "\t\tslot 13 = <optimized out>\n" in text
     assert re.sub(r"(?m)^\t\t.*\n", "", text) == cli.run("stack", core).stdout
+
+
+def test_very_many_frames_are_read_from_a_copy(folder):
+    classes = jdk("25").compile(ROOT / "bench/workloads/Service.java")
+    arguments = [*SMALL, "-Xint", "-XX:+UseSerialGC", "-cp", str(classes), "Service", "0", "11000", "0"]
+    with Jvm(jdk("25"), folder, arguments) as jvm:
+        assert cli.run("stack", "--locals", jvm.pid).stdout.count("\t\tdepth = 10\n") == 11000
+        nowhere = {"env": {**os.environ, "TMPDIR": str(folder / "missing")}}
+        assert "TMPDIR" in cli.run("stack", "--locals", jvm.pid, status=1, **nowhere).stderr
+        cli.run("stack", "--locals", "--thread", "main", jvm.pid, **nowhere)
 
 
 @pytest.mark.parametrize("option", ["--group", "--collapsed"])

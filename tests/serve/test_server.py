@@ -1,5 +1,6 @@
 """`jloupe serve` on the wire, and as a command: what JDI would not send, and what jdb shows."""
 
+import mmap
 import random
 import re
 import shutil
@@ -141,6 +142,51 @@ def test_survives_any_command_on_any_id(client):
                  for place in range(generator.randrange(5))]
         outcomes.add(client.error(generator.choice(commands), b"".join(parts)))
     assert len(outcomes) > 10 and len(threads_of(client)) > 20
+
+
+def browse_everything(client):
+    """Asks on whatever the answers are. Returns how many frames gave their locals."""
+    answered = 0
+    for thread in threads_of(client).values():
+        for frame, _, holder, method, _ in client.frames(thread):
+            for command in [(2, 13), (2, 14), (2, 15), (2, 10), (2, 18), (6, 1), (6, 3), (6, 5)]:
+                client.attempt(command, pack("QQ", holder, method))
+            error, reply = client.attempt(FRAME_VALUES, pack("QQ", thread, frame) + slots((0, b"L")))
+            answered += error == "NONE"
+            for command in [(9, 1), (9, 5), (10, 1), (13, 1)] * (error == "NONE"):
+                client.attempt(command, reply.data[-8:])
+    return answered
+
+
+@pytest.mark.parametrize("seeds", [3, pytest.param(60, marks=pytest.mark.thorough)])
+def test_survives_a_damaged_core(core, seeds):
+    """Words are spoilt in the threads' stacks, and then wherever those point: in code, metadata and objects."""
+    copy = core.with_name("damaged")
+    subprocess.run(["cp", "--sparse=always", core, copy], check=True)
+    stacks = re.findall(r"\[(0x0000\w+)\]\n", cli.run("stack", core).stdout)
+    answered = 0
+    with open(copy, "r+b") as file, mmap.mmap(file.fileno(), 0) as data:
+        table, count = struct.unpack_from("<Q", data, 32)[0], struct.unpack_from("<H", data, 56)[0]
+        segments = [struct.unpack_from("<8xQQ8xQ", data, table + 56 * i) for i in range(count)]
+
+        def place_of(address):
+            return next((offset + address - start for offset, start, size in segments
+                         if start and start <= address < start + size - 8), None)
+
+        words = [place_of(int(stack, 16) + 8 * i) for stack in stacks for i in range(1024)]
+        pointed = [value for value in {struct.unpack_from("<Q", data, at)[0] & ~7 for at in words if at} if place_of(value)]
+        for seed in range(seeds):
+            generator = random.Random(seed)
+            near = [place_of(value + 8 * generator.randrange(40)) for value in generator.sample(sorted(pointed), 60)]
+            saved = {at: data[at:at + 8] for at in generator.sample(words, 100) + near if at}
+            for at in saved:
+                data[at + generator.choice([0, 0, 1, 2, 4])] = generator.randrange(256)
+            if cli.run("stack", "--locals", copy, status=(0, 1, 3)).returncode != 1:
+                with serving(copy, status=(0, 3)) as server, closing(server.connect()) as client:
+                    answered += browse_everything(client)
+            for at, word in saved.items():
+                data[at:at + 8] = word
+    assert answered > 20
 
 
 def test_a_process_runs_on_and_debuggers_come_and_go(jvm):
