@@ -6,7 +6,7 @@ import java.util.*;
 
 /**
  * Suspends a JVM through its own agent, reads the port of a server that has captured it, and describes both.
- * The arguments are the Bootstrap class of a JDI implementation, and the agent's port.
+ * The arguments are the Bootstrap class of a JDI implementation, and the agent's port if there is an agent.
  */
 public final class Browse {
     private static VirtualMachine attach(VirtualMachineManager manager, String port) throws Exception {
@@ -90,12 +90,14 @@ public final class Browse {
     public static void main(String[] arguments) throws Exception {
         VirtualMachineManager manager =
             (VirtualMachineManager) Class.forName(arguments[0]).getMethod("virtualMachineManager").invoke(null);
-        VirtualMachine live = attach(manager, arguments[1]);
-        live.suspend();
-        leaveTraces(live);
+        VirtualMachine live = arguments.length > 1 ? attach(manager, arguments[1]) : null;
+        if (live != null) {
+            live.suspend();
+            leaveTraces(live);
+        }
         System.out.println("SUSPENDED");
         VirtualMachine served = attach(manager, new Scanner(System.in, "UTF-8").nextLine());
-        new Describe(live, "live").all();
+        if (live != null) new Describe(live, "live").all();
         new Describe(served, "served").all();
         meddle(served);
         served.dispose();

@@ -29,7 +29,7 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def browse(name, client, flags, folder):
+def browse(name, client, flags, folder, with_agent=True):
     runtime, port = jdk(name), free_port()
     agent = f"-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:{port}"
     agent += ",includevirtualthreads=y" if runtime.release >= 21 else ""
@@ -40,9 +40,9 @@ def browse(name, client, flags, folder):
     else:
         driver = [runtime.tool("java"), "-cp", f"{classes()}:{runtime.home}/lib/tools.jar"]
     bootstrap = "org.eclipse.jdi.Bootstrap" if client == "eclipse" else "com.sun.jdi.Bootstrap"
-    arguments = [*SMALL, *C2, *flags.split(), agent, "-cp", str(classes()), "Browsed", ROUNDS]
+    arguments = [*SMALL, *C2, *flags.split(), *[agent] * with_agent, "-cp", str(classes()), "Browsed", ROUNDS]
     with Jvm(runtime, folder, arguments) as jvm:
-        driver += [*QUICK, "Browse", bootstrap, str(port)]
+        driver += [*QUICK, "Browse", bootstrap, *[str(port)] * with_agent]
         with spawn(driver, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as jdi:
             try:
                 assert jdi.stdout.readline() == "SUSPENDED\n"
@@ -104,3 +104,13 @@ def test_tells_what_the_stock_agent_tells_and_changes_nothing(name, client, flag
     # Eclipse does not look at that reply.
     assert meddling.pop("interrupt") == ("done" if client == "eclipse" else "throws UnsupportedOperationException")
     assert meddling == dict.fromkeys(meddling, "throws UnsupportedOperationException") and len(meddling) == 8
+
+
+@pytest.mark.parametrize("client", ["eclipse", pytest.param("jdi", marks=pytest.mark.thorough)])
+def test_a_missing_local_leaves_the_others(client, folder):
+    """Only a JVM without an agent drops locals."""
+    served = browse("17", client, "-XX:+UseSerialGC", folder, with_agent=False)["served"]
+    assert served["thread kinds in kinds dead"] == '"<optimized out>"'
+    assert served["thread kinds in kinds half"] == "double 0.4375"
+    assert served["thread deoptimized in deoptimized dropped"] == '"<zero, null or optimized out>"'
+    assert served["thread spin in spin text"] in ('"<stopped between safepoints>"', '"text7"')

@@ -7,7 +7,7 @@ import shutil
 import socket
 import struct
 import subprocess
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 
@@ -15,7 +15,7 @@ from support import cli
 from support.jdks import BUILD, ROOT, jdk
 from support.jvm import run_program
 from support.processes import spawn
-from support.serve import C2, ROUNDS, serving
+from support.serve import C2, ROUNDS, Refused, serving
 from support.wire import Client, pack
 
 ALL_THREADS, THREAD_NAME, STRING_VALUE, FRAME_VALUES, STACK_GROUPS = (1, 4), (11, 1), (10, 1), (16, 1), (200, 3)
@@ -158,7 +158,7 @@ def browse_everything(client):
     return answered
 
 
-@pytest.mark.parametrize("seeds", [3, pytest.param(60, marks=pytest.mark.thorough)])
+@pytest.mark.parametrize("seeds", [8, pytest.param(60, marks=pytest.mark.thorough)])
 def test_survives_a_damaged_core(core, seeds):
     """Words are spoilt in the threads' stacks, and then wherever those point: in code, metadata and objects."""
     copy = core.with_name("damaged")
@@ -174,16 +174,16 @@ def test_survives_a_damaged_core(core, seeds):
                          if start and start <= address < start + size - 8), None)
 
         words = [place_of(int(stack, 16) + 8 * i) for stack in stacks for i in range(1024)]
-        pointed = [value for value in {struct.unpack_from("<Q", data, at)[0] & ~7 for at in words if at} if place_of(value)]
+        pointed = sorted(filter(place_of, {struct.unpack_from("<Q", data, at)[0] & ~7 for at in words if at}))
         for seed in range(seeds):
             generator = random.Random(seed)
-            near = [place_of(value + 8 * generator.randrange(40)) for value in generator.sample(sorted(pointed), 60)]
+            near = [place_of(value + 8 * generator.randrange(40)) for value in generator.sample(pointed, 60)]
             saved = {at: data[at:at + 8] for at in generator.sample(words, 100) + near if at}
             for at in saved:
                 data[at + generator.choice([0, 0, 1, 2, 4])] = generator.randrange(256)
-            if cli.run("stack", "--locals", copy, status=(0, 1, 3)).returncode != 1:
-                with serving(copy, status=(0, 3)) as server, closing(server.connect()) as client:
-                    answered += browse_everything(client)
+            cli.run("stack", "--locals", copy, status=(0, 1, 3))
+            with suppress(Refused), serving(copy, status=(0, 3)) as server, closing(server.connect()) as client:
+                answered += browse_everything(client)
             for at, word in saved.items():
                 data[at:at + 8] = word
     assert answered > 20

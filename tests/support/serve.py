@@ -18,6 +18,10 @@ C2 = [*RESTING, "-XX:-TieredCompilation", "-XX:CompileThreshold=1000"]
 ROUNDS = "2500"
 
 
+class Refused(Exception):
+    """The server has ended with a message, and never listened."""
+
+
 class Server:
     def __init__(self, process: "subprocess.Popen[str]", address: str):
         self.process = process
@@ -36,7 +40,10 @@ def serving(target: object, *options: object, status: tuple[int, ...] = (0,)) ->
         try:
             assert process.stdout and process.stderr
             line = re.fullmatch(r"Listening for transport dt_socket at address: (.*)\n", process.stdout.readline())
-            assert line, process.stderr.read()
+            if not line:
+                errors = process.communicate(timeout=60)[1]
+                assert process.returncode == 1 and "Sanitizer" not in errors, errors
+                raise Refused(errors)
             server = Server(process, line[1])
             yield server
             assert process.poll() is None, process.stderr.read()
