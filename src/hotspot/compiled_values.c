@@ -121,12 +121,13 @@ static struct local_value read_replaced(struct compiled_frame *frame, uint32_t i
 
 static struct local_value read_reference(struct compiled_frame *frame, struct scope_value recorded) {
     struct vm *vm = frame->walk->vm;
+    const struct frame *physical = &frame->walk->frames.items[frame->index];
     if (recorded.content == CONTENT_OOP || recorded.content == CONTENT_NARROW_OOP)
         return local_reference(
             vm, frame_object_at(frame->walk, frame->index, recorded.slot, recorded.content == CONTENT_NARROW_OOP));
     if (recorded.tag == TAG_OOP)
         return local_reference(
-            vm, frame_object_constant(vm, frame->walk->frames.items[frame->index].site->blob, recorded.number));
+            vm, frame_object_settle(vm, physical, frame_object_constant(vm, physical->site->blob, recorded.number)));
     if (recorded.tag >= TAG_OBJECT && recorded.tag != TAG_MARKER)
         return read_replaced(frame, recorded.number);
     return lacking(LOCAL_UNREADABLE, 'L');

@@ -16,6 +16,10 @@ static struct frame_object decode(struct vm *vm, uint64_t value, bool is_narrow,
     return found;
 }
 
+static uint64_t color_of(struct vm *vm, const struct frame *frame, const struct stack_chunk *chunk) {
+    return frame->chunk && vm->collector->resolve_in_frame ? vm_word(vm, chunk->end) : frame->color;
+}
+
 struct frame_object frame_object_in_slot(struct vm *vm, const struct frame *frame, uint64_t address, bool is_narrow) {
     struct stack_chunk chunk = {0};
     if (frame->chunk && !stack_chunk_read(vm, frame->chunk, &chunk))
@@ -25,8 +29,7 @@ struct frame_object frame_object_in_slot(struct vm *vm, const struct frame *fram
     uint64_t value = 0;
     if (!target_read(vm->target, address, &value, is_narrow ? 4 : 8))
         return (struct frame_object){.is_lost = true};
-    return decode(vm, value, is_narrow,
-                  frame->chunk && vm->collector->resolve_in_frame ? vm_word(vm, chunk.end) : frame->color);
+    return decode(vm, value, is_narrow, color_of(vm, frame, &chunk));
 }
 
 /* Where the stub at `index` saved a register, or 0. */
@@ -91,4 +94,14 @@ struct frame_object frame_object_constant(struct vm *vm, const struct blob *blob
     if (number && !target_read(vm->target, blob->oops + ((uint64_t)number - 1) * 8, &value, sizeof value))
         return (struct frame_object){.is_lost = true};
     return decode(vm, value, false, 0);
+}
+
+/* A method's constants are updated before any frame that runs it. So what the frame's color leaves in place is current.
+ */
+struct frame_object frame_object_settle(struct vm *vm, const struct frame *frame, struct frame_object constant) {
+    struct stack_chunk chunk = {0};
+    if (!constant.other || (frame->chunk && !stack_chunk_read(vm, frame->chunk, &chunk)))
+        return constant;
+    struct frame_object by_color = decode(vm, constant.other, false, color_of(vm, frame, &chunk));
+    return by_color.object == constant.other ? by_color : constant;
 }

@@ -17,3 +17,5 @@ struct frame_object frame_object_at(struct frame_walk *walk, size_t index, struc
 bool frame_number_at(struct frame_walk *walk, size_t index, struct frame_slot slot, size_t size, uint64_t *out);
 /* One of a compiled method's constants, counted from 1. */
 struct frame_object frame_object_constant(struct vm *vm, const struct blob *blob, uint32_t number);
+/* Decides between the two meanings of such a constant, where a frame of its method can tell. */
+struct frame_object frame_object_settle(struct vm *vm, const struct frame *frame, struct frame_object constant);

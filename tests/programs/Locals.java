@@ -84,7 +84,7 @@ public final class Locals {
             + longs[0] + longs[1];
     }
 
-    /** From JDK 22 on, both allocations are replaced, and a selector tells which was made. */
+    /** From JDK 23 on, both allocations are replaced, and a selector tells which was made. */
     static long merged(int seed) {
         Pair pair = seed % 2 == 0 ? new Pair(seed, 100) : new Pair(200, seed);
         int sum = pair.left + pair.right;
