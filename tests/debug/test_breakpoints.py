@@ -1,0 +1,121 @@
+import re
+
+from support.debugging import LINES, OURS, at, debugging, everywhere, on_both_agents
+
+
+@everywhere
+def test_places_resolve_as_their_classes_load(setup):
+    with debugging(setup, "nested values failures") as debugger:
+        deferred = [at("lambda"), at("anonymous"), "Shop.Late.twice", f"shop/{at('second')}", "Item.new",
+                    f"Shop:{LINES['blank']}", "Shop.add(String, java.util.List<String>)", at("finally")]
+        for place in deferred:
+            assert not debugger.do(f"break {place}")["breakpoint"]["resolved"]
+        assert debugger.stop("continue") == ("lambda$nested$0", LINES["lambda"])
+        assert debugger.stop("continue") == ("applyAsInt", LINES["anonymous"])
+        assert debugger.stop("continue") == ("twice", LINES["late"])
+        assert debugger.stop("continue") == ("negate", LINES["second"])
+        assert debugger.stop("continue")[0] == "<init>"
+        assert debugger.stop("delete 5", "continue") == ("total", LINES["summed"])
+        assert debugger.stop("continue") == ("add", LINES["addText"])
+        # The compiler has copied the finally block: for the way out, and for an exception.
+        for fails in ("false", "true"):
+            assert debugger.stop("continue") == ("guarded", LINES["finally"])
+            assert debugger.value("fails") == fails
+        overloads = debugger.do("break Shop.add")["breakpoint"]["places"]
+        assert sorted(place["line"] for place in overloads) == [LINES["add"], LINES["addText"]]
+        assert debugger.do(f"break {at('signature')}")["breakpoint"]["places"][0]["line"] == LINES["add"]
+        assert not debugger.run_to_end()["lost"]
+
+
+@everywhere
+def test_conditions_hit_counts_and_log_points(setup):
+    with debugging(setup, "values hits") as debugger:
+        debugger.do(f'log {at("body")} "{{items.get(i).name + "!"}} \\{{{{i}}\\}} {{1 / i}}" if i != 1',
+                    'break Shop.add(int, int) if greeting().equals("old") && b == 4', f"break {at('loop')}")
+        assert debugger.stop("continue") == ("total", LINES["loop"])
+        assert debugger.stop("continue") == ("add", LINES["add"])
+        assert debugger.variables() == {"a": "3", "b": "4"}
+
+        assert debugger.stop("break Shop.hit hits %7 if i % 2 == 1", "continue")[0] == "hit"
+        first, second = debugger.texts("log")
+        assert first.startswith("tea! {0} <") and "zero" in first and second == "jam! {2} 0"
+        assert debugger.value("i") == "13"
+        assert debugger.do("continue", "print i")["value"] == "27"
+        assert debugger.do("condition 4", "ignore 4 2", "continue", "print i")["value"] == "30"
+        assert debugger.do("continue", "print i")["value"] == "31"
+        # So many are counted by the JVM.
+        assert debugger.do("hits 4 1_500", "continue", "print i")["value"] == "1531"
+        assert debugger.do("breakpoints")["breakpoints"][-1]["hit_count"] == 1500
+
+        stop = debugger.do("break Shop.hit if 1 / (i - 1540) > 5", "continue")
+        assert "zero" in stop["condition_error"] and debugger.value("i") == "1540"
+        assert debugger.do("disable 5", "tbreak Shop.hit", "continue", "print i")["value"] == "1541"
+        assert "no breakpoint 6" in debugger.refuses("delete 6")
+        assert debugger.do("condition 5 i == 1543", "enable 5", "continue", "print i")["value"] == "1543"
+        debugger.do("clear Shop.hit")
+        assert not debugger.run_to_end()["lost"]
+
+
+@everywhere
+def test_watchpoints_and_catchpoints(setup):
+    with debugging(setup, "prices failures crash") as debugger:
+        debugger.do("catch caught IllegalStateException", "catch uncaught", f"break {at('prices')}", "continue")
+        assert "is a local" in debugger.refuses("watch first")
+        stop = debugger.do("watch second.price", "rwatch Item.price", "continue")
+        assert (stop["reason"], stop["place"]["line"]) == ("watchpoint", LINES["secondPrice"])
+        assert stop["detail"] == "shop.Shop$Item.price changes from 2 to 20"
+        assert debugger.do("continue")["detail"] == "shop.Shop$Item.price is read: 10"
+        assert debugger.do("watch Shop.sales if sales == 10", "continue")["detail"].endswith("from 10 to 11")
+
+        stop = debugger.do("continue")
+        assert (stop["reason"], stop["breakpoint"], stop["place"]["line"]) == ("exception", 1, LINES["throw"])
+        thrown = re.fullmatch(r'java.lang.IllegalStateException(@\d+): "sold out"', stop["detail"])
+        assert debugger.value(f"{thrown[1]}.getMessage()") == '"sold out"'
+        stop = debugger.do("delete 1", "continue")
+        assert (stop["breakpoint"], stop["uncaught"]) == (2, True)
+
+
+@on_both_agents
+def test_catching_everything_passes_over_the_jdks_own_exceptions(setup):
+    with debugging(setup, "nested failures") as debugger:
+        assert debugger.stop("catch", "continue") == ("guarded", LINES["throw"])
+
+
+def test_a_launched_program_stops_at_an_uncaught_exception():
+    with debugging(OURS, "crash") as debugger:
+        stop = debugger.do("continue")
+        assert (stop["reason"], stop["breakpoint"], stop["uncaught"]) == ("exception", None, True)
+    with debugging(OURS, "crash") as debugger:
+        debugger.do("catch off")
+        assert debugger.run_to_end()["exit_status"] == 1
+
+
+def test_what_cannot_work_is_refused_with_its_cause():
+    with debugging(OURS, "values") as debugger:
+        assert "no frame is selected" in debugger.refuses("break 12")
+        debugger.do("break Shop.total", "continue")
+        for command, cause in {
+            "break shop.Shop.totl": "shop.Shop has no method totl",
+            "break shop.Shop.add(long, int)": "has no method add(long, int)",
+            "break java.lang.Runnable.run": "abstract",
+            "break java.lang.System.nanoTime": "native",
+            "break Shop.add(int": "parenthesis",
+            "break Shop.java": "needs a line",
+            "break Shop.java:0": "from 1",
+            "break Shop.java:x": "whole number",
+            "break Shop.add hits 0": "no hit count",
+            "break Shop.add if": "needs a condition",
+            "break Shop.add when x": '"when x" makes no sense',
+            "break Shop.add thread 999": "no thread 999",
+            "log Shop.add no quotes": "in quotes",
+            'log Shop.add "{a +}"': "in the message",
+            "watch shop.Shop.none": "has no field none",
+            "catch java.lang.String": "not a Throwable",
+            "disable 1 9": "no breakpoint 9",
+            "de": "could be delete, detach",
+        }.items():
+            assert cause in debugger.refuses(command)
+        error = debugger.run("break Shop.add if a + * b")[-1]
+        assert (error["expression"], error["column"]) == ("a + * b", 5)
+        assert [(each["number"], each["enabled"]) for each in debugger.do("info break")["breakpoints"]] == [(1, True)]
+        assert "no code" in debugger.do("break Shop.java:9999")["breakpoint"]["problem"]

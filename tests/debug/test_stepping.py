@@ -1,0 +1,82 @@
+import shutil
+
+from support.debugging import FOR_EVERY_JDK, LINES, SHOP, at, classes, debugging, everywhere, on_both_agents
+from support.jdks import jdk
+
+
+@everywhere
+def test_steps_and_frames(setup):
+    with debugging(setup, "values nested") as debugger:
+        assert debugger.stop(f"tbreak {at('values')}", "continue", "step") == ("total", LINES["total"])
+        assert debugger.stop("next", "next") == ("total", LINES["body"])
+        # It passes through ArrayList.get().
+        assert debugger.stop("step") == ("add", LINES["add"])
+        stack = debugger.do("where 3")
+        assert [(frame["method"], frame["line"]) for frame in stack["frames"]] == [
+            ("add", LINES["add"]), ("total", LINES["body"]), ("values", LINES["values"])]
+        assert stack["more"] == "where all" and debugger.do("where all")["frames"][-1]["method"] == "main"
+        assert "innermost" in debugger.refuses("down") and "no frame 99" in debugger.refuses("frame 99")
+        assert debugger.stop("up 2", "down") == ("total", LINES["body"])
+        assert debugger.value("i") == "0"
+        assert debugger.stop("next") == ("total", LINES["loop"])
+
+        stop = debugger.do("next", "step", "finish")
+        assert (stop["place"]["method"], stop["detail"]) == ("total", "7")
+        assert debugger.stop("stepi") == ("total", LINES["loop"]) or debugger.stop("next") == ("total", LINES["loop"])
+        assert "no code at line 1" in debugger.refuses("until 1")
+        assert debugger.stop(f"until {LINES['body']}") == ("total", LINES["body"])
+        assert debugger.stop("until") == ("total", LINES["summed"])
+        assert debugger.stop("until") == ("values", LINES["values"])
+
+        # What deeper calls of the same method return is not the result.
+        stop = debugger.do("tbreak Shop.depth if n == 1", "continue", "up", "finish")
+        assert (stop["detail"], debugger.value("n")) == ("2", "3")
+
+
+@on_both_agents
+def test_a_step_before_main_and_into_the_jdk(setup):
+    with debugging(setup, "values") as debugger:
+        assert debugger.stop("next")[0] == "<clinit>"
+        debugger.do(f"tbreak {at('body')}", "continue", "skip none")
+        assert debugger.do("step")["place"]["class"] == "java.util.ArrayList"
+        assert "no pattern" in debugger.refuses("skip a*b")
+        assert debugger.do("skip java.*", "step")["place"]["class"].startswith("java.")
+
+
+@everywhere
+def test_pop_and_return(setup):
+    with debugging(setup, "values") as debugger:
+        debugger.do(f"tbreak {at('added')} hits 2", "continue")
+        assert debugger.stop("pop") == ("total", LINES["body"])
+        assert debugger.stop("step") == ("add", LINES["add"])
+        assert debugger.variables() == {"a": "3", "b": "4"}
+        assert debugger.stop("up", "pop", "step") == ("total", LINES["total"])
+        assert "needs a value" in debugger.refuses("return")
+        assert "int" in debugger.refuses('return "text"')
+        assert debugger.stop("return (short) items.size() * 'a'") == ("values", LINES["values"])
+        assert debugger.do("next", "print sum")["value"] == "291"
+
+
+@everywhere
+def test_redefine_swaps_code_and_plants_breakpoints_again(setup, folder):
+    def variant(name, old, new):
+        source = folder / name / "Shop.java"
+        source.parent.mkdir()
+        source.write_text(SHOP.read_text().replace(old, new))
+        return jdk("17").compile(source, options=FOR_EVERY_JDK)
+
+    changed = variant("changed", 'return "old";', 'return "new".trim();')
+    grown = variant("grown", "static int sales;", "static int sales, returns;")
+    with debugging(setup, "swap") as debugger:
+        debugger.do(f"break {at('greeting')}", f"break {at('swap')}", "continue", "continue")
+        assert "cannot change a class's fields" in debugger.refuses(f"redefine {grown}/shop/Shop.class")
+        assert "compile it" in debugger.refuses(f"redefine {SHOP}")
+        assert "cannot read" in debugger.refuses(f"redefine {folder}/none")
+        assert "has no class files" in debugger.refuses(f"redefine {folder}")
+        assert "hold the same class" in debugger.refuses(f"redefine {changed} {classes()}")
+        assert "has not loaded" in debugger.refuses(f"redefine {changed}/shop/Second.class")
+        assert debugger.value("greeting()") == '"old"'
+        spaced = shutil.copytree(changed, folder / "with a blank")
+        assert debugger.run(f'redefine "{spaced}"')[0]["text"].startswith("Redefined shop.Shop, and passed over")
+        assert debugger.stop("delete 2", "continue") == ("greeting", LINES["greeting"])
+        assert debugger.do("finish")["detail"] == '"new"'

@@ -1,0 +1,111 @@
+"""`jloupe debug` as a user meets it, through a pseudo-terminal, whose output a terminal emulator draws."""
+
+import contextlib
+import re
+import signal
+import termios
+
+import pexpect
+import pyte
+
+from support.cli import JLOUPE
+from support.debugging import LINES, OURS, SOURCES, at, java, listening
+
+UP, LEFT, CONTROL_A, CONTROL_C, CONTROL_D, CONTROL_U = "\x1b[A", "\x1b[D", "\x01", "\x03", "\x04", "\x15"
+
+
+class Terminal:
+    def __init__(self, folder, arguments):
+        self.screen = pyte.Screen(120, 300)
+        self.stream = pyte.Stream(self.screen)
+        environment = {"TERM": "xterm", "HOME": str(folder), "PATH": "/usr/bin:/bin", "LC_ALL": "C"}
+        self.child = pexpect.spawn(JLOUPE, ["debug", "-s", str(SOURCES), *arguments], env=environment,
+                                   dimensions=(300, 120), encoding="utf-8", timeout=60,
+                                   preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+        self.child.delaybeforesend = None
+
+    def text(self):
+        """Up to the cursor."""
+        cursor = self.screen.cursor
+        rows = ["".join(self.screen.buffer[y][x].data for x in range(120)) for y in range(cursor.y + 1)]
+        return "\n".join([*(row.rstrip() for row in rows[:-1]), rows[-1][:cursor.x]])
+
+    def type(self, keys, ending):
+        """Waits until the screen ends like that."""
+        self.child.send(keys)
+        while not re.search(ending + r"\Z", self.text()):
+            try:
+                self.stream.feed(self.child.read_nonblocking(65536, 60))
+            except (pexpect.TIMEOUT, pexpect.EOF):
+                raise AssertionError(f"{ending} is not at the end of:\n{self.text()}") from None
+
+    def enter(self, keys, answer):
+        self.type(keys + "\r", answer + r"\n\(jloupe\) ")
+
+    def wait(self):
+        self.stream.feed(self.child.read())
+        has_usual_modes = termios.tcgetattr(self.child.child_fd)[3] & termios.ICANON
+        self.child.wait()
+        assert has_usual_modes and "Sanitizer" not in self.text(), self.text()
+        return self.child.exitstatus
+
+
+@contextlib.contextmanager
+def terminal(folder, *arguments):
+    opened = Terminal(folder, arguments)
+    try:
+        opened.type("", r"\n\((jloupe|running)\) ")
+        yield opened
+    finally:
+        opened.child.close(force=True)
+
+
+def test_editing_history_and_completion(folder):
+    with terminal(folder, "--", *java(OURS, "values")) as user:
+        user.enter(f"brea\t{at('values')}", "until its class loads")
+        user.enter("c", "// @values")
+        user.enter(f"6 * 7{LEFT * 4}0{CONTROL_A}print ", "\n420")
+        user.enter(f"{UP} + 1", "\n421")
+        user.enter('p "é😀".length()', "\n3")
+        user.type(f"nonsense{CONTROL_C}", r"nonsense.*\n\(jloupe\) ")
+        user.enter("p ite\t.si\t", r"p items.size\(?\n(.*\n)*.*")
+        user.enter("p rat\t", "p ratio\n0.5")
+        user.type("un\t", r"\nuntil  undisplay\n\(jloupe\) un")
+        user.enter(f"{CONTROL_U}tbreak shop.Sh\t.tot\t", rf"shop.Shop.total\(Shop.java:{LINES['total']}\)")
+        user.enter("p odd", re.escape("\\u001b[31m") + ".*")
+        user.enter("p 1 + oops", r"Error: .*oops.*\n  1 \+ oops\n      \^")
+        user.enter("next", "// @total")
+        user.enter("", "// @loop")
+        user.enter("help b", "Also spelled: b stop")
+        user.child.send(CONTROL_D)
+        assert user.wait() == 0
+    assert (folder / ".local/state/jloupe/history").stat().st_mode & 0o077 == 0
+    with terminal(folder, "--", *java(OURS, "leave")) as user:
+        user.type(UP, "help b")
+        user.type(f"{CONTROL_U}continue\r", "exited with status 7.\n")
+        assert user.wait() == 0
+
+
+def test_control_c_pauses_the_program_and_gives_up_a_call(folder):
+    with terminal(folder, "--call-timeout", "600", "--", *java(OURS, "serve")) as user:
+        user.type("continue\r", "READY\n")
+        user.type(CONTROL_C, r'\nPaused in thread \d+ "main": .*\n(.*\n)?\(jloupe\) ')
+        user.enter(f"tbreak {at('tick')}", r"\)")
+        user.enter("c", "// @tick")
+        user.type("p awaitTick()\r", r"p awaitTick\(\)\n")
+        user.type(CONTROL_C, r"has not returned(.*\n)+\(jloupe\) ")
+        user.child.kill(signal.SIGTERM)
+        assert user.wait() == 0
+
+
+def test_events_appear_above_the_line_being_typed(folder):
+    with listening(OURS, "serve", "n") as (jvm, port):
+        assert jvm.stdout.readline() == "READY\n"
+        with terminal(folder, "--attach", f":{port}") as user:
+            user.type(f"break {at('tick')} hits 100\rprint 1 +", r"// @tick\n\(jloupe\) print 1 \+")
+            user.enter(" 2", "\n3")
+            user.type("resume\r", r"\n\(running\) ")
+            user.type(CONTROL_C, r"Paused in virtual thread(.*\n)+\(jloupe\) ")
+            jvm.kill()
+            user.type("", "\njloupe: the connection to the JVM is lost.*\n")
+            assert user.wait() == 1

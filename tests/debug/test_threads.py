@@ -1,0 +1,76 @@
+from support.debugging import LINES, Debugger, at, debugging, everywhere, listening
+
+
+@everywhere
+def test_threads_are_grouped_paged_and_selected(setup):
+    with debugging(setup, "crowd locks") as debugger:
+        debugger.do(f"break {at('crowd')}", f"break {at('locks')}", "continue")
+        overview = debugger.do("threads")
+        guests = overview["groups"][0]
+        assert (guests["count"], guests["virtual"], guests["state"]) == (120, setup.is_virtual, "waiting")
+        assert ("rest", LINES["rest"]) in [(frame["method"], frame["line"]) for frame in guests["frames"]]
+        assert overview["virtual_threads"] == 120 * setup.is_virtual
+        assert overview["total_threads"] == sum(group["count"] for group in overview["groups"])
+
+        listed, command = [], "threads group 1"
+        while command:
+            page = debugger.do(command)
+            listed += page["groups"][0]["threads"]
+            command = page.get("more")
+        assert sorted(thread["name"] for thread in listed) == sorted(f"guest {i}" for i in range(120))
+        assert "the last is 3" in debugger.refuses("threads group 1 page 4")
+        assert "no group 99" in debugger.refuses("threads group 99")
+
+        number = debugger.value("threads.get(7).getId()").rstrip("L")
+        assert debugger.do(f"thread {number}")["thread"]["name"] == "guest 7"
+        assert debugger.do("thread guest 64")["thread"]["virtual"] == setup.is_virtual
+        methods = [frame["method"] for frame in debugger.do("where")["frames"]]
+        assert debugger.do(f"frame {methods.index('rest')}", "print number")["value"] == "64"
+        assert "breakpoint or after a step" in debugger.refuses("print greeting()")
+        assert "no thread nobody" in debugger.refuses("thread nobody")
+
+        debugger.do("continue", "thread at gate", 'thread "at till"')
+        locks = {each["thread"]["name"]: each for each in debugger.do("locks")["locks"]}
+        assert set(locks) == {"main", "at gate", "at till"}
+        assert locks["main"]["holds"] == [{"object": locks["at gate"]["waits_for"], "frame": 0}]
+        assert "ReentrantLock" in locks["at till"]["waits_for"]
+        assert locks["at gate"]["owner"]["name"] == locks["at till"]["owner"]["name"] == "main"
+
+
+@everywhere
+def test_threads_that_hit_together_each_stop_once(setup):
+    with debugging(setup, "race") as debugger:
+        debugger.do("break Shop.hit")
+        seen = {}
+        for _ in range(4):
+            thread = debugger.do("continue")["thread"]
+            assert thread["virtual"] == setup.is_virtual
+            seen[thread["name"]] = debugger.value("add(i, 10)")
+        assert seen == {f"runner {i}": str(10 + i) for i in range(4)}
+        debugger.run_to_end()
+
+
+@everywhere
+def test_a_running_jvm_is_attached_to_suspended_and_left(setup):
+    with listening(setup, "serve", "n") as (jvm, port):
+        assert jvm.stdout.readline() == "READY\n"
+        with Debugger("--attach", f"localhost:{port}") as debugger:
+            assert "running" in debugger.refuses("where") and "running" in debugger.refuses("next")
+            names = [thread["name"] for group in debugger.do("threads")["groups"] for thread in group["threads"]]
+            assert "ticker" in names and "main" in names
+            before = debugger.value("Shop.ticks")
+            while debugger.value("Shop.ticks") == before:
+                pass
+
+            assert debugger.stop(f"tbreak {at('tick')} thread ticker", "continue") == ("tick", LINES["tick"])
+            held = debugger.do("suspend ticker", "resume", "print Shop.ticks")["value"]
+            assert debugger.stop("thread ticker") == ("tick", LINES["tick"])
+            stop = debugger.do("suspend")
+            assert (stop["reason"], stop["thread"]["suspended"], debugger.value("ticks")) == ("pause", True, held)
+            assert "resume it first" in debugger.refuses("next")
+            assert debugger.stop("resume ticker", "next") == ("tick", LINES["tick"] + 1)
+
+            debugger.do("break Shop.tick", "suspend main", "set isOpen = false")
+            debugger.send("detach")
+            assert debugger.read()["text"] == "Detached."
+        assert "closed\n" in jvm.communicate(timeout=60)[0] and jvm.returncode == 0
