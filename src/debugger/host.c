@@ -10,6 +10,7 @@ enum {
     /* A longer string is fetched once, and only this much of it is kept. */
     LONG_STRING_BYTES = 64 << 10,
     MOST_BYTES_PER_UNIT = 3,
+    OBJECT_ALIGNMENT = 8,
 };
 
 static struct debugger *session(struct expr_host *host) {
@@ -201,9 +202,14 @@ static struct error *read_string(struct expr_host *host, uint64_t string, size_t
     return NULL;
 }
 
-/* In a core an object's id is its address. */
+/* In a core an object's id is its address, unless the compiler has done away with the object. */
 static void add_identity(struct expr_host *host, uint64_t object, struct buffer *out) {
-    buffer_printf(out, session(host)->facts.is_read_only ? "@0x%" PRIx64 : "@%" PRIu64, object);
+    if (!session(host)->facts.is_read_only)
+        buffer_printf(out, "@%" PRIu64, object);
+    else if (object % OBJECT_ALIGNMENT)
+        buffer_add_string(out, " (scalar-replaced)");
+    else
+        buffer_printf(out, "@0x%" PRIx64, object);
 }
 
 static struct error *object_at(struct expr_host *host, uint64_t number, uint64_t *out) {

@@ -70,7 +70,9 @@ static struct reply *request_in_agent(struct debugger *debugger, const struct po
 static struct reply *request_site(struct debugger *debugger, const struct point *point, struct site *site) {
     const struct breakpoint_spec *spec = &point->shown.spec;
     bool is_in_agent = point_is_in_agent(debugger, point);
-    bool is_evaluated_here = !is_in_agent && (point->condition || point->message.count);
+    /* The JDK's agent takes a filter for a virtual thread that it has not met, and then reports nothing. */
+    bool is_thread_checked_here = spec->thread && !debugger->facts.has_our_agent && debugger->has_virtual_threads;
+    bool is_evaluated_here = is_thread_checked_here || (!is_in_agent && (point->condition || point->message.count));
     uint64_t to_go = point_hits_to_go(point);
     bool is_counted = !is_evaluated_here && !point->message.count && point->sites.count == 1 &&
                       to_go >= FEWEST_COUNTED_BY_JVM && to_go <= INT32_MAX;
@@ -80,7 +82,7 @@ static struct reply *request_site(struct debugger *debugger, const struct point 
     /* A hit that will mostly be let go holds up only its own thread. */
     bool may_pass = is_evaluated_here || (to_go > 1 && !is_counted) || (!spec->target && spec->on_caught);
     struct jdwp_request request = {site->kind, may_pass ? JDWP_SUSPEND_EVENT_THREAD : JDWP_SUSPEND_ALL, 1, modifiers};
-    if (spec->thread)
+    if (spec->thread && !is_thread_checked_here)
         modifiers[request.modifier_count++] =
             (struct jdwp_modifier){.kind = JDWP_MODIFIER_THREAD_ONLY, .id = spec->thread};
     if (spec->object && site->field && !(site->field->access & EXPR_STATIC))

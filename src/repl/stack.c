@@ -110,6 +110,8 @@ static struct error *aim_listing(struct repl *repl, const char *line, const stru
             return error_new(ERROR_USAGE, "`list` takes a line, or File.java:LINE");
         if (!place.target || !place.line)
             return error_new(ERROR_NOT_FOUND, "%s.%s has no source lines", here->class_name, here->method_name);
+        if (here->source_name && string_equals(place.target, path_last_part(here->source_name)))
+            place.target = here->source_name;
         if (!(repl->listed = find_source(repl, place.target)))
             return error_new(ERROR_NOT_FOUND, "%s is not found; add its folder or jar with `directory PATH`",
                              place.target);

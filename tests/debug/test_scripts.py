@@ -1,6 +1,7 @@
 """Scripts as text, the ways to reach a JVM, and the ways to lose one."""
 
 import os
+import re
 import signal
 import socket
 import struct
@@ -10,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from support.agent import AGENT
-from support.cli import run
+from support.cli import JLOUPE, run
 from support.debugging import (LINES, OURS, SOURCES, STOCK, Debugger, Setup, at, classes, debugging, java, listening,
                                on_both_agents, parse)
 from support.jdks import jdk
@@ -101,13 +102,18 @@ def test_no_launched_jvm_is_left_behind(ending):
 
 
 def test_a_launched_jvm_outlives_a_detach():
-    with debugging(OURS, "serve") as debugger:
-        pid = debugger.records[0]["pid"]
-        # The test's launcher would have it die with its parent.
-        debugger.do(f"break {at('serve')}", "continue", "set isOpen = false")
-        debugger.send("detach")
-        assert debugger.read()["text"] == f"Detached from process {pid}."
-        assert debugger.finish() == (0, "")
+    command = java(OURS, "echo")
+    # The tests' launcher would have it die with its parent.
+    command = command[command.index("env"):]
+    reading, writing = os.pipe()
+    with spawn([JLOUPE, "debug", "--input", f"/dev/fd/{reading}", "--", *command], pass_fds=[reading],
+               stdin=subprocess.PIPE, stdout=subprocess.PIPE) as debugger, open(writing, "w") as feed:
+        os.close(reading)
+        debugger.stdin.write("break Shop.echo\ncontinue\ndetach\n")
+        debugger.stdin.flush()
+        assert debugger.wait(60) == 0
+        print("x", file=feed, flush=True)
+        assert re.search(r"Detached from process \d+.\nread x\n$", debugger.stdout.read())
 
 
 @on_both_agents

@@ -35,7 +35,7 @@ class Terminal:
         self.child.send(keys)
         while not re.search(ending + r"\Z", self.text()):
             try:
-                self.stream.feed(self.child.read_nonblocking(65536, 60))
+                self.stream.feed(self.child.read_nonblocking(65536, 30))
             except (pexpect.TIMEOUT, pexpect.EOF):
                 raise AssertionError(f"{ending} is not at the end of:\n{self.text()}") from None
 
@@ -62,13 +62,14 @@ def terminal(folder, *arguments):
 
 def test_editing_history_and_completion(folder):
     with terminal(folder, "--", *java(OURS, "values")) as user:
-        user.enter(f"brea\t{at('values')}", "until its class loads")
+        user.enter(f"tbr\t{at('values')}", "until its class loads")
         user.enter("c", "// @values")
         user.enter(f"6 * 7{LEFT * 4}0{CONTROL_A}print ", "\n420")
         user.enter(f"{UP} + 1", "\n421")
         user.enter('p "é😀".length()', "\n3")
-        user.type(f"nonsense{CONTROL_C}", r"nonsense.*\n\(jloupe\) ")
-        user.enter("p ite\t.si\t", r"p items.size\(?\n(.*\n)*.*")
+        user.type("nonsense", "nonsense")
+        user.type(CONTROL_C, r"nonsense.*\n\(jloupe\) ")
+        user.enter("p ite\t.isEm\t()", r"p items.isEmpty\(\)\nfalse")
         user.enter("p rat\t", "p ratio\n0.5")
         user.type("un\t", r"\nuntil  undisplay\n\(jloupe\) un")
         user.enter(f"{CONTROL_U}tbreak shop.Sh\t.tot\t", rf"shop.Shop.total\(Shop.java:{LINES['total']}\)")
