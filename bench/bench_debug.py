@@ -18,7 +18,7 @@ from support.jdks import ROOT, jdk
 from support.processes import spawn
 
 HITS = 20_000_000
-HITS_WITHOUT_AGENT = 20_000
+HITS_WITHOUT_AGENT = 10_000
 START_RUNS = 9
 AGENTS = {"our agent": f"-agentpath:{AGENT}", "JDK's agent": "-agentlib:jdwp"}
 
@@ -104,10 +104,10 @@ def start() -> None:
 def threads_of(agent: str, count: int) -> None:
     with waiting_jvm(agent, "park", count) as address, Debugger("--attach", address) as debugger:
         debugger.do("break Debuggee.parked", "continue", "up")
-        last = debugger.value("threads.get(count - 1).threadId()").rstrip("L")
-        for command in ("threads", f"thread {last}", f"threads group 1 page {count // 100}"):
+        middle = debugger.value("threads.get(count / 2).threadId()").rstrip("L")
+        for command in ("threads", "threads group 1 page 2", f"thread {middle}"):
             row(f"{count:,} virtual threads", agent, time_of(lambda: debugger.do(command)), command)
-        assert debugger.records[-2]["virtual_threads"] == count
+        assert debugger.do("threads")["virtual_threads"] == count
 
 
 def threads() -> None:

@@ -9,6 +9,7 @@ enum {
     /* A count, a kind, a status and two more counts. */
     SMALLEST_GROUP = 17,
     BATCH = 1024,
+    FEWEST_NAMED = 1000,
     MOST_LISTED = 1000,
     /* The JDK's agent takes longer for each thread the more of them it knows. */
     MOST_WITHOUT_AGENT = 20000,
@@ -219,7 +220,10 @@ struct error *debugger_group_threads(struct debugger *debugger, struct debugger_
     *groups = (struct debugger_groups){0};
     raw_groups raw = {0};
     const char *warning = NULL;
-    size_t named = MIN_OF(query.first_thread, INT32_MAX) + MIN_OF(query.thread_count, INT32_MAX);
+    /* Many pages ask the same, so that at a stop they share one walk over the threads. */
+    size_t named = FEWEST_NAMED;
+    while (named < MIN_OF(query.first_thread, INT32_MAX) + MIN_OF(query.thread_count, INT32_MAX))
+        named *= FEWEST_NAMED;
     struct error *error = debugger->features & JDWP_FEATURE_STACK_GROUPS
                               ? group_in_server(debugger, query.depth, named, &raw)
                               : group_here(debugger, query.depth, &raw, &warning);
