@@ -62,6 +62,9 @@ const struct breakpoint *debugger_breakpoint(const struct debugger *debugger, in
 /* The one with the least id over `id`, or NULL. */
 const struct breakpoint *debugger_breakpoint_after(const struct debugger *debugger, int id);
 
-/* Loaded classes, and after a class and a dot its methods or else its fields, that start with `prefix`. Sorted. */
+/*
+ * The classes that are loaded or on the class path, and after a class and a dot its methods or else its fields, that
+ * start with `prefix`. Sorted.
+ */
 struct debugger_names debugger_complete_target(struct debugger *debugger, const char *prefix, bool wants_fields,
                                                struct arena *arena);

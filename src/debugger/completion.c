@@ -1,8 +1,7 @@
 /* Completing expressions, and the targets of breakpoints. */
 #include "base/cstring.h"
+#include "debugger/class_path.h"
 #include "debugger/points.h"
-
-typedef VECTOR(const char *) name_list;
 
 static int compare_names(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
@@ -32,39 +31,64 @@ struct debugger_names debugger_complete(struct debugger *debugger, struct debugg
     return finish(&names, arena);
 }
 
-static void add_members(struct debugger *debugger, struct class *class, const char *owner, const char *prefix,
-                        bool wants_fields, struct arena *arena, name_list *names) {
-    error_free(wants_fields ? class_load_shape(debugger, class) : class_load_methods(debugger, class));
-    const struct expr_member *members = wants_fields ? class->base.fields : class->base.methods;
-    for (size_t i = 0; i < (wants_fields ? class->base.field_count : class->base.method_count); i++) {
-        const char *name = string_equals(members[i].name, "<init>") ? "new" : members[i].name;
-        if (string_starts_with(name, prefix) && (*prefix || !strpbrk(name, "<$")))
-            VECTOR_PUSH(names, arena_printf(arena, "%s.%s", owner, name));
+struct target_search {
+    const char *prefix;
+    const char *owner; /* What comes before the last dot, or NULL. */
+    struct arena *arena;
+    name_list names;
+};
+
+/* Returns whether the prefix is of a member of this class. */
+static bool add_class(struct target_search *search, const char *name) {
+    const char *last_dot = strrchr(name, '.');
+    size_t typed = strlen(search->prefix);
+    if (strstr(name, "$$Lambda") || strchr(name, '/'))
+        return false;
+    if (string_starts_with(name, search->prefix)) {
+        /* A package at a time. */
+        size_t length = typed + strcspn(name + typed, ".");
+        VECTOR_PUSH(&search->names, arena_copy_text(search->arena, name, length + (name[length] == '.')));
+    } else if (last_dot && string_starts_with(last_dot + 1, search->prefix)) {
+        VECTOR_PUSH(&search->names, last_dot + 1);
     }
+    return search->owner && class_name_matches(search->owner, name);
+}
+
+static void add_member(struct target_search *search, const char *name) {
+    const char *typed = search->prefix + strlen(search->owner) + 1;
+    name = string_equals(name, "<init>") ? "new" : name;
+    if (string_starts_with(name, typed) && (*typed || !strpbrk(name, "<$")))
+        VECTOR_PUSH(&search->names, arena_printf(search->arena, "%s.%s", search->owner, name));
+}
+
+static void search_loaded(struct debugger *debugger, struct target_search *search, bool wants_fields) {
+    class_list classes = {0};
+    error_free(classes_loaded(debugger, &classes));
+    VECTOR_EACH (class, &classes) {
+        if (!add_class(search, (*class)->name))
+            continue;
+        error_free(wants_fields ? class_load_shape(debugger, *class) : class_load_methods(debugger, *class));
+        const struct expr_class *base = &(*class)->base;
+        for (size_t i = 0; i < (wants_fields ? base->field_count : base->method_count); i++)
+            add_member(search, (wants_fields ? base->fields : base->methods)[i].name);
+    }
+    VECTOR_FREE(&classes);
 }
 
 struct debugger_names debugger_complete_target(struct debugger *debugger, const char *prefix, bool wants_fields,
                                                struct arena *arena) {
     session_enter(debugger);
-    class_list classes = {0};
-    error_free(classes_loaded(debugger, &classes));
     const char *dot = strrchr(prefix, '.');
-    const char *owner = dot ? arena_copy_text(arena, prefix, dot - prefix) : NULL;
-    name_list names = {0};
-    VECTOR_EACH (class, &classes) {
-        const char *name = (*class)->name, *last_dot = strrchr(name, '.');
-        if (strstr(name, "$$Lambda") || strchr(name, '/'))
-            continue;
-        if (string_starts_with(name, prefix)) {
-            /* A package at a time. */
-            size_t length = strlen(prefix) + strcspn(name + strlen(prefix), ".");
-            VECTOR_PUSH(&names, arena_copy_text(arena, name, length + (name[length] == '.')));
-        } else if (last_dot && string_starts_with(last_dot + 1, prefix)) {
-            VECTOR_PUSH(&names, last_dot + 1);
-        }
-        if (owner && *owner && class_name_matches(owner, name))
-            add_members(debugger, *class, owner, dot + 1, wants_fields, arena, &names);
+    struct target_search search = {prefix, dot && dot > prefix ? arena_copy_text(arena, prefix, dot - prefix) : NULL, arena, {0}};
+    search_loaded(debugger, &search, wants_fields);
+    name_list members = {0};
+    const struct class_path *class_path = class_path_of(debugger);
+    VECTOR_EACH (class, &class_path->classes) {
+        if (add_class(&search, class->name))
+            class_path_members(class, wants_fields, arena, &members);
     }
-    VECTOR_FREE(&classes);
-    return finish(&names, arena);
+    VECTOR_EACH (member, &members)
+        add_member(&search, *member);
+    VECTOR_FREE(&members);
+    return finish(&search.names, arena);
 }

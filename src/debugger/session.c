@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/cstring.h"
+#include "debugger/class_path.h"
 #include "debugger/classes.h"
 #include "debugger/host.h"
 #include "debugger/points.h"
@@ -92,6 +93,7 @@ void debugger_free(struct debugger *debugger) {
     if (!debugger)
         return;
     points_free(debugger);
+    class_path_free(debugger->class_path);
     VECTOR_EACH (composite, &debugger->undecided)
         arena_free(&composite->arena);
     VECTOR_EACH (failed, &debugger->failed_conditions)

@@ -76,6 +76,7 @@ struct debugger {
     struct buffer working_set;
     struct map classes; /* By id. */
     struct class *string_class;
+    struct class_path *class_path; /* NULL until it is needed. */
     struct map objects;      /* Those handed out since the JVM last ran, to their tags. */
     word_list unpinned;      /* Those of them that a collection could still take. */
     word_list pinned;        /* The others. */

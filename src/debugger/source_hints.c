@@ -1,5 +1,6 @@
 /* What the JVM can tell about where its sources are, without running any of its code. */
 #include "base/cstring.h"
+#include "debugger/class_path.h"
 #include "debugger/host.h"
 #include "debugger/sources.h"
 
@@ -28,13 +29,13 @@ static struct error *read_static_text(struct debugger *debugger, const char *sig
     return value.object ? host_reading.read_string(&debugger->host, value.object, LONGEST_PATH, text) : NULL;
 }
 
+static void add_entry(void *sources, const char *base, const char *entry) {
+    sources_add_class_path(sources, base, entry);
+}
+
 void debugger_guess_sources(struct debugger *debugger, struct sources *sources) {
     session_enter(debugger);
-    struct jdwp_reader in;
-    await_if_any(debugger, ASK(debugger, &debugger->state, JDWP_VM_CLASS_PATHS), &in);
-    const char *base = read_text(&in, &debugger->state.arena);
-    for (size_t left = jdwp_read_count(&in, 4); left; left--)
-        sources_add_class_path(sources, *base ? base : NULL, read_text(&in, &debugger->state.arena));
+    class_path_each(debugger, add_entry, sources);
     for (size_t i = 0; i < COUNT_OF(HOMES); i++) {
         struct buffer text = {0};
         error_free(read_static_text(debugger, HOMES[i].signature, HOMES[i].field, &text));

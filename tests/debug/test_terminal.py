@@ -2,14 +2,16 @@
 
 import contextlib
 import re
+import shutil
 import signal
 import termios
+from pathlib import Path
 
 import pexpect
 import pyte
 
 from support.cli import JLOUPE
-from support.debugging import LINES, OURS, SOURCES, at, java, listening
+from support.debugging import LINES, OURS, SOURCES, at, classes, java, listening
 
 UP, LEFT, CONTROL_A, CONTROL_C, CONTROL_D, CONTROL_U = "\x1b[A", "\x1b[D", "\x01", "\x03", "\x04", "\x15"
 
@@ -62,7 +64,10 @@ def terminal(folder, *arguments):
 
 def test_editing_history_and_completion(folder):
     with terminal(folder, "--", *java(OURS, "values")) as user:
-        user.enter(f"tbr\t{at('values')}", "until its class loads")
+        # No class of the program is loaded yet.
+        user.type("break Seco\t", "break Second")
+        user.type(".neg\t", "break Second.negate")
+        user.enter(f"{CONTROL_U}tbr\t{at('values')}", "until its class loads")
         user.enter("c", "// @values")
         user.enter(f"6 * 7{LEFT * 4}0{CONTROL_A}print ", "\n420")
         user.enter(f"{UP} + 1", "\n421")
@@ -81,8 +86,10 @@ def test_editing_history_and_completion(folder):
         user.child.send(CONTROL_D)
         assert user.wait() == 0
     assert (folder / ".local/state/jloupe/history").stat().st_mode & 0o077 == 0
-    with terminal(folder, "--", *java(OURS, "leave")) as user:
+    jar = Path(shutil.make_archive(folder / "shop", "zip", classes())).rename(folder / "shop.jar")
+    with terminal(folder, "--", *java(OURS, "leave", class_path=jar)) as user:
         user.type(UP, "help b")
+        user.type(f"{CONTROL_U}watch Shop.isO\t", "watch Shop.isOpen")
         user.type(f"{CONTROL_U}continue\r", "exited with status 7.\n")
         assert user.wait() == 0
 
@@ -91,7 +98,10 @@ def test_control_c_pauses_the_program_and_gives_up_a_call(folder):
     with terminal(folder, "--call-timeout", "600", "--", *java(OURS, "serve")) as user:
         user.type("continue\r", "READY\n")
         user.type(CONTROL_C, r'\nPaused in thread \d+ "main": .*\n(.*\n)?\(jloupe\) ')
-        user.enter(f"tbreak {at('tick')}", r"\)")
+        # No class of the program is loaded yet.
+        user.type("break Seco\t", "break Second")
+        user.type(".neg\t", "break Second.negate")
+        user.enter(f"{CONTROL_U}tbreak {at('tick')}", r"\)")
         user.enter("c", "// @tick")
         user.type("p awaitTick()\r", r"p awaitTick\(\)\n")
         user.type(CONTROL_C, r"has not returned(.*\n)+\(jloupe\) ")
