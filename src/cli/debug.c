@@ -101,7 +101,7 @@ static struct error *debug(struct debugging *debugging) {
     if (source_path)
         TRY(sources_add_path(repl->sources, source_path));
     TRY(signals_watch(&repl->interrupt));
-    int socket;
+    int socket = -1;
     TRY(connect_to_target(debugging, &socket));
     struct debugger_options options = {repl->interrupt, (int)MIN_OF(seconds, LONGEST_CALL_SECONDS) * 1000, false};
     TRY(debugger_open(socket, options, &repl->debugger));

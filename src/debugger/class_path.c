@@ -35,7 +35,8 @@ static void add_class(struct class_path *class_path, const char *entry, const ch
 }
 
 static void add_folder(struct class_path *class_path, const char *folder) {
-    FTS *tree = fts_open((char *[]){(char *)folder, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT, NULL);
+    FTS *tree =
+        fts_open((char *[]){(char *)folder, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT, NULL);
     FTSENT *entry;
     for (size_t count = 0; tree && count < MOST_FILES && (entry = fts_read(tree)); count++) {
         const char *below = entry->fts_path + strlen(folder);

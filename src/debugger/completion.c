@@ -79,7 +79,8 @@ struct debugger_names debugger_complete_target(struct debugger *debugger, const 
                                                struct arena *arena) {
     session_enter(debugger);
     const char *dot = strrchr(prefix, '.');
-    struct target_search search = {prefix, dot && dot > prefix ? arena_copy_text(arena, prefix, dot - prefix) : NULL, arena, {0}};
+    struct target_search search = {
+        prefix, dot && dot > prefix ? arena_copy_text(arena, prefix, dot - prefix) : NULL, arena, {0}};
     search_loaded(debugger, &search, wants_fields);
     name_list members = {0};
     const struct class_path *class_path = class_path_of(debugger);

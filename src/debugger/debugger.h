@@ -106,11 +106,11 @@ enum debugger_step {
  * These resume all threads. Any stop ends the step. With a `depth` over 0, stepping over or out first lets the frames
  * above that one return.
  */
-struct error *debugger_step(struct debugger *debugger, uint64_t thread, size_t depth, enum debugger_step step);
+struct error *debugger_step(struct debugger *debugger, uint64_t thread, size_t depth, enum debugger_step kind);
 /* Runs until the frame gets to that line of its method or returns. Line 0 is any later line, so it leaves a loop. */
 struct error *debugger_run_until(struct debugger *debugger, uint64_t thread, size_t depth, int line);
 /* Steps pass through classes that match these patterns, joined by blanks. At first they are the JDK's packages. */
-struct error *debugger_set_skipped(struct debugger *debugger, const char *patterns);
+struct error *debugger_set_skipped(struct debugger *debugger, const char *text);
 const char *debugger_skipped(const struct debugger *debugger);
 bool debugger_skips(struct debugger *debugger, const char *class_name);
 

@@ -66,7 +66,8 @@ struct error *host_load_scope(struct debugger *debugger, struct jdwp_location lo
     TRY(class_load_methods(debugger, class));
     const struct expr_member *method = class_method(class, location.method);
     /* For a native method JDWP gives a null `this`. */
-    *frame = (struct expr_frame){.class = &class->base, .has_this = method && !(method->access & (EXPR_STATIC | ACCESS_NATIVE))};
+    *frame = (struct expr_frame){.class = &class->base,
+                                 .has_this = method && !(method->access & (EXPR_STATIC | ACCESS_NATIVE))};
     if (!method || location.index < 0)
         return NULL;
     size_t argument_slots = name_arguments(debugger, method);

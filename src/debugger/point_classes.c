@@ -34,13 +34,22 @@ static bool path_ends_with(const char *path, const char *end) {
     return string_ends_with(path, end) && (string_equals(path, end) || path[strlen(path) - strlen(end) - 1] == '/');
 }
 
+/* Item or Node should not stop in the JDK's insides. Those need their packages, or the class around them. */
+static bool is_out_of_reach(const char *given, const char *name) {
+    size_t left_out = strlen(name) - strlen(given);
+    if (string_starts_with(name, "java.") || string_starts_with(name, "javax."))
+        return left_out && name[left_out - 1] == '$';
+    return left_out && (string_starts_with(name, "jdk.") || string_starts_with(name, "sun.") ||
+                        string_starts_with(name, "com.sun."));
+}
+
 /* As far as the name tells. */
 static bool may_belong(const struct point *point, const struct class *class) {
     const struct breakpoint_spec *spec = &point->shown.spec;
     if (strstr(class->name, "$$Lambda"))
         return false;
     if (spec->kind != BREAKPOINT_FILE_LINE)
-        return class_name_matches(point->class_name, class->name) ||
+        return (class_name_matches(point->class_name, class->name) && !is_out_of_reach(point->class_name, class->name)) ||
                (spec->kind == BREAKPOINT_CLASS_LINE && is_nested_in(point->class_name, class->name));
     size_t folder = path_last_part(spec->target) - spec->target;
     const char *signature = class->base.signature, *own_name = path_last_part(signature);

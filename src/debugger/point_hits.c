@@ -159,7 +159,8 @@ static struct error *describe_access(struct debugger *debugger, const struct sit
 bool point_stops_at(struct debugger *debugger, const struct occurrence *occurrence, struct debugger_event *event) {
     struct point *point;
     struct site *found = find_site(debugger, occurrence->request, &point);
-    if (!found || (point->shown.spec.thread && point->shown.spec.thread != occurrence->thread) || (!found->class && is_private_affair(debugger, occurrence)))
+    if (!found || (point->shown.spec.thread && point->shown.spec.thread != occurrence->thread) ||
+        (!found->class && is_private_affair(debugger, occurrence)))
         return false;
     /* A condition can load classes, which moves the sites. */
     struct site site = *found;

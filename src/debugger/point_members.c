@@ -66,15 +66,15 @@ static struct error *find_declared(struct debugger *debugger, struct point *poin
 struct error *point_find_method(struct debugger *debugger, struct point *point, struct class *class) {
     const char *name = method_name(point, class);
     bool found = false;
-    struct class *holder = class;
-    for (int depth = 0; holder && !found && depth < (*name == '<' ? 1 : DEEPEST_HIERARCHY); depth++) {
-        TRY(find_declared(debugger, point, holder, name, &found));
+    const char *class_name = class->name;
+    for (int depth = 0; class && !found && depth < (*name == '<' ? 1 : DEEPEST_HIERARCHY); depth++) {
+        TRY(find_declared(debugger, point, class, name, &found));
         if (!found)
-            TRY(class_load_shape(debugger, holder));
-        holder = (struct class *)holder->base.super;
+            TRY(class_load_shape(debugger, class));
+        class = (struct class *)class->base.super;
     }
     if (!found)
-        point->shown.problem = arena_printf(&point->arena, "%s has no method %s", class->name,
+        point->shown.problem = arena_printf(&point->arena, "%s has no method %s", class_name,
                                             point->shown.spec.target + strlen(point->class_name) + 1);
     return NULL;
 }
@@ -94,12 +94,13 @@ struct error *point_find_field(struct debugger *debugger, struct point *point, s
 }
 
 struct error *point_find_exception(struct debugger *debugger, struct point *point, struct class *class) {
+    const char *name = class->name;
     struct class *super = class;
     for (int depth = 0; super && depth < DEEPEST_HIERARCHY; depth++, super = (struct class *)super->base.super) {
         TRY(class_load_shape(debugger, super));
         if (string_equals(super->name, "java.lang.Throwable"))
             return point_add_site(debugger, point, (struct site){.kind = JDWP_EVENT_EXCEPTION, .class = class});
     }
-    point->shown.problem = arena_printf(&point->arena, "%s is not a Throwable", class->name);
+    point->shown.problem = arena_printf(&point->arena, "%s is not a Throwable", name);
     return NULL;
 }

@@ -42,7 +42,7 @@ bool point_is_in_agent(const struct debugger *debugger, const struct point *poin
 
 static struct jdwp_modifier site_modifier(const struct site *site, const struct breakpoint_spec *spec) {
     uint64_t class = site->class ? site->class->base.id : 0;
-    if (site->kind == JDWP_EVENT_BREAKPOINT)
+    if (class && site->kind == JDWP_EVENT_BREAKPOINT)
         return (struct jdwp_modifier){.kind = JDWP_MODIFIER_LOCATION_ONLY, .location = site_location(site)};
     if (site->kind == JDWP_EVENT_EXCEPTION)
         return (struct jdwp_modifier){.kind = JDWP_MODIFIER_EXCEPTION_ONLY,

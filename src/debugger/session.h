@@ -77,10 +77,10 @@ struct debugger {
     struct map classes; /* By id. */
     struct class *string_class;
     struct class_path *class_path; /* NULL until it is needed. */
-    struct map objects;      /* Those handed out since the JVM last ran, to their tags. */
-    word_list unpinned;      /* Those of them that a collection could still take. */
-    word_list pinned;        /* The others. */
-    struct map long_strings; /* To their beginnings, in the lasting arena. */
+    struct map objects;            /* Those handed out since the JVM last ran, to their tags. */
+    word_list unpinned;            /* Those of them that a collection could still take. */
+    word_list pinned;              /* The others. */
+    struct map long_strings;       /* To their beginnings, in the lasting arena. */
 
     bool holds_vm;            /* We have exactly one suspension of the whole JVM. */
     uint64_t held_by_event;   /* Else the thread whose event is being decided on, if that has suspended it. */

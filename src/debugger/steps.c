@@ -130,8 +130,8 @@ static struct error *go(struct debugger *debugger, enum debugger_step kind, cons
 }
 
 struct error *debugger_step(struct debugger *debugger, uint64_t thread, size_t depth, enum debugger_step kind) {
-    struct jdwp_location location;
-    struct debugger_place place;
+    struct jdwp_location location = {0};
+    struct debugger_place place = {0};
     TRY(begin(debugger, thread, kind == DEBUGGER_STEP_OVER || kind == DEBUGGER_STEP_OUT ? depth : 0, &location,
               &place));
     if (!location.type)
@@ -165,8 +165,8 @@ static struct error *plant_goals(struct debugger *debugger, struct jdwp_location
 }
 
 struct error *debugger_run_until(struct debugger *debugger, uint64_t thread, size_t depth, int line) {
-    struct jdwp_location location;
-    struct debugger_place place;
+    struct jdwp_location location = {0};
+    struct debugger_place place = {0};
     TRY(begin(debugger, thread, depth, &location, &place));
     struct error *error = place.line ? plant_goals(debugger, location, line)
                                      : error_new(ERROR_NOT_FOUND, "this frame has no line numbers");

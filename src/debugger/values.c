@@ -93,42 +93,43 @@ static struct expr_value or_reason(struct debugger *debugger, struct error *erro
     return value;
 }
 
-static struct error *enter_frame(struct debugger *debugger, struct debugger_frame key, size_t *arguments) {
+static struct error *enter_frame(struct debugger *debugger, struct debugger_frame frame, size_t *arguments) {
     session_enter(debugger);
-    struct frame frame;
-    TRY(frame_at(debugger, key, &frame));
-    return host_enter(debugger, key, false, arguments);
+    struct frame found;
+    TRY(frame_at(debugger, frame, &found));
+    return host_enter(debugger, frame, false, arguments);
 }
 
-struct error *debugger_locals(struct debugger *debugger, struct debugger_frame key, struct arena *arena,
+struct error *debugger_locals(struct debugger *debugger, struct debugger_frame frame, struct arena *arena,
                               struct debugger_variables *variables) {
     size_t arguments = 0;
-    TRY(enter_frame(debugger, key, &arguments));
+    TRY(enter_frame(debugger, frame, &arguments));
     struct expr_host *host = &debugger->host;
-    struct expr_frame frame = host->frame;
-    size_t count = frame.has_this + frame.local_count;
+    struct expr_frame scope = host->frame;
+    size_t count = scope.has_this + scope.local_count;
     *variables = (struct debugger_variables){
         arena_allocate(arena, count, sizeof *variables->items), count,
-        .remark = frame.lacks_names ? "the class was compiled without -g, so only the arguments are known, by number" : NULL};
+        .remark =
+            scope.lacks_names ? "the class was compiled without -g, so only the arguments are known, by number" : NULL};
     struct reply *reply;
     for (size_t i = 0; i < count; i++)
-        TRY(ask_local(debugger, i < frame.has_this ? NULL : &frame.locals[i - frame.has_this], &reply));
+        TRY(ask_local(debugger, i < scope.has_this ? NULL : &scope.locals[i - scope.has_this], &reply));
     for (size_t i = 0; i < count; i++) {
-        const struct expr_local *local = i < frame.has_this ? NULL : &frame.locals[i - frame.has_this];
+        const struct expr_local *local = i < scope.has_this ? NULL : &scope.locals[i - scope.has_this];
         struct expr_value value = {0};
         struct error *error = host->ops->read_local(host, local, &value);
         struct expr_place place =
-            local ? expr_local_place(local) : (struct expr_place){.signature = frame.class->signature};
+            local ? expr_local_place(local) : (struct expr_place){.signature = scope.class->signature};
         variables->items[i] =
             make_variable(arena, local ? local->name : "this", or_reason(debugger, error, value), place);
-        variables->items[i].is_argument = local && i - frame.has_this < arguments;
+        variables->items[i].is_argument = local && i - scope.has_this < arguments;
     }
     return print_list(debugger, variables, arena);
 }
 
-struct error *debugger_statics(struct debugger *debugger, struct debugger_frame key, struct arena *arena,
+struct error *debugger_statics(struct debugger *debugger, struct debugger_frame frame, struct arena *arena,
                                struct debugger_variables *variables) {
-    TRY(enter_frame(debugger, key, NULL));
+    TRY(enter_frame(debugger, frame, NULL));
     struct expr_host *host = &debugger->host;
     struct expr_class *class = host->frame.class;
     if (!class)

@@ -28,7 +28,7 @@ struct debugger_variable {
 struct debugger_variables {
     struct debugger_variable *items;
     size_t count;
-    const char *remark; /* Or NULL: why some are missing, as in a class compiled without -g. */
+    const char *remark;    /* Or NULL: why some are missing, as in a class compiled without -g. */
     size_t total_elements; /* From debugger_children(): the parent's, or 0 if these are fields. */
 };
 

@@ -124,9 +124,10 @@ static struct error *aim_listing(struct repl *repl, const char *line, const stru
 struct error *command_list(struct repl *repl, const char *line) {
     struct debugger_place here = {0};
     error_free(repl_place(repl, &here));
-    if (*line || !repl->listed)
-        TRY(aim_listing(repl, line, &here));
+    struct error *error = *line || !repl->listed ? aim_listing(repl, line, &here) : NULL;
     struct source *source = repl->listed;
+    if (error || !source)
+        return error;
     TRY(source_read(repl->options.sources, source));
     size_t first = repl->next_listed;
     if (first > source->line_count)

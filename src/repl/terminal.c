@@ -181,6 +181,8 @@ static void take_line(struct terminal *terminal) {
     terminal->is_editing = true;
     terminal->is_erased = terminal->is_cancelled = false;
     repl->options.flush(repl->options.context);
+    /* The editor would show its prompt first, and what is typed at once would be echoed twice. */
+    el_set(terminal->editor, EL_PREP_TERM, 1);
     const char *typed = el_gets(terminal->editor, &length);
     terminal->is_editing = false;
     if (!typed || terminal->is_cancelled || repl->is_done) {

@@ -34,7 +34,8 @@ def is_gone(pid):
 
 def test_text_of_a_session():
     commands = ("\ufeff# As Notepad saves it\r\n\r\n  stop in Shop.add(int, int) if a > 0 \r\n"
-                f'log\t{at("summed")} "sum\x1b {{sum}}"\r\nrun\r\nnext\r\nbt 2\r\nlocals\r\nstep up\r\ndelete 1\r\ncont')
+                f'log\t{at("summed")} "sum\x1b {{sum}}"\r\nrun\r\nnext\r\nbt 2\r\nlocals\r\n'
+                'step up\r\ndelete 1\r\ncont')
     result = script(commands, "values")
     lines = [line for line in result.stdout.splitlines()[1:] if "pending" not in line]
     add, added, body = LINES["add"], LINES["added"], LINES["body"]
@@ -175,8 +176,8 @@ def test_listening_for_a_jvm():
 
 def test_attaching_by_a_socket_file_and_by_a_process_id(folder):
     address = "unix:debug.socket"
-    command = java(OURS, "serve", [f"-agentpath:{AGENT}=transport=dt_socket,server=y,suspend=n,quiet=y,address={address}"])
-    with spawn(command, stdout=subprocess.PIPE, cwd=folder) as jvm:
+    flag = f"-agentpath:{AGENT}=transport=dt_socket,server=y,suspend=n,quiet=y,address={address}"
+    with spawn(java(OURS, "serve", [flag]), stdout=subprocess.PIPE, cwd=folder) as jvm:
         try:
             assert jvm.stdout.readline() == "READY\n"
             assert run("debug", "--attach", address, input="print Shop.isOpen\n", cwd=folder).stdout.endswith("true\n")

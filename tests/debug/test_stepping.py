@@ -22,7 +22,8 @@ def test_steps_and_frames(setup):
 
         stop = debugger.do("next", "step", "finish")
         assert (stop["place"]["method"], stop["detail"]) == ("total", "7")
-        assert debugger.stop("stepi") == ("total", LINES["loop"]) or debugger.stop("next") == ("total", LINES["loop"])
+        # What is left of the line is the store.
+        assert debugger.stop("stepi") == ("total", LINES["loop"])
         assert "no code at line 1" in debugger.refuses("until 1")
         assert debugger.stop(f"until {LINES['body']}") == ("total", LINES["body"])
         assert debugger.stop("until") == ("total", LINES["summed"])
