@@ -30,6 +30,7 @@ void references_end_stop(struct references *references) {
         VECTOR_FREE(&(*handle)->members);
     references->handles_before = (int)((references->handles_before + references->handles.count) % (INT32_MAX / 2));
     references->handles.count = 0;
+    references->thread_sample = NULL;
     arena_free(&references->stop_arena);
 }
 

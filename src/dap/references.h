@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "base/words.h"
 #include "debugger/sources.h"
+#include "debugger/threads.h"
 #include "debugger/values.h"
 
 enum handle_kind {
@@ -37,6 +38,7 @@ struct references {
     struct arena stop_arena; /* Lasts as long as the handles. */
     VECTOR(struct handle *) handles;
     int handles_before; /* Numbers are not used again, so that a late request gets no other value. */
+    const struct debugger_groups *thread_sample; /* Of this stop, or NULL. */
     word_list threads;
     struct map thread_numbers;
     VECTOR(struct archived_source) sources;

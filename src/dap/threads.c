@@ -1,6 +1,4 @@
 /* The threads request, and the stop's exception. */
-#include "debugger/threads.h"
-
 #include "dap/session.h"
 
 #include <inttypes.h>
@@ -19,34 +17,46 @@ struct error *dap_thread_argument(struct dap_call *call, uint64_t *thread) {
 }
 
 static void put_thread(struct dap_call *call, json_object *list, struct map *listed,
-                       const struct debugger_thread *thread, size_t alike) {
+                       const struct debugger_thread *thread, const char *remark) {
     if (map_get(listed, thread->id))
         return;
     map_put(listed, thread->id, list);
     struct buffer name = {0};
     buffer_add_string(&name, thread->name);
-    if (thread->is_virtual) {
-        buffer_printf(&name, "%s(virtual #%" PRId64, name.length ? " " : "", thread->number);
-        if (alike > SAMPLE.thread_count)
-            buffer_printf(&name, ", one of %zu with this stack", alike);
-        buffer_add_char(&name, ')');
-    }
+    if (thread->is_virtual)
+        buffer_printf(&name, "%s(virtual #%" PRId64 "%s)", name.length ? " " : "", thread->number, remark);
     json_object *entry = dap_put_object(list, NULL);
     dap_put_integer(entry, "id", references_thread_number(&call->session->references, thread->id));
     dap_put_text(entry, "name", buffer_string(&name));
     buffer_free(&name);
 }
 
-static void put_virtual_sample(struct dap_call *call, json_object *list, struct map *listed) {
-    struct dap_session *session = call->session;
-    struct debugger_groups groups = {0};
-    struct error *error = debugger_group_threads(session->debugger, SAMPLE, &call->arena, &groups);
+/* It is taken once a stop, as the JDK's agent needs seconds for many threads. */
+static const struct debugger_groups *take_sample(struct dap_session *session) {
+    struct references *references = &session->references;
+    if (references->thread_sample)
+        return references->thread_sample;
+    struct debugger_groups *groups = ARENA_NEW(&references->stop_arena, struct debugger_groups);
+    struct error *error = debugger_group_threads(session->debugger, SAMPLE, &references->stop_arena, groups);
+    if (error || groups->warning)
+        dap_send_line(&session->outbox, "console", "Threads are missing: %s", error ? error->message : groups->warning);
     if (error)
-        dap_send_line(&session->outbox, "console", "Virtual threads are left out: %s", error->message);
-    for (size_t i = 0; !error && i < groups.count; i++)
-        for (size_t j = 0; groups.items[i].is_virtual && j < groups.items[i].threads.count; j++)
-            put_thread(call, list, listed, &groups.items[i].threads.items[j], groups.items[i].thread_count);
+        groups->count = 0;
     error_free(error);
+    return references->thread_sample = groups;
+}
+
+static void put_virtual_sample(struct dap_call *call, json_object *list, struct map *listed) {
+    const struct debugger_groups *groups = take_sample(call->session);
+    for (size_t i = 0; i < groups->count; i++) {
+        const struct debugger_group *group = &groups->items[i];
+        const char *remark = group->thread_count <= SAMPLE.thread_count
+                                 ? ""
+                                 : arena_printf(&call->arena, ", one of %zu%s with this stack", group->thread_count,
+                                                groups->warning ? " or more" : "");
+        for (size_t j = 0; group->is_virtual && j < group->threads.count; j++)
+            put_thread(call, list, listed, &group->threads.items[j], remark);
+    }
 }
 
 struct error *dap_threads(struct dap_call *call) {
@@ -59,13 +69,13 @@ struct error *dap_threads(struct dap_call *call) {
     struct map listed = {0};
     for (size_t i = 0; i < threads.count; i++)
         if (!threads.items[i].is_virtual)
-            put_thread(call, list, &listed, &threads.items[i], 0);
+            put_thread(call, list, &listed, &threads.items[i], "");
     if (debugger_is_stopped(session->debugger) && session->stop.reason == DEBUGGER_AFTER_PAUSE)
         put_virtual_sample(call, list, &listed);
     /* A core lists every virtual thread, as does an agent with includevirtualthreads=y. */
     for (size_t i = 0; i < threads.count; i++)
         if (threads.count <= SHORT_LIST || map_get(&session->references.thread_numbers, threads.items[i].id))
-            put_thread(call, list, &listed, &threads.items[i], 0);
+            put_thread(call, list, &listed, &threads.items[i], "");
     map_free(&listed);
     return NULL;
 }

@@ -134,12 +134,14 @@ void sources_add_class_path(struct sources *sources, const char *base, const cha
         const char *beside = arena_printf(&sources->arena, "%.*s-sources.jar", (int)strlen(path) - 4, path);
         if (!add_root(sources, RANK_GUESSED, beside))
             add_from_gradle_cache(sources, beside);
+    } else {
+        /* Not a jar too: few hold sources, and reading the contents of hundreds would delay the first stop. */
+        add_root(sources, RANK_GUESSED, path);
     }
     static const char *const outputs[] = {"/target/", "/build/classes/", "/build/libs/"};
     for (size_t i = 0; i < COUNT_OF(outputs); i++)
         for (const char *at = path; (at = strstr(at, outputs[i])); at++)
             add_project(sources, RANK_GUESSED, arena_copy_text(&sources->arena, path, at - path));
-    add_root(sources, RANK_GUESSED, path);
 }
 
 void sources_add_jdk(struct sources *sources, const char *java_home) {

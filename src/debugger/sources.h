@@ -26,7 +26,7 @@ void sources_free(struct sources *sources);
  */
 struct error *sources_add_path(struct sources *sources, const char *list);
 /*
- * Guesses from an entry of the target's class path: NAME-sources.jar beside NAME.jar or in Gradle's cache, the jar or
+ * Guesses from an entry of the target's class path: NAME-sources.jar beside NAME.jar or in Gradle's cache, a
  * folder itself, and the source folders of a Maven or Gradle build. `base` is the target's working folder, or NULL.
  */
 void sources_add_class_path(struct sources *sources, const char *base, const char *entry);

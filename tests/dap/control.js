@@ -22,6 +22,13 @@ run({
         assert.equal(await session.runToEnd(), 0);
     },
 
+    async steppingIntoTheJdk(session) {
+        await session.stopAt("loop", "main", { skipClasses: [] });
+        await session.runTo("next", "step");
+        await session.runTo("stepIn", "step");
+        assert.match(session.frames[0].name, /String\.equals/);
+    },
+
     async restartFrame(session) {
         await session.begin("loop");
         await session.breakAt([{ line: lineOf("twice"), condition: "value == 3" }]);

@@ -140,7 +140,7 @@ START_TEST(the_class_path_leads_to_sources) {
     write_text("maven/src/main/java/m/M.java", "maven");
     write_text("gradle/build/classes/java/test/g/G.class", "");
     write_text("gradle/src/test/java/g/G.java", "gradle");
-    write_text("broken.jar", "no zip");
+    write_text("broken-sources.jar", "no zip");
     const char *entries[] = {"broken.jar",           "missing.jar",
                              "lib/x-1.jar",          "cache/files-2.1/g/y/1/aa/y-1.jar",
                              "maven/target/classes", "gradle/build/classes/java/test"};
