@@ -72,7 +72,7 @@ struct error *dap_threads(struct dap_call *call) {
             put_thread(call, list, &listed, &threads.items[i], "");
     if (debugger_is_stopped(session->debugger) && session->stop.reason == DEBUGGER_AFTER_PAUSE)
         put_virtual_sample(call, list, &listed);
-    /* A core lists every virtual thread, as does an agent with includevirtualthreads=y. */
+    /* An agent with includevirtualthreads=y may list every virtual thread. */
     for (size_t i = 0; i < threads.count; i++)
         if (threads.count <= SHORT_LIST || map_get(&session->references.thread_numbers, threads.items[i].id))
             put_thread(call, list, &listed, &threads.items[i], "");
