@@ -1,6 +1,7 @@
 #include "hotspot/continuation.h"
 
 #include "base/cstring.h"
+#include "base/loop_guard.h"
 #include "hotspot/object.h"
 
 enum {
@@ -128,9 +129,10 @@ const char *frame_walk_chunk(struct frame_walk *walk, uint64_t object) {
 const char *frame_walk_chunks(struct frame_walk *walk, uint64_t continuation) {
     struct vm *vm = walk->vm;
     const char *problem = object_klass(vm, continuation) ? NULL : BAD_CHUNK;
-    size_t count = 0;
-    for (uint64_t object = object_get(vm, continuation, "jdk.internal.vm.Continuation.tail"); object && !problem;
+    struct loop_guard guard = {0};
+    for (uint64_t object = object_get(vm, continuation, "jdk.internal.vm.Continuation.tail");
+         !problem && loop_guard_admits(&guard, object);
          object = object_get(vm, object, "jdk.internal.vm.StackChunk.parent"))
-        problem = ++count > MOST_CHUNK_FRAMES ? BAD_CHUNK : frame_walk_chunk(walk, object);
-    return problem;
+        problem = frame_walk_chunk(walk, object);
+    return guard.has_looped ? BAD_CHUNK : problem;
 }

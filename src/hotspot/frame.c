@@ -148,7 +148,7 @@ static const char *cross_return_barrier(struct frame_walk *walk, struct frame *f
         walk->problem = problem;
     *frame =
         (struct frame){.site = code_site_at(vm, enter->code), .pc = enter->code, .sp = entry, .unextended_sp = entry};
-    return NULL;
+    return frame->site && frame->site->blob ? NULL : NOT_A_FRAME;
 }
 
 /* Appends the frame and replaces it with its caller, whose sp is 0 at the end of the stack. */

@@ -21,9 +21,9 @@ static bool add_symbol(struct vm *vm, uint64_t symbol, struct buffer *out) {
 const char *symbol_text(struct vm *vm, uint64_t symbol) {
     struct buffer raw = {0}, text = {0};
     const char *copy = NULL;
-    if (add_symbol(vm, symbol, &raw)) {
+    if (vm_may_copy_text(vm) && add_symbol(vm, symbol, &raw)) {
         text_add_modified_utf8(&text, (const uint8_t *)raw.data, raw.length);
-        copy = arena_copy_text(&vm->arena, text.data, text.length);
+        copy = vm_count_text(vm, arena_copy_text(&vm->arena, text.data, text.length));
     }
     buffer_free(&raw);
     buffer_free(&text);

@@ -122,9 +122,11 @@ bool object_add_string(struct vm *vm, uint64_t string, size_t most_units, struct
 }
 
 const char *object_string(struct vm *vm, uint64_t string) {
+    if (!vm_may_copy_text(vm))
+        return NULL;
     struct buffer text = {0};
     bool is_whole = object_add_string(vm, string, LONGEST_STRING + 1, &text) && text.length <= LONGEST_STRING;
     const char *copy = !is_whole ? NULL : text.length ? arena_copy_text(&vm->arena, text.data, text.length) : "";
     buffer_free(&text);
-    return copy;
+    return vm_count_text(vm, copy);
 }

@@ -45,11 +45,12 @@ void vm_read_counters(struct vm *vm, counter_list *out) {
                      vm->target->name);
         return;
     }
-    for (uint64_t i = 0; i < MIN_OF(count, MOST_COUNTERS); i++) {
+    for (uint64_t i = 0; i < MIN_OF(count, MOST_COUNTERS) && vm_may_copy_text(vm); i++) {
         struct counter counter = read_entry(vm, entry);
         uint64_t length = vm_get(vm, entry, "PerfDataEntry::entry_length");
         if (!counter.name || !length)
             break;
+        vm_count_text(vm, counter.text);
         VECTOR_PUSH(out, counter);
         entry += length;
     }

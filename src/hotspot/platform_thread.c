@@ -18,24 +18,30 @@ static const double NUDGING_SECONDS = 0.1;
 static void list_addresses(struct vm *vm, word_list *out) {
     uint64_t faults = vm->target->fault_count;
     bool is_whole = true;
+    struct map seen = {0};
     if (vm_has(vm, "ThreadsSMRSupport::_java_thread_list")) {
         uint64_t list = vm_static(vm, "ThreadsSMRSupport::_java_thread_list");
         uint64_t count = vm_get(vm, list, "ThreadsList::_length"), threads = vm_get(vm, list, "ThreadsList::_threads");
-        is_whole = count <= MOST_THREADS;
-        for (uint64_t i = 0; i < count && is_whole && faults == vm->target->fault_count; i++)
-            VECTOR_PUSH(out, vm_word(vm, threads + i * 8));
+        for (uint64_t i = 0; i < MIN_OF(count, MOST_THREADS) && faults == vm->target->fault_count; i++) {
+            uint64_t thread = vm_word(vm, threads + i * 8);
+            if (!thread && count > MOST_THREADS)
+                break; /* The list has a null after its end. */
+            if (thread && !map_get(&seen, thread))
+                VECTOR_PUSH(out, thread);
+            map_put(&seen, thread, out);
+        }
+        is_whole = out->count == count;
     } else {
-        struct map seen = {0};
         for (uint64_t thread = vm_static(vm, "Threads::_thread_list"); thread && (is_whole = !map_get(&seen, thread));
              thread = vm_get(vm, thread, "JavaThread::_next")) {
             map_put(&seen, thread, out);
             VECTOR_PUSH(out, thread);
         }
-        map_free(&seen);
         /* The list starts with the newest, and from JDK 10 jstack starts with the oldest. */
         if (vm->release >= 10)
             VECTOR_REVERSE(out);
     }
+    map_free(&seen);
     if (!is_whole || faults != vm->target->fault_count)
         warn_partial(vm->warnings, "the JVM's list of threads is damaged; threads may be missing");
 }
@@ -89,12 +95,12 @@ static void read_list(struct vm *vm, platform_thread_list *out) {
     list_addresses(vm, &addresses);
     out->count = 0;
     VECTOR_EACH (address, &addresses) {
-        uint64_t faults = vm->target->fault_count;
-        vm_word(vm, *address);
-        if (faults == vm->target->fault_count)
+        /* A thread starts with a pointer to its vtable. */
+        if (module_at(vm->target, vm_word(vm, *address)) == vm->libjvm)
             VECTOR_PUSH(out, platform_thread_at(vm, *address));
         else
-            warn_partial(vm->warnings, "some threads are left out: their records are not in the target's memory");
+            warn_partial(vm->warnings,
+                         "some threads are left out: their records are damaged or not in the target's memory");
     }
     VECTOR_FREE(&addresses);
     find_registers(vm, out);

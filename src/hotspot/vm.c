@@ -10,7 +10,9 @@
 #include <unistd.h>
 
 enum {
-    LONGEST_C_STRING = 4 << 20
+    LONGEST_C_STRING = 4 << 20,
+    SHORT_TEXT = 256,
+    LONG_TEXT_IN_ANY_CORE = 32 << 20
 };
 
 static const double COLLECTION_WAIT_SECONDS = 3.0;
@@ -33,8 +35,26 @@ uint64_t vm_get(struct vm *vm, uint64_t base, const char *names) {
     return entry ? target_number(vm->target, base + entry->value, entry->width) : 0;
 }
 
+const char *vm_count_text(struct vm *vm, const char *text) {
+    size_t length = text ? strlen(text) : 0;
+    vm->long_text_bytes += length > SHORT_TEXT ? length : 0;
+    return text;
+}
+
+bool vm_may_copy_text(struct vm *vm) {
+    if (LIKELY(vm->long_text_bytes < LONG_TEXT_IN_ANY_CORE + vm->target->core_size / 8) || vm->target->is_live)
+        return true;
+    warn_partial(vm->warnings,
+                 "%s leads to far more text than a core of its size should, so it is probably damaged; further names "
+                 "are left out",
+                 vm->target->name);
+    return false;
+}
+
 const char *vm_c_string(struct vm *vm, uint64_t address) {
-    return address ? target_string(vm->target, address, LONGEST_C_STRING, &vm->arena) : NULL;
+    if (!address || !vm_may_copy_text(vm))
+        return NULL;
+    return vm_count_text(vm, target_string(vm->target, address, LONGEST_C_STRING, &vm->arena));
 }
 
 static struct error *explain_no_hotspot(struct target *target) {

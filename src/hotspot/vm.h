@@ -44,6 +44,7 @@ struct vm {
     struct code_cache *code;
     struct map klass_by_address, method_by_address, location_by_key, field_by_literal;
     uint32_t location_count;
+    uint64_t long_text_bytes;
     struct map monitor_by_object;
     bool monitors_are_indexed, threads_are_settled;
 };
@@ -82,5 +83,11 @@ static inline uint64_t vm_word(struct vm *vm, uint64_t address) {
     return target_word(vm->target, address);
 }
 
+/*
+ * Many pointers in a damaged core can share one long text. So each text that is kept is counted, and once there is far
+ * too much, vm_may_copy_text() warns and says no.
+ */
+const char *vm_count_text(struct vm *vm, const char *text);
+bool vm_may_copy_text(struct vm *vm);
 /* NULL for a null or unreadable pointer. */
 const char *vm_c_string(struct vm *vm, uint64_t address);

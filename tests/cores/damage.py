@@ -37,8 +37,8 @@ def trace(arguments, folder, drive):
     drive([BUILD / "tests/cores/read_tracer", *arguments], env=os.environ | {"READ_LOG": str(log)})
     places = collections.defaultdict(list)
     for line in log.read_text().splitlines():
-        place, *read = map(int, line.split())
-        places[place].append(tuple(read))
+        *read, place = line.split(maxsplit=3)
+        places[place].append(tuple(map(int, read)))
     return places
 
 
@@ -56,7 +56,7 @@ def wrong_value(generator, old, size, base, sibling):
     return generator.choice([
         0, top - 1, top // 2 - 1, top // 2, generator.randrange(top), generator.randrange(256),
         old ^ 1 << generator.randrange(8 * size), old + generator.choice([-8, -1, 1, 8]), old << 12,
-        base, base, sibling, sibling, sibling,  # These two tie lists into loops.
+        base, base, base >> 3, sibling, sibling, sibling,  # These tie lists into loops.
     ]) % top
 
 

@@ -18,6 +18,10 @@ def thorough(*row):
     return pytest.param(*row, marks=pytest.mark.thorough)
 
 
+def total_bytes(classes):
+    return sum(each["bytes"] for each in classes)
+
+
 @pytest.mark.parametrize("name, flags, how", [
     ("8", "-XX:+UseParallelGC", "core"),
     ("17", "-XX:+UseG1GC", "core"),
@@ -50,7 +54,10 @@ def test_losing_the_jvms_own_data(folder, name, flags, how):
             assert len(spoilt) <= (2 * int(lost_stacks[1]) if lost_stacks else 0)
         if length == variables:
             assert "libjvm.so" in warnings[0] and "variables are lost" in warnings[1]
-            assert histogram(core, status=3) == classes
+            if "Shenandoah" in flags:  # Its objects are found from the roots, of which some are lost.
+                assert 0.9 < total_bytes(histogram(core, status=3)) / total_bytes(classes) <= 1
+            else:
+                assert histogram(core, status=3) == classes
             salvaged = cli.run_json("info", core, status=3)
             cli.check_schema(salvaged)
             assert salvaged["heap"] == info["heap"] | {"initial_bytes": None}

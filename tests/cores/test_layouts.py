@@ -100,6 +100,43 @@ def test_segments_that_overlap_or_repeat(original, core):
     assert histogram(core, status=3) == histogram(original)
 
 
+def spoil(core, command, changes):
+    """Sets the first few instances of each named field that the command reads."""
+    places = damage.trace([command, core], core.parent, damage.run_to_end)
+    with mapped(core) as data:
+        for name, value in changes.items():
+            (reads,) = [reads for place, reads in places.items() if name in place.split("|")]
+            for address, size, base in reads[:3]:
+                position = elf.position_of(elf.segments(data), address)
+                data[position : position + size] = (base if value == "itself" else value).to_bytes(size, "little")
+
+
+@pytest.mark.parametrize("command, changes, phrase", [
+    ("histo", {"Klass::_next_link": "itself"}, "list of classes is damaged"),
+    ("retained", {"ClassLoaderData::_next": "itself"}, "list of classes is damaged"),
+    ("stack", {"ThreadsList::_length": 0x7FFFFFFF}, "list of threads is damaged"),
+    ("histo", {"HeapRegion::_top": 1 << 46}, "bounds of a part of the heap make no sense"),
+    ("histo", {"HeapRegion::_top": 1 << 46, "MemRegion::_word_size": 1 << 50}, "were not understood"),
+    ("info", {"java.util.Properties.defaults": "itself"}, "some system properties cannot be read"),
+])
+def test_loops_and_wild_lengths_under_a_memory_cap(core, command, changes, phrase):
+    spoil(core, command, changes)
+    result = cli.run(command, core, status=3, **damage.CAPPED)
+    assert phrase in result.stderr and result.stdout
+
+
+def test_many_pointers_to_one_long_text(core):
+    """100,000 arguments of 3 MB each would take 300 GB."""
+    with mapped(core) as data:
+        heap = max(elf.segments(data), key=lambda each: each.size * (each.address < 1 << 32))
+        room, address = heap.offset + heap.size // 2, heap.address + heap.size // 2
+        text = struct.pack("<Q", address + 800_000) * 100_000 + b"x" * 3_000_000 + b"\0"
+        data[room : room + len(text)] = text
+    spoil(core, "info", {"Arguments::_jvm_args_array": address, "Arguments::_num_jvm_args": 1 << 30})
+    result = cli.run("info", core, status=3, **damage.CAPPED)
+    assert "far more text than" in result.stderr
+
+
 @pytest.mark.parametrize("name", [b"../../../out", b"/no/such/dir", b"..\0/../../x/", b"....//..//ab", b"link/escaped"])
 def test_a_class_name_cannot_steer_extract(core, folder, name):
     (entry,) = [each for each in cli.run_json("classes", core)["classes"] if each["name"] == "Zoo$Impostor"]

@@ -68,6 +68,7 @@ struct heap *heap_open(struct vm *vm) {
         .workers = vm->collector->resolve ? 1 : parallel_workers(),
         .alignment = alignment >= 8 && alignment <= 256 && !(alignment & (alignment - 1)) ? alignment : 8,
         .low = vm_get(vm, reserved, "MemRegion::_start"),
+        .largest_object = vm->target->is_live ? INT64_MAX : vm->target->core_size,
         .mirror_size_offset = vm_static(vm, "java_lang_Class::_oop_size_offset"),
         .mirror_klass_offset = vm_static(vm, "java_lang_Class::_klass_offset"),
         .is_walkable = vm->collector->list_ranges,

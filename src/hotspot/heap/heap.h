@@ -49,6 +49,7 @@ struct heap {
     size_t workers;
     uint64_t alignment;
     uint64_t low, high;            /* Every object lies between. */
+    uint64_t largest_object;       /* No object in a core is larger than the core. */
     VECTOR(struct shape *) shapes; /* Of the loaded classes. */
     struct map shape_by_klass;
     uint32_t mirror_size_offset, mirror_klass_offset, chunk_size_offset;
@@ -150,7 +151,7 @@ static inline __attribute__((always_inline)) bool heap_object_at(struct heap_cur
     } else if (UNLIKELY(shape->kind != SHAPE_INSTANCE)) {
         out->size = heap_special_size(cursor, address, shape);
     }
-    return out->size && out->length <= INT32_MAX;
+    return out->size - 1 < heap->largest_object && out->length <= INT32_MAX;
 }
 
 /* The class that a mirror stands for; NULL for a primitive type or a class that is not loaded. */

@@ -56,11 +56,16 @@ static const char *storage_name(struct vm *vm, uint64_t storage) {
 
 static void add_storage(struct vm *vm, uint64_t storage, word_list *out) {
     uint64_t blocks = vm_word(vm, storage + OOP_STORAGE_BLOCKS), count = vm_word(vm, blocks + OOP_BLOCKS_COUNT);
+    struct map seen = {0};
     for (uint64_t i = 0; i < count; i++) {
         uint64_t block = vm_word(vm, blocks + OOP_BLOCKS_FIRST + 8 * i);
+        if (map_get(&seen, block))
+            continue;
+        map_put(&seen, block, vm);
         for (uint64_t used = vm_word(vm, block + 8 * 64); used; used &= used - 1)
             add_slot(vm, block + 8 * __builtin_ctzll(used), out);
     }
+    map_free(&seen);
 }
 
 void vm_handles_jni_global(struct vm *vm, word_list *out) {

@@ -163,10 +163,12 @@ static void walk_marked(struct walker *walker, size_t worker, const struct heap_
     for (uint64_t address = range->start; address < limit; address += 64 * heap->alignment) {
         const uint8_t *bytes = heap_bytes(&bits, range->mark_bitmap + (address - heap->low) / heap->alignment / 8, 8);
         uint64_t word = 0;
-        if (bytes)
-            memcpy(&word, bytes, 8);
-        else
-            walker->bytes_not_understood += 64 * heap->alignment;
+        if (!bytes) {
+            walker->bytes_not_understood += limit - address;
+            walker->visit(walker->context, worker, &walker->cursors[worker], batch, count);
+            break;
+        }
+        memcpy(&word, bytes, 8);
         has_marks |= word != 0;
         for (uint64_t object; word && (object = address + __builtin_ctzll(word) * heap->alignment) < limit;
              word &= word - 1) {

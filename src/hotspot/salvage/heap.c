@@ -61,11 +61,13 @@ static void prepare_parallel(struct vm *vm) {
     }
 }
 
+/* The records of its regions are often lost too. */
 static bool is_shenandoah(struct vm *vm) {
-    if (!vm_has(vm, "ShenandoahHeap::_regions"))
-        return false;
-    uint64_t first = vm_word(vm, vm_get(vm, collected_heap(vm), "ShenandoahHeap::_regions"));
-    return vm_get(vm, first, "ShenandoahHeapRegion::_bottom") == vm->salvage->heap;
+    uint64_t count = vm_get(vm, collected_heap(vm), "ShenandoahHeap::_num_regions");
+    uint64_t size = vm->salvage->heap_end - vm->salvage->heap, region = count ? size / count : 0;
+    uint64_t committed = vm_get(vm, collected_heap(vm), "ShenandoahHeap::_committed");
+    return count > 1 && region >= PAGE_BYTES && region * count == size && !(region & (region - 1)) && committed &&
+           committed <= size && committed % region == 0;
 }
 
 static bool explains_heap(struct vm *vm) {
@@ -122,30 +124,30 @@ static bool find_collector(struct vm *vm) {
     return is_found;
 }
 
-/* How far beyond its end a thread's allocation buffer is followed by the next buffer or object; 0 if by neither. */
-static uint64_t gap_after(struct vm *vm, uint64_t end, const struct map *buffer_starts) {
-    for (uint64_t gap = 0; gap <= LARGEST_TLAB_RESERVE; gap += 8) {
-        if (map_get(buffer_starts, end + gap) || object_klass(vm, end + gap))
-            return gap;
-    }
-    return 0;
-}
-
-/* It depends on the CPU. Old objects can make any one gap seem smaller or larger, so the most common one counts. */
+/*
+ * The room that each allocation buffer keeps free after its end depends on the CPU. Some buffer is nearly always
+ * followed at once by another, or by the top of its space, so the smallest such distance tells.
+ */
 static void find_tlab_reserve(struct vm *vm) {
-    struct map starts = {0};
-    size_t votes[LARGEST_TLAB_RESERVE / 8 + 1] = {0};
-    uint64_t reserve = 0, offset = vm_offset(vm, "Thread::_tlab");
+    word_list followers = {0};
+    heap_range_list ranges = {0};
+    if (vm->collector->list_ranges)
+        vm->collector->list_ranges(vm, &ranges);
+    VECTOR_EACH (range, &ranges)
+        VECTOR_PUSH(&followers, range->end);
+    uint64_t reserve = LARGEST_TLAB_RESERVE, offset = vm_offset(vm, "Thread::_tlab");
     VECTOR_EACH (thread, &vm->salvage->threads)
-        map_put(&starts, vm_get(vm, *thread + offset, "ThreadLocalAllocBuffer::_start"), thread);
-    MAP_EACH (entry, &starts) {
-        uint64_t gap =
-            entry->key ? gap_after(vm, unexported_tlab_end(vm, *(uint64_t *)entry->value + offset), &starts) : 0;
-        if (gap && ++votes[gap / 8] > votes[reserve / 8])
-            reserve = gap;
+        VECTOR_PUSH(&followers, vm_get(vm, *thread + offset, "ThreadLocalAllocBuffer::_start"));
+    words_make_set(&followers);
+    VECTOR_EACH (thread, &vm->salvage->threads) {
+        uint64_t end = unexported_tlab_end(vm, *thread + offset);
+        size_t next = words_count_at_most(followers.items, followers.count, sizeof end, end - 1);
+        if (next < followers.count)
+            reserve = MIN_OF(reserve, followers.items[next] - end);
     }
-    map_free(&starts);
-    salvage_set_static(vm, TLAB_PREFETCH_RESERVE, reserve / 8);
+    VECTOR_FREE(&followers);
+    VECTOR_FREE(&ranges);
+    salvage_set_static(vm, TLAB_PREFETCH_RESERVE, reserve < LARGEST_TLAB_RESERVE ? reserve / 8 : 0);
     salvage_set_static(vm, "CollectedHeap::_lab_alignment_reserve", 0);
 }
 
