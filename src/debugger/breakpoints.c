@@ -37,7 +37,7 @@ static struct error *parse_target(struct point *point) {
         point->class_name = spec->target;
     if (point->class_name && (strpbrk(point->class_name, " \t*/()[];") || string_ends_with(point->class_name, ".")))
         return error_new(ERROR_USAGE, "\"%s\" is not the name of a class", point->class_name);
-    if ((spec->kind == BREAKPOINT_FILE_LINE || spec->kind == BREAKPOINT_CLASS_LINE) && spec->line < 1)
+    if (point_is_of_line(point) && spec->line < 1)
         return error_new(ERROR_USAGE, "lines are counted from 1");
     if (spec->kind == BREAKPOINT_FIELD && !spec->on_read && !spec->on_write)
         return error_new(ERROR_USAGE, "a watchpoint needs reads or writes to watch");
@@ -103,7 +103,7 @@ void points_free(struct debugger *debugger) {
 
 /* A name without its package may yet mean a class that is not loaded. A whole name cannot. */
 static struct error *check_hope(const struct point *point) {
-    if (point->sites.count || point->line)
+    if (point->sites.count || point_is_of_line(point))
         return NULL;
     VECTOR_EACH (class, &point->seen) {
         if (strlen((*class)->name) == strlen(point->class_name))
@@ -115,7 +115,6 @@ static struct error *check_hope(const struct point *point) {
 static struct error *set_up(struct debugger *debugger, struct point *point, const struct breakpoint_spec *spec) {
     point->shown = (struct breakpoint){.spec = *spec, .is_enabled = true};
     point->shown.spec.target = keep(point, spec->target);
-    point->line = spec->kind == BREAKPOINT_FILE_LINE || spec->kind == BREAKPOINT_CLASS_LINE ? spec->line : 0;
     TRY(parse_target(point));
     TRY(set_filters(point, spec->condition, spec->hits));
     TRY(set_message(point, spec->message));
@@ -188,6 +187,5 @@ struct error *debugger_change_breakpoint(struct debugger *debugger, int id, cons
     struct point *point;
     TRY(find_point(debugger, id, &point));
     TRY(set_filters(point, condition, hits));
-    point_disarm(debugger, point);
-    return point_arm(debugger, point);
+    return point_arm_anew(debugger, point);
 }

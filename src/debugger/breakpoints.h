@@ -45,7 +45,7 @@ struct breakpoint {
     /* Of lines and methods. A line with no code moves to the next that has some, so the line may differ. */
     const struct debugger_place *places;
     size_t place_count;
-    const char *problem; /* Or NULL: why a class that is loaded did not take it. */
+    const char *problem; /* Or NULL: why a class that is loaded did not take it, or what else is amiss. */
     uint64_t hit_count;  /* Those that passed the condition, as far as the JVM has told of them. */
 };
 

@@ -1,5 +1,6 @@
 /* Finding classes by name. */
-#include "debugger/classes.h"
+#include "base/cstring.h"
+#include "debugger/host.h"
 
 enum {
     /* A tag, an id and a status. */
@@ -34,6 +35,22 @@ static struct error *loader_of(struct debugger *debugger, const struct class *cl
     return check_read(&in);
 }
 
+static struct error *is_ancestor(struct debugger *debugger, uint64_t ancestor, uint64_t loader, bool *is) {
+    struct expr_value parent = {.object = loader};
+    for (int depth = 0; parent.object && parent.object != ancestor && depth < DEEPEST_HIERARCHY; depth++)
+        TRY(host_field(debugger, parent.object, "parent", &parent));
+    *is |= parent.object == ancestor;
+    return NULL;
+}
+
+/* The only class of its name will do, unless it belongs to another application, such as a neighbour in one server. */
+static struct error *is_related(struct debugger *debugger, uint64_t loader, uint64_t other, bool *is) {
+    *is = !loader || !other;
+    if (!*is)
+        TRY(is_ancestor(debugger, other, loader, is));
+    return *is ? NULL : is_ancestor(debugger, loader, other, is);
+}
+
 static struct error *choose_visible(struct debugger *debugger, const class_list *candidates, const struct class *from,
                                     struct class **chosen) {
     uint64_t loader = 0, other;
@@ -41,8 +58,11 @@ static struct error *choose_visible(struct debugger *debugger, const class_list 
         TRY(loader_of(debugger, from, &loader));
     VECTOR_EACH (class, candidates) {
         TRY(loader_of(debugger, *class, &other));
+        bool will_do = other == loader;
+        if (!will_do && candidates->count == 1)
+            TRY(is_related(debugger, loader, other, &will_do));
         *chosen = *class;
-        if (other == loader)
+        if (will_do)
             return NULL;
     }
     struct jdwp_reader in = {0};
@@ -55,9 +75,11 @@ static struct error *choose_visible(struct debugger *debugger, const class_list 
                 return NULL;
         }
     }
+    /* The evaluator can have that loader load its own. */
     *chosen = NULL;
-    return error_new(ERROR_FAILED, "%zu class loaders have a class %s; use it from a frame whose code has done so",
-                     candidates->count, candidates->items[0]->name);
+    return loader ? NULL
+                  : error_new(ERROR_FAILED, "%zu class loaders have a class %s; select a frame of the one you mean",
+                              candidates->count, candidates->items[0]->name);
 }
 
 struct error *class_named(struct debugger *debugger, const char *signature, const struct class *from,
@@ -65,7 +87,10 @@ struct error *class_named(struct debugger *debugger, const char *signature, cons
     class_list candidates = {0};
     struct error *error = classes_named(debugger, signature, &candidates);
     *class = candidates.count ? candidates.items[0] : NULL;
-    if (!error && candidates.count > 1)
+    /* Only the JDK defines classes in java.*. */
+    bool is_certain =
+        candidates.count == 1 && (!from || string_starts_with(signature + strspn(signature, "["), "Ljava/"));
+    if (!error && candidates.count && !is_certain)
         error = choose_visible(debugger, &candidates, from, class);
     VECTOR_FREE(&candidates);
     return error;

@@ -40,7 +40,7 @@ struct debugger_place {
 
 enum debugger_event_kind {
     DEBUGGER_STOPPED,
-    DEBUGGER_LOGGED,             /* `breakpoint`, a log point, has `text` to say. */
+    DEBUGGER_LOGGED,             /* `breakpoint`, a log point unless there is a `warning`, has `text` to say. */
     DEBUGGER_BREAKPOINT_CHANGED, /* `breakpoint` has gained places, or has a new `problem`. */
     DEBUGGER_ENDED,              /* The last event. `text` says why, in a line. */
 };

@@ -79,6 +79,8 @@ static void take_note(struct debugger *debugger, const struct incoming *incoming
     const char *text = read_text(&in, &arena);
     if (kind == JDWP_NOTE_LOG)
         point_log(debugger, request, thread, text);
+    else if (kind == JDWP_NOTE_CALL_IS_BLOCKED)
+        point_warn(debugger, request, thread, text);
     else if (kind == JDWP_NOTE_CONDITION_FAILED)
         VECTOR_PUSH(&debugger->failed_conditions, (struct failed_condition){thread, request, memory_copy_string(text)});
     arena_free(&arena);

@@ -34,13 +34,16 @@ static bool path_ends_with(const char *path, const char *end) {
     return string_ends_with(path, end) && (string_equals(path, end) || path[strlen(path) - strlen(end) - 1] == '/');
 }
 
+static bool is_internal(const char *name) {
+    return string_starts_with(name, "jdk.") || string_starts_with(name, "sun.") || string_starts_with(name, "com.sun.");
+}
+
 /* Item or Node should not stop in the JDK's insides. Those need their packages, or the class around them. */
 static bool is_out_of_reach(const char *given, const char *name) {
     size_t left_out = strlen(name) - strlen(given);
     if (string_starts_with(name, "java.") || string_starts_with(name, "javax."))
         return left_out && name[left_out - 1] == '$';
-    return left_out && (string_starts_with(name, "jdk.") || string_starts_with(name, "sun.") ||
-                        string_starts_with(name, "com.sun."));
+    return left_out && is_internal(name);
 }
 
 /* As far as the name tells. */
@@ -49,11 +52,14 @@ static bool may_belong(const struct point *point, const struct class *class) {
     if (strstr(class->name, "$$Lambda"))
         return false;
     if (spec->kind != BREAKPOINT_FILE_LINE)
-        return (class_name_matches(point->class_name, class->name) && !is_out_of_reach(point->class_name, class->name)) ||
+        return (class_name_matches(point->class_name, class->name) &&
+                !is_out_of_reach(point->class_name, class->name)) ||
                (spec->kind == BREAKPOINT_CLASS_LINE && is_nested_in(point->class_name, class->name));
     size_t folder = path_last_part(spec->target) - spec->target;
     const char *signature = class->base.signature, *own_name = path_last_part(signature);
-    return !folder || *spec->target == '/' ||
+    if (!folder)
+        return !is_internal(class->name);
+    return *spec->target == '/' ||
            ((size_t)(own_name - signature) >= folder && strncmp(own_name - folder, spec->target, folder) == 0);
 }
 
@@ -118,8 +124,7 @@ static struct error *consider(struct debugger *debugger, struct point *point, st
 }
 
 static struct error *conclude(struct debugger *debugger, struct point *point) {
-    enum breakpoint_kind kind = point->shown.spec.kind;
-    if (!point->sites.count && point->seen.count && (kind == BREAKPOINT_FILE_LINE || kind == BREAKPOINT_CLASS_LINE))
+    if (!point->sites.count && point->seen.count && point_is_of_line(point))
         TRY(point_move_line(debugger, point));
     point->shown.is_resolved = point->sites.count;
     if (point->sites.count)
@@ -139,7 +144,7 @@ static struct error *consider_all(struct debugger *debugger, struct point *point
 
 struct error *point_resolve(struct debugger *debugger, struct point *point) {
     if (!point->shown.spec.target) {
-        TRY(point_add_site(debugger, point, (struct site){.kind = JDWP_EVENT_EXCEPTION}));
+        TRY(point_find_exception(debugger, point, NULL));
         return conclude(debugger, point);
     }
     /* In this order no class falls between the two. */
@@ -194,7 +199,7 @@ static bool has_code_in(const struct point *point, const class_list *classes) {
 static struct error *plant_again(struct debugger *debugger, struct point *point) {
     point_disarm(debugger, point);
     point->sites.count = point->places.count = point->shown.place_count = 0;
-    point->line = point->shown.spec.line;
+    point->moved_in = NULL;
     VECTOR_EACH (class, &point->seen)
         TRY(find_sites(debugger, point, *class));
     return conclude(debugger, point);

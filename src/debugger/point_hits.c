@@ -2,6 +2,7 @@
 #include "base/cstring.h"
 #include "debugger/events.h"
 #include "debugger/points.h"
+#include "debugger/thread_facts.h"
 
 struct error *hit_rule_parse(const char *text, struct hit_rule *rule) {
     static const struct {
@@ -43,10 +44,8 @@ static bool count_hits(struct debugger *debugger, struct point *point, struct si
     uint64_t hits = site && site->count ? (uint64_t)site->count : 1;
     bool is_wanted = point_hits_to_go(point) == hits;
     point->shown.hit_count += hits;
-    if (hits > 1 || !point_hits_to_go(point)) {
-        point_disarm(debugger, point);
-        error_free(point_arm(debugger, point));
-    }
+    if (hits > 1 || !point_hits_to_go(point))
+        error_free(point_arm_anew(debugger, point));
     return is_wanted;
 }
 
@@ -72,6 +71,18 @@ void point_log(struct debugger *debugger, int32_t request, uint64_t thread, cons
         emit_log(debugger, point, thread, text);
 }
 
+void point_warn(struct debugger *debugger, int32_t request, uint64_t thread, const char *text) {
+    struct point *point;
+    struct debugger_thread facts = {0};
+    if (!find_site(debugger, request, &point))
+        return;
+    error_free(thread_read(debugger, &debugger->state, thread, &debugger->state.arena, &facts));
+    const char *whole = arena_printf(&debugger->state.arena, "Warning: breakpoint %d, in thread %lld: %s",
+                                     point->shown.id, (long long)facts.number, text);
+    session_emit(debugger, (struct debugger_event){DEBUGGER_LOGGED, .breakpoint = point->shown.id, .thread = thread,
+                                                   .text = whole, .warning = text});
+}
+
 void point_pass_by(struct debugger *debugger, const struct occurrence *occurrence) {
     struct point *point;
     struct site *site = find_site(debugger, occurrence->request, &point);
@@ -79,8 +90,7 @@ void point_pass_by(struct debugger *debugger, const struct occurrence *occurrenc
         return;
     /* The JVM's count has run out, so the next hit takes the place of this one. */
     point->shown.hit_count += site->count - 1;
-    point_disarm(debugger, point);
-    error_free(point_arm(debugger, point));
+    error_free(point_arm_anew(debugger, point));
 }
 
 static void log_here(struct debugger *debugger, const struct point *point, uint64_t thread) {
@@ -114,33 +124,6 @@ static bool test_here(struct debugger *debugger, const struct point *point, stru
     return is_true || event->warning;
 }
 
-static bool is_skipped(struct debugger *debugger, struct jdwp_location location) {
-    struct class *class = class_of_id(debugger, location.tag, location.type);
-    error_free(class_load_signature(debugger, class));
-    return class->name && debugger_skips(debugger, class->name);
-}
-
-/* The JDK throws and catches exceptions of its own, for one whenever it loads a class. */
-static bool is_private_affair(struct debugger *debugger, const struct occurrence *thrown) {
-    return thrown->catcher.type && is_skipped(debugger, thrown->location) && is_skipped(debugger, thrown->catcher);
-}
-
-static struct error *describe_exception(struct debugger *debugger, const struct occurrence *thrown,
-                                        struct debugger_event *event) {
-    event->reason = DEBUGGER_AT_EXCEPTION;
-    event->is_uncaught = !thrown->catcher.type;
-    struct class *class;
-    struct expr_value message;
-    TRY(host_class_of(debugger, thrown->object, &class));
-    event->text = event->exception_class = class->name;
-    event->exception = host_take_value(debugger, (struct jdwp_value){JDWP_TAG_OBJECT, thrown->object}).object;
-    TRY(host_field(debugger, thrown->object, "detailMessage", &message));
-    TRY(host_identity(debugger, thrown->object, &debugger->state.arena, &event->text));
-    if (message.kind == EXPR_OBJECT && message.object)
-        event->text = arena_printf(&debugger->state.arena, "%s: %s", event->text, host_brief(debugger, message));
-    return NULL;
-}
-
 static struct error *describe_access(struct debugger *debugger, const struct site *site,
                                      const struct occurrence *access, struct debugger_event *event) {
     event->reason = DEBUGGER_AT_WATCHPOINT;
@@ -159,8 +142,11 @@ static struct error *describe_access(struct debugger *debugger, const struct sit
 bool point_stops_at(struct debugger *debugger, const struct occurrence *occurrence, struct debugger_event *event) {
     struct point *point;
     struct site *found = find_site(debugger, occurrence->request, &point);
-    if (!found || (point->shown.spec.thread && point->shown.spec.thread != occurrence->thread) ||
-        (!found->class && is_private_affair(debugger, occurrence)))
+    if (!found || (point->shown.spec.thread && point->shown.spec.thread != occurrence->thread))
+        return false;
+    struct occurrence thrown = *occurrence;
+    bool is_catchpoint = point->shown.spec.kind == BREAKPOINT_EXCEPTION;
+    if (is_catchpoint && !point_wants_exception(debugger, point, &thrown))
         return false;
     /* A condition can load classes, which moves the sites. */
     struct site site = *found;
@@ -176,8 +162,8 @@ bool point_stops_at(struct debugger *debugger, const struct occurrence *occurren
     event->reason = DEBUGGER_AT_BREAKPOINT;
     event->breakpoint = point->shown.id;
     error_free(host_enter(debugger, (struct debugger_frame){0}, false, NULL));
-    if (site.kind == JDWP_EVENT_EXCEPTION)
-        error_free(describe_exception(debugger, occurrence, event));
+    if (is_catchpoint)
+        error_free(describe_exception(debugger, &thrown, event));
     else if (site.field)
         error_free(describe_access(debugger, &site, occurrence, event));
     if (point->shown.spec.is_temporary)

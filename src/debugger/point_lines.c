@@ -46,7 +46,9 @@ static bool is_copy(struct debugger *debugger, const struct expr_member *method,
 }
 
 static struct error *load_line_tables(struct debugger *debugger, struct class *class) {
+    ask_class_methods(debugger, class);
     ask_class_source_name(debugger, class);
+    TRY(class_load_source_name(debugger, class));
     TRY(class_load_methods(debugger, class));
     for (size_t i = 0; i < class->base.method_count; i++) {
         if (has_code(&class->base.methods[i]))
@@ -55,8 +57,14 @@ static struct error *load_line_tables(struct debugger *debugger, struct class *c
     return NULL;
 }
 
+/* A short name can mean files in several packages. */
+static bool shares_source(const struct class *a, const struct class *b) {
+    return a == b || (a->source_name && b->source_name && string_equals(a->source_name, b->source_name));
+}
+
 struct error *point_find_line(struct debugger *debugger, struct point *point, struct class *class) {
     TRY(load_line_tables(debugger, class));
+    int line = point->moved_in && shares_source(point->moved_in, class) ? point->moved_to : point->shown.spec.line;
     for (size_t m = 0; m < class->base.method_count; m++) {
         const struct expr_member *method = &class->base.methods[m];
         struct lines lines = {0};
@@ -65,7 +73,7 @@ struct error *point_find_line(struct debugger *debugger, struct point *point, st
         const struct line_start *first = NULL;
         for (size_t i = 0; i < lines.count; i++) {
             const struct line_start *start = &lines.items[i];
-            if (start->line != point->line || (first && !is_copy(debugger, method, first->index, start->index)))
+            if (start->line != line || (first && !is_copy(debugger, method, first->index, start->index)))
                 continue;
             first = first ? first : start;
             TRY(point_add_site(debugger, point,
@@ -138,22 +146,26 @@ static bool awaits_nested(struct debugger *debugger, const struct point *point, 
 }
 
 struct error *point_move_line(struct debugger *debugger, struct point *point) {
+    const struct class *latest = *VECTOR_LAST(&point->seen);
+    int line = point->shown.spec.line;
     struct surroundings around = {.next_line = INT_MAX};
-    VECTOR_EACH (class, &point->seen)
-        TRY(survey(debugger, *class, point->line, &around));
+    VECTOR_EACH (class, &point->seen) {
+        if (shares_source(latest, *class))
+            TRY(survey(debugger, *class, line, &around));
+    }
     bool awaits = false;
     VECTOR_EACH (class, &point->seen)
-        awaits = awaits || awaits_nested(debugger, point, *class, around.is_in_method);
+        awaits =
+            awaits || (shares_source(latest, *class) && awaits_nested(debugger, point, *class, around.is_in_method));
     if (around.is_in_class && !awaits) {
-        point->line = around.next_line;
+        point->moved_in = latest;
+        point->moved_to = around.next_line;
         VECTOR_EACH (class, &point->seen)
             TRY(point_find_line(debugger, point, *class));
     } else if (around.has_lines) {
-        point->shown.problem =
-            arena_printf(&point->arena, "line %d has no code in the classes loaded so far", point->line);
+        point->shown.problem = arena_printf(&point->arena, "line %d has no code in the classes loaded so far", line);
     } else {
-        point->shown.problem =
-            arena_printf(&point->arena, "%s has no line numbers; compile it with -g", point->seen.items[0]->name);
+        point->shown.problem = arena_printf(&point->arena, "%s has no line numbers; compile it with -g", latest->name);
     }
     return NULL;
 }

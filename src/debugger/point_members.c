@@ -1,4 +1,4 @@
-/* Where in a class a method's breakpoint, a watchpoint or a catchpoint goes. */
+/* Where in a class a method's breakpoint or a watchpoint goes. */
 #include "base/cstring.h"
 #include "classfile/descriptor.h"
 #include "debugger/points.h"
@@ -91,16 +91,4 @@ struct error *point_find_field(struct debugger *debugger, struct point *point, s
         TRY(point_add_site(debugger, point, site));
     site.kind = JDWP_EVENT_FIELD_MODIFICATION;
     return point->shown.spec.on_write ? point_add_site(debugger, point, site) : NULL;
-}
-
-struct error *point_find_exception(struct debugger *debugger, struct point *point, struct class *class) {
-    const char *name = class->name;
-    struct class *super = class;
-    for (int depth = 0; super && depth < DEEPEST_HIERARCHY; depth++, super = (struct class *)super->base.super) {
-        TRY(class_load_shape(debugger, super));
-        if (string_equals(super->name, "java.lang.Throwable"))
-            return point_add_site(debugger, point, (struct site){.kind = JDWP_EVENT_EXCEPTION, .class = class});
-    }
-    point->shown.problem = arena_printf(&point->arena, "%s is not a Throwable", name);
-    return NULL;
 }

@@ -31,7 +31,8 @@ struct error *point_add_site(struct debugger *debugger, struct point *point, str
             return NULL;
     }
     VECTOR_PUSH(&point->sites, site);
-    return site.kind == JDWP_EVENT_BREAKPOINT ? add_place(debugger, point, &site) : NULL;
+    bool has_places = site.kind == JDWP_EVENT_BREAKPOINT && point->shown.spec.kind != BREAKPOINT_EXCEPTION;
+    return has_places ? add_place(debugger, point, &site) : NULL;
 }
 
 bool point_is_in_agent(const struct debugger *debugger, const struct point *point) {
@@ -96,10 +97,10 @@ static struct reply *request_site(struct debugger *debugger, const struct point 
 struct error *point_arm(struct debugger *debugger, struct point *point) {
     if (!point->shown.is_enabled || !point_hits_to_go(point) || !point->sites.count)
         return NULL;
-    if (point->sites.count > 1 && point->sites.items[0].request && point->sites.items[0].count) {
+    if (point->sites.count > 1 && point->sites.items[0].request && point->sites.items[0].count)
         point_disarm(debugger, point);
-        point->shown.problem = "it has gained a second place, so its hits are counted anew from here";
-    }
+    if (point->has_lost_count)
+        point->shown.problem = "the hits that the JVM had counted for it are lost, so it counts anew from here";
     struct reply **replies = arena_allocate(&debugger->state.arena, point->sites.count, sizeof *replies);
     for (size_t i = 0; i < point->sites.count; i++)
         replies[i] = point->sites.items[i].request ? NULL : request_site(debugger, point, &point->sites.items[i]);
@@ -120,6 +121,16 @@ struct error *point_arm(struct debugger *debugger, struct point *point) {
 }
 
 void point_disarm(struct debugger *debugger, struct point *point) {
-    VECTOR_EACH (site, &point->sites)
+    VECTOR_EACH (site, &point->sites) {
+        point->has_lost_count |= site->request && site->count;
         session_clear_request(debugger, site->kind, &site->request);
+    }
+}
+
+struct error *point_arm_anew(struct debugger *debugger, struct point *point) {
+    point_disarm(debugger, point);
+    if (point->shown.is_resolved)
+        point->shown.problem = NULL;
+    point->has_lost_count = false;
+    return point_arm(debugger, point);
 }

@@ -30,17 +30,24 @@ struct point {
     struct arena arena;
     const char *class_name; /* As the user gave it. */
     const char *member;
-    const char *parameters; /* Without the parentheses; NULL for all overloads. */
-    int line;               /* Where it has moved to. */
+    const char *parameters;       /* Without the parentheses; NULL for all overloads. */
+    const struct class *moved_in; /* Or NULL: in the source file of this class, the line has moved */
+    int moved_to;                 /* to this one. */
     struct expr *condition;
     struct expr_message message;
     struct hit_rule rule;
+    bool has_lost_count;      /* A count that the JVM was keeping has been dropped. */
+    uint64_t last_at_handler; /* An exception. */
 
     VECTOR(int32_t) watchers; /* Requests for classes that are yet to be prepared. */
     class_list seen;          /* Those that match. */
     VECTOR(struct site) sites;
     VECTOR(struct debugger_place) places;
 };
+
+static inline bool point_is_of_line(const struct point *point) {
+    return point->shown.spec.kind == BREAKPOINT_FILE_LINE || point->shown.spec.kind == BREAKPOINT_CLASS_LINE;
+}
 
 void points_free(struct debugger *debugger);
 
@@ -53,7 +60,7 @@ void point_meet_class(struct debugger *debugger, const struct occurrence *prepar
 /* After a hot swap. */
 void points_plant_again(struct debugger *debugger, const class_list *classes);
 
-/* These add the sites in one class, or set the point's problem. */
+/* These add the sites in one class, which for every exception is NULL, or set the point's problem. */
 struct error *point_find_line(struct debugger *debugger, struct point *point, struct class *class) MUST_USE;
 struct error *point_find_method(struct debugger *debugger, struct point *point, struct class *class) MUST_USE;
 struct error *point_find_field(struct debugger *debugger, struct point *point, struct class *class) MUST_USE;
@@ -64,6 +71,8 @@ struct error *point_add_site(struct debugger *debugger, struct point *point, str
 
 struct error *point_arm(struct debugger *debugger, struct point *point) MUST_USE;
 void point_disarm(struct debugger *debugger, struct point *point);
+/* Both, when no count is lost by it. */
+struct error *point_arm_anew(struct debugger *debugger, struct point *point) MUST_USE;
 bool point_is_in_agent(const struct debugger *debugger, const struct point *point);
 
 struct error *hit_rule_parse(const char *text, struct hit_rule *rule) MUST_USE;
@@ -71,7 +80,12 @@ struct error *hit_rule_parse(const char *text, struct hit_rule *rule) MUST_USE;
 uint64_t point_hits_to_go(const struct point *point);
 /* Whether the occurrence is a breakpoint's and stops. If so, this fills in the event, whose warning may be set. */
 bool point_stops_at(struct debugger *debugger, const struct occurrence *occurrence, struct debugger_event *event);
+/* For a catchpoint. It sets the exception where the occurrence does not tell it. */
+bool point_wants_exception(struct debugger *debugger, struct point *point, struct occurrence *hit);
+struct error *describe_exception(struct debugger *debugger, const struct occurrence *thrown,
+                                 struct debugger_event *event) MUST_USE;
 /* For a hit inside a call of ours. */
 void point_pass_by(struct debugger *debugger, const struct occurrence *occurrence);
-/* A message that the agent has made. */
+/* A warning or a message that the agent has made. */
+void point_warn(struct debugger *debugger, int32_t request, uint64_t thread, const char *text);
 void point_log(struct debugger *debugger, int32_t request, uint64_t thread, const char *text);

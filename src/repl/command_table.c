@@ -24,7 +24,7 @@ const struct repl_command repl_commands[] = {
     {"awatch", "", "FIELD " FILTERS, command_awatch, "Stop before a field is read or written", NULL, COMPLETE_FIELD,
      false},
     {"catch", "", "[caught|uncaught] [CLASS] " FILTERS, command_catch, "Stop where an exception is thrown",
-     "Subclasses count. Without a class, what skipped classes both throw and catch is passed over.\n"
+     "Subclasses count. Without a class, what never leaves the skipped classes is passed over.\n"
      "A program that jloupe has launched stops at uncaught exceptions, until `catch off`.\n"
      "  catch IllegalStateException",
      COMPLETE_PLACE, false},

@@ -56,6 +56,11 @@ static struct error *change_all(struct repl *repl, const char *line, enum change
     }
     if (!error)
         repl_say(repl, "%s %s.", verbs[change], ids.count ? buffer_string(&numbers) : "nothing");
+    for (size_t i = 0; i < ids.count && !error && change == ENABLE; i++) {
+        const struct breakpoint *enabled = debugger_breakpoint(repl->debugger, ids.items[i]);
+        if (enabled->problem)
+            repl_show(repl, (struct result){RESULT_BREAKPOINT, .breakpoint = enabled});
+    }
     buffer_free(&numbers);
     VECTOR_FREE(&ids);
     return error;

@@ -106,7 +106,8 @@ bool repl_show_events(struct repl *repl) {
         else if (event.kind == DEBUGGER_ENDED)
             show_end(repl, &event);
         else if (event.kind == DEBUGGER_LOGGED)
-            repl_show(repl, (struct result){RESULT_LOG, .event = &event, .text = event.text});
+            repl_show(repl, (struct result){event.warning ? RESULT_MESSAGE : RESULT_LOG, .event = &event,
+                                            .text = event.text});
         else if (breakpoint)
             repl_show(repl, (struct result){RESULT_BREAKPOINT, .breakpoint = breakpoint});
         is_final |= event.kind == DEBUGGER_STOPPED || event.kind == DEBUGGER_ENDED;

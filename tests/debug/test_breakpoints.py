@@ -1,6 +1,9 @@
 import re
 
-from support.debugging import LINES, OURS, at, debugging, everywhere, on_both_agents
+import pytest
+
+from support.debugging import LINES, OURS, Debugger, at, debugging, everywhere, java, on_both_agents
+from support.jdks import jdk
 
 
 @everywhere
@@ -46,6 +49,7 @@ def test_conditions_hit_counts_and_log_points(setup):
         # So many are counted by the JVM.
         assert debugger.do("hits 4 1_500", "continue", "print i")["value"] == "1531"
         assert debugger.do("breakpoints")["breakpoints"][-1]["hit_count"] == 1500
+        assert "counts anew" in debugger.do("hits 4 5000", "disable 4", "enable 4")["breakpoint"]["problem"]
 
         stop = debugger.do("break Shop.hit if 1 / (i - 1540) > 5", "continue")
         assert "zero" in stop["condition_error"] and debugger.value("i") == "1540"
@@ -77,8 +81,35 @@ def test_watchpoints_and_catchpoints(setup):
 
 @on_both_agents
 def test_catching_everything_passes_over_the_jdks_own_exceptions(setup):
-    with debugging(setup, "nested failures") as debugger:
+    with debugging(setup, "nested failures tasks") as debugger:
         assert debugger.stop("catch", "continue") == ("guarded", LINES["throw"])
+        # The JDK throws and catches this one too, but it passes through the program.
+        assert "NumberFormatException" in debugger.do("continue", "continue")["detail"]
+        stop = debugger.do("delete 1", "catch uncaught Error", "catch uncaught RuntimeException", "continue")
+        assert (stop["breakpoint"], stop["uncaught"], stop["thread"]["virtual"]) == (3, True, True)
+        assert "sold out" in stop["detail"]
+        debugger.run_to_end()
+
+
+def test_a_line_that_moves_in_one_file_stays_in_another_of_that_name(folder):
+    sources = {"a/Util.java": "package a; public class Util { public static void main(String[] words) {\n"
+                              "int x = 1;\n\nb.Util.run(); } }",
+               "b/Util.java": "package b; public class Util { public static void run() {\n\nint y = 1;\ny++; } }"}
+    for name, text in sources.items():
+        (folder / name).parent.mkdir()
+        (folder / name).write_text(text)
+    compiled = jdk("17").compile(*(folder / name for name in sources))
+    with Debugger("--", *java(OURS, "", class_path=compiled)[:-1], "a.Util") as debugger:
+        assert debugger.stop("break Util.java:3", "continue") == ("main", 4)
+        assert debugger.stop("continue") == ("run", 3)
+
+
+@pytest.mark.thorough
+def test_a_condition_whose_call_blocks_gives_a_warning():
+    with debugging(OURS, "serve") as debugger:
+        debugger.send(f"break {at('tick')} if stall()", "continue")
+        assert re.match(r"Warning: breakpoint 1, in thread [1-9]", debugger.until("message")["text"])
+        debugger.process.terminate()
 
 
 def test_a_launched_program_stops_at_an_uncaught_exception():

@@ -56,6 +56,13 @@ def test_a_call_that_blocks_times_out_and_the_thread_comes_back(setup):
 
 
 @on_both_agents
+def test_a_name_means_the_class_of_the_frames_loader(setup):
+    with debugging(setup, "neighbours") as debugger:
+        debugger.do("break Shop.greeting", "continue")
+        assert debugger.value("Late.calls") == debugger.value("shop.Shop.Late.calls") == "0"
+
+
+@on_both_agents
 def test_without_debug_information_arguments_have_numbers(setup):
     plain = jdk("17").compile(SHOP, options=(*FOR_EVERY_JDK, "-g:source,lines"))
     with debugging(setup, "values", class_path=plain) as debugger:

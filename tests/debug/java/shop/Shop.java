@@ -1,11 +1,15 @@
 package shop;
 
+import java.lang.reflect.Field;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
@@ -26,6 +30,8 @@ public class Shop {
     }
 
     static final class Late {
+        static int calls;
+
         static int twice(int x) {
             return 2 * x; // @late
         }
@@ -194,6 +200,11 @@ public class Shop {
         return seen;
     }
 
+    static boolean stall() {
+        rest(0);
+        return true;
+    }
+
     static void tick() {
         while (isOpen) {
             ticks++; // @tick
@@ -212,6 +223,23 @@ public class Shop {
     static void echo() throws java.io.IOException {
         System.out.println("read " + (char) System.in.read());
         System.err.print("no end");
+    }
+
+    static void tasks() throws Exception {
+        new FutureTask<>(() -> Integer.parseInt("x")).run();
+        start("doomed", () -> guarded(true)).join();
+    }
+
+    /** Two applications of one server, each with classes of its own. Only the first has loaded Late. */
+    static void neighbours() throws Exception {
+        URL[] path = {Shop.class.getProtectionDomain().getCodeSource().getLocation()};
+        try (URLClassLoader first = new URLClassLoader(path, null);
+             URLClassLoader next = new URLClassLoader(path, null)) {
+            Field calls = Class.forName("shop.Shop$Late", true, first).getDeclaredField("calls");
+            calls.setAccessible(true);
+            calls.set(null, 5);
+            next.loadClass("shop.Shop").getMethod("main", String[].class).invoke(null, (Object) new String[] {"swap"});
+        }
     }
 
     static void crash() {
