@@ -18,11 +18,14 @@ static struct error *find_joined(struct expr_host *host, const char *start, size
                                  const char *name, struct expr_class *from, bool loads, struct expr_class **out) {
     struct buffer signature = {0};
     buffer_printf(&signature, "%.*s%s%s;", (int)start_length, start, joint, name);
-    struct error *error =
-        loads ? runtime_load_class(host, signature.data, from, out) : ASK(host, find_class, signature.data, from, out);
-    buffer_free(&signature);
-    if (!error && *out && !loads)
+    struct error *error = loads ? NULL : ASK(host, find_class, signature.data, from, out);
+    if (loads || error) {
+        error_free(error);
+        error = runtime_load_class(host, signature.data, from, out);
+    } else if (*out) {
         runtime_link(host, *out);
+    }
+    buffer_free(&signature);
     return error;
 }
 
@@ -66,9 +69,9 @@ static struct error *find_simple(struct expr_host *host, const char *name, enum 
         return find_in_scope(host, name, false, out);
     if (!looks_like_class(name))
         return NULL;
-    TRY(find_imported_class(host, name, IMPORT_TOP_LEVEL, out));
+    TRY(find_in_scope(host, name, true, out));
     if (!*out)
-        TRY(find_in_scope(host, name, true, out));
+        TRY(find_imported_class(host, name, IMPORT_TOP_LEVEL, out));
     if (!*out)
         TRY(find_imported_class(host, name, IMPORT_NESTED, out));
     for (size_t i = 0; i < COUNT_OF(usual_packages) && !*out; i++)

@@ -112,13 +112,18 @@ static bool share_prefix(const char *a, size_t a_length, const char *b, size_t b
     return a_length == b_length && strncmp(a, b, a_length) == 0;
 }
 
+bool share_package(const struct expr_class *a, const struct expr_class *b) {
+    return share_prefix(a->signature, path_last_part(a->signature) - a->signature, b->signature,
+                        path_last_part(b->signature) - b->signature);
+}
+
 bool member_is_accessible(const struct expr_member *member, const struct expr_class *from) {
     if (member->access & EXPR_PUBLIC || !from)
         return member->access & EXPR_PUBLIC;
     const char *holder = member->holder->signature, *user = from->signature;
     if (member->access & EXPR_PRIVATE)
         return share_prefix(holder, strcspn(holder, "$;"), user, strcspn(user, "$;"));
-    if (share_prefix(holder, path_last_part(holder) - holder, user, path_last_part(user) - user))
+    if (share_package(member->holder, from))
         return true;
     /* The look-up that found the member has described these. */
     for (int steps = 0; member->access & EXPR_PROTECTED && from && steps < MOST_ANCESTORS; from = from->super, steps++)

@@ -33,6 +33,7 @@ struct error *class_find_field(struct expr_host *host, struct expr_class *class,
 /* An inner class's reference to its outer instance. */
 struct error *class_find_outer_field(struct expr_host *host, struct expr_class *class, const struct expr_member **out);
 
+bool share_package(const struct expr_class *a, const struct expr_class *b);
 /* Whether javac would let code in `from`, which may be NULL, use the member. */
 bool member_is_accessible(const struct expr_member *member, const struct expr_class *from);
 /* Of a field's value or a method's result. NULL for a type variable, which says nothing about the value. */

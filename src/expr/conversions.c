@@ -117,6 +117,21 @@ struct error *type_is_subtype(struct expr_host *host, const char *sub, struct ex
     return NULL;
 }
 
+/* Two loaders can each have a class of that name. */
+static struct error *class_descends_from(struct expr_host *host, struct expr_class *class, const char *signature,
+                                         struct expr_class *from, bool *out) {
+    struct expr_class *ancestor, *meant = NULL;
+    TRY(class_find_ancestor(host, class, signature, &ancestor));
+    if (ancestor && from && !string_starts_with(signature, "Ljava/")) {
+        if (string_equals(from->signature, signature))
+            meant = from;
+        else
+            TRY(ASK(host, find_class, signature, from, &meant));
+    }
+    *out = ancestor && (!meant || meant == ancestor);
+    return NULL;
+}
+
 struct error *value_is_instance(struct expr_host *host, struct expr_value value, const char *signature,
                                 struct expr_class *from, bool *out) {
     *out = !value_is_null(value);
@@ -127,20 +142,16 @@ struct error *value_is_instance(struct expr_host *host, struct expr_value value,
         TRY(value_signature(host, value, &own));
         return type_is_subtype(host, own, NULL, signature, out);
     }
-    struct expr_class *class, *ancestor, *meant = NULL;
+    struct expr_class *class;
     TRY(ASK(host, class_of, value.object, &class));
-    if (class_is_array(class))
-        return type_is_subtype(host, class->signature, class, signature, out);
-    TRY(class_find_ancestor(host, class, signature, &ancestor));
-    /* Two loaders can each have a class of that name. */
-    if (ancestor && from && ancestor != from && !string_starts_with(signature, "Ljava/")) {
-        if (string_equals(from->signature, signature))
-            meant = from;
-        else
-            TRY(ASK(host, find_class, signature, from, &meant));
-    }
-    *out = ancestor && (!meant || meant == ancestor);
-    return NULL;
+    if (!class_is_array(class))
+        return class_descends_from(host, class, signature, from, out);
+    TRY(type_is_subtype(host, class->signature, class, signature, out));
+    const char *element = signature + strspn(signature, "[");
+    if (!*out || *element != 'L' || string_starts_with(element, "Ljava/"))
+        return NULL;
+    TRY(runtime_require_class(host, class->signature + (element - signature), class, &class));
+    return class_descends_from(host, class, element, from, out);
 }
 
 static struct error *refuse_conversion(struct expr_host *host, const char *verb, const struct operand *operand,
@@ -156,7 +167,7 @@ static struct error *refuse_conversion(struct expr_host *host, const char *verb,
 struct error *convert_for_assignment(struct expr_host *host, const struct operand *operand, const char *signature,
                                      struct expr_class *from, struct expr_value *out) {
     struct operand source = *operand;
-    char wanted = signature[1] ? signature_unboxed(signature) : *signature;
+    char wanted = unboxed_kind(signature);
     if (source.is_constant && operand_is_primitive(&source) && primitive_fits(source.value, wanted))
         source = primitive_operand(primitive_cast(source.value, wanted));
     if (!signature[1]) {

@@ -18,6 +18,11 @@ static inline struct operand primitive_operand(struct expr_value value) {
     return (struct operand){.value = value, .type = primitive_of_kind(value.kind)->signature};
 }
 
+/* Of a primitive type or its box; else 0. The type may be NULL. */
+static inline char unboxed_kind(const char *type) {
+    return !type ? 0 : type[1] ? signature_unboxed(type) : *type;
+}
+
 static inline const char *literal_type(struct expr_value value) {
     if (value.kind == EXPR_OBJECT)
         return NULL;

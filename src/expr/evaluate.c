@@ -75,20 +75,36 @@ OUT_OF_LINE static struct error *evaluate_type_test(struct evaluation *evaluatio
         return error_new(ERROR_FAILED, "instanceof takes an object and a class, not primitives");
     bool is_instance;
     TRY(value_is_instance(host, out->value, signature, class, &is_instance));
+    const struct node *written = node->right->left;
+    if (!is_instance && written && !written->left)
+        TRY(fail_at(evaluation, written, refuse_if_of_namesake(host, out->value, written->name, class)));
     if (is_instance && node->name) {
-        struct binding binding = {evaluation->bindings, node->name, {.value = out->value, .type = signature}};
+        struct binding binding = {evaluation->bindings, node->name, {out->value, signature, out->is_constant}};
         evaluation->bindings = arena_copy(&host->arena, &binding, sizeof binding);
     }
     *out = primitive_operand(integer_value('Z', is_instance));
     return NULL;
 }
 
-static struct error *evaluate_any(struct evaluation *evaluation, const struct node *node, struct operand *out) {
+static struct error *evaluate_name(struct evaluation *evaluation, const struct node *node, struct operand *out) {
+    const struct expr_local *local =
+        evaluation->bindings ? NULL : frame_find_local(&evaluation->host->frame, node->name);
+    if (!local)
+        return evaluate_place(evaluation, node, out);
+    out->type = local->signature;
+    return ASK(evaluation->host, read_local, local, &out->value);
+}
+
+static inline struct error *evaluate_any(struct evaluation *evaluation, const struct node *node, struct operand *out) {
     *out = (struct operand){0};
     switch (node->kind) {
     case NODE_LITERAL:
-        *out = (struct operand){node->value, literal_type(node->value), true};
+        out->value = node->value;
+        out->type = literal_type(node->value);
+        out->is_constant = true;
         return NULL;
+    case NODE_NAME:
+        return evaluate_name(evaluation, node, out);
     case NODE_ADDRESS:
         return evaluate_address(evaluation->host, node, out);
     case NODE_THIS:
@@ -146,11 +162,11 @@ static struct error *finish(const struct evaluation *evaluation, const struct ex
 
 /* Literal text is the expression's, which the result may outlive. */
 struct error *expr_evaluate(struct expr_host *host, const struct expr *expr, struct expr_value *out, size_t *column) {
-    struct evaluation evaluation = {.host = host, .is_pinned = expr->is_pinned};
+    struct evaluation evaluation = {.host = host, .is_pinned = expr->is_pinned, .only_value_counts = expr->root};
     struct operand result;
     TRY(finish(&evaluation, expr, evaluate_any(&evaluation, expr->root, &result), column));
     *out = result.value;
-    if (out->kind == EXPR_TEXT && result.is_constant)
+    if (out->kind == EXPR_TEXT)
         out->text = arena_copy_text(&host->arena, out->text, strlen(out->text));
     return NULL;
 }
@@ -164,7 +180,7 @@ struct error *expr_run(struct expr_host *host, const char *source, struct expr_v
 }
 
 struct error *expr_test(struct expr_host *host, const struct expr *expr, bool *out, size_t *column) {
-    struct evaluation evaluation = {.host = host, .is_pinned = expr->is_pinned};
+    struct evaluation evaluation = {.host = host, .is_pinned = expr->is_pinned, .is_condition = true};
     return finish(&evaluation, expr, evaluate_boolean(&evaluation, expr->root, out), column);
 }
 

@@ -13,8 +13,9 @@ struct binding {
 
 struct evaluation {
     struct expr_host *host;
-    bool is_pinned;
-    const struct node *fault; /* The innermost node that failed. */
+    bool is_pinned, is_condition;
+    const struct node *only_value_counts; /* A node that is shown or compared, so that its type matters little. */
+    const struct node *fault;             /* The innermost node that failed. */
     struct binding *bindings;
     const struct node *named_node; /* The last name that was found to be a class, and that class. */
     struct expr_class *named_class;
@@ -47,6 +48,15 @@ struct variable {
     struct expr_class *scope; /* The frame's class or the enclosing one, that has the field. */
 };
 
+static inline const struct expr_local *frame_find_local(const struct expr_frame *frame, const char *name) {
+    for (size_t i = 0; i < frame->local_count; i++) {
+        const char *each = frame->locals[i].name;
+        if (each[0] == name[0] && each[1] == name[1] && (!name[1] || strcmp(each, name) == 0))
+            return &frame->locals[i];
+    }
+    return NULL;
+}
+
 /* Leaves all of `out` NULL if there is none. */
 struct error *scope_find_variable(struct evaluation *evaluation, const char *name, struct variable *out);
 /* The class whose source text holds this one; or NULL. */
@@ -75,6 +85,9 @@ enum import_kind {
 
 struct error *find_imported_class(struct expr_host *host, const char *name, enum import_kind kind,
                                   struct expr_class **out);
+/* An error if the value is of another class with that simple name, which an import may have meant. */
+struct error *refuse_if_of_namesake(struct expr_host *host, struct expr_value value, const char *name,
+                                    const struct expr_class *guess);
 
 /* places.c */
 /* A name, a field or an element. Where that is no variable, `place` is EXPR_NOWHERE and `value` has the value. */

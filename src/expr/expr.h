@@ -29,7 +29,7 @@ struct error *expr_evaluate(struct expr_host *host, const struct expr *expr, str
                             size_t *column) MUST_USE;
 /* Parses and evaluates. */
 struct error *expr_run(struct expr_host *host, const char *source, struct expr_value *out, size_t *column) MUST_USE;
-/* For a condition: the result must be a boolean or a Boolean. */
+/* For a condition: the result must be a boolean or a Boolean, and no = may stand where == was likely meant. */
 struct error *expr_test(struct expr_host *host, const struct expr *expr, bool *out, size_t *column) MUST_USE;
 /* Converts as an assignment to that type would, and never gives EXPR_TEXT: for a value to return or to store. */
 struct error *expr_evaluate_as(struct expr_host *host, const struct expr *expr, const char *signature,

@@ -69,3 +69,22 @@ struct error *find_imported_class(struct expr_host *host, const char *name, enum
     buffer_free(&names);
     return error;
 }
+
+struct error *refuse_if_of_namesake(struct expr_host *host, struct expr_value value, const char *name,
+                                    const struct expr_class *guess) {
+    if (value.kind != EXPR_OBJECT || !value.object || (host->frame.class && share_package(guess, host->frame.class)))
+        return NULL;
+    struct expr_class *class;
+    class_vector ancestors = {0};
+    TRY(ASK(host, class_of, value.object, &class));
+    struct error *error = class_list_ancestors(host, class, &ancestors);
+    VECTOR_EACH (each, &ancestors) {
+        const char *signature = (*each)->signature;
+        if (!error && has_name(signature, name) && kind_of(signature) != IMPORT_OF_JDK &&
+            !string_equals(signature, guess->signature))
+            error = error_new(ERROR_FAILED, "several classes are named %s; write one in full: %s, %s", name,
+                              class_name(host, guess), class_name(host, *each));
+    }
+    VECTOR_FREE(&ancestors);
+    return error;
+}

@@ -13,15 +13,16 @@ static struct error *unbox_operand(struct evaluation *evaluation, const struct n
 struct error *evaluate_boolean(struct evaluation *evaluation, const struct node *node, bool *out) {
     struct operand operand;
     struct expr_value value;
+    if (node->kind == NODE_ASSIGNMENT && !node->operation && evaluation->is_condition)
+        return fail_at(evaluation, node, error_new(ERROR_USAGE, "= would assign; write == to compare"));
     TRY(evaluate(evaluation, node, &operand));
     TRY(unbox_operand(evaluation, node, &operand, &value));
     *out = value.integer;
     if (value.kind == 'Z')
         return NULL;
-    const char *hint = node->kind == NODE_ASSIGNMENT && !node->operation ? "; == compares, and = has assigned" : "";
     return fail_at(
         evaluation, node,
-        error_new(ERROR_FAILED, "expected a boolean, not %s%s", operand_type_name(evaluation->host, &operand), hint));
+        error_new(ERROR_FAILED, "expected a boolean, not %s", operand_type_name(evaluation->host, &operand)));
 }
 
 struct error *evaluate_unary(struct evaluation *evaluation, const struct node *node, struct operand *out) {
@@ -133,8 +134,18 @@ struct error *evaluate_binary(struct evaluation *evaluation, const struct node *
         return NULL;
     }
     struct operand right;
+    bool compares = node->operation >= OP_EQUAL && node->operation <= OP_AT_LEAST;
+    evaluation->only_value_counts = compares ? node->left : NULL;
     TRY(evaluate(evaluation, node->left, out));
+    evaluation->only_value_counts = compares ? node->right : NULL;
     TRY(evaluate(evaluation, node->right, &right));
+    if (LIKELY(out->value.kind == right.value.kind && operand_is_primitive(out) &&
+               binary_kind(node->operation, out->value.kind, out->value.kind) &&
+               binary_apply(node->operation, out->value, right.value, &out->value))) {
+        out->type = primitive_of_kind(out->value.kind)->signature;
+        out->is_constant = false;
+        return NULL;
+    }
     return apply(evaluation, node, out, &right);
 }
 
@@ -142,14 +153,23 @@ static const char *boxed_type(const char *type) {
     return type && !type[1] ? primitive_of_kind(*type)->box : type;
 }
 
+static bool could_be_promoted(const char *type) {
+    return kind_is_numeric(unboxed_kind(type)) && unboxed_kind(type) != 'D';
+}
+
 /* The branch that is not taken still decides the type: true ? 1 : 2.0 is 1.0. */
 struct error *evaluate_conditional(struct evaluation *evaluation, const struct node *node, struct operand *out) {
-    bool takes_left;
+    bool takes_left, needs_type = evaluation->only_value_counts != node;
     TRY(evaluate_boolean(evaluation, node->condition, &takes_left));
     const struct node *taken = takes_left ? node->left : node->right, *other = takes_left ? node->right : node->left;
+    evaluation->only_value_counts = needs_type ? NULL : taken;
     TRY(evaluate(evaluation, taken, out));
     out->is_constant &= out->value.kind == EXPR_TEXT;
     const char *own_type = out->type, *other_type = static_type_of(evaluation, other);
+    if (needs_type && !other_type && !node_is_null(other) && could_be_promoted(own_type))
+        return fail_at(
+            evaluation, other,
+            error_new(ERROR_FAILED, "the type of this branch decides that of ? :, and is not known; cast it"));
     if (!own_type)
         TRY(value_signature(evaluation->host, out->value, &own_type));
     char kind = conditional_result_kind(node, takes_left ? own_type : other_type, takes_left ? other_type : own_type);

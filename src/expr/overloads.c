@@ -83,6 +83,9 @@ static struct error *argument_suits(const struct choice *choice, const struct op
     bool is_primitive = operand_is_primitive(argument);
     if (!is_primitive && (!type || choice->uses_own_classes))
         TRY(value_signature(host, argument->value, &type));
+    /* Only the literal null suits every class. Any other, such as a map's answer, is first taken as an Object. */
+    if (!type && !argument->is_constant && !choice->uses_own_classes)
+        type = OBJECT_SIGNATURE;
     *out = !type && parameter[1];
     if (!type || (is_primitive != !parameter[1] && choice->phase == BY_WIDENING))
         return NULL;

@@ -82,14 +82,22 @@ bool runtime_link(struct expr_host *host, struct expr_class *class) {
 
 struct error *runtime_load_class(struct expr_host *host, const char *signature, struct expr_class *from,
                                  struct expr_class **out) {
-    TRY(ASK(host, find_class, signature, from, out));
-    if (!*out && host_can_run(host) && strlen(signature) >= 2 && !string_equals(signature, CLASS_SIGNATURE)) {
+    *out = NULL;
+    /* Where the host cannot tell which of several loaders' classes is meant, the loader itself can. */
+    struct error *unsure = ASK(host, find_class, signature, from, out);
+    if ((unsure ? from != NULL : !*out) && host_can_run(host) && strlen(signature) >= 2 &&
+        !string_equals(signature, CLASS_SIGNATURE)) {
         struct expr_value mirror = {0};
         struct error *error = call_for_name(host, signature, from, false, &mirror);
         if (!error && mirror.object)
-            TRY(ASK(host, mirrored_class, mirror.object, out));
+            error = ASK(host, mirrored_class, mirror.object, out);
+        if (!error && mirror.object) {
+            error_free(unsure);
+            unsure = NULL;
+        }
         error_free(error); /* Names are tried this way, so most often there is no such class. */
     }
+    TRY(unsure);
     if (*out)
         runtime_link(host, *out);
     return NULL;

@@ -55,13 +55,8 @@ struct error *scope_find_variable(struct evaluation *evaluation, const char *nam
     for (out->binding = evaluation->bindings; out->binding; out->binding = out->binding->previous)
         if (string_equals(out->binding->name, name))
             return NULL;
-    for (size_t i = 0; i < frame->local_count; i++) {
-        if (*frame->locals[i].name == *name && string_equals(frame->locals[i].name, name)) {
-            out->local = &frame->locals[i];
-            return NULL;
-        }
-    }
-    return find_field(evaluation->host, name, out);
+    out->local = frame_find_local(frame, name);
+    return out->local ? NULL : find_field(evaluation->host, name, out);
 }
 
 struct error *scope_read_instance(struct expr_host *host, struct expr_class *scope, struct expr_value *out) {
@@ -70,14 +65,18 @@ struct error *scope_read_instance(struct expr_host *host, struct expr_class *sco
     if (!host->frame.has_this)
         return error_new(ERROR_FAILED, "there is no `this` in a static method, or in a lambda that does not use it");
     TRY(ASK(host, read_local, NULL, out));
-    for (struct expr_class *class = host->frame.class; out->kind == EXPR_OBJECT && out->object;) {
-        if (class == scope)
-            return NULL;
+    struct expr_class *class = host->frame.class;
+    for (int steps = 0; out->kind == EXPR_OBJECT && out->object; steps++) {
+        struct expr_class *match;
         const struct expr_member *link;
+        TRY(class_find_superclass(host, class, scope->signature, &match));
+        if (match == scope)
+            return NULL;
+        /* The field's type tells what comes next. Kotlin, for one, skips classes that the name has. */
         TRY(class_find_outer_field(host, class, &link));
         if (link)
-            TRY(scope_find_enclosing(host, class, &class));
-        if (!link || !class)
+            TRY(ASK(host, find_class, link->signature, link->holder, &class));
+        if (!link || !class || steps == EXPR_NESTING_LIMIT)
             return error_new(ERROR_FAILED, "this object keeps no reference to an enclosing %s",
                              class_name(host, scope));
         TRY(ASK(host, read_fields, out->object, &link, 1, out));

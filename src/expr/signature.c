@@ -3,23 +3,21 @@
 #include "base/cstring.h"
 #include "expr/print.h"
 
-static const struct primitive_type primitives[] = {
-    {"I", "int", "Ljava/lang/Integer;"},   {"J", "long", "Ljava/lang/Long;"},   {"Z", "boolean", "Ljava/lang/Boolean;"},
-    {"D", "double", "Ljava/lang/Double;"}, {"F", "float", "Ljava/lang/Float;"}, {"C", "char", "Ljava/lang/Character;"},
-    {"B", "byte", "Ljava/lang/Byte;"},     {"S", "short", "Ljava/lang/Short;"}, {"V", "void", "Ljava/lang/Void;"},
+#define PRIMITIVE(letter, signature, name, box) [(letter) - 'A'] = {signature, name, "Ljava/lang/" box ";"}
+
+const struct primitive_type primitive_types['Z' - 'A' + 1] = {
+    PRIMITIVE('B', "B", "byte", "Byte"),       PRIMITIVE('C', "C", "char", "Character"),
+    PRIMITIVE('D', "D", "double", "Double"),   PRIMITIVE('F', "F", "float", "Float"),
+    PRIMITIVE('I', "I", "int", "Integer"),     PRIMITIVE('J', "J", "long", "Long"),
+    PRIMITIVE('S', "S", "short", "Short"),     PRIMITIVE('V', "V", "void", "Void"),
+    PRIMITIVE('Z', "Z", "boolean", "Boolean"),
 };
 
-const struct primitive_type *primitive_of_kind(char kind) {
-    for (size_t i = 0; i < COUNT_OF(primitives); i++)
-        if (*primitives[i].signature == kind)
-            return &primitives[i];
-    return NULL;
-}
-
 const struct primitive_type *primitive_named(const char *name) {
-    for (size_t i = 0; i < COUNT_OF(primitives); i++)
-        if (string_equals(primitives[i].name, name))
-            return &primitives[i];
+    for (const struct primitive_type *type = primitive_types; type < primitive_types + COUNT_OF(primitive_types);
+         type++)
+        if (type->name && string_equals(type->name, name))
+            return type;
     return NULL;
 }
 
@@ -38,9 +36,9 @@ const char *signature_result(const char *method_signature) {
 char signature_unboxed(const char *signature) {
     if (!string_starts_with(signature, "Ljava/lang/"))
         return 0;
-    for (size_t i = 0; *primitives[i].signature != EXPR_VOID; i++)
-        if (string_equals(primitives[i].box, signature))
-            return *primitives[i].signature;
+    for (const char *kind = "IJZDCFBS"; *kind; kind++)
+        if (string_equals(primitive_types[*kind - 'A'].box, signature))
+            return *kind;
     return 0;
 }
 
@@ -53,7 +51,11 @@ bool kind_widens(char from, char to) {
     return strchr(order, from == 'C' ? 'I' : from) <= strchr(order, to);
 }
 
-/* A hidden class has a dot and an address after its name, where Class.getName() has a slash. */
+/* A hidden class has a slash and a number after its name. From 15 on, its signature has a dot there. */
+static bool ends_package(const char *next) {
+    return *next == '/' && (next[1] < '0' || next[1] > '9');
+}
+
 void expr_add_type_name(struct buffer *out, const char *signature, bool with_package) {
     size_t dimensions = strspn(signature, "[");
     const char *name = signature + dimensions;
@@ -61,9 +63,11 @@ void expr_add_type_name(struct buffer *out, const char *signature, bool with_pac
     if (primitive) {
         buffer_add_string(out, primitive->name);
     } else if (*name) {
-        const char *start = with_package ? name + 1 : path_last_part(name + 1);
+        const char *start = name + 1;
+        for (const char *next = start; *next && !with_package; next++)
+            start = ends_package(next) ? next + 1 : start;
         for (const char *next = start; *next && *next != ';'; next++)
-            buffer_add_char(out, *next == '/' ? '.' : *next == '.' ? '/' : *next);
+            buffer_add_char(out, ends_package(next) ? '.' : *next == '.' ? '/' : *next);
     }
     while (dimensions--)
         buffer_add_string(out, "[]");

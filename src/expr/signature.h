@@ -11,8 +11,14 @@ struct primitive_type {
     const char *signature, *name, *box;
 };
 
+/* By letter, with gaps. */
+extern const struct primitive_type primitive_types['Z' - 'A' + 1];
+
 /* These count void in, and give NULL for any other type. */
-const struct primitive_type *primitive_of_kind(char kind);
+static inline const struct primitive_type *primitive_of_kind(char kind) {
+    return kind >= 'A' && kind <= 'Z' && primitive_types[kind - 'A'].name ? &primitive_types[kind - 'A'] : NULL;
+}
+
 const struct primitive_type *primitive_named(const char *name);
 
 static inline char signature_kind(const char *signature) {

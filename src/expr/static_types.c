@@ -2,10 +2,6 @@
 #include "expr/evaluation.h"
 #include "expr/overloads.h"
 
-static char unboxed_kind(const char *type) {
-    return !type ? 0 : type[1] ? signature_unboxed(type) : *type;
-}
-
 static const char *primitive_signature(char kind) {
     return kind ? primitive_of_kind(kind)->signature : NULL;
 }
@@ -60,7 +56,7 @@ static struct error *type_of_call(struct evaluation *evaluation, const struct no
     struct arguments arguments = {arena_allocate(&host->arena, node->argument_count, sizeof *arguments.items),
                                   node->argument_count};
     for (size_t i = 0; i < arguments.count; i++) {
-        arguments.items[i] = (struct operand){object_value(0), static_type_of(evaluation, node->arguments[i]), false};
+        arguments.items[i] = (struct operand){object_value(0), static_type_of(evaluation, node->arguments[i]), true};
         if (!arguments.items[i].type && !node_is_null(node->arguments[i]))
             return NULL;
     }

@@ -68,6 +68,11 @@ class Scenery {
         static final int[] TABLE = {4, 5, 6};
     }
 
+    /** Not loaded at first, unlike the JDK's class of this name. */
+    static final class Timer {
+        static final Object ORIGIN = "nested";
+    }
+
     class Inner {
         final int start;
 
@@ -80,6 +85,7 @@ class Scenery {
 
     record Pair(int left, String right) {}
 
+    static final Object LOADED = java.util.Timer.class;
     static long shared = 5;
     int field = 11;
     Base base = new Derived();

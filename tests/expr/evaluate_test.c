@@ -74,7 +74,10 @@ static const char *const refusals[][2] = {
     {"i + true", "3: + does not take int and boolean"},
     {"!i", "1: ! does not take int"},
     {"i > 0 && text", "10: expected a boolean, not java.lang.String"},
-    {"(i = 1) ? 1 : 2", "4: expected a boolean, not int; == compares, and = has assigned"},
+    {"(i = 1) ? 1 : 2", "4: expected a boolean, not int"},
+    {"1 + (i > 0 ? 1 : nothing)", "18: the type of this branch decides that of ? :, and is not known; cast it"},
+    {"new other.Boolean() instanceof Boolean",
+     "32: several classes are named Boolean; write one in full: java.lang.Boolean, other.Boolean"},
     {"(Point) text", "1: cannot cast java.lang.String to shapes.Point"},
     {"(int) (Object) 1L", "1: cannot cast java.lang.Long to int"},
     {"text = 1", "6: cannot convert int to java.lang.String"},
@@ -105,6 +108,7 @@ static const char *const without_running[][2] = {
     {"map.get(\"hello\") + map.size()", "3"},
     {"map.get(2L).get(2).label", "\"hello\""},
     {"map.get(2)", "null"},
+    {"\"bound\" instanceof String s ? s : text", "\"bound\""},
     {"list.contains(1) && !list.contains(1L) && tree.containsKey(1)", "true"},
     {"list.contains(point)", "true"},
     {"list.get(3)", "6: index 3 is out of bounds for size 3"},
@@ -161,6 +165,27 @@ START_TEST(a_simple_condition_allocates_nothing) {
     mock.host.ops = &changed_ops;
     ck_assert_ptr_null(expr_test(&mock.host, expr, &holds, NULL));
     expr_free(expr);
+}
+END_TEST
+
+START_TEST(a_condition_does_not_assign_by_mistake) {
+    struct expr *expr;
+    bool holds;
+    size_t column = 0;
+    ck_assert_ptr_null(expr_parse("i > 0 && (i = 5)", &expr, NULL));
+    error_free(expr_test(&mock.host, expr, &holds, &column));
+    expr_free(expr);
+    ck_assert_uint_eq(column, 13);
+    ck_assert_str_eq(outcome("i"), "7");
+}
+END_TEST
+
+START_TEST(outer_instances_are_followed_by_their_types) {
+    mock_run(&mock, "x = 42");
+    mock.receiver = mock_run(&mock, "this.new Part$Step()");
+    mock.host.frame.class = mock_class(&mock, "Lshapes/Point$Part$Step;");
+    ck_assert_str_eq(outcome("x"), "42");
+    ck_assert_str_eq(outcome("seed"), "1: this object keeps no reference to an enclosing shapes.Point$Part");
 }
 END_TEST
 
@@ -231,6 +256,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_read_only_host_answers_what_it_can_be_sure_of, 0, COUNT_OF(without_running));
     tcase_add_loop_test(tests, nesting_is_limited, 0, COUNT_OF(nestings));
     tcase_add_test(tests, a_simple_condition_allocates_nothing);
+    tcase_add_test(tests, a_condition_does_not_assign_by_mistake);
+    tcase_add_test(tests, outer_instances_are_followed_by_their_types);
     tcase_add_test(tests, an_absent_value_is_never_computed_with);
     tcase_add_loop_test(tests, completes_without_running_anything, 0, COUNT_OF(completions));
     tcase_add_loop_test(tests, splits_messages, 0, COUNT_OF(messages));

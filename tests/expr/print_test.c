@@ -43,6 +43,22 @@ START_TEST(keeps_within_its_limits) {
 }
 END_TEST
 
+static const char *const type_names[][3] = {
+    {"[[I", "int[][]", "int[][]"},
+    {"[La/b/C$D;", "a.b.C$D[]", "C$D[]"},
+    {"La/C$$Lambda$1/123;", "a.C$$Lambda$1/123", "C$$Lambda$1/123"},
+    {"La/C$$Lambda.0x07f;", "a.C$$Lambda/0x07f", "C$$Lambda/0x07f"},
+};
+
+START_TEST(names_types_as_java_does) {
+    for (int with_package = 0; with_package < 2; with_package++) {
+        text.length = 0;
+        expr_add_type_name(&text, type_names[_i][0], with_package);
+        ck_assert_str_eq(buffer_string(&text), type_names[_i][2 - with_package]);
+    }
+}
+END_TEST
+
 static const char *const damages[][3] = {
     {"chain.size = 3", "chain",
      "LinkedList (size 3) [1, 2, <it has fewer entries than its size says: a thread was changing it>]"},
@@ -151,6 +167,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_loop_test(tests, keeps_within_its_limits, 0, COUNT_OF(bounds));
+    tcase_add_loop_test(tests, names_types_as_java_does, 0, COUNT_OF(type_names));
     tcase_add_loop_test(tests, says_what_is_wrong_with_a_collection, 0, COUNT_OF(damages));
     tcase_add_test(tests, follows_a_concurrent_map_into_its_next_table);
     tcase_add_test(tests, round_trips_follow_depth_and_not_size);

@@ -44,6 +44,9 @@ static const struct {
     {"Lshapes/Point;", "x:I y:J label:" STRING " next:Lshapes/Point; +count:I =LIMIT:I <init>:(IJ)V" CONSTRUCTOR
                        " reset:()V fail:()I +pick:(IJ)I +pick:(JI)I *sum:([I)J *join:(" STRING "[" OBJECT ")" STRING},
     {"Lshapes/Point$Part;", "this$0:Lshapes/Point; val$seed:I <init>:(Lshapes/Point;)V"},
+    /* As Kotlin nests its lambdas. */
+    {"Lshapes/Point$Part$Step;", "this$0:Lshapes/Point; <init>:(Lshapes/Point;)V"},
+    {"Lother/Boolean;", "<init>:()V"},
     {"Lother/Twin;", ""},
     {"Lthird/Twin;", ""},
 };

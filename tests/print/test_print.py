@@ -36,7 +36,7 @@ def printed(*arguments):
         ((), "Scopes.Idle.MOST + Integer.MIN_VALUE", "-2147483584"),
         ((), "Thread.State.WAITING.name() + Scopes.LONG.substring(9997)", '"WAITING789"'),
         ((), "Scopes.MANY.getClass() == int[].class", "true"),
-        ((), "Scopes.KEPT.get(2).copy", "2"),
+        ((), "Scopes.KEPT.get(2).copy + 10 * Scopes.Twin.copy", "32"),
         (("--characters", 3), "Scopes.LONG", '"012"... (length 10000)'),
         (("--limit", 2), "Scopes.MANY", "int[1000000] {0, 0, ...}"),
         (("--thread", "twin 2"), "argument", "2"),
@@ -76,8 +76,8 @@ def test_refuses(core, arguments, status, words):
 
 
 def test_a_class_of_several_loaders_is_picked_by_its_address(core):
-    mirrors = re.findall(r"@0x\w+", run("print", core, "Scopes.Twin.copy", status=1).stderr)
-    assert sorted(printed(core, f"{mirror}.copy") for mirror in mirrors) == ["1", "2"]
+    mirrors = re.findall(r"@0x\w+", run("print", core, "Twin.copy", status=1).stderr)
+    assert sorted(printed(core, f"{mirror}.copy") for mirror in mirrors) == ["1", "2", "3"]
 
 
 def test_addresses_lead_back_to_their_objects(core):

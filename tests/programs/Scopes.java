@@ -12,7 +12,7 @@ public final class Scopes {
     /** Loaded, and never initialized. */
     static final class Idle implements Limits { static int counter = 5; }
 
-    /** Two more loaders define this. */
+    /** Two other loaders define this. */
     public static final class Twin { public static int copy; }
 
     /** Thread has a private field `name`, which is not in scope here. */
@@ -40,8 +40,10 @@ public final class Scopes {
 
     static final Map<String, List<Integer>> TABLE = new TreeMap<>(Collections.singletonMap("k", Arrays.asList(1, 2)));
     static final List<Object> KEPT = new ArrayList<>();
+    static final List<Object> ARRAYS = new ArrayList<>();
     static final String LONG = String.join("", Collections.nCopies(1000, "0123456789"));
     static final int[] MANY = new int[1_000_000];
+    static Twin[] twins;
     static int shadowed = -1;
     String name = "outer";
     final int level = 1;
@@ -52,11 +54,13 @@ public final class Scopes {
 
     public static void main(String[] arguments) throws Exception {
         KEPT.add(Idle.class);
+        Twin.copy = 3;
         URL[] path = {Scopes.class.getProtectionDomain().getCodeSource().getLocation()};
         for (int copy = 1; copy <= 2; copy++) {
             Class<?> twin = new URLClassLoader(path, null).loadClass("Scopes$Twin");
             twin.getField("copy").set(null, copy);
             KEPT.add(twin);
+            ARRAYS.add(java.lang.reflect.Array.newInstance(twin, 0));
         }
         Thread worker = new Scopes().new Worker();
         worker.setDaemon(true);

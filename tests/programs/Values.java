@@ -21,6 +21,16 @@ public final class Values {
         BLUE
     }
 
+    @SuppressWarnings("serial")
+    static final class Refusal extends Exception {
+        final int code = 7;
+    }
+
+    @SuppressWarnings("serial")
+    static final class Bounded extends ArrayDeque<Object> {
+        final int most = 3;
+    }
+
     /** These all share a bucket, which turns into a tree. */
     static List<String> colliding(int bits) {
         List<String> keys = new ArrayList<>();
@@ -181,6 +191,8 @@ public final class Values {
         add("thread", new Thread("idle"), "Thread@ # \"idle\"");
         add("throwable", new IllegalStateException("outer", new Error()),
             "IllegalStateException@: \"outer\", caused by Error@");
+        add("own exception", new Refusal(), "Values$Refusal@ {code=7}");
+        add("own collection", fill(new Bounded(), 1), "Values$Bounded (size 1) [0] {most=3}");
         add("file", new File("/a b"), "File[\"/a b\"]");
         List<Object> cycle = new ArrayList<>();
         cycle.add(cycle);

@@ -39,7 +39,7 @@ NARROWER = {"long": "int", "double": "long"}
 CALLS = {
     "int": ["Math.abs({int})", "Math.max({int}, {int})", "Integer.bitCount({int})", "({String}).length()",
             "new int[] {{{int}, {int}}}[1]", "count({any}, {any})", "count()", "new Cell({int}).value",
-            "field += {int}", "({String}).indexOf({String})", "Arrays.asList({int}).get(0)", "this.field++",
+            "field += {int}", "({String}).indexOf({String})", "(int) Arrays.asList({int}).get(0)", "this.field++",
             "new char[{int} & 3].length"],
     "long": ["Math.min({long}, {long})", "total({long}, {int})", "Long.valueOf({long})", "Math.round({double})",
              "Subject.shared ^= {long}"],
