@@ -23,7 +23,7 @@ void print_type(struct printer *printer, const char *signature) {
     buffer_free(&name);
 }
 
-static void print_number_of(struct printer *printer, uint64_t object) {
+void print_number_of(struct printer *printer, uint64_t object) {
     if (printer->host->ops->add_identity)
         ASK(printer->host, add_identity, object, &printer->text);
 }

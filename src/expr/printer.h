@@ -40,7 +40,8 @@ void print_value(struct printer *printer, struct expr_value value, int depth);
 /* Takes the error, which may be NULL. */
 void print_failure(struct printer *printer, struct error *error);
 void print_type(struct printer *printer, const char *signature);
-/* Account@0x7ff0c8 */
+/* @0x7ff0c8, and Account@0x7ff0c8. */
+void print_number_of(struct printer *printer, uint64_t object);
 void print_identity(struct printer *printer, const struct printed_object *object);
 /* Cuts it at the limit, and returns whether it did. */
 bool print_quoted(struct printer *printer, const char *text, char quote);

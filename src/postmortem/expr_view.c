@@ -76,10 +76,7 @@ static struct error *read_field(struct expr_host *host, uint64_t object, const s
     const struct java_field *field = (const struct java_field *)member->id;
     const struct replaced_object *replaced = replaced_behind(host, object);
     if (replaced) {
-        struct local_value value = {.state = LOCAL_UNREADABLE};
-        for (size_t i = 0; replaced->fields && i < replaced->count; i++)
-            value = replaced->fields[i] == field ? replaced->values[i] : value;
-        *out = expr_view_value(host, value);
+        *out = expr_view_value(host, replaced_field(replaced, field));
         return NULL;
     }
     if (object) {
@@ -130,8 +127,10 @@ static struct error *read_elements(struct expr_host *host, uint64_t array, char 
 }
 
 static struct error *read_string(struct expr_host *host, uint64_t string, size_t enough, struct buffer *out) {
-    if (replaced_behind(host, string))
-        return error_new(ERROR_UNSUPPORTED, "the compiler has taken this string apart; read its field `value`");
+    const struct replaced_object *replaced = replaced_behind(host, string);
+    if (replaced)
+        return replaced_add_string(view_of(host)->vm, replaced, out) ? NULL
+                                                                     : error_new(ERROR_UNSUPPORTED, "optimized out");
     return object_add_string(view_of(host)->vm, string, enough, out) ? NULL : refuse_unreadable(string);
 }
 

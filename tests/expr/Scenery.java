@@ -69,9 +69,7 @@ class Scenery {
     }
 
     /** Not loaded at first, unlike the JDK's class of this name. */
-    static final class Timer {
-        static final Object ORIGIN = "nested";
-    }
+    static final class Timer { static final Object ORIGIN = "nested"; }
 
     class Inner {
         final int start;
