@@ -100,3 +100,23 @@ void add_root(struct buffer *text, const struct roots *roots, const struct root 
         add_thread(text, &roots->threads.threads.items[root->thread]);
     }
 }
+
+const char *flag_text(struct arena *arena, struct flag_value value) {
+    switch (value.form) {
+    case FLAG_BOOLEAN:
+        return value.number ? "true" : "false";
+    case FLAG_SIGNED:
+        return arena_printf(arena, "%" PRId64, (int64_t)value.number);
+    case FLAG_UNSIGNED:
+        return arena_printf(arena, "%" PRIu64, value.number);
+    case FLAG_REAL:
+        return arena_printf(arena, "%f", value.real);
+    default:
+        return value.text;
+    }
+}
+
+void add_holding(struct buffer *text, const struct roots *roots, const struct root *root, bool is_direct) {
+    buffer_add_string(text, is_direct ? "held by " : "reached from ");
+    add_root(text, roots, root);
+}

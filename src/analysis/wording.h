@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/object_facts.h"
+#include "hotspot/flags.h"
 #include "hotspot/heap/roots.h"
 
 /* Such as "1.5 GiB". */
@@ -15,3 +16,7 @@ void add_object(struct buffer *text, const struct object_facts *facts);
 void add_edge(struct buffer *text, const struct object_facts *facts);
 /* Such as "static Service.ORDERS". */
 void add_root(struct buffer *text, const struct roots *roots, const struct root *root);
+/* Such as "held by static Service.ORDERS". */
+void add_holding(struct buffer *text, const struct roots *roots, const struct root *root, bool is_direct);
+/* A text flag's value is left as it is. */
+const char *flag_text(struct arena *arena, struct flag_value value);

@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(jloupe ${sources})
-target_link_libraries(jloupe PRIVATE analysis postmortem repl dap)
+target_link_libraries(jloupe PRIVATE analysis report postmortem repl dap)
 set_target_properties(jloupe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 install(TARGETS jloupe)

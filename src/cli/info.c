@@ -1,3 +1,4 @@
+#include "analysis/wording.h"
 #include "base/cstring.h"
 #include "base/text.h"
 #include "cli/json.h"
@@ -32,21 +33,6 @@ static void print_pair(struct output *output, const char *name, const char *valu
     text_add_escaped(&output->text, name);
     buffer_add_char(&output->text, '=');
     text_add_escaped(&output->text, value);
-}
-
-static const char *flag_text(struct arena *arena, struct flag_value value) {
-    switch (value.form) {
-    case FLAG_BOOLEAN:
-        return value.number ? "true" : "false";
-    case FLAG_SIGNED:
-        return arena_printf(arena, "%" PRId64, (int64_t)value.number);
-    case FLAG_UNSIGNED:
-        return arena_printf(arena, "%" PRIu64, value.number);
-    case FLAG_REAL:
-        return arena_printf(arena, "%f", value.real);
-    default:
-        return value.text;
-    }
 }
 
 static void print_heap(struct output *output, struct vm *vm, const struct vm_facts *facts) {

@@ -43,8 +43,8 @@ static void print_numbers(struct printer *printer, uint64_t bytes, uint64_t coun
 static void print_holding(struct printer *printer, const char *subject, struct holding holding) {
     struct buffer *text = &printer->output->text;
     if (holding.root) {
-        buffer_printf(text, ", %s%s ", subject, holding.is_direct ? "held by" : "reached from");
-        add_root(text, printer->roots, holding.root);
+        buffer_printf(text, ", %s", subject);
+        add_holding(text, printer->roots, holding.root, holding.is_direct);
     }
     buffer_add_char(text, '\n');
     output_flush_if_full(printer->output);

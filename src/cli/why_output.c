@@ -24,6 +24,8 @@ static struct error *read_heap(struct invocation *invocation, struct diagnosed *
     else
         diagnosed->heap.heap = heap_open(diagnosed->vm);
     struct heap *heap = diagnosed->heap.heap;
+    if (diagnosed->heap.vm)
+        diagnosed->vm->target->paused_seconds += diagnosed->heap.vm->target->paused_seconds;
     census_open(&diagnosed->census, heap, true, (struct root_options){.skip_untracked = true});
     const struct roots *roots = census_roots(&diagnosed->census);
     TRY(retained_build(heap, roots, limits, &diagnosed->retained));

@@ -6,7 +6,7 @@
 #include "cli/open_heap.h"
 
 #define WAIT_OPTION                                                                                                    \
-    { "wait", "MS", "time before a second look at what could pass by itself; 500 by default, 0 for none", 0 }
+    { "wait", "MS", "time before a second snapshot of what could pass by itself; 500 by default, 0 for none", 0 }
 
 struct why_view {
     size_t limit; /* Of findings. */

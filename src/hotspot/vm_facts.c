@@ -42,7 +42,7 @@ static bool add_properties(struct vm *vm, uint64_t properties, property_list *ou
     return is_whole;
 }
 
-static void read_properties(struct vm *vm, property_list *out) {
+void vm_read_properties(struct vm *vm, property_list *out) {
     struct klass *system = klass_at(vm, vm_static(vm, SYSTEM_KLASS));
     uint64_t properties = klass_get_static(vm, system, "props");
     bool is_whole = properties;
@@ -54,7 +54,7 @@ static void read_properties(struct vm *vm, property_list *out) {
         warn_partial(vm->warnings, "some system properties cannot be read");
 }
 
-void vm_facts_read(struct vm *vm, struct vm_facts *out) {
+void vm_facts_read_settings(struct vm *vm, struct vm_facts *out) {
     *out = (struct vm_facts){.command = vm_java_command(vm),
                              .collections = vm_get(vm, collected_heap(vm), "CollectedHeap::_total_collections")};
     /* Most releases of Shenandoah leave the count at 0. */
@@ -76,7 +76,11 @@ void vm_facts_read(struct vm *vm, struct vm_facts *out) {
     if (vm->is_collecting)
         warn_partial(vm->warnings,
                      "the JVM was moving objects in a garbage collection: properties and heap use may be wrong");
-    read_properties(vm, &out->properties);
+}
+
+void vm_facts_read(struct vm *vm, struct vm_facts *out) {
+    vm_facts_read_settings(vm, out);
+    vm_read_properties(vm, &out->properties);
     vm_read_counters(vm, &out->counters);
 }
 

@@ -35,9 +35,12 @@ struct vm_facts {
 
 /* Under a pause. */
 void vm_facts_read(struct vm *vm, struct vm_facts *out);
+/* All but the properties and the counters. */
+void vm_facts_read_settings(struct vm *vm, struct vm_facts *out);
 void vm_facts_free(struct vm_facts *facts);
 
 /* Needs no pause. May be NULL. */
 const char *vm_java_command(struct vm *vm);
-/* Sorted by name. */
+/* Both sorted by name. */
+void vm_read_properties(struct vm *vm, property_list *out);
 void vm_read_counters(struct vm *vm, counter_list *out);

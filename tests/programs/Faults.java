@@ -56,6 +56,10 @@ public class Faults {
         sink += peek(0xdead0000000L);
     }
 
+    static void notifyUnowned() {
+        new Object().notify();
+    }
+
     static void throughCallback() {
         Natives.callBack(Faults::writeNull);
     }

@@ -45,6 +45,12 @@ public class Troubles {
         }
     }
 
+    static void hold(Object monitor, Stage.Action action) throws Exception {
+        synchronized (monitor) {
+            action.run();
+        }
+    }
+
     static void awaitFrame(Thread thread, String method) throws InterruptedException {
         while (true) {
             for (StackTraceElement frame : thread.getStackTrace()) {
@@ -83,247 +89,245 @@ public class Troubles {
         Ledger ledger = new Ledger();
         Lock lock = new ReentrantLock();
         CountDownLatch both = new CountDownLatch(2);
-        Thread patient = Stage.start("patient", () -> {
-            synchronized (ledger) {
-                Stage.meet(both);
-                lock.tryLock(1, TimeUnit.DAYS);
-    }
-});
-Stage.start("stubborn", BLOCKED, () -> {
-    lock.lock();
-    Stage.meet(both);
-    enter(ledger);
-});
-Stage.await(patient, TIMED_WAITING);
-}
-
-/** jstack sees none of these three. */
-static void joinDeadlock() throws Exception {
-    Ledger joined = new Ledger(), awaited = new Ledger();
-        Stage.start("joiner", WAITING, () -> {
-            synchronized (joined) {
-                Stage.start("joined", BLOCKED, () -> enter(joined)).join();
-}
-});
-Stage.start("getter", WAITING, () -> {
-    FutureTask<Object> task = new FutureTask<>(() -> enter(awaited), null);
-    synchronized (awaited) {
-        Stage.start("runner", BLOCKED, task::run);
-        task.get();
-    }
-});
-ReentrantReadWriteLock lock = new ReentrantReadWriteLock();
-Stage.start("upgrader", WAITING, () -> {
-    lock.readLock().lock();
-    lock.writeLock().lock();
-});
-}
-
-static void meetInitializing() {
-    Stage.unchecked(() -> Stage.meet(BOTH_INITIALIZING)).run();
-}
-
-static final class Chicken {
-    static {
-        meetInitializing();
-        Egg.use();
-    }
-
-    static void use() {}
-}
-
-static final class Egg {
-    static {
-        meetInitializing();
-        Chicken.use();
-    }
-
-    static void use() {}
-}
-
-static final class Parallel {
-    static final int SUM = IntStream.range(0, 2).parallel().map(number -> pass(number)).sum();
-
-    static int pass(int number) {
-        return slowOnlyHere(number);
-    }
-
-    static void use() {}
-}
-
-/** Leaves the pool time to take the other half. */
-static int slowOnlyHere(int number) {
-    while (ForkJoinPool.commonPool().getQueuedSubmissionCount() > 0) Thread.yield();
-    return number;
-}
-
-/** A thread that waits for a class calls itself RUNNABLE, so the test has to watch for these. */
-static void classDeadlock() {
-    Stage.start("chicken", () -> Chicken.use());
-    Stage.start("egg", () -> Egg.use());
-    Stage.start("streamer", () -> Parallel.use());
-}
-
-static void endedOwner() throws Exception {
-    Lock lock = new ReentrantLock();
-    ReentrantReadWriteLock shared = new ReentrantReadWriteLock();
-    Stage.start("careless", lock::lock).join();
-    for (int i = 0; i < 6; i++) Stage.start("heir", WAITING, () -> lock.lock());
-    Stage.start("careless reader", shared.readLock()::lock).join();
-    Stage.start("writer", WAITING, () -> shared.writeLock().lock());
-}
-
-/** It comes last, since a new thread can take over the ended one's record, and with it the monitor. */
-static void endedMonitorOwner() throws Exception {
-    Ledger ledger = new Ledger();
-    CountDownLatch entered = new CountDownLatch(1);
-    Thread heir = Stage.start("monitor heir", WAITING, () -> {
-        entered.await();
-        enter(ledger);
-    });
-    Stage.start("careless native", () -> Faults.enterForGood(ledger)).join();
-    entered.countDown();
-    Stage.await(heir, BLOCKED);
-}
-
-static int query(Connection connection, Socket socket) throws Exception {
-    synchronized (connection) {
-        return socket.getInputStream().read();
-    }
-}
-
-static void queue() throws Exception {
-    ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
-    Socket socket = new Socket(silent.getInetAddress(), silent.getLocalPort());
-    KEPT.add(silent);
-    Connection connection = new Connection();
-    Lock cache = new ReentrantLock();
-    awaitFrame(Stage.start("querier", () -> query(connection, socket)), "read");
-    Stage.start("refresher", BLOCKED, () -> {
-        cache.lock();
-        query(connection, socket);
-    });
-    for (int i = 0; i < 8; i++) Stage.start("request-" + i, WAITING, () -> cache.lock());
-}
-
-static void passingQueue() throws Exception {
-    Ledger ledger = new Ledger();
-        Stage.start("brief", WAITING, () -> {
-            synchronized (ledger) {
-                PASSED.await();
-}
-});
-for (int i = 0; i < 6; i++) KEPT.add(Stage.start("passer", BLOCKED, () -> enter(ledger)));
-}
-
-static void pass() throws Exception {
-    PASSED.countDown();
-    for (Object each : KEPT) {
-        if (each instanceof Thread) ((Thread) each).join();
-    }
-}
-
-static void hogInTurn(Lock lock) throws InterruptedException {
-    while (true) {
-        lock.lock();
-        Thread.sleep(150);
-        lock.unlock();
-    }
-}
-
-static void convoy() throws Exception {
-    ReentrantLock lock = new ReentrantLock(true);
-    for (int i = 0; i < 40; i++) Stage.start("hog-" + i, () -> hogInTurn(lock));
-    while (lock.getQueueLength() < 30) Thread.sleep(1);
-}
-
-static void spin() {
-    for (int i = 0; i < 20_000; i++) sink = Stuck.spin(20);
-    Runnable task = Stage.unchecked(() -> {
-        Thread.sleep(300);
-        sink = Stuck.spin(Integer.MAX_VALUE - 1000);
-    });
-    new Thread(task, "spinner").start();
-}
-
-interface PoolTask {
-    void run(ThreadPoolExecutor pool) throws Exception;
-}
-
-/** Has every worker run the task, and returns once they all wait in it. */
-static ThreadPoolExecutor fill(String name, int size, BlockingQueue<Runnable> queue, PoolTask task) throws Exception {
-    List<Thread> workers = new ArrayList<>();
-    ThreadPoolExecutor pool = new ThreadPoolExecutor(size, size, 0, TimeUnit.SECONDS, queue, worker -> {
-        workers.add(new Thread(() -> worker.run(), name));
-        return workers.get(workers.size() - 1);
-    });
-    CountDownLatch started = new CountDownLatch(size), passed = new CountDownLatch(size);
-    for (int i = 0; i < size; i++) {
-        pool.execute(Stage.unchecked(() -> {
-            Stage.meet(started);
-            passed.countDown();
-            task.run(pool);
+        Thread patient = Stage.start("patient", () -> hold(ledger, () -> {
+            Stage.meet(both);
+            lock.tryLock(1, TimeUnit.DAYS);
         }));
+        Stage.start("stubborn", BLOCKED, () -> {
+            lock.lock();
+            Stage.meet(both);
+            enter(ledger);
+        });
+        Stage.await(patient, TIMED_WAITING);
     }
-    passed.await();
-    for (Thread worker : workers) Stage.await(worker, WAITING);
-    return pool;
-}
 
-static void starvedExecutors() throws Exception {
-    Callable<Integer> inner = () -> 1;
-    fill("submitter", 3, new LinkedBlockingQueue<>(), pool -> pool.submit(inner).get());
-    fill("chainer", 2, new ArrayBlockingQueue<>(9),
-        pool -> CompletableFuture.supplyAsync(() -> 1, pool).thenApply(number -> number + 1).join());
-    fill("taker", 1, new LinkedBlockingDeque<>(), pool -> {
-        ExecutorCompletionService<Integer> service = new ExecutorCompletionService<>(pool);
-        service.submit(inner);
-        service.take();
-    });
-}
+    /** jstack sees none of these three. */
+    static void joinDeadlock() throws Exception {
+        Ledger joined = new Ledger(), awaited = new Ledger();
+        Stage.start(
+            "joiner", WAITING, () -> hold(joined, () -> Stage.start("joined", BLOCKED, () -> enter(joined)).join()));
+        Stage.start("getter", WAITING, () -> {
+            FutureTask<Object> task = new FutureTask<>(() -> enter(awaited), null);
+            synchronized (awaited) {
+                Stage.start("runner", BLOCKED, task::run);
+                task.get();
+            }
+        });
+        ReentrantReadWriteLock lock = new ReentrantReadWriteLock();
+        Stage.start("upgrader", WAITING, () -> {
+            lock.readLock().lock();
+            lock.writeLock().lock();
+        });
+    }
 
-/** What looks like one trouble or another, and is none. */
-static void calm() throws Exception {
-    CountDownLatch gate = new CountDownLatch(1);
-    ThreadPoolExecutor gated = fill("gated", 2, new LinkedBlockingQueue<>(), pool -> gate.await());
-    Future<?> elsewhere = gated.submit(Stage.unchecked(gate::await));
-    fill("dependent", 2, new LinkedBlockingQueue<>(), pool -> elsewhere.get()).submit(() -> 1);
-    fill("idle", 6, new LinkedBlockingQueue<>(), pool -> {});
-    Thread service = Stage.start("service", WAITING, Stage::parkForever);
-    for (int i = 0; i < 6; i++) Stage.start("mourner", WAITING, service::join);
-    ServerSocketChannel server = ServerSocketChannel.open();
-    server.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
-    for (int i = 0; i < 7; i++) awaitFrame(Stage.start("acceptor", server::accept), "accept");
-    Ledger ledger = new Ledger();
-        Stage.start("holder", WAITING, () -> {
-            synchronized (ledger) {
-                Stage.parkForever();
-}
-});
-for (int i = 0; i < 2; i++) Stage.start("one of two", BLOCKED, () -> enter(ledger));
-Lock released = new ReentrantLock();
-Stage
-    .start("tidy",
-        () -> {
+    static void meetInitializing() {
+        Stage.unchecked(() -> Stage.meet(BOTH_INITIALIZING)).run();
+    }
+
+    static final class Chicken {
+        static {
+            meetInitializing();
+            Egg.use();
+        }
+
+        static void use() {}
+    }
+
+    static final class Egg {
+        static {
+            meetInitializing();
+            Chicken.use();
+        }
+
+        static void use() {}
+    }
+
+    static final class Parallel {
+        static final int SUM = IntStream.range(0, 2).parallel().map(number -> pass(number)).sum();
+
+        static int pass(int number) {
+            return slowOnlyHere(number);
+        }
+
+        static void use() {}
+    }
+
+    /** Leaves the pool time to take the other half. */
+    static int slowOnlyHere(int number) {
+        while (ForkJoinPool.commonPool().getQueuedSubmissionCount() > 0) Thread.yield();
+        return number;
+    }
+
+    /** A thread that waits for a class calls itself RUNNABLE, so the test has to watch for these. */
+    static void classDeadlock() {
+        Stage.start("chicken", () -> Chicken.use());
+        Stage.start("egg", () -> Egg.use());
+        Stage.start("streamer", () -> Parallel.use());
+    }
+
+    static void endedOwner() throws Exception {
+        Lock lock = new ReentrantLock();
+        ReentrantReadWriteLock shared = new ReentrantReadWriteLock();
+        Stage.start("careless", lock::lock).join();
+        for (int i = 0; i < 6; i++) Stage.start("heir", WAITING, () -> lock.lock());
+        Stage.start("careless reader", shared.readLock()::lock).join();
+        Stage.start("writer", WAITING, () -> shared.writeLock().lock());
+    }
+
+    /** It comes last, since a new thread can take over the ended one's record, and with it the monitor. */
+    static void endedMonitorOwner() throws Exception {
+        Ledger ledger = new Ledger();
+        CountDownLatch entered = new CountDownLatch(1);
+        Thread heir = Stage.start("monitor heir", WAITING, () -> {
+            entered.await();
+            enter(ledger);
+        });
+        Stage.start("careless native", () -> Faults.enterForGood(ledger)).join();
+        entered.countDown();
+        Stage.await(heir, BLOCKED);
+    }
+
+    static int query(Connection connection, Socket socket) throws Exception {
+        synchronized (connection) {
+            return socket.getInputStream().read();
+        }
+    }
+
+    static void queue() throws Exception {
+        ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+        Socket socket = new Socket(silent.getInetAddress(), silent.getLocalPort());
+        KEPT.add(silent);
+        Connection connection = new Connection();
+        Lock cache = new ReentrantLock();
+        awaitFrame(Stage.start("querier", () -> query(connection, socket)), "read");
+        Stage.start("refresher", BLOCKED, () -> {
+            cache.lock();
+            query(connection, socket);
+        });
+        for (int i = 0; i < 8; i++) Stage.start("request-" + i, WAITING, () -> cache.lock());
+    }
+
+    static void passingQueue() throws Exception {
+        Ledger ledger = new Ledger();
+        Stage.start("brief", WAITING, () -> hold(ledger, () -> PASSED.await()));
+        for (int i = 0; i < 6; i++) KEPT.add(Stage.start("passer", BLOCKED, () -> enter(ledger)));
+    }
+
+    static void pass() throws Exception {
+        PASSED.countDown();
+        for (Object each : KEPT) {
+            if (each instanceof Thread) ((Thread) each).join();
+        }
+    }
+
+    static void oddNames() throws Exception {
+        Lock lock = new ReentrantLock();
+        Stage.start(System.getProperty("hostile"), lock::lock).join();
+        Stage.start("odd \u202e\0\n\ud800 \u7dda", WAITING, () -> lock.lockInterruptibly());
+    }
+
+    static void hoard() {
+        Hoards.some();
+    }
+
+    static void hogInTurn(Lock lock) throws InterruptedException {
+        while (true) {
+            lock.lock();
+            Thread.sleep(150);
+            lock.unlock();
+        }
+    }
+
+    static void convoy() throws Exception {
+        ReentrantLock lock = new ReentrantLock(true);
+        for (int i = 0; i < 40; i++) Stage.start("hog-" + i, () -> hogInTurn(lock));
+        while (lock.getQueueLength() < 30) Thread.sleep(1);
+    }
+
+    static void spin() {
+        for (int i = 0; i < 20_000; i++) sink = Stuck.spin(20);
+        Runnable task = Stage.unchecked(() -> {
+            Thread.sleep(300);
+            sink = Stuck.spin(Integer.MAX_VALUE - 1000);
+        });
+        new Thread(task, "spinner").start();
+    }
+
+    interface PoolTask {
+        void run(ThreadPoolExecutor pool) throws Exception;
+    }
+
+    /** Has every worker run the task, and returns once they all wait in it. */
+    static ThreadPoolExecutor fill(String name, int size, BlockingQueue<Runnable> queue, PoolTask task)
+        throws Exception {
+        List<Thread> workers = new ArrayList<>();
+        ThreadPoolExecutor pool = new ThreadPoolExecutor(size, size, 0, TimeUnit.SECONDS, queue, worker -> {
+            workers.add(new Thread(() -> worker.run(), name));
+            return workers.get(workers.size() - 1);
+        });
+        CountDownLatch started = new CountDownLatch(size), passed = new CountDownLatch(size);
+        for (int i = 0; i < size; i++) {
+            pool.execute(Stage.unchecked(() -> {
+                Stage.meet(started);
+                passed.countDown();
+                task.run(pool);
+            }));
+        }
+        passed.await();
+        for (Thread worker : workers) Stage.await(worker, WAITING);
+        return pool;
+    }
+
+    static void starvedExecutors() throws Exception {
+        Callable<Integer> inner = () -> 1;
+        fill("submitter", 3, new LinkedBlockingQueue<>(), pool -> pool.submit(inner).get());
+        fill("chainer", 2, new ArrayBlockingQueue<>(9),
+            pool -> CompletableFuture.supplyAsync(() -> 1, pool).thenApply(number -> number + 1).join());
+        fill("taker", 1, new LinkedBlockingDeque<>(), pool -> {
+            ExecutorCompletionService<Integer> service = new ExecutorCompletionService<>(pool);
+            service.submit(inner);
+            service.take();
+        });
+    }
+
+    /** What looks like one trouble or another, and is none. */
+    static void calm() throws Exception {
+        CountDownLatch gate = new CountDownLatch(1);
+        ThreadPoolExecutor gated = fill("gated", 2, new LinkedBlockingQueue<>(), pool -> gate.await());
+        Future<?> elsewhere = gated.submit(Stage.unchecked(gate::await));
+        fill("dependent", 2, new LinkedBlockingQueue<>(), pool -> elsewhere.get()).submit(() -> 1);
+        fill("idle", 6, new LinkedBlockingQueue<>(), pool -> {});
+        Thread service = Stage.start("service", WAITING, Stage::parkForever);
+        for (int i = 0; i < 6; i++) Stage.start("mourner", WAITING, service::join);
+        ServerSocketChannel server = ServerSocketChannel.open();
+        server.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+        for (int i = 0; i < 7; i++) awaitFrame(Stage.start("acceptor", server::accept), "accept");
+        Ledger ledger = new Ledger();
+        Stage.start("holder", WAITING, () -> hold(ledger, () -> Stage.parkForever()));
+        for (int i = 0; i < 2; i++) Stage.start("one of two", BLOCKED, () -> enter(ledger));
+        Lock released = new ReentrantLock();
+        Stage
+            .start("tidy",
+                () -> {
+                    released.lock();
+                    released.unlock();
+                })
+            .join();
+        Stage.start("successor", WAITING, () -> {
             released.lock();
-            released.unlock();
-        })
-    .join();
-Stage.start("successor", WAITING, () -> {
-    released.lock();
-    released.newCondition().await();
-});
-}
+            released.newCondition().await();
+        });
+    }
 
-static void play(Class<?> script, String[] scenes) throws Exception {
-    for (String scene : scenes) script.getDeclaredMethod(scene).invoke(null);
-    System.out.println("READY");
-    BufferedReader input = new BufferedReader(new InputStreamReader(System.in, "UTF-8"));
-    for (String scene; (scene = input.readLine()) != null; System.out.println("DONE"))
-        script.getDeclaredMethod(scene).invoke(null);
-}
+    static void play(Class<?> script, String[] scenes) throws Exception {
+        for (String scene : scenes) script.getDeclaredMethod(scene).invoke(null);
+        System.out.println("READY");
+        BufferedReader input = new BufferedReader(new InputStreamReader(System.in, "UTF-8"));
+        for (String scene; (scene = input.readLine()) != null; System.out.println("DONE"))
+            script.getDeclaredMethod(scene).invoke(null);
+    }
 
-public static void main(String[] args) throws Exception {
-    play(Troubles.class, args);
-}
+    public static void main(String[] args) throws Exception {
+        play(Troubles.class, args);
+    }
 }

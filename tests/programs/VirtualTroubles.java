@@ -106,6 +106,19 @@ public class VirtualTroubles {
         }
     }
 
+    /** Busy and in good health, though both carriers are often at one monitor. */
+    static void bustle() {
+        Object shared = new Object();
+        for (int i = 0; i < 100; i++) {
+            start("bustling", () -> {
+                while (true) {
+                    for (int j = 0; j < 100; j++) Troubles.enter(shared);
+                    Thread.yield();
+                }
+            });
+        }
+    }
+
     static void release() {
         RELEASED.countDown();
     }

@@ -8,8 +8,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+import pytest
+
 from support import cli
-from support.jdks import BUILD, Jdk, jdk
+from support.jdks import BUILD, MAIN, Jdk, jdk
 from support.jvm import PROGRAMS, SMALL, Jvm
 
 SOURCES = [PROGRAMS / f"{name}.java" for name in ("Troubles", "Faults", "Hoards", "Stuck", "Stage", "Natives")]
@@ -25,8 +27,15 @@ def run_troubles(name: str | Jdk, folder: Path, program: str, scenes: str = "", 
         classes = jdk("17").compile(*SOURCES, options=("--release", "8"))
     common = [*SMALL, "-XX:+UnlockExperimentalVMOptions", "-XX:+UnlockDiagnosticVMOptions",
               f"-Djava.library.path={BUILD / 'test-libraries'}"]
+    # Without the JDK's mapped files, a core is much smaller.
+    common += ["-XX:+IgnoreUnrecognizedVMOptions", "-XX:-DumpPrivateMappingsInCore", "-XX:-DumpSharedMappingsInCore"]
     target = jdk(name) if isinstance(name, str) else name
     return Jvm(target, folder, [*common, *flags, "-cp", str(classes), program, *scenes.split()])
+
+
+def matrix(*usual: str) -> list[Any]:
+    """The main JDKs, of which all but these run only in the thorough tests."""
+    return [name if name in usual else pytest.param(name, marks=pytest.mark.thorough) for name in MAIN]
 
 
 def stripped(original: Jdk, folder: Path) -> Jdk:

@@ -1,6 +1,7 @@
 """Crashes of every sort, held against the JVM's own hs_err file where it writes one."""
 
 import re
+import resource
 import signal
 import time
 
@@ -9,7 +10,7 @@ import pytest
 from support import cli
 from support.jdks import MAIN, jdk
 from support.jvm import kernel_keeps_cores
-from support.troubles import QUIET, check_of, frames_of, kinds, run_troubles, stripped, why
+from support.troubles import QUIET, check_of, frames_of, kinds, matrix, run_troubles, stripped, why, why_until
 
 thorough = pytest.mark.thorough
 needs_cores = pytest.mark.skipif(not kernel_keeps_cores(), reason="kernel.core_pattern sends cores elsewhere")
@@ -48,7 +49,7 @@ def test_a_fault_in_native_code(name, folder):
 
 
 @needs_cores
-@pytest.mark.parametrize("name", ["8", "25", *(pytest.param(name, marks=thorough) for name in ("11", "17", "21"))])
+@pytest.mark.parametrize("name", matrix("25"))
 def test_a_fault_in_compiled_java(name, folder):
     finding = crash(name, folder, "peekCompiled", COMPILING)
     assert re.search(r"# Problematic frame:\n# J .*Faults.peek\(", hs_err(folder))
@@ -58,7 +59,7 @@ def test_a_fault_in_compiled_java(name, folder):
 
 
 @needs_cores
-@pytest.mark.parametrize("name", ["17", *(pytest.param(name, marks=thorough) for name in ("8", "25"))])
+@pytest.mark.parametrize("name", matrix("17"))
 @pytest.mark.parametrize(
     "fault, top, words",
     [
@@ -78,7 +79,7 @@ def test_other_ways_to_die(name, fault, top, words, folder):
 
 
 @needs_cores
-@pytest.mark.parametrize("name", ["8", "21"])
+@pytest.mark.parametrize("name", matrix("8"))
 def test_a_thread_that_the_jvm_does_not_know(name, folder):
     finding = crash(name, folder, "crashOtherThread")
     assert names(finding, "native thread")[:2] == ["store_result", "run_worker"]
@@ -99,7 +100,7 @@ def test_a_signal_that_was_sent_is_no_fault(folder):
 
 
 @needs_cores
-@pytest.mark.parametrize("name", ["8", "25", *(pytest.param(name, marks=thorough) for name in ("11", "17", "21"))])
+@pytest.mark.parametrize("name", matrix("8", "25"))
 def test_crash_on_out_of_memory(name, folder):
     with run_troubles(name, folder, "Hoards", "", [*SMALLER, *QUIET, "-XX:+CrashOnOutOfMemoryError"]) as jvm:
         document = why(jvm.core(lambda: jvm.ask("fill")))
@@ -123,7 +124,21 @@ def test_without_symbols(name, folder):
     assert finding["explanation"] == "It used address 0x0: a null pointer."
 
 
-@pytest.mark.parametrize("name", ["8", "21"])
+@needs_cores
+def test_a_fatal_error_of_the_jvm(folder):
+    finding = crash("21", folder, "notifyUnowned", [*QUIET, "-XX:AbortVMOnException=java.lang.IllegalMonitorState"])
+    assert finding["title"].startswith("The JVM stopped at a fatal error in ")
+    assert re.search(r"#  (fatal error: .*)", hs_err(folder))[1] in finding["explanation"]
+    assert "Faults.notifyUnowned" in names(finding) and not [each for each in names(finding) if "VMError" in each]
+
+
+def test_a_core_from_gdb_is_no_crash(folder):
+    with run_troubles("8", folder, "Faults", "", [*SMALLER, *QUIET]) as jvm:
+        document = why(jvm.gcore())
+    assert kinds(document) == [] and check_of(document, "crash")["result"] == "clear"
+
+
+@pytest.mark.parametrize("name", matrix("8", "21"))
 def test_a_process_that_waits_in_its_error_handler(name, folder):
     with run_troubles(name, folder, "Faults", "", [*QUIET, "-XX:OnError=touch waiting; read line"]) as jvm:
         jvm.ask("writeNull")
@@ -131,4 +146,22 @@ def test_a_process_that_waits_in_its_error_handler(name, folder):
             assert jvm.process.poll() is None
             time.sleep(0.01)
         (finding,) = why(jvm.pid)["findings"]
-        assert names(finding)[:3] == ["store_result", "Java_Faults_writeNull", "Faults.writeNull"]
+    assert names(finding)[:3] == ["store_result", "Java_Faults_writeNull", "Faults.writeNull"]
+
+
+@pytest.mark.parametrize(
+    "name, flags, size",
+    [
+        ("25", "-XX:+UseEpsilonGC -XX:EpsilonMinHeapExpand=16m -Xlog:disable", r"(16\.0 M|64\.0 K)iB"),
+        pytest.param("8", "-XX:+UseSerialGC", r"[\d.]+ [KM]iB", marks=thorough),
+    ],
+)
+def test_no_native_memory(name, flags, size, folder):
+    """The JVM writes no core for this."""
+    options = ["-Xint", "-Xms8m", "-XX:+ShowMessageBoxOnError", *flags.split()]
+    with run_troubles(name, folder, "Hoards", "", options) as jvm:
+        # Less than it has mapped already, so that neither the heap nor metaspace can grow.
+        resource.prlimit(jvm.pid, resource.RLIMIT_AS, (100 << 20, 100 << 20))
+        print("fill", file=jvm.process.stdin, flush=True)
+        (finding,) = why_until(jvm.pid, kinds)["findings"]
+    assert re.fullmatch(f"The JVM could not get {size} of native memory", finding["title"])

@@ -72,7 +72,7 @@ def assert_all_found(document, unproved):
 def test_every_hang_and_nothing_else(name, flags, folder):
     options = ["-XX:TieredStopAtLevel=1", "-Djava.util.concurrent.ForkJoinPool.common.parallelism=1", *flags.split()]
     with run_troubles(name, folder, "Troubles", SCENES, options) as jvm:
-        why_until(jvm.pid, lambda document: kinds(document).count("class_deadlock") == 2)
+        why_until(jvm.pid, lambda document: len(document["findings"]) == len(EXPECTED))
         live = why(jvm.pid)
         assert_all_found(live, "unchanged")
         assert live["looks"] == 2
@@ -112,7 +112,7 @@ def test_a_second_look_tells_what_passes_from_what_recurs(folder):
                 assert looking.poll() is None
             assert jvm.ask("pass") == "DONE"
             text = " ".join(looking.communicate()[0].split())
-        assert text.startswith("Nothing found.") and "the first look showed one, which passed (6 threads" in text
+        assert text.startswith("Nothing found.") and "the first snapshot showed one, which passed (6 threads" in text
 
         assert jvm.ask("convoy") == "DONE"
         document = why_until(jvm.pid, lambda document: [each for each in document["findings"]

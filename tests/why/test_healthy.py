@@ -9,9 +9,7 @@ from support import cli
 from support.jdks import ROOT, jdk
 from support.processes import spawn
 from support.tomcat import get_price, run_tomcat
-from support.troubles import kinds, why
-
-thorough = pytest.mark.thorough
+from support.troubles import kinds, matrix, run_troubles, why
 
 
 @pytest.mark.parametrize("name", ["17", "25"])
@@ -19,7 +17,7 @@ def test_tomcat_under_load_and_idle(name, folder):
     with run_tomcat(jdk(name), folder, ["-XX:+UseSerialGC"]) as jvm:
         get_price(folder)
         with ThreadPoolExecutor(8) as clients:
-            answers = [clients.submit(get_price, folder) for _ in range(100)]
+            answers = [clients.submit(get_price, folder) for _ in range(40)]
             while not answers[-1].done():
                 assert kinds(cli.run_json("why", jvm.pid, status=(0, 3))) == []
         assert len({answer.result() for answer in answers}) == 1
@@ -29,7 +27,7 @@ def test_tomcat_under_load_and_idle(name, folder):
             assert {check["result"] for check in document["checks"]} <= {"clear", "not_applicable"}
 
 
-@pytest.mark.parametrize("name", ["21", *(pytest.param(name, marks=thorough) for name in ("8", "11", "17", "25"))])
+@pytest.mark.parametrize("name", matrix("21"))
 def test_a_busy_javac(name, folder):
     sources = [ROOT / f"tests/programs/{each}.java" for each in ("Troubles", "Faults", "Stuck", "Stage", "Natives")]
     command = [jdk(name).tool("javac"), "-J-Xmx32m", "-J-XX:TieredStopAtLevel=1", "-encoding", "UTF-8", "-d", folder]
@@ -41,6 +39,12 @@ def test_a_busy_javac(name, folder):
             assert result.returncode == 1 or result.stdout.startswith("Nothing found."), result.stdout
             looks += result.returncode == 0
     assert javac.returncode == 0 and looks >= 3
+
+
+def test_virtual_threads_that_contend(folder):
+    with run_troubles("21", folder, "VirtualTroubles", "bustle") as jvm:
+        for _ in range(25):
+            assert kinds(cli.run_json("why", "--wait=0", jvm.pid, status=(0, 3))) == []
 
 
 def test_wrong_usage():

@@ -5,15 +5,14 @@ import os
 import pytest
 
 from support import cli
-from support.jdks import MAIN
-from support.troubles import check_of, frames_of, kinds, run_troubles, why, why_until
+from support.troubles import check_of, frames_of, kinds, matrix, run_troubles, why, why_until
 
 thorough = pytest.mark.thorough
 WITHOUT_POLLS = ("-Xbatch -XX:+UseSerialGC -XX:-TieredCompilation -XX:GuaranteedSafepointInterval=0 "
                  "-XX:+IgnoreUnrecognizedVMOptions -XX:-UseBiasedLocking -XX:-UseCountedLoopSafepoints").split()
 
 
-@pytest.mark.parametrize("name", MAIN)
+@pytest.mark.parametrize("name", matrix("8", "17", "25"))
 def test_a_loop_holds_up_a_safepoint(name, folder):
     with run_troubles(name, folder, "Stuck", "", WITHOUT_POLLS) as jvm:
         why_until(jvm.pid, kinds)

@@ -83,6 +83,7 @@ static bool awaits_carrier(const struct java_thread *thread) {
 
 struct shortage {
     thread_list mounted[HOLD_KINDS], waiting, behind;
+    bool is_everyday; /* A carrier waits for no more than a lock that is about to be free. */
     bool is_circular; /* Every pinned thread waits, in the end, for one that needs a carrier. */
     uint64_t heart;
 };
@@ -140,14 +141,17 @@ static void report_shortage(struct examination *examination, struct shortage *sh
         const struct wait *wait = wait_of(examination->graph, mounted);
         VECTOR_PUSH(&shortage->mounted[hold_of(examination, mounted)], mounted);
         shortage->heart += hash_word(mounted->id);
-        /* Object.wait() would have had the pool add a carrier. */
         shortage->is_circular &= wait->owner && wait->owner == wait->end && wait->is_firm &&
                                  awaits_carrier(wait->owner) && wait_is_for_lock(wait);
+        const struct java_thread *end = wait->owner ? wait->end : mounted;
+        const struct wait *last = wait_of(examination->graph, end);
+        shortage->is_everyday |= last->kind == WAIT_NONE && thread_is_under_way(end);
         if (!wait->owner)
             add_cause(examination, shortage, mounted);
     }
-    /* Native calls come and go in any busy program, so they count only if the same threads stay in them. */
-    bool is_weak = shortage->mounted[HOLD_NATIVE_CALL].count;
+    /* Native calls and contention come and go in any busy program, so they count only if the same threads stay in them.
+     */
+    bool is_weak = shortage->mounted[HOLD_NATIVE_CALL].count || shortage->is_everyday;
     struct finding *finding =
         finding_begin(examination, (struct finding){.kind = FINDING_NO_CARRIER,
                                                     .certainty = shortage->is_circular ? CERTAIN

@@ -16,11 +16,8 @@ static void report_lock(struct examination *examination, const thread_list *wait
                                                     .threads = waiters->count + behind.count,
                                                     .key = stack_hash_of_place(waiters->items[0]->stack)});
     if (finding) {
-        const char *owner =
-            *wait->ended_owner
-                ? arena_printf(arena, "\"%s\"", words_shortened(arena, wait->ended_owner, LONGEST_SHOWN_NAME))
-                : "A thread";
-        finding->title = arena_printf(arena, "%s has ended while holding %s", owner, words_awaited(arena, wait));
+        finding->title = arena_printf(arena, "%s has ended while holding %s", words_ended_owner(arena, wait),
+                                      words_awaited(arena, wait));
         finding->explanation = arena_printf(arena, "Only its owner can release it, so it holds up %s for good.",
                                             words_count(arena, finding->threads, "thread"));
         finding_add_groups(examination, finding, waiters, NULL);

@@ -57,11 +57,9 @@ static const char *take(struct arena *arena, struct buffer *text) {
 
 static const char *name_holding(struct arena *arena, struct buffer *text, const struct roots *roots,
                                 struct holding holding) {
-    buffer_add_string(text, holding.is_direct ? "held by " : "reached from ");
-    if (holding.root)
-        add_root(text, roots, holding.root);
-    else
-        buffer_add_string(text, "the JVM itself");
+    if (!holding.root)
+        return "held by the JVM itself";
+    add_holding(text, roots, holding.root, holding.is_direct);
     return take(arena, text);
 }
 

@@ -4,6 +4,7 @@
 
 enum {
     SHORTEST_QUEUE = 5,
+    LONGEST_EVERYDAY_QUEUE = 20,
     SHOWN_OWNERS = 4,
     ACCEPT_DEPTH = 16
 };
@@ -88,7 +89,7 @@ static void word_queue(struct examination *examination, struct finding *finding,
 static void word_initializer(struct examination *examination, struct finding *finding, const struct queue *queue) {
     struct arena *arena = examination->arena;
     const char *name = words_simple_name(wait_of(examination->graph, queue->sample)->klass);
-    finding->title = arena_printf(arena, "Likely deadlock in the initialization of class %s", name);
+    finding->title = arena_printf(arena, "Possible deadlock in the initialization of class %s", name);
     finding->explanation = arena_printf(
         arena,
         "Its static initializer holds up %s, and is itself %s. If it waits for work of theirs, such as a parallel "
@@ -104,14 +105,17 @@ static void report_queue(struct examination *examination, struct queue *queue) {
         return;
     const struct wait *wait = wait_of(examination->graph, queue->sample);
     /* A latch or a task has no owner to follow, so the circle cannot be proved. */
-    bool is_initializer_stalled = wait->kind == WAIT_CLASS && thread_waits_untimed(queue->end);
+    bool is_initializer_stalled =
+        wait->kind == WAIT_CLASS && (queue->end->status == STATUS_PARKED || queue->end->status == STATUS_IN_WAIT);
     if (!is_initializer_stalled && (queue->lock_waiters < SHORTEST_QUEUE || is_accepting(queue->end)))
         return;
+    /* Any busy program has a few threads behind one that is under way, at times. */
+    bool is_everyday = thread_is_under_way(queue->end) && queue->lock_waiters <= LONGEST_EVERYDAY_QUEUE;
     /* Objects move and waiters change, so between two looks a lock is known by its class. */
     const char *name = (wait->mirrored ? wait->mirrored : wait->klass)->name;
     struct finding *finding = finding_begin(
         examination, (struct finding){.kind = is_initializer_stalled ? FINDING_CLASS_DEADLOCK : FINDING_LOCK_QUEUE,
-                                      .certainty = SEEN_ONCE,
+                                      .certainty = is_everyday ? SEEN_WEAKLY : SEEN_ONCE,
                                       .threads = queue->behind.count,
                                       .key = hash_bytes(name, strlen(name)) + stack_hash_of_place(queue->sample->stack),
                                       .heart = hash_word(queue->end->id)});

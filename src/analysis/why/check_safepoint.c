@@ -1,12 +1,28 @@
 /* Threads that do not stop when the JVM asks them to. */
 #include "analysis/why/examination.h"
+#include "hotspot/flags.h"
+
+/* Only the optimizing compiler leaves polls out. Any other thread that is late has mostly just not had a CPU yet. */
+static bool may_lack_polls(struct vm *vm, const thread_list *late) {
+    enum {
+        OPTIMIZING_LEVEL = 4
+    };
+    if (vm_flag_number(vm, "UseCountedLoopSafepoints") ||
+        (vm_flag_number(vm, "TieredCompilation") && vm_flag_number(vm, "TieredStopAtLevel") < OPTIMIZING_LEVEL))
+        return false;
+    VECTOR_EACH (thread, late) {
+        const struct stack_frame *top = stack_top_java_frame((*thread)->stack);
+        if (top && top->mode != MODE_INTERPRETED && top->is_approximate)
+            return true;
+    }
+    return false;
+}
 
 static void word_delay(struct examination *examination, struct finding *finding, const thread_list *late,
                        const char *operation) {
     struct arena *arena = examination->arena;
     const char *first = words_thread(arena, late->items[0]);
     const char *who = late->count == 1 ? first : words_count(arena, late->count, "thread");
-    const struct stack_frame *top = stack_top_java_frame(late->items[0]->stack);
     if (examination->safepoint.is_awaited) {
         finding->title = arena_printf(arena, "%s %s holding up a safepoint", who, late->count == 1 ? "is" : "are");
         finding->explanation = arena_printf(
@@ -23,7 +39,7 @@ static void word_delay(struct examination *examination, struct finding *finding,
                                             operation);
     }
     finding_add_groups(examination, finding, late, NULL);
-    if (top && top->mode != MODE_INTERPRETED && !(top->location->method->access & ACC_NATIVE))
+    if (may_lack_polls(examination->vm, late))
         finding_advise(examination->diagnosis, finding,
                        "A compiled loop over an int may have no safepoint poll. Split the loop, or run with "
                        "-XX:+UseCountedLoopSafepoints. The line shown is that of the nearest poll or call.",
@@ -53,10 +69,11 @@ void check_safepoint(struct examination *examination) {
     size_t java_threads = 0;
     VECTOR_EACH (thread, &diagnosis->dump.threads)
         java_threads += thread->kind != THREAD_NATIVE;
+    bool is_telling = safepoint->is_awaited && may_lack_polls(examination->vm, &late);
     /* Every safepoint has a last thread, so two looks count only if they meet the same safepoint. */
     struct finding *finding =
         finding_begin(examination, (struct finding){.kind = FINDING_SAFEPOINT,
-                                                    .certainty = safepoint->is_awaited ? SEEN_ONCE : SEEN_WEAKLY,
+                                                    .certainty = is_telling ? SEEN_ONCE : SEEN_WEAKLY,
                                                     .threads = java_threads - late.count,
                                                     .key = safepoint->operation + safepoint->number,
                                                     .heart = safepoint->is_awaited ? heart : 0});

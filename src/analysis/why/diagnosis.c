@@ -41,8 +41,10 @@ static void note_unread_threads(struct examination *examination) {
     struct diagnosis *diagnosis = examination->diagnosis;
     if (!examination->vm->warnings->is_partial)
         return;
-    for (enum finding_kind kind = FINDING_DEADLOCK; kind < FINDING_KINDS; kind++)
-        check_note(diagnosis, kind, CHECK_PARTLY_DONE, "not everything could be read; see the warnings");
+    for (enum finding_kind kind = FINDING_DEADLOCK; kind < FINDING_KINDS; kind++) {
+        if (diagnosis->checks[kind].result != CHECK_NOT_APPLICABLE)
+            check_note(diagnosis, kind, CHECK_PARTLY_DONE, "not everything could be read; see the warnings");
+    }
 }
 
 static struct error *look(struct vm *vm, const struct variables *variables, struct diagnosis *out) {
@@ -97,8 +99,8 @@ static void settle(struct diagnosis *diagnosis, const struct diagnosis *earlier)
             finding->certainty = before->heart == finding->heart ? UNCHANGED : RECURRING;
         } else if (finding->certainty >= (diagnosis->seconds_between ? SEEN_ONCE : SEEN_WEAKLY)) {
             note_unreported(diagnosis, finding,
-                            diagnosis->seconds_between ? "only the second of two looks showed one"
-                                                       : "one look cannot tell this from normal work");
+                            diagnosis->seconds_between ? "only the second of two snapshots showed one"
+                                                       : "one snapshot cannot tell this from normal work");
             finding_free(finding);
             continue;
         }
@@ -106,7 +108,7 @@ static void settle(struct diagnosis *diagnosis, const struct diagnosis *earlier)
     }
     diagnosis->findings.count = kept;
     MAP_EACH (entry, &unconfirmed)
-        note_unreported(diagnosis, entry->value, "the first look showed one, which passed");
+        note_unreported(diagnosis, entry->value, "the first snapshot showed one, which passed");
     map_free(&unconfirmed);
     findings_rank(diagnosis);
 }
@@ -131,11 +133,14 @@ struct error *diagnosis_make(struct vm *vm, double wait_seconds, struct diagnosi
         error = look(vm, &variables, out);
         out->seconds_between = seconds_between;
         if (error) {
-            warn_remark(vm->warnings, "there was no second look: %s", error->message);
+            warn_remark(vm->warnings, "there was no second snapshot: %s", error->message);
             error_free(error);
             error = NULL;
             diagnosis_free(out);
             *out = earlier;
+            /* The process has most likely gone on to its end. */
+            VECTOR_EACH (finding, &out->findings)
+                finding->certainty = finding->certainty == CERTAIN ? CERTAIN : SEEN_WEAKLY;
             earlier = (struct diagnosis){0};
         }
     }

@@ -91,3 +91,9 @@ bool thread_frame_is_telling(const struct java_thread *thread, const struct stac
     return frame > own && frame <= own + TELLING_CALLERS && !location_is_generated(frame->location) &&
            (!location_is_in_jdk(frame->location) || location_is_in_jdk(own->location));
 }
+
+bool thread_is_under_way(const struct java_thread *thread) {
+    const struct stack_frame *top = stack_top_java_frame(thread->stack);
+    return thread->status == STATUS_BLOCKED ||
+           (thread->status == STATUS_RUNNABLE && top && !(top->location->method->access & ACC_NATIVE));
+}

@@ -41,6 +41,12 @@ const char *words_thread(struct arena *arena, const struct java_thread *thread) 
                         (long long)thread->id);
 }
 
+const char *words_ended_owner(struct arena *arena, const struct wait *wait) {
+    return *wait->ended_owner
+               ? arena_printf(arena, "\"%s\"", words_shortened(arena, wait->ended_owner, LONGEST_SHOWN_NAME))
+               : "A thread";
+}
+
 const char *words_simple_name(const struct klass *klass) {
     const char *dot = strrchr(klass->name, '.');
     return dot && klass->name[0] != '[' ? dot + 1 : klass->name;

@@ -16,6 +16,8 @@ const char *words_all(struct arena *arena, size_t count, const char *noun);
 const char *words_size(struct arena *arena, uint64_t bytes);
 /* Such as "\"main\"", or "virtual thread #31" for one without a name. */
 const char *words_thread(struct arena *arena, const struct java_thread *thread);
+/* Of a wait that has one. It starts a sentence. */
+const char *words_ended_owner(struct arena *arena, const struct wait *wait);
 /* Such as "Bank.deposit (Bank.java:20)", or "memcpy (libc.so.6)". */
 const char *words_location(struct arena *arena, const struct location *location);
 /* A class's name without its package. */

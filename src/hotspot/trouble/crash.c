@@ -156,7 +156,8 @@ static void describe_vm_error(struct vm *vm, const struct vm_error *error, struc
 /* A signal that came from a terminal, a debugger or another process is how a core is asked for. */
 static enum crash_kind classify(const struct target *target) {
     const struct fatal_signal *signal = &target->signal;
-    if (signal->code > 0 && (is_fault(signal->number) || signal->number == SIGSYS || signal->number == SIGXCPU))
+    bool is_from_kernel = signal->code > 0 && signal->code <= SI_KERNEL; /* Above that are a tracer's own stops. */
+    if (is_from_kernel && (is_fault(signal->number) || signal->number == SIGSYS || signal->number == SIGXCPU))
         return CRASH_SIGNAL;
     bool is_own = signal->number && signal->code <= 0 && signal->sender == target->process_id;
     return is_own && signal->number != SIGSTOP ? CRASH_ABORT : CRASH_NONE;

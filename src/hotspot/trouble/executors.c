@@ -92,6 +92,8 @@ static void add_completions(struct vm *vm, uint64_t task, struct map *task_by_bl
 
 void executor_task_add_blockers(struct vm *vm, uint64_t task, struct map *task_by_blocker) {
     const struct klass *klass = object_klass(vm, task);
+    if (object_get(vm, task, "java.util.concurrent.FutureTask.state"))
+        return; /* It was cancelled, and its waiters are about to wake. */
     map_put(task_by_blocker, task, (void *)task);
     if (klass && string_starts_with(klass->name, "java.util.concurrent.CompletableFuture$"))
         add_completions(vm, task, task_by_blocker);

@@ -1,0 +1,5 @@
+jloupe_layer(report base)
+# The assembler reads the page's files, so the compiler does not list them as dependencies.
+file(GLOB page_files CONFIGURE_DEPENDS page/*)
+set_source_files_properties(page.c PROPERTIES OBJECT_DEPENDS "${page_files}"
+                            COMPILE_DEFINITIONS PAGE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/page/")

@@ -1,0 +1,97 @@
+// The page's data, as cli/report*.c writes it. Only the type checker reads this file.
+
+/**
+ * @typedef {object} ReportData
+ * @property {string} jloupe
+ * @property {string} main
+ * @property {{pid: number, core: ?string, time: ?string, vm: string, version: string}} target
+ * @property {number} thread_count
+ * @property {number} finding_count
+ * @property {Finding[]} findings As in docs/schemas/why.json, like the checks.
+ * @property {Check[]} checks
+ * @property {WaitNode[]} waits
+ * @property {number} waiting_left_out
+ * @property {StackData} stacks
+ * @property {?HeapData} heap
+ * @property {Pair[]} facts
+ * @property {Pair[]} flags
+ * @property {Pair[]} [command_line]
+ * @property {Pair[]} [properties]
+ * @property {boolean} complete
+ * @property {string[]} warnings
+ */
+
+/** @typedef {[string, string]} Pair */
+/** @typedef {{subject: string, result: string, note: ?string}} Check */
+/** @typedef {{id: ?number, name: string}} ThreadName */
+/** @typedef {{index: number, kind: string, text: string, telling: boolean, locks: string[]}} FindingFrame */
+
+/**
+ * @typedef {object} Witness
+ * @property {string} role
+ * @property {number} count
+ * @property {ThreadName[]} threads
+ * @property {?number} depth
+ * @property {?string} incomplete
+ * @property {(FindingFrame & {approximate: boolean})[]} frames
+ */
+
+/**
+ * @typedef {object} Finding
+ * @property {string} certainty
+ * @property {string} title
+ * @property {string} explanation
+ * @property {?string} caveat
+ * @property {number} threads_held_up
+ * @property {number} similar
+ * @property {Witness[]} groups
+ * @property {{address: string, description: string, role: string, retained_bytes: ?number}[]} objects
+ * @property {{text: string, command: ?string}[]} next
+ */
+
+/**
+ * As in analysis/why/wait_picture.h.
+ * @typedef {object} WaitNode
+ * @property {string} kind
+ * @property {string} label
+ * @property {string} detail
+ * @property {string} relation
+ * @property {number} parent
+ * @property {number} cycle
+ * @property {boolean} stuck
+ * @property {number} hidden
+ * @property {number} alike
+ */
+
+/**
+ * @typedef {object} StackData
+ * @property {Pair[]} frames The text, and whose it is: "own", "jdk" or "native".
+ * @property {number[]} calls For each call from 1 on: how many calls earlier its caller is, and its frame.
+ * @property {[number, number, string, number, number, string, [number, string][], string?][]} groups The youngest
+ *     call, the count of threads, their state, 1 if they are virtual, the first one's id and name, their locks by
+ *     frame, and why the stack is incomplete.
+ * @property {(number|string)[][]} names_from_last For each group, last one first: ids and names of more threads.
+ * @property {number} threads_left_out
+ * @property {number} virtual_threads
+ */
+
+/**
+ * As in analysis/retained.h.
+ * @typedef {object} HeapPart
+ * @property {number} parent
+ * @property {string} name
+ * @property {number} instances
+ * @property {number} bytes
+ * @property {number} objects
+ * @property {string} address
+ * @property {?string} via
+ * @property {?string} value
+ */
+
+/**
+ * @typedef {object} HeapData
+ * @property {number} bytes
+ * @property {number} objects
+ * @property {HeapPart[]} parts
+ * @property {[string, number, number, number][]} classes The name, instances, their own bytes and those they retain.
+ */
