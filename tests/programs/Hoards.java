@@ -45,6 +45,18 @@ public class Hoards {
         System.gc();
     }
 
+    static void halfFill() {
+        add((int) (Runtime.getRuntime().maxMemory() * 0.55 / 2040));
+    }
+
+    static void askTooMuch() {
+        try {
+            CACHE.add(new long[Integer.MAX_VALUE]);
+        } catch (OutOfMemoryError e) {
+            CACHE.add(e);
+        }
+    }
+
     static void drop() {
         REGISTRY.latest = null;
     }

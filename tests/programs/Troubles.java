@@ -207,6 +207,16 @@ public class Troubles {
         for (int i = 0; i < 8; i++) Stage.start("request-" + i, WAITING, () -> cache.lock());
     }
 
+    /** The first reader leaves, and the lock knows of no other. */
+    static void queueBehindSecondReader() throws Exception {
+        ReentrantReadWriteLock lock = new ReentrantReadWriteLock();
+        lock.readLock().lock();
+        Stage.start("second reader", lock.readLock()::lock).join();
+        lock.readLock().unlock();
+        Stage.start("late writer", WAITING, () -> lock.writeLock().lock());
+        for (int i = 0; i < 20; i++) Stage.start("late reader", WAITING, () -> lock.readLock().lock());
+    }
+
     static void passingQueue() throws Exception {
         Ledger ledger = new Ledger();
         Stage.start("brief", WAITING, () -> hold(ledger, () -> PASSED.await()));
@@ -283,6 +293,11 @@ public class Troubles {
         fill("submitter", 3, new LinkedBlockingQueue<>(), pool -> pool.submit(inner).get());
         fill("chainer", 2, new ArrayBlockingQueue<>(9),
             pool -> CompletableFuture.supplyAsync(() -> 1, pool).thenApply(number -> number + 1).join());
+        fill("counter", 2, new LinkedBlockingQueue<>(), pool -> {
+            CountDownLatch done = new CountDownLatch(1);
+            pool.submit(() -> done.countDown());
+            done.await();
+        });
         fill("taker", 1, new LinkedBlockingDeque<>(), pool -> {
             ExecutorCompletionService<Integer> service = new ExecutorCompletionService<>(pool);
             service.submit(inner);
@@ -299,6 +314,7 @@ public class Troubles {
         fill("idle", 6, new LinkedBlockingQueue<>(), pool -> {});
         Thread service = Stage.start("service", WAITING, Stage::parkForever);
         for (int i = 0; i < 6; i++) Stage.start("mourner", WAITING, service::join);
+        Stage.start("keeper", WAITING, () -> Thread.currentThread().join());
         ServerSocketChannel server = ServerSocketChannel.open();
         server.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
         for (int i = 0; i < 7; i++) awaitFrame(Stage.start("acceptor", server::accept), "accept");

@@ -63,7 +63,7 @@ def why_until(target: object, is_there: Callable[[Any], object]) -> Any:
     """For a trouble that the program cannot see coming about."""
     deadline = time.monotonic() + 60
     while not is_there(document := cli.run_json("why", "--wait", 20, "--limit", 50, target, status=(0, 3))):
-        assert time.monotonic() < deadline, document
+        assert time.monotonic() < deadline, [each["title"] for each in document["findings"]]
         time.sleep(0.05)
     return document
 

@@ -12,7 +12,8 @@ from support.jdks import IN_BETWEEN, MAIN
 from support.troubles import check_of, finding_with, frames_of, groups_of, kinds, run_troubles, why, why_until
 
 thorough = pytest.mark.thorough
-SCENES = "calm deadlock timedDeadlock joinDeadlock classDeadlock endedOwner queue starvedExecutors endedMonitorOwner"
+SCENES = ("calm deadlock timedDeadlock joinDeadlock classDeadlock endedOwner queue queueBehindSecondReader "
+          "starvedExecutors")
 
 # By a thread that each finding shows: its kind, whether one snapshot proves it, and how many threads it holds up.
 EXPECTED = {
@@ -29,6 +30,8 @@ EXPECTED = {
     "querier": ("lock_queue", False, 9),
     "submitter": ("starved_executor", True, 3),
     "chainer": ("starved_executor", True, 2),
+    "counter": ("starved_executor", False, 2),
+    "late reader": ("lock_queue", False, 21),
     "taker": ("starved_executor", True, 1),
 }
 
@@ -56,6 +59,7 @@ def assert_all_found(document, unproved):
     assert role_of(document, "refresher") == 'waiting for the monitor of a Troubles$Connection, held by "querier"'
     assert re.fullmatch(r"reading from a socket, in Troubles.query \(Troubles.java:\d+\)", role_of(document, "querier"))
     assert "The queue holds 3 tasks" in finding_with(document, "submitter")["explanation"]
+    assert '"gated" and every' in (note := check_of(document, "starved_executor")["note"]) or '"dependent" and' in note
     assert check_of(document, "crash")["result"] == "clear"
 
 
@@ -70,8 +74,11 @@ def assert_all_found(document, unproved):
     ],
 )
 def test_every_hang_and_nothing_else(name, flags, folder):
-    options = ["-XX:TieredStopAtLevel=1", "-Djava.util.concurrent.ForkJoinPool.common.parallelism=1", *flags.split()]
+    options = ["-XX:TieredStopAtLevel=1", "-XX:-UseDynamicNumberOfCompilerThreads", *flags.split(),
+               "-Djava.util.concurrent.ForkJoinPool.common.parallelism=1"]
     with run_troubles(name, folder, "Troubles", SCENES, options) as jvm:
+        why_until(jvm.pid, lambda document: len(document["findings"]) == len(EXPECTED) - 1)
+        jvm.ask("endedMonitorOwner")
         why_until(jvm.pid, lambda document: len(document["findings"]) == len(EXPECTED))
         live = why(jvm.pid)
         assert_all_found(live, "unchanged")

@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from support import cli
-from support.jdks import ROOT, jdk
+from support.jdks import jdk
 from support.processes import spawn
 from support.tomcat import get_price, run_tomcat
-from support.troubles import kinds, matrix, run_troubles, why
+from support.troubles import SOURCES, kinds, matrix, run_troubles, why
 
 
 @pytest.mark.parametrize("name", ["17", "25"])
@@ -29,10 +29,9 @@ def test_tomcat_under_load_and_idle(name, folder):
 
 @pytest.mark.parametrize("name", matrix("21"))
 def test_a_busy_javac(name, folder):
-    sources = [ROOT / f"tests/programs/{each}.java" for each in ("Troubles", "Faults", "Stuck", "Stage", "Natives")]
     command = [jdk(name).tool("javac"), "-J-Xmx32m", "-J-XX:TieredStopAtLevel=1", "-encoding", "UTF-8", "-d", folder]
     looks = 0
-    with spawn([*command, *sources], stderr=subprocess.DEVNULL) as javac:
+    with spawn([*command, *SOURCES], stderr=subprocess.DEVNULL) as javac:
         while javac.poll() is None:
             # It may not have started yet, or have just ended.
             result = cli.run("why", javac.pid, status=(0, 1, 3))

@@ -67,6 +67,12 @@ def test_a_heap_is_full_before_any_error_but_not_of_soft_references(folder):
         assert kinds(cached) == [] and "is strongly reachable" in check_of(cached, "full_heap")["note"]
 
 
+def test_an_error_for_one_long_array_does_not_make_the_heap_full(folder):
+    with run_troubles("17", folder, "Hoards", "halfFill askTooMuch", ["-Xmx64m", "-XX:+UseG1GC"]) as jvm:
+        document = why(jvm.pid)
+        assert kinds(document) == [] and "1 OutOfMemoryError" in check_of(document, "full_heap")["note"]
+
+
 def test_a_heap_that_is_never_collected(folder):
     with run_troubles("17", folder, "Hoards", "nearlyFill drop", ["-XX:+UseEpsilonGC", "-Xlog:disable"]) as jvm:
         (finding,) = why(jvm.pid)["findings"]

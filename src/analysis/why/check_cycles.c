@@ -22,7 +22,7 @@ static void word_cycle(struct examination *examination, struct finding *finding,
     finding->title = cycle->class_wait ? arena_printf(arena, "Deadlock in the initialization of class %s: %s",
                                                       words_simple_name(cycle->class_wait->klass), who)
                                        : arena_printf(arena, "Deadlock: %s", who);
-    const char *cause = count == 1 ? "It cannot get what it holds itself; a read lock, for one, cannot be upgraded."
+    const char *cause = count == 1 ? "It needs what it holds or runs itself. A read lock, for one, cannot be upgraded."
                         : cycle->class_wait ? "No thread can use a class until another has run its static initializer "
                                               "to the end. Such a thread still calls itself RUNNABLE."
                         : cycle->has_only_locks ? "Each holds a lock that the next one needs."

@@ -4,7 +4,8 @@
 #include "hotspot/trouble/executors.h"
 
 enum {
-    LONGEST_PATH = 1000
+    LONGEST_PATH = 1000,
+    MOST_SEARCHED_TASKS = 10000
 };
 
 /* Idle workers wait too, in getTask(). */
@@ -52,36 +53,63 @@ static uint64_t blocker_of(const struct java_thread *thread) {
     return lock && lock->kind == LOCK_PARKING ? lock->object : 0;
 }
 
-/* Reading a long queue takes time under the pause, so it is left alone unless all wait for what could be a task. */
+/* Reading a long queue takes time under the pause, so it is left alone unless all wait, and for no known thread. */
 static bool could_be_starved(struct examination *examination, const struct starved_pool *pool) {
     VECTOR_EACH (worker, &pool->workers) {
         const struct java_thread *end = end_of_path(examination->graph, *worker);
-        const struct klass *klass = blocker_of(end) ? thread_awaited_lock(end)->klass : NULL;
-        if (!klass || (klass_is_a(klass, "java.util.concurrent.locks.AbstractOwnableSynchronizer")) ||
-            (string_ends_with(klass->name, "$ConditionObject") &&
-             !stack_find(end->stack, SIZE_MAX, "java.util.concurrent.ExecutorCompletionService", NULL)))
+        if (!blocker_of(end) || wait_of(examination->graph, end)->kind != WAIT_NONE ||
+            string_starts_with(thread_awaited_lock(end)->klass->name, "java.util.concurrent.locks.Reentrant"))
             return false;
     }
     return pool->workers.count == executor_worker_count(examination->vm, pool->executor);
+}
+
+/* With `is_guess`, each needs a blocker of its own: one that all share is a gate, at which the queued would wait too.
+ */
+static bool all_wait_for_tasks(const struct wait_graph *graph, struct starved_pool *pool, struct map *task_by_blocker) {
+    bool is_so = true;
+    VECTOR_EACH (worker, &pool->workers) {
+        const struct java_thread *end = end_of_path(graph, *worker);
+        bool is_used_up = pool->is_guess && end == *worker;
+        pool->task = (uint64_t)(is_used_up ? map_remove(task_by_blocker, blocker_of(end))
+                                           : map_get(task_by_blocker, blocker_of(end)));
+        is_so &= pool->task != 0;
+    }
+    return is_so;
+}
+
+static void note_unexplained(struct examination *examination, const struct starved_pool *pool) {
+    VECTOR_EACH (worker, &pool->workers) {
+        if (!thread_waits_untimed(*worker))
+            return;
+    }
+    if (!examination->diagnosis->checks[FINDING_STARVED_EXECUTOR].note)
+        check_note(examination->diagnosis, FINDING_STARVED_EXECUTOR, CHECK_PARTLY_DONE,
+                   arena_printf(examination->arena,
+                                "%s and every other worker of its pool wait, but for no task that is seen in its queue",
+                                words_thread(examination->arena, pool->workers.items[0])));
 }
 
 static void read_queue(struct examination *examination, struct starved_pool *pool) {
     struct vm *vm = examination->vm;
     word_list tasks = {0};
     struct map task_by_blocker = {0};
-    if (!executor_queued_tasks(vm, pool->executor, &tasks))
-        check_note(examination->diagnosis, FINDING_STARVED_EXECUTOR, CHECK_PARTLY_DONE,
-                   "all workers of a pool wait, but its queue is of an unknown kind");
+    bool is_known = executor_queued_tasks(vm, pool->executor, &tasks);
     VECTOR_EACH (task, &tasks)
         executor_task_add_blockers(vm, *task, &task_by_blocker);
-    bool is_starved = true;
-    VECTOR_EACH (worker, &pool->workers) {
-        pool->task = (uint64_t)map_get(&task_by_blocker, blocker_of(end_of_path(examination->graph, *worker)));
-        is_starved &= pool->task != 0;
+    bool is_starved = all_wait_for_tasks(examination->graph, pool, &task_by_blocker);
+    map_free(&task_by_blocker);
+    if (!is_starved) {
+        pool->is_guess = true;
+        for (size_t i = 0; i < MIN_OF(tasks.count, MOST_SEARCHED_TASKS); i++)
+            executor_task_add_captured(vm, tasks.items[i], &task_by_blocker);
+        is_starved = all_wait_for_tasks(examination->graph, pool, &task_by_blocker);
+        map_free(&task_by_blocker);
     }
     pool->task_klass = object_klass(vm, pool->task);
     pool->queued = is_starved && pool->task_klass ? tasks.count : 0;
-    map_free(&task_by_blocker);
+    if (!pool->queued && (tasks.count || !is_known))
+        note_unexplained(examination, pool);
     VECTOR_FREE(&tasks);
 }
 
@@ -98,13 +126,15 @@ static void word_pool(struct examination *examination, struct finding *finding, 
     const char *first = words_thread(arena, pool->workers.items[0]);
     finding->title =
         pool->workers.count == 1
-            ? arena_printf(arena, "The only worker of an executor, %s, waits for a task in its own queue", first)
-            : arena_printf(arena, "%s of an executor wait for tasks in its own queue",
-                           words_all(arena, pool->workers.count, "worker"));
+            ? arena_printf(arena, "The only worker of an executor, %s, %s for a task in its own queue", first,
+                           pool->is_guess ? "seems to wait" : "waits")
+            : arena_printf(arena, "%s of an executor %s for tasks in its own queue",
+                           words_all(arena, pool->workers.count, "worker"), pool->is_guess ? "seem to wait" : "wait");
     finding->explanation = arena_printf(
         arena, "The queue holds %s, and no worker is free to run any. %s", words_count(arena, pool->queued, "task"),
-        finding->certainty == CERTAIN ? "This lasts until a task is cancelled or the pool gets another thread."
-                                      : "Some of the waits have a time limit, so this may end.");
+        pool->is_guess ? "Each worker waits for a latch or future that a queued task holds, and presumably completes."
+        : finding->certainty == CERTAIN ? "This lasts until a task is cancelled or the pool gets another thread."
+                                        : "Some of the waits have a time limit, so this may end.");
     VECTOR_PUSH(&finding->exhibits,
                 {.role = "the executor", .description = pool->klass->name, .address = pool->executor});
     VECTOR_PUSH(&finding->exhibits,
@@ -131,7 +161,7 @@ static void report_pool(struct examination *examination, const struct starved_po
         wait->klass = pool->klass;
         examination_explain(examination, end);
         map_put(&workers, (uintptr_t)*worker, wait);
-        if (!thread_waits_untimed(*worker) || !thread_waits_untimed(end))
+        if (pool->is_guess || !thread_waits_untimed(*worker) || !thread_waits_untimed(end))
             seen.certainty = SEEN_ONCE;
         seen.key = MAX_OF(seen.key, stack_hash_of_place(end->stack));
         seen.heart += hash_word((*worker)->id);

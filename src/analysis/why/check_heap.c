@@ -6,8 +6,10 @@ enum {
     /* An old generation works until it is all but full. The other collectors need free regions to copy into. */
     FULL_PERCENT_OF_OLD = 97,
     FULL_PERCENT = 85,
+    /* The JVM's count of errors includes old ones, and those for a thread or an array that is too long. */
+    FULL_PERCENT_AFTER_ERROR = 75,
     /* Large objects waste part of their regions, and the allocation that failed may have been large itself. */
-    FULL_PERCENT_AFTER_ERROR = 50,
+    FULL_PERCENT_AT_ERROR = 50,
     TELLING_PERCENT = 10,
     SHOWN_OBJECTS = 6
 };
@@ -16,31 +18,34 @@ static unsigned percent(uint64_t part, uint64_t whole) {
     return (unsigned)(100.0 * (double)part / (double)MAX_OF(whole, 1) + 0.5);
 }
 
-static bool has_run_out(const struct diagnosis *diagnosis) {
-    return diagnosis->heap.errors || diagnosis->crash.kind == CRASH_OUT_OF_MEMORY;
+static bool is_at_error(const struct diagnosis *diagnosis) {
+    const struct crash *crash = &diagnosis->crash;
+    return crash->kind == CRASH_OUT_OF_MEMORY && (strstr(crash->message, "heap") || strstr(crash->message, "GC"));
 }
 
 static bool fills_heap(const struct diagnosis *diagnosis, uint64_t bytes) {
     const struct heap_use *use = &diagnosis->heap;
-    return (has_run_out(diagnosis) && percent(bytes, use->maximum) >= FULL_PERCENT_AFTER_ERROR) ||
+    unsigned share = percent(bytes, use->maximum);
+    return (is_at_error(diagnosis) && share >= FULL_PERCENT_AT_ERROR) ||
+           (use->errors && share >= FULL_PERCENT_AFTER_ERROR) ||
            percent(bytes, use->room) >= (use->has_old_space ? FULL_PERCENT_OF_OLD : FULL_PERCENT);
 }
 
-static void note_errors(struct diagnosis *diagnosis, uint32_t count, const char *where) {
+static void note_errors(struct diagnosis *diagnosis, uint32_t count, const char *cause) {
     if (count)
-        check_note(diagnosis, FINDING_FULL_HEAP, CHECK_CLEAR,
-                   arena_printf(&diagnosis->arena, "the JVM has thrown %s%s",
-                                words_count(&diagnosis->arena, count, "OutOfMemoryError"), where));
+        check_note(diagnosis, FINDING_FULL_HEAP, CHECK_PARTLY_DONE,
+                   arena_printf(&diagnosis->arena, "since it started, the JVM has thrown %s for %s",
+                                words_count(&diagnosis->arena, count, "OutOfMemoryError"), cause));
 }
 
 void check_heap_use(struct diagnosis *diagnosis) {
     const struct heap_use *use = &diagnosis->heap;
     struct arena *arena = &diagnosis->arena;
-    diagnosis->needs_heap = fills_heap(diagnosis, has_run_out(diagnosis) ? use->used : use->lasting);
+    diagnosis->needs_heap = fills_heap(diagnosis, use->errors || is_at_error(diagnosis) ? use->used : use->lasting);
     check_note(diagnosis, FINDING_FULL_HEAP, CHECK_CLEAR,
                arena_printf(arena, "%s of %s in use", words_size(arena, use->used), words_size(arena, use->maximum)));
-    note_errors(diagnosis, use->errors, "");
-    note_errors(diagnosis, use->metaspace_errors, " for want of metaspace");
+    note_errors(diagnosis, use->errors, "the heap, an array or a thread");
+    note_errors(diagnosis, use->metaspace_errors, "metaspace");
 }
 
 void diagnosis_skip_heap(struct diagnosis *diagnosis, const char *reason) {

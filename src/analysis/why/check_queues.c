@@ -3,8 +3,6 @@
 #include "base/cstring.h"
 
 enum {
-    SHORTEST_QUEUE = 5,
-    LONGEST_EVERYDAY_QUEUE = 20,
     SHOWN_OWNERS = 4,
     ACCEPT_DEPTH = 16
 };

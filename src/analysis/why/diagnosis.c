@@ -59,7 +59,7 @@ static struct error *look(struct vm *vm, const struct variables *variables, stru
 
     check_crash(&examination);
     check_cycles(&examination);
-    check_ended_owners(&examination);
+    check_ownerless(&examination);
     check_executors(&examination);
     check_carriers(&examination);
     check_queues(&examination);
@@ -82,7 +82,8 @@ static struct error *look(struct vm *vm, const struct variables *variables, stru
 }
 
 static void note_unreported(struct diagnosis *diagnosis, const struct finding *finding, const char *reason) {
-    if (!diagnosis->checks[finding->kind].note)
+    const char *note = diagnosis->checks[finding->kind].note;
+    if (!note || !strstr(note, reason))
         check_note(diagnosis, finding->kind, diagnosis->seconds_between ? CHECK_CLEAR : CHECK_PARTLY_DONE,
                    arena_printf(&diagnosis->arena, "%s (%s)", reason, finding->title));
 }

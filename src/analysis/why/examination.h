@@ -6,6 +6,11 @@
 #include "analysis/why/words.h"
 #include "hotspot/trouble/safepoint.h"
 
+enum {
+    SHORTEST_QUEUE = 5,
+    LONGEST_EVERYDAY_QUEUE = 20
+};
+
 struct starved_pool {
     uint64_t executor;
     const struct klass *klass;
@@ -13,6 +18,7 @@ struct starved_pool {
     size_t queued;
     uint64_t task; /* One that a worker waits for. */
     const struct klass *task_klass;
+    bool is_guess; /* The queued tasks only hold what the workers wait for. */
 };
 
 struct examination {
@@ -39,7 +45,7 @@ void carriers_read(struct examination *examination);
 /* After it, in this order: the later ones leave out what the earlier have explained. */
 void check_crash(struct examination *examination);
 void check_cycles(struct examination *examination);
-void check_ended_owners(struct examination *examination);
+void check_ownerless(struct examination *examination);
 void check_executors(struct examination *examination);
 void check_carriers(struct examination *examination);
 void check_queues(struct examination *examination);

@@ -15,7 +15,7 @@ struct node {
     size_t threads, weight;           /* Its own, and those with all behind it. */
     struct node *parent, *cycle, *first_child, *next_sibling;
     struct node *waiters; /* Of something awaited: the threads for which nobody waits in turn. */
-    bool is_in_cycle;
+    bool is_in_cycle, is_dead_end;
     int index; /* In the picture, plus one. */
 };
 
@@ -57,6 +57,8 @@ static struct node *node_of_awaited(struct painter *painter, const struct java_t
     node->parent = wait->owner         ? node_of_owner(painter, wait->owner)
                    : wait->ended_owner ? new_node(painter, PICTURE_ENDED_THREAD, thread)
                                        : NULL;
+    if (!wait->owner && wait->kind != WAIT_HOLDERS)
+        (node->parent ? node->parent : node)->is_dead_end = true;
     return node;
 }
 
@@ -84,7 +86,7 @@ static void add_waits(struct painter *painter) {
 }
 
 static bool is_stuck(const struct node *node) {
-    return node->is_in_cycle || (!node->parent && node->kind != PICTURE_THREADS);
+    return node->is_in_cycle || node->is_dead_end;
 }
 
 /* Returns the roots. */
@@ -140,6 +142,7 @@ static struct picture_node describe(struct painter *painter, const struct node *
                                             [WAIT_CLASS] = "initialized by",
                                             [WAIT_JOIN] = "namely",
                                             [WAIT_FUTURE] = "run by",
+                                            [WAIT_HOLDERS] = "",
                                             [WAIT_WORKER] = "",
                                             [WAIT_CARRIER] = ""};
     struct arena *arena = painter->texts;

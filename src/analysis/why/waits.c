@@ -8,7 +8,8 @@
 
 enum {
     JOIN_DEPTH = 16, /* From the top of a stack. */
-    FUTURE_IS_NEW = 0
+    FUTURE_IS_NEW = 0,
+    STAMPED_LOCK_HOLDERS = 0xff /* Its state counts readers in seven bits, and has the writer in the next. */
 };
 
 struct reader {
@@ -54,25 +55,35 @@ static void set_owner_by_object(struct reader *reader, struct wait *wait, enum w
     wait->kind = wait->owner || wait->ended_owner ? kind : WAIT_NONE;
 }
 
+static bool is_held_anonymously(struct vm *vm, uint64_t object, struct klass *klass) {
+    return (object_get_as(vm, object, klass, "java.util.concurrent.locks.StampedLock.state") & STAMPED_LOCK_HOLDERS) ||
+           (klass_field(vm, klass, "java.util.concurrent.locks.ReentrantReadWriteLock$Sync.firstReader") &&
+            object_get_as(vm, object, klass, "state"));
+}
+
 static void read_parking(struct reader *reader, const struct java_thread *thread, const struct lock *lock,
                          struct wait *wait) {
     struct vm *vm = reader->vm;
     struct klass *klass = (struct klass *)lock->klass;
     uint64_t object = lock->object, other;
+    /* Any thread may be allowed to release a synchronizer of the program's own. */
+    bool is_reentrant = string_starts_with(klass->name, "java.util.concurrent.locks.Reentrant");
     if (lock->owner && lock->owner->status != STATUS_TERMINATED) {
         wait->kind = WAIT_LOCK;
+        wait->is_firm &= is_reentrant;
         wait->owner = lock->owner;
     } else if ((other = object_get_as(vm, object, klass,
                                       "java.util.concurrent.locks.AbstractOwnableSynchronizer.exclusiveOwnerThread"))) {
         set_owner_by_object(reader, wait, WAIT_LOCK, other);
-        /* Any thread may be allowed to release a synchronizer of the program's own. */
-        wait->is_firm &= string_starts_with(klass->name, "java.util.concurrent.locks.Reentrant");
+        wait->is_firm &= is_reentrant;
     } else if ((other = object_get_as(vm, object, klass,
                                       "java.util.concurrent.locks.ReentrantReadWriteLock$Sync.firstReader"))) {
         set_owner_by_object(reader, wait, WAIT_READERS, other);
         /* A reader is kept out by a waiting writer, if at all: it may just not have woken yet. */
         wait->is_firm &= stack_find(thread->stack, JOIN_DEPTH,
                                     "java.util.concurrent.locks.ReentrantReadWriteLock$WriteLock", NULL) != NULL;
+    } else if (is_held_anonymously(vm, object, klass)) {
+        wait->kind = WAIT_HOLDERS;
     } else if ((other = object_get_as(vm, object, klass, "java.util.concurrent.FutureTask.runner"))) {
         /* The future of a periodic task does not end when a run does. */
         if (object_get_as(vm, object, klass, "java.util.concurrent.FutureTask.state") == FUTURE_IS_NEW &&
@@ -117,6 +128,9 @@ static void read_wait(struct reader *reader, const struct java_thread *thread, s
         wait->owner = thread_of_object(reader, lock->object);
         wait->kind = wait->owner ? WAIT_JOIN : WAIT_NONE;
     }
+    /* Joining oneself is a usual way to keep a server alive. */
+    if (wait->kind == WAIT_JOIN && wait->owner == thread)
+        *wait = (struct wait){0};
 }
 
 void wait_graph_read(struct vm *vm, const struct thread_dump *dump, struct wait_graph *out) {

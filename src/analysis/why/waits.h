@@ -9,6 +9,7 @@ enum wait_kind {
     WAIT_LOCK,    /* Of java.util.concurrent, held exclusively. */
     WAIT_READERS, /* A read-write lock. It knows only the first of its readers. */
     WAIT_CLASS,   /* To be initialized. */
+    WAIT_HOLDERS, /* A StampedLock, or a read-write lock whose first reader has left. Neither knows who holds it. */
     WAIT_JOIN,
     WAIT_FUTURE,  /* A FutureTask that is running. */
     WAIT_WORKER,  /* A task in the queue of the thread's own pool. The object is the pool. */

@@ -1,5 +1,6 @@
 /* The locks of one thread: what it waits for, and what each of its frames has entered. */
 #include "base/cstring.h"
+#include "base/loop_guard.h"
 #include "hotspot/arch/cpu.h"
 #include "hotspot/monitor.h"
 #include "hotspot/threads/builder.h"
@@ -7,8 +8,7 @@
 enum {
     MONITORENTER = 0xc2,
     FIRST_RELEASE_TO_RECORD_AWAITED_CLASS = 12,
-    LARGEST_THREAD = 1 << 16,
-    LONGEST_QUEUE = 1 << 24
+    LARGEST_THREAD = 1 << 16
 };
 
 struct lock lock_on(struct vm *vm, enum lock_kind kind, size_t frame, uint64_t object) {
@@ -81,8 +81,8 @@ static uint64_t find_lock_behind_condition(struct builder *builder, uint64_t con
     if (!map_get(known, lock)) {
         map_put(known, lock, (void *)lock);
         uint64_t node = object_get(vm, lock, "tail"), head = object_get(vm, lock, "head");
-        for (int count = 0; node && node != head && count < LONGEST_QUEUE;
-             count++, node = object_get(vm, node, "prev")) {
+        for (struct loop_guard guard = {0}; node != head && loop_guard_admits(&guard, node);
+             node = object_get(vm, node, "prev")) {
             uint64_t queued = object_get(vm, node, "waiter") | object_get(vm, node, "thread");
             if (queued)
                 map_put(known, queued, (void *)lock);

@@ -1,9 +1,9 @@
 #include "hotspot/threads/virtual_threads.h"
 
+#include "base/loop_guard.h"
 #include "hotspot/java_maps.h"
 
 enum {
-    DEEPEST_SCOPES = 100000,
     MANY_THREADS = 1000
 };
 
@@ -39,7 +39,7 @@ static bool add_container(struct vm *vm, uint64_t container, word_list *out) {
 static bool add_scopes_of(struct vm *vm, uint64_t thread, word_list *out) {
     bool is_whole = true;
     uint64_t scope = object_get(vm, thread, "java.lang.Thread.headStackableScopes");
-    for (int depth = 0; scope && depth < DEEPEST_SCOPES; depth++) {
+    for (struct loop_guard guard = {0}; loop_guard_admits(&guard, scope);) {
         is_whole &= add_container(vm, scope, out);
         scope = object_get(vm, scope, "jdk.internal.vm.StackableScope.previous");
     }

@@ -1,11 +1,13 @@
 #include "hotspot/trouble/executors.h"
 
 #include "base/cstring.h"
+#include "base/loop_guard.h"
 
 enum {
     DEEPEST_WRAPPING = 3,
     WORKER_COUNT_MASK = (1 << 29) - 1, /* Of ThreadPoolExecutor.ctl */
-    LONGEST_QUEUE = 1 << 24
+    LONGEST_QUEUE = 1 << 20,
+    DEEPEST_CAPTURE = 4
 };
 
 /* Thread factories wrap the worker in runnables of their own. */
@@ -56,12 +58,10 @@ bool executor_queued_tasks(struct vm *vm, uint64_t executor, word_list *out) {
     uint64_t node = object_get(vm, queue, "java.util.concurrent.LinkedBlockingQueue.head") |
                     object_get(vm, queue, "java.util.concurrent.LinkedBlockingDeque.first") |
                     object_get(vm, queue, "java.util.concurrent.LinkedTransferQueue.head");
-    /* A node that has left the queue links to itself. */
-    for (uint64_t count = 0, last = 0; node && node != last && count < LONGEST_QUEUE; count++) {
+    for (struct loop_guard guard = {0}; loop_guard_admits(&guard, node) && out->count < LONGEST_QUEUE;) {
         uint64_t task = object_get(vm, node, "item");
         if (task)
             VECTOR_PUSH(out, task);
-        last = node;
         node = object_get(vm, node, "next");
     }
     const struct klass *klass = object_klass(vm, queue);
@@ -71,20 +71,19 @@ bool executor_queued_tasks(struct vm *vm, uint64_t executor, word_list *out) {
 }
 
 /* A CompletableFuture has a stack of what its completion sets off: waiting threads, and further stages. */
-static void add_completions(struct vm *vm, uint64_t task, struct map *task_by_blocker) {
+static void add_waiters_of_future(struct vm *vm, uint64_t first, uint64_t task, struct map *task_by_blocker) {
     word_list pending = {0};
-    VECTOR_PUSH(&pending, task);
+    VECTOR_PUSH(&pending, first);
     while (pending.count) {
-        uint64_t completion = pending.items[--pending.count];
-        uint64_t shared = object_get(vm, completion, "java.util.concurrent.CompletableFuture$CoCompletion.base");
-        uint64_t future = object_get(vm, shared ? shared : completion, "dep");
+        uint64_t future = pending.items[--pending.count];
         for (uint64_t next = object_get(vm, future, "java.util.concurrent.CompletableFuture.stack");
              next && !map_get(task_by_blocker, next); next = object_get(vm, next, "next")) {
             map_put(task_by_blocker, next, (void *)task);
             /* A stage that takes either of two results may get the other. */
-            const struct klass *klass = object_klass(vm, next);
+            uint64_t shared = object_get(vm, next, "java.util.concurrent.CompletableFuture$CoCompletion.base");
+            const struct klass *klass = object_klass(vm, shared ? shared : next);
             if (klass && !strstr(klass->name, "$Or") && !strstr(klass->name, "$AnyOf"))
-                VECTOR_PUSH(&pending, next);
+                VECTOR_PUSH(&pending, object_get(vm, shared ? shared : next, "dep"));
         }
     }
     VECTOR_FREE(&pending);
@@ -96,7 +95,7 @@ void executor_task_add_blockers(struct vm *vm, uint64_t task, struct map *task_b
         return; /* It was cancelled, and its waiters are about to wake. */
     map_put(task_by_blocker, task, (void *)task);
     if (klass && string_starts_with(klass->name, "java.util.concurrent.CompletableFuture$"))
-        add_completions(vm, task, task_by_blocker);
+        add_waiters_of_future(vm, object_get(vm, task, "dep"), task, task_by_blocker);
     if (!klass_is_a(klass, "java.util.concurrent.ExecutorCompletionService$QueueingFuture"))
         return;
     uint64_t results = object_get(vm, task, "completionQueue");
@@ -106,4 +105,34 @@ void executor_task_add_blockers(struct vm *vm, uint64_t task, struct map *task_b
         if (blockers[i])
             map_put(task_by_blocker, blockers[i], (void *)task);
     }
+}
+
+static bool is_jdk_wrapper(const struct klass *klass) {
+    return klass_is_a(klass, "java.util.concurrent.FutureTask") ||
+           string_starts_with(klass->name, "java.util.concurrent.Executors$") ||
+           string_starts_with(klass->name, "java.util.concurrent.CompletableFuture$Async");
+}
+
+static void add_captured(struct vm *vm, uint64_t object, int depth, uint64_t task, struct map *task_by_blocker) {
+    struct klass *klass = object_klass(vm, object);
+    if (!klass || klass->layout_helper < 0 || map_get(task_by_blocker, object))
+        return;
+    map_put(task_by_blocker, object, (void *)task);
+    uint64_t latch = object_get_as(vm, object, klass, "java.util.concurrent.CountDownLatch.sync");
+    if (latch)
+        map_put(task_by_blocker, latch, (void *)task);
+    add_waiters_of_future(vm, object, task, task_by_blocker);
+    if (depth == DEEPEST_CAPTURE || (string_starts_with(klass->name, "java.") && !is_jdk_wrapper(klass)))
+        return;
+    for (; klass; klass = klass->super) {
+        klass_read_fields(vm, klass);
+        for (const struct java_field *field = klass->fields; field < klass->fields + klass->field_count; field++) {
+            if (!(field->access & ACC_STATIC) && field->signature[0] == 'L')
+                add_captured(vm, object_load(vm, object + field->offset), depth + 1, task, task_by_blocker);
+        }
+    }
+}
+
+void executor_task_add_captured(struct vm *vm, uint64_t task, struct map *task_by_blocker) {
+    add_captured(vm, task, 0, task, task_by_blocker);
 }
