@@ -61,13 +61,14 @@ def fifty_million_objects() -> None:
 
 def locals_of_a_process(name: str, platform: int, virtual: int) -> None:
     with service(name, platform, virtual, 0) as jvm:
-        for options in ([], ["--locals"]):
-            timing = timed([cli.JLOUPE, "stack", *options, jvm.pid], RUNS)
-            with subprocess.Popen([cli.JLOUPE, "stack", "--json", *options, str(jvm.pid)], stdout=subprocess.PIPE) as ours:
+        for options in ("", "--locals"):
+            command = [cli.JLOUPE, "stack", *options.split(), str(jvm.pid)]
+            timing = timed(command, RUNS)
+            with subprocess.Popen([*command, "--json"], stdout=subprocess.PIPE) as ours:
                 pause = re.findall(rb'"paused_ms":([0-9.]+)', ours.stdout.read(1000) if ours.stdout else b"")[0]
                 ours.kill()
             remark = f"paused {float(pause):.0f} ms, {timing.peak_bytes >> 20} MiB"
-            row(f"{platform + virtual:,} threads", " ".join(["jloupe stack", *options]), timing, remark)
+            row(f"{platform + virtual:,} threads", f"jloupe stack {options}", timing, remark)
 
 
 if __name__ == "__main__":

@@ -77,8 +77,11 @@ static struct scope_value read_value(struct stream *stream, struct wanted_object
     if (value.tag != TAG_OBJECT && value.tag != TAG_BOX && value.tag != TAG_MERGE)
         return value;
 
-    if (value.tag != TAG_MERGE && stream->vm->unexported.objects_have_root_flag)
-        stream_byte(stream);
+    /* JDK 22, and some vendors' earlier builds, put a boolean before the class. That is a constant, so its tag is
+     * larger. */
+    struct stream ahead = *stream;
+    if (value.tag != TAG_MERGE && stream_byte(&ahead) < TAG_OOP)
+        *stream = ahead;
     if (wanted && wanted->id == value.number)
         wanted->found = (struct scope_object){value.tag, *stream};
     read_value(stream, wanted, depth + 1);

@@ -164,7 +164,7 @@ def test_survives_a_damaged_core(core, seeds):
     copy = core.with_name("damaged")
     subprocess.run(["cp", "--sparse=always", core, copy], check=True)
     stacks = re.findall(r"\[(0x0000\w+)\]\n", cli.run("stack", core).stdout)
-    answered = 0
+    answered = marked = 0
     with open(copy, "r+b") as file, mmap.mmap(file.fileno(), 0) as data:
         table, count = struct.unpack_from("<Q", data, 32)[0], struct.unpack_from("<H", data, 56)[0]
         segments = [struct.unpack_from("<8xQQ8xQ", data, table + 56 * i) for i in range(count)]
@@ -175,18 +175,24 @@ def test_survives_a_damaged_core(core, seeds):
 
         words = [place_of(int(stack, 16) + 8 * i) for stack in stacks for i in range(1024)]
         pointed = sorted(filter(place_of, {struct.unpack_from("<Q", data, at)[0] & ~7 for at in words if at}))
-        for seed in range(seeds):
+        for seed in range(200):
+            if seed >= seeds and marked:  # Addresses differ between runs, and so does what a seed hits.
+                break
             generator = random.Random(seed)
             near = [place_of(value + 8 * generator.randrange(40)) for value in generator.sample(pointed, 60)]
             saved = {at: data[at:at + 8] for at in generator.sample(words, 100) + near if at}
             for at in saved:
                 data[at + generator.choice([0, 0, 1, 2, 4])] = generator.randrange(256)
-            cli.run("stack", "--locals", copy, status=(0, 1, 3))
+            text = cli.run("stack", "--locals", copy, status=(0, 1, 3)).stdout
             with suppress(Refused), serving(copy, status=(0, 3)) as server, closing(server.connect()) as client:
                 answered += browse_everything(client)
+                names = "\n".join(threads_of(client))
+                for name, problem in re.findall(r'(?m)^"([\w ]+)" #.*\n(?:.+\n)*?\t(\(incomplete: .*)', text):
+                    assert f"{name} {problem}" in names
+                    marked += 1
             for at, word in saved.items():
                 data[at:at + 8] = word
-    assert answered > 20
+    assert answered > 20 and marked
 
 
 def test_a_process_runs_on_and_debuggers_come_and_go(jvm):

@@ -52,7 +52,11 @@ static enum jdwp_error all_threads(struct request *request) {
 static enum jdwp_error thread_name(struct request *request) {
     if (!request->thread)
         return write_java_string(request, object_get(request->vm, request->object.address, "java.lang.Thread.name"));
-    jdwp_write_string(request->out, request->thread->name);
+    /* The name is the one thing that every debugger shows. */
+    const struct java_thread *thread = request->thread;
+    jdwp_write_string(request->out, thread->problem ? arena_printf(request->call->arena, "%s (incomplete: %s)",
+                                                                   thread->name, thread->problem)
+                                                    : thread->name);
     return JDWP_ERROR_NONE;
 }
 
