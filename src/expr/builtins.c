@@ -178,8 +178,8 @@ struct error *builtin_call(struct expr_host *host, const char *name, struct expr
     struct collection collection = {0};
     if (receiver.kind == EXPR_OBJECT && !class_is_array(class))
         TRY(collection_open(host, receiver.object, class, &collection));
-    /* A subclass may override anything. */
-    return collection.layout && collection.is_of_jdk
-               ? call_on_collection(host, name, &collection, arguments, out, is_done)
-               : NULL;
+    if (!collection.layout || !collection.is_of_jdk) /* A subclass may override anything. */
+        return NULL;
+    TRY(collection_count_all(host, &collection));
+    return call_on_collection(host, name, &collection, arguments, out, is_done);
 }

@@ -5,7 +5,8 @@
 enum {
     DEEPEST_WRAPPING = 16,
     MOST_CELLS = 4096,
-    MOST_COUNTED = 1 << 26, /* So that a chain that loops ends. */
+    MOST_COUNTED = 1 << 26,      /* So that a chain that loops ends. */
+    MOST_COUNTED_REMOTELY = 101, /* Each is a round trip. */
 };
 
 struct error *add_counter_cells(struct expr_host *host, uint64_t cells, int64_t *sum) {
@@ -48,16 +49,29 @@ static struct error *count_inline(struct expr_host *host, struct collection *col
 }
 
 static bool count_entry(void *context, const struct entry *entry UNUSED) {
-    return ++*(int64_t *)context < MOST_COUNTED;
+    ++*(int64_t *)context;
+    return true;
+}
+
+static struct error *count_up_to(struct expr_host *host, struct collection *collection, int64_t most) {
+    struct collection uncounted = *collection;
+    uncounted.stored = -1;
+    collection->stored = 0;
+    TRY(collection_walk(host, &uncounted, 0, most, count_entry, &collection->stored));
+    collection->size = collection->stored;
+    collection->may_have_more = collection->stored == most;
+    return NULL;
 }
 
 static struct error *count_by_walking(struct expr_host *host, struct collection *collection) {
-    int64_t count = 0;
-    collection->stored = -1;
-    TRY(collection_walk(host, collection, 0, MOST_COUNTED, count_entry, &count));
-    collection->stored = count;
-    return count < MOST_COUNTED ? NULL
-                                : error_new(ERROR_UNSUPPORTED, "it has too many entries to count, or is damaged");
+    return count_up_to(host, collection, host->ops->settle ? MOST_COUNTED_REMOTELY : MOST_COUNTED);
+}
+
+struct error *collection_count_all(struct expr_host *host, struct collection *collection) {
+    if (collection->may_have_more && collection->stored < MOST_COUNTED)
+        TRY(count_up_to(host, collection, MOST_COUNTED));
+    return collection->may_have_more ? error_new(ERROR_UNSUPPORTED, "it has too many entries to count, or is damaged")
+                                     : NULL;
 }
 
 static struct error *count_array(struct expr_host *host, struct collection *collection) {

@@ -56,7 +56,8 @@ struct collection {
     enum collection_role role;
     bool shows_keys; /* It is a set of the keys in the storage. */
     bool is_assignable, has_comparator, compares_identity;
-    bool is_of_jdk; /* No subclass from elsewhere is involved. */
+    bool may_have_more; /* It keeps no count, and counting was given up at `size`. */
+    bool is_of_jdk;     /* No subclass from elsewhere is involved. */
 };
 
 struct entry {
@@ -67,6 +68,8 @@ struct entry {
 
 struct error *collection_open(struct expr_host *host, uint64_t object, struct expr_class *class,
                               struct collection *out);
+/* Makes `size` exact, whatever that takes. */
+struct error *collection_count_all(struct expr_host *host, struct collection *collection);
 /* `visit` returns whether to go on. While the host defers, the walk goes on past what fails, and may skip entries. */
 struct error *collection_walk(struct expr_host *host, const struct collection *collection, int64_t first, int64_t count,
                               bool (*visit)(void *context, const struct entry *entry), void *context);

@@ -82,13 +82,14 @@ static void print_collection(struct printer *printer, const struct printed_objec
         print_type(printer, object->class->signature);
     else
         print_identity(printer, object);
-    buffer_printf(&printer->text, " (size %lld)%s", (long long)collection->size, shows_contents ? " " : "");
+    buffer_printf(&printer->text, " (size %lld%s)%s", (long long)collection->size,
+                  collection->may_have_more ? " or more" : "", shows_contents ? " " : "");
     if (!shows_contents)
         return;
     struct group group = {.printer = printer, .depth = object->depth - 1};
     group_open(&group, is_map ? '{' : '[', is_map ? MARK_OPEN : MARK_OPEN_LIST);
     struct error *error = collection_walk(printer->host, collection, 0, printer->limits.elements, print_entry, &group);
-    group_close(&group, collection->size, error, is_map ? '}' : ']');
+    group_close(&group, collection->size + collection->may_have_more, error, is_map ? '}' : ']');
 }
 
 static void print_field_list(struct printer *printer, const struct printed_object *object,

@@ -22,6 +22,7 @@ def test_values_print_as_their_methods_say(folder, name):
     texts = [line["value"] for line in map(json.loads, output.splitlines()) if line["kind"] == "value"]
     printed = {key[3:-1]: comparable(key[3:-1], text) for key, text in zip(texts[::2], texts[1::2]) if key != "null"}
     expected = expected_values(folder)
-    for key in ("large", "reversed", "long chain"):
+    expected["uncounted"] = expected["uncounted"].replace("size 300", "size 101 or more")
+    for key in ("large", "reversed", "long chain", "uncounted"):
         expected[key] = ", ".join(expected[key].split(", ")[:MOST_PRINTED]) + ", ..." + expected[key][-1]
     assert {key: (printed.get(key), text) for key, text in expected.items() if printed.get(key) != text} == {}

@@ -138,6 +138,7 @@ public final class Values {
         add("sparse", fill(new HashMap<>(1 << 17), 3));
         add("large", fill(new HashMap<>(), 1000));
         add("reversed", fill(new TreeMap<>(Collections.reverseOrder()), 300));
+        add("uncounted", fill(new ConcurrentLinkedQueue<>(), 300));
         add("long chain", fill(new LinkedList<>(), 300));
         Map<Object, Object> recent = fill(new LinkedHashMap<>(16, 0.75f, true), 5);
         recent.get("k0");
