@@ -11,15 +11,12 @@ import pytest
 from cores.subjects import assert_same_where_known, histogram, libjvm_positions, mapped, run_zoo, take_core, threads
 from support import cli
 from support import elf_cores as elf
+from support.jdks import jdk
 from support.jvm import kernel_keeps_cores
 
 
 def thorough(*row):
     return pytest.param(*row, marks=pytest.mark.thorough)
-
-
-def total_bytes(classes):
-    return sum(each["bytes"] for each in classes)
 
 
 @pytest.mark.parametrize("name, flags, how", [
@@ -41,6 +38,7 @@ def test_losing_the_jvms_own_data(folder, name, flags, how):
     core = take_core(name, folder, flags, how)
     whole, _ = threads(core, status=(0, 3))
     classes, info = histogram(core), cli.run_json("info", core)
+    whole_reachable = cli.run_json("retained", core, status=(0, 3))["reachable_bytes"]
     size = core.stat().st_size
     library, variables = libjvm_positions(core)
     for length in sorted({size - 20_000, size * 99 // 100, variables, library}, reverse=True):
@@ -54,9 +52,8 @@ def test_losing_the_jvms_own_data(folder, name, flags, how):
             assert len(spoilt) <= (2 * int(lost_stacks[1]) if lost_stacks else 0)
         if length == variables:
             assert "libjvm.so" in warnings[0] and "variables are lost" in warnings[1]
-            if "Shenandoah" in flags:  # Its objects are found from the roots, of which some are lost.
-                assert 0.9 < total_bytes(histogram(core, status=3)) / total_bytes(classes) <= 1
-            else:
+            has_all_roots = not spoilt and jdk(name).release >= 17
+            if has_all_roots or "Shenandoah" not in flags:  # Its objects are found from the roots.
                 assert histogram(core, status=3) == classes
             salvaged = cli.run_json("info", core, status=3)
             cli.check_schema(salvaged)
@@ -64,7 +61,9 @@ def test_losing_the_jvms_own_data(folder, name, flags, how):
             assert (salvaged["build"], salvaged["properties"]) == (info["build"], info["properties"])
             assert not salvaged["flags"] and salvaged["command"] in (None, info["command"])
             assert "java.lang.Thread" in cli.run("classes", core, status=3).stdout
-            assert cli.run_json("retained", core, status=3)["objects"]
+            retained = cli.run_json("retained", core, status=3)
+            assert any("root was skipped" in text for text in retained["warnings"]) == (jdk(name).release < 17)
+            assert (1 if has_all_roots else 0.9) <= retained["reachable_bytes"] / whole_reachable <= 1
 
 
 def test_a_cut_by_ulimit_and_ever_deeper_ones(folder):

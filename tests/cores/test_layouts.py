@@ -5,11 +5,12 @@ import os
 import shutil
 import struct
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from cores import damage
-from cores.subjects import histogram, mapped, take_core, threads
+from cores.subjects import histogram, mapped, run_zoo, take_core, threads
 from support import cli
 from support import elf_cores as elf
 from support.class_files import parse
@@ -86,6 +87,21 @@ def test_moved_to_a_machine_without_the_jdk(original, core, folder):
     assert cli.run_json("retained", core)["objects"] == cli.run_json("retained", original)["objects"]
     (entry,) = cli.run_json("classes", core, "--extract", "java.lang.String", "-o", folder / "out")["classes"]
     assert len(parse((folder / "out/java/lang/String.class").read_bytes())["methods"]) > 100, entry
+
+
+def test_a_core_without_its_shared_classes_takes_the_archive_beside_its_library(folder):
+    with run_zoo("17", folder, "-XX:+UseSerialGC") as jvm:
+        expected = threads(jvm.pid)
+        Path(f"/proc/{jvm.pid}/coredump_filter").write_text("0x33")
+        core = jvm.core()
+    server = jdk("17").home.resolve() / "lib/server"
+    elf.hide_paths(core, server.parents[1])
+    (folder / "server").mkdir()
+    (folder / "server/libjvm.so").symlink_to(server / "libjvm.so")
+    shutil.copy(server / "classes.jsa", folder)
+    cli.run("stack", "--sysroot", folder, core, status=(1, 3))
+    (folder / "classes.jsa").rename(folder / "server/classes.jsa")
+    assert threads(core, "--sysroot", folder) == expected
 
 
 def test_segments_that_overlap_or_repeat(original, core):

@@ -45,8 +45,7 @@ static void add_handle_blocks(struct vm *vm, uint64_t first, uint16_t color, wor
         warn_partial(vm->warnings, "a list of JNI references is damaged, so some roots may be missing");
 }
 
-/* Its name, or NULL if the address is no OopStorage. */
-static const char *storage_name(struct vm *vm, uint64_t storage) {
+const char *vm_handles_storage_name(struct vm *vm, uint64_t storage) {
     uint64_t blocks = storage && storage % 8 == 0 ? vm_word(vm, storage + OOP_STORAGE_BLOCKS) : 0;
     if (!blocks || !vm_word(vm, blocks) || vm_word(vm, blocks + OOP_BLOCKS_COUNT) > vm_word(vm, blocks) ||
         vm_word(vm, blocks) > MOST_BLOCKS)
@@ -62,7 +61,7 @@ static void add_storage(struct vm *vm, uint64_t storage, word_list *out) {
         if (map_get(&seen, block))
             continue;
         map_put(&seen, block, vm);
-        for (uint64_t used = vm_word(vm, block + 8 * 64); used; used &= used - 1)
+        for (uint64_t used = vm_word(vm, block + OOP_BLOCK_USED); used; used &= used - 1)
             add_slot(vm, block + 8 * __builtin_ctzll(used), out);
     }
     map_free(&seen);
@@ -72,7 +71,7 @@ void vm_handles_jni_global(struct vm *vm, word_list *out) {
     uint64_t handles = vm_static(vm, "JNIHandles::_global_handles");
     if (vm->release <= 9)
         add_handle_blocks(vm, handles, 0, out);
-    else if (storage_name(vm, handles))
+    else if (vm_handles_storage_name(vm, handles))
         add_storage(vm, handles, out);
     else
         warn_partial(vm->warnings, "one kind of root was skipped: JNI global references, whose table cannot be read");
@@ -109,9 +108,9 @@ static uint64_t find_storage_set(struct vm *vm) {
             if (vm_word(vm, slot) != wanted)
                 continue;
             uint64_t first = slot, last = slot;
-            while (storage_name(vm, vm_word(vm, first - 8)))
+            while (vm_handles_storage_name(vm, vm_word(vm, first - 8)))
                 first -= 8;
-            while (storage_name(vm, vm_word(vm, last + 8)))
+            while (vm_handles_storage_name(vm, vm_word(vm, last + 8)))
                 last += 8;
             if (last - first >= 8 * (FEWEST_STORAGES - 1))
                 return first;
@@ -122,7 +121,7 @@ static uint64_t find_storage_set(struct vm *vm) {
 
 static bool add_storages(struct vm *vm, bool weak, word_list *out) {
     uint64_t slot = find_storage_set(vm);
-    for (const char *name; slot && (name = storage_name(vm, vm_word(vm, slot))); slot += 8) {
+    for (const char *name; slot && (name = vm_handles_storage_name(vm, vm_word(vm, slot))); slot += 8) {
         if ((strstr(name, "Weak") != NULL) == weak && vm_word(vm, slot) != vm_static(vm, "JNIHandles::_global_handles"))
             add_storage(vm, vm_word(vm, slot), out);
     }

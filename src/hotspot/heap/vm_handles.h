@@ -12,3 +12,10 @@ void vm_handles_of_caller(struct vm *vm, const struct frame *frame, word_list *o
 void vm_handles_weak(struct vm *vm, word_list *out);
 /* Warns about the kinds that it cannot find. */
 void vm_handles_internal(struct vm *vm, word_list *out);
+
+enum {
+    OOP_BLOCK_USED = 8 * 64 /* Where a block of an OopStorage says which of its handles are in use. */
+};
+
+/* NULL if the address is no OopStorage. */
+const char *vm_handles_storage_name(struct vm *vm, uint64_t storage);

@@ -36,3 +36,4 @@ const char *salvage_classes(struct vm *vm);
 const char *salvage_threads(struct vm *vm);
 const char *salvage_heap(struct vm *vm);
 const char *salvage_code(struct vm *vm);
+const char *salvage_handles(struct vm *vm);

@@ -2,7 +2,7 @@
 #include "hotspot/salvage/private.h"
 
 struct error *salvage_prepare(struct vm *vm) {
-    static const char *(*const steps[])(struct vm *) = {salvage_classes, salvage_threads, salvage_heap, salvage_code};
+    static const char *(*const steps[])(struct vm *) = {salvage_classes, salvage_threads, salvage_heap, salvage_code, salvage_handles};
     vm->collector = &epsilon_collector; /* Until the real one is known, references are taken as they stand. */
     const char *missing = NULL;
     for (size_t i = 0; i < COUNT_OF(steps) && !missing; i++)
@@ -15,6 +15,6 @@ struct error *salvage_prepare(struct vm *vm) {
                          "the C heap is lost too and with ZGC; take the core again",
                          vm->target->name, missing);
     warn_partial(vm->warnings, "the JVM's own variables are lost: its threads, classes, code and heap were found by "
-                               "searching, but its flags, arguments, counters and global handles are unknown");
+                               "searching, but its flags, arguments and counters are unknown");
     return NULL;
 }
