@@ -86,17 +86,19 @@ static bool layout_matches(const struct module *module) {
     return !unmatched;
 }
 
+static bool are_in_one_folder(const char *first, const char *second) {
+    size_t length = path_last_part(first) - first;
+    return strncmp(first, second, length) == 0 && !strchr(second + length, '/');
+}
+
 /* Nothing of an archive need be in a core to compare. It belongs to the library beside it, which can be. */
 static bool archive_matches(const struct module *archive, const char *path) {
     struct target *target = archive->target;
-    size_t folder = archive->name - archive->path;
     VECTOR_EACH (each, &target->modules) {
         struct module *library = *each;
-        if (!string_ends_with(library->name, ".so") || (size_t)(library->name - library->path) != folder ||
-            strncmp(library->path, archive->path, folder) != 0 || is_class_archive(library))
+        if (!string_ends_with(library->name, ".so") || !are_in_one_folder(library->path, archive->path))
             continue;
-        if (module_open_file(library) != MODULE_FILE_MATCHES ||
-            strncmp(library->file_path, path, path_last_part(path) - path) != 0)
+        if (module_open_file(library) != MODULE_FILE_MATCHES || !are_in_one_folder(library->file_path, path))
             return false;
         if (!string_equals(path, archive->path))
             return true; /* A copy has a new time. */

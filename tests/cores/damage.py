@@ -70,7 +70,7 @@ def damaged(data, places, seed):
         reads = generator.choice(headers or places)
         (address, size, base), (other, _, _) = generator.choice(reads), generator.choice(reads)
         position, sibling = (address, other) if headers else (elf.position_of(table, each) for each in (address, other))
-        if not position:
+        if not position or position + size > len(data):
             continue
         if size > 8:
             skipped, size = generator.randrange(size - 7), generator.choice([1, 2, 4, 8])

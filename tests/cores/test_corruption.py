@@ -23,6 +23,7 @@ def invocations(core, out):
         ["why", core, "--json"],
         ["print", core, "java.lang.System.props", "--json"],
         ["print", core, "Stage.class.classLoader", "--depth", "4"],
+        ["report", core, "--values", "--properties", "-o", out / "page.html"],
         ["serve", core, "--address", "127.0.0.1:0"],
         ["info", core, "--json"],
         ["histo", core, "--json"],

@@ -90,7 +90,8 @@ def test_moved_to_a_machine_without_the_jdk(original, core, folder):
 
 
 def test_a_core_without_its_shared_classes_takes_the_archive_beside_its_library(folder):
-    with run_zoo("17", folder, "-XX:+UseSerialGC") as jvm:
+    # An archive that is relocated is written to, and so is in the core.
+    with run_zoo("17", folder, "-XX:+UseSerialGC -XX:ArchiveRelocationMode=0") as jvm:
         expected = threads(jvm.pid)
         Path(f"/proc/{jvm.pid}/coredump_filter").write_text("0x33")
         core = jvm.core()

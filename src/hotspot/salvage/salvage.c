@@ -2,7 +2,8 @@
 #include "hotspot/salvage/private.h"
 
 struct error *salvage_prepare(struct vm *vm) {
-    static const char *(*const steps[])(struct vm *) = {salvage_classes, salvage_threads, salvage_heap, salvage_code, salvage_handles};
+    static const char *(*const steps[])(struct vm *) = {salvage_classes, salvage_threads, salvage_heap, salvage_code,
+                                                        salvage_handles};
     vm->collector = &epsilon_collector; /* Until the real one is known, references are taken as they stand. */
     const char *missing = NULL;
     for (size_t i = 0; i < COUNT_OF(steps) && !missing; i++)
