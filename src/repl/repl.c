@@ -51,6 +51,8 @@ void repl_execute(struct repl *repl, const char *line) {
     free(repl->repeat);
     repl->repeat = NULL;
     struct error *error = *trimmed && *trimmed != '#' ? dispatch(repl, trimmed) : NULL;
+    if (repl->terminal && signals_take())
+        terminal_end_line(repl->terminal);
     /* A JVM that is gone has a line of its own, and needs no second. */
     bool had_ended = repl->has_ended;
     if (debugger_has_failed(repl->debugger) && !repl->is_done)

@@ -167,7 +167,8 @@ static void set_up(struct terminal *terminal) {
     el_set(editor, EL_PROMPT, prompt);
     el_set(editor, EL_HIST, history, terminal->history);
     el_set(editor, EL_GETCFN, read_character);
-    el_set(editor, EL_ADDFN, "complete", "Complete a word", complete);
+    /* The narrow form of this call leaks its copies of the names. */
+    el_wset(editor, EL_ADDFN, L"complete", L"Complete a word", complete);
     el_set(editor, EL_BIND, "^I", "complete", NULL);
     el_set(editor, EL_BIND, "^R", "em-inc-search-prev", NULL);
     el_set(editor, EL_BIND, "^W", "ed-delete-prev-word", NULL);
