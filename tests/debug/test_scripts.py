@@ -84,8 +84,8 @@ def test_wrong_usage_and_what_cannot_be_reached(folder):
     for arguments in ([], ["--attach", ":1", "--listen", ":2"], ["--input", "x", "--attach", ":1"],
                       ["--call-timeout", "0", "core"]):
         assert run("debug", *arguments, status=2).stderr.count("\n") == 1
-    for arguments in (["--attach", f"unix:{folder}/none"], [folder / "none"], ["--", folder / "java", "Main"]):
-        assert run("debug", *arguments, status=1, input="").stderr.count("\n") == 1
+    for arguments in (["--attach", "unix:none"], [folder / "none"], ["--", folder / "java", "Main"]):
+        assert run("debug", *arguments, status=1, input="", cwd=folder).stderr.count("\n") == 1
 
 
 @pytest.mark.parametrize("ending", ["end of script", "quit", "kill", signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

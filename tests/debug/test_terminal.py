@@ -1,6 +1,7 @@
 """`jloupe debug` as a user meets it, through a pseudo-terminal, whose output a terminal emulator draws."""
 
 import contextlib
+import os
 import re
 import shutil
 import signal
@@ -97,7 +98,7 @@ def test_editing_history_and_completion(folder):
 def test_control_c_pauses_the_program_and_gives_up_a_call(folder):
     with terminal(folder, "--call-timeout", "600", "--", *java(OURS, "serve")) as user:
         user.type("continue\r", "READY\n")
-        user.type(CONTROL_C, r'\nPaused in thread \d+ "main": .*\n(.*\n)?\(jloupe\) ')
+        user.type(CONTROL_C, r'\nPaused in thread \d+ "main": (.*\n)+\(jloupe\) ')
         # No class of the program is loaded yet.
         user.type("break Seco\t", "break Second")
         user.type(".neg\t", "break Second.negate")
@@ -107,6 +108,16 @@ def test_control_c_pauses_the_program_and_gives_up_a_call(folder):
         user.type(CONTROL_C, r"has not returned(.*\n)+\(jloupe\) ")
         user.child.kill(signal.SIGTERM)
         assert user.wait() == 0
+
+
+def test_control_c_gives_up_on_a_frozen_jvm(folder):
+    with listening(OURS, "values") as (jvm, port), terminal(folder, "--attach", f":{port}") as user:
+        jvm.send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, jvm.pid, os.WSTOPPED)
+        user.type("threads\r", "threads\n")
+        user.type(CONTROL_C, r"\nError: interrupted\n\(jloupe\) ")
+        jvm.send_signal(signal.SIGCONT)
+        user.enter("threads", "shows one in full.")
 
 
 def test_events_appear_above_the_line_being_typed(folder):
