@@ -105,6 +105,8 @@ final class Describe {
                        .stream()
                        .filter(name -> !name.contains("Lambda"))
                        .collect(Collectors.toList()));
+        /* A rebuilt pool has more entries at its end. */
+        if (key.equals("Browsed")) say("pool", () -> Arrays.toString(Arrays.copyOf(type.constantPool(), 2000)));
         for (Field field : type.fields()) {
             if (field.isStatic()) say(key + "." + field.name(), () -> show(type.getValue(field), 3));
         }
