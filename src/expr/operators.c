@@ -126,7 +126,7 @@ __attribute__((noinline)) static struct error *apply(struct evaluation *evaluati
 
 struct error *evaluate_binary(struct evaluation *evaluation, const struct node *node, struct operand *out) {
     if (node->operation == OP_AND_ALSO || node->operation == OP_OR_ELSE) {
-        bool result;
+        bool result = false;
         TRY(evaluate_boolean(evaluation, node->left, &result));
         if (result == (node->operation == OP_AND_ALSO))
             TRY(evaluate_boolean(evaluation, node->right, &result));
@@ -159,7 +159,7 @@ static bool could_be_promoted(const char *type) {
 
 /* The branch that is not taken still decides the type: true ? 1 : 2.0 is 1.0. */
 struct error *evaluate_conditional(struct evaluation *evaluation, const struct node *node, struct operand *out) {
-    bool takes_left, needs_type = evaluation->only_value_counts != node;
+    bool takes_left = false, needs_type = evaluation->only_value_counts != node;
     TRY(evaluate_boolean(evaluation, node->condition, &takes_left));
     const struct node *taken = takes_left ? node->left : node->right, *other = takes_left ? node->right : node->left;
     evaluation->only_value_counts = needs_type ? NULL : taken;

@@ -107,9 +107,9 @@ static struct error *array_length(struct expr_host *host, uint64_t array, int32_
 
 static struct error *read_elements(struct expr_host *host, uint64_t array, char kind, int32_t first, int32_t count,
                                    struct expr_value *out) {
-    struct expr_class *class;
+    struct expr_class *class = NULL;
     TRY(class_of(host, array, &class));
-    if (*class->signature != '[' || signature_kind(class->signature + 1) != kind ||
+    if (!class || *class->signature != '[' || signature_kind(class->signature + 1) != kind ||
         !(kind == EXPR_OBJECT || kind_is_primitive(kind)))
         return refuse_unreadable(array);
     const struct replaced_object *replaced = replaced_behind(host, array);
