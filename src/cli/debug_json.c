@@ -144,6 +144,7 @@ static void write_groups(struct output *output, const struct result *result) {
         json_boolean(output, "virtual", group->is_virtual);
         json_string(output, "state", group->state);
         write_places(output, "frames", group->frames, group->frame_count);
+        json_boolean(output, "may_be_deeper", group->may_be_deeper);
         json_begin_array(output, "threads");
         for (size_t i = 0; i < group->threads.count; i++)
             write_thread(output, NULL, &group->threads.items[i]);

@@ -102,6 +102,9 @@ static void write_group(struct output *output, const struct result *result, size
         debug_write_place(output, place);
         buffer_add_char(&output->text, '\n');
     }
+    if (group->may_be_deeper)
+        buffer_printf(&output->text, "   ... compared only to %zu frames; `depth N` goes further\n",
+                      group->frame_count);
     for (size_t i = 0; result->is_one_group && i < group->threads.count; i++) {
         debug_write_thread(output, &group->threads.items[i]);
         buffer_add_char(&output->text, '\n');
@@ -127,7 +130,8 @@ void debug_write_locks(struct output *output, const struct result *result) {
     for (size_t which = 0; which < result->count; which++) {
         const struct debugger_locks *locks = &result->locks[which];
         debug_write_thread(output, &locks->thread);
-        buffer_printf(text, ", %s%s\n", locks->thread.state, locks->held_count || locks->awaited ? "" : ": no locks");
+        buffer_printf(text, ", %s%s\n", locks->thread.state,
+                      locks->held_count || locks->awaited ? "" : ": holds no monitor, and waits for no lock");
         for (size_t i = 0; i < locks->held_count; i++) {
             buffer_add_string(text, "    holds ");
             text_add_escaped(text, locks->held[i].object);
@@ -143,4 +147,5 @@ void debug_write_locks(struct output *output, const struct result *result) {
         }
         buffer_add_char(text, '\n');
     }
+    buffer_printf(text, "Note: %s\n", result->text);
 }

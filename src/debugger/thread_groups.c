@@ -114,20 +114,31 @@ struct grouping {
     raw_groups *groups;
     struct interner by_key; /* To the group's number, from 1. */
     struct buffer key;
+    size_t unread;
 };
+
+/* A thread that has ended meanwhile is no loss. */
+static bool is_refused(const struct reply *reply) {
+    return reply->error && reply->error != JDWP_ERROR_INVALID_THREAD && reply->error != JDWP_ERROR_INVALID_OBJECT &&
+           reply->error != JDWP_ERROR_THREAD_NOT_ALIVE;
+}
 
 static void add_to_group(struct debugger *debugger, struct grouping *grouping, uint64_t id,
                          struct thread_questions asked) {
     struct jdwp_reader in;
     await_if_any(debugger, asked.status, &in);
     enum jdwp_thread_status status = jdwp_read_int(&in);
+    grouping->unread += is_refused(asked.status);
     if (status <= JDWP_STATUS_ZOMBIE)
         return;
     bool is_virtual = asked.kind && await_if_any(debugger, asked.kind, &in) && jdwp_read_byte(&in);
     struct buffer *key = &grouping->key;
     key->length = 0;
     jdwp_write_byte(key, (int)status << 1 | is_virtual);
-    await_if_any(debugger, asked.frames, &in);
+    if (!await_if_any(debugger, asked.frames, &in)) {
+        grouping->unread += is_refused(asked.frames);
+        return;
+    }
     size_t count = jdwp_read_count(&in, FRAME_ENTRY_SIZE);
     for (size_t i = 0; i < count && i < grouping->depth; i++)
         jdwp_write_location(key, frame_read(&in).location);
@@ -165,6 +176,10 @@ static struct error *group_here(struct debugger *debugger, size_t depth, raw_gro
         cache_free(debugger, &batch);
         error = wire_check(&debugger->wire);
     }
+    if (grouping.unread)
+        *warning =
+            arena_printf(&debugger->state.arena, "%zu threads are left out, as the JVM would not give their stacks%s%s",
+                         grouping.unread, *warning ? "; " : "", *warning ? *warning : "");
     events_release(debugger);
     wire_flush(&debugger->wire);
     interner_free(&grouping.by_key);
@@ -203,6 +218,7 @@ static struct error *show_page(struct debugger *debugger, const raw_groups *raw,
         struct jdwp_reader in = source->locations;
         *group = (struct debugger_group){source->thread_count, source->is_virtual, thread_status_word(source->status),
                                          .frame_count = in.left / LOCATION_SIZE};
+        group->may_be_deeper = group->frame_count == query.depth;
         group->frames = arena_allocate(arena, group->frame_count, sizeof *group->frames);
         for (size_t i = 0; i < group->frame_count; i++)
             TRY(place_of(debugger, jdwp_read_location(&in), &group->frames[i]));

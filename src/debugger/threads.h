@@ -40,6 +40,7 @@ struct debugger_group {
     const char *state;
     struct debugger_place *frames;
     size_t frame_count;
+    bool may_be_deeper;              /* The frames fill the depth that was asked for. */
     struct debugger_threads threads; /* Those asked for. */
 };
 

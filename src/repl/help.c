@@ -23,7 +23,8 @@ struct error *command_find(const char *word, const struct repl_command **command
             buffer_free(&names);
             return NULL;
         }
-        if (string_starts_with(each->name, word)) {
+        /* A stray key must not end a JVM. */
+        if (string_starts_with(each->name, word) && each->run != command_kill) {
             *command = each;
             buffer_printf(&names, "%s%s", count++ ? ", " : "", each->name);
         }

@@ -30,7 +30,8 @@ struct result {
     enum result_kind kind;
     struct debugger *debugger;
     size_t input_line; /* Of the last command that was read. */
-    /* LOG, OUTPUT, END, MESSAGE, HELP and ERROR. Of a VALUE its expression, and of SOURCE its path. */
+    /* LOG, OUTPUT, END, MESSAGE, HELP and ERROR. Of a VALUE its expression, of SOURCE its path, and of LOCKS what is
+     * not shown. */
     const char *text;
 
     int pid; /* SESSION: of a JVM that we launched, or 0. */

@@ -91,6 +91,13 @@ struct error *command_detach(struct repl *repl, UNUSED const char *line) {
 }
 
 struct error *command_kill(struct repl *repl, UNUSED const char *line) {
+    if (repl->terminal && !repl->options.jvm && !debugger_facts(repl->debugger)->is_read_only &&
+        repl->confirming_line != repl->input_line) {
+        repl->confirming_line = repl->input_line + 1;
+        repl_say(repl,
+                 "This ends a JVM that jloupe did not start, without its shutdown hooks. Enter `kill` again to do so.");
+        return NULL;
+    }
     TRY(debugger_terminate(repl->debugger, EXIT_FAILURE));
     repl->is_done = true;
     repl_say(repl, "The program has been ended.");

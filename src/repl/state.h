@@ -15,6 +15,7 @@ struct repl {
     struct arena arena;        /* Of one command. */
     struct terminal *terminal; /* NULL for a script. */
     size_t input_line;
+    size_t confirming_line; /* The one on which `kill` goes ahead. */
     size_t failures;
     char *repeat; /* What an empty line does at a terminal, or NULL. */
 

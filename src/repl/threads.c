@@ -123,6 +123,10 @@ struct error *command_locks(struct repl *repl, const char *line) {
         if (is_one || locks[i].held_count || locks[i].awaited)
             locks[count++] = locks[i];
     }
-    repl_show(repl, (struct result){RESULT_LOCKS, .locks = locks, .count = count});
+    const char *limits = arena_printf(
+        &repl->arena, "a java.util.concurrent lock shows only at a thread that waits for it%s",
+        is_one ? ""
+               : ", and a virtual thread only if it has lately stopped or been selected; `jloupe stack` reads all");
+    repl_show(repl, (struct result){RESULT_LOCKS, .text = limits, .locks = locks, .count = count});
     return NULL;
 }

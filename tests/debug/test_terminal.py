@@ -110,7 +110,7 @@ def test_control_c_pauses_the_program_and_gives_up_a_call(folder):
         assert user.wait() == 0
 
 
-def test_control_c_gives_up_on_a_frozen_jvm(folder):
+def test_control_c_gives_up_on_a_frozen_jvm_and_kill_asks_first(folder):
     with listening(OURS, "values") as (jvm, port), terminal(folder, "--attach", f":{port}") as user:
         jvm.send_signal(signal.SIGSTOP)
         os.waitid(os.P_PID, jvm.pid, os.WSTOPPED)
@@ -118,6 +118,12 @@ def test_control_c_gives_up_on_a_frozen_jvm(folder):
         user.type(CONTROL_C, r"\nError: interrupted\n\(jloupe\) ")
         jvm.send_signal(signal.SIGCONT)
         user.enter("threads", "shows one in full.")
+        user.enter("k", 'there is no command "k".*')
+        user.enter("kill", "again to do so.")
+        user.enter("print 1", "1")
+        user.enter("kill", "again to do so.")
+        user.type("kill\r", "has been ended.\n")
+        assert (user.wait(), jvm.wait(60)) == (0, 1)
 
 
 def test_events_appear_above_the_line_being_typed(folder):

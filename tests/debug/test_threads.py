@@ -12,6 +12,8 @@ def test_threads_are_grouped_paged_and_selected(setup):
         assert overview["virtual_threads"] == 120 * setup.is_virtual
         assert overview["total_threads"] == sum(group["count"] for group in overview["groups"])
 
+        assert not guests["may_be_deeper"] and debugger.do("threads depth 2")["groups"][0]["may_be_deeper"]
+
         listed, command = [], "threads group 1"
         while command:
             page = debugger.do(command)
