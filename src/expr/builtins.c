@@ -4,6 +4,10 @@
 #include "expr/collections.h"
 #include "expr/value_text.h"
 
+enum {
+    UNCOUNTED_ENTRIES = 1000
+};
+
 /* A value that others are compared with as equals() would, where that can be told from outside. */
 struct sought {
     struct expr_host *host;
@@ -69,7 +73,9 @@ static bool compare_entry(void *context, const struct entry *entry) {
 
 static struct error *search(struct sought *sought, const struct collection *collection, struct expr_value value) {
     TRY(sought_prepare(sought, value));
-    struct error *error = collection_walk(sought->host, collection, 0, collection->size, compare_entry, sought);
+    struct error *error =
+        collection_walk(sought->host, collection, 0, MIN_OF(collection->size, INT32_MAX) * 2 + UNCOUNTED_ENTRIES,
+                        compare_entry, sought);
     if (sought->error)
         error_free(error);
     TRY(sought->error ? sought->error : error);

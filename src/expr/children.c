@@ -9,6 +9,7 @@ struct listing {
     uint64_t object;
     int64_t first, count;
     enum collection_role role;
+    bool can_get; /* get() with a literal key finds the entry, and changes nothing. */
     VECTOR(struct expr_child) children;
     struct error *error;
     struct error *(*list)(struct listing *listing, struct expr_class *class);
@@ -76,8 +77,10 @@ static struct error *list_entries(struct listing *listing, struct expr_class *cl
     struct collection collection;
     TRY(collection_open(listing->host, listing->object, class, &collection));
     listing->role = collection.role;
+    listing->can_get = !collection.compares_identity && !collection.reorders_on_get;
     if (collection.layout)
-        TRY(collection_walk(listing->host, &collection, listing->first, listing->count, add_entry, listing));
+        TRY(collection_walk(listing->host, &collection, listing->first,
+                            MIN_OF(listing->count, collection.size - listing->first), add_entry, listing));
     VECTOR_EACH (child, &listing->children) {
         if (child->place.kind == EXPR_IN_ELEMENT) {
             TRY(ASK(listing->host, class_of, child->place.object, &class));
@@ -123,7 +126,7 @@ static const char *accessor_for_key(struct expr_host *host, const struct expr_su
                                           : NULL;
 }
 
-static void name_by_keys(struct expr_host *host, struct expr_children *children) {
+static void name_by_keys(struct expr_host *host, bool can_get, struct expr_children *children) {
     struct expr_value *keys = memory_allocate(children->count, sizeof *keys);
     struct expr_summary *summaries = memory_allocate(children->count, sizeof *summaries);
     for (size_t i = 0; i < children->count; i++)
@@ -131,7 +134,7 @@ static void name_by_keys(struct expr_host *host, struct expr_children *children)
     expr_summarize(host, keys, children->count, EXPR_IN_BRIEF, summaries);
     for (size_t i = 0; i < children->count; i++) {
         children->items[i].name = summaries[i].text;
-        children->items[i].accessor = accessor_for_key(host, &summaries[i]);
+        children->items[i].accessor = can_get ? accessor_for_key(host, &summaries[i]) : NULL;
     }
     free(keys);
     free(summaries);
@@ -143,7 +146,7 @@ struct error *expr_indexed_children(struct expr_host *host, struct expr_value va
     listing.first = MIN_OF(listing.first, INT32_MAX);
     TRY(list_children(&listing, value, out));
     if (listing.role == ROLE_MAP)
-        name_by_keys(host, out);
+        name_by_keys(host, listing.can_get, out);
     for (size_t i = 0; i < out->count; i++) {
         long long index = listing.first + (long long)i;
         if (out->items[i].name)

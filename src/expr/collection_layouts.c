@@ -27,7 +27,7 @@ static const struct layout layouts[] = {
      "concurrent/ConcurrentLinkedQueue$Node", "item next"},
 
     {"HashMap", ROLE_MAP, STORAGE_BUCKETS, "table size", 0, "HashMap$Node", "value next key"},
-    {"LinkedHashMap", ROLE_MAP, STORAGE_CHAIN, "head size", 0, "LinkedHashMap$Entry", "value after key"},
+    {"LinkedHashMap", ROLE_MAP, STORAGE_CHAIN, "head size accessOrder", 0, "LinkedHashMap$Entry", "value after key"},
     {"Hashtable", ROLE_MAP, STORAGE_BUCKETS, "table count", LAYOUT_BACKWARDS, "Hashtable$Entry", "value next key"},
     {"Properties", ROLE_MAP, STORAGE_WRAPPER, "map", 0, NO_NODES},
     {"TreeMap", ROLE_MAP, STORAGE_TREE, "root size comparator", 0, "TreeMap$Entry", "value left key right"},

@@ -1,7 +1,8 @@
 #include "expr/collection_walk.h"
 
 enum {
-    LARGEST_CHUNK = 16384
+    LARGEST_CHUNK = 16384,
+    MOST_SLOTS_CHECKED_REMOTELY = 4096,
 };
 
 static const struct expr_value no_key = {.kind = EXPR_VOID};
@@ -13,7 +14,9 @@ void walk_yield(struct walk *walk, struct expr_value key, struct expr_value valu
     struct entry entry = {collection->role == ROLE_MAP ? key : no_key, collection->shows_keys ? key : value, {0}};
     if (collection->is_assignable)
         entry.place = place;
-    walk->wanted = walk->visit(walk->context, &entry) ? walk->wanted - 1 : 0;
+    walk->is_stopped = !walk->visit(walk->context, &entry);
+    walk->wanted = walk->is_stopped ? 0 : walk->wanted - 1;
+    walk->expected--;
 }
 
 bool walk_fails(struct walk *walk, struct error *error, int64_t entries) {
@@ -61,9 +64,11 @@ void walk_slots(struct walk *walk, uint64_t array, int stride,
     bool is_backwards = walk->collection->layout->flags & LAYOUT_BACKWARDS;
     double entries_per_slot = (double)walk->collection->stored / MAX_OF(length, 1);
     double likely = (double)(walk->to_skip + walk->wanted) / entries_per_slot;
+    bool is_worth_checking = !walk->host->ops->settle || length <= MAX_OF(MOST_SLOTS_CHECKED_REMOTELY, 4 * walk->wanted);
     int32_t size = 2 * (int32_t)MIN_OF(likely + 16, LARGEST_CHUNK / 2.0);
     struct expr_value *chunk = memory_allocate(size, sizeof *chunk);
-    for (int32_t done = 0, count; done < length && walk->wanted > 0; done += count) {
+    for (int32_t done = 0, count; done < length && walk->wanted > 0 && (walk->expected > 0 || is_worth_checking);
+         done += count) {
         count = MIN_OF(size, length - done);
         int32_t first = is_backwards ? length - done - count : done;
         if (walk_fails(walk, ASK(walk->host, read_elements, array, EXPR_OBJECT, first, count, chunk),
@@ -157,15 +162,20 @@ static void walk_storage(struct walk *walk) {
 struct error *collection_walk(struct expr_host *host, const struct collection *collection, int64_t first, int64_t count,
                               bool (*visit)(void *context, const struct entry *entry), void *context) {
     bool is_counting = collection->stored < 0;
+    int64_t expected = is_counting ? count : MIN_OF(count, collection->size - first);
+    /* A node is linked before it is counted, and threads that race can lose counts for good. */
+    bool may_exceed = collection->layout->node_class && !collection->may_have_more && expected >= 0;
     struct walk walk = {.host = host,
                         .collection = collection,
                         .to_skip = collection->offset + first,
-                        .wanted = is_counting ? count : MIN_OF(count, collection->size - first),
+                        .wanted = may_exceed ? count : expected,
+                        .expected = expected,
                         .visit = visit,
                         .context = context};
     if (walk.wanted > 0)
         walk_storage(&walk);
-    if (!walk.error && walk.wanted > 0 && !is_counting)
-        return error_new(ERROR_FAILED, "it has fewer entries than its size says: a thread was changing it");
+    if (!walk.error && !is_counting && !walk.is_stopped && expected >= 0 && walk.expected)
+        return error_new(ERROR_FAILED, "it has %s entries than its size says: a thread was changing it",
+                         walk.expected > 0 ? "fewer" : "more");
     return walk.error;
 }

@@ -7,6 +7,8 @@ struct walk {
     struct expr_host *host;
     const struct collection *collection;
     int64_t to_skip, wanted;
+    int64_t expected; /* Of those wanted, by the size. It goes below 0 if there are more. */
+    bool is_stopped;
     bool (*visit)(void *context, const struct entry *entry);
     void *context;
     struct error *error; /* The first. */

@@ -162,6 +162,7 @@ static struct error *open_storage(struct expr_host *host, uint64_t object, struc
     TRY(object_read(host, object, out->class, layout->fields, out->parts));
     if (layout->storage >= STORAGE_WRAPPER)
         return open_wrapped(host, depth, out);
+    out->reorders_on_get = layout->storage == STORAGE_CHAIN && out->parts[2].integer;
     TRY(count_stored(host, out));
     out->size = out->stored;
     return out->size < 0 ? error_new(ERROR_CORRUPT, "its size is negative") : NULL;

@@ -16,7 +16,7 @@ enum storage {
     STORAGE_DEQUE,      /* array start end */
     STORAGE_INLINE,     /* up to two elements, or a key and a value */
     STORAGE_SPARSE,     /* array size: with gaps; in a map, keys and values take turns */
-    STORAGE_CHAIN,      /* first [size] */
+    STORAGE_CHAIN,      /* first [size [is in access order]] */
     STORAGE_SKIP_LIST,  /* index comparator */
     STORAGE_BUCKETS,    /* table size */
     STORAGE_CONCURRENT, /* table count cells */
@@ -56,6 +56,7 @@ struct collection {
     enum collection_role role;
     bool shows_keys; /* It is a set of the keys in the storage. */
     bool is_assignable, has_comparator, compares_identity;
+    bool reorders_on_get;
     bool may_have_more; /* It keeps no count, and counting was given up at `size`. */
     bool is_of_jdk;     /* No subclass from elsewhere is involved. */
 };
@@ -70,7 +71,8 @@ struct error *collection_open(struct expr_host *host, uint64_t object, struct ex
                               struct collection *out);
 /* Makes `size` exact, whatever that takes. */
 struct error *collection_count_all(struct expr_host *host, struct collection *collection);
-/* `visit` returns whether to go on. While the host defers, the walk goes on past what fails, and may skip entries. */
+/* A `count` beyond the size also finds entries that the size leaves out, and then gives an error. `visit` returns
+ * whether to go on. While the host defers, the walk goes on past what fails, and may skip entries. */
 struct error *collection_walk(struct expr_host *host, const struct collection *collection, int64_t first, int64_t count,
                               bool (*visit)(void *context, const struct entry *entry), void *context);
 /* Adds the `value` of each object in an array that may be null: how concurrent counters are kept. */

@@ -26,7 +26,7 @@ bool expr_print(struct expr_host *host, struct expr_value value, struct expr_lim
 struct expr_summary {
     const char *text;
     const char *type; /* Of the value itself, as in source: "int", "java.util.ArrayList", "byte[]"; "" for null. */
-    int64_t indexed;  /* How many elements or entries it has. */
+    int64_t indexed;  /* How many elements or entries it has; 0 if there are too many to count. */
     bool has_named;   /* Whether it has fields to show. */
     bool is_damaged;  /* A part could not be read. */
 };

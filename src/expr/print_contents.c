@@ -108,14 +108,14 @@ static void print_field_list(struct printer *printer, const struct printed_objec
     free(values);
 }
 
-static struct error *print_fields(struct printer *printer, const struct printed_object *object, bool only_added,
+static struct error *print_fields(struct printer *printer, const struct printed_object *object, const char *hidden,
                                   bool is_record) {
-    if (!object->depth || (only_added && string_starts_with(object->class->signature, "Ljava/")))
+    if (!object->depth || (hidden && string_starts_with(object->class->signature, hidden)))
         return NULL;
     member_vector fields = {0};
     struct error *error = class_list_instance_fields(printer->host, object->class, &fields);
     size_t first = 0;
-    while (only_added && first < fields.count && string_starts_with(fields.items[first]->holder->signature, "Ljava/"))
+    while (hidden && first < fields.count && string_starts_with(fields.items[first]->holder->signature, hidden))
         first++;
     if (!error && (first < fields.count || is_record)) {
         buffer_add_string(&printer->text, is_record ? "" : " ");
@@ -126,8 +126,8 @@ static struct error *print_fields(struct printer *printer, const struct printed_
     return error;
 }
 
-struct error *print_added_fields(struct printer *printer, const struct printed_object *object) {
-    return print_fields(printer, object, true, false);
+struct error *print_added_fields(struct printer *printer, const struct printed_object *object, const char *base) {
+    return print_fields(printer, object, base, false);
 }
 
 static struct error *print_plain_object(struct printer *printer, const struct printed_object *object) {
@@ -137,7 +137,7 @@ static struct error *print_plain_object(struct printer *printer, const struct pr
         print_type(printer, object->class->signature);
     else
         print_identity(printer, object);
-    return print_fields(printer, object, false, is_record);
+    return print_fields(printer, object, NULL, is_record);
 }
 
 struct error *print_contents(struct printer *printer, const struct printed_object *object) {
@@ -152,5 +152,5 @@ struct error *print_contents(struct printer *printer, const struct printed_objec
     if (!collection.layout)
         return print_plain_object(printer, object);
     print_collection(printer, object, &collection);
-    return print_added_fields(printer, object);
+    return print_added_fields(printer, object, "Ljava/");
 }

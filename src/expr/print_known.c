@@ -162,7 +162,7 @@ static struct error *print_thread(struct printer *printer, const struct printed_
     print_identity(printer, object);
     buffer_printf(&printer->text, " #%" PRId64 " ", fields[1].integer);
     print_value(printer, fields[0], 1);
-    return print_added_fields(printer, object);
+    return print_added_fields(printer, object, "Ljava/");
 }
 
 static struct error *print_throwable(struct printer *printer, const struct printed_object *object,
@@ -172,12 +172,12 @@ static struct error *print_throwable(struct printer *printer, const struct print
         buffer_add_string(&printer->text, ": ");
         print_value(printer, fields[0], 0);
     }
-    TRY(print_added_fields(printer, object));
+    TRY(print_added_fields(printer, object, "Ljava/lang/Throwable;")); /* Some keep their cause or their file there. */
     /* It is its own cause until it is given one. */
     if (fields[1].object && !objects_are_same(printer->host, fields[1].object, object->handle)) {
         buffer_add_string(&printer->text, ", caused by ");
         if (!printer_is_full(printer))
-            print_value(printer, fields[1], 0);
+            print_value(printer, fields[1], object->depth);
         else
             buffer_add_string(&printer->text, "...");
     }

@@ -60,7 +60,7 @@ static struct error *describe_children(struct expr_host *host, uint64_t object, 
         return NULL;
     struct collection collection;
     TRY(collection_open(host, object, class, &collection));
-    out->indexed = collection.layout ? collection.size : 0;
+    out->indexed = collection.layout && !collection.may_have_more ? collection.size : 0;
     member_vector fields = {0};
     struct error *error = class_list_instance_fields(host, class, &fields);
     out->has_named = error || fields.count;

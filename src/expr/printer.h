@@ -50,8 +50,8 @@ void print_length(struct printer *printer, int64_t length);
 
 /* print_contents.c */
 struct error *print_contents(struct printer *printer, const struct printed_object *object);
-/* The fields that a program's subclass adds to a thread, an exception or a collection of the JDK's. */
-struct error *print_added_fields(struct printer *printer, const struct printed_object *object);
+/* The fields that are declared below the classes whose signatures start with `base`. */
+struct error *print_added_fields(struct printer *printer, const struct printed_object *object, const char *base);
 
 /* print_known.c: classes that print as one value. Leaves `is_known` alone for any other. */
 struct error *print_if_known(struct printer *printer, const struct printed_object *object, bool *is_known);

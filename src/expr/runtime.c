@@ -14,7 +14,8 @@ static struct error *describe_thrown(struct expr_host *host, const struct expr_m
         buffer_printf(&text, "new %s() threw ", class_name(host, method->holder));
     else
         buffer_printf(&text, "%s() threw ", method->name);
-    expr_print(host, object_value(thrown), (struct expr_limits){.characters = 500, .length = 2000}, &text);
+    expr_print(host, object_value(thrown),
+               (struct expr_limits){.depth = 1, .elements = 10, .characters = 500, .length = 2000}, &text);
     struct error *error = error_new(ERROR_FAILED, "%s", buffer_string(&text));
     buffer_free(&text);
     return error;

@@ -126,6 +126,14 @@ START_TEST(a_read_only_host_answers_what_it_can_be_sure_of) {
 }
 END_TEST
 
+START_TEST(a_key_is_found_beyond_a_size_that_is_too_small) {
+    mock_run(&mock, "map.size = 1");
+    make_read_only();
+    ck_assert_str_eq(outcome("map.containsKey(2L)"), "true");
+    ck_assert_str_eq(outcome("map.get(3)"), "5: it has more entries than its size says: a thread was changing it");
+}
+END_TEST
+
 static const char *repeated(const char *before, int count, const char *middle, const char *after) {
     struct buffer source = {0};
     for (int i = 0; i < count; i++)
@@ -254,6 +262,7 @@ void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_loop_test(tests, errors_point_at_their_column, 0, COUNT_OF(refusals));
     tcase_add_loop_test(tests, a_read_only_host_answers_what_it_can_be_sure_of, 0, COUNT_OF(without_running));
+    tcase_add_test(tests, a_key_is_found_beyond_a_size_that_is_too_small);
     tcase_add_loop_test(tests, nesting_is_limited, 0, COUNT_OF(nestings));
     tcase_add_test(tests, a_simple_condition_allocates_nothing);
     tcase_add_test(tests, a_condition_does_not_assign_by_mistake);

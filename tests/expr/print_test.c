@@ -62,6 +62,10 @@ END_TEST
 static const char *const damages[][3] = {
     {"chain.size = 3", "chain",
      "LinkedList (size 3) [1, 2, <it has fewer entries than its size says: a thread was changing it>]"},
+    {"map.size = 0", "map",
+     "HashMap (size 0) {\"hello\"=1, 2=ArrayList (size 3) [1, \"hello\", Point {x=1, y=2, label=\"hello\", "
+     "next=null}], "
+     "<it has more entries than its size says: a thread was changing it>}"},
     {"list.size = -1", "list", "ArrayList <its size is negative>"},
     {"tree.root.left.left = tree.root", "tree", "TreeMap (size 2) {<its nodes form a loop>}"},
 };
@@ -150,6 +154,15 @@ START_TEST(pages_children_that_can_be_assigned) {
 }
 END_TEST
 
+START_TEST(offers_no_get_that_would_reorder_a_map) {
+    mock_declare(&mock, "Ljava/lang/Object;", "recent", "new LinkedHashMap()");
+    mock_run(&mock, "(recent.head = new LinkedHashMap$Entry(1, 2)) != null && (recent.size = 1) > 0");
+    ck_assert_str_eq(page("recent", 0, 1).items->accessor, ".get(1)");
+    mock_run(&mock, "recent.accessOrder = true");
+    ck_assert_ptr_null(page("recent", 0, 1).items->accessor);
+}
+END_TEST
+
 START_TEST(lists_fields_but_will_not_assign_into_a_set) {
     struct expr_children children;
     ck_assert_ptr_null(expr_named_children(&mock.host, mock_run(&mock, "point"), &children));
@@ -173,5 +186,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, round_trips_follow_depth_and_not_size);
     tcase_add_test(tests, stops_at_the_limit_of_round_trips);
     tcase_add_loop_test(tests, pages_children_that_can_be_assigned, 0, COUNT_OF(pages));
+    tcase_add_test(tests, offers_no_get_that_would_reorder_a_map);
     tcase_add_test(tests, lists_fields_but_will_not_assign_into_a_set);
 }

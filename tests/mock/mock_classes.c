@@ -34,6 +34,8 @@ static const struct {
     {"Ljava/util/LinkedList$Node;", "item:" OBJECT " next:" OBJECT " <init>:(" OBJECT OBJECT ")V"},
     {"Ljava/util/HashMap;", "table:[" OBJECT " size:I" CONSTRUCTOR},
     {"Ljava/util/HashMap$Node;", "key:" OBJECT " value:" OBJECT " next:" OBJECT " <init>:(" OBJECT OBJECT ")V"},
+    {"Ljava/util/LinkedHashMap;", "head:" OBJECT " size:I accessOrder:Z" CONSTRUCTOR},
+    {"Ljava/util/LinkedHashMap$Entry;", "key:" OBJECT " value:" OBJECT " after:" OBJECT " <init>:(" OBJECT OBJECT ")V"},
     {"Ljava/util/HashSet;", "map:" OBJECT CONSTRUCTOR},
     {"Ljava/util/TreeMap;", "root:" OBJECT " size:I comparator:" OBJECT CONSTRUCTOR},
     {"Ljava/util/TreeMap$Entry;",

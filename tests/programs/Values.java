@@ -192,6 +192,8 @@ public final class Values {
         add("thread", new Thread("idle"), "Thread@ # \"idle\"");
         add("throwable", new IllegalStateException("outer", new Error()),
             "IllegalStateException@: \"outer\", caused by Error@");
+        add("wrapped", new java.lang.reflect.InvocationTargetException(new Error("inner")),
+            "InvocationTargetException@ {target=Error@: \"inner\"}");
         add("own exception", new Refusal(), "Values$Refusal@ {code=7}");
         add("own collection", fill(new Bounded(), 1), "Values$Bounded (size 1) [0] {most=3}");
         add("file", new File("/a b"), "File[\"/a b\"]");
