@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from support.agent import launcher
 from support.cli import run
 from support.expression_maker import LOCALS, ExpressionMaker
 from support.jdks import BUILD, jdk
@@ -39,7 +40,7 @@ class Subject:
         java = jdk("21")
         options = ("-Xlint:-cast,-divzero,-lossy-conversions,-static,-auxiliaryclass", "-XDstringConcat=inline")
         classes = java.compile(folder / "Subject.java", HERE / "Scenery.java", options=options)
-        self.command = [java.tool("java"), "-Xmx64m", "-Xint", "-XX:+UseSerialGC", "-cp", classes, "Subject"]
+        self.command = [*launcher(java), "-Xint", "-cp", classes, "Subject"]
         self.expected = subprocess.check_output(self.command, text=True, timeout=100).splitlines()
 
     def check(self, answers, normalize=lambda text: text):

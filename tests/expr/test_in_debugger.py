@@ -2,13 +2,14 @@
 
 import json
 
+from support.agent import launcher
 from support.cli import run
 from support.jdks import jdk
 from support.jvm import compile_program
 
 
 def evaluate(classes, main, place, expressions):
-    command = [jdk("21").tool("java"), "-Xint", "-XX:+UseSerialGC", "-cp", classes, main]
+    command = [*launcher(jdk("21")), "-Xint", "-cp", classes, main]
     script = "\n".join([f"break {place}", "continue", *(f"print {each}" for each in expressions)])
     output = run("debug", "--json", "--", *command, input=script, status=(0, 1)).stdout
     lines = [line for line in map(json.loads, output.splitlines()) if line["kind"] in ("value", "error")]

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from support.agent import launcher
 from support.cli import run
 from support.jdks import MAIN, jdk
 from support.jvm import compile_program
@@ -15,7 +16,7 @@ MOST_PRINTED = 100
 @pytest.mark.parametrize("name", [pytest.param(each, marks=[pytest.mark.thorough] * (each != "17")) for each in MAIN])
 def test_values_print_as_their_methods_say(folder, name):
     java = jdk(name)
-    command = [java.tool("java"), "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", compile_program(java, "Values")]
+    command = [*launcher(java), "-XX:TieredStopAtLevel=1", "-cp", compile_program(java, "Values")]
     script = ["break Values.ready", "continue"]
     script += [f"print {index} < all.length ? all[{index}] : null" for index in range(400)]
     output = run("debug", "--json", "--", *command, "Values", input="\n".join(script), cwd=folder).stdout
