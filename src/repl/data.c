@@ -60,6 +60,8 @@ struct error *command_dump(struct repl *repl, const char *line) {
         repl_show(repl, (struct result){RESULT_VALUE, .text = line, .value = &value});
         return NULL;
     }
+    if (first && !value.element_count)
+        return error_new(ERROR_FAILED, "`from` needs a known number of elements; for a long queue, dump its toArray()");
     if (first && first >= value.element_count)
         return error_new(ERROR_NOT_FOUND, "it has %zu elements", value.element_count);
     struct debugger_variables children;

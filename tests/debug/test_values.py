@@ -19,6 +19,7 @@ def test_values_are_read_changed_and_made(setup):
         page = debugger.do("dump many")
         assert (len(page["variables"]), page["total"], page["more"]) == (100, 250, "dump many from 100")
         assert debugger.variables("dump many from 249") == {"[249]": "9"}
+        assert "known number of elements" in debugger.refuses("dump items.get(2) from 1")
 
         # The call passes its breakpoint by.
         assert debugger.value("add(small, 5) + odd.substring(10).length()") == "4"
