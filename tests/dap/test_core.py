@@ -8,6 +8,7 @@ from support import ledger
 from support.cli import run
 from support.dap import Adapter, Refused
 from support.jdks import ROOT, jdk
+from support.jvm import Jvm
 
 
 def names_of_threads(adapter):
@@ -38,29 +39,36 @@ def test_a_core(target, folder):
         assert jvm.process.poll() is None
 
 
-@pytest.mark.parametrize("is_core", [False, True], ids=["pause", "core"])
-def test_a_few_virtual_threads_of_each_stack_are_listed(is_core):
-    classes = jdk("25").compile(ROOT / "tests/dap/java/Crowd.java")
-    with Adapter() as live, Adapter() as of_core:
-        adapter = live
-        adapter.ask("launch", **ledger.java_settings(jdk("25")), classPaths=[classes], mainClass="Crowd")
+def crowd():
+    return jdk("25").compile(ROOT / "tests/dap/java/Crowd.java")
+
+
+def check_sample_of_crowd(adapter):
+    adapter.stopped("pause")
+    threads = names_of_threads(adapter)
+    guests = [name for name in threads if name.startswith("guest-")]
+    assert len(guests) == 5
+    assert all(re.fullmatch(r"guest-\d+ \(virtual #\d+, one of 2000 with this stack\)", name) for name in guests)
+    assert any(name.startswith("loner (virtual") for name in threads)
+
+    adapter.ask("evaluate", expression="/thread guest-1234", context="repl")
+    found = adapter.event("thread")["threadId"]
+    assert found in names_of_threads(adapter).values()
+    frames = adapter.ask("stackTrace", threadId=found)["stackFrames"]
+    assert adapter.locals(next(frame for frame in frames if "Crowd.stay" in frame["name"])) == {"number": "1234"}
+
+
+def test_a_pause_lists_a_few_virtual_threads_of_each_stack():
+    with Adapter() as adapter:
+        adapter.ask("launch", **ledger.java_settings(jdk("25")), classPaths=[crowd()], mainClass="Crowd")
         adapter.ask("configurationDone")
         adapter.await_output("stdout", "READY")
-        if is_core:
-            adapter = of_core
-            adapter.ask("launch", core=str(live.event("process")["systemProcessId"]))
-            adapter.ask("configurationDone")
-        else:
-            adapter.ask("pause", threadId=names_of_threads(adapter)["main"])
-        adapter.stopped("pause")
-        threads = names_of_threads(adapter)
-        crowd = [name for name in threads if name.startswith("guest-")]
-        assert len(crowd) == 5
-        assert all(re.fullmatch(r"guest-\d+ \(virtual #\d+, one of 2000 with this stack\)", name) for name in crowd)
-        assert any(name.startswith("loner (virtual") for name in threads)
+        adapter.ask("pause", threadId=names_of_threads(adapter)["main"])
+        check_sample_of_crowd(adapter)
 
-        adapter.ask("evaluate", expression="/thread guest-1234", context="repl")
-        found = adapter.event("thread")["threadId"]
-        assert found in names_of_threads(adapter).values()
-        frames = adapter.ask("stackTrace", threadId=found)["stackFrames"]
-        assert adapter.locals(next(frame for frame in frames if "Crowd.stay" in frame["name"])) == {"number": "1234"}
+
+def test_a_core_lists_a_few_virtual_threads_of_each_stack(folder):
+    with Jvm(jdk("25"), folder, [*ledger.FLAGS, "-cp", str(crowd()), "Crowd"]) as jvm, Adapter() as adapter:
+        adapter.ask("launch", core=str(jvm.pid))
+        adapter.ask("configurationDone")
+        check_sample_of_crowd(adapter)

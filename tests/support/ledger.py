@@ -5,7 +5,7 @@ import socket
 from pathlib import Path
 from typing import Any
 
-from support.agent import sanitizer_settings
+from support.agent import AGENT, sanitizer_settings
 from support.jdks import ROOT, Jdk, jdk
 from support.jvm import Jvm
 
@@ -38,8 +38,10 @@ def launch_arguments(runtime: Jdk) -> dict[str, Any]:
 
 
 def run_spinning(runtime: Jdk, folder: Path, *flags: str, launcher: tuple[str, ...] = (), scene: str = "spin") -> Jvm:
+    # Only where it is needed, as a core of the sanitizer's shadow memory would take minutes.
+    settings = sanitizer_settings() if any(str(AGENT) in flag for flag in flags) else []
     return Jvm(runtime, folder, [*FLAGS, *flags, "-cp", str(classes()), "books.Ledger", scene],
-               (*launcher, "env", *sanitizer_settings()))
+               (*launcher, "env", *settings))
 
 
 def free_port() -> int:
