@@ -36,7 +36,8 @@ static struct error *replace_and_answer(struct dap_call *call, const char *set, 
 }
 
 /* A source from an archive has its name in adapterData, which outlasts the session that its reference is good for. */
-static struct error *name_source(struct dap_call *call, json_object *source, const char **set, const char **name) {
+static struct error *name_source(struct dap_call *call, json_object *source, bool is_used, const char **set,
+                                 const char **name) {
     const char *path = dap_text(call, source, "path");
     int reference = dap_integer(call, source, "sourceReference", 0);
     const struct archived_source *archived = references_find_source(&call->session->references, reference);
@@ -48,7 +49,22 @@ static struct error *name_source(struct dap_call *call, json_object *source, con
     *set = path ? path : "";
     if (!path)
         return error_new(ERROR_USAGE, "the source has no path");
-    return sources_add_file(call->session->sources, path, name);
+    /* A file that has lost its last breakpoint must not take the place of a namesake. */
+    return !is_used ? NULL : sources_add_file(call->session->sources, path, name);
+}
+
+static void warn_of_namesake(struct dap_session *session, const char *set, const char *name) {
+    VECTOR_EACH (owned, &session->breakpoints) {
+        const struct breakpoint *other = debugger_breakpoint(session->debugger, owned->id);
+        if (other && other->spec.kind == BREAKPOINT_FILE_LINE && string_equals(other->spec.target, name) &&
+            !string_equals(owned->set, set)) {
+            dap_send_line(&session->outbox, "important",
+                          "The JVM knows both %s and %s as %s, so a stop may show the wrong one; keep breakpoints in "
+                          "one of them",
+                          owned->set, set, name);
+            return;
+        }
+    }
 }
 
 struct error *dap_set_breakpoints(struct dap_call *call) {
@@ -56,7 +72,7 @@ struct error *dap_set_breakpoints(struct dap_call *call) {
     struct dap_objects items = dap_objects(call, call->arguments, "breakpoints");
     struct wanted_breakpoint *wanted = read_common(call, items, BREAKPOINT_FILE_LINE);
     const char *set, *name = NULL;
-    struct error *error = name_source(call, source, &set, &name);
+    struct error *error = name_source(call, source, items.count, &set, &name);
     for (size_t i = 0; i < items.count; i++) {
         int line = dap_integer(call, items.items[i], dap_required(call, items.items[i], "line"), 0);
         wanted[i].spec.target = name;
@@ -64,7 +80,10 @@ struct error *dap_set_breakpoints(struct dap_call *call) {
         wanted[i].refusal = error ? arena_printf(&call->arena, "%s", error->message) : NULL;
     }
     error_free(error);
-    return replace_and_answer(call, arena_printf(&call->arena, "source %s", set), wanted, items.count);
+    set = arena_printf(&call->arena, "source %s", set);
+    if (name)
+        warn_of_namesake(call->session, set, name);
+    return replace_and_answer(call, set, wanted, items.count);
 }
 
 struct error *dap_set_function_breakpoints(struct dap_call *call) {

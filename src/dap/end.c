@@ -65,8 +65,9 @@ struct error *dap_leave(struct dap_session *session, bool terminates) {
 /* A JVM of ours gets to run its shutdown hooks, with no breakpoint in their way. */
 struct error *dap_terminate(struct dap_call *call) {
     struct dap_session *session = call->session;
+    /* Editors send this for an attached JVM too, even as they close. Only a disconnect may end one. */
     if (!session->jvm)
-        return dap_leave(session, true);
+        return dap_leave(session, false);
     for (const struct breakpoint *breakpoint; (breakpoint = debugger_breakpoint_after(session->debugger, 0));)
         TRY(debugger_remove_breakpoint(session->debugger, breakpoint->id));
     session->breakpoints.count = 0;

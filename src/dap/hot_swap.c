@@ -42,12 +42,15 @@ static struct error *swap_changed(struct dap_call *call, struct debugger_swap *s
 
 struct error *dap_hot_swap(struct dap_call *call, struct debugger_names paths, const char **summary) {
     struct debugger_swap swap = {0};
+    for (size_t i = 0; i < paths.count; i++)
+        paths.items[i] = dap_resolve_path(call->session, paths.items[i]);
     TRY(paths.count ? debugger_redefine(call->session->debugger, paths, &call->arena, &swap)
                     : swap_changed(call, &swap));
     json_object *changed = dap_put_array(call->body, "changedClasses");
     for (size_t i = 0; i < swap.redefined.count; i++)
         dap_put_text(changed, NULL, swap.redefined.items[i]);
-    *summary = "No loaded class has changed";
+    *summary = paths.count ? "None of those classes is loaded"
+                           : "No loaded class has changed in this session; name a file or folder to take it anyway";
     if (swap.redefined.count) {
         *summary = arena_printf(&call->arena, "Redefined %s", dap_join(call, swap.redefined, ", "));
         dap_invalidate(call->session);

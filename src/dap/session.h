@@ -26,6 +26,7 @@ struct dap_session {
 
     struct debugger *debugger; /* NULL before the start and after the end. */
     bool has_started;
+    const char *folder; /* The setting cwd, or NULL. */
     struct launched *jvm;
     struct program_output *program_output;
     void *core_server;
@@ -54,6 +55,9 @@ dap_handler dap_continue, dap_next, dap_step_in, dap_step_out, dap_pause, dap_re
 dap_handler dap_threads, dap_stack_trace, dap_source, dap_exception_info;
 dap_handler dap_scopes, dap_variables, dap_set_variable;
 dap_handler dap_evaluate, dap_set_expression, dap_completions, dap_redefine_classes;
+
+/* Against the session's folder, in its arena. */
+const char *dap_resolve_path(struct dap_session *session, const char *path);
 
 /* The thread that the request's threadId names, which also checks what was read before. */
 struct error *dap_thread_argument(struct dap_call *call, uint64_t *thread);

@@ -7,7 +7,6 @@
 
 /* What every kind of start takes. */
 struct settings {
-    const char *folder;
     struct debugger_names source_paths, class_paths, skipped;
     bool has_skipped;
     int call_timeout_ms;
@@ -15,8 +14,9 @@ struct settings {
 
 static struct settings read_settings(struct dap_call *call) {
     json_object *arguments = call->arguments;
+    const char *folder = dap_text(call, arguments, "cwd");
+    call->session->folder = folder ? arena_printf(&call->session->arena, "%s", folder) : NULL;
     return (struct settings){
-        .folder = dap_text(call, arguments, "cwd"),
         .source_paths = dap_texts(call, arguments, "sourcePaths"),
         .class_paths = dap_texts(call, arguments, "classPaths"),
         .skipped = dap_texts(call, arguments, "skipClasses"),
@@ -25,7 +25,8 @@ static struct settings read_settings(struct dap_call *call) {
     };
 }
 
-static const char *in_folder(struct dap_session *session, const char *folder, const char *path) {
+const char *dap_resolve_path(struct dap_session *session, const char *path) {
+    const char *folder = session->folder;
     return folder && *path != '/' ? arena_printf(&session->arena, "%s/%s", folder, path)
                                   : arena_printf(&session->arena, "%s", path);
 }
@@ -65,10 +66,10 @@ static struct error *open_debugger(struct dap_call *call, const struct settings 
     session->debugger = debugger;
     session->has_started = true;
     for (size_t i = 0; i < settings->source_paths.count; i++)
-        add_source_path(session, in_folder(session, settings->folder, settings->source_paths.items[i]));
-    add_source_path(session, settings->folder ? settings->folder : ".");
+        add_source_path(session, dap_resolve_path(session, settings->source_paths.items[i]));
+    add_source_path(session, session->folder ? session->folder : ".");
     for (size_t i = 0; i < settings->class_paths.count; i++) {
-        VECTOR_PUSH(&session->class_folders, in_folder(session, settings->folder, settings->class_paths.items[i]));
+        VECTOR_PUSH(&session->class_folders, dap_resolve_path(session, settings->class_paths.items[i]));
         sources_add_class_path(session->sources, NULL, *VECTOR_LAST(&session->class_folders));
     }
     debugger_guess_sources(debugger, session->sources);
@@ -98,7 +99,7 @@ static void break_at_entry(struct dap_call *call) {
 
 static struct error *launch_program(struct dap_call *call, const struct settings *settings) {
     struct dap_session *session = call->session;
-    struct launch_options options = {.folder = settings->folder, .pipes_output = true};
+    struct launch_options options = {.folder = session->folder, .pipes_output = true};
     session->ignores_breakpoints = dap_boolean(call, call->arguments, "noDebug", false);
     session->stops_on_entry = dap_boolean(call, call->arguments, "stopOnEntry", false) && !session->ignores_breakpoints;
     TRY(dap_read_command_line(call, &options));
@@ -125,7 +126,7 @@ static struct error *launch_core(struct dap_call *call, const struct settings *s
                                  const char *sysroot) {
     struct dap_session *session = call->session;
     if (!string_is_number(target))
-        target = in_folder(session, settings->folder, target);
+        target = dap_resolve_path(session, target);
     int socket;
     struct error *error = session->core_opener.open((struct dap_core){target, sysroot, warn, &session->outbox},
                                                     &session->core_server, &socket);

@@ -125,6 +125,23 @@ static struct error *count_elements(struct dap_call *call, const struct handle *
     return NULL;
 }
 
+/* A program's own collection has fields besides its elements. Those that it inherits from the JDK's are left out. */
+static struct error *put_added_fields(struct dap_call *call, json_object *list, struct handle *parent) {
+    const struct debugger_variable *value = parent->value;
+    if (!parent->element_count || parent->element_count != value->element_count ||
+        string_starts_with(value->type, "java.") || string_ends_with(value->type, "[]"))
+        return NULL;
+    struct debugger_variables fields;
+    TRY(debugger_fields(call->session->debugger, value, &call->session->references.stop_arena, &fields));
+    size_t kept = 0;
+    for (size_t i = 0; i < fields.count; i++)
+        if (fields.items[i].field && !string_starts_with(fields.items[i].field, "java."))
+            fields.items[kept++] = fields.items[i];
+    fields.count = kept;
+    put_members(call, list, parent, 0, fields);
+    return NULL;
+}
+
 struct error *dap_variables(struct dap_call *call) {
     struct dap_session *session = call->session;
     int number = dap_integer(call, call->arguments, dap_required(call, call->arguments, "variablesReference"), 0);
@@ -135,6 +152,8 @@ struct error *dap_variables(struct dap_call *call) {
     struct handle *parent;
     TRY(references_find_container(&session->references, number, &parent));
     json_object *list = dap_put_array(call->body, "variables");
+    if (!filter ? !start : string_equals(filter, "named"))
+        TRY(put_added_fields(call, list, parent));
     /* This goes by what the client was told of the parent. */
     if (filter && string_equals(filter, parent->element_count ? "named" : "indexed"))
         return NULL;

@@ -72,15 +72,15 @@ static struct error *with_remedy(struct error *error, const char *remedy) {
 static struct error *connect_to(const char *address, int *socket) {
     TRY(with_remedy(jdwp_connect(address, TIMEOUT_MS, socket),
                     "; check that the JVM's agent has server=y and this address, and that no other debugger has it"));
-    return jdwp_handshake(*socket, true, TIMEOUT_MS);
+    return with_remedy(jdwp_handshake(*socket, true, TIMEOUT_MS),
+                       " (an agent does not answer while another debugger has it)");
 }
 
 static struct error *connect_to_process(const char *pid, int *socket) {
     struct buffer address = {0};
     struct error *error = launch_find_address(pid, &address);
     if (!error && string_starts_with(buffer_string(&address), "unix:")) {
-        /* The way through /proc may be longer than a socket's address holds. */
-        int file = open(buffer_string(&address) + strlen("unix:"), O_PATH | O_CLOEXEC);
+        int file = launch_locate_file(pid, buffer_string(&address) + strlen("unix:"));
         if (file >= 0) {
             address.length = 0;
             buffer_printf(&address, "unix:/proc/self/fd/%d", file);

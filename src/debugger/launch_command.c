@@ -3,6 +3,7 @@
 #include "base/cstring.h"
 
 #include <limits.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define AGENT_FILE "libjloupe-agent.so"
@@ -54,6 +55,18 @@ static struct error *refuse_second_agent(const char *const *java) {
     return NULL;
 }
 
+static bool is_named_java(const char *word) {
+    return word && string_equals(path_last_part(word), "java");
+}
+
+/* Not so the second word of `env JAVA_HOME=/opt/java java`, or the third of `sudo -u java java`. */
+static bool is_launcher(const char *const *word) {
+    struct stat status;
+    bool is_setting = (*word)[strcspn(*word, "=/")] == '=';
+    bool is_folder = strchr(*word, '/') && !stat(*word, &status) && S_ISDIR(status.st_mode);
+    return is_named_java(*word) && !is_setting && !is_folder && !is_named_java(word[1]);
+}
+
 static bool is_changed(const char *variable, const char *const *changes) {
     size_t length = strcspn(variable, "=");
     for (; changes && *changes; changes++)
@@ -65,7 +78,7 @@ static bool is_changed(const char *variable, const char *const *changes) {
 struct error *launch_command_build(struct launch_command *command, const struct launch_options *options,
                                    const char *address) {
     const char *const *java = options->command;
-    while (*java && !string_equals(path_last_part(*java), "java"))
+    while (*java && !is_launcher(java))
         java++;
     if (!*java)
         return error_new(ERROR_USAGE, "the command to launch must run `java`; start a script or a build tool with its "

@@ -7,8 +7,12 @@
 #include <arpa/inet.h>
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
+#include <linux/openat2.h>
 #include <stdio.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -43,8 +47,21 @@ static char *read_part(struct process *process, const char *name, size_t *size) 
     return text;
 }
 
-static const char *as_seen_by_process(struct process *process, const char *path) {
-    return arena_printf(&process->arena, *path == '/' ? "root%s" : "cwd/%s", path);
+int launch_locate_file(const char *pid, const char *path) {
+    char start[64];
+    snprintf(start, sizeof start, "/proc/%s/%s", pid, *path == '/' ? "root" : "cwd");
+    int folder = open(start, O_PATH | O_CLOEXEC);
+    if (folder < 0)
+        return -1;
+    /* Otherwise an absolute link, such as /var/run in a container, would lead into our own root. */
+    struct open_how how = {.flags = O_PATH | O_CLOEXEC, .resolve = *path == '/' ? RESOLVE_IN_ROOT : 0};
+    int file = (int)syscall(SYS_openat2, folder, path, &how, sizeof how);
+    if (file < 0 && (errno == ENOSYS || errno == EPERM))
+        file = openat(folder, path + strspn(path, "/"), O_PATH | O_CLOEXEC);
+    int reason = errno;
+    close(folder);
+    errno = reason;
+    return file;
 }
 
 static void take_options(struct process *process, const char *options) {
@@ -62,6 +79,19 @@ static void take_options(struct process *process, const char *options) {
 static void take_words(struct process *process, char *text) {
     for (char *word; (word = strsep(&text, " \t\r\n\"'"));)
         take_options(process, launch_agent_options(word));
+}
+
+static void take_argument_file(struct process *process, const char *path) {
+    int file = launch_locate_file(process->pid, path);
+    if (file < 0)
+        return;
+    struct stat status;
+    struct buffer text = {0};
+    if (!fstat(file, &status) && S_ISREG(status.st_mode) &&
+        buffer_add_file(&text, arena_printf(&process->arena, "/proc/self/fd/%d", file)))
+        take_words(process, buffer_string(&text));
+    buffer_free(&text);
+    close(file);
 }
 
 static void read_options(struct process *process) {
@@ -82,7 +112,7 @@ static void read_options(struct process *process) {
     /* A later one is an argument of the program's, as when Maven is told how to start its tests. */
     for (const char *word = words; word && word < words + size && !process->has_options; word += strlen(word) + 1) {
         if (*word == '@')
-            take_words(process, read_part(process, as_seen_by_process(process, word + 1), NULL));
+            take_argument_file(process, word + 1);
         else
             take_options(process, launch_agent_options(word));
     }
@@ -175,7 +205,7 @@ static struct error *find(struct process *process, struct buffer *address) {
             "it, or give it server=y",
             process->pid, wanted);
     if (string_starts_with(wanted, "unix:")) {
-        buffer_printf(address, "unix:/proc/%s/%s", process->pid, as_seen_by_process(process, wanted + strlen("unix:")));
+        buffer_add_string(address, wanted);
         return NULL;
     }
     TRY(read_socket_inodes(process));
@@ -183,7 +213,7 @@ static struct error *find(struct process *process, struct buffer *address) {
     read_listening_sockets(process, "net/tcp6", AF_INET6);
     const char *colon = strrchr(wanted, ':');
     unsigned long port = strtoul(colon ? colon + 1 : wanted, NULL, 10);
-    /* The others are the program's, and get no handshake from us. */
+    /* Trying each would send a handshake to the program's own. */
     if (!port && process->sockets.count > 1)
         return explain_many_ports(process);
     VECTOR_EACH (socket, &process->sockets) {

@@ -1,6 +1,7 @@
 "use strict";
 const assert = require("node:assert/strict");
-const { LEDGER, lineOf, run } = require("./harness");
+const fs = require("node:fs");
+const { LEDGER, lineOf, run, settings } = require("./harness");
 
 async function valuesAtStops(session, breakpoint, expression) {
     await session.begin("loop");
@@ -38,6 +39,18 @@ run({
         assert.deepEqual((await session.runTo("continue", "breakpoint", "loop")).hitBreakpointIds, [moved.id]);
         await session.breakAt([]);
         assert.equal(await session.runToEnd(), 0);
+    },
+
+    async filesOfOneName(session) {
+        const twin = `${settings.folder}/Ledger.java`;
+        fs.copyFileSync(LEDGER, twin);
+        await session.begin("loop");
+        await session.breakAt([{ line: lineOf("loop") }]);
+        await session.breakAt([], twin);
+        await session.runTo("configurationDone", "breakpoint", "loop");
+        assert.equal(session.printed.important, "");
+        await session.breakAt([{ line: lineOf("add") }], twin);
+        assert.match(session.printed.important, /knows both .* as books\/Ledger.java/);
     },
 
     async condition(session) {

@@ -93,7 +93,7 @@ run({
     async hotSwap(session) {
         const [greeter, classes] = [`${settings.sources}/books/Greeter.java`, `${settings.folder}/classes`];
         fs.cpSync(settings.launch.classPaths[0], classes, { recursive: true });
-        await session.begin("greet", { classPaths: [classes] });
+        await session.begin("greet", { classPaths: ["classes"], cwd: settings.folder });
         await session.breakAt([{ line: lineOf("greet", greeter), hitCondition: "2" }], greeter);
         await session.runTo("configurationDone", "breakpoint");
         await session.breakAt([], greeter);
@@ -104,7 +104,7 @@ run({
         await assert.rejects(session.ask("redefineClasses"), /Greeter/);
         fs.copyFileSync(`${settings.changed}/books/Greeter.class`, `${classes}/books/Greeter.class`);
         assert.equal(await session.evaluate("/redefine", "repl"), "Redefined books.Greeter");
-        const { changedClasses } = await session.ask("redefineClasses", { paths: [settings.changed] });
+        const { changedClasses } = await session.ask("redefineClasses", { paths: ["classes/books/Greeter.class"] });
         assert.deepEqual(changedClasses, ["books.Greeter"]);
         const [top] = (await session.ask("stackTrace", { threadId: session.threadId })).stackFrames;
         assert.match(top.name, /\(replaced\)$/);

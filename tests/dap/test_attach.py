@@ -3,6 +3,7 @@
 import os
 import socket
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -17,6 +18,10 @@ from support.processes import spawn
 
 OURS = f"-agentpath:{AGENT}=transport=dt_socket,server=y,suspend=n"
 STOCK = "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n"
+
+
+def unshared(kind, set_up):
+    return ("unshare", kind, *(["--map-root-user"] if os.geteuid() else []), "sh", "-c", f'{set_up} && exec "$@"', "sh")
 
 
 def debug_a_little(adapter):
@@ -52,6 +57,10 @@ def test_each_way_to_name_a_port(agent, folder):
         for target in ({"port": port}, {"hostName": "localhost", "port": str(port)}, {"address": f"127.0.0.1:{port}"},
                        {"processId": jvm.pid}):
             attach_and_leave(**target)
+        with Adapter() as adapter:
+            attach_soon(adapter, port=port)
+            adapter.ask("terminate")
+            adapter.event("terminated")
         with Adapter() as adapter, Adapter() as second:
             attach_soon(adapter, address=str(port))
             with pytest.raises(Refused, match="detach the debugger that has it"):
@@ -68,6 +77,16 @@ def test_a_unix_socket(folder):
             debug_a_little(adapter)
 
 
+def test_a_unix_socket_behind_a_link_in_another_mount_namespace(folder):
+    (folder / "run").mkdir()
+    with tempfile.TemporaryDirectory() as short:
+        Path(short, "run").symlink_to(folder / "run")
+        isolated = unshared("--mount", "mount -t tmpfs none run")
+        with ledger.run_spinning(jdk("25"), folder, f"{OURS},address=unix:{short}/run/jdwp", launcher=isolated) as jvm:
+            attach_and_leave(processId=jvm.pid)
+            assert not list((folder / "run").iterdir())
+
+
 @pytest.mark.parametrize("way", ["JAVA_TOOL_OPTIONS", "argument file", "free port"])
 def test_a_process_whose_command_line_does_not_tell(way, folder):
     option = STOCK if way == "free port" else f"{STOCK},address={free_port()}"
@@ -79,8 +98,7 @@ def test_a_process_whose_command_line_does_not_tell(way, folder):
 
 def test_a_process_in_another_network_namespace(folder):
     """The same port on our own loopback is another's, and must hear nothing."""
-    isolated = ("unshare", "--net", *(["--map-root-user"] if os.geteuid() else []),
-                "sh", "-c", 'ip link set lo up && exec "$@"', "sh")
+    isolated = unshared("--net", "ip link set lo up")
     with socket.create_server(("127.0.0.1", 0)) as bystander:
         option = f"{OURS},address={bystander.getsockname()[1]}"
         with ledger.run_spinning(jdk("25"), folder, option, launcher=isolated) as jvm:

@@ -92,7 +92,8 @@ def test_a_module_and_a_source_file(form, folder):
 
 
 def test_a_whole_command_that_prints_much_before_it_connects():
-    command = [*launcher(jdk("25")), "-Xlog:class+load=debug", "-cp", ledger.classes(), "books.Ledger"]
+    command = ["env", "HOME=/opt/java", *launcher(jdk("25")),
+               "-Xlog:class+load=debug", "-cp", ledger.classes(), "books.Ledger"]
     with Adapter() as adapter:
         adapter.ask("launch", command=command, args=["loop"])
         assert len(adapter.printed["stdout"]) > 65536

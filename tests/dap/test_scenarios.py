@@ -31,7 +31,7 @@ def run_script(script, name):
                     "changed": str(jdk("17").compile(greeter, options=ledger.FOR_EVERY_JDK)), "folder": folder,
                     "only": os.environ.get("JLOUPE_CHECKS", "")}
         return subprocess.run(["node", HERE / f"{script}.js"], stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
-                              text=True, timeout=170, cwd=folder,
+                              text=True, timeout=170,
                               env={**os.environ, "NODE_PATH": modules, "SETTINGS": json.dumps(settings)}).stdout
 
 

@@ -44,6 +44,14 @@ run({
         assert.equal(elements["[20150]"].evaluateName, "squares[20150]");
     },
 
+    async fieldsOfTheProgramsOwnCollection(session) {
+        await session.stopAt("values", "values");
+        await session.evaluate("(names = new books.Ledger.Names()).add(text)");
+        const { names } = await session.locals();
+        assert.deepEqual(Object.keys(await session.children(names)), ["lookups", "[0]"]);
+        assert.deepEqual(valuesOf(await session.children(names, { filter: "named" })), { lookups: "4" });
+    },
+
     async setVariables(session) {
         await session.stopAt("values", "values");
         const scope = await session.scope("Locals");

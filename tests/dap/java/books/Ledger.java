@@ -27,6 +27,11 @@ public class Ledger {
         }
     }
 
+    static final class Names extends ArrayList<String> {
+        private static final long serialVersionUID = 1;
+        int lookups = 4;
+    }
+
     static int total;
     static volatile boolean spinning = true;
 
