@@ -27,13 +27,6 @@ extern struct vm vm;
 #define VM_OWNED __attribute__((cleanup(vm_release)))
 void vm_release(void *pointer_to_memory);
 
-/* For functions that return enum jdwp_error. */
-#define CHECK(call)                                                                                                    \
-    do {                                                                                                               \
-        enum jdwp_error check_error = (call);                                                                          \
-        if (check_error)                                                                                               \
-            return check_error;                                                                                        \
-    } while (0)
 #define CHECK_TI(...) CHECK(vm_error(TI(__VA_ARGS__)))
 
 enum jdwp_error vm_error(jvmtiError error);

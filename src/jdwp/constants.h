@@ -175,3 +175,11 @@ enum jdwp_tag {
     JDWP_TAG_CLASS_LOADER = 'l',
     JDWP_TAG_CLASS_OBJECT = 'c',
 };
+
+/* For functions that return enum jdwp_error. */
+#define CHECK(call)                                                                                                    \
+    do {                                                                                                               \
+        enum jdwp_error check_error = (call);                                                                          \
+        if (check_error)                                                                                               \
+            return check_error;                                                                                        \
+    } while (0)

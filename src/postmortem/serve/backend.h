@@ -10,13 +10,6 @@
 #include "jdwp/server.h"
 #include "postmortem/server.h"
 
-#define CHECK(call)                                                                                                    \
-    do {                                                                                                               \
-        enum jdwp_error check_error = (call);                                                                          \
-        if (check_error)                                                                                               \
-            return check_error;                                                                                        \
-    } while (0)
-
 struct served_type {
     uint64_t id;
     struct klass *klass; /* NULL for a primitive type, whose id is its mirror. */
