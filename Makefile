@@ -27,7 +27,7 @@ test: setup
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error $(if $(TESTS),-R '$(TESTS)')
 
 # Also the further rows of each matrix of JDKs and collectors.
-test-all: export JLOUPE_THOROUGH = 1
+test-all: export JLOUPE_MATRIX = thorough
 test-all: test
 
 lint:
