@@ -57,12 +57,11 @@ def test_findings_and_the_wait_graph(browser, troubled, folder):
     assert "Thread.run" in browser.each(".finding .stack")[0]
 
     trees = browser.each("#waits figure", "[...it.querySelectorAll('.wait b')].map(label => label.textContent)")
-    assert sorted(trees[0]) == ['"deposit"', '"withdrawal"', "2 threads", "ReentrantLock",
-                                "monitor of a Troubles$Ledger"]
+    assert sorted(trees[0]) == ['"deposit"', '"withdrawal"', "2 threads", "ReentrantLock", "Troubles$Ledger"]
     assert browser.each("#waits figure", "it.querySelectorAll('.arrow.stuck').length")[0] == 4
     assert browser.each("#waits figcaption") == ["and 2 more like this"]
     assert ['"careless"', "ReentrantLock", "6 threads"] in trees
-    assert ['"querier"', "monitor of a Troubles$Connection", '"refresher"', "ReentrantLock", "8 threads"] in trees
+    assert ['"querier"', "Troubles$Connection", '"refresher"', "ReentrantLock", "8 threads"] in trees
     assert_no_overlap(browser.each("#waits .wait", "it.getBoundingClientRect().toJSON()"))
 
     colors = []

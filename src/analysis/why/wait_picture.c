@@ -14,7 +14,7 @@ struct node {
     const struct java_thread *thread; /* The first of its threads, or the first that waits for it. */
     size_t threads, weight;           /* Its own, and those with all behind it. */
     struct node *parent, *cycle, *first_child, *next_sibling;
-    struct node *waiters; /* Of something awaited: the threads for which nobody waits in turn. */
+    struct node *waiters; /* Of something awaited or joined: the threads for which nobody waits in turn. */
     bool is_in_cycle, is_dead_end;
     int index; /* In the picture, plus one. */
 };
@@ -47,6 +47,8 @@ static struct node *node_of_owner(struct painter *painter, const struct java_thr
 
 static struct node *node_of_awaited(struct painter *painter, const struct java_thread *thread) {
     const struct wait *wait = wait_of(painter->graph, thread);
+    if (wait->kind == WAIT_JOIN)
+        return node_of_owner(painter, wait->owner);
     uint64_t thing = wait->kind == WAIT_CLASS ? (uintptr_t)wait->klass : wait->kind == WAIT_CARRIER ? 0 : wait->object;
     uint64_t key = hash_word(thing) + wait->kind;
     struct node *node = map_get(&painter->by_awaited, key);
@@ -123,7 +125,10 @@ static void label_threads(struct arena *arena, const struct node *node, const st
                           struct picture_node *out) {
     const struct stack_frame *own = stack_own_frame(node->thread->stack);
     const char *name = words_thread(arena, node->thread);
-    out->relation = node->threads == 1 ? "waits for" : "wait for";
+    if (wait->kind == WAIT_JOIN)
+        out->relation = node->threads == 1 ? "joins" : "join";
+    else
+        out->relation = node->threads == 1 ? "waits for" : "wait for";
     out->label = node->threads == 1 ? name : words_count(arena, node->threads, "thread");
     if (node->threads > 1)
         out->detail = arena_printf(arena, "such as %s", name);
@@ -140,7 +145,6 @@ static struct picture_node describe(struct painter *painter, const struct node *
                                             [WAIT_LOCK] = "held by",
                                             [WAIT_READERS] = "read-locked by",
                                             [WAIT_CLASS] = "initialized by",
-                                            [WAIT_JOIN] = "namely",
                                             [WAIT_FUTURE] = "run by",
                                             [WAIT_HOLDERS] = "",
                                             [WAIT_WORKER] = "",
@@ -158,10 +162,12 @@ static struct picture_node describe(struct painter *painter, const struct node *
         out.label = words_ended_owner(arena, wait);
         out.detail = "has ended";
     } else {
-        out.label = wait->kind == WAIT_WORKER ? "tasks queued in their pool" : words_awaited(arena, wait);
+        out.label = wait->kind == WAIT_WORKER ? "queued tasks" : words_awaited(arena, wait);
         out.relation = relations[wait->kind];
-        bool has_address = wait->object && wait->kind != WAIT_CARRIER && wait->kind != WAIT_JOIN;
-        out.detail = has_address ? arena_printf(arena, "0x%llx", (unsigned long long)wait->object) : "";
+        bool has_address = wait->object && wait->kind != WAIT_CARRIER;
+        out.detail = has_address ? arena_printf(arena, "%s0x%llx", wait->kind == WAIT_WORKER ? "of their pool " : "",
+                                                (unsigned long long)wait->object)
+                                 : "";
     }
     return out;
 }

@@ -5,7 +5,7 @@ function showSummary(data) {
     const virtual = data.stacks.virtual_threads;
     const facts = [
         [target.core ? "Core of process" : "Process", String(target.pid)],
-        ["Java", target.version.replace(/-internal.*/, "")],
+        ["Java", target.version.replace(/[-+].*/, "")],
         ["Threads", numberText(data.thread_count) + (virtual ? ` (${numberText(virtual)} virtual)` : "")],
         ...data.heap ? [["Reachable", sizeText(data.heap.bytes)]] : [],
         ...target.time ? [["Taken", target.time.replace("T", " ").replace("Z", " UTC")]] : [],

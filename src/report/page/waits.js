@@ -1,7 +1,7 @@
 // The wait graph. Each tree has its root at the bottom, so that all arrows point down but the one that closes a cycle.
 /* exported showWaits */
 
-const WAIT_BOX = {width: 216, height: 46, columnStep: 230, rowStep: 82, margin: 6, loop: 26};
+const WAIT_BOX = {width: 176, height: 46, columnStep: 188, rowStep: 92, margin: 6, loop: 26};
 
 /**
  * @typedef {object} PlacedWait
@@ -41,8 +41,9 @@ function waitArrow(path, [x, y, angle], isStuck) {
  * @param {number} y
  */
 function waitBox({node, x}, y) {
-    const label = node.kind === "awaited" ? node.label.replace(/^(the|an?) /, "") : node.label;
-    const detail = node.hidden ? `and ${counted(node.hidden, "more thread")} behind it` : node.detail;
+    const label = node.kind === "awaited" ? node.label.replace(/^(the monitor of )?(the |an? )?/, "") : node.label;
+    const kind = node.label.startsWith("the monitor of ") ? "monitor " : "";
+    const detail = node.hidden ? `${numberText(node.hidden)} more behind it` : kind + node.detail;
     const box = el(`div.wait.${node.kind}${node.stuck ? ".stuck" : ""}`, el("b", label), detail && el("small", detail));
     box.title = visible(`${node.label} ${node.detail}`);
     return svg("foreignObject", {x, y, width: WAIT_BOX.width, height: WAIT_BOX.height}, box);
@@ -64,13 +65,13 @@ function waitTree(tree, cycle) {
     for (const parent of tree) {
         for (const child of parent.children) {
             const [x, y] = [child.x + width / 2, top(child) + height];
-            const aside = Math.max(-width / 3, Math.min(width / 3, (child.x - parent.x) / 3));
-            const [endX, endY] = [parent.x + width / 2 + aside, top(parent)];
             const isStuck = child.node.stuck && parent.node.stuck;
-            picture.append(
-                waitArrow(`M${x} ${y}C${x} ${y + 24} ${endX} ${y + 4} ${endX} ${endY - 7}`, [endX, endY, 0], isStuck),
-                svg("text", {x: endX > x ? x - 7 : x + 7, y: y + 17, "text-anchor": endX > x ? "end" : "start"},
-                    child.node.relation));
+            // Those that join a cycle from the side keep clear of its own arrow.
+            const [endX, endY] = [parent.x + width / (parent.node.stuck && x < parent.x ? 4 : 2), top(parent)];
+            const turn = 6 * Math.sign(endX - x);
+            const path = `M${x} ${y}v20q0 6 ${turn} 6H${endX - turn}q${turn} 0 ${turn} 6V${endY - 7}`;
+            picture.append(waitArrow(path, [endX, endY, 0], isStuck),
+                svg("text", {x: x + 7, y: y + 16}, child.node.relation));
         }
     }
     if (cycle) {
