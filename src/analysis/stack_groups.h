@@ -3,8 +3,6 @@
 
 #include "hotspot/threads/thread_dump.h"
 
-typedef VECTOR(const struct java_thread *) thread_list;
-
 struct stack_group {
     thread_list threads; /* In the order given. */
 };

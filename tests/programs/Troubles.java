@@ -17,7 +17,6 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorCompletionService;
-import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingDeque;
@@ -36,7 +35,8 @@ public class Troubles {
     static final class Connection {}
 
     static final List<Object> KEPT = new ArrayList<>();
-    static final CountDownLatch BOTH_INITIALIZING = new CountDownLatch(2), PASSED = new CountDownLatch(1);
+    static final CountDownLatch BOTH_INITIALIZING = new CountDownLatch(2), BOTH_STREAMING = new CountDownLatch(2);
+    static final CountDownLatch PASSED = new CountDownLatch(1);
     static volatile long sink;
 
     static void enter(Object monitor) {
@@ -143,18 +143,14 @@ public class Troubles {
     }
 
     static final class Parallel {
-        static final int SUM = IntStream.range(0, 2).parallel().map(number -> pass(number)).sum();
-
-        static int pass(int number) {
-            return slowOnlyHere(number);
-        }
+        static final int SUM = IntStream.range(0, 2).parallel().map(Troubles::meetInPool).map(each -> each + 1).sum();
 
         static void use() {}
     }
 
-    /** Leaves the pool time to take the other half. */
-    static int slowOnlyHere(int number) {
-        while (ForkJoinPool.commonPool().getQueuedSubmissionCount() > 0) Thread.yield();
+    /** Makes sure that the pool takes one half. */
+    static int meetInPool(int number) {
+        Stage.unchecked(() -> Stage.meet(BOTH_STREAMING)).run();
         return number;
     }
 
@@ -254,13 +250,18 @@ public class Troubles {
         while (lock.getQueueLength() < 30) Thread.sleep(1);
     }
 
+    /** One thread will not stop for a safepoint. The other does so at once. */
     static void spin() {
         for (int i = 0; i < 20_000; i++) sink = Stuck.spin(20);
-        Runnable task = Stage.unchecked(() -> {
-            Thread.sleep(300);
-            sink = Stuck.spin(Integer.MAX_VALUE - 1000);
+        Stage.start("obedient", () -> {
+            while (true) sink++;
         });
-        new Thread(task, "spinner").start();
+        Stage.start("spinner", () -> sink = Stuck.spin(Integer.MAX_VALUE - 1000));
+    }
+
+    static void spinAndCollect() throws InterruptedException {
+        spin();
+        for (;; Thread.sleep(20)) System.gc();
     }
 
     interface PoolTask {

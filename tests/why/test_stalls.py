@@ -5,17 +5,24 @@ import os
 import pytest
 
 from support import cli
-from support.troubles import check_of, frames_of, kinds, matrix, run_troubles, why, why_until
+from support.troubles import check_of, frames_of, groups_of, kinds, matrix, run_troubles, why, why_until
 
 thorough = pytest.mark.thorough
 WITHOUT_POLLS = ("-Xbatch -XX:+UseSerialGC -XX:-TieredCompilation -XX:GuaranteedSafepointInterval=0 "
                  "-XX:+IgnoreUnrecognizedVMOptions -XX:-UseBiasedLocking -XX:-UseCountedLoopSafepoints").split()
 
 
-@pytest.mark.parametrize("name", matrix("8", "17", "25"))
+def is_spinning(document):
+    """In the loop, and not just late for want of a CPU."""
+    groups = [group for finding in document["findings"] for group in groups_of(finding, "spinner")]
+    return [group for group in groups if group["frames"] and group["frames"][0]["text"].startswith("Stuck.spin(")]
+
+
+@pytest.mark.parametrize("name", matrix("8", "11", "25"))
 def test_a_loop_holds_up_a_safepoint(name, folder):
-    with run_troubles(name, folder, "Stuck", "", WITHOUT_POLLS) as jvm:
-        why_until(jvm.pid, kinds)
+    with run_troubles(name, folder, "Troubles", "", WITHOUT_POLLS) as jvm:
+        print("spinAndCollect", file=jvm.process.stdin, flush=True)
+        why_until(jvm.pid, lambda document: is_spinning(document) and len(document["findings"][0]["groups"]) == 1)
         for target, certainty in ((lambda: jvm.pid, "unchanged"), (jvm.core, "seen_once")):
             (finding,) = why(target())["findings"]
             assert (finding["title"], finding["certainty"]) == ('"spinner" is holding up a safepoint', certainty)
@@ -25,9 +32,10 @@ def test_a_loop_holds_up_a_safepoint(name, folder):
 
 def test_a_loop_holds_up_a_handshake(folder):
     flags = [*WITHOUT_POLLS, "-XX:+HandshakeALot", "-XX:GuaranteedSafepointInterval=100"]
-    with run_troubles("25", folder, "Troubles", "spin", flags) as jvm:
-        (finding,) = why_until(jvm.pid, kinds)["findings"]
-        assert finding["title"] == '"spinner" is holding up a handshake, and every safepoint after it'
+    with run_troubles("25", folder, "Troubles", "", flags) as jvm:
+        print("spin", file=jvm.process.stdin, flush=True)
+        (finding,) = why_until(jvm.pid, is_spinning)["findings"]
+        assert finding["title"].endswith(" is holding up a handshake, and every safepoint after it")
 
 
 @pytest.mark.parametrize(
@@ -37,7 +45,8 @@ def test_a_loop_holds_up_a_handshake(folder):
        for row in [("8", "G1"), ("11", "Z"), ("17", "Z"), ("21", "Parallel"), ("25", "G1"), ("25", "Shenandoah")]],
 )
 def test_a_full_heap(name, collector, folder):
-    flags = ["-Xmx48m", "-XX:TieredStopAtLevel=1", "-XX:-UseGCOverheadLimit", f"-XX:+Use{collector}GC"]
+    size = "-Xmx256m" if (name, collector) == ("11", "Z") else "-Xmx48m"  # That one keeps 38 MiB to itself.
+    flags = [size, "-XX:TieredStopAtLevel=1", "-XX:-UseGCOverheadLimit", f"-XX:+Use{collector}GC"]
     with run_troubles(name, folder, "Hoards", "some", flags) as jvm:
         assert kinds(why(jvm.pid)) == []
         jvm.ask("fill")

@@ -51,33 +51,27 @@ static void word_delay(struct examination *examination, struct finding *finding,
 void check_safepoint(struct examination *examination) {
     struct diagnosis *diagnosis = examination->diagnosis;
     const struct safepoint *safepoint = &examination->safepoint;
+    const thread_list *late = &examination->late;
     if (!examination->can_see_safepoints)
         check_note(diagnosis, FINDING_SAFEPOINT, CHECK_NOT_DONE,
                    "libjvm.so has no .symtab; install the JDK's debug symbols, or give a core its JDK with --sysroot");
     /* A thread that has crashed stops for nothing. */
-    if (!examination->running.count || diagnosis->crash.is_in_error_handler)
+    if (!late->count || diagnosis->crash.is_in_error_handler)
         return;
     const char *operation = safepoint_operation_name(examination->vm, safepoint);
     if (!safepoint->is_awaited && !(operation && strstr(operation, "Handshake")))
         return;
-    thread_list late = {0};
     uint64_t heart = 0;
-    VECTOR_EACH (thread, &examination->running) {
-        VECTOR_PUSH(&late, (*thread)->partner ? (*thread)->partner : *thread);
+    VECTOR_EACH (thread, late)
         heart += hash_word((*thread)->id);
-    }
-    size_t java_threads = 0;
-    VECTOR_EACH (thread, &diagnosis->dump.threads)
-        java_threads += thread->kind != THREAD_NATIVE;
-    bool is_telling = safepoint->is_awaited && may_lack_polls(examination->vm, &late);
+    bool is_telling = safepoint->is_awaited && may_lack_polls(examination->vm, late);
     /* Every safepoint has a last thread, so two looks count only if they meet the same safepoint. */
     struct finding *finding =
         finding_begin(examination, (struct finding){.kind = FINDING_SAFEPOINT,
                                                     .certainty = is_telling ? SEEN_ONCE : SEEN_WEAKLY,
-                                                    .threads = java_threads - late.count,
+                                                    .threads = diagnosis->dump.threads.count - late->count,
                                                     .key = safepoint->operation + safepoint->number,
                                                     .heart = safepoint->is_awaited ? heart : 0});
     if (finding)
-        word_delay(examination, finding, &late, operation);
-    VECTOR_FREE(&late);
+        word_delay(examination, finding, late, operation);
 }

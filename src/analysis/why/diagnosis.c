@@ -2,7 +2,6 @@
 
 #include "analysis/why/examination.h"
 #include "base/clock.h"
-#include "hotspot/platform_thread.h"
 #include "hotspot/threads/virtual_threads.h"
 
 #include <time.h>
@@ -12,14 +11,6 @@ struct variables {
     struct safepoint_variables safepoint;
     struct heap_use_variables heap;
 };
-
-static void list_running(struct examination *examination) {
-    VECTOR_EACH (thread, &examination->diagnosis->dump.threads) {
-        if (thread->kind == THREAD_PLATFORM &&
-            platform_thread_is_running(examination->vm, &(struct platform_thread){.address = thread->address}))
-            VECTOR_PUSH(&examination->running, thread);
-    }
-}
 
 static void read_paused(struct examination *examination, const struct variables *variables) {
     struct diagnosis *diagnosis = examination->diagnosis;
@@ -33,7 +24,7 @@ static void read_paused(struct examination *examination, const struct variables 
     examination->can_see_safepoints = variables->safepoint.state;
     examination->safepoint = safepoint_read(vm, variables->safepoint);
     if (examination->safepoint.is_awaited || examination->safepoint.operation)
-        list_running(examination);
+        safepoint_list_late(vm, &diagnosis->dump, &examination->late);
     diagnosis->heap = heap_use_read(vm, variables->heap);
 }
 
@@ -70,7 +61,7 @@ static struct error *look(struct vm *vm, const struct variables *variables, stru
     VECTOR_EACH (pool, &examination.pools)
         VECTOR_FREE(&pool->workers);
     VECTOR_FREE(&examination.pools);
-    VECTOR_FREE(&examination.running);
+    VECTOR_FREE(&examination.late);
     VECTOR_FREE(&examination.carriers);
     map_free(&examination.finding_by_key);
     map_free(&examination.explained);

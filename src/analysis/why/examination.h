@@ -32,7 +32,7 @@ struct examination {
     /* Read under the pause. */
     struct safepoint safepoint;
     bool can_see_safepoints, is_collecting;
-    thread_list running; /* Platform threads in Java code or in the VM. */
+    thread_list late;
     VECTOR(struct starved_pool) pools;
     thread_list carriers;
     size_t parallelism; /* Of the carriers' pool. */

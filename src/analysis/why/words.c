@@ -104,16 +104,15 @@ const char *words_awaited(struct arena *arena, const struct wait *wait) {
 }
 
 const char *words_wait(struct arena *arena, const struct wait *wait) {
-    static const char *const verbs[] = {[WAIT_MONITOR] = "held by",
-                                        [WAIT_LOCK] = "held by",
-                                        [WAIT_READERS] = "held for reading by",
-                                        [WAIT_CLASS] = "being initialized by",
-                                        [WAIT_FUTURE] = "being run by"};
     if (!wait->owner)
         return arena_printf(arena, "waiting for %s", words_awaited(arena, wait));
     if (wait->kind == WAIT_JOIN)
         return arena_printf(arena, "waiting for %s to end", words_thread(arena, wait->owner));
-    return arena_printf(arena, "waiting for %s, %s %s", words_awaited(arena, wait), verbs[wait->kind],
+    const char *verb = wait->kind == WAIT_CLASS     ? "being initialized by"
+                       : wait->kind == WAIT_FUTURE  ? "being run by"
+                       : wait->kind == WAIT_READERS ? "held for reading by"
+                                                    : "held by";
+    return arena_printf(arena, "waiting for %s, %s %s", words_awaited(arena, wait), verb,
                         words_thread(arena, wait->owner));
 }
 

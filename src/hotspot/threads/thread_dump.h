@@ -87,6 +87,8 @@ struct java_thread {
     const char *problem; /* Why frames or locks are missing, or NULL. */
 };
 
+typedef VECTOR(const struct java_thread *) thread_list;
+
 struct thread_dump {
     VECTOR(struct java_thread) threads; /* Platform threads in the JVM's order, then virtual, then native ones. */
     const struct java_thread *faulted;  /* That of the options' fault, or the virtual thread on it. May be NULL. */

@@ -1,7 +1,7 @@
 /* Whether the JVM is waiting for its threads to stop. */
 #pragma once
 
-#include "hotspot/vm.h"
+#include "hotspot/threads/thread_dump.h"
 
 /* All are 0 without .symtab. */
 struct safepoint_variables {
@@ -19,5 +19,7 @@ struct safepoint {
 struct safepoint_variables safepoint_find_variables(struct vm *vm);
 /* Under a pause. */
 struct safepoint safepoint_read(struct vm *vm, struct safepoint_variables variables);
+/* Under the same pause: the threads that may not have stopped yet. For a carrier it gives the virtual thread. */
+void safepoint_list_late(struct vm *vm, const struct thread_dump *dump, thread_list *out);
 /* Such as "VM_G1CollectFull"; NULL if it is not known. Needs no pause. */
 const char *safepoint_operation_name(struct vm *vm, const struct safepoint *safepoint);
