@@ -152,7 +152,7 @@ def test_a_process_that_waits_in_its_error_handler(name, folder):
 @pytest.mark.parametrize(
     "name, flags, size",
     [
-        ("25", "-XX:+UseEpsilonGC -XX:EpsilonMinHeapExpand=16m -Xlog:disable", r"(16\.0 M|64\.0 K)iB"),
+        ("25", "-XX:+UseEpsilonGC -XX:EpsilonMinHeapExpand=16m -Xlog:disable", r"16\.0 MiB"),
         pytest.param("8", "-XX:+UseSerialGC", r"[\d.]+ [KM]iB", marks=thorough),
     ],
 )
@@ -160,7 +160,8 @@ def test_no_native_memory(name, flags, size, folder):
     """The JVM writes no core for this."""
     options = ["-Xint", "-Xms8m", "-XX:+ShowMessageBoxOnError", *flags.split()]
     with run_troubles(name, folder, "Hoards", "", options) as jvm:
-        # Less than it has mapped already, so that neither the heap nor metaspace can grow.
+        jvm.ask("some")  # So that all is loaded, and only the heap has to grow.
+        # Less than it has mapped already, so that it cannot.
         resource.prlimit(jvm.pid, resource.RLIMIT_AS, (100 << 20, 100 << 20))
         print("fill", file=jvm.process.stdin, flush=True)
         (finding,) = why_until(jvm.pid, kinds)["findings"]
