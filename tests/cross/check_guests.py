@@ -51,6 +51,7 @@ class Lab:
             folder.mkdir()
             record(functools.partial(GuestJvm, self.booted(), folder, release), folder, release)
             (folder / "done").touch()
+        assert [file.read_text() for file in folder.glob("warnings.txt")] in ([], [""])
         return folder
 
     def run(self, *arguments):
@@ -193,7 +194,11 @@ def busy(start, folder, release):
     with start(flags, "Busy", "1", "0", "2" if STEPPED[release] == "interpreted" else "100") as jvm:
         jvm.jloupe("stack --json", "live.json")
         nid = named(json.loads((folder / "live.json").read_text())["threads"], "busy-0")["nid"]
-        jvm.guest.run(f"{jvm.guest.bring(jvm.guest.cpu.build / 'tests/stack/stepper')} {jvm.pid} {nid} 6000 >steps.txt")
+        stepper = jvm.guest.bring(jvm.guest.cpu.build / "tests/stack/stepper")
+        can_step = jvm.guest.cpu.debian != "riscv64"
+        jvm.guest.interrupt_anywhere("off" if can_step else "on")
+        jvm.guest.run(f"{stepper} {jvm.pid} {nid} {5000 if can_step else 1000} >steps.txt")
+        jvm.guest.interrupt_anywhere("off")
 
 
 @each_jvm(STEPPED)

@@ -4,6 +4,7 @@ import lzma
 import os
 import shlex
 import shutil
+import socket
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -86,9 +87,11 @@ class Guest:
         # In the root, where --sysroot finds it too.
         shutil.copytree(cpu.build / "test-libraries", cpu.root / "tests", dirs_exist_ok=True)
         (kernel,) = (cpu.root / "boot").glob("vmlinu*")
+        self.monitor, their_end = socket.socketpair()
         self.process = spawn(
             [
                 *f"qemu-system-{cpu.machine} -m 2G -nodefaults -display none -serial stdio -no-reboot".split(),
+                *("-chardev", f"socket,id=monitor,fd={their_end.fileno()}", "-mon", "chardev=monitor"),
                 *("-kernel", str(kernel), "-initrd", str(make_initramfs(cpu, folder))),
                 *("-append", f"{cpu.kernel_options} loglevel=1 panic=-1 mitigations=off cryptomgr.notests"),
                 *("-virtfs", f"local,path={cpu.root},mount_tag=root,security_model=none,readonly=on"),
@@ -96,7 +99,9 @@ class Guest:
             ],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            pass_fds=[their_end.fileno()],
         )
+        their_end.close()
         self.await_prompt()
         # The kernel writes a core a page at a time, which is slow on a shared folder.
         self.run("ip link set lo up && echo /tmp/core >/proc/sys/kernel/core_pattern")
@@ -104,6 +109,11 @@ class Guest:
     def close(self) -> None:
         self.process.kill()
         self.process.communicate()
+        self.monitor.close()
+
+    def interrupt_anywhere(self, state: str) -> None:
+        """Without this, qemu takes interrupts only at jumps. Its 8.1 renamed the command."""
+        self.monitor.sendall(f"singlestep {state}\none-insn-per-tb {state}\n".encode())
 
     def await_prompt(self) -> tuple[int, str]:
         assert self.process.stdout

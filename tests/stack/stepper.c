@@ -1,7 +1,7 @@
 /*
  * stepper PID THREAD_ID STEPS: single-steps one thread of a JVM, and walks its stack at every instruction. Prints a
  * line whenever the stack changes: how the walk went, the code that the pc is in, and the physical frames, oldest
- * first.
+ * first. Where the CPU cannot step, the thread runs for a moment instead, and an empty line says so.
  */
 #include "hotspot/platform_thread.h"
 
@@ -11,6 +11,7 @@
 #include <sys/ptrace.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 static void check(struct error *error) {
     if (error) {
@@ -33,12 +34,28 @@ static void describe(const struct frame_walk *walk, struct buffer *out) {
     }
 }
 
+/* A trap between a load that reserves and its store makes the pair start again, for ever. */
+static bool is_reserving_load(struct vm *vm, uint64_t pc) {
+    uint32_t form = target_number(vm->target, pc, 4) & 0xfc0007fe;
+    return vm->target->arch == &arch_ppc64 && (form == 0x7c000028 || form == 0x7c0000a8); /* lwarx, ldarx */
+}
+
+/* Returns whether that was a single step. */
+static bool advance(struct vm *vm, const struct platform_thread *thread, long signal) {
+    if (!is_reserving_load(vm, thread->registers.pc) && ptrace(PTRACE_SINGLESTEP, thread->target_id, 0, signal) == 0)
+        return true;
+    ptrace(PTRACE_CONT, thread->target_id, 0, signal);
+    usleep(1000);
+    ptrace(PTRACE_INTERRUPT, thread->target_id, 0, 0);
+    return false;
+}
+
 static void step_through(struct vm *vm, struct platform_thread *thread, long steps) {
     struct frame_walk walk = {.vm = vm};
     struct buffer current = {0}, previous = {0};
     int status;
     for (long step = 0; step < steps && waitpid(thread->target_id, &status, __WALL) > 0 && WIFSTOPPED(status); step++) {
-        uint64_t general[64];
+        uint64_t general[MOST_GENERAL_REGISTERS];
         ptrace(PTRACE_GETREGSET, thread->target_id, NT_PRSTATUS, &(struct iovec){general, sizeof general});
         vm->target->arch->decode_registers(general, &thread->registers);
         target_forget_memory(vm->target);
@@ -56,7 +73,10 @@ static void step_through(struct vm *vm, struct platform_thread *thread, long ste
             buffer_add_string(&previous, current.data);
         }
         long signal = WSTOPSIG(status) == SIGTRAP ? 0 : WSTOPSIG(status);
-        ptrace(PTRACE_SINGLESTEP, thread->target_id, 0, signal);
+        if (!advance(vm, thread, signal)) {
+            putchar('\n');
+            previous.length = 0;
+        }
     }
     waitpid(thread->target_id, &status, __WALL);
     ptrace(PTRACE_DETACH, thread->target_id, 0, WSTOPSIG(status) == SIGTRAP ? 0L : WSTOPSIG(status));

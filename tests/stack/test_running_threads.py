@@ -69,6 +69,9 @@ def assert_steps(output, mode):
     """Takes what the stepper printed."""
     previous, seen = None, set()
     for line in output.splitlines():
+        if not line:
+            previous = None
+            continue
         verdict, *frames = line.split("\t")[2].split(" ")
         assert verdict == "whole", line
         methods = [method for frame in frames for method in frame.split("|")]

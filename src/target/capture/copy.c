@@ -35,13 +35,18 @@ void capture_read_page_uses(const struct capture *capture, uint64_t address, siz
         FILE_BIT = 61,
         SWAPPED_OR_PRESENT_BITS = 62
     };
-    uint64_t entries[PAGES_PER_PIECE];
-    ssize_t got = pread(capture->pagemap, entries, count * 8, (off_t)(address / PAGE_BYTES * 8));
+    /* On AArch64 and PPC64 a page of the kernel's may be several of ours. */
+    unsigned shift = __builtin_ctz(getpagesize());
+    uint64_t entries[PAGES_PER_PIECE], first = address >> shift, last = (address + count * PAGE_BYTES - 1) >> shift;
+    ssize_t got = pread(capture->pagemap, entries, (last + 1 - first) * 8, (off_t)(first * 8));
     memset(uses, PAGE_PRIVATE, count);
-    for (ssize_t i = 0; i < got / 8; i++) {
-        if (!(entries[i] >> SWAPPED_OR_PRESENT_BITS) || entries[i] >> GUARD_BIT & 1)
+    for (size_t i = 0; i < count; i++) {
+        ssize_t index = (ssize_t)(((address + i * PAGE_BYTES) >> shift) - first);
+        if (index >= got / 8)
+            break;
+        if (!(entries[index] >> SWAPPED_OR_PRESENT_BITS) || entries[index] >> GUARD_BIT & 1)
             uses[i] = PAGE_UNTOUCHED;
-        else if (entries[i] >> FILE_BIT & 1)
+        else if (entries[index] >> FILE_BIT & 1)
             uses[i] = PAGE_OF_FILE;
     }
 }
