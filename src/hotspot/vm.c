@@ -138,7 +138,9 @@ struct error *vm_prepare(struct vm *vm) {
                                              : "died before it had started; see its output or its hs_err file");
     TRY(vm_flags_read(vm));
     read_object_format(vm);
-    return collector_open(vm);
+    TRY(collector_open(vm));
+    cpu_warn_if_unverified(vm);
+    return NULL;
 }
 
 static bool is_collecting(struct vm *vm) {

@@ -171,6 +171,32 @@ static bool step_out_of_handler(struct target *target, struct registers *registe
     return true;
 }
 
+uint64_t unwind_signal_info(struct target *target, const struct registers *registers) {
+    const int *places = target->arch->signal_info_above_sp;
+    uint64_t sp = registers->value[target->arch->sp_register], other = sp + places[1], pointer;
+    /* Where there is a choice, the kernel leaves its address two words before it. */
+    return places[1] && probe(target, other - 16, &pointer) && pointer == other ? other : sp + places[0];
+}
+
+/* Needs no unwind data, but only a function that has made a call is sure to have a frame. */
+static enum unwind_result step_by_back_chain(struct target *target, struct registers *registers) {
+    enum {
+        SAVED_LINK = 16
+    };
+    const struct arch *arch = target->arch;
+    struct registers caller = {.thread_pointer = registers->thread_pointer, .pc_is_return_address = true};
+    uint64_t sp = registers->value[arch->sp_register], caller_sp;
+    if (!arch->has_back_chain || !registers->pc_is_return_address || !target_read(target, sp, &caller_sp, 8))
+        return UNWIND_FAILED;
+    if (!caller_sp)
+        return UNWIND_OUTERMOST;
+    if (caller_sp <= sp || !target_read(target, caller_sp + SAVED_LINK, &caller.pc, 8))
+        return UNWIND_FAILED;
+    register_set(&caller, arch->sp_register, caller_sp);
+    *registers = caller;
+    return UNWIND_CALLER;
+}
+
 enum unwind_result unwind_step_from_call(struct target *target, struct registers *registers) {
     const struct arch *arch = target->arch;
     uint64_t pc = registers->link;
@@ -194,13 +220,11 @@ enum unwind_result unwind_step(struct target *target, struct registers *register
     struct module *module = module_at(target, pc);
     if (!module && !registers->pc_is_return_address && !probe(target, pc, &code))
         return unwind_step_from_call(target, registers); /* A call through a wild pointer. */
-    if (!module || !module_elf(module))
-        return UNWIND_FAILED;
-    if (!module->cfi)
+    if (module && module_elf(module) && !module->cfi)
         module->cfi = dwarf_getcfi_elf(module->elf);
     Dwarf_Frame *frame;
-    if (!module->cfi || dwarf_cfi_addrframe(module->cfi, pc - module->bias, &frame) != 0)
-        return UNWIND_FAILED;
+    if (!module || !module->cfi || dwarf_cfi_addrframe(module->cfi, pc - module->bias, &frame) != 0)
+        return step_by_back_chain(target, registers);
     enum unwind_result result = step_by_rules(target, frame, registers);
     free(frame);
     return result;

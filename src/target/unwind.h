@@ -12,3 +12,5 @@ enum unwind_result {
 enum unwind_result unwind_step(struct target *target, struct registers *registers);
 /* The same for a pc that was just called and has run nothing. */
 enum unwind_result unwind_step_from_call(struct target *target, struct registers *registers);
+/* Where the siginfo_t lies, if these are the registers with which a signal handler returns. */
+uint64_t unwind_signal_info(struct target *target, const struct registers *registers);

@@ -141,6 +141,25 @@ def test_native_frames(lab, release):
     assert [each for each in threads if re.search("abort .*JVM_handle_linux_signal .*JLI_Launch", trail(each))]
 
 
+@each_jvm(ZOOS)
+def test_why_finds_the_signal_and_where_it_arrived(lab, release):
+    said = lab.run("why", lab.recorded(zoo, release) / "core")
+    assert re.match(r"1. The JVM was killed by a SIGSEGV that was sent to it\n +Process 1 sent", said), said
+    assert "JLI_Launch" in said and "abort" not in said
+
+
+@each_jvm(ZOOS)
+def test_locals(lab, release):
+    text = lab.run("stack", "--locals", lab.recorded(zoo, release) / "core")
+    # The younger frames of this recursion are compiled, and no longer hold it.
+    assert re.findall(r"depth = (\d+)", text)[-200:] == [str(depth) for depth in range(101, 301)]
+    threads = parse_threads(text).values()
+    (held,) = re.findall(r"waiting to lock <0x0*(\w+)>", str(named(threads, "compiled contender").lines))
+    assert f"held = Zoo$Gate@0x{held}" in named(threads, "compiled").notes
+    (shape,) = re.findall(r"locked <0x0*(\w+)>", str(named(threads, "deoptimized").lines))
+    assert f"shape = Zoo$Shape@0x{shape}" in named(threads, "deoptimized").notes
+
+
 @each_jvm(MENAGERIES)
 def test_virtual_threads(lab, release):
     folder = lab.recorded(menagerie, release)
@@ -186,6 +205,21 @@ def test_histogram_with_stack_chunks(lab, release):
     assert_same_heap(lab, lab.recorded(menagerie, release))
 
 
+def debugged(start, folder, release):
+    agent = "-agentpath:/tests/libjloupe-agent.so=transport=dt_socket,server=y,suspend=n,quiet=y,address=127.0.0.1:5005"
+    script = "break Busy.manyArguments if a == 9\ncontinue\nprint h + a\nfinish\nbacktrace\n"
+    (folder / "script.txt").write_text(script)
+    with start([agent, "-Xint"], "Busy", "1", "0", "0") as jvm:
+        jvm.guest.run("/tests/jloupe debug --attach 127.0.0.1:5005 <script.txt >said.txt 2>warnings.txt")
+
+
+@pytest.mark.parametrize("lab", CPUS, ids=lambda cpu: cpu.debian, indirect=True, scope="module")
+def test_the_debugger_and_the_agent(lab):
+    said = (lab.recorded(debugged, lab.cpu.releases[-1]) / "said.txt").read_text()
+    expected = r"Breakpoint 1 in .*Busy.manyArguments.*\b16\n.*#0  Busy.work.*#1  Busy.round"
+    assert re.search(expected, said, re.DOTALL), said
+
+
 STEPPED = {17: "interpreted", 21: "c1", 25: "alternating"}
 
 
@@ -194,10 +228,9 @@ def busy(start, folder, release):
     with start(flags, "Busy", "1", "0", "2" if STEPPED[release] == "interpreted" else "100") as jvm:
         jvm.jloupe("stack --json", "live.json")
         nid = named(json.loads((folder / "live.json").read_text())["threads"], "busy-0")["nid"]
-        stepper = jvm.guest.bring(jvm.guest.cpu.build / "tests/stack/stepper")
         can_step = jvm.guest.cpu.debian != "riscv64"
         jvm.guest.interrupt_anywhere("off" if can_step else "on")
-        jvm.guest.run(f"{stepper} {jvm.pid} {nid} {5000 if can_step else 1000} >steps.txt")
+        jvm.guest.run(f"/tests/stepper {jvm.pid} {nid} {5000 if can_step else 1000} >steps.txt")
         jvm.guest.interrupt_anywhere("off")
 
 

@@ -3,6 +3,7 @@
 #include "hotspot/arch/cpu.h"
 #include "hotspot/continuation.h"
 #include "hotspot/frame_guess.h"
+#include "hotspot/gc/collector.h"
 #include "support/unit.h"
 
 /* In words, and spelled out apart from the tables under test. */
@@ -269,10 +270,15 @@ START_TEST(finds_the_caller_at_each_instruction_of_a_compiled_method) {
     end();
 }
 
-START_TEST(warns_of_a_release_that_no_real_jvm_has_tested) {
+START_TEST(warns_of_what_no_real_jvm_has_tested) {
     begin(_i);
+    walk.vm->collector = &serial_collector;
+    cpu_warn_if_unverified(walk.vm);
     bool is_verified = cpu->release == 25 && cpu->arch != &arch_ppc64;
     ck_assert_uint_eq(walk.vm->warnings->texts.count, !is_verified);
+    walk.vm->collector = &shenandoah_collector;
+    cpu_warn_if_unverified(walk.vm);
+    ck_assert_uint_eq(walk.vm->warnings->texts.count, !is_verified + 1);
     VECTOR_EACH (text, &walk.vm->warnings->texts)
         ck_assert(strstr(*text, "is unverified") && strstr(*text, cpu->arch->name));
     ck_assert(!walk.vm->warnings->is_partial);
@@ -283,5 +289,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, walks_through_every_kind_of_frame, 0, COUNT_OF(layouts));
     tcase_add_loop_test(tests, goes_on_in_the_chunk_of_a_partly_thawed_continuation, 0, COUNT_OF(layouts));
     tcase_add_loop_test(tests, finds_the_caller_at_each_instruction_of_a_compiled_method, 0, COUNT_OF(layouts));
-    tcase_add_loop_test(tests, warns_of_a_release_that_no_real_jvm_has_tested, 0, COUNT_OF(layouts));
+    tcase_add_loop_test(tests, warns_of_what_no_real_jvm_has_tested, 0, COUNT_OF(layouts));
 }

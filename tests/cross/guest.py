@@ -84,8 +84,10 @@ class Guest:
 
     def __init__(self, cpu: Cpu, folder: Path):
         self.cpu, self.folder = cpu, folder
-        # In the root, where --sysroot finds it too.
-        shutil.copytree(cpu.build / "test-libraries", cpu.root / "tests", dirs_exist_ok=True)
+        # In the root, where --sysroot finds them too.
+        (cpu.root / "tests").mkdir(exist_ok=True)
+        for built in ("jloupe", "libjloupe-agent.so", "tests/stack/stepper", "test-libraries/libnatives.so"):
+            shutil.copy(cpu.build / built, cpu.root / "tests")
         (kernel,) = (cpu.root / "boot").glob("vmlinu*")
         self.monitor, their_end = socket.socketpair()
         self.process = spawn(

@@ -53,8 +53,7 @@ class GuestJvm:
         self.guest.run(f"jattach {self.pid} jcmd '{command}' >{file}")
 
     def jloupe(self, arguments: str, file: str) -> None:
-        program = self.guest.bring(self.guest.cpu.build / "jloupe")
-        self.guest.run(f"{program} {arguments} {self.pid} >{file} 2>>warnings.txt || echo exit $? >>warnings.txt")
+        self.guest.run(f"/tests/jloupe {arguments} {self.pid} >{file} 2>>warnings.txt || echo exit $? >>warnings.txt")
 
     def dump_core(self, signal: str) -> None:
         self.guest.run(f"kill -{signal} {self.pid}; wait; dd if=/tmp/core of=core bs=8M && rm /tmp/core")

@@ -36,6 +36,9 @@ static uint64_t call_target(struct vm *vm, uint64_t return_pc) {
 /* The caller's sp comes in r13, or from JDK 20 in r19, and leaves in r9 or r20. */
 static const struct link_cpu link = {.decode = decode, .bcp_register = 22, .sender_sp_registers = {19, 13, 9, 20}};
 
+static const struct verified_release verified[] = {
+    {17, {"G1"}}, {21, {"Parallel", "G1"}}, {25, {"Serial", "Generational ZGC"}}, {0}};
+
 const struct cpu cpu_aarch64 = {
     .saved_fp = 0,
     .return_pc = 1,
@@ -51,7 +54,7 @@ const struct cpu cpu_aarch64 = {
     .continuation_entry_header = 8,
     .z_address_shift = 16,
     .z_inverts_remapped_bits = true,
-    .tested_releases = 1 << 17 | 1 << 21 | 1 << 25,
+    .verified = verified,
     .dwarf_register = link_dwarf_register,
     .call_target = call_target,
     .is_calling = link_is_calling,

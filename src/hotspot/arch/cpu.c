@@ -1,5 +1,8 @@
 #include "hotspot/arch/cpu.h"
 
+#include "base/cstring.h"
+#include "hotspot/gc/collector.h"
+
 static const struct cpu *cpu_for(const struct arch *arch) {
     return arch == &arch_aarch64   ? &cpu_aarch64
            : arch == &arch_ppc64   ? &cpu_ppc64
@@ -10,15 +13,22 @@ static const struct cpu *cpu_for(const struct arch *arch) {
 void cpu_choose(struct vm *vm) {
     vm->cpu = cpu_for(vm->target->arch);
     vm->slots = vm->release >= 9 || !vm->cpu->slots_of_jdk8.method ? &vm->cpu->slots : &vm->cpu->slots_of_jdk8;
-    if (vm->release >= 0 && vm->release < 32 && vm->cpu->tested_releases >> vm->release & 1)
-        return;
-    struct buffer tested = {0};
-    for (int release = 0; release < 32; release++) {
-        if (vm->cpu->tested_releases >> release & 1)
-            buffer_printf(&tested, "%s%d", tested.length ? ", " : "", release);
+}
+
+static bool covers_collector(const struct verified_release *verified, const char *name) {
+    for (size_t i = 0; i < COUNT_OF(verified->collectors) && verified->collectors[i]; i++) {
+        if (string_equals(verified->collectors[i], name))
+            return true;
     }
-    warn_remark(vm->warnings,
-                "JDK %d on %s is unverified: it is not among the tested releases (%s); check what you read here",
-                vm->release, vm->target->arch->name, buffer_string(&tested));
-    buffer_free(&tested);
+    return !verified->collectors[0];
+}
+
+void cpu_warn_if_unverified(struct vm *vm) {
+    const struct verified_release *verified = vm->cpu->verified;
+    while (verified->release && verified->release != vm->release)
+        verified++;
+    if (!verified->release || !covers_collector(verified, vm->collector->name))
+        warn_remark(vm->warnings,
+                    "JDK %d with %s on %s is unverified: no such JVM is among those tested; check what you read here",
+                    vm->release, vm->collector->name, vm->target->arch->name);
 }

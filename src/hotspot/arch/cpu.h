@@ -9,6 +9,11 @@ struct interpreter_slots {
     int monitors_end; /* Not a slot but a place: the monitors lie below it. */
 };
 
+struct verified_release {
+    int release;
+    const char *collectors[3]; /* Their names; none stands for all. */
+};
+
 struct cpu {
     /* In words from the fp of an interpreted, entry or upcall frame. */
     int saved_fp, return_pc, caller_sp;
@@ -27,7 +32,8 @@ struct cpu {
     unsigned z_address_shift;
     bool z_inverts_remapped_bits;
 
-    uint32_t tested_releases; /* A bit for each JDK whose real stacks the tests compare with its own. */
+    /* What the tests hold against real JVMs, as docs/support.md says. A release of 0 ends the list. */
+    const struct verified_release *verified;
 
     /* The DWARF number of a register that HotSpot's debug data names, or -1. */
     int (*dwarf_register)(uint32_t vm_register);
@@ -42,5 +48,7 @@ struct cpu {
 
 extern const struct cpu cpu_x86_64, cpu_aarch64, cpu_ppc64, cpu_riscv64;
 
-/* Sets the vm's cpu and slots, and warns if the tests do not cover its release on that CPU. */
+/* Sets the vm's cpu and slots. */
 void cpu_choose(struct vm *vm);
+/* Once the collector is known. */
+void cpu_warn_if_unverified(struct vm *vm);

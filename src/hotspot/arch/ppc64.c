@@ -45,6 +45,8 @@ static uint64_t call_target(struct vm *vm, uint64_t return_pc) {
 
 static const struct link_cpu link = {.decode = decode, .bcp_register = 14, .sender_sp_registers = {21}};
 
+static const struct verified_release verified[] = {{17, {"G1"}}, {0}};
+
 const struct cpu cpu_ppc64 = {
     .saved_fp = 0,
     .return_pc = 2,
@@ -60,7 +62,7 @@ const struct cpu cpu_ppc64 = {
     .call_wrapper = {-4, -40}, /* Before JDK 25 the saved registers lie above it. */
     .continuation_entry_header = 96,
     .z_address_shift = 16,
-    .tested_releases = 1 << 17,
+    .verified = verified,
     .dwarf_register = link_dwarf_register,
     .call_target = call_target,
     .is_calling = link_is_calling,

@@ -69,6 +69,8 @@ static uint64_t call_target(struct vm *vm, uint64_t return_pc) {
 /* The caller's sp comes in x19, or in early releases x30, and leaves in x6 or x20. */
 static const struct link_cpu link = {.decode = decode, .bcp_register = 22, .sender_sp_registers = {19, 30, 6, 20}};
 
+static const struct verified_release verified[] = {{21, {"Parallel", "G1"}}, {25, {"Serial", "Generational ZGC"}}, {0}};
+
 const struct cpu cpu_riscv64 = {
     .saved_fp = -2,
     .return_pc = -1,
@@ -81,7 +83,7 @@ const struct cpu cpu_riscv64 = {
     .call_wrapper = {-10},
     .continuation_entry_header = 8,
     .z_address_shift = 16,
-    .tested_releases = 1 << 21 | 1 << 25,
+    .verified = verified,
     .dwarf_register = link_dwarf_register,
     .call_target = call_target,
     .is_calling = link_is_calling,

@@ -192,6 +192,10 @@ static bool find_top_frame(struct frame_walk *walk, const struct registers *regi
     return frame_guess_try_call_stub(walk, search.top, CALL_STUB_BYTES) || find_in_stub(&search, site->blob);
 }
 
+static const struct verified_release verified[] = {{.release = 8},  {.release = 11}, {.release = 17},
+                                                   {.release = 21}, {.release = 22}, {.release = 23},
+                                                   {.release = 24}, {.release = 25}, {0}};
+
 const struct cpu cpu_x86_64 = {
     .saved_fp = 0,
     .return_pc = 1,
@@ -205,7 +209,7 @@ const struct cpu cpu_x86_64 = {
         {.sender_sp = -1, .last_sp = -2, .method = -3, .locals = -6, .bcp = -7, .monitors = -8, .monitors_end = -8},
     .call_wrapper = {-6},
     .continuation_entry_header = 8,
-    .tested_releases = 1 << 8 | 1 << 11 | 1 << 17 | 1 << 21 | 1 << 22 | 1 << 23 | 1 << 24 | 1 << 25,
+    .verified = verified,
     .dwarf_register = dwarf_register,
     .call_target = call_target,
     .is_calling = is_calling,

@@ -109,7 +109,7 @@ static void unwind_to_cause(struct vm *vm, struct crash *crash) {
         const char *name = module ? symbols_function_at(module, inside, &start) : NULL;
         if (name && string_equals(name, "abort") && !has_signal)
             crash->fault.registers = registers;
-        uint64_t info = registers.value[target->arch->sp_register] + target->arch->signal_info_offset;
+        uint64_t info = unwind_signal_info(target, &registers);
         if (unwind_step(target, &registers) != UNWIND_CALLER)
             break;
         if (!registers.pc_is_return_address && is_fault(read_signal(vm, info).number)) {

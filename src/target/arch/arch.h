@@ -40,7 +40,7 @@ struct arch {
     void (*decode_context)(const void *context, struct registers *out);
     uint64_t signal_return_code; /* The first bytes of the code that signal handlers return to. */
     int context_above_sp;        /* Where the ucontext_t lies when they do. */
-    int signal_info_offset;      /* And the siginfo_t. */
+    int signal_info_above_sp[2]; /* And the siginfo_t; a second place is for kernels with another layout. */
 };
 
 extern const struct arch arch_x86_64, arch_aarch64, arch_ppc64, arch_riscv64;

@@ -40,5 +40,5 @@ const struct arch arch_ppc64 = {
     .decode_context = decode_context,
     .signal_return_code = 0x380000ac38210080, /* addi r1, r1, 128; li r0, 172 */
     .context_above_sp = 128,
-    .signal_info_offset = 3584, /* After two contexts, the second for transactional memory. */
+    .signal_info_above_sp = {1888, 3584}, /* Support for transactional memory adds a second context. */
 };

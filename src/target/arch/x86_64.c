@@ -46,5 +46,5 @@ const struct arch arch_x86_64 = {
     .context_size = CONTEXT_REGISTERS + (CONTEXT_SLOT_RIP + 1) * sizeof(uint64_t),
     .decode_context = decode_context,
     .signal_return_code = 0x0f0000000fc0c748, /* mov rax, 15; syscall */
-    .signal_info_offset = 304,
+    .signal_info_above_sp = {304},
 };
