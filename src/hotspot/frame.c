@@ -189,8 +189,11 @@ static const char *step(struct frame_walk *walk, struct frame *frame, bool *may_
         *may_be_any_code = frame->site->kind == CODE_STUB;
     }
     VECTOR_PUSH(&walk->frames, *frame);
-    if (caller.sp &&
-        (!is_on_stack(walk, caller.sp, frame->sp + 8) || !is_on_stack(walk, caller.unextended_sp, frame->sp)))
+    /* On AArch64 and RISC-V an interpreted callee lies within the unused part of its caller's operand stack. */
+    bool may_overlap = vm->cpu->link && frame->location && !vm->target->arch->has_back_chain &&
+                       code_site_at(vm, caller.pc & ~vm->target->arch->signature_bits) == frame->site;
+    if (caller.sp && (!is_on_stack(walk, caller.sp, frame->sp + 8) ||
+                      !is_on_stack(walk, caller.unextended_sp, may_overlap ? 0 : frame->sp)))
         return NOT_A_FRAME;
     *frame = caller;
     return NULL;

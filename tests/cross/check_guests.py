@@ -56,7 +56,7 @@ class Lab:
 
     def run(self, *arguments):
         result = cli.run(*arguments, "--sysroot", self.cpu.root)
-        assert result.stderr == ""
+        assert [line for line in result.stderr.splitlines() if "cover reachable objects" not in line] == []  # ZGC's
         return result.stdout
 
     def threads(self, *arguments):

@@ -209,6 +209,19 @@ START_TEST(walks_through_every_kind_of_frame) {
     end();
 }
 
+START_TEST(an_interpreted_callee_may_lie_in_its_callers_operand_stack) {
+    begin(_i);
+    push_interpreted(INNER, 3);
+    put(top.fp, cpu->sender_sp, top.sp - 64);
+    if (cpu->arch == &arch_ppc64) {
+        ck_assert_ptr_nonnull(walk_from_top());
+    } else {
+        ck_assert_pstr_eq(walk_from_top(), NULL);
+        expect_frames("inner@3 outer@7 entry ");
+    }
+    end();
+}
+
 START_TEST(goes_on_in_the_chunk_of_a_partly_thawed_continuation) {
     begin(_i);
     push(ENTER_SPECIAL, LARGE_FRAME_BYTES);
@@ -287,6 +300,7 @@ START_TEST(warns_of_what_no_real_jvm_has_tested) {
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, walks_through_every_kind_of_frame, 0, COUNT_OF(layouts));
+    tcase_add_loop_test(tests, an_interpreted_callee_may_lie_in_its_callers_operand_stack, 0, COUNT_OF(layouts));
     tcase_add_loop_test(tests, goes_on_in_the_chunk_of_a_partly_thawed_continuation, 0, COUNT_OF(layouts));
     tcase_add_loop_test(tests, finds_the_caller_at_each_instruction_of_a_compiled_method, 0, COUNT_OF(layouts));
     tcase_add_loop_test(tests, warns_of_what_no_real_jvm_has_tested, 0, COUNT_OF(layouts));

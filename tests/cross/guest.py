@@ -16,6 +16,8 @@ GUESTS = Path(os.environ.get("JLOUPE_GUESTS") or CACHE.parent / "guests")
 # In the order of their needs. Each kernel has some of them built in.
 MODULES = """virtio virtio_ring virtio_pci_legacy_dev virtio_pci_modern_dev virtio_pci
     netfs fscache 9pnet 9pnet_virtio 9p""".split()
+# With a finer clock, a thread that is single-stepped never gets out of the vDSO's loop that reads it.
+KERNEL_OPTIONS = "loglevel=1 panic=-1 mitigations=off cryptomgr.notests clocksource=jiffies highres=off nohz=off"
 INIT = """#!/busybox sh
 for module in /*.ko; do /busybox insmod $module; done
 /busybox mount -t 9p -o trans=virtio,ro,cache=loose,msize=512000 root /root
@@ -95,7 +97,7 @@ class Guest:
                 *f"qemu-system-{cpu.machine} -m 2G -nodefaults -display none -serial stdio -no-reboot".split(),
                 *("-chardev", f"socket,id=monitor,fd={their_end.fileno()}", "-mon", "chardev=monitor"),
                 *("-kernel", str(kernel), "-initrd", str(make_initramfs(cpu, folder))),
-                *("-append", f"{cpu.kernel_options} loglevel=1 panic=-1 mitigations=off cryptomgr.notests"),
+                *("-append", f"{cpu.kernel_options} {KERNEL_OPTIONS}"),
                 *("-virtfs", f"local,path={cpu.root},mount_tag=root,security_model=none,readonly=on"),
                 *("-virtfs", f"local,path={folder},mount_tag=work,security_model=mapped-xattr"),
             ],
