@@ -105,9 +105,9 @@ static uint64_t read_chunk_frame(struct vm *vm, const struct stack_chunk *chunk,
     }
     uint64_t fp_slot = frame->sp + 8 * cpu->fp_from_sp;
     frame->fp = fp_slot + 8 * vm_word(vm, fp_slot);
-    if (frame->fp < frame->sp || frame->fp >= chunk->end || !frame_read_interpreted(vm, frame))
+    if (frame->fp < frame->sp || frame->fp > chunk->end || !frame_read_interpreted(vm, frame))
         return 0;
-    *caller_unextended_sp = frame_interpreter_pointer(vm, frame->fp, vm->slots->sender_sp);
+    *caller_unextended_sp = frame->fp + 8 * vm_word(vm, frame->fp + 8 * vm->slots->sender_sp);
     bool is_last = frame_interpreter_pointer(vm, frame->fp, vm->slots->locals) + 8 >= chunk->bottom;
     return is_last ? chunk->bottom : frame->fp + 8 * cpu->caller_sp;
 }

@@ -18,7 +18,9 @@ static const char NOT_A_FRAME[] = "a frame on its stack makes no sense";
 
 uint64_t frame_interpreter_pointer(struct vm *vm, uint64_t fp, int slot) {
     int64_t value = (int64_t)vm_word(vm, fp + 8 * slot);
-    return value && value > -LARGEST_RELATIVE_SLOT && value < LARGEST_RELATIVE_SLOT ? fp + 8 * value : (uint64_t)value;
+    /* On RISC-V a method's only local may lie at fp itself. */
+    bool is_empty = !value && (slot != vm->slots->locals || vm->cpu->caller_sp);
+    return !is_empty && value > -LARGEST_RELATIVE_SLOT && value < LARGEST_RELATIVE_SLOT ? fp + 8 * value : (uint64_t)value;
 }
 
 bool frame_read_interpreted(struct vm *vm, struct frame *frame) {

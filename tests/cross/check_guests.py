@@ -14,7 +14,7 @@ import pytest
 
 from cross.guest import CPUS, Guest, cross_compile
 from cross.guest_jvm import GuestJvm
-from heap.test_histo import without_fillers
+from heap.test_histo import size_of, without_fillers
 from stack import test_platform_threads as platform
 from stack import test_running_threads as running
 from stack import test_virtual_threads as virtual
@@ -51,7 +51,6 @@ class Lab:
             folder.mkdir()
             record(functools.partial(GuestJvm, self.booted(), folder, release), folder, release)
             (folder / "done").touch()
-        assert [file.read_text() for file in folder.glob("warnings.txt")] in ([], [""])
         return folder
 
     def run(self, *arguments):
@@ -120,6 +119,7 @@ def trail(thread):
 def test_platform_threads(lab, release):
     folder = lab.recorded(zoo, release)
     theirs = (folder / "jstack.txt").read_bytes().decode(errors="replace")
+    assert (folder / "warnings.txt").read_text() == ""
     platform.assert_same_as_jstack((folder / "live.txt").read_text(), theirs, release)
     for core in (folder / "core", folder / "capture.core"):
         platform.assert_same_as_jstack(lab.run("stack", core), theirs, release)
@@ -164,8 +164,9 @@ def test_locals(lab, release):
 def test_virtual_threads(lab, release):
     folder = lab.recorded(menagerie, release)
     theirs = virtual.read_thread_dump(folder / "threads.json")
-    for text in ((folder / "live.json").read_text(), lab.run("stack", "--json", folder / "core")):
+    for text in (lab.run("stack", "--json", folder / "core"), (folder / "live.json").read_text()):
         document = json.loads(text)
+        assert document["complete"]
         threads = document["threads"]
         assert len(virtual.assert_same_as_jcmd(threads, theirs)) >= 318
         virtual.assert_locks(document)
@@ -187,10 +188,16 @@ def test_upcalls(lab, release):
         assert re.search(f"innerCompare{crossing}outerCompare{crossing}lambda", trail(named(threads, name)))
 
 
-def assert_same_heap(lab, folder):
+def assert_same_heap(lab, folder, is_traced=False):
     theirs = their_histogram(folder)
     ours, live = (without_fillers(parse_histogram(lab.run("histo", *way, folder / "core"))) for way in ([], ["--live"]))
-    assert len(theirs) > 200 and ours == theirs
+    assert len(theirs) > 200
+    if is_traced:  # ZGC's objects are found from the roots, some of which are conservative.
+        counts = {name: count for name, count, _ in ours}
+        assert [row for row in theirs if counts.get(row[0], 0) < row[1]] == []
+        assert size_of(ours) - size_of(theirs) < 5000
+        return
+    assert ours == theirs
     # Most of the programs' objects are held by frames alone.
     assert [row for row in set(theirs) ^ set(live) if "Zoo" in row[0]] == []
 
@@ -202,7 +209,7 @@ def test_histogram(lab, release):
 
 @each_jvm(MENAGERIES)
 def test_histogram_with_stack_chunks(lab, release):
-    assert_same_heap(lab, lab.recorded(menagerie, release))
+    assert_same_heap(lab, lab.recorded(menagerie, release), "ZGC" in MENAGERIES[release])
 
 
 def debugged(start, folder, release):

@@ -251,6 +251,23 @@ START_TEST(goes_on_in_the_chunk_of_a_partly_thawed_continuation) {
     end();
 }
 
+/* With one local or none, a frame of RISC-V ends at its fp or a word above. */
+START_TEST(a_chunk_may_end_with_an_interpreted_frame) {
+    begin(_i);
+    is_in_chunk = true;
+    for (int64_t locals = 0; locals < 3; locals++) {
+        top.sp = CHUNK + 2048;
+        uint64_t first_local = top.sp - 32 + 8 * (MAX_OF(cpu->pc_at_sp * 2, 0) + locals - 1);
+        push_interpreted(OUTER, 1);
+        put(top.fp, cpu->locals, (uint64_t)((int64_t)(first_local - top.fp) / 8));
+        set_chunk(top.sp, first_local + 8);
+        ck_assert_pstr_eq(frame_walk_chunk(&walk, CHUNK), NULL);
+        ck_assert_uint_eq(frame_interpreter_pointer(walk.vm, top.fp, walk.vm->slots->locals), first_local);
+        expect_frames("outer@1 ");
+    }
+    end();
+}
+
 static void expect_top_frame(uint64_t pc, uint64_t sp, uint64_t fp, uint64_t link) {
     struct registers registers = {.pc = pc, .link = link};
     register_set(&registers, cpu->arch->fp_register, fp);
@@ -302,6 +319,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, walks_through_every_kind_of_frame, 0, COUNT_OF(layouts));
     tcase_add_loop_test(tests, an_interpreted_callee_may_lie_in_its_callers_operand_stack, 0, COUNT_OF(layouts));
     tcase_add_loop_test(tests, goes_on_in_the_chunk_of_a_partly_thawed_continuation, 0, COUNT_OF(layouts));
+    tcase_add_loop_test(tests, a_chunk_may_end_with_an_interpreted_frame, 0, COUNT_OF(layouts));
     tcase_add_loop_test(tests, finds_the_caller_at_each_instruction_of_a_compiled_method, 0, COUNT_OF(layouts));
     tcase_add_loop_test(tests, warns_of_what_no_real_jvm_has_tested, 0, COUNT_OF(layouts));
 }
