@@ -37,6 +37,8 @@ if(NOT JLOUPE_SANITIZE)
     collect_static_libraries(jloupe static_libraries)
     list(REMOVE_ITEM static_libraries $<TARGET_FILE:jloupe>)
     list(REMOVE_DUPLICATES static_libraries)
+    string(JOIN "\n" lines c ${static_libraries} "")
+    file(GENERATE OUTPUT static-libraries.txt CONTENT "${lines}")
     add_executable(jloupe-static EXCLUDE_FROM_ALL $<TARGET_OBJECTS:jloupe> cmake/static_names.c)
     add_dependencies(jloupe-static jloupe)
     # The linker warns of name services all the same: see static_names.c.

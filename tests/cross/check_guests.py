@@ -79,15 +79,18 @@ def each_jvm(releases):
     return pytest.mark.parametrize("lab, release", rows, indirect=["lab"], scope="module")
 
 
-def their_histogram(folder, file="histogram.txt"):
-    return without_fillers(parse_histogram((folder / file).read_text()))
+def their_histogram(folder):
+    return without_fillers(parse_histogram((folder / "histogram.txt").read_text()))
 
 
 def record_steady_histogram(jvm, folder):
-    jvm.jcmd("GC.class_histogram", "histogram.txt")
-    while not (folder / "earlier.txt").exists() or their_histogram(folder, "earlier.txt") != their_histogram(folder):
-        shutil.copy(folder / "histogram.txt", folder / "earlier.txt")
+    seen = [[]]
+    for _ in range(10):
         jvm.jcmd("GC.class_histogram", "histogram.txt")
+        seen.append(their_histogram(folder))
+        if seen[-1] == seen[-2]:
+            return
+    pytest.fail(f"the JVM's histogram does not settle: {set(seen[-1]) ^ set(seen[-2])}")
 
 
 def zoo(start, folder, release):
@@ -199,7 +202,8 @@ def assert_same_heap(lab, folder, is_traced=False):
         return
     assert ours == theirs
     # Most of the programs' objects are held by frames alone.
-    assert [row for row in set(theirs) ^ set(live) if "Zoo" in row[0]] == []
+    assert [row for row in live if "Zoo" in row[0]] == [row for row in theirs if "Zoo" in row[0]] != []
+    assert 0 <= size_of(theirs) - size_of(live) < 20_000
 
 
 @each_jvm(ZOOS)

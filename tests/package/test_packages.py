@@ -106,6 +106,7 @@ def test_dpkg_installs_and_removes_the_deb(packages, outside):
     assert run(*dpkg, "--verify", "jloupe") == ""
     for file in ("man/man1/jloupe-stack.1.gz", "bash-completion/completions/jloupe", "zsh/vendor-completions/_jloupe"):
         assert (root / "usr/share" / file).stat().st_size
+    assert "LGPL" in (root / "usr/share/doc/jloupe/libraries/libdw-dev.copyright").read_text()
     assert_works(root / "usr", outside)
     run(*dpkg, "--purge", "jloupe")
     assert not (root / "usr").exists()
