@@ -20,7 +20,8 @@ uint64_t frame_interpreter_pointer(struct vm *vm, uint64_t fp, int slot) {
     int64_t value = (int64_t)vm_word(vm, fp + 8 * slot);
     /* On RISC-V a method's only local may lie at fp itself. */
     bool is_empty = !value && (slot != vm->slots->locals || vm->cpu->caller_sp);
-    return !is_empty && value > -LARGEST_RELATIVE_SLOT && value < LARGEST_RELATIVE_SLOT ? fp + 8 * value : (uint64_t)value;
+    return !is_empty && value > -LARGEST_RELATIVE_SLOT && value < LARGEST_RELATIVE_SLOT ? fp + 8 * value
+                                                                                        : (uint64_t)value;
 }
 
 bool frame_read_interpreted(struct vm *vm, struct frame *frame) {

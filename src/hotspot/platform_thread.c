@@ -231,8 +231,7 @@ void platform_thread_walk(const struct platform_thread *thread, struct frame_wal
     uint64_t anchor_sp = vm_get(vm, anchor, "JavaFrameAnchor::_last_Java_sp");
     bool is_in_generated_code = thread->target_id && code_cache_holds(vm, thread->registers.pc);
     /* An anchor without a pc relies on the return address of a call, which generated code may not have made yet. */
-    bool is_before_call = is_in_generated_code &&
-                          thread->registers.value[vm->target->arch->sp_register] >= anchor_sp &&
+    bool is_before_call = is_in_generated_code && thread->registers.value[vm->target->arch->sp_register] >= anchor_sp &&
                           !vm_get(vm, anchor, "JavaFrameAnchor::_last_Java_pc");
     if (anchor_sp && !is_before_call) {
         const char *problem = frame_walk_from_anchor(walk, anchor);

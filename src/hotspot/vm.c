@@ -128,8 +128,11 @@ struct error *vm_prepare(struct vm *vm) {
                          name, vm->release);
     cpu_choose(vm);
     unexported_resolve(vm, &vm->unexported);
-    if (vm->salvage)
-        return salvage_prepare(vm);
+    if (vm->salvage) {
+        TRY(salvage_prepare(vm));
+        cpu_warn_if_unverified(vm);
+        return NULL;
+    }
     vm->object_klass = vm_static(vm, "vmClasses::_klasses[static_cast<int>(vmClassID::Object_klass_knum)]|"
                                      "SystemDictionary::_well_known_klasses[SystemDictionary::Object_klass_knum]");
     if (!vm->object_klass || !vm_static(vm, "StubRoutines::_call_stub_return_address"))

@@ -15,6 +15,7 @@ CONFIGURATIONS = [(name, "") for name in MAIN + IN_BETWEEN] + [
     ("8", "-XX:+UseG1GC -XX:ObjectAlignmentInBytes=16"),
     ("11", "-XX:+UseConcMarkSweepGC -XX:-UseCompressedOops"),
     ("11", "-XX:+UseZGC"),
+    pytest.param("11", "-XX:+UseSerialGC", marks=pytest.mark.thorough),
     ("11", "-XX:+UseEpsilonGC -Xmx256m"),
     ("17", "-XX:+UseParallelGC -XX:-UseCompressedClassPointers"),
     ("17", "-XX:+UseShenandoahGC"),

@@ -21,6 +21,7 @@ CONFIGURATIONS = [(name, "") for name in IN_BETWEEN] + [
     ("8", "-XX:+UseConcMarkSweepGC -XX:BiasedLockingStartupDelay=0"),
     ("8", "-XX:+UseG1GC -XX:TieredStopAtLevel=1"),
     ("11", "-XX:+UseZGC"),
+    pytest.param("11", "-XX:+UseSerialGC", marks=pytest.mark.thorough),
     ("11", "-XX:+UseConcMarkSweepGC -XX:-CompactStrings"),
     ("11", "-XX:+UseParallelGC -XX:ObjectAlignmentInBytes=32"),
     ("17", "-XX:+UseZGC"),
