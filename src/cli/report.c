@@ -40,22 +40,24 @@ static void add_waits(struct output *data, struct diagnosis *diagnosis) {
 }
 
 /* From the copy where there is one, so that the process is not paused again. */
-static struct error *add_vm(struct invocation *invocation, struct output *data, struct diagnosed *diagnosed) {
+static void add_vm(struct invocation *invocation, struct output *data, struct diagnosed *diagnosed) {
     struct vm *vm = diagnosed->heap.vm ? diagnosed->heap.vm : diagnosed->vm;
-    bool shows_properties = option_value(invocation, "properties");
-    if (vm->target->is_live)
-        TRY(vm_pause(vm));
-    struct vm_facts facts;
-    vm_facts_read_settings(vm, &facts);
+    struct error *error = vm->target->is_live ? vm_pause(vm) : NULL;
+    bool shows_properties = !error && option_value(invocation, "properties");
+    struct vm_facts facts = {0};
+    if (error)
+        warn_partial(vm->warnings, "the JVM's settings were not read: %s", error->message);
+    else
+        vm_facts_read_settings(vm, &facts);
     if (shows_properties)
         vm_read_properties(vm, &facts.properties);
     vm_resume(vm);
     report_add_vm(data, vm, &facts, shows_properties);
     vm_facts_free(&facts);
-    return NULL;
+    error_free(error);
 }
 
-static struct error *write_page(struct invocation *invocation, struct diagnosed *diagnosed, struct buffer *page) {
+static void write_page(struct invocation *invocation, struct diagnosed *diagnosed, struct buffer *page) {
     struct output data = {0};
     json_begin_document(&data, "jloupe.report-page");
     json_string(&data, "jloupe", JLOUPE_VERSION);
@@ -63,14 +65,13 @@ static struct error *write_page(struct invocation *invocation, struct diagnosed 
     why_print_json(&data, &diagnosed->diagnosis, (struct why_view){.limit = FINDINGS});
     add_waits(&data, &diagnosed->diagnosis);
     report_add_heap(&data, diagnosed, option_value(invocation, "values"));
-    struct error *error = add_vm(invocation, &data, diagnosed);
+    add_vm(invocation, &data, diagnosed);
     size_t used = page_empty_size() + page_data_size(data.text.data, data.text.length);
     report_add_stacks(&data, &diagnosed->diagnosis,
                       MAX_OF(PAGE_BYTES_AIMED_AT - MIN_OF(used, PAGE_BYTES_AIMED_AT), LEAST_ROOM_FOR_STACKS));
     json_end_document(&data, &invocation->warnings);
     page_write(data.text.data, data.text.length, page);
     buffer_free(&data.text);
-    return error;
 }
 
 static void print_result(struct invocation *invocation, struct diagnosis *diagnosis, const char *path, size_t size) {
@@ -99,9 +100,8 @@ static struct error *write_report(struct invocation *invocation, struct diagnose
     struct buffer page = {0};
     diagnosed_read_heap(invocation, diagnosed,
                         (struct retained_limits){.entries = CLASSES, .depth = RETAINER_DEPTH, .parts = PARTS});
-    struct error *error = write_page(invocation, diagnosed, &page);
-    if (!error)
-        error = output_file_write(file, page.data, page.length);
+    write_page(invocation, diagnosed, &page);
+    struct error *error = output_file_write(file, page.data, page.length);
     if (!error)
         error = output_file_commit(file);
     if (!error)

@@ -73,13 +73,13 @@ static void add_locks(struct output *json, const struct stack_group *group) {
     const struct java_thread *thread = group->threads.items[0];
     struct buffer line = {0};
     json_begin_array(json, NULL);
-    for (size_t i = 0; i < MIN_OF(thread->lock_count, MOST_LOCKS) && thread->locks[i].frame < DEEPEST_STACK; i++) {
+    for (size_t i = 0; i < MIN_OF(thread->lock_count, MOST_LOCKS + 1) && thread->locks[i].frame < DEEPEST_STACK; i++) {
         line.length = 0;
         add_lock_line(&line, &thread->locks[i], stack_group_shares_lock(group, i) ? NULL : "various");
         line.length--;
         json_begin_array(json, NULL);
         json_integer(json, NULL, thread->locks[i].frame);
-        json_string(json, NULL, buffer_string(&line) + strlen("\t- "));
+        json_string(json, NULL, i < MOST_LOCKS ? buffer_string(&line) + strlen("\t- ") : "(further locks left out)");
         json_end_array(json);
     }
     json_end_array(json);

@@ -25,7 +25,8 @@ static void add_facts(struct output *data, struct vm *vm, const struct vm_facts 
     add_pair(data, arena, "Collector", vm->collector->name);
     add_pair(data, arena, "Collections",
              facts->counts_collections ? arena_printf(arena, "%llu", (unsigned long long)facts->collections) : NULL);
-    add_pair(data, arena, "Largest heap", words_size(arena, vm_flag_number(vm, "MaxHeapSize")));
+    add_pair(data, arena, "Largest heap",
+             facts->flags.count ? words_size(arena, vm_flag_number(vm, "MaxHeapSize")) : NULL);
     VECTOR_EACH (space, &facts->spaces)
         add_pair(data, arena, arena_printf(arena, "Use of %s", space->name),
                  arena_printf(arena, "%s of %s committed", words_size(arena, space->used),

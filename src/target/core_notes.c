@@ -5,6 +5,7 @@
 
 /* Offsets in the kernel's elf_prstatus and elf_prpsinfo, the same on every 64-bit CPU. */
 enum {
+    STATUS_SIGNAL = 12,
     STATUS_THREAD_ID = 32,
     STATUS_REGISTERS = 112,
     INFO_PROCESS_ID = 24
@@ -21,6 +22,8 @@ static void read_thread(struct target *target, const uint8_t *note, size_t size)
         return;
     struct os_thread thread = {.id = (pid_t)number_at(note, STATUS_THREAD_ID, 4), .has_registers = true};
     target->arch->decode_registers(note + STATUS_REGISTERS, &thread.registers);
+    if (!target->threads.count)
+        target->signal = (struct fatal_signal){.number = (int)number_at(note, STATUS_SIGNAL, 2), .lacks_cause = true};
     VECTOR_PUSH(&target->threads, thread);
 }
 

@@ -26,6 +26,12 @@ public class Faults {
 
     static native void failAssertion();
 
+    static native void raiseSignal();
+
+    static native void divideByZero();
+
+    static native void readCutFile();
+
     static native void crashOtherThread();
 
     static native void crashUnhandled();

@@ -8,7 +8,7 @@ import pytest
 from support import cli
 from support.browser import Browser
 from support.heaps import parse_histogram
-from support.troubles import QUIET, run_troubles, why
+from support.troubles import QUIET, run_troubles, sleeping_jloupe, why
 
 HOSTILE = "</script><!--<script><img src=x onerror=alert(1)>\"'&amp;"
 
@@ -166,6 +166,19 @@ def test_a_process_in_good_health(browser, folder):
         show(browser, jvm.core(), folder)
     cli.run("report", folder / "report.html", "-o", folder / "none.html", status=1)
     assert not (folder / "none.html").exists()
+
+
+def test_a_process_that_ends_meanwhile(browser, folder):
+    page = folder / "report.html"
+    with run_troubles("17", folder, "Troubles", "deadlock passingQueue") as jvm:
+        with sleeping_jloupe("report", "--wait", 1000, jvm.pid, "-o", page) as writing:
+            jvm.process.kill()
+            jvm.process.wait()
+            assert writing.wait() == 3
+    browser.open(page)
+    assert browser.errors == [] and "The heap was not read" in "".join(browser.each(".warning"))
+    (title,) = browser.each(".finding h3 span:last-child")
+    assert title.startswith("Deadlock")
 
 
 def test_a_crowd_with_all_different_names_and_stacks(browser, folder):

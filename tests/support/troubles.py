@@ -68,6 +68,17 @@ def why_until(target: object, is_there: Callable[[Any], object]) -> Any:
     return document
 
 
+def sleeping_jloupe(*arguments: object) -> "subprocess.Popen[str]":
+    """Returns once it is waiting to take its second snapshot."""
+    process = subprocess.Popen([cli.JLOUPE, *map(str, arguments)], stdout=subprocess.PIPE, text=True)
+    steady = 0
+    while steady < 5:
+        assert process.poll() is None
+        steady = steady + 1 if "nanosleep" in Path(f"/proc/{process.pid}/wchan").read_text() else 0
+        time.sleep(0.01)
+    return process
+
+
 def kinds(document: Any) -> list[str]:
     return [finding["kind"] for finding in document["findings"]]
 

@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define FAULT(name)                                                                                                    \
@@ -70,6 +71,19 @@ FAULT(overflowStack) {
 
 FAULT(failAssertion) {
     assert(after == 42);
+}
+
+FAULT(raiseSignal) {
+    raise(SIGSEGV);
+    after++;
+}
+
+FAULT(divideByZero) {
+    after = 42 / after;
+}
+
+FAULT(readCutFile) {
+    after = *(volatile int *)mmap(NULL, 4096, PROT_READ, MAP_SHARED, memfd_create("empty", 0), 0);
 }
 
 FAULT(crashOtherThread) {

@@ -1,5 +1,6 @@
 """Crashes of every sort, held against the JVM's own hs_err file where it writes one."""
 
+import platform
 import re
 import resource
 import signal
@@ -67,6 +68,10 @@ def test_a_fault_in_compiled_java(name, folder):
         ("callData", "0x", ", where there is no code."),
         ("overflowStack", "descend", "It ran out of stack."),
         ("failAssertion", "abort", "Assertion `after == 42' failed."),
+        ("raiseSignal", "", "Code in the process itself asked for that."),
+        ("readCutFile", "Java_Faults_readCutFile", "a mapped file that was cut short"),
+        pytest.param("divideByZero", "Java_Faults_divideByZero", "divided an integer by zero",
+                     marks=pytest.mark.skipif(platform.machine() != "x86_64", reason="only x86 traps")),
         ("crashUnhandled", "store_result", "a null pointer"),
     ],
 )
@@ -130,6 +135,25 @@ def test_a_fatal_error_of_the_jvm(folder):
     assert finding["title"].startswith("The JVM stopped at a fatal error in ")
     assert re.search(r"#  (fatal error: .*)", hs_err(folder))[1] in finding["explanation"]
     assert "Faults.notifyUnowned" in names(finding) and not [each for each in names(finding) if "VMError" in each]
+
+
+@needs_cores
+def test_a_fatal_error_without_symbols(folder):
+    flags = [*SMALLER, *QUIET, "-XX:+CrashOnOutOfMemoryError"]
+    with run_troubles(stripped(jdk("21"), folder), folder, "Hoards", "", flags) as jvm:
+        stop, heap = why(jvm.core(lambda: jvm.ask("fill")))["findings"]
+    assert "cannot be read without .symtab" in stop["explanation"] and heap["kind"] == "full_heap"
+
+
+@needs_cores
+def test_a_core_that_does_not_record_the_cause_of_its_signal(folder):
+    with run_troubles("17", folder, "Faults", "", [*SMALLER, *QUIET]) as jvm:
+        core = jvm.core(lambda: jvm.ask("crashUnhandled"))
+    with open(core, "r+b") as file:
+        file.seek(file.read(1 << 20).index(b"IGISCORE"))  # The type and the owner of NT_SIGINFO.
+        file.write(b"none")
+    check = check_of(why(core), "crash")
+    assert check["result"] == "unsure" and "SIGSEGV" in check["note"]
 
 
 def test_a_core_from_gdb_is_no_crash(folder):

@@ -2,14 +2,14 @@
 
 import re
 import shlex
-import subprocess
 
 import pytest
 
 from support import cli
 from support.dumps import parse_deadlocks
 from support.jdks import IN_BETWEEN, MAIN
-from support.troubles import check_of, finding_with, frames_of, groups_of, kinds, run_troubles, why, why_until
+from support.troubles import (check_of, finding_with, frames_of, groups_of, kinds, run_troubles, sleeping_jloupe, why,
+                              why_until)
 
 thorough = pytest.mark.thorough
 SCENES = ("calm deadlock timedDeadlock joinDeadlock classDeadlock endedOwner queue queueBehindSecondReader "
@@ -113,10 +113,7 @@ def test_the_text_and_the_commands_that_it_suggests(folder):
 def test_a_second_look_tells_what_passes_from_what_recurs(folder):
     with run_troubles("17", folder, "Troubles", "passingQueue") as jvm:
         assert kinds(why(jvm.pid)) == ["lock_queue"]
-        command = [cli.JLOUPE, "why", "--wait", "1000", str(jvm.pid)]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as looking:
-            while "nanosleep" not in open(f"/proc/{looking.pid}/wchan").read():
-                assert looking.poll() is None
+        with sleeping_jloupe("why", "--wait", 1000, jvm.pid) as looking:
             assert jvm.ask("pass") == "DONE"
             text = " ".join(looking.communicate()[0].split())
         assert text.startswith("Nothing found.") and "the first snapshot showed one, which passed (6 threads" in text

@@ -26,33 +26,45 @@ static const char *explain_bad_address(struct arena *arena, const struct crash *
         return "The CPU gave no address. Mostly the pointer was garbage, or not aligned for its instruction.";
     if (address < NULL_PAGE_BYTES)
         return arena_printf(arena, "It used address 0x%llx: a null pointer.", address);
-    return arena_printf(arena, "It used address 0x%llx, %s.", address,
-                        crash->signal.code == SEGV_ACCERR ? "which is protected" : "where nothing is mapped");
+    const char *fault = crash->signal.code == SEGV_MAPERR ? "where nothing is mapped" : "which is protected";
+    return arena_printf(arena, "It used address 0x%llx, %s.", address, fault);
+}
+
+static const char *explain_bus_error(struct arena *arena, const struct fatal_signal *signal) {
+    const char *fault = "which the hardware refused";
+    if (signal->code == BUS_ADRERR)
+        fault = "which has no memory behind it. Mostly that is a mapped file that was cut short, or whose disk is full";
+    else if (signal->code == BUS_ADRALN)
+        fault = "which is not aligned for its instruction";
+    else if (signal->code == BUS_MCEERR_AR || signal->code == BUS_MCEERR_AO)
+        fault = "where the machine's memory has failed";
+    return arena_printf(arena, "The address was 0x%llx, %s.", (unsigned long long)signal->address, fault);
 }
 
 static const char *explain_signal(struct arena *arena, const struct crash *crash) {
     const struct fatal_signal *signal = &crash->signal;
     if (signal->code <= 0)
-        return arena_printf(arena,
-                            "Process %d sent the signal. It was no fault, so the stack is just where the "
-                            "thread happened to be.",
-                            signal->sender);
+        return arena_printf(
+            arena, "%s sent the signal. It was no fault, so the stack is just where the thread happened to be.",
+            signal->sender ? arena_printf(arena, "Process %d", signal->sender) : "A process outside its container");
     switch (signal->number) {
     case SIGSEGV:
         return explain_bad_address(arena, crash);
     case SIGBUS:
-        return arena_printf(arena,
-                            "It used address 0x%llx, which has no memory behind it. Mostly that is a mapped file that "
-                            "was cut short, or whose disk is full.",
-                            (unsigned long long)signal->address);
+        return explain_bus_error(arena, signal);
     case SIGFPE:
-        return "It divided an integer by zero, or the result overflowed.";
+        return signal->code == FPE_INTDIV || signal->code == FPE_INTOVF
+                   ? "It divided an integer by zero, or the result overflowed."
+                   : "An arithmetic instruction trapped. Native code may have turned floating-point traps on.";
     case SIGSYS:
         return "It made a system call that the process is not allowed.";
     case SIGXCPU:
         return "The process used up its limit of CPU time.";
-    default:
+    case SIGILL:
+    case SIGTRAP:
         return "It came to an instruction that is a trap, or that this CPU lacks.";
+    default:
+        return "The kernel raised the signal.";
     }
 }
 
@@ -94,7 +106,11 @@ static void word_crash(struct examination *examination, struct finding *finding,
             arena_printf(arena, "The system refused it, for want of memory or by a limit.%s", message);
     } else {
         finding->title = arena_printf(arena, "The JVM stopped at a fatal error%s", place);
-        finding->explanation = arena_printf(arena, "Its own error handler was running.%s", message);
+        finding->explanation = arena_printf(
+            arena, "Its own error handler was running.%s",
+            crash->has_symbols
+                ? message
+                : " The cause, which may be a lack of memory, cannot be read without .symtab in libjvm.so.");
     }
 }
 
@@ -113,7 +129,7 @@ static void advise(struct diagnosis *diagnosis, struct finding *finding, const s
     if (crash->is_in_error_handler)
         finding_advise(diagnosis, finding,
                        arena_printf(&diagnosis->arena, "Read the JVM's own report, by default hs_err_pid%d.log.",
-                                    diagnosis->vm->target->process_id),
+                                    diagnosis->vm->target->inner_id),
                        NULL);
     finding_advise(diagnosis, finding, "See the other threads:", "stack --mixed --group %s");
 }
@@ -121,7 +137,12 @@ static void advise(struct diagnosis *diagnosis, struct finding *finding, const s
 static void note_no_crash(struct diagnosis *diagnosis) {
     const struct target *target = diagnosis->vm->target;
     const struct fatal_signal *signal = &target->signal;
-    if (signal->number && signal->number != SIGSTOP)
+    bool is_fatal = signal->number && signal->number != SIGSTOP;
+    if (is_fatal && signal->lacks_cause)
+        check_note(diagnosis, FINDING_CRASH, CHECK_PARTLY_DONE,
+                   arena_printf(&diagnosis->arena, "the core was written for a %s, but does not record its cause",
+                                name_signal(&diagnosis->arena, signal->number)));
+    else if (is_fatal)
         check_note(diagnosis, FINDING_CRASH, CHECK_CLEAR,
                    arena_printf(&diagnosis->arena, "the core was asked for with a %s from outside",
                                 name_signal(&diagnosis->arena, signal->number)));

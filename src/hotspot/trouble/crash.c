@@ -153,14 +153,17 @@ static void describe_vm_error(struct vm *vm, const struct vm_error *error, struc
     }
 }
 
+static bool is_own(const struct target *target, const struct fatal_signal *signal) {
+    return signal->number && !signal->lacks_cause && signal->code <= 0 && signal->sender == target->inner_id;
+}
+
 /* A signal that came from a terminal, a debugger or another process is how a core is asked for. */
 static enum crash_kind classify(const struct target *target) {
     const struct fatal_signal *signal = &target->signal;
     bool is_from_kernel = signal->code > 0 && signal->code <= SI_KERNEL; /* Above that are a tracer's own stops. */
     if (is_from_kernel && (is_fault(signal->number) || signal->number == SIGSYS || signal->number == SIGXCPU))
         return CRASH_SIGNAL;
-    bool is_own = signal->number && signal->code <= 0 && signal->sender == target->process_id;
-    return is_own && signal->number != SIGSTOP ? CRASH_ABORT : CRASH_NONE;
+    return is_own(target, signal) && signal->number != SIGSTOP ? CRASH_ABORT : CRASH_NONE;
 }
 
 /* The kernel gives no address if it finds no room for the handler, so it is the stack pointer that tells. */
@@ -181,6 +184,7 @@ void crash_read(struct vm *vm, uint64_t variable, struct crash *out) {
     *out = (struct crash){.kind = classify(target),
                           .signal = target->signal,
                           .is_in_error_handler = error.id || error.thread,
+                          .has_symbols = variable,
                           .is_checked = variable || vm_has(vm, "VMError::_thread")};
     if (out->is_in_error_handler)
         describe_vm_error(vm, &error, out);
@@ -193,6 +197,8 @@ void crash_read(struct vm *vm, uint64_t variable, struct crash *out) {
     out->fault.registers.thread_pointer = thread->registers.thread_pointer;
     if (out->kind == CRASH_ABORT)
         out->message = read_abort_message(vm);
+    if (out->kind == CRASH_SIGNAL && is_own(target, &out->signal))
+        out->kind = CRASH_ABORT;
     out->is_out_of_stack = out->kind == CRASH_SIGNAL && is_out_of_stack(vm, out);
     /* A call to where no code is faults before anything there has run. */
     struct registers caller = out->fault.registers;

@@ -9,7 +9,7 @@
  * @param {string} text
  */
 function visible(text) {
-    return text.replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu,
+    return text.replace(/[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu,
         (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
