@@ -7,8 +7,6 @@
 void unexported_resolve(struct vm *vm, struct unexported *out) {
     /* JDK 20 made compressed streams free of zero bytes, and changed no table with it. */
     out->stream_bias = vm->release >= 20;
-    /* JDK 22 began to scalar-replace merged allocations, and gave each object record a flag for it. */
-    out->objects_have_root_flag = vm->release >= 22;
     /* In 8 the state is the int before the exported _interrupted. */
     out->os_thread_state = vm_has(vm, "OSThread::_state") ? vm_offset(vm, "OSThread::_state")
                                                           : vm_offset(vm, "OSThread::_interrupted") - 4;

@@ -98,7 +98,6 @@ enum scope_tag {
 
 struct unexported {
     uint8_t stream_bias;         /* Added to each byte of a compressed integer. */
-    bool objects_have_root_flag; /* In debug data. */
     uint64_t os_thread_state;    /* An offset in OSThread. */
 };
 

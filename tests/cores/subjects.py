@@ -10,7 +10,7 @@ from support import elf_cores as elf
 from support.jdks import jdk
 from support.jvm import run_program
 
-SMALL_CORE = ["-Xms16m", "-Xmx64m", "-Xss512k", "-XX:+PerfDisableSharedMem", "-XX:CompileCommand=quiet",
+SMALL_CORE = ["-Xms16m", "-Xmx64m", "-XX:+PerfDisableSharedMem", "-XX:CompileCommand=quiet",
               "-XX:CompileCommand=dontinline,*Zoo::rest", "-XX:CompileCommand=dontinline,*Zoo::descend"]
 
 

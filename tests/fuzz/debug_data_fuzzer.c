@@ -105,7 +105,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct target *target = memory_target_open((const uint8_t *)memory.data, memory.length, &warnings);
     struct vm *vm = memory_allocate(1, sizeof *vm);
     *vm = (struct vm){.target = target, .warnings = &warnings};
-    vm->unexported = (struct unexported){.stream_bias = data[0] & 1, .objects_have_root_flag = data[0] & 2};
+    vm->unexported.stream_bias = data[0] & 1;
     for (size_t i = 0; i < COUNT_OF(entries); i++)
         map_put(&vm->tables.by_hash, hash_bytes(entries[i].name, strlen(entries[i].name)), &entries[i]);
     read_streams(vm, size - 1);
