@@ -97,8 +97,8 @@ enum scope_tag {
 };
 
 struct unexported {
-    uint8_t stream_bias;         /* Added to each byte of a compressed integer. */
-    uint64_t os_thread_state;    /* An offset in OSThread. */
+    uint8_t stream_bias;      /* Added to each byte of a compressed integer. */
+    uint64_t os_thread_state; /* An offset in OSThread. */
 };
 
 void unexported_resolve(struct vm *vm, struct unexported *out);

@@ -39,12 +39,12 @@ static uint16_t fill_pool(struct pool_builder *pool, struct constant_text descri
         pool_builder_set_text(pool, i + 1, (struct constant_text){texts[i], strlen(texts[i])});
     pool_builder_set_text(pool, OWN_DESCRIPTOR, descriptor);
     uint16_t own_class = add(pool, CONSTANT_CLASS, 1, 0);
-    for (uint16_t name = 2; name <= CLASSES; name++)
+    for (int name = 2; name <= CLASSES; name++)
         add(pool, CONSTANT_CLASS, name, 0);
     add(pool, CONSTANT_CLASS, OWN_DESCRIPTOR, 0);
     for (size_t i = 0; i < COUNT_OF(plain); i++)
         add(pool, plain[i], 1, 1);
-    for (uint16_t type = FIRST_DESCRIPTOR; type <= OWN_DESCRIPTOR; type++) {
+    for (int type = FIRST_DESCRIPTOR; type <= OWN_DESCRIPTOR; type++) {
         uint16_t name_and_type = add(pool, CONSTANT_NAME_AND_TYPE, type == FIRST_DESCRIPTOR ? INIT : RUN, type);
         for (size_t i = 0; i < COUNT_OF(members); i++)
             add(pool, members[i], own_class, name_and_type);
