@@ -22,7 +22,7 @@ struct error *process_permission_error(pid_t pid);
 
 struct error *core_open(struct target *target, const char *path);
 uint64_t core_segment_start(const struct target *target, uint64_t address);
-/* Takes threads and file mappings from the bytes of a PT_NOTE segment. Returns false if they end in mid-note. */
+/* Takes threads and file mappings from the bytes of a PT_NOTE segment. Returns false if any is damaged. */
 bool core_read_notes(struct target *target, const uint8_t *notes, size_t size);
 /* NULL if the bytes start a core; otherwise an error that says what they are instead. */
 struct error *core_check_kind(const char *path, const uint8_t *bytes, size_t size);

@@ -17,14 +17,15 @@ static uint64_t number_at(const uint8_t *bytes, size_t offset, size_t size) {
     return value;
 }
 
-static void read_thread(struct target *target, const uint8_t *note, size_t size) {
+static bool read_thread(struct target *target, const uint8_t *note, size_t size) {
     if (size < STATUS_REGISTERS + target->arch->general_registers_size)
-        return;
+        return false;
     struct os_thread thread = {.id = (pid_t)number_at(note, STATUS_THREAD_ID, 4), .has_registers = true};
     target->arch->decode_registers(note + STATUS_REGISTERS, &thread.registers);
     if (!target->threads.count)
         target->signal = (struct fatal_signal){.number = (int)number_at(note, STATUS_SIGNAL, 2), .lacks_cause = true};
     VECTOR_PUSH(&target->threads, thread);
+    return true;
 }
 
 struct fatal_signal fatal_signal_decode(const uint8_t info[SIGNAL_INFO_BYTES]) {
@@ -39,24 +40,27 @@ struct fatal_signal fatal_signal_decode(const uint8_t info[SIGNAL_INFO_BYTES]) {
 }
 
 /* The thread that got the signal comes first. */
-static void read_signal(struct target *target, const uint8_t *note, size_t size) {
+static bool read_signal(struct target *target, const uint8_t *note, size_t size) {
     if (size < SIGNAL_INFO_BYTES || target->threads.count != 1)
-        return;
+        return size >= SIGNAL_INFO_BYTES;
     target->signal = fatal_signal_decode(note);
     target->signal.thread = target->threads.items[0].id;
+    return true;
 }
 
 /* A count and a page size, a start, end and page offset for each mapping, and then the paths. */
-static void read_files(struct target *target, const uint8_t *note, size_t size) {
+static bool read_files(struct target *target, const uint8_t *note, size_t size) {
     enum {
         HEADER = 16,
         ENTRY = 24
     };
     if (size < HEADER || number_at(note, 0, 8) > (size - HEADER) / ENTRY)
-        return;
+        return false;
     uint64_t count = number_at(note, 0, 8), page_size = number_at(note, 8, 8);
     size_t path = HEADER + count * ENTRY;
-    for (size_t entry = HEADER; entry < HEADER + count * ENTRY && path < size; entry += ENTRY) {
+    for (size_t entry = HEADER; entry < HEADER + count * ENTRY; entry += ENTRY) {
+        if (path >= size)
+            return false;
         size_t length = strnlen((const char *)note + path, size - path);
         VECTOR_PUSH(&target->mappings, {
                                            .start = number_at(note, entry, 8),
@@ -66,6 +70,7 @@ static void read_files(struct target *target, const uint8_t *note, size_t size) 
                                        });
         path += length + 1;
     }
+    return true;
 }
 
 static void read_auxiliary_vector(struct target *target, const uint8_t *note, size_t size) {
@@ -93,11 +98,13 @@ static void read_capture_note(struct target *target, uint32_t type, const uint8_
 }
 
 bool core_read_notes(struct target *target, const uint8_t *notes, size_t size) {
+    bool is_sound = true;
     for (size_t next = 0; next < size;) {
         Elf64_Nhdr header;
         if (size - next < sizeof header)
             return false;
         memcpy(&header, notes + next, sizeof header);
+        is_sound &= header.n_namesz != 0;
         size_t name = next + sizeof header;
         size_t body = name + ALIGN_UP((size_t)header.n_namesz, 4);
         if (body + header.n_descsz > size)
@@ -113,15 +120,15 @@ bool core_read_notes(struct target *target, const uint8_t *notes, size_t size) {
         if (header.n_namesz != sizeof "CORE" || memcmp(notes + name, "CORE", sizeof "CORE") != 0)
             continue;
         if (header.n_type == NT_PRSTATUS)
-            read_thread(target, notes + body, header.n_descsz);
+            is_sound &= read_thread(target, notes + body, header.n_descsz);
         else if (header.n_type == NT_SIGINFO)
-            read_signal(target, notes + body, header.n_descsz);
+            is_sound &= read_signal(target, notes + body, header.n_descsz);
         else if (header.n_type == NT_FILE)
-            read_files(target, notes + body, header.n_descsz);
+            is_sound &= read_files(target, notes + body, header.n_descsz);
         else if (header.n_type == NT_AUXV)
             read_auxiliary_vector(target, notes + body, header.n_descsz);
         else if (header.n_type == NT_PRPSINFO && header.n_descsz >= INFO_PROCESS_ID + 4)
             target->pid = target->process_id = target->inner_id = (pid_t)number_at(notes + body, INFO_PROCESS_ID, 4);
     }
-    return true;
+    return is_sound;
 }

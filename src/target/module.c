@@ -9,7 +9,9 @@
 #include <inttypes.h>
 
 enum {
-    LARGEST_IMAGE = 512 << 20
+    LARGEST_IMAGE = 512 << 20,
+    LARGE_SEGMENT = 64 << 20,
+    ARCHIVE_IDENTITY_BYTES = 12
 };
 
 static struct module *add_module(struct target *target, const struct mapping *mapping) {
@@ -86,30 +88,30 @@ static bool layout_matches(const struct module *module) {
     return !unmatched;
 }
 
-static bool are_in_one_folder(const char *first, const char *second) {
-    size_t length = path_last_part(first) - first;
-    return strncmp(first, second, length) == 0 && !strchr(second + length, '/');
-}
-
-/* Nothing of an archive need be in a core to compare. It belongs to the library beside it, which can be. */
-static bool archive_matches(const struct module *archive, const char *path) {
-    struct target *target = archive->target;
-    VECTOR_EACH (each, &target->modules) {
-        struct module *library = *each;
-        if (!string_ends_with(library->name, ".so") || !are_in_one_folder(library->path, archive->path))
-            continue;
-        if (module_open_file(library) != MODULE_FILE_MATCHES || !are_in_one_folder(library->file_path, path))
-            return false;
-        if (!string_equals(path, archive->path))
-            return true; /* A copy has a new time. */
+/* The JVM keeps a copy of an archive's header in its C heap. That starts with a magic number, a checksum and a version.
+ */
+static bool archive_matches(const struct module *archive) {
+    const struct target *target = archive->target;
+    if (target->is_live || archive->file.size < ARCHIVE_IDENTITY_BYTES || !archive->file.bytes[0])
+        return false;
+    /* The largest segments are mostly Java heap, so they come last. */
+    for (int wants_large = 0; wants_large <= 1; wants_large++) {
+        for (uint64_t address = 0; (address = target_next_present(target, address)) != UINT64_MAX;) {
+            size_t size = SIZE_MAX;
+            const uint8_t *bytes = target_span(target, address, &size, NULL);
+            if ((size > LARGE_SEGMENT) == wants_large &&
+                memmem(bytes, size, archive->file.bytes, ARCHIVE_IDENTITY_BYTES))
+                return true;
+            address += size;
+        }
     }
-    return archive->file.modified <= target->time;
+    return false;
 }
 
 /* A core always keeps the first page of an ELF file. It has the layout of the whole file, and its build id if any. */
-static bool file_matches(const struct module *module, const char *path) {
+static bool file_matches(const struct module *module) {
     if (is_class_archive(module))
-        return archive_matches(module, path);
+        return archive_matches(module);
     if (target_has_lost(module->target, module->start))
         return layout_matches(module);
     struct buffer scratch = {0};
@@ -124,7 +126,7 @@ static bool file_matches(const struct module *module, const char *path) {
 static bool try_file(struct module *module, const char *path) {
     if (!mapped_file_open(&module->file, path))
         return false;
-    bool matches = file_matches(module, path);
+    bool matches = file_matches(module);
     if (matches || module->file_state == MODULE_FILE_MISSING) {
         module->file_state = matches ? MODULE_FILE_MATCHES : MODULE_FILE_DIFFERS;
         module->file_path = path;
@@ -178,6 +180,11 @@ const Elf64_Phdr *module_program_headers(const uint8_t *bytes, size_t size, size
 const uint8_t *module_constant_page(const struct mapping *mapping, uint64_t address) {
     struct module *module = mapping->module;
     uint64_t offset = mapping->file_offset + (address - mapping->start);
+    if (is_class_archive(module) && module_open_file(module) == MODULE_FILE_DIFFERS)
+        warn_remark(module->target->warnings,
+                    "%s is not the archive of shared classes that the JVM ran with; name the right one's folder with "
+                    "--sysroot DIR",
+                    module->file_path);
     if (module_open_file(module) != MODULE_FILE_MATCHES || offset >= module->file.size || offset % PAGE_BYTES)
         return NULL;
     /* A part of an archive that was written to is in the core, or was before the core was cut. */

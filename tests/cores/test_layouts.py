@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from cores import damage
-from cores.subjects import histogram, mapped, run_zoo, take_core, threads
+from cores.subjects import assert_same_where_known, histogram, mapped, run_zoo, take_core, threads
 from support import cli
 from support import elf_cores as elf
 from support.class_files import parse
@@ -89,7 +89,7 @@ def test_moved_to_a_machine_without_the_jdk(original, core, folder):
     assert len(parse((folder / "out/java/lang/String.class").read_bytes())["methods"]) > 100, entry
 
 
-def test_a_core_without_its_shared_classes_takes_the_archive_beside_its_library(folder):
+def test_a_core_without_its_shared_classes_takes_only_the_very_archive(folder):
     # An archive that is relocated is written to, and so is in the core.
     with run_zoo("17", folder, "-XX:+UseSerialGC -XX:ArchiveRelocationMode=0") as jvm:
         expected = threads(jvm.pid)
@@ -97,12 +97,32 @@ def test_a_core_without_its_shared_classes_takes_the_archive_beside_its_library(
         core = jvm.core()
     server = jdk("17").home.resolve() / "lib/server"
     elf.hide_paths(core, server.parents[1])
-    (folder / "server").mkdir()
-    (folder / "server/libjvm.so").symlink_to(server / "libjvm.so")
+    (folder / "libjvm.so").symlink_to(server / "libjvm.so")
+    (folder / "classes.jsa").symlink_to(server / "classes_nocoops.jsa")
+    assert "is not the archive" in cli.run("stack", "--sysroot", folder, core, status=(1, 3)).stderr
+    (folder / "classes.jsa").unlink()
     shutil.copy(server / "classes.jsa", folder)
-    cli.run("stack", "--sysroot", folder, core, status=(1, 3))
-    (folder / "classes.jsa").rename(folder / "server/classes.jsa")
     assert threads(core, "--sysroot", folder) == expected
+
+
+def test_a_copy_that_ends_in_zeros(original, core):
+    size = core.stat().st_size
+    os.truncate(core, size * 99 // 100)
+    os.truncate(core, size)
+    cut, warnings = threads(core, status=3)
+    assert "are zeros" in warnings[0] and "is cut short by" in warnings[1]
+    assert_same_where_known(cut, threads(original)[0])
+
+
+@pytest.mark.parametrize("part", ["segments", "notes"])
+def test_zeros_among_the_headers_are_noticed(core, part):
+    with mapped(core) as data:
+        *_, (_, last_note, _, end) = elf.notes(data)
+        last_segment = elf.HEADER_SIZE + (len(elf.segments(data)) - 1) * elf.SEGMENT.size
+        start, end = (last_note, end) if part == "notes" else (last_segment, last_segment + elf.SEGMENT.size)
+        data[start:end] = bytes(end - start)
+    result = cli.run("stack", core, status=3)
+    assert "damaged" in result.stderr and part in result.stderr and "Found 2 deadlocks" in result.stdout
 
 
 def test_segments_that_overlap_or_repeat(original, core):

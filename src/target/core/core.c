@@ -1,6 +1,7 @@
 /* The memory of an ELF core. It is mapped, and what the kernel left out is taken from the files that held it. */
 #include "target/core/core.h"
 
+#include "base/cstring.h"
 #include "base/words.h"
 #include "target/module.h"
 
@@ -54,7 +55,11 @@ static bool load_page(struct target *target, uint64_t number) {
         bytes = target->stand_in.bytes + (address - target->stand_in.start);
     } else if (size < PAGE_BYTES) {
         const struct mapping *mapping = target_mapping_at(target, address);
-        bytes = mapping && mapping->module ? module_constant_page(mapping, address) : NULL;
+        /* Only an ELF file says which of its pages cannot have changed, so for others the table must be sound. */
+        const struct core *core = target->state;
+        bool may_use_file =
+            mapping && mapping->module && (!core->unsound_segments || string_ends_with(mapping->path, ".so"));
+        bytes = may_use_file ? module_constant_page(mapping, address) : NULL;
     }
     if (bytes)
         target->pages[number % CACHED_PAGES] = (struct cached_page){number + 1, bytes};
@@ -109,6 +114,36 @@ static bool lists_files(const struct target *target) {
     return false;
 }
 
+/* A library starts with its ELF header. */
+static bool has_blank_library(const struct target *target) {
+    VECTOR_EACH (mapping, &target->mappings) {
+        size_t size = 1;
+        bool is_library = string_ends_with(mapping->path, ".so") || string_equals(mapping->path, "[vdso]");
+        const uint8_t *first = is_library && !mapping->file_offset ? span(target, mapping->start, &size, NULL) : NULL;
+        if (first && !*first)
+            return true;
+    }
+    return false;
+}
+
+/* A copy that was given its full size and then broke off ends in zeros. It is read anew as one that is cut there. */
+static void drop_blank_end(struct target *target, struct core *core) {
+    size_t size = core->file.size;
+    while (size > PAGE_BYTES && !core->file.bytes[size - 1])
+        size--;
+    if (core->file.size - size < 2 * PAGE_BYTES)
+        return;
+    warn_partial(target->warnings,
+                 "the last %zu bytes of %s are zeros, as when a copy breaks off, and are taken as lost",
+                 core->file.size - size, target->name);
+    target->mappings.count = target->threads.count = target->libraries.count = 0;
+    target->core_size = size;
+    VECTOR_FREE(&core->segments);
+    VECTOR_FREE(&core->lost);
+    *core = (struct core){.file = core->file};
+    core_read_segments(target, core, size);
+}
+
 static struct error *explain_no_files(const struct target *target, const struct core *core) {
     if (core->has_lost_headers)
         return error_new(ERROR_CORRUPT, "%s ends inside its table of segments; check `ulimit -c` and free disk space",
@@ -137,7 +172,9 @@ struct error *core_open(struct target *target, const char *path) {
     target->core_size = core->file.size;
     TRY(core_check_kind(path, core->file.bytes, core->file.size));
     target->arch = arch_for_machine(((const Elf64_Ehdr *)core->file.bytes)->e_machine);
-    core_read_segments(target, core);
+    core_read_segments(target, core, core->file.size);
+    if (core->has_damaged_notes || has_blank_library(target))
+        drop_blank_end(target, core);
     VECTOR_SORT(&target->mappings, words_compare_first);
     if (!lists_files(target))
         core_find_libraries(target, core);

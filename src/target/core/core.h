@@ -19,8 +19,8 @@ struct core {
 
 /* Replaces a compressed file by an unpacked, sparse copy. Any other file stays as it is. */
 struct error *core_unpack(struct target *target, struct mapped_file *file);
-/* Fills in the rest of the struct from its file, and reads the notes. */
-void core_read_segments(struct target *target, struct core *core);
+/* Fills in the rest of the struct from the first `size` bytes of its file, and reads the notes. */
+void core_read_segments(struct target *target, struct core *core, size_t size);
 /* Adds the mappings of libraries from the dynamic linker's records, for a core whose notes do not list them. */
 void core_find_libraries(struct target *target, const struct core *core);
 /* Says what is missing, if anything is. */

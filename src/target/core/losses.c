@@ -63,7 +63,8 @@ void core_warn_of_losses(struct target *target, const struct core *core) {
     if (core->lost.count || core->has_lost_notes)
         warn_of_cut(target, core);
     if (core->has_damaged_notes && !core->has_lost_notes)
-        warn_partial(target->warnings, "the notes of %s are damaged; some threads may lack registers", target->name);
+        warn_partial(target->warnings,
+                     "the notes of %s are damaged; registers, mapped files or the signal may be missing", target->name);
     if (core->has_lost_headers)
         warn_partial(target->warnings, "%s ends inside its table of segments, so the memory of the rest is missing",
                      target->name);

@@ -59,8 +59,8 @@ static void trim_overlaps(struct core *core) {
     core->segments.count = kept;
 }
 
-void core_read_segments(struct target *target, struct core *core) {
-    const struct mapped_file *file = &core->file;
+void core_read_segments(struct target *target, struct core *core, size_t size) {
+    const struct mapped_file *file = &(struct mapped_file){.bytes = core->file.bytes, .size = size};
     Elf64_Ehdr header;
     memcpy(&header, file->bytes, sizeof header);
     uint64_t count = count_segments(file, &header), note_room = file->size, described_end = file->size;
@@ -71,7 +71,7 @@ void core_read_segments(struct target *target, struct core *core) {
             break;
         uint64_t offset = MIN_OF(segment.p_offset, file->size);
         uint64_t present = MIN_OF(segment.p_filesz, file->size - offset);
-        if (!segment.p_filesz)
+        if (!segment.p_filesz && segment.p_type != PT_NULL)
             continue;
         if (segment.p_type == PT_NOTE && present <= note_room) {
             note_room -= present;
