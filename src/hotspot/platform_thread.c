@@ -10,6 +10,7 @@
 enum {
     MOST_THREADS = 1 << 20,
     DEEPEST_NATIVE_STACK = 1000,
+    LARGEST_LEAF_FRAME = 128,
     MOST_NUDGES = 20
 };
 
@@ -168,6 +169,20 @@ static void recover(struct frame_walk *walk, const char *problem, uint64_t lowes
     walk->is_unsettled = true;
 }
 
+/* Away from x86-64, linker stubs and the vDSO have no unwind data. But they call nothing, so the link still holds. */
+static bool walk_from_leaf(const struct platform_thread *thread, struct frame_walk *walk) {
+    struct target *target = walk->vm->target;
+    for (uint64_t pushed = 0; thread->registers.link && pushed <= LARGEST_LEAF_FRAME; pushed += 16) {
+        walk->top_registers = thread->registers;
+        walk->top_registers.value[target->arch->sp_register] += pushed;
+        unwind_step_from_call(target, &walk->top_registers);
+        if (unwind_to_generated_code(walk->vm, &walk->top_registers) == UNWIND_CALLER &&
+            frame_guess_top(walk, &walk->top_registers))
+            return true;
+    }
+    return false;
+}
+
 static void walk_from_registers(const struct platform_thread *thread, struct frame_walk *walk) {
     struct vm *vm = walk->vm;
     struct registers registers = thread->registers;
@@ -189,6 +204,8 @@ static void walk_from_registers(const struct platform_thread *thread, struct fra
     walk->top_registers = registers;
 
     if (result == UNWIND_CALLER && frame_guess_top(walk, &registers))
+        return;
+    if (result == UNWIND_FAILED && !registers.pc_is_return_address && walk_from_leaf(thread, walk))
         return;
     /* Native code that was called from Java and is about to call Java again has moved the anchor out of sight. */
     if (result == UNWIND_CALLER && registers.pc_is_return_address &&

@@ -93,6 +93,20 @@ static bool try_extent(struct search *search, const struct blob *blob, struct ex
     return (!extent.link_is_stale && try_link(search, caller_sp)) || try_saved(search, caller_sp);
 }
 
+/* Whether fp belongs to the running code. Compiled methods leave it alone, so it may be that of any older frame. */
+static bool hangs_from_fp(struct search *search) {
+    struct frame frame = search->top;
+    return frame.fp - frame.sp <= MOST_PUSHED_BYTES && !frame_read_interpreted(search->vm, &frame);
+}
+
+/* A native method's wrapper hangs from fp, and on its way out may jump over the handling of an exception. */
+static bool find_in_wrapper(struct search *search, const struct blob *blob, struct extent left) {
+    uint64_t bytes = frame_caller_by_fp(search->vm, search->top.fp).sp - search->top.sp;
+    if (hangs_from_fp(search) && bytes <= blob->frame_size && try_extent(search, blob, (struct extent){bytes, true}))
+        return true;
+    return bytes != blob->frame_size && left.bytes <= LINK_PAIR_BYTES && try_extent(search, blob, left);
+}
+
 static bool find_in_compiled_method(struct search *search, const struct blob *blob) {
     struct vm *vm = search->vm;
     uint64_t sp = search->top.sp, pc = search->top.pc;
@@ -104,6 +118,8 @@ static bool find_in_compiled_method(struct search *search, const struct blob *bl
     if ((pc < blob->frame_complete || !blob->frame_size) && try_extent(search, blob, built_by_prologue(vm, blob, pc)))
         return true;
     if (left_to_epilogue(vm, pc, &extent) && try_extent(search, blob, extent))
+        return true;
+    if (blob->method->access & ACC_NATIVE && !vm->target->arch->has_back_chain && find_in_wrapper(search, blob, extent))
         return true;
     for (uint64_t pushed = 0; blob->frame_size && pushed <= MOST_PUSHED_BYTES; pushed += 16) {
         search->top.unextended_sp = sp + pushed;
@@ -179,18 +195,23 @@ static bool find_in_stub(struct search *search, const struct blob *blob) {
     struct vm *vm = search->vm;
     uint64_t sp = search->top.sp, fp = search->top.fp;
     search->top.unextended_sp = 0;
-    if (string_starts_with(blob->name, "I2C/C2I"))
-        return find_between_frames(search, search->link) ||
-               find_between_frames(search, frame_caller_by_size(vm, sp, 0).pc);
+    if (string_starts_with(blob->name, "I2C/C2I") &&
+        (find_between_frames(search, search->link) || find_between_frames(search, frame_caller_by_size(vm, sp, 0).pc)))
+        return true;
+    struct extent left;
+    if (left_to_epilogue(vm, search->top.pc, &left) && left.link_is_stale &&
+        try_stub_caller(search, frame_caller_by_size(vm, sp, left.bytes)))
+        return true;
     struct frame hanging = frame_caller_by_fp(vm, fp);
-    bool may_hang = fp - sp <= MOST_PUSHED_BYTES;
+    bool may_hang = hangs_from_fp(search);
     if (may_hang && hanging.pc == search->link && try_stub_caller(search, hanging))
         return true;
     if (try_link(search, sp) || (blob->frame_size && try_saved(search, sp + blob->frame_size)))
         return true;
     if (try_stub_caller(search, frame_at(search, search->link, sp, fp)) || try_saved(search, sp + LINK_PAIR_BYTES))
         return true;
-    if (may_hang && try_stub_caller(search, hanging))
+    if ((may_hang && try_stub_caller(search, hanging)) ||
+        try_stub_caller(search, frame_caller_by_size(vm, sp, LINK_PAIR_BYTES)))
         return true;
     for (uint64_t pushed = 16; pushed <= MOST_PUSHED_BYTES; pushed += 16) {
         if (try_link(search, sp + pushed))
