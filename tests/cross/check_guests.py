@@ -73,8 +73,8 @@ def lab(request):
         shutil.rmtree(lab.folder)
 
 
-def each_jvm(releases):
-    pairs = [(cpu, release) for cpu in CPUS for release in cpu.releases if release in releases]
+def each_jvm(releases, cpus=CPUS):
+    pairs = [(cpu, release) for cpu in cpus for release in cpu.releases if release in releases]
     rows = [pytest.param(cpu, release, id=f"{cpu.debian}-{release}") for cpu, release in pairs]
     return pytest.mark.parametrize("lab, release", rows, indirect=["lab"], scope="module")
 
@@ -245,6 +245,7 @@ def busy(start, folder, release):
         jvm.guest.interrupt_anywhere("off")
 
 
-@each_jvm(STEPPED)
+# The PPC64 guest does not get through this program with the coarse clock that stepping needs.
+@each_jvm(STEPPED, [cpu for cpu in CPUS if cpu.debian != "ppc64el"])
 def test_the_stack_is_right_at_every_instruction(lab, release):
     running.assert_steps((lab.recorded(busy, release) / "steps.txt").read_text(), STEPPED[release])

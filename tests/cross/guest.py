@@ -16,8 +16,9 @@ GUESTS = Path(os.environ.get("JLOUPE_GUESTS") or CACHE.parent / "guests")
 # In the order of their needs. Each kernel has some of them built in.
 MODULES = """virtio virtio_ring virtio_pci_legacy_dev virtio_pci_modern_dev virtio_pci
     netfs fscache 9pnet 9pnet_virtio 9p""".split()
+KERNEL_OPTIONS = "loglevel=1 panic=-1 mitigations=off cryptomgr.notests"
 # With a finer clock, a thread that is single-stepped never gets out of the vDSO's loop that reads it.
-KERNEL_OPTIONS = "loglevel=1 panic=-1 mitigations=off cryptomgr.notests clocksource=jiffies highres=off nohz=off"
+COARSE_CLOCK = "clocksource=jiffies highres=off nohz=off"
 INIT = """#!/busybox sh
 for module in /*.ko; do /busybox insmod $module; done
 /busybox mount -t 9p -o trans=virtio,ro,cache=loose,msize=512000 root /root
@@ -52,10 +53,11 @@ class Cpu:
 
 CPUS = [
     # With signed return addresses, as on current servers.
-    Cpu("arm64", "aarch64", "aarch64 -M virt -cpu max,pauth-impdef=on,sve=off", "console=ttyAMA0", (17, 21, 25)),
+    Cpu("arm64", "aarch64", "aarch64 -M virt -cpu max,pauth-impdef=on,sve=off",
+        f"console=ttyAMA0 {COARSE_CLOCK}", (17, 21, 25)),
     Cpu("ppc64el", "powerpc64le", "ppc64 -M pseries,x-vof=on -cpu power9", "console=hvc0", (17,)),
     # HotSpot refuses five levels of page tables.
-    Cpu("riscv64", "riscv64", "riscv64 -M virt", "console=ttyS0 no5lvl", (21, 25)),
+    Cpu("riscv64", "riscv64", "riscv64 -M virt", f"console=ttyS0 no5lvl {COARSE_CLOCK}", (21, 25)),
 ]
 
 
