@@ -80,11 +80,11 @@ START_TEST(holds_more_segments_than_an_elf_header_can_count) {
     *capture = (struct capture){.target = &process, .descriptor = memfd_create("capture", 0), .pagemap = -1};
     /* Headers that outgrow their room go to the end. */
     capture->header_room = _i ? PAGE_BYTES : 8 << 20;
-    capture->size = capture->header_room + 2 * PAGE_BYTES;
+    capture->size = capture->header_room + (uint64_t)SEGMENTS * PAGE_BYTES;
     ck_assert(capture_store(capture, "last", 4, capture->size - 4));
     for (uint64_t i = 1; i <= SEGMENTS; i++)
         VECTOR_PUSH(&capture->segments, {{i * STRIDE, i * STRIDE + PAGE_BYTES, .path = "/file"},
-                                         .offset = capture->header_room + (i == SEGMENTS) * PAGE_BYTES});
+                                         .offset = capture->header_room + (i - 1) * PAGE_BYTES});
     struct buffer notes = {0};
     ck_assert_ptr_null(capture_write_headers(capture, &notes));
     struct target *core = open_target("/proc/self/fd/%d", capture->descriptor);

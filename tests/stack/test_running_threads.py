@@ -65,6 +65,10 @@ def start_busy(name, folder, flags, *arguments):
     return run_program(jdk(name), folder, "Busy", ["-XX:CompileCommand=quiet", *flags], arguments)
 
 
+def methods_to_reach(mode):
+    return {"Busy.work", "Natives.twice"} | (set() if mode == "inlined" else {"Busy$Shifter.mix", "Busy.manyArguments"})
+
+
 def assert_steps(output, mode):
     """Takes what the stepper printed."""
     previous, seen = None, set()
@@ -82,9 +86,7 @@ def assert_steps(output, mode):
         shorter, longer = sorted((physical, previous or physical), key=len)
         assert longer[: len(shorter)] == shorter and len(longer) - len(shorter) <= 1, line
         previous = physical
-    assert seen >= {"Busy.work", "Natives.twice"} | (
-        set() if mode == "inlined" else {"Busy$Shifter.mix", "Busy.manyArguments"}
-    )
+    assert seen >= methods_to_reach(mode)
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -93,12 +95,13 @@ def test_the_stack_is_right_at_every_instruction(name, mode, folder):
     rounds, steps = ("2", 12000) if mode == "interpreted" else ("400", 12000 if mode == "slow paths" else 4000)
     with start_busy(name, folder, ["-Xbatch", "-XX:+UseG1GC", *MODES[mode].split()], "1", "0", rounds) as jvm:
         nid = named(cli.run_json("stack", jvm.pid)["threads"], "busy-0")["nid"]
-        output = subprocess.run(
-            [BUILD / "tests/stack/stepper", str(jvm.pid), str(nid), str(steps)],
-            check=True,
-            text=True,
-            stdout=subprocess.PIPE,
-        ).stdout
+        command = [BUILD / "tests/stack/stepper", str(jvm.pid), str(nid), str(steps)]
+        output = ""
+        # A run can spend all its steps in the VM's own code.
+        for _ in range(5):
+            output += subprocess.check_output(command, text=True) + "\n"
+            if all(method in output for method in methods_to_reach(mode)):
+                break
     (folder / "steps.txt").write_text(output)
     assert_steps(output, mode)
 

@@ -17,6 +17,8 @@ enum {
     ARGUMENT_PADDING_BYTES = 40,
     UNKNOWN_PARAMETER_SLOTS = 32,
     CALL_STUB_BYTES = 512,
+    /* A compiled callee returns up to this far below last_sp. No compiled frame fits into so little. */
+    ADAPTER_ALIGNMENT_BYTES = 16,
 };
 
 struct search {
@@ -126,7 +128,7 @@ static bool find_in_interpreter(struct search *search) {
     /* last_sp is set only while the frame calls a method. If it is, compiled frames may lie above the one at rbp. */
     uint64_t last_sp = frame_interpreter_pointer(vm, fp, vm->slots->last_sp);
     bool is_complete = fp >= sp - 8 * vm->slots->monitors && frame_interpreter_pointer(vm, fp, vm->slots->monitors);
-    if (is_complete && (!last_sp || sp + 8 >= last_sp) &&
+    if (is_complete && (!last_sp || sp + ADAPTER_ALIGNMENT_BYTES >= last_sp) &&
         frame_guess_try_interpreted(search->walk, frame, value_of(search, R13)))
         return true;
     if (!is_complete && fp >= sp) {

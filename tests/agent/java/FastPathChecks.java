@@ -46,7 +46,7 @@ public final class FastPathChecks {
             String seen = "";
             while (!seen.contains("giveString")) {
                 MethodExitEvent event = s.resumeTo(MethodExitEvent.class);
-                seen += event.method().name() + "=" + event.returnValue() + " ";
+                if (event.thread().equals(s.worker)) seen += event.method().name() + "=" + event.returnValue() + " ";
             }
             same(
                 "ready=<void value> giveVoid=<void value> giveBoolean=false giveByte=0 giveChar=0 giveShort=0 giveInt=0 "
