@@ -107,8 +107,8 @@ def test_no_wrong_value_while_a_collector_runs(name, flags, folder):
             for frame in (frame for (_, method), frame in frames_of(document).items() if method == "kinds"):
                 for local, value in values_of(frame).items():
                     expected = EXPECTED["kinds", "kinds"][local]
-                    assert value in ("optimized_out", "unreadable") or \
-                        re.fullmatch(re.escape(value).replace("<unreadable>", ".*"), expected), (local, value)
+                    shown = ".*".join(map(re.escape, re.split("<[^<>]*unreadable>", value)))
+                    assert value in ("optimized_out", "unreadable") or re.fullmatch(shown, expected), (local, value)
                     known += local == "text" and value != "unreadable"
         assert known >= 10
 

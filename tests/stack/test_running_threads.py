@@ -98,7 +98,7 @@ def test_the_stack_is_right_at_every_instruction(name, mode, folder):
         command = [BUILD / "tests/stack/stepper", str(jvm.pid), str(nid), str(steps)]
         output = ""
         # A run can spend all its steps in the VM's own code.
-        for _ in range(5):
+        for _ in range(10):
             output += subprocess.check_output(command, text=True) + "\n"
             if all(method in output for method in methods_to_reach(mode)):
                 break
