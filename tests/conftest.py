@@ -21,7 +21,7 @@ def thinned(items):
 
 def pytest_collection_modifyitems(config, items):
     """Picks the rows of each matrix by JLOUPE_MATRIX. pytest counts the rest as deselected."""
-    matrix = os.environ.get("JLOUPE_MATRIX", "thorough" if os.environ.get("JLOUPE_THOROUGH") else "usual")
+    matrix = os.environ.get("JLOUPE_MATRIX", "usual")
     if matrix not in ("thorough", "usual", "thin"):
         raise pytest.UsageError(f"JLOUPE_MATRIX is {matrix!r}; it can be thorough, usual or thin")
     kept = [item for item in items if matrix == "thorough" or not item.get_closest_marker("thorough")]
