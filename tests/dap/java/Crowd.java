@@ -5,7 +5,8 @@ import java.util.concurrent.locks.LockSupport;
 /** Many virtual threads with one stack, and one with another. */
 public class Crowd {
     static void stay(int number) {
-        while (true) LockSupport.park();
+        // Compiled code keeps only a variable that it will use again.
+        while (number != Integer.MIN_VALUE) LockSupport.park();
     }
 
     public static void main(String[] arguments) throws InterruptedException {
