@@ -12,7 +12,8 @@ extern const struct expr_host_ops host_reading;
  */
 struct error *host_enter(struct debugger *debugger, struct debugger_frame key, bool may_change,
                          size_t *arguments) MUST_USE;
-struct error *host_load_scope(struct debugger *debugger, struct jdwp_location location, size_t *arguments) MUST_USE;
+struct error *scope_at(struct debugger *debugger, struct jdwp_location location, struct expr_frame *frame,
+                       size_t *arguments) MUST_USE;
 void ask_scope(struct debugger *debugger, struct jdwp_location location);
 /* Of the host's frame. NULL stands for `this`. */
 struct error *ask_local(struct debugger *debugger, const struct expr_local *local, struct reply **reply) MUST_USE;

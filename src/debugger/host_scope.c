@@ -22,9 +22,7 @@ static int compare_slots(const void *a, const void *b) {
 }
 
 /* Returns the slots that they take, with `this`. */
-static size_t name_arguments(struct debugger *debugger, const struct expr_member *method) {
-    struct arena *arena = &debugger->state.arena;
-    struct expr_frame *frame = &debugger->host.frame;
+static size_t name_arguments(struct arena *arena, const struct expr_member *method, struct expr_frame *frame) {
     struct expr_local *locals = arena_allocate(arena, strlen(method->signature), sizeof *locals);
     size_t slot = frame->has_this, length;
     for (const char *next = method->signature + (*method->signature == '('); (length = descriptor_length(next));
@@ -38,8 +36,8 @@ static size_t name_arguments(struct debugger *debugger, const struct expr_member
     return slot;
 }
 
-static struct error *read_variables(struct debugger *debugger, struct jdwp_reader in, int64_t index) {
-    struct arena *arena = &debugger->state.arena;
+static struct error *read_variables(struct arena *arena, struct jdwp_reader in, int64_t index,
+                                    struct expr_frame *frame) {
     jdwp_read_int(&in);
     size_t left = jdwp_read_count(&in, SMALLEST_VARIABLE), count = 0;
     struct expr_local *locals = arena_allocate(arena, left, sizeof *locals);
@@ -53,13 +51,14 @@ static struct error *read_variables(struct debugger *debugger, struct jdwp_reade
         count += (uint64_t)index - start < length && strcmp(local->name, "this") != 0;
     }
     qsort(locals, count, sizeof *locals, compare_slots);
-    debugger->host.frame.locals = locals;
-    debugger->host.frame.local_count = count;
+    frame->locals = locals;
+    frame->local_count = count;
     return check_read(&in);
 }
 
-struct error *host_load_scope(struct debugger *debugger, struct jdwp_location location, size_t *arguments) {
-    struct expr_frame *frame = &debugger->host.frame;
+struct error *scope_at(struct debugger *debugger, struct jdwp_location location, struct expr_frame *frame,
+                       size_t *arguments) {
+    struct arena *arena = &debugger->state.arena;
     struct class *class = class_of_id(debugger, location.tag, location.type);
     ask_scope(debugger, location);
     TRY(class_load_signature(debugger, class));
@@ -70,12 +69,12 @@ struct error *host_load_scope(struct debugger *debugger, struct jdwp_location lo
                                  .has_this = method && !(method->access & (EXPR_STATIC | ACCESS_NATIVE))};
     if (!method || location.index < 0)
         return NULL;
-    size_t argument_slots = name_arguments(debugger, method);
+    size_t argument_slots = name_arguments(arena, method, frame);
     struct reply *table = variable_table(debugger, location);
     TRY(wire_wait(&debugger->wire, table));
     frame->lacks_names = table->error;
     if (!table->error)
-        TRY(read_variables(debugger, table->body, location.index));
+        TRY(read_variables(arena, table->body, location.index, frame));
     for (size_t i = 0; arguments && i < frame->local_count; i++)
         *arguments += frame->locals[i].slot < argument_slots;
     return NULL;
@@ -96,7 +95,7 @@ struct error *host_enter(struct debugger *debugger, struct debugger_frame key, b
         error_free(error);
         return NULL;
     }
-    return error ? error : host_load_scope(debugger, frame.location, arguments);
+    return error ? error : scope_at(debugger, frame.location, &debugger->host.frame, arguments);
 }
 
 struct error *ask_local(struct debugger *debugger, const struct expr_local *local, struct reply **reply) {

@@ -198,7 +198,7 @@ static bool has_code_in(const struct point *point, const class_list *classes) {
 
 static struct error *plant_again(struct debugger *debugger, struct point *point) {
     point_disarm(debugger, point);
-    point->sites.count = point->places.count = point->shown.place_count = 0;
+    point->sites.count = point->shown.place_count = 0;
     point->moved_in = NULL;
     VECTOR_EACH (class, &point->seen)
         TRY(find_sites(debugger, point, *class));

@@ -7,21 +7,8 @@ enum {
     FEWEST_COUNTED_BY_JVM = 1000
 };
 
-static struct jdwp_location site_location(const struct site *site) {
-    return (struct jdwp_location){site->class->tag, site->class->base.id, site->member, site->index};
-}
-
-static struct error *add_place(struct debugger *debugger, struct point *point, const struct site *site) {
-    struct debugger_place place;
-    TRY(place_of(debugger, site_location(site), &place));
-    VECTOR_EACH (other, &point->places) {
-        if (other->line == place.line && other->method_name == place.method_name)
-            return NULL;
-    }
-    VECTOR_PUSH(&point->places, place);
-    point->shown.places = point->places.items;
-    point->shown.place_count = point->places.count;
-    return NULL;
+static bool has_place(const struct point *point, const struct site *site) {
+    return site->kind == JDWP_EVENT_BREAKPOINT && point->shown.spec.kind != BREAKPOINT_EXCEPTION;
 }
 
 struct error *point_add_site(struct debugger *debugger, struct point *point, struct site site) {
@@ -30,9 +17,23 @@ struct error *point_add_site(struct debugger *debugger, struct point *point, str
             other->index == site.index)
             return NULL;
     }
+    if (has_place(point, &site))
+        TRY(place_of(debugger, site_location(&site), &site.place));
     VECTOR_PUSH(&point->sites, site);
-    bool has_places = site.kind == JDWP_EVENT_BREAKPOINT && point->shown.spec.kind != BREAKPOINT_EXCEPTION;
-    return has_places ? add_place(debugger, point, &site) : NULL;
+    return NULL;
+}
+
+static void list_places(struct point *point) {
+    point->places.count = 0;
+    VECTOR_EACH (site, &point->sites) {
+        bool is_new = has_place(point, site) && !site->is_left_out;
+        VECTOR_EACH (other, &point->places)
+            is_new &= other->line != site->place.line || other->method_name != site->place.method_name;
+        if (is_new)
+            VECTOR_PUSH(&point->places, site->place);
+    }
+    point->shown.places = point->places.items;
+    point->shown.place_count = point->places.count;
 }
 
 bool point_is_in_agent(const struct debugger *debugger, const struct point *point) {
@@ -95,6 +96,8 @@ static struct reply *request_site(struct debugger *debugger, const struct point 
 }
 
 struct error *point_arm(struct debugger *debugger, struct point *point) {
+    TRY(point_choose_sites(debugger, point));
+    list_places(point);
     if (!point->shown.is_enabled || !point_hits_to_go(point) || !point->sites.count)
         return NULL;
     if (point->sites.count > 1 && point->sites.items[0].request && point->sites.items[0].count)
@@ -102,8 +105,10 @@ struct error *point_arm(struct debugger *debugger, struct point *point) {
     if (point->has_lost_count)
         point->shown.problem = "the hits that the JVM had counted for it are lost, so it counts anew from here";
     struct reply **replies = arena_allocate(&debugger->state.arena, point->sites.count, sizeof *replies);
-    for (size_t i = 0; i < point->sites.count; i++)
-        replies[i] = point->sites.items[i].request ? NULL : request_site(debugger, point, &point->sites.items[i]);
+    for (size_t i = 0; i < point->sites.count; i++) {
+        struct site *site = &point->sites.items[i];
+        replies[i] = site->request || site->is_left_out ? NULL : request_site(debugger, point, site);
+    }
     struct error *first_error = NULL;
     for (size_t i = 0; i < point->sites.count; i++) {
         int32_t *request = &point->sites.items[i].request;

@@ -13,7 +13,13 @@ struct site {
     const struct expr_member *field;
     int32_t request; /* 0 while it is not armed. */
     int32_t count;   /* The hits that the JVM counts by itself before it reports one, or 0. */
+    struct debugger_place place;
+    bool lacks_variable, is_left_out; /* See point_choose_sites(). */
 };
+
+static inline struct jdwp_location site_location(const struct site *site) {
+    return (struct jdwp_location){site->class->tag, site->class->base.id, site->member, site->index};
+}
 
 struct hit_rule {
     enum {
@@ -68,6 +74,8 @@ struct error *point_find_exception(struct debugger *debugger, struct point *poin
 /* For a line that none of the classes seen has: moves to the next one with code, if no other class can have it. */
 struct error *point_move_line(struct debugger *debugger, struct point *point) MUST_USE;
 struct error *point_add_site(struct debugger *debugger, struct point *point, struct site site) MUST_USE;
+/* Leaves out the sites that lack a variable of the condition or message, where others in their class have all. */
+struct error *point_choose_sites(struct debugger *debugger, struct point *point) MUST_USE;
 
 struct error *point_arm(struct debugger *debugger, struct point *point) MUST_USE;
 void point_disarm(struct debugger *debugger, struct point *point);

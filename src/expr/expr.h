@@ -19,6 +19,8 @@ struct expr;
 struct error *expr_parse(const char *source, struct expr **out, size_t *column) MUST_USE;
 void expr_free(struct expr *expr);
 const char *expr_source(const struct expr *expr);
+/* Whether it uses that simple name, and does not itself bind it with instanceof. */
+bool expr_mentions(const struct expr *expr, const char *variable);
 /*
  * Promises that the frame will always be at the same place, and that the hosts share their struct expr_class, which
  * outlive the expression. It then looks each class name up only once. Call it before other threads see the expression.

@@ -30,6 +30,27 @@ def test_places_resolve_as_their_classes_load(setup):
         assert not debugger.run_to_end()["lost"]
 
 
+@on_both_agents
+def test_a_condition_goes_to_the_places_that_have_its_variables(setup):
+    def methods(command):
+        return sorted(place["method"].split("$")[0] for place in debugger.do(command)["breakpoint"]["places"])
+
+    with debugging(setup, "streams") as debugger:
+        stop = debugger.do(f"break {at('stream')} if each == 6", "continue")
+        assert not stop.get("condition_error") and debugger.variables() == {"each": "6"}
+        assert methods("condition 1 round == 1") == ["streams"]
+        assert debugger.stop("continue") == ("streams", LINES["stream"]) and debugger.value("round") == "1"
+        assert methods("condition 1") == methods("condition 1 sales < 0") == ["lambda", "streams"]
+        assert methods("condition 1 each == round") == ["lambda", "streams"]
+        assert "round" in debugger.do("continue")["condition_error"]
+        debugger.do("delete 1")
+        assert methods(f'log {at("stream")} "{{each}}"') == ["lambda"]
+        assert [place["line"] for place in debugger.do("break Shop.add if b == 4")["breakpoint"]["places"]] == [
+            LINES["add"]]
+        assert not debugger.run_to_end()["lost"]
+        assert debugger.texts("log") == ["6", "7", "5", "6", "7"]
+
+
 @everywhere
 def test_conditions_hit_counts_and_log_points(setup):
     with debugging(setup, "values hits") as debugger:

@@ -242,6 +242,11 @@ public class Shop {
         }
     }
 
+    static void streams() {
+        for (int round = 0; round < 3; round++)
+            sales += Arrays.stream(new int[] {5, 6, 7}).map(each -> each * 2).sum(); // @stream
+    }
+
     static void crash() {
         guarded(true);
     }
