@@ -4,6 +4,7 @@ import time
 import pytest
 
 from support.agent import JDKS_AND_THREADS, STRESS
+from support.cli import run
 from support.wire import (BREAKPOINT, CLASS_PREPARE, EXCEPTION, LISTEN, METHOD_ENTRY, STEP, THREAD_DEATH, THREAD_START,
                           VM_DEATH, Target, eventually, first_event, pack, text)
 
@@ -26,7 +27,8 @@ def stack(client, thread):
     if error != "NONE":
         error, status = client.attempt((11, 4), pack("Q", thread))
         assert error == "INVALID_OBJECT" or status.take("i") == 0
-    return reply.data or None
+    # JDK 21 gives no frames, and no error, until the carrier has recorded the end.
+    return reply.data if any(reply.data) else None
 
 
 @each_jvm
@@ -63,6 +65,19 @@ def test_suspended_means_silent(name, threads):
                 if error == "NONE":
                     client.ask((15, 2), pack("Bi", STEP, reply.take("i")))
     assert checked > rounds and heard > rounds / 10
+
+
+@pytest.mark.parametrize("name", ["21", "25"])
+def test_a_virtual_thread_has_ended_before_its_carrier_records_it(name):
+    with Target(name, "crowd", LISTEN + ",includevirtualthreads=y", "virtual") as target:
+        client = target.attach()
+        client.start()
+        client.request(BREAKPOINT, 2, client.location("afterDone", 0, "java/lang/VirtualThread"))
+        client.resume()
+        carrier = client.next_event()[2]
+        ended = client.ask((16, 3), pack("QQ", carrier, client.frames(carrier)[0][0])).take("BQ")[1]
+        assert stack(client, ended) is None
+        assert "incomplete" not in run("stack", target.process.pid).stdout
 
 
 @each_jvm

@@ -30,11 +30,22 @@ static enum jdwp_error resume(struct command *command) {
     return JDWP_ERROR_NONE;
 }
 
+/* A virtual thread whose stack has ended counts as running until its carrier, which may be suspended, records that. */
+static bool has_just_ended(struct command *command, jint bits) {
+    jmethodID method;
+    jlocation index;
+    return bits & JVMTI_THREAD_STATE_RUNNABLE && vm_is_virtual(command->env, command->subject) &&
+           suspension_count(command->env, command->subject) &&
+           TI(GetFrameLocation, command->subject, 0, &method, &index) == JVMTI_ERROR_THREAD_NOT_ALIVE;
+}
+
 static enum jdwp_error status(struct command *command) {
     jint bits;
     CHECK_TI(GetThreadState, command->subject, &bits);
     const struct thread_state *state = threads_find(command->env, command->subject);
     bool is_parked = state && state->parking;
+    if (!is_parked && has_just_ended(command, bits))
+        bits = JVMTI_THREAD_STATE_TERMINATED;
     bool is_suspended =
         is_parked || (bits & JVMTI_THREAD_STATE_ALIVE &&
                       (bits & JVMTI_THREAD_STATE_SUSPENDED || suspension_count(command->env, command->subject)));
