@@ -11,6 +11,7 @@
 enum {
     /* In words from the frame pointer, on x86-64. JDK 8 has no slot for the mirror, so its later slots lie one nearer.
      */
+    RETURN_ADDRESS_SLOT = 1,
     METHOD_SLOT = -3,
     LOCALS_SLOT = -7,
     MONITOR_TOP_SLOT = -9,
@@ -127,6 +128,13 @@ static const intptr_t *address_in(const intptr_t *fp, int slot) {
     return word > -FRAME_WORD_LIMIT && word < FRAME_WORD_LIMIT ? fp + word : (const intptr_t *)word;
 }
 
+/* A frame that was running then keeps the old Method, while the id of one that has not changed moves to the new. */
+static bool has_been_redefined(JNIEnv *env, jmethodID method) {
+    jclass class;
+    jfieldID count = JNI(GetFieldID, vm.class_class, "classRedefinedCount", "I");
+    return !vm_clear_exception(env) && !TI(GetMethodDeclaringClass, method, &class) && JNI(GetIntField, class, count);
+}
+
 /* Each value is bounded by those before it, so nothing off the stack is read. */
 static bool find_frame(JNIEnv *env, jmethodID method, struct top_frame *frame) {
     const intptr_t *sp = *(const intptr_t **)((char *)env + sp_from_env);
@@ -135,7 +143,7 @@ static bool find_frame(JNIEnv *env, jmethodID method, struct top_frame *frame) {
     if (sp <= here || sp - here > FRAME_WORD_LIMIT || fp + MONITOR_TOP_SLOT + 1 < sp || fp - sp > FRAME_WORD_LIMIT)
         return false;
     /* Up to JDK 25 a method id points at the Method's address. */
-    if (vm.release <= 25 && fp[METHOD_SLOT] != *(const intptr_t *)method)
+    if (vm.release <= 25 && fp[METHOD_SLOT] != *(const intptr_t *)method && !has_been_redefined(env, method))
         return false;
     const intptr_t *operands_end = address_in(fp, MONITOR_TOP_SLOT);
     *frame = (struct top_frame){sp, address_in(fp, LOCALS_SLOT)};
@@ -149,4 +157,21 @@ struct top_frame frame_reader_top(JNIEnv *env, jmethodID method) {
     if (atomic_exchange(&is_trusted, false))
         vm_warn("jloupe: this JVM's frames are not laid out as expected; some requests will run slower");
     return (struct top_frame){0};
+}
+
+uintptr_t frame_reader_return_address(JNIEnv *its_env, struct code_bounds interpreter, size_t count) {
+    if (!is_trusted)
+        return 0;
+    const uintptr_t *sp = *(const uintptr_t **)((char *)its_env + sp_from_env);
+    const uintptr_t *fp = *(const uintptr_t **)((char *)its_env + fp_from_env);
+    uintptr_t address = 0;
+    /* Only the interpreter keeps a frame pointer. */
+    for (uintptr_t pc = sp ? sp[-1] : 0; count-- && pc >= interpreter.start && pc < interpreter.end; pc = address) {
+        if (fp < sp || fp - sp > FRAME_WORD_LIMIT)
+            return 0;
+        address = fp[RETURN_ADDRESS_SLOT];
+        sp = fp + RETURN_ADDRESS_SLOT + 1;
+        fp = (const uintptr_t *)*fp;
+    }
+    return address;
 }

@@ -18,6 +18,14 @@ bool frame_reader_is_trusted(void);
 /* Only in a Breakpoint callback, inside the gate. The frame is valid until that returns. */
 struct top_frame frame_reader_top(JNIEnv *env, jmethodID method);
 
+struct code_bounds {
+    uintptr_t start, end;
+};
+
+/* Of another thread, which waits in a callback. Follows at most `count` frames from the top, as long as they are
+ * interpreted, and gives where the last of them returns to. 0 if not even the first can be read. */
+uintptr_t frame_reader_return_address(JNIEnv *its_env, struct code_bounds interpreter, size_t count);
+
 /* A reference comes as a local one, and only the frame's own thread may ask for that. `above` counts slots. */
 jvalue frame_reader_operand(JNIEnv *env, struct top_frame frame, int above, char letter);
 jvalue frame_reader_local(JNIEnv *env, struct top_frame frame, int slot, char letter);

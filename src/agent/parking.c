@@ -5,7 +5,8 @@
 #include "agent/invocation.h"
 #include "agent/suspension.h"
 
-static void park(struct thread_state *state, struct parking *parking) {
+static void park(JNIEnv *env, struct thread_state *state, struct parking *parking) {
+    parking->env = env;
     sem_init(&parking->wake, 0, 0);
     state->parking = parking;
 }
@@ -16,7 +17,7 @@ void parking_wake(struct parking *parking) {
 
 void parking_stop(JNIEnv *env, jthread thread, bool stops_all, struct parking *parking) {
     parking->is_at_event = true;
-    park(suspension_state(env, thread), parking);
+    park(env, suspension_state(env, thread), parking);
     if (stops_all)
         suspension_suspend_all(env);
     else
@@ -66,7 +67,7 @@ bool parking_lock(JNIEnv *env, jthread thread) {
         if (!thread || !suspension_is_any() || !suspension_count(env, thread))
             return true;
         struct parking parking = {0};
-        park(suspension_state(env, thread), &parking);
+        park(env, suspension_state(env, thread), &parking);
         parking_wait(env, thread, &parking);
     }
     return false;
@@ -86,7 +87,7 @@ bool parking_enter(JNIEnv *env, jthread thread, jmethodID method, bool is_single
         enum errand errand = state ? state->errand : ERRAND_NONE;
         if (errand && has_arrived(env, state, method, is_single_step)) {
             struct parking parking = {0};
-            park(state, &parking);
+            park(env, state, &parking);
             suspension_errand_done();
             gate_leave();
             sleep_until_resumed(env, thread, &parking);

@@ -10,6 +10,7 @@
 /* Lies on the parked thread's stack. Others use it only with the gate locked, through the thread's state. */
 struct parking {
     sem_t wake;
+    JNIEnv *env;
     bool is_at_event;              /* So that it may invoke methods. */
     struct top_frame frame;        /* Readable if the event came from a breakpoint. */
     struct invocation *invocation; /* To run on waking. */

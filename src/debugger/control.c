@@ -40,6 +40,25 @@ struct error *debugger_pause(struct debugger *debugger) {
     return error;
 }
 
+/* As a virtual thread has once it has yielded. HotSpot cannot pop back to such a frame, and the JDK's agent lets it. */
+static struct error *has_frames_in_heap(struct debugger *debugger, uint64_t thread, bool *has) {
+    struct debugger_thread facts;
+    struct expr_value holder, top = {0}, bottom = {0};
+    *has = false;
+    TRY(thread_read(debugger, &debugger->state, thread, &debugger->state.arena, &facts));
+    if (!facts.is_virtual)
+        return NULL;
+    TRY(host_enter(debugger, (struct debugger_frame){0}, false, NULL));
+    TRY(host_field(debugger, thread, "cont", &holder));
+    for (const char *link = "tail"; holder.kind == EXPR_OBJECT && holder.object && !*has; link = "parent") {
+        TRY(host_field(debugger, holder.object, link, &holder));
+        TRY(host_field(debugger, holder.object, "sp", &top));
+        TRY(host_field(debugger, holder.object, "bottom", &bottom));
+        *has = top.integer != bottom.integer;
+    }
+    return NULL;
+}
+
 struct error *debugger_pop(struct debugger *debugger, uint64_t thread, size_t depth) {
     TRY(control_check_stopped(debugger));
     size_t count;
@@ -48,10 +67,21 @@ struct error *debugger_pop(struct debugger *debugger, uint64_t thread, size_t de
     TRY(frame_count(debugger, thread, &count));
     if (depth + 1 == count)
         return error_new(ERROR_FAILED, "the outermost frame cannot be popped");
+    bool has_yielded;
+    TRY(has_frames_in_heap(debugger, thread, &has_yielded));
+    if (has_yielded && !debugger->facts.has_our_agent)
+        return error_new(ERROR_FAILED, "this virtual thread has yielded, so under the JDK's agent a pop could crash "
+                                       "the JVM; return from the frame instead, or run with jloupe's agent");
     host_pin_objects(debugger);
     struct reply *reply = SEND(debugger, &debugger->state, JDWP_FRAME_POP_FRAMES, ID(thread), ID(frame.id));
     cache_forget(&debugger->state);
-    return await(debugger, reply, NULL);
+    struct error *error = await(debugger, reply, NULL);
+    if (!has_yielded || reply->error != JDWP_ERROR_OPAQUE_FRAME)
+        return error;
+    error_free(error);
+    return error_new(ERROR_FAILED,
+                     "the JVM cannot pop a frame in which a virtual thread has yielded, nor a native one; "
+                     "return from it instead");
 }
 
 static struct error *evaluate_result(struct debugger *debugger, const char *expression, const char *signature,

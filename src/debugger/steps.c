@@ -198,6 +198,13 @@ static bool unwind_further(struct debugger *debugger, struct jdwp_location locat
     return step->request;
 }
 
+/* The JVM makes a class between a lambda and its caller. It has no source. */
+static bool is_in_lambda_class(struct debugger *debugger, struct jdwp_location location) {
+    struct debugger_place place;
+    error_free(place_of(debugger, location, &place));
+    return !place.line && place.class_name && strstr(place.class_name, "$$Lambda");
+}
+
 bool step_ends_at(struct debugger *debugger, const struct occurrence *occurrence, const char **text) {
     struct step *step = &debugger->step;
     if (!step->thread || occurrence->thread != step->thread)
@@ -212,6 +219,8 @@ bool step_ends_at(struct debugger *debugger, const struct occurrence *occurrence
             return height_now(debugger) <= step->height;
     }
     if (occurrence->request != step->request || (step->is_unwinding && unwind_further(debugger, occurrence->location)))
+        return false;
+    if (step->kind != DEBUGGER_STEP_INSTRUCTION && is_in_lambda_class(debugger, occurrence->location))
         return false;
     if (step->returned.tag) {
         error_free(host_enter(debugger, (struct debugger_frame){0}, false, NULL));

@@ -1,6 +1,9 @@
 import shutil
 
-from support.debugging import FOR_EVERY_JDK, LINES, SHOP, at, classes, debugging, everywhere, on_both_agents
+import pytest
+
+from support.debugging import (FOR_EVERY_JDK, LINES, OURS, SHOP, STOCK, Setup, at, classes, debugging, everywhere,
+                               on_both_agents)
 from support.jdks import jdk
 
 
@@ -59,6 +62,27 @@ def test_pop_and_return(setup):
 
 
 @everywhere
+@pytest.mark.parametrize("command", ["step", "next", "finish"])
+def test_a_step_out_of_a_lambda_passes_the_class_that_the_jvm_made_for_it(setup, command):
+    with debugging(setup, "nested") as debugger:
+        assert debugger.stop(f"tbreak {at('lambda')}", "continue", command) == ("nested", LINES["nested"])
+        assert command != "finish" or debugger.records[-2]["detail"].isdigit()
+
+
+@pytest.mark.parametrize("setup", [OURS, STOCK, Setup("ours", "21", True)], ids=str)
+def test_a_frame_whose_caller_is_in_the_heap_is_not_popped(setup):
+    with debugging(setup, "naps") as debugger:
+        debugger.do(f"tbreak {at('added')}", "continue", "up")
+        assert "yielded" in debugger.refuses("pop")
+        if setup.agent == "ours":
+            assert debugger.stop("down", "pop") == ("nap", LINES["napped"])
+            assert "yielded" in debugger.refuses("pop")
+            assert debugger.stop("step") == ("add", LINES["add"])
+        assert debugger.stop("frame 0", "finish") == ("nap", LINES["napped"])
+        assert debugger.do("finish")["detail"] == '"nap 14"'
+
+
+@everywhere
 def test_redefine_swaps_code_and_plants_breakpoints_again(setup, folder):
     def variant(name, old, new):
         source = folder / name / "Shop.java"
@@ -81,3 +105,11 @@ def test_redefine_swaps_code_and_plants_breakpoints_again(setup, folder):
         assert debugger.run(f'redefine "{spaced}"')[0]["text"].startswith("Redefined shop.Shop, and passed over")
         assert debugger.stop("delete 2", "continue") == ("greeting", LINES["greeting"])
         assert debugger.do("finish")["detail"] == '"new"'
+
+
+def test_conditions_stay_fast_in_a_frame_that_outlives_a_hot_swap():
+    with debugging(OURS, "values") as debugger:
+        debugger.do("tbreak Shop.total", "continue", f"redefine {classes()}/shop/Shop.class")
+        assert debugger.do(f"break {at('body')} if i == 1", "continue", "print i")["value"] == "1"
+        debugger.run_to_end()
+        assert [text for text in debugger.texts("output") if "jloupe" in text] == []

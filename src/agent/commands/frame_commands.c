@@ -3,6 +3,7 @@
 
 #include "agent/access.h"
 #include "agent/conditions/calls.h"
+#include "agent/continuations.h"
 #include "agent/events/steps.h"
 #include "agent/parking.h"
 #include "agent/suspension.h"
@@ -166,7 +167,9 @@ static enum jdwp_error pop_frames(struct command *command) {
     CHECK(check_can_pop(command, frame.depth));
     enum jdwp_error error = JDWP_ERROR_NONE;
     for (jint popped = 0; popped <= frame.depth && !error; popped++)
-        error = suspension_pop_frame(command->env, command->subject);
+        error = continuations_allow_popping(command->env, command->subject, frame.depth + 1 - popped)
+                    ? suspension_pop_frame(command->env, command->subject)
+                    : JDWP_ERROR_OPAQUE_FRAME;
     struct step *step = suspension_state(command->env, command->subject)->step;
     if (step)
         steps_restart(command->env, step);

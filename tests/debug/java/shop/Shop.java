@@ -247,6 +247,15 @@ public class Shop {
             sales += Arrays.stream(new int[] {5, 6, 7}).map(each -> each * 2).sum(); // @stream
     }
 
+    static String nap(int id) {
+        LockSupport.parkNanos(20_000_000);
+        return "nap " + add(id, id); // @napped
+    }
+
+    static void naps() throws InterruptedException, ReflectiveOperationException {
+        start("napper", () -> System.out.println(nap(7))).join();
+    }
+
     static void crash() {
         guarded(true);
     }
