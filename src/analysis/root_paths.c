@@ -5,6 +5,7 @@
 #include "base/cstring.h"
 #include "base/progress.h"
 #include "hotspot/heap/marks.h"
+#include "hotspot/klass_facts.h"
 
 /* Beyond this, routes stop being told apart, which bounds their memory in a tangled graph. */
 enum {
@@ -23,6 +24,12 @@ struct route {
     uint32_t shape, before; /* The class that it ends at, and the route up to there. */
 };
 
+enum interest {
+    UNWANTED,
+    WANTED,
+    OF_SUBCLASS,
+};
+
 struct search {
     struct heap_cursor cursor;
     const struct roots *roots;
@@ -30,7 +37,7 @@ struct search {
     size_t limit;
     struct root_paths *out;
     struct marks marks;
-    bool *is_wanted; /* By shape. */
+    uint8_t *interest; /* By shape. */
     VECTOR(struct visit) visits;
     size_t root_visits;
     VECTOR(struct route) routes;
@@ -76,7 +83,9 @@ static void reach(struct search *search, uint64_t address, uint32_t previous, ui
     struct heap_object object;
     if (!marks_visit(&search->marks, &search->cursor, address, &object))
         return;
-    bool is_wanted = object.shape->is_loaded && search->is_wanted[object.shape->index];
+    enum interest interest = object.shape->is_loaded ? search->interest[object.shape->index] : UNWANTED;
+    bool is_wanted = interest == WANTED;
+    search->out->of_subclasses += interest == OF_SUBCLASS;
     if (heap_is_leaf(&object) && !is_wanted)
         return;
     route = search->goal.address ? 0 : extend_route(search, route, step, object.shape);
@@ -126,6 +135,27 @@ static int compare_routes(const void *a, const void *b) {
                                                  : COMPARE(first->first_visit, second->first_visit);
 }
 
+/* An interface or an abstract class stands for its subtypes. Any other stands for itself, as in a histogram. */
+static bool choose_shapes(struct search *search, const char *name) {
+    struct heap *heap = search->cursor.heap;
+    bool is_known = false;
+    uint32_t modifiers = 0;
+    VECTOR_EACH (shape, &heap->shapes) {
+        if (!string_equals((*shape)->klass->name, name))
+            continue;
+        is_known = true;
+        search->interest[(*shape)->index] = WANTED;
+        modifiers |= (*shape)->klass->layout_helper < 0 ? 0 : klass_modifiers(heap->vm, (*shape)->klass);
+    }
+    VECTOR_EACH (shape, &heap->shapes) {
+        const struct klass *klass = (*shape)->klass;
+        if (is_known && klass->layout_helper >= 0 && !search->interest[(*shape)->index] &&
+            (modifiers & ACC_INTERFACE ? klass_implements(heap->vm, klass, name) : klass_is_a(klass, name)))
+            search->interest[(*shape)->index] = modifiers & ACC_ABSTRACT ? WANTED : OF_SUBCLASS;
+    }
+    return is_known;
+}
+
 static struct error *check_goal(struct search *search) {
     struct heap *heap = search->cursor.heap;
     if (search->goal.address && !heap_is_object(&search->cursor, search->goal.address))
@@ -133,10 +163,7 @@ static struct error *check_goal(struct search *search) {
                          heap->vm->target->is_snapshot
                              ? "objects in a running JVM move, so take a `jloupe capture` and get the address from that"
                              : "take an address that another command has printed for the same core");
-    bool is_known = search->goal.address;
-    for (size_t i = 0; i < heap->shapes.count && !search->goal.address; i++)
-        is_known |= search->is_wanted[i] = string_equals(heap->shapes.items[i]->klass->name, search->goal.class_name);
-    if (!is_known)
+    if (!search->goal.address && !choose_shapes(search, search->goal.class_name))
         return error_new(ERROR_NOT_FOUND,
                          "no class named %s is loaded; give the full name as `jloupe histo` prints it, such as "
                          "java.util.HashMap$Node or [B",
@@ -148,7 +175,7 @@ struct error *root_paths_find(struct heap *heap, const struct roots *roots, stru
                               struct root_paths *out) {
     struct search search = {.cursor.heap = heap, .roots = roots, .goal = goal, .limit = limit, .out = out};
     *out = (struct root_paths){0};
-    search.is_wanted = memory_allocate(heap->shapes.count, sizeof *search.is_wanted);
+    search.interest = memory_allocate(heap->shapes.count, sizeof *search.interest);
     struct error *error = check_goal(&search);
     if (!error) {
         marks_open(&search.marks, heap);
@@ -164,7 +191,7 @@ struct error *root_paths_find(struct heap *heap, const struct roots *roots, stru
         for (size_t i = 0; i < MIN_OF(search.routes.count, limit) && search.routes.items[i].instances; i++)
             add_path(&search, NULL, search.routes.items[i].first_visit, 0, search.routes.items[i].instances);
     }
-    free(search.is_wanted);
+    free(search.interest);
     marks_close(&search.marks);
     VECTOR_FREE(&search.visits);
     VECTOR_FREE(&search.routes);

@@ -18,8 +18,9 @@ struct root_path {
 
 struct root_paths {
     VECTOR(struct root_path)
-    paths;          /* For an object, one through each referrer, shortest first. For a class, the commonest. */
-    uint64_t found; /* All the referrers, or all the reachable instances. */
+    paths;                  /* For an object, one through each referrer, shortest first. For a class, the commonest. */
+    uint64_t found;         /* All the referrers, or all the reachable instances. */
+    uint64_t of_subclasses; /* Reachable instances that `found` leaves out. */
 };
 
 struct error *root_paths_find(struct heap *heap, const struct roots *roots, struct path_goal goal, size_t limit,

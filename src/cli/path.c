@@ -91,6 +91,10 @@ static void print_text(struct output *output, const struct roots *roots, const s
         buffer_printf(&output->text, "%s %sreachable.%s\n", goal.address ? "The object is not" : "No instance is",
                       strength,
                       goal.reach == REACH_STRONG ? " --weak also follows soft, weak and phantom references." : "");
+    if (paths->of_subclasses)
+        buffer_printf(&output->text,
+                      "That leaves out %" PRIu64 " of its subclasses' instances; ask for those by their own names.\n",
+                      paths->of_subclasses);
     VECTOR_EACH (path, &paths->paths)
         print_path(output, roots, path);
 }
@@ -100,6 +104,7 @@ static void print_json(struct output *output, struct vm *vm, const struct roots 
     json_begin_document(output, "jloupe.path");
     json_target(output, vm);
     json_unsigned(output, "found", paths->found);
+    json_unsigned(output, "of_subclasses", paths->of_subclasses);
     json_begin_array(output, "paths");
     VECTOR_EACH (path, &paths->paths) {
         json_begin_object(output, NULL);

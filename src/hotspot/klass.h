@@ -7,7 +7,9 @@
 enum {
     ACC_STATIC = 0x8,
     ACC_SYNCHRONIZED = 0x20,
-    ACC_NATIVE = 0x100
+    ACC_NATIVE = 0x100,
+    ACC_INTERFACE = 0x200,
+    ACC_ABSTRACT = 0x400
 };
 
 #define VM_SYMBOLS "Symbol::_vm_symbols[0]|vmSymbols::_symbols[0]"

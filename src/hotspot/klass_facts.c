@@ -71,6 +71,17 @@ bool klass_list_interfaces(struct vm *vm, uint64_t klass, word_list *out) {
     return count <= UINT16_MAX;
 }
 
+bool klass_implements(struct vm *vm, const struct klass *klass, const char *interface) {
+    uint64_t interfaces = vm_get(vm, klass->address, "InstanceKlass::_transitive_interfaces");
+    uint32_t count = length_of(vm, interfaces);
+    for (uint32_t i = 0; i < count && count <= UINT16_MAX; i++) {
+        const struct klass *each = klass_at(vm, pointer_in(vm, interfaces, i));
+        if (!each || string_equals(each->name, interface))
+            return each;
+    }
+    return false;
+}
+
 /* The JVM sorts methods, and remembers their order only at times. Their addresses mostly follow it too. */
 bool klass_list_methods(struct vm *vm, uint64_t klass, word_list *out) {
     uint64_t methods = vm_get(vm, klass, "InstanceKlass::_methods"),

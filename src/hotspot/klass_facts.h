@@ -17,6 +17,8 @@ uint32_t klass_file_version(struct vm *vm, const struct klass *klass);
 /* One of the fields that moved from the class to its constant pool, named both ways. */
 uint16_t klass_moved_fact(struct vm *vm, uint64_t klass, const char *names);
 
+bool klass_implements(struct vm *vm, const struct klass *klass, const char *interface);
+
 /* These append addresses, in the order of declaration as far as the JVM keeps it. False if the table is damaged. */
 bool klass_list_interfaces(struct vm *vm, uint64_t klass, word_list *out);
 bool klass_list_methods(struct vm *vm, uint64_t klass, word_list *out);

@@ -5,7 +5,6 @@
 #include <fnmatch.h>
 
 enum {
-    ACC_INTERFACE = 0x200,
     DEEPEST_DELEGATION = 1000
 };
 

@@ -5,10 +5,6 @@
 #include "hotspot/klass_facts.h"
 #include "postmortem/serve/backend.h"
 
-enum {
-    ACC_INTERFACE = 0x200
-};
-
 static enum jdwp_tag tag_of_instances(const struct klass *klass) {
     static const struct {
         const char *name;
