@@ -45,7 +45,7 @@ static struct error *run(struct invocation *invocation) {
         return error_new(ERROR_USAGE, "capture needs a process id from `jloupe ps`, and \"%s\" is none",
                          invocation->operands[0]);
     struct output_file file;
-    TRY(output_file_open(&file, path, option_value(invocation, "force")));
+    TRY(output_file_open(&file, path, option_value(invocation, "force"), invocation->operands[0]));
     struct vm *vm = NULL;
     struct stat status = {0};
     struct error *error = open_vm(invocation, invocation->operands[0], &vm);
@@ -64,7 +64,7 @@ static struct error *run(struct invocation *invocation) {
 
 const struct command capture_command = {
     .name = "capture",
-    .operands = "PID",
+    .operands = "PID -o FILE",
     .fewest_operands = 1,
     .most_operands = 1,
     .summary = "Write a core file of a running JVM, after a short pause",

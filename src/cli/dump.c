@@ -55,7 +55,7 @@ static struct error *run(struct invocation *invocation) {
     if (!path)
         return error_new(ERROR_USAGE, "dump needs -o FILE");
     struct output_file file;
-    TRY(output_file_open(&file, path, option_value(invocation, "force")));
+    TRY(output_file_open(&file, path, option_value(invocation, "force"), invocation->operands[0]));
     struct error *error = write_dump(invocation, path, &file);
     output_file_discard(&file);
     return error;
@@ -63,7 +63,7 @@ static struct error *run(struct invocation *invocation) {
 
 const struct command dump_command = {
     .name = "dump",
-    .operands = "TARGET",
+    .operands = "TARGET -o FILE",
     .fewest_operands = 1,
     .most_operands = 1,
     .summary = "Write the heap as an HPROF file, for Eclipse MAT, VisualVM and the like",

@@ -18,8 +18,8 @@ struct output_file {
     char temporary_name[32]; /* Empty while the file has no name. */
 };
 
-/* Call it before the work starts. One file can be open at a time. */
-struct error *output_file_open(struct output_file *file, const char *path, bool force);
+/* Call it before the work starts. One file can be open at a time. It never replaces the file named `target`. */
+struct error *output_file_open(struct output_file *file, const char *path, bool force, const char *target);
 /* The same in a folder that is open already; only the last part of `path` is looked up. */
 struct error *output_file_open_in(struct output_file *file, int folder, const char *path, bool force);
 /* Appends. The error for a full disk names the remedy. */

@@ -117,7 +117,7 @@ static struct error *run(struct invocation *invocation) {
     if (option_value(invocation, "values") && option_value(invocation, "no-heap"))
         return error_new(ERROR_USAGE, "--values shows objects of the heap, which --no-heap leaves out; choose one");
     struct output_file file;
-    TRY(output_file_open(&file, path, option_value(invocation, "force")));
+    TRY(output_file_open(&file, path, option_value(invocation, "force"), invocation->operands[0]));
     struct diagnosed diagnosed;
     struct error *error = diagnosed_open(invocation, &diagnosed);
     if (!error)

@@ -48,7 +48,7 @@ static void expect_error(struct error *error, const char *words) {
 }
 
 static void start(struct output_file *file, bool force, const char *text) {
-    ck_assert_ptr_null(output_file_open(file, "out", force));
+    ck_assert_ptr_null(output_file_open(file, "out", force, "core"));
     ck_assert_ptr_null(output_file_write(file, text, strlen(text)));
 }
 
@@ -68,7 +68,7 @@ START_TEST(appears_whole_and_private_and_is_replaced_only_by_force) {
     ck_assert_int_eq(count_files(), lacks_unnamed_files);
     ck_assert_int_ne(access("out", F_OK), 0);
     ck_assert_ptr_null(output_file_commit(&file));
-    expect_error(output_file_open(&file, "out", false), "--force");
+    expect_error(output_file_open(&file, "out", false, "core"), "--force");
     start(&file, true, "dropped");
     output_file_discard(&file);
     expect_contents("first");
@@ -94,13 +94,13 @@ END_TEST
 START_TEST(refuses_what_is_no_plain_file) {
     lacks_unnamed_files = _i;
     struct output_file file;
-    expect_error(output_file_open(&file, "./", true), "is a folder");
-    expect_error(output_file_open(&file, "missing/out", true), "does not exist");
-    expect_error(output_file_open(&file, "-", true), "standard output");
+    expect_error(output_file_open(&file, "./", true, "core"), "is a folder");
+    expect_error(output_file_open(&file, "missing/out", true, "core"), "does not exist");
+    expect_error(output_file_open(&file, "-", true, "core"), "standard output");
     ck_assert_int_eq(mkfifo("out", 0600), 0);
-    expect_error(output_file_open(&file, "out", true), "pipe or device");
+    expect_error(output_file_open(&file, "out", true, "core"), "pipe or device");
     ck_assert(unlink("out") == 0 && symlink("elsewhere", "out") == 0);
-    expect_error(output_file_open(&file, "out", true), "symbolic link");
+    expect_error(output_file_open(&file, "out", true, "core"), "symbolic link");
     output_file_discard(&file);
 }
 END_TEST

@@ -112,6 +112,17 @@ def test_paths(folder):
         ["table", "element", "value"],
     )
 
+    values = cli.run_json("path", core, "Leaks$Values")
+    assert (values["found"], values["of_subclasses"]) == (0, 30_000)
+    assert "leaves out 30000 of its subclasses'" in cli.run("path", core, "Leaks$Values").stdout
+    for name, commonest in ("java.util.Map$Entry", "java.util.HashMap$Node"), ("java.lang.Number", "java.lang.Integer"):
+        subtypes = cli.run_json("path", core, name)
+        assert subtypes["found"] > cli.run_json("path", core, commonest)["found"] >= 29_000
+        assert subtypes["paths"][0]["steps"][-1]["class"] == commonest and not subtypes["of_subclasses"]
+
+    for command in "dump", "report":
+        assert "is the target" in cli.run(command, core, "-o", f"{folder}/./{core.name}", "--force", status=2).stderr
+
     address = cli.run_json("path", core, "Leaks$Shared")["paths"][0]["steps"][-1]["address"]
     both = cli.run_json("path", core, address)
     assert [(path["root"]["description"], fields_of(path)) for path in both["paths"]] == [
