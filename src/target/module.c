@@ -181,10 +181,14 @@ const uint8_t *module_constant_page(const struct mapping *mapping, uint64_t addr
     struct module *module = mapping->module;
     uint64_t offset = mapping->file_offset + (address - mapping->start);
     if (is_class_archive(module) && module_open_file(module) == MODULE_FILE_DIFFERS)
-        warn_remark(module->target->warnings,
-                    "%s is not the archive of shared classes that the JVM ran with; name the right one's folder with "
-                    "--sysroot DIR",
-                    module->file_path);
+        warn_remark(
+            module->target->warnings,
+            target_has_lost_any(module->target)
+                ? "%s cannot be matched with the archive of shared classes that the JVM ran with: it is another, or "
+                  "the core has lost its checksum"
+                : "%s is not the archive of shared classes that the JVM ran with; name the right one's folder with "
+                  "--sysroot DIR",
+            module->file_path);
     if (module_open_file(module) != MODULE_FILE_MATCHES || offset >= module->file.size || offset % PAGE_BYTES)
         return NULL;
     /* A part of an archive that was written to is in the core, or was before the core was cut. */

@@ -61,6 +61,8 @@ def test_losing_the_jvms_own_data(folder, name, flags, how):
             assert (salvaged["build"], salvaged["properties"]) == (info["build"], info["properties"])
             assert not salvaged["flags"] and salvaged["command"] in (None, info["command"])
             assert "java.lang.Thread" in cli.run("classes", core, status=3).stdout
+            checks = {each["kind"]: each["result"] for each in cli.run_json("why", core, status=3)["checks"]}
+            assert "clear" not in checks.values() and checks["safepoint"] == "not_checked", checks
             retained = cli.run_json("retained", core, status=3)
             assert any("root was skipped" in text for text in retained["warnings"]) == (jdk(name).release < 17)
             assert (1 if has_all_roots else 0.9) <= retained["reachable_bytes"] / whole_reachable <= 1
@@ -83,6 +85,16 @@ def test_a_cut_by_ulimit_and_ever_deeper_ones(folder):
         assert "ulimit -c" in result.stderr
         if result.returncode == 3:
             assert threads(core, status=3)[0].keys() <= expected.keys()
+
+
+@pytest.mark.skipif(not kernel_keeps_cores(), reason="the kernel writes no core into the JVM's folder here")
+def test_an_abort_is_not_blamed_when_the_fault_behind_it_is_lost(folder):
+    with run_zoo("17", folder, "-XX:+UseSerialGC") as jvm:
+        core = jvm.core(lambda: jvm.process.send_signal(signal.SIGSEGV))
+    assert "SIGSEGV" in cli.run_json("why", core, status=(0, 3))["findings"][0]["title"]
+    os.truncate(core, libjvm_positions(core)[1])
+    said = cli.run("why", core, status=3).stdout
+    assert said.startswith("1. The JVM ended with SIGABRT, for a reason that the core has lost") and "hs_err" in said
 
 
 def test_a_gcore_loses_its_notes_first(folder):

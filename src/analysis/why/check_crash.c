@@ -92,6 +92,12 @@ static void word_crash(struct examination *examination, struct finding *finding,
     } else if (crash->kind == CRASH_SIGNAL) {
         finding->title = arena_printf(arena, "The JVM crashed with %s%s", signal, place);
         finding->explanation = explain_signal(arena, crash);
+    } else if (crash->is_cause_lost) {
+        finding->title = arena_printf(arena, "The JVM ended with %s, for a reason that the core has lost", signal);
+        finding->explanation = arena_printf(arena,
+                                            "Native code may have called abort(), but the JVM does so too after "
+                                            "a fault or a fatal error.%s",
+                                            message);
     } else if (crash->kind == CRASH_ABORT) {
         finding->title = arena_printf(arena, "The JVM was aborted with %s%s", signal, place);
         finding->explanation = arena_printf(arena, "Code in the process itself asked for that.%s", message);
@@ -116,7 +122,8 @@ static void word_crash(struct examination *examination, struct finding *finding,
 
 static void advise(struct diagnosis *diagnosis, struct finding *finding, const struct location *culprit) {
     const struct crash *crash = &diagnosis->crash;
-    bool is_fault = crash->kind == CRASH_ABORT || (crash->kind == CRASH_SIGNAL && crash->signal.code > 0);
+    bool is_fault = (crash->kind == CRASH_ABORT && !crash->is_cause_lost) ||
+                    (crash->kind == CRASH_SIGNAL && crash->signal.code > 0);
     if (is_fault && culprit && culprit->library && !string_equals(culprit->library, "libjvm.so"))
         finding_advise(diagnosis, finding,
                        arena_printf(&diagnosis->arena, "Look at %s, and at what was passed to it.", culprit->library),
@@ -126,7 +133,7 @@ static void advise(struct diagnosis *diagnosis, struct finding *finding, const s
                        "Look for a wrong use of Unsafe or JNI (-Xcheck:jni finds some). If there is none, the fault is "
                        "the JVM's: try its latest update.",
                        NULL);
-    if (crash->is_in_error_handler)
+    if (crash->is_in_error_handler || crash->is_cause_lost)
         finding_advise(diagnosis, finding,
                        arena_printf(&diagnosis->arena, "Read the JVM's own report, by default hs_err_pid%d.log.",
                                     diagnosis->vm->target->inner_id),

@@ -28,6 +28,12 @@ static void read_paused(struct examination *examination, const struct variables 
     diagnosis->heap = heap_use_read(vm, variables->heap);
 }
 
+static void note_lost_variables(struct diagnosis *diagnosis) {
+    check_note(diagnosis, FINDING_CRASH, CHECK_PARTLY_DONE, "the JVM's record of its fatal error is lost");
+    check_note(diagnosis, FINDING_SAFEPOINT, CHECK_NOT_DONE, "the JVM's own variables are lost");
+    check_note(diagnosis, FINDING_FULL_HEAP, CHECK_PARTLY_DONE, "its count of OutOfMemoryErrors is lost");
+}
+
 static void note_unread_threads(struct examination *examination) {
     struct diagnosis *diagnosis = examination->diagnosis;
     if (!examination->vm->warnings->is_partial)
@@ -57,6 +63,8 @@ static struct error *look(struct vm *vm, const struct variables *variables, stru
     check_safepoint(&examination);
     check_heap_use(out);
     note_unread_threads(&examination);
+    if (vm->salvage)
+        note_lost_variables(out);
 
     VECTOR_EACH (pool, &examination.pools)
         VECTOR_FREE(&pool->workers);

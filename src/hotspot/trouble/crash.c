@@ -98,11 +98,12 @@ static bool take_recorded_signal(struct vm *vm, const struct vm_error *error, st
     return true;
 }
 
-/* Skips the frames of dying. Reporting a fault can fault again, so the oldest signal frame is the one that counts. */
-static void unwind_to_cause(struct vm *vm, struct crash *crash) {
+/* Skips the frames of dying. Reporting a fault can fault again, so the oldest signal frame is the one that counts.
+ * Returns false if it could not see all of the native frames. */
+static bool unwind_to_cause(struct vm *vm, struct crash *crash) {
     struct target *target = vm->target;
     struct registers registers = crash->fault.registers;
-    bool has_signal = false;
+    bool has_signal = false, is_whole = true;
     for (int depth = 0; depth < DEEPEST_ERROR_HANDLER && !code_cache_holds(vm, registers.pc); depth++) {
         uint64_t inside = registers.pc - registers.pc_is_return_address, start;
         struct module *module = module_at(target, inside);
@@ -110,7 +111,9 @@ static void unwind_to_cause(struct vm *vm, struct crash *crash) {
         if (name && string_equals(name, "abort") && !has_signal)
             crash->fault.registers = registers;
         uint64_t info = unwind_signal_info(target, &registers);
-        if (unwind_step(target, &registers) != UNWIND_CALLER)
+        enum unwind_result result = unwind_step(target, &registers);
+        is_whole = result != UNWIND_FAILED;
+        if (result != UNWIND_CALLER)
             break;
         if (!registers.pc_is_return_address && is_fault(read_signal(vm, info).number)) {
             crash->kind = CRASH_SIGNAL;
@@ -121,6 +124,7 @@ static void unwind_to_cause(struct vm *vm, struct crash *crash) {
             crash->fault.registers = registers;
         }
     }
+    return is_whole;
 }
 
 static const char *text_at(struct vm *vm, uint64_t address) {
@@ -189,11 +193,14 @@ void crash_read(struct vm *vm, uint64_t variable, struct crash *out) {
     if (out->is_in_error_handler)
         describe_vm_error(vm, &error, out);
     const struct os_thread *thread = out->kind != CRASH_NONE ? find_thread(vm, &error) : NULL;
+    /* Either the JVM's record or the whole stack would show its error handler. */
+    bool lacks_record = vm->salvage || !out->is_checked;
+    out->is_cause_lost = out->kind == CRASH_ABORT && lacks_record;
     if (!thread)
         return;
     out->fault = (struct thread_fault){.thread = thread->id, .registers = thread->registers};
-    if (!take_recorded_signal(vm, &error, out))
-        unwind_to_cause(vm, out);
+    bool is_unwound = take_recorded_signal(vm, &error, out) || unwind_to_cause(vm, out);
+    out->is_cause_lost &= !is_unwound && out->kind == CRASH_ABORT;
     out->fault.registers.thread_pointer = thread->registers.thread_pointer;
     if (out->kind == CRASH_ABORT)
         out->message = read_abort_message(vm);

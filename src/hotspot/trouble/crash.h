@@ -17,7 +17,8 @@ struct crash {
     struct fatal_signal signal; /* Of CRASH_SIGNAL and CRASH_ABORT. */
     bool is_in_error_handler;   /* The JVM's own, which writes the hs_err file. */
     bool is_checked;            /* False where a JVM in its error handler cannot be told from a sound one. */
-    bool has_symbols; /* Without them, one CRASH_VM_ERROR cannot be told from another, or from a lack of memory. */
+    bool has_symbols;   /* Without them, one CRASH_VM_ERROR cannot be told from another, or from a lack of memory. */
+    bool is_cause_lost; /* Of CRASH_ABORT: it may be the JVM's own, after a fault. */
     bool is_out_of_stack;
     const char *message;       /* The JVM's or the C library's; may be NULL. */
     uint64_t wanted_bytes;     /* Of CRASH_NO_NATIVE_MEMORY. */

@@ -31,6 +31,10 @@ bool target_has_lost(const struct target *target, uint64_t address) {
     return lost && address < lost->end;
 }
 
+bool target_has_lost_any(const struct target *target) {
+    return target->backend->span == span && ((const struct core *)target->state)->lost.count;
+}
+
 uint64_t target_next_present(const struct target *target, uint64_t address) {
     if (target->backend->span != span)
         return address;
