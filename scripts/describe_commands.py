@@ -48,9 +48,9 @@ def output_of(*command: str) -> str:
 
 
 def read_command(jloupe: str, name: str, summary: str) -> Command:
-    head, rest = output_of(jloupe, name, "--help").split("\nOptions:\n")
+    rest, examples = output_of(jloupe, name, "--help").split("\nExamples:\n")
+    head, _, lines = rest.partition("\nOptions:\n")
     usage, _, *description = head.splitlines()
-    lines, examples = rest.split("\nExamples:\n")
     options = []
     for line in lines.splitlines():
         match = OPTION.fullmatch(line)
@@ -78,7 +78,7 @@ def command_page(command: Command, version: str) -> str:
         for option in command.options
     )
     sections = {
-        "SYNOPSIS": f"\\fBjloupe {command.name}\\fR [OPTIONS] {roff(command.operands)}",
+        "SYNOPSIS": f"\\fBjloupe {command.name}\\fR {'[OPTIONS] ' * bool(options)}{roff(command.operands)}",
         "DESCRIPTION": roff("\n".join(command.description)),
         "OPTIONS": options,
         "EXAMPLES": f".nf\n{roff(command.examples)}.fi",

@@ -128,7 +128,7 @@ static struct error *run(struct invocation *invocation) {
 
 const struct command debug_command = {
     .name = "debug",
-    .operands = "[-- java ARGS | CORE]",
+    .operands = "[-- java ARGS | CORE | PID]",
     .most_operands = INT_MAX,
     .summary = "Debug a Java program or a core, at the terminal or by a script",
     .examples = "  jloupe debug -- java -cp classes Main\n"

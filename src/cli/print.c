@@ -84,6 +84,14 @@ static struct error *evaluate_and_print(struct invocation *invocation, const str
     return NULL;
 }
 
+static struct error *name_frame(const struct print_result *result, struct error *error) {
+    const struct method *method = result->thread->stack->frames[result->frame].location->method;
+    struct error *named = error_new(error->kind, "%s (in frame %zu, %s(); --frame picks another)", error->message,
+                                    result->frame, method->name);
+    error_free(error);
+    return named;
+}
+
 static struct error *inspect(struct invocation *invocation, const struct expr *expr, struct print_result *result) {
     struct vm *vm = result->vm;
     bool has_frame = option_value(invocation, "thread");
@@ -102,6 +110,8 @@ static struct error *inspect(struct invocation *invocation, const struct expr *e
     }
     if (!error)
         error = evaluate_and_print(invocation, expr, result, &column);
+    if (error && column && has_frame && error->kind == ERROR_NOT_FOUND)
+        error = name_frame(result, error);
     vm_resume(vm);
     if (!error && option_value(invocation, "json")) {
         json_target(&invocation->output, vm);

@@ -36,7 +36,8 @@ struct error *frame_at(struct debugger *debugger, struct debugger_frame key, str
     if (!count)
         return error_new(ERROR_NOT_FOUND, "the thread has no Java frames");
     if (key.depth >= count)
-        return error_new(ERROR_NOT_FOUND, "there is no frame %zu: the thread has %zu", key.depth, count);
+        return error_new(ERROR_NOT_FOUND, "there is no frame %zu: the thread has %zu, numbered from 0", key.depth,
+                         count);
     jdwp_read_bytes(&in, key.depth * FRAME_ENTRY_SIZE);
     *frame = frame_read(&in);
     return NULL;

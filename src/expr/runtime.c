@@ -4,8 +4,7 @@
 #include "expr/print.h"
 
 struct error *refuse_read_only(const char *action) {
-    return error_new(ERROR_UNSUPPORTED, "cannot %s: nothing runs or changes in this target, so read fields instead",
-                     action);
+    return error_new(ERROR_UNSUPPORTED, "cannot %s: nothing runs or changes here, so read fields instead", action);
 }
 
 static struct error *describe_thrown(struct expr_host *host, const struct expr_member *method, uint64_t thrown) {

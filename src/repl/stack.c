@@ -70,7 +70,8 @@ static struct error *select_frame(struct repl *repl, size_t depth) {
     struct debugger_frames frames;
     TRY(debugger_frames(repl->debugger, repl->frame.thread, 0, 0, &repl->arena, &frames));
     if (depth && depth >= frames.total)
-        return error_new(ERROR_NOT_FOUND, "there is no frame %zu: the thread has %zu", depth, frames.total);
+        return error_new(ERROR_NOT_FOUND, "there is no frame %zu: the thread has %zu, numbered from 0", depth,
+                         frames.total);
     repl->frame.depth = depth;
     return repl_show_frame(repl);
 }

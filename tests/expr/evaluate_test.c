@@ -114,10 +114,10 @@ static const char *const without_running[][2] = {
     {"list.get(3)", "6: index 3 is out of bounds for size 3"},
     {"text == \"other\"", "false"},
     {"text == \"hello\"", "6: cannot tell here whether the string is the interned one; use equals()"},
-    {"list.contains(this)", "6: cannot call equals() or a comparator for this key: nothing runs or changes in this "
-                            "target, so read fields instead"},
-    {"i = 1", "3: cannot assign: nothing runs or changes in this target, so read fields instead"},
-    {"\"\" + point", "4: cannot call toString(): nothing runs or changes in this target, so read fields instead"},
+    {"list.contains(this)", "6: cannot call equals() or a comparator for this key: nothing runs or changes here, "
+                            "so read fields instead"},
+    {"i = 1", "3: cannot assign: nothing runs or changes here, so read fields instead"},
+    {"\"\" + point", "4: cannot call toString(): nothing runs or changes here, so read fields instead"},
 };
 
 START_TEST(a_read_only_host_answers_what_it_can_be_sure_of) {

@@ -57,7 +57,7 @@ def test_evaluates(core, options, expression, text):
         (["Scopes.TABLE.("], 2, "  Scopes.TABLE.(\n               ^\njloupe: column 14: expected a name"),
         (["Scopes.TABEL"], 1, "column 8: Scopes has no field TABEL"),
         (["level"], 1, "outside a frame, start with the name of a loaded class"),
-        (["Scopes.shadowed = 1"], 1, "nothing runs or changes in this target"),
+        (["Scopes.shadowed = 1"], 1, "nothing runs or changes here"),
         (["Scopes.TABLE.firstKey()"], 1, "cannot call firstKey()"),
         (["Scopes.Idle.counter"], 1, "Scopes$Idle is not initialized"),
         (["@0x10"], 1, "no object starts at 0x10"),
