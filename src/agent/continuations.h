@@ -6,6 +6,6 @@
 
 #include "agent/vm.h"
 
-/* Whether the `count` top frames of a suspended thread have their callers on the stack. Of frames that lie below a
- * compiled one nothing is known yet, so ask again before each pop. Needs the gate locked. */
+/* Whether the `count` top frames of a suspended thread are known to have their callers on the stack. Needs the gate
+ * locked. */
 bool continuations_allow_popping(JNIEnv *env, jthread thread, size_t count);

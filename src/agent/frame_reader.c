@@ -164,14 +164,14 @@ uintptr_t frame_reader_return_address(JNIEnv *its_env, struct code_bounds interp
         return 0;
     const uintptr_t *sp = *(const uintptr_t **)((char *)its_env + sp_from_env);
     const uintptr_t *fp = *(const uintptr_t **)((char *)its_env + fp_from_env);
-    uintptr_t address = 0;
-    /* Only the interpreter keeps a frame pointer. */
-    for (uintptr_t pc = sp ? sp[-1] : 0; count-- && pc >= interpreter.start && pc < interpreter.end; pc = address) {
-        if (fp < sp || fp - sp > FRAME_WORD_LIMIT)
+    uintptr_t pc = sp ? sp[-1] : 0;
+    while (count--) {
+        /* Only the interpreter keeps a frame pointer. */
+        if (pc < interpreter.start || pc >= interpreter.end || fp < sp || fp - sp > FRAME_WORD_LIMIT)
             return 0;
-        address = fp[RETURN_ADDRESS_SLOT];
+        pc = fp[RETURN_ADDRESS_SLOT];
         sp = fp + RETURN_ADDRESS_SLOT + 1;
         fp = (const uintptr_t *)*fp;
     }
-    return address;
+    return pc;
 }

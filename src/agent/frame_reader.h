@@ -22,8 +22,8 @@ struct code_bounds {
     uintptr_t start, end;
 };
 
-/* Of another thread, which waits in a callback. Follows at most `count` frames from the top, as long as they are
- * interpreted, and gives where the last of them returns to. 0 if not even the first can be read. */
+/* Of another thread, which waits in a callback: where the last of its `count` top frames returns to. 0 unless all of
+ * them are interpreted. */
 uintptr_t frame_reader_return_address(JNIEnv *its_env, struct code_bounds interpreter, size_t count);
 
 /* A reference comes as a local one, and only the frame's own thread may ask for that. `above` counts slots. */

@@ -124,6 +124,18 @@ def force_return(client, thread, value=b"V"):
 
 
 @each_jvm
+def test_nothing_is_invoked_while_a_return_is_pending(name, threads):
+    with Target(name, "spin", threads=threads) as target:
+        client = target.attach()
+        worker = client.start()
+        subject = client.type("Subject")
+        call = pack("QQQii", subject, worker, client.member(subject, "leaf"), 0, 1)
+        assert client.error((3, 3), call) == "NONE"
+        assert force_return(client, worker) == "NONE"
+        assert client.error((3, 3), call) == "INVALID_THREAD"
+
+
+@each_jvm
 def test_a_running_thread_and_a_wrong_type_are_refused(name, threads):
     with Target(name, "spin", threads=threads, flags=["-Xcheck:jni"]) as target:
         client = target.attach()

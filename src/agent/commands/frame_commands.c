@@ -157,6 +157,8 @@ static enum jdwp_error check_can_pop(struct command *command, jint last) {
             (depth <= last && classes_is_system_method(command->env, method)))
             return JDWP_ERROR_OPAQUE_FRAME;
     }
+    if (!continuations_allow_popping(command->env, command->subject, last + 1))
+        return JDWP_ERROR_OPAQUE_FRAME;
     const struct thread_state *state = threads_find(command->env, command->subject);
     return state && state->parking && state->parking->invocation ? JDWP_ERROR_ALREADY_INVOKING : JDWP_ERROR_NONE;
 }
@@ -167,9 +169,7 @@ static enum jdwp_error pop_frames(struct command *command) {
     CHECK(check_can_pop(command, frame.depth));
     enum jdwp_error error = JDWP_ERROR_NONE;
     for (jint popped = 0; popped <= frame.depth && !error; popped++)
-        error = continuations_allow_popping(command->env, command->subject, frame.depth + 1 - popped)
-                    ? suspension_pop_frame(command->env, command->subject)
-                    : JDWP_ERROR_OPAQUE_FRAME;
+        error = suspension_pop_frame(command->env, command->subject);
     struct step *step = suspension_state(command->env, command->subject)->step;
     if (step)
         steps_restart(command->env, step);
@@ -208,8 +208,11 @@ static enum jdwp_error force_early_return(struct command *command) {
         return JDWP_ERROR_OPAQUE_FRAME;
     suspension_hold_if_parked(env, thread);
     CHECK(vm_error(force_return(thread, kind, value)));
-    /* No return instruction will run, so only the plain event can tell of this exit. */
     struct thread_state *state = suspension_state(env, thread);
+    /* A method that was invoked now would be the one to return, whatever its type. */
+    if (state->parking)
+        state->parking->is_at_event = false;
+    /* No return instruction will run, so only the plain event can tell of this exit. */
     switches_set(JVMTI_EVENT_METHOD_EXIT, state, &state->returns_early, vm.can.can_generate_method_exit_events);
     return JDWP_ERROR_NONE;
 }
