@@ -20,8 +20,9 @@ static const struct {
     {JDWP_ERROR_INVALID_CLASS, "the class has been unloaded"},
     {JDWP_ERROR_CLASS_NOT_PREPARED, "the class is not prepared yet"},
     {JDWP_ERROR_NO_MORE_FRAMES, "there is no Java frame below that one"},
-    {JDWP_ERROR_OPAQUE_FRAME, "the JVM cannot do that here: a frame is native or system code, or the thread is not "
-                              "stopped at a breakpoint or a step"},
+    {JDWP_ERROR_OPAQUE_FRAME,
+     "the JVM cannot do that here: a frame is native, an initializer or system code, the thread is not "
+     "stopped at a breakpoint or a step, or it is virtual and the frame is not its top one"},
     {JDWP_ERROR_TYPE_MISMATCH, "the value is of the wrong type"},
     {JDWP_ERROR_INVALID_SLOT, "the variable has no value here"},
     {JDWP_ERROR_INVALID_CLASS_FORMAT, "a class file is malformed"},

@@ -10,6 +10,13 @@ struct error *control_check_stopped(const struct debugger *debugger) {
     return debugger->is_stopped ? NULL : error_new(ERROR_FAILED, "the program is running; stop it first");
 }
 
+struct error *control_check_free(const struct debugger *debugger, uint64_t thread) {
+    TRY(control_check_stopped(debugger));
+    if (words_contain(&debugger->held_threads, thread))
+        return error_new(ERROR_FAILED, "the thread is suspended; resume it first");
+    return NULL;
+}
+
 void control_run(struct debugger *debugger) {
     debugger->is_stopped = debugger->has_stop = false;
     events_release(debugger);
@@ -67,6 +74,13 @@ struct error *debugger_pop(struct debugger *debugger, uint64_t thread, size_t de
     TRY(frame_count(debugger, thread, &count));
     if (depth + 1 == count)
         return error_new(ERROR_FAILED, "the outermost frame cannot be popped");
+    /* For a virtual thread, an agent finds that out only after it has popped the frames above. */
+    for (size_t each = 0; each <= depth + 1; each++) {
+        struct frame passed;
+        TRY(frame_at(debugger, (struct debugger_frame){thread, each}, &passed));
+        if (passed.location.index < 0)
+            return error_new(ERROR_FAILED, "frame %zu is native, so neither it nor its callee can be popped", each);
+    }
     bool has_yielded;
     TRY(has_frames_in_heap(debugger, thread, &has_yielded));
     if (has_yielded && !debugger->facts.has_our_agent)
@@ -79,9 +93,8 @@ struct error *debugger_pop(struct debugger *debugger, uint64_t thread, size_t de
     if (!has_yielded || reply->error != JDWP_ERROR_OPAQUE_FRAME)
         return error;
     error_free(error);
-    return error_new(ERROR_FAILED,
-                     "the JVM cannot pop a frame in which a virtual thread has yielded, nor a native one; "
-                     "return from it instead");
+    return error_new(ERROR_FAILED, "a frame in which a virtual thread has yielded cannot be popped; %sreturn from it",
+                     depth ? "pop those above it one by one, and " : "");
 }
 
 static struct error *evaluate_result(struct debugger *debugger, const char *expression, const char *signature,
@@ -94,7 +107,8 @@ static struct error *evaluate_result(struct debugger *debugger, const char *expr
 }
 
 struct error *debugger_force_return(struct debugger *debugger, uint64_t thread, const char *expression) {
-    TRY(control_check_stopped(debugger));
+    /* A return that did not follow at once would apply to whatever the thread called next. */
+    TRY(control_check_free(debugger, thread));
     struct debugger_frame top = {thread, 0};
     struct frame frame;
     TRY(frame_at(debugger, top, &frame));
@@ -114,5 +128,6 @@ struct error *debugger_force_return(struct debugger *debugger, uint64_t thread, 
     jdwp_write_value(&value, host_give_value(result));
     struct reply *reply = SEND(debugger, &debugger->state, JDWP_THREAD_FORCE_EARLY_RETURN, ID(thread), BYTES(&value));
     buffer_free(&value);
-    return await(debugger, reply, NULL);
+    TRY(await(debugger, reply, NULL));
+    return step_after_return(debugger, thread, expression ? host_give_value(result) : (struct jdwp_value){0});
 }

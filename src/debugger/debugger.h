@@ -116,7 +116,7 @@ bool debugger_skips(struct debugger *debugger, const char *class_name);
 
 /* Pops the frames down to that one, and it too. The thread is then about to make the call again. */
 struct error *debugger_pop(struct debugger *debugger, uint64_t thread, size_t depth);
-/* Makes the top frame return as soon as it runs. `expression` is NULL for a void method. */
+/* Makes the top frame return, and steps to its caller. `expression` is NULL for a void method. */
 struct error *debugger_force_return(struct debugger *debugger, uint64_t thread, const char *expression);
 
 struct debugger_names {

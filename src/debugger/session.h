@@ -40,6 +40,7 @@ struct step {
     enum debugger_step kind;
     size_t height;     /* The frames from the one that steps down to the bottom. */
     bool is_unwinding; /* Frames above that one have yet to return. */
+    bool is_in_yield;  /* The thread is virtual and unmounted. */
     int line;          /* Where that frame was. */
     int32_t request;
     VECTOR(int32_t) goals; /* The breakpoints of debugger_run_until(). */

@@ -89,20 +89,24 @@ void step_cancel(struct debugger *debugger) {
 /* Notes where the step begins. The location stays zero for a thread that has no frames yet. */
 static struct error *begin(struct debugger *debugger, uint64_t thread, size_t depth, struct jdwp_location *location,
                            struct debugger_place *place) {
-    TRY(control_check_stopped(debugger));
-    if (words_contain(&debugger->held_threads, thread))
-        return error_new(ERROR_FAILED, "the thread is suspended; resume it first");
+    TRY(control_check_free(debugger, thread));
     size_t count;
-    struct frame frame = {0};
+    struct frame top = {0}, frame = {0};
+    struct debugger_place top_place;
     TRY(frame_count(debugger, thread, &count));
-    if (count || depth)
+    if (count || depth) {
+        TRY(frame_at(debugger, (struct debugger_frame){thread, 0}, &top));
         TRY(frame_at(debugger, (struct debugger_frame){thread, depth}, &frame));
+    }
+    TRY(place_of(debugger, top.location, &top_place));
     TRY(place_of(debugger, frame.location, place));
     *location = frame.location;
     step_cancel(debugger);
     debugger->step = (struct step){.thread = thread,
                                    .height = count - depth,
                                    .is_unwinding = depth > 0,
+                                   .is_in_yield = top_place.class_name &&
+                                                  string_equals(top_place.class_name, "jdk.internal.vm.Continuation"),
                                    .line = place->line,
                                    .method = frame.location.method};
     return NULL;
@@ -117,8 +121,11 @@ static struct error *go(struct debugger *debugger, enum debugger_step kind, cons
     if (exit_class)
         exit = request_in_thread(debugger, JDWP_EVENT_METHOD_EXIT_WITH_RETURN_VALUE, JDWP_SUSPEND_EVENT_THREAD,
                                  (struct jdwp_modifier){.kind = JDWP_MODIFIER_CLASS_ONLY, .id = exit_class});
-    struct reply *reply =
-        step->is_unwinding ? request_step(debugger, DEBUGGER_STEP_OUT, NULL) : request_step(debugger, kind, from);
+    /* JDK 21 shows the frames of a yield, but never tells of their end, which a step out would wait for. */
+    enum debugger_step first = step->is_unwinding ? DEBUGGER_STEP_OUT : kind;
+    if (step->is_in_yield && first == DEBUGGER_STEP_OUT)
+        first = DEBUGGER_STEP_OVER;
+    struct reply *reply = request_step(debugger, first, step->is_unwinding ? NULL : from);
     control_run(debugger);
     step->exit_deadline = clock_seconds() + EXIT_WATCH_SECONDS;
     if (exit)
@@ -143,14 +150,24 @@ struct error *debugger_step(struct debugger *debugger, uint64_t thread, size_t d
               has_result ? location.type : 0);
 }
 
+/* At an exception, an agent takes the frame's end for a throw, and a step out would wait for the catch. */
+struct error *step_after_return(struct debugger *debugger, uint64_t thread, struct jdwp_value result) {
+    struct jdwp_location location = {0};
+    struct debugger_place place = {0};
+    TRY(begin(debugger, thread, 0, &location, &place));
+    debugger->step.returned = result;
+    return go(debugger, DEBUGGER_STEP_OVER, place.class_name, 0);
+}
+
 static struct error *plant_goals(struct debugger *debugger, struct jdwp_location location, int line) {
     struct lines lines;
     TRY(method_lines(debugger, class_of_id(debugger, location.tag, location.type), location.method, &lines));
     struct reply **replies = arena_allocate(&debugger->state.arena, lines.count, sizeof *replies);
     size_t count = 0;
+    int64_t here = location.index;
     for (const struct line_start *start = lines.items; start && start < lines.items + lines.count; start++) {
         location.index = start->index;
-        if (line ? start->line == line : start->line > debugger->step.line)
+        if (line ? start->line == line : start->line > debugger->step.line && start->index > here)
             replies[count++] =
                 request_in_thread(debugger, JDWP_EVENT_BREAKPOINT, JDWP_SUSPEND_ALL,
                                   (struct jdwp_modifier){.kind = JDWP_MODIFIER_LOCATION_ONLY, .location = location});

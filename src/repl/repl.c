@@ -25,7 +25,6 @@ void repl_say(struct repl *repl, const char *format, ...) {
 static void show_error(struct repl *repl, struct error *error) {
     repl_show(repl, (struct result){RESULT_ERROR, .text = error->message, .expression = repl->fault_expression,
                                     .column = repl->fault_column});
-    repl->fault_expression = NULL;
     error_free(error);
 }
 
@@ -64,6 +63,7 @@ void repl_execute(struct repl *repl, const char *line) {
         show_error(repl, error);
     else
         error_free(error);
+    repl->fault_expression = NULL;
     /* While the JVM runs, a script leaves its stops for the command that waits for one. */
     if (debugger_is_stopped(repl->debugger) && !repl->is_done)
         repl_show_events(repl);

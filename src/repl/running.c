@@ -61,7 +61,7 @@ struct error *command_return(struct repl *repl, const char *line) {
     if (*line)
         TRY(repl_check_syntax(repl, line));
     TRY(debugger_force_return(repl->debugger, repl->frame.thread, *line ? line : NULL));
-    return step(repl, DEBUGGER_STEP_OUT);
+    return repl_wait_for_stop(repl);
 }
 
 struct error *command_redefine(struct repl *repl, const char *line) {

@@ -131,6 +131,13 @@ def test_a_killed_jvm_gives_one_line(setup, command):
             1, "jloupe: the connection to the JVM is lost: it was killed, it crashed, or the link dropped\n")
 
 
+def test_an_exit_inside_a_call_leaves_no_expression_for_the_next_error():
+    script = "break Shop.add\ncontinue\nprint System.exit(3)\ncontinue\n"
+    said = run("debug", "--json", "--", *java(OURS, "values"), input=script, status=1).stdout
+    (error,) = [record for record in map(parse, said.splitlines()) if record["kind"] == "error"]
+    assert "has ended" in error["text"] and not error.get("expression")
+
+
 def test_a_launched_jvm_that_is_killed_says_how():
     with debugging(OURS, "serve") as debugger:
         os.kill(debugger.records[0]["pid"], signal.SIGKILL)

@@ -62,6 +62,28 @@ def test_pop_and_return(setup):
 
 
 @everywhere
+def test_return_at_a_throw_and_in_a_suspended_thread(setup):
+    with debugging(setup, "failures values") as debugger:
+        debugger.do("catch caught IllegalStateException", "continue")
+        assert debugger.stop("delete 1", "return")[0] == "failures"
+        debugger.do(f"tbreak {at('added')}", "continue", "suspend main")
+        assert "resume it first" in debugger.refuses("return 99")
+        debugger.do("resume main")
+        assert debugger.value("greeting()") == '"old"' and debugger.do("finish")["detail"] == "3"
+        assert debugger.stop("next", "next") == ("total", LINES["body"])
+        assert debugger.stop("next", "until") == ("total", LINES["summed"])
+        assert debugger.do("return 5")["detail"] == "5"
+
+
+@pytest.mark.parametrize("setup", [OURS, Setup("ours", "21", True), Setup("stock", "21", True)], ids=str)
+def test_an_outer_frame_of_a_parked_thread_steps_on(setup):
+    with debugging(setup, "wake") as debugger:
+        debugger.do(f"tbreak {at('wake')}", "continue", "thread sleeper")
+        methods = [frame["method"] for frame in debugger.do("where")["frames"]]
+        assert debugger.stop(f"frame {methods.index('doze')}", "next") == ("doze", LINES["woken"])
+
+
+@everywhere
 @pytest.mark.parametrize("command", ["step", "next", "finish"])
 def test_a_step_out_of_a_lambda_passes_the_class_that_the_jvm_made_for_it(setup, command):
     with debugging(setup, "nested") as debugger:

@@ -256,6 +256,18 @@ public class Shop {
         start("napper", () -> System.out.println(nap(7))).join();
     }
 
+    static void doze() {
+        LockSupport.park();
+        sales++; // @woken
+    }
+
+    static void wake() throws InterruptedException, ReflectiveOperationException {
+        Thread sleeper = start("sleeper", Shop::doze);
+        await(sleeper, Thread.State.WAITING);
+        LockSupport.unpark(sleeper); // @wake
+        sleeper.join();
+    }
+
     static void crash() {
         guarded(true);
     }
