@@ -78,6 +78,43 @@ static struct error *read_version(struct vm *vm) {
     return NULL;
 }
 
+static struct error *read_tables_and_version(struct vm *vm) {
+    TRY(vmstructs_read(&vm->tables, vm->libjvm));
+    return read_version(vm);
+}
+
+static struct error *prepare_salvaged(struct vm *vm) {
+    cpu_choose(vm);
+    unexported_resolve(vm, &vm->unexported);
+    return salvage_prepare(vm);
+}
+
+/*
+ * A core whose variables make no sense is either damaged there or from a JVM that had not started. Only in the first
+ * case does a salvage succeed; otherwise the error stands.
+ */
+static struct error *salvage_or_fail(struct vm *vm, struct error *error) {
+    if (vm->target->is_live)
+        return error;
+    vm->flags.count = 0;
+    vm->oops = (struct compression){0};
+    struct error *failure = salvage_open(vm, true);
+    if (!failure)
+        failure = prepare_salvaged(vm);
+    error_free(failure ? failure : error);
+    return failure ? error : NULL;
+}
+
+static struct error *describe(struct vm *vm) {
+    bool is_wiped = salvage_is_wiped(vm->libjvm);
+    if (is_wiped || module_has_lost_data(vm->libjvm)) {
+        TRY(salvage_open(vm, is_wiped));
+        return prepare_salvaged(vm);
+    }
+    struct error *error = read_tables_and_version(vm);
+    return error ? salvage_or_fail(vm, error) : NULL;
+}
+
 struct error *vm_open(struct target *target, struct vm **out) {
     *out = NULL;
     struct module *libjvm = module_named(target, "libjvm.so");
@@ -87,9 +124,7 @@ struct error *vm_open(struct target *target, struct vm **out) {
     vm->target = target;
     vm->libjvm = libjvm;
     vm->warnings = target->warnings;
-    struct error *error = salvage_is_needed(libjvm) ? salvage_open(vm) : vmstructs_read(&vm->tables, libjvm);
-    if (!error && !vm->salvage)
-        error = read_version(vm);
+    struct error *error = describe(vm);
     if (error)
         vm_close(vm);
     else
@@ -121,27 +156,35 @@ void vm_set_object_layout(struct vm *vm) {
     vm->array_length_offset = vm->compact_klass_shift ? 8 : vm->klasses.is_on ? 12 : 16;
 }
 
+/* Each of these is set while the JVM starts, and for good. */
+static bool has_started(struct vm *vm) {
+    return vm->object_klass && collected_heap(vm) && vm_static(vm, "StubRoutines::_call_stub_return_address") &&
+           vm_static(vm, "AbstractInterpreter::_code") && vm_static(vm, "CodeCache::_heaps|CodeCache::_heap") &&
+           vm_static(vm, "java_lang_Class::_klass_offset") && vm_static(vm, "ClassLoaderDataGraph::_head");
+}
+
+static struct error *read_settings(struct vm *vm) {
+    cpu_choose(vm);
+    unexported_resolve(vm, &vm->unexported);
+    vm->object_klass = vm_static(vm, "vmClasses::_klasses[static_cast<int>(vmClassID::Object_klass_knum)]|"
+                                     "SystemDictionary::_well_known_klasses[SystemDictionary::Object_klass_knum]");
+    if (!has_started(vm))
+        return error_new(ERROR_FAILED, "the JVM in %s %s", vm->target->name,
+                         vm->target->is_live ? "has not finished starting; try again in a moment"
+                                             : "died before it had started; see its output or its hs_err file");
+    TRY(vm_flags_read(vm));
+    read_object_format(vm);
+    return collector_open(vm);
+}
+
 struct error *vm_prepare(struct vm *vm) {
     const char *name = vm->target->name;
     if (vm->release < 8)
         return error_new(ERROR_UNSUPPORTED, "%s runs JDK %d, and jloupe reads 8 and later; use that JDK's jstack -F",
                          name, vm->release);
-    cpu_choose(vm);
-    unexported_resolve(vm, &vm->unexported);
-    if (vm->salvage) {
-        TRY(salvage_prepare(vm));
-        cpu_warn_if_unverified(vm);
-        return NULL;
-    }
-    vm->object_klass = vm_static(vm, "vmClasses::_klasses[static_cast<int>(vmClassID::Object_klass_knum)]|"
-                                     "SystemDictionary::_well_known_klasses[SystemDictionary::Object_klass_knum]");
-    if (!vm->object_klass || !vm_static(vm, "StubRoutines::_call_stub_return_address"))
-        return error_new(ERROR_FAILED, "the JVM in %s %s", name,
-                         vm->target->is_live ? "has not finished starting; try again in a moment"
-                                             : "died before it had started; see its output or its hs_err file");
-    TRY(vm_flags_read(vm));
-    read_object_format(vm);
-    TRY(collector_open(vm));
+    struct error *error = vm->salvage ? NULL : read_settings(vm);
+    if (error)
+        TRY(salvage_or_fail(vm, error));
     cpu_warn_if_unverified(vm);
     return NULL;
 }

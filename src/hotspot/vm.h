@@ -49,7 +49,7 @@ struct vm {
     bool monitors_are_indexed, threads_are_settled;
 };
 
-/* Reads the tables and the version: all that `ps` needs. */
+/* Reads the tables and the version: all that `ps` needs. A core that has lost them is salvaged whole. */
 struct error *vm_open(struct target *target, struct vm **out);
 /* Reads the settings that never change once the JVM has started. A process still runs meanwhile. */
 struct error *vm_prepare(struct vm *vm);

@@ -6,6 +6,7 @@
 #include "target/symbols.h"
 
 #include <elfutils/libdw.h>
+#include <gelf.h>
 #include <inttypes.h>
 
 enum {
@@ -175,6 +176,26 @@ const Elf64_Phdr *module_program_headers(const uint8_t *bytes, size_t size, size
         return NULL;
     *count = header->e_phnum;
     return (const Elf64_Phdr *)(bytes + header->e_phoff);
+}
+
+void module_find_data(struct module *module, uint64_t *start, uint64_t *end) {
+    *start = UINT64_MAX;
+    *end = 0;
+    GElf_Phdr segment;
+    for (int i = 0; module_elf(module) && gelf_getphdr(module->elf, i, &segment); i++) {
+        if (segment.p_type == PT_LOAD && segment.p_flags & PF_W) {
+            *start = MIN_OF(*start, ALIGN_DOWN(module->bias + segment.p_vaddr, PAGE_BYTES));
+            *end = MAX_OF(*end, ALIGN_UP(module->bias + segment.p_vaddr + segment.p_memsz, PAGE_BYTES));
+        }
+    }
+}
+
+bool module_has_lost_data(struct module *module) {
+    if (!target_has_lost_any(module->target))
+        return false;
+    uint64_t start, end;
+    module_find_data(module, &start, &end);
+    return end ? target_has_lost_between(module->target, start, end) : target_has_lost(module->target, module->start);
 }
 
 const uint8_t *module_constant_page(const struct mapping *mapping, uint64_t address) {

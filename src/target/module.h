@@ -40,6 +40,10 @@ struct module *module_at(struct target *target, uint64_t address);
 enum module_file module_open_file(struct module *module);
 /* From the file, or else from the target's memory; NULL if neither has it. */
 Elf *module_elf(struct module *module);
+/* The pages of its writable segments, with those that start as zeros. `*end` is 0 if that is not known. */
+void module_find_data(struct module *module, uint64_t *start, uint64_t *end);
+/* Whether a cut has taken any of those, most of which may lie in no mapping of the file. */
+bool module_has_lost_data(struct module *module);
 /* The program headers, if they lie inside the bytes, which must be aligned. */
 const Elf64_Phdr *module_program_headers(const uint8_t *bytes, size_t size, size_t *count);
 /* What to add to an address in the ELF file that is mapped from `start` on. */

@@ -139,7 +139,10 @@ struct fatal_signal fatal_signal_decode(const uint8_t info[SIGNAL_INFO_BYTES]);
 uint64_t target_next_present(const struct target *target, uint64_t address);
 /* Whether the address lay in the part of a core that is cut off. */
 bool target_has_lost(const struct target *target, uint64_t address);
+bool target_has_lost_between(const struct target *target, uint64_t start, uint64_t end);
 bool target_has_lost_any(const struct target *target);
+/* From now on a core has lost these whole pages. */
+void target_discard(struct target *target, uint64_t start, uint64_t end);
 
 /* Whole pages that a core reads, but gives no span of, where it holds nothing. They replace any earlier ones. */
 void target_set_stand_in(struct target *target, uint64_t start, const uint8_t *bytes, size_t size);

@@ -40,6 +40,20 @@ def libjvm_positions(core):
         return [elf.position_of(elf.segments(data), start) for start in (starts[0], starts[-1])]
 
 
+def libjvm_variables(core):
+    """The positions in the core of the pages of its variables: those that its file sets, and those that start as 0."""
+    with mapped(core) as data:
+        table = elf.segments(data)
+        mappings = [each for each in elf.mapped_files(data) if each[2].name == "libjvm.so"]
+    with open(mappings[0][2], "rb") as file:
+        headers = elf.segments(file.read(elf.PAGE))
+    segment = next(each for each in headers if each.type == elf.PT_LOAD and each.memory_size > each.size)
+    start = mappings[0][0] + segment.address
+    pages = range(start + -start % elf.PAGE, start + segment.memory_size, elf.PAGE)
+    return ([elf.position_of(table, page) for page in pages if page < start + segment.size],
+            [elf.position_of(table, page) for page in pages if page >= start + segment.size])
+
+
 @contextlib.contextmanager
 def mapped(core: Path):
     with open(core, "r+b") as file, mmap.mmap(file.fileno(), 0) as data:

@@ -5,14 +5,25 @@ import re
 import resource
 import shutil
 import signal
+import subprocess
 
 import pytest
 
-from cores.subjects import assert_same_where_known, histogram, libjvm_positions, mapped, run_zoo, take_core, threads
+from cores.subjects import (
+    assert_same_where_known,
+    histogram,
+    libjvm_positions,
+    libjvm_variables,
+    mapped,
+    run_zoo,
+    take_core,
+    threads,
+)
 from support import cli
 from support import elf_cores as elf
 from support.jdks import jdk
-from support.jvm import kernel_keeps_cores
+from support.jvm import kernel_keeps_cores, run_program
+from support.troubles import run_troubles
 
 
 def thorough(*row):
@@ -44,7 +55,7 @@ def test_losing_the_jvms_own_data(folder, name, flags, how):
     for length in sorted({size - 20_000, size * 99 // 100, variables, library}, reverse=True):
         os.truncate(core, length)
         cut, warnings = threads(core, status=3)
-        assert "is cut short by" in warnings[0] and "ulimit -c" in warnings[0]
+        assert "is cut short by" in warnings[0] and ("ulimit -c" in warnings[0]) == (core.name != "gcore.core")
         spoilt = assert_same_where_known(cut, whole)
         lost_stacks = re.search(r"the stacks of (\d+)", warnings[0])
         if length >= library and core.name != "gcore.core":
@@ -57,7 +68,7 @@ def test_losing_the_jvms_own_data(folder, name, flags, how):
                 assert histogram(core, status=3) == classes
             salvaged = cli.run_json("info", core, status=3)
             cli.check_schema(salvaged)
-            assert salvaged["heap"] == info["heap"] | {"initial_bytes": None}
+            assert salvaged["heap"] == heap_of(info)
             assert (salvaged["build"], salvaged["properties"]) == (info["build"], info["properties"])
             assert not salvaged["flags"] and salvaged["command"] in (None, info["command"])
             assert "java.lang.Thread" in cli.run("classes", core, status=3).stdout
@@ -66,6 +77,85 @@ def test_losing_the_jvms_own_data(folder, name, flags, how):
             retained = cli.run_json("retained", core, status=3)
             assert any("root was skipped" in text for text in retained["warnings"]) == (jdk(name).release < 17)
             assert (1 if has_all_roots else 0.9) <= retained["reachable_bytes"] / whole_reachable <= 1
+
+
+def heap_of(document):
+    return document["heap"] | {"initial_bytes": None}
+
+
+def full_heaps(core, status):
+    """Without the last sentence, on the count of errors, which is one of the variables."""
+    findings = cli.run_json("why", core, status=status)["findings"]
+    return [each["explanation"].split(" The JVM has thrown")[0] for each in findings if each["kind"] == "full_heap"]
+
+
+@pytest.mark.parametrize("name, collector", [
+    ("8", "Serial"), ("8", "Parallel"), ("11", "ConcMarkSweep"),
+    thorough("8", "ConcMarkSweep"), thorough("11", "Serial"), thorough("11", "Parallel"), thorough("17", "Parallel"),
+    thorough("21", "Serial"), thorough("25", "Serial"), thorough("25", "Parallel"),
+])
+def test_a_full_heap_wherever_the_cut_falls_in_the_variables(folder, name, collector):
+    flags = ["-Xmx32m", "-XX:TieredStopAtLevel=1", "-XX:-UseGCOverheadLimit", f"-XX:+Use{collector}GC"]
+    with run_troubles(name, folder, "Hoards", "some", flags) as jvm:
+        jvm.ask("fill")
+        core = jvm.core()
+    info, (explanation,) = cli.run_json("info", core, status=(0, 3)), full_heaps(core, (0, 3))
+    assert info["heap"]["collector"] == collector.replace("ConcMarkSweep", "CMS") and info["heap"]["collections"]
+    room = re.search(r"the old generation has room for .*?iB", explanation)[0]
+    initialised, zeroed = libjvm_variables(core)
+    for length in zeroed[-1], zeroed[len(zeroed) // 2], zeroed[0], initialised[len(initialised) // 2], initialised[0]:
+        os.truncate(core, length + 100)
+        cut = cli.run_json("info", core, status=3)
+        assert heap_of(cut) == heap_of(info)
+        (found,) = full_heaps(core, 3)
+        assert room in found
+        losses, salvage = cut["warnings"][:2]
+        assert "(lost: memory of libjvm.so" in losses and "LC_" not in losses
+        assert (cut["jvm_arguments"] == info["jvm_arguments"]) != bool(re.search("command line|JVM arguments", salvage))
+        assert (cut["command"] == info["command"]) != bool(re.search("command line|main class", salvage))
+
+
+@pytest.mark.parametrize("name", ["17", thorough("8"), thorough("25")])
+def test_zeros_over_the_variables_cost_no_more_than_a_cut(folder, name):
+    core = take_core(name, folder, "-XX:+UseSerialGC")
+    (whole, _), info = threads(core), cli.run_json("info", core)
+    initialised, zeroed = libjvm_variables(core)
+    for pages in initialised + zeroed, initialised[-8:], zeroed, initialised[:1]:
+        with mapped(core) as data:
+            saved = {page: data[page : page + elf.PAGE] for page in pages}
+            for page in pages:
+                data[page : page + elf.PAGE] = bytes(elf.PAGE)
+        salvaged, warnings = threads(core, status=3)
+        assert salvaged == whole and "variables are damaged" in warnings[0]
+        assert heap_of(cli.run_json("info", core, status=3)) == heap_of(info)
+        with mapped(core) as data:
+            for page, content in saved.items():
+                data[page : page + elf.PAGE] = content
+
+
+@pytest.mark.parametrize("name", ["21", thorough("8")])
+def test_allocation_buffers_that_nothing_follows_at_once(folder, name):
+    """Their true ends are then known only from the sizes that their threads asked for."""
+    with run_program(jdk(name), folder, "Spaced", ["-Xmx64m", "-Xms64m", "-XX:+UseSerialGC"]) as jvm:
+        core = jvm.core()
+    classes = histogram(core)
+    os.truncate(core, libjvm_positions(core)[1])
+    cut = cli.run_json("histo", core, status=3)
+    assert cut["classes"] == classes and not any("not understood" in text for text in cut["warnings"])
+
+
+def test_a_broken_copy_is_not_blamed_on_ulimit(folder):
+    core, packed = take_core("8", folder, "-XX:+UseSerialGC"), folder / "core.lz4"
+    size, variables = core.stat().st_size, libjvm_positions(core)[1]
+    subprocess.run(["lz4", "-q", "-B4", core, packed], check=True)
+    for length in packed.stat().st_size - 100_000, 100_000:
+        os.truncate(packed, length)
+        said = cli.run("stack", packed, status=(1, 3)).stderr
+        assert "copy it again" in said and "ulimit -c" not in said
+    os.truncate(core, variables)
+    os.truncate(core, size)
+    said = cli.run("stack", core, status=3).stderr
+    assert "copy it again" in said and "ulimit -c" not in said
 
 
 def test_a_cut_by_ulimit_and_ever_deeper_ones(folder):
@@ -82,7 +172,7 @@ def test_a_cut_by_ulimit_and_ever_deeper_ones(folder):
     for length in [size] * kernel_keeps_cores() + [size * tenths // 10 for tenths in (9, 5, 1)] + [9000, 200, 30]:
         os.truncate(core, length)
         result = cli.run("stack", core, status=(1, 3))
-        assert "ulimit -c" in result.stderr
+        assert ("ulimit -c" if kernel_keeps_cores() else "free disk space") in result.stderr
         if result.returncode == 3:
             assert threads(core, status=3)[0].keys() <= expected.keys()
 

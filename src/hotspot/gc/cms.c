@@ -20,7 +20,8 @@ static void list_spaces(struct vm *vm, heap_space_list *out) {
     serial_list_young_spaces(vm, out);
     uint64_t space = vm_get(vm, serial_old_generation(vm), "ConcurrentMarkSweepGeneration::_cmsSpace");
     uint64_t size = vm_get(vm, space, "Space::_end") - vm_get(vm, space, "Space::_bottom");
-    VECTOR_PUSH(out, {"old", size - free_bytes(vm, space), size, vm_get(vm, space, "Space::_bottom")});
+    VECTOR_PUSH(out, {"old", size - free_bytes(vm, space), size, vm_get(vm, space, "Space::_bottom"),
+                      serial_old_reserved_bytes(vm)});
 }
 
 static void list_ranges(struct vm *vm, heap_range_list *out) {

@@ -27,7 +27,7 @@ struct error *collector_open(struct vm *vm) {
 struct heap_space contiguous_space(struct vm *vm, const char *name, uint64_t space) {
     uint64_t bottom = vm_get(vm, space, "ContiguousSpace::_bottom|Space::_bottom");
     return (struct heap_space){name, vm_get(vm, space, "ContiguousSpace::_top") - bottom,
-                               vm_get(vm, space, "ContiguousSpace::_end|Space::_end") - bottom, bottom};
+                               vm_get(vm, space, "ContiguousSpace::_end|Space::_end") - bottom, bottom, 0};
 }
 
 void list_ranges_of_spaces(struct vm *vm, heap_range_list *out) {

@@ -8,7 +8,8 @@
 struct heap_space {
     const char *name;
     uint64_t used, committed;
-    uint64_t bottom; /* If it is contiguous. */
+    uint64_t bottom;   /* If it is contiguous. */
+    uint64_t reserved; /* Only of an old generation: the size that it can grow to. */
 };
 
 typedef VECTOR(struct heap_space) heap_space_list;

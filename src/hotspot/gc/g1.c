@@ -106,7 +106,7 @@ static void list_spaces(struct vm *vm, heap_space_list *out) {
         vm_get(vm, figures, "G1MonitoringSupport::_eden_space_committed|G1MonitoringSupport::_eden_committed") +
         vm_get(vm, figures, "G1MonitoringSupport::_survivor_space_committed|G1MonitoringSupport::_survivor_committed") +
         vm_get(vm, figures, "G1MonitoringSupport::_old_gen_committed|G1MonitoringSupport::_old_committed");
-    VECTOR_PUSH(out, {"heap", used, committed, 0});
+    VECTOR_PUSH(out, {"heap", used, committed, 0, 0});
 }
 
 const struct collector g1_collector = {

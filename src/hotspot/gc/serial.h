@@ -5,3 +5,4 @@
 
 void serial_list_young_spaces(struct vm *vm, heap_space_list *out);
 uint64_t serial_old_generation(struct vm *vm);
+uint64_t serial_old_reserved_bytes(struct vm *vm);

@@ -7,7 +7,7 @@ static void list_spaces(struct vm *vm, heap_space_list *out) {
         vm_has(vm, "ShenandoahHeap::_global_generation")
             ? vm_get(vm, vm_get(vm, heap, "ShenandoahHeap::_global_generation"), "ShenandoahGeneration::_used")
             : vm_get(vm, heap, "ShenandoahHeap::_used");
-    VECTOR_PUSH(out, {"heap", used, vm_get(vm, heap, "ShenandoahHeap::_committed"), 0});
+    VECTOR_PUSH(out, {"heap", used, vm_get(vm, heap, "ShenandoahHeap::_committed"), 0, 0});
 }
 
 /* An evacuated object's mark word points to its copy until every reference has been updated. */

@@ -67,7 +67,7 @@ static void list_spaces(struct vm *vm, heap_space_list *out) {
         vm_has(vm, "ZPageAllocator::_physical")
             ? vm_get(vm, allocator + vm_offset(vm, "ZPageAllocator::_physical"), "ZPhysicalMemoryManager::_capacity")
             : vm_get(vm, allocator, Z_NAME(z->has_x_names, "PageAllocator::_capacity"));
-    VECTOR_PUSH(out, {"heap", vm_get(vm, allocator, Z_NAME(z->has_x_names, "PageAllocator::_used")), committed, 0});
+    VECTOR_PUSH(out, {"heap", vm_get(vm, allocator, Z_NAME(z->has_x_names, "PageAllocator::_used")), committed, 0, 0});
 }
 
 static void find_bounds(struct vm *vm, uint64_t *low, uint64_t *high) {

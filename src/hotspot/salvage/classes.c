@@ -71,9 +71,11 @@ static bool find_mirror_layout(struct vm *vm) {
     struct klass *mirrors = klass_at(vm, klasses_find_boot(vm, "java/lang/Class"));
     const struct java_field *klass = mirrors ? klass_field(vm, mirrors, "klass") : NULL;
     const struct java_field *size = mirrors ? klass_field(vm, mirrors, "oop_size") : NULL;
-    if (!klass || !size)
+    const struct java_field *arrays = mirrors ? klass_field(vm, mirrors, "array_klass") : NULL;
+    if (!klass || !size || !arrays)
         return false;
     salvage_set_static(vm, "java_lang_Class::_klass_offset", klass->offset);
+    salvage_set_static(vm, "java_lang_Class::_array_klass_offset", arrays->offset);
     salvage_set_static(vm, "java_lang_Class::_oop_size_offset", size->offset);
     return true;
 }

@@ -1,11 +1,13 @@
 /* Finding the heap again, and which collector it belongs to: the one whose reading of it has room for every thread. */
-#include "hotspot/gc/collector.h"
+#include "hotspot/gc/serial.h"
 #include "hotspot/object.h"
 #include "hotspot/salvage/private.h"
 
 enum {
     MOST_CANDIDATES = 16,
-    LARGEST_TLAB_RESERVE = 4096
+    /* Card tables and the like also record the heap's bounds, but have 40 virtual methods at most. Heaps have 56 or
+     * more. */
+    FEWEST_HEAP_METHODS = 48
 };
 
 static bool is_inside(const struct salvage *salvage, uint64_t start, uint64_t end) {
@@ -18,16 +20,25 @@ static bool take_as_heap(struct vm *vm, uint64_t heap, uint64_t object) {
     salvage->heap = vm_get(vm, reserved, "MemRegion::_start");
     salvage->heap_end = salvage->heap + 8 * vm_get(vm, reserved, "MemRegion::_word_size");
     if (!salvage->heap || (salvage->heap | salvage->heap_end) % PAGE_BYTES || !is_inside(salvage, object, object + 8) ||
-        vm_get(vm, heap, IS_COLLECTING) > 1)
+        vm_get(vm, heap, IS_COLLECTING) > 1 || !salvage_is_vtable(vm, vm_word(vm, heap), FEWEST_HEAP_METHODS))
         return false;
     salvage_set_static(vm, "Universe::_collectedHeap", heap);
     return true;
 }
 
-static void prepare_g1(struct vm *vm) {
+static bool prepare_g1(struct vm *vm) {
     uint64_t count = vm_get(vm, g1_region_table(vm), "G1HeapRegionTable::_length");
     salvage_set_static(vm, "G1HeapRegion::GrainBytes|HeapRegion::GrainBytes",
                        (vm->salvage->heap_end - vm->salvage->heap) / MAX_OF(count, 1));
+    return count;
+}
+
+/* The records of Serial pass for those of CMS, but for the bitmap with which CMS covers its old generation. */
+static bool prepare_cms(struct vm *vm) {
+    uint64_t space = vm_get(vm, serial_old_generation(vm), "ConcurrentMarkSweepGeneration::_cmsSpace");
+    uint64_t bitmap =
+        vm_get(vm, space, "CompactibleFreeListSpace::_collector") + vm_offset(vm, "CMSCollector::_markBitMap");
+    return 8 * vm_get(vm, bitmap, "CMSBitMap::_bmWordSize") == serial_old_reserved_bytes(vm);
 }
 
 static uint64_t bottom_of_space(struct vm *vm, uint64_t space) {
@@ -42,7 +53,8 @@ static uint64_t start_of_generation(struct vm *vm, uint64_t generation, const ch
 }
 
 /* Only static variables point to the generations. Each is found by its pointer to its first space. */
-static void prepare_parallel(struct vm *vm) {
+static bool prepare_parallel(struct vm *vm) {
+    uint64_t found_old = 0, found_young = 0;
     VECTOR_EACH (space, &vm->salvage->objects) {
         word_list places = {0};
         uint64_t bottom = bottom_of_space(vm, *space);
@@ -52,13 +64,17 @@ static void prepare_parallel(struct vm *vm) {
             uint64_t old = *place - vm_offset(vm, "PSOldGen::_object_space");
             uint64_t young = *place - vm_offset(vm, "PSYoungGen::_eden_space");
             if (bottom == vm->salvage->heap && start_of_generation(vm, old, "PSOldGen::_virtual_space") == bottom)
-                salvage_set_static(vm, "ParallelScavengeHeap::_old_gen", old);
+                found_old = old;
             else if (start_of_generation(vm, young, "PSYoungGen::_virtual_space") == bottom &&
                      bottom_of_space(vm, vm_get(vm, young, "PSYoungGen::_to_space")))
-                salvage_set_static(vm, "ParallelScavengeHeap::_young_gen", young);
+                found_young = young;
         }
         VECTOR_FREE(&places);
     }
+    salvage_set_static(vm, "ParallelScavengeHeap::_old_gen", found_old);
+    salvage_set_static(vm, "ParallelScavengeHeap::_young_gen", found_young);
+    uint64_t young_memory = vm_get(vm, found_young, "PSYoungGen::_virtual_space");
+    return found_old && vm_get(vm, young_memory, "PSVirtualSpace::_reserved_high_addr") == vm->salvage->heap_end;
 }
 
 /* The records of its regions are often lost too. */
@@ -68,6 +84,20 @@ static bool is_shenandoah(struct vm *vm) {
     uint64_t committed = vm_get(vm, collected_heap(vm), "ShenandoahHeap::_committed");
     return count > 1 && region >= PAGE_BYTES && region * count == size && !(region & (region - 1)) && committed &&
            committed <= size && committed % region == 0;
+}
+
+static bool has_sound_spaces(struct vm *vm) {
+    heap_space_list spaces = {0};
+    vm->collector->list_spaces(vm, &spaces);
+    bool is_sound = true;
+    VECTOR_EACH (space, &spaces) {
+        uint64_t bottom = space->bottom ? space->bottom : vm->salvage->heap;
+        is_sound &= is_inside(vm->salvage, bottom, bottom + space->used) &&
+                    is_inside(vm->salvage, bottom, bottom + space->reserved) &&
+                    (!space->bottom || is_inside(vm->salvage, bottom + space->used, bottom + space->committed));
+    }
+    VECTOR_FREE(&spaces);
+    return is_sound;
 }
 
 static bool explains_heap(struct vm *vm) {
@@ -90,13 +120,11 @@ static bool explains_heap(struct vm *vm) {
 }
 
 /* Asking for another collector's fields would warn, and here it only rules that collector out. */
-static bool try_collector(struct vm *vm, const struct collector *collector, void (*prepare)(struct vm *vm)) {
+static bool try_collector(struct vm *vm, const struct collector *collector, bool (*prepare)(struct vm *vm)) {
     struct warnings *warnings = vm->warnings, lacks = {0};
     vm->warnings = &lacks;
     vm->collector = collector;
-    if (prepare)
-        prepare(vm);
-    bool fits = explains_heap(vm) && !lacks.is_partial;
+    bool fits = (!prepare || prepare(vm)) && explains_heap(vm) && has_sound_spaces(vm) && !lacks.is_partial;
     vm->warnings = warnings;
     warnings_free(&lacks);
     return fits;
@@ -105,8 +133,8 @@ static bool try_collector(struct vm *vm, const struct collector *collector, void
 static bool find_collector(struct vm *vm) {
     static const struct {
         const struct collector *collector;
-        void (*prepare)(struct vm *vm);
-    } kinds[] = {{&g1_collector, prepare_g1}, {&shenandoah_collector, NULL}, {&cms_collector, NULL},
+        bool (*prepare)(struct vm *vm);
+    } kinds[] = {{&g1_collector, prepare_g1}, {&shenandoah_collector, NULL}, {&cms_collector, prepare_cms},
                  {&serial_collector, NULL},   {&epsilon_collector, NULL},    {&parallel_collector, prepare_parallel}};
     uint64_t object = vm_get_object(vm, vm->salvage->threads.items[0], "JavaThread::_threadObj");
     word_list heaps = {0};
@@ -124,37 +152,9 @@ static bool find_collector(struct vm *vm) {
     return is_found;
 }
 
-/*
- * The room that each allocation buffer keeps free after its end depends on the CPU. Some buffer is nearly always
- * followed at once by another, or by the top of its space, so the smallest such distance tells.
- */
-static void find_tlab_reserve(struct vm *vm) {
-    word_list followers = {0};
-    heap_range_list ranges = {0};
-    if (vm->collector->list_ranges)
-        vm->collector->list_ranges(vm, &ranges);
-    VECTOR_EACH (range, &ranges)
-        VECTOR_PUSH(&followers, range->end);
-    uint64_t reserve = LARGEST_TLAB_RESERVE, offset = vm_offset(vm, "Thread::_tlab");
-    VECTOR_EACH (thread, &vm->salvage->threads)
-        VECTOR_PUSH(&followers, vm_get(vm, *thread + offset, "ThreadLocalAllocBuffer::_start"));
-    words_make_set(&followers);
-    VECTOR_EACH (thread, &vm->salvage->threads) {
-        uint64_t end = unexported_tlab_end(vm, *thread + offset);
-        size_t next = words_count_at_most(followers.items, followers.count, sizeof end, end - 1);
-        if (next < followers.count)
-            reserve = MIN_OF(reserve, followers.items[next] - end);
-    }
-    VECTOR_FREE(&followers);
-    VECTOR_FREE(&ranges);
-    salvage_set_static(vm, TLAB_PREFETCH_RESERVE, reserve < LARGEST_TLAB_RESERVE ? reserve / 8 : 0);
-    salvage_set_static(vm, "CollectedHeap::_lab_alignment_reserve", 0);
-}
-
 const char *salvage_heap(struct vm *vm) {
     if (!find_collector(vm))
         return "its heap";
     salvage_set_flag(vm, "MaxHeapSize", vm->salvage->heap_end - vm->salvage->heap);
-    find_tlab_reserve(vm);
     return NULL;
 }

@@ -5,13 +5,22 @@
 #include "hotspot/salvage/salvage.h"
 
 struct salvage {
+    bool is_damaged;
     uint64_t data, data_end; /* Of libjvm, with its vtables. */
+    const uint8_t *image;    /* That data as the file has it, relocated. */
     uint64_t heap, heap_end; /* Once it is found. */
     uint8_t *made_up;        /* Memory at an address of its own, for the variables and lists that are made anew. */
     size_t made_up_size;
     word_list objects; /* Whatever starts with a pointer into libjvm's data, as a C++ object with a vtable does. */
     word_list threads;
 };
+
+static inline bool salvage_is_in_file(const struct module *libjvm, const Elf64_Phdr *segment) {
+    return segment->p_offset <= libjvm->file.size && segment->p_filesz <= libjvm->file.size - segment->p_offset;
+}
+
+/* Whether the address is that of a vtable of libjvm with so many methods or more. */
+bool salvage_is_vtable(const struct vm *vm, uint64_t address, size_t methods);
 
 void salvage_begin_making_up(struct vm *vm);
 /* The address of zeroed, made-up memory; 0 if there is no more. */
@@ -35,5 +44,6 @@ void salvage_survey(struct vm *vm, word_list *root_classes);
 const char *salvage_classes(struct vm *vm);
 const char *salvage_threads(struct vm *vm);
 const char *salvage_heap(struct vm *vm);
+const char *salvage_tlabs(struct vm *vm);
 const char *salvage_code(struct vm *vm);
 const char *salvage_handles(struct vm *vm);

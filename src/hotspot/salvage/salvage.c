@@ -1,9 +1,27 @@
 #include "hotspot/gc/collector.h"
 #include "hotspot/salvage/private.h"
 
+static bool has_lost(struct vm *vm, const char *variable) {
+    return target_has_lost(vm->target, vm_offset(vm, variable));
+}
+
+/* Arguments and counters are read as ever where a cut has spared their variables. */
+static void warn_of_salvage(struct vm *vm) {
+    bool lacks_arguments = has_lost(vm, "Arguments::_jvm_args_array") || has_lost(vm, "Arguments::_num_jvm_args");
+    bool lacks_command = has_lost(vm, "Arguments::_java_command");
+    warn_partial(vm->warnings,
+                 "the JVM's own variables are %s: its threads, classes, code and heap were found by searching, but its "
+                 "flags%s are unknown",
+                 vm->salvage->is_damaged ? "damaged, and taken as lost" : "lost",
+                 lacks_arguments && lacks_command ? " and its command line"
+                 : lacks_arguments                ? " and its JVM arguments"
+                 : lacks_command                  ? " and its main class"
+                                                  : "");
+}
+
 struct error *salvage_prepare(struct vm *vm) {
-    static const char *(*const steps[])(struct vm *) = {salvage_classes, salvage_threads, salvage_heap, salvage_code,
-                                                        salvage_handles};
+    static const char *(*const steps[])(struct vm *) = {salvage_classes, salvage_threads, salvage_heap,
+                                                        salvage_tlabs,   salvage_code,    salvage_handles};
     vm->collector = &epsilon_collector; /* Until the real one is known, references are taken as they stand. */
     const char *missing = NULL;
     for (size_t i = 0; i < COUNT_OF(steps) && !missing; i++)
@@ -15,7 +33,6 @@ struct error *salvage_prepare(struct vm *vm) {
                          "%s has lost the JVM's own variables, and %s cannot be found in what is left, as happens when "
                          "the C heap is lost too and with ZGC; take the core again",
                          vm->target->name, missing);
-    warn_partial(vm->warnings, "the JVM's own variables are lost: its threads, classes, code and heap were found by "
-                               "searching, but its flags, arguments and counters are unknown");
+    warn_of_salvage(vm);
     return NULL;
 }

@@ -7,8 +7,12 @@
 
 #include "hotspot/vm.h"
 
-bool salvage_is_needed(struct module *libjvm);
-/* In place of reading the tables and the version. Sets vm->salvage. */
-struct error *salvage_open(struct vm *vm);
+/* Whether a page of the data is all zeros though the file gives it much else. */
+bool salvage_is_wiped(struct module *libjvm);
+/*
+ * In place of reading the tables and the version. Sets vm->salvage. What a cut has spared of the data is still read,
+ * but none of it if it is damaged, since a zero that was written over a variable looks like a value.
+ */
+struct error *salvage_open(struct vm *vm, bool is_damaged);
 /* In place of reading the flags and the settings. A variable that is not found again stays unreadable. */
 struct error *salvage_prepare(struct vm *vm);

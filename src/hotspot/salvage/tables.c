@@ -29,30 +29,6 @@ static const struct {
     {"gHotSpotVMLongConstantEntryValueOffset", 8}, {"gHotSpotVMLongConstantEntryArrayStride", 16},
 };
 
-static void find_data(struct module *libjvm, uint64_t *start, uint64_t *end) {
-    *start = UINT64_MAX;
-    *end = 0;
-    GElf_Phdr segment;
-    for (int i = 0; module_elf(libjvm) && gelf_getphdr(libjvm->elf, i, &segment); i++) {
-        if (segment.p_type == PT_LOAD && segment.p_flags & PF_W) {
-            *start = MIN_OF(*start, ALIGN_DOWN(libjvm->bias + segment.p_vaddr, PAGE_BYTES));
-            *end = MAX_OF(*end, ALIGN_UP(libjvm->bias + segment.p_vaddr + segment.p_memsz, PAGE_BYTES));
-        }
-    }
-}
-
-bool salvage_is_needed(struct module *libjvm) {
-    uint64_t start, end;
-    find_data(libjvm, &start, &end);
-    if (!end)
-        return target_has_lost(libjvm->target, libjvm->start);
-    for (uint64_t page = start; page < end && page - start < LARGEST_DATA; page += PAGE_BYTES) {
-        if (target_has_lost(libjvm->target, page))
-            return true;
-    }
-    return false;
-}
-
 static void store(struct image *image, uint64_t address, const void *bytes, size_t size) {
     if (address - image->start < image->size && size <= image->size - (address - image->start))
         memcpy(image->bytes + (address - image->start), bytes, size);
@@ -75,8 +51,8 @@ static void relocate(struct image *image) {
 
 /*
  * Most offsets are not in the file's copy of the tables: the compiler leaves them to code that runs at load time. That
- * code is a row of `movq $offset, cell(%rip)`. Other code has such instructions too, but for other variables, and the
- * image is dropped once the tables are read.
+ * code is a row of `movq $offset, cell(%rip)`. Other code has such instructions too, but for other variables, and
+ * nothing but the tables and the vtables is read from the image.
  */
 static void apply_stores(struct image *image, const uint8_t *code, size_t size, uint64_t address) {
     static const uint8_t opcode[] = {0x48, 0xc7, 0x05};
@@ -99,8 +75,7 @@ static void load(struct image *image) {
     GElf_Phdr segment;
     for (int is_code = 0; is_code <= 1; is_code++) {
         for (int i = 0; gelf_getphdr(libjvm->elf, i, &segment); i++) {
-            if (segment.p_type != PT_LOAD || segment.p_offset > libjvm->file.size ||
-                segment.p_filesz > libjvm->file.size - segment.p_offset)
+            if (segment.p_type != PT_LOAD || !salvage_is_in_file(libjvm, &segment))
                 continue;
             const uint8_t *bytes = libjvm->file.bytes + segment.p_offset;
             if (!is_code && segment.p_flags & PF_W)
@@ -133,7 +108,19 @@ static bool find_version(struct vm *vm) {
     return false;
 }
 
-struct error *salvage_open(struct vm *vm) {
+bool salvage_is_vtable(const struct vm *vm, uint64_t address, size_t methods) {
+    const struct salvage *salvage = vm->salvage;
+    if (address < salvage->data || address > salvage->data_end || methods > (salvage->data_end - address) / 8)
+        return false;
+    for (uint64_t i = 0, method; i < methods; i++) {
+        memcpy(&method, salvage->image + (address - salvage->data) + 8 * i, 8);
+        if (method < vm->libjvm->start || method >= salvage->data)
+            return false;
+    }
+    return true;
+}
+
+struct error *salvage_open(struct vm *vm, bool is_damaged) {
     struct module *libjvm = vm->libjvm;
     enum module_file file = module_open_file(libjvm);
     if (file != MODULE_FILE_MATCHES)
@@ -142,19 +129,22 @@ struct error *salvage_open(struct vm *vm) {
                          "%s; copy the right JDK here and name its folder with --sysroot DIR",
                          vm->target->name, file == MODULE_FILE_DIFFERS ? libjvm->file_path : libjvm->path,
                          file == MODULE_FILE_DIFFERS ? "another build" : "missing");
+    vmstructs_free(&vm->tables);
     struct salvage *salvage = vm->salvage = ARENA_NEW(&vm->arena, struct salvage);
-    find_data(libjvm, &salvage->data, &salvage->data_end);
+    salvage->is_damaged = is_damaged;
+    module_find_data(libjvm, &salvage->data, &salvage->data_end);
     struct image image = {libjvm, salvage->data, salvage->data_end - salvage->data, NULL};
     bool is_read = false;
     if (vm->target->arch->elf_machine == EM_X86_64 && salvage->data_end && image.size <= LARGEST_DATA) {
-        image.bytes = memory_allocate(image.size, 1);
+        salvage->image = image.bytes = arena_allocate(&vm->arena, image.size, 1);
+        if (is_damaged)
+            target_discard(vm->target, salvage->data, salvage->data_end);
         load(&image);
         target_set_stand_in(vm->target, image.start, image.bytes, image.size);
         struct error *error = vmstructs_read(&vm->tables, libjvm);
         is_read = !error && vm_offset(vm, "Klass::_name") && find_version(vm);
         error_free(error);
         salvage_begin_making_up(vm);
-        free(image.bytes);
     }
     return is_read ? NULL
                    : error_new(ERROR_CORRUPT,

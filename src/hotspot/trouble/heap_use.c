@@ -44,9 +44,8 @@ struct heap_use heap_use_read(struct vm *vm, struct heap_use_variables variables
         use.used += space->used;
         if (!string_equals(space->name, "old"))
             continue;
-        uint64_t young = vm_flag_number(vm, "MaxNewSize");
         use.has_old_space = true;
-        use.room = MAX_OF(space->committed, young < use.maximum ? use.maximum - young : 0);
+        use.room = space->reserved;
         use.lasting = space->used;
     }
     VECTOR_FREE(&spaces);

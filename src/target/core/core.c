@@ -24,11 +24,39 @@ uint64_t core_segment_start(const struct target *target, uint64_t address) {
     return segment ? segment->start : address;
 }
 
-bool target_has_lost(const struct target *target, uint64_t address) {
+bool target_has_lost_between(const struct target *target, uint64_t start, uint64_t end) {
     if (target->backend->span != span)
         return false;
-    const struct core_segment *lost = VECTOR_FLOOR(&((const struct core *)target->state)->lost, address);
-    return lost && address < lost->end;
+    const struct core_segment *lost = VECTOR_FLOOR(&((const struct core *)target->state)->lost, end - 1);
+    return lost && start < lost->end;
+}
+
+bool target_has_lost(const struct target *target, uint64_t address) {
+    return target_has_lost_between(target, address, address + 1);
+}
+
+static void cut_out(core_segment_list *list, uint64_t start, uint64_t end) {
+    core_segment_list rest = {0};
+    VECTOR_EACH (each, list) {
+        if (each->start < start)
+            VECTOR_PUSH(&rest, {each->start, MIN_OF(each->end, start), each->bytes});
+        uint64_t from = MAX_OF(each->start, end);
+        if (from < each->end)
+            VECTOR_PUSH(&rest, {from, each->end, each->bytes ? each->bytes + (from - each->start) : NULL});
+    }
+    VECTOR_FREE(list);
+    *list = rest;
+}
+
+void target_discard(struct target *target, uint64_t start, uint64_t end) {
+    if (target->backend->span != span || start >= end)
+        return;
+    struct core *core = target->state;
+    cut_out(&core->segments, start, end);
+    cut_out(&core->lost, start, end);
+    VECTOR_PUSH(&core->lost, {start, end, NULL});
+    VECTOR_SORT(&core->lost, words_compare_first);
+    target_forget_memory(target);
 }
 
 bool target_has_lost_any(const struct target *target) {
@@ -144,19 +172,18 @@ static void drop_blank_end(struct target *target, struct core *core) {
     target->core_size = size;
     VECTOR_FREE(&core->segments);
     VECTOR_FREE(&core->lost);
-    *core = (struct core){.file = core->file};
+    *core = (struct core){.file = core->file, .is_broken_copy = true};
     core_read_segments(target, core, size);
 }
 
 static struct error *explain_no_files(const struct target *target, const struct core *core) {
     if (core->has_lost_headers)
-        return error_new(ERROR_CORRUPT, "%s ends inside its table of segments; check `ulimit -c` and free disk space",
-                         target->name);
+        return error_new(ERROR_CORRUPT, "%s ends inside its table of segments; %s", target->name, core_remedy(core));
     if (core->missing_bytes)
         return error_new(ERROR_CORRUPT,
                          "%s is cut short and has lost its list of mapped files and their memory, so the JVM in it "
-                         "cannot be found; check `ulimit -c` and free disk space",
-                         target->name);
+                         "cannot be found; %s",
+                         target->name, core_remedy(core));
     return error_new(ERROR_CORRUPT,
                      "%s has no list of mapped files, so the JVM in it cannot be found; with very many mappings, raise "
                      "the sysctl kernel.core_file_note_size_limit",
@@ -171,7 +198,7 @@ struct error *core_open(struct target *target, const char *path) {
     if (!mapped_file_open(&core->file, path))
         return open_error(path);
     target->time = core->file.modified;
-    TRY(core_unpack(target, &core->file));
+    TRY(core_unpack(target, core));
     target->core_bytes = core->file.bytes;
     target->core_size = core->file.size;
     TRY(core_check_kind(path, core->file.bytes, core->file.size));

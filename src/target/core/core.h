@@ -9,19 +9,25 @@ struct core_segment {
     const uint8_t *bytes; /* NULL in the list of what is lost. */
 };
 
+typedef VECTOR(struct core_segment) core_segment_list;
+
 struct core {
     struct mapped_file file;
-    VECTOR(struct core_segment) segments, lost; /* Sorted. No two segments overlap. */
+    core_segment_list segments, lost; /* Sorted. No two segments overlap. */
     uint64_t missing_bytes;
     size_t unsound_segments;
     bool has_lost_notes, has_damaged_notes, has_lost_headers;
+    bool is_broken_copy; /* It ends in zeros, or its compressed stream fails: the original may be whole. */
+    bool has_late_notes; /* As gcore writes them, which no limit on cores holds back. */
 };
 
 /* Replaces a compressed file by an unpacked, sparse copy. Any other file stays as it is. */
-struct error *core_unpack(struct target *target, struct mapped_file *file);
+struct error *core_unpack(struct target *target, struct core *core);
 /* Fills in the rest of the struct from the first `size` bytes of its file, and reads the notes. */
 void core_read_segments(struct target *target, struct core *core, size_t size);
 /* Adds the mappings of libraries from the dynamic linker's records, for a core whose notes do not list them. */
 void core_find_libraries(struct target *target, const struct core *core);
+/* What to do about a core that ends early. */
+const char *core_remedy(const struct core *core);
 /* Says what is missing, if anything is. */
 void core_warn_of_losses(struct target *target, const struct core *core);

@@ -1,4 +1,5 @@
 /* Telling the user what a cut or damaged core lacks. */
+#include "base/cstring.h"
 #include "base/map.h"
 #include "base/words.h"
 #include "target/core/core.h"
@@ -14,19 +15,32 @@ static void begin_item(struct buffer *list) {
     buffer_add_string(list, list->length ? "; " : "");
 }
 
-static void add_files(struct target *target, const struct core *core, struct buffer *list) {
-    struct map named = {0};
-    VECTOR_EACH (mapping, &target->mappings) {
-        const struct core_segment *lost = VECTOR_FLOOR(&core->lost, mapping->end - 1);
-        if (!mapping->module || !lost || lost->end <= mapping->start || map_get(&named, mapping->module->start))
-            continue;
-        if (named.count < MOST_NAMED_FILES)
-            buffer_printf(list, "%s%s", named.count ? ", " : "memory of ", mapping->module->name);
-        map_put(&named, mapping->module->start, mapping);
+static void name_file(struct buffer *list, size_t *named, const struct module *module) {
+    buffer_printf(list, "%s%s", (*named)++ ? ", " : "memory of ", module->name);
+}
+
+/* Names libjvm.so first, then libraries and archives of classes. Locales and the like are only counted. */
+static void add_files(struct target *target, struct buffer *list) {
+    struct map seen = {0};
+    size_t named = 0;
+    struct module *libjvm = module_named(target, "libjvm.so");
+    if (libjvm && module_has_lost_data(libjvm)) {
+        name_file(list, &named, libjvm);
+        map_put(&seen, libjvm->start, libjvm);
     }
-    if (named.count > MOST_NAMED_FILES)
-        buffer_printf(list, " and %zu more files", named.count - MOST_NAMED_FILES);
-    map_free(&named);
+    VECTOR_EACH (mapping, &target->mappings) {
+        struct module *module = mapping->module;
+        if (!module || !target_has_lost_between(target, mapping->start, mapping->end) || map_get(&seen, module->start))
+            continue;
+        bool matters = strstr(module->name, ".so") || string_ends_with(module->name, ".jsa");
+        if (matters && named < MOST_NAMED_FILES)
+            name_file(list, &named, module);
+        map_put(&seen, module->start, module);
+    }
+    size_t rest = seen.count - named;
+    if (rest)
+        buffer_printf(list, named ? " and %zu more file%s" : "memory of %zu mapped file%s", rest, rest == 1 ? "" : "s");
+    map_free(&seen);
 }
 
 static void add_stacks(struct target *target, struct buffer *list) {
@@ -39,9 +53,15 @@ static void add_stacks(struct target *target, struct buffer *list) {
     }
 }
 
+const char *core_remedy(const struct core *core) {
+    if (core->is_broken_copy)
+        return "copy it again, and check free disk space where it was written";
+    return core->has_late_notes ? "check free disk space, or copy it again" : "check `ulimit -c` and free disk space";
+}
+
 static void warn_of_cut(struct target *target, const struct core *core) {
     struct buffer list = {0};
-    add_files(target, core, &list);
+    add_files(target, &list);
     add_stacks(target, &list);
     if (core->lost.count) {
         begin_item(&list);
@@ -53,9 +73,8 @@ static void warn_of_cut(struct target *target, const struct core *core) {
         buffer_add_string(&list, target->threads.count ? "the end of its notes, which hold the threads' registers"
                                                        : "the registers of all its threads");
     }
-    warn_partial(target->warnings,
-                 "%s is cut short by %" PRIu64 " bytes (lost: %s); check `ulimit -c` and free disk space", target->name,
-                 core->missing_bytes, buffer_string(&list));
+    warn_partial(target->warnings, "%s is cut short by %" PRIu64 " bytes (lost: %s); %s", target->name,
+                 core->missing_bytes, buffer_string(&list), core_remedy(core));
     buffer_free(&list);
 }
 

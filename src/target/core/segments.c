@@ -63,7 +63,8 @@ void core_read_segments(struct target *target, struct core *core, size_t size) {
     const struct mapped_file *file = &(struct mapped_file){.bytes = core->file.bytes, .size = size};
     Elf64_Ehdr header;
     memcpy(&header, file->bytes, sizeof header);
-    uint64_t count = count_segments(file, &header), note_room = file->size, described_end = file->size;
+    uint64_t count = count_segments(file, &header), note_room = file->size, described_end = file->size,
+             notes_offset = 0;
     for (uint64_t i = 0; i < count; i++) {
         Elf64_Phdr segment;
         core->has_lost_headers = !copy_out(file, header.e_phoff + i * sizeof segment, &segment, sizeof segment);
@@ -73,6 +74,8 @@ void core_read_segments(struct target *target, struct core *core, size_t size) {
         uint64_t present = MIN_OF(segment.p_filesz, file->size - offset);
         if (!segment.p_filesz && segment.p_type != PT_NULL)
             continue;
+        notes_offset = segment.p_type == PT_NOTE ? segment.p_offset : notes_offset;
+        core->has_late_notes |= segment.p_type == PT_LOAD && segment.p_offset < notes_offset;
         if (segment.p_type == PT_NOTE && present <= note_room) {
             note_room -= present;
             core->has_lost_notes |= present < segment.p_filesz;

@@ -77,9 +77,9 @@ static struct error *check_start(struct unpacker *unpacker, size_t size) {
     if (unpacker->fault && size < PAGE_BYTES)
         return error_new(ERROR_CORRUPT, "%s cannot be unpacked (%s: %s); copy it again", target->name,
                          unpacker->codec->name, unpacker->fault);
-    if (!size)
+    if (!size || (size < PAGE_BYTES && !unpacker->stream.is_between_streams))
         return error_new(ERROR_CORRUPT,
-                         "%s ends before any of it can be unpacked; check free disk space, and copy it again",
+                         "%s ends before a page of it can be unpacked; check free disk space, and copy it again",
                          target->name);
     return core_check_kind(arena_printf(&target->arena, "%s, once unpacked,", target->name), unpacker->piece, size);
 }
@@ -104,7 +104,8 @@ static struct error *unpack(struct unpacker *unpacker) {
     return NULL;
 }
 
-struct error *core_unpack(struct target *target, struct mapped_file *file) {
+struct error *core_unpack(struct target *target, struct core *core) {
+    struct mapped_file *file = &core->file;
     struct unpacker unpacker = {.target = target,
                                 .packed = file,
                                 .codec = codec_for(file->bytes, file->size),
@@ -119,6 +120,7 @@ struct error *core_unpack(struct target *target, struct mapped_file *file) {
     progress_begin("Unpacking the core", file->size);
     struct error *error = unpack(&unpacker);
     progress_end();
+    core->is_broken_copy = unpacker.fault || !unpacker.stream.is_between_streams;
     unpacker.codec->close(unpacker.state);
     free(unpacker.piece);
     mapped_file_close(file);
