@@ -117,7 +117,7 @@ def test_a_full_heap_wherever_the_cut_falls_in_the_variables(folder, name, colle
 
 @pytest.mark.parametrize("name", ["17", thorough("8"), thorough("25")])
 def test_zeros_over_the_variables_cost_no_more_than_a_cut(folder, name):
-    core = take_core(name, folder, "-XX:+UseSerialGC")
+    core = take_core(name, folder, "-XX:+UseParallelGC")
     (whole, _), info = threads(core), cli.run_json("info", core)
     initialised, zeroed = libjvm_variables(core)
     for pages in initialised + zeroed, initialised[-8:], zeroed, initialised[:1]:

@@ -21,6 +21,12 @@ struct error *collector_open(struct vm *vm) {
     if (!vm->collector)
         return error_new(ERROR_UNSUPPORTED, "%s uses a garbage collector that jloupe does not know; use its own jcmd",
                          vm->target->name);
+    bool is_set_up = vm_flag_number(vm, "MaxHeapSize");
+    for (size_t i = 0; i < COUNT_OF(vm->collector->variables) && vm->collector->variables[i]; i++)
+        is_set_up &= vm_static(vm, vm->collector->variables[i]) != 0;
+    if (!is_set_up)
+        return error_new(ERROR_CORRUPT, "the variables of the garbage collector in %s are damaged; take the core again",
+                         vm->target->name);
     return NULL;
 }
 

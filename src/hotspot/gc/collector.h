@@ -28,6 +28,8 @@ typedef VECTOR(struct heap_range) heap_range_list;
 struct collector {
     const char *name;
     const char *flag; /* The one that selects it. */
+    /* The static variables that it is read through, if any. None is 0 in a JVM that has started. */
+    const char *variables[2];
     void (*list_spaces)(struct vm *vm, heap_space_list *out);
 
     /* NULL if the heap cannot be walked safely. */

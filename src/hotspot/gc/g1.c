@@ -109,5 +109,8 @@ static void list_spaces(struct vm *vm, heap_space_list *out) {
     VECTOR_PUSH(out, {"heap", used, committed, 0, 0});
 }
 
-const struct collector g1_collector = {
-    .name = "G1", .flag = "UseG1GC", .list_spaces = list_spaces, .list_ranges = list_ranges};
+const struct collector g1_collector = {.name = "G1",
+                                       .flag = "UseG1GC",
+                                       .variables = {"G1HeapRegion::GrainBytes|HeapRegion::GrainBytes"},
+                                       .list_spaces = list_spaces,
+                                       .list_ranges = list_ranges};

@@ -19,4 +19,8 @@ static void list_spaces(struct vm *vm, heap_space_list *out) {
 }
 
 const struct collector parallel_collector = {
-    .name = "Parallel", .flag = "UseParallelGC", .list_spaces = list_spaces, .list_ranges = list_ranges_of_spaces};
+    .name = "Parallel",
+    .flag = "UseParallelGC",
+    .variables = {"ParallelScavengeHeap::_young_gen", "ParallelScavengeHeap::_old_gen"},
+    .list_spaces = list_spaces,
+    .list_ranges = list_ranges_of_spaces};
