@@ -2,6 +2,7 @@
 
 #include "agent/announcement.h"
 #include "agent/commands/command.h"
+#include "agent/early_returns.h"
 #include "agent/events/lines.h"
 #include "agent/events/sites.h"
 #include "agent/futex.h"
@@ -66,7 +67,7 @@ static void end_session(JNIEnv *env) {
         requests_clear_all(env);
         sites_switch_off();
         for (struct thread_state *state = threads_first(); state; state = state->next)
-            switches_set(JVMTI_EVENT_METHOD_EXIT, state, &state->returns_early, false);
+            early_returns_set(state, false);
         switches_release(JVMTI_EVENT_CLASS_PREPARE, NULL);
         switches_release(JVMTI_EVENT_THREAD_START, NULL);
         lines_set_default_stratum("");

@@ -98,7 +98,7 @@ static enum jdwp_error hand_over(JNIEnv *env, jthread thread, struct invocation 
     struct thread_state *state = threads_find(env, thread);
     if (state && state->is_invoking)
         return JDWP_ERROR_ALREADY_INVOKING;
-    if (!state || !state->parking || !state->parking->is_at_event)
+    if (!state || !state->parking || !state->parking->is_at_event || state->returns_early)
         return JDWP_ERROR_INVALID_THREAD;
     state->is_invoking = true;
     state->parking->invocation = invocation;

@@ -13,6 +13,12 @@ enum errand {
     ERRAND_POPPING_FRAME,
 };
 
+struct stack_top {
+    int count;
+    jmethodID method;
+    jlocation index;
+};
+
 struct thread_state {
     jthread thread;
     bool is_virtual;
@@ -29,6 +35,7 @@ struct thread_state {
 
     bool awaits_start;
     bool returns_early;
+    struct stack_top returning;
     struct step *step;
     int request_count;
     int switches[EVENT_SLOTS];

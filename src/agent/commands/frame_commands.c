@@ -4,10 +4,10 @@
 #include "agent/access.h"
 #include "agent/conditions/calls.h"
 #include "agent/continuations.h"
+#include "agent/early_returns.h"
 #include "agent/events/steps.h"
 #include "agent/parking.h"
 #include "agent/suspension.h"
-#include "agent/switches.h"
 
 static enum jdwp_error count_frames(struct command *command, jint *count) {
     if (!suspension_count(command->env, command->subject))
@@ -208,12 +208,7 @@ static enum jdwp_error force_early_return(struct command *command) {
         return JDWP_ERROR_OPAQUE_FRAME;
     suspension_hold_if_parked(env, thread);
     CHECK(vm_error(force_return(thread, kind, value)));
-    struct thread_state *state = suspension_state(env, thread);
-    /* A method that was invoked now would be the one to return, whatever its type. */
-    if (state->parking)
-        state->parking->is_at_event = false;
-    /* No return instruction will run, so only the plain event can tell of this exit. */
-    switches_set(JVMTI_EVENT_METHOD_EXIT, state, &state->returns_early, vm.can.can_generate_method_exit_events);
+    early_returns_set(suspension_state(env, thread), true);
     return JDWP_ERROR_NONE;
 }
 

@@ -1,9 +1,9 @@
 #include "agent/conditions/calls.h"
 
 #include "agent/conditions/conditions.h"
+#include "agent/events/callbacks.h"
 #include "agent/gate.h"
 #include "agent/housekeeper.h"
-#include "agent/parking.h"
 #include "agent/suspension.h"
 #include "base/clock.h"
 
@@ -44,7 +44,7 @@ bool calls_end(struct condition_call *call, const struct event *event) {
         call->next->link = call->link;
     pthread_mutex_unlock(&lock);
     JNI(DeleteGlobalRef, call->thread);
-    return parking_enter(env, event->thread, event->method, false);
+    return callback_reenter(event, false);
 }
 
 bool calls_include_thread(JNIEnv *env, jthread thread) {

@@ -1,6 +1,7 @@
 #include "agent/events/callbacks.h"
 
 #include "agent/conditions/calls.h"
+#include "agent/early_returns.h"
 #include "agent/events/prepare_index.h"
 #include "agent/fast/plans.h"
 #include "agent/fast/step_sites.h"
@@ -9,9 +10,18 @@
 #include "agent/parking.h"
 #include "agent/suspension.h"
 
+bool callback_reenter(const struct event *event, bool is_single_step) {
+    if (!parking_enter(event->env, event->thread, event->method, is_single_step))
+        return false;
+    /* The instruction that the event is about will never run. */
+    bool is_void = event->method && !event->ends_frame && early_returns_is_pending(event->env, event->thread);
+    if (is_void)
+        gate_leave();
+    return !is_void;
+}
+
 bool callback_enter(const struct event *event, bool is_single_step) {
-    return !gate_is_mine() && !gate_has_passage() && !calls_is_in_one() &&
-           parking_enter(event->env, event->thread, event->method, is_single_step);
+    return !gate_is_mine() && !gate_has_passage() && !calls_is_in_one() && callback_reenter(event, is_single_step);
 }
 
 void callback_finish(struct event *event) {
@@ -27,7 +37,7 @@ struct step *callback_step(const struct event *event) {
 
 static void JNICALL on_frame_pop(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread thread, jmethodID method,
                                  jboolean by_exception) {
-    struct event event = {.env = env, .thread = thread, .method = method};
+    struct event event = {.env = env, .thread = thread, .method = method, .ends_frame = true};
     if (!callback_enter(&event, false))
         return;
     struct step *step = callback_step(&event);

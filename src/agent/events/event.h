@@ -21,6 +21,7 @@ struct event {
     struct class_info *class; /* Of the location, or the one prepared or unloaded. Looked up when NULL. */
     jclass filtered_type;     /* What class filters see in its place, if set. */
     bool is_at_breakpoint;
+    bool ends_frame;
 
     jobject object; /* The exception, the monitor, or the field's holder. */
     jmethodID catch_method;

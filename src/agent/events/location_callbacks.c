@@ -2,6 +2,7 @@
  * The VM tells of one instruction in up to four callbacks: method entry, single step, breakpoint, then field or method
  * exit. The first of them to run speaks for those that follow, and leaves a mark so that they stay quiet.
  */
+#include "agent/early_returns.h"
 #include "agent/events/callbacks.h"
 #include "agent/events/sites.h"
 #include "agent/fast/standby.h"
@@ -10,7 +11,6 @@
 #include "agent/gate.h"
 #include "agent/members.h"
 #include "agent/parking.h"
-#include "agent/switches.h"
 
 enum {
     SITE_EXCEPTION = SITE_CREATES_EXCEPTION | SITE_UNCAUGHT_EXCEPTION,
@@ -122,9 +122,8 @@ static void leave_to_plain_event(const struct event *event) {
 
 /* Leaves the gate. */
 static void finish_effect(struct site *site, struct event event) {
-    struct thread_state *state = threads_find(event.env, event.thread);
     enum watch_outcome outcome = WATCH_OTHER_FIELD;
-    if (state && state->returns_early) {
+    if (early_returns_is_pending(event.env, event.thread)) {
         gate_leave();
         return;
     }
@@ -181,12 +180,12 @@ static bool take_effect_mark(const struct event *event) {
 
 static void JNICALL on_method_exit(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread thread, jmethodID method,
                                    jboolean by_exception, jvalue value) {
-    struct event event = {.env = env, .thread = thread, .method = method, .value = value};
+    struct event event = {.env = env, .thread = thread, .method = method, .value = value, .ends_frame = true};
     if (!callback_enter(&event, false))
         return;
     struct thread_state *state = threads_find(env, thread);
     if (state)
-        switches_set(JVMTI_EVENT_METHOD_EXIT, state, &state->returns_early, false);
+        early_returns_set(state, false);
     if (state && state->step && state->step->mode == STEP_AWAITING_EXIT)
         steps_on_frame_end(state->step, method, by_exception);
     jmethodID top;
