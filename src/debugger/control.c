@@ -90,6 +90,14 @@ struct error *debugger_pop(struct debugger *debugger, uint64_t thread, size_t de
     struct reply *reply = SEND(debugger, &debugger->state, JDWP_FRAME_POP_FRAMES, ID(thread), ID(frame.id));
     cache_forget(&debugger->state);
     struct error *error = await(debugger, reply, NULL);
+    if (!error)
+        events_drop_undecided(debugger, thread);
+    if (reply->error == JDWP_ERROR_INTERNAL && debugger->facts.has_our_agent) {
+        error_free(error);
+        return error_new(ERROR_FAILED,
+                         "the thread waits inside the JVM, as for a class to be initialized; its top frame "
+                         "will be popped when it goes on");
+    }
     if (!has_yielded || reply->error != JDWP_ERROR_OPAQUE_FRAME)
         return error;
     error_free(error);

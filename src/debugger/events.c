@@ -13,6 +13,8 @@
 
 /* A stream of hits that do not stop must not keep the front end from its user. */
 static const double TURN_SECONDS = 0.02;
+static const double ALONE_SECONDS = 1;
+static const int ALONE_POLL_MS = 50;
 
 void events_stop(struct debugger *debugger, struct debugger_event stop, const struct jdwp_location *location) {
     session_hold(debugger);
@@ -50,6 +52,7 @@ void events_release(struct debugger *debugger) {
 static void decide(struct debugger *debugger, const struct composite *composite) {
     struct debugger_event stop = {0};
     const struct occurrence *cause = NULL;
+    words_remove(&debugger->returning_threads, composite->items[0].thread);
     for (const struct occurrence *each = composite->items; each < composite->items + composite->count; each++) {
         struct debugger_event event = {.thread = each->thread, .reason = DEBUGGER_AFTER_STEP};
         bool stops;
@@ -114,6 +117,14 @@ static bool serve_at_once(struct debugger *debugger, const struct composite *com
     return is_left;
 }
 
+static bool ends_running_alone(const struct step *step, const struct composite *composite) {
+    bool has_moved = false;
+    for (const struct occurrence *each = composite->items; each < composite->items + composite->count; each++)
+        has_moved |= each->request == step->request || each->location.method != step->origin.method ||
+                     each->location.index != step->origin.index;
+    return step->is_alone && composite->items[0].thread == step->thread && has_moved;
+}
+
 static void take_composite(struct debugger *debugger, struct composite *composite, uint64_t caller) {
     uint64_t thread = composite->items[0].thread;
     bool was_held = debugger->holds_vm;
@@ -128,16 +139,27 @@ static void take_composite(struct debugger *debugger, struct composite *composit
         events_release(debugger);
         return;
     }
-    for (size_t i = 0; is_left && thread == caller && i < composite->count; i++)
-        point_pass_by(debugger, &composite->items[i]);
+    bool is_urgent = is_left && ends_running_alone(&debugger->step, composite);
+    if (is_urgent) {
+        POST(debugger, JDWP_THREAD_SUSPEND, ID(thread));
+        debugger->step.is_alone = false;
+    } else if (is_left && thread == caller) {
+        points_pass_by(debugger, composite);
+        is_left = false;
+    }
     if (composite->policy == JDWP_SUSPEND_ALL)
         POST(debugger, JDWP_VM_RESUME);
     else if (composite->policy == JDWP_SUSPEND_EVENT_THREAD)
         POST(debugger, JDWP_THREAD_RESUME, ID(thread));
-    if (is_left && thread != caller) {
-        VECTOR_PUSH(&debugger->undecided, *composite);
-        composite->arena = (struct arena){0};
+    if (!is_left)
+        return;
+    VECTOR_PUSH(&debugger->undecided, *composite);
+    if (is_urgent) {
+        struct composite *first = debugger->undecided.items;
+        memmove(first + 1, first, (debugger->undecided.count - 1) * sizeof *first);
+        *first = *composite;
     }
+    composite->arena = (struct arena){0};
 }
 
 static void take_incoming(struct debugger *debugger, uint64_t caller) {
@@ -156,6 +178,34 @@ static void take_incoming(struct debugger *debugger, uint64_t caller) {
 void events_serve_call(struct debugger *debugger, uint64_t thread) {
     while (debugger->wire.first_incoming)
         take_incoming(debugger, thread);
+}
+
+void events_drop_undecided(struct debugger *debugger, uint64_t thread) {
+    events_serve_call(debugger, 0);
+    size_t kept = 0;
+    VECTOR_EACH (composite, &debugger->undecided) {
+        if (composite->items[0].thread != thread) {
+            debugger->undecided.items[kept++] = *composite;
+            continue;
+        }
+        points_pass_by(debugger, composite);
+        arena_free(&composite->arena);
+    }
+    debugger->undecided.count = kept;
+}
+
+void events_run_alone(struct debugger *debugger) {
+    struct step *step = &debugger->step;
+    step->is_alone = true;
+    POST(debugger, JDWP_THREAD_RESUME, ID(step->thread));
+    double deadline = clock_seconds() + ALONE_SECONDS;
+    while (step->is_alone && !debugger->wire.failure && clock_seconds() < deadline) {
+        wire_poll(&debugger->wire, ALONE_POLL_MS);
+        events_serve_call(debugger, step->thread);
+    }
+    if (step->is_alone)
+        POST(debugger, JDWP_THREAD_SUSPEND, ID(step->thread));
+    step->is_alone = false;
 }
 
 /* At the end of a call the agent suspends the thread, which by then has the JVM's count of its own accord. */

@@ -9,6 +9,11 @@ bool composite_read(struct composite *composite, const struct incoming *incoming
 /* Takes in the events that come while `thread` runs a call. It passes its breakpoints by. */
 void events_serve_call(struct debugger *debugger, uint64_t thread);
 
+/* Runs the stepping thread until its next event, which is the first to be decided on, or for a second at most. */
+void events_run_alone(struct debugger *debugger);
+/* Forgets what the thread has reported from a frame that is gone. */
+void events_drop_undecided(struct debugger *debugger, uint64_t thread);
+
 /* Stops the JVM for the front end. `location` is NULL where it has to be looked up. */
 void events_stop(struct debugger *debugger, struct debugger_event stop, const struct jdwp_location *location);
 /* Lets the JVM run, unless there is a stop, or an event that could become one. */

@@ -1,7 +1,7 @@
 /* Calling a method in the host's thread, while all others stay stopped. */
 #include "base/clock.h"
 #include "debugger/events.h"
-#include "debugger/host.h"
+#include "debugger/points.h"
 
 enum {
     POLL_MS = 50
@@ -62,6 +62,8 @@ static struct error *check_thread(const struct debugger *debugger, uint64_t thre
         return error_new(ERROR_FAILED, "a call needs a thread that is stopped at a breakpoint or after a step");
     if (words_contain(&debugger->held_threads, thread))
         return error_new(ERROR_FAILED, "a call cannot run in a thread that is suspended; resume the thread first");
+    if (words_contain(&debugger->returning_threads, thread))
+        return error_new(ERROR_FAILED, "the thread has not stopped since it was told to return; step it first");
     VECTOR_EACH (late, &debugger->late_calls) {
         if (late->thread == thread)
             return error_new(ERROR_FAILED, "the thread is still in a call that timed out; continue to let that end");
@@ -77,8 +79,10 @@ struct error *host_invoke(struct expr_host *host, const struct expr_call *call, 
     host_pin_objects(debugger);
     if (!debugger->late_calls.count)
         cache_free(debugger, &debugger->calls);
+    points_watch_call(debugger, true);
     struct reply *reply = send_call(debugger, call);
     struct error *error = wait_for_call(debugger, call, reply);
+    points_watch_call(debugger, false);
     cache_forget(&debugger->state);
     TRY(error);
     if (reply->error == JDWP_ERROR_INVALID_THREAD || reply->error == JDWP_ERROR_THREAD_NOT_SUSPENDED)

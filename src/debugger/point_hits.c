@@ -41,10 +41,10 @@ uint64_t point_hits_to_go(const struct point *point) {
 
 /* Returns whether this is a hit that the rule wants. */
 static bool count_hits(struct debugger *debugger, struct point *point, struct site *site) {
-    uint64_t hits = site && site->count ? (uint64_t)site->count : 1;
+    uint64_t hits = site && site->count ? (uint64_t)(site->count - site->passed) : 1;
     bool is_wanted = point_hits_to_go(point) == hits;
     point->shown.hit_count += hits;
-    if (hits > 1 || !point_hits_to_go(point))
+    if ((site && site->count) || !point_hits_to_go(point))
         error_free(point_arm_anew(debugger, point));
     return is_wanted;
 }
@@ -83,14 +83,24 @@ void point_warn(struct debugger *debugger, int32_t request, uint64_t thread, con
                                                    .text = whole, .warning = text});
 }
 
-void point_pass_by(struct debugger *debugger, const struct occurrence *occurrence) {
-    struct point *point;
-    struct site *site = find_site(debugger, occurrence->request, &point);
-    if (!site || !site->count)
-        return;
-    /* The JVM's count has run out, so the next hit takes the place of this one. */
-    point->shown.hit_count += site->count - 1;
-    error_free(point_arm_anew(debugger, point));
+void points_pass_by(struct debugger *debugger, const struct composite *composite) {
+    const struct occurrence *end = composite->items + composite->count;
+    for (const struct occurrence *each = composite->items; each < end; each++) {
+        struct point *point = map_get(&debugger->point_by_request, (uint32_t)each->request);
+        for (size_t i = 0; point && i < point->sites.count; i++)
+            point->sites.items[i].passed += point->sites.items[i].call_request == each->request;
+    }
+    for (const struct occurrence *each = composite->items; each < end; each++) {
+        struct point *point;
+        struct site *site = find_site(debugger, each->request, &point);
+        if (!site || !site->count)
+            continue;
+        /* The JVM's count has run out, so a later hit takes the place of this one. */
+        bool is_in_call = site->call_request;
+        point->shown.hit_count += site->count - site->passed - !is_in_call;
+        error_free(point_arm_anew(debugger, point));
+        points_watch_call(debugger, is_in_call);
+    }
 }
 
 static void log_here(struct debugger *debugger, const struct point *point, uint64_t thread) {

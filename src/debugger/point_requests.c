@@ -69,7 +69,8 @@ static struct reply *request_in_agent(struct debugger *debugger, const struct po
     return reply;
 }
 
-static struct reply *request_site(struct debugger *debugger, const struct point *point, struct site *site) {
+static struct reply *request_site(struct debugger *debugger, const struct point *point, struct site *site,
+                                  bool is_for_call) {
     const struct breakpoint_spec *spec = &point->shown.spec;
     bool is_in_agent = point_is_in_agent(debugger, point);
     /* The JDK's agent takes a filter for a virtual thread that it has not met, and then reports nothing. */
@@ -78,7 +79,10 @@ static struct reply *request_site(struct debugger *debugger, const struct point 
     uint64_t to_go = point_hits_to_go(point);
     bool is_counted = !is_evaluated_here && !point->message.count && point->sites.count == 1 &&
                       to_go >= FEWEST_COUNTED_BY_JVM && to_go <= INT32_MAX;
-    site->count = is_counted ? (int32_t)to_go : 0;
+    if (!is_for_call) {
+        site->count = is_counted ? (int32_t)to_go : 0;
+        site->passed = 0;
+    }
 
     struct jdwp_modifier modifiers[4] = {site_modifier(site, spec)};
     /* A hit that will mostly be let go holds up only its own thread. */
@@ -90,7 +94,9 @@ static struct reply *request_site(struct debugger *debugger, const struct point 
     if (spec->object && site->field && !(site->field->access & EXPR_STATIC))
         modifiers[request.modifier_count++] =
             (struct jdwp_modifier){.kind = JDWP_MODIFIER_INSTANCE_ONLY, .id = spec->object};
-    if (is_counted)
+    if (is_for_call)
+        request.policy = JDWP_SUSPEND_NONE;
+    else if (is_counted)
         modifiers[request.modifier_count++] = (struct jdwp_modifier){.kind = JDWP_MODIFIER_COUNT, .count = site->count};
     return is_in_agent ? request_in_agent(debugger, point, &request) : session_request(debugger, request);
 }
@@ -107,7 +113,7 @@ struct error *point_arm(struct debugger *debugger, struct point *point) {
     struct reply **replies = arena_allocate(&debugger->state.arena, point->sites.count, sizeof *replies);
     for (size_t i = 0; i < point->sites.count; i++) {
         struct site *site = &point->sites.items[i];
-        replies[i] = site->request || site->is_left_out ? NULL : request_site(debugger, point, site);
+        replies[i] = site->request || site->is_left_out ? NULL : request_site(debugger, point, site, false);
     }
     struct error *first_error = NULL;
     for (size_t i = 0; i < point->sites.count; i++) {
@@ -125,10 +131,25 @@ struct error *point_arm(struct debugger *debugger, struct point *point) {
     return first_error;
 }
 
+void points_watch_call(struct debugger *debugger, bool is_beginning) {
+    VECTOR_EACH (point, &debugger->points) {
+        VECTOR_EACH (site, &(*point)->sites) {
+            if (!is_beginning)
+                session_clear_request(debugger, site->kind, &site->call_request);
+            if (!is_beginning || !site->request || !site->count || site->call_request)
+                continue;
+            error_free(await_request(debugger, request_site(debugger, *point, site, true), &site->call_request));
+            if (site->call_request)
+                map_put(&debugger->point_by_request, (uint32_t)site->call_request, *point);
+        }
+    }
+}
+
 void point_disarm(struct debugger *debugger, struct point *point) {
     VECTOR_EACH (site, &point->sites) {
         point->has_lost_count |= site->request && site->count;
         session_clear_request(debugger, site->kind, &site->request);
+        session_clear_request(debugger, site->kind, &site->call_request);
     }
 }
 

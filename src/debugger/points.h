@@ -11,8 +11,9 @@ struct site {
     uint64_t member;
     int64_t index;
     const struct expr_member *field;
-    int32_t request; /* 0 while it is not armed. */
-    int32_t count;   /* The hits that the JVM counts by itself before it reports one, or 0. */
+    int32_t request;              /* 0 while it is not armed. */
+    int32_t count;                /* The hits that the JVM counts by itself before it reports one, or 0. */
+    int32_t call_request, passed; /* That count takes in the hits inside our calls, so those are counted here too. */
     struct debugger_place place;
     bool lacks_variable, is_left_out; /* See point_choose_sites(). */
 };
@@ -92,8 +93,10 @@ bool point_stops_at(struct debugger *debugger, const struct occurrence *occurren
 bool point_wants_exception(struct debugger *debugger, struct point *point, struct occurrence *hit);
 struct error *describe_exception(struct debugger *debugger, const struct occurrence *thrown,
                                  struct debugger_event *event) MUST_USE;
-/* For a hit inside a call of ours. */
-void point_pass_by(struct debugger *debugger, const struct occurrence *occurrence);
+/* Around a call of ours. */
+void points_watch_call(struct debugger *debugger, bool is_beginning);
+/* For hits that do not count, such as those inside such a call. */
+void points_pass_by(struct debugger *debugger, const struct composite *composite);
 /* A warning or a message that the agent has made. */
 void point_warn(struct debugger *debugger, int32_t request, uint64_t thread, const char *text);
 void point_log(struct debugger *debugger, int32_t request, uint64_t thread, const char *text);

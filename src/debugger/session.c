@@ -118,6 +118,7 @@ void debugger_free(struct debugger *debugger) {
     VECTOR_FREE(&debugger->step.goals);
     VECTOR_FREE(&debugger->late_calls);
     VECTOR_FREE(&debugger->held_threads);
+    VECTOR_FREE(&debugger->returning_threads);
     VECTOR_FREE(&debugger->recent_threads);
     VECTOR_FREE(&debugger->listed_threads);
     VECTOR_FREE(&debugger->named_threads);

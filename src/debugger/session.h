@@ -41,11 +41,12 @@ struct step {
     size_t height;     /* The frames from the one that steps down to the bottom. */
     bool is_unwinding; /* Frames above that one have yet to return. */
     bool is_in_yield;  /* The thread is virtual and unmounted. */
-    int line;          /* Where that frame was. */
+    bool is_alone;     /* Only this thread runs, until it reports from another place than `origin`. */
+    struct jdwp_location origin;
+    int line; /* Where that frame was. */
     int32_t request;
     VECTOR(int32_t) goals; /* The breakpoints of debugger_run_until(). */
     int32_t exit_request;  /* For the value that the method returns. */
-    uint64_t method;
     double exit_deadline;
     struct jdwp_value returned; /* Its tag is 0 until it is known. */
 };
@@ -103,9 +104,10 @@ struct debugger {
     struct map point_by_request;
     int last_point_id;
     word_list held_threads;
-    word_list recent_threads; /* Those that have stopped or been described, the latest last. */
-    word_list listed_threads; /* By the last debugger_list_threads(). */
-    word_list named_threads;  /* On the last page of groups. */
+    word_list returning_threads; /* Not heard from since a forced return, which the next method to run would take. */
+    word_list recent_threads;    /* Those that have stopped or been described, the latest last. */
+    word_list listed_threads;    /* By the last debugger_list_threads(). */
+    word_list named_threads;     /* On the last page of groups. */
     const struct expr_member *thread_number;
     bool has_virtual_threads;
 };

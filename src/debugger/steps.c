@@ -4,6 +4,7 @@
 #include "debugger/control.h"
 #include "debugger/events.h"
 #include "debugger/host.h"
+#include "debugger/thread_facts.h"
 
 /* Watching for a method's exit keeps its thread interpreted, so a method that takes longer does not tell its result. */
 static const double EXIT_WATCH_SECONDS = 1;
@@ -108,7 +109,7 @@ static struct error *begin(struct debugger *debugger, uint64_t thread, size_t de
                                    .is_in_yield = top_place.class_name &&
                                                   string_equals(top_place.class_name, "jdk.internal.vm.Continuation"),
                                    .line = place->line,
-                                   .method = frame.location.method};
+                                   .origin = frame.location};
     return NULL;
 }
 
@@ -155,8 +156,21 @@ struct error *step_after_return(struct debugger *debugger, uint64_t thread, stru
     struct jdwp_location location = {0};
     struct debugger_place place = {0};
     TRY(begin(debugger, thread, 0, &location, &place));
-    debugger->step.returned = result;
-    return go(debugger, DEBUGGER_STEP_OVER, place.class_name, 0);
+    struct step *step = &debugger->step;
+    step->returned = result;
+    step->kind = DEBUGGER_STEP_OVER;
+    struct debugger_thread facts = {0};
+    error_free(thread_read(debugger, &debugger->state, thread, &debugger->state.arena, &facts));
+    struct error *error = await_request(debugger, request_step(debugger, step->kind, place.class_name), &step->request);
+    events_drop_undecided(debugger, thread);
+    words_remove(&debugger->returning_threads, thread);
+    VECTOR_PUSH(&debugger->returning_threads, thread);
+    /* So that no other stop comes first. But the JDK's agent would not stop a virtual thread again. */
+    if (debugger->facts.has_our_agent || !facts.is_virtual)
+        events_run_alone(debugger);
+    session_drop_state(debugger);
+    control_run(debugger);
+    return error;
 }
 
 static struct error *plant_goals(struct debugger *debugger, struct jdwp_location location, int line) {
@@ -226,7 +240,7 @@ bool step_ends_at(struct debugger *debugger, const struct occurrence *occurrence
     struct step *step = &debugger->step;
     if (!step->thread || occurrence->thread != step->thread)
         return false;
-    if (occurrence->request == step->exit_request && occurrence->location.method == step->method &&
+    if (occurrence->request == step->exit_request && occurrence->location.method == step->origin.method &&
         height_now(debugger) == step->height) {
         step->returned = occurrence->value;
         session_clear_request(debugger, JDWP_EVENT_METHOD_EXIT_WITH_RETURN_VALUE, &step->exit_request);

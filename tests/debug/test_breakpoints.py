@@ -51,6 +51,15 @@ def test_a_condition_goes_to_the_places_that_have_its_variables(setup):
         assert debugger.texts("log") == ["6", "7", "5", "6", "7"]
 
 
+@on_both_agents
+def test_hits_inside_a_call_do_not_count(setup):
+    with debugging(setup, "hits") as debugger:
+        debugger.do("tbreak Shop.hits", "continue", "break Shop.hit hits %1000", "print hit(0)", "print hit(0)")
+        assert debugger.do("continue", "print i")["value"] == "999"
+        # The JVM's count runs out several times in there.
+        assert debugger.do("print hits()", "continue", "print i")["value"] == "1999"
+
+
 @everywhere
 def test_conditions_hit_counts_and_log_points(setup):
     with debugging(setup, "values hits") as debugger:

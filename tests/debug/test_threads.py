@@ -1,4 +1,6 @@
-from support.debugging import LINES, Debugger, at, debugging, everywhere, listening
+import pytest
+
+from support.debugging import LINES, OURS, Debugger, Setup, at, debugging, everywhere, listening
 
 
 @everywhere
@@ -50,6 +52,30 @@ def test_threads_that_hit_together_each_stop_once(setup):
             seen[thread["name"]] = debugger.value("add(i, 10)")
         assert seen == {f"runner {i}": str(10 + i) for i in range(4)}
         debugger.run_to_end()
+
+
+@pytest.mark.parametrize("setup", [OURS, Setup("ours", "8"), Setup("stock", "17")], ids=str)
+@pytest.mark.parametrize("condition", ["", "if greeting() != null"])
+def test_each_of_the_threads_that_hit_together_returns_at_once(setup, condition):
+    with debugging(setup, "race") as debugger:
+        debugger.do(f"break Shop.hit {condition}")
+        waiting = {f"runner {i}" for i in range(4)}
+        while waiting:
+            assert debugger.do("continue")["thread"]["name"] in waiting
+            # Some of them have not reported their hit yet.
+            for name in sorted(waiting):
+                if (debugger.do(f"thread {name}")["place"] or {}).get("method") == "hit":
+                    stop = debugger.do("return")
+                    assert (stop["thread"]["name"], stop["place"]["method"][:11]) == (name, "lambda$race")
+                    assert debugger.value("greeting()") == '"old"' and debugger.value("Shop.sales") == "0"
+                    waiting.remove(name)
+        assert not debugger.run_to_end()["lost"]
+
+
+def test_a_virtual_thread_of_the_jdks_agent_stays_stopped_after_a_return():
+    with debugging(Setup("stock", "25", True), "naps") as debugger:
+        assert debugger.stop(f"tbreak {at('added')}", "continue", "return 5") == ("nap", LINES["napped"])
+        assert debugger.value("greeting()") == '"old"' and debugger.do("finish")["detail"] == '"nap 5"'
 
 
 @everywhere
