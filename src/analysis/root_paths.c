@@ -158,17 +158,24 @@ static bool choose_shapes(struct search *search, const char *name) {
 
 static struct error *check_goal(struct search *search) {
     struct heap *heap = search->cursor.heap;
-    if (search->goal.address && !heap_is_object(&search->cursor, search->goal.address))
-        return error_new(ERROR_NOT_FOUND, "no object starts at 0x%llx; %s", (unsigned long long)search->goal.address,
+    uint64_t address = search->goal.address;
+    if (address ? heap_is_object(&search->cursor, address) : choose_shapes(search, search->goal.class_name))
+        return NULL;
+    if (address && (heap->lacks_classes || target_has_lost(heap->vm->target, address)))
+        return error_new(ERROR_NOT_FOUND, "no object can be read at 0x%llx; it or its class may be in what is missing",
+                         (unsigned long long)address);
+    if (address)
+        return error_new(ERROR_NOT_FOUND, "no object starts at 0x%llx; %s", (unsigned long long)address,
                          heap->vm->target->is_snapshot
                              ? "objects in a running JVM move, so take a `jloupe capture` and get the address from that"
                              : "take an address that another command has printed for the same core");
-    if (!search->goal.address && !choose_shapes(search, search->goal.class_name))
-        return error_new(ERROR_NOT_FOUND,
-                         "no class named %s is loaded; give the full name as `jloupe histo` prints it, such as "
-                         "java.util.HashMap$Node or [B",
+    if (heap->lacks_classes)
+        return error_new(ERROR_NOT_FOUND, "no class named %s can be read; it may be among those that are missing",
                          search->goal.class_name);
-    return NULL;
+    return error_new(ERROR_NOT_FOUND,
+                     "no class named %s is loaded; give the full name as `jloupe histo` prints it, such as "
+                     "java.util.HashMap$Node or [B",
+                     search->goal.class_name);
 }
 
 struct error *root_paths_find(struct heap *heap, const struct roots *roots, struct path_goal goal, size_t limit,

@@ -178,6 +178,10 @@ static void print_paths(struct output *output, const struct extracted_class *cla
 /* The JVM is paused, and runs again before any file is written. */
 static struct error *extract(struct invocation *invocation, struct vm *vm, const struct class_list *list) {
     size_t count = list->classes.count;
+    if (!count && list->is_partial)
+        return error_new(ERROR_NOT_FOUND,
+                         "no class that can be read matches \"%s\"; it may be among those that are missing",
+                         option_value(invocation, "extract"));
     if (!count)
         return error_new(ERROR_NOT_FOUND,
                          "no loaded class matches \"%s\"; give a whole name with dots, such as 'com.shop.Cart' or "

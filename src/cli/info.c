@@ -22,6 +22,13 @@ static void print_fact(struct output *output, const char *label, const char *val
     buffer_add_char(&output->text, '\n');
 }
 
+/* An empty section would say that there are none. */
+static void print_section(struct output *output, const char *title, bool is_known) {
+    print_heading(output, title);
+    if (!is_known)
+        buffer_add_string(&output->text, "  unknown\n");
+}
+
 static void print_size(struct output *output, const char *label, uint64_t bytes) {
     buffer_printf(&output->text, "  %-26s", label);
     output_size(output, bytes);
@@ -68,20 +75,24 @@ static void print_text(struct output *output, struct vm *vm, const struct vm_fac
     print_fact(output, "main", facts->command);
     VECTOR_EACH (argument, &facts->arguments)
         print_fact(output, argument == facts->arguments.items ? "JVM arguments" : "", *argument);
+    if (!facts->arguments.count && vm->salvage)
+        print_fact(output, "JVM arguments", NULL);
     print_heap(output, vm, facts);
-    print_heading(output, shows_all_flags ? "Flags" : "Flags that were set (--all-flags shows the rest)");
+    print_section(output,
+                  shows_all_flags || !facts->flags.count ? "Flags" : "Flags that were set (--all-flags shows the rest)",
+                  facts->flags.count);
     VECTOR_EACH (setting, &facts->flags) {
         if (!shows_all_flags && string_equals(setting->flag->origin, "default"))
             continue;
         print_pair(output, setting->flag->name, flag_text(&vm->arena, setting->value));
         buffer_printf(&output->text, " (%s)\n", setting->flag->origin);
     }
-    print_heading(output, "System properties");
+    print_section(output, "System properties", facts->properties.count);
     VECTOR_EACH (property, &facts->properties) {
         print_pair(output, property->name, property->value);
         buffer_add_char(&output->text, '\n');
     }
-    print_heading(output, "Performance counters");
+    print_section(output, "Performance counters", facts->counters.count || !vm->warnings->is_partial);
     VECTOR_EACH (counter, &facts->counters) {
         print_pair(output, counter->name,
                    counter->text ? counter->text : arena_printf(&vm->arena, "%" PRId64, counter->number));

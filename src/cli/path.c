@@ -81,15 +81,16 @@ static void print_path(struct output *output, const struct roots *roots, const s
 }
 
 static void print_text(struct output *output, const struct roots *roots, const struct root_paths *paths,
-                       struct path_goal goal) {
+                       struct path_goal goal, bool is_partial) {
     const char *noun = goal.address ? "referrer" : "instance",
                *strength = goal.reach == REACH_STRONG ? "strongly " : "";
+    const char *hedge = is_partial ? " through what can be read; a path may lie in what is missing" : "";
     if (paths->found)
-        buffer_printf(&output->text, "%" PRIu64 " %s%s %sreachable.\n", paths->found, noun,
-                      paths->found == 1 ? " is" : "s are", strength);
+        buffer_printf(&output->text, "%s%" PRIu64 " %s%s %sreachable.\n", roots->is_partial ? "At least " : "",
+                      paths->found, noun, paths->found == 1 ? " is" : "s are", strength);
     else
-        buffer_printf(&output->text, "%s %sreachable.%s\n", goal.address ? "The object is not" : "No instance is",
-                      strength,
+        buffer_printf(&output->text, "%s %sreachable%s.%s\n", goal.address ? "The object is not" : "No instance is",
+                      strength, hedge,
                       goal.reach == REACH_STRONG ? " --weak also follows soft, weak and phantom references." : "");
     if (paths->of_subclasses)
         buffer_printf(&output->text,
@@ -136,7 +137,7 @@ static struct error *find_and_print(struct invocation *invocation, struct path_g
     if (!error && option_value(invocation, "json"))
         print_json(&invocation->output, target.vm, roots, &paths);
     else if (!error)
-        print_text(&invocation->output, roots, &paths, goal);
+        print_text(&invocation->output, roots, &paths, goal, invocation->warnings.is_partial);
     root_paths_free(&paths);
     census_close(&census);
     close_heap(&target);

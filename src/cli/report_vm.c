@@ -52,6 +52,8 @@ void report_add_vm(struct output *data, struct vm *vm, const struct vm_facts *fa
     json_string(data, "main", words_shortened(arena, path_last_part(main), LONGEST_SHOWN_NAME));
     add_facts(data, vm, facts);
     json_begin_array(data, "flags");
+    if (!facts->flags.count)
+        add_pair(data, arena, "All flags", NULL);
     VECTOR_EACH (setting, &facts->flags) {
         bool is_hidden = setting->value.form == FLAG_TEXT && !shows_properties;
         if (!string_equals(setting->flag->origin, "default"))

@@ -31,7 +31,7 @@ static struct error *read_heap(struct invocation *invocation, struct diagnosed *
     TRY(retained_build(heap, roots, limits, &diagnosed->retained));
     census_warn(&diagnosed->census);
     diagnosed->has_retained = true;
-    diagnosis_add_heap(&diagnosed->diagnosis, &diagnosed->retained, roots, heap->vm->is_collecting);
+    diagnosis_add_heap(&diagnosed->diagnosis, &diagnosed->retained, roots, heap);
     return NULL;
 }
 

@@ -152,8 +152,9 @@ static struct error *find_prefix(struct evaluation *evaluation, const struct nod
 static struct error *refuse_unknown_class(struct evaluation *evaluation, const struct node *node) {
     struct buffer name = {0};
     add_dotted_name(&name, node, '.');
-    struct error *error = error_new(ERROR_NOT_FOUND, "no class %s is loaded%s", buffer_string(&name),
-                                    host_can_run(evaluation->host) ? " or can be loaded; try its full name" : "");
+    struct error *error =
+        error_new(ERROR_NOT_FOUND, "no class %s %s%s", buffer_string(&name), host_words_for_loaded(evaluation->host),
+                  host_can_run(evaluation->host) ? " or can be loaded; try its full name" : "");
     buffer_free(&name);
     return fail_at(evaluation, node, error);
 }

@@ -101,7 +101,13 @@ struct expr_host {
     struct expr_frame frame;
     struct arena arena; /* Holds the text of results. Free it when they are done with; arithmetic leaves it empty. */
     bool may_defer;     /* Set by the printer: see settle(). */
+    bool lacks_classes; /* Set by the host: a class that it does not find may yet be loaded. */
 };
+
+/* Ends a sentence that starts "no class X". */
+static inline const char *host_words_for_loaded(const struct expr_host *host) {
+    return host->lacks_classes ? "can be read; it may be among those that are missing" : "is loaded";
+}
 
 /* Objects that are passed in are never null. Handles must stay valid until the results are done with. */
 struct expr_host_ops {

@@ -47,8 +47,8 @@ static struct error *locate_static(struct expr_host *host, struct expr_class *cl
     const struct expr_member *field;
     TRY(class_find_field(host, class, name, &field));
     if (!field)
-        return error_new(ERROR_NOT_FOUND, "%s has no field %s, and no such nested class is loaded",
-                         class_name(host, class), name);
+        return error_new(ERROR_NOT_FOUND, "%s has no field %s, and no such nested class %s", class_name(host, class),
+                         name, host_words_for_loaded(host));
     if (!(field->access & EXPR_STATIC))
         return error_new(ERROR_FAILED, "%s is not static, so it needs an object of %s", name, class_name(host, class));
     *place = field_place(0, field);

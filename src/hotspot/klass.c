@@ -1,18 +1,16 @@
 #include "hotspot/klass.h"
 
 #include "base/cstring.h"
-#include "base/loop_guard.h"
 #include "base/text.h"
 #include "hotspot/object.h"
 
 #include <inttypes.h>
 
 enum {
-    DEEPEST_HIERARCHY = 1000,
-    MOST_CLASSES = 1 << 22
+    DEEPEST_HIERARCHY = 1000
 };
 
-static bool add_symbol(struct vm *vm, uint64_t symbol, struct buffer *out) {
+bool symbol_add_bytes(struct vm *vm, uint64_t symbol, struct buffer *out) {
     size_t length = symbol ? (uint16_t)vm_get(vm, symbol, "Symbol::_length") : 0;
     return length &&
            target_read(vm->target, symbol + vm_offset(vm, "Symbol::_body"), buffer_extend(out, length), length);
@@ -21,7 +19,7 @@ static bool add_symbol(struct vm *vm, uint64_t symbol, struct buffer *out) {
 const char *symbol_text(struct vm *vm, uint64_t symbol) {
     struct buffer raw = {0}, text = {0};
     const char *copy = NULL;
-    if (vm_may_copy_text(vm) && add_symbol(vm, symbol, &raw)) {
+    if (vm_may_copy_text(vm) && symbol_add_bytes(vm, symbol, &raw)) {
         text_add_modified_utf8(&text, (const uint8_t *)raw.data, raw.length);
         copy = vm_count_text(vm, arena_copy_text(&vm->arena, text.data, text.length));
     }
@@ -112,77 +110,4 @@ void klass_read_module(struct vm *vm, struct klass *klass) {
     klass->module = object_string(vm, object_get(vm, module, "java.lang.Module.name"));
     klass->module_version =
         object_string(vm, object_get(vm, version, "java.lang.module.ModuleDescriptor$Version.version"));
-}
-
-/* In 8 the loaders' lists are not exported, but every class hangs in the tree of subclasses, or from its element. */
-bool klasses_list_by_hierarchy(struct vm *vm, word_list *out) {
-    size_t first = out->count;
-    struct map children = {0}, arrays = {0};
-    bool is_whole = true;
-    VECTOR_PUSH(out, vm->object_klass);
-    for (size_t i = first; i < out->count && out->count <= MOST_CLASSES; i++) {
-        uint64_t child = vm_get(vm, out->items[i], "Klass::_subklass");
-        for (; child && !map_get(&children, child); child = vm_get(vm, child, "Klass::_next_sibling")) {
-            map_put(&children, child, out);
-            VECTOR_PUSH(out, child);
-        }
-        bool is_array = (int32_t)vm_get(vm, out->items[i], "Klass::_layout_helper") < 0;
-        /* An array class is met both ways, and so its children are met twice. */
-        is_whole &= !child || is_array;
-        uint64_t array =
-            vm_get(vm, out->items[i], is_array ? "ArrayKlass::_higher_dimension" : "InstanceKlass::_array_klasses");
-        if (array && !map_get(&arrays, array)) {
-            map_put(&arrays, array, out);
-            VECTOR_PUSH(out, array);
-        }
-    }
-    map_free(&children);
-    map_free(&arrays);
-    return is_whole && out->count <= MOST_CLASSES;
-}
-
-static bool list_of_loader(struct vm *vm, uint64_t loader_data, word_list *out) {
-    struct loop_guard guard = {0};
-    for (uint64_t klass = vm_get(vm, loader_data, "ClassLoaderData::_klasses"); loop_guard_admits(&guard, klass);
-         klass = vm_get(vm, klass, "Klass::_next_link")) {
-        if (out->count > MOST_CLASSES)
-            return false;
-        VECTOR_PUSH(out, klass);
-    }
-    return !guard.has_looped;
-}
-
-bool klasses_list(struct vm *vm, word_list *out) {
-    uint64_t faults = vm->target->fault_count;
-    bool is_whole = true;
-    if (vm_has(vm, "ClassLoaderData::_klasses")) {
-        struct loop_guard guard = {0};
-        for (uint64_t data = vm_static(vm, "ClassLoaderDataGraph::_head"); loop_guard_admits(&guard, data);
-             data = vm_get(vm, data, "ClassLoaderData::_next"))
-            is_whole &= list_of_loader(vm, data, out);
-        is_whole &= !guard.has_looped;
-    } else {
-        is_whole = klasses_list_by_hierarchy(vm, out);
-    }
-    words_make_set(out);
-    return is_whole && faults == vm->target->fault_count;
-}
-
-uint64_t klasses_find_boot(struct vm *vm, const char *internal_name) {
-    word_list candidates = {0};
-    if (vm_has(vm, "ClassLoaderData::_klasses"))
-        list_of_loader(vm, vm_get(vm, vm->object_klass, "Klass::_class_loader_data"), &candidates);
-    else
-        klasses_list_by_hierarchy(vm, &candidates);
-    struct buffer name = {0};
-    uint64_t found = 0;
-    for (size_t i = 0; i < candidates.count && !found; i++) {
-        name.length = 0;
-        if (add_symbol(vm, vm_get(vm, candidates.items[i], "Klass::_name"), &name) &&
-            string_equals(buffer_string(&name), internal_name))
-            found = candidates.items[i];
-    }
-    buffer_free(&name);
-    VECTOR_FREE(&candidates);
-    return found;
 }

@@ -36,6 +36,8 @@ struct klass {
     const char *module, *module_version;
 };
 
+typedef VECTOR(struct klass *) klass_list;
+
 /* NULL if no class is there. */
 struct klass *klass_at(struct vm *vm, uint64_t address);
 bool klass_is_a(const struct klass *klass, const char *name);
@@ -52,11 +54,15 @@ const struct java_field *klass_field(struct vm *vm, struct klass *klass, const c
 
 /* The address of every loaded class. Returns false if a list was broken. */
 bool klasses_list(struct vm *vm, word_list *out);
-/* The same from the tree of subclasses, unsorted. It may lack a class that is being defined. */
+/* The same decoded, without those that are still being defined. Warns and returns false if any may be missing. */
+bool klasses_read(struct vm *vm, klass_list *out);
+/* The addresses from the tree of subclasses, unsorted. It may lack a class that is being defined. */
 bool klasses_list_by_hierarchy(struct vm *vm, word_list *out);
 /* By its name with slashes. Safe while the process runs, as boot classes are never unloaded. 0 if not loaded. */
 uint64_t klasses_find_boot(struct vm *vm, const char *internal_name);
 
+/* Appends a Symbol as it is, in modified UTF-8. False if it is unreadable. */
+bool symbol_add_bytes(struct vm *vm, uint64_t symbol, struct buffer *out);
 /* The text of a Symbol; NULL if unreadable. */
 const char *symbol_text(struct vm *vm, uint64_t symbol);
 const char *pool_symbol_text(struct vm *vm, uint64_t pool, uint64_t index);

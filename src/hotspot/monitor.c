@@ -7,12 +7,20 @@ enum {
     DEEPEST_LOCK_STACK = 64
 };
 
-uint64_t monitor_object(struct vm *vm, uint64_t monitor) {
+static uint64_t read_reference(struct vm *vm, uint64_t monitor) {
     uint64_t object = monitor ? vm_get(vm, monitor, "ObjectMonitor::_object") : 0;
     /* Since monitors are deflated concurrently, they refer to their object through a weak handle. */
     if (object && vm_has(vm, "ObjectMonitor::_next_om"))
         object = vm_word(vm, object);
-    return object_from_wide(vm, object);
+    return object;
+}
+
+uint64_t monitor_object(struct vm *vm, uint64_t monitor) {
+    return object_from_wide(vm, read_reference(vm, monitor));
+}
+
+bool monitor_is_lost(struct vm *vm, uint64_t monitor) {
+    return monitor && !read_reference(vm, monitor);
 }
 
 static void index_monitors(struct vm *vm) {

@@ -6,6 +6,8 @@
 
 /* The object of an ObjectMonitor. */
 uint64_t monitor_object(struct vm *vm, uint64_t monitor);
+/* Of a monitor that is in use, and so has an object: whether the target has lost it, or holds zeros in its place. */
+bool monitor_is_lost(struct vm *vm, uint64_t monitor);
 /* The object's ObjectMonitor, or 0 while it has none. */
 uint64_t monitor_of_object(struct vm *vm, uint64_t object);
 /* A JavaThread, an address in its stack, or from JDK 24 a thread's id. 0 if the monitor is free. */

@@ -55,6 +55,11 @@ struct klass *object_mirrored_klass(struct vm *vm, uint64_t object) {
     return klass_at(vm, vm_word(vm, object + vm_static(vm, "java_lang_Class::_klass_offset")));
 }
 
+uint64_t klass_intact_mirror(struct vm *vm, const struct klass *klass) {
+    uint64_t mirror = klass_mirror(vm, klass);
+    return vm->is_collecting || object_mirrored_klass(vm, mirror) ? mirror : 0;
+}
+
 static uint64_t read_field(struct vm *vm, uint64_t object, const struct java_field *field) {
     uint64_t slot = object + field->offset;
     switch (field->signature[0]) {

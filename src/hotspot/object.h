@@ -24,6 +24,8 @@ uint64_t vm_get_object(struct vm *vm, uint64_t base, const char *names);
 struct klass *object_klass(struct vm *vm, uint64_t object);
 /* The class that a java.lang.Class stands for; NULL for a primitive type or any other object. */
 struct klass *object_mirrored_klass(struct vm *vm, uint64_t object);
+/* The mirror, or 0 if what lies there is none, so that the statics in it mean nothing. */
+uint64_t klass_intact_mirror(struct vm *vm, const struct klass *klass);
 
 /* A field, named as for klass_field(): an object for a reference, else its number, sign-extended. */
 uint64_t object_get(struct vm *vm, uint64_t object, const char *field);

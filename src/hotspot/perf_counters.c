@@ -26,7 +26,7 @@ static struct counter read_entry(struct vm *vm, uint64_t entry) {
 void vm_read_counters(struct vm *vm, counter_list *out) {
     uint64_t faults = vm->target->fault_count;
     uint64_t prologue = vm_static(vm, "PerfMemory::_prologue");
-    if (faults != vm->target->fault_count) {
+    if (faults != vm->target->fault_count || (!prologue && vm->salvage)) {
         warn_partial(vm->warnings, "the performance counters cannot be found");
         return;
     }
@@ -38,6 +38,10 @@ void vm_read_counters(struct vm *vm, counter_list *out) {
     }
     uint64_t entry = prologue + vm_get(vm, prologue, "PerfDataPrologue::entry_offset");
     uint64_t count = vm_get(vm, prologue, "PerfDataPrologue::num_entries");
+    if (target_has_lost(vm->target, prologue)) {
+        warn_partial(vm->warnings, "the performance counters lay in the part of the core that is lost");
+        return;
+    }
     if (faults != vm->target->fault_count) {
         warn_partial(vm->warnings,
                      "the performance counters are not in %s; a core holds them if the JVM runs with "
@@ -54,7 +58,7 @@ void vm_read_counters(struct vm *vm, counter_list *out) {
         VECTOR_PUSH(out, counter);
         entry += length;
     }
-    if (out->count != count)
+    if (out->count != count || entry == prologue)
         warn_partial(vm->warnings, "some performance counters cannot be read");
     VECTOR_SORT(out, compare_counters);
 }

@@ -28,6 +28,7 @@ static void read_class_list(struct view *view) {
         return;
     view->has_class_list = true;
     class_list_read(view->vm, NULL, &view->class_list);
+    view->host.lacks_classes |= view->class_list.is_partial;
     VECTOR_EACH (loaded, &view->class_list.classes) {
         struct view_class *class = (struct view_class *)view_class_of_klass(view, loaded->klass);
         uint64_t hash = hash_signature(class->class.signature);
@@ -38,15 +39,15 @@ static void read_class_list(struct view *view) {
 }
 
 static struct expr_class *find_array_class(struct view *view, const char *signature) {
-    word_list addresses = {0};
+    klass_list klasses = {0};
     struct expr_class *found = NULL;
-    klasses_list(view->vm, &addresses);
-    for (size_t i = 0; i < addresses.count && !found; i++) {
-        struct klass *klass = klass_at(view->vm, addresses.items[i]);
-        found = klass && klass->layout_helper < 0 ? view_class_of_klass(view, klass) : NULL;
+    view->host.lacks_classes |= !klasses_read(view->vm, &klasses);
+    for (size_t i = 0; i < klasses.count && !found; i++) {
+        struct klass *klass = klasses.items[i];
+        found = klass->layout_helper < 0 ? view_class_of_klass(view, klass) : NULL;
         found = found && string_equals(found->signature, signature) ? found : NULL;
     }
-    VECTOR_FREE(&addresses);
+    VECTOR_FREE(&klasses);
     return found;
 }
 

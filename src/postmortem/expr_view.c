@@ -61,8 +61,10 @@ static struct error *class_of(struct expr_host *host, uint64_t object, struct ex
 }
 
 static struct error *mirror_of(struct expr_host *host, struct expr_class *class, uint64_t *out) {
-    *out = klass_mirror(view_of(host)->vm, klass_behind(class));
-    return *out ? NULL : error_new(ERROR_CORRUPT, "the class %s has no readable mirror", klass_behind(class)->name);
+    *out = klass_intact_mirror(view_of(host)->vm, klass_behind(class));
+    return *out ? NULL
+                : error_new(ERROR_CORRUPT, "the class %s has no readable mirror, which is where its statics lie",
+                            klass_behind(class)->name);
 }
 
 static struct error *mirrored_class(struct expr_host *host, uint64_t mirror, struct expr_class **out) {
@@ -151,6 +153,8 @@ static struct error *object_at(struct expr_host *host, uint64_t number, uint64_t
     *out = number;
     if (object_klass(view_of(host)->vm, number))
         return NULL;
+    if (target_has_lost(view_of(host)->vm->target, number))
+        return refuse_unreadable(number);
     return error_new(ERROR_NOT_FOUND, "no object starts at 0x%" PRIx64 "%s", number,
                      view_of(host)->vm->target->is_live ? "; collections move objects, so work on a capture" : "");
 }

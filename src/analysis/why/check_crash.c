@@ -68,17 +68,37 @@ static const char *explain_signal(struct arena *arena, const struct crash *crash
     }
 }
 
+static bool is_in_libc(const struct location *location) {
+    return location->library &&
+           (string_starts_with(location->library, "libc.so") || string_starts_with(location->library, "libc-"));
+}
+
+static bool is_in_other_than_jvm(const struct location *location) {
+    return location && location->library && !string_equals(location->library, "libjvm.so");
+}
+
 /* The C library mostly just carries out what it was told. */
 static const struct location *find_culprit(const struct java_thread *thread, bool is_stray_call) {
     const struct stack *stack = thread->stack;
     for (size_t i = is_stray_call; i < stack->count; i++) {
         const struct location *location = stack->frames[i].location;
-        bool is_libc = location->library && (string_starts_with(location->library, "libc.so") ||
-                                             string_starts_with(location->library, "libc-"));
-        if (location->kind != LOCATION_STUB && !is_libc)
+        if (location->kind != LOCATION_STUB && !is_in_libc(location))
             return location;
     }
     return stack->count ? stack->frames[0].location : NULL;
+}
+
+/* Of a stack that breaks off, the frames of the C library and of the JVM may be those of dying. */
+static const struct location *find_place(const struct crash *crash, const struct java_thread *thread) {
+    const struct location *culprit = thread ? find_culprit(thread, crash->fault.is_stray_call) : NULL;
+    bool is_telling = !crash->is_in_error_handler && is_in_other_than_jvm(culprit) && !is_in_libc(culprit);
+    return !crash->is_place_lost || is_telling ? culprit : crash->recorded_place;
+}
+
+static const char *explain_vm_error(const struct crash *crash, const char *message) {
+    if (!crash->has_symbols)
+        return " The cause, which may be a lack of memory, cannot be read without .symtab in libjvm.so.";
+    return crash->is_cause_lost ? " Its record of the cause, which may be a lack of memory, is lost." : message;
 }
 
 static void word_crash(struct examination *examination, struct finding *finding, const char *place) {
@@ -86,13 +106,20 @@ static void word_crash(struct examination *examination, struct finding *finding,
     const struct crash *crash = &examination->diagnosis->crash;
     const char *signal = name_signal(arena, crash->signal.number);
     const char *message = crash->message ? arena_printf(arena, " The message was: %s", crash->message) : "";
-    if (crash->kind == CRASH_SIGNAL && crash->signal.code <= 0) {
+    if (crash->kind == CRASH_SIGNAL && crash->signal.lacks_cause) {
+        finding->title = arena_printf(arena, "The JVM was ended by a %s%s", signal, place);
+        finding->explanation = "The JVM's own record names the signal. Whether it was a fault or was sent is lost, "
+                               "and so is its address.";
+    } else if (crash->kind == CRASH_SIGNAL && crash->signal.code <= 0) {
         finding->title = arena_printf(arena, "The JVM was killed by a %s that was sent to it", signal);
         finding->explanation = explain_signal(arena, crash);
     } else if (crash->kind == CRASH_SIGNAL) {
         finding->title = arena_printf(arena, "The JVM crashed with %s%s", signal, place);
         finding->explanation = explain_signal(arena, crash);
-    } else if (crash->is_cause_lost) {
+    } else if (crash->is_cause_lost && crash->is_in_error_handler && crash->is_place_lost) {
+        finding->title = "The JVM stopped in its error handler, for a reason that the core has lost";
+        finding->explanation = "It may have been a fault, a fatal error or a lack of memory.";
+    } else if (crash->is_cause_lost && crash->kind == CRASH_ABORT) {
         finding->title = arena_printf(arena, "The JVM ended with %s, for a reason that the core has lost", signal);
         finding->explanation = arena_printf(arena,
                                             "Native code may have called abort(), but the JVM does so too after "
@@ -102,7 +129,9 @@ static void word_crash(struct examination *examination, struct finding *finding,
         finding->title = arena_printf(arena, "The JVM was aborted with %s%s", signal, place);
         finding->explanation = arena_printf(arena, "Code in the process itself asked for that.%s", message);
     } else if (crash->kind == CRASH_OUT_OF_MEMORY) {
-        finding->title = arena_printf(arena, "The JVM stopped itself at an OutOfMemoryError: %s", crash->message);
+        finding->title =
+            arena_printf(arena, "The JVM stopped itself at an OutOfMemoryError%s%s",
+                         crash->message ? ": " : ", whose message is lost", crash->message ? crash->message : "");
         finding->explanation = "-XX:+CrashOnOutOfMemoryError asks for that. The thread shown made the allocation that "
                                "failed, and need not be the one that used up the memory.";
     } else if (crash->kind == CRASH_NO_NATIVE_MEMORY) {
@@ -112,11 +141,8 @@ static void word_crash(struct examination *examination, struct finding *finding,
             arena_printf(arena, "The system refused it, for want of memory or by a limit.%s", message);
     } else {
         finding->title = arena_printf(arena, "The JVM stopped at a fatal error%s", place);
-        finding->explanation = arena_printf(
-            arena, "Its own error handler was running.%s",
-            crash->has_symbols
-                ? message
-                : " The cause, which may be a lack of memory, cannot be read without .symtab in libjvm.so.");
+        finding->explanation =
+            arena_printf(arena, "Its own error handler was running.%s", explain_vm_error(crash, message));
     }
 }
 
@@ -124,11 +150,11 @@ static void advise(struct diagnosis *diagnosis, struct finding *finding, const s
     const struct crash *crash = &diagnosis->crash;
     bool is_fault = (crash->kind == CRASH_ABORT && !crash->is_cause_lost) ||
                     (crash->kind == CRASH_SIGNAL && crash->signal.code > 0);
-    if (is_fault && culprit && culprit->library && !string_equals(culprit->library, "libjvm.so"))
+    if (is_fault && is_in_other_than_jvm(culprit))
         finding_advise(diagnosis, finding,
                        arena_printf(&diagnosis->arena, "Look at %s, and at what was passed to it.", culprit->library),
                        NULL);
-    else if (is_fault)
+    else if (is_fault && !crash->is_place_lost)
         finding_advise(diagnosis, finding,
                        "Look for a wrong use of Unsafe or JNI (-Xcheck:jni finds some). If there is none, the fault is "
                        "the JVM's: try its latest update.",
@@ -166,11 +192,13 @@ void check_crash(struct examination *examination) {
         return;
     }
     const struct java_thread *thread = diagnosis->dump.faulted;
-    const struct location *culprit = thread ? find_culprit(thread, diagnosis->crash.fault.is_stray_call) : NULL;
+    const struct location *culprit = find_place(&diagnosis->crash, thread);
+    bool lacks_stack = diagnosis->crash.is_place_lost && culprit == diagnosis->crash.recorded_place;
     struct finding *finding = finding_begin(examination, (struct finding){.kind = FINDING_CRASH});
     word_crash(examination, finding, culprit ? arena_printf(arena, " in %s", words_location(arena, culprit)) : "");
     if (thread)
-        finding_add_thread(finding, thread, "where it happened");
+        finding_add_thread(finding, thread,
+                           lacks_stack ? "as it died; not all that led there can be read" : "where it happened");
     if (thread && thread->partner)
         finding_add_thread(finding, thread->partner, "its carrier");
     advise(diagnosis, finding, culprit);

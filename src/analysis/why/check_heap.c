@@ -20,7 +20,8 @@ static unsigned percent(uint64_t part, uint64_t whole) {
 
 static bool is_at_error(const struct diagnosis *diagnosis) {
     const struct crash *crash = &diagnosis->crash;
-    return crash->kind == CRASH_OUT_OF_MEMORY && (strstr(crash->message, "heap") || strstr(crash->message, "GC"));
+    return crash->kind == CRASH_OUT_OF_MEMORY && crash->message &&
+           (strstr(crash->message, "heap") || strstr(crash->message, "GC"));
 }
 
 static bool fills_heap(const struct diagnosis *diagnosis, uint64_t bytes) {
@@ -115,7 +116,8 @@ static const char *name_retainer(struct arena *arena, const struct finding *find
 }
 
 void diagnosis_add_heap(struct diagnosis *diagnosis, const struct retained *retained, const struct roots *roots,
-                        bool is_collecting) {
+                        const struct heap *heap) {
+    bool is_collecting = heap->vm->is_collecting;
     const struct heap_use *use = &diagnosis->heap;
     struct arena *arena = &diagnosis->arena;
     bool frees_nothing = diagnosis->vm->collector == &epsilon_collector;
@@ -125,6 +127,8 @@ void diagnosis_add_heap(struct diagnosis *diagnosis, const struct retained *reta
     if (!fills_heap(diagnosis, frees_nothing ? use->used : retained->bytes)) {
         if (is_collecting)
             diagnosis_skip_heap(diagnosis, "a collection was moving its objects");
+        else if (roots->is_partial || heap->lacks_classes || heap->broken_references)
+            diagnosis_skip_heap(diagnosis, "some of its roots or objects cannot be read");
         else
             check_note(diagnosis, FINDING_FULL_HEAP, CHECK_CLEAR,
                        arena_printf(arena, "only %s is strongly reachable", reachable));

@@ -52,9 +52,8 @@ void check_safepoint(struct examination *examination) {
     struct diagnosis *diagnosis = examination->diagnosis;
     const struct safepoint *safepoint = &examination->safepoint;
     const thread_list *late = &examination->late;
-    if (!examination->can_see_safepoints)
-        check_note(diagnosis, FINDING_SAFEPOINT, CHECK_NOT_DONE,
-                   "libjvm.so has no .symtab; install the JDK's debug symbols, or give a core its JDK with --sysroot");
+    if (!examination->can_see_safepoints && !examination->vm->salvage)
+        check_note(diagnosis, FINDING_SAFEPOINT, CHECK_NOT_DONE, safepoint_explain_no_variables(examination->vm));
     /* A thread that has crashed stops for nothing. */
     if (!late->count || diagnosis->crash.is_in_error_handler)
         return;

@@ -94,7 +94,7 @@ struct diagnosis {
 struct error *diagnosis_make(struct vm *vm, double wait_seconds, struct diagnosis *out);
 /* These may come from another vm, and need not outlive the call. */
 void diagnosis_add_heap(struct diagnosis *diagnosis, const struct retained *retained, const struct roots *roots,
-                        bool is_collecting);
+                        const struct heap *heap);
 /* Leaves the heap's check undone, for this reason. */
 void diagnosis_skip_heap(struct diagnosis *diagnosis, const char *reason);
 void diagnosis_free(struct diagnosis *diagnosis);

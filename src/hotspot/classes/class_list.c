@@ -92,7 +92,9 @@ static bool is_hidden(struct vm *vm, const struct klass *klass) {
 
 static void add_class(struct reader *reader, struct klass *klass, const char *pattern) {
     struct vm *vm = reader->vm;
+    uint64_t faults = vm->target->fault_count;
     const char *state = read_state(vm, klass->address);
+    reader->list->is_partial |= faults != vm->target->fault_count;
     if (!state || is_old_version(vm, klass->address))
         return;
     uint64_t data = vm_get(vm, klass->address, "Klass::_class_loader_data|InstanceKlass::_class_loader_data");
@@ -121,25 +123,18 @@ static int compare_classes(const void *a, const void *b) {
 void class_list_read(struct vm *vm, const char *pattern, struct class_list *out) {
     *out = (struct class_list){0};
     struct reader reader = {.vm = vm, .list = out};
-    word_list addresses = {0};
-    if (!klasses_list(vm, &addresses))
-        warn_partial(vm->warnings, "the JVM's list of classes is broken; some are missing");
+    klass_list klasses = {0};
+    out->is_partial = !klasses_read(vm, &klasses);
     uint64_t faults = vm->target->fault_count;
-    size_t unreadable = 0;
     find_loader(&reader, 0, 0);
-    VECTOR_EACH (address, &addresses) {
-        struct klass *klass = klass_at(vm, *address);
-        if (klass && klass->layout_helper >= 0)
-            add_class(&reader, klass, pattern);
-        else if (!klass)
-            unreadable += faults != vm->target->fault_count || read_state(vm, *address);
+    VECTOR_EACH (klass, &klasses) {
+        if ((*klass)->layout_helper >= 0)
+            add_class(&reader, *klass, pattern);
     }
-    if (unreadable)
-        warn_partial(vm->warnings, "%zu classes cannot be read, and are missing", unreadable);
-    else if (faults != vm->target->fault_count)
+    if (faults != vm->target->fault_count)
         warn_partial(vm->warnings, "some facts about classes and loaders cannot be read, and are missing");
     VECTOR_SORT(&out->classes, compare_classes);
-    VECTOR_FREE(&addresses);
+    VECTOR_FREE(&klasses);
     map_free(&reader.loader_by_object);
     map_free(&reader.source_by_url);
 }

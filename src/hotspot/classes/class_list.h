@@ -24,6 +24,7 @@ struct loaded_class {
 struct class_list {
     VECTOR(struct class_loader *) loaders; /* Parents come first. */
     VECTOR(struct loaded_class) classes;   /* By loader, then by name. */
+    bool is_partial;                       /* A class that is not here may yet be loaded. */
 };
 
 /* Every loader, and the classes whose names match a shell pattern; all of them if that is NULL. */

@@ -48,13 +48,18 @@ bool census_visit(struct census *census, const char *progress_label, heap_visito
     return true;
 }
 
+static const char *explain_no_walk(const struct heap *heap) {
+    if (!heap->is_walkable)
+        return "this collector's pages cannot be walked safely";
+    return heap->lacks_classes || heap->broken_references
+               ? "part of the heap cannot be walked"
+               : "part of the heap cannot be walked; it probably holds dead objects of unloaded classes";
+}
+
 void census_warn(const struct census *census) {
     struct vm *vm = census->heap->vm;
     if (census->coverage == COVERS_REACHABLE)
-        warn_remark(vm->warnings, "the figures cover reachable objects, because %s",
-                    census->heap->is_walkable
-                        ? "part of the heap cannot be walked; it probably holds dead objects of unloaded classes"
-                        : "this collector's pages cannot be walked safely");
+        warn_remark(vm->warnings, "the figures cover reachable objects, because %s", explain_no_walk(census->heap));
     if (census->bytes_not_understood)
         warn_partial(vm->warnings, "%llu bytes of the heap were not understood, and the objects in them are left out",
                      (unsigned long long)census->bytes_not_understood);

@@ -35,22 +35,16 @@ static struct shape *new_shape(struct heap *heap, struct klass *klass) {
 }
 
 static void read_shapes(struct heap *heap) {
-    word_list addresses = {0};
-    bool is_whole = klasses_list(heap->vm, &addresses);
-    VECTOR_EACH (address, &addresses) {
-        struct klass *klass = klass_at(heap->vm, *address);
-        if (!klass)
-            continue; /* It is still being defined, and has no objects. */
-        struct shape *shape = new_shape(heap, klass);
+    klass_list klasses = {0};
+    heap->lacks_classes = !klasses_read(heap->vm, &klasses);
+    VECTOR_EACH (klass, &klasses) {
+        struct shape *shape = new_shape(heap, *klass);
         shape->index = heap->shapes.count;
         shape->is_loaded = true;
         VECTOR_PUSH(&heap->shapes, shape);
-        map_put(&heap->shape_by_klass, *address, shape);
+        map_put(&heap->shape_by_klass, (*klass)->address, shape);
     }
-    VECTOR_FREE(&addresses);
-    if (!is_whole)
-        warn_partial(heap->vm->warnings,
-                     "the JVM's list of classes is damaged; objects of the missing ones are left out");
+    VECTOR_FREE(&klasses);
 }
 
 struct heap *heap_open(struct vm *vm) {

@@ -52,6 +52,7 @@ struct heap {
     uint64_t largest_object;       /* No object in a core is larger than the core. */
     VECTOR(struct shape *) shapes; /* Of the loaded classes. */
     struct map shape_by_klass;
+    bool lacks_classes; /* Some that are loaded cannot be read. */
     uint32_t mirror_size_offset, mirror_klass_offset, chunk_size_offset;
     uint64_t archive, archive_end; /* Of shared classes. */
     bool is_walkable;

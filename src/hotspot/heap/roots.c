@@ -52,7 +52,9 @@ static void add_threads(struct finder *finder) {
     struct thread_dump_options options = {
         .skip_untracked = finder->options.skip_untracked, .visit_frame = add_frame, .context = finder};
     thread_dump_read(finder->vm, options, dump);
+    finder->roots->is_partial = !dump->threads.count;
     VECTOR_EACH (thread, &dump->threads) {
+        finder->roots->is_partial |= thread->problem != NULL;
         struct root root = {.kind = ROOT_THREAD, .thread = thread - dump->threads.items};
         /* One that only a search of the heap has found is alive only if something else holds it. */
         if (!thread->is_untracked)
@@ -104,6 +106,9 @@ void roots_read(struct heap *heap, struct root_options options, struct roots *ou
     struct finder finder = {.cursor.heap = heap, .vm = heap->vm, .options = options, .roots = out};
     add_classes(&finder);
     add_threads(&finder);
+    if (out->is_partial)
+        warn_partial(heap->vm->warnings, "the roots in stacks that cannot be read are missing, so objects that only "
+                                         "they hold count as unreachable");
     vm_handles_jni_global(heap->vm, &finder.found);
     add_found(&finder, (struct root){.kind = ROOT_JNI_GLOBAL}, true);
     vm_handles_internal(heap->vm, &finder.found);

@@ -27,6 +27,7 @@ struct root {
 struct roots {
     VECTOR(struct root) all; /* By kind. An object can be there many times. */
     struct thread_dump threads;
+    bool is_partial; /* Some of the threads' are missing. */
 };
 
 struct root_options {

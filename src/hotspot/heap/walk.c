@@ -52,10 +52,10 @@ static uint64_t list_ranges(struct walker *walker) {
     VECTOR_EACH (range, &walker->heap->ranges) {
         struct heap_range kept = *range;
         struct heap_object first;
-        if (range->start < covered || range->end == range->start)
+        if (range->start && (range->start < covered || range->end == range->start))
             continue;
-        if (range->end < range->start || range->start < walker->heap->low || range->end > walker->heap->high ||
-            range->start < previous_end) {
+        if (!range->start || range->end < range->start || range->start < walker->heap->low ||
+            range->end > walker->heap->high || range->start < previous_end) {
             warn_partial(walker->heap->vm->warnings,
                          "the bounds of a part of the heap make no sense, so it is left out");
             continue;
@@ -210,12 +210,22 @@ static void walk_range(void *context, size_t worker, size_t number) {
     walk_stretch(walker, worker, range, address, range->end, false);
 }
 
+/* A collector's records that are all zeros describe an empty heap. But one object at least is known to exist. */
+static void check_ranges(const struct walker *walker) {
+    struct vm *vm = walker->heap->vm;
+    uint64_t known = vm_get_object(vm, vm->object_klass, "Klass::_java_mirror");
+    const struct heap_range *range = VECTOR_FLOOR(&walker->ranges, known);
+    if (known && !vm->is_collecting && (!range || known >= range->end))
+        warn_partial(vm->warnings, "the collector's records of the heap are damaged, so all or part of it is left out");
+}
+
 struct walk_outcome heap_walk(struct heap *heap, const char *progress_label, heap_visitor *visit, void *context) {
     struct walker walker = {.heap = heap, .visit = visit, .context = context};
     for (size_t i = 0; i < MOST_WORKERS; i++)
         walker.cursors[i].heap = heap;
     list_buffers(&walker);
     progress_begin(progress_label, list_ranges(&walker));
+    check_ranges(&walker);
     parallel_for(heap->workers, walker.ranges.count, walk_range, &walker);
     progress_end();
     for (size_t i = 0; i < MOST_WORKERS; i++)

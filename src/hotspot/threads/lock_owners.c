@@ -51,7 +51,8 @@ static void note_awaited(struct search *search, struct lock *lock) {
                                       "java.util.concurrent.locks.AbstractOwnableSynchronizer.exclusiveOwnerThread")
                      : lock->monitor ? monitor_owner(vm, lock->monitor)
                                      : 0;
-    if (!claim && (lock->kind == LOCK_PARKING || lock->monitor))
+    /* A monitor that is lost only seems free. The frames tell who holds it. */
+    if (!claim && (lock->kind == LOCK_PARKING || (lock->monitor && !monitor_is_lost(vm, lock->monitor))))
         return;
     struct map *by_claim = lock->kind == LOCK_PARKING ? &search->by_thread_object : &search->by_thread_id;
     struct awaited *awaited = ARENA_NEW(&vm->arena, struct awaited);

@@ -8,8 +8,11 @@
 enum {
     MONITORENTER = 0xc2,
     FIRST_RELEASE_TO_RECORD_AWAITED_CLASS = 12,
+    FIRST_RELEASE_WITH_RAW_MONITORS_APART = 14,
     LARGEST_THREAD = 1 << 16
 };
+
+static const char LOST_MONITOR[] = "the JVM's record of the monitor that it waits for cannot be read";
 
 struct lock lock_on(struct vm *vm, enum lock_kind kind, size_t frame, uint64_t object) {
     struct lock lock = {.kind = kind, .frame = frame, .klass = object_klass(vm, object)};
@@ -146,6 +149,18 @@ static uint64_t choose(struct builder *builder, const struct java_thread *thread
     return is_other ? owner.other : owner.object;
 }
 
+/* A monitor that is lost no longer names its object, but the object still names the monitor. */
+static bool is_entering(struct vm *vm, struct java_thread *thread, uint64_t monitor, uint64_t object) {
+    if (!monitor_is_lost(vm, monitor))
+        return monitor_object(vm, monitor) == object;
+    /* Where monitors are in a table, the object says just that it has one. */
+    uint64_t own = monitor_of_object(vm, object);
+    if (own ? own != monitor : (vm_word(vm, object) & MARK_LOCK_BITS) != MARK_MONITOR)
+        return false;
+    thread->problem = thread->problem ? thread->problem : LOST_MONITOR;
+    return true;
+}
+
 void locks_add_frame(struct builder *builder, struct java_thread *thread, const struct thread_waits *waits,
                      size_t index, size_t scope, bool is_top) {
     struct vm *vm = builder->vm;
@@ -164,7 +179,7 @@ void locks_add_frame(struct builder *builder, struct java_thread *thread, const 
         bool is_in_wait =
             awaited && awaited->object == object && (awaited->kind == LOCK_WAITING || awaited->kind == LOCK_REENTERING);
         enum lock_kind kind = is_in_wait ? LOCK_RELEASED_BY_WAIT : LOCK_HELD;
-        if (is_top && !is_in_wait && object && monitor_object(vm, waits->entering_monitor) == object) {
+        if (is_top && !is_in_wait && object && is_entering(vm, thread, waits->entering_monitor, object)) {
             kind = LOCK_ENTERING;
         } else if (waits->runs_on && (shown->is_approximate || (is_top && is_at_lock_entry(vm, shown->location))) &&
                    !is_in_wait && !monitor_is_held_by(vm, object, waits->runs_on, thread->id)) {
@@ -201,6 +216,11 @@ void locks_finish(struct builder *builder, struct java_thread *thread, const str
     uint64_t entering = monitor_object(vm, waits->entering_monitor);
     if (entering && thread->status == STATUS_BLOCKED && !find(builder, entering))
         add_at_top(builder, LOCK_ENTERING, entering)->monitor = waits->entering_monitor; /* Through JNI. */
+    /* Earlier, a thread can also be entering one of JVMTI's raw monitors, which have no object. */
+    if (!thread->problem &&
+        (monitor_is_lost(vm, waits->waiting_monitor) ||
+         (vm->release >= FIRST_RELEASE_WITH_RAW_MONITORS_APART && monitor_is_lost(vm, waits->entering_monitor))))
+        thread->problem = LOST_MONITOR;
 
     /* The lock stack is exact at any instruction, so it fills in what an approximate frame has lost. */
     word_list held = {0};

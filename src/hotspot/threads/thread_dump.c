@@ -76,7 +76,11 @@ static void read_unmounted(struct builder *builder, struct java_thread *thread) 
         thread->status = STATUS_RUNNABLE;
     uint64_t waiter = object_get(vm, thread->object, "java.lang.VirtualThread.objectWaiter");
     uint64_t monitor = waiter ? vm_word(vm, waiter + OBJECT_WAITER_MONITOR) : 0;
-    if (monitor && !object_klass(vm, monitor_object(vm, monitor)))
+    /* A thread that has a carrier again may have just freed its waiter. */
+    bool is_lost = waiter && !thread->partner && (!monitor || monitor_is_lost(vm, monitor));
+    if (is_lost && !monitor && !thread->problem)
+        thread->problem = "the JVM's record of its wait for a monitor cannot be read";
+    if (monitor && !is_lost && !object_klass(vm, monitor_object(vm, monitor)))
         monitor = 0;
     builder_set_stack(builder, thread, &(struct thread_waits){NULL, monitor, monitor}, 0, walk->frames.count);
 }

@@ -18,7 +18,8 @@ enum {
 struct vm_error {
     int32_t id;
     uint64_t message, detail, thread, signal_info, context, size;
-    uint64_t thread_id;
+    uint64_t pc, thread_id;
+    bool is_lost; /* JDK 8 keeps it on the stack of the thread that failed. */
 };
 
 uint64_t crash_find_variable(struct vm *vm) {
@@ -43,14 +44,16 @@ static struct vm_error read_vm_error(struct vm *vm, uint64_t variable) {
                                   .signal_info = vm_word(vm, record + ERROR_SIGNAL_INFO_IN_JDK8),
                                   .context = vm_word(vm, record + ERROR_CONTEXT_IN_JDK8),
                                   .size = vm_word(vm, record + ERROR_SIZE_IN_JDK8)};
+        error.is_lost = !error.id;
     } else if (variable && vm->release > 8 && (error.id = (int32_t)target_number(vm->target, variable, 4))) {
         error.message = private_word(vm, "_ZN7VMError8_messageE");
         error.detail = symbols_find_private(vm->libjvm, "_ZN7VMError11_detail_msgE");
         error.signal_info = private_word(vm, "_ZN7VMError8_siginfoE");
         error.context = private_word(vm, "_ZN7VMError8_contextE");
+        error.pc = private_word(vm, "_ZN7VMError3_pcE");
         error.size = private_word(vm, "_ZN7VMError5_sizeE");
     }
-    if (error.id && !error.thread)
+    if ((error.id || error.is_lost) && !error.thread)
         error.thread_id =
             private_word(vm, "_ZN7VMError16_first_error_tidE") | private_word(vm, "_ZN7VMError15first_error_tidE");
     return error;
@@ -89,13 +92,33 @@ static bool is_fault(int number) {
 static bool take_recorded_signal(struct vm *vm, const struct vm_error *error, struct crash *crash) {
     const struct arch *arch = vm->target->arch;
     uint8_t context[LARGEST_CONTEXT];
-    if (error->id <= 0 || !error->context || !error->signal_info ||
+    if (error->id <= 0 || !error->context || !error->signal_info || !read_signal(vm, error->signal_info).number ||
         !target_read(vm->target, error->context, context, arch->context_size))
         return false;
     arch->decode_context(context, &crash->fault.registers);
     crash->kind = CRASH_SIGNAL;
     crash->signal = read_signal(vm, error->signal_info);
     return true;
+}
+
+/* The details of a signal lie on its thread's stack, but its number and place are in the JVM's variables. */
+static void take_signal_number(struct vm *vm, const struct vm_error *error, struct crash *crash) {
+    crash->kind = CRASH_SIGNAL;
+    crash->signal = (struct fatal_signal){.number = error->id, .lacks_cause = true};
+    crash->is_place_lost = true;
+    if (module_at(vm->target, error->pc))
+        crash->recorded_place = location_in_native_code(vm, error->pc, false);
+}
+
+/* Where the JVM's record is missing, its frames still show that it was the JVM that gave up, and may show why. */
+static void take_cause_from_frame(struct vm *vm, const char *name, uint64_t caller, struct crash *crash) {
+    bool is_own_abort = string_equals(name, "abort") && module_at(vm->target, caller) == vm->libjvm;
+    if (is_own_abort || string_starts_with(name, "VMError::")) {
+        crash->is_in_error_handler = true;
+        crash->kind = crash->kind == CRASH_ABORT ? CRASH_VM_ERROR : crash->kind;
+    } else if (crash->kind == CRASH_VM_ERROR && string_starts_with(name, "report_java_out_of_memory(")) {
+        crash->kind = CRASH_OUT_OF_MEMORY;
+    }
 }
 
 /* Skips the frames of dying. Reporting a fault can fault again, so the oldest signal frame is the one that counts.
@@ -112,9 +135,12 @@ static bool unwind_to_cause(struct vm *vm, struct crash *crash) {
             crash->fault.registers = registers;
         uint64_t info = unwind_signal_info(target, &registers);
         enum unwind_result result = unwind_step(target, &registers);
-        is_whole = result != UNWIND_FAILED;
+        /* No stack begins with the frame that dies, so one that seems to has been wiped. */
+        is_whole = result == UNWIND_CALLER || (result == UNWIND_OUTERMOST && depth);
         if (result != UNWIND_CALLER)
             break;
+        if (name && crash->is_cause_lost)
+            take_cause_from_frame(vm, name, registers.pc - 1, crash);
         if (!registers.pc_is_return_address && is_fault(read_signal(vm, info).number)) {
             crash->kind = CRASH_SIGNAL;
             crash->signal = read_signal(vm, info);
@@ -187,7 +213,7 @@ void crash_read(struct vm *vm, uint64_t variable, struct crash *out) {
     struct vm_error error = read_vm_error(vm, variable);
     *out = (struct crash){.kind = classify(target),
                           .signal = target->signal,
-                          .is_in_error_handler = error.id || error.thread,
+                          .is_in_error_handler = error.id || error.thread || error.is_lost,
                           .has_symbols = variable,
                           .is_checked = variable || vm_has(vm, "VMError::_thread")};
     if (out->is_in_error_handler)
@@ -195,18 +221,22 @@ void crash_read(struct vm *vm, uint64_t variable, struct crash *out) {
     const struct os_thread *thread = out->kind != CRASH_NONE ? find_thread(vm, &error) : NULL;
     /* Either the JVM's record or the whole stack would show its error handler. */
     bool lacks_record = vm->salvage || !out->is_checked;
-    out->is_cause_lost = out->kind == CRASH_ABORT && lacks_record;
+    out->is_cause_lost = error.is_lost || (lacks_record && !error.id && out->kind != CRASH_NONE);
+    if (thread)
+        out->fault = (struct thread_fault){.thread = thread->id, .registers = thread->registers};
+    bool is_unwound = thread && (take_recorded_signal(vm, &error, out) || unwind_to_cause(vm, out));
+    out->is_place_lost = !is_unwound && out->kind != CRASH_SIGNAL;
+    out->is_cause_lost &= out->kind == CRASH_VM_ERROR || (out->kind == CRASH_ABORT && !is_unwound);
+    if (error.id > 0 && out->kind != CRASH_SIGNAL)
+        take_signal_number(vm, &error, out);
     if (!thread)
         return;
-    out->fault = (struct thread_fault){.thread = thread->id, .registers = thread->registers};
-    bool is_unwound = take_recorded_signal(vm, &error, out) || unwind_to_cause(vm, out);
-    out->is_cause_lost &= !is_unwound && out->kind == CRASH_ABORT;
     out->fault.registers.thread_pointer = thread->registers.thread_pointer;
     if (out->kind == CRASH_ABORT)
         out->message = read_abort_message(vm);
     if (out->kind == CRASH_SIGNAL && is_own(target, &out->signal))
         out->kind = CRASH_ABORT;
-    out->is_out_of_stack = out->kind == CRASH_SIGNAL && is_out_of_stack(vm, out);
+    out->is_out_of_stack = out->kind == CRASH_SIGNAL && !out->is_place_lost && is_out_of_stack(vm, out);
     /* A call to where no code is faults before anything there has run. */
     struct registers caller = out->fault.registers;
     if (out->kind == CRASH_SIGNAL && out->signal.number == SIGSEGV && out->signal.code > 0 &&

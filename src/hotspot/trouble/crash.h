@@ -14,11 +14,13 @@ enum crash_kind {
 
 struct crash {
     enum crash_kind kind;
-    struct fatal_signal signal; /* Of CRASH_SIGNAL and CRASH_ABORT. */
+    struct fatal_signal signal; /* Of CRASH_SIGNAL and CRASH_ABORT. It may lack its cause. */
     bool is_in_error_handler;   /* The JVM's own, which writes the hs_err file. */
     bool is_checked;            /* False where a JVM in its error handler cannot be told from a sound one. */
     bool has_symbols;   /* Without them, one CRASH_VM_ERROR cannot be told from another, or from a lack of memory. */
-    bool is_cause_lost; /* Of CRASH_ABORT: it may be the JVM's own, after a fault. */
+    bool is_cause_lost; /* The JVM's record of it is. A CRASH_ABORT may then be the JVM's own, after a fault. */
+    bool is_place_lost; /* The stack cannot be followed back from the dying to what caused it. */
+    const struct location *recorded_place; /* Of a signal whose stack is lost; may be NULL. */
     bool is_out_of_stack;
     const char *message;       /* The JVM's or the C library's; may be NULL. */
     uint64_t wanted_bytes;     /* Of CRASH_NO_NATIVE_MEMORY. */

@@ -11,6 +11,16 @@ struct safepoint_variables safepoint_find_variables(struct vm *vm) {
         symbols_find_private(vm->libjvm, "_ZN8VMThread17_cur_vm_operationE")};
 }
 
+const char *safepoint_explain_no_variables(struct vm *vm) {
+    struct module *libjvm = vm->libjvm;
+    enum module_file file = module_open_file(libjvm);
+    if (file == MODULE_FILE_MATCHES)
+        return "libjvm.so has no .symtab; install the JDK's debug symbols";
+    return arena_printf(&vm->arena, "%s is %s; name a copy of the JDK that ran with --sysroot",
+                        file == MODULE_FILE_DIFFERS ? libjvm->file_path : libjvm->path,
+                        file == MODULE_FILE_DIFFERS ? "another build" : "missing");
+}
+
 struct safepoint safepoint_read(struct vm *vm, struct safepoint_variables variables) {
     struct safepoint safepoint = {.is_awaited = variables.state && target_number(vm->target, variables.state, 4) ==
                                                                        SAFEPOINT_IS_SYNCHRONIZING,

@@ -17,6 +17,8 @@ struct safepoint {
 
 /* Needs no pause. */
 struct safepoint_variables safepoint_find_variables(struct vm *vm);
+/* Why they were not found, and the remedy. */
+const char *safepoint_explain_no_variables(struct vm *vm);
 /* Under a pause. */
 struct safepoint safepoint_read(struct vm *vm, struct safepoint_variables variables);
 /* Under the same pause: the threads that may not have stopped yet. For a carrier it gives the virtual thread. */

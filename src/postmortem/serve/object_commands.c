@@ -22,7 +22,9 @@ static enum jdwp_error write_field(struct request *request, uint64_t id) {
         ancestor = ancestor->super;
     if (!field || field->is_injected || !(ancestor || field->access & ACC_STATIC))
         return JDWP_ERROR_INVALID_FIELDID;
-    uint64_t base = field->access & ACC_STATIC ? holder->mirror : object->address;
+    uint64_t base = field->access & ACC_STATIC ? klass_intact_mirror(request->vm, holder->klass) : object->address;
+    if (!base && field->access & ACC_STATIC)
+        warn_partial(request->vm->warnings, "the statics of some classes cannot be read");
     struct jdwp_value value = {JDWP_TAG_STRING, object->id}; /* Each part of an absent value is absent. */
     if (base || field->access & ACC_STATIC)
         value = value_for_client(request->server, value_at(request->vm, base + field->offset, field->signature[0]));
