@@ -90,7 +90,7 @@ def full_heaps(core, status):
 
 
 @pytest.mark.parametrize("name, collector", [
-    ("8", "Serial"), ("8", "Parallel"), ("11", "ConcMarkSweep"),
+    ("8", "Serial"), ("8", "Parallel"), thorough("11", "ConcMarkSweep"),
     thorough("8", "ConcMarkSweep"), thorough("11", "Serial"), thorough("11", "Parallel"), thorough("17", "Parallel"),
     thorough("21", "Serial"), thorough("25", "Serial"), thorough("25", "Parallel"),
 ])
