@@ -35,12 +35,14 @@ static void print_title(struct printer *printer) {
     struct tm local;
     if (localtime_r(&vm->target->time, &local))
         strftime(time_text, sizeof time_text, "%F %T", &local);
-    const char *mode = !vm_flag_number(vm, "UseCompiler")     ? "interpreted"
-                       : vm_flag_number(vm, "UseInterpreter") ? "mixed"
-                                                              : "compiled";
+    /* Without the flags, compiled code does not tell the last two apart. */
+    const char *mode = !vm_flag_number(vm, "UseCompiler")     ? " interpreted mode"
+                       : vm->salvage                          ? ""
+                       : vm_flag_number(vm, "UseInterpreter") ? " mixed mode"
+                                                              : " compiled mode";
     buffer_printf(printer->text, "%s\n", time_text);
-    text_add_escaped(printer->text, arena_printf(&vm->arena, "Full thread dump %s (%s %s mode):", vm_product_name(vm),
-                                                 vm->version, mode));
+    text_add_escaped(printer->text,
+                     arena_printf(&vm->arena, "Full thread dump %s (%s%s):", vm_product_name(vm), vm->version, mode));
     buffer_add_string(printer->text, "\n\n");
 }
 

@@ -251,4 +251,5 @@ def test_a_library_that_is_gone_and_flags_that_are_lost(folder):
     (folder / "libjvm.so").symlink_to(cli.JLOUPE)
     assert "libjvm.so is another build" in note("--sysroot", folder)
     os.truncate(core, libjvm_positions(core)[1])
+    assert "mixed mode" not in cli.run("stack", "--sysroot", libjvm.parents[2], core, status=3).stdout
     assert "\nFlags\n  unknown\n" in cli.run("info", "--sysroot", libjvm.parents[2], core, status=3).stdout

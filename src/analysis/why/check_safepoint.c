@@ -7,7 +7,7 @@ static bool may_lack_polls(struct vm *vm, const thread_list *late) {
     enum {
         OPTIMIZING_LEVEL = 4
     };
-    if (vm_flag_number(vm, "UseCountedLoopSafepoints") ||
+    if (vm->salvage || vm_flag_number(vm, "UseCountedLoopSafepoints") ||
         (vm_flag_number(vm, "TieredCompilation") && vm_flag_number(vm, "TieredStopAtLevel") < OPTIMIZING_LEVEL))
         return false;
     VECTOR_EACH (thread, late) {
