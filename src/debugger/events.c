@@ -73,14 +73,14 @@ static void decide(struct debugger *debugger, const struct composite *composite)
         events_stop(debugger, stop, &cause->location);
 }
 
-static void take_note(struct debugger *debugger, const struct incoming *incoming) {
+static void take_note(struct debugger *debugger, const struct incoming *incoming, uint64_t caller) {
     struct jdwp_reader in = {incoming->bytes, incoming->size, false};
     enum jdwp_note_kind kind = jdwp_read_byte(&in);
     int32_t request = jdwp_read_int(&in);
     uint64_t thread = jdwp_read_id(&in);
     struct arena arena = {0};
     const char *text = read_text(&in, &arena);
-    if (kind == JDWP_NOTE_LOG)
+    if (kind == JDWP_NOTE_LOG && (thread != caller || debugger->step.is_alone))
         point_log(debugger, request, thread, text);
     else if (kind == JDWP_NOTE_CALL_IS_BLOCKED)
         point_warn(debugger, request, thread, text);
@@ -113,6 +113,7 @@ static bool serve_at_once(struct debugger *debugger, const struct composite *com
             debugger->is_dying = true;
         else
             is_left = true;
+        point_note_report(debugger, each->request);
     }
     return is_left;
 }
@@ -166,7 +167,7 @@ static void take_incoming(struct debugger *debugger, uint64_t caller) {
     struct incoming *incoming = wire_take_incoming(&debugger->wire);
     struct composite composite = {0};
     if (incoming->command == JDWP_JLOUPE_NOTE)
-        take_note(debugger, incoming);
+        take_note(debugger, incoming, caller);
     else if (incoming->command == JDWP_EVENT_COMPOSITE && composite_read(&composite, incoming))
         take_composite(debugger, &composite, caller);
     else if (incoming->command == JDWP_EVENT_COMPOSITE)
@@ -215,6 +216,7 @@ static bool end_late_call(struct debugger *debugger) {
             continue;
         uint64_t thread = late->thread;
         *late = debugger->late_calls.items[--debugger->late_calls.count];
+        words_remove(&debugger->returning_threads, thread);
         session_hold(debugger);
         POST(debugger, JDWP_THREAD_RESUME, ID(thread));
         cache_forget(&debugger->state);

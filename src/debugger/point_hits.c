@@ -83,6 +83,13 @@ void point_warn(struct debugger *debugger, int32_t request, uint64_t thread, con
                                                    .text = whole, .warning = text});
 }
 
+void point_note_report(struct debugger *debugger, int32_t request) {
+    struct point *point;
+    struct site *site = find_site(debugger, request, &point);
+    if (site)
+        site->has_reported = true;
+}
+
 void points_pass_by(struct debugger *debugger, const struct composite *composite) {
     const struct occurrence *end = composite->items + composite->count;
     for (const struct occurrence *each = composite->items; each < end; each++) {

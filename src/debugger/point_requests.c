@@ -77,11 +77,14 @@ static struct reply *request_site(struct debugger *debugger, const struct point 
     bool is_thread_checked_here = spec->thread && !debugger->facts.has_our_agent && debugger->has_virtual_threads;
     bool is_evaluated_here = is_thread_checked_here || (!is_in_agent && (point->condition || point->message.count));
     uint64_t to_go = point_hits_to_go(point);
-    bool is_counted = !is_evaluated_here && !point->message.count && point->sites.count == 1 &&
+    /* From the end of one count to the start of the next, other threads' hits would be lost. */
+    bool is_repeated = point->rule.kind == HITS_EVERY && !spec->thread;
+    bool is_counted = !is_evaluated_here && !is_repeated && !point->message.count && point->sites.count == 1 &&
                       to_go >= FEWEST_COUNTED_BY_JVM && to_go <= INT32_MAX;
     if (!is_for_call) {
         site->count = is_counted ? (int32_t)to_go : 0;
         site->passed = 0;
+        site->has_reported = false;
     }
 
     struct jdwp_modifier modifiers[4] = {site_modifier(site, spec)};
@@ -136,7 +139,7 @@ void points_watch_call(struct debugger *debugger, bool is_beginning) {
         VECTOR_EACH (site, &(*point)->sites) {
             if (!is_beginning)
                 session_clear_request(debugger, site->kind, &site->call_request);
-            if (!is_beginning || !site->request || !site->count || site->call_request)
+            if (!is_beginning || !site->request || !site->count || site->has_reported || site->call_request)
                 continue;
             error_free(await_request(debugger, request_site(debugger, *point, site, true), &site->call_request));
             if (site->call_request)

@@ -35,8 +35,16 @@ static struct error *lacks_variable(struct debugger *debugger, const struct poin
         struct expr_frame own, other;
         TRY(scope_at(debugger, site_location(site), &own, NULL));
         TRY(scope_at(debugger, site_location(sibling), &other, NULL));
-        for (size_t i = 0; i < other.local_count; i++)
-            *lacks |= !has_local(&own, other.locals[i].name) && uses_variable(point, other.locals[i].name);
+        for (size_t i = 0; i < other.local_count; i++) {
+            const char *name = other.locals[i].name;
+            const struct expr_member *field = NULL;
+            if (has_local(&own, name) || !uses_variable(point, name))
+                continue;
+            /* On one line, though, a local hides the field. */
+            if (!point_is_of_line(point))
+                TRY(class_field(debugger, site->class, name, &field));
+            *lacks |= !field;
+        }
     }
     return NULL;
 }

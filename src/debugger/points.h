@@ -14,6 +14,7 @@ struct site {
     int32_t request;              /* 0 while it is not armed. */
     int32_t count;                /* The hits that the JVM counts by itself before it reports one, or 0. */
     int32_t call_request, passed; /* That count takes in the hits inside our calls, so those are counted here too. */
+    bool has_reported;
     struct debugger_place place;
     bool lacks_variable, is_left_out; /* See point_choose_sites(). */
 };
@@ -93,6 +94,8 @@ bool point_stops_at(struct debugger *debugger, const struct occurrence *occurren
 bool point_wants_exception(struct debugger *debugger, struct point *point, struct occurrence *hit);
 struct error *describe_exception(struct debugger *debugger, const struct occurrence *thrown,
                                  struct debugger_event *event) MUST_USE;
+/* As soon as an event comes, however late it is decided on. */
+void point_note_report(struct debugger *debugger, int32_t request);
 /* Around a call of ours. */
 void points_watch_call(struct debugger *debugger, bool is_beginning);
 /* For hits that do not count, such as those inside such a call. */

@@ -43,7 +43,8 @@ struct step {
     bool is_in_yield;  /* The thread is virtual and unmounted. */
     bool is_alone;     /* Only this thread runs, until it reports from another place than `origin`. */
     struct jdwp_location origin;
-    int line; /* Where that frame was. */
+    const char *returning_class; /* Of the origin, until a forced return has reached the caller. */
+    int line;                    /* Where that frame was. */
     int32_t request;
     VECTOR(int32_t) goals; /* The breakpoints of debugger_run_until(). */
     int32_t exit_request;  /* For the value that the method returns. */

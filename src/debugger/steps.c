@@ -158,10 +158,12 @@ struct error *step_after_return(struct debugger *debugger, uint64_t thread, stru
     TRY(begin(debugger, thread, 0, &location, &place));
     struct step *step = &debugger->step;
     step->returned = result;
-    step->kind = DEBUGGER_STEP_OVER;
+    step->kind = DEBUGGER_STEP_OUT;
+    step->returning_class = place.class_name;
     struct debugger_thread facts = {0};
     error_free(thread_read(debugger, &debugger->state, thread, &debugger->state.arena, &facts));
-    struct error *error = await_request(debugger, request_step(debugger, step->kind, place.class_name), &step->request);
+    struct error *error =
+        await_request(debugger, request_step(debugger, DEBUGGER_STEP_INSTRUCTION, NULL), &step->request);
     events_drop_undecided(debugger, thread);
     words_remove(&debugger->returning_threads, thread);
     VECTOR_PUSH(&debugger->returning_threads, thread);
@@ -236,6 +238,21 @@ static bool is_in_lambda_class(struct debugger *debugger, struct jdwp_location l
     return !place.line && place.class_name && strstr(place.class_name, "$$Lambda");
 }
 
+/* After the one instruction that completes a forced return. Returns whether the step goes on, as any step out would. */
+static bool pass_caller(struct debugger *debugger, struct jdwp_location location) {
+    struct step *step = &debugger->step;
+    const char *from = step->returning_class;
+    struct debugger_place place;
+    step->returning_class = NULL;
+    error_free(place_of(debugger, location, &place));
+    bool is_skipped = place.class_name && debugger_skips(debugger, place.class_name) && !debugger_skips(debugger, from);
+    if (!is_skipped && !is_in_lambda_class(debugger, location))
+        return false;
+    session_clear_request(debugger, JDWP_EVENT_SINGLE_STEP, &step->request);
+    error_free(await_request(debugger, request_step(debugger, DEBUGGER_STEP_OUT, from), &step->request));
+    return step->request;
+}
+
 bool step_ends_at(struct debugger *debugger, const struct occurrence *occurrence, const char **text) {
     struct step *step = &debugger->step;
     if (!step->thread || occurrence->thread != step->thread)
@@ -250,6 +267,8 @@ bool step_ends_at(struct debugger *debugger, const struct occurrence *occurrence
             return height_now(debugger) <= step->height;
     }
     if (occurrence->request != step->request || (step->is_unwinding && unwind_further(debugger, occurrence->location)))
+        return false;
+    if (step->returning_class && pass_caller(debugger, occurrence->location))
         return false;
     if (step->kind != DEBUGGER_STEP_INSTRUCTION && is_in_lambda_class(debugger, occurrence->location))
         return false;

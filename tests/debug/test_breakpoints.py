@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from support.debugging import LINES, OURS, Debugger, at, debugging, everywhere, java, on_both_agents
+from support.debugging import LINES, OURS, Debugger, Setup, at, debugging, everywhere, java, on_both_agents
 from support.jdks import jdk
 
 
@@ -47,14 +47,23 @@ def test_a_condition_goes_to_the_places_that_have_its_variables(setup):
         assert methods(f'log {at("stream")} "{{each}}"') == ["lambda"]
         assert [place["line"] for place in debugger.do("break Shop.add if b == 4")["breakpoint"]["places"]] == [
             LINES["add"]]
+        assert len(debugger.do("break Shop.restock if sales < 0")["breakpoint"]["places"]) == 2
         assert not debugger.run_to_end()["lost"]
         assert debugger.texts("log") == ["6", "7", "5", "6", "7"]
 
 
-@on_both_agents
+def test_every_nth_hit_of_several_threads_stops():
+    with debugging(OURS, "stampede") as debugger:
+        debugger.do("break Shop.hit hits %1000")
+        assert [debugger.stop("continue")[0] for _ in range(6)] == ["hit"] * 6
+        debugger.run_to_end()
+
+
+@pytest.mark.parametrize("setup", [OURS, Setup("stock", "17")], ids=str)
 def test_hits_inside_a_call_do_not_count(setup):
     with debugging(setup, "hits") as debugger:
-        debugger.do("tbreak Shop.hits", "continue", "break Shop.hit hits %1000", "print hit(0)", "print hit(0)")
+        debugger.do("tbreak Shop.hits", "continue", "break Shop.hit thread main hits %1000", "print hit(0)",
+                    "print hit(0)")
         assert debugger.do("continue", "print i")["value"] == "999"
         # The JVM's count runs out several times in there.
         assert debugger.do("print hits()", "continue", "print i")["value"] == "1999"

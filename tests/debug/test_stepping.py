@@ -75,6 +75,14 @@ def test_return_at_a_throw_and_in_a_suspended_thread(setup):
         assert debugger.do("return 5")["detail"] == "5"
 
 
+@on_both_agents
+def test_a_return_into_the_jdk_loses_no_later_hit(setup):
+    with debugging(setup, "chores") as debugger:
+        debugger.do(f"break {at('chore')}", "continue")
+        assert [debugger.do("return", "print chore")["value"] for _ in range(2)] == ["2", "3"]
+        assert debugger.stop("return")[0] == "chores" and debugger.value("Shop.sales") == "0"
+
+
 @pytest.mark.parametrize("setup", [OURS, Setup("ours", "21", True), Setup("stock", "21", True)], ids=str)
 def test_an_outer_frame_of_a_parked_thread_steps_on(setup):
     with debugging(setup, "wake") as debugger:

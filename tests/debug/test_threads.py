@@ -65,7 +65,9 @@ def test_each_of_the_threads_that_hit_together_returns_at_once(setup, condition)
             # Some of them have not reported their hit yet.
             for name in sorted(waiting):
                 if (debugger.do(f"thread {name}")["place"] or {}).get("method") == "hit":
-                    stop = debugger.do("return")
+                    stop = debugger.run("return")[-1]
+                    if condition and setup.agent == "ours" and "cannot do that here" in str(stop.get("text")):
+                        continue  # It is at the start or the end of the condition's call.
                     assert (stop["thread"]["name"], stop["place"]["method"][:11]) == (name, "lambda$race")
                     assert debugger.value("greeting()") == '"old"' and debugger.value("Shop.sales") == "0"
                     waiting.remove(name)

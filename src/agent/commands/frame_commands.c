@@ -204,7 +204,8 @@ static enum jdwp_error force_early_return(struct command *command) {
     if (no_frame != JVMTI_ERROR_THREAD_NOT_ALIVE && !suspension_count(env, thread))
         return JDWP_ERROR_THREAD_NOT_SUSPENDED;
     CHECK(vm_error(no_frame));
-    if (classes_is_system_method(env, top.method))
+    /* A condition's call may be just about to begin, and would take the return. */
+    if (classes_is_system_method(env, top.method) || calls_include_thread(env, thread))
         return JDWP_ERROR_OPAQUE_FRAME;
     suspension_hold_if_parked(env, thread);
     CHECK(vm_error(force_return(thread, kind, value)));

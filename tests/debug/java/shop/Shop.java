@@ -13,6 +13,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 import java.util.function.IntUnaryOperator;
 
 /** What the tests debug. Each argument runs a scene. A comment that starts with an at sign names its line. */
@@ -268,6 +269,18 @@ public class Shop {
         sleeper.join();
     }
 
+    static void restock() {}
+
+    static void restock(int sales) {}
+
+    static void stampede() throws InterruptedException, ReflectiveOperationException {
+        for (Thread thread : Arrays.asList(start("first", Shop::hits), start("second", Shop::hits))) thread.join();
+    }
+
+    static void chores() {
+        Arrays.asList(1, 2, 3).forEach(new Chore());
+    }
+
     static void crash() {
         guarded(true);
     }
@@ -289,5 +302,12 @@ public class Shop {
 class Second {
     static int negate(int x) {
         return -x; // @second
+    }
+}
+
+class Chore implements Consumer<Object> {
+    @Override
+    public void accept(Object chore) {
+        Shop.sales++; // @chore
     }
 }
