@@ -22,7 +22,7 @@ public final class Session implements AutoCloseable {
     VirtualMachine vm;
     EventRequestManager requests;
     ThreadReference worker;
-    /** HotSpot leaks a local reference for each object that a method exit event returns, and JDK 11 warns of that. */
+    /** HotSpot leaks a local reference for each object that a method exit returns. JDK 11 and older 17s warn. */
     private final boolean leaksReferences;
     /** JDK 8's launcher earns these under -Xcheck:jni with no agent at all. */
     private int launcherWarnings = System.getProperty("java.version").startsWith("1.8") ? 2 : 0;
@@ -32,7 +32,7 @@ public final class Session implements AutoCloseable {
     }
 
     Session(String agent, String scenario, String options, String... flags) throws Exception {
-        leaksReferences = scenario.equals("program") && System.getProperty("java.version").startsWith("11");
+        leaksReferences = scenario.equals("program") && System.getProperty("java.version").matches("1[17]\\b.*");
         List<String> command = new ArrayList<>(Arrays.asList(System.getProperty("launcher").split("\n")));
         command.addAll(Arrays.asList(flags));
         if (agent.equals(OURS)) command.add("-Xcheck:jni");
@@ -106,7 +106,7 @@ public final class Session implements AutoCloseable {
     private void checkHarmless(String line) {
         check(!line.matches(
                   "(?s).*(WARNING in native|WARNING: JNI|FATAL|Sanitizer|runtime error|fatal error|not laid out).*"),
-            line + "\n" + String.join("\n", output));
+            line + "\n" + String.join("\n", output.stream().limit(80).toArray(String[] ::new)));
     }
 
     /** The next line of output that starts so. */
