@@ -34,8 +34,8 @@ static void add(struct dap_call *call, const char *set, struct wanted_breakpoint
     if (error)
         wanted->refusal = arena_printf(&call->arena, "%s", error->message);
     else
-        VECTOR_PUSH(&session->breakpoints,
-                    (struct owned_breakpoint){arena_printf(&session->arena, "%s", set), wanted->id = added->id});
+        VECTOR_PUSH(&session->breakpoints, (struct owned_breakpoint){arena_printf(&session->arena, "%s", set),
+                                                                     wanted->id = added->id, added->id});
     error_free(error);
 }
 
@@ -56,6 +56,13 @@ struct error *dap_replace_breakpoints(struct dap_call *call, const char *set, st
     return NULL;
 }
 
+struct owned_breakpoint *dap_find_breakpoint(struct dap_session *session, int id) {
+    VECTOR_EACH (owned, &session->breakpoints)
+        if (owned->id == id)
+            return owned;
+    return NULL;
+}
+
 void dap_describe_breakpoint(struct dap_session *session, json_object *parent, const struct wanted_breakpoint *wanted) {
     const struct breakpoint *breakpoint = wanted->id ? debugger_breakpoint(session->debugger, wanted->id) : NULL;
     const char *problem = breakpoint ? breakpoint->problem : wanted->refusal;
@@ -65,7 +72,7 @@ void dap_describe_breakpoint(struct dap_session *session, json_object *parent, c
     dap_put_boolean(parent, "verified", is_verified);
     dap_put_text(parent, "message", problem || is_verified ? problem : "its class is not loaded yet");
     if (!is_verified)
-        dap_put_text(parent, "reason", problem ? "failed" : "pending");
+        dap_put_text(parent, "reason", problem && !(breakpoint && breakpoint->awaits_nested) ? "failed" : "pending");
     if (breakpoint && breakpoint->spec.line)
         dap_put_integer(parent, "line",
                         (breakpoint->place_count ? breakpoint->places[0].line : breakpoint->spec.line) - 1 +

@@ -127,6 +127,9 @@ struct error *dap_set_exception_breakpoints(struct dap_call *call) {
         size_t shown = starts[i];
         while (shown + 1 < starts[i + 1] && !wanted.items[shown].refusal)
             shown++;
+        for (size_t each = starts[i]; each < starts[i + 1]; each++)
+            if (wanted.items[each].id)
+                dap_find_breakpoint(call->session, wanted.items[each].id)->known_as = wanted.items[shown].id;
         dap_describe_breakpoint(call->session, dap_put_object(results, NULL), &wanted.items[shown]);
     }
     VECTOR_FREE(&wanted);

@@ -71,6 +71,7 @@ struct error *dap_terminate(struct dap_call *call) {
     for (const struct breakpoint *breakpoint; (breakpoint = debugger_breakpoint_after(session->debugger, 0));)
         TRY(debugger_remove_breakpoint(session->debugger, breakpoint->id));
     session->breakpoints.count = 0;
+    session->is_terminating = true;
     references_end_stop(&session->references);
     TRY(debugger_resume(session->debugger));
     return kill(session->jvm->pid, SIGTERM) ? error_from_errno("cannot signal the JVM") : NULL;

@@ -23,9 +23,17 @@ static const char *name_reason(const struct dap_session *session) {
     return breakpoint && breakpoint->spec.kind == BREAKPOINT_METHOD ? "function breakpoint" : "breakpoint";
 }
 
+static bool is_unwanted(const struct dap_session *session) {
+    const struct debugger_event *stop = &session->stop;
+    /* A step, a call or a hit from before would hold up the shutdown hooks. */
+    if (session->is_terminating)
+        return stop->reason != DEBUGGER_AFTER_PAUSE && !debugger_breakpoint(session->debugger, stop->breakpoint);
+    return stop->reason == DEBUGGER_AT_START && (!session->stops_on_entry || session->entry_breakpoint);
+}
+
 void dap_announce_stop(struct dap_session *session) {
     const struct debugger_event *stop = &session->stop;
-    if (stop->reason == DEBUGGER_AT_START && (!session->stops_on_entry || session->entry_breakpoint)) {
+    if (is_unwanted(session)) {
         error_free(debugger_resume(session->debugger)); /* A link that is lost has an event of its own. */
         return;
     }
@@ -34,7 +42,8 @@ void dap_announce_stop(struct dap_session *session) {
         dap_send_line(&session->outbox, "important", "%s", stop->warning);
     /* Editors show the text of a stop only for an exception. */
     if (stop->text && stop->reason != DEBUGGER_AT_EXCEPTION)
-        dap_send_line(&session->outbox, "console", "%s", stop->text);
+        dap_send_line(&session->outbox, "console", "%s%s", stop->reason == DEBUGGER_AFTER_STEP ? "Returned " : "",
+                      stop->text);
     json_object *body = json_object_new_object();
     dap_put_text(body, "reason", name_reason(session));
     dap_put_text(body, "text", stop->text ? stop->text : stop->warning);
@@ -43,10 +52,11 @@ void dap_announce_stop(struct dap_session *session) {
     if (thread)
         dap_put_integer(body, "threadId", references_thread_number(&session->references, thread));
     dap_put_boolean(body, "allThreadsStopped", true);
-    if (stop->breakpoint && stop->breakpoint != session->entry_breakpoint)
-        dap_put_integer(dap_put_array(body, "hitBreakpointIds"), NULL, stop->breakpoint);
+    const struct owned_breakpoint *hit = dap_find_breakpoint(session, stop->breakpoint);
+    if (hit && hit->known_as)
+        dap_put_integer(dap_put_array(body, "hitBreakpointIds"), NULL, hit->known_as);
     dap_send_event(&session->outbox, "stopped", body);
-    session->is_restarting_frame = false;
+    session->is_restarting_frame = session->is_terminating = false;
     session->thread_to_pause = 0;
 }
 
@@ -61,7 +71,8 @@ static void forward_log(struct dap_session *session, const struct debugger_event
 }
 
 static void forward_change(struct dap_session *session, int id) {
-    if (id == session->entry_breakpoint || !debugger_breakpoint(session->debugger, id))
+    const struct owned_breakpoint *owned = dap_find_breakpoint(session, id);
+    if (!owned || owned->known_as != id || !debugger_breakpoint(session->debugger, id))
         return;
     json_object *body = json_object_new_object();
     dap_put_text(body, "reason", "changed");

@@ -25,6 +25,12 @@ struct error *references_find_container(struct references *references, int numbe
     return NULL;
 }
 
+void references_shift_frames(struct references *references, struct debugger_shift shift) {
+    VECTOR_EACH (handle, &references->handles)
+        if ((*handle)->frame.thread == shift.thread)
+            (*handle)->frame.depth += shift.frames;
+}
+
 void references_end_stop(struct references *references) {
     VECTOR_EACH (handle, &references->handles)
         VECTOR_FREE(&(*handle)->members);

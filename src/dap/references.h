@@ -16,7 +16,10 @@ enum handle_kind {
 
 struct listed_member {
     const struct debugger_variable *variable;
+    const char *label; /* Its name before that was made unique. */
     size_t position;
+    bool is_element;
+    unsigned change_count; /* The debugger's, when it was listed. */
 };
 
 /* What a frameId or a variablesReference stands for. It lasts for one stop. */
@@ -24,8 +27,10 @@ struct handle {
     enum handle_kind kind;
     struct debugger_frame frame;
     const struct debugger_variable *value;
-    const char *expression;               /* That gives the value, or NULL. */
+    const char *expression; /* That gives the value, or NULL. */
+    bool is_range;
     size_t first_element, element_count;  /* The range of the value's elements that it stands for. */
+    unsigned change_count;                /* The debugger's, when the value was read. */
     VECTOR(struct listed_member) members; /* Those that the client was given. */
 };
 
@@ -47,6 +52,7 @@ struct references {
 int references_add_handle(struct references *references, struct handle handle);
 struct error *references_find_frame(struct references *references, int number, struct debugger_frame *frame);
 struct error *references_find_container(struct references *references, int number, struct handle **handle);
+void references_shift_frames(struct references *references, struct debugger_shift shift);
 void references_end_stop(struct references *references);
 
 int references_thread_number(struct references *references, uint64_t thread);

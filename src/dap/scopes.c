@@ -39,14 +39,13 @@ struct error *dap_member_arguments(struct dap_call *call, struct handle **contai
     VECTOR_EACH (listed, &(*container)->members) {
         if (!string_equals(listed->variable->name, name))
             continue;
-        if (found && found->position != listed->position)
+        if (found && found->change_count == listed->change_count && found->position != listed->position)
             return error_new(ERROR_FAILED, "several members are named `%s`; use an expression instead", name);
         found = listed;
     }
     if (!found)
         return error_new(ERROR_NOT_FOUND, "`%s` is not among the variables that were listed", name);
-    *member = found->variable;
-    return NULL;
+    return dap_refresh_member(call->session, *container, found, member);
 }
 
 struct error *dap_set_variable(struct dap_call *call) {

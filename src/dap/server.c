@@ -77,6 +77,12 @@ static void serve_request(struct dap_session *session, json_object *message) {
         dap_send_failure(&session->outbox, seq, command, error, request && request->shows_failure);
     else
         dap_send_response(&session->outbox, seq, command, json_object_get(call.body));
+    struct debugger_shift shift =
+        session->debugger ? debugger_take_shift(session->debugger) : (struct debugger_shift){0};
+    if (shift.frames) {
+        references_shift_frames(&session->references, shift);
+        dap_invalidate(session);
+    }
     /* The client hears of the first stop only when it has the answer to its last piece of configuration. */
     if (!error && request->serve == dap_configuration_done && session->debugger &&
         debugger_is_stopped(session->debugger))

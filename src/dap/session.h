@@ -13,6 +13,7 @@
 struct owned_breakpoint {
     const char *set;
     int id;
+    int known_as; /* The client has one id for all classes of an exception filter. */
 };
 
 struct dap_session {
@@ -39,6 +40,7 @@ struct dap_session {
     bool stops_on_entry;
     int entry_breakpoint;
     bool is_restarting_frame;
+    bool is_terminating; /* Until the user asks for a stop again. */
     uint64_t thread_to_pause;
     struct debugger_event stop; /* The current one, with its text in the stop's arena. */
 
@@ -71,6 +73,9 @@ struct error *dap_member_arguments(struct dap_call *call, struct handle **contai
 bool dap_put_place(struct dap_session *session, json_object *parent, const struct debugger_place *place);
 /* Adds the text under `key`, the type, and a handle for the children. The value must be in the stop's arena. */
 void dap_put_value(struct dap_session *session, json_object *parent, const char *key, struct handle value);
+/* A listed member as it is now: a call or an assignment may have moved a collection's elements. */
+struct error *dap_refresh_member(struct dap_session *session, struct handle *parent, const struct listed_member *listed,
+                                 const struct debugger_variable **member);
 struct error *dap_read_object(struct dap_session *session, uint64_t object, struct arena *arena,
                               struct debugger_variable *variable);
 
@@ -83,6 +88,8 @@ struct wanted_breakpoint {
 /* Makes a set hold just these. One that it has already keeps its id and its count of hits. */
 struct error *dap_replace_breakpoints(struct dap_call *call, const char *set, struct wanted_breakpoint *wanted,
                                       size_t count);
+/* NULL for one that the client has not set. */
+struct owned_breakpoint *dap_find_breakpoint(struct dap_session *session, int id);
 /* Fills a Breakpoint, of which `wanted` needs only its id or its refusal. */
 void dap_describe_breakpoint(struct dap_session *session, json_object *parent, const struct wanted_breakpoint *wanted);
 

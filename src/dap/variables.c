@@ -21,6 +21,7 @@ static void put_reference(struct dap_session *session, json_object *parent, stru
 void dap_put_value(struct dap_session *session, json_object *parent, const char *key, struct handle value) {
     value.kind = HANDLE_VALUE;
     value.element_count = value.value->element_count;
+    value.change_count = debugger_change_count(session->debugger);
     dap_put_text(parent, key, value.value->text);
     dap_put_text(parent, "type", value.value->type);
     put_reference(session, parent, value);
@@ -36,6 +37,8 @@ static void put_ranges(struct dap_call *call, json_object *list, const struct ha
                                .frame = parent->frame,
                                .value = parent->value,
                                .expression = parent->expression,
+                               .change_count = parent->change_count,
+                               .is_range = true,
                                .first_element = start,
                                .element_count = MIN_OF(size, first + count - start)};
         json_object *entry = dap_put_object(list, NULL);
@@ -75,12 +78,13 @@ static void put_members(struct dap_call *call, json_object *list, struct handle 
         struct debugger_variable *member = &members.items[i];
         struct interned *name = intern(&names, &call->arena, member->name, strlen(member->name));
         struct handle value = {.frame = parent->frame, .value = member};
+        VECTOR_PUSH(&parent->members, (struct listed_member){member, member->name, first + i, members.total_elements,
+                                                             debugger_change_count(call->session->debugger)});
         if (name->value)
             member->name = arena_printf(arena, "%s (at %zu)", member->name, parent->first_element + first + i);
         else
             value.expression = expression_of(arena, parent, member, members);
         name->value = member;
-        VECTOR_PUSH(&parent->members, (struct listed_member){member, first + i});
         json_object *entry = dap_put_object(list, NULL);
         dap_put_text(entry, "name", member->name);
         dap_put_text(entry, "evaluateName", value.expression);
@@ -116,20 +120,46 @@ static struct error *fetch(struct dap_session *session, const struct handle *par
     return NULL;
 }
 
-/* Over a slow link, a collection may have been listed before its size was known. */
-static struct error *count_elements(struct dap_call *call, const struct handle *parent, size_t *count) {
-    struct debugger_variable again = {.element_count = parent->element_count};
-    if (parent->kind == HANDLE_VALUE && !parent->element_count && parent->value->object)
-        TRY(dap_read_object(call->session, parent->value->object, &call->arena, &again));
-    *count = again.element_count;
+/* A call may have changed a collection's size. Over a slow link, it may have been listed before that was known. */
+static struct error *count_elements(struct dap_session *session, struct handle *parent, size_t *count) {
+    unsigned change_count = debugger_change_count(session->debugger);
+    *count = 0;
+    if (parent->kind != HANDLE_VALUE || !parent->value->object)
+        return NULL;
+    if (!parent->value->element_count || parent->change_count != change_count) {
+        struct debugger_variable *again = ARENA_NEW(&session->references.stop_arena, struct debugger_variable);
+        TRY(dap_read_object(session, parent->value->object, &session->references.stop_arena, again));
+        parent->value = again;
+        parent->change_count = change_count;
+    }
+    *count = parent->value->element_count - MIN_OF(parent->first_element, parent->value->element_count);
+    if (parent->is_range)
+        *count = MIN_OF(*count, parent->element_count);
+    return NULL;
+}
+
+struct error *dap_refresh_member(struct dap_session *session, struct handle *parent, const struct listed_member *listed,
+                                 const struct debugger_variable **member) {
+    *member = listed->variable;
+    if (!listed->is_element || listed->change_count == debugger_change_count(session->debugger))
+        return NULL;
+    size_t count;
+    struct debugger_variables now = {0};
+    TRY(count_elements(session, parent, &count));
+    if (listed->position < count)
+        TRY(fetch(session, parent, listed->position, 1, &now));
+    if (!now.count || !string_equals(now.items->name, listed->label))
+        return error_new(ERROR_FAILED, "the collection has changed since `%s` was listed; expand it again",
+                         listed->label);
+    *member = now.items;
     return NULL;
 }
 
 /* A program's own collection has fields besides its elements. Those that it inherits from the JDK's are left out. */
 static struct error *put_added_fields(struct dap_call *call, json_object *list, struct handle *parent) {
     const struct debugger_variable *value = parent->value;
-    if (!parent->element_count || parent->element_count != value->element_count ||
-        string_starts_with(value->type, "java.") || string_ends_with(value->type, "[]"))
+    if (!parent->element_count || parent->is_range || string_starts_with(value->type, "java.") ||
+        string_ends_with(value->type, "[]"))
         return NULL;
     struct debugger_variables fields;
     TRY(debugger_fields(call->session->debugger, value, &call->session->references.stop_arena, &fields));
@@ -159,9 +189,9 @@ struct error *dap_variables(struct dap_call *call) {
         return NULL;
 
     size_t elements;
-    TRY(count_elements(call, parent, &elements));
+    TRY(count_elements(session, parent, &elements));
     size_t count = page_size ? page_size : INT32_MAX;
-    if (elements)
+    if (elements || parent->element_count)
         count = MIN_OF(count, elements - MIN_OF(start, elements));
     if (elements && count > (page_size ? LARGEST_PAGE : RANGE_SIZE)) {
         put_ranges(call, list, parent, parent->first_element + start, count);

@@ -46,6 +46,7 @@ struct breakpoint {
     const struct debugger_place *places;
     size_t place_count;
     const char *problem; /* Or NULL: why a class that is loaded did not take it, or what else is amiss. */
+    bool awaits_nested;  /* Its line may yet turn up in a nested class. */
     uint64_t hit_count;  /* Those that passed the condition, as far as the JVM has told of them. */
 };
 

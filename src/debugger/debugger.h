@@ -90,6 +90,17 @@ bool debugger_next_event(struct debugger *debugger, struct arena *arena, struct 
 bool debugger_has_failed(const struct debugger *debugger);
 /* From the moment when a stop is handed out until the next resume or step. */
 bool debugger_is_stopped(const struct debugger *debugger);
+/* Grows with each call and each assignment, after which what was read before may be out of date. */
+unsigned debugger_change_count(const struct debugger *debugger);
+
+struct debugger_shift {
+    uint64_t thread;
+    size_t frames;
+};
+
+/* A call that times out stays on its thread's stack, so the older frames lie deeper. This tells of it once. */
+struct debugger_shift debugger_take_shift(struct debugger *debugger);
+
 /* Does nothing to a JVM that runs. */
 struct error *debugger_resume(struct debugger *debugger);
 /* A stop follows, unless the JVM is stopped already. */

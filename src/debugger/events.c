@@ -69,8 +69,10 @@ static void decide(struct debugger *debugger, const struct composite *composite)
             cause = each;
         }
     }
+    /* A stop shows the top frame, even that of a condition's call that has timed out. */
+    bool is_in_call = debugger_take_shift(debugger).frames;
     if (cause)
-        events_stop(debugger, stop, &cause->location);
+        events_stop(debugger, stop, is_in_call ? NULL : &cause->location);
 }
 
 static void take_note(struct debugger *debugger, const struct incoming *incoming, uint64_t caller) {

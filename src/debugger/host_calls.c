@@ -28,6 +28,31 @@ static struct reply *send_call(struct debugger *debugger, const struct expr_call
     return reply;
 }
 
+static struct reply *ask_height(struct debugger *debugger) {
+    return SEND(debugger, &debugger->calls, JDWP_THREAD_FRAME_COUNT, ID(debugger->host_frame.thread));
+}
+
+static size_t await_height(struct debugger *debugger, struct reply *reply) {
+    struct jdwp_reader in;
+    await_if_any(debugger, reply, &in);
+    return (size_t)jdwp_read_int(&in);
+}
+
+static void note_shift(struct debugger *debugger, struct reply *height_before) {
+    size_t before = await_height(debugger, height_before), now = await_height(debugger, ask_height(debugger));
+    debugger->shift = (struct debugger_shift){debugger->host_frame.thread, now > before ? now - before : 0};
+}
+
+struct debugger_shift debugger_take_shift(struct debugger *debugger) {
+    struct debugger_shift shift = debugger->shift;
+    debugger->shift = (struct debugger_shift){0};
+    return shift;
+}
+
+unsigned debugger_change_count(const struct debugger *debugger) {
+    return debugger->change_count;
+}
+
 /* The call cannot be taken back. Its thread is suspended where it is, like all the others. */
 static struct error *give_up(struct debugger *debugger, const struct expr_call *call, struct reply *reply,
                              double seconds) {
@@ -80,8 +105,11 @@ struct error *host_invoke(struct expr_host *host, const struct expr_call *call, 
     if (!debugger->late_calls.count)
         cache_free(debugger, &debugger->calls);
     points_watch_call(debugger, true);
-    struct reply *reply = send_call(debugger, call);
+    debugger->change_count++;
+    struct reply *height = ask_height(debugger), *reply = send_call(debugger, call);
     struct error *error = wait_for_call(debugger, call, reply);
+    if (error)
+        note_shift(debugger, height);
     points_watch_call(debugger, false);
     cache_forget(&debugger->state);
     TRY(error);

@@ -5,6 +5,7 @@
 static struct error *store(struct debugger *debugger, enum jdwp_command command, struct buffer *body) {
     /* What is overwritten may be on show, and would have nothing else to keep it. */
     host_pin_objects(debugger);
+    debugger->change_count++;
     struct reply *reply = SEND(debugger, &debugger->state, command, BYTES(body));
     buffer_free(body);
     cache_forget(&debugger->state);

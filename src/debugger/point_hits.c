@@ -110,6 +110,12 @@ void points_pass_by(struct debugger *debugger, const struct composite *composite
     }
 }
 
+/* An earlier expression's call may have timed out, and lie above the frame of the hit. */
+static struct error *enter_hit(struct debugger *debugger, uint64_t thread) {
+    size_t depth = debugger->shift.thread == thread ? debugger->shift.frames : 0;
+    return host_enter(debugger, (struct debugger_frame){thread, depth}, true, NULL);
+}
+
 static void log_here(struct debugger *debugger, const struct point *point, uint64_t thread) {
     struct buffer text = {0};
     for (size_t i = 0; i < point->message.count; i++) {
@@ -118,7 +124,7 @@ static void log_here(struct debugger *debugger, const struct point *point, uint6
         struct error *error = NULL;
         if (!part->is_expression)
             buffer_add_string(&text, part->text);
-        else if (!(error = host_enter(debugger, (struct debugger_frame){thread, 0}, true, NULL)) &&
+        else if (!(error = enter_hit(debugger, thread)) &&
                  !(error = expr_run(&debugger->host, part->text, &value, NULL)))
             error = expr_add_string(&debugger->host, value, &text);
         if (error)
@@ -132,7 +138,7 @@ static void log_here(struct debugger *debugger, const struct point *point, uint6
 /* A condition that fails counts as true, with a warning. */
 static bool test_here(struct debugger *debugger, const struct point *point, struct debugger_event *event) {
     bool is_true = false;
-    struct error *error = host_enter(debugger, (struct debugger_frame){event->thread, 0}, true, NULL);
+    struct error *error = enter_hit(debugger, event->thread);
     if (!error)
         error = expr_test(&debugger->host, point->condition, &is_true, NULL);
     if (error)

@@ -157,6 +157,7 @@ struct error *point_move_line(struct debugger *debugger, struct point *point) {
     VECTOR_EACH (class, &point->seen)
         awaits =
             awaits || (shares_source(latest, *class) && awaits_nested(debugger, point, *class, around.is_in_method));
+    point->shown.awaits_nested = awaits && around.has_lines;
     if (around.is_in_class && !awaits) {
         point->moved_in = latest;
         point->moved_to = around.next_line;

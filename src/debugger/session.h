@@ -100,6 +100,8 @@ struct debugger {
     char *skipped;
     struct cache calls;
     VECTOR(struct late_call) late_calls;
+    struct debugger_shift shift;
+    unsigned change_count;
 
     VECTOR(struct point *) points;
     struct map point_by_request;

@@ -233,7 +233,10 @@ struct error *debugger_assign(struct debugger *debugger, struct debugger_frame f
     session_enter(debugger);
     struct expr_place place = variable->origin->place;
     if (place.kind == EXPR_NOWHERE)
-        return error_new(ERROR_FAILED, "%s cannot be assigned to", variable->name ? variable->name : "a result");
+        return variable->name
+                   ? error_new(ERROR_FAILED, "%s cannot be assigned to; call a method of its collection instead",
+                               variable->name)
+                   : error_new(ERROR_FAILED, "a result cannot be assigned to");
     TRY(host_enter(debugger, frame, true, NULL));
     struct expr_value value;
     TRY(expr_assign(&debugger->host, &place, expression, &value, NULL));

@@ -61,6 +61,13 @@ struct error *debugger_assign(struct debugger *debugger, struct debugger_frame f
                               const struct debugger_variable *variable, const char *expression, struct arena *arena,
                               struct debugger_variable *result);
 
+/*
+ * What a watchpoint on `field`, `EXPRESSION.field` or `Class.field` is to watch: Class.field, and the one object that
+ * is meant, or 0. The class need not be loaded.
+ */
+struct error *debugger_find_field(struct debugger *debugger, struct debugger_frame frame, const char *text,
+                                  struct arena *arena, const char **field, uint64_t *object);
+
 /* What can stand for the end of `text` from offset `*start` on: variables, members and classes. Sorted. */
 struct debugger_names debugger_complete(struct debugger *debugger, struct debugger_frame frame, const char *text,
                                         struct arena *arena, size_t *start);

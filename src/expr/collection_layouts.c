@@ -9,7 +9,8 @@ static const struct layout layouts[] = {
     {"ArrayList", ROLE_LIST, STORAGE_ARRAY, "elementData size", 0, NO_NODES},
     {"Vector", ROLE_LIST, STORAGE_ARRAY, "elementData elementCount", 0, NO_NODES},
     {"Arrays$ArrayList", ROLE_LIST, STORAGE_ARRAY, "a", 0, NO_NODES},
-    {"concurrent/CopyOnWriteArrayList", ROLE_LIST, STORAGE_ARRAY, "array", 0, NO_NODES},
+    /* Its copies and iterators share the array. */
+    {"concurrent/CopyOnWriteArrayList", ROLE_LIST, STORAGE_ARRAY, "array", LAYOUT_FIXED, NO_NODES},
     {"LinkedList", ROLE_LIST, STORAGE_CHAIN, "first size", 0, "LinkedList$Node", "item next"},
     {"ArrayList$SubList", ROLE_LIST, STORAGE_WINDOW, "root offset size", 0, NO_NODES},
     {"ArrayList$SubList", ROLE_LIST, STORAGE_WINDOW, "this$0 offset size", 0, NO_NODES},

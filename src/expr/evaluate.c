@@ -194,6 +194,19 @@ struct error *expr_evaluate_as(struct expr_host *host, const struct expr *expr, 
     return finish(&evaluation, expr, error, column);
 }
 
+struct error *expr_locate(struct expr_host *host, const char *source, struct expr_place *out) {
+    struct expr *expr;
+    *out = (struct expr_place){0};
+    TRY(expr_parse(source, &expr, NULL));
+    struct evaluation evaluation = {.host = host};
+    struct operand unused = {0};
+    const struct node *root = expr->root;
+    bool is_place = root->kind == NODE_NAME || root->kind == NODE_FIELD || root->kind == NODE_INDEX;
+    struct error *error = finish(&evaluation, expr, is_place ? locate(&evaluation, root, out, &unused) : NULL, NULL);
+    expr_free(expr);
+    return error;
+}
+
 struct error *expr_assign(struct expr_host *host, const struct expr_place *place, const char *source,
                           struct expr_value *out, size_t *column) {
     struct expr *expr;

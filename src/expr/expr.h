@@ -56,6 +56,8 @@ static inline struct expr_place expr_local_place(const struct expr_local *local)
     return (struct expr_place){.kind = EXPR_IN_LOCAL, .signature = local->signature, .local = local};
 }
 
+/* The variable, field or element that `source` names. Any other expression is EXPR_NOWHERE. */
+struct error *expr_locate(struct expr_host *host, const char *source, struct expr_place *out) MUST_USE;
 /* Stores the value of `source`, and gives it. */
 struct error *expr_assign(struct expr_host *host, const struct expr_place *place, const char *source,
                           struct expr_value *out, size_t *column) MUST_USE;

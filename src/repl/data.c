@@ -19,6 +19,7 @@ static struct error *evaluate(struct repl *repl, const char *expression, enum de
                               struct debugger_variable *value) {
     int offset = -1;
     struct error *error = debugger_evaluate(repl->debugger, repl->frame, expression, how, &repl->arena, value, &offset);
+    repl_follow_frame(repl);
     repl->fault_expression = offset < 0 ? NULL : expression;
     repl->fault_column = 1;
     for (int i = 0; i < offset; i++)

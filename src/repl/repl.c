@@ -50,6 +50,7 @@ void repl_execute(struct repl *repl, const char *line) {
     free(repl->repeat);
     repl->repeat = NULL;
     struct error *error = *trimmed && *trimmed != '#' ? dispatch(repl, trimmed) : NULL;
+    repl_follow_frame(repl);
     if (repl->terminal && signals_take())
         terminal_end_line(repl->terminal);
     /* A JVM that is gone has a line of its own, and needs no second. */

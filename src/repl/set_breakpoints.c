@@ -140,47 +140,10 @@ struct error *command_log(struct repl *repl, const char *line) {
     return add(repl, line, &spec);
 }
 
-/* A field of the object that an expression gives. Leaves the spec alone if what comes before the dot is a class. */
-static struct error *read_field_of_object(struct repl *repl, const char *owner, const char *field,
-                                          struct breakpoint_spec *spec) {
-    struct debugger_variable value = {0};
-    struct error *error =
-        debugger_evaluate(repl->debugger, repl->frame, owner, DEBUGGER_READ_ONLY, &repl->arena, &value, NULL);
-    if (error && strpbrk(owner, "[(@"))
-        return error;
-    bool is_class = error;
-    error_free(error);
-    if (is_class)
-        return NULL;
-    if (!value.object || strchr(value.type, '['))
-        return error_new(ERROR_FAILED, "%s is %s, which has no field to watch", owner, value.text);
-    spec->target = arena_printf(&repl->arena, "%s.%s", value.type, field);
-    spec->object = value.object;
-    return NULL;
-}
-
-static struct error *read_own_field(struct repl *repl, const char *field, struct breakpoint_spec *spec) {
-    struct debugger_place here = {0};
-    struct debugger_variables locals;
-    error_free(repl_place(repl, &here));
-    if (!here.class_name)
-        return error_new(ERROR_USAGE, "no frame is selected, so give Class.field");
-    TRY(debugger_locals(repl->debugger, repl->frame, &repl->arena, &locals));
-    for (size_t i = 0; i < locals.count; i++) {
-        if (string_equals(locals.items[i].name, field))
-            return error_new(ERROR_UNSUPPORTED, "%s is a local, and the JVM can watch only fields", field);
-        if (string_equals(locals.items[i].name, "this"))
-            spec->object = locals.items[i].object;
-    }
-    spec->target = arena_printf(&repl->arena, "%s.%s", here.class_name, field);
-    return NULL;
-}
-
 static struct error *add_watch(struct repl *repl, const char *line, bool on_read, bool on_write) {
-    const char *target = take_word(&repl->arena, &line), *dot = strrchr(target, '.');
-    struct breakpoint_spec spec = {BREAKPOINT_FIELD, target, .on_read = on_read, .on_write = on_write};
-    TRY(dot ? read_field_of_object(repl, arena_copy_text(&repl->arena, target, dot - target), dot + 1, &spec)
-            : read_own_field(repl, target, &spec));
+    struct breakpoint_spec spec = {BREAKPOINT_FIELD, .on_read = on_read, .on_write = on_write};
+    TRY(debugger_find_field(repl->debugger, repl->frame, take_word(&repl->arena, &line), &repl->arena, &spec.target,
+                            &spec.object));
     return add(repl, line, &spec);
 }
 

@@ -39,6 +39,12 @@ const char *repl_source_line(struct repl *repl, const struct debugger_place *pla
     return (size_t)place->line <= source->line_count ? source->lines[place->line - 1] : NULL;
 }
 
+void repl_follow_frame(struct repl *repl) {
+    struct debugger_shift shift = debugger_take_shift(repl->debugger);
+    if (shift.thread == repl->frame.thread)
+        repl->frame.depth += shift.frames;
+}
+
 struct error *repl_show_frame(struct repl *repl) {
     struct debugger_place place;
     struct debugger_thread thread;

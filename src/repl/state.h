@@ -60,6 +60,8 @@ const char *repl_source_line(struct repl *repl, const struct debugger_place *pla
 /* Of the selected frame. */
 struct error *repl_place(struct repl *repl, struct debugger_place *place) MUST_USE;
 struct error *repl_check_thread(const struct repl *repl) MUST_USE;
+/* Keeps the same frame selected after a call that has timed out. */
+void repl_follow_frame(struct repl *repl);
 struct error *repl_show_frame(struct repl *repl) MUST_USE;
 void repl_show_displays(struct repl *repl);
 /* Notes the column of a fault. */

@@ -107,6 +107,23 @@ run({
         assert.equal(await session.runToEnd(), 0);
     },
 
+    async dataBreakpointsNameFieldsAsJavaDoes(session) {
+        await session.stopAt("values", "values");
+        const find = async name => (await session.ask("dataBreakpointInfo", { name, frameId: session.frames[0].id })).dataId;
+        assert.match(await find("refund.note"), /^books\.Ledger\$Entry\.note \d+$/);
+        assert.match(await find("((Refund) refund).note"), /^books\.Ledger\$Refund\.note \d+$/);
+        assert.equal(await find("Greeter.any"), "Greeter.any");
+        for (const name of ["squares.length", "entry.none", "entry.none.cents", "squares[0]", "count"])
+            assert.equal(await find(name), null, name);
+    },
+
+    async aLineOfANestedClassIsPending(session) {
+        await session.stopAt("values", "main");
+        const [waiting] = await session.breakAt([{ line: lineOf("entry") }]);
+        assert.deepEqual([waiting.verified, waiting.reason], [false, "pending"]);
+        await session.runTo("continue", "breakpoint", "entry");
+    },
+
     async dataBreakpointOnReadsOfAStaticField(session) {
         await session.stopAt("loop", "main");
         const info = await session.ask("dataBreakpointInfo", { name: "total", frameId: session.frames[0].id });
@@ -120,10 +137,11 @@ run({
         await session.begin("fail");
         const { breakpoints } = await session.ask("setExceptionBreakpoints", {
             filters: ["uncaught", "all"],
-            filterOptions: [{ filterId: "caught", condition: "java.io.EOFException, UnsupportedOperationException" }],
+            filterOptions: [{ filterId: "caught", condition: "UnsupportedOperationException, java.io.EOFException" }],
         });
         assert.deepEqual(breakpoints.map(each => each.reason === "failed"), [false, true, false]);
-        await session.runTo("configurationDone", "exception", "caught");
+        const stop = await session.runTo("configurationDone", "exception", "caught");
+        assert.deepEqual(stop.hitBreakpointIds, [breakpoints[2].id]);
         assert.equal((await session.ask("exceptionInfo", { threadId: session.threadId })).breakMode, "always");
         await session.runTo("continue", "exception", "uncaught");
         const info = await session.ask("exceptionInfo", { threadId: session.threadId });

@@ -17,6 +17,7 @@ run({
         await session.breakAt([]);
         await session.runTo("stepIn", "step", "twice");
         await session.runTo("stepOut", "step", "loop");
+        assert.equal(session.printed.console, "Returned 0\n");
         await session.runTo("next", "step", "add");
         await session.runTo("next", "step", "add", { granularity: "instruction" });
         assert.equal(await session.runToEnd(), 0);
@@ -75,6 +76,13 @@ run({
         assert.equal(session.printed.stdout, "READY\nhook\n");
         assert.deepEqual((await session.ask("threads")).threads, []);
         await assert.rejects(session.continueRequest({ threadId: session.threadId }), /the JVM is gone/);
+    },
+
+    async terminateEndsAStep(session) {
+        await session.stopAt("linger", "linger");
+        await session.nextRequest({ threadId: session.threadId });
+        assert.equal(await session.runToEnd("terminate"), 143);
+        assert.equal(session.printed.stdout, "hook\n");
     },
 
     async sourcesOfTheJdk(session) {

@@ -27,6 +27,41 @@ run({
         assert.equal((await session.locals(1)).scene.value, '"values"');
     },
 
+    async framesOutlastACallThatTimesOut(session) {
+        await session.stopAt("values", "values", { callTimeout: 1000 });
+        const scope = await session.scope("Locals");
+        await session.children(scope);
+        await assert.rejects(session.evaluate("stall(9)"), /has not returned/);
+        assert.equal(await session.evaluate("count", "hover"), "3");
+        await session.ask("setVariable", { ...scope, name: "count", value: "55" });
+        assert.equal((await session.children(scope)).count.value, "55");
+        await session.evaluate("spinning = false");
+        await session.runTo("continue", "pause", "values");
+        await session.runToEnd();
+        assert.match(session.printed.stdout, /^55 /);
+    },
+
+    async collectionsChangeAfterTheyAreListed(session) {
+        await session.stopAt("edit", "edit");
+        const { prices, full, linked, shared } = await session.locals();
+        for (const each of [prices, full, linked, shared])
+            await session.children(each);
+        for (const change of ['prices.remove("b")', "full.add(4)", "linked.add(0, 0)"])
+            await session.evaluate(change, "repl");
+        const set = (parent, name) => session.ask("setVariable", { ...parent, name, value: "100" });
+        await assert.rejects(set(prices, '"b"'), /has changed/);
+        assert.deepEqual(Object.keys(await session.children(prices)), ['"a"', '"c"']);
+        await set(prices, '"c"');
+        await set(full, "[0]");
+        await set(linked, "[1]");
+        await assert.rejects(set(shared, "[0]"), /call a method/);
+        assert.equal(Object.keys(await session.children(full)).length, 4);
+        await session.evaluate("shared.clear()", "repl");
+        assert.deepEqual(await session.children(shared), {});
+        await session.runToEnd();
+        assert.equal(session.printed.stdout, "{a=1, c=100} [100, 2, 3, 4] [0, 100, 2, 3] [1, 2, 3]\n");
+    },
+
     async pagedElements(session) {
         await session.stopAt("values", "values");
         const { squares } = await session.locals();

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from support.debugging import LINES, OURS, Debugger, Setup, at, debugging, everywhere, java, on_both_agents
+from support.debugging import LINES, OURS, STOCK, Debugger, Setup, at, debugging, everywhere, java, on_both_agents
 from support.jdks import jdk
 
 
@@ -149,6 +149,14 @@ def test_a_condition_whose_call_blocks_gives_a_warning():
         debugger.send(f"break {at('tick')} if stall()", "continue")
         assert re.match(r"Warning: breakpoint 1, in thread [1-9]", debugger.until("message")["text"])
         debugger.process.terminate()
+
+
+def test_a_stop_shows_the_call_of_a_condition_that_timed_out_in_the_client():
+    with debugging(STOCK, "serve", "--call-timeout", "1") as debugger:
+        (stop,) = [each for each in debugger.run(f"break {at('tick')} if stall()", "continue") if each["kind"] == "stop"]
+        assert "has not returned" in stop["condition_error"]
+        methods = [frame["method"] for frame in debugger.do("where")["frames"]]
+        assert stop["place"]["method"] == methods[0] and methods.index("stall") < methods.index("tick")
 
 
 def test_a_launched_program_stops_at_an_uncaught_exception():

@@ -49,6 +49,7 @@ def test_a_call_that_blocks_times_out_and_the_thread_comes_back(setup):
         debugger.do(f"break {at('serve')}", "continue")
         assert "has not returned after 1" in debugger.refuses("print awaitTick()")
         assert "awaitTick" in [frame["method"] for frame in debugger.do("where")["frames"]]
+        assert debugger.do("frame")["place"]["method"] == "serve"
         assert "still in a call" in debugger.refuses("print shop.Shop.greeting()")
         stop = debugger.do("continue")
         assert (stop["reason"], stop["place"]["line"]) == ("call", LINES["serve"])

@@ -4,8 +4,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** The first argument picks a scene. Tests find their lines by the comments. */
 public class Ledger {
@@ -14,7 +17,7 @@ public class Ledger {
         final String note;
 
         Entry(int cents, String note) {
-            this.cents = cents;
+            this.cents = cents; // entry
             this.note = note;
         }
     }
@@ -64,6 +67,19 @@ public class Ledger {
         System.out.println(count + " " + entry.cents + " " + squares[2] + " " + names);
     }
 
+    static void edit() {
+        Map<String, Integer> prices = new TreeMap<>();
+        for (String name : Arrays.asList("a", "b", "c")) prices.put(name, prices.size() + 1);
+        List<Integer> full = new ArrayList<>(Arrays.asList(1, 2, 3)), linked = new LinkedList<>(full);
+        List<Integer> shared = new CopyOnWriteArrayList<>(full), copy = new CopyOnWriteArrayList<>(shared);
+        System.out.println(prices + " " + full + " " + linked + " " + copy); // edit
+    }
+
+    static int stall(int count) throws InterruptedException {
+        block();
+        return count;
+    }
+
     static int descend(int depth) {
         if (depth == 0) return 0; // bottom
         return descend(depth - 1) + 1;
@@ -99,6 +115,16 @@ public class Ledger {
         }
     }
 
+    static void linger() throws InterruptedException {
+        Thread main = Thread.currentThread();
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            spinning = false;
+            while (main.isAlive()) Thread.yield();
+            System.out.println("hook");
+        }));
+        block(); // linger
+    }
+
     static void walk(String label, List<String> names, Entry entry, int[] pair) {
         System.out.println("READY");
         for (long round = 0; spinning; round++) {
@@ -118,9 +144,11 @@ public class Ledger {
         String scene = arguments[0]; // main
         if (scene.equals("loop")) loop();
         if (scene.equals("values")) values(3);
+        if (scene.equals("edit")) edit();
         if (scene.equals("descend")) descend(200);
         if (scene.equals("fail")) fail();
         if (scene.equals("spin")) spin();
+        if (scene.equals("linger")) linger();
         if (scene.equals("walk"))
             walk("stroll", new ArrayList<>(Arrays.asList("ann")), new Entry(1, "tea"), new int[2]);
         if (scene.equals("echo")) echo(arguments);
