@@ -57,6 +57,10 @@ public class Hoards {
         }
     }
 
+    static void askForTheWholeHeap() {
+        CACHE.add(new byte[(int) Runtime.getRuntime().maxMemory()]);
+    }
+
     static void drop() {
         REGISTRY.latest = null;
     }

@@ -4,6 +4,8 @@ import static java.lang.Thread.State.WAITING;
 
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
+import java.net.DatagramPacket;
+import java.net.DatagramSocket;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -17,12 +19,14 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorCompletionService;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingDeque;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
@@ -118,6 +122,53 @@ public class Troubles {
             lock.readLock().lock();
             lock.writeLock().lock();
         });
+    }
+
+    /** The sleeper has been signalled, so its time limit no longer counts. */
+    static void relock(String name, Lock lock, Lock taken) throws Exception {
+        Ledger ledger = new Ledger();
+        Condition condition = lock.newCondition();
+        Stage.start(name, TIMED_WAITING, () -> hold(ledger, () -> {
+            lock.lock();
+            condition.await(1, TimeUnit.DAYS);
+        }));
+        Stage.start("signaller", BLOCKED, () -> {
+            lock.lock();
+            condition.signal();
+            taken.lock();
+            lock.unlock();
+            enter(ledger);
+        });
+    }
+
+    static void relockers() throws Exception {
+        Lock lock = new ReentrantLock();
+        relock("relocker", lock, lock);
+    }
+
+    static void writerRelocks() throws Exception {
+        ReentrantReadWriteLock lock = new ReentrantReadWriteLock();
+        relock("relocker", lock.writeLock(), lock.readLock());
+    }
+
+    static void futureCircle() throws Exception {
+        Ledger ledger = new Ledger();
+        Stage.start("asker", WAITING, () -> hold(ledger, () -> {
+            CompletableFuture.runAsync(() -> enter(ledger), task -> Stage.start("helper", task::run)).join();
+        }));
+    }
+
+    static void forkJoinCircle() throws Exception {
+        Ledger ledger = new Ledger();
+        CountDownLatch started = new CountDownLatch(2);
+        Stage.start("asker", WAITING, () -> hold(ledger, () -> {
+            Future<?> task = new ForkJoinPool(1).submit(Stage.unchecked(() -> {
+                Stage.meet(started);
+                enter(ledger);
+            }));
+            Stage.meet(started);
+            task.get();
+        }));
     }
 
     static void meetInitializing() {
@@ -306,6 +357,53 @@ public class Troubles {
         });
     }
 
+    /** JDK 9 and later. */
+    static void starvedUntilTimeout() throws Exception {
+        fill("hopeful", 1, new LinkedBlockingQueue<>(), pool -> {
+            CompletableFuture<Integer> inner = CompletableFuture.supplyAsync(() -> 1, pool);
+            CompletableFuture.class.getMethod("orTimeout", long.class, TimeUnit.class).invoke(inner, 1, TimeUnit.DAYS);
+            inner.thenApply(number -> number + 1).join();
+        });
+    }
+
+    static void starvedFromOutside() throws Exception {
+        Lock lock = new ReentrantLock();
+        Stage.start("outsider", () -> {
+            lock.lock();
+            fill("insider", 2, new LinkedBlockingQueue<>(), pool -> lock.lock()).submit(() -> 1).get();
+        });
+    }
+
+    static void lockLeftByTask() throws Exception {
+        Lock lock = new ReentrantLock();
+        fill("forgetful", 1, new LinkedBlockingQueue<>(), pool -> lock.lock());
+        for (int i = 0; i < 5; i++) Stage.start("locked out", WAITING, () -> lock.lock());
+    }
+
+    /** Each task waits for a reply that another thread gives. The queued ones hold it too, through their client. */
+    static final class Client implements Runnable {
+        volatile CountDownLatch reply = new CountDownLatch(0);
+
+        public void run() {
+            reply = new CountDownLatch(1);
+            Stage.unchecked(reply::await).run();
+        }
+    }
+
+    static void busyExecutor() throws Exception {
+        Client client = new Client();
+        ThreadPoolExecutor busy = fill("busy", 1, new LinkedBlockingQueue<>(), pool -> client.run());
+        for (int i = 0; i < 9; i++) busy.execute(client);
+        KEPT.add(client);
+    }
+
+    static void reply() throws Exception {
+        Client client = (Client) KEPT.get(0);
+        CountDownLatch reply = client.reply;
+        reply.countDown();
+        while (client.reply == reply) Thread.sleep(1);
+    }
+
     /** What looks like one trouble or another, and is none. */
     static void calm() throws Exception {
         CountDownLatch gate = new CountDownLatch(1);
@@ -319,6 +417,9 @@ public class Troubles {
         ServerSocketChannel server = ServerSocketChannel.open();
         server.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
         for (int i = 0; i < 7; i++) awaitFrame(Stage.start("acceptor", server::accept), "accept");
+        DatagramSocket socket = new DatagramSocket(0, InetAddress.getLoopbackAddress());
+        for (int i = 0; i < 7; i++)
+            awaitFrame(Stage.start("receiver", () -> socket.receive(new DatagramPacket(new byte[1], 1))), "receive");
         Ledger ledger = new Ledger();
         Stage.start("holder", WAITING, () -> hold(ledger, () -> Stage.parkForever()));
         for (int i = 0; i < 2; i++) Stage.start("one of two", BLOCKED, () -> enter(ledger));

@@ -117,6 +117,14 @@ def test_crash_on_out_of_memory(name, folder):
 
 
 @needs_cores
+def test_a_crash_at_one_large_allocation_does_not_clear_the_heap(folder):
+    with run_troubles("25", folder, "Hoards", "", [*SMALLER, *QUIET, "-XX:+CrashOnOutOfMemoryError"]) as jvm:
+        document = why(jvm.core(lambda: jvm.ask("askForTheWholeHeap")))
+    check = check_of(document, "full_heap")
+    assert kinds(document) == ["crash"] and check["result"] == "unsure" and "an allocation failed" in check["note"]
+
+
+@needs_cores
 @pytest.mark.parametrize("name", ["8", "25"])
 def test_without_symbols(name, folder):
     with run_troubles(stripped(jdk(name), folder), folder, "Faults", "", [*SMALLER, *QUIET]) as jvm:

@@ -8,8 +8,8 @@ import pytest
 from support import cli
 from support.dumps import parse_deadlocks
 from support.jdks import IN_BETWEEN, MAIN
-from support.troubles import (check_of, finding_with, frames_of, groups_of, kinds, run_troubles, sleeping_jloupe, why,
-                              why_until)
+from support.troubles import (check_of, finding_with, frames_of, groups_of, kinds, matrix, run_troubles,
+                              sleeping_jloupe, why, why_until)
 
 thorough = pytest.mark.thorough
 SCENES = ("calm deadlock timedDeadlock joinDeadlock classDeadlock endedOwner queue queueBehindSecondReader "
@@ -122,6 +122,43 @@ def test_a_second_look_tells_what_passes_from_what_recurs(folder):
         document = why_until(jvm.pid, lambda document: [each for each in document["findings"]
                                                         if each["certainty"] == "recurring"])
         assert kinds(document) == ["lock_queue"] and "That thread is sleeping" in document["findings"][0]["explanation"]
+
+
+@pytest.mark.parametrize("name", matrix("8", "25"))
+@pytest.mark.parametrize("scene", ["relockers", "writerRelocks"])
+def test_a_lock_is_taken_again_after_a_condition_with_no_time_limit(name, scene, folder):
+    with run_troubles(name, folder, "Troubles", scene) as jvm:
+        finding = finding_with(why_until(jvm.pid, kinds), "relocker")
+        assert (finding["kind"], finding["certainty"]) == ("deadlock", "certain")
+
+
+@pytest.mark.parametrize("name", matrix("8", "25"))
+@pytest.mark.parametrize("scene", ["futureCircle", "forkJoinCircle"])
+def test_a_circle_through_a_future_without_a_runner_is_not_ruled_out(name, scene, folder):
+    with run_troubles(name, folder, "Troubles", scene) as jvm:
+        document = why_until(jvm.pid, lambda document: '"asker" waits' in (check_of(document, "deadlock")["note"] or ""))
+        assert kinds(document) == [] and check_of(document, "deadlock")["result"] == "unsure"
+
+
+@pytest.mark.parametrize("name", ["11", "25"])
+def test_pools_held_up_by_a_timeout_an_outsider_and_a_forgotten_lock(name, folder):
+    with run_troubles(name, folder, "Troubles", "starvedUntilTimeout starvedFromOutside lockLeftByTask") as jvm:
+        document = why_until(jvm.pid, lambda document: len(document["findings"]) == 3)
+    hopeful, outsider, forgetful = (finding_with(document, each) for each in ("hopeful", "outsider", "forgetful"))
+    assert hopeful["certainty"] == "unchanged" and "time limit" in hopeful["explanation"]
+    assert (outsider["kind"], outsider["certainty"], outsider["threads_held_up"]) == ("starved_executor", "certain", 3)
+    assert outsider["next"][0]["text"].startswith('Do not let "outsider" wait')
+    assert "without unlock()" in forgetful["next"][0]["text"]
+    assert "idle in its pool" in forgetful["explanation"] and "managedBlock" not in forgetful["explanation"]
+
+
+def test_an_executor_that_completes_tasks_is_not_starved(folder):
+    with run_troubles("17", folder, "Troubles", "busyExecutor") as jvm:
+        assert "seems to wait" in finding_with(why(jvm.pid), "busy")["title"]
+        with sleeping_jloupe("why", "--wait", 1000, jvm.pid) as looking:
+            assert jvm.ask("reply") == "DONE"
+            text = " ".join(looking.communicate()[0].split())
+        assert text.startswith("Nothing found.") and "work went on between two snapshots" in text
 
 
 @pytest.mark.parametrize("name", ["21", "25", pytest.param("21.0.0", marks=thorough)])

@@ -1,8 +1,10 @@
 /* Deadlocks: of locks, of classes being initialized, and through threads and tasks that are waited for. */
 #include "analysis/why/examination.h"
+#include "base/cstring.h"
 
 enum {
-    SHOWN_MEMBERS = 6
+    SHOWN_MEMBERS = 6,
+    JOIN_DEPTH = 8 /* From the top of a stack. */
 };
 
 struct cycle {
@@ -82,7 +84,42 @@ static void report_cycle(struct examination *examination, const struct java_thre
     advise(examination->diagnosis, finding, cycle);
 }
 
+static bool runs_async_task(const struct java_thread *thread) {
+    return stack_find(thread->stack, SIZE_MAX, "java.util.concurrent.CompletableFuture$AsyncSupply", NULL) ||
+           stack_find(thread->stack, SIZE_MAX, "java.util.concurrent.CompletableFuture$AsyncRun", NULL) ||
+           stack_find(thread->stack, SIZE_MAX, "java.util.concurrent.ForkJoinTask", "doExec");
+}
+
+static bool awaits_async_task(const struct java_thread *thread) {
+    const struct lock *lock = thread_awaited_lock(thread);
+    return thread_waits_untimed(thread) &&
+           ((lock && lock->klass &&
+             string_equals(lock->klass->name, "java.util.concurrent.CompletableFuture$Signaller")) ||
+            stack_find(thread->stack, JOIN_DEPTH, "java.util.concurrent.ForkJoinTask", "join") ||
+            stack_find(thread->stack, JOIN_DEPTH, "java.util.concurrent.ForkJoinTask", "get"));
+}
+
+/* Such a task does not record the thread that runs it, so the circle can be neither closed nor ruled out. */
+static void note_open_circle(struct examination *examination) {
+    VECTOR_EACH (end, &examination->diagnosis->dump.threads) {
+        const struct wait *wait = wait_of(examination->graph, end);
+        if (!wait->first_behind || wait->kind != WAIT_NONE || !awaits_async_task(end))
+            continue;
+        for (const struct java_thread *each = wait->first_behind; each;
+             each = wait_of(examination->graph, each)->next_behind) {
+            if (!runs_async_task(each))
+                continue;
+            check_note(examination->diagnosis, FINDING_DEADLOCK, CHECK_PARTLY_DONE,
+                       arena_printf(examination->arena,
+                                    "%s waits for a future, perhaps that of the task in %s, which it holds up",
+                                    words_thread(examination->arena, end), words_thread(examination->arena, each)));
+            return;
+        }
+    }
+}
+
 void check_cycles(struct examination *examination) {
+    note_open_circle(examination);
     VECTOR_EACH (first, &examination->graph->cycles) {
         struct cycle cycle = {.is_firm = true, .has_only_locks = true};
         examination_explain(examination, *first);

@@ -29,14 +29,18 @@ static void list_pools(struct examination *examination) {
             (!thread_awaited_lock(thread) && !wait_of(examination->graph, thread)->owner))
             continue;
         not_in_task = is_in_task(thread->stack) ? not_in_task : thread->stack;
-        uint64_t executor = thread->stack == not_in_task ? 0 : executor_of_thread(vm, thread->object);
+        struct pool_worker worker =
+            thread->stack == not_in_task ? (struct pool_worker){0} : executor_worker_of(vm, thread->object);
+        uint64_t executor = worker.executor;
         if (!executor)
             continue;
         if (!map_get(&index_by_executor, executor)) {
             VECTOR_PUSH(&examination->pools, {.executor = executor, .klass = object_klass(vm, executor)});
             map_put(&index_by_executor, executor, (void *)examination->pools.count);
         }
-        VECTOR_PUSH(&examination->pools.items[(size_t)map_get(&index_by_executor, executor) - 1].workers, thread);
+        struct starved_pool *pool = &examination->pools.items[(size_t)map_get(&index_by_executor, executor) - 1];
+        VECTOR_PUSH(&pool->workers, thread);
+        pool->completed += worker.completed_tasks;
     }
     map_free(&index_by_executor);
 }
@@ -64,15 +68,17 @@ static bool could_be_starved(struct examination *examination, const struct starv
     return pool->workers.count == executor_worker_count(examination->vm, pool->executor);
 }
 
-/* With `is_guess`, each needs a blocker of its own: one that all share is a gate, at which the queued would wait too.
- */
-static bool all_wait_for_tasks(const struct wait_graph *graph, struct starved_pool *pool, struct map *task_by_blocker) {
+/* For a guess, each needs a blocker of its own: one that all share is a gate, at which the queued would wait too. */
+static bool all_wait_for_tasks(const struct wait_graph *graph, struct starved_pool *pool,
+                               struct task_blockers *blockers) {
+    struct map *task_by_blocker = &blockers->task_by_blocker;
     bool is_so = true;
     VECTOR_EACH (worker, &pool->workers) {
         const struct java_thread *end = end_of_path(graph, *worker);
         bool is_used_up = pool->is_guess && end == *worker;
         pool->task = (uint64_t)(is_used_up ? map_remove(task_by_blocker, blocker_of(end))
                                            : map_get(task_by_blocker, blocker_of(end)));
+        pool->expires |= map_get(&blockers->expiring, blocker_of(end)) != NULL;
         is_so &= pool->task != 0;
     }
     return is_so;
@@ -93,18 +99,17 @@ static void note_unexplained(struct examination *examination, const struct starv
 static void read_queue(struct examination *examination, struct starved_pool *pool) {
     struct vm *vm = examination->vm;
     word_list tasks = {0};
-    struct map task_by_blocker = {0};
+    struct task_blockers blockers = {0};
     bool is_known = executor_queued_tasks(vm, pool->executor, &tasks);
     VECTOR_EACH (task, &tasks)
-        executor_task_add_blockers(vm, *task, &task_by_blocker);
-    bool is_starved = all_wait_for_tasks(examination->graph, pool, &task_by_blocker);
-    map_free(&task_by_blocker);
+        executor_task_add_blockers(vm, *task, &blockers);
+    bool is_starved = all_wait_for_tasks(examination->graph, pool, &blockers);
+    task_blockers_free(&blockers);
     if (!is_starved) {
         pool->is_guess = true;
-        for (size_t i = 0; i < MIN_OF(tasks.count, MOST_SEARCHED_TASKS); i++)
-            executor_task_add_captured(vm, tasks.items[i], &task_by_blocker);
-        is_starved = all_wait_for_tasks(examination->graph, pool, &task_by_blocker);
-        map_free(&task_by_blocker);
+        executor_tasks_add_captured(vm, tasks.items, MIN_OF(tasks.count, MOST_SEARCHED_TASKS), &blockers);
+        is_starved = all_wait_for_tasks(examination->graph, pool, &blockers);
+        task_blockers_free(&blockers);
     }
     pool->task_klass = object_klass(vm, pool->task);
     pool->queued = is_starved && pool->task_klass ? tasks.count : 0;
@@ -121,7 +126,9 @@ void executors_read(struct examination *examination) {
     }
 }
 
-static void word_pool(struct examination *examination, struct finding *finding, const struct starved_pool *pool) {
+/* `outsider` may be NULL: a thread of no such pool, which waits for the queue and holds up the workers. */
+static void word_pool(struct examination *examination, struct finding *finding, const struct starved_pool *pool,
+                      const struct java_thread *outsider) {
     struct arena *arena = examination->arena;
     const char *first = words_thread(arena, pool->workers.items[0]);
     finding->title =
@@ -139,46 +146,52 @@ static void word_pool(struct examination *examination, struct finding *finding, 
                 {.role = "the executor", .description = pool->klass->name, .address = pool->executor});
     VECTOR_PUSH(&finding->exhibits,
                 {.role = "queued, and waited for", .description = pool->task_klass->name, .address = pool->task});
-    finding_advise(examination->diagnosis, finding,
-                   "Give the inner tasks a pool of their own, or chain them instead of waiting. A larger pool only "
-                   "puts this off.",
+    const char *advice = "Give the inner tasks a pool of their own, or chain them instead of waiting.";
+    if (outsider)
+        advice = arena_printf(arena, "Do not let %s wait for the executor while it holds what the workers need.",
+                              words_thread(arena, outsider));
+    finding_advise(examination->diagnosis, finding, arena_printf(arena, "%s A larger pool only puts this off.", advice),
                    NULL);
     finding_advise(examination->diagnosis, finding, "See whose executor it is:",
                    arena_printf(arena, "path %%s 0x%llx", (unsigned long long)pool->executor));
 }
 
 static void report_pool(struct examination *examination, const struct starved_pool *pool) {
-    struct finding seen = {.kind = FINDING_STARVED_EXECUTOR};
+    struct finding seen = {.kind = FINDING_STARVED_EXECUTOR, .is_guess = pool->is_guess, .heart = pool->completed};
     struct map workers = {0};
-    thread_list behind = {0}, others = {0};
+    thread_list behind = {0}, outsiders = {0}, others = {0};
     VECTOR_EACH (worker, &pool->workers) {
         const struct java_thread *end = end_of_path(examination->graph, *worker);
         struct wait *wait = wait_of(examination->graph, end);
-        if (wait->kind != WAIT_WORKER)
+        if (wait->kind != WAIT_WORKER) {
+            VECTOR_PUSH(&behind, end);
             wait_graph_add_behind(examination->graph, end, &behind);
+        }
         wait->kind = WAIT_WORKER;
         wait->object = pool->executor;
         wait->klass = pool->klass;
         examination_explain(examination, end);
         map_put(&workers, (uintptr_t)*worker, wait);
-        if (pool->is_guess || !thread_waits_untimed(*worker) || !thread_waits_untimed(end))
+        if (pool->is_guess || pool->expires || !thread_waits_untimed(*worker) || !thread_waits_untimed(end))
             seen.certainty = SEEN_ONCE;
         seen.key = MAX_OF(seen.key, stack_hash_of_place(end->stack));
         seen.heart += hash_word((*worker)->id);
     }
     VECTOR_EACH (thread, &behind) {
         if (!map_get(&workers, (uintptr_t)*thread))
-            VECTOR_PUSH(&others, *thread);
+            VECTOR_PUSH(wait_of(examination->graph, *thread)->owner ? &others : &outsiders, *thread);
     }
-    seen.threads = pool->workers.count + others.count;
+    seen.threads = pool->workers.count + outsiders.count + others.count;
     struct finding *finding = finding_begin(examination, seen);
     if (finding) {
-        word_pool(examination, finding, pool);
+        word_pool(examination, finding, pool, outsiders.count ? outsiders.items[0] : NULL);
         finding_add_groups(examination, finding, &pool->workers, NULL);
+        finding_add_groups(examination, finding, &outsiders, "waiting for a task in that executor's queue");
         finding_add_groups(examination, finding, &others, NULL);
     }
     map_free(&workers);
     VECTOR_FREE(&behind);
+    VECTOR_FREE(&outsiders);
     VECTOR_FREE(&others);
 }
 

@@ -45,6 +45,9 @@ void check_heap_use(struct diagnosis *diagnosis) {
     diagnosis->needs_heap = fills_heap(diagnosis, use->errors || is_at_error(diagnosis) ? use->used : use->lasting);
     check_note(diagnosis, FINDING_FULL_HEAP, CHECK_CLEAR,
                arena_printf(arena, "%s of %s in use", words_size(arena, use->used), words_size(arena, use->maximum)));
+    if (is_at_error(diagnosis))
+        check_note(diagnosis, FINDING_FULL_HEAP, CHECK_PARTLY_DONE,
+                   "an allocation failed even so: it may have been large, or large arrays may waste their regions");
     note_errors(diagnosis, use->errors, "the heap, an array or a thread");
     note_errors(diagnosis, use->metaspace_errors, "metaspace");
 }

@@ -4,7 +4,7 @@
 
 enum {
     SHOWN_OWNERS = 4,
-    ACCEPT_DEPTH = 16
+    CALLER_DEPTH = 16
 };
 
 struct queue {
@@ -36,10 +36,18 @@ static void find_busiest_lock(const struct wait_graph *graph, struct queue *queu
     map_free(&first_by_lock);
 }
 
-/* The acceptors of an idle server take turns. */
+/* The acceptors and receivers of an idle server take turns. */
 static bool is_accepting(const struct java_thread *thread) {
-    return stack_find(thread->stack, ACCEPT_DEPTH, "java.net.ServerSocket", "accept") ||
-           stack_find(thread->stack, ACCEPT_DEPTH, "sun.nio.ch.ServerSocketChannelImpl", "accept");
+    return stack_find(thread->stack, CALLER_DEPTH, "java.net.ServerSocket", "accept") ||
+           stack_find(thread->stack, CALLER_DEPTH, "sun.nio.ch.ServerSocketChannelImpl", "accept") ||
+           stack_find(thread->stack, CALLER_DEPTH, "java.net.DatagramSocket", "receive") ||
+           stack_find(thread->stack, CALLER_DEPTH, "sun.nio.ch.DatagramChannelImpl", "receive");
+}
+
+static bool is_idle_worker(const struct java_thread *thread) {
+    return (thread->status == STATUS_PARKED || thread->status == STATUS_PARKED_TIMED) &&
+           (stack_find(thread->stack, CALLER_DEPTH, "java.util.concurrent.ThreadPoolExecutor", "getTask") ||
+            stack_find(thread->stack, CALLER_DEPTH, "java.util.concurrent.ForkJoinPool", "awaitWork"));
 }
 
 static void add_witnesses(struct examination *examination, struct finding *finding, struct queue *queue) {
@@ -81,7 +89,10 @@ static void word_queue(struct examination *examination, struct finding *finding,
             : arena_printf(arena, "%s %s. That thread waits in turn, in the end for %s, which is %s.", waiting,
                            words_wait(arena, wait), end, activity);
     finding_advise(examination->diagnosis, finding,
-                   "Find out why that takes so long, or move it out from under the lock.", NULL);
+                   is_idle_worker(queue->end) ? "An earlier task of that thread has left the lock held. Look for a "
+                                                "lock() without unlock() in a finally block."
+                                              : "Find out why that takes so long, or move it out from under the lock.",
+                   NULL);
 }
 
 static void word_initializer(struct examination *examination, struct finding *finding, const struct queue *queue) {

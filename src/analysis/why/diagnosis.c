@@ -95,6 +95,11 @@ static void settle(struct diagnosis *diagnosis, const struct diagnosis *earlier)
     size_t kept = 0;
     VECTOR_EACH (finding, &diagnosis->findings) {
         const struct finding *before = map_remove(&unconfirmed, finding->key);
+        if (before && finding->is_guess && before->heart != finding->heart) {
+            note_unreported(diagnosis, finding, "it looked like one, but work went on between two snapshots");
+            finding_free(finding);
+            continue;
+        }
         if (before && finding->certainty != CERTAIN) {
             finding->certainty = before->heart == finding->heart ? UNCHANGED : RECURRING;
         } else if (finding->certainty >= (diagnosis->seconds_between ? SEEN_ONCE : SEEN_WEAKLY)) {

@@ -58,6 +58,7 @@ struct finding {
 
     uint64_t key;   /* Equal for similar ones, in any look. */
     uint64_t heart; /* Equal while the same threads cause it. */
+    bool is_guess;  /* A healthy program can look like this, so it counts only while nothing moves. */
 };
 
 enum check_result {

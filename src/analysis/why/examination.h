@@ -16,9 +16,11 @@ struct starved_pool {
     const struct klass *klass;
     thread_list workers;
     size_t queued;
-    uint64_t task; /* One that a worker waits for. */
+    uint64_t completed; /* By those workers. */
+    uint64_t task;      /* One that a worker waits for. */
     const struct klass *task_klass;
     bool is_guess; /* The queued tasks only hold what the workers wait for. */
+    bool expires;  /* A future that a worker waits for has a timeout of its own. */
 };
 
 struct examination {

@@ -54,6 +54,7 @@ struct finding *finding_begin(struct examination *examination, struct finding fi
         first->similar++;
         first->threads += finding.threads;
         first->heart += finding.heart;
+        first->is_guess &= finding.is_guess;
         return NULL;
     }
     VECTOR_PUSH(&diagnosis->findings, finding);

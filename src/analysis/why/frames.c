@@ -24,7 +24,8 @@ static bool is_just_waiting(const struct location *location) {
     static const char *const prefixes[] = {
         "java.lang.Object", "java.lang.Thread",   "java.lang.VirtualThread",     "java.lang.System$",
         "jdk.internal.vm.", "jdk.internal.misc.", "java.util.concurrent.locks.", "sun.misc.Unsafe"};
-    return starts_with_any(location->method->holder->name, prefixes, COUNT_OF(prefixes));
+    return starts_with_any(location->method->holder->name, prefixes, COUNT_OF(prefixes)) ||
+           string_ends_with(location->method->name, "managedBlock");
 }
 
 const struct stack_frame *stack_find(const struct stack *stack, size_t depth, const char *holder, const char *name) {

@@ -61,6 +61,14 @@ static bool is_held_anonymously(struct vm *vm, uint64_t object, struct klass *kl
             object_get_as(vm, object, klass, "state"));
 }
 
+/* A thread that comes back from a condition takes its lock again, however long that takes. */
+static bool is_relocking(const struct java_thread *thread) {
+    return stack_find(thread->stack, JOIN_DEPTH,
+                      "java.util.concurrent.locks.AbstractQueuedSynchronizer$ConditionObject", NULL) ||
+           stack_find(thread->stack, JOIN_DEPTH,
+                      "java.util.concurrent.locks.AbstractQueuedLongSynchronizer$ConditionObject", NULL);
+}
+
 static void read_parking(struct reader *reader, const struct java_thread *thread, const struct lock *lock,
                          struct wait *wait) {
     struct vm *vm = reader->vm;
@@ -68,6 +76,8 @@ static void read_parking(struct reader *reader, const struct java_thread *thread
     uint64_t object = lock->object, other;
     /* Any thread may be allowed to release a synchronizer of the program's own. */
     bool is_reentrant = string_starts_with(klass->name, "java.util.concurrent.locks.Reentrant");
+    bool takes_again = is_reentrant && is_relocking(thread);
+    wait->is_firm |= takes_again;
     if (lock->owner && lock->owner->status != STATUS_TERMINATED) {
         wait->kind = WAIT_LOCK;
         wait->is_firm &= is_reentrant;
@@ -80,8 +90,8 @@ static void read_parking(struct reader *reader, const struct java_thread *thread
                                       "java.util.concurrent.locks.ReentrantReadWriteLock$Sync.firstReader"))) {
         set_owner_by_object(reader, wait, WAIT_READERS, other);
         /* A reader is kept out by a waiting writer, if at all: it may just not have woken yet. */
-        wait->is_firm &= stack_find(thread->stack, JOIN_DEPTH,
-                                    "java.util.concurrent.locks.ReentrantReadWriteLock$WriteLock", NULL) != NULL;
+        wait->is_firm &= takes_again || stack_find(thread->stack, JOIN_DEPTH,
+                                                   "java.util.concurrent.locks.ReentrantReadWriteLock$WriteLock", NULL);
     } else if (is_held_anonymously(vm, object, klass)) {
         wait->kind = WAIT_HOLDERS;
     } else if ((other = object_get_as(vm, object, klass, "java.util.concurrent.FutureTask.runner"))) {

@@ -12,7 +12,7 @@ enum wait_kind {
     WAIT_HOLDERS, /* A StampedLock, or a read-write lock whose first reader has left. Neither knows who holds it. */
     WAIT_JOIN,
     WAIT_FUTURE,  /* A FutureTask that is running. */
-    WAIT_WORKER,  /* A task in the queue of the thread's own pool. The object is the pool. */
+    WAIT_WORKER,  /* A task in the queue of a starved pool. The object is the pool. */
     WAIT_CARRIER, /* To run on. */
 };
 

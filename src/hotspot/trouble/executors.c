@@ -28,16 +28,16 @@ static uint64_t find_worker(struct vm *vm, uint64_t object, uint64_t thread, int
     return 0;
 }
 
-uint64_t executor_of_thread(struct vm *vm, uint64_t thread) {
+struct pool_worker executor_worker_of(struct vm *vm, uint64_t thread) {
     /* A platform thread has its task in a holder from JDK 19 on. A virtual one has it behind its continuation. */
     uint64_t continuation = object_get(vm, thread, "java.lang.VirtualThread.cont");
     uint64_t starts[] = {thread, object_get(vm, thread, "java.lang.Thread.holder"), continuation};
     for (size_t i = 0; i < COUNT_OF(starts); i++) {
         uint64_t worker = find_worker(vm, starts[i], thread, 0);
         if (worker)
-            return object_get(vm, worker, "this$0");
+            return (struct pool_worker){object_get(vm, worker, "this$0"), object_get(vm, worker, "completedTasks")};
     }
-    return 0;
+    return (struct pool_worker){0};
 }
 
 size_t executor_worker_count(struct vm *vm, uint64_t executor) {
@@ -71,31 +71,52 @@ bool executor_queued_tasks(struct vm *vm, uint64_t executor, word_list *out) {
 }
 
 /* A CompletableFuture has a stack of what its completion sets off: waiting threads, and further stages. */
-static void add_waiters_of_future(struct vm *vm, uint64_t first, uint64_t task, struct map *task_by_blocker) {
+static uint64_t first_dependent(struct vm *vm, uint64_t future) {
+    return object_get(vm, future, "java.util.concurrent.CompletableFuture.stack");
+}
+
+/* orTimeout() and completeOnTimeout() leave a stage behind that is to cancel their timer. */
+static bool has_timeout(struct vm *vm, uint64_t future) {
+    uint64_t next = first_dependent(vm, future);
+    for (struct loop_guard guard = {0}; loop_guard_admits(&guard, next); next = object_get(vm, next, "next")) {
+        const struct klass *action = object_klass(vm, object_get(vm, next, "fn"));
+        if (action && string_equals(action->name, "java.util.concurrent.CompletableFuture$Canceller"))
+            return true;
+    }
+    return false;
+}
+
+static void add_waiters_of_future(struct vm *vm, uint64_t first, uint64_t task, struct task_blockers *out) {
     word_list pending = {0};
     VECTOR_PUSH(&pending, first);
     while (pending.count) {
         uint64_t future = pending.items[--pending.count];
-        for (uint64_t next = object_get(vm, future, "java.util.concurrent.CompletableFuture.stack");
-             next && !map_get(task_by_blocker, next); next = object_get(vm, next, "next")) {
-            map_put(task_by_blocker, next, (void *)task);
+        uint64_t next = first_dependent(vm, future);
+        if (!next || map_get(&out->task_by_blocker, next))
+            continue;
+        bool expires = map_get(&out->expiring, future) || has_timeout(vm, future);
+        for (; next && !map_get(&out->task_by_blocker, next); next = object_get(vm, next, "next")) {
+            map_put(&out->task_by_blocker, next, (void *)task);
             /* A stage that takes either of two results may get the other. */
             uint64_t shared = object_get(vm, next, "java.util.concurrent.CompletableFuture$CoCompletion.base");
             const struct klass *klass = object_klass(vm, shared ? shared : next);
-            if (klass && !strstr(klass->name, "$Or") && !strstr(klass->name, "$AnyOf"))
-                VECTOR_PUSH(&pending, object_get(vm, shared ? shared : next, "dep"));
+            uint64_t stage = object_get(vm, shared ? shared : next, "dep");
+            if (stage && klass && !strstr(klass->name, "$Or") && !strstr(klass->name, "$AnyOf"))
+                VECTOR_PUSH(&pending, stage);
+            if (expires)
+                map_put(&out->expiring, stage ? stage : next, out);
         }
     }
     VECTOR_FREE(&pending);
 }
 
-void executor_task_add_blockers(struct vm *vm, uint64_t task, struct map *task_by_blocker) {
+void executor_task_add_blockers(struct vm *vm, uint64_t task, struct task_blockers *out) {
     const struct klass *klass = object_klass(vm, task);
     if (object_get(vm, task, "java.util.concurrent.FutureTask.state"))
         return; /* It was cancelled, and its waiters are about to wake. */
-    map_put(task_by_blocker, task, (void *)task);
+    map_put(&out->task_by_blocker, task, (void *)task);
     if (klass && string_starts_with(klass->name, "java.util.concurrent.CompletableFuture$"))
-        add_waiters_of_future(vm, object_get(vm, task, "dep"), task, task_by_blocker);
+        add_waiters_of_future(vm, object_get(vm, task, "dep"), task, out);
     if (!klass_is_a(klass, "java.util.concurrent.ExecutorCompletionService$QueueingFuture"))
         return;
     uint64_t results = object_get(vm, task, "completionQueue");
@@ -103,7 +124,7 @@ void executor_task_add_blockers(struct vm *vm, uint64_t task, struct map *task_b
     uint64_t blockers[] = {object_get(vm, task, "task"), object_get(vm, results, "notEmpty")};
     for (size_t i = 0; i < COUNT_OF(blockers); i++) {
         if (blockers[i])
-            map_put(task_by_blocker, blockers[i], (void *)task);
+            map_put(&out->task_by_blocker, blockers[i], (void *)task);
     }
 }
 
@@ -113,26 +134,46 @@ static bool is_jdk_wrapper(const struct klass *klass) {
            string_starts_with(klass->name, "java.util.concurrent.CompletableFuture$Async");
 }
 
-static void add_captured(struct vm *vm, uint64_t object, int depth, uint64_t task, struct map *task_by_blocker) {
+struct capture_search {
+    struct vm *vm;
+    uint64_t task;
+    struct map seen;
+    struct task_blockers *out;
+};
+
+static void add_captured(struct capture_search *search, uint64_t object, int depth) {
+    struct vm *vm = search->vm;
     struct klass *klass = object_klass(vm, object);
-    if (!klass || klass->layout_helper < 0 || map_get(task_by_blocker, object))
+    if (!klass || klass->layout_helper < 0 || map_get(&search->seen, object))
         return;
-    map_put(task_by_blocker, object, (void *)task);
-    uint64_t latch = object_get_as(vm, object, klass, "java.util.concurrent.CountDownLatch.sync");
-    if (latch)
-        map_put(task_by_blocker, latch, (void *)task);
-    add_waiters_of_future(vm, object, task, task_by_blocker);
+    map_put(&search->seen, object, search);
+    uint64_t blocker = klass_is_a(klass, "java.util.concurrent.FutureTask")
+                           ? object
+                           : object_get_as(vm, object, klass, "java.util.concurrent.CountDownLatch.sync");
+    if (blocker)
+        map_put(&search->out->task_by_blocker, blocker, (void *)search->task);
+    add_waiters_of_future(vm, object, search->task, search->out);
     if (depth == DEEPEST_CAPTURE || (string_starts_with(klass->name, "java.") && !is_jdk_wrapper(klass)))
         return;
     for (; klass; klass = klass->super) {
         klass_read_fields(vm, klass);
         for (const struct java_field *field = klass->fields; field < klass->fields + klass->field_count; field++) {
             if (!(field->access & ACC_STATIC) && field->signature[0] == 'L')
-                add_captured(vm, object_load(vm, object + field->offset), depth + 1, task, task_by_blocker);
+                add_captured(search, object_load(vm, object + field->offset), depth + 1);
         }
     }
 }
 
-void executor_task_add_captured(struct vm *vm, uint64_t task, struct map *task_by_blocker) {
-    add_captured(vm, task, 0, task, task_by_blocker);
+void executor_tasks_add_captured(struct vm *vm, const uint64_t *tasks, size_t count, struct task_blockers *out) {
+    struct capture_search search = {.vm = vm, .out = out};
+    for (size_t i = 0; i < count; i++) {
+        search.task = tasks[i];
+        add_captured(&search, tasks[i], 0);
+    }
+    map_free(&search.seen);
+}
+
+void task_blockers_free(struct task_blockers *blockers) {
+    map_free(&blockers->task_by_blocker);
+    map_free(&blockers->expiring);
 }
