@@ -153,7 +153,8 @@ def test_a_condition_whose_call_blocks_gives_a_warning():
 
 def test_a_stop_shows_the_call_of_a_condition_that_timed_out_in_the_client():
     with debugging(STOCK, "serve", "--call-timeout", "1") as debugger:
-        (stop,) = [each for each in debugger.run(f"break {at('tick')} if stall()", "continue") if each["kind"] == "stop"]
+        records = debugger.run(f"break {at('tick')} if stall()", "continue")
+        (stop,) = [each for each in records if each["kind"] == "stop"]
         assert "has not returned" in stop["condition_error"]
         methods = [frame["method"] for frame in debugger.do("where")["frames"]]
         assert stop["place"]["method"] == methods[0] and methods.index("stall") < methods.index("tick")

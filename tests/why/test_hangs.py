@@ -136,7 +136,7 @@ def test_a_lock_is_taken_again_after_a_condition_with_no_time_limit(name, scene,
 @pytest.mark.parametrize("scene", ["futureCircle", "forkJoinCircle"])
 def test_a_circle_through_a_future_without_a_runner_is_not_ruled_out(name, scene, folder):
     with run_troubles(name, folder, "Troubles", scene) as jvm:
-        document = why_until(jvm.pid, lambda document: '"asker" waits' in (check_of(document, "deadlock")["note"] or ""))
+        document = why_until(jvm.pid, lambda answer: '"asker" waits' in (check_of(answer, "deadlock")["note"] or ""))
         assert kinds(document) == [] and check_of(document, "deadlock")["result"] == "unsure"
 
 
