@@ -69,9 +69,9 @@ struct debugger {
     int descriptor; /* An epoll of the socket and of `alarm`. */
     int alarm;      /* A timer for work that no packet announces. */
     bool is_alarm_set;
+    int features;
     struct debugger_options options;
     struct debugger_facts facts;
-    int features;
     double round_trip_seconds;
 
     struct cache lasting; /* What does not change: facts of classes. */
@@ -85,8 +85,8 @@ struct debugger {
     word_list pinned;              /* The others. */
     struct map long_strings;       /* To their beginnings, in the lasting arena. */
 
+    uint64_t held_by_event;   /* Without `holds_vm`: the thread whose event is being decided on, if suspended by it. */
     bool holds_vm;            /* We have exactly one suspension of the whole JVM. */
-    uint64_t held_by_event;   /* Else the thread whose event is being decided on, if that has suspended it. */
     bool is_stopped;          /* The front end knows of it. */
     bool has_stop;            /* A stop has been made, and may still be among the events. */
     bool is_start_waived;     /* The user has asked to run before hearing of the start. */

@@ -109,7 +109,8 @@ run({
 
     async dataBreakpointsNameFieldsAsJavaDoes(session) {
         await session.stopAt("values", "values");
-        const find = async name => (await session.ask("dataBreakpointInfo", { name, frameId: session.frames[0].id })).dataId;
+        const frameId = session.frames[0].id;
+        const find = async name => (await session.ask("dataBreakpointInfo", { name, frameId })).dataId;
         assert.match(await find("refund.note"), /^books\.Ledger\$Entry\.note \d+$/);
         assert.match(await find("((Refund) refund).note"), /^books\.Ledger\$Refund\.note \d+$/);
         assert.equal(await find("Greeter.any"), "Greeter.any");
