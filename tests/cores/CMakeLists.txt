@@ -1,3 +1,4 @@
+jloupe_unit_tests(target)
 jloupe_system_tests()
 
 # jloupe itself, but it also lists what it reads of its target.

@@ -2,8 +2,8 @@
 
 #include "base/macros.h"
 #include "base/memory.h"
+#include "target/core/codec_lz4.h"
 
-#include <lz4frame.h>
 #include <lzma.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,24 +42,6 @@ static const char *step_zstd(void *state, struct codec_stream *stream) {
 
 static void close_zstd(void *state) {
     ZSTD_freeDCtx(state);
-}
-
-static void *open_lz4(void) {
-    LZ4F_dctx *context;
-    return LZ4F_isError(LZ4F_createDecompressionContext(&context, LZ4F_VERSION)) ? NULL : context;
-}
-
-static const char *step_lz4(void *state, struct codec_stream *stream) {
-    size_t consumed = stream->in_left, produced = stream->out_left;
-    size_t result = LZ4F_decompress(state, stream->out, &produced, stream->in, &consumed, NULL);
-    if (LZ4F_isError(result))
-        return LZ4F_getErrorName(result);
-    advance(stream, consumed, produced, result == 0);
-    return NULL;
-}
-
-static void close_lz4(void *state) {
-    LZ4F_freeDecompressionContext(state);
 }
 
 static void *open_xz(void) {

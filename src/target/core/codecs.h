@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 struct codec_stream {
-    const uint8_t *in;
+    const uint8_t *in; /* All of the input that is left. What has been read stays readable. */
     size_t in_left;
     uint8_t *out;
     size_t out_left;
