@@ -5,6 +5,7 @@ from collections import defaultdict
 
 import pytest
 
+from support.cgroups import NoCgroup
 from support.jdks import BUILD, IN_BETWEEN, MAIN, MissingJdk
 
 
@@ -33,7 +34,7 @@ def pytest_collection_modifyitems(config, items):
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(item, call):
     report = (yield).get_result()
-    if call.excinfo and call.excinfo.errisinstance(MissingJdk) and os.environ.get("CI") != "true":
+    if call.excinfo and call.excinfo.errisinstance((MissingJdk, NoCgroup)) and os.environ.get("CI") != "true":
         report.outcome = "skipped"
         report.longrepr = (str(item.path), 0, str(call.excinfo.value))
     item.has_failed = getattr(item, "has_failed", False) or report.failed
