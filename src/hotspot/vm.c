@@ -6,6 +6,8 @@
 #include "hotspot/flags.h"
 #include "hotspot/gc/collector.h"
 #include "hotspot/salvage/salvage.h"
+#include "hotspot/stage.h"
+#include "target/ending.h"
 
 #include <unistd.h>
 
@@ -62,6 +64,8 @@ static struct error *explain_no_hotspot(struct target *target) {
         return error_new(ERROR_UNSUPPORTED,
                          "%s runs OpenJ9, and jloupe reads only HotSpot; use OpenJ9's own jcmd, or jdmpview for a core",
                          target->name);
+    if (stage_is_launcher(target))
+        return stage_too_early(target);
     return error_new(ERROR_UNSUPPORTED, "%s is not a JVM: it has no libjvm.so loaded; `jloupe ps` lists the JVMs here",
                      target->name);
 }
@@ -74,7 +78,7 @@ static struct error *read_version(struct vm *vm) {
     vm->release = has_jdk_numbering ? (int)vm_static(vm, "Abstract_VM_Version::_vm_major_version")
                                     : (int)vm_get(vm, vm_offset(vm, "JDK_Version::_current"), "JDK_Version::_major");
     if (!vm->version || !vm->build || !vm->release)
-        return error_new(ERROR_FAILED, "the JVM in %s has not started yet; try again in a moment", vm->target->name);
+        return stage_too_early(vm->target);
     return NULL;
 }
 
@@ -115,10 +119,9 @@ static struct error *describe(struct vm *vm) {
     return error ? salvage_or_fail(vm, error) : NULL;
 }
 
-struct error *vm_open(struct target *target, struct vm **out) {
-    *out = NULL;
+static struct error *open_libjvm(struct target *target, struct vm **out) {
     struct module *libjvm = module_named(target, "libjvm.so");
-    if (!libjvm || module_named(target, "libj9vm"))
+    if (!libjvm || module_named(target, "libj9vm") || (target->is_live && !module_is_loaded(libjvm)))
         return explain_no_hotspot(target);
     struct vm *vm = memory_allocate(1, sizeof *vm);
     vm->target = target;
@@ -130,6 +133,13 @@ struct error *vm_open(struct target *target, struct vm **out) {
     else
         *out = vm;
     return error;
+}
+
+struct error *vm_open(struct target *target, struct vm **out) {
+    *out = NULL;
+    struct warnings_mark mark = stage_mark_warnings(target->warnings);
+    struct error *error = open_libjvm(target, out);
+    return error && target_has_ended(target) ? stage_ended(target, mark, error) : error;
 }
 
 static void read_object_format(struct vm *vm) {
@@ -160,33 +170,46 @@ void vm_set_object_layout(struct vm *vm) {
 static bool has_started(struct vm *vm) {
     return vm->object_klass && collected_heap(vm) && vm_static(vm, "StubRoutines::_call_stub_return_address") &&
            vm_static(vm, "AbstractInterpreter::_code") && vm_static(vm, "CodeCache::_heaps|CodeCache::_heap") &&
-           vm_static(vm, "java_lang_Class::_klass_offset") && vm_static(vm, "ClassLoaderDataGraph::_head");
+           vm_static(vm, "java_lang_Class::_klass_offset") && vm_static(vm, "ClassLoaderDataGraph::_head") &&
+           (!vm->target->is_live || !vm_has(vm, "Threads::_number_of_threads") ||
+            vm_static(vm, "Threads::_number_of_threads"));
 }
 
 static struct error *read_settings(struct vm *vm) {
     cpu_choose(vm);
-    unexported_resolve(vm, &vm->unexported);
     vm->object_klass = vm_static(vm, "vmClasses::_klasses[static_cast<int>(vmClassID::Object_klass_knum)]|"
                                      "SystemDictionary::_well_known_klasses[SystemDictionary::Object_klass_knum]");
     if (!has_started(vm))
-        return error_new(ERROR_FAILED, "the JVM in %s %s", vm->target->name,
-                         vm->target->is_live ? "has not finished starting; try again in a moment"
-                                             : "died before it had started; see its output or its hs_err file");
+        return stage_too_early(vm->target);
+    target_forget_memory(vm->target); /* Some pages may have been read before it had. */
+    unexported_resolve(vm, &vm->unexported);
     TRY(vm_flags_read(vm));
     read_object_format(vm);
     return collector_open(vm);
 }
 
-struct error *vm_prepare(struct vm *vm) {
+static struct error *prepare(struct vm *vm) {
     const char *name = vm->target->name;
     if (vm->release < 8)
         return error_new(ERROR_UNSUPPORTED, "%s runs JDK %d, and jloupe reads 8 and later; use that JDK's jstack -F",
                          name, vm->release);
+    if (strstr(vm->build, " Zero VM"))
+        return error_new(ERROR_UNSUPPORTED,
+                         "%s runs the Zero VM, HotSpot's portable interpreter, whose frames jloupe cannot read; use "
+                         "its own jcmd, or run the server VM",
+                         name);
     struct error *error = vm->salvage ? NULL : read_settings(vm);
     if (error)
         TRY(salvage_or_fail(vm, error));
     cpu_warn_if_unverified(vm);
+    stage_find_variables(vm);
     return NULL;
+}
+
+struct error *vm_prepare(struct vm *vm) {
+    struct warnings_mark mark = stage_mark_warnings(vm->warnings);
+    struct error *error = prepare(vm);
+    return target_has_ended(vm->target) ? stage_ended(vm->target, mark, error) : error;
 }
 
 static bool is_collecting(struct vm *vm) {
@@ -215,14 +238,19 @@ static void forget_decoded(struct vm *vm) {
 
 struct error *vm_pause(struct vm *vm) {
     double deadline = clock_seconds() + (target_can_run(vm->target) ? COLLECTION_WAIT_SECONDS : 0);
+    vm->before_pause = stage_mark_warnings(vm->warnings);
     for (;;) {
         await_end_of_collection(vm, deadline);
-        TRY(target_pause(vm->target));
+        struct error *error = target_pause(vm->target);
+        if (error)
+            return target_has_ended(vm->target) ? stage_ended(vm->target, vm->before_pause, error) : error;
         vm->is_collecting = is_collecting(vm);
         if (!vm->is_collecting || !vm->target->is_live || clock_seconds() >= deadline)
             break;
         target_resume(vm->target);
     }
+    vm->is_paused = true;
+    stage_remark(vm);
     forget_decoded(vm); /* Classes and code may have been unloaded since. */
     code_cache_open(vm);
     if (vm->collector->refresh)
@@ -230,8 +258,11 @@ struct error *vm_pause(struct vm *vm) {
     return NULL;
 }
 
-void vm_resume(struct vm *vm) {
+struct error *vm_resume(struct vm *vm) {
+    bool was_killed = vm->is_paused && target_has_ended(vm->target);
+    vm->is_paused = false;
     target_resume(vm->target);
+    return was_killed ? stage_ended(vm->target, vm->before_pause, NULL) : NULL;
 }
 
 void vm_close(struct vm *vm) {

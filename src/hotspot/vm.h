@@ -13,6 +13,11 @@ struct compression {
     unsigned shift;
 };
 
+struct warnings_mark {
+    size_t count;
+    bool is_partial;
+};
+
 struct vm {
     struct target *target;
     struct module *libjvm;
@@ -32,7 +37,10 @@ struct vm {
     const struct interpreter_slots *slots; /* Those of the cpu that this release has. */
     const struct collector *collector;
     void *collector_state;
-    bool is_collecting; /* Objects may be moving. */
+    bool is_collecting;                 /* Objects may be moving. */
+    uint64_t init_completed, vm_exited; /* Where the JVM keeps these two flags; 0 without .symtab. */
+    struct warnings_mark before_pause;
+    bool is_paused;
 
     struct compression oops, klasses;
     unsigned reference_size;
@@ -57,7 +65,11 @@ struct error *vm_prepare(struct vm *vm);
 void vm_set_object_layout(struct vm *vm);
 /* Pauses a process, outside a collection if that can be had. Everything but the settings is read under a pause. */
 struct error *vm_pause(struct vm *vm);
-void vm_resume(struct vm *vm);
+/*
+ * Fails if what was read under the pause must not be shown: the process was killed meanwhile. The warnings since
+ * vm_pause() are then taken back. Without a pause it does nothing.
+ */
+struct error *vm_resume(struct vm *vm);
 void vm_close(struct vm *vm);
 
 /*

@@ -1,6 +1,7 @@
 #include "hotspot/vmstructs.h"
 
 #include "base/cstring.h"
+#include "hotspot/stage.h"
 #include "target/symbols.h"
 
 #include <stdio.h>
@@ -110,9 +111,13 @@ static struct error *explain_failure(const struct reader *reader) {
             "%s does not export HotSpot's structure tables, so it cannot be read from outside; use its own "
             "jcmd, or the server VM of a standard JDK",
             libjvm->path);
-    return error_new(ERROR_CORRUPT, "the JVM's structure tables cannot be read in %s; %s", name,
-                     reader->target->is_live ? "it is starting or exiting, so try again"
-                                             : "the core is cut short or damaged, so take it again");
+    /* The tables are filled in while the library is loaded. */
+    if (reader->target->is_live)
+        return stage_too_early(reader->target);
+    return error_new(ERROR_CORRUPT,
+                     "the JVM's structure tables cannot be read in %s; the core is cut short or damaged, so take it "
+                     "again",
+                     name);
 }
 
 struct error *vmstructs_read(struct vmstructs *tables, struct module *libjvm) {

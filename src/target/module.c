@@ -3,6 +3,7 @@
 #include "base/cstring.h"
 #include "base/map.h"
 #include "target/backend.h"
+#include "target/module_layout.h"
 #include "target/symbols.h"
 
 #include <elfutils/libdw.h>
@@ -15,7 +16,7 @@ enum {
     ARCHIVE_IDENTITY_BYTES = 12
 };
 
-static struct module *add_module(struct target *target, const struct mapping *mapping) {
+static struct module *new_module(struct target *target, const struct mapping *mapping) {
     struct module *module = ARENA_NEW(&target->arena, struct module);
     size_t length = strlen(mapping->path);
     if (string_ends_with(mapping->path, " (deleted)"))
@@ -25,35 +26,77 @@ static struct module *add_module(struct target *target, const struct mapping *ma
     module->name = path_last_part(module->path);
     module->start = mapping->start;
     module->first_mapping_end = mapping->end;
-    VECTOR_PUSH(&target->modules, module);
     return module;
 }
 
+/* 0 unless a loader has put it there. */
+static uint64_t find_loaded_end(struct module *module) {
+    struct buffer scratch = {0};
+    _Alignas(Elf64_Ehdr) uint8_t first_page[PAGE_BYTES];
+    size_t size = sizeof first_page, count = 0;
+    const uint8_t *mapped = target_span(module->target, module->start, &size, &scratch);
+    const Elf64_Phdr *segments = NULL;
+    if (size)
+        segments = module_program_headers(memcpy(first_page, mapped, size), size, &count);
+    else if (module_open_file(module) == MODULE_FILE_MATCHES)
+        segments = module_program_headers(module->file.bytes, module->file.size, &count);
+    buffer_free(&scratch);
+    return layout_loaded_end(module, segments, count);
+}
+
+/* Spares the files of an application's data from being read. A library lies in several private mappings in a row. */
+static bool may_start_a_library(const struct target *target, const struct mapping *mapping) {
+    return !mapping->file_offset && !mapping->is_shared && mapping < VECTOR_LAST(&target->mappings) &&
+           string_equals(mapping[1].path, mapping->path);
+}
+
+/* Of a file that has been mapped at a lower address too: the module that is loaded from this mapping on, or NULL. */
+static struct module *find_other_load(struct target *target, struct module *earlier, const struct mapping *mapping) {
+    if (!may_start_a_library(target, mapping))
+        return NULL;
+    /* Several segments of a small library start in its first page. */
+    const struct mapping *first = target_mapping_at(target, earlier->start);
+    if (first && may_start_a_library(target, first) && mapping->start < find_loaded_end(earlier))
+        return NULL;
+    struct module *module = new_module(target, mapping);
+    if (find_loaded_end(module))
+        return module;
+    module_close(module);
+    return NULL;
+}
+
 void modules_assign(struct target *target) {
-    struct map by_path = {0}, by_start = {0};
-    VECTOR_EACH (known, &target->modules)
-        map_put(&by_start, (*known)->start, *known);
+    struct map by_path = {0};
     VECTOR_EACH (mapping, &target->mappings) {
         if (mapping->path[0] != '/' && !string_equals(mapping->path, "[vdso]"))
             continue;
         uint64_t key = hash_bytes(mapping->path, strlen(mapping->path));
-        mapping->module = map_get(&by_path, key);
-        if (!mapping->module)
-            mapping->module = map_get(&by_start, mapping->start);
-        if (!mapping->module)
-            mapping->module = add_module(target, mapping);
-        map_put(&by_path, key, mapping->module);
+        struct module *earlier = map_get(&by_path, key);
+        struct module *added = earlier ? find_other_load(target, earlier, mapping) : new_module(target, mapping);
+        if (added) {
+            VECTOR_PUSH(&target->modules, added);
+            map_put(&by_path, key, added);
+        }
+        mapping->module = added ? added : earlier;
     }
     map_free(&by_path);
-    map_free(&by_start);
+}
+
+bool module_is_loaded(struct module *module) {
+    return find_loaded_end(module);
 }
 
 struct module *module_named(const struct target *target, const char *prefix) {
+    struct module *found = NULL;
     VECTOR_EACH (module, &target->modules) {
-        if (string_starts_with((*module)->name, prefix))
-            return *module;
+        if (!string_starts_with((*module)->name, prefix))
+            continue;
+        /* Where nothing shows which is loaded, as when a core's file is missing, one in several pieces is likelier. */
+        const struct mapping *first = target_mapping_at(target, (*module)->start);
+        if (!found || (!module_is_loaded(found) && first && may_start_a_library(target, first)))
+            found = *module;
     }
-    return NULL;
+    return found;
 }
 
 struct module *module_at(struct target *target, uint64_t address) {
@@ -63,30 +106,6 @@ struct module *module_at(struct target *target, uint64_t address) {
 
 static bool is_class_archive(const struct module *module) {
     return string_ends_with(module->name, ".jsa") || string_ends_with(module->name, ".aot");
-}
-
-static bool ends_a_segment(const struct module *module, const struct mapping *mapping, const Elf64_Phdr *segment) {
-    return segment->p_type == PT_LOAD &&
-           mapping->end - module->start == ALIGN_UP(segment->p_vaddr + segment->p_filesz, PAGE_BYTES);
-}
-
-/* All that is left to go by when the first page is lost: each segment of the file ends where a mapping did. */
-static bool layout_matches(const struct module *module) {
-    size_t count, unmatched = 0;
-    const Elf64_Phdr *segments = module_program_headers(module->file.bytes, module->file.size, &count);
-    const struct mapping *first = target_mapping_at(module->target, module->start);
-    const struct mapping *end = module->target->mappings.items + module->target->mappings.count;
-    if (!first || !count)
-        return false;
-    for (const Elf64_Phdr *segment = segments; segment < segments + count; segment++) {
-        if (first->dynamic_section && segment->p_type == PT_DYNAMIC)
-            return first->dynamic_section == module->start + segment->p_vaddr;
-        const struct mapping *mapping = first;
-        while (mapping < end && mapping->module == module && !ends_a_segment(module, mapping, segment))
-            mapping++;
-        unmatched += segment->p_type == PT_LOAD && (mapping == end || mapping->module != module);
-    }
-    return !unmatched;
 }
 
 /* The JVM keeps a copy of an archive's header in its C heap. That starts with a magic number, a checksum and a version.
@@ -109,12 +128,12 @@ static bool archive_matches(const struct module *archive) {
     return false;
 }
 
-/* A core always keeps the first page of an ELF file. It has the layout of the whole file, and its build id if any. */
+/* The first page of an ELF file has the layout of the whole, and its build id if any. coredump_filter can omit it. */
 static bool file_matches(const struct module *module) {
     if (is_class_archive(module))
         return archive_matches(module);
-    if (target_has_lost(module->target, module->start))
-        return layout_matches(module);
+    if (target_next_present(module->target, module->start) != module->start)
+        return layout_fits_file(module);
     struct buffer scratch = {0};
     size_t size = MIN_OF(module->file.size, PAGE_BYTES);
     const uint8_t *mapped = target_span(module->target, module->start, &size, &scratch);
@@ -146,7 +165,9 @@ enum module_file module_open_file(struct module *module) {
     if (module->path[0] != '/')
         return module->file_state;
     VECTOR_EACH (library, &target->libraries) {
-        if (module_at(target, library->address) == module) {
+        const struct mapping *stored = target_mapping_at(target, library->address);
+        const struct mapping *first = target_mapping_at(target, module->start);
+        if (stored && first && string_equals(stored->path, first->path)) {
             module->file = (struct mapped_file){.bytes = target->core_bytes + library->offset, .size = library->size};
             module->file_is_in_core = true;
             module->file_path = target->name;

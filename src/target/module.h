@@ -1,4 +1,4 @@
-/* A file that the target has mapped: a program, a library, or an archive of shared classes. */
+/* A file that the target has mapped: a program, a library, or an archive of shared classes. Each load is one module. */
 #pragma once
 
 #include "target/mapped_file.h"
@@ -32,8 +32,10 @@ struct module {
     struct Dwarf_CFI_s *cfi;
 };
 
-/* By the start of its file name. */
+/* By the start of its file name. Of several, the first that is loaded. */
 struct module *module_named(const struct target *target, const char *prefix);
+/* Whether a loader has laid it out to be run, rather than a program mapped it to read it. False if that is not seen. */
+bool module_is_loaded(struct module *module);
 struct module *module_at(struct target *target, uint64_t address);
 
 /* Looks for the file, once. */

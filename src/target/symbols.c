@@ -1,11 +1,17 @@
 #include "target/symbols.h"
 
 #include "base/cstring.h"
+#include "base/map.h"
 #include "base/words.h"
 
+#include <dwarf.h>
 #include <elfutils/libdwelf.h>
 #include <gelf.h>
 #include <libiberty/demangle.h>
+
+enum {
+    MOST_CHOICES = 4096
+};
 
 struct table {
     const uint8_t *entries; /* Elf64_Sym at any alignment. */
@@ -45,7 +51,8 @@ static const uint8_t *bytes_at(Elf *elf, uint64_t address, size_t *size) {
     return NULL;
 }
 
-static const uint8_t *dynamic_bytes(const struct module *module, Elf64_Sxword tag, size_t *size) {
+/* 0 if there is no such entry. */
+static uint64_t dynamic_value(const struct module *module, Elf64_Sxword tag) {
     GElf_Phdr segment;
     for (int i = 0; gelf_getphdr(module->elf, i, &segment); i++) {
         size_t left = 0;
@@ -54,15 +61,20 @@ static const uint8_t *dynamic_bytes(const struct module *module, Elf64_Sxword ta
             memcpy(&entry, next, sizeof entry);
             if (entry.d_tag == DT_NULL)
                 break;
-            /* glibc relocates these addresses in memory; musl does not. */
-            uint64_t address = entry.d_un.d_ptr;
             if (entry.d_tag == tag)
-                return bytes_at(module->elf,
-                                module->image && address >= module->bias ? address - module->bias : address, size);
+                return entry.d_un.d_val;
         }
     }
+    return 0;
+}
+
+static const uint8_t *dynamic_bytes(const struct module *module, Elf64_Sxword tag, size_t *size) {
+    uint64_t address = dynamic_value(module, tag);
     *size = 0;
-    return NULL;
+    /* glibc relocates these addresses in memory; musl does not. */
+    if (module->image && address >= module->bias)
+        address -= module->bias;
+    return address ? bytes_at(module->elf, address, size) : NULL;
 }
 
 static uint32_t u32_at(const uint8_t *bytes, size_t size, size_t index) {
@@ -151,10 +163,12 @@ static const char *read_entry(const struct table *table, size_t index, Elf64_Sym
 }
 
 static uint64_t find(const struct module *module, const struct table *table, const char *wanted) {
+    size_t size = strlen(wanted) + 1;
     for (size_t i = 0; i < table->count; i++) {
         Elf64_Sym symbol;
-        const char *name = read_entry(table, i, &symbol);
-        if (name && string_equals(name, wanted))
+        memcpy(&symbol, table->entries + i * sizeof symbol, sizeof symbol);
+        if (symbol.st_shndx != SHN_UNDEF && symbol.st_name + size <= table->names_size &&
+            memcmp(table->names + symbol.st_name, wanted, size) == 0)
             return module->bias + symbol.st_value;
     }
     return 0;
@@ -177,7 +191,71 @@ static int compare_functions(const void *a, const void *b) {
     return order ? order : strcmp(second->name, first->name);
 }
 
-static void list_functions(struct symbols *symbols) {
+/* The end of the function that starts at this address of the file, by the index of .eh_frame; 0 if it has none. */
+static uint64_t find_function_end(Elf *elf, uint64_t start) {
+    enum {
+        COUNT = 2, /* In 32-bit words. From the table on, each function has its start and that of its record. */
+        TABLE = 3,
+        LENGTH_IN_RECORD = 3
+    };
+    static const uint8_t usual[] = {1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
+                                    DW_EH_PE_datarel | DW_EH_PE_sdata4};
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+        size_t size = 0;
+        const uint8_t *index = segment.p_type == PT_GNU_EH_FRAME ? bytes_at(elf, segment.p_vaddr, &size) : NULL;
+        if (size < sizeof usual || memcmp(index, usual, sizeof usual) != 0)
+            continue;
+        for (size_t row = 0; row < MIN_OF(u32_at(index, size, COUNT), size / 8); row++) {
+            if (segment.p_vaddr + (int32_t)u32_at(index, size, TABLE + 2 * row) != start)
+                continue;
+            uint64_t address = segment.p_vaddr + (int32_t)u32_at(index, size, TABLE + 2 * row + 1);
+            const uint8_t *record = bytes_at(elf, address, &size);
+            return start + u32_at(record, size, LENGTH_IN_RECORD);
+        }
+    }
+    return 0;
+}
+
+/* A relocation with no symbol, whose addend is a resolver, has left that resolver's choice in its slot. */
+static void add_choices(struct module *module, const struct map *name_by_resolver) {
+    size_t size;
+    const uint8_t *next = dynamic_bytes(module, DT_JMPREL, &size);
+    size = MIN_OF(MIN_OF(size, dynamic_value(module, DT_PLTRELSZ)), MOST_CHOICES * sizeof(Elf64_Rela));
+    uint64_t faults = module->target->fault_count;
+    for (Elf64_Rela entry; size >= sizeof entry; size -= sizeof entry, next += sizeof entry) {
+        memcpy(&entry, next, sizeof entry);
+        const char *name = ELF64_R_SYM(entry.r_info) ? NULL : map_get(name_by_resolver, entry.r_addend);
+        uint64_t start = name ? target_word(module->target, module->bias + entry.r_offset) - module->bias : 0;
+        uint64_t end = name ? find_function_end(module->elf, start) : 0;
+        if (end)
+            VECTOR_PUSH(&module->symbols->functions, {start, end, name, false});
+    }
+    module->target->fault_count = faults; /* A slot that is lost only leaves a function without its name. */
+}
+
+/* glibc exports strlen and its like as resolvers, which choose code for the CPU. Only .symtab names that code. */
+static void list_chosen_functions(struct module *module) {
+    const struct table *table = &module->symbols->exported;
+    struct map name_by_resolver = {0};
+    for (size_t i = 0; i < table->count; i++) {
+        Elf64_Sym symbol;
+        const char *name = read_entry(table, i, &symbol);
+        if (!name || ELF64_ST_TYPE(symbol.st_info) != STT_GNU_IFUNC)
+            continue;
+        /* Such as strchr, rather than index. */
+        if (!map_get(&name_by_resolver, symbol.st_value) || (*name != '_' && ELF64_ST_BIND(symbol.st_info) != STB_WEAK))
+            map_put(&name_by_resolver, symbol.st_value, (void *)name);
+    }
+    if (name_by_resolver.count)
+        add_choices(module, &name_by_resolver);
+    map_free(&name_by_resolver);
+}
+
+static void list_functions(struct module *module) {
+    struct symbols *symbols = module->symbols;
+    if (!symbols->private.count)
+        list_chosen_functions(module);
     const struct table *table = symbols->private.count ? &symbols->private : &symbols->exported;
     for (size_t i = 0; i < table->count; i++) {
         Elf64_Sym symbol;
@@ -192,7 +270,7 @@ static void list_functions(struct symbols *symbols) {
 const char *symbols_function_at(struct module *module, uint64_t address, uint64_t *start) {
     struct symbols *symbols = load_with_private(module);
     if (!symbols->functions_are_listed)
-        list_functions(symbols);
+        list_functions(module);
     struct function *function = VECTOR_FLOOR(&symbols->functions, address - module->bias);
     if (!function || address - module->bias >= function->end)
         return NULL;

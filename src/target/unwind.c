@@ -212,6 +212,33 @@ enum unwind_result unwind_step_from_call(struct target *target, struct registers
     return UNWIND_CALLER;
 }
 
+/* On x86-64: a call with a 32-bit distance, or one through a register or memory, which takes two to seven bytes. */
+static bool follows_a_call(struct target *target, uint64_t pc) {
+    enum {
+        CALL = 0xe8,
+        INDIRECT = 0xff,
+        OPERATION_BITS = 0x38,
+        OPERATION_CALL = 0x10
+    };
+    uint64_t word;
+    uint8_t before[sizeof word];
+    if (!probe(target, pc - sizeof word, &word))
+        return false;
+    memcpy(before, &word, sizeof word);
+    bool is_call = before[sizeof word - 5] == CALL;
+    for (size_t at = 1; at + 1 < sizeof word; at++)
+        is_call |= before[at] == INDIRECT && (before[at + 1] & OPERATION_BITS) == OPERATION_CALL;
+    return is_call;
+}
+
+/* Assembly often has no unwind data, musl's for one. A call leaves the stack 8 off its alignment, and a frame does not.
+ */
+static bool is_leaf_without_frame(struct target *target, const struct registers *registers) {
+    uint64_t sp = registers->value[target->arch->sp_register], caller;
+    return target->arch->elf_machine == EM_X86_64 && !registers->pc_is_return_address && sp % 16 == 8 &&
+           probe(target, sp, &caller) && follows_a_call(target, caller);
+}
+
 enum unwind_result unwind_step(struct target *target, struct registers *registers) {
     if (step_out_of_handler(target, registers))
         return UNWIND_CALLER;
@@ -224,7 +251,8 @@ enum unwind_result unwind_step(struct target *target, struct registers *register
         module->cfi = dwarf_getcfi_elf(module->elf);
     Dwarf_Frame *frame;
     if (!module || !module->cfi || dwarf_cfi_addrframe(module->cfi, pc - module->bias, &frame) != 0)
-        return step_by_back_chain(target, registers);
+        return module && is_leaf_without_frame(target, registers) ? unwind_step_from_call(target, registers)
+                                                                  : step_by_back_chain(target, registers);
     enum unwind_result result = step_by_rules(target, frame, registers);
     free(frame);
     return result;

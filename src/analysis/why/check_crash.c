@@ -68,30 +68,56 @@ static const char *explain_signal(struct arena *arena, const struct crash *crash
     }
 }
 
-static bool is_in_libc(const struct location *location) {
-    return location->library &&
-           (string_starts_with(location->library, "libc.so") || string_starts_with(location->library, "libc-"));
+/* The C library, and those through which Java calls any function, mostly just carry out what they were told. */
+static bool is_go_between(const struct location *location) {
+    static const char *const prefixes[] = {"libc.so", "libc-", "ld-musl-", "libpthread",     "libffi.so", "libffi-",
+                                           "libjffi", "jffi",  "jna",      "libjnidispatch", "[vdso]"};
+    for (size_t i = 0; location->library && i < COUNT_OF(prefixes); i++) {
+        if (string_starts_with(location->library, prefixes[i]))
+            return true;
+    }
+    return false;
 }
 
 static bool is_in_other_than_jvm(const struct location *location) {
     return location && location->library && !string_equals(location->library, "libjvm.so");
 }
 
-/* The C library mostly just carries out what it was told. */
+static bool is_in_call_library(const struct location *location) {
+    const char *holder = location->kind == LOCATION_JAVA ? location->method->holder->name : "";
+    return string_starts_with(holder, "com.sun.jna.") || string_starts_with(holder, "com.kenai.jffi.") ||
+           string_starts_with(holder, "java.lang.invoke.") || string_starts_with(holder, "jdk.internal.foreign.") ||
+           strstr(holder, "$Proxy");
+}
+
 static const struct location *find_culprit(const struct java_thread *thread, bool is_stray_call) {
     const struct stack *stack = thread->stack;
     for (size_t i = is_stray_call; i < stack->count; i++) {
         const struct location *location = stack->frames[i].location;
-        if (location->kind != LOCATION_STUB && !is_in_libc(location))
+        if (location->kind != LOCATION_STUB && !is_go_between(location) && !is_in_call_library(location))
             return location;
     }
     return stack->count ? stack->frames[0].location : NULL;
 }
 
+/* The frame whose instruction faulted. NULL for any other end, and for a call to where no code is. */
+static const struct location *find_faulting(const struct crash *crash, const struct java_thread *thread) {
+    bool is_fault = crash->kind == CRASH_SIGNAL && crash->signal.code > 0 && !crash->fault.is_stray_call;
+    return is_fault && !crash->is_place_lost && thread && thread->stack->count ? thread->stack->frames[0].location
+                                                                               : NULL;
+}
+
+static const char *word_place(struct arena *arena, const struct location *faulting, const struct location *culprit) {
+    if (faulting && faulting != culprit)
+        return arena_printf(arena, " in %s, called from %s", words_location(arena, faulting),
+                            words_location(arena, culprit));
+    return culprit ? arena_printf(arena, " in %s", words_location(arena, culprit)) : "";
+}
+
 /* Of a stack that breaks off, the frames of the C library and of the JVM may be those of dying. */
 static const struct location *find_place(const struct crash *crash, const struct java_thread *thread) {
     const struct location *culprit = thread ? find_culprit(thread, crash->fault.is_stray_call) : NULL;
-    bool is_telling = !crash->is_in_error_handler && is_in_other_than_jvm(culprit) && !is_in_libc(culprit);
+    bool is_telling = !crash->is_in_error_handler && is_in_other_than_jvm(culprit) && !is_go_between(culprit);
     return !crash->is_place_lost || is_telling ? culprit : crash->recorded_place;
 }
 
@@ -146,24 +172,51 @@ static void word_crash(struct examination *examination, struct finding *finding,
     }
 }
 
-static void advise(struct diagnosis *diagnosis, struct finding *finding, const struct location *culprit) {
+static const char *word_report(struct diagnosis *diagnosis) {
+    const struct crash *crash = &diagnosis->crash;
+    struct arena *arena = &diagnosis->arena;
+    const char *usual = arena_printf(arena, "hs_err_pid%d.log", diagnosis->vm->target->inner_id);
+    switch (crash->report) {
+    case REPORT_SUPPRESSED:
+        return "The JVM writes no report of its own, because of -XX:+SuppressFatalErrorMessage.";
+    case REPORT_ON_STDOUT:
+        return "Read the JVM's own report in its standard output.";
+    case REPORT_ON_STDERR:
+        return "Read the JVM's own report in its standard error.";
+    case REPORT_IN_FILE:
+        if (!crash->error_file)
+            return arena_printf(arena, "Read the JVM's own report, %s in its working folder or else in /tmp.", usual);
+        return arena_printf(arena,
+                            "Read the JVM's own report, %s%s. If it could not write there, it used its default name, "
+                            "in its working folder or in /tmp.",
+                            crash->error_file, *crash->error_file == '/' ? "" : " in its working folder");
+    default:
+        return arena_printf(arena, "Read the JVM's own report, by default %s.", usual);
+    }
+}
+
+static void advise(struct diagnosis *diagnosis, struct finding *finding, const struct location *faulting,
+                   const struct location *culprit) {
     const struct crash *crash = &diagnosis->crash;
     bool is_fault = (crash->kind == CRASH_ABORT && !crash->is_cause_lost) ||
                     (crash->kind == CRASH_SIGNAL && crash->signal.code > 0);
-    if (is_fault && is_in_other_than_jvm(culprit))
+    struct arena *arena = &diagnosis->arena;
+    if (faulting && faulting != culprit && is_go_between(faulting) &&
+        (culprit->kind == LOCATION_JAVA || is_in_other_than_jvm(culprit)))
         finding_advise(diagnosis, finding,
-                       arena_printf(&diagnosis->arena, "Look at %s, and at what was passed to it.", culprit->library),
+                       arena_printf(arena, "Look at the arguments that %s passed on to %s.",
+                                    words_location(arena, culprit), words_location(arena, faulting)),
                        NULL);
+    else if (is_fault && is_in_other_than_jvm(culprit))
+        finding_advise(diagnosis, finding,
+                       arena_printf(arena, "Look at %s, and at what was passed to it.", culprit->library), NULL);
     else if (is_fault && !crash->is_place_lost)
         finding_advise(diagnosis, finding,
                        "Look for a wrong use of Unsafe or JNI (-Xcheck:jni finds some). If there is none, the fault is "
                        "the JVM's: try its latest update.",
                        NULL);
     if (crash->is_in_error_handler || crash->is_cause_lost)
-        finding_advise(diagnosis, finding,
-                       arena_printf(&diagnosis->arena, "Read the JVM's own report, by default hs_err_pid%d.log.",
-                                    diagnosis->vm->target->inner_id),
-                       NULL);
+        finding_advise(diagnosis, finding, word_report(diagnosis), NULL);
     finding_advise(diagnosis, finding, "See the other threads:", "stack --mixed --group %s");
 }
 
@@ -195,11 +248,12 @@ void check_crash(struct examination *examination) {
     const struct location *culprit = find_place(&diagnosis->crash, thread);
     bool lacks_stack = diagnosis->crash.is_place_lost && culprit == diagnosis->crash.recorded_place;
     struct finding *finding = finding_begin(examination, (struct finding){.kind = FINDING_CRASH});
-    word_crash(examination, finding, culprit ? arena_printf(arena, " in %s", words_location(arena, culprit)) : "");
+    const struct location *faulting = find_faulting(&diagnosis->crash, thread);
+    word_crash(examination, finding, word_place(arena, faulting, culprit));
     if (thread)
         finding_add_thread(finding, thread,
                            lacks_stack ? "as it died; not all that led there can be read" : "where it happened");
     if (thread && thread->partner)
         finding_add_thread(finding, thread->partner, "its carrier");
-    advise(diagnosis, finding, culprit);
+    advise(diagnosis, finding, faulting, culprit);
 }

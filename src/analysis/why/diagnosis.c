@@ -50,7 +50,7 @@ static struct error *look(struct vm *vm, const struct variables *variables, stru
     virtual_threads_prepare(vm);
     TRY(vm_pause(vm));
     read_paused(&examination, variables);
-    vm_resume(vm);
+    struct error *error = vm_resume(vm);
     locations_name_native(vm);
     wait_graph_trace(&out->graph);
 
@@ -73,8 +73,8 @@ static struct error *look(struct vm *vm, const struct variables *variables, stru
     VECTOR_FREE(&examination.carriers);
     map_free(&examination.finding_by_key);
     map_free(&examination.explained);
-    if (out->dump.threads.count || out->findings.count)
-        return NULL;
+    if (error || out->dump.threads.count || out->findings.count)
+        return error;
     return error_new(ERROR_FAILED,
                      "no Java thread can be read in %s; the JVM was starting or exiting, or its memory is missing",
                      vm->target->name);

@@ -1,6 +1,7 @@
 #include "hotspot/trouble/crash.h"
 
 #include "base/cstring.h"
+#include "hotspot/flags.h"
 #include "hotspot/platform_thread.h"
 #include "hotspot/trouble/unexported.h"
 #include "target/symbols.h"
@@ -208,6 +209,33 @@ static bool is_out_of_stack(struct vm *vm, const struct crash *crash) {
     return is_at_end;
 }
 
+static const char *expand_process_id(struct vm *vm, const char *pattern) {
+    struct buffer path = {0};
+    for (const char *next = pattern; *next; next++) {
+        if (string_starts_with(next, "%p"))
+            buffer_printf(&path, "%d", vm->target->inner_id);
+        else
+            buffer_add_char(&path, *next);
+        next += string_starts_with(next, "%p") || string_starts_with(next, "%%");
+    }
+    const char *copy = arena_copy_text(&vm->arena, path.data, path.length);
+    buffer_free(&path);
+    return copy;
+}
+
+static void find_report(struct vm *vm, struct crash *crash) {
+    VECTOR_EACH (flag, &vm->flags) {
+        if (!string_equals(flag->name, "ErrorFile"))
+            continue;
+        const char *pattern = vm_flag_value(vm, flag).text;
+        crash->error_file = *pattern ? expand_process_id(vm, pattern) : NULL;
+        crash->report = vm_flag_number(vm, "SuppressFatalErrorMessage") ? REPORT_SUPPRESSED
+                        : vm_flag_number(vm, "ErrorFileToStdout")       ? REPORT_ON_STDOUT
+                        : vm_flag_number(vm, "ErrorFileToStderr")       ? REPORT_ON_STDERR
+                                                                        : REPORT_IN_FILE;
+    }
+}
+
 void crash_read(struct vm *vm, uint64_t variable, struct crash *out) {
     struct target *target = vm->target;
     struct vm_error error = read_vm_error(vm, variable);
@@ -216,6 +244,8 @@ void crash_read(struct vm *vm, uint64_t variable, struct crash *out) {
                           .is_in_error_handler = error.id || error.thread || error.is_lost,
                           .has_symbols = variable,
                           .is_checked = variable || vm_has(vm, "VMError::_thread")};
+    if (!vm->salvage)
+        find_report(vm, out);
     if (out->is_in_error_handler)
         describe_vm_error(vm, &error, out);
     const struct os_thread *thread = out->kind != CRASH_NONE ? find_thread(vm, &error) : NULL;

@@ -12,6 +12,15 @@ enum crash_kind {
     CRASH_NO_NATIVE_MEMORY, /* For the JVM's own use. */
 };
 
+/* Where the JVM's error handler writes its report. */
+enum crash_report {
+    REPORT_UNKNOWN, /* The flags are lost. */
+    REPORT_IN_FILE,
+    REPORT_ON_STDOUT,
+    REPORT_ON_STDERR,
+    REPORT_SUPPRESSED,
+};
+
 struct crash {
     enum crash_kind kind;
     struct fatal_signal signal; /* Of CRASH_SIGNAL and CRASH_ABORT. It may lack its cause. */
@@ -25,6 +34,8 @@ struct crash {
     const char *message;       /* The JVM's or the C library's; may be NULL. */
     uint64_t wanted_bytes;     /* Of CRASH_NO_NATIVE_MEMORY. */
     struct thread_fault fault; /* Its thread is 0 if that is not known. */
+    enum crash_report report;
+    const char *error_file; /* -XX:ErrorFile with the process id filled in; NULL if it is not set. */
 };
 
 /* Where the JVM keeps its fatal error; 0 without .symtab. Needs no pause. */
