@@ -1,12 +1,12 @@
 """`dump`, read by VisualVM's library and held against the JVM's own dump of the same heap."""
 
 import collections
-import gzip
 import os
 import resource
 import signal
 import stat
 import subprocess
+import zlib
 
 import pytest
 
@@ -62,14 +62,34 @@ def test_same_as_the_jvms_own_dump(name, flags, folder):
     assert len(stacks) >= 2 and stacks <= our["root"]
 
 
+def gzip_members(data):
+    while data:
+        unpacker = zlib.decompressobj(wbits=31)
+        yield unpacker.decompress(data)
+        assert unpacker.eof
+        data = unpacker.unused_data
+
+
+def gzip_comment(data):
+    """That of the first member, whose header has no other optional part."""
+    assert data[:4] == b"\x1f\x8b\x08\x10"
+    return data[10:data.index(0, 10)].decode()
+
+
 def test_gzip_live_and_the_rules_for_output_files(folder):
     with run_leaks(jdk("21"), folder) as jvm:
+        jvm.jcmd("GC.heap_dump", "-all", "-gz=1", str(folder / "theirs.hprof.gz"))
         core = jvm.core()
     plain, packed, live = (folder / name for name in ("plain.hprof", "packed.hprof.gz", "live.hprof"))
     cli.run("dump", core, "-o", plain)
     cli.run("dump", core, "-o", packed)
     cli.run("dump", "--live", core, "-o", live)
-    (folder / "unpacked.hprof").write_bytes(gzip.decompress(packed.read_bytes()))
+    # Eclipse MAT seeks by this comment. It takes an empty member for the end, and never gets past a larger one.
+    assert gzip_comment(packed.read_bytes()) == gzip_comment((folder / "theirs.hprof.gz").read_bytes())
+    block_size = int(gzip_comment(packed.read_bytes()).removeprefix("HPROF BLOCKSIZE="))
+    members = list(gzip_members(packed.read_bytes()))
+    assert len(members) > 4 and all(0 < len(member) <= block_size for member in members)
+    (folder / "unpacked.hprof").write_bytes(b"".join(members))
     everything, unpacked, only_live = read(plain, folder / "unpacked.hprof", live)
     assert everything == unpacked and packed.stat().st_size < plain.stat().st_size / 2
     assert {record[0] for record in of_the_program(everything["object"] - only_live["object"])} >= {

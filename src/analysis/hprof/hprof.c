@@ -38,6 +38,7 @@ struct error *hprof_write(struct census *census, struct hprof_output *output) {
     settle_coverage(census);
 
     struct hprof_stream *first = &job.streams[0];
+    first->starts_file = true;
     buffer_append(&first->bytes, magic, sizeof magic);
     stream_put(first, ID_BYTES, 4);
     stream_put(first, (uint64_t)vm->target->time * 1000, 8);

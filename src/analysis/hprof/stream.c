@@ -4,7 +4,12 @@
 
 enum {
     RECORD_HEADER_BYTES = 9,
-    FASTEST_LEVEL = 1
+    FASTEST_LEVEL = 1,
+    GZIP_FLAGS = 3,
+    GZIP_HAS_COMMENT = 0x10,
+    GZIP_HEADER_BYTES = 10,
+    /* No gzip member unpacks to more. Eclipse MAT gives each a buffer of this size, and spins if that is too small. */
+    BLOCK_BYTES = 1 << 20
 };
 
 static void put_header(struct hprof_stream *stream, enum record_tag tag, uint32_t length) {
@@ -38,15 +43,40 @@ void stream_end_large_subrecord(struct hprof_stream *stream) {
     pthread_mutex_unlock(&stream->file->mutex);
 }
 
+static bool add_member(struct hprof_stream *stream, const char *bytes, size_t size) {
+    size_t start = stream->packed.length, room = libdeflate_gzip_compress_bound(stream->compressor, size);
+    size_t packed =
+        libdeflate_gzip_compress(stream->compressor, bytes, size, buffer_extend(&stream->packed, room), room);
+    stream->packed.length = start + packed;
+    return packed;
+}
+
+/* As HotSpot does. Readers take the first member's comment as the promise that they can seek from member to member. */
+static void announce_block_size(struct buffer *packed) {
+    struct buffer announced = {0};
+    buffer_append(&announced, packed->data, GZIP_HEADER_BYTES);
+    announced.data[GZIP_FLAGS] |= GZIP_HAS_COMMENT;
+    buffer_printf(&announced, "HPROF BLOCKSIZE=%d", BLOCK_BYTES);
+    buffer_add_char(&announced, 0);
+    buffer_append(&announced, packed->data + GZIP_HEADER_BYTES, packed->length - GZIP_HEADER_BYTES);
+    buffer_free(packed);
+    *packed = announced;
+}
+
 static bool compress(struct hprof_stream *stream) {
     if (!stream->compressor && !(stream->compressor = libdeflate_alloc_compressor(FASTEST_LEVEL)))
         return false;
-    size_t room = libdeflate_gzip_compress_bound(stream->compressor, stream->bytes.length);
     stream->packed.length = 0;
-    buffer_grow(&stream->packed, room);
-    stream->packed.length = libdeflate_gzip_compress(stream->compressor, stream->bytes.data, stream->bytes.length,
-                                                     stream->packed.data, room);
-    return stream->packed.length;
+    /* Most pieces are a little larger than a block. Equal shares leave no crumb. */
+    size_t size = stream->bytes.length, members = (size + BLOCK_BYTES - 1) / BLOCK_BYTES;
+    for (size_t done = 0, share = (size + members - 1) / members; done < size; done += share) {
+        if (!add_member(stream, stream->bytes.data + done, MIN_OF(share, size - done)))
+            return false;
+    }
+    if (stream->starts_file)
+        announce_block_size(&stream->packed);
+    stream->starts_file = false;
+    return true;
 }
 
 void stream_flush(struct hprof_stream *stream) {

@@ -28,8 +28,9 @@ struct hprof_stream {
     struct hprof_file *file;
     struct buffer bytes, packed;
     struct libdeflate_compressor *compressor;
-    bool is_segment; /* The bytes start with the header of a heap dump segment whose length is still open. */
-    bool holds_file; /* In the middle of a record that spans pieces. */
+    bool is_segment;  /* The bytes start with the header of a heap dump segment whose length is still open. */
+    bool holds_file;  /* In the middle of a record that spans pieces. */
+    bool starts_file; /* Its next piece is the first of all. */
     uint64_t objects;
 } __attribute__((aligned(128)));
 
