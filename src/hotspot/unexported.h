@@ -45,6 +45,10 @@ enum {
     CMS_FREE_CHUNK_MARK = 0x81,
     CMS_FREE_SIZE_SHIFT = 8,
 
+    /* MutableNUMASpace is not exported. It adds an array of nodes, each of which has its id and then its space. */
+    NUMA_NODES_AFTER_SPACE = 0,
+    NUMA_NODE_SPACE = 8,
+
     /* The tables of 8 lack InvocationCounter::count_shift. */
     COUNTER_SHIFT_IN_JDK8 = 3,
 
