@@ -42,6 +42,6 @@ if(NOT JLOUPE_SANITIZE)
     add_executable(jloupe-static EXCLUDE_FROM_ALL $<TARGET_OBJECTS:jloupe> cmake/static_names.c)
     add_dependencies(jloupe-static jloupe)
     # The linker warns of name services all the same: see static_names.c.
-    target_link_options(jloupe-static PRIVATE -static-pie -Wl,--gc-sections)
+    target_link_options(jloupe-static PRIVATE -static-pie -Wl,--gc-sections -Wl,--wrap=free)
     target_link_libraries(jloupe-static PRIVATE -Wl,--start-group ${static_libraries} -Wl,--end-group)
 endif()

@@ -1,10 +1,12 @@
 #include "analysis/object_tree.h"
 
 #include "analysis/dominators.h"
+#include "base/budget.h"
 #include "base/progress.h"
 
 enum {
-    PROGRESS_STEP = 1 << 16
+    PROGRESS_STEP = 1 << 16,
+    BYTES_PER_OBJECT = 36 /* Of the tree, and the sizes that are summed along it. */
 };
 
 /* Edges into a root's object change no dominator. Without them each object is first reached from its own root. */
@@ -61,10 +63,18 @@ struct error *object_tree_build(struct heap *heap, const struct roots *roots, st
         return error_new(ERROR_UNSUPPORTED, "the heap has more than 2^31 reachable objects, too many for a dominator "
                                             "tree; use `jloupe histo` and `jloupe path`");
     }
+    if (!memory_has_room(count * BYTES_PER_OBJECT)) {
+        marks_close(&builder.marks);
+        return error_new(ERROR_FAILED,
+                         "the tables for %llu objects take %llu MiB, which would endanger the JVM in memory, and no "
+                         "disk has room; set TMPDIR to a folder on a disk, or raise the memory limit",
+                         (unsigned long long)count - 1, mebibytes(count * BYTES_PER_OBJECT));
+    }
     marks_number(&builder.marks);
+    /* First, to have the best claim to memory: this table alone is written in no order. */
+    builder.node_by_mark = memory_allocate(count, sizeof(uint32_t));
     dominators_begin(&builder.search, count);
     out->address = memory_allocate(count, sizeof *out->address);
-    builder.node_by_mark = memory_allocate(count, sizeof(uint32_t));
     builder.position = memory_allocate(count, sizeof(uint32_t));
     progress_begin("Finding what holds each object", count);
     VECTOR_EACH (root, &roots->all) {

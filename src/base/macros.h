@@ -10,6 +10,7 @@
 /* These evaluate their arguments more than once. */
 #define MIN_OF(a, b) ((a) < (b) ? (a) : (b))
 #define MAX_OF(a, b) ((a) > (b) ? (a) : (b))
+#define LESS_BY(a, b) ((a) > (b) ? (a) - (b) : 0) /* Stops at 0. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 #define ALIGN_DOWN(value, alignment) ((value) & ~((__typeof__(value))(alignment)-1))
 #define ALIGN_UP(value, alignment) ALIGN_DOWN((value) + (alignment)-1, alignment)

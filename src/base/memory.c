@@ -1,6 +1,5 @@
 #include "base/memory.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,25 +15,43 @@ void memory_on_exhaustion(void (*handler)(size_t wanted)) {
     exhausted = handler;
 }
 
-void *memory_allocate(size_t count, size_t size) {
+static const struct memory_source *other_source;
+
+void memory_use_source(const struct memory_source *source) {
+    other_source = source;
+}
+
+bool memory_has_room(size_t size) {
+    return !other_source || other_source->has_room(size);
+}
+
+static void *try_placing(void *block, size_t size, bool is_zeroed) {
+    if (other_source)
+        return other_source->place(block, size, is_zeroed);
+    return is_zeroed ? calloc(1, size) : realloc(block, size);
+}
+
+static void *place(void *block, size_t count, size_t size, bool is_zeroed) {
+    size_t bytes;
+    bool overflows = __builtin_mul_overflow(count, size, &bytes);
     for (;;) {
-        void *block = calloc(count ? count : 1, size ? size : 1);
-        if (block)
-            return block;
+        void *placed = overflows ? NULL : try_placing(block, bytes ? bytes : 1, is_zeroed);
+        if (placed)
+            return placed;
         exhausted(count * size);
     }
 }
 
+void *memory_allocate(size_t count, size_t size) {
+    return place(NULL, count, size, true);
+}
+
 void *memory_resize(void *block, size_t count, size_t size) {
-    /* The agent must load on a glibc that has no reallocarray(). */
-    size_t bytes;
-    bool overflows = __builtin_mul_overflow(count, size, &bytes);
-    for (;;) {
-        void *resized = overflows ? NULL : realloc(block, bytes ? bytes : 1);
-        if (resized)
-            return resized;
-        exhausted(count * size);
-    }
+    return place(block, count, size, false);
+}
+
+void *memory_try_allocate(size_t size) {
+    return try_placing(NULL, size ? size : 1, false);
 }
 
 char *memory_copy_string(const char *text) {

@@ -1,7 +1,7 @@
 #include "base/cstring.h"
 #include "base/text.h"
 #include "cli/json.h"
-#include "cli/open_vm.h"
+#include "cli/open_heap.h"
 #include "cli/output_file.h"
 
 #include <sys/stat.h>
@@ -49,6 +49,8 @@ static struct error *run(struct invocation *invocation) {
     struct vm *vm = NULL;
     struct stat status = {0};
     struct error *error = open_vm(invocation, invocation->operands[0], &vm);
+    if (!error)
+        error = output_file_expect(&file, capture_size(vm).least);
     if (!error)
         error = write_capture(vm, file.descriptor);
     if (!error && fstat(file.descriptor, &status) != 0)

@@ -86,6 +86,7 @@ struct error *core_server_add(struct core_server *server, int socket) {
     sigfillset(&blocked);
     sigdelset(&blocked, SIGBUS);
     sigdelset(&blocked, SIGSEGV);
+    sigdelset(&blocked, SIGPROF); /* See base/placement.h. */
     pthread_sigmask(SIG_BLOCK, &blocked, &before);
     int failure = pthread_create(&connection->thread, NULL, answer, connection);
     pthread_sigmask(SIG_SETMASK, &before, NULL);

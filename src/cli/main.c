@@ -1,4 +1,6 @@
 #include "base/cstring.h"
+#include "base/oom.h"
+#include "base/placement.h"
 #include "cli/command.h"
 
 #include <errno.h>
@@ -68,11 +70,16 @@ static enum exit_status report(const struct invocation *invocation, const struct
 }
 
 int main(int argc, char **argv) {
+    oom_volunteer();
+    placement_start();
     struct invocation invocation = {0};
     output_open(&invocation.output);
     struct error *error = run(&invocation, MAX_OF(argc - 1, 0), argv + 1);
     output_flush(&invocation.output);
-    if (!error && invocation.output.failure) {
+    if (!error && invocation.output.failure == ENOMEM) {
+        error = error_new(ERROR_FAILED, "the output is incomplete: it goes to a file that is kept in memory, and the "
+                                        "rest would endanger the JVM; send it to a disk or a pipe");
+    } else if (!error && invocation.output.failure) {
         errno = invocation.output.failure;
         error = error_from_errno("the output is incomplete, as it could not be written");
     }

@@ -1,16 +1,32 @@
 #include "cli/open_heap.h"
 
-#include "base/temporary.h"
+#include "base/memory_limits.h"
 #include "cli/json.h"
+#include "hotspot/flags.h"
 
 #include <unistd.h>
 
+enum {
+    MOST_LIBRARY_BYTES = 64 << 20
+};
+
+/* Pages of zeros take no room, and ZGC maps its shared memory up to three times. */
+struct temporary_size capture_size(struct vm *process) {
+    struct process_memory memory = process_memory_read(process->target->pid);
+    uint64_t private_bytes = memory.private_bytes + memory.swapped_bytes;
+    uint64_t least = (private_bytes + memory.shared_bytes / 3) / 4 * 3, heap = vm_flag_number(process, "MaxHeapSize");
+    if (vm_flag_number(process, "AlwaysPreTouch"))
+        least = LESS_BY(least, heap);
+    return (struct temporary_size){least, private_bytes + memory.shared_bytes + MOST_LIBRARY_BYTES};
+}
+
 static struct error *take_snapshot(struct invocation *invocation, struct vm *process, struct vm **out) {
     int descriptor;
-    TRY(temporary_file_create("a copy of the process", &descriptor));
+    TRY(temporary_file_create("a copy of the process", capture_size(process), &descriptor));
     struct error *error = capture_vm(process, descriptor);
     if (error && error->kind == ERROR_FAILED)
-        warn_remark(process->warnings, "a process is analysed through a copy in $TMPDIR, or else /var/tmp");
+        warn_remark(process->warnings, "a process is analysed through a copy in %s; TMPDIR names another folder",
+                    temporary_folder());
     if (!error)
         error = open_vm(invocation, arena_printf(&process->arena, "/proc/self/fd/%d", descriptor), out);
     close(descriptor);

@@ -1,10 +1,22 @@
 #include "cli/open_vm.h"
 
+#include "base/budget.h"
 #include "cli/json.h"
+#include "hotspot/flags.h"
 #include "target/capture.h"
 
 #include <sys/stat.h>
 #include <time.h>
+
+enum {
+    LEAST_BYTES_BESIDE_HEAP = 64 << 20
+};
+
+/* Beside its heap a JVM has classes, code and the collector's tables. */
+static void leave_room_for(struct vm *vm) {
+    uint64_t heap = vm_flag_number(vm, "MaxHeapSize");
+    budget_protect(vm->target->pid, heap + heap / 8 + LEAST_BYTES_BESIDE_HEAP);
+}
 
 struct error *open_vm(struct invocation *invocation, const char *target_name, struct vm **out) {
     const char *sysroot = option_value(invocation, "sysroot");
@@ -16,6 +28,8 @@ struct error *open_vm(struct invocation *invocation, const char *target_name, st
     struct error *error = vm_open(target, out);
     if (!error)
         error = vm_prepare(*out);
+    if (!error && target->is_live)
+        leave_room_for(*out);
     if (error) {
         vm_close(*out);
         target_close(target);

@@ -2,10 +2,10 @@
 
 #include "analysis/wording.h"
 #include "base/cstring.h"
+#include "base/paced_write.h"
 #include "base/text.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -21,15 +21,8 @@ void output_open(struct output *output) {
 }
 
 void output_flush(struct output *output) {
-    for (size_t done = 0; done < output->text.length && !output->failure;) {
-        ssize_t written = write(STDOUT_FILENO, output->text.data + done, output->text.length - done);
-        if (written >= 0)
-            done += written;
-        else if (errno == EAGAIN)
-            poll(&(struct pollfd){.fd = STDOUT_FILENO, .events = POLLOUT}, 1, -1);
-        else if (errno != EINTR)
-            output->failure = errno;
-    }
+    if (!output->failure && !paced_write_output(STDOUT_FILENO, output->text.data, output->text.length))
+        output->failure = errno;
     output->text.length = 0;
 }
 

@@ -4,8 +4,11 @@
  */
 #include "cli/output_file.h"
 
+#include "base/budget.h"
 #include "base/cstring.h"
 #include "base/memory.h"
+#include "base/mounts.h"
+#include "base/paced_write.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,10 +21,14 @@
 
 static const struct output_file *volatile file_to_remove;
 
-static void remove_and_end(int signal_number) {
+static void remove_unfinished(void) {
     const struct output_file *file = file_to_remove;
     if (file)
         unlinkat(file->folder, file->temporary_name, 0);
+}
+
+static void remove_and_end(int signal_number) {
+    remove_unfinished();
     raise(signal_number);
 }
 
@@ -32,6 +39,9 @@ static void choose_temporary_name(struct output_file *file) {
         if (sigaction(endings[i], NULL, &earlier) == 0 && earlier.sa_handler == SIG_DFL)
             sigaction(endings[i], &(struct sigaction){.sa_handler = remove_and_end, .sa_flags = SA_RESETHAND}, NULL);
     }
+    static bool is_registered;
+    if (!is_registered)
+        is_registered = at_quick_exit(remove_unfinished) == 0;
     unsigned long long number;
     if (getrandom(&number, sizeof number, GRND_NONBLOCK) != sizeof number)
         number = getpid();
@@ -53,6 +63,11 @@ static struct error *write_error(const char *path) {
     case ENOSPC:
     case EDQUOT:
         return error_new(ERROR_FAILED, "no room for %s; free some space, or write to another disk", path);
+    case ENOMEM:
+        return error_new(ERROR_FAILED,
+                         "%s would be kept in memory, and take more of it than the JVM can spare; write to a disk, or "
+                         "raise the memory limit",
+                         path);
     case EFBIG:
         return error_new(ERROR_FAILED, "%s would be too large; raise `ulimit -f`, or write to another disk", path);
     default:
@@ -115,14 +130,21 @@ struct error *output_file_open(struct output_file *file, const char *path, bool 
     return error;
 }
 
+struct error *output_file_expect(const struct output_file *file, uint64_t least_size) {
+    if (!file_is_in_memory(file->descriptor))
+        return NULL;
+    uint64_t allowed = budget_read().lasting;
+    if (least_size <= allowed)
+        return NULL;
+    return error_new(
+        ERROR_FAILED,
+        "%s would be kept in memory, and take about %llu MiB of it where the JVM can spare %llu MiB; write "
+        "to a disk, or raise the memory limit",
+        file->path, mebibytes(least_size), mebibytes(allowed));
+}
+
 struct error *output_file_write(struct output_file *file, const void *bytes, size_t size) {
-    for (size_t done = 0; done < size;) {
-        ssize_t written = write(file->descriptor, (const char *)bytes + done, size - done);
-        if (written < 0 && errno != EINTR)
-            return write_error(file->path);
-        done += MAX_OF(written, 0);
-    }
-    return NULL;
+    return paced_write_output(file->descriptor, bytes, size) ? NULL : write_error(file->path);
 }
 
 static bool link_as(const struct output_file *file, const char *name) {
@@ -153,6 +175,7 @@ static bool publish(struct output_file *file) {
 }
 
 struct error *output_file_commit(struct output_file *file) {
+    paced_write_settle(file->descriptor);
     struct error *error = publish(file) ? NULL : write_error(file->path);
     output_file_discard(file);
     return error;

@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #define FORCE_OPTION                                                                                                   \
     { "force", NULL, "replace the output if it exists", 0 }
@@ -22,6 +23,8 @@ struct output_file {
 struct error *output_file_open(struct output_file *file, const char *path, bool force, const char *target);
 /* The same in a folder that is open already; only the last part of `path` is looked up. */
 struct error *output_file_open_in(struct output_file *file, int folder, const char *path, bool force);
+/* Fails if the file is on a tmpfs, and the memory budget cannot spare that much. Call it before long work. */
+struct error *output_file_expect(const struct output_file *file, uint64_t least_size);
 /* Appends. The error for a full disk names the remedy. */
 struct error *output_file_write(struct output_file *file, const void *bytes, size_t size);
 /* Gives the file its name and closes it. On failure it is discarded. */

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/cstring.h"
+#include "base/oom.h"
 #include "base/vector.h"
 #include "debugger/launch_command.h"
 #include "jdwp/address.h"
@@ -109,8 +110,11 @@ static struct error *spawn(struct launched *jvm, const struct launch_options *op
     if (has_pipes) {
         /* Onto itself, which clears close-on-exec. */
         posix_spawn_file_actions_adddup2(&actions, jvm->lifeline[0], jvm->lifeline[0]);
+        bool had_volunteered = oom_withdraw();
         failure = posix_spawnp(&jvm->pid, command->words.items[0], &actions, &attributes,
                                (char *const *)command->words.items, (char *const *)command->environment.items);
+        if (had_volunteered)
+            oom_volunteer();
     }
     close_if_open(output);
     close_if_open(errors);

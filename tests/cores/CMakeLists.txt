@@ -6,4 +6,4 @@ add_executable(read_tracer read_tracer.c $<TARGET_OBJECTS:jloupe>)
 add_dependencies(read_tracer jloupe)
 target_link_libraries(read_tracer PRIVATE $<TARGET_PROPERTY:jloupe,LINK_LIBRARIES>)
 target_link_options(read_tracer PRIVATE
-    LINKER:--wrap=target_read,--wrap=target_string,--wrap=vm_get,--wrap=object_get,--wrap=object_get_as,--wrap=heap_cursor_move)
+    LINKER:--wrap=free,--wrap=target_read,--wrap=target_string,--wrap=vm_get,--wrap=object_get,--wrap=object_get_as,--wrap=heap_cursor_move)

@@ -2,6 +2,7 @@
  * Moving pages into the capture. Zero pages stay holes. A page that was written before the pause is compared and
  * seldom written again: comparing runs on all cores, while a file system lets one thread write at a time.
  */
+#include "base/paced_write.h"
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "target/capture/plan.h"
@@ -52,19 +53,16 @@ void capture_read_page_uses(const struct capture *capture, uint64_t address, siz
 }
 
 bool capture_store(const struct capture *capture, const void *bytes, size_t size, uint64_t offset) {
-    for (size_t done = 0; done < size;) {
-        ssize_t written = pwrite(capture->descriptor, (const char *)bytes + done, size - done, (off_t)(offset + done));
-        if (written < 0 && errno != EINTR)
-            return false;
-        done += MAX_OF(written, 0);
-    }
-    return true;
+    return paced_write_at(capture->descriptor, bytes, size, offset);
 }
 
 struct error *capture_write_error(void) {
     if (errno == ENOSPC || errno == EDQUOT)
         return error_new(ERROR_FAILED, "no room for the capture, which takes about as much as the process has "
                                        "resident; free some space, or write to another disk");
+    if (errno == ENOMEM)
+        return error_new(ERROR_FAILED, "the capture is going to a folder that is kept in memory, and the rest of it "
+                                       "would endanger the JVM; write to a disk, or raise the memory limit");
     if (errno == EFBIG)
         return error_new(ERROR_FAILED, "the capture would be too large; raise `ulimit -f`, or write to another disk");
     return error_from_errno("cannot write the capture");
@@ -158,6 +156,7 @@ struct error *capture_copy(struct capture *capture, const piece_list *pieces, en
     copy.buffers = memory_allocate(workers * PAGES_PER_READ, PAGE_BYTES);
     parallel_for(workers, pieces->count, copy_piece, &copy);
     free(copy.buffers);
+    paced_write_settle(capture->descriptor);
     progress_end();
     if (copy.has_exited)
         return error_new(ERROR_NOT_FOUND, "%s ended while it was being copied; look for its core file",

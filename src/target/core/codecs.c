@@ -7,6 +7,7 @@
 #include <lzma.h>
 #include <stdlib.h>
 #include <string.h>
+#define ZSTD_STATIC_LINKING_ONLY /* For an allocator, which the shared library has taken since 1.0. */
 #include <zstd.h>
 #define ZLIB_CONST
 #include <zlib.h>
@@ -25,8 +26,21 @@ static void advance(struct codec_stream *stream, size_t consumed, size_t produce
         stream->is_between_streams = has_ended;
 }
 
+/* A window can be far larger than the memory budget, so it comes from jloupe's allocator. */
+static void *allocate_array(UNUSED void *context, size_t count, size_t size) {
+    return memory_try_allocate(count * size);
+}
+
+static void *allocate(void *context, size_t size) {
+    return allocate_array(context, 1, size);
+}
+
+static void release(UNUSED void *context, void *block) {
+    free(block);
+}
+
 static void *open_zstd(void) {
-    ZSTD_DCtx *context = ZSTD_createDCtx();
+    ZSTD_DCtx *context = ZSTD_createDCtx_advanced((ZSTD_customMem){allocate, release, NULL});
     if (context)
         ZSTD_DCtx_setParameter(context, ZSTD_d_windowLogMax, LARGEST_WINDOW_SHIFT);
     return context;
@@ -45,7 +59,9 @@ static void close_zstd(void *state) {
 }
 
 static void *open_xz(void) {
+    static const lzma_allocator allocator = {allocate_array, release, NULL};
     lzma_stream *xz = memory_allocate(1, sizeof *xz);
+    xz->allocator = &allocator;
     if (lzma_stream_decoder(xz, UINT64_C(1) << LARGEST_WINDOW_SHIFT, LZMA_CONCATENATED) == LZMA_OK)
         return xz;
     free(xz);

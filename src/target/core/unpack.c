@@ -1,9 +1,12 @@
 /* Unpacking a compressed core into a temporary file, in which pages of zeros are holes. */
+#include "base/paced_write.h"
 #include "base/progress.h"
 #include "base/temporary.h"
 #include "target/core/codecs.h"
 #include "target/core/core.h"
 
+#include <elf.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -30,6 +33,11 @@ static bool is_zero(const uint8_t *bytes, size_t size) {
 }
 
 static struct error *write_error(const struct unpacker *unpacker) {
+    if (errno == ENOMEM)
+        return error_new(ERROR_FAILED,
+                         "cannot unpack %s into %s, which is kept in memory, as too little of that is left; set TMPDIR "
+                         "to a folder on a disk, or raise the memory limit",
+                         unpacker->target->name, temporary_folder());
     return error_from_errno("set TMPDIR to a folder with room for the unpacked core; cannot unpack %s into %s",
                             unpacker->target->name, temporary_folder());
 }
@@ -39,13 +47,9 @@ static struct error *write_sparsely(struct unpacker *unpacker, size_t size) {
         size_t end = start;
         while (end < size && !is_zero(unpacker->piece + end, MIN_OF(size - end, PAGE_BYTES)))
             end = MIN_OF(end + PAGE_BYTES, size);
-        for (ssize_t written; start < end; start += written) {
-            written =
-                pwrite(unpacker->descriptor, unpacker->piece + start, end - start, (off_t)(unpacker->size + start));
-            if (written <= 0)
-                return write_error(unpacker);
-        }
-        start += PAGE_BYTES;
+        if (!paced_write_at(unpacker->descriptor, unpacker->piece + start, end - start, unpacker->size + start))
+            return write_error(unpacker);
+        start = end + PAGE_BYTES;
     }
     unpacker->size += size;
     return NULL;
@@ -84,14 +88,31 @@ static struct error *check_start(struct unpacker *unpacker, size_t size) {
     return core_check_kind(arena_printf(&target->arena, "%s, once unpacked,", target->name), unpacker->piece, size);
 }
 
+/* The segments' bytes, by the headers in the first piece. How many of them are zeros shows only later. */
+static struct temporary_size expected_size(const struct unpacker *unpacker, size_t size) {
+    struct temporary_size expected = {unpacker->packed->size, UINT64_MAX};
+    Elf64_Ehdr header = {0};
+    memcpy(&header, unpacker->piece, MIN_OF(size, sizeof header));
+    if (header.e_phoff > size || header.e_phnum > (size - header.e_phoff) / sizeof(Elf64_Phdr))
+        return expected;
+    expected.most = size;
+    for (size_t i = 0; i < header.e_phnum; i++) {
+        Elf64_Phdr segment;
+        memcpy(&segment, unpacker->piece + header.e_phoff + i * sizeof segment, sizeof segment);
+        expected.most += MIN_OF(segment.p_filesz, UINT64_MAX - expected.most);
+    }
+    return expected;
+}
+
 static struct error *unpack(struct unpacker *unpacker) {
     size_t size = fill_piece(unpacker);
     TRY(check_start(unpacker, size));
-    TRY(temporary_file_create("the unpacked core", &unpacker->descriptor));
+    TRY(temporary_file_create("the unpacked core", expected_size(unpacker, size), &unpacker->descriptor));
     for (; size; size = size == PIECE_BYTES ? fill_piece(unpacker) : 0)
         TRY(write_sparsely(unpacker, size));
     if (ftruncate(unpacker->descriptor, (off_t)unpacker->size) != 0)
         return write_error(unpacker);
+    paced_write_settle(unpacker->descriptor);
     struct target *target = unpacker->target;
     if (unpacker->fault)
         warn_partial(target->warnings,
