@@ -44,6 +44,12 @@ static char *name_of(const char *signature) {
     return name;
 }
 
+/* Up to JDK 14 its name ends in a slash and a number, and since then in a dot and an address. */
+static bool is_hidden(const char *signature) {
+    const char *slash = strrchr(signature, '/');
+    return strchr(signature, '.') || (slash && slash[1] >= '0' && slash[1] <= '9');
+}
+
 static struct class_info *tagged_info(jclass type) {
     jlong tag = 0;
     (*tags)->GetTag(tags, type, &tag);
@@ -61,6 +67,7 @@ static struct class_info *add(JNIEnv *env, jclass type) {
                                  .name = name_of(signature),
                                  .tag = classes_tag(type),
                                  .is_bootstrap = !loader,
+                                 .is_hidden = is_hidden(signature),
                                  .next_by_signature = map_get(&by_signature, key_of(signature))};
     JNI(DeleteLocalRef, loader);
     class->is_system = options_call_system(class->name);
@@ -150,6 +157,22 @@ enum jdwp_type_tag classes_tag(jclass type) {
     if (is_interface)
         return JDWP_TYPE_TAG_INTERFACE;
     return classes_status(type) & JVMTI_CLASS_STATUS_ARRAY ? JDWP_TYPE_TAG_ARRAY : JDWP_TYPE_TAG_CLASS;
+}
+
+static bool is_built_in(JNIEnv *env, jobject loader) {
+    const struct class_info *class = classes_of(env, JNI(GetObjectClass, loader));
+    return class && (strstr(class->name, "jdk.internal.loader.ClassLoaders$") == class->name ||
+                     strstr(class->name, "sun.misc.Launcher$") == class->name);
+}
+
+bool classes_loader_lasts(JNIEnv *env, jclass type, jclass other) {
+    jobject loader, holder;
+    jfieldID parent = JNI(GetFieldID, vm.loader_class, "parent", "Ljava/lang/ClassLoader;");
+    if (vm_clear_exception(env) || TI(GetClassLoader, type, &loader) || TI(GetClassLoader, other, &holder))
+        return false;
+    while (holder && !JNI(IsSameObject, holder, loader))
+        holder = JNI(GetObjectField, holder, parent);
+    return holder || !loader || is_built_in(env, loader);
 }
 
 jint classes_status(jclass type) {

@@ -4,6 +4,8 @@
 #include "agent/vm.h"
 #include "base/vector.h"
 
+#include <stdatomic.h>
+
 /* Lives until its class is unloaded and the housekeeper, holding the gate locked, has reported that. */
 struct class_info {
     jweak type;
@@ -12,7 +14,10 @@ struct class_info {
     enum jdwp_type_tag tag;
     bool is_system;
     bool is_bootstrap;
-    bool is_being_swapped;
+    bool is_hidden;
+    atomic_bool is_code_known; /* A debugger has listed its methods. */
+    int redefinitions_under_way;
+    bool has_been_redefined;
     bool may_run_old_code; /* Redefined while frames of it may have been running. */
     struct class_info *next_by_signature;
     struct class_info *next_unloaded;
@@ -34,6 +39,9 @@ bool classes_is_system_method(JNIEnv *env, jmethodID method);
 /* Local references to the loaded types with this signature, arrays too. The caller frees the list. */
 class_list classes_find(JNIEnv *env, const char *signature);
 enum jdwp_type_tag classes_tag(jclass type);
+/* Whether the type's loader lives at least as long as `other`: it is the JDK's own, or that type's, or a parent of it.
+ */
+bool classes_loader_lasts(JNIEnv *env, jclass type, jclass other);
 /* The JVMTI status bits. */
 jint classes_status(jclass type);
 

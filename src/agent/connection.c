@@ -10,6 +10,7 @@
 #include "agent/life_cycle.h"
 #include "agent/objects.h"
 #include "agent/options.h"
+#include "agent/redefinition/redefinitions.h"
 #include "agent/suspension.h"
 #include "agent/switches.h"
 #include "agent/transport.h"
@@ -66,6 +67,7 @@ static void end_session(JNIEnv *env) {
     if (!life_cycle_is_dead()) {
         requests_clear_all(env);
         sites_switch_off();
+        redefinitions_end_session();
         for (struct thread_state *state = threads_first(); state; state = state->next)
             early_returns_set(state, false);
         switches_release(JVMTI_EVENT_CLASS_PREPARE, NULL);

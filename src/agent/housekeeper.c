@@ -6,6 +6,7 @@
 #include "agent/futex.h"
 #include "agent/gate.h"
 #include "agent/life_cycle.h"
+#include "agent/redefinition/views.h"
 
 static const double ROUND_SECONDS = 0.01;
 
@@ -16,13 +17,15 @@ void housekeeper_expect_work(void) {
         futex_wake(&has_work);
 }
 
-/* A class with breakpoints is kept alive by the VM, unless another agent has cleared them. */
+/* A class with breakpoints is kept alive by the VM, unless a redefinition has cleared them. */
 static void forget_class(JNIEnv *env, struct class_info *class) {
     for (int kind = 0; kind < JDWP_EVENT_KIND_LIMIT; kind++)
         for (size_t i = 0;
              kind != JDWP_EVENT_CLASS_PREPARE && kind != JDWP_EVENT_BREAKPOINT && i < requests_of_kind(kind)->count;
              i++)
             sites_remove_in_class(requests_of_kind(kind)->items[i], class);
+    if (class->is_code_known)
+        views_forget_class(class);
     classes_free(env, class);
 }
 

@@ -128,11 +128,19 @@ enum jdwp_error invocation_request(struct command *command) {
     return error;
 }
 
+/* A virtual thread that calls Java from a callback is pinned, so its carrier's storage will do. */
+static _Thread_local int running_count;
+
+bool invocation_is_running(void) {
+    return running_count;
+}
+
 void invocation_run(JNIEnv *env, struct invocation *invocation) {
     if (!invocation_is_awaited(invocation))
         return;
     jthrowable interrupted = JNI(ExceptionOccurred);
     JNI(ExceptionClear);
+    running_count++;
     jvalue result = access_call(env, &(struct java_call){.type = invocation->type,
                                                          .method = invocation->method,
                                                          .receiver = invocation->receiver,
@@ -140,6 +148,7 @@ void invocation_run(JNIEnv *env, struct invocation *invocation) {
                                                          .is_nonvirtual = invocation->options & JDWP_INVOKE_NONVIRTUAL,
                                                          .result_letter = invocation->result_letter,
                                                          .arguments = invocation->arguments.items});
+    running_count--;
     jthrowable exception = JNI(ExceptionOccurred);
     JNI(ExceptionClear);
     invocation->exception = keep(env, invocation, exception);

@@ -14,3 +14,6 @@ bool invocation_is_awaited(const struct invocation *invocation);
 bool invocation_is_single_threaded(const struct invocation *invocation);
 void invocation_reply(JNIEnv *env, const struct invocation *invocation);
 void invocation_free(JNIEnv *env, struct invocation *invocation);
+
+/* Whether the calling thread is inside one. */
+bool invocation_is_running(void);

@@ -2,6 +2,7 @@
 #include "agent/events/callbacks.h"
 #include "agent/life_cycle.h"
 #include "agent/options.h"
+#include "agent/redefinition/redefinitions.h"
 #include "agent/switches.h"
 
 #include <dlfcn.h>
@@ -46,6 +47,10 @@ static struct error *open_debugging(void) {
         return error_new(ERROR_UNSUPPORTED,
                          "Cannot load this JVM TI agent twice, or beside another debugging agent; check your java "
                          "command line and JAVA_TOOL_OPTIONS for duplicate jdwp options");
+    if (!redefinitions_open()) {
+        options.fast = false;
+        vm_warn("jloupe: in this JVM, breakpoints will end when another agent retransforms their class");
+    }
     /* The VM drops an AOT cache's linked classes, which post no ClassPrepare, for an agent that is named jdwp or that
      * wants this. The environment is a spare one, so that our own start phase stays where it is. */
     if (vm.release >= FIRST_RELEASE_WITH_AOT_CACHE && !options.standby)

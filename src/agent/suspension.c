@@ -200,7 +200,9 @@ enum jdwp_error suspension_pop_frame(JNIEnv *env, jthread thread) {
 
 void suspension_suspend(JNIEnv *env, jthread thread) {
     struct thread_state *state = suspension_state(env, thread);
-    set_count(state, state->suspend_count + 1);
+    /* Suspending the VM has passed over a thread that is not alive, but resuming it will not. */
+    bool was_passed_over = !state->suspend_count && vm_count && !(jvmti_state(thread) & JVMTI_THREAD_STATE_ALIVE);
+    set_count(state, (was_passed_over ? vm_count : state->suspend_count) + 1);
     suspension_restore(state);
     if (state->suspend_count == 1 && !state->parking)
         leave_system_code(env, &thread, 1);

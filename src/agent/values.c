@@ -3,6 +3,7 @@
 #include "agent/classes.h"
 #include "agent/members.h"
 #include "agent/objects.h"
+#include "agent/redefinition/views.h"
 #include "classfile/descriptor.h"
 
 /* The members of a jvalue all start at its lowest byte. */
@@ -70,7 +71,7 @@ void values_write_location(JNIEnv *env, struct buffer *out, jmethodID method, jl
 
     values_write_type(env, out, type);
     jdwp_write_id(out, vm_is_obsolete(method) ? 0 : (uintptr_t)method);
-    jdwp_write_long(out, index);
+    jdwp_write_long(out, views_index_to_wire(method, index));
     JNI(DeleteLocalRef, type);
 }
 

@@ -101,7 +101,6 @@ bool vm_take_debugging_capabilities(bool standby) {
         .can_force_early_return = 1,
         .can_get_owned_monitor_stack_depth_info = 1,
         .can_get_constant_pool = 1,
-        .can_retransform_classes = 1, /* Only to hear of other agents' retransformations. */
         /* Holding any of these three makes every throw deoptimize. */
         .can_generate_exception_events = !standby,
         .can_generate_frame_pop_events = !standby,

@@ -101,6 +101,8 @@
     X(JLOUPE_VERSION_OF_PROTOCOL, 200, 1, "Jloupe.Version")                                                            \
     X(JLOUPE_SET_BREAKPOINT, 200, 2, "Jloupe.SetBreakpoint")                                                           \
     X(JLOUPE_STACK_GROUPS, 200, 3, "Jloupe.StackGroups")                                                               \
+    X(JLOUPE_WATCH_REDEFINITIONS, 200, 4, "Jloupe.WatchRedefinitions")                                                 \
+    X(JLOUPE_PASS_HITS, 200, 5, "Jloupe.PassHits")                                                                     \
     X(JLOUPE_NOTE, 200, 100, "Jloupe.Note")
 
 enum jdwp_command {

@@ -2,7 +2,9 @@
 #pragma once
 
 enum {
-    JDWP_JLOUPE_PROTOCOL = 1
+    JDWP_JLOUPE_PROTOCOL = 1,
+    /* The request id in the events that Jloupe.WatchRedefinitions asks for. */
+    JDWP_REDEFINITION_REQUEST = -1,
 };
 
 /* The reply to Jloupe.Version says which of these the server has. */
@@ -10,6 +12,8 @@ enum jdwp_feature {
     JDWP_FEATURE_SET_BREAKPOINT = 1,
     JDWP_FEATURE_STACK_GROUPS = 2,
     JDWP_FEATURE_READ_ONLY = 4, /* Nothing runs or changes: the server shows a core. */
+    JDWP_FEATURE_WATCH_REDEFINITIONS = 8,
+    JDWP_FEATURE_PASS_HITS = 16,
 };
 
 enum jdwp_note_kind {

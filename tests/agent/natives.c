@@ -26,14 +26,29 @@ JNIEXPORT void JNICALL Java_Natives_call(JNIEnv *env, jclass natives, jobject ta
 }
 
 /* As a mocking or monitoring agent does. */
-JNIEXPORT jint JNICALL Java_Natives_retransform(JNIEnv *env, jclass natives, jclass type) {
-    (void)natives;
+static jvmtiEnv *become_agent(JNIEnv *env) {
     JavaVM *vm;
     jvmtiEnv *jvmti;
     if ((*env)->GetJavaVM(env, &vm) || (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2))
-        return -1;
-    (*jvmti)->AddCapabilities(jvmti, &(jvmtiCapabilities){.can_retransform_classes = 1});
-    return (jint)(*jvmti)->RetransformClasses(jvmti, 1, &type);
+        return NULL;
+    (*jvmti)->AddCapabilities(jvmti, &(jvmtiCapabilities){.can_retransform_classes = 1, .can_redefine_classes = 1});
+    return jvmti;
+}
+
+JNIEXPORT jint JNICALL Java_Natives_retransform(JNIEnv *env, jclass natives, jclass type) {
+    (void)natives;
+    jvmtiEnv *jvmti = become_agent(env);
+    return jvmti ? (jint)(*jvmti)->RetransformClasses(jvmti, 1, &type) : -1;
+}
+
+JNIEXPORT jint JNICALL Java_Natives_redefine(JNIEnv *env, jclass natives, jclass type, jbyteArray array) {
+    (void)natives;
+    jvmtiEnv *jvmti = become_agent(env);
+    jbyte *bytes = (*env)->GetByteArrayElements(env, array, NULL);
+    jvmtiClassDefinition definition = {type, (*env)->GetArrayLength(env, array), (const unsigned char *)bytes};
+    jint error = jvmti ? (jint)(*jvmti)->RedefineClasses(jvmti, 1, &definition) : -1;
+    (*env)->ReleaseByteArrayElements(env, array, bytes, JNI_ABORT);
+    return error;
 }
 
 JNIEXPORT void JNICALL Java_Natives_linger(JNIEnv *env, jclass natives) {

@@ -16,6 +16,7 @@ SOURCES = ROOT / "tests/agent/java"
 # Multiplies the rounds, exits and seeds of the stress tests.
 STRESS = int(os.environ.get("JLOUPE_STRESS", "1"))
 JDKS_AND_THREADS = [(name, "platform") for name in MAIN] + [("21", "virtual"), ("25", "virtual")]
+FOR_EVERY_JDK = ("-source", "8", "-target", "8", "-Xlint:-options")
 SOURCE_MAP = b"SMAP\nMapped.java\nPage\n*S Page\n*F\n1 mapped.page\n*L\n100#1,2:6,2\n*E\n"
 
 
@@ -48,17 +49,29 @@ def with_source_map(class_file: bytes) -> bytes:
     return class_file[:-10] + b"\0\2" + class_file[-8:] + struct.pack(">HI", index, len(SOURCE_MAP)) + SOURCE_MAP
 
 
+def compile_patched(source: Path, *options: str) -> Path:
+    """The source's second version, in which the comments of the form /*+ code +*/ are code."""
+    patched = BUILD / "patched-sources" / str(os.getpid()) / source.name
+    patched.parent.mkdir(parents=True, exist_ok=True)
+    patched.write_text(re.sub(r"/\*\+|\+\*/", "", source.read_text()))
+    try:
+        return jdk("17").compile(patched, options=(*FOR_EVERY_JDK, *options))
+    finally:
+        shutil.rmtree(patched.parent)
+
+
 @functools.cache
 def classes() -> Path:
     """Compiled once, for every JDK."""
-    plain = jdk("17").compile(*sorted(SOURCES.glob("*.java")),
-                              options=("-source", "8", "-target", "8", "-Xlint:-options"))
+    plain = jdk("17").compile(*sorted(SOURCES.glob("*.java")), options=FOR_EVERY_JDK)
     mapped = Path(f"{plain}.mapped")
     with open(f"{mapped}.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not mapped.exists():
             partial = shutil.copytree(plain, Path(f"{mapped}.partial"), dirs_exist_ok=True)
             (partial / "Mapped.class").write_bytes(with_source_map((plain / "Mapped.class").read_bytes()))
+            shutil.copytree(compile_patched(SOURCES / "Probed.java", "-cp", str(plain)), partial / "patched",
+                            dirs_exist_ok=True)
             partial.rename(mapped)
     return mapped
 

@@ -7,6 +7,7 @@
 #include "agent/early_returns.h"
 #include "agent/events/steps.h"
 #include "agent/parking.h"
+#include "agent/redefinition/views.h"
 #include "agent/suspension.h"
 
 static enum jdwp_error count_frames(struct command *command, jint *count) {
@@ -60,6 +61,10 @@ static enum jdwp_error read_frame(struct command *command, struct frame *frame) 
     return JDWP_ERROR_NONE;
 }
 
+static jint read_slot(struct command *command, struct frame frame) {
+    return views_slot_from_wire(frame.method, frame.index, jdwp_read_int(command->in));
+}
+
 /* JVMTI's way costs a safepoint for each variable. This one takes a primitive that the variable table vouches for. */
 static bool read_from_stack(struct command *command, struct frame frame, jint slot, char letter, jvalue *value) {
     const struct thread_state *state = threads_find(command->env, command->subject);
@@ -96,7 +101,7 @@ static enum jdwp_error get_values(struct command *command) {
     size_t count = jdwp_read_count(command->in, 5);
     jdwp_write_int(command->out, (int32_t)count);
     while (count--) {
-        jint slot = jdwp_read_int(command->in);
+        jint slot = read_slot(command, frame);
         char letter = (char)jdwp_read_byte(command->in);
         jvalue value = {.j = 0};
         CHECK(slot < 0 || slot > UINT16_MAX ? JDWP_ERROR_INVALID_SLOT
@@ -122,7 +127,7 @@ static enum jdwp_error set_values(struct command *command) {
     CHECK(read_frame(command, &frame));
     suspension_hold_if_parked(command->env, command->subject);
     for (size_t left = jdwp_read_count(command->in, 5); left; left--) {
-        jint slot = jdwp_read_int(command->in);
+        jint slot = read_slot(command, frame);
         char kind;
         jvalue value;
         CHECK(read_slot_value(command, &kind, &value));

@@ -2,6 +2,8 @@
 #include "agent/commands/command.h"
 
 #include "agent/members.h"
+#include "agent/redefinition/redefinitions.h"
+#include "agent/redefinition/views.h"
 
 static enum jdwp_error read_method(struct command *command, jmethodID *method) {
     *method = members_find_method(command->env, command->subject, jdwp_read_id(command->in));
@@ -14,6 +16,8 @@ static enum jdwp_error line_table(struct command *command) {
     jint count = 0;
     VM_OWNED jvmtiLineNumberEntry *entries = NULL;
     CHECK(read_method(command, &method));
+    if (!redefinitions_are_watched())
+        views_renew(command->env, method);
     CHECK_TI(GetMethodLocation, method, &start, &end);
     jvmtiError error = TI(GetLineNumberTable, method, &count, &entries);
     if (error != JVMTI_ERROR_ABSENT_INFORMATION)
@@ -28,16 +32,9 @@ static enum jdwp_error line_table(struct command *command) {
     return JDWP_ERROR_NONE;
 }
 
-static enum jdwp_error variable_table(struct command *command) {
-    jmethodID method;
-    jint argument_slots, count;
-    VM_OWNED jvmtiLocalVariableEntry *entries = NULL;
-    CHECK(read_method(command, &method));
-    CHECK_TI(GetArgumentsSize, method, &argument_slots);
-    CHECK_TI(GetLocalVariableTable, method, &count, &entries);
-    jdwp_write_int(command->out, argument_slots);
+static void write_variables(struct command *command, const jvmtiLocalVariableEntry *entries, jint count) {
     jdwp_write_int(command->out, count);
-    for (jvmtiLocalVariableEntry *entry = entries; count--; entry++) {
+    for (const jvmtiLocalVariableEntry *entry = entries; count--; entry++) {
         jdwp_write_long(command->out, entry->start_location);
         jdwp_write_string(command->out, entry->name);
         jdwp_write_string(command->out, entry->signature);
@@ -45,15 +42,34 @@ static enum jdwp_error variable_table(struct command *command) {
             jdwp_write_string(command->out, entry->generic_signature);
         jdwp_write_int(command->out, entry->length);
         jdwp_write_int(command->out, entry->slot);
-        members_release_variable(entry);
     }
+}
+
+static enum jdwp_error variable_table(struct command *command) {
+    jmethodID method;
+    jint argument_slots, count;
+    VM_OWNED jvmtiLocalVariableEntry *entries = NULL;
+    CHECK(read_method(command, &method));
+    CHECK_TI(GetArgumentsSize, method, &argument_slots);
+    jdwp_write_int(command->out, argument_slots);
+    const struct view *view = views_find_outdated(method);
+    if (view) {
+        write_variables(command, view->variables, view->variable_count);
+        return vm_error(view->variables_error);
+    }
+    CHECK_TI(GetLocalVariableTable, method, &count, &entries);
+    write_variables(command, entries, count);
+    for (jint i = 0; i < count; i++)
+        members_release_variable(&entries[i]);
     return JDWP_ERROR_NONE;
 }
 
 static enum jdwp_error bytecodes(struct command *command) {
     jmethodID method;
     CHECK(read_method(command, &method));
-    VM_OWNED struct bytecode code = members_bytecode(method);
+    const struct view *view = views_find_outdated(method);
+    VM_OWNED struct bytecode current = members_bytecode(method);
+    struct bytecode code = view ? view->code.bytecode : current;
     jdwp_write_int(command->out, (int32_t)code.size);
     buffer_append(command->out, code.bytes, code.size);
     return JDWP_ERROR_NONE;

@@ -1,4 +1,4 @@
-/* The EventRequest command set, and Jloupe.SetBreakpoint. */
+/* The EventRequest command set, Jloupe.SetBreakpoint and Jloupe.PassHits. */
 #include "agent/commands/command.h"
 
 #include "agent/conditions/conditions.h"
@@ -16,7 +16,9 @@ static enum jdwp_error set_with_condition(struct command *command) {
     struct condition *condition;
     struct jdwp_request wire;
     int32_t id;
+    struct jdwp_reader source = *command->in;
     CHECK(condition_read(command->in, command->call->arena, &condition));
+    source.left -= command->in->left;
     enum jdwp_error error = jdwp_read_request(command->in, command->call->arena, &wire);
     if (!error)
         error =
@@ -25,8 +27,23 @@ static enum jdwp_error set_with_condition(struct command *command) {
         condition_free(condition);
         return error;
     }
-    condition_attach(command->env, condition, requests_find(id));
+    struct request *request = requests_find(id);
+    condition_attach(command->env, condition, request);
+    buffer_append(&request->condition_source, source.next, source.left);
     jdwp_write_int(command->out, id);
+    return JDWP_ERROR_NONE;
+}
+
+static enum jdwp_error pass_hits(struct command *command) {
+    struct request *request = requests_find(jdwp_read_int(command->in));
+    int64_t count = (int64_t)jdwp_read_number(command->in, 8);
+    CHECK(command_check_read(command));
+    if (!request)
+        return JDWP_ERROR_ILLEGAL_ARGUMENT;
+    jdwp_write_long(command->out, request->passes_at_last_reply - request->passes);
+    if (count >= 0)
+        request->passes = count;
+    request->passes_at_last_reply = request->passes;
     return JDWP_ERROR_NONE;
 }
 
@@ -52,5 +69,6 @@ const struct command_entry request_commands[] = {
     {JDWP_REQUEST_CLEAR, SUBJECT_NONE, GATE_LOCKED, clear},
     {JDWP_REQUEST_CLEAR_ALL_BREAKPOINTS, SUBJECT_NONE, GATE_LOCKED, clear_all_breakpoints},
     {JDWP_JLOUPE_SET_BREAKPOINT, SUBJECT_NONE, GATE_LOCKED, set_with_condition},
+    {JDWP_JLOUPE_PASS_HITS, SUBJECT_NONE, GATE_LOCKED, pass_hits},
     {0},
 };

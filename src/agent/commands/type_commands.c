@@ -64,6 +64,9 @@ static enum jdwp_error fields(struct command *command) {
 static enum jdwp_error methods(struct command *command) {
     jint count;
     VM_OWNED jmethodID *ids = NULL;
+    struct class_info *class = classes_of(command->env, command->subject);
+    if (class)
+        class->is_code_known = true;
     CHECK_TI(GetClassMethods, command->subject, &count, &ids);
     jdwp_write_int(command->out, count);
     for (jint i = 0; i < count; i++) {

@@ -83,7 +83,8 @@ static enum jdwp_error all_classes(struct command *command) {
 
 static enum jdwp_error vendor_version(struct command *command) {
     jdwp_write_int(command->out, JDWP_JLOUPE_PROTOCOL);
-    jdwp_write_int(command->out, JDWP_FEATURE_SET_BREAKPOINT | JDWP_FEATURE_STACK_GROUPS);
+    jdwp_write_int(command->out, JDWP_FEATURE_SET_BREAKPOINT | JDWP_FEATURE_STACK_GROUPS |
+                                     JDWP_FEATURE_WATCH_REDEFINITIONS | JDWP_FEATURE_PASS_HITS);
     return JDWP_ERROR_NONE;
 }
 

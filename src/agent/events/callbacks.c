@@ -3,8 +3,8 @@
 #include "agent/conditions/calls.h"
 #include "agent/early_returns.h"
 #include "agent/events/prepare_index.h"
+#include "agent/events/steps.h"
 #include "agent/fast/plans.h"
-#include "agent/fast/step_sites.h"
 #include "agent/gate.h"
 #include "agent/life_cycle.h"
 #include "agent/parking.h"
@@ -158,21 +158,6 @@ static void JNICALL on_class_prepare(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthrea
     callback_finish(&event);
 }
 
-/* Another agent is about to redefine a class, which clears its breakpoints. */
-static void JNICALL on_class_file(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jclass redefined, jobject loader UNUSED,
-                                  const char *name UNUSED, jobject domain UNUSED, jint size UNUSED,
-                                  const unsigned char *bytes UNUSED, jint *new_size UNUSED,
-                                  unsigned char **new_bytes UNUSED) {
-    if (!redefined || gate_has_passage() || gate_is_mine() || !gate_lock(env))
-        return;
-    struct class_info *class = classes_of(env, redefined);
-    if (class) {
-        plans_before_redefinition(env, class, false);
-        step_sites_leave_class(class);
-    }
-    gate_unlock(env);
-}
-
 void callbacks_add_others(union event_callbacks *callbacks) {
     callbacks->named.FramePop = on_frame_pop;
     callbacks->named.Exception = on_exception;
@@ -184,7 +169,6 @@ void callbacks_add_others(union event_callbacks *callbacks) {
     callbacks->named.ThreadStart = on_thread_start;
     callbacks->named.ThreadEnd = on_thread_end;
     callbacks->named.ClassPrepare = on_class_prepare;
-    callbacks->named.ClassFileLoadHook = on_class_file;
     callbacks->slots[EVENT_VIRTUAL_THREAD_START - JVMTI_MIN_EVENT_TYPE_VAL] = on_virtual_thread_start;
     callbacks->slots[EVENT_VIRTUAL_THREAD_END - JVMTI_MIN_EVENT_TYPE_VAL] = on_thread_end;
 }

@@ -9,6 +9,8 @@ struct match {
     struct request *request;
     jmethodID method;
     jlocation index;
+    struct class_info *class; /* The one that is prepared, if not the event's. */
+    bool is_counted;          /* A hit of the request, and not the report of a condition that has failed. */
 };
 
 typedef VECTOR(struct match) match_list;
@@ -41,6 +43,8 @@ void event_match(struct event *event, struct request *request);
 void event_match_kind(struct event *event, enum jdwp_event_kind kind);
 /* For a request with a condition, whose counts come after that. */
 bool event_passes_counts(struct event *event, struct request *request);
+/* Uses up one of the hits that the request is to let pass, if it has any left. */
+bool request_lets_pass(struct request *request);
 /* Whether the class filters before any count let this class through. */
 bool request_admits_class(JNIEnv *env, const struct request *request, struct class_info *class);
 

@@ -1,5 +1,6 @@
 #include "agent/events/event.h"
 
+#include "agent/invocation.h"
 #include "agent/members.h"
 #include "classfile/source_map.h"
 
@@ -76,11 +77,21 @@ static bool count_passes(struct event *event, struct request *request, struct fi
     return true;
 }
 
+bool request_lets_pass(struct request *request) {
+    /* The debugger decides on the hits inside its own calls. */
+    for (int64_t left = request->passes; left > 0 && !invocation_is_running();)
+        if (atomic_compare_exchange_weak(&request->passes, &left, left - 1))
+            return true;
+    return false;
+}
+
 bool event_passes_counts(struct event *event, struct request *request) {
     for (struct filter *filter = request->filters; filter < request->filters + request->filter_count; filter++)
         if (filter->kind == JDWP_MODIFIER_COUNT && !count_passes(event, request, filter))
             return false;
-    return true;
+    VECTOR_EACH (match, &event->matches)
+        match->is_counted |= match->request == request;
+    return !request_lets_pass(request);
 }
 
 static bool passes(struct event *event, struct request *request, struct filter *filter) {
@@ -124,9 +135,12 @@ void event_match(struct event *event, struct request *request) {
     for (size_t i = 0; i < request->filter_count; i++)
         if (!passes(event, request, &request->filters[i]))
             return;
+    if (!request->condition && request_lets_pass(request))
+        return;
     request->references++;
     event->has_conditions |= request->condition != NULL;
-    VECTOR_PUSH(&event->matches, (struct match){request, event->method, event->index});
+    VECTOR_PUSH(&event->matches,
+                (struct match){request, event->method, event->index, .is_counted = !request->condition});
 }
 
 void event_match_kind(struct event *event, enum jdwp_event_kind kind) {

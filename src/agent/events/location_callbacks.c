@@ -143,6 +143,16 @@ static void finish_effect(struct site *site, struct event event) {
     }
 }
 
+/* A thread that was on its way here during a redefinition is in old code, whose id has gone to the new. */
+static struct site *find_own_site(jmethodID method, jlocation index) {
+    struct site *site = sites_find(method, index);
+    jmethodID running;
+    if (site && UNLIKELY(site->class->has_been_redefined) && !TI(GetFrameLocation, NULL, 0, &running, &index) &&
+        running != method)
+        return NULL;
+    return site;
+}
+
 static void JNICALL on_breakpoint(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread thread, jmethodID method,
                                   jlocation index) {
     struct event event = {.env = env, .thread = thread, .method = method, .index = index, .is_at_breakpoint = true};
@@ -152,7 +162,7 @@ static void JNICALL on_breakpoint(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread t
     marks.effect.method = NULL;
     if (!callback_enter(&event, false))
         return;
-    struct site *site = sites_find(method, index);
+    struct site *site = find_own_site(method, index);
     event.class = site ? site->class : NULL;
     if (site && site->serial != reached_site) {
         match_site(&event, site, is_entry_done);
@@ -164,7 +174,7 @@ static void JNICALL on_breakpoint(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread t
     if (!event_sift(&event) || ((event.matches.count || event.expired.count) && !event_report(&event)))
         return;
     site = sites_find(method, index);
-    if (site && site->roles & SITE_EFFECTS)
+    if (site && site->roles & SITE_EFFECTS && find_own_site(method, index))
         finish_effect(site, event);
     else
         gate_leave();

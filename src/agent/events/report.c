@@ -5,6 +5,7 @@
 #include "agent/futex.h"
 #include "agent/gate.h"
 #include "agent/parking.h"
+#include "agent/redefinition/redefinitions.h"
 #include "agent/suspension.h"
 #include "agent/values.h"
 
@@ -29,7 +30,7 @@ uint32_t events_next_packet_id(void) {
 
 void event_add_automatic(struct event *event, struct request *request) {
     request->references = 2;
-    VECTOR_PUSH(&event->matches, (struct match){request, event->method, event->index});
+    VECTOR_PUSH(&event->matches, (struct match){.request = request, .method = event->method, .index = event->index});
 }
 
 static void take_deferred(struct event *event) {
@@ -56,6 +57,7 @@ static void write_field(const struct event *event, struct buffer *out) {
 static void write_match(const struct event *event, const struct match *match, struct buffer *out) {
     JNIEnv *env = event->env;
     enum jdwp_event_kind kind = match->request->kind;
+    const struct class_info *class = match->class ? match->class : event->class;
     jdwp_write_byte(out, kind);
     jdwp_write_int(out, match->request->id);
     if (kind != JDWP_EVENT_VM_DEATH && kind != JDWP_EVENT_CLASS_UNLOAD)
@@ -87,12 +89,12 @@ static void write_match(const struct event *event, const struct match *match, st
         values_write(env, out, event->letter, event->value);
         break;
     case JDWP_EVENT_CLASS_PREPARE:
-        values_write_type(env, out, event->class->type);
-        jdwp_write_string(out, event->class->signature);
-        jdwp_write_int(out, classes_status(event->class->type));
+        values_write_type(env, out, class->type);
+        jdwp_write_string(out, class->signature);
+        jdwp_write_int(out, classes_status(class->type));
         break;
     case JDWP_EVENT_CLASS_UNLOAD:
-        jdwp_write_string(out, event->class->signature);
+        jdwp_write_string(out, class->signature);
         break;
     default:
         break;
@@ -130,12 +132,20 @@ static void release_matches(struct event *event) {
     VECTOR_FREE(&event->expired);
 }
 
-/* Drops the matches of requests that were cleared while the event waited, and returns the policy of the rest. */
+/* A debugger that watches redefinitions replaces the requests that they move, and still wants their earlier hits. */
+static bool has_lapsed(const struct match *match) {
+    struct request *request = match->request;
+    if (request->is_superseded)
+        return !redefinitions_are_watched() && !requests_find(request->id);
+    return request->is_cleared || (match->is_counted && request_lets_pass(request));
+}
+
+/* Drops the matches that have lapsed while the event waited, and returns the policy of the rest. */
 static enum jdwp_suspend_policy settle_matches(struct event *event) {
     enum jdwp_suspend_policy policy = JDWP_SUSPEND_NONE;
     for (size_t i = event->matches.count; i--;) {
         struct request *request = event->matches.items[i].request;
-        if (request->is_cleared) {
+        if (has_lapsed(&event->matches.items[i])) {
             requests_release(request);
             event->matches.items[i] = event->matches.items[--event->matches.count];
         } else {

@@ -7,6 +7,7 @@
 #include "agent/fast/plans.h"
 #include "agent/members.h"
 #include "agent/objects.h"
+#include "agent/redefinition/views.h"
 #include "agent/suspension.h"
 #include "agent/switches.h"
 #include "base/map.h"
@@ -97,7 +98,7 @@ static enum jdwp_error resolve_location(JNIEnv *env, struct jdwp_location locati
     CHECK(resolve_object(env, location.type, vm.class_class, JDWP_ERROR_INVALID_CLASS, type));
     filter->method = members_find_method(env, *type, location.method);
     filter->index = location.index;
-    return filter->method ? JDWP_ERROR_NONE : JDWP_ERROR_INVALID_METHODID;
+    return filter->method ? vm_error(TI(GetMethodDeclaringClass, filter->method, type)) : JDWP_ERROR_INVALID_METHODID;
 }
 
 static enum jdwp_error resolve_field(JNIEnv *env, const struct jdwp_modifier *modifier, struct filter *filter,
@@ -189,14 +190,68 @@ static enum jdwp_error check_is_servable(const struct request *request) {
     return request_filter(request, needed) ? JDWP_ERROR_NONE : JDWP_ERROR_ILLEGAL_ARGUMENT;
 }
 
-static enum jdwp_error plant_breakpoint(JNIEnv *env, struct request *request) {
-    const struct filter *location = request_filter(request, JDWP_MODIFIER_LOCATION_ONLY);
-    /* The VM would write its breakpoint into the middle of an instruction. */
-    VM_OWNED struct bytecode code = members_bytecode(location->method);
-    if (!bytecode_starts_instruction(code, location->index))
+static enum jdwp_error plant_at_landmark(JNIEnv *env, struct request *request) {
+    struct filter *location = request_filter(request, JDWP_MODIFIER_LOCATION_ONLY);
+    struct method_code code = method_code_read(location->method);
+    location->index = landmark_find(&code, request->landmark);
+    method_code_free(&code);
+    if (location->index < 0)
         return JDWP_ERROR_INVALID_LOCATION;
     return sites_add(env, location->method, location->index,
                      (struct site_use){.request = request, .role = SITE_BREAKPOINT});
+}
+
+static enum jdwp_error plant_breakpoint(JNIEnv *env, struct request *request) {
+    const struct filter *location = request_filter(request, JDWP_MODIFIER_LOCATION_ONLY);
+    const struct view *view = views_find_outdated(location->method);
+    struct method_code current = method_code_read(location->method);
+    const struct method_code *meant = view ? &view->code : &current;
+    /* The VM would write its breakpoint into the middle of an instruction. */
+    bool is_valid = bytecode_starts_instruction(meant->bytecode, location->index);
+    request->landmark = landmark_at(meant, location->index);
+    method_code_free(&current);
+    return is_valid ? plant_at_landmark(env, request) : JDWP_ERROR_INVALID_LOCATION;
+}
+
+/* A condition is bound to the slots of one version of the code. */
+static enum jdwp_error renew_condition(JNIEnv *env, struct request *request) {
+    struct jdwp_reader source = {(const uint8_t *)request->condition_source.data, request->condition_source.length,
+                                 false};
+    struct arena arena = {0};
+    struct condition *condition;
+    enum jdwp_error error = condition_read(&source, &arena, &condition);
+    arena_free(&arena);
+    if (!error)
+        condition_attach(env, condition, request);
+    return error;
+}
+
+/* Threads that have hit the old code may still be using the old struct and its condition. */
+static struct request *supersede(struct request *old) {
+    struct request *request = memory_allocate(1, sizeof *request);
+    memcpy(request, old, sizeof *request);
+    request->references = 1;
+    request->condition = NULL;
+    map_put(&by_id, request->id, request);
+    requests_of_kind(request->kind)->items[request->position] = request;
+    old->is_cleared = old->is_superseded = true;
+    old->filter_count = 0;
+    old->passes = 0;
+    requests_release(old);
+    return request;
+}
+
+enum jdwp_error requests_move_breakpoint(JNIEnv *env, struct request *request) {
+    sites_remove_all(request);
+    generation++;
+    /* The thread that has used it up is about to clear it. */
+    if (request->is_expired)
+        return JDWP_ERROR_NONE;
+    request = supersede(request);
+    enum jdwp_error error = plant_at_landmark(env, request);
+    if (!error && request->condition_source.length && (error = renew_condition(env, request)))
+        sites_remove_all(request);
+    return error;
 }
 
 static enum jdwp_error activate(JNIEnv *env, struct request *request) {
@@ -230,6 +285,9 @@ static void enlist(JNIEnv *env, struct request *request) {
 enum jdwp_error requests_add(JNIEnv *env, const struct jdwp_request *wire, int32_t *id) {
     struct request *request = memory_allocate(1, sizeof *request);
     *request = (struct request){.kind = wire->kind, .policy = wire->policy, .references = 1};
+    /* No thread does the unloading, and the JDK's agent suspends nothing for it, whatever was asked. */
+    if (wire->kind == JDWP_EVENT_CLASS_UNLOAD)
+        request->policy = JDWP_SUSPEND_NONE;
     enum jdwp_error error = resolve_filters(env, wire, request);
     if (error || (error = check_is_servable(request))) {
         free_filters(env, request);
@@ -262,6 +320,7 @@ void requests_clear(JNIEnv *env, struct request *request) {
         suspension_tidy(env, request->thread);
     }
     free_filters(env, request);
+    buffer_free(&request->condition_source);
     requests_release(request);
 }
 

@@ -1,7 +1,9 @@
 /* Event requests. They change only with the gate locked, so callbacks read them with no lock. */
 #pragma once
 
+#include "agent/redefinition/landmarks.h"
 #include "agent/threads.h"
+#include "base/buffer.h"
 #include "base/vector.h"
 #include "jdwp/request.h"
 
@@ -31,11 +33,17 @@ struct request {
     size_t filter_count;
     struct thread_state *thread; /* The only one that can match, if any. */
 
-    /* An event that waits to be sent keeps the struct, but only the fields above `filters` and these four. */
+    /* An event that waits to be sent keeps the struct, but only the fields above `filters` and these six. */
     struct condition *condition; /* NULL unless it came from Jloupe.SetBreakpoint. */
     atomic_int references;
     bool is_cleared;
+    bool is_superseded; /* It is cleared only because a redefinition has moved it to another struct. */
     atomic_bool is_expired;
+    _Atomic int64_t passes; /* How many more hits go unreported. See Jloupe.PassHits. */
+
+    int64_t passes_at_last_reply;
+    struct landmark landmark;       /* Of a breakpoint, in the code that the debugger meant. */
+    struct buffer condition_source; /* As it came, to be read again for new code. */
 
     bool is_plain; /* Its JVMTI event is on. */
     size_t position;
@@ -51,6 +59,9 @@ enum jdwp_error requests_add(JNIEnv *env, const struct jdwp_request *wire, int32
 struct request *requests_find(int32_t id);
 void requests_clear(JNIEnv *env, struct request *request);
 void requests_clear_all(JNIEnv *env);
+/* Plants a breakpoint in its method's new code. The request goes on in another struct. After an error it has no site,
+ * until a later redefinition gives it one. */
+enum jdwp_error requests_move_breakpoint(JNIEnv *env, struct request *request);
 void requests_release(struct request *request);
 
 /* Both kinds of method exit are listed as the plain one. Class prepare requests are in prepare_index.h. */

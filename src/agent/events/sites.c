@@ -7,8 +7,8 @@
 static struct map by_key;
 static uint64_t last_serial;
 static double seconds_each;
-/* Both stay on for the rest of the connection, since a switch visits every virtual thread. */
-static bool holds_breakpoints, holds_redefinitions;
+/* It stays on for the rest of the connection, since a switch visits every virtual thread. */
+static bool holds_breakpoints;
 
 /* An index has 16 bits, and an address no more than 48. */
 static uint64_t key_of(jmethodID method, jlocation index) {
@@ -36,10 +36,8 @@ static enum jdwp_error plant(jmethodID method, jlocation index) {
 
 enum jdwp_error sites_add(JNIEnv *env, jmethodID method, jlocation index, struct site_use use) {
     switches_set(JVMTI_EVENT_BREAKPOINT, NULL, &holds_breakpoints, true);
-    if (use.role != SITE_BREAKPOINT)
-        switches_set(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, NULL, &holds_redefinitions, true);
     struct class_info *class = classes_of_method(env, method);
-    /* Also where we have a site, as another agent's retransformation clears breakpoints. */
+    /* Also where we have a site, as a redefinition clears breakpoints. */
     enum jdwp_error error = class ? plant(method, index) : JDWP_ERROR_INVALID_METHODID;
     struct site *site = sites_find(method, index);
     bool is_known = false;
@@ -68,6 +66,7 @@ static void remove_use(struct site *site, struct site_use *use) {
         site->roles |= other->role;
     if (site->uses.count)
         return;
+    /* It fails only where a redefinition has cleared it already. */
     TI(ClearBreakpoint, site->method, site->index);
     map_remove(&by_key, key_of(site->method, site->index));
     VECTOR_FREE(&site->uses);
@@ -109,6 +108,5 @@ double sites_seconds_each(void) {
 
 void sites_switch_off(void) {
     switches_set(JVMTI_EVENT_BREAKPOINT, NULL, &holds_breakpoints, false);
-    switches_set(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, NULL, &holds_redefinitions, false);
     map_free(&by_key);
 }

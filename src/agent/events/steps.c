@@ -120,10 +120,23 @@ void steps_restart(JNIEnv *env, struct step *step) {
     suspension_restore(state);
 }
 
+/* The method's id now stands for the new code. A frame in code that has changed gets another, and so has no lines. */
+void steps_after_redefinition(JNIEnv *env, const struct class_info *class) {
+    VECTOR_EACH (request, requests_of_kind(JDWP_EVENT_SINGLE_STEP)) {
+        struct step *step = (*request)->step;
+        if (classes_of_method(env, step->origin_method) != class)
+            continue;
+        size_t size = step->code.size;
+        load_method(env, step, step->origin_method);
+        if (step->code.size == size)
+            step->origin_line = lines_find(&step->lines, step->origin_index);
+    }
+}
+
 enum jdwp_error steps_begin(JNIEnv *env, struct request *request) {
     jint state;
     CHECK_TI(GetThreadState, request->thread->thread, &state);
-    if (state & JVMTI_THREAD_STATE_TERMINATED)
+    if (!(state & JVMTI_THREAD_STATE_ALIVE))
         return JDWP_ERROR_INVALID_THREAD;
     if (request->thread->step)
         return JDWP_ERROR_DUPLICATE;

@@ -56,6 +56,7 @@ enum jdwp_error steps_begin(JNIEnv *env, struct request *request);
 void steps_end(struct request *request);
 /* Starts afresh from where the thread is now. */
 void steps_restart(JNIEnv *env, struct step *step);
+void steps_after_redefinition(JNIEnv *env, const struct class_info *class);
 
 /* For the stepping thread inside the gate, or with the gate locked. */
 void steps_set_mode(struct step *step, enum step_mode mode);

@@ -20,7 +20,13 @@ static const double PLANTING_SECONDS_LIMIT = 0.25;
 static const double COVER_SECONDS = 0.02;
 
 static VECTOR(struct plan *) plans;
-static bool is_swapping;
+static int redefinitions_under_way;
+/* Finding out costs a safepoint, so it is done at most once for a request or a redefined class. */
+static enum {
+    OLD_CODE_UNKNOWN,
+    OLD_CODE_MAY_RUN,
+    OLD_CODE_GONE
+} old_code;
 
 static bool is_watch(const struct request *request) {
     return request->kind == JDWP_EVENT_FIELD_ACCESS || request->kind == JDWP_EVENT_FIELD_MODIFICATION;
@@ -59,13 +65,55 @@ static bool may_have_sites(JNIEnv *env, const struct plan *plan, struct class_in
                                    : request_admits_class(env, plan->request, class);
 }
 
-/* False if sites cannot be exact in this class. */
+static bool may_have_virtual_threads(JNIEnv *env) {
+    class_list types = vm.has_virtual_threads ? classes_find(env, "Ljava/lang/VirtualThread;") : (class_list){0};
+    bool are_in_use = types.count && classes_status(types.items[0]) & JVMTI_CLASS_STATUS_INITIALIZED;
+    VECTOR_FREE(&types);
+    return are_in_use;
+}
+
+/* Of platform threads. A stack too deep to check counts as passing. */
+static bool any_frame(bool (*test)(const jvmtiFrameInfo *frame, void *context), void *context) {
+    jint count = 0;
+    VM_OWNED jvmtiStackInfo *stacks = NULL;
+    if (TI(GetAllStackTraces, CHECKED_FRAMES, &stacks, &count))
+        return true;
+    for (const jvmtiStackInfo *stack = stacks; stack < stacks + count; stack++)
+        for (jint depth = 0; depth < stack->frame_count; depth++)
+            if (depth == CHECKED_FRAMES - 1 || test(&stack->frame_buffer[depth], context))
+                return true;
+    return false;
+}
+
+static bool is_obsolete(const jvmtiFrameInfo *frame, void *context UNUSED) {
+    return vm_is_obsolete(frame->method);
+}
+
+/* The stacks of virtual threads cannot be listed. */
+static bool may_any_run_old_code(JNIEnv *env) {
+    if (old_code == OLD_CODE_UNKNOWN)
+        old_code = may_have_virtual_threads(env) || any_frame(is_obsolete, NULL) ? OLD_CODE_MAY_RUN : OLD_CODE_GONE;
+    return old_code == OLD_CODE_MAY_RUN;
+}
+
+/* A breakpoint keeps its class from being unloaded. A lambda's class lives as long as its loader anyway. */
+static bool would_pin(JNIEnv *env, const struct plan *plan, const struct class_info *class) {
+    if (class->is_hidden && !strstr(class->name, "$$Lambda"))
+        return true;
+    return is_watch(plan->request) &&
+           !classes_loader_lasts(env, class->type, request_filter(plan->request, JDWP_MODIFIER_FIELD_ONLY)->object);
+}
+
+/* False if sites cannot be exact in this class, or would do harm there. */
 static bool collect(JNIEnv *env, struct plan *plan, struct class_info *class, wanted_sites *wanted) {
     if (!may_have_sites(env, plan, class) || !(classes_status(class->type) & JVMTI_CLASS_STATUS_PREPARED))
         return true;
-    if (is_watch(plan->request))
-        return watch_sites_collect(env, plan, class, wanted);
-    return method_sites_collect(plan->request, class, has_plain_event(plan->request), wanted);
+    class->may_run_old_code = class->may_run_old_code && may_any_run_old_code(env);
+    size_t before = wanted->count;
+    bool is_exact = is_watch(plan->request)
+                        ? watch_sites_collect(env, plan, class, wanted)
+                        : method_sites_collect(plan->request, class, has_plain_event(plan->request), wanted);
+    return is_exact && (wanted->count == before || !has_plain_event(plan->request) || !would_pin(env, plan, class));
 }
 
 static bool is_affordable(const struct plan *plan, const wanted_sites *wanted) {
@@ -126,6 +174,7 @@ enum jdwp_error plans_begin(JNIEnv *env, struct request *request) {
     if (is_worth_planning(env, request)) {
         struct plan *plan = request->plan = memory_allocate(1, sizeof *plan);
         plan->request = request;
+        old_code = OLD_CODE_UNKNOWN;
         VECTOR_PUSH(&plans, plan);
         if ((!is_watch(request) || watch_sites_begin(env, plan)) && plant_loaded_classes(env, plan))
             return JDWP_ERROR_NONE;
@@ -172,45 +221,24 @@ void plans_add_class(JNIEnv *env, struct class_info *class) {
     }
 }
 
-void plans_before_redefinition(JNIEnv *env, struct class_info *class, bool is_ours) {
-    class->may_run_old_code |= !is_ours;
-    class->is_being_swapped |= is_ours;
-    is_swapping |= is_ours;
+void plans_before_redefinition(JNIEnv *env, struct class_info *class) {
+    class->redefinitions_under_way++;
+    redefinitions_under_way++;
     VECTOR_EACH (plan, &plans) {
         if (may_have_sites(env, *plan, class))
-            (is_ours ? plans_cover : plans_abandon)(env, *plan);
+            plans_cover(env, *plan);
         sites_remove_in_class((*plan)->request, class);
     }
 }
 
-static bool may_have_virtual_threads(JNIEnv *env) {
-    class_list types = vm.has_virtual_threads ? classes_find(env, "Ljava/lang/VirtualThread;") : (class_list){0};
-    bool are_in_use = types.count && classes_status(types.items[0]) & JVMTI_CLASS_STATUS_INITIALIZED;
-    VECTOR_FREE(&types);
-    return are_in_use;
-}
-
-/* Of platform threads. A stack too deep to check counts as passing. */
-static bool any_frame(bool (*test)(const jvmtiFrameInfo *frame, void *context), void *context) {
-    jint count = 0;
-    VM_OWNED jvmtiStackInfo *stacks = NULL;
-    if (TI(GetAllStackTraces, CHECKED_FRAMES, &stacks, &count))
-        return true;
-    for (const jvmtiStackInfo *stack = stacks; stack < stacks + count; stack++)
-        for (jint depth = 0; depth < stack->frame_count; depth++)
-            if (depth == CHECKED_FRAMES - 1 || test(&stack->frame_buffer[depth], context))
-                return true;
-    return false;
-}
-
-static bool is_obsolete(const jvmtiFrameInfo *frame, void *context UNUSED) {
-    return vm_is_obsolete(frame->method);
-}
-
-void plans_after_redefinition(JNIEnv *env, struct class_info *class) {
-    class->is_being_swapped = is_swapping = false;
-    /* The stacks of virtual threads cannot be listed. */
-    class->may_run_old_code = class->may_run_old_code || may_have_virtual_threads(env) || any_frame(is_obsolete, NULL);
+void plans_after_redefinition(JNIEnv *env, struct class_info *class, bool has_succeeded) {
+    class->redefinitions_under_way--;
+    redefinitions_under_way--;
+    class->may_run_old_code |= has_succeeded;
+    old_code = OLD_CODE_UNKNOWN;
+    /* A request that came meanwhile may have sites in the old code. */
+    VECTOR_EACH (plan, &plans)
+        sites_remove_in_class((*plan)->request, class);
     plans_add_class(env, class);
 }
 
@@ -221,7 +249,7 @@ static bool is_at_site(const jvmtiFrameInfo *frame, void *context UNUSED) {
 
 /* A thread that is halfway through a field instruction has passed its breakpoint, and needs the plain event still. */
 static bool can_uncover(struct plan *plan) {
-    if (is_swapping || suspension_is_any() || clock_seconds() - plan->covered_since < COVER_SECONDS)
+    if (redefinitions_under_way || suspension_is_any() || clock_seconds() - plan->covered_since < COVER_SECONDS)
         return false;
     return !is_watch(plan->request) || (watch_sites_can_report(plan) && !any_frame(is_at_site, NULL));
 }

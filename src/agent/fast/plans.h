@@ -33,10 +33,9 @@ void plans_end(struct request *request);
 bool plans_concern_class(JNIEnv *env, struct class_info *class);
 void plans_add_class(JNIEnv *env, struct class_info *class);
 
-/* Redefining a class clears its breakpoints. Nobody tells us when another agent is done, so its classes stay unplanned.
- */
-void plans_before_redefinition(JNIEnv *env, struct class_info *class, bool is_ours);
-void plans_after_redefinition(JNIEnv *env, struct class_info *class);
+/* Redefining a class clears its breakpoints, so the plain event is on from the one call to the other. */
+void plans_before_redefinition(JNIEnv *env, struct class_info *class);
+void plans_after_redefinition(JNIEnv *env, struct class_info *class, bool has_succeeded);
 
 /* Turns the plain event on for a while, or for good. */
 void plans_cover(JNIEnv *env, struct plan *plan);

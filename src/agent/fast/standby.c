@@ -35,6 +35,14 @@ enum jdwp_error standby_plant_exceptions(JNIEnv *env, struct request *request) {
     return JDWP_ERROR_NONE;
 }
 
+void standby_after_redefinition(JNIEnv *env, struct class_info *class) {
+    VECTOR_EACH (request, requests_of_kind(JDWP_EVENT_EXCEPTION))
+        if (sites_remove_in_class(*request, class) && standby_plant_exceptions(env, *request))
+            vm_warn("jloupe: %s has been redefined, and an exception request will miss events from now on; start "
+                    "without standby=y to get them all",
+                    class->name);
+}
+
 static bool constructs(JNIEnv *env, jmethodID method, jobject exception) {
     struct class_info *class = classes_of_method(env, method);
     return class && JNI(IsInstanceOf, exception, class->type) && is_named(method, "<init>");

@@ -7,6 +7,7 @@
 
 /* With the gate locked. */
 enum jdwp_error standby_plant_exceptions(JNIEnv *env, struct request *request);
+void standby_after_redefinition(JNIEnv *env, struct class_info *class);
 
 /* In the Breakpoint callback, inside the gate. */
 void standby_match_exception(const struct site *site, struct event *event);

@@ -18,7 +18,7 @@ static const double LEAST_WAIT_SECONDS = 0.005;
 
 static bool plant(JNIEnv *env, struct step *step, jmethodID method, size_t index) {
     const struct class_info *class = classes_of_method(env, method);
-    return class && !class->is_being_swapped && step->request->site_keys.count < SITE_LIMIT &&
+    return class && !class->redefinitions_under_way && step->request->site_keys.count < SITE_LIMIT &&
            !sites_add(env, method, (jlocation)index, (struct site_use){.request = step->request, .role = SITE_STEP});
 }
 

@@ -78,8 +78,19 @@ static bool names_field(const struct plan *plan, const struct constant_pool *poo
            constant_text_is(member->descriptor, plan->field_descriptor);
 }
 
-static void collect_method(JNIEnv *env, struct plan *plan, jobject loader, const struct constant_pool *pool,
-                           jmethodID method, wanted_sites *wanted) {
+/* A hidden class is listed under no name that its code could use. It calls itself by the name in its class file, which
+ * some VMs give the suffix. */
+static bool names_hidden_self(const struct class_info *class, struct constant_text name) {
+    if (!class->is_hidden)
+        return false;
+    const char *own = class->signature + 1, *dot = strchr(own, '.');
+    size_t length = (dot ? dot : strrchr(own, '/')) - own;
+    return name.length >= length && !memcmp(name.bytes, own, length) &&
+           (name.length == length || strchr("+./", name.bytes[length]));
+}
+
+static void collect_method(JNIEnv *env, struct plan *plan, const struct class_info *class, jobject loader,
+                           const struct constant_pool *pool, jmethodID method, wanted_sites *wanted) {
     bool is_write = plan->request->kind == JDWP_EVENT_FIELD_MODIFICATION;
     int opcode = (field_of(plan)->is_static ? OPCODE_GETSTATIC : OPCODE_GETFIELD) + is_write;
     VM_OWNED struct bytecode code = members_bytecode(method);
@@ -89,9 +100,11 @@ static void collect_method(JNIEnv *env, struct plan *plan, jobject loader, const
             continue;
         struct buffer owner = {0};
         buffer_printf(&owner, "L%.*s;", (int)member.owner.length, member.owner.bytes);
-        enum site_verdict verdict = !strncmp(buffer_string(&owner), "Ljava/", 6)
-                                        ? SITE_MISTAKEN
-                                        : judge(env, plan, find_defined(env, loader, buffer_string(&owner)));
+        enum site_verdict verdict = SITE_MISTAKEN;
+        if (names_hidden_self(class, member.owner))
+            verdict = judge(env, plan, class->type);
+        else if (strncmp(buffer_string(&owner), "Ljava/", 6) != 0)
+            verdict = judge(env, plan, find_defined(env, loader, buffer_string(&owner)));
         if (verdict != SITE_MISTAKEN)
             VECTOR_PUSH(wanted, (struct wanted_site){method,
                                                      (jlocation)index,
@@ -122,7 +135,7 @@ bool watch_sites_collect(JNIEnv *env, struct plan *plan, struct class_info *clas
     bool is_exact = !is_named || (!class->may_run_old_code && !TI(GetClassLoader, class->type, &loader) &&
                                   !TI(GetClassMethods, class->type, &method_count, &methods));
     for (jint i = 0; i < method_count; i++)
-        collect_method(env, plan, loader, &pool, methods[i], wanted);
+        collect_method(env, plan, class, loader, &pool, methods[i], wanted);
     constant_pool_free(&pool);
     return is_exact;
 }

@@ -13,5 +13,7 @@ final class Natives {
 
     static native int retransform(Class<?> type);
 
+    static native int redefine(Class<?> type, byte[] bytes);
+
     static native void linger();
 }

@@ -1,4 +1,6 @@
 import com.sun.jdi.*;
+import com.sun.jdi.event.*;
+import com.sun.jdi.request.*;
 import java.util.*;
 
 /** The JDK's agent is the oracle: both must give the same answers and the same events. */
@@ -56,6 +58,49 @@ public final class SamenessChecks {
 
     public static void stepMixes() throws Exception {
         compareMixes(true, "", ",standby=y");
+    }
+
+    static List<String> probeThreadsAndUnloading(String agent) throws Exception {
+        List<String> facts = new ArrayList<>();
+        try (Session s = new Session(agent, "notAlive", "")) {
+            s.runTo("Subject", "leaf");
+            for (Value each : ((ArrayReference) s.get("kept")).getValues()) {
+                ThreadReference thread = (ThreadReference) each;
+                StepRequest step = s.requests.createStepRequest(thread, StepRequest.STEP_MIN, StepRequest.STEP_INTO);
+                Session.refused(IllegalThreadStateException.class, () -> {
+                    step.enable();
+                    return null;
+                });
+                thread.suspend();
+                facts.add(thread.status() + " " + thread.suspendCount());
+            }
+            ClassUnloadRequest unload = s.requests.createClassUnloadRequest();
+            unload.addClassFilter("Swapped");
+            unload.enable();
+            s.vm.resume();
+            facts.add("policy " + s.next().suspendPolicy() + ", count " + s.worker.suspendCount());
+        }
+        return facts;
+    }
+
+    public static void threadsThatAreNotAliveAndClassUnloading() throws Exception {
+        compare("the list", probeThreadsAndUnloading(Session.STOCK), probeThreadsAndUnloading(Session.OURS));
+    }
+
+    /** The program waits for each class to be unloaded. Each new request starts on the fast path. */
+    public static void watchpointsLetClassesUnload() throws Exception {
+        try (Session s = new Session("throwaways")) {
+            Field count = s.load("Throwaways").fieldByName("count");
+            s.breakAt("Subject", "leaf");
+            for (int writes = 0; writes < 3; writes++) {
+                WatchpointRequest watch = s.requests.createModificationWatchpointRequest(count);
+                watch.enable();
+                if (writes > 0)
+                    Session.same("" + writes, s.resumeTo(ModificationWatchpointEvent.class).valueToBe().toString());
+                s.resumeTo(BreakpointEvent.class);
+                s.requests.deleteEventRequest(watch);
+            }
+        }
     }
 
     static void surveyType(ReferenceType type, List<Object> facts) throws Exception {

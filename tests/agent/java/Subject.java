@@ -56,6 +56,18 @@ public class Subject {
                 return () -> {
                     if (Natives.retransform(Swapped.class) == 0) calls();
                 };
+            case "probed":
+                return () -> Probed.run();
+            case "throwaways":
+                return () -> Throwaways.run();
+            case "notAlive":
+                return () -> {
+                    Thread ended = start("ended", Subject::ready);
+                    join(ended);
+                    kept = new Thread[] {threads.newThread(Subject::ready), ended};
+                    leaf();
+                    unload();
+                };
             case "graal":
                 return () -> System.out.println(org.graalvm.compiler.Stand.version());
             case "linger":
