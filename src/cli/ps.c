@@ -42,11 +42,14 @@ static const char *main_of(struct listing *listing, pid_t pid, const char *comma
     return arena_copy_text(&listing->arena, command, length);
 }
 
-static void read_from_memory(struct listing *listing, struct row *row) {
+/* Returns false for a process that has libjvm.so mapped only to read it, as a debugger does. */
+static bool read_from_memory(struct listing *listing, struct row *row) {
     struct warnings ignored = {0};
     struct target *target;
     struct vm *vm = NULL;
     struct error *error = target_open(arena_printf(&listing->arena, "%d", row->pid), NULL, &ignored, &target);
+    struct module *libjvm = error ? NULL : module_named(target, "libjvm.so");
+    bool is_reader = libjvm && !module_is_loaded(libjvm);
     if (!error && module_named(target, "libj9vm"))
         row->version = "OpenJ9";
     else if (!error && !(error = vm_open(target, &vm))) {
@@ -59,6 +62,7 @@ static void read_from_memory(struct listing *listing, struct row *row) {
     vm_close(vm);
     target_close(target);
     warnings_free(&ignored);
+    return !is_reader;
 }
 
 /* The mappings of another user's process are hidden, so there its name has to do. */
@@ -84,7 +88,8 @@ static bool add_process(struct listing *listing, pid_t pid) {
         .user = account ? keep(listing, account->pw_name) : arena_printf(&listing->arena, "%u", status.user),
         .uptime = procfs_age_seconds(pid),
     };
-    read_from_memory(listing, &row);
+    if (!read_from_memory(listing, &row))
+        return false;
     if (row.uptime >= 0)
         VECTOR_PUSH(&listing->rows, row);
     return true;

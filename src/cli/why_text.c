@@ -161,7 +161,9 @@ static void print_checks(struct printer *printer) {
 void why_print_text(struct output *output, struct diagnosis *diagnosis, struct why_view view) {
     struct printer printer = {output, &output->text, diagnosis, &diagnosis->arena, view, {{0}, {0}}};
     size_t count = diagnosis->findings.count;
-    if (!count)
+    if (!count && diagnosis->has_suspect)
+        buffer_add_string(printer.text, "Nothing is proved, but the checks below name threads that may be stuck.\n\n");
+    else if (!count)
         buffer_add_string(printer.text, "Nothing found. `jloupe stack --group` shows what the threads are doing.\n\n");
     for (size_t i = 0; i < MIN_OF(count, view.limit); i++)
         print_finding(&printer, &diagnosis->findings.items[i], i + 1);

@@ -36,6 +36,19 @@ public class Faults {
 
     static native void crashUnhandled();
 
+    static native void measureNull();
+
+    static native void faultInBareLeaf();
+
+    static native void mapLibrariesAgain();
+
+    static native void blockAtExit();
+
+    static void exitSlowly() {
+        blockAtExit();
+        System.exit(0);
+    }
+
     static native long page();
 
     static MethodHandle findGetInt() {

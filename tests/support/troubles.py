@@ -14,7 +14,8 @@ from support import cli
 from support.jdks import BUILD, MAIN, Jdk, jdk
 from support.jvm import PROGRAMS, SMALL, Jvm
 
-SOURCES = [PROGRAMS / f"{name}.java" for name in ("Troubles", "Faults", "Hoards", "Stuck", "Stage", "Natives")]
+SOURCES = [PROGRAMS / f"{name}.java"
+           for name in ("Troubles", "Circles", "Faults", "Hoards", "Stuck", "Stage", "Natives")]
 QUIET = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
 
 

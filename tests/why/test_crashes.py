@@ -83,6 +83,35 @@ def test_other_ways_to_die(name, fault, top, words, folder):
     assert any("hs_err" in step["text"] for step in finding["next"]) == bool(list(folder.glob("hs_err*")))
 
 
+def advice(finding):
+    return " ".join(step["text"] for step in finding["next"])
+
+
+@needs_cores
+@pytest.mark.parametrize("name", matrix("8"))
+def test_a_fault_in_the_c_library(name, folder):
+    """An empty --sysroot hides a debug package of libc, if there is one."""
+    with run_troubles(name, folder, "Faults", "", [*SMALLER, *QUIET, f"-XX:ErrorFile={folder}/%%p-%p.log"]) as jvm:
+        core = jvm.core(lambda: jvm.ask("measureNull"))
+    (folder / "empty").mkdir()
+    (finding,) = why(core, "--sysroot", folder / "empty")["findings"]
+    assert re.fullmatch(r"The JVM crashed with SIGSEGV in \w*strlen\w* \(libc.so.6\), called from "
+                        r"Java_Faults_measureNull \(libfaults.so\)", finding["title"])
+    (report,) = folder.glob("*.log")
+    assert f"own report, {report}." in advice(finding) and "hs_err" not in advice(finding)
+
+
+@needs_cores
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the leaf is x86 assembly")
+@pytest.mark.parametrize("flag, words", [("ErrorFileToStderr", "in its standard error"),
+                                         ("SuppressFatalErrorMessage", "writes no report")])
+def test_a_leaf_without_unwind_data_and_a_report_without_a_file(flag, words, folder):
+    finding = crash("21", folder, "faultInBareLeaf", [*QUIET, f"-XX:+{flag}"])
+    assert finding["title"] == "The JVM crashed with SIGSEGV in bare_leaf (libfaults.so)"
+    assert names(finding)[:3] == ["bare_leaf", "Java_Faults_faultInBareLeaf", "Faults.faultInBareLeaf"]
+    assert words in advice(finding) and "hs_err" not in advice(finding) and not list(folder.glob("*.log"))
+
+
 @needs_cores
 @pytest.mark.parametrize("name", matrix("8"))
 def test_a_thread_that_the_jvm_does_not_know(name, folder):

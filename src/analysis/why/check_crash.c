@@ -215,7 +215,7 @@ static void advise(struct diagnosis *diagnosis, struct finding *finding, const s
                        "Look for a wrong use of Unsafe or JNI (-Xcheck:jni finds some). If there is none, the fault is "
                        "the JVM's: try its latest update.",
                        NULL);
-    if (crash->is_in_error_handler || crash->is_cause_lost)
+    if (crash->is_in_error_handler || crash->is_cause_lost || crash->report == REPORT_SUPPRESSED)
         finding_advise(diagnosis, finding, word_report(diagnosis), NULL);
     finding_advise(diagnosis, finding, "See the other threads:", "stack --mixed --group %s");
 }

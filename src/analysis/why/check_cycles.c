@@ -10,31 +10,48 @@ enum {
 struct cycle {
     thread_list members, behind;
     const struct wait *class_wait; /* May be NULL. */
-    bool is_firm, has_only_locks;
+    bool is_firm, has_only_locks, is_timed, is_momentary, is_retried;
 };
+
+static const char *word_members(struct arena *arena, const struct cycle *cycle) {
+    size_t count = cycle->members.count;
+    const char *first = words_thread(arena, cycle->members.items[0]);
+    if (count == 1)
+        return arena_printf(arena, "%s waits for itself", first);
+    if (count == 2)
+        return arena_printf(arena, "%s and %s wait for each other", first,
+                            words_thread(arena, cycle->members.items[1]));
+    return arena_printf(arena, "%s wait in a circle", words_count(arena, count, "thread"));
+}
+
+static const char *word_outlook(const struct cycle *cycle) {
+    if (cycle->is_retried)
+        return "A wait times out and is tried again, but no lock was seen to be given up in between.";
+    if (cycle->is_timed)
+        return "One of the waits has a time limit, and nothing moves before that runs out.";
+    return cycle->is_firm ? "This will not end by itself." : "One of the waits can give way, so this may end.";
+}
 
 static void word_cycle(struct examination *examination, struct finding *finding, const struct cycle *cycle) {
     struct arena *arena = examination->arena;
     size_t count = cycle->members.count;
-    const char *first = words_thread(arena, cycle->members.items[0]);
-    const char *who = count == 1   ? arena_printf(arena, "%s waits for itself", first)
-                      : count == 2 ? arena_printf(arena, "%s and %s wait for each other", first,
-                                                  words_thread(arena, cycle->members.items[1]))
-                                   : arena_printf(arena, "%s wait in a circle", words_count(arena, count, "thread"));
-    finding->title = cycle->class_wait ? arena_printf(arena, "Deadlock in the initialization of class %s: %s",
+    const char *who = word_members(arena, cycle);
+    const char *what = cycle->is_retried ? "Deadlock with retries"
+                       : cycle->is_timed ? "Stuck until a timeout"
+                                         : "Deadlock";
+    finding->title = cycle->class_wait ? arena_printf(arena, "%s in the initialization of class %s: %s", what,
                                                       words_simple_name(cycle->class_wait->klass), who)
-                                       : arena_printf(arena, "Deadlock: %s", who);
+                                       : arena_printf(arena, "%s: %s", what, who);
     const char *cause = count == 1 ? "It needs what it holds or runs itself. A read lock, for one, cannot be upgraded."
                         : cycle->class_wait ? "No thread can use a class until another has run its static initializer "
                                               "to the end. Such a thread still calls itself RUNNABLE."
                         : cycle->has_only_locks ? "Each holds a lock that the next one needs."
                                                 : "Each needs the next one to go on first.";
-    finding->explanation = arena_printf(
-        arena, "%s %s%s", cause,
-        cycle->is_firm ? "This will not end by itself." : "One of the waits can time out or give way, so this may end.",
-        cycle->behind.count
-            ? arena_printf(arena, " It holds up %s.", words_count(arena, cycle->behind.count, "more thread"))
-            : "");
+    finding->explanation =
+        arena_printf(arena, "%s %s%s", cause, word_outlook(cycle),
+                     cycle->behind.count ? arena_printf(arena, " It holds up %s.",
+                                                        words_count(arena, cycle->behind.count, "more thread"))
+                                         : "");
 }
 
 static void advise(struct diagnosis *diagnosis, struct finding *finding, const struct cycle *cycle) {
@@ -58,6 +75,8 @@ static void report_cycle(struct examination *examination, const struct java_thre
         VECTOR_PUSH(&cycle->members, member);
         cycle->class_wait = !cycle->class_wait && wait->kind == WAIT_CLASS ? wait : cycle->class_wait;
         cycle->is_firm &= wait->is_firm;
+        cycle->is_timed |= wait->is_timed;
+        cycle->is_momentary |= wait->is_momentary;
         cycle->has_only_locks &= wait_is_for_lock(wait);
         seen.key += stack_hash_of_place(member->stack);
         seen.heart += hash_word(member->id);
@@ -65,8 +84,14 @@ static void report_cycle(struct examination *examination, const struct java_thre
     } while (member != first);
     wait_graph_add_behind(examination->graph, first, &cycle->behind);
     seen.kind = cycle->class_wait ? FINDING_CLASS_DEADLOCK : FINDING_DEADLOCK;
-    seen.certainty = cycle->is_firm ? CERTAIN : SEEN_ONCE;
     seen.threads = cycle->members.count + cycle->behind.count;
+    struct suspect *suspect = suspect_of(examination->suspects, first);
+    if (suspect && !finding_weigh(examination, suspect, &seen, suspect->waits_long && !cycle->is_momentary,
+                                  word_members(examination->arena, cycle))) {
+        wait_of(examination->graph, first)->may_pass = true;
+        return;
+    }
+    cycle->is_retried = suspect && suspect->verdict == VERDICT_RETRIED;
     struct finding *finding = finding_begin(examination, seen);
     if (!finding)
         return;

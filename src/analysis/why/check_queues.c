@@ -114,23 +114,36 @@ static void report_queue(struct examination *examination, struct queue *queue) {
         return;
     const struct wait *wait = wait_of(examination->graph, queue->sample);
     /* A latch or a task has no owner to follow, so the circle cannot be proved. */
-    bool is_initializer_stalled =
-        wait->kind == WAIT_CLASS && (queue->end->status == STATUS_PARKED || queue->end->status == STATUS_IN_WAIT);
-    if (!is_initializer_stalled && (queue->lock_waiters < SHORTEST_QUEUE || is_accepting(queue->end)))
+    struct suspect *initializer = wait->kind == WAIT_CLASS ? suspect_of(examination->suspects, queue->end) : NULL;
+    if (!initializer && (queue->lock_waiters < SHORTEST_QUEUE || is_accepting(queue->end)))
         return;
     /* Any busy program has a few threads behind one that is under way, at times. */
     bool is_everyday = thread_is_under_way(queue->end) && queue->lock_waiters <= LONGEST_EVERYDAY_QUEUE;
     /* Objects move and waiters change, so between two looks a lock is known by its class. */
     const char *name = (wait->mirrored ? wait->mirrored : wait->klass)->name;
-    struct finding *finding = finding_begin(
-        examination, (struct finding){.kind = is_initializer_stalled ? FINDING_CLASS_DEADLOCK : FINDING_LOCK_QUEUE,
-                                      .certainty = is_everyday ? SEEN_WEAKLY : SEEN_ONCE,
-                                      .threads = queue->behind.count,
-                                      .key = hash_bytes(name, strlen(name)) + stack_hash_of_place(queue->sample->stack),
-                                      .heart = hash_word(queue->end->id)});
+    struct finding seen = {.kind = initializer ? FINDING_CLASS_DEADLOCK : FINDING_LOCK_QUEUE,
+                           .certainty = is_everyday ? SEEN_WEAKLY : SEEN_ONCE,
+                           .threads = queue->behind.count,
+                           .key = hash_bytes(name, strlen(name)) + stack_hash_of_place(queue->sample->stack),
+                           .heart = hash_word(queue->end->id)};
+    if (initializer &&
+        !finding_weigh(examination, initializer, &seen, initializer->holds_up_own_code,
+                       arena_printf(examination->arena, "%s waits in the static initializer of %s, and holds up %s",
+                                    words_thread(examination->arena, queue->end), words_simple_name(wait->klass),
+                                    words_count(examination->arena, queue->behind.count, "thread")))) {
+        /* Whatever its end, a long queue is a finding of its own. */
+        if (queue->lock_waiters < SHORTEST_QUEUE || initializer->verdict == VERDICT_PASSES)
+            return;
+        initializer = NULL;
+        seen.kind = FINDING_LOCK_QUEUE;
+        seen.key = hash_bytes(name, strlen(name));
+        seen.is_judged = false;
+        seen.certainty = SEEN_ONCE;
+    }
+    struct finding *finding = finding_begin(examination, seen);
     if (!finding)
         return;
-    (is_initializer_stalled ? word_initializer : word_queue)(examination, finding, queue);
+    (initializer ? word_initializer : word_queue)(examination, finding, queue);
     add_witnesses(examination, finding, queue);
 }
 

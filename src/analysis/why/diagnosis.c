@@ -1,10 +1,7 @@
 #include "analysis/why/diagnosis.h"
 
 #include "analysis/why/examination.h"
-#include "base/clock.h"
 #include "hotspot/threads/virtual_threads.h"
-
-#include <time.h>
 
 struct variables {
     uint64_t crash;
@@ -20,6 +17,8 @@ static void read_paused(struct examination *examination, const struct variables 
     wait_graph_read(vm, &diagnosis->dump, &diagnosis->graph);
     executors_read(examination);
     carriers_read(examination);
+    wait_graph_trace(&diagnosis->graph);
+    suspects_read(vm, &diagnosis->graph, examination->suspects);
     examination->is_collecting = vm->is_collecting;
     examination->can_see_safepoints = variables->safepoint.state;
     examination->safepoint = safepoint_read(vm, variables->safepoint);
@@ -44,15 +43,19 @@ static void note_unread_threads(struct examination *examination) {
     }
 }
 
-static struct error *look(struct vm *vm, const struct variables *variables, struct diagnosis *out) {
+/* `earlier` is NULL in the first look. */
+static struct error *look(struct vm *vm, const struct variables *variables, struct suspects *earlier,
+                          struct suspects *suspects, struct diagnosis *out) {
     *out = (struct diagnosis){.vm = vm};
-    struct examination examination = {.diagnosis = out, .vm = vm, .arena = &out->arena, .graph = &out->graph};
+    struct examination examination = {
+        .diagnosis = out, .vm = vm, .arena = &out->arena, .graph = &out->graph, .suspects = suspects};
     virtual_threads_prepare(vm);
     TRY(vm_pause(vm));
     read_paused(&examination, variables);
     struct error *error = vm_resume(vm);
     locations_name_native(vm);
-    wait_graph_trace(&out->graph);
+    if (earlier)
+        suspects_judge(earlier, suspects, &out->dump);
 
     check_crash(&examination);
     check_cycles(&examination);
@@ -90,8 +93,10 @@ static void note_unreported(struct diagnosis *diagnosis, const struct finding *f
 /* Keeps what could pass only if the earlier look, if there was one, showed it too. */
 static void settle(struct diagnosis *diagnosis, const struct diagnosis *earlier) {
     struct map unconfirmed = {0};
-    VECTOR_EACH (finding, &earlier->findings)
-        map_put(&unconfirmed, finding->key, finding);
+    VECTOR_EACH (finding, &earlier->findings) {
+        if (!finding->is_judged)
+            map_put(&unconfirmed, finding->key, finding);
+    }
     size_t kept = 0;
     VECTOR_EACH (finding, &diagnosis->findings) {
         const struct finding *before = map_remove(&unconfirmed, finding->key);
@@ -118,38 +123,55 @@ static void settle(struct diagnosis *diagnosis, const struct diagnosis *earlier)
     findings_rank(diagnosis);
 }
 
+static bool has_finding(const struct diagnosis *diagnosis, bool is_certain) {
+    VECTOR_EACH (finding, &diagnosis->findings) {
+        if ((finding->certainty == CERTAIN) == is_certain)
+            return true;
+    }
+    return false;
+}
+
 static bool wants_second_look(const struct diagnosis *diagnosis) {
-    bool could_pass = false;
+    return (has_finding(diagnosis, false) || diagnosis->has_suspect) && diagnosis->crash.kind == CRASH_NONE &&
+           target_can_run(diagnosis->vm->target);
+}
+
+/* Moves the first look from `diagnosis` to `earlier`, of which only the texts and the findings' keys stay usable. */
+static void look_again(const struct variables *variables, struct suspects *suspects, double wait_seconds,
+                       struct diagnosis *diagnosis, struct diagnosis *earlier) {
+    struct vm *vm = diagnosis->vm;
+    struct suspects later = {0};
+    suspects_watch(vm, suspects, wait_seconds, !has_finding(diagnosis, true));
+    *earlier = *diagnosis;
+    struct error *error = look(vm, variables, suspects, &later, diagnosis);
+    suspects_free(&later);
+    if (!error) {
+        diagnosis->seconds_between = suspects->watched_seconds;
+        VECTOR_EACH (suspect, &suspects->all) {
+            if (suspect->description && !suspect->is_seen_again)
+                check_note_suspect(diagnosis, suspect);
+        }
+        return;
+    }
+    warn_remark(vm->warnings, "there was no second snapshot: %s", error->message);
+    error_free(error);
+    diagnosis_free(diagnosis);
+    *diagnosis = *earlier;
+    /* The process has most likely gone on to its end. */
     VECTOR_EACH (finding, &diagnosis->findings)
-        could_pass |= finding->certainty != CERTAIN;
-    return could_pass && diagnosis->crash.kind == CRASH_NONE && target_can_run(diagnosis->vm->target);
+        finding->certainty = finding->certainty == CERTAIN ? CERTAIN : SEEN_WEAKLY;
+    *earlier = (struct diagnosis){0};
 }
 
 struct error *diagnosis_make(struct vm *vm, double wait_seconds, struct diagnosis *out) {
     struct variables variables = {crash_find_variable(vm), safepoint_find_variables(vm), heap_use_find_variables(vm)};
     struct diagnosis earlier = {0};
-    struct error *error = look(vm, &variables, out);
-    if (!error && wait_seconds > 0 && wants_second_look(out)) {
-        double start = clock_seconds();
-        earlier = *out; /* Only its findings' keys and titles are used from here on. */
-        time_t whole = (time_t)wait_seconds;
-        nanosleep(&(struct timespec){whole, (long)((wait_seconds - (double)whole) * 1e9)}, NULL);
-        double seconds_between = clock_seconds() - start;
-        error = look(vm, &variables, out);
-        out->seconds_between = seconds_between;
-        if (error) {
-            warn_remark(vm->warnings, "there was no second snapshot: %s", error->message);
-            error_free(error);
-            error = NULL;
-            diagnosis_free(out);
-            *out = earlier;
-            /* The process has most likely gone on to its end. */
-            VECTOR_EACH (finding, &out->findings)
-                finding->certainty = finding->certainty == CERTAIN ? CERTAIN : SEEN_WEAKLY;
-            earlier = (struct diagnosis){0};
-        }
-    }
+    struct suspects suspects = {0};
+    struct error *error = look(vm, &variables, NULL, &suspects, out);
+    if (!error && wait_seconds > 0 && wants_second_look(out))
+        look_again(&variables, &suspects, wait_seconds, out, &earlier);
     settle(out, &earlier);
+    suspects_free(&suspects);
     diagnosis_free(&earlier);
     return error;
 }

@@ -59,6 +59,7 @@ struct finding {
     uint64_t key;   /* Equal for similar ones, in any look. */
     uint64_t heart; /* Equal while the same threads cause it. */
     bool is_guess;  /* A healthy program can look like this, so it counts only while nothing moves. */
+    bool is_judged; /* Its check has weighed both looks already. */
 };
 
 enum check_result {
@@ -86,11 +87,12 @@ struct diagnosis {
     double seconds_between;          /* The two looks; 0 after one. */
     VECTOR(struct finding) findings; /* The gravest first. */
     struct check checks[FINDING_KINDS];
+    bool has_suspect; /* Something may be a deadlock, and is neither found nor ruled out. Its check names it. */
 };
 
 /*
  * Pauses a process and lets it go again. If it shows something that could pass, and `wait_seconds` is not 0, it does
- * so a second time after that long.
+ * so a second time after that long. What looks like a deadlock that ends by itself is given up to ten times as long.
  */
 struct error *diagnosis_make(struct vm *vm, double wait_seconds, struct diagnosis *out);
 /* These may come from another vm, and need not outlive the call. */

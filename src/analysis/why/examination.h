@@ -3,6 +3,7 @@
 
 #include "analysis/why/diagnosis.h"
 #include "analysis/why/frames.h"
+#include "analysis/why/suspects.h"
 #include "analysis/why/words.h"
 #include "hotspot/trouble/safepoint.h"
 
@@ -32,6 +33,7 @@ struct examination {
     struct map explained;      /* The threads at which paths end for a reason that a finding gives. */
 
     /* Read under the pause. */
+    struct suspects *suspects;
     struct safepoint safepoint;
     bool can_see_safepoints, is_collecting;
     thread_list late;
@@ -59,6 +61,14 @@ void check_heap_use(struct diagnosis *diagnosis);
  * until the next call, or NULL if a similar one is there already.
  */
 struct finding *finding_begin(struct examination *examination, struct finding finding);
+/*
+ * Sets the certainty of a case that is a suspect, by its verdict. After just one look it is `is_telling` that decides.
+ * Returns false if it is no finding; its check then has a note with the description.
+ */
+bool finding_weigh(struct examination *examination, struct suspect *suspect, struct finding *finding, bool is_telling,
+                   const char *description);
+/* Notes a suspect that is no finding. */
+void check_note_suspect(struct diagnosis *diagnosis, const struct suspect *suspect);
 void finding_add_thread(struct finding *finding, const struct java_thread *thread, const char *role);
 /* Adds the largest groups among the threads. With a NULL role, each is described by what it waits for or does. */
 void finding_add_groups(struct examination *examination, struct finding *finding, const thread_list *threads,

@@ -45,7 +45,7 @@ const char *finding_caveat(struct diagnosis *diagnosis, const struct finding *fi
 struct finding *finding_begin(struct examination *examination, struct finding finding) {
     struct diagnosis *diagnosis = examination->diagnosis;
     /* While objects move, a lock can seem to have the wrong owner. */
-    if (examination->is_collecting && finding.kind != FINDING_CRASH)
+    if (examination->is_collecting && finding.kind != FINDING_CRASH && !finding.is_judged)
         finding.certainty = MAX_OF(finding.certainty, SEEN_ONCE);
     finding.key = hash_word(finding.key) + 2 * finding.kind + (finding.certainty == CERTAIN);
     size_t known = (size_t)map_get(&examination->finding_by_key, finding.key);
@@ -60,6 +60,32 @@ struct finding *finding_begin(struct examination *examination, struct finding fi
     VECTOR_PUSH(&diagnosis->findings, finding);
     map_put(&examination->finding_by_key, finding.key, (void *)diagnosis->findings.count);
     return VECTOR_LAST(&diagnosis->findings);
+}
+
+void check_note_suspect(struct diagnosis *diagnosis, const struct suspect *suspect) {
+    const char *reason = suspect->verdict == VERDICT_PASSES     ? "what looked like one ended by itself"
+                         : suspect->verdict == VERDICT_NONE_YET ? "one snapshot cannot tell this from a wait that ends"
+                                                                : "this was seen neither to end nor to stand still";
+    const char *note = diagnosis->checks[suspect->kind].note;
+    diagnosis->has_suspect |= suspect->verdict != VERDICT_PASSES;
+    if (!note || !strstr(note, reason))
+        check_note(diagnosis, suspect->kind, suspect->verdict == VERDICT_PASSES ? CHECK_CLEAR : CHECK_PARTLY_DONE,
+                   arena_printf(&diagnosis->arena, "%s (%s)", reason, suspect->description));
+}
+
+bool finding_weigh(struct examination *examination, struct suspect *suspect, struct finding *finding, bool is_telling,
+                   const char *description) {
+    enum verdict verdict = suspect->verdict;
+    suspect->kind = finding->kind;
+    suspect->description = description;
+    finding->is_judged = true;
+    finding->certainty = verdict == VERDICT_NONE_YET ? SEEN_ONCE : UNCHANGED;
+    finding->key += verdict;
+    bool is_finding =
+        verdict == VERDICT_SAME_WAIT || verdict == VERDICT_RETRIED || (verdict == VERDICT_NONE_YET && is_telling);
+    if (!is_finding)
+        check_note_suspect(examination->diagnosis, suspect);
+    return is_finding;
 }
 
 void finding_add_thread(struct finding *finding, const struct java_thread *thread, const char *role) {

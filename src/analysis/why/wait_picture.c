@@ -15,7 +15,7 @@ struct node {
     size_t threads, weight;           /* Its own, and those with all behind it. */
     struct node *parent, *cycle, *first_child, *next_sibling;
     struct node *waiters; /* Of something awaited or joined: the threads for which nobody waits in turn. */
-    bool is_in_cycle, is_dead_end;
+    bool is_in_cycle, may_pass, is_dead_end;
     int index; /* In the picture, plus one. */
 };
 
@@ -84,11 +84,13 @@ static void add_waits(struct painter *painter) {
         *(wait->is_in_cycle && wait->end == thread ? &node->cycle : &node->parent) = awaited;
         node->is_in_cycle = wait->is_in_cycle;
         awaited->is_in_cycle |= wait->is_in_cycle;
+        if (wait->is_in_cycle)
+            node->may_pass = awaited->may_pass = wait_of(graph, wait->end)->may_pass;
     }
 }
 
 static bool is_stuck(const struct node *node) {
-    return node->is_in_cycle || node->is_dead_end;
+    return (node->is_in_cycle && !node->may_pass) || node->is_dead_end;
 }
 
 /* Returns the roots. */

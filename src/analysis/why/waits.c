@@ -5,6 +5,7 @@
 #include "base/cstring.h"
 #include "hotspot/monitor.h"
 #include "hotspot/threads/virtual_threads.h"
+#include "hotspot/trouble/progress.h"
 
 enum {
     JOIN_DEPTH = 16, /* From the top of a stack. */
@@ -141,6 +142,24 @@ static void read_wait(struct reader *reader, const struct java_thread *thread, s
     /* Joining oneself is a usual way to keep a server alive. */
     if (wait->kind == WAIT_JOIN && wait->owner == thread)
         *wait = (struct wait){0};
+    wait->is_timed =
+        !wait->is_firm && (thread->status == STATUS_PARKED_TIMED || thread->status == STATUS_IN_TIMED_WAIT);
+    /* A thread that runs at the edge of a synchronized block may be leaving it. */
+    if (wait->kind == WAIT_MONITOR)
+        wait->is_momentary = thread->status != STATUS_BLOCKED;
+    else if (wait->kind != WAIT_NONE && wait->kind != WAIT_CLASS)
+        wait->is_momentary = progress_is_interrupted(reader->vm, thread);
+    wait->is_firm &= !wait->is_momentary;
+}
+
+/* Inside Object.wait() a thread owns the monitor for a moment before it sleeps, and again after it has woken. */
+static void drop_waits_of_owners(struct wait_graph *graph) {
+    VECTOR_EACH (thread, &graph->dump->threads) {
+        const struct wait *wait = wait_of(graph, thread);
+        const struct java_thread *owner = wait->kind == WAIT_MONITOR ? wait->owner : NULL;
+        if (owner && wait_of(graph, owner)->kind == WAIT_JOIN && wait_of(graph, owner)->object == wait->object)
+            *wait_of(graph, owner) = (struct wait){0};
+    }
 }
 
 void wait_graph_read(struct vm *vm, const struct thread_dump *dump, struct wait_graph *out) {
@@ -150,6 +169,7 @@ void wait_graph_read(struct vm *vm, const struct thread_dump *dump, struct wait_
         if (thread->lock_count)
             read_wait(&reader, thread, wait_of(out, thread));
     }
+    drop_waits_of_owners(out);
     map_free(&reader.thread_by_object);
     map_free(&reader.thread_by_termination);
 }

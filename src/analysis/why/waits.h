@@ -19,7 +19,10 @@ enum wait_kind {
 struct wait {
     enum wait_kind kind;
     bool is_firm; /* Nothing but the owner, or an interrupt, can end it. */
+    bool is_timed;
+    bool is_momentary; /* The thread is on its way into the wait or out of it. */
     bool is_in_cycle;
+    bool may_pass; /* Of the first of a cycle that is no finding. */
     uint64_t object;
     const struct klass *klass;       /* The object's, or the class being initialized. */
     const struct klass *mirrored;    /* What the object stands for, if it is a java.lang.Class. */

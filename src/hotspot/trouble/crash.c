@@ -188,9 +188,25 @@ static bool is_own(const struct target *target, const struct fatal_signal *signa
     return signal->number && !signal->lacks_cause && signal->code <= 0 && signal->sender == target->inner_id;
 }
 
-/* A signal that came from a terminal, a debugger or another process is how a core is asked for. */
-static enum crash_kind classify(const struct target *target) {
+/* A debugger takes its breakpoint out of the code before it writes a core. A trap of the program's own stays. */
+static bool is_at_breakpoint(struct target *target) {
+    enum {
+        X86_TRAP = 0xcc
+    };
     const struct fatal_signal *signal = &target->signal;
+    uint8_t last;
+    if (signal->number != SIGTRAP || !target->threads.count)
+        return false;
+    return signal->code == TRAP_TRACE || signal->code == TRAP_HWBKPT ||
+           (target->arch->elf_machine == EM_X86_64 &&
+            target_read(target, target->threads.items[0].registers.pc - 1, &last, 1) && last != X86_TRAP);
+}
+
+/* A signal that came from a terminal, a debugger or another process is how a core is asked for. */
+static enum crash_kind classify(struct target *target) {
+    const struct fatal_signal *signal = &target->signal;
+    if (is_at_breakpoint(target))
+        return CRASH_NONE;
     bool is_from_kernel = signal->code > 0 && signal->code <= SI_KERNEL; /* Above that are a tracer's own stops. */
     if (is_from_kernel && (is_fault(signal->number) || signal->number == SIGSYS || signal->number == SIGXCPU))
         return CRASH_SIGNAL;

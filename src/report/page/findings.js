@@ -73,7 +73,11 @@ function showFindings(data) {
     const more = data.finding_count - data.findings.length;
     section("findings").append(...data.findings.map(findingView));
     if (more) section("findings").append(el("p.note", `jloupe why --limit shows ${counted(more, "more finding")}.`));
-    if (!data.finding_count) {
+    const mayBeStuck = data.checks.some((check) => check.kind.endsWith("deadlock") && check.result === "unsure");
+    if (!data.finding_count && mayBeStuck) {
+        section("findings").append(el("article.card.finding", el("h3", "Nothing is proved"),
+            el("p", "A deadlock is neither found nor ruled out. The checks below say why.")));
+    } else if (!data.finding_count) {
         section("findings").append(el("article.card.finding.clear", el("h3", "Nothing found"),
             el("p", "None of the checks found anything. The stacks below show what the threads are doing.")));
     }

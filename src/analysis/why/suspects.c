@@ -1,0 +1,247 @@
+#include "analysis/why/suspects.h"
+
+#include "analysis/why/frames.h"
+#include "base/clock.h"
+#include "base/cstring.h"
+
+#include <time.h>
+
+enum {
+    MOST_ROUNDS = 10,
+    /* Sleeping again after one pause, and stopping for the next. */
+    WAKEUPS_OF_PAUSES = 2,
+    /* One of the threads that wait for a monitor wakes to look at it: soon at first, and then each second. */
+    WAKEUPS_OF_MONITOR = 6,
+    OWN_CODE_DEPTH = 4
+};
+
+static const double LONGEST_BACK_OFF_SECONDS = 10;
+static const double SAMPLE_SECONDS = 0.0005;
+
+struct reader {
+    struct vm *vm;
+    const struct wait_graph *graph;
+    platform_thread_list platform;
+    struct locals_reader *locals;
+};
+
+/* `awaited` may be NULL. */
+static void add_member(struct reader *reader, struct suspect *suspect, const struct java_thread *thread,
+                       const struct lock *awaited) {
+    if (!reader->locals) {
+        reader->locals = locals_reader_open(reader->vm);
+        platform_threads_list(reader->vm, &reader->platform);
+    }
+    struct suspect_member member = {
+        .id = thread->id,
+        .is_timed = wait_of(reader->graph, thread)->is_timed,
+        .has_tenure = awaited,
+        .mark = progress_mark_wait(reader->vm, reader->graph->dump, &reader->platform, reader->locals, thread),
+        .tenure = awaited ? progress_read_tenure(reader->vm, awaited) : (struct tenure){0}};
+    VECTOR_PUSH(&suspect->members, member);
+    suspect->threads += hash_word(thread->id);
+    suspect->places += stack_hash_of_place(thread->stack);
+    suspect->waits_long &= !member.is_timed || member.mark.timeout > LONGEST_BACK_OFF_SECONDS;
+}
+
+static void read_circle(struct reader *reader, const struct java_thread *first, struct suspects *out) {
+    const struct java_thread *member = first;
+    bool is_firm = true;
+    do {
+        is_firm &= wait_of(reader->graph, member)->is_firm;
+        member = wait_of(reader->graph, member)->owner;
+    } while (member != first);
+    if (is_firm)
+        return;
+    struct suspect suspect = {.thread = first, .waits_long = true};
+    do {
+        const struct wait *wait = wait_of(reader->graph, member);
+        add_member(reader, &suspect, member, wait->kind == WAIT_JOIN ? NULL : thread_awaited_lock(member));
+        member = wait->owner;
+    } while (member != first);
+    VECTOR_PUSH(&out->all, suspect);
+}
+
+static bool runs_code_of(const struct java_thread *thread, const struct klass *klass) {
+    size_t length = strlen(klass->name);
+    for (size_t i = 0; i < MIN_OF(thread->stack->count, OWN_CODE_DEPTH); i++) {
+        const struct method *method = thread->stack->frames[i].location->method;
+        if (method && string_starts_with(method->holder->name, klass->name) && method->holder->name[length] == '$')
+            return true;
+    }
+    return false;
+}
+
+static void read_initializer(struct reader *reader, const struct java_thread *end, struct suspects *out) {
+    struct suspect suspect = {.thread = end, .is_initializer = true};
+    const struct lock *awaited = NULL;
+    for (const struct java_thread *each = wait_of(reader->graph, end)->first_behind; each;
+         each = wait_of(reader->graph, each)->next_behind) {
+        const struct wait *wait = wait_of(reader->graph, each);
+        if (wait->kind != WAIT_CLASS)
+            continue;
+        awaited = awaited ? awaited : thread_awaited_lock(each);
+        suspect.holds_up_own_code |= runs_code_of(each, wait->klass);
+    }
+    if (!awaited)
+        return;
+    add_member(reader, &suspect, end, awaited);
+    VECTOR_PUSH(&out->all, suspect);
+}
+
+void suspects_read(struct vm *vm, const struct wait_graph *graph, struct suspects *out) {
+    struct reader reader = {.vm = vm, .graph = graph};
+    *out = (struct suspects){0};
+    VECTOR_EACH (first, &graph->cycles)
+        read_circle(&reader, *first, out);
+    VECTOR_EACH (thread, &graph->dump->threads) {
+        const struct wait *wait = wait_of(graph, thread);
+        if (wait->first_behind && !wait->owner && (thread->status == STATUS_PARKED || thread->status == STATUS_IN_WAIT))
+            read_initializer(&reader, thread, out);
+    }
+    VECTOR_EACH (suspect, &out->all)
+        map_put(&out->by_thread, (uintptr_t)suspect->thread, suspect);
+    if (reader.locals)
+        locals_reader_close(reader.locals);
+    VECTOR_FREE(&reader.platform);
+}
+
+static bool has_changed(const struct suspect *suspect) {
+    VECTOR_EACH (member, &suspect->members) {
+        if (member->tenure.has_changed)
+            return true;
+    }
+    return false;
+}
+
+/* Whether watching on could show it to end by itself. */
+static bool may_yet_pass(const struct vm *vm, const struct suspect *suspect, double elapsed, double limit) {
+    if (has_changed(suspect))
+        return false;
+    if (suspect->is_initializer)
+        return !suspect->holds_up_own_code;
+    VECTOR_EACH (member, &suspect->members) {
+        const struct wait_mark *mark = &member->mark;
+        /* What follows a timeout takes a moment too. */
+        if (member->is_timed && mark->timeout && mark->timeout < limit && elapsed < 1.2 * mark->timeout)
+            return true;
+        if (member->is_timed && !mark->timeout &&
+            progress_count_wakeups(vm, mark->target_id) < mark->wakeups + WAKEUPS_OF_PAUSES)
+            return true;
+    }
+    return false;
+}
+
+static void sleep_for(double seconds) {
+    time_t whole = (time_t)seconds;
+    if (seconds > 0)
+        nanosleep(&(struct timespec){whole, (long)((seconds - (double)whole) * 1e9)}, NULL);
+}
+
+/* Returns false once there is nothing left to see. */
+static bool sample(struct vm *vm, struct suspects *suspects) {
+    bool is_open = false;
+    VECTOR_EACH (suspect, &suspects->all) {
+        if (has_changed(suspect))
+            continue;
+        VECTOR_EACH (member, &suspect->members) {
+            if (member->has_tenure)
+                progress_watch_tenure(vm, &member->tenure);
+        }
+        is_open = true;
+    }
+    return is_open;
+}
+
+void suspects_watch(struct vm *vm, struct suspects *suspects, double seconds, bool may_go_on) {
+    double start = clock_seconds();
+    bool goes_on = true;
+    for (int round = 1; round <= MOST_ROUNDS && goes_on; round++) {
+        double end = start + round * seconds;
+        while (sample(vm, suspects) && clock_seconds() < end)
+            sleep_for(SAMPLE_SECONDS);
+        if (round == 1)
+            sleep_for(end - clock_seconds());
+        goes_on = false;
+        VECTOR_EACH (suspect, &suspects->all)
+            goes_on |= may_go_on && may_yet_pass(vm, suspect, clock_seconds() - start, MOST_ROUNDS * seconds);
+    }
+    suspects->watched_seconds = clock_seconds() - start;
+}
+
+/* Of a suspect that both looks show, with its members in any order. */
+static enum verdict compare(const struct suspect *before, const struct suspect *after, double seconds) {
+    struct map by_id = {0};
+    VECTOR_EACH (member, &after->members)
+        map_put(&by_id, member->id, member);
+    bool has_passed = false, is_renewed = false, is_unclear = false, was_blind = false, has_locks = false;
+    VECTOR_EACH (old, &before->members) {
+        const struct suspect_member *new = map_get(&by_id, old->id) ?: old;
+        bool has_moved = old->tenure.address != new->tenure.address;
+        uint64_t wakeups = new->mark.wakeups - old->mark.wakeups;
+        has_passed |= old->tenure.is_change_sure || (old->tenure.has_changed && !has_moved);
+        was_blind |= has_moved;
+        has_locks |= old->has_tenure && old->tenure.kind != LOCK_CLASS_INITIALIZATION;
+        if (old->is_timed && old->mark.deadline)
+            is_renewed |= old->mark.deadline != new->mark.deadline;
+        else if (old->is_timed)
+            is_renewed |= old->mark.timeout < seconds;
+        else if (before->is_initializer)
+            is_unclear |= !before->holds_up_own_code && wakeups > WAKEUPS_OF_PAUSES;
+        else /* It may have had its lock for too short a time to be seen. */
+            is_unclear |=
+                old->tenure.kind != LOCK_PARKING && (double)wakeups > WAKEUPS_OF_PAUSES + WAKEUPS_OF_MONITOR + seconds;
+    }
+    map_free(&by_id);
+    if (has_passed)
+        return VERDICT_PASSES;
+    if (is_unclear || (is_renewed && (was_blind || !has_locks)))
+        return VERDICT_UNKNOWN;
+    return is_renewed ? VERDICT_RETRIED : VERDICT_SAME_WAIT;
+}
+
+/* A thread that keeps its lock and tries again and again is not always in its wait. */
+static enum verdict judge_vanished(const struct suspect *suspect, const struct map *living) {
+    bool has_ended = suspect->is_initializer;
+    VECTOR_EACH (member, &suspect->members)
+        has_ended |= !map_get(living, member->id);
+    return has_ended || has_changed(suspect) ? VERDICT_PASSES : VERDICT_UNKNOWN;
+}
+
+void suspects_judge(struct suspects *earlier, struct suspects *later, const struct thread_dump *dump) {
+    struct map by_threads = {0}, passing = {0}, living = {0};
+    VECTOR_EACH (suspect, &later->all)
+        map_put(&by_threads, suspect->threads, suspect);
+    VECTOR_EACH (thread, &dump->threads) {
+        if (earlier->all.count)
+            map_put(&living, thread->id, thread);
+    }
+    VECTOR_EACH (before, &earlier->all) {
+        struct suspect *after = map_get(&by_threads, before->threads);
+        before->verdict = after ? compare(before, after, earlier->watched_seconds) : judge_vanished(before, &living);
+        before->is_seen_again = after;
+        if (after)
+            after->verdict = before->verdict;
+        if (before->verdict == VERDICT_PASSES)
+            map_put(&passing, before->places, before);
+    }
+    /* Other threads have come to where some were seen to get on. */
+    VECTOR_EACH (suspect, &later->all) {
+        if (suspect->verdict == VERDICT_NONE_YET)
+            suspect->verdict = map_get(&passing, suspect->places) ? VERDICT_PASSES : VERDICT_UNKNOWN;
+    }
+    map_free(&by_threads);
+    map_free(&passing);
+    map_free(&living);
+}
+
+struct suspect *suspect_of(const struct suspects *suspects, const struct java_thread *thread) {
+    return map_get(&suspects->by_thread, (uintptr_t)thread);
+}
+
+void suspects_free(struct suspects *suspects) {
+    VECTOR_EACH (suspect, &suspects->all)
+        VECTOR_FREE(&suspect->members);
+    VECTOR_FREE(&suspects->all);
+    map_free(&suspects->by_thread);
+}
