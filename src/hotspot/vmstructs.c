@@ -90,10 +90,25 @@ static void read_fields(struct reader *reader) {
     }
 }
 
+/* The stacks are neither there nor cut off. */
+static bool omits_private_memory(const struct target *target) {
+    VECTOR_EACH (thread, &target->threads) {
+        uint64_t sp = thread->registers.value[target->arch->sp_register];
+        if (target_next_present(target, sp) == sp)
+            return false;
+    }
+    return target->threads.count && !target_has_lost_any(target) && !target->warnings->is_partial;
+}
+
 static struct error *explain_failure(const struct reader *reader) {
     struct module *libjvm = reader->libjvm;
     const char *name = reader->target->name;
     enum module_file file = module_open_file(libjvm);
+    if (omits_private_memory(reader->target))
+        return error_new(ERROR_FAILED,
+                         "%s was written without the process's own memory; set bit 0 of /proc/PID/coredump_filter, as "
+                         "the default 0x33 does, and take it again",
+                         name);
     if (!reader->target->is_live && file == MODULE_FILE_MISSING)
         return error_new(ERROR_NOT_FOUND,
                          "%s needs the libjvm.so that it ran with, and %s is missing; copy that JDK here and name its "

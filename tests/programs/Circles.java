@@ -51,7 +51,8 @@ public class Circles {
 
     static void timedJoin() {
         Object monitor = new Object();
-        forever("joiner", () -> Troubles.hold(monitor, () -> Stage.start("joined", () -> Troubles.enter(monitor)).join(LIMIT)));
+        forever("joiner",
+            () -> Troubles.hold(monitor, () -> Stage.start("joined", () -> Troubles.enter(monitor)).join(LIMIT)));
     }
 
     static void timedGet() {
@@ -75,7 +76,8 @@ public class Circles {
             Stage.start("retrier", Thread.State.TIMED_WAITING, () -> {
                 own.lock();
                 both.countDown();
-                while (!both.await(1, TimeUnit.DAYS) || !(own == left ? right : left).tryLock(LIMIT, TimeUnit.MILLISECONDS)) {
+                while (!both.await(1, TimeUnit.DAYS)
+                    || !(own == left ? right : left).tryLock(LIMIT, TimeUnit.MILLISECONDS)) {
                     garbage = own;
                 }
             });

@@ -103,8 +103,9 @@ static const struct location *find_culprit(const struct java_thread *thread, boo
 /* The frame whose instruction faulted. NULL for any other end, and for a call to where no code is. */
 static const struct location *find_faulting(const struct crash *crash, const struct java_thread *thread) {
     bool is_fault = crash->kind == CRASH_SIGNAL && crash->signal.code > 0 && !crash->fault.is_stray_call;
-    return is_fault && !crash->is_place_lost && thread && thread->stack->count ? thread->stack->frames[0].location
-                                                                               : NULL;
+    if (!is_fault || crash->is_place_lost || !thread || !thread->stack->count)
+        return NULL;
+    return crash->faulting_stub ? crash->faulting_stub : thread->stack->frames[0].location;
 }
 
 static const char *word_place(struct arena *arena, const struct location *faulting, const struct location *culprit) {

@@ -26,7 +26,7 @@ static const char *word_members(struct arena *arena, const struct cycle *cycle) 
 
 static const char *word_outlook(const struct cycle *cycle) {
     if (cycle->is_retried)
-        return "A wait times out and is tried again, but no lock was seen to be given up in between.";
+        return "A wait times out and is tried again, but no lock was seen to change hands.";
     if (cycle->is_timed)
         return "One of the waits has a time limit, and nothing moves before that runs out.";
     return cycle->is_firm ? "This will not end by itself." : "One of the waits can give way, so this may end.";

@@ -8,6 +8,7 @@
 
 enum {
     MOST_ROUNDS = 10,
+    RETRY_ROUNDS = 4,
     /* Sleeping again after one pause, and stopping for the next. */
     WAKEUPS_OF_PAUSES = 2,
     /* One of the threads that wait for a monitor wakes to look at it: soon at first, and then each second. */
@@ -106,9 +107,9 @@ void suspects_read(struct vm *vm, const struct wait_graph *graph, struct suspect
     VECTOR_FREE(&reader.platform);
 }
 
-static bool has_changed(const struct suspect *suspect) {
+static bool has_changed(const struct suspect *suspect, bool for_sure) {
     VECTOR_EACH (member, &suspect->members) {
-        if (member->tenure.has_changed)
+        if (for_sure ? member->tenure.is_change_sure : member->tenure.has_changed)
             return true;
     }
     return false;
@@ -116,17 +117,17 @@ static bool has_changed(const struct suspect *suspect) {
 
 /* Whether watching on could show it to end by itself. */
 static bool may_yet_pass(const struct vm *vm, const struct suspect *suspect, double elapsed, double limit) {
-    if (has_changed(suspect))
+    if (has_changed(suspect, false))
         return false;
     if (suspect->is_initializer)
         return !suspect->holds_up_own_code;
     VECTOR_EACH (member, &suspect->members) {
         const struct wait_mark *mark = &member->mark;
-        /* What follows a timeout takes a moment too. */
-        if (member->is_timed && mark->timeout && mark->timeout < limit && elapsed < 1.2 * mark->timeout)
-            return true;
-        if (member->is_timed && !mark->timeout &&
-            progress_count_wakeups(vm, mark->target_id) < mark->wakeups + WAKEUPS_OF_PAUSES)
+        if (!member->is_timed || mark->timeout >= limit)
+            continue;
+        /* Threads that back off in step can fail many times in a row. What follows a timeout takes a moment too. */
+        if (elapsed < limit * RETRY_ROUNDS / MOST_ROUNDS || elapsed < 1.2 * mark->timeout ||
+            (!mark->timeout && progress_count_wakeups(vm, mark->target_id) < mark->wakeups + WAKEUPS_OF_PAUSES))
             return true;
     }
     return false;
@@ -142,7 +143,7 @@ static void sleep_for(double seconds) {
 static bool sample(struct vm *vm, struct suspects *suspects) {
     bool is_open = false;
     VECTOR_EACH (suspect, &suspects->all) {
-        if (has_changed(suspect))
+        if (has_changed(suspect, true))
             continue;
         VECTOR_EACH (member, &suspect->members) {
             if (member->has_tenure)
@@ -180,12 +181,12 @@ static enum verdict compare(const struct suspect *before, const struct suspect *
         bool has_moved = old->tenure.address != new->tenure.address;
         uint64_t wakeups = new->mark.wakeups - old->mark.wakeups;
         has_passed |= old->tenure.is_change_sure || (old->tenure.has_changed && !has_moved);
-        was_blind |= has_moved;
+        was_blind |= has_moved || old->tenure.has_had_new_head;
         has_locks |= old->has_tenure && old->tenure.kind != LOCK_CLASS_INITIALIZATION;
         if (old->is_timed && old->mark.deadline)
             is_renewed |= old->mark.deadline != new->mark.deadline;
         else if (old->is_timed)
-            is_renewed |= old->mark.timeout < seconds;
+            is_renewed |= old->mark.timeout && old->mark.timeout < seconds;
         else if (before->is_initializer)
             is_unclear |= !before->holds_up_own_code && wakeups > WAKEUPS_OF_PAUSES;
         else /* It may have had its lock for too short a time to be seen. */
@@ -205,7 +206,7 @@ static enum verdict judge_vanished(const struct suspect *suspect, const struct m
     bool has_ended = suspect->is_initializer;
     VECTOR_EACH (member, &suspect->members)
         has_ended |= !map_get(living, member->id);
-    return has_ended || has_changed(suspect) ? VERDICT_PASSES : VERDICT_UNKNOWN;
+    return has_ended || has_changed(suspect, false) ? VERDICT_PASSES : VERDICT_UNKNOWN;
 }
 
 void suspects_judge(struct suspects *earlier, struct suspects *later, const struct thread_dump *dump) {

@@ -225,6 +225,13 @@ static bool is_out_of_stack(struct vm *vm, const struct crash *crash) {
     return is_at_end;
 }
 
+/* A stack leaves out such a stub if it was called as a leaf. The interpreter stands for the method that it runs. */
+static const struct location *find_stub(struct vm *vm, uint64_t pc) {
+    const struct blob *blob = code_cache_holds(vm, pc) ? blob_at(vm, pc) : NULL;
+    bool is_stub = blob && !blob->method && blob->name && !string_equals(blob->name, "Interpreter");
+    return is_stub ? location_in_stub(vm, blob->address, blob->name) : NULL;
+}
+
 static const char *expand_process_id(struct vm *vm, const char *pattern) {
     struct buffer path = {0};
     for (const char *next = pattern; *next; next++) {
@@ -283,6 +290,8 @@ void crash_read(struct vm *vm, uint64_t variable, struct crash *out) {
     if (out->kind == CRASH_SIGNAL && is_own(target, &out->signal))
         out->kind = CRASH_ABORT;
     out->is_out_of_stack = out->kind == CRASH_SIGNAL && !out->is_place_lost && is_out_of_stack(vm, out);
+    if (out->kind == CRASH_SIGNAL && !out->is_place_lost)
+        out->faulting_stub = find_stub(vm, out->fault.registers.pc);
     /* A call to where no code is faults before anything there has run. */
     struct registers caller = out->fault.registers;
     if (out->kind == CRASH_SIGNAL && out->signal.number == SIGSEGV && out->signal.code > 0 &&

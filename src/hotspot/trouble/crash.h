@@ -30,6 +30,7 @@ struct crash {
     bool is_cause_lost; /* The JVM's record of it is. A CRASH_ABORT may then be the JVM's own, after a fault. */
     bool is_place_lost; /* The stack cannot be followed back from the dying to what caused it. */
     const struct location *recorded_place; /* Of a signal whose stack is lost; may be NULL. */
+    const struct location *faulting_stub;  /* Generated code that has faulted and is no method; may be NULL. */
     bool is_out_of_stack;
     const char *message;       /* The JVM's or the C library's; may be NULL. */
     uint64_t wanted_bytes;     /* Of CRASH_NO_NATIVE_MEMORY. */

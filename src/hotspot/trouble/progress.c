@@ -8,6 +8,7 @@
 
 enum {
     LARGEST_NATIVE_STACK = 16 << 10,
+    MOST_MOVES_IN_A_CYCLE = 2,
     TIMEOUT_DEPTH = 8
 };
 
@@ -99,11 +100,12 @@ static bool moves_at_any_time(struct vm *vm, const struct tenure *tenure) {
 }
 
 static uint64_t read_head(struct vm *vm, const struct tenure *tenure) {
-    return tenure->kind == LOCK_PARKING && !moves_at_any_time(vm, tenure) ? object_get(vm, tenure->address, "head") : 0;
+    return tenure->kind == LOCK_PARKING ? object_get(vm, tenure->address, "head") : 0;
 }
 
 struct tenure progress_read_tenure(struct vm *vm, const struct lock *awaited) {
     struct tenure tenure = {.kind = awaited->kind,
+                            .klass = awaited->klass,
                             .address = awaited->kind == LOCK_CLASS_INITIALIZATION ? awaited->klass->address
                                        : awaited->kind == LOCK_PARKING            ? awaited->object
                                                                                   : awaited->monitor,
@@ -122,22 +124,30 @@ void progress_watch_tenure(struct vm *vm, struct tenure *tenure) {
     bool is_in_heap = tenure->kind == LOCK_PARKING;
     target_forget_memory(vm->target);
     uint64_t collections = count_collections(vm);
-    if (tenure->has_changed || (is_in_heap && is_moving_objects(vm)))
+    if (tenure->is_change_sure || (is_in_heap && is_moving_objects(vm)))
         return;
     /* What lies where an object was is no damage to report. */
     struct warnings ignored = {0}, *warnings = vm->warnings;
     vm->warnings = &ignored;
     uint64_t owner = read_owner(vm, tenure), head = read_head(vm, tenure);
+    bool is_gone = is_in_heap && object_klass(vm, tenure->address) != tenure->klass;
     vm->warnings = warnings;
     warnings_free(&ignored);
     target_forget_memory(vm->target);
+    if (is_gone)
+        return;
     if (is_in_heap && (is_moving_objects(vm) || count_collections(vm) != collections))
         return;
     if (is_in_heap && collections != tenure->collections) {
         tenure->may_have_moved = true;
         tenure->collections = collections;
         tenure->head = head;
+        tenure->new_heads = 0;
     }
-    tenure->has_changed = owner != tenure->owner || head != tenure->head;
-    tenure->is_change_sure = tenure->has_changed && !tenure->may_have_moved;
+    tenure->new_heads += head != tenure->head;
+    tenure->has_had_new_head |= head != tenure->head;
+    tenure->head = head;
+    tenure->has_changed |=
+        owner != tenure->owner || tenure->new_heads > (moves_at_any_time(vm, tenure) ? MOST_MOVES_IN_A_CYCLE : 0);
+    tenure->is_change_sure = (tenure->has_changed && !tenure->may_have_moved) || (owner && owner != tenure->owner);
 }

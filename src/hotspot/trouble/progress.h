@@ -24,9 +24,12 @@ bool progress_is_interrupted(struct vm *vm, const struct java_thread *thread);
 struct tenure {
     enum lock_kind kind;
     uint64_t address; /* Of the monitor, the synchronizer or the Klass. */
+    const struct klass *klass;
     uint64_t owner;
     uint64_t head; /* Of a synchronizer's queue. It changes whenever a thread that has queued gets the lock. */
     uint64_t collections;
+    unsigned new_heads; /* Since the last collection began. A concurrent one can account for a few. */
+    bool has_had_new_head;
     bool may_have_moved; /* By a collection since the pause. */
     bool has_changed;
     bool is_change_sure; /* Otherwise it counts only if the synchronizer is still at its address. */

@@ -78,7 +78,24 @@ static void warn_of_cut(struct target *target, const struct core *core) {
     buffer_free(&list);
 }
 
+static bool omits_shared_heap(const struct target *target) {
+    bool has_one = false;
+    VECTOR_EACH (mapping, &target->mappings) {
+        if (!string_starts_with(mapping->path, "/memfd:java_heap"))
+            continue;
+        if (target_next_present(target, mapping->start) < mapping->end)
+            return false;
+        has_one = true;
+    }
+    return has_one;
+}
+
 void core_warn_of_losses(struct target *target, const struct core *core) {
+    if (!core->lost.count && !core->unsound_segments && !core->has_lost_headers && omits_shared_heap(target))
+        warn_partial(target->warnings,
+                     "%s was written without shared memory, where ZGC has its heap; set bit 1 of "
+                     "/proc/PID/coredump_filter, as the default 0x33 does",
+                     target->name);
     if (core->lost.count || core->has_lost_notes)
         warn_of_cut(target, core);
     if (core->has_damaged_notes && !core->has_lost_notes)
