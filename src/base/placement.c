@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 enum {
+    SMALLEST_LARGE_BLOCK = 8 << 10,
     SMALLEST_TABLE = 1 << 20,
     MOST_TABLES = 1024,
     SMALLEST_STEP = 512 << 10,
@@ -34,7 +35,9 @@ static _Thread_local bool is_inside;
 static _Atomic int64_t credit = SMALLEST_STEP;
 /* What was left of the budget at that reading. */
 static uint64_t spare = SMALLEST_TABLE, most = SMALLEST_TABLE;
-static bool lacks_disk; /* In this step. */
+/* In this step. */
+static bool lacks_disk;
+static atomic_bool spills_small_blocks;
 
 /* The large blocks of malloc's. The kernel counts their pages only once they are touched. */
 static struct table {
@@ -86,19 +89,20 @@ static void read_budget(size_t wanted) {
     spare = LESS_BY(budget.spare, promised);
     most = LESS_BY(budget.most, promised);
     lacks_disk = false;
+    spills_small_blocks = !spare;
     credit = (int64_t)MIN_OF(MAX_OF(spare / 8, SMALLEST_STEP), LARGEST_STEP);
     if (budget.held + promised + wanted >= SMALLEST_WATCHED)
         oom_watch();
 }
 
-static void charge(size_t size) {
-    if (size > LARGEST_STEP || atomic_fetch_sub(&credit, (int64_t)size) < (int64_t)size)
-        read_budget(size);
+/* Returns whether the step had room for it. */
+static bool charge(size_t size) {
+    return size <= LARGEST_STEP && atomic_fetch_sub_explicit(&credit, (int64_t)size, memory_order_relaxed) >= (int64_t)size;
 }
 
 /* A block takes at most half of what is spare, so that small ones, which are used more densely, stay in memory. */
-static bool belongs_in_memory(size_t size) {
-    return size <= spare / 2;
+static bool belongs_in_memory(size_t size, size_t growth) {
+    return size < SMALLEST_LARGE_BLOCK ? !spills_small_blocks : spare && growth <= spare / 2;
 }
 
 static void *move_to_disk(void *block, size_t kept, size_t size) {
@@ -139,14 +143,15 @@ static void *keep_in_memory(void *block, size_t kept, size_t size, size_t growth
     return placed;
 }
 
-static void *place_large(void *block, size_t size, bool is_zeroed) {
+static void *place_by_budget(void *block, size_t size, bool is_zeroed) {
     bool is_on_disk = spill_holds(block);
     size_t had = is_on_disk ? spill_size(block) : malloc_usable_size(block);
     if (is_on_disk && size <= had)
         return block;
     size_t kept = MIN_OF(had, size), growth = is_on_disk ? size : size - kept;
-    charge(growth);
-    void *moved = belongs_in_memory(growth) ? NULL : move_to_disk(block, kept, size);
+    if (!charge(growth))
+        read_budget(growth);
+    void *moved = belongs_in_memory(size, growth) ? NULL : move_to_disk(block, kept, size);
     if (!moved)
         return keep_in_memory(block, kept, size, growth, is_zeroed);
     release(block);
@@ -158,14 +163,10 @@ static bool is_plain(void *block) {
 }
 
 static void *place(void *block, size_t size, bool is_zeroed) {
-    bool is_small = size < SMALLEST_PLACED_BLOCK && is_plain(block);
-    /* Small blocks are malloc's in any case, but many of them make the next large one look at the budget. */
-    if (is_inside || (is_small && atomic_fetch_sub_explicit(&credit, (int64_t)size, memory_order_relaxed) > 0))
+    if (is_inside || (size < SMALLEST_LARGE_BLOCK && !spills_small_blocks && is_plain(block) && charge(size)))
         return is_zeroed ? calloc(1, size) : realloc(block, size);
     enter();
-    if (is_small)
-        read_budget(size);
-    void *placed = is_small ? keep_in_memory(block, 0, size, 0, is_zeroed) : place_large(block, size, is_zeroed);
+    void *placed = place_by_budget(block, size, is_zeroed);
     leave();
     return placed;
 }

@@ -3,14 +3,10 @@
  * mapped file on a disk. If neither has room, the process ends with a message before it endangers the JVM.
  *
  * free() takes both kinds, as a program that uses this is linked with --wrap=free. A shared library's free() is not
- * wrapped, so hand one no block of SMALLEST_PLACED_BLOCK or more, and resize only with memory_resize(). A thread
- * that fills large blocks must not block SIGPROF or SIGBUS.
+ * wrapped, so let none free such a block, and resize only with memory_resize(). A thread that fills large blocks must
+ * not block SIGPROF or SIGBUS.
  */
 #pragma once
-
-enum {
-    SMALLEST_PLACED_BLOCK = 8 << 10
-};
 
 /* Call it before a thread starts. Until then, and in the agent, all blocks are malloc's. */
 void placement_start(void);

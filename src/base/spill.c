@@ -23,7 +23,9 @@
 #include <unistd.h>
 
 enum {
-    HEADER_BYTES = 64, /* Holds the length of the block's extent. */
+    HEADER_BYTES = 16, /* Holds the length of the block with its header. */
+    LONGEST_SLOT = 2048, /* Longer blocks are whole pages. */
+    SLAB_BYTES = 256 << 10,
     LIKELY_BYTES = 1 << 30,
     SMALLEST_STEP = 256 << 10,
     TICK_MICROSECONDS = 1000
@@ -41,6 +43,8 @@ static size_t range_size;
 /* The free extents in order, none touching the next. */
 static struct extent *gaps;
 static size_t gap_count, gap_capacity;
+/* Short blocks are cut from slabs, which are never given back. A free one starts with the next of its length. */
+static char *slab_next, *slab_end, *free_slots[LONGEST_SLOT / HEADER_BYTES + 1];
 static struct sigaction earlier_bus_action;
 
 bool spill_holds(const void *block) {
@@ -166,19 +170,43 @@ bool spill_has_room(size_t size) {
     return size < LARGEST_RANGE && open_range(size) && size <= temporary_disk_room(file);
 }
 
-void *spill_allocate(size_t size) {
-    if (!spill_has_room(size))
+static char *take_extent(size_t length) {
+    if (!spill_has_room(length))
         return NULL;
-    size_t length = ALIGN_UP(size + HEADER_BYTES, (size_t)getpagesize()), index = 0;
+    size_t index = 0;
     while (index < gap_count && gaps[index].end - gaps[index].start < length)
         index++;
     if (index == gap_count || !secure(gaps[index].start, length))
         return NULL;
-    char *header = range + gaps[index].start;
+    char *start = range + gaps[index].start;
     if ((gaps[index].start += length) == gaps[index].end)
         remove_gap(index);
-    memcpy(header, &length, sizeof length);
-    return header + HEADER_BYTES;
+    return start;
+}
+
+static char *take_slot(size_t length) {
+    char **list = &free_slots[length / HEADER_BYTES], *slot = *list;
+    if (slot) {
+        memcpy(list, slot, sizeof *list);
+        return memset(slot, 0, length);
+    }
+    if (!slab_next || length > (size_t)(slab_end - slab_next)) {
+        if (!(slab_next = take_extent(SLAB_BYTES)))
+            return NULL;
+        slab_end = slab_next + SLAB_BYTES;
+    }
+    slab_next += length;
+    return slab_next - length;
+}
+
+void *spill_allocate(size_t size) {
+    if (size >= LARGEST_RANGE)
+        return NULL;
+    size_t length = ALIGN_UP(size + HEADER_BYTES, HEADER_BYTES);
+    if (length > LONGEST_SLOT)
+        length = ALIGN_UP(length, (size_t)getpagesize());
+    char *header = length > LONGEST_SLOT ? take_extent(length) : take_slot(length);
+    return header ? (char *)memcpy(header, &length, sizeof length) + HEADER_BYTES : NULL;
 }
 
 size_t spill_size(const void *block) {
@@ -187,8 +215,8 @@ size_t spill_size(const void *block) {
     return length - HEADER_BYTES;
 }
 
-void spill_free(void *block) {
-    size_t start = (char *)block - HEADER_BYTES - range, end = start + HEADER_BYTES + spill_size(block), index = 0;
+static void free_extent(size_t start, size_t end) {
+    size_t index = 0;
     while (index < gap_count && gaps[index].start < start)
         index++;
     /* An extent that cannot be zeroed or listed is not used again. */
@@ -202,5 +230,16 @@ void spill_free(void *block) {
     if (index && gaps[index - 1].end == start) {
         gaps[index - 1].end = gaps[index].end;
         remove_gap(index);
+    }
+}
+
+void spill_free(void *block) {
+    char *header = (char *)block - HEADER_BYTES;
+    size_t length = spill_size(block) + HEADER_BYTES;
+    if (length > LONGEST_SLOT) {
+        free_extent(header - range, header - range + length);
+    } else {
+        memcpy(header, &free_slots[length / HEADER_BYTES], sizeof *free_slots);
+        free_slots[length / HEADER_BYTES] = header;
     }
 }
