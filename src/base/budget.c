@@ -6,11 +6,10 @@
 #include <stdatomic.h>
 
 enum {
-    LEAST_LAST_ROOM = 2 << 20,
-    MOST_LAST_ROOM = 64 << 20
+    MOST_LAST_ROOM = 128 << 20
 };
 
-static _Atomic uint64_t protected_size, protected_growth, file_bytes;
+static _Atomic uint64_t protected_size, protected_growth, file_bytes, lasting_bytes;
 
 void budget_protect(int pid, uint64_t full_size) {
     struct process_memory memory = process_memory_read(pid);
@@ -20,7 +19,8 @@ void budget_protect(int pid, uint64_t full_size) {
     protected_size = size;
 }
 
-void budget_count_file(uint64_t bytes) {
+void budget_count_file(uint64_t bytes, bool is_lasting) {
+    lasting_bytes += is_lasting ? bytes : 0;
     file_bytes += bytes;
 }
 
@@ -40,16 +40,17 @@ static void apply(struct budget *budget, const struct memory_limit *limit) {
     uint64_t whole = limit->room + budget->held;
     uint64_t growth = expected_growth(limit, LESS_BY(limit->size, whole));
     uint64_t spare = MAX_OF(LESS_BY(whole, growth) / 4 * 3, whole / 8), most = (whole + limit->swap_room) / 4 * 3;
+    uint64_t left_behind = lasting_bytes;
     uint64_t lasting = limit->is_cgroup ? spare + limit->swap_room / 2 : most;
     lower(&budget->spare, LESS_BY(spare, budget->held));
     lower(&budget->most, LESS_BY(most, budget->held));
-    lower(&budget->lasting, LESS_BY(lasting, budget->held));
+    lower(&budget->lasting, LESS_BY(lasting, left_behind));
     lower(&budget->room, limit->room);
     /* For the machine as a whole, the kernel makes writers wait by itself. */
     if (limit->is_cgroup)
         lower(&budget->writable, LESS_BY(limit->room / 2, limit->unwritten));
-    uint64_t last_room = MIN_OF(MAX_OF(limit->size / 64, LEAST_LAST_ROOM), MOST_LAST_ROOM);
-    budget->is_used_up |= limit->room + limit->swap_room < MIN_OF(last_room, whole / 8);
+    /* jloupe leaves at least a quarter, so the neighbours have taken half of that since. */
+    budget->is_used_up |= limit->room + limit->swap_room < MIN_OF(whole / 8, MOST_LAST_ROOM);
 }
 
 struct budget budget_read(void) {

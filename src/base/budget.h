@@ -14,7 +14,7 @@
 struct budget {
     uint64_t spare;   /* Leaves the neighbours room to grow. What exceeds it belongs on a disk. */
     uint64_t most;    /* May be taken for a while, where no disk can serve. */
-    uint64_t lasting; /* May be left behind in a file on a tmpfs. */
+    uint64_t lasting; /* May be left behind in files on a tmpfs. What ends with jloupe does not lessen it. */
     /* How much may be written to disk files before waiting for the disk. A cgroup that fills with unwritten pages can
      * call the OOM killer. 0 means that it is time to wait. */
     uint64_t writable;
@@ -32,7 +32,7 @@ struct budget budget_read(void);
  */
 void budget_protect(int pid, uint64_t full_size);
 /* Counts bytes that jloupe has put into a file on a tmpfs as its own. */
-void budget_count_file(uint64_t bytes);
+void budget_count_file(uint64_t bytes, bool is_lasting);
 
 /* For messages, rounded up. */
 static inline unsigned long long mebibytes(uint64_t bytes) {

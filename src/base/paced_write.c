@@ -31,11 +31,11 @@ static bool step_in_memory(const struct stat *status, bool is_output) {
     uint64_t stored = (uint64_t)status->st_blocks * 512;
     bool is_first_step = !pace.memory_file;
     if (pace.memory_file == status->st_ino)
-        budget_count_file(LESS_BY(stored, pace.counted));
+        budget_count_file(LESS_BY(stored, pace.counted), is_output);
     pace.memory_file = status->st_ino;
     pace.counted = stored;
     struct budget budget = budget_read();
-    uint64_t allowed = is_output ? budget.lasting : budget.most;
+    uint64_t allowed = is_output ? MIN_OF(budget.lasting, budget.most) : budget.most;
     /* A few lines of output are never refused. */
     if (allowed < SMALLEST_STEP && !is_first_step) {
         errno = ENOMEM;

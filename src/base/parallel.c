@@ -1,10 +1,15 @@
 #include "base/parallel.h"
 
+#include "base/budget.h"
 #include "base/macros.h"
 
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
+
+enum {
+    BYTES_PER_WORKER = 2 << 20 /* For its stack, and what libraries allocate for it. */
+};
 
 struct work {
     atomic_size_t next_number, next_worker;
@@ -16,7 +21,8 @@ struct work {
 size_t parallel_workers(void) {
     cpu_set_t allowed;
     int count = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : MOST_WORKERS;
-    return MIN_OF(MAX_OF(count, 1), MOST_WORKERS);
+    uint64_t affordable = count > 1 ? budget_read().most / BYTES_PER_WORKER : 1;
+    return MAX_OF(MIN_OF((uint64_t)MIN_OF(count, MOST_WORKERS), affordable), 1);
 }
 
 static void take_jobs(struct work *work, size_t worker) {

@@ -7,7 +7,7 @@ enum {
     MOST_WORKERS = 64
 };
 
-/* The cores that this process may use, from 1 to MOST_WORKERS. */
+/* The cores that this process may use and has the memory for, from 1 to MOST_WORKERS. */
 size_t parallel_workers(void);
 /* Calls `job` once for each number below `count`, on the caller's thread, which is worker 0, and up to `workers` in
  * all. */

@@ -56,6 +56,8 @@ static struct error *run(struct invocation *invocation) {
     if (!error && fstat(file.descriptor, &status) != 0)
         error = error_from_errno("cannot write %s", path);
     if (!error)
+        error = output_file_expect(&file, (uint64_t)status.st_blocks * 512);
+    if (!error)
         error = output_file_commit(&file);
     if (!error)
         print_result(invocation, vm, path, &status);

@@ -1,9 +1,12 @@
 #include "analysis/hprof/hprof.h"
+#include "base/budget.h"
 #include "base/cstring.h"
+#include "base/mounts.h"
 #include "base/text.h"
 #include "cli/json.h"
 #include "cli/open_heap.h"
 #include "cli/output_file.h"
+#include "hotspot/trouble/heap_use.h"
 
 #include <inttypes.h>
 
@@ -31,14 +34,32 @@ static void print_result(struct invocation *invocation, const struct census *cen
     buffer_add_string(&output->text, ".\n");
 }
 
+/* The size of a live or compressed dump shows only as it is written. */
+static struct error *check_room(struct invocation *invocation, struct vm *vm, const struct output_file *file) {
+    if (!vm->target->is_live || option_value(invocation, "live") || string_ends_with(file->path, ".gz") ||
+        !file_is_in_memory(file->descriptor) || capture_size(vm).most <= budget_read().lasting)
+        return NULL;
+    TRY(vm_pause(vm));
+    uint64_t used = heap_use_read(vm, (struct heap_use_variables){0}).used;
+    vm_resume(vm);
+    return output_file_expect(file, used / 2); /* What is used includes gaps between objects. */
+}
+
 static struct error *write_dump(struct invocation *invocation, const char *path, struct output_file *file) {
+    struct vm *vm;
+    TRY(open_vm(invocation, invocation->operands[0], &vm));
+    struct error *error = check_room(invocation, vm, file);
+    if (error) {
+        close_vm(vm);
+        return error;
+    }
     struct heap_target target;
-    TRY(open_heap(invocation, invocation->operands[0], &target));
+    TRY(open_heap_of(invocation, vm, &target));
     struct census census;
     struct hprof_output written = {.write = append, .context = file, .compresses = string_ends_with(path, ".gz")};
     census_open(&census, target.heap, option_value(invocation, "live"),
                 (struct root_options){.frames_in_chunks = true});
-    struct error *error = hprof_write(&census, &written);
+    error = hprof_write(&census, &written);
     if (!error)
         error = output_file_commit(file);
     if (!error) {

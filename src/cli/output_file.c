@@ -138,7 +138,7 @@ struct error *output_file_expect(const struct output_file *file, uint64_t least_
         return NULL;
     return error_new(
         ERROR_FAILED,
-        "%s would be kept in memory, and take about %llu MiB of it where the JVM can spare %llu MiB; write "
+        "%s would be kept in memory, and take at least %llu MiB of it where the JVM can spare %llu MiB; write "
         "to a disk, or raise the memory limit",
         file->path, mebibytes(least_size), mebibytes(allowed));
 }

@@ -70,6 +70,15 @@ class Cgroup:
     def limit_memory(self, size: int) -> None:
         self.write("memory.limit_in_bytes" if self.version == 1 else "memory.max", size)
 
+    def memory_held(self) -> int:
+        """The bytes that the kernel cannot take back: anonymous memory and tmpfs."""
+        figures = dict(line.split() for line in self.read("memory.stat").splitlines())
+        return int(figures["rss" if self.version == 1 else "anon"]) + int(figures["shmem"])
+
+    def oom_kills(self) -> int:
+        lines = self.read("memory.oom_control" if self.version == 1 else "memory.events").splitlines()
+        return int(dict(line.split() for line in lines)["oom_kill"])
+
     def limit_cpu(self, microseconds: int, period: int = 100_000) -> None:
         if self.version == 1:
             self.write("cpu.cfs_period_us", period)
