@@ -90,6 +90,17 @@ def test_whether_a_capture_fits_in_memory(jvm, folder, situation):
     assert ("where the JVM can spare" in result.stderr) != fits
 
 
+def test_a_busy_jvm_is_captured_whole_when_its_pages_cannot_stay_cached(folder):
+    """A page that changed before the pause and was not written again would leave references that lead nowhere."""
+    launcher = stand_in(folder, full(APP, {}))
+    with run_program(jdk("21"), folder, "Resting", ["-XX:+UseSerialGC", "-Xmx32m"]) as busy:
+        busy.ask("churn forever")
+        for _ in range(2):
+            run_under(launcher, "capture", "--force", busy.pid, "-o", folder / "core")
+            assert cli.run_json("histo", folder / "core")["bytes_not_understood"] == 0
+            assert cli.run_json("retained", folder / "core")["complete"]
+
+
 @contextmanager
 def debugger(launcher, *arguments):
     """Once it has answered a command."""

@@ -1,6 +1,7 @@
 """A JVM and jloupe in one tight memory cgroup: nobody is killed, and the answer is the one given with room."""
 
 import re
+import resource
 import subprocess
 from contextlib import contextmanager
 from types import SimpleNamespace
@@ -80,7 +81,10 @@ def test_files_on_a_disk(pod, folder):
 
 
 def test_a_capture_and_its_compressed_form_with_a_window_beyond_the_room(pod, folder):
+    before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_oublock
     pod.run("capture", pod.pid, "-o", folder / "core")
+    # The pause does not write the pages again that the kernel took back.
+    assert resource.getrusage(resource.RUSAGE_CHILDREN).ru_oublock - before < (folder / "core").stat().st_blocks * 1.3
     subprocess.run(["zstd", "-q", "--fast=9", "--long=27", "--rm", folder / "core"], check=True)
     unpacked = pod.run("histo", "--live", folder / "core.zst", launcher=pod.tmpfs).stdout
     assert unpacked == cli.run("histo", "--live", pod.pid).stdout

@@ -2,6 +2,7 @@
  * Moving pages into the capture. Zero pages stay holes. A page that was written before the pause is compared and
  * seldom written again: comparing runs on all cores, while a file system lets one thread write at a time.
  */
+#include "base/budget.h"
 #include "base/paced_write.h"
 #include "base/parallel.h"
 #include "base/progress.h"
@@ -74,15 +75,22 @@ static void store_pages(struct copy *copy, const uint8_t *bytes, size_t count, u
     uint8_t *states = offset < capture->early_size ? capture->page_states + offset / PAGE_BYTES : NULL;
     uint8_t is_cached[PAGES_PER_READ] = {0}, needs_writing[PAGES_PER_READ];
     /* To write a page again is quicker than to fetch it back from the disk. */
-    if (states && capture->early_bytes)
+    if (states && capture->early_bytes && !capture->fingerprints)
         mincore((void *)(capture->early_bytes + offset), count * PAGE_BYTES, is_cached);
     for (size_t i = 0; i < count; i++) {
         const uint8_t *page = bytes + i * PAGE_BYTES;
         needs_writing[i] = memcmp(page, zeros, PAGE_BYTES) != 0;
         if (!needs_writing[i] || !states)
             continue;
-        if (states[i] == PAGE_IS_STALE && is_cached[i] & 1)
+        if (capture->fingerprints) {
+            fingerprint *earlier = &capture->fingerprints[offset / PAGE_BYTES + i];
+            fingerprint now = fingerprint_of(&capture->key, page);
+            needs_writing[i] = states[i] != PAGE_IS_STALE || now != *earlier;
+            if (copy->result == PAGE_IS_STALE)
+                *earlier = now;
+        } else if (states[i] == PAGE_IS_STALE && is_cached[i] & 1) {
             needs_writing[i] = memcmp(page, capture->early_bytes + offset + i * PAGE_BYTES, PAGE_BYTES) != 0;
+        }
         states[i] = copy->result;
     }
     for (size_t first = 0, end = 0; first < count; first = end) {
@@ -151,12 +159,16 @@ struct error *capture_copy(struct capture *capture, const piece_list *pieces, en
     uint64_t total = 0;
     VECTOR_EACH (piece, pieces)
         total += piece->size;
+    /* Without them, the pause would last until the disk had taken each evicted page again. */
+    if (result == PAGE_IS_STALE && total > budget_read().room / 2 && fingerprint_key_make(&capture->key))
+        capture->fingerprints = arena_allocate(&capture->arena, capture->early_size / PAGE_BYTES, sizeof(fingerprint));
     progress_begin(label, total);
     size_t workers = parallel_workers();
     copy.buffers = memory_allocate(workers * PAGES_PER_READ, PAGE_BYTES);
     parallel_for(workers, pieces->count, copy_piece, &copy);
     free(copy.buffers);
-    paced_write_settle(capture->descriptor);
+    if (pieces != &capture->changing || result == PAGE_IS_STALE) /* Not in the pause. */
+        paced_write_settle(capture->descriptor);
     progress_end();
     if (copy.has_exited)
         return error_new(ERROR_NOT_FOUND, "%s ended while it was being copied; look for its core file",

@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "target/capture.h"
+#include "target/capture/fingerprint.h"
 
 enum {
     PAGES_PER_PIECE = 2048
@@ -70,6 +71,8 @@ struct capture {
     uint64_t early_size;
     uint8_t *page_states;
     const uint8_t *early_bytes; /* May be NULL. */
+    fingerprint *fingerprints; /* Of each stale page, if they will not stay in the page cache. */
+    struct fingerprint_key key;
 };
 
 /* Lays out the present mappings. What an earlier plan placed keeps its place if it still fits. */
