@@ -97,7 +97,8 @@ static void read_budget(size_t wanted) {
 
 /* Returns whether the step had room for it. */
 static bool charge(size_t size) {
-    return size <= LARGEST_STEP && atomic_fetch_sub_explicit(&credit, (int64_t)size, memory_order_relaxed) >= (int64_t)size;
+    return size <= LARGEST_STEP &&
+           atomic_fetch_sub_explicit(&credit, (int64_t)size, memory_order_relaxed) >= (int64_t)size;
 }
 
 /* A block takes at most half of what is spare, so that small ones, which are used more densely, stay in memory. */

@@ -23,7 +23,7 @@
 #include <unistd.h>
 
 enum {
-    HEADER_BYTES = 16, /* Holds the length of the block with its header. */
+    HEADER_BYTES = 16,   /* Holds the length of the block with its header. */
     LONGEST_SLOT = 2048, /* Longer blocks are whole pages. */
     SLAB_BYTES = 256 << 10,
     LIKELY_BYTES = 1 << 30,

@@ -50,7 +50,8 @@ def stand_in(folder, files, machine=MACHINE, version=2, root="/"):
 
 
 def full(group, statistics, limit="max"):
-    return {f"{group}memory.{limit}": 8 * GIB, f"{group}memory.current": 8 * GIB - 20, f"{group}memory.stat": statistics}
+    return {f"{group}memory.{limit}": 8 * GIB, f"{group}memory.current": 8 * GIB - 20,
+            f"{group}memory.stat": statistics}
 
 
 def full_in_version_1(group, limit, statistics):
@@ -90,15 +91,13 @@ def test_whether_a_capture_fits_in_memory(jvm, folder, situation):
     assert ("where the JVM can spare" in result.stderr) != fits
 
 
-def test_a_busy_jvm_is_captured_whole_when_its_pages_cannot_stay_cached(folder):
-    """A page that changed before the pause and was not written again would leave references that lead nowhere."""
-    launcher = stand_in(folder, full(APP, {}))
-    with run_program(jdk("21"), folder, "Resting", ["-XX:+UseSerialGC", "-Xmx32m"]) as busy:
-        busy.ask("churn forever")
-        for _ in range(2):
-            run_under(launcher, "capture", "--force", busy.pid, "-o", folder / "core")
-            assert cli.run_json("histo", folder / "core")["bytes_not_understood"] == 0
-            assert cli.run_json("retained", folder / "core")["complete"]
+def test_a_busy_jvm_is_captured_at_one_moment_when_its_pages_cannot_stay_cached(folder):
+    flags = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
+    with run_program(jdk("17"), folder, "Crowded", flags, ("counts", "4000000")) as busy:
+        run_under(stand_in(folder, full(APP, {})), "capture", busy.pid, "-o", folder / "core")
+    first, last = (int(cli.run("print", folder / "core", f"Crowded.counts.array[{index}]").stdout)
+                   for index in (0, 3999999))
+    assert last > 0 and first - last in (0, 1)
 
 
 @contextmanager
@@ -117,7 +116,8 @@ def debugger(launcher, *arguments):
 
 def temporary_files(process):
     """The folder of each that is mapped, by its permissions."""
-    return dict(re.findall(r" (r--p|rw-s) .* (/.*)/jloupe-\w+ \(deleted\)", Path(f"/proc/{process.pid}/maps").read_text()))
+    maps = Path(f"/proc/{process.pid}/maps").read_text()
+    return dict(re.findall(r" (r--p|rw-s) .* (/.*)/jloupe-\w+ \(deleted\)", maps))
 
 
 def test_short_room_sends_the_copy_and_the_tables_to_a_disk(jvm, folder):

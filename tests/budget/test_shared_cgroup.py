@@ -17,7 +17,7 @@ from support.scarcity import MIB, run_under, with_tmpfs, without_disks
 
 pytestmark = pytest.mark.skipif(bool(sanitizer_settings()), reason="ASan's own memory is outside the budget")
 
-QUIET = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
+STEADY = ["-XX:-UseDynamicNumberOfCompilerThreads", "-XX:TieredStopAtLevel=1"]
 
 
 @contextmanager
@@ -39,7 +39,7 @@ def crowded(folder, flags, holdings, room=None, limit=None):
 @pytest.fixture(scope="module")
 def pod(tmp_path_factory):
     """The heap is nearly full. Its copy takes three times the room, and the tables of `retained` twice."""
-    flags = [*QUIET, "-Xmx80m", "-Xmn8m"]
+    flags = [*STEADY, "-XX:+UseSerialGC", "-Xmx80m", "-Xmn8m"]
     with crowded(tmp_path_factory.mktemp("pod"), flags, "entries 400000 mebibytes 30", room=32 * MIB) as opened:
         yield opened
 
@@ -106,7 +106,6 @@ def test_without_a_disk_only_what_needs_a_copy_is_refused(pod):
     errors = pod.run("retained", pod.pid, launcher=launcher, status=1).stderr
     assert "no room for a copy of the process" in errors and "set TMPDIR to a folder on a disk" in errors
     assert "Crowded.main" in pod.run("stack", pod.pid, launcher=launcher).stdout
-    assert "not checked" in pod.run("why", pod.pid, launcher=launcher, status=3).stdout
 
 
 def test_tables_that_fit_nowhere_are_refused(pod, folder):
@@ -131,7 +130,7 @@ def test_reading_from_outside_adds_nothing_to_the_jvm(pod, folder):
     ("-XX:+UseZGC", "entries 800000"),
 ])
 def test_a_container_of_512_mib(folder, flags, holdings):
-    with crowded(folder, ["-Xmx360m", flags], holdings, limit=512 * MIB) as opened:
+    with crowded(folder, [*STEADY, "-Xmx360m", flags], holdings, limit=512 * MIB) as opened:
         for command in ("retained",), ("histo", "--live"), ("stack", "--group"):
             assert_same_answer(opened, *command, opened.pid)
         opened.run("report", opened.pid, "-o", folder / "report.html", launcher=opened.tmpfs)

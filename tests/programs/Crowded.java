@@ -7,6 +7,7 @@ import java.util.Random;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLongArray;
 
 /**
  * Holds as much as its arguments say, such as `entries 100000 mebibytes 20`. Each later line of that form adds to it,
@@ -15,6 +16,7 @@ import java.util.concurrent.Executors;
 public class Crowded {
     static final List<Object> HELD = new ArrayList<>();
     static final CountDownLatch NEVER = new CountDownLatch(1);
+    static AtomicLongArray counts;
 
     static final class Link { Link next; }
 
@@ -59,6 +61,17 @@ public class Crowded {
         started.await();
     }
 
+    /** At any one moment the first count is the last, or one more. */
+    static void keepCounting(int length) {
+        counts = new AtomicLongArray(length);
+        new Thread(() -> {
+            while (true) {
+                counts.incrementAndGet(0);
+                counts.incrementAndGet(length - 1);
+            }
+        }).start();
+    }
+
     static void hold(String[] words) throws Exception {
         for (int i = 0; i < words.length; i += 2) {
             int count = Integer.parseInt(words[i + 1]);
@@ -74,6 +87,9 @@ public class Crowded {
                     break;
                 case "threads":
                     holdVirtualThreads(count);
+                    break;
+                case "counts":
+                    keepCounting(count);
                     break;
                 default:
                     throw new IllegalArgumentException(words[i]);

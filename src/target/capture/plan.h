@@ -71,7 +71,7 @@ struct capture {
     uint64_t early_size;
     uint8_t *page_states;
     const uint8_t *early_bytes; /* May be NULL. */
-    fingerprint *fingerprints; /* Of each stale page, if they will not stay in the page cache. */
+    fingerprint *fingerprints;  /* Of each stale page, if they will not stay in the page cache. */
     struct fingerprint_key key;
 };
 
