@@ -4,7 +4,14 @@
 #include "base/clock.h"
 #include "base/map.h"
 
+struct postponed {
+    const struct class_info *class;
+    jmethodID method;
+    jlocation index;
+};
+
 static struct map by_key;
+static VECTOR(struct postponed) postponed;
 static uint64_t last_serial;
 static double seconds_each;
 /* It stays on for the rest of the connection, since a switch visits every virtual thread. */
@@ -23,6 +30,13 @@ struct site *sites_find(jmethodID method, jlocation index) {
     return index < 0 ? NULL : sites_by_key(key_of(method, index));
 }
 
+/* HotSpot crashes if a redefinition frees a method while a change to its breakpoints waits for the safepoint. */
+static bool postpone(const struct class_info *class, jmethodID method, jlocation index) {
+    if (class->redefinitions_under_way)
+        VECTOR_PUSH(&postponed, (struct postponed){class, method, index});
+    return class->redefinitions_under_way;
+}
+
 static enum jdwp_error plant(jmethodID method, jlocation index) {
     double start = clock_seconds();
     jvmtiError error = TI(SetBreakpoint, method, index);
@@ -37,8 +51,10 @@ static enum jdwp_error plant(jmethodID method, jlocation index) {
 enum jdwp_error sites_add(JNIEnv *env, jmethodID method, jlocation index, struct site_use use) {
     switches_set(JVMTI_EVENT_BREAKPOINT, NULL, &holds_breakpoints, true);
     struct class_info *class = classes_of_method(env, method);
+    enum jdwp_error error = class ? JDWP_ERROR_NONE : JDWP_ERROR_INVALID_METHODID;
     /* Also where we have a site, as a redefinition clears breakpoints. */
-    enum jdwp_error error = class ? plant(method, index) : JDWP_ERROR_INVALID_METHODID;
+    if (class && !postpone(class, method, index))
+        error = plant(method, index);
     struct site *site = sites_find(method, index);
     bool is_known = false;
     for (size_t i = 0; site && i < site->uses.count; i++)
@@ -67,7 +83,8 @@ static void remove_use(struct site *site, struct site_use *use) {
     if (site->uses.count)
         return;
     /* It fails only where a redefinition has cleared it already. */
-    TI(ClearBreakpoint, site->method, site->index);
+    if (!postpone(site->class, site->method, site->index))
+        TI(ClearBreakpoint, site->method, site->index);
     map_remove(&by_key, key_of(site->method, site->index));
     VECTOR_FREE(&site->uses);
     free(site);
@@ -100,6 +117,19 @@ static bool is_in_class(const struct site *site, const struct site_use *use UNUS
 
 bool sites_remove_in_class(struct request *request, struct class_info *class) {
     return sites_remove_if(request, is_in_class, class);
+}
+
+void sites_catch_up(void) {
+    size_t kept = 0;
+    VECTOR_EACH (each, &postponed) {
+        if (each->class->redefinitions_under_way)
+            postponed.items[kept++] = *each;
+        else if (!sites_find(each->method, each->index))
+            TI(ClearBreakpoint, each->method, each->index); /* There may be none. */
+        else if (plant(each->method, each->index))
+            vm_warn("jloupe: a breakpoint in %s was lost in a redefinition; set it anew", each->class->name);
+    }
+    postponed.count = kept;
 }
 
 double sites_seconds_each(void) {

@@ -49,6 +49,9 @@ void sites_remove_all(struct request *request);
 bool sites_remove_if(struct request *request, bool (*test)(const struct site *, const struct site_use *, void *),
                      void *context);
 bool sites_remove_in_class(struct request *request, struct class_info *class);
+/* The VM's breakpoints in a class do not change while it is being redefined. Call this when a redefinition has ended.
+ */
+void sites_catch_up(void);
 
 /* What planting one has cost of late: a safepoint, which grows with the number of threads. */
 double sites_seconds_each(void);

@@ -222,7 +222,6 @@ void plans_add_class(JNIEnv *env, struct class_info *class) {
 }
 
 void plans_before_redefinition(JNIEnv *env, struct class_info *class) {
-    class->redefinitions_under_way++;
     redefinitions_under_way++;
     VECTOR_EACH (plan, &plans) {
         if (may_have_sites(env, *plan, class))
@@ -232,7 +231,6 @@ void plans_before_redefinition(JNIEnv *env, struct class_info *class) {
 }
 
 void plans_after_redefinition(JNIEnv *env, struct class_info *class, bool has_succeeded) {
-    class->redefinitions_under_way--;
     redefinitions_under_way--;
     class->may_run_old_code |= has_succeeded;
     old_code = OLD_CODE_UNKNOWN;

@@ -56,6 +56,7 @@ static bool begin(struct redefinition *redefinition, const void *items, size_t i
             views_outdate_class(class);
         plans_before_redefinition(env, class);
         step_sites_leave_class(class);
+        class->redefinitions_under_way++;
     }
     gate_unlock(env);
     return true;
@@ -110,10 +111,12 @@ static void end(struct redefinition *redefinition, jvmtiError error) {
     JNIEnv *env = redefinition->env;
     if (parking_lock(env, redefinition->thread)) {
         VECTOR_EACH (class, &redefinition->classes) {
+            (*class)->redefinitions_under_way--;
             if (!error)
                 follow(redefinition, *class);
             plans_after_redefinition(env, *class, !error);
         }
+        sites_catch_up();
         if (!error && is_watched && !redefinition->is_debuggers)
             report(redefinition);
         else
