@@ -2,7 +2,9 @@
 #include "base/words.h"
 #include "cli/open_heap.h"
 #include "cli/stack_output.h"
+#include "hotspot/threads/native_threads.h"
 #include "hotspot/threads/virtual_threads.h"
+#include "target/thread_usage.h"
 
 #include <locale.h>
 #include <regex.h>
@@ -87,6 +89,36 @@ static void select_threads(const struct thread_dump *dump, const struct filter *
     VECTOR_FREE(&selected);
 }
 
+/* jstack's order up to JDK 11. Analysers such as TDA take the periodic thread for the last one, whatever the JDK. */
+static int compare_native_threads(const void *a, const void *b) {
+    const struct java_thread *pair[] = {*(const struct java_thread *const *)a, *(const struct java_thread *const *)b};
+    int64_t ranks[2];
+    for (int i = 0; i < 2; i++)
+        ranks[i] = string_equals(pair[i]->name, "VM Thread")            ? INT64_MIN
+                   : string_equals(pair[i]->name, PERIODIC_THREAD_NAME) ? INT64_MAX
+                                                                        : pair[i]->native_id;
+    return (ranks[0] > ranks[1]) - (ranks[0] < ranks[1]);
+}
+
+/* What the text has beyond the dump, as jstack's does. None of it needs the pause. */
+static void complete_listing(const struct thread_dump *dump, const struct filter *filter, bool is_mixed,
+                             struct stack_report *report) {
+    thread_usage_read(report->vm->target, &report->usage);
+    thread_list own = {0}, *threads = &report->threads;
+    if (!is_mixed)
+        native_threads_list_own(report->vm, dump, &own);
+    VECTOR_EACH (thread, &own) {
+        if (passes(filter, *thread))
+            VECTOR_PUSH(threads, *thread);
+    }
+    VECTOR_FREE(&own);
+    size_t first = threads->count;
+    while (first && threads->items[first - 1]->kind == THREAD_NATIVE)
+        first--;
+    if (first < threads->count)
+        qsort(threads->items + first, threads->count - first, sizeof *threads->items, compare_native_threads);
+}
+
 static void print_report(struct invocation *invocation, const struct thread_dump *dump, struct stack_report *report) {
     bool is_collapsed = option_value(invocation, "collapsed");
     if (!report->threads.count)
@@ -125,6 +157,8 @@ static struct error *dump_threads(struct invocation *invocation, struct vm *vm, 
         report.locals = stack_locals_open(vm, option_value(invocation, "json"));
     else
         vm_resume(vm);
+    if (options.native_frames)
+        native_threads_complete_names(vm, &dump);
     select_threads(&dump, filter, &report.threads);
     if (report.locals && vm->target->is_live) {
         *needs_copy = count_frames(&report.threads) > MOST_FRAMES_IN_A_PAUSE;
@@ -132,6 +166,9 @@ static struct error *dump_threads(struct invocation *invocation, struct vm *vm, 
             stack_locals_keep(report.locals, &report.threads);
         vm_resume(vm);
     }
+    if (!*needs_copy && !report.is_grouped && !option_value(invocation, "json") &&
+        !option_value(invocation, "collapsed"))
+        complete_listing(&dump, filter, options.native_frames, &report);
     locations_name_native(vm);
     struct error *error = NULL;
     if (!dump.threads.count)
@@ -142,6 +179,7 @@ static struct error *dump_threads(struct invocation *invocation, struct vm *vm, 
         print_report(invocation, &dump, &report);
     stack_locals_close(report.locals);
     VECTOR_FREE(&report.threads);
+    map_free(&report.usage);
     thread_dump_free(&dump);
     return error;
 }
@@ -197,7 +235,7 @@ const struct command stack_command = {
              "only threads whose name has a match of this regular expression; '#ID' picks one by id", 0},
             {"state", "STATES", "only threads in these states, such as BLOCKED,RUNNABLE", 0},
             {"locals", NULL, "show the arguments and local variables of each frame", 0},
-            {"mixed", NULL, "show native frames too, and the VM's own threads", 0},
+            {"mixed", NULL, "show native frames too, also of threads that run no Java code", 0},
             {"no-unmounted", NULL, "leave out unmounted virtual threads, for a shorter pause", 0},
             {"collapsed", NULL, "print one line for each stack, as input for a flame graph", 0},
             JSON_OPTION,

@@ -9,6 +9,7 @@
 struct stack_report {
     struct vm *vm;
     thread_list threads; /* Those that pass the filters. */
+    struct map usage;    /* A `struct thread_usage` by target_id. Only for the text of single threads. */
     bool is_grouped;
     stack_group_list groups;
     deadlock_list deadlocks;     /* Among all threads. */

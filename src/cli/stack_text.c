@@ -1,9 +1,12 @@
 /* A thread dump as jstack prints it. What jstack lacks goes on lines of its own, which dump analysers pass over. */
+#include "base/cstring.h"
 #include "base/text.h"
 #include "cli/frame_text.h"
 #include "cli/open_vm.h"
 #include "cli/stack_output.h"
 #include "hotspot/flags.h"
+#include "hotspot/threads/native_threads.h"
+#include "target/thread_usage.h"
 
 #include <inttypes.h>
 #include <time.h>
@@ -19,10 +22,24 @@ struct printer {
     struct vm *vm;
     struct frame_lines lines;
     struct stack_locals *locals;
+    const struct map *usage;
 };
 
+/* Virtual threads mostly have no name. IntelliJ would take the frames of one for those of the thread before. */
+static void add_name(struct buffer *text, const struct java_thread *thread) {
+    if (*thread->name) {
+        add_quoted_name(text, thread);
+    } else if (thread->object) {
+        buffer_add_string(text, "\"#");
+        buffer_add_decimal(text, thread->id);
+        buffer_add_char(text, '"');
+    } else {
+        buffer_add_string(text, "\"<no name>\"");
+    }
+}
+
 static void add_name_and_id(struct buffer *text, const struct java_thread *thread) {
-    add_quoted_name(text, thread);
+    add_name(text, thread);
     if (thread->object) {
         buffer_add_string(text, " #");
         buffer_add_decimal(text, thread->id);
@@ -46,6 +63,33 @@ static void print_title(struct printer *printer) {
     buffer_add_string(printer->text, "\n\n");
 }
 
+/* A JVM that does not set priorities reports the one that it would give to a normal thread. Any other asks the kernel.
+ */
+static bool find_os_priority(struct vm *vm, const struct thread_usage *usage, int *out) {
+    if (vm->salvage)
+        return false;
+    if (vm_flag_number(vm, "UseThreadPriorities") && vm_flag_number(vm, "ThreadPriorityPolicy")) {
+        *out = usage ? usage->nice : 0;
+        return usage && usage->has_nice;
+    }
+    int chosen = (int)vm_flag_number(vm, "JavaPriority5_To_OSPriority");
+    *out = chosen == -1 ? 0 : chosen;
+    return true;
+}
+
+static void add_usage(struct printer *printer, const struct java_thread *thread) {
+    const struct thread_usage *usage = map_get(printer->usage, thread->target_id);
+    int priority;
+    if (find_os_priority(printer->vm, usage, &priority))
+        buffer_printf(printer->text, " os_prio=%d", priority);
+    else if (!thread->object) /* TDA gives up on a dump in which some thread has no priority of either kind. */
+        buffer_add_string(printer->text, " os_prio=unknown");
+    if (usage && usage->cpu_seconds >= 0)
+        buffer_printf(printer->text, " cpu=%.2fms", usage->cpu_seconds * 1e3);
+    if (usage && usage->age_seconds >= 0)
+        buffer_printf(printer->text, " elapsed=%.2fs", usage->age_seconds);
+}
+
 static void print_first_line(struct printer *printer, const struct java_thread *thread) {
     struct buffer *text = printer->text;
     bool has_decimal_nid = printer->vm->release >= FIRST_RELEASE_WITH_DECIMAL_NID;
@@ -54,10 +98,14 @@ static void print_first_line(struct printer *printer, const struct java_thread *
     output_style(printer->output, STYLE_PLAIN);
     if (thread->object && has_decimal_nid && thread->native_id)
         buffer_printf(text, " [%d]", thread->native_id);
+    if (thread->kind == THREAD_VIRTUAL)
+        buffer_add_string(text, " virtual");
     if (thread->object) {
         buffer_add_string(text, thread->is_daemon ? " daemon prio=" : " prio=");
         buffer_add_decimal(text, thread->priority);
     }
+    if (thread->kind != THREAD_VIRTUAL)
+        add_usage(printer, thread);
     buffer_add_string(text, " tid=");
     buffer_add_hex(text, thread->kind == THREAD_VIRTUAL ? thread->object : thread->address, 16);
     buffer_add_string(text, " nid=");
@@ -157,17 +205,9 @@ static void print_group(struct printer *printer, const struct stack_group *group
     print_frames(printer, first, group);
 }
 
-/* Virtual threads mostly have no name, so they are told apart by id. */
-static void add_deadlocked_name(struct buffer *text, const struct java_thread *thread) {
-    if (*thread->name)
-        add_quoted_name(text, thread);
-    else
-        buffer_printf(text, "\"#%" PRId64 "\"", thread->id);
-}
-
 static void print_wait(struct buffer *text, const struct java_thread *thread) {
     const struct lock *lock = thread_awaited_lock(thread);
-    add_deadlocked_name(text, thread);
+    add_name(text, thread);
     if (lock->kind == LOCK_PARKING)
         buffer_printf(text, ":\n  waiting for ownable synchronizer 0x%016" PRIx64 ", (a ", lock->object);
     else
@@ -175,7 +215,7 @@ static void print_wait(struct buffer *text, const struct java_thread *thread) {
                       lock->object);
     text_add_escaped(text, lock->klass->name);
     buffer_add_string(text, "),\n  which is held by ");
-    add_deadlocked_name(text, lock->owner);
+    add_name(text, lock->owner);
     buffer_add_char(text, '\n');
 }
 
@@ -195,7 +235,7 @@ static void print_deadlock(struct printer *printer, const struct java_thread *fi
     buffer_add_string(text, "Java stack information for the threads listed above:\n"
                             "===================================================\n");
     do {
-        add_deadlocked_name(text, thread);
+        add_name(text, thread);
         buffer_add_string(text, ":\n");
         struct java_thread frames_only = *thread;
         while (frames_only.lock_count && thread->locks[frames_only.lock_count - 1].kind == LOCK_OWNED_SYNCHRONIZER)
@@ -207,7 +247,8 @@ static void print_deadlock(struct printer *printer, const struct java_thread *fi
 }
 
 void stack_print_text(const struct stack_report *report, struct output *output) {
-    struct printer printer = {.output = output, .text = &output->text, .vm = report->vm, .locals = report->locals};
+    struct printer printer = {
+        .output = output, .text = &output->text, .vm = report->vm, .locals = report->locals, .usage = &report->usage};
     print_title(&printer);
     for (size_t i = 0; i < (report->is_grouped ? report->groups.count : report->threads.count); i++) {
         if (report->is_grouped)
@@ -217,6 +258,10 @@ void stack_print_text(const struct stack_report *report, struct output *output) 
         buffer_add_char(printer.text, '\n');
         output_flush_if_full(output);
     }
+    /* Without either mark, TDA reads the deadlocks and the next dump as more threads. */
+    const thread_list *threads = &report->threads;
+    if (!report->is_grouped && threads->count && !string_equals((*VECTOR_LAST(threads))->name, PERIODIC_THREAD_NAME))
+        buffer_add_string(printer.text, "<EndOfDump>\n\n");
     printer.locals = NULL; /* A deadlock repeats frames, of threads that the filters may have left out. */
     VECTOR_EACH (first, &report->deadlocks)
         print_deadlock(&printer, *first);

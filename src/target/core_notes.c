@@ -7,6 +7,8 @@
 enum {
     STATUS_SIGNAL = 12,
     STATUS_THREAD_ID = 32,
+    STATUS_USER_TIME = 48,
+    STATUS_SYSTEM_TIME = 64,
     STATUS_REGISTERS = 112,
     INFO_PROCESS_ID = 24
 };
@@ -17,11 +19,16 @@ static uint64_t number_at(const uint8_t *bytes, size_t offset, size_t size) {
     return value;
 }
 
+static double timeval_at(const uint8_t *bytes, size_t offset) {
+    return (double)number_at(bytes, offset, 8) + (double)number_at(bytes, offset + 8, 8) / 1e6;
+}
+
 static bool read_thread(struct target *target, const uint8_t *note, size_t size) {
     if (size < STATUS_REGISTERS + target->arch->general_registers_size)
         return false;
     struct os_thread thread = {.id = (pid_t)number_at(note, STATUS_THREAD_ID, 4), .has_registers = true};
     target->arch->decode_registers(note + STATUS_REGISTERS, &thread.registers);
+    thread.cpu_seconds = timeval_at(note, STATUS_USER_TIME) + timeval_at(note, STATUS_SYSTEM_TIME);
     if (!target->threads.count)
         target->signal = (struct fatal_signal){.number = (int)number_at(note, STATUS_SIGNAL, 2), .lacks_cause = true};
     VECTOR_PUSH(&target->threads, thread);

@@ -34,6 +34,7 @@ struct os_thread {
     pid_t id;
     bool has_registers; /* False for a thread that is stuck in the kernel. */
     struct registers registers;
+    double cpu_seconds; /* As a core tells it, or 0. */
 };
 
 /* As the kernel's siginfo_t has it. */

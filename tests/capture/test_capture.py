@@ -66,6 +66,7 @@ def test_a_capture_equals_the_memory_and_needs_no_jdk(folder, name, flags):
             jvm.stop()
         commands = (["stack"], ["stack", "--mixed", "--thread", "^parked$"], ["info"], ["classes"])
         live = [cli.run(*command, jvm.pid).stdout.partition("\n")[2] for command in commands]
+        live = [re.sub(r" cpu=\S+ms elapsed=\S+s", "", text) for text in live]
         before = footprint(jvm.pid)
         subprocess.run([*without_privilege(), cli.JLOUPE, "capture", str(jvm.pid), "-o", core], check=True, timeout=120)
         assert footprint(jvm.pid) == before and jvm.thread_states() == {"T"}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 HEADER = re.compile(
-    r'"(?P<name>.*)" #(?P<id>\d+)(?: \[\d+\])? (?P<daemon>daemon )?prio=(?P<priority>\d+) .*?'
+    r'"(?P<name>.*)" #(?P<id>\d+)(?: \[\d+\])? (?:virtual )?(?P<daemon>daemon )?prio=(?P<priority>\d+) .*?'
     r"tid=(?P<tid>0x[0-9a-f]+) (?:nid=(?P<nid>\w+) )?(?P<activity>[^\[]*?) *\[(?P<sp>\w+)\]",
     re.DOTALL,
 )

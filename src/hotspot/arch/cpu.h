@@ -39,6 +39,8 @@ struct cpu {
     int (*dwarf_register)(uint32_t vm_register);
     /* The target of the direct call that returns to this pc, or 0. */
     uint64_t (*call_target)(struct vm *vm, uint64_t return_pc);
+    /* The address that a function of the VM returns if that is all it does, or 0. May be NULL. */
+    uint64_t (*returned_address)(struct vm *vm, uint64_t function);
     /* Whether an interpreted frame is in a call, to a frame that starts at its unextended sp. `callee` may be NULL. */
     bool (*is_calling)(struct frame_walk *walk, const struct frame *caller, const struct frame *callee);
     /* Offers the ways in which the top frame may lie at these registers, likeliest first, until one is accepted. */

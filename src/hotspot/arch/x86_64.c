@@ -194,6 +194,19 @@ static bool find_top_frame(struct frame_walk *walk, const struct registers *regi
     return frame_guess_try_call_stub(walk, search.top, CALL_STUB_BYTES) || find_in_stub(&search, site->blob);
 }
 
+/* `lea rax, [rip + N]`, after any of endbr64, `push rbp` and `mov rbp, rsp`. */
+static uint64_t returned_address(struct vm *vm, uint64_t function) {
+    static const char *const prologue[] = {"\xf3\x0f\x1e\xfa", "\x55", "\x48\x89\xe5"};
+    char code[16];
+    size_t next = 0;
+    target_read(vm->target, function, code, sizeof code);
+    for (size_t i = 0; i < COUNT_OF(prologue); i++)
+        next += memcmp(code + next, prologue[i], strlen(prologue[i])) == 0 ? strlen(prologue[i]) : 0;
+    int32_t distance;
+    memcpy(&distance, code + next + 3, sizeof distance);
+    return memcmp(code + next, "\x48\x8d\x05", 3) == 0 ? function + next + 7 + distance : 0;
+}
+
 static const struct verified_release verified[] = {{.release = 8},  {.release = 11}, {.release = 17},
                                                    {.release = 21}, {.release = 22}, {.release = 23},
                                                    {.release = 24}, {.release = 25}, {0}};
@@ -214,6 +227,7 @@ const struct cpu cpu_x86_64 = {
     .verified = verified,
     .dwarf_register = dwarf_register,
     .call_target = call_target,
+    .returned_address = returned_address,
     .is_calling = is_calling,
     .find_top_frame = find_top_frame,
 };

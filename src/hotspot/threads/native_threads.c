@@ -1,10 +1,9 @@
 /* Threads that run no Java code: the collector's, the VM thread, and those of native libraries. */
+#include "hotspot/threads/native_threads.h"
+
 #include "base/cstring.h"
 #include "hotspot/threads/builder.h"
-
-enum {
-    LONGEST_NAME = 64
-};
+#include "hotspot/threads/vm_thread_names.h"
 
 /* The JVM exports no list of them. But each was started with its Thread as the argument, which libc keeps. */
 static uint64_t find_vm_thread(struct vm *vm, uint64_t thread_pointer) {
@@ -20,19 +19,29 @@ static uint64_t find_vm_thread(struct vm *vm, uint64_t thread_pointer) {
     return 0;
 }
 
-static const char *find_name(struct vm *vm, uint64_t thread, pid_t id) {
-    const char *short_name = target_thread_name(vm->target, id);
-    const char *name =
-        thread ? target_string(vm->target, vm_get(vm, thread, "NamedThread::_name"), LONGEST_NAME, &vm->arena) : NULL;
-    /* Not every thread of the VM is a NamedThread, so what stands there must look like a name. */
-    bool is_name = name && strlen(name) >= 4;
-    for (const char *character = name; is_name && *character; character++)
-        is_name = *character >= ' ' && *character <= '~';
-    if (is_name)
-        return name;
-    if (short_name && (!thread || !string_equals(short_name, "java")))
-        return short_name;
-    return thread ? "VM internal thread" : "native thread";
+/* All but its stack, and the name of one that has no record in the VM or no name there. */
+static struct java_thread describe(struct vm *vm, const struct os_thread *os_thread) {
+    struct java_thread thread = {
+        .kind = THREAD_NATIVE,
+        .address = os_thread->has_registers ? find_vm_thread(vm, os_thread->registers.thread_pointer) : 0,
+        .native_id = os_thread->id,
+        .target_id = os_thread->id,
+        .status = STATUS_UNKNOWN,
+    };
+    if (thread.address) {
+        uint64_t record = os_thread_of(vm, thread.address);
+        thread.native_id = (pid_t)vm_get(vm, record, "OSThread::_thread_id");
+        thread.os_state = target_number(vm->target, record + vm->unexported.os_thread_state, 4);
+        thread.name = vm_thread_name(vm, thread.address);
+    }
+    return thread;
+}
+
+static const char *stand_in_name(struct vm *vm, const struct java_thread *thread) {
+    const char *cut = target_thread_name(vm->target, thread->target_id);
+    if (cut && (!thread->address || !string_equals(cut, "java")))
+        return cut;
+    return thread->address ? "VM internal thread" : "native thread";
 }
 
 void native_threads_add(struct builder *builder) {
@@ -45,21 +54,58 @@ void native_threads_add(struct builder *builder) {
         bool has_faulted = os_thread->id == builder->options.fault.thread;
         if (map_get(&java_ids, os_thread->id) || (!builder->options.native_frames && !has_faulted))
             continue;
-        struct java_thread thread = {.kind = THREAD_NATIVE, .native_id = os_thread->id, .status = STATUS_UNKNOWN};
+        struct java_thread thread = describe(vm, os_thread);
         builder->frames.count = 0;
-        if (os_thread->has_registers) {
-            thread.address = find_vm_thread(vm, os_thread->registers.thread_pointer);
+        if (os_thread->has_registers)
             builder_add_top_native_frames(builder, os_thread->id, &os_thread->registers);
-        } else {
+        else
             thread.problem = "it is stuck in the kernel, so its registers are not known";
-        }
-        if (thread.address)
-            thread.native_id = (pid_t)vm_get(vm, os_thread_of(vm, thread.address), "OSThread::_thread_id");
-        thread.name = find_name(vm, thread.address, os_thread->id);
+        thread.name = thread.name ? thread.name : stand_in_name(vm, &thread);
         thread.stack = builder_share_stack(builder);
         VECTOR_PUSH(&builder->dump->threads, thread);
         faulted = has_faulted ? builder->dump->threads.count : faulted;
     }
     builder->dump->faulted = faulted ? &builder->dump->threads.items[faulted - 1] : NULL;
     map_free(&java_ids);
+}
+
+void native_threads_complete_names(struct vm *vm, struct thread_dump *dump) {
+    unnamed_thread_list unnamed = {0};
+    VECTOR_EACH (thread, &dump->threads) {
+        if (thread->kind == THREAD_NATIVE && thread->address && !vm_thread_name(vm, thread->address))
+            VECTOR_PUSH(&unnamed, thread);
+    }
+    vm_threads_name_the_rest(vm, &unnamed);
+    VECTOR_FREE(&unnamed);
+}
+
+void native_threads_list_own(struct vm *vm, const struct thread_dump *dump, thread_list *out) {
+    static const struct stack no_frames;
+    struct map java_ids = {0}, java_vtables = {0};
+    VECTOR_EACH (thread, &dump->threads) {
+        if (thread->kind != THREAD_PLATFORM)
+            break;
+        map_put(&java_ids, thread->target_id, thread);
+        map_put(&java_vtables, vm_word(vm, thread->address), thread);
+    }
+    unnamed_thread_list unnamed = {0};
+    VECTOR_EACH (os_thread, &vm->target->threads) {
+        if (map_get(&java_ids, os_thread->id))
+            continue;
+        struct java_thread found = describe(vm, os_thread);
+        /* A Java thread that is starting or ending has a record, but is not in the JVM's list. */
+        if (!found.address || map_get(&java_vtables, vm_word(vm, found.address)))
+            continue;
+        struct java_thread *thread = arena_copy(&vm->arena, &found, sizeof found);
+        thread->stack = &no_frames;
+        if (!thread->name) {
+            thread->name = stand_in_name(vm, thread);
+            VECTOR_PUSH(&unnamed, thread);
+        }
+        VECTOR_PUSH(out, thread);
+    }
+    vm_threads_name_the_rest(vm, &unnamed);
+    VECTOR_FREE(&unnamed);
+    map_free(&java_ids);
+    map_free(&java_vtables);
 }

@@ -17,6 +17,7 @@ uint64_t thread_field(struct vm *vm, uint64_t object, const char *own, const cha
 
 static struct java_thread describe_platform_thread(struct vm *vm, const struct platform_thread *platform) {
     uint64_t object = platform->object;
+    bool shares_ids = vm->target->is_live && vm->target->inner_id == vm->target->process_id;
     struct java_thread thread = {
         .kind = THREAD_PLATFORM,
         .name = object_string(vm, object_get(vm, object, "java.lang.Thread.name")),
@@ -26,6 +27,7 @@ static struct java_thread describe_platform_thread(struct vm *vm, const struct p
         .last_java_sp =
             vm_get(vm, platform->address + vm_offset(vm, "JavaThread::_anchor"), "JavaFrameAnchor::_last_Java_sp"),
         .native_id = platform->native_id,
+        .target_id = platform->target_id || !shares_ids ? platform->target_id : platform->native_id,
         .status = thread_field(vm, object, "java.lang.Thread.threadStatus", "threadStatus"),
         .priority = thread_field(vm, object, "java.lang.Thread.priority", "priority"),
         .is_daemon = thread_field(vm, object, "java.lang.Thread.daemon", "daemon"),

@@ -72,7 +72,8 @@ struct java_thread {
     uint64_t object;  /* The java.lang.Thread, or 0. */
     uint64_t address; /* The VM's record of a platform or native thread, or 0. */
     uint64_t last_java_sp;
-    pid_t native_id;
+    pid_t native_id; /* In the JVM's own pid namespace. */
+    pid_t target_id; /* As the target knows it, or 0. A virtual thread has none. */
     uint16_t status; /* enum thread_status */
     uint8_t kind;    /* enum thread_kind */
     uint8_t priority;

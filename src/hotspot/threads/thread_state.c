@@ -43,8 +43,7 @@ const char *thread_activity(const struct java_thread *thread) {
                                               "at breakpoint",
                                               "sleeping",
                                               "zombie"};
-    if (thread->kind == THREAD_PLATFORM && thread->status != STATUS_CARRYING &&
-        thread->os_state < COUNT_OF(by_os_state))
+    if (thread->address && thread->status != STATUS_CARRYING && thread->os_state < COUNT_OF(by_os_state))
         return by_os_state[thread->os_state];
     return describe(thread)->activity;
 }

@@ -1,0 +1,13 @@
+/* Threads that run no Java code, for a listing like jstack's. Call both after the dump's pause, which they would
+ * lengthen. */
+#pragma once
+
+#include "hotspot/threads/thread_dump.h"
+
+#define PERIODIC_THREAD_NAME "VM Periodic Task Thread"
+
+/* Appends the VM's own threads, without frames, for a dump that was read without `native_frames`. The vm owns them. */
+void native_threads_list_own(struct vm *vm, const struct thread_dump *dump, thread_list *out);
+
+/* Gives whole names to the VM's own threads in a dump that was read with `native_frames`. */
+void native_threads_complete_names(struct vm *vm, struct thread_dump *dump);
