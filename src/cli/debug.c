@@ -63,6 +63,7 @@ static struct error *launch(struct debugging *debugging, int *socket) {
     for (int i = 1; i < invocation->operand_count; i++) {
         const char *name;
         if (string_ends_with(invocation->operands[i], ".java"))
+            /* It may be an argument of the program's, and no file. */
             error_free(sources_add_file(debugging->repl.sources, invocation->operands[i], &name));
     }
     struct launch_options options = {(const char *const *)invocation->operands, .pipes_output = debugging->is_json};

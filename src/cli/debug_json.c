@@ -221,6 +221,7 @@ static void write_members(struct output *output, const struct result *result) {
         json_string(output, "expression", result->text);
         json_optional_integer(output, "display", result->display, result->display);
         write_value(output, result->value);
+        json_string(output, "remark", result->value->remark);
         return;
     case RESULT_VARIABLES:
         write_variables(output, result);

@@ -205,6 +205,8 @@ void debug_write_text(struct output *output, const struct result *result, bool i
             buffer_add_string(&output->text, " = ");
         }
         write_value(output, result->value);
+        if (result->value->remark)
+            write_line(output, "Note: ", result->value->remark);
         break;
     case RESULT_VARIABLES:
         write_variables(output, result->variables);

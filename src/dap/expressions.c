@@ -34,8 +34,13 @@ static bool is_path(const char *expression) {
     return !strpbrk(expression, "()+-*/%=<>!&|^~?:\"' \t\n");
 }
 
+void dap_send_remark(struct dap_session *session, const struct debugger_variable *result) {
+    if (result->remark)
+        dap_send_line(&session->outbox, "important", "Note: %s", result->remark);
+}
+
 static struct error *evaluate(struct dap_call *call, const char *expression, enum debugger_evaluation how,
-                              const char *key, int *offset) {
+                              const char *key, bool is_for_reading, int *offset) {
     struct dap_session *session = call->session;
     struct debugger_frame frame;
     TRY(dap_frame_argument(call, &frame));
@@ -46,6 +51,10 @@ static struct error *evaluate(struct dap_call *call, const char *expression, enu
     if (error)
         return error;
     const char *path = is_path(expression) ? arena_printf(arena, "%s", expression) : NULL;
+    if (result->remark && is_for_reading)
+        result->text = arena_printf(arena, "%s (%s)", result->text, result->remark);
+    else
+        dap_send_remark(session, result);
     dap_put_value(session, call->body, key, (struct handle){.frame = frame, .value = result, .expression = path});
     return NULL;
 }
@@ -67,14 +76,14 @@ struct error *dap_evaluate(struct dap_call *call) {
                                    : string_equals(context, "watch") ? 0
                                                                      : DEBUGGER_AT_LENGTH;
     int offset = -1;
-    struct error *error = evaluate(call, expression, how, "result", &offset);
+    struct error *error = evaluate(call, expression, how, "result", !string_equals(context, "clipboard"), &offset);
     return with_column(error, expression, offset);
 }
 
 struct error *dap_set_expression(struct dap_call *call) {
     const char *place = dap_required_text(call, call->arguments, "expression");
     const char *value = dap_required_text(call, call->arguments, "value");
-    return evaluate(call, arena_printf(&call->arena, "(%s) = %s", place, value), 0, "value", NULL);
+    return evaluate(call, arena_printf(&call->arena, "(%s) = %s", place, value), 0, "value", false, NULL);
 }
 
 struct error *dap_completions(struct dap_call *call) {

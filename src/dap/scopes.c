@@ -57,6 +57,7 @@ struct error *dap_set_variable(struct dap_call *call) {
     struct arena *arena = &session->references.stop_arena;
     struct debugger_variable *result = ARENA_NEW(arena, struct debugger_variable);
     TRY(debugger_assign(session->debugger, container->frame, member, expression, arena, result));
+    dap_send_remark(session, result);
     dap_put_value(session, call->body, "value", (struct handle){.frame = container->frame, .value = result});
     return NULL;
 }

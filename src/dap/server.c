@@ -127,7 +127,7 @@ struct error *dap_serve(int input, int output, struct dap_core_opener core_opene
         }
     } while (!letter.is_last);
 
-    error_free(dap_leave(&session, session.jvm));
+    error_free(dap_leave(&session, session.jvm)); /* The client has gone, so there is nobody to tell. */
     dap_inbox_close(inbox);
     references_free(&session.references);
     sources_free(session.sources);

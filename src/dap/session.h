@@ -73,6 +73,8 @@ struct error *dap_member_arguments(struct dap_call *call, struct handle **contai
 bool dap_put_place(struct dap_session *session, json_object *parent, const struct debugger_place *place);
 /* Adds the text under `key`, the type, and a handle for the children. The value must be in the stop's arena. */
 void dap_put_value(struct dap_session *session, json_object *parent, const char *key, struct handle value);
+/* For a result whose text must be the value alone. */
+void dap_send_remark(struct dap_session *session, const struct debugger_variable *result);
 /* A listed member as it is now: a call or an assignment may have moved a collection's elements. */
 struct error *dap_refresh_member(struct dap_session *session, struct handle *parent, const struct listed_member *listed,
                                  const struct debugger_variable **member);

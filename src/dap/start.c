@@ -94,6 +94,8 @@ static void break_at_entry(struct dap_call *call) {
     const struct breakpoint *added;
     struct error *error = debugger_add_breakpoint(call->session->debugger, &spec, &added);
     call->session->entry_breakpoint = error ? 0 : added->id;
+    if (error)
+        dap_send_line(&call->session->outbox, "console", "Stopping before main, and not in it: %s", error->message);
     error_free(error);
 }
 

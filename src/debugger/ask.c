@@ -136,7 +136,7 @@ struct error *await(struct debugger *debugger, struct reply *reply, struct jdwp_
 bool await_if_any(struct debugger *debugger, struct reply *reply, struct jdwp_reader *body) {
     struct error *error = await(debugger, reply, body);
     bool has_come = !error;
-    error_free(error);
+    error_free(error); /* The caller can do without, and the next wait tells of a lost link. */
     return has_come;
 }
 
@@ -144,7 +144,7 @@ bool await_deferred(struct debugger *debugger) {
     const struct reply *last = debugger->last_deferred;
     debugger->last_deferred = NULL;
     if (last)
-        error_free(wire_wait(&debugger->wire, last));
+        error_free(wire_wait(&debugger->wire, last)); /* The printer's next pass gets it again. */
     return last && last->has_come;
 }
 

@@ -66,6 +66,8 @@ static struct error *set_filters(struct point *point, const char *condition, con
         return locate_fault(error, "condition", column);
     expr_free(point->condition);
     point->condition = parsed;
+    point->has_blocked = false;
+    point->warnings.count = 0;
     point->rule = rule;
     point->shown.spec.condition = keep(point, condition);
     point->shown.spec.hits = keep(point, hits);
@@ -78,7 +80,14 @@ static struct error *set_message(struct point *point, const char *message) {
     point->shown.spec.message = message && *message ? keep(point, message) : NULL;
     struct error *error =
         point->shown.spec.message ? expr_split_message(message, &point->arena, &point->message, &column) : NULL;
-    return error ? locate_fault(error, "message", column) : NULL;
+    if (error)
+        return locate_fault(error, "message", column);
+    point->parts = arena_allocate(&point->arena, point->message.count, sizeof *point->parts);
+    for (size_t i = 0; i < point->message.count; i++) {
+        if (point->message.parts[i].is_expression)
+            TRY(expr_parse(point->message.parts[i].text, &point->parts[i], NULL));
+    }
+    return NULL;
 }
 
 static void point_free(struct debugger *debugger, struct point *point) {
@@ -89,6 +98,9 @@ static void point_free(struct debugger *debugger, struct point *point) {
     VECTOR_FREE(&point->seen);
     VECTOR_FREE(&point->sites);
     VECTOR_FREE(&point->places);
+    VECTOR_FREE(&point->warnings);
+    for (size_t i = 0; i < point->message.count; i++)
+        expr_free(point->parts[i]);
     expr_free(point->condition);
     arena_free(&point->arena);
     free(point);

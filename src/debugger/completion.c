@@ -22,7 +22,7 @@ static struct debugger_names finish(name_list *list, struct arena *arena) {
 struct debugger_names debugger_complete(struct debugger *debugger, struct debugger_frame frame, const char *text,
                                         struct arena *arena, size_t *start) {
     session_enter(debugger);
-    error_free(host_enter(debugger, frame, false, NULL));
+    error_free(host_enter(debugger, frame, false, NULL)); /* Without a frame, classes are still offered. */
     struct expr_completion completion = expr_complete(&debugger->host, text);
     *start = completion.start;
     name_list names = {0};
@@ -63,10 +63,11 @@ static void add_member(struct target_search *search, const char *name) {
 
 static void search_loaded(struct debugger *debugger, struct target_search *search, bool wants_fields) {
     class_list classes = {0};
-    error_free(classes_loaded(debugger, &classes));
+    error_free(classes_loaded(debugger, &classes)); /* What cannot be read is not offered. */
     VECTOR_EACH (class, &classes) {
         if (!add_class(search, (*class)->name))
             continue;
+        /* Nor are the members of a class that has been unloaded. */
         error_free(wants_fields ? class_load_shape(debugger, *class) : class_load_methods(debugger, *class));
         const struct expr_class *base = &(*class)->base;
         for (size_t i = 0; i < (wants_fields ? base->field_count : base->method_count); i++)

@@ -111,6 +111,11 @@ static struct error *evaluate_result(struct debugger *debugger, const char *expr
     TRY(expr_parse(expression, &expr, NULL));
     struct error *error = expr_evaluate_as(&debugger->host, expr, signature, result, NULL);
     expr_free(expr);
+    const char *remark = debugger->host.remark;
+    if (remark)
+        session_emit(debugger,
+                     (struct debugger_event){DEBUGGER_LOGGED, .warning = remark,
+                                             .text = arena_printf(&debugger->host.arena, "Note: %s", remark)});
     return error;
 }
 

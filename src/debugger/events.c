@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "debugger/points.h"
 #include "debugger/thread_facts.h"
+#include "expr/arrivals.h"
 #include "jdwp/extension.h"
 
 #include <sys/timerfd.h>
@@ -109,7 +110,9 @@ static void attach_warning(struct debugger *debugger, struct composite *composit
 static bool serve_at_once(struct debugger *debugger, const struct composite *composite) {
     bool is_left = false;
     for (const struct occurrence *each = composite->items; each < composite->items + composite->count; each++) {
-        if (each->kind == JDWP_EVENT_CLASS_PREPARE)
+        if (each->kind == JDWP_EVENT_CLASS_PREPARE && debugger->arrivals && each->request == debugger->arrivals_request)
+            expr_arrivals_note(debugger->arrivals, each->signature);
+        else if (each->kind == JDWP_EVENT_CLASS_PREPARE)
             point_meet_class(debugger, each);
         else if (each->kind == JDWP_EVENT_VM_DEATH)
             debugger->is_dying = true;
@@ -217,12 +220,15 @@ static bool end_late_call(struct debugger *debugger) {
         if (!late->reply->has_come)
             continue;
         uint64_t thread = late->thread;
+        bool is_quiet = late->is_of_log_point;
         *late = debugger->late_calls.items[--debugger->late_calls.count];
         words_remove(&debugger->returning_threads, thread);
         session_hold(debugger);
         POST(debugger, JDWP_THREAD_RESUME, ID(thread));
         cache_forget(&debugger->state);
-        if (!debugger->has_stop)
+        if (is_quiet)
+            events_release(debugger);
+        else if (!debugger->has_stop)
             events_stop(debugger, (struct debugger_event){.reason = DEBUGGER_AFTER_CALL, .thread = thread}, NULL);
         return true;
     }

@@ -1,6 +1,7 @@
 #include "debugger/host.h"
 
 #include "base/text.h"
+#include "expr/arrivals.h"
 #include "expr/print.h"
 #include "jdwp/absent.h"
 
@@ -224,6 +225,18 @@ static bool settle(struct expr_host *host) {
     return await_deferred(session(host));
 }
 
+static struct expr_arrivals *arrivals(struct expr_host *host) {
+    struct debugger *debugger = session(host);
+    if (!debugger->arrivals_request) {
+        struct reply *reply = session_request(
+            debugger, (struct jdwp_request){.kind = JDWP_EVENT_CLASS_PREPARE, .policy = JDWP_SUSPEND_NONE});
+        error_free(await_request(debugger, reply, &debugger->arrivals_request)); /* Then every hit searches anew. */
+    }
+    if (debugger->arrivals_request && !debugger->arrivals)
+        debugger->arrivals = memory_allocate(1, sizeof *debugger->arrivals);
+    return debugger->arrivals;
+}
+
 const struct expr_host_ops host_reading = {
     .read_local = read_local,
     .find_class = find_class,
@@ -237,6 +250,8 @@ const struct expr_host_ops host_reading = {
     .array_length = array_length,
     .read_elements = read_elements,
     .read_string = read_string,
+    .arrivals = arrivals,
+    .has_outer_local = host_has_outer_local,
     .add_identity = add_identity,
     .object_at = object_at,
     .settle = settle,

@@ -1,6 +1,7 @@
 /* The expression language's view of a JVM over JDWP. */
 #pragma once
 
+#include "classfile/idioms.h"
 #include "debugger/frames.h"
 #include "expr/expr.h"
 
@@ -12,9 +13,17 @@ extern const struct expr_host_ops host_reading;
  */
 struct error *host_enter(struct debugger *debugger, struct debugger_frame key, bool may_change,
                          size_t *arguments) MUST_USE;
+/* Points it at no frame, for reading only. */
+void host_leave_frame(struct debugger *debugger);
 struct error *scope_at(struct debugger *debugger, struct jdwp_location location, struct expr_frame *frame,
                        size_t *arguments) MUST_USE;
 void ask_scope(struct debugger *debugger, struct jdwp_location location);
+/* Of a method that has some. It lives as long as the session. */
+struct error *method_code(struct debugger *debugger, const struct expr_member *method, struct bytecode *code) MUST_USE;
+/* All zero, except for a constructor of a class that captures something. */
+struct error *method_prologue(struct debugger *debugger, const struct expr_member *method,
+                              struct capture_prologue *prologue) MUST_USE;
+struct error *host_has_outer_local(struct expr_host *host, const char *name, bool *out);
 /* Of the host's frame. NULL stands for `this`. */
 struct error *ask_local(struct debugger *debugger, const struct expr_local *local, struct reply **reply) MUST_USE;
 
@@ -38,3 +47,6 @@ struct error *host_identity(struct debugger *debugger, uint64_t object, struct a
 void host_add_changes(struct expr_host_ops *ops);
 struct error *host_invoke(struct expr_host *host, const struct expr_call *call, struct expr_value *result,
                           uint64_t *thrown);
+struct error *host_find_hazard(struct expr_host *host, enum expr_hazard *out);
+/* With the JVM held: refuses a call that would wait for a monitor whose owner may never let it go. */
+struct error *host_check_monitors(struct debugger *debugger, const struct expr_call *call) MUST_USE;

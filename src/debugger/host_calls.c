@@ -1,11 +1,15 @@
-/* Calling a method in the host's thread, while all others stay stopped. */
+/* Calling a method in the host's thread, while all others stay stopped, unless a call at a hit has to wait for them. */
 #include "base/clock.h"
 #include "debugger/events.h"
 #include "debugger/points.h"
 
 enum {
-    POLL_MS = 50
+    POLL_MS = 50,
+    HIT_POLL_MS = 10,
 };
+
+/* A thread that waits for a class, or spins, counts as running. */
+static const double ALONE_SECONDS = 0.5;
 
 static struct reply *send_call(struct debugger *debugger, const struct expr_call *call) {
     const struct expr_member *method = call->method;
@@ -58,17 +62,58 @@ static struct error *give_up(struct debugger *debugger, const struct expr_call *
                              double seconds) {
     uint64_t thread = debugger->host_frame.thread;
     POST(debugger, JDWP_THREAD_SUSPEND, ID(thread));
-    VECTOR_PUSH(&debugger->late_calls, (struct late_call){thread, reply});
+    VECTOR_PUSH(&debugger->late_calls, (struct late_call){thread, reply, debugger->is_logging});
+    if (debugger->is_logging)
+        return error_new(ERROR_FAILED,
+                         "the call of %s has not returned after %.1f s. Its thread waits for it while the others go "
+                         "on, and this log point makes no more calls",
+                         call->method->name, seconds);
     return error_new(ERROR_FAILED,
                      "the call of %s has not returned after %.1f s; it may need a lock or another thread. The stack "
                      "shows where it is. It goes on when the program does, which then stops when it returns",
                      call->method->name, seconds);
 }
 
+static bool is_waiting(struct debugger *debugger, uint64_t thread) {
+    struct jdwp_reader in;
+    return await_if_any(debugger, SEND(debugger, &debugger->calls, JDWP_THREAD_STATUS, ID(thread)), &in) &&
+           jdwp_read_int(&in) != JDWP_STATUS_RUNNING;
+}
+
+static void post_to_stopped(struct debugger *debugger, enum jdwp_command command) {
+    /* Each is named once, though it may have several events. */
+    word_list threads = {0};
+    VECTOR_PUSH(&threads, debugger->host_frame.thread);
+    VECTOR_EACH (composite, &debugger->undecided) {
+        if (!words_contain(&threads, composite->items[0].thread))
+            VECTOR_PUSH(&threads, composite->items[0].thread);
+    }
+    VECTOR_EACH (thread, &threads)
+        POST(debugger, command, ID(*thread));
+    VECTOR_FREE(&threads);
+}
+
+/*
+ * For a moment, as one of them may have what the call waits for. The caller and the threads at events keep the counts
+ * that they have. No event is served meanwhile, so one that comes keeps its own suspension.
+ */
+static void let_others_run(struct debugger *debugger) {
+    post_to_stopped(debugger, JDWP_THREAD_SUSPEND);
+    POST(debugger, JDWP_VM_RESUME);
+    wire_poll(&debugger->wire, POLL_MS);
+    POST(debugger, JDWP_VM_SUSPEND);
+    post_to_stopped(debugger, JDWP_THREAD_RESUME);
+}
+
 static struct error *wait_for_call(struct debugger *debugger, const struct expr_call *call, struct reply *reply) {
     double start = clock_seconds();
-    for (;;) {
-        wire_poll(&debugger->wire, POLL_MS);
+    for (bool needs_others = false;;) {
+        if (needs_others)
+            let_others_run(debugger);
+        else
+            wire_poll(&debugger->wire, debugger->host.is_at_hit ? HIT_POLL_MS : POLL_MS);
+        if (!needs_others && debugger->host.is_at_hit && !reply->has_come)
+            needs_others = clock_seconds() - start > ALONE_SECONDS || is_waiting(debugger, debugger->host_frame.thread);
         events_serve_call(debugger, debugger->host_frame.thread);
         if (reply->has_come || debugger->wire.failure)
             return NULL;
@@ -76,7 +121,7 @@ static struct error *wait_for_call(struct debugger *debugger, const struct expr_
         double seconds = clock_seconds() - start;
         bool is_over =
             (interrupt && seconds * 1e3 > WIRE_GRACE_MS) || seconds * 1e3 >= debugger->options.call_timeout_ms;
-        error_free(interrupt);
+        error_free(interrupt); /* Giving up has an error of its own. */
         if (is_over)
             return give_up(debugger, call, reply, seconds);
     }
@@ -101,6 +146,8 @@ struct error *host_invoke(struct expr_host *host, const struct expr_call *call, 
     struct debugger *debugger = (struct debugger *)host;
     TRY(check_thread(debugger, debugger->host_frame.thread));
     session_hold(debugger);
+    if (host->is_at_hit)
+        TRY(host_check_monitors(debugger, call));
     host_pin_objects(debugger);
     if (!debugger->late_calls.count)
         cache_free(debugger, &debugger->calls);

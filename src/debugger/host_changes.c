@@ -82,4 +82,5 @@ void host_add_changes(struct expr_host_ops *ops) {
     ops->new_string = new_string;
     ops->new_array = new_array;
     ops->invoke = host_invoke;
+    ops->find_hazard = host_find_hazard;
 }

@@ -1,4 +1,5 @@
 /* The host's frame, and the variables in scope there. */
+#include "base/cstring.h"
 #include "classfile/descriptor.h"
 #include "debugger/host.h"
 
@@ -56,6 +57,42 @@ static struct error *read_variables(struct arena *arena, struct jdwp_reader in, 
     return check_read(&in);
 }
 
+struct error *method_code(struct debugger *debugger, const struct expr_member *method, struct bytecode *code) {
+    struct jdwp_reader in;
+    TRY(await(debugger,
+              ASK(debugger, &debugger->lasting, JDWP_METHOD_BYTECODES, ID(method->holder->id), ID(method->id)), &in));
+    code->size = jdwp_read_count(&in, 1);
+    code->bytes = in.next;
+    return check_read(&in);
+}
+
+struct error *method_prologue(struct debugger *debugger, const struct expr_member *method,
+                              struct capture_prologue *prologue) {
+    *prologue = (struct capture_prologue){0};
+    if (!string_equals(method->name, "<init>") || !strchr(method->holder->signature, '$'))
+        return NULL;
+    TRY(class_load_shape(debugger, (struct class *)method->holder));
+    struct bytecode code;
+    size_t count = expr_count_captures(method->holder);
+    if (count) {
+        TRY(method_code(debugger, method, &code));
+        *prologue = bytecode_capture_prologue(code, count);
+    }
+    return NULL;
+}
+
+static void study_code(struct debugger *debugger, const struct expr_member *method, int64_t index,
+                       struct expr_frame *frame) {
+    struct capture_prologue prologue;
+    struct bytecode code = {0};
+    struct error *error = method_prologue(debugger, method, &prologue);
+    frame->lacks_captures = (size_t)index < prologue.end;
+    if (!error && frame->lacks_names && !frame->local_count)
+        error = method_code(debugger, method, &code);
+    frame->has_nameless_locals = frame->lacks_names && (frame->local_count || error || bytecode_stores_locals(code));
+    error_free(error); /* A damaged core may lack the code, and its frame is of use all the same. */
+}
+
 struct error *scope_at(struct debugger *debugger, struct jdwp_location location, struct expr_frame *frame,
                        size_t *arguments) {
     struct arena *arena = &debugger->state.arena;
@@ -75,17 +112,26 @@ struct error *scope_at(struct debugger *debugger, struct jdwp_location location,
     frame->lacks_names = table->error;
     if (!table->error)
         TRY(read_variables(arena, table->body, location.index, frame));
+    study_code(debugger, method, location.index, frame);
     for (size_t i = 0; arguments && i < frame->local_count; i++)
         *arguments += frame->locals[i].slot < argument_slots;
     return NULL;
 }
 
-struct error *host_enter(struct debugger *debugger, struct debugger_frame key, bool may_change, size_t *arguments) {
+void host_leave_frame(struct debugger *debugger) {
+    struct expr_host *host = &debugger->host;
     debugger->host_ops = host_reading;
+    host->ops = &debugger->host_ops;
+    host->frame = (struct expr_frame){0};
+    host->remark = NULL;
+    debugger->host_frame = (struct debugger_frame){0};
+    debugger->hazard = (struct known_hazard){0};
+}
+
+struct error *host_enter(struct debugger *debugger, struct debugger_frame key, bool may_change, size_t *arguments) {
+    host_leave_frame(debugger);
     if (may_change && !debugger->facts.is_read_only)
         host_add_changes(&debugger->host_ops);
-    debugger->host.ops = &debugger->host_ops;
-    debugger->host.frame = (struct expr_frame){0};
     debugger->host_frame = key;
     if (!key.thread || !session_has_suspended(debugger, key.thread))
         return NULL;
@@ -95,7 +141,9 @@ struct error *host_enter(struct debugger *debugger, struct debugger_frame key, b
         error_free(error);
         return NULL;
     }
-    return error ? error : scope_at(debugger, frame.location, &debugger->host.frame, arguments);
+    TRY(error);
+    debugger->host_location = frame.location;
+    return scope_at(debugger, frame.location, &debugger->host.frame, arguments);
 }
 
 struct error *ask_local(struct debugger *debugger, const struct expr_local *local, struct reply **reply) {
@@ -106,5 +154,66 @@ struct error *ask_local(struct debugger *debugger, const struct expr_local *loca
     *reply = local ? ASK(debugger, &debugger->state, JDWP_FRAME_GET_VALUES, ID(thread), ID(frame.id), INT(1),
                          INT(local->slot), BYTE(*local->signature))
                    : ASK(debugger, &debugger->state, JDWP_FRAME_THIS_OBJECT, ID(thread), ID(frame.id));
+    return NULL;
+}
+
+/* The locals that a method has where a line of another, such as a lambda, lies within its text. */
+static struct error *has_local_around(struct debugger *debugger, struct class *class, const struct expr_member *method,
+                                      int line, const char *name, bool *has) {
+    struct lines lines;
+    TRY(method_lines(debugger, class, method->id, &lines));
+    const struct line_start *start = NULL;
+    bool begins_before = !string_starts_with(method->name, "lambda$"), ends_after = false;
+    for (const struct line_start *each = lines.items; each && each < lines.items + lines.count; each++) {
+        if (each->line <= line && (!start || each->line > start->line))
+            start = each;
+        begins_before |= each->line < line;
+        ends_after |= each->line >= line;
+    }
+    struct expr_frame outer = {0};
+    if (start && begins_before && ends_after)
+        TRY(scope_at(debugger, (struct jdwp_location){class->tag, class->base.id, method->id, start->index}, &outer,
+                     NULL));
+    for (size_t i = 0; i < outer.local_count; i++)
+        *has |= string_equals(outer.locals[i].name, name);
+    return NULL;
+}
+
+static struct error *search_methods(struct debugger *debugger, struct class *class, int line, const char *name,
+                                    bool *has) {
+    TRY(class_load_methods(debugger, class));
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < class->base.method_count; i++) {
+            const struct expr_member *method = &class->base.methods[i];
+            if (method->access & (EXPR_ABSTRACT | ACCESS_NATIVE))
+                continue;
+            if (pass)
+                TRY(has_local_around(debugger, class, method, line, name, has));
+            else
+                ask_lines(debugger, class, method->id);
+        }
+    }
+    return NULL;
+}
+
+struct error *host_has_outer_local(struct expr_host *host, const char *name, bool *out) {
+    struct debugger *debugger = (struct debugger *)host;
+    struct class *class = (struct class *)host->frame.class;
+    struct debugger_place place;
+    *out = false;
+    TRY(place_of(debugger, debugger->host_location, &place));
+    if (!place.line)
+        return NULL;
+    if (string_starts_with(place.method_name, "lambda$"))
+        TRY(search_methods(debugger, class, place.line, name, out));
+    while (class && !*out) {
+        const char *signature = class->base.signature, *dollar = strrchr(signature, '$');
+        if (!dollar || dollar[1] < '0' || dollar[1] > '9')
+            break;
+        TRY(class_named(debugger, arena_printf(&host->arena, "%.*s;", (int)(dollar - signature), signature), class,
+                        &class));
+        if (class)
+            TRY(search_methods(debugger, class, place.line, name, out));
+    }
     return NULL;
 }

@@ -2,7 +2,6 @@
 #include "base/cstring.h"
 #include "debugger/events.h"
 #include "debugger/points.h"
-#include "debugger/thread_facts.h"
 
 struct error *hit_rule_parse(const char *text, struct hit_rule *rule) {
     static const struct {
@@ -39,13 +38,22 @@ uint64_t point_hits_to_go(const struct point *point) {
     return hits < number ? number - hits : point->rule.kind != HITS_ONLY;
 }
 
+static void arm_anew(struct debugger *debugger, struct point *point) {
+    struct error *error = point_arm_anew(debugger, point);
+    if (!error)
+        return;
+    point->shown.problem = arena_printf(&point->arena, "it could not be set again: %s", error->message);
+    error_free(error);
+    session_emit(debugger, (struct debugger_event){.kind = DEBUGGER_BREAKPOINT_CHANGED, .breakpoint = point->shown.id});
+}
+
 /* Returns whether this is a hit that the rule wants. */
 static bool count_hits(struct debugger *debugger, struct point *point, struct site *site) {
     uint64_t hits = site && site->count ? (uint64_t)(site->count - site->passed) : 1;
     bool is_wanted = point_hits_to_go(point) == hits;
     point->shown.hit_count += hits;
     if ((site && site->count) || !point_hits_to_go(point))
-        error_free(point_arm_anew(debugger, point));
+        arm_anew(debugger, point);
     return is_wanted;
 }
 
@@ -73,14 +81,8 @@ void point_log(struct debugger *debugger, int32_t request, uint64_t thread, cons
 
 void point_warn(struct debugger *debugger, int32_t request, uint64_t thread, const char *text) {
     struct point *point;
-    struct debugger_thread facts = {0};
-    if (!find_site(debugger, request, &point))
-        return;
-    error_free(thread_read(debugger, &debugger->state, thread, &debugger->state.arena, &facts));
-    const char *whole = arena_printf(&debugger->state.arena, "Warning: breakpoint %d, in thread %lld: %s",
-                                     point->shown.id, (long long)facts.number, text);
-    session_emit(debugger, (struct debugger_event){DEBUGGER_LOGGED, .breakpoint = point->shown.id, .thread = thread,
-                                                   .text = whole, .warning = text});
+    if (find_site(debugger, request, &point))
+        point_warn_once(debugger, point, thread, text);
 }
 
 void point_note_report(struct debugger *debugger, int32_t request) {
@@ -105,46 +107,9 @@ void points_pass_by(struct debugger *debugger, const struct composite *composite
         /* The JVM's count has run out, so a later hit takes the place of this one. */
         bool is_in_call = site->call_request;
         point->shown.hit_count += site->count - site->passed - !is_in_call;
-        error_free(point_arm_anew(debugger, point));
+        arm_anew(debugger, point);
         points_watch_call(debugger, is_in_call);
     }
-}
-
-/* An earlier expression's call may have timed out, and lie above the frame of the hit. */
-static struct error *enter_hit(struct debugger *debugger, uint64_t thread) {
-    size_t depth = debugger->shift.thread == thread ? debugger->shift.frames : 0;
-    return host_enter(debugger, (struct debugger_frame){thread, depth}, true, NULL);
-}
-
-static void log_here(struct debugger *debugger, const struct point *point, uint64_t thread) {
-    struct buffer text = {0};
-    for (size_t i = 0; i < point->message.count; i++) {
-        const struct expr_message_part *part = &point->message.parts[i];
-        struct expr_value value;
-        struct error *error = NULL;
-        if (!part->is_expression)
-            buffer_add_string(&text, part->text);
-        else if (!(error = enter_hit(debugger, thread)) &&
-                 !(error = expr_run(&debugger->host, part->text, &value, NULL)))
-            error = expr_add_string(&debugger->host, value, &text);
-        if (error)
-            buffer_printf(&text, "<%s>", error->message);
-        error_free(error);
-    }
-    emit_log(debugger, point, thread, buffer_string(&text));
-    buffer_free(&text);
-}
-
-/* A condition that fails counts as true, with a warning. */
-static bool test_here(struct debugger *debugger, const struct point *point, struct debugger_event *event) {
-    bool is_true = false;
-    struct error *error = enter_hit(debugger, event->thread);
-    if (!error)
-        error = expr_test(&debugger->host, point->condition, &is_true, NULL);
-    if (error)
-        event->warning = arena_printf(&debugger->state.arena, "%s", error->message);
-    error_free(error);
-    return is_true || event->warning;
 }
 
 static struct error *describe_access(struct debugger *debugger, const struct site *site,
@@ -173,23 +138,25 @@ bool point_stops_at(struct debugger *debugger, const struct occurrence *occurren
         return false;
     /* A condition can load classes, which moves the sites. */
     struct site site = *found;
-    if (point->condition && !point_is_in_agent(debugger, point) && !test_here(debugger, point, event))
+    if (point->condition && !point_is_in_agent(debugger, point) && !point_test(debugger, point, event))
         return false;
     if (!event->warning && !count_hits(debugger, point, &site))
         return false;
     if (!event->warning && point->message.count) {
-        log_here(debugger, point, occurrence->thread);
+        emit_log(debugger, point, occurrence->thread, point_format_message(debugger, point, occurrence->thread));
         return false;
     }
     session_hold(debugger);
     event->reason = DEBUGGER_AT_BREAKPOINT;
     event->breakpoint = point->shown.id;
-    error_free(host_enter(debugger, (struct debugger_frame){0}, false, NULL));
-    if (is_catchpoint)
-        error_free(describe_exception(debugger, &thrown, event));
-    else if (site.field)
-        error_free(describe_access(debugger, &site, occurrence, event));
+    host_leave_frame(debugger);
+    struct error *error = is_catchpoint ? describe_exception(debugger, &thrown, event)
+                          : site.field  ? describe_access(debugger, &site, occurrence, event)
+                                        : NULL;
+    if (error)
+        event->text = arena_printf(&debugger->state.arena, "the details cannot be read: %s", error->message);
+    error_free(error);
     if (point->shown.spec.is_temporary)
-        error_free(debugger_remove_breakpoint(debugger, point->shown.id));
+        error_free(debugger_remove_breakpoint(debugger, point->shown.id)); /* It fails only for an unknown number. */
     return true;
 }

@@ -1,6 +1,5 @@
 /* Where in a class a line's breakpoint goes. */
 #include "base/cstring.h"
-#include "classfile/constant_pool.h"
 #include "debugger/points.h"
 
 #include <ctype.h>
@@ -57,14 +56,22 @@ static struct error *load_line_tables(struct debugger *debugger, struct class *c
     return NULL;
 }
 
-/* A short name can mean files in several packages. */
-static bool shares_source(const struct class *a, const struct class *b) {
+bool classes_share_source(const struct class *a, const struct class *b) {
     return a == b || (a->source_name && b->source_name && string_equals(a->source_name, b->source_name));
+}
+
+struct error *site_skip_prologue(struct debugger *debugger, struct site *site) {
+    struct capture_prologue prologue;
+    TRY(method_prologue(debugger, class_method(site->class, site->member), &prologue));
+    if (prologue.stores_all)
+        site->index = MAX_OF(site->index, (int64_t)prologue.end);
+    return NULL;
 }
 
 struct error *point_find_line(struct debugger *debugger, struct point *point, struct class *class) {
     TRY(load_line_tables(debugger, class));
-    int line = point->moved_in && shares_source(point->moved_in, class) ? point->moved_to : point->shown.spec.line;
+    int line =
+        point->moved_in && classes_share_source(point->moved_in, class) ? point->moved_to : point->shown.spec.line;
     for (size_t m = 0; m < class->base.method_count; m++) {
         const struct expr_member *method = &class->base.methods[m];
         struct lines lines = {0};
@@ -76,8 +83,9 @@ struct error *point_find_line(struct debugger *debugger, struct point *point, st
             if (start->line != line || (first && !is_copy(debugger, method, first->index, start->index)))
                 continue;
             first = first ? first : start;
-            TRY(point_add_site(debugger, point,
-                               (struct site){JDWP_EVENT_BREAKPOINT, class, method->id, .index = start->index}));
+            struct site site = {JDWP_EVENT_BREAKPOINT, class, method->id, .index = start->index};
+            TRY(site_skip_prologue(debugger, &site));
+            TRY(point_add_site(debugger, point, site));
         }
     }
     return NULL;
@@ -114,7 +122,7 @@ static struct error *survey(struct debugger *debugger, struct class *class, int 
     return NULL;
 }
 
-static bool has_seen(const struct point *point, struct constant_text name) {
+bool point_has_seen(const struct point *point, struct constant_text name) {
     VECTOR_EACH (class, &point->seen) {
         const char *signature = (*class)->base.signature;
         if (strlen(signature) == name.length + 2 && memcmp(signature + 1, name.bytes, name.length) == 0)
@@ -123,23 +131,27 @@ static bool has_seen(const struct point *point, struct constant_text name) {
     return false;
 }
 
+bool class_read_constants(struct debugger *debugger, const struct class *class, struct constant_pool *pool) {
+    struct jdwp_reader in;
+    if (!await_if_any(debugger, ASK(debugger, &debugger->lasting, JDWP_TYPE_CONSTANT_POOL, ID(class->base.id)), &in))
+        return false;
+    size_t count = (uint16_t)jdwp_read_int(&in), size = jdwp_read_count(&in, 1);
+    return constant_pool_parse(pool, in.next, size, count);
+}
+
 /* A class's constants name the classes nested in it. Inside a method there can only be those that have a number. */
 static bool awaits_nested(struct debugger *debugger, const struct point *point, const struct class *class,
                           bool is_in_method) {
-    struct jdwp_reader in;
-    if (!await_if_any(debugger, ASK(debugger, &debugger->lasting, JDWP_TYPE_CONSTANT_POOL, ID(class->base.id)), &in))
-        return true;
-    size_t count = (uint16_t)jdwp_read_int(&in), size = jdwp_read_count(&in, 1);
     struct constant_pool pool;
-    if (!constant_pool_parse(&pool, in.next, size, count))
+    if (!class_read_constants(debugger, class, &pool))
         return true;
     size_t length = strlen(class->base.signature) - 2;
     bool awaits = false;
     struct constant_text name;
-    for (size_t i = 1; i < count && !awaits; i++) {
+    for (size_t i = 1; i < pool.count && !awaits; i++) {
         awaits = constant_pool_class(&pool, i, &name) && name.length > length + 1 && name.bytes[length] == '$' &&
                  memcmp(name.bytes, class->base.signature + 1, length) == 0 &&
-                 (!is_in_method || isdigit((uint8_t)name.bytes[length + 1])) && !has_seen(point, name);
+                 (!is_in_method || isdigit((uint8_t)name.bytes[length + 1])) && !point_has_seen(point, name);
     }
     constant_pool_free(&pool);
     return awaits;
@@ -150,13 +162,13 @@ struct error *point_move_line(struct debugger *debugger, struct point *point) {
     int line = point->shown.spec.line;
     struct surroundings around = {.next_line = INT_MAX};
     VECTOR_EACH (class, &point->seen) {
-        if (shares_source(latest, *class))
+        if (classes_share_source(latest, *class))
             TRY(survey(debugger, *class, line, &around));
     }
     bool awaits = false;
     VECTOR_EACH (class, &point->seen)
-        awaits =
-            awaits || (shares_source(latest, *class) && awaits_nested(debugger, point, *class, around.is_in_method));
+        awaits = awaits ||
+                 (classes_share_source(latest, *class) && awaits_nested(debugger, point, *class, around.is_in_method));
     point->shown.awaits_nested = awaits && around.has_lines;
     if (around.is_in_class && !awaits) {
         point->moved_in = latest;

@@ -51,14 +51,15 @@ static struct error *find_declared(struct debugger *debugger, struct point *poin
             (point->parameters && !takes_parameters(debugger, method, point->parameters)))
             continue;
         *found = true;
+        struct site site = {.kind = JDWP_EVENT_BREAKPOINT, .class = class, .member = method->id};
+        TRY(site_skip_prologue(debugger, &site));
         if (method->access & (EXPR_ABSTRACT | ACCESS_NATIVE))
             point->shown.problem =
                 arena_printf(&point->arena, "%s.%s is %s", class->name, name,
                              method->access & EXPR_ABSTRACT ? "abstract; name a class that implements it"
                                                             : "native, and has no code to stop in");
         else
-            TRY(point_add_site(debugger, point,
-                               (struct site){.kind = JDWP_EVENT_BREAKPOINT, .class = class, .member = method->id}));
+            TRY(point_add_site(debugger, point, site));
     }
     return NULL;
 }

@@ -1,6 +1,7 @@
 /* The inside of a breakpoint of any kind. */
 #pragma once
 
+#include "classfile/constant_pool.h"
 #include "debugger/breakpoints.h"
 #include "debugger/host.h"
 
@@ -16,7 +17,7 @@ struct site {
     int32_t call_request, passed; /* That count takes in the hits inside our calls, so those are counted here too. */
     bool has_reported;
     struct debugger_place place;
-    bool lacks_variable, is_left_out; /* See point_choose_sites(). */
+    bool lacks_variable, awaits_class, is_left_out; /* See point_choose_sites(). */
 };
 
 static inline struct jdwp_location site_location(const struct site *site) {
@@ -43,6 +44,9 @@ struct point {
     int moved_to;                 /* to this one. */
     struct expr *condition;
     struct expr_message message;
+    struct expr **parts; /* For each part of that; NULL for plain text. */
+    bool has_blocked;    /* It is a log point, and one of its calls has timed out. */
+    word_list warnings;  /* Hashes of those that have been given. */
     struct hit_rule rule;
     bool has_lost_count;      /* A count that the JVM was keeping has been dropped. */
     uint64_t last_at_handler; /* An exception. */
@@ -76,7 +80,15 @@ struct error *point_find_exception(struct debugger *debugger, struct point *poin
 /* For a line that none of the classes seen has: moves to the next one with code, if no other class can have it. */
 struct error *point_move_line(struct debugger *debugger, struct point *point) MUST_USE;
 struct error *point_add_site(struct debugger *debugger, struct point *point, struct site site) MUST_USE;
-/* Leaves out the sites that lack a variable of the condition or message, where others in their class have all. */
+/* Moves a site at the start of a constructor to where the captured variables have been stored. */
+struct error *site_skip_prologue(struct debugger *debugger, struct site *site) MUST_USE;
+/* A short name can mean files in several packages. */
+bool classes_share_source(const struct class *a, const struct class *b);
+/* The name has slashes. */
+bool point_has_seen(const struct point *point, struct constant_text name);
+/* Returns false if the JVM does not give them. Else the pool must be freed. */
+bool class_read_constants(struct debugger *debugger, const struct class *class, struct constant_pool *pool);
+/* Leaves out the sites that lack a variable of the condition or message, where others on the line have all. */
 struct error *point_choose_sites(struct debugger *debugger, struct point *point) MUST_USE;
 
 struct error *point_arm(struct debugger *debugger, struct point *point) MUST_USE;
@@ -100,6 +112,12 @@ void point_note_report(struct debugger *debugger, int32_t request);
 void points_watch_call(struct debugger *debugger, bool is_beginning);
 /* For hits that do not count, such as those inside such a call. */
 void points_pass_by(struct debugger *debugger, const struct composite *composite);
+/* Evaluates the condition. If that fails, a breakpoint stops with the event's warning, and a log point does nothing. */
+bool point_test(struct debugger *debugger, struct point *point, struct debugger_event *event);
+/* In the state's arena. */
+const char *point_format_message(struct debugger *debugger, struct point *point, uint64_t thread);
+/* `thread` may be 0. */
+void point_warn_once(struct debugger *debugger, struct point *point, uint64_t thread, const char *text);
 /* A warning or a message that the agent has made. */
 void point_warn(struct debugger *debugger, int32_t request, uint64_t thread, const char *text);
 void point_log(struct debugger *debugger, int32_t request, uint64_t thread, const char *text);

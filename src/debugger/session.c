@@ -122,6 +122,7 @@ void debugger_free(struct debugger *debugger) {
     VECTOR_FREE(&debugger->recent_threads);
     VECTOR_FREE(&debugger->listed_threads);
     VECTOR_FREE(&debugger->named_threads);
+    free(debugger->arrivals);
     free(debugger->skipped);
     free(debugger);
 }

@@ -56,12 +56,21 @@ struct step {
 struct late_call {
     uint64_t thread;
     struct reply *reply;
+    bool is_of_log_point; /* So its end is no stop. */
+};
+
+struct known_hazard {
+    bool is_known;
+    enum expr_hazard kind;
 };
 
 struct debugger {
     struct expr_host host; /* First, so that its operations can cast back. */
     struct expr_host_ops host_ops;
     struct debugger_frame host_frame;
+    struct jdwp_location host_location;
+    struct known_hazard hazard;
+    struct expr_arrivals *arrivals; /* NULL until a hit needs them. */
 
     struct wire wire;
     struct buffer question;
@@ -69,6 +78,7 @@ struct debugger {
     int descriptor; /* An epoll of the socket and of `alarm`. */
     int alarm;      /* A timer for work that no packet announces. */
     bool is_alarm_set;
+    bool is_logging; /* The host is at the hit of a log point. */
     int features;
     struct debugger_options options;
     struct debugger_facts facts;
@@ -102,6 +112,7 @@ struct debugger {
     VECTOR(struct late_call) late_calls;
     struct debugger_shift shift;
     unsigned change_count;
+    int32_t arrivals_request;
 
     VECTOR(struct point *) points;
     struct map point_by_request;

@@ -38,6 +38,7 @@ void debugger_guess_sources(struct debugger *debugger, struct sources *sources) 
     class_path_each(debugger, add_entry, sources);
     for (size_t i = 0; i < COUNT_OF(HOMES); i++) {
         struct buffer text = {0};
+        /* Each release has only some of these fields. */
         error_free(read_static_text(debugger, HOMES[i].signature, HOMES[i].field, &text));
         char *home = buffer_string(&text), *end = *HOMES[i].ending ? strstr(home, HOMES[i].ending) : NULL;
         if (end)

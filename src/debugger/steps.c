@@ -130,10 +130,11 @@ static struct error *go(struct debugger *debugger, enum debugger_step kind, cons
     control_run(debugger);
     step->exit_deadline = clock_seconds() + EXIT_WATCH_SECONDS;
     if (exit)
+        /* The step works without it, and shows no result. */
         error_free(await_request(debugger, exit, &step->exit_request));
     struct error *error = await_request(debugger, reply, &step->request);
     if (error)
-        error_free(debugger_pause(debugger));
+        error_free(debugger_pause(debugger)); /* The step's own error is the cause. */
     return error;
 }
 
@@ -161,6 +162,7 @@ struct error *step_after_return(struct debugger *debugger, uint64_t thread, stru
     step->kind = DEBUGGER_STEP_OUT;
     step->returning_class = place.class_name;
     struct debugger_thread facts = {0};
+    /* The request below fails for the same reason. */
     error_free(thread_read(debugger, &debugger->state, thread, &debugger->state.arena, &facts));
     struct error *error =
         await_request(debugger, request_step(debugger, DEBUGGER_STEP_INSTRUCTION, NULL), &step->request);
@@ -214,12 +216,29 @@ static size_t height_now(struct debugger *debugger) {
     return (size_t)jdwp_read_int(&in);
 }
 
+/* Returns whether the step goes on. */
+static bool await_next_leg(struct debugger *debugger, struct reply *reply) {
+    struct error *error = await_request(debugger, reply, &debugger->step.request);
+    if (error) {
+        const char *text = arena_printf(&debugger->state.arena, "Warning: the step ends early: %s", error->message);
+        session_emit(debugger, (struct debugger_event){DEBUGGER_LOGGED, .text = text, .warning = error->message});
+    }
+    error_free(error);
+    return debugger->step.request;
+}
+
+/* One that cannot be read has no class and no line. The step then ends there, and the stop shows as much. */
+static struct debugger_place place_if_known(struct debugger *debugger, struct jdwp_location location) {
+    struct debugger_place place;
+    error_free(place_of(debugger, location, &place));
+    return place;
+}
+
 /* After a frame above the stepping one has returned. Returns whether the step goes on. */
 static bool unwind_further(struct debugger *debugger, struct jdwp_location location) {
     struct step *step = &debugger->step;
     size_t height = height_now(debugger);
-    struct debugger_place place;
-    error_free(place_of(debugger, location, &place));
+    struct debugger_place place = place_if_known(debugger, location);
     if (height < step->height ||
         (height == step->height && step->kind != DEBUGGER_STEP_OUT && place.line != step->line))
         return false;
@@ -227,14 +246,12 @@ static bool unwind_further(struct debugger *debugger, struct jdwp_location locat
     session_clear_request(debugger, JDWP_EVENT_SINGLE_STEP, &step->request);
     struct reply *reply = step->is_unwinding ? request_step(debugger, DEBUGGER_STEP_OUT, NULL)
                                              : request_step(debugger, step->kind, place.class_name);
-    error_free(await_request(debugger, reply, &step->request));
-    return step->request;
+    return await_next_leg(debugger, reply);
 }
 
 /* The JVM makes a class between a lambda and its caller. It has no source. */
 static bool is_in_lambda_class(struct debugger *debugger, struct jdwp_location location) {
-    struct debugger_place place;
-    error_free(place_of(debugger, location, &place));
+    struct debugger_place place = place_if_known(debugger, location);
     return !place.line && place.class_name && strstr(place.class_name, "$$Lambda");
 }
 
@@ -242,15 +259,13 @@ static bool is_in_lambda_class(struct debugger *debugger, struct jdwp_location l
 static bool pass_caller(struct debugger *debugger, struct jdwp_location location) {
     struct step *step = &debugger->step;
     const char *from = step->returning_class;
-    struct debugger_place place;
+    struct debugger_place place = place_if_known(debugger, location);
     step->returning_class = NULL;
-    error_free(place_of(debugger, location, &place));
     bool is_skipped = place.class_name && debugger_skips(debugger, place.class_name) && !debugger_skips(debugger, from);
     if (!is_skipped && !is_in_lambda_class(debugger, location))
         return false;
     session_clear_request(debugger, JDWP_EVENT_SINGLE_STEP, &step->request);
-    error_free(await_request(debugger, request_step(debugger, DEBUGGER_STEP_OUT, from), &step->request));
-    return step->request;
+    return await_next_leg(debugger, request_step(debugger, DEBUGGER_STEP_OUT, from));
 }
 
 bool step_ends_at(struct debugger *debugger, const struct occurrence *occurrence, const char **text) {
@@ -273,7 +288,7 @@ bool step_ends_at(struct debugger *debugger, const struct occurrence *occurrence
     if (step->kind != DEBUGGER_STEP_INSTRUCTION && is_in_lambda_class(debugger, occurrence->location))
         return false;
     if (step->returned.tag) {
-        error_free(host_enter(debugger, (struct debugger_frame){0}, false, NULL));
+        host_leave_frame(debugger);
         *text = host_brief(debugger, host_take_value(debugger, step->returned));
     }
     return true;

@@ -16,6 +16,7 @@ const char *thread_status_word(enum jdwp_thread_status status) {
 static struct reply *ask_number(struct debugger *debugger, struct cache *cache, uint64_t id) {
     if (!debugger->thread_number) {
         struct class *class = NULL;
+        /* Without the field a thread has no number, and the next one asks again. */
         error_free(class_named(debugger, "Ljava/lang/Thread;", NULL, &class));
         error_free(class_field(debugger, class, "tid", &debugger->thread_number));
     }
@@ -67,7 +68,7 @@ struct error *threads_read(struct debugger *debugger, const uint64_t *ids, size_
         if (error && (debugger->wire.failure || debugger->wire.is_stalled))
             return error;
         threads->count += !error && !string_equals(thread->state, "ended");
-        error_free(error);
+        error_free(error); /* It has ended since it was listed. */
     }
     return NULL;
 }

@@ -208,6 +208,15 @@ static int offset_of_column(const char *text, size_t column) {
     return column ? offset : -1;
 }
 
+/* A name that was taken for a field may be the cause. */
+static struct error *with_remark(struct error *error, const char *remark) {
+    if (!error || !remark)
+        return error;
+    struct error *longer = error_new(error->kind, "%s (%s)", error->message, remark);
+    error_free(error);
+    return longer;
+}
+
 struct error *debugger_evaluate(struct debugger *debugger, struct debugger_frame frame, const char *expression,
                                 enum debugger_evaluation how, struct arena *arena, struct debugger_variable *result,
                                 int *column) {
@@ -219,8 +228,9 @@ struct error *debugger_evaluate(struct debugger *debugger, struct debugger_frame
         error = expr_run(&debugger->host, expression, &value, &fault);
     if (column)
         *column = error ? offset_of_column(expression, fault) : -1;
-    TRY(error);
+    TRY(with_remark(error, debugger->host.remark));
     *result = make_variable(arena, NULL, value, (struct expr_place){0});
+    result->remark = debugger->host.remark ? keep(arena, debugger->host.remark) : NULL;
     struct expr_limits limits = how & DEBUGGER_AT_LENGTH ? EXPR_IN_FULL : EXPR_IN_BRIEF;
     limits.width = how & DEBUGGER_IN_LINES ? LINE_WIDTH : 0;
     return print_all(debugger, result, 1, limits, arena);
@@ -241,5 +251,6 @@ struct error *debugger_assign(struct debugger *debugger, struct debugger_frame f
     struct expr_value value;
     TRY(expr_assign(&debugger->host, &place, expression, &value, NULL));
     *result = make_variable(arena, variable->name, value, place);
+    result->remark = debugger->host.remark ? keep(arena, debugger->host.remark) : NULL;
     return print_all(debugger, result, 1, EXPR_IN_BRIEF, arena);
 }

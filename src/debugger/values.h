@@ -14,6 +14,7 @@ struct debugger_variable {
     const char *type;     /* As in java.lang.String or int[]: the object's own class, else the declared one. */
     const char *text;     /* One line, bounded in size. No target code runs to make it. */
     const char *accessor; /* Of a child, or NULL. After an expression for the parent, it makes one for the child. */
+    const char *remark;   /* Of a result, or NULL: what to know of it, as that a name was taken for a field. */
     bool is_argument;
     bool is_missing; /* `text` says why there is no value, as in "optimized out". */
     bool has_children;

@@ -77,7 +77,7 @@ static struct error *search(struct sought *sought, const struct collection *coll
         collection_walk(sought->host, collection, 0, MIN_OF(collection->size, INT32_MAX) * 2 + UNCOUNTED_ENTRIES,
                         compare_entry, sought);
     if (sought->error)
-        error_free(error);
+        error_free(error); /* The comparison failed first, and is passed on. */
     TRY(sought->error ? sought->error : error);
     if (!sought->is_found && (!sought->is_decidable || collection->has_comparator))
         return refuse_read_only("call equals() or a comparator for this key");

@@ -91,17 +91,34 @@ static struct error *invoke(struct evaluation *evaluation, struct call *call, st
     return overload_invoke(host, overload, receiver.object, is_super, call->arguments, &out->value);
 }
 
+/* Where a call is refused, its answer may still lie in fields, as on a core. Takes the refusal. */
+static struct error *answer_from_fields(struct expr_host *host, const struct call *call, struct error *refusal,
+                                        struct operand *out) {
+    bool is_done = false;
+    host->is_passive = true;
+    struct error *error = builtin_call(host, call->node->name, call->receiver.value, call->arguments, out, &is_done);
+    host->is_passive = false;
+    bool is_answered = is_done && !error;
+    error_free(error); /* The refusal says more. */
+    error_free(is_answered ? refusal : NULL);
+    return is_answered ? NULL : refusal;
+}
+
 __attribute__((noinline)) static struct error *perform(struct evaluation *evaluation, struct call *call,
                                                        struct operand *out) {
     struct expr_host *host = evaluation->host;
     const char *name = call->node->name;
     bool is_null = !call->class && value_is_null(call->receiver.value), is_done = false;
-    if (!call->class && !is_null && call->node->left->kind != NODE_SUPER)
+    bool may_be_builtin = !call->class && !is_null && call->node->left->kind != NODE_SUPER;
+    if (may_be_builtin)
         TRY(builtin_call(host, name, call->receiver.value, call->arguments, out, &is_done));
     if (is_done)
         return NULL;
-    if (host_can_run(host))
-        return invoke(evaluation, call, out);
+    if (host_can_run(host)) {
+        struct error *error = invoke(evaluation, call, out);
+        return error && error->kind == ERROR_PERMISSION && may_be_builtin ? answer_from_fields(host, call, error, out)
+                                                                          : error;
+    }
     return is_null ? refuse_null(evaluation, call->node->left)
                    : refuse_read_only(arena_printf(&host->arena, "call %s()", name));
 }

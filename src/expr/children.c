@@ -93,7 +93,7 @@ static struct error *list_entries(struct listing *listing, struct expr_class *cl
 static bool list_pass(void *context) {
     struct listing *listing = context;
     struct expr_class *class;
-    error_free(listing->error);
+    error_free(listing->error); /* Only that of the last pass counts. */
     listing->children.count = 0;
     listing->error = ASK(listing->host, class_of, listing->object, &class);
     if (!listing->error)

@@ -22,7 +22,7 @@ void walk_yield(struct walk *walk, struct expr_value key, struct expr_value valu
 bool walk_fails(struct walk *walk, struct error *error, int64_t entries) {
     if (!error)
         return false;
-    error_free(walk->error ? error : NULL);
+    error_free(walk->error ? error : NULL); /* The first is passed on. */
     walk->error = walk->error ? walk->error : error;
     int64_t skipped = MAX_OF(0, MIN_OF(walk->to_skip, entries));
     walk->to_skip -= skipped;

@@ -23,7 +23,7 @@ struct error *add_counter_cells(struct expr_host *host, uint64_t cells, int64_t 
         struct expr_value part = {0};
         struct error *unread = each[i].object ? object_read(host, each[i].object, NULL, "value", &part) : NULL;
         *sum = (int64_t)((uint64_t)*sum + part.integer);
-        error_free(error ? unread : NULL);
+        error_free(error ? unread : NULL); /* The first is passed on. */
         error = error ? error : unread;
     }
     free(each);

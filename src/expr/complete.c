@@ -1,3 +1,4 @@
+/* Completion drops its errors: the text is unfinished, and what cannot be looked up is just not offered. */
 #include "base/cstring.h"
 #include "expr/evaluation.h"
 #include "expr/lexer.h"

@@ -1,7 +1,7 @@
 #include "expr/conversions.h"
 
 #include "base/cstring.h"
-#include "expr/expr.h"
+#include "expr/print.h"
 #include "expr/value_text.h"
 
 struct error *value_signature(struct expr_host *host, struct expr_value value, const char **out) {
@@ -28,7 +28,7 @@ struct error *value_class(struct expr_host *host, struct expr_value value, struc
 const char *operand_type_name(struct expr_host *host, const struct operand *operand) {
     const char *signature = operand->type;
     if (!operand_is_primitive(operand))
-        error_free(value_signature(host, operand->value, &signature));
+        error_free(value_signature(host, operand->value, &signature)); /* The static type will do in an error. */
     return signature ? signature_name(&host->arena, signature) : "null";
 }
 
@@ -59,6 +59,11 @@ struct error *expr_add_string(struct expr_host *host, struct expr_value value, s
         TRY(value_read_string(host, value, out, &is_string));
         if (is_string)
             return NULL;
+        if (host->is_passive) {
+            expr_print(host, value, (struct expr_limits){.depth = 2, .elements = 20, .characters = 200, .length = 1000},
+                       out);
+            return NULL;
+        }
         TRY(runtime_call(host, OBJECT_SIGNATURE, "toString", "()" STRING_SIGNATURE, value.object, NULL, 0, &value));
         TRY(value_read_string(host, value, out, &is_string));
     }
@@ -75,11 +80,34 @@ static struct error *make_string(struct expr_host *host, const struct operand *o
     struct error *error = NULL;
     if (operand->is_constant)
         error = runtime_call(host, STRING_SIGNATURE, "intern", "()" STRING_SIGNATURE, string.object, NULL, 0, out);
-    /* A thread that cannot run code can still be given a string. */
     if (error || !operand->is_constant)
         *out = string;
-    error_free(error);
+    error_free(error); /* A thread that cannot run code can still be given a string. */
     return NULL;
+}
+
+struct error *value_find_box(struct expr_host *host, struct expr_value value, struct expr_value *out) {
+    const char *box = primitive_of_kind(value.kind)->box, *simple = path_last_part(box);
+    const char *holder = value.kind == 'Z' ? box
+                                           : arena_printf(&host->arena, "%.*s$%.*sCache;", (int)strlen(box) - 1, box,
+                                                          (int)strlen(simple) - 1, simple);
+    struct expr_class *class = NULL;
+    const struct expr_member *field = NULL;
+    struct expr_value cache = object_value(0);
+    int32_t length = 0;
+    *out = cache;
+    if (value.kind != 'F' && value.kind != 'D')
+        TRY(ASK(host, find_class, holder, NULL, &class));
+    if (class && runtime_link(host, class))
+        TRY(class_find_field(host, class, value.kind != 'Z' ? "cache" : value.integer ? "TRUE" : "FALSE", &field));
+    if (field)
+        TRY(ASK(host, read_fields, 0, &field, 1, value.kind == 'Z' ? out : &cache));
+    if (cache.object)
+        TRY(ASK(host, array_length, cache.object, &length));
+    int64_t lowest = value.kind == 'C' ? 0 : INT8_MIN;
+    if (value.integer < lowest || value.integer >= lowest + length)
+        return NULL;
+    return ASK(host, read_elements, cache.object, EXPR_OBJECT, (int32_t)(value.integer - lowest), 1, out);
 }
 
 struct error *operand_to_object(struct expr_host *host, const struct operand *operand, struct expr_value *out) {
@@ -89,6 +117,11 @@ struct error *operand_to_object(struct expr_host *host, const struct operand *op
     if (value.kind == EXPR_OBJECT) {
         *out = value;
         return NULL;
+    }
+    if (host->is_passive) {
+        TRY(value_find_box(host, value, out));
+        if (out->object)
+            return NULL;
     }
     const char *box = primitive_of_kind(value.kind)->box;
     return runtime_call(host, box, "valueOf", arena_printf(&host->arena, "(%c)%s", value.kind, box), 0, &value, 1, out);

@@ -40,6 +40,8 @@ const char *operand_type_name(struct expr_host *host, const struct operand *oper
 struct error *value_unbox(struct expr_host *host, struct expr_value value, struct expr_value *out);
 /* Appends a string's text. Anything else, null too, sets `is_string` to false. */
 struct error *value_read_string(struct expr_host *host, struct expr_value value, struct buffer *out, bool *is_string);
+/* The box that valueOf() shares for a primitive, or null if it would make a new one. It runs no code. */
+struct error *value_find_box(struct expr_host *host, struct expr_value value, struct expr_value *out);
 /* Has the JVM make the box or the string, if it has none yet. */
 struct error *operand_to_object(struct expr_host *host, const struct operand *operand, struct expr_value *out);
 

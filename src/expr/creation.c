@@ -56,7 +56,7 @@ static struct error *choose_constructor(struct expr_host *host, struct expr_clas
         if (error && link)
             return error;
         if (error) {
-            error_free(error);
+            error_free(error); /* With no field for one, the class may take no outer instance at all. */
             return overloads_refuse(host, constructors, written);
         }
     }

@@ -1,3 +1,4 @@
+#include "base/cstring.h"
 #include "expr/evaluation.h"
 
 /* Keeps a function's variables out of the frames that recurse. */
@@ -17,7 +18,15 @@ OUT_OF_LINE static struct error *evaluate_place(struct evaluation *evaluation, c
                                                 struct operand *out) {
     struct expr_place place;
     TRY(locate(evaluation, node, &place, out));
-    return place.kind == EXPR_NOWHERE ? NULL : place_read(evaluation->host, &place, &out->value);
+    if (place.kind == EXPR_NOWHERE)
+        return NULL;
+    if (place.kind == EXPR_IN_FIELD && place.object)
+        return scope_read_field(evaluation->host, place.object, place.field, &out->value);
+    struct error *error = place_read(evaluation->host, &place, &out->value);
+    bool is_unset = error && error->kind == ERROR_NOT_FOUND && place.kind == EXPR_IN_FIELD;
+    if (is_unset && place.signature[1] && !string_equals(place.signature, STRING_SIGNATURE))
+        evaluation->unset_field = node;
+    return error;
 }
 
 OUT_OF_LINE static struct error *evaluate_this(struct evaluation *evaluation, const struct node *node,
@@ -62,17 +71,49 @@ OUT_OF_LINE static struct error *evaluate_class_literal(struct evaluation *evalu
     return place_read(host, &place, &out->value);
 }
 
+/* At a hit, or where a class must not be loaded, no class is loaded for a test: that could not make it pass. */
+static struct error *evaluate_with_type(struct evaluation *evaluation, const struct node *node, struct operand *out,
+                                        const char **signature, struct expr_class **class) {
+    struct expr_host *host = evaluation->host;
+    const char *why_not_load = NULL;
+    if (!host->is_at_hit)
+        TRY(runtime_why_not_load(host, &why_not_load));
+    if (!host->is_at_hit && !why_not_load) {
+        TRY(resolve_type(evaluation, node->right, signature, class));
+        return evaluate(evaluation, node->left, out);
+    }
+    TRY(evaluate(evaluation, node->left, out));
+    bool was_passive = host->is_passive;
+    /* A null has only the type that it is cast to, which a call may need to choose its overload. */
+    bool needs_type = node->kind == NODE_CAST && value_is_null(out->value) && !was_passive;
+    host->is_passive = !needs_type;
+    struct error *error = needs_type ? resolve_type(evaluation, node->right, signature, class)
+                                     : resolve_tested_type(evaluation, node->right, out->value, signature, class);
+    host->is_passive = was_passive;
+    return error;
+}
+
 OUT_OF_LINE static struct error *evaluate_type_test(struct evaluation *evaluation, const struct node *node,
                                                     struct operand *out) {
     struct expr_host *host = evaluation->host;
     const char *signature;
     struct expr_class *class;
-    TRY(resolve_type(evaluation, node->right, &signature, &class));
-    TRY(evaluate(evaluation, node->left, out));
+    TRY(evaluate_with_type(evaluation, node, out, &signature, &class));
+    if (node->kind == NODE_CAST && !signature) {
+        if (!value_is_null(out->value))
+            return error_new(ERROR_FAILED, "cannot cast %s to %s", operand_type_name(host, out),
+                             node_dotted_name(&host->arena, node->right->left));
+        out->type = NULL;
+        return NULL;
+    }
     if (node->kind == NODE_CAST)
         return convert_by_cast(host, out, signature, class);
-    if (operand_is_primitive(out) || !signature[1])
+    if (operand_is_primitive(out) || (signature && !signature[1]))
         return error_new(ERROR_FAILED, "instanceof takes an object and a class, not primitives");
+    if (!signature) {
+        *out = primitive_operand(integer_value('Z', false));
+        return NULL;
+    }
     bool is_instance;
     TRY(value_is_instance(host, out->value, signature, class, &is_instance));
     const struct node *written = node->right->left;
@@ -95,6 +136,18 @@ static struct error *evaluate_name(struct evaluation *evaluation, const struct n
     return ASK(evaluation->host, read_local, local, &out->value);
 }
 
+/* Only inside these may a passive host run code. */
+OUT_OF_LINE static struct error *evaluate_actively(struct evaluation *evaluation, const struct node *node,
+                                                   struct operand *out) {
+    bool was_passive = evaluation->host->is_passive;
+    evaluation->host->is_passive = false;
+    struct error *error = node->kind == NODE_CALL  ? evaluate_call(evaluation, node, out)
+                          : node->kind == NODE_NEW ? evaluate_new(evaluation, node, out)
+                                                   : evaluate_new_array(evaluation, node, out);
+    evaluation->host->is_passive = was_passive;
+    return error;
+}
+
 static inline struct error *evaluate_any(struct evaluation *evaluation, const struct node *node, struct operand *out) {
     *out = (struct operand){0};
     switch (node->kind) {
@@ -111,11 +164,9 @@ static inline struct error *evaluate_any(struct evaluation *evaluation, const st
     case NODE_SUPER:
         return evaluate_this(evaluation, node, out);
     case NODE_CALL:
-        return evaluate_call(evaluation, node, out);
     case NODE_NEW:
-        return evaluate_new(evaluation, node, out);
     case NODE_NEW_ARRAY:
-        return evaluate_new_array(evaluation, node, out);
+        return evaluate_actively(evaluation, node, out);
     case NODE_CLASS_LITERAL:
         return evaluate_class_literal(evaluation, node, out);
     case NODE_CAST:

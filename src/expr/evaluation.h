@@ -19,6 +19,9 @@ struct evaluation {
     struct binding *bindings;
     const struct node *named_node; /* The last name that was found to be a class, and that class. */
     struct expr_class *named_class;
+    /* Why the last failure may have come: the name of a class that is not loaded, or a static field with no object yet.
+     */
+    const struct node *missing_class, *unset_field;
 };
 
 static inline struct error *fail_at(struct evaluation *evaluation, const struct node *node, struct error *error) {
@@ -32,6 +35,24 @@ struct error *evaluate(struct evaluation *evaluation, const struct node *node, s
 struct error *evaluate_int(struct evaluation *evaluation, const struct node *node, int32_t *out);
 /* The error for a null `node` that had to be an object. */
 struct error *refuse_null(struct evaluation *evaluation, const struct node *node) __attribute__((returns_nonnull));
+
+/* remarks.c */
+/* True only the first time. */
+bool node_takes_remark(const struct node *node);
+void host_remark(struct expr_host *host, const char *format, ...) PRINTF_LIKE(2);
+
+/* unloaded.c, for a passive host. */
+/* resolve_type() for a cast or an instanceof of this value. It gives no signature for a type that the value cannot
+ * have. */
+struct error *resolve_tested_type(struct evaluation *evaluation, const struct node *type, struct expr_value value,
+                                  const char **signature, struct expr_class **element);
+/* Whether a node that has just failed stands for an object that does not exist yet, such as an enum's constant. */
+bool is_unborn(struct evaluation *evaluation, const struct node *node);
+/* Not where that could turn out to be null, a number or an interned string. */
+bool can_compare_with_unborn(const struct node *node, const struct operand *operand);
+/* `missing` is the class that it lacked, or NULL. */
+struct error *compare_with_unborn(struct evaluation *evaluation, const struct node *node, const struct node *missing,
+                                  struct expr_value value, bool *is_same);
 
 /* operators.c */
 struct error *evaluate_unary(struct evaluation *evaluation, const struct node *node, struct operand *out);
@@ -59,6 +80,11 @@ static inline const struct expr_local *frame_find_local(const struct expr_frame 
 
 /* Leaves all of `out` NULL if there is none. */
 struct error *scope_find_variable(struct evaluation *evaluation, const char *name, struct variable *out);
+/* Says so if a local that cannot be seen may hide this field. */
+struct error *scope_remark_on_field(struct expr_host *host, const char *name, const struct variable *variable);
+/* Reads a field of the frame's `this` or of an outer one. It fails for what a constructor has yet to store. */
+struct error *scope_read_field(struct expr_host *host, uint64_t object, const struct expr_member *field,
+                               struct expr_value *out);
 /* The class whose source text holds this one; or NULL. */
 struct error *scope_find_enclosing(struct expr_host *host, struct expr_class *class, struct expr_class **out);
 /* The object that is `this` to code in `scope`, which is the frame's class or one that encloses it. */
@@ -67,6 +93,9 @@ struct error *refuse_unknown_name(struct expr_host *host, const char *name, cons
     __attribute__((returns_nonnull));
 
 /* class_names.c */
+const char *node_dotted_name(struct arena *arena, const struct node *node);
+/* resolve_qualifier() for what stands before the name of this field. */
+struct error *resolve_holder(struct evaluation *evaluation, const struct node *field, struct expr_class **out);
 /* Gives NULL if what stands before a dot is a value, and no class. */
 struct error *resolve_qualifier(struct evaluation *evaluation, const struct node *node, struct expr_class **out);
 /* `element` is NULL for primitives and their arrays. */
@@ -83,7 +112,8 @@ enum import_kind {
     IMPORT_OF_JDK, /* The JDK's nested and internal classes. */
 };
 
-struct error *find_imported_class(struct expr_host *host, const char *name, enum import_kind kind,
+/* Unless `member` is NULL, only classes that have such a field or nested class count. */
+struct error *find_imported_class(struct expr_host *host, const char *name, const char *member, enum import_kind kind,
                                   struct expr_class **out);
 /* An error if the value is of another class with that simple name, which an import may have meant. */
 struct error *refuse_if_of_namesake(struct expr_host *host, struct expr_value value, const char *name,

@@ -19,8 +19,9 @@ struct expr;
 struct error *expr_parse(const char *source, struct expr **out, size_t *column) MUST_USE;
 void expr_free(struct expr *expr);
 const char *expr_source(const struct expr *expr);
-/* Whether it uses that simple name, and does not itself bind it with instanceof. */
-bool expr_mentions(const struct expr *expr, const char *variable);
+typedef VECTOR(const char *) expr_name_list;
+/* Adds the simple names that may be variables, except those that it binds itself. They are the expression's. */
+void expr_list_variables(const struct expr *expr, expr_name_list *out);
 /*
  * Promises that the frame will always be at the same place, and that the hosts share their struct expr_class, which
  * outlive the expression. It then looks each class name up only once. Call it before other threads see the expression.
@@ -36,6 +37,21 @@ struct error *expr_test(struct expr_host *host, const struct expr *expr, bool *o
 /* Converts as an assignment to that type would, and never gives EXPR_TEXT: for a value to return or to store. */
 struct error *expr_evaluate_as(struct expr_host *host, const struct expr *expr, const char *signature,
                                struct expr_value *out, size_t *column) MUST_USE;
+
+/* Whether it is the first error of its kind to be passed here with this expression. */
+bool expr_is_new_failure(const struct expr *expr, const struct error *error);
+
+/* What a simple name is in the host's frame. Each hides those before it. */
+enum expr_meaning {
+    EXPR_MEANS_NOTHING, /* Or a field of an object that the frame cannot reach. */
+    EXPR_MEANS_FIELD,
+    EXPR_MEANS_LOCAL, /* A captured one too. */
+};
+
+/* How many fields of a described class hold its outer instance and the variables that it has captured. */
+size_t expr_count_captures(const struct expr_class *class);
+/* It reads no value, so the frame need not be on any stack. It may make a remark. */
+struct error *expr_find_meaning(struct expr_host *host, const char *name, enum expr_meaning *out) MUST_USE;
 
 /* Something that can be assigned to. */
 struct expr_place {
@@ -62,7 +78,10 @@ struct error *expr_locate(struct expr_host *host, const char *source, struct exp
 struct error *expr_assign(struct expr_host *host, const struct expr_place *place, const char *source,
                           struct expr_value *out, size_t *column) MUST_USE;
 
-/* Appends what "" + value gives. That calls toString(), except for strings, boxes and null. It is not escaped. */
+/*
+ * Appends what "" + value gives. That calls toString(), except for strings, boxes and null; a passive host gets the
+ * object as it prints. It is not escaped.
+ */
 struct error *expr_add_string(struct expr_host *host, struct expr_value value, struct buffer *out) MUST_USE;
 
 /* Appends two lines, each indented and ended: the source made safe for a terminal, and a caret under the column. */
@@ -78,6 +97,12 @@ struct expr_message {
     struct expr_message_part *parts;
     size_t count;
 };
+
+/* A format for the warning of a log point whose condition has failed. */
+#define EXPR_NOT_LOGGED "its condition cannot be evaluated, and such hits are not logged: %s"
+
+/* Appends the value of one part, or <the reason>. One that does not lie in the data is given once, and then as <?>. */
+void expr_add_message_part(struct expr_host *host, const struct expr *part, struct buffer *out);
 
 /* Checks that each expression parses. The parts go into the arena. */
 struct error *expr_split_message(const char *source, struct arena *arena, struct expr_message *out,

@@ -35,6 +35,7 @@ enum {
     EXPR_PROTECTED = 0x4,
     EXPR_STATIC = 0x8,
     EXPR_FINAL = 0x10,
+    EXPR_SYNCHRONIZED = 0x20,
     EXPR_BRIDGE = 0x40,
     EXPR_VARARGS = 0x80,
     EXPR_INTERFACE = 0x200,
@@ -84,7 +85,19 @@ struct expr_frame {
     const struct expr_local *locals; /* Those in scope, without `this`. */
     size_t local_count;
     bool has_this;
-    bool lacks_names; /* The class was compiled without -g, which errors then mention. */
+    bool lacks_names;         /* The class was compiled without -g, which errors then mention. */
+    bool has_nameless_locals; /* So any name that is taken for a field may be one of those in the source. */
+    bool lacks_captures; /* It is a constructor that has yet to store the outer instance and the captured variables. */
+};
+
+/* Why a thread had better run no Java code for an expression, from the least reason to the greatest. */
+enum expr_hazard {
+    EXPR_NO_HAZARD,
+    EXPR_BLOCKED_BEFORE, /* A call of this log point has not returned in time. */
+    EXPR_INSIDE_LOCK,
+    EXPR_INITIALIZING_CLASS,
+    EXPR_LOADING_CLASS,
+    EXPR_DEFINING_CLASS,
 };
 
 struct expr_call {
@@ -95,6 +108,8 @@ struct expr_call {
     size_t argument_count;
 };
 
+struct expr_arrivals;
+
 /* One thread uses a host at a time. Put it first in a struct of your own, which the operations cast back to. */
 struct expr_host {
     const struct expr_host_ops *ops;
@@ -102,6 +117,9 @@ struct expr_host {
     struct arena arena; /* Holds the text of results. Free it when they are done with; arithmetic leaves it empty. */
     bool may_defer;     /* Set by the printer: see settle(). */
     bool lacks_classes; /* Set by the host: a class that it does not find may yet be loaded. */
+    bool is_at_hit;     /* Set by the host for a condition or a log message, which nobody is there to watch. */
+    bool is_passive;    /* Set with that: no Java code runs. The evaluator clears it inside a call or a `new`. */
+    const char *remark; /* Or NULL: what the user should know of the results. In the arena. The host clears it. */
 };
 
 /* Ends a sentence that starts "no class X". */
@@ -148,12 +166,19 @@ struct expr_host_ops {
                                     const struct expr_value *values);
     struct error *(*new_string)(struct expr_host *host, const char *text, uint64_t *out);
     struct error *(*new_array)(struct expr_host *host, struct expr_class *array_class, int32_t length, uint64_t *out);
-    /* An exception is no error: it goes into `thrown`, which is 0 before. A call that times out is an error. */
+    /* An exception is no error: it goes into `thrown`, which is 0 before. A call that times out is an error. One
+     * that is not begun, because it could hang, is an ERROR_PERMISSION. */
     struct error *(*invoke)(struct expr_host *host, const struct expr_call *call, struct expr_value *result,
                             uint64_t *thrown);
 
     /* The rest is optional. */
 
+    /* Asked before Java code runs, so it must be quick the second time. See hazards.h. */
+    struct error *(*find_hazard)(struct expr_host *host, enum expr_hazard *out);
+    /* Asked at hits. It may give NULL. See arrivals.h. */
+    struct expr_arrivals *(*arrivals)(struct expr_host *host);
+    /* Whether the source has such a local around the frame's lambda or local class, which has not captured it. */
+    struct error *(*has_outer_local)(struct expr_host *host, const char *name, bool *out);
     /* For a host that has several handles for one object. */
     bool (*is_same_object)(struct expr_host *host, uint64_t a, uint64_t b);
     /* Appends what tells objects apart in print, such as "@0x7ff0c8" or "@412". */

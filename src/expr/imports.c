@@ -3,14 +3,15 @@
 #include "expr/evaluation.h"
 
 enum {
-    MOST_NAMED = 5
+    MOST_MATCHES = 32,
+    MOST_NAMED = 5,
 };
 
 struct search {
     struct expr_host *host;
     const char *name;
     enum import_kind kind;
-    const char *matches[MOST_NAMED];
+    const char *matches[MOST_MATCHES];
     size_t count;
 };
 
@@ -37,7 +38,7 @@ static void consider(void *context, const char *signature) {
     for (size_t i = 0; i < search->count; i++)
         if (string_equals(search->matches[i], signature))
             return;
-    if (search->count < MOST_NAMED)
+    if (search->count < MOST_MATCHES)
         search->matches[search->count++] = arena_copy_text(&search->host->arena, signature, strlen(signature));
 }
 
@@ -45,24 +46,50 @@ static int compare_text(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-struct error *find_imported_class(struct expr_host *host, const char *name, enum import_kind kind,
+static struct error *find_match(struct expr_host *host, const char *signature, struct expr_class **out) {
+    struct expr_class *from = host->frame.class;
+    TRY(ASK(host, find_class, signature, from, out));
+    /* In the frame's own package, it is another loader's copy of a class that the frame's has yet to load. */
+    bool is_copy = host->is_passive && from && share_package(&(struct expr_class){.signature = signature}, from);
+    if (!*out && from && !is_copy)
+        TRY(ASK(host, find_class, signature, NULL, out));
+    if (*out)
+        runtime_link(host, *out);
+    return NULL;
+}
+
+static struct error *keep_those_with_member(struct search *search, const char *member) {
+    size_t kept = 0;
+    for (size_t i = 0; i < search->count; i++) {
+        struct expr_class *class, *nested = NULL;
+        const struct expr_member *field = NULL;
+        TRY(find_match(search->host, search->matches[i], &class));
+        if (!class || !runtime_link(search->host, class))
+            continue;
+        TRY(class_find_field(search->host, class, member, &field));
+        if (!field)
+            TRY(find_member_class(search->host, class, member, false, &nested));
+        if (field || nested)
+            search->matches[kept++] = search->matches[i];
+    }
+    search->count = kept;
+    return NULL;
+}
+
+struct error *find_imported_class(struct expr_host *host, const char *name, const char *member, enum import_kind kind,
                                   struct expr_class **out) {
     struct search search = {.host = host, .name = name, .kind = kind};
     *out = NULL;
     TRY(ASK(host, each_class, consider, &search));
-    if (search.count == 1) {
-        TRY(ASK(host, find_class, search.matches[0], host->frame.class, out));
-        if (!*out && host->frame.class)
-            TRY(ASK(host, find_class, search.matches[0], NULL, out));
-        if (*out)
-            runtime_link(host, *out);
-        return NULL;
-    }
+    if (member)
+        TRY(keep_those_with_member(&search, member));
+    if (search.count == 1)
+        return find_match(host, search.matches[0], out);
     if (!search.count)
         return NULL;
     qsort(search.matches, search.count, sizeof *search.matches, compare_text);
     struct buffer names = {0};
-    for (size_t i = 0; i < search.count; i++)
+    for (size_t i = 0; i < MIN_OF(search.count, (size_t)MOST_NAMED); i++)
         buffer_printf(&names, "%s%s", i ? ", " : "", signature_name(&host->arena, search.matches[i]));
     struct error *error =
         error_new(ERROR_FAILED, "several classes are named %s; write one in full: %s", name, buffer_string(&names));

@@ -1,18 +1,30 @@
+/* The variables that an expression names. */
 #include "base/cstring.h"
-#include "expr/syntax.h"
+#include "expr/evaluation.h"
 
-static bool has_named(const struct node *node, enum node_kind kind, const char *name) {
-    if (!node || node->kind == NODE_TYPE)
+static bool binds(const struct node *node, const char *name) {
+    if (!node)
         return false;
-    if (node->kind == kind && node->name && string_equals(node->name, name))
+    if (node->kind == NODE_INSTANCEOF && node->name && string_equals(node->name, name))
         return true;
     for (size_t i = 0; i < node->argument_count; i++)
-        if (has_named(node->arguments[i], kind, name))
+        if (binds(node->arguments[i], name))
             return true;
-    return has_named(node->left, kind, name) || has_named(node->right, kind, name) ||
-           has_named(node->condition, kind, name);
+    return binds(node->left, name) || binds(node->right, name) || binds(node->condition, name);
 }
 
-bool expr_mentions(const struct expr *expr, const char *variable) {
-    return has_named(expr->root, NODE_NAME, variable) && !has_named(expr->root, NODE_INSTANCEOF, variable);
+static void add_names(const struct node *root, const struct node *node, expr_name_list *out) {
+    if (!node || node->kind == NODE_TYPE)
+        return;
+    if (node->kind == NODE_NAME && !binds(root, node->name))
+        VECTOR_PUSH(out, node->name);
+    for (size_t i = 0; i < node->argument_count; i++)
+        add_names(root, node->arguments[i], out);
+    add_names(root, node->left, out);
+    add_names(root, node->right, out);
+    add_names(root, node->condition, out);
+}
+
+void expr_list_variables(const struct expr *expr, expr_name_list *out) {
+    add_names(expr->root, expr->root, out);
 }

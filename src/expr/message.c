@@ -79,3 +79,14 @@ struct error *expr_split_message(const char *source, struct arena *arena, struct
     VECTOR_FREE(&parts);
     return error;
 }
+
+void expr_add_message_part(struct expr_host *host, const struct expr *part, struct buffer *out) {
+    struct expr_value value;
+    struct error *error = expr_evaluate(host, part, &value, NULL);
+    if (!error)
+        error = expr_add_string(host, value, out);
+    if (error)
+        buffer_printf(out, "<%s>",
+                      error->kind == ERROR_FAILED || expr_is_new_failure(part, error) ? error->message : "?");
+    error_free(error);
+}

@@ -53,7 +53,7 @@ static struct error *concatenate(struct expr_host *host, struct operand *left, c
 }
 
 /* A literal is the interned string, so only a string with the same text makes it worth fetching that. */
-static struct error *is_literal_itself(struct expr_host *host, const struct operand *literal,
+static struct error *is_literal_itself(struct expr_host *host, const struct node *node, const struct operand *literal,
                                        const struct operand *other, bool *out) {
     struct buffer text = {0};
     struct error *error = value_read_string(host, other->value, &text, out);
@@ -61,6 +61,11 @@ static struct error *is_literal_itself(struct expr_host *host, const struct oper
     buffer_free(&text);
     if (!*out || other->value.kind == EXPR_TEXT)
         return error;
+    if (host->is_passive) {
+        if (node_takes_remark(node))
+            host_remark(host, "%s compares a string with a literal by its text here, as equals() does", node->name);
+        return NULL;
+    }
     if (!host_can_run(host))
         return error_new(ERROR_UNSUPPORTED, "cannot tell here whether the string is the interned one; use equals()");
     struct expr_value interned = object_value(0);
@@ -74,18 +79,24 @@ static bool is_fresh_text(const struct operand *operand) {
     return operand->value.kind == EXPR_TEXT && !operand->is_constant;
 }
 
-static struct error *are_identical(struct expr_host *host, const struct operand *a, const struct operand *b,
-                                   bool *out) {
+static struct error *find_identity(struct expr_host *host, const struct operand *operand, struct expr_value *out) {
+    return host->is_passive && operand->value.kind != EXPR_OBJECT ? value_find_box(host, operand->value, out)
+                                                                  : operand_to_object(host, operand, out);
+}
+
+static struct error *are_identical(struct expr_host *host, const struct node *node, const struct operand *a,
+                                   const struct operand *b, bool *out) {
     if (value_is_null(a->value) || value_is_null(b->value) || is_fresh_text(a) || is_fresh_text(b)) {
         *out = value_is_null(a->value) && value_is_null(b->value);
         return NULL;
     }
     if (a->value.kind == EXPR_TEXT || b->value.kind == EXPR_TEXT)
-        return a->value.kind == EXPR_TEXT ? is_literal_itself(host, a, b, out) : is_literal_itself(host, b, a, out);
+        return a->value.kind == EXPR_TEXT ? is_literal_itself(host, node, a, b, out)
+                                          : is_literal_itself(host, node, b, a, out);
     struct expr_value first, second;
-    TRY(operand_to_object(host, a, &first));
-    TRY(operand_to_object(host, b, &second));
-    *out = objects_are_same(host, first.object, second.object);
+    TRY(find_identity(host, a, &first));
+    TRY(find_identity(host, b, &second));
+    *out = first.object && objects_are_same(host, first.object, second.object);
     return NULL;
 }
 
@@ -119,8 +130,30 @@ __attribute__((noinline)) static struct error *apply(struct evaluation *evaluati
     if (!is_equality || operand_is_primitive(left) || operand_is_primitive(right))
         return apply_to_values(evaluation, node, left, right);
     bool is_same = false;
-    TRY(are_identical(host, left, right, &is_same));
+    TRY(are_identical(host, node, left, right, &is_same));
     *left = primitive_operand(integer_value('Z', is_same == (node->operation == OP_EQUAL)));
+    return NULL;
+}
+
+/* Takes the error of one side. If that is the right one, `out` has the left one's value. */
+__attribute__((noinline)) static struct error *compare_despite(struct evaluation *evaluation, const struct node *node,
+                                                               struct error *error, bool has_left,
+                                                               struct operand *out) {
+    const struct node *failed = has_left ? node->right : node->left, *other = has_left ? node->left : node->right;
+    const struct node *missing = evaluation->unset_field == failed ? NULL : evaluation->missing_class;
+    bool is_equality = node->operation == OP_EQUAL || node->operation == OP_UNEQUAL, is_same;
+    if (!is_equality || !evaluation->host->is_passive || !is_unborn(evaluation, failed))
+        return error;
+    struct operand known = *out;
+    struct error *second = has_left ? NULL : evaluate(evaluation, other, &known);
+    if (second || !can_compare_with_unborn(other, &known)) {
+        error_free(second); /* The left side has failed first. */
+        return error;
+    }
+    error_free(error); /* The answer is known without that side. */
+    evaluation->fault = NULL;
+    TRY(compare_with_unborn(evaluation, failed, missing, known.value, &is_same));
+    *out = primitive_operand(integer_value('Z', is_same == (node->operation == OP_EQUAL)));
     return NULL;
 }
 
@@ -136,9 +169,13 @@ struct error *evaluate_binary(struct evaluation *evaluation, const struct node *
     struct operand right;
     bool compares = node->operation >= OP_EQUAL && node->operation <= OP_AT_LEAST;
     evaluation->only_value_counts = compares ? node->left : NULL;
-    TRY(evaluate(evaluation, node->left, out));
+    struct error *error = evaluate(evaluation, node->left, out);
+    if (UNLIKELY(error))
+        return compare_despite(evaluation, node, error, false, out);
     evaluation->only_value_counts = compares ? node->right : NULL;
-    TRY(evaluate(evaluation, node->right, &right));
+    error = evaluate(evaluation, node->right, &right);
+    if (UNLIKELY(error))
+        return compare_despite(evaluation, node, error, true, out);
     if (LIKELY(out->value.kind == right.value.kind && operand_is_primitive(out) &&
                binary_kind(node->operation, out->value.kind, out->value.kind) &&
                binary_apply(node->operation, out->value, right.value, &out->value))) {

@@ -23,6 +23,8 @@ static struct error *locate_variable(struct evaluation *evaluation, const struct
         struct expr_value instance = object_value(0);
         if (!(variable.field->access & EXPR_STATIC))
             TRY(scope_read_instance(evaluation->host, variable.scope, &instance));
+        if (node_takes_remark(node))
+            TRY(scope_remark_on_field(evaluation->host, node->name, &variable));
         *place = field_place(instance.object, variable.field);
     } else {
         return refuse_unknown_name(evaluation->host, node->name, "variable");
@@ -93,7 +95,7 @@ static struct error *locate_member(struct evaluation *evaluation, const struct n
 static struct error *locate_field(struct evaluation *evaluation, const struct node *node, struct expr_place *place,
                                   struct operand *value) {
     struct expr_class *class;
-    TRY(resolve_qualifier(evaluation, node->left, &class));
+    TRY(resolve_holder(evaluation, node, &class));
     if (class) {
         TRY(locate_static(evaluation->host, class, node->name, place));
     } else {
@@ -137,9 +139,10 @@ struct error *locate(struct evaluation *evaluation, const struct node *node, str
                                     : locate_element(evaluation, node, place, value);
 }
 
-/* A constant has its value before its class is initialized, which helps where nothing can run. */
+/* A constant has its value before its class is initialized, which helps where nothing can run. At a hit, so has a field
+ * that an initializer has stored and that is still running. */
 static struct error *read_static(struct expr_host *host, const struct expr_member *field, struct expr_value *out) {
-    if (field->access & EXPR_FINAL && !host_can_run(host)) {
+    if (host->is_at_hit || (field->access & EXPR_FINAL && !host_can_run(host))) {
         TRY(ASK(host, read_fields, 0, &field, 1, out));
         if (out->kind == 'F' ? out->single != 0 : out->integer != 0)
             return NULL;

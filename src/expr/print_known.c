@@ -80,7 +80,7 @@ static struct error *print_class(struct printer *printer, const struct printed_o
     struct error *error = ASK(printer->host, mirrored_class, object->handle, &class);
     if (error && printer->host->may_defer)
         return error;
-    error_free(error);
+    error_free(error); /* Some hosts fail for a primitive type, which is looked for below. */
     if (!error && class) {
         text_add_escaped(&printer->text, class_name(printer->host, class));
         buffer_add_string(&printer->text, ".class");

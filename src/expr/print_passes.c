@@ -77,7 +77,7 @@ static bool summarize(struct printing *printing, struct expr_value value, struct
     if (value.kind == EXPR_OBJECT && value.object) {
         struct error *error = describe_children(host, value.object, out);
         is_whole &= !error;
-        error_free(error);
+        error_free(error); /* The summary is marked, and listing its children gives the reason. */
     } else if (value.kind != EXPR_OBJECT && value.kind != EXPR_ABSENT) {
         out->type = signature_name(&host->arena, literal_type(value));
     }

@@ -7,6 +7,41 @@ struct error *refuse_read_only(const char *action) {
     return error_new(ERROR_UNSUPPORTED, "cannot %s: nothing runs or changes here, so read fields instead", action);
 }
 
+static const char *const HAZARDS[] = {
+    [EXPR_BLOCKED_BEFORE] = "an earlier call of this log point has blocked",
+    [EXPR_INSIDE_LOCK] = "the thread is inside the code of a lock",
+    [EXPR_INITIALIZING_CLASS] = "the thread is initializing a class",
+    [EXPR_LOADING_CLASS] = "the thread is loading a class",
+    [EXPR_DEFINING_CLASS] = "the thread is defining a class",
+};
+
+/* Where the user is there to ask, only what is as bad as `least` counts. */
+static struct error *find_hazard(struct expr_host *host, enum expr_hazard least, const char **out) {
+    enum expr_hazard hazard = EXPR_NO_HAZARD;
+    if (host->ops->find_hazard)
+        TRY(ASK(host, find_hazard, &hazard));
+    *out = host->is_at_hit || hazard >= least ? HAZARDS[hazard] : NULL;
+    return NULL;
+}
+
+struct error *runtime_why_not_load(struct expr_host *host, const char **out) {
+    const char *hazard = NULL;
+    if (host_can_run(host))
+        TRY(find_hazard(host, EXPR_LOADING_CLASS, &hazard));
+    *out = host->is_passive ? "a condition or log message loads none except for a call"
+           : hazard         ? arena_printf(&host->arena, "none may be, as %s", hazard)
+                            : NULL;
+    return NULL;
+}
+
+struct error *runtime_may_load(struct expr_host *host, bool *out) {
+    const char *hazard = NULL;
+    if (host_can_run(host))
+        TRY(find_hazard(host, EXPR_LOADING_CLASS, &hazard));
+    *out = host_can_run(host) && !hazard;
+    return NULL;
+}
+
 static struct error *describe_thrown(struct expr_host *host, const struct expr_member *method, uint64_t thrown) {
     struct buffer text = {0};
     if (*method->name == '<')
@@ -23,6 +58,11 @@ static struct error *describe_thrown(struct expr_host *host, const struct expr_m
 struct error *runtime_invoke(struct expr_host *host, const struct expr_call *call, struct expr_value *out) {
     uint64_t thrown = 0;
     *out = (struct expr_value){.kind = EXPR_VOID};
+    const char *hazard;
+    TRY(find_hazard(host, EXPR_DEFINING_CLASS, &hazard));
+    if (hazard)
+        return error_new(ERROR_PERMISSION, "%s() is not called, as %s, so a call could hang it; read fields instead",
+                         call->method->name, hazard);
     TRY(ASK(host, invoke, call, out, &thrown));
     return thrown ? describe_thrown(host, call->method, thrown) : NULL;
 }
@@ -30,6 +70,9 @@ struct error *runtime_invoke(struct expr_host *host, const struct expr_call *cal
 struct error *runtime_call(struct expr_host *host, const char *holder, const char *name, const char *signature,
                            uint64_t receiver, const struct expr_value *arguments, size_t count,
                            struct expr_value *out) {
+    if (host->is_passive)
+        return error_new(ERROR_UNSUPPORTED,
+                         "this needs %s(), which a condition or log message calls only if it is written", name);
     if (!host_can_run(host))
         return refuse_read_only(arena_printf(&host->arena, "call %s()", name));
     struct expr_class *class;
@@ -61,7 +104,7 @@ static struct error *call_for_name(struct expr_host *host, const char *signature
 static bool can_describe(struct expr_host *host, struct expr_class *class) {
     struct error *error = class_is_array(class) ? NULL : ASK(host, describe, class, EXPR_SHAPE);
     bool is_described = !error;
-    error_free(error);
+    error_free(error); /* Whoever needs the class's members gets it again. */
     return is_described;
 }
 
@@ -72,11 +115,14 @@ bool runtime_link(struct expr_host *host, struct expr_class *class) {
     if (!host_can_run(host) || string_equals(class->signature, CLASS_SIGNATURE))
         return false;
     struct expr_value value = {0};
-    struct error *error = ASK(host, mirror_of, class, &value.object);
-    if (!error)
+    bool may_load = false;
+    struct error *error = runtime_may_load(host, &may_load);
+    if (may_load)
+        error = ASK(host, mirror_of, class, &value.object);
+    if (may_load && !error)
         error = runtime_call(host, CLASS_SIGNATURE, "getDeclaredFields", "()[Ljava/lang/reflect/Field;", value.object,
                              NULL, 0, &value);
-    error_free(error);
+    error_free(error); /* Reflection may fail on a field's type when the class is linked all the same. */
     return can_describe(host, class);
 }
 
@@ -85,14 +131,20 @@ struct error *runtime_load_class(struct expr_host *host, const char *signature, 
     *out = NULL;
     /* Where the host cannot tell which of several loaders' classes is meant, the loader itself can. */
     struct error *unsure = ASK(host, find_class, signature, from, out);
-    if ((unsure ? from != NULL : !*out) && host_can_run(host) && strlen(signature) >= 2 &&
-        !string_equals(signature, CLASS_SIGNATURE)) {
+    bool asks_loader =
+        (unsure ? from != NULL : !*out) && strlen(signature) >= 2 && !string_equals(signature, CLASS_SIGNATURE);
+    struct error *unasked = asks_loader ? runtime_may_load(host, &asks_loader) : NULL;
+    if (unasked) {
+        error_free(unsure); /* One reason is enough. */
+        return unasked;
+    }
+    if (asks_loader) {
         struct expr_value mirror = {0};
         struct error *error = call_for_name(host, signature, from, false, &mirror);
         if (!error && mirror.object)
             error = ASK(host, mirrored_class, mirror.object, out);
         if (!error && mirror.object) {
-            error_free(unsure);
+            error_free(unsure); /* The loader has told. */
             unsure = NULL;
         }
         error_free(error); /* Names are tried this way, so most often there is no such class. */
@@ -118,9 +170,11 @@ struct error *runtime_initialize(struct expr_host *host, struct expr_class *clas
         TRY(ASK(host, is_initialized, class, &is_initialized));
     if (is_initialized)
         return NULL;
-    if (!host_can_run(host))
-        return error_new(ERROR_FAILED, "%s is not initialized, so its static fields have no values yet",
-                         class_name(host, class));
+    bool may_load;
+    TRY(runtime_may_load(host, &may_load));
+    if (!may_load)
+        return error_new(host->is_at_hit ? ERROR_NOT_FOUND : ERROR_FAILED,
+                         "%s is not initialized, so its static fields have no values yet", class_name(host, class));
     struct expr_value mirror = {0};
     return call_for_name(host, class->signature, class, true, &mirror);
 }

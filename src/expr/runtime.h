@@ -1,14 +1,19 @@
-/* What needs the JVM to run or allocate. On a read-only host each gives an error that says so. */
+/* What needs the JVM to run or allocate. On a host that is read-only or passive, each gives an error that says so. */
 #pragma once
 
 #include "expr/classes.h"
 
 static inline bool host_can_run(const struct expr_host *host) {
-    return host->ops->invoke;
+    return host->ops->invoke && !host->is_passive;
 }
 
 /* `action` is such as "call size()". */
 struct error *refuse_read_only(const char *action) __attribute__((returns_nonnull));
+
+/* For a host that can run code at other times: a clause that says why no class may be loaded now. Else NULL. */
+struct error *runtime_why_not_load(struct expr_host *host, const char **out);
+/* Whether a class may be loaded, linked or initialized now. */
+struct error *runtime_may_load(struct expr_host *host, bool *out);
 
 /* An exception becomes an error. */
 struct error *runtime_invoke(struct expr_host *host, const struct expr_call *call, struct expr_value *out);

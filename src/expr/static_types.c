@@ -152,10 +152,9 @@ const char *static_type_of(struct evaluation *evaluation, const struct node *nod
     default:
         break;
     }
-    /* What is wrong in a branch that is not taken stops nothing. */
     struct error *error = look_up_type(evaluation, node, &type);
     evaluation->fault = NULL;
     bool is_known = !error && type && *type != EXPR_VOID;
-    error_free(error);
+    error_free(error); /* What is wrong in a branch that is not taken stops nothing. */
     return is_known ? type : NULL;
 }

@@ -39,6 +39,9 @@ struct node {
     struct node **arguments;
     size_t argument_count;
     struct expr_class *_Atomic pinned_class; /* See expr_pin(). */
+    /* Stamps of the loaded classes, or 0: when the pinned class was only a guess, and when none was found. */
+    _Atomic uint64_t guessed_at, missed_at;
+    _Atomic bool has_remarked;
 };
 
 struct expr {
@@ -46,6 +49,7 @@ struct expr {
     const char *source;
     struct node *root;
     bool is_pinned;
+    _Atomic unsigned failures; /* A bit for each kind of error that has been told of. */
 };
 
 /* a, or a.b.c */

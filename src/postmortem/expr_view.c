@@ -1,5 +1,6 @@
 #include "base/cstring.h"
 #include "expr/signature.h"
+#include "hotspot/method_code.h"
 #include "hotspot/object.h"
 #include "postmortem/expr_classes.h"
 
@@ -220,4 +221,9 @@ void expr_view_enter_frame(struct expr_host *view, const struct method *method, 
             (struct expr_local){local->name ? local->name : arena_printf(&inside->arena, "slot%u", local->slot),
                                 signature_of_local(local), i};
     }
+    /* A nameless local that is dead by now is not among those above. */
+    uint64_t code = method_constant_part(inside->vm, method);
+    view->frame.has_nameless_locals =
+        view->frame.lacks_names || (!method_tables_find(inside->vm, code).variables.length &&
+                                    vm_get(inside->vm, code, "ConstMethod::_max_locals") > view->frame.has_this);
 }

@@ -113,7 +113,7 @@ struct debugger_names repl_complete(struct repl *repl, const char *text, size_t 
     const struct repl_command *command = NULL;
     struct error *unknown = blank ? command_find(take_command_word(&repl->arena, &rest), &command) : NULL;
     enum completion kind = unknown ? COMPLETE_NOTHING : command ? command->completion : COMPLETE_COMMAND;
-    error_free(unknown);
+    error_free(unknown); /* An unknown command has nothing to complete. */
     const char *condition = strstr(rest, " if ");
     if (kind == COMPLETE_EXPRESSION)
         return complete_expression(repl, text, rest, start);

@@ -63,7 +63,7 @@ void repl_execute(struct repl *repl, const char *line) {
     if (error && had_ended == repl->has_ended)
         show_error(repl, error);
     else
-        error_free(error);
+        error_free(error); /* The line about the JVM's end has said it. */
     repl->fault_expression = NULL;
     /* While the JVM runs, a script leaves its stops for the command that waits for one. */
     if (debugger_is_stopped(repl->debugger) && !repl->is_done)
@@ -107,6 +107,6 @@ struct error *repl_run(struct repl_options options) {
     arena_free(&repl.arena);
     if (!repl.loss)
         return error;
-    error_free(error);
+    error_free(error); /* The loss of the JVM is its cause. */
     return repl.loss;
 }

@@ -39,7 +39,8 @@ struct error *read_place(struct repl *repl, const char *place, struct breakpoint
     if (place[strcspn(place, ".(")] == '.')
         return NULL;
     struct debugger_place here = {0};
-    error_free(repl_place(repl, &here));
+    if (repl->frame.thread && debugger_is_stopped(repl->debugger))
+        TRY(repl_place(repl, &here));
     if (!here.class_name)
         return error_new(ERROR_USAGE, "no frame is selected, so give Class.method or File.java:LINE");
     size_t line = (size_t)here.line;
@@ -164,7 +165,7 @@ struct error *command_awatch(struct repl *repl, const char *line) {
 
 struct error *command_catch(struct repl *repl, const char *line) {
     if (string_equals(line, "off")) {
-        error_free(debugger_remove_breakpoint(repl->debugger, BUILTIN_BREAKPOINT));
+        error_free(debugger_remove_breakpoint(repl->debugger, BUILTIN_BREAKPOINT)); /* It is off already. */
         repl_say(repl, "Only catchpoints of your own stop at exceptions now.");
         return NULL;
     }

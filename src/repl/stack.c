@@ -25,6 +25,7 @@ struct error *repl_place(struct repl *repl, struct debugger_place *place) {
 static struct source *find_source(struct repl *repl, const char *source_name) {
     if (!repl->has_guessed_sources) {
         debugger_guess_sources(repl->debugger, repl->options.sources);
+        /* The working folder is only a guess, and may be gone. */
         error_free(sources_add_path(repl->options.sources, "."));
     }
     repl->has_guessed_sources = true;
@@ -35,6 +36,7 @@ const char *repl_source_line(struct repl *repl, const struct debugger_place *pla
     struct source *source = place->source_name && place->line ? find_source(repl, place->source_name) : NULL;
     if (!source)
         return NULL;
+    /* The stop is shown without its line, and `list` says why. */
     error_free(source_read(repl->options.sources, source));
     return (size_t)place->line <= source->line_count ? source->lines[place->line - 1] : NULL;
 }
@@ -130,7 +132,7 @@ static struct error *aim_listing(struct repl *repl, const char *line, const stru
 
 struct error *command_list(struct repl *repl, const char *line) {
     struct debugger_place here = {0};
-    error_free(repl_place(repl, &here));
+    error_free(repl_place(repl, &here)); /* A file can be listed with no frame; aim_listing() says if one is needed. */
     struct error *error = *line || !repl->listed ? aim_listing(repl, line, &here) : NULL;
     struct source *source = repl->listed;
     if (error || !source)

@@ -55,6 +55,7 @@ static void show_output(struct repl *repl, bool is_last) {
 static void show_stop(struct repl *repl, const struct debugger_event *event) {
     show_output(repl, true);
     struct debugger_thread thread = {.id = event->thread, .name = "", .state = "ended"};
+    /* The stop must be shown, and its thread then counts as ended. */
     error_free(debugger_describe_thread(repl->debugger, event->thread, &repl->arena, &thread));
     const struct debugger_place *place = &event->place;
     bool is_nearby = event->reason == DEBUGGER_AFTER_STEP && event->thread == repl->last_stop_thread &&

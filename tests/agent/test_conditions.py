@@ -9,7 +9,7 @@ from support.jdks import BUILD
 from support.wire import BREAKPOINT, CLASS_PREPARE, STEP, Target, pack, text
 
 SET_BREAKPOINT = (200, 2)
-LOG, FAILED, BLOCKED = 1, 2, 3
+LOG, FAILED, WARNING = 1, 2, 3
 UNTOUCHED = "100 49500000000000 0"
 MATRIX = [pytest.param(*row, marks=[] if row in (("8", "platform"), ("25", "virtual")) else pytest.mark.thorough)
           for row in JDKS_AND_THREADS]
@@ -90,7 +90,8 @@ def test_conditions_work_without_the_frame_reader():
 def test_stops_counts_messages_and_failures(name, threads):
     with orders(name, threads) as (target, client, worker):
         third = set_breakpoint(client, "i % 10 == 0", count=3)
-        failing = set_breakpoint(client, "100 / (i - 40) > 1000", "never")
+        failing = set_breakpoint(client, "100 / (i - 40) > 1000")
+        failing_log = set_breakpoint(client, "extra.hashCode() < 0", "never")
         message = set_breakpoint(client, "i == 9", "é ", "name", " ", "rate", " ", "extra", " ", "codes[i]", ".")
         client.resume()
         assert client.next_event() == (BREAKPOINT, third, worker) and current_order(client, worker) == 20
@@ -102,6 +103,8 @@ def test_stops_counts_messages_and_failures(name, threads):
         assert "zero" in reason
         client.run_to("leaf")
         assert target.line("taken ") == UNTOUCHED
+        [warning] = notes_of(client, failing_log, WARNING)
+        assert "extra is null" in warning and not notes_of(client, failing_log)
 
 
 @pytest.mark.parametrize("name,threads", MATRIX)
@@ -124,23 +127,22 @@ def test_a_blocked_condition_holds_up_only_its_thread(name, threads):
         request = set_breakpoint(client, "blocks()")
         client.resume()
         target.line("blocking")
-        if name == "25":
-            client.receive()
-            assert [note[:3] for note in client.notes] == [(BLOCKED, request, worker)]
         client.ask((1, 8))
         assert client.error((16, 4), pack("QQ", worker, client.frames(worker)[0][0])) == "OPAQUE_FRAME"
         client.ask((15, 2), pack("Bi", BREAKPOINT, request))
         orders_type = client.type("Orders")
         assert client.member(orders_type, "blocks") in [frame[3] for frame in client.frames(worker)]
         client.ask((1, 6))
-        assert target.attach().ask((1, 1)).text()
+        # With no debugger left, the call is ended.
+        assert target.line("taken ") == UNTOUCHED
 
 
 def test_a_class_name_means_what_it_does_to_the_codes_own_loader():
     with orders() as (_, client, _):
-        request = set_breakpoint(client, "i == 0", "", "Twin.origin")
+        request = set_breakpoint(client, "i == 0", "", "Twin.origin", " ", "Twin.origin.trim()", " ", "Twin.origin")
         client.run_to("leaf")
-        assert [note[3] for note in client.notes if note[1] == request] == ["own"]
+        [message] = [note[3] for note in client.notes if note[1] == request]
+        assert message.startswith("<no class Twin ") and message.endswith("> own own")
 
 
 def test_bad_requests_are_refused_and_leave_nothing():

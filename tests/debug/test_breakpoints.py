@@ -144,11 +144,11 @@ def test_a_line_that_moves_in_one_file_stays_in_another_of_that_name(folder):
 
 
 @pytest.mark.thorough
-def test_a_condition_whose_call_blocks_gives_a_warning():
+def test_a_condition_whose_call_blocks_is_ended_with_a_warning():
     with debugging(OURS, "serve") as debugger:
-        debugger.send(f"break {at('tick')} if stall()", "continue")
-        assert re.match(r"Warning: breakpoint 1, in thread [1-9]", debugger.until("message")["text"])
-        debugger.process.terminate()
+        assert "was ended" in debugger.do(f"break {at('tick')} if stall()", "continue")["condition_error"]
+        assert re.match(r"Warning: breakpoint 1, in thread [1-9]", *debugger.texts("message")[:1])
+        assert debugger.do("where")["frames"][0]["method"] == "tick"
 
 
 def test_a_stop_shows_the_call_of_a_condition_that_timed_out_in_the_client():

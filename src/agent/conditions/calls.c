@@ -10,6 +10,7 @@
 #include <pthread.h>
 
 static const double PATIENCE_SECONDS = 5;
+static const double ATTEMPT_SECONDS = 1;
 
 /* Application threads make no call into the JVM under it, so none is suspended there. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -21,9 +22,10 @@ bool calls_is_in_one(void) {
     return is_in_one;
 }
 
-void calls_begin(struct condition_call *call, const struct event *event, int32_t request_id) {
+void calls_begin(struct condition_call *call, const struct event *event, int32_t request_id, atomic_bool *has_blocked) {
     JNIEnv *env = event->env;
-    *call = (struct condition_call){JNI(NewGlobalRef, event->thread), request_id, clock_seconds(), .link = &first};
+    *call = (struct condition_call){JNI(NewGlobalRef, event->thread), request_id, clock_seconds(),
+                                    .has_blocked = has_blocked, .link = &first};
     pthread_mutex_lock(&lock);
     call->next = first;
     if (first)
@@ -43,8 +45,9 @@ bool calls_end(struct condition_call *call, const struct event *event) {
     if (call->next)
         call->next->link = call->link;
     pthread_mutex_unlock(&lock);
+    bool is_inside = callback_reenter(event, false);
     JNI(DeleteGlobalRef, call->thread);
-    return callback_reenter(event, false);
+    return is_inside;
 }
 
 bool calls_include_thread(JNIEnv *env, jthread thread) {
@@ -56,33 +59,40 @@ bool calls_include_thread(JNIEnv *env, jthread thread) {
     return call;
 }
 
-/* Sending takes other locks, so it waits until this one is released. */
-static bool take_overdue(JNIEnv *env, struct condition_call *overdue, bool *has_more) {
+/* One whose request has been cleared is of no use to anybody, so it gets no more time than an attempt does. */
+static struct condition_call *take_overdue(JNIEnv *env, bool *has_any) {
     double now = clock_seconds();
     pthread_mutex_lock(&lock);
     struct condition_call *call = first;
+    *has_any = call;
     for (; call; call = call->next) {
-        if (call->is_reported)
-            continue;
         if (suspension_count(env, call->thread))
             call->since = now;
-        if (now - call->since > PATIENCE_SECONDS) {
-            call->is_reported = true;
-            *overdue =
-                (struct condition_call){.thread = JNI(NewLocalRef, call->thread), .request_id = call->request_id};
+        bool is_wanted = !call->attempts && requests_find(call->request_id);
+        if (now - call->since > (is_wanted ? PATIENCE_SECONDS : ATTEMPT_SECONDS)) {
+            call->since = now;
+            call->attempts++;
             break;
         }
-        *has_more = true;
     }
     pthread_mutex_unlock(&lock);
     return call;
 }
 
+/* A call that ends meanwhile stays where it is, as its thread waits at the gate. */
 bool calls_tend(JNIEnv *env) {
-    bool has_more = false;
-    for (struct condition_call call; take_overdue(env, &call, &has_more);)
-        if (requests_find(call.request_id))
-            conditions_send_note(env, call.thread, call.request_id, JDWP_NOTE_CALL_IS_BLOCKED,
-                                 "a method that it calls has not returned after 5 s, and the thread waits for that");
-    return has_more;
+    bool has_any;
+    for (struct condition_call *call; (call = take_overdue(env, &has_any));) {
+        bool is_first = call->attempts == 1;
+        if (call->has_blocked)
+            *call->has_blocked = true;
+        if (is_first && requests_find(call->request_id))
+            conditions_send_note(env, call->thread, call->request_id, JDWP_NOTE_CALL_IS_BLOCKED,
+                                 call->has_blocked ? "a method that it calls has not returned after 5 s. The call is "
+                                                     "being ended, and this log point makes no more"
+                                                   : "a method that it calls has not returned after 5 s. The call is "
+                                                     "being ended");
+        rescue_attempt(env, call->thread, &call->rescue, is_first);
+    }
+    return has_any;
 }

@@ -1,6 +1,7 @@
 /* Java code that a condition runs. It may block, so the thread leaves the gate for it. */
 #pragma once
 
+#include "agent/conditions/rescue.h"
 #include "agent/events/event.h"
 
 /* Lies on the calling thread's stack. */
@@ -8,12 +9,14 @@ struct condition_call {
     jthread thread;
     int32_t request_id;
     double since;
-    bool is_reported;
+    int attempts; /* To end it. After any, the thread must call rescue_clean_up(). */
+    struct rescue rescue;
+    atomic_bool *has_blocked; /* Or NULL: set at the first attempt. */
     struct condition_call *next, **link;
 };
 
 /* Leaves the gate. */
-void calls_begin(struct condition_call *call, const struct event *event, int32_t request_id);
+void calls_begin(struct condition_call *call, const struct event *event, int32_t request_id, atomic_bool *has_blocked);
 /* Enters it again, or fails as parking_enter() does. */
 bool calls_end(struct condition_call *call, const struct event *event) MUST_USE;
 
@@ -21,5 +24,5 @@ bool calls_end(struct condition_call *call, const struct event *event) MUST_USE;
 bool calls_is_in_one(void);
 /* With the gate locked. */
 bool calls_include_thread(JNIEnv *env, jthread thread);
-/* With the gate locked: tells the debugger of those that take too long. Returns whether any may yet. */
+/* With the gate locked: ends those that take too long, and tells the debugger. Returns whether there are any calls. */
 bool calls_tend(JNIEnv *env);

@@ -18,7 +18,7 @@ struct condition {
 
 static bool parse(const char *source, struct expr **out) {
     struct error *error = expr_parse(source, out, NULL);
-    error_free(error);
+    error_free(error); /* The reply can only be ILLEGAL_ARGUMENT. */
     if (!error)
         expr_pin(*out);
     return !error;
@@ -47,6 +47,7 @@ enum jdwp_error condition_read(struct jdwp_reader *in, struct arena *arena, stru
 void condition_attach(JNIEnv *env, struct condition *condition, struct request *request) {
     const struct filter *location = request_filter(request, JDWP_MODIFIER_LOCATION_ONLY);
     scope_open(env, &condition->scope, location->method, location->index);
+    condition->scope.is_of_log_point = condition->message.count;
     request->condition = condition;
 }
 
@@ -83,18 +84,18 @@ static bool is_over(const struct hit_host *host, const struct request *request) 
     return host->is_shut_out || request->is_cleared;
 }
 
+static void warn(const struct hit_host *host, const struct request *request, const char *text) {
+    if (!is_over(host, request))
+        conditions_send_note(host->event->env, host->event->thread, request->id, JDWP_NOTE_CALL_IS_BLOCKED, text);
+}
+
 static void log_message(struct hit_host *host, const struct request *request) {
     struct buffer text = {0};
     VECTOR_EACH (part, &request->condition->message) {
-        struct expr_value value;
-        if (!part->expression) {
+        if (!part->expression)
             buffer_add_string(&text, part->text);
-        } else if (!is_over(host, request)) {
-            struct error *error = expr_evaluate(&host->expr, part->expression, &value, NULL);
-            if (error || (error = expr_add_string(&host->expr, value, &text)))
-                buffer_printf(&text, "<%s>", error->message);
-            error_free(error);
-        }
+        else if (!is_over(host, request))
+            expr_add_message_part(&host->expr, part->expression, &text);
     }
     if (!is_over(host, request))
         conditions_send_note(host->event->env, host->event->thread, request->id, JDWP_NOTE_LOG, buffer_string(&text));
@@ -106,10 +107,12 @@ static bool is_posted(struct hit_host *host, struct event *event, struct request
     bool holds = true;
     struct error *error = condition->test ? expr_test(&host->expr, condition->test, &holds, NULL) : NULL;
     if (UNLIKELY(error)) {
-        if (!is_over(host, request))
+        if (condition->message.count && expr_is_new_failure(condition->test, error))
+            warn(host, request, arena_printf(&host->expr.arena, EXPR_NOT_LOGGED, error->message));
+        else if (!condition->message.count && !is_over(host, request))
             conditions_send_note(event->env, event->thread, request->id, JDWP_NOTE_CONDITION_FAILED, error->message);
         error_free(error);
-        return true;
+        return !condition->message.count;
     }
     if (!holds || is_over(host, request) || !event_passes_counts(event, request))
         return false;
@@ -127,6 +130,8 @@ bool conditions_sift(struct event *event) {
         if (request->condition && !is_over(&host, request)) {
             hit_host_open(&host, &request->condition->scope, event, request->id);
             stays = is_posted(&host, event, request);
+            if (UNLIKELY(host.expr.remark))
+                warn(&host, request, host.expr.remark);
             hit_host_close(&host);
         }
         if (stays)

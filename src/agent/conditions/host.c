@@ -3,6 +3,7 @@
 
 #include "agent/access.h"
 #include "agent/conditions/calls.h"
+#include "agent/conditions/hazards.h"
 #include "agent/objects.h"
 #include "agent/values.h"
 #include "base/text.h"
@@ -82,7 +83,7 @@ static struct error *write_local(struct expr_host *host UNUSED, const struct exp
 static struct error *find_class(struct expr_host *host, const char *signature, struct expr_class *from,
                                 struct expr_class **out) {
     TRY(check_is_inside(host));
-    return types_find(env_for_references(host), self(host)->scope->types, signature, from, out);
+    return types_find(env_for_references(host), self(host)->scope->types, signature, from, host->is_passive, out);
 }
 
 static struct error *each_class(struct expr_host *host, void (*visit)(void *, const char *), void *context) {
@@ -208,13 +209,35 @@ static struct error *new_string(struct expr_host *host, const char *text, uint64
 static struct error *begin_java(struct expr_host *host, struct condition_call *call) {
     TRY(check_is_inside(host));
     env_for_references(host);
-    calls_begin(call, self(host)->event, self(host)->request_id);
+    struct scope *scope = self(host)->scope;
+    calls_begin(call, self(host)->event, self(host)->request_id, scope->is_of_log_point ? &scope->has_blocked : NULL);
     return NULL;
 }
 
 static struct error *end_java(struct expr_host *host, struct condition_call *call) {
-    self(host)->is_shut_out = !calls_end(call, self(host)->event);
-    return check_is_inside(host);
+    const struct event *event = self(host)->event;
+    self(host)->is_shut_out = !calls_end(call, event);
+    if (LIKELY(!call->attempts))
+        return check_is_inside(host);
+    struct condition_call cleaning;
+    TRY(begin_java(host, &cleaning));
+    rescue_clean_up(event->env, event->thread, &call->rescue);
+    self(host)->is_shut_out = !calls_end(&cleaning, event);
+    return error_new(ERROR_FAILED, "a call did not return in time, and was ended");
+}
+
+static struct error *find_hazard(struct expr_host *host, enum expr_hazard *out) {
+    struct hit_host *hit = self(host);
+    TRY(check_is_inside(host));
+    if (!hit->has_sought_hazard)
+        TRY(hazards_of_stack(env_for_references(host), NULL, &hit->hazard));
+    hit->has_sought_hazard = true;
+    *out = hit->scope->has_blocked ? EXPR_BLOCKED_BEFORE : hit->hazard;
+    return NULL;
+}
+
+static struct expr_arrivals *arrivals(struct expr_host *host UNUSED) {
+    return scope_arrivals();
 }
 
 static struct error *new_array(struct expr_host *host, struct expr_class *array_class, int32_t length, uint64_t *out) {
@@ -229,6 +252,8 @@ static struct error *new_array(struct expr_host *host, struct expr_class *array_
 static struct error *invoke(struct expr_host *host, const struct expr_call *call, struct expr_value *result,
                             uint64_t *thrown) {
     struct condition_call running;
+    TRY(check_is_inside(host));
+    TRY(hazards_check_monitors(env_for_references(host), host, call));
     TRY(begin_java(host, &running));
     jvalue *arguments = memory_allocate(call->argument_count + 1, sizeof *arguments);
     for (size_t i = 0; i < call->argument_count; i++)
@@ -282,14 +307,18 @@ static const struct expr_host_ops ops = {
     .new_string = new_string,
     .new_array = new_array,
     .invoke = invoke,
+    .find_hazard = find_hazard,
+    .arrivals = arrivals,
     .is_same_object = is_same_object,
     .add_identity = add_identity,
     .object_at = object_at,
 };
 
 void hit_host_open(struct hit_host *host, struct scope *scope, const struct event *event, int32_t request_id) {
-    *host = (struct hit_host){
-        .expr = {.ops = &ops, .frame = scope->frame}, .scope = scope, .event = event, .request_id = request_id};
+    *host = (struct hit_host){.expr = {.ops = &ops, .frame = scope->frame, .is_at_hit = true, .is_passive = true},
+                              .scope = scope,
+                              .event = event,
+                              .request_id = request_id};
 }
 
 void hit_host_close(struct hit_host *host) {

@@ -9,11 +9,15 @@ struct scope {
     struct types *types;
     struct expr_frame frame;
     atomic_bool *is_vouched; /* For each local, then `this`: JVMTI has found a reference in its slot. */
+    bool is_of_log_point;
+    atomic_bool has_blocked; /* One of that one's calls has had to be ended. */
     struct arena arena;
 };
 
 void scope_open(JNIEnv *env, struct scope *scope, jmethodID method, jlocation index);
 void scope_close(JNIEnv *env, struct scope *scope);
+/* They are counted from the first scope on. NULL if the JVM refuses. */
+struct expr_arrivals *scope_arrivals(void);
 
 struct hit_host {
     struct expr_host expr;
@@ -23,6 +27,8 @@ struct hit_host {
     struct top_frame frame;
     bool has_sought_frame;
     bool has_local_frame;
+    bool has_sought_hazard;
+    enum expr_hazard hazard;
     bool is_shut_out; /* Java code ran outside the gate, and the thread may not come back in. */
 };
 

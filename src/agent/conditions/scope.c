@@ -2,6 +2,34 @@
 
 #include "agent/members.h"
 #include "classfile/descriptor.h"
+#include "classfile/idioms.h"
+#include "expr/arrivals.h"
+#include "expr/expr.h"
+
+static struct expr_arrivals arrivals;
+static bool counts_arrivals;
+
+static void JNICALL on_class_prepare(jvmtiEnv *jvmti UNUSED, JNIEnv *env UNUSED, jthread thread UNUSED, jclass type) {
+    VM_OWNED char *signature = NULL;
+    struct arena scratch = {0};
+    if (!TI(GetClassSignature, type, &signature, NULL))
+        expr_arrivals_note(&arrivals, types_copy_name(&scratch, signature));
+    arena_free(&scratch);
+}
+
+/* A later environment hears of a class after the first, which has then put it into the index. */
+static void count_arrivals(void) {
+    static jvmtiEnv *listener;
+    if (listener || !(listener = vm_new_environment((jvmtiCapabilities){0})))
+        return;
+    jvmtiEventCallbacks callbacks = {.ClassPrepare = on_class_prepare};
+    counts_arrivals = !(*listener)->SetEventCallbacks(listener, &callbacks, sizeof callbacks) &&
+                      !(*listener)->SetEventNotificationMode(listener, JVMTI_ENABLE, JVMTI_EVENT_CLASS_PREPARE, NULL);
+}
+
+struct expr_arrivals *scope_arrivals(void) {
+    return counts_arrivals ? &arrivals : NULL;
+}
 
 static bool add_variables(struct scope *scope, jmethodID method, jlocation index) {
     jint count;
@@ -41,6 +69,19 @@ static void add_parameters(struct scope *scope, jmethodID method) {
     scope->frame.local_count = count;
 }
 
+static void study_code(JNIEnv *env, struct scope *scope, jmethodID method, jlocation index) {
+    struct expr_frame *frame = &scope->frame;
+    VM_OWNED struct bytecode code = members_bytecode(method);
+    VM_OWNED char *name = NULL;
+    frame->has_nameless_locals = frame->lacks_names && (frame->local_count || bytecode_stores_locals(code));
+    if (!frame->class || TI(GetMethodName, method, &name, NULL, NULL) || strcmp(name, "<init>") != 0)
+        return;
+    struct error *error = types_describe(env, scope->types, frame->class, EXPR_SHAPE);
+    frame->lacks_captures =
+        !error && (size_t)index < bytecode_capture_prologue(code, expr_count_captures(frame->class)).end;
+    error_free(error); /* An expression that names a field gets it again. */
+}
+
 void scope_open(JNIEnv *env, struct scope *scope, jmethodID method, jlocation index) {
     jclass type;
     *scope = (struct scope){.types = types_new()};
@@ -50,6 +91,8 @@ void scope_open(JNIEnv *env, struct scope *scope, jmethodID method, jlocation in
     frame->lacks_names = !add_variables(scope, method, index);
     if (frame->lacks_names)
         add_parameters(scope, method);
+    study_code(env, scope, method, index);
+    count_arrivals();
     scope->is_vouched = arena_allocate(&scope->arena, frame->local_count + 1, sizeof *scope->is_vouched);
 }
 

@@ -120,18 +120,20 @@ static bool descends_from(JNIEnv *env, jobject loader, jobject ancestor) {
 }
 
 /* The one that the loader has resolved, or the JDK's own. Failing those, a library's code may mean a class of the one
- * application below it. With NULL the evaluator asks the loader itself. */
-static jclass choose(JNIEnv *env, struct expr_class *from, class_list candidates) {
+ * application below it. With NULL the evaluator asks the loader itself; where it cannot, a parent's class will do. */
+static jclass choose(JNIEnv *env, struct expr_class *from, class_list candidates, bool must_guess) {
     jobject loader = from ? loader_of(types_java_class(from)) : NULL;
     jclass chosen = candidates.count ? resolved_by(env, loader, candidates) : NULL;
     if (chosen || candidates.count != 1)
         return chosen;
     jobject definer = loader_of(*candidates.items);
-    return !definer || descends_from(env, definer, loader) ? *candidates.items : NULL;
+    bool is_related =
+        !definer || descends_from(env, definer, loader) || (must_guess && descends_from(env, loader, definer));
+    return is_related ? *candidates.items : NULL;
 }
 
 struct error *types_find(JNIEnv *env, struct types *types, const char *signature, struct expr_class *from,
-                         struct expr_class **out) {
+                         bool must_guess, struct expr_class **out) {
     _Atomic(struct lookup *) *chain = &types->lookups[hash_bytes(signature, strlen(signature)) % BUCKETS];
     for (struct lookup *lookup = *chain; lookup; lookup = lookup->next) {
         if (lookup->from == from && !strcmp(lookup->signature, signature)) {
@@ -141,7 +143,7 @@ struct error *types_find(JNIEnv *env, struct types *types, const char *signature
     }
     struct arena scratch = {0};
     class_list candidates = classes_find(env, jdwp_modified_utf8(&scratch, signature, strlen(signature)));
-    jclass chosen = choose(env, from, candidates);
+    jclass chosen = choose(env, from, candidates, must_guess);
     VECTOR_FREE(&candidates);
     arena_free(&scratch);
     *out = chosen ? types_of(env, types, chosen) : NULL;

@@ -12,9 +12,9 @@ void types_free(JNIEnv *env, struct types *types);
 
 /* NULL for a primitive type. */
 struct expr_class *types_of(JNIEnv *env, struct types *types, jclass type);
-/* The rest are the operations of `struct expr_host_ops`. */
+/* The rest are the operations of `struct expr_host_ops`. `must_guess` says that no loader can be asked. */
 struct error *types_find(JNIEnv *env, struct types *types, const char *signature, struct expr_class *from,
-                         struct expr_class **out) MUST_USE;
+                         bool must_guess, struct expr_class **out) MUST_USE;
 struct error *types_describe(JNIEnv *env, struct types *types, struct expr_class *class, enum expr_part part) MUST_USE;
 bool types_is_initialized(struct expr_class *class);
 

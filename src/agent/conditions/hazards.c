@@ -1,0 +1,88 @@
+#include "agent/conditions/hazards.h"
+
+#include "agent/members.h"
+#include "agent/suspension.h"
+#include "base/map.h"
+#include "base/memory.h"
+#include "classfile/idioms.h"
+#include "expr/hazards.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum {
+    HAZARD_BITS = 3,
+    FRAMES_AT_FIRST = 256,
+};
+
+/* Each is a method's id, which the JVM never uses again, with its hazard below it. */
+static _Atomic uint64_t known_methods[4096];
+
+static enum expr_hazard hazard_of(JNIEnv *env, jmethodID method) {
+    uint64_t id = (uintptr_t)method;
+    _Atomic uint64_t *slot = &known_methods[hash_word(id) % COUNT_OF(known_methods)];
+    uint64_t known = *slot;
+    if (known >> HAZARD_BITS == id)
+        return known & ((1 << HAZARD_BITS) - 1);
+    jclass type = NULL;
+    VM_OWNED char *signature = NULL;
+    VM_OWNED char *name = NULL;
+    enum expr_hazard hazard = EXPR_NO_HAZARD;
+    if (!TI(GetMethodDeclaringClass, method, &type) && !TI(GetClassSignature, type, &signature, NULL) &&
+        !TI(GetMethodName, method, &name, NULL, NULL))
+        hazard = expr_hazard_of_method(signature, name, members_method_modifiers(method) & ACCESS_STATIC);
+    JNI(DeleteLocalRef, type);
+    *slot = id << HAZARD_BITS | hazard;
+    return hazard;
+}
+
+struct error *hazards_of_stack(JNIEnv *env, jthread thread, enum expr_hazard *out) {
+    *out = EXPR_NO_HAZARD;
+    for (jint room = FRAMES_AT_FIRST;; room *= 8) {
+        jint count = 0;
+        jvmtiFrameInfo *frames = memory_allocate(room, sizeof *frames);
+        jvmtiError failure = TI(GetStackTrace, thread, 0, room, frames, &count);
+        for (jint i = 0; !failure && i < count; i++)
+            *out = MAX_OF(*out, hazard_of(env, frames[i].method));
+        free(frames);
+        if (failure)
+            return error_new(ERROR_FAILED, "the thread's stack cannot be read: %s", jdwp_error_name(vm_error(failure)));
+        if (count < room)
+            return NULL;
+    }
+}
+
+static jobject reference(uint64_t handle) {
+    return (jobject)(uintptr_t)handle;
+}
+
+static bool is_held_by_suspended(JNIEnv *env, jobject object) {
+    jvmtiMonitorUsage usage = {0};
+    if (TI(GetObjectMonitorUsage, object, &usage))
+        return false;
+    vm_release(&usage.waiters);
+    vm_release(&usage.notify_waiters);
+    return usage.owner && suspension_count(env, usage.owner);
+}
+
+struct error *hazards_check_monitors(JNIEnv *env, struct expr_host *host, const struct expr_call *call) {
+    const struct expr_member *callee;
+    TRY(expr_find_callee(host, call, &callee));
+    VM_OWNED struct bytecode code = members_bytecode((jmethodID)(uintptr_t)callee->id);
+    enum synchronized_blocks blocks = bytecode_synchronized_blocks(code);
+    if (!blocks && !(callee->access & EXPR_SYNCHRONIZED))
+        return NULL;
+    jint count = 0;
+    VM_OWNED jobject *owned = NULL;
+    jvmtiError failure = TI(GetOwnedMonitorInfo, NULL, &count, &owned);
+    if (failure)
+        return error_new(ERROR_FAILED, "the thread's monitors cannot be read: %s", jdwp_error_name(vm_error(failure)));
+    struct expr_monitors held = {arena_allocate(&host->arena, count, sizeof *held.objects), count}, wanted;
+    for (jint i = 0; i < count; i++)
+        held.objects[i] = (uintptr_t)owned[i];
+    TRY(expr_check_monitors(host, call, callee, blocks != SYNCHRONIZES_ON_OTHERS, held, &wanted));
+    for (size_t i = 0; i < wanted.count && suspension_is_any(); i++)
+        if (is_held_by_suspended(env, reference(wanted.objects[i])))
+            return expr_refuse_held_monitor(call);
+    return NULL;
+}

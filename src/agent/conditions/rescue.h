@@ -1,0 +1,17 @@
+/* Getting a thread out of a condition's call that does not return, and leaving no trace of that in the thread. */
+#pragma once
+
+#include "agent/vm.h"
+
+struct rescue {
+    bool has_interrupted;
+    jobject blocker; /* What the thread was parked on when it was made to throw; a global reference. */
+};
+
+/*
+ * With the gate locked. The first attempt interrupts the thread, and later ones make it throw. Neither ends a wait for
+ * a monitor or in native code.
+ */
+void rescue_attempt(JNIEnv *env, jthread thread, struct rescue *rescue, bool is_first);
+/* By that thread once it is out of the call, outside the gate. Runs Java code. */
+void rescue_clean_up(JNIEnv *env, jthread thread, struct rescue *rescue);

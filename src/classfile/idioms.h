@@ -1,0 +1,23 @@
+/* What a method's code tells of its source, by the way in which compilers write it. */
+#pragma once
+
+#include "classfile/bytecode.h"
+
+/* Whether it has local variables beside its parameters. */
+bool bytecode_stores_locals(struct bytecode code);
+
+struct capture_prologue {
+    size_t end;      /* From this index on, the fields have their values. */
+    bool stores_all; /* Else it leaves that to another constructor, which it calls. */
+};
+
+/* A constructor first stores the outer instance and the captured variables, of which its class has `count`. */
+struct capture_prologue bytecode_capture_prologue(struct bytecode code, size_t count);
+
+enum synchronized_blocks {
+    SYNCHRONIZES_NEVER,
+    SYNCHRONIZES_ON_FIRST_SLOT, /* Only on `this`, if it has one. */
+    SYNCHRONIZES_ON_OTHERS,
+};
+
+enum synchronized_blocks bytecode_synchronized_blocks(struct bytecode code);
