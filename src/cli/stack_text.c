@@ -38,8 +38,7 @@ static void add_name(struct buffer *text, const struct java_thread *thread) {
     }
 }
 
-static void add_name_and_id(struct buffer *text, const struct java_thread *thread) {
-    add_name(text, thread);
+static void add_id(struct buffer *text, const struct java_thread *thread) {
     if (thread->object) {
         buffer_add_string(text, " #");
         buffer_add_decimal(text, thread->id);
@@ -94,7 +93,8 @@ static void print_first_line(struct printer *printer, const struct java_thread *
     struct buffer *text = printer->text;
     bool has_decimal_nid = printer->vm->release >= FIRST_RELEASE_WITH_DECIMAL_NID;
     output_style(printer->output, STYLE_HEADING);
-    add_name_and_id(text, thread);
+    add_name(text, thread);
+    add_id(text, thread);
     output_style(printer->output, STYLE_PLAIN);
     if (thread->object && has_decimal_nid && thread->native_id)
         buffer_printf(text, " [%d]", thread->native_id);
@@ -140,7 +140,8 @@ static void print_state(struct buffer *text, const struct java_thread *thread) {
 static void print_partner(struct buffer *text, const struct java_thread *thread) {
     if (thread->kind == THREAD_VIRTUAL && thread->partner) {
         buffer_add_string(text, "   Virtual thread, mounted on ");
-        add_name_and_id(text, thread->partner);
+        add_name(text, thread->partner);
+        add_id(text, thread->partner);
         buffer_add_char(text, '\n');
     } else if (thread->kind == THREAD_VIRTUAL) {
         buffer_add_string(text, "   Virtual thread, unmounted\n");
@@ -196,7 +197,8 @@ static void print_group(struct printer *printer, const struct stack_group *group
     output_style(printer->output, STYLE_PLAIN);
     for (size_t i = 0; i < MIN_OF(count, NAMES_IN_GROUP); i++) {
         buffer_add_string(printer->text, i ? ", " : " ");
-        add_name_and_id(printer->text, group->threads.items[i]);
+        add_quoted_name(printer->text, group->threads.items[i]);
+        add_id(printer->text, group->threads.items[i]);
     }
     if (count > NAMES_IN_GROUP)
         buffer_printf(printer->text, " and %zu more", count - NAMES_IN_GROUP);

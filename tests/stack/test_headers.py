@@ -68,7 +68,7 @@ def test_the_vms_threads_and_the_times_are_jstacks(name, flags, folder):
             assert float(later["cpu"]) >= float(earlier["cpu"]) and later["elapsed"]
             if jvm.jdk.release > 8:
                 assert float(earlier["cpu"]) <= float(thread["cpu"]) <= float(later["cpu"]), thread["name"]
-                # jstack counts from just before a thread's start, or for `main` from just after, so they differ a little.
+                # jstack counts from just before a thread's start, or for `main` from just after it.
                 assert float(earlier["elapsed"]) - 2 < float(thread["elapsed"]) < float(later["elapsed"]) + 2
         cli.run("capture", jvm.pid, "-o", folder / "capture")
         captured = cli.run("stack", folder / "capture").stdout
@@ -96,7 +96,8 @@ def test_priorities_from_the_kernel_and_what_a_core_knows(folder):
 
 
 def test_analysers_find_every_thread_and_the_end(folder):
-    with run_program(jdk("25"), folder, "VirtualZoo", ["-Xbatch", "-Djdk.virtualThreadScheduler.parallelism=16"]) as jvm:
+    flags = ["-Xbatch", "-Djdk.virtualThreadScheduler.parallelism=16"]
+    with run_program(jdk("25"), folder, "VirtualZoo", flags) as jvm:
         threads = cli.run_json("stack", jvm.pid)["threads"]
         text, filtered = (cli.run("stack", *options, jvm.pid).stdout for options in ([], ["--state", "BLOCKED"]))
     listing, _, deadlocks = text.partition("\nFound one Java-level deadlock:")
