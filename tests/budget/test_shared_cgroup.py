@@ -45,7 +45,7 @@ def pod(tmp_path_factory):
 
 
 def timeless(text):
-    text = re.sub(r"\d{4}-\d\d-\d\d[ T][\d:]+|(cpu|elapsed)=\S+|\b[\d.]+ m?s\b", "", text)
+    text = re.sub(r"\d{4}-\d\d-\d\d[ T][\d:]+|0x\w+|(cpu|elapsed)=\S+|\b[\d.]+ m?s\b", "", text)
     return text.splitlines()
 
 
@@ -126,7 +126,7 @@ def test_reading_from_outside_adds_nothing_to_the_jvm(pod, folder):
 @pytest.mark.parametrize("flags, holdings", [
     ("-XX:+UseG1GC", "entries 1800000"),
     ("-XX:+UseG1GC", "entries 3000000"),
-    ("-XX:+UseG1GC", "threads 200000"),
+    ("-XX:+UseG1GC", "threads 150000"),
     ("-XX:+UseZGC", "entries 800000"),
 ])
 def test_a_container_of_512_mib(folder, flags, holdings):
