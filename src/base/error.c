@@ -40,3 +40,10 @@ void error_free(struct error *error) {
         free(error->message);
     free(error);
 }
+
+struct error *error_first(struct error *first, struct error *second) {
+    if (!first)
+        return second;
+    error_free(second);
+    return first;
+}

@@ -34,3 +34,13 @@ void warnings_free(struct warnings *warnings) {
         free(*text);
     VECTOR_FREE(&warnings->texts);
 }
+
+struct warnings_mark warnings_mark(const struct warnings *warnings) {
+    return (struct warnings_mark){warnings->texts.count, warnings->is_partial};
+}
+
+void warnings_go_back(struct warnings *warnings, struct warnings_mark mark) {
+    while (warnings->texts.count > mark.count)
+        free(warnings->texts.items[--warnings->texts.count]);
+    warnings->is_partial = mark.is_partial;
+}

@@ -16,3 +16,12 @@ void warn_partial(struct warnings *warnings, const char *format, ...) PRINTF_LIK
 /* The result is whole, but needs a remark. */
 void warn_remark(struct warnings *warnings, const char *format, ...) PRINTF_LIKE(2);
 void warnings_free(struct warnings *warnings);
+
+struct warnings_mark {
+    size_t count;
+    bool is_partial;
+};
+
+struct warnings_mark warnings_mark(const struct warnings *warnings);
+/* Takes back the warnings since the mark, when the work that they are about is thrown away. */
+void warnings_go_back(struct warnings *warnings, struct warnings_mark mark);

@@ -189,7 +189,7 @@ static struct error *extract(struct invocation *invocation, struct vm *vm, const
                          option_value(invocation, "extract"));
     struct extracted_class *classes = memory_allocate(count, sizeof *classes);
     struct error *error = rebuild_classes(vm, list, classes);
-    vm_resume(vm);
+    error = error_first(vm_resume(vm), error);
     if (!error)
         error = class_folder_write(option_value(invocation, "output"), option_value(invocation, "force"), classes,
                                    count, &vm->arena);
@@ -214,10 +214,10 @@ static struct error *show(struct invocation *invocation, struct vm *vm) {
     struct class_list list;
     class_list_read(vm, extracted ? extracted : option_value(invocation, "match"), &list);
     struct error *error = extracted ? extract(invocation, vm, &list) : NULL;
-    vm_resume(vm);
-    if (!extracted && option_value(invocation, "json"))
+    error = error_first(vm_resume(vm), error);
+    if (!error && !extracted && option_value(invocation, "json"))
         print_json(invocation, vm, &list, NULL);
-    else if (!extracted)
+    else if (!error && !extracted)
         print_list(invocation, &list);
     class_list_free(&list);
     return error;

@@ -33,7 +33,7 @@ static struct error *count_in_place(struct count *count, bool *is_done) {
         count->target.heap = heap_open(vm);
         census_open(&count->census, count->target.heap, false, (struct root_options){0});
         *is_done = histogram_build(&count->census, &count->histogram);
-        vm_resume(vm);
+        TRY(vm_resume(vm));
         if (*is_done && (!count->census.bytes_not_understood || vm->is_collecting || pauses == MOST_PAUSES))
             return NULL;
         histogram_free(&count->histogram);

@@ -173,10 +173,10 @@ static struct error *run(struct invocation *invocation) {
     if (!error) {
         struct vm_facts facts;
         vm_facts_read(vm, &facts);
-        vm_resume(vm);
-        if (option_value(invocation, "json"))
+        error = vm_resume(vm);
+        if (!error && option_value(invocation, "json"))
             print_json(&invocation->output, vm, &facts);
-        else
+        else if (!error)
             print_text(&invocation->output, vm, &facts, option_value(invocation, "all-flags"));
         vm_facts_free(&facts);
     }

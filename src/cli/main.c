@@ -27,6 +27,20 @@ static void print_overview(struct output *output) {
                                      "Exit status: 0 complete, 1 failed, 2 wrong usage, 3 partial.\n");
 }
 
+/* A reading that was interrupted, as by Ctrl-Z, has printed nothing and left no file, so it can simply start again. */
+static struct error *run_command(struct invocation *invocation) {
+    enum {
+        MOST_RUNS = 3
+    };
+    for (int runs = 1;; runs++) {
+        struct error *error = invocation->command->run(invocation);
+        if (!error || error->kind != ERROR_INTERRUPTED || runs == MOST_RUNS)
+            return error;
+        error_free(error);
+        warnings_go_back(&invocation->warnings, (struct warnings_mark){0});
+    }
+}
+
 static struct error *run(struct invocation *invocation, int count, char **words) {
     if (!count)
         return error_new(ERROR_USAGE, "a command is needed, such as `jloupe ps` or `jloupe stack PID`");
@@ -49,7 +63,7 @@ static struct error *run(struct invocation *invocation, int count, char **words)
     if (!wants_help)
         TRY(command_parse(invocation, count, words, &wants_help));
     if (!wants_help)
-        return invocation->command->run(invocation);
+        return run_command(invocation);
     command_print_help(invocation->command, &invocation->output);
     return NULL;
 }

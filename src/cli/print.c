@@ -112,7 +112,13 @@ static struct error *inspect(struct invocation *invocation, const struct expr *e
         error = evaluate_and_print(invocation, expr, result, &column);
     if (error && column && has_frame && error->kind == ERROR_NOT_FOUND)
         error = name_frame(result, error);
-    vm_resume(vm);
+    struct error *lapse = vm_resume(vm);
+    if (lapse) {
+        invocation->output.text.length = 0;
+        invocation->output.json_needs_comma = false;
+        column = 0;
+    }
+    error = error_first(lapse, error);
     if (!error && option_value(invocation, "json")) {
         json_target(&invocation->output, vm);
         json_end_document(&invocation->output, vm->warnings);

@@ -45,13 +45,17 @@ static void add_vm(struct invocation *invocation, struct output *data, struct di
     struct error *error = vm->target->is_live ? vm_pause(vm) : NULL;
     bool shows_properties = !error && option_value(invocation, "properties");
     struct vm_facts facts = {0};
-    if (error)
-        warn_partial(vm->warnings, "the JVM's settings were not read: %s", error->message);
-    else
+    if (!error)
         vm_facts_read_settings(vm, &facts);
     if (shows_properties)
         vm_read_properties(vm, &facts.properties);
-    vm_resume(vm);
+    error = error_first(error, vm_resume(vm));
+    if (error) {
+        warn_partial(vm->warnings, "the JVM's settings were not read: %s", error->message);
+        vm_facts_free(&facts);
+        facts = (struct vm_facts){0};
+        shows_properties = false;
+    }
     report_add_vm(data, vm, &facts, shows_properties);
     vm_facts_free(&facts);
     error_free(error);

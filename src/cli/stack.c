@@ -143,44 +143,68 @@ static size_t count_frames(const thread_list *threads) {
     return count;
 }
 
-/* Prints nothing, and sets `needs_copy`, if reading the locals would keep a process paused for too long. */
-static struct error *dump_threads(struct invocation *invocation, struct vm *vm, const struct filter *filter,
+/* Reads the threads that pass the filter, and sets `needs_copy` if their locals would keep a process paused too long.
+ */
+static struct error *read_threads(struct invocation *invocation, struct thread_dump_options options,
+                                  const struct filter *filter, struct thread_dump *dump, struct stack_report *report,
                                   bool *needs_copy) {
-    struct thread_dump_options options = {.native_frames = option_value(invocation, "mixed"),
-                                          .skip_unmounted = option_value(invocation, "no-unmounted")};
-    struct stack_report report = {.vm = vm, .is_grouped = option_value(invocation, "group")};
-    virtual_threads_prepare(vm);
+    struct vm *vm = report->vm;
     TRY(vm_pause(vm));
-    struct thread_dump dump;
-    thread_dump_read(vm, options, &dump);
+    thread_dump_read(vm, options, dump);
     if (option_value(invocation, "locals"))
-        report.locals = stack_locals_open(vm, option_value(invocation, "json"));
+        report->locals = stack_locals_open(vm, option_value(invocation, "json"));
     else
-        vm_resume(vm);
+        TRY(vm_resume(vm));
     if (options.native_frames)
-        native_threads_complete_names(vm, &dump);
-    select_threads(&dump, filter, &report.threads);
-    if (report.locals && vm->target->is_live) {
-        *needs_copy = count_frames(&report.threads) > MOST_FRAMES_IN_A_PAUSE;
-        if (!*needs_copy)
-            stack_locals_keep(report.locals, &report.threads);
-        vm_resume(vm);
-    }
-    if (!*needs_copy && !report.is_grouped && !option_value(invocation, "json") &&
-        !option_value(invocation, "collapsed"))
-        complete_listing(&dump, filter, options.native_frames, &report);
-    locations_name_native(vm);
-    struct error *error = NULL;
-    if (!dump.threads.count)
+        native_threads_complete_names(vm, dump);
+    select_threads(dump, filter, &report->threads);
+    if (!report->locals || !vm->target->is_live)
+        return NULL;
+    *needs_copy = count_frames(&report->threads) > MOST_FRAMES_IN_A_PAUSE;
+    if (!*needs_copy)
+        stack_locals_keep(report->locals, &report->threads);
+    return vm_resume(vm);
+}
+
+static struct error *dump_once(struct invocation *invocation, struct vm *vm, const struct filter *filter,
+                               bool skip_unmounted, bool *needs_copy) {
+    struct thread_dump_options options = {.native_frames = option_value(invocation, "mixed"),
+                                          .skip_unmounted = skip_unmounted};
+    struct stack_report report = {.vm = vm, .is_grouped = option_value(invocation, "group")};
+    struct thread_dump dump = {0};
+    struct error *error = read_threads(invocation, options, filter, &dump, &report, needs_copy);
+    *needs_copy &= !error;
+    if (!error && !dump.threads.count)
         error = error_new(ERROR_FAILED,
                           "no Java thread can be read in %s; the JVM was starting or exiting, or its memory is missing",
                           vm->target->name);
-    else if (!*needs_copy)
+    if (!error && !*needs_copy) {
+        if (!report.is_grouped && !option_value(invocation, "json") && !option_value(invocation, "collapsed"))
+            complete_listing(&dump, filter, options.native_frames, &report);
+        locations_name_native(vm);
         print_report(invocation, &dump, &report);
+    }
     stack_locals_close(report.locals);
     VECTOR_FREE(&report.threads);
     map_free(&report.usage);
     thread_dump_free(&dump);
+    return error;
+}
+
+/* Prints nothing if it sets `needs_copy`. */
+static struct error *dump_threads(struct invocation *invocation, struct vm *vm, const struct filter *filter,
+                                  bool *needs_copy) {
+    bool skip_unmounted = option_value(invocation, "no-unmounted");
+    virtual_threads_prepare(vm);
+    struct error *error = dump_once(invocation, vm, filter, skip_unmounted, needs_copy);
+    if (!error || error->kind != ERROR_TIMED_OUT || skip_unmounted || !vm->thread_containers)
+        return error;
+    struct warnings_mark mark = warnings_mark(vm->warnings);
+    warn_partial(vm->warnings, "unmounted virtual threads are left out: %s", error->message);
+    error_free(error);
+    error = dump_once(invocation, vm, filter, true, needs_copy);
+    if (error)
+        warnings_go_back(vm->warnings, mark);
     return error;
 }
 

@@ -120,7 +120,8 @@ bool platform_thread_is_running(struct vm *vm, const struct platform_thread *thr
 static bool settle(struct vm *vm, struct platform_thread *thread, struct frame_walk *walk, double deadline) {
     int nudges = 0;
     for (; nudges < MOST_NUDGES && clock_seconds() < deadline; nudges++) {
-        if (!platform_thread_is_running(vm, thread))
+        /* One that did not stop, as in a frozen cgroup, has no id and cannot run either. */
+        if (!thread->target_id || !platform_thread_is_running(vm, thread))
             break;
         platform_thread_walk(thread, walk);
         if (!walk->is_unsettled || !target_nudge(vm->target, thread->target_id))

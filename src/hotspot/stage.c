@@ -40,15 +40,8 @@ void stage_remark(struct vm *vm) {
         warn_remark(vm->warnings, "the JVM is exiting: it runs no more Java code, and only native code is left to end");
 }
 
-struct warnings_mark stage_mark_warnings(const struct warnings *warnings) {
-    return (struct warnings_mark){warnings->texts.count, warnings->is_partial};
-}
-
 struct error *stage_ended(struct target *target, struct warnings_mark mark, struct error *error) {
-    struct warnings *warnings = target->warnings;
-    while (warnings->texts.count > mark.count)
-        free(warnings->texts.items[--warnings->texts.count]);
-    warnings->is_partial = mark.is_partial;
+    warnings_go_back(target->warnings, mark);
     error_free(error);
     return error_new(ERROR_NOT_FOUND, "%s has exited or was killed while it was being read; look for its core file",
                      target->name);

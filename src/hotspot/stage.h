@@ -13,6 +13,5 @@ void stage_find_variables(struct vm *vm);
 /* Under a pause: adds a remark if the JVM is starting or exiting. */
 void stage_remark(struct vm *vm);
 
-struct warnings_mark stage_mark_warnings(const struct warnings *warnings);
 /* Frees `error`, which may be NULL, takes back the warnings since the mark, and says that the process has ended. */
 struct error *stage_ended(struct target *target, struct warnings_mark mark, struct error *error);

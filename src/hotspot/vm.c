@@ -137,7 +137,7 @@ static struct error *open_libjvm(struct target *target, struct vm **out) {
 
 struct error *vm_open(struct target *target, struct vm **out) {
     *out = NULL;
-    struct warnings_mark mark = stage_mark_warnings(target->warnings);
+    struct warnings_mark mark = warnings_mark(target->warnings);
     struct error *error = open_libjvm(target, out);
     return error && target_has_ended(target) ? stage_ended(target, mark, error) : error;
 }
@@ -207,7 +207,7 @@ static struct error *prepare(struct vm *vm) {
 }
 
 struct error *vm_prepare(struct vm *vm) {
-    struct warnings_mark mark = stage_mark_warnings(vm->warnings);
+    struct warnings_mark mark = warnings_mark(vm->warnings);
     struct error *error = prepare(vm);
     return target_has_ended(vm->target) ? stage_ended(vm->target, mark, error) : error;
 }
@@ -238,7 +238,7 @@ static void forget_decoded(struct vm *vm) {
 
 struct error *vm_pause(struct vm *vm) {
     double deadline = clock_seconds() + (target_can_run(vm->target) ? COLLECTION_WAIT_SECONDS : 0);
-    vm->before_pause = stage_mark_warnings(vm->warnings);
+    vm->before_pause = warnings_mark(vm->warnings);
     for (;;) {
         await_end_of_collection(vm, deadline);
         struct error *error = target_pause(vm->target);
@@ -247,7 +247,7 @@ struct error *vm_pause(struct vm *vm) {
         vm->is_collecting = is_collecting(vm);
         if (!vm->is_collecting || !vm->target->is_live || clock_seconds() >= deadline)
             break;
-        target_resume(vm->target);
+        TRY(target_resume(vm->target));
     }
     vm->is_paused = true;
     stage_remark(vm);
@@ -261,8 +261,8 @@ struct error *vm_pause(struct vm *vm) {
 struct error *vm_resume(struct vm *vm) {
     bool was_killed = vm->is_paused && target_has_ended(vm->target);
     vm->is_paused = false;
-    target_resume(vm->target);
-    return was_killed ? stage_ended(vm->target, vm->before_pause, NULL) : NULL;
+    struct error *error = target_resume(vm->target);
+    return was_killed ? stage_ended(vm->target, vm->before_pause, error) : error;
 }
 
 void vm_close(struct vm *vm) {

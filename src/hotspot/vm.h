@@ -13,11 +13,6 @@ struct compression {
     unsigned shift;
 };
 
-struct warnings_mark {
-    size_t count;
-    bool is_partial;
-};
-
 struct vm {
     struct target *target;
     struct module *libjvm;
@@ -66,8 +61,8 @@ void vm_set_object_layout(struct vm *vm);
 /* Pauses a process, outside a collection if that can be had. Everything but the settings is read under a pause. */
 struct error *vm_pause(struct vm *vm);
 /*
- * Fails if what was read under the pause must not be shown: the process was killed meanwhile. The warnings since
- * vm_pause() are then taken back. Without a pause it does nothing.
+ * Fails if what was read under the pause must not be shown: the process was killed meanwhile, or the pause reached its
+ * bound. The warnings since vm_pause() are then taken back. Without a pause it does nothing.
  */
 struct error *vm_resume(struct vm *vm);
 void vm_close(struct vm *vm);

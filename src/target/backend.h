@@ -17,6 +17,8 @@ struct process {
 
 struct error *process_open(struct target *target, pid_t pid);
 struct error *process_read_mappings(struct target *target);
+/* Whether a pause has reached its bound, so that the process runs again and further reading is in vain. */
+bool target_pause_has_lapsed(const struct target *target);
 /* Explains a refusal to read or trace the process. */
 struct error *process_permission_error(pid_t pid);
 

@@ -14,8 +14,10 @@ enum {
     SEQUENTIAL_RUN = 4
 };
 
-static ssize_t read_memory(pid_t pid, uint64_t address, void *out, size_t size) {
-    return process_vm_readv(pid, &(struct iovec){out, size}, 1, &(struct iovec){(void *)address, size}, 1, 0);
+static ssize_t read_memory(const struct target *target, uint64_t address, void *out, size_t size) {
+    if (target_pause_has_lapsed(target))
+        return 0;
+    return process_vm_readv(target->pid, &(struct iovec){out, size}, 1, &(struct iovec){(void *)address, size}, 1, 0);
 }
 
 static bool is_cached(const struct target *target, uint64_t number) {
@@ -30,7 +32,7 @@ static bool load_page(struct target *target, uint64_t number) {
         run++;
     size_t wanted = run == SEQUENTIAL_RUN ? MIN_OF(READ_AHEAD_PAGES, CACHED_PAGES - slot) : 1;
     uint8_t *copy = process->page_copies + slot * PAGE_BYTES;
-    ssize_t got = read_memory(target->pid, number << PAGE_SHIFT, copy, wanted * PAGE_BYTES);
+    ssize_t got = read_memory(target, number << PAGE_SHIFT, copy, wanted * PAGE_BYTES);
     for (ssize_t i = 0; i < got / PAGE_BYTES; i++)
         target->pages[slot + i] = (struct cached_page){number + i + 1, copy + i * PAGE_BYTES};
     return got >= PAGE_BYTES;
@@ -39,14 +41,14 @@ static bool load_page(struct target *target, uint64_t number) {
 static const uint8_t *span(const struct target *target, uint64_t address, size_t *size, struct buffer *scratch) {
     scratch->length = 0;
     char *copy = buffer_extend(scratch, *size);
-    ssize_t got = read_memory(target->pid, address, copy, *size);
+    ssize_t got = read_memory(target, address, copy, *size);
     *size = MAX_OF(got, 0);
     return (const uint8_t *)copy;
 }
 
 static void close_process(struct target *target) {
     struct process *process = target->state;
-    target_resume(target);
+    error_free(target_resume(target)); /* Nothing that was read is used any more. */
     free(process->page_copies);
 }
 
@@ -148,7 +150,7 @@ struct error *process_open(struct target *target, pid_t pid) {
     target->time = time(NULL);
 
     char probe;
-    if (read_memory(target->pid, 0, &probe, 1) < 0 && errno == EPERM)
+    if (read_memory(target, 0, &probe, 1) < 0 && errno == EPERM)
         return process_permission_error(target->pid);
     return process_read_mappings(target);
 }

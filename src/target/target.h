@@ -88,10 +88,14 @@ struct target {
 struct error *target_open(const char *name, const char *sysroot, struct warnings *warnings, struct target **out);
 void target_close(struct target *target);
 
-/* Stops every thread of a process. It runs on at target_resume(), or when jloupe ends in any way. A core ignores both.
+/*
+ * Stops every thread of a process. It runs on at target_resume(), when jloupe ends in any way, or when the pause
+ * reaches its bound; from then on every read fails. Call both from one thread. A core ignores them.
  */
-struct error *target_pause(struct target *target);
-void target_resume(struct target *target);
+struct error *target_pause(struct target *target) MUST_USE;
+/* Fails if the pause ended earlier, so that what was read must not be shown. The pause's warnings are then taken back.
+ */
+struct error *target_resume(struct target *target) MUST_USE;
 /* Whether it can go on by itself: a process that is not stopped by a signal. */
 bool target_can_run(const struct target *target);
 /* Lets one thread of a paused process run for a moment. False for a core, or a process under SIGSTOP. */

@@ -97,7 +97,7 @@ int main(int argc, char **argv) {
     check(vm_prepare(vm));
     check(vm_pause(vm));
     platform_threads_list(vm, &threads);
-    vm_resume(vm);
+    check(vm_resume(vm));
     VECTOR_EACH (thread, &threads) {
         if (thread->target_id != atoi(argv[2]))
             continue;

@@ -81,7 +81,7 @@ static struct error *complete(struct capture *capture, struct buffer *notes) {
 struct error *capture_finish(struct capture *capture) {
     struct buffer notes = {0};
     struct error *error = copy_paused(capture, &notes);
-    target_resume(capture->target);
+    error = error_first(target_resume(capture->target), error);
     if (!error)
         error = complete(capture, &notes);
     buffer_free(&notes);

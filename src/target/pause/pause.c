@@ -1,0 +1,217 @@
+/* Stopping a process: the side of the thread that reads it. A child process does the holding. */
+#include "base/clock.h"
+#include "target/backend.h"
+#include "target/pause/tracer.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Long enough for another jloupe to finish its pause. */
+static const double OTHER_TRACER_SECONDS = 2.0;
+
+enum {
+    NICENESS_IN_A_PAUSE = -10,
+    TRIES_AFTER_A_REFUSAL = 3
+};
+
+struct pause {
+    pid_t tracer;
+    int socket;
+    struct tracer_shared *shared;
+    struct warnings_mark warnings_before;
+    int niceness_before;
+    struct sigaction on_continue_before;
+};
+
+static volatile sig_atomic_t was_continued;
+
+static void note_continue(int number) {
+    (void)number;
+    was_continued = true;
+}
+
+static struct pause *pause_of(const struct target *target) {
+    return target->is_live ? ((const struct process *)target->state)->pause : NULL;
+}
+
+static bool receive(const struct pause *pause, void *out, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t got = recv(pause->socket, (char *)out + done, size - done, MSG_WAITALL);
+        if (got == 0 || (got < 0 && errno != EINTR))
+            return false;
+        done += MAX_OF(got, 0);
+    }
+    return true;
+}
+
+/* Appends the answer's threads to the target's. False if the tracer has ended. */
+static bool receive_answer(struct target *target, struct tracer_answer *answer) {
+    const struct pause *pause = pause_of(target);
+    if (!receive(pause, answer, sizeof *answer))
+        return false;
+    size_t first = target->threads.count;
+    for (size_t i = 0; i < answer->thread_count; i++)
+        VECTOR_PUSH(&target->threads, {0});
+    if (!answer->thread_count ||
+        receive(pause, target->threads.items + first, answer->thread_count * sizeof *target->threads.items))
+        return true;
+    target->threads.count = first;
+    return false;
+}
+
+static bool ask(const struct pause *pause, struct tracer_request request) {
+    return send(pause->socket, &request, sizeof request, MSG_NOSIGNAL) == sizeof request;
+}
+
+static struct error *fork_tracer(struct target *target, struct pause *pause) {
+    TRY(lease_prepare(&pause->shared->lease));
+    int sockets[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
+        return error_from_errno("cannot pause %s", target->name);
+    /* The JVM waits for us, so we go before its neighbours. Without the right to, the pause is merely longer. */
+    pause->niceness_before = getpriority(PRIO_PROCESS, 0);
+    setpriority(PRIO_PROCESS, 0, MIN_OF(pause->niceness_before, NICENESS_IN_A_PAUSE));
+    sigset_t all, earlier;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &earlier);
+    pause->tracer = fork();
+    if (!pause->tracer) {
+        close(sockets[0]);
+        tracer_run(target, sockets[1], pause->shared);
+    }
+    struct error *error =
+        pause->tracer < 0 ? error_from_errno("cannot start a process to pause %s", target->name) : NULL;
+    pthread_sigmask(SIG_SETMASK, &earlier, NULL);
+    close(sockets[1]);
+    pause->socket = sockets[0];
+    if (error) {
+        close(pause->socket);
+        setpriority(PRIO_PROCESS, 0, pause->niceness_before);
+    }
+    return error;
+}
+
+static struct error *start_tracer(struct target *target) {
+    struct pause pause = {
+        .shared = mmap(NULL, sizeof *pause.shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0),
+        .warnings_before = warnings_mark(target->warnings),
+    };
+    if (pause.shared == MAP_FAILED)
+        return error_from_errno("cannot pause %s", target->name);
+    struct error *error = fork_tracer(target, &pause);
+    if (error) {
+        munmap(pause.shared, sizeof *pause.shared);
+        return error;
+    }
+    was_continued = false;
+    sigaction(SIGCONT, &(struct sigaction){.sa_handler = note_continue, .sa_flags = SA_RESTART},
+              &pause.on_continue_before);
+    struct process *process = target->state;
+    process->pause = memory_allocate(1, sizeof pause);
+    *process->pause = pause;
+    return NULL;
+}
+
+static struct error *explain_answer(const struct target *target, const struct tracer_answer *answer) {
+    errno = answer->error_number;
+    if (answer->result == TRACER_NO_TIMER)
+        return error_from_errno("%s was not paused, as there is no timer to bound the pause", target->name);
+    if (answer->result == TRACER_REFUSED && !answer->other_tracer)
+        return process_permission_error(target->pid);
+    if (answer->result == TRACER_REFUSED)
+        return error_new(ERROR_FAILED, "%s is being traced by process %d; detach that debugger, or take a core with it",
+                         target->name, answer->other_tracer);
+    if (!target->threads.count)
+        return error_new(ERROR_NOT_FOUND, "%s has exited; look for its core file", target->name);
+    return NULL;
+}
+
+static struct error *try_pause(struct target *target, struct tracer_answer *answer) {
+    target->threads.count = 0;
+    TRY(start_tracer(target));
+    if (!receive_answer(target, answer))
+        return target_resume(target);
+    struct error *error = explain_answer(target, answer);
+    return error ? error_first(error, target_resume(target)) : NULL;
+}
+
+struct error *target_pause(struct target *target) {
+    if (!target->is_live)
+        return NULL;
+    double deadline = clock_seconds() + OTHER_TRACER_SECONDS;
+    for (int refusals = 0;; refusals++) {
+        struct tracer_answer answer = {0};
+        struct error *error = try_pause(target, &answer);
+        if (!error)
+            break;
+        /* A tracer that has just let go leaves no trace, so an unexplained refusal gets a few more tries. */
+        if (answer.result != TRACER_REFUSED || (!answer.other_tracer && refusals >= TRIES_AFTER_A_REFUSAL) ||
+            clock_seconds() > deadline)
+            return error;
+        error_free(error);
+        usleep(10000 + getpid() % 16 * 1000);
+    }
+    target->time = time(NULL);
+    target_forget_memory(target);
+    return NULL;
+}
+
+bool target_pause_has_lapsed(const struct target *target) {
+    const struct pause *pause = pause_of(target);
+    return pause && clock_seconds() >= pause->shared->lease.end;
+}
+
+bool target_nudge(struct target *target, pid_t thread_id) {
+    const struct pause *pause = pause_of(target);
+    size_t known = target->threads.count;
+    struct tracer_answer answer;
+    if (!pause || !ask(pause, (struct tracer_request){TRACER_NUDGE, thread_id}) || !receive_answer(target, &answer) ||
+        answer.result == TRACER_NOT_NUDGED)
+        return false;
+    /* The thread is among the new ones, unless it has ended. */
+    for (size_t i = 0; i < known; i++) {
+        if (target->threads.items[i].id == thread_id) {
+            target->threads.items[i] = target->threads.items[--target->threads.count];
+            break;
+        }
+    }
+    if (answer.result == TRACER_REFUSED)
+        warn_partial(target->warnings, "a thread that %s had just started could not be stopped", target->name);
+    target_forget_memory(target);
+    return true;
+}
+
+struct error *target_resume(struct target *target) {
+    struct pause *pause = pause_of(target);
+    if (!pause)
+        return NULL;
+    ((struct process *)target->state)->pause = NULL;
+    /* If the request is lost, the tracer has ended already. The wait fails only after its end, if SIGCHLD is ignored.
+     */
+    ask(pause, (struct tracer_request){.kind = TRACER_END});
+    while (waitpid(pause->tracer, NULL, 0) < 0 && errno == EINTR) {
+    }
+    const struct lease *lease = &pause->shared->lease;
+    struct error *error = NULL;
+    double ended = clock_seconds();
+    if (!pause->shared->ended_as_asked) {
+        error = lease_explain_end(lease, target->name, was_continued);
+        ended = MIN_OF(ended, lease->end ? lease->end : lease->last_renewed);
+        warnings_go_back(target->warnings, pause->warnings_before); /* They blame the target for our failed reads. */
+        target_forget_memory(target);
+    }
+    if (lease->started)
+        target->paused_seconds += ended - lease->started;
+    setpriority(PRIO_PROCESS, 0, pause->niceness_before);
+    sigaction(SIGCONT, &pause->on_continue_before, NULL);
+    close(pause->socket);
+    munmap(pause->shared, sizeof *pause->shared);
+    free(pause);
+    return error;
+}

@@ -1,0 +1,40 @@
+/*
+ * The process that holds a paused target. It seizes and interrupts each thread, and lets them all go by ending: the
+ * kernel then detaches them, whether it was asked to end, was killed, or ran out of its lease. No stop is ever consumed
+ * with wait(), because that would clear the signal that a thread was about to receive; left alone, it is delivered on
+ * detach.
+ */
+#pragma once
+
+#include "target/pause/lease.h"
+#include "target/target.h"
+
+struct tracer_request {
+    enum {
+        TRACER_NUDGE,
+        TRACER_END
+    } kind;
+    pid_t thread;
+};
+
+/* Sent once at the start, and for each nudge. A struct os_thread follows for each thread that has newly stopped. */
+struct tracer_answer {
+    enum {
+        TRACER_DONE,
+        TRACER_NOT_NUDGED,
+        TRACER_REFUSED, /* A thread could not be seized. */
+        TRACER_NO_TIMER
+    } result;
+    pid_t other_tracer; /* Who has that thread, if anyone does. */
+    int error_number;   /* Why there is no timer. */
+    size_t thread_count;
+};
+
+/* In memory that both sides share. */
+struct tracer_shared {
+    struct lease lease;
+    _Atomic bool ended_as_asked; /* Then the target was held from the first answer to the end. */
+};
+
+/* The whole life of a child that was forked for this, with every signal blocked. */
+_Noreturn void tracer_run(const struct target *target, int socket, struct tracer_shared *shared);
