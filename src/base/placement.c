@@ -30,6 +30,8 @@ void __wrap_free(void *block);
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 /* What the thread allocates and frees while it holds the mutex is plain. */
 static _Thread_local bool is_inside;
+/* The file is the parent's, and the mutex may be held for ever. */
+static bool is_forked;
 
 /* The budget is read once for each step of allocating. This is what is left of the step. */
 static _Atomic int64_t credit = SMALLEST_STEP;
@@ -163,7 +165,16 @@ static bool is_plain(void *block) {
     return !spill_holds(block) && malloc_usable_size(block) < SMALLEST_TABLE;
 }
 
+static void *place_in_child(void *block, size_t size, bool is_zeroed) {
+    if (!spill_holds(block))
+        return is_zeroed ? calloc(1, size) : realloc(block, size);
+    void *copy = malloc(size);
+    return copy ? memcpy(copy, block, MIN_OF(size, spill_size(block))) : NULL;
+}
+
 static void *place(void *block, size_t size, bool is_zeroed) {
+    if (is_forked)
+        return place_in_child(block, size, is_zeroed);
     if (is_inside || (size < SMALLEST_LARGE_BLOCK && !spills_small_blocks && is_plain(block) && charge(size)))
         return is_zeroed ? calloc(1, size) : realloc(block, size);
     enter();
@@ -173,7 +184,9 @@ static void *place(void *block, size_t size, bool is_zeroed) {
 }
 
 void __wrap_free(void *block) { // NOLINT(bugprone-reserved-identifier): the linker's name
-    if (is_inside || is_plain(block)) {
+    if (is_forked && spill_holds(block))
+        return;
+    if (is_inside || is_forked || is_plain(block)) {
         __real_free(block);
         return;
     }
@@ -183,6 +196,8 @@ void __wrap_free(void *block) { // NOLINT(bugprone-reserved-identifier): the lin
 }
 
 static bool has_room(size_t size) {
+    if (is_forked)
+        return true;
     enter();
     read_budget(size);
     bool fits = size <= most || spill_has_room(size - spare);
@@ -190,7 +205,13 @@ static bool has_room(size_t size) {
     return fits;
 }
 
+static void start_child(void) {
+    is_forked = true;
+    spill_forbid_writes();
+}
+
 void placement_start(void) {
     static const struct memory_source source = {place, has_room};
+    pthread_atfork(NULL, NULL, start_child);
     memory_use_source(&source);
 }

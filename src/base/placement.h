@@ -5,6 +5,8 @@
  * free() takes both kinds, as a program that uses this is linked with --wrap=free. A shared library's free() is not
  * wrapped, so let none free such a block, and resize only with memory_resize(). A thread that fills large blocks must
  * not block SIGPROF or SIGBUS.
+ *
+ * A forked child allocates from malloc alone. It must not write to older blocks, and may see the parent change them.
  */
 #pragma once
 

@@ -52,6 +52,11 @@ bool spill_holds(const void *block) {
     return start && (uintptr_t)block - (uintptr_t)start < range_size;
 }
 
+void spill_forbid_writes(void) {
+    if (range)
+        mprotect(range, range_size, PROT_READ);
+}
+
 static _Noreturn void give_up_for_the_disk(void) {
     oom_give_up("the disk that holds jloupe's tables is full or failing; free some space, or set TMPDIR to a folder on "
                 "another disk");

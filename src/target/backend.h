@@ -11,7 +11,8 @@ struct target_backend {
 };
 
 struct process {
-    uint8_t *page_copies; /* One for each entry of target->pages. */
+    uint8_t *page_copies; /* One for each entry of target->pages, or if memory is short, for several. */
+    size_t copy_count;    /* A power of two. */
     struct pause *pause;
 };
 

@@ -1,4 +1,5 @@
 /* The memory and mappings of a live process. */
+#include "base/budget.h"
 #include "target/backend.h"
 #include "target/procfs.h"
 
@@ -11,7 +12,8 @@
 
 enum {
     READ_AHEAD_PAGES = 32,
-    SEQUENTIAL_RUN = 4
+    SEQUENTIAL_RUN = 4,
+    FEWEST_COPIES = 128
 };
 
 static ssize_t read_memory(const struct target *target, uint64_t address, void *out, size_t size) {
@@ -26,15 +28,18 @@ static bool is_cached(const struct target *target, uint64_t number) {
 
 static bool load_page(struct target *target, uint64_t number) {
     struct process *process = target->state;
-    size_t slot = number % CACHED_PAGES;
+    size_t slot = number % CACHED_PAGES, place = slot % process->copy_count;
     size_t run = 0;
     while (run < SEQUENTIAL_RUN && is_cached(target, number - run - 1))
         run++;
-    size_t wanted = run == SEQUENTIAL_RUN ? MIN_OF(READ_AHEAD_PAGES, CACHED_PAGES - slot) : 1;
-    uint8_t *copy = process->page_copies + slot * PAGE_BYTES;
+    size_t wanted = run == SEQUENTIAL_RUN ? MIN_OF(READ_AHEAD_PAGES, process->copy_count - place) : 1;
+    uint8_t *copy = process->page_copies + place * PAGE_BYTES;
     ssize_t got = read_memory(target, number << PAGE_SHIFT, copy, wanted * PAGE_BYTES);
-    for (ssize_t i = 0; i < got / PAGE_BYTES; i++)
+    for (ssize_t i = 0; i < got / PAGE_BYTES; i++) {
+        for (size_t sharer = place + i; sharer < CACHED_PAGES; sharer += process->copy_count)
+            target->pages[sharer].number_plus_one = 0;
         target->pages[slot + i] = (struct cached_page){number + i + 1, copy + i * PAGE_BYTES};
+    }
     return got >= PAGE_BYTES;
 }
 
@@ -134,7 +139,11 @@ struct error *process_open(struct target *target, pid_t pid) {
         return error_new(ERROR_UNSUPPORTED, "processes on this CPU cannot be read; jloupe supports " ARCH_NAMES);
 
     struct process *process = ARENA_NEW(&target->arena, struct process);
-    process->page_copies = memory_allocate(CACHED_PAGES, PAGE_BYTES);
+    /* The copies are written during a pause, which should not wait for a disk. */
+    uint64_t affordable = budget_read().spare / 4 / PAGE_BYTES;
+    for (process->copy_count = CACHED_PAGES; process->copy_count > MAX_OF(affordable, FEWEST_COPIES);)
+        process->copy_count /= 2;
+    process->page_copies = memory_allocate(process->copy_count, PAGE_BYTES);
     target->state = process;
     target->backend = &process_backend;
     target->pid = live_thread;

@@ -106,6 +106,7 @@ def test_without_a_disk_only_what_needs_a_copy_is_refused(pod):
     errors = pod.run("retained", pod.pid, launcher=launcher, status=1).stderr
     assert "no room for a copy of the process" in errors and "set TMPDIR to a folder on a disk" in errors
     assert "Crowded.main" in pod.run("stack", pod.pid, launcher=launcher).stdout
+    assert "not checked" in pod.run("why", pod.pid, launcher=launcher, status=3).stdout
 
 
 def test_tables_that_fit_nowhere_are_refused(pod, folder):
