@@ -14,6 +14,18 @@ static struct error *write_capture(struct vm *vm, int descriptor) {
     return error;
 }
 
+/* A capture is whole if it reads back so. One that does not is kept all the same, as there may be no second chance. */
+static void check_capture(struct invocation *invocation, struct vm *process, int descriptor) {
+    struct vm *copy = NULL;
+    struct error *error = open_vm(invocation, arena_printf(&process->arena, "/proc/self/fd/%d", descriptor), &copy);
+    if (error)
+        warn_partial(process->warnings, "the capture does not read back: %s", error->message);
+    else if (target_has_lost_any(copy->target))
+        warn_partial(process->warnings, "the capture is not whole; what it lacks will be read as missing");
+    error_free(error);
+    close_vm(copy);
+}
+
 static void print_result(struct invocation *invocation, struct vm *vm, const char *path, const struct stat *status) {
     struct output *output = &invocation->output;
     uint64_t stored = (uint64_t)status->st_blocks * 512;
@@ -53,6 +65,8 @@ static struct error *run(struct invocation *invocation) {
         error = output_file_expect(&file, capture_size(vm).least);
     if (!error)
         error = write_capture(vm, file.descriptor);
+    if (!error)
+        check_capture(invocation, vm, file.descriptor);
     if (!error && fstat(file.descriptor, &status) != 0)
         error = error_from_errno("cannot write %s", path);
     if (!error)

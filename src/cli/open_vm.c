@@ -3,7 +3,7 @@
 #include "base/budget.h"
 #include "cli/json.h"
 #include "hotspot/flags.h"
-#include "target/capture.h"
+#include "hotspot/heap/extent.h"
 
 #include <sys/stat.h>
 #include <time.h>
@@ -46,7 +46,7 @@ void close_vm(struct vm *vm) {
 
 struct error *capture_vm(struct vm *vm, int descriptor) {
     struct capture *capture;
-    TRY(capture_begin(vm->target, descriptor, &capture));
+    TRY(capture_begin(vm->target, descriptor, heap_finder_of(vm), &capture));
     struct error *error = vm_pause(vm);
     if (!error)
         error = capture_finish(capture);

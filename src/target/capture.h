@@ -1,6 +1,7 @@
 /*
  * Writing a live process as a sparse ELF core; docs/capture.md gives the format. The descriptor is that of an empty
- * file, open for reading and writing. What could not be stored is told in the target's warnings.
+ * file, open for reading and writing. A page is stored as it was in the pause, or the capture lists it as a gap, of
+ * which its readers are told.
  */
 #pragma once
 
@@ -12,8 +13,28 @@ struct error *capture_write(struct target *paused_process, int descriptor);
 /* The same in steps, for a pause that is several times shorter: begin, pause the process, finish, close. */
 struct capture;
 
+struct address_range {
+    uint64_t start, end;
+};
+
+/* The memory that the capture is taken for. Its used parts are stored whatever that takes. */
+struct capture_heap {
+    uint64_t start, end;
+    VECTOR(struct address_range) used; /* In any order. */
+};
+
+/*
+ * Asked only where shared memory cannot be read from its file: once while the process runs, when a wrong answer does
+ * no harm, and once in the pause.
+ */
+struct heap_finder {
+    void (*find)(void *context, struct capture_heap *out); /* May be NULL. */
+    void *context;
+};
+
 /* Copies the process while it still runs, so that the pause has to write only what changed since. */
-struct error *capture_begin(struct target *running_process, int descriptor, struct capture **out);
+struct error *capture_begin(struct target *running_process, int descriptor, struct heap_finder finder,
+                            struct capture **out);
 /* The process is paused. Resumes it as capture_write() does. */
 struct error *capture_finish(struct capture *capture);
 void capture_close(struct capture *capture);

@@ -1,5 +1,5 @@
 /* The notes of a core: its threads, its process id and its mapped files. */
-#include "target/backend.h"
+#include "target/core/core.h"
 
 #include <elf.h>
 
@@ -92,7 +92,9 @@ static void read_auxiliary_vector(struct target *target, const uint8_t *note, si
 }
 
 /* A copy of a capture may have lost its modification time. */
-static void read_capture_note(struct target *target, uint32_t type, const uint8_t *note, size_t size) {
+static bool read_capture_note(struct target *target, uint32_t type, const uint8_t *note, size_t size) {
+    if (type == CAPTURE_NOTE_GAPS)
+        return core_read_gaps(target, note, size);
     if (type == CAPTURE_NOTE_VERSION && size >= sizeof(struct capture_version))
         target->time = (time_t)number_at(note, offsetof(struct capture_version, time), 8);
     struct capture_library library;
@@ -102,6 +104,7 @@ static void read_capture_note(struct target *target, uint32_t type, const uint8_
             library.size <= target->core_size - library.offset)
             VECTOR_PUSH(&target->libraries, library);
     }
+    return true;
 }
 
 bool core_read_notes(struct target *target, const uint8_t *notes, size_t size) {
@@ -119,7 +122,7 @@ bool core_read_notes(struct target *target, const uint8_t *notes, size_t size) {
         next = body + ALIGN_UP((size_t)header.n_descsz, 4);
         if (header.n_namesz == sizeof CAPTURE_NOTE_OWNER &&
             memcmp(notes + name, CAPTURE_NOTE_OWNER, header.n_namesz) == 0)
-            read_capture_note(target, header.n_type, notes + body, header.n_descsz);
+            is_sound &= read_capture_note(target, header.n_type, notes + body, header.n_descsz);
         /* A thread's further register sets follow its status. */
         if (header.n_type && header.n_type == target->arch->thread_pointer_note && header.n_descsz >= 8 &&
             target->threads.count)

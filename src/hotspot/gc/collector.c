@@ -30,6 +30,14 @@ struct error *collector_open(struct vm *vm) {
     return NULL;
 }
 
+void collector_find_bounds(struct vm *vm, uint64_t *low, uint64_t *high) {
+    uint64_t reserved = collected_heap(vm) + vm_offset(vm, "CollectedHeap::_reserved");
+    *low = vm_get(vm, reserved, "MemRegion::_start");
+    *high = *low + 8 * vm_get(vm, reserved, "MemRegion::_word_size");
+    if (vm->collector->find_bounds)
+        vm->collector->find_bounds(vm, low, high);
+}
+
 struct heap_space contiguous_space(struct vm *vm, const char *name, uint64_t space) {
     uint64_t bottom = vm_get(vm, space, "ContiguousSpace::_bottom|Space::_bottom");
     return (struct heap_space){name, vm_get(vm, space, "ContiguousSpace::_top") - bottom,

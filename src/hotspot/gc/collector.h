@@ -35,6 +35,9 @@ struct collector {
     /* NULL if the heap cannot be walked safely. */
     void (*list_ranges)(struct vm *vm, heap_range_list *out);
 
+    /* Where there is no list_ranges: the stretches that may hold objects. If it lists none, any may. */
+    void (*list_used)(struct vm *vm, heap_range_list *out);
+
     /* The rest is only for collectors that move objects while the program runs. */
 
     /* Sets the bounds of the addresses that the next two give, where they are not those of the reserved heap. */
@@ -61,6 +64,9 @@ struct error *collector_open(struct vm *vm);
 static inline uint64_t collected_heap(struct vm *vm) {
     return vm_static(vm, "Universe::_collectedHeap");
 }
+
+/* Every object lies between the two. Under a pause. */
+void collector_find_bounds(struct vm *vm, uint64_t *low, uint64_t *high);
 
 static inline uint16_t collector_color_of_thread(struct vm *vm, uint64_t thread) {
     return vm->collector->color_of_thread ? vm->collector->color_of_thread(vm, thread) : 0;

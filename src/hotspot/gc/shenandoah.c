@@ -10,6 +10,21 @@ static void list_spaces(struct vm *vm, heap_space_list *out) {
     VECTOR_PUSH(out, {"heap", used, vm_get(vm, heap, "ShenandoahHeap::_committed"), 0, 0});
 }
 
+static void list_used(struct vm *vm, heap_range_list *out) {
+    enum {
+        MOST_REGIONS = 1 << 22
+    };
+    if (!vm_has(vm, "ShenandoahHeap::_regions") || !vm_has(vm, "ShenandoahHeapRegion::_top"))
+        return;
+    uint64_t regions = vm_get(vm, collected_heap(vm), "ShenandoahHeap::_regions");
+    uint64_t count = vm_get(vm, collected_heap(vm), "ShenandoahHeap::_num_regions");
+    for (uint64_t i = 0; i < MIN_OF(count, MOST_REGIONS); i++) {
+        uint64_t region = vm_word(vm, regions + i * 8);
+        VECTOR_PUSH(out, {.start = vm_get(vm, region, "ShenandoahHeapRegion::_bottom"),
+                          .end = vm_get(vm, region, "ShenandoahHeapRegion::_top")});
+    }
+}
+
 /* An evacuated object's mark word points to its copy until every reference has been updated. */
 static uint64_t resolve(struct vm *vm, uint64_t reference) {
     uint64_t mark = vm_word(vm, reference);
@@ -17,5 +32,8 @@ static uint64_t resolve(struct vm *vm, uint64_t reference) {
     return (mark & MARK_LOCK_BITS) == MARK_FORWARDED && copy && object_klass(vm, copy) ? copy : reference;
 }
 
-const struct collector shenandoah_collector = {
-    .name = "Shenandoah", .flag = "UseShenandoahGC", .list_spaces = list_spaces, .resolve = resolve};
+const struct collector shenandoah_collector = {.name = "Shenandoah",
+                                               .flag = "UseShenandoahGC",
+                                               .list_spaces = list_spaces,
+                                               .list_used = list_used,
+                                               .resolve = resolve};

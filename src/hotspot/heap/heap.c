@@ -55,22 +55,18 @@ struct heap *heap_open(struct vm *vm) {
 
     struct heap *heap = memory_allocate(1, sizeof *heap);
     uint64_t alignment = vm_flag_number(vm, "ObjectAlignmentInBytes");
-    uint64_t reserved = collected_heap(vm) + vm_offset(vm, "CollectedHeap::_reserved");
     *heap = (struct heap){
         .vm = vm,
         /* Following a forwarded reference goes through the vm. */
         .workers = vm->collector->resolve ? 1 : parallel_workers(),
         .alignment = alignment >= 8 && alignment <= 256 && !(alignment & (alignment - 1)) ? alignment : 8,
-        .low = vm_get(vm, reserved, "MemRegion::_start"),
         .largest_object = vm->target->is_live ? INT64_MAX : vm->target->core_size,
         .mirror_size_offset = vm_static(vm, "java_lang_Class::_oop_size_offset"),
         .mirror_klass_offset = vm_static(vm, "java_lang_Class::_klass_offset"),
         .is_walkable = vm->collector->list_ranges,
         .mutex = PTHREAD_MUTEX_INITIALIZER,
     };
-    heap->high = heap->low + 8 * vm_get(vm, reserved, "MemRegion::_word_size");
-    if (vm->collector->find_bounds)
-        vm->collector->find_bounds(vm, &heap->low, &heap->high);
+    collector_find_bounds(vm, &heap->low, &heap->high);
     if (vm_has(vm, "MetaspaceObj::_shared_metaspace_base")) {
         heap->archive = vm_static(vm, "MetaspaceObj::_shared_metaspace_base");
         heap->archive_end = vm_static(vm, "MetaspaceObj::_shared_metaspace_top");

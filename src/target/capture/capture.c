@@ -46,8 +46,10 @@ static struct error *copy_early(struct capture *capture) {
     return NULL;
 }
 
-struct error *capture_begin(struct target *running_process, int descriptor, struct capture **out) {
+struct error *capture_begin(struct target *running_process, int descriptor, struct heap_finder finder,
+                            struct capture **out) {
     struct capture *capture = capture_new(running_process, descriptor);
+    capture->finder = finder;
     struct error *error = copy_early(capture);
     if (error)
         capture_close(capture);
@@ -56,9 +58,29 @@ struct error *capture_begin(struct target *running_process, int descriptor, stru
 }
 
 static struct error *copy_paused(struct capture *capture, struct buffer *notes) {
+    capture->is_paused = true;
     capture_add_process_notes(capture, notes);
     TRY(plan_and_size_file(capture));
-    return capture_copy(capture, &capture->changing, PAGE_IS_FINAL, "Copying the paused JVM");
+    TRY(capture_copy(capture, &capture->changing, PAGE_IS_FINAL, "Copying the paused JVM"));
+    piece_list overlooked = {0};
+    capture_plan_overlooked(capture, &overlooked);
+    struct error *error =
+        overlooked.count ? capture_copy(capture, &overlooked, PAGE_IS_FINAL, "Copying the rest") : NULL;
+    VECTOR_FREE(&overlooked);
+    return error ? error : capture_check_alive(capture);
+}
+
+/* What was read from a file that has been written to since the pause may be newer than the pause. */
+static void drop_changed_files(struct capture *capture) {
+    VECTOR_EACH (backing, &capture->backings) {
+        int descriptor = (*backing)->descriptor;
+        if (!backing_refresh(*backing))
+            continue;
+        VECTOR_EACH (piece, &capture->constant) {
+            if (piece->descriptor == descriptor)
+                capture_add_gap(&capture->gaps, piece->offset, piece->offset + piece->size, GAP_UNREADABLE);
+        }
+    }
 }
 
 static struct error *complete(struct capture *capture, struct buffer *notes) {
@@ -67,13 +89,9 @@ static struct error *complete(struct capture *capture, struct buffer *notes) {
         munmap((void *)capture->early_bytes, capture->early_size);
     capture->early_bytes = NULL;
     TRY(capture_copy(capture, &capture->constant, PAGE_IS_FINAL, "Copying libraries"));
+    drop_changed_files(capture);
     TRY(capture_erase_stale_pages(capture));
     TRY(capture_write_headers(capture, notes));
-    if (capture->unopened_shared_bytes)
-        warn_remark(target->warnings,
-                    "of %llu bytes of shared memory, only the pages that %s has resident are stored; as root, jloupe "
-                    "stores the rest too",
-                    (unsigned long long)capture->unopened_shared_bytes, target->name);
     futimens(capture->descriptor, (struct timespec[]){{.tv_nsec = UTIME_OMIT}, {.tv_sec = target->time}});
     return NULL;
 }
@@ -104,6 +122,8 @@ void capture_close(struct capture *capture) {
     VECTOR_FREE(&capture->backings);
     VECTOR_FREE(&capture->changing);
     VECTOR_FREE(&capture->constant);
+    VECTOR_FREE(&capture->gaps);
+    VECTOR_FREE(&capture->heap.used);
     map_free(&capture->backing_by_identity);
     arena_free(&capture->arena);
     free(capture);

@@ -10,6 +10,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/uio.h>
@@ -25,33 +26,11 @@ struct copy {
     struct capture *capture;
     const piece_list *pieces;
     enum page_state result;
-    uint8_t *buffers; /* One for each worker. */
-    atomic_size_t unreadable_pages;
+    uint8_t *buffers;         /* One for each worker. */
+    pthread_mutex_t mutex;    /* For the capture's gaps and segments. */
     atomic_int write_failure; /* An errno. */
     atomic_bool has_exited;
 };
-
-void capture_read_page_uses(const struct capture *capture, uint64_t address, size_t count, uint8_t *uses) {
-    enum {
-        GUARD_BIT = 58,
-        FILE_BIT = 61,
-        SWAPPED_OR_PRESENT_BITS = 62
-    };
-    /* On AArch64 and PPC64 a page of the kernel's may be several of ours. */
-    unsigned shift = __builtin_ctz(getpagesize());
-    uint64_t entries[PAGES_PER_PIECE], first = address >> shift, last = (address + count * PAGE_BYTES - 1) >> shift;
-    ssize_t got = pread(capture->pagemap, entries, (last + 1 - first) * 8, (off_t)(first * 8));
-    memset(uses, PAGE_PRIVATE, count);
-    for (size_t i = 0; i < count; i++) {
-        ssize_t index = (ssize_t)(((address + i * PAGE_BYTES) >> shift) - first);
-        if (index >= got / 8)
-            break;
-        if (!(entries[index] >> SWAPPED_OR_PRESENT_BITS) || entries[index] >> GUARD_BIT & 1)
-            uses[i] = PAGE_UNTOUCHED;
-        else if (entries[index] >> FILE_BIT & 1)
-            uses[i] = PAGE_OF_FILE;
-    }
-}
 
 bool capture_store(const struct capture *capture, const void *bytes, size_t size, uint64_t offset) {
     return paced_write_at(capture->descriptor, bytes, size, offset);
@@ -67,6 +46,11 @@ struct error *capture_write_error(void) {
     if (errno == EFBIG)
         return error_new(ERROR_FAILED, "the capture would be too large; raise `ulimit -f`, or write to another disk");
     return error_from_errno("cannot write the capture");
+}
+
+struct error *capture_ended_error(const struct capture *capture) {
+    return error_new(ERROR_NOT_FOUND, "%s ended while it was being copied; look for its core file",
+                     capture->target->name);
 }
 
 static void store_pages(struct copy *copy, const uint8_t *bytes, size_t count, uint64_t offset) {
@@ -114,17 +98,36 @@ static size_t fetch_pages(struct copy *copy, const struct piece *piece, size_t f
         return MAX_OF(got, 0) / PAGE_BYTES;
     }
     size_t done = 0;
-    for (ssize_t got = 1; got && done < size; done += got) {
+    for (ssize_t got = 1; got && done < size; done += MAX_OF(got, 0)) {
         got = pread(piece->descriptor, bytes + done, size - done, (off_t)(position + done));
-        if (got < 0)
+        if (got < 0 && errno != EINTR)
             return done / PAGE_BYTES;
     }
+    /* The file may end inside the last page that is planned. If it ends before that, it has been cut since. */
     memset(bytes + done, 0, size - done);
-    return count;
+    return ALIGN_UP(done, PAGE_BYTES) / PAGE_BYTES;
 }
 
 static bool has_failed(const struct copy *copy) {
     return copy->write_failure || copy->has_exited;
+}
+
+static bool is_wanted(const struct piece *piece, enum page_use use) {
+    if (piece->source == FROM_RESIDENT_MEMORY)
+        return use == PAGE_OF_FILE || use == PAGE_BORROWED || use == PAGE_PRIVATE;
+    return use != PAGE_GUARD && (use != PAGE_ABSENT || piece->source != FROM_TOUCHED_MEMORY);
+}
+
+static void report_piece(struct copy *copy, const struct piece *piece, const uint8_t *uses, const gap_list *gaps) {
+    size_t found = 0;
+    for (size_t i = 0; i < piece->size / PAGE_BYTES; i++)
+        found += uses[i] == PAGE_PRIVATE || uses[i] == PAGE_UNKNOWN;
+    pthread_mutex_lock(&copy->mutex);
+    if (piece->source == FROM_TOUCHED_MEMORY)
+        piece->segment->found_bytes += found * PAGE_BYTES;
+    VECTOR_EACH (gap, gaps)
+        capture_add_gap(&copy->capture->gaps, gap->start, gap->end, gap->reason);
+    pthread_mutex_unlock(&copy->mutex);
 }
 
 static void copy_piece(void *context, size_t worker, size_t number) {
@@ -135,27 +138,33 @@ static void copy_piece(void *context, size_t worker, size_t number) {
     uint8_t *bytes = copy->buffers + worker * PAGES_PER_READ * PAGE_BYTES;
     size_t count = piece->size / PAGE_BYTES;
     uint8_t uses[PAGES_PER_PIECE];
-    if (piece->source == FROM_TOUCHED_MEMORY)
+    if (piece->source == FROM_TOUCHED_MEMORY || piece->source == FROM_RESIDENT_MEMORY)
         capture_read_page_uses(copy->capture, piece->position, count, uses);
     else
-        memset(uses, PAGE_PRIVATE, count);
+        memset(uses, PAGE_UNKNOWN, count);
+    gap_list gaps = {0};
     for (size_t first = 0; first < count && !has_failed(copy);) {
+        uint64_t offset = piece->offset + first * PAGE_BYTES;
         size_t wanted = 0;
-        while (wanted < PAGES_PER_READ && first + wanted < count && uses[first + wanted] != PAGE_UNTOUCHED)
+        while (wanted < PAGES_PER_READ && first + wanted < count && is_wanted(piece, uses[first + wanted]))
             wanted++;
         size_t got = wanted ? fetch_pages(copy, piece, first, wanted, bytes) : 0;
         if (got)
-            store_pages(copy, bytes, got, piece->offset + first * PAGE_BYTES);
-        else if (wanted)
-            copy->unreadable_pages++;
+            store_pages(copy, bytes, got, offset);
+        else if (wanted || piece->source == FROM_RESIDENT_MEMORY)
+            capture_add_gap(&gaps, offset, offset + PAGE_BYTES, wanted ? GAP_UNREADABLE : piece->gap_reason);
         first += MAX_OF(got, 1);
     }
+    /* Before the pause nothing is lost yet. */
+    if (copy->result == PAGE_IS_FINAL)
+        report_piece(copy, piece, uses, &gaps);
+    VECTOR_FREE(&gaps);
     progress_advance(piece->size);
 }
 
 struct error *capture_copy(struct capture *capture, const piece_list *pieces, enum page_state result,
                            const char *label) {
-    struct copy copy = {.capture = capture, .pieces = pieces, .result = result};
+    struct copy copy = {.capture = capture, .pieces = pieces, .result = result, .mutex = PTHREAD_MUTEX_INITIALIZER};
     uint64_t total = 0;
     VECTOR_EACH (piece, pieces)
         total += piece->size;
@@ -167,20 +176,15 @@ struct error *capture_copy(struct capture *capture, const piece_list *pieces, en
     copy.buffers = memory_allocate(workers * PAGES_PER_READ, PAGE_BYTES);
     parallel_for(workers, pieces->count, copy_piece, &copy);
     free(copy.buffers);
-    if (pieces != &capture->changing || result == PAGE_IS_STALE) /* Not in the pause. */
+    if (pieces == &capture->constant || result == PAGE_IS_STALE) /* Not in the pause. */
         paced_write_settle(capture->descriptor);
     progress_end();
     if (copy.has_exited)
-        return error_new(ERROR_NOT_FOUND, "%s ended while it was being copied; look for its core file",
-                         capture->target->name);
+        return capture_ended_error(capture);
     if (copy.write_failure) {
         errno = copy.write_failure;
         return capture_write_error();
     }
-    /* A running process may have unmapped them. */
-    if (copy.unreadable_pages && result == PAGE_IS_FINAL)
-        warn_partial(capture->target->warnings, "%zu pages of %s could not be read, and are zeros in the capture",
-                     (size_t)copy.unreadable_pages, capture->target->name);
     return NULL;
 }
 

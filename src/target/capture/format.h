@@ -6,10 +6,12 @@
 #define CAPTURE_NOTE_OWNER "JLOUPE"
 
 enum {
-    CAPTURE_VERSION = 1,
+    CAPTURE_VERSION_WHOLE = 1,
+    CAPTURE_VERSION_WITH_GAPS = 2,
     /* Tools that ignore a note's owner must not take these for one of the kernel's. */
     CAPTURE_NOTE_VERSION = 0x4a4c0001,
-    CAPTURE_NOTE_LIBRARIES = 0x4a4c0002
+    CAPTURE_NOTE_LIBRARIES = 0x4a4c0002,
+    CAPTURE_NOTE_GAPS = 0x4a4c0003
 };
 
 struct capture_version {
@@ -21,4 +23,16 @@ struct capture_version {
 struct capture_library {
     uint64_t address; /* Of its first mapping. */
     uint64_t offset, size;
+};
+
+enum gap_reason {
+    GAP_UNREADABLE = 1,   /* Reading it failed, or could have blocked. */
+    GAP_NOT_RESIDENT = 2, /* Shared memory outside the heap, which reading could have allocated. */
+    GAP_UNUSED = 3        /* Nothing is lost: it is free heap, or lies beyond the end of its file. */
+};
+
+/* Whole pages of a stored mapping that the capture lacks. No segment covers them. */
+struct capture_gap {
+    uint64_t start, end;
+    uint64_t reason;
 };

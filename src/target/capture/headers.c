@@ -48,9 +48,6 @@ static void add_thread(const struct target *target, const struct os_thread *thre
 
 void capture_add_process_notes(const struct capture *capture, struct buffer *notes) {
     const struct target *target = capture->target;
-    struct capture_version version = {CAPTURE_VERSION, target->time};
-    add_note(notes, CAPTURE_NOTE_OWNER, CAPTURE_NOTE_VERSION, &version, sizeof version);
-
     struct buffer file = {0};
     struct elf_prpsinfo process;
     memset(&process, 0, sizeof process);
@@ -89,7 +86,8 @@ static void add_files(const struct capture *capture, struct buffer *notes) {
 static void add_libraries(const struct capture *capture, struct buffer *notes) {
     VECTOR(struct capture_library) libraries = {0};
     VECTOR_EACH (backing, &capture->backings) {
-        if ((*backing)->is_elf && (*backing)->is_planned)
+        if ((*backing)->is_elf && (*backing)->is_planned &&
+            !capture_has_lost(capture, (*backing)->offset, (*backing)->offset + (*backing)->room))
             VECTOR_PUSH(&libraries, {(*backing)->first_address, (*backing)->offset, (*backing)->size});
     }
     add_note(notes, CAPTURE_NOTE_OWNER, CAPTURE_NOTE_LIBRARIES, libraries.items,
@@ -97,22 +95,45 @@ static void add_libraries(const struct capture *capture, struct buffer *notes) {
     VECTOR_FREE(&libraries);
 }
 
-static Elf64_Phdr program_header(const struct segment *segment) {
+typedef VECTOR(Elf64_Phdr) header_list;
+
+static void add_load(header_list *table, const struct segment *segment, uint64_t start, uint64_t end) {
     const struct mapping *mapping = &segment->mapping;
-    return (Elf64_Phdr){
+    Elf64_Phdr header = {
         .p_type = PT_LOAD,
         .p_flags = (mapping->protection & PROT_READ ? PF_R : 0) | (mapping->protection & PROT_WRITE ? PF_W : 0) |
                    (mapping->protection & PROT_EXEC ? PF_X : 0),
-        .p_offset = segment->offset,
-        .p_vaddr = mapping->start,
-        .p_filesz = segment->offset ? mapping->end - mapping->start : 0,
-        .p_memsz = mapping->end - mapping->start,
+        .p_offset = segment->offset + (start - mapping->start),
+        .p_vaddr = start,
+        .p_filesz = segment->offset ? end - start : 0,
+        .p_memsz = end - start,
         .p_align = PAGE_BYTES,
     };
+    if (start < end)
+        VECTOR_PUSH(table, header);
 }
 
-struct error *capture_write_headers(struct capture *capture, struct buffer *notes) {
+/* A gap gets no header at all, since gdb reads zeros from one that has no bytes in the file. */
+static void add_loads(const struct capture *capture, const gap_list *gaps, header_list *table) {
+    size_t next_gap = 0;
+    VECTOR_EACH (segment, &capture->segments) {
+        uint64_t start = segment->mapping.start;
+        for (; next_gap < gaps->count && gaps->items[next_gap].start < segment->mapping.end; next_gap++) {
+            add_load(table, segment, start, gaps->items[next_gap].start);
+            start = gaps->items[next_gap].end;
+        }
+        add_load(table, segment, start, segment->mapping.end);
+    }
+}
+
+static void add_notes(const struct capture *capture, const struct buffer *process_notes, const gap_list *gaps,
+                      struct buffer *notes) {
     const struct target *target = capture->target;
+    struct capture_version version = {gaps->count ? CAPTURE_VERSION_WITH_GAPS : CAPTURE_VERSION_WHOLE, target->time};
+    add_note(notes, CAPTURE_NOTE_OWNER, CAPTURE_NOTE_VERSION, &version, sizeof version);
+    if (gaps->count)
+        add_note(notes, CAPTURE_NOTE_OWNER, CAPTURE_NOTE_GAPS, gaps->items, gaps->count * sizeof *gaps->items);
+    buffer_append(notes, process_notes->data, process_notes->length);
     add_files(capture, notes);
     add_libraries(capture, notes);
     VECTOR_EACH (thread, &target->threads) {
@@ -122,8 +143,13 @@ struct error *capture_write_headers(struct capture *capture, struct buffer *note
             warn_remark(target->warnings, "thread %d is stuck in the kernel, so its registers are not in the capture",
                         thread->id);
     }
+}
 
-    size_t count = capture->segments.count + 1, table_size = count * sizeof(Elf64_Phdr);
+/* The first header of the table is left for the notes. */
+static struct error *write_table_and_notes(const struct capture *capture, Elf64_Phdr *table, size_t count,
+                                           const struct buffer *notes) {
+    const struct target *target = capture->target;
+    size_t table_size = count * sizeof(Elf64_Phdr);
     struct {
         Elf64_Ehdr file;
         Elf64_Shdr section; /* Holds a count of segments that is too large for the file's header. */
@@ -143,15 +169,25 @@ struct error *capture_write_headers(struct capture *capture, struct buffer *note
         .e_shentsize = sizeof start.section,
         .e_shnum = is_long,
     };
-    Elf64_Phdr *table = memory_allocate(count, sizeof *table);
     table[0] = (Elf64_Phdr){
         .p_type = PT_NOTE, .p_offset = start.file.e_phoff + table_size, .p_filesz = notes->length, .p_align = 4};
-    for (size_t i = 1; i < count; i++)
-        table[i] = program_header(&capture->segments.items[i - 1]);
     bool is_written = capture_store(capture, table, table_size, start.file.e_phoff) &&
                       capture_store(capture, notes->data, notes->length, table[0].p_offset) &&
                       capture_store(capture, &start, sizeof start, 0);
-    struct error *error = is_written ? NULL : capture_write_error();
-    free(table);
+    return is_written ? NULL : capture_write_error();
+}
+
+struct error *capture_write_headers(struct capture *capture, const struct buffer *process_notes) {
+    gap_list gaps = {0};
+    capture_locate_gaps(capture, &gaps);
+    struct buffer notes = {0};
+    add_notes(capture, process_notes, &gaps, &notes);
+    header_list table = {0};
+    VECTOR_PUSH(&table, {.p_type = PT_NOTE});
+    add_loads(capture, &gaps, &table);
+    struct error *error = write_table_and_notes(capture, table.items, table.count, &notes);
+    VECTOR_FREE(&table);
+    buffer_free(&notes);
+    VECTOR_FREE(&gaps);
     return error;
 }

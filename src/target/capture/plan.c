@@ -2,11 +2,10 @@
 #include "target/capture/plan.h"
 
 #include "base/cstring.h"
-#include "target/procfs.h"
+#include "base/words.h"
 
 #include <errno.h>
 #include <sys/mman.h>
-#include <sys/sysmacros.h>
 #include <unistd.h>
 
 enum {
@@ -19,72 +18,42 @@ enum {
     PIECE_BYTES = PAGES_PER_PIECE * PAGE_BYTES
 };
 
-static uint64_t size_of(const struct segment *segment) {
-    return segment->mapping.end - segment->mapping.start;
-}
-
-static bool is_deleted(const struct mapping *mapping) {
-    return string_ends_with(mapping->path, " (deleted)");
-}
-
 static bool is_anonymous(const struct mapping *mapping) {
     const char *path = mapping->path;
     return !mapping->is_shared && (!*path || *path == '[' || string_starts_with(path, "/anon_hugepage") ||
                                    string_starts_with(path, "/dev/zero"));
 }
 
-static bool is_stored(const struct mapping *mapping) {
+static bool is_stored(struct capture *capture, const struct mapping *mapping) {
     const char *path = mapping->path;
     if (!(mapping->protection & PROT_READ) || string_starts_with(path, "[vvar") || string_equals(path, "[vsyscall]"))
         return false;
     if (is_anonymous(mapping) || string_starts_with(path, "[anon_shmem:"))
         return true;
     bool is_device =
-        string_starts_with(path, "/dev/") && !is_deleted(mapping) && !string_starts_with(path, "/dev/shm/");
+        string_starts_with(path, "/dev/") && !mapping_is_deleted(mapping) && !string_starts_with(path, "/dev/shm/");
     if (*path != '/' || is_device)
         return false;
-    return !mapping->is_shared || (mapping->protection & PROT_WRITE &&
-                                   (is_deleted(mapping) || mapping->end - mapping->start <= LARGEST_SHARED_FILE));
+    /* NFS and FUSE rename a heap's file where others delete it. */
+    return !mapping->is_shared ||
+           (mapping->protection & PROT_WRITE &&
+            (mapping_is_deleted(mapping) || mapping->end - mapping->start <= LARGEST_SHARED_FILE ||
+             capture_is_in_heap(capture, mapping)));
 }
 
-/* A line such as "7f00-7f80 rw-s 00000000 00:01 42   /memfd:java_heap (deleted)". */
-static void add_segment(struct capture *capture, char *line) {
-    struct mapping mapping = {.start = strtoull(line, &line, 16)};
-    mapping.end = strtoull(line + 1, &line, 16);
-    char *permissions = line + 1;
-    mapping.protection = (permissions[0] == 'r') * PROT_READ | (permissions[1] == 'w') * PROT_WRITE |
-                         (permissions[2] == 'x') * PROT_EXEC;
-    mapping.is_shared = permissions[3] == 's';
-    mapping.file_offset = strtoull(permissions + 4, &line, 16);
-    unsigned major = strtoul(line, &line, 16), minor = strtoul(line + 1, &line, 16);
-    uint64_t inode = strtoull(line, &line, 10);
-    line += strspn(line, " ");
-    mapping.path = *line ? arena_copy_text(&capture->arena, line, strlen(line)) : "";
-    /* The list of a running process can repeat a range. */
-    if (capture->segments.count && mapping.start < VECTOR_LAST(&capture->segments)->mapping.end)
-        return;
-    struct backing *backing = NULL;
-    if (is_stored(&mapping) && !is_anonymous(&mapping)) {
-        backing = backing_find(capture, &mapping, makedev(major, minor), inode);
-        backing->first_address = backing->first_address ? backing->first_address : mapping.start;
-        backing->mapped_size = MAX_OF(backing->mapped_size, mapping.file_offset + (mapping.end - mapping.start));
-    }
-    VECTOR_PUSH(&capture->segments, {.mapping = mapping, .backing = backing});
+static void find_backing(struct capture *capture, struct segment *segment) {
+    const struct mapping *mapping = &segment->mapping;
+    struct backing *backing = segment->backing = backing_find(capture, segment);
+    backing->first_address = backing->first_address ? backing->first_address : mapping->start;
+    backing->mapped_size = MAX_OF(backing->mapped_size, mapping->file_offset + segment_size(segment));
+    backing->is_heap |= backing->descriptor < 0 && mapping->is_shared && capture_is_in_heap(capture, mapping);
 }
 
-static struct error *read_segments(struct capture *capture) {
-    struct buffer maps = {0};
-    bool was_read = procfs_read(capture->target->pid, "maps", &maps);
-    char *rest = buffer_string(&maps);
-    for (char *line; was_read && (line = strsep(&rest, "\n")) && *line;)
-        add_segment(capture, line);
-    if (!capture->header_room)
-        capture->size = capture->header_room =
-            ALIGN_UP((capture->segments.count + 1024) * HEADER_BYTES_PER_MAPPING + maps.length, PAGE_BYTES);
-    buffer_free(&maps);
-    return capture->segments.count
-               ? NULL
-               : error_new(ERROR_NOT_FOUND, "%s has exited; look for its core file", capture->target->name);
+static void reserve_headers(struct capture *capture) {
+    uint64_t room = (capture->segments.count + 1024) * HEADER_BYTES_PER_MAPPING;
+    VECTOR_EACH (segment, &capture->segments)
+        room += strlen(segment->mapping.path);
+    capture->size = capture->header_room = ALIGN_UP(room, PAGE_BYTES);
 }
 
 static uint64_t take_room(struct capture *capture, uint64_t size) {
@@ -92,14 +61,47 @@ static uint64_t take_room(struct capture *capture, uint64_t size) {
     return capture->size - ALIGN_UP(size, PAGE_BYTES);
 }
 
-static void add_pieces(piece_list *list, struct piece whole) {
-    for (uint64_t done = 0; done < whole.size; done += PIECE_BYTES)
-        VECTOR_PUSH(list, {whole.source, whole.descriptor, whole.position + done,
-                           MIN_OF(whole.size - done, PIECE_BYTES), whole.offset + done});
+void pieces_add(piece_list *list, struct piece whole) {
+    for (uint64_t done = 0; done < whole.size; done += PIECE_BYTES) {
+        struct piece piece = whole;
+        piece.position += done;
+        piece.offset += done;
+        piece.size = MIN_OF(whole.size - done, PIECE_BYTES);
+        VECTOR_PUSH(list, piece);
+    }
 }
 
-/* The parts of a file between two positions that are not holes; `offset` is the place of the first position. */
-static void add_file_pieces(piece_list *list, int descriptor, uint64_t start, uint64_t end, uint64_t offset) {
+struct piece piece_of_memory(struct segment *segment, enum piece_source source, uint64_t start, uint64_t end) {
+    return (struct piece){.source = source,
+                          .descriptor = -1,
+                          .position = start,
+                          .size = end - start,
+                          .offset = segment->offset + (start - segment->mapping.start),
+                          .segment = segment,
+                          .gap_reason = GAP_NOT_RESIDENT};
+}
+
+/* Where the file ends, in whole pages. A process that reads beyond that gets SIGBUS. */
+static uint64_t end_of(const struct backing *backing) {
+    return ALIGN_UP(backing->size, (uint64_t)getpagesize());
+}
+
+/* Between two positions in the file; `offset` is the place of the first. */
+static void add_file_range(piece_list *list, const struct backing *backing, uint64_t start, uint64_t end,
+                           uint64_t offset) {
+    end = MIN_OF(end, ALIGN_UP(backing->size, PAGE_BYTES));
+    if (start < end)
+        pieces_add(list, (struct piece){.source = FROM_FILE,
+                                        .descriptor = backing->descriptor,
+                                        .position = start,
+                                        .size = end - start,
+                                        .offset = offset});
+}
+
+/* The same, without the file's holes. */
+static void add_file_data(piece_list *list, const struct backing *backing, uint64_t start, uint64_t end,
+                          uint64_t offset) {
+    int descriptor = backing->descriptor;
     for (uint64_t next = start; next < end;) {
         off_t data = lseek(descriptor, (off_t)next, SEEK_DATA);
         if (data < 0 && errno == ENXIO)
@@ -107,8 +109,7 @@ static void add_file_pieces(piece_list *list, int descriptor, uint64_t start, ui
         uint64_t first = data < 0 ? next : ALIGN_DOWN((uint64_t)data, PAGE_BYTES);
         off_t hole = data < 0 || first >= end ? -1 : lseek(descriptor, data, SEEK_HOLE);
         next = hole <= data ? end : MIN_OF(ALIGN_UP((uint64_t)hole, PAGE_BYTES), end);
-        if (first < next)
-            add_pieces(list, (struct piece){FROM_FILE, descriptor, first, next - first, offset + (first - start)});
+        add_file_range(list, backing, first, next, offset + (first - start));
     }
 }
 
@@ -127,62 +128,79 @@ static void place_backing(struct capture *capture, struct backing *backing, bool
         backing->room = size;
     }
     if (!is_shared)
-        add_file_pieces(&capture->constant, backing->descriptor, 0, size, backing->offset);
+        add_file_data(&capture->constant, backing, 0, size, backing->offset);
 }
 
 static void give_own_room(struct capture *capture, struct segment *segment, const segment_list *earlier) {
     const struct segment *old = VECTOR_FLOOR(earlier, segment->mapping.start);
     bool fits = old && old->has_own_room && segment->mapping.end <= old->mapping.end;
     segment->offset =
-        fits ? old->offset + (segment->mapping.start - old->mapping.start) : take_room(capture, size_of(segment));
+        fits ? old->offset + (segment->mapping.start - old->mapping.start) : take_room(capture, segment_size(segment));
     segment->has_own_room = true;
+}
+
+/* A byte for each page of a private mapping, which is 1 if the process may have changed it. */
+static uint8_t *find_changed_pages(const struct capture *capture, const struct segment *segment) {
+    size_t count = segment_size(segment) / PAGE_BYTES, changed = 0;
+    uint8_t *pages = memory_allocate(count, 1);
+    for (size_t page = 0; page < count; page += PAGES_PER_PIECE)
+        capture_read_page_uses(capture, segment->mapping.start + page * PAGE_BYTES,
+                               MIN_OF(count - page, PAGES_PER_PIECE), pages + page);
+    for (size_t page = 0; page < count; page++) {
+        pages[page] = pages[page] == PAGE_PRIVATE || pages[page] == PAGE_BORROWED || pages[page] == PAGE_UNKNOWN;
+        changed += pages[page];
+    }
+    if (changed * PAGE_BYTES < segment->private_bytes)
+        memset(pages, 1, count);
+    /* Cutting a file short takes even the changed pages away. */
+    uint64_t file_end = MAX_OF(end_of(segment->backing), segment->mapping.file_offset);
+    size_t in_file = MIN_OF((file_end - segment->mapping.file_offset) / PAGE_BYTES, count);
+    memset(pages + in_file, 0, count - in_file);
+    return pages;
 }
 
 /* Pages that the process has changed come from its memory, and the others from the file. */
 static void plan_private_file(struct capture *capture, struct segment *segment, const segment_list *earlier) {
     const struct mapping *mapping = &segment->mapping;
-    size_t count = size_of(segment) / PAGE_BYTES;
-    uint8_t *uses = memory_allocate(count, 1);
-    for (size_t page = 0; page < count; page += PAGES_PER_PIECE)
-        capture_read_page_uses(capture, mapping->start + page * PAGE_BYTES, MIN_OF(count - page, PAGES_PER_PIECE),
-                               uses + page);
+    size_t count = segment_size(segment) / PAGE_BYTES;
+    uint8_t *is_changed = find_changed_pages(capture, segment);
     if (is_whole_library(segment->backing))
         place_backing(capture, segment->backing, false);
-    if (is_whole_library(segment->backing) && !memchr(uses, PAGE_PRIVATE, count))
+    if (is_whole_library(segment->backing) && !memchr(is_changed, 1, count))
         segment->offset = segment->backing->offset + mapping->file_offset;
     else
         give_own_room(capture, segment, earlier);
     for (size_t first = 0, end = 0; segment->has_own_room && first < count; first = end) {
-        while (end < count && (uses[end] == PAGE_PRIVATE) == (uses[first] == PAGE_PRIVATE))
+        while (end < count && is_changed[end] == is_changed[first])
             end++;
-        uint64_t skip = first * PAGE_BYTES, size = (end - first) * PAGE_BYTES;
-        if (uses[first] == PAGE_PRIVATE)
-            add_pieces(&capture->changing,
-                       (struct piece){FROM_MEMORY, -1, mapping->start + skip, size, segment->offset + skip});
+        uint64_t from = first * PAGE_BYTES, to = end * PAGE_BYTES;
+        if (is_changed[first])
+            pieces_add(&capture->changing,
+                       piece_of_memory(segment, FROM_MEMORY, mapping->start + from, mapping->start + to));
         else
-            add_pieces(&capture->constant, (struct piece){FROM_FILE, segment->backing->descriptor,
-                                                          mapping->file_offset + skip, size, segment->offset + skip});
+            add_file_range(&capture->constant, segment->backing, mapping->file_offset + from, mapping->file_offset + to,
+                           segment->offset + from);
     }
-    free(uses);
+    free(is_changed);
 }
 
 static void plan_segment(struct capture *capture, struct segment *segment, const segment_list *earlier) {
     const struct mapping *mapping = &segment->mapping;
     struct backing *backing = segment->backing;
-    if (backing && backing->descriptor >= 0 && mapping->is_shared) {
+    if (!backing || backing->descriptor < 0) {
+        give_own_room(capture, segment, earlier);
+        capture_plan_from_memory(capture, segment);
+        return;
+    }
+    if (mapping->is_shared) {
         place_backing(capture, backing, true);
         segment->offset = backing->offset + mapping->file_offset;
-    } else if (backing && backing->descriptor >= 0) {
-        plan_private_file(capture, segment, earlier);
     } else {
-        /* Reading a hole in shared memory through its mapping would allocate it. */
-        bool is_shared_memory = mapping->is_shared && (is_deleted(mapping) || *mapping->path == '[');
-        bool is_sparse = is_shared_memory || (!backing && !string_equals(mapping->path, "[vdso]"));
-        capture->unopened_shared_bytes += is_shared_memory ? size_of(segment) : 0;
-        give_own_room(capture, segment, earlier);
-        add_pieces(&capture->changing, (struct piece){is_sparse ? FROM_TOUCHED_MEMORY : FROM_MEMORY, -1, mapping->start,
-                                                      size_of(segment), segment->offset});
+        plan_private_file(capture, segment, earlier);
     }
+    uint64_t in_file = MAX_OF(end_of(backing), mapping->file_offset) - mapping->file_offset;
+    if (in_file < segment_size(segment))
+        capture_add_gap(&capture->gaps, segment->offset + in_file, segment->offset + segment_size(segment), GAP_UNUSED);
 }
 
 static int compare_offsets(const void *a, const void *b) {
@@ -201,26 +219,52 @@ static void plan_shared_memory(struct capture *capture) {
         const struct backing *backing = views.items[i].backing;
         uint64_t start = views.items[i].offset, end = start;
         for (; i < views.count && views.items[i].backing == backing && views.items[i].offset <= end; i++)
-            end = MAX_OF(end, views.items[i].offset + size_of(&views.items[i]));
-        add_file_pieces(&capture->changing, backing->descriptor, start - backing->offset, end - backing->offset, start);
+            end = MAX_OF(end, views.items[i].offset + segment_size(&views.items[i]));
+        add_file_data(&capture->changing, backing, start - backing->offset, end - backing->offset, start);
     }
     VECTOR_FREE(&views);
 }
 
-struct error *capture_plan(struct capture *capture) {
-    segment_list earlier = capture->segments;
+static void forget_last_plan(struct capture *capture) {
     capture->segments = (segment_list){0};
-    capture->changing.count = capture->constant.count = capture->unopened_shared_bytes = 0;
+    capture->changing.count = capture->constant.count = capture->gaps.count = capture->fetched_bytes = 0;
+    VECTOR_FREE(&capture->heap.used);
+    capture->heap = (struct capture_heap){0};
+    capture->knows_heap = false;
     VECTOR_EACH (backing, &capture->backings) {
         (*backing)->first_address = (*backing)->mapped_size = 0;
-        (*backing)->is_planned = false;
+        (*backing)->is_planned = (*backing)->is_heap = false;
+        backing_refresh(*backing);
     }
-    struct error *error = read_segments(capture);
+}
+
+struct error *capture_plan(struct capture *capture) {
+    segment_list earlier = capture->segments;
+    forget_last_plan(capture);
+    struct error *error = capture_read_mappings(capture);
+    if (!capture->header_room)
+        reserve_headers(capture);
     VECTOR_EACH (segment, &capture->segments) {
-        if (is_stored(&segment->mapping))
+        segment->is_stored = is_stored(capture, &segment->mapping);
+        if (segment->is_stored && !is_anonymous(&segment->mapping))
+            find_backing(capture, segment);
+    }
+    VECTOR_EACH (segment, &capture->segments) {
+        if (segment->is_stored)
             plan_segment(capture, segment, &earlier);
     }
     plan_shared_memory(capture);
     VECTOR_FREE(&earlier);
     return error;
+}
+
+void capture_plan_overlooked(struct capture *capture, piece_list *out) {
+    VECTOR_EACH (piece, &capture->changing) {
+        const struct segment *segment = piece->segment;
+        if (piece->source != FROM_TOUCHED_MEMORY ||
+            segment->found_bytes + segment->borrowed_bytes >= segment->private_bytes)
+            continue;
+        VECTOR_PUSH(out, *piece);
+        VECTOR_LAST(out)->source = FROM_MEMORY;
+    }
 }

@@ -27,8 +27,9 @@ uint64_t core_segment_start(const struct target *target, uint64_t address) {
 bool target_has_lost_between(const struct target *target, uint64_t start, uint64_t end) {
     if (target->backend->span != span)
         return false;
-    const struct core_segment *lost = VECTOR_FLOOR(&((const struct core *)target->state)->lost, end - 1);
-    return lost && start < lost->end;
+    const struct core *core = target->state;
+    const struct core_segment *lost = VECTOR_FLOOR(&core->lost, end - 1), *gap = VECTOR_FLOOR(&core->gaps, end - 1);
+    return (lost && start < lost->end) || (gap && start < gap->end);
 }
 
 bool target_has_lost(const struct target *target, uint64_t address) {
@@ -60,7 +61,8 @@ void target_discard(struct target *target, uint64_t start, uint64_t end) {
 }
 
 bool target_has_lost_any(const struct target *target) {
-    return target->backend->span == span && ((const struct core *)target->state)->lost.count;
+    const struct core *core = target->state;
+    return target->backend->span == span && (core->lost.count || core->gaps.count);
 }
 
 uint64_t target_next_present(const struct target *target, uint64_t address) {
@@ -95,6 +97,8 @@ static bool load_page(struct target *target, uint64_t number) {
     }
     if (bytes)
         target->pages[number % CACHED_PAGES] = (struct cached_page){number + 1, bytes};
+    else
+        core_warn_if_in_gap(target, address);
     return bytes;
 }
 
@@ -103,6 +107,7 @@ static void close_core(struct target *target) {
     mapped_file_close(&core->file);
     VECTOR_FREE(&core->segments);
     VECTOR_FREE(&core->lost);
+    VECTOR_FREE(&core->gaps);
 }
 
 static const struct target_backend core_backend = {load_page, span, close_core};
@@ -172,6 +177,7 @@ static void drop_blank_end(struct target *target, struct core *core) {
     target->core_size = size;
     VECTOR_FREE(&core->segments);
     VECTOR_FREE(&core->lost);
+    VECTOR_FREE(&core->gaps);
     *core = (struct core){.file = core->file, .is_broken_copy = true};
     core_read_segments(target, core, size);
 }

@@ -13,7 +13,9 @@ typedef VECTOR(struct core_segment) core_segment_list;
 
 struct core {
     struct mapped_file file;
-    core_segment_list segments, lost; /* Sorted. No two segments overlap. */
+    core_segment_list segments, lost;              /* Sorted. No two segments overlap. */
+    core_segment_list gaps;                        /* What a capture says that it lacks. Sorted, and none overlap. */
+    uint64_t unreadable_bytes, not_resident_bytes; /* In the gaps. */
     uint64_t missing_bytes;
     size_t unsound_segments;
     bool has_lost_notes, has_damaged_notes, has_lost_headers;
@@ -29,5 +31,10 @@ void core_read_segments(struct target *target, struct core *core, size_t size);
 void core_find_libraries(struct target *target, const struct core *core);
 /* What to do about a core that ends early. */
 const char *core_remedy(const struct core *core);
+/* Takes the body of a capture's note of gaps. Returns false if it is damaged. */
+bool core_read_gaps(struct target *target, const uint8_t *note, size_t size);
+/* Makes the result partial if the address lies in a gap. */
+void core_warn_if_in_gap(struct target *target, uint64_t address);
+void core_warn_of_gaps(struct target *target, const struct core *core);
 /* Says what is missing, if anything is. */
 void core_warn_of_losses(struct target *target, const struct core *core);

@@ -96,6 +96,7 @@ void core_warn_of_losses(struct target *target, const struct core *core) {
                      "%s was written without shared memory, where ZGC has its heap; set bit 1 of "
                      "/proc/PID/coredump_filter, as the default 0x33 does",
                      target->name);
+    core_warn_of_gaps(target, core);
     if (core->lost.count || core->has_lost_notes)
         warn_of_cut(target, core);
     if (core->has_damaged_notes && !core->has_lost_notes)

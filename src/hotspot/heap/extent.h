@@ -1,0 +1,8 @@
+/* Where the heap lies, and which parts of it hold objects. */
+#pragma once
+
+#include "hotspot/vm.h"
+#include "target/capture.h"
+
+/* Its answers are exact under a pause. It adds no warnings, since readers of the capture meet the same troubles. */
+struct heap_finder heap_finder_of(struct vm *vm);
