@@ -7,7 +7,7 @@
 #include <limits.h>
 #include <stdio.h>
 
-struct options options = {.suspend = true, .fast = true};
+struct options options = {.suspend = true, .fast = true, .peers.remedy = "give the agent peer=any"};
 
 static VECTOR(const char *) system_patterns;
 
@@ -25,7 +25,7 @@ static const struct option {
     {"suspend", "wait for the debugger at the start (y)", .flag = &options.suspend},
     {"timeout", "milliseconds to listen or attach for (0, no limit)", .number = &options.timeout_ms},
     {"allow", "addresses and subnets that may connect, joined by + (*)", .text = &options.allow},
-    {"peer", "user admits only this user and root (any)", .text = &options.peer},
+    {"peer", "user admits only this user and root, or any (user on loopback, else any)", .text = &options.peer},
     {"quiet", "print no Listening line (n)", .flag = &options.quiet},
     {"launch", "command to run, with the transport and address appended", .text = &options.launch},
     {"onthrow", "start debugging when this class is thrown", .text = &options.on_throw},
@@ -112,12 +112,7 @@ static struct error *check_combination(void) {
         return error_new(ERROR_USAGE, "onjcmd needs server=y, and excludes launch");
     if ((options.allow || options.peer) && !options.server)
         return error_new(ERROR_USAGE, "allow and peer apply only to a listening agent; add server=y");
-    if (options.peer && strcmp(options.peer, "user") != 0 && strcmp(options.peer, "any") != 0)
-        return error_new(ERROR_USAGE, "option syntax error: peer takes user or any, not '%s'", options.peer);
-    options.peers.same_user = options.peer && !strcmp(options.peer, "user");
-    if (options.peers.same_user && strcmp(options.transport, "dt_socket") != 0)
-        return error_new(ERROR_USAGE, "peer=user cannot be enforced over %s; use dt_socket", options.transport);
-    return NULL;
+    return jdwp_peers_choose_users(&options.peers, "option syntax error: peer", options.peer);
 }
 
 struct error *options_parse(const char *text) {

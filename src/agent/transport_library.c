@@ -1,8 +1,11 @@
 #include "agent/transport.h"
 
 #include "agent/options.h"
+#include "agent/transport_guard.h"
 #include "agent/vm.h"
+#include "base/clock.h"
 #include "base/memory.h"
+#include "jdwp/listener.h"
 
 #include <dlfcn.h>
 #include <jdwpTransport.h>
@@ -71,13 +74,31 @@ static struct error *start_listening(const char *address, const char **actual) {
     static char *kept;
     free(kept);
     kept = NULL;
+    TRY(transport_guard_prepare());
     TRY(check(CALL(StartListening, address, &kept)));
     *actual = kept ? kept : address ? address : "";
-    return NULL;
+    struct error *error = transport_guard_find_listener(*actual);
+    if (error)
+        CALL(StopListening);
+    return error;
+}
+
+/* The library has shaken hands by the time we see the peer, but has read no packet of it. */
+static struct error *accept_admitted(void) {
+    double deadline = clock_seconds() + options.timeout_ms / 1e3;
+    for (;;) {
+        double left_ms = (deadline - clock_seconds()) * 1e3;
+        TRY(check(CALL(Accept, options.timeout_ms ? (jlong)MAX_OF(left_ms, 1) : 0, 0)));
+        struct error *refusal = transport_guard_check();
+        if (!refusal)
+            return NULL;
+        jdwp_tell_of_refusal(&(struct jdwp_accept_options){.refused = transport_guard_log}, refusal);
+        CALL(Close);
+    }
 }
 
 static struct error *accept_debugger(int interrupt UNUSED, struct jdwp_link **link) {
-    struct error *error = check(CALL(Accept, options.timeout_ms, 0));
+    struct error *error = accept_admitted();
     CALL(StopListening);
     *link = error ? NULL : &only_link;
     return error;

@@ -1,7 +1,7 @@
 #include "agent/transport.h"
 
 #include "agent/options.h"
-#include "agent/vm.h"
+#include "agent/transport_guard.h"
 #include "jdwp/address.h"
 #include "jdwp/listener.h"
 
@@ -26,17 +26,10 @@ static struct error *start_listening(const char *address, const char **actual) {
     return NULL;
 }
 
-static void tell_of_refusal(const char *reason) {
-    /* A scanner must not be able to fill the JVM's log. */
-    static int told;
-    if (told < 20)
-        vm_warn("ERROR: %s%s", reason, ++told == 20 ? "; further refusals are not logged" : "");
-}
-
 static struct error *accept_debugger(int interrupt, struct jdwp_link **link) {
     int socket;
     struct error *error = jdwp_listener_accept(
-        listener, (struct jdwp_accept_options){options.timeout_ms, interrupt, tell_of_refusal}, &socket);
+        listener, (struct jdwp_accept_options){options.timeout_ms, interrupt, transport_guard_log, NULL}, &socket);
     jdwp_listener_close(listener);
     listener = NULL;
     *link = socket < 0 ? NULL : jdwp_link_over_socket(socket, JDWP_COMMAND_LIMIT, interrupt);

@@ -72,6 +72,16 @@ static struct error *launch(struct debugging *debugging, int *socket) {
                  : launch_jvm(&options, debugging->repl.interrupt, &debugging->repl.jvm, socket);
 }
 
+static void tell_of_refusal(void *context UNUSED, const char *reason) {
+    report_line("warning: ", reason);
+}
+
+static struct error *await_jvm(struct debugging *debugging, const char *address, int *socket) {
+    struct listen_options options = {address, {.remedy = "give debug --peer=any"}, announce, tell_of_refusal, NULL};
+    TRY(jdwp_peers_choose_users(&options.peers, "--peer", option_value(debugging->invocation, "peer")));
+    return launch_listen(&options, debugging->repl.interrupt, socket);
+}
+
 static struct error *connect_to_target(struct debugging *debugging, int *socket) {
     const struct invocation *invocation = debugging->invocation;
     const char *attach = option_value(invocation, "attach"), *listen = option_value(invocation, "listen");
@@ -80,10 +90,12 @@ static struct error *connect_to_target(struct debugging *debugging, int *socket)
         return error_new(ERROR_USAGE, "debug needs just one of `-- java ARGS`, --attach, --listen and a core");
     if (option_value(invocation, "input") && count < 2)
         return error_new(ERROR_USAGE, "--input is for a program that jloupe launches");
+    if (option_value(invocation, "peer") && !listen)
+        return error_new(ERROR_USAGE, "--peer is for --listen; to be admitted by an agent, give that peer=any");
     if (attach)
         return launch_attach(attach, debugging->repl.interrupt, socket);
     if (listen)
-        return launch_listen(listen, debugging->repl.interrupt, announce, NULL, socket);
+        return await_jvm(debugging, listen, socket);
     const char *target = invocation->operands[0];
     if (count > 1 || string_equals(path_last_part(target), "java"))
         return launch(debugging, socket);
@@ -138,6 +150,8 @@ const struct command debug_command = {
                 "  printf 'break Main.run\\ncontinue\\nlocals\\n' | jloupe debug --json -- java -jar app.jar\n",
     .options = {{"attach", "WHERE", "attach to HOST:PORT, unix:PATH or a process id", 'a'},
                 {"listen", "ADDRESS", "wait for a JVM to connect", 0},
+                {"peer", "WHO", "whose JVM may: 'user' is your own user and root, the default on loopback; or 'any'",
+                 0},
                 {"source-path", "PATH", "folders and jars of sources, joined by colons", 's'},
                 {"input", "FILE", "the standard input of a program that is launched", 0},
                 {"call-timeout", "SECONDS", "how long a call in an expression may take (5)", 0},

@@ -1,4 +1,3 @@
-#include "base/cstring.h"
 #include "cli/command.h"
 #include "cli/core_server.h"
 #include "jdwp/address.h"
@@ -9,33 +8,26 @@
 #include <unistd.h>
 
 static struct error *parse_peers(const struct invocation *invocation, struct jdwp_peers *peers) {
-    const char *peer = option_value(invocation, "peer"), *allowed = option_value(invocation, "allow");
-    if (peer && !string_equals(peer, "user") && !string_equals(peer, "any"))
-        return error_new(ERROR_USAGE, "--peer takes user or any, not \"%s\"", peer);
-    peers->same_user = peer && string_equals(peer, "user");
+    const char *allowed = option_value(invocation, "allow");
+    peers->remedy = "give serve --peer=any";
+    TRY(jdwp_peers_choose_users(peers, "--peer", option_value(invocation, "peer")));
     return allowed ? jdwp_peers_allow(peers, allowed) : NULL;
 }
 
-/* A scanner must not be able to flood the terminal. */
-static void tell_of_refusal(const char *reason) {
-    enum {
-        MOST_TOLD = 20
-    };
-    static int told;
-    if (told < MOST_TOLD)
-        report_line(++told == MOST_TOLD ? "warning, the last of its kind: " : "warning: ", reason);
+static void tell_of_refusal(void *context UNUSED, const char *reason) {
+    report_line("warning: ", reason);
 }
 
 static struct error *accept_until_signal(struct core_server *server, struct jdwp_listener *listener, int signals) {
+    struct jdwp_accept_options options = {.interrupt = signals, .refused = tell_of_refusal};
     for (;;) {
         int socket;
-        TRY(jdwp_listener_accept(
-            listener, (struct jdwp_accept_options){.interrupt = signals, .refused = tell_of_refusal}, &socket));
+        TRY(jdwp_listener_accept(listener, options, &socket));
         if (socket < 0)
             return NULL;
         struct error *error = core_server_add(server, socket);
         if (error)
-            tell_of_refusal(error->message);
+            jdwp_tell_of_refusal(&options, error_new(ERROR_PERMISSION, "%s", error->message));
         error_free(error);
     }
 }
@@ -96,7 +88,8 @@ const struct command serve_command = {
             {"address", "ADDRESS", "listen on PORT, HOST:PORT, *:PORT or unix:PATH; by default a free port on loopback",
              0},
             {"allow", "LIST", "admit only these addresses and subnets, joined by +", 0},
-            {"peer", "WHO", "'user' admits only your own user and root; the default is 'any'", 0},
+            {"peer", "WHO",
+             "'user' admits only your own user and root, and is the default on loopback; 'any' admits all", 0},
             {"no-unmounted", NULL, "leave out unmounted virtual threads, which an IDE lists one by one", 0},
             SYSROOT_OPTION,
         },

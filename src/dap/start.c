@@ -149,12 +149,26 @@ static void tell_of_listening(void *outbox, const char *address) {
     dap_send_line(outbox, "console", "Waiting for a JVM at address: %s", address);
 }
 
+static void tell_of_refusal(void *outbox, const char *reason) {
+    dap_send_line(outbox, "console", "%s", reason);
+}
+
+static struct error *await_jvm(struct dap_session *session, const char *address, const char *peer, int *socket) {
+    struct listen_options options = {address,
+                                     {.remedy = "set peer=any in the attach configuration, as \"peer\": \"any\""},
+                                     tell_of_listening,
+                                     tell_of_refusal,
+                                     &session->outbox};
+    TRY(jdwp_peers_choose_users(&options.peers, "`peer`", peer));
+    return launch_listen(&options, session->interrupt, socket);
+}
+
 struct error *dap_attach(struct dap_call *call) {
     struct dap_session *session = call->session;
     json_object *arguments = call->arguments;
     struct settings settings = read_settings(call);
     const char *address = dap_text(call, arguments, "address"), *listen = dap_text(call, arguments, "listen");
-    const char *host = dap_text(call, arguments, "hostName");
+    const char *host = dap_text(call, arguments, "hostName"), *peer = dap_text(call, arguments, "peer");
     int port = dap_integer(call, arguments, "port", 0), pid = dap_integer(call, arguments, "processId", 0);
     session->stops_on_entry = dap_boolean(call, arguments, "stopOnEntry", false);
     TRY(dap_check(call));
@@ -167,8 +181,7 @@ struct error *dap_attach(struct dap_call *call) {
     else if (address && string_is_number(address))
         address = arena_printf(&call->arena, ":%s", address);
     int socket;
-    TRY(listen ? launch_listen(listen, session->interrupt, tell_of_listening, &session->outbox, &socket)
-               : launch_attach(address, session->interrupt, &socket));
+    TRY(listen ? await_jvm(session, listen, peer, &socket) : launch_attach(address, session->interrupt, &socket));
     return open_debugger(call, &settings, socket);
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "jdwp/peers.h"
 
 #include <stdbool.h>
 #include <sys/types.h>
@@ -51,6 +52,13 @@ void launched_free(struct launched *jvm);
  */
 struct error *launch_attach(const char *target, int interrupt, int *connected);
 
-/* Waits for a JVM whose agent has server=n. `listening` is told the port, or unix:PATH, before the wait. */
-struct error *launch_listen(const char *address, int interrupt, void (*listening)(void *context, const char *address),
-                            void *context, int *connected);
+struct listen_options {
+    const char *address;
+    struct jdwp_peers peers;
+    void (*listening)(void *context, const char *address); /* Told the port, or unix:PATH, before the wait. */
+    void (*refused)(void *context, const char *reason);
+    void *context;
+};
+
+/* Waits for a JVM whose agent has server=n. */
+struct error *launch_listen(const struct listen_options *options, int interrupt, int *connected);

@@ -72,8 +72,9 @@ static struct error *with_remedy(struct error *error, const char *remedy) {
 static struct error *connect_to(const char *address, int *socket) {
     TRY(with_remedy(jdwp_connect(address, TIMEOUT_MS, socket),
                     "; check that the JVM's agent has server=y and this address, and that no other debugger has it"));
-    return with_remedy(jdwp_handshake(*socket, true, TIMEOUT_MS),
-                       " (an agent does not answer while another debugger has it)");
+    struct error *error = jdwp_handshake(*socket, true, TIMEOUT_MS);
+    bool is_refused = error && error->kind == ERROR_PERMISSION;
+    return is_refused ? error : with_remedy(error, " (an agent does not answer while another debugger has it)");
 }
 
 static struct error *connect_to_process(const char *pid, int *socket) {
@@ -142,14 +143,15 @@ struct error *launch_attach(const char *target, int interrupt, int *connected) {
     return error;
 }
 
-struct error *launch_listen(const char *address, int interrupt, void (*listening)(void *context, const char *address),
-                            void *context, int *connected) {
+struct error *launch_listen(const struct listen_options *options, int interrupt, int *connected) {
     struct jdwp_listener *listener;
-    TRY(jdwp_listener_open(address, &(struct jdwp_peers){0}, &listener));
-    listening(context, jdwp_listener_address(listener));
+    TRY(jdwp_listener_open(options->address, &options->peers, &listener));
+    options->listening(options->context, jdwp_listener_address(listener));
     jdwp_listener_act_as_debugger(listener);
-    struct error *error =
-        jdwp_listener_accept(listener, (struct jdwp_accept_options){.interrupt = interrupt}, connected);
+    struct error *error = jdwp_listener_accept(
+        listener,
+        (struct jdwp_accept_options){.interrupt = interrupt, .refused = options->refused, .context = options->context},
+        connected);
     jdwp_listener_close(listener);
     return error || *connected >= 0 ? error : error_new(ERROR_FAILED, "interrupted while waiting for a JVM");
 }

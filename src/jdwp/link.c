@@ -14,7 +14,8 @@
 #include <unistd.h>
 
 enum {
-    READ_SIZE = 16 << 10
+    READ_SIZE = 16 << 10,
+    REFUSAL_WAIT_MS = 1000
 };
 
 /* A peer that answers this fast is worth waiting for awake, as being woken takes longer than the work. */
@@ -124,6 +125,19 @@ struct jdwp_link *jdwp_link_over_socket(int socket, size_t packet_limit, int int
     return &self->link;
 }
 
+/* The rest of the line that JDWP_REFUSAL starts. It is a stranger's text. */
+static struct error *read_refusal(int socket) {
+    char line[JDWP_LONGEST_REFUSAL];
+    size_t length = 0;
+    double deadline = clock_seconds() + REFUSAL_WAIT_MS / 1e3;
+    while (length < sizeof line - 1 && clock_seconds() < deadline &&
+           poll(&(struct pollfd){socket, POLLIN, 0}, 1, REFUSAL_WAIT_MS) > 0 &&
+           recv(socket, line + length, 1, MSG_DONTWAIT) == 1 && line[length] >= ' ' && line[length] <= '~')
+        length++;
+    line[length] = '\0';
+    return error_new(ERROR_PERMISSION, "the other side does not admit us%s", length ? line : " without peer=any");
+}
+
 struct error *jdwp_handshake(int socket, bool as_debugger, int timeout_ms) {
     if (as_debugger && !send_all(socket, JDWP_HANDSHAKE, JDWP_HANDSHAKE_SIZE))
         return error_from_errno("handshake failed");
@@ -139,7 +153,10 @@ struct error *jdwp_handshake(int socket, bool as_debugger, int timeout_ms) {
         if (got <= 0)
             return error_new(ERROR_FAILED, "handshake failed: the peer closed the connection; it may not admit us");
         length += got;
-        if (memcmp(greeting, JDWP_HANDSHAKE, length) != 0)
+        bool may_be_refusal = memcmp(greeting, JDWP_REFUSAL, length) == 0;
+        if (may_be_refusal && length == sizeof greeting)
+            return read_refusal(socket);
+        if (!may_be_refusal && memcmp(greeting, JDWP_HANDSHAKE, length) != 0)
             return error_new(ERROR_FAILED, "handshake failed: the peer does not speak JDWP; check the address");
     }
     if (!as_debugger && !send_all(socket, JDWP_HANDSHAKE, JDWP_HANDSHAKE_SIZE))

@@ -5,9 +5,12 @@
 #include "jdwp/packet.h"
 
 #define JDWP_HANDSHAKE "JDWP-Handshake"
+/* Starts the line that a refused user gets instead. It is as long, since the JDK's agent quotes just that much. */
+#define JDWP_REFUSAL "Needs peer=any"
 
 enum {
     JDWP_HANDSHAKE_SIZE = sizeof JDWP_HANDSHAKE - 1,
+    JDWP_LONGEST_REFUSAL = 300,
     /* The largest packet that a server takes. */
     JDWP_COMMAND_LIMIT = 64 << 20,
 };
@@ -32,5 +35,5 @@ struct jdwp_link {
 /* Takes the socket. A receive that would wait returns JDWP_INTERRUPTED while `interrupt`, unless -1, is readable. */
 struct jdwp_link *jdwp_link_over_socket(int socket, size_t packet_limit, int interrupt);
 
-/* A debugger speaks first, whichever side connected. A timeout of 0 is none. */
+/* A debugger speaks first, whichever side connected. A timeout of 0 is none. A refusal is an ERROR_PERMISSION. */
 struct error *jdwp_handshake(int socket, bool as_debugger, int timeout_ms);

@@ -15,6 +15,7 @@
 
 enum {
     CALLER_LIMIT = 32,
+    MOST_REFUSALS_TOLD = 20,
     RETRY_MICROSECONDS = 50000,
 };
 
@@ -84,7 +85,8 @@ struct error *jdwp_listener_open(const char *address, const struct jdwp_peers *p
         if (listening < 0)
             break;
         struct jdwp_listener *listener = *opened = memory_allocate(1, sizeof *listener);
-        *listener = (struct jdwp_listener){.socket = listening, .peers = *peers, .endpoint = *endpoint};
+        *listener = (struct jdwp_listener){
+            .socket = listening, .peers = jdwp_peers_for_listener(peers, listening), .endpoint = *endpoint};
         /* The port lies at the same place in both IP families. */
         if (path_of(endpoint))
             snprintf(listener->address, sizeof listener->address, "unix:%.108s", path_of(endpoint));
@@ -112,7 +114,18 @@ static int take_caller(struct jdwp_listener *listener, size_t index) {
     return socket;
 }
 
-static void admit_caller(struct jdwp_listener *listener, void (*refused)(const char *reason)) {
+void jdwp_tell_of_refusal(const struct jdwp_accept_options *options, struct error *refusal) {
+    static int told; /* The agent opens a new listener after each debugger. */
+    if (options->refused && refusal->kind == ERROR_PERMISSION && told < MOST_REFUSALS_TOLD) {
+        char line[JDWP_LONGEST_REFUSAL];
+        snprintf(line, sizeof line, "%s%s", refusal->message,
+                 ++told == MOST_REFUSALS_TOLD ? "; further refusals are not logged" : "");
+        options->refused(options->context, line);
+    }
+    error_free(refusal);
+}
+
+static void admit_caller(struct jdwp_listener *listener, const struct jdwp_accept_options *options) {
     int socket = accept4(listener->socket, NULL, NULL, SOCK_CLOEXEC);
     if (socket < 0) {
         /* With no descriptor or memory to spare, the connection stays queued and would keep us spinning. */
@@ -120,11 +133,9 @@ static void admit_caller(struct jdwp_listener *listener, void (*refused)(const c
             usleep(RETRY_MICROSECONDS);
         return;
     }
-    struct error *refusal = jdwp_peers_check(&listener->peers, socket);
+    struct error *refusal = jdwp_peers_check(&listener->peers, socket, true);
     if (refusal) {
-        if (refused && refusal->kind == ERROR_PERMISSION)
-            refused(refusal->message);
-        error_free(refusal);
+        jdwp_tell_of_refusal(options, refusal);
         close(socket);
         return;
     }
@@ -173,7 +184,7 @@ struct error *jdwp_listener_accept(struct jdwp_listener *listener, struct jdwp_a
             }
         }
         if (waits[0].revents)
-            admit_caller(listener, options.refused);
+            admit_caller(listener, &options);
     }
 }
 

@@ -15,10 +15,15 @@ void jdwp_listener_act_as_debugger(struct jdwp_listener *listener);
 const char *jdwp_listener_address(const struct jdwp_listener *listener);
 
 struct jdwp_accept_options {
-    int timeout_ms;                      /* 0 is none. */
-    int interrupt;                       /* A descriptor that ends the wait by becoming readable, or -1. */
-    void (*refused)(const char *reason); /* Told of each peer that the rules turn away. May be NULL. */
+    int timeout_ms; /* 0 is none. */
+    int interrupt;  /* A descriptor that ends the wait by becoming readable, or -1. */
+    /* Told of the first peers that the rules turn away, so that a scanner cannot flood a log. May be NULL. */
+    void (*refused)(void *context, const char *reason);
+    void *context;
 };
+
+/* Tells `options.refused` of a refusal from jdwp_peers_check(), within that limit, and frees it. */
+void jdwp_tell_of_refusal(const struct jdwp_accept_options *options, struct error *refusal);
 
 /* Gives a socket whose handshake is done, or -1 when interrupted. Fails only by timeout. */
 struct error *jdwp_listener_accept(struct jdwp_listener *listener, struct jdwp_accept_options options, int *accepted);

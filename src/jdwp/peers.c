@@ -1,27 +1,26 @@
 #include "jdwp/peers.h"
 
+#include "base/buffer.h"
+#include "jdwp/link.h"
+#include "jdwp/socket_owner.h"
+
 #include <arpa/inet.h>
+#include <errno.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+enum {
+    USUAL_OVERFLOW_USER = 65534
+};
 
 union socket_address {
     struct sockaddr any;
     struct sockaddr_in ipv4;
     struct sockaddr_in6 ipv6;
 };
-
-struct inet_end {
-    struct in6_addr address;
-    unsigned long port;
-};
-
-static struct in6_addr map_ipv4(const void *ipv4) {
-    struct in6_addr mapped = {.s6_addr = {[10] = 0xff, [11] = 0xff}};
-    memcpy(&mapped.s6_addr[12], ipv4, 4);
-    return mapped;
-}
 
 static bool parse_subnet(char *text, struct jdwp_subnet *subnet) {
     char *bits = strchr(text, '/');
@@ -30,7 +29,7 @@ static bool parse_subnet(char *text, struct jdwp_subnet *subnet) {
     struct in_addr ipv4;
     unsigned long width = 128;
     if (inet_pton(AF_INET, text, &ipv4) == 1) {
-        subnet->address = map_ipv4(&ipv4);
+        subnet->address = inet_map_ipv4(&ipv4);
         width = 32;
     } else if (inet_pton(AF_INET6, text, &subnet->address) != 1) {
         return false;
@@ -61,6 +60,13 @@ struct error *jdwp_peers_allow(struct jdwp_peers *peers, const char *list) {
     }
 }
 
+struct error *jdwp_peers_choose_users(struct jdwp_peers *peers, const char *option, const char *value) {
+    if (value && strcmp(value, "user") != 0 && strcmp(value, "any") != 0)
+        return error_new(ERROR_USAGE, "%s takes user or any, not '%s'", option, value);
+    peers->users = !value ? JDWP_USERS_BY_ADDRESS : *value == 'u' ? JDWP_USERS_OWN : JDWP_USERS_ANY;
+    return NULL;
+}
+
 static bool subnet_holds(const struct jdwp_subnet *subnet, const struct in6_addr *address) {
     for (int bit = 0; bit < subnet->prefix_bits; bit++)
         if ((subnet->address.s6_addr[bit / 8] ^ address->s6_addr[bit / 8]) & (0x80 >> bit % 8))
@@ -72,7 +78,7 @@ static struct inet_end end_of(const union socket_address *address) {
     const struct sockaddr_in *ipv4 = &address->ipv4;
     const struct sockaddr_in6 *ipv6 = &address->ipv6;
     if (address->any.sa_family == AF_INET)
-        return (struct inet_end){map_ipv4(&ipv4->sin_addr), ntohs(ipv4->sin_port)};
+        return (struct inet_end){inet_map_ipv4(&ipv4->sin_addr), ntohs(ipv4->sin_port)};
     return (struct inet_end){ipv6->sin6_addr, ntohs(ipv6->sin6_port)};
 }
 
@@ -80,46 +86,85 @@ static bool is_loopback(const struct in6_addr *address) {
     return IN6_IS_ADDR_LOOPBACK(address) || (IN6_IS_ADDR_V4MAPPED(address) && address->s6_addr[12] == 127);
 }
 
-/* The kernel's tables print an address as 32-bit words in host order, then a colon and the port. */
-static bool column_is(const char *column, struct inet_end end) {
-    size_t digits = strcspn(column, ":");
-    if ((digits != 8 && digits != 32) || !column[digits])
-        return false;
-    struct in6_addr address = {0};
-    for (size_t i = 0; i < digits / 8; i++) {
-        char word[9] = "";
-        memcpy(word, column + 8 * i, 8);
-        address.s6_addr32[i] = (uint32_t)strtoul(word, NULL, 16);
-    }
-    if (digits == 8)
-        address = map_ipv4(&address);
-    return !memcmp(&address, &end.address, sizeof address) && strtoul(column + digits + 1, NULL, 16) == end.port;
+struct jdwp_peers jdwp_peers_for_listener(const struct jdwp_peers *peers, int listening) {
+    struct jdwp_peers decided = *peers;
+    union socket_address own = {.ipv6 = {0}};
+    bool is_known = !getsockname(listening, &own.any, &(socklen_t){sizeof own});
+    struct inet_end end = end_of(&own);
+    /* A Unix socket is guarded by the mode of its file. */
+    bool is_guarded = !is_known || (own.any.sa_family != AF_UNIX && is_loopback(&end.address));
+    if (peers->users == JDWP_USERS_BY_ADDRESS)
+        decided.users = is_guarded ? JDWP_USERS_OWN : JDWP_USERS_ANY;
+    return decided;
 }
 
-static bool find_owner(const char *table, struct inet_end peer, struct inet_end own, uid_t *user) {
-    FILE *file = fopen(table, "re");
-    if (!file)
-        return false;
-    bool found = false;
-    char line[512], local[64], remote[64], owner[16], inode[24];
-    while (!found && fgets(line, sizeof line, file)) {
-        /* A socket that its owner has closed has no inode, and shows as root's. */
-        found = sscanf(line, "%*s %63s %63s %*s %*s %*s %*s %15s %*s %23s", local, remote, owner, inode) == 4 &&
-                column_is(local, peer) && column_is(remote, own) && strcmp(inode, "0") != 0;
+/* Every user that our user namespace does not map shows as one and the same id, which may also be ours. */
+static bool may_be_unmapped(uid_t user) {
+    struct buffer text = {0};
+    bool is_read = buffer_add_file(&text, "/proc/sys/kernel/overflowuid");
+    bool may_be = user == (is_read ? strtoul(buffer_string(&text), NULL, 10) : USUAL_OVERFLOW_USER);
+    text.length = 0;
+    if (may_be && buffer_add_file(&text, "/proc/self/uid_map")) {
+        /* Each line has two first ids and a count. */
+        uint64_t mapped = 0;
+        char *next = buffer_string(&text);
+        for (size_t column = 0; next[strspn(next, " \n")] && column < text.length; column++) {
+            uint64_t number = strtoull(next, &next, 10);
+            mapped += column % 3 == 2 ? number : 0;
+        }
+        may_be = mapped < UINT32_MAX;
+    } else if (may_be) {
+        may_be = errno != ENOENT || access("/proc/self/status", F_OK) != 0; /* A kernel may have no such namespaces. */
     }
-    fclose(file);
-    if (found)
-        *user = (uid_t)strtoul(owner, NULL, 10);
-    return found;
+    buffer_free(&text);
+    return may_be;
 }
 
-static struct error *check_user(uid_t user) {
-    if (user == 0 || user == geteuid())
+static struct error *check_user(const struct jdwp_peers *peers, uid_t user) {
+    if (user == 0)
         return NULL;
-    return error_new(ERROR_PERMISSION, "user %u is refused: only user %u and root may connect", user, geteuid());
+    if (may_be_unmapped(user))
+        return error_new(
+            ERROR_PERMISSION,
+            "user %u is refused: that id stands for everyone outside this user namespace; to admit anyone, %s", user,
+            peers->remedy);
+    if (user == geteuid())
+        return NULL;
+    if (geteuid() == 0)
+        return error_new(ERROR_PERMISSION, "user %u is refused: only root may connect; to admit anyone, %s", user,
+                         peers->remedy);
+    return error_new(ERROR_PERMISSION, "user %u is refused: only user %u and root may connect; to admit anyone, %s",
+                     user, geteuid(), peers->remedy);
 }
 
-struct error *jdwp_peers_check(const struct jdwp_peers *peers, int socket) {
+static struct error *check_local_peer(const struct jdwp_peers *peers, int socket, struct inet_end peer,
+                                      struct inet_end own, const char *name) {
+    uid_t user;
+    enum socket_owner owner = socket_owner_find(peer, own, &user);
+    if (owner == OWNER_FOUND)
+        return check_user(peers, user);
+    /* A probe of the port is no news. */
+    if (owner == OWNER_GONE || poll(&(struct pollfd){socket, POLLRDHUP, 0}, 1, 0) > 0)
+        return error_new(ERROR_FAILED, "%s has left", name);
+    return error_new(ERROR_PERMISSION,
+                     "%s is refused: neither sock_diag nor /proc/net/tcp tells its user; to admit anyone, %s", name,
+                     peers->remedy);
+}
+
+/* Passes the refusal on. A peer that misses the line is refused all the same. */
+static struct error *tell(int socket, struct error *refusal) {
+    if (!refusal || refusal->kind != ERROR_PERMISSION)
+        return refusal;
+    char line[JDWP_LONGEST_REFUSAL];
+    snprintf(line, sizeof line, JDWP_REFUSAL ": %s\n", refusal->message);
+    send(socket, line, strlen(line), MSG_NOSIGNAL | MSG_DONTWAIT);
+    /* Closing with its handshake unread would reset the connection, and a tunnel might drop the line. */
+    shutdown(socket, SHUT_WR);
+    recv(socket, line, sizeof line, MSG_DONTWAIT);
+    return refusal;
+}
+
+struct error *jdwp_peers_check(const struct jdwp_peers *peers, int socket, bool tells_peer) {
     union socket_address own = {.ipv6 = {0}}, other = {.ipv6 = {0}};
     if (getsockname(socket, &own.any, &(socklen_t){sizeof own}) ||
         getpeername(socket, &other.any, &(socklen_t){sizeof other}))
@@ -128,10 +173,11 @@ struct error *jdwp_peers_check(const struct jdwp_peers *peers, int socket) {
         struct ucred credentials;
         if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &credentials, &(socklen_t){sizeof credentials}))
             return error_from_errno("cannot tell who connected");
-        return peers->same_user ? check_user(credentials.uid) : NULL;
+        struct error *refusal = peers->users == JDWP_USERS_ANY ? NULL : check_user(peers, credentials.uid);
+        return tells_peer ? tell(socket, refusal) : refusal;
     }
 
-    struct inet_end peer = end_of(&other);
+    struct inet_end peer = end_of(&other), ours = end_of(&own);
     char name[INET6_ADDRSTRLEN];
     bool is_ipv4 = IN6_IS_ADDR_V4MAPPED(&peer.address);
     inet_ntop(is_ipv4 ? AF_INET : AF_INET6, &peer.address.s6_addr[is_ipv4 ? 12 : 0], name, sizeof name);
@@ -140,11 +186,11 @@ struct error *jdwp_peers_check(const struct jdwp_peers *peers, int socket) {
         allowed |= subnet_holds(&peers->subnets[i], &peer.address);
     if (!allowed)
         return error_new(ERROR_PERMISSION, "Peer not allowed to connect: %s; see the allow option", name);
-    if (!peers->same_user)
+    if (peers->users == JDWP_USERS_ANY)
         return NULL;
-    uid_t user;
-    if (!is_loopback(&peer.address) || !(find_owner("/proc/self/net/tcp", peer, end_of(&own), &user) ||
-                                         find_owner("/proc/self/net/tcp6", peer, end_of(&own), &user)))
-        return error_new(ERROR_PERMISSION, "%s is refused: its user is unknown; connect over loopback", name);
-    return check_user(user);
+    if (!is_loopback(&peer.address) && !is_loopback(&ours.address))
+        return error_new(ERROR_PERMISSION, "%s is refused: its user is unknown; connect over loopback, or %s", name,
+                         peers->remedy);
+    struct error *refusal = check_local_peer(peers, socket, peer, ours, name);
+    return tells_peer ? tell(socket, refusal) : refusal;
 }

@@ -29,7 +29,7 @@ try:
     else:
         peer = socket.create_connection((host, int(port)), 60, (source, 0) if source else None)
     peer.sendall(b"JDWP-Handshake")
-    print("admitted" if peer.recv(14) else "refused")
+    print("admitted" if peer.recv(14) == b"JDWP-Handshake" else "refused")
 except (ConnectionError, PermissionError):
     print("refused")
 """
