@@ -63,7 +63,8 @@ static void print_heap(struct output *output, struct vm *vm, const struct vm_fac
     }
 }
 
-static void print_text(struct output *output, struct vm *vm, const struct vm_facts *facts, bool shows_all_flags) {
+static void print_text(struct output *output, struct vm *vm, const struct vm_facts *facts, bool shows_all_flags,
+                       bool is_masked) {
     print_heading(output, "JVM");
     print_fact(output, "process", arena_printf(&vm->arena, "%d", vm->target->process_id));
     if (vm->target->inner_id != vm->target->process_id)
@@ -71,7 +72,7 @@ static void print_text(struct output *output, struct vm *vm, const struct vm_fac
     print_fact(output, "version", vm_jdk_version(vm));
     print_fact(output, "build", vm->build);
     print_fact(output, "library", vm->libjvm->path);
-    print_heading(output, "Command line");
+    print_heading(output, is_masked ? "Command line (--secrets shows what *** hides, here and below)" : "Command line");
     print_fact(output, "main", facts->command);
     VECTOR_EACH (argument, &facts->arguments)
         print_fact(output, argument == facts->arguments.items ? "JVM arguments" : "", *argument);
@@ -174,10 +175,11 @@ static struct error *run(struct invocation *invocation) {
         struct vm_facts facts;
         vm_facts_read(vm, &facts);
         error = vm_resume(vm);
+        bool is_masked = !error && !option_value(invocation, "secrets") && vm_facts_mask_secrets(vm, &facts);
         if (!error && option_value(invocation, "json"))
             print_json(&invocation->output, vm, &facts);
         else if (!error)
-            print_text(&invocation->output, vm, &facts, option_value(invocation, "all-flags"));
+            print_text(&invocation->output, vm, &facts, option_value(invocation, "all-flags"), is_masked);
         vm_facts_free(&facts);
     }
     close_vm(vm);
@@ -193,6 +195,7 @@ const struct command info_command = {
     .examples = "  jloupe info 4242\n"
                 "  jloupe info --json core.4242 | jq .flags.MaxHeapSize\n",
     .options = {{"all-flags", NULL, "list the flags that have their default value too", 0},
+                {"secrets", NULL, "show passwords, tokens and keys, which are masked otherwise", 0},
                 JSON_OPTION,
                 SYSROOT_OPTION},
     .run = run,

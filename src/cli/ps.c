@@ -22,6 +22,7 @@ struct listing {
     struct warnings *warnings;
     VECTOR(struct row) rows;
     size_t unreadable;
+    bool shows_arguments, shows_secrets;
 };
 
 static const char *keep(struct listing *listing, const char *text) {
@@ -54,8 +55,11 @@ static bool read_from_memory(struct listing *listing, struct row *row) {
         row->version = "OpenJ9";
     else if (!error && !(error = vm_open(target, &vm))) {
         row->version = keep(listing, vm_jdk_version(vm));
-        row->command = keep(listing, vm_java_command(vm));
-        row->main = row->command ? main_of(listing, row->pid, row->command) : NULL;
+        struct vm_facts facts = {.command = vm_java_command(vm)};
+        row->main = facts.command ? main_of(listing, row->pid, facts.command) : NULL;
+        if (!listing->shows_secrets)
+            vm_facts_mask_secrets(vm, &facts);
+        row->command = listing->shows_arguments ? keep(listing, facts.command) : NULL;
     }
     listing->unreadable += error && error->kind == ERROR_PERMISSION;
     error_free(error);
@@ -110,7 +114,7 @@ static const char *escaped(struct arena *arena, const char *text) {
     return copy;
 }
 
-static void print_text(struct listing *listing, struct output *output, bool shows_arguments) {
+static void print_text(struct listing *listing, struct output *output) {
     enum {
         COLUMNS = 5
     };
@@ -118,7 +122,7 @@ static void print_text(struct listing *listing, struct output *output, bool show
     VECTOR(struct { const char *cells[COLUMNS]; }) lines = {0};
     VECTOR_PUSH(&lines, {{"PID", "USER", "VERSION", "UPTIME", "MAIN"}});
     VECTOR_EACH (row, &listing->rows) {
-        const char *main = escaped(arena, shows_arguments ? row->command : row->main);
+        const char *main = escaped(arena, listing->shows_arguments ? row->command : row->main);
         if (row->inner_pid != row->pid)
             main = arena_printf(arena, "%s (pid %d in its container)", main, row->inner_pid);
         VECTOR_PUSH(&lines, {{arena_printf(arena, "%d", row->pid), escaped(arena, row->user),
@@ -166,7 +170,8 @@ static struct error *add_named(struct listing *listing, const char *name) {
 
 static struct error *run(struct invocation *invocation) {
     TRY(procfs_check());
-    struct listing listing = {.warnings = &invocation->warnings};
+    struct listing listing = {.warnings = &invocation->warnings, .shows_secrets = option_value(invocation, "secrets")};
+    listing.shows_arguments = listing.shows_secrets || option_value(invocation, "arguments");
     struct error *error = NULL;
     word_list pids = {0};
     if (!invocation->operand_count)
@@ -182,7 +187,7 @@ static struct error *run(struct invocation *invocation) {
     if (!error && option_value(invocation, "json"))
         print_json(&listing, &invocation->output);
     else if (!error)
-        print_text(&listing, &invocation->output, option_value(invocation, "arguments"));
+        print_text(&listing, &invocation->output);
     VECTOR_FREE(&pids);
     VECTOR_FREE(&listing.rows);
     arena_free(&listing.arena);
@@ -196,6 +201,8 @@ const struct command ps_command = {
     .summary = "List the JVMs that run here, in containers too",
     .examples = "  jloupe ps\n"
                 "  jloupe ps --json | jq '.jvms[] | select(.main == \"app.jar\") | .pid'\n",
-    .options = {{"arguments", NULL, "show the arguments of the main class too", 0}, JSON_OPTION},
+    .options = {{"arguments", NULL, "show the arguments of the main class too, with secrets masked", 0},
+                {"secrets", NULL, "show the arguments unmasked", 0},
+                JSON_OPTION},
     .run = run,
 };

@@ -43,7 +43,7 @@ static void add_waits(struct output *data, struct diagnosis *diagnosis) {
 static void add_vm(struct invocation *invocation, struct output *data, struct diagnosed *diagnosed) {
     struct vm *vm = diagnosed->heap.vm ? diagnosed->heap.vm : diagnosed->vm;
     struct error *error = vm->target->is_live ? vm_pause(vm) : NULL;
-    bool shows_properties = !error && option_value(invocation, "properties");
+    bool shows_properties = !error && (option_value(invocation, "properties") || option_value(invocation, "secrets"));
     struct vm_facts facts = {0};
     if (!error)
         vm_facts_read_settings(vm, &facts);
@@ -56,6 +56,8 @@ static void add_vm(struct invocation *invocation, struct output *data, struct di
         facts = (struct vm_facts){0};
         shows_properties = false;
     }
+    if (!option_value(invocation, "secrets"))
+        vm_facts_mask_secrets(vm, &facts);
     report_add_vm(data, vm, &facts, shows_properties);
     vm_facts_free(&facts);
     error_free(error);
@@ -145,7 +147,8 @@ const struct command report_command = {
             FORCE_OPTION,
             {"no-heap", NULL, "leave out the memory, so that a process is not copied", 0},
             {"values", NULL, "show the fields of the objects that hold the memory; they can be secret", 0},
-            {"properties", NULL, "show the system properties and the command line; they can be secret", 0},
+            {"properties", NULL, "show the system properties and the command line, with secrets masked", 0},
+            {"secrets", NULL, "show them unmasked", 0},
             WAIT_OPTION,
             JSON_OPTION,
             SYSROOT_OPTION,

@@ -39,6 +39,9 @@ void vm_facts_read(struct vm *vm, struct vm_facts *out);
 void vm_facts_read_settings(struct vm *vm, struct vm_facts *out);
 void vm_facts_free(struct vm_facts *facts);
 
+/* Masks the secrets in every text among them; see base/secrets.h. Returns whether there were any. Needs no pause. */
+bool vm_facts_mask_secrets(struct vm *vm, struct vm_facts *facts);
+
 /* Needs no pause. May be NULL. */
 const char *vm_java_command(struct vm *vm);
 /* Both sorted by name. */

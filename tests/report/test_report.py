@@ -139,7 +139,7 @@ def test_memory(browser, troubled, folder):
 
 
 def test_text_stays_text_and_secrets_stay_out(browser, troubled, folder):
-    secrets = {"--properties": ["swordfish", "sesame", "queue oddNames"], "--values": ["hunter2"]}
+    secrets = {"--properties": ["sesame", "queue oddNames"], "--values": ["hunter2"]}
     for options in ([], ["--properties"], ["--values"]):
         text = show(browser, troubled[0], folder, *options).read_text()
         shown = browser.each("main")[0] + browser.evaluate(
@@ -148,6 +148,7 @@ def test_text_stays_text_and_secrets_stay_out(browser, troubled, folder):
             # The properties are in the heap too, so a field's value can be one.
             for word in words if (option, options) != ("--properties", ["--values"]) else []:
                 assert (word in text) == (word in shown) == (option in options), (word, options)
+        assert "swordfish" not in text or options == ["--values"]
         assert len(browser.each("script, img")) == 2
         assert f'"{HOSTILE}" has ended' in "".join(browser.each(".finding h3"))
     browser.type("#stacks input", "odd")
