@@ -38,7 +38,9 @@ static uint64_t find_loaded_end(struct module *module) {
     const Elf64_Phdr *segments = NULL;
     if (size)
         segments = module_program_headers(memcpy(first_page, mapped, size), size, &count);
-    else if (module_open_file(module) == MODULE_FILE_MATCHES)
+    /* Tools that patch a library's search path may move its program headers to the end of the file. */
+    bool may_be_elf = size < SELFMAG || memcmp(first_page, ELFMAG, SELFMAG) == 0;
+    if (!segments && may_be_elf && module_open_file(module) == MODULE_FILE_MATCHES)
         segments = module_program_headers(module->file.bytes, module->file.size, &count);
     buffer_free(&scratch);
     return layout_loaded_end(module, segments, count);
