@@ -28,10 +28,24 @@ void cycles_find(const struct thread_dump *dump, next_thread *next_of, const voi
     free(path_of);
 }
 
+/* A thread that runs at the edge of a synchronized block may be leaving it. */
 static const struct java_thread *next_by_lock(UNUSED const void *context, const struct java_thread *thread) {
-    return deadlock_next(thread);
+    return thread->status == STATUS_RUNNABLE ? NULL : deadlock_next(thread);
 }
 
-void deadlocks_find(const struct thread_dump *dump, deadlock_list *out) {
-    cycles_find(dump, next_by_lock, NULL, out);
+/* A thread that was signalled has its condition first, and takes the lock again however long that takes. */
+static bool waits_with_limit(const struct java_thread *thread) {
+    return thread->status == STATUS_PARKED_TIMED && thread_awaited_lock(thread) == thread->locks;
+}
+
+void deadlocks_find(const struct thread_dump *dump, deadlock_list *out, deadlock_list *timed) {
+    thread_list cycles = {0};
+    cycles_find(dump, next_by_lock, NULL, &cycles);
+    VECTOR_EACH (first, &cycles) {
+        bool is_timed = waits_with_limit(*first);
+        for (const struct java_thread *next = deadlock_next(*first); next != *first; next = deadlock_next(next))
+            is_timed |= waits_with_limit(next);
+        VECTOR_PUSH(is_timed ? timed : out, *first);
+    }
+    VECTOR_FREE(&cycles);
 }

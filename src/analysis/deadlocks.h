@@ -6,7 +6,8 @@
 /* One member of each cycle: the first in the dump. Follow deadlock_next() round to the same thread. */
 typedef thread_list deadlock_list;
 
-void deadlocks_find(const struct thread_dump *dump, deadlock_list *out);
+/* A cycle in which a wait has a time limit goes to `timed`. One with a thread that is still running is neither. */
+void deadlocks_find(const struct thread_dump *dump, deadlock_list *out, deadlock_list *timed);
 /* The owner of the monitor or synchronizer that the thread waits for, or NULL. */
 const struct java_thread *deadlock_next(const struct java_thread *thread);
 

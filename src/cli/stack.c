@@ -1,3 +1,4 @@
+#include "analysis/why/words.h"
 #include "base/cstring.h"
 #include "base/words.h"
 #include "cli/open_heap.h"
@@ -119,11 +120,23 @@ static void complete_listing(const struct thread_dump *dump, const struct filter
         qsort(threads->items + first, threads->count - first, sizeof *threads->items, compare_native_threads);
 }
 
+static void remark_on_timed_circles(const struct stack_report *report) {
+    struct arena *arena = &report->vm->arena;
+    if (!report->timed_circles.count)
+        return;
+    const struct java_thread *first = report->timed_circles.items[0];
+    warn_remark(report->vm->warnings,
+                "threads wait in %s with a time limit, as %s does for %s; `jloupe why` tells whether that lasts",
+                words_count(arena, report->timed_circles.count, "circle"), words_thread(arena, first),
+                words_thread(arena, deadlock_next(first)));
+}
+
 static void print_report(struct invocation *invocation, const struct thread_dump *dump, struct stack_report *report) {
     bool is_collapsed = option_value(invocation, "collapsed");
     if (!report->threads.count)
         warn_remark(report->vm->warnings, "none of the %zu threads passes the filter", dump->threads.count);
-    deadlocks_find(dump, &report->deadlocks);
+    deadlocks_find(dump, &report->deadlocks, &report->timed_circles);
+    remark_on_timed_circles(report);
     if (report->is_grouped || is_collapsed)
         stack_groups_build(&report->threads, is_collapsed ? GROUP_BY_METHODS : GROUP_BY_LINES, &report->groups);
     if (is_collapsed)
@@ -134,6 +147,7 @@ static void print_report(struct invocation *invocation, const struct thread_dump
         stack_print_text(report, &invocation->output);
     stack_groups_free(&report->groups);
     VECTOR_FREE(&report->deadlocks);
+    VECTOR_FREE(&report->timed_circles);
 }
 
 static size_t count_frames(const thread_list *threads) {

@@ -168,6 +168,10 @@ void stack_print_json(const struct stack_report *report, struct output *output) 
     VECTOR_EACH (first, &report->deadlocks)
         print_deadlock(output, *first);
     json_end_array(output);
+    json_begin_array(output, "timed_circles");
+    VECTOR_EACH (first, &report->timed_circles)
+        print_deadlock(output, *first);
+    json_end_array(output);
     json_end_document(output, report->vm->warnings);
     map_free(&printer.frames_by_stack);
 }

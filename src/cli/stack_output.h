@@ -13,6 +13,7 @@ struct stack_report {
     bool is_grouped;
     stack_group_list groups;
     deadlock_list deadlocks;     /* Among all threads. */
+    deadlock_list timed_circles; /* The same, where a wait can run out. */
     struct stack_locals *locals; /* NULL unless they are asked for. */
 };
 

@@ -32,10 +32,10 @@ struct vm {
     const struct interpreter_slots *slots; /* Those of the cpu that this release has. */
     const struct collector *collector;
     void *collector_state;
-    bool is_collecting;                 /* Objects may be moving. */
     uint64_t init_completed, vm_exited; /* Where the JVM keeps these two flags; 0 without .symtab. */
     struct warnings_mark before_pause;
     bool is_paused;
+    bool is_collecting; /* Objects may be moving. */
 
     struct compression oops, klasses;
     unsigned reference_size;
