@@ -132,6 +132,7 @@ def test_reading_from_outside_adds_nothing_to_the_jvm(pod, folder):
 ])
 def test_a_container_of_512_mib(folder, flags, holdings):
     with crowded(folder, [*STEADY, "-Xmx360m", flags], holdings, limit=512 * MIB) as opened:
+        opened.jvm.stop()  # Idle carriers end by themselves, which changes the heap.
         for command in ("retained",), ("histo", "--live"), ("stack", "--group"):
             assert_same_answer(opened, *command, opened.pid)
         opened.run("report", opened.pid, "-o", folder / "report.html", launcher=opened.tmpfs)
