@@ -1,6 +1,9 @@
 /* The list of breakpoints. */
 #include "base/cstring.h"
+#include "debugger/events.h"
 #include "debugger/points.h"
+#include "debugger/redefinition_watch.h"
+#include "jdwp/extension.h"
 
 static const char *keep(struct point *point, const char *text) {
     return text ? arena_copy_text(&point->arena, text, strlen(text)) : NULL;
@@ -71,7 +74,6 @@ static struct error *set_filters(struct point *point, const char *condition, con
     point->rule = rule;
     point->shown.spec.condition = keep(point, condition);
     point->shown.spec.hits = keep(point, hits);
-    point->shown.hit_count = 0;
     return NULL;
 }
 
@@ -91,7 +93,10 @@ static struct error *set_message(struct point *point, const char *message) {
 }
 
 static void point_free(struct debugger *debugger, struct point *point) {
-    point_disarm(debugger, point);
+    VECTOR_EACH (site, &point->sites)
+        point_retire_site(debugger, point, site);
+    point_forget_retired(debugger, point, false);
+    VECTOR_FREE(&point->retired);
     VECTOR_EACH (watcher, &point->watchers)
         session_clear_request(debugger, JDWP_EVENT_CLASS_PREPARE, watcher);
     VECTOR_FREE(&point->watchers);
@@ -124,6 +129,12 @@ static struct error *check_hope(const struct point *point) {
     return NULL;
 }
 
+/* After what may have suspended a running JVM. */
+static void let_run(struct debugger *debugger) {
+    events_release(debugger);
+    wire_flush(&debugger->wire);
+}
+
 static struct error *set_up(struct debugger *debugger, struct point *point, const struct breakpoint_spec *spec) {
     point->shown = (struct breakpoint){.spec = *spec, .is_enabled = true};
     point->shown.spec.target = keep(point, spec->target);
@@ -139,7 +150,9 @@ struct error *debugger_add_breakpoint(struct debugger *debugger, const struct br
     TRY(session_check_writable(debugger));
     session_enter(debugger);
     struct point *point = memory_allocate(1, sizeof *point);
+    redefinition_watch_settle(debugger);
     struct error *error = set_up(debugger, point, spec);
+    let_run(debugger);
     if (error) {
         point_free(debugger, point);
         return error;
@@ -188,16 +201,37 @@ struct error *debugger_remove_breakpoint(struct debugger *debugger, int id) {
 struct error *debugger_enable_breakpoint(struct debugger *debugger, int id, bool is_enabled) {
     struct point *point;
     TRY(find_point(debugger, id, &point));
+    redefinition_watch_settle(debugger);
     point->shown.is_enabled = is_enabled;
-    if (!is_enabled)
-        point_disarm(debugger, point);
-    wire_flush(&debugger->wire);
+    struct error *error = is_enabled ? point_arm(debugger, point) : point_disarm(debugger, point);
+    let_run(debugger);
+    return error;
+}
+
+/* Threads may be waiting to report a hit, which still counts if it has passed the same condition. */
+static struct error *count_from_zero(struct debugger *debugger, struct point *point, bool has_same_condition) {
+    /* Our agent would drop those hits with their request. */
+    bool keeps_requests = has_same_condition && (debugger->features & JDWP_FEATURE_PASS_HITS);
+    session_hold(debugger);
+    struct error *error = keeps_requests ? point_end_shortcut(debugger, point) : point_disarm(debugger, point);
+    point_forget_retired(debugger, point, has_same_condition);
+    point->shown.hit_count = 0;
+    point->is_near_stop = false;
+    if (point->shown.is_resolved)
+        point->shown.problem = NULL;
+    point_report_error(debugger, point, error);
     return point_arm(debugger, point);
 }
 
 struct error *debugger_change_breakpoint(struct debugger *debugger, int id, const char *condition, const char *hits) {
     struct point *point;
     TRY(find_point(debugger, id, &point));
+    TRY(session_check_writable(debugger));
+    redefinition_watch_settle(debugger);
+    const char *before = point->shown.spec.condition;
     TRY(set_filters(point, condition, hits));
-    return point_arm_anew(debugger, point);
+    const char *now = point->shown.spec.condition;
+    struct error *error = count_from_zero(debugger, point, before && now ? string_equals(before, now) : before == now);
+    let_run(debugger);
+    return error;
 }

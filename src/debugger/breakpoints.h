@@ -47,7 +47,7 @@ struct breakpoint {
     size_t place_count;
     const char *problem; /* Or NULL: why a class that is loaded did not take it, or what else is amiss. */
     bool awaits_nested;  /* Its line may yet turn up in a nested class. */
-    uint64_t hit_count;  /* Those that passed the condition, as far as the JVM has told of them. */
+    uint64_t hit_count;  /* Those that passed the condition, as of debugger_update_hit_counts(). */
 };
 
 /* Fails on what can never work, such as a condition that does not parse. The spec is copied. */
@@ -57,6 +57,9 @@ struct error *debugger_remove_breakpoint(struct debugger *debugger, int id);
 struct error *debugger_enable_breakpoint(struct debugger *debugger, int id, bool is_enabled);
 /* Gives it this condition and these hits, each of which may be NULL, and counts its hits from 0. */
 struct error *debugger_change_breakpoint(struct debugger *debugger, int id, const char *condition, const char *hits);
+
+/* Takes in the hits that the JVM has not told of yet, as it need not while they are far from a stop. */
+void debugger_update_hit_counts(struct debugger *debugger);
 
 /* NULL if there is none. */
 const struct breakpoint *debugger_breakpoint(const struct debugger *debugger, int id);

@@ -1,5 +1,6 @@
 #include "debugger/classes.h"
 
+#include "debugger/redefinition_watch.h"
 #include "expr/print.h"
 
 enum {
@@ -17,6 +18,14 @@ struct class *class_of_id(struct debugger *debugger, enum jdwp_type_tag tag, uin
         map_put(&debugger->classes, id, class);
     }
     return class;
+}
+
+bool class_list_has(const class_list *classes, const struct class *class) {
+    VECTOR_EACH (each, classes) {
+        if (*each == class)
+            return true;
+    }
+    return false;
 }
 
 void class_set_signature(struct debugger *debugger, struct class *class, const char *signature) {
@@ -123,11 +132,13 @@ struct error *class_load_shape(struct debugger *debugger, struct class *class) {
 }
 
 void ask_class_methods(struct debugger *debugger, const struct class *class) {
+    redefinition_watch_add(debugger, class_of_id(debugger, class->tag, class->base.id));
     if (!class->has_methods)
         ASK_OF_CLASS(debugger, JDWP_TYPE_METHODS_WITH_GENERIC, class);
 }
 
 struct error *class_load_methods(struct debugger *debugger, struct class *class) {
+    redefinition_watch_add(debugger, class);
     if (!class->has_methods)
         TRY(load_members(debugger, class, JDWP_TYPE_METHODS_WITH_GENERIC, &class->base.methods,
                          &class->base.method_count));

@@ -14,9 +14,12 @@ struct class {
     const char *name; /* As in java.util.Map$Entry. Set with the signature. */
     const char *source_name;
     bool has_source_name, has_shape, has_methods, is_initialized;
+    struct reply *known_count; /* Of its redefinitions, when its code was first asked for. Or NULL. */
 };
 
 typedef VECTOR(struct class *) class_list;
+
+bool class_list_has(const class_list *classes, const struct class *class);
 
 struct line_start {
     int64_t index;
@@ -39,7 +42,7 @@ void ask_class_methods(struct debugger *debugger, const struct class *class);
 struct error *class_load_methods(struct debugger *debugger, struct class *class) MUST_USE;
 void ask_class_source_name(struct debugger *debugger, const struct class *class);
 struct error *class_load_source_name(struct debugger *debugger, struct class *class) MUST_USE;
-/* After a hot swap. */
+/* After a redefinition. */
 void classes_forget_code(struct debugger *debugger, const class_list *classes);
 
 /* Among those that are loaded already. NULL if there is none. */

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "debugger/points.h"
+#include "debugger/redefinition_watch.h"
 #include "debugger/thread_facts.h"
 #include "expr/arrivals.h"
 #include "jdwp/extension.h"
@@ -28,12 +29,14 @@ void events_stop(struct debugger *debugger, struct debugger_event stop, const st
     thread_remember(debugger, stop.thread);
     ask_again(debugger);
     struct frame top = {0};
+    /* A thread may have no frames, and the stop then has no place. Any other cause shows when they are asked for. */
     if (location)
         top.location = *location;
     else
         error_free(frame_at(debugger, (struct debugger_frame){stop.thread, 0}, &top));
     ask_scope(debugger, top.location);
-    error_free(place_of(debugger, top.location, &stop.place));
+    redefinition_watch_check(debugger, top.location);
+    session_warn(debugger, "the place of this stop is not known", place_of(debugger, top.location, &stop.place));
     stop.kind = DEBUGGER_STOPPED;
     session_emit(debugger, stop);
 }
@@ -48,6 +51,13 @@ void events_release(struct debugger *debugger) {
     debugger->holds_vm = false;
     debugger->held_by_event = 0;
     cache_forget(&debugger->state);
+}
+
+void events_await_death(struct debugger *debugger) {
+    if (debugger->awaits_death)
+        return;
+    debugger->awaits_death = true;
+    POST(debugger, JDWP_REQUEST_SET, BYTE(JDWP_EVENT_VM_DEATH), BYTE(JDWP_SUSPEND_ALL), INT(0));
 }
 
 static void decide(struct debugger *debugger, const struct composite *composite) {
@@ -107,9 +117,11 @@ static void attach_warning(struct debugger *debugger, struct composite *composit
 }
 
 /* Does what cannot wait, and returns whether anything is left to decide. */
-static bool serve_at_once(struct debugger *debugger, const struct composite *composite) {
+static bool serve_at_once(struct debugger *debugger, const struct composite *composite, uint64_t caller) {
     bool is_left = false;
     for (const struct occurrence *each = composite->items; each < composite->items + composite->count; each++) {
+        if (redefinition_watch_owns(debugger, each))
+            continue;
         if (each->kind == JDWP_EVENT_CLASS_PREPARE && debugger->arrivals && each->request == debugger->arrivals_request)
             expr_arrivals_note(debugger->arrivals, each->signature);
         else if (each->kind == JDWP_EVENT_CLASS_PREPARE)
@@ -117,9 +129,9 @@ static bool serve_at_once(struct debugger *debugger, const struct composite *com
         else if (each->kind == JDWP_EVENT_VM_DEATH)
             debugger->is_dying = true;
         else
-            is_left = true;
-        point_note_report(debugger, each->request);
+            is_left |= !point_take_tally(debugger, each->request, each->thread == caller && !debugger->step.is_alone);
     }
+    redefinition_watch_serve(debugger, composite);
     return is_left;
 }
 
@@ -136,21 +148,20 @@ static void take_composite(struct debugger *debugger, struct composite *composit
     bool was_held = debugger->holds_vm;
     session_enter(debugger);
     attach_warning(debugger, composite);
-    bool is_left = serve_at_once(debugger, composite);
     if (!was_held) {
         debugger->holds_vm = composite->policy == JDWP_SUSPEND_ALL;
         debugger->held_by_event = composite->policy == JDWP_SUSPEND_EVENT_THREAD ? thread : 0;
-        if (is_left)
+        if (serve_at_once(debugger, composite, 0))
             decide(debugger, composite);
         events_release(debugger);
         return;
     }
+    bool is_left = serve_at_once(debugger, composite, caller);
     bool is_urgent = is_left && ends_running_alone(&debugger->step, composite);
     if (is_urgent) {
         POST(debugger, JDWP_THREAD_SUSPEND, ID(thread));
         debugger->step.is_alone = false;
     } else if (is_left && thread == caller) {
-        points_pass_by(debugger, composite);
         is_left = false;
     }
     if (composite->policy == JDWP_SUSPEND_ALL)
@@ -194,7 +205,6 @@ void events_drop_undecided(struct debugger *debugger, uint64_t thread) {
             debugger->undecided.items[kept++] = *composite;
             continue;
         }
-        points_pass_by(debugger, composite);
         arena_free(&composite->arena);
     }
     debugger->undecided.count = kept;
@@ -249,6 +259,9 @@ static bool work(struct debugger *debugger) {
     if (debugger->step.exit_request && clock_seconds() >= debugger->step.exit_deadline)
         session_clear_request(debugger, JDWP_EVENT_METHOD_EXIT_WITH_RETURN_VALUE, &debugger->step.exit_request);
     wire_exchange(wire);
+    /* A stream of events must not put it off. */
+    if (wire->first_incoming && redefinition_watch_poll(debugger))
+        return true;
     if (wire->first_incoming) {
         take_incoming(debugger, 0);
     } else if (wire->failure || debugger->is_dying) {
@@ -261,7 +274,7 @@ static bool work(struct debugger *debugger) {
     } else if (!debugger->has_stop && debugger->undecided.count) {
         decide_oldest(debugger);
     } else {
-        return end_late_call(debugger);
+        return end_late_call(debugger) || redefinition_watch_poll(debugger);
     }
     return true;
 }
@@ -272,6 +285,13 @@ static void set_alarm(struct debugger *debugger, double when) {
     struct itimerspec time = {.it_value = {(time_t)when, (long)((when - (double)(time_t)when) * 1e9)}};
     timerfd_settime(debugger->alarm, TFD_TIMER_ABSTIME, &time, NULL);
     debugger->is_alarm_set = when > 0;
+}
+
+/* When work is due that no packet will announce, or 0. */
+static double next_deadline(const struct debugger *debugger) {
+    double exit = debugger->step.exit_request ? debugger->step.exit_deadline : 0;
+    double poll = redefinition_watch_deadline(debugger);
+    return exit && poll ? MIN_OF(exit, poll) : exit + poll;
 }
 
 static const char *move_text(struct arena *arena, const char *text) {
@@ -286,7 +306,7 @@ bool debugger_next_event(struct debugger *debugger, struct arena *arena, struct 
         bool has_worked = !debugger->has_ended && work(debugger);
         wire_flush(&debugger->wire);
         if (!has_worked || (!debugger->events.count && clock_seconds() - start > TURN_SECONDS)) {
-            set_alarm(debugger, has_worked ? start : debugger->step.exit_request ? debugger->step.exit_deadline : 0);
+            set_alarm(debugger, has_worked ? start : next_deadline(debugger));
             return false;
         }
     }

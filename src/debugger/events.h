@@ -1,7 +1,7 @@
 /* What the JVM reports, and the decision whether it is a stop. */
 #pragma once
 
-#include "debugger/session.h"
+#include "debugger/classes.h"
 
 /* Fails on an event that cannot be parsed. The composite must be freed all the same. */
 bool composite_read(struct composite *composite, const struct incoming *incoming);
@@ -19,6 +19,12 @@ void events_stop(struct debugger *debugger, struct debugger_event stop, const st
 /* Lets the JVM run, unless there is a stop, or an event that could become one. */
 void events_release(struct debugger *debugger);
 
+/* Has the JVM wait before it ends, so that the last redefinitions can be asked for. */
+void events_await_death(struct debugger *debugger);
+
 /* Whether the occurrence ends the step that is under way. `text` then gets what the method returned, or NULL. */
 bool step_ends_at(struct debugger *debugger, const struct occurrence *occurrence, const char **text);
 void step_cancel(struct debugger *debugger);
+/* For the breakpoints of debugger_run_until(), if they are in one of these redefined classes. */
+void step_uproot_goals(struct debugger *debugger, const class_list *classes);
+struct error *step_plant_goals_again(struct debugger *debugger, const class_list *classes) MUST_USE;

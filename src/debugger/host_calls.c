@@ -1,7 +1,7 @@
 /* Calling a method in the host's thread, while all others stay stopped, unless a call at a hit has to wait for them. */
 #include "base/clock.h"
 #include "debugger/events.h"
-#include "debugger/points.h"
+#include "debugger/host.h"
 
 enum {
     POLL_MS = 50,
@@ -151,13 +151,11 @@ struct error *host_invoke(struct expr_host *host, const struct expr_call *call, 
     host_pin_objects(debugger);
     if (!debugger->late_calls.count)
         cache_free(debugger, &debugger->calls);
-    points_watch_call(debugger, true);
     debugger->change_count++;
     struct reply *height = ask_height(debugger), *reply = send_call(debugger, call);
     struct error *error = wait_for_call(debugger, call, reply);
     if (error)
         note_shift(debugger, height);
-    points_watch_call(debugger, false);
     cache_forget(&debugger->state);
     TRY(error);
     if (reply->error == JDWP_ERROR_INVALID_THREAD || reply->error == JDWP_ERROR_THREAD_NOT_SUSPENDED)

@@ -2,7 +2,9 @@
 #include "base/text.h"
 #include "classfile/constant_pool.h"
 #include "debugger/events.h"
-#include "debugger/points.h"
+#include "debugger/host.h"
+#include "debugger/redefinition_watch.h"
+#include "debugger/redefinitions.h"
 #include "jdwp/link.h"
 
 #include <errno.h>
@@ -88,8 +90,13 @@ static struct error *swap_classes(struct debugger *debugger, const class_list *c
     struct error *error = await(
         debugger, SEND(debugger, &debugger->state, JDWP_VM_REDEFINE_CLASSES, INT(classes->count), BYTES(body)), NULL);
     if (!error) {
-        classes_forget_code(debugger, classes);
-        points_plant_again(debugger, classes);
+        redefinitions_follow(debugger, classes, REDEFINED_BY_US, 0);
+        /* Their subclasses' counts have gone up too, which must not pass for another agent's work. */
+        class_list subclasses = {0};
+        redefinition_watch_find_changed(debugger, &subclasses);
+        if (subclasses.count)
+            redefinitions_follow(debugger, &subclasses, REDEFINED_BY_US, 0);
+        VECTOR_FREE(&subclasses);
     }
     events_release(debugger);
     wire_flush(&debugger->wire);

@@ -1,6 +1,7 @@
 /* Which classes a breakpoint belongs to, now and as they load. */
 #include "base/cstring.h"
 #include "debugger/points.h"
+#include "debugger/redefinition_watch.h"
 
 static bool is_separator(char character) {
     return character == '.' || character == '$';
@@ -113,11 +114,10 @@ static struct error *consider(struct debugger *debugger, struct point *point, st
         if (!has_source(point, class))
             return NULL;
     }
-    VECTOR_EACH (seen, &point->seen) {
-        if (*seen == class)
-            return NULL;
-    }
+    if (class_list_has(&point->seen, class))
+        return NULL;
     VECTOR_PUSH(&point->seen, class);
+    redefinition_watch_hold(debugger);
     if (kind == BREAKPOINT_CLASS_LINE && class_name_matches(point->class_name, class->name))
         TRY(watch(debugger, point, JDWP_MODIFIER_CLASS_MATCH, arena_printf(&point->arena, "%s$*", class->name)));
     return find_sites(debugger, point, class);
@@ -164,6 +164,20 @@ static void announce(struct debugger *debugger, struct point *point, struct erro
     session_emit(debugger, (struct debugger_event){.kind = DEBUGGER_BREAKPOINT_CHANGED, .breakpoint = point->shown.id});
 }
 
+void point_report_error(struct debugger *debugger, struct point *point, struct error *error) {
+    /* The loss of the link gets its own event. */
+    if (error && !debugger->wire.failure)
+        announce(debugger, point, error);
+    else
+        error_free(error);
+}
+
+void point_give_warning(struct debugger *debugger, const struct point *point, const char *text) {
+    const char *whole = arena_printf(&debugger->state.arena, "Warning: breakpoint %d: %s", point->shown.id, text);
+    session_emit(debugger, (struct debugger_event){DEBUGGER_LOGGED, .breakpoint = point->shown.id, .text = whole,
+                                                   .warning = text});
+}
+
 void point_meet_class(struct debugger *debugger, const struct occurrence *prepared) {
     struct point *point = map_get(&debugger->point_by_request, (uint32_t)prepared->request);
     if (!point)
@@ -180,34 +194,74 @@ void point_meet_class(struct debugger *debugger, const struct occurrence *prepar
         announce(debugger, point, error);
 }
 
-static bool has_code_in(const struct point *point, const class_list *classes) {
-    if (point->shown.spec.kind == BREAKPOINT_FIELD || point->shown.spec.kind == BREAKPOINT_EXCEPTION)
-        return false;
-    VECTOR_EACH (class, classes) {
-        VECTOR_EACH (seen, &point->seen) {
-            if (*seen == *class)
-                return true;
-        }
-        VECTOR_EACH (site, &point->sites) {
-            if (site->class == *class)
-                return true;
-        }
+const struct class *point_class_among(const struct point *point, const class_list *classes) {
+    VECTOR_EACH (site, &point->sites) {
+        if (site->kind == JDWP_EVENT_BREAKPOINT && class_list_has(classes, site->class))
+            return site->class;
     }
-    return false;
+    return NULL;
+}
+
+static bool has_code_in(const struct point *point, const class_list *classes) {
+    bool has_code = point_class_among(point, classes);
+    if (point_is_of_line(point) || point->shown.spec.kind == BREAKPOINT_METHOD)
+        VECTOR_EACH (seen, &point->seen)
+            has_code |= class_list_has(classes, *seen);
+    return has_code;
+}
+
+static uint64_t hash_text(const char *text) {
+    return text ? hash_bytes(text, strlen(text)) : 0;
+}
+
+static uint64_t look_of(const struct point *point) {
+    uint64_t look = hash_text(point->shown.problem);
+    for (size_t i = 0; i < point->shown.place_count; i++)
+        look += hash_word(hash_text(point->shown.places[i].method_name) + point->shown.places[i].line);
+    return look;
+}
+
+static void uproot(struct debugger *debugger, struct point *point, const class_list *classes) {
+    point->is_uprooted = true;
+    point->look_before = look_of(point);
+    /* Tallies are retired, and not renewed, since nothing may be requested yet. */
+    point_report_error(debugger, point,
+                       point->tally_length ? point_disarm(debugger, point) : point_end_shortcut(debugger, point));
+    size_t kept = 0;
+    VECTOR_EACH (site, &point->sites) {
+        if (point->moved_in || (site->kind == JDWP_EVENT_BREAKPOINT && class_list_has(classes, site->class)))
+            point_retire_site(debugger, point, site);
+        else
+            point->sites.items[kept++] = *site;
+    }
+    point->sites.count = kept;
+    point->shown.place_count = 0;
+    point->moved_in = NULL;
+}
+
+void points_uproot(struct debugger *debugger, const class_list *classes) {
+    VECTOR_EACH (point, &debugger->points) {
+        if (has_code_in(*point, classes))
+            uproot(debugger, *point, classes);
+    }
 }
 
 static struct error *plant_again(struct debugger *debugger, struct point *point) {
-    point_disarm(debugger, point);
-    point->sites.count = point->shown.place_count = 0;
-    point->moved_in = NULL;
+    if (!point->shown.spec.target)
+        TRY(point_find_exception(debugger, point, NULL));
     VECTOR_EACH (class, &point->seen)
         TRY(find_sites(debugger, point, *class));
     return conclude(debugger, point);
 }
 
-void points_plant_again(struct debugger *debugger, const class_list *classes) {
-    VECTOR_EACH (point, &debugger->points) {
-        if (has_code_in(*point, classes))
-            announce(debugger, *point, plant_again(debugger, *point));
+void points_plant_again(struct debugger *debugger, bool is_announced) {
+    VECTOR_EACH (each, &debugger->points) {
+        struct point *point = *each;
+        if (!point->is_uprooted)
+            continue;
+        point->is_uprooted = false;
+        struct error *error = plant_again(debugger, point);
+        if (error || is_announced || look_of(point) != point->look_before)
+            announce(debugger, point, error);
     }
 }

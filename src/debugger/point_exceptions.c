@@ -70,6 +70,7 @@ static struct error *find_handed_over(struct debugger *debugger, const struct po
 
 static bool is_skipped(struct debugger *debugger, struct jdwp_location location) {
     struct class *class = class_of_id(debugger, location.tag, location.type);
+    /* A class without a name is not skipped, so the exception stops, and the stop shows what is amiss. */
     error_free(class_load_signature(debugger, class));
     return class->name && debugger_skips(debugger, class->name);
 }
@@ -92,7 +93,7 @@ static bool is_private_affair(struct debugger *debugger, const struct occurrence
 
 bool point_wants_exception(struct debugger *debugger, struct point *point, struct occurrence *hit) {
     if (hit->kind == JDWP_EVENT_BREAKPOINT)
-        error_free(find_handed_over(debugger, point, hit));
+        session_warn(debugger, "an uncaught exception may have been missed", find_handed_over(debugger, point, hit));
     /* An agent in standby reports an uncaught exception at the handler too. */
     bool is_at_handler = false;
     VECTOR_EACH (site, &point->sites)

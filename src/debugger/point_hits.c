@@ -1,6 +1,7 @@
 /* What a hit comes to: nothing, a message or a stop. */
 #include "base/cstring.h"
 #include "debugger/events.h"
+#include "debugger/frames.h"
 #include "debugger/points.h"
 
 struct error *hit_rule_parse(const char *text, struct hit_rule *rule) {
@@ -31,41 +32,10 @@ struct error *hit_rule_parse(const char *text, struct hit_rule *rule) {
     return NULL;
 }
 
-uint64_t point_hits_to_go(const struct point *point) {
-    uint64_t number = point->rule.number, hits = point->shown.hit_count;
-    if (point->rule.kind == HITS_EVERY)
-        return number - hits % number;
-    return hits < number ? number - hits : point->rule.kind != HITS_ONLY;
-}
-
-static void arm_anew(struct debugger *debugger, struct point *point) {
-    struct error *error = point_arm_anew(debugger, point);
-    if (!error)
-        return;
-    point->shown.problem = arena_printf(&point->arena, "it could not be set again: %s", error->message);
-    error_free(error);
-    session_emit(debugger, (struct debugger_event){.kind = DEBUGGER_BREAKPOINT_CHANGED, .breakpoint = point->shown.id});
-}
-
-/* Returns whether this is a hit that the rule wants. */
-static bool count_hits(struct debugger *debugger, struct point *point, struct site *site) {
-    uint64_t hits = site && site->count ? (uint64_t)(site->count - site->passed) : 1;
-    bool is_wanted = point_hits_to_go(point) == hits;
-    point->shown.hit_count += hits;
-    if ((site && site->count) || !point_hits_to_go(point))
-        arm_anew(debugger, point);
-    return is_wanted;
-}
-
-static struct site *find_site(struct debugger *debugger, int32_t request, struct point **point) {
-    *point = map_get(&debugger->point_by_request, (uint32_t)request);
-    if (!*point)
-        return NULL;
-    VECTOR_EACH (site, &(*point)->sites) {
-        if (site->request == request)
-            return site;
-    }
-    return NULL;
+/* An event may come after its point has been disabled, or has had its only stop. */
+static struct site *find_wanted_site(struct debugger *debugger, int32_t request, struct point **point) {
+    struct site *site = point_find_site(debugger, request, point);
+    return site && !site->is_tally && (*point)->shown.is_enabled && point_hits_to_go(*point) ? site : NULL;
 }
 
 static void emit_log(struct debugger *debugger, const struct point *point, uint64_t thread, const char *text) {
@@ -75,41 +45,14 @@ static void emit_log(struct debugger *debugger, const struct point *point, uint6
 
 void point_log(struct debugger *debugger, int32_t request, uint64_t thread, const char *text) {
     struct point *point;
-    if (find_site(debugger, request, &point) && count_hits(debugger, point, NULL))
+    if (find_wanted_site(debugger, request, &point) && point_count_hit(debugger, point))
         emit_log(debugger, point, thread, text);
 }
 
 void point_warn(struct debugger *debugger, int32_t request, uint64_t thread, const char *text) {
     struct point *point;
-    if (find_site(debugger, request, &point))
+    if (point_find_site(debugger, request, &point))
         point_warn_once(debugger, point, thread, text);
-}
-
-void point_note_report(struct debugger *debugger, int32_t request) {
-    struct point *point;
-    struct site *site = find_site(debugger, request, &point);
-    if (site)
-        site->has_reported = true;
-}
-
-void points_pass_by(struct debugger *debugger, const struct composite *composite) {
-    const struct occurrence *end = composite->items + composite->count;
-    for (const struct occurrence *each = composite->items; each < end; each++) {
-        struct point *point = map_get(&debugger->point_by_request, (uint32_t)each->request);
-        for (size_t i = 0; point && i < point->sites.count; i++)
-            point->sites.items[i].passed += point->sites.items[i].call_request == each->request;
-    }
-    for (const struct occurrence *each = composite->items; each < end; each++) {
-        struct point *point;
-        struct site *site = find_site(debugger, each->request, &point);
-        if (!site || !site->count)
-            continue;
-        /* The JVM's count has run out, so a later hit takes the place of this one. */
-        bool is_in_call = site->call_request;
-        point->shown.hit_count += site->count - site->passed - !is_in_call;
-        arm_anew(debugger, point);
-        points_watch_call(debugger, is_in_call);
-    }
 }
 
 static struct error *describe_access(struct debugger *debugger, const struct site *site,
@@ -127,20 +70,35 @@ static struct error *describe_access(struct debugger *debugger, const struct sit
     return NULL;
 }
 
+/* A redefinition may come between a hit and our hearing of it. The frame's variables have no names then. */
+static bool is_overtaken(struct debugger *debugger, struct point *point, uint64_t thread) {
+    struct frame top;
+    struct error *error = frame_at(debugger, (struct debugger_frame){thread, 0}, &top);
+    bool is_obsolete = !error && !top.location.method;
+    error_free(error); /* The evaluation meets it again. */
+    if (is_obsolete)
+        point_warn_once(debugger, point, thread, "a hit in code that a redefinition has replaced cannot be evaluated");
+    return is_obsolete;
+}
+
 bool point_stops_at(struct debugger *debugger, const struct occurrence *occurrence, struct debugger_event *event) {
     struct point *point;
-    struct site *found = find_site(debugger, occurrence->request, &point);
+    struct site *found = find_wanted_site(debugger, occurrence->request, &point);
     if (!found || (point->shown.spec.thread && point->shown.spec.thread != occurrence->thread))
         return false;
     struct occurrence thrown = *occurrence;
     bool is_catchpoint = point->shown.spec.kind == BREAKPOINT_EXCEPTION;
     if (is_catchpoint && !point_wants_exception(debugger, point, &thrown))
         return false;
+    bool has_expressions = point->condition || point->message.count;
+    if (has_expressions && found->kind == JDWP_EVENT_BREAKPOINT && !point_is_in_agent(debugger, point) &&
+        is_overtaken(debugger, point, occurrence->thread))
+        return false;
     /* A condition can load classes, which moves the sites. */
     struct site site = *found;
     if (point->condition && !point_is_in_agent(debugger, point) && !point_test(debugger, point, event))
         return false;
-    if (!event->warning && !count_hits(debugger, point, &site))
+    if (!event->warning && !point_count_hit(debugger, point))
         return false;
     if (!event->warning && point->message.count) {
         emit_log(debugger, point, occurrence->thread, point_format_message(debugger, point, occurrence->thread));

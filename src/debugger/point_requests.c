@@ -1,11 +1,7 @@
 /* From a breakpoint's sites to requests in the JVM. */
+#include "debugger/events.h"
 #include "debugger/points.h"
 #include "jdwp/extension.h"
-
-enum {
-    /* Fewer hits are counted here, where the count is exact over all places and can be shown. */
-    FEWEST_COUNTED_BY_JVM = 1000
-};
 
 static bool has_place(const struct point *point, const struct site *site) {
     return site->kind == JDWP_EVENT_BREAKPOINT && point->shown.spec.kind != BREAKPOINT_EXCEPTION;
@@ -69,97 +65,130 @@ static struct reply *request_in_agent(struct debugger *debugger, const struct po
     return reply;
 }
 
-static struct reply *request_site(struct debugger *debugger, const struct point *point, struct site *site,
-                                  bool is_for_call) {
-    const struct breakpoint_spec *spec = &point->shown.spec;
-    bool is_in_agent = point_is_in_agent(debugger, point);
-    /* The JDK's agent takes a filter for a virtual thread that it has not met, and then reports nothing. */
-    bool is_thread_checked_here = spec->thread && !debugger->facts.has_our_agent && debugger->has_virtual_threads;
-    bool is_evaluated_here = is_thread_checked_here || (!is_in_agent && (point->condition || point->message.count));
-    uint64_t to_go = point_hits_to_go(point);
-    /* From the end of one count to the start of the next, other threads' hits would be lost. */
-    bool is_repeated = point->rule.kind == HITS_EVERY && !spec->thread;
-    bool is_counted = !is_evaluated_here && !is_repeated && !point->message.count && point->sites.count == 1 &&
-                      to_go >= FEWEST_COUNTED_BY_JVM && to_go <= INT32_MAX;
-    if (!is_for_call) {
-        site->count = is_counted ? (int32_t)to_go : 0;
-        site->passed = 0;
-        site->has_reported = false;
-    }
+/* The JDK's agent takes a filter for a virtual thread that it has not met, and then reports nothing. */
+static bool is_thread_checked_here(const struct debugger *debugger, const struct point *point) {
+    return point->shown.spec.thread && !debugger->facts.has_our_agent && debugger->has_virtual_threads;
+}
 
+bool point_is_evaluated_here(const struct debugger *debugger, const struct point *point) {
+    return is_thread_checked_here(debugger, point) ||
+           (!point_is_in_agent(debugger, point) && (point->condition || point->message.count));
+}
+
+/* With a `count` it is an alarm, which comes once, at that hit. */
+static struct reply *request_site(struct debugger *debugger, const struct point *point, const struct site *site,
+                                  int32_t count) {
+    const struct breakpoint_spec *spec = &point->shown.spec;
     struct jdwp_modifier modifiers[4] = {site_modifier(site, spec)};
+    struct jdwp_request request = {site->kind, JDWP_SUSPEND_ALL, 1, modifiers};
     /* A hit that will mostly be let go holds up only its own thread. */
-    bool may_pass = is_evaluated_here || (to_go > 1 && !is_counted) || (!spec->target && spec->on_caught);
-    struct jdwp_request request = {site->kind, may_pass ? JDWP_SUSPEND_EVENT_THREAD : JDWP_SUSPEND_ALL, 1, modifiers};
-    if (spec->thread && !is_thread_checked_here)
+    bool may_pass =
+        point_is_evaluated_here(debugger, point) || point_hits_to_go(point) > 1 || (!spec->target && spec->on_caught);
+    if (!count && (site->is_tally || may_pass))
+        request.policy = site->is_tally ? JDWP_SUSPEND_NONE : JDWP_SUSPEND_EVENT_THREAD;
+    if (spec->thread && !is_thread_checked_here(debugger, point))
         modifiers[request.modifier_count++] =
             (struct jdwp_modifier){.kind = JDWP_MODIFIER_THREAD_ONLY, .id = spec->thread};
     if (spec->object && site->field && !(site->field->access & EXPR_STATIC))
         modifiers[request.modifier_count++] =
             (struct jdwp_modifier){.kind = JDWP_MODIFIER_INSTANCE_ONLY, .id = spec->object};
-    if (is_for_call)
-        request.policy = JDWP_SUSPEND_NONE;
-    else if (is_counted)
-        modifiers[request.modifier_count++] = (struct jdwp_modifier){.kind = JDWP_MODIFIER_COUNT, .count = site->count};
-    return is_in_agent ? request_in_agent(debugger, point, &request) : session_request(debugger, request);
+    if (count)
+        modifiers[request.modifier_count++] = (struct jdwp_modifier){.kind = JDWP_MODIFIER_COUNT, .count = count};
+    return point_is_in_agent(debugger, point) ? request_in_agent(debugger, point, &request)
+                                              : session_request(debugger, request);
+}
+
+struct asked_request {
+    struct reply *reply;
+    int32_t *id;
+};
+
+/* The sites that have no request get one. A new site of a point that has tallies does not become one. */
+static struct error *request_sites(struct debugger *debugger, struct point *point, int32_t tally_length) {
+    VECTOR(struct asked_request) asked = {0};
+    VECTOR_EACH (site, &point->sites) {
+        if (site->request || site->is_left_out)
+            continue;
+        site->is_tally = tally_length;
+        VECTOR_PUSH(&asked, (struct asked_request){request_site(debugger, point, site, 0), &site->request});
+        for (int i = 0; tally_length && i < SITE_ALARMS; i++)
+            VECTOR_PUSH(&asked, (struct asked_request){request_site(debugger, point, site, tally_length + i),
+                                                       &site->alarms[i]});
+    }
+    struct error *first_error = NULL;
+    VECTOR_EACH (each, &asked) {
+        struct error *error = await_request(debugger, each->reply, each->id);
+        if (*each->id)
+            map_put(&debugger->point_by_request, (uint32_t)*each->id, point);
+        /* A class that has been unloaded needs no breakpoint, and one error speaks for those after it. */
+        if (error && !first_error && each->reply->error != JDWP_ERROR_INVALID_CLASS &&
+            each->reply->error != JDWP_ERROR_INVALID_OBJECT)
+            first_error = error;
+        else
+            error_free(error);
+    }
+    VECTOR_FREE(&asked);
+    return first_error;
 }
 
 struct error *point_arm(struct debugger *debugger, struct point *point) {
     TRY(point_choose_sites(debugger, point));
     list_places(point);
-    if (!point->shown.is_enabled || !point_hits_to_go(point) || !point->sites.count)
+    if (!point->shown.is_enabled || !point_hits_to_go(point))
         return NULL;
-    if (point->sites.count > 1 && point->sites.items[0].request && point->sites.items[0].count)
-        point_disarm(debugger, point);
-    if (point->has_lost_count)
-        point->shown.problem = "the hits that the JVM had counted for it are lost, so it counts anew from here";
-    struct reply **replies = arena_allocate(&debugger->state.arena, point->sites.count, sizeof *replies);
-    for (size_t i = 0; i < point->sites.count; i++) {
-        struct site *site = &point->sites.items[i];
-        replies[i] = site->request || site->is_left_out ? NULL : request_site(debugger, point, site, false);
-    }
-    struct error *first_error = NULL;
-    for (size_t i = 0; i < point->sites.count; i++) {
-        int32_t *request = &point->sites.items[i].request;
-        struct error *error = replies[i] ? await_request(debugger, replies[i], request) : NULL;
-        if (*request)
-            map_put(&debugger->point_by_request, (uint32_t)*request, point);
-        /* A class that has been unloaded needs no breakpoint. */
-        if (error && !first_error && replies[i]->error != JDWP_ERROR_INVALID_CLASS &&
-            replies[i]->error != JDWP_ERROR_INVALID_OBJECT)
-            first_error = error;
+    /* Another agent's redefinition that shows only then must not go untold. */
+    if (debugger->redefinitions.count_field && point->places.count)
+        events_await_death(debugger);
+    return request_sites(debugger, point, 0);
+}
+
+void point_retire_site(struct debugger *debugger, struct point *point, struct site *site) {
+    for (int i = 0; i < SITE_ALARMS; i++)
+        session_clear_request(debugger, site->kind, &site->alarms[i]);
+    if (!site->request)
+        return;
+    POST(debugger, JDWP_REQUEST_CLEAR, BYTE(site->kind), INT(site->request));
+    VECTOR_PUSH(&point->retired, *site);
+    site->request = 0;
+}
+
+void point_forget_retired(struct debugger *debugger, struct point *point, bool only_tallies) {
+    size_t kept = 0;
+    VECTOR_EACH (site, &point->retired) {
+        if (only_tallies && !site->is_tally)
+            point->retired.items[kept++] = *site;
         else
-            error_free(error);
+            map_remove(&debugger->point_by_request, (uint32_t)site->request);
     }
-    return first_error;
+    point->retired.count = kept;
 }
 
-void points_watch_call(struct debugger *debugger, bool is_beginning) {
-    VECTOR_EACH (point, &debugger->points) {
-        VECTOR_EACH (site, &(*point)->sites) {
-            if (!is_beginning)
-                session_clear_request(debugger, site->kind, &site->call_request);
-            if (!is_beginning || !site->request || !site->count || site->has_reported || site->call_request)
-                continue;
-            error_free(await_request(debugger, request_site(debugger, *point, site, true), &site->call_request));
-            if (site->call_request)
-                map_put(&debugger->point_by_request, (uint32_t)site->call_request, *point);
-        }
+struct site *point_find_site(struct debugger *debugger, int32_t request, struct point **point) {
+    *point = map_get(&debugger->point_by_request, (uint32_t)request);
+    if (!*point)
+        return NULL;
+    VECTOR_EACH (site, &(*point)->sites) {
+        if (site->request == request)
+            return site;
     }
+    VECTOR_EACH (site, &(*point)->retired) {
+        if (site->request == request)
+            return site;
+    }
+    return NULL;
 }
 
-void point_disarm(struct debugger *debugger, struct point *point) {
-    VECTOR_EACH (site, &point->sites) {
-        point->has_lost_count |= site->request && site->count;
-        session_clear_request(debugger, site->kind, &site->request);
-        session_clear_request(debugger, site->kind, &site->call_request);
-    }
+struct error *point_disarm(struct debugger *debugger, struct point *point) {
+    point->tally_length = 0;
+    struct error *error = point_end_shortcut(debugger, point);
+    VECTOR_EACH (site, &point->sites)
+        point_retire_site(debugger, point, site);
+    return error;
 }
 
-struct error *point_arm_anew(struct debugger *debugger, struct point *point) {
-    point_disarm(debugger, point);
-    if (point->shown.is_resolved)
-        point->shown.problem = NULL;
-    point->has_lost_count = false;
-    return point_arm(debugger, point);
+struct error *point_request_anew(struct debugger *debugger, struct point *point) {
+    session_hold(debugger);
+    VECTOR_EACH (site, &point->sites)
+        point_retire_site(debugger, point, site);
+    return request_sites(debugger, point, point->tally_length);
 }

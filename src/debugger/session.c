@@ -6,6 +6,7 @@
 #include "debugger/classes.h"
 #include "debugger/host.h"
 #include "debugger/points.h"
+#include "debugger/redefinition_watch.h"
 #include "jdwp/extension.h"
 
 #include <sys/epoll.h>
@@ -59,6 +60,7 @@ static struct error *greet(struct debugger *debugger) {
     struct reply *launcher = ask_classes(debugger, "Lsun/launcher/LauncherHelper;");
     ask_classes(debugger, "Ljava/lang/String;");
     ask_classes(debugger, "Ljava/lang/Thread;");
+    ask_classes(debugger, "Ljava/lang/Class;");
     struct jdwp_reader in;
     if (ours && await_if_any(debugger, ours, &in) && jdwp_read_int(&in) == JDWP_JLOUPE_PROTOCOL)
         debugger->features = jdwp_read_int(&in);
@@ -67,6 +69,7 @@ static struct error *greet(struct debugger *debugger) {
     debugger->round_trip_seconds = clock_seconds() - start;
     bool has_launched = jdwp_read_int(&in) > 0;
     TRY(class_named(debugger, "Ljava/lang/String;", NULL, &debugger->string_class));
+    session_warn(debugger, "other agents' retransformations will not be noticed", redefinition_watch_begin(debugger));
     /* The JDK's agent may answer before it says that the JVM is waiting at its start. */
     while (!has_launched && !debugger->facts.has_our_agent && !debugger->wire.first_incoming &&
            !debugger->wire.failure && clock_seconds() - start < START_WAIT_SECONDS)
@@ -93,6 +96,7 @@ void debugger_free(struct debugger *debugger) {
     if (!debugger)
         return;
     points_free(debugger);
+    redefinition_watch_free(debugger);
     class_path_free(debugger->class_path);
     VECTOR_EACH (composite, &debugger->undecided)
         arena_free(&composite->arena);
@@ -197,6 +201,15 @@ void session_emit(struct debugger *debugger, struct debugger_event event) {
     event.text = event.text ? memory_copy_string(event.text) : NULL;
     event.warning = event.warning ? memory_copy_string(event.warning) : NULL;
     VECTOR_PUSH(&debugger->events, event);
+}
+
+void session_warn(struct debugger *debugger, const char *consequence, struct error *error) {
+    /* The loss of the link gets its own event. */
+    if (error && !debugger->wire.failure) {
+        const char *text = arena_printf(&debugger->state.arena, "Warning: %s: %s", consequence, error->message);
+        session_emit(debugger, (struct debugger_event){DEBUGGER_LOGGED, .text = text, .warning = error->message});
+    }
+    error_free(error);
 }
 
 struct reply *session_request(struct debugger *debugger, struct jdwp_request request) {

@@ -47,7 +47,8 @@ struct step {
     int line;                    /* Where that frame was. */
     int32_t request;
     VECTOR(int32_t) goals; /* The breakpoints of debugger_run_until(). */
-    int32_t exit_request;  /* For the value that the method returns. */
+    int goal_line;
+    int32_t exit_request; /* For the value that the method returns. */
     double exit_deadline;
     struct jdwp_value returned; /* Its tag is 0 until it is known. */
 };
@@ -62,6 +63,19 @@ struct late_call {
 struct known_hazard {
     bool is_known;
     enum expr_hazard kind;
+};
+
+/* See redefinition_watch.h. All zero under our agent. */
+struct redefinition_watch {
+    uint64_t count_field;           /* Class.classRedefinedCount. */
+    VECTOR(struct class *) classes; /* Those whose code is known. */
+    struct cache counts;
+    struct reply **asked; /* The counts of the first so many classes, while a poll is under way. */
+    size_t asked_count;
+    double last_poll;
+    struct class *instrumentation;
+    int32_t prepare_request;
+    VECTOR(int32_t) hooks;
 };
 
 struct debugger {
@@ -117,6 +131,8 @@ struct debugger {
     VECTOR(struct point *) points;
     struct map point_by_request;
     int last_point_id;
+    struct redefinition_watch redefinitions;
+    bool awaits_death; /* The JVM will wait for us before it ends. */
     word_list held_threads;
     word_list returning_threads; /* Not heard from since a forced return, which the next method to run would take. */
     word_list recent_threads;    /* Those that have stopped or been described, the latest last. */
@@ -138,6 +154,8 @@ bool session_has_suspended(const struct debugger *debugger, uint64_t thread);
 
 /* Copies the text and the warning. */
 void session_emit(struct debugger *debugger, struct debugger_event event);
+/* Tells the user of an error that no command is waiting for, and frees it. Takes NULL. */
+void session_warn(struct debugger *debugger, const char *consequence, struct error *error);
 
 /* EventRequest.Set, whose reply has the id. */
 struct reply *session_request(struct debugger *debugger, struct jdwp_request request);

@@ -199,10 +199,29 @@ static struct error *plant_goals(struct debugger *debugger, struct jdwp_location
     return NULL;
 }
 
+static bool has_goals_in(struct debugger *debugger, const class_list *classes) {
+    const struct step *step = &debugger->step;
+    return step->goals.count && class_list_has(classes, class_of_id(debugger, step->origin.tag, step->origin.type));
+}
+
+void step_uproot_goals(struct debugger *debugger, const class_list *classes) {
+    if (has_goals_in(debugger, classes))
+        VECTOR_EACH (goal, &debugger->step.goals)
+            session_clear_request(debugger, JDWP_EVENT_BREAKPOINT, goal);
+}
+
+struct error *step_plant_goals_again(struct debugger *debugger, const class_list *classes) {
+    if (!has_goals_in(debugger, classes))
+        return NULL;
+    debugger->step.goals.count = 0;
+    return plant_goals(debugger, debugger->step.origin, debugger->step.goal_line);
+}
+
 struct error *debugger_run_until(struct debugger *debugger, uint64_t thread, size_t depth, int line) {
     struct jdwp_location location = {0};
     struct debugger_place place = {0};
     TRY(begin(debugger, thread, depth, &location, &place));
+    debugger->step.goal_line = line;
     struct error *error = place.line ? plant_goals(debugger, location, line)
                                      : error_new(ERROR_NOT_FOUND, "this frame has no line numbers");
     if (error)

@@ -7,6 +7,7 @@
 typedef VECTOR(int) id_list;
 
 struct error *command_breakpoints(struct repl *repl, UNUSED const char *line) {
+    debugger_update_hit_counts(repl->debugger);
     repl_show(repl, (struct result){RESULT_BREAKPOINTS, .text = NULL});
     return NULL;
 }

@@ -12,14 +12,13 @@ from typing import Any
 
 import pytest
 
-from support.agent import AGENT, launcher
+from support.agent import AGENT, FOR_EVERY_JDK, launcher
 from support.cli import JLOUPE
 from support.jdks import ROOT, jdk
 from support.processes import spawn
 
 SOURCES = ROOT / "tests/debug/java"
 SHOP = SOURCES / "shop/Shop.java"
-FOR_EVERY_JDK = ("-source", "8", "-target", "8", "-Xlint:-options")
 LINES = {name: number for number, text in enumerate(SHOP.read_text().splitlines(), 1)
          for name in re.findall(r"// @(\w+)$", text)}
 Record = dict[str, Any]
@@ -178,5 +177,27 @@ def debugging(setup: Setup, scenes: str, *options: str, class_path: object = Non
             how = ["--attach", f"127.0.0.1:{stack.enter_context(listening(setup, scenes, 'y', class_path))[1]}"]
         debugger = stack.enter_context(Debugger(*options, *how))
         assert debugger.read()["server"] == ("jloupe" if setup.agent == "ours" else "other")
+        assert debugger.until("stop")["reason"] == "start"
+        yield debugger
+
+
+@contextlib.contextmanager
+def listening_program(setup: Setup, *arguments: str) -> Iterator[int]:
+    """The port of any other program, which waits for a debugger."""
+    agent = f"-agentpath:{AGENT}" if setup.agent == "ours" else "-agentlib:jdwp"
+    command = [*launcher(jdk(setup.jdk)), "-XX:TieredStopAtLevel=1", f"-Dvirtual={setup.is_virtual}",
+               f"{agent}=transport=dt_socket,server=y,address=127.0.0.1:0", *arguments]
+    with spawn(command, stdout=subprocess.PIPE) as jvm:
+        try:
+            assert jvm.stdout
+            yield int(jvm.stdout.readline().split()[-1])
+        finally:
+            jvm.kill()
+
+
+@contextlib.contextmanager
+def debugging_program(setup: Setup, *arguments: str) -> Iterator[Debugger]:
+    """Attached to it, and stopped before main."""
+    with listening_program(setup, *arguments) as port, Debugger("--attach", f"127.0.0.1:{port}") as debugger:
         assert debugger.until("stop")["reason"] == "start"
         yield debugger

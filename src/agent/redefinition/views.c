@@ -103,11 +103,10 @@ jint views_slot_from_wire(jmethodID method, jlocation index, jint slot) {
     for (jint i = 0; i < view->variable_count; i++)
         if (view->variables[i].slot == slot && is_in_scope(&view->variables[i], seen_index))
             meant = &view->variables[i];
-    jint count = 0, argument_slots;
+    jint count = 0;
     jvmtiLocalVariableEntry *variables = NULL;
-    /* Arguments keep their slots, and a debugger that has no name for a slot means just that slot. */
-    if (!meant || (!TI(GetArgumentsSize, method, &argument_slots) && slot < argument_slots) ||
-        TI(GetLocalVariableTable, method, &count, &variables))
+    /* Without a name on both sides, the debugger means just that slot. */
+    if (!meant || TI(GetLocalVariableTable, method, &count, &variables))
         return slot;
     jint found = -1;
     for (jint i = 0; i < count; i++)

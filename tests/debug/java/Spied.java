@@ -1,0 +1,22 @@
+import org.mockito.Mockito;
+
+/** An inline spy makes Mockito attach an agent, and rewrite every method of the class. */
+public class Spied {
+    static final class Scale {
+        int total;
+
+        int weigh(int grams) {
+            String label = "parcel " + grams;
+            int doubled = 2 * grams;
+            total += doubled; // @total
+            return label.length();
+        }
+    }
+
+    public static void main(String[] arguments) {
+        Scale scale = new Scale();
+        scale.weigh(1);
+        Mockito.spy(scale).weigh(2);
+        scale.weigh(3);
+    }
+}
