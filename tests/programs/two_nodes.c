@@ -1,6 +1,6 @@
 /*
  * A libnuma for a machine with two nodes, in which CPU n is node n. Preloaded, it also tells each thread which CPU it
- * is on: the second if its name ends in 1, and else the first. So no thread has to be pinned.
+ * is on: the first if its name is node0. The JVM's own threads are on the second, as they fail if their node is full.
  */
 #include <string.h>
 #include <sys/prctl.h>
@@ -19,7 +19,7 @@ struct bitmask *numa_all_nodes_ptr = &all, *numa_nodes_ptr = &all;
 int sched_getcpu(void) {
     char name[16] = {0};
     prctl(PR_GET_NAME, name);
-    return *name && name[strlen(name) - 1] == '1';
+    return strcmp(name, "node0") != 0;
 }
 
 int numa_available(void) {
