@@ -1,6 +1,7 @@
 /* The memory and mappings of a live process. */
 #include "base/budget.h"
 #include "target/backend.h"
+#include "target/ending.h"
 #include "target/procfs.h"
 
 #include <errno.h>
@@ -119,6 +120,10 @@ struct error *process_read_mappings(struct target *target) {
     return error;
 }
 
+static struct error *has_exited(pid_t pid) {
+    return error_new(ERROR_NOT_FOUND, "process %d has exited and left no memory to read; look for its core file", pid);
+}
+
 struct error *process_open(struct target *target, pid_t pid) {
     struct process_status status;
     TRY(procfs_check());
@@ -132,8 +137,7 @@ struct error *process_open(struct target *target, pid_t pid) {
     }
     pid_t live_thread = procfs_live_thread(status.process_id);
     if (!live_thread)
-        return error_new(ERROR_NOT_FOUND, "process %d has exited and left no memory to read; look for its core file",
-                         pid);
+        return has_exited(pid);
     target->arch = arch_of_host();
     if (!target->arch)
         return error_new(ERROR_UNSUPPORTED, "processes on this CPU cannot be read; jloupe supports " ARCH_NAMES);
@@ -161,7 +165,11 @@ struct error *process_open(struct target *target, pid_t pid) {
     char probe;
     if (read_memory(target, 0, &probe, 1) < 0 && errno == EPERM)
         return process_permission_error(target->pid);
-    return process_read_mappings(target);
+    struct error *error = process_read_mappings(target);
+    if (!target_has_ended(target))
+        return error;
+    error_free(error);
+    return has_exited(pid);
 }
 
 bool target_can_run(const struct target *target) {

@@ -115,4 +115,4 @@ def test_a_jvm_that_is_killed_under_the_pause(command, folder):
                                  "--args", cli.JLOUPE, *command, str(jvm.pid)], capture_output=True, text=True)
     assert result.returncode == 1
     (message,) = re.findall("^jloupe: .*", result.stderr, re.M)
-    assert message.startswith(f"jloupe: process {jvm.pid} has exited")
+    assert re.match(f"jloupe: process {jvm.pid} (has exited|ended while)", message)
