@@ -1,4 +1,5 @@
 /* From a breakpoint's sites to requests in the JVM. */
+#include "classfile/descriptor.h"
 #include "debugger/events.h"
 #include "debugger/points.h"
 #include "jdwp/extension.h"
@@ -7,7 +8,44 @@ static bool has_place(const struct point *point, const struct site *site) {
     return site->kind == JDWP_EVENT_BREAKPOINT && point->shown.spec.kind != BREAKPOINT_EXCEPTION;
 }
 
+/* Where the first variables come into scope, if they can be the arguments. Otherwise 0. */
+static int64_t find_arguments(struct debugger *debugger, const struct site *site) {
+    struct jdwp_reader in;
+    /* A method without a variable table reads as one without variables. */
+    await_if_any(
+        debugger,
+        ASK(debugger, &debugger->lasting, JDWP_METHOD_VARIABLE_TABLE, ID(site->class->base.id), ID(site->member)), &in);
+    int32_t argument_slots = jdwp_read_int(&in), slots = 0;
+    int64_t first = INT64_MAX;
+    for (size_t left = jdwp_read_count(&in, 1); left && !in.failed; left--) {
+        int64_t start = (int64_t)jdwp_read_number(&in, 8);
+        read_text(&in, &debugger->state.arena);
+        int size = descriptor_slots(*read_text(&in, &debugger->state.arena));
+        jdwp_read_bytes(&in, 8);
+        slots = start < first ? size : start == first ? slots + size : slots;
+        first = MIN_OF(first, start);
+    }
+    return argument_slots > 0 && slots == argument_slots ? first : 0;
+}
+
+/* An agent such as Mockito's puts code before a method's own, where the arguments have no names. It may not go on. */
+static struct error *skip_inserted_code(struct debugger *debugger, const struct point *point, struct site *site) {
+    struct lines lines;
+    ask_lines(debugger, site->class, site->member);
+    int64_t start = find_arguments(debugger, site);
+    TRY(method_lines(debugger, site->class, site->member, &lines));
+    for (size_t i = 0; i < lines.count; i++) {
+        int64_t index = lines.items[i].index;
+        if (index > 0 && (index < start || (index == start && point_is_of_line(point))))
+            return NULL;
+    }
+    site->index = start;
+    return NULL;
+}
+
 struct error *point_add_site(struct debugger *debugger, struct point *point, struct site site) {
+    if (has_place(point, &site) && !site.index)
+        TRY(skip_inserted_code(debugger, point, &site));
     VECTOR_EACH (other, &point->sites) {
         if (other->kind == site.kind && other->class == site.class && other->member == site.member &&
             other->index == site.index)

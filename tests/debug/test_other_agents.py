@@ -112,11 +112,13 @@ def spied(folder: Path) -> list[str]:
 @pytest.mark.parametrize("setup", [Setup("ours", "17"), Setup("stock", "17")], ids=str)
 def test_a_mockito_spy(setup, folder):
     with debugging_program(setup, *spied(folder)) as debugger:
-        debugger.do(f"break Spied.java:{line('total', SPIED)} if doubled > 0")
+        debugger.do(f"break Spied.java:{line('total', SPIED)} if doubled > 0", 'log Scale.weigh "entry {grams}"',
+                    f'log Spied.java:{line("first", SPIED)} "line {{grams}}"')
         for grams in range(1, 4):
             assert debugger.stop("continue") == ("weigh", line("total", SPIED))
             assert debugger.value("label + doubled") == f'"parcel {grams}{2 * grams}"'
         assert not debugger.run_to_end()["lost"] and not warnings(debugger)
+        assert sorted(debugger.texts("log")) == [f"{kind} {grams}" for kind in ("entry", "line") for grams in (1, 2, 3)]
 
 
 def test_a_mockito_spy_in_jdb(folder):
@@ -131,7 +133,9 @@ def test_a_mockito_spy_in_jdb(folder):
         with pexpect.spawn(jdk("17").tool("jdb"), options, encoding="utf-8", timeout=60) as jdb:
             jdb.expect(r"main\[1\]")
             answer(f"stop at Spied$Scale:{line('total', SPIED)}")
+            answer("stop in Spied$Scale.weigh")
             for grams in range(1, 4):
+                assert f"line={line('first', SPIED)} " in answer("cont") and f"grams = {grams}" in answer("locals")
                 assert f"line={line('total', SPIED)} " in answer("cont")
                 assert re.findall(r"\w+ = .*\S", answer("locals")) == [
                     f"grams = {grams}", f'label = "parcel {grams}"', f"doubled = {2 * grams}"]

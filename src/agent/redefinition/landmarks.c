@@ -2,6 +2,7 @@
 
 #include "agent/members.h"
 #include "base/map.h"
+#include "classfile/descriptor.h"
 
 #include <stdlib.h>
 
@@ -10,8 +11,35 @@ static int compare_starts(const void *a, const void *b) {
                    ((const jvmtiLineNumberEntry *)b)->start_location);
 }
 
+/* Where the first variables come into scope, if they can be the arguments. Otherwise 0. */
+static jlocation find_arguments(jmethodID method) {
+    jint count, argument_slots, slots = 0;
+    VM_OWNED jvmtiLocalVariableEntry *variables = NULL;
+    if (TI(GetArgumentsSize, method, &argument_slots) || TI(GetLocalVariableTable, method, &count, &variables))
+        return 0;
+    jlocation first = INT32_MAX;
+    for (jint i = 0; i < count; i++)
+        first = MIN_OF(first, variables[i].start_location);
+    for (jint i = 0; i < count; i++) {
+        if (variables[i].start_location == first)
+            slots += descriptor_slots(*variables[i].signature);
+        members_release_variable(&variables[i]);
+    }
+    return argument_slots && slots == argument_slots ? first : 0;
+}
+
+/* That numbered -1 comes before the first line. */
+static jlocation stretch_end(const struct method_code *code, jint stretch) {
+    return stretch + 1 < code->line_count ? code->lines[stretch + 1].start_location : (jlocation)code->bytecode.size;
+}
+
+static jlocation stretch_start(const struct method_code *code, jint stretch) {
+    jlocation start = stretch < 0 ? 0 : code->lines[stretch].start_location;
+    return !start && code->own_start < stretch_end(code, stretch) ? code->own_start : start;
+}
+
 struct method_code method_code_read(jmethodID method) {
-    struct method_code code = {.bytecode = members_bytecode(method)};
+    struct method_code code = {.bytecode = members_bytecode(method), .own_start = find_arguments(method)};
     /* It fails for code without lines, which is then one stretch. */
     if (!TI(GetLineNumberTable, method, &code.line_count, &code.lines) && code.line_count)
         qsort(code.lines, code.line_count, sizeof *code.lines, compare_starts);
@@ -33,18 +61,16 @@ struct landmark landmark_at(const struct method_code *code, jlocation index) {
         landmark.line = code->lines[++stretch].line_number;
     for (jint i = 0; i < stretch; i++)
         landmark.occurrence += code->lines[i].line_number == landmark.line;
-    jlocation start = stretch < 0 ? 0 : code->lines[stretch].start_location;
+    jlocation start = stretch_start(code, stretch);
     BYTECODE_EACH(each, code->bytecode) {
         landmark.instructions += (jlocation)each >= start && (jlocation)each < index;
     }
     return landmark;
 }
 
-/* Stays inside the stretch. That numbered -1 comes before the first line. */
+/* Stays inside the stretch. */
 static jlocation walk(const struct method_code *code, jint stretch, int instructions) {
-    jlocation index = stretch < 0 ? 0 : code->lines[stretch].start_location;
-    jlocation end =
-        stretch + 1 < code->line_count ? code->lines[stretch + 1].start_location : (jlocation)code->bytecode.size;
+    jlocation index = stretch_start(code, stretch), end = stretch_end(code, stretch);
     for (jlocation next; instructions-- && (next = index + (jlocation)bytecode_length(code->bytecode, index)) < end;)
         index = next;
     return bytecode_starts_instruction(code->bytecode, index) ? index : -1;

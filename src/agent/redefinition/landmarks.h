@@ -9,7 +9,8 @@ struct method_code {
     struct bytecode bytecode;
     jvmtiLineNumberEntry *lines; /* By index. */
     jint line_count;
-    uint64_t shape; /* Equal for versions that have the same instructions at the same indexes. */
+    jlocation own_start; /* Past what an agent has put before the first line, where the arguments have no names. */
+    uint64_t shape;      /* Equal for versions that have the same instructions at the same indexes. */
 };
 
 struct landmark {

@@ -6,7 +6,7 @@ public class Spied {
         int total;
 
         int weigh(int grams) {
-            String label = "parcel " + grams;
+            String label = "parcel " + grams; // @first
             int doubled = 2 * grams;
             total += doubled; // @total
             return label.length();
