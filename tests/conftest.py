@@ -6,7 +6,7 @@ from collections import defaultdict
 import pytest
 
 from support.cgroups import NoCgroup
-from support.jdks import BUILD, IN_BETWEEN, MAIN, MissingJdk
+from support.jdks import BUILD, EVERY_JDK, LeftOutJdk, MissingJdk
 
 
 def thinned(items):
@@ -15,7 +15,7 @@ def thinned(items):
     for item in items:
         row = item.callspec.params if hasattr(item, "callspec") else {}
         rest = {key: value for key, value in row.items() if key not in ("name", "flags", "threads")}
-        matrices[(item.originalname, repr(rest)) if row.get("name") in MAIN + IN_BETWEEN else item].append(item)
+        matrices[(item.originalname, repr(rest)) if row.get("name") in EVERY_JDK else item].append(item)
     kept = {item for rows in matrices.values() for item in rows[::4] + rows[-1:]}
     return [item for item in items if item in kept]
 
@@ -34,7 +34,8 @@ def pytest_collection_modifyitems(config, items):
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(item, call):
     report = (yield).get_result()
-    if call.excinfo and call.excinfo.errisinstance((MissingJdk, NoCgroup)) and os.environ.get("CI") != "true":
+    excused = LeftOutJdk if os.environ.get("CI") == "true" else (MissingJdk, NoCgroup)
+    if call.excinfo and call.excinfo.errisinstance(excused):
         report.outcome = "skipped"
         report.longrepr = (str(item.path), 0, str(call.excinfo.value))
     item.has_failed = getattr(item, "has_failed", False) or report.failed

@@ -41,7 +41,7 @@ static struct error *check_room(struct invocation *invocation, struct vm *vm, co
         return NULL;
     TRY(vm_pause(vm));
     uint64_t used = heap_use_read(vm, (struct heap_use_variables){0}).used;
-    vm_resume(vm);
+    TRY(vm_resume(vm));
     return output_file_expect(file, used / 2); /* What is used includes gaps between objects. */
 }
 

@@ -128,7 +128,7 @@ static struct error *run(struct invocation *invocation) {
     if (!error && option_value(invocation, "json"))
         print_json(&invocation->output, &current, shown, limit, other);
     else if (!error)
-        print_text(&invocation->output, shown, limit, current.target.vm->release > 8, other);
+        print_text(&invocation->output, shown, limit, current.target.vm->has.modules, other);
     histogram_free(&growth);
     free_count(&earlier);
     free_count(&current);

@@ -45,13 +45,13 @@ static void print_pair(struct output *output, const char *name, const char *valu
 static void print_heap(struct output *output, struct vm *vm, const struct vm_facts *facts) {
     print_heading(output, "Heap");
     print_fact(output, "collector", vm->collector->name);
-    if (vm_flag_number(vm, "InitialHeapSize"))
-        print_size(output, "initial size", vm_flag_number(vm, "InitialHeapSize"));
-    print_size(output, "maximum size", vm_flag_number(vm, "MaxHeapSize"));
+    if (!vm->salvage)
+        print_size(output, "initial size", vm_flag_number(vm, XX_INITIAL_HEAP_SIZE));
+    print_size(output, "maximum size", vm_flag_number(vm, XX_MAX_HEAP_SIZE));
     print_fact(output, "compressed oops", vm->oops.is_on ? "yes" : "no");
     print_fact(output, "compressed class pointers", vm->klasses.is_on ? "yes" : "no");
     print_fact(output, "compact object headers", vm->compact_klass_shift ? "yes" : "no");
-    print_size(output, "object alignment", vm_flag_number(vm, "ObjectAlignmentInBytes"));
+    print_size(output, "object alignment", vm_flag_number(vm, XX_OBJECT_ALIGNMENT_IN_BYTES));
     print_fact(output, "collections",
                facts->counts_collections ? arena_printf(&vm->arena, "%" PRIu64, facts->collections) : NULL);
     VECTOR_EACH (space, &facts->spaces) {
@@ -104,13 +104,13 @@ static void print_text(struct output *output, struct vm *vm, const struct vm_fac
 static void print_json_heap(struct output *output, struct vm *vm, const struct vm_facts *facts) {
     json_begin_object(output, "heap");
     json_string(output, "collector", vm->collector->name);
-    uint64_t initial = vm_flag_number(vm, "InitialHeapSize");
+    uint64_t initial = vm->salvage ? 0 : vm_flag_number(vm, XX_INITIAL_HEAP_SIZE);
     json_optional_integer(output, "initial_bytes", (int64_t)initial, initial);
-    json_unsigned(output, "maximum_bytes", vm_flag_number(vm, "MaxHeapSize"));
+    json_unsigned(output, "maximum_bytes", vm_flag_number(vm, XX_MAX_HEAP_SIZE));
     json_boolean(output, "compressed_oops", vm->oops.is_on);
     json_boolean(output, "compressed_class_pointers", vm->klasses.is_on);
     json_boolean(output, "compact_headers", vm->compact_klass_shift);
-    json_unsigned(output, "object_alignment", vm_flag_number(vm, "ObjectAlignmentInBytes"));
+    json_unsigned(output, "object_alignment", vm_flag_number(vm, XX_OBJECT_ALIGNMENT_IN_BYTES));
     json_optional_integer(output, "collections", (int64_t)facts->collections, facts->counts_collections);
     json_begin_array(output, "spaces");
     VECTOR_EACH (space, &facts->spaces) {

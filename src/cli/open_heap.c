@@ -14,8 +14,9 @@ enum {
 struct temporary_size capture_size(struct vm *process) {
     struct process_memory memory = process_memory_read(process->target->pid);
     uint64_t private_bytes = memory.private_bytes + memory.swapped_bytes;
-    uint64_t least = (private_bytes + memory.shared_bytes / 3) / 4 * 3, heap = vm_flag_number(process, "MaxHeapSize");
-    if (vm_flag_number(process, "AlwaysPreTouch"))
+    uint64_t least = (private_bytes + memory.shared_bytes / 3) / 4 * 3,
+             heap = vm_flag_number(process, XX_MAX_HEAP_SIZE);
+    if (vm_flag_number(process, XX_ALWAYS_PRE_TOUCH))
         least = LESS_BY(least, heap);
     return (struct temporary_size){least, private_bytes + memory.shared_bytes + MOST_LIBRARY_BYTES};
 }

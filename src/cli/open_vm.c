@@ -14,7 +14,7 @@ enum {
 
 /* Beside its heap a JVM has classes, code and the collector's tables. */
 static void leave_room_for(struct vm *vm) {
-    uint64_t heap = vm_flag_number(vm, "MaxHeapSize");
+    uint64_t heap = vm_flag_number(vm, XX_MAX_HEAP_SIZE);
     budget_protect(vm->target->pid, heap + heap / 8 + LEAST_BYTES_BESIDE_HEAP);
 }
 
@@ -60,7 +60,7 @@ const char *vm_product_name(struct vm *vm) {
 }
 
 const char *vm_jdk_version(struct vm *vm) {
-    const char *start = vm->release <= 8 ? strstr(vm->build, "(1.") : NULL;
+    const char *start = vm->has.jdk_numbering ? NULL : strstr(vm->build, "(1.");
     return start ? arena_copy_text(&vm->arena, start + 1, strcspn(start + 1, ")")) : vm->version;
 }
 

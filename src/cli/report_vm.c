@@ -26,7 +26,7 @@ static void add_facts(struct output *data, struct vm *vm, const struct vm_facts 
     add_pair(data, arena, "Collections",
              facts->counts_collections ? arena_printf(arena, "%llu", (unsigned long long)facts->collections) : NULL);
     add_pair(data, arena, "Largest heap",
-             facts->flags.count ? words_size(arena, vm_flag_number(vm, "MaxHeapSize")) : NULL);
+             facts->flags.count ? words_size(arena, vm_flag_number(vm, XX_MAX_HEAP_SIZE)) : NULL);
     VECTOR_EACH (space, &facts->spaces)
         add_pair(data, arena, arena_printf(arena, "Use of %s", space->name),
                  arena_printf(arena, "%s of %s committed", words_size(arena, space->used),

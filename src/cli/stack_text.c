@@ -12,8 +12,7 @@
 #include <time.h>
 
 enum {
-    NAMES_IN_GROUP = 5,
-    FIRST_RELEASE_WITH_DECIMAL_NID = 19
+    NAMES_IN_GROUP = 5
 };
 
 struct printer {
@@ -52,10 +51,10 @@ static void print_title(struct printer *printer) {
     if (localtime_r(&vm->target->time, &local))
         strftime(time_text, sizeof time_text, "%F %T", &local);
     /* Without the flags, compiled code does not tell the last two apart. */
-    const char *mode = !vm_flag_number(vm, "UseCompiler")     ? " interpreted mode"
-                       : vm->salvage                          ? ""
-                       : vm_flag_number(vm, "UseInterpreter") ? " mixed mode"
-                                                              : " compiled mode";
+    const char *mode = !vm_flag_number(vm, XX_USE_COMPILER)     ? " interpreted mode"
+                       : vm->salvage                            ? ""
+                       : vm_flag_number(vm, XX_USE_INTERPRETER) ? " mixed mode"
+                                                                : " compiled mode";
     buffer_printf(printer->text, "%s\n", time_text);
     text_add_escaped(printer->text,
                      arena_printf(&vm->arena, "Full thread dump %s (%s%s):", vm_product_name(vm), vm->version, mode));
@@ -67,11 +66,11 @@ static void print_title(struct printer *printer) {
 static bool find_os_priority(struct vm *vm, const struct thread_usage *usage, int *out) {
     if (vm->salvage)
         return false;
-    if (vm_flag_number(vm, "UseThreadPriorities") && vm_flag_number(vm, "ThreadPriorityPolicy")) {
+    if (vm_flag_number(vm, XX_USE_THREAD_PRIORITIES) && vm_flag_number(vm, XX_THREAD_PRIORITY_POLICY)) {
         *out = usage ? usage->nice : 0;
         return usage && usage->has_nice;
     }
-    int chosen = (int)vm_flag_number(vm, "JavaPriority5_To_OSPriority");
+    int chosen = (int)vm_flag_number(vm, XX_JAVA_PRIORITY5_TO_OS_PRIORITY);
     *out = chosen == -1 ? 0 : chosen;
     return true;
 }
@@ -91,7 +90,7 @@ static void add_usage(struct printer *printer, const struct java_thread *thread)
 
 static void print_first_line(struct printer *printer, const struct java_thread *thread) {
     struct buffer *text = printer->text;
-    bool has_decimal_nid = printer->vm->release >= FIRST_RELEASE_WITH_DECIMAL_NID;
+    bool has_decimal_nid = printer->vm->has.decimal_native_id;
     output_style(printer->output, STYLE_HEADING);
     add_name(text, thread);
     add_id(text, thread);
@@ -116,7 +115,7 @@ static void print_first_line(struct printer *printer, const struct java_thread *
     buffer_add_char(text, ' ');
     buffer_add_string(text, thread_activity(thread));
     if (thread->kind != THREAD_NATIVE) {
-        buffer_add_string(text, printer->vm->release == 8 ? " [" : "  [");
+        buffer_add_string(text, printer->vm->has.two_spaces_before_sp ? "  [" : " [");
         buffer_add_hex(text, ALIGN_DOWN(thread->last_java_sp, PAGE_BYTES), 16);
         buffer_add_char(text, ']');
     }
@@ -231,7 +230,7 @@ static void print_deadlock(struct printer *printer, const struct java_thread *fi
     do {
         print_wait(text, thread);
         thread = deadlock_next(thread);
-        if (printer->vm->release > 11 || thread == first)
+        if (printer->vm->has.spaced_deadlocks || thread == first)
             buffer_add_char(text, '\n');
     } while (thread != first);
     buffer_add_string(text, "Java stack information for the threads listed above:\n"

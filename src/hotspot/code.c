@@ -13,30 +13,30 @@ struct code_heap {
 };
 
 static void add_heap(struct vm *vm, uint64_t heap) {
-    uint64_t memory = heap + vm_offset(vm, "CodeHeap::_memory");
+    uint64_t memory = heap + vm_offset(vm, VM_CODE_HEAP_MEMORY);
     VECTOR_PUSH(&vm->code->heaps,
                 {
-                    .start = vm_get(vm, memory, "VirtualSpace::_low"),
-                    .end = vm_get(vm, memory, "VirtualSpace::_high"),
-                    .segment_map = vm_get(vm, heap + vm_offset(vm, "CodeHeap::_segmap"), "VirtualSpace::_low"),
-                    .segment_shift = vm_get(vm, heap, "CodeHeap::_log2_segment_size") % 32,
+                    .start = vm_get(vm, memory, VM_VIRTUAL_SPACE_LOW),
+                    .end = vm_get(vm, memory, VM_VIRTUAL_SPACE_HIGH),
+                    .segment_map = vm_get(vm, heap + vm_offset(vm, VM_CODE_HEAP_SEGMAP), VM_VIRTUAL_SPACE_LOW),
+                    .segment_shift = vm_get(vm, heap, VM_CODE_HEAP_LOG2_SEGMENT_SIZE) % 32,
                 });
 }
 
 void code_cache_open(struct vm *vm) {
     struct code_cache *code = vm->code = memory_allocate(1, sizeof *code);
-    if (vm_has(vm, "CodeCache::_heaps")) {
-        uint64_t heaps = vm_static(vm, "CodeCache::_heaps");
-        uint64_t count = vm_get(vm, heaps, "GrowableArrayBase::_len|GenericGrowableArray::_len");
+    if (vm_has(vm, VM_CODE_CACHE_HEAPS)) {
+        uint64_t heaps = vm_static(vm, VM_CODE_CACHE_HEAPS);
+        uint64_t count = vm_get(vm, heaps, VM_GROWABLE_ARRAY_LENGTH);
         for (uint64_t i = 0; i < MIN_OF(count, MOST_HEAPS); i++)
-            add_heap(vm, vm_word(vm, vm_get(vm, heaps, "GrowableArray<int>::_data") + i * 8));
+            add_heap(vm, vm_word(vm, vm_get(vm, heaps, VM_GROWABLE_ARRAY_DATA) + i * 8));
     } else {
-        add_heap(vm, vm_static(vm, "CodeCache::_heap"));
+        add_heap(vm, vm_static(vm, VM_CODE_CACHE_HEAP));
     }
-    uint64_t codelets = vm_static(vm, "AbstractInterpreter::_code");
-    code->interpreter = vm_get(vm, codelets, "StubQueue::_stub_buffer");
-    code->interpreter_end = code->interpreter + vm_get(vm, codelets, "StubQueue::_buffer_limit");
-    code->entry_return = vm_static(vm, "StubRoutines::_call_stub_return_address");
+    uint64_t codelets = vm_static(vm, VM_INTERPRETER_CODE);
+    code->interpreter = vm_get(vm, codelets, VM_STUB_QUEUE_STUB_BUFFER);
+    code->interpreter_end = code->interpreter + vm_get(vm, codelets, VM_STUB_QUEUE_BUFFER_LIMIT);
+    code->entry_return = vm_static(vm, VM_CALL_STUB_RETURN);
     code->interpreter_site = (struct code_site){.kind = CODE_INTERPRETER, .is_exact = true};
 }
 
@@ -73,64 +73,62 @@ static uint64_t find_blob_start(struct vm *vm, uint64_t pc) {
             return 0;
     }
     uint64_t block = heap->start + (segment << heap->segment_shift);
-    return vm_get(vm, block, "HeapBlock::Header::_used") ? block + vm_size_of(vm, "HeapBlock") : 0;
+    return vm_get(vm, block, VM_CODE_BLOCK_USED) ? block + vm_size_of(vm, VM_CODE_BLOCK) : 0;
 }
 
 /* Releases keep a part's place either as a pointer or as an offset from the blob. */
-static uint64_t part_of(struct vm *vm, uint64_t blob, const char *pointer, const char *offset) {
-    return vm_has(vm, pointer) ? vm_get(vm, blob, pointer) : blob + (int32_t)vm_get(vm, blob, offset);
+static uint64_t part_of(struct vm *vm, uint64_t blob, enum vm_entry place) {
+    return vm_is_wide(vm, place) ? vm_get(vm, blob, place) : blob + (int32_t)vm_get(vm, blob, place);
 }
 
 static void read_debug_data_bounds(struct vm *vm, struct blob *blob) {
     uint64_t at = blob->address;
-    if (!vm_has(vm, "nmethod::_immutable_data")) {
-        blob->pc_descs = blob->scopes_end = at + vm_get(vm, at, "nmethod::_scopes_pcs_offset");
-        blob->pc_descs_end = at + vm_get(vm, at, "nmethod::_dependencies_offset");
-        blob->scopes = part_of(vm, at, "CompiledMethod::_scopes_data_begin", "nmethod::_scopes_data_offset");
-        blob->metadata = at + vm_get(vm, at, "nmethod::_metadata_offset");
-        blob->oops = at + vm_get(vm, at, "nmethod::_oops_offset");
+    if (!vm_has(vm, VM_NMETHOD_IMMUTABLE_DATA)) {
+        blob->pc_descs = blob->scopes_end = at + vm_get(vm, at, VM_NMETHOD_SCOPES_PCS_OFFSET);
+        blob->pc_descs_end = at + vm_get(vm, at, VM_NMETHOD_DEPENDENCIES_OFFSET);
+        blob->scopes = part_of(vm, at, VM_NMETHOD_SCOPES);
+        blob->metadata = at + vm_get(vm, at, VM_NMETHOD_METADATA_OFFSET);
+        blob->oops = at + vm_get(vm, at, VM_NMETHOD_OOPS_OFFSET);
         return;
     }
-    /* JDK 23 moved debug data out of the code cache, and 25 the metadata too. */
-    uint64_t data = vm_get(vm, at, "nmethod::_immutable_data");
-    blob->pc_descs = data + vm_get(vm, at, "nmethod::_scopes_pcs_offset");
-    blob->scopes = blob->pc_descs_end = data + vm_get(vm, at, "nmethod::_scopes_data_offset");
-    blob->scopes_end = data + vm_get(vm, at, "nmethod::_immutable_data_size");
-    blob->oops = at + vm_get(vm, at, "CodeBlob::_data_offset");
-    blob->metadata = vm_has(vm, "nmethod::_metadata_offset")
-                         ? blob->oops + vm_get(vm, at, "nmethod::_metadata_offset")
-                         : vm_get(vm, at, "CodeBlob::_mutable_data") + vm_get(vm, at, "CodeBlob::_relocation_size");
+    uint64_t data = vm_get(vm, at, VM_NMETHOD_IMMUTABLE_DATA);
+    blob->pc_descs = data + vm_get(vm, at, VM_NMETHOD_SCOPES_PCS_OFFSET);
+    blob->scopes = blob->pc_descs_end = data + vm_get(vm, at, VM_NMETHOD_SCOPES);
+    blob->scopes_end = data + vm_get(vm, at, VM_NMETHOD_IMMUTABLE_DATA_SIZE);
+    blob->oops = at + vm_get(vm, at, VM_BLOB_DATA_OFFSET);
+    blob->metadata = vm_has(vm, VM_NMETHOD_METADATA_OFFSET)
+                         ? blob->oops + vm_get(vm, at, VM_NMETHOD_METADATA_OFFSET)
+                         : vm_get(vm, at, VM_BLOB_MUTABLE_DATA) + vm_get(vm, at, VM_BLOB_RELOCATION_SIZE);
 }
 
 static bool read_compiled_method(struct vm *vm, struct blob *blob) {
     uint64_t at = blob->address;
-    blob->method = method_at(vm, vm_get(vm, at, "nmethod::_method|CompiledMethod::_method"));
+    blob->method = method_at(vm, vm_get(vm, at, VM_NMETHOD_METHOD));
     if (!blob->method)
         return false;
     blob->kind = method_is(blob->method, "jdk.internal.vm.Continuation", "enterSpecial") ? CODE_CONTINUATION_ENTRY
                                                                                          : CODE_COMPILED;
-    blob->stubs = at + vm_get(vm, at, "nmethod::_stub_offset");
+    blob->stubs = at + vm_get(vm, at, VM_NMETHOD_STUB_OFFSET);
     if (blob->method->access & ACC_NATIVE)
         return true;
-    blob->deopt_handlers[0] = part_of(vm, at, "CompiledMethod::_deopt_handler_begin",
-                                      "nmethod::_deopt_handler_offset|nmethod::_deoptimize_offset");
-    blob->deopt_handlers[1] = part_of(vm, at, "CompiledMethod::_deopt_mh_handler_begin",
-                                      "nmethod::_deopt_mh_handler_offset|nmethod::_deoptimize_mh_offset");
+    blob->deopt_handlers[0] = part_of(vm, at, VM_NMETHOD_DEOPT_HANDLER);
+    if (vm_has(vm, VM_NMETHOD_DEOPT_MH_HANDLER))
+        blob->deopt_handlers[1] = part_of(vm, at, VM_NMETHOD_DEOPT_MH_HANDLER);
     read_debug_data_bounds(vm, blob);
     return true;
 }
 
 static const struct blob *decode_blob(struct vm *vm, uint64_t at) {
-    int32_t frame_words = (int32_t)vm_get(vm, at, "CodeBlob::_frame_size");
+    int32_t frame_words = (int32_t)vm_get(vm, at, VM_BLOB_FRAME_SIZE);
     struct blob blob = {
         .kind = CODE_STUB,
         .address = at,
-        .code = part_of(vm, at, "CodeBlob::_code_begin", "CodeBlob::_code_offset"),
-        .end = at + vm_get(vm, at, "CodeBlob::_size"),
-        .name = vm_c_string(vm, vm_get(vm, at, "CodeBlob::_name")),
+        .code = part_of(vm, at, VM_BLOB_CODE),
+        .end = at + vm_get(vm, at, VM_BLOB_SIZE),
+        .name = vm_c_string(vm, vm_get(vm, at, VM_BLOB_NAME)),
         .frame_size = (uint64_t)MAX_OF(frame_words, 0) * 8,
     };
-    blob.frame_complete = blob.code + (int16_t)vm_get(vm, at, "CodeBlob::_frame_complete_offset");
+    blob.frame_complete = blob.code + (int16_t)vm_get(vm, at, VM_BLOB_FRAME_COMPLETE_OFFSET);
     if (!blob.name)
         return NULL;
     if (string_starts_with(blob.name, "upcall_stub"))

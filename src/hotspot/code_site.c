@@ -7,16 +7,16 @@ enum {
 };
 
 static int64_t pc_offset_of(struct vm *vm, uint64_t pc_desc) {
-    return (int32_t)vm_get(vm, pc_desc, "PcDesc::_pc_offset");
+    return (int32_t)vm_get(vm, pc_desc, VM_PC_DESC_PC_OFFSET);
 }
 
 static bool has_scope(struct vm *vm, uint64_t pc_desc) {
-    return vm_get(vm, pc_desc, "PcDesc::_scope_decode_offset");
+    return vm_get(vm, pc_desc, VM_PC_DESC_SCOPE_DECODE_OFFSET);
 }
 
 /* The first record at or after the pc, or else the last one. The sorted list has an empty record at each end. */
 static uint64_t find_pc_desc(struct vm *vm, const struct blob *blob, int64_t pc_offset) {
-    uint64_t size = MAX_OF(vm_size_of(vm, "PcDesc"), 1);
+    uint64_t size = MAX_OF(vm_size_of(vm, VM_PC_DESC), 1);
     uint64_t count = blob->pc_descs_end > blob->pc_descs ? (blob->pc_descs_end - blob->pc_descs) / size : 0;
     uint64_t low = 0;
     for (uint64_t high = count; low < high;) {
@@ -69,9 +69,9 @@ static void read_compiled_site(struct vm *vm, struct code_site *site, uint64_t p
     uint64_t pc_desc = find_pc_desc(vm, blob, pc_offset);
     bool is_exact = pc_desc && pc_offset_of(vm, pc_desc) == pc_offset;
     if (pc_desc && (is_exact || pc >= blob->frame_complete) &&
-        read_scopes(vm, site, vm_get(vm, pc_desc, "PcDesc::_scope_decode_offset"))) {
+        read_scopes(vm, site, vm_get(vm, pc_desc, VM_PC_DESC_SCOPE_DECODE_OFFSET))) {
         site->is_exact = is_exact;
-        site->objects = vm_get(vm, pc_desc, "PcDesc::_obj_decode_offset");
+        site->objects = vm_get(vm, pc_desc, VM_PC_DESC_OBJ_DECODE_OFFSET);
         return;
     }
     struct scope *entry = ARENA_NEW(&vm->arena, struct scope);

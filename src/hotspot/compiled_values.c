@@ -5,8 +5,7 @@
 
 enum {
     DEEPEST_NESTING = 200,
-    MOST_PARTS = 1 << 16,
-    FIRST_RELEASE_WITH_FIELDS_AS_DECLARED = 25
+    MOST_PARTS = 1 << 16
 };
 
 typedef VECTOR(const struct java_field *) field_list;
@@ -73,7 +72,7 @@ static const struct replaced_object *read_object(struct compiled_frame *frame, s
     } else {
         field_list fields = {0};
         list_fields(vm, klass, &fields);
-        if (vm->release < FIRST_RELEASE_WITH_FIELDS_AS_DECLARED)
+        if (!vm->has.replaced_fields_as_declared)
             VECTOR_SORT(&fields, compare_offsets);
         object->count = fields.count;
         object->fields = arena_copy(frame->arena, fields.items, fields.count * sizeof(void *));

@@ -17,7 +17,7 @@ const struct blob *continuation_entry_blob(struct vm *vm, uint64_t continuation)
     while (klass && !string_equals(klass->name, "jdk.internal.vm.Continuation"))
         klass = klass->super;
     const struct method *enter = klass ? method_named(vm, klass, "enterSpecial") : NULL;
-    const struct blob *blob = enter ? blob_at(vm, vm_get(vm, enter->address, "Method::_code")) : NULL;
+    const struct blob *blob = enter ? blob_at(vm, vm_get(vm, enter->address, VM_METHOD_CODE)) : NULL;
     if (blob && blob->kind == CODE_CONTINUATION_ENTRY)
         vm->code->continuation_entry = blob;
     return vm->code->continuation_entry;
@@ -40,11 +40,10 @@ static bool is_called_by_run(struct frame_walk *walk, uint64_t entry, const stru
 /* Most builds do not export JavaThread::_cont_entry. It is the thread's lowest pointer to a frame called by run(). */
 static uint64_t find_innermost_entry(struct frame_walk *walk, const struct blob *enter) {
     struct vm *vm = walk->vm;
-    if (vm_has(vm, "JavaThread::_cont_entry"))
-        return vm_get(vm, walk->thread, "JavaThread::_cont_entry");
-    uint64_t lowest = 0, size = vm_size_of(vm, "JavaThread");
-    for (uint64_t offset = vm_offset(vm, "JavaThread::_thread_state") & ~7; offset < MIN_OF(size, LARGEST_THREAD);
-         offset += 8) {
+    if (vm_has(vm, VM_THREAD_CONT_ENTRY))
+        return vm_get(vm, walk->thread, VM_THREAD_CONT_ENTRY);
+    uint64_t lowest = 0, size = vm_size_of(vm, VM_JAVA_THREAD);
+    for (uint64_t offset = vm_offset(vm, VM_THREAD_STATE) & ~7; offset < MIN_OF(size, LARGEST_THREAD); offset += 8) {
         uint64_t entry = vm_word(vm, walk->thread + offset);
         if ((!lowest || entry < lowest) && is_called_by_run(walk, entry, enter))
             lowest = entry;

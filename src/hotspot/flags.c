@@ -10,30 +10,43 @@ static int compare_names(const void *a, const void *b) {
     return strcmp(((const struct vm_flag *)a)->name, ((const struct vm_flag *)b)->name);
 }
 
+static void index_flags(struct vm *vm) {
+    VECTOR_SORT(&vm->flags, compare_names);
+    for (size_t row = NO_FLAG + 1; row < XX_FLAG_COUNT; row++) {
+        struct vm_flag wanted = {.name = flag_rows[row].name};
+        vm->flag_by_row[row] =
+            vm->flags.count ? bsearch(&wanted, vm->flags.items, vm->flags.count, sizeof wanted, compare_names) : NULL;
+    }
+}
+
+void vm_flags_clear(struct vm *vm) {
+    vm->flags.count = 0;
+    index_flags(vm);
+}
+
 static const char *describe_origin(const struct vm *vm, uint64_t bits) {
     const char *origin = unexported_flag_origin(bits & FLAG_ORIGIN_MASK);
-    bool was_given = vm->release >= 11 && bits & FLAG_WAS_ON_COMMAND_LINE;
+    bool was_given = vm->has.command_line_bit && bits & FLAG_WAS_ON_COMMAND_LINE;
     return was_given && string_equals(origin, "ergonomic") ? "command line, ergonomic" : origin;
 }
 
 struct error *vm_flags_read(struct vm *vm) {
-    uint64_t row = vm_static(vm, "JVMFlag::flags|Flag::flags");
-    uint64_t count = vm_static(vm, "JVMFlag::numFlags|Flag::numFlags");
-    const struct vmstructs_entry *type_field = vmstructs_find(&vm->tables, "JVMFlag::_type|Flag::_type");
-    bool types_are_names = type_field && type_field->width == 8;
-    for (uint64_t i = 0; i < MIN_OF(count, MOST_FLAGS); i++, row += vm_size_of(vm, "JVMFlag|Flag")) {
-        uint64_t type = vm_get(vm, row, "JVMFlag::_type|Flag::_type");
-        uint64_t bits = vm_get(vm, row, "JVMFlag::_flags|Flag::_flags");
+    uint64_t row = vm_static(vm, VM_FLAGS);
+    uint64_t count = vm_static(vm, VM_FLAG_COUNT);
+    bool types_are_names = vm_is_wide(vm, VM_FLAG_TYPE);
+    for (uint64_t i = 0; i < MIN_OF(count, MOST_FLAGS); i++, row += vm_size_of(vm, VM_FLAG)) {
+        uint64_t type = vm_get(vm, row, VM_FLAG_TYPE);
+        uint64_t bits = vm_get(vm, row, VM_FLAG_BITS);
         struct vm_flag flag = {
-            .name = vm_c_string(vm, vm_get(vm, row, "JVMFlag::_name|Flag::_name")),
+            .name = vm_c_string(vm, vm_get(vm, row, VM_FLAG_NAME)),
             .type = types_are_names ? vm_c_string(vm, type) : unexported_flag_type(type),
             .origin = describe_origin(vm, bits),
-            .address = vm_get(vm, row, "JVMFlag::_addr|Flag::_addr"),
+            .address = vm_get(vm, row, VM_FLAG_ADDR),
         };
         if (flag.name && flag.type && flag.address && !(types_are_names && bits & FLAG_IS_DEBUG_ONLY))
             VECTOR_PUSH(&vm->flags, flag);
     }
-    VECTOR_SORT(&vm->flags, compare_names);
+    index_flags(vm);
     if (!vm->flags.count)
         return error_new(ERROR_CORRUPT, "the JVM's flags cannot be read in %s, so its objects cannot be decoded",
                          vm->target->name);
@@ -42,7 +55,7 @@ struct error *vm_flags_read(struct vm *vm) {
 
 void vm_flags_add(struct vm *vm, struct vm_flag flag) {
     VECTOR_PUSH(&vm->flags, flag);
-    VECTOR_SORT(&vm->flags, compare_names);
+    index_flags(vm);
 }
 
 struct flag_value vm_flag_value(struct vm *vm, const struct vm_flag *flag) {
@@ -67,10 +80,13 @@ struct flag_value vm_flag_value(struct vm *vm, const struct vm_flag *flag) {
     return value;
 }
 
-uint64_t vm_flag_number(struct vm *vm, const char *name) {
-    if (!vm->flags.count)
-        return 0;
-    const struct vm_flag *flag =
-        bsearch(&(struct vm_flag){.name = name}, vm->flags.items, vm->flags.count, sizeof *flag, compare_names);
-    return flag ? vm_flag_value(vm, flag).number : 0;
+uint64_t vm_flag_number(struct vm *vm, enum xx_flag flag) {
+    return vm_has_flag(vm, flag) ? vm_flag_value(vm, vm->flag_by_row[flag]).number : layout_miss_flag(vm, flag);
+}
+
+const char *vm_flag_text(struct vm *vm, enum xx_flag flag) {
+    if (vm_has_flag(vm, flag))
+        return vm_flag_value(vm, vm->flag_by_row[flag]).text;
+    layout_miss_flag(vm, flag);
+    return "";
 }

@@ -84,18 +84,16 @@ void frame_find_site(struct vm *vm, struct frame *frame) {
     if (LIKELY(!frame->site || !frame->site->is_deopt_handler))
         return;
     const struct blob *blob = frame->site->blob;
-    frame->pc = vm_word(vm, frame->unextended_sp + (int32_t)vm_get(vm, blob->address, "nmethod::_orig_pc_offset"));
+    frame->pc = vm_word(vm, frame->unextended_sp + (int32_t)vm_get(vm, blob->address, VM_NMETHOD_ORIG_PC_OFFSET));
     frame->site = blob_at(vm, frame->pc) == blob ? code_site_at(vm, frame->pc) : NULL;
 }
 
 /* Its sp is 0 if no Java frame lies behind the anchor. */
 static struct frame anchored_frame(struct vm *vm, uint64_t anchor) {
-    uint64_t sp = vm_get(vm, anchor, "JavaFrameAnchor::_last_Java_sp"),
-             pc = vm_get(vm, anchor, "JavaFrameAnchor::_last_Java_pc");
+    uint64_t sp = vm_get(vm, anchor, VM_ANCHOR_LAST_JAVA_SP), pc = vm_get(vm, anchor, VM_ANCHOR_LAST_JAVA_PC);
     if (!sp)
         return (struct frame){0};
-    uint64_t fp =
-        vm->target->arch->has_back_chain ? vm_word(vm, sp) : vm_get(vm, anchor, "JavaFrameAnchor::_last_Java_fp");
+    uint64_t fp = vm->target->arch->has_back_chain ? vm_word(vm, sp) : vm_get(vm, anchor, VM_ANCHOR_LAST_JAVA_FP);
     return (struct frame){
         .pc = pc ? pc : vm_word(vm, sp + 8 * vm->cpu->pc_from_sp), .sp = sp, .unextended_sp = sp, .fp = fp};
 }
@@ -113,7 +111,7 @@ static uint64_t saved_anchor(struct frame_walk *walk, const struct frame *frame)
     if (!is_on_stack(walk, frame->fp, frame->sp) || !is_on_stack(walk, wrapper, frame->fp) ||
         vm_word(vm, wrapper + CALL_WRAPPER_THREAD) != walk->thread)
         return 0;
-    return wrapper + vm_offset(vm, "JavaCallWrapper::_anchor");
+    return wrapper + vm_offset(vm, VM_CALL_WRAPPER_ANCHOR);
 }
 
 /* The innermost continuation entry at or above an address, or 0. */

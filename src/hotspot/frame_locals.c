@@ -115,19 +115,22 @@ static const struct frame_locals *in_scope_at(struct locals_reader *reader, cons
 
 /* The JVM keeps no record of that. It is ruled out only for a method that has run too little. */
 static bool may_have_been_compiled(struct vm *vm, const struct method *method) {
-    uint64_t counters = vm_get(vm, method->address, "Method::_method_counters"), count = 0;
-    const char *const names[] = {"MethodCounters::_invocation_counter", "MethodCounters::_backedge_counter"};
-    unsigned shift = vm_has(vm, "InvocationCounter::count_shift")
-                         ? vm_constant(vm, "InvocationCounter::count_shift") % 32
+    uint64_t counters = vm_get(vm, method->address, VM_METHOD_COUNTERS), count = 0;
+    const enum vm_entry names[] = {VM_METHOD_INVOCATION_COUNTER, VM_METHOD_BACKEDGE_COUNTER};
+    unsigned shift = vm_has(vm, VM_INVOCATION_COUNTER_COUNT_SHIFT)
+                         ? vm_constant(vm, VM_INVOCATION_COUNTER_COUNT_SHIFT) % 32
                          : COUNTER_SHIFT_IN_JDK8;
     for (size_t i = 0; counters && i < COUNT_OF(names); i++) {
         uint64_t counter = target_number(vm->target, counters + vm_offset(vm, names[i]), 4);
         /* The bit below the count says that it has overflowed once, and outlasts a reset. */
         count += counter << 1 >> shift & 1 ? UINT32_MAX : counter >> shift;
     }
-    uint64_t least = MIN_OF(vm_flag_number(vm, "Tier3MinInvocationThreshold"), vm_flag_number(vm, "CompileThreshold"));
-    return count >= least / 2 || !vm_flag_number(vm, "UseInterpreter") ||
-           vm_get(vm, method->address, "Method::_method_data") || vm_get(vm, method->address, "Method::_code");
+    if (vm->salvage)
+        return true; /* The thresholds are lost. */
+    uint64_t least =
+        MIN_OF(vm_flag_number(vm, XX_TIER3_MIN_INVOCATION_THRESHOLD), vm_flag_number(vm, XX_COMPILE_THRESHOLD));
+    return count >= least / 2 || !vm_flag_number(vm, XX_USE_INTERPRETER) ||
+           vm_get(vm, method->address, VM_METHOD_DATA) || vm_get(vm, method->address, VM_METHOD_CODE);
 }
 
 /*
@@ -137,7 +140,7 @@ static bool may_have_been_compiled(struct vm *vm, const struct method *method) {
 static bool may_be_a_filled_in_zero(const struct frame_walk *walk, size_t index, uint32_t slot) {
     struct vm *vm = walk->vm;
     const struct frame *frames = walk->frames.items;
-    if (!vm_flag_number(vm, "UseCompiler") || vm_static(vm, "JvmtiExport::_can_access_local_variables") ||
+    if (!vm_flag_number(vm, XX_USE_COMPILER) || vm_static(vm, VM_CAN_ACCESS_LOCALS) ||
         local_slot_is_live(vm, frames[index].location, slot))
         return false;
     for (size_t i = index; i < walk->frames.count && i < index + DEEPEST_INLINING && frames[i].location; i++) {

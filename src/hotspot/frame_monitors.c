@@ -13,12 +13,11 @@ static bool read_interpreted(struct vm *vm, const struct frame *frame, frame_mon
     uint64_t bottom = frame->fp + 8 * vm->slots->monitors_end;
     if (LIKELY(top == bottom))
         return true;
-    uint64_t size = MAX_OF(vm_size_of(vm, "BasicObjectLock"), 8);
+    uint64_t size = MAX_OF(vm_size_of(vm, VM_LOCK_RECORD), 8);
     if (top > bottom || (bottom - top) / size > MOST_MONITORS)
         return false;
     for (uint64_t record = top; record < bottom; record += size) {
-        struct frame_object owner =
-            frame_object_in_slot(vm, frame, record + vm_offset(vm, "BasicObjectLock::_obj"), false);
+        struct frame_object owner = frame_object_in_slot(vm, frame, record + vm_offset(vm, VM_LOCK_RECORD_OBJ), false);
         if (owner.object)
             VECTOR_PUSH(out, {.owner = owner});
     }

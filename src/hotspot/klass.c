@@ -11,9 +11,9 @@ enum {
 };
 
 bool symbol_add_bytes(struct vm *vm, uint64_t symbol, struct buffer *out) {
-    size_t length = symbol ? (uint16_t)vm_get(vm, symbol, "Symbol::_length") : 0;
+    size_t length = symbol ? (uint16_t)vm_get(vm, symbol, VM_SYMBOL_LENGTH) : 0;
     return length &&
-           target_read(vm->target, symbol + vm_offset(vm, "Symbol::_body"), buffer_extend(out, length), length);
+           target_read(vm->target, symbol + vm_offset(vm, VM_SYMBOL_BODY), buffer_extend(out, length), length);
 }
 
 const char *symbol_text(struct vm *vm, uint64_t symbol) {
@@ -29,29 +29,28 @@ const char *symbol_text(struct vm *vm, uint64_t symbol) {
 }
 
 const char *pool_symbol_text(struct vm *vm, uint64_t pool, uint64_t index) {
-    if (!index || index >= vm_get(vm, pool, "ConstantPool::_length"))
+    if (!index || index >= vm_get(vm, pool, VM_POOL_LENGTH))
         return NULL;
-    return symbol_text(vm, vm_word(vm, pool + vm_size_of(vm, "ConstantPool") + index * 8) & ~UINT64_C(1));
+    return symbol_text(vm, vm_word(vm, pool + vm_size_of(vm, VM_POOL) + index * 8) & ~UINT64_C(1));
 }
 
 /* Before hidden classes (15), the JVM told anonymous classes apart by a suffix that is not in their symbol. */
 static const char *add_anonymous_suffix(struct vm *vm, const struct klass *klass) {
     if (klass->layout_helper < 0)
         return klass->name;
-    if (vm_has(vm, "ClassLoaderData::_is_anonymous|ClassLoaderData::_is_unsafe_anonymous")) {
-        bool is_anonymous = vm_get(vm, vm_get(vm, klass->address, "Klass::_class_loader_data"),
-                                   "ClassLoaderData::_is_anonymous|ClassLoaderData::_is_unsafe_anonymous");
+    if (vm_has(vm, VM_LOADER_DATA_IS_ANONYMOUS)) {
+        bool is_anonymous =
+            vm_get(vm, vm_get(vm, klass->address, VM_KLASS_CLASS_LOADER_DATA), VM_LOADER_DATA_IS_ANONYMOUS);
         return is_anonymous ? arena_printf(&vm->arena, "%s/0x%016" PRIx64, klass->name, klass->address) : klass->name;
     }
-    if (vm->release != 8)
+    if (!vm->has.anonymous_bit_in_class)
         return klass->name;
-    uint64_t flags = klass->address + vm_offset(vm, "InstanceKlass::_minor_version") - MISC_FLAGS_BEFORE_MINOR_VERSION;
+    uint64_t flags = klass->address + vm_offset(vm, VM_KLASS_MINOR_VERSION) - MISC_FLAGS_BEFORE_MINOR_VERSION;
     if (!(target_number(vm->target, flags, 2) & MISC_IS_ANONYMOUS))
         return klass->name;
     /* The suffix is the mirror's identity hash, which exists only once the JVM has printed the name itself. */
     uint64_t mark = vm_word(vm, klass_mirror(vm, klass));
-    uint64_t hash =
-        (mark & 7) == MARK_UNLOCKED ? mark >> vm_constant(vm, "markOopDesc::hash_shift") % 64 & INT32_MAX : 0;
+    uint64_t hash = (mark & 7) == MARK_UNLOCKED ? mark >> vm_constant(vm, VM_MARK_HASH_SHIFT) % 64 & INT32_MAX : 0;
     return hash ? arena_printf(&vm->arena, "%s/%" PRIu64, klass->name, hash) : klass->name;
 }
 
@@ -67,19 +66,19 @@ static const char *external_name(char *name) {
 static struct klass *decode(struct vm *vm, uint64_t address, int depth) {
     struct klass *klass = map_get(&vm->klass_by_address, address);
     if (klass || !address || address % 8 || depth > DEEPEST_HIERARCHY ||
-        vm_get(vm, address, "Klass::_primary_supers[0]") != vm->object_klass)
+        vm_get(vm, address, VM_KLASS_PRIMARY_SUPERS) != vm->object_klass)
         return klass;
-    uint64_t super_address = vm_get(vm, address, "Klass::_super");
+    uint64_t super_address = vm_get(vm, address, VM_KLASS_SUPER);
     struct klass *super = decode(vm, super_address, depth + 1);
     char *name =
-        super || address == vm->object_klass ? (char *)symbol_text(vm, vm_get(vm, address, "Klass::_name")) : NULL;
+        super || address == vm->object_klass ? (char *)symbol_text(vm, vm_get(vm, address, VM_KLASS_NAME)) : NULL;
     if (!name)
         return NULL;
     klass = ARENA_NEW(&vm->arena, struct klass);
     *klass = (struct klass){.address = address,
                             .name = external_name(name),
                             .super = super,
-                            .layout_helper = (int32_t)vm_get(vm, address, "Klass::_layout_helper")};
+                            .layout_helper = (int32_t)vm_get(vm, address, VM_KLASS_LAYOUT_HELPER)};
     klass->name = add_anonymous_suffix(vm, klass);
     map_put(&vm->klass_by_address, address, klass);
     return klass;
@@ -97,11 +96,11 @@ bool klass_is_a(const struct klass *klass, const char *name) {
 }
 
 uint64_t klass_mirror(struct vm *vm, const struct klass *klass) {
-    return vm_get_object(vm, klass->address, "Klass::_java_mirror");
+    return vm_get_object(vm, klass->address, VM_KLASS_JAVA_MIRROR);
 }
 
 void klass_read_module(struct vm *vm, struct klass *klass) {
-    if (klass->has_module || vm->release < 9)
+    if (klass->has_module || !vm->has.modules)
         return;
     klass->has_module = true;
     uint64_t module = object_get(vm, klass_mirror(vm, klass), "java.lang.Class.module");

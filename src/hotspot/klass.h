@@ -12,11 +12,6 @@ enum {
     ACC_ABSTRACT = 0x400
 };
 
-#define VM_SYMBOLS "Symbol::_vm_symbols[0]|vmSymbols::_symbols[0]"
-#define SYSTEM_KLASS                                                                                                   \
-    "vmClasses::_klasses[static_cast<int>(vmClassID::System_klass_knum)]|"                                             \
-    "SystemDictionary::_well_known_klasses[SystemDictionary::System_klass_knum]"
-
 struct java_field {
     const char *name, *signature;
     uint32_t offset; /* In the instance, or in the class's mirror if static. */
@@ -30,6 +25,7 @@ struct klass {
     struct klass *super;
     int32_t layout_helper; /* An instance's size, or an array's shape if negative. */
 
+    bool lacks_fields;           /* Some cannot be read. */
     bool has_fields, has_module; /* These parts are read when first asked for. */
     struct java_field *fields;
     size_t field_count;
@@ -48,7 +44,8 @@ void klass_read_module(struct vm *vm, struct klass *klass);
 void klass_read_fields(struct vm *vm, struct klass *klass);
 /*
  * `name` is a string literal: "java.lang.Thread.name" for the field declared by that class among this one and its
- * ancestors, or a bare "name" for the nearest. NULL if there is none.
+ * ancestors, or a bare "name" for the nearest. NULL if there is none, which leaves a gap in the vm if the field is
+ * among those of runtime/rows/java_fields.def.
  */
 const struct java_field *klass_field(struct vm *vm, struct klass *klass, const char *name);
 

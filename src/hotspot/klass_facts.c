@@ -8,8 +8,7 @@
 
 enum {
     ACC_SUPER = 0x20,
-    LONGEST_TABLE = 65535 + 1000,
-    FIRST_RELEASE_WITH_HIDDEN_CLASSES = 15
+    LONGEST_TABLE = 65535 + 1000
 };
 
 const char *klass_signature(struct vm *vm, const struct klass *klass) {
@@ -17,54 +16,53 @@ const char *klass_signature(struct vm *vm, const struct klass *klass) {
     for (char *next = text; *next; next++) {
         if (*next == '.')
             *next = '/';
-        else if (*next == '/' && vm->release >= FIRST_RELEASE_WITH_HIDDEN_CLASSES)
+        else if (*next == '/' && vm->has.hidden_classes)
             *next = '.';
     }
     return text;
 }
 
 uint32_t klass_modifiers(struct vm *vm, const struct klass *klass) {
-    uint32_t modifiers = vm_has(vm, "Klass::_modifier_flags")
-                             ? vm_get(vm, klass->address, "Klass::_modifier_flags")
+    uint32_t modifiers = vm_has(vm, VM_KLASS_MODIFIER_FLAGS)
+                             ? vm_get(vm, klass->address, VM_KLASS_MODIFIER_FLAGS)
                              : object_get(vm, klass_mirror(vm, klass), "java.lang.Class.modifiers");
-    return modifiers | (klass->layout_helper < 0 ? 0 : vm_get(vm, klass->address, "Klass::_access_flags") & ACC_SUPER);
+    return modifiers | (klass->layout_helper < 0 ? 0 : vm_get(vm, klass->address, VM_KLASS_ACCESS_FLAGS) & ACC_SUPER);
 }
 
 static uint64_t pool_of(struct vm *vm, const struct klass *klass) {
-    return vm_get(vm, klass->address, "InstanceKlass::_constants");
+    return vm_get(vm, klass->address, VM_KLASS_CONSTANTS);
 }
 
-uint16_t klass_moved_fact(struct vm *vm, uint64_t klass, const char *names) {
-    bool has_moved = vm_has(vm, "ConstantPool::_major_version");
-    return vm_get(vm, has_moved ? vm_get(vm, klass, "InstanceKlass::_constants") : klass, names);
+uint16_t klass_moved_fact(struct vm *vm, uint64_t klass, enum vm_entry entry) {
+    bool has_moved = vm_has(vm, VM_POOL_MAJOR_VERSION);
+    return vm_get(vm, has_moved ? vm_get(vm, klass, VM_KLASS_CONSTANTS) : klass, entry);
 }
 
 const char *klass_source_file(struct vm *vm, const struct klass *klass) {
-    const char *names = "ConstantPool::_source_file_name_index|InstanceKlass::_source_file_name_index";
-    return pool_symbol_text(vm, pool_of(vm, klass), klass_moved_fact(vm, klass->address, names));
+    enum vm_entry entry = VM_CLASS_SOURCE_FILE_INDEX;
+    return pool_symbol_text(vm, pool_of(vm, klass), klass_moved_fact(vm, klass->address, entry));
 }
 
 const char *klass_generic_signature(struct vm *vm, const struct klass *klass) {
-    const char *names = "ConstantPool::_generic_signature_index|InstanceKlass::_generic_signature_index";
-    return pool_symbol_text(vm, pool_of(vm, klass), klass_moved_fact(vm, klass->address, names));
+    enum vm_entry entry = VM_CLASS_GENERIC_SIGNATURE_INDEX;
+    return pool_symbol_text(vm, pool_of(vm, klass), klass_moved_fact(vm, klass->address, entry));
 }
 
 uint32_t klass_file_version(struct vm *vm, const struct klass *klass) {
-    uint32_t major = klass_moved_fact(vm, klass->address, "ConstantPool::_major_version|InstanceKlass::_major_version");
-    return major << 16 |
-           klass_moved_fact(vm, klass->address, "ConstantPool::_minor_version|InstanceKlass::_minor_version");
+    uint32_t major = klass_moved_fact(vm, klass->address, VM_CLASS_MAJOR_VERSION);
+    return major << 16 | klass_moved_fact(vm, klass->address, VM_CLASS_MINOR_VERSION);
 }
 
 static uint32_t length_of(struct vm *vm, uint64_t array) {
-    return array ? vm_get(vm, array, "Array<int>::_length") : 0;
+    return array ? vm_get(vm, array, VM_ARRAY_LENGTH) : 0;
 }
 
 static uint64_t pointer_in(struct vm *vm, uint64_t array, uint64_t index) {
-    return vm_word(vm, array + vm_offset(vm, "Array<Method*>::_data") + index * 8);
+    return vm_word(vm, array + vm_offset(vm, VM_ARRAY_OF_POINTERS) + index * 8);
 }
 
 bool klass_list_interfaces(struct vm *vm, uint64_t klass, word_list *out) {
-    uint64_t interfaces = vm_get(vm, klass, "InstanceKlass::_local_interfaces");
+    uint64_t interfaces = vm_get(vm, klass, VM_KLASS_LOCAL_INTERFACES);
     uint32_t count = length_of(vm, interfaces);
     for (uint32_t i = 0; i < count && count <= UINT16_MAX; i++)
         VECTOR_PUSH(out, pointer_in(vm, interfaces, i));
@@ -72,7 +70,7 @@ bool klass_list_interfaces(struct vm *vm, uint64_t klass, word_list *out) {
 }
 
 bool klass_implements(struct vm *vm, const struct klass *klass, const char *interface) {
-    uint64_t interfaces = vm_get(vm, klass->address, "InstanceKlass::_transitive_interfaces");
+    uint64_t interfaces = vm_get(vm, klass->address, VM_KLASS_TRANSITIVE_INTERFACES);
     uint32_t count = length_of(vm, interfaces);
     for (uint32_t i = 0; i < count && count <= UINT16_MAX; i++) {
         const struct klass *each = klass_at(vm, pointer_in(vm, interfaces, i));
@@ -84,18 +82,17 @@ bool klass_implements(struct vm *vm, const struct klass *klass, const char *inte
 
 /* The JVM sorts methods, and remembers their order only at times. Their addresses mostly follow it too. */
 bool klass_list_methods(struct vm *vm, uint64_t klass, word_list *out) {
-    uint64_t methods = vm_get(vm, klass, "InstanceKlass::_methods"),
-             order = vm_get(vm, klass, "InstanceKlass::_method_ordering");
+    uint64_t methods = vm_get(vm, klass, VM_KLASS_METHODS), order = vm_get(vm, klass, VM_KLASS_METHOD_ORDERING);
     uint32_t count = length_of(vm, methods);
     if (count > LONGEST_TABLE)
         return false;
     VECTOR(struct { uint64_t rank, method; }) declared = {0};
     for (uint64_t i = 0; i < count; i++) {
-        uint64_t method = pointer_in(vm, methods, i), const_method = vm_get(vm, method, "Method::_constMethod");
+        uint64_t method = pointer_in(vm, methods, i), const_method = vm_get(vm, method, VM_METHOD_CONST_METHOD);
         uint64_t rank = length_of(vm, order) == count
-                            ? target_number(vm->target, order + vm_offset(vm, "Array<u1>::_data") + i * 4, 4)
+                            ? target_number(vm->target, order + vm_offset(vm, VM_ARRAY_OF_U1) + i * 4, 4)
                             : const_method;
-        if (!(vm_get(vm, const_method, CONST_METHOD_FLAGS) & METHOD_IS_OVERPASS))
+        if (!(vm_get(vm, const_method, VM_CONST_METHOD_FLAGS) & METHOD_IS_OVERPASS))
             VECTOR_PUSH(&declared, {rank, method});
     }
     VECTOR_SORT(&declared, words_compare_first);

@@ -15,7 +15,7 @@ const char *klass_generic_signature(struct vm *vm, const struct klass *klass);
 uint32_t klass_file_version(struct vm *vm, const struct klass *klass);
 
 /* One of the fields that moved from the class to its constant pool, named both ways. */
-uint16_t klass_moved_fact(struct vm *vm, uint64_t klass, const char *names);
+uint16_t klass_moved_fact(struct vm *vm, uint64_t klass, enum vm_entry entry);
 
 bool klass_implements(struct vm *vm, const struct klass *klass, const char *interface);
 

@@ -12,7 +12,7 @@ typedef VECTOR(struct java_field) field_list;
 static const char *field_text(struct vm *vm, const struct klass *klass, uint64_t index, bool is_injected) {
     if (is_injected)
         return symbol_text(vm, vm_word(vm, vm_offset(vm, VM_SYMBOLS) + index * 8));
-    return pool_symbol_text(vm, vm_get(vm, klass->address, "InstanceKlass::_constants"), index);
+    return pool_symbol_text(vm, vm_get(vm, klass->address, VM_KLASS_CONSTANTS), index);
 }
 
 static bool add_field(struct vm *vm, const struct klass *klass, field_list *fields, struct java_field field,
@@ -25,37 +25,37 @@ static bool add_field(struct vm *vm, const struct klass *klass, field_list *fiel
     return true;
 }
 
-static uint32_t record_slot(struct vm *vm, uint64_t record, const char *slot) {
+static uint32_t record_slot(struct vm *vm, uint64_t record, enum vm_entry slot) {
     return target_number(vm->target, record + 2 * vm_constant(vm, slot), 2);
 }
 
 static bool read_records(struct vm *vm, const struct klass *klass, field_list *fields) {
-    uint64_t array = vm_get(vm, klass->address, "InstanceKlass::_fields");
-    uint64_t record = array + vm_offset(vm, "Array<u2>::_data"), size = 2 * vm_constant(vm, "FieldInfo::field_slots");
-    for (uint64_t end = record + 2 * vm_get(vm, array, "Array<int>::_length"); record + size <= end; record += size) {
-        uint32_t access = record_slot(vm, record, "FieldInfo::access_flags_offset");
-        uint32_t packed = record_slot(vm, record, "FieldInfo::high_packed_offset") << 16 |
-                          record_slot(vm, record, "FieldInfo::low_packed_offset");
+    uint64_t array = vm_get(vm, klass->address, VM_KLASS_FIELDS);
+    uint64_t record = array + vm_offset(vm, VM_ARRAY_OF_U2), size = 2 * vm_constant(vm, VM_FIELD_FIELD_SLOTS);
+    for (uint64_t end = record + 2 * vm_get(vm, array, VM_ARRAY_LENGTH); record + size <= end; record += size) {
+        uint32_t access = record_slot(vm, record, VM_FIELD_ACCESS_FLAGS_OFFSET);
+        uint32_t packed = record_slot(vm, record, VM_FIELD_HIGH_PACKED_OFFSET) << 16 |
+                          record_slot(vm, record, VM_FIELD_LOW_PACKED_OFFSET);
         if (access & FIELD_HAS_GENERIC_SIGNATURE)
             end -= 2; /* Its index is in a slot after all the records. */
-        struct java_field field = {.offset = packed >> vm_constant(vm, "FIELDINFO_TAG_SIZE") % 32,
+        struct java_field field = {.offset = packed >> vm_constant(vm, VM_FIELD_TAG_SIZE) % 32,
                                    .access = access,
                                    .is_injected = access & FIELD_IS_INJECTED};
-        if (!add_field(vm, klass, fields, field, record_slot(vm, record, "FieldInfo::name_index_offset"),
-                       record_slot(vm, record, "FieldInfo::signature_index_offset")))
+        if (!add_field(vm, klass, fields, field, record_slot(vm, record, VM_FIELD_NAME_INDEX_OFFSET),
+                       record_slot(vm, record, VM_FIELD_SIGNATURE_INDEX_OFFSET)))
             return false;
     }
     return true;
 }
 
-static bool has_bit(struct vm *vm, uint32_t flags, const char *bit) {
+static bool has_bit(struct vm *vm, uint32_t flags, enum vm_entry bit) {
     return flags >> vm_constant(vm, bit) % 32 & 1;
 }
 
 static bool read_stream(struct vm *vm, const struct klass *klass, field_list *fields) {
-    uint64_t array = vm_get(vm, klass->address, "InstanceKlass::_fieldinfo_stream");
-    uint64_t start = array + vm_offset(vm, "Array<u1>::_data");
-    struct stream stream = {vm, start, start + vm_get(vm, array, "Array<int>::_length"), false};
+    uint64_t array = vm_get(vm, klass->address, VM_KLASS_FIELDINFO_STREAM);
+    uint64_t start = array + vm_offset(vm, VM_ARRAY_OF_U1);
+    struct stream stream = {vm, start, start + vm_get(vm, array, VM_ARRAY_LENGTH), false};
     uint64_t count = stream_unsigned(&stream);
     count += stream_unsigned(&stream);
     for (uint64_t i = 0; i < count; i++) {
@@ -63,10 +63,9 @@ static bool read_stream(struct vm *vm, const struct klass *klass, field_list *fi
         struct java_field field = {.offset = stream_unsigned(&stream)};
         field.access = stream_unsigned(&stream);
         uint32_t flags = stream_unsigned(&stream);
-        field.is_injected = has_bit(vm, flags, "FieldInfo::FieldFlags::_ff_injected");
-        int extras = has_bit(vm, flags, "FieldInfo::FieldFlags::_ff_initialized") +
-                     has_bit(vm, flags, "FieldInfo::FieldFlags::_ff_generic") +
-                     has_bit(vm, flags, "FieldInfo::FieldFlags::_ff_contended");
+        field.is_injected = has_bit(vm, flags, VM_FIELD_BIT_INJECTED);
+        int extras = has_bit(vm, flags, VM_FIELD_BIT_INITIALIZED) + has_bit(vm, flags, VM_FIELD_BIT_GENERIC) +
+                     has_bit(vm, flags, VM_FIELD_BIT_CONTENDED);
         while (extras--)
             stream_unsigned(&stream);
         if (stream.is_broken || !add_field(vm, klass, fields, field, name, signature))
@@ -80,7 +79,8 @@ void klass_read_fields(struct vm *vm, struct klass *klass) {
         return;
     klass->has_fields = true;
     field_list fields = {0};
-    if (!(vm_has(vm, "InstanceKlass::_fieldinfo_stream") ? read_stream : read_records)(vm, klass, &fields))
+    klass->lacks_fields = !(vm_has(vm, VM_KLASS_FIELDINFO_STREAM) ? read_stream : read_records)(vm, klass, &fields);
+    if (klass->lacks_fields)
         warn_partial(vm->warnings, "some fields of %s cannot be read", klass->name);
     klass->fields = arena_copy(&vm->arena, fields.items, fields.count * sizeof *fields.items);
     klass->field_count = fields.count;
@@ -97,6 +97,9 @@ static const struct java_field *search(struct vm *vm, struct klass *klass, const
             if (string_equals(klass->fields[i].name, dot ? dot + 1 : name))
                 return &klass->fields[i];
         }
+        /* Damage has its own warning, and can also leave a class without any field. */
+        if (klass->field_count && !klass->lacks_fields)
+            layout_miss_field(vm, klass->name, dot ? dot + 1 : name);
     }
     return NULL;
 }

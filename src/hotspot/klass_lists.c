@@ -19,16 +19,15 @@ bool klasses_list_by_hierarchy(struct vm *vm, word_list *out) {
     bool is_whole = true;
     VECTOR_PUSH(out, vm->object_klass);
     for (size_t i = first; i < out->count && out->count <= MOST_CLASSES; i++) {
-        uint64_t child = vm_get(vm, out->items[i], "Klass::_subklass");
-        for (; child && !map_get(&children, child); child = vm_get(vm, child, "Klass::_next_sibling")) {
+        uint64_t child = vm_get(vm, out->items[i], VM_KLASS_SUBKLASS);
+        for (; child && !map_get(&children, child); child = vm_get(vm, child, VM_KLASS_NEXT_SIBLING)) {
             map_put(&children, child, out);
             VECTOR_PUSH(out, child);
         }
-        bool is_array = (int32_t)vm_get(vm, out->items[i], "Klass::_layout_helper") < 0;
+        bool is_array = (int32_t)vm_get(vm, out->items[i], VM_KLASS_LAYOUT_HELPER) < 0;
         /* An array class is met both ways, and so its children are met twice. */
         is_whole &= (!child || is_array) && !is_wiped(vm, out->items[i]);
-        uint64_t array =
-            vm_get(vm, out->items[i], is_array ? "ArrayKlass::_higher_dimension" : "InstanceKlass::_array_klasses");
+        uint64_t array = vm_get(vm, out->items[i], is_array ? VM_KLASS_HIGHER_DIMENSION : VM_KLASS_ARRAY_KLASSES);
         if (array && !map_get(&arrays, array)) {
             map_put(&arrays, array, out);
             VECTOR_PUSH(out, array);
@@ -41,11 +40,11 @@ bool klasses_list_by_hierarchy(struct vm *vm, word_list *out) {
 
 static bool list_of_loader(struct vm *vm, uint64_t loader_data, word_list *out) {
     struct loop_guard guard = {0};
-    for (uint64_t klass = vm_get(vm, loader_data, "ClassLoaderData::_klasses"); loop_guard_admits(&guard, klass);
-         klass = vm_get(vm, klass, "Klass::_next_link")) {
-        /* Its loader lies beside its link. From 11 on, that is set before the class is listed. */
+    for (uint64_t klass = vm_get(vm, loader_data, VM_LOADER_DATA_KLASSES); loop_guard_admits(&guard, klass);
+         klass = vm_get(vm, klass, VM_KLASS_NEXT_LINK)) {
+        /* Its loader lies beside its link.  */
         if (out->count > MOST_CLASSES || is_wiped(vm, klass) ||
-            (vm->release >= 11 && !vm_get(vm, klass, "Klass::_class_loader_data")))
+            (vm->has.loader_before_listing && !vm_get(vm, klass, VM_KLASS_CLASS_LOADER_DATA)))
             return false;
         VECTOR_PUSH(out, klass);
     }
@@ -55,10 +54,10 @@ static bool list_of_loader(struct vm *vm, uint64_t loader_data, word_list *out) 
 bool klasses_list(struct vm *vm, word_list *out) {
     uint64_t faults = vm->target->fault_count;
     bool is_whole = true;
-    if (vm_has(vm, "ClassLoaderData::_klasses")) {
+    if (vm_has(vm, VM_LOADER_DATA_KLASSES)) {
         struct loop_guard guard = {0};
-        for (uint64_t data = vm_static(vm, "ClassLoaderDataGraph::_head"); loop_guard_admits(&guard, data);
-             data = vm_get(vm, data, "ClassLoaderData::_next"))
+        for (uint64_t data = vm_static(vm, VM_FIRST_LOADER_DATA); loop_guard_admits(&guard, data);
+             data = vm_get(vm, data, VM_LOADER_DATA_NEXT))
             is_whole &= list_of_loader(vm, data, out);
         is_whole &= !guard.has_looped;
     } else {
@@ -71,7 +70,7 @@ bool klasses_list(struct vm *vm, word_list *out) {
 }
 
 static bool is_being_defined(struct vm *vm, uint64_t klass) {
-    return (uint8_t)vm_get(vm, klass, "InstanceKlass::_init_state") == vm_constant(vm, "InstanceKlass::allocated");
+    return (uint8_t)vm_get(vm, klass, VM_KLASS_INIT_STATE) == vm_constant(vm, VM_KLASS_STATE_ALLOCATED);
 }
 
 /* Without the JVM's variables the loaders are known by their classes, so a lost class can hide a whole loader. */
@@ -105,15 +104,15 @@ bool klasses_read(struct vm *vm, klass_list *out) {
 
 uint64_t klasses_find_boot(struct vm *vm, const char *internal_name) {
     word_list candidates = {0};
-    if (vm_has(vm, "ClassLoaderData::_klasses"))
-        list_of_loader(vm, vm_get(vm, vm->object_klass, "Klass::_class_loader_data"), &candidates);
+    if (vm_has(vm, VM_LOADER_DATA_KLASSES))
+        list_of_loader(vm, vm_get(vm, vm->object_klass, VM_KLASS_CLASS_LOADER_DATA), &candidates);
     else
         klasses_list_by_hierarchy(vm, &candidates);
     struct buffer name = {0};
     uint64_t found = 0;
     for (size_t i = 0; i < candidates.count && !found; i++) {
         name.length = 0;
-        if (symbol_add_bytes(vm, vm_get(vm, candidates.items[i], "Klass::_name"), &name) &&
+        if (symbol_add_bytes(vm, vm_get(vm, candidates.items[i], VM_KLASS_NAME), &name) &&
             string_equals(buffer_string(&name), internal_name))
             found = candidates.items[i];
     }

@@ -9,37 +9,34 @@ enum {
 };
 
 static const char *read_source_file(struct vm *vm, uint64_t pool, const struct klass *holder) {
-    uint64_t index = vm_has(vm, "ConstantPool::_source_file_name_index")
-                         ? vm_get(vm, pool, "ConstantPool::_source_file_name_index")
-                         : vm_get(vm, holder->address, "InstanceKlass::_source_file_name_index");
+    uint64_t index = vm_get(vm, vm_has(vm, VM_POOL_MAJOR_VERSION) ? pool : holder->address, VM_CLASS_SOURCE_FILE_INDEX);
     /* The pool of a redefined method is a prefix of its class's, and the index may lie beyond it. */
     const char *name = pool_symbol_text(vm, pool, index);
-    return name ? name : pool_symbol_text(vm, vm_get(vm, holder->address, "InstanceKlass::_constants"), index);
+    return name ? name : pool_symbol_text(vm, vm_get(vm, holder->address, VM_KLASS_CONSTANTS), index);
 }
 
 static const struct method *decode(struct vm *vm, uint64_t address) {
-    uint64_t constant_part = vm_get(vm, address, "Method::_constMethod");
-    uint64_t pool = vm_get(vm, constant_part, "ConstMethod::_constants");
-    struct klass *holder = klass_at(vm, vm_get(vm, pool, "ConstantPool::_pool_holder"));
+    uint64_t constant_part = vm_get(vm, address, VM_METHOD_CONST_METHOD);
+    uint64_t pool = vm_get(vm, constant_part, VM_CONST_METHOD_CONSTANTS);
+    struct klass *holder = klass_at(vm, vm_get(vm, pool, VM_POOL_HOLDER));
     if (!holder)
         return NULL;
     struct method method = {
         .address = address,
         .holder = holder,
-        .name = pool_symbol_text(vm, pool, vm_get(vm, constant_part, "ConstMethod::_name_index")),
-        .signature = pool_symbol_text(vm, pool, vm_get(vm, constant_part, "ConstMethod::_signature_index")),
+        .name = pool_symbol_text(vm, pool, vm_get(vm, constant_part, VM_CONST_METHOD_NAME_INDEX)),
+        .signature = pool_symbol_text(vm, pool, vm_get(vm, constant_part, VM_CONST_METHOD_SIGNATURE_INDEX)),
         .source_file = read_source_file(vm, pool, holder),
-        .access = vm_get(vm, address, "Method::_access_flags"),
-        .parameter_slots = vm_get(vm, constant_part, "ConstMethod::_size_of_parameters"),
-        .local_slots = vm_get(vm, constant_part, "ConstMethod::_max_locals"),
-        .code = constant_part + vm_size_of(vm, "ConstMethod"),
-        .code_size = vm_get(vm, constant_part, "ConstMethod::_code_size"),
-        .end = constant_part + 8 * vm_get(vm, constant_part, "ConstMethod::_constMethod_size"),
+        .access = vm_get(vm, address, VM_METHOD_ACCESS_FLAGS),
+        .parameter_slots = vm_get(vm, constant_part, VM_CONST_METHOD_SIZE_OF_PARAMETERS),
+        .local_slots = vm_get(vm, constant_part, VM_CONST_METHOD_MAX_LOCALS),
+        .code = constant_part + vm_size_of(vm, VM_CONST_METHOD),
+        .code_size = vm_get(vm, constant_part, VM_CONST_METHOD_CODE_SIZE),
+        .end = constant_part + 8 * vm_get(vm, constant_part, VM_CONST_METHOD_WORDS),
     };
     if (!method.name || !method.signature || method.signature[0] != '(')
         return NULL;
-    if (vm_get(vm, constant_part, "ConstMethod::_flags._flags|ConstMethod::_flags") &
-        vm_constant(vm, "ConstMethodFlags::_misc_has_linenumber_table|ConstMethod::_has_linenumber_table"))
+    if (vm_get(vm, constant_part, VM_CONST_METHOD_FLAGS) & vm_constant(vm, VM_METHOD_HAS_LINE_TABLE))
         method.line_table = method.code + method.code_size;
     klass_read_module(vm, holder);
     struct method *kept = arena_copy(&vm->arena, &method, sizeof method);
@@ -53,11 +50,10 @@ const struct method *method_at(struct vm *vm, uint64_t address) {
 }
 
 const struct method *method_named(struct vm *vm, const struct klass *holder, const char *name) {
-    uint64_t methods = vm_get(vm, holder->address, "InstanceKlass::_methods");
-    uint64_t count = vm_get(vm, methods, "Array<int>::_length");
+    uint64_t methods = vm_get(vm, holder->address, VM_KLASS_METHODS);
+    uint64_t count = vm_get(vm, methods, VM_ARRAY_LENGTH);
     for (uint64_t i = 0; i < MIN_OF(count, MOST_METHODS); i++) {
-        const struct method *method =
-            method_at(vm, vm_word(vm, methods + vm_offset(vm, "Array<Method*>::_data") + i * 8));
+        const struct method *method = method_at(vm, vm_word(vm, methods + vm_offset(vm, VM_ARRAY_OF_POINTERS) + i * 8));
         if (method && string_equals(method->name, name))
             return method;
     }

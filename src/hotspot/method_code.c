@@ -8,12 +8,11 @@ enum {
 };
 
 uint8_t opcode_under_breakpoint(struct vm *vm, uint64_t klass, uint16_t name, uint16_t descriptor, size_t bci) {
-    uint64_t point = vm_get(vm, klass, "InstanceKlass::_breakpoints");
-    for (size_t i = 0; point && i < MOST_BREAKPOINTS; i++, point = vm_get(vm, point, "BreakpointInfo::_next")) {
-        if (vm_get(vm, point, "BreakpointInfo::_bci") == bci &&
-            vm_get(vm, point, "BreakpointInfo::_name_index") == name &&
-            vm_get(vm, point, "BreakpointInfo::_signature_index") == descriptor)
-            return vm_get(vm, point, "BreakpointInfo::_orig_bytecode");
+    uint64_t point = vm_get(vm, klass, VM_KLASS_BREAKPOINTS);
+    for (size_t i = 0; point && i < MOST_BREAKPOINTS; i++, point = vm_get(vm, point, VM_BREAKPOINT_NEXT)) {
+        if (vm_get(vm, point, VM_BREAKPOINT_BCI) == bci && vm_get(vm, point, VM_BREAKPOINT_NAME_INDEX) == name &&
+            vm_get(vm, point, VM_BREAKPOINT_SIGNATURE_INDEX) == descriptor)
+            return vm_get(vm, point, VM_BREAKPOINT_ORIG_BYTECODE);
     }
     return QUICK_BREAKPOINT;
 }
@@ -25,8 +24,8 @@ uint8_t *method_read_opcodes(struct vm *vm, const struct method *method) {
     for (size_t index = 0, length; is_sound && index < method->code_size; index += length) {
         if (bytes[index] == QUICK_BREAKPOINT)
             bytes[index] =
-                opcode_under_breakpoint(vm, method->holder->address, vm_get(vm, part, "ConstMethod::_name_index"),
-                                        vm_get(vm, part, "ConstMethod::_signature_index"), index);
+                opcode_under_breakpoint(vm, method->holder->address, vm_get(vm, part, VM_CONST_METHOD_NAME_INDEX),
+                                        vm_get(vm, part, VM_CONST_METHOD_SIGNATURE_INDEX), index);
         bytes[index] = unexported_standard_opcode(bytes[index]);
         is_sound = (length = bytecode_length((struct bytecode){bytes, method->code_size}, index));
     }
@@ -36,13 +35,13 @@ uint8_t *method_read_opcodes(struct vm *vm, const struct method *method) {
     return NULL;
 }
 
-static bool has(struct vm *vm, uint64_t const_method, const char *flag) {
-    return vm_get(vm, const_method, CONST_METHOD_FLAGS) & vm_constant(vm, flag);
+static bool has(struct vm *vm, uint64_t const_method, enum vm_entry flag) {
+    return vm_get(vm, const_method, VM_CONST_METHOD_FLAGS) & vm_constant(vm, flag);
 }
 
 /* A table's length comes after it. */
-static struct vm_array take_table(struct vm *vm, uint64_t const_method, uint64_t *end, const char *flag,
-                                  const char *type) {
+static struct vm_array take_table(struct vm *vm, uint64_t const_method, uint64_t *end, enum vm_entry flag,
+                                  enum vm_entry type) {
     if (!has(vm, const_method, flag))
         return (struct vm_array){0};
     uint16_t length = target_number(vm->target, *end - 2, 2);
@@ -51,22 +50,22 @@ static struct vm_array take_table(struct vm *vm, uint64_t const_method, uint64_t
 }
 
 struct method_tables method_tables_find(struct vm *vm, uint64_t const_method) {
-    static const char *const annotation_flags[ANNOTATION_KINDS] = {
-        METHOD_HAS("method_annotations"), METHOD_HAS("parameter_annotations"), METHOD_HAS("type_annotations"),
-        METHOD_HAS("default_annotations")};
+    static const enum vm_entry annotation_flags[ANNOTATION_KINDS] = {
+        VM_METHOD_HAS_ANNOTATIONS, VM_METHOD_HAS_PARAMETER_ANNOTATIONS, VM_METHOD_HAS_TYPE_ANNOTATIONS,
+        VM_METHOD_HAS_DEFAULT_ANNOTATIONS};
     struct method_tables tables = {0};
-    uint64_t end = const_method + 8 * vm_get(vm, const_method, "ConstMethod::_constMethod_size");
+    uint64_t end = const_method + 8 * vm_get(vm, const_method, VM_CONST_METHOD_WORDS);
     for (size_t kind = 0; kind < ANNOTATION_KINDS; kind++) {
         if (has(vm, const_method, annotation_flags[kind]))
             tables.annotations[kind] = vm_word(vm, end -= 8);
     }
-    if (has(vm, const_method, METHOD_HAS("generic_signature")))
+    if (has(vm, const_method, VM_METHOD_HAS_GENERIC_SIGNATURE))
         tables.generic_signature = target_number(vm->target, end -= 2, 2);
-    tables.parameters = take_table(vm, const_method, &end, METHOD_HAS("method_parameters"), "MethodParametersElement");
-    tables.exceptions = take_table(vm, const_method, &end, METHOD_HAS("checked_exceptions"), "CheckedExceptionElement");
-    tables.handlers = take_table(vm, const_method, &end, METHOD_HAS("exception_table"), "ExceptionTableElement");
-    tables.variables =
-        take_table(vm, const_method, &end, METHOD_HAS("localvariable_table"), "LocalVariableTableElement");
+    tables.parameters = take_table(vm, const_method, &end, VM_METHOD_HAS_PARAMETERS, VM_METHOD_PARAMETERS_ELEMENT);
+    tables.exceptions =
+        take_table(vm, const_method, &end, VM_METHOD_HAS_CHECKED_EXCEPTIONS, VM_CHECKED_EXCEPTION_ELEMENT);
+    tables.handlers = take_table(vm, const_method, &end, VM_METHOD_HAS_EXCEPTION_TABLE, VM_EXCEPTION_TABLE_ELEMENT);
+    tables.variables = take_table(vm, const_method, &end, VM_METHOD_HAS_VARIABLE_TABLE, VM_VARIABLE);
     tables.start = end;
     return tables;
 }
@@ -94,7 +93,7 @@ bool method_read_variables(struct vm *vm, const struct method *method, variable_
 }
 
 const char *method_text(struct vm *vm, const struct method *method, uint16_t index) {
-    return pool_symbol_text(vm, vm_get(vm, method_constant_part(vm, method), "ConstMethod::_constants"), index);
+    return pool_symbol_text(vm, vm_get(vm, method_constant_part(vm, method), VM_CONST_METHOD_CONSTANTS), index);
 }
 
 bool line_table_next(struct line_table *table) {

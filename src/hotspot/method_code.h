@@ -4,9 +4,6 @@
 #include "hotspot/method.h"
 #include "hotspot/stream.h"
 
-#define CONST_METHOD_FLAGS "ConstMethod::_flags._flags|ConstMethod::_flags"
-#define METHOD_HAS(part) "ConstMethodFlags::_misc_has_" part "|ConstMethod::_has_" part
-
 /* Of the method, of its parameters, of types, and an annotation's default. */
 enum {
     ANNOTATION_KINDS = 4
@@ -41,7 +38,7 @@ static inline struct line_table method_line_table(struct vm *vm, const struct me
 }
 
 static inline uint64_t method_constant_part(struct vm *vm, const struct method *method) {
-    return method->code - vm_size_of(vm, "ConstMethod");
+    return method->code - vm_size_of(vm, VM_CONST_METHOD);
 }
 
 struct handler {

@@ -8,9 +8,9 @@ enum {
 };
 
 static uint64_t read_reference(struct vm *vm, uint64_t monitor) {
-    uint64_t object = monitor ? vm_get(vm, monitor, "ObjectMonitor::_object") : 0;
+    uint64_t object = monitor ? vm_get(vm, monitor, VM_MONITOR_OBJECT) : 0;
     /* Since monitors are deflated concurrently, they refer to their object through a weak handle. */
-    if (object && vm_has(vm, "ObjectMonitor::_next_om"))
+    if (object && vm_has(vm, VM_MONITOR_NEXT_OM))
         object = vm_word(vm, object);
     return object;
 }
@@ -26,8 +26,8 @@ bool monitor_is_lost(struct vm *vm, uint64_t monitor) {
 static void index_monitors(struct vm *vm) {
     struct map seen = {0};
     vm->monitors_are_indexed = true;
-    for (uint64_t monitor = vm_get(vm, vm_offset(vm, "ObjectSynchronizer::_in_use_list"), "MonitorList::_head");
-         monitor && !map_get(&seen, monitor); monitor = vm_get(vm, monitor, "ObjectMonitor::_next_om")) {
+    for (uint64_t monitor = vm_get(vm, vm_offset(vm, VM_MONITORS_IN_USE), VM_MONITOR_LIST_HEAD);
+         monitor && !map_get(&seen, monitor); monitor = vm_get(vm, monitor, VM_MONITOR_NEXT_OM)) {
         map_put(&seen, monitor, vm);
         /* The list starts with the newest, and may still hold an object's earlier, deflated monitor. */
         uint64_t object = monitor_object(vm, monitor);
@@ -41,7 +41,7 @@ uint64_t monitor_of_object(struct vm *vm, uint64_t object) {
     uint64_t mark = vm_word(vm, object);
     if ((mark & MARK_LOCK_BITS) != MARK_MONITOR)
         return 0;
-    if (!vm_flag_number(vm, "UseObjectMonitorTable"))
+    if (!vm_flag_number(vm, XX_USE_OBJECT_MONITOR_TABLE))
         return mark & ~(uint64_t)MARK_LOCK_BITS;
     if (!vm->monitors_are_indexed)
         index_monitors(vm);
@@ -52,27 +52,27 @@ uint64_t monitor_owner(struct vm *vm, uint64_t monitor) {
     enum {
         BEING_DEFLATED = 2
     };
-    uint64_t owner = vm_get(vm, monitor, "ObjectMonitor::_owner");
-    if (monitor_owners_are_thread_ids(vm) && monitor_owner_is_anonymous(vm, owner) &&
-        vm_get(vm, monitor, "ObjectMonitor::_stack_locker"))
-        return vm_get(vm, monitor, "ObjectMonitor::_stack_locker");
+    uint64_t owner = vm_get(vm, monitor, VM_MONITOR_OWNER);
+    if (vm_has(vm, VM_MONITOR_STACK_LOCKER) && monitor_owner_is_anonymous(vm, owner) &&
+        vm_get(vm, monitor, VM_MONITOR_STACK_LOCKER))
+        return vm_get(vm, monitor, VM_MONITOR_STACK_LOCKER);
     return owner == BEING_DEFLATED || owner == UINT64_MAX ? 0 : owner;
 }
 
 bool monitor_owner_is_anonymous(struct vm *vm, uint64_t owner) {
-    return vm_has(vm, "ObjectMonitor::ANONYMOUS_OWNER") && owner == vm_constant(vm, "ObjectMonitor::ANONYMOUS_OWNER");
+    return vm_has(vm, VM_MONITOR_ANONYMOUS_OWNER) && owner == vm_constant(vm, VM_MONITOR_ANONYMOUS_OWNER);
 }
 
 bool monitor_owners_are_thread_ids(struct vm *vm) {
-    return vm_has(vm, "JavaThread::_monitor_owner_id");
+    return vm_has(vm, VM_THREAD_MONITOR_OWNER_ID);
 }
 
 void lock_stack_read(struct vm *vm, const struct platform_thread *thread, word_list *out) {
-    if (!vm_has(vm, "JavaThread::_lock_stack"))
+    if (!vm_has(vm, VM_THREAD_LOCK_STACK))
         return;
-    uint64_t stack = thread->address + vm_offset(vm, "JavaThread::_lock_stack");
-    uint64_t base = stack + vm_offset(vm, "LockStack::_base[0]"),
-             top = thread->address + vm_get(vm, stack, "LockStack::_top");
+    uint64_t stack = thread->address + vm_offset(vm, VM_THREAD_LOCK_STACK);
+    uint64_t base = stack + vm_offset(vm, VM_LOCK_STACK_BASE),
+             top = thread->address + vm_get(vm, stack, VM_LOCK_STACK_TOP);
     for (uint64_t slot = base; slot < top && slot < base + 8 * DEEPEST_LOCK_STACK; slot += 8) {
         struct frame_object held = frame_object_in_slot(vm, &(struct frame){0}, slot, false);
         bool is_other = held.other && (vm_word(vm, held.object) & MARK_LOCK_BITS) == MARK_UNLOCKED;
@@ -100,10 +100,8 @@ bool monitor_is_held_by(struct vm *vm, uint64_t object, const struct platform_th
     uint64_t mark = vm_word(vm, object);
     if ((mark & MARK_LOCK_BITS) == MARK_LOCKED)
         return is_in_stack(thread, mark) || is_on_lock_stack(vm, thread, object);
-    if ((mark & 7) == MARK_BIASED && vm_flag_number(vm, "UseBiasedLocking"))
-        return ALIGN_DOWN(mark,
-                          vm_constant(vm, "markWord::biased_lock_alignment|markOopDesc::biased_lock_alignment")) ==
-               thread->address;
+    if ((mark & 7) == MARK_BIASED && vm_flag_number(vm, XX_USE_BIASED_LOCKING))
+        return ALIGN_DOWN(mark, vm_constant(vm, VM_MARK_BIASED_LOCK_ALIGNMENT)) == thread->address;
     uint64_t monitor = monitor_of_object(vm, object);
     /* What a collector has left behind of a moved object still points to the monitor. */
     uint64_t owner = monitor && monitor_object(vm, monitor) == object ? monitor_owner(vm, monitor) : 0;

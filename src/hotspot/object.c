@@ -21,10 +21,9 @@ uint64_t object_load(struct vm *vm, uint64_t slot) {
                           : object_from_wide(vm, vm_word(vm, slot));
 }
 
-uint64_t vm_get_object(struct vm *vm, uint64_t base, const char *names) {
-    const struct vmstructs_entry *field = vmstructs_find(&vm->tables, names);
-    uint64_t value = vm_get(vm, base, names);
-    if (value && field->type_name && string_equals(field->type_name, "OopHandle"))
+uint64_t vm_get_object(struct vm *vm, uint64_t base, enum vm_entry entry) {
+    uint64_t value = vm_get(vm, base, entry);
+    if (value && vm->layout.entries[entry].is_handle)
         value = vm_word(vm, value);
     return object_from_wide(vm, value);
 }
@@ -52,7 +51,7 @@ struct klass *object_mirrored_klass(struct vm *vm, uint64_t object) {
     const struct klass *klass = object_klass(vm, object);
     if (!klass || !string_equals(klass->name, "java.lang.Class"))
         return NULL;
-    return klass_at(vm, vm_word(vm, object + vm_static(vm, "java_lang_Class::_klass_offset")));
+    return klass_at(vm, vm_word(vm, object + vm_static(vm, VM_MIRROR_KLASS_OFFSET)));
 }
 
 uint64_t klass_intact_mirror(struct vm *vm, const struct klass *klass) {

@@ -18,7 +18,7 @@ uint64_t object_from_wide(struct vm *vm, uint64_t wide);
 /* From a reference field or array element. */
 uint64_t object_load(struct vm *vm, uint64_t slot);
 /* From a field of the VM's that is an oop or an OopHandle. */
-uint64_t vm_get_object(struct vm *vm, uint64_t base, const char *names);
+uint64_t vm_get_object(struct vm *vm, uint64_t base, enum vm_entry entry);
 
 /* NULL if no object is there. */
 struct klass *object_klass(struct vm *vm, uint64_t object);

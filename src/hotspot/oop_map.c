@@ -14,51 +14,51 @@ struct found_map {
 };
 
 static struct found_map find_immutable(struct vm *vm, uint64_t set, uint64_t pc_offset) {
-    uint64_t pairs = set + vm_size_of(vm, "ImmutableOopMapSet"), pair_size = vm_size_of(vm, "ImmutableOopMapPair");
-    uint64_t count = vm_get(vm, set, "ImmutableOopMapSet::_count");
+    uint64_t pairs = set + vm_size_of(vm, VM_OOP_MAP_SET), pair_size = vm_size_of(vm, VM_OOP_MAP_PAIR);
+    uint64_t count = vm_get(vm, set, VM_OOP_MAP_SET_COUNT);
     for (uint64_t i = 0; i < count && count <= MOST_MAPS; i++) {
-        if (vm_get(vm, pairs + i * pair_size, "ImmutableOopMapPair::_pc_offset") != pc_offset)
+        if (vm_get(vm, pairs + i * pair_size, VM_OOP_MAP_PAIR_PC_OFFSET) != pc_offset)
             continue;
-        uint64_t map =
-            pairs + count * pair_size + vm_get(vm, pairs + i * pair_size, "ImmutableOopMapPair::_oopmap_offset");
-        return (struct found_map){map + vm_size_of(vm, "ImmutableOopMap"), vm_get(vm, map, "ImmutableOopMap::_count")};
+        uint64_t map = pairs + count * pair_size + vm_get(vm, pairs + i * pair_size, VM_OOP_MAP_PAIR_OOPMAP_OFFSET);
+        return (struct found_map){map + vm_size_of(vm, VM_OOP_MAP), vm_get(vm, map, VM_OOP_MAP_COUNT)};
     }
     return (struct found_map){0};
 }
 
 static struct found_map find_in_jdk8(struct vm *vm, uint64_t set, uint64_t pc_offset) {
-    uint64_t maps = vm_get(vm, set, "OopMapSet::_om_data"), count = vm_get(vm, set, "OopMapSet::_om_count");
+    uint64_t maps = vm_get(vm, set, VM_OLD_OOP_MAP_SET_OM_DATA), count = vm_get(vm, set, VM_OLD_OOP_MAP_SET_OM_COUNT);
     for (uint64_t i = 0; i < count && count <= MOST_MAPS; i++) {
         uint64_t map = vm_word(vm, maps + i * 8);
-        if (vm_get(vm, map, "OopMap::_pc_offset") == pc_offset)
-            return (struct found_map){vm_get(vm, map, "OopMap::_omv_data"), vm_get(vm, map, "OopMap::_omv_count")};
+        if (vm_get(vm, map, VM_OLD_OOP_MAP_PC_OFFSET) == pc_offset)
+            return (struct found_map){vm_get(vm, map, VM_OLD_OOP_MAP_OMV_DATA),
+                                      vm_get(vm, map, VM_OLD_OOP_MAP_OMV_COUNT)};
     }
     return (struct found_map){0};
 }
 
 bool oop_map_read(struct vm *vm, const struct blob *blob, uint64_t pc, oop_map *out) {
-    uint64_t set = vm_get(vm, blob->address, "CodeBlob::_oop_maps");
+    uint64_t set = vm_get(vm, blob->address, VM_BLOB_OOP_MAPS);
     if (!set)
         return false;
-    struct found_map map = (vm_has(vm, "ImmutableOopMapSet") ? find_immutable : find_in_jdk8)(vm, set, pc - blob->code);
+    struct found_map map = (vm_has(vm, VM_OOP_MAP_SET) ? find_immutable : find_in_jdk8)(vm, set, pc - blob->code);
     if (!map.data || map.count > MOST_ENTRIES)
         return false;
     struct stream stream = {vm, map.data, map.data + map.count * LONGEST_ENTRY, false};
-    uint64_t first_stack_slot = vm_static(vm, "VMRegImpl::stack0");
+    uint64_t first_stack_slot = vm_static(vm, VM_FIRST_STACK_SLOT);
     for (uint64_t i = 0; i < map.count && !stream.is_broken; i++) {
         uint32_t value = stream_unsigned(&stream);
-        uint64_t type = value & vm_constant(vm, "OopMapValue::type_mask_in_place");
-        uint32_t number = value >> vm_constant(vm, "OopMapValue::register_shift") % 32;
+        uint64_t type = value & vm_constant(vm, VM_OOP_MAP_TYPE_MASK_IN_PLACE);
+        uint32_t number = value >> vm_constant(vm, VM_OOP_MAP_REGISTER_SHIFT) % 32;
         struct oop_map_entry entry = {.kind = SLOT_OTHER, .slot = {number < first_stack_slot, number}};
         if (!entry.slot.is_register)
             entry.slot.number = (number - first_stack_slot) * SLOT_BYTES;
-        if (type == vm_constant(vm, "OopMapValue::oop_value"))
+        if (type == vm_constant(vm, VM_OOP_MAP_OOP_VALUE))
             entry.kind = SLOT_OOP;
-        else if (type == vm_constant(vm, "OopMapValue::narrowoop_value"))
+        else if (type == vm_constant(vm, VM_OOP_MAP_NARROWOOP_VALUE))
             entry.kind = SLOT_NARROW_OOP;
-        else if (type == vm_constant(vm, "OopMapValue::callee_saved_value"))
+        else if (type == vm_constant(vm, VM_OOP_MAP_CALLEE_SAVED_VALUE))
             entry.kind = SLOT_SAVED_REGISTER;
-        if (entry.kind == SLOT_SAVED_REGISTER || type == vm_constant(vm, "OopMapValue::derived_oop_value"))
+        if (entry.kind == SLOT_SAVED_REGISTER || type == vm_constant(vm, VM_OOP_MAP_DERIVED_OOP_VALUE))
             entry.saved_register = stream_unsigned(&stream);
         VECTOR_PUSH(out, entry);
     }

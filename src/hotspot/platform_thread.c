@@ -16,13 +16,13 @@ enum {
 
 static const double NUDGING_SECONDS = 0.1;
 
-static void list_addresses(struct vm *vm, word_list *out) {
+void platform_threads_list_addresses(struct vm *vm, word_list *out) {
     uint64_t faults = vm->target->fault_count;
     bool is_whole = true;
     struct map seen = {0};
-    if (vm_has(vm, "ThreadsSMRSupport::_java_thread_list")) {
-        uint64_t list = vm_static(vm, "ThreadsSMRSupport::_java_thread_list");
-        uint64_t count = vm_get(vm, list, "ThreadsList::_length"), threads = vm_get(vm, list, "ThreadsList::_threads");
+    if (vm_has(vm, VM_THREADS)) {
+        uint64_t list = vm_static(vm, VM_THREADS);
+        uint64_t count = vm_get(vm, list, VM_THREADS_LIST_LENGTH), threads = vm_get(vm, list, VM_THREADS_LIST_THREADS);
         for (uint64_t i = 0; i < MIN_OF(count, MOST_THREADS) && faults == vm->target->fault_count; i++) {
             uint64_t thread = vm_word(vm, threads + i * 8);
             if (!thread && count > MOST_THREADS)
@@ -33,13 +33,13 @@ static void list_addresses(struct vm *vm, word_list *out) {
         }
         is_whole = out->count == count;
     } else {
-        for (uint64_t thread = vm_static(vm, "Threads::_thread_list"); thread && (is_whole = !map_get(&seen, thread));
-             thread = vm_get(vm, thread, "JavaThread::_next")) {
+        for (uint64_t thread = vm_static(vm, VM_NEWEST_THREAD); thread && (is_whole = !map_get(&seen, thread));
+             thread = vm_get(vm, thread, VM_THREAD_NEXT)) {
             map_put(&seen, thread, out);
             VECTOR_PUSH(out, thread);
         }
-        /* The list starts with the newest, and from JDK 10 jstack starts with the oldest. */
-        if (vm->release >= 10)
+        /* The list starts with the newest. */
+        if (vm->has.oldest_thread_first)
             VECTOR_REVERSE(out);
     }
     map_free(&seen);
@@ -48,13 +48,13 @@ static void list_addresses(struct vm *vm, word_list *out) {
 }
 
 struct platform_thread platform_thread_at(struct vm *vm, uint64_t address) {
-    uint64_t base = vm_get(vm, address, "JavaThread::_stack_base");
+    uint64_t base = vm_get(vm, address, VM_THREAD_STACK_BASE);
     return (struct platform_thread){
-        .stack_low = base - vm_get(vm, address, "JavaThread::_stack_size"),
+        .stack_low = base - vm_get(vm, address, VM_THREAD_STACK_SIZE),
         .stack_high = base,
         .address = address,
-        .object = vm_get_object(vm, address, "JavaThread::_threadObj"),
-        .native_id = (pid_t)vm_get(vm, os_thread_of(vm, address), "OSThread::_thread_id"),
+        .object = vm_get_object(vm, address, VM_THREAD_OBJECT),
+        .native_id = (pid_t)vm_get(vm, os_thread_of(vm, address), VM_OS_THREAD_ID),
     };
 }
 
@@ -73,7 +73,7 @@ static void find_registers(struct vm *vm, platform_thread_list *threads) {
     }
     VECTOR_SORT(&by_block, words_compare_first);
     VECTOR_EACH (thread, threads) {
-        uint64_t pthread = vm_get(vm, os_thread_of(vm, thread->address), "OSThread::_pthread_id");
+        uint64_t pthread = vm_get(vm, os_thread_of(vm, thread->address), VM_OS_THREAD_PTHREAD_ID);
         const __typeof__(*by_block.items) *near = VECTOR_FLOOR(&by_block, pthread);
         const struct os_thread *found =
             near && pthread - near->control_block < CONTROL_BLOCK_BYTES ? near->thread : NULL;
@@ -93,7 +93,7 @@ static void find_registers(struct vm *vm, platform_thread_list *threads) {
 
 static void read_list(struct vm *vm, platform_thread_list *out) {
     word_list addresses = {0};
-    list_addresses(vm, &addresses);
+    platform_threads_list_addresses(vm, &addresses);
     out->count = 0;
     VECTOR_EACH (address, &addresses) {
         /* A thread starts with a pointer to its vtable. */
@@ -107,13 +107,13 @@ static void read_list(struct vm *vm, platform_thread_list *out) {
     find_registers(vm, out);
 }
 
-static bool is_in_state(struct vm *vm, uint64_t thread, const char *state) {
+static bool is_in_state(struct vm *vm, uint64_t thread, enum vm_entry state) {
     /* Each state is even, and the next number is the transition out of it. */
-    return (vm_get(vm, thread, "JavaThread::_thread_state") & ~1) == vm_constant(vm, state);
+    return (vm_get(vm, thread, VM_THREAD_STATE) & ~1) == vm_constant(vm, state);
 }
 
 bool platform_thread_is_running(struct vm *vm, const struct platform_thread *thread) {
-    return is_in_state(vm, thread->address, "_thread_in_Java") || is_in_state(vm, thread->address, "_thread_in_vm");
+    return is_in_state(vm, thread->address, VM_STATE_IN_JAVA) || is_in_state(vm, thread->address, VM_STATE_IN_VM);
 }
 
 /* Returns whether the thread ran. */
@@ -189,12 +189,12 @@ static void walk_from_registers(const struct platform_thread *thread, struct fra
     struct registers registers = thread->registers;
     int sp = vm->target->arch->sp_register;
     if (!thread->target_id) {
-        if (is_in_state(vm, thread->address, "_thread_in_Java"))
+        if (is_in_state(vm, thread->address, VM_STATE_IN_JAVA))
             walk->problem = "it was running Java code, and its registers are not known";
         return;
     }
     enum unwind_result result = unwind_to_generated_code(vm, &registers);
-    if (result == UNWIND_OUTERMOST || (result == UNWIND_FAILED && !is_in_state(vm, thread->address, "_thread_in_Java")))
+    if (result == UNWIND_OUTERMOST || (result == UNWIND_FAILED && !is_in_state(vm, thread->address, VM_STATE_IN_JAVA)))
         return;
     /* The stubs that thaw frames run where those frames will go, so what lies there is old or half written. */
     const struct blob *blob = result == UNWIND_CALLER && walk->innermost_entry ? blob_at(vm, registers.pc) : NULL;
@@ -228,7 +228,7 @@ static void check_for_moving_frames(struct frame_walk *walk) {
     bool is_yielding = top->site->kind == CODE_COMPILED &&
                        method_is(top->site->blob->method, "jdk.internal.vm.Continuation", "doYield");
     /* The VM also freezes a thread that blocks on a monitor, and nothing outside shows when it is about to. */
-    walk->is_unsettled |= is_in_state(walk->vm, walk->thread, "_thread_in_vm");
+    walk->is_unsettled |= is_in_state(walk->vm, walk->thread, VM_STATE_IN_VM);
     if (has_no_frames || is_yielding) {
         walk->is_unsettled = true;
         walk->problem = "its frames were being moved to or from the heap, so some may be missing or shown twice";
@@ -245,12 +245,12 @@ void platform_thread_walk(const struct platform_thread *thread, struct frame_wal
     walk->frames.count = 0;
     continuation_find_entries(walk, thread->object);
 
-    uint64_t anchor = thread->address + vm_offset(vm, "JavaThread::_anchor");
-    uint64_t anchor_sp = vm_get(vm, anchor, "JavaFrameAnchor::_last_Java_sp");
+    uint64_t anchor = thread->address + vm_offset(vm, VM_THREAD_ANCHOR);
+    uint64_t anchor_sp = vm_get(vm, anchor, VM_ANCHOR_LAST_JAVA_SP);
     bool is_in_generated_code = thread->target_id && code_cache_holds(vm, thread->registers.pc);
     /* An anchor without a pc relies on the return address of a call, which generated code may not have made yet. */
     bool is_before_call = is_in_generated_code && thread->registers.value[vm->target->arch->sp_register] >= anchor_sp &&
-                          !vm_get(vm, anchor, "JavaFrameAnchor::_last_Java_pc");
+                          !vm_get(vm, anchor, VM_ANCHOR_LAST_JAVA_PC);
     if (anchor_sp && !is_before_call) {
         const char *problem = frame_walk_from_anchor(walk, anchor);
         /* AArch64 and RISC-V store the anchor's fp last. */

@@ -19,6 +19,8 @@ typedef VECTOR(struct platform_thread) platform_thread_list;
  * instant, so call this before reading anything else under a pause.
  */
 void platform_threads_list(struct vm *vm, platform_thread_list *out);
+/* Appends just their JavaThreads. */
+void platform_threads_list_addresses(struct vm *vm, word_list *out);
 /* Reads all but the registers. */
 struct platform_thread platform_thread_at(struct vm *vm, uint64_t address);
 /* In Java code or in the VM, rather than blocked or in native code. */
@@ -27,5 +29,5 @@ bool platform_thread_is_running(struct vm *vm, const struct platform_thread *thr
 void platform_thread_walk(const struct platform_thread *thread, struct frame_walk *walk);
 
 static inline uint64_t os_thread_of(struct vm *vm, uint64_t thread) {
-    return vm_get(vm, thread, "Thread::_osthread|JavaThread::_osthread");
+    return vm_get(vm, thread, VM_THREAD_OSTHREAD);
 }

@@ -16,13 +16,13 @@ struct stream scope_stream(struct vm *vm, const struct blob *blob, uint32_t offs
 
 static enum scope_content content_of(struct vm *vm, uint64_t type) {
     static const struct {
-        const char *name;
+        enum vm_entry name;
         enum scope_content content;
     } types[] = {
-        {"Location::invalid", CONTENT_NONE},       {"Location::oop", CONTENT_OOP},
-        {"Location::normal", CONTENT_NARROW},      {"Location::narrowoop", CONTENT_NARROW_OOP},
-        {"Location::int_in_long", CONTENT_NARROW}, {"Location::lng", CONTENT_WIDE},
-        {"Location::dbl", CONTENT_WIDE},
+        {VM_LOCATION_INVALID, CONTENT_NONE},       {VM_LOCATION_OOP, CONTENT_OOP},
+        {VM_LOCATION_NORMAL, CONTENT_NARROW},      {VM_LOCATION_NARROWOOP, CONTENT_NARROW_OOP},
+        {VM_LOCATION_INT_IN_LONG, CONTENT_NARROW}, {VM_LOCATION_LNG, CONTENT_WIDE},
+        {VM_LOCATION_DBL, CONTENT_WIDE},
     };
     for (size_t i = 0; i < COUNT_OF(types); i++) {
         if (type == vm_constant(vm, types[i].name))
@@ -34,10 +34,10 @@ static enum scope_content content_of(struct vm *vm, uint64_t type) {
 static void read_location(struct stream *stream, struct scope_value *value) {
     struct vm *vm = stream->vm;
     uint32_t bits = stream_unsigned(stream);
-    value->slot.is_register = bits & vm_constant(vm, "Location::WHERE_MASK");
+    value->slot.is_register = bits & vm_constant(vm, VM_LOCATION_WHERE_MASK);
     value->slot.number =
-        (bits >> vm_constant(vm, "Location::OFFSET_SHIFT") % 32) * (value->slot.is_register ? 1 : SLOT_BYTES);
-    value->content = content_of(vm, bits & vm_constant(vm, "Location::TYPE_MASK"));
+        (bits >> vm_constant(vm, VM_LOCATION_OFFSET_SHIFT) % 32) * (value->slot.is_register ? 1 : SLOT_BYTES);
+    value->content = content_of(vm, bits & vm_constant(vm, VM_LOCATION_TYPE_MASK));
 }
 
 /* A double's halves are stored with their bits reversed, which makes round numbers short. */

@@ -29,8 +29,7 @@ static bool is_starting(struct vm *vm) {
     if (vm->init_completed)
         return target_read(vm->target, vm->init_completed, &is_complete, 1) && !is_complete;
     /* Without .symtab: the main thread is alone until the classes of references are initialized. */
-    return !vm->salvage && vm_has(vm, "Threads::_number_of_threads") &&
-           vm_static(vm, "Threads::_number_of_threads") <= 1;
+    return !vm->salvage && vm_has(vm, VM_THREAD_COUNT) && vm_static(vm, VM_THREAD_COUNT) <= 1;
 }
 
 void stage_remark(struct vm *vm) {

@@ -5,52 +5,50 @@
 #include "hotspot/flags.h"
 
 void unexported_resolve(struct vm *vm, struct unexported *out) {
-    /* JDK 20 made compressed streams free of zero bytes, and changed no table with it. */
-    out->stream_bias = vm->release >= 20;
+    out->stream_bias = vm->has.zero_free_streams;
     /* In 8 the state is the int before the exported _interrupted. */
-    out->os_thread_state = vm_has(vm, "OSThread::_state") ? vm_offset(vm, "OSThread::_state")
-                                                          : vm_offset(vm, "OSThread::_interrupted") - 4;
+    out->os_thread_state = vm_has(vm, VM_OS_THREAD_STATE) ? vm_offset(vm, VM_OS_THREAD_STATE)
+                                                          : vm_offset(vm, VM_OS_THREAD_INTERRUPTED) - 4;
 }
 
 uint64_t unexported_upcall_anchor_offset(struct vm *vm, uint64_t stub) {
-    if (vm_has(vm, "UpcallStub::_frame_data_offset"))
-        return target_number(vm->target, stub + vm_offset(vm, "UpcallStub::_frame_data_offset"), 4) +
-               vm_offset(vm, "UpcallStub::FrameData::jfa");
+    if (vm_has(vm, VM_UPCALL_FRAME_DATA))
+        return target_number(vm->target, stub + vm_offset(vm, VM_UPCALL_FRAME_DATA), 4) +
+               vm_offset(vm, VM_UPCALL_ANCHOR);
     /* Before 24 that int is the last field of the stub's header, and the anchor comes first in the frame data. */
-    return target_number(vm->target, stub + vm_get(vm, stub, "CodeBlob::_header_size") - 8, 4);
+    return target_number(vm->target, stub + vm_get(vm, stub, VM_BLOB_HEADER_SIZE) - 8, 4);
 }
 
 uint64_t unexported_tlab_end(struct vm *vm, uint64_t tlab) {
-    /* From JDK 11, allocation sampling lowers _end. The true end is in the next field. */
-    return vm_word(vm, tlab + vm_offset(vm, "ThreadLocalAllocBuffer::_end") + (vm->release >= 11 ? 8 : 0));
+
+    return vm_word(vm, tlab + vm_offset(vm, VM_TLAB_END) + (vm->has.sampled_tlab_end ? 8 : 0));
 }
 
 uint64_t unexported_tlab_reserve(struct vm *vm) {
-    uint64_t prefetch = 8 * vm_static(vm, TLAB_PREFETCH_RESERVE);
-    /* There must also be room for the object that fills the rest: first an int[], and from JDK 12 the smallest there
-     * is. */
+    uint64_t prefetch = 8 * vm_static(vm, VM_TLAB_PREFETCH_RESERVE);
+    /* There must also be room for the object that fills the rest. */
     uint64_t filler = ALIGN_UP(vm->array_length_offset + 4, 8);
-    if (vm_has(vm, "CollectedHeap::_lab_alignment_reserve"))
-        filler = 8 * vm_static(vm, "CollectedHeap::_lab_alignment_reserve");
-    else if (vm->release >= 12)
-        filler = vm_flag_number(vm, "ObjectAlignmentInBytes") < 16 ? 16 : 0;
+    if (vm_has(vm, VM_HEAP_LAB_ALIGNMENT_RESERVE))
+        filler = 8 * vm_static(vm, VM_HEAP_LAB_ALIGNMENT_RESERVE);
+    else if (vm->has.smallest_tlab_filler)
+        filler = vm_flag_number(vm, XX_OBJECT_ALIGNMENT_IN_BYTES) < 16 ? 16 : 0;
     return MAX_OF(prefetch, filler);
 }
 
 uint64_t unexported_loader_handles_offset(struct vm *vm) {
     /* The nearest exported field: it is just before _klasses, or in 8 three words before _next. */
-    return vm_has(vm, "ClassLoaderData::_klasses") ? vm_offset(vm, "ClassLoaderData::_klasses") - 8
-                                                   : vm_offset(vm, "ClassLoaderData::_next") - 24;
+    return vm_has(vm, VM_LOADER_DATA_KLASSES) ? vm_offset(vm, VM_LOADER_DATA_KLASSES) - 8
+                                              : vm_offset(vm, VM_LOADER_DATA_NEXT) - 24;
 }
 
 uint64_t unexported_pushed_handles_offset(struct vm *vm) {
-    return vm_offset(vm, "JNIHandleBlock::_next") + 16; /* After _next comes _last, and then this. */
+    return vm_offset(vm, VM_JNI_BLOCK_NEXT) + 16; /* After _next comes _last, and then this. */
 }
 
 bool unexported_knows_opcodes(const struct vm *vm) {
     /* HotSpot 25.472 is JDK 8u472. */
     const char *dot = strchr(vm->version, '.');
-    return vm->release != 8 || !dot || atoi(dot + 1) >= OLDEST_KNOWN_UPDATE_OF_8;
+    return vm->has.jdk_numbering || !dot || atoi(dot + 1) >= OLDEST_KNOWN_UPDATE_OF_8;
 }
 
 uint8_t unexported_standard_opcode(uint8_t opcode) {

@@ -6,9 +6,6 @@
 
 struct vm;
 
-#define TLAB_PREFETCH_RESERVE                                                                                          \
-    "ThreadLocalAllocBuffer::_reserve_for_allocation_prefetch|Abstract_VM_Version::_reserve_for_allocation_prefetch"
-
 enum {
     /* ContinuationEntry is private to the VM. Since virtual threads arrived, these follow the CPU's header. */
     CONTINUATION_ENTRY_PARENT = 0,

@@ -5,6 +5,7 @@
 #include "hotspot/code.h"
 #include "hotspot/flags.h"
 #include "hotspot/gc/collector.h"
+#include "hotspot/runtime/self_check.h"
 #include "hotspot/salvage/salvage.h"
 #include "hotspot/stage.h"
 #include "target/ending.h"
@@ -19,22 +20,29 @@ enum {
 
 static const double COLLECTION_WAIT_SECONDS = 3.0;
 
-static const struct vmstructs_entry *require(struct vm *vm, const char *names) {
-    const struct vmstructs_entry *entry = vmstructs_find(&vm->tables, names);
-    if (!entry)
-        warn_partial(vm->warnings, "this JVM does not describe %s; what depends on it is missing or may be wrong",
-                     names);
-    return entry;
+uint64_t vm_get(struct vm *vm, uint64_t base, enum vm_entry entry) {
+    uint64_t offset = vm_offset(vm, entry);
+    uint8_t width = vm->layout.entries[entry].width;
+    return width ? target_number(vm->target, base + offset, width) : 0;
 }
 
-uint64_t vm_constant(struct vm *vm, const char *names) {
-    const struct vmstructs_entry *entry = require(vm, names);
-    return entry ? entry->value : 0;
+struct error *vm_check(struct vm *vm) {
+    if (!vm->layout.gap)
+        return NULL;
+    /* Whatever seemed damaged after the gap only followed from it. */
+    warnings_go_back(vm->warnings, vm->before_gap);
+    return error_new(ERROR_UNSUPPORTED,
+                     "the JVM in %s lacks %s, without which the answer would be wrong; use a newer jloupe, or the "
+                     "JDK's own %s",
+                     vm->target->name, vm->layout.gap, vm->target->is_live ? "jcmd" : "jhsdb");
 }
 
-uint64_t vm_get(struct vm *vm, uint64_t base, const char *names) {
-    const struct vmstructs_entry *entry = require(vm, names);
-    return entry ? target_number(vm->target, base + entry->value, entry->width) : 0;
+/* A gap explains whatever else has gone wrong. */
+static struct error *prefer_gap(struct vm *vm, struct error *error) {
+    if (!vm->layout.gap)
+        return error;
+    error_free(error);
+    return vm_check(vm);
 }
 
 const char *vm_count_text(struct vm *vm, const char *text) {
@@ -71,26 +79,30 @@ static struct error *explain_no_hotspot(struct target *target) {
 }
 
 static struct error *read_version(struct vm *vm) {
-    vm->version = vm_c_string(vm, vm_static(vm, "Abstract_VM_Version::_s_vm_release"));
-    vm->build = vm_c_string(vm, vm_static(vm, "Abstract_VM_Version::_s_internal_vm_info_string"));
+    vm->version = vm_c_string(vm, vm_static(vm, VM_VERSION_TEXT));
+    vm->build = vm_c_string(vm, vm_static(vm, VM_VERSION_BUILD));
     /* Up to 8, HotSpot had version numbers of its own. */
-    bool has_jdk_numbering = vm_has(vm, "Abstract_VM_Version::_vm_security_version");
-    vm->release = has_jdk_numbering ? (int)vm_static(vm, "Abstract_VM_Version::_vm_major_version")
-                                    : (int)vm_get(vm, vm_offset(vm, "JDK_Version::_current"), "JDK_Version::_major");
+    vm->release = vm_has(vm, VM_VERSION_SECURITY)
+                      ? (int)vm_static(vm, VM_VERSION_MAJOR)
+                      : (int)vm_get(vm, vm_offset(vm, VM_JDK_VERSION_CURRENT), VM_JDK_VERSION_MAJOR);
     if (!vm->version || !vm->build || !vm->release)
         return stage_too_early(vm->target);
+    layout_find_capabilities(vm);
     return NULL;
 }
 
 static struct error *read_tables_and_version(struct vm *vm) {
-    TRY(vmstructs_read(&vm->tables, vm->libjvm));
-    return read_version(vm);
+    TRY(layout_read(vm));
+    return prefer_gap(vm, read_version(vm));
 }
 
 static struct error *prepare_salvaged(struct vm *vm) {
+    layout_find_capabilities(vm);
+    layout_require_essentials(vm);
+    TRY(vm_check(vm));
     cpu_choose(vm);
     unexported_resolve(vm, &vm->unexported);
-    return salvage_prepare(vm);
+    return prefer_gap(vm, salvage_prepare(vm));
 }
 
 /*
@@ -100,7 +112,7 @@ static struct error *prepare_salvaged(struct vm *vm) {
 static struct error *salvage_or_fail(struct vm *vm, struct error *error) {
     if (vm->target->is_live)
         return error;
-    vm->flags.count = 0;
+    vm_flags_clear(vm);
     vm->oops = (struct compression){0};
     struct error *failure = salvage_open(vm, true);
     if (!failure)
@@ -144,20 +156,17 @@ struct error *vm_open(struct target *target, struct vm **out) {
 
 static void read_object_format(struct vm *vm) {
     vm->oops = (struct compression){
-        vm_flag_number(vm, "UseCompressedOops"),
-        vm_static(vm, "CompressedOops::_base|CompressedOops::_narrow_oop._base|Universe::_narrow_oop._base"),
-        vm_static(vm, "CompressedOops::_shift|CompressedOops::_narrow_oop._shift|Universe::_narrow_oop._shift") % 64,
+        vm_flag_number(vm, XX_USE_COMPRESSED_OOPS),
+        vm_static(vm, VM_NARROW_OOP_BASE),
+        vm_static(vm, VM_NARROW_OOP_SHIFT) % 64,
     };
     vm->klasses = (struct compression){
-        vm_flag_number(vm, "UseCompressedClassPointers"),
-        vm_static(vm, "CompressedKlassPointers::_base|CompressedKlassPointers::_narrow_klass._base|"
-                      "Universe::_narrow_klass._base"),
-        vm_static(vm, "CompressedKlassPointers::_shift|CompressedKlassPointers::_narrow_klass._shift|"
-                      "Universe::_narrow_klass._shift") %
-            64,
+        vm_flag_number(vm, XX_USE_COMPRESSED_CLASS_POINTERS),
+        vm_static(vm, VM_NARROW_KLASS_BASE),
+        vm_static(vm, VM_NARROW_KLASS_SHIFT) % 64,
     };
-    if (vm_flag_number(vm, "UseCompactObjectHeaders"))
-        vm->compact_klass_shift = vm_constant(vm, "markWord::klass_shift") % 64;
+    if (vm_flag_number(vm, XX_USE_COMPACT_OBJECT_HEADERS))
+        vm->compact_klass_shift = vm_constant(vm, VM_MARK_KLASS_SHIFT) % 64;
     vm_set_object_layout(vm);
 }
 
@@ -168,17 +177,18 @@ void vm_set_object_layout(struct vm *vm) {
 
 /* Each of these is set while the JVM starts, and for good. */
 static bool has_started(struct vm *vm) {
-    return vm->object_klass && collected_heap(vm) && vm_static(vm, "StubRoutines::_call_stub_return_address") &&
-           vm_static(vm, "AbstractInterpreter::_code") && vm_static(vm, "CodeCache::_heaps|CodeCache::_heap") &&
-           vm_static(vm, "java_lang_Class::_klass_offset") && vm_static(vm, "ClassLoaderDataGraph::_head") &&
-           (!vm->target->is_live || !vm_has(vm, "Threads::_number_of_threads") ||
-            vm_static(vm, "Threads::_number_of_threads"));
+    return vm->object_klass && collected_heap(vm) && vm_static(vm, VM_CALL_STUB_RETURN) &&
+           vm_static(vm, VM_INTERPRETER_CODE) &&
+           vm_static(vm, vm_has(vm, VM_CODE_CACHE_HEAPS) ? VM_CODE_CACHE_HEAPS : VM_CODE_CACHE_HEAP) &&
+           vm_static(vm, VM_MIRROR_KLASS_OFFSET) && vm_static(vm, VM_FIRST_LOADER_DATA) &&
+           (!vm->target->is_live || !vm_has(vm, VM_THREAD_COUNT) || vm_static(vm, VM_THREAD_COUNT));
 }
 
 static struct error *read_settings(struct vm *vm) {
+    layout_require_essentials(vm);
+    TRY(vm_check(vm));
     cpu_choose(vm);
-    vm->object_klass = vm_static(vm, "vmClasses::_klasses[static_cast<int>(vmClassID::Object_klass_knum)]|"
-                                     "SystemDictionary::_well_known_klasses[SystemDictionary::Object_klass_knum]");
+    vm->object_klass = vm_static(vm, VM_OBJECT_KLASS);
     if (!has_started(vm))
         return stage_too_early(vm->target);
     target_forget_memory(vm->target); /* Some pages may have been read before it had. */
@@ -186,6 +196,22 @@ static struct error *read_settings(struct vm *vm) {
     TRY(vm_flags_read(vm));
     read_object_format(vm);
     return collector_open(vm);
+}
+
+/* A salvage has found everything by its content.  */
+static struct error *check_unknown_layout(struct vm *vm) {
+    if (vm->has.known_layout || vm->salvage)
+        return NULL;
+    struct warnings_mark mark = warnings_mark(vm->warnings);
+    const char *problem = self_check(vm);
+    TRY(vm_check(vm));
+    warnings_go_back(vm->warnings, mark); /* They are of a process that was running. */
+    if (!problem)
+        return NULL;
+    return error_new(ERROR_UNSUPPORTED,
+                     "%s runs JDK %d, whose layout jloupe does not understand: %s cannot be read; use a newer jloupe, "
+                     "or the JDK's own %s",
+                     vm->target->name, vm->release, problem, vm->target->is_live ? "jcmd" : "jhsdb");
 }
 
 static struct error *prepare(struct vm *vm) {
@@ -198,9 +224,10 @@ static struct error *prepare(struct vm *vm) {
                          "%s runs the Zero VM, HotSpot's portable interpreter, whose frames jloupe cannot read; use "
                          "its own jcmd, or run the server VM",
                          name);
-    struct error *error = vm->salvage ? NULL : read_settings(vm);
+    struct error *error = vm->salvage ? NULL : prefer_gap(vm, read_settings(vm));
     if (error)
         TRY(salvage_or_fail(vm, error));
+    TRY(check_unknown_layout(vm));
     cpu_warn_if_unverified(vm);
     stage_find_variables(vm);
     return NULL;
@@ -213,7 +240,7 @@ struct error *vm_prepare(struct vm *vm) {
 }
 
 static bool is_collecting(struct vm *vm) {
-    return vm_get(vm, vm_static(vm, "Universe::_collectedHeap"), IS_COLLECTING);
+    return vm_get(vm, vm_static(vm, VM_HEAP), VM_HEAP_IS_COLLECTING);
 }
 
 /* Watches the running process, so that waiting costs it no pause. */
@@ -237,6 +264,7 @@ static void forget_decoded(struct vm *vm) {
 }
 
 struct error *vm_pause(struct vm *vm) {
+    TRY(vm_check(vm));
     double deadline = clock_seconds() + (target_can_run(vm->target) ? COLLECTION_WAIT_SECONDS : 0);
     vm->before_pause = warnings_mark(vm->warnings);
     for (;;) {
@@ -262,14 +290,15 @@ struct error *vm_resume(struct vm *vm) {
     bool was_killed = vm->is_paused && target_has_ended(vm->target);
     vm->is_paused = false;
     struct error *error = target_resume(vm->target);
-    return was_killed ? stage_ended(vm->target, vm->before_pause, error) : error;
+    if (was_killed)
+        return stage_ended(vm->target, vm->before_pause, error);
+    return error ? error : vm_check(vm);
 }
 
 void vm_close(struct vm *vm) {
     if (!vm)
         return;
     forget_decoded(vm);
-    vmstructs_free(&vm->tables);
     VECTOR_FREE(&vm->flags);
     arena_free(&vm->arena);
     free(vm);

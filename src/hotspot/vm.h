@@ -4,8 +4,10 @@
  */
 #pragma once
 
+#include "base/map.h"
+#include "hotspot/runtime/layout.h"
 #include "hotspot/unexported.h"
-#include "hotspot/vmstructs.h"
+#include "target/module.h"
 
 struct compression {
     bool is_on;
@@ -18,22 +20,24 @@ struct vm {
     struct module *libjvm;
     struct warnings *warnings;
     struct arena arena;
-    struct vmstructs tables;
+    struct layout layout;
+    struct capabilities has;
     struct unexported unexported;
     struct salvage *salvage; /* Only for a core that has lost the data of libjvm. */
 
-    int release;         /* 8, 11, 17... */
+    int release;         /* 8, 11, 17... It is for showing. What differs between releases is in `layout` and `has`. */
     const char *version; /* Of HotSpot, such as "25.472-b08" or "21.0.10+7". */
     const char *build;   /* The long form of java -Xinternalversion. */
 
     /* The rest is set by vm_prepare(). */
     VECTOR(struct vm_flag) flags;
+    const struct vm_flag *flag_by_row[XX_FLAG_COUNT]; /* NULL where the JVM lacks it. */
     const struct cpu *cpu;
     const struct interpreter_slots *slots; /* Those of the cpu that this release has. */
     const struct collector *collector;
     void *collector_state;
     uint64_t init_completed, vm_exited; /* Where the JVM keeps these two flags; 0 without .symtab. */
-    struct warnings_mark before_pause;
+    struct warnings_mark before_pause, before_gap;
     bool is_paused;
     bool is_collecting; /* Objects may be moving. */
 
@@ -62,28 +66,43 @@ void vm_set_object_layout(struct vm *vm);
 struct error *vm_pause(struct vm *vm);
 /*
  * Fails if what was read under the pause must not be shown: the process was killed meanwhile, or the pause reached its
- * bound. The warnings since vm_pause() are then taken back. Without a pause it does nothing.
+ * bound. The warnings since vm_pause() are then taken back. With or without a pause, it then does vm_check().
  */
 struct error *vm_resume(struct vm *vm);
 void vm_close(struct vm *vm);
 
 /*
- * Names are string literals as vmstructs_find() takes them. Asking for one that this JVM lacks gives 0 and a warning
- * that the result is partial, so code that has another way asks vm_has() first.
+ * Fails if the JVM has turned out to lack something that was read, so that the result must not be shown. vm_prepare(),
+ * vm_pause() and vm_resume() do this too.
  */
-static inline bool vm_has(struct vm *vm, const char *names) {
-    return vmstructs_find(&vm->tables, names);
+struct error *vm_check(struct vm *vm) MUST_USE;
+
+/* For choosing between two ways. To lack an entry that the release is known to have leaves a gap all the same. */
+static inline bool vm_has(struct vm *vm, enum vm_entry entry) {
+    if (!vm->layout.entries[entry].width && layout_expects(vm, entry))
+        layout_miss_entry(vm, entry);
+    return vm->layout.entries[entry].width;
 }
 
-/* A constant's value, a type's size, a field's offset or a static field's address. */
-uint64_t vm_constant(struct vm *vm, const char *names);
+/* A constant's value, a type's size, a field's offset or a static field's address. One that is lacking leaves a gap. */
+static inline uint64_t vm_constant(struct vm *vm, enum vm_entry entry) {
+    if (UNLIKELY(!vm->layout.entries[entry].width))
+        layout_miss_entry(vm, entry);
+    return vm->layout.entries[entry].value;
+}
+
 #define vm_offset vm_constant
 #define vm_size_of vm_constant
 /* The field of the struct at `base`, zero-extended. */
-uint64_t vm_get(struct vm *vm, uint64_t base, const char *names);
+uint64_t vm_get(struct vm *vm, uint64_t base, enum vm_entry entry);
 
-static inline uint64_t vm_static(struct vm *vm, const char *names) {
-    return vm_get(vm, 0, names);
+static inline uint64_t vm_static(struct vm *vm, enum vm_entry entry) {
+    return vm_get(vm, 0, entry);
+}
+
+/* Whether the field is a pointer, where other releases have an offset or a number. */
+static inline bool vm_is_wide(const struct vm *vm, enum vm_entry entry) {
+    return vm->layout.entries[entry].width == 8;
 }
 
 static inline uint64_t vm_word(struct vm *vm, uint64_t address) {

@@ -8,7 +8,7 @@ enum {
 };
 
 const char *vm_java_command(struct vm *vm) {
-    return vm_c_string(vm, vm_static(vm, "Arguments::_java_command"));
+    return vm_c_string(vm, vm_static(vm, VM_ARGUMENTS_JAVA_COMMAND));
 }
 
 static int compare_properties(const void *a, const void *b) {
@@ -43,7 +43,7 @@ static bool add_properties(struct vm *vm, uint64_t properties, property_list *ou
 }
 
 void vm_read_properties(struct vm *vm, property_list *out) {
-    struct klass *system = klass_at(vm, vm_static(vm, SYSTEM_KLASS));
+    struct klass *system = klass_at(vm, vm_static(vm, VM_SYSTEM_KLASS));
     uint64_t properties = klass_get_static(vm, system, "props");
     bool is_whole = properties;
     for (int depth = 0; properties && depth < DEEPEST_DEFAULTS; depth++) {
@@ -56,11 +56,11 @@ void vm_read_properties(struct vm *vm, property_list *out) {
 
 void vm_facts_read_settings(struct vm *vm, struct vm_facts *out) {
     *out = (struct vm_facts){.command = vm_java_command(vm),
-                             .collections = vm_get(vm, collected_heap(vm), "CollectedHeap::_total_collections")};
+                             .collections = vm_get(vm, collected_heap(vm), VM_HEAP_TOTAL_COLLECTIONS)};
     /* Most releases of Shenandoah leave the count at 0. */
     out->counts_collections = out->collections || vm->collector != &shenandoah_collector;
     uint64_t faults = vm->target->fault_count;
-    uint64_t arguments = vm_static(vm, "Arguments::_jvm_args_array"), count = vm_static(vm, "Arguments::_num_jvm_args");
+    uint64_t arguments = vm_static(vm, VM_ARGUMENTS_JVM_ARGS_ARRAY), count = vm_static(vm, VM_ARGUMENTS_NUM_JVM_ARGS);
     for (uint64_t i = 0; i < MIN_OF(count, MOST_ARGUMENTS); i++) {
         const char *argument = vm_c_string(vm, vm_word(vm, arguments + i * 8));
         if (argument)

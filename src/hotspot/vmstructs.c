@@ -39,7 +39,7 @@ static struct vmstructs_entry *add(struct vmstructs *tables, const char *name, u
     return entry;
 }
 
-static const struct vmstructs_entry *find_one(const struct vmstructs *tables, const char *name, size_t length) {
+const struct vmstructs_entry *vmstructs_find(const struct vmstructs *tables, const char *name, size_t length) {
     const struct vmstructs_entry *entry = map_get(&tables->by_hash, hash_bytes(name, length));
     return entry && strlen(entry->name) == length && memcmp(entry->name, name, length) == 0 ? entry : NULL;
 }
@@ -65,7 +65,7 @@ static uint8_t width_of(const struct vmstructs *tables, const char *type) {
     size_t length = strlen(type);
     if (string_ends_with(type, " const") || string_ends_with(type, " volatile"))
         length = strrchr(type, ' ') - type;
-    const struct vmstructs_entry *entry = find_one(tables, type, length);
+    const struct vmstructs_entry *entry = vmstructs_find(tables, type, length);
     return entry && entry->value >= 1 && entry->value <= 8 ? (uint8_t)entry->value : 8;
 }
 
@@ -141,28 +141,14 @@ struct error *vmstructs_read(struct vmstructs *tables, struct module *libjvm) {
     read_numbers(&reader, "Type", "EntryTypeNameOffset", "EntrySizeOffset", 8);
     read_numbers(&reader, "IntConstant", "EntryNameOffset", "EntryValueOffset", 4);
     read_numbers(&reader, "LongConstant", "EntryNameOffset", "EntryValueOffset", 8);
+    size_t without_fields = tables->by_hash.count;
     read_fields(&reader);
-    if (reader.lacks_symbol || reader.target->fault_count != faults || !vmstructs_find(tables, "Klass::_name"))
+    if (reader.lacks_symbol || reader.target->fault_count != faults || tables->by_hash.count == without_fields)
         return explain_failure(&reader);
     return NULL;
 }
 
-const struct vmstructs_entry *vmstructs_find(struct vmstructs *tables, const char *names) {
-    static struct vmstructs_entry absent;
-    const struct vmstructs_entry *entry = map_get(&tables->by_literal, (uintptr_t)names);
-    if (UNLIKELY(!entry)) {
-        for (const char *name = names; !entry && *name; name += *name == '|') {
-            size_t length = strcspn(name, "|");
-            entry = find_one(tables, name, length);
-            name += length;
-        }
-        map_put(&tables->by_literal, (uintptr_t)names, entry ? (void *)entry : &absent);
-    }
-    return entry == &absent ? NULL : entry;
-}
-
 void vmstructs_free(struct vmstructs *tables) {
     map_free(&tables->by_hash);
-    map_free(&tables->by_literal);
     arena_free(&tables->arena);
 }

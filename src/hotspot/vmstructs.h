@@ -1,4 +1,4 @@
-/* The tables in which HotSpot describes its own fields, types and constants. */
+/* The tables in which HotSpot describes its own fields, types and constants. Readers use runtime/layout.h. */
 #pragma once
 
 #include "base/map.h"
@@ -12,15 +12,12 @@ struct vmstructs_entry {
 };
 
 struct vmstructs {
-    struct map by_hash, by_literal;
+    struct map by_hash;
     struct arena arena;
 };
 
 struct error *vmstructs_read(struct vmstructs *tables, struct module *libjvm);
 void vmstructs_free(struct vmstructs *tables);
 
-/*
- * `names` is a string literal, since answers are remembered by its address. It holds one name, or several with `|`
- * between them, of which the first that exists is taken. NULL if none does.
- */
-const struct vmstructs_entry *vmstructs_find(struct vmstructs *tables, const char *names);
+/* NULL if there is none of that name. */
+const struct vmstructs_entry *vmstructs_find(const struct vmstructs *tables, const char *name, size_t length);

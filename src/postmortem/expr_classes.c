@@ -138,7 +138,7 @@ struct error *view_describe(struct expr_host *host, struct expr_class *class, en
     if (klass->layout_helper < 0 || !describe_interfaces(view, class))
         return error_new(ERROR_CORRUPT, "the class %s is damaged", klass->name);
     klass_read_fields(view->vm, klass);
-    class->access = vm_get(view->vm, klass->address, "Klass::_access_flags");
+    class->access = vm_get(view->vm, klass->address, VM_KLASS_ACCESS_FLAGS);
     class->super = klass->super ? view_class_of_klass(view, klass->super) : NULL;
     class->fields = arena_allocate(&view->arena, klass->field_count, sizeof *class->fields);
     for (const struct java_field *field = klass->fields; field < klass->fields + klass->field_count; field++)

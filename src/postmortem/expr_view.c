@@ -225,5 +225,5 @@ void expr_view_enter_frame(struct expr_host *view, const struct method *method, 
     uint64_t code = method_constant_part(inside->vm, method);
     view->frame.has_nameless_locals =
         view->frame.lacks_names || (!method_tables_find(inside->vm, code).variables.length &&
-                                    vm_get(inside->vm, code, "ConstMethod::_max_locals") > view->frame.has_this);
+                                    vm_get(inside->vm, code, VM_CONST_METHOD_MAX_LOCALS) > view->frame.has_this);
 }

@@ -68,10 +68,10 @@ const char *__wrap_target_string(struct target *target, uint64_t address, size_t
     return text;
 }
 
-uint64_t __wrap_vm_get(struct vm *vm, uint64_t base, const char *names) {
+uint64_t __wrap_vm_get(struct vm *vm, uint64_t base, enum vm_entry entry) {
     struct field outer = current;
-    current = (struct field){names, base};
-    uint64_t value = __real_vm_get(vm, base, names);
+    current = (struct field){entry_rows[entry].names, base};
+    uint64_t value = __real_vm_get(vm, base, entry);
     current = outer;
     return value;
 }

@@ -63,6 +63,12 @@ struct vm *constructed_vm(const struct arch *arch, int release) {
     vm->target = ARENA_NEW(&vm->arena, struct target);
     vm->target->arch = arch;
     vm->target->backend = &backend;
+    vm->has.mirror_in_frames = release > 8;
+    vm->layout.entries[VM_ANCHOR_LAST_JAVA_SP] = (struct layout_entry){ANCHOR_SP, .width = 8};
+    vm->layout.entries[VM_ANCHOR_LAST_JAVA_PC] = (struct layout_entry){ANCHOR_PC, .width = 8};
+    vm->layout.entries[VM_ANCHOR_LAST_JAVA_FP] = (struct layout_entry){ANCHOR_FP, .width = 8};
+    vm->layout.entries[VM_CALL_WRAPPER_ANCHOR] = (struct layout_entry){WRAPPER_ANCHOR, .width = 8};
+    vm->layout.entries[VM_THREAD_CONT_ENTRY] = (struct layout_entry){.width = 8};
     cpu_choose(vm);
     vm->code = memory_allocate(1, sizeof *vm->code);
     *vm->code = (struct code_cache){.interpreter = code_of(INTERPRETER),
@@ -85,7 +91,6 @@ void constructed_vm_close(struct vm *vm) {
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's --wrap asks for these names
-__typeof__(vmstructs_find) __wrap_vmstructs_find;
 __typeof__(code_cache_holds) __wrap_code_cache_holds;
 __typeof__(blob_at) __wrap_blob_at;
 __typeof__(method_at) __wrap_method_at;
@@ -95,21 +100,6 @@ __typeof__(object_klass) __wrap_object_klass;
 __typeof__(klass_field) __wrap_klass_field;
 __typeof__(object_get) __wrap_object_get;
 __typeof__(object_get_as) __wrap_object_get_as;
-
-const struct vmstructs_entry *__wrap_vmstructs_find(UNUSED struct vmstructs *tables, const char *names) {
-    static const struct vmstructs_entry entries[] = {
-        {"JavaFrameAnchor::_last_Java_sp", ANCHOR_SP, 8, NULL},
-        {"JavaFrameAnchor::_last_Java_pc", ANCHOR_PC, 8, NULL},
-        {"JavaFrameAnchor::_last_Java_fp", ANCHOR_FP, 8, NULL},
-        {"JavaCallWrapper::_anchor", WRAPPER_ANCHOR, 8, NULL},
-        {"JavaThread::_cont_entry", 0, 8, NULL},
-    };
-    for (size_t i = 0; i < COUNT_OF(entries); i++) {
-        if (string_equals(entries[i].name, names))
-            return &entries[i];
-    }
-    return NULL;
-}
 
 bool __wrap_code_cache_holds(UNUSED const struct vm *vm, uint64_t pc) {
     return pc >= CODE_LOW && pc < code_of(PIECES);

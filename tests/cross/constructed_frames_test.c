@@ -7,7 +7,7 @@
 #include "support/unit.h"
 
 /* In words, and spelled out apart from the tables under test. */
-static const struct layout {
+static const struct cpu_layout {
     const struct arch *arch;
     int release;
     int fp_below_caller, pc_at_sp, fp_at_sp;
@@ -102,7 +102,7 @@ static const struct layout {
 };
 
 /* The stack grows by a frame at a time. These are of its youngest. */
-static const struct layout *cpu;
+static const struct cpu_layout *cpu;
 static struct frame top;
 static struct frame_walk walk;
 static bool is_in_chunk;

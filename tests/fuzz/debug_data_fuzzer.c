@@ -16,46 +16,46 @@ enum {
 
 static const uint64_t records[] = {1, CODE, CODE + CODE_BYTES, ZEROS, 8, INPUT};
 
-static struct vmstructs_entry entries[] = {
-    {"HeapBlock::Header::_used", 0, 8, NULL},
-    {"CodeCache::_heap", MEMORY_START + 8, 8, NULL},
-    {"VirtualSpace::_low", 8, 8, NULL},
-    {"VirtualSpace::_high", 16, 8, NULL},
-    {"CodeHeap::_segmap", 16, 8, NULL},
-    {"CodeHeap::_log2_segment_size", 32, 8, NULL},
-    {"CodeBlob::_oop_maps", 40, 8, NULL},
-    {"InstanceKlass::_fieldinfo_stream", 40, 8, NULL},
-    {"InstanceKlass::_constants", 8, 8, NULL},
-    {"ConstantPool::_length", 8, 8, NULL},
-    {"ConstantPool", 0, 8, NULL},
-    {"Symbol::_length", 0, 1, NULL},
-    {"Array<int>::_length", 0, 1, NULL},
-    {"Array<u1>::_data", 1, 8, NULL},
-    {"FieldInfo::FieldFlags::_ff_injected", 1, 8, NULL},
-    {"FieldInfo::FieldFlags::_ff_generic", 2, 8, NULL},
-    {"FieldInfo::FieldFlags::_ff_contended", 4, 8, NULL},
-    {"PcDesc", PC_DESC_BYTES, 8, NULL},
-    {"PcDesc::_pc_offset", 0, 1, NULL},
-    {"PcDesc::_scope_decode_offset", 1, 1, NULL},
-    {"PcDesc::_obj_decode_offset", 2, 1, NULL},
-    {"ImmutableOopMapSet", 1, 8, NULL},
-    {"ImmutableOopMapSet::_count", 0, 1, NULL},
-    {"ImmutableOopMapPair", PC_DESC_BYTES, 8, NULL},
-    {"ImmutableOopMapPair::_pc_offset", 0, 1, NULL},
-    {"ImmutableOopMapPair::_oopmap_offset", 1, 1, NULL},
-    {"ImmutableOopMap", 2, 8, NULL},
-    {"ImmutableOopMap::_count", 0, 2, NULL},
-    {"OopMapValue::type_mask_in_place", 3, 8, NULL},
-    {"OopMapValue::register_shift", 2, 8, NULL},
-    {"OopMapValue::narrowoop_value", 1, 8, NULL},
-    {"OopMapValue::callee_saved_value", 2, 8, NULL},
-    {"OopMapValue::derived_oop_value", 3, 8, NULL},
-    {"VMRegImpl::stack0", MEMORY_START + 32, 8, NULL},
-    {"Location::TYPE_MASK", 15, 8, NULL},
-    {"Location::WHERE_MASK", 16, 8, NULL},
-    {"Location::OFFSET_SHIFT", 5, 8, NULL},
-    {"Location::narrowoop", 8, 8, NULL},
-};
+static const struct layout layout = {.entries = {
+                                         [VM_CODE_BLOCK_USED] = {0, .width = 8},
+                                         [VM_CODE_CACHE_HEAP] = {MEMORY_START + 8, .width = 8},
+                                         [VM_VIRTUAL_SPACE_LOW] = {8, .width = 8},
+                                         [VM_VIRTUAL_SPACE_HIGH] = {16, .width = 8},
+                                         [VM_CODE_HEAP_SEGMAP] = {16, .width = 8},
+                                         [VM_CODE_HEAP_LOG2_SEGMENT_SIZE] = {32, .width = 8},
+                                         [VM_BLOB_OOP_MAPS] = {40, .width = 8},
+                                         [VM_KLASS_FIELDINFO_STREAM] = {40, .width = 8},
+                                         [VM_KLASS_CONSTANTS] = {8, .width = 8},
+                                         [VM_POOL_LENGTH] = {8, .width = 8},
+                                         [VM_POOL] = {0, .width = 8},
+                                         [VM_SYMBOL_LENGTH] = {0, .width = 1},
+                                         [VM_ARRAY_LENGTH] = {0, .width = 1},
+                                         [VM_ARRAY_OF_U1] = {1, .width = 8},
+                                         [VM_FIELD_BIT_INJECTED] = {1, .width = 8},
+                                         [VM_FIELD_BIT_GENERIC] = {2, .width = 8},
+                                         [VM_FIELD_BIT_CONTENDED] = {4, .width = 8},
+                                         [VM_PC_DESC] = {PC_DESC_BYTES, .width = 8},
+                                         [VM_PC_DESC_PC_OFFSET] = {0, .width = 1},
+                                         [VM_PC_DESC_SCOPE_DECODE_OFFSET] = {1, .width = 1},
+                                         [VM_PC_DESC_OBJ_DECODE_OFFSET] = {2, .width = 1},
+                                         [VM_OOP_MAP_SET] = {1, .width = 8},
+                                         [VM_OOP_MAP_SET_COUNT] = {0, .width = 1},
+                                         [VM_OOP_MAP_PAIR] = {PC_DESC_BYTES, .width = 8},
+                                         [VM_OOP_MAP_PAIR_PC_OFFSET] = {0, .width = 1},
+                                         [VM_OOP_MAP_PAIR_OOPMAP_OFFSET] = {1, .width = 1},
+                                         [VM_OOP_MAP] = {2, .width = 8},
+                                         [VM_OOP_MAP_COUNT] = {0, .width = 2},
+                                         [VM_OOP_MAP_TYPE_MASK_IN_PLACE] = {3, .width = 8},
+                                         [VM_OOP_MAP_REGISTER_SHIFT] = {2, .width = 8},
+                                         [VM_OOP_MAP_NARROWOOP_VALUE] = {1, .width = 8},
+                                         [VM_OOP_MAP_CALLEE_SAVED_VALUE] = {2, .width = 8},
+                                         [VM_OOP_MAP_DERIVED_OOP_VALUE] = {3, .width = 8},
+                                         [VM_FIRST_STACK_SLOT] = {MEMORY_START + 32, .width = 8},
+                                         [VM_LOCATION_TYPE_MASK] = {15, .width = 8},
+                                         [VM_LOCATION_WHERE_MASK] = {16, .width = 8},
+                                         [VM_LOCATION_OFFSET_SHIFT] = {5, .width = 8},
+                                         [VM_LOCATION_NARROWOOP] = {8, .width = 8},
+                                     }};
 
 static void read_site(struct vm *vm, uint64_t pc) {
     const struct code_site *site = code_site_decode(vm, pc);
@@ -106,8 +106,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct vm *vm = memory_allocate(1, sizeof *vm);
     *vm = (struct vm){.target = target, .warnings = &warnings};
     vm->unexported.stream_bias = data[0] & 1;
-    for (size_t i = 0; i < COUNT_OF(entries); i++)
-        map_put(&vm->tables.by_hash, hash_bytes(entries[i].name, strlen(entries[i].name)), &entries[i]);
+    vm->layout = layout;
     read_streams(vm, size - 1);
     vm_close(vm);
     target_close(target);

@@ -15,10 +15,16 @@ CACHE = Path(os.environ.get("JLOUPE_JDKS") or
 
 MAIN = ["8", "11", "17", "21", "25"]
 IN_BETWEEN = ["8.0.112", "21.0.0", "22", "23", "24"]
+NEWER = ["26", "27", "28"]  # From Debian's unstable suite; the last is an early-access build.
+EVERY_JDK = MAIN + IN_BETWEEN + NEWER
 
 
 class MissingJdk(Exception):
     """Skips the test aloud, or fails it under CI=true."""
+
+
+class LeftOutJdk(MissingJdk):
+    """Its source no longer has it. Skips the test aloud, also under CI=true."""
 
 
 @dataclass(frozen=True)
@@ -52,10 +58,12 @@ class Jdk:
 
 
 def jdk(name: str) -> Jdk:
-    """A JDK by its name in MAIN or IN_BETWEEN, or any other that the cache holds."""
+    """A JDK by its name in MAIN, IN_BETWEEN or NEWER, or any other that the cache holds."""
     homes = [CACHE / name / "lib/jvm", CACHE / name]
     homes += sorted(Path("/usr/lib/jvm").glob(f"java-{name}-openjdk-*"))
     for home in homes:
         if (home / "bin/javac").exists():
             return Jdk(name, home)
-    raise MissingJdk(f"JDK {name} is not installed; `make setup` installs it with micromamba")
+    if (CACHE / f"{name}.left-out").exists():
+        raise LeftOutJdk(f"JDK {name} is left out: Debian's unstable suite no longer has it")
+    raise MissingJdk(f"JDK {name} is not installed; `make setup` installs it")

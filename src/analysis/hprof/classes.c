@@ -76,7 +76,7 @@ void hprof_write_class_names(struct hprof_writer *writer, struct hprof_stream *s
             continue;
         for (size_t i = 0; i < klass->field_count; i++)
             hprof_string(writer, stream, klass->fields[i].name);
-        const char *internal_name = symbol_text(vm, vm_get(vm, klass->address, "Klass::_name"));
+        const char *internal_name = symbol_text(vm, vm_get(vm, klass->address, VM_KLASS_NAME));
         uint64_t name = hprof_string(writer, stream, internal_name ? internal_name : klass->name);
         stream_begin_record(stream, RECORD_LOAD_CLASS, 2 * (4 + ID_BYTES));
         stream_put(stream, shape->index + 1, 4);
@@ -87,13 +87,13 @@ void hprof_write_class_names(struct hprof_writer *writer, struct hprof_stream *s
 }
 
 static uint64_t resolved_references(struct vm *vm, const struct klass *klass) {
-    uint64_t pool = klass->layout_helper < 0 ? 0 : vm_get(vm, klass->address, "InstanceKlass::_constants");
-    if (pool && vm_has(vm, "ConstantPool::_resolved_references")) {
-        uint64_t handle = vm_get(vm, pool, "ConstantPool::_resolved_references");
+    uint64_t pool = klass->layout_helper < 0 ? 0 : vm_get(vm, klass->address, VM_KLASS_CONSTANTS);
+    if (pool && vm_has(vm, VM_POOL_RESOLVED_REFERENCES)) {
+        uint64_t handle = vm_get(vm, pool, VM_POOL_RESOLVED_REFERENCES);
         return handle ? object_from_wide(vm, vm_word(vm, handle)) : 0;
     }
-    uint64_t cache = pool ? vm_get(vm, pool, "ConstantPool::_cache") : 0;
-    return cache ? vm_get_object(vm, cache, "ConstantPoolCache::_resolved_references") : 0;
+    uint64_t cache = pool ? vm_get(vm, pool, VM_POOL_CACHE) : 0;
+    return cache ? vm_get_object(vm, cache, VM_POOL_CACHE_RESOLVED_REFERENCES) : 0;
 }
 
 static void put_fields(struct hprof_writer *writer, struct hprof_stream *stream, const struct shape *shape,

@@ -3,11 +3,6 @@
 #include "base/cstring.h"
 #include "hotspot/object.h"
 
-enum {
-    FIRST_RELEASE_WITH_VIRTUAL_THREADS = 19,
-    FIRST_RELEASE_TO_UNMOUNT_IN_MONITORS = 24
-};
-
 enum hold {
     HOLD_NONE, /* It is idle, or at work. */
     HOLD_MONITOR,
@@ -35,7 +30,7 @@ static const struct {
 void carriers_read(struct examination *examination) {
     struct vm *vm = examination->vm;
     VECTOR_EACH (thread, &examination->diagnosis->dump.threads) {
-        if (vm->release < FIRST_RELEASE_WITH_VIRTUAL_THREADS || thread->kind != THREAD_PLATFORM)
+        if (!vm->has.virtual_threads || thread->kind != THREAD_PLATFORM)
             break;
         if (!klass_is_a(object_klass(vm, thread->object), "jdk.internal.misc.CarrierThread"))
             continue;
@@ -73,8 +68,7 @@ static enum hold hold_of(const struct examination *examination, const struct jav
         if (method && method->access & ACC_NATIVE && !string_starts_with(method->holder->name, "jdk.internal.vm."))
             return HOLD_NATIVE_FRAME;
     }
-    return has_monitor(mounted) && examination->vm->release < FIRST_RELEASE_TO_UNMOUNT_IN_MONITORS ? HOLD_MONITOR
-                                                                                                   : HOLD_OTHER;
+    return has_monitor(mounted) && !examination->vm->has.unmounting_in_monitors ? HOLD_MONITOR : HOLD_OTHER;
 }
 
 static bool awaits_carrier(const struct java_thread *thread) {
@@ -166,7 +160,7 @@ static void report_shortage(struct examination *examination, struct shortage *sh
 }
 
 void check_carriers(struct examination *examination) {
-    if (examination->vm->release < FIRST_RELEASE_WITH_VIRTUAL_THREADS)
+    if (!examination->vm->has.virtual_threads)
         check_note(examination->diagnosis, FINDING_NO_CARRIER, CHECK_NOT_APPLICABLE, "this JDK has none");
     /* A pool that is short of its parallelism is about to start another carrier. */
     if (examination->carriers.count < MAX_OF(examination->parallelism, 1))

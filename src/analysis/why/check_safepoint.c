@@ -7,8 +7,8 @@ static bool may_lack_polls(struct vm *vm, const thread_list *late) {
     enum {
         OPTIMIZING_LEVEL = 4
     };
-    if (vm->salvage || vm_flag_number(vm, "UseCountedLoopSafepoints") ||
-        (vm_flag_number(vm, "TieredCompilation") && vm_flag_number(vm, "TieredStopAtLevel") < OPTIMIZING_LEVEL))
+    if (vm->salvage || vm_flag_number(vm, XX_USE_COUNTED_LOOP_SAFEPOINTS) ||
+        (vm_flag_number(vm, XX_TIERED_COMPILATION) && vm_flag_number(vm, XX_TIERED_STOP_AT_LEVEL) < OPTIMIZING_LEVEL))
         return false;
     VECTOR_EACH (thread, late) {
         const struct stack_frame *top = stack_top_java_frame((*thread)->stack);

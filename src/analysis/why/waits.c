@@ -100,7 +100,7 @@ static void read_parking(struct reader *reader, const struct java_thread *thread
         if (object_get_as(vm, object, klass, "java.util.concurrent.FutureTask.state") == FUTURE_IS_NEW &&
             !object_get_as(vm, object, klass, "period"))
             set_owner_by_object(reader, wait, WAIT_FUTURE, other);
-    } else if (vm->release >= 19 && string_equals(klass->name, "java.util.concurrent.CountDownLatch$Sync") &&
+    } else if (vm->has.virtual_threads && string_equals(klass->name, "java.util.concurrent.CountDownLatch$Sync") &&
                stack_find(thread->stack, JOIN_DEPTH, "java.lang.VirtualThread", "joinNanos")) {
         wait->owner = thread_of_termination(reader, object);
         wait->kind = wait->owner ? WAIT_JOIN : WAIT_NONE;

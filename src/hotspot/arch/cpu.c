@@ -12,7 +12,7 @@ static const struct cpu *cpu_for(const struct arch *arch) {
 
 void cpu_choose(struct vm *vm) {
     vm->cpu = cpu_for(vm->target->arch);
-    vm->slots = vm->release >= 9 || !vm->cpu->slots_of_jdk8.method ? &vm->cpu->slots : &vm->cpu->slots_of_jdk8;
+    vm->slots = vm->has.mirror_in_frames || !vm->cpu->slots_of_jdk8.method ? &vm->cpu->slots : &vm->cpu->slots_of_jdk8;
 }
 
 static bool covers_collector(const struct verified_release *verified, const char *name) {

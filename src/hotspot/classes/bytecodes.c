@@ -10,8 +10,8 @@ enum {
 };
 
 /* These return an index into the constant pool, or 0. */
-static uint16_t from_entries(struct rebuild *rebuild, uint32_t entry, const char *array, const char *type,
-                             const char *index) {
+static uint16_t from_entries(struct rebuild *rebuild, uint32_t entry, enum vm_entry array, enum vm_entry type,
+                             enum vm_entry index) {
     struct vm *vm = rebuild->vm;
     struct vm_array entries = rebuild_array(rebuild, vm_get(vm, rebuild->cache, array), 8, MOST_CACHE_ENTRIES);
     return entry < entries.length ? vm_get(vm, entries.elements + entry * vm_size_of(vm, type), index) : 0;
@@ -19,26 +19,25 @@ static uint16_t from_entries(struct rebuild *rebuild, uint32_t entry, const char
 
 static uint16_t from_cache(struct rebuild *rebuild, uint8_t opcode, uint32_t entry) {
     struct vm *vm = rebuild->vm;
-    if (opcode == OPCODE_INVOKEDYNAMIC && vm_has(vm, "ResolvedIndyEntry"))
-        return from_entries(rebuild, entry, "ConstantPoolCache::_resolved_indy_entries", "ResolvedIndyEntry",
-                            "ResolvedIndyEntry::_cpool_index");
-    if (opcode <= OPCODE_PUTFIELD && vm_has(vm, "ResolvedFieldEntry"))
-        return from_entries(rebuild, entry, "ConstantPoolCache::_resolved_field_entries", "ResolvedFieldEntry",
-                            "ResolvedFieldEntry::_cpool_index");
-    if (vm_has(vm, "ResolvedMethodEntry"))
-        return from_entries(rebuild, entry, "ConstantPoolCache::_resolved_method_entries", "ResolvedMethodEntry",
-                            "ResolvedMethodEntry::_cpool_index");
-    if (entry >= vm_get(vm, rebuild->cache, "ConstantPoolCache::_length"))
+    if (opcode == OPCODE_INVOKEDYNAMIC && vm_has(vm, VM_RESOLVED_INDY_ENTRY))
+        return from_entries(rebuild, entry, VM_POOL_CACHE_RESOLVED_INDY_ENTRIES, VM_RESOLVED_INDY_ENTRY,
+                            VM_RESOLVED_INDY_ENTRY_CPOOL_INDEX);
+    if (opcode <= OPCODE_PUTFIELD && vm_has(vm, VM_RESOLVED_FIELD_ENTRY))
+        return from_entries(rebuild, entry, VM_POOL_CACHE_RESOLVED_FIELD_ENTRIES, VM_RESOLVED_FIELD_ENTRY,
+                            VM_RESOLVED_FIELD_ENTRY_CPOOL_INDEX);
+    if (vm_has(vm, VM_RESOLVED_METHOD_ENTRY))
+        return from_entries(rebuild, entry, VM_POOL_CACHE_RESOLVED_METHOD_ENTRIES, VM_RESOLVED_METHOD_ENTRY,
+                            VM_RESOLVED_METHOD_ENTRY_CPOOL_INDEX);
+    if (entry >= vm_get(vm, rebuild->cache, VM_POOL_CACHE_LENGTH))
         return 0;
-    uint64_t entries = rebuild->cache + vm_size_of(vm, "ConstantPoolCache");
-    return vm_get(vm, entries + entry * vm_size_of(vm, "ConstantPoolCacheEntry"), "ConstantPoolCacheEntry::_indices");
+    uint64_t entries = rebuild->cache + vm_size_of(vm, VM_POOL_CACHE_HEADER);
+    return vm_get(vm, entries + entry * vm_size_of(vm, VM_POOL_CACHE_ENTRY), VM_POOL_CACHE_ENTRY_INDICES);
 }
 
 static uint16_t from_references(struct rebuild *rebuild, uint32_t reference) {
     struct vm *vm = rebuild->vm;
-    uint64_t holder = vm_has(vm, "ConstantPool::_reference_map") ? rebuild->pool_address : rebuild->cache;
-    struct vm_array map = rebuild_array(
-        rebuild, vm_get(vm, holder, "ConstantPool::_reference_map|ConstantPoolCache::_reference_map"), 2, UINT16_MAX);
+    uint64_t holder = vm_has(vm, VM_POOL_REFERENCE_MAP) ? rebuild->pool_address : rebuild->cache;
+    struct vm_array map = rebuild_array(rebuild, vm_get(vm, holder, VM_REFERENCE_MAP), 2, UINT16_MAX);
     return reference < map.length ? rebuild_u2(rebuild, map.elements + reference * 2) : 0;
 }
 

@@ -12,8 +12,8 @@ static void add_index_from(struct rebuild *rebuild, uint64_t address, enum const
 
 /* One array has the inner classes, and then perhaps the enclosing method. */
 static void add_inner_classes(struct rebuild *rebuild, struct attribute_list *list) {
-    struct vm_array slots = rebuild_array(rebuild, vm_get(rebuild->vm, rebuild->klass, "InstanceKlass::_inner_classes"),
-                                          2, UINT16_MAX * INNER_CLASS_SLOTS + ENCLOSING_METHOD_SLOTS);
+    struct vm_array slots = rebuild_array(rebuild, vm_get(rebuild->vm, rebuild->klass, VM_KLASS_INNER_CLASSES), 2,
+                                          UINT16_MAX * INNER_CLASS_SLOTS + ENCLOSING_METHOD_SLOTS);
     size_t count = slots.length / INNER_CLASS_SLOTS;
     uint64_t end = slots.elements + count * INNER_CLASS_SLOTS * 2;
     if (slots.length % INNER_CLASS_SLOTS == ENCLOSING_METHOD_SLOTS && rebuild_u2(rebuild, end)) {
@@ -82,18 +82,18 @@ static void add_record(struct rebuild *rebuild, struct attribute_list *list, uin
 
 static void add_nest_and_record(struct rebuild *rebuild, struct attribute_list *list) {
     struct vm *vm = rebuild->vm;
-    uint64_t start = rebuild->klass + vm_offset(vm, "InstanceKlass::_inner_classes");
-    uint64_t gap = rebuild->klass + vm_offset(vm, "InstanceKlass::_source_debug_extension") - start;
-    bool is_like_11 = vm->release == 11 && gap == NEST_GAP_IN_11;
-    if (!is_like_11 && (vm->release < 17 || gap != NEST_GAP_FROM_17)) {
+    uint64_t start = rebuild->klass + vm_offset(vm, VM_KLASS_INNER_CLASSES);
+    uint64_t gap = rebuild->klass + vm_offset(vm, VM_KLASS_SOURCE_DEBUG_EXTENSION) - start;
+    bool is_like_11 = vm->has.nests_alone && gap == NEST_GAP_IN_11;
+    if (!is_like_11 && (!vm->has.nests_and_records || gap != NEST_GAP_FROM_17)) {
         rebuild->losses |= LOST_NESTS;
         return;
     }
     uint64_t host = start + NEST_HOST_INDEX_IN_11;
-    if (vm_has(vm, "InstanceKlass::_nest_host_index"))
-        host = rebuild->klass + vm_offset(vm, "InstanceKlass::_nest_host_index");
+    if (vm_has(vm, VM_KLASS_NEST_HOST_INDEX))
+        host = rebuild->klass + vm_offset(vm, VM_KLASS_NEST_HOST_INDEX);
     else if (!is_like_11)
-        host = rebuild->klass + vm_offset(vm, "InstanceKlass::_itable_len") + NEST_HOST_INDEX_AFTER_ITABLE_LENGTH;
+        host = rebuild->klass + vm_offset(vm, VM_KLASS_ITABLE_LEN) + NEST_HOST_INDEX_AFTER_ITABLE_LENGTH;
     attribute_add_index(list, "NestHost", rebuild_check_index(rebuild, rebuild_u2(rebuild, host), CONSTANT_CLASS));
     add_classes(rebuild, list, "NestMembers", vm_word(vm, start + NEST_MEMBERS));
     if (is_like_11)
@@ -102,7 +102,8 @@ static void add_nest_and_record(struct rebuild *rebuild, struct attribute_list *
     add_record(rebuild, list, vm_word(vm, start + RECORD_COMPONENTS));
 }
 
-static void add_text_index(struct rebuild *rebuild, struct attribute_list *list, const char *name, const char *field) {
+static void add_text_index(struct rebuild *rebuild, struct attribute_list *list, const char *name,
+                           enum vm_entry field) {
     attribute_add_index(list, name, rebuild_check_index(rebuild, rebuild_class_fact(rebuild, field), CONSTANT_UTF8));
 }
 
@@ -112,17 +113,15 @@ void rebuild_class_attributes(struct rebuild *rebuild) {
     };
     struct vm *vm = rebuild->vm;
     struct attribute_list list = attributes_begin(&rebuild->pool, &rebuild->body);
-    add_text_index(rebuild, &list, "Signature",
-                   "ConstantPool::_generic_signature_index|InstanceKlass::_generic_signature_index");
-    add_text_index(rebuild, &list, "SourceFile",
-                   "ConstantPool::_source_file_name_index|InstanceKlass::_source_file_name_index");
-    const char *debug_text = vm_c_string(vm, vm_get(vm, rebuild->klass, "InstanceKlass::_source_debug_extension"));
+    add_text_index(rebuild, &list, "Signature", VM_CLASS_GENERIC_SIGNATURE_INDEX);
+    add_text_index(rebuild, &list, "SourceFile", VM_CLASS_SOURCE_FILE_INDEX);
+    const char *debug_text = vm_c_string(vm, vm_get(vm, rebuild->klass, VM_KLASS_SOURCE_DEBUG_EXTENSION));
     if (debug_text) {
         attribute_begin(&list, "SourceDebugExtension");
         buffer_add_string(list.out, debug_text);
         attribute_end(&list);
     }
-    uint64_t annotations = vm_get(vm, rebuild->klass, "InstanceKlass::_annotations");
+    uint64_t annotations = vm_get(vm, rebuild->klass, VM_KLASS_ANNOTATIONS);
     if (annotations) {
         rebuild_verbatim(rebuild, &list, "RuntimeVisibleAnnotations", vm_word(vm, annotations + ANNOTATIONS_OF_CLASS));
         rebuild_verbatim(rebuild, &list, "RuntimeVisibleTypeAnnotations",

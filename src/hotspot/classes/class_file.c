@@ -13,22 +13,22 @@ void rebuild_fail(struct rebuild *rebuild, const char *reason) {
 
 struct vm_array rebuild_array(struct rebuild *rebuild, uint64_t array, size_t element_size, uint32_t limit) {
     struct vm *vm = rebuild->vm;
-    uint32_t length = array ? vm_get(vm, array, "Array<int>::_length") : 0;
+    uint32_t length = array ? vm_get(vm, array, VM_ARRAY_LENGTH) : 0;
     if (length > limit)
         rebuild_fail(rebuild, "one of its tables has an impossible length");
-    uint64_t header = element_size == 8 ? vm_offset(vm, "Array<Method*>::_data") : vm_offset(vm, "Array<u1>::_data");
+    uint64_t header = element_size == 8 ? vm_offset(vm, VM_ARRAY_OF_POINTERS) : vm_offset(vm, VM_ARRAY_OF_U1);
     return (struct vm_array){array + header, rebuild->failure ? 0 : length};
 }
 
-uint16_t rebuild_class_fact(struct rebuild *rebuild, const char *names) {
-    return klass_moved_fact(rebuild->vm, rebuild->klass, names);
+uint16_t rebuild_class_fact(struct rebuild *rebuild, enum vm_entry entry) {
+    return klass_moved_fact(rebuild->vm, rebuild->klass, entry);
 }
 
 struct constant_text rebuild_symbol(struct rebuild *rebuild, uint64_t symbol) {
     struct vm *vm = rebuild->vm;
-    size_t length = vm_get(vm, symbol, "Symbol::_length");
+    size_t length = vm_get(vm, symbol, VM_SYMBOL_LENGTH);
     rebuild->scratch.length = 0;
-    target_read(vm->target, symbol + vm_offset(vm, "Symbol::_body"), buffer_extend(&rebuild->scratch, length), length);
+    target_read(vm->target, symbol + vm_offset(vm, VM_SYMBOL_BODY), buffer_extend(&rebuild->scratch, length), length);
     return (struct constant_text){rebuild->scratch.data, length};
 }
 
@@ -55,7 +55,7 @@ void rebuild_verbatim(struct rebuild *rebuild, struct attribute_list *list, cons
 }
 
 static uint16_t add_class_index(struct rebuild *rebuild, uint64_t klass) {
-    uint64_t name = klass ? vm_get(rebuild->vm, klass, "Klass::_name") : 0;
+    uint64_t name = klass ? vm_get(rebuild->vm, klass, VM_KLASS_NAME) : 0;
     uint16_t index = klass ? pool_builder_class(&rebuild->pool, rebuild_symbol(rebuild, name)) : 0;
     class_add_u2(&rebuild->body, index);
     return index;
@@ -63,11 +63,11 @@ static uint16_t add_class_index(struct rebuild *rebuild, uint64_t klass) {
 
 static void add_declaration(struct rebuild *rebuild) {
     struct vm *vm = rebuild->vm;
-    class_add_u2(&rebuild->body, vm_get(vm, rebuild->klass, "Klass::_access_flags") & CLASS_FLAGS);
+    class_add_u2(&rebuild->body, vm_get(vm, rebuild->klass, VM_KLASS_ACCESS_FLAGS) & CLASS_FLAGS);
     rebuild->class_index = add_class_index(rebuild, rebuild->klass);
-    add_class_index(rebuild, vm_get(vm, rebuild->klass, "Klass::_super"));
+    add_class_index(rebuild, vm_get(vm, rebuild->klass, VM_KLASS_SUPER));
     struct vm_array interfaces =
-        rebuild_array(rebuild, vm_get(vm, rebuild->klass, "InstanceKlass::_local_interfaces"), 8, UINT16_MAX);
+        rebuild_array(rebuild, vm_get(vm, rebuild->klass, VM_KLASS_LOCAL_INTERFACES), 8, UINT16_MAX);
     class_add_u2(&rebuild->body, interfaces.length);
     for (size_t i = 0; i < interfaces.length; i++)
         add_class_index(rebuild, vm_word(vm, interfaces.elements + i * 8));
@@ -75,7 +75,7 @@ static void add_declaration(struct rebuild *rebuild) {
 
 static void assemble(struct rebuild *rebuild, struct buffer *out) {
     class_add_u4(out, 0xcafebabe);
-    class_add_u2(out, rebuild_class_fact(rebuild, "ConstantPool::_minor_version|InstanceKlass::_minor_version"));
+    class_add_u2(out, rebuild_class_fact(rebuild, VM_CLASS_MINOR_VERSION));
     class_add_u2(out, rebuild->major_version);
     pool_builder_write(&rebuild->pool, out);
     buffer_append(out, rebuild->body.data, rebuild->body.length);
@@ -92,9 +92,9 @@ struct error *class_files_check(const struct vm *vm) {
 struct class_file class_file_rebuild(struct vm *vm, uint64_t klass, struct hierarchy *hierarchy) {
     uint64_t faults = vm->target->fault_count;
     struct rebuild rebuild = {.vm = vm, .klass = klass, .hierarchy = hierarchy};
-    rebuild.pool_address = vm_get(vm, klass, "InstanceKlass::_constants");
-    rebuild.cache = vm_get(vm, rebuild.pool_address, "ConstantPool::_cache");
-    rebuild.major_version = rebuild_class_fact(&rebuild, "ConstantPool::_major_version|InstanceKlass::_major_version");
+    rebuild.pool_address = vm_get(vm, klass, VM_KLASS_CONSTANTS);
+    rebuild.cache = vm_get(vm, rebuild.pool_address, VM_POOL_CACHE);
+    rebuild.major_version = rebuild_class_fact(&rebuild, VM_CLASS_MAJOR_VERSION);
     rebuild_constants(&rebuild);
     add_declaration(&rebuild);
     rebuild_fields(&rebuild);

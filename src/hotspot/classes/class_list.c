@@ -27,7 +27,7 @@ static struct class_loader *find_loader(struct reader *reader, uint64_t object, 
         if (!klass)
             warn_partial(vm->warnings, "a class loader cannot be read; its name and parent are missing");
         loader->class_name = klass ? klass->name : "unknown";
-        if (vm->release >= 9)
+        if (vm->has.modules)
             loader->name = object_string(vm, object_get(vm, object, "java.lang.ClassLoader.name"));
         if (klass && depth < DEEPEST_DELEGATION)
             loader->parent = find_loader(reader, object_get(vm, object, "java.lang.ClassLoader.parent"), depth + 1);
@@ -61,32 +61,32 @@ static const char *read_source(struct reader *reader, const struct klass *klass)
 
 /* NULL for a class that is still being parsed, or whose definition failed. */
 static const char *read_state(struct vm *vm, uint64_t klass) {
-    uint64_t state = vm_get(vm, klass, "InstanceKlass::_init_state") & UINT8_MAX;
-    if (state == vm_constant(vm, "InstanceKlass::allocated"))
+    uint64_t state = vm_get(vm, klass, VM_KLASS_INIT_STATE) & UINT8_MAX;
+    if (state == vm_constant(vm, VM_KLASS_STATE_ALLOCATED))
         return NULL;
-    if (state == vm_constant(vm, "InstanceKlass::initialization_error"))
+    if (state == vm_constant(vm, VM_KLASS_STATE_INITIALIZATION_ERROR))
         return "failed";
-    if (state == vm_constant(vm, "InstanceKlass::fully_initialized"))
+    if (state == vm_constant(vm, VM_KLASS_STATE_FULLY_INITIALIZED))
         return "initialized";
-    if (state == vm_constant(vm, "InstanceKlass::being_initialized"))
+    if (state == vm_constant(vm, VM_KLASS_STATE_BEING_INITIALIZED))
         return "initializing";
-    return state == vm_constant(vm, "InstanceKlass::linked") ? "linked" : "loaded";
+    return state == vm_constant(vm, VM_KLASS_STATE_LINKED) ? "linked" : "loaded";
 }
 
 /* Redefining a class leaves a twin behind, which holds the old code and a pool that names the real class. */
 static bool is_old_version(struct vm *vm, uint64_t klass) {
-    uint64_t holder = vm_get(vm, vm_get(vm, klass, "InstanceKlass::_constants"), "ConstantPool::_pool_holder");
+    uint64_t holder = vm_get(vm, vm_get(vm, klass, VM_KLASS_CONSTANTS), VM_POOL_HOLDER);
     return holder && holder != klass;
 }
 
 static bool is_interface(struct vm *vm, const struct klass *klass) {
-    return vm_get(vm, klass->address, "Klass::_access_flags") & ACC_INTERFACE;
+    return vm_get(vm, klass->address, VM_KLASS_ACCESS_FLAGS) & ACC_INTERFACE;
 }
 
 static bool is_hidden(struct vm *vm, const struct klass *klass) {
-    if (vm->release != 8)
+    if (!vm->has.anonymous_bit_in_class)
         return strchr(klass->name, '/');
-    uint64_t flags = klass->address + vm_offset(vm, "InstanceKlass::_minor_version") - MISC_FLAGS_BEFORE_MINOR_VERSION;
+    uint64_t flags = klass->address + vm_offset(vm, VM_KLASS_MINOR_VERSION) - MISC_FLAGS_BEFORE_MINOR_VERSION;
     return target_number(vm->target, flags, 2) & MISC_IS_ANONYMOUS;
 }
 
@@ -97,8 +97,8 @@ static void add_class(struct reader *reader, struct klass *klass, const char *pa
     reader->list->is_partial |= faults != vm->target->fault_count;
     if (!state || is_old_version(vm, klass->address))
         return;
-    uint64_t data = vm_get(vm, klass->address, "Klass::_class_loader_data|InstanceKlass::_class_loader_data");
-    struct class_loader *loader = find_loader(reader, vm_get_object(vm, data, "ClassLoaderData::_class_loader"), 0);
+    uint64_t data = vm_get(vm, klass->address, VM_KLASS_CLASS_LOADER_DATA);
+    struct class_loader *loader = find_loader(reader, vm_get_object(vm, data, VM_LOADER_DATA_CLASS_LOADER), 0);
     loader->class_count++;
     if (pattern && fnmatch(pattern, klass->name, 0) != 0)
         return;
@@ -140,7 +140,7 @@ void class_list_read(struct vm *vm, const char *pattern, struct class_list *out)
 }
 
 static const char *internal_name(struct vm *vm, const struct klass *klass) {
-    return klass ? symbol_text(vm, vm_get(vm, klass->address, "Klass::_name")) : NULL;
+    return klass ? symbol_text(vm, vm_get(vm, klass->address, VM_KLASS_NAME)) : NULL;
 }
 
 void class_list_read_hierarchy(struct vm *vm, struct hierarchy *out) {

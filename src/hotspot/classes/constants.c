@@ -29,10 +29,10 @@ static uint16_t text_index(struct rebuild *rebuild, uint64_t symbol) {
 }
 
 static uint16_t class_name_index(struct rebuild *rebuild, uint64_t slot) {
-    if (vm_has(rebuild->vm, "ConstantPool::_resolved_klasses"))
+    if (vm_has(rebuild->vm, VM_POOL_RESOLVED_KLASSES))
         return rebuild_check_index(rebuild, (uint16_t)(slot >> 16), CONSTANT_UTF8);
     return text_index(rebuild,
-                      slot & POOL_SLOT_MARK ? slot - POOL_SLOT_MARK : vm_get(rebuild->vm, slot, "Klass::_name"));
+                      slot & POOL_SLOT_MARK ? slot - POOL_SLOT_MARK : vm_get(rebuild->vm, slot, VM_KLASS_NAME));
 }
 
 /* Up to 16, the maker of an anonymous class could put any object in the place of a string. */
@@ -65,10 +65,9 @@ static struct pool_entry decode_entry(struct rebuild *rebuild, uint8_t tag, uint
 
 void rebuild_constants(struct rebuild *rebuild) {
     struct vm *vm = rebuild->vm;
-    struct vm_array tags =
-        rebuild_array(rebuild, vm_get(vm, rebuild->pool_address, "ConstantPool::_tags"), 1, UINT16_MAX);
-    uint64_t slots = rebuild->pool_address + vm_size_of(vm, "ConstantPool");
-    size_t count = MIN_OF(tags.length, vm_get(vm, rebuild->pool_address, "ConstantPool::_length")), text_bytes = 0;
+    struct vm_array tags = rebuild_array(rebuild, vm_get(vm, rebuild->pool_address, VM_POOL_TAGS), 1, UINT16_MAX);
+    uint64_t slots = rebuild->pool_address + vm_size_of(vm, VM_POOL);
+    size_t count = MIN_OF(tags.length, vm_get(vm, rebuild->pool_address, VM_POOL_LENGTH)), text_bytes = 0;
     pool_builder_open(&rebuild->pool, count);
     /* Texts come first, as strings and classes are turned back into their indexes. */
     for (int pass = 0; pass < 2; pass++) {
@@ -95,7 +94,7 @@ static uint32_t operand_start(struct rebuild *rebuild, struct vm_array operands,
 /* The operands are a table of where each method starts, and then the methods as a class file has them. */
 void rebuild_bootstrap_methods(struct rebuild *rebuild, struct attribute_list *list) {
     struct vm_array operands =
-        rebuild_array(rebuild, vm_get(rebuild->vm, rebuild->pool_address, "ConstantPool::_operands"), 2, MOST_OPERANDS);
+        rebuild_array(rebuild, vm_get(rebuild->vm, rebuild->pool_address, VM_POOL_OPERANDS), 2, MOST_OPERANDS);
     if (!operands.length)
         return;
     size_t count = operand_start(rebuild, operands, 0) / 2, copied = 0;

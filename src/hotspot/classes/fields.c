@@ -12,7 +12,7 @@ struct field_info {
 };
 
 static uint64_t annotations_of(struct rebuild *rebuild, size_t kind, size_t field) {
-    uint64_t all = vm_get(rebuild->vm, rebuild->klass, "InstanceKlass::_annotations");
+    uint64_t all = vm_get(rebuild->vm, rebuild->klass, VM_KLASS_ANNOTATIONS);
     struct vm_array by_field = rebuild_array(rebuild, all ? vm_word(rebuild->vm, all + kind) : 0, 8, UINT16_MAX);
     return field < by_field.length ? vm_word(rebuild->vm, by_field.elements + field * 8) : 0;
 }
@@ -30,30 +30,29 @@ static void add_field(struct rebuild *rebuild, size_t number, struct field_info 
                      annotations_of(rebuild, TYPE_ANNOTATIONS_OF_FIELDS, number));
 }
 
-static uint16_t slot_of(struct rebuild *rebuild, uint64_t record, const char *slot) {
+static uint16_t slot_of(struct rebuild *rebuild, uint64_t record, enum vm_entry slot) {
     return rebuild_u2(rebuild, record + 2 * vm_constant(rebuild->vm, slot));
 }
 
 /* Up to 20. Injected fields follow the declared ones, and the generic signatures end the array. */
 static void add_from_records(struct rebuild *rebuild) {
     struct vm *vm = rebuild->vm;
-    struct vm_array slots =
-        rebuild_array(rebuild, vm_get(vm, rebuild->klass, "InstanceKlass::_fields"), 2, LARGEST_FIELD_TABLE);
-    size_t count = vm_get(vm, rebuild->klass, "InstanceKlass::_java_fields_count");
-    size_t size = 2 * vm_constant(vm, "FieldInfo::field_slots");
+    struct vm_array slots = rebuild_array(rebuild, vm_get(vm, rebuild->klass, VM_KLASS_FIELDS), 2, LARGEST_FIELD_TABLE);
+    size_t count = vm_get(vm, rebuild->klass, VM_KLASS_JAVA_FIELDS_COUNT);
+    size_t size = 2 * vm_constant(vm, VM_FIELD_FIELD_SLOTS);
     uint64_t signatures = slots.elements + 2 * slots.length;
     for (uint64_t record = slots.elements; size && record + size <= signatures; record += size)
-        signatures -= slot_of(rebuild, record, "FieldInfo::access_flags_offset") & FIELD_HAS_GENERIC_SIGNATURE ? 2 : 0;
+        signatures -= slot_of(rebuild, record, VM_FIELD_ACCESS_FLAGS_OFFSET) & FIELD_HAS_GENERIC_SIGNATURE ? 2 : 0;
     if (slots.elements + count * size > signatures)
         rebuild_fail(rebuild, "its table of fields is damaged");
     class_add_u2(&rebuild->body, count);
     for (size_t i = 0; i < count && !rebuild->failure; i++) {
         uint64_t record = slots.elements + i * size;
         struct field_info field = {
-            .access = slot_of(rebuild, record, "FieldInfo::access_flags_offset"),
-            .name = slot_of(rebuild, record, "FieldInfo::name_index_offset"),
-            .descriptor = slot_of(rebuild, record, "FieldInfo::signature_index_offset"),
-            .constant_value = slot_of(rebuild, record, "FieldInfo::initval_index_offset"),
+            .access = slot_of(rebuild, record, VM_FIELD_ACCESS_FLAGS_OFFSET),
+            .name = slot_of(rebuild, record, VM_FIELD_NAME_INDEX_OFFSET),
+            .descriptor = slot_of(rebuild, record, VM_FIELD_SIGNATURE_INDEX_OFFSET),
+            .constant_value = slot_of(rebuild, record, VM_FIELD_INITVAL_INDEX_OFFSET),
         };
         if (field.access & FIELD_HAS_GENERIC_SIGNATURE) {
             field.signature = rebuild_u2(rebuild, signatures);
@@ -63,14 +62,14 @@ static void add_from_records(struct rebuild *rebuild) {
     }
 }
 
-static uint32_t optional_item(struct stream *stream, uint32_t flags, const char *bit) {
+static uint32_t optional_item(struct stream *stream, uint32_t flags, enum vm_entry bit) {
     return flags >> vm_constant(stream->vm, bit) % 32 & 1 ? stream_unsigned(stream) : 0;
 }
 
 static void add_from_stream(struct rebuild *rebuild) {
     struct vm *vm = rebuild->vm;
     struct vm_array bytes =
-        rebuild_array(rebuild, vm_get(vm, rebuild->klass, "InstanceKlass::_fieldinfo_stream"), 1, LARGEST_FIELD_TABLE);
+        rebuild_array(rebuild, vm_get(vm, rebuild->klass, VM_KLASS_FIELDINFO_STREAM), 1, LARGEST_FIELD_TABLE);
     struct stream stream = {vm, bytes.elements, bytes.elements + bytes.length, false};
     size_t count = stream_unsigned(&stream);
     stream_unsigned(&stream); /* The count of injected fields. */
@@ -81,9 +80,9 @@ static void add_from_stream(struct rebuild *rebuild) {
         stream_unsigned(&stream); /* The offset. */
         field.access = stream_unsigned(&stream);
         uint32_t flags = stream_unsigned(&stream);
-        field.constant_value = optional_item(&stream, flags, "FieldInfo::FieldFlags::_ff_initialized");
-        field.signature = optional_item(&stream, flags, "FieldInfo::FieldFlags::_ff_generic");
-        optional_item(&stream, flags, "FieldInfo::FieldFlags::_ff_contended");
+        field.constant_value = optional_item(&stream, flags, VM_FIELD_BIT_INITIALIZED);
+        field.signature = optional_item(&stream, flags, VM_FIELD_BIT_GENERIC);
+        optional_item(&stream, flags, VM_FIELD_BIT_CONTENDED);
         add_field(rebuild, i, field);
     }
     if (stream.is_broken || count > UINT16_MAX)
@@ -91,5 +90,5 @@ static void add_from_stream(struct rebuild *rebuild) {
 }
 
 void rebuild_fields(struct rebuild *rebuild) {
-    (vm_has(rebuild->vm, "InstanceKlass::_fieldinfo_stream") ? add_from_stream : add_from_records)(rebuild);
+    (vm_has(rebuild->vm, VM_KLASS_FIELDINFO_STREAM) ? add_from_stream : add_from_records)(rebuild);
 }

@@ -24,14 +24,14 @@ struct parts {
 
 static struct parts find_parts(struct rebuild *rebuild, uint64_t method) {
     struct vm *vm = rebuild->vm;
-    uint64_t address = vm_get(vm, method, "Method::_constMethod");
+    uint64_t address = vm_get(vm, method, VM_METHOD_CONST_METHOD);
     struct parts parts = {
         .const_method = address,
-        .access = vm_get(vm, method, "Method::_access_flags") & METHOD_FLAGS,
-        .name = rebuild_check_index(rebuild, vm_get(vm, address, "ConstMethod::_name_index"), CONSTANT_UTF8),
-        .descriptor = rebuild_check_index(rebuild, vm_get(vm, address, "ConstMethod::_signature_index"), CONSTANT_UTF8),
-        .code = address + vm_size_of(vm, "ConstMethod"),
-        .code_size = vm_get(vm, address, "ConstMethod::_code_size"),
+        .access = vm_get(vm, method, VM_METHOD_ACCESS_FLAGS) & METHOD_FLAGS,
+        .name = rebuild_check_index(rebuild, vm_get(vm, address, VM_CONST_METHOD_NAME_INDEX), CONSTANT_UTF8),
+        .descriptor = rebuild_check_index(rebuild, vm_get(vm, address, VM_CONST_METHOD_SIGNATURE_INDEX), CONSTANT_UTF8),
+        .code = address + vm_size_of(vm, VM_CONST_METHOD),
+        .code_size = vm_get(vm, address, VM_CONST_METHOD_CODE_SIZE),
         .tables = method_tables_find(vm, address),
     };
     parts.signature = rebuild_check_index(rebuild, parts.tables.generic_signature, CONSTANT_UTF8);
@@ -61,14 +61,13 @@ static void add_lines(struct rebuild *rebuild, const struct parts *parts, struct
 
 /* One table in the JVM gives two attributes, which differ in the field that has the type. */
 static void add_variables(struct rebuild *rebuild, const struct parts *parts, struct attribute_list *list,
-                          const char *name, const char *type_field) {
+                          const char *name, enum vm_entry type_field) {
     struct vm *vm = rebuild->vm;
-    const char *const fields[] = {"LocalVariableTableElement::start_bci", "LocalVariableTableElement::length",
-                                  "LocalVariableTableElement::name_cp_index", type_field,
-                                  "LocalVariableTableElement::slot"};
+    const enum vm_entry fields[] = {VM_VARIABLE_START_BCI, VM_VARIABLE_LENGTH, VM_VARIABLE_NAME_CP_INDEX, type_field,
+                                    VM_VARIABLE_SLOT};
     size_t count = 0;
     for (size_t i = 0; i < parts->tables.variables.length; i++) {
-        uint64_t variable = parts->tables.variables.elements + i * vm_size_of(vm, "LocalVariableTableElement");
+        uint64_t variable = parts->tables.variables.elements + i * vm_size_of(vm, VM_VARIABLE);
         if (!rebuild_check_index(rebuild, vm_get(vm, variable, type_field), CONSTANT_UTF8))
             continue;
         if (!count++) {
@@ -98,8 +97,8 @@ static void add_computed_stack_map(struct rebuild *rebuild, const struct parts *
         .name_index = parts->name,
         .descriptor_index = parts->descriptor,
         .is_static = parts->access & STATIC,
-        .max_stack = vm_get(vm, parts->const_method, "ConstMethod::_max_stack"),
-        .max_locals = vm_get(vm, parts->const_method, "ConstMethod::_max_locals"),
+        .max_stack = vm_get(vm, parts->const_method, VM_CONST_METHOD_MAX_STACK),
+        .max_locals = vm_get(vm, parts->const_method, VM_CONST_METHOD_MAX_LOCALS),
         .code = {code, parts->code_size},
         .handlers = handlers,
         .handler_count = parts->tables.handlers.length,
@@ -123,19 +122,19 @@ static void add_code(struct rebuild *rebuild, const struct parts *parts) {
     uint8_t *code = memory_allocate(parts->code_size + 1, 1);
     target_read(vm->target, parts->code, code, parts->code_size);
     rebuild_bytecodes(rebuild, parts->name, parts->descriptor, code, parts->code_size);
-    class_add_u2(body, vm_get(vm, parts->const_method, "ConstMethod::_max_stack"));
-    class_add_u2(body, vm_get(vm, parts->const_method, "ConstMethod::_max_locals"));
+    class_add_u2(body, vm_get(vm, parts->const_method, VM_CONST_METHOD_MAX_STACK));
+    class_add_u2(body, vm_get(vm, parts->const_method, VM_CONST_METHOD_MAX_LOCALS));
     class_add_u4(body, parts->code_size);
     buffer_append(body, code, parts->code_size);
     class_add_u2(body, parts->tables.handlers.length);
     add_u2s(rebuild, parts->tables.handlers.elements, parts->tables.handlers.length * 4);
 
     struct attribute_list list = attributes_begin(&rebuild->pool, body);
-    if (vm_get(vm, parts->const_method, CONST_METHOD_FLAGS) & vm_constant(vm, METHOD_HAS("linenumber_table")))
+    if (vm_get(vm, parts->const_method, VM_CONST_METHOD_FLAGS) & vm_constant(vm, VM_METHOD_HAS_LINE_TABLE))
         add_lines(rebuild, parts, &list);
-    add_variables(rebuild, parts, &list, "LocalVariableTable", "LocalVariableTableElement::descriptor_cp_index");
-    add_variables(rebuild, parts, &list, "LocalVariableTypeTable", "LocalVariableTableElement::signature_cp_index");
-    uint64_t stack_map = vm_get(vm, parts->const_method, "ConstMethod::_stackmap_data");
+    add_variables(rebuild, parts, &list, "LocalVariableTable", VM_VARIABLE_DESCRIPTOR_CP_INDEX);
+    add_variables(rebuild, parts, &list, "LocalVariableTypeTable", VM_VARIABLE_SIGNATURE_CP_INDEX);
+    uint64_t stack_map = vm_get(vm, parts->const_method, VM_CONST_METHOD_STACKMAP_DATA);
     rebuild_verbatim(rebuild, &list, "StackMapTable", stack_map);
     if (!stack_map && !rebuild->failure && rebuild->major_version >= FIRST_VERSION_THAT_NEEDS_STACK_MAPS)
         add_computed_stack_map(rebuild, parts, code, &list);

@@ -29,7 +29,7 @@ void rebuild_fail(struct rebuild *rebuild, const char *reason);
 /* Empty for a null pointer. A length beyond `limit` fails the class. */
 struct vm_array rebuild_array(struct rebuild *rebuild, uint64_t array, size_t element_size, uint32_t limit);
 /* One of the fields that moved from the class to its constant pool, named both ways. */
-uint16_t rebuild_class_fact(struct rebuild *rebuild, const char *names);
+uint16_t rebuild_class_fact(struct rebuild *rebuild, enum vm_entry entry);
 /* Valid until the next call. */
 struct constant_text rebuild_symbol(struct rebuild *rebuild, uint64_t symbol);
 /* Returns the index. Unless that is 0 or names an entry with this tag, the class fails. */

@@ -103,8 +103,8 @@ struct class_bytes rebuilt_class_bytecodes(const struct rebuilt_class *rebuilt, 
                                            const struct method *method) {
     uint64_t part = method_constant_part(vm, method);
     VECTOR_EACH (member, &rebuilt->methods) {
-        if (member->name == vm_get(vm, part, "ConstMethod::_name_index") &&
-            member->descriptor == vm_get(vm, part, "ConstMethod::_signature_index"))
+        if (member->name == vm_get(vm, part, VM_CONST_METHOD_NAME_INDEX) &&
+            member->descriptor == vm_get(vm, part, VM_CONST_METHOD_SIGNATURE_INDEX))
             return member->code;
     }
     return MISSING;

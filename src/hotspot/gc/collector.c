@@ -10,18 +10,14 @@ struct error *collector_open(struct vm *vm) {
         if (vm_flag_number(vm, all[i]->flag))
             vm->collector = all[i];
     }
-    /* JDK 8 sets no flag when it falls back to Serial on a small machine. */
-    if (!vm->collector && vm->release == 8)
+    if (!vm->collector && !vm->has.flag_for_default_collector)
         vm->collector = &serial_collector;
-    /* JDK 21 to 23 have both kinds of ZGC. */
-    bool has_choice = vm_has(vm, "XHeap::_page_table");
-    if (vm->collector == &z_collector &&
-        (has_choice ? vm_flag_number(vm, "ZGenerational") : vm_has(vm, "ZGlobalsForVMStructs::_ZPointerLoadGoodMask")))
+    if (vm->collector == &z_collector && vm_flag_number(vm, XX_Z_GENERATIONAL))
         vm->collector = &generational_z_collector;
     if (!vm->collector)
         return error_new(ERROR_UNSUPPORTED, "%s uses a garbage collector that jloupe does not know; use its own jcmd",
                          vm->target->name);
-    bool is_set_up = vm_flag_number(vm, "MaxHeapSize");
+    bool is_set_up = vm_flag_number(vm, XX_MAX_HEAP_SIZE);
     for (size_t i = 0; i < COUNT_OF(vm->collector->variables) && vm->collector->variables[i]; i++)
         is_set_up &= vm_static(vm, vm->collector->variables[i]) != 0;
     if (!is_set_up)
@@ -31,17 +27,17 @@ struct error *collector_open(struct vm *vm) {
 }
 
 void collector_find_bounds(struct vm *vm, uint64_t *low, uint64_t *high) {
-    uint64_t reserved = collected_heap(vm) + vm_offset(vm, "CollectedHeap::_reserved");
-    *low = vm_get(vm, reserved, "MemRegion::_start");
-    *high = *low + 8 * vm_get(vm, reserved, "MemRegion::_word_size");
+    uint64_t reserved = collected_heap(vm) + vm_offset(vm, VM_HEAP_RESERVED);
+    *low = vm_get(vm, reserved, VM_MEM_REGION_START);
+    *high = *low + 8 * vm_get(vm, reserved, VM_MEM_REGION_WORD_SIZE);
     if (vm->collector->find_bounds)
         vm->collector->find_bounds(vm, low, high);
 }
 
 struct heap_space contiguous_space(struct vm *vm, const char *name, uint64_t space) {
-    uint64_t bottom = vm_get(vm, space, "ContiguousSpace::_bottom|Space::_bottom");
-    return (struct heap_space){name, vm_get(vm, space, "ContiguousSpace::_top") - bottom,
-                               vm_get(vm, space, "ContiguousSpace::_end|Space::_end") - bottom, bottom, 0};
+    uint64_t bottom = vm_get(vm, space, VM_SPACE_BOTTOM);
+    return (struct heap_space){name, vm_get(vm, space, VM_SPACE_TOP) - bottom, vm_get(vm, space, VM_SPACE_END) - bottom,
+                               bottom, 0};
 }
 
 void list_ranges_of_spaces(struct vm *vm, heap_range_list *out) {

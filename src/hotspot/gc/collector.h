@@ -3,8 +3,6 @@
 
 #include "hotspot/vm.h"
 
-#define IS_COLLECTING "CollectedHeap::_is_stw_gc_active|CollectedHeap::_is_gc_active"
-
 struct heap_space {
     const char *name;
     uint64_t used, committed;
@@ -27,9 +25,9 @@ typedef VECTOR(struct heap_range) heap_range_list;
 
 struct collector {
     const char *name;
-    const char *flag; /* The one that selects it. */
+    enum xx_flag flag; /* The one that selects it. */
     /* The static variables that it is read through, if any. None is 0 in a JVM that has started. */
-    const char *variables[2];
+    enum vm_entry variables[2];
     void (*list_spaces)(struct vm *vm, heap_space_list *out);
 
     /* NULL if the heap cannot be walked safely. */
@@ -62,7 +60,7 @@ extern const struct collector serial_collector, cms_collector, parallel_collecto
 struct error *collector_open(struct vm *vm);
 
 static inline uint64_t collected_heap(struct vm *vm) {
-    return vm_static(vm, "Universe::_collectedHeap");
+    return vm_static(vm, VM_HEAP);
 }
 
 /* Every object lies between the two. Under a pause. */

@@ -5,20 +5,19 @@ enum {
 };
 
 static uint64_t type_of(struct vm *vm, uint64_t region) {
-    return target_number(vm->target, region + vm_offset(vm, "G1HeapRegion::_type|HeapRegion::_type"), 4);
+    return target_number(vm->target, region + vm_offset(vm, VM_G1_REGION_TYPE), 4);
 }
 
 /* JDK 8 does not export a region's type, and there any may be old. */
 static bool may_be_old(struct vm *vm, uint64_t region) {
-    return !vm_has(vm, "G1HeapRegion::_type|HeapRegion::_type") ||
-           type_of(vm, region) & vm_constant(vm, "G1HeapRegionType::OldMask|HeapRegionType::OldMask");
+    return !vm_has(vm, VM_G1_REGION_TYPE) || type_of(vm, region) & vm_constant(vm, VM_G1_TYPE_OLD_MASK);
 }
 
 /* Marking passes over young regions and closed archive regions, whose type is the odd one of the two archive types. */
 static bool is_marked_through(struct vm *vm, uint64_t region) {
     uint64_t type = type_of(vm, region);
-    return !(type & vm_constant(vm, "HeapRegionType::YoungMask")) &&
-           !(type & vm_constant(vm, "HeapRegionType::ArchiveMask") && type & 1);
+    return !(type & vm_constant(vm, VM_G1_TYPE_YOUNG_MASK)) &&
+           !(type & vm_constant(vm, VM_G1_TYPE_ARCHIVE_MASK) && type & 1);
 }
 
 /*
@@ -33,9 +32,9 @@ static uint64_t find_last_marking(struct vm *vm) {
         LARGEST_HEAP_RECORD = 1 << 16,
         BITS_AFTER_COVERED = 24
     };
-    uint64_t heap = collected_heap(vm), reserved = heap + vm_offset(vm, "CollectedHeap::_reserved");
-    uint64_t start = vm_get(vm, reserved, "MemRegion::_start"), words = vm_get(vm, reserved, "MemRegion::_word_size");
-    uint64_t size = vm_size_of(vm, "G1CollectedHeap"), faults = vm->target->fault_count, bits = 0;
+    uint64_t heap = collected_heap(vm), reserved = heap + vm_offset(vm, VM_HEAP_RESERVED);
+    uint64_t start = vm_get(vm, reserved, VM_MEM_REGION_START), words = vm_get(vm, reserved, VM_MEM_REGION_WORD_SIZE);
+    uint64_t size = vm_size_of(vm, VM_G1_HEAP), faults = vm->target->fault_count, bits = 0;
     for (uint64_t field = heap; field < heap + MIN_OF(size, LARGEST_HEAP_RECORD) && !bits; field += 8) {
         uint64_t marker = vm_word(vm, field);
         for (uint64_t slot = marker; marker % 8 == 0 && vm_word(vm, marker) && slot < marker + MARKER_BYTES;
@@ -55,8 +54,8 @@ static uint64_t find_last_marking(struct vm *vm) {
 
 /* Where the region's top was when the last marking began: the first of two pointers into it that follow its type. */
 static uint64_t find_marked_end(struct vm *vm, uint64_t region, const struct heap_range *range) {
-    uint64_t end = region + vm_size_of(vm, "HeapRegion");
-    for (uint64_t slot = ALIGN_UP(region + vm_offset(vm, "HeapRegion::_type"), 8);
+    uint64_t end = region + vm_size_of(vm, VM_G1_OLD_REGION);
+    for (uint64_t slot = ALIGN_UP(region + vm_offset(vm, VM_G1_REGION_TYPE), 8);
          slot + 16 <= end && slot < region + 1024; slot += 8) {
         if (vm_word(vm, slot) - range->start <= range->region_size &&
             vm_word(vm, slot + 8) - range->start <= range->region_size)
@@ -66,27 +65,22 @@ static uint64_t find_marked_end(struct vm *vm, uint64_t region, const struct hea
 }
 
 uint64_t g1_region_table(struct vm *vm) {
-    return collected_heap(vm) + vm_offset(vm, "G1CollectedHeap::_hrm") +
-           vm_offset(vm, "G1HeapRegionManager::_regions|HeapRegionManager::_regions");
+    return collected_heap(vm) + vm_offset(vm, VM_G1_HEAP_HRM) + vm_offset(vm, VM_G1_MANAGER_REGIONS);
 }
 
 static void list_ranges(struct vm *vm, heap_range_list *out) {
     uint64_t table = g1_region_table(vm);
-    uint64_t regions = vm_get(vm, table, "G1HeapRegionTable::_base"),
-             count = vm_get(vm, table, "G1HeapRegionTable::_length");
-    uint64_t bitmap = vm->release >= 11 && vm->release <= 19 && !vm->is_collecting ? find_last_marking(vm) : 0;
+    uint64_t regions = vm_get(vm, table, VM_G1_TABLE_BASE), count = vm_get(vm, table, VM_G1_TABLE_LENGTH);
+    uint64_t bitmap = vm->has.last_marking_bitmap && !vm->is_collecting ? find_last_marking(vm) : 0;
     for (uint64_t i = 0; i < MIN_OF(count, MOST_REGIONS); i++) {
         uint64_t region = vm_word(vm, regions + i * 8);
         if (!region)
             continue;
-        VECTOR_PUSH(out,
-                    {.start = vm_get(vm, region, "G1HeapRegion::_bottom|HeapRegion::_bottom|Space::_bottom"),
-                     .end = vm_get(
-                         vm, region,
-                         "G1HeapRegion::_top|HeapRegion::_top|G1ContiguousSpace::_top|G1OffsetTableContigSpace::_top"),
-                     .region_size = vm_static(vm, "G1HeapRegion::GrainBytes|HeapRegion::GrainBytes"),
-                     .may_hold_unloaded = may_be_old(vm, region),
-                     .mark_bitmap = bitmap});
+        VECTOR_PUSH(out, {.start = vm_get(vm, region, VM_G1_REGION_BOTTOM),
+                          .end = vm_get(vm, region, VM_G1_REGION_TOP),
+                          .region_size = vm_static(vm, VM_G1_REGION_GRAIN_BYTES),
+                          .may_hold_unloaded = may_be_old(vm, region),
+                          .mark_bitmap = bitmap});
         if (bitmap && is_marked_through(vm, region))
             VECTOR_LAST(out)->marked_end = find_marked_end(vm, region, VECTOR_LAST(out));
     }
@@ -101,16 +95,15 @@ static void list_spaces(struct vm *vm, heap_space_list *out) {
         used += MIN_OF(range->end - range->start, range->region_size);
     VECTOR_FREE(&ranges);
     /* Regions that were given back keep their records, so the committed size comes from the monitoring figures. */
-    uint64_t figures = vm_get(vm, collected_heap(vm), "G1CollectedHeap::_monitoring_support|G1CollectedHeap::_g1mm");
-    uint64_t committed =
-        vm_get(vm, figures, "G1MonitoringSupport::_eden_space_committed|G1MonitoringSupport::_eden_committed") +
-        vm_get(vm, figures, "G1MonitoringSupport::_survivor_space_committed|G1MonitoringSupport::_survivor_committed") +
-        vm_get(vm, figures, "G1MonitoringSupport::_old_gen_committed|G1MonitoringSupport::_old_committed");
+    uint64_t figures = vm_get(vm, collected_heap(vm), VM_G1_HEAP_MONITORING_SUPPORT);
+    uint64_t committed = vm_get(vm, figures, VM_G1_EDEN_SPACE_COMMITTED) +
+                         vm_get(vm, figures, VM_G1_SURVIVOR_SPACE_COMMITTED) +
+                         vm_get(vm, figures, VM_G1_OLD_GEN_COMMITTED);
     VECTOR_PUSH(out, {"heap", used, committed, 0, 0});
 }
 
 const struct collector g1_collector = {.name = "G1",
-                                       .flag = "UseG1GC",
-                                       .variables = {"G1HeapRegion::GrainBytes|HeapRegion::GrainBytes"},
+                                       .flag = XX_USE_G1_GC,
+                                       .variables = {VM_G1_REGION_GRAIN_BYTES},
                                        .list_spaces = list_spaces,
                                        .list_ranges = list_ranges};

@@ -5,20 +5,20 @@ enum {
 };
 
 static struct heap_space mutable_space(struct vm *vm, const char *name, uint64_t space) {
-    uint64_t bottom = vm_get(vm, space, "MutableSpace::_bottom|ImmutableSpace::_bottom");
-    return (struct heap_space){name, vm_get(vm, space, "MutableSpace::_top") - bottom,
-                               vm_get(vm, space, "MutableSpace::_end|ImmutableSpace::_end") - bottom, bottom, 0};
+    uint64_t bottom = vm_get(vm, space, VM_MUTABLE_SPACE_BOTTOM);
+    return (struct heap_space){name, vm_get(vm, space, VM_MUTABLE_SPACE_TOP) - bottom,
+                               vm_get(vm, space, VM_MUTABLE_SPACE_END) - bottom, bottom, 0};
 }
 
 static uint64_t young_generation(struct vm *vm) {
-    return vm_static(vm, "ParallelScavengeHeap::_young_gen");
+    return vm_static(vm, VM_PARALLEL_YOUNG_GEN);
 }
 
 /* They must cover eden exactly, one after the other. */
 static bool read_nodes(struct vm *vm, uint64_t space, const struct heap_space *eden, heap_space_list *out) {
-    uint64_t nodes = vm_word(vm, space + vm_size_of(vm, "MutableSpace") + NUMA_NODES_AFTER_SPACE);
-    uint64_t count = vm_get(vm, nodes, "GrowableArrayBase::_len|GenericGrowableArray::_len");
-    uint64_t items = vm_get(vm, nodes, "GrowableArray<int>::_data"), next = eden->bottom;
+    uint64_t nodes = vm_word(vm, space + vm_size_of(vm, VM_MUTABLE_SPACE) + NUMA_NODES_AFTER_SPACE);
+    uint64_t count = vm_get(vm, nodes, VM_GROWABLE_ARRAY_LENGTH);
+    uint64_t items = vm_get(vm, nodes, VM_GROWABLE_ARRAY_DATA), next = eden->bottom;
     for (uint64_t i = 0; i < MIN_OF(count, MOST_NODES); i++) {
         struct heap_space part = mutable_space(vm, "eden", vm_word(vm, vm_word(vm, items + i * 8) + NUMA_NODE_SPACE));
         if (part.bottom != next || part.used > part.committed)
@@ -34,11 +34,11 @@ static bool read_nodes(struct vm *vm, uint64_t space, const struct heap_space *e
  * part's top and the next part lie objects that were collected long ago. Returns eden as a whole.
  */
 static struct heap_space read_eden(struct vm *vm, heap_space_list *parts) {
-    uint64_t space = vm_get(vm, young_generation(vm), "PSYoungGen::_eden_space");
+    uint64_t space = vm_get(vm, young_generation(vm), VM_PARALLEL_YOUNG_EDEN_SPACE);
     struct heap_space eden = mutable_space(vm, "eden", space);
     /* Its vtable tells, also in a core that has lost the flags. */
     uint64_t kind = vm_word(vm, space);
-    uint64_t plain_kind = vm_word(vm, vm_get(vm, young_generation(vm), "PSYoungGen::_from_space"));
+    uint64_t plain_kind = vm_word(vm, vm_get(vm, young_generation(vm), VM_PARALLEL_YOUNG_FROM_SPACE));
     bool has_nodes = kind && plain_kind && kind != plain_kind;
     if (has_nodes && read_nodes(vm, space, &eden, parts)) {
         eden.used = 0;
@@ -54,13 +54,13 @@ static struct heap_space read_eden(struct vm *vm, heap_space_list *parts) {
 }
 
 static void list_other_spaces(struct vm *vm, heap_space_list *out) {
-    uint64_t young = young_generation(vm), old = vm_static(vm, "ParallelScavengeHeap::_old_gen");
-    VECTOR_PUSH(out, mutable_space(vm, "from", vm_get(vm, young, "PSYoungGen::_from_space")));
-    VECTOR_PUSH(out, mutable_space(vm, "to", vm_get(vm, young, "PSYoungGen::_to_space")));
-    VECTOR_PUSH(out, mutable_space(vm, "old", vm_get(vm, old, "PSOldGen::_object_space")));
-    uint64_t memory = vm_get(vm, old, "PSOldGen::_virtual_space");
-    VECTOR_LAST(out)->reserved = vm_get(vm, memory, "PSVirtualSpace::_reserved_high_addr") -
-                                 vm_get(vm, memory, "PSVirtualSpace::_reserved_low_addr");
+    uint64_t young = young_generation(vm), old = vm_static(vm, VM_PARALLEL_OLD_GEN);
+    VECTOR_PUSH(out, mutable_space(vm, "from", vm_get(vm, young, VM_PARALLEL_YOUNG_FROM_SPACE)));
+    VECTOR_PUSH(out, mutable_space(vm, "to", vm_get(vm, young, VM_PARALLEL_YOUNG_TO_SPACE)));
+    VECTOR_PUSH(out, mutable_space(vm, "old", vm_get(vm, old, VM_PARALLEL_OLD_OBJECT_SPACE)));
+    uint64_t memory = vm_get(vm, old, VM_PARALLEL_OLD_VIRTUAL_SPACE);
+    VECTOR_LAST(out)->reserved = vm_get(vm, memory, VM_PARALLEL_MEMORY_RESERVED_HIGH_ADDR) -
+                                 vm_get(vm, memory, VM_PARALLEL_MEMORY_RESERVED_LOW_ADDR);
 }
 
 static void list_spaces(struct vm *vm, heap_space_list *out) {
@@ -86,9 +86,8 @@ static void list_ranges(struct vm *vm, heap_range_list *out) {
     VECTOR_FREE(&spaces);
 }
 
-const struct collector parallel_collector = {
-    .name = "Parallel",
-    .flag = "UseParallelGC",
-    .variables = {"ParallelScavengeHeap::_young_gen", "ParallelScavengeHeap::_old_gen"},
-    .list_spaces = list_spaces,
-    .list_ranges = list_ranges};
+const struct collector parallel_collector = {.name = "Parallel",
+                                             .flag = XX_USE_PARALLEL_GC,
+                                             .variables = {VM_PARALLEL_YOUNG_GEN, VM_PARALLEL_OLD_GEN},
+                                             .list_spaces = list_spaces,
+                                             .list_ranges = list_ranges};

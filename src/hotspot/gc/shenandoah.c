@@ -3,25 +3,24 @@
 
 static void list_spaces(struct vm *vm, heap_space_list *out) {
     uint64_t heap = collected_heap(vm);
-    uint64_t used =
-        vm_has(vm, "ShenandoahHeap::_global_generation")
-            ? vm_get(vm, vm_get(vm, heap, "ShenandoahHeap::_global_generation"), "ShenandoahGeneration::_used")
-            : vm_get(vm, heap, "ShenandoahHeap::_used");
-    VECTOR_PUSH(out, {"heap", used, vm_get(vm, heap, "ShenandoahHeap::_committed"), 0, 0});
+    uint64_t used = vm_has(vm, VM_SHENANDOAH_GLOBAL_GENERATION)
+                        ? vm_get(vm, vm_get(vm, heap, VM_SHENANDOAH_GLOBAL_GENERATION), VM_SHENANDOAH_GENERATION_USED)
+                        : vm_get(vm, heap, VM_SHENANDOAH_USED);
+    VECTOR_PUSH(out, {"heap", used, vm_get(vm, heap, VM_SHENANDOAH_COMMITTED), 0, 0});
 }
 
 static void list_used(struct vm *vm, heap_range_list *out) {
     enum {
         MOST_REGIONS = 1 << 22
     };
-    if (!vm_has(vm, "ShenandoahHeap::_regions") || !vm_has(vm, "ShenandoahHeapRegion::_top"))
+    if (!vm_has(vm, VM_SHENANDOAH_REGIONS) || !vm_has(vm, VM_SHENANDOAH_HEAP_REGION_TOP))
         return;
-    uint64_t regions = vm_get(vm, collected_heap(vm), "ShenandoahHeap::_regions");
-    uint64_t count = vm_get(vm, collected_heap(vm), "ShenandoahHeap::_num_regions");
+    uint64_t regions = vm_get(vm, collected_heap(vm), VM_SHENANDOAH_REGIONS);
+    uint64_t count = vm_get(vm, collected_heap(vm), VM_SHENANDOAH_NUM_REGIONS);
     for (uint64_t i = 0; i < MIN_OF(count, MOST_REGIONS); i++) {
         uint64_t region = vm_word(vm, regions + i * 8);
-        VECTOR_PUSH(out, {.start = vm_get(vm, region, "ShenandoahHeapRegion::_bottom"),
-                          .end = vm_get(vm, region, "ShenandoahHeapRegion::_top")});
+        VECTOR_PUSH(out, {.start = vm_get(vm, region, VM_SHENANDOAH_HEAP_REGION_BOTTOM),
+                          .end = vm_get(vm, region, VM_SHENANDOAH_HEAP_REGION_TOP)});
     }
 }
 
@@ -33,7 +32,7 @@ static uint64_t resolve(struct vm *vm, uint64_t reference) {
 }
 
 const struct collector shenandoah_collector = {.name = "Shenandoah",
-                                               .flag = "UseShenandoahGC",
+                                               .flag = XX_USE_SHENANDOAH_GC,
                                                .list_spaces = list_spaces,
                                                .list_used = list_used,
                                                .resolve = resolve};

@@ -3,24 +3,19 @@
 #include "hotspot/gc/z_forwarding.h"
 
 struct z_state {
-    bool has_x_names;
     uint64_t heap;
     uint64_t good_color, remapped_color, offset_mask;
 };
 
-static uint64_t global(struct vm *vm, const struct z_state *z, const char *name) {
-    return vm_get(vm, vm_static(vm, Z_NAME(z->has_x_names, "GlobalsForVMStructs::_instance_p")), name);
+static uint64_t global(struct vm *vm, enum vm_entry name) {
+    return vm_get(vm, vm_static(vm, VM_X_GLOBALS), name);
 }
 
 static void refresh(struct vm *vm) {
     struct z_state *z = vm->collector_state = ARENA_NEW(&vm->arena, struct z_state);
-    z->has_x_names = vm_has(vm, "XHeap::_page_table");
-    z->heap = collected_heap(vm) + vm_offset(vm, Z_NAME(z->has_x_names, "CollectedHeap::_heap"));
-    z->good_color =
-        vm_word(vm, global(vm, z, "XGlobalsForVMStructs::_XAddressGoodMask|ZGlobalsForVMStructs::_ZAddressGoodMask"));
-    uint64_t colors =
-        z->good_color |
-        vm_word(vm, global(vm, z, "XGlobalsForVMStructs::_XAddressBadMask|ZGlobalsForVMStructs::_ZAddressBadMask"));
+    z->heap = collected_heap(vm) + vm_offset(vm, VM_X_INNER_HEAP);
+    z->good_color = vm_word(vm, global(vm, VM_X_ADDRESS_GOOD_MASK));
+    uint64_t colors = z->good_color | vm_word(vm, global(vm, VM_X_ADDRESS_BAD_MASK));
     /* From the lowest: marked 0, marked 1, remapped, finalizable. */
     uint64_t lowest_color = colors & -colors;
     z->offset_mask = lowest_color - 1;
@@ -29,19 +24,18 @@ static void refresh(struct vm *vm) {
 
 /* JDK 11 keeps the forwarding in the page, and marks its entry in the page table meanwhile. */
 static struct z_forwarding forwarding_in_page(struct vm *vm, const struct z_state *z, uint64_t offset) {
-    uint64_t map = vm_get(vm, z->heap + vm_offset(vm, "ZHeap::_pagetable") + vm_offset(vm, "ZPageTable::_map"),
-                          "ZAddressRangeMapForPageTable::_map");
+    uint64_t map =
+        vm_get(vm, z->heap + vm_offset(vm, VM_X_HEAP_PAGE_TABLE) + vm_offset(vm, VM_Z_PAGE_TABLE_MAP), VM_X_PAGES);
     uint64_t entry = vm_word(vm, map + (offset >> Z_GRANULE_SHIFT) * 8), page = entry & ~UINT64_C(1);
     if (entry == page)
         return (struct z_forwarding){0};
-    uint64_t table = page + vm_offset(vm, "ZPage::_forwarding");
-    uint64_t shift =
-        vm_get(vm, page, "ZPage::_type") == vm_constant(vm, "ZPageTypeSmall")
-            ? target_number(vm->target, global(vm, z, "ZGlobalsForVMStructs::_ZObjectAlignmentSmallShift"), 4)
-            : vm_constant(vm, "ZObjectAlignmentMediumShift");
-    return (struct z_forwarding){vm_get(vm, page + vm_offset(vm, "ZPage::_virtual"), "ZVirtualMemory::_start"),
-                                 shift % 64, vm_get(vm, table, "ZForwardingTable::_table"),
-                                 vm_get(vm, table, "ZForwardingTable::_size"), true};
+    uint64_t table = page + vm_offset(vm, VM_Z_PAGE_FORWARDING);
+    uint64_t shift = vm_get(vm, page, VM_Z_PAGE_TYPE) == vm_constant(vm, VM_Z_PAGE_TYPE_SMALL)
+                         ? target_number(vm->target, global(vm, VM_Z_OBJECT_ALIGNMENT_SMALL_SHIFT), 4)
+                         : vm_constant(vm, VM_Z_OBJECT_ALIGNMENT_MEDIUM_SHIFT);
+    return (struct z_forwarding){vm_get(vm, page + vm_offset(vm, VM_Z_PAGE_VIRTUAL), VM_Z_VIRTUAL_MEMORY_START),
+                                 shift % 64, vm_get(vm, table, VM_Z_FORWARDING_TABLE_TABLE),
+                                 vm_get(vm, table, VM_Z_FORWARDING_TABLE_SIZE), true};
 }
 
 static uint64_t resolve(struct vm *vm, uint64_t reference) {
@@ -51,10 +45,9 @@ static uint64_t resolve(struct vm *vm, uint64_t reference) {
         return reference; /* A number that a conservative scan has met. It stays outside the heap. */
     if (!(reference & (z->good_color | z->remapped_color))) {
         struct z_forwarding forwarding =
-            vm_has(vm, "ZPage::_forwarding")
+            vm_has(vm, VM_Z_PAGE_FORWARDING)
                 ? forwarding_in_page(vm, z, offset)
-                : z_forwarding_at(vm, z->has_x_names,
-                                  z->heap + vm_offset(vm, Z_NAME(z->has_x_names, "Heap::_forwarding_table")), offset);
+                : z_forwarding_at(vm, z->heap + vm_offset(vm, VM_X_HEAP_FORWARDING_TABLE), offset);
         offset = z_forwarding_apply(vm, &forwarding, offset);
     }
     return z->good_color | offset;
@@ -62,12 +55,12 @@ static uint64_t resolve(struct vm *vm, uint64_t reference) {
 
 static void list_spaces(struct vm *vm, heap_space_list *out) {
     const struct z_state *z = vm->collector_state;
-    uint64_t allocator = z->heap + vm_offset(vm, Z_NAME(z->has_x_names, "Heap::_page_allocator"));
+    uint64_t allocator = z->heap + vm_offset(vm, VM_X_HEAP_PAGE_ALLOCATOR);
     uint64_t committed =
-        vm_has(vm, "ZPageAllocator::_physical")
-            ? vm_get(vm, allocator + vm_offset(vm, "ZPageAllocator::_physical"), "ZPhysicalMemoryManager::_capacity")
-            : vm_get(vm, allocator, Z_NAME(z->has_x_names, "PageAllocator::_capacity"));
-    VECTOR_PUSH(out, {"heap", vm_get(vm, allocator, Z_NAME(z->has_x_names, "PageAllocator::_used")), committed, 0, 0});
+        vm_has(vm, VM_Z_ALLOCATOR_PHYSICAL)
+            ? vm_get(vm, allocator + vm_offset(vm, VM_Z_ALLOCATOR_PHYSICAL), VM_Z_PHYSICAL_MEMORY_MANAGER_CAPACITY)
+            : vm_get(vm, allocator, VM_X_ALLOCATOR_CAPACITY);
+    VECTOR_PUSH(out, {"heap", vm_get(vm, allocator, VM_X_ALLOCATOR_USED), committed, 0, 0});
 }
 
 static void find_bounds(struct vm *vm, uint64_t *low, uint64_t *high) {
@@ -77,7 +70,7 @@ static void find_bounds(struct vm *vm, uint64_t *low, uint64_t *high) {
 }
 
 const struct collector z_collector = {.name = "ZGC",
-                                      .flag = "UseZGC",
+                                      .flag = XX_USE_ZGC,
                                       .list_spaces = list_spaces,
                                       .find_bounds = find_bounds,
                                       .refresh = refresh,

@@ -1,12 +1,15 @@
 #include "hotspot/gc/z_forwarding.h"
 
+#include "hotspot/gc/collector.h"
+
 enum {
     MOST_ENTRIES = 1 << 24
 };
 
-struct z_forwarding z_forwarding_at(struct vm *vm, bool has_x_names, uint64_t table, uint64_t offset) {
-    uint64_t map = vm_get(vm, table + vm_offset(vm, Z_NAME(has_x_names, "ForwardingTable::_map")),
-                          Z_NAME(has_x_names, "GranuleMapForForwarding::_map"));
+struct z_forwarding z_forwarding_at(struct vm *vm, uint64_t table, uint64_t offset) {
+    bool is_old = vm->collector == &z_collector;
+    uint64_t map = vm_get(vm, table + vm_offset(vm, is_old ? VM_X_FORWARDING_TABLE_MAP : VM_Z_FORWARDING_TABLE_MAP),
+                          is_old ? VM_X_FORWARDINGS : VM_Z_FORWARDINGS);
     /* A map that was never written to is left out of a core. */
     uint64_t faults = vm->target->fault_count;
     uint64_t record = vm_word(vm, map + (offset >> Z_GRANULE_SHIFT) * 8);
@@ -14,11 +17,14 @@ struct z_forwarding z_forwarding_at(struct vm *vm, bool has_x_names, uint64_t ta
     if (!record)
         return (struct z_forwarding){0};
     return (struct z_forwarding){
-        .page_start = vm_get(vm, record + vm_offset(vm, Z_NAME(has_x_names, "Forwarding::_virtual")),
-                             Z_NAME(has_x_names, "VirtualMemory::_start")),
-        .alignment_shift = vm_get(vm, record, Z_NAME(has_x_names, "Forwarding::_object_alignment_shift")) % 64,
-        .entries = record + vm_size_of(vm, Z_NAME(has_x_names, "Forwarding")),
-        .entry_count = vm_word(vm, record + vm_offset(vm, Z_NAME(has_x_names, "Forwarding::_entries"))),
+        .page_start = vm_get(vm, record + vm_offset(vm, is_old ? VM_X_FORWARDING_VIRTUAL : VM_Z_FORWARDING_VIRTUAL),
+                             is_old ? VM_X_VIRTUAL_MEMORY_START : VM_Z_VIRTUAL_MEMORY_START),
+        .alignment_shift =
+            vm_get(vm, record,
+                   is_old ? VM_X_FORWARDING_OBJECT_ALIGNMENT_SHIFT : VM_Z_FORWARDING_OBJECT_ALIGNMENT_SHIFT) %
+            64,
+        .entries = record + vm_size_of(vm, is_old ? VM_X_FORWARDING : VM_Z_FORWARDING),
+        .entry_count = vm_word(vm, record + vm_offset(vm, is_old ? VM_X_FORWARDING_ENTRIES : VM_Z_FORWARDING_ENTRIES)),
     };
 }
 

@@ -7,9 +7,6 @@ enum {
     Z_GRANULE_SHIFT = 21
 };
 
-/* JDK 21 to 23 keep the old ZGC under names that start with X. */
-#define Z_NAME(has_x_names, rest) ((has_x_names) ? "X" rest : "Z" rest)
-
 struct z_forwarding {
     uint64_t page_start;
     unsigned alignment_shift;
@@ -18,6 +15,6 @@ struct z_forwarding {
 };
 
 /* `table` is a ZForwardingTable. */
-struct z_forwarding z_forwarding_at(struct vm *vm, bool has_x_names, uint64_t table, uint64_t offset);
+struct z_forwarding z_forwarding_at(struct vm *vm, uint64_t table, uint64_t offset);
 /* The object's new offset, or the same if it has not moved. */
 uint64_t z_forwarding_apply(struct vm *vm, const struct z_forwarding *forwarding, uint64_t offset);

@@ -18,8 +18,8 @@ struct z_state {
     uint64_t forwarding_table[2];
 };
 
-static uint64_t global(struct vm *vm, const char *name) {
-    return vm_word(vm, vm_get(vm, vm_static(vm, "ZGlobalsForVMStructs::_instance_p"), name));
+static uint64_t global(struct vm *vm, enum vm_entry name) {
+    return vm_word(vm, vm_get(vm, vm_static(vm, VM_Z_GLOBALS), name));
 }
 
 static unsigned remapped_bits(const struct vm *vm, uint64_t color) {
@@ -32,12 +32,12 @@ static unsigned remapped_number(const struct vm *vm, uint64_t color) {
 
 static void refresh(struct vm *vm) {
     struct z_state *z = vm->collector_state = ARENA_NEW(&vm->arena, struct z_state);
-    z->heap = collected_heap(vm) + vm_offset(vm, "ZCollectedHeap::_heap");
-    z->offset_mask = global(vm, "ZGlobalsForVMStructs::_ZAddressOffsetMask");
-    z->good_number = remapped_number(vm, global(vm, "ZGlobalsForVMStructs::_ZPointerLoadGoodMask"));
-    uint64_t allocator = z->heap + vm_offset(vm, "ZHeap::_page_allocator"),
-             pages = z->heap + vm_offset(vm, "ZHeap::_page_table");
-    uint64_t size = vm_size_of(vm, "ZHeap");
+    z->heap = collected_heap(vm) + vm_offset(vm, VM_Z_INNER_HEAP);
+    z->offset_mask = global(vm, VM_Z_ADDRESS_OFFSET_MASK);
+    z->good_number = remapped_number(vm, global(vm, VM_Z_POINTER_LOAD_GOOD_MASK));
+    uint64_t allocator = z->heap + vm_offset(vm, VM_Z_HEAP_PAGE_ALLOCATOR),
+             pages = z->heap + vm_offset(vm, VM_Z_HEAP_PAGE_TABLE);
+    uint64_t size = vm_size_of(vm, VM_Z_HEAP);
     for (uint64_t at = z->heap; at < z->heap + MIN_OF(size, 1 << 20); at += 8) {
         uint64_t id = target_number(vm->target, at + Z_GENERATION_ID, 1);
         if (vm_word(vm, at + Z_GENERATION_PAGE_ALLOCATOR) == allocator &&
@@ -52,7 +52,7 @@ static void refresh(struct vm *vm) {
 
 static struct z_forwarding forwarding_at(struct vm *vm, enum generation generation, uint64_t address) {
     const struct z_state *z = vm->collector_state;
-    return z_forwarding_at(vm, false, z->forwarding_table[generation], address & z->offset_mask);
+    return z_forwarding_at(vm, z->forwarding_table[generation], address & z->offset_mask);
 }
 
 static uint64_t forward(struct vm *vm, enum generation generation, uint64_t address) {
@@ -88,18 +88,17 @@ static uint64_t resolve(struct vm *vm, uint64_t reference) {
 
 static bool is_in_a_page(struct vm *vm, uint64_t address) {
     const struct z_state *z = vm->collector_state;
-    uint64_t map = vm_get(vm, z->heap + vm_offset(vm, "ZHeap::_page_table") + vm_offset(vm, "ZPageTable::_map"),
-                          "ZGranuleMapForPageTable::_map");
+    uint64_t map =
+        vm_get(vm, z->heap + vm_offset(vm, VM_Z_HEAP_PAGE_TABLE) + vm_offset(vm, VM_Z_PAGE_TABLE_MAP), VM_Z_PAGES);
     uint64_t offset = address & z->offset_mask, page = vm_word(vm, map + (offset >> Z_GRANULE_SHIFT) * 8);
-    return page && offset < vm_word(vm, page + vm_offset(vm, "ZPage::_top"));
+    return page && offset < vm_word(vm, page + vm_offset(vm, VM_Z_PAGE_TOP));
 }
 
 /* The thread's watermark is the struct that it points to and that points back. Only a finished one has a single color.
  */
 static uint16_t color_of_thread(struct vm *vm, uint64_t thread) {
-    uint64_t size = vm_size_of(vm, "JavaThread"), faults = vm->target->fault_count, state = 0;
-    for (uint64_t offset = vm_offset(vm, "JavaThread::_thread_state") & ~7; offset < MIN_OF(size, 1 << 16) && !state;
-         offset += 8) {
+    uint64_t size = vm_size_of(vm, VM_JAVA_THREAD), faults = vm->target->fault_count, state = 0;
+    for (uint64_t offset = vm_offset(vm, VM_THREAD_STATE) & ~7; offset < MIN_OF(size, 1 << 16) && !state; offset += 8) {
         uint64_t watermark = vm_word(vm, thread + offset);
         if (watermark >= PAGE_BYTES && watermark - thread >= size &&
             vm_word(vm, watermark + WATERMARK_THREAD) == thread &&
@@ -132,19 +131,18 @@ static void list_spaces(struct vm *vm, heap_space_list *out) {
         MOST_NODES = 1024
     };
     const struct z_state *z = vm->collector_state;
-    uint64_t allocator = z->heap + vm_offset(vm, "ZHeap::_page_allocator");
+    uint64_t allocator = z->heap + vm_offset(vm, VM_Z_HEAP_PAGE_ALLOCATOR);
     struct heap_space space = {.name = "heap"};
-    if (vm_has(vm, "ZPageAllocator::_partitions")) {
-        uint64_t partition =
-            vm_get(vm, allocator + vm_offset(vm, "ZPageAllocator::_partitions"), "ZPerNUMAZPartition::_addr");
-        for (uint64_t node = 0; node < MIN_OF(vm_static(vm, "ZNUMA::_count"), MOST_NODES);
+    if (vm_has(vm, VM_Z_ALLOCATOR_PARTITIONS)) {
+        uint64_t partition = vm_get(vm, allocator + vm_offset(vm, VM_Z_ALLOCATOR_PARTITIONS), VM_Z_FIRST_PARTITION);
+        for (uint64_t node = 0; node < MIN_OF(vm_static(vm, VM_Z_NODE_COUNT), MOST_NODES);
              node++, partition += PARTITION_STRIDE) {
-            space.used += vm_get(vm, partition, "ZPartition::_used");
-            space.committed += vm_get(vm, partition, "ZPartition::_capacity");
+            space.used += vm_get(vm, partition, VM_Z_PARTITION_USED);
+            space.committed += vm_get(vm, partition, VM_Z_PARTITION_CAPACITY);
         }
     } else {
-        space.used = vm_get(vm, allocator, "ZPageAllocator::_used");
-        space.committed = vm_get(vm, allocator, "ZPageAllocator::_capacity");
+        space.used = vm_get(vm, allocator, VM_Z_ALLOCATOR_USED);
+        space.committed = vm_get(vm, allocator, VM_Z_ALLOCATOR_CAPACITY);
     }
     VECTOR_PUSH(out, space);
 }
@@ -156,7 +154,7 @@ static void find_bounds(struct vm *vm, uint64_t *low, uint64_t *high) {
 }
 
 const struct collector generational_z_collector = {.name = "Generational ZGC",
-                                                   .flag = "UseZGC",
+                                                   .flag = XX_USE_ZGC,
                                                    .list_spaces = list_spaces,
                                                    .find_bounds = find_bounds,
                                                    .refresh = refresh,

@@ -15,8 +15,8 @@ static struct shape *new_shape(struct heap *heap, struct klass *klass) {
     struct shape *shape = ARENA_NEW(&vm->arena, struct shape);
     shape->klass = klass;
     if (klass->layout_helper < 0) {
-        bool holds_objects = klass->layout_helper >> vm_constant(vm, "Klass::_lh_array_tag_shift") % 32 ==
-                             (int32_t)vm_constant(vm, "Klass::_lh_array_tag_obj_value");
+        bool holds_objects = klass->layout_helper >> vm_constant(vm, VM_ARRAY_TAG_SHIFT) % 32 ==
+                             (int32_t)vm_constant(vm, VM_ARRAY_TAG_OF_REFERENCES);
         shape->kind = holds_objects ? SHAPE_OBJECT_ARRAY : SHAPE_PRIMITIVE_ARRAY;
         shape->size = klass_array_header_size(klass);
         shape->element_shift = klass_array_element_shift(klass);
@@ -54,23 +54,23 @@ struct heap *heap_open(struct vm *vm) {
     VECTOR_FREE(&threads);
 
     struct heap *heap = memory_allocate(1, sizeof *heap);
-    uint64_t alignment = vm_flag_number(vm, "ObjectAlignmentInBytes");
+    uint64_t alignment = vm_flag_number(vm, XX_OBJECT_ALIGNMENT_IN_BYTES);
     *heap = (struct heap){
         .vm = vm,
         /* Following a forwarded reference goes through the vm. */
         .workers = vm->collector->resolve ? 1 : parallel_workers(),
         .alignment = alignment >= 8 && alignment <= 256 && !(alignment & (alignment - 1)) ? alignment : 8,
         .largest_object = vm->target->is_live ? INT64_MAX : vm->target->core_size,
-        .mirror_size_offset = vm_static(vm, "java_lang_Class::_oop_size_offset"),
-        .mirror_klass_offset = vm_static(vm, "java_lang_Class::_klass_offset"),
+        .mirror_size_offset = vm_static(vm, VM_MIRROR_OOP_SIZE_OFFSET),
+        .mirror_klass_offset = vm_static(vm, VM_MIRROR_KLASS_OFFSET),
         .is_walkable = vm->collector->list_ranges,
         .mutex = PTHREAD_MUTEX_INITIALIZER,
     };
     collector_find_bounds(vm, &heap->low, &heap->high);
-    if (vm_has(vm, "MetaspaceObj::_shared_metaspace_base")) {
-        heap->archive = vm_static(vm, "MetaspaceObj::_shared_metaspace_base");
-        heap->archive_end = vm_static(vm, "MetaspaceObj::_shared_metaspace_top");
-    } else if (vm->release > 8 && vm_flag_number(vm, "UseSharedSpaces")) {
+    if (vm_has(vm, VM_ARCHIVE_START)) {
+        heap->archive = vm_static(vm, VM_ARCHIVE_START);
+        heap->archive_end = vm_static(vm, VM_ARCHIVE_END);
+    } else if (vm->has.archived_objects && vm_flag_number(vm, XX_USE_SHARED_SPACES)) {
         heap->archive_end = UINT64_MAX;
     }
     read_shapes(heap);

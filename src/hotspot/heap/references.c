@@ -61,7 +61,7 @@ static word_list *held_by(struct heap *heap, uint64_t object) {
 }
 
 static void add_loader_handles(struct vm *vm, uint64_t loader_data, word_list *out) {
-    if (vm->release == 8 && vm_word(vm, loader_data + LOADER_DEPENDENCIES_IN_JDK8))
+    if (!vm->has.mirrors_in_loader_handles && vm_word(vm, loader_data + LOADER_DEPENDENCIES_IN_JDK8))
         VECTOR_PUSH(out, vm_word(vm, loader_data + LOADER_DEPENDENCIES_IN_JDK8));
     uint64_t block = vm_word(vm, loader_data + unexported_loader_handles_offset(vm));
     struct loop_guard guard = {0};
@@ -80,8 +80,7 @@ static void add_loader_handles(struct vm *vm, uint64_t loader_data, word_list *o
 /* A hidden or anonymous class that can be unloaded on its own has a ClassLoaderData to itself, which its mirror keeps.
  */
 static bool stands_alone(struct vm *vm, uint64_t loader_data) {
-    static const char flag[] = "ClassLoaderData::_has_class_mirror_holder|ClassLoaderData::_is_anonymous|"
-                               "ClassLoaderData::_is_unsafe_anonymous";
+    const enum vm_entry flag = VM_LOADER_DATA_STANDS_ALONE;
     return vm_has(vm, flag) && vm_get(vm, loader_data, flag);
 }
 
@@ -91,11 +90,10 @@ void heap_read_references(struct heap *heap, word_list *permanent) {
     struct map holder_by_data = {0};
     VECTOR_EACH (each, &heap->shapes) {
         struct shape *shape = *each;
-        uint64_t data =
-            vm_get(vm, shape->klass->address, "Klass::_class_loader_data|InstanceKlass::_class_loader_data");
+        uint64_t data = vm_get(vm, shape->klass->address, VM_KLASS_CLASS_LOADER_DATA);
         read_offsets(vm, shape, &offsets);
         shape->mirror = klass_mirror(vm, shape->klass);
-        shape->loader = vm_get_object(vm, data, "ClassLoaderData::_class_loader");
+        shape->loader = vm_get_object(vm, data, VM_LOADER_DATA_CLASS_LOADER);
         shape->is_permanent = !stands_alone(vm, data) && is_built_in_loader(vm, shape->loader);
         shape->is_loader = klass_is_a(shape->klass, "java.lang.ClassLoader");
         shape->is_plain = shape->is_permanent && !shape->is_loader && !shape->referent && shape->kind != SHAPE_MIRROR &&
@@ -109,15 +107,15 @@ void heap_read_references(struct heap *heap, word_list *permanent) {
             map_put(&holder_by_data, data, holder);
             add_loader_handles(vm, data, holder);
         }
-        if (vm->release == 8) /* Later the mirrors are among the handles. */
+        if (!vm->has.mirrors_in_loader_handles)
             VECTOR_PUSH(holder, shape->mirror);
     }
     /* A loader can hold handles before it has defined any class. */
     struct map seen = {0};
-    for (uint64_t data = vm_static(vm, "ClassLoaderDataGraph::_head"); data && !map_get(&seen, data);
-         data = vm_get(vm, data, "ClassLoaderData::_next")) {
+    for (uint64_t data = vm_static(vm, VM_FIRST_LOADER_DATA); data && !map_get(&seen, data);
+         data = vm_get(vm, data, VM_LOADER_DATA_NEXT)) {
         map_put(&seen, data, heap);
-        uint64_t loader = vm_get_object(vm, data, "ClassLoaderData::_class_loader");
+        uint64_t loader = vm_get_object(vm, data, VM_LOADER_DATA_CLASS_LOADER);
         if (!map_get(&holder_by_data, data) && !stands_alone(vm, data))
             add_loader_handles(vm, data, is_built_in_loader(vm, loader) ? permanent : held_by(heap, loader));
     }

@@ -29,14 +29,13 @@ static void add_thread_slot(struct vm *vm, uint64_t slot, uint16_t color, word_l
 
 /* Blocks after the first that is not full hold old values. */
 static void add_handle_blocks(struct vm *vm, uint64_t first, uint16_t color, word_list *out) {
-    uint64_t capacity = vm_constant(vm, "JNIHandleBlock::block_size_in_oops") % (MOST_HANDLES_IN_BLOCK + 1);
+    uint64_t capacity = vm_constant(vm, VM_JNI_BLOCK_BLOCK_SIZE_IN_OOPS) % (MOST_HANDLES_IN_BLOCK + 1);
     struct loop_guard frames = {0}, blocks = {0};
     for (; loop_guard_admits(&frames, first); first = vm_word(vm, first + unexported_pushed_handles_offset(vm))) {
-        for (uint64_t block = first; loop_guard_admits(&blocks, block);
-             block = vm_get(vm, block, "JNIHandleBlock::_next")) {
-            uint64_t used = vm_get(vm, block, "JNIHandleBlock::_top");
+        for (uint64_t block = first; loop_guard_admits(&blocks, block); block = vm_get(vm, block, VM_JNI_BLOCK_NEXT)) {
+            uint64_t used = vm_get(vm, block, VM_JNI_BLOCK_TOP);
             for (uint64_t i = 0; i < MIN_OF(used, capacity); i++)
-                add_thread_slot(vm, block + vm_offset(vm, "JNIHandleBlock::_handles") + 8 * i, color, out);
+                add_thread_slot(vm, block + vm_offset(vm, VM_JNI_BLOCK_HANDLES) + 8 * i, color, out);
             if (used != capacity)
                 break;
         }
@@ -68,8 +67,8 @@ static void add_storage(struct vm *vm, uint64_t storage, word_list *out) {
 }
 
 void vm_handles_jni_global(struct vm *vm, word_list *out) {
-    uint64_t handles = vm_static(vm, "JNIHandles::_global_handles");
-    if (vm->release <= 9)
+    uint64_t handles = vm_static(vm, VM_JNI_GLOBAL_HANDLES);
+    if (!vm->has.handle_storages)
         add_handle_blocks(vm, handles, 0, out);
     else if (vm_handles_storage_name(vm, handles))
         add_storage(vm, handles, out);
@@ -78,10 +77,9 @@ void vm_handles_jni_global(struct vm *vm, word_list *out) {
 }
 
 void vm_handles_of_thread(struct vm *vm, uint64_t thread, word_list *out) {
-    static const char *const fields[] = {"ThreadShadow::_pending_exception", "JavaThread::_exception_oop",
-                                         "JavaThread::_vm_result"};
+    static const enum vm_entry fields[] = {VM_THREAD_PENDING_EXCEPTION, VM_THREAD_EXCEPTION_OOP, VM_THREAD_VM_RESULT};
     uint16_t color = collector_color_of_thread(vm, thread);
-    add_handle_blocks(vm, vm_get(vm, thread, "JavaThread::_active_handles|Thread::_active_handles"), color, out);
+    add_handle_blocks(vm, vm_get(vm, thread, VM_THREAD_ACTIVE_HANDLES), color, out);
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
         if (vm_has(vm, fields[i]))
             add_thread_slot(vm, thread + vm_offset(vm, fields[i]), color, out);
@@ -91,7 +89,7 @@ void vm_handles_of_thread(struct vm *vm, uint64_t thread, word_list *out) {
 void vm_handles_of_caller(struct vm *vm, const struct frame *frame, word_list *out) {
     uint64_t slot = frame->site->kind == CODE_UPCALL
                         ? frame->unextended_sp + unexported_upcall_anchor_offset(vm, frame->site->blob->address) +
-                              vm_size_of(vm, "JavaFrameAnchor") + UPCALL_HANDLES_AFTER_ANCHOR
+                              vm_size_of(vm, VM_ANCHOR) + UPCALL_HANDLES_AFTER_ANCHOR
                         : frame_call_wrapper(vm, frame) + CALL_WRAPPER_HANDLES;
     add_handle_blocks(vm, vm_word(vm, slot), frame->color, out);
 }
@@ -102,7 +100,7 @@ static uint64_t find_storage_set(struct vm *vm) {
     enum {
         FEWEST_STORAGES = 8
     };
-    uint64_t known = vm_offset(vm, "JNIHandles::_global_handles"), wanted = vm_word(vm, known);
+    uint64_t known = vm_offset(vm, VM_JNI_GLOBAL_HANDLES), wanted = vm_word(vm, known);
     for (uint64_t distance = 8; distance < LARGEST_DATA; distance += 8) {
         for (uint64_t slot = known - distance; slot <= known + distance; slot += 2 * distance) {
             if (vm_word(vm, slot) != wanted)
@@ -122,25 +120,25 @@ static uint64_t find_storage_set(struct vm *vm) {
 static bool add_storages(struct vm *vm, bool weak, word_list *out) {
     uint64_t slot = find_storage_set(vm);
     for (const char *name; slot && (name = vm_handles_storage_name(vm, vm_word(vm, slot))); slot += 8) {
-        if ((strstr(name, "Weak") != NULL) == weak && vm_word(vm, slot) != vm_static(vm, "JNIHandles::_global_handles"))
+        if ((strstr(name, "Weak") != NULL) == weak && vm_word(vm, slot) != vm_static(vm, VM_JNI_GLOBAL_HANDLES))
             add_storage(vm, vm_word(vm, slot), out);
     }
     return slot;
 }
 
 void vm_handles_weak(struct vm *vm, word_list *out) {
-    if (!vm_has(vm, "Universe::_main_thread_group"))
+    if (!vm_has(vm, VM_MAIN_THREAD_GROUP))
         add_storages(vm, true, out);
 }
 
 void vm_handles_internal(struct vm *vm, word_list *out) {
     uint64_t faults = vm->target->fault_count;
-    if (vm_has(vm, "Universe::_main_thread_group")) {
+    if (vm_has(vm, VM_MAIN_THREAD_GROUP)) {
         /* Before they moved into storages these were variables. Some are exported, and the rest lie among them. */
-        uint64_t known = vm_offset(vm, "Universe::_main_thread_group");
+        uint64_t known = vm_offset(vm, VM_MAIN_THREAD_GROUP);
         for (uint64_t slot = known - NEIGHBOURHOOD; slot < known + NEIGHBOURHOOD; slot += 8)
             add_slot(vm, slot, out);
-        add_slot(vm, vm_offset(vm, "SystemDictionary::_system_loader_lock_obj"), out);
+        add_slot(vm, vm_offset(vm, VM_SYSTEM_LOADER_LOCK), out);
         warn_remark(
             vm->warnings,
             "one kind of root was skipped: the few references that JDK %d keeps for JMX and JVMTI are in no table",

@@ -34,9 +34,8 @@ static void list_buffers(struct walker *walker) {
     platform_thread_list threads = {0};
     platform_threads_list(vm, &threads);
     VECTOR_EACH (thread, &threads) {
-        uint64_t tlab = thread->address + vm_offset(vm, "Thread::_tlab");
-        struct buffer_in_use buffer = {vm_get(vm, tlab, "ThreadLocalAllocBuffer::_start"),
-                                       vm_get(vm, tlab, "ThreadLocalAllocBuffer::_top"),
+        uint64_t tlab = thread->address + vm_offset(vm, VM_THREAD_TLAB);
+        struct buffer_in_use buffer = {vm_get(vm, tlab, VM_TLAB_START), vm_get(vm, tlab, VM_TLAB_TOP),
                                        unexported_tlab_end(vm, tlab) + reserve, platform_thread_is_running(vm, thread)};
         if (buffer.start && buffer.start <= buffer.top && buffer.top <= buffer.end)
             VECTOR_PUSH(&walker->buffers, buffer);
@@ -213,7 +212,7 @@ static void walk_range(void *context, size_t worker, size_t number) {
 /* A collector's records that are all zeros describe an empty heap. But one object at least is known to exist. */
 static void check_ranges(const struct walker *walker) {
     struct vm *vm = walker->heap->vm;
-    uint64_t known = vm_get_object(vm, vm->object_klass, "Klass::_java_mirror");
+    uint64_t known = vm_get_object(vm, vm->object_klass, VM_KLASS_JAVA_MIRROR);
     const struct heap_range *range = VECTOR_FLOOR(&walker->ranges, known);
     if (known && !vm->is_collecting && (!range || known >= range->end))
         warn_partial(vm->warnings, "the collector's records of the heap are damaged, so all or part of it is left out");

@@ -14,38 +14,38 @@ enum {
 static const uint64_t LARGEST_CODE_CACHE = UINT64_C(1) << 31;
 
 static uint64_t committed_size(struct vm *vm, uint64_t space) {
-    uint64_t low = vm_get(vm, space, "VirtualSpace::_low"), high = vm_get(vm, space, "VirtualSpace::_high");
-    bool is_space = low && low % PAGE_BYTES == 0 && low == vm_get(vm, space, "VirtualSpace::_low_boundary") &&
-                    high > low && high <= vm_get(vm, space, "VirtualSpace::_high_boundary");
+    uint64_t low = vm_get(vm, space, VM_VIRTUAL_SPACE_LOW), high = vm_get(vm, space, VM_VIRTUAL_SPACE_HIGH);
+    bool is_space = low && low % PAGE_BYTES == 0 && low == vm_get(vm, space, VM_VIRTUAL_SPACE_LOW_BOUNDARY) &&
+                    high > low && high <= vm_get(vm, space, VM_VIRTUAL_SPACE_HIGH_BOUNDARY);
     return is_space ? high - low : 0;
 }
 
 /* It has two spaces, of which the second has a byte for each segment of the first. */
 static bool is_code_heap(struct vm *vm, uint64_t heap) {
-    uint64_t size = committed_size(vm, heap + vm_offset(vm, "CodeHeap::_memory"));
-    uint64_t shift = size ? vm_get(vm, heap, "CodeHeap::_log2_segment_size") : 0;
+    uint64_t size = committed_size(vm, heap + vm_offset(vm, VM_CODE_HEAP_MEMORY));
+    uint64_t shift = size ? vm_get(vm, heap, VM_CODE_HEAP_LOG2_SEGMENT_SIZE) : 0;
     return shift >= SMALLEST_SEGMENT_SHIFT && shift <= LARGEST_SEGMENT_SHIFT &&
-           committed_size(vm, heap + vm_offset(vm, "CodeHeap::_segmap")) >= size >> shift;
+           committed_size(vm, heap + vm_offset(vm, VM_CODE_HEAP_SEGMAP)) >= size >> shift;
 }
 
 /* A copy of the heap with a new map of segments: the old one is small, so it often lay in a gap above libjvm. */
 static uint64_t remake_heap(struct vm *vm, uint64_t heap) {
-    uint64_t memory = vm_offset(vm, "CodeHeap::_memory"), low = vm_get(vm, heap + memory, "VirtualSpace::_low");
-    uint64_t shift = vm_get(vm, heap, "CodeHeap::_log2_segment_size"),
+    uint64_t memory = vm_offset(vm, VM_CODE_HEAP_MEMORY), low = vm_get(vm, heap + memory, VM_VIRTUAL_SPACE_LOW);
+    uint64_t shift = vm_get(vm, heap, VM_CODE_HEAP_LOG2_SEGMENT_SIZE),
              count = committed_size(vm, heap + memory) >> shift;
     uint64_t copy = salvage_allocate(vm, PAGE_BYTES), map = salvage_allocate(vm, count);
     for (uint64_t segment = 0, first = 0, end = 0; map && segment < count; segment++) {
         if (segment == end) {
             first = segment;
-            end += vm_get(vm, low + (segment << shift), "HeapBlock::Header::_length");
+            end += vm_get(vm, low + (segment << shift), VM_CODE_BLOCK_LENGTH);
         }
         uint8_t back = segment < end ? MIN_OF(segment - first, FREE_SEGMENT - 1) : FREE_SEGMENT;
         salvage_write(vm, map + segment, &back, 1);
     }
-    salvage_set(vm, copy + memory, "VirtualSpace::_low", low);
-    salvage_set(vm, copy + memory, "VirtualSpace::_high", low + (map ? count << shift : 0));
-    salvage_set(vm, copy + vm_offset(vm, "CodeHeap::_segmap"), "VirtualSpace::_low", map);
-    salvage_set(vm, copy, "CodeHeap::_log2_segment_size", shift);
+    salvage_set(vm, copy + memory, VM_VIRTUAL_SPACE_LOW, low);
+    salvage_set(vm, copy + memory, VM_VIRTUAL_SPACE_HIGH, low + (map ? count << shift : 0));
+    salvage_set(vm, copy + vm_offset(vm, VM_CODE_HEAP_SEGMAP), VM_VIRTUAL_SPACE_LOW, map);
+    salvage_set(vm, copy, VM_CODE_HEAP_LOG2_SEGMENT_SIZE, shift);
     return copy;
 }
 
@@ -54,15 +54,15 @@ static void find_heaps(struct vm *vm, uint64_t pc) {
     salvage_search(vm, pc > LARGEST_CODE_CACHE ? pc - LARGEST_CODE_CACHE : PAGE_BYTES, pc + LARGEST_CODE_CACHE,
                    &places);
     VECTOR_EACH (place, &places) {
-        uint64_t heap = *place - vm_offset(vm, "VirtualSpace::_low") - vm_offset(vm, "CodeHeap::_memory");
+        uint64_t heap = *place - vm_offset(vm, VM_VIRTUAL_SPACE_LOW) - vm_offset(vm, VM_CODE_HEAP_MEMORY);
         if (vm_word(vm, *place) % PAGE_BYTES == 0 && is_code_heap(vm, heap))
             VECTOR_PUSH(&heaps, remake_heap(vm, heap));
     }
     uint64_t array = salvage_allocate(vm, PAGE_BYTES);
-    salvage_set(vm, array, "GrowableArrayBase::_len|GenericGrowableArray::_len", heaps.count);
-    salvage_set(vm, array, "GrowableArray<int>::_data", salvage_make_array(vm, &heaps));
-    salvage_set_static(vm, "CodeCache::_heaps", array);
-    salvage_set_static(vm, "CodeCache::_heap", heaps.count ? heaps.items[0] : 0);
+    salvage_set(vm, array, VM_GROWABLE_ARRAY_LENGTH, heaps.count);
+    salvage_set(vm, array, VM_GROWABLE_ARRAY_DATA, salvage_make_array(vm, &heaps));
+    salvage_set_static(vm, VM_CODE_CACHE_HEAPS, array);
+    salvage_set_static(vm, VM_CODE_CACHE_HEAP, heaps.count ? heaps.items[0] : 0);
     VECTOR_FREE(&places);
     VECTOR_FREE(&heaps);
 }
@@ -75,7 +75,7 @@ static uint64_t find_call_stub_return(struct vm *vm, uint64_t thread) {
         const struct blob *blob = blob_at(vm, entry.pc);
         if (!blob || !string_starts_with(blob->name, "StubRoutines") || entry.fp <= fp || entry.fp >= top)
             continue;
-        uint64_t wrapper = vm_word(vm, entry.fp + 8 * vm_constant(vm, "frame::entry_frame_call_wrapper_offset"));
+        uint64_t wrapper = vm_word(vm, entry.fp + 8 * vm_constant(vm, VM_ENTRY_FRAME_CALL_WRAPPER_OFFSET));
         if (wrapper > entry.fp && wrapper < top && vm_word(vm, wrapper + CALL_WRAPPER_THREAD) == thread)
             return entry.pc;
     }
@@ -85,11 +85,11 @@ static uint64_t find_call_stub_return(struct vm *vm, uint64_t thread) {
 /* Up to JDK 16 a method of the shared archive enters through a jump in the archive, and its vtable lies there too. */
 static uint64_t find_interpreter_entry(struct vm *vm) {
     VECTOR_EACH (object, &vm->salvage->objects) {
-        if (method_at(vm, *object) && vm_get(vm, *object, "Method::_i2i_entry"))
-            return vm_get(vm, *object, "Method::_i2i_entry");
+        if (method_at(vm, *object) && vm_get(vm, *object, VM_METHOD_INTERPRETER_ENTRY))
+            return vm_get(vm, *object, VM_METHOD_INTERPRETER_ENTRY);
     }
     const struct method *shared = method_named(vm, klass_at(vm, vm->object_klass), "<init>");
-    return shared ? vm_get(vm, shared->address, "Method::_i2i_entry") : 0;
+    return shared ? vm_get(vm, shared->address, VM_METHOD_INTERPRETER_ENTRY) : 0;
 }
 
 const char *salvage_code(struct vm *vm) {
@@ -103,13 +103,12 @@ const char *salvage_code(struct vm *vm) {
     code_cache_close(vm);
     if (!interpreter || !string_equals(interpreter->name, "Interpreter") || !stub_return)
         return "its generated code";
-    uint64_t codelets = salvage_allocate(vm, vm_size_of(vm, "StubQueue"));
-    salvage_set(vm, codelets, "StubQueue::_stub_buffer", interpreter->code);
-    salvage_set(vm, codelets, "StubQueue::_buffer_limit", interpreter->end - interpreter->code);
-    salvage_set_static(vm, "AbstractInterpreter::_code", codelets);
-    salvage_set_static(vm, "StubRoutines::_call_stub_return_address", stub_return);
+    uint64_t codelets = salvage_allocate(vm, vm_size_of(vm, VM_STUB_QUEUE));
+    salvage_set(vm, codelets, VM_STUB_QUEUE_STUB_BUFFER, interpreter->code);
+    salvage_set(vm, codelets, VM_STUB_QUEUE_BUFFER_LIMIT, interpreter->end - interpreter->code);
+    salvage_set_static(vm, VM_INTERPRETER_CODE, codelets);
+    salvage_set_static(vm, VM_CALL_STUB_RETURN, stub_return);
     /* Stack slots are numbered after the registers. */
-    salvage_set_static(vm, "VMRegImpl::stack0",
-                       ALIGN_UP(vm_constant(vm, "ConcreteRegisterImpl::number_of_registers"), 8));
+    salvage_set_static(vm, VM_FIRST_STACK_SLOT, ALIGN_UP(vm_constant(vm, VM_REGISTER_COUNT), 8));
     return NULL;
 }

@@ -28,8 +28,8 @@ static uint64_t storage_of(struct vm *vm, uint64_t handle) {
 }
 
 const char *salvage_handles(struct vm *vm) {
-    uint64_t known = storage_of(vm, vm_get(vm, vm->salvage->threads.items[0], "JavaThread::_threadObj"));
-    if (vm->release < 17 || known < NEIGHBOURHOOD)
+    uint64_t known = storage_of(vm, vm_get(vm, vm->salvage->threads.items[0], VM_THREAD_OBJECT));
+    if (!vm->has.storages_made_together || known < NEIGHBOURHOOD)
         return NULL; /* Whatever needs the roots says which it had to skip. */
     word_list storages = {0};
     uint64_t of_jni = 0;
@@ -44,7 +44,7 @@ const char *salvage_handles(struct vm *vm) {
     VECTOR_PUSH(&storages, 0);
     salvage_make_array(vm, &storages); /* Found as the real one is: beside the next variable. */
     if (of_jni)
-        salvage_set_static(vm, "JNIHandles::_global_handles", of_jni);
+        salvage_set_static(vm, VM_JNI_GLOBAL_HANDLES, of_jni);
     VECTOR_FREE(&storages);
     return NULL;
 }

@@ -16,40 +16,37 @@ static bool is_inside(const struct salvage *salvage, uint64_t start, uint64_t en
 
 static bool take_as_heap(struct vm *vm, uint64_t heap, uint64_t object) {
     struct salvage *salvage = vm->salvage;
-    uint64_t reserved = heap + vm_offset(vm, "CollectedHeap::_reserved");
-    salvage->heap = vm_get(vm, reserved, "MemRegion::_start");
-    salvage->heap_end = salvage->heap + 8 * vm_get(vm, reserved, "MemRegion::_word_size");
+    uint64_t reserved = heap + vm_offset(vm, VM_HEAP_RESERVED);
+    salvage->heap = vm_get(vm, reserved, VM_MEM_REGION_START);
+    salvage->heap_end = salvage->heap + 8 * vm_get(vm, reserved, VM_MEM_REGION_WORD_SIZE);
     if (!salvage->heap || (salvage->heap | salvage->heap_end) % PAGE_BYTES || !is_inside(salvage, object, object + 8) ||
-        vm_get(vm, heap, IS_COLLECTING) > 1 || !salvage_is_vtable(vm, vm_word(vm, heap), FEWEST_HEAP_METHODS))
+        vm_get(vm, heap, VM_HEAP_IS_COLLECTING) > 1 || !salvage_is_vtable(vm, vm_word(vm, heap), FEWEST_HEAP_METHODS))
         return false;
-    salvage_set_static(vm, "Universe::_collectedHeap", heap);
+    salvage_set_static(vm, VM_HEAP, heap);
     return true;
 }
 
 static bool prepare_g1(struct vm *vm) {
-    uint64_t count = vm_get(vm, g1_region_table(vm), "G1HeapRegionTable::_length");
-    salvage_set_static(vm, "G1HeapRegion::GrainBytes|HeapRegion::GrainBytes",
-                       (vm->salvage->heap_end - vm->salvage->heap) / MAX_OF(count, 1));
+    uint64_t count = vm_get(vm, g1_region_table(vm), VM_G1_TABLE_LENGTH);
+    salvage_set_static(vm, VM_G1_REGION_GRAIN_BYTES, (vm->salvage->heap_end - vm->salvage->heap) / MAX_OF(count, 1));
     return count;
 }
 
 /* The records of Serial pass for those of CMS, but for the bitmap with which CMS covers its old generation. */
 static bool prepare_cms(struct vm *vm) {
-    uint64_t space = vm_get(vm, serial_old_generation(vm), "ConcurrentMarkSweepGeneration::_cmsSpace");
-    uint64_t bitmap =
-        vm_get(vm, space, "CompactibleFreeListSpace::_collector") + vm_offset(vm, "CMSCollector::_markBitMap");
-    return 8 * vm_get(vm, bitmap, "CMSBitMap::_bmWordSize") == serial_old_reserved_bytes(vm);
+    uint64_t space = vm_get(vm, serial_old_generation(vm), VM_CMS_SPACE);
+    uint64_t bitmap = vm_get(vm, space, VM_CMS_SPACE_COLLECTOR) + vm_offset(vm, VM_CMS_MARK_BITMAP);
+    return 8 * vm_get(vm, bitmap, VM_CMS_BITMAP_WORDS) == serial_old_reserved_bytes(vm);
 }
 
 static uint64_t bottom_of_space(struct vm *vm, uint64_t space) {
-    uint64_t bottom = vm_get(vm, space, "MutableSpace::_bottom|ImmutableSpace::_bottom");
-    uint64_t top = vm_get(vm, space, "MutableSpace::_top"),
-             end = vm_get(vm, space, "MutableSpace::_end|ImmutableSpace::_end");
+    uint64_t bottom = vm_get(vm, space, VM_MUTABLE_SPACE_BOTTOM);
+    uint64_t top = vm_get(vm, space, VM_MUTABLE_SPACE_TOP), end = vm_get(vm, space, VM_MUTABLE_SPACE_END);
     return is_inside(vm->salvage, bottom, top) && is_inside(vm->salvage, top, end) ? bottom : 0;
 }
 
-static uint64_t start_of_generation(struct vm *vm, uint64_t generation, const char *virtual_space) {
-    return vm_get(vm, vm_get(vm, generation, virtual_space), "PSVirtualSpace::_reserved_low_addr");
+static uint64_t start_of_generation(struct vm *vm, uint64_t generation, enum vm_entry virtual_space) {
+    return vm_get(vm, vm_get(vm, generation, virtual_space), VM_PARALLEL_MEMORY_RESERVED_LOW_ADDR);
 }
 
 /* Only static variables point to the generations. Each is found by its pointer to its first space. */
@@ -61,27 +58,27 @@ static bool prepare_parallel(struct vm *vm) {
         if (bottom && bottom % PAGE_BYTES == 0)
             salvage_search(vm, *space, *space + 1, &places);
         VECTOR_EACH (place, &places) {
-            uint64_t old = *place - vm_offset(vm, "PSOldGen::_object_space");
-            uint64_t young = *place - vm_offset(vm, "PSYoungGen::_eden_space");
-            if (bottom == vm->salvage->heap && start_of_generation(vm, old, "PSOldGen::_virtual_space") == bottom)
+            uint64_t old = *place - vm_offset(vm, VM_PARALLEL_OLD_OBJECT_SPACE);
+            uint64_t young = *place - vm_offset(vm, VM_PARALLEL_YOUNG_EDEN_SPACE);
+            if (bottom == vm->salvage->heap && start_of_generation(vm, old, VM_PARALLEL_OLD_VIRTUAL_SPACE) == bottom)
                 found_old = old;
-            else if (start_of_generation(vm, young, "PSYoungGen::_virtual_space") == bottom &&
-                     bottom_of_space(vm, vm_get(vm, young, "PSYoungGen::_to_space")))
+            else if (start_of_generation(vm, young, VM_PARALLEL_YOUNG_VIRTUAL_SPACE) == bottom &&
+                     bottom_of_space(vm, vm_get(vm, young, VM_PARALLEL_YOUNG_TO_SPACE)))
                 found_young = young;
         }
         VECTOR_FREE(&places);
     }
-    salvage_set_static(vm, "ParallelScavengeHeap::_old_gen", found_old);
-    salvage_set_static(vm, "ParallelScavengeHeap::_young_gen", found_young);
-    uint64_t young_memory = vm_get(vm, found_young, "PSYoungGen::_virtual_space");
-    return found_old && vm_get(vm, young_memory, "PSVirtualSpace::_reserved_high_addr") == vm->salvage->heap_end;
+    salvage_set_static(vm, VM_PARALLEL_OLD_GEN, found_old);
+    salvage_set_static(vm, VM_PARALLEL_YOUNG_GEN, found_young);
+    uint64_t young_memory = vm_get(vm, found_young, VM_PARALLEL_YOUNG_VIRTUAL_SPACE);
+    return found_old && vm_get(vm, young_memory, VM_PARALLEL_MEMORY_RESERVED_HIGH_ADDR) == vm->salvage->heap_end;
 }
 
 /* The records of its regions are often lost too. */
 static bool is_shenandoah(struct vm *vm) {
-    uint64_t count = vm_get(vm, collected_heap(vm), "ShenandoahHeap::_num_regions");
+    uint64_t count = vm_get(vm, collected_heap(vm), VM_SHENANDOAH_NUM_REGIONS);
     uint64_t size = vm->salvage->heap_end - vm->salvage->heap, region = count ? size / count : 0;
-    uint64_t committed = vm_get(vm, collected_heap(vm), "ShenandoahHeap::_committed");
+    uint64_t committed = vm_get(vm, collected_heap(vm), VM_SHENANDOAH_COMMITTED);
     return count > 1 && region >= PAGE_BYTES && region * count == size && !(region & (region - 1)) && committed &&
            committed <= size && committed % region == 0;
 }
@@ -110,22 +107,24 @@ static bool explains_heap(struct vm *vm) {
     VECTOR_EACH (range, &ranges)
         explains &= is_inside(vm->salvage, range->start, range->end);
     VECTOR_EACH (thread, &vm->salvage->threads) {
-        uint64_t object = vm_get_object(vm, *thread, "JavaThread::_threadObj");
+        uint64_t object = vm_get_object(vm, *thread, VM_THREAD_OBJECT);
         const struct heap_range *range = VECTOR_FLOOR(&ranges, object);
         /* The top of a space that a collection is filling lags behind. */
-        explains &= range && (object < range->end || vm_get(vm, collected_heap(vm), IS_COLLECTING));
+        explains &= range && (object < range->end || vm_get(vm, collected_heap(vm), VM_HEAP_IS_COLLECTING));
     }
     VECTOR_FREE(&ranges);
     return explains;
 }
 
-/* Asking for another collector's fields would warn, and here it only rules that collector out. */
+/* Asking for another collector's fields leaves a gap, and here it only rules that collector out. */
 static bool try_collector(struct vm *vm, const struct collector *collector, bool (*prepare)(struct vm *vm)) {
     struct warnings *warnings = vm->warnings, lacks = {0};
+    const char *gap = vm->layout.gap;
     vm->warnings = &lacks;
     vm->collector = collector;
     bool fits = (!prepare || prepare(vm)) && explains_heap(vm) && has_sound_spaces(vm) && !lacks.is_partial;
     vm->warnings = warnings;
+    vm->layout.gap = gap;
     warnings_free(&lacks);
     return fits;
 }
@@ -136,7 +135,7 @@ static bool find_collector(struct vm *vm) {
         bool (*prepare)(struct vm *vm);
     } kinds[] = {{&g1_collector, prepare_g1}, {&shenandoah_collector, NULL}, {&cms_collector, prepare_cms},
                  {&serial_collector, NULL},   {&epsilon_collector, NULL},    {&parallel_collector, prepare_parallel}};
-    uint64_t object = vm_get_object(vm, vm->salvage->threads.items[0], "JavaThread::_threadObj");
+    uint64_t object = vm_get_object(vm, vm->salvage->threads.items[0], VM_THREAD_OBJECT);
     word_list heaps = {0};
     VECTOR_EACH (each, &vm->salvage->objects) {
         if (heaps.count < MOST_CANDIDATES && take_as_heap(vm, *each, object))
@@ -155,6 +154,6 @@ static bool find_collector(struct vm *vm) {
 const char *salvage_heap(struct vm *vm) {
     if (!find_collector(vm))
         return "its heap";
-    salvage_set_flag(vm, "MaxHeapSize", vm->salvage->heap_end - vm->salvage->heap);
+    salvage_set_flag(vm, XX_MAX_HEAP_SIZE, vm->salvage->heap_end - vm->salvage->heap);
     return NULL;
 }

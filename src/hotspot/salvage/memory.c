@@ -30,10 +30,9 @@ void salvage_write(struct vm *vm, uint64_t address, const void *bytes, size_t si
         memcpy(vm->salvage->made_up + offset, bytes, size);
 }
 
-void salvage_set(struct vm *vm, uint64_t base, const char *names, uint64_t value) {
-    const struct vmstructs_entry *field = vmstructs_find(&vm->tables, names);
-    if (field)
-        salvage_write(vm, base + field->value, &value, field->width);
+void salvage_set(struct vm *vm, uint64_t base, enum vm_entry entry, uint64_t value) {
+    const struct layout_entry *field = &vm->layout.entries[entry];
+    salvage_write(vm, base + field->value, &value, field->width);
 }
 
 uint64_t salvage_make_array(struct vm *vm, const word_list *words) {
@@ -42,18 +41,17 @@ uint64_t salvage_make_array(struct vm *vm, const word_list *words) {
     return array;
 }
 
-void salvage_move_static(struct vm *vm, const char *names, uint64_t address) {
-    struct vmstructs_entry *entry = (struct vmstructs_entry *)vmstructs_find(&vm->tables, names);
-    if (entry)
-        entry->value = address;
+void salvage_move_static(struct vm *vm, enum vm_entry entry, uint64_t address) {
+    if (vm->layout.entries[entry].width)
+        vm->layout.entries[entry].value = address;
 }
 
-void salvage_set_static(struct vm *vm, const char *names, uint64_t value) {
-    salvage_move_static(vm, names, salvage_make_array(vm, &(word_list){&value, 1, 1}));
+void salvage_set_static(struct vm *vm, enum vm_entry entry, uint64_t value) {
+    salvage_move_static(vm, entry, salvage_make_array(vm, &(word_list){&value, 1, 1}));
 }
 
-void salvage_set_flag(struct vm *vm, const char *name, uint64_t value) {
-    vm_flags_add(vm, (struct vm_flag){.name = name,
+void salvage_set_flag(struct vm *vm, enum xx_flag flag, uint64_t value) {
+    vm_flags_add(vm, (struct vm_flag){.name = flag_rows[flag].name,
                                       .type = "uint64_t",
                                       .address = salvage_make_array(vm, &(word_list){&value, 1, 1})});
 }
@@ -89,6 +87,6 @@ void salvage_search(struct vm *vm, uint64_t low, uint64_t high, word_list *out) 
 
 void salvage_survey(struct vm *vm, word_list *root_classes) {
     struct salvage *salvage = vm->salvage;
-    search(vm, salvage->data, salvage->data_end, &salvage->objects, vm_offset(vm, "Klass::_primary_supers[0]"),
+    search(vm, salvage->data, salvage->data_end, &salvage->objects, vm_offset(vm, VM_KLASS_PRIMARY_SUPERS),
            root_classes);
 }

@@ -27,13 +27,13 @@ void salvage_begin_making_up(struct vm *vm);
 uint64_t salvage_allocate(struct vm *vm, size_t size);
 void salvage_write(struct vm *vm, uint64_t address, const void *bytes, size_t size);
 /* Sets a field of a made-up struct. */
-void salvage_set(struct vm *vm, uint64_t base, const char *names, uint64_t value);
+void salvage_set(struct vm *vm, uint64_t base, enum vm_entry entry, uint64_t value);
 uint64_t salvage_make_array(struct vm *vm, const word_list *words);
 /* Moves a static variable to made-up memory. These two do nothing if this JVM has no such variable. */
-void salvage_move_static(struct vm *vm, const char *names, uint64_t address);
-void salvage_set_static(struct vm *vm, const char *names, uint64_t value);
+void salvage_move_static(struct vm *vm, enum vm_entry entry, uint64_t address);
+void salvage_set_static(struct vm *vm, enum vm_entry entry, uint64_t value);
 /* The flag steers the readers, but is not shown as one of the JVM's. */
-void salvage_set_flag(struct vm *vm, const char *name, uint64_t value);
+void salvage_set_flag(struct vm *vm, enum xx_flag flag, uint64_t value);
 
 /* Appends the address of each word outside the Java heap whose value is from `low` up to `high`. */
 void salvage_search(struct vm *vm, uint64_t low, uint64_t high, word_list *out);

@@ -1,14 +1,14 @@
 #include "hotspot/gc/collector.h"
 #include "hotspot/salvage/private.h"
 
-static bool has_lost(struct vm *vm, const char *variable) {
+static bool has_lost(struct vm *vm, enum vm_entry variable) {
     return target_has_lost(vm->target, vm_offset(vm, variable));
 }
 
 /* Arguments and counters are read as ever where a cut has spared their variables. */
 static void warn_of_salvage(struct vm *vm) {
-    bool lacks_arguments = has_lost(vm, "Arguments::_jvm_args_array") || has_lost(vm, "Arguments::_num_jvm_args");
-    bool lacks_command = has_lost(vm, "Arguments::_java_command");
+    bool lacks_arguments = has_lost(vm, VM_ARGUMENTS_JVM_ARGS_ARRAY) || has_lost(vm, VM_ARGUMENTS_NUM_JVM_ARGS);
+    bool lacks_command = has_lost(vm, VM_ARGUMENTS_JAVA_COMMAND);
     warn_partial(vm->warnings,
                  "the JVM's own variables are %s: its threads, classes, code and heap were found by searching, but its "
                  "flags%s are unknown",

@@ -102,7 +102,7 @@ static bool find_version(struct vm *vm) {
             continue;
         vm->version = arena_copy_text(&vm->arena, version + 1, found - version - 1);
         vm->build = arena_copy_text(&vm->arena, start, strnlen(start, MIN_OF(end - start, LONGEST_BUILD)));
-        vm->release = vm_has(vm, "Abstract_VM_Version::_vm_security_version") ? atoi(vm->version) : 8;
+        vm->release = vm_has(vm, VM_VERSION_SECURITY) ? atoi(vm->version) : 8;
         return true;
     }
     return false;
@@ -129,7 +129,6 @@ struct error *salvage_open(struct vm *vm, bool is_damaged) {
                          "%s; copy the right JDK here and name its folder with --sysroot DIR",
                          vm->target->name, file == MODULE_FILE_DIFFERS ? libjvm->file_path : libjvm->path,
                          file == MODULE_FILE_DIFFERS ? "another build" : "missing");
-    vmstructs_free(&vm->tables);
     struct salvage *salvage = vm->salvage = ARENA_NEW(&vm->arena, struct salvage);
     salvage->is_damaged = is_damaged;
     module_find_data(libjvm, &salvage->data, &salvage->data_end);
@@ -141,8 +140,8 @@ struct error *salvage_open(struct vm *vm, bool is_damaged) {
             target_discard(vm->target, salvage->data, salvage->data_end);
         load(&image);
         target_set_stand_in(vm->target, image.start, image.bytes, image.size);
-        struct error *error = vmstructs_read(&vm->tables, libjvm);
-        is_read = !error && vm_offset(vm, "Klass::_name") && find_version(vm);
+        struct error *error = layout_read(vm);
+        is_read = !error && vm->layout.entries[VM_KLASS_NAME].value && find_version(vm);
         error_free(error);
         salvage_begin_making_up(vm);
     }

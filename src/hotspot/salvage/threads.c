@@ -8,7 +8,7 @@ enum {
 };
 
 static uint64_t object_of(struct vm *vm, uint64_t thread) {
-    return vm_get_object(vm, thread, "JavaThread::_threadObj");
+    return vm_get_object(vm, thread, VM_THREAD_OBJECT);
 }
 
 static const char *name_of(struct vm *vm, uint64_t thread) {
@@ -18,7 +18,7 @@ static const char *name_of(struct vm *vm, uint64_t thread) {
 /* A Thread points back to its JavaThread for as long as that lives. */
 static void find_threads(struct vm *vm) {
     VECTOR_EACH (each, &vm->salvage->objects) {
-        uint64_t base = vm_get(vm, *each, "JavaThread::_stack_base");
+        uint64_t base = vm_get(vm, *each, VM_THREAD_STACK_BASE);
         if (base && base % PAGE_BYTES == 0 && object_get(vm, object_of(vm, *each), "java.lang.Thread.eetop") == *each)
             VECTOR_PUSH(&vm->salvage->threads, *each);
     }
@@ -29,8 +29,8 @@ static bool find_klass_compression(struct vm *vm, const struct klass *arrays) {
     uint64_t mirror = klass_mirror(vm, arrays), wide = klasses_find_boot(vm, "java/lang/Class");
     unsigned header_size = klass_array_header_size(arrays);
     vm->klasses.is_on = vm_word(vm, mirror + 8) != wide || header_size <= 16;
-    for (int is_compact = 0; is_compact <= (vm->release >= 24); is_compact++) {
-        vm->compact_klass_shift = is_compact ? vm_constant(vm, "markWord::klass_shift") % 64 : 0;
+    for (int is_compact = 0; is_compact <= vm_has(vm, VM_MARK_KLASS_SHIFT); is_compact++) {
+        vm->compact_klass_shift = is_compact ? vm_constant(vm, VM_MARK_KLASS_SHIFT) % 64 : 0;
         uint64_t narrow =
             is_compact ? vm_word(vm, mirror) >> vm->compact_klass_shift : target_number(vm->target, mirror + 8, 4);
         for (unsigned shift = 0; shift <= LARGEST_KLASS_SHIFT && narrow; shift++) {
@@ -59,8 +59,8 @@ static bool find_oop_compression(struct vm *vm) {
     uint64_t wide = 0, narrow = 0;
     for (size_t i = 0; i < classes.count && !(wide && narrow); i++) {
         const struct klass *klass = klass_at(vm, classes.items[i]);
-        uint64_t data = vm_get(vm, classes.items[i], "Klass::_class_loader_data|InstanceKlass::_class_loader_data");
-        wide = vm_get_object(vm, data, "ClassLoaderData::_class_loader");
+        uint64_t data = vm_get(vm, classes.items[i], VM_KLASS_CLASS_LOADER_DATA);
+        wide = vm_get_object(vm, data, VM_LOADER_DATA_CLASS_LOADER);
         narrow = klass ? object_get(vm, klass_mirror(vm, klass), "java.lang.Class.classLoader") : 0;
     }
     VECTOR_FREE(&classes);
@@ -85,10 +85,10 @@ static bool has_compiler(struct vm *vm) {
 static void list_by_links(struct vm *vm, const word_list *threads) {
     struct map followers = {0};
     VECTOR_EACH (thread, threads)
-        map_put(&followers, vm_get(vm, *thread, "JavaThread::_next"), thread);
+        map_put(&followers, vm_get(vm, *thread, VM_THREAD_NEXT), thread);
     VECTOR_EACH (thread, threads) {
         if (!map_get(&followers, *thread))
-            salvage_set_static(vm, "Threads::_thread_list", *thread);
+            salvage_set_static(vm, VM_NEWEST_THREAD, *thread);
     }
     map_free(&followers);
 }
@@ -102,28 +102,28 @@ static void list_by_age(struct vm *vm, word_list *threads) {
     for (size_t i = 0; i < sorted.count; i++)
         threads->items[i] = sorted.items[i].thread;
     VECTOR_FREE(&sorted);
-    uint64_t list = salvage_allocate(vm, vm_size_of(vm, "ThreadsList"));
-    salvage_set(vm, list, "ThreadsList::_length", threads->count);
-    salvage_set(vm, list, "ThreadsList::_threads", salvage_make_array(vm, threads));
-    salvage_set_static(vm, "ThreadsSMRSupport::_java_thread_list", list);
+    uint64_t list = salvage_allocate(vm, vm_size_of(vm, VM_THREADS_LIST));
+    salvage_set(vm, list, VM_THREADS_LIST_LENGTH, threads->count);
+    salvage_set(vm, list, VM_THREADS_LIST_THREADS, salvage_make_array(vm, threads));
+    salvage_set_static(vm, VM_THREADS, list);
 }
 
 const char *salvage_threads(struct vm *vm) {
-    const struct klass *arrays = klass_at(vm, vm_get(vm, vm->object_klass, "InstanceKlass::_array_klasses"));
+    const struct klass *arrays = klass_at(vm, vm_get(vm, vm->object_klass, VM_KLASS_ARRAY_KLASSES));
     if (!arrays || !find_klass_compression(vm, arrays))
         return "its threads";
     vm->oops.is_on = klass_array_element_shift(arrays) == 2;
     vm_set_object_layout(vm);
     if (vm->oops.is_on && !find_oop_compression(vm))
         return "the way that it compresses references";
-    if (vm_has(vm, "ThreadsSMRSupport::_java_thread_list"))
+    if (vm_has(vm, VM_THREADS))
         list_by_age(vm, &vm->salvage->threads);
     else
         list_by_links(vm, &vm->salvage->threads);
-    salvage_set_flag(vm, "UseCompiler", has_compiler(vm));
-    salvage_set_flag(vm, "UseInterpreter", true);
+    salvage_set_flag(vm, XX_USE_COMPILER, has_compiler(vm));
+    salvage_set_flag(vm, XX_USE_INTERPRETER, true);
     /* Without biased locking no object has a bias, so assuming it does no harm. */
-    salvage_set_flag(vm, "UseBiasedLocking", vm->release <= 17);
-    salvage_set_flag(vm, "UseObjectMonitorTable", vm->compact_klass_shift != 0);
+    salvage_set_flag(vm, XX_USE_BIASED_LOCKING, vm_has(vm, VM_MARK_BIASED_LOCK_ALIGNMENT));
+    salvage_set_flag(vm, XX_USE_OBJECT_MONITOR_TABLE, vm->compact_klass_shift != 0);
     return NULL;
 }

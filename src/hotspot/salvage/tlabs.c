@@ -11,7 +11,7 @@ enum {
 
 /* A thread asks for its usual size plus that of the object that did not fit, which comes first. 0 if not known. */
 static uint64_t end_as_asked_for(struct vm *vm, uint64_t tlab) {
-    uint64_t start = vm_get(vm, tlab, "ThreadLocalAllocBuffer::_start");
+    uint64_t start = vm_get(vm, tlab, VM_TLAB_START);
     const struct klass *klass = start ? object_klass(vm, start) : NULL;
     if (!klass || (klass->layout_helper > 0 && klass->layout_helper & SIZE_MAY_VARY))
         return 0;
@@ -19,8 +19,8 @@ static uint64_t end_as_asked_for(struct vm *vm, uint64_t tlab) {
     if (klass->layout_helper < 0)
         size = klass_array_header_size(klass) +
                (target_number(vm->target, start + vm->array_length_offset, 4) << klass_array_element_shift(klass));
-    return start + 8 * vm_get(vm, tlab, "ThreadLocalAllocBuffer::_desired_size") +
-           ALIGN_UP(size, vm_flag_number(vm, "ObjectAlignmentInBytes"));
+    return start + 8 * vm_get(vm, tlab, VM_TLAB_DESIRED_SIZE) +
+           ALIGN_UP(size, vm_flag_number(vm, XX_OBJECT_ALIGNMENT_IN_BYTES));
 }
 
 /*
@@ -34,9 +34,9 @@ const char *salvage_tlabs(struct vm *vm) {
         vm->collector->list_ranges(vm, &ranges);
     VECTOR_EACH (range, &ranges)
         VECTOR_PUSH(&followers, range->end);
-    uint64_t reserve = LARGEST_TLAB_RESERVE, offset = vm_offset(vm, "Thread::_tlab");
+    uint64_t reserve = LARGEST_TLAB_RESERVE, offset = vm_offset(vm, VM_THREAD_TLAB);
     VECTOR_EACH (thread, &vm->salvage->threads)
-        VECTOR_PUSH(&followers, vm_get(vm, *thread + offset, "ThreadLocalAllocBuffer::_start"));
+        VECTOR_PUSH(&followers, vm_get(vm, *thread + offset, VM_TLAB_START));
     words_make_set(&followers);
     VECTOR_EACH (thread, &vm->salvage->threads) {
         uint64_t end = unexported_tlab_end(vm, *thread + offset);
@@ -49,7 +49,7 @@ const char *salvage_tlabs(struct vm *vm) {
     }
     VECTOR_FREE(&followers);
     VECTOR_FREE(&ranges);
-    salvage_set_static(vm, TLAB_PREFETCH_RESERVE, reserve < LARGEST_TLAB_RESERVE ? reserve / 8 : 0);
-    salvage_set_static(vm, "CollectedHeap::_lab_alignment_reserve", 0);
+    salvage_set_static(vm, VM_TLAB_PREFETCH_RESERVE, reserve < LARGEST_TLAB_RESERVE ? reserve / 8 : 0);
+    salvage_set_static(vm, VM_HEAP_LAB_ALIGNMENT_RESERVE, 0);
     return NULL;
 }

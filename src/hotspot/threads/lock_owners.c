@@ -115,8 +115,8 @@ static void give_lock(struct vm *vm, struct java_thread *owner, const struct loc
 
 static void set_owner(struct search *search, struct lock *lock) {
     if (lock->kind == LOCK_CLASS_INITIALIZATION) {
-        struct java_thread *platform = find_by_address(
-            search->builder, vm_get(search->builder->vm, lock->klass->address, "InstanceKlass::_init_thread"));
+        struct java_thread *platform =
+            find_by_address(search->builder, vm_get(search->builder->vm, lock->klass->address, VM_KLASS_INIT_THREAD));
         lock->owner = platform ? running_on(platform) : NULL;
         return;
     }

@@ -7,8 +7,6 @@
 
 enum {
     MONITORENTER = 0xc2,
-    FIRST_RELEASE_TO_RECORD_AWAITED_CLASS = 12,
-    FIRST_RELEASE_WITH_RAW_MONITORS_APART = 14,
     LARGEST_THREAD = 1 << 16
 };
 
@@ -36,9 +34,8 @@ static struct lock *find(struct builder *builder, uint64_t object) {
 }
 
 static bool is_being_initialized(struct vm *vm, uint64_t klass) {
-    return (int32_t)vm_get(vm, klass, "Klass::_layout_helper") >= 0 &&
-           (uint8_t)vm_get(vm, klass, "InstanceKlass::_init_state") ==
-               vm_constant(vm, "InstanceKlass::being_initialized");
+    return (int32_t)vm_get(vm, klass, VM_KLASS_LAYOUT_HELPER) >= 0 &&
+           (uint8_t)vm_get(vm, klass, VM_KLASS_INIT_STATE) == vm_constant(vm, VM_KLASS_STATE_BEING_INITIALIZED);
 }
 
 /* Up to JDK 11 a thread records only that it waits on an int[]. The class's mirror has that, in 11 in a spare field. */
@@ -63,11 +60,11 @@ static const struct klass *find_class_by_init_lock(struct builder *builder, uint
 /* JavaThread::_class_to_be_initialized is not exported. It is the thread's only pointer to a class that another
  * initializes. */
 static const struct klass *find_awaited_class(struct vm *vm, uint64_t thread) {
-    uint64_t size = vm_size_of(vm, "JavaThread");
-    for (uint64_t offset = vm_size_of(vm, "Thread"); offset < MIN_OF(size, LARGEST_THREAD); offset += 8) {
+    uint64_t size = vm_size_of(vm, VM_JAVA_THREAD);
+    for (uint64_t offset = vm_size_of(vm, VM_THREAD); offset < MIN_OF(size, LARGEST_THREAD); offset += 8) {
         const struct klass *klass = klass_at(vm, vm_word(vm, thread + offset));
         if (klass && is_being_initialized(vm, klass->address) &&
-            vm_get(vm, klass->address, "InstanceKlass::_init_thread") != thread)
+            vm_get(vm, klass->address, VM_KLASS_INIT_THREAD) != thread)
             return klass;
     }
     return NULL;
@@ -119,12 +116,11 @@ void locks_add_awaited(struct builder *builder, struct java_thread *thread, cons
         if (lock)
             add(builder, LOCK_PARKING, lock);
     } else if (waits->runs_on && thread->status == STATUS_RUNNABLE &&
-               vm_get(vm, waits->runs_on->address, "JavaThread::_thread_state") == vm_constant(vm, "_thread_blocked")) {
+               vm_get(vm, waits->runs_on->address, VM_THREAD_STATE) == vm_constant(vm, VM_STATE_BLOCKED)) {
         uint64_t init_lock = monitor_object(vm, waits->waiting_monitor);
-        const struct klass *klass = vm->release >= FIRST_RELEASE_TO_RECORD_AWAITED_CLASS
-                                        ? find_awaited_class(vm, waits->runs_on->address)
-                                    : init_lock ? find_class_by_init_lock(builder, init_lock)
-                                                : NULL;
+        const struct klass *klass = vm->has.awaited_class ? find_awaited_class(vm, waits->runs_on->address)
+                                    : init_lock           ? find_class_by_init_lock(builder, init_lock)
+                                                          : NULL;
         if (klass)
             add(builder, LOCK_CLASS_INITIALIZATION, 0)->klass = klass;
     }
@@ -217,9 +213,8 @@ void locks_finish(struct builder *builder, struct java_thread *thread, const str
     if (entering && thread->status == STATUS_BLOCKED && !find(builder, entering))
         add_at_top(builder, LOCK_ENTERING, entering)->monitor = waits->entering_monitor; /* Through JNI. */
     /* Earlier, a thread can also be entering one of JVMTI's raw monitors, which have no object. */
-    if (!thread->problem &&
-        (monitor_is_lost(vm, waits->waiting_monitor) ||
-         (vm->release >= FIRST_RELEASE_WITH_RAW_MONITORS_APART && monitor_is_lost(vm, waits->entering_monitor))))
+    if (!thread->problem && (monitor_is_lost(vm, waits->waiting_monitor) ||
+                             (vm->has.raw_monitors_apart && monitor_is_lost(vm, waits->entering_monitor))))
         thread->problem = LOST_MONITOR;
 
     /* The lock stack is exact at any instruction, so it fills in what an approximate frame has lost. */

@@ -13,7 +13,7 @@ static uint64_t find_vm_thread(struct vm *vm, uint64_t thread_pointer) {
         const struct mapping *vtable =
             thread && thread % 8 == 0 ? target_mapping_at(vm->target, vm_word(vm, thread)) : NULL;
         if (vtable && vtable->module == vm->libjvm &&
-            vm_get(vm, os_thread_of(vm, thread), "OSThread::_pthread_id") - control_block < CONTROL_BLOCK_BYTES)
+            vm_get(vm, os_thread_of(vm, thread), VM_OS_THREAD_PTHREAD_ID) - control_block < CONTROL_BLOCK_BYTES)
             return thread;
     }
     return 0;
@@ -30,7 +30,7 @@ static struct java_thread describe(struct vm *vm, const struct os_thread *os_thr
     };
     if (thread.address) {
         uint64_t record = os_thread_of(vm, thread.address);
-        thread.native_id = (pid_t)vm_get(vm, record, "OSThread::_thread_id");
+        thread.native_id = (pid_t)vm_get(vm, record, VM_OS_THREAD_ID);
         thread.os_state = target_number(vm->target, record + vm->unexported.os_thread_state, 4);
         thread.name = vm_thread_name(vm, thread.address);
     }

@@ -24,8 +24,7 @@ static struct java_thread describe_platform_thread(struct vm *vm, const struct p
         .id = (int64_t)object_get(vm, object, "java.lang.Thread.tid"),
         .object = object,
         .address = platform->address,
-        .last_java_sp =
-            vm_get(vm, platform->address + vm_offset(vm, "JavaThread::_anchor"), "JavaFrameAnchor::_last_Java_sp"),
+        .last_java_sp = vm_get(vm, platform->address + vm_offset(vm, VM_THREAD_ANCHOR), VM_ANCHOR_LAST_JAVA_SP),
         .native_id = platform->native_id,
         .target_id = platform->target_id || !shares_ids ? platform->target_id : platform->native_id,
         .status = thread_field(vm, object, "java.lang.Thread.threadStatus", "threadStatus"),
@@ -103,8 +102,8 @@ static void read_platform(struct builder *builder, size_t index, const struct ma
     platform_thread_walk(platform, walk);
     struct thread_waits waits = {
         platform,
-        vm_get(vm, platform->address, "JavaThread::_current_pending_monitor|Thread::_current_pending_monitor"),
-        vm_get(vm, platform->address, "JavaThread::_current_waiting_monitor|Thread::_current_waiting_monitor"),
+        vm_get(vm, platform->address, VM_THREAD_CURRENT_PENDING_MONITOR),
+        vm_get(vm, platform->address, VM_THREAD_CURRENT_WAITING_MONITOR),
     };
     size_t first = 0;
     struct java_thread *mounted = find_mounted(builder, by_continuation);

@@ -13,15 +13,15 @@ static bool is_virtual(struct vm *vm, uint64_t thread) {
 }
 
 void virtual_threads_prepare(struct vm *vm) {
-    if (!vm->thread_containers && vm_has(vm, "JavaThread::_vthread"))
+    if (!vm->thread_containers && vm_has(vm, VM_THREAD_VTHREAD))
         vm->thread_containers = klasses_find_boot(vm, "jdk/internal/vm/ThreadContainers");
 }
 
 void virtual_threads_find_mounted(struct vm *vm, const platform_thread_list *carriers, word_list *out) {
-    if (!vm_has(vm, "JavaThread::_vthread"))
+    if (!vm_has(vm, VM_THREAD_VTHREAD))
         return;
     VECTOR_EACH (carrier, carriers) {
-        uint64_t thread = vm_get_object(vm, carrier->address, "JavaThread::_vthread");
+        uint64_t thread = vm_get_object(vm, carrier->address, VM_THREAD_VTHREAD);
         if (is_virtual(vm, thread))
             VECTOR_PUSH(out, thread);
     }

@@ -49,7 +49,7 @@ const char *vm_thread_name(struct vm *vm, uint64_t address) {
     const char *name = name_from_code(vm, vm_word(vm, address));
     if (name)
         return name;
-    name = target_string(vm->target, vm_get(vm, address, "NamedThread::_name"), LONGEST_NAME, &vm->arena);
+    name = target_string(vm->target, vm_get(vm, address, VM_NAMED_THREAD_NAME), LONGEST_NAME, &vm->arena);
     /* It may be no NamedThread, so what stands there must look like a name. */
     bool is_name = name && strlen(name) >= 4;
     for (const char *character = name; is_name && *character; character++)

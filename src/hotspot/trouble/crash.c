@@ -24,7 +24,7 @@ struct vm_error {
 };
 
 uint64_t crash_find_variable(struct vm *vm) {
-    if (vm->release == 8)
+    if (!vm->has.static_error_record)
         return symbols_find_private(vm->libjvm, "_ZN7VMError11first_errorE");
     return symbols_find_private(vm->libjvm, "_ZN7VMError3_idE");
 }
@@ -35,8 +35,8 @@ static uint64_t private_word(struct vm *vm, const char *name) {
 }
 
 static struct vm_error read_vm_error(struct vm *vm, uint64_t variable) {
-    struct vm_error error = {.thread = vm_has(vm, "VMError::_thread") ? vm_static(vm, "VMError::_thread") : 0};
-    uint64_t record = variable && vm->release == 8 ? vm_word(vm, variable) : 0;
+    struct vm_error error = {.thread = vm_has(vm, VM_ERROR_THREAD) ? vm_static(vm, VM_ERROR_THREAD) : 0};
+    uint64_t record = variable && !vm->has.static_error_record ? vm_word(vm, variable) : 0;
     if (record) {
         error = (struct vm_error){.id = (int32_t)vm_word(vm, record + ERROR_ID_IN_JDK8),
                                   .message = vm_word(vm, record + ERROR_MESSAGE_IN_JDK8),
@@ -46,7 +46,8 @@ static struct vm_error read_vm_error(struct vm *vm, uint64_t variable) {
                                   .context = vm_word(vm, record + ERROR_CONTEXT_IN_JDK8),
                                   .size = vm_word(vm, record + ERROR_SIZE_IN_JDK8)};
         error.is_lost = !error.id;
-    } else if (variable && vm->release > 8 && (error.id = (int32_t)target_number(vm->target, variable, 4))) {
+    } else if (variable && vm->has.static_error_record &&
+               (error.id = (int32_t)target_number(vm->target, variable, 4))) {
         error.message = private_word(vm, "_ZN7VMError8_messageE");
         error.detail = symbols_find_private(vm->libjvm, "_ZN7VMError11_detail_msgE");
         error.signal_info = private_word(vm, "_ZN7VMError8_siginfoE");
@@ -63,8 +64,8 @@ static struct vm_error read_vm_error(struct vm *vm, uint64_t variable) {
 /* Ids differ between pid namespaces, so a thread that the JVM knows is recognised by its stack. */
 static const struct os_thread *find_thread(struct vm *vm, const struct vm_error *error) {
     const struct target *target = vm->target;
-    uint64_t high = error->thread ? vm_get(vm, error->thread, "JavaThread::_stack_base") : 0;
-    uint64_t size = error->thread ? vm_get(vm, error->thread, "JavaThread::_stack_size") : 0;
+    uint64_t high = error->thread ? vm_get(vm, error->thread, VM_THREAD_STACK_BASE) : 0;
+    uint64_t size = error->thread ? vm_get(vm, error->thread, VM_THREAD_STACK_SIZE) : 0;
     const struct os_thread *signalled = NULL;
     VECTOR_EACH (thread, &target->threads) {
         if (!thread->has_registers)
@@ -247,16 +248,12 @@ static const char *expand_process_id(struct vm *vm, const char *pattern) {
 }
 
 static void find_report(struct vm *vm, struct crash *crash) {
-    VECTOR_EACH (flag, &vm->flags) {
-        if (!string_equals(flag->name, "ErrorFile"))
-            continue;
-        const char *pattern = vm_flag_value(vm, flag).text;
-        crash->error_file = *pattern ? expand_process_id(vm, pattern) : NULL;
-        crash->report = vm_flag_number(vm, "SuppressFatalErrorMessage") ? REPORT_SUPPRESSED
-                        : vm_flag_number(vm, "ErrorFileToStdout")       ? REPORT_ON_STDOUT
-                        : vm_flag_number(vm, "ErrorFileToStderr")       ? REPORT_ON_STDERR
+    const char *pattern = vm_flag_text(vm, XX_ERROR_FILE);
+    crash->error_file = *pattern ? expand_process_id(vm, pattern) : NULL;
+    crash->report = vm_flag_number(vm, XX_SUPPRESS_FATAL_ERROR_MESSAGE) ? REPORT_SUPPRESSED
+                    : vm_flag_number(vm, XX_ERROR_FILE_TO_STDOUT)       ? REPORT_ON_STDOUT
+                    : vm_flag_number(vm, XX_ERROR_FILE_TO_STDERR)       ? REPORT_ON_STDERR
                                                                         : REPORT_IN_FILE;
-    }
 }
 
 void crash_read(struct vm *vm, uint64_t variable, struct crash *out) {
@@ -266,7 +263,7 @@ void crash_read(struct vm *vm, uint64_t variable, struct crash *out) {
                           .signal = target->signal,
                           .is_in_error_handler = error.id || error.thread || error.is_lost,
                           .has_symbols = variable,
-                          .is_checked = variable || vm_has(vm, "VMError::_thread")};
+                          .is_checked = variable || vm_has(vm, VM_ERROR_THREAD)};
     if (!vm->salvage)
         find_report(vm, out);
     if (out->is_in_error_handler)

@@ -19,8 +19,8 @@ static uint32_t count_at(struct vm *vm, uint64_t variable) {
 
 /* The pair is recognised by its values. If it is not, all that is used now may have outlasted a collection. */
 static uint64_t used_after_last_collection(struct vm *vm, const struct heap_use *use) {
-    uint64_t reserved = collected_heap(vm) + vm_offset(vm, "CollectedHeap::_reserved");
-    for (uint64_t words = 2; vm->release >= 17 && words <= LAST_COLLECTION_WORDS; words++) {
+    uint64_t reserved = collected_heap(vm) + vm_offset(vm, VM_HEAP_RESERVED);
+    for (uint64_t words = 2; vm->has.use_at_last_collection && words <= LAST_COLLECTION_WORDS; words++) {
         uint64_t capacity = vm_word(vm, reserved - 8 * words), used = vm_word(vm, reserved - 8 * words + 8);
         if (capacity && capacity <= use->maximum && capacity % PAGE_BYTES == 0 && used && used <= capacity)
             return MIN_OF(used, use->used);
@@ -29,12 +29,11 @@ static uint64_t used_after_last_collection(struct vm *vm, const struct heap_use 
 }
 
 static uint64_t used_in_g1_eden(struct vm *vm) {
-    return vm_get(vm, vm_get(vm, collected_heap(vm), "G1CollectedHeap::_monitoring_support|G1CollectedHeap::_g1mm"),
-                  "G1MonitoringSupport::_eden_space_used|G1MonitoringSupport::_eden_used");
+    return vm_get(vm, vm_get(vm, collected_heap(vm), VM_G1_HEAP_MONITORING_SUPPORT), VM_G1_EDEN_SPACE_USED);
 }
 
 struct heap_use heap_use_read(struct vm *vm, struct heap_use_variables variables) {
-    struct heap_use use = {.maximum = vm_flag_number(vm, "MaxHeapSize"),
+    struct heap_use use = {.maximum = vm_flag_number(vm, XX_MAX_HEAP_SIZE),
                            .errors = count_at(vm, variables.errors),
                            .metaspace_errors =
                                count_at(vm, variables.metaspace_errors) + count_at(vm, variables.class_space_errors)};

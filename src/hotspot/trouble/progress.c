@@ -73,19 +73,19 @@ struct wait_mark progress_mark_wait(struct vm *vm, const struct thread_dump *dum
 
 bool progress_is_interrupted(struct vm *vm, const struct java_thread *thread) {
     /* Up to JDK 13 the JVM keeps the flag. */
-    if (vm_has(vm, "OSThread::_interrupted"))
-        return thread->address && vm_get(vm, os_thread_of(vm, thread->address), "OSThread::_interrupted");
+    if (vm_has(vm, VM_OS_THREAD_INTERRUPTED))
+        return thread->address && vm_get(vm, os_thread_of(vm, thread->address), VM_OS_THREAD_INTERRUPTED);
     return object_get(vm, thread->object, "java.lang.Thread.interrupted");
 }
 
 static uint64_t count_collections(struct vm *vm) {
-    return vm_get(vm, collected_heap(vm), "CollectedHeap::_total_collections");
+    return vm_get(vm, collected_heap(vm), VM_HEAP_TOTAL_COLLECTIONS);
 }
 
 /* A thread is known by its id, which stays when its object moves. */
 static uint64_t read_owner(struct vm *vm, const struct tenure *tenure) {
     if (tenure->kind == LOCK_CLASS_INITIALIZATION)
-        return (uint8_t)vm_get(vm, tenure->address, "InstanceKlass::_init_state");
+        return (uint8_t)vm_get(vm, tenure->address, VM_KLASS_INIT_STATE);
     if (tenure->kind != LOCK_PARKING)
         return tenure->address ? monitor_owner(vm, tenure->address) : 0;
     uint64_t thread =
@@ -96,7 +96,7 @@ static uint64_t read_owner(struct vm *vm, const struct tenure *tenure) {
 }
 
 static bool moves_at_any_time(struct vm *vm, const struct tenure *tenure) {
-    return tenure->kind == LOCK_PARKING && (vm_flag_number(vm, "UseZGC") || vm_flag_number(vm, "UseShenandoahGC"));
+    return tenure->kind == LOCK_PARKING && vm->collector->resolve;
 }
 
 static uint64_t read_head(struct vm *vm, const struct tenure *tenure) {
@@ -117,7 +117,7 @@ struct tenure progress_read_tenure(struct vm *vm, const struct lock *awaited) {
 }
 
 static bool is_moving_objects(struct vm *vm) {
-    return vm_get(vm, collected_heap(vm), IS_COLLECTING);
+    return vm_get(vm, collected_heap(vm), VM_HEAP_IS_COLLECTING);
 }
 
 void progress_watch_tenure(struct vm *vm, struct tenure *tenure) {

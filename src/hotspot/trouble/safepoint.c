@@ -33,14 +33,14 @@ struct safepoint safepoint_read(struct vm *vm, struct safepoint_variables variab
 }
 
 static bool is_in_java(struct vm *vm, const struct java_thread *thread) {
-    return vm_get(vm, thread->address, "JavaThread::_thread_state") == vm_constant(vm, "_thread_in_Java");
+    return vm_get(vm, thread->address, VM_THREAD_STATE) == vm_constant(vm, VM_STATE_IN_JAVA);
 }
 
 void safepoint_list_late(struct vm *vm, const struct thread_dump *dump, thread_list *out) {
-    /* Up to JDK 12, threads that have stopped count as in the VM for as long as any other is in Java code. */
+
     bool takes_only_java = false;
     VECTOR_EACH (thread, &dump->threads)
-        takes_only_java |= vm->release <= 12 && thread->kind == THREAD_PLATFORM && is_in_java(vm, thread);
+        takes_only_java |= vm->has.safepoint_waits_in_vm && thread->kind == THREAD_PLATFORM && is_in_java(vm, thread);
     VECTOR_EACH (thread, &dump->threads) {
         if (thread->kind == THREAD_PLATFORM && (!takes_only_java || is_in_java(vm, thread)) &&
             platform_thread_is_running(vm, &(struct platform_thread){.address = thread->address}))

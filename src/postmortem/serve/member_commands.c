@@ -94,7 +94,7 @@ static bool names_variables(struct vm *vm, const struct klass *klass) {
     bool has_table = false;
     klass_list_methods(vm, klass->address, &list);
     for (size_t i = 0; i < list.count && !has_table; i++)
-        has_table = method_tables_find(vm, vm_get(vm, list.items[i], "Method::_constMethod")).variables.length;
+        has_table = method_tables_find(vm, vm_get(vm, list.items[i], VM_METHOD_CONST_METHOD)).variables.length;
     VECTOR_FREE(&list);
     return has_table;
 }

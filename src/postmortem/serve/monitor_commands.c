@@ -1,11 +1,6 @@
 /* Who holds and who awaits monitors, by the locks of the thread dump. */
 #include "postmortem/serve/backend.h"
 
-enum {
-    /* From here on, a thread in Object.wait() does not count as contending. */
-    FIRST_RELEASE_WITH_SEPARATE_WAITERS = 23
-};
-
 static bool is_awaiting(const struct lock *lock) {
     return lock->kind == LOCK_ENTERING || lock->kind == LOCK_REENTERING || lock->kind == LOCK_WAITING;
 }
@@ -46,7 +41,7 @@ static enum jdwp_error owned_monitors(struct request *request) {
 
 static enum jdwp_error contended_monitor(struct request *request) {
     const struct lock *lock = awaited_monitor(request->thread);
-    bool counts = lock && (lock->kind != LOCK_WAITING || request->vm->release < FIRST_RELEASE_WITH_SEPARATE_WAITERS);
+    bool counts = lock && (lock->kind != LOCK_WAITING || !request->vm->has.waiters_apart);
     write_tagged_object(request, counts ? lock->object : 0);
     return JDWP_ERROR_NONE;
 }

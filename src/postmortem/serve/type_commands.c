@@ -48,7 +48,7 @@ static enum jdwp_error source_text(struct request *request) {
         return JDWP_ERROR_ABSENT_INFORMATION;
     const char *text = request->call->command == JDWP_TYPE_SOURCE_FILE
                            ? klass_source_file(vm, request->type->klass)
-                           : vm_c_string(vm, vm_get(vm, request->type->id, "InstanceKlass::_source_debug_extension"));
+                           : vm_c_string(vm, vm_get(vm, request->type->id, VM_KLASS_SOURCE_DEBUG_EXTENSION));
     jdwp_write_string(request->out, text);
     return text ? JDWP_ERROR_NONE : JDWP_ERROR_ABSENT_INFORMATION;
 }
@@ -129,7 +129,7 @@ static enum jdwp_error reflected_type(struct request *request) {
 
 static enum jdwp_error module_of_type(struct request *request) {
     jdwp_write_id(request->out, object_get(request->vm, request->type->mirror, "java.lang.Class.module"));
-    return request->vm->release >= 9 ? JDWP_ERROR_NONE : JDWP_ERROR_NOT_IMPLEMENTED;
+    return request->vm->has.modules ? JDWP_ERROR_NONE : JDWP_ERROR_NOT_IMPLEMENTED;
 }
 
 static enum jdwp_error module_name(struct request *request) {

@@ -33,7 +33,7 @@ struct served_type *type_of_klass(struct postmortem *server, struct klass *klass
     if (known)
         return known;
     uint64_t mirror = klass_mirror(vm, klass);
-    bool is_interface = klass->layout_helper >= 0 && vm_get(vm, klass->address, "Klass::_access_flags") & ACC_INTERFACE;
+    bool is_interface = klass->layout_helper >= 0 && vm_get(vm, klass->address, VM_KLASS_ACCESS_FLAGS) & ACC_INTERFACE;
     return add(server, (struct served_type){.id = klass->address,
                                             .klass = klass,
                                             .tag = klass->layout_helper < 0 ? JDWP_TYPE_TAG_ARRAY
@@ -51,11 +51,10 @@ struct served_type *type_of_mirror(struct postmortem *server, uint64_t mirror) {
     if (klass)
         return type_of_klass(server, klass);
     struct served_type *known = map_get(&server->type_by_id, mirror);
-    if (known || !mirror || vm_word(vm, mirror + vm_static(vm, "java_lang_Class::_klass_offset")))
+    if (known || !mirror || vm_word(vm, mirror + vm_static(vm, VM_MIRROR_KLASS_OFFSET)))
         return known;
     /* A primitive type is known by its array class, which only void lacks. */
-    const struct klass *array =
-        klass_at(vm, vm_word(vm, mirror + vm_static(vm, "java_lang_Class::_array_klass_offset")));
+    const struct klass *array = klass_at(vm, vm_word(vm, mirror + vm_static(vm, VM_MIRROR_ARRAY_KLASS_OFFSET)));
     return add(server, (struct served_type){.id = mirror,
                                             .tag = JDWP_TYPE_TAG_CLASS,
                                             .signature = array ? array->name + 1 : "V",

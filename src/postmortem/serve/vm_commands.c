@@ -6,8 +6,7 @@
 #include "postmortem/serve/backend.h"
 
 enum {
-    LAST_KNOWN_RELEASE = 25,
-    FIRST_RELEASE_WITH_MODULES = 9
+    LAST_KNOWN_RELEASE = 25
 };
 
 static const char *property(const struct vm_facts *facts, const char *name, const char *otherwise) {
@@ -22,7 +21,7 @@ static enum jdwp_error version(struct request *request) {
     struct vm *vm = request->vm;
     struct vm_facts facts;
     vm_facts_read(vm, &facts);
-    bool is_old = vm->release < FIRST_RELEASE_WITH_MODULES;
+    bool is_old = !vm->has.modules;
     int major = is_old ? 1 : MIN_OF(vm->release, LAST_KNOWN_RELEASE), minor = is_old ? vm->release : 0;
     const char *java = property(&facts, "java.version", is_old ? "1.8.0" : vm->version);
     const char *name = property(&facts, "java.vm.name", "HotSpot");
@@ -80,7 +79,7 @@ static enum jdwp_error list_classes(struct request *request) {
 /* Those of the boot layer, and any other that has a loaded class. */
 static enum jdwp_error all_modules(struct request *request) {
     struct vm *vm = request->vm;
-    if (vm->release < FIRST_RELEASE_WITH_MODULES)
+    if (!vm->has.modules)
         return JDWP_ERROR_NOT_IMPLEMENTED;
     word_list modules = {0};
     VECTOR_EACH (type, &request->server->types) {

@@ -1,0 +1,85 @@
+#include "hotspot/runtime/self_check.h"
+
+#include "base/cstring.h"
+#include "hotspot/gc/collector.h"
+#include "hotspot/method_code.h"
+#include "hotspot/object.h"
+#include "hotspot/platform_thread.h"
+
+enum {
+    ATTEMPTS = 3,
+    LAST_LINE = 10000
+};
+
+static bool is_named(const struct klass *klass, const char *name) {
+    return klass && string_equals(klass->name, name);
+}
+
+/* Its code is a few instructions on a few lines. A JDK may be built without line numbers. */
+static bool has_sound_lines(struct vm *vm, const struct method *method) {
+    struct line_table table = method_line_table(vm, method);
+    while (line_table_next(&table)) {
+        if (table.bci >= method->code_size || !table.line || table.line > LAST_LINE)
+            return false;
+    }
+    return !method->line_table || (table.line && !table.stream.is_broken);
+}
+
+static const char *check_metadata(struct vm *vm) {
+    struct klass *object = klass_at(vm, vm->object_klass);
+    if (!is_named(object, "java.lang.Object"))
+        return "the name of java.lang.Object";
+    const struct method *equals = method_named(vm, object, "equals");
+    if (!equals || !string_equals(equals->signature, "(Ljava/lang/Object;)Z") || equals->parameter_slots != 2 ||
+        equals->access & (ACC_STATIC | ACC_NATIVE))
+        return "the method Object.equals";
+    return has_sound_lines(vm, equals) ? NULL : "the line numbers of Object.equals";
+}
+
+static const char *check_thread(struct vm *vm, uint64_t address) {
+    uint64_t thread = vm_get_object(vm, address, VM_THREAD_OBJECT);
+    if (!thread)
+        return NULL;
+    if (!klass_is_a(object_klass(vm, thread), "java.lang.Thread"))
+        return "the class of the first thread";
+    /* The VM sets it to 0 while the thread ends. */
+    uint64_t back = object_get(vm, thread, "java.lang.Thread.eetop");
+    return back && back != address ? "the fields of the first thread" : NULL;
+}
+
+static const char *check_objects(struct vm *vm) {
+    struct klass *object = klass_at(vm, vm->object_klass), *system = klass_at(vm, vm_static(vm, VM_SYSTEM_KLASS));
+    uint64_t mirror = klass_mirror(vm, object);
+    if (mirror && object_mirrored_klass(vm, mirror) != object)
+        return "the Class object of java.lang.Object";
+    uint64_t separator = mirror && system ? klass_get_static(vm, system, "java.lang.System.lineSeparator") : 0;
+    const char *text = object_string(vm, separator);
+    if (separator && (!text || !is_named(object_klass(vm, separator), "java.lang.String")))
+        return "the string System.lineSeparator";
+    word_list threads = {0};
+    platform_threads_list_addresses(vm, &threads);
+    const char *problem = threads.count ? check_thread(vm, threads.items[0]) : NULL;
+    VECTOR_FREE(&threads);
+    return problem;
+}
+
+static bool is_collecting(struct vm *vm) {
+    target_forget_memory(vm->target);
+    return vm_get(vm, collected_heap(vm), VM_HEAP_IS_COLLECTING);
+}
+
+const char *self_check(struct vm *vm) {
+    const char *problem = check_metadata(vm);
+    if (problem)
+        return problem;
+    /* A process runs meanwhile, so only what is wrong every time counts. */
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        if (is_collecting(vm))
+            return NULL;
+        if (vm->collector->refresh)
+            vm->collector->refresh(vm);
+        if (!(problem = check_objects(vm)))
+            return NULL;
+    }
+    return is_collecting(vm) ? NULL : problem;
+}
