@@ -70,6 +70,8 @@ static struct error *evaluate_and_print(struct invocation *invocation, const str
                                         struct print_result *result, size_t *column) {
     struct vm *vm = result->vm;
     TRY(expr_evaluate(result->view, expr, &result->value, column));
+    if (result->view->remark)
+        warn_remark(vm->warnings, "%s", result->view->remark);
     struct buffer text = {0};
     if (!expr_print(result->view, result->value, result->limits, &text))
         warn_partial(vm->warnings, "a part of the value cannot be read; the reason stands in its place");

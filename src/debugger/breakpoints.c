@@ -69,7 +69,7 @@ static struct error *set_filters(struct point *point, const char *condition, con
         return locate_fault(error, "condition", column);
     expr_free(point->condition);
     point->condition = parsed;
-    point->has_blocked = false;
+    point->late_call_count = 0;
     point->warnings.count = 0;
     point->rule = rule;
     point->shown.spec.condition = keep(point, condition);

@@ -2,6 +2,11 @@
 #include "debugger/points.h"
 #include "debugger/thread_facts.h"
 
+/* A call may only have been slow, as when it passed many breakpoints by. */
+enum {
+    MOST_LATE_CALLS = 3
+};
+
 void point_warn_once(struct debugger *debugger, struct point *point, uint64_t thread, const char *text) {
     uint64_t hash = hash_bytes(text, strlen(text));
     if (words_contain(&point->warnings, hash))
@@ -26,7 +31,7 @@ static struct error *enter_hit(struct debugger *debugger, const struct point *po
     TRY(host_enter(debugger, (struct debugger_frame){thread, depth}, true, NULL));
     debugger->host.is_at_hit = debugger->host.is_passive = true;
     debugger->is_logging = point->message.count;
-    if (point->has_blocked)
+    if (point->late_call_count >= MOST_LATE_CALLS || (point->late_call_count && debugger->late_calls.count))
         debugger->hazard = (struct known_hazard){true, EXPR_BLOCKED_BEFORE};
     return NULL;
 }
@@ -34,7 +39,8 @@ static struct error *enter_hit(struct debugger *debugger, const struct point *po
 static void leave_hit(struct debugger *debugger, struct point *point, uint64_t thread) {
     if (debugger->host.remark)
         point_warn_once(debugger, point, thread, debugger->host.remark);
-    point->has_blocked |= debugger->is_logging && debugger->shift.thread == thread;
+    if (debugger->is_logging && debugger->shift.thread == thread && debugger->hazard.kind != EXPR_BLOCKED_BEFORE)
+        point->late_call_count++;
     debugger->host.remark = NULL;
     debugger->host.is_at_hit = debugger->host.is_passive = debugger->is_logging = false;
 }

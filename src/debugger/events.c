@@ -95,7 +95,7 @@ static void take_note(struct debugger *debugger, const struct incoming *incoming
     const char *text = read_text(&in, &arena);
     if (kind == JDWP_NOTE_LOG && (thread != caller || debugger->step.is_alone))
         point_log(debugger, request, thread, text);
-    else if (kind == JDWP_NOTE_CALL_IS_BLOCKED)
+    else if (kind == JDWP_NOTE_WARNING)
         point_warn(debugger, request, thread, text);
     else if (kind == JDWP_NOTE_CONDITION_FAILED)
         VECTOR_PUSH(&debugger->failed_conditions, (struct failed_condition){thread, request, memory_copy_string(text)});
@@ -259,8 +259,8 @@ static bool work(struct debugger *debugger) {
     if (debugger->step.exit_request && clock_seconds() >= debugger->step.exit_deadline)
         session_clear_request(debugger, JDWP_EVENT_METHOD_EXIT_WITH_RETURN_VALUE, &debugger->step.exit_request);
     wire_exchange(wire);
-    /* A stream of events must not put it off. */
-    if (wire->first_incoming && redefinition_watch_poll(debugger))
+    /* A stream of events must not put these off. */
+    if (wire->first_incoming && (end_late_call(debugger) || redefinition_watch_poll(debugger)))
         return true;
     if (wire->first_incoming) {
         take_incoming(debugger, 0);

@@ -66,7 +66,7 @@ static struct error *give_up(struct debugger *debugger, const struct expr_call *
     if (debugger->is_logging)
         return error_new(ERROR_FAILED,
                          "the call of %s has not returned after %.1f s. Its thread waits for it while the others go "
-                         "on, and this log point makes no more calls",
+                         "on, and this log point makes no other meanwhile",
                          call->method->name, seconds);
     return error_new(ERROR_FAILED,
                      "the call of %s has not returned after %.1f s; it may need a lock or another thread. The stack "

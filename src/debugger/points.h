@@ -49,7 +49,7 @@ struct point {
     struct expr *condition;
     struct expr_message message;
     struct expr **parts; /* For each part of that; NULL for plain text. */
-    bool has_blocked;    /* It is a log point, and one of its calls has timed out. */
+    int late_call_count; /* Of a log point: its calls that have timed out. */
     word_list warnings;  /* Hashes of those that have been given. */
     struct hit_rule rule;
     bool has_passes;          /* Our agent is letting hits pass. */

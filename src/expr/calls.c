@@ -95,8 +95,11 @@ static struct error *invoke(struct evaluation *evaluation, struct call *call, st
 static struct error *answer_from_fields(struct expr_host *host, const struct call *call, struct error *refusal,
                                         struct operand *out) {
     bool is_done = false;
+    struct expr_value receiver = call->receiver.value;
     host->is_passive = true;
-    struct error *error = builtin_call(host, call->node->name, call->receiver.value, call->arguments, out, &is_done);
+    struct error *error = call->class ? scope_read_instance(host, call->class, &receiver) : NULL;
+    if (!error)
+        error = builtin_call(host, call->node->name, receiver, call->arguments, out, &is_done);
     host->is_passive = false;
     bool is_answered = is_done && !error;
     error_free(error); /* The refusal says more. */
@@ -116,8 +119,8 @@ __attribute__((noinline)) static struct error *perform(struct evaluation *evalua
         return NULL;
     if (host_can_run(host)) {
         struct error *error = invoke(evaluation, call, out);
-        return error && error->kind == ERROR_PERMISSION && may_be_builtin ? answer_from_fields(host, call, error, out)
-                                                                          : error;
+        bool is_refused = error && error->kind == ERROR_PERMISSION;
+        return is_refused && (may_be_builtin || !call->node->left) ? answer_from_fields(host, call, error, out) : error;
     }
     return is_null ? refuse_null(evaluation, call->node->left)
                    : refuse_read_only(arena_printf(&host->arena, "call %s()", name));

@@ -172,6 +172,19 @@ static struct class_prefix recall_prefix(const struct evaluation *evaluation, co
     return (struct class_prefix){0};
 }
 
+static struct error *guess_prefix(struct evaluation *evaluation, const struct node *node, const char *member,
+                                  bool is_type, uint64_t stamp, struct class_prefix *out) {
+    struct error *error =
+        stamp && node->confused_at == stamp
+            ? error_new(ERROR_USAGE, "several classes are named %s; write one in full", first_name(node)->name)
+            : search_prefix(evaluation->host, node, member, ANY_CLASS, is_type, out);
+    if (error && error->kind == ERROR_USAGE) {
+        ((struct node *)node)->confused_at = stamp;
+        evaluation->ambiguous_class = node;
+    }
+    return error;
+}
+
 /* A search takes milliseconds, so at hits one that has failed is not made again until it may succeed. */
 static struct error *find_prefix(struct evaluation *evaluation, const struct node *node, const char *member,
                                  bool is_type, struct class_prefix *out) {
@@ -180,10 +193,11 @@ static struct error *find_prefix(struct evaluation *evaluation, const struct nod
     *out = (struct class_prefix){0};
     if (stamp && node->missed_at == stamp)
         return NULL;
-    TRY(search_prefix(host, node, member, LOADED_ONLY, is_type, out));
+    if (!stamp || node->confused_at != stamp)
+        TRY(search_prefix(host, node, member, LOADED_ONLY, is_type, out));
     bool is_guess = !out->node;
     if (is_guess)
-        TRY(search_prefix(host, node, member, ANY_CLASS, is_type, out));
+        TRY(guess_prefix(evaluation, node, member, is_type, stamp, out));
     if (host->is_at_hit && out->lacks_next && (is_type || is_named_like_class(out->lacks_next)))
         *out = (struct class_prefix){0};
     evaluation->named_node = out->node;

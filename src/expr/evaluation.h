@@ -22,6 +22,7 @@ struct evaluation {
     /* Why the last failure may have come: the name of a class that is not loaded, or a static field with no object yet.
      */
     const struct node *missing_class, *unset_field;
+    const struct node *ambiguous_class; /* Or a name that several loaded classes have. */
 };
 
 static inline struct error *fail_at(struct evaluation *evaluation, const struct node *node, struct error *error) {
@@ -112,7 +113,8 @@ enum import_kind {
     IMPORT_OF_JDK, /* The JDK's nested and internal classes. */
 };
 
-/* Unless `member` is NULL, only classes that have such a field or nested class count. */
+/* Unless `member` is NULL, only classes that have such a field or nested class count. At a hit, several are an
+ * ERROR_USAGE. */
 struct error *find_imported_class(struct expr_host *host, const char *name, const char *member, enum import_kind kind,
                                   struct expr_class **out);
 /* An error if the value is of another class with that simple name, which an import may have meant. */

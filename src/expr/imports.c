@@ -91,8 +91,8 @@ struct error *find_imported_class(struct expr_host *host, const char *name, cons
     struct buffer names = {0};
     for (size_t i = 0; i < MIN_OF(search.count, (size_t)MOST_NAMED); i++)
         buffer_printf(&names, "%s%s", i ? ", " : "", signature_name(&host->arena, search.matches[i]));
-    struct error *error =
-        error_new(ERROR_FAILED, "several classes are named %s; write one in full: %s", name, buffer_string(&names));
+    struct error *error = error_new(host->is_at_hit ? ERROR_USAGE : ERROR_FAILED,
+                                    "several classes are named %s; write one in full: %s", name, buffer_string(&names));
     buffer_free(&names);
     return error;
 }

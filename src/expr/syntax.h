@@ -39,8 +39,8 @@ struct node {
     struct node **arguments;
     size_t argument_count;
     struct expr_class *_Atomic pinned_class; /* See expr_pin(). */
-    /* Stamps of the loaded classes, or 0: when the pinned class was only a guess, and when none was found. */
-    _Atomic uint64_t guessed_at, missed_at;
+    /* Stamps of the loaded classes, or 0: when the pinned class was a guess, when none was found, and when several. */
+    _Atomic uint64_t guessed_at, missed_at, confused_at;
     _Atomic bool has_remarked;
 };
 

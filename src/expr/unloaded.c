@@ -73,6 +73,8 @@ static const struct node *class_of_literal(const struct node *node) {
 
 bool is_unborn(struct evaluation *evaluation, const struct node *node) {
     const struct node *class = node->kind == NODE_FIELD ? node->left : class_of_literal(node);
+    if (class && node->kind == NODE_CLASS_LITERAL && evaluation->ambiguous_class == class)
+        return true;
     return evaluation->unset_field == node || (class && evaluation->missing_class == class);
 }
 
@@ -96,7 +98,10 @@ struct error *compare_with_unborn(struct evaluation *evaluation, const struct no
         *is_same = class && *class->signature == 'L' &&
                    ends_with_name(class->signature, strlen(class->signature) - 1, name, true);
     }
-    if (missing && !*is_same && node_takes_remark(node))
+    if (name && evaluation->ambiguous_class == name) {
+        if (*is_same && node_takes_remark(node))
+            host_remark(host, "several classes are named %s, and each of them counts; write one in full", name->name);
+    } else if (missing && !*is_same && node_takes_remark(node))
         remark_on_absence(host, missing,
                           arena_printf(&host->arena, "nothing equals its %s", name ? "class literal" : node->name));
     return NULL;

@@ -19,5 +19,5 @@ enum jdwp_feature {
 enum jdwp_note_kind {
     JDWP_NOTE_LOG = 1,
     JDWP_NOTE_CONDITION_FAILED = 2,
-    JDWP_NOTE_CALL_IS_BLOCKED = 3,
+    JDWP_NOTE_WARNING = 3,
 };

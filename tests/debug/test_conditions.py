@@ -8,6 +8,8 @@ import subprocess
 import pytest
 
 from support.agent import AGENT, launcher
+from support.cli import run
+from support.dap import Adapter
 from support.debugging import FOR_EVERY_JDK, OURS, SOURCES, STOCK, Debugger, Setup, everywhere, on_both_agents
 from support.jdks import jdk
 from support.processes import spawn
@@ -66,6 +68,7 @@ def test_what_names_no_method_runs_no_code_and_loads_no_class(setup, folder):
         (take, "{name}", "(Never) null == item", ["first"]),
         (take, "{name}", "item != Never.ONLY && Never.class != item", everything),
         (take, "{name}", "item == Order.class", ["third"]),
+        (take, "{name}", "item == Node.class || item instanceof Node || item == State.DONE", []),
         (take, "{name}", "box == (Integer) 7 || box == (Integer) 1000", ["first", "third"]),
         (take, "{name}", 'name == "third"', ["third"]),
         (take, "{name}", "Never.level > 0", []),
@@ -86,6 +89,7 @@ def test_what_names_no_method_runs_no_code_and_loads_no_class(setup, folder):
         assert "no class Never" in first and rest == ["<?>", "<?>"]
         [unevaluated] = warnings(debugger, numbers[-1])
         assert "not logged" in unevaluated and "no class Never" in unevaluated
+        assert not [text for number in numbers[:-1] for text in warnings(debugger, number) if "not logged" in text]
         assert "no class Hits.Never is loaded" in warnings(debugger, numbers[3])[0]
         assert "texts 0 size 0" in output()
         assert not flags or "Hits$Color" in record.read_text() and "Hits$Never" not in record.read_text()
@@ -96,6 +100,7 @@ def test_no_call_is_made_where_a_class_is_loaded_or_initialized(setup):
     with playing(setup, "loading") as (debugger, output):
         loading = log(debugger, "ClassLoader.loadClass(String)", "{name.trim()}", 'name.endsWith("$Color")')
         initializing = log(debugger, at("sized"), "{names.size()} {names.toString()}")
+        own = log(debugger, "ArrayList.size", "{isEmpty()}", "this == Hits.earlyNames")
         written = log(debugger, at("take"), "{item.toString()}", "item instanceof Order")
         stop = debugger.do('break ClassLoader.addClass if c.getName().endsWith("Order")', "continue")
         assert "defining a class" in stop["condition_error"]
@@ -106,6 +111,7 @@ def test_no_call_is_made_where_a_class_is_loaded_or_initialized(setup):
         debugger.run_to_end()
         assert "loading a class" in logged(debugger, loading)[0]
         assert re.fullmatch("0 <toString.*initializing a class.*>", *logged(debugger, initializing))
+        assert logged(debugger, own) == ["true"]
         assert logged(debugger, written) == ["order 1"] and "texts 1" in output()
 
 
@@ -180,6 +186,23 @@ def test_without_names_a_field_is_said_to_be_one(setup):
         assert debugger.do(f"break {at('bare')}", "continue", "print count")["remark"] is None
 
 
+def test_an_editor_hears_of_fields_and_of_log_points_that_fail():
+    with Adapter() as adapter:
+        adapter.ask("launch", mainClass="hits.Hits", classPaths=[classes(has_names=False)], args=["loading", "hidden"],
+                    sourcePaths=[SOURCES])
+        adapter.ask("setBreakpoints", source={"path": SOURCE}, breakpoints=[
+            {"line": LINES["take"], "logMessage": "never", "condition": "Never.level > 0"}, {"line": LINES["hidden"]}])
+        adapter.ask("configurationDone")
+        top = adapter.stopped("breakpoint")[0]
+        assert top["line"] == LINES["hidden"] and adapter.printed["console"].count("not logged") == 1
+        hover, copied = (adapter.ask("evaluate", expression="count", frameId=top["id"], context=context)["result"]
+                         for context in ("hover", "clipboard"))
+        assert hover.startswith("1 (count is the field of hits.Hits") and copied == "1"
+        assert adapter.ask("setExpression", expression="texts", value="2", frameId=top["id"])["value"] == "2"
+        assert "texts is the field" in adapter.printed["important"]
+        adapter.ask("disconnect", terminateDebuggee=True)
+
+
 def test_without_names_a_field_is_said_to_be_one_in_a_process_that_is_only_read(folder):
     source = folder / "Bare.java"
     source.write_text("""public class Bare {
@@ -194,6 +217,8 @@ def test_without_names_a_field_is_said_to_be_one_in_a_process_that_is_only_read(
     with spawn([*launcher(jdk("21")), "-Xint", "-cp", compiled, "Bare"], stdout=subprocess.PIPE) as jvm:
         try:
             jvm.stdout.readline()
+            printed = run("print", jvm.pid, "--thread", "main", "--frame", "Bare.main", "count")
+            assert printed.stdout == "1\n" and "count is the field of Bare" in printed.stderr
             with Debugger(jvm.pid) as debugger:
                 depth = len(debugger.do("thread main", "where")["frames"]) - 1
                 assert "count is the field of Bare" in debugger.do(f"frame {depth}", "print count")["remark"]

@@ -87,7 +87,7 @@ bool calls_tend(JNIEnv *env) {
         if (call->has_blocked)
             *call->has_blocked = true;
         if (is_first && requests_find(call->request_id))
-            conditions_send_note(env, call->thread, call->request_id, JDWP_NOTE_CALL_IS_BLOCKED,
+            conditions_send_note(env, call->thread, call->request_id, JDWP_NOTE_WARNING,
                                  call->has_blocked ? "a method that it calls has not returned after 5 s. The call is "
                                                      "being ended, and this log point makes no more"
                                                    : "a method that it calls has not returned after 5 s. The call is "

@@ -86,7 +86,7 @@ static bool is_over(const struct hit_host *host, const struct request *request) 
 
 static void warn(const struct hit_host *host, const struct request *request, const char *text) {
     if (!is_over(host, request))
-        conditions_send_note(host->event->env, host->event->thread, request->id, JDWP_NOTE_CALL_IS_BLOCKED, text);
+        conditions_send_note(host->event->env, host->event->thread, request->id, JDWP_NOTE_WARNING, text);
 }
 
 static void log_message(struct hit_host *host, const struct request *request) {

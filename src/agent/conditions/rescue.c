@@ -4,6 +4,11 @@
 #include "agent/conditions/hazards.h"
 #include "agent/suspension.h"
 #include "base/cstring.h"
+#include "classfile/descriptor.h"
+
+enum {
+    MOST_PARAMETERS = 3
+};
 
 /* Whatever its type. NULL if there is no such field. */
 static jobject read_field(JNIEnv *env, jobject object, const char *name) {
@@ -24,6 +29,28 @@ static jobject read_field(JNIEnv *env, jobject object, const char *name) {
     return NULL;
 }
 
+static jobject read_either(JNIEnv *env, jobject object, const char *name, const char *older_name) {
+    jobject value = read_field(env, object, name);
+    return value ? value : read_field(env, object, older_name);
+}
+
+static jobject last_node(JNIEnv *env, jobject lock) {
+    return read_either(env, lock, "tail", "wtail");
+}
+
+/* Only while it is parked does a thread tell where it waits, and once interrupted it may spin. */
+static void note_place_in_queue(JNIEnv *env, jthread thread, struct rescue *rescue) {
+    jobject lock = read_field(env, thread, "parkBlocker"), node = lock ? last_node(env, lock) : NULL;
+    while (node && !JNI(IsSameObject, read_either(env, node, "waiter", "thread"), thread))
+        node = read_field(env, node, "prev");
+    if (!node)
+        return;
+    JNI(DeleteGlobalRef, rescue->lock);
+    JNI(DeleteGlobalRef, rescue->node);
+    rescue->lock = JNI(NewGlobalRef, lock);
+    rescue->node = JNI(NewGlobalRef, node);
+}
+
 static bool may_throw(JNIEnv *env, jthread thread, jint state) {
     enum expr_hazard hazard;
     if (state & (JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER | JVMTI_THREAD_STATE_IN_NATIVE))
@@ -35,15 +62,10 @@ static bool may_throw(JNIEnv *env, jthread thread, jint state) {
     return is_safe;
 }
 
-static void make_throw(JNIEnv *env, jthread thread, struct rescue *rescue) {
+static void make_throw(JNIEnv *env, jthread thread) {
     jobject thrown = JNI(AllocObject, vm.throwable_class);
     if (vm_clear_exception(env))
         return;
-    jobject blocker = read_field(env, thread, "parkBlocker");
-    if (blocker) {
-        JNI(DeleteGlobalRef, rescue->blocker);
-        rescue->blocker = JNI(NewGlobalRef, blocker);
-    }
     /* JVMTI stops a virtual thread only while it is suspended. */
     struct thread_state *state = vm_is_virtual(env, thread) ? suspension_state(env, thread) : NULL;
     if (state)
@@ -63,11 +85,12 @@ void rescue_attempt(JNIEnv *env, jthread thread, struct rescue *rescue, bool is_
     /* An interrupt would close a channel that the thread reads, so only one that waits gets it. */
     if (is_first ? !(state & JVMTI_THREAD_STATE_WAITING) : !may_throw(env, thread, state))
         return;
+    note_place_in_queue(env, thread, rescue);
     rescue->has_interrupted |= !(state & JVMTI_THREAD_STATE_INTERRUPTED);
     if (is_first)
         TI(InterruptThread, thread);
     else
-        make_throw(env, thread, rescue);
+        make_throw(env, thread);
 }
 
 static void cancel_node(JNIEnv *env, jobject lock, jobject node) {
@@ -81,23 +104,27 @@ static void cancel_node(JNIEnv *env, jobject lock, jobject node) {
         for (jint i = 0; i < count; i++) {
             VM_OWNED char *name = NULL;
             VM_OWNED char *descriptor = NULL;
-            if (TI(GetMethodName, methods[i], &name, &descriptor, NULL) || !string_equals(name, "cancelAcquire"))
+            if (TI(GetMethodName, methods[i], &name, &descriptor, NULL) ||
+                !(string_equals(name, "cancelAcquire") || string_equals(name, "cancelWaiter")))
                 continue;
-            /* The node comes first, and then only flags. */
-            const char *flags = strchr(descriptor, ';');
-            if (flags && (string_starts_with(flags, ";Z)") || string_starts_with(flags, ";ZZ)")))
-                access_call(env, &(struct java_call){type, methods[i], lock,
-                                                     .result_letter = members_result_letter(methods[i]),
-                                                     .arguments = (jvalue[3]){{.l = node}}});
+            /* In every release they take the node, once or twice, and flags. */
+            jvalue arguments[MOST_PARAMETERS] = {0};
+            const char *next = descriptor + 1;
+            for (size_t k = 0; k < MOST_PARAMETERS && (*next == 'L' || *next == 'Z'); next += descriptor_length(next))
+                arguments[k++].l = *next == 'L' ? node : NULL;
+            if (*next == ')')
+                access_call(
+                    env, &(struct java_call){type, methods[i], lock, .result_letter = next[1], .arguments = arguments});
             vm_clear_exception(env);
         }
     }
 }
 
-/* From JDK 14 on, a thread that throws while it is parked stays in the lock's queue, and holds up those behind it. */
-static void leave_queue(JNIEnv *env, jthread thread, jobject lock) {
-    for (jobject node = read_field(env, lock, "tail"); node; node = read_field(env, node, "prev")) {
-        if (JNI(IsSameObject, read_field(env, node, "waiter"), thread)) {
+/* A thread that throws while it is parked may stay in the lock's queue, and would hold up those behind it. */
+static void leave_queue(JNIEnv *env, jobject lock, jobject own) {
+    /* The first node stands for the thread that has the lock. */
+    for (jobject node = last_node(env, lock), before; node && (before = read_field(env, node, "prev")); node = before) {
+        if (JNI(IsSameObject, node, own)) {
             cancel_node(env, lock, node);
             return;
         }
@@ -117,11 +144,12 @@ void rescue_clean_up(JNIEnv *env, jthread thread, struct rescue *rescue) {
     call_static(env, "currentThread", "()Ljava/lang/Thread;");
     if (rescue->has_interrupted)
         call_static(env, "interrupted", "()Z");
-    if (!rescue->blocker)
+    if (!rescue->node)
         return;
-    leave_queue(env, thread, rescue->blocker);
+    leave_queue(env, rescue->lock, rescue->node);
     struct field field;
     if (members_resolve_field(env, vm.thread_class, "parkBlocker", "Ljava/lang/Object;", &field))
         JNI(SetObjectField, thread, field.id, NULL);
-    JNI(DeleteGlobalRef, rescue->blocker);
+    JNI(DeleteGlobalRef, rescue->lock);
+    JNI(DeleteGlobalRef, rescue->node);
 }

@@ -5,7 +5,7 @@
 
 struct rescue {
     bool has_interrupted;
-    jobject blocker; /* What the thread was parked on when it was made to throw; a global reference. */
+    jobject lock, node; /* Global references, or NULL: the queue in which the thread was last seen, and its place. */
 };
 
 /*

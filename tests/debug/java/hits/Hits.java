@@ -11,6 +11,7 @@ import java.util.function.IntSupplier;
 public final class Hits {
     static int texts;
     static int count = 1;
+    static List<String> earlyNames = new ArrayList<>();
     int field = 5;
 
     enum Color { RED, BLUE }
@@ -34,7 +35,7 @@ public final class Hits {
         static int level = 3;
     }
 
-    static final class Early { static final int SIZE = sized(new ArrayList<>()); }
+    static final class Early { static final int SIZE = sized(earlyNames); }
 
     static int sized(List<String> names) {
         return names.size(); // @sized
@@ -146,29 +147,20 @@ public final class Hits {
     }
 
     void captures(int limit, int low, int count) {
-        IntSupplier one = new IntSupplier() {
-            public int getAsInt() {
-                int x = limit - low; // @anonymous
-                return x + field;
-            }
-        }; // @inside
-        IntSupplier two = new IntSupplier() {
-            int seen = low;
-            public int getAsInt() {
-                return seen;
-            }
-        }; // @fields
+        // clang-format off
+        IntSupplier one = new IntSupplier() { public int getAsInt() { int x = limit - low; // @anonymous
+            return x + field; } }; // @inside
+        IntSupplier two = new IntSupplier() { int seen = low; public int getAsInt() { return seen; } }; // @fields
         class Local {
             int sum = limit; // @initializer
 
-            Local() {
-                this(low);
-            } // @delegating
+            Local() { this(low); } // @delegating
 
             Local(int more) { // @constructor
                 sum += more + field;
             }
         }
+        // clang-format on
         IntSupplier three = () -> {
             return limit; // @lambda
         };
