@@ -111,6 +111,10 @@ static bool read_compiled_method(struct vm *vm, struct blob *blob) {
     blob->stubs = at + vm_get(vm, at, VM_NMETHOD_STUB_OFFSET);
     if (blob->method->access & ACC_NATIVE)
         return true;
+    if (vm->has.value_classes)
+        blob->may_enlarge_frame =
+            target_number(vm->target, at + vm_offset(vm, VM_NMETHOD_STATE) + NMETHOD_FLAGS_AFTER_STATE, 1) &
+            NMETHOD_MAY_ENLARGE_FRAME;
     blob->deopt_handlers[0] = part_of(vm, at, VM_NMETHOD_DEOPT_HANDLER);
     if (vm_has(vm, VM_NMETHOD_DEOPT_MH_HANDLER))
         blob->deopt_handlers[1] = part_of(vm, at, VM_NMETHOD_DEOPT_MH_HANDLER);

@@ -21,7 +21,8 @@ struct blob {
 
     /* For compiled methods. */
     const struct method *method;
-    uint64_t stubs; /* Where the method's own code ends. */
+    uint64_t stubs;         /* Where the method's own code ends. */
+    bool may_enlarge_frame; /* So ask frame_size_at() for its size. */
     uint64_t deopt_handlers[2];
     uint64_t pc_descs, pc_descs_end, scopes, scopes_end, metadata, oops;
 };

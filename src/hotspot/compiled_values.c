@@ -1,14 +1,13 @@
 #include "hotspot/compiled_values.h"
 
 #include "classfile/descriptor.h"
+#include "hotspot/flat.h"
 #include "hotspot/object.h"
 
 enum {
     DEEPEST_NESTING = 200,
     MOST_PARTS = 1 << 16
 };
-
-typedef VECTOR(const struct java_field *) field_list;
 
 static struct local_value lacking(enum local_state state, char type) {
     return (struct local_value){.state = state, .type = (char)(type == '[' ? 'L' : type)};
@@ -24,7 +23,7 @@ static int compare_offsets(const void *a, const void *b) {
     return COMPARE((*(const struct java_field *const *)a)->offset, (*(const struct java_field *const *)b)->offset);
 }
 
-static void list_fields(struct vm *vm, struct klass *klass, field_list *out) {
+static void list_fields(struct vm *vm, struct klass *klass, java_field_list *out) {
     if (klass->super)
         list_fields(vm, klass->super, out);
     klass_read_fields(vm, klass);
@@ -59,9 +58,23 @@ static bool read_parts(struct compiled_frame *frame, struct stream *parts, uint3
     return fits && !left && !parts->is_broken;
 }
 
-static const struct replaced_object *read_object(struct compiled_frame *frame, struct stream *parts, uint64_t key) {
+/* The records of its parts would then be those of their fields. */
+static bool may_have_flat_parts(struct vm *vm, struct klass *klass) {
+    if (klass->layout_helper < 0)
+        return klass->name[1] == 'L' &&
+               klass_is_value_class(vm, vm_get(vm, klass->address, VM_OBJECT_ARRAY_ELEMENT_KLASS));
+    java_field_list fields = {0};
+    bool has_flat = false;
+    list_fields(vm, klass, &fields);
+    VECTOR_EACH (field, &fields)
+        has_flat |= (*field)->flat != NULL;
+    VECTOR_FREE(&fields);
+    return has_flat;
+}
+
+static const struct replaced_object *read_object(struct compiled_frame *frame, struct klass *klass,
+                                                 struct stream *parts, uint64_t key) {
     struct vm *vm = frame->walk->vm;
-    struct klass *klass = object_mirrored_klass(vm, compiled_value(frame, scope_value_read(parts), 'L').bits);
     uint32_t count = stream_unsigned(parts);
     if (!klass || parts->is_broken || count > MOST_PARTS)
         return NULL;
@@ -70,7 +83,7 @@ static const struct replaced_object *read_object(struct compiled_frame *frame, s
     if (klass->layout_helper < 0) {
         object->count = count / MAX_OF(descriptor_slots(klass->name[1]), 1);
     } else {
-        field_list fields = {0};
+        java_field_list fields = {0};
         list_fields(vm, klass, &fields);
         if (!vm->has.replaced_fields_as_declared)
             VECTOR_SORT(&fields, compare_offsets);
@@ -87,6 +100,28 @@ static const struct replaced_object *read_object(struct compiled_frame *frame, s
         values[i] = lacking(LOCAL_UNREADABLE, values[i].type);
     /* The length of an array is known only from its parts. */
     return object->fields ? object : (map_remove(frame->replaced, key), NULL);
+}
+
+static struct local_value read_allocation(struct compiled_frame *frame, struct stream *parts, uint64_t key) {
+    struct vm *vm = frame->walk->vm;
+    struct klass *klass = object_mirrored_klass(vm, compiled_value(frame, scope_value_read(parts), 'L').bits);
+    if (klass && vm->has.value_classes) {
+        /* Those of a value object, if it has any, say whether it is there or null. */
+        struct scope_value properties = scope_value_read(parts);
+        if (properties.tag != TAG_MARKER && klass->layout_helper > 0) {
+            struct local_value is_set = compiled_value(frame, properties, 'Z');
+            if (is_set.state != LOCAL_KNOWN || !is_set.bits)
+                return lacking(is_set.state, 'L');
+        }
+        if (may_have_flat_parts(vm, klass)) {
+            warn_partial(vm->warnings, "a scalar-replaced %s holds flat value objects, which are not understood there",
+                         klass->name);
+            return lacking(LOCAL_UNREADABLE, 'L');
+        }
+    }
+    const struct replaced_object *object = read_object(frame, klass, parts, key);
+    return object ? (struct local_value){.state = LOCAL_REPLACED, .type = 'L', .replaced = object}
+                  : lacking(LOCAL_UNREADABLE, 'L');
 }
 
 /* Which of several allocations was made is known only as the program runs. */
@@ -110,10 +145,7 @@ static struct local_value read_replaced(struct compiled_frame *frame, uint32_t i
     if (found.parts.is_broken || frame->depth >= DEEPEST_NESTING)
         return lacking(LOCAL_UNREADABLE, 'L');
     frame->depth++;
-    if (found.tag == TAG_MERGE)
-        value = read_merge(frame, &found.parts);
-    else if (!(value.replaced = read_object(frame, &found.parts, key)))
-        value = lacking(LOCAL_UNREADABLE, 'L');
+    value = found.tag == TAG_MERGE ? read_merge(frame, &found.parts) : read_allocation(frame, &found.parts, key);
     frame->depth--;
     return value;
 }

@@ -97,7 +97,8 @@ static uint64_t read_chunk_frame(struct vm *vm, const struct stack_chunk *chunk,
     if (!frame->site)
         return 0;
     if (frame->site->kind != CODE_INTERPRETER) {
-        uint64_t caller_sp = *caller_unextended_sp = frame->unextended_sp + frame->site->blob->frame_size;
+        uint64_t caller_sp = *caller_unextended_sp =
+            frame->unextended_sp + frame_size_at(vm, frame->site->blob, frame->unextended_sp);
         return !frame->site->is_exact                             ? 0
                : caller_sp + 8 * cpu->link_words >= chunk->bottom ? chunk->bottom
                                                                   : caller_sp;

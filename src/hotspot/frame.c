@@ -35,6 +35,13 @@ bool frame_read_interpreted(struct vm *vm, struct frame *frame) {
     return frame->location;
 }
 
+uint64_t frame_size_at(struct vm *vm, const struct blob *blob, uint64_t unextended_sp) {
+    if (LIKELY(!blob->may_enlarge_frame))
+        return blob->frame_size;
+    uint64_t size = vm_word(vm, unextended_sp + blob->frame_size - TRUE_FRAME_SIZE_BELOW_CALLER) + FRAME_LINK_BYTES;
+    return size - blob->frame_size < LARGEST_CALL_HELPER ? size : blob->frame_size;
+}
+
 struct frame frame_caller_by_size(struct vm *vm, uint64_t unextended_sp, uint64_t size) {
     uint64_t sp = unextended_sp + size;
     return (struct frame){.pc = vm_word(vm, sp + 8 * vm->cpu->pc_from_sp),
@@ -184,7 +191,7 @@ static const char *step(struct frame_walk *walk, struct frame *frame, bool *may_
         frame->is_approximate |= !frame->site->is_exact;
         if (frame->site->kind == CODE_CONTINUATION_ENTRY && entry_above(walk, frame->sp))
             frame->unextended_sp = entry_above(walk, frame->sp);
-        caller = frame_caller_by_size(vm, frame->unextended_sp, blob->frame_size);
+        caller = frame_caller_by_size(vm, frame->unextended_sp, frame_size_at(vm, blob, frame->unextended_sp));
         if (vm->target->arch->has_back_chain && caller.sp != vm_word(vm, frame->sp))
             return NOT_A_FRAME;
         *may_be_any_code = frame->site->kind == CODE_STUB;

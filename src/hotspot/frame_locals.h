@@ -1,11 +1,12 @@
 /* The arguments and local variables of a thread's frames. A value is never guessed. */
 #pragma once
 
+#include "hotspot/object.h"
 #include "hotspot/threads/thread_dump.h"
 
 enum local_state {
     LOCAL_KNOWN,
-    LOCAL_REPLACED,      /* An object that the compiler never allocated. It has fields but no address. */
+    LOCAL_REPLACED,      /* An object that the compiler never allocated, or a flat one. It has fields but no address. */
     LOCAL_OPTIMIZED_OUT, /* The compiler dropped it. */
     LOCAL_UNREADABLE,    /* The JVM has it, but it cannot be told from outside, as in the middle of a collection. */
 };
@@ -26,6 +27,7 @@ struct replaced_object {
     size_t count;
     const struct local_value *values;       /* Its instance fields, inherited ones too, or an array's elements. */
     const struct java_field *const *fields; /* In step with the values; NULL for an array. */
+    bool is_flat;                           /* It is a copy of a value object that lies in a field or an array. */
 };
 
 struct local {
@@ -53,8 +55,10 @@ struct frame_locals locals_read(struct locals_reader *reader, const struct java_
 
 /* Cuts a number to its type. */
 struct local_value local_number(uint64_t bits, char type);
-/* The value in a field or an array's element, whose descriptor starts with `type`. */
-struct local_value value_at(struct vm *vm, uint64_t address, char type);
+/* `object` is the class's mirror for a static field. */
+struct local_value value_of_field(struct vm *vm, uint64_t object, const struct java_field *field);
+/* `type` is the first letter of the elements' descriptor. */
+struct local_value value_of_element(struct vm *vm, struct java_array array, uint64_t index, char type);
 /* Why a value is missing, such as "optimized out"; NULL if it is not. */
 const char *local_absence(struct local_value value);
 /* Unreadable if the object has no such field. */

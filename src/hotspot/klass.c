@@ -63,6 +63,14 @@ static const char *external_name(char *name) {
     return name;
 }
 
+/* A refined class extends the general one. */
+static void read_refinement(struct vm *vm, struct klass *klass) {
+    uint64_t kind = vm_get(vm, klass->address, VM_KLASS_KIND);
+    klass->has_flat_elements = kind == vm_constant(vm, VM_KIND_FLAT_ARRAY);
+    if (klass->has_flat_elements || kind == vm_constant(vm, VM_KIND_REFERENCE_ARRAY))
+        klass->general = klass->super;
+}
+
 static struct klass *decode(struct vm *vm, uint64_t address, int depth) {
     struct klass *klass = map_get(&vm->klass_by_address, address);
     if (klass || !address || address % 8 || depth > DEEPEST_HIERARCHY ||
@@ -80,6 +88,8 @@ static struct klass *decode(struct vm *vm, uint64_t address, int depth) {
                             .super = super,
                             .layout_helper = (int32_t)vm_get(vm, address, VM_KLASS_LAYOUT_HELPER)};
     klass->name = add_anonymous_suffix(vm, klass);
+    if (vm->has.value_classes && name[0] == '[')
+        read_refinement(vm, klass);
     map_put(&vm->klass_by_address, address, klass);
     return klass;
 }

@@ -16,14 +16,24 @@ struct java_field {
     const char *name, *signature;
     uint32_t offset; /* In the instance, or in the class's mirror if static. */
     uint16_t access;
-    bool is_injected; /* By the VM; Java code does not see it. */
+    bool is_injected;             /* By the VM; Java code does not see it. */
+    const struct flat_type *flat; /* If a value object lies in the field itself, which is then no reference. */
 };
+
+typedef VECTOR(const struct java_field *) java_field_list;
+
+static inline bool field_is_reference(const struct java_field *field) {
+    return (field->signature[0] == 'L' || field->signature[0] == '[') && !field->flat;
+}
 
 struct klass {
     uint64_t address;
     const char *name; /* As Class.getName() gives it. */
     struct klass *super;
     int32_t layout_helper; /* An instance's size, or an array's shape if negative. */
+    /* Of a refined array class, which only says how elements are stored: the class that Java code sees. Else NULL. */
+    struct klass *general;
+    bool has_flat_elements;
 
     bool lacks_fields;           /* Some cannot be read. */
     bool has_fields, has_module; /* These parts are read when first asked for. */
@@ -34,8 +44,13 @@ struct klass {
 
 typedef VECTOR(struct klass *) klass_list;
 
-/* NULL if no class is there. */
+/* NULL if no class is there. Only the header of an array leads to a refined class. */
 struct klass *klass_at(struct vm *vm, uint64_t address);
+
+static inline struct klass *klass_general(struct klass *klass) {
+    return klass && klass->general ? klass->general : klass;
+}
+
 bool klass_is_a(const struct klass *klass, const char *name);
 uint64_t klass_mirror(struct vm *vm, const struct klass *klass);
 /* Sets `module` and `module_version`, which stay NULL for the unnamed module. */
@@ -69,5 +84,5 @@ static inline unsigned klass_array_header_size(const struct klass *klass) {
 }
 
 static inline unsigned klass_array_element_shift(const struct klass *klass) {
-    return klass->layout_helper & 3;
+    return klass->layout_helper & (klass->has_flat_elements ? 15 : 3);
 }

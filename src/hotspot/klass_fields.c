@@ -1,5 +1,6 @@
 /* A class's fields, from the six-slot records (up to 20) or the compressed stream (21+). */
 #include "base/cstring.h"
+#include "hotspot/flat.h"
 #include "hotspot/klass.h"
 #include "hotspot/stream.h"
 
@@ -66,8 +67,13 @@ static bool read_stream(struct vm *vm, const struct klass *klass, field_list *fi
         field.is_injected = has_bit(vm, flags, VM_FIELD_BIT_INJECTED);
         int extras = has_bit(vm, flags, VM_FIELD_BIT_INITIALIZED) + has_bit(vm, flags, VM_FIELD_BIT_GENERIC) +
                      has_bit(vm, flags, VM_FIELD_BIT_CONTENDED);
-        while (extras--)
+        bool is_flat = vm->has.value_classes && has_bit(vm, flags, VM_FIELD_BIT_FLAT);
+        bool is_nullable = vm->has.value_classes && has_bit(vm, flags, VM_FIELD_BIT_NULL_MARKER);
+        for (extras += is_flat + is_nullable; extras; extras--)
             stream_unsigned(&stream);
+        /* Leaving the field out makes the result partial. */
+        if (is_flat && !(field.flat = flat_type_of_field(vm, klass, i, is_nullable)))
+            return false;
         if (stream.is_broken || !add_field(vm, klass, fields, field, name, signature))
             return false;
     }
@@ -77,7 +83,7 @@ static bool read_stream(struct vm *vm, const struct klass *klass, field_list *fi
 void klass_read_fields(struct vm *vm, struct klass *klass) {
     if (klass->has_fields || klass->layout_helper < 0)
         return;
-    klass->has_fields = true;
+    klass->has_fields = klass->lacks_fields = true; /* Until they are read, for a class that seems to hold itself. */
     field_list fields = {0};
     klass->lacks_fields = !(vm_has(vm, VM_KLASS_FIELDINFO_STREAM) ? read_stream : read_records)(vm, klass, &fields);
     if (klass->lacks_fields)

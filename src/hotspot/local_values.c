@@ -1,5 +1,6 @@
 /* What the users of locals ask about a value. */
 #include "base/text.h"
+#include "hotspot/flat.h"
 #include "hotspot/frame_locals.h"
 #include "hotspot/object.h"
 
@@ -18,7 +19,7 @@ struct local_value local_number(uint64_t bits, char type) {
     return (struct local_value){.type = type, .bits = (uint64_t)number};
 }
 
-struct local_value value_at(struct vm *vm, uint64_t address, char type) {
+static struct local_value value_at(struct vm *vm, uint64_t address, char type) {
     bool is_reference = type == 'L' || type == '[';
     size_t size = is_reference                 ? vm->reference_size
                   : type == 'J' || type == 'D' ? 8
@@ -30,6 +31,34 @@ struct local_value value_at(struct vm *vm, uint64_t address, char type) {
         return (struct local_value){.state = LOCAL_UNREADABLE};
     return is_reference ? (struct local_value){.type = 'L', .bits = object_load(vm, address)}
                         : local_number(bits, type);
+}
+
+static struct local_value flat_value_at(struct vm *vm, uint64_t address, const struct flat_type *type) {
+    uint8_t is_set = true;
+    if (type->is_nullable && !target_read(vm->target, address + type->null_marker, &is_set, 1))
+        return (struct local_value){.state = LOCAL_UNREADABLE};
+    if (!is_set)
+        return (struct local_value){.type = 'L'};
+    java_field_list fields = {0};
+    flat_list_fields(type, &fields);
+    struct local_value *values = arena_allocate(&vm->arena, fields.count, sizeof *values);
+    for (size_t i = 0; i < fields.count; i++)
+        values[i] = value_of_field(vm, address - type->payload_offset, fields.items[i]);
+    struct replaced_object object = {type->klass, fields.count, values,
+                                     arena_copy(&vm->arena, fields.items, fields.count * sizeof(void *)), true};
+    VECTOR_FREE(&fields);
+    return (struct local_value){
+        .state = LOCAL_REPLACED, .type = 'L', .replaced = arena_copy(&vm->arena, &object, sizeof object)};
+}
+
+struct local_value value_of_field(struct vm *vm, uint64_t object, const struct java_field *field) {
+    uint64_t address = object + field->offset;
+    return field->flat ? flat_value_at(vm, address, field->flat) : value_at(vm, address, field->signature[0]);
+}
+
+struct local_value value_of_element(struct vm *vm, struct java_array array, uint64_t index, char type) {
+    uint64_t address = array.elements + index * array.element_size;
+    return array.flat ? flat_value_at(vm, address, array.flat) : value_at(vm, address, type);
 }
 
 const char *local_absence(struct local_value value) {

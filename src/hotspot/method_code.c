@@ -26,7 +26,7 @@ uint8_t *method_read_opcodes(struct vm *vm, const struct method *method) {
             bytes[index] =
                 opcode_under_breakpoint(vm, method->holder->address, vm_get(vm, part, VM_CONST_METHOD_NAME_INDEX),
                                         vm_get(vm, part, VM_CONST_METHOD_SIGNATURE_INDEX), index);
-        bytes[index] = unexported_standard_opcode(bytes[index]);
+        bytes[index] = unexported_standard_opcode(unexported_renumber_opcode(vm, bytes[index]));
         is_sound = (length = bytecode_length((struct bytecode){bytes, method->code_size}, index));
     }
     if (is_sound)

@@ -2,6 +2,7 @@
 
 #include "base/cstring.h"
 #include "base/text.h"
+#include "hotspot/flat.h"
 #include "hotspot/gc/collector.h"
 
 enum {
@@ -32,7 +33,7 @@ static struct klass *klass_from_narrow(struct vm *vm, uint64_t narrow) {
     return klass_at(vm, vm->klasses.base + (narrow << vm->klasses.shift));
 }
 
-struct klass *object_klass(struct vm *vm, uint64_t object) {
+static struct klass *klass_in_header(struct vm *vm, uint64_t object) {
     if (!object || object % 8)
         return NULL;
     if (!vm->klasses.is_on)
@@ -45,6 +46,10 @@ struct klass *object_klass(struct vm *vm, uint64_t object) {
     if (!klass && (mark & MARK_LOCK_BITS) == MARK_FORWARDED)
         klass = klass_from_narrow(vm, vm_word(vm, mark & ~(uint64_t)7) >> vm->compact_klass_shift);
     return klass;
+}
+
+struct klass *object_klass(struct vm *vm, uint64_t object) {
+    return klass_general(klass_in_header(vm, object));
 }
 
 struct klass *object_mirrored_klass(struct vm *vm, uint64_t object) {
@@ -61,6 +66,10 @@ uint64_t klass_intact_mirror(struct vm *vm, const struct klass *klass) {
 
 static uint64_t read_field(struct vm *vm, uint64_t object, const struct java_field *field) {
     uint64_t slot = object + field->offset;
+    if (UNLIKELY(field->flat)) {
+        warn_partial(vm->warnings, "the field %s holds a flat value object, which is not understood here", field->name);
+        return 0;
+    }
     switch (field->signature[0]) {
     case 'L':
     case '[':
@@ -99,12 +108,15 @@ uint64_t klass_get_static(struct vm *vm, struct klass *klass, const char *field)
 }
 
 struct java_array object_as_array(struct vm *vm, uint64_t object) {
-    const struct klass *klass = object_klass(vm, object);
+    const struct klass *klass = klass_in_header(vm, object);
     if (!klass || klass->layout_helper >= 0)
+        return (struct java_array){0};
+    const struct flat_type *flat = klass->has_flat_elements ? flat_type_of_array(vm, klass->address) : NULL;
+    if (klass->has_flat_elements && !flat)
         return (struct java_array){0};
     int32_t length = (int32_t)target_number(vm->target, object + vm->array_length_offset, 4);
     return (struct java_array){object + klass_array_header_size(klass), MAX_OF(length, 0),
-                               1u << klass_array_element_shift(klass)};
+                               1u << klass_array_element_shift(klass), flat};
 }
 
 bool object_add_string(struct vm *vm, uint64_t string, size_t most_units, struct buffer *out) {

@@ -42,6 +42,7 @@ struct java_array {
     uint64_t elements;
     uint32_t length;
     unsigned element_size;
+    const struct flat_type *flat; /* If its elements are flat value objects. */
 };
 
 /* Of length 0 if the object is no array. */

@@ -108,8 +108,9 @@ static void read_list(struct vm *vm, platform_thread_list *out) {
 }
 
 static bool is_in_state(struct vm *vm, uint64_t thread, enum vm_entry state) {
-    /* Each state is even, and the next number is the transition out of it. */
-    return (vm_get(vm, thread, VM_THREAD_STATE) & ~1) == vm_constant(vm, state);
+    /* Where there are transitions, each state is even, and the next number is the transition out of it. */
+    uint64_t transition = vm_has(vm, VM_STATE_LEAVING_VM);
+    return (vm_get(vm, thread, VM_THREAD_STATE) & ~transition) == vm_constant(vm, state);
 }
 
 bool platform_thread_is_running(struct vm *vm, const struct platform_thread *thread) {

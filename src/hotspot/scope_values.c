@@ -85,7 +85,8 @@ static struct scope_value read_value(struct stream *stream, struct wanted_object
     if (wanted && wanted->id == value.number)
         wanted->found = (struct scope_object){value.tag, *stream};
     read_value(stream, wanted, depth + 1);
-    if (value.tag == TAG_MERGE)
+    /* A merge has its pointer after its selector, and an object may have its properties after its class. */
+    if (value.tag == TAG_MERGE || stream->vm->has.value_classes)
         read_value(stream, wanted, depth + 1);
     skip_list(stream, wanted, depth + 1);
     return value;

@@ -25,7 +25,7 @@ uint64_t unexported_tlab_end(struct vm *vm, uint64_t tlab) {
 }
 
 uint64_t unexported_tlab_reserve(struct vm *vm) {
-    uint64_t prefetch = 8 * vm_static(vm, VM_TLAB_PREFETCH_RESERVE);
+    uint64_t prefetch = vm_has(vm, VM_TLAB_PREFETCH_RESERVE) ? 8 * vm_static(vm, VM_TLAB_PREFETCH_RESERVE) : 0;
     /* There must also be room for the object that fills the rest. */
     uint64_t filler = ALIGN_UP(vm->array_length_offset + 4, 8);
     if (vm_has(vm, VM_HEAP_LAB_ALIGNMENT_RESERVE))
@@ -49,6 +49,10 @@ bool unexported_knows_opcodes(const struct vm *vm) {
     /* HotSpot 25.472 is JDK 8u472. */
     const char *dot = strchr(vm->version, '.');
     return vm->has.jdk_numbering || !dot || atoi(dot + 1) >= OLDEST_KNOWN_UPDATE_OF_8;
+}
+
+uint8_t unexported_renumber_opcode(const struct vm *vm, uint8_t opcode) {
+    return vm->has.value_classes ? opcode - (opcode >= QUICK_GETFIELD_FLAT) - (opcode >= QUICK_PUTFIELD_FLAT) : opcode;
 }
 
 uint8_t unexported_standard_opcode(uint8_t opcode) {

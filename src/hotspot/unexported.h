@@ -46,8 +46,25 @@ enum {
     NUMA_NODES_AFTER_SPACE = 0,
     NUMA_NODE_SPACE = 8,
 
+    /* From 28, PSOldGen does not export the size that it can grow to. It follows the pointer to its space. */
+    OLD_MAXIMUM_AFTER_SPACE = 8,
+
     /* The tables of 8 lack InvocationCounter::count_shift. */
     COUNTER_SHIFT_IN_JDK8 = 3,
+
+    /* A FlatArrayKlass adds its kind of layout to an ObjArrayKlass. Of the flat kinds, the last two allow null. */
+    FIRST_FLAT_LAYOUT = 2,
+    FIRST_NULLABLE_LAYOUT = 4,
+    LAST_FLAT_LAYOUT = 5,
+
+    /*
+     * A method that takes value objects apart can enlarge its caller's room for arguments. A bit in the byte after its
+     * state says so, and the frame then records its true size, less the two words of the link, below that link.
+     */
+    NMETHOD_FLAGS_AFTER_STATE = 1,
+    NMETHOD_MAY_ENLARGE_FRAME = 0x10,
+    TRUE_FRAME_SIZE_BELOW_CALLER = 24,
+    FRAME_LINK_BYTES = 16,
 
     /* A code heap's segment map marks free segments so. */
     FREE_SEGMENT = 0xff,
@@ -114,6 +131,8 @@ uint64_t unexported_loader_handles_offset(struct vm *vm);
 uint64_t unexported_pushed_handles_offset(struct vm *vm);
 /* Early updates of 8 number their private opcodes differently. */
 bool unexported_knows_opcodes(const struct vm *vm);
+/* Gives a private opcode the number that it has in classes/unexported.h. */
+uint8_t unexported_renumber_opcode(const struct vm *vm, uint8_t opcode);
 /* What the interpreter's private opcodes stand for. Any other is returned as it is. */
 uint8_t unexported_standard_opcode(uint8_t opcode);
 /* From 17 on, a flag's type is a number in a private enumeration. */

@@ -44,7 +44,7 @@ static struct expr_class *find_array_class(struct view *view, const char *signat
     view->host.lacks_classes |= !klasses_read(view->vm, &klasses);
     for (size_t i = 0; i < klasses.count && !found; i++) {
         struct klass *klass = klasses.items[i];
-        found = klass->layout_helper < 0 ? view_class_of_klass(view, klass) : NULL;
+        found = klass->layout_helper < 0 ? view_class_of_klass(view, klass_general(klass)) : NULL;
         found = found && string_equals(found->signature, signature) ? found : NULL;
     }
     VECTOR_FREE(&klasses);

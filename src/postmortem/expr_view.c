@@ -45,11 +45,10 @@ __attribute__((returns_nonnull)) static struct error *refuse_unreadable(uint64_t
     return error_new(ERROR_CORRUPT, "the object at 0x%" PRIx64 " cannot be read", object);
 }
 
-static struct error *read_slot(struct expr_host *host, uint64_t object, uint64_t slot, char kind,
+static struct error *take_part(struct expr_host *host, uint64_t object, struct local_value value,
                                struct expr_value *out) {
-    struct local_value value = value_at(view_of(host)->vm, slot, kind);
     *out = expr_view_value(host, value);
-    return value.state == LOCAL_KNOWN ? NULL : refuse_unreadable(object);
+    return value.state == LOCAL_UNREADABLE ? refuse_unreadable(object) : NULL;
 }
 
 static struct error *class_of(struct expr_host *host, uint64_t object, struct expr_class **out) {
@@ -91,7 +90,7 @@ static struct error *read_field(struct expr_host *host, uint64_t object, const s
     } else {
         TRY(mirror_of(host, member->holder, &object));
     }
-    return read_slot(host, object, object + field->offset, signature_kind(field->signature), out);
+    return take_part(host, object, value_of_field(view_of(host)->vm, object, field), out);
 }
 
 static struct error *read_fields(struct expr_host *host, uint64_t object, const struct expr_member *const *fields,
@@ -124,7 +123,7 @@ static struct error *read_elements(struct expr_host *host, uint64_t array, char 
         if (replaced)
             out[i] = expr_view_value(host, replaced->values[first + i]);
         else
-            TRY(read_slot(host, array, shape.elements + (uint64_t)(first + i) * shape.element_size, kind, &out[i]));
+            TRY(take_part(host, array, value_of_element(view_of(host)->vm, shape, first + i, kind), &out[i]));
     }
     return NULL;
 }
@@ -144,8 +143,9 @@ static struct error *read_local(struct expr_host *host, const struct expr_local 
 }
 
 static void add_identity(struct expr_host *host, uint64_t object, struct buffer *out) {
-    if (replaced_behind(host, object))
-        buffer_add_string(out, " (scalar-replaced)");
+    const struct replaced_object *replaced = replaced_behind(host, object);
+    if (replaced)
+        buffer_add_string(out, replaced->is_flat ? " (flat)" : " (scalar-replaced)");
     else
         buffer_printf(out, "@0x%" PRIx64, object);
 }

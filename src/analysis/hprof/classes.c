@@ -43,6 +43,7 @@ static struct field_plan plan_element(const struct heap *heap, const struct shap
 static struct class_plan plan_class(struct hprof_writer *writer, const struct shape *shape) {
     VECTOR(struct field_plan) fields = {0};
     uint32_t bytes = 0;
+    bool has_flat_fields = false;
     struct field_plan element =
         shape->kind >= SHAPE_OBJECT_ARRAY ? plan_element(writer->heap, shape) : (struct field_plan){0};
     for (const struct klass *klass = shape->klass; klass; klass = klass->super) {
@@ -56,10 +57,11 @@ static struct class_plan plan_class(struct hprof_writer *writer, const struct sh
                 ALIGN_DOWN(offset, field.type == TYPE_OBJECT ? writer->heap->vm->reference_size : field.size);
             VECTOR_PUSH(&fields, field);
             bytes += field.size;
+            has_flat_fields |= klass->fields[i].flat != NULL;
         }
     }
     struct class_plan plan = {arena_copy(&writer->arena, fields.items, fields.count * sizeof *fields.items),
-                              fields.count, bytes, element};
+                              fields.count, bytes, element, has_flat_fields};
     VECTOR_FREE(&fields);
     return plan;
 }

@@ -1,14 +1,6 @@
 /* The records of instances and arrays. */
 #include "analysis/hprof/records.h"
 
-enum {
-    INSTANCE_DUMP = 0x21,
-    OBJECT_ARRAY_DUMP,
-    PRIMITIVE_ARRAY_DUMP,
-    INSTANCE_HEADER = 25,
-    ARRAY_HEADER = 17
-};
-
 static inline uint8_t *put_value(const struct heap *heap, uint8_t *next, const uint8_t *source,
                                  struct field_plan field) {
     uint64_t value = 0;
@@ -105,7 +97,11 @@ void hprof_write_objects(struct hprof_writer *writer, struct hprof_stream *strea
         stream->objects++;
         if (mirrored && mirrored->mirror == object->address)
             continue; /* The class's own record stands for it. */
-        if (!(object->shape->kind >= SHAPE_OBJECT_ARRAY ? write_array : write_instance)(writer, stream, cursor, object))
+        bool has_flat_values =
+            object->shape->kind == SHAPE_FLAT_ARRAY || writer->plans[object->shape->index].has_flat_fields;
+        if (!(UNLIKELY(has_flat_values)                   ? hprof_write_with_flat_values
+              : object->shape->kind >= SHAPE_OBJECT_ARRAY ? write_array
+                                                          : write_instance)(writer, stream, cursor, object))
             writer->unreadable_objects++;
     }
 }

@@ -16,6 +16,14 @@ enum hprof_type {
     TYPE_LONG
 };
 
+enum {
+    INSTANCE_DUMP = 0x21,
+    OBJECT_ARRAY_DUMP,
+    PRIMITIVE_ARRAY_DUMP,
+    INSTANCE_HEADER = 25,
+    ARRAY_HEADER = 17
+};
+
 struct field_plan {
     uint32_t offset;
     uint8_t type, size; /* In the file. */
@@ -26,6 +34,7 @@ struct class_plan {
     const struct field_plan *fields;
     uint32_t field_count, bytes;
     struct field_plan element; /* Of an array. */
+    bool has_flat_fields;
 };
 
 struct hprof_writer {
@@ -48,3 +57,6 @@ void hprof_write_classes(struct hprof_writer *writer, struct hprof_stream *strea
 void hprof_write_roots(struct hprof_writer *writer, struct hprof_stream *stream, const struct roots *roots);
 void hprof_write_objects(struct hprof_writer *writer, struct hprof_stream *stream, struct heap_cursor *cursor,
                          const struct heap_object *objects, size_t count);
+/* An object that holds flat values, and an instance for each of them. False if it cannot be read. */
+bool hprof_write_with_flat_values(struct hprof_writer *writer, struct hprof_stream *stream, struct heap_cursor *cursor,
+                                  const struct heap_object *object);

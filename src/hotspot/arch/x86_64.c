@@ -207,9 +207,9 @@ static uint64_t returned_address(struct vm *vm, uint64_t function) {
     return memcmp(code + next, "\x48\x8d\x05", 3) == 0 ? function + next + 7 + distance : 0;
 }
 
-static const struct verified_release verified[] = {{.release = 8},  {.release = 11}, {.release = 17},
-                                                   {.release = 21}, {.release = 22}, {.release = 23},
-                                                   {.release = 24}, {.release = 25}, {0}};
+static const struct verified_release verified[] = {{.release = 8},  {.release = 11}, {.release = 17}, {.release = 21},
+                                                   {.release = 22}, {.release = 23}, {.release = 24}, {.release = 25},
+                                                   {.release = 26}, {.release = 27}, {.release = 28}, {0}};
 
 const struct cpu cpu_x86_64 = {
     .saved_fp = 0,

@@ -85,6 +85,7 @@ void rebuild_bytecodes(struct rebuild *rebuild, uint16_t name, uint16_t descript
         uint8_t opcode = code[bci] == QUICK_BREAKPOINT
                              ? opcode_under_breakpoint(rebuild->vm, rebuild->klass, name, descriptor, bci)
                              : code[bci];
+        opcode = unexported_renumber_opcode(rebuild->vm, opcode);
         code[bci] = unexported_standard_opcode(opcode);
         length = code[bci] <= OPCODE_JSR_W ? bytecode_length((struct bytecode){code, size}, bci) : 0;
         if (length && rebuild->cache)

@@ -35,14 +35,15 @@ static void add_inner_classes(struct rebuild *rebuild, struct attribute_list *li
     attribute_end(list);
 }
 
-static void add_classes(struct rebuild *rebuild, struct attribute_list *list, const char *name, uint64_t array) {
-    struct vm_array classes = rebuild_array(rebuild, array, 2, UINT16_MAX);
-    if (!classes.length)
+static void add_indexes(struct rebuild *rebuild, struct attribute_list *list, const char *name, uint64_t array,
+                        enum constant_tag tag) {
+    struct vm_array indexes = rebuild_array(rebuild, array, 2, UINT16_MAX);
+    if (!indexes.length)
         return;
     attribute_begin(list, name);
-    class_add_u2(list->out, classes.length);
-    for (size_t i = 0; i < classes.length; i++)
-        add_index_from(rebuild, classes.elements + i * 2, CONSTANT_CLASS);
+    class_add_u2(list->out, indexes.length);
+    for (size_t i = 0; i < indexes.length; i++)
+        add_index_from(rebuild, indexes.elements + i * 2, tag);
     attribute_end(list);
 }
 
@@ -95,10 +96,10 @@ static void add_nest_and_record(struct rebuild *rebuild, struct attribute_list *
     else if (!is_like_11)
         host = rebuild->klass + vm_offset(vm, VM_KLASS_ITABLE_LEN) + NEST_HOST_INDEX_AFTER_ITABLE_LENGTH;
     attribute_add_index(list, "NestHost", rebuild_check_index(rebuild, rebuild_u2(rebuild, host), CONSTANT_CLASS));
-    add_classes(rebuild, list, "NestMembers", vm_word(vm, start + NEST_MEMBERS));
+    add_indexes(rebuild, list, "NestMembers", vm_word(vm, start + NEST_MEMBERS), CONSTANT_CLASS);
     if (is_like_11)
         return;
-    add_classes(rebuild, list, "PermittedSubclasses", vm_word(vm, start + PERMITTED_SUBCLASSES));
+    add_indexes(rebuild, list, "PermittedSubclasses", vm_word(vm, start + PERMITTED_SUBCLASSES), CONSTANT_CLASS);
     add_record(rebuild, list, vm_word(vm, start + RECORD_COMPONENTS));
 }
 
@@ -129,6 +130,10 @@ void rebuild_class_attributes(struct rebuild *rebuild) {
     }
     if (rebuild->major_version >= FIRST_VERSION_WITH_NESTS)
         add_nest_and_record(rebuild, &list);
+    if (vm->has.value_classes) {
+        uint64_t slot = rebuild->klass + vm_offset(vm, VM_KLASS_FLAT_FIELDS) + LOADABLE_DESCRIPTORS_AFTER_FLAT_FIELDS;
+        add_indexes(rebuild, &list, "LoadableDescriptors", vm_word(vm, slot), CONSTANT_UTF8);
+    }
     rebuild_bootstrap_methods(rebuild, &list);
     add_inner_classes(rebuild, &list);
 }

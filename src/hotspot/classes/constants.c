@@ -87,21 +87,29 @@ void rebuild_constants(struct rebuild *rebuild) {
     }
 }
 
-static uint32_t operand_start(struct rebuild *rebuild, struct vm_array operands, size_t method) {
-    return target_number(rebuild->vm->target, operands.elements + method * 4, 4);
+/* The methods are as a class file has them. Where each starts is in an array of its own, or else before them. */
+static void find_bootstrap_methods(struct rebuild *rebuild, struct vm_array *starts, struct vm_array *operands) {
+    struct vm *vm = rebuild->vm;
+    if (vm_has(vm, VM_POOL_BOOTSTRAP)) {
+        uint64_t entries = rebuild->pool_address + vm_offset(vm, VM_POOL_BOOTSTRAP);
+        *starts = rebuild_array(rebuild, vm_get(vm, entries, VM_BOOTSTRAP_STARTS), 4, UINT16_MAX);
+        *operands = rebuild_array(rebuild, vm_get(vm, entries, VM_BOOTSTRAP_METHODS), 2, MOST_OPERANDS);
+        return;
+    }
+    *starts = *operands = rebuild_array(rebuild, vm_get(vm, rebuild->pool_address, VM_POOL_OPERANDS), 2, MOST_OPERANDS);
+    starts->length = operands->length ? target_number(vm->target, operands->elements, 4) / 2 : 0;
 }
 
-/* The operands are a table of where each method starts, and then the methods as a class file has them. */
 void rebuild_bootstrap_methods(struct rebuild *rebuild, struct attribute_list *list) {
-    struct vm_array operands =
-        rebuild_array(rebuild, vm_get(rebuild->vm, rebuild->pool_address, VM_POOL_OPERANDS), 2, MOST_OPERANDS);
+    struct vm_array starts, operands;
+    find_bootstrap_methods(rebuild, &starts, &operands);
     if (!operands.length)
         return;
-    size_t count = operand_start(rebuild, operands, 0) / 2, copied = 0;
+    size_t count = starts.length, copied = 0;
     attribute_begin(list, "BootstrapMethods");
     class_add_u2(list->out, count);
     for (size_t method = 0; method < count; method++) {
-        size_t start = operand_start(rebuild, operands, method);
+        size_t start = target_number(rebuild->vm->target, starts.elements + method * 4, 4);
         size_t length = 2 + rebuild_u2(rebuild, operands.elements + (start + 1) * 2);
         if (count > UINT16_MAX || start + length > operands.length || (copied += length) > operands.length) {
             rebuild_fail(rebuild, "its bootstrap methods are damaged");

@@ -35,6 +35,9 @@ enum {
     RECORD_COMPONENTS = 32,
     NEST_HOST_INDEX_AFTER_ITABLE_LENGTH = 4,
 
+    /* The value classes that a class wants loaded before itself follow the layouts of its flat fields. */
+    LOADABLE_DESCRIPTORS_AFTER_FLAT_FIELDS = 8,
+
     /* RecordComponent is not exported. Later releases dropped a count of attributes that stood before the signature. */
     COMPONENT_ANNOTATIONS = 0,
     COMPONENT_TYPE_ANNOTATIONS = 8,
@@ -62,6 +65,10 @@ enum {
     SHARED_PUTFIELD = 235,
     SHARED_ALOAD_0 = 236,
     SHARED_ILOAD = 237,
+
+    /* Value classes have put a getfield and a putfield for flat fields among them. These are as 28 numbers them. */
+    QUICK_GETFIELD_FLAT = 204,
+    QUICK_PUTFIELD_FLAT = 213,
 
     /* Older updates of 8 may lack the putfield for booleans, which shifts the numbers after it. */
     OLDEST_KNOWN_UPDATE_OF_8 = 112,

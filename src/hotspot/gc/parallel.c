@@ -53,14 +53,21 @@ static struct heap_space read_eden(struct vm *vm, heap_space_list *parts) {
     return eden;
 }
 
+static uint64_t old_reserved_bytes(struct vm *vm, uint64_t old) {
+    uint64_t memory = vm_get(vm, old, VM_PARALLEL_OLD_VIRTUAL_SPACE);
+    uint64_t size = vm_get(vm, memory, VM_PARALLEL_MEMORY_END) - vm_get(vm, memory, VM_PARALLEL_MEMORY_START);
+    if (!vm_has(vm, VM_PARALLEL_MEMORY_BOUNDARY))
+        return size;
+    /* The generations share that memory, and the boundary between them moves. */
+    return MIN_OF(size, vm_word(vm, old + vm_offset(vm, VM_PARALLEL_OLD_OBJECT_SPACE) + OLD_MAXIMUM_AFTER_SPACE));
+}
+
 static void list_other_spaces(struct vm *vm, heap_space_list *out) {
     uint64_t young = young_generation(vm), old = vm_static(vm, VM_PARALLEL_OLD_GEN);
     VECTOR_PUSH(out, mutable_space(vm, "from", vm_get(vm, young, VM_PARALLEL_YOUNG_FROM_SPACE)));
     VECTOR_PUSH(out, mutable_space(vm, "to", vm_get(vm, young, VM_PARALLEL_YOUNG_TO_SPACE)));
     VECTOR_PUSH(out, mutable_space(vm, "old", vm_get(vm, old, VM_PARALLEL_OLD_OBJECT_SPACE)));
-    uint64_t memory = vm_get(vm, old, VM_PARALLEL_OLD_VIRTUAL_SPACE);
-    VECTOR_LAST(out)->reserved = vm_get(vm, memory, VM_PARALLEL_MEMORY_RESERVED_HIGH_ADDR) -
-                                 vm_get(vm, memory, VM_PARALLEL_MEMORY_RESERVED_LOW_ADDR);
+    VECTOR_LAST(out)->reserved = old_reserved_bytes(vm, old);
 }
 
 static void list_spaces(struct vm *vm, heap_space_list *out) {

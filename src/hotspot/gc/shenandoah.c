@@ -1,12 +1,17 @@
 #include "hotspot/gc/collector.h"
 #include "hotspot/object.h"
 
+static uint64_t used_bytes(struct vm *vm, uint64_t heap) {
+    if (vm_has(vm, VM_SHENANDOAH_FREE_SET_USED))
+        return vm_get(vm, vm_get(vm, heap, VM_SHENANDOAH_FREE_SET), VM_SHENANDOAH_FREE_SET_USED);
+    if (vm_has(vm, VM_SHENANDOAH_GLOBAL_GENERATION))
+        return vm_get(vm, vm_get(vm, heap, VM_SHENANDOAH_GLOBAL_GENERATION), VM_SHENANDOAH_GENERATION_USED);
+    return vm_get(vm, heap, VM_SHENANDOAH_USED);
+}
+
 static void list_spaces(struct vm *vm, heap_space_list *out) {
     uint64_t heap = collected_heap(vm);
-    uint64_t used = vm_has(vm, VM_SHENANDOAH_GLOBAL_GENERATION)
-                        ? vm_get(vm, vm_get(vm, heap, VM_SHENANDOAH_GLOBAL_GENERATION), VM_SHENANDOAH_GENERATION_USED)
-                        : vm_get(vm, heap, VM_SHENANDOAH_USED);
-    VECTOR_PUSH(out, {"heap", used, vm_get(vm, heap, VM_SHENANDOAH_COMMITTED), 0, 0});
+    VECTOR_PUSH(out, {"heap", used_bytes(vm, heap), vm_get(vm, heap, VM_SHENANDOAH_COMMITTED), 0, 0});
 }
 
 static void list_used(struct vm *vm, heap_range_list *out) {

@@ -3,6 +3,7 @@
 #include "base/cstring.h"
 #include "base/parallel.h"
 #include "hotspot/flags.h"
+#include "hotspot/flat.h"
 #include "hotspot/platform_thread.h"
 
 enum {
@@ -34,15 +35,38 @@ static struct shape *new_shape(struct heap *heap, struct klass *klass) {
     return shape;
 }
 
+/* To Java code, the arrays of all refined classes are of the general one. */
+static void add_refined(struct heap *heap, struct klass *refined) {
+    struct vm *vm = heap->vm;
+    struct shape *shape = map_get(&heap->shape_by_klass, refined->general->address);
+    if (shape && refined->has_flat_elements) {
+        shape = arena_copy(&vm->arena, shape, sizeof *shape);
+        shape->kind = SHAPE_FLAT_ARRAY;
+        shape->flat = flat_type_of_array(vm, refined->address);
+        VECTOR_PUSH(&heap->flat_shapes, shape);
+    }
+    if (!shape)
+        return;
+    shape->size = klass_array_header_size(refined);
+    shape->element_shift = klass_array_element_shift(refined);
+    map_put(&heap->shape_by_klass, refined->address, shape);
+}
+
 static void read_shapes(struct heap *heap) {
     klass_list klasses = {0};
     heap->lacks_classes = !klasses_read(heap->vm, &klasses);
     VECTOR_EACH (klass, &klasses) {
+        if ((*klass)->general)
+            continue;
         struct shape *shape = new_shape(heap, *klass);
         shape->index = heap->shapes.count;
         shape->is_loaded = true;
         VECTOR_PUSH(&heap->shapes, shape);
         map_put(&heap->shape_by_klass, (*klass)->address, shape);
+    }
+    VECTOR_EACH (klass, &klasses) {
+        if ((*klass)->general)
+            add_refined(heap, *klass);
     }
     VECTOR_FREE(&klasses);
 }
@@ -89,6 +113,7 @@ void heap_close(struct heap *heap) {
     map_free(&heap->shape_by_klass);
     map_free(&heap->unloaded_shapes);
     VECTOR_FREE(&heap->shapes);
+    VECTOR_FREE(&heap->flat_shapes);
     VECTOR_FREE(&heap->ranges);
     free(heap);
 }

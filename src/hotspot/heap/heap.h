@@ -13,7 +13,8 @@ enum shape_kind {
     SHAPE_MIRROR,
     SHAPE_CHUNK,
     SHAPE_OBJECT_ARRAY,
-    SHAPE_PRIMITIVE_ARRAY
+    SHAPE_PRIMITIVE_ARRAY,
+    SHAPE_FLAT_ARRAY /* Of value objects. Its `references` are those within each element. */
 };
 
 /* Each includes those before it. */
@@ -30,6 +31,7 @@ struct shape {
     enum shape_kind kind;
     uint32_t size; /* Of an instance, or of the header of an array or chunk. */
     uint32_t element_shift;
+    const struct flat_type *flat; /* The elements of a flat array; NULL if they are not understood. */
     bool is_loaded; /* False for a class of the shared archive that the program has not used; the JVM hides those. */
 
     /* The rest is set by heap_read_references(). */
@@ -51,6 +53,8 @@ struct heap {
     uint64_t low, high;            /* Every object lies between. */
     uint64_t largest_object;       /* No object in a core is larger than the core. */
     VECTOR(struct shape *) shapes; /* Of the loaded classes. */
+    /* Each shares the class and index of its general array class, which is among the shapes above. */
+    VECTOR(struct shape *) flat_shapes;
     struct map shape_by_klass;
     bool lacks_classes; /* Some that are loaded cannot be read. */
     uint32_t mirror_size_offset, mirror_klass_offset, chunk_size_offset;

@@ -3,17 +3,12 @@
 #include "base/cstring.h"
 #include "base/loop_guard.h"
 #include "hotspot/continuation.h"
+#include "hotspot/flat.h"
 #include "hotspot/frame_references.h"
 
 enum {
     HANDLES_IN_BLOCK = 32
 };
-
-typedef VECTOR(uint32_t) offset_list;
-
-static bool is_reference(const struct java_field *field) {
-    return field->signature[0] == 'L' || field->signature[0] == '[';
-}
 
 static void read_offsets(struct vm *vm, struct shape *shape, offset_list *offsets) {
     const struct java_field *referent = klass_field(vm, shape->klass, "java.lang.ref.Reference.referent");
@@ -32,19 +27,36 @@ static void read_offsets(struct vm *vm, struct shape *shape, offset_list *offset
         klass_read_fields(vm, klass);
         for (const struct java_field *field = klass->fields; field && field < klass->fields + klass->field_count;
              field++) {
-            if (is_reference(field) && !(field->access & ACC_STATIC) && field != referent && field != discovered &&
-                field->offset < shape->size)
+            if (field_is_reference(field) && !(field->access & ACC_STATIC) && field != referent &&
+                field != discovered && field->offset < shape->size)
                 VECTOR_PUSH(offsets, field->offset);
+            else if (field->flat && field->offset < shape->size)
+                flat_list_references(field->flat, field->offset, offsets);
         }
     }
     shape->reference_count = offsets->count;
     for (size_t i = 0; shape->klass->fields && i < shape->klass->field_count; i++) {
-        if (is_reference(&shape->klass->fields[i]) && shape->klass->fields[i].access & ACC_STATIC)
+        if (field_is_reference(&shape->klass->fields[i]) && shape->klass->fields[i].access & ACC_STATIC)
             VECTOR_PUSH(offsets, shape->klass->fields[i].offset);
     }
     shape->static_count = offsets->count - shape->reference_count;
     shape->references = arena_copy(&vm->arena, offsets->items, offsets->count * sizeof *offsets->items);
     shape->statics = shape->references + shape->reference_count;
+}
+
+static void read_flat_array(struct heap *heap, struct shape *shape, offset_list *offsets) {
+    const struct shape *general = heap->shapes.items[shape->index];
+    shape->mirror = general->mirror;
+    shape->loader = general->loader;
+    shape->is_permanent = general->is_permanent;
+    offsets->count = 0;
+    if (shape->flat)
+        flat_list_references(shape->flat, 0, offsets);
+    else
+        warn_partial(heap->vm->warnings, "the flat arrays of %s are not understood, so what they refer to is left out",
+                     shape->klass->name);
+    shape->reference_count = offsets->count;
+    shape->references = arena_copy(&heap->vm->arena, offsets->items, offsets->count * sizeof *offsets->items);
 }
 
 static bool is_built_in_loader(struct vm *vm, uint64_t loader) {
@@ -110,6 +122,8 @@ void heap_read_references(struct heap *heap, word_list *permanent) {
         if (!vm->has.mirrors_in_loader_handles)
             VECTOR_PUSH(holder, shape->mirror);
     }
+    VECTOR_EACH (flat, &heap->flat_shapes)
+        read_flat_array(heap, *flat, &offsets);
     /* A loader can hold handles before it has defined any class. */
     struct map seen = {0};
     for (uint64_t data = vm_static(vm, VM_FIRST_LOADER_DATA); data && !map_get(&seen, data);
@@ -198,9 +212,31 @@ static bool read_further_edge(struct heap_cursor *cursor, const struct heap_obje
     return true;
 }
 
+/* Each element has the same references. The edge to its class comes last. */
+static bool next_edge_of_flat_array(struct heap_cursor *cursor, const struct heap_object *array, uint32_t *position,
+                                    struct edge *out) {
+    const struct shape *shape = array->shape;
+    uint64_t count = MIN_OF((uint64_t)array->length * shape->reference_count, UINT32_MAX - 1);
+    while (*position < count) {
+        uint32_t element = *position / shape->reference_count,
+                 offset = shape->references[*position % shape->reference_count];
+        uint64_t target =
+            heap_load(cursor, array->address + shape->size + ((uint64_t)element << shape->element_shift) + offset);
+        ++*position;
+        if (target) {
+            *out = (struct edge){target, EDGE_ELEMENT, element};
+            return true;
+        }
+    }
+    *out = (struct edge){shape->is_permanent ? 0 : shape->mirror, EDGE_CLASS, 0};
+    return (*position)++ == count && out->target;
+}
+
 bool heap_next_edge(struct heap_cursor *cursor, const struct heap_object *object, enum reach reach, uint32_t *position,
                     struct edge *out) {
     const struct shape *shape = object->shape;
+    if (UNLIKELY(shape->kind == SHAPE_FLAT_ARRAY))
+        return next_edge_of_flat_array(cursor, object, position, out);
     bool is_array = shape->kind == SHAPE_OBJECT_ARRAY;
     uint32_t count = is_array ? object->length : shape->reference_count;
     while (*position < count) {
@@ -221,12 +257,17 @@ bool heap_next_edge(struct heap_cursor *cursor, const struct heap_object *object
     return false;
 }
 
+/* A reference within a flat value belongs to the last flat field that starts at or before it. */
 const struct java_field *heap_field_at(const struct shape *shape, uint32_t offset, bool is_static) {
+    const struct java_field *around = NULL;
     for (const struct klass *klass = shape->klass; klass; klass = is_static ? NULL : klass->super) {
         for (size_t i = 0; i < klass->field_count; i++) {
-            if (klass->fields[i].offset == offset && !!(klass->fields[i].access & ACC_STATIC) == is_static)
-                return &klass->fields[i];
+            const struct java_field *field = &klass->fields[i];
+            if (field->offset == offset && !!(field->access & ACC_STATIC) == is_static)
+                return field;
+            if (field->flat && !is_static && field->offset < offset && (!around || field->offset > around->offset))
+                around = field;
         }
     }
-    return NULL;
+    return around;
 }

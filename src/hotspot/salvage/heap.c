@@ -45,8 +45,20 @@ static uint64_t bottom_of_space(struct vm *vm, uint64_t space) {
     return is_inside(vm->salvage, bottom, top) && is_inside(vm->salvage, top, end) ? bottom : 0;
 }
 
-static uint64_t start_of_generation(struct vm *vm, uint64_t generation, enum vm_entry virtual_space) {
-    return vm_get(vm, vm_get(vm, generation, virtual_space), VM_PARALLEL_MEMORY_RESERVED_LOW_ADDR);
+static bool starts_old_generation(struct vm *vm, uint64_t old, uint64_t bottom) {
+    return bottom == vm->salvage->heap &&
+           vm_get(vm, vm_get(vm, old, VM_PARALLEL_OLD_VIRTUAL_SPACE), VM_PARALLEL_MEMORY_START) == bottom;
+}
+
+/* Its spaces have been in either order. */
+static bool is_in_young_generation(struct vm *vm, uint64_t young, uint64_t bottom) {
+    uint64_t memory = vm_get(vm, young, VM_PARALLEL_YOUNG_VIRTUAL_SPACE);
+    uint64_t start = vm_get(
+        vm, memory, vm_has(vm, VM_PARALLEL_MEMORY_BOUNDARY) ? VM_PARALLEL_MEMORY_BOUNDARY : VM_PARALLEL_MEMORY_START);
+    uint64_t from = bottom_of_space(vm, vm_get(vm, young, VM_PARALLEL_YOUNG_FROM_SPACE));
+    uint64_t to = bottom_of_space(vm, vm_get(vm, young, VM_PARALLEL_YOUNG_TO_SPACE));
+    uint64_t survivors = MIN_OF(from, to);
+    return start && start == MIN_OF(bottom, survivors);
 }
 
 /* Only static variables point to the generations. Each is found by its pointer to its first space. */
@@ -60,10 +72,9 @@ static bool prepare_parallel(struct vm *vm) {
         VECTOR_EACH (place, &places) {
             uint64_t old = *place - vm_offset(vm, VM_PARALLEL_OLD_OBJECT_SPACE);
             uint64_t young = *place - vm_offset(vm, VM_PARALLEL_YOUNG_EDEN_SPACE);
-            if (bottom == vm->salvage->heap && start_of_generation(vm, old, VM_PARALLEL_OLD_VIRTUAL_SPACE) == bottom)
+            if (starts_old_generation(vm, old, bottom))
                 found_old = old;
-            else if (start_of_generation(vm, young, VM_PARALLEL_YOUNG_VIRTUAL_SPACE) == bottom &&
-                     bottom_of_space(vm, vm_get(vm, young, VM_PARALLEL_YOUNG_TO_SPACE)))
+            else if (is_in_young_generation(vm, young, bottom))
                 found_young = young;
         }
         VECTOR_FREE(&places);
@@ -71,7 +82,7 @@ static bool prepare_parallel(struct vm *vm) {
     salvage_set_static(vm, VM_PARALLEL_OLD_GEN, found_old);
     salvage_set_static(vm, VM_PARALLEL_YOUNG_GEN, found_young);
     uint64_t young_memory = vm_get(vm, found_young, VM_PARALLEL_YOUNG_VIRTUAL_SPACE);
-    return found_old && vm_get(vm, young_memory, VM_PARALLEL_MEMORY_RESERVED_HIGH_ADDR) == vm->salvage->heap_end;
+    return found_old && vm_get(vm, young_memory, VM_PARALLEL_MEMORY_END) == vm->salvage->heap_end;
 }
 
 /* The records of its regions are often lost too. */

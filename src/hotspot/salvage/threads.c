@@ -124,6 +124,6 @@ const char *salvage_threads(struct vm *vm) {
     salvage_set_flag(vm, XX_USE_INTERPRETER, true);
     /* Without biased locking no object has a bias, so assuming it does no harm. */
     salvage_set_flag(vm, XX_USE_BIASED_LOCKING, vm_has(vm, VM_MARK_BIASED_LOCK_ALIGNMENT));
-    salvage_set_flag(vm, XX_USE_OBJECT_MONITOR_TABLE, vm->compact_klass_shift != 0);
+    salvage_set_flag(vm, XX_USE_OBJECT_MONITOR_TABLE, vm->compact_klass_shift || vm->has.monitor_table_by_default);
     return NULL;
 }

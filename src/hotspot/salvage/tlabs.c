@@ -49,7 +49,8 @@ const char *salvage_tlabs(struct vm *vm) {
     }
     VECTOR_FREE(&followers);
     VECTOR_FREE(&ranges);
-    salvage_set_static(vm, VM_TLAB_PREFETCH_RESERVE, reserve < LARGEST_TLAB_RESERVE ? reserve / 8 : 0);
-    salvage_set_static(vm, VM_HEAP_LAB_ALIGNMENT_RESERVE, 0);
+    uint64_t words = reserve < LARGEST_TLAB_RESERVE ? reserve / 8 : 0;
+    salvage_set_static(vm, VM_TLAB_PREFETCH_RESERVE, words);
+    salvage_set_static(vm, VM_HEAP_LAB_ALIGNMENT_RESERVE, words);
     return NULL;
 }

@@ -2,6 +2,7 @@
 
 #include "base/cstring.h"
 #include "base/loop_guard.h"
+#include "hotspot/flat.h"
 
 enum {
     DEEPEST_WRAPPING = 3,
@@ -158,8 +159,14 @@ static void add_captured(struct capture_search *search, uint64_t object, int dep
     for (; klass; klass = klass->super) {
         klass_read_fields(vm, klass);
         for (const struct java_field *field = klass->fields; field < klass->fields + klass->field_count; field++) {
-            if (!(field->access & ACC_STATIC) && field->signature[0] == 'L')
-                add_captured(search, object_load(vm, object + field->offset), depth + 1);
+            offset_list offsets = {0};
+            if (field->flat)
+                flat_list_references(field->flat, field->offset, &offsets);
+            else if (!(field->access & ACC_STATIC) && field->signature[0] == 'L')
+                VECTOR_PUSH(&offsets, field->offset);
+            VECTOR_EACH (offset, &offsets)
+                add_captured(search, object_load(vm, object + *offset), depth + 1);
+            VECTOR_FREE(&offsets);
         }
     }
 }

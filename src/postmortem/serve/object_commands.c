@@ -27,7 +27,7 @@ static enum jdwp_error write_field(struct request *request, uint64_t id) {
         warn_partial(request->vm->warnings, "the statics of some classes cannot be read");
     struct jdwp_value value = {JDWP_TAG_STRING, object->id}; /* Each part of an absent value is absent. */
     if (base || field->access & ACC_STATIC)
-        value = value_for_client(request->server, value_at(request->vm, base + field->offset, field->signature[0]));
+        value = value_for_client(request->server, value_of_field(request->vm, base, field));
     else if (object->replaced)
         value = value_for_client(request->server, replaced_field(object->replaced, field));
     jdwp_write_value(request->out, value);
@@ -91,9 +91,8 @@ static enum jdwp_error array_values(struct request *request) {
     jdwp_write_byte(request->out, type);
     jdwp_write_int(request->out, (int32_t)count);
     for (int64_t i = first; i < first + count; i++) {
-        struct local_value value = request->object.replaced
-                                       ? request->object.replaced->values[i]
-                                       : value_at(request->vm, array.elements + i * array.element_size, type);
+        struct local_value value = request->object.replaced ? request->object.replaced->values[i]
+                                                            : value_of_element(request->vm, array, i, type);
         /* Numbers in an array have no tags, so nothing can stand in for one. */
         if (!has_references && value.state != LOCAL_KNOWN)
             return JDWP_ERROR_ABSENT_INFORMATION;

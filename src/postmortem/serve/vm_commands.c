@@ -6,7 +6,7 @@
 #include "postmortem/serve/backend.h"
 
 enum {
-    LAST_KNOWN_RELEASE = 25
+    LAST_KNOWN_RELEASE = 27
 };
 
 static const char *property(const struct vm_facts *facts, const char *name, const char *otherwise) {
