@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from support import cli
-from support.jdks import jdk
+from support.jdks import jdk, newer
 from support.jvm import run_program
 from support.processes import spawn
 
@@ -55,7 +55,7 @@ def without_privilege():
 
 
 @pytest.mark.parametrize("name, flags", [("8", "-XX:+UseParallelGC"), ("11", "-XX:+UseG1GC"), ("17", "-XX:+UseZGC"),
-                                         ("21", "-XX:+UseShenandoahGC"), ("25", "-XX:+UseZGC")])
+                                         ("21", "-XX:+UseShenandoahGC"), ("25", "-XX:+UseZGC")] + newer("-XX:+UseG1GC"))
 def test_a_capture_equals_the_memory_and_needs_no_jdk(folder, name, flags):
     java, core = jdk(name), folder / "core"
     with run_program(java, folder, "Resting", [flags, "-Xms128m"]) as jvm:

@@ -12,7 +12,7 @@ import pytest
 
 from support import cli
 from support.class_files import parse
-from support.jdks import MAIN, jdk
+from support.jdks import MAIN, jdk, newer
 from support.processes import spawn
 from support.specimens import compile_specimens, extract, run_specimens
 
@@ -34,7 +34,7 @@ def define(jvm, data):
     assert jvm.ask("define defined.class")
 
 
-@pytest.mark.parametrize("name", MAIN)
+@pytest.mark.parametrize("name", MAIN + newer())
 def test_the_list_is_what_the_jvm_logged(folder, name):
     java = jdk(name)
     log = (["-XX:+TraceClassLoading", "-XX:+LogVMOutput", "-XX:-DisplayVMOutput", "-XX:LogFile=loaded.log"]
@@ -106,7 +106,7 @@ def test_breakpoints_are_taken_out(folder):
         (compile_specimens(java) / "Specimens.class").read_bytes())
 
 
-@pytest.mark.parametrize("name", ["8", "11", "25"])
+@pytest.mark.parametrize("name", ["8", "11", "25"] + newer())
 def test_a_redefined_class_is_given_once_with_its_new_code(folder, name):
     java = jdk(name)
     original = (compile_specimens(java) / "Specimens$Triangle.class").read_bytes()

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from support.class_files import parse
-from support.jdks import IN_BETWEEN, MAIN, jdk
+from support.jdks import IN_BETWEEN, MAIN, jdk, newer
 from support.specimens import extract, run_java, run_specimens
 
 # Large, not in the default archive of shared classes, and loaded without most of the classes that they name.
@@ -54,7 +54,7 @@ def run_extracted(java, folder, classes):
 
 @pytest.mark.parametrize("name, flags", [(name, "") for name in MAIN + IN_BETWEEN] + [
     ("8", f"{OWN_ARCHIVE} -Xverify:none"), ("11", OWN_ARCHIVE), ("17", "-Xshare:off -Xverify:all"),
-    ("25", "-Xshare:off -XX:+UseZGC -XX:+UseCompactObjectHeaders")])
+    ("25", "-Xshare:off -XX:+UseZGC -XX:+UseCompactObjectHeaders")] + newer("", usual="27"))
 def test_every_class_equals_its_original_and_runs(folder, name, flags):
     java = jdk(name)
     if OWN_ARCHIVE in flags:

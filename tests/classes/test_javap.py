@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from support import cli
-from support.jdks import MAIN, jdk
+from support.jdks import MAIN, jdk, newer
 from support.specimens import compile_specimens, run_specimens
 
 
@@ -21,7 +21,7 @@ def disassemble(java, classes, names):
             for each in text.split("\n}\n")]
 
 
-@pytest.mark.parametrize("name", MAIN)
+@pytest.mark.parametrize("name", MAIN + newer())
 def test_javap_shows_the_same_from_a_core(folder, name):
     java = jdk(name)
     with run_specimens(java, folder, ["-Xmx16m", "-XX:+UseSerialGC"]) as jvm:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from support import cli
-from support.jdks import IN_BETWEEN, MAIN, jdk
+from support.jdks import IN_BETWEEN, MAIN, jdk, newer
 from support.jvm import run_program
 
 ARGUMENTS = ["-XX:MaxInlineLevel=11", "-Dgreeting=two words", "-XX:ErrorFile=somewhere.log"]
@@ -21,7 +21,7 @@ def as_text(value, kind):
     return f"{value:f}" if kind == "double" else str(value).lower() if kind == "bool" else str(value)
 
 
-@pytest.mark.parametrize("name", MAIN + IN_BETWEEN)
+@pytest.mark.parametrize("name", MAIN + IN_BETWEEN + newer(usual="27"))
 def test_agrees_with_jcmd(name, folder):
     with run_program(jdk(name), folder, "Facts", ARGUMENTS, ("first", "second")) as jvm:
         flags = their_flags(jvm)
@@ -83,7 +83,9 @@ def test_agrees_with_jcmd(name, folder):
         ("25", "-XX:+UseSerialGC", "Serial"),
         ("25", "-XX:+UseParallelGC", "Parallel"),
         ("25", "-XX:+UseEpsilonGC", "Epsilon"),
-    ],
+    ]
+    + newer("-XX:+UseZGC", "Generational ZGC") + newer("-XX:+UseShenandoahGC", "Shenandoah")
+    + newer("-XX:+UseG1GC", "G1") + newer("-XX:+UseParallelGC", "Parallel") + newer("-XX:+UseSerialGC", "Serial"),
 )
 def test_heap_use_agrees_with_the_runtime(name, flags, collector, folder):
     with run_program(jdk(name), folder, "Facts", ["-Xms128m", *flags.split()]) as jvm:

@@ -21,7 +21,7 @@ from cores.subjects import (
 )
 from support import cli
 from support import elf_cores as elf
-from support.jdks import jdk
+from support.jdks import jdk, newer
 from support.jvm import kernel_keeps_cores, run_program
 from support.troubles import run_troubles
 
@@ -43,7 +43,9 @@ def thorough(*row):
     thorough("21", "-XX:+UseEpsilonGC -Xshare:off -XX:-UseCompressedOops", "core"),
     thorough("25", "-XX:+UseG1GC", "gcore"),
     thorough("25", "-XX:+UseParallelGC", "core"),
-])
+]
+    + newer("-XX:+UseG1GC", "core") + newer("-XX:+UseParallelGC -XX:-UseCompactObjectHeaders", "core")
+    + newer("-XX:+UseShenandoahGC", "core"))
 def test_losing_the_jvms_own_data(folder, name, flags, how):
     """It lies within a few megabytes of the end, so the last 1% of any large core takes it."""
     core = take_core(name, folder, flags, how)
@@ -93,7 +95,7 @@ def full_heaps(core, status):
     ("8", "Serial"), ("8", "Parallel"), thorough("11", "ConcMarkSweep"),
     thorough("8", "ConcMarkSweep"), thorough("11", "Serial"), thorough("11", "Parallel"), thorough("17", "Parallel"),
     thorough("21", "Serial"), thorough("25", "Serial"), thorough("25", "Parallel"),
-])
+] + newer("Serial"))
 def test_a_full_heap_wherever_the_cut_falls_in_the_variables(folder, name, collector):
     flags = ["-Xmx32m", "-XX:TieredStopAtLevel=1", "-XX:-UseGCOverheadLimit", f"-XX:+Use{collector}GC"]
     with run_troubles(name, folder, "Hoards", "some", flags) as jvm:

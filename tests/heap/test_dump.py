@@ -12,7 +12,7 @@ import pytest
 
 from support import cli
 from support.heaps import hprof_reader, run_leaks
-from support.jdks import MAIN, jdk
+from support.jdks import MAIN, jdk, newer
 from support.jvm import run_program
 
 
@@ -35,7 +35,8 @@ def of_the_program(records):
 @pytest.mark.parametrize(
     "name, flags",
     [(name, "") for name in MAIN]
-    + [("17", "-XX:+UseShenandoahGC -XX:-UseCompressedOops"), ("25", "-XX:+UseZGC -XX:+UseCompactObjectHeaders")],
+    + [("17", "-XX:+UseShenandoahGC -XX:-UseCompressedOops"), ("25", "-XX:+UseZGC -XX:+UseCompactObjectHeaders")]
+    + newer(""),
 )
 def test_same_as_the_jvms_own_dump(name, flags, folder):
     ours, theirs = folder / "ours.hprof", folder / "theirs.hprof"

@@ -7,7 +7,7 @@ import pytest
 
 from support import cli
 from support.heaps import parse_histogram, run_leaks
-from support.jdks import IN_BETWEEN, MAIN, jdk
+from support.jdks import IN_BETWEEN, MAIN, jdk, newer, newest
 
 CONFIGURATIONS = [(name, "") for name in MAIN + IN_BETWEEN] + [
     ("8", "-XX:+UseSerialGC -XX:-UseCompressedOops -XX:TieredStopAtLevel=1"),
@@ -58,7 +58,12 @@ def size_of(rows):
     return sum(size for _, _, size in rows)
 
 
-@pytest.mark.parametrize("name, flags", CONFIGURATIONS)
+@pytest.mark.parametrize(
+    "name, flags",
+    CONFIGURATIONS
+    + newer("-XX:+UseG1GC", usual="27") + newer("-XX:+UseParallelGC")
+    + newer("-XX:+UseSerialGC -XX:-UseCompactObjectHeaders") + newer("-XX:+UseShenandoahGC") + newer("-XX:+UseZGC")
+    + newer("-XX:+UseEpsilonGC -Xmx256m") + newest("--enable-preview"))
 def test_exact_after_a_full_collection(name, flags, folder):
     with run_leaks(jdk(name), folder, flags) as jvm:
         jvm.ask("gc")  # The concurrent collectors run none for a histogram.
@@ -81,7 +86,7 @@ def test_exact_after_a_full_collection(name, flags, folder):
     assert 0 <= size_of(without_fillers(theirs)) - size_of(without_fillers(live)) < 20_000
 
 
-@pytest.mark.parametrize("name", MAIN)
+@pytest.mark.parametrize("name", MAIN + newer())
 def test_dead_objects_count_unless_live_is_asked_for(name, folder):
     with run_leaks(jdk(name), folder) as jvm:
         collections = cli.run_json("info", jvm.pid)["heap"]["collections"]
@@ -118,7 +123,7 @@ def test_diff_shows_growth(folder):
         ("21", "-XX:+UseShenandoahGC"),
         ("25", "-XX:+UseG1GC"),
         ("25", "-XX:+UseZGC"),
-    ],
+    ] + newer("-XX:+UseG1GC"),
 )
 def test_a_jvm_that_allocates_and_collects_hard(name, flags, folder):
     with run_leaks(jdk(name), folder, flags) as jvm:
@@ -144,6 +149,7 @@ def test_dead_objects_of_unloaded_classes_do_not_derail_it(name, folder):
 
 @pytest.mark.parametrize(
     "name, flags", [("8", "-XX:+UseSerialGC"), ("17", "-XX:+UseG1GC"), ("25", "-XX:+UseParallelGC")]
+    + newer("-XX:+UseParallelGC")
 )
 def test_a_core_taken_inside_a_collection(name, flags, folder):
     with run_leaks(jdk(name), folder, flags) as jvm:

@@ -6,7 +6,7 @@ import pytest
 
 from support import cli
 from support.heaps import run_leaks
-from support.jdks import MAIN, ROOT, jdk
+from support.jdks import MAIN, ROOT, jdk, newer, newest
 from support.jvm import SMALL, Jvm, kernel_keeps_cores, run_program
 
 
@@ -76,7 +76,7 @@ def assert_retained(core):
         ("21", "-XX:+UseZGC"),
         ("25", "-XX:+UseZGC"),
         ("25", "-XX:+UseSerialGC -XX:+UseCompactObjectHeaders -XX:TieredStopAtLevel=1"),
-    ],
+    ] + newer("") + newer("-XX:+UseZGC") + newest("--enable-preview"),
 )
 def test_every_kind_of_root_and_exact_retained_sizes(name, flags, folder):
     with run_leaks(jdk(name), folder, flags) as jvm:

@@ -6,7 +6,7 @@ import pytest
 
 from support import cli
 from support.heaps import parse_histogram
-from support.jdks import BUILD, IN_BETWEEN, MAIN, jdk
+from support.jdks import BUILD, IN_BETWEEN, MAIN, jdk, newer
 from support.jvm import run_program
 
 TWO_NODES = ("env", f"LD_PRELOAD={BUILD / 'test-libraries/two-nodes/libnuma.so.1'}")
@@ -33,7 +33,7 @@ def histogram(target):
 @pytest.mark.parametrize("name, flags", [
     ("8", PARALLEL), ("17", PARALLEL), ("25", PARALLEL), ("21", "-XX:+UseG1GC"),
     *thorough(["11", "21", *IN_BETWEEN], PARALLEL), *thorough(["11", "17", "25"], "-XX:+UseG1GC"),
-    *thorough(MAIN[1:], "-XX:+UseZGC"), *thorough(["25"], "-XX:+UseShenandoahGC")])
+    *thorough(MAIN[1:], "-XX:+UseZGC"), *thorough(["25"], "-XX:+UseShenandoahGC")] + newer(PARALLEL))
 def test_collected_objects_between_the_nodes_do_not_count(name, flags, folder):
     with run_numa(name, folder, flags, "gap") as jvm:
         # The JVM's own histogram plugs the gaps, so it comes last.

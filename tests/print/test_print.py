@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from support.cli import check_schema, run, run_json
-from support.jdks import BUILD, jdk
+from support.jdks import BUILD, jdk, newer
 from support.jvm import run_program
 
 IN_WORKER = ("--thread", "worker", "--frame", "run")
@@ -104,7 +104,7 @@ def test_json(core):
     assert by_number["result"]["value"] == "outer captured"
 
 
-@pytest.mark.parametrize("name", ["25", pytest.param("17", marks=pytest.mark.thorough)])
+@pytest.mark.parametrize("name", ["25", pytest.param("17", marks=pytest.mark.thorough)] + newer())
 def test_compiled_frames_of_a_live_process(folder, name):
     flags = ["-XX:+UseSerialGC", "-XX:-TieredCompilation", "-Xbatch", "-XX:CompileCommand=quiet",
              "-XX:CompileCommand=exclude,Locals::rest", "-XX:CompileCommand=exclude,Locals::main"]

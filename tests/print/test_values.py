@@ -3,7 +3,7 @@
 import pytest
 
 from support.cli import check_schema, run_json
-from support.jdks import IN_BETWEEN, MAIN, jdk
+from support.jdks import IN_BETWEEN, MAIN, jdk, newer, newest
 from support.jvm import run_program
 from support.values import expected_values, printed_values
 
@@ -17,7 +17,8 @@ THOROUGH = [(name, SMALL) for name in IN_BETWEEN] + [
 
 @pytest.mark.parametrize(
     "name, flags",
-    [(name, SMALL) for name in MAIN] + [pytest.param(*row, marks=pytest.mark.thorough) for row in THOROUGH],
+    [(name, SMALL) for name in MAIN] + [pytest.param(*row, marks=pytest.mark.thorough) for row in THOROUGH]
+    + newer(SMALL) + newest([*SMALL, "--enable-preview"]),
 )
 def test_values_print_as_their_methods_say(folder, name, flags):
     with run_program(jdk(name), folder, "Values", flags) as jvm:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support.jdks import ROOT, jdk
+from support.jdks import ROOT, jdk, newer
 from support.jvm import PROGRAMS, SMALL, Jvm
 from support.processes import spawn
 from support.serve import C2, ROUNDS, serving
@@ -80,7 +80,7 @@ def comparable(told, release):
         ("25", "jdi", "-XX:+UseZGC"),
         ("25", "jdi", "-XX:+UseSerialGC -XX:+UseCompactObjectHeaders"),
     ]),
-])
+] + newer("jdi", "-XX:+UseG1GC"))
 def test_tells_what_the_stock_agent_tells_and_changes_nothing(name, client, flags, folder):
     told = browse(name, client, flags, folder)
     live, served = (comparable(told[source], jdk(name).release) for source in ("live", "served"))

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from support import cli
-from support.jdks import ROOT, jdk
+from support.jdks import ROOT, jdk, newer
 from support.jvm import PROGRAMS, SMALL, Jvm, run_program
 from support.serve import C2, RESTING, ROUNDS
 from support.wire import eventually
@@ -84,7 +84,7 @@ def check_values(frames, mode, release, flags):
     *thorough(*((name, mode, "-XX:+UseShenandoahGC") for name in ("17", "25") for mode in ("interpreter", "c2"))),
     *thorough(("11", "c2", "-XX:+UseZGC"), ("21", "c1", "-XX:+UseZGC"), ("25", "interpreter", "-XX:+UseZGC"),
               ("21", "c2", "-XX:+UseZGC -XX:+ZGenerational")),
-])
+] + newer("c2", "-XX:+UseG1GC") + newer("c1", "-XX:+UseZGC") + newer("interpreter", "-XX:+UseSerialGC"))
 def test_values_before_and_after_objects_move(name, mode, flags, folder):
     rounds = "0" if mode == "interpreter" else ROUNDS
     with run_program(jdk(name), folder, "Locals", [*MODES[mode], *flags.split()], (rounds,)) as jvm:
@@ -113,7 +113,7 @@ def test_no_wrong_value_while_a_collector_runs(name, flags, folder):
         assert known >= 10
 
 
-@pytest.mark.parametrize("name", ["8", "25", *thorough(("11",), ("17",), ("21",))])
+@pytest.mark.parametrize("name", ["8", "25", *thorough(("11",), ("17",), ("21",))] + newer())
 def test_registers_at_a_safepoint_and_none_off_one(name, folder):
     with run_program(jdk(name), folder, "Locals", [*C2, "-XX:+UseSerialGC"], (ROUNDS, "spin")) as jvm:
         def stopped(thread):

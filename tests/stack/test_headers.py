@@ -6,7 +6,7 @@ import re
 import pytest
 
 from support import cli
-from support.jdks import jdk
+from support.jdks import jdk, newer
 from support.jvm import kernel_keeps_cores, run_program
 
 HEADER = re.compile(
@@ -48,7 +48,7 @@ def assert_same_own_threads(ours, theirs):
         pytest.param("25", "-XX:+UseSerialGC -XX:StartFlightRecording", marks=THOROUGH),
         ("17", "-XX:+UseG1GC -Xlog:async"),
         ("25", "-XX:+UseG1GC -Xlog:async"),
-    ],
+    ] + newer("-XX:+UseG1GC") + newer("-XX:+UseZGC"),
 )
 def test_the_vms_threads_and_the_times_are_jstacks(name, flags, folder):
     with run_program(jdk(name), folder, "Resting", FIXED_THREADS + flags.split()) as jvm:

@@ -6,7 +6,7 @@ import pytest
 
 from support import cli
 from support.dumps import named, parse_deadlocks, parse_threads
-from support.jdks import IN_BETWEEN, MAIN, jdk
+from support.jdks import IN_BETWEEN, MAIN, jdk, newer, newest
 from support.jvm import run_program
 
 ZOO_FLAGS = [
@@ -124,7 +124,7 @@ def mode_of(thread, method):
     return next(frame["mode"] for frame in thread["frames"] if frame["method"] == method)
 
 
-@pytest.mark.parametrize("name", MAIN)
+@pytest.mark.parametrize("name", MAIN + newer(usual="27"))
 def test_live_and_from_both_kinds_of_core(name, folder):
     with run_program(jdk(name), folder, "Zoo", ZOO_FLAGS) as jvm:
         theirs = jvm.tool("jstack", str(jvm.pid))
@@ -152,7 +152,10 @@ def test_live_and_from_both_kinds_of_core(name, folder):
             core.unlink()
 
 
-@pytest.mark.parametrize("name, flags", CONFIGURATIONS)
+@pytest.mark.parametrize(
+    "name, flags",
+    CONFIGURATIONS
+    + newer("-XX:+UseZGC") + newer("-XX:+UseShenandoahGC -XX:-UseCompactObjectHeaders") + newest("--enable-preview"))
 def test_releases_collectors_and_locking_modes(name, flags, folder):
     with run_program(jdk(name), folder, "Zoo", ZOO_FLAGS + flags.split()) as jvm:
         # Objects move, and concurrent collectors leave stale references behind. jstack repairs those, so it goes last.
@@ -165,7 +168,7 @@ def test_releases_collectors_and_locking_modes(name, flags, folder):
         assert_same_as_jstack(ours, theirs, jvm.jdk.release)
 
 
-@pytest.mark.parametrize("name", MAIN)
+@pytest.mark.parametrize("name", MAIN + newer())
 def test_mixed_shows_native_frames_and_the_vms_threads(name, folder):
     with run_program(jdk(name), folder, "Zoo", ZOO_FLAGS) as jvm:
         live = cli.run_json("stack", "--mixed", jvm.pid)
@@ -193,7 +196,7 @@ def test_a_deadlock_through_a_signalled_condition(name, folder):
     assert [lock["owner"] for lock in named(document["threads"], "not signalled")["locks"]] == [None]
 
 
-@pytest.mark.parametrize("name, flags", [("21", ["-XX:+ZGenerational"]), ("25", [])])
+@pytest.mark.parametrize("name, flags", [("21", ["-XX:+ZGenerational"]), ("25", [])] + newer([]))
 def test_locks_stay_right_while_zgc_leaves_old_addresses_in_frames(name, flags, folder):
     with run_program(jdk(name), folder, "Zoo", [*ZOO_FLAGS, "-XX:+UseZGC", *flags]) as jvm:
         for step in ["churn", "gc"] * 6:

@@ -9,7 +9,7 @@ import pytest
 
 from support import cli
 from support.dumps import named, parse_threads
-from support.jdks import BUILD, MAIN, jdk
+from support.jdks import BUILD, MAIN, jdk, newer
 from support.jvm import run_program
 from support.processes import spawn
 
@@ -90,7 +90,7 @@ def assert_steps(output, mode):
 
 
 @pytest.mark.parametrize("mode", MODES)
-@pytest.mark.parametrize("name", MAIN)
+@pytest.mark.parametrize("name", MAIN + newer())
 def test_the_stack_is_right_at_every_instruction(name, mode, folder):
     rounds, steps = ("2", 12000) if mode == "interpreted" else ("400", 12000 if mode == "slow paths" else 4000)
     with start_busy(name, folder, ["-Xbatch", "-XX:+UseG1GC", *MODES[mode].split()], "1", "0", rounds) as jvm:
@@ -184,7 +184,7 @@ def test_a_signal_that_arrives_during_the_pause_is_delivered(folder):
                 assert jvm.process.poll() is None
 
 
-@pytest.mark.parametrize("name", MAIN)
+@pytest.mark.parametrize("name", MAIN + newer())
 def test_a_jvm_stuck_before_a_safepoint(name, folder):
     flags = [
         "-Xbatch",

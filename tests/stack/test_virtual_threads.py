@@ -7,7 +7,7 @@ import pytest
 
 from support import cli
 from support.dumps import named, parse_deadlocks, parse_threads
-from support.jdks import jdk
+from support.jdks import jdk, newer, newest
 from support.jvm import run_program
 
 FLAGS = [
@@ -94,7 +94,10 @@ def assert_locks(document):
         assert named(threads, name)["state"] == state
 
 
-@pytest.mark.parametrize("name, flags", CONFIGURATIONS)
+@pytest.mark.parametrize(
+    "name, flags",
+    CONFIGURATIONS
+    + newer("-XX:+UseG1GC", usual="27") + newer("-XX:+UseZGC") + newest("--enable-preview"))
 def test_every_virtual_thread_with_its_frames_and_locks(name, flags, folder):
     with run_program(jdk(name), folder, "VirtualZoo", FLAGS + flags.split()) as jvm:
         documents = [cli.run_json("stack", jvm.pid)]
@@ -133,7 +136,7 @@ def test_text_is_in_jstacks_format(folder):
     assert {thread["name"] for thread in only_mounted if thread["kind"] == "virtual"} == {"mounted", "partly thawed"}
 
 
-@pytest.mark.parametrize("name, flags", [("21", ""), ("25", ""), ("25", "-XX:+UseZGC")])
+@pytest.mark.parametrize("name, flags", [("21", ""), ("25", ""), ("25", "-XX:+UseZGC")] + newer(""))
 def test_untracked_threads_are_found_in_the_heap(name, flags, folder):
     with run_program(jdk(name), folder, "VirtualZoo", [*FLAGS, *flags.split(), "-Djdk.trackAllThreads=false"]) as jvm:
         documents = [cli.run_json("stack", jvm.pid), cli.run_json("stack", jvm.core())]
@@ -143,7 +146,7 @@ def test_untracked_threads_are_found_in_the_heap(name, flags, folder):
         assert named(document["threads"], "in inner scope")["frames"][-1]["method"] == "enter"
 
 
-@pytest.mark.parametrize("name", ["21", "25", "21.0.0", "22", "23", "24"])
+@pytest.mark.parametrize("name", ["21", "25", "21.0.0", "22", "23", "24"] + newer())
 def test_nested_upcalls(name, folder):
     with run_program(jdk(name), folder, "Upcalls", []) as jvm:
         ours = parse_threads(cli.run("stack", jvm.pid).stdout).values()

@@ -7,6 +7,9 @@ import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("JLOUPE_BUILD", ROOT / "build")).resolve()
@@ -67,3 +70,12 @@ def jdk(name: str) -> Jdk:
     if (CACHE / f"{name}.left-out").exists():
         raise LeftOutJdk(f"JDK {name} is left out: Debian's unstable suite no longer has it")
     raise MissingJdk(f"JDK {name} is not installed; `make setup` installs it")
+
+
+def newer(*rest: object, usual: str = "") -> list[Any]:
+    """A row of a matrix for each of the NEWER JDKs. All but the `usual` one run only in the thorough tests."""
+    return [pytest.param(name, *rest, marks=[] if name == usual else pytest.mark.thorough) for name in NEWER]
+
+
+def newest(*rest: object) -> list[Any]:
+    return newer(*rest)[-1:]

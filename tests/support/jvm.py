@@ -156,5 +156,6 @@ def run_program(
         str(compile_program(jdk, name)),
     ]
     if jdk.release >= 21:
-        common += ["--enable-preview", "--enable-native-access=ALL-UNNAMED"]
+        # From 28 the preview brings value classes, so only the rows that name it run with it.
+        common += ["--enable-preview"] * (jdk.release < 28) + ["--enable-native-access=ALL-UNNAMED"]
     return Jvm(jdk, folder, [*common, *flags, name, *arguments], launcher)

@@ -9,7 +9,7 @@ import time
 import pytest
 
 from support import cli
-from support.jdks import MAIN, jdk
+from support.jdks import MAIN, jdk, newer
 from support.jvm import kernel_keeps_cores
 from support.troubles import QUIET, check_of, frames_of, kinds, matrix, run_troubles, stripped, why, why_until
 
@@ -37,7 +37,7 @@ def hs_err(folder):
 
 
 @needs_cores
-@pytest.mark.parametrize("name", MAIN)
+@pytest.mark.parametrize("name", MAIN + newer())
 def test_a_fault_in_native_code(name, folder):
     finding = crash(name, folder, "throughCallback")
     assert finding["title"] == "The JVM crashed with SIGSEGV in store_result (libfaults.so)"
@@ -134,7 +134,7 @@ def test_a_signal_that_was_sent_is_no_fault(folder):
 
 
 @needs_cores
-@pytest.mark.parametrize("name", matrix("8", "25"))
+@pytest.mark.parametrize("name", matrix("8", "25") + newer())
 def test_crash_on_out_of_memory(name, folder):
     with run_troubles(name, folder, "Hoards", "", [*SMALLER, *QUIET, "-XX:+CrashOnOutOfMemoryError"]) as jvm:
         document = why(jvm.core(lambda: jvm.ask("fill")))
@@ -154,7 +154,7 @@ def test_a_crash_at_one_large_allocation_does_not_clear_the_heap(folder):
 
 
 @needs_cores
-@pytest.mark.parametrize("name", ["8", "25"])
+@pytest.mark.parametrize("name", ["8", "25"] + newer())
 def test_without_symbols(name, folder):
     with run_troubles(stripped(jdk(name), folder), folder, "Faults", "", [*SMALLER, *QUIET]) as jvm:
         calm = why(jvm.pid)

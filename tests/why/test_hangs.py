@@ -7,7 +7,7 @@ import pytest
 
 from support import cli
 from support.dumps import parse_deadlocks
-from support.jdks import IN_BETWEEN, MAIN
+from support.jdks import IN_BETWEEN, MAIN, newer
 from support.troubles import (check_of, finding_with, frames_of, groups_of, kinds, matrix, run_troubles,
                               sleeping_jloupe, why, why_until)
 
@@ -71,7 +71,7 @@ def assert_all_found(document, unproved):
         pytest.param("11", "-XX:+UseZGC", marks=thorough),
         pytest.param("21", "-XX:+UseShenandoahGC -XX:LockingMode=2", marks=thorough),
         pytest.param("25", "-XX:+UseZGC -XX:+UseCompactObjectHeaders", marks=thorough),
-    ],
+    ] + newer("-XX:+UseG1GC", usual="27"),
 )
 def test_every_hang_and_nothing_else(name, flags, folder):
     options = ["-XX:TieredStopAtLevel=1", "-XX:-UseDynamicNumberOfCompilerThreads", *flags.split(),
@@ -140,7 +140,7 @@ def test_a_circle_through_a_future_without_a_runner_is_not_ruled_out(name, scene
         assert kinds(document) == [] and check_of(document, "deadlock")["result"] == "unsure"
 
 
-@pytest.mark.parametrize("name", ["11", "25"])
+@pytest.mark.parametrize("name", ["11", "25"] + newer())
 def test_pools_held_up_by_a_timeout_an_outsider_and_a_forgotten_lock(name, folder):
     with run_troubles(name, folder, "Troubles", "starvedUntilTimeout starvedFromOutside lockLeftByTask") as jvm:
         document = why_until(jvm.pid, lambda document: len(document["findings"]) == 3)
@@ -161,7 +161,7 @@ def test_an_executor_that_completes_tasks_is_not_starved(folder):
         assert text.startswith("Nothing found.") and "work went on between two snapshots" in text
 
 
-@pytest.mark.parametrize("name", ["21", "25", pytest.param("21.0.0", marks=thorough)])
+@pytest.mark.parametrize("name", ["21", "25", pytest.param("21.0.0", marks=thorough)] + newer())
 def test_virtual_threads_that_wait_for_each_other(name, folder):
     with run_troubles(name, folder, "VirtualTroubles", "deadlock joinDeadlock endedOwner starvedExecutor") as jvm:
         document = why_until(jvm.pid, lambda document: len(document["findings"]) == 4)
@@ -171,7 +171,7 @@ def test_virtual_threads_that_wait_for_each_other(name, folder):
         assert re.fullmatch(r"waiting for a ReentrantLock, held by virtual thread #\d+", role_of(document, "left"))
 
 
-@pytest.mark.parametrize("name", ["21", "25"])
+@pytest.mark.parametrize("name", ["21", "25"] + newer())
 def test_pinned_carriers(name, folder):
     with run_troubles(name, folder, "VirtualTroubles", "pinOne startFive") as jvm:
         assert kinds(why(jvm.pid)) == []

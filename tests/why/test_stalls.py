@@ -5,6 +5,7 @@ import os
 import pytest
 
 from support import cli
+from support.jdks import newer
 from support.troubles import check_of, frames_of, groups_of, kinds, matrix, run_troubles, why, why_until
 
 thorough = pytest.mark.thorough
@@ -18,7 +19,7 @@ def is_spinning(document):
     return [group for group in groups if group["frames"] and group["frames"][0]["text"].startswith("Stuck.spin(")]
 
 
-@pytest.mark.parametrize("name", matrix("8", "11", "25"))
+@pytest.mark.parametrize("name", matrix("8", "11", "25") + newer())
 def test_a_loop_holds_up_a_safepoint(name, folder):
     with run_troubles(name, folder, "Troubles", "", WITHOUT_POLLS) as jvm:
         print("spinAndCollect", file=jvm.process.stdin, flush=True)
@@ -42,7 +43,8 @@ def test_a_loop_holds_up_a_handshake(folder):
     "name, collector",
     [("8", "Parallel"), ("11", "ConcMarkSweep"), ("17", "Shenandoah"), ("21", "G1"), ("25", "Z"), ("25", "Serial")]
     + [pytest.param(*row, marks=thorough)
-       for row in [("8", "G1"), ("11", "Z"), ("17", "Z"), ("21", "Parallel"), ("25", "G1"), ("25", "Shenandoah")]],
+       for row in [("8", "G1"), ("11", "Z"), ("17", "Z"), ("21", "Parallel"), ("25", "G1"), ("25", "Shenandoah")]]
+    + newer("G1") + newer("Parallel") + newer("Z") + newer("Shenandoah"),
 )
 def test_a_full_heap(name, collector, folder):
     size = "-Xmx256m" if (name, collector) == ("11", "Z") else "-Xmx48m"  # That one keeps 38 MiB to itself.
