@@ -60,6 +60,7 @@ static struct error *write_dump(struct invocation *invocation, const char *path,
     census_open(&census, target.heap, option_value(invocation, "live"),
                 (struct root_options){.frames_in_chunks = true});
     error = hprof_write(&census, &written);
+    error = error_first(vm_check(target.vm), error);
     if (!error)
         error = output_file_commit(file);
     if (!error) {

@@ -57,7 +57,7 @@ static struct error *count_objects(struct invocation *invocation, const char *ta
     while (!is_done)
         is_done = histogram_build(&count->census, &count->histogram);
     census_warn(&count->census);
-    return NULL;
+    return vm_check(count->target.vm);
 }
 
 static void print_text(struct output *output, const struct histogram *histogram, size_t limit, bool has_modules,

@@ -180,6 +180,7 @@ static struct error *run(struct invocation *invocation) {
             print_json(&invocation->output, vm, &facts);
         else if (!error)
             print_text(&invocation->output, vm, &facts, option_value(invocation, "all-flags"), is_masked);
+        error = error ? error : check_printed(invocation, vm);
         vm_facts_free(&facts);
     }
     close_vm(vm);

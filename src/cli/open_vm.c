@@ -38,6 +38,13 @@ struct error *open_vm(struct invocation *invocation, const char *target_name, st
     return error;
 }
 
+struct error *check_printed(struct invocation *invocation, struct vm *vm) {
+    struct error *error = vm_check(vm);
+    if (error)
+        invocation->output.text.length = 0;
+    return error;
+}
+
 void close_vm(struct vm *vm) {
     struct target *target = vm ? vm->target : NULL;
     vm_close(vm);

@@ -6,6 +6,8 @@
 
 /* Opens and prepares the JVM, with the invocation's --sysroot. */
 struct error *open_vm(struct invocation *invocation, const char *target_name, struct vm **out);
+/* After printing, which can read too: vm_check(), and if that fails the text that is not written yet is dropped. */
+struct error *check_printed(struct invocation *invocation, struct vm *vm) MUST_USE;
 /* Closes its target too. */
 void close_vm(struct vm *vm);
 

@@ -134,6 +134,7 @@ static struct error *find_and_print(struct invocation *invocation, struct path_g
     const struct roots *roots = census_roots(&census);
     struct error *error = root_paths_find(target.heap, roots, goal, limit, &paths);
     census_warn(&census);
+    error = error_first(vm_check(target.vm), error);
     if (!error && option_value(invocation, "json"))
         print_json(&invocation->output, target.vm, roots, &paths);
     else if (!error)

@@ -107,7 +107,9 @@ static struct error *write_report(struct invocation *invocation, struct diagnose
     diagnosed_read_heap(invocation, diagnosed,
                         (struct retained_limits){.entries = CLASSES, .depth = RETAINER_DEPTH, .parts = PARTS});
     write_page(invocation, diagnosed, &page);
-    struct error *error = output_file_write(file, page.data, page.length);
+    struct error *error = vm_check(diagnosed->heap.vm ? diagnosed->heap.vm : diagnosed->vm);
+    if (!error)
+        error = output_file_write(file, page.data, page.length);
     if (!error)
         error = output_file_commit(file);
     if (!error)

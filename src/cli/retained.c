@@ -161,6 +161,7 @@ static struct error *run(struct invocation *invocation) {
         retained_build(target.heap, printer.roots,
                        (struct retained_limits){.entries = limit, .depth = MIN_OF(depth, DEEPEST)}, &retained);
     census_warn(&census);
+    error = error_first(vm_check(target.vm), error);
     if (!error && option_value(invocation, "json"))
         print_json(&printer, target.vm);
     else if (!error)

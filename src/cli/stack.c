@@ -197,6 +197,7 @@ static struct error *dump_once(struct invocation *invocation, struct vm *vm, con
             complete_listing(&dump, filter, options.native_frames, &report);
         locations_name_native(vm);
         print_report(invocation, &dump, &report);
+        error = check_printed(invocation, vm);
     }
     stack_locals_close(report.locals);
     VECTOR_FREE(&report.threads);

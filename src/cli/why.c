@@ -29,6 +29,7 @@ static struct error *run(struct invocation *invocation) {
                             (struct retained_limits){.entries = RETAINERS, .depth = RETAINER_DEPTH});
     if (!error)
         print(invocation, &diagnosed, view);
+    error = error ? error : check_printed(invocation, diagnosed.vm);
     diagnosed_close(&diagnosed);
     return error;
 }

@@ -14,7 +14,8 @@ struct error *diagnosed_open(struct invocation *invocation, struct diagnosed *ou
     *out = (struct diagnosed){0};
     TRY(option_number(invocation, "wait", 0, &wait_ms));
     TRY(open_vm(invocation, invocation->operands[0], &out->vm));
-    return diagnosis_make(out->vm, (double)wait_ms / 1e3, &out->diagnosis);
+    struct error *error = diagnosis_make(out->vm, (double)wait_ms / 1e3, &out->diagnosis);
+    return error_first(vm_check(out->vm), error);
 }
 
 static struct error *read_heap(struct invocation *invocation, struct diagnosed *diagnosed,
@@ -28,7 +29,8 @@ static struct error *read_heap(struct invocation *invocation, struct diagnosed *
         diagnosed->vm->target->paused_seconds += diagnosed->heap.vm->target->paused_seconds;
     census_open(&diagnosed->census, heap, true, (struct root_options){.skip_untracked = true});
     const struct roots *roots = census_roots(&diagnosed->census);
-    TRY(retained_build(heap, roots, limits, &diagnosed->retained));
+    struct error *error = retained_build(heap, roots, limits, &diagnosed->retained);
+    TRY(error_first(vm_check(heap->vm), error));
     census_warn(&diagnosed->census);
     diagnosed->has_retained = true;
     diagnosis_add_heap(&diagnosed->diagnosis, &diagnosed->retained, roots, heap);

@@ -21,9 +21,9 @@ enum {
 static const double COLLECTION_WAIT_SECONDS = 3.0;
 
 uint64_t vm_get(struct vm *vm, uint64_t base, enum vm_entry entry) {
-    uint64_t offset = vm_offset(vm, entry);
-    uint8_t width = vm->layout.entries[entry].width;
-    return width ? target_number(vm->target, base + offset, width) : 0;
+    const struct layout_entry *field = &vm->layout.entries[entry];
+    uint64_t address = (field->is_static ? 0 : base) + vm_offset(vm, entry);
+    return field->width ? target_number(vm->target, address, field->width) : 0;
 }
 
 struct error *vm_check(struct vm *vm) {

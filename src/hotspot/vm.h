@@ -93,10 +93,13 @@ static inline uint64_t vm_constant(struct vm *vm, enum vm_entry entry) {
 
 #define vm_offset vm_constant
 #define vm_size_of vm_constant
-/* The field of the struct at `base`, zero-extended. */
+/* The field of the struct at `base`, zero-extended. In some releases it may be a static one. */
 uint64_t vm_get(struct vm *vm, uint64_t base, enum vm_entry entry);
 
+/* A field that has ceased to be static counts as lacking. */
 static inline uint64_t vm_static(struct vm *vm, enum vm_entry entry) {
+    if (UNLIKELY(!vm->layout.entries[entry].is_static))
+        layout_miss_entry(vm, entry);
     return vm_get(vm, 0, entry);
 }
 

@@ -85,6 +85,7 @@ static void read_fields(struct reader *reader) {
         struct vmstructs_entry *entry =
             add(reader->tables, arena_printf(&reader->tables->arena, "%s::%s", owner, name),
                 target_word(reader->target, row + (is_static ? address_column : offset_column)));
+        entry->is_static = is_static;
         entry->type_name = string_at(reader, row + type_column);
         entry->width = width_of(reader->tables, entry->type_name);
     }

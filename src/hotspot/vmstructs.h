@@ -5,9 +5,10 @@
 #include "target/module.h"
 
 struct vmstructs_entry {
-    const char *name;      /* "Type::field", a type or a constant. */
-    uint64_t value;        /* A field's offset, a static field's address, a type's size or a constant's value. */
-    uint8_t width;         /* Of a field that is a number or pointer; 8 for any other. */
+    const char *name; /* "Type::field", a type or a constant. */
+    uint64_t value;   /* A field's offset, a static field's address, a type's size or a constant's value. */
+    uint8_t width;    /* Of a field that is a number or pointer; 8 for any other. */
+    bool is_static;
     const char *type_name; /* Of a field; may be NULL. */
 };
 

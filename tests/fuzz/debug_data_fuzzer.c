@@ -18,7 +18,7 @@ static const uint64_t records[] = {1, CODE, CODE + CODE_BYTES, ZEROS, 8, INPUT};
 
 static const struct layout layout = {.entries = {
                                          [VM_CODE_BLOCK_USED] = {0, .width = 8},
-                                         [VM_CODE_CACHE_HEAP] = {MEMORY_START + 8, .width = 8},
+                                         [VM_CODE_CACHE_HEAP] = {MEMORY_START + 8, .width = 8, .is_static = true},
                                          [VM_VIRTUAL_SPACE_LOW] = {8, .width = 8},
                                          [VM_VIRTUAL_SPACE_HIGH] = {16, .width = 8},
                                          [VM_CODE_HEAP_SEGMAP] = {16, .width = 8},
@@ -50,7 +50,7 @@ static const struct layout layout = {.entries = {
                                          [VM_OOP_MAP_NARROWOOP_VALUE] = {1, .width = 8},
                                          [VM_OOP_MAP_CALLEE_SAVED_VALUE] = {2, .width = 8},
                                          [VM_OOP_MAP_DERIVED_OOP_VALUE] = {3, .width = 8},
-                                         [VM_FIRST_STACK_SLOT] = {MEMORY_START + 32, .width = 8},
+                                         [VM_FIRST_STACK_SLOT] = {MEMORY_START + 32, .width = 8, .is_static = true},
                                          [VM_LOCATION_TYPE_MASK] = {15, .width = 8},
                                          [VM_LOCATION_WHERE_MASK] = {16, .width = 8},
                                          [VM_LOCATION_OFFSET_SHIFT] = {5, .width = 8},

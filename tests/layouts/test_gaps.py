@@ -93,7 +93,7 @@ def newest_tables(tmp_path_factory):
 
 def commands(tables):
     pid, out = tables.pid, tables.folder / "out"
-    return {"stack": ["stack", "--locals", pid], "why": ["why", "--seconds", "0", pid], "info": ["info", pid],
+    return {"stack": ["stack", "--locals", pid], "why": ["why", "--wait", "0", pid], "info": ["info", pid],
             "histo": ["histo", pid], "retained": ["retained", pid], "path": ["path", pid, "Zoo"],
             "dump": ["dump", "--force", "-o", out, pid], "report": ["report", "--force", "-o", out, pid],
             "classes": ["classes", pid], "print": ["print", pid, "java.lang.System.lineSeparator"],

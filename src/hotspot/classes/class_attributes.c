@@ -3,7 +3,9 @@
 
 enum {
     INNER_CLASS_SLOTS = 4,
-    ENCLOSING_METHOD_SLOTS = 2
+    ENCLOSING_METHOD_SLOTS = 2,
+    PREVIEW_MINOR_VERSION = 0xffff,
+    HAS_IDENTITY = 0x20
 };
 
 static void add_index_from(struct rebuild *rebuild, uint64_t address, enum constant_tag tag) {
@@ -24,13 +26,16 @@ static void add_inner_classes(struct rebuild *rebuild, struct attribute_list *li
     }
     if (!count)
         return;
+    /* A JVM with value classes marks the classes of any file that is no preview as having an identity. */
+    bool is_preview = rebuild_class_fact(rebuild, VM_CLASS_MINOR_VERSION) == PREVIEW_MINOR_VERSION;
+    uint16_t added_flags = rebuild->vm->has.value_classes && !is_preview ? HAS_IDENTITY : 0;
     attribute_begin(list, "InnerClasses");
     class_add_u2(list->out, count);
     for (uint64_t entry = slots.elements; entry < end; entry += INNER_CLASS_SLOTS * 2) {
         add_index_from(rebuild, entry, CONSTANT_CLASS);
         add_index_from(rebuild, entry + 2, CONSTANT_CLASS);
         add_index_from(rebuild, entry + 4, CONSTANT_UTF8);
-        class_add_u2(list->out, rebuild_u2(rebuild, entry + 6));
+        class_add_u2(list->out, rebuild_u2(rebuild, entry + 6) & ~added_flags);
     }
     attribute_end(list);
 }

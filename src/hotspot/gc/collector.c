@@ -19,7 +19,7 @@ struct error *collector_open(struct vm *vm) {
                          vm->target->name);
     bool is_set_up = vm_flag_number(vm, XX_MAX_HEAP_SIZE);
     for (size_t i = 0; i < COUNT_OF(vm->collector->variables) && vm->collector->variables[i]; i++)
-        is_set_up &= vm_static(vm, vm->collector->variables[i]) != 0;
+        is_set_up &= vm_get(vm, collected_heap(vm), vm->collector->variables[i]) != 0;
     if (!is_set_up)
         return error_new(ERROR_CORRUPT, "the variables of the garbage collector in %s are damaged; take the core again",
                          vm->target->name);

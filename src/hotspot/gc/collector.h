@@ -26,7 +26,8 @@ typedef VECTOR(struct heap_range) heap_range_list;
 struct collector {
     const char *name;
     enum xx_flag flag; /* The one that selects it. */
-    /* The static variables that it is read through, if any. None is 0 in a JVM that has started. */
+    /* The static variables or fields of the heap that it is read through, if any. None is 0 in a JVM that has started.
+     */
     enum vm_entry variables[2];
     void (*list_spaces)(struct vm *vm, heap_space_list *out);
 

@@ -11,7 +11,7 @@ static struct heap_space mutable_space(struct vm *vm, const char *name, uint64_t
 }
 
 static uint64_t young_generation(struct vm *vm) {
-    return vm_static(vm, VM_PARALLEL_YOUNG_GEN);
+    return vm_get(vm, collected_heap(vm), VM_PARALLEL_YOUNG_GEN);
 }
 
 /* They must cover eden exactly, one after the other. */
@@ -63,7 +63,7 @@ static uint64_t old_reserved_bytes(struct vm *vm, uint64_t old) {
 }
 
 static void list_other_spaces(struct vm *vm, heap_space_list *out) {
-    uint64_t young = young_generation(vm), old = vm_static(vm, VM_PARALLEL_OLD_GEN);
+    uint64_t young = young_generation(vm), old = vm_get(vm, collected_heap(vm), VM_PARALLEL_OLD_GEN);
     VECTOR_PUSH(out, mutable_space(vm, "from", vm_get(vm, young, VM_PARALLEL_YOUNG_FROM_SPACE)));
     VECTOR_PUSH(out, mutable_space(vm, "to", vm_get(vm, young, VM_PARALLEL_YOUNG_TO_SPACE)));
     VECTOR_PUSH(out, mutable_space(vm, "old", vm_get(vm, old, VM_PARALLEL_OLD_OBJECT_SPACE)));

@@ -41,7 +41,7 @@ static struct layout_entry resolve(const struct vmstructs *tables, const char *n
         size_t length = strcspn(names, "|");
         const struct vmstructs_entry *found = vmstructs_find(tables, names, length);
         if (found)
-            return (struct layout_entry){found->value, found->width, choice,
+            return (struct layout_entry){found->value, found->width, choice, found->is_static,
                                          found->type_name && string_equals(found->type_name, "OopHandle")};
         names += length + (names[length] == '|');
     }

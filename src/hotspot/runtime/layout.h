@@ -51,6 +51,7 @@ struct layout_entry {
     uint64_t value; /* A field's offset, a static field's address, a type's size or a constant's value. */
     uint8_t width;  /* Of a field that is a number or pointer; 8 for any other entry; 0 if the JVM lacks it. */
     uint8_t choice; /* Which of the row's names the JVM has. */
+    bool is_static;
     bool is_handle; /* An OopHandle. */
 };
 

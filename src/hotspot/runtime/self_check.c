@@ -38,8 +38,7 @@ static const char *check_metadata(struct vm *vm) {
 
 static const char *check_thread(struct vm *vm, uint64_t address) {
     uint64_t thread = vm_get_object(vm, address, VM_THREAD_OBJECT);
-    if (!thread)
-        return NULL;
+
     if (!klass_is_a(object_klass(vm, thread), "java.lang.Thread"))
         return "the class of the first thread";
     /* The VM sets it to 0 while the thread ends. */
@@ -48,19 +47,19 @@ static const char *check_thread(struct vm *vm, uint64_t address) {
 }
 
 static const char *check_objects(struct vm *vm) {
-    struct klass *object = klass_at(vm, vm->object_klass), *system = klass_at(vm, vm_static(vm, VM_SYSTEM_KLASS));
-    uint64_t mirror = klass_mirror(vm, object);
-    if (mirror && object_mirrored_klass(vm, mirror) != object)
-        return "the Class object of java.lang.Object";
-    uint64_t separator = mirror && system ? klass_get_static(vm, system, "java.lang.System.lineSeparator") : 0;
-    const char *text = object_string(vm, separator);
-    if (separator && (!text || !is_named(object_klass(vm, separator), "java.lang.String")))
-        return "the string System.lineSeparator";
     word_list threads = {0};
     platform_threads_list_addresses(vm, &threads);
-    const char *problem = threads.count ? check_thread(vm, threads.items[0]) : NULL;
+    uint64_t first_thread = threads.count > 1 ? threads.items[0] : 0;
     VECTOR_FREE(&threads);
-    return problem;
+    if (!first_thread)
+        return NULL; /* The JVM has not made its first objects yet. */
+    struct klass *object = klass_at(vm, vm->object_klass), *system = klass_at(vm, vm_static(vm, VM_SYSTEM_KLASS));
+    if (object_mirrored_klass(vm, klass_mirror(vm, object)) != object)
+        return "the Class object of java.lang.Object";
+    uint64_t separator = klass_get_static(vm, system, "java.lang.System.lineSeparator");
+    if (separator && (!object_string(vm, separator) || !is_named(object_klass(vm, separator), "java.lang.String")))
+        return "the string System.lineSeparator";
+    return check_thread(vm, first_thread);
 }
 
 static bool is_collecting(struct vm *vm) {
@@ -68,7 +67,13 @@ static bool is_collecting(struct vm *vm) {
     return vm_get(vm, collected_heap(vm), VM_HEAP_IS_COLLECTING);
 }
 
+static void refresh_collector(struct vm *vm) {
+    if (vm->collector->refresh)
+        vm->collector->refresh(vm);
+}
+
 const char *self_check(struct vm *vm) {
+    refresh_collector(vm);
     const char *problem = check_metadata(vm);
     if (problem)
         return problem;
@@ -76,8 +81,7 @@ const char *self_check(struct vm *vm) {
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         if (is_collecting(vm))
             return NULL;
-        if (vm->collector->refresh)
-            vm->collector->refresh(vm);
+        refresh_collector(vm);
         if (!(problem = check_objects(vm)))
             return NULL;
     }

@@ -42,8 +42,11 @@ uint64_t salvage_make_array(struct vm *vm, const word_list *words) {
 }
 
 void salvage_move_static(struct vm *vm, enum vm_entry entry, uint64_t address) {
-    if (vm->layout.entries[entry].width)
-        vm->layout.entries[entry].value = address;
+    struct layout_entry *variable = &vm->layout.entries[entry];
+    if (variable->width) {
+        variable->value = address;
+        variable->is_static = true;
+    }
 }
 
 void salvage_set_static(struct vm *vm, enum vm_entry entry, uint64_t value) {

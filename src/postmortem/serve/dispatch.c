@@ -68,6 +68,9 @@ static enum jdwp_error execute(void *context, struct jdwp_call *call) {
         .server = server, .session = session, .vm = server->vm, .call = call, .in = &call->in, .out = call->out};
     pthread_mutex_lock(&server->mutex);
     enum jdwp_error error = run(handler, &request);
+    /* The warning names what the JVM lacks. What has been decoded since may be wrong, so no later answer is given. */
+    if (server->vm->layout.gap)
+        error = JDWP_ERROR_INTERNAL;
     if (server->options.after_command)
         server->options.after_command(server->options.context);
     pthread_mutex_unlock(&server->mutex);
@@ -116,10 +119,12 @@ struct error *postmortem_open(struct heap *heap, struct postmortem_options optio
     }
     read_threads(server);
     types_read(server);
-    *out = server->thread_by_object.count && server->string_klass ? server : NULL;
+    struct error *gap = vm_check(heap->vm);
+    *out = !gap && server->thread_by_object.count && server->string_klass ? server : NULL;
     if (*out)
         return NULL;
     postmortem_close(server);
+    TRY(gap);
     return error_new(ERROR_FAILED,
                      "the threads or classes of %s cannot be read; the JVM was starting or exiting, or its memory is "
                      "missing. `jloupe stack` may still show frames",
