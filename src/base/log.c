@@ -1,0 +1,79 @@
+#include "base/log.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+log_sink *_Atomic log_current_sink;
+static atomic_int log_descriptor;
+
+log_sink *log_set_sink(log_sink *sink) {
+    return atomic_exchange(&log_current_sink, sink);
+}
+
+/* A line that cannot be written is lost: the log is where that would be told. */
+static void write_to_descriptor(const char *line, size_t length) {
+    for (ssize_t written; length && (written = TEMP_FAILURE_RETRY(write(log_descriptor, line, length))) > 0;) {
+        line += written;
+        length -= written;
+    }
+}
+
+void log_to_descriptor(int descriptor) {
+    log_descriptor = descriptor;
+    log_set_sink(write_to_descriptor);
+}
+
+struct error *log_open_from_environment(void) {
+    const char *level = getenv("JLOUPE_LOG");
+    if (!level || !*level)
+        return NULL;
+    if (strcmp(level, "debug") != 0)
+        return error_new(ERROR_USAGE, "JLOUPE_LOG is '%s'; set it to debug for a log on standard error, or unset it",
+                         level);
+    log_to_descriptor(STDERR_FILENO);
+    return NULL;
+}
+
+static void add_time(struct buffer *line) {
+    struct timespec now;
+    struct tm parts;
+    char text[32];
+    clock_gettime(CLOCK_REALTIME, &now);
+    buffer_append(line, text, strftime(text, sizeof text, "%FT%T", gmtime_r(&now.tv_sec, &parts)));
+    buffer_printf(line, ".%06ldZ", now.tv_nsec / 1000);
+}
+
+/* "agent/gate" for any path that ends in src/agent/gate.c. */
+static void add_part(struct buffer *line, const char *file) {
+    for (const char *found; (found = strstr(file, "src/"));)
+        file = found + strlen("src/");
+    const char *dot = strrchr(file, '.');
+    buffer_append(line, file, dot ? (size_t)(dot - file) : strlen(file));
+}
+
+void log_write(const char *file, const char *format, ...) {
+    log_sink *sink = log_current_sink;
+    if (!sink)
+        return;
+    int saved_errno = errno;
+    struct buffer message = {0}, line = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&message, format, arguments);
+    va_end(arguments);
+    add_time(&line);
+    buffer_printf(&line, " [%ld] ", syscall(SYS_gettid));
+    add_part(&line, file);
+    buffer_add_string(&line, ": ");
+    text_add_escaped(&line, buffer_string(&message));
+    buffer_add_char(&line, '\n');
+    sink(buffer_string(&line), line.length);
+    buffer_free(&message);
+    buffer_free(&line);
+    errno = saved_errno;
+}
