@@ -1,5 +1,6 @@
-"""Fails if a folder under src/ includes a header of a layer that it may not use."""
+"""Fails if a folder under src/ includes a header of a layer that it may not use, or has a circle of includes."""
 
+import graphlib
 import re
 import sys
 from pathlib import Path
@@ -21,6 +22,28 @@ MAY_USE: dict[str, set[str]] = {
 }
 MAY_USE["cli"] = set(MAY_USE) - {"agent"}
 
+# Folders in which no unit, a .c file with its .h, may include itself by way of others.
+FREE_OF_CIRCLES: list[str] = [
+]
+
+
+def includes(path: Path) -> list[str]:
+    return re.findall(r'^\s*#\s*include\s*["<]([^">]+)[">]', path.read_text(), re.MULTILINE)
+
+
+def circles(source_root: Path, folder: str) -> list[str]:
+    """One circle among the folder's units, if it has any."""
+    users: graphlib.TopologicalSorter[str] = graphlib.TopologicalSorter()
+    for path in sorted((source_root / folder).rglob("*.[ch]")):
+        unit = str(path.relative_to(source_root).with_suffix(""))
+        for used in sorted({header.removesuffix(".h") for header in includes(path)} - {unit}):
+            users.add(used, unit)
+    try:
+        users.prepare()
+    except graphlib.CycleError as error:
+        return [f"a circle of includes: {' -> '.join(error.args[1])}"]
+    return []
+
 
 def violations(source_root: Path) -> list[str]:
     found = []
@@ -29,11 +52,11 @@ def violations(source_root: Path) -> list[str]:
         if layer not in MAY_USE:
             found.append(f"{path}: {layer} is not a known layer")
             continue
-        for header in re.findall(r'^\s*#\s*include\s*["<]([^">]+)[">]', path.read_text(), re.MULTILINE):
+        for header in includes(path):
             used = header.split("/")[0]
             if ".." in header or (used in MAY_USE and used not in MAY_USE[layer] | {layer, "base"}):
                 found.append(f"{path}: {layer} may not include {header}")
-    return found
+    return found + [circle for folder in FREE_OF_CIRCLES for circle in circles(source_root, folder)]
 
 
 if __name__ == "__main__":
