@@ -1,8 +1,8 @@
 #include "cli/print_json.h"
 
 #include "cli/json.h"
-#include "expr/conversions.h"
-#include "expr/value_text.h"
+#include "expr/types/conversions.h"
+#include "expr/types/value_text.h"
 
 /* A primitive, a box or a whole string, as Java would turn it into text. */
 static void json_plain_value(struct output *output, struct expr_host *view, struct expr_value value, int characters) {

@@ -1,7 +1,7 @@
 #include "debugger/classes.h"
 
 #include "debugger/redefinition_watch.h"
-#include "expr/print.h"
+#include "expr/print/print.h"
 
 enum {
     /* An id, three strings and the modifiers. */

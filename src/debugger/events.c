@@ -8,7 +8,7 @@
 #include "debugger/points.h"
 #include "debugger/redefinition_watch.h"
 #include "debugger/thread_facts.h"
-#include "expr/arrivals.h"
+#include "expr/eval/arrivals.h"
 #include "jdwp/extension.h"
 
 #include <sys/timerfd.h>

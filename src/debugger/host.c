@@ -1,8 +1,8 @@
 #include "debugger/host.h"
 
 #include "base/text.h"
-#include "expr/arrivals.h"
-#include "expr/print.h"
+#include "expr/eval/arrivals.h"
+#include "expr/print/print.h"
 #include "jdwp/absent.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #include "classfile/idioms.h"
 #include "debugger/events.h"
 #include "debugger/host.h"
-#include "expr/hazards.h"
+#include "expr/eval/hazards.h"
 
 static struct error *search_stack(struct debugger *debugger, uint64_t thread, enum expr_hazard *out) {
     struct jdwp_reader in;

@@ -2,7 +2,7 @@
 #include "base/cstring.h"
 #include "classfile/descriptor.h"
 #include "debugger/points.h"
-#include "expr/print.h"
+#include "expr/print/print.h"
 
 /* Takes one parameter off the list, without blanks or type arguments, and with [] for an ellipsis. */
 static const char *take_parameter(const char *list, struct buffer *out) {

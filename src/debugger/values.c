@@ -1,5 +1,5 @@
 #include "debugger/host.h"
-#include "expr/print.h"
+#include "expr/print/print.h"
 
 enum {
     LINE_WIDTH = 100

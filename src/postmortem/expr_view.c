@@ -1,5 +1,5 @@
 #include "base/cstring.h"
-#include "expr/signature.h"
+#include "expr/types/signature.h"
 #include "hotspot/method_code.h"
 #include "hotspot/object.h"
 #include "postmortem/expr_classes.h"

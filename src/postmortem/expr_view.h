@@ -1,7 +1,7 @@
 /* A target as a read-only host for expressions and for printing values. Use it under one pause. */
 #pragma once
 
-#include "expr/print.h"
+#include "expr/print/print.h"
 #include "hotspot/frame_locals.h"
 
 struct expr_host *expr_view_open(struct vm *vm);

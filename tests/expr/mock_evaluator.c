@@ -2,8 +2,8 @@
  * Evaluates each line in the mock, and answers as Subject.show() does. A line "#SIGNATURE NAME VALUE" declares a local,
  * and a bare "#" forgets them all.
  */
-#include "expr/conversions.h"
-#include "expr/value_text.h"
+#include "expr/types/conversions.h"
+#include "expr/types/value_text.h"
 #include "mock/mock.h"
 
 #include <stdio.h>

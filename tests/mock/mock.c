@@ -1,8 +1,8 @@
 #include "mock/mock.h"
 
 #include "base/text.h"
-#include "expr/arithmetic.h"
-#include "expr/value_text.h"
+#include "expr/types/arithmetic.h"
+#include "expr/types/value_text.h"
 
 enum {
     LONGEST_ARRAY = 100000,

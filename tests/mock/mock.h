@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "expr/print.h"
+#include "expr/print/print.h"
 
 enum {
     MOCK_MOST_LOCALS = 32

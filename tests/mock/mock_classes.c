@@ -1,7 +1,7 @@
 /* The mock's classes, and what their methods do. */
 #include "base/cstring.h"
-#include "expr/arithmetic.h"
-#include "expr/value_text.h"
+#include "expr/types/arithmetic.h"
+#include "expr/types/value_text.h"
 #include "mock/mock.h"
 
 #define OBJECT OBJECT_SIGNATURE

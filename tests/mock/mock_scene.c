@@ -1,5 +1,5 @@
 /* Setting the mock up. */
-#include "expr/arithmetic.h"
+#include "expr/types/arithmetic.h"
 #include "mock/mock.h"
 
 #include <stdio.h>

@@ -5,7 +5,7 @@
 #include "base/map.h"
 #include "base/memory.h"
 #include "classfile/idioms.h"
-#include "expr/hazards.h"
+#include "expr/eval/hazards.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #include "agent/members.h"
 #include "classfile/descriptor.h"
 #include "classfile/idioms.h"
-#include "expr/arrivals.h"
+#include "expr/eval/arrivals.h"
 #include "expr/expr.h"
 
 static struct expr_arrivals arrivals;

@@ -4,7 +4,7 @@
 #include "agent/members.h"
 #include "base/map.h"
 #include "base/text.h"
-#include "expr/signature.h"
+#include "expr/types/signature.h"
 #include "jdwp/packet.h"
 
 #include <pthread.h>

@@ -1,0 +1,164 @@
+#include "base/cstring.h"
+#include "expr/eval/evaluation.h"
+
+struct error *scope_find_enclosing(struct expr_host *host, struct expr_class *class, struct expr_class **out) {
+    *out = NULL;
+    const char *simple = path_last_part(class->signature);
+    struct buffer signature = {0};
+    struct error *error = NULL;
+    /* A class in between may not be loaded, and a name may have a $ of its own. */
+    for (size_t length = strlen(simple); length > 1 && !*out && !error; length--) {
+        if (simple[length] != '$')
+            continue;
+        signature.length = 0;
+        buffer_append(&signature, class->signature, simple + length - class->signature);
+        buffer_add_char(&signature, ';');
+        error = ASK(host, find_class, buffer_string(&signature), class, out);
+        if (!error && *out && !runtime_link(host, *out))
+            *out = NULL;
+    }
+    buffer_free(&signature);
+    return error;
+}
+
+/* A local or anonymous class keeps what it captured in fields. */
+static const struct expr_member *captured_variable(const struct expr_class *class, const char *name) {
+    for (size_t i = 0; i < class->field_count; i++)
+        if (string_starts_with(class->fields[i].name, "val$") && string_equals(class->fields[i].name + 4, name))
+            return &class->fields[i];
+    return NULL;
+}
+
+static bool is_inherited(const struct expr_member *field, const struct expr_class *class) {
+    return field->holder == class || (!(field->access & EXPR_PRIVATE) && member_is_accessible(field, class));
+}
+
+/* A superclass's private field is out of scope in Java, so it counts only where the name means nothing else. */
+static struct error *find_field(struct expr_host *host, const char *name, struct variable *out) {
+    for (struct expr_class *scope = host->frame.class; scope;) {
+        const struct expr_member *field;
+        TRY(class_find_field(host, scope, name, &field));
+        const struct expr_member *visible =
+            field && is_inherited(field, scope) ? field : captured_variable(scope, name);
+        if (visible || (field && !out->field))
+            *out = (struct variable){.field = visible ? visible : field, .scope = scope};
+        if (visible)
+            break;
+        TRY(scope_find_enclosing(host, scope, &scope));
+    }
+    return NULL;
+}
+
+struct error *scope_find_variable(struct evaluation *evaluation, const char *name, struct variable *out) {
+    const struct expr_frame *frame = &evaluation->host->frame;
+    *out = (struct variable){0};
+    for (out->binding = evaluation->bindings; out->binding; out->binding = out->binding->previous)
+        if (string_equals(out->binding->name, name))
+            return NULL;
+    out->local = frame_find_local(frame, name);
+    return out->local ? NULL : find_field(evaluation->host, name, out);
+}
+
+static bool is_captured(const struct expr_member *field) {
+    return string_starts_with(field->name, "val$");
+}
+
+static bool is_stored_first(const struct expr_member *field) {
+    return is_captured(field) || string_starts_with(field->name, "this$");
+}
+
+size_t expr_count_captures(const struct expr_class *class) {
+    size_t count = 0;
+    for (size_t i = 0; i < class->field_count; i++)
+        count += is_stored_first(&class->fields[i]);
+    return count;
+}
+
+struct error *scope_remark_on_field(struct expr_host *host, const char *name, const struct variable *variable) {
+    const struct expr_member *field = variable->field;
+    bool is_hidden = false;
+    if (!host->frame.has_nameless_locals && !is_captured(field) && host->ops->has_outer_local) {
+        TRY(ASK(host, has_outer_local, name, &is_hidden));
+        /* A local class's own fields hide the locals around it. */
+        const char *dollar = strrchr(variable->scope->signature, '$');
+        is_hidden &= !dollar || dollar[1] < '0' || dollar[1] > '9';
+    }
+    if (!host->frame.has_nameless_locals && !is_hidden)
+        return NULL;
+    host_remark(host, "%s is the %s of %s here; %s", name, is_captured(field) ? "captured variable" : "field",
+                class_name(host, field->holder),
+                is_hidden ? "the local of that name is not captured, so it cannot be seen"
+                          : "a local of that name cannot be seen, as the class was compiled without -g");
+    return NULL;
+}
+
+static struct error *can_reach_instance(struct expr_host *host, struct expr_class *scope, bool *out) {
+    struct expr_class *class = host->frame.has_this ? host->frame.class : NULL, *match = NULL;
+    for (int steps = 0; class && steps < EXPR_NESTING_LIMIT; steps++) {
+        const struct expr_member *link;
+        TRY(class_find_superclass(host, class, scope->signature, &match));
+        TRY(class_find_outer_field(host, class, &link));
+        if (match || !link)
+            break;
+        TRY(ASK(host, find_class, link->signature, link->holder, &class));
+    }
+    *out = match;
+    return NULL;
+}
+
+struct error *expr_find_meaning(struct expr_host *host, const char *name, enum expr_meaning *out) {
+    struct variable variable;
+    TRY(scope_find_variable(&(struct evaluation){.host = host}, name, &variable));
+    *out = variable.local ? EXPR_MEANS_LOCAL : EXPR_MEANS_NOTHING;
+    bool is_reached = variable.field;
+    if (is_reached && !(variable.field->access & EXPR_STATIC))
+        TRY(can_reach_instance(host, variable.scope, &is_reached));
+    if (!is_reached || (host->frame.lacks_captures && !(variable.field->access & EXPR_STATIC) &&
+                        (is_captured(variable.field) || variable.scope != host->frame.class)))
+        return NULL;
+    *out = is_captured(variable.field) ? EXPR_MEANS_LOCAL : EXPR_MEANS_FIELD;
+    return scope_remark_on_field(host, name, &variable);
+}
+
+struct error *scope_read_field(struct expr_host *host, uint64_t object, const struct expr_member *field,
+                               struct expr_value *out) {
+    TRY(ASK(host, read_fields, object, &field, 1, out));
+    if (!host->frame.lacks_captures || field->holder != host->frame.class || !is_stored_first(field) ||
+        (out->kind == 'F' ? out->single != 0 : out->integer != 0))
+        return NULL;
+    return error_new(ERROR_FAILED, "the constructor has yet to store %s; look in the caller's frame",
+                     is_captured(field) ? field->name + strlen("val$") : "the outer instance");
+}
+
+struct error *scope_read_instance(struct expr_host *host, struct expr_class *scope, struct expr_value *out) {
+    if (!host->frame.class)
+        return error_new(ERROR_FAILED, "there is no `this` outside a frame");
+    if (!host->frame.has_this)
+        return error_new(ERROR_FAILED, "there is no `this` in a static method, or in a lambda that does not use it");
+    TRY(ASK(host, read_local, NULL, out));
+    struct expr_class *class = host->frame.class;
+    for (int steps = 0; out->kind == EXPR_OBJECT && out->object; steps++) {
+        struct expr_class *match;
+        const struct expr_member *link;
+        TRY(class_find_superclass(host, class, scope->signature, &match));
+        if (match == scope)
+            return NULL;
+        /* The field's type tells what comes next. Kotlin, for one, skips classes that the name has. */
+        TRY(class_find_outer_field(host, class, &link));
+        if (link)
+            TRY(ASK(host, find_class, link->signature, link->holder, &class));
+        if (!link || !class || steps == EXPR_NESTING_LIMIT)
+            return error_new(ERROR_FAILED, "this object keeps no reference to an enclosing %s",
+                             class_name(host, scope));
+        TRY(scope_read_field(host, out->object, link, out));
+    }
+    return error_new(ERROR_FAILED, "`this` is %s", out->kind == EXPR_ABSENT ? out->text : "not set yet");
+}
+
+struct error *refuse_unknown_name(struct expr_host *host, const char *name, const char *what) {
+    if (!host->frame.class)
+        return error_new(ERROR_NOT_FOUND, "no %s is named %s; outside a frame, start with the name of a loaded class",
+                         what, name);
+    return error_new(ERROR_NOT_FOUND, "no %s is named %s in %s%s", what, name, class_name(host, host->frame.class),
+                     host->frame.lacks_names ? "; compile it with -g for the names of its locals" : "");
+}
