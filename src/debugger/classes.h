@@ -4,7 +4,6 @@
 #include "debugger/session.h"
 
 enum {
-    ACCESS_NATIVE = 0x100,
     DEEPEST_HIERARCHY = 1000, /* A JVM that lies could have a loop. */
 };
 

@@ -265,7 +265,7 @@ struct error *host_field(struct debugger *debugger, uint64_t object, const char 
     const struct expr_member *field;
     TRY(host_class_of(debugger, object, &class));
     TRY(class_field(debugger, class, name, &field));
-    if (field && !(field->access & EXPR_STATIC))
+    if (field && !(field->access & ACC_STATIC))
         TRY(read_fields(&debugger->host, object, &field, 1, value));
     if (value->kind == EXPR_ABSENT)
         *value = (struct expr_value){.kind = EXPR_VOID};

@@ -23,7 +23,7 @@ static struct error *search_stack(struct debugger *debugger, uint64_t thread, en
         const struct expr_member *method = class_method(class, location.method);
         if (method)
             *out =
-                MAX_OF(*out, expr_hazard_of_method(class->base.signature, method->name, method->access & EXPR_STATIC));
+                MAX_OF(*out, expr_hazard_of_method(class->base.signature, method->name, method->access & ACC_STATIC));
     }
     return check_read(&in);
 }
@@ -78,10 +78,10 @@ struct error *host_check_monitors(struct debugger *debugger, const struct expr_c
     const struct expr_member *callee;
     struct bytecode code = {0};
     TRY(expr_find_callee(&debugger->host, call, &callee));
-    if (!(callee->access & (ACCESS_NATIVE | EXPR_ABSTRACT)))
+    if (!(callee->access & (ACC_NATIVE | ACC_ABSTRACT)))
         TRY(method_code(debugger, callee, &code));
     enum synchronized_blocks blocks = bytecode_synchronized_blocks(code);
-    if (!blocks && !(callee->access & EXPR_SYNCHRONIZED))
+    if (!blocks && !(callee->access & ACC_SYNCHRONIZED))
         return NULL;
     struct jdwp_reader in;
     struct expr_monitors wanted;

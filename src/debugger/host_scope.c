@@ -102,8 +102,8 @@ struct error *scope_at(struct debugger *debugger, struct jdwp_location location,
     TRY(class_load_methods(debugger, class));
     const struct expr_member *method = class_method(class, location.method);
     /* For a native method JDWP gives a null `this`. */
-    *frame = (struct expr_frame){.class = &class->base,
-                                 .has_this = method && !(method->access & (EXPR_STATIC | ACCESS_NATIVE))};
+    *frame =
+        (struct expr_frame){.class = &class->base, .has_this = method && !(method->access & (ACC_STATIC | ACC_NATIVE))};
     if (!method || location.index < 0)
         return NULL;
     size_t argument_slots = name_arguments(arena, method, frame);
@@ -185,7 +185,7 @@ static struct error *search_methods(struct debugger *debugger, struct class *cla
     for (int pass = 0; pass < 2; pass++) {
         for (size_t i = 0; i < class->base.method_count; i++) {
             const struct expr_member *method = &class->base.methods[i];
-            if (method->access & (EXPR_ABSTRACT | ACCESS_NATIVE))
+            if (method->access & (ACC_ABSTRACT | ACC_NATIVE))
                 continue;
             if (pass)
                 TRY(has_local_around(debugger, class, method, line, name, has));

@@ -57,7 +57,7 @@ struct error *place_of(struct debugger *debugger, struct jdwp_location location,
     *place = (struct debugger_place){.class_name = class->name,
                                      .method_name = method ? method->name : "<obsolete>",
                                      .source_name = class->source_name,
-                                     .is_native = method && (method->access & ACCESS_NATIVE),
+                                     .is_native = method && (method->access & ACC_NATIVE),
                                      .is_obsolete = !method};
     struct lines lines = {0};
     if (method && location.index >= 0)

@@ -59,7 +59,7 @@ static struct error *describe_access(struct debugger *debugger, const struct sit
                                      const struct occurrence *access, struct debugger_event *event) {
     event->reason = DEBUGGER_AT_WATCHPOINT;
     struct expr_value old;
-    TRY(debugger->host.ops->read_fields(&debugger->host, site->field->access & EXPR_STATIC ? 0 : access->object,
+    TRY(debugger->host.ops->read_fields(&debugger->host, site->field->access & ACC_STATIC ? 0 : access->object,
                                         &site->field, 1, &old));
     struct arena *arena = &debugger->state.arena;
     const char *before = host_brief(debugger, old);

@@ -15,7 +15,7 @@ enum {
 };
 
 static bool has_code(const struct expr_member *method) {
-    return !(method->access & (EXPR_ABSTRACT | ACCESS_NATIVE | EXPR_BRIDGE));
+    return !(method->access & (ACC_ABSTRACT | ACC_NATIVE | ACC_BRIDGE));
 }
 
 /* Whatever its variable. */

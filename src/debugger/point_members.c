@@ -47,17 +47,17 @@ static struct error *find_declared(struct debugger *debugger, struct point *poin
     TRY(class_load_methods(debugger, class));
     for (size_t i = 0; i < class->base.method_count; i++) {
         const struct expr_member *method = &class->base.methods[i];
-        if (!string_equals(method->name, name) || (method->access & EXPR_BRIDGE) ||
+        if (!string_equals(method->name, name) || (method->access & ACC_BRIDGE) ||
             (point->parameters && !takes_parameters(debugger, method, point->parameters)))
             continue;
         *found = true;
         struct site site = {.kind = JDWP_EVENT_BREAKPOINT, .class = class, .member = method->id};
         TRY(site_skip_prologue(debugger, &site));
-        if (method->access & (EXPR_ABSTRACT | ACCESS_NATIVE))
+        if (method->access & (ACC_ABSTRACT | ACC_NATIVE))
             point->shown.problem =
                 arena_printf(&point->arena, "%s.%s is %s", class->name, name,
-                             method->access & EXPR_ABSTRACT ? "abstract; name a class that implements it"
-                                                            : "native, and has no code to stop in");
+                             method->access & ACC_ABSTRACT ? "abstract; name a class that implements it"
+                                                           : "native, and has no code to stop in");
         else
             TRY(point_add_site(debugger, point, site));
     }

@@ -127,7 +127,7 @@ static struct reply *request_site(struct debugger *debugger, const struct point 
     if (spec->thread && !is_thread_checked_here(debugger, point))
         modifiers[request.modifier_count++] =
             (struct jdwp_modifier){.kind = JDWP_MODIFIER_THREAD_ONLY, .id = spec->thread};
-    if (spec->object && site->field && !(site->field->access & EXPR_STATIC))
+    if (spec->object && site->field && !(site->field->access & ACC_STATIC))
         modifiers[request.modifier_count++] =
             (struct jdwp_modifier){.kind = JDWP_MODIFIER_INSTANCE_ONLY, .id = spec->object};
     if (count)

@@ -23,7 +23,7 @@ static struct error *read_static_text(struct debugger *debugger, const char *sig
     struct expr_value value;
     TRY(class_named(debugger, signature, NULL, &class));
     TRY(class_field(debugger, class, name, &field));
-    if (!field || !(field->access & EXPR_STATIC) || !string_equals(field->signature, "Ljava/lang/String;"))
+    if (!field || !(field->access & ACC_STATIC) || !string_equals(field->signature, "Ljava/lang/String;"))
         return NULL;
     TRY(host_reading.read_fields(&debugger->host, 0, &field, 1, &value));
     return value.object ? host_reading.read_string(&debugger->host, value.object, LONGEST_PATH, text) : NULL;

@@ -138,7 +138,7 @@ struct error *debugger_statics(struct debugger *debugger, struct debugger_frame 
     const struct expr_member **fields = arena_allocate(&host->arena, class->field_count, sizeof *fields);
     size_t count = 0;
     for (size_t i = 0; i < class->field_count; i++) {
-        if (class->fields[i].access & EXPR_STATIC)
+        if (class->fields[i].access & ACC_STATIC)
             fields[count++] = &class->fields[i];
     }
     struct expr_value *values = arena_allocate(&host->arena, count, sizeof *values);

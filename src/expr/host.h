@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/access_flags.h"
 #include "base/arena.h"
 #include "base/buffer.h"
 #include "base/error.h"
@@ -28,24 +29,10 @@ struct expr_value {
     };
 };
 
-/* As in class files. Other bits are ignored. */
-enum {
-    EXPR_PUBLIC = 0x1,
-    EXPR_PRIVATE = 0x2,
-    EXPR_PROTECTED = 0x4,
-    EXPR_STATIC = 0x8,
-    EXPR_FINAL = 0x10,
-    EXPR_SYNCHRONIZED = 0x20,
-    EXPR_BRIDGE = 0x40,
-    EXPR_VARARGS = 0x80,
-    EXPR_INTERFACE = 0x200,
-    EXPR_ABSTRACT = 0x400,
-};
-
 /* A field or a method. Constructors are named <init>. */
 struct expr_member {
     const char *name, *signature;
-    uint32_t access;
+    uint32_t access; /* Of base/access_flags.h. Other bits are ignored. */
     struct expr_class *holder;
     uint64_t id;         /* The host's. */
     const char *generic; /* Its generic signature; NULL or empty if it has none. */

@@ -1,16 +1,9 @@
 /* Loaded classes, each decoded once. */
 #pragma once
 
+#include "base/access_flags.h"
 #include "base/words.h"
 #include "hotspot/vm.h"
-
-enum {
-    ACC_STATIC = 0x8,
-    ACC_SYNCHRONIZED = 0x20,
-    ACC_NATIVE = 0x100,
-    ACC_INTERFACE = 0x200,
-    ACC_ABSTRACT = 0x400
-};
 
 struct java_field {
     const char *name, *signature;

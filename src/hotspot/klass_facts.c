@@ -7,7 +7,6 @@
 #include "hotspot/object.h"
 
 enum {
-    ACC_SUPER = 0x20,
     LONGEST_TABLE = 65535 + 1000
 };
 

@@ -100,8 +100,8 @@ static struct error *mirrored_class(struct expr_host *host, uint64_t mirror, str
 static struct error *find_slot(struct expr_host *host, uint64_t object, const struct expr_member *field,
                                struct expr_value **out) {
     struct mock *mock = mock_of(host);
-    TRY(require(host, object ? mock_object(mock, object)->class == field->holder : field->access & EXPR_STATIC));
-    TRY(require(host, !object || !(field->access & EXPR_STATIC)));
+    TRY(require(host, object ? mock_object(mock, object)->class == field->holder : field->access & ACC_STATIC));
+    TRY(require(host, !object || !(field->access & ACC_STATIC)));
     *out = object ? &mock_object(mock, object)->values[field->id] : &mock->statics[field->id];
     return NULL;
 }

@@ -62,14 +62,13 @@ static struct expr_class *add_class(struct mock *mock, const char *signature) {
 }
 
 static void add_member(struct mock *mock, struct expr_class *class, char *text) {
-    uint32_t access = *text == '+'   ? EXPR_STATIC
-                      : *text == '=' ? EXPR_STATIC | EXPR_FINAL
-                      : *text == '*' ? EXPR_STATIC | EXPR_VARARGS
+    uint32_t access = *text == '+'   ? ACC_STATIC
+                      : *text == '=' ? ACC_STATIC | ACC_FINAL
+                      : *text == '*' ? ACC_STATIC | ACC_VARARGS
                                      : 0;
     char *colon = strchr(text, ':');
     *colon = '\0';
-    struct expr_member member = {text + (access != 0), colon + 1, access | EXPR_PUBLIC, class,
-                                 class->field_count,   NULL};
+    struct expr_member member = {text + (access != 0), colon + 1, access | ACC_PUBLIC, class, class->field_count, NULL};
     if (colon[1] == '(') {
         class->methods[class->method_count++] = member;
         return;
@@ -122,7 +121,7 @@ static void check_arguments(const struct expr_call *call) {
     for (size_t i = 0; i < call->argument_count; i++, parameter = signature_skip(parameter))
         if (signature_kind(parameter) != call->arguments[i].kind)
             abort();
-    bool needs_receiver = !(call->method->access & EXPR_STATIC) && *call->method->name != '<';
+    bool needs_receiver = !(call->method->access & ACC_STATIC) && *call->method->name != '<';
     if (*parameter != ')' || needs_receiver != (call->receiver != 0))
         abort();
 }

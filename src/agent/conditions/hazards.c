@@ -70,7 +70,7 @@ struct error *hazards_check_monitors(JNIEnv *env, struct expr_host *host, const 
     TRY(expr_find_callee(host, call, &callee));
     VM_OWNED struct bytecode code = members_bytecode((jmethodID)(uintptr_t)callee->id);
     enum synchronized_blocks blocks = bytecode_synchronized_blocks(code);
-    if (!blocks && !(callee->access & EXPR_SYNCHRONIZED))
+    if (!blocks && !(callee->access & ACC_SYNCHRONIZED))
         return NULL;
     jint count = 0;
     VM_OWNED jobject *owned = NULL;

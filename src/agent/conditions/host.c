@@ -126,7 +126,7 @@ static struct error *mirror_of(struct expr_host *host UNUSED, struct expr_class 
 
 static struct field field_of(const struct expr_member *member) {
     return (struct field){(jfieldID)(uintptr_t)member->id, types_java_class(member->holder),
-                          member->access & EXPR_STATIC};
+                          member->access & ACC_STATIC};
 }
 
 static struct error *read_fields(struct expr_host *host, uint64_t object, const struct expr_member *const *fields,

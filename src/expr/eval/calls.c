@@ -51,7 +51,7 @@ static struct error *choose_for_receiver(struct evaluation *evaluation, struct c
     if (declared)
         TRY(overloads_list(host, declared, call->node->name, &call->methods));
     TRY(overloads_choose(host, &call->methods, call->arguments, out));
-    if (value_is_null(call->receiver.value) && !(out->method && out->method->access & EXPR_STATIC))
+    if (value_is_null(call->receiver.value) && !(out->method && out->method->access & ACC_STATIC))
         return refuse_null(evaluation, call->node->left);
     if (out->method || !own || own == declared || call->node->left->kind == NODE_SUPER)
         return NULL;
@@ -76,14 +76,14 @@ static struct error *invoke(struct evaluation *evaluation, struct call *call, st
     if (!overload.method)
         return overloads_refuse(host, &call->methods, call->arguments);
     struct expr_value receiver = object_value(0);
-    if (!(overload.method->access & EXPR_STATIC)) {
+    if (!(overload.method->access & ACC_STATIC)) {
         if (call->class && node->left)
             return error_new(ERROR_FAILED, "%s() is not static, so it needs an object", node->name);
         TRY(call->class ? scope_read_instance(host, call->class, &receiver)
                         : operand_to_object(host, &call->receiver, &receiver));
     }
     bool is_super = node->left && node->left->kind == NODE_SUPER;
-    if (is_super && overload.method->access & EXPR_ABSTRACT)
+    if (is_super && overload.method->access & ACC_ABSTRACT)
         return error_new(ERROR_FAILED, "super.%s() is abstract", node->name);
     *out = (struct operand){.type = member_type(overload.method)};
     if (call->receiver.type && *call->receiver.type == '[' && string_equals(node->name, "clone"))

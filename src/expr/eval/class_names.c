@@ -45,7 +45,7 @@ struct error *find_member_class(struct expr_host *host, struct expr_class *outer
         for (size_t i = 0; i < ancestors.count && !error && !*out; i++) {
             struct expr_class *each = ancestors.items[i];
             /* The JDK's nested classes are mostly private, and so not inherited. */
-            if (!i || !string_starts_with(each->signature, "Ljava/") || (each->access & EXPR_INTERFACE && !pass))
+            if (!i || !string_starts_with(each->signature, "Ljava/") || (each->access & ACC_INTERFACE && !pass))
                 error = find_joined(host, each->signature, strlen(each->signature) - 1, "$", name, each, pass, out);
         }
     }

@@ -34,12 +34,12 @@ static void offer_members(struct completer *completer, struct expr_class *class,
         const struct expr_class *each = ancestors.items[k];
         for (size_t i = 0; i < each->field_count; i++) {
             const char *name = each->fields[i].name;
-            if (!only_static || each->fields[i].access & EXPR_STATIC)
+            if (!only_static || each->fields[i].access & ACC_STATIC)
                 offer_word(completer, name + (string_starts_with(name, "val$") ? 4 : 0), EXPR_CANDIDATE_FIELD);
         }
         error = ASK(host, describe, ancestors.items[k], EXPR_METHODS);
         for (size_t i = 0; !error && i < each->method_count; i++)
-            if ((!only_static || each->methods[i].access & EXPR_STATIC) &&
+            if ((!only_static || each->methods[i].access & ACC_STATIC) &&
                 member_is_accessible(&each->methods[i], host->frame.class))
                 offer_word(completer, each->methods[i].name, EXPR_CANDIDATE_METHOD);
     }

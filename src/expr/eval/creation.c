@@ -70,7 +70,7 @@ __attribute__((noinline)) static struct error *construct(struct expr_host *host,
     struct expr_class *enumeration;
     TRY(ASK(host, describe, class, EXPR_SHAPE));
     TRY(class_find_superclass(host, class, "Ljava/lang/Enum;", &enumeration));
-    if (enumeration || class->access & (EXPR_ABSTRACT | EXPR_INTERFACE))
+    if (enumeration || class->access & (ACC_ABSTRACT | ACC_INTERFACE))
         return error_new(ERROR_FAILED, "%s is %s, so new cannot make one", class_name(host, class),
                          enumeration ? "an enum" : "abstract");
     member_vector constructors = {0};

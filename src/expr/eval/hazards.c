@@ -37,7 +37,7 @@ enum expr_hazard expr_hazard_of_method(const char *class_signature, const char *
 
 struct error *expr_find_callee(struct expr_host *host, const struct expr_call *call, const struct expr_member **out) {
     const struct expr_member *named = *out = call->method;
-    if (!call->receiver || call->is_nonvirtual || named->access & (EXPR_PRIVATE | EXPR_FINAL))
+    if (!call->receiver || call->is_nonvirtual || named->access & (ACC_PRIVATE | ACC_FINAL))
         return NULL;
     struct expr_class *class;
     TRY(ASK(host, class_of, call->receiver, &class));
@@ -65,7 +65,7 @@ static struct error *list_monitors(struct expr_host *host, const struct expr_cal
         TRY(ASK(host, mirror_of, holder, &out->objects[0]));
     for (size_t i = 0; !is_its_own && i < holder->field_count; i++) {
         const struct expr_member *field = &holder->fields[i];
-        bool is_static = field->access & EXPR_STATIC;
+        bool is_static = field->access & ACC_STATIC;
         struct expr_value value;
         if (!field->signature[1] || (!is_static && !call->receiver))
             continue;

@@ -5,7 +5,7 @@
 static struct expr_place field_place(uint64_t object, const struct expr_member *field) {
     return (struct expr_place){.kind = EXPR_IN_FIELD,
                                .signature = field->signature,
-                               .object = field->access & EXPR_STATIC ? 0 : object,
+                               .object = field->access & ACC_STATIC ? 0 : object,
                                .field = field};
 }
 
@@ -21,7 +21,7 @@ static struct error *locate_variable(struct evaluation *evaluation, const struct
         *place = expr_local_place(variable.local);
     } else if (variable.field) {
         struct expr_value instance = object_value(0);
-        if (!(variable.field->access & EXPR_STATIC))
+        if (!(variable.field->access & ACC_STATIC))
             TRY(scope_read_instance(evaluation->host, variable.scope, &instance));
         if (node_takes_remark(node))
             TRY(scope_remark_on_field(evaluation->host, node->name, &variable));
@@ -51,7 +51,7 @@ static struct error *locate_static(struct expr_host *host, struct expr_class *cl
     if (!field)
         return error_new(ERROR_NOT_FOUND, "%s has no field %s, and no such nested class %s", class_name(host, class),
                          name, host_words_for_loaded(host));
-    if (!(field->access & EXPR_STATIC))
+    if (!(field->access & ACC_STATIC))
         return error_new(ERROR_FAILED, "%s is not static, so it needs an object of %s", name, class_name(host, class));
     *place = field_place(0, field);
     return NULL;
@@ -84,7 +84,7 @@ static struct error *locate_member(struct evaluation *evaluation, const struct n
         if (declared)
             return locate_static(host, declared, node->name, place);
     }
-    if (!own && !(field && field->access & EXPR_STATIC))
+    if (!own && !(field && field->access & ACC_STATIC))
         return refuse_null(evaluation, node->left);
     if (!field)
         return error_new(ERROR_NOT_FOUND, "%s has no field %s", class_name(host, own), node->name);
@@ -142,7 +142,7 @@ struct error *locate(struct evaluation *evaluation, const struct node *node, str
 /* A constant has its value before its class is initialized, which helps where nothing can run. At a hit, so has a field
  * that an initializer has stored and that is still running. */
 static struct error *read_static(struct expr_host *host, const struct expr_member *field, struct expr_value *out) {
-    if (host->is_at_hit || (field->access & EXPR_FINAL && !host_can_run(host))) {
+    if (host->is_at_hit || (field->access & ACC_FINAL && !host_can_run(host))) {
         TRY(ASK(host, read_fields, 0, &field, 1, out));
         if (out->kind == 'F' ? out->single != 0 : out->integer != 0)
             return NULL;
@@ -165,7 +165,7 @@ struct error *place_write(struct expr_host *host, const struct expr_place *place
         return refuse_read_only("assign");
     if (place->kind == EXPR_NOWHERE)
         return error_new(ERROR_FAILED, "this cannot be assigned to; call a method of the collection instead");
-    if (place->kind == EXPR_IN_FIELD && place->field->access & EXPR_FINAL)
+    if (place->kind == EXPR_IN_FIELD && place->field->access & ACC_FINAL)
         return error_new(ERROR_FAILED, "%s is final, and compiled code may rely on that", place->field->name);
     struct expr_class *from = place->kind == EXPR_IN_FIELD ? place->field->holder : host->frame.class;
     if (place->kind == EXPR_IN_ELEMENT)

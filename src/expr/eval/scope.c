@@ -30,7 +30,7 @@ static const struct expr_member *captured_variable(const struct expr_class *clas
 }
 
 static bool is_inherited(const struct expr_member *field, const struct expr_class *class) {
-    return field->holder == class || (!(field->access & EXPR_PRIVATE) && member_is_accessible(field, class));
+    return field->holder == class || (!(field->access & ACC_PRIVATE) && member_is_accessible(field, class));
 }
 
 /* A superclass's private field is out of scope in Java, so it counts only where the name means nothing else. */
@@ -111,9 +111,9 @@ struct error *expr_find_meaning(struct expr_host *host, const char *name, enum e
     TRY(scope_find_variable(&(struct evaluation){.host = host}, name, &variable));
     *out = variable.local ? EXPR_MEANS_LOCAL : EXPR_MEANS_NOTHING;
     bool is_reached = variable.field;
-    if (is_reached && !(variable.field->access & EXPR_STATIC))
+    if (is_reached && !(variable.field->access & ACC_STATIC))
         TRY(can_reach_instance(host, variable.scope, &is_reached));
-    if (!is_reached || (host->frame.lacks_captures && !(variable.field->access & EXPR_STATIC) &&
+    if (!is_reached || (host->frame.lacks_captures && !(variable.field->access & ACC_STATIC) &&
                         (is_captured(variable.field) || variable.scope != host->frame.class)))
         return NULL;
     *out = is_captured(variable.field) ? EXPR_MEANS_LOCAL : EXPR_MEANS_FIELD;

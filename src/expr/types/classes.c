@@ -102,7 +102,7 @@ struct error *class_find_outer_field(struct expr_host *host, struct expr_class *
     TRY(ASK(host, describe, class, EXPR_SHAPE));
     for (size_t i = 0; i < class->field_count; i++) {
         const struct expr_member *field = &class->fields[i];
-        if (string_starts_with(field->name, "this$") && *field->signature == 'L' && !(field->access & EXPR_STATIC))
+        if (string_starts_with(field->name, "this$") && *field->signature == 'L' && !(field->access & ACC_STATIC))
             *out = field;
     }
     return NULL;
@@ -118,15 +118,15 @@ bool share_package(const struct expr_class *a, const struct expr_class *b) {
 }
 
 bool member_is_accessible(const struct expr_member *member, const struct expr_class *from) {
-    if (member->access & EXPR_PUBLIC || !from)
-        return member->access & EXPR_PUBLIC;
+    if (member->access & ACC_PUBLIC || !from)
+        return member->access & ACC_PUBLIC;
     const char *holder = member->holder->signature, *user = from->signature;
-    if (member->access & EXPR_PRIVATE)
+    if (member->access & ACC_PRIVATE)
         return share_prefix(holder, strcspn(holder, "$;"), user, strcspn(user, "$;"));
     if (share_package(member->holder, from))
         return true;
     /* The look-up that found the member has described these. */
-    for (int steps = 0; member->access & EXPR_PROTECTED && from && steps < MOST_ANCESTORS; from = from->super, steps++)
+    for (int steps = 0; member->access & ACC_PROTECTED && from && steps < MOST_ANCESTORS; from = from->super, steps++)
         if (from == member->holder)
             return true;
     return false;
@@ -171,7 +171,7 @@ struct error *object_read(struct expr_host *host, uint64_t object, struct expr_c
     size_t count = 0;
     for (; *names && count < MOST_NAMED_FIELDS; names = skip_name(names), count++) {
         TRY(class_find_first_field(host, class, names, &fields[count]));
-        if (!fields[count] || fields[count]->access & EXPR_STATIC)
+        if (!fields[count] || fields[count]->access & ACC_STATIC)
             return error_new(ERROR_UNSUPPORTED, "%s has no field %.*s in this JDK", class_name(host, class),
                              (int)strcspn(names, " "), names);
     }
@@ -189,7 +189,7 @@ struct error *class_list_instance_fields(struct expr_host *host, struct expr_cla
         if (!class)
             break;
         for (size_t i = class->field_count; i--;)
-            if (!(class->fields[i].access & EXPR_STATIC))
+            if (!(class->fields[i].access & ACC_STATIC))
                 VECTOR_PUSH(out, &class->fields[i]);
     }
     VECTOR_REVERSE(out);

@@ -45,8 +45,8 @@ static struct error *add_declared(struct expr_host *host, struct expr_class *cla
     TRY(ASK(host, describe, class, EXPR_METHODS));
     for (size_t i = 0; i < class->method_count; i++) {
         const struct expr_member *method = &class->methods[i];
-        bool stays_behind = is_inherited && class->access & EXPR_INTERFACE && method->access & EXPR_STATIC;
-        if (*method->name == *name && string_equals(method->name, name) && !(method->access & EXPR_BRIDGE) &&
+        bool stays_behind = is_inherited && class->access & ACC_INTERFACE && method->access & ACC_STATIC;
+        if (*method->name == *name && string_equals(method->name, name) && !(method->access & ACC_BRIDGE) &&
             !stays_behind && *method->signature == '(' && strchr(method->signature, ')') && !is_overridden(out, method))
             VECTOR_PUSH(out, method);
     }
@@ -59,7 +59,7 @@ struct error *overloads_list(struct expr_host *host, struct expr_class *class, c
     class_vector ancestors = {0};
     struct expr_class *object = NULL;
     struct error *error = class_list_ancestors(host, class, &ancestors);
-    if (!error && (class_is_array(class) || class->access & EXPR_INTERFACE))
+    if (!error && (class_is_array(class) || class->access & ACC_INTERFACE))
         error = ASK(host, find_class, OBJECT_SIGNATURE, NULL, &object);
     if (object)
         VECTOR_PUSH(&ancestors, object);
@@ -102,7 +102,7 @@ static struct error *argument_suits(const struct choice *choice, const struct op
 static struct error *method_applies(const struct choice *choice, const struct expr_member *method, bool *out) {
     bool gathers = choice->phase == BY_GATHERING;
     size_t count = parameter_count(method), given = choice->arguments.count;
-    *out = gathers ? method->access & EXPR_VARARGS && count && given + 1 >= count : given == count;
+    *out = gathers ? method->access & ACC_VARARGS && count && given + 1 >= count : given == count;
     *out &= choice->takes_inaccessible || member_is_accessible(method, choice->host->frame.class);
     for (size_t i = 0; i < given && *out; i++)
         TRY(argument_suits(choice, &choice->arguments.items[i], parameter_type(choice->host, method, i, gathers), out));
@@ -132,9 +132,9 @@ static void add_declarations(struct expr_host *host, const member_vector *method
         buffer_add_string(out, i ? ", (" : "(");
         for (size_t k = 0; k < count; k++) {
             buffer_add_string(out, k ? ", " : "");
-            expr_add_type_name(out, parameter_type(host, method, k, method->access & EXPR_VARARGS), false);
+            expr_add_type_name(out, parameter_type(host, method, k, method->access & ACC_VARARGS), false);
         }
-        buffer_add_string(out, method->access & EXPR_VARARGS ? "...)" : ")");
+        buffer_add_string(out, method->access & ACC_VARARGS ? "...)" : ")");
     }
     if (methods->count > MOST_LISTED)
         buffer_printf(out, " and %zu more", methods->count - MOST_LISTED);
@@ -211,7 +211,7 @@ struct error *overload_invoke(struct expr_host *host, struct overload overload, 
                               (int32_t)(arguments.count + 1 - count), &array));
         values[count - 1] = array;
     }
-    struct expr_call call = {method, method->access & EXPR_STATIC ? 0 : receiver, false, values, count};
-    call.is_nonvirtual = call.receiver && (is_nonvirtual || method->access & EXPR_PRIVATE);
+    struct expr_call call = {method, method->access & ACC_STATIC ? 0 : receiver, false, values, count};
+    call.is_nonvirtual = call.receiver && (is_nonvirtual || method->access & ACC_PRIVATE);
     return runtime_invoke(host, &call, out);
 }

@@ -6,8 +6,7 @@
 
 enum {
     FIELD_FLAGS = 0x50df,
-    METHOD_FLAGS = 0x1dff,
-    ACC_SYNTHETIC = 0x1000
+    METHOD_FLAGS = 0x1dff
 };
 
 static const struct rebuilt_class *rebuilt(struct request *request) {
