@@ -54,6 +54,14 @@ def without_privilege():
     return ["setpriv", "--bounding-set=-sys_admin,-checkpoint_restore"] if os.geteuid() == 0 else []
 
 
+def read_memory(memory, address, size):
+    """Newer C libraries put the guard page of a stack inside its mapping. Nobody can read that."""
+    try:
+        return os.pread(memory.fileno(), size, address)
+    except OSError:
+        return bytes(4096) + (read_memory(memory, address + 4096, size - 4096) if size > 4096 else b"")
+
+
 @pytest.mark.parametrize("name, flags", [("8", "-XX:+UseParallelGC"), ("11", "-XX:+UseG1GC"), ("17", "-XX:+UseZGC"),
                                          ("21", "-XX:+UseShenandoahGC"), ("25", "-XX:+UseZGC")] + newer("-XX:+UseG1GC"))
 def test_a_capture_equals_the_memory_and_needs_no_jdk(folder, name, flags):
@@ -84,7 +92,7 @@ def test_a_capture_equals_the_memory_and_needs_no_jdk(folder, name, flags):
                 if "memfd" in line and int(line.split()[2], 16) == 0:
                     heap_views.append(offset)
                 for done in range(0, size, MEBIBYTE):
-                    theirs = os.pread(memory.fileno(), min(MEBIBYTE, size - done), start + done)
+                    theirs = read_memory(memory, start + done, min(MEBIBYTE, size - done))
                     is_same = data[offset + done:offset + done + len(theirs)] == theirs
                     assert is_same, line
                     compared += len(theirs)

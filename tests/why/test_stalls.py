@@ -49,6 +49,7 @@ def test_a_loop_holds_up_a_handshake(folder):
 def test_a_full_heap(name, collector, folder):
     size = "-Xmx256m" if (name, collector) == ("11", "Z") else "-Xmx48m"  # That one keeps 38 MiB to itself.
     flags = [size, "-XX:TieredStopAtLevel=1", "-XX:-UseGCOverheadLimit", f"-XX:+Use{collector}GC"]
+    flags += ["-Djdk.reflect.useNativeAccessorOnly=true"]  # Reflection must not make classes in a full heap.
     with run_troubles(name, folder, "Hoards", "some", flags) as jvm:
         assert kinds(why(jvm.pid)) == []
         jvm.ask("fill")

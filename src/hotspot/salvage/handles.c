@@ -6,7 +6,7 @@
 enum {
     /* A block has 64 handles, a bit for each that is in use, and then its storage. */
     OOP_BLOCK_OWNER = OOP_BLOCK_USED + 8,
-    NEIGHBOURHOOD = 1 << 20
+    NEIGHBOURHOOD = 4 << 20
 };
 
 static bool is_storage(struct vm *vm, uint64_t address, const char *name) {
@@ -29,12 +29,12 @@ static uint64_t storage_of(struct vm *vm, uint64_t handle) {
 
 const char *salvage_handles(struct vm *vm) {
     uint64_t known = storage_of(vm, vm_get(vm, vm->salvage->threads.items[0], VM_THREAD_OBJECT));
-    if (!vm->has.storages_made_together || known < NEIGHBOURHOOD)
+    if (!vm->has.storages_made_together || !known)
         return NULL; /* Whatever needs the roots says which it had to skip. */
     word_list storages = {0};
     uint64_t of_jni = 0;
     VECTOR_PUSH(&storages, 0);
-    for (uint64_t address = known - NEIGHBOURHOOD; address < known + NEIGHBOURHOOD; address += 8) {
+    for (uint64_t address = LESS_BY(known, NEIGHBOURHOOD); address < known + NEIGHBOURHOOD; address += 8) {
         const char *name = vm_handles_storage_name(vm, address);
         if (!name || !is_storage(vm, address, name))
             continue;
