@@ -23,7 +23,9 @@ static const double COLLECTION_WAIT_SECONDS = 3.0;
 uint64_t vm_get(struct vm *vm, uint64_t base, enum vm_entry entry) {
     const struct layout_entry *field = &vm->layout.entries[entry];
     uint64_t address = (field->is_static ? 0 : base) + vm_offset(vm, entry);
-    return field->width ? target_number(vm->target, address, field->width) : 0;
+    /* After a gap, bases and counts are arbitrary. Zeros end every walk soon, and so the pause. */
+    bool is_wanted = field->width && !(vm->layout.gap && vm->is_paused);
+    return LIKELY(is_wanted) ? target_number(vm->target, address, field->width) : 0;
 }
 
 struct error *vm_check(struct vm *vm) {
@@ -292,7 +294,7 @@ struct error *vm_resume(struct vm *vm) {
     struct error *error = target_resume(vm->target);
     if (was_killed)
         return stage_ended(vm->target, vm->before_pause, error);
-    return error ? error : vm_check(vm);
+    return prefer_gap(vm, error);
 }
 
 void vm_close(struct vm *vm) {

@@ -9,7 +9,7 @@ import pytest
 
 from support import cli
 from support.dumps import named, parse_threads
-from support.jdks import BUILD, MAIN, jdk, newer
+from support.jdks import BUILD, MAIN, jdk, newer, newest
 from support.jvm import run_program
 from support.processes import spawn
 
@@ -122,6 +122,7 @@ def assert_runs_on(jvm):
 
 @pytest.mark.parametrize(
     "name, flags", [(name, "") for name in MAIN] + [("25", "-XX:+UseZGC"), ("21", "-XX:+UseShenandoahGC")]
+    + newer("-XX:+UseG1GC") + newest("-XX:+UseZGC")
 )
 def test_200_dumps_with_some_killed_leave_a_busy_jvm_running_and_right(name, flags, folder):
     virtual = 4 if int(name) >= 21 else 0

@@ -8,6 +8,7 @@
 
 enum {
     ATTEMPTS = 3,
+    THREADS_WHILE_STARTING = 3, /* A JVM that has started has twice as many of its own. */
     LAST_LINE = 10000
 };
 
@@ -49,7 +50,7 @@ static const char *check_thread(struct vm *vm, uint64_t address) {
 static const char *check_objects(struct vm *vm) {
     word_list threads = {0};
     platform_threads_list_addresses(vm, &threads);
-    uint64_t first_thread = threads.count > 1 ? threads.items[0] : 0;
+    uint64_t first_thread = threads.count > THREADS_WHILE_STARTING ? threads.items[0] : 0;
     VECTOR_FREE(&threads);
     if (!first_thread)
         return NULL; /* The JVM has not made its first objects yet. */

@@ -6,6 +6,7 @@
 #include "hotspot/salvage/private.h"
 
 enum {
+    ASKED_METHODS = 101,
     SMALLEST_SEGMENT_SHIFT = 5,
     LARGEST_SEGMENT_SHIFT = 10,
     SEARCHED_STACK_BYTES = 64 << 10
@@ -82,12 +83,21 @@ static uint64_t find_call_stub_return(struct vm *vm, uint64_t thread) {
     return 0;
 }
 
-/* Up to JDK 16 a method of the shared archive enters through a jump in the archive, and its vtable lies there too. */
+/*
+ * Other objects can pass for a method, so it is the middle one of several entries that counts. Up to JDK 16 a method of
+ * the shared archive enters through a jump in the archive, and its vtable lies there too.
+ */
 static uint64_t find_interpreter_entry(struct vm *vm) {
-    VECTOR_EACH (object, &vm->salvage->objects) {
-        if (method_at(vm, *object) && vm_get(vm, *object, VM_METHOD_INTERPRETER_ENTRY))
-            return vm_get(vm, *object, VM_METHOD_INTERPRETER_ENTRY);
+    uint64_t entries[ASKED_METHODS];
+    size_t count = 0;
+    for (size_t i = 0; i < vm->salvage->objects.count && count < ASKED_METHODS; i++) {
+        uint64_t object = vm->salvage->objects.items[i];
+        entries[count] = method_at(vm, object) ? vm_get(vm, object, VM_METHOD_INTERPRETER_ENTRY) : 0;
+        count += entries[count] != 0;
     }
+    qsort(entries, count, sizeof *entries, words_compare_first);
+    if (count)
+        return entries[count / 2];
     const struct method *shared = method_named(vm, klass_at(vm, vm->object_klass), "<init>");
     return shared ? vm_get(vm, shared->address, VM_METHOD_INTERPRETER_ENTRY) : 0;
 }
