@@ -1,8 +1,8 @@
 /* A launched program's output, as events. A thread sends them, since a method that we call may print while we wait. */
 #pragma once
 
-#include "dap/outbox.h"
-#include "debugger/launch.h"
+#include "dap/protocol/outbox.h"
+#include "debugger/launch/launch.h"
 
 struct program_output;
 

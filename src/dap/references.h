@@ -3,7 +3,7 @@
 
 #include "base/map.h"
 #include "base/words.h"
-#include "debugger/sources.h"
+#include "debugger/sources/sources.h"
 #include "debugger/threads.h"
 #include "debugger/values.h"
 

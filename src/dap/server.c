@@ -1,5 +1,5 @@
 #include "base/cstring.h"
-#include "dap/inbox.h"
+#include "dap/protocol/inbox.h"
 #include "dap/session.h"
 
 #include <poll.h>

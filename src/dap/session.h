@@ -1,9 +1,9 @@
 /* The state of a session, and what its files do for each other. All but the outbox belongs to one thread. */
 #pragma once
 
-#include "dap/call.h"
 #include "dap/dap.h"
 #include "dap/program_output.h"
+#include "dap/protocol/call.h"
 #include "dap/references.h"
 #include "debugger/breakpoints.h"
 

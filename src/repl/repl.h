@@ -1,8 +1,8 @@
 /* The debugger's command language, at a terminal or as a script on standard input. */
 #pragma once
 
-#include "debugger/launch.h"
-#include "debugger/sources.h"
+#include "debugger/launch/launch.h"
+#include "debugger/sources/sources.h"
 #include "repl/result.h"
 
 struct repl_options {

@@ -1,6 +1,6 @@
 #include "base/buffer.h"
 #include "base/cstring.h"
-#include "debugger/sources.h"
+#include "debugger/sources/sources.h"
 #include "support/unit.h"
 
 #include <ftw.h>

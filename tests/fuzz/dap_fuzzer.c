@@ -1,6 +1,6 @@
 /* Cuts the input into messages, all at once and in pieces, and reads each message's arguments in every way. */
-#include "dap/call.h"
-#include "dap/framing.h"
+#include "dap/protocol/call.h"
+#include "dap/protocol/framing.h"
 
 #include <stdlib.h>
 

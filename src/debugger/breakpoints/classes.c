@@ -1,0 +1,267 @@
+/* Which classes a breakpoint belongs to, now and as they load. */
+#include "base/cstring.h"
+#include "debugger/breakpoints/point.h"
+#include "debugger/redefinition/watch.h"
+
+static bool is_separator(char character) {
+    return character == '.' || character == '$';
+}
+
+static bool matches_up_to(const char *given, const char *name, size_t end) {
+    size_t length = strlen(given);
+    if (length > end || (length < end && !is_separator(name[end - length - 1])))
+        return false;
+    name += end - length;
+    for (size_t i = 0; i < length; i++) {
+        if (given[i] != name[i] && !(is_separator(given[i]) && is_separator(name[i])))
+            return false;
+    }
+    return true;
+}
+
+bool class_name_matches(const char *given, const char *name) {
+    return matches_up_to(given, name, strlen(name));
+}
+
+static bool is_nested_in(const char *given, const char *name) {
+    for (const char *dollar = name; (dollar = strchr(dollar, '$')); dollar++) {
+        if (matches_up_to(given, name, dollar - name))
+            return true;
+    }
+    return false;
+}
+
+static bool path_ends_with(const char *path, const char *end) {
+    return string_ends_with(path, end) && (string_equals(path, end) || path[strlen(path) - strlen(end) - 1] == '/');
+}
+
+static bool is_internal(const char *name) {
+    return string_starts_with(name, "jdk.") || string_starts_with(name, "sun.") || string_starts_with(name, "com.sun.");
+}
+
+/* Item or Node should not stop in the JDK's insides. Those need their packages, or the class around them. */
+static bool is_out_of_reach(const char *given, const char *name) {
+    size_t left_out = strlen(name) - strlen(given);
+    if (string_starts_with(name, "java.") || string_starts_with(name, "javax."))
+        return left_out && name[left_out - 1] == '$';
+    return left_out && is_internal(name);
+}
+
+/* As far as the name tells. */
+static bool may_belong(const struct point *point, const struct class *class) {
+    const struct breakpoint_spec *spec = &point->shown.spec;
+    if (strstr(class->name, "$$Lambda"))
+        return false;
+    if (spec->kind != BREAKPOINT_FILE_LINE)
+        return (class_name_matches(point->class_name, class->name) &&
+                !is_out_of_reach(point->class_name, class->name)) ||
+               (spec->kind == BREAKPOINT_CLASS_LINE && is_nested_in(point->class_name, class->name));
+    size_t folder = path_last_part(spec->target) - spec->target;
+    const char *signature = class->base.signature, *own_name = path_last_part(signature);
+    if (!folder)
+        return !is_internal(class->name);
+    return *spec->target == '/' ||
+           ((size_t)(own_name - signature) >= folder && strncmp(own_name - folder, spec->target, folder) == 0);
+}
+
+static bool has_source(const struct point *point, const struct class *class) {
+    const char *target = point->shown.spec.target, *name = class->source_name;
+    return name && (*target == '/' ? path_ends_with(target, name) : path_ends_with(name, target));
+}
+
+static struct error *watch(struct debugger *debugger, struct point *point, enum jdwp_modifier_kind kind,
+                           const char *pattern) {
+    struct jdwp_modifier modifier = {.kind = kind, .pattern = pattern};
+    struct reply *reply = session_request(
+        debugger, (struct jdwp_request){JDWP_EVENT_CLASS_PREPARE, JDWP_SUSPEND_EVENT_THREAD, 1, &modifier});
+    int32_t request;
+    TRY(await_request(debugger, reply, &request));
+    VECTOR_PUSH(&point->watchers, request);
+    map_put(&debugger->point_by_request, (uint32_t)request, point);
+    return NULL;
+}
+
+static struct error *watch_for_classes(struct debugger *debugger, struct point *point) {
+    const struct breakpoint_spec *spec = &point->shown.spec;
+    if (spec->kind == BREAKPOINT_FILE_LINE)
+        return watch(debugger, point, JDWP_MODIFIER_SOURCE_NAME_MATCH, path_last_part(spec->target));
+    const char *dot = strrchr(point->class_name, '.'), *last = dot ? dot + 1 : point->class_name;
+    /* A nested class can load before the one around it, and no pattern has two stars. */
+    if (spec->kind == BREAKPOINT_CLASS_LINE)
+        TRY(watch(debugger, point, JDWP_MODIFIER_SOURCE_NAME_MATCH, arena_printf(&point->arena, "%s.*", last)));
+    return watch(debugger, point, JDWP_MODIFIER_CLASS_MATCH, arena_printf(&point->arena, "*%s", last));
+}
+
+static struct error *find_sites(struct debugger *debugger, struct point *point, struct class *class) {
+    switch (point->shown.spec.kind) {
+    case BREAKPOINT_METHOD:
+        return point_find_method(debugger, point, class);
+    case BREAKPOINT_FIELD:
+        return point_find_field(debugger, point, class);
+    case BREAKPOINT_EXCEPTION:
+        return point_find_exception(debugger, point, class);
+    default:
+        return point_find_line(debugger, point, class);
+    }
+}
+
+static struct error *consider(struct debugger *debugger, struct point *point, struct class *class) {
+    enum breakpoint_kind kind = point->shown.spec.kind;
+    if (!may_belong(point, class))
+        return NULL;
+    if (kind == BREAKPOINT_FILE_LINE) {
+        TRY(class_load_source_name(debugger, class));
+        if (!has_source(point, class))
+            return NULL;
+    }
+    if (class_list_has(&point->seen, class))
+        return NULL;
+    VECTOR_PUSH(&point->seen, class);
+    redefinition_watch_hold(debugger);
+    if (kind == BREAKPOINT_CLASS_LINE && class_name_matches(point->class_name, class->name))
+        TRY(watch(debugger, point, JDWP_MODIFIER_CLASS_MATCH, arena_printf(&point->arena, "%s$*", class->name)));
+    return find_sites(debugger, point, class);
+}
+
+static struct error *conclude(struct debugger *debugger, struct point *point) {
+    if (!point->sites.count && point->seen.count && point_is_of_line(point))
+        TRY(point_move_line(debugger, point));
+    point->shown.is_resolved = point->sites.count;
+    if (point->sites.count)
+        point->shown.problem = NULL;
+    return point_arm(debugger, point);
+}
+
+static struct error *consider_all(struct debugger *debugger, struct point *point, const class_list *classes) {
+    VECTOR_EACH (class, classes) {
+        if (point->shown.spec.kind == BREAKPOINT_FILE_LINE && may_belong(point, *class))
+            ask_class_source_name(debugger, *class);
+    }
+    VECTOR_EACH (class, classes)
+        TRY(consider(debugger, point, *class));
+    return conclude(debugger, point);
+}
+
+struct error *point_resolve(struct debugger *debugger, struct point *point) {
+    if (!point->shown.spec.target) {
+        TRY(point_find_exception(debugger, point, NULL));
+        return conclude(debugger, point);
+    }
+    /* In this order no class falls between the two. */
+    TRY(watch_for_classes(debugger, point));
+    class_list classes = {0};
+    struct error *error = classes_loaded(debugger, &classes);
+    if (!error)
+        error = consider_all(debugger, point, &classes);
+    VECTOR_FREE(&classes);
+    return error;
+}
+
+static void announce(struct debugger *debugger, struct point *point, struct error *error) {
+    if (error)
+        point->shown.problem = arena_printf(&point->arena, "%s", error->message);
+    error_free(error);
+    session_emit(debugger, (struct debugger_event){.kind = DEBUGGER_BREAKPOINT_CHANGED, .breakpoint = point->shown.id});
+}
+
+void point_report_error(struct debugger *debugger, struct point *point, struct error *error) {
+    /* The loss of the link gets its own event. */
+    if (error && !debugger->wire.failure)
+        announce(debugger, point, error);
+    else
+        error_free(error);
+}
+
+void point_give_warning(struct debugger *debugger, const struct point *point, const char *text) {
+    const char *whole = arena_printf(&debugger->state.arena, "Warning: breakpoint %d: %s", point->shown.id, text);
+    session_emit(debugger, (struct debugger_event){DEBUGGER_LOGGED, .breakpoint = point->shown.id, .text = whole,
+                                                   .warning = text});
+}
+
+void point_meet_class(struct debugger *debugger, const struct occurrence *prepared) {
+    struct point *point = map_get(&debugger->point_by_request, (uint32_t)prepared->request);
+    if (!point)
+        return;
+    struct class *class = class_of_id(debugger, prepared->location.tag, prepared->location.type);
+    class_set_signature(debugger, class, prepared->signature);
+    size_t sites = point->sites.count, seen = point->seen.count;
+    const char *problem = point->shown.problem;
+    struct error *error = consider(debugger, point, class);
+    if (!error && point->seen.count > seen)
+        error = conclude(debugger, point);
+    const char *now = point->shown.problem;
+    if (error || point->sites.count != sites || (now && !(problem && string_equals(problem, now))))
+        announce(debugger, point, error);
+}
+
+const struct class *point_class_among(const struct point *point, const class_list *classes) {
+    VECTOR_EACH (site, &point->sites) {
+        if (site->kind == JDWP_EVENT_BREAKPOINT && class_list_has(classes, site->class))
+            return site->class;
+    }
+    return NULL;
+}
+
+static bool has_code_in(const struct point *point, const class_list *classes) {
+    bool has_code = point_class_among(point, classes);
+    if (point_is_of_line(point) || point->shown.spec.kind == BREAKPOINT_METHOD)
+        VECTOR_EACH (seen, &point->seen)
+            has_code |= class_list_has(classes, *seen);
+    return has_code;
+}
+
+static uint64_t hash_text(const char *text) {
+    return text ? hash_bytes(text, strlen(text)) : 0;
+}
+
+static uint64_t look_of(const struct point *point) {
+    uint64_t look = hash_text(point->shown.problem);
+    for (size_t i = 0; i < point->shown.place_count; i++)
+        look += hash_word(hash_text(point->shown.places[i].method_name) + point->shown.places[i].line);
+    return look;
+}
+
+static void uproot(struct debugger *debugger, struct point *point, const class_list *classes) {
+    point->is_uprooted = true;
+    point->look_before = look_of(point);
+    /* Tallies are retired, and not renewed, since nothing may be requested yet. */
+    point_report_error(debugger, point,
+                       point->tally_length ? point_disarm(debugger, point) : point_end_shortcut(debugger, point));
+    size_t kept = 0;
+    VECTOR_EACH (site, &point->sites) {
+        if (point->moved_in || (site->kind == JDWP_EVENT_BREAKPOINT && class_list_has(classes, site->class)))
+            point_retire_site(debugger, point, site);
+        else
+            point->sites.items[kept++] = *site;
+    }
+    point->sites.count = kept;
+    point->shown.place_count = 0;
+    point->moved_in = NULL;
+}
+
+void points_uproot(struct debugger *debugger, const class_list *classes) {
+    VECTOR_EACH (point, &debugger->points) {
+        if (has_code_in(*point, classes))
+            uproot(debugger, *point, classes);
+    }
+}
+
+static struct error *plant_again(struct debugger *debugger, struct point *point) {
+    if (!point->shown.spec.target)
+        TRY(point_find_exception(debugger, point, NULL));
+    VECTOR_EACH (class, &point->seen)
+        TRY(find_sites(debugger, point, *class));
+    return conclude(debugger, point);
+}
+
+void points_plant_again(struct debugger *debugger, bool is_announced) {
+    VECTOR_EACH (each, &debugger->points) {
+        struct point *point = *each;
+        if (!point->is_uprooted)
+            continue;
+        point->is_uprooted = false;
+        struct error *error = plant_again(debugger, point);
+        if (error || is_announced || look_of(point) != point->look_before)
+            announce(debugger, point, error);
+    }
+}

@@ -1,0 +1,120 @@
+/* What a hit comes to: nothing, a message or a stop. */
+#include "base/cstring.h"
+#include "debugger/breakpoints/point.h"
+#include "debugger/control/events.h"
+#include "debugger/program/frames.h"
+
+struct error *hit_rule_parse(const char *text, struct hit_rule *rule) {
+    static const struct {
+        const char *sign;
+        int kind;
+        int more;
+    } signs[] = {{">=", HITS_FROM, 0}, {">", HITS_FROM, 1},  {"==", HITS_ONLY, 0},
+                 {"=", HITS_ONLY, 0},  {"%", HITS_EVERY, 0}, {"", HITS_ONLY, 0}};
+    *rule = (struct hit_rule){HITS_ALL, 0};
+    if (!text)
+        return NULL;
+    const char *next = text + strspn(text, " ");
+    size_t which = 0;
+    while (!string_starts_with(next, signs[which].sign))
+        which++;
+    next += strlen(signs[which].sign);
+    next += strspn(next, " ");
+    size_t digits = 0;
+    for (; (*next >= '0' && *next <= '9') || (digits && *next == '_'); next++) {
+        if (*next != '_' && digits++ < 18)
+            rule->number = rule->number * 10 + (uint64_t)(*next - '0');
+    }
+    rule->kind = signs[which].kind;
+    rule->number += signs[which].more;
+    if (!digits || digits > 18 || !rule->number || next[strspn(next, " ")])
+        return error_new(ERROR_USAGE, "\"%s\" is no hit count: give N, >N, >=N or %%N, with N from 1", text);
+    return NULL;
+}
+
+/* An event may come after its point has been disabled, or has had its only stop. */
+static struct site *find_wanted_site(struct debugger *debugger, int32_t request, struct point **point) {
+    struct site *site = point_find_site(debugger, request, point);
+    return site && !site->is_tally && (*point)->shown.is_enabled && point_hits_to_go(*point) ? site : NULL;
+}
+
+static void emit_log(struct debugger *debugger, const struct point *point, uint64_t thread, const char *text) {
+    session_emit(debugger, (struct debugger_event){
+                               .kind = DEBUGGER_LOGGED, .breakpoint = point->shown.id, .thread = thread, .text = text});
+}
+
+void point_log(struct debugger *debugger, int32_t request, uint64_t thread, const char *text) {
+    struct point *point;
+    if (find_wanted_site(debugger, request, &point) && point_count_hit(debugger, point))
+        emit_log(debugger, point, thread, text);
+}
+
+void point_warn(struct debugger *debugger, int32_t request, uint64_t thread, const char *text) {
+    struct point *point;
+    if (point_find_site(debugger, request, &point))
+        point_warn_once(debugger, point, thread, text);
+}
+
+static struct error *describe_access(struct debugger *debugger, const struct site *site,
+                                     const struct occurrence *access, struct debugger_event *event) {
+    event->reason = DEBUGGER_AT_WATCHPOINT;
+    struct expr_value old;
+    TRY(debugger->host.ops->read_fields(&debugger->host, site->field->access & ACC_STATIC ? 0 : access->object,
+                                        &site->field, 1, &old));
+    struct arena *arena = &debugger->state.arena;
+    const char *before = host_brief(debugger, old);
+    event->text = access->kind == JDWP_EVENT_FIELD_ACCESS
+                      ? arena_printf(arena, "%s.%s is read: %s", site->class->name, site->field->name, before)
+                      : arena_printf(arena, "%s.%s changes from %s to %s", site->class->name, site->field->name, before,
+                                     host_brief(debugger, host_take_value(debugger, access->value)));
+    return NULL;
+}
+
+/* A redefinition may come between a hit and our hearing of it. The frame's variables have no names then. */
+static bool is_overtaken(struct debugger *debugger, struct point *point, uint64_t thread) {
+    struct frame top;
+    struct error *error = frame_at(debugger, (struct debugger_frame){thread, 0}, &top);
+    bool is_obsolete = !error && !top.location.method;
+    error_free(error); /* The evaluation meets it again. */
+    if (is_obsolete)
+        point_warn_once(debugger, point, thread, "a hit in code that a redefinition has replaced cannot be evaluated");
+    return is_obsolete;
+}
+
+bool point_stops_at(struct debugger *debugger, const struct occurrence *occurrence, struct debugger_event *event) {
+    struct point *point;
+    struct site *found = find_wanted_site(debugger, occurrence->request, &point);
+    if (!found || (point->shown.spec.thread && point->shown.spec.thread != occurrence->thread))
+        return false;
+    struct occurrence thrown = *occurrence;
+    bool is_catchpoint = point->shown.spec.kind == BREAKPOINT_EXCEPTION;
+    if (is_catchpoint && !point_wants_exception(debugger, point, &thrown))
+        return false;
+    bool has_expressions = point->condition || point->message.count;
+    if (has_expressions && found->kind == JDWP_EVENT_BREAKPOINT && !point_is_in_agent(debugger, point) &&
+        is_overtaken(debugger, point, occurrence->thread))
+        return false;
+    /* A condition can load classes, which moves the sites. */
+    struct site site = *found;
+    if (point->condition && !point_is_in_agent(debugger, point) && !point_test(debugger, point, event))
+        return false;
+    if (!event->warning && !point_count_hit(debugger, point))
+        return false;
+    if (!event->warning && point->message.count) {
+        emit_log(debugger, point, occurrence->thread, point_format_message(debugger, point, occurrence->thread));
+        return false;
+    }
+    session_hold(debugger);
+    event->reason = DEBUGGER_AT_BREAKPOINT;
+    event->breakpoint = point->shown.id;
+    host_leave_frame(debugger);
+    struct error *error = is_catchpoint ? describe_exception(debugger, &thrown, event)
+                          : site.field  ? describe_access(debugger, &site, occurrence, event)
+                                        : NULL;
+    if (error)
+        event->text = arena_printf(&debugger->state.arena, "the details cannot be read: %s", error->message);
+    error_free(error);
+    if (point->shown.spec.is_temporary)
+        error_free(debugger_remove_breakpoint(debugger, point->shown.id)); /* It fails only for an unknown number. */
+    return true;
+}

@@ -1,0 +1,121 @@
+/* Catchpoints: where they go, and which exceptions they are about. */
+#include "base/cstring.h"
+#include "debugger/breakpoints/point.h"
+#include "debugger/program/thread_facts.h"
+
+/* Whether `class` is `base`, or has that name, or a superclass is or has. */
+static struct error *descends_from(struct debugger *debugger, struct class *class, const struct class *base,
+                                   const char *name, bool *descends) {
+    *descends = false;
+    for (int depth = 0; class && !*descends && depth < DEEPEST_HIERARCHY; depth++) {
+        TRY(class_load_shape(debugger, class));
+        *descends = class == base || (name && string_equals(class->name, name));
+        class = (struct class *)class->base.super;
+    }
+    return NULL;
+}
+
+/*
+ * A virtual thread's own code catches everything, so the JVM calls no exception in one uncaught. Those are met where
+ * they are handed to the thread's handler.
+ */
+static struct error *add_handler_site(struct debugger *debugger, struct point *point) {
+    struct class *thread = NULL;
+    if (debugger->has_virtual_threads && !point->shown.spec.on_caught)
+        TRY(class_named(debugger, "Ljava/lang/Thread;", NULL, &thread));
+    if (!thread)
+        return NULL;
+    TRY(class_load_methods(debugger, thread));
+    for (size_t i = 0; i < thread->base.method_count; i++) {
+        const struct expr_member *method = &thread->base.methods[i];
+        if (string_equals(method->name, "dispatchUncaughtException"))
+            TRY(point_add_site(debugger, point, (struct site){JDWP_EVENT_BREAKPOINT, thread, .member = method->id}));
+    }
+    return NULL;
+}
+
+struct error *point_find_exception(struct debugger *debugger, struct point *point, struct class *class) {
+    bool is_throwable = true;
+    if (class)
+        TRY(descends_from(debugger, class, NULL, "java.lang.Throwable", &is_throwable));
+    if (class && !is_throwable) {
+        point->shown.problem = arena_printf(&point->arena, "%s is not a Throwable", class->name);
+        return NULL;
+    }
+    TRY(point_add_site(debugger, point, (struct site){.kind = JDWP_EVENT_EXCEPTION, .class = class}));
+    return add_handler_site(debugger, point);
+}
+
+/* Sets the exception, unless the thread is not virtual or the catchpoint is for other classes. */
+static struct error *find_handed_over(struct debugger *debugger, const struct point *point, struct occurrence *hit) {
+    struct debugger_thread thread;
+    TRY(thread_read(debugger, &debugger->state, hit->thread, &debugger->state.arena, &thread));
+    TRY(host_enter(debugger, (struct debugger_frame){hit->thread, 0}, false, NULL));
+    struct expr_host *host = &debugger->host;
+    struct expr_value exception = {0};
+    if (thread.is_virtual && host->frame.local_count)
+        TRY(host->ops->read_local(host, &host->frame.locals[0], &exception));
+    if (!exception.object)
+        return NULL;
+    struct class *class;
+    TRY(host_class_of(debugger, exception.object, &class));
+    VECTOR_EACH (site, &point->sites) {
+        bool is_wanted = !site->class;
+        if (site->class && site->kind == JDWP_EVENT_EXCEPTION)
+            TRY(descends_from(debugger, class, site->class, NULL, &is_wanted));
+        hit->object = is_wanted ? exception.object : hit->object;
+    }
+    return NULL;
+}
+
+static bool is_skipped(struct debugger *debugger, struct jdwp_location location) {
+    struct class *class = class_of_id(debugger, location.tag, location.type);
+    /* A class without a name is not skipped, so the exception stops, and the stop shows what is amiss. */
+    error_free(class_load_signature(debugger, class));
+    return class->name && debugger_skips(debugger, class->name);
+}
+
+/* The JDK throws and catches exceptions that pass through no other code, for one whenever it loads a class. */
+static bool is_private_affair(struct debugger *debugger, const struct occurrence *thrown) {
+    if (!thrown->catcher.type || !is_skipped(debugger, thrown->location) || !is_skipped(debugger, thrown->catcher))
+        return false;
+    struct jdwp_reader in;
+    await_if_any(debugger, ask_frames(debugger, thrown->thread), &in);
+    for (size_t left = jdwp_read_count(&in, FRAME_ENTRY_SIZE); left; left--) {
+        struct jdwp_location location = frame_read(&in).location;
+        if (!is_skipped(debugger, location))
+            return false;
+        if (location.type == thrown->catcher.type && location.method == thrown->catcher.method)
+            return true;
+    }
+    return false;
+}
+
+bool point_wants_exception(struct debugger *debugger, struct point *point, struct occurrence *hit) {
+    if (hit->kind == JDWP_EVENT_BREAKPOINT)
+        session_warn(debugger, "an uncaught exception may have been missed", find_handed_over(debugger, point, hit));
+    /* An agent in standby reports an uncaught exception at the handler too. */
+    bool is_at_handler = false;
+    VECTOR_EACH (site, &point->sites)
+        is_at_handler |= site->kind == JDWP_EVENT_BREAKPOINT && site->member == hit->location.method;
+    if (!hit->object || (is_at_handler && hit->object == point->last_at_handler))
+        return false;
+    point->last_at_handler = is_at_handler ? hit->object : point->last_at_handler;
+    return point->shown.spec.target || !is_private_affair(debugger, hit);
+}
+
+struct error *describe_exception(struct debugger *debugger, const struct occurrence *thrown,
+                                 struct debugger_event *event) {
+    event->reason = DEBUGGER_AT_EXCEPTION;
+    event->is_uncaught = !thrown->catcher.type;
+    struct class *class;
+    struct expr_value message;
+    TRY(host_class_of(debugger, thrown->object, &class));
+    event->exception_class = class->name;
+    event->exception = host_take_value(debugger, (struct jdwp_value){JDWP_TAG_OBJECT, thrown->object}).object;
+    TRY(host_identity(debugger, thrown->object, &debugger->state.arena, &event->text));
+    TRY(host_field(debugger, thrown->object, "detailMessage", &message));
+    if (message.kind == EXPR_OBJECT && message.object)
+        event->text = arena_printf(&debugger->state.arena, "%s: %s", event->text, host_brief(debugger, message));
+    return NULL;
+}

@@ -1,0 +1,170 @@
+/* Calling a method in the host's thread, while all others stay stopped, unless a call at a hit has to wait for them. */
+#include "base/clock.h"
+#include "debugger/control/events.h"
+#include "debugger/host/host.h"
+
+enum {
+    POLL_MS = 50,
+    HIT_POLL_MS = 10,
+};
+
+/* A thread that waits for a class, or spins, counts as running. */
+static const double ALONE_SECONDS = 0.5;
+
+static struct reply *send_call(struct debugger *debugger, const struct expr_call *call) {
+    const struct expr_member *method = call->method;
+    uint64_t thread = debugger->host_frame.thread, class = method->holder->id;
+    struct buffer rest = {0};
+    jdwp_write_id(&rest, method->id);
+    jdwp_write_int(&rest, (int32_t)call->argument_count);
+    for (size_t i = 0; i < call->argument_count; i++)
+        jdwp_write_value(&rest, host_give_value(call->arguments[i]));
+    jdwp_write_int(&rest, JDWP_INVOKE_SINGLE_THREADED | (call->is_nonvirtual ? JDWP_INVOKE_NONVIRTUAL : 0));
+    bool is_of_interface = ((const struct class *)method->holder)->tag == JDWP_TYPE_TAG_INTERFACE;
+    enum jdwp_command command = strcmp(method->name, "<init>") == 0 ? JDWP_CLASS_NEW_INSTANCE
+                                : is_of_interface                   ? JDWP_INTERFACE_INVOKE_METHOD
+                                                                    : JDWP_CLASS_INVOKE_METHOD;
+    struct reply *reply = call->receiver
+                              ? SEND(debugger, &debugger->calls, JDWP_OBJECT_INVOKE_METHOD, ID(call->receiver),
+                                     ID(thread), ID(class), BYTES(&rest))
+                              : SEND(debugger, &debugger->calls, command, ID(class), ID(thread), BYTES(&rest));
+    buffer_free(&rest);
+    return reply;
+}
+
+static struct reply *ask_height(struct debugger *debugger) {
+    return SEND(debugger, &debugger->calls, JDWP_THREAD_FRAME_COUNT, ID(debugger->host_frame.thread));
+}
+
+static size_t await_height(struct debugger *debugger, struct reply *reply) {
+    struct jdwp_reader in;
+    await_if_any(debugger, reply, &in);
+    return (size_t)jdwp_read_int(&in);
+}
+
+static void note_shift(struct debugger *debugger, struct reply *height_before) {
+    size_t before = await_height(debugger, height_before), now = await_height(debugger, ask_height(debugger));
+    debugger->shift = (struct debugger_shift){debugger->host_frame.thread, now > before ? now - before : 0};
+}
+
+struct debugger_shift debugger_take_shift(struct debugger *debugger) {
+    struct debugger_shift shift = debugger->shift;
+    debugger->shift = (struct debugger_shift){0};
+    return shift;
+}
+
+unsigned debugger_change_count(const struct debugger *debugger) {
+    return debugger->change_count;
+}
+
+/* The call cannot be taken back. Its thread is suspended where it is, like all the others. */
+static struct error *give_up(struct debugger *debugger, const struct expr_call *call, struct reply *reply,
+                             double seconds) {
+    uint64_t thread = debugger->host_frame.thread;
+    POST(debugger, JDWP_THREAD_SUSPEND, ID(thread));
+    VECTOR_PUSH(&debugger->late_calls, (struct late_call){thread, reply, debugger->is_logging});
+    if (debugger->is_logging)
+        return error_new(ERROR_FAILED,
+                         "the call of %s has not returned after %.1f s. Its thread waits for it while the others go "
+                         "on, and this log point makes no other meanwhile",
+                         call->method->name, seconds);
+    return error_new(ERROR_FAILED,
+                     "the call of %s has not returned after %.1f s; it may need a lock or another thread. The stack "
+                     "shows where it is. It goes on when the program does, which then stops when it returns",
+                     call->method->name, seconds);
+}
+
+static bool is_waiting(struct debugger *debugger, uint64_t thread) {
+    struct jdwp_reader in;
+    return await_if_any(debugger, SEND(debugger, &debugger->calls, JDWP_THREAD_STATUS, ID(thread)), &in) &&
+           jdwp_read_int(&in) != JDWP_STATUS_RUNNING;
+}
+
+static void post_to_stopped(struct debugger *debugger, enum jdwp_command command) {
+    /* Each is named once, though it may have several events. */
+    word_list threads = {0};
+    VECTOR_PUSH(&threads, debugger->host_frame.thread);
+    VECTOR_EACH (composite, &debugger->undecided) {
+        if (!words_contain(&threads, composite->items[0].thread))
+            VECTOR_PUSH(&threads, composite->items[0].thread);
+    }
+    VECTOR_EACH (thread, &threads)
+        POST(debugger, command, ID(*thread));
+    VECTOR_FREE(&threads);
+}
+
+/*
+ * For a moment, as one of them may have what the call waits for. The caller and the threads at events keep the counts
+ * that they have. No event is served meanwhile, so one that comes keeps its own suspension.
+ */
+static void let_others_run(struct debugger *debugger) {
+    post_to_stopped(debugger, JDWP_THREAD_SUSPEND);
+    POST(debugger, JDWP_VM_RESUME);
+    wire_poll(&debugger->wire, POLL_MS);
+    POST(debugger, JDWP_VM_SUSPEND);
+    post_to_stopped(debugger, JDWP_THREAD_RESUME);
+}
+
+static struct error *wait_for_call(struct debugger *debugger, const struct expr_call *call, struct reply *reply) {
+    double start = clock_seconds();
+    for (bool needs_others = false;;) {
+        if (needs_others)
+            let_others_run(debugger);
+        else
+            wire_poll(&debugger->wire, debugger->host.is_at_hit ? HIT_POLL_MS : POLL_MS);
+        if (!needs_others && debugger->host.is_at_hit && !reply->has_come)
+            needs_others = clock_seconds() - start > ALONE_SECONDS || is_waiting(debugger, debugger->host_frame.thread);
+        events_serve_call(debugger, debugger->host_frame.thread);
+        if (reply->has_come || debugger->wire.failure)
+            return NULL;
+        struct error *interrupt = wire_check(&debugger->wire);
+        double seconds = clock_seconds() - start;
+        bool is_over =
+            (interrupt && seconds * 1e3 > WIRE_GRACE_MS) || seconds * 1e3 >= debugger->options.call_timeout_ms;
+        error_free(interrupt); /* Giving up has an error of its own. */
+        if (is_over)
+            return give_up(debugger, call, reply, seconds);
+    }
+}
+
+static struct error *check_thread(const struct debugger *debugger, uint64_t thread) {
+    if (!thread || !(debugger->holds_vm || debugger->held_by_event))
+        return error_new(ERROR_FAILED, "a call needs a thread that is stopped at a breakpoint or after a step");
+    if (words_contain(&debugger->held_threads, thread))
+        return error_new(ERROR_FAILED, "a call cannot run in a thread that is suspended; resume the thread first");
+    if (words_contain(&debugger->returning_threads, thread))
+        return error_new(ERROR_FAILED, "the thread has not stopped since it was told to return; step it first");
+    VECTOR_EACH (late, &debugger->late_calls) {
+        if (late->thread == thread)
+            return error_new(ERROR_FAILED, "the thread is still in a call that timed out; continue to let that end");
+    }
+    return NULL;
+}
+
+struct error *host_invoke(struct expr_host *host, const struct expr_call *call, struct expr_value *result,
+                          uint64_t *thrown) {
+    struct debugger *debugger = (struct debugger *)host;
+    TRY(check_thread(debugger, debugger->host_frame.thread));
+    session_hold(debugger);
+    if (host->is_at_hit)
+        TRY(host_check_monitors(debugger, call));
+    host_pin_objects(debugger);
+    if (!debugger->late_calls.count)
+        cache_free(debugger, &debugger->calls);
+    debugger->change_count++;
+    struct reply *height = ask_height(debugger), *reply = send_call(debugger, call);
+    struct error *error = wait_for_call(debugger, call, reply);
+    if (error)
+        note_shift(debugger, height);
+    cache_forget(&debugger->state);
+    TRY(error);
+    if (reply->error == JDWP_ERROR_INVALID_THREAD || reply->error == JDWP_ERROR_THREAD_NOT_SUSPENDED)
+        return error_new(ERROR_FAILED, "a call needs a thread that is stopped at a breakpoint or after a step, and "
+                                       "this one was only paused; step it first");
+    struct jdwp_reader in;
+    TRY(await(debugger, reply, &in));
+    *result = host_take_value(debugger, jdwp_read_value(&in));
+    *thrown = host_take_value(debugger, jdwp_read_value(&in)).object;
+    host_pin_objects(debugger);
+    return check_read(&in);
+}

@@ -1,0 +1,219 @@
+/* The host's frame, and the variables in scope there. */
+#include "base/cstring.h"
+#include "classfile/descriptor.h"
+#include "debugger/host/host.h"
+
+enum {
+    /* Where it starts, two strings, how long it lasts and its slot. */
+    SMALLEST_VARIABLE = 8 + 4 + 4 + 4 + 4
+};
+
+static struct reply *variable_table(struct debugger *debugger, struct jdwp_location location) {
+    return ASK(debugger, &debugger->lasting, JDWP_METHOD_VARIABLE_TABLE, ID(location.type), ID(location.method));
+}
+
+void ask_scope(struct debugger *debugger, struct jdwp_location location) {
+    ask_place(debugger, location);
+    if (location.type && location.method && location.index >= 0)
+        variable_table(debugger, location);
+}
+
+static int compare_slots(const void *a, const void *b) {
+    return COMPARE(((const struct expr_local *)a)->slot, ((const struct expr_local *)b)->slot);
+}
+
+/* Returns the slots that they take, with `this`. */
+static size_t name_arguments(struct arena *arena, const struct expr_member *method, struct expr_frame *frame) {
+    struct expr_local *locals = arena_allocate(arena, strlen(method->signature), sizeof *locals);
+    size_t slot = frame->has_this, length;
+    for (const char *next = method->signature + (*method->signature == '('); (length = descriptor_length(next));
+         next += length) {
+        locals[frame->local_count] = (struct expr_local){arena_printf(arena, "arg%zu", frame->local_count),
+                                                         arena_copy_text(arena, next, length), slot};
+        frame->local_count++;
+        slot += descriptor_slots(*next);
+    }
+    frame->locals = locals;
+    return slot;
+}
+
+static struct error *read_variables(struct arena *arena, struct jdwp_reader in, int64_t index,
+                                    struct expr_frame *frame) {
+    jdwp_read_int(&in);
+    size_t left = jdwp_read_count(&in, SMALLEST_VARIABLE), count = 0;
+    struct expr_local *locals = arena_allocate(arena, left, sizeof *locals);
+    for (; left; left--) {
+        uint64_t start = jdwp_read_number(&in, 8);
+        struct expr_local *local = &locals[count];
+        local->name = read_text(&in, arena);
+        local->signature = read_text(&in, arena);
+        uint32_t length = (uint32_t)jdwp_read_int(&in);
+        local->slot = (uint32_t)jdwp_read_int(&in);
+        count += (uint64_t)index - start < length && strcmp(local->name, "this") != 0;
+    }
+    qsort(locals, count, sizeof *locals, compare_slots);
+    frame->locals = locals;
+    frame->local_count = count;
+    return check_read(&in);
+}
+
+struct error *method_code(struct debugger *debugger, const struct expr_member *method, struct bytecode *code) {
+    struct jdwp_reader in;
+    TRY(await(debugger,
+              ASK(debugger, &debugger->lasting, JDWP_METHOD_BYTECODES, ID(method->holder->id), ID(method->id)), &in));
+    code->size = jdwp_read_count(&in, 1);
+    code->bytes = in.next;
+    return check_read(&in);
+}
+
+struct error *method_prologue(struct debugger *debugger, const struct expr_member *method,
+                              struct capture_prologue *prologue) {
+    *prologue = (struct capture_prologue){0};
+    if (!string_equals(method->name, "<init>") || !strchr(method->holder->signature, '$'))
+        return NULL;
+    TRY(class_load_shape(debugger, (struct class *)method->holder));
+    struct bytecode code;
+    size_t count = expr_count_captures(method->holder);
+    if (count) {
+        TRY(method_code(debugger, method, &code));
+        *prologue = bytecode_capture_prologue(code, count);
+    }
+    return NULL;
+}
+
+static void study_code(struct debugger *debugger, const struct expr_member *method, int64_t index,
+                       struct expr_frame *frame) {
+    struct capture_prologue prologue;
+    struct bytecode code = {0};
+    struct error *error = method_prologue(debugger, method, &prologue);
+    frame->lacks_captures = (size_t)index < prologue.end;
+    if (!error && frame->lacks_names && !frame->local_count)
+        error = method_code(debugger, method, &code);
+    frame->has_nameless_locals = frame->lacks_names && (frame->local_count || error || bytecode_stores_locals(code));
+    error_free(error); /* A damaged core may lack the code, and its frame is of use all the same. */
+}
+
+struct error *scope_at(struct debugger *debugger, struct jdwp_location location, struct expr_frame *frame,
+                       size_t *arguments) {
+    struct arena *arena = &debugger->state.arena;
+    struct class *class = class_of_id(debugger, location.tag, location.type);
+    ask_scope(debugger, location);
+    TRY(class_load_signature(debugger, class));
+    TRY(class_load_methods(debugger, class));
+    const struct expr_member *method = class_method(class, location.method);
+    /* For a native method JDWP gives a null `this`. */
+    *frame =
+        (struct expr_frame){.class = &class->base, .has_this = method && !(method->access & (ACC_STATIC | ACC_NATIVE))};
+    if (!method || location.index < 0)
+        return NULL;
+    size_t argument_slots = name_arguments(arena, method, frame);
+    struct reply *table = variable_table(debugger, location);
+    TRY(wire_wait(&debugger->wire, table));
+    frame->lacks_names = table->error;
+    if (!table->error)
+        TRY(read_variables(arena, table->body, location.index, frame));
+    study_code(debugger, method, location.index, frame);
+    for (size_t i = 0; arguments && i < frame->local_count; i++)
+        *arguments += frame->locals[i].slot < argument_slots;
+    return NULL;
+}
+
+void host_leave_frame(struct debugger *debugger) {
+    struct expr_host *host = &debugger->host;
+    debugger->host_ops = host_reading;
+    host->ops = &debugger->host_ops;
+    host->frame = (struct expr_frame){0};
+    host->remark = NULL;
+    debugger->host_frame = (struct debugger_frame){0};
+    debugger->hazard = (struct known_hazard){0};
+}
+
+struct error *host_enter(struct debugger *debugger, struct debugger_frame key, bool may_change, size_t *arguments) {
+    host_leave_frame(debugger);
+    if (may_change && !debugger->facts.is_read_only)
+        host_add_changes(&debugger->host_ops);
+    debugger->host_frame = key;
+    if (!key.thread || !session_has_suspended(debugger, key.thread))
+        return NULL;
+    struct frame frame;
+    struct error *error = frame_at(debugger, key, &frame);
+    if (error && error->kind == ERROR_NOT_FOUND && !key.depth) {
+        error_free(error);
+        return NULL;
+    }
+    TRY(error);
+    debugger->host_location = frame.location;
+    return scope_at(debugger, frame.location, &debugger->host.frame, arguments);
+}
+
+struct error *ask_local(struct debugger *debugger, const struct expr_local *local, struct reply **reply) {
+    struct frame frame;
+    TRY(frame_at(debugger, debugger->host_frame, &frame));
+    uint64_t thread = debugger->host_frame.thread;
+    /* One question for each, so that a variable which cannot be read does not hide the others. */
+    *reply = local ? ASK(debugger, &debugger->state, JDWP_FRAME_GET_VALUES, ID(thread), ID(frame.id), INT(1),
+                         INT(local->slot), BYTE(*local->signature))
+                   : ASK(debugger, &debugger->state, JDWP_FRAME_THIS_OBJECT, ID(thread), ID(frame.id));
+    return NULL;
+}
+
+/* The locals that a method has where a line of another, such as a lambda, lies within its text. */
+static struct error *has_local_around(struct debugger *debugger, struct class *class, const struct expr_member *method,
+                                      int line, const char *name, bool *has) {
+    struct lines lines;
+    TRY(method_lines(debugger, class, method->id, &lines));
+    const struct line_start *start = NULL;
+    bool begins_before = !string_starts_with(method->name, "lambda$"), ends_after = false;
+    for (const struct line_start *each = lines.items; each && each < lines.items + lines.count; each++) {
+        if (each->line <= line && (!start || each->line > start->line))
+            start = each;
+        begins_before |= each->line < line;
+        ends_after |= each->line >= line;
+    }
+    struct expr_frame outer = {0};
+    if (start && begins_before && ends_after)
+        TRY(scope_at(debugger, (struct jdwp_location){class->tag, class->base.id, method->id, start->index}, &outer,
+                     NULL));
+    for (size_t i = 0; i < outer.local_count; i++)
+        *has |= string_equals(outer.locals[i].name, name);
+    return NULL;
+}
+
+static struct error *search_methods(struct debugger *debugger, struct class *class, int line, const char *name,
+                                    bool *has) {
+    TRY(class_load_methods(debugger, class));
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < class->base.method_count; i++) {
+            const struct expr_member *method = &class->base.methods[i];
+            if (method->access & (ACC_ABSTRACT | ACC_NATIVE))
+                continue;
+            if (pass)
+                TRY(has_local_around(debugger, class, method, line, name, has));
+            else
+                ask_lines(debugger, class, method->id);
+        }
+    }
+    return NULL;
+}
+
+struct error *host_has_outer_local(struct expr_host *host, const char *name, bool *out) {
+    struct debugger *debugger = (struct debugger *)host;
+    struct class *class = (struct class *)host->frame.class;
+    struct debugger_place place;
+    *out = false;
+    TRY(place_of(debugger, debugger->host_location, &place));
+    if (!place.line)
+        return NULL;
+    if (string_starts_with(place.method_name, "lambda$"))
+        TRY(search_methods(debugger, class, place.line, name, out));
+    while (class && !*out) {
+        const char *signature = class->base.signature, *dollar = strrchr(signature, '$');
+        if (!dollar || dollar[1] < '0' || dollar[1] > '9')
+            break;
+        TRY(class_named(debugger, arena_printf(&host->arena, "%.*s;", (int)(dollar - signature), signature), class,
+                        &class));
+        if (class)
+            TRY(search_methods(debugger, class, place.line, name, out));
+    }
+    return NULL;
+}

@@ -1,0 +1,257 @@
+/* All threads, grouped by their stacks: by the server if it can, or else here. */
+#include "debugger/control/events.h"
+#include "debugger/program/frames.h"
+#include "debugger/program/thread_facts.h"
+#include "jdwp/extension.h"
+
+enum {
+    LOCATION_SIZE = FRAME_ENTRY_SIZE - JDWP_ID_SIZE,
+    /* A count, a kind, a status and two more counts. */
+    SMALLEST_GROUP = 17,
+    BATCH = 1024,
+    FEWEST_NAMED = 1000,
+    MOST_LISTED = 1000,
+    /* The JDK's agent takes longer for each thread the more of them it knows. */
+    MOST_WITHOUT_AGENT = 20000,
+};
+
+struct raw_group {
+    size_t thread_count;
+    bool is_virtual;
+    enum jdwp_thread_status status;
+    struct jdwp_reader locations;
+    word_list threads;
+    size_t order;
+};
+
+typedef VECTOR(struct raw_group) raw_groups;
+
+static void free_groups(raw_groups *groups) {
+    VECTOR_EACH (group, groups)
+        VECTOR_FREE(&group->threads);
+    VECTOR_FREE(groups);
+}
+
+/* Frees the groups. */
+static void take_threads(raw_groups *groups, bool with_virtual, word_list *ids) {
+    VECTOR_EACH (group, groups) {
+        for (size_t i = 0; i < group->threads.count && (with_virtual || !group->is_virtual); i++)
+            VECTOR_PUSH(ids, group->threads.items[i]);
+    }
+    free_groups(groups);
+}
+
+static struct error *group_in_server(struct debugger *debugger, size_t depth, size_t threads, raw_groups *groups) {
+    struct jdwp_reader in;
+    TRY(await(debugger,
+              ASK(debugger, &debugger->state, JDWP_JLOUPE_STACK_GROUPS, INT(MIN_OF(depth, INT32_MAX)),
+                  INT(MIN_OF(threads, INT32_MAX))),
+              &in));
+    for (size_t left = jdwp_read_count(&in, SMALLEST_GROUP); left; left--) {
+        struct raw_group group = {.thread_count = (uint32_t)jdwp_read_int(&in), .order = groups->count};
+        group.is_virtual = jdwp_read_byte(&in);
+        group.status = jdwp_read_int(&in);
+        group.locations.left = jdwp_read_count(&in, LOCATION_SIZE) * LOCATION_SIZE;
+        group.locations.next = jdwp_read_bytes(&in, group.locations.left);
+        for (size_t named = jdwp_read_count(&in, JDWP_ID_SIZE); named; named--)
+            VECTOR_PUSH(&group.threads, jdwp_read_id(&in));
+        VECTOR_PUSH(groups, group);
+    }
+    return check_read(&in);
+}
+
+/* JDWP lists no virtual threads, so they are looked for in the heap. */
+static struct error *find_virtual(struct debugger *debugger, word_list *ids, const char **warning) {
+    struct class *class;
+    TRY(class_named(debugger, "Ljava/lang/VirtualThread;", NULL, &class));
+    if (!class)
+        return NULL;
+    size_t before = ids->count;
+    TRY(await_ids(debugger,
+                  ASK(debugger, &debugger->state, JDWP_TYPE_INSTANCES, ID(class->base.id), INT(MOST_WITHOUT_AGENT + 1)),
+                  true, ids));
+    if (ids->count - before > MOST_WITHOUT_AGENT) {
+        ids->count--;
+        *warning =
+            arena_printf(&debugger->state.arena,
+                         "only %d of the virtual threads were read; for all, use jloupe's agent or `jloupe stack`",
+                         MOST_WITHOUT_AGENT);
+    }
+    return NULL;
+}
+
+struct error *threads_of_platform(struct debugger *debugger, word_list *ids) {
+    size_t before = ids->count;
+    TRY(await_ids(debugger, ASK(debugger, &debugger->state, JDWP_VM_ALL_THREADS), false, ids));
+    if (ids->count - before <= MOST_LISTED || !(debugger->features & JDWP_FEATURE_STACK_GROUPS))
+        return NULL;
+    /* The server lists virtual threads too, and they are too many to ask each for its name. */
+    ids->count = before;
+    raw_groups groups = {0};
+    struct error *error = group_in_server(debugger, 0, INT32_MAX, &groups);
+    take_threads(&groups, false, ids);
+    return error;
+}
+
+struct error *threads_of_all_kinds(struct debugger *debugger, word_list *ids, const char **warning) {
+    raw_groups groups = {0};
+    struct error *error = NULL;
+    if (debugger->features & JDWP_FEATURE_STACK_GROUPS)
+        error = group_in_server(debugger, 0, INT32_MAX, &groups);
+    else if (!(error = threads_of_platform(debugger, ids)) && debugger->has_virtual_threads)
+        error = find_virtual(debugger, ids, warning);
+    take_threads(&groups, true, ids);
+    words_make_set(ids);
+    return error;
+}
+
+struct thread_questions {
+    struct reply *status, *kind, *frames;
+};
+
+struct grouping {
+    size_t depth;
+    raw_groups *groups;
+    struct interner by_key; /* To the group's number, from 1. */
+    struct buffer key;
+    size_t unread;
+};
+
+/* A thread that has ended meanwhile is no loss. */
+static bool is_refused(const struct reply *reply) {
+    return reply->error && reply->error != JDWP_ERROR_INVALID_THREAD && reply->error != JDWP_ERROR_INVALID_OBJECT &&
+           reply->error != JDWP_ERROR_THREAD_NOT_ALIVE;
+}
+
+static void add_to_group(struct debugger *debugger, struct grouping *grouping, uint64_t id,
+                         struct thread_questions asked) {
+    struct jdwp_reader in;
+    await_if_any(debugger, asked.status, &in);
+    enum jdwp_thread_status status = jdwp_read_int(&in);
+    grouping->unread += is_refused(asked.status);
+    if (status <= JDWP_STATUS_ZOMBIE)
+        return;
+    bool is_virtual = asked.kind && await_if_any(debugger, asked.kind, &in) && jdwp_read_byte(&in);
+    struct buffer *key = &grouping->key;
+    key->length = 0;
+    jdwp_write_byte(key, (int)status << 1 | is_virtual);
+    if (!await_if_any(debugger, asked.frames, &in)) {
+        grouping->unread += is_refused(asked.frames);
+        return;
+    }
+    size_t count = jdwp_read_count(&in, FRAME_ENTRY_SIZE);
+    for (size_t i = 0; i < count && i < grouping->depth; i++)
+        jdwp_write_location(key, frame_read(&in).location);
+    struct interned *entry = intern(&grouping->by_key, &debugger->state.arena, key->data, key->length);
+    if (!entry->value) {
+        struct jdwp_reader locations = {(const uint8_t *)entry->bytes + 1, entry->size - 1, false};
+        VECTOR_PUSH(grouping->groups,
+                    (struct raw_group){0, is_virtual, status, locations, .order = grouping->groups->count});
+        entry->value = (void *)(uintptr_t)grouping->groups->count;
+    }
+    struct raw_group *group = &grouping->groups->items[(uintptr_t)entry->value - 1];
+    group->thread_count++;
+    VECTOR_PUSH(&group->threads, id);
+}
+
+static struct error *group_here(struct debugger *debugger, size_t depth, raw_groups *groups, const char **warning) {
+    /* Stacks can be read only of suspended threads. */
+    session_hold(debugger);
+    word_list ids = {0};
+    struct grouping grouping = {.depth = depth, .groups = groups};
+    struct thread_questions *asked = arena_allocate(&debugger->state.arena, BATCH, sizeof *asked);
+    struct error *error = threads_of_all_kinds(debugger, &ids, warning);
+    for (size_t first = 0; !error && first < ids.count; first += BATCH) {
+        struct cache batch = {0};
+        size_t count = MIN_OF(ids.count - first, BATCH);
+        for (size_t i = 0; i < count; i++) {
+            uint64_t id = ids.items[first + i];
+            asked[i].status = SEND(debugger, &batch, JDWP_THREAD_STATUS, ID(id));
+            asked[i].kind =
+                debugger->has_virtual_threads ? SEND(debugger, &batch, JDWP_THREAD_IS_VIRTUAL, ID(id)) : NULL;
+            asked[i].frames = SEND(debugger, &batch, JDWP_THREAD_FRAMES, ID(id), INT(0), INT(-1));
+        }
+        for (size_t i = 0; i < count; i++)
+            add_to_group(debugger, &grouping, ids.items[first + i], asked[i]);
+        cache_free(debugger, &batch);
+        error = wire_check(&debugger->wire);
+    }
+    if (grouping.unread)
+        *warning =
+            arena_printf(&debugger->state.arena, "%zu threads are left out, as the JVM would not give their stacks%s%s",
+                         grouping.unread, *warning ? "; " : "", *warning ? *warning : "");
+    events_release(debugger);
+    wire_flush(&debugger->wire);
+    interner_free(&grouping.by_key);
+    buffer_free(&grouping.key);
+    VECTOR_FREE(&ids);
+    return error;
+}
+
+static int compare_groups(const void *a, const void *b) {
+    const struct raw_group *first = a, *second = b;
+    int by_size = COMPARE(second->thread_count, first->thread_count);
+    return by_size ? by_size : COMPARE(first->order, second->order);
+}
+
+static word_list page_of_threads(const struct raw_group *group, struct debugger_groups_query query) {
+    size_t first = MIN_OF(query.first_thread, group->threads.count);
+    size_t count = MIN_OF(query.thread_count, group->threads.count - first);
+    return (word_list){count ? group->threads.items + first : NULL, count, 0};
+}
+
+static struct error *show_page(struct debugger *debugger, const raw_groups *raw, struct debugger_groups_query query,
+                               struct arena *arena, struct debugger_groups *groups) {
+    size_t first = MIN_OF(query.first_group, raw->count), count = MIN_OF(query.group_count, raw->count - first);
+    for (size_t i = first; i < first + count; i++) {
+        for (struct jdwp_reader in = raw->items[i].locations; in.left && !in.failed;)
+            ask_place(debugger, jdwp_read_location(&in));
+        word_list page = page_of_threads(&raw->items[i], query);
+        VECTOR_EACH (id, &page)
+            ask_thread(debugger, &debugger->state, *id);
+    }
+    groups->items = arena_allocate(arena, count, sizeof *groups->items);
+    debugger->named_threads.count = 0;
+    for (; groups->count < count; groups->count++) {
+        const struct raw_group *source = &raw->items[first + groups->count];
+        struct debugger_group *group = &groups->items[groups->count];
+        struct jdwp_reader in = source->locations;
+        *group = (struct debugger_group){source->thread_count, source->is_virtual, thread_status_word(source->status),
+                                         .frame_count = in.left / LOCATION_SIZE};
+        group->may_be_deeper = group->frame_count == query.depth;
+        group->frames = arena_allocate(arena, group->frame_count, sizeof *group->frames);
+        for (size_t i = 0; i < group->frame_count; i++)
+            TRY(place_of(debugger, jdwp_read_location(&in), &group->frames[i]));
+        word_list page = page_of_threads(source, query);
+        TRY(threads_read(debugger, page.items, page.count, arena, &group->threads));
+        VECTOR_EACH (id, &page)
+            VECTOR_PUSH(&debugger->named_threads, *id);
+    }
+    return NULL;
+}
+
+struct error *debugger_group_threads(struct debugger *debugger, struct debugger_groups_query query, struct arena *arena,
+                                     struct debugger_groups *groups) {
+    session_enter(debugger);
+    *groups = (struct debugger_groups){0};
+    raw_groups raw = {0};
+    const char *warning = NULL;
+    /* Many pages ask the same, so that at a stop they share one walk over the threads. */
+    size_t named = FEWEST_NAMED;
+    while (named < MIN_OF(query.first_thread, INT32_MAX) + MIN_OF(query.thread_count, INT32_MAX))
+        named *= FEWEST_NAMED;
+    struct error *error = debugger->features & JDWP_FEATURE_STACK_GROUPS
+                              ? group_in_server(debugger, query.depth, named, &raw)
+                              : group_here(debugger, query.depth, &raw, &warning);
+    VECTOR_SORT(&raw, compare_groups);
+    groups->warning = warning ? arena_printf(arena, "%s", warning) : NULL;
+    groups->total_groups = raw.count;
+    VECTOR_EACH (group, &raw) {
+        groups->total_threads += group->thread_count;
+        groups->virtual_threads += group->is_virtual ? group->thread_count : 0;
+    }
+    if (!error)
+        error = show_page(debugger, &raw, query, arena, groups);
+    free_groups(&raw);
+    return error;
+}

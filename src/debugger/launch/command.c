@@ -1,0 +1,112 @@
+#include "debugger/launch/command.h"
+
+#include "base/cstring.h"
+
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define AGENT_FILE "libjloupe-agent.so"
+
+static struct error *find_agent(struct arena *arena, const char **found) {
+    char folder[PATH_MAX];
+    ssize_t length = readlink("/proc/self/exe", folder, sizeof folder - 1);
+    if (length <= 0)
+        return error_from_errno("cannot find the agent, as /proc/self/exe is unreadable");
+    folder[length] = '\0';
+    folder[path_last_part(folder) - folder] = '\0';
+    const char *beside = arena_printf(arena, "%s" AGENT_FILE, folder);
+    const char *installed = arena_printf(arena, "%s../lib/jloupe/" AGENT_FILE, folder);
+    *found = access(beside, R_OK) ? installed : beside;
+    if (access(*found, R_OK))
+        return error_new(ERROR_NOT_FOUND, "the agent is neither at %s nor at %s; install jloupe again", beside,
+                         installed);
+    if (strchr(*found, '='))
+        return error_new(ERROR_UNSUPPORTED, "a JVM cannot load %s, as the path has an = in it; move jloupe", *found);
+    return NULL;
+}
+
+const char *launch_agent_options(const char *word) {
+    static const char *const prefixes[] = {"-agentlib:jdwp=", "-Xrunjdwp:", "-agentlib:jloupe-agent="};
+    static const char *const libraries[] = {"libjdwp.so=", AGENT_FILE "="};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (string_starts_with(word, prefixes[i]))
+            return word + strlen(prefixes[i]);
+    for (size_t i = 0; i < COUNT_OF(libraries) && string_starts_with(word, "-agentpath:"); i++) {
+        const char *library = strstr(word, libraries[i]);
+        if (library)
+            return library + strlen(libraries[i]);
+    }
+    return NULL;
+}
+
+/* Only one agent gets the capabilities that debugging takes. The main class or jar ends the JVM's own options. */
+static struct error *refuse_second_agent(const char *const *java) {
+    for (const char *const *word = java + 1; *word && !string_equals(*word, "-jar"); word++) {
+        bool is_value = string_equals(word[-1], "-cp") || string_equals(word[-1], "-classpath") ||
+                        string_equals(word[-1], "-p") || (string_starts_with(word[-1], "--") && !strchr(word[-1], '='));
+        if (**word != '-' && !is_value)
+            break;
+        const char *options = launch_agent_options(*word);
+        if (options && strstr(options, "transport="))
+            return error_new(ERROR_USAGE, "the command has a debugging agent already; leave out %s, or attach to it",
+                             *word);
+    }
+    return NULL;
+}
+
+static bool is_named_java(const char *word) {
+    return word && string_equals(path_last_part(word), "java");
+}
+
+/* Not so the second word of `env JAVA_HOME=/opt/java java`, or the third of `sudo -u java java`. */
+static bool is_launcher(const char *const *word) {
+    struct stat status;
+    bool is_setting = (*word)[strcspn(*word, "=/")] == '=';
+    bool is_folder = strchr(*word, '/') && !stat(*word, &status) && S_ISDIR(status.st_mode);
+    return is_named_java(*word) && !is_setting && !is_folder && !is_named_java(word[1]);
+}
+
+static bool is_changed(const char *variable, const char *const *changes) {
+    size_t length = strcspn(variable, "=");
+    for (; changes && *changes; changes++)
+        if (strcspn(*changes, "=") == length && !strncmp(variable, *changes, length))
+            return true;
+    return false;
+}
+
+struct error *launch_command_build(struct launch_command *command, const struct launch_options *options,
+                                   const char *address) {
+    const char *const *java = options->command;
+    while (*java && !is_launcher(java))
+        java++;
+    if (!*java)
+        return error_new(ERROR_USAGE, "the command to launch must run `java`; start a script or a build tool with its "
+                                      "own debug switch, and attach to that");
+    TRY(refuse_second_agent(java));
+    const char *agent = NULL;
+    TRY(find_agent(&command->arena, &agent));
+    for (const char *const *word = options->command; *word; word++) {
+        VECTOR_PUSH(&command->words, *word);
+        if (word == java)
+            VECTOR_PUSH(&command->words,
+                        arena_printf(&command->arena, "-agentpath:%s=transport=dt_socket,server=n,suspend=y,address=%s",
+                                     agent, address));
+    }
+    VECTOR_PUSH(&command->words, NULL);
+
+    for (char **variable = environ; *variable; variable++)
+        if (!is_changed(*variable, options->environment))
+            VECTOR_PUSH(&command->environment, *variable);
+    for (const char *const *change = options->environment; change && *change; change++)
+        if (strchr(*change, '='))
+            VECTOR_PUSH(&command->environment, *change);
+    VECTOR_PUSH(&command->environment, NULL);
+    return NULL;
+}
+
+void launch_command_free(struct launch_command *command) {
+    VECTOR_FREE(&command->words);
+    VECTOR_FREE(&command->environment);
+    arena_free(&command->arena);
+}

@@ -1,0 +1,237 @@
+#include "debugger/launch/launch.h"
+
+#include "base/clock.h"
+#include "base/cstring.h"
+#include "base/oom.h"
+#include "base/vector.h"
+#include "debugger/launch/command.h"
+#include "jdwp/address.h"
+#include "jdwp/link.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    CHECK_INTERVAL_MS = 20,
+    HANDSHAKE_TIMEOUT_MS = 30000,
+    LONGEST_TEMPORARY_FOLDER = 70, /* The socket's path must fit into a sockaddr_un. */
+    QUOTED_OUTPUT_LIMIT = 2000,
+};
+
+/* Where the JVM calls us: a socket in a folder that only we can enter. Both are gone once it has. */
+struct rendezvous {
+    char folder[LONGEST_TEMPORARY_FOLDER + 16];
+    char address[LONGEST_TEMPORARY_FOLDER + 32];
+    int socket;
+};
+
+static void close_if_open(int descriptor) {
+    if (descriptor >= 0)
+        close(descriptor);
+}
+
+static struct error *rendezvous_open(struct rendezvous *place) {
+    const char *parent = getenv("TMPDIR");
+    /* A comma would end the agent's option. */
+    if (!parent || *parent != '/' || strlen(parent) > LONGEST_TEMPORARY_FOLDER || strchr(parent, ','))
+        parent = "/tmp";
+    snprintf(place->folder, sizeof place->folder, "%s/jloupe-XXXXXX", parent);
+    if (!mkdtemp(place->folder))
+        return error_new(ERROR_FAILED, "cannot make a folder in %s: %s; set TMPDIR to one that you can write to",
+                         parent, strerror(errno));
+    snprintf(place->address, sizeof place->address, "unix:%s/jdwp", place->folder);
+    struct jdwp_endpoints endpoints;
+    TRY(jdwp_address_resolve(place->address, &endpoints));
+    place->socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (place->socket < 0 ||
+        bind(place->socket, (struct sockaddr *)&endpoints.items[0].address, endpoints.items[0].size) ||
+        listen(place->socket, 1))
+        return error_from_errno("cannot listen on %s", place->address);
+    return NULL;
+}
+
+static void rendezvous_close(const struct rendezvous *place) {
+    close_if_open(place->socket);
+    if (*place->address) {
+        unlink(place->address + strlen("unix:"));
+        rmdir(place->folder);
+    }
+}
+
+static bool pipe_from_child(posix_spawn_file_actions_t *actions, int stream, int *ours, int *theirs) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC))
+        return false;
+    fcntl(*ours = ends[0], F_SETFL, O_NONBLOCK);
+    posix_spawn_file_actions_adddup2(actions, *theirs = ends[1], stream);
+    return true;
+}
+
+/*
+ * The JVM holds the reading end of a pipe that only we can write to. The kernel signals the owner of that end when the
+ * last writer is gone, and here the signal is SIGKILL. Unlike PR_SET_PDEATHSIG, we can take that back from outside.
+ */
+static bool arm_lifeline(const struct launched *jvm) {
+    int end = jvm->lifeline[0];
+    return !fcntl(end, F_SETOWN, -jvm->pid) && !fcntl(end, F_SETSIG, SIGKILL) && !fcntl(end, F_SETFL, O_ASYNC);
+}
+
+static struct error *spawn(struct launched *jvm, const struct launch_options *options,
+                           const struct launch_command *command) {
+    /* Otherwise an inherited SIG_IGN would lose us the exit status. */
+    signal(SIGCHLD, SIG_DFL);
+    sigset_t none, all;
+    sigemptyset(&none);
+    sigfillset(&all);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    if (options->folder)
+        posix_spawn_file_actions_addchdir_np(&actions, options->folder);
+    if (!options->inherits_input)
+        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+
+    int output = -1, errors = -1;
+    bool has_pipes = !pipe2(jvm->lifeline, O_CLOEXEC) &&
+                     (!options->pipes_output || (pipe_from_child(&actions, STDOUT_FILENO, &jvm->output, &output) &&
+                                                 pipe_from_child(&actions, STDERR_FILENO, &jvm->errors, &errors)));
+    int failure = errno;
+    if (has_pipes) {
+        /* Onto itself, which clears close-on-exec. */
+        posix_spawn_file_actions_adddup2(&actions, jvm->lifeline[0], jvm->lifeline[0]);
+        bool had_volunteered = oom_withdraw();
+        failure = posix_spawnp(&jvm->pid, command->words.items[0], &actions, &attributes,
+                               (char *const *)command->words.items, (char *const *)command->environment.items);
+        if (had_volunteered)
+            oom_volunteer();
+    }
+    close_if_open(output);
+    close_if_open(errors);
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    if (failure) {
+        jvm->has_ended = true;
+        return error_new(failure == ENOENT ? ERROR_NOT_FOUND : ERROR_FAILED, "cannot run %s: %s%s",
+                         command->words.items[0], strerror(failure),
+                         failure == ENOENT ? "; put a JDK's bin folder on the PATH, or give the whole path" : "");
+    }
+    return arm_lifeline(jvm) ? NULL : error_from_errno("cannot tie the JVM's life to ours");
+}
+
+/* A JVM that fills its pipe before it connects would wait for us as we wait for it. */
+static void drain(int pipe, struct buffer *kept) {
+    char bytes[16384];
+    for (ssize_t got; pipe >= 0 && (got = read(pipe, bytes, sizeof bytes)) > 0;)
+        buffer_append(kept, bytes, got);
+}
+
+static struct error *explain_early_end(struct launched *jvm) {
+    struct buffer *said = &jvm->early_output;
+    buffer_append(said, jvm->early_errors.data, jvm->early_errors.length);
+    while (said->length && said->data[said->length - 1] == '\n')
+        said->length--;
+    const char *last_words = buffer_string(said) + said->length - MIN_OF(said->length, QUOTED_OUTPUT_LIMIT);
+    return error_new(ERROR_FAILED, "the JVM ended with status %d before it could be debugged%s%s", jvm->status,
+                     *last_words ? ": " : "; check its command line", last_words);
+}
+
+static struct error *await_call(struct launched *jvm, int listening, int interrupt, int *connected) {
+    for (;;) {
+        struct pollfd waits[] = {{listening, POLLIN, 0}, {interrupt, POLLIN, 0}};
+        poll(waits, COUNT_OF(waits), CHECK_INTERVAL_MS);
+        bool has_ended = launched_wait(jvm, 0);
+        drain(jvm->output, &jvm->early_output);
+        drain(jvm->errors, &jvm->early_errors);
+        if (has_ended)
+            return explain_early_end(jvm);
+        if (waits[1].revents)
+            return error_new(ERROR_FAILED, "interrupted while the JVM was starting");
+        if (waits[0].revents)
+            break;
+    }
+    int socket = accept4(listening, NULL, NULL, SOCK_CLOEXEC);
+    if (socket < 0)
+        return error_from_errno("cannot accept the JVM's connection");
+    struct error *error = jdwp_handshake(socket, true, HANDSHAKE_TIMEOUT_MS);
+    if (error)
+        close(socket);
+    else
+        *connected = socket;
+    return error;
+}
+
+struct error *launch_jvm(const struct launch_options *options, int interrupt, struct launched **jvm, int *connected) {
+    struct stat status;
+    if (options->folder && (stat(options->folder, &status) || !S_ISDIR(status.st_mode)))
+        return error_new(ERROR_NOT_FOUND, "cannot run the JVM in %s, as there is no such folder", options->folder);
+    struct launched *started = memory_allocate(1, sizeof *started);
+    *started = (struct launched){.output = -1, .errors = -1, .lifeline = {-1, -1}};
+    struct rendezvous place = {.socket = -1};
+    struct launch_command command = {0};
+    struct error *error = rendezvous_open(&place);
+    if (!error)
+        error = launch_command_build(&command, options, place.address);
+    if (!error)
+        error = spawn(started, options, &command);
+    if (!error)
+        error = await_call(started, place.socket, interrupt, connected);
+    launch_command_free(&command);
+    if (error)
+        launched_free(started);
+    else
+        *jvm = started;
+    rendezvous_close(&place);
+    return error;
+}
+
+void launched_release(struct launched *jvm) {
+    if (jvm->lifeline[0] >= 0)
+        fcntl(jvm->lifeline[0], F_SETFL, 0);
+    close_if_open(jvm->lifeline[0]);
+    close_if_open(jvm->lifeline[1]);
+    jvm->lifeline[0] = jvm->lifeline[1] = -1;
+}
+
+bool launched_wait(struct launched *jvm, int timeout_ms) {
+    for (double deadline = clock_seconds() + timeout_ms / 1e3; !jvm->has_ended; usleep(1000)) {
+        int status;
+        if (waitpid(jvm->pid, &status, WNOHANG) == jvm->pid) {
+            jvm->has_ended = true;
+            jvm->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+            jvm->status = jvm->signal ? 128 + jvm->signal : WEXITSTATUS(status);
+            /* What a program that ends by itself leaves running is its own affair. */
+            if (!jvm->signal)
+                launched_release(jvm);
+        }
+        if (jvm->has_ended || clock_seconds() >= deadline)
+            break;
+    }
+    return jvm->has_ended;
+}
+
+void launched_free(struct launched *jvm) {
+    if (!jvm)
+        return;
+    bool is_ours = jvm->pid > 0 && !jvm->has_ended && jvm->lifeline[1] >= 0;
+    if (is_ours && !kill(-jvm->pid, SIGKILL))
+        while (waitpid(jvm->pid, NULL, 0) < 0 && errno == EINTR)
+            continue;
+    close_if_open(jvm->lifeline[1]);
+    close_if_open(jvm->lifeline[0]);
+    close_if_open(jvm->output);
+    close_if_open(jvm->errors);
+    buffer_free(&jvm->early_output);
+    buffer_free(&jvm->early_errors);
+    free(jvm);
+}

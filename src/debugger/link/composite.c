@@ -1,0 +1,56 @@
+#include "debugger/control/events.h"
+
+static void read_object(struct jdwp_reader *in, struct occurrence *occurrence) {
+    occurrence->object = jdwp_read_value(in).bits;
+}
+
+static bool read_occurrence(struct jdwp_reader *in, struct arena *arena, struct occurrence *occurrence) {
+    occurrence->kind = jdwp_read_byte(in);
+    occurrence->request = jdwp_read_int(in);
+    if (occurrence->kind == JDWP_EVENT_VM_DEATH)
+        return true;
+    occurrence->thread = jdwp_read_id(in);
+    if (occurrence->kind == JDWP_EVENT_VM_START)
+        return true;
+    if (occurrence->kind == JDWP_EVENT_CLASS_PREPARE) {
+        occurrence->location.tag = jdwp_read_byte(in);
+        occurrence->location.type = jdwp_read_id(in);
+        occurrence->signature = read_text(in, arena);
+        jdwp_read_int(in);
+        return strlen(occurrence->signature) > 2;
+    }
+    occurrence->location = jdwp_read_location(in);
+    switch (occurrence->kind) {
+    case JDWP_EVENT_SINGLE_STEP:
+    case JDWP_EVENT_BREAKPOINT:
+        return true;
+    case JDWP_EVENT_METHOD_EXIT_WITH_RETURN_VALUE:
+        occurrence->value = jdwp_read_value(in);
+        return true;
+    case JDWP_EVENT_EXCEPTION:
+        read_object(in, occurrence);
+        occurrence->catcher = jdwp_read_location(in);
+        return true;
+    case JDWP_EVENT_FIELD_ACCESS:
+    case JDWP_EVENT_FIELD_MODIFICATION:
+        jdwp_read_bytes(in, 1 + 2 * JDWP_ID_SIZE); /* The request tells which field it is. */
+        read_object(in, occurrence);
+        if (occurrence->kind == JDWP_EVENT_FIELD_MODIFICATION)
+            occurrence->value = jdwp_read_value(in);
+        return true;
+    default:
+        return false; /* It was never asked for. */
+    }
+}
+
+bool composite_read(struct composite *composite, const struct incoming *incoming) {
+    struct jdwp_reader in = {incoming->bytes, incoming->size, false};
+    *composite = (struct composite){.policy = jdwp_read_byte(&in)};
+    composite->count = jdwp_read_count(&in, 5);
+    composite->items = arena_allocate(&composite->arena, composite->count, sizeof *composite->items);
+    for (size_t i = 0; i < composite->count; i++) {
+        if (!read_occurrence(&in, &composite->arena, &composite->items[i]))
+            return false;
+    }
+    return composite->count && !in.failed;
+}

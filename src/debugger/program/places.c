@@ -1,0 +1,68 @@
+/* From locations in bytecode to lines. */
+#include "debugger/program/classes.h"
+
+enum {
+    LINE_ENTRY_SIZE = 12
+};
+
+static struct reply *line_table(struct debugger *debugger, const struct class *class, uint64_t method) {
+    return ASK(debugger, &debugger->lasting, JDWP_METHOD_LINE_TABLE, ID(class->base.id), ID(method));
+}
+
+void ask_lines(struct debugger *debugger, const struct class *class, uint64_t method) {
+    line_table(debugger, class, method);
+}
+
+static int compare_starts(const void *a, const void *b) {
+    return COMPARE(((const struct line_start *)a)->index, ((const struct line_start *)b)->index);
+}
+
+struct error *method_lines(struct debugger *debugger, const struct class *class, uint64_t method, struct lines *lines) {
+    *lines = (struct lines){0};
+    struct reply *reply = line_table(debugger, class, method);
+    TRY(wire_wait(&debugger->wire, reply));
+    if (reply->error)
+        return NULL;
+    struct jdwp_reader in = reply->body;
+    jdwp_read_bytes(&in, 16);
+    lines->count = jdwp_read_count(&in, LINE_ENTRY_SIZE);
+    lines->items = arena_allocate(&debugger->state.arena, lines->count, sizeof *lines->items);
+    for (size_t i = 0; i < lines->count; i++) {
+        lines->items[i].index = (int64_t)jdwp_read_number(&in, 8);
+        lines->items[i].line = jdwp_read_int(&in);
+    }
+    qsort(lines->items, lines->count, sizeof *lines->items, compare_starts);
+    return check_read(&in);
+}
+
+void ask_place(struct debugger *debugger, struct jdwp_location location) {
+    if (!location.type)
+        return;
+    const struct class *class = class_of_id(debugger, location.tag, location.type);
+    ask_class_source_name(debugger, class);
+    ask_class_methods(debugger, class);
+    if (location.method && location.index >= 0)
+        ask_lines(debugger, class, location.method);
+}
+
+struct error *place_of(struct debugger *debugger, struct jdwp_location location, struct debugger_place *place) {
+    *place = (struct debugger_place){0};
+    if (!location.type)
+        return NULL;
+    ask_place(debugger, location);
+    struct class *class = class_of_id(debugger, location.tag, location.type);
+    TRY(class_load_source_name(debugger, class));
+    TRY(class_load_methods(debugger, class));
+    const struct expr_member *method = class_method(class, location.method);
+    *place = (struct debugger_place){.class_name = class->name,
+                                     .method_name = method ? method->name : "<obsolete>",
+                                     .source_name = class->source_name,
+                                     .is_native = method && (method->access & ACC_NATIVE),
+                                     .is_obsolete = !method};
+    struct lines lines = {0};
+    if (method && location.index >= 0)
+        TRY(method_lines(debugger, class, location.method, &lines));
+    for (size_t i = 0; i < lines.count && lines.items[i].index <= location.index; i++)
+        place->line = MAX_OF(lines.items[i].line, 0);
+    return NULL;
+}

@@ -1,0 +1,12 @@
+/* The text of a source file: its lines and its package. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "debugger/sources/sources.h"
+
+/* Sets the lines, as javac counts them. Takes UTF-8 or, by its byte order mark, UTF-16; anything else as Latin-1. */
+void source_split_lines(struct source *source, struct arena *arena, const struct buffer *bytes);
+
+/* Appends the folders of the package that a source declares, each with a slash after it. */
+void source_add_package_folders(const struct source *source, struct buffer *out);
