@@ -53,3 +53,21 @@ void words_make_set(word_list *list) {
     }
     list->count = kept;
 }
+
+bool words_contain(const word_list *list, uint64_t word) {
+    VECTOR_EACH (item, list) {
+        if (*item == word)
+            return true;
+    }
+    return false;
+}
+
+bool words_remove(word_list *list, uint64_t word) {
+    size_t kept = 0, count = list->count;
+    VECTOR_EACH (item, list) {
+        if (*item != word)
+            list->items[kept++] = *item;
+    }
+    list->count = kept;
+    return kept < count;
+}

@@ -10,6 +10,9 @@ typedef VECTOR(uint64_t) word_list;
 void words_sort(uint64_t *words, size_t count);
 /* Sorts the list and drops repeats. */
 void words_make_set(word_list *list);
+bool words_contain(const word_list *list, uint64_t word);
+/* Keeps the order. Returns whether it was there. */
+bool words_remove(word_list *list, uint64_t word);
 
 /*
  * Items of `size` bytes are sorted by the word that each starts with. Returns how many of them have a word that is at

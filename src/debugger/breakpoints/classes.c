@@ -1,35 +1,15 @@
-/* Which classes a breakpoint belongs to, now and as they load. */
+#include "debugger/breakpoints/classes.h"
+
 #include "base/cstring.h"
-#include "debugger/breakpoints/point.h"
-#include "debugger/redefinition/watch.h"
-
-static bool is_separator(char character) {
-    return character == '.' || character == '$';
-}
-
-static bool matches_up_to(const char *given, const char *name, size_t end) {
-    size_t length = strlen(given);
-    if (length > end || (length < end && !is_separator(name[end - length - 1])))
-        return false;
-    name += end - length;
-    for (size_t i = 0; i < length; i++) {
-        if (given[i] != name[i] && !(is_separator(given[i]) && is_separator(name[i])))
-            return false;
-    }
-    return true;
-}
-
-bool class_name_matches(const char *given, const char *name) {
-    return matches_up_to(given, name, strlen(name));
-}
-
-static bool is_nested_in(const char *given, const char *name) {
-    for (const char *dollar = name; (dollar = strchr(dollar, '$')); dollar++) {
-        if (matches_up_to(given, name, dollar - name))
-            return true;
-    }
-    return false;
-}
+#include "debugger/breakpoints/counts.h"
+#include "debugger/breakpoints/kinds/exceptions.h"
+#include "debugger/breakpoints/kinds/lines.h"
+#include "debugger/breakpoints/kinds/members.h"
+#include "debugger/breakpoints/requests.h"
+#include "debugger/breakpoints/sites.h"
+#include "debugger/program/class_names.h"
+#include "debugger/program/class_search.h"
+#include "debugger/session/session.h"
 
 static bool path_ends_with(const char *path, const char *end) {
     return string_ends_with(path, end) && (string_equals(path, end) || path[strlen(path) - strlen(end) - 1] == '/');
@@ -55,7 +35,7 @@ static bool may_belong(const struct point *point, const struct class *class) {
     if (spec->kind != BREAKPOINT_FILE_LINE)
         return (class_name_matches(point->class_name, class->name) &&
                 !is_out_of_reach(point->class_name, class->name)) ||
-               (spec->kind == BREAKPOINT_CLASS_LINE && is_nested_in(point->class_name, class->name));
+               (spec->kind == BREAKPOINT_CLASS_LINE && class_name_is_nested_in(point->class_name, class->name));
     size_t folder = path_last_part(spec->target) - spec->target;
     const char *signature = class->base.signature, *own_name = path_last_part(signature);
     if (!folder)
@@ -117,7 +97,7 @@ static struct error *consider(struct debugger *debugger, struct point *point, st
     if (class_list_has(&point->seen, class))
         return NULL;
     VECTOR_PUSH(&point->seen, class);
-    redefinition_watch_hold(debugger);
+    session_hold_if_instrumented(debugger);
     if (kind == BREAKPOINT_CLASS_LINE && class_name_matches(point->class_name, class->name))
         TRY(watch(debugger, point, JDWP_MODIFIER_CLASS_MATCH, arena_printf(&point->arena, "%s$*", class->name)));
     return find_sites(debugger, point, class);
@@ -157,27 +137,6 @@ struct error *point_resolve(struct debugger *debugger, struct point *point) {
     return error;
 }
 
-static void announce(struct debugger *debugger, struct point *point, struct error *error) {
-    if (error)
-        point->shown.problem = arena_printf(&point->arena, "%s", error->message);
-    error_free(error);
-    session_emit(debugger, (struct debugger_event){.kind = DEBUGGER_BREAKPOINT_CHANGED, .breakpoint = point->shown.id});
-}
-
-void point_report_error(struct debugger *debugger, struct point *point, struct error *error) {
-    /* The loss of the link gets its own event. */
-    if (error && !debugger->wire.failure)
-        announce(debugger, point, error);
-    else
-        error_free(error);
-}
-
-void point_give_warning(struct debugger *debugger, const struct point *point, const char *text) {
-    const char *whole = arena_printf(&debugger->state.arena, "Warning: breakpoint %d: %s", point->shown.id, text);
-    session_emit(debugger, (struct debugger_event){DEBUGGER_LOGGED, .breakpoint = point->shown.id, .text = whole,
-                                                   .warning = text});
-}
-
 void point_meet_class(struct debugger *debugger, const struct occurrence *prepared) {
     struct point *point = map_get(&debugger->point_by_request, (uint32_t)prepared->request);
     if (!point)
@@ -191,7 +150,7 @@ void point_meet_class(struct debugger *debugger, const struct occurrence *prepar
         error = conclude(debugger, point);
     const char *now = point->shown.problem;
     if (error || point->sites.count != sites || (now && !(problem && string_equals(problem, now))))
-        announce(debugger, point, error);
+        point_announce(debugger, point, error);
 }
 
 const struct class *point_class_among(const struct point *point, const class_list *classes) {
@@ -262,6 +221,6 @@ void points_plant_again(struct debugger *debugger, bool is_announced) {
         point->is_uprooted = false;
         struct error *error = plant_again(debugger, point);
         if (error || is_announced || look_of(point) != point->look_before)
-            announce(debugger, point, error);
+            point_announce(debugger, point, error);
     }
 }

@@ -1,29 +1,11 @@
-/* Conditions and log messages that are evaluated here, and what the user is told of those anywhere. */
-#include "debugger/breakpoints/point.h"
-#include "debugger/program/thread_facts.h"
+#include "debugger/breakpoints/conditions.h"
+
+#include "debugger/host/host.h"
 
 /* A call may only have been slow, as when it passed many breakpoints by. */
 enum {
     MOST_LATE_CALLS = 3
 };
-
-void point_warn_once(struct debugger *debugger, struct point *point, uint64_t thread, const char *text) {
-    uint64_t hash = hash_bytes(text, strlen(text));
-    if (words_contain(&point->warnings, hash))
-        return;
-    VECTOR_PUSH(&point->warnings, hash);
-    struct debugger_thread facts = {0};
-    struct arena *arena = &debugger->state.arena;
-    if (thread)
-        error_free(thread_read(debugger, &debugger->state, thread, arena, &facts)); /* It may have ended since. */
-    /* One that is being added gets the next number. */
-    int id = point->shown.id ? point->shown.id : debugger->last_point_id + 1;
-    const char *whole =
-        arena_printf(arena, "Warning: breakpoint %d%s: %s", id,
-                     facts.number ? arena_printf(arena, ", in thread %lld", (long long)facts.number) : "", text);
-    session_emit(debugger, (struct debugger_event){DEBUGGER_LOGGED, .breakpoint = id, .thread = thread, .text = whole,
-                                                   .warning = text});
-}
 
 /* An earlier expression's call may have timed out, and lie above the frame of the hit. */
 static struct error *enter_hit(struct debugger *debugger, const struct point *point, uint64_t thread) {

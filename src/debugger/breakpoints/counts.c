@@ -1,10 +1,9 @@
-/*
- * Counting hits. The count is kept here, and every hit adds to it once. A hit that holds its thread costs a round trip,
- * so those that are far from the next stop take a shortcut. Our agent lets a given number pass, and says how many have.
- * Under another, a tally reports them without holding anything, until an alarm stops the JVM well before the end.
- */
-#include "debugger/breakpoints/point.h"
-#include "debugger/control/events.h"
+#include "debugger/breakpoints/counts.h"
+
+#include "debugger/breakpoints/requests.h"
+#include "debugger/breakpoints/sites.h"
+#include "debugger/session/ask.h"
+#include "debugger/session/session.h"
 #include "jdwp/extension.h"
 
 enum {
@@ -16,13 +15,6 @@ enum {
     KEEP_PASSES = -1,
     QUIET_MS = 50,
 };
-
-uint64_t point_hits_to_go(const struct point *point) {
-    uint64_t number = point->rule.number, hits = point->shown.hit_count;
-    if (point->rule.kind == HITS_EVERY)
-        return number - hits % number;
-    return hits < number ? number - hits : point->rule.kind != HITS_ONLY;
-}
 
 /* Counts what the agent has let pass, and gives each site this many to pass from now on. */
 static struct error *exchange_passes(struct debugger *debugger, struct point *point, int64_t passes) {
@@ -50,6 +42,14 @@ struct error *point_end_shortcut(struct debugger *debugger, struct point *point)
         return NULL;
     point->tally_length = 0;
     return point_request_anew(debugger, point);
+}
+
+struct error *point_disarm(struct debugger *debugger, struct point *point) {
+    point->tally_length = 0;
+    struct error *error = point_end_shortcut(debugger, point);
+    VECTOR_EACH (site, &point->sites)
+        point_retire_site(debugger, point, site);
+    return error;
 }
 
 /* The sites among which the hits are shared out, or 0 if each hit has to be looked at here. */
@@ -146,7 +146,7 @@ static void take_queued_tallies(struct debugger *debugger) {
     if (!await_if_any(debugger, resumed, NULL))
         return;
     do {
-        events_serve_call(debugger, 0);
+        session_take_events(debugger, 0);
         wire_poll(&debugger->wire, QUIET_MS);
     } while (debugger->wire.first_incoming);
 }

@@ -1,36 +1,16 @@
-/* What a hit comes to: nothing, a message or a stop. */
-#include "base/cstring.h"
-#include "debugger/breakpoints/point.h"
-#include "debugger/control/events.h"
-#include "debugger/program/frames.h"
+#include "debugger/breakpoints/hits.h"
 
-struct error *hit_rule_parse(const char *text, struct hit_rule *rule) {
-    static const struct {
-        const char *sign;
-        int kind;
-        int more;
-    } signs[] = {{">=", HITS_FROM, 0}, {">", HITS_FROM, 1},  {"==", HITS_ONLY, 0},
-                 {"=", HITS_ONLY, 0},  {"%", HITS_EVERY, 0}, {"", HITS_ONLY, 0}};
-    *rule = (struct hit_rule){HITS_ALL, 0};
-    if (!text)
-        return NULL;
-    const char *next = text + strspn(text, " ");
-    size_t which = 0;
-    while (!string_starts_with(next, signs[which].sign))
-        which++;
-    next += strlen(signs[which].sign);
-    next += strspn(next, " ");
-    size_t digits = 0;
-    for (; (*next >= '0' && *next <= '9') || (digits && *next == '_'); next++) {
-        if (*next != '_' && digits++ < 18)
-            rule->number = rule->number * 10 + (uint64_t)(*next - '0');
-    }
-    rule->kind = signs[which].kind;
-    rule->number += signs[which].more;
-    if (!digits || digits > 18 || !rule->number || next[strspn(next, " ")])
-        return error_new(ERROR_USAGE, "\"%s\" is no hit count: give N, >N, >=N or %%N, with N from 1", text);
-    return NULL;
-}
+#include "debugger/breakpoints/conditions.h"
+#include "debugger/breakpoints/counts.h"
+#include "debugger/breakpoints/kinds/exceptions.h"
+#include "debugger/breakpoints/list.h"
+#include "debugger/breakpoints/requests.h"
+#include "debugger/breakpoints/sites.h"
+#include "debugger/host/host.h"
+#include "debugger/host/reading.h"
+#include "debugger/program/frames.h"
+#include "debugger/program/objects.h"
+#include "debugger/session/session.h"
 
 /* An event may come after its point has been disabled, or has had its only stop. */
 static struct site *find_wanted_site(struct debugger *debugger, int32_t request, struct point **point) {
@@ -66,7 +46,7 @@ static struct error *describe_access(struct debugger *debugger, const struct sit
     event->text = access->kind == JDWP_EVENT_FIELD_ACCESS
                       ? arena_printf(arena, "%s.%s is read: %s", site->class->name, site->field->name, before)
                       : arena_printf(arena, "%s.%s changes from %s to %s", site->class->name, site->field->name, before,
-                                     host_brief(debugger, host_take_value(debugger, access->value)));
+                                     host_brief(debugger, value_from_jdwp(debugger, access->value)));
     return NULL;
 }
 
@@ -115,6 +95,6 @@ bool point_stops_at(struct debugger *debugger, const struct occurrence *occurren
         event->text = arena_printf(&debugger->state.arena, "the details cannot be read: %s", error->message);
     error_free(error);
     if (point->shown.spec.is_temporary)
-        error_free(debugger_remove_breakpoint(debugger, point->shown.id)); /* It fails only for an unknown number. */
+        point_remove(debugger, point);
     return true;
 }

@@ -1,8 +1,11 @@
-/* A line with a lambda or a class, or a method with overloads, has several scopes. A condition may fit only some. */
-#include "base/cstring.h"
-#include "classfile/constant_pool.h"
+#include "debugger/breakpoints/scopes.h"
+
 #include "classfile/opcodes.h"
-#include "debugger/breakpoints/point.h"
+#include "debugger/host/reading.h"
+#include "debugger/host/scope.h"
+#include "debugger/program/code.h"
+#include "debugger/program/places.h"
+#include "debugger/session/session.h"
 
 #include <ctype.h>
 

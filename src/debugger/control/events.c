@@ -5,9 +5,18 @@
 #include "debugger/control/events.h"
 
 #include "base/clock.h"
-#include "debugger/breakpoints/point.h"
+#include "debugger/breakpoints/classes.h"
+#include "debugger/breakpoints/counts.h"
+#include "debugger/breakpoints/hits.h"
+#include "debugger/host/scope.h"
+#include "debugger/link/replies.h"
+#include "debugger/program/frames.h"
+#include "debugger/program/places.h"
 #include "debugger/program/thread_facts.h"
 #include "debugger/redefinition/watch.h"
+#include "debugger/session/ask.h"
+#include "debugger/session/session.h"
+#include "debugger/stepping/steps.h"
 #include "expr/eval/arrivals.h"
 #include "jdwp/extension.h"
 
@@ -39,25 +48,6 @@ void events_stop(struct debugger *debugger, struct debugger_event stop, const st
     session_warn(debugger, "the place of this stop is not known", place_of(debugger, top.location, &stop.place));
     stop.kind = DEBUGGER_STOPPED;
     session_emit(debugger, stop);
-}
-
-void events_release(struct debugger *debugger) {
-    if (debugger->has_stop || debugger->undecided.count || !(debugger->holds_vm || debugger->held_by_event))
-        return;
-    if (debugger->holds_vm)
-        POST(debugger, JDWP_VM_RESUME);
-    else
-        POST(debugger, JDWP_THREAD_RESUME, ID(debugger->held_by_event));
-    debugger->holds_vm = false;
-    debugger->held_by_event = 0;
-    cache_forget(&debugger->state);
-}
-
-void events_await_death(struct debugger *debugger) {
-    if (debugger->awaits_death)
-        return;
-    debugger->awaits_death = true;
-    POST(debugger, JDWP_REQUEST_SET, BYTE(JDWP_EVENT_VM_DEATH), BYTE(JDWP_SUSPEND_ALL), INT(0));
 }
 
 static void decide(struct debugger *debugger, const struct composite *composite) {
@@ -153,7 +143,7 @@ static void take_composite(struct debugger *debugger, struct composite *composit
         debugger->held_by_event = composite->policy == JDWP_SUSPEND_EVENT_THREAD ? thread : 0;
         if (serve_at_once(debugger, composite, 0))
             decide(debugger, composite);
-        events_release(debugger);
+        session_release(debugger);
         return;
     }
     bool is_left = serve_at_once(debugger, composite, caller);
@@ -179,7 +169,7 @@ static void take_composite(struct debugger *debugger, struct composite *composit
     composite->arena = (struct arena){0};
 }
 
-static void take_incoming(struct debugger *debugger, uint64_t caller) {
+void events_take_incoming(struct debugger *debugger, uint64_t caller) {
     struct incoming *incoming = wire_take_incoming(&debugger->wire);
     struct composite composite = {0};
     if (incoming->command == JDWP_JLOUPE_NOTE)
@@ -192,13 +182,8 @@ static void take_incoming(struct debugger *debugger, uint64_t caller) {
     free(incoming);
 }
 
-void events_serve_call(struct debugger *debugger, uint64_t thread) {
-    while (debugger->wire.first_incoming)
-        take_incoming(debugger, thread);
-}
-
 void events_drop_undecided(struct debugger *debugger, uint64_t thread) {
-    events_serve_call(debugger, 0);
+    session_take_events(debugger, 0);
     size_t kept = 0;
     VECTOR_EACH (composite, &debugger->undecided) {
         if (composite->items[0].thread != thread) {
@@ -217,7 +202,7 @@ void events_run_alone(struct debugger *debugger) {
     double deadline = clock_seconds() + ALONE_SECONDS;
     while (step->is_alone && !debugger->wire.failure && clock_seconds() < deadline) {
         wire_poll(&debugger->wire, ALONE_POLL_MS);
-        events_serve_call(debugger, step->thread);
+        session_take_events(debugger, step->thread);
     }
     if (step->is_alone)
         POST(debugger, JDWP_THREAD_SUSPEND, ID(step->thread));
@@ -237,7 +222,7 @@ static bool end_late_call(struct debugger *debugger) {
         POST(debugger, JDWP_THREAD_RESUME, ID(thread));
         cache_forget(&debugger->state);
         if (is_quiet)
-            events_release(debugger);
+            session_release(debugger);
         else if (!debugger->has_stop)
             events_stop(debugger, (struct debugger_event){.reason = DEBUGGER_AFTER_CALL, .thread = thread}, NULL);
         return true;
@@ -249,7 +234,7 @@ static void decide_oldest(struct debugger *debugger) {
     struct composite composite = debugger->undecided.items[0];
     memmove(debugger->undecided.items, debugger->undecided.items + 1, --debugger->undecided.count * sizeof composite);
     decide(debugger, &composite);
-    events_release(debugger);
+    session_release(debugger);
     arena_free(&composite.arena);
 }
 
@@ -263,7 +248,7 @@ static bool work(struct debugger *debugger) {
     if (wire->first_incoming && (end_late_call(debugger) || redefinition_watch_poll(debugger)))
         return true;
     if (wire->first_incoming) {
-        take_incoming(debugger, 0);
+        events_take_incoming(debugger, 0);
     } else if (wire->failure || debugger->is_dying) {
         session_emit(debugger,
                      (struct debugger_event){.kind = DEBUGGER_ENDED,

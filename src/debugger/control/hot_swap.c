@@ -1,10 +1,12 @@
 #include "base/cstring.h"
 #include "base/text.h"
 #include "classfile/constant_pool.h"
-#include "debugger/control/events.h"
-#include "debugger/host/host.h"
+#include "debugger/program/class_search.h"
+#include "debugger/program/objects.h"
+#include "debugger/redefinition/detection.h"
 #include "debugger/redefinition/follow.h"
-#include "debugger/redefinition/watch.h"
+#include "debugger/session/ask.h"
+#include "debugger/session/session.h"
 #include "jdwp/link.h"
 
 #include <errno.h>
@@ -86,19 +88,19 @@ static struct error *match_classes(struct debugger *debugger, class_files *files
 static struct error *swap_classes(struct debugger *debugger, const class_list *classes, const struct buffer *body) {
     /* No thread may pass the breakpoints while they are gone. */
     session_hold(debugger);
-    host_pin_objects(debugger);
+    objects_pin(debugger);
     struct error *error = await(
         debugger, SEND(debugger, &debugger->state, JDWP_VM_REDEFINE_CLASSES, INT(classes->count), BYTES(body)), NULL);
     if (!error) {
         redefinitions_follow(debugger, classes, REDEFINED_BY_US, 0);
         /* Their subclasses' counts have gone up too, which must not pass for another agent's work. */
         class_list subclasses = {0};
-        redefinition_watch_find_changed(debugger, &subclasses);
+        redefinition_find_changed(debugger, &subclasses);
         if (subclasses.count)
             redefinitions_follow(debugger, &subclasses, REDEFINED_BY_US, 0);
         VECTOR_FREE(&subclasses);
     }
-    events_release(debugger);
+    session_release(debugger);
     wire_flush(&debugger->wire);
     return error;
 }

@@ -1,7 +1,11 @@
-/* Calling a method in the host's thread, while all others stay stopped, unless a call at a hit has to wait for them. */
+#include "debugger/host/calls.h"
+
 #include "base/clock.h"
-#include "debugger/control/events.h"
-#include "debugger/host/host.h"
+#include "debugger/host/hazards.h"
+#include "debugger/link/replies.h"
+#include "debugger/program/objects.h"
+#include "debugger/session/ask.h"
+#include "debugger/session/session.h"
 
 enum {
     POLL_MS = 50,
@@ -18,7 +22,7 @@ static struct reply *send_call(struct debugger *debugger, const struct expr_call
     jdwp_write_id(&rest, method->id);
     jdwp_write_int(&rest, (int32_t)call->argument_count);
     for (size_t i = 0; i < call->argument_count; i++)
-        jdwp_write_value(&rest, host_give_value(call->arguments[i]));
+        jdwp_write_value(&rest, value_to_jdwp(call->arguments[i]));
     jdwp_write_int(&rest, JDWP_INVOKE_SINGLE_THREADED | (call->is_nonvirtual ? JDWP_INVOKE_NONVIRTUAL : 0));
     bool is_of_interface = ((const struct class *)method->holder)->tag == JDWP_TYPE_TAG_INTERFACE;
     enum jdwp_command command = strcmp(method->name, "<init>") == 0 ? JDWP_CLASS_NEW_INSTANCE
@@ -45,16 +49,6 @@ static size_t await_height(struct debugger *debugger, struct reply *reply) {
 static void note_shift(struct debugger *debugger, struct reply *height_before) {
     size_t before = await_height(debugger, height_before), now = await_height(debugger, ask_height(debugger));
     debugger->shift = (struct debugger_shift){debugger->host_frame.thread, now > before ? now - before : 0};
-}
-
-struct debugger_shift debugger_take_shift(struct debugger *debugger) {
-    struct debugger_shift shift = debugger->shift;
-    debugger->shift = (struct debugger_shift){0};
-    return shift;
-}
-
-unsigned debugger_change_count(const struct debugger *debugger) {
-    return debugger->change_count;
 }
 
 /* The call cannot be taken back. Its thread is suspended where it is, like all the others. */
@@ -114,7 +108,7 @@ static struct error *wait_for_call(struct debugger *debugger, const struct expr_
             wire_poll(&debugger->wire, debugger->host.is_at_hit ? HIT_POLL_MS : POLL_MS);
         if (!needs_others && debugger->host.is_at_hit && !reply->has_come)
             needs_others = clock_seconds() - start > ALONE_SECONDS || is_waiting(debugger, debugger->host_frame.thread);
-        events_serve_call(debugger, debugger->host_frame.thread);
+        session_take_events(debugger, debugger->host_frame.thread);
         if (reply->has_come || debugger->wire.failure)
             return NULL;
         struct error *interrupt = wire_check(&debugger->wire);
@@ -148,7 +142,7 @@ struct error *host_invoke(struct expr_host *host, const struct expr_call *call, 
     session_hold(debugger);
     if (host->is_at_hit)
         TRY(host_check_monitors(debugger, call));
-    host_pin_objects(debugger);
+    objects_pin(debugger);
     if (!debugger->late_calls.count)
         cache_free(debugger, &debugger->calls);
     debugger->change_count++;
@@ -163,8 +157,8 @@ struct error *host_invoke(struct expr_host *host, const struct expr_call *call, 
                                        "this one was only paused; step it first");
     struct jdwp_reader in;
     TRY(await(debugger, reply, &in));
-    *result = host_take_value(debugger, jdwp_read_value(&in));
-    *thrown = host_take_value(debugger, jdwp_read_value(&in)).object;
-    host_pin_objects(debugger);
+    *result = value_from_jdwp(debugger, jdwp_read_value(&in));
+    *thrown = value_from_jdwp(debugger, jdwp_read_value(&in)).object;
+    objects_pin(debugger);
     return check_read(&in);
 }

@@ -1,10 +1,17 @@
-/* The host's operations that store and allocate. */
-#include "debugger/host/host.h"
+#include "debugger/host/changes.h"
+
+#include "debugger/host/calls.h"
+#include "debugger/host/hazards.h"
+#include "debugger/link/replies.h"
+#include "debugger/program/frames.h"
+#include "debugger/program/objects.h"
+#include "debugger/session/ask.h"
+#include "debugger/session/session.h"
 
 /* Frees the body. */
 static struct error *store(struct debugger *debugger, enum jdwp_command command, struct buffer *body) {
     /* What is overwritten may be on show, and would have nothing else to keep it. */
-    host_pin_objects(debugger);
+    objects_pin(debugger);
     debugger->change_count++;
     struct reply *reply = SEND(debugger, &debugger->state, command, BYTES(body));
     buffer_free(body);
@@ -21,7 +28,7 @@ static struct error *write_local(struct expr_host *host, const struct expr_local
     jdwp_write_id(&body, frame.id);
     jdwp_write_int(&body, 1);
     jdwp_write_int(&body, (int32_t)local->slot);
-    jdwp_write_value(&body, host_give_value(value));
+    jdwp_write_value(&body, value_to_jdwp(value));
     return store(debugger, JDWP_FRAME_SET_VALUES, &body);
 }
 
@@ -31,7 +38,7 @@ static struct error *write_field(struct expr_host *host, uint64_t object, const 
     jdwp_write_id(&body, object ? object : field->holder->id);
     jdwp_write_int(&body, 1);
     jdwp_write_id(&body, field->id);
-    jdwp_write_untagged(&body, host_give_value(value));
+    jdwp_write_untagged(&body, value_to_jdwp(value));
     return store((struct debugger *)host, object ? JDWP_OBJECT_SET_VALUES : JDWP_CLASS_SET_VALUES, &body);
 }
 
@@ -42,7 +49,7 @@ static struct error *write_elements(struct expr_host *host, uint64_t array, int3
     jdwp_write_int(&body, first);
     jdwp_write_int(&body, count);
     for (int32_t i = 0; i < count; i++)
-        jdwp_write_untagged(&body, host_give_value(values[i]));
+        jdwp_write_untagged(&body, value_to_jdwp(values[i]));
     return store((struct debugger *)host, JDWP_ARRAY_SET_VALUES, &body);
 }
 
@@ -50,14 +57,14 @@ static struct error *write_elements(struct expr_host *host, uint64_t array, int3
 static void prepare_to_allocate(struct debugger *debugger) {
     if (debugger->held_by_event)
         session_hold(debugger);
-    host_pin_objects(debugger);
+    objects_pin(debugger);
 }
 
 static struct error *keep_new(struct debugger *debugger, struct reply *reply, enum jdwp_tag tag, uint64_t *out) {
     struct jdwp_reader in;
     TRY(await(debugger, reply, &in));
-    *out = host_take_value(debugger, tag ? jdwp_read_untagged(&in, tag) : jdwp_read_value(&in)).object;
-    host_pin_objects(debugger);
+    *out = value_from_jdwp(debugger, tag ? jdwp_read_untagged(&in, tag) : jdwp_read_value(&in)).object;
+    objects_pin(debugger);
     return check_read(&in);
 }
 

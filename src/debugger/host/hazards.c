@@ -1,8 +1,11 @@
-/* Whether the host's thread can run Java code without hanging. */
+#include "debugger/host/hazards.h"
+
+#include "debugger/link/replies.h"
+#include "debugger/program/code.h"
+#include "debugger/program/frames.h"
+#include "debugger/session/ask.h"
+#include "debugger/session/session.h"
 #include "expr/eval/hazards.h"
-#include "classfile/idioms.h"
-#include "debugger/control/events.h"
-#include "debugger/host/host.h"
 
 static struct error *search_stack(struct debugger *debugger, uint64_t thread, enum expr_hazard *out) {
     struct jdwp_reader in;
@@ -63,7 +66,7 @@ static bool holds_any(struct debugger *debugger, uint64_t thread, struct expr_mo
 
 /* Those at events and those that the user has suspended do not run while a call waits. */
 static bool is_held_by_stopped(struct debugger *debugger, struct expr_monitors wanted) {
-    events_serve_call(debugger, 0);
+    session_take_events(debugger, 0);
     bool is_held = false;
     VECTOR_EACH (composite, &debugger->undecided)
         ask_monitors(debugger, composite->items[0].thread);

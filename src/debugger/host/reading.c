@@ -1,9 +1,14 @@
-#include "debugger/host/host.h"
+#include "debugger/host/reading.h"
 
 #include "base/text.h"
+#include "debugger/host/scope.h"
+#include "debugger/link/replies.h"
+#include "debugger/program/class_search.h"
+#include "debugger/program/objects.h"
+#include "debugger/session/ask.h"
+#include "debugger/session/session.h"
 #include "expr/eval/arrivals.h"
 #include "expr/print/print.h"
-#include "jdwp/absent.h"
 
 #include <inttypes.h>
 
@@ -18,42 +23,6 @@ static struct debugger *session(struct expr_host *host) {
     return (struct debugger *)host;
 }
 
-struct expr_value host_take_value(struct debugger *debugger, struct jdwp_value value) {
-    if (value.tag == JDWP_TAG_STRING && debugger->facts.is_read_only && jdwp_absence_reason(value.bits))
-        return (struct expr_value){.kind = EXPR_ABSENT, .text = jdwp_absence_reason(value.bits)};
-    if (jdwp_tag_is_object(value.tag)) {
-        if (value.bits && !map_get(&debugger->objects, value.bits)) {
-            map_put(&debugger->objects, value.bits, (void *)(uintptr_t)value.tag);
-            VECTOR_PUSH(&debugger->unpinned, value.bits);
-        }
-        return (struct expr_value){.kind = EXPR_OBJECT, .object = value.bits};
-    }
-    struct expr_value taken = {.kind = (char)value.tag, .integer = (int64_t)value.bits};
-    if (value.tag == JDWP_TAG_FLOAT)
-        memcpy(&taken.single, &(uint32_t){(uint32_t)value.bits}, sizeof taken.single);
-    else if (value.tag == JDWP_TAG_BYTE || value.tag == JDWP_TAG_SHORT || value.tag == JDWP_TAG_INT) {
-        uint64_t sign = UINT64_C(1) << (8 * jdwp_tag_size(value.tag) - 1);
-        taken.integer = (int64_t)((value.bits ^ sign) - sign);
-    }
-    return taken;
-}
-
-struct jdwp_value host_give_value(struct expr_value value) {
-    if (value.kind != 'F')
-        return (struct jdwp_value){value.kind, value.object};
-    uint32_t bits;
-    memcpy(&bits, &value.single, sizeof bits);
-    return (struct jdwp_value){JDWP_TAG_FLOAT, bits};
-}
-
-void host_pin_objects(struct debugger *debugger) {
-    VECTOR_EACH (object, &debugger->unpinned) {
-        POST(debugger, JDWP_OBJECT_DISABLE_COLLECTION, ID(*object));
-        VECTOR_PUSH(&debugger->pinned, *object);
-    }
-    debugger->unpinned.count = 0;
-}
-
 static struct error *read_local(struct expr_host *host, const struct expr_local *local, struct expr_value *out) {
     struct debugger *debugger = session(host);
     struct reply *reply;
@@ -62,7 +31,7 @@ static struct error *read_local(struct expr_host *host, const struct expr_local 
     TRY(await(debugger, reply, &in));
     if (local)
         jdwp_read_int(&in);
-    *out = host_take_value(debugger, jdwp_read_value(&in));
+    *out = value_from_jdwp(debugger, jdwp_read_value(&in));
     return check_read(&in);
 }
 
@@ -103,29 +72,9 @@ static struct error *is_initialized(struct expr_host *host, struct expr_class *b
     return NULL;
 }
 
-static struct error *await_class(struct debugger *debugger, struct reply *reply, struct class **class) {
-    struct jdwp_reader in;
-    TRY(await(debugger, reply, &in));
-    enum jdwp_type_tag tag = jdwp_read_byte(&in);
-    *class = class_of_id(debugger, tag, jdwp_read_id(&in));
-    TRY(check_read(&in));
-    ask_class_shape(debugger, *class);
-    return class_load_signature(debugger, *class);
-}
-
-struct error *host_class_of(struct debugger *debugger, uint64_t object, struct class **class) {
-    uintptr_t tag = (uintptr_t)map_get(&debugger->objects, object);
-    *class = debugger->string_class;
-    if (tag == JDWP_TAG_STRING && *class)
-        return NULL;
-    if (tag == JDWP_TAG_ARRAY)
-        ASK_OF_OBJECT(debugger, JDWP_ARRAY_LENGTH, ID(object));
-    return await_class(debugger, ASK_OF_OBJECT(debugger, JDWP_OBJECT_REFERENCE_TYPE, ID(object)), class);
-}
-
 static struct error *class_of(struct expr_host *host, uint64_t object, struct expr_class **out) {
     struct class *class;
-    TRY(host_class_of(session(host), object, &class));
+    TRY(object_class(session(host), object, &class));
     *out = &class->base;
     return NULL;
 }
@@ -133,7 +82,7 @@ static struct error *class_of(struct expr_host *host, uint64_t object, struct ex
 static struct error *mirror_of(struct expr_host *host, struct expr_class *class, uint64_t *out) {
     struct jdwp_reader in;
     TRY(await(session(host), ASK(session(host), &session(host)->state, JDWP_TYPE_CLASS_OBJECT, ID(class->id)), &in));
-    *out = host_take_value(session(host), jdwp_read_untagged(&in, JDWP_TAG_CLASS_OBJECT)).object;
+    *out = value_from_jdwp(session(host), jdwp_read_untagged(&in, JDWP_TAG_CLASS_OBJECT)).object;
     return check_read(&in);
 }
 
@@ -146,20 +95,7 @@ static struct error *mirrored_class(struct expr_host *host, uint64_t mirror, str
 
 static struct error *read_fields(struct expr_host *host, uint64_t object, const struct expr_member *const *fields,
                                  size_t count, struct expr_value *out) {
-    if (!count)
-        return NULL;
-    struct buffer ids = {0};
-    for (size_t i = 0; i < count; i++)
-        jdwp_write_id(&ids, fields[i]->id);
-    struct reply *reply = ASK_OF_OBJECT(session(host), object ? JDWP_OBJECT_GET_VALUES : JDWP_TYPE_GET_VALUES,
-                                        ID(object ? object : fields[0]->holder->id), INT(count), BYTES(&ids));
-    buffer_free(&ids);
-    struct jdwp_reader in;
-    TRY(await(session(host), reply, &in));
-    jdwp_read_int(&in);
-    for (size_t i = 0; i < count; i++)
-        out[i] = host_take_value(session(host), jdwp_read_value(&in));
-    return check_read(&in);
+    return object_read_fields(session(host), object, fields, count, out);
 }
 
 static struct error *array_length(struct expr_host *host, uint64_t array, int32_t *out) {
@@ -178,7 +114,7 @@ static struct error *read_elements(struct expr_host *host, uint64_t array, char 
     jdwp_read_bytes(&in, 5);
     for (int32_t i = 0; i < count; i++)
         out[i] =
-            host_take_value(session(host), kind == EXPR_OBJECT ? jdwp_read_value(&in) : jdwp_read_untagged(&in, kind));
+            value_from_jdwp(session(host), kind == EXPR_OBJECT ? jdwp_read_value(&in) : jdwp_read_untagged(&in, kind));
     return check_read(&in);
 }
 
@@ -216,8 +152,8 @@ static void add_identity(struct expr_host *host, uint64_t object, struct buffer 
 static struct error *object_at(struct expr_host *host, uint64_t number, uint64_t *out) {
     struct class *class;
     if (number)
-        TRY(host_class_of(session(host), number, &class));
-    *out = host_take_value(session(host), (struct jdwp_value){JDWP_TAG_OBJECT, number}).object;
+        TRY(object_class(session(host), number, &class));
+    *out = value_from_jdwp(session(host), (struct jdwp_value){JDWP_TAG_OBJECT, number}).object;
     return NULL;
 }
 
@@ -257,21 +193,6 @@ const struct expr_host_ops host_reading = {
     .settle = settle,
 };
 
-struct error *host_field(struct debugger *debugger, uint64_t object, const char *name, struct expr_value *value) {
-    *value = (struct expr_value){.kind = EXPR_VOID};
-    if (!object)
-        return NULL;
-    struct class *class;
-    const struct expr_member *field;
-    TRY(host_class_of(debugger, object, &class));
-    TRY(class_field(debugger, class, name, &field));
-    if (field && !(field->access & ACC_STATIC))
-        TRY(read_fields(&debugger->host, object, &field, 1, value));
-    if (value->kind == EXPR_ABSENT)
-        *value = (struct expr_value){.kind = EXPR_VOID};
-    return NULL;
-}
-
 const char *host_brief(struct debugger *debugger, struct expr_value value) {
     struct expr_summary summary;
     expr_summarize(&debugger->host, &value, 1, EXPR_IN_BRIEF, &summary);
@@ -280,7 +201,7 @@ const char *host_brief(struct debugger *debugger, struct expr_value value) {
 
 struct error *host_identity(struct debugger *debugger, uint64_t object, struct arena *arena, const char **text) {
     struct class *class;
-    TRY(host_class_of(debugger, object, &class));
+    TRY(object_class(debugger, object, &class));
     struct buffer identity = {0};
     add_identity(&debugger->host, object, &identity);
     *text = arena_printf(arena, "%s%s", class->name, buffer_string(&identity));

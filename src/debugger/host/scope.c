@@ -1,7 +1,13 @@
-/* The host's frame, and the variables in scope there. */
+#include "debugger/host/scope.h"
+
 #include "base/cstring.h"
 #include "classfile/descriptor.h"
-#include "debugger/host/host.h"
+#include "debugger/link/replies.h"
+#include "debugger/program/class_search.h"
+#include "debugger/program/code.h"
+#include "debugger/program/frames.h"
+#include "debugger/program/places.h"
+#include "debugger/session/ask.h"
 
 enum {
     /* Where it starts, two strings, how long it lasts and its slot. */
@@ -57,30 +63,6 @@ static struct error *read_variables(struct arena *arena, struct jdwp_reader in, 
     return check_read(&in);
 }
 
-struct error *method_code(struct debugger *debugger, const struct expr_member *method, struct bytecode *code) {
-    struct jdwp_reader in;
-    TRY(await(debugger,
-              ASK(debugger, &debugger->lasting, JDWP_METHOD_BYTECODES, ID(method->holder->id), ID(method->id)), &in));
-    code->size = jdwp_read_count(&in, 1);
-    code->bytes = in.next;
-    return check_read(&in);
-}
-
-struct error *method_prologue(struct debugger *debugger, const struct expr_member *method,
-                              struct capture_prologue *prologue) {
-    *prologue = (struct capture_prologue){0};
-    if (!string_equals(method->name, "<init>") || !strchr(method->holder->signature, '$'))
-        return NULL;
-    TRY(class_load_shape(debugger, (struct class *)method->holder));
-    struct bytecode code;
-    size_t count = expr_count_captures(method->holder);
-    if (count) {
-        TRY(method_code(debugger, method, &code));
-        *prologue = bytecode_capture_prologue(code, count);
-    }
-    return NULL;
-}
-
 static void study_code(struct debugger *debugger, const struct expr_member *method, int64_t index,
                        struct expr_frame *frame) {
     struct capture_prologue prologue;
@@ -116,34 +98,6 @@ struct error *scope_at(struct debugger *debugger, struct jdwp_location location,
     for (size_t i = 0; arguments && i < frame->local_count; i++)
         *arguments += frame->locals[i].slot < argument_slots;
     return NULL;
-}
-
-void host_leave_frame(struct debugger *debugger) {
-    struct expr_host *host = &debugger->host;
-    debugger->host_ops = host_reading;
-    host->ops = &debugger->host_ops;
-    host->frame = (struct expr_frame){0};
-    host->remark = NULL;
-    debugger->host_frame = (struct debugger_frame){0};
-    debugger->hazard = (struct known_hazard){0};
-}
-
-struct error *host_enter(struct debugger *debugger, struct debugger_frame key, bool may_change, size_t *arguments) {
-    host_leave_frame(debugger);
-    if (may_change && !debugger->facts.is_read_only)
-        host_add_changes(&debugger->host_ops);
-    debugger->host_frame = key;
-    if (!key.thread || !session_has_suspended(debugger, key.thread))
-        return NULL;
-    struct frame frame;
-    struct error *error = frame_at(debugger, key, &frame);
-    if (error && error->kind == ERROR_NOT_FOUND && !key.depth) {
-        error_free(error);
-        return NULL;
-    }
-    TRY(error);
-    debugger->host_location = frame.location;
-    return scope_at(debugger, frame.location, &debugger->host.frame, arguments);
 }
 
 struct error *ask_local(struct debugger *debugger, const struct expr_local *local, struct reply **reply) {

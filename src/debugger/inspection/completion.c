@@ -1,7 +1,12 @@
 /* Completing expressions, and the targets of breakpoints. */
 #include "base/cstring.h"
-#include "debugger/breakpoints/point.h"
+#include "debugger/breakpoints.h"
+#include "debugger/host/host.h"
+#include "debugger/program/class_names.h"
 #include "debugger/program/class_path.h"
+#include "debugger/program/class_search.h"
+#include "debugger/session/session.h"
+#include "expr/expr.h"
 
 static int compare_names(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);

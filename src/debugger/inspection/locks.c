@@ -1,6 +1,10 @@
 /* What threads hold and wait for. */
 #include "debugger/host/host.h"
-#include "debugger/program/thread_facts.h"
+#include "debugger/host/reading.h"
+#include "debugger/link/replies.h"
+#include "debugger/program/objects.h"
+#include "debugger/session/ask.h"
+#include "debugger/threads.h"
 
 static struct reply *ask_owned(struct debugger *debugger, uint64_t thread) {
     return ASK(debugger, &debugger->state, JDWP_THREAD_OWNED_MONITORS_STACK_DEPTH_INFO, ID(thread));
@@ -15,7 +19,7 @@ static struct error *name_lock(struct debugger *debugger, struct jdwp_value lock
                                const char **text) {
     if (lock.tag != JDWP_TAG_CLASS_OBJECT)
         return host_identity(debugger, lock.bits, arena, text);
-    *text = arena_printf(arena, "%s", host_brief(debugger, host_take_value(debugger, lock)));
+    *text = arena_printf(arena, "%s", host_brief(debugger, value_from_jdwp(debugger, lock)));
     return NULL;
 }
 
@@ -57,8 +61,8 @@ static struct error *read_awaited(struct debugger *debugger, struct debugger_thr
         owner = find_owner(debugger, threads, lock.bits);
     } else {
         struct expr_value blocker, exclusive;
-        TRY(host_field(debugger, locks->thread.id, "parkBlocker", &blocker));
-        TRY(host_field(debugger, blocker.object, "exclusiveOwnerThread", &exclusive));
+        TRY(object_field(debugger, locks->thread.id, "parkBlocker", &blocker));
+        TRY(object_field(debugger, blocker.object, "exclusiveOwnerThread", &exclusive));
         /* Only what can be owned is a lock. Idle threads park on conditions and pools. */
         lock = (struct jdwp_value){JDWP_TAG_OBJECT, exclusive.kind == EXPR_OBJECT ? blocker.object : 0};
         owner = exclusive.object;

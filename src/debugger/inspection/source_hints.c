@@ -1,7 +1,9 @@
 /* What the JVM can tell about where its sources are, without running any of its code. */
 #include "base/cstring.h"
-#include "debugger/host/host.h"
+#include "debugger/host/reading.h"
 #include "debugger/program/class_path.h"
+#include "debugger/program/class_search.h"
+#include "debugger/session/session.h"
 #include "debugger/sources/sources.h"
 
 enum {

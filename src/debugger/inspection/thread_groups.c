@@ -1,109 +1,15 @@
 /* All threads, grouped by their stacks: by the server if it can, or else here. */
-#include "debugger/control/events.h"
-#include "debugger/program/frames.h"
+#include "debugger/program/places.h"
 #include "debugger/program/thread_facts.h"
+#include "debugger/program/thread_lists.h"
+#include "debugger/session/ask.h"
+#include "debugger/session/session.h"
 #include "jdwp/extension.h"
 
 enum {
-    LOCATION_SIZE = FRAME_ENTRY_SIZE - JDWP_ID_SIZE,
-    /* A count, a kind, a status and two more counts. */
-    SMALLEST_GROUP = 17,
     BATCH = 1024,
     FEWEST_NAMED = 1000,
-    MOST_LISTED = 1000,
-    /* The JDK's agent takes longer for each thread the more of them it knows. */
-    MOST_WITHOUT_AGENT = 20000,
 };
-
-struct raw_group {
-    size_t thread_count;
-    bool is_virtual;
-    enum jdwp_thread_status status;
-    struct jdwp_reader locations;
-    word_list threads;
-    size_t order;
-};
-
-typedef VECTOR(struct raw_group) raw_groups;
-
-static void free_groups(raw_groups *groups) {
-    VECTOR_EACH (group, groups)
-        VECTOR_FREE(&group->threads);
-    VECTOR_FREE(groups);
-}
-
-/* Frees the groups. */
-static void take_threads(raw_groups *groups, bool with_virtual, word_list *ids) {
-    VECTOR_EACH (group, groups) {
-        for (size_t i = 0; i < group->threads.count && (with_virtual || !group->is_virtual); i++)
-            VECTOR_PUSH(ids, group->threads.items[i]);
-    }
-    free_groups(groups);
-}
-
-static struct error *group_in_server(struct debugger *debugger, size_t depth, size_t threads, raw_groups *groups) {
-    struct jdwp_reader in;
-    TRY(await(debugger,
-              ASK(debugger, &debugger->state, JDWP_JLOUPE_STACK_GROUPS, INT(MIN_OF(depth, INT32_MAX)),
-                  INT(MIN_OF(threads, INT32_MAX))),
-              &in));
-    for (size_t left = jdwp_read_count(&in, SMALLEST_GROUP); left; left--) {
-        struct raw_group group = {.thread_count = (uint32_t)jdwp_read_int(&in), .order = groups->count};
-        group.is_virtual = jdwp_read_byte(&in);
-        group.status = jdwp_read_int(&in);
-        group.locations.left = jdwp_read_count(&in, LOCATION_SIZE) * LOCATION_SIZE;
-        group.locations.next = jdwp_read_bytes(&in, group.locations.left);
-        for (size_t named = jdwp_read_count(&in, JDWP_ID_SIZE); named; named--)
-            VECTOR_PUSH(&group.threads, jdwp_read_id(&in));
-        VECTOR_PUSH(groups, group);
-    }
-    return check_read(&in);
-}
-
-/* JDWP lists no virtual threads, so they are looked for in the heap. */
-static struct error *find_virtual(struct debugger *debugger, word_list *ids, const char **warning) {
-    struct class *class;
-    TRY(class_named(debugger, "Ljava/lang/VirtualThread;", NULL, &class));
-    if (!class)
-        return NULL;
-    size_t before = ids->count;
-    TRY(await_ids(debugger,
-                  ASK(debugger, &debugger->state, JDWP_TYPE_INSTANCES, ID(class->base.id), INT(MOST_WITHOUT_AGENT + 1)),
-                  true, ids));
-    if (ids->count - before > MOST_WITHOUT_AGENT) {
-        ids->count--;
-        *warning =
-            arena_printf(&debugger->state.arena,
-                         "only %d of the virtual threads were read; for all, use jloupe's agent or `jloupe stack`",
-                         MOST_WITHOUT_AGENT);
-    }
-    return NULL;
-}
-
-struct error *threads_of_platform(struct debugger *debugger, word_list *ids) {
-    size_t before = ids->count;
-    TRY(await_ids(debugger, ASK(debugger, &debugger->state, JDWP_VM_ALL_THREADS), false, ids));
-    if (ids->count - before <= MOST_LISTED || !(debugger->features & JDWP_FEATURE_STACK_GROUPS))
-        return NULL;
-    /* The server lists virtual threads too, and they are too many to ask each for its name. */
-    ids->count = before;
-    raw_groups groups = {0};
-    struct error *error = group_in_server(debugger, 0, INT32_MAX, &groups);
-    take_threads(&groups, false, ids);
-    return error;
-}
-
-struct error *threads_of_all_kinds(struct debugger *debugger, word_list *ids, const char **warning) {
-    raw_groups groups = {0};
-    struct error *error = NULL;
-    if (debugger->features & JDWP_FEATURE_STACK_GROUPS)
-        error = group_in_server(debugger, 0, INT32_MAX, &groups);
-    else if (!(error = threads_of_platform(debugger, ids)) && debugger->has_virtual_threads)
-        error = find_virtual(debugger, ids, warning);
-    take_threads(&groups, true, ids);
-    words_make_set(ids);
-    return error;
-}
 
 struct thread_questions {
     struct reply *status, *kind, *frames;
@@ -180,7 +86,7 @@ static struct error *group_here(struct debugger *debugger, size_t depth, raw_gro
         *warning =
             arena_printf(&debugger->state.arena, "%zu threads are left out, as the JVM would not give their stacks%s%s",
                          grouping.unread, *warning ? "; " : "", *warning ? *warning : "");
-    events_release(debugger);
+    session_release(debugger);
     wire_flush(&debugger->wire);
     interner_free(&grouping.by_key);
     buffer_free(&grouping.key);
@@ -216,7 +122,7 @@ static struct error *show_page(struct debugger *debugger, const raw_groups *raw,
         const struct raw_group *source = &raw->items[first + groups->count];
         struct debugger_group *group = &groups->items[groups->count];
         struct jdwp_reader in = source->locations;
-        *group = (struct debugger_group){source->thread_count, source->is_virtual, thread_status_word(source->status),
+        *group = (struct debugger_group){source->thread_count, source->is_virtual, thread_status_name(source->status),
                                          .frame_count = in.left / LOCATION_SIZE};
         group->may_be_deeper = group->frame_count == query.depth;
         group->frames = arena_allocate(arena, group->frame_count, sizeof *group->frames);
@@ -241,7 +147,7 @@ struct error *debugger_group_threads(struct debugger *debugger, struct debugger_
     while (named < MIN_OF(query.first_thread, INT32_MAX) + MIN_OF(query.thread_count, INT32_MAX))
         named *= FEWEST_NAMED;
     struct error *error = debugger->features & JDWP_FEATURE_STACK_GROUPS
-                              ? group_in_server(debugger, query.depth, named, &raw)
+                              ? threads_group_in_server(debugger, query.depth, named, &raw)
                               : group_here(debugger, query.depth, &raw, &warning);
     VECTOR_SORT(&raw, compare_groups);
     groups->warning = warning ? arena_printf(arena, "%s", warning) : NULL;
@@ -252,6 +158,6 @@ struct error *debugger_group_threads(struct debugger *debugger, struct debugger_
     }
     if (!error)
         error = show_page(debugger, &raw, query, arena, groups);
-    free_groups(&raw);
+    raw_groups_free(&raw);
     return error;
 }

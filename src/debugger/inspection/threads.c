@@ -1,94 +1,13 @@
 #include "base/cstring.h"
-#include "debugger/program/classes.h"
+#include "debugger/link/replies.h"
 #include "debugger/program/thread_facts.h"
+#include "debugger/program/thread_lists.h"
+#include "debugger/session/ask.h"
+#include "debugger/session/session.h"
 
 enum {
-    MOST_RECENT_THREADS = 64,
     SEARCH_BATCH = 8192,
 };
-
-const char *thread_status_word(enum jdwp_thread_status status) {
-    static const char *const names[] = {"ended", "running", "sleeping", "blocked", "waiting"};
-    return status >= 0 && (size_t)status < COUNT_OF(names) ? names[status] : "new";
-}
-
-/* NULL where Thread has no such field. */
-static struct reply *ask_number(struct debugger *debugger, struct cache *cache, uint64_t id) {
-    if (!debugger->thread_number) {
-        struct class *class = NULL;
-        /* Without the field a thread has no number, and the next one asks again. */
-        error_free(class_named(debugger, "Ljava/lang/Thread;", NULL, &class));
-        error_free(class_field(debugger, class, "tid", &debugger->thread_number));
-    }
-    const struct expr_member *field = debugger->thread_number;
-    return field ? ASK(debugger, cache, JDWP_OBJECT_GET_VALUES, ID(id), INT(1), ID(field->id)) : NULL;
-}
-
-static int64_t await_number(struct debugger *debugger, struct reply *reply) {
-    struct jdwp_reader in;
-    return reply && await_if_any(debugger, reply, &in) && jdwp_read_int(&in) ? (int64_t)jdwp_read_value(&in).bits : 0;
-}
-
-void ask_thread(struct debugger *debugger, struct cache *cache, uint64_t id) {
-    ASK(debugger, cache, JDWP_THREAD_NAME, ID(id));
-    ASK(debugger, cache, JDWP_THREAD_STATUS, ID(id));
-    if (debugger->has_virtual_threads)
-        ASK(debugger, cache, JDWP_THREAD_IS_VIRTUAL, ID(id));
-    ask_number(debugger, cache, id);
-}
-
-struct error *thread_read(struct debugger *debugger, struct cache *cache, uint64_t id, struct arena *arena,
-                          struct debugger_thread *thread) {
-    ask_thread(debugger, cache, id);
-    struct jdwp_reader name, status, kind;
-    TRY(await(debugger, ASK(debugger, cache, JDWP_THREAD_NAME, ID(id)), &name));
-    TRY(await(debugger, ASK(debugger, cache, JDWP_THREAD_STATUS, ID(id)), &status));
-    *thread = (struct debugger_thread){
-        .id = id,
-        .number = await_number(debugger, ask_number(debugger, cache, id)),
-        .name = read_text(&name, arena),
-        .state = thread_status_word(jdwp_read_int(&status)),
-        .is_virtual = debugger->has_virtual_threads &&
-                      await_if_any(debugger, ASK(debugger, cache, JDWP_THREAD_IS_VIRTUAL, ID(id)), &kind) &&
-                      jdwp_read_byte(&kind),
-        .is_held = words_contain(&debugger->held_threads, id),
-    };
-    TRY(check_read(&name));
-    return check_read(&status);
-}
-
-struct error *threads_read(struct debugger *debugger, const uint64_t *ids, size_t count, struct arena *arena,
-                           struct debugger_threads *threads) {
-    *threads = (struct debugger_threads){arena_allocate(arena, count, sizeof *threads->items), 0};
-    for (size_t i = 0; i < count; i++)
-        ask_thread(debugger, &debugger->state, ids[i]);
-    for (size_t i = 0; i < count; i++) {
-        struct debugger_thread *thread = &threads->items[threads->count];
-        struct error *error = thread_read(debugger, &debugger->state, ids[i], arena, thread);
-        if (error && (debugger->wire.failure || debugger->wire.is_stalled))
-            return error;
-        threads->count += !error && !string_equals(thread->state, "ended");
-        error_free(error); /* It has ended since it was listed. */
-    }
-    return NULL;
-}
-
-struct error *await_ids(struct debugger *debugger, struct reply *reply, bool has_tags, word_list *ids) {
-    struct jdwp_reader in;
-    TRY(await(debugger, reply, &in));
-    for (size_t left = jdwp_read_count(&in, JDWP_ID_SIZE + has_tags); left; left--) {
-        jdwp_read_bytes(&in, has_tags);
-        VECTOR_PUSH(ids, jdwp_read_id(&in));
-    }
-    return check_read(&in);
-}
-
-void thread_remember(struct debugger *debugger, uint64_t id) {
-    word_list *recent = &debugger->recent_threads;
-    if (!words_remove(recent, id) && recent->count == MOST_RECENT_THREADS)
-        words_remove(recent, recent->items[0]);
-    VECTOR_PUSH(recent, id);
-}
 
 static int compare_numbers(const void *a, const void *b) {
     return COMPARE(((const struct debugger_thread *)a)->number, ((const struct debugger_thread *)b)->number);
@@ -123,19 +42,6 @@ struct error *debugger_describe_thread(struct debugger *debugger, uint64_t id, s
     return NULL;
 }
 
-struct error *thread_to_show(struct debugger *debugger, uint64_t *id) {
-    struct debugger_threads threads;
-    TRY(debugger_list_threads(debugger, &debugger->state.arena, &threads));
-    if (!threads.count)
-        return error_new(ERROR_FAILED, "the JVM has no threads");
-    *id = threads.items[0].id;
-    for (size_t i = 0; i < threads.count && *id != debugger->last_thread; i++) {
-        if (threads.items[i].id == debugger->last_thread || string_equals(threads.items[i].name, "main"))
-            *id = threads.items[i].id;
-    }
-    return NULL;
-}
-
 /* Appends those of the threads that have this number or name. A number is only looked for once. */
 static struct error *search(struct debugger *debugger, const word_list *ids, const char *text, word_list *found) {
     bool is_number = string_is_number(text + (*text == '#'));
@@ -148,12 +54,12 @@ static struct error *search(struct debugger *debugger, const word_list *ids, con
         for (size_t i = 0; i < count; i++) {
             uint64_t id = ids->items[first + i];
             replies[i] =
-                is_number ? ask_number(debugger, &batch, id) : SEND(debugger, &batch, JDWP_THREAD_NAME, ID(id));
+                is_number ? ask_thread_number(debugger, &batch, id) : SEND(debugger, &batch, JDWP_THREAD_NAME, ID(id));
         }
         struct jdwp_reader in;
         for (size_t i = 0; i < count; i++) {
             if (is_number
-                    ? number && await_number(debugger, replies[i]) == number
+                    ? number && await_thread_number(debugger, replies[i]) == number
                     : await_if_any(debugger, replies[i], &in) && string_equals(read_text(&in, &batch.arena), text))
                 VECTOR_PUSH(found, ids->items[first + i]);
         }

@@ -1,4 +1,8 @@
 #include "debugger/host/host.h"
+#include "debugger/host/scope.h"
+#include "debugger/program/classes.h"
+#include "debugger/program/frames.h"
+#include "debugger/session/session.h"
 #include "expr/print/print.h"
 
 enum {

@@ -1,5 +1,8 @@
 /* Which field a user's words mean. */
 #include "debugger/host/host.h"
+#include "debugger/program/classes.h"
+#include "debugger/session/session.h"
+#include "expr/expr.h"
 
 /* Whether all before the last dot is a name, and no beginning of that is a value. */
 static bool starts_with_class(struct expr_host *host, const char *text) {

@@ -1,4 +1,6 @@
-#include "debugger/control/events.h"
+#include "debugger/link/composite.h"
+
+#include "debugger/link/replies.h"
 
 static void read_object(struct jdwp_reader *in, struct occurrence *occurrence) {
     occurrence->object = jdwp_read_value(in).bits;

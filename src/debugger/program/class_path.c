@@ -2,6 +2,8 @@
 
 #include "base/cstring.h"
 #include "classfile/constant_pool.h"
+#include "debugger/link/replies.h"
+#include "debugger/session/ask.h"
 
 #include <fts.h>
 #include <limits.h>

@@ -1,7 +1,7 @@
 /* The classes on the JVM's class path, so that they can be completed before they load. */
 #pragma once
 
-#include "debugger/session/session.h"
+#include "debugger/session/state.h"
 
 struct class_on_path {
     const char *name;

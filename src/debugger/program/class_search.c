@@ -1,6 +1,9 @@
-/* Finding classes by name. */
+#include "debugger/program/class_search.h"
+
 #include "base/cstring.h"
-#include "debugger/host/host.h"
+#include "debugger/link/replies.h"
+#include "debugger/program/objects.h"
+#include "debugger/session/ask.h"
 
 enum {
     /* A tag, an id and a status. */
@@ -38,7 +41,7 @@ static struct error *loader_of(struct debugger *debugger, const struct class *cl
 static struct error *is_ancestor(struct debugger *debugger, uint64_t ancestor, uint64_t loader, bool *is) {
     struct expr_value parent = {.object = loader};
     for (int depth = 0; parent.object && parent.object != ancestor && depth < DEEPEST_HIERARCHY; depth++)
-        TRY(host_field(debugger, parent.object, "parent", &parent));
+        TRY(object_field(debugger, parent.object, "parent", &parent));
     *is |= parent.object == ancestor;
     return NULL;
 }

@@ -1,6 +1,8 @@
 #include "debugger/program/classes.h"
 
-#include "debugger/redefinition/watch.h"
+#include "base/cstring.h"
+#include "debugger/link/replies.h"
+#include "debugger/session/ask.h"
 #include "expr/print/print.h"
 
 enum {
@@ -9,6 +11,20 @@ enum {
 };
 
 #define ASK_OF_CLASS(debugger, command, class) ASK(debugger, &(debugger)->lasting, command, ID((class)->base.id))
+
+/* In HotSpot's agents a class and its Class object have one id. */
+struct reply *ask_redefinition_count(struct debugger *debugger, struct cache *cache, const struct class *class) {
+    return SEND(debugger, cache, JDWP_OBJECT_GET_VALUES, ID(class->base.id), INT(1),
+                ID(debugger->redefinitions.count_field));
+}
+
+/* Before anything is asked about the class's code, so that a later change shows. */
+static void note_redefinition_count(struct debugger *debugger, struct class *class) {
+    if (!debugger->redefinitions.count_field || class->known_count)
+        return;
+    class->known_count = ask_redefinition_count(debugger, &debugger->lasting, class);
+    VECTOR_PUSH(&debugger->redefinitions.classes, class);
+}
 
 struct class *class_of_id(struct debugger *debugger, enum jdwp_type_tag tag, uint64_t id) {
     struct class *class = map_get(&debugger->classes, id);
@@ -132,13 +148,13 @@ struct error *class_load_shape(struct debugger *debugger, struct class *class) {
 }
 
 void ask_class_methods(struct debugger *debugger, const struct class *class) {
-    redefinition_watch_add(debugger, class_of_id(debugger, class->tag, class->base.id));
+    note_redefinition_count(debugger, class_of_id(debugger, class->tag, class->base.id));
     if (!class->has_methods)
         ASK_OF_CLASS(debugger, JDWP_TYPE_METHODS_WITH_GENERIC, class);
 }
 
 struct error *class_load_methods(struct debugger *debugger, struct class *class) {
-    redefinition_watch_add(debugger, class);
+    note_redefinition_count(debugger, class);
     if (!class->has_methods)
         TRY(load_members(debugger, class, JDWP_TYPE_METHODS_WITH_GENERIC, &class->base.methods,
                          &class->base.method_count));
@@ -198,4 +214,8 @@ struct error *class_field(struct debugger *debugger, struct class *class, const 
         }
     }
     return NULL;
+}
+
+bool classes_share_source(const struct class *a, const struct class *b) {
+    return a == b || (a->source_name && b->source_name && string_equals(a->source_name, b->source_name));
 }

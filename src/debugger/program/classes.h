@@ -1,7 +1,7 @@
 /* What is known of the JVM's classes. All of it lives as long as the session, and is fetched when first needed. */
 #pragma once
 
-#include "debugger/session/session.h"
+#include "debugger/session/state.h"
 
 enum {
     DEEPEST_HIERARCHY = 1000, /* A JVM that lies could have a loop. */
@@ -18,24 +18,15 @@ struct class {
 
 typedef VECTOR(struct class *) class_list;
 
-bool class_list_has(const class_list *classes, const struct class *class);
-
-struct line_start {
-    int64_t index;
-    int line;
-};
-
-struct lines {
-    struct line_start *items; /* By index, in the state's arena. */
-    size_t count;
-};
-
+/* Always sends. Only where redefinitions are counted: see redefinition/detection.h. */
+struct reply *ask_redefinition_count(struct debugger *debugger, struct cache *cache, const struct class *class);
+/* Never NULL, and the same for one id. It asks nothing. */
 struct class *class_of_id(struct debugger *debugger, enum jdwp_type_tag tag, uint64_t id);
+bool class_list_has(const class_list *classes, const struct class *class);
 void class_set_signature(struct debugger *debugger, struct class *class, const char *signature);
-
+struct error *class_load_signature(struct debugger *debugger, struct class *class) MUST_USE;
 /* Each ask_ function sends the questions of its neighbour without waiting. */
 void ask_class_shape(struct debugger *debugger, const struct class *class);
-struct error *class_load_signature(struct debugger *debugger, struct class *class) MUST_USE;
 struct error *class_load_shape(struct debugger *debugger, struct class *class) MUST_USE;
 void ask_class_methods(struct debugger *debugger, const struct class *class);
 struct error *class_load_methods(struct debugger *debugger, struct class *class) MUST_USE;
@@ -43,26 +34,10 @@ void ask_class_source_name(struct debugger *debugger, const struct class *class)
 struct error *class_load_source_name(struct debugger *debugger, struct class *class) MUST_USE;
 /* After a redefinition. */
 void classes_forget_code(struct debugger *debugger, const class_list *classes);
-
 /* Among those that are loaded already. NULL if there is none. */
 const struct expr_member *class_method(const struct class *class, uint64_t id);
 /* Inherited ones too. Gives NULL if there is none. */
 struct error *class_field(struct debugger *debugger, struct class *class, const char *name,
                           const struct expr_member **field) MUST_USE;
-
-struct reply *ask_classes(struct debugger *debugger, const char *signature);
-/* Those of that signature in every loader. */
-struct error *classes_named(struct debugger *debugger, const char *signature, class_list *classes) MUST_USE;
-/* The one that `from`, which may be NULL, would get. Gives NULL if none is loaded. */
-struct error *class_named(struct debugger *debugger, const char *signature, const struct class *from,
-                          struct class **class) MUST_USE;
-/* Every prepared class and interface, without arrays. */
-struct error *classes_loaded(struct debugger *debugger, class_list *classes) MUST_USE;
-
-void ask_lines(struct debugger *debugger, const struct class *class, uint64_t method);
-/* A method without a table has no lines. */
-struct error *method_lines(struct debugger *debugger, const struct class *class, uint64_t method,
-                           struct lines *lines) MUST_USE;
-
-void ask_place(struct debugger *debugger, struct jdwp_location location);
-struct error *place_of(struct debugger *debugger, struct jdwp_location location, struct debugger_place *place) MUST_USE;
+/* A short name can mean files in several packages. */
+bool classes_share_source(const struct class *a, const struct class *b);

@@ -1,5 +1,9 @@
 #include "debugger/program/frames.h"
 
+#include "debugger/link/replies.h"
+#include "debugger/program/places.h"
+#include "debugger/session/ask.h"
+#include "debugger/session/session.h"
 #include "debugger/threads.h"
 
 struct reply *ask_frames(struct debugger *debugger, uint64_t thread) {

@@ -1,5 +1,7 @@
-/* From locations in bytecode to lines. */
-#include "debugger/program/classes.h"
+#include "debugger/program/places.h"
+
+#include "debugger/link/replies.h"
+#include "debugger/session/ask.h"
 
 enum {
     LINE_ENTRY_SIZE = 12

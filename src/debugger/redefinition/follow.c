@@ -1,9 +1,11 @@
 #include "debugger/redefinition/follow.h"
 
-#include "debugger/breakpoints/point.h"
-#include "debugger/control/events.h"
+#include "debugger/breakpoints/classes.h"
 #include "debugger/program/frames.h"
-#include "debugger/redefinition/watch.h"
+#include "debugger/redefinition/detection.h"
+#include "debugger/session/ask.h"
+#include "debugger/session/session.h"
+#include "debugger/stepping/steps.h"
 
 struct survey {
     class_list running_old_code;
@@ -77,7 +79,7 @@ void redefinitions_follow(struct debugger *debugger, const class_list *classes, 
     /* The JDK's agent sets no breakpoint where it believes that it has one, so all must go before any comes back. */
     points_uproot(debugger, classes);
     step_uproot_goals(debugger, classes);
-    redefinition_watch_renew(debugger, classes);
+    redefinition_detection_renew(debugger, classes);
     points_plant_again(debugger, news == REDEFINED_BY_US);
     session_warn(debugger, "cannot run on to that line", step_plant_goals_again(debugger, classes));
 }

@@ -1,6 +1,6 @@
 /*
  * Following a class to its new code, once the debugger or another agent has redefined it. The JVM has then cleared the
- * breakpoints in it, and what is known of its methods is wrong. redefinition_watch.h finds out about other agents.
+ * breakpoints in it, and what is known of its methods is wrong. watch.h finds out about other agents.
  */
 #pragma once
 
@@ -12,6 +12,6 @@ enum redefinition_news {
     REDEFINED_EARLIER,  /* Hits may have been missed. */
 };
 
-/* Suspends the JVM, for events_release() to let go. `thread` did it, or is 0. */
+/* Suspends the JVM, for session_release() to let go. `thread` did it, or is 0. */
 void redefinitions_follow(struct debugger *debugger, const class_list *classes, enum redefinition_news news,
                           uint64_t thread);

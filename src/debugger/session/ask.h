@@ -1,16 +1,7 @@
 /* Commands and their replies. A cache sends each distinct question once. */
 #pragma once
 
-#include "base/intern.h"
-#include "debugger/link/wire.h"
-
-struct debugger;
-
-/* A zeroed struct is empty. It must stay in its place. */
-struct cache {
-    struct arena arena;
-    struct interner questions;
-};
+#include "debugger/session/state.h"
 
 struct argument {
     int size; /* Of a number. */
@@ -33,11 +24,19 @@ struct argument {
 #define SEND(debugger, cache, command, ...) ask_anew(debugger, cache, command, ARGUMENTS(__VA_ARGS__))
 #define POST(debugger, command, ...) ((void)ask_anew(debugger, NULL, command, ARGUMENTS(__VA_ARGS__)))
 
+/*
+ * What was read of objects at one stop is mostly read at the next. ask_of_object() is ASK on the state, and notes the
+ * question; ask_again() sends those of the last stop, ahead of need.
+ */
+#define ASK_OF_OBJECT(debugger, command, ...) ask_of_object(debugger, command, ARGUMENTS(__VA_ARGS__))
+
 struct reply *ask(struct debugger *debugger, struct cache *cache, enum jdwp_command command,
                   const struct argument *arguments, size_t count);
 struct reply *ask_anew(struct debugger *debugger, struct cache *cache, enum jdwp_command command,
                        const struct argument *arguments, size_t count);
-
+struct reply *ask_of_object(struct debugger *debugger, enum jdwp_command command, const struct argument *arguments,
+                            size_t count);
+void ask_again(struct debugger *debugger);
 /*
  * Waits, and turns the JVM's error into words. `body` may be NULL. While the printer lets the host defer, a reply that
  * has not come is an error too.
@@ -47,21 +46,6 @@ struct error *await(struct debugger *debugger, struct reply *reply, struct jdwp_
 bool await_if_any(struct debugger *debugger, struct reply *reply, struct jdwp_reader *body);
 /* Waits for whatever await() has deferred, and tells whether there was any. */
 bool await_deferred(struct debugger *debugger);
-/* Fails if the reader has run past the end. */
-struct error *check_read(const struct jdwp_reader *body) MUST_USE;
-
-/* In the encoding of base/text.h. */
-const char *read_text(struct jdwp_reader *body, struct arena *arena);
-
 /* Later questions are sent again. The old replies stay valid. */
 void cache_forget(struct cache *cache);
 void cache_free(struct debugger *debugger, struct cache *cache);
-
-/*
- * What was read of objects at one stop is mostly read at the next. ask_of_object() is ASK on the state, and notes the
- * question; ask_again() sends those of the last stop, ahead of need.
- */
-#define ASK_OF_OBJECT(debugger, command, ...) ask_of_object(debugger, command, ARGUMENTS(__VA_ARGS__))
-struct reply *ask_of_object(struct debugger *debugger, enum jdwp_command command, const struct argument *arguments,
-                            size_t count);
-void ask_again(struct debugger *debugger);

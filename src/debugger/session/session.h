@@ -1,146 +1,11 @@
-/* The inside of a session, for this folder alone. */
+/*
+ * The session's suspension of the JVM, its requests, and its queue of events for the front end. It never has more than
+ * one suspension: whoever calls session_hold() on a JVM that runs must end with session_release(), or make a stop.
+ */
 #pragma once
 
-#include "base/words.h"
-#include "debugger/session/ask.h"
-#include "debugger/values.h"
-#include "expr/host.h"
+#include "debugger/session/state.h"
 #include "jdwp/request.h"
-
-/* One event of a composite. */
-struct occurrence {
-    enum jdwp_event_kind kind;
-    int32_t request;
-    uint64_t thread;
-    struct jdwp_location location; /* Of a prepared class, only the tag and the type. */
-    struct jdwp_location catcher;
-    uint64_t object;         /* The exception, or what has the field. */
-    struct jdwp_value value; /* To be stored, or returned. */
-    const char *signature;   /* Of a prepared class. */
-};
-
-struct composite {
-    struct arena arena;
-    enum jdwp_suspend_policy policy;
-    struct occurrence *items;
-    size_t count;
-    const char *warning; /* Why the agent could not evaluate a condition, */
-    int32_t warned;      /* and of which request. */
-};
-
-/* A note of the agent's that belongs to the thread's next event. */
-struct failed_condition {
-    uint64_t thread;
-    int32_t request;
-    char *reason;
-};
-
-struct step {
-    uint64_t thread; /* 0 if there is no step. */
-    enum debugger_step kind;
-    size_t height;     /* The frames from the one that steps down to the bottom. */
-    bool is_unwinding; /* Frames above that one have yet to return. */
-    bool is_in_yield;  /* The thread is virtual and unmounted. */
-    bool is_alone;     /* Only this thread runs, until it reports from another place than `origin`. */
-    struct jdwp_location origin;
-    const char *returning_class; /* Of the origin, until a forced return has reached the caller. */
-    int line;                    /* Where that frame was. */
-    int32_t request;
-    VECTOR(int32_t) goals; /* The breakpoints of debugger_run_until(). */
-    int goal_line;
-    int32_t exit_request; /* For the value that the method returns. */
-    double exit_deadline;
-    struct jdwp_value returned; /* Its tag is 0 until it is known. */
-};
-
-/* A call that has timed out. */
-struct late_call {
-    uint64_t thread;
-    struct reply *reply;
-    bool is_of_log_point; /* So its end is no stop. */
-};
-
-struct known_hazard {
-    bool is_known;
-    enum expr_hazard kind;
-};
-
-/* See redefinition_watch.h. All zero under our agent. */
-struct redefinition_watch {
-    uint64_t count_field;           /* Class.classRedefinedCount. */
-    VECTOR(struct class *) classes; /* Those whose code is known. */
-    struct cache counts;
-    struct reply **asked; /* The counts of the first so many classes, while a poll is under way. */
-    size_t asked_count;
-    double last_poll;
-    struct class *instrumentation;
-    int32_t prepare_request;
-    VECTOR(int32_t) hooks;
-};
-
-struct debugger {
-    struct expr_host host; /* First, so that its operations can cast back. */
-    struct expr_host_ops host_ops;
-    struct debugger_frame host_frame;
-    struct jdwp_location host_location;
-    struct known_hazard hazard;
-    struct expr_arrivals *arrivals; /* NULL until a hit needs them. */
-
-    struct wire wire;
-    struct buffer question;
-    struct reply *last_deferred;
-    int descriptor; /* An epoll of the socket and of `alarm`. */
-    int alarm;      /* A timer for work that no packet announces. */
-    bool is_alarm_set;
-    bool is_logging; /* The host is at the hit of a log point. */
-    int features;
-    struct debugger_options options;
-    struct debugger_facts facts;
-    double round_trip_seconds;
-
-    struct cache lasting; /* What does not change: facts of classes. */
-    struct cache state;   /* What holds until the JVM runs. */
-    struct buffer working_set;
-    struct map classes; /* By id. */
-    struct class *string_class;
-    struct class_path *class_path; /* NULL until it is needed. */
-    struct map objects;            /* Those handed out since the JVM last ran, to their tags. */
-    word_list unpinned;            /* Those of them that a collection could still take. */
-    word_list pinned;              /* The others. */
-    struct map long_strings;       /* To their beginnings, in the lasting arena. */
-
-    uint64_t held_by_event;   /* Without `holds_vm`: the thread whose event is being decided on, if suspended by it. */
-    bool holds_vm;            /* We have exactly one suspension of the whole JVM. */
-    bool is_stopped;          /* The front end knows of it. */
-    bool has_stop;            /* A stop has been made, and may still be among the events. */
-    bool is_start_waived;     /* The user has asked to run before hearing of the start. */
-    bool is_dying, has_ended; /* The JVM has said so; we have. */
-    uint64_t last_thread;
-    VECTOR(struct composite) undecided; /* Those that came while it was stopped. They hold no suspension. */
-    VECTOR(struct failed_condition) failed_conditions;
-    VECTOR(struct debugger_event) events; /* Their text and warning are owned. */
-    size_t events_taken;
-    struct step step;
-    char *skipped;
-    struct cache calls;
-    VECTOR(struct late_call) late_calls;
-    struct debugger_shift shift;
-    unsigned change_count;
-    int32_t arrivals_request;
-
-    VECTOR(struct point *) points;
-    struct map point_by_request;
-    int last_point_id;
-    struct redefinition_watch redefinitions;
-    bool awaits_death; /* The JVM will wait for us before it ends. */
-    word_list held_threads;
-    word_list returning_threads; /* Not heard from since a forced return, which the next method to run would take. */
-    word_list recent_threads;    /* Those that have stopped or been described, the latest last. */
-    word_list listed_threads;    /* By the last debugger_list_threads(). */
-    word_list named_threads;     /* On the last page of groups. */
-    const struct expr_member *thread_number;
-    bool has_virtual_threads;
-};
 
 /* Every public function that reads the JVM starts with this, as nothing stays true of one that runs. */
 void session_enter(struct debugger *debugger);
@@ -148,21 +13,28 @@ void session_enter(struct debugger *debugger);
 void session_drop_state(struct debugger *debugger);
 /* Suspends the whole JVM, unless we have. */
 void session_hold(struct debugger *debugger);
+/* Fails for a core, and once the link is lost. */
 struct error *session_check_writable(const struct debugger *debugger) MUST_USE;
 /* Whether the thread is known to be suspended. */
 bool session_has_suspended(const struct debugger *debugger, uint64_t thread);
-
 /* Copies the text and the warning. */
 void session_emit(struct debugger *debugger, struct debugger_event event);
 /* Tells the user of an error that no command is waiting for, and frees it. Takes NULL. */
 void session_warn(struct debugger *debugger, const char *consequence, struct error *error);
-
 /* EventRequest.Set, whose reply has the id. */
 struct reply *session_request(struct debugger *debugger, struct jdwp_request request);
+/* For a reply of session_request(). `id` is left alone if the JVM refuses. */
 struct error *await_request(struct debugger *debugger, struct reply *reply, int32_t *id) MUST_USE;
 /* Clears the request, if the id is not 0, and zeroes that. */
 void session_clear_request(struct debugger *debugger, enum jdwp_event_kind kind, int32_t *id);
-
-bool words_contain(const word_list *list, uint64_t word);
-/* Keeps the order. Returns whether it was there. */
-bool words_remove(word_list *list, uint64_t word);
+/* Lets the JVM run, unless there is a stop, or an event that could become one. */
+void session_release(struct debugger *debugger);
+/* Has the JVM wait before it ends, so that the last redefinitions can be asked for. */
+void session_await_death(struct debugger *debugger);
+/*
+ * Serves the events that have come, without waiting. With the JVM held, those that may stop are left undecided.
+ * `caller`, unless it is 0, is a thread that runs a call, and passes its breakpoints by.
+ */
+void session_take_events(struct debugger *debugger, uint64_t thread);
+/* Before breakpoints are set: suspends the JVM if a Java agent could redefine their class meanwhile. */
+void session_hold_if_instrumented(struct debugger *debugger);

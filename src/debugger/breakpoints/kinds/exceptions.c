@@ -1,7 +1,15 @@
-/* Catchpoints: where they go, and which exceptions they are about. */
+#include "debugger/breakpoints/kinds/exceptions.h"
+
 #include "base/cstring.h"
-#include "debugger/breakpoints/point.h"
+#include "debugger/breakpoints/sites.h"
+#include "debugger/host/host.h"
+#include "debugger/host/reading.h"
+#include "debugger/program/class_search.h"
+#include "debugger/program/frames.h"
+#include "debugger/program/objects.h"
 #include "debugger/program/thread_facts.h"
+#include "debugger/session/ask.h"
+#include "debugger/session/session.h"
 
 /* Whether `class` is `base`, or has that name, or a superclass is or has. */
 static struct error *descends_from(struct debugger *debugger, struct class *class, const struct class *base,
@@ -58,7 +66,7 @@ static struct error *find_handed_over(struct debugger *debugger, const struct po
     if (!exception.object)
         return NULL;
     struct class *class;
-    TRY(host_class_of(debugger, exception.object, &class));
+    TRY(object_class(debugger, exception.object, &class));
     VECTOR_EACH (site, &point->sites) {
         bool is_wanted = !site->class;
         if (site->class && site->kind == JDWP_EVENT_EXCEPTION)
@@ -110,11 +118,11 @@ struct error *describe_exception(struct debugger *debugger, const struct occurre
     event->is_uncaught = !thrown->catcher.type;
     struct class *class;
     struct expr_value message;
-    TRY(host_class_of(debugger, thrown->object, &class));
+    TRY(object_class(debugger, thrown->object, &class));
     event->exception_class = class->name;
-    event->exception = host_take_value(debugger, (struct jdwp_value){JDWP_TAG_OBJECT, thrown->object}).object;
+    event->exception = value_from_jdwp(debugger, (struct jdwp_value){JDWP_TAG_OBJECT, thrown->object}).object;
     TRY(host_identity(debugger, thrown->object, &debugger->state.arena, &event->text));
-    TRY(host_field(debugger, thrown->object, "detailMessage", &message));
+    TRY(object_field(debugger, thrown->object, "detailMessage", &message));
     if (message.kind == EXPR_OBJECT && message.object)
         event->text = arena_printf(&debugger->state.arena, "%s: %s", event->text, host_brief(debugger, message));
     return NULL;

@@ -1,6 +1,10 @@
-/* Where in a class a line's breakpoint goes. */
+#include "debugger/breakpoints/kinds/lines.h"
+
 #include "base/cstring.h"
-#include "debugger/breakpoints/point.h"
+#include "debugger/breakpoints/sites.h"
+#include "debugger/program/code.h"
+#include "debugger/program/places.h"
+#include "debugger/session/ask.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -56,18 +60,6 @@ static struct error *load_line_tables(struct debugger *debugger, struct class *c
     return NULL;
 }
 
-bool classes_share_source(const struct class *a, const struct class *b) {
-    return a == b || (a->source_name && b->source_name && string_equals(a->source_name, b->source_name));
-}
-
-struct error *site_skip_prologue(struct debugger *debugger, struct site *site) {
-    struct capture_prologue prologue;
-    TRY(method_prologue(debugger, class_method(site->class, site->member), &prologue));
-    if (prologue.stores_all)
-        site->index = MAX_OF(site->index, (int64_t)prologue.end);
-    return NULL;
-}
-
 struct error *point_find_line(struct debugger *debugger, struct point *point, struct class *class) {
     TRY(load_line_tables(debugger, class));
     int line =
@@ -120,23 +112,6 @@ static struct error *survey(struct debugger *debugger, struct class *class, int 
     around->has_lines |= class_last > 0;
     around->is_in_class |= class_first - 1 <= line && line < class_last;
     return NULL;
-}
-
-bool point_has_seen(const struct point *point, struct constant_text name) {
-    VECTOR_EACH (class, &point->seen) {
-        const char *signature = (*class)->base.signature;
-        if (strlen(signature) == name.length + 2 && memcmp(signature + 1, name.bytes, name.length) == 0)
-            return true;
-    }
-    return false;
-}
-
-bool class_read_constants(struct debugger *debugger, const struct class *class, struct constant_pool *pool) {
-    struct jdwp_reader in;
-    if (!await_if_any(debugger, ASK(debugger, &debugger->lasting, JDWP_TYPE_CONSTANT_POOL, ID(class->base.id)), &in))
-        return false;
-    size_t count = (uint16_t)jdwp_read_int(&in), size = jdwp_read_count(&in, 1);
-    return constant_pool_parse(pool, in.next, size, count);
 }
 
 /* A class's constants name the classes nested in it. Inside a method there can only be those that have a number. */

@@ -1,7 +1,9 @@
-/* Where in a class a method's breakpoint or a watchpoint goes. */
+#include "debugger/breakpoints/kinds/members.h"
+
 #include "base/cstring.h"
 #include "classfile/descriptor.h"
-#include "debugger/breakpoints/point.h"
+#include "debugger/breakpoints/sites.h"
+#include "debugger/program/class_names.h"
 #include "expr/print/print.h"
 
 /* Takes one parameter off the list, without blanks or type arguments, and with [] for an ellipsis. */

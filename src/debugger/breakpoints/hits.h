@@ -1,0 +1,10 @@
+/* What a hit comes to: nothing, a message or a stop. A request that no point has any more is ignored. */
+#pragma once
+
+#include "debugger/session/state.h"
+
+void point_log(struct debugger *debugger, int32_t request, uint64_t thread, const char *text);
+/* A warning or a message that the agent has made. */
+void point_warn(struct debugger *debugger, int32_t request, uint64_t thread, const char *text);
+/* Whether the occurrence is a breakpoint's and stops. If so, this fills in the event, whose warning may be set. */
+bool point_stops_at(struct debugger *debugger, const struct occurrence *occurrence, struct debugger_event *event);

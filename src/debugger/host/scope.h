@@ -1,0 +1,14 @@
+/* The variables in scope at a location. What is given holds until the JVM next runs. */
+#pragma once
+
+#include "debugger/session/state.h"
+
+/* Sends the questions of scope_at(). */
+void ask_scope(struct debugger *debugger, struct jdwp_location location);
+/* The variables at a location, in the state's arena. `arguments`, or NULL, is raised by how many are that. */
+struct error *scope_at(struct debugger *debugger, struct jdwp_location location, struct expr_frame *frame,
+                       size_t *arguments) MUST_USE;
+/* Of the host's frame. NULL stands for `this`. */
+struct error *ask_local(struct debugger *debugger, const struct expr_local *local, struct reply **reply) MUST_USE;
+/* As has_outer_local() of expr/host.h. */
+struct error *host_has_outer_local(struct expr_host *host, const char *name, bool *out);

@@ -1,0 +1,25 @@
+/*
+ * From locations in bytecode to lines. Line tables are fetched once, and again after a redefinition. Each ask_ function
+ * sends the questions of its neighbour without waiting.
+ */
+#pragma once
+
+#include "debugger/program/classes.h"
+
+struct line_start {
+    int64_t index;
+    int line;
+};
+
+struct lines {
+    struct line_start *items; /* By index, in the state's arena. */
+    size_t count;
+};
+
+void ask_lines(struct debugger *debugger, const struct class *class, uint64_t method);
+/* A method without a table has no lines. */
+struct error *method_lines(struct debugger *debugger, const struct class *class, uint64_t method,
+                           struct lines *lines) MUST_USE;
+void ask_place(struct debugger *debugger, struct jdwp_location location);
+/* A zeroed location gives a zeroed place. The names live as long as the session. */
+struct error *place_of(struct debugger *debugger, struct jdwp_location location, struct debugger_place *place) MUST_USE;

@@ -1,0 +1,133 @@
+/*
+ * All that a session holds, for src/debugger alone. One thread uses it. This has no code, so every layer may include
+ * it, and each member is kept by the layer that its group or its comment names.
+ */
+#pragma once
+
+#include "base/intern.h"
+#include "base/words.h"
+#include "debugger/link/composite.h"
+#include "debugger/values.h"
+#include "expr/host.h"
+
+/* A zeroed struct is empty. It must stay in its place. */
+struct cache {
+    struct arena arena;
+    struct interner questions;
+};
+
+/* A note of the agent's that belongs to the thread's next event. */
+struct failed_condition {
+    uint64_t thread;
+    int32_t request;
+    char *reason;
+};
+
+struct step {
+    uint64_t thread; /* 0 if there is no step. */
+    enum debugger_step kind;
+    size_t height;     /* The frames from the one that steps down to the bottom. */
+    bool is_unwinding; /* Frames above that one have yet to return. */
+    bool is_in_yield;  /* The thread is virtual and unmounted. */
+    bool is_alone;     /* Only this thread runs, until it reports from another place than `origin`. */
+    struct jdwp_location origin;
+    const char *returning_class; /* Of the origin, until a forced return has reached the caller. */
+    int line;                    /* Where that frame was. */
+    int32_t request;
+    VECTOR(int32_t) goals; /* The breakpoints of debugger_run_until(). */
+    int goal_line;
+    int32_t exit_request; /* For the value that the method returns. */
+    double exit_deadline;
+    struct jdwp_value returned; /* Its tag is 0 until it is known. */
+};
+
+/* A call that has timed out. */
+struct late_call {
+    uint64_t thread;
+    struct reply *reply;
+    bool is_of_log_point; /* So its end is no stop. */
+};
+
+struct known_hazard {
+    bool is_known;
+    enum expr_hazard kind;
+};
+
+/* See redefinition/detection.h. All zero under our agent. */
+struct redefinition_watch {
+    uint64_t count_field;           /* Class.classRedefinedCount. */
+    VECTOR(struct class *) classes; /* Those whose code is known. */
+    struct cache counts;
+    struct reply **asked; /* The counts of the first so many classes, while a poll is under way. */
+    size_t asked_count;
+    double last_poll;
+    struct class *instrumentation;
+    int32_t prepare_request;
+    VECTOR(int32_t) hooks;
+};
+
+struct debugger {
+    struct expr_host host; /* First, so that its operations can cast back. */
+    struct expr_host_ops host_ops;
+    struct debugger_frame host_frame;
+    struct jdwp_location host_location;
+    struct known_hazard hazard;
+    struct expr_arrivals *arrivals; /* NULL until a hit needs them. */
+
+    struct wire wire;
+    /* The one way up, since events must be served while a lower layer waits. See session_take_events(). */
+    void (*take_incoming)(struct debugger *debugger, uint64_t caller);
+    struct buffer question;
+    struct reply *last_deferred;
+    int descriptor; /* An epoll of the socket and of `alarm`. */
+    int alarm;      /* A timer for work that no packet announces. */
+    bool is_alarm_set;
+    bool is_logging; /* The host is at the hit of a log point. */
+    int features;
+    struct debugger_options options;
+    struct debugger_facts facts;
+    double round_trip_seconds;
+
+    struct cache lasting; /* What does not change: facts of classes. */
+    struct cache state;   /* What holds until the JVM runs. */
+    struct buffer working_set;
+    struct map classes; /* By id. */
+    struct class *string_class;
+    struct class_path *class_path; /* NULL until it is needed. */
+    struct map objects;            /* Those handed out since the JVM last ran, to their tags. */
+    word_list unpinned;            /* Those of them that a collection could still take. */
+    word_list pinned;              /* The others. */
+    struct map long_strings;       /* To their beginnings, in the lasting arena. */
+
+    uint64_t held_by_event;   /* Without `holds_vm`: the thread whose event is being decided on, if suspended by it. */
+    bool holds_vm;            /* We have exactly one suspension of the whole JVM. */
+    bool is_stopped;          /* The front end knows of it. */
+    bool has_stop;            /* A stop has been made, and may still be among the events. */
+    bool is_start_waived;     /* The user has asked to run before hearing of the start. */
+    bool is_dying, has_ended; /* The JVM has said so; we have. */
+    uint64_t last_thread;
+    VECTOR(struct composite) undecided; /* Those that came while it was stopped. They hold no suspension. */
+    VECTOR(struct failed_condition) failed_conditions;
+    VECTOR(struct debugger_event) events; /* Their text and warning are owned. */
+    size_t events_taken;
+    struct step step;
+    char *skipped;
+    struct cache calls;
+    VECTOR(struct late_call) late_calls;
+    struct debugger_shift shift;
+    unsigned change_count;
+    int32_t arrivals_request;
+
+    VECTOR(struct point *) points;
+    struct map point_by_request;
+    int last_point_id;
+    struct redefinition_watch redefinitions;
+    bool awaits_death; /* The JVM will wait for us before it ends. */
+    word_list held_threads;
+    word_list returning_threads; /* Not heard from since a forced return, which the next method to run would take. */
+    word_list recent_threads;    /* Those that have stopped or been described, the latest last. */
+    word_list listed_threads;    /* By the last debugger_list_threads(). */
+    word_list named_threads;     /* On the last page of groups. */
+    const struct expr_member *thread_number;
+    bool has_virtual_threads;
+};
