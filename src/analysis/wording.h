@@ -1,9 +1,9 @@
 /* Sizes, threads, objects, references and roots in words. A target's text is made safe for a terminal. */
 #pragma once
 
-#include "analysis/object_facts.h"
-#include "hotspot/flags.h"
+#include "analysis/heap/object_facts.h"
 #include "hotspot/heap/roots.h"
+#include "hotspot/runtime/flags.h"
 
 /* Such as "1.5 GiB". */
 void add_size(struct buffer *text, uint64_t bytes);

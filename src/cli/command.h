@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/output.h"
 #include "base/warnings.h"
-#include "cli/output.h"
 
 enum {
     MOST_OPTIONS = 16

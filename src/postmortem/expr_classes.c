@@ -1,7 +1,7 @@
 #include "postmortem/expr_classes.h"
 
 #include "base/cstring.h"
-#include "hotspot/klass_facts.h"
+#include "hotspot/metadata/klass_facts.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* The view's inside: its state, and its operations on classes. */
 #pragma once
 
-#include "hotspot/classes/class_list.h"
+#include "hotspot/metadata/class_list.h"
 #include "postmortem/expr_view.h"
 
 struct view {

@@ -1,7 +1,7 @@
 #include "base/cstring.h"
 #include "expr/types/signature.h"
-#include "hotspot/method_code.h"
-#include "hotspot/object.h"
+#include "hotspot/heap/object.h"
+#include "hotspot/metadata/method_code.h"
 #include "postmortem/expr_classes.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "expr/print/print.h"
-#include "hotspot/frame_locals.h"
+#include "hotspot/frames/frame_locals.h"
 
 struct expr_host *expr_view_open(struct vm *vm);
 /* Frees its arena too. */

@@ -2,7 +2,7 @@
 
 #include "base/cstring.h"
 #include "hotspot/arch/cpu.h"
-#include "hotspot/object.h"
+#include "hotspot/heap/object.h"
 #include "target/backend.h"
 
 enum {

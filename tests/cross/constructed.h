@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "hotspot/frame.h"
+#include "hotspot/frames/frame.h"
 
 enum {
     STACK_LOW = 0x1010000,

@@ -1,8 +1,8 @@
 /* Stacks laid out as HotSpot lays them out on each CPU. They are all that is checked of JDK 21 and later on PPC64. */
 #include "cross/constructed.h"
 #include "hotspot/arch/cpu.h"
-#include "hotspot/continuation.h"
-#include "hotspot/frame_guess.h"
+#include "hotspot/frames/continuation.h"
+#include "hotspot/frames/frame_guess.h"
 #include "hotspot/gc/collector.h"
 #include "support/unit.h"
 

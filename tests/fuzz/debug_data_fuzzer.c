@@ -1,6 +1,6 @@
 /* Reads the input as each of HotSpot's compressed streams: scopes and their values, oop maps, lines and fields. */
 #include "fuzz/memory_target.h"
-#include "hotspot/scope_values.h"
+#include "hotspot/code/scope_values.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

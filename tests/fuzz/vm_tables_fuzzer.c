@@ -1,6 +1,6 @@
 /* Reads the input as a loaded libjvm.so: its dynamic symbols, HotSpot's tables, and the flags that they describe. */
 #include "fuzz/memory_target.h"
-#include "hotspot/vm_facts.h"
+#include "hotspot/runtime/settings.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

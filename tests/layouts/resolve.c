@@ -1,8 +1,8 @@
 /* Prints what each row of the layout table comes to in a JVM: its kind, what it expects, what is there, and its name.
  */
 #include "base/cstring.h"
-#include "hotspot/flags.h"
-#include "hotspot/klass.h"
+#include "hotspot/metadata/klass.h"
+#include "hotspot/runtime/flags.h"
 #include "hotspot/runtime/self_check.h"
 
 #include <stdio.h>

@@ -3,7 +3,7 @@
  * line whenever the stack changes: how the walk went, the code that the pc is in, and the physical frames, oldest
  * first. Where the CPU cannot step, the thread runs for a moment instead, and an empty line says so.
  */
-#include "hotspot/platform_thread.h"
+#include "hotspot/threads/platform_thread.h"
 
 #include <elf.h>
 #include <signal.h>

@@ -1,7 +1,7 @@
 /* Virtual threads that cannot run, because every carrier is stuck under another. */
 #include "analysis/why/examination.h"
 #include "base/cstring.h"
-#include "hotspot/object.h"
+#include "hotspot/heap/object.h"
 
 enum hold {
     HOLD_NONE, /* It is idle, or at work. */

@@ -1,7 +1,7 @@
 /* Pools whose every worker waits for a task that only another worker could run. */
+#include "analysis/waits/executors.h"
 #include "analysis/why/examination.h"
 #include "base/cstring.h"
-#include "hotspot/trouble/executors.h"
 
 enum {
     LONGEST_PATH = 1000,

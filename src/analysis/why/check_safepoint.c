@@ -1,6 +1,6 @@
 /* Threads that do not stop when the JVM asks them to. */
 #include "analysis/why/examination.h"
-#include "hotspot/flags.h"
+#include "hotspot/runtime/flags.h"
 
 /* Only the optimizing compiler leaves polls out. Any other thread that is late has mostly just not had a CPU yet. */
 static bool may_lack_polls(struct vm *vm, const thread_list *late) {

@@ -1,10 +1,10 @@
 /* Why a JVM hangs or has crashed: findings as data, in plain words. Their texts hold a target's text as it is. */
 #pragma once
 
-#include "analysis/retained.h"
-#include "analysis/why/waits.h"
-#include "hotspot/trouble/crash.h"
-#include "hotspot/trouble/heap_use.h"
+#include "analysis/heap/retained.h"
+#include "analysis/waits/waits.h"
+#include "hotspot/gc/heap_use.h"
+#include "hotspot/threads/crash.h"
 
 /* Each has one check. */
 enum finding_kind {

@@ -1,11 +1,11 @@
 /* One look at a JVM, and the checks that turn it into findings. Private to this folder. */
 #pragma once
 
+#include "analysis/phrases.h"
+#include "analysis/waits/frames.h"
 #include "analysis/why/diagnosis.h"
-#include "analysis/why/frames.h"
 #include "analysis/why/suspects.h"
-#include "analysis/why/words.h"
-#include "hotspot/trouble/safepoint.h"
+#include "hotspot/threads/safepoint.h"
 
 enum {
     SHORTEST_QUEUE = 5,

@@ -1,6 +1,6 @@
 #include "analysis/why/suspects.h"
 
-#include "analysis/why/frames.h"
+#include "analysis/waits/frames.h"
 #include "base/clock.h"
 #include "base/cstring.h"
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "analysis/why/diagnosis.h"
-#include "hotspot/trouble/progress.h"
+#include "hotspot/threads/progress.h"
 
 enum verdict {
     VERDICT_NONE_YET,  /* There has been just one look. */

@@ -1,7 +1,7 @@
 /* What differs between CPUs in HotSpot's frames. None of it is exported. */
 #pragma once
 
-#include "hotspot/frame.h"
+#include "hotspot/frames/frame.h"
 
 /* In words from the fp of an interpreted frame. */
 struct interpreter_slots {

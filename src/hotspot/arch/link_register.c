@@ -5,7 +5,7 @@
 #include "hotspot/arch/link_register.h"
 
 #include "base/cstring.h"
-#include "hotspot/frame_guess.h"
+#include "hotspot/frames/frame_guess.h"
 
 enum {
     LONGEST_PROLOGUE = 2048,

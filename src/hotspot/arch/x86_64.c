@@ -6,7 +6,7 @@
 
 #include "base/cstring.h"
 #include "hotspot/arch/cpu.h"
-#include "hotspot/frame_guess.h"
+#include "hotspot/frames/frame_guess.h"
 
 enum {
     PUSH_RBP = 0x55,

@@ -1,6 +1,6 @@
 #include "hotspot/gc/collector.h"
 
-#include "hotspot/flags.h"
+#include "hotspot/runtime/flags.h"
 
 struct error *collector_open(struct vm *vm) {
     static const struct collector *const all[] = {&g1_collector,    &parallel_collector, &shenandoah_collector,

@@ -1,7 +1,7 @@
 /* What differs between garbage collectors. Each has a file here. */
 #pragma once
 
-#include "hotspot/vm.h"
+#include "hotspot/runtime/vm.h"
 
 struct heap_space {
     const char *name;

@@ -1,5 +1,5 @@
 #include "hotspot/gc/collector.h"
-#include "hotspot/object.h"
+#include "hotspot/heap/object.h"
 
 static uint64_t used_bytes(struct vm *vm, uint64_t heap) {
     if (vm_has(vm, VM_SHENANDOAH_FREE_SET_USED))

@@ -1,7 +1,7 @@
 /* ZGC's record of where the objects of one evacuated page went. Offsets count from the start of the heap. */
 #pragma once
 
-#include "hotspot/vm.h"
+#include "hotspot/runtime/vm.h"
 
 enum {
     Z_GRANULE_SHIFT = 21

@@ -5,7 +5,7 @@
 #include "hotspot/arch/cpu.h"
 #include "hotspot/gc/collector.h"
 #include "hotspot/gc/z_forwarding.h"
-#include "hotspot/object.h"
+#include "hotspot/heap/object.h"
 
 enum generation {
     YOUNG,

@@ -1,7 +1,7 @@
 /* Where the heap lies, and which parts of it hold objects. */
 #pragma once
 
-#include "hotspot/vm.h"
+#include "hotspot/runtime/vm.h"
 #include "target/capture.h"
 
 /* Its answers are exact under a pause. It adds no warnings, since readers of the capture meet the same troubles. */

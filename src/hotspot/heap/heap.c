@@ -2,9 +2,9 @@
 
 #include "base/cstring.h"
 #include "base/parallel.h"
-#include "hotspot/flags.h"
-#include "hotspot/flat.h"
-#include "hotspot/platform_thread.h"
+#include "hotspot/metadata/flat.h"
+#include "hotspot/runtime/flags.h"
+#include "hotspot/threads/platform_thread.h"
 
 enum {
     DEFAULT_WINDOW = 2 * PAGE_BYTES,

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "hotspot/gc/collector.h"
-#include "hotspot/object.h"
+#include "hotspot/heap/object.h"
 
 #include <pthread.h>
 

@@ -2,9 +2,9 @@
 
 #include "base/cstring.h"
 #include "base/loop_guard.h"
-#include "hotspot/continuation.h"
-#include "hotspot/flat.h"
-#include "hotspot/frame_references.h"
+#include "hotspot/frames/continuation.h"
+#include "hotspot/frames/frame_references.h"
+#include "hotspot/metadata/flat.h"
 
 enum {
     HANDLES_IN_BLOCK = 32

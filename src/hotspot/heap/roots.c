@@ -1,6 +1,6 @@
 #include "hotspot/heap/roots.h"
 
-#include "hotspot/frame_references.h"
+#include "hotspot/frames/frame_references.h"
 #include "hotspot/heap/references.h"
 #include "hotspot/heap/vm_handles.h"
 

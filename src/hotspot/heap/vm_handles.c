@@ -1,9 +1,9 @@
 #include "hotspot/heap/vm_handles.h"
 
 #include "base/loop_guard.h"
-#include "hotspot/frame_values.h"
+#include "hotspot/frames/frame_values.h"
 #include "hotspot/gc/collector.h"
-#include "hotspot/object.h"
+#include "hotspot/heap/object.h"
 
 enum {
     MOST_BLOCKS = 1 << 22,

@@ -1,7 +1,7 @@
 /* References in the VM's own tables. Each function appends values that may be objects; free slots can hold anything. */
 #pragma once
 
-#include "hotspot/frame.h"
+#include "hotspot/frames/frame.h"
 
 void vm_handles_jni_global(struct vm *vm, word_list *out);
 /* The JNI local references of the thread's current native call, and its pending exception and result. */

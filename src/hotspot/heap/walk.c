@@ -2,7 +2,7 @@
 
 #include "base/parallel.h"
 #include "base/progress.h"
-#include "hotspot/platform_thread.h"
+#include "hotspot/threads/platform_thread.h"
 
 enum {
     BATCH = 256,

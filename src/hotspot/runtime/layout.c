@@ -1,8 +1,8 @@
 #include "hotspot/runtime/layout.h"
 
 #include "base/cstring.h"
-#include "hotspot/vm.h"
-#include "hotspot/vmstructs.h"
+#include "hotspot/runtime/vm.h"
+#include "hotspot/runtime/vmstructs.h"
 
 enum {
     LAST_RELEASE_BIT = 63 /* It stands for all later ones too. */

@@ -2,9 +2,9 @@
 
 #include "base/cstring.h"
 #include "hotspot/gc/collector.h"
-#include "hotspot/method_code.h"
-#include "hotspot/object.h"
-#include "hotspot/platform_thread.h"
+#include "hotspot/heap/object.h"
+#include "hotspot/metadata/method_code.h"
+#include "hotspot/threads/platform_thread.h"
 
 enum {
     ATTEMPTS = 3,

@@ -1,7 +1,7 @@
 /* Telling a layout that is read wrongly, by things that every JVM holds. */
 #pragma once
 
-#include "hotspot/vm.h"
+#include "hotspot/runtime/vm.h"
 
 /*
  * NULL, or what does not read as it must. It needs the settings but no pause, and reads a few dozen pages. What the JVM

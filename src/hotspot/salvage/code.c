@@ -1,9 +1,9 @@
 /* Finding the code cache again, the interpreter in it, and the stub through which the VM calls Java. */
-#include "hotspot/code.h"
 #include "base/cstring.h"
 #include "hotspot/arch/cpu.h"
-#include "hotspot/platform_thread.h"
+#include "hotspot/code/code_cache.h"
 #include "hotspot/salvage/private.h"
+#include "hotspot/threads/platform_thread.h"
 
 enum {
     ASKED_METHODS = 101,

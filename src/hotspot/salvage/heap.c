@@ -1,6 +1,6 @@
 /* Finding the heap again, and which collector it belongs to: the one whose reading of it has room for every thread. */
 #include "hotspot/gc/serial.h"
-#include "hotspot/object.h"
+#include "hotspot/heap/object.h"
 #include "hotspot/salvage/private.h"
 
 enum {

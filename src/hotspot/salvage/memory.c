@@ -1,6 +1,6 @@
 /* Searching what is left of a core, and making up what is not. */
 #include "base/progress.h"
-#include "hotspot/flags.h"
+#include "hotspot/runtime/flags.h"
 #include "hotspot/salvage/private.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* What the steps of a salvage share. */
 #pragma once
 
-#include "hotspot/klass.h"
+#include "hotspot/metadata/klass.h"
 #include "hotspot/salvage/salvage.h"
 
 struct salvage {

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "hotspot/vm.h"
+#include "hotspot/runtime/vm.h"
 
 /* Whether a page of the data is all zeros though the file gives it much else. */
 bool salvage_is_wiped(struct module *libjvm);

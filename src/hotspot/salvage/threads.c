@@ -1,5 +1,5 @@
 /* Finding the threads again. Their objects also prove how class pointers and references are compressed. */
-#include "hotspot/object.h"
+#include "hotspot/heap/object.h"
 #include "hotspot/salvage/private.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* Working out the room that each allocation buffer keeps free after its end, which depends on the CPU and on flags. */
-#include "hotspot/flags.h"
 #include "hotspot/gc/collector.h"
-#include "hotspot/object.h"
+#include "hotspot/heap/object.h"
+#include "hotspot/runtime/flags.h"
 #include "hotspot/salvage/private.h"
 
 enum {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/intern.h"
-#include "hotspot/frame_monitors.h"
-#include "hotspot/platform_thread.h"
+#include "hotspot/frames/frame_monitors.h"
+#include "hotspot/threads/platform_thread.h"
 #include "hotspot/threads/thread_dump.h"
 
 struct builder {

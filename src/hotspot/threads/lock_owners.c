@@ -1,6 +1,6 @@
 /* Finding the owner of each awaited lock, across all threads. */
-#include "hotspot/monitor.h"
 #include "hotspot/threads/builder.h"
+#include "hotspot/threads/monitor.h"
 
 struct awaited {
     struct lock lock;

@@ -2,8 +2,8 @@
 #include "base/cstring.h"
 #include "base/loop_guard.h"
 #include "hotspot/arch/cpu.h"
-#include "hotspot/monitor.h"
 #include "hotspot/threads/builder.h"
+#include "hotspot/threads/monitor.h"
 
 enum {
     MONITORENTER = 0xc2,

@@ -1,9 +1,9 @@
 #include "hotspot/threads/thread_dump.h"
 
 #include "hotspot/heap/census.h"
-#include "hotspot/monitor.h"
-#include "hotspot/thread_frames.h"
 #include "hotspot/threads/builder.h"
+#include "hotspot/threads/monitor.h"
+#include "hotspot/threads/thread_frames.h"
 #include "hotspot/threads/virtual_threads.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* Every thread with its frames and locks, as plain data that stays valid after the target is resumed. */
 #pragma once
 
-#include "hotspot/frame.h"
+#include "hotspot/frames/frame.h"
 
 enum frame_mode {
     MODE_INTERPRETED,

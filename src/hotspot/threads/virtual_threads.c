@@ -1,7 +1,7 @@
 #include "hotspot/threads/virtual_threads.h"
 
 #include "base/loop_guard.h"
-#include "hotspot/java_maps.h"
+#include "hotspot/heap/java_maps.h"
 
 enum {
     MANY_THREADS = 1000

@@ -1,7 +1,7 @@
 /* Finding virtual threads, and reading their state. */
 #pragma once
 
-#include "hotspot/platform_thread.h"
+#include "hotspot/threads/platform_thread.h"
 #include "hotspot/threads/thread_dump.h"
 
 /* Looks up what can be looked up while the process still runs, to keep the pause short. Optional. */

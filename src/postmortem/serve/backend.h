@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "hotspot/frame_locals.h"
+#include "hotspot/frames/frame_locals.h"
 #include "hotspot/heap/marks.h"
 #include "jdwp/absent.h"
 #include "jdwp/server.h"

@@ -1,6 +1,6 @@
 /* Frames and their locals. The id of a frame is its depth plus one. */
-#include "hotspot/klass_facts.h"
-#include "hotspot/local_slots.h"
+#include "hotspot/metadata/klass_facts.h"
+#include "hotspot/metadata/local_slots.h"
 #include "postmortem/serve/backend.h"
 
 /* An obsolete method goes by the id 0. */

@@ -1,7 +1,7 @@
 /* The fields and methods of a type. */
-#include "hotspot/classes/rebuilt_class.h"
-#include "hotspot/klass_facts.h"
-#include "hotspot/method_code.h"
+#include "hotspot/metadata/class_files/rebuilt_class.h"
+#include "hotspot/metadata/klass_facts.h"
+#include "hotspot/metadata/method_code.h"
 #include "postmortem/serve/backend.h"
 
 enum {

@@ -1,6 +1,6 @@
 /* What describes a type, a class loader or a module. */
 #include "base/intern.h"
-#include "hotspot/klass_facts.h"
+#include "hotspot/metadata/klass_facts.h"
 #include "jdwp/request.h"
 #include "postmortem/serve/backend.h"
 

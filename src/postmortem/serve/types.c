@@ -1,8 +1,8 @@
 /* The types that a debugger can name. */
 #include "base/cstring.h"
-#include "hotspot/classes/class_list.h"
-#include "hotspot/classes/rebuilt_class.h"
-#include "hotspot/klass_facts.h"
+#include "hotspot/metadata/class_files/rebuilt_class.h"
+#include "hotspot/metadata/class_list.h"
+#include "hotspot/metadata/klass_facts.h"
 #include "postmortem/serve/backend.h"
 
 static enum jdwp_tag tag_of_instances(const struct klass *klass) {

@@ -1,7 +1,7 @@
 /* What the VirtualMachine command set tells. */
 #include "base/cstring.h"
-#include "hotspot/java_maps.h"
-#include "hotspot/vm_facts.h"
+#include "hotspot/heap/java_maps.h"
+#include "hotspot/runtime/settings.h"
 #include "jdwp/extension.h"
 #include "postmortem/serve/backend.h"
 

@@ -1,0 +1,58 @@
+/* What holds the memory: by object, by class and by class loader. Weak, soft and phantom references hold nothing. */
+#pragma once
+
+#include "analysis/heap/object_facts.h"
+#include "hotspot/heap/roots.h"
+
+struct holding {
+    const struct root *root; /* NULL only for the boot loader. */
+    bool is_direct;          /* Otherwise there are objects in between. */
+};
+
+struct retained_object {
+    struct object_facts facts;
+    uint64_t bytes, objects; /* What would be freed with it, itself included. */
+    uint32_t depth;          /* 0 for one that only the roots dominate; else it lies under the last of lesser depth. */
+    struct holding holding;
+};
+
+struct retained_class {
+    const struct shape *shape;
+    uint64_t instances, own_bytes;
+    uint64_t bytes;         /* Retained by its instances, each byte counted once. */
+    struct holding holding; /* Of the instance that retains most. */
+};
+
+/* An object belongs to its class's loader. One of the JDK's classes belongs to the loader of what dominates it. */
+struct retained_loader {
+    struct object_facts facts; /* Of address 0 for the boot loader. */
+    uint64_t bytes, objects;
+    struct holding holding;
+};
+
+/* One large object, or the smaller ones of one class, that another part dominates. */
+struct retained_part {
+    struct object_facts facts; /* Of the instance that retains most. */
+    uint64_t instances, bytes, objects;
+    uint32_t parent; /* An earlier part's index plus one; 0 for the roots. */
+    struct holding holding;
+};
+
+/* Each list has the largest first. */
+struct retained {
+    uint64_t bytes, objects;
+    VECTOR(struct retained_object) largest;
+    VECTOR(struct retained_class) classes;
+    VECTOR(struct retained_loader) loaders;
+    VECTOR(struct retained_part) parts;
+};
+
+struct retained_limits {
+    size_t entries; /* Of the first three lists, not counting the objects shown under others. */
+    size_t depth;   /* Of those. */
+    size_t parts;
+};
+
+struct error *retained_build(struct heap *heap, const struct roots *roots, struct retained_limits limits,
+                             struct retained *out);
+void retained_free(struct retained *retained);

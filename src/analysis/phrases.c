@@ -1,0 +1,184 @@
+#include "analysis/phrases.h"
+
+#include "analysis/waits/frames.h"
+#include "analysis/wording.h"
+#include "base/cstring.h"
+
+const char *words_shortened(struct arena *arena, const char *text, size_t limit) {
+    if (strnlen(text, limit + 1) <= limit)
+        return text;
+    while (limit && (text[limit] & 0xc0) == 0x80)
+        limit--;
+    return arena_printf(arena, "%.*s...", (int)limit, text);
+}
+
+static const char *with_commas(struct arena *arena, size_t count) {
+    return count < 1000 ? arena_printf(arena, "%zu", count)
+                        : arena_printf(arena, "%s,%03zu", with_commas(arena, count / 1000), count % 1000);
+}
+
+const char *words_count(struct arena *arena, size_t count, const char *noun) {
+    return arena_printf(arena, "%s %s%s", with_commas(arena, count), noun, count == 1 ? "" : "s");
+}
+
+const char *words_all(struct arena *arena, size_t count, const char *noun) {
+    return count == 2 ? arena_printf(arena, "Both %ss", noun)
+                      : arena_printf(arena, "All %s", words_count(arena, count, noun));
+}
+
+const char *words_size(struct arena *arena, uint64_t bytes) {
+    struct buffer text = {0};
+    add_size(&text, bytes);
+    const char *copy = arena_copy_text(arena, text.data, text.length);
+    buffer_free(&text);
+    return copy;
+}
+
+const char *words_thread(struct arena *arena, const struct java_thread *thread) {
+    if (*thread->name)
+        return arena_printf(arena, "\"%s\"", words_shortened(arena, thread->name, LONGEST_SHOWN_NAME));
+    return arena_printf(arena, "%sthread #%lld", thread->kind == THREAD_VIRTUAL ? "virtual " : "",
+                        (long long)thread->id);
+}
+
+const char *words_ended_owner(struct arena *arena, const struct wait *wait) {
+    return *wait->ended_owner
+               ? arena_printf(arena, "\"%s\"", words_shortened(arena, wait->ended_owner, LONGEST_SHOWN_NAME))
+               : "A thread";
+}
+
+const char *words_simple_name(const struct klass *klass) {
+    const char *dot = strrchr(klass->name, '.');
+    return dot && klass->name[0] != '[' ? dot + 1 : klass->name;
+}
+
+const char *words_location(struct arena *arena, const struct location *location) {
+    const struct method *method = location->method;
+    if (location->kind == LOCATION_STUB)
+        return arena_printf(arena, "the JVM's generated code (%s)", location->symbol);
+    if (location->kind == LOCATION_NATIVE && !location->library)
+        return arena_printf(arena, "unknown code at 0x%llx", (unsigned long long)location->pc);
+    if (location->kind == LOCATION_NATIVE && !location->symbol)
+        return arena_printf(arena, "%s+0x%llx", location->library, (unsigned long long)location->offset);
+    if (location->kind == LOCATION_NATIVE)
+        return arena_printf(arena, "%.*s (%s)", (int)strcspn(location->symbol, "("), location->symbol,
+                            location->library);
+    if (!method->source_file || location->line < 0)
+        return arena_printf(arena, "%s.%s", words_simple_name(method->holder), method->name);
+    return arena_printf(arena, "%s.%s (%s:%d)", words_simple_name(method->holder), method->name, method->source_file,
+                        location->line);
+}
+
+static const char *with_article(struct arena *arena, const char *name, size_t length) {
+    return arena_printf(arena, "%s %.*s", *name && strchr("AEIO", *name) ? "an" : "a", (int)length, name);
+}
+
+/* The synchronizers of the JDK are inner classes of the locks that people know. */
+static const char *an_instance(struct arena *arena, const struct klass *klass) {
+    const char *name = words_simple_name(klass);
+    if (string_ends_with(name, "$ConditionObject"))
+        return "a Condition";
+    if (*name == '[')
+        return "an array";
+    return with_article(arena, name, string_starts_with(klass->name, "java.") ? strcspn(name, "$") : strlen(name));
+}
+
+const char *words_awaited(struct arena *arena, const struct wait *wait) {
+    switch (wait->kind) {
+    case WAIT_MONITOR:
+        return wait->mirrored ? arena_printf(arena, "the monitor of class %s", words_simple_name(wait->mirrored))
+                              : arena_printf(arena, "the monitor of %s", an_instance(arena, wait->klass));
+    case WAIT_CLASS:
+        return arena_printf(arena, "class %s", words_simple_name(wait->klass));
+    case WAIT_JOIN:
+        return "the end of a thread";
+    case WAIT_FUTURE:
+        return "the result of a task";
+    case WAIT_WORKER:
+        return "a task in the queue of its own pool";
+    case WAIT_CARRIER:
+        return "a carrier";
+    default:
+        return an_instance(arena, wait->klass);
+    }
+}
+
+const char *words_wait(struct arena *arena, const struct wait *wait) {
+    if (!wait->owner)
+        return arena_printf(arena, "waiting for %s", words_awaited(arena, wait));
+    if (wait->kind == WAIT_JOIN)
+        return arena_printf(arena, "waiting for %s to end", words_thread(arena, wait->owner));
+    const char *verb = wait->kind == WAIT_CLASS     ? "being initialized by"
+                       : wait->kind == WAIT_FUTURE  ? "being run by"
+                       : wait->kind == WAIT_READERS ? "held for reading by"
+                                                    : "held by";
+    return arena_printf(arena, "waiting for %s, %s %s", words_awaited(arena, wait), verb,
+                        words_thread(arena, wait->owner));
+}
+
+/* By the JDK's frames above the program's own. The first entry that any of them matches counts. */
+static const char *name_jdk_work(const struct stack *stack, const struct stack_frame *own) {
+    static const struct {
+        const char *holder, *method, *words;
+    } works[] = {
+        {"java.lang.Thread", "sleep", "sleeping"},
+        {"java.lang.Thread", "join", "waiting for another thread to end"},
+        {"java.net.InetAddress", "getAllByName", "looking up a host name"},
+        {"java.net.ServerSocket", "accept", "waiting for a connection"},
+        {"sun.nio.ch.ServerSocketChannelImpl", "accept", "waiting for a connection"},
+        {"java.net.Socket", "connect", "connecting to a server"},
+        {"sun.nio.ch.SocketChannelImpl", "connect", "connecting to a server"},
+        {"java.net.Socket", "read", "reading from a socket"},
+        {"sun.nio.ch.SocketChannelImpl", "read", "reading from a socket"},
+        {"java.net.Socket", "write", "writing to a socket"},
+        {"sun.nio.ch.SocketChannelImpl", "write", "writing to a socket"},
+        {"sun.nio.ch.SelectorImpl", "select", "waiting for network events"},
+        {"java.lang.ProcessImpl", "waitFor", "waiting for another process to end"},
+        {"java.lang.UNIXProcess", "waitFor", "waiting for another process to end"},
+        {"java.io.FileInputStream", "read", "reading from a file or pipe"},
+        {"sun.nio.ch.FileChannelImpl", "read", "reading from a file or pipe"},
+        {"java.io.FileOutputStream", "write", "writing to a file or pipe"},
+        {"sun.nio.ch.FileChannelImpl", "write", "writing to a file or pipe"},
+        {"sun.nio.ch.FileChannelImpl", "force", "forcing a file to disk"},
+        {"java.util.concurrent.ThreadPoolExecutor", "getTask", "idle in its pool"},
+        {"java.util.concurrent.ForkJoinPool", "awaitWork", "idle in its pool"},
+        {"java.util.concurrent.ForkJoinTask", "", "waiting for a fork-join task"},
+    };
+    size_t count = own && !location_is_in_jdk(own->location) ? (size_t)(own - stack->frames) : stack->count;
+    for (size_t work = 0; work < COUNT_OF(works); work++) {
+        for (size_t i = 0; i < count; i++) {
+            const struct method *method = stack->frames[i].location->method;
+            if (method && string_starts_with(method->name, works[work].method) &&
+                string_starts_with(method->holder->name, works[work].holder) &&
+                (*works[work].method || strstr(method->name, "waitDone")))
+                return works[work].words;
+        }
+    }
+    return NULL;
+}
+
+static const char *name_state(struct arena *arena, const struct java_thread *thread) {
+    const struct stack_frame *top = stack_top_java_frame(thread->stack);
+    const struct lock *lock = thread->lock_count && thread->locks[0].klass ? &thread->locks[0] : NULL;
+    const char *limit = thread_waits_untimed(thread) ? "with no time limit" : "with a time limit";
+    if (lock && lock->kind == LOCK_WAITING)
+        return arena_printf(arena, "waiting to be notified on %s %s", an_instance(arena, lock->klass), limit);
+    if (lock && lock->kind == LOCK_PARKING)
+        return arena_printf(arena, "waiting for %s %s", an_instance(arena, lock->klass), limit);
+    if (lock && lock->kind == LOCK_CLASS_INITIALIZATION)
+        return "waiting for a class to be initialized";
+    if (thread->status == STATUS_BLOCKED)
+        return "waiting for a monitor";
+    if (thread->status != STATUS_RUNNABLE)
+        return arena_printf(arena, "waiting %s", limit);
+    if (thread->kind == THREAD_VIRTUAL && !thread->partner)
+        return "waiting for a carrier";
+    return !top || top->location->method->access & ACC_NATIVE ? "in native code" : "running";
+}
+
+const char *words_activity(struct arena *arena, const struct java_thread *thread) {
+    const struct stack_frame *own = stack_own_frame(thread->stack);
+    const char *work = name_jdk_work(thread->stack, own);
+    work = work ? work : name_state(arena, thread);
+    return own ? arena_printf(arena, "%s, in %s", work, words_location(arena, own->location)) : work;
+}

@@ -1,0 +1,100 @@
+#include "analysis/waits/frames.h"
+
+#include "base/cstring.h"
+
+enum {
+    TELLING_CALLERS = 3
+};
+
+static bool starts_with_any(const char *text, const char *const *prefixes, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (string_starts_with(text, prefixes[i]))
+            return true;
+    }
+    return false;
+}
+
+bool location_is_in_jdk(const struct location *location) {
+    static const char *const packages[] = {"java.", "javax.", "jdk.", "sun.", "com.sun."};
+    return location->kind == LOCATION_JAVA &&
+           starts_with_any(location->method->holder->name, packages, COUNT_OF(packages));
+}
+
+static bool is_just_waiting(const struct location *location) {
+    static const char *const prefixes[] = {
+        "java.lang.Object", "java.lang.Thread",   "java.lang.VirtualThread",     "java.lang.System$",
+        "jdk.internal.vm.", "jdk.internal.misc.", "java.util.concurrent.locks.", "sun.misc.Unsafe"};
+    return starts_with_any(location->method->holder->name, prefixes, COUNT_OF(prefixes)) ||
+           string_ends_with(location->method->name, "managedBlock");
+}
+
+const struct stack_frame *stack_find(const struct stack *stack, size_t depth, const char *holder, const char *name) {
+    for (const struct stack_frame *frame = stack->frames; depth && frame < stack->frames + stack->count; frame++) {
+        if (frame->mode == MODE_NOT_JAVA)
+            continue;
+        const struct method *method = frame->location->method;
+        if ((!name || string_equals(method->name, name)) && (!holder || string_equals(method->holder->name, holder)))
+            return frame;
+        depth--;
+    }
+    return NULL;
+}
+
+const struct stack_frame *stack_top_java_frame(const struct stack *stack) {
+    return stack_find(stack, 1, NULL, NULL);
+}
+
+const struct stack_frame *stack_own_frame(const struct stack *stack) {
+    const struct stack_frame *busy = NULL;
+    for (const struct stack_frame *frame = stack->frames; frame < stack->frames + stack->count; frame++) {
+        if (frame->mode == MODE_NOT_JAVA)
+            continue;
+        if (location_is_generated(frame->location))
+            continue;
+        if (!location_is_in_jdk(frame->location))
+            return frame;
+        if (!busy && !is_just_waiting(frame->location))
+            busy = frame;
+    }
+    return busy ? busy : stack_top_java_frame(stack);
+}
+
+uint64_t stack_hash_of_place(const struct stack *stack) {
+    const struct stack_frame *frame = stack_own_frame(stack);
+    if (!frame)
+        return 0;
+    const struct method *method = frame->location->method;
+    return hash_word(hash_word(hash_bytes(method->holder->name, strlen(method->holder->name))) ^
+                     hash_bytes(method->name, strlen(method->name))) +
+           (uint64_t)frame->location->line;
+}
+
+bool location_is_generated(const struct location *location) {
+    return location->kind == LOCATION_JAVA && strstr(location->method->holder->name, "$$Lambda");
+}
+
+bool thread_frame_is_telling(const struct java_thread *thread, const struct stack_frame *own, size_t index) {
+    const struct stack_frame *frame = &thread->stack->frames[index];
+    for (uint32_t i = 0; i < thread->lock_count && thread->locks[i].frame <= index; i++) {
+        if (thread->locks[i].frame == index)
+            return true;
+    }
+    /* What the program's own code called says more than how the JDK went on from there. */
+    const struct stack_frame *called = own && own > thread->stack->frames ? own - 1 : own;
+    if (called && called > thread->stack->frames && location_is_generated(called->location))
+        called--;
+    if (!index || frame == called || frame == own)
+        return true;
+    if (!own || frame->mode == MODE_NOT_JAVA)
+        return false;
+    if (string_equals(frame->location->method->name, "<clinit>"))
+        return true;
+    return frame > own && frame <= own + TELLING_CALLERS && !location_is_generated(frame->location) &&
+           (!location_is_in_jdk(frame->location) || location_is_in_jdk(own->location));
+}
+
+bool thread_is_under_way(const struct java_thread *thread) {
+    const struct stack_frame *top = stack_top_java_frame(thread->stack);
+    return thread->status == STATUS_BLOCKED ||
+           (thread->status == STATUS_RUNNABLE && top && !(top->location->method->access & ACC_NATIVE));
+}

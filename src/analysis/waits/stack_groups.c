@@ -1,0 +1,101 @@
+#include "analysis/waits/stack_groups.h"
+
+#include "base/intern.h"
+
+struct grouper {
+    enum grouping grouping;
+    struct arena arena;
+    struct interner keys;
+    struct map shape_by_stack;
+    struct buffer key;
+};
+
+static void add_word(struct buffer *key, uint64_t word) {
+    buffer_append(key, &word, sizeof word);
+}
+
+static void add_text(struct buffer *key, const char *text) {
+    buffer_append(key, text ? text : "", text ? strlen(text) + 1 : 1);
+}
+
+static void add_location(struct buffer *key, const struct location *location, enum grouping grouping) {
+    if (location->kind != LOCATION_JAVA) {
+        add_text(key, location->symbol ? location->symbol : location->library);
+        add_word(key, grouping == GROUP_BY_LINES ? location->pc : 0);
+    } else if (grouping == GROUP_BY_LINES) {
+        add_word(key, (uintptr_t)location->method);
+        add_word(key, location->line);
+    } else {
+        add_text(key, location->method->holder->name);
+        add_text(key, location->method->name);
+    }
+}
+
+/* Stacks differ by bytecode and by whether a frame is compiled; their shapes do not. */
+static const struct interned *shape_of(struct grouper *grouper, const struct stack *stack) {
+    struct interned *shape = map_get(&grouper->shape_by_stack, (uintptr_t)stack);
+    if (shape)
+        return shape;
+    grouper->key.length = 0;
+    for (size_t i = 0; i < stack->count; i++) {
+        add_location(&grouper->key, stack->frames[i].location, grouper->grouping);
+        buffer_add_char(&grouper->key, (char)(grouper->grouping == GROUP_BY_LINES && stack->frames[i].is_approximate));
+    }
+    shape = intern(&grouper->keys, &grouper->arena, grouper->key.data, grouper->key.length);
+    map_put(&grouper->shape_by_stack, (uintptr_t)stack, shape);
+    return shape;
+}
+
+static struct interned *key_of(struct grouper *grouper, const struct java_thread *thread) {
+    const struct interned *shape = shape_of(grouper, thread->stack);
+    struct buffer *key = &grouper->key;
+    key->length = 0;
+    add_word(key, (uintptr_t)shape);
+    if (grouper->grouping == GROUP_BY_LINES) {
+        add_word(key, thread->kind << 16 | thread->status);
+        add_word(key, (uintptr_t)thread->problem);
+        for (uint32_t i = 0; i < thread->lock_count; i++) {
+            add_word(key, (uint64_t)thread->locks[i].kind << 32 | thread->locks[i].frame);
+            add_word(key, (uintptr_t)(thread->locks[i].mirrored ? thread->locks[i].mirrored : thread->locks[i].klass));
+        }
+    }
+    return intern(&grouper->keys, &grouper->arena, key->data, key->length);
+}
+
+static int compare_sizes(const void *a, const void *b) {
+    const thread_list *first = &((const struct stack_group *)a)->threads,
+                      *second = &((const struct stack_group *)b)->threads;
+    return first->count != second->count ? COMPARE(second->count, first->count)
+                                         : COMPARE(first->items[0], second->items[0]);
+}
+
+void stack_groups_build(const thread_list *threads, enum grouping grouping, stack_group_list *out) {
+    struct grouper grouper = {.grouping = grouping};
+    VECTOR_EACH (thread, threads) {
+        struct interned *key = key_of(&grouper, *thread);
+        if (!key->value) {
+            VECTOR_PUSH(out, {{0}});
+            key->value = (void *)out->count;
+        }
+        VECTOR_PUSH(&out->items[(size_t)key->value - 1].threads, *thread);
+    }
+    VECTOR_SORT(out, compare_sizes);
+    interner_free(&grouper.keys);
+    map_free(&grouper.shape_by_stack);
+    buffer_free(&grouper.key);
+    arena_free(&grouper.arena);
+}
+
+void stack_groups_free(stack_group_list *groups) {
+    VECTOR_EACH (group, groups)
+        VECTOR_FREE(&group->threads);
+    VECTOR_FREE(groups);
+}
+
+bool stack_group_shares_lock(const struct stack_group *group, size_t index) {
+    VECTOR_EACH (thread, &group->threads) {
+        if ((*thread)->locks[index].object != group->threads.items[0]->locks[index].object)
+            return false;
+    }
+    return true;
+}

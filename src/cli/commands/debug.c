@@ -1,0 +1,162 @@
+#include "base/cstring.h"
+#include "cli/command.h"
+#include "postmortem/core_server.h"
+#include "repl/output/output.h"
+#include "repl/repl.h"
+#include "repl/signals.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <unistd.h>
+
+enum {
+    DEFAULT_CALL_SECONDS = 5,
+    LONGEST_CALL_SECONDS = 86400,
+};
+
+struct debugging {
+    struct invocation *invocation;
+    struct repl_options repl;
+    struct core_server *server;
+    bool is_json;
+};
+
+static void show(void *context, const struct result *result) {
+    struct debugging *debugging = context;
+    struct output *output = &debugging->invocation->output;
+    if (debugging->is_json)
+        debug_write_json(output, result);
+    else
+        debug_write_text(output, result, !debugging->repl.is_interactive);
+    if (result->groups && result->groups->warning && !debugging->repl.is_interactive)
+        warn_partial(&debugging->invocation->warnings, "the list of threads is incomplete");
+    output_flush_if_full(output);
+}
+
+static void flush(void *context) {
+    output_flush(&((struct debugging *)context)->invocation->output);
+}
+
+static void announce(UNUSED void *context, const char *address) {
+    report_line("listening for a JVM at ", address);
+}
+
+/* The JVM inherits its input from us, so for that moment the file takes the place of ours. */
+static struct error *launch_with_input(struct debugging *debugging, struct launch_options *options, const char *path,
+                                       int *socket) {
+    int input = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    if (input < 0)
+        return error_from_errno("cannot read %s", path);
+    int ours = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+    dup2(input, STDIN_FILENO);
+    options->inherits_input = true;
+    struct error *error = launch_jvm(options, debugging->repl.interrupt, &debugging->repl.jvm, socket);
+    dup2(ours, STDIN_FILENO);
+    close(ours);
+    close(input);
+    return error;
+}
+
+static struct error *launch(struct debugging *debugging, int *socket) {
+    const struct invocation *invocation = debugging->invocation;
+    /* With `java Main.java` the command names the source. */
+    for (int i = 1; i < invocation->operand_count; i++) {
+        const char *name;
+        if (string_ends_with(invocation->operands[i], ".java"))
+            /* It may be an argument of the program's, and no file. */
+            error_free(sources_add_file(debugging->repl.sources, invocation->operands[i], &name));
+    }
+    struct launch_options options = {(const char *const *)invocation->operands, .pipes_output = debugging->is_json};
+    const char *input = option_value(invocation, "input");
+    return input ? launch_with_input(debugging, &options, input, socket)
+                 : launch_jvm(&options, debugging->repl.interrupt, &debugging->repl.jvm, socket);
+}
+
+static void tell_of_refusal(void *context UNUSED, const char *reason) {
+    report_line("warning: ", reason);
+}
+
+static struct error *await_jvm(struct debugging *debugging, const char *address, int *socket) {
+    struct listen_options options = {address, {.remedy = "give debug --peer=any"}, announce, tell_of_refusal, NULL};
+    TRY(jdwp_peers_choose_users(&options.peers, "--peer", option_value(debugging->invocation, "peer")));
+    return launch_listen(&options, debugging->repl.interrupt, socket);
+}
+
+static struct error *connect_to_target(struct debugging *debugging, int *socket) {
+    const struct invocation *invocation = debugging->invocation;
+    const char *attach = option_value(invocation, "attach"), *listen = option_value(invocation, "listen");
+    int count = invocation->operand_count;
+    if (!!attach + !!listen + !!count != 1)
+        return error_new(ERROR_USAGE, "debug needs just one of `-- java ARGS`, --attach, --listen and a core");
+    if (option_value(invocation, "input") && count < 2)
+        return error_new(ERROR_USAGE, "--input is for a program that jloupe launches");
+    if (option_value(invocation, "peer") && !listen)
+        return error_new(ERROR_USAGE, "--peer is for --listen; to be admitted by an agent, give that peer=any");
+    if (attach)
+        return launch_attach(attach, debugging->repl.interrupt, socket);
+    if (listen)
+        return await_jvm(debugging, listen, socket);
+    const char *target = invocation->operands[0];
+    if (count > 1 || string_equals(path_last_part(target), "java"))
+        return launch(debugging, socket);
+    if (string_is_number(target))
+        report_line("", "reading a capture, while the process runs on; to control it, use --attach");
+    TRY(core_server_open((struct core_server_options){target, .sysroot = option_value(invocation, "sysroot")},
+                         &debugging->server));
+    return core_server_connect(debugging->server, socket);
+}
+
+static struct error *debug(struct debugging *debugging) {
+    struct repl_options *repl = &debugging->repl;
+    size_t seconds = DEFAULT_CALL_SECONDS;
+    TRY(option_number(debugging->invocation, "call-timeout", 1, &seconds));
+    const char *source_path = option_value(debugging->invocation, "source-path");
+    if (source_path)
+        TRY(sources_add_path(repl->sources, source_path));
+    TRY(signals_watch(&repl->interrupt));
+    int socket = -1;
+    TRY(connect_to_target(debugging, &socket));
+    struct debugger_options options = {repl->interrupt, (int)MIN_OF(seconds, LONGEST_CALL_SECONDS) * 1000, false};
+    TRY(debugger_open(socket, options, &repl->debugger));
+    return repl_run(*repl);
+}
+
+static struct error *run(struct invocation *invocation) {
+    struct debugging debugging = {invocation, .is_json = option_value(invocation, "json")};
+    debugging.repl = (struct repl_options){.sources = sources_new(),
+                                           .is_interactive = isatty(STDIN_FILENO),
+                                           .stops_on_error = option_value(invocation, "stop-on-error"),
+                                           .show = show,
+                                           .flush = flush,
+                                           .context = &debugging};
+    struct error *error = debug(&debugging);
+    /* Killed first, so that it does not run on for a moment once the link has closed. */
+    launched_free(debugging.repl.jvm);
+    debugger_free(debugging.repl.debugger);
+    if (debugging.server && !core_server_close(debugging.server))
+        invocation->warnings.is_partial = true;
+    sources_free(debugging.repl.sources);
+    return error;
+}
+
+const struct command debug_command = {
+    .name = "debug",
+    .operands = "[-- java ARGS | CORE | PID]",
+    .most_operands = INT_MAX,
+    .summary = "Debug a Java program or a core, at the terminal or by a script",
+    .examples = "  jloupe debug -- java -cp classes Main\n"
+                "  jloupe debug --attach localhost:5005\n"
+                "  jloupe debug service.core\n"
+                "  printf 'break Main.run\\ncontinue\\nlocals\\n' | jloupe debug --json -- java -jar app.jar\n",
+    .options = {{"attach", "WHERE", "attach to HOST:PORT, unix:PATH or a process id", 'a'},
+                {"listen", "ADDRESS", "wait for a JVM to connect", 0},
+                {"peer", "WHO", "whose JVM may: 'user' is your own user and root, the default on loopback; or 'any'",
+                 0},
+                {"source-path", "PATH", "folders and jars of sources, joined by colons", 's'},
+                {"input", "FILE", "the standard input of a program that is launched", 0},
+                {"call-timeout", "SECONDS", "how long a call in an expression may take (5)", 0},
+                {"stop-on-error", NULL, "end a script at the first command that fails", 0},
+                SYSROOT_OPTION,
+                {"json", NULL, "print a line of JSON for each result and event", 0}},
+    .run = run,
+};

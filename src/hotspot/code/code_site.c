@@ -1,0 +1,95 @@
+/* The Java methods that are active at a compiled pc, from the debug data that the compiler left. */
+#include "hotspot/code/code_cache.h"
+#include "hotspot/runtime/stream.h"
+
+enum {
+    DEEPEST_INLINING = 1000
+};
+
+static int64_t pc_offset_of(struct vm *vm, uint64_t pc_desc) {
+    return (int32_t)vm_get(vm, pc_desc, VM_PC_DESC_PC_OFFSET);
+}
+
+static bool has_scope(struct vm *vm, uint64_t pc_desc) {
+    return vm_get(vm, pc_desc, VM_PC_DESC_SCOPE_DECODE_OFFSET);
+}
+
+/* The first record at or after the pc, or else the last one. The sorted list has an empty record at each end. */
+static uint64_t find_pc_desc(struct vm *vm, const struct blob *blob, int64_t pc_offset) {
+    uint64_t size = MAX_OF(vm_size_of(vm, VM_PC_DESC), 1);
+    uint64_t count = blob->pc_descs_end > blob->pc_descs ? (blob->pc_descs_end - blob->pc_descs) / size : 0;
+    uint64_t low = 0;
+    for (uint64_t high = count; low < high;) {
+        uint64_t middle = low + (high - low) / 2;
+        if (pc_offset_of(vm, blob->pc_descs + middle * size) < pc_offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low < count && has_scope(vm, blob->pc_descs + low * size))
+        return blob->pc_descs + low * size;
+    for (uint64_t back = 1; back <= MIN_OF(low, 3); back++) {
+        if (has_scope(vm, blob->pc_descs + (low - back) * size))
+            return blob->pc_descs + (low - back) * size;
+    }
+    return 0;
+}
+
+static bool read_scopes(struct vm *vm, struct code_site *site, uint32_t offset) {
+    const struct blob *blob = site->blob;
+    VECTOR(struct scope) scopes = {0};
+    bool is_sound = true;
+    while (offset && is_sound) {
+        struct stream stream = {vm, blob->scopes + offset, blob->scopes_end, false};
+        offset = stream_unsigned(&stream);
+        const struct method *method =
+            method_at(vm, vm_word(vm, blob->metadata + ((uint64_t)stream_unsigned(&stream) - 1) * 8));
+        /* Stored plus one. Below 0 are the method's entry and exit, which count as its first bytecode. */
+        int64_t bci = (int64_t)(int32_t)stream_unsigned(&stream) - 1;
+        struct scope scope = {.location = method ? location_in_method(vm, method, MAX_OF(bci, 0)) : NULL};
+        scope.locals = stream_unsigned(&stream);
+        stream_unsigned(&stream);
+        scope.monitors = stream_unsigned(&stream);
+        is_sound = scope.location && !stream.is_broken && scopes.count < DEEPEST_INLINING &&
+                   (offset || method == blob->method);
+        VECTOR_PUSH(&scopes, scope);
+    }
+    if (is_sound) {
+        site->scopes = arena_copy(&vm->arena, scopes.items, scopes.count * sizeof *scopes.items);
+        site->scope_count = scopes.count;
+    }
+    VECTOR_FREE(&scopes);
+    return is_sound;
+}
+
+static void read_compiled_site(struct vm *vm, struct code_site *site, uint64_t pc) {
+    const struct blob *blob = site->blob;
+    int64_t pc_offset = (int64_t)(pc - blob->code);
+    site->is_deopt_handler = pc == blob->deopt_handlers[0] || pc == blob->deopt_handlers[1];
+    uint64_t pc_desc = find_pc_desc(vm, blob, pc_offset);
+    bool is_exact = pc_desc && pc_offset_of(vm, pc_desc) == pc_offset;
+    if (pc_desc && (is_exact || pc >= blob->frame_complete) &&
+        read_scopes(vm, site, vm_get(vm, pc_desc, VM_PC_DESC_SCOPE_DECODE_OFFSET))) {
+        site->is_exact = is_exact;
+        site->objects = vm_get(vm, pc_desc, VM_PC_DESC_OBJ_DECODE_OFFSET);
+        return;
+    }
+    struct scope *entry = ARENA_NEW(&vm->arena, struct scope);
+    entry->location = location_in_method(vm, blob->method, 0);
+    site->scopes = entry;
+    site->scope_count = 1;
+    site->is_exact = blob->method->access & ACC_NATIVE;
+}
+
+const struct code_site *code_site_decode(struct vm *vm, uint64_t pc) {
+    const struct blob *blob = blob_at(vm, pc);
+    if (!blob || pc < blob->code)
+        return NULL;
+    struct code_site *site = ARENA_NEW(&vm->arena, struct code_site);
+    *site = (struct code_site){
+        .kind = pc == vm->code->entry_return ? CODE_ENTRY : blob->kind, .blob = blob, .is_exact = !blob->method};
+    if (blob->method)
+        read_compiled_site(vm, site, pc);
+    map_put(&vm->code->site_by_pc, pc, site);
+    return site;
+}

@@ -1,0 +1,59 @@
+#include "hotspot/gc/heap_use.h"
+
+#include "base/cstring.h"
+#include "hotspot/gc/collector.h"
+#include "hotspot/runtime/flags.h"
+#include "hotspot/runtime/unexported_variables.h"
+#include "target/symbols.h"
+
+struct heap_use_variables heap_use_find_variables(struct vm *vm) {
+    return (struct heap_use_variables){
+        symbols_find_private(vm->libjvm, "_ZN10Exceptions37_out_of_memory_error_java_heap_errorsE"),
+        symbols_find_private(vm->libjvm, "_ZN10Exceptions37_out_of_memory_error_metaspace_errorsE"),
+        symbols_find_private(vm->libjvm, "_ZN10Exceptions43_out_of_memory_error_class_metaspace_errorsE")};
+}
+
+static uint32_t count_at(struct vm *vm, uint64_t variable) {
+    return variable ? target_number(vm->target, variable, 4) : 0;
+}
+
+/* The pair is recognised by its values. If it is not, all that is used now may have outlasted a collection. */
+static uint64_t used_after_last_collection(struct vm *vm, const struct heap_use *use) {
+    uint64_t reserved = collected_heap(vm) + vm_offset(vm, VM_HEAP_RESERVED);
+    for (uint64_t words = 2; vm->has.use_at_last_collection && words <= LAST_COLLECTION_WORDS; words++) {
+        uint64_t capacity = vm_word(vm, reserved - 8 * words), used = vm_word(vm, reserved - 8 * words + 8);
+        if (capacity && capacity <= use->maximum && capacity % PAGE_BYTES == 0 && used && used <= capacity)
+            return MIN_OF(used, use->used);
+    }
+    return use->used;
+}
+
+static uint64_t used_in_g1_eden(struct vm *vm) {
+    return vm_get(vm, vm_get(vm, collected_heap(vm), VM_G1_HEAP_MONITORING_SUPPORT), VM_G1_EDEN_SPACE_USED);
+}
+
+struct heap_use heap_use_read(struct vm *vm, struct heap_use_variables variables) {
+    struct heap_use use = {.maximum = vm_flag_number(vm, XX_MAX_HEAP_SIZE),
+                           .errors = count_at(vm, variables.errors),
+                           .metaspace_errors =
+                               count_at(vm, variables.metaspace_errors) + count_at(vm, variables.class_space_errors)};
+    heap_space_list spaces = {0};
+    vm->collector->list_spaces(vm, &spaces);
+    VECTOR_EACH (space, &spaces) {
+        use.used += space->used;
+        if (!string_equals(space->name, "old"))
+            continue;
+        use.has_old_space = true;
+        use.room = space->reserved;
+        use.lasting = space->used;
+    }
+    VECTOR_FREE(&spaces);
+    if (use.has_old_space)
+        return use;
+    use.room = use.maximum;
+    if (vm->collector == &g1_collector)
+        use.lasting = use.used - MIN_OF(used_in_g1_eden(vm), use.used);
+    else
+        use.lasting = vm->collector == &epsilon_collector ? use.used : used_after_last_collection(vm, &use);
+    return use;
+}

@@ -1,0 +1,94 @@
+/* The JVM repeats its command line in properties and counters, joined with spaces and cut short. */
+#include "base/secrets.h"
+#include "base/cstring.h"
+#include "hotspot/runtime/settings.h"
+#include "target/procfs.h"
+
+typedef VECTOR(const char *) text_list;
+
+/* A text that others repeat. */
+struct original {
+    const char *plain, *masked;
+};
+
+static const char *join(struct arena *arena, const char *const *words, size_t count) {
+    struct buffer line = {0};
+    for (size_t i = 0; i < count; i++)
+        buffer_printf(&line, "%s%s", i ? " " : "", words[i]);
+    const char *copy = arena_copy_text(arena, buffer_string(&line), line.length);
+    buffer_free(&line);
+    return copy;
+}
+
+/* Only the kernel knows where one argument ends and the next begins, and not if they came from a file. */
+static const char *mask_command(struct vm *vm, const char *command) {
+    struct buffer file = {0};
+    text_list words = {0};
+    size_t size = strlen(command) + 1;
+    if ((vm->target->is_live || vm->target->is_snapshot) && procfs_read(vm->target->process_id, "cmdline", &file) &&
+        file.length >= size) {
+        for (char *word = buffer_string(&file) + file.length - size; word < file.data + file.length;
+             word += strlen(word) + 1)
+            VECTOR_PUSH(&words, word);
+    }
+    bool are_known = string_equals(join(&vm->arena, words.items, words.count), command);
+    secrets_mask_arguments(&vm->arena, words.items, words.count);
+    const char *masked =
+        are_known ? join(&vm->arena, words.items, words.count) : secrets_mask_text(&vm->arena, command);
+    VECTOR_FREE(&words);
+    buffer_free(&file);
+    return masked;
+}
+
+/* A copy that ends inside a URL's password no longer shows it to be one, so it is made anew from the masked whole. */
+static const char *mask_copy(struct vm *vm, const char *name, const char *copy, struct original original) {
+    if (!original.plain || !string_starts_with(original.plain, copy))
+        return secrets_mask_value(&vm->arena, name, copy);
+    size_t length =
+        string_equals(original.plain, copy) ? strlen(original.masked) : strnlen(original.masked, strlen(copy));
+    return arena_copy_text(&vm->arena, original.masked, length);
+}
+
+static struct original property_of_counter(struct vm *vm, const struct vm_facts *facts, const char *counter) {
+    const char *name = strstr(counter, ".property.");
+    VECTOR_EACH (property, &facts->properties) {
+        if (name && string_equals(property->name, name + strlen(".property.")))
+            return (struct original){property->value, secrets_mask_value(&vm->arena, property->name, property->value)};
+    }
+    return (struct original){0};
+}
+
+static bool replace(const char **text, const char *masked) {
+    bool differs = !string_equals(*text, masked);
+    *text = masked;
+    return differs;
+}
+
+bool vm_facts_mask_secrets(struct vm *vm, struct vm_facts *facts) {
+    struct arena *arena = &vm->arena;
+    struct original command = {facts->command, facts->command ? mask_command(vm, facts->command) : NULL};
+    struct original arguments = {.plain = join(arena, facts->arguments.items, facts->arguments.count)};
+    secrets_mask_arguments(arena, facts->arguments.items, facts->arguments.count);
+    arguments.masked = join(arena, facts->arguments.items, facts->arguments.count);
+    bool has_any = !string_equals(arguments.plain, arguments.masked);
+    if (facts->command)
+        has_any |= replace(&facts->command, command.masked);
+    VECTOR_EACH (setting, &facts->flags) {
+        if (setting->value.form == FLAG_TEXT)
+            has_any |= replace(&setting->value.text, secrets_mask_text(arena, setting->value.text));
+    }
+    VECTOR_EACH (counter, &facts->counters) {
+        if (!counter->text)
+            continue;
+        struct original original = string_equals(counter->name, "java.rt.vmArgs") ? arguments
+                                   : string_equals(counter->name, "sun.rt.javaCommand")
+                                       ? command
+                                       : property_of_counter(vm, facts, counter->name);
+        has_any |= replace(&counter->text, mask_copy(vm, counter->name, counter->text, original));
+    }
+    VECTOR_EACH (property, &facts->properties) {
+        struct original original = string_equals(property->name, "sun.java.command") ? command : (struct original){0};
+        has_any |= replace(&property->value, mask_copy(vm, property->name, property->value, original));
+    }
+    return has_any;
+}

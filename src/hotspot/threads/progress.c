@@ -1,0 +1,153 @@
+#include "hotspot/threads/progress.h"
+
+#include "base/cstring.h"
+#include "hotspot/gc/collector.h"
+#include "hotspot/runtime/flags.h"
+#include "hotspot/threads/monitor.h"
+#include "target/procfs.h"
+
+enum {
+    LARGEST_NATIVE_STACK = 16 << 10,
+    MOST_MOVES_IN_A_CYCLE = 2,
+    TIMEOUT_DEPTH = 8
+};
+
+uint64_t progress_count_wakeups(const struct vm *vm, pid_t target_id) {
+    static const char label[] = "\nvoluntary_ctxt_switches:";
+    struct buffer status = {0};
+    const char *line = vm->target->is_live && target_id && procfs_read(target_id, "status", &status)
+                           ? strstr(buffer_string(&status), label)
+                           : NULL;
+    uint64_t count = line ? strtoull(line + strlen(label), NULL, 10) : 0;
+    buffer_free(&status);
+    return count;
+}
+
+/* They hold the time at which the wait ends, to the nanosecond, and nothing that a collection moves. */
+static uint64_t hash_native_frames(struct vm *vm, const struct platform_thread *thread, uint64_t last_java_sp) {
+    uint8_t bytes[LARGEST_NATIVE_STACK];
+    uint64_t sp = thread->registers.value[vm->target->arch->sp_register], size = last_java_sp - sp;
+    return thread->target_id && size <= sizeof bytes && target_read(vm->target, sp, bytes, size)
+               ? hash_bytes(bytes, size)
+               : 0;
+}
+
+static double unit_of_timeout(const struct method *method) {
+    if (method_is(method, "java.util.concurrent.locks.LockSupport", "parkNanos") ||
+        method_is(method, "java.lang.VirtualThread", "parkNanos"))
+        return 1e-9;
+    return method_is(method, "java.lang.Thread", "join") ? 1e-3 : 0;
+}
+
+/* Compiled code has mostly dropped it. */
+static double read_timeout(struct locals_reader *reader, const struct java_thread *thread) {
+    for (size_t i = 0, depth = 0; i < thread->stack->count && depth < TIMEOUT_DEPTH; i++) {
+        const struct method *method = thread->stack->frames[i].location->method;
+        double unit = method ? unit_of_timeout(method) : 0;
+        struct frame_locals locals = unit ? locals_read(reader, thread, i) : (struct frame_locals){0};
+        for (size_t k = 0; k < locals.count; k++) {
+            const struct local_value *value = &locals.items[k].value;
+            if (locals.items[k].is_argument && value->type == 'J' && value->state == LOCAL_KNOWN &&
+                (int64_t)value->bits > 0)
+                return (double)value->bits * unit;
+        }
+        depth += method != NULL;
+    }
+    return 0;
+}
+
+struct wait_mark progress_mark_wait(struct vm *vm, const struct thread_dump *dump, const platform_thread_list *platform,
+                                    struct locals_reader *locals, const struct java_thread *thread) {
+    struct wait_mark mark = {0};
+    const struct java_thread *runner = thread->kind == THREAD_VIRTUAL ? thread->partner : thread;
+    size_t index = runner ? (size_t)(runner - dump->threads.items) : SIZE_MAX;
+    if (runner && index < platform->count) {
+        mark.target_id = platform->items[index].target_id;
+        mark.wakeups = progress_count_wakeups(vm, mark.target_id);
+        mark.deadline = hash_native_frames(vm, &platform->items[index], runner->last_java_sp);
+    }
+    if (thread->status == STATUS_PARKED_TIMED || thread->status == STATUS_IN_TIMED_WAIT)
+        mark.timeout = read_timeout(locals, thread);
+    return mark;
+}
+
+bool progress_is_interrupted(struct vm *vm, const struct java_thread *thread) {
+    /* Up to JDK 13 the JVM keeps the flag. */
+    if (vm_has(vm, VM_OS_THREAD_INTERRUPTED))
+        return thread->address && vm_get(vm, os_thread_of(vm, thread->address), VM_OS_THREAD_INTERRUPTED);
+    return object_get(vm, thread->object, "java.lang.Thread.interrupted");
+}
+
+static uint64_t count_collections(struct vm *vm) {
+    return vm_get(vm, collected_heap(vm), VM_HEAP_TOTAL_COLLECTIONS);
+}
+
+/* A thread is known by its id, which stays when its object moves. */
+static uint64_t read_owner(struct vm *vm, const struct tenure *tenure) {
+    if (tenure->kind == LOCK_CLASS_INITIALIZATION)
+        return (uint8_t)vm_get(vm, tenure->address, VM_KLASS_INIT_STATE);
+    if (tenure->kind != LOCK_PARKING)
+        return tenure->address ? monitor_owner(vm, tenure->address) : 0;
+    uint64_t thread =
+        object_get(vm, tenure->address, "java.util.concurrent.locks.AbstractOwnableSynchronizer.exclusiveOwnerThread") |
+        object_get(vm, tenure->address, "java.util.concurrent.locks.ReentrantReadWriteLock$Sync.firstReader") |
+        object_get(vm, tenure->address, "java.util.concurrent.FutureTask.runner");
+    return thread ? object_get(vm, thread, "java.lang.Thread.tid") ?: tenure->owner : 0;
+}
+
+static bool moves_at_any_time(struct vm *vm, const struct tenure *tenure) {
+    return tenure->kind == LOCK_PARKING && vm->collector->resolve;
+}
+
+static uint64_t read_head(struct vm *vm, const struct tenure *tenure) {
+    return tenure->kind == LOCK_PARKING ? object_get(vm, tenure->address, "head") : 0;
+}
+
+struct tenure progress_read_tenure(struct vm *vm, const struct lock *awaited) {
+    struct tenure tenure = {.kind = awaited->kind,
+                            .klass = awaited->klass,
+                            .address = awaited->kind == LOCK_CLASS_INITIALIZATION ? awaited->klass->address
+                                       : awaited->kind == LOCK_PARKING            ? awaited->object
+                                                                                  : awaited->monitor,
+                            .collections = count_collections(vm)};
+    tenure.may_have_moved = moves_at_any_time(vm, &tenure);
+    tenure.owner = read_owner(vm, &tenure);
+    tenure.head = read_head(vm, &tenure);
+    return tenure;
+}
+
+static bool is_moving_objects(struct vm *vm) {
+    return vm_get(vm, collected_heap(vm), VM_HEAP_IS_COLLECTING);
+}
+
+void progress_watch_tenure(struct vm *vm, struct tenure *tenure) {
+    bool is_in_heap = tenure->kind == LOCK_PARKING;
+    target_forget_memory(vm->target);
+    uint64_t collections = count_collections(vm);
+    if (tenure->is_change_sure || (is_in_heap && is_moving_objects(vm)))
+        return;
+    /* What lies where an object was is no damage to report. */
+    struct warnings ignored = {0}, *warnings = vm->warnings;
+    vm->warnings = &ignored;
+    uint64_t owner = read_owner(vm, tenure), head = read_head(vm, tenure);
+    bool is_gone = is_in_heap && object_klass(vm, tenure->address) != tenure->klass;
+    vm->warnings = warnings;
+    warnings_free(&ignored);
+    target_forget_memory(vm->target);
+    if (is_gone)
+        return;
+    if (is_in_heap && (is_moving_objects(vm) || count_collections(vm) != collections))
+        return;
+    if (is_in_heap && collections != tenure->collections) {
+        tenure->may_have_moved = true;
+        tenure->collections = collections;
+        tenure->head = head;
+        tenure->new_heads = 0;
+    }
+    tenure->new_heads += head != tenure->head;
+    tenure->has_had_new_head |= head != tenure->head;
+    tenure->head = head;
+    tenure->has_changed |=
+        owner != tenure->owner || tenure->new_heads > (moves_at_any_time(vm, tenure) ? MOST_MOVES_IN_A_CYCLE : 0);
+    tenure->is_change_sure = (tenure->has_changed && !tenure->may_have_moved) || (owner && owner != tenure->owner);
+}

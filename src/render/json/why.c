@@ -1,0 +1,132 @@
+#include "render/why.h"
+#include "analysis/phrases.h"
+#include "analysis/waits/frames.h"
+#include "base/json.h"
+
+enum {
+    LISTED_THREADS = 20
+};
+
+struct printer {
+    struct output *output;
+    struct diagnosis *diagnosis;
+    struct why_view view;
+    struct frame_lines lines;
+};
+
+static void print_frame(struct printer *printer, const struct witness *witness, struct shown_frame shown) {
+    struct output *output = printer->output;
+    const struct stack_frame *frame = &witness->threads.items[0]->stack->frames[shown.index];
+    json_begin_object(output, NULL);
+    json_unsigned(output, "index", shown.index);
+    json_string(output, "kind", frame_kind_name(frame->location));
+    json_string(output, "text", frame_words(&printer->lines, frame->location));
+    json_boolean(output, "telling", shown.is_telling);
+    json_boolean(output, "approximate", frame->is_approximate);
+    json_begin_array(output, "locks");
+    struct buffer lines = {0};
+    why_add_lock_lines(&lines, witness, shown.index);
+    for (char *line = buffer_string(&lines), *end; (end = strchr(line, '\n')); line = end + 1) {
+        *end = '\0';
+        json_string(output, NULL, line + strlen("\t- "));
+    }
+    buffer_free(&lines);
+    json_end_array(output);
+    json_end_object(output);
+}
+
+static void print_witness(struct printer *printer, const struct finding *finding, const struct witness *witness) {
+    struct output *output = printer->output;
+    const struct java_thread *first = witness->threads.items[0];
+    json_begin_object(output, NULL);
+    json_string(output, "role", witness->role);
+    json_unsigned(output, "count", witness->threads.count);
+    json_begin_array(output, "threads");
+    for (size_t i = 0; i < witness->threads.count && (i < LISTED_THREADS || printer->view.shows_all_frames); i++) {
+        const struct java_thread *thread = witness->threads.items[i];
+        json_begin_object(output, NULL);
+        json_optional_integer(output, "id", thread->id, thread->object);
+        json_string(output, "name", words_shortened(&printer->diagnosis->arena, thread->name, LONGEST_SHOWN_NAME));
+        json_boolean(output, "virtual", thread->kind == THREAD_VIRTUAL);
+        json_end_object(output);
+    }
+    json_end_array(output);
+    json_optional_integer(output, "depth", (int64_t)first->stack->count, witness->shares_stack);
+    json_string(output, "incomplete", witness->shares_stack ? first->problem : NULL);
+    json_begin_array(output, "frames");
+    shown_frame_list shown = {0};
+    why_choose_frames(finding, witness, printer->view, &shown);
+    VECTOR_EACH (each, &shown)
+        print_frame(printer, witness, *each);
+    VECTOR_FREE(&shown);
+    json_end_array(output);
+    json_end_object(output);
+}
+
+static void print_objects_and_advice(struct output *output, const struct finding *finding) {
+    json_begin_array(output, "objects");
+    VECTOR_EACH (exhibit, &finding->exhibits) {
+        json_begin_object(output, NULL);
+        json_address(output, "address", exhibit->address);
+        json_string(output, "description", exhibit->description);
+        json_string(output, "role", exhibit->role);
+        json_optional_integer(output, "retained_bytes", (int64_t)exhibit->retained_bytes, exhibit->retained_bytes);
+        json_end_object(output);
+    }
+    json_end_array(output);
+    json_begin_array(output, "next");
+    VECTOR_EACH (advice, &finding->advice) {
+        json_begin_object(output, NULL);
+        json_string(output, "text", advice->text);
+        json_string(output, "command", advice->command);
+        json_end_object(output);
+    }
+    json_end_array(output);
+}
+
+static void print_finding(struct printer *printer, const struct finding *finding) {
+    static const char *const certainties[] = {
+        [CERTAIN] = "certain", [UNCHANGED] = "unchanged", [RECURRING] = "recurring", [SEEN_ONCE] = "seen_once"};
+    struct output *output = printer->output;
+    json_begin_object(output, NULL);
+    json_string(output, "kind", finding_kind_name(finding->kind));
+    json_string(output, "certainty", certainties[finding->certainty]);
+    json_string(output, "title", finding->title);
+    json_string(output, "explanation", finding->explanation);
+    json_string(output, "caveat", finding_caveat(printer->diagnosis, finding));
+    json_unsigned(output, "threads_held_up", finding->threads);
+    json_unsigned(output, "similar", finding->similar);
+    json_begin_array(output, "groups");
+    VECTOR_EACH (witness, &finding->witnesses)
+        print_witness(printer, finding, witness);
+    json_end_array(output);
+    print_objects_and_advice(output, finding);
+    json_end_object(output);
+}
+
+void why_print_json(struct output *output, struct diagnosis *diagnosis, struct why_view view) {
+    static const char *const results[] = {[CHECK_CLEAR] = "clear",
+                                          [CHECK_FOUND] = "found",
+                                          [CHECK_PARTLY_DONE] = "unsure",
+                                          [CHECK_NOT_DONE] = "not_checked",
+                                          [CHECK_NOT_APPLICABLE] = "not_applicable"};
+    struct printer printer = {.output = output, .diagnosis = diagnosis, .view = view};
+    json_unsigned(output, "thread_count", diagnosis->dump.threads.count);
+    json_integer(output, "looks", diagnosis->seconds_between ? 2 : 1);
+    json_unsigned(output, "finding_count", diagnosis->findings.count);
+    json_begin_array(output, "findings");
+    for (size_t i = 0; i < MIN_OF(diagnosis->findings.count, view.limit); i++)
+        print_finding(&printer, &diagnosis->findings.items[i]);
+    json_end_array(output);
+    json_begin_array(output, "checks");
+    for (enum finding_kind kind = 0; kind < FINDING_KINDS; kind++) {
+        json_begin_object(output, NULL);
+        json_string(output, "kind", finding_kind_name(kind));
+        json_string(output, "subject", check_subject(kind));
+        json_string(output, "result", results[diagnosis->checks[kind].result]);
+        json_string(output, "note", diagnosis->checks[kind].note);
+        json_end_object(output);
+    }
+    json_end_array(output);
+    frame_lines_free(&printer.lines);
+}

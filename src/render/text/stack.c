@@ -1,0 +1,273 @@
+/* A thread dump as jstack prints it. What jstack lacks goes on lines of its own, which dump analysers pass over. */
+#include "render/stack.h"
+#include "base/cstring.h"
+#include "base/text.h"
+#include "evidence/evidence.h"
+#include "hotspot/runtime/flags.h"
+#include "hotspot/threads/native_threads.h"
+#include "render/text/frames.h"
+#include "target/thread_usage.h"
+
+#include <inttypes.h>
+#include <time.h>
+
+enum {
+    NAMES_IN_GROUP = 5
+};
+
+struct printer {
+    struct output *output;
+    struct buffer *text;
+    struct vm *vm;
+    struct frame_lines lines;
+    struct stack_locals *locals;
+    const struct map *usage;
+};
+
+/* Virtual threads mostly have no name. IntelliJ would take the frames of one for those of the thread before. */
+static void add_name(struct buffer *text, const struct java_thread *thread) {
+    if (*thread->name) {
+        add_quoted_name(text, thread);
+    } else if (thread->object) {
+        buffer_add_string(text, "\"#");
+        buffer_add_decimal(text, thread->id);
+        buffer_add_char(text, '"');
+    } else {
+        buffer_add_string(text, "\"<no name>\"");
+    }
+}
+
+static void add_id(struct buffer *text, const struct java_thread *thread) {
+    if (thread->object) {
+        buffer_add_string(text, " #");
+        buffer_add_decimal(text, thread->id);
+    }
+}
+
+static void print_title(struct printer *printer) {
+    struct vm *vm = printer->vm;
+    char time_text[32] = "";
+    struct tm local;
+    if (localtime_r(&vm->target->time, &local))
+        strftime(time_text, sizeof time_text, "%F %T", &local);
+    /* Without the flags, compiled code does not tell the last two apart. */
+    const char *mode = !vm_flag_number(vm, XX_USE_COMPILER)     ? " interpreted mode"
+                       : vm->salvage                            ? ""
+                       : vm_flag_number(vm, XX_USE_INTERPRETER) ? " mixed mode"
+                                                                : " compiled mode";
+    buffer_printf(printer->text, "%s\n", time_text);
+    text_add_escaped(printer->text,
+                     arena_printf(&vm->arena, "Full thread dump %s (%s%s):", vm_product_name(vm), vm->version, mode));
+    buffer_add_string(printer->text, "\n\n");
+}
+
+/* A JVM that does not set priorities reports the one that it would give to a normal thread. Any other asks the kernel.
+ */
+static bool find_os_priority(struct vm *vm, const struct thread_usage *usage, int *out) {
+    if (vm->salvage)
+        return false;
+    if (vm_flag_number(vm, XX_USE_THREAD_PRIORITIES) && vm_flag_number(vm, XX_THREAD_PRIORITY_POLICY)) {
+        *out = usage ? usage->nice : 0;
+        return usage && usage->has_nice;
+    }
+    int chosen = (int)vm_flag_number(vm, XX_JAVA_PRIORITY5_TO_OS_PRIORITY);
+    *out = chosen == -1 ? 0 : chosen;
+    return true;
+}
+
+static void add_usage(struct printer *printer, const struct java_thread *thread) {
+    const struct thread_usage *usage = map_get(printer->usage, thread->target_id);
+    int priority;
+    if (find_os_priority(printer->vm, usage, &priority))
+        buffer_printf(printer->text, " os_prio=%d", priority);
+    else if (!thread->object) /* TDA gives up on a dump in which some thread has no priority of either kind. */
+        buffer_add_string(printer->text, " os_prio=unknown");
+    if (usage && usage->cpu_seconds >= 0)
+        buffer_printf(printer->text, " cpu=%.2fms", usage->cpu_seconds * 1e3);
+    if (usage && usage->age_seconds >= 0)
+        buffer_printf(printer->text, " elapsed=%.2fs", usage->age_seconds);
+}
+
+static void print_first_line(struct printer *printer, const struct java_thread *thread) {
+    struct buffer *text = printer->text;
+    bool has_decimal_nid = printer->vm->has.decimal_native_id;
+    output_style(printer->output, STYLE_HEADING);
+    add_name(text, thread);
+    add_id(text, thread);
+    output_style(printer->output, STYLE_PLAIN);
+    if (thread->object && has_decimal_nid && thread->native_id)
+        buffer_printf(text, " [%d]", thread->native_id);
+    if (thread->kind == THREAD_VIRTUAL)
+        buffer_add_string(text, " virtual");
+    if (thread->object) {
+        buffer_add_string(text, thread->is_daemon ? " daemon prio=" : " prio=");
+        buffer_add_decimal(text, thread->priority);
+    }
+    if (thread->kind != THREAD_VIRTUAL)
+        add_usage(printer, thread);
+    buffer_add_string(text, " tid=");
+    buffer_add_hex(text, thread->kind == THREAD_VIRTUAL ? thread->object : thread->address, 16);
+    buffer_add_string(text, " nid=");
+    if (has_decimal_nid)
+        buffer_add_decimal(text, thread->native_id);
+    else
+        buffer_add_hex(text, (uint32_t)thread->native_id, 0);
+    buffer_add_char(text, ' ');
+    buffer_add_string(text, thread_activity(thread));
+    if (thread->kind != THREAD_NATIVE) {
+        buffer_add_string(text, printer->vm->has.two_spaces_before_sp ? "  [" : " [");
+        buffer_add_hex(text, ALIGN_DOWN(thread->last_java_sp, PAGE_BYTES), 16);
+        buffer_add_char(text, ']');
+    }
+    buffer_add_char(text, '\n');
+}
+
+static void print_state(struct buffer *text, const struct java_thread *thread) {
+    if (thread->kind == THREAD_NATIVE)
+        return;
+    buffer_add_string(text, "   java.lang.Thread.State: ");
+    buffer_add_string(text, thread_state_name(thread));
+    const char *detail = thread_state_detail(thread);
+    if (detail) {
+        buffer_add_string(text, " (");
+        buffer_add_string(text, detail);
+        buffer_add_char(text, ')');
+    }
+    buffer_add_char(text, '\n');
+}
+
+static void print_partner(struct buffer *text, const struct java_thread *thread) {
+    if (thread->kind == THREAD_VIRTUAL && thread->partner) {
+        buffer_add_string(text, "   Virtual thread, mounted on ");
+        add_name(text, thread->partner);
+        add_id(text, thread->partner);
+        buffer_add_char(text, '\n');
+    } else if (thread->kind == THREAD_VIRTUAL) {
+        buffer_add_string(text, "   Virtual thread, unmounted\n");
+    } else if (thread->partner) {
+        buffer_printf(text, "   Carrying virtual thread #%" PRId64 "\n", thread->partner->id);
+    }
+}
+
+static void print_lock(struct printer *printer, const struct java_thread *thread, size_t index,
+                       const struct stack_group *group) {
+    add_lock_line(printer->text, &thread->locks[index],
+                  group && !stack_group_shares_lock(group, index) ? "various" : NULL);
+}
+
+/* `group` is NULL for a thread alone. */
+static void print_frames(struct printer *printer, const struct java_thread *thread, const struct stack_group *group) {
+    struct buffer *text = printer->text;
+    const struct stack *stack = thread->stack;
+    size_t lock = 0;
+    for (size_t i = 0; i < stack->count; i++) {
+        buffer_add_string(text, frame_line(&printer->lines, stack->frames[i].location));
+        if (stack->frames[i].is_approximate && (i == 0 || !stack->frames[i - 1].is_approximate))
+            buffer_add_string(text, "\t(approximate: stopped between safepoints)\n");
+        for (; lock < thread->lock_count && thread->locks[lock].frame == i; lock++)
+            print_lock(printer, thread, lock, group);
+        if (printer->locals)
+            stack_locals_print(printer->locals, thread, i, printer->output);
+    }
+    for (; lock < thread->lock_count && thread->locks[lock].kind != LOCK_OWNED_SYNCHRONIZER; lock++)
+        print_lock(printer, thread, lock, group);
+    if (thread->problem)
+        buffer_printf(text, "\t(incomplete: %s)\n", thread->problem);
+    if (lock < thread->lock_count)
+        buffer_add_string(text, "\n   Locked ownable synchronizers:\n");
+    for (; lock < thread->lock_count; lock++)
+        print_lock(printer, thread, lock, group);
+}
+
+static void print_thread(struct printer *printer, const struct java_thread *thread) {
+    print_first_line(printer, thread);
+    print_state(printer->text, thread);
+    print_partner(printer->text, thread);
+    print_frames(printer, thread, NULL);
+}
+
+static void print_group(struct printer *printer, const struct stack_group *group) {
+    static const char *const kinds[] = {
+        [THREAD_PLATFORM] = "", [THREAD_VIRTUAL] = "virtual ", [THREAD_NATIVE] = "native "};
+    const struct java_thread *first = group->threads.items[0];
+    size_t count = group->threads.count;
+    output_style(printer->output, STYLE_HEADING);
+    buffer_printf(printer->text, "%zu %sthread%s:", count, kinds[first->kind], count == 1 ? "" : "s");
+    output_style(printer->output, STYLE_PLAIN);
+    for (size_t i = 0; i < MIN_OF(count, NAMES_IN_GROUP); i++) {
+        buffer_add_string(printer->text, i ? ", " : " ");
+        add_quoted_name(printer->text, group->threads.items[i]);
+        add_id(printer->text, group->threads.items[i]);
+    }
+    if (count > NAMES_IN_GROUP)
+        buffer_printf(printer->text, " and %zu more", count - NAMES_IN_GROUP);
+    buffer_add_char(printer->text, '\n');
+    print_state(printer->text, first);
+    print_frames(printer, first, group);
+}
+
+static void print_wait(struct buffer *text, const struct java_thread *thread) {
+    const struct lock *lock = thread_awaited_lock(thread);
+    add_name(text, thread);
+    if (lock->kind == LOCK_PARKING)
+        buffer_printf(text, ":\n  waiting for ownable synchronizer 0x%016" PRIx64 ", (a ", lock->object);
+    else
+        buffer_printf(text, ":\n  waiting to lock monitor 0x%016" PRIx64 " (object 0x%016" PRIx64 ", a ", lock->monitor,
+                      lock->object);
+    text_add_escaped(text, lock->klass->name);
+    buffer_add_string(text, "),\n  which is held by ");
+    add_name(text, lock->owner);
+    buffer_add_char(text, '\n');
+}
+
+static void print_deadlock(struct printer *printer, const struct java_thread *first) {
+    struct buffer *text = printer->text;
+    output_style(printer->output, STYLE_ALARM);
+    buffer_add_string(text, "\nFound one Java-level deadlock:");
+    output_style(printer->output, STYLE_PLAIN);
+    buffer_add_string(text, "\n=============================\n");
+    const struct java_thread *thread = first;
+    do {
+        print_wait(text, thread);
+        thread = deadlock_next(thread);
+        if (printer->vm->has.spaced_deadlocks || thread == first)
+            buffer_add_char(text, '\n');
+    } while (thread != first);
+    buffer_add_string(text, "Java stack information for the threads listed above:\n"
+                            "===================================================\n");
+    do {
+        add_name(text, thread);
+        buffer_add_string(text, ":\n");
+        struct java_thread frames_only = *thread;
+        while (frames_only.lock_count && thread->locks[frames_only.lock_count - 1].kind == LOCK_OWNED_SYNCHRONIZER)
+            frames_only.lock_count--;
+        print_frames(printer, &frames_only, NULL);
+        output_flush_if_full(printer->output);
+        thread = deadlock_next(thread);
+    } while (thread != first);
+}
+
+void stack_print_text(const struct stack_report *report, struct output *output) {
+    struct printer printer = {
+        .output = output, .text = &output->text, .vm = report->vm, .locals = report->locals, .usage = &report->usage};
+    print_title(&printer);
+    for (size_t i = 0; i < (report->is_grouped ? report->groups.count : report->threads.count); i++) {
+        if (report->is_grouped)
+            print_group(&printer, &report->groups.items[i]);
+        else
+            print_thread(&printer, report->threads.items[i]);
+        buffer_add_char(printer.text, '\n');
+        output_flush_if_full(output);
+    }
+    /* Without either mark, TDA reads the deadlocks and the next dump as more threads. */
+    const thread_list *threads = &report->threads;
+    if (!report->is_grouped && threads->count && !string_equals((*VECTOR_LAST(threads))->name, PERIODIC_THREAD_NAME))
+        buffer_add_string(printer.text, "<EndOfDump>\n\n");
+    printer.locals = NULL; /* A deadlock repeats frames, of threads that the filters may have left out. */
+    VECTOR_EACH (first, &report->deadlocks)
+        print_deadlock(&printer, *first);
+    if (report->deadlocks.count)
+        buffer_printf(printer.text, "\nFound %zu deadlock%s.\n\n", report->deadlocks.count,
+                      report->deadlocks.count == 1 ? "" : "s");
+    frame_lines_free(&printer.lines);
+}

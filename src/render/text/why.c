@@ -1,0 +1,175 @@
+#include "render/why.h"
+#include "analysis/phrases.h"
+#include "analysis/waits/frames.h"
+#include "base/text.h"
+
+enum {
+    LINE_WIDTH = 100,
+    NAMES_IN_GROUP = 3,
+    INDENT = 3
+};
+
+struct printer {
+    struct output *output;
+    struct buffer *text;
+    struct diagnosis *diagnosis;
+    struct arena *arena;
+    struct why_view view;
+    struct frame_lines lines;
+};
+
+/* Wraps at spaces. The first line starts with `lead`, and the others are indented as far. */
+static void print_paragraph(struct printer *printer, const char *lead, const char *words) {
+    struct buffer escaped = {0};
+    text_add_escaped(&escaped, words);
+    size_t indent = strlen(lead), column = indent;
+    buffer_add_string(printer->text, lead);
+    for (const char *word = buffer_string(&escaped); *word;) {
+        size_t spaces = strspn(word, " "), length = spaces + strcspn(word + spaces, " ");
+        if (spaces && column > indent && column + length > LINE_WIDTH) {
+            buffer_printf(printer->text, "\n%*s", (int)indent, "");
+            column = indent;
+            word += spaces;
+            length -= spaces;
+        }
+        buffer_append(printer->text, word, length);
+        column += length;
+        word += length;
+    }
+    buffer_add_char(printer->text, '\n');
+    buffer_free(&escaped);
+}
+
+/* The lines of a thread dump start with a tab. */
+static void print_dump_lines(struct printer *printer, const char *lines) {
+    for (; *lines; lines++) {
+        if (*lines == '\t')
+            buffer_printf(printer->text, "%*s", INDENT + 4, "");
+        else
+            buffer_add_char(printer->text, *lines);
+    }
+}
+
+static void print_frames(struct printer *printer, const struct finding *finding, const struct witness *witness) {
+    const struct java_thread *thread = witness->threads.items[0];
+    shown_frame_list shown = {0};
+    struct buffer lines = {0};
+    why_choose_frames(finding, witness, printer->view, &shown);
+    size_t next = 0;
+    VECTOR_EACH (each, &shown) {
+        const struct stack_frame *frame = &thread->stack->frames[each->index];
+        if (!each->is_telling)
+            continue;
+        if (each->index > next + 1)
+            buffer_add_string(&lines, "\t...\n");
+        else if (each->index > next && !location_is_generated(frame[-1].location))
+            buffer_add_string(&lines, frame_line(&printer->lines, frame[-1].location));
+        buffer_add_string(&lines, frame_line(&printer->lines, frame->location));
+        if (frame->is_approximate && (!each->index || !frame[-1].is_approximate))
+            buffer_add_string(&lines, "\t(approximate: stopped between safepoints)\n");
+        why_add_lock_lines(&lines, witness, each->index);
+        next = each->index + 1;
+    }
+    if (next && next < thread->stack->count)
+        buffer_add_string(&lines, "\t...\n");
+    if (witness->shares_stack && thread->problem)
+        buffer_printf(&lines, "\t(incomplete: %s)\n", thread->problem);
+    print_dump_lines(printer, buffer_string(&lines));
+    buffer_free(&lines);
+    VECTOR_FREE(&shown);
+}
+
+static const char *name_threads(struct arena *arena, const thread_list *threads) {
+    const struct java_thread *first = threads->items[0];
+    const char *names = words_thread(arena, first);
+    if (threads->count == 1)
+        return *first->name && first->object ? arena_printf(arena, "%s #%lld", names, (long long)first->id) : names;
+    for (size_t i = 1; i < MIN_OF(threads->count, NAMES_IN_GROUP); i++)
+        names = arena_printf(arena, "%s, %s", names, words_thread(arena, threads->items[i]));
+    return arena_printf(arena, "%s (%s%s)", words_count(arena, threads->count, "thread"), names,
+                        threads->count > NAMES_IN_GROUP ? ", ..." : "");
+}
+
+static void print_exhibit(struct printer *printer, const struct exhibit *exhibit) {
+    const char *size = exhibit->retained_bytes
+                           ? arena_printf(printer->arena, "%10s  ", words_size(printer->arena, exhibit->retained_bytes))
+                           : "";
+    buffer_printf(printer->text, "%*s", INDENT, "");
+    text_add_escaped(printer->text, arena_printf(printer->arena, "%s%s 0x%llx: %s", size, exhibit->description,
+                                                 (unsigned long long)exhibit->address, exhibit->role));
+    buffer_add_char(printer->text, '\n');
+}
+
+static void print_finding(struct printer *printer, const struct finding *finding, size_t number) {
+    struct arena *arena = printer->arena;
+    struct buffer *text = printer->text;
+    const char *caveat = finding_caveat(printer->diagnosis, finding);
+    output_style(printer->output, STYLE_ALARM);
+    print_paragraph(printer, arena_printf(arena, "%zu. ", number), finding->title);
+    output_style(printer->output, STYLE_PLAIN);
+    print_paragraph(printer, "   ", finding->explanation);
+    if (caveat)
+        print_paragraph(printer, "   ", caveat);
+    if (finding->similar)
+        buffer_printf(text, "   The same lines are in %s, for %s in all.\n",
+                      words_count(arena, finding->similar, "more case"),
+                      words_count(arena, finding->threads, "thread"));
+    VECTOR_EACH (witness, &finding->witnesses) {
+        buffer_add_char(text, '\n');
+        output_style(printer->output, STYLE_HEADING);
+        print_paragraph(printer, "   ",
+                        arena_printf(arena, "%s: %s", name_threads(arena, &witness->threads), witness->role));
+        output_style(printer->output, STYLE_PLAIN);
+        print_frames(printer, finding, witness);
+    }
+    buffer_add_string(text, finding->exhibits.count ? "\n" : "");
+    VECTOR_EACH (exhibit, &finding->exhibits)
+        print_exhibit(printer, exhibit);
+    buffer_add_char(text, '\n');
+    VECTOR_EACH (advice, &finding->advice) {
+        print_paragraph(printer, advice == finding->advice.items ? "   Next: " : "         ", advice->text);
+        if (advice->command) {
+            buffer_add_string(text, "           ");
+            text_add_escaped(text, advice->command);
+            buffer_add_char(text, '\n');
+        }
+    }
+    buffer_add_char(text, '\n');
+    output_flush_if_full(printer->output);
+}
+
+static void print_checks(struct printer *printer) {
+    static const char *const results[] = {[CHECK_CLEAR] = "no",
+                                          [CHECK_FOUND] = "FOUND",
+                                          [CHECK_PARTLY_DONE] = "unsure",
+                                          [CHECK_NOT_DONE] = "not checked",
+                                          [CHECK_NOT_APPLICABLE] = "does not apply"};
+    const struct diagnosis *diagnosis = printer->diagnosis;
+    output_style(printer->output, STYLE_HEADING);
+    buffer_printf(printer->text, "Checked %s%s for:\n",
+                  words_count(printer->arena, diagnosis->dump.threads.count, "thread"),
+                  diagnosis->seconds_between ? ", twice," : "");
+    output_style(printer->output, STYLE_PLAIN);
+    for (enum finding_kind kind = 0; kind < FINDING_KINDS; kind++) {
+        const struct check *check = &diagnosis->checks[kind];
+        print_paragraph(printer, arena_printf(printer->arena, "   %-42s", check_subject(kind)),
+                        check->note ? arena_printf(printer->arena, "%s: %s", results[check->result], check->note)
+                                    : results[check->result]);
+    }
+}
+
+void why_print_text(struct output *output, struct diagnosis *diagnosis, struct why_view view) {
+    struct printer printer = {output, &output->text, diagnosis, &diagnosis->arena, view, {{0}, {0}}};
+    size_t count = diagnosis->findings.count;
+    if (!count && diagnosis->has_suspect)
+        buffer_add_string(printer.text, "Nothing is proved, but the checks below name threads that may be stuck.\n\n");
+    else if (!count)
+        buffer_add_string(printer.text, "Nothing found. `jloupe stack --group` shows what the threads are doing.\n\n");
+    for (size_t i = 0; i < MIN_OF(count, view.limit); i++)
+        print_finding(&printer, &diagnosis->findings.items[i], i + 1);
+    if (count > view.limit)
+        buffer_printf(printer.text, "--limit %zu shows %s.\n\n", count,
+                      words_count(printer.arena, count - view.limit, "more finding"));
+    print_checks(&printer);
+    frame_lines_free(&printer.lines);
+}
