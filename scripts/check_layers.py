@@ -11,16 +11,19 @@ MAY_USE: dict[str, set[str]] = {
     "classfile": set(),
     "jdwp": set(),
     "expr": set(),
-    "hotspot": {"target", "classfile"},
-    "analysis": {"hotspot"},
-    "postmortem": {"analysis", "hotspot", "jdwp", "expr"},
+    "model": set(),
+    "hotspot": {"target", "model", "classfile"},
+    "formats": {"model"},
+    "evidence": {"target", "model", "hotspot", "formats"},
+    "analysis": {"model"},
+    "render": {"analysis", "model"},
+    "postmortem": {"model", "hotspot", "evidence", "analysis", "jdwp", "expr"},
     "agent": {"jdwp", "expr", "classfile"},
     "debugger": {"jdwp", "expr", "classfile"},
     "repl": {"debugger", "expr"},
     "dap": {"debugger", "expr"},
-    "report": {"analysis", "hotspot"},
 }
-MAY_USE["cli"] = set(MAY_USE) - {"agent"}
+MAY_USE["cli"] = set(MAY_USE) - {"agent", "target", "hotspot"}
 
 # Folders in which no unit, a .c file with its .h, may include itself by way of others.
 FREE_OF_CIRCLES: list[str] = [

@@ -1,2 +1,1 @@
-find_library(DEFLATE deflate REQUIRED)
-jloupe_layer(analysis hotspot ${DEFLATE})
+jloupe_layer(analysis model)

@@ -3,8 +3,9 @@
 #include "analysis/waits/frames.h"
 #include "analysis/wording.h"
 #include "base/cstring.h"
+#include "base/text.h"
 
-const char *words_shortened(struct arena *arena, const char *text, size_t limit) {
+const char *phrase_shortened(struct arena *arena, const char *text, size_t limit) {
     if (strnlen(text, limit + 1) <= limit)
         return text;
     while (limit && (text[limit] & 0xc0) == 0x80)
@@ -17,42 +18,42 @@ static const char *with_commas(struct arena *arena, size_t count) {
                         : arena_printf(arena, "%s,%03zu", with_commas(arena, count / 1000), count % 1000);
 }
 
-const char *words_count(struct arena *arena, size_t count, const char *noun) {
+const char *phrase_count(struct arena *arena, size_t count, const char *noun) {
     return arena_printf(arena, "%s %s%s", with_commas(arena, count), noun, count == 1 ? "" : "s");
 }
 
-const char *words_all(struct arena *arena, size_t count, const char *noun) {
+const char *phrase_all(struct arena *arena, size_t count, const char *noun) {
     return count == 2 ? arena_printf(arena, "Both %ss", noun)
-                      : arena_printf(arena, "All %s", words_count(arena, count, noun));
+                      : arena_printf(arena, "All %s", phrase_count(arena, count, noun));
 }
 
-const char *words_size(struct arena *arena, uint64_t bytes) {
+const char *phrase_size(struct arena *arena, uint64_t bytes) {
     struct buffer text = {0};
-    add_size(&text, bytes);
+    text_add_size(&text, bytes);
     const char *copy = arena_copy_text(arena, text.data, text.length);
     buffer_free(&text);
     return copy;
 }
 
-const char *words_thread(struct arena *arena, const struct java_thread *thread) {
+const char *phrase_thread(struct arena *arena, const struct java_thread *thread) {
     if (*thread->name)
-        return arena_printf(arena, "\"%s\"", words_shortened(arena, thread->name, LONGEST_SHOWN_NAME));
+        return arena_printf(arena, "\"%s\"", phrase_shortened(arena, thread->name, LONGEST_SHOWN_NAME));
     return arena_printf(arena, "%sthread #%lld", thread->kind == THREAD_VIRTUAL ? "virtual " : "",
                         (long long)thread->id);
 }
 
-const char *words_ended_owner(struct arena *arena, const struct wait *wait) {
+const char *phrase_ended_owner(struct arena *arena, const struct wait *wait) {
     return *wait->ended_owner
-               ? arena_printf(arena, "\"%s\"", words_shortened(arena, wait->ended_owner, LONGEST_SHOWN_NAME))
+               ? arena_printf(arena, "\"%s\"", phrase_shortened(arena, wait->ended_owner, LONGEST_SHOWN_NAME))
                : "A thread";
 }
 
-const char *words_simple_name(const struct klass *klass) {
+const char *phrase_simple_name(const struct klass *klass) {
     const char *dot = strrchr(klass->name, '.');
     return dot && klass->name[0] != '[' ? dot + 1 : klass->name;
 }
 
-const char *words_location(struct arena *arena, const struct location *location) {
+const char *phrase_location(struct arena *arena, const struct location *location) {
     const struct method *method = location->method;
     if (location->kind == LOCATION_STUB)
         return arena_printf(arena, "the JVM's generated code (%s)", location->symbol);
@@ -64,8 +65,8 @@ const char *words_location(struct arena *arena, const struct location *location)
         return arena_printf(arena, "%.*s (%s)", (int)strcspn(location->symbol, "("), location->symbol,
                             location->library);
     if (!method->source_file || location->line < 0)
-        return arena_printf(arena, "%s.%s", words_simple_name(method->holder), method->name);
-    return arena_printf(arena, "%s.%s (%s:%d)", words_simple_name(method->holder), method->name, method->source_file,
+        return arena_printf(arena, "%s.%s", phrase_simple_name(method->holder), method->name);
+    return arena_printf(arena, "%s.%s (%s:%d)", phrase_simple_name(method->holder), method->name, method->source_file,
                         location->line);
 }
 
@@ -75,7 +76,7 @@ static const char *with_article(struct arena *arena, const char *name, size_t le
 
 /* The synchronizers of the JDK are inner classes of the locks that people know. */
 static const char *an_instance(struct arena *arena, const struct klass *klass) {
-    const char *name = words_simple_name(klass);
+    const char *name = phrase_simple_name(klass);
     if (string_ends_with(name, "$ConditionObject"))
         return "a Condition";
     if (*name == '[')
@@ -83,13 +84,13 @@ static const char *an_instance(struct arena *arena, const struct klass *klass) {
     return with_article(arena, name, string_starts_with(klass->name, "java.") ? strcspn(name, "$") : strlen(name));
 }
 
-const char *words_awaited(struct arena *arena, const struct wait *wait) {
+const char *phrase_awaited(struct arena *arena, const struct wait *wait) {
     switch (wait->kind) {
     case WAIT_MONITOR:
-        return wait->mirrored ? arena_printf(arena, "the monitor of class %s", words_simple_name(wait->mirrored))
+        return wait->mirrored ? arena_printf(arena, "the monitor of class %s", phrase_simple_name(wait->mirrored))
                               : arena_printf(arena, "the monitor of %s", an_instance(arena, wait->klass));
     case WAIT_CLASS:
-        return arena_printf(arena, "class %s", words_simple_name(wait->klass));
+        return arena_printf(arena, "class %s", phrase_simple_name(wait->klass));
     case WAIT_JOIN:
         return "the end of a thread";
     case WAIT_FUTURE:
@@ -103,17 +104,17 @@ const char *words_awaited(struct arena *arena, const struct wait *wait) {
     }
 }
 
-const char *words_wait(struct arena *arena, const struct wait *wait) {
+const char *phrase_wait(struct arena *arena, const struct wait *wait) {
     if (!wait->owner)
-        return arena_printf(arena, "waiting for %s", words_awaited(arena, wait));
+        return arena_printf(arena, "waiting for %s", phrase_awaited(arena, wait));
     if (wait->kind == WAIT_JOIN)
-        return arena_printf(arena, "waiting for %s to end", words_thread(arena, wait->owner));
+        return arena_printf(arena, "waiting for %s to end", phrase_thread(arena, wait->owner));
     const char *verb = wait->kind == WAIT_CLASS     ? "being initialized by"
                        : wait->kind == WAIT_FUTURE  ? "being run by"
                        : wait->kind == WAIT_READERS ? "held for reading by"
                                                     : "held by";
-    return arena_printf(arena, "waiting for %s, %s %s", words_awaited(arena, wait), verb,
-                        words_thread(arena, wait->owner));
+    return arena_printf(arena, "waiting for %s, %s %s", phrase_awaited(arena, wait), verb,
+                        phrase_thread(arena, wait->owner));
 }
 
 /* By the JDK's frames above the program's own. The first entry that any of them matches counts. */
@@ -176,9 +177,9 @@ static const char *name_state(struct arena *arena, const struct java_thread *thr
     return !top || top->location->method->access & ACC_NATIVE ? "in native code" : "running";
 }
 
-const char *words_activity(struct arena *arena, const struct java_thread *thread) {
+const char *phrase_activity(struct arena *arena, const struct java_thread *thread) {
     const struct stack_frame *own = stack_own_frame(thread->stack);
     const char *work = name_jdk_work(thread->stack, own);
     work = work ? work : name_state(arena, thread);
-    return own ? arena_printf(arena, "%s, in %s", work, words_location(arena, own->location)) : work;
+    return own ? arena_printf(arena, "%s, in %s", work, phrase_location(arena, own->location)) : work;
 }

@@ -4,15 +4,6 @@
 
 #include <inttypes.h>
 
-void add_size(struct buffer *text, uint64_t bytes) {
-    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
-    double amount = (double)bytes;
-    size_t unit = 0;
-    for (; amount >= 1024 && unit + 1 < COUNT_OF(units); unit++)
-        amount /= 1024;
-    buffer_printf(text, "%.*f %s", unit ? 1 : 0, amount, units[unit]);
-}
-
 void add_quoted_name(struct buffer *text, const struct java_thread *thread) {
     buffer_add_char(text, '"');
     text_add_escaped(text, thread->name);

@@ -2,11 +2,9 @@
 #pragma once
 
 #include "analysis/heap/object_facts.h"
-#include "hotspot/heap/roots.h"
-#include "hotspot/runtime/flags.h"
+#include "base/arena.h"
+#include "model/settings.h"
 
-/* Such as "1.5 GiB". */
-void add_size(struct buffer *text, uint64_t bytes);
 void add_quoted_name(struct buffer *text, const struct java_thread *thread);
 /* As in source: "byte[]" for "[B". `length` goes into the first brackets unless it is negative. */
 void add_class_name(struct buffer *text, const char *name, int64_t length);

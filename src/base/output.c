@@ -1,6 +1,5 @@
 #include "base/output.h"
 
-#include "analysis/wording.h"
 #include "base/cstring.h"
 #include "base/paced_write.h"
 #include "base/text.h"
@@ -39,7 +38,7 @@ void output_style(struct output *output, enum style style) {
 }
 
 void output_size(struct output *output, uint64_t bytes) {
-    add_size(&output->text, bytes);
+    text_add_size(&output->text, bytes);
 }
 
 void report_line(const char *label, const char *text) {

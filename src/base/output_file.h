@@ -7,9 +7,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define FORCE_OPTION                                                                                                   \
-    { "force", NULL, "replace the output if it exists", 0 }
-
 struct output_file {
     int descriptor; /* For reading and writing. */
 

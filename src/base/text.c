@@ -129,3 +129,12 @@ void text_add_json(struct buffer *out, const char *text) {
     add_escaping(out, text, true);
     buffer_add_char(out, '"');
 }
+
+void text_add_size(struct buffer *text, uint64_t bytes) {
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
+    double amount = (double)bytes;
+    size_t unit = 0;
+    for (; amount >= 1024 && unit + 1 < COUNT_OF(units); unit++)
+        amount /= 1024;
+    buffer_printf(text, "%.*f %s", unit ? 1 : 0, amount, units[unit]);
+}

@@ -19,3 +19,6 @@ void text_add_modified_utf8(struct buffer *out, const uint8_t *bytes, size_t siz
 void text_add_escaped(struct buffer *out, const char *text);
 /* A JSON string with its quotes. */
 void text_add_json(struct buffer *out, const char *text);
+
+/* Such as "1.5 GiB". */
+void text_add_size(struct buffer *text, uint64_t bytes);

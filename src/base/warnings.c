@@ -20,6 +20,7 @@ void warn_partial(struct warnings *warnings, const char *format, ...) {
     add(warnings, format, arguments);
     va_end(arguments);
     warnings->is_partial = true;
+    warnings->partial_count++;
 }
 
 void warn_remark(struct warnings *warnings, const char *format, ...) {

@@ -8,6 +8,7 @@
 
 struct warnings {
     VECTOR(char *) texts;
+    size_t partial_count; /* Of calls, repeats too. It tells a reader whether its own part was affected. */
     bool is_partial;
 };
 

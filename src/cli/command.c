@@ -37,7 +37,7 @@ static struct error *take_option(struct invocation *invocation, int code) {
     return NULL;
 }
 
-struct error *command_parse(struct invocation *invocation, int count, char **words, bool *wants_help) {
+struct error *command_parse(struct invocation *invocation, int count, char **arguments, bool *wants_help) {
     const struct command *command = invocation->command;
     struct option table[MOST_OPTIONS + 2] = {{"help", no_argument, NULL, 'h'}};
     char letters[2 * MOST_OPTIONS + 3] = ":h";
@@ -49,22 +49,22 @@ struct error *command_parse(struct invocation *invocation, int count, char **wor
         if (option->letter && option->value_name)
             letters[length++] = ':';
     }
-    for (int code; (code = getopt_long(count, words, letters, table, NULL)) != -1;) {
+    for (int code; (code = getopt_long(count, arguments, letters, table, NULL)) != -1;) {
         if (code == 'h') {
             *wants_help = true;
             return NULL;
         }
         if (code == ':')
-            return error_new(ERROR_USAGE, "%s needs a value", words[optind - 1]);
+            return error_new(ERROR_USAGE, "%s needs a value", arguments[optind - 1]);
         if (code == '?' && optopt >= FIRST_LONG_OPTION)
             return error_new(ERROR_USAGE, "--%s takes no value", command->options[optopt - FIRST_LONG_OPTION].name);
         if (code == '?' && optopt)
             return error_new(ERROR_USAGE, "%s has no option -%c", command->name, optopt);
         if (code == '?')
-            return error_new(ERROR_USAGE, "%s has no option %s", command->name, words[optind - 1]);
+            return error_new(ERROR_USAGE, "%s has no option %s", command->name, arguments[optind - 1]);
         TRY(take_option(invocation, code));
     }
-    invocation->operands = words + optind;
+    invocation->operands = arguments + optind;
     invocation->operand_count = count - optind;
     if (invocation->operand_count < command->fewest_operands)
         return error_new(ERROR_USAGE, "%s needs %s", command->name, command->operands);
@@ -90,4 +90,8 @@ void command_print_help(const struct command *command, struct output *output) {
         buffer_printf(text, "%*s%s\n", MAX_OF(HELP_COLUMN - (int)(text->length - start), 1), "", option->help);
     }
     buffer_printf(text, "\nExamples:\n%s", command->examples);
+}
+
+struct error *command_open_evidence(struct invocation *invocation, const char *target, struct evidence **out) {
+    return evidence_open(target, option_value(invocation, "sysroot"), &invocation->warnings, out);
 }

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/output.h"
 #include "base/warnings.h"
+#include "evidence/evidence.h"
 
 enum {
     MOST_OPTIONS = 16
@@ -18,6 +19,8 @@ struct command_option {
 
 #define JSON_OPTION                                                                                                    \
     { "json", NULL, "print JSON", 0 }
+#define FORCE_OPTION                                                                                                   \
+    { "force", NULL, "replace the output if it exists", 0 }
 #define SYSROOT_OPTION                                                                                                 \
     { "sysroot", "DIR", "look in DIR for the JDK and the libraries that a core was running with", 0 }
 
@@ -52,6 +55,9 @@ const char *option_value(const struct invocation *invocation, const char *name);
 /* A whole number from `least` up; `*out` keeps its value if the option was not given. */
 struct error *option_number(const struct invocation *invocation, const char *name, size_t least, size_t *out);
 
-/* Fills the invocation from the words after the command's name. */
-struct error *command_parse(struct invocation *invocation, int count, char **words, bool *wants_help);
+/* With the invocation's --sysroot and warnings. */
+struct error *command_open_evidence(struct invocation *invocation, const char *target, struct evidence **out);
+
+/* Fills the invocation from the arguments after the command's name. */
+struct error *command_parse(struct invocation *invocation, int count, char **arguments, bool *wants_help);
 void command_print_help(const struct command *command, struct output *output);

@@ -41,27 +41,27 @@ static struct error *run_command(struct invocation *invocation) {
     }
 }
 
-static struct error *run(struct invocation *invocation, int count, char **words) {
+static struct error *run(struct invocation *invocation, int count, char **arguments) {
     if (!count)
         return error_new(ERROR_USAGE, "a command is needed, such as `jloupe ps` or `jloupe stack PID`");
-    bool wants_help =
-        string_equals(words[0], "help") || string_equals(words[0], "--help") || string_equals(words[0], "-h");
+    bool wants_help = string_equals(arguments[0], "help") || string_equals(arguments[0], "--help") ||
+                      string_equals(arguments[0], "-h");
     if (wants_help && count == 1) {
         print_overview(&invocation->output);
         return NULL;
     }
-    if (string_equals(words[0], "--version")) {
+    if (string_equals(arguments[0], "--version")) {
         buffer_add_string(&invocation->output.text, "jloupe " JLOUPE_VERSION "\n");
         return NULL;
     }
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (string_equals(commands[i]->name, words[wants_help]))
+        if (string_equals(commands[i]->name, arguments[wants_help]))
             invocation->command = commands[i];
     }
     if (!invocation->command)
-        return error_new(ERROR_USAGE, "there is no command \"%s\"", words[wants_help]);
+        return error_new(ERROR_USAGE, "there is no command \"%s\"", arguments[wants_help]);
     if (!wants_help)
-        TRY(command_parse(invocation, count, words, &wants_help));
+        TRY(command_parse(invocation, count, arguments, &wants_help));
     if (!wants_help)
         return run_command(invocation);
     command_print_help(invocation->command, &invocation->output);

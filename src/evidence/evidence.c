@@ -1,12 +1,8 @@
-#include "evidence/evidence.h"
-
 #include "base/budget.h"
-#include "base/json.h"
-#include "hotspot/heap/extent.h"
+#include "evidence/private.h"
 #include "hotspot/runtime/flags.h"
 
 #include <sys/stat.h>
-#include <time.h>
 
 enum {
     LEAST_BYTES_BESIDE_HEAP = 64 << 20
@@ -18,13 +14,9 @@ static void leave_room_for(struct vm *vm) {
     budget_protect(vm->target->pid, heap + heap / 8 + LEAST_BYTES_BESIDE_HEAP);
 }
 
-struct error *open_vm(struct invocation *invocation, const char *target_name, struct vm **out) {
-    const char *sysroot = option_value(invocation, "sysroot");
-    struct stat status;
-    if (sysroot && (stat(sysroot, &status) != 0 || !S_ISDIR(status.st_mode)))
-        return error_new(ERROR_USAGE, "--sysroot needs a folder, and %s is none", sysroot);
+struct error *evidence_open_vm(const struct evidence *evidence, const char *name, struct vm **out) {
     struct target *target;
-    TRY(target_open(target_name, sysroot, &invocation->warnings, &target));
+    TRY(target_open(name, evidence->sysroot, evidence->warnings, &target));
     struct error *error = vm_open(target, out);
     if (!error)
         error = vm_prepare(*out);
@@ -38,53 +30,70 @@ struct error *open_vm(struct invocation *invocation, const char *target_name, st
     return error;
 }
 
-struct error *check_printed(struct invocation *invocation, struct vm *vm) {
-    struct error *error = vm_check(vm);
-    if (error)
-        invocation->output.text.length = 0;
-    return error;
-}
-
-void close_vm(struct vm *vm) {
+void evidence_close_vm(struct vm *vm) {
     struct target *target = vm ? vm->target : NULL;
     vm_close(vm);
     target_close(target);
 }
 
-struct error *capture_vm(struct vm *vm, int descriptor) {
-    struct capture *capture;
-    TRY(capture_begin(vm->target, descriptor, heap_finder_of(vm), &capture));
-    struct error *error = vm_pause(vm);
-    if (!error)
-        error = capture_finish(capture);
-    capture_close(capture);
+struct error *evidence_open(const char *name, const char *sysroot, struct warnings *warnings, struct evidence **out) {
+    struct stat status;
+    *out = NULL;
+    if (sysroot && (stat(sysroot, &status) != 0 || !S_ISDIR(status.st_mode)))
+        return error_new(ERROR_USAGE, "--sysroot needs a folder, and %s is none", sysroot);
+    struct evidence evidence = {.sysroot = sysroot, .warnings = warnings};
+    TRY(evidence_open_vm(&evidence, name, &evidence.vm));
+    evidence.facts = evidence.vm->facts;
+    *out = memory_allocate(1, sizeof evidence);
+    **out = evidence;
+    return NULL;
+}
+
+void evidence_close(struct evidence *evidence) {
+    if (!evidence)
+        return;
+    evidence_close_vm(evidence->vm);
+    evidence_close_vm(evidence->original);
+    arena_free(&evidence->arena);
+    free(evidence);
+}
+
+const struct jvm_facts *evidence_jvm(const struct evidence *evidence) {
+    return &evidence->facts;
+}
+
+struct vm *evidence_vm(const struct evidence *evidence) {
+    return evidence->vm;
+}
+
+struct error *evidence_check(struct evidence *evidence) {
+    return vm_check(evidence->vm);
+}
+
+bool evidence_can_run(const struct evidence *evidence) {
+    return target_can_run(evidence->vm->target);
+}
+
+void evidence_note_pause(struct evidence *evidence) {
+    const struct target *target = evidence->vm->target;
+    if (!target->is_live)
+        return;
+    evidence->facts.paused_seconds = target->paused_seconds;
+    if (!evidence->is_observed)
+        evidence->facts.time = target->time;
+}
+
+struct error *evidence_read(struct evidence *evidence, struct error *(*read)(void *context, struct vm *vm),
+                            void *context) {
+    TRY(vm_pause(evidence->vm));
+    struct error *error = read(context, evidence->vm);
+    error = error_first(vm_resume(evidence->vm), error);
+    evidence_note_pause(evidence);
     return error;
 }
 
-const char *vm_product_name(struct vm *vm) {
-    const char *end = strstr(vm->build, " (");
-    return arena_copy_text(&vm->arena, vm->build, end ? (size_t)(end - vm->build) : strlen(vm->build));
-}
-
-const char *vm_jdk_version(struct vm *vm) {
-    const char *start = vm->has.jdk_numbering ? NULL : strstr(vm->build, "(1.");
-    return start ? arena_copy_text(&vm->arena, start + 1, strcspn(start + 1, ")")) : vm->version;
-}
-
-void json_target(struct output *output, struct vm *vm) {
-    const struct target *target = vm->target;
-    char time_text[32];
-    struct tm utc;
-    json_begin_object(output, "target");
-    json_integer(output, "pid", target->process_id);
-    json_integer(output, "inner_pid", target->inner_id);
-    json_string(output, "core", target->is_live || target->is_snapshot ? NULL : target->name);
-    json_string(output, "time",
-                gmtime_r(&target->time, &utc) && strftime(time_text, sizeof time_text, "%FT%TZ", &utc) ? time_text
-                                                                                                       : NULL);
-    json_real(output, "paused_ms", (double)(int64_t)(target->paused_seconds * 1e6) / 1e3);
-    json_string(output, "vm", vm_product_name(vm));
-    json_string(output, "version", vm_jdk_version(vm));
-    json_integer(output, "release", vm->release);
-    json_end_object(output);
+struct error *evidence_no_threads(const struct evidence *evidence) {
+    return error_new(ERROR_FAILED,
+                     "no Java thread can be read in %s; the JVM was starting or exiting, or its memory is missing",
+                     evidence->facts.name);
 }

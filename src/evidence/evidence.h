@@ -1,22 +1,22 @@
-/* The start and end that every command with a TARGET shares. */
+/*
+ * Whatever a TARGET names, opened for reading. This layer decides when a process is paused, copied and watched. Each
+ * reading leaves the process running again, also on failure, and what it gives is valid until the evidence is closed.
+ * One thread uses an evidence at a time.
+ */
 #pragma once
 
-#include "cli/command.h"
-#include "hotspot/runtime/vm.h"
+#include "base/error.h"
+#include "model/jvm_facts.h"
 
-/* Opens and prepares the JVM, with the invocation's --sysroot. */
-struct error *open_vm(struct invocation *invocation, const char *target_name, struct vm **out);
-/* After printing, which can read too: vm_check(), and if that fails the text that is not written yet is dropped. */
-struct error *check_printed(struct invocation *invocation, struct vm *vm) MUST_USE;
-/* Closes its target too. */
-void close_vm(struct vm *vm);
+struct evidence;
 
-/* Writes a process as a core into an empty file, with as short a pause as can be had. */
-struct error *capture_vm(struct vm *vm, int descriptor);
-
-/* Such as "OpenJDK 64-Bit Server VM". */
-const char *vm_product_name(struct vm *vm);
-/* The JDK's version as people know it: "1.8.0_472", "21.0.10+7". */
-const char *vm_jdk_version(struct vm *vm);
-/* The member "target" of a JSON document. */
-void json_target(struct output *output, struct vm *vm);
+/* `sysroot` may be NULL. The warnings must outlive the evidence. */
+struct error *evidence_open(const char *name, const char *sysroot, struct warnings *warnings, struct evidence **out);
+/* Takes NULL. */
+void evidence_close(struct evidence *evidence);
+/* Its time and its length of pauses follow each reading. */
+const struct jvm_facts *evidence_jvm(const struct evidence *evidence);
+/* For what is read after a reading has returned, such as locals: fails if that must not be shown. */
+struct error *evidence_check(struct evidence *evidence);
+/* Whether it is a process that can go on by itself: one that is not stopped by a signal, and not a copy. */
+bool evidence_can_run(const struct evidence *evidence);

@@ -1,26 +1,14 @@
-/* The start and end that the commands about the heap share. */
+/* The heap of some evidence. */
 #pragma once
 
-#include "base/temporary.h"
 #include "evidence/evidence.h"
-#include "hotspot/heap/census.h"
+#include "model/heap.h"
 
-struct heap_target {
-    struct vm *vm;
-    struct heap *heap;
-};
+/* A process is copied first, as by evidence_use_copy(). Close the heap before the evidence is read again or closed. */
+struct error *evidence_open_heap(struct evidence *evidence, struct heap_options options, struct heap **out);
 
-/*
- * A core is opened as it is. A process is copied into a temporary file, so that it is paused
- * for the copy and not for the analysis.
- */
-struct error *open_heap(struct invocation *invocation, const char *target_name, struct heap_target *out);
-/* The same for a vm that is open already. It is taken over, also on failure. */
-struct error *open_heap_of(struct invocation *invocation, struct vm *vm, struct heap_target *out);
-void close_heap(struct heap_target *target);
+/* One visit of the heap. It returns false if heap_visit() does, and each call forgets what the one before has seen. */
+typedef bool heap_survey(void *context, struct heap *heap);
 
-/* What a copy of the process will take. */
-struct temporary_size capture_size(struct vm *process);
-
-/* The members "coverage" and "bytes_not_understood". */
-void json_coverage(struct output *output, const struct census *census);
+/* Calls `survey` until it has succeeded. A process is not copied for that if its heap can be walked where it is. */
+struct error *evidence_survey_heap(struct evidence *evidence, bool only_live, heap_survey *survey, void *context);

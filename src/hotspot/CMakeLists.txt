@@ -1,1 +1,1 @@
-jloupe_layer(hotspot base target classfile)
+jloupe_layer(hotspot model target classfile)

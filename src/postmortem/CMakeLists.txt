@@ -1,1 +1,1 @@
-jloupe_layer(postmortem analysis jdwp expr)
+jloupe_layer(postmortem analysis evidence jdwp expr)

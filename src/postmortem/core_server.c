@@ -1,5 +1,6 @@
 #include "postmortem/core_server.h"
 
+#include "base/output.h"
 #include "evidence/heap.h"
 #include "postmortem/server.h"
 
@@ -20,17 +21,18 @@ struct connection {
 
 struct core_server {
     struct core_server_options options;
-    struct invocation invocation; /* For its warnings, which outlive the caller's. */
+    struct warnings warnings; /* They outlive the caller's. */
     size_t told_warnings;
-    struct heap_target target;
+    struct evidence *evidence;
+    struct heap *heap;
     struct postmortem *backend;
     struct connection connections[MOST_CONNECTIONS];
 };
 
 static void tell_new_warnings(void *context) {
     struct core_server *server = context;
-    while (server->told_warnings < server->invocation.warnings.texts.count) {
-        const char *text = server->invocation.warnings.texts.items[server->told_warnings++];
+    while (server->told_warnings < server->warnings.texts.count) {
+        const char *text = server->warnings.texts.items[server->told_warnings++];
         if (server->options.warn)
             server->options.warn(server->options.context, text);
         else
@@ -39,13 +41,13 @@ static void tell_new_warnings(void *context) {
 }
 
 struct error *core_server_open(struct core_server_options options, struct core_server **out) {
-    static const struct command with_sysroot = {.options = {SYSROOT_OPTION}};
     struct core_server *server = memory_allocate(1, sizeof *server);
     server->options = options;
-    server->invocation = (struct invocation){.command = &with_sysroot, .values = {options.sysroot}};
-    struct error *error = open_heap(&server->invocation, options.target, &server->target);
+    struct error *error = evidence_open(options.target, options.sysroot, &server->warnings, &server->evidence);
     if (!error)
-        error = postmortem_open(server->target.heap,
+        error = evidence_open_heap(server->evidence, (struct heap_options){0}, &server->heap);
+    if (!error)
+        error = postmortem_open(server->heap,
                                 (struct postmortem_options){options.skip_unmounted, tell_new_warnings, server},
                                 &server->backend);
     tell_new_warnings(server);
@@ -119,10 +121,11 @@ bool core_server_close(struct core_server *server) {
             each->link->free(each->link);
         }
     }
-    bool is_whole = !server->invocation.warnings.is_partial;
+    bool is_whole = !server->warnings.is_partial;
     postmortem_close(server->backend);
-    close_heap(&server->target);
-    warnings_free(&server->invocation.warnings);
+    heap_close(server->heap);
+    evidence_close(server->evidence);
+    warnings_free(&server->warnings);
     free(server);
     return is_whole;
 }

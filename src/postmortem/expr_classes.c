@@ -44,7 +44,7 @@ static struct expr_class *find_array_class(struct view *view, const char *signat
     view->host.lacks_classes |= !klasses_read(view->vm, &klasses);
     for (size_t i = 0; i < klasses.count && !found; i++) {
         struct klass *klass = klasses.items[i];
-        found = klass->layout_helper < 0 ? view_class_of_klass(view, klass_general(klass)) : NULL;
+        found = klass->is_array ? view_class_of_klass(view, klass_general(klass)) : NULL;
         found = found && string_equals(found->signature, signature) ? found : NULL;
     }
     VECTOR_FREE(&klasses);
@@ -122,7 +122,7 @@ static bool describe_interfaces(struct view *view, struct expr_class *class) {
     class->interface_count = 0;
     VECTOR_EACH (address, &addresses) {
         struct klass *interface = klass_at(view->vm, *address);
-        if (interface && interface->layout_helper >= 0)
+        if (interface && !interface->is_array)
             class->interfaces[class->interface_count++] = view_class_of_klass(view, interface);
     }
     is_whole &= class->interface_count == addresses.count;
@@ -135,7 +135,7 @@ struct error *view_describe(struct expr_host *host, struct expr_class *class, en
     struct klass *klass = klass_behind(class);
     if (((struct view_class *)class)->is_described)
         return NULL;
-    if (klass->layout_helper < 0 || !describe_interfaces(view, class))
+    if (klass->is_array || !describe_interfaces(view, class))
         return error_new(ERROR_CORRUPT, "the class %s is damaged", klass->name);
     klass_read_fields(view->vm, klass);
     class->access = vm_get(view->vm, klass->address, VM_KLASS_ACCESS_FLAGS);

@@ -54,7 +54,7 @@ static struct error *take_part(struct expr_host *host, uint64_t object, struct l
 static struct error *class_of(struct expr_host *host, uint64_t object, struct expr_class **out) {
     const struct replaced_object *replaced = replaced_behind(host, object);
     struct klass *klass = replaced ? replaced->klass : object_klass(view_of(host)->vm, object);
-    if (!klass || (klass->layout_helper < 0) != (*klass->name == '['))
+    if (!klass || (klass->is_array) != (*klass->name == '['))
         return refuse_unreadable(object);
     *out = view_class_of_klass(view_of(host), klass);
     return NULL;

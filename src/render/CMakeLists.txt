@@ -1,5 +1,5 @@
-jloupe_layer(report base)
+jloupe_layer(render analysis)
 # The assembler reads the page's files, so the compiler does not list them as dependencies.
-file(GLOB page_files CONFIGURE_DEPENDS page/*)
-set_source_files_properties(page.c PROPERTIES OBJECT_DEPENDS "${page_files}"
-                            COMPILE_DEFINITIONS PAGE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/page/")
+file(GLOB page_files CONFIGURE_DEPENDS html/page/*)
+set_source_files_properties(html/page.c PROPERTIES OBJECT_DEPENDS "${page_files}"
+                            COMPILE_DEFINITIONS PAGE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/html/page/")

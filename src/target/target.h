@@ -7,6 +7,7 @@
 #include "base/arena.h"
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/fatal_signal.h"
 #include "base/vector.h"
 #include "base/warnings.h"
 #include "target/arch/arch.h"
@@ -35,15 +36,6 @@ struct os_thread {
     bool has_registers; /* False for a thread that is stuck in the kernel. */
     struct registers registers;
     double cpu_seconds; /* As a core tells it, or 0. */
-};
-
-/* As the kernel's siginfo_t has it. */
-struct fatal_signal {
-    int number;       /* 0 if there is none. */
-    int code;         /* Above 0 if the kernel raised it. Then the address counts, and otherwise the sender. */
-    bool lacks_cause; /* The core gives just the number. */
-    pid_t thread, sender;
-    uint64_t address;
 };
 
 struct target {

@@ -1,6 +1,5 @@
 jloupe_unit_tests(target)
 # The wrapper stands in for a file system without O_TMPFILE.
-target_sources(capture_output_file_test PRIVATE ${PROJECT_SOURCE_DIR}/src/cli/output_file.c)
 target_link_options(capture_output_file_test PRIVATE -Wl,--wrap=openat)
 jloupe_system_tests()
 

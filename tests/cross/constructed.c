@@ -12,8 +12,8 @@ enum {
 
 static uint8_t memory[MEMORY_END - STACK_LOW];
 static uint64_t chunk_sp, chunk_bottom;
-static struct klass holder = {.name = "Constructed", .layout_helper = CHUNK_WORDS - CHUNK};
-static struct method methods[PIECES];
+static struct klass_record holder = {.klass.name = "Constructed", .layout_helper = CHUNK_WORDS - CHUNK};
+static struct method_record methods[PIECES];
 static struct blob blobs[PIECES];
 
 void put_bytes(uint64_t address, const void *bytes, size_t size) {
@@ -38,7 +38,8 @@ static bool load_page(struct target *target, uint64_t number) {
 
 static void add_blob(struct vm *vm, enum piece piece, enum code_kind kind, const char *name, uint64_t frame_size) {
     bool is_method = kind == CODE_COMPILED || kind == CODE_CONTINUATION_ENTRY;
-    methods[piece] = (struct method){.holder = &holder, .name = name, .code = BYTECODES, .code_size = 100};
+    methods[piece] =
+        (struct method_record){{.holder = &holder.klass, .name = name, .code_size = 100}, .code = BYTECODES};
     blobs[piece] = (struct blob){.kind = kind == CODE_ENTRY ? CODE_STUB : kind,
                                  .address = code_of(piece),
                                  .code = code_of(piece),
@@ -47,7 +48,7 @@ static void add_blob(struct vm *vm, enum piece piece, enum code_kind kind, const
                                  .name = name,
                                  .frame_size = frame_size,
                                  .frame_complete = code_of(piece) + PROLOGUE_BYTES,
-                                 .method = is_method ? &methods[piece] : NULL};
+                                 .method = is_method ? &methods[piece].method : NULL};
     for (uint64_t pc = code_of(piece); pc < blobs[piece].end; pc++) {
         struct code_site site = {.kind = kind, .blob = &blobs[piece], .is_exact = pc == return_into(piece)};
         map_put(&vm->code->site_by_pc, pc, arena_copy(&vm->arena, &site, sizeof site));
@@ -110,7 +111,9 @@ const struct blob *__wrap_blob_at(struct vm *vm, uint64_t pc) {
 }
 
 const struct method *__wrap_method_at(UNUSED struct vm *vm, uint64_t address) {
-    return address == method_of(OUTER) ? &methods[OUTER] : address == method_of(INNER) ? &methods[INNER] : NULL;
+    return address == method_of(OUTER)   ? &methods[OUTER].method
+           : address == method_of(INNER) ? &methods[INNER].method
+                                         : NULL;
 }
 
 const struct location *__wrap_location_in_method(struct vm *vm, const struct method *method, int64_t bci) {
@@ -123,7 +126,7 @@ uint64_t __wrap_unexported_upcall_anchor_offset(UNUSED struct vm *vm, UNUSED uin
 }
 
 struct klass *__wrap_object_klass(UNUSED struct vm *vm, uint64_t object) {
-    return object ? &holder : NULL;
+    return object ? &holder.klass : NULL;
 }
 
 const struct java_field *__wrap_klass_field(UNUSED struct vm *vm, UNUSED struct klass *klass, UNUSED const char *name) {

@@ -75,24 +75,25 @@ static void read_site(struct vm *vm, uint64_t pc) {
 }
 
 static void read_streams(struct vm *vm, size_t size) {
-    struct klass holder = {.address = MEMORY_START, .name = "Holder"};
-    struct method method = {.holder = &holder, .code_size = 100, .line_table = INPUT, .end = INPUT + size};
+    struct klass_record holder = {.klass = {.address = MEMORY_START, .name = "Holder"}};
+    struct method_record method = {
+        {.holder = &holder.klass, .code_size = 100}, .line_table = INPUT, .end = INPUT + size};
     struct blob blob = {.kind = CODE_COMPILED,
                         .address = CODE,
                         .code = CODE,
                         .end = CODE + CODE_BYTES,
-                        .method = &method,
+                        .method = &method.method,
                         .pc_descs = INPUT,
                         .pc_descs_end = INPUT + PC_DESCS * PC_DESC_BYTES,
                         .scopes = INPUT,
                         .scopes_end = INPUT + size,
                         .metadata = ZEROS};
-    map_put(&vm->method_by_address, 0, &method);
+    map_put(&vm->method_by_address, 0, &method.method);
     code_cache_open(vm);
     map_put(&vm->code->blob_by_address, CODE, &blob);
     for (uint64_t pc = CODE; pc < CODE + PC_DESCS; pc++)
         read_site(vm, pc);
-    klass_read_fields(vm, &holder);
+    klass_read_fields(vm, &holder.klass);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -36,13 +36,12 @@ static void add_row(struct histogram *histogram, struct histogram_row row) {
     histogram->bytes += row.bytes;
 }
 
-bool histogram_build(struct census *census, struct histogram *out) {
-    struct heap *heap = census->heap;
+bool histogram_build(struct heap *heap, struct histogram *out) {
     struct tally *tallies[MOST_WORKERS] = {0};
     *out = (struct histogram){0};
     for (size_t worker = 0; worker < heap->workers; worker++)
         tallies[worker] = memory_allocate(heap->shapes.count, sizeof(struct tally));
-    bool is_done = census_visit(census, "Counting objects", count_objects, tallies);
+    bool is_done = heap_visit(heap, "Counting objects", count_objects, tallies);
     for (size_t index = 0; index < heap->shapes.count && is_done; index++) {
         struct klass *klass = heap->shapes.items[index]->klass;
         struct histogram_row row = {.name = klass->name};
@@ -52,7 +51,7 @@ bool histogram_build(struct census *census, struct histogram *out) {
         }
         if (!row.instances)
             continue;
-        klass_read_module(heap->vm, klass);
+        heap_read_module(heap, klass);
         row.module = klass->module;
         row.module_version = klass->module_version;
         add_row(out, row);
@@ -60,6 +59,8 @@ bool histogram_build(struct census *census, struct histogram *out) {
     for (size_t worker = 0; worker < heap->workers; worker++)
         free(tallies[worker]);
     VECTOR_SORT(&out->rows, compare_rows);
+    out->coverage = heap->coverage;
+    out->bytes_not_understood = heap->bytes_not_understood;
     return is_done;
 }
 
@@ -83,7 +84,7 @@ static void accumulate(struct interner *names, struct arena *arena, const struct
 void histogram_subtract(const struct histogram *later, const struct histogram *earlier, struct histogram *out) {
     struct interner names = {0};
     struct arena arena = {0};
-    *out = (struct histogram){0};
+    *out = (struct histogram){.coverage = later->coverage, .bytes_not_understood = later->bytes_not_understood};
     accumulate(&names, &arena, later, 1);
     accumulate(&names, &arena, earlier, -1);
     MAP_EACH (bucket, &names.by_hash) {

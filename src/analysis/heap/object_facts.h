@@ -1,7 +1,7 @@
 /* One object as a report names it. */
 #pragma once
 
-#include "hotspot/heap/references.h"
+#include "model/heap.h"
 
 struct object_facts {
     uint64_t address, size;

@@ -3,6 +3,7 @@
 #include "analysis/heap/dominators.h"
 #include "base/budget.h"
 #include "base/progress.h"
+#include "model/marks.h"
 
 enum {
     PROGRESS_STEP = 1 << 16,
@@ -56,7 +57,7 @@ struct error *object_tree_build(struct heap *heap, const struct roots *roots, st
     struct builder builder = {.cursor.heap = heap, .tree = out};
     *out = (struct object_tree){0};
     marks_open(&builder.marks, heap);
-    marks_trace(&builder.marks, heap, roots, REACH_STRONG);
+    heap_trace(heap, roots, REACH_STRONG, &builder.marks);
     uint64_t count = builder.marks.count + 1;
     if (count > INT32_MAX) {
         marks_close(&builder.marks);

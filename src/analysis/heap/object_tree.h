@@ -1,7 +1,9 @@
 /* The dominator tree of the strongly reachable objects. Node 0 stands for the roots. */
 #pragma once
 
-#include "hotspot/heap/marks.h"
+#include "base/error.h"
+#include "model/heap.h"
+#include "model/marks.h"
 
 struct object_tree {
     uint32_t count;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/heap/object_facts.h"
-#include "hotspot/heap/roots.h"
+#include "base/error.h"
 
 struct holding {
     const struct root *root; /* NULL only for the boot loader. */

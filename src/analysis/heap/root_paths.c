@@ -4,8 +4,7 @@
 
 #include "base/cstring.h"
 #include "base/progress.h"
-#include "hotspot/heap/marks.h"
-#include "hotspot/metadata/klass_facts.h"
+#include "model/marks.h"
 
 /* Beyond this, routes stop being told apart, which bounds their memory in a tangled graph. */
 enum {
@@ -81,7 +80,7 @@ static uint32_t extend_route(struct search *search, uint32_t route, uint64_t ste
 
 static void reach(struct search *search, uint64_t address, uint32_t previous, uint32_t route, uint64_t step) {
     struct heap_object object;
-    if (!marks_visit(&search->marks, &search->cursor, address, &object))
+    if (!marks_visit(&search->marks, &search->cursor, address, &object, heap_object_at))
         return;
     enum interest interest = object.shape->is_loaded ? search->interest[object.shape->index] : UNWANTED;
     bool is_wanted = interest == WANTED;
@@ -145,12 +144,12 @@ static bool choose_shapes(struct search *search, const char *name) {
             continue;
         is_known = true;
         search->interest[(*shape)->index] = WANTED;
-        modifiers |= (*shape)->klass->layout_helper < 0 ? 0 : klass_modifiers(heap->vm, (*shape)->klass);
+        modifiers |= heap_class_details(heap, *shape).modifiers;
     }
     VECTOR_EACH (shape, &heap->shapes) {
         const struct klass *klass = (*shape)->klass;
-        if (is_known && klass->layout_helper >= 0 && !search->interest[(*shape)->index] &&
-            (modifiers & ACC_INTERFACE ? klass_implements(heap->vm, klass, name) : klass_is_a(klass, name)))
+        if (is_known && !klass->is_array && !search->interest[(*shape)->index] &&
+            (modifiers & ACC_INTERFACE ? heap_class_implements(heap, *shape, name) : klass_is_a(klass, name)))
             search->interest[(*shape)->index] = modifiers & ACC_ABSTRACT ? WANTED : OF_SUBCLASS;
     }
     return is_known;
@@ -161,12 +160,12 @@ static struct error *check_goal(struct search *search) {
     uint64_t address = search->goal.address;
     if (address ? heap_is_object(&search->cursor, address) : choose_shapes(search, search->goal.class_name))
         return NULL;
-    if (address && (heap->lacks_classes || target_has_lost(heap->vm->target, address)))
+    if (address && (heap->lacks_classes || heap_has_lost(heap, address)))
         return error_new(ERROR_NOT_FOUND, "no object can be read at 0x%llx; it or its class may be in what is missing",
                          (unsigned long long)address);
     if (address)
         return error_new(ERROR_NOT_FOUND, "no object starts at 0x%llx; %s", (unsigned long long)address,
-                         heap->vm->target->is_snapshot
+                         !heap->jvm->file
                              ? "objects in a running JVM move, so take a `jloupe capture` and get the address from that"
                              : "take an address that another command has printed for the same core");
     if (heap->lacks_classes)
@@ -193,7 +192,7 @@ struct error *root_paths_find(struct heap *heap, const struct roots *roots, stru
             expand(&search, index);
         progress_end();
         if (search.visits.count > INT32_MAX)
-            warn_partial(heap->vm->warnings, "the search stopped after 2^31 objects; longer paths are missing");
+            warn_partial(heap->jvm->warnings, "the search stopped after 2^31 objects; longer paths are missing");
         VECTOR_SORT(&search.routes, compare_routes);
         for (size_t i = 0; i < MIN_OF(search.routes.count, limit) && search.routes.items[i].instances; i++)
             add_path(&search, NULL, search.routes.items[i].first_visit, 0, search.routes.items[i].instances);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/heap/object_facts.h"
-#include "hotspot/heap/roots.h"
+#include "base/error.h"
 
 struct path_goal {
     uint64_t address;       /* Or 0 for a class. */

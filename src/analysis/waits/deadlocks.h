@@ -1,7 +1,7 @@
 /* Cycles of threads that each wait for a lock that the next one holds. */
 #pragma once
 
-#include "hotspot/threads/thread_dump.h"
+#include "model/threads.h"
 
 /* One member of each cycle: the first in the dump. Follow deadlock_next() round to the same thread. */
 typedef thread_list deadlock_list;

@@ -1,7 +1,7 @@
 /* Telling the frames that explain a thread from the JDK's plumbing around them. */
 #pragma once
 
-#include "hotspot/threads/thread_dump.h"
+#include "model/threads.h"
 
 /* The youngest frame of that method among the first `depth` Java frames, or NULL. A NULL name means any. */
 const struct stack_frame *stack_find(const struct stack *stack, size_t depth, const char *holder, const char *name);

@@ -1,5 +1,6 @@
 #include "analysis/waits/stack_groups.h"
 
+#include "base/buffer.h"
 #include "base/intern.h"
 
 struct grouper {

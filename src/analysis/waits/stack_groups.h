@@ -1,7 +1,7 @@
 /* Threads that are doing the same thing. */
 #pragma once
 
-#include "hotspot/threads/thread_dump.h"
+#include "model/threads.h"
 
 struct stack_group {
     thread_list threads; /* In the order given. */

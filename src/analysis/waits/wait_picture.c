@@ -126,20 +126,20 @@ static int compare_nodes(const void *a, const void *b) {
 static void label_threads(struct arena *arena, const struct node *node, const struct wait *wait,
                           struct picture_node *out) {
     const struct stack_frame *own = stack_own_frame(node->thread->stack);
-    const char *name = words_thread(arena, node->thread);
+    const char *name = phrase_thread(arena, node->thread);
     if (wait->kind == WAIT_JOIN)
         out->relation = node->threads == 1 ? "joins" : "join";
     else
         out->relation = node->threads == 1 ? "waits for" : "wait for";
-    out->label = node->threads == 1 ? name : words_count(arena, node->threads, "thread");
+    out->label = node->threads == 1 ? name : phrase_count(arena, node->threads, "thread");
     if (node->threads > 1)
         out->detail = arena_printf(arena, "such as %s", name);
     else if (wait->kind == WAIT_NONE)
-        out->detail = words_activity(arena, node->thread);
+        out->detail = phrase_activity(arena, node->thread);
     else if (own && own->location->method->source_file && own->location->line >= 0)
         out->detail = arena_printf(arena, "at %s:%d", own->location->method->source_file, own->location->line);
     else
-        out->detail = own ? words_location(arena, own->location) : "";
+        out->detail = own ? phrase_location(arena, own->location) : "";
 }
 
 static struct picture_node describe(struct painter *painter, const struct node *node) {
@@ -161,10 +161,10 @@ static struct picture_node describe(struct painter *painter, const struct node *
     if (node->kind == PICTURE_THREADS) {
         label_threads(arena, node, wait, &out);
     } else if (node->kind == PICTURE_ENDED_THREAD) {
-        out.label = words_ended_owner(arena, wait);
+        out.label = phrase_ended_owner(arena, wait);
         out.detail = "has ended";
     } else {
-        out.label = wait->kind == WAIT_WORKER ? "queued tasks" : words_awaited(arena, wait);
+        out.label = wait->kind == WAIT_WORKER ? "queued tasks" : phrase_awaited(arena, wait);
         out.relation = relations[wait->kind];
         bool has_address = wait->object && wait->kind != WAIT_CARRIER;
         out.detail = has_address ? arena_printf(arena, "%s0x%llx", wait->kind == WAIT_WORKER ? "of their pool " : "",

@@ -3,9 +3,6 @@
 #include "analysis/waits/deadlocks.h"
 #include "analysis/waits/frames.h"
 #include "base/cstring.h"
-#include "hotspot/threads/monitor.h"
-#include "hotspot/threads/progress.h"
-#include "hotspot/threads/virtual_threads.h"
 
 enum {
     JOIN_DEPTH = 16, /* From the top of a stack. */
@@ -14,10 +11,10 @@ enum {
 };
 
 struct reader {
-    struct vm *vm;
+    struct inspector *inspector;
+    struct arena *arena;
     struct wait_graph *graph;
     struct map thread_by_object, thread_by_termination;
-    struct virtual_states states;
 };
 
 static const struct java_thread *thread_of_object(struct reader *reader, uint64_t object) {
@@ -30,36 +27,38 @@ static const struct java_thread *thread_of_object(struct reader *reader, uint64_
 
 /* A thread that joins a virtual one parks on a latch that the other counts down. */
 static const struct java_thread *thread_of_termination(struct reader *reader, uint64_t latch) {
-    struct vm *vm = reader->vm;
+    struct objects *objects = reader->inspector->objects;
     if (!reader->thread_by_termination.count) {
         map_put(&reader->thread_by_termination, 0, reader);
         VECTOR_EACH (thread, &reader->graph->dump->threads) {
-            uint64_t termination = object_get(vm, thread->object, "java.lang.VirtualThread.termination");
+            uint64_t termination = objects_get(objects, thread->object, "java.lang.VirtualThread.termination");
             if (termination)
-                map_put(&reader->thread_by_termination, object_get(vm, termination, "sync"), thread);
+                map_put(&reader->thread_by_termination, objects_get(objects, termination, "sync"), thread);
         }
     }
     return map_get(&reader->thread_by_termination, latch);
 }
 
 static void set_owner_by_object(struct reader *reader, struct wait *wait, enum wait_kind kind, uint64_t object) {
-    struct vm *vm = reader->vm;
+    struct objects *objects = reader->inspector->objects;
     const struct java_thread *owner = thread_of_object(reader, object);
-    bool has_ended = object && thread_object_status(vm, &reader->states, object) == STATUS_TERMINATED;
+    bool has_ended = object && objects_thread_status(objects, object) == STATUS_TERMINATED;
     if (has_ended && kind != WAIT_FUTURE) {
-        const char *name = object_string(vm, object_get(vm, object, "java.lang.Thread.name"));
-        wait->ended_owner = name && *name ? name
-                                          : arena_printf(&vm->arena, "#%lld",
-                                                         (long long)object_get(vm, object, "java.lang.Thread.tid"));
+        const char *name = objects_string(objects, objects_get(objects, object, "java.lang.Thread.name"));
+        wait->ended_owner =
+            name && *name
+                ? name
+                : arena_printf(reader->arena, "#%lld", (long long)objects_get(objects, object, "java.lang.Thread.tid"));
     }
     wait->owner = has_ended ? NULL : owner;
     wait->kind = wait->owner || wait->ended_owner ? kind : WAIT_NONE;
 }
 
-static bool is_held_anonymously(struct vm *vm, uint64_t object, struct klass *klass) {
-    return (object_get_as(vm, object, klass, "java.util.concurrent.locks.StampedLock.state") & STAMPED_LOCK_HOLDERS) ||
-           (klass_field(vm, klass, "java.util.concurrent.locks.ReentrantReadWriteLock$Sync.firstReader") &&
-            object_get_as(vm, object, klass, "state"));
+static bool is_held_anonymously(struct objects *objects, uint64_t object, struct klass *klass) {
+    return (objects_get_as(objects, object, klass, "java.util.concurrent.locks.StampedLock.state") &
+            STAMPED_LOCK_HOLDERS) ||
+           (objects_find_field(objects, klass, "java.util.concurrent.locks.ReentrantReadWriteLock$Sync.firstReader") &&
+            objects_get_as(objects, object, klass, "state"));
 }
 
 /* A thread that comes back from a condition takes its lock again, however long that takes. */
@@ -72,35 +71,37 @@ static bool is_relocking(const struct java_thread *thread) {
 
 static void read_parking(struct reader *reader, const struct java_thread *thread, const struct lock *lock,
                          struct wait *wait) {
-    struct vm *vm = reader->vm;
+    struct objects *objects = reader->inspector->objects;
     struct klass *klass = (struct klass *)lock->klass;
     uint64_t object = lock->object, other;
     /* Any thread may be allowed to release a synchronizer of the program's own. */
     bool is_reentrant = string_starts_with(klass->name, "java.util.concurrent.locks.Reentrant");
     bool takes_again = is_reentrant && is_relocking(thread);
-    wait->is_firm |= takes_again;
+    wait->needs_owner |= takes_again;
     if (lock->owner && lock->owner->status != STATUS_TERMINATED) {
         wait->kind = WAIT_LOCK;
-        wait->is_firm &= is_reentrant;
+        wait->needs_owner &= is_reentrant;
         wait->owner = lock->owner;
-    } else if ((other = object_get_as(vm, object, klass,
-                                      "java.util.concurrent.locks.AbstractOwnableSynchronizer.exclusiveOwnerThread"))) {
+    } else if ((other =
+                    objects_get_as(objects, object, klass,
+                                   "java.util.concurrent.locks.AbstractOwnableSynchronizer.exclusiveOwnerThread"))) {
         set_owner_by_object(reader, wait, WAIT_LOCK, other);
-        wait->is_firm &= is_reentrant;
-    } else if ((other = object_get_as(vm, object, klass,
-                                      "java.util.concurrent.locks.ReentrantReadWriteLock$Sync.firstReader"))) {
+        wait->needs_owner &= is_reentrant;
+    } else if ((other = objects_get_as(objects, object, klass,
+                                       "java.util.concurrent.locks.ReentrantReadWriteLock$Sync.firstReader"))) {
         set_owner_by_object(reader, wait, WAIT_READERS, other);
         /* A reader is kept out by a waiting writer, if at all: it may just not have woken yet. */
-        wait->is_firm &= takes_again || stack_find(thread->stack, JOIN_DEPTH,
-                                                   "java.util.concurrent.locks.ReentrantReadWriteLock$WriteLock", NULL);
-    } else if (is_held_anonymously(vm, object, klass)) {
+        wait->needs_owner &=
+            takes_again ||
+            stack_find(thread->stack, JOIN_DEPTH, "java.util.concurrent.locks.ReentrantReadWriteLock$WriteLock", NULL);
+    } else if (is_held_anonymously(objects, object, klass)) {
         wait->kind = WAIT_HOLDERS;
-    } else if ((other = object_get_as(vm, object, klass, "java.util.concurrent.FutureTask.runner"))) {
+    } else if ((other = objects_get_as(objects, object, klass, "java.util.concurrent.FutureTask.runner"))) {
         /* The future of a periodic task does not end when a run does. */
-        if (object_get_as(vm, object, klass, "java.util.concurrent.FutureTask.state") == FUTURE_IS_NEW &&
-            !object_get_as(vm, object, klass, "period"))
+        if (objects_get_as(objects, object, klass, "java.util.concurrent.FutureTask.state") == FUTURE_IS_NEW &&
+            !objects_get_as(objects, object, klass, "period"))
             set_owner_by_object(reader, wait, WAIT_FUTURE, other);
-    } else if (vm->has.virtual_threads && string_equals(klass->name, "java.util.concurrent.CountDownLatch$Sync") &&
+    } else if (string_equals(klass->name, "java.util.concurrent.CountDownLatch$Sync") &&
                stack_find(thread->stack, JOIN_DEPTH, "java.lang.VirtualThread", "joinNanos")) {
         wait->owner = thread_of_termination(reader, object);
         wait->kind = wait->owner ? WAIT_JOIN : WAIT_NONE;
@@ -109,10 +110,9 @@ static void read_parking(struct reader *reader, const struct java_thread *thread
 
 /* Only JNI can leave a monitor locked behind. The owner might instead be a thread that could not be read. */
 static void read_entering(struct reader *reader, const struct lock *lock, struct wait *wait) {
-    struct vm *vm = reader->vm;
     wait->owner = lock->owner;
-    wait->is_firm = lock->owner;
-    if (!lock->owner && lock->is_owner_missing && !vm->warnings->is_partial)
+    wait->needs_owner = lock->owner;
+    if (!lock->owner && lock->is_owner_missing && !reader->graph->dump->lacks_threads)
         wait->ended_owner = "";
     wait->kind = wait->owner || wait->ended_owner ? WAIT_MONITOR : WAIT_NONE;
 }
@@ -123,7 +123,7 @@ static void read_wait(struct reader *reader, const struct java_thread *thread, s
         lock = &thread->locks[0];
     if (!lock || !lock->klass)
         return;
-    *wait = (struct wait){.is_firm = thread_waits_untimed(thread),
+    *wait = (struct wait){.needs_owner = thread_waits_untimed(thread),
                           .object = lock->object,
                           .klass = lock->klass,
                           .mirrored = lock->mirrored};
@@ -132,7 +132,7 @@ static void read_wait(struct reader *reader, const struct java_thread *thread, s
     } else if (lock->kind == LOCK_CLASS_INITIALIZATION) {
         wait->kind = lock->owner ? WAIT_CLASS : WAIT_NONE;
         wait->owner = lock->owner;
-        wait->is_firm = true;
+        wait->needs_owner = true;
     } else if (lock->kind != LOCK_WAITING) {
         read_entering(reader, lock, wait);
     } else if (stack_find(thread->stack, JOIN_DEPTH, "java.lang.Thread", "join")) {
@@ -143,13 +143,13 @@ static void read_wait(struct reader *reader, const struct java_thread *thread, s
     if (wait->kind == WAIT_JOIN && wait->owner == thread)
         *wait = (struct wait){0};
     wait->is_timed =
-        !wait->is_firm && (thread->status == STATUS_PARKED_TIMED || thread->status == STATUS_IN_TIMED_WAIT);
+        !wait->needs_owner && (thread->status == STATUS_PARKED_TIMED || thread->status == STATUS_IN_TIMED_WAIT);
     /* A thread that runs at the edge of a synchronized block may be leaving it. */
     if (wait->kind == WAIT_MONITOR)
         wait->is_momentary = thread->status != STATUS_BLOCKED;
     else if (wait->kind != WAIT_NONE && wait->kind != WAIT_CLASS)
-        wait->is_momentary = progress_is_interrupted(reader->vm, thread);
-    wait->is_firm &= !wait->is_momentary;
+        wait->is_momentary = reader->inspector->is_interrupted(reader->inspector, thread);
+    wait->needs_owner &= !wait->is_momentary;
 }
 
 /* Inside Object.wait() a thread owns the monitor for a moment before it sleeps, and again after it has woken. */
@@ -162,9 +162,10 @@ static void drop_waits_of_owners(struct wait_graph *graph) {
     }
 }
 
-void wait_graph_read(struct vm *vm, const struct thread_dump *dump, struct wait_graph *out) {
+void wait_graph_read(struct inspector *inspector, const struct thread_dump *dump, struct arena *arena,
+                     struct wait_graph *out) {
     *out = (struct wait_graph){.dump = dump, .waits = memory_allocate(dump->threads.count, sizeof *out->waits)};
-    struct reader reader = {.vm = vm, .graph = out};
+    struct reader reader = {.inspector = inspector, .arena = arena, .graph = out};
     VECTOR_EACH (thread, &dump->threads) {
         if (thread->lock_count)
             read_wait(&reader, thread, wait_of(out, thread));

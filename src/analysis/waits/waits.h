@@ -2,6 +2,8 @@
 #pragma once
 
 #include "analysis/waits/stack_groups.h"
+#include "base/arena.h"
+#include "model/observation.h"
 
 enum wait_kind {
     WAIT_NONE,
@@ -18,7 +20,7 @@ enum wait_kind {
 
 struct wait {
     enum wait_kind kind;
-    bool is_firm; /* Nothing but the owner, or an interrupt, can end it. */
+    bool needs_owner; /* Nothing but the owner, or an interrupt, can end it. */
     bool is_timed;
     bool is_momentary; /* The thread is on its way into the wait or out of it. */
     bool is_in_cycle;
@@ -40,9 +42,10 @@ struct wait_graph {
     thread_list cycles; /* The first thread of each. */
 };
 
-/* Under the pause in which the dump was read. */
-void wait_graph_read(struct vm *vm, const struct thread_dump *dump, struct wait_graph *out);
-/* Finds the cycles and the ends. Needs no pause. */
+/* The names of owners that have ended go into the arena. */
+void wait_graph_read(struct inspector *inspector, const struct thread_dump *dump, struct arena *arena,
+                     struct wait_graph *out);
+/* Finds the cycles and the ends. */
 void wait_graph_trace(struct wait_graph *graph);
 void wait_graph_free(struct wait_graph *graph);
 

@@ -1,7 +1,6 @@
 /* Virtual threads that cannot run, because every carrier is stuck under another. */
 #include "analysis/why/examination.h"
 #include "base/cstring.h"
-#include "hotspot/heap/object.h"
 
 enum hold {
     HOLD_NONE, /* It is idle, or at work. */
@@ -28,16 +27,16 @@ static const struct {
 };
 
 void carriers_read(struct examination *examination) {
-    struct vm *vm = examination->vm;
-    VECTOR_EACH (thread, &examination->diagnosis->dump.threads) {
-        if (!vm->has.virtual_threads || thread->kind != THREAD_PLATFORM)
+    struct objects *objects = examination->inspector->objects;
+    VECTOR_EACH (thread, &examination->diagnosis->seen.dump.threads) {
+        if (!examination->jvm->has_virtual_threads || thread->kind != THREAD_PLATFORM)
             break;
-        if (!klass_is_a(object_klass(vm, thread->object), "jdk.internal.misc.CarrierThread"))
+        if (!klass_is_a(objects_class_of(objects, thread->object), "jdk.internal.misc.CarrierThread"))
             continue;
         VECTOR_PUSH(&examination->carriers, thread);
         examination->parallelism =
-            object_get(vm, object_get(vm, thread->object, "java.util.concurrent.ForkJoinWorkerThread.pool"),
-                       "java.util.concurrent.ForkJoinPool.parallelism");
+            objects_get(objects, objects_get(objects, thread->object, "java.util.concurrent.ForkJoinWorkerThread.pool"),
+                        "java.util.concurrent.ForkJoinPool.parallelism");
     }
 }
 
@@ -68,7 +67,7 @@ static enum hold hold_of(const struct examination *examination, const struct jav
         if (method && method->access & ACC_NATIVE && !string_starts_with(method->holder->name, "jdk.internal.vm."))
             return HOLD_NATIVE_FRAME;
     }
-    return has_monitor(mounted) && !examination->vm->has.unmounting_in_monitors ? HOLD_MONITOR : HOLD_OTHER;
+    return has_monitor(mounted) && examination->jvm->monitors_pin_carriers ? HOLD_MONITOR : HOLD_OTHER;
 }
 
 static bool awaits_carrier(const struct java_thread *thread) {
@@ -79,7 +78,7 @@ struct shortage {
     thread_list mounted[HOLD_KINDS], waiting, behind;
     bool is_everyday; /* A carrier waits for no more than a lock that is about to be free. */
     bool is_circular; /* Every pinned thread waits, in the end, for one that needs a carrier. */
-    uint64_t heart;
+    uint64_t identity;
 };
 
 static void word_shortage(struct examination *examination, struct finding *finding, const struct shortage *shortage) {
@@ -87,9 +86,9 @@ static void word_shortage(struct examination *examination, struct finding *findi
     size_t carriers = examination->carriers.count, waiting = shortage->waiting.count;
     finding->title = arena_printf(
         arena, "%s %s, while %s %s to run",
-        carriers == 1 ? "The only carrier is" : arena_printf(arena, "%s are", words_all(arena, carriers, "carrier")),
+        carriers == 1 ? "The only carrier is" : arena_printf(arena, "%s are", phrase_all(arena, carriers, "carrier")),
         shortage->mounted[HOLD_NATIVE_CALL].count == carriers ? "held in native code" : "pinned or blocked",
-        words_count(arena, waiting, "virtual thread"), waiting == 1 ? "waits" : "wait");
+        phrase_count(arena, waiting, "virtual thread"), waiting == 1 ? "waits" : "wait");
     finding->explanation = arena_printf(
         arena, "A virtual thread that waits normally gives up its carrier. These cannot.%s",
         shortage->is_circular ? " What they wait for is held by a thread that needs a carrier, so this will not end."
@@ -119,7 +118,7 @@ static void add_cause(struct examination *examination, struct shortage *shortage
 }
 
 static void report_shortage(struct examination *examination, struct shortage *shortage) {
-    VECTOR_EACH (thread, &examination->diagnosis->dump.threads) {
+    VECTOR_EACH (thread, &examination->diagnosis->seen.dump.threads) {
         if (awaits_carrier(thread))
             VECTOR_PUSH(&shortage->waiting, thread);
     }
@@ -134,8 +133,8 @@ static void report_shortage(struct examination *examination, struct shortage *sh
         const struct java_thread *mounted = (*carrier)->partner;
         const struct wait *wait = wait_of(examination->graph, mounted);
         VECTOR_PUSH(&shortage->mounted[hold_of(examination, mounted)], mounted);
-        shortage->heart += hash_word(mounted->id);
-        shortage->is_circular &= wait->owner && wait->owner == wait->end && wait->is_firm &&
+        shortage->identity += hash_word(mounted->id);
+        shortage->is_circular &= wait->owner && wait->owner == wait->end && wait->needs_owner &&
                                  awaits_carrier(wait->owner) && wait_is_for_lock(wait);
         const struct java_thread *end = wait->owner ? wait->end : mounted;
         const struct wait *last = wait_of(examination->graph, end);
@@ -153,14 +152,14 @@ static void report_shortage(struct examination *examination, struct shortage *sh
                                                                                        : SEEN_ONCE,
                                                     .threads = examination->carriers.count + shortage->waiting.count +
                                                                shortage->behind.count,
-                                                    .key = is_weak ? shortage->heart : 0,
-                                                    .heart = shortage->heart});
+                                                    .key = is_weak ? shortage->identity : 0,
+                                                    .identity = shortage->identity});
     if (finding)
         word_shortage(examination, finding, shortage);
 }
 
 void check_carriers(struct examination *examination) {
-    if (!examination->vm->has.virtual_threads)
+    if (!examination->jvm->has_virtual_threads)
         check_note(examination->diagnosis, FINDING_NO_CARRIER, CHECK_NOT_APPLICABLE, "this JDK has none");
     /* A pool that is short of its parallelism is about to start another carrier. */
     if (examination->carriers.count < MAX_OF(examination->parallelism, 1))

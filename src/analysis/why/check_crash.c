@@ -18,7 +18,7 @@ static const char *name_signal(struct arena *arena, int number) {
 
 static const char *explain_bad_address(struct arena *arena, const struct crash *crash) {
     unsigned long long address = crash->signal.address;
-    if (crash->fault.is_stray_call)
+    if (crash->is_stray_call)
         return arena_printf(arena, "It called address 0x%llx, where there is no code.", address);
     if (crash->is_out_of_stack)
         return "It ran out of stack. Native code has no StackOverflowError: end the recursion, or raise -Xss.";
@@ -102,7 +102,7 @@ static const struct location *find_culprit(const struct java_thread *thread, boo
 
 /* The frame whose instruction faulted. NULL for any other end, and for a call to where no code is. */
 static const struct location *find_faulting(const struct crash *crash, const struct java_thread *thread) {
-    bool is_fault = crash->kind == CRASH_SIGNAL && crash->signal.code > 0 && !crash->fault.is_stray_call;
+    bool is_fault = crash->kind == CRASH_SIGNAL && crash->signal.code > 0 && !crash->is_stray_call;
     if (!is_fault || crash->is_place_lost || !thread || !thread->stack->count)
         return NULL;
     return crash->faulting_stub ? crash->faulting_stub : thread->stack->frames[0].location;
@@ -110,14 +110,14 @@ static const struct location *find_faulting(const struct crash *crash, const str
 
 static const char *word_place(struct arena *arena, const struct location *faulting, const struct location *culprit) {
     if (faulting && faulting != culprit)
-        return arena_printf(arena, " in %s, called from %s", words_location(arena, faulting),
-                            words_location(arena, culprit));
-    return culprit ? arena_printf(arena, " in %s", words_location(arena, culprit)) : "";
+        return arena_printf(arena, " in %s, called from %s", phrase_location(arena, faulting),
+                            phrase_location(arena, culprit));
+    return culprit ? arena_printf(arena, " in %s", phrase_location(arena, culprit)) : "";
 }
 
 /* Of a stack that breaks off, the frames of the C library and of the JVM may be those of dying. */
 static const struct location *find_place(const struct crash *crash, const struct java_thread *thread) {
-    const struct location *culprit = thread ? find_culprit(thread, crash->fault.is_stray_call) : NULL;
+    const struct location *culprit = thread ? find_culprit(thread, crash->is_stray_call) : NULL;
     bool is_telling = !crash->is_in_error_handler && is_in_other_than_jvm(culprit) && !is_go_between(culprit);
     return !crash->is_place_lost || is_telling ? culprit : crash->recorded_place;
 }
@@ -130,7 +130,7 @@ static const char *explain_vm_error(const struct crash *crash, const char *messa
 
 static void word_crash(struct examination *examination, struct finding *finding, const char *place) {
     struct arena *arena = examination->arena;
-    const struct crash *crash = &examination->diagnosis->crash;
+    const struct crash *crash = &examination->diagnosis->seen.crash;
     const char *signal = name_signal(arena, crash->signal.number);
     const char *message = crash->message ? arena_printf(arena, " The message was: %s", crash->message) : "";
     if (crash->kind == CRASH_SIGNAL && crash->signal.lacks_cause) {
@@ -163,7 +163,7 @@ static void word_crash(struct examination *examination, struct finding *finding,
                                "failed, and need not be the one that used up the memory.";
     } else if (crash->kind == CRASH_NO_NATIVE_MEMORY) {
         finding->title =
-            arena_printf(arena, "The JVM could not get %s of native memory", words_size(arena, crash->wanted_bytes));
+            arena_printf(arena, "The JVM could not get %s of native memory", phrase_size(arena, crash->wanted_bytes));
         finding->explanation =
             arena_printf(arena, "The system refused it, for want of memory or by a limit.%s", message);
     } else {
@@ -174,9 +174,9 @@ static void word_crash(struct examination *examination, struct finding *finding,
 }
 
 static const char *word_report(struct diagnosis *diagnosis) {
-    const struct crash *crash = &diagnosis->crash;
+    const struct crash *crash = &diagnosis->seen.crash;
     struct arena *arena = &diagnosis->arena;
-    const char *usual = arena_printf(arena, "hs_err_pid%d.log", diagnosis->vm->target->inner_id);
+    const char *usual = arena_printf(arena, "hs_err_pid%d.log", diagnosis->jvm->inner_id);
     switch (crash->report) {
     case REPORT_SUPPRESSED:
         return "The JVM writes no report of its own, because of -XX:+SuppressFatalErrorMessage.";
@@ -198,7 +198,7 @@ static const char *word_report(struct diagnosis *diagnosis) {
 
 static void advise(struct diagnosis *diagnosis, struct finding *finding, const struct location *faulting,
                    const struct location *culprit) {
-    const struct crash *crash = &diagnosis->crash;
+    const struct crash *crash = &diagnosis->seen.crash;
     bool is_fault = (crash->kind == CRASH_ABORT && !crash->is_cause_lost) ||
                     (crash->kind == CRASH_SIGNAL && crash->signal.code > 0);
     struct arena *arena = &diagnosis->arena;
@@ -206,7 +206,7 @@ static void advise(struct diagnosis *diagnosis, struct finding *finding, const s
         (culprit->kind == LOCATION_JAVA || is_in_other_than_jvm(culprit)))
         finding_advise(diagnosis, finding,
                        arena_printf(arena, "Look at the arguments that %s passed on to %s.",
-                                    words_location(arena, culprit), words_location(arena, faulting)),
+                                    phrase_location(arena, culprit), phrase_location(arena, faulting)),
                        NULL);
     else if (is_fault && is_in_other_than_jvm(culprit))
         finding_advise(diagnosis, finding,
@@ -222,8 +222,7 @@ static void advise(struct diagnosis *diagnosis, struct finding *finding, const s
 }
 
 static void note_no_crash(struct diagnosis *diagnosis) {
-    const struct target *target = diagnosis->vm->target;
-    const struct fatal_signal *signal = &target->signal;
+    const struct fatal_signal *signal = &diagnosis->seen.core_signal;
     bool is_fatal = signal->number && signal->number != SIGSTOP;
     if (is_fatal && signal->lacks_cause)
         check_note(diagnosis, FINDING_CRASH, CHECK_PARTLY_DONE,
@@ -233,7 +232,7 @@ static void note_no_crash(struct diagnosis *diagnosis) {
         check_note(diagnosis, FINDING_CRASH, CHECK_CLEAR,
                    arena_printf(&diagnosis->arena, "the core was asked for with a %s from outside",
                                 name_signal(&diagnosis->arena, signal->number)));
-    else if (!diagnosis->crash.is_checked)
+    else if (!diagnosis->seen.crash.is_checked)
         check_note(diagnosis, FINDING_CRASH, CHECK_PARTLY_DONE,
                    "without .symtab, JDK 8 does not show whether its error handler is running");
 }
@@ -241,15 +240,15 @@ static void note_no_crash(struct diagnosis *diagnosis) {
 void check_crash(struct examination *examination) {
     struct diagnosis *diagnosis = examination->diagnosis;
     struct arena *arena = examination->arena;
-    if (diagnosis->crash.kind == CRASH_NONE) {
+    if (diagnosis->seen.crash.kind == CRASH_NONE) {
         note_no_crash(diagnosis);
         return;
     }
-    const struct java_thread *thread = diagnosis->dump.faulted;
-    const struct location *culprit = find_place(&diagnosis->crash, thread);
-    bool lacks_stack = diagnosis->crash.is_place_lost && culprit == diagnosis->crash.recorded_place;
+    const struct java_thread *thread = diagnosis->seen.dump.faulted;
+    const struct location *culprit = find_place(&diagnosis->seen.crash, thread);
+    bool lacks_stack = diagnosis->seen.crash.is_place_lost && culprit == diagnosis->seen.crash.recorded_place;
     struct finding *finding = finding_begin(examination, (struct finding){.kind = FINDING_CRASH});
-    const struct location *faulting = find_faulting(&diagnosis->crash, thread);
+    const struct location *faulting = find_faulting(&diagnosis->seen.crash, thread);
     word_crash(examination, finding, word_place(arena, faulting, culprit));
     if (thread)
         finding_add_thread(finding, thread,

@@ -10,18 +10,18 @@ enum {
 struct cycle {
     thread_list members, behind;
     const struct wait *class_wait; /* May be NULL. */
-    bool is_firm, has_only_locks, is_timed, is_momentary, is_retried;
+    bool needs_owner, has_only_locks, is_timed, is_momentary, is_retried;
 };
 
 static const char *word_members(struct arena *arena, const struct cycle *cycle) {
     size_t count = cycle->members.count;
-    const char *first = words_thread(arena, cycle->members.items[0]);
+    const char *first = phrase_thread(arena, cycle->members.items[0]);
     if (count == 1)
         return arena_printf(arena, "%s waits for itself", first);
     if (count == 2)
         return arena_printf(arena, "%s and %s wait for each other", first,
-                            words_thread(arena, cycle->members.items[1]));
-    return arena_printf(arena, "%s wait in a circle", words_count(arena, count, "thread"));
+                            phrase_thread(arena, cycle->members.items[1]));
+    return arena_printf(arena, "%s wait in a circle", phrase_count(arena, count, "thread"));
 }
 
 static const char *word_outlook(const struct cycle *cycle) {
@@ -29,7 +29,7 @@ static const char *word_outlook(const struct cycle *cycle) {
         return "A wait times out and is tried again, but no lock was seen to change hands.";
     if (cycle->is_timed)
         return "One of the waits has a time limit, and nothing moves before that runs out.";
-    return cycle->is_firm ? "This will not end by itself." : "One of the waits can give way, so this may end.";
+    return cycle->needs_owner ? "This will not end by itself." : "One of the waits can give way, so this may end.";
 }
 
 static void word_cycle(struct examination *examination, struct finding *finding, const struct cycle *cycle) {
@@ -40,7 +40,7 @@ static void word_cycle(struct examination *examination, struct finding *finding,
                        : cycle->is_timed ? "Stuck until a timeout"
                                          : "Deadlock";
     finding->title = cycle->class_wait ? arena_printf(arena, "%s in the initialization of class %s: %s", what,
-                                                      words_simple_name(cycle->class_wait->klass), who)
+                                                      phrase_simple_name(cycle->class_wait->klass), who)
                                        : arena_printf(arena, "%s: %s", what, who);
     const char *cause = count == 1 ? "It needs what it holds or runs itself. A read lock, for one, cannot be upgraded."
                         : cycle->class_wait ? "No thread can use a class until another has run its static initializer "
@@ -50,7 +50,7 @@ static void word_cycle(struct examination *examination, struct finding *finding,
     finding->explanation =
         arena_printf(arena, "%s %s%s", cause, word_outlook(cycle),
                      cycle->behind.count ? arena_printf(arena, " It holds up %s.",
-                                                        words_count(arena, cycle->behind.count, "more thread"))
+                                                        phrase_count(arena, cycle->behind.count, "more thread"))
                                          : "");
 }
 
@@ -74,12 +74,12 @@ static void report_cycle(struct examination *examination, const struct java_thre
         const struct wait *wait = wait_of(examination->graph, member);
         VECTOR_PUSH(&cycle->members, member);
         cycle->class_wait = !cycle->class_wait && wait->kind == WAIT_CLASS ? wait : cycle->class_wait;
-        cycle->is_firm &= wait->is_firm;
+        cycle->needs_owner &= wait->needs_owner;
         cycle->is_timed |= wait->is_timed;
         cycle->is_momentary |= wait->is_momentary;
         cycle->has_only_locks &= wait_is_for_lock(wait);
         seen.key += stack_hash_of_place(member->stack);
-        seen.heart += hash_word(member->id);
+        seen.identity += hash_word(member->id);
         member = wait->owner;
     } while (member != first);
     wait_graph_add_behind(examination->graph, first, &cycle->behind);
@@ -99,7 +99,7 @@ static void report_cycle(struct examination *examination, const struct java_thre
     size_t shown = MIN_OF(cycle->members.count, SHOWN_MEMBERS);
     for (size_t i = 0; i < shown; i++) {
         const struct wait *wait = wait_of(examination->graph, cycle->members.items[i]);
-        finding_add_thread(finding, cycle->members.items[i], words_wait(examination->arena, wait));
+        finding_add_thread(finding, cycle->members.items[i], phrase_wait(examination->arena, wait));
         finding_add_awaited(examination, finding, wait);
     }
     finding_add_groups(examination, finding,
@@ -126,7 +126,7 @@ static bool awaits_async_task(const struct java_thread *thread) {
 
 /* Such a task does not record the thread that runs it, so the circle can be neither closed nor ruled out. */
 static void note_open_circle(struct examination *examination) {
-    VECTOR_EACH (end, &examination->diagnosis->dump.threads) {
+    VECTOR_EACH (end, &examination->diagnosis->seen.dump.threads) {
         const struct wait *wait = wait_of(examination->graph, end);
         if (!wait->first_behind || wait->kind != WAIT_NONE || !awaits_async_task(end))
             continue;
@@ -137,7 +137,7 @@ static void note_open_circle(struct examination *examination) {
             check_note(examination->diagnosis, FINDING_DEADLOCK, CHECK_PARTLY_DONE,
                        arena_printf(examination->arena,
                                     "%s waits for a future, perhaps that of the task in %s, which it holds up",
-                                    words_thread(examination->arena, end), words_thread(examination->arena, each)));
+                                    phrase_thread(examination->arena, end), phrase_thread(examination->arena, each)));
             return;
         }
     }
@@ -146,7 +146,7 @@ static void note_open_circle(struct examination *examination) {
 void check_cycles(struct examination *examination) {
     note_open_circle(examination);
     VECTOR_EACH (first, &examination->graph->cycles) {
-        struct cycle cycle = {.is_firm = true, .has_only_locks = true};
+        struct cycle cycle = {.needs_owner = true, .has_only_locks = true};
         examination_explain(examination, *first);
         report_cycle(examination, *first, &cycle);
         VECTOR_FREE(&cycle.members);

@@ -21,21 +21,21 @@ static bool is_in_task(const struct stack *stack) {
 }
 
 static void list_pools(struct examination *examination) {
-    struct vm *vm = examination->vm;
+    struct objects *objects = examination->inspector->objects;
     struct map index_by_executor = {0};
     const struct stack *not_in_task = NULL;
-    VECTOR_EACH (thread, &examination->diagnosis->dump.threads) {
+    VECTOR_EACH (thread, &examination->diagnosis->seen.dump.threads) {
         if (thread->stack == not_in_task ||
             (!thread_awaited_lock(thread) && !wait_of(examination->graph, thread)->owner))
             continue;
         not_in_task = is_in_task(thread->stack) ? not_in_task : thread->stack;
         struct pool_worker worker =
-            thread->stack == not_in_task ? (struct pool_worker){0} : executor_worker_of(vm, thread->object);
+            thread->stack == not_in_task ? (struct pool_worker){0} : executor_worker_of(objects, thread->object);
         uint64_t executor = worker.executor;
         if (!executor)
             continue;
         if (!map_get(&index_by_executor, executor)) {
-            VECTOR_PUSH(&examination->pools, {.executor = executor, .klass = object_klass(vm, executor)});
+            VECTOR_PUSH(&examination->pools, {.executor = executor, .klass = objects_class_of(objects, executor)});
             map_put(&index_by_executor, executor, (void *)examination->pools.count);
         }
         struct starved_pool *pool = &examination->pools.items[(size_t)map_get(&index_by_executor, executor) - 1];
@@ -65,7 +65,7 @@ static bool could_be_starved(struct examination *examination, const struct starv
             string_starts_with(thread_awaited_lock(end)->klass->name, "java.util.concurrent.locks.Reentrant"))
             return false;
     }
-    return pool->workers.count == executor_worker_count(examination->vm, pool->executor);
+    return pool->workers.count == executor_worker_count(examination->inspector->objects, pool->executor);
 }
 
 /* For a guess, each needs a blocker of its own: one that all share is a gate, at which the queued would wait too. */
@@ -93,25 +93,25 @@ static void note_unexplained(struct examination *examination, const struct starv
         check_note(examination->diagnosis, FINDING_STARVED_EXECUTOR, CHECK_PARTLY_DONE,
                    arena_printf(examination->arena,
                                 "%s and every other worker of its pool wait, but for no task that is seen in its queue",
-                                words_thread(examination->arena, pool->workers.items[0])));
+                                phrase_thread(examination->arena, pool->workers.items[0])));
 }
 
 static void read_queue(struct examination *examination, struct starved_pool *pool) {
-    struct vm *vm = examination->vm;
+    struct objects *objects = examination->inspector->objects;
     word_list tasks = {0};
     struct task_blockers blockers = {0};
-    bool is_known = executor_queued_tasks(vm, pool->executor, &tasks);
+    bool is_known = executor_queued_tasks(objects, pool->executor, &tasks);
     VECTOR_EACH (task, &tasks)
-        executor_task_add_blockers(vm, *task, &blockers);
+        executor_task_add_blockers(objects, *task, &blockers);
     bool is_starved = all_wait_for_tasks(examination->graph, pool, &blockers);
     task_blockers_free(&blockers);
     if (!is_starved) {
         pool->is_guess = true;
-        executor_tasks_add_captured(vm, tasks.items, MIN_OF(tasks.count, MOST_SEARCHED_TASKS), &blockers);
+        executor_tasks_add_captured(objects, tasks.items, MIN_OF(tasks.count, MOST_SEARCHED_TASKS), &blockers);
         is_starved = all_wait_for_tasks(examination->graph, pool, &blockers);
         task_blockers_free(&blockers);
     }
-    pool->task_klass = object_klass(vm, pool->task);
+    pool->task_klass = objects_class_of(objects, pool->task);
     pool->queued = is_starved && pool->task_klass ? tasks.count : 0;
     if (!pool->queued && (tasks.count || !is_known))
         note_unexplained(examination, pool);
@@ -130,15 +130,15 @@ void executors_read(struct examination *examination) {
 static void word_pool(struct examination *examination, struct finding *finding, const struct starved_pool *pool,
                       const struct java_thread *outsider) {
     struct arena *arena = examination->arena;
-    const char *first = words_thread(arena, pool->workers.items[0]);
+    const char *first = phrase_thread(arena, pool->workers.items[0]);
     finding->title =
         pool->workers.count == 1
             ? arena_printf(arena, "The only worker of an executor, %s, %s for a task in its own queue", first,
                            pool->is_guess ? "seems to wait" : "waits")
             : arena_printf(arena, "%s of an executor %s for tasks in its own queue",
-                           words_all(arena, pool->workers.count, "worker"), pool->is_guess ? "seem to wait" : "wait");
+                           phrase_all(arena, pool->workers.count, "worker"), pool->is_guess ? "seem to wait" : "wait");
     finding->explanation = arena_printf(
-        arena, "The queue holds %s, and no worker is free to run any. %s", words_count(arena, pool->queued, "task"),
+        arena, "The queue holds %s, and no worker is free to run any. %s", phrase_count(arena, pool->queued, "task"),
         pool->is_guess ? "Each worker waits for a latch or future that a queued task holds, and presumably completes."
         : finding->certainty == CERTAIN ? "This lasts until a task is cancelled or the pool gets another thread."
                                         : "Some of the waits have a time limit, so this may end.");
@@ -149,7 +149,7 @@ static void word_pool(struct examination *examination, struct finding *finding, 
     const char *advice = "Give the inner tasks a pool of their own, or chain them instead of waiting.";
     if (outsider)
         advice = arena_printf(arena, "Do not let %s wait for the executor while it holds what the workers need.",
-                              words_thread(arena, outsider));
+                              phrase_thread(arena, outsider));
     finding_advise(examination->diagnosis, finding, arena_printf(arena, "%s A larger pool only puts this off.", advice),
                    NULL);
     finding_advise(examination->diagnosis, finding, "See whose executor it is:",
@@ -157,7 +157,7 @@ static void word_pool(struct examination *examination, struct finding *finding, 
 }
 
 static void report_pool(struct examination *examination, const struct starved_pool *pool) {
-    struct finding seen = {.kind = FINDING_STARVED_EXECUTOR, .is_guess = pool->is_guess, .heart = pool->completed};
+    struct finding seen = {.kind = FINDING_STARVED_EXECUTOR, .is_guess = pool->is_guess, .identity = pool->completed};
     struct map workers = {0};
     thread_list behind = {0}, outsiders = {0}, others = {0};
     VECTOR_EACH (worker, &pool->workers) {
@@ -175,7 +175,7 @@ static void report_pool(struct examination *examination, const struct starved_po
         if (pool->is_guess || pool->expires || !thread_waits_untimed(*worker) || !thread_waits_untimed(end))
             seen.certainty = SEEN_ONCE;
         seen.key = MAX_OF(seen.key, stack_hash_of_place(end->stack));
-        seen.heart += hash_word((*worker)->id);
+        seen.identity += hash_word((*worker)->id);
     }
     VECTOR_EACH (thread, &behind) {
         if (!map_get(&workers, (uintptr_t)*thread))

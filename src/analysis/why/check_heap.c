@@ -19,13 +19,13 @@ static unsigned percent(uint64_t part, uint64_t whole) {
 }
 
 static bool is_at_error(const struct diagnosis *diagnosis) {
-    const struct crash *crash = &diagnosis->crash;
+    const struct crash *crash = &diagnosis->seen.crash;
     return crash->kind == CRASH_OUT_OF_MEMORY && crash->message &&
            (strstr(crash->message, "heap") || strstr(crash->message, "GC"));
 }
 
 static bool fills_heap(const struct diagnosis *diagnosis, uint64_t bytes) {
-    const struct heap_use *use = &diagnosis->heap;
+    const struct heap_use *use = &diagnosis->seen.heap;
     unsigned share = percent(bytes, use->maximum);
     return (is_at_error(diagnosis) && share >= FULL_PERCENT_AT_ERROR) ||
            (use->errors && share >= FULL_PERCENT_AFTER_ERROR) ||
@@ -36,15 +36,15 @@ static void note_errors(struct diagnosis *diagnosis, uint32_t count, const char 
     if (count)
         check_note(diagnosis, FINDING_FULL_HEAP, CHECK_PARTLY_DONE,
                    arena_printf(&diagnosis->arena, "since it started, the JVM has thrown %s for %s",
-                                words_count(&diagnosis->arena, count, "OutOfMemoryError"), cause));
+                                phrase_count(&diagnosis->arena, count, "OutOfMemoryError"), cause));
 }
 
 void check_heap_use(struct diagnosis *diagnosis) {
-    const struct heap_use *use = &diagnosis->heap;
+    const struct heap_use *use = &diagnosis->seen.heap;
     struct arena *arena = &diagnosis->arena;
     diagnosis->needs_heap = fills_heap(diagnosis, use->errors || is_at_error(diagnosis) ? use->used : use->lasting);
     check_note(diagnosis, FINDING_FULL_HEAP, CHECK_CLEAR,
-               arena_printf(arena, "%s of %s in use", words_size(arena, use->used), words_size(arena, use->maximum)));
+               arena_printf(arena, "%s of %s in use", phrase_size(arena, use->used), phrase_size(arena, use->maximum)));
     if (is_at_error(diagnosis))
         check_note(diagnosis, FINDING_FULL_HEAP, CHECK_PARTLY_DONE,
                    "an allocation failed even so: it may have been large, or large arrays may waste their regions");
@@ -114,17 +114,17 @@ static const char *name_retainer(struct arena *arena, const struct finding *find
     const char *name = take(arena, &text), *holding = name_holding(arena, &text, roots, most->holding);
     buffer_free(&text);
     return arena_printf(arena, " No one object stands out, but %s of %s retain %u%% of it; the largest is %s.",
-                        words_count(arena, most->instances, "instance"), name, percent(most->bytes, retained->bytes),
+                        phrase_count(arena, most->instances, "instance"), name, percent(most->bytes, retained->bytes),
                         holding);
 }
 
 void diagnosis_add_heap(struct diagnosis *diagnosis, const struct retained *retained, const struct roots *roots,
                         const struct heap *heap) {
-    bool is_collecting = heap->vm->is_collecting;
-    const struct heap_use *use = &diagnosis->heap;
+    bool is_collecting = heap->is_collecting;
+    const struct heap_use *use = &diagnosis->seen.heap;
     struct arena *arena = &diagnosis->arena;
-    bool frees_nothing = diagnosis->vm->collector == &epsilon_collector;
-    const char *reachable = words_size(arena, retained->bytes), *maximum = words_size(arena, use->maximum);
+    bool frees_nothing = !diagnosis->jvm->frees_memory;
+    const char *reachable = phrase_size(arena, retained->bytes), *maximum = phrase_size(arena, use->maximum);
     if (!diagnosis->needs_heap)
         return;
     if (!fills_heap(diagnosis, frees_nothing ? use->used : retained->bytes)) {
@@ -141,18 +141,18 @@ void diagnosis_add_heap(struct diagnosis *diagnosis, const struct retained *reta
     add_objects(arena, &finding, retained, roots);
     finding.title = frees_nothing
                         ? arena_printf(arena, "The heap is full: Epsilon has handed out %s of %s",
-                                       words_size(arena, use->used), maximum)
+                                       phrase_size(arena, use->used), maximum)
                         : arena_printf(arena, "The heap is full: %s of %s cannot be freed", reachable, maximum);
     finding.explanation = arena_printf(
         arena, "%s%s%s",
         frees_nothing ? arena_printf(arena, "That collector frees nothing. Only %s is strongly reachable.", reachable)
         : use->has_old_space
             ? arena_printf(arena, "That much is strongly reachable, and the old generation has room for %s.",
-                           words_size(arena, use->room))
+                           phrase_size(arena, use->room))
             : "That much is strongly reachable.",
         name_retainer(arena, &finding, retained, roots),
         use->errors
-            ? arena_printf(arena, " The JVM has thrown %s.", words_count(arena, use->errors, "OutOfMemoryError"))
+            ? arena_printf(arena, " The JVM has thrown %s.", phrase_count(arena, use->errors, "OutOfMemoryError"))
             : "");
     finding_advise(diagnosis, &finding,
                    "If that is meant to be kept, raise -Xmx. Otherwise see what is in it:", "retained %s");

@@ -5,21 +5,21 @@ static void report_ended_owner(struct examination *examination, const thread_lis
     struct arena *arena = examination->arena;
     const struct wait *wait = wait_of(examination->graph, waiters->items[0]);
     thread_list behind = {0};
-    bool is_firm = false;
+    bool needs_owner = false;
     VECTOR_EACH (waiter, waiters) {
         wait_graph_add_behind(examination->graph, *waiter, &behind);
-        is_firm |= wait_of(examination->graph, *waiter)->is_firm;
+        needs_owner |= wait_of(examination->graph, *waiter)->needs_owner;
     }
     struct finding *finding =
         finding_begin(examination, (struct finding){.kind = FINDING_ENDED_OWNER,
-                                                    .certainty = is_firm ? CERTAIN : SEEN_ONCE,
+                                                    .certainty = needs_owner ? CERTAIN : SEEN_ONCE,
                                                     .threads = waiters->count + behind.count,
                                                     .key = stack_hash_of_place(waiters->items[0]->stack)});
     if (finding) {
-        finding->title = arena_printf(arena, "%s has ended while holding %s", words_ended_owner(arena, wait),
-                                      words_awaited(arena, wait));
+        finding->title = arena_printf(arena, "%s has ended while holding %s", phrase_ended_owner(arena, wait),
+                                      phrase_awaited(arena, wait));
         finding->explanation = arena_printf(arena, "Only its owner can release it, so it holds up %s for good.",
-                                            words_count(arena, finding->threads, "thread"));
+                                            phrase_count(arena, finding->threads, "thread"));
         finding_add_groups(examination, finding, waiters, NULL);
         finding_add_groups(examination, finding, &behind, NULL);
         finding_add_awaited(examination, finding, wait);
@@ -43,11 +43,11 @@ static void report_unknown_holders(struct examination *examination, const thread
                                       .certainty = waiters->count > LONGEST_EVERYDAY_QUEUE ? SEEN_ONCE : SEEN_WEAKLY,
                                       .threads = waiters->count,
                                       .key = hash_bytes(wait->klass->name, strlen(wait->klass->name)),
-                                      .heart = hash_word(waiters->items[0]->id)});
+                                      .identity = hash_word(waiters->items[0]->id)});
     if (!finding)
         return;
-    finding->title = arena_printf(arena, "%s are queued for %s", words_count(arena, waiters->count, "thread"),
-                                  words_awaited(arena, wait));
+    finding->title = arena_printf(arena, "%s are queued for %s", phrase_count(arena, waiters->count, "thread"),
+                                  phrase_awaited(arena, wait));
     finding->explanation = "It is held, but it does not record by whom. A holder may be stuck, may have ended, or may "
                            "be among these threads, trying to take the lock again.";
     finding_add_groups(examination, finding, waiters, NULL);
@@ -59,7 +59,7 @@ static void report_unknown_holders(struct examination *examination, const thread
 void check_ownerless(struct examination *examination) {
     stack_group_list locks = {0};
     struct map index_by_object = {0};
-    VECTOR_EACH (thread, &examination->diagnosis->dump.threads) {
+    VECTOR_EACH (thread, &examination->diagnosis->seen.dump.threads) {
         const struct wait *wait = wait_of(examination->graph, thread);
         if (!wait->ended_owner && wait->kind != WAIT_HOLDERS)
             continue;

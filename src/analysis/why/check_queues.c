@@ -57,12 +57,12 @@ static void add_witnesses(struct examination *examination, struct finding *findi
     finding_add_awaited(examination, finding, wait);
     for (const struct java_thread *owner = wait->owner; owner != queue->end && owners.count < SHOWN_OWNERS;) {
         wait = wait_of(examination->graph, owner);
-        finding_add_thread(finding, owner, words_wait(arena, wait));
+        finding_add_thread(finding, owner, phrase_wait(arena, wait));
         finding_add_awaited(examination, finding, wait);
         map_put(&owners, (uintptr_t)owner, queue);
         owner = wait->owner;
     }
-    finding_add_thread(finding, queue->end, words_activity(arena, queue->end));
+    finding_add_thread(finding, queue->end, phrase_activity(arena, queue->end));
     thread_list rest = {0};
     VECTOR_EACH (thread, &queue->behind) {
         if (!map_get(&owners, (uintptr_t)*thread))
@@ -78,16 +78,16 @@ static void add_witnesses(struct examination *examination, struct finding *findi
 static void word_queue(struct examination *examination, struct finding *finding, const struct queue *queue) {
     struct arena *arena = examination->arena;
     const struct wait *wait = wait_of(examination->graph, queue->sample);
-    const char *end = words_thread(arena, queue->end), *activity = words_activity(arena, queue->end);
+    const char *end = phrase_thread(arena, queue->end), *activity = phrase_activity(arena, queue->end);
     finding->title =
-        arena_printf(arena, "%s are queued behind %s", words_count(arena, queue->behind.count, "thread"), end);
-    const char *waiting = arena_printf(arena, "%s %s", words_count(arena, queue->sample_waiters, "thread"),
+        arena_printf(arena, "%s are queued behind %s", phrase_count(arena, queue->behind.count, "thread"), end);
+    const char *waiting = arena_printf(arena, "%s %s", phrase_count(arena, queue->sample_waiters, "thread"),
                                        queue->sample_waiters == 1 ? "is" : "are");
     finding->explanation =
         wait->owner == queue->end
-            ? arena_printf(arena, "%s %s. That thread is %s.", waiting, words_wait(arena, wait), activity)
+            ? arena_printf(arena, "%s %s. That thread is %s.", waiting, phrase_wait(arena, wait), activity)
             : arena_printf(arena, "%s %s. That thread waits in turn, in the end for %s, which is %s.", waiting,
-                           words_wait(arena, wait), end, activity);
+                           phrase_wait(arena, wait), end, activity);
     finding_advise(examination->diagnosis, finding,
                    is_idle_worker(queue->end) ? "An earlier task of that thread has left the lock held. Look for a "
                                                 "lock() without unlock() in a finally block."
@@ -97,13 +97,13 @@ static void word_queue(struct examination *examination, struct finding *finding,
 
 static void word_initializer(struct examination *examination, struct finding *finding, const struct queue *queue) {
     struct arena *arena = examination->arena;
-    const char *name = words_simple_name(wait_of(examination->graph, queue->sample)->klass);
+    const char *name = phrase_simple_name(wait_of(examination->graph, queue->sample)->klass);
     finding->title = arena_printf(arena, "Possible deadlock in the initialization of class %s", name);
     finding->explanation = arena_printf(
         arena,
         "Its static initializer holds up %s, and is itself %s. If it waits for work of theirs, such as a parallel "
         "stream or a lambda of that class, this will not end.",
-        words_count(arena, queue->behind.count, "thread"), words_activity(arena, queue->end));
+        phrase_count(arena, queue->behind.count, "thread"), phrase_activity(arena, queue->end));
     finding_advise(examination->diagnosis, finding, "Move the work on other threads out of the static initializer.",
                    NULL);
 }
@@ -125,12 +125,12 @@ static void report_queue(struct examination *examination, struct queue *queue) {
                            .certainty = is_everyday ? SEEN_WEAKLY : SEEN_ONCE,
                            .threads = queue->behind.count,
                            .key = hash_bytes(name, strlen(name)) + stack_hash_of_place(queue->sample->stack),
-                           .heart = hash_word(queue->end->id)};
+                           .identity = hash_word(queue->end->id)};
     if (initializer &&
         !finding_weigh(examination, initializer, &seen, initializer->holds_up_own_code,
                        arena_printf(examination->arena, "%s waits in the static initializer of %s, and holds up %s",
-                                    words_thread(examination->arena, queue->end), words_simple_name(wait->klass),
-                                    words_count(examination->arena, queue->behind.count, "thread")))) {
+                                    phrase_thread(examination->arena, queue->end), phrase_simple_name(wait->klass),
+                                    phrase_count(examination->arena, queue->behind.count, "thread")))) {
         /* Whatever its end, a long queue is a finding of its own. */
         if (queue->lock_waiters < SHORTEST_QUEUE || initializer->verdict == VERDICT_PASSES)
             return;
@@ -148,7 +148,7 @@ static void report_queue(struct examination *examination, struct queue *queue) {
 }
 
 void check_queues(struct examination *examination) {
-    VECTOR_EACH (thread, &examination->diagnosis->dump.threads) {
+    VECTOR_EACH (thread, &examination->diagnosis->seen.dump.threads) {
         if (!wait_of(examination->graph, thread)->first_behind || map_get(&examination->explained, (uintptr_t)thread))
             continue;
         struct queue queue = {.end = thread};

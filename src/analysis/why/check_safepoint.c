@@ -1,14 +1,9 @@
 /* Threads that do not stop when the JVM asks them to. */
 #include "analysis/why/examination.h"
-#include "hotspot/runtime/flags.h"
 
 /* Only the optimizing compiler leaves polls out. Any other thread that is late has mostly just not had a CPU yet. */
-static bool may_lack_polls(struct vm *vm, const thread_list *late) {
-    enum {
-        OPTIMIZING_LEVEL = 4
-    };
-    if (vm->salvage || vm_flag_number(vm, XX_USE_COUNTED_LOOP_SAFEPOINTS) ||
-        (vm_flag_number(vm, XX_TIERED_COMPILATION) && vm_flag_number(vm, XX_TIERED_STOP_AT_LEVEL) < OPTIMIZING_LEVEL))
+static bool may_lack_polls(const struct safepoint *safepoint, const thread_list *late) {
+    if (!safepoint->omits_loop_polls)
         return false;
     VECTOR_EACH (thread, late) {
         const struct stack_frame *top = stack_top_java_frame((*thread)->stack);
@@ -21,9 +16,9 @@ static bool may_lack_polls(struct vm *vm, const thread_list *late) {
 static void word_delay(struct examination *examination, struct finding *finding, const thread_list *late,
                        const char *operation) {
     struct arena *arena = examination->arena;
-    const char *first = words_thread(arena, late->items[0]);
-    const char *who = late->count == 1 ? first : words_count(arena, late->count, "thread");
-    if (examination->safepoint.is_awaited) {
+    const char *first = phrase_thread(arena, late->items[0]);
+    const char *who = late->count == 1 ? first : phrase_count(arena, late->count, "thread");
+    if (examination->diagnosis->seen.safepoint.is_awaited) {
         finding->title = arena_printf(arena, "%s %s holding up a safepoint", who, late->count == 1 ? "is" : "are");
         finding->explanation = arena_printf(
             arena,
@@ -39,7 +34,7 @@ static void word_delay(struct examination *examination, struct finding *finding,
                                             operation);
     }
     finding_add_groups(examination, finding, late, NULL);
-    if (may_lack_polls(examination->vm, late))
+    if (may_lack_polls(&examination->diagnosis->seen.safepoint, late))
         finding_advise(examination->diagnosis, finding,
                        "A compiled loop over an int may have no safepoint poll. Split the loop, or run with "
                        "-XX:+UseCountedLoopSafepoints. The line shown is that of the nearest poll or call.",
@@ -50,27 +45,27 @@ static void word_delay(struct examination *examination, struct finding *finding,
 
 void check_safepoint(struct examination *examination) {
     struct diagnosis *diagnosis = examination->diagnosis;
-    const struct safepoint *safepoint = &examination->safepoint;
-    const thread_list *late = &examination->late;
-    if (!examination->can_see_safepoints && !examination->vm->salvage)
-        check_note(diagnosis, FINDING_SAFEPOINT, CHECK_NOT_DONE, safepoint_explain_no_variables(examination->vm));
+    const struct safepoint *safepoint = &examination->diagnosis->seen.safepoint;
+    const thread_list *late = &safepoint->late;
+    if (safepoint->why_unknown)
+        check_note(diagnosis, FINDING_SAFEPOINT, CHECK_NOT_DONE, safepoint->why_unknown);
     /* A thread that has crashed stops for nothing. */
-    if (!late->count || diagnosis->crash.is_in_error_handler)
+    if (!late->count || diagnosis->seen.crash.is_in_error_handler)
         return;
-    const char *operation = safepoint_operation_name(examination->vm, safepoint);
+    const char *operation = safepoint->operation_name;
     if (!safepoint->is_awaited && !(operation && strstr(operation, "Handshake")))
         return;
-    uint64_t heart = 0;
+    uint64_t identity = 0;
     VECTOR_EACH (thread, late)
-        heart += hash_word((*thread)->id);
-    bool is_telling = safepoint->is_awaited && may_lack_polls(examination->vm, late);
+        identity += hash_word((*thread)->id);
+    bool is_telling = safepoint->is_awaited && may_lack_polls(&examination->diagnosis->seen.safepoint, late);
     /* Every safepoint has a last thread, so two looks count only if they meet the same safepoint. */
     struct finding *finding =
         finding_begin(examination, (struct finding){.kind = FINDING_SAFEPOINT,
                                                     .certainty = is_telling ? SEEN_ONCE : SEEN_WEAKLY,
-                                                    .threads = diagnosis->dump.threads.count - late->count,
+                                                    .threads = diagnosis->seen.dump.threads.count - late->count,
                                                     .key = safepoint->operation + safepoint->number,
-                                                    .heart = safepoint->is_awaited ? heart : 0});
+                                                    .identity = safepoint->is_awaited ? identity : 0});
     if (finding)
         word_delay(examination, finding, late, operation);
 }

@@ -3,8 +3,6 @@
 
 #include "analysis/heap/retained.h"
 #include "analysis/waits/waits.h"
-#include "hotspot/gc/heap_use.h"
-#include "hotspot/threads/crash.h"
 
 /* Each has one check. */
 enum finding_kind {
@@ -22,7 +20,7 @@ enum finding_kind {
 
 enum certainty {
     CERTAIN,    /* One look shows it, and waiting will not mend it. */
-    UNCHANGED,  /* It could pass, but a second look found it with the same threads at its heart. */
+    UNCHANGED,  /* It could pass, but a second look found it with the same threads causing it. */
     RECURRING,  /* A second look found it with other threads. */
     SEEN_ONCE,  /* It could pass, and no second look could be had. */
     SEEN_WEAKLY /* Normal work looks the same, so one look is not enough to report it. */
@@ -56,10 +54,10 @@ struct finding {
     VECTOR(struct exhibit) exhibits;
     VECTOR(struct advice) advice;
 
-    uint64_t key;   /* Equal for similar ones, in any look. */
-    uint64_t heart; /* Equal while the same threads cause it. */
-    bool is_guess;  /* A healthy program can look like this, so it counts only while nothing moves. */
-    bool is_judged; /* Its check has weighed both looks already. */
+    uint64_t key;      /* Equal for similar ones, in any look. */
+    uint64_t identity; /* Equal while the same threads cause it. */
+    bool is_guess;     /* A healthy program can look like this, so it counts only while nothing moves. */
+    bool is_judged;    /* Its check has weighed both looks already. */
 };
 
 enum check_result {
@@ -75,31 +73,43 @@ struct check {
     const char *note; /* May be NULL for one that is clear or has found something. */
 };
 
-/* It points into the vm, and must not be moved. */
+/* It points into the evidence, which must outlive it. */
 struct diagnosis {
-    struct vm *vm;
+    const struct jvm_facts *jvm;
+    struct observation seen;
     struct arena arena;
-    struct thread_dump dump;
     struct wait_graph graph;
-    struct crash crash;
-    struct heap_use heap;
     bool needs_heap;                 /* Only diagnosis_add_heap() can tell whether it is full. */
     double seconds_between;          /* The two looks; 0 after one. */
     VECTOR(struct finding) findings; /* The gravest first. */
     struct check checks[FINDING_KINDS];
     bool has_suspect; /* Something may be a deadlock, and is neither found nor ruled out. Its check names it. */
+    struct examination *examination;
 };
 
 /*
- * Pauses a process and lets it go again. If it shows something that could pass, and `wait_seconds` is not 0, it does
- * so a second time after that long. What looks like a deadlock that ends by itself is given up to ten times as long.
+ * A diagnosis is made of one look, or of two if the first shows something that could pass. For each look:
+ * diagnosis_new(), an observation into `seen` that calls diagnosis_inspect(), and diagnosis_examine(). Then
+ * diagnosis_conclude(), on the later one.
  */
-struct error *diagnosis_make(struct vm *vm, double wait_seconds, struct diagnosis *out);
-/* These may come from another vm, and need not outlive the call. */
+struct diagnosis *diagnosis_new(const struct jvm_facts *jvm);
+void diagnosis_inspect(void *diagnosis, struct inspector *inspector);
+/* `earlier` is NULL in the first look. Otherwise it has been watched for so many seconds. */
+void diagnosis_examine(struct diagnosis *diagnosis, struct diagnosis *earlier, double seconds);
+bool diagnosis_wants_second_look(const struct diagnosis *diagnosis);
+/* What is to be watched until then. */
+struct watcher diagnosis_watcher(struct diagnosis *diagnosis);
+/* The second look has failed, most likely because the process went on to its end. */
+void diagnosis_doubt(struct diagnosis *diagnosis);
+/* Keeps what could pass only if the earlier look, unless that is NULL, showed it too. */
+void diagnosis_conclude(struct diagnosis *diagnosis, const struct diagnosis *earlier);
+
+/* These may come from a later reading, and need not outlive the call. */
 void diagnosis_add_heap(struct diagnosis *diagnosis, const struct retained *retained, const struct roots *roots,
                         const struct heap *heap);
 /* Leaves the heap's check undone, for this reason. */
 void diagnosis_skip_heap(struct diagnosis *diagnosis, const char *reason);
+/* Takes NULL. */
 void diagnosis_free(struct diagnosis *diagnosis);
 
 /* Such as "lock_queue". */

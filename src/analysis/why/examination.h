@@ -5,7 +5,6 @@
 #include "analysis/waits/frames.h"
 #include "analysis/why/diagnosis.h"
 #include "analysis/why/suspects.h"
-#include "hotspot/threads/safepoint.h"
 
 enum {
     SHORTEST_QUEUE = 5,
@@ -26,23 +25,21 @@ struct starved_pool {
 
 struct examination {
     struct diagnosis *diagnosis;
-    struct vm *vm;
+    const struct jvm_facts *jvm;
+    struct inspector *inspector; /* Only while the JVM is held still. */
     struct arena *arena;
     struct wait_graph *graph;
     struct map finding_by_key; /* To its index plus one. */
     struct map explained;      /* The threads at which paths end for a reason that a finding gives. */
 
-    /* Read under the pause. */
+    /* Read through the inspector. */
     struct suspects *suspects;
-    struct safepoint safepoint;
-    bool can_see_safepoints, is_collecting;
-    thread_list late;
     VECTOR(struct starved_pool) pools;
     thread_list carriers;
     size_t parallelism; /* Of the carriers' pool. */
 };
 
-/* Under the pause. */
+/* With the inspector. */
 void executors_read(struct examination *examination);
 void carriers_read(struct examination *examination);
 
@@ -57,7 +54,7 @@ void check_safepoint(struct examination *examination);
 void check_heap_use(struct diagnosis *diagnosis);
 
 /*
- * Counts a case, of which the kind, certainty, threads, key and heart are set. Returns the finding to fill in, valid
+ * Counts a case, of which the kind, certainty, threads, key and identity are set. Returns the finding to fill in, valid
  * until the next call, or NULL if a similar one is there already.
  */
 struct finding *finding_begin(struct examination *examination, struct finding finding);

@@ -45,7 +45,7 @@ const char *finding_caveat(struct diagnosis *diagnosis, const struct finding *fi
 struct finding *finding_begin(struct examination *examination, struct finding finding) {
     struct diagnosis *diagnosis = examination->diagnosis;
     /* While objects move, a lock can seem to have the wrong owner. */
-    if (examination->is_collecting && finding.kind != FINDING_CRASH && !finding.is_judged)
+    if (examination->diagnosis->seen.is_collecting && finding.kind != FINDING_CRASH && !finding.is_judged)
         finding.certainty = MAX_OF(finding.certainty, SEEN_ONCE);
     finding.key = hash_word(finding.key) + 2 * finding.kind + (finding.certainty == CERTAIN);
     size_t known = (size_t)map_get(&examination->finding_by_key, finding.key);
@@ -53,7 +53,7 @@ struct finding *finding_begin(struct examination *examination, struct finding fi
         struct finding *first = &diagnosis->findings.items[known - 1];
         first->similar++;
         first->threads += finding.threads;
-        first->heart += finding.heart;
+        first->identity += finding.identity;
         first->is_guess &= finding.is_guess;
         return NULL;
     }
@@ -96,10 +96,10 @@ void finding_add_thread(struct finding *finding, const struct java_thread *threa
 static const char *describe_group(struct examination *examination, const thread_list *threads) {
     struct wait shared = *wait_of(examination->graph, threads->items[0]);
     if (shared.kind == WAIT_NONE)
-        return words_activity(examination->arena, threads->items[0]);
+        return phrase_activity(examination->arena, threads->items[0]);
     VECTOR_EACH (thread, threads)
         shared.owner = wait_of(examination->graph, *thread)->owner == shared.owner ? shared.owner : NULL;
-    return words_wait(examination->arena, &shared);
+    return phrase_wait(examination->arena, &shared);
 }
 
 void finding_add_groups(struct examination *examination, struct finding *finding, const thread_list *threads,
@@ -130,7 +130,7 @@ void finding_add_awaited(struct examination *examination, struct finding *findin
     if (!wait->object || wait->kind == WAIT_JOIN || finding->exhibits.count == MOST_EXHIBITS)
         return;
     const char *role = wait->owner ? arena_printf(arena, "%s by %s", wait->kind == WAIT_FUTURE ? "run" : "held",
-                                                  words_thread(arena, wait->owner))
+                                                  phrase_thread(arena, wait->owner))
                                    : "never released";
     VECTOR_PUSH(
         &finding->exhibits,
@@ -140,14 +140,14 @@ void finding_add_awaited(struct examination *examination, struct finding *findin
 }
 
 /* As a shell takes it. */
-static const char *target_operand(struct arena *arena, const struct target *target) {
+static const char *target_operand(struct arena *arena, const struct jvm_facts *jvm) {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./:+,=@%-";
-    if (target->is_live)
-        return arena_printf(arena, "%d", target->process_id);
-    if (!target->name[strspn(target->name, plain)])
-        return target->name;
+    if (!jvm->file)
+        return arena_printf(arena, "%d", jvm->process_id);
+    if (!jvm->file[strspn(jvm->file, plain)])
+        return jvm->file;
     struct buffer quoted = {0};
-    for (const char *next = target->name; *next; next++)
+    for (const char *next = jvm->file; *next; next++)
         buffer_append(&quoted, *next == '\'' ? "'\\''" : next, *next == '\'' ? 4 : 1);
     const char *operand = arena_printf(arena, "'%s'", buffer_string(&quoted));
     buffer_free(&quoted);
@@ -159,7 +159,7 @@ void finding_advise(struct diagnosis *diagnosis, struct finding *finding, const 
     const char *place = arguments ? strstr(arguments, "%s") : NULL;
     VECTOR_PUSH(&finding->advice,
                 {text, place ? arena_printf(arena, "jloupe %.*s%s%s", (int)(place - arguments), arguments,
-                                            target_operand(arena, diagnosis->vm->target), place + 2)
+                                            target_operand(arena, diagnosis->jvm), place + 2)
                              : NULL});
 }
 

@@ -1,14 +1,9 @@
 #include "analysis/why/suspects.h"
 
 #include "analysis/waits/frames.h"
-#include "base/clock.h"
 #include "base/cstring.h"
 
-#include <time.h>
-
 enum {
-    MOST_ROUNDS = 10,
-    RETRY_ROUNDS = 4,
     /* Sleeping again after one pause, and stopping for the next. */
     WAKEUPS_OF_PAUSES = 2,
     /* One of the threads that wait for a monitor wakes to look at it: soon at first, and then each second. */
@@ -17,28 +12,22 @@ enum {
 };
 
 static const double LONGEST_BACK_OFF_SECONDS = 10;
-static const double SAMPLE_SECONDS = 0.0005;
+static const double RETRY_SHARE = 0.4; /* Of the longest watch. */
 
 struct reader {
-    struct vm *vm;
+    struct inspector *inspector;
     const struct wait_graph *graph;
-    platform_thread_list platform;
-    struct locals_reader *locals;
 };
 
 /* `awaited` may be NULL. */
 static void add_member(struct reader *reader, struct suspect *suspect, const struct java_thread *thread,
                        const struct lock *awaited) {
-    if (!reader->locals) {
-        reader->locals = locals_reader_open(reader->vm);
-        platform_threads_list(reader->vm, &reader->platform);
-    }
-    struct suspect_member member = {
-        .id = thread->id,
-        .is_timed = wait_of(reader->graph, thread)->is_timed,
-        .has_tenure = awaited,
-        .mark = progress_mark_wait(reader->vm, reader->graph->dump, &reader->platform, reader->locals, thread),
-        .tenure = awaited ? progress_read_tenure(reader->vm, awaited) : (struct tenure){0}};
+    struct suspect_member member = {.id = thread->id,
+                                    .is_timed = wait_of(reader->graph, thread)->is_timed,
+                                    .has_tenure = awaited,
+                                    .mark = reader->inspector->mark_wait(reader->inspector, thread),
+                                    .tenure = awaited ? reader->inspector->read_tenure(reader->inspector, awaited)
+                                                      : (struct tenure){0}};
     VECTOR_PUSH(&suspect->members, member);
     suspect->threads += hash_word(thread->id);
     suspect->places += stack_hash_of_place(thread->stack);
@@ -47,12 +36,12 @@ static void add_member(struct reader *reader, struct suspect *suspect, const str
 
 static void read_circle(struct reader *reader, const struct java_thread *first, struct suspects *out) {
     const struct java_thread *member = first;
-    bool is_firm = true;
+    bool needs_owner = true;
     do {
-        is_firm &= wait_of(reader->graph, member)->is_firm;
+        needs_owner &= wait_of(reader->graph, member)->needs_owner;
         member = wait_of(reader->graph, member)->owner;
     } while (member != first);
-    if (is_firm)
+    if (needs_owner)
         return;
     struct suspect suspect = {.thread = first, .waits_long = true};
     do {
@@ -90,8 +79,8 @@ static void read_initializer(struct reader *reader, const struct java_thread *en
     VECTOR_PUSH(&out->all, suspect);
 }
 
-void suspects_read(struct vm *vm, const struct wait_graph *graph, struct suspects *out) {
-    struct reader reader = {.vm = vm, .graph = graph};
+void suspects_read(struct inspector *inspector, const struct wait_graph *graph, struct suspects *out) {
+    struct reader reader = {.inspector = inspector, .graph = graph};
     *out = (struct suspects){0};
     VECTOR_EACH (first, &graph->cycles)
         read_circle(&reader, *first, out);
@@ -102,9 +91,6 @@ void suspects_read(struct vm *vm, const struct wait_graph *graph, struct suspect
     }
     VECTOR_EACH (suspect, &out->all)
         map_put(&out->by_thread, (uintptr_t)suspect->thread, suspect);
-    if (reader.locals)
-        locals_reader_close(reader.locals);
-    VECTOR_FREE(&reader.platform);
 }
 
 static bool has_changed(const struct suspect *suspect, bool for_sure) {
@@ -116,7 +102,7 @@ static bool has_changed(const struct suspect *suspect, bool for_sure) {
 }
 
 /* Whether watching on could show it to end by itself. */
-static bool may_yet_pass(const struct vm *vm, const struct suspect *suspect, double elapsed, double limit) {
+static bool may_yet_pass(struct probe *probe, const struct suspect *suspect, double elapsed, double limit) {
     if (has_changed(suspect, false))
         return false;
     if (suspect->is_initializer)
@@ -126,48 +112,33 @@ static bool may_yet_pass(const struct vm *vm, const struct suspect *suspect, dou
         if (!member->is_timed || mark->timeout >= limit)
             continue;
         /* Threads that back off in step can fail many times in a row. What follows a timeout takes a moment too. */
-        if (elapsed < limit * RETRY_ROUNDS / MOST_ROUNDS || elapsed < 1.2 * mark->timeout ||
-            (!mark->timeout && progress_count_wakeups(vm, mark->target_id) < mark->wakeups + WAKEUPS_OF_PAUSES))
+        if (elapsed < limit * RETRY_SHARE || elapsed < 1.2 * mark->timeout ||
+            (!mark->timeout && probe->count_wakeups(probe, mark->target_id) < mark->wakeups + WAKEUPS_OF_PAUSES))
             return true;
     }
     return false;
 }
 
-static void sleep_for(double seconds) {
-    time_t whole = (time_t)seconds;
-    if (seconds > 0)
-        nanosleep(&(struct timespec){whole, (long)((seconds - (double)whole) * 1e9)}, NULL);
-}
-
-/* Returns false once there is nothing left to see. */
-static bool sample(struct vm *vm, struct suspects *suspects) {
+bool suspects_sample(struct suspects *suspects, struct probe *probe) {
     bool is_open = false;
     VECTOR_EACH (suspect, &suspects->all) {
         if (has_changed(suspect, true))
             continue;
         VECTOR_EACH (member, &suspect->members) {
             if (member->has_tenure)
-                progress_watch_tenure(vm, &member->tenure);
+                probe->update_tenure(probe, &member->tenure);
         }
         is_open = true;
     }
     return is_open;
 }
 
-void suspects_watch(struct vm *vm, struct suspects *suspects, double seconds, bool may_go_on) {
-    double start = clock_seconds();
-    bool goes_on = true;
-    for (int round = 1; round <= MOST_ROUNDS && goes_on; round++) {
-        double end = start + round * seconds;
-        while (sample(vm, suspects) && clock_seconds() < end)
-            sleep_for(SAMPLE_SECONDS);
-        if (round == 1)
-            sleep_for(end - clock_seconds());
-        goes_on = false;
-        VECTOR_EACH (suspect, &suspects->all)
-            goes_on |= may_go_on && may_yet_pass(vm, suspect, clock_seconds() - start, MOST_ROUNDS * seconds);
+bool suspects_may_yet_pass(const struct suspects *suspects, struct probe *probe, double elapsed, double limit) {
+    VECTOR_EACH (suspect, &suspects->all) {
+        if (may_yet_pass(probe, suspect, elapsed, limit))
+            return true;
     }
-    suspects->watched_seconds = clock_seconds() - start;
+    return false;
 }
 
 /* Of a suspect that both looks show, with its members in any order. */

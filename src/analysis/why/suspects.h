@@ -6,7 +6,6 @@
 #pragma once
 
 #include "analysis/why/diagnosis.h"
-#include "hotspot/threads/progress.h"
 
 enum verdict {
     VERDICT_NONE_YET,  /* There has been just one look. */
@@ -42,10 +41,12 @@ struct suspects {
     double watched_seconds;
 };
 
-/* Under the pause, once the graph is traced. */
-void suspects_read(struct vm *vm, const struct wait_graph *graph, struct suspects *out);
-/* Takes `seconds`, with no pause. If `may_go_on`, up to ten times that, until short waits have had time to run out. */
-void suspects_watch(struct vm *vm, struct suspects *suspects, double seconds, bool may_go_on);
+/* Once the graph is traced. */
+void suspects_read(struct inspector *inspector, const struct wait_graph *graph, struct suspects *out);
+/* Between two looks. Returns false once there is nothing left to see. */
+bool suspects_sample(struct suspects *suspects, struct probe *probe);
+/* Whether watching for longer, up to `limit`, could show one to end by itself. */
+bool suspects_may_yet_pass(const struct suspects *suspects, struct probe *probe, double elapsed, double limit);
 /* Gives each suspect of both looks its verdict. `dump` is that of the later one. */
 void suspects_judge(struct suspects *earlier, struct suspects *later, const struct thread_dump *dump);
 /* NULL if the thread is neither the first of such a circle nor such an initializer. */

@@ -1,9 +1,7 @@
 #include "render/json/print.h"
 #include "base/cstring.h"
-#include "base/json.h"
-#include "evidence/evidence.h"
-#include "hotspot/threads/virtual_threads.h"
-#include "postmortem/expr_frames.h"
+#include "cli/command.h"
+#include "postmortem/evaluation.h"
 
 #include <stdio.h>
 
@@ -51,104 +49,39 @@ static struct error *point_at(const char *source, size_t column, struct error *e
     return located;
 }
 
-static struct error *enter_frame(const struct invocation *invocation, const struct thread_dump *dump,
-                                 struct locals_reader *reader, struct print_result *result) {
-    TRY(choose_thread(dump, option_value(invocation, "thread"), &result->thread));
-    TRY(choose_frame(result->thread, option_value(invocation, "frame"), &result->frame));
-    const struct method *method = result->thread->stack->frames[result->frame].location->method;
-    struct frame_locals locals = locals_read(reader, result->thread, result->frame);
-    /* Without its locals, a name could be taken for a field that one of them hides. */
-    if (locals.problem || !method)
-        return error_new(ERROR_FAILED, "the locals of frame %zu are not known: %s; pick another with --frame",
-                         result->frame, locals.problem ? locals.problem : "it is not Java's");
-    expr_view_enter_frame(result->view, method, locals);
-    return NULL;
-}
-
-/* The output is only gathered here, so a slow reader does not hold up the JVM. */
-static struct error *evaluate_and_print(struct invocation *invocation, const struct expr *expr,
-                                        struct print_result *result, size_t *column) {
-    struct vm *vm = result->vm;
-    TRY(expr_evaluate(result->view, expr, &result->value, column));
-    if (result->view->remark)
-        warn_remark(vm->warnings, "%s", result->view->remark);
-    struct buffer text = {0};
-    if (!expr_print(result->view, result->value, result->limits, &text))
-        warn_partial(vm->warnings, "a part of the value cannot be read; the reason stands in its place");
-    if (vm->is_collecting)
-        warn_partial(vm->warnings, "the JVM is in the middle of a collection, so references may lead to wrong objects");
-    result->text = buffer_string(&text);
-    if (option_value(invocation, "json"))
-        json_print_result(&invocation->output, result);
-    else
-        buffer_printf(&invocation->output.text, "%s\n", result->text);
-    buffer_free(&text);
-    return NULL;
-}
-
-static struct error *name_frame(const struct print_result *result, struct error *error) {
-    const struct method *method = result->thread->stack->frames[result->frame].location->method;
-    struct error *named = error_new(error->kind, "%s (in frame %zu, %s(); --frame picks another)", error->message,
-                                    result->frame, method->name);
-    error_free(error);
-    return named;
-}
-
-static struct error *inspect(struct invocation *invocation, const struct expr *expr, struct print_result *result) {
-    struct vm *vm = result->vm;
-    bool has_frame = option_value(invocation, "thread");
-    if (has_frame)
-        virtual_threads_prepare(vm);
-    TRY(vm_pause(vm));
-    struct thread_dump dump = {0};
-    struct locals_reader *reader = NULL;
-    struct error *error = NULL;
-    size_t column = 0;
-    result->view = expr_view_open(vm);
-    if (has_frame) {
-        thread_dump_read(vm, (struct thread_dump_options){0}, &dump);
-        reader = locals_reader_open(vm);
-        error = enter_frame(invocation, &dump, reader, result);
-    }
-    if (!error)
-        error = evaluate_and_print(invocation, expr, result, &column);
-    if (error && column && has_frame && error->kind == ERROR_NOT_FOUND)
-        error = name_frame(result, error);
-    struct error *lapse = vm_resume(vm);
-    if (lapse) {
-        invocation->output.text.length = 0;
-        invocation->output.json_needs_comma = false;
-        column = 0;
-    }
-    error = error_first(lapse, error);
-    if (!error && option_value(invocation, "json")) {
-        json_target(&invocation->output, vm);
-        json_end_document(&invocation->output, vm->warnings);
-    }
-    expr_view_close(result->view);
-    if (reader)
-        locals_reader_close(reader);
-    thread_dump_free(&dump);
-    return column ? point_at(expr_source(expr), column, error) : error;
+static struct error *evaluate(struct invocation *invocation, struct evaluation_request request) {
+    struct evidence *evidence;
+    TRY(command_open_evidence(invocation, invocation->operands[0], &evidence));
+    struct evaluator evaluator = {.evaluation.source = invocation->operands[1]};
+    struct error *error = evaluator_run(&evaluator, evidence, request);
+    if (error && evaluator.column)
+        error = point_at(expr_source(request.expr), evaluator.column, error);
+    if (!error && option_value(invocation, "json"))
+        evaluation_print_json(&invocation->output, evidence_jvm(evidence), &evaluator.evaluation);
+    else if (!error)
+        buffer_printf(&invocation->output.text, "%s\n", evaluator.evaluation.result.text);
+    evaluator_close(&evaluator);
+    evidence_close(evidence);
+    return error;
 }
 
 static struct error *run(struct invocation *invocation) {
-    struct print_result result = {.source = invocation->operands[1]};
-    TRY(read_limits(invocation, &result.limits));
-    if (option_value(invocation, "frame") && !option_value(invocation, "thread"))
+    struct evaluation_request request = {.thread = option_value(invocation, "thread"),
+                                         .frame = option_value(invocation, "frame"),
+                                         .lists_children = option_value(invocation, "json")};
+    TRY(read_limits(invocation, &request.limits));
+    if (request.frame && !request.thread)
         return error_new(ERROR_USAGE, "--frame needs --thread");
     struct buffer source = {0};
     struct expr *expr = NULL;
     size_t column = 0;
-    buffer_printf(&source, "%s%s", starts_with_address(result.source) ? "@" : "", result.source);
+    buffer_printf(&source, "%s%s", starts_with_address(invocation->operands[1]) ? "@" : "", invocation->operands[1]);
     struct error *error = expr_parse(buffer_string(&source), &expr, &column);
     error = point_at(source.data, column, error);
     buffer_free(&source);
+    request.expr = expr;
     if (!error)
-        error = open_vm(invocation, invocation->operands[0], &result.vm);
-    if (!error)
-        error = inspect(invocation, expr, &result);
-    close_vm(result.vm);
+        error = evaluate(invocation, request);
     expr_free(expr);
     return error;
 }

@@ -1,5 +1,5 @@
 #include "render/why.h"
-#include "base/json.h"
+#include "cli/diagnose.h"
 
 enum {
     DEFAULT_LIMIT = 5,
@@ -7,29 +7,17 @@ enum {
     RETAINER_DEPTH = 3
 };
 
-static void print(struct invocation *invocation, struct diagnosed *diagnosed, struct why_view view) {
-    struct output *output = &invocation->output;
-    if (!option_value(invocation, "json")) {
-        why_print_text(output, &diagnosed->diagnosis, view);
-        return;
-    }
-    json_begin_document(output, "jloupe.why");
-    json_target(output, diagnosed->vm);
-    why_print_json(output, &diagnosed->diagnosis, view);
-    json_end_document(output, &invocation->warnings);
-}
-
 static struct error *run(struct invocation *invocation) {
     struct why_view view = {.limit = DEFAULT_LIMIT, .shows_all_frames = option_value(invocation, "full")};
     TRY(option_number(invocation, "limit", 1, &view.limit));
     struct diagnosed diagnosed;
     struct error *error = diagnosed_open(invocation, &diagnosed);
-    if (!error && diagnosed.diagnosis.needs_heap)
+    if (!error && diagnosed.diagnosis->needs_heap)
         diagnosed_read_heap(invocation, &diagnosed,
                             (struct retained_limits){.entries = RETAINERS, .depth = RETAINER_DEPTH});
     if (!error)
-        print(invocation, &diagnosed, view);
-    error = error ? error : check_printed(invocation, diagnosed.vm);
+        (option_value(invocation, "json") ? why_print_json : why_print_text)(&invocation->output, diagnosed.diagnosis,
+                                                                             view);
     diagnosed_close(&diagnosed);
     return error;
 }

@@ -34,7 +34,7 @@ static bool is_listed(const struct java_field *field, bool is_static) {
 /* The collectors' filler is an int[] under another name. What is not as it is named is written by its size. */
 static struct field_plan plan_element(const struct heap *heap, const struct shape *shape) {
     struct field_plan element = plan_field(shape->kind == SHAPE_OBJECT_ARRAY ? "L" : shape->klass->name + 1, 0);
-    unsigned size = element.type == TYPE_OBJECT ? heap->vm->reference_size : element.size;
+    unsigned size = element.type == TYPE_OBJECT ? heap->reference_size : element.size;
     bool fits =
         size == 1u << shape->element_shift && (element.type == TYPE_OBJECT) == (shape->kind == SHAPE_OBJECT_ARRAY);
     return fits ? element : plan_field(&"BSIJ"[shape->element_shift], 0);
@@ -53,8 +53,7 @@ static struct class_plan plan_class(struct hprof_writer *writer, const struct sh
             /* A wild offset still needs its place in the record. */
             uint32_t offset = klass->fields[i].offset < shape->size ? klass->fields[i].offset : 0;
             struct field_plan field = plan_field(klass->fields[i].signature, offset);
-            field.offset =
-                ALIGN_DOWN(offset, field.type == TYPE_OBJECT ? writer->heap->vm->reference_size : field.size);
+            field.offset = ALIGN_DOWN(offset, field.type == TYPE_OBJECT ? writer->heap->reference_size : field.size);
             VECTOR_PUSH(&fields, field);
             bytes += field.size;
             has_flat_fields |= klass->fields[i].flat != NULL;
@@ -67,7 +66,6 @@ static struct class_plan plan_class(struct hprof_writer *writer, const struct sh
 }
 
 void hprof_write_class_names(struct hprof_writer *writer, struct hprof_stream *stream) {
-    struct vm *vm = writer->heap->vm;
     writer->plans = arena_allocate(&writer->arena, writer->heap->shapes.count, sizeof *writer->plans);
     hprof_string(writer, stream, CONSTANTS_FIELD);
     VECTOR_EACH (each, &writer->heap->shapes) {
@@ -78,8 +76,7 @@ void hprof_write_class_names(struct hprof_writer *writer, struct hprof_stream *s
             continue;
         for (size_t i = 0; i < klass->field_count; i++)
             hprof_string(writer, stream, klass->fields[i].name);
-        const char *internal_name = symbol_text(vm, vm_get(vm, klass->address, VM_KLASS_NAME));
-        uint64_t name = hprof_string(writer, stream, internal_name ? internal_name : klass->name);
+        uint64_t name = hprof_string(writer, stream, heap_class_details(writer->heap, shape).internal_name);
         stream_begin_record(stream, RECORD_LOAD_CLASS, 2 * (4 + ID_BYTES));
         stream_put(stream, shape->index + 1, 4);
         stream_put(stream, shape->mirror, ID_BYTES);
@@ -88,21 +85,19 @@ void hprof_write_class_names(struct hprof_writer *writer, struct hprof_stream *s
     }
 }
 
-static uint64_t resolved_references(struct vm *vm, const struct klass *klass) {
-    uint64_t pool = klass->layout_helper < 0 ? 0 : vm_get(vm, klass->address, VM_KLASS_CONSTANTS);
-    if (pool && vm_has(vm, VM_POOL_RESOLVED_REFERENCES)) {
-        uint64_t handle = vm_get(vm, pool, VM_POOL_RESOLVED_REFERENCES);
-        return handle ? object_from_wide(vm, vm_word(vm, handle)) : 0;
-    }
-    uint64_t cache = pool ? vm_get(vm, pool, VM_POOL_CACHE) : 0;
-    return cache ? vm_get_object(vm, cache, VM_POOL_CACHE_RESOLVED_REFERENCES) : 0;
+static uint64_t read_number(struct heap_cursor *cursor, uint64_t slot, size_t size) {
+    const uint8_t *bytes = heap_bytes(cursor, slot, size);
+    uint64_t value = 0;
+    if (bytes)
+        memcpy(&value, bytes, size);
+    return value;
 }
 
+/* `constants` is 0 unless the fields are the static ones. */
 static void put_fields(struct hprof_writer *writer, struct hprof_stream *stream, const struct shape *shape,
-                       bool is_static) {
-    struct vm *vm = writer->heap->vm;
+                       bool is_static, uint64_t constants) {
     const struct klass *klass = shape->klass;
-    uint64_t constants = is_static ? resolved_references(vm, klass) : 0;
+    struct heap_cursor cursor = {.heap = writer->heap};
     size_t count = 0;
     for (size_t i = 0; i < klass->field_count; i++)
         count += is_listed(&klass->fields[i], is_static);
@@ -117,7 +112,7 @@ static void put_fields(struct hprof_writer *writer, struct hprof_stream *stream,
         stream_put(stream, field.type, 1);
         if (is_static)
             stream_put(stream,
-                       field.type == TYPE_OBJECT ? object_load(vm, slot) : target_number(vm->target, slot, field.size),
+                       field.type == TYPE_OBJECT ? heap_load(&cursor, slot) : read_number(&cursor, slot, field.size),
                        field.size);
     }
     if (has_constants) {
@@ -125,33 +120,31 @@ static void put_fields(struct hprof_writer *writer, struct hprof_stream *stream,
         stream_put(stream, TYPE_OBJECT, 1);
         stream_put(stream, constants, ID_BYTES);
     }
+    heap_cursor_free(&cursor);
 }
 
 void hprof_write_classes(struct hprof_writer *writer, struct hprof_stream *stream) {
-    struct vm *vm = writer->heap->vm;
     VECTOR_EACH (each, &writer->heap->shapes) {
         const struct shape *shape = *each;
         if (!shape->mirror)
             continue;
-        /* Inside the VM, the super class of String[] is Object[]. */
-        const struct klass *super =
-            shape->kind >= SHAPE_OBJECT_ARRAY ? klass_at(vm, vm->object_klass) : shape->klass->super;
-        uint64_t domain = object_get(vm, shape->mirror, "protectionDomain");
+        struct class_details details = heap_class_details(writer->heap, shape);
+        uint64_t domain = objects_get(writer->heap->objects, shape->mirror, "protectionDomain");
         stream_begin_subrecord(stream);
         stream_put(stream, CLASS_DUMP, 1);
         stream_put(stream, shape->mirror, ID_BYTES);
         stream_put(stream, NO_TRACE, 4);
-        uint64_t ids[] = {super ? klass_mirror(vm, super) : 0,
+        uint64_t ids[] = {details.super_mirror,
                           shape->loader,
-                          object_get(vm, shape->mirror, "signers"),
-                          domain ? domain : object_get(vm, shape->mirror, "protection_domain"),
+                          objects_get(writer->heap->objects, shape->mirror, "signers"),
+                          domain ? domain : objects_get(writer->heap->objects, shape->mirror, "protection_domain"),
                           0,
                           0};
         for (size_t i = 0; i < COUNT_OF(ids); i++)
             stream_put(stream, ids[i], ID_BYTES);
         stream_put(stream, writer->plans[shape->index].bytes, 4);
         stream_put(stream, 0, 2); /* Constant pool entries. */
-        put_fields(writer, stream, shape, true);
-        put_fields(writer, stream, shape, false);
+        put_fields(writer, stream, shape, true, details.constants);
+        put_fields(writer, stream, shape, false, 0);
     }
 }

@@ -1,6 +1,5 @@
 /* HPROF has no flat values. So each is written as an instance of its own, to which its field or element refers. */
 #include "formats/hprof/records.h"
-#include "hotspot/metadata/flat.h"
 
 enum {
     DEPTH_SHIFT =
@@ -69,7 +68,7 @@ static void write_instance(struct flat_writer *flat, const struct shape *shape, 
         uint64_t address = base + field->offset;
         uint64_t value = field->flat ? id_of(flat, field->flat, address, depth + 1)
                          : plan->fields[i].type == TYPE_OBJECT
-                             ? heap_decode(heap, number_at(flat, address, heap->vm->reference_size))
+                             ? heap_decode(heap, number_at(flat, address, heap->reference_size))
                              : number_at(flat, address, plan->fields[i].size);
         stream_put(flat->stream, value, plan->fields[i].size);
     }

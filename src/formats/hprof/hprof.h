@@ -1,7 +1,8 @@
 /* The heap as an HPROF 1.0.2 file. */
 #pragma once
 
-#include "hotspot/heap/census.h"
+#include "base/error.h"
+#include "model/heap.h"
 
 struct hprof_output {
     /* Appends to the file. Calls come from several threads, but never overlap. */
@@ -12,5 +13,5 @@ struct hprof_output {
     uint64_t objects, bytes; /* Written. */
 };
 
-/* The census must have been opened with `frames_in_chunks`. */
-struct error *hprof_write(struct census *census, struct hprof_output *output);
+/* The heap must have been opened with `frames_in_chunks`. */
+struct error *hprof_write(struct heap *heap, struct hprof_output *output);

@@ -6,7 +6,7 @@ static inline uint8_t *put_value(const struct heap *heap, uint8_t *next, const u
     uint64_t value = 0;
     /* Constant sizes make each copy a single move. */
     if (field.type == TYPE_OBJECT) {
-        heap->vm->oops.is_on ? memcpy(&value, source, 4) : memcpy(&value, source, 8);
+        heap->reference_size == 4 ? memcpy(&value, source, 4) : memcpy(&value, source, 8);
         return put_number(next, heap_decode(heap, value), ID_BYTES);
     }
     switch (field.size) {

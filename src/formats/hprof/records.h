@@ -3,6 +3,7 @@
 
 #include "base/intern.h"
 #include "formats/hprof/stream.h"
+#include "model/heap.h"
 
 enum hprof_type {
     TYPE_OBJECT = 2,

@@ -46,19 +46,21 @@ static void write_trace(struct hprof_stream *stream, uint32_t serial, uint32_t t
 
 void hprof_write_stack_traces(struct hprof_writer *writer, struct hprof_stream *stream,
                               const struct thread_dump *threads) {
-    bool *is_written = memory_allocate(writer->heap->vm->location_count, sizeof *is_written);
+    VECTOR(bool) is_written = {0}; /* By location. */
     write_trace(stream, NO_TRACE, 0, &(struct stack){0});
     for (size_t index = 0; index < threads->threads.count; index++) {
         const struct stack *stack = threads->threads.items[index].stack;
         for (size_t i = 0; i < stack->count; i++) {
             const struct location *location = stack->frames[i].location;
-            if (!is_written[location->index])
+            while (is_written.count <= location->index)
+                VECTOR_PUSH(&is_written, false);
+            if (!is_written.items[location->index])
                 write_frame(writer, stream, location);
-            is_written[location->index] = true;
+            is_written.items[location->index] = true;
         }
         write_trace(stream, trace_serial(index), thread_serial(index), stack);
     }
-    free(is_written);
+    VECTOR_FREE(&is_written);
 }
 
 static void begin_root(struct hprof_stream *stream, int tag, uint64_t object) {
@@ -89,7 +91,7 @@ void hprof_write_roots(struct hprof_writer *writer, struct hprof_stream *stream,
             stream_put(stream, 0, ID_BYTES);
         } else if (root->kind == ROOT_CLASS && !root->owner->loader) {
             begin_root(stream, STICKY_CLASS, root->object);
-        } else if (is_local || (root->kind >= ROOT_LOADER && !object_mirrored_klass(writer->heap->vm, root->object))) {
+        } else if (is_local || (root->kind >= ROOT_LOADER && !objects_mirrored(writer->heap->objects, root->object))) {
             begin_root(stream, UNKNOWN_ROOT, root->object);
         }
     }

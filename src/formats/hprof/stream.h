@@ -3,6 +3,8 @@
 
 #include "formats/hprof/hprof.h"
 
+#include <pthread.h>
+
 enum {
     PIECE_BYTES = 1 << 20,
     ID_BYTES = 8,

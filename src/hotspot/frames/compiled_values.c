@@ -60,7 +60,7 @@ static bool read_parts(struct compiled_frame *frame, struct stream *parts, uint3
 
 /* The records of its parts would then be those of their fields. */
 static bool may_have_flat_parts(struct vm *vm, struct klass *klass) {
-    if (klass->layout_helper < 0)
+    if (klass->is_array)
         return klass->name[1] == 'L' &&
                klass_is_value_class(vm, vm_get(vm, klass->address, VM_OBJECT_ARRAY_ELEMENT_KLASS));
     java_field_list fields = {0};
@@ -80,7 +80,7 @@ static const struct replaced_object *read_object(struct compiled_frame *frame, s
         return NULL;
     struct replaced_object *object = ARENA_NEW(frame->arena, struct replaced_object);
     object->klass = klass;
-    if (klass->layout_helper < 0) {
+    if (klass->is_array) {
         object->count = count / MAX_OF(descriptor_slots(klass->name[1]), 1);
     } else {
         java_field_list fields = {0};
@@ -108,7 +108,7 @@ static struct local_value read_allocation(struct compiled_frame *frame, struct s
     if (klass && vm->has.value_classes) {
         /* Those of a value object, if it has any, say whether it is there or null. */
         struct scope_value properties = scope_value_read(parts);
-        if (properties.tag != TAG_MARKER && klass->layout_helper > 0) {
+        if (properties.tag != TAG_MARKER && klass_record(klass)->layout_helper > 0) {
             struct local_value is_set = compiled_value(frame, properties, 'Z');
             if (is_set.state != LOCAL_KNOWN || !is_set.bits)
                 return lacking(is_set.state, 'L');

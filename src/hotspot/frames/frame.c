@@ -30,7 +30,7 @@ bool frame_read_interpreted(struct vm *vm, struct frame *frame) {
         return false;
     uint64_t bcp = vm_word(vm, frame->fp + 8 * vm->slots->bcp);
     /* JDK 8 turns the pointer into an index during a collection. */
-    uint64_t bci = method->access & ACC_NATIVE ? 0 : bcp < method->code_size ? bcp : bcp - method->code;
+    uint64_t bci = method->access & ACC_NATIVE ? 0 : bcp < method->code_size ? bcp : bcp - method_record(method)->code;
     frame->location = location_in_method(vm, method, (int64_t)bci);
     return frame->location;
 }

@@ -70,8 +70,8 @@ bool frame_guess_try_interpreted(struct frame_walk *walk, struct frame top, uint
         !is_accepted(walk, first, true, frame_walk_from(walk, top, false)))
         return false;
     struct frame *frame = &walk->frames.items[first];
-    const struct location *current =
-        location_in_method(walk->vm, frame->location->method, (int64_t)(bcp - frame->location->method->code));
+    const struct location *current = location_in_method(walk->vm, frame->location->method,
+                                                        (int64_t)(bcp - method_record(frame->location->method)->code));
     if (current)
         frame->location = current;
     return true;

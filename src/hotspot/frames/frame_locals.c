@@ -186,7 +186,8 @@ static bool is_being_built(const struct frame_walk *walk, size_t index) {
 /* For an instant after a call returns, the interpreter's register still points at the callee's return instruction. */
 static bool may_be_misplaced(struct vm *vm, const struct frame *frame) {
     const struct location *location = frame->location;
-    uint8_t opcode = frame->is_approximate ? target_number(vm->target, location->method->code + location->bci, 1) : 0;
+    uint8_t opcode =
+        frame->is_approximate ? target_number(vm->target, method_record(location->method)->code + location->bci, 1) : 0;
     return opcode >= OPCODE_IRETURN && opcode <= OPCODE_RETURN;
 }
 

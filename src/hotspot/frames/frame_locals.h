@@ -3,13 +3,7 @@
 
 #include "hotspot/heap/object.h"
 #include "hotspot/threads/thread_dump.h"
-
-enum local_state {
-    LOCAL_KNOWN,
-    LOCAL_REPLACED,      /* An object that the compiler never allocated, or a flat one. It has fields but no address. */
-    LOCAL_OPTIMIZED_OUT, /* The compiler dropped it. */
-    LOCAL_UNREADABLE,    /* The JVM has it, but it cannot be told from outside, as in the middle of a collection. */
-};
+#include "model/values.h"
 
 struct local_value {
     enum local_state state;

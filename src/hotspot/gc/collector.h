@@ -2,15 +2,7 @@
 #pragma once
 
 #include "hotspot/runtime/vm.h"
-
-struct heap_space {
-    const char *name;
-    uint64_t used, committed;
-    uint64_t bottom;   /* If it is contiguous. */
-    uint64_t reserved; /* Only of an old generation: the size that it can grow to. */
-};
-
-typedef VECTOR(struct heap_space) heap_space_list;
+#include "model/settings.h"
 
 /* A stretch of the heap in which one object follows another. */
 struct heap_range {

@@ -2,18 +2,11 @@
 #pragma once
 
 #include "hotspot/runtime/vm.h"
+#include "model/observation.h"
 
 /* Where the JVM counts the OutOfMemoryErrors that it throws. All are 0 without .symtab. */
 struct heap_use_variables {
     uint64_t errors, metaspace_errors, class_space_errors;
-};
-
-struct heap_use {
-    uint64_t maximum, used;
-    uint64_t room;      /* The most that long-lived objects can take before every collection has to be a full one. */
-    uint64_t lasting;   /* What may be long-lived. It includes garbage that no collection has looked at yet. */
-    bool has_old_space; /* Then `room` and `lasting` are those of the old generation. */
-    uint32_t errors, metaspace_errors;
 };
 
 /* Needs no pause. */

@@ -1,77 +1,142 @@
 #include "hotspot/heap/census.h"
 
 #include "base/cstring.h"
+#include "hotspot/heap/references.h"
+#include "hotspot/heap/roots.h"
+#include "hotspot/heap/trace.h"
 #include "hotspot/heap/vm_handles.h"
+#include "hotspot/heap/walk.h"
+#include "hotspot/metadata/klass_facts.h"
 
-void census_open(struct census *census, struct heap *heap, bool only_live, struct root_options root_options) {
-    enum coverage coverage = only_live ? COVERS_LIVE : heap->is_walkable ? COVERS_ALL : COVERS_REACHABLE;
-    *census = (struct census){.heap = heap, .coverage = coverage, .root_options = root_options};
+static const struct roots *read_roots(struct heap *heap) {
+    if (!heap_record(heap)->has_roots)
+        roots_read(heap, heap_record(heap)->options, &heap_record(heap)->roots);
+    heap_record(heap)->has_roots = true;
+    return &heap_record(heap)->roots;
 }
 
-const struct roots *census_roots(struct census *census) {
-    if (!census->has_roots)
-        roots_read(census->heap, census->root_options, &census->roots);
-    census->has_roots = true;
-    return &census->roots;
-}
-
-static void trace_weak_roots(struct census *census) {
-    struct heap_cursor cursor = {.heap = census->heap};
+static void trace_weak_roots(struct heap *heap) {
+    struct heap_cursor cursor = {.heap = heap};
     struct roots weak = {0};
     word_list objects = {0};
-    vm_handles_weak(census->heap->vm, &objects);
+    vm_handles_weak(heap_vm(heap), &objects);
     VECTOR_EACH (object, &objects) {
-        if (heap_is_object(&cursor, *object))
+        if (vm_heap_is_object(&cursor, *object))
             VECTOR_PUSH(&weak.all, {.object = *object, .kind = ROOT_VM});
     }
-    marks_trace(&census->marks, census->heap, &weak, REACH_WEAK);
+    marks_trace(&heap_record(heap)->marks, heap, &weak, REACH_WEAK);
     VECTOR_FREE(&objects);
     roots_free(&weak);
     heap_cursor_free(&cursor);
 }
 
-bool census_visit(struct census *census, const char *progress_label, heap_visitor *visit, void *context) {
-    if (census->coverage == COVERS_ALL) {
-        struct walk_outcome outcome = heap_walk(census->heap, progress_label, visit, context);
-        census->coverage = outcome.met_unloaded_classes ? COVERS_REACHABLE : COVERS_ALL;
-        census->bytes_not_understood = outcome.met_unloaded_classes ? 0 : outcome.bytes_not_understood;
+static bool visit_objects(struct heap *heap, const char *progress_label, heap_visitor *visit, void *context) {
+    if (heap->coverage == COVERS_ALL) {
+        struct walk_outcome outcome = heap_walk(heap, progress_label, visit, context);
+        heap->coverage = outcome.met_unloaded_classes ? COVERS_REACHABLE : COVERS_ALL;
+        heap->bytes_not_understood = outcome.met_unloaded_classes ? 0 : outcome.bytes_not_understood;
         return !outcome.met_unloaded_classes;
     }
-    if (!census->marks.granules) {
-        marks_open(&census->marks, census->heap);
-        marks_trace(&census->marks, census->heap, census_roots(census),
-                    census->coverage == COVERS_LIVE ? REACH_SOFT : REACH_WEAK);
-        if (census->coverage == COVERS_REACHABLE)
-            trace_weak_roots(census);
+    if (!heap_record(heap)->marks.granules) {
+        marks_open(&heap_record(heap)->marks, heap);
+        marks_trace(&heap_record(heap)->marks, heap, read_roots(heap),
+                    heap->coverage == COVERS_LIVE ? REACH_SOFT : REACH_WEAK);
+        if (heap->coverage == COVERS_REACHABLE)
+            trace_weak_roots(heap);
     }
-    marks_walk(&census->marks, census->heap, progress_label, visit, context);
+    marks_walk(&heap_record(heap)->marks, heap, progress_label, visit, context);
     return true;
 }
 
 static const char *explain_no_walk(const struct heap *heap) {
-    if (!heap->is_walkable)
+    if (!heap_record(heap)->is_walkable)
         return "this collector's pages cannot be walked safely";
     return heap->lacks_classes || heap->broken_references
                ? "part of the heap cannot be walked"
                : "part of the heap cannot be walked; it probably holds dead objects of unloaded classes";
 }
 
-void census_warn(const struct census *census) {
-    struct vm *vm = census->heap->vm;
-    if (census->coverage == COVERS_REACHABLE)
-        warn_remark(vm->warnings, "the figures cover reachable objects, because %s", explain_no_walk(census->heap));
-    if (census->bytes_not_understood)
+static struct error *conclude(const struct heap *heap) {
+    struct vm *vm = heap_vm(heap);
+    if (heap->coverage == COVERS_REACHABLE)
+        warn_remark(vm->warnings, "the figures cover reachable objects, because %s", explain_no_walk(heap));
+    if (heap->bytes_not_understood)
         warn_partial(vm->warnings, "%llu bytes of the heap were not understood, and the objects in them are left out",
-                     (unsigned long long)census->bytes_not_understood);
+                     (unsigned long long)heap->bytes_not_understood);
     if (vm->is_collecting)
         warn_partial(vm->warnings,
                      "the JVM was moving objects in a garbage collection, so some may be missing or counted twice");
-    heap_warn_if_broken(census->heap);
+    heap_warn_if_broken(heap);
+    return vm_check(vm);
 }
 
-void census_close(struct census *census) {
-    roots_free(&census->roots);
-    marks_close(&census->marks);
+static void ignore_batch(UNUSED void *context, UNUSED size_t worker, UNUSED struct heap_cursor *cursor,
+                         UNUSED const struct heap_object *objects, UNUSED size_t count) {
+}
+
+static void settle_coverage(struct heap *heap) {
+    bool may_fail = false;
+    VECTOR_EACH (range, &heap_record(heap)->ranges)
+        may_fail |= range->may_hold_unloaded;
+    if (may_fail && heap->coverage == COVERS_ALL)
+        visit_objects(heap, "Checking the heap", ignore_batch, NULL);
+}
+
+static uint64_t resolved_references(struct vm *vm, const struct klass *klass) {
+    uint64_t pool = klass->is_array ? 0 : vm_get(vm, klass->address, VM_KLASS_CONSTANTS);
+    if (pool && vm_has(vm, VM_POOL_RESOLVED_REFERENCES)) {
+        uint64_t handle = vm_get(vm, pool, VM_POOL_RESOLVED_REFERENCES);
+        return handle ? object_from_wide(vm, vm_word(vm, handle)) : 0;
+    }
+    uint64_t cache = pool ? vm_get(vm, pool, VM_POOL_CACHE) : 0;
+    return cache ? vm_get_object(vm, cache, VM_POOL_CACHE_RESOLVED_REFERENCES) : 0;
+}
+
+static struct class_details class_details(struct heap *heap, const struct shape *shape) {
+    struct vm *vm = heap_vm(heap);
+    const struct klass *klass = shape->klass;
+    /* Inside the VM, the super class of String[] is Object[]. */
+    const struct klass *super = klass->is_array ? klass_at(vm, vm->object_klass) : klass->super;
+    const char *internal_name = symbol_text(vm, vm_get(vm, klass->address, VM_KLASS_NAME));
+    return (struct class_details){internal_name ? internal_name : klass->name,
+                                  klass->is_array ? 0 : klass_modifiers(vm, klass), super ? klass_mirror(vm, super) : 0,
+                                  resolved_references(vm, klass)};
+}
+
+static bool implements(struct heap *heap, const struct shape *shape, const char *interface) {
+    return klass_implements(heap_vm(heap), shape->klass, interface);
+}
+
+static void read_module(struct heap *heap, struct klass *klass) {
+    klass_read_module(heap_vm(heap), klass);
+}
+
+static bool has_lost(const struct heap *heap, uint64_t address) {
+    return target_has_lost(heap_vm(heap)->target, address);
+}
+
+struct heap *vm_heap_open(struct vm *vm, struct heap_options options) {
+    static const struct heap_operations operations = {
+        .move = heap_cursor_move,
+        .object_at = vm_heap_object_at,
+        .next_edge = vm_heap_next_edge,
+        .mirrored_shape = vm_heap_mirrored_shape,
+        .is_object = vm_heap_is_object,
+        .has_lost = has_lost,
+        .roots = read_roots,
+        .trace = marks_trace,
+        .visit = visit_objects,
+        .settle_coverage = settle_coverage,
+        .read_module = read_module,
+        .class_details = class_details,
+        .implements = implements,
+        .conclude = conclude,
+        .close = heap_record_close,
+    };
+    struct heap *heap = heap_record_open(vm, options);
+    heap->operations = &operations;
+    heap->coverage = options.only_live ? COVERS_LIVE : heap_record(heap)->is_walkable ? COVERS_ALL : COVERS_REACHABLE;
+    return heap;
 }
 
 struct instance_search {
@@ -93,19 +158,16 @@ static void keep_instances(void *context, UNUSED size_t worker, UNUSED struct he
 }
 
 void census_find_instances(struct vm *vm, const char *class_name, word_list *out) {
-    struct heap *heap = heap_open(vm);
+    struct heap *heap = vm_heap_open(vm, (struct heap_options){.skip_untracked = true});
     struct instance_search search = {.mutex = PTHREAD_MUTEX_INITIALIZER, .found = out};
     VECTOR_EACH (shape, &heap->shapes) {
         if (string_equals((*shape)->klass->name, class_name))
             search.shape = *shape;
     }
-    struct census census;
-    census_open(&census, heap, false, (struct root_options){.skip_untracked = true});
-    for (size_t count = out->count; !census_visit(&census, "Searching the heap", keep_instances, &search);)
+    for (size_t count = out->count; !heap_visit(heap, "Searching the heap", keep_instances, &search);)
         out->count = count;
-    if (census.bytes_not_understood || heap->broken_references)
+    if (heap->bytes_not_understood || heap->broken_references)
         warn_partial(vm->warnings, "part of the heap cannot be read, so some instances of %s may be missing",
                      class_name);
-    census_close(&census);
     heap_close(heap);
 }

@@ -12,38 +12,38 @@ enum {
 };
 
 static struct shape *new_shape(struct heap *heap, struct klass *klass) {
-    struct vm *vm = heap->vm;
+    struct vm *vm = heap_vm(heap);
     struct shape *shape = ARENA_NEW(&vm->arena, struct shape);
     shape->klass = klass;
-    if (klass->layout_helper < 0) {
-        bool holds_objects = klass->layout_helper >> vm_constant(vm, VM_ARRAY_TAG_SHIFT) % 32 ==
+    if (klass->is_array) {
+        bool holds_objects = klass_record(klass)->layout_helper >> vm_constant(vm, VM_ARRAY_TAG_SHIFT) % 32 ==
                              (int32_t)vm_constant(vm, VM_ARRAY_TAG_OF_REFERENCES);
         shape->kind = holds_objects ? SHAPE_OBJECT_ARRAY : SHAPE_PRIMITIVE_ARRAY;
         shape->size = klass_array_header_size(klass);
         shape->element_shift = klass_array_element_shift(klass);
         return shape;
     }
-    shape->size = klass->layout_helper & ~7;
+    shape->size = klass_record(klass)->layout_helper & ~7;
     if (string_equals(klass->name, "java.lang.Class"))
         shape->kind = SHAPE_MIRROR;
     const struct java_field *size =
         string_equals(klass->name, "jdk.internal.vm.StackChunk") ? klass_field(vm, klass, "size") : NULL;
     if (size) {
         shape->kind = SHAPE_CHUNK;
-        heap->chunk_size_offset = size->offset;
+        heap_record(heap)->chunk_size_offset = size->offset;
     }
     return shape;
 }
 
 /* To Java code, the arrays of all refined classes are of the general one. */
 static void add_refined(struct heap *heap, struct klass *refined) {
-    struct vm *vm = heap->vm;
-    struct shape *shape = map_get(&heap->shape_by_klass, refined->general->address);
-    if (shape && refined->has_flat_elements) {
+    struct vm *vm = heap_vm(heap);
+    struct shape *shape = map_get(&heap->shape_by_klass, klass_record(refined)->general->address);
+    if (shape && klass_record(refined)->has_flat_elements) {
         shape = arena_copy(&vm->arena, shape, sizeof *shape);
         shape->kind = SHAPE_FLAT_ARRAY;
         shape->flat = flat_type_of_array(vm, refined->address);
-        VECTOR_PUSH(&heap->flat_shapes, shape);
+        VECTOR_PUSH(&heap_record(heap)->flat_shapes, shape);
     }
     if (!shape)
         return;
@@ -54,9 +54,9 @@ static void add_refined(struct heap *heap, struct klass *refined) {
 
 static void read_shapes(struct heap *heap) {
     klass_list klasses = {0};
-    heap->lacks_classes = !klasses_read(heap->vm, &klasses);
+    heap->lacks_classes = !klasses_read(heap_vm(heap), &klasses);
     VECTOR_EACH (klass, &klasses) {
-        if ((*klass)->general)
+        if (klass_record(*klass)->general)
             continue;
         struct shape *shape = new_shape(heap, *klass);
         shape->index = heap->shapes.count;
@@ -65,24 +65,28 @@ static void read_shapes(struct heap *heap) {
         map_put(&heap->shape_by_klass, (*klass)->address, shape);
     }
     VECTOR_EACH (klass, &klasses) {
-        if ((*klass)->general)
+        if (klass_record(*klass)->general)
             add_refined(heap, *klass);
     }
     VECTOR_FREE(&klasses);
 }
 
-struct heap *heap_open(struct vm *vm) {
+static uint64_t resolve(const struct heap *heap, uint64_t reference) {
+    return heap_vm(heap)->collector->resolve(heap_vm(heap), reference);
+}
+
+struct heap *heap_record_open(struct vm *vm, struct heap_options options) {
     /* This may let a thread run for an instant, so it comes before the heap's bounds are read. */
     platform_thread_list threads = {0};
     platform_threads_list(vm, &threads);
     VECTOR_FREE(&threads);
 
-    struct heap *heap = memory_allocate(1, sizeof *heap);
+    struct heap_record *record = memory_allocate(1, sizeof *record);
     uint64_t alignment = vm_flag_number(vm, XX_OBJECT_ALIGNMENT_IN_BYTES);
-    *heap = (struct heap){
+    *record = (struct heap_record){
         .vm = vm,
-        /* Following a forwarded reference goes through the vm. */
-        .workers = vm->collector->resolve ? 1 : parallel_workers(),
+        .objects = vm_objects_of(vm),
+        .options = options,
         .alignment = alignment >= 8 && alignment <= 256 && !(alignment & (alignment - 1)) ? alignment : 8,
         .largest_object = vm->target->is_live ? INT64_MAX : vm->target->core_size,
         .mirror_size_offset = vm_static(vm, VM_MIRROR_OOP_SIZE_OFFSET),
@@ -90,52 +94,59 @@ struct heap *heap_open(struct vm *vm) {
         .is_walkable = vm->collector->list_ranges,
         .mutex = PTHREAD_MUTEX_INITIALIZER,
     };
+    struct heap *heap = &record->heap;
+    *heap = (struct heap){
+        .jvm = &vm->facts,
+        .objects = &record->objects.objects,
+        /* Following a forwarded reference goes through the vm. */
+        .workers = vm->collector->resolve ? 1 : parallel_workers(),
+        .reference_size = vm->reference_size,
+        .reference_shift = vm->oops.shift,
+        .reference_base = vm->oops.base,
+        .resolve = vm->collector->resolve ? resolve : NULL,
+        .is_collecting = vm->is_collecting,
+    };
     collector_find_bounds(vm, &heap->low, &heap->high);
     if (vm_has(vm, VM_ARCHIVE_START)) {
-        heap->archive = vm_static(vm, VM_ARCHIVE_START);
-        heap->archive_end = vm_static(vm, VM_ARCHIVE_END);
+        heap_record(heap)->archive = vm_static(vm, VM_ARCHIVE_START);
+        heap_record(heap)->archive_end = vm_static(vm, VM_ARCHIVE_END);
     } else if (vm->has.archived_objects && vm_flag_number(vm, XX_USE_SHARED_SPACES)) {
-        heap->archive_end = UINT64_MAX;
+        heap_record(heap)->archive_end = UINT64_MAX;
     }
     read_shapes(heap);
-    if (heap->is_walkable)
-        vm->collector->list_ranges(vm, &heap->ranges);
-    VECTOR_SORT(&heap->ranges, words_compare_first);
+    if (heap_record(heap)->is_walkable)
+        vm->collector->list_ranges(vm, &heap_record(heap)->ranges);
+    VECTOR_SORT(&heap_record(heap)->ranges, words_compare_first);
     return heap;
 }
 
-void heap_close(struct heap *heap) {
-    if (!heap)
-        return;
-    MAP_EACH (entry, &heap->held_by_object)
+void heap_record_close(struct heap *heap) {
+    roots_free(&heap_record(heap)->roots);
+    marks_close(&heap_record(heap)->marks);
+    MAP_EACH (entry, &heap_record(heap)->held_by_object)
         VECTOR_FREE((word_list *)entry->value);
-    map_free(&heap->held_by_object);
+    map_free(&heap_record(heap)->held_by_object);
     map_free(&heap->shape_by_klass);
-    map_free(&heap->unloaded_shapes);
+    map_free(&heap_record(heap)->unloaded_shapes);
     VECTOR_FREE(&heap->shapes);
-    VECTOR_FREE(&heap->flat_shapes);
-    VECTOR_FREE(&heap->ranges);
+    VECTOR_FREE(&heap_record(heap)->flat_shapes);
+    VECTOR_FREE(&heap_record(heap)->ranges);
     free(heap);
 }
 
 const struct shape *heap_shape_of_unloaded(struct heap *heap, uint64_t address) {
     /* Any other class that is in no list has been unloaded, and what is left of it cannot be trusted. */
-    if (address % 8 || address < heap->archive || address >= heap->archive_end)
+    if (address % 8 || address < heap_record(heap)->archive || address >= heap_record(heap)->archive_end)
         return NULL;
-    pthread_mutex_lock(&heap->mutex);
-    uint64_t faults = heap->vm->target->fault_count;
-    struct shape *shape = map_get(&heap->unloaded_shapes, address);
-    struct klass *klass = shape ? NULL : klass_at(heap->vm, address);
+    pthread_mutex_lock(&heap_record(heap)->mutex);
+    uint64_t faults = heap_vm(heap)->target->fault_count;
+    struct shape *shape = map_get(&heap_record(heap)->unloaded_shapes, address);
+    struct klass *klass = shape ? NULL : klass_at(heap_vm(heap), address);
     if (klass)
-        map_put(&heap->unloaded_shapes, address, shape = new_shape(heap, klass));
-    heap->vm->target->fault_count = faults;
-    pthread_mutex_unlock(&heap->mutex);
+        map_put(&heap_record(heap)->unloaded_shapes, address, shape = new_shape(heap, klass));
+    heap_vm(heap)->target->fault_count = faults;
+    pthread_mutex_unlock(&heap_record(heap)->mutex);
     return shape;
-}
-
-void heap_cursor_free(struct heap_cursor *cursor) {
-    buffer_free(&cursor->scratch);
-    buffer_free(&cursor->joined);
 }
 
 /* An object can lie across two segments of a core. */
@@ -144,7 +155,7 @@ static const uint8_t *join(struct heap_cursor *cursor, uint64_t address, size_t 
     while (cursor->joined.length < size) {
         size_t part = size - cursor->joined.length;
         const uint8_t *bytes =
-            target_span(cursor->heap->vm->target, address + cursor->joined.length, &part, &cursor->scratch);
+            target_span(heap_vm(cursor->heap)->target, address + cursor->joined.length, &part, &cursor->scratch);
         if (!part)
             return NULL;
         buffer_append(&cursor->joined, bytes, part);
@@ -153,7 +164,7 @@ static const uint8_t *join(struct heap_cursor *cursor, uint64_t address, size_t 
 }
 
 const uint8_t *heap_cursor_move(struct heap_cursor *cursor, uint64_t address, size_t size) {
-    const struct target *target = cursor->heap->vm->target;
+    const struct target *target = heap_vm(cursor->heap)->target;
     cursor->start = target_span_start(target, address);
     size_t available = target->is_live ? MAX_OF(MAX_OF(cursor->window, DEFAULT_WINDOW), size + PAGE_BYTES) : SIZE_MAX;
     cursor->bytes = target_span(target, cursor->start, &available, &cursor->scratch);
@@ -168,11 +179,13 @@ const uint8_t *heap_cursor_move(struct heap_cursor *cursor, uint64_t address, si
 uint64_t heap_special_size(struct heap_cursor *cursor, uint64_t address, const struct shape *shape) {
     const struct heap *heap = cursor->heap;
     if (shape->kind == SHAPE_MIRROR) {
-        uint64_t words = heap_number(cursor, address + heap->mirror_size_offset, 4);
-        return words * 8 >= shape->size && words <= LARGEST_MIRROR_WORDS ? ALIGN_UP(words * 8, heap->alignment) : 0;
+        uint64_t words = heap_number(cursor, address + heap_record(heap)->mirror_size_offset, 4);
+        return words * 8 >= shape->size && words <= LARGEST_MIRROR_WORDS
+                   ? ALIGN_UP(words * 8, heap_record(heap)->alignment)
+                   : 0;
     }
     /* After a chunk's stack comes room for a bitmap with a bit for each possible reference. */
-    uint64_t stack_bytes = 8 * heap_number(cursor, address + heap->chunk_size_offset, 4);
-    uint64_t bitmap_bytes = ALIGN_UP(stack_bytes / heap->vm->reference_size, 64) / 8;
-    return ALIGN_UP(shape->size + stack_bytes + bitmap_bytes, heap->alignment);
+    uint64_t stack_bytes = 8 * heap_number(cursor, address + heap_record(heap)->chunk_size_offset, 4);
+    uint64_t bitmap_bytes = ALIGN_UP(stack_bytes / heap_vm(heap)->reference_size, 64) / 8;
+    return ALIGN_UP(shape->size + stack_bytes + bitmap_bytes, heap_record(heap)->alignment);
 }

@@ -64,7 +64,7 @@ uint64_t klass_intact_mirror(struct vm *vm, const struct klass *klass) {
     return vm->is_collecting || object_mirrored_klass(vm, mirror) ? mirror : 0;
 }
 
-static uint64_t read_field(struct vm *vm, uint64_t object, const struct java_field *field) {
+uint64_t object_read_field(struct vm *vm, uint64_t object, const struct java_field *field) {
     uint64_t slot = object + field->offset;
     if (UNLIKELY(field->flat)) {
         warn_partial(vm->warnings, "the field %s holds a flat value object, which is not understood here", field->name);
@@ -91,7 +91,7 @@ static uint64_t read_field(struct vm *vm, uint64_t object, const struct java_fie
 
 uint64_t object_get_as(struct vm *vm, uint64_t object, struct klass *klass, const char *field) {
     const struct java_field *found = klass ? klass_field(vm, klass, field) : NULL;
-    return found && !(found->access & ACC_STATIC) ? read_field(vm, object, found) : 0;
+    return found && !(found->access & ACC_STATIC) ? object_read_field(vm, object, found) : 0;
 }
 
 uint64_t object_get(struct vm *vm, uint64_t object, const char *field) {
@@ -104,15 +104,16 @@ uint64_t klass_get_static(struct vm *vm, struct klass *klass, const char *field)
         return 0;
     while (found < klass->fields || found >= klass->fields + klass->field_count)
         klass = klass->super;
-    return read_field(vm, klass_mirror(vm, klass), found);
+    return object_read_field(vm, klass_mirror(vm, klass), found);
 }
 
 struct java_array object_as_array(struct vm *vm, uint64_t object) {
     const struct klass *klass = klass_in_header(vm, object);
-    if (!klass || klass->layout_helper >= 0)
+    if (!klass || !klass->is_array)
         return (struct java_array){0};
-    const struct flat_type *flat = klass->has_flat_elements ? flat_type_of_array(vm, klass->address) : NULL;
-    if (klass->has_flat_elements && !flat)
+    const struct flat_type *flat =
+        klass_record(klass)->has_flat_elements ? flat_type_of_array(vm, klass->address) : NULL;
+    if (klass_record(klass)->has_flat_elements && !flat)
         return (struct java_array){0};
     int32_t length = (int32_t)target_number(vm->target, object + vm->array_length_offset, 4);
     return (struct java_array){object + klass_array_header_size(klass), MAX_OF(length, 0),

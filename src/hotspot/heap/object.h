@@ -31,6 +31,7 @@ uint64_t klass_intact_mirror(struct vm *vm, const struct klass *klass);
 uint64_t object_get(struct vm *vm, uint64_t object, const char *field);
 /* The same when the object's class is at hand. */
 uint64_t object_get_as(struct vm *vm, uint64_t object, struct klass *klass, const char *field);
+uint64_t object_read_field(struct vm *vm, uint64_t object, const struct java_field *field);
 uint64_t klass_get_static(struct vm *vm, struct klass *klass, const char *field);
 
 /* The text of a java.lang.String or a char[]; NULL if it is none. */

@@ -53,10 +53,10 @@ static void read_flat_array(struct heap *heap, struct shape *shape, offset_list 
     if (shape->flat)
         flat_list_references(shape->flat, 0, offsets);
     else
-        warn_partial(heap->vm->warnings, "the flat arrays of %s are not understood, so what they refer to is left out",
-                     shape->klass->name);
+        warn_partial(heap_vm(heap)->warnings,
+                     "the flat arrays of %s are not understood, so what they refer to is left out", shape->klass->name);
     shape->reference_count = offsets->count;
-    shape->references = arena_copy(&heap->vm->arena, offsets->items, offsets->count * sizeof *offsets->items);
+    shape->references = arena_copy(&heap_vm(heap)->arena, offsets->items, offsets->count * sizeof *offsets->items);
 }
 
 static bool is_built_in_loader(struct vm *vm, uint64_t loader) {
@@ -66,9 +66,9 @@ static bool is_built_in_loader(struct vm *vm, uint64_t loader) {
 }
 
 static word_list *held_by(struct heap *heap, uint64_t object) {
-    word_list *held = map_get(&heap->held_by_object, object);
+    word_list *held = map_get(&heap_record(heap)->held_by_object, object);
     if (!held)
-        map_put(&heap->held_by_object, object, held = ARENA_NEW(&heap->vm->arena, word_list));
+        map_put(&heap_record(heap)->held_by_object, object, held = ARENA_NEW(&heap_vm(heap)->arena, word_list));
     return held;
 }
 
@@ -97,7 +97,7 @@ static bool stands_alone(struct vm *vm, uint64_t loader_data) {
 }
 
 void heap_read_references(struct heap *heap, word_list *permanent) {
-    struct vm *vm = heap->vm;
+    struct vm *vm = heap_vm(heap);
     offset_list offsets = {0};
     struct map holder_by_data = {0};
     VECTOR_EACH (each, &heap->shapes) {
@@ -122,7 +122,7 @@ void heap_read_references(struct heap *heap, word_list *permanent) {
         if (!vm->has.mirrors_in_loader_handles)
             VECTOR_PUSH(holder, shape->mirror);
     }
-    VECTOR_EACH (flat, &heap->flat_shapes)
+    VECTOR_EACH (flat, &heap_record(heap)->flat_shapes)
         read_flat_array(heap, *flat, &offsets);
     /* A loader can hold handles before it has defined any class. */
     struct map seen = {0};
@@ -138,25 +138,25 @@ void heap_read_references(struct heap *heap, word_list *permanent) {
     VECTOR_FREE(&offsets);
 }
 
-bool heap_is_object(struct heap_cursor *cursor, uint64_t address) {
+bool vm_heap_is_object(struct heap_cursor *cursor, uint64_t address) {
     const struct heap *heap = cursor->heap;
-    const struct heap_range *range = VECTOR_FLOOR(&heap->ranges, address);
+    const struct heap_range *range = VECTOR_FLOOR(&heap_record(heap)->ranges, address);
     struct heap_object object;
-    return address >= heap->low && address < heap->high && address % heap->alignment == 0 &&
-           (!heap->is_walkable || (range && address < range->end)) && heap_object_at(cursor, address, &object) &&
-           object.shape->is_loaded;
+    return address >= heap->low && address < heap->high && address % heap_record(heap)->alignment == 0 &&
+           (!heap_record(heap)->is_walkable || (range && address < range->end)) &&
+           vm_heap_object_at(cursor, address, &object) && object.shape->is_loaded;
 }
 
 static const word_list *read_chunk(struct heap_cursor *cursor, uint64_t chunk) {
     struct heap *heap = cursor->heap;
     word_list *held = held_by(heap, chunk);
-    struct frame_walk walk = {.vm = heap->vm};
+    struct frame_walk walk = {.vm = heap_vm(heap)};
     frame_reference_list references = {0};
     heap->broken_references += frame_walk_chunk(&walk, chunk) != NULL;
     for (size_t i = 0; i < walk.frames.count; i++) {
         frame_references(&walk, i, &references);
         VECTOR_EACH (reference, &references) {
-            if (!reference->is_possible || heap_is_object(cursor, reference->object))
+            if (!reference->is_possible || vm_heap_is_object(cursor, reference->object))
                 VECTOR_PUSH(held, reference->object);
         }
     }
@@ -194,7 +194,7 @@ static bool read_further_edge(struct heap_cursor *cursor, const struct heap_obje
         *out = read_reference_edge(cursor, object, reach, index == 1);
         return index <= 2;
     }
-    const struct shape *mirrored = shape->kind == SHAPE_MIRROR ? heap_mirrored_shape(cursor, object->address) : NULL;
+    const struct shape *mirrored = shape->kind == SHAPE_MIRROR ? vm_heap_mirrored_shape(cursor, object->address) : NULL;
     uint32_t statics = mirrored ? mirrored->static_count : 0;
     if (--index < statics) {
         *out = (struct edge){heap_load(cursor, object->address + mirrored->statics[index]), EDGE_STATIC,
@@ -203,7 +203,7 @@ static bool read_further_edge(struct heap_cursor *cursor, const struct heap_obje
     }
     if (shape->kind != SHAPE_MIRROR && shape->kind != SHAPE_CHUNK && !shape->is_loader)
         return false;
-    const word_list *held = map_get(&cursor->heap->held_by_object, object->address);
+    const word_list *held = map_get(&heap_record(cursor->heap)->held_by_object, object->address);
     if (!held && shape->kind == SHAPE_CHUNK)
         held = read_chunk(cursor, object->address);
     if (!held || index - statics >= held->count)
@@ -232,8 +232,8 @@ static bool next_edge_of_flat_array(struct heap_cursor *cursor, const struct hea
     return (*position)++ == count && out->target;
 }
 
-bool heap_next_edge(struct heap_cursor *cursor, const struct heap_object *object, enum reach reach, uint32_t *position,
-                    struct edge *out) {
+bool vm_heap_next_edge(struct heap_cursor *cursor, const struct heap_object *object, enum reach reach,
+                       uint32_t *position, struct edge *out) {
     const struct shape *shape = object->shape;
     if (UNLIKELY(shape->kind == SHAPE_FLAT_ARRAY))
         return next_edge_of_flat_array(cursor, object, position, out);
@@ -255,19 +255,4 @@ bool heap_next_edge(struct heap_cursor *cursor, const struct heap_object *object
             return true;
     }
     return false;
-}
-
-/* A reference within a flat value belongs to the last flat field that starts at or before it. */
-const struct java_field *heap_field_at(const struct shape *shape, uint32_t offset, bool is_static) {
-    const struct java_field *around = NULL;
-    for (const struct klass *klass = shape->klass; klass; klass = is_static ? NULL : klass->super) {
-        for (size_t i = 0; i < klass->field_count; i++) {
-            const struct java_field *field = &klass->fields[i];
-            if (field->offset == offset && !!(field->access & ACC_STATIC) == is_static)
-                return field;
-            if (field->flat && !is_static && field->offset < offset && (!around || field->offset > around->offset))
-                around = field;
-        }
-    }
-    return around;
 }

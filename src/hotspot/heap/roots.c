@@ -7,7 +7,7 @@
 struct finder {
     struct heap_cursor cursor;
     struct vm *vm;
-    struct root_options options;
+    struct heap_options options;
     struct roots *roots;
     frame_reference_list references;
     word_list found;
@@ -17,7 +17,7 @@ struct finder {
 static void add_found(struct finder *finder, struct root root, bool is_possible) {
     VECTOR_EACH (object, &finder->found) {
         root.object = *object;
-        if (*object && (!is_possible || heap_is_object(&finder->cursor, *object)))
+        if (*object && (!is_possible || vm_heap_is_object(&finder->cursor, *object)))
             VECTOR_PUSH(&finder->roots->all, root);
     }
     finder->found.count = 0;
@@ -34,7 +34,7 @@ static void add_frame(void *context, size_t thread, size_t shown_frame, struct f
         const struct shape *mirrored = NULL;
         /* The class of each running method would be most of the roots, and is mostly one anyway. */
         if (!reference->is_possible && reference == VECTOR_LAST(&finder->references))
-            mirrored = heap_mirrored_shape(&finder->cursor, reference->object);
+            mirrored = vm_heap_mirrored_shape(&finder->cursor, reference->object);
         if (mirrored && mirrored->is_permanent && mirrored->mirror == reference->object)
             continue;
         VECTOR_PUSH(&finder->found, reference->object);
@@ -101,25 +101,21 @@ static void sort_by_kind(struct roots *roots) {
     roots->all.items = sorted;
 }
 
-void roots_read(struct heap *heap, struct root_options options, struct roots *out) {
+void roots_read(struct heap *heap, struct heap_options options, struct roots *out) {
     *out = (struct roots){0};
-    struct finder finder = {.cursor.heap = heap, .vm = heap->vm, .options = options, .roots = out};
+    struct finder finder = {.cursor.heap = heap, .vm = heap_vm(heap), .options = options, .roots = out};
     add_classes(&finder);
     add_threads(&finder);
     if (out->is_partial)
-        warn_partial(heap->vm->warnings, "the roots in stacks that cannot be read are missing, so objects that only "
-                                         "they hold count as unreachable");
-    vm_handles_jni_global(heap->vm, &finder.found);
+        warn_partial(heap_vm(heap)->warnings,
+                     "the roots in stacks that cannot be read are missing, so objects that only "
+                     "they hold count as unreachable");
+    vm_handles_jni_global(heap_vm(heap), &finder.found);
     add_found(&finder, (struct root){.kind = ROOT_JNI_GLOBAL}, true);
-    vm_handles_internal(heap->vm, &finder.found);
+    vm_handles_internal(heap_vm(heap), &finder.found);
     add_found(&finder, (struct root){.kind = ROOT_VM}, true);
     sort_by_kind(out);
     heap_cursor_free(&finder.cursor);
     VECTOR_FREE(&finder.references);
     VECTOR_FREE(&finder.found);
-}
-
-void roots_free(struct roots *roots) {
-    VECTOR_FREE(&roots->all);
-    thread_dump_free(&roots->threads);
 }

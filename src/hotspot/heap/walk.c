@@ -29,8 +29,8 @@ struct walker {
 };
 
 static void list_buffers(struct walker *walker) {
-    struct vm *vm = walker->heap->vm;
-    uint64_t reserve = ALIGN_UP(unexported_tlab_reserve(vm), walker->heap->alignment);
+    struct vm *vm = heap_vm(walker->heap);
+    uint64_t reserve = ALIGN_UP(unexported_tlab_reserve(vm), heap_record(walker->heap)->alignment);
     platform_thread_list threads = {0};
     platform_threads_list(vm, &threads);
     VECTOR_EACH (thread, &threads) {
@@ -48,21 +48,22 @@ static void list_buffers(struct walker *walker) {
 static uint64_t list_ranges(struct walker *walker) {
     struct heap_cursor *cursor = &walker->cursors[0];
     uint64_t covered = 0, previous_end = 0, total = 0;
-    VECTOR_EACH (range, &walker->heap->ranges) {
+    VECTOR_EACH (range, &heap_record(walker->heap)->ranges) {
         struct heap_range kept = *range;
         struct heap_object first;
         if (range->start && (range->start < covered || range->end == range->start))
             continue;
         if (!range->start || range->end < range->start || range->start < walker->heap->low ||
             range->end > walker->heap->high || range->start < previous_end) {
-            warn_partial(walker->heap->vm->warnings,
+            warn_partial(heap_vm(walker->heap)->warnings,
                          "the bounds of a part of the heap make no sense, so it is left out");
             continue;
         }
         if (range->region_size && range->end - range->start >= range->region_size / 2 &&
-            heap_object_at(cursor, range->start, &first) && first.size > range->region_size &&
+            vm_heap_object_at(cursor, range->start, &first) && first.size > range->region_size &&
             first.size <= walker->heap->high - range->start) {
-            const struct heap_range *last = VECTOR_FLOOR(&walker->heap->ranges, range->start + first.size - 1);
+            const struct heap_range *last =
+                VECTOR_FLOOR(&heap_record(walker->heap)->ranges, range->start + first.size - 1);
             if (last->end >= range->start + first.size)
                 kept = (struct heap_range){.start = range->start, .end = covered = range->start + first.size};
         }
@@ -76,7 +77,7 @@ static uint64_t list_ranges(struct walker *walker) {
 /* CMS marks a free chunk in its first word, or without compressed oops in its second. */
 static uint64_t free_chunk_size(struct heap_cursor *cursor, uint64_t address) {
     uint64_t first = heap_number(cursor, address, 8);
-    if (!cursor->heap->vm->oops.is_on)
+    if (!heap_vm(cursor->heap)->oops.is_on)
         return heap_number(cursor, address + 8, 8) & 1 ? first * 8 : 0;
     return (first & CMS_FREE_CHUNK_MASK) == CMS_FREE_CHUNK_MARK ? (first >> CMS_FREE_SIZE_SHIFT) * 8 : 0;
 }
@@ -87,19 +88,20 @@ static inline uint64_t read_block(struct heap_cursor *cursor, const struct heap_
     uint64_t size = UNLIKELY(range->has_free_chunks) ? free_chunk_size(cursor, address) : 0;
     out->shape = NULL;
     heap_prefetch(cursor, address);
-    if (!size && heap_object_at(cursor, address, out))
-        size = UNLIKELY(range->has_free_chunks) ? MAX_OF(out->size, ALIGN_UP(FREE_CHUNK_BYTES, cursor->heap->alignment))
-                                                : out->size;
+    if (!size && vm_heap_object_at(cursor, address, out))
+        size = UNLIKELY(range->has_free_chunks)
+                   ? MAX_OF(out->size, ALIGN_UP(FREE_CHUNK_BYTES, heap_record(cursor->heap)->alignment))
+                   : out->size;
     return size <= limit - address ? size : 0;
 }
 
 /* The next address from which a few objects in a row make sense. */
 static uint64_t resynchronize(struct heap_cursor *cursor, const struct heap_range *range, uint64_t address,
                               uint64_t limit) {
-    while ((address += cursor->heap->alignment) < limit) {
+    while ((address += heap_record(cursor->heap)->alignment) < limit) {
         if (!heap_bytes(cursor, address, 8)) {
-            uint64_t next = target_next_present(cursor->heap->vm->target, ALIGN_UP(address + 1, PAGE_BYTES));
-            address = MIN_OF(next, limit) - cursor->heap->alignment;
+            uint64_t next = target_next_present(heap_vm(cursor->heap)->target, ALIGN_UP(address + 1, PAGE_BYTES));
+            address = MIN_OF(next, limit) - heap_record(cursor->heap)->alignment;
             continue;
         }
         struct heap_object object;
@@ -118,18 +120,18 @@ static uint64_t resynchronize(struct heap_cursor *cursor, const struct heap_rang
 static bool has_been_copied(struct heap_cursor *cursor, const struct heap_range *range,
                             const struct heap_object *object) {
     uint64_t mark = heap_number(cursor, object->address, 8), copy = mark & ~(uint64_t)7;
-    const struct heap_range *there = VECTOR_FLOOR(&cursor->heap->ranges, copy);
+    const struct heap_range *there = VECTOR_FLOOR(&heap_record(cursor->heap)->ranges, copy);
     struct heap_object other;
     return (mark & MARK_LOCK_BITS) == MARK_FORWARDED && there && there->start != range->start && copy < there->end &&
-           (heap_number(cursor, copy, 8) & MARK_LOCK_BITS) != MARK_FORWARDED && heap_object_at(cursor, copy, &other) &&
-           other.shape == object->shape;
+           (heap_number(cursor, copy, 8) & MARK_LOCK_BITS) != MARK_FORWARDED &&
+           vm_heap_object_at(cursor, copy, &other) && other.shape == object->shape;
 }
 
 /* Walks up to the limit. `may_end_unfinished` forgives a last object without a header. */
 static void walk_stretch(struct walker *walker, size_t worker, const struct heap_range *range, uint64_t address,
                          uint64_t limit, bool may_end_unfinished) {
     struct heap_cursor *cursor = &walker->cursors[worker];
-    bool is_collecting = walker->heap->vm->is_collecting;
+    bool is_collecting = heap_vm(walker->heap)->is_collecting;
     struct heap_object batch[BATCH];
     while (address < limit) {
         uint64_t batch_start = address, size = 1;
@@ -159,8 +161,9 @@ static void walk_marked(struct walker *walker, size_t worker, const struct heap_
     struct heap_object batch[BATCH];
     size_t count = 0;
     bool has_marks = false;
-    for (uint64_t address = range->start; address < limit; address += 64 * heap->alignment) {
-        const uint8_t *bytes = heap_bytes(&bits, range->mark_bitmap + (address - heap->low) / heap->alignment / 8, 8);
+    for (uint64_t address = range->start; address < limit; address += 64 * heap_record(heap)->alignment) {
+        const uint8_t *bytes =
+            heap_bytes(&bits, range->mark_bitmap + (address - heap->low) / heap_record(heap)->alignment / 8, 8);
         uint64_t word = 0;
         if (!bytes) {
             walker->bytes_not_understood += limit - address;
@@ -169,14 +172,14 @@ static void walk_marked(struct walker *walker, size_t worker, const struct heap_
         }
         memcpy(&word, bytes, 8);
         has_marks |= word != 0;
-        for (uint64_t object; word && (object = address + __builtin_ctzll(word) * heap->alignment) < limit;
+        for (uint64_t object; word && (object = address + __builtin_ctzll(word) * heap_record(heap)->alignment) < limit;
              word &= word - 1) {
             if (read_block(&walker->cursors[worker], range, object, range->end, &batch[count]))
                 count += batch[count].shape && batch[count].shape->is_loaded;
             else
-                walker->bytes_not_understood += heap->alignment;
+                walker->bytes_not_understood += heap_record(heap)->alignment;
         }
-        if (count > BATCH - 64 || address + 64 * heap->alignment >= limit) {
+        if (count > BATCH - 64 || address + 64 * heap_record(heap)->alignment >= limit) {
             walker->visit(walker->context, worker, &walker->cursors[worker], batch, count);
             count = 0;
         }
@@ -211,7 +214,7 @@ static void walk_range(void *context, size_t worker, size_t number) {
 
 /* A collector's records that are all zeros describe an empty heap. But one object at least is known to exist. */
 static void check_ranges(const struct walker *walker) {
-    struct vm *vm = walker->heap->vm;
+    struct vm *vm = heap_vm(walker->heap);
     uint64_t known = vm_get_object(vm, vm->object_klass, VM_KLASS_JAVA_MIRROR);
     const struct heap_range *range = VECTOR_FLOOR(&walker->ranges, known);
     if (known && !vm->is_collecting && (!range || known >= range->end))
@@ -231,5 +234,6 @@ struct walk_outcome heap_walk(struct heap *heap, const char *progress_label, hea
         heap_cursor_free(&walker.cursors[i]);
     VECTOR_FREE(&walker.buffers);
     VECTOR_FREE(&walker.ranges);
-    return (struct walk_outcome){walker.bytes_not_understood, walker.met_unloaded_classes && !heap->vm->is_collecting};
+    return (struct walk_outcome){walker.bytes_not_understood,
+                                 walker.met_unloaded_classes && !heap_vm(heap)->is_collecting};
 }

@@ -3,10 +3,6 @@
 
 #include "hotspot/heap/heap.h"
 
-/* Gets the objects in batches. Calls with the same `worker` never overlap. */
-typedef void heap_visitor(void *context, size_t worker, struct heap_cursor *cursor, const struct heap_object *objects,
-                          size_t count);
-
 struct walk_outcome {
     uint64_t bytes_not_understood;
     bool met_unloaded_classes; /* Probably: the walk broke where a collector keeps dead objects after unloading. */

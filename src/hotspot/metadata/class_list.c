@@ -128,7 +128,7 @@ void class_list_read(struct vm *vm, const char *pattern, struct class_list *out)
     uint64_t faults = vm->target->fault_count;
     find_loader(&reader, 0, 0);
     VECTOR_EACH (klass, &klasses) {
-        if ((*klass)->layout_helper >= 0)
+        if (!(*klass)->is_array)
             add_class(&reader, *klass, pattern);
     }
     if (faults != vm->target->fault_count)
@@ -148,14 +148,9 @@ void class_list_read_hierarchy(struct vm *vm, struct hierarchy *out) {
     klasses_list(vm, &addresses);
     VECTOR_EACH (address, &addresses) {
         const struct klass *klass = klass_at(vm, *address);
-        const char *name = klass && klass->layout_helper >= 0 ? internal_name(vm, klass) : NULL;
+        const char *name = klass && !klass->is_array ? internal_name(vm, klass) : NULL;
         if (name)
             hierarchy_add(out, name, internal_name(vm, klass->super), is_interface(vm, klass));
     }
     VECTOR_FREE(&addresses);
-}
-
-void class_list_free(struct class_list *list) {
-    VECTOR_FREE(&list->loaders);
-    VECTOR_FREE(&list->classes);
 }

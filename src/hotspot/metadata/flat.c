@@ -9,27 +9,15 @@ bool klass_is_value_class(struct vm *vm, uint64_t klass) {
     return vm->has.value_classes && vm_get(vm, klass, VM_KLASS_KIND) == vm_constant(vm, VM_KIND_VALUE);
 }
 
-void flat_list_fields(const struct flat_type *type, java_field_list *out) {
-    size_t first = out->count;
-    for (const struct klass *klass = type->klass; klass; klass = klass->super) {
-        for (size_t i = klass->field_count; i--;) {
-            if (!(klass->fields[i].access & ACC_STATIC) && !klass->fields[i].is_injected)
-                VECTOR_PUSH(out, &klass->fields[i]);
-        }
-    }
-    java_field_list added = {out->items + first, out->count - first, 0};
-    VECTOR_REVERSE(&added);
-}
-
 /* Each field lies within the value, and the values within values are few, so that any walk into them is short. */
 static bool is_sound(const struct flat_type *type, int depth, size_t *budget) {
     java_field_list fields = {0};
     flat_list_fields(type, &fields);
-    bool is_fine = depth < DEEPEST_NESTING && type->klass->layout_helper <= LARGEST_VALUE;
+    bool is_fine = depth < DEEPEST_NESTING && klass_record(type->klass)->layout_helper <= LARGEST_VALUE;
     for (size_t i = 0; i < fields.count && is_fine; i++) {
         const struct java_field *field = fields.items[i];
         is_fine = --*budget && field->offset >= type->payload_offset &&
-                  field->offset < (uint32_t)type->klass->layout_helper &&
+                  field->offset < (uint32_t)klass_record(type->klass)->layout_helper &&
                   (!field->flat || is_sound(field->flat, depth + 1, budget));
     }
     VECTOR_FREE(&fields);
@@ -38,11 +26,11 @@ static bool is_sound(const struct flat_type *type, int depth, size_t *budget) {
 
 static const struct flat_type *describe(struct vm *vm, uint64_t address, bool is_nullable) {
     struct klass *klass = klass_at(vm, address);
-    if (!klass || klass->layout_helper <= 0 || !klass_is_value_class(vm, address))
+    if (!klass || klass_record(klass)->layout_helper <= 0 || !klass_is_value_class(vm, address))
         return NULL;
     for (struct klass *each = klass; each; each = each->super) {
         klass_read_fields(vm, each);
-        if (each->lacks_fields)
+        if (klass_record(each)->lacks_fields)
             return NULL;
     }
     uint64_t members = vm_get(vm, address, VM_KLASS_VALUE_MEMBERS);
@@ -65,16 +53,4 @@ const struct flat_type *flat_type_of_array(struct vm *vm, uint64_t array_klass) 
     if (layout < FIRST_FLAT_LAYOUT || layout > LAST_FLAT_LAYOUT)
         return NULL;
     return describe(vm, vm_get(vm, array_klass, VM_OBJECT_ARRAY_ELEMENT_KLASS), layout >= FIRST_NULLABLE_LAYOUT);
-}
-
-void flat_list_references(const struct flat_type *type, uint32_t offset, offset_list *out) {
-    java_field_list fields = {0};
-    flat_list_fields(type, &fields);
-    VECTOR_EACH (field, &fields) {
-        if ((*field)->flat)
-            flat_list_references((*field)->flat, offset + flat_field_offset(type, *field), out);
-        else if (field_is_reference(*field))
-            VECTOR_PUSH(out, offset + flat_field_offset(type, *field));
-    }
-    VECTOR_FREE(&fields);
 }

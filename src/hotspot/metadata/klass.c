@@ -36,7 +36,7 @@ const char *pool_symbol_text(struct vm *vm, uint64_t pool, uint64_t index) {
 
 /* Before hidden classes (15), the JVM told anonymous classes apart by a suffix that is not in their symbol. */
 static const char *add_anonymous_suffix(struct vm *vm, const struct klass *klass) {
-    if (klass->layout_helper < 0)
+    if (klass->is_array)
         return klass->name;
     if (vm_has(vm, VM_LOADER_DATA_IS_ANONYMOUS)) {
         bool is_anonymous =
@@ -66,9 +66,9 @@ static const char *external_name(char *name) {
 /* A refined class extends the general one. */
 static void read_refinement(struct vm *vm, struct klass *klass) {
     uint64_t kind = vm_get(vm, klass->address, VM_KLASS_KIND);
-    klass->has_flat_elements = kind == vm_constant(vm, VM_KIND_FLAT_ARRAY);
-    if (klass->has_flat_elements || kind == vm_constant(vm, VM_KIND_REFERENCE_ARRAY))
-        klass->general = klass->super;
+    klass_record(klass)->has_flat_elements = kind == vm_constant(vm, VM_KIND_FLAT_ARRAY);
+    if (klass_record(klass)->has_flat_elements || kind == vm_constant(vm, VM_KIND_REFERENCE_ARRAY))
+        klass_record(klass)->general = klass->super;
 }
 
 static struct klass *decode(struct vm *vm, uint64_t address, int depth) {
@@ -82,11 +82,11 @@ static struct klass *decode(struct vm *vm, uint64_t address, int depth) {
         super || address == vm->object_klass ? (char *)symbol_text(vm, vm_get(vm, address, VM_KLASS_NAME)) : NULL;
     if (!name)
         return NULL;
-    klass = ARENA_NEW(&vm->arena, struct klass);
-    *klass = (struct klass){.address = address,
-                            .name = external_name(name),
-                            .super = super,
-                            .layout_helper = (int32_t)vm_get(vm, address, VM_KLASS_LAYOUT_HELPER)};
+    struct klass_record *record = ARENA_NEW(&vm->arena, struct klass_record);
+    record->layout_helper = (int32_t)vm_get(vm, address, VM_KLASS_LAYOUT_HELPER);
+    klass = &record->klass;
+    *klass = (struct klass){
+        .address = address, .name = external_name(name), .super = super, .is_array = record->layout_helper < 0};
     klass->name = add_anonymous_suffix(vm, klass);
     if (vm->has.value_classes && name[0] == '[')
         read_refinement(vm, klass);
@@ -99,20 +99,14 @@ struct klass *klass_at(struct vm *vm, uint64_t address) {
     return LIKELY(known) ? known : decode(vm, address, 0);
 }
 
-bool klass_is_a(const struct klass *klass, const char *name) {
-    while (klass && !string_equals(klass->name, name))
-        klass = klass->super;
-    return klass;
-}
-
 uint64_t klass_mirror(struct vm *vm, const struct klass *klass) {
     return vm_get_object(vm, klass->address, VM_KLASS_JAVA_MIRROR);
 }
 
 void klass_read_module(struct vm *vm, struct klass *klass) {
-    if (klass->has_module || !vm->has.modules)
+    if (klass_record(klass)->has_module || !vm->has.modules)
         return;
-    klass->has_module = true;
+    klass_record(klass)->has_module = true;
     uint64_t module = object_get(vm, klass_mirror(vm, klass), "java.lang.Class.module");
     uint64_t descriptor = object_get(vm, module, "java.lang.Module.descriptor");
     uint64_t version = object_get(vm, descriptor, "java.lang.module.ModuleDescriptor.version");

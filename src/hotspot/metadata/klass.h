@@ -4,47 +4,30 @@
 #include "base/access_flags.h"
 #include "base/words.h"
 #include "hotspot/runtime/vm.h"
+#include "model/classes.h"
 
-struct java_field {
-    const char *name, *signature;
-    uint32_t offset; /* In the instance, or in the class's mirror if static. */
-    uint16_t access;
-    bool is_injected;             /* By the VM; Java code does not see it. */
-    const struct flat_type *flat; /* If a value object lies in the field itself, which is then no reference. */
-};
-
-typedef VECTOR(const struct java_field *) java_field_list;
-
-static inline bool field_is_reference(const struct java_field *field) {
-    return (field->signature[0] == 'L' || field->signature[0] == '[') && !field->flat;
-}
-
-struct klass {
-    uint64_t address;
-    const char *name; /* As Class.getName() gives it. */
-    struct klass *super;
+/* What lies behind each struct klass that this layer gives out. */
+struct klass_record {
+    struct klass klass;
     int32_t layout_helper; /* An instance's size, or an array's shape if negative. */
     /* Of a refined array class, which only says how elements are stored: the class that Java code sees. Else NULL. */
     struct klass *general;
     bool has_flat_elements;
-
     bool lacks_fields;           /* Some cannot be read. */
     bool has_fields, has_module; /* These parts are read when first asked for. */
-    struct java_field *fields;
-    size_t field_count;
-    const char *module, *module_version;
 };
 
-typedef VECTOR(struct klass *) klass_list;
+static inline struct klass_record *klass_record(const struct klass *klass) {
+    return (struct klass_record *)klass;
+}
 
 /* NULL if no class is there. Only the header of an array leads to a refined class. */
 struct klass *klass_at(struct vm *vm, uint64_t address);
 
 static inline struct klass *klass_general(struct klass *klass) {
-    return klass && klass->general ? klass->general : klass;
+    return klass && klass_record(klass)->general ? klass_record(klass)->general : klass;
 }
 
-bool klass_is_a(const struct klass *klass, const char *name);
 uint64_t klass_mirror(struct vm *vm, const struct klass *klass);
 /* Sets `module` and `module_version`, which stay NULL for the unnamed module. */
 void klass_read_module(struct vm *vm, struct klass *klass);
@@ -73,9 +56,9 @@ const char *symbol_text(struct vm *vm, uint64_t symbol);
 const char *pool_symbol_text(struct vm *vm, uint64_t pool, uint64_t index);
 
 static inline unsigned klass_array_header_size(const struct klass *klass) {
-    return (uint32_t)klass->layout_helper >> 16 & 0xff;
+    return (uint32_t)klass_record(klass)->layout_helper >> 16 & 0xff;
 }
 
 static inline unsigned klass_array_element_shift(const struct klass *klass) {
-    return klass->layout_helper & (klass->has_flat_elements ? 15 : 3);
+    return klass_record(klass)->layout_helper & (klass_record(klass)->has_flat_elements ? 15 : 3);
 }

@@ -25,7 +25,7 @@ uint32_t klass_modifiers(struct vm *vm, const struct klass *klass) {
     uint32_t modifiers = vm_has(vm, VM_KLASS_MODIFIER_FLAGS)
                              ? vm_get(vm, klass->address, VM_KLASS_MODIFIER_FLAGS)
                              : object_get(vm, klass_mirror(vm, klass), "java.lang.Class.modifiers");
-    return modifiers | (klass->layout_helper < 0 ? 0 : vm_get(vm, klass->address, VM_KLASS_ACCESS_FLAGS) & ACC_SUPER);
+    return modifiers | (klass->is_array ? 0 : vm_get(vm, klass->address, VM_KLASS_ACCESS_FLAGS) & ACC_SUPER);
 }
 
 static uint64_t pool_of(struct vm *vm, const struct klass *klass) {

@@ -81,12 +81,14 @@ static bool read_stream(struct vm *vm, const struct klass *klass, field_list *fi
 }
 
 void klass_read_fields(struct vm *vm, struct klass *klass) {
-    if (klass->has_fields || klass->layout_helper < 0)
+    if (klass_record(klass)->has_fields || klass->is_array)
         return;
-    klass->has_fields = klass->lacks_fields = true; /* Until they are read, for a class that seems to hold itself. */
+    klass_record(klass)->has_fields = klass_record(klass)->lacks_fields =
+        true; /* Until they are read, for a class that seems to hold itself. */
     field_list fields = {0};
-    klass->lacks_fields = !(vm_has(vm, VM_KLASS_FIELDINFO_STREAM) ? read_stream : read_records)(vm, klass, &fields);
-    if (klass->lacks_fields)
+    klass_record(klass)->lacks_fields =
+        !(vm_has(vm, VM_KLASS_FIELDINFO_STREAM) ? read_stream : read_records)(vm, klass, &fields);
+    if (klass_record(klass)->lacks_fields)
         warn_partial(vm->warnings, "some fields of %s cannot be read", klass->name);
     klass->fields = arena_copy(&vm->arena, fields.items, fields.count * sizeof *fields.items);
     klass->field_count = fields.count;
@@ -104,7 +106,7 @@ static const struct java_field *search(struct vm *vm, struct klass *klass, const
                 return &klass->fields[i];
         }
         /* Damage has its own warning, and can also leave a class without any field. */
-        if (klass->field_count && !klass->lacks_fields)
+        if (klass->field_count && !klass_record(klass)->lacks_fields)
             layout_miss_field(vm, klass->name, dot ? dot + 1 : name);
     }
     return NULL;

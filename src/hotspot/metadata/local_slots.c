@@ -179,8 +179,8 @@ static void mark_arguments(const struct method *method, uint8_t *contents, size_
 }
 
 const struct local_slots *local_slots_at(struct vm *vm, const struct location *location) {
-    if (location->local_slots)
-        return location->local_slots;
+    if (location_record(location)->local_slots)
+        return location_record(location)->local_slots;
     const struct method *method = location->method;
     bool is_native = method->access & ACC_NATIVE;
     size_t count = is_native ? method->parameter_slots : method->local_slots;
@@ -195,7 +195,7 @@ const struct local_slots *local_slots_at(struct vm *vm, const struct location *l
     *slots = (struct local_slots){.count = count, .contents = flow.result};
     slots->is_known = is_native || (run(vm, method, &flow, 0, state) && flow.has_result);
     free(state);
-    return ((struct location *)location)->local_slots = slots;
+    return location_record(location)->local_slots = slots;
 }
 
 /* Here a state tells which slots may still hold what they held at the start. */

@@ -30,16 +30,16 @@ static const struct method *decode(struct vm *vm, uint64_t address) {
         .access = vm_get(vm, address, VM_METHOD_ACCESS_FLAGS),
         .parameter_slots = vm_get(vm, constant_part, VM_CONST_METHOD_SIZE_OF_PARAMETERS),
         .local_slots = vm_get(vm, constant_part, VM_CONST_METHOD_MAX_LOCALS),
-        .code = constant_part + vm_size_of(vm, VM_CONST_METHOD),
         .code_size = vm_get(vm, constant_part, VM_CONST_METHOD_CODE_SIZE),
-        .end = constant_part + 8 * vm_get(vm, constant_part, VM_CONST_METHOD_WORDS),
     };
     if (!method.name || !method.signature || method.signature[0] != '(')
         return NULL;
+    struct method_record record = {method, .code = constant_part + vm_size_of(vm, VM_CONST_METHOD),
+                                   .end = constant_part + 8 * vm_get(vm, constant_part, VM_CONST_METHOD_WORDS)};
     if (vm_get(vm, constant_part, VM_CONST_METHOD_FLAGS) & vm_constant(vm, VM_METHOD_HAS_LINE_TABLE))
-        method.line_table = method.code + method.code_size;
+        record.line_table = record.code + method.code_size;
     klass_read_module(vm, holder);
-    struct method *kept = arena_copy(&vm->arena, &method, sizeof method);
+    struct method *kept = arena_copy(&vm->arena, &record, sizeof record);
     map_put(&vm->method_by_address, address, kept);
     return kept;
 }
@@ -60,10 +60,6 @@ const struct method *method_named(struct vm *vm, const struct klass *holder, con
     return NULL;
 }
 
-bool method_is(const struct method *method, const char *holder, const char *name) {
-    return string_equals(method->name, name) && string_equals(method->holder->name, holder);
-}
-
 /* Entries are not sorted. The first that starts at the bci counts; failing that, the last of the nearest before it. */
 static int line_at(struct vm *vm, const struct method *method, uint32_t bci) {
     uint32_t best_start = 0;
@@ -82,7 +78,8 @@ static int line_at(struct vm *vm, const struct method *method, uint32_t bci) {
 /* Keys are addresses: of a bytecode, of a stub, or of a native instruction. */
 static struct location *add_location(struct vm *vm, uint64_t key, struct location location) {
     location.index = vm->location_count++;
-    struct location *kept = arena_copy(&vm->arena, &location, sizeof location);
+    struct location *kept =
+        arena_copy(&vm->arena, &(struct location_record){.location = location}, sizeof(struct location_record));
     map_put(&vm->location_by_key, key, kept);
     return kept;
 }
@@ -90,11 +87,11 @@ static struct location *add_location(struct vm *vm, uint64_t key, struct locatio
 const struct location *location_in_method(struct vm *vm, const struct method *method, int64_t bci) {
     if (bci < 0 || bci >= MAX_OF(method->code_size, 1))
         return NULL;
-    const struct location *known = map_get(&vm->location_by_key, method->code + bci);
+    const struct location *known = map_get(&vm->location_by_key, method_record(method)->code + bci);
     if (LIKELY(known && known->method == method))
         return known;
     return add_location(
-        vm, method->code + bci,
+        vm, method_record(method)->code + bci,
         (struct location){.kind = LOCATION_JAVA, .method = method, .bci = (int)bci, .line = line_at(vm, method, bci)});
 }
 

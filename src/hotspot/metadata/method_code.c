@@ -20,7 +20,8 @@ uint8_t opcode_under_breakpoint(struct vm *vm, uint64_t klass, uint16_t name, ui
 uint8_t *method_read_opcodes(struct vm *vm, const struct method *method) {
     uint8_t *bytes = memory_allocate(method->code_size, 1);
     uint64_t part = method_constant_part(vm, method);
-    bool is_sound = unexported_knows_opcodes(vm) && target_read(vm->target, method->code, bytes, method->code_size);
+    bool is_sound =
+        unexported_knows_opcodes(vm) && target_read(vm->target, method_record(method)->code, bytes, method->code_size);
     for (size_t index = 0, length; is_sound && index < method->code_size; index += length) {
         if (bytes[index] == QUICK_BREAKPOINT)
             bytes[index] =
@@ -78,7 +79,7 @@ bool method_read_handlers(struct vm *vm, const struct method *method, handler_li
             return false;
         VECTOR_PUSH(out, handler);
     }
-    return tables.start >= method->code + method->code_size;
+    return tables.start >= method_record(method)->code + method->code_size;
 }
 
 bool method_read_variables(struct vm *vm, const struct method *method, variable_list *out) {
@@ -89,7 +90,7 @@ bool method_read_variables(struct vm *vm, const struct method *method, variable_
             return false;
         VECTOR_PUSH(out, variable);
     }
-    return tables.start >= method->code + method->code_size;
+    return tables.start >= method_record(method)->code + method->code_size;
 }
 
 const char *method_text(struct vm *vm, const struct method *method, uint16_t index) {

@@ -34,11 +34,12 @@ struct line_table {
 bool line_table_next(struct line_table *table);
 
 static inline struct line_table method_line_table(struct vm *vm, const struct method *method) {
-    return (struct line_table){.stream = {vm, method->line_table, method->line_table ? method->end : 0, false}};
+    return (struct line_table){.stream = {vm, method_record(method)->line_table,
+                                          method_record(method)->line_table ? method_record(method)->end : 0, false}};
 }
 
 static inline uint64_t method_constant_part(struct vm *vm, const struct method *method) {
-    return method->code - vm_size_of(vm, VM_CONST_METHOD);
+    return method_record(method)->code - vm_size_of(vm, VM_CONST_METHOD);
 }
 
 struct handler {

@@ -2,27 +2,13 @@
 #pragma once
 
 #include "hotspot/runtime/vm.h"
+#include "model/settings.h"
 
 struct vm_flag {
     const char *name;
     const char *type; /* HotSpot's: bool, intx, ccstr... */
     const char *origin;
     uint64_t address;
-};
-
-enum flag_form {
-    FLAG_BOOLEAN,
-    FLAG_SIGNED,
-    FLAG_UNSIGNED,
-    FLAG_REAL,
-    FLAG_TEXT
-};
-
-struct flag_value {
-    enum flag_form form;
-    uint64_t number;
-    double real;
-    const char *text;
 };
 
 /* Fills vm->flags, sorted by name. */

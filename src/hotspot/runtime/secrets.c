@@ -49,9 +49,9 @@ static const char *mask_copy(struct vm *vm, const char *name, const char *copy, 
     return arena_copy_text(&vm->arena, original.masked, length);
 }
 
-static struct original property_of_counter(struct vm *vm, const struct vm_facts *facts, const char *counter) {
+static struct original property_of_counter(struct vm *vm, const struct jvm_settings *settings, const char *counter) {
     const char *name = strstr(counter, ".property.");
-    VECTOR_EACH (property, &facts->properties) {
+    VECTOR_EACH (property, &settings->properties) {
         if (name && string_equals(property->name, name + strlen(".property.")))
             return (struct original){property->value, secrets_mask_value(&vm->arena, property->name, property->value)};
     }
@@ -64,29 +64,29 @@ static bool replace(const char **text, const char *masked) {
     return differs;
 }
 
-bool vm_facts_mask_secrets(struct vm *vm, struct vm_facts *facts) {
+bool vm_mask_secrets(struct vm *vm, struct jvm_settings *settings) {
     struct arena *arena = &vm->arena;
-    struct original command = {facts->command, facts->command ? mask_command(vm, facts->command) : NULL};
-    struct original arguments = {.plain = join(arena, facts->arguments.items, facts->arguments.count)};
-    secrets_mask_arguments(arena, facts->arguments.items, facts->arguments.count);
-    arguments.masked = join(arena, facts->arguments.items, facts->arguments.count);
+    struct original command = {settings->command, settings->command ? mask_command(vm, settings->command) : NULL};
+    struct original arguments = {.plain = join(arena, settings->arguments.items, settings->arguments.count)};
+    secrets_mask_arguments(arena, settings->arguments.items, settings->arguments.count);
+    arguments.masked = join(arena, settings->arguments.items, settings->arguments.count);
     bool has_any = !string_equals(arguments.plain, arguments.masked);
-    if (facts->command)
-        has_any |= replace(&facts->command, command.masked);
-    VECTOR_EACH (setting, &facts->flags) {
+    if (settings->command)
+        has_any |= replace(&settings->command, command.masked);
+    VECTOR_EACH (setting, &settings->flags) {
         if (setting->value.form == FLAG_TEXT)
             has_any |= replace(&setting->value.text, secrets_mask_text(arena, setting->value.text));
     }
-    VECTOR_EACH (counter, &facts->counters) {
+    VECTOR_EACH (counter, &settings->counters) {
         if (!counter->text)
             continue;
         struct original original = string_equals(counter->name, "java.rt.vmArgs") ? arguments
                                    : string_equals(counter->name, "sun.rt.javaCommand")
                                        ? command
-                                       : property_of_counter(vm, facts, counter->name);
+                                       : property_of_counter(vm, settings, counter->name);
         has_any |= replace(&counter->text, mask_copy(vm, counter->name, counter->text, original));
     }
-    VECTOR_EACH (property, &facts->properties) {
+    VECTOR_EACH (property, &settings->properties) {
         struct original original = string_equals(property->name, "sun.java.command") ? command : (struct original){0};
         has_any |= replace(&property->value, mask_copy(vm, property->name, property->value, original));
     }

@@ -23,7 +23,7 @@ static bool has_sound_lines(struct vm *vm, const struct method *method) {
         if (table.bci >= method->code_size || !table.line || table.line > LAST_LINE)
             return false;
     }
-    return !method->line_table || (table.line && !table.stream.is_broken);
+    return !method_record(method)->line_table || (table.line && !table.stream.is_broken);
 }
 
 static const char *check_metadata(struct vm *vm) {

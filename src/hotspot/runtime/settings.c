@@ -54,9 +54,15 @@ void vm_read_properties(struct vm *vm, property_list *out) {
         warn_partial(vm->warnings, "some system properties cannot be read");
 }
 
-void vm_facts_read_settings(struct vm *vm, struct vm_facts *out) {
-    *out = (struct vm_facts){.command = vm_java_command(vm),
-                             .collections = vm_get(vm, collected_heap(vm), VM_HEAP_TOTAL_COLLECTIONS)};
+void vm_read_settings(struct vm *vm, struct jvm_settings *out) {
+    *out = (struct jvm_settings){.command = vm_java_command(vm),
+                                 .collections = vm_get(vm, collected_heap(vm), VM_HEAP_TOTAL_COLLECTIONS)};
+    out->initial_heap_bytes = vm->salvage ? 0 : vm_flag_number(vm, XX_INITIAL_HEAP_SIZE);
+    out->maximum_heap_bytes = vm_flag_number(vm, XX_MAX_HEAP_SIZE);
+    out->object_alignment = vm_flag_number(vm, XX_OBJECT_ALIGNMENT_IN_BYTES);
+    out->has_compressed_oops = vm->oops.is_on;
+    out->has_compressed_class_pointers = vm->klasses.is_on;
+    out->has_compact_headers = vm->compact_klass_shift;
     /* Most releases of Shenandoah leave the count at 0. */
     out->counts_collections = out->collections || vm->collector != &shenandoah_collector;
     uint64_t faults = vm->target->fault_count;
@@ -68,7 +74,7 @@ void vm_facts_read_settings(struct vm *vm, struct vm_facts *out) {
     }
     VECTOR_EACH (flag, &vm->flags) {
         if (flag->origin)
-            VECTOR_PUSH(&out->flags, {flag, vm_flag_value(vm, flag)});
+            VECTOR_PUSH(&out->flags, {flag->name, flag->type, flag->origin, vm_flag_value(vm, flag)});
     }
     vm->collector->list_spaces(vm, &out->spaces);
     if (faults != vm->target->fault_count)
@@ -76,18 +82,4 @@ void vm_facts_read_settings(struct vm *vm, struct vm_facts *out) {
     if (vm->is_collecting)
         warn_partial(vm->warnings,
                      "the JVM was moving objects in a garbage collection: properties and heap use may be wrong");
-}
-
-void vm_facts_read(struct vm *vm, struct vm_facts *out) {
-    vm_facts_read_settings(vm, out);
-    vm_read_properties(vm, &out->properties);
-    vm_read_counters(vm, &out->counters);
-}
-
-void vm_facts_free(struct vm_facts *facts) {
-    VECTOR_FREE(&facts->arguments);
-    VECTOR_FREE(&facts->flags);
-    VECTOR_FREE(&facts->properties);
-    VECTOR_FREE(&facts->counters);
-    VECTOR_FREE(&facts->spaces);
 }

@@ -4,6 +4,7 @@
 #include "hotspot/arch/cpu.h"
 #include "hotspot/code/code_cache.h"
 #include "hotspot/gc/collector.h"
+#include "hotspot/runtime/facts.h"
 #include "hotspot/runtime/flags.h"
 #include "hotspot/runtime/self_check.h"
 #include "hotspot/runtime/stage.h"
@@ -232,6 +233,7 @@ static struct error *prepare(struct vm *vm) {
     TRY(check_unknown_layout(vm));
     cpu_warn_if_unverified(vm);
     stage_find_variables(vm);
+    vm_describe(vm);
     return NULL;
 }
 

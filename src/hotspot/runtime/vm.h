@@ -7,6 +7,7 @@
 #include "base/map.h"
 #include "hotspot/runtime/layout.h"
 #include "hotspot/runtime/unexported.h"
+#include "model/jvm_facts.h"
 #include "target/module.h"
 
 struct compression {
@@ -32,6 +33,7 @@ struct vm {
     /* The rest is set by vm_prepare(). */
     VECTOR(struct vm_flag) flags;
     const struct vm_flag *flag_by_row[XX_FLAG_COUNT]; /* NULL where the JVM lacks it. */
+    struct jvm_facts facts;
     const struct cpu *cpu;
     const struct interpreter_slots *slots; /* Those of the cpu that this release has. */
     const struct collector *collector;

@@ -62,7 +62,7 @@ static uint64_t find_alignment(struct vm *vm, const word_list *classes) {
     uint32_t sizes = 256;
     VECTOR_EACH (address, classes) {
         const struct klass *klass = klass_at(vm, *address);
-        sizes |= klass && klass->layout_helper > 0 ? klass->layout_helper & ~7 : 0;
+        sizes |= klass && klass_record(klass)->layout_helper > 0 ? klass_record(klass)->layout_helper & ~7 : 0;
     }
     return sizes & -sizes;
 }

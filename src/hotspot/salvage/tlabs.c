@@ -13,10 +13,10 @@ enum {
 static uint64_t end_as_asked_for(struct vm *vm, uint64_t tlab) {
     uint64_t start = vm_get(vm, tlab, VM_TLAB_START);
     const struct klass *klass = start ? object_klass(vm, start) : NULL;
-    if (!klass || (klass->layout_helper > 0 && klass->layout_helper & SIZE_MAY_VARY))
+    if (!klass || (klass_record(klass)->layout_helper > 0 && klass_record(klass)->layout_helper & SIZE_MAY_VARY))
         return 0;
-    uint64_t size = klass->layout_helper;
-    if (klass->layout_helper < 0)
+    uint64_t size = klass_record(klass)->layout_helper;
+    if (klass->is_array)
         size = klass_array_header_size(klass) +
                (target_number(vm->target, start + vm->array_length_offset, 4) << klass_array_element_shift(klass));
     return start + 8 * vm_get(vm, tlab, VM_TLAB_DESIRED_SIZE) +

@@ -91,13 +91,14 @@ static bool is_fault(int number) {
 }
 
 /* The JVM's own record of the signal needs no unwinding, and so no C library. */
-static bool take_recorded_signal(struct vm *vm, const struct vm_error *error, struct crash *crash) {
+static bool take_recorded_signal(struct vm *vm, const struct vm_error *error, struct crash *crash,
+                                 struct thread_fault *fault) {
     const struct arch *arch = vm->target->arch;
     uint8_t context[LARGEST_CONTEXT];
     if (error->id <= 0 || !error->context || !error->signal_info || !read_signal(vm, error->signal_info).number ||
         !target_read(vm->target, error->context, context, arch->context_size))
         return false;
-    arch->decode_context(context, &crash->fault.registers);
+    arch->decode_context(context, &fault->registers);
     crash->kind = CRASH_SIGNAL;
     crash->signal = read_signal(vm, error->signal_info);
     return true;
@@ -125,16 +126,16 @@ static void take_cause_from_frame(struct vm *vm, const char *name, uint64_t call
 
 /* Skips the frames of dying. Reporting a fault can fault again, so the oldest signal frame is the one that counts.
  * Returns false if it could not see all of the native frames. */
-static bool unwind_to_cause(struct vm *vm, struct crash *crash) {
+static bool unwind_to_cause(struct vm *vm, struct crash *crash, struct thread_fault *fault) {
     struct target *target = vm->target;
-    struct registers registers = crash->fault.registers;
+    struct registers registers = fault->registers;
     bool has_signal = false, is_whole = true;
     for (int depth = 0; depth < DEEPEST_ERROR_HANDLER && !code_cache_holds(vm, registers.pc); depth++) {
         uint64_t inside = registers.pc - registers.pc_is_return_address, start;
         struct module *module = module_at(target, inside);
         const char *name = module ? symbols_function_at(module, inside, &start) : NULL;
         if (name && string_equals(name, "abort") && !has_signal)
-            crash->fault.registers = registers;
+            fault->registers = registers;
         uint64_t info = unwind_signal_info(target, &registers);
         enum unwind_result result = unwind_step(target, &registers);
         /* No stack begins with the frame that dies, so one that seems to has been wiped. */
@@ -146,10 +147,10 @@ static bool unwind_to_cause(struct vm *vm, struct crash *crash) {
         if (!registers.pc_is_return_address && is_fault(read_signal(vm, info).number)) {
             crash->kind = CRASH_SIGNAL;
             crash->signal = read_signal(vm, info);
-            crash->fault.registers = registers;
+            fault->registers = registers;
             has_signal = true;
         } else if (name && string_starts_with(name, "VMError::")) {
-            crash->fault.registers = registers;
+            fault->registers = registers;
         }
     }
     return is_whole;
@@ -215,13 +216,13 @@ static enum crash_kind classify(struct target *target) {
 }
 
 /* The kernel gives no address if it finds no room for the handler, so it is the stack pointer that tells. */
-static bool is_out_of_stack(struct vm *vm, const struct crash *crash) {
-    uint64_t sp = crash->fault.registers.value[vm->target->arch->sp_register];
+static bool is_out_of_stack(struct vm *vm, const struct crash *crash, const struct thread_fault *fault) {
+    uint64_t sp = fault->registers.value[vm->target->arch->sp_register];
     bool is_at_end = crash->signal.code != SI_KERNEL && crash->signal.address - sp + PAGE_BYTES < 2 * PAGE_BYTES;
     platform_thread_list threads = {0};
     platform_threads_list(vm, &threads);
     VECTOR_EACH (thread, &threads)
-        is_at_end |= thread->target_id == crash->fault.thread && sp < thread->stack_low + GUARD_BYTES;
+        is_at_end |= thread->target_id == fault->thread && sp < thread->stack_low + GUARD_BYTES;
     VECTOR_FREE(&threads);
     return is_at_end;
 }
@@ -256,7 +257,8 @@ static void find_report(struct vm *vm, struct crash *crash) {
                                                                         : REPORT_IN_FILE;
 }
 
-void crash_read(struct vm *vm, uint64_t variable, struct crash *out) {
+void crash_read(struct vm *vm, uint64_t variable, struct crash *out, struct thread_fault *fault) {
+    *fault = (struct thread_fault){0};
     struct target *target = vm->target;
     struct vm_error error = read_vm_error(vm, variable);
     *out = (struct crash){.kind = classify(target),
@@ -273,28 +275,28 @@ void crash_read(struct vm *vm, uint64_t variable, struct crash *out) {
     bool lacks_record = vm->salvage || !out->is_checked;
     out->is_cause_lost = error.is_lost || (lacks_record && !error.id && out->kind != CRASH_NONE);
     if (thread)
-        out->fault = (struct thread_fault){.thread = thread->id, .registers = thread->registers};
-    bool is_unwound = thread && (take_recorded_signal(vm, &error, out) || unwind_to_cause(vm, out));
+        *fault = (struct thread_fault){.thread = thread->id, .registers = thread->registers};
+    bool is_unwound = thread && (take_recorded_signal(vm, &error, out, fault) || unwind_to_cause(vm, out, fault));
     out->is_place_lost = !is_unwound && out->kind != CRASH_SIGNAL;
     out->is_cause_lost &= out->kind == CRASH_VM_ERROR || (out->kind == CRASH_ABORT && !is_unwound);
     if (error.id > 0 && out->kind != CRASH_SIGNAL)
         take_signal_number(vm, &error, out);
     if (!thread)
         return;
-    out->fault.registers.thread_pointer = thread->registers.thread_pointer;
+    fault->registers.thread_pointer = thread->registers.thread_pointer;
     if (out->kind == CRASH_ABORT)
         out->message = read_abort_message(vm);
     if (out->kind == CRASH_SIGNAL && is_own(target, &out->signal))
         out->kind = CRASH_ABORT;
-    out->is_out_of_stack = out->kind == CRASH_SIGNAL && !out->is_place_lost && is_out_of_stack(vm, out);
+    out->is_out_of_stack = out->kind == CRASH_SIGNAL && !out->is_place_lost && is_out_of_stack(vm, out, fault);
     if (out->kind == CRASH_SIGNAL && !out->is_place_lost)
-        out->faulting_stub = find_stub(vm, out->fault.registers.pc);
+        out->faulting_stub = find_stub(vm, fault->registers.pc);
     /* A call to where no code is faults before anything there has run. */
-    struct registers caller = out->fault.registers;
+    struct registers caller = fault->registers;
     if (out->kind == CRASH_SIGNAL && out->signal.number == SIGSEGV && out->signal.code > 0 &&
         out->signal.address == caller.pc && unwind_step_from_call(target, &caller) == UNWIND_CALLER) {
-        out->fault.is_stray_call = true;
-        out->fault.stray_pc = out->fault.registers.pc;
-        out->fault.registers = caller;
+        out->is_stray_call = fault->is_stray_call = true;
+        fault->stray_pc = fault->registers.pc;
+        fault->registers = caller;
     }
 }

@@ -128,7 +128,7 @@ void locks_add_awaited(struct builder *builder, struct java_thread *thread, cons
 
 static bool is_at_lock_entry(struct vm *vm, const struct location *location) {
     return (location->bci == 0 && location->method->access & ACC_SYNCHRONIZED) ||
-           target_number(vm->target, location->method->code + location->bci, 1) == MONITORENTER;
+           target_number(vm->target, method_record(location->method)->code + location->bci, 1) == MONITORENTER;
 }
 
 /* Where a reference can mean two objects, the right one is locked, or is the one that the thread waits for. */

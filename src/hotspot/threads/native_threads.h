@@ -4,8 +4,6 @@
 
 #include "hotspot/threads/thread_dump.h"
 
-#define PERIODIC_THREAD_NAME "VM Periodic Task Thread"
-
 /* Appends the VM's own threads, without frames, for a dump that was read without `native_frames`. The vm owns them. */
 void native_threads_list_own(struct vm *vm, const struct thread_dump *dump, thread_list *out);
 

@@ -21,11 +21,11 @@ const char *safepoint_explain_no_variables(struct vm *vm) {
                         file == MODULE_FILE_DIFFERS ? "another build" : "missing");
 }
 
-struct safepoint safepoint_read(struct vm *vm, struct safepoint_variables variables) {
-    struct safepoint safepoint = {.is_awaited = variables.state && target_number(vm->target, variables.state, 4) ==
-                                                                       SAFEPOINT_IS_SYNCHRONIZING,
-                                  .number = variables.counter ? target_number(vm->target, variables.counter, 4) : 0,
-                                  .operation = variables.operation ? vm_word(vm, variables.operation) : 0};
+struct safepoint_state safepoint_read(struct vm *vm, struct safepoint_variables variables) {
+    struct safepoint_state safepoint = {
+        .is_awaited = variables.state && target_number(vm->target, variables.state, 4) == SAFEPOINT_IS_SYNCHRONIZING,
+        .number = variables.counter ? target_number(vm->target, variables.counter, 4) : 0,
+        .operation = variables.operation ? vm_word(vm, variables.operation) : 0};
     if (safepoint.operation)
         target_read(vm->target, vm_word(vm, safepoint.operation), safepoint.operation_functions,
                     sizeof safepoint.operation_functions);
@@ -48,7 +48,7 @@ void safepoint_list_late(struct vm *vm, const struct thread_dump *dump, thread_l
     }
 }
 
-const char *safepoint_operation_name(struct vm *vm, const struct safepoint *safepoint) {
+const char *safepoint_operation_name(struct vm *vm, const struct safepoint_state *safepoint) {
     for (size_t i = 0; safepoint->operation && i < COUNT_OF(safepoint->operation_functions); i++) {
         uint64_t start;
         const char *name = symbols_function_at(vm->libjvm, safepoint->operation_functions[i], &start);

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "hotspot/threads/thread_dump.h"
+#include "model/observation.h"
 
 /* All are 0 without .symtab. */
 struct safepoint_variables {
     uint64_t state, counter, operation;
 };
 
-struct safepoint {
+struct safepoint_state {
     bool is_awaited;                 /* Some threads have yet to reach it. */
     uint32_t number;                 /* It changes with each safepoint. */
     uint64_t operation;              /* What the VM thread is working on, or 0. */
@@ -20,8 +21,8 @@ struct safepoint_variables safepoint_find_variables(struct vm *vm);
 /* Why they were not found, and the remedy. */
 const char *safepoint_explain_no_variables(struct vm *vm);
 /* Under a pause. */
-struct safepoint safepoint_read(struct vm *vm, struct safepoint_variables variables);
+struct safepoint_state safepoint_read(struct vm *vm, struct safepoint_variables variables);
 /* Under the same pause: the threads that may not have stopped yet. For a carrier it gives the virtual thread. */
 void safepoint_list_late(struct vm *vm, const struct thread_dump *dump, thread_list *out);
 /* Such as "VM_G1CollectFull"; NULL if it is not known. Needs no pause. */
-const char *safepoint_operation_name(struct vm *vm, const struct safepoint *safepoint);
+const char *safepoint_operation_name(struct vm *vm, const struct safepoint_state *safepoint);

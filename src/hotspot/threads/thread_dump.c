@@ -213,15 +213,19 @@ void thread_dump_read(struct vm *vm, struct thread_dump_options options, struct 
     struct builder builder = {
         .vm = vm, .options = options, .dump = out, .walk.vm = vm, .shows_native_frames = options.native_frames};
     *out = (struct thread_dump){0};
+    size_t gaps = vm->warnings->partial_count;
     platform_threads_list(vm, &builder.platform_threads);
     VECTOR_EACH (platform, &builder.platform_threads)
         VECTOR_PUSH(&out->threads, describe_platform_thread(vm, platform));
     add_virtual_threads(&builder);
+    out->lacks_threads = vm->warnings->partial_count != gaps;
     if (options.native_frames || options.fault.thread)
         native_threads_add(&builder);
     /* From here on the threads point at each other, so none is added. */
     read_stacks(&builder);
     lock_owners_resolve(&builder);
+    VECTOR_EACH (thread, &out->threads)
+        out->lacks_frames |= thread->problem != NULL;
     warn_about_problems(vm, out);
 
     VECTOR_FREE(&builder.platform_threads);
@@ -241,8 +245,4 @@ enum thread_status thread_object_status(struct vm *vm, struct virtual_states *st
     return klass_field(vm, klass, "java.lang.VirtualThread.cont")
                ? virtual_thread_status(vm, states, thread, klass)
                : thread_field(vm, thread, "java.lang.Thread.threadStatus", "threadStatus");
-}
-
-void thread_dump_free(struct thread_dump *dump) {
-    VECTOR_FREE(&dump->threads);
 }

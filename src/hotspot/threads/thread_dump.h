@@ -1,99 +1,8 @@
-/* Every thread with its frames and locks, as plain data that stays valid after the target is resumed. */
+/* Reading every thread with its frames and locks. */
 #pragma once
 
 #include "hotspot/frames/frame.h"
-
-enum frame_mode {
-    MODE_INTERPRETED,
-    MODE_COMPILED,
-    MODE_INLINED,
-    MODE_NOT_JAVA
-};
-
-struct stack_frame {
-    const struct location *location;
-    uint32_t mode; /* enum frame_mode; the widths leave no padding, so that stacks compare as bytes. */
-    uint32_t is_approximate;
-};
-
-/* Threads with the same frames share one. */
-struct stack {
-    size_t count;
-    const struct stack_frame *frames; /* Youngest first. */
-};
-
-enum lock_kind {
-    LOCK_HELD,
-    LOCK_RELEASED_BY_WAIT, /* The frame entered it, and Object.wait() has given it up for now. */
-    LOCK_ELIMINATED,
-    LOCK_ENTERING,
-    LOCK_WAITING, /* In Object.wait(). */
-    LOCK_REENTERING,
-    LOCK_PARKING,
-    LOCK_CLASS_INITIALIZATION,
-    LOCK_OWNED_SYNCHRONIZER, /* Of java.util.concurrent; it belongs to no frame. */
-};
-
-struct lock {
-    enum lock_kind kind : 8;
-    bool is_owner_missing; /* The awaited monitor names an owner that is none of the threads. */
-    uint32_t frame;
-    uint64_t object;              /* 0 if it was scalar-replaced or is not known. */
-    const struct klass *klass;    /* The object's, or the class being initialized. May be NULL. */
-    const struct klass *mirrored; /* What the object stands for, if it is a java.lang.Class. */
-    uint64_t monitor;             /* Of an awaited object. */
-    struct java_thread *owner;    /* Of an awaited lock; NULL if it is free or its owner has ended. */
-};
-
-enum thread_kind {
-    THREAD_PLATFORM,
-    THREAD_VIRTUAL,
-    THREAD_NATIVE
-};
-
-/* JVMTI's thread state bits, as in java.lang.Thread. */
-enum thread_status {
-    STATUS_NEW = 0,
-    STATUS_TERMINATED = 2,
-    STATUS_RUNNABLE = 5,
-    STATUS_CARRYING = 145,
-    STATUS_SLEEPING = 225,
-    STATUS_IN_WAIT = 401,
-    STATUS_IN_TIMED_WAIT = 417,
-    STATUS_PARKED = 657,
-    STATUS_PARKED_TIMED = 673,
-    STATUS_BLOCKED = 1025,
-    STATUS_UNKNOWN = 0xffff,
-};
-
-struct java_thread {
-    const char *name;
-    int64_t id;
-    uint64_t object;  /* The java.lang.Thread, or 0. */
-    uint64_t address; /* The VM's record of a platform or native thread, or 0. */
-    uint64_t last_java_sp;
-    pid_t native_id; /* In the JVM's own pid namespace. */
-    pid_t target_id; /* As the target knows it, or 0. A virtual thread has none. */
-    uint16_t status; /* enum thread_status */
-    uint8_t kind;    /* enum thread_kind */
-    uint8_t priority;
-    bool is_daemon;
-    bool is_untracked;    /* A virtual thread that no container of the JDK's knows. */
-    uint8_t os_state;     /* HotSpot's ThreadState */
-    bool has_spare_locks; /* `locks` has room up to the next power of two. */
-    uint32_t lock_count;
-    struct lock *locks;          /* In the order of their frames. */
-    struct java_thread *partner; /* A mounted thread's carrier, and the other way round. */
-    const struct stack *stack;
-    const char *problem; /* Why frames or locks are missing, or NULL. */
-};
-
-typedef VECTOR(const struct java_thread *) thread_list;
-
-struct thread_dump {
-    VECTOR(struct java_thread) threads; /* Platform threads in the JVM's order, then virtual, then native ones. */
-    const struct java_thread *faulted;  /* That of the options' fault, or the virtual thread on it. May be NULL. */
-};
+#include "model/threads.h"
 
 /* A thread to be shown as it was when it crashed, with its native frames. */
 struct thread_fault {
@@ -116,16 +25,6 @@ struct thread_dump_options {
 
 /* Under a pause. Native frames are named later, by locations_name_native(). */
 void thread_dump_read(struct vm *vm, struct thread_dump_options options, struct thread_dump *out);
-void thread_dump_free(struct thread_dump *dump);
 
 /* A field of a java.lang.Thread by its two names: since JDK 19 a platform thread keeps some in a holder. */
 uint64_t thread_field(struct vm *vm, uint64_t object, const char *own, const char *in_holder);
-
-/* The lock that keeps the thread from running, or NULL. */
-const struct lock *thread_awaited_lock(const struct java_thread *thread);
-/* A name of java.lang.Thread.State, or "UNKNOWN". */
-const char *thread_state_name(const struct java_thread *thread);
-/* What jstack adds in brackets, such as "parking"; or NULL. */
-const char *thread_state_detail(const struct java_thread *thread);
-/* What ends jstack's first line, such as "waiting on condition". */
-const char *thread_activity(const struct java_thread *thread);

@@ -5,9 +5,10 @@
 #pragma once
 
 #include "hotspot/frames/frame_locals.h"
-#include "hotspot/heap/marks.h"
+#include "hotspot/heap/heap.h"
 #include "jdwp/absent.h"
 #include "jdwp/server.h"
+#include "model/marks.h"
 #include "postmortem/server.h"
 
 struct served_type {

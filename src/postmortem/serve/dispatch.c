@@ -22,7 +22,7 @@ static enum jdwp_error read_object(struct request *request, enum subject subject
     const struct klass *klass = request->object.klass;
     if (!klass)
         return subject == SUBJECT_MODULE ? JDWP_ERROR_INVALID_MODULE : JDWP_ERROR_INVALID_OBJECT;
-    if (!klass_is_a(klass, kinds[subject].class_name) || (subject == SUBJECT_ARRAY && klass->layout_helper >= 0))
+    if (!klass_is_a(klass, kinds[subject].class_name) || (subject == SUBJECT_ARRAY && !klass->is_array))
         return kinds[subject].otherwise;
     request->thread = map_get(&request->server->thread_by_object, id);
     return subject == SUBJECT_LIVE_THREAD && !request->thread ? JDWP_ERROR_INVALID_THREAD : JDWP_ERROR_NONE;
@@ -108,18 +108,18 @@ struct error *postmortem_open(struct heap *heap, struct postmortem_options optio
                                                          member_handlers,  object_handlers,  thread_handlers,
                                                          monitor_handlers, frame_handlers,   heap_handlers};
     struct postmortem *server = memory_allocate(1, sizeof *server);
-    *server = (struct postmortem){.vm = heap->vm,
+    *server = (struct postmortem){.vm = heap_vm(heap),
                                   .heap = heap,
                                   .options = options,
                                   .mutex = PTHREAD_MUTEX_INITIALIZER,
-                                  .locals = locals_reader_open(heap->vm)};
+                                  .locals = locals_reader_open(heap_vm(heap))};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         for (const struct handler_entry *entry = tables[i]; entry->run; entry++)
             map_put(&server->handler_by_command, entry->command, (void *)entry);
     }
     read_threads(server);
     types_read(server);
-    struct error *gap = vm_check(heap->vm);
+    struct error *gap = vm_check(heap_vm(heap));
     *out = !gap && server->thread_by_object.count && server->string_klass ? server : NULL;
     if (*out)
         return NULL;
@@ -128,7 +128,7 @@ struct error *postmortem_open(struct heap *heap, struct postmortem_options optio
     return error_new(ERROR_FAILED,
                      "the threads or classes of %s cannot be read; the JVM was starting or exiting, or its memory is "
                      "missing. `jloupe stack` may still show frames",
-                     heap->vm->target->name);
+                     heap_vm(heap)->target->name);
 }
 
 void postmortem_close(struct postmortem *server) {

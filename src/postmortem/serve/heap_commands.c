@@ -1,4 +1,7 @@
 /* Instances and referrers, among the reachable objects. */
+#include "hotspot/heap/references.h"
+#include "hotspot/heap/roots.h"
+#include "hotspot/heap/trace.h"
 #include "postmortem/serve/backend.h"
 
 struct search {
@@ -10,7 +13,7 @@ struct search {
 
 static void trace(struct postmortem *server) {
     struct roots roots;
-    roots_read(server->heap, (struct root_options){.skip_untracked = true}, &roots);
+    roots_read(server->heap, (struct heap_options){.skip_untracked = true}, &roots);
     marks_open(&server->reachable, server->heap);
     marks_trace(&server->reachable, server->heap, &roots, REACH_WEAK);
     heap_warn_if_broken(server->heap);
@@ -42,7 +45,7 @@ static void find_referrers(void *context, UNUSED size_t worker, struct heap_curs
     for (size_t i = 0; i < count && search->found.count < search->limit; i++) {
         struct edge edge;
         bool refers = false;
-        for (uint32_t position = 0; !refers && heap_next_edge(cursor, &objects[i], REACH_WEAK, &position, &edge);)
+        for (uint32_t position = 0; !refers && vm_heap_next_edge(cursor, &objects[i], REACH_WEAK, &position, &edge);)
             refers = edge.target == search->wanted;
         if (refers)
             VECTOR_PUSH(&search->found, objects[i].address);

@@ -66,7 +66,7 @@ static enum jdwp_error superclass(struct request *request) {
     const struct served_type *type = request->type;
     struct klass *super = type->klass && type->tag != JDWP_TYPE_TAG_INTERFACE ? type->klass->super : NULL;
     /* To the JVM, String[] extends Object[]. */
-    while (super && super->layout_helper < 0)
+    while (super && super->is_array)
         super = super->super;
     jdwp_write_id(request->out, super ? type_of_klass(request->server, super)->id : 0);
     return JDWP_ERROR_NONE;

@@ -18,7 +18,7 @@ static enum jdwp_tag tag_of_instances(const struct klass *klass) {
         if (klass_is_a(klass, special[i].name))
             return special[i].tag;
     }
-    return klass->layout_helper < 0 ? JDWP_TAG_ARRAY : JDWP_TAG_OBJECT;
+    return klass->is_array ? JDWP_TAG_ARRAY : JDWP_TAG_OBJECT;
 }
 
 static struct served_type *add(struct postmortem *server, struct served_type type) {
@@ -33,12 +33,12 @@ struct served_type *type_of_klass(struct postmortem *server, struct klass *klass
     if (known)
         return known;
     uint64_t mirror = klass_mirror(vm, klass);
-    bool is_interface = klass->layout_helper >= 0 && vm_get(vm, klass->address, VM_KLASS_ACCESS_FLAGS) & ACC_INTERFACE;
+    bool is_interface = !klass->is_array && vm_get(vm, klass->address, VM_KLASS_ACCESS_FLAGS) & ACC_INTERFACE;
     return add(server, (struct served_type){.id = klass->address,
                                             .klass = klass,
-                                            .tag = klass->layout_helper < 0 ? JDWP_TYPE_TAG_ARRAY
-                                                   : is_interface           ? JDWP_TYPE_TAG_INTERFACE
-                                                                            : JDWP_TYPE_TAG_CLASS,
+                                            .tag = klass->is_array ? JDWP_TYPE_TAG_ARRAY
+                                                   : is_interface  ? JDWP_TYPE_TAG_INTERFACE
+                                                                   : JDWP_TYPE_TAG_CLASS,
                                             .value_tag = tag_of_instances(klass),
                                             .signature = klass_signature(vm, klass),
                                             .mirror = mirror,
@@ -84,7 +84,7 @@ void types_read(struct postmortem *server) {
     }
     class_list_free(&list);
     VECTOR_EACH (shape, &server->heap->shapes) {
-        if ((*shape)->klass->layout_helper < 0)
+        if ((*shape)->klass->is_array)
             VECTOR_PUSH(&server->types, type_of_klass(server, (*shape)->klass));
     }
 }

@@ -9,8 +9,8 @@ enum {
     LAST_KNOWN_RELEASE = 27
 };
 
-static const char *property(const struct vm_facts *facts, const char *name, const char *otherwise) {
-    VECTOR_EACH (each, &facts->properties) {
+static const char *property(const struct jvm_settings *settings, const char *name, const char *otherwise) {
+    VECTOR_EACH (each, &settings->properties) {
         if (string_equals(each->name, name))
             return each->value;
     }
@@ -19,12 +19,12 @@ static const char *property(const struct vm_facts *facts, const char *name, cons
 
 static enum jdwp_error version(struct request *request) {
     struct vm *vm = request->vm;
-    struct vm_facts facts;
-    vm_facts_read(vm, &facts);
+    struct jvm_settings settings = {0};
+    vm_read_properties(vm, &settings.properties);
     bool is_old = !vm->has.modules;
     int major = is_old ? 1 : MIN_OF(vm->release, LAST_KNOWN_RELEASE), minor = is_old ? vm->release : 0;
-    const char *java = property(&facts, "java.version", is_old ? "1.8.0" : vm->version);
-    const char *name = property(&facts, "java.vm.name", "HotSpot");
+    const char *java = property(&settings, "java.version", is_old ? "1.8.0" : vm->version);
+    const char *name = property(&settings, "java.vm.name", "HotSpot");
     jdwp_write_string(request->out, arena_printf(request->call->arena,
                                                  "Java Debug Wire Protocol (jloupe " JLOUPE_VERSION
                                                  ", read-only) version %d.%d\nJVM version %s (%s), from %s",
@@ -33,7 +33,7 @@ static enum jdwp_error version(struct request *request) {
     jdwp_write_int(request->out, minor);
     jdwp_write_string(request->out, java);
     jdwp_write_string(request->out, name);
-    vm_facts_free(&facts);
+    jvm_settings_free(&settings);
     return JDWP_ERROR_NONE;
 }
 
@@ -47,12 +47,12 @@ static void write_paths(struct request *request, const char *list) {
 }
 
 static enum jdwp_error class_paths(struct request *request) {
-    struct vm_facts facts;
-    vm_facts_read(request->vm, &facts);
-    jdwp_write_string(request->out, property(&facts, "user.dir", ""));
-    write_paths(request, property(&facts, "java.class.path", ""));
-    write_paths(request, property(&facts, "sun.boot.class.path", ""));
-    vm_facts_free(&facts);
+    struct jvm_settings settings = {0};
+    vm_read_properties(request->vm, &settings.properties);
+    jdwp_write_string(request->out, property(&settings, "user.dir", ""));
+    write_paths(request, property(&settings, "java.class.path", ""));
+    write_paths(request, property(&settings, "sun.boot.class.path", ""));
+    jvm_settings_free(&settings);
     return JDWP_ERROR_NONE;
 }
 

@@ -1,10 +1,17 @@
-/* The parts of the report's data, each as members of an object that is open. report/page/types.js describes them. */
+/* Findings, stacks and memory as one web page. */
 #pragma once
 
-#include "hotspot/runtime/settings.h"
-#include "render/why.h"
+#include "analysis/why/diagnosis.h"
+#include "model/settings.h"
 
-/* It keeps to about `room` bytes of the page, and says what it leaves out for that. */
-void report_add_stacks(struct output *data, struct diagnosis *diagnosis, size_t room);
-void report_add_heap(struct output *data, struct diagnosed *diagnosed, bool shows_values);
-void report_add_vm(struct output *data, struct vm *vm, const struct vm_facts *facts, bool shows_properties);
+struct report {
+    struct diagnosis *diagnosis;
+    const struct retained *retained; /* NULL if the heap was not read. */
+    const struct roots *roots;
+    const char *const *values; /* In step with the retained parts; NULL unless values are shown. */
+    const struct jvm_settings *settings;
+    bool shows_properties; /* And the command line, and flags that are texts. */
+};
+
+/* Appends the page. */
+void report_write(const struct report *report, struct buffer *page);

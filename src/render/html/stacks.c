@@ -3,7 +3,8 @@
 #include "analysis/waits/frames.h"
 #include "base/json.h"
 #include "render/html/page.h"
-#include "render/html/report.h"
+#include "render/html/parts.h"
+#include "render/text/frames.h"
 
 enum {
     DEEPEST_STACK = 1000, /* The youngest frames are kept. */
@@ -88,7 +89,7 @@ static void add_locks(struct output *json, const struct stack_group *group) {
 
 static void add_name(struct writer *writer, struct output *json, const struct java_thread *thread) {
     json_integer(json, NULL, thread->id);
-    json_string(json, NULL, words_shortened(&writer->diagnosis->arena, thread->name, LONGEST_SHOWN_NAME));
+    json_string(json, NULL, phrase_shortened(&writer->diagnosis->arena, thread->name, LONGEST_SHOWN_NAME));
 }
 
 static void add_group(struct writer *writer, const struct stack_group *group) {
@@ -116,7 +117,7 @@ static size_t size_so_far(struct writer *writer) {
 
 /* The large groups go in first, then those of platform threads, then the rest. Returns how many threads do not. */
 static size_t add_groups(struct writer *writer, const stack_group_list *groups, size_t room) {
-    size_t all = writer->diagnosis->dump.threads.count, left_out = all;
+    size_t all = writer->diagnosis->seen.dump.threads.count, left_out = all;
     for (int turn = 0; turn < 3; turn++) {
         VECTOR_EACH (group, groups) {
             int own_turn =
@@ -149,7 +150,7 @@ void report_add_stacks(struct output *data, struct diagnosis *diagnosis, size_t 
     thread_list threads = {0};
     stack_group_list groups = {0};
     size_t virtual = 0;
-    VECTOR_EACH (thread, &diagnosis->dump.threads) {
+    VECTOR_EACH (thread, &diagnosis->seen.dump.threads) {
         VECTOR_PUSH(&threads, thread);
         virtual += thread->kind == THREAD_VIRTUAL;
     }

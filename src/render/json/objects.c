@@ -33,3 +33,9 @@ void json_root(struct output *output, const struct roots *roots, const struct ro
     json_end_object(output);
     buffer_free(&words);
 }
+
+void json_coverage(struct output *output, enum coverage coverage, uint64_t bytes_not_understood) {
+    static const char *const names[] = {[COVERS_ALL] = "all", [COVERS_REACHABLE] = "reachable", [COVERS_LIVE] = "live"};
+    json_string(output, "coverage", names[coverage]);
+    json_unsigned(output, "bytes_not_understood", bytes_not_understood);
+}

@@ -1,18 +1,8 @@
+/* The value of an expression as JSON. As text it is just its `text`. */
 #pragma once
 
 #include "base/output.h"
-#include "postmortem/expr_view.h"
+#include "model/jvm_facts.h"
+#include "model/values.h"
 
-struct print_result {
-    struct vm *vm;
-    struct expr_host *view;
-    const char *source;
-    struct expr_limits limits;
-    const struct java_thread *thread; /* NULL if no frame was picked. */
-    size_t frame;
-    struct expr_value value;
-    const char *text;
-};
-
-/* Begins the document, and adds all that needs the pause. */
-void json_print_result(struct output *output, const struct print_result *result);
+void evaluation_print_json(struct output *output, const struct jvm_facts *jvm, const struct evaluation *evaluation);

@@ -1,12 +1,14 @@
 #include "render/stack.h"
+#include "base/arena.h"
 #include "base/json.h"
-#include "evidence/evidence.h"
+#include "render/json/target.h"
 
 struct printer {
     struct output *output;
-    struct vm *vm;
+    const struct jvm_facts *jvm;
     struct map frames_by_stack; /* As JSON, for stacks that more than one thread has. */
-    struct stack_locals *locals;
+    struct arena arena;
+    struct locals_source *locals;
 };
 
 static void print_frame(struct output *output, const struct stack_frame *frame) {
@@ -38,6 +40,35 @@ static void print_frame(struct output *output, const struct stack_frame *frame) 
     }
 }
 
+static void print_local(const struct shown_local *local, struct output *output) {
+    static const char *const states[] = {[LOCAL_KNOWN] = "known",
+                                         [LOCAL_REPLACED] = "scalar_replaced",
+                                         [LOCAL_OPTIMIZED_OUT] = "optimized_out",
+                                         [LOCAL_UNREADABLE] = "unreadable"};
+    json_begin_object(output, NULL);
+    json_string(output, "name", local->name);
+    json_integer(output, "slot", local->slot);
+    json_boolean(output, "argument", local->is_argument);
+    json_string(output, "type", local->signature);
+    json_string(output, "state", local->may_be_zero ? "zero_or_optimized_out" : states[local->state]);
+    json_string(output, "value", local->text);
+    json_string(output, "class", local->class_name);
+    json_address(output, "object", local->object);
+    json_end_object(output);
+}
+
+static void print_locals(struct shown_locals frame, struct output *output) {
+    json_string(output, "locals_missing", frame.problem);
+    if (frame.problem) {
+        json_string(output, "locals", NULL);
+        return;
+    }
+    json_begin_array(output, "locals");
+    for (size_t i = 0; i < frame.count; i++)
+        print_local(&frame.items[i], output);
+    json_end_array(output);
+}
+
 static void print_frames(struct printer *printer, const struct java_thread *thread) {
     static char seen_once;
     const struct stack *stack = thread->stack;
@@ -52,15 +83,15 @@ static void print_frames(struct printer *printer, const struct java_thread *thre
     for (size_t i = 0; i < stack->count; i++) {
         json_begin_object(output, NULL);
         print_frame(output, &stack->frames[i]);
-        if (printer->locals)
-            stack_locals_print(printer->locals, thread, i, output);
+        if (printer->locals && thread->stack->frames[i].location->kind == LOCATION_JAVA)
+            print_locals(printer->locals->of_frame(printer->locals, thread, i), output);
         json_end_object(output);
     }
     json_end_array(output);
     if (printer->locals)
         return;
     map_put(&printer->frames_by_stack, (uintptr_t)stack,
-            known ? arena_copy_text(&printer->vm->arena, output->text.data + start, output->text.length - start)
+            known ? arena_copy_text(&printer->arena, output->text.data + start, output->text.length - start)
                   : &seen_once);
 }
 
@@ -152,9 +183,9 @@ static void print_deadlock(struct output *output, const struct java_thread *firs
 }
 
 void stack_print_json(const struct stack_report *report, struct output *output) {
-    struct printer printer = {.output = output, .vm = report->vm, .locals = report->locals};
+    struct printer printer = {.output = output, .jvm = report->jvm, .locals = report->locals};
     json_begin_document(output, "jloupe.stack");
-    json_target(output, report->vm);
+    json_target(output, report->jvm);
     json_begin_array(output, report->is_grouped ? "groups" : "threads");
     for (size_t i = 0; i < (report->is_grouped ? report->groups.count : report->threads.count); i++) {
         if (report->is_grouped)
@@ -172,6 +203,7 @@ void stack_print_json(const struct stack_report *report, struct output *output) 
     VECTOR_EACH (first, &report->timed_circles)
         print_deadlock(output, *first);
     json_end_array(output);
-    json_end_document(output, report->vm->warnings);
+    json_end_document(output, report->jvm->warnings);
     map_free(&printer.frames_by_stack);
+    arena_free(&printer.arena);
 }

@@ -2,6 +2,7 @@
 #include "analysis/phrases.h"
 #include "analysis/waits/frames.h"
 #include "base/json.h"
+#include "render/json/target.h"
 
 enum {
     LISTED_THREADS = 20
@@ -46,7 +47,7 @@ static void print_witness(struct printer *printer, const struct finding *finding
         const struct java_thread *thread = witness->threads.items[i];
         json_begin_object(output, NULL);
         json_optional_integer(output, "id", thread->id, thread->object);
-        json_string(output, "name", words_shortened(&printer->diagnosis->arena, thread->name, LONGEST_SHOWN_NAME));
+        json_string(output, "name", phrase_shortened(&printer->diagnosis->arena, thread->name, LONGEST_SHOWN_NAME));
         json_boolean(output, "virtual", thread->kind == THREAD_VIRTUAL);
         json_end_object(output);
     }
@@ -104,14 +105,14 @@ static void print_finding(struct printer *printer, const struct finding *finding
     json_end_object(output);
 }
 
-void why_print_json(struct output *output, struct diagnosis *diagnosis, struct why_view view) {
+void why_add_json_members(struct output *output, struct diagnosis *diagnosis, struct why_view view) {
     static const char *const results[] = {[CHECK_CLEAR] = "clear",
                                           [CHECK_FOUND] = "found",
                                           [CHECK_PARTLY_DONE] = "unsure",
                                           [CHECK_NOT_DONE] = "not_checked",
                                           [CHECK_NOT_APPLICABLE] = "not_applicable"};
     struct printer printer = {.output = output, .diagnosis = diagnosis, .view = view};
-    json_unsigned(output, "thread_count", diagnosis->dump.threads.count);
+    json_unsigned(output, "thread_count", diagnosis->seen.dump.threads.count);
     json_integer(output, "looks", diagnosis->seconds_between ? 2 : 1);
     json_unsigned(output, "finding_count", diagnosis->findings.count);
     json_begin_array(output, "findings");
@@ -129,4 +130,11 @@ void why_print_json(struct output *output, struct diagnosis *diagnosis, struct w
     }
     json_end_array(output);
     frame_lines_free(&printer.lines);
+}
+
+void why_print_json(struct output *output, struct diagnosis *diagnosis, struct why_view view) {
+    json_begin_document(output, "jloupe.why");
+    json_target(output, diagnosis->jvm);
+    why_add_json_members(output, diagnosis, view);
+    json_end_document(output, diagnosis->jvm->warnings);
 }

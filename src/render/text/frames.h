@@ -2,6 +2,9 @@
 #pragma once
 
 #include "analysis/wording.h"
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "model/threads.h"
 
 /* Remembers each location's line, since a million threads share a few hundred. A zeroed struct is ready. */
 struct frame_lines {

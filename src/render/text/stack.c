@@ -2,26 +2,23 @@
 #include "render/stack.h"
 #include "base/cstring.h"
 #include "base/text.h"
-#include "evidence/evidence.h"
-#include "hotspot/runtime/flags.h"
-#include "hotspot/threads/native_threads.h"
 #include "render/text/frames.h"
-#include "target/thread_usage.h"
 
 #include <inttypes.h>
 #include <time.h>
 
 enum {
-    NAMES_IN_GROUP = 5
+    NAMES_IN_GROUP = 5,
+    SP_ALIGNMENT = 4096 /* jstack shows only the page. */
 };
 
 struct printer {
     struct output *output;
     struct buffer *text;
-    struct vm *vm;
+    const struct jvm_facts *jvm;
     struct frame_lines lines;
-    struct stack_locals *locals;
-    const struct map *usage;
+    struct locals_source *locals;
+    const struct map *accounting;
 };
 
 /* Virtual threads mostly have no name. IntelliJ would take the frames of one for those of the thread before. */
@@ -45,52 +42,35 @@ static void add_id(struct buffer *text, const struct java_thread *thread) {
 }
 
 static void print_title(struct printer *printer) {
-    struct vm *vm = printer->vm;
+    const struct jvm_facts *jvm = printer->jvm;
     char time_text[32] = "";
     struct tm local;
-    if (localtime_r(&vm->target->time, &local))
+    if (localtime_r(&jvm->time, &local))
         strftime(time_text, sizeof time_text, "%F %T", &local);
-    /* Without the flags, compiled code does not tell the last two apart. */
-    const char *mode = !vm_flag_number(vm, XX_USE_COMPILER)     ? " interpreted mode"
-                       : vm->salvage                            ? ""
-                       : vm_flag_number(vm, XX_USE_INTERPRETER) ? " mixed mode"
-                                                                : " compiled mode";
     buffer_printf(printer->text, "%s\n", time_text);
+    const char *mode = jvm->execution_mode;
     text_add_escaped(printer->text,
-                     arena_printf(&vm->arena, "Full thread dump %s (%s%s):", vm_product_name(vm), vm->version, mode));
+                     arena_printf(&printer->lines.arena, "Full thread dump %s (%s%s%s%s):", jvm->product,
+                                  jvm->vm_version, mode ? " " : "", mode ? mode : "", mode ? " mode" : ""));
     buffer_add_string(printer->text, "\n\n");
 }
 
-/* A JVM that does not set priorities reports the one that it would give to a normal thread. Any other asks the kernel.
- */
-static bool find_os_priority(struct vm *vm, const struct thread_usage *usage, int *out) {
-    if (vm->salvage)
-        return false;
-    if (vm_flag_number(vm, XX_USE_THREAD_PRIORITIES) && vm_flag_number(vm, XX_THREAD_PRIORITY_POLICY)) {
-        *out = usage ? usage->nice : 0;
-        return usage && usage->has_nice;
-    }
-    int chosen = (int)vm_flag_number(vm, XX_JAVA_PRIORITY5_TO_OS_PRIORITY);
-    *out = chosen == -1 ? 0 : chosen;
-    return true;
-}
-
-static void add_usage(struct printer *printer, const struct java_thread *thread) {
-    const struct thread_usage *usage = map_get(printer->usage, thread->target_id);
-    int priority;
-    if (find_os_priority(printer->vm, usage, &priority))
-        buffer_printf(printer->text, " os_prio=%d", priority);
+static void add_accounting(struct printer *printer, const struct java_thread *thread) {
+    static const struct thread_accounting unknown = {.cpu_seconds = -1, .age_seconds = -1};
+    const struct thread_accounting *accounting = map_get(printer->accounting, (uintptr_t)thread) ?: &unknown;
+    if (accounting->has_os_priority)
+        buffer_printf(printer->text, " os_prio=%d", accounting->os_priority);
     else if (!thread->object) /* TDA gives up on a dump in which some thread has no priority of either kind. */
         buffer_add_string(printer->text, " os_prio=unknown");
-    if (usage && usage->cpu_seconds >= 0)
-        buffer_printf(printer->text, " cpu=%.2fms", usage->cpu_seconds * 1e3);
-    if (usage && usage->age_seconds >= 0)
-        buffer_printf(printer->text, " elapsed=%.2fs", usage->age_seconds);
+    if (accounting->cpu_seconds >= 0)
+        buffer_printf(printer->text, " cpu=%.2fms", accounting->cpu_seconds * 1e3);
+    if (accounting->age_seconds >= 0)
+        buffer_printf(printer->text, " elapsed=%.2fs", accounting->age_seconds);
 }
 
 static void print_first_line(struct printer *printer, const struct java_thread *thread) {
     struct buffer *text = printer->text;
-    bool has_decimal_nid = printer->vm->has.decimal_native_id;
+    bool has_decimal_nid = printer->jvm->has_decimal_native_ids;
     output_style(printer->output, STYLE_HEADING);
     add_name(text, thread);
     add_id(text, thread);
@@ -104,7 +84,7 @@ static void print_first_line(struct printer *printer, const struct java_thread *
         buffer_add_decimal(text, thread->priority);
     }
     if (thread->kind != THREAD_VIRTUAL)
-        add_usage(printer, thread);
+        add_accounting(printer, thread);
     buffer_add_string(text, " tid=");
     buffer_add_hex(text, thread->kind == THREAD_VIRTUAL ? thread->object : thread->address, 16);
     buffer_add_string(text, " nid=");
@@ -115,8 +95,8 @@ static void print_first_line(struct printer *printer, const struct java_thread *
     buffer_add_char(text, ' ');
     buffer_add_string(text, thread_activity(thread));
     if (thread->kind != THREAD_NATIVE) {
-        buffer_add_string(text, printer->vm->has.two_spaces_before_sp ? "  [" : " [");
-        buffer_add_hex(text, ALIGN_DOWN(thread->last_java_sp, PAGE_BYTES), 16);
+        buffer_add_string(text, printer->jvm->has_two_spaces_before_sp ? "  [" : " [");
+        buffer_add_hex(text, ALIGN_DOWN(thread->last_java_sp, SP_ALIGNMENT), 16);
         buffer_add_char(text, ']');
     }
     buffer_add_char(text, '\n');
@@ -155,6 +135,21 @@ static void print_lock(struct printer *printer, const struct java_thread *thread
                   group && !stack_group_shares_lock(group, index) ? "various" : NULL);
 }
 
+static void print_locals(struct shown_locals frame, struct buffer *text) {
+    if (frame.problem)
+        buffer_printf(text, "\t\t(no locals: %s)\n", frame.problem);
+    for (const struct shown_local *local = frame.items; local && local < frame.items + frame.count; local++) {
+        buffer_add_string(text, local->name ? "\t\t" : "\t\tslot ");
+        if (local->name)
+            text_add_escaped(text, local->name);
+        else
+            buffer_add_decimal(text, local->slot);
+        buffer_add_string(text, local->text ? " = " : " = <");
+        buffer_add_string(text, local->text ? local->text : local->absence);
+        buffer_add_string(text, local->text ? "\n" : ">\n");
+    }
+}
+
 /* `group` is NULL for a thread alone. */
 static void print_frames(struct printer *printer, const struct java_thread *thread, const struct stack_group *group) {
     struct buffer *text = printer->text;
@@ -166,8 +161,8 @@ static void print_frames(struct printer *printer, const struct java_thread *thre
             buffer_add_string(text, "\t(approximate: stopped between safepoints)\n");
         for (; lock < thread->lock_count && thread->locks[lock].frame == i; lock++)
             print_lock(printer, thread, lock, group);
-        if (printer->locals)
-            stack_locals_print(printer->locals, thread, i, printer->output);
+        if (printer->locals && thread->stack->frames[i].location->kind == LOCATION_JAVA)
+            print_locals(printer->locals->of_frame(printer->locals, thread, i), printer->text);
     }
     for (; lock < thread->lock_count && thread->locks[lock].kind != LOCK_OWNED_SYNCHRONIZER; lock++)
         print_lock(printer, thread, lock, group);
@@ -230,7 +225,7 @@ static void print_deadlock(struct printer *printer, const struct java_thread *fi
     do {
         print_wait(text, thread);
         thread = deadlock_next(thread);
-        if (printer->vm->has.spaced_deadlocks || thread == first)
+        if (printer->jvm->has_spaced_deadlocks || thread == first)
             buffer_add_char(text, '\n');
     } while (thread != first);
     buffer_add_string(text, "Java stack information for the threads listed above:\n"
@@ -248,8 +243,11 @@ static void print_deadlock(struct printer *printer, const struct java_thread *fi
 }
 
 void stack_print_text(const struct stack_report *report, struct output *output) {
-    struct printer printer = {
-        .output = output, .text = &output->text, .vm = report->vm, .locals = report->locals, .usage = &report->usage};
+    struct printer printer = {.output = output,
+                              .text = &output->text,
+                              .jvm = report->jvm,
+                              .locals = report->locals,
+                              .accounting = &report->accounting};
     print_title(&printer);
     for (size_t i = 0; i < (report->is_grouped ? report->groups.count : report->threads.count); i++) {
         if (report->is_grouped)

@@ -81,19 +81,19 @@ static void print_frames(struct printer *printer, const struct finding *finding,
 
 static const char *name_threads(struct arena *arena, const thread_list *threads) {
     const struct java_thread *first = threads->items[0];
-    const char *names = words_thread(arena, first);
+    const char *names = phrase_thread(arena, first);
     if (threads->count == 1)
         return *first->name && first->object ? arena_printf(arena, "%s #%lld", names, (long long)first->id) : names;
     for (size_t i = 1; i < MIN_OF(threads->count, NAMES_IN_GROUP); i++)
-        names = arena_printf(arena, "%s, %s", names, words_thread(arena, threads->items[i]));
-    return arena_printf(arena, "%s (%s%s)", words_count(arena, threads->count, "thread"), names,
+        names = arena_printf(arena, "%s, %s", names, phrase_thread(arena, threads->items[i]));
+    return arena_printf(arena, "%s (%s%s)", phrase_count(arena, threads->count, "thread"), names,
                         threads->count > NAMES_IN_GROUP ? ", ..." : "");
 }
 
 static void print_exhibit(struct printer *printer, const struct exhibit *exhibit) {
-    const char *size = exhibit->retained_bytes
-                           ? arena_printf(printer->arena, "%10s  ", words_size(printer->arena, exhibit->retained_bytes))
-                           : "";
+    const char *size = exhibit->retained_bytes ? arena_printf(printer->arena, "%10s  ",
+                                                              phrase_size(printer->arena, exhibit->retained_bytes))
+                                               : "";
     buffer_printf(printer->text, "%*s", INDENT, "");
     text_add_escaped(printer->text, arena_printf(printer->arena, "%s%s 0x%llx: %s", size, exhibit->description,
                                                  (unsigned long long)exhibit->address, exhibit->role));
@@ -112,8 +112,8 @@ static void print_finding(struct printer *printer, const struct finding *finding
         print_paragraph(printer, "   ", caveat);
     if (finding->similar)
         buffer_printf(text, "   The same lines are in %s, for %s in all.\n",
-                      words_count(arena, finding->similar, "more case"),
-                      words_count(arena, finding->threads, "thread"));
+                      phrase_count(arena, finding->similar, "more case"),
+                      phrase_count(arena, finding->threads, "thread"));
     VECTOR_EACH (witness, &finding->witnesses) {
         buffer_add_char(text, '\n');
         output_style(printer->output, STYLE_HEADING);
@@ -147,7 +147,7 @@ static void print_checks(struct printer *printer) {
     const struct diagnosis *diagnosis = printer->diagnosis;
     output_style(printer->output, STYLE_HEADING);
     buffer_printf(printer->text, "Checked %s%s for:\n",
-                  words_count(printer->arena, diagnosis->dump.threads.count, "thread"),
+                  phrase_count(printer->arena, diagnosis->seen.dump.threads.count, "thread"),
                   diagnosis->seconds_between ? ", twice," : "");
     output_style(printer->output, STYLE_PLAIN);
     for (enum finding_kind kind = 0; kind < FINDING_KINDS; kind++) {
@@ -169,7 +169,7 @@ void why_print_text(struct output *output, struct diagnosis *diagnosis, struct w
         print_finding(&printer, &diagnosis->findings.items[i], i + 1);
     if (count > view.limit)
         buffer_printf(printer.text, "--limit %zu shows %s.\n\n", count,
-                      words_count(printer.arena, count - view.limit, "more finding"));
+                      phrase_count(printer.arena, count - view.limit, "more finding"));
     print_checks(&printer);
     frame_lines_free(&printer.lines);
 }

@@ -3,20 +3,7 @@
 
 #include "classfile/hierarchy.h"
 #include "hotspot/runtime/vm.h"
-
-/* What a rebuilt class lacks, beyond what no JVM keeps. */
-enum class_loss {
-    LOST_STACK_MAPS = 1,
-    LOST_PATCHED_CONSTANTS = 2,
-    LOST_NESTS = 4,
-};
-
-struct class_file {
-    struct buffer bytes; /* The caller frees them. */
-    unsigned losses;
-    bool has_computed_stack_maps;
-    const char *failure; /* Why there are no bytes, or NULL. */
-};
+#include "model/class_list.h"
 
 /* Whether this JVM's classes can be rebuilt at all. */
 struct error *class_files_check(const struct vm *vm);

@@ -1,5 +1,4 @@
-/* A thread's state in jstack's words. */
-#include "hotspot/threads/thread_dump.h"
+#include "model/threads.h"
 
 static const struct description {
     enum thread_status status;
@@ -58,4 +57,8 @@ const struct lock *thread_awaited_lock(const struct java_thread *thread) {
             return lock;
     }
     return NULL;
+}
+
+void thread_dump_free(struct thread_dump *dump) {
+    VECTOR_FREE(&dump->threads);
 }

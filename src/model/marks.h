@@ -1,9 +1,9 @@
 /* A set of objects, as a bit for each possible address, and tracing the reachable ones into it. */
 #pragma once
 
-#include "hotspot/heap/references.h"
-#include "hotspot/heap/roots.h"
-#include "hotspot/heap/walk.h"
+#include "base/progress.h"
+#include "base/words.h"
+#include "model/heap.h"
 
 enum {
     GRANULE_SHIFT = 20,
@@ -57,13 +57,16 @@ static inline uint32_t marks_number_of(const struct marks *marks, uint64_t addre
            __builtin_popcountll(granule->bits[word] & ((UINT64_C(1) << offset / 8 % 64) - 1));
 }
 
+typedef __typeof__(heap_object_at) object_decoder;
+typedef __typeof__(heap_next_edge) edge_decoder;
+
 /* Marks an object that a reference leads to, and reads it. False if it is marked already, or is no object, which is
  * counted. */
-static inline bool marks_visit(struct marks *marks, struct heap_cursor *cursor, uint64_t address,
-                               struct heap_object *out) {
+static inline ALWAYS_INLINE bool marks_visit(struct marks *marks, struct heap_cursor *cursor, uint64_t address,
+                                             struct heap_object *out, object_decoder *object_at) {
     if (marks_have(marks, address))
         return false;
-    if (UNLIKELY(!marks_cover(marks, address) || !heap_object_at(cursor, address, out) ||
+    if (UNLIKELY(!marks_cover(marks, address) || !object_at(cursor, address, out) ||
                  out->size > marks->low + marks->size - address)) {
         cursor->heap->broken_references++;
         return false;
@@ -72,9 +75,37 @@ static inline bool marks_visit(struct marks *marks, struct heap_cursor *cursor, 
     return true;
 }
 
-/* Marks all that can be reached from the roots. */
-void marks_trace(struct marks *marks, struct heap *heap, const struct roots *roots, enum reach reach);
-/* Visits the marked objects as heap_walk() does. */
-void marks_walk(struct marks *marks, struct heap *heap, const char *progress_label, heap_visitor *visit, void *context);
-/* Warns if a trace has met references that lead to no object. */
-void heap_warn_if_broken(const struct heap *heap);
+struct unfinished_object {
+    struct heap_object object;
+    uint32_t position;
+};
+
+/*
+ * The body of a heap's `trace`, to be compiled with its own two functions. A large array is taken an element at a time,
+ * so that the stack stays as small as the graph is deep.
+ */
+static inline ALWAYS_INLINE void marks_trace_with(struct marks *marks, struct heap *heap, const struct roots *roots,
+                                                  enum reach reach, object_decoder *object_at,
+                                                  edge_decoder *next_edge) {
+    struct heap_cursor cursor = {.heap = heap};
+    VECTOR(struct unfinished_object) stack = {0};
+    progress_begin("Tracing from the roots", 0);
+    VECTOR_EACH (root, &roots->all) {
+        struct unfinished_object current = {0}, child = {0};
+        struct edge edge;
+        for (bool is_open = marks_visit(marks, &cursor, root->object, &current.object, object_at); is_open;) {
+            if (!next_edge(&cursor, &current.object, reach, &current.position, &edge)) {
+                is_open = stack.count;
+                current = is_open ? stack.items[--stack.count] : current;
+            } else if (marks_visit(marks, &cursor, edge.target, &child.object, object_at) &&
+                       !heap_is_leaf(&child.object)) {
+                if (heap_may_have_edges_left(&current.object, current.position))
+                    VECTOR_PUSH(&stack, current);
+                current = child;
+            }
+        }
+    }
+    progress_end();
+    VECTOR_FREE(&stack);
+    heap_cursor_free(&cursor);
+}

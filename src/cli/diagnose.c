@@ -1,0 +1,74 @@
+#include "cli/diagnose.h"
+
+#include "evidence/heap.h"
+#include "evidence/observe.h"
+
+enum {
+    DEFAULT_WAIT_MS = 500
+};
+
+/* Free `*out` on failure too. */
+static struct error *look(struct evidence *evidence, struct diagnosis *earlier, double seconds,
+                          struct diagnosis **out) {
+    *out = diagnosis_new(evidence_jvm(evidence));
+    TRY(evidence_observe(evidence, &(*out)->seen, diagnosis_inspect, *out));
+    diagnosis_examine(*out, earlier, seconds);
+    return NULL;
+}
+
+static void look_again(struct invocation *invocation, struct diagnosed *diagnosed, double wait_seconds) {
+    struct diagnosis *first = diagnosed->diagnosis, *second;
+    double seconds = evidence_watch(diagnosed->evidence, wait_seconds, diagnosis_watcher(first));
+    struct error *error = look(diagnosed->evidence, first, seconds, &second);
+    if (error) {
+        warn_remark(&invocation->warnings, "there was no second snapshot: %s", error->message);
+        diagnosis_doubt(first);
+    }
+    diagnosed->diagnosis = error ? first : second;
+    diagnosis_conclude(diagnosed->diagnosis, error ? NULL : first);
+    diagnosis_free(error ? second : first);
+    error_free(error);
+}
+
+struct error *diagnosed_open(struct invocation *invocation, struct diagnosed *out) {
+    size_t wait_ms = DEFAULT_WAIT_MS;
+    *out = (struct diagnosed){0};
+    TRY(option_number(invocation, "wait", 0, &wait_ms));
+    TRY(command_open_evidence(invocation, invocation->operands[0], &out->evidence));
+    TRY(look(out->evidence, NULL, 0, &out->diagnosis));
+    if (wait_ms && diagnosis_wants_second_look(out->diagnosis) && evidence_can_run(out->evidence))
+        look_again(invocation, out, (double)wait_ms / 1e3);
+    else
+        diagnosis_conclude(out->diagnosis, NULL);
+    return NULL;
+}
+
+static struct error *read_heap(struct diagnosed *diagnosed, struct retained_limits limits) {
+    TRY(evidence_open_heap(diagnosed->evidence, HEAP_OF_LIVE_OBJECTS, &diagnosed->heap));
+    const struct roots *roots = heap_roots(diagnosed->heap);
+    struct error *error = retained_build(diagnosed->heap, roots, limits, &diagnosed->retained);
+    TRY(error_first(heap_conclude(diagnosed->heap), error));
+    diagnosed->has_retained = true;
+    diagnosis_add_heap(diagnosed->diagnosis, &diagnosed->retained, roots, diagnosed->heap);
+    return NULL;
+}
+
+void diagnosed_read_heap(struct invocation *invocation, struct diagnosed *diagnosed, struct retained_limits limits) {
+    if (option_value(invocation, "no-heap")) {
+        diagnosis_skip_heap(diagnosed->diagnosis, "--no-heap was given");
+        return;
+    }
+    struct error *error = read_heap(diagnosed, limits);
+    if (error) {
+        warn_partial(&invocation->warnings, "the heap was not read: %s", error->message);
+        diagnosis_skip_heap(diagnosed->diagnosis, "it could not be read");
+    }
+    error_free(error);
+}
+
+void diagnosed_close(struct diagnosed *diagnosed) {
+    retained_free(&diagnosed->retained);
+    heap_close(diagnosed->heap);
+    diagnosis_free(diagnosed->diagnosis);
+    evidence_close(diagnosed->evidence);
+}

@@ -1,0 +1,64 @@
+#include "evidence/classes.h"
+
+#include "base/progress.h"
+#include "evidence/private.h"
+#include "hotspot/metadata/class_files/class_file.h"
+#include "hotspot/metadata/class_list.h"
+
+static const uint64_t MOST_EXTRACTED_BYTES = UINT64_C(2) << 30;
+
+struct reading {
+    const char *pattern;
+    struct class_list *list;
+    struct extracted_class **extracted; /* NULL if only the list is wanted. */
+};
+
+static struct error *rebuild_classes(struct vm *vm, const struct class_list *list, struct extracted_class *out) {
+    uint64_t bytes = 0;
+    struct hierarchy hierarchy = {0};
+    class_list_read_hierarchy(vm, &hierarchy);
+    progress_begin("Rebuilding classes", list->classes.count);
+    for (size_t i = 0; i < list->classes.count && bytes <= MOST_EXTRACTED_BYTES; i++) {
+        out[i].loaded = &list->classes.items[i];
+        out[i].file = class_file_rebuild(vm, out[i].loaded->klass->address, &hierarchy);
+        bytes += out[i].file.bytes.length;
+        progress_advance(1);
+    }
+    progress_end();
+    hierarchy_free(&hierarchy);
+    return bytes > MOST_EXTRACTED_BYTES
+               ? error_new(ERROR_FAILED, "the classes take more than 2 GiB; extract fewer at a time")
+               : NULL;
+}
+
+static struct error *read_paused(void *context, struct vm *vm) {
+    const struct reading *reading = context;
+    const struct class_list *list = reading->list;
+    class_list_read(vm, reading->pattern, reading->list);
+    if (!reading->extracted)
+        return NULL;
+    if (!list->classes.count && list->is_partial)
+        return error_new(ERROR_NOT_FOUND,
+                         "no class that can be read matches \"%s\"; it may be among those that are missing",
+                         reading->pattern);
+    if (!list->classes.count)
+        return error_new(ERROR_NOT_FOUND,
+                         "no loaded class matches \"%s\"; give a whole name with dots, such as 'com.shop.Cart' or "
+                         "'*.Cart*', and see `jloupe classes` for what is loaded",
+                         reading->pattern);
+    *reading->extracted = memory_allocate(list->classes.count, sizeof **reading->extracted);
+    return rebuild_classes(vm, list, *reading->extracted);
+}
+
+struct error *evidence_list_classes(struct evidence *evidence, const char *pattern, struct class_list *out) {
+    *out = (struct class_list){0};
+    return evidence_read(evidence, read_paused, &(struct reading){pattern, out, NULL});
+}
+
+struct error *evidence_extract_classes(struct evidence *evidence, const char *pattern, struct class_list *list,
+                                       struct extracted_class **out) {
+    *list = (struct class_list){0};
+    *out = NULL;
+    TRY(class_files_check(evidence->vm));
+    return evidence_read(evidence, read_paused, &(struct reading){pattern, list, out});
+}

@@ -1,0 +1,49 @@
+#include "evidence/observe.h"
+
+#include "base/clock.h"
+#include "evidence/private.h"
+#include "hotspot/threads/observe.h"
+#include "hotspot/threads/virtual_threads.h"
+
+enum {
+    MOST_ROUNDS = 10
+};
+
+static const double SAMPLE_SECONDS = 0.0005;
+
+struct error *evidence_observe(struct evidence *evidence, struct observation *out,
+                               void (*inspect)(void *context, struct inspector *inspector), void *context) {
+    struct vm *vm = evidence->vm;
+    struct observed_variables variables = observe_find_variables(vm);
+    *out = (struct observation){0};
+    virtual_threads_prepare(vm);
+    TRY(vm_pause(vm));
+    struct safepoint_state safepoint = observe_paused(vm, &variables, out, inspect, context);
+    TRY(vm_resume(vm));
+    evidence->is_observed = false; /* So that the facts take the time of this look, and keep it through later pauses. */
+    evidence_note_pause(evidence);
+    evidence->is_observed = true;
+    observe_complete(vm, &safepoint, out);
+    return out->dump.threads.count || out->crash.kind != CRASH_NONE ? NULL : evidence_no_threads(evidence);
+}
+
+static void sleep_for(double seconds) {
+    time_t whole = (time_t)seconds;
+    if (seconds > 0)
+        nanosleep(&(struct timespec){whole, (long)((seconds - (double)whole) * 1e9)}, NULL);
+}
+
+double evidence_watch(struct evidence *evidence, double seconds, struct watcher watcher) {
+    struct vm_probe probe = vm_probe_of(evidence->vm);
+    double start = clock_seconds();
+    for (int round = 1; round <= MOST_ROUNDS; round++) {
+        double end = start + round * seconds;
+        while (watcher.sample(watcher.context, &probe.probe) && clock_seconds() < end)
+            sleep_for(SAMPLE_SECONDS);
+        if (round == 1)
+            sleep_for(end - clock_seconds());
+        if (!watcher.wants_more(watcher.context, &probe.probe, clock_seconds() - start, MOST_ROUNDS * seconds))
+            break;
+    }
+    return clock_seconds() - start;
+}

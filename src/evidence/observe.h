@@ -1,0 +1,14 @@
+/* Looking at a JVM in trouble, once or over time. */
+#pragma once
+
+#include "evidence/evidence.h"
+#include "model/observation.h"
+
+/* Calls `inspect` with `out` filled, while the JVM is still as that shows it. Free `out` on failure too. */
+struct error *evidence_observe(struct evidence *evidence, struct observation *out,
+                               void (*inspect)(void *context, struct inspector *inspector), void *context);
+/*
+ * Lets a process run for `seconds`, and while the watcher wants more for up to ten times that, without pausing it.
+ * Returns how long it was.
+ */
+double evidence_watch(struct evidence *evidence, double seconds, struct watcher watcher);

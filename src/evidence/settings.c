@@ -1,0 +1,32 @@
+#include "evidence/settings.h"
+
+#include "evidence/private.h"
+#include "hotspot/runtime/settings.h"
+
+struct reading {
+    struct settings_request request;
+    struct jvm_settings *settings;
+};
+
+static struct error *read_paused(void *context, struct vm *vm) {
+    const struct reading *reading = context;
+    vm_read_settings(vm, reading->settings);
+    if (reading->request.properties)
+        vm_read_properties(vm, &reading->settings->properties);
+    if (reading->request.counters)
+        vm_read_counters(vm, &reading->settings->counters);
+    return NULL;
+}
+
+struct error *evidence_read_settings(struct evidence *evidence, struct settings_request request,
+                                     struct jvm_settings *out) {
+    *out = (struct jvm_settings){0};
+    struct error *error = evidence_read(evidence, read_paused, &(struct reading){request, out});
+    if (error) {
+        jvm_settings_free(out);
+        *out = (struct jvm_settings){0};
+    } else if (!request.secrets) {
+        out->is_masked = vm_mask_secrets(evidence->vm, out);
+    }
+    return error;
+}

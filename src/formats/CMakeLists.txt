@@ -1,0 +1,2 @@
+find_library(DEFLATE deflate REQUIRED)
+jloupe_layer(formats model ${DEFLATE})

@@ -1,0 +1,14 @@
+/* A vm's objects behind the model's interface. */
+#pragma once
+
+#include "hotspot/threads/virtual_threads.h"
+#include "model/objects.h"
+
+struct vm_objects {
+    struct objects objects;
+    struct vm *vm;
+    struct virtual_states states;
+};
+
+/* It serves under one pause, and needs no closing. */
+struct vm_objects vm_objects_of(struct vm *vm);

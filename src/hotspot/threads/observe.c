@@ -1,0 +1,95 @@
+#include "hotspot/threads/observe.h"
+
+#include "hotspot/heap/vm_objects.h"
+#include "hotspot/runtime/flags.h"
+#include "hotspot/threads/crash.h"
+#include "hotspot/threads/progress.h"
+
+struct vm_inspector {
+    struct inspector inspector;
+    struct vm *vm;
+    const struct thread_dump *dump;
+    /* Both are read when first needed. */
+    platform_thread_list platform;
+    struct locals_reader *locals;
+};
+
+static bool is_interrupted(struct inspector *inspector, const struct java_thread *thread) {
+    return progress_is_interrupted(((struct vm_inspector *)inspector)->vm, thread);
+}
+
+static struct wait_mark mark_wait(struct inspector *inspector, const struct java_thread *thread) {
+    struct vm_inspector *own = (struct vm_inspector *)inspector;
+    if (!own->locals) {
+        own->locals = locals_reader_open(own->vm);
+        platform_threads_list(own->vm, &own->platform);
+    }
+    return progress_mark_wait(own->vm, own->dump, &own->platform, own->locals, thread);
+}
+
+static struct tenure read_tenure(struct inspector *inspector, const struct lock *awaited) {
+    return progress_read_tenure(((struct vm_inspector *)inspector)->vm, awaited);
+}
+
+static bool omits_loop_polls(struct vm *vm) {
+    enum {
+        OPTIMIZING_LEVEL = 4
+    };
+    return !(
+        vm->salvage || vm_flag_number(vm, XX_USE_COUNTED_LOOP_SAFEPOINTS) ||
+        (vm_flag_number(vm, XX_TIERED_COMPILATION) && vm_flag_number(vm, XX_TIERED_STOP_AT_LEVEL) < OPTIMIZING_LEVEL));
+}
+
+struct observed_variables observe_find_variables(struct vm *vm) {
+    return (struct observed_variables){crash_find_variable(vm), safepoint_find_variables(vm),
+                                       heap_use_find_variables(vm)};
+}
+
+struct safepoint_state observe_paused(struct vm *vm, const struct observed_variables *variables,
+                                      struct observation *out,
+                                      void (*inspect)(void *context, struct inspector *inspector), void *context) {
+    struct thread_dump_options options = {0};
+    *out = (struct observation){.core_signal = vm->target->signal, .is_collecting = vm->is_collecting};
+    crash_read(vm, variables->crash, &out->crash, &options.fault);
+    thread_dump_read(vm, options, &out->dump);
+    struct safepoint_state state = safepoint_read(vm, variables->safepoint);
+    out->safepoint = (struct safepoint){.is_known = variables->safepoint.state,
+                                        .is_awaited = state.is_awaited,
+                                        .number = state.number,
+                                        .operation = state.operation};
+    if (state.is_awaited || state.operation)
+        safepoint_list_late(vm, &out->dump, &out->safepoint.late);
+    out->safepoint.omits_loop_polls = out->safepoint.late.count && omits_loop_polls(vm);
+    out->heap = heap_use_read(vm, variables->heap);
+
+    struct vm_objects objects = vm_objects_of(vm);
+    struct vm_inspector own = {
+        {&objects.objects, is_interrupted, mark_wait, read_tenure}, .vm = vm, .dump = &out->dump};
+    uint64_t faults = vm->target->fault_count;
+    inspect(context, &own.inspector);
+    out->lacks_objects = faults != vm->target->fault_count && target_has_lost_any(vm->target);
+    if (own.locals)
+        locals_reader_close(own.locals);
+    VECTOR_FREE(&own.platform);
+    return state;
+}
+
+void observe_complete(struct vm *vm, const struct safepoint_state *safepoint, struct observation *out) {
+    locations_name_native(vm);
+    if (!out->safepoint.is_known && !vm->salvage)
+        out->safepoint.why_unknown = safepoint_explain_no_variables(vm);
+    if (out->safepoint.late.count)
+        out->safepoint.operation_name = safepoint_operation_name(vm, safepoint);
+}
+
+static void update_tenure(struct probe *probe, struct tenure *tenure) {
+    progress_watch_tenure(((struct vm_probe *)probe)->vm, tenure);
+}
+
+static uint64_t count_wakeups(struct probe *probe, pid_t target_id) {
+    return progress_count_wakeups(((struct vm_probe *)probe)->vm, target_id);
+}
+
+struct vm_probe vm_probe_of(struct vm *vm) {
+    return (struct vm_probe){{update_tenure, count_wakeups}, vm};
+}

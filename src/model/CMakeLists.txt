@@ -1,0 +1,1 @@
+jloupe_layer(model base)

@@ -1,0 +1,65 @@
+/* The classes that a JVM has loaded, by the loader that defined them. Array classes are left out. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/warnings.h"
+#include "model/classes.h"
+
+struct class_loader {
+    unsigned number;        /* Its place in the list. The bootstrap loader is 0. */
+    uint64_t object;        /* 0 for the bootstrap loader. */
+    const char *class_name; /* NULL for the bootstrap loader. */
+    const char *name;       /* May be NULL. */
+    struct class_loader *parent;
+    size_t class_count;
+};
+
+struct loaded_class {
+    struct klass *klass;
+    struct class_loader *loader;
+    const char *state;  /* "loaded", "linked", "initializing", "initialized" or "failed". */
+    const char *source; /* The URL of its jar or folder; may be NULL. */
+    bool is_interface, is_hidden;
+};
+
+struct class_list {
+    VECTOR(struct class_loader *) loaders; /* Parents come first. */
+    VECTOR(struct loaded_class) classes;   /* By loader, then by name. */
+    bool is_partial;                       /* A class that is not here may yet be loaded. */
+};
+
+void class_list_free(struct class_list *list);
+
+/* What a rebuilt class lacks, beyond what no JVM keeps. */
+enum class_loss {
+    LOST_STACK_MAPS = 1,
+    LOST_PATCHED_CONSTANTS = 2,
+    LOST_NESTS = 4,
+};
+
+enum {
+    CLASS_LOSS_KINDS = 3
+};
+
+extern const struct described_loss {
+    enum class_loss loss;
+    const char *name, *explanation;
+} class_losses[CLASS_LOSS_KINDS];
+
+struct class_file {
+    struct buffer bytes; /* The caller frees them. */
+    unsigned losses;
+    bool has_computed_stack_maps;
+    const char *failure; /* Why there are no bytes, or NULL. */
+};
+
+struct extracted_class {
+    const struct loaded_class *loaded;
+    struct class_file file;
+    const char *path; /* Starts with the folder's. NULL if there is no file. */
+};
+
+/* Takes NULL. */
+void extracted_classes_free(struct extracted_class *classes, size_t count);
+/* Says which are not rebuilt, or not whole. */
+void extracted_classes_warn(struct warnings *warnings, const struct extracted_class *classes, size_t count);

@@ -1,0 +1,9 @@
+#include "model/settings.h"
+
+void jvm_settings_free(struct jvm_settings *settings) {
+    VECTOR_FREE(&settings->arguments);
+    VECTOR_FREE(&settings->flags);
+    VECTOR_FREE(&settings->properties);
+    VECTOR_FREE(&settings->counters);
+    VECTOR_FREE(&settings->spaces);
+}

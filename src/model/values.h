@@ -1,0 +1,54 @@
+/* Java values in words, as `stack --locals` and `print` show them. Their texts are safe for a terminal. */
+#pragma once
+
+#include "model/threads.h"
+
+enum local_state {
+    LOCAL_KNOWN,
+    LOCAL_REPLACED,      /* An object that the compiler never allocated, or a flat one. It has fields but no address. */
+    LOCAL_OPTIMIZED_OUT, /* The compiler dropped it. */
+    LOCAL_UNREADABLE,    /* The JVM has it, but it cannot be told from outside, as in the middle of a collection. */
+};
+
+struct shown_local {
+    const char *name;      /* NULL if the class was compiled without -g. */
+    const char *signature; /* The declared type's descriptor; may be NULL. */
+    uint16_t slot;
+    bool is_argument;
+    bool may_be_zero; /* If optimized out: its slot holds a zero, which may be its value. */
+    enum local_state state;
+    const char *text;       /* NULL if the value is missing. */
+    const char *absence;    /* Then why, such as "optimized out". */
+    const char *class_name; /* Of an object; else NULL. */
+    uint64_t object;
+};
+
+struct shown_locals {
+    const char *problem; /* Why the frame shows none, or NULL. */
+    size_t count;
+    const struct shown_local *items;
+};
+
+/* Gives the locals of a Java frame, valid until the next call. Take a thread's frames in a row, from its top. */
+struct locals_source {
+    struct shown_locals (*of_frame)(struct locals_source *source, const struct java_thread *thread, size_t frame);
+};
+
+struct shown_value {
+    const char *name; /* Of a field or element. */
+    const char *text;
+    const char *type;  /* May be NULL. */
+    const char *plain; /* A primitive, a box or a whole string as Java would turn it into text; else NULL. */
+    uint64_t address;
+    int64_t size;
+};
+
+typedef VECTOR(struct shown_value) shown_value_list;
+
+struct evaluation {
+    const char *source;
+    const struct java_thread *thread; /* NULL if no frame was picked. */
+    size_t frame;
+    struct shown_value result;
+    shown_value_list fields, elements; /* Only if they were asked for. */
+};

@@ -1,0 +1,148 @@
+#include "postmortem/evaluation.h"
+
+#include "evidence/threads.h"
+#include "evidence/vm.h"
+#include "expr/types/conversions.h"
+#include "expr/types/value_text.h"
+#include "postmortem/expr_frames.h"
+#include "postmortem/expr_view.h"
+
+struct run {
+    struct evaluator *evaluator;
+    struct evaluation_request request;
+    struct vm *vm;
+    struct expr_host *view;
+};
+
+static const char *keep(struct arena *arena, const char *text) {
+    return text ? arena_copy_text(arena, text, strlen(text)) : NULL;
+}
+
+/* A primitive, a box or a whole string, as Java would turn it into text. */
+static const char *plain_text(struct arena *arena, struct expr_host *view, struct expr_value value, int characters) {
+    struct buffer text = {0};
+    struct expr_class *class = NULL;
+    struct error *error = value.kind == EXPR_OBJECT ? value_class(view, value, &class) : NULL;
+    bool is_string = class && strcmp(class->signature, STRING_SIGNATURE) == 0;
+    if (!error)
+        error = is_string ? ASK(view, read_string, value.object, (size_t)characters + 1, &text)
+                          : expr_add_string(view, value, &text);
+    utf16_list units = {0};
+    utf16_add_text(&units, buffer_string(&text));
+    bool is_known = !error && !value_is_null(value) && (!is_string || units.count <= (size_t)characters);
+    const char *plain = is_known ? keep(arena, text.data) : NULL;
+    error_free(error); /* The text of the value gives the reason. */
+    VECTOR_FREE(&units);
+    buffer_free(&text);
+    return plain;
+}
+
+/* Returns whether it has fields to show. */
+static bool describe(struct run *run, struct expr_value value, struct shown_value *out) {
+    struct arena *arena = &run->evaluator->arena;
+    struct expr_summary summary;
+    expr_summarize(run->view, &value, 1, EXPR_IN_BRIEF, &summary);
+    out->text = out->text ? out->text : keep(arena, summary.text);
+    out->type = *summary.type ? keep(arena, summary.type) : NULL;
+    out->plain = plain_text(arena, run->view, value, run->request.limits.characters);
+    out->address = expr_view_address(value);
+    out->size = summary.indexed;
+    return summary.has_named;
+}
+
+static void add_children(struct run *run, const char *noun, struct expr_children children, struct error *error,
+                         shown_value_list *out) {
+    if (error)
+        warn_partial(run->vm->warnings, "the value's %s cannot be listed: %s", noun, error->message);
+    error_free(error);
+    for (size_t i = 0; i < children.count; i++) {
+        VECTOR_PUSH(out, {.name = keep(&run->evaluator->arena, children.items[i].name)});
+        describe(run, children.items[i].value, VECTOR_LAST(out));
+    }
+}
+
+static void list_children(struct run *run, struct expr_value value) {
+    struct evaluation *evaluation = &run->evaluator->evaluation;
+    bool has_fields = describe(run, value, &evaluation->result);
+    struct expr_children children;
+    struct error *error = expr_named_children(run->view, has_fields ? value : object_value(0), &children);
+    add_children(run, "fields", children, error, &evaluation->fields);
+    error = expr_indexed_children(run->view, value, 0, run->request.limits.elements, &children);
+    add_children(run, "elements", children, error, &evaluation->elements);
+}
+
+static struct error *evaluate(struct run *run) {
+    struct warnings *warnings = run->vm->warnings;
+    struct expr_value value;
+    TRY(expr_evaluate(run->view, run->request.expr, &value, &run->evaluator->column));
+    if (run->view->remark)
+        warn_remark(warnings, "%s", run->view->remark);
+    struct buffer text = {0};
+    if (!expr_print(run->view, value, run->request.limits, &text))
+        warn_partial(warnings, "a part of the value cannot be read; the reason stands in its place");
+    if (run->vm->is_collecting)
+        warn_partial(warnings, "the JVM is in the middle of a collection, so references may lead to wrong objects");
+    run->evaluator->evaluation.result.text = keep(&run->evaluator->arena, buffer_string(&text));
+    buffer_free(&text);
+    if (run->request.lists_children)
+        list_children(run, value);
+    return NULL;
+}
+
+static struct error *evaluate_alone(void *context, UNUSED struct vm *vm) {
+    return evaluate(context);
+}
+
+static struct error *enter_frame(struct run *run, const struct thread_dump *dump, struct locals_reader *reader) {
+    struct evaluation *result = &run->evaluator->evaluation;
+    TRY(choose_thread(dump, run->request.thread, &result->thread));
+    TRY(choose_frame(result->thread, run->request.frame, &result->frame));
+    const struct method *method = result->thread->stack->frames[result->frame].location->method;
+    struct frame_locals locals = locals_read(reader, result->thread, result->frame);
+    /* Without its locals, a name could be taken for a field that one of them hides. */
+    if (locals.problem || !method)
+        return error_new(ERROR_FAILED, "the locals of frame %zu are not known: %s; pick another with --frame",
+                         result->frame, locals.problem ? locals.problem : "it is not Java's");
+    expr_view_enter_frame(run->view, method, locals);
+    return NULL;
+}
+
+static struct error *name_frame(const struct evaluation *result, struct error *error) {
+    const struct method *method = result->thread->stack->frames[result->frame].location->method;
+    struct error *named = error_new(error->kind, "%s (in frame %zu, %s(); --frame picks another)", error->message,
+                                    result->frame, method->name);
+    error_free(error);
+    return named;
+}
+
+static struct error *evaluate_in_frame(void *context, const struct thread_dump *dump) {
+    struct run *run = context;
+    struct locals_reader *reader = locals_reader_open(run->vm);
+    struct error *error = enter_frame(run, dump, reader);
+    if (!error)
+        error = evaluate(run);
+    if (error && run->evaluator->column && error->kind == ERROR_NOT_FOUND)
+        error = name_frame(&run->evaluator->evaluation, error);
+    locals_reader_close(reader);
+    return error;
+}
+
+struct error *evaluator_run(struct evaluator *evaluator, struct evidence *evidence, struct evaluation_request request) {
+    struct vm *vm = evidence_vm(evidence);
+    struct run run = {evaluator, request, vm, expr_view_open(vm)};
+    struct thread_request in_frame = {.while_paused = evaluate_in_frame, .context = &run};
+    struct error *error = request.thread ? evidence_read_threads(evidence, in_frame, &evaluator->dump)
+                                         : evidence_read(evidence, evaluate_alone, &run);
+    expr_view_close(run.view);
+    /* Then the pause has failed, and not the expression. */
+    if (error && (error->kind == ERROR_INTERRUPTED || error->kind == ERROR_TIMED_OUT))
+        evaluator->column = 0;
+    return error;
+}
+
+void evaluator_close(struct evaluator *evaluator) {
+    VECTOR_FREE(&evaluator->evaluation.fields);
+    VECTOR_FREE(&evaluator->evaluation.elements);
+    thread_dump_free(&evaluator->dump);
+    arena_free(&evaluator->arena);
+}
