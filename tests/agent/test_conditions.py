@@ -4,15 +4,14 @@ import contextlib
 
 import pytest
 
-from support.agent import JDKS_AND_THREADS
+from support.agent import matrix
 from support.jdks import BUILD
 from support.wire import BREAKPOINT, CLASS_PREPARE, STEP, Target, pack, text
 
 SET_BREAKPOINT = (200, 2)
 LOG, FAILED, WARNING = 1, 2, 3
 UNTOUCHED = "100 49500000000000 0"
-MATRIX = [pytest.param(*row, marks=[] if row in (("8", "platform"), ("25", "virtual")) else pytest.mark.thorough)
-          for row in JDKS_AND_THREADS]
+MATRIX = matrix(("8", "platform"), ("25", "virtual"))
 MISLED = f"-agentpath:{BUILD}/test-libraries/libagent_natives.so"
 # Each condition, and the values of i for which it holds.
 CONDITIONS = {

@@ -5,10 +5,10 @@ import zlib
 import pytest
 
 from support.agent import classes
-from support.jdks import MAIN
+from support.jdks import MAIN, newer
 from support.wire import Target
 
-each_jdk = pytest.mark.parametrize("name", MAIN)
+each_jdk = pytest.mark.parametrize("name", MAIN + newer())
 
 
 def run(name, options, scenario="calls", threads="platform"):
@@ -34,7 +34,8 @@ def object_class_file(name):
         return bytes.fromhex(target.line("bytes "))
 
 
-@pytest.mark.parametrize("name,threads", [(name, "platform") for name in MAIN] + [("25", "virtual")])
+@pytest.mark.parametrize("name,threads", [(name, "platform") for name in MAIN] + [("25", "virtual")]
+                         + newer("platform"))
 def test_the_log_and_a_patch_without_early(name, threads, folder):
     original = (classes() / "Swapped.class").read_bytes()
     patches = write_patch(folder, "Swapped", original.replace(b"version-1", b"version-2"))

@@ -6,11 +6,11 @@ import subprocess
 import pytest
 
 from support.agent import AGENT, classes, launcher
-from support.jdks import MAIN, Jdk, jdk
+from support.jdks import MAIN, Jdk, jdk, newer
 from support.processes import spawn
 from support.wire import BREAKPOINT, CLASS_PREPARE, EXCEPTION, LISTEN, Client, Target, eventually, pack, text
 
-each_jdk = pytest.mark.parametrize("name", MAIN)
+each_jdk = pytest.mark.parametrize("name", MAIN + newer())
 SERVER = "transport=dt_socket,server=y"
 VM_START = 90
 
@@ -80,7 +80,7 @@ def test_attaching_to_a_listening_debugger(name):
             assert target.wait() == (7, "")
 
 
-@pytest.mark.parametrize("name", ["8", "25"])
+@pytest.mark.parametrize("name", ["8", "25", *newer()])
 @pytest.mark.parametrize("trigger,thrower", [("onthrow=java.lang.IllegalStateException", "fail"),
                                              ("onuncaught=y", "throwTwice")])
 def test_starting_at_an_exception(name, trigger, thrower):

@@ -1,9 +1,8 @@
 import pytest
 
-from support.agent import JDKS_AND_THREADS, assert_passed, check_names, run_checks
+from support.agent import assert_passed, check_names, matrix, run_checks
 
-MATRIX = [pytest.param(*row, marks=[] if row in (("8", "platform"), ("25", "virtual")) else pytest.mark.thorough)
-          for row in JDKS_AND_THREADS]
+MATRIX = matrix(("8", "platform"), ("25", "virtual"))
 
 
 @pytest.mark.parametrize("check", check_names("RedefinitionChecks"))

@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 
 from support.agent import AGENT, STRESS
-from support.jdks import MAIN
+from support.jdks import MAIN, newer
 from support.wire import BREAKPOINT, HANDSHAKE, LISTEN, Client, Target, pack, text
 
-each_jdk = pytest.mark.parametrize("name", MAIN)
+each_jdk = pytest.mark.parametrize("name", MAIN + newer())
 RUNNING = "transport=dt_socket,server=y,suspend=n"
 NOBODY = 65534
 
@@ -194,7 +194,7 @@ def test_random_commands_do_no_harm(name):
         assert target.wait()[0] == 0
 
 
-@pytest.mark.parametrize("name,threads", [("8", "platform"), ("25", "platform"), ("25", "virtual")])
+@pytest.mark.parametrize("name,threads", [("8", "platform"), ("25", "platform"), ("25", "virtual"), *newer("virtual")])
 def test_a_debugger_may_vanish_in_mid_invocation(name, threads):
     with Target(name, "calls", threads=threads, flags=["-Xcheck:jni"]) as target:
         client = target.attach()

@@ -1,5 +1,6 @@
 import pytest
 
+from support.jdks import newer
 from support.wire import Target, pack
 
 VERSION, STACK_GROUPS = (200, 1), (200, 3)
@@ -15,7 +16,7 @@ def groups(client, frames, named):
     return found
 
 
-@pytest.mark.parametrize("name,threads", [("8", "platform"), ("21", "virtual"), ("25", "virtual")])
+@pytest.mark.parametrize("name,threads", [("8", "platform"), ("21", "virtual"), ("25", "virtual"), *newer("virtual")])
 def test_groups_agree_with_each_threads_own_frames(name, threads):
     with Target(name, "herd", threads=threads, flags=["-Xcheck:jni"]) as target:
         client = target.attach()

@@ -3,12 +3,13 @@ import time
 
 import pytest
 
-from support.agent import JDKS_AND_THREADS, STRESS
+from support.agent import MAIN_ROWS, STRESS, matrix
+from support.jdks import newer
 from support.cli import run
 from support.wire import (BREAKPOINT, CLASS_PREPARE, EXCEPTION, LISTEN, METHOD_ENTRY, STEP, THREAD_DEATH, THREAD_START,
                           VM_DEATH, Target, eventually, first_event, pack, text)
 
-each_jvm = pytest.mark.parametrize("name,threads", JDKS_AND_THREADS)
+each_jvm = pytest.mark.parametrize("name,threads", matrix(*MAIN_ROWS))
 
 
 def roamers(client, names):
@@ -67,7 +68,7 @@ def test_suspended_means_silent(name, threads):
     assert checked > rounds and heard > rounds / 10
 
 
-@pytest.mark.parametrize("name", ["21", "25"])
+@pytest.mark.parametrize("name", ["21", "25", *newer()])
 def test_a_virtual_thread_has_ended_before_its_carrier_records_it(name):
     with Target(name, "crowd", LISTEN + ",includevirtualthreads=y", "virtual") as target:
         client = target.attach()
@@ -177,7 +178,7 @@ def test_native_frames_are_opaque(name, threads):
         assert [frame[1:] for frame in client.frames(worker)] == [frame[1:] for frame in left]
 
 
-@pytest.mark.parametrize("name", ["21", "25"])
+@pytest.mark.parametrize("name", ["21", "25", *newer()])
 def test_an_unmounted_thread_is_opaque(name):
     with Target(name, "park", threads="virtual") as target:
         client = target.attach()

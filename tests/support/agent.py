@@ -8,16 +8,25 @@ import shutil
 import struct
 import subprocess
 from pathlib import Path
+from typing import Any
 
-from support.jdks import BUILD, MAIN, ROOT, Jdk, jdk
+import pytest
+
+from support.jdks import BUILD, MAIN, NEWER, ROOT, Jdk, jdk
 
 AGENT = BUILD / "libjloupe-agent.so"
 SOURCES = ROOT / "tests/agent/java"
 # Multiplies the rounds, exits and seeds of the stress tests.
 STRESS = int(os.environ.get("JLOUPE_STRESS", "1"))
-JDKS_AND_THREADS = [(name, "platform") for name in MAIN] + [("21", "virtual"), ("25", "virtual")]
+MAIN_ROWS = [(name, "platform") for name in MAIN] + [("21", "virtual"), ("25", "virtual")]
+JDKS_AND_THREADS = MAIN_ROWS + [(name, threads) for name in NEWER for threads in ("platform", "virtual")]
 FOR_EVERY_JDK = ("-source", "8", "-target", "8", "-Xlint:-options")
 SOURCE_MAP = b"SMAP\nMapped.java\nPage\n*S Page\n*F\n1 mapped.page\n*L\n100#1,2:6,2\n*E\n"
+
+
+def matrix(*usual: tuple[str, str]) -> list[Any]:
+    """Every JDK with each kind of thread that it has. All but the `usual` rows run only in the thorough tests."""
+    return [pytest.param(*row, marks=[] if row in usual else pytest.mark.thorough) for row in JDKS_AND_THREADS]
 
 
 @functools.cache
