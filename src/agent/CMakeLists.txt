@@ -1,4 +1,4 @@
-# The headers of any JDK from 11 on will do: see newer_jvmti.h.
+# The headers of any JDK from 11 on will do: see jvm/newer_jvmti.h.
 file(GLOB jdk_includes /usr/lib/jvm/default-java/include /usr/lib/jvm/*/include)
 find_path(JVMTI_INCLUDE jvmti.h HINTS $ENV{JAVA_HOME}/include ${jdk_includes} REQUIRED)
 

@@ -1,7 +1,7 @@
 #include "agent/early_classes.h"
 
+#include "agent/jvm/jvm.h"
 #include "agent/options.h"
-#include "agent/vm.h"
 #include "base/map.h"
 #include "base/text.h"
 #include "base/vector.h"

@@ -1,12 +1,12 @@
 #include "agent/life_cycle.h"
 
-#include "agent/connection.h"
-#include "agent/gate.h"
-#include "agent/housekeeper.h"
+#include "agent/agent_threads/connection.h"
+#include "agent/agent_threads/housekeeper.h"
+#include "agent/gate/gate.h"
 #include "agent/options.h"
-#include "agent/parking.h"
-#include "agent/suspension.h"
-#include "agent/switches.h"
+#include "agent/state/event_switches.h"
+#include "agent/state/parking.h"
+#include "agent/state/suspension.h"
 
 #include <pthread.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
+#include "agent/callbacks/callbacks.h"
 #include "agent/early_classes.h"
-#include "agent/events/callbacks.h"
 #include "agent/life_cycle.h"
 #include "agent/options.h"
-#include "agent/redefinition/redefinitions.h"
-#include "agent/switches.h"
+#include "agent/redefinitions.h"
+#include "agent/state/event_switches.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* The least that a debugging agent can cost: the events that a connection keeps on, with nothing behind them.
  * Any option adds the FramePop capability, with which HotSpot counts the frames of each virtual thread that yields. */
-#include "agent/newer_jvmti.h"
+#include "agent/jvm/newer_jvmti.h"
 #include "base/macros.h"
 
 static void JNICALL ignore(jvmtiEnv *jvmti UNUSED, JNIEnv *env UNUSED, jthread thread UNUSED) {

@@ -1,7 +1,7 @@
 /* Arrays and array types. */
 #include "agent/commands/command.h"
 
-#include "agent/access.h"
+#include "agent/jvm/typed_calls.h"
 
 enum {
     REGION_BYTE_LIMIT = 256 << 20

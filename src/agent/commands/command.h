@@ -1,7 +1,7 @@
 /* The live back end: what each JDWP command does. All run on the connection's thread. */
 #pragma once
 
-#include "agent/values.h"
+#include "agent/wire/values.h"
 #include "jdwp/server.h"
 
 struct command {

@@ -1,9 +1,9 @@
 #include "agent/commands/command.h"
 
-#include "agent/classes.h"
-#include "agent/gate.h"
+#include "agent/gate/gate.h"
 #include "agent/life_cycle.h"
-#include "agent/objects.h"
+#include "agent/tables/classes.h"
+#include "agent/tables/objects.h"
 #include "base/map.h"
 
 static const struct command_entry *find_entry(enum jdwp_command command) {

@@ -1,7 +1,7 @@
 /* Reading and writing fields, static or not. */
 #include "agent/commands/command.h"
 
-#include "agent/access.h"
+#include "agent/jvm/typed_calls.h"
 #include "base/vector.h"
 
 enum {

@@ -1,14 +1,14 @@
 /* Stack frames. A frame's id is its thread's stop serial and its depth, so it lapses when the thread moves. */
 #include "agent/commands/command.h"
 
-#include "agent/access.h"
 #include "agent/conditions/calls.h"
-#include "agent/continuations.h"
-#include "agent/early_returns.h"
-#include "agent/events/steps.h"
-#include "agent/parking.h"
-#include "agent/redefinition/views.h"
-#include "agent/suspension.h"
+#include "agent/jvm/typed_calls.h"
+#include "agent/state/continuations.h"
+#include "agent/state/early_returns.h"
+#include "agent/state/parking.h"
+#include "agent/state/suspension.h"
+#include "agent/stepping/steps.h"
+#include "agent/tables/views.h"
 
 static enum jdwp_error count_frames(struct command *command, jint *count) {
     if (!suspension_count(command->env, command->subject))

@@ -1,7 +1,7 @@
 /* Instances and referrers, among the reachable objects. Each walk tags in an environment that ends with it. */
 #include "agent/commands/command.h"
 
-#include "agent/objects.h"
+#include "agent/tables/objects.h"
 
 /* The low bits of a tag. Those above number the classes or the object asked about, from 1. */
 enum {

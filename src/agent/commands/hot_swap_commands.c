@@ -1,8 +1,8 @@
 /* VirtualMachine.RedefineClasses and Jloupe.WatchRedefinitions. */
 #include "agent/commands/command.h"
 
-#include "agent/classes.h"
-#include "agent/redefinition/redefinitions.h"
+#include "agent/redefinitions.h"
+#include "agent/tables/classes.h"
 
 static enum jdwp_error read_definition(struct command *command, jvmtiClassDefinition *definition) {
     CHECK(command_read(command, SUBJECT_TYPE, &definition->klass));

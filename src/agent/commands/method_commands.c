@@ -1,9 +1,9 @@
 /* The Method command set. */
 #include "agent/commands/command.h"
 
-#include "agent/members.h"
-#include "agent/redefinition/redefinitions.h"
-#include "agent/redefinition/views.h"
+#include "agent/jvm/members.h"
+#include "agent/redefinitions.h"
+#include "agent/tables/views.h"
 
 static enum jdwp_error read_method(struct command *command, jmethodID *method) {
     *method = members_find_method(command->env, command->subject, jdwp_read_id(command->in));

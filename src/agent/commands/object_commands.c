@@ -1,8 +1,8 @@
 /* Objects, strings and thread groups. */
 #include "agent/commands/command.h"
 
-#include "agent/invocation.h"
-#include "agent/objects.h"
+#include "agent/state/invocation.h"
+#include "agent/tables/objects.h"
 
 enum {
     /* From here on, JVMTI's waiters leave out those that wait to be notified. */

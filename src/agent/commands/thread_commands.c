@@ -1,8 +1,8 @@
 /* The ThreadReference command set, but for what concerns frames. */
 #include "agent/commands/command.h"
 
-#include "agent/parking.h"
-#include "agent/suspension.h"
+#include "agent/state/parking.h"
+#include "agent/state/suspension.h"
 
 enum {
     SUSPEND_STATUS_SUSPENDED = 1,

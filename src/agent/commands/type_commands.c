@@ -1,8 +1,8 @@
 /* What describes a reference type, a class loader or a module. */
 #include "agent/commands/command.h"
 
-#include "agent/classes.h"
-#include "agent/invocation.h"
+#include "agent/state/invocation.h"
+#include "agent/tables/classes.h"
 #include "jdwp/request.h"
 
 static const jint SYNTHETIC = (jint)0xf0000000;

@@ -1,10 +1,10 @@
 #include "agent/conditions/calls.h"
 
+#include "agent/agent_threads/housekeeper.h"
+#include "agent/callbacks/callbacks.h"
 #include "agent/conditions/conditions.h"
-#include "agent/events/callbacks.h"
-#include "agent/gate.h"
-#include "agent/housekeeper.h"
-#include "agent/suspension.h"
+#include "agent/gate/gate.h"
+#include "agent/state/suspension.h"
 #include "base/clock.h"
 
 #include <pthread.h>

@@ -1,8 +1,8 @@
 #include "agent/conditions/conditions.h"
 
+#include "agent/agent_threads/connection.h"
 #include "agent/conditions/host.h"
-#include "agent/connection.h"
-#include "agent/values.h"
+#include "agent/wire/values.h"
 #include "expr/expr.h"
 
 struct message_part {

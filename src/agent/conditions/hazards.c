@@ -1,7 +1,7 @@
 #include "agent/conditions/hazards.h"
 
-#include "agent/members.h"
-#include "agent/suspension.h"
+#include "agent/jvm/members.h"
+#include "agent/state/suspension.h"
 #include "base/map.h"
 #include "base/memory.h"
 #include "classfile/idioms.h"

@@ -1,7 +1,7 @@
 /* Whether a thread can run a condition's Java code without hanging. Inside the gate, or with it locked. */
 #pragma once
 
-#include "agent/vm.h"
+#include "agent/jvm/jvm.h"
 #include "expr/host.h"
 
 /* NULL is the calling thread. */

@@ -1,11 +1,11 @@
 /* A handle is a JNI reference, valid until the host is closed. */
 #include "agent/conditions/host.h"
 
-#include "agent/access.h"
 #include "agent/conditions/calls.h"
 #include "agent/conditions/hazards.h"
-#include "agent/objects.h"
-#include "agent/values.h"
+#include "agent/jvm/typed_calls.h"
+#include "agent/tables/objects.h"
+#include "agent/wire/values.h"
 #include "base/text.h"
 #include "classfile/descriptor.h"
 

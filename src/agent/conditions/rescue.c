@@ -1,8 +1,8 @@
 #include "agent/conditions/rescue.h"
 
-#include "agent/access.h"
 #include "agent/conditions/hazards.h"
-#include "agent/suspension.h"
+#include "agent/jvm/typed_calls.h"
+#include "agent/state/suspension.h"
 #include "base/cstring.h"
 #include "classfile/descriptor.h"
 

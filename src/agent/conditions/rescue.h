@@ -1,7 +1,7 @@
 /* Getting a thread out of a condition's call that does not return, and leaving no trace of that in the thread. */
 #pragma once
 
-#include "agent/vm.h"
+#include "agent/jvm/jvm.h"
 
 struct rescue {
     bool has_interrupted;

@@ -1,6 +1,6 @@
 #include "agent/conditions/host.h"
 
-#include "agent/members.h"
+#include "agent/jvm/members.h"
 #include "classfile/descriptor.h"
 #include "classfile/idioms.h"
 #include "expr/eval/arrivals.h"

@@ -1,7 +1,7 @@
 #include "agent/conditions/types.h"
 
-#include "agent/classes.h"
-#include "agent/members.h"
+#include "agent/jvm/members.h"
+#include "agent/tables/classes.h"
 #include "base/map.h"
 #include "base/text.h"
 #include "expr/types/signature.h"

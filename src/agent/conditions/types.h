@@ -2,7 +2,7 @@
  * Any number of threads may use it, from inside the gate. */
 #pragma once
 
-#include "agent/vm.h"
+#include "agent/jvm/jvm.h"
 #include "expr/host.h"
 
 struct types;

@@ -1,9 +1,9 @@
 /* One occurrence in the VM, the requests that it matches, and their report as one composite event. */
 #pragma once
 
-#include "agent/classes.h"
 #include "agent/events/requests.h"
-#include "agent/frame_reader.h"
+#include "agent/jvm/frame_reader.h"
+#include "agent/tables/classes.h"
 
 struct match {
     struct request *request;

@@ -1,7 +1,7 @@
 #include "agent/events/event.h"
 
-#include "agent/invocation.h"
-#include "agent/members.h"
+#include "agent/jvm/members.h"
+#include "agent/state/invocation.h"
 #include "classfile/source_map.h"
 
 static struct class_info *class_of(struct event *event) {

@@ -1,8 +1,8 @@
 /* Event requests. They change only with the gate locked, so callbacks read them with no lock. */
 #pragma once
 
-#include "agent/redefinition/landmarks.h"
-#include "agent/threads.h"
+#include "agent/jvm/landmarks.h"
+#include "agent/state/threads.h"
 #include "base/buffer.h"
 #include "base/vector.h"
 #include "jdwp/request.h"

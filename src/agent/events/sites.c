@@ -1,6 +1,6 @@
 #include "agent/events/sites.h"
 
-#include "agent/switches.h"
+#include "agent/state/event_switches.h"
 #include "base/clock.h"
 #include "base/map.h"
 

@@ -1,8 +1,8 @@
 /* The VM's breakpoints, each shared by all that want one there. They change only with the gate locked. */
 #pragma once
 
-#include "agent/classes.h"
 #include "agent/events/requests.h"
+#include "agent/tables/classes.h"
 
 enum site_role {
     SITE_BREAKPOINT = 1 << 0,

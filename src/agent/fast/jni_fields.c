@@ -1,8 +1,8 @@
 #include "agent/fast/jni_fields.h"
 
-#include "agent/events/callbacks.h"
-#include "agent/gate.h"
-#include "agent/values.h"
+#include "agent/callbacks/callbacks.h"
+#include "agent/gate/gate.h"
+#include "agent/wire/values.h"
 
 static jniNativeInterface *original;
 static _Atomic(uint64_t) watched;

@@ -1,7 +1,7 @@
 /* Native code reaches fields with no instruction to break on, so planned watches hook JNI's field functions. */
 #pragma once
 
-#include "agent/vm.h"
+#include "agent/jvm/jvm.h"
 #include "base/map.h"
 
 /* The hooks look no further at a field whose bit is not set. */

@@ -1,6 +1,6 @@
 #include "agent/fast/method_sites.h"
 
-#include "agent/members.h"
+#include "agent/jvm/members.h"
 
 static bool collect_entry(struct request *request, jmethodID method, struct bytecode code, wanted_sites *wanted) {
     uint8_t *ways_in = bytecode_ways_in(code);

@@ -1,13 +1,13 @@
 #include "agent/fast/plans.h"
 
+#include "agent/agent_threads/housekeeper.h"
 #include "agent/fast/jni_fields.h"
 #include "agent/fast/method_sites.h"
 #include "agent/fast/standby.h"
 #include "agent/fast/watch_sites.h"
-#include "agent/frame_reader.h"
-#include "agent/housekeeper.h"
+#include "agent/jvm/frame_reader.h"
 #include "agent/options.h"
-#include "agent/suspension.h"
+#include "agent/state/suspension.h"
 #include "base/clock.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include "agent/fast/standby.h"
 
-#include "agent/members.h"
+#include "agent/jvm/members.h"
 
 static bool is_named(jmethodID method, const char *wanted) {
     VM_OWNED char *name = NULL;

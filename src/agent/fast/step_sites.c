@@ -1,10 +1,10 @@
 #include "agent/fast/step_sites.h"
 
+#include "agent/agent_threads/housekeeper.h"
 #include "agent/events/sites.h"
-#include "agent/housekeeper.h"
-#include "agent/members.h"
+#include "agent/jvm/members.h"
 #include "agent/options.h"
-#include "agent/suspension.h"
+#include "agent/state/suspension.h"
 #include "base/clock.h"
 
 enum {

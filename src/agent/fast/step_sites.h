@@ -2,7 +2,7 @@
  * moves to breakpoints where it will come back only once the call has proved long. */
 #pragma once
 
-#include "agent/events/steps.h"
+#include "agent/stepping/steps.h"
 
 /* With the gate locked. Returns whether to call again soon. */
 bool step_sites_tend(JNIEnv *env);

@@ -1,8 +1,8 @@
 #include "agent/fast/watch_sites.h"
 
+#include "agent/agent_threads/housekeeper.h"
 #include "agent/fast/jni_fields.h"
-#include "agent/housekeeper.h"
-#include "agent/members.h"
+#include "agent/jvm/members.h"
 #include "base/buffer.h"
 #include "classfile/constant_pool.h"
 #include "classfile/descriptor.h"

@@ -1,0 +1,20 @@
+/* The agent thread that finds a debugger, serves it, cleans up after it and listens again. */
+#pragma once
+
+#include "agent/jvm/jvm.h"
+#include "base/buffer.h"
+#include "base/error.h"
+
+/* Listens or attaches. If `is_awaited`, the first debugger's commands wait for connection_admit_commands(). */
+struct error *connection_start(JNIEnv *env, bool is_awaited);
+struct error *connection_await_first(void);
+void connection_admit_commands(void);
+/* At VM death. Later commands are still answered, though not by a thread of the JVM. */
+void connection_stop(void);
+
+/* Where it first listened. */
+const char *connection_address(void);
+/* Changes whenever a debugger leaves. */
+unsigned connection_serial(void);
+/* Inside the gate, or with it locked. Fills the length in. Does nothing with no debugger. */
+void connection_send(struct buffer *packet);

@@ -1,0 +1,30 @@
+/*
+ * The one gate that every callback passes. Many threads may be inside at once, or one may hold it locked.
+ * Threads are suspended only while it is locked, and a suspended thread gets neither in nor the lock. So code inside
+ * may call the JVM and take leaf locks, and never stops halfway. See docs/agent-design.md.
+ */
+#pragma once
+
+#include "agent/jvm/jvm.h"
+
+/* Both block while the calling thread is suspended, and fail once the VM is dying. Neither nests. */
+bool gate_enter(JNIEnv *env) MUST_USE;
+bool gate_lock(JNIEnv *env) MUST_USE;
+void gate_leave(void);
+/* Local references made under the lock end with it. */
+void gate_unlock(JNIEnv *env);
+
+/* Whether the calling thread is inside, or holds the lock. */
+bool gate_is_mine(void);
+
+/* Exempts the calling thread, which nothing may suspend from now on, from both kinds of refusal. */
+void gate_grant_passage(void);
+bool gate_has_passage(void);
+/* gate_lock() for a thread that has passage. */
+void gate_take(JNIEnv *env);
+
+/* For the holder of the lock: lets callbacks in, though no other holder, until gate_exclude(). */
+void gate_admit(void);
+void gate_exclude(void);
+/* For the holder of the lock: refuses all from now on. */
+void gate_close_for_good(void);

@@ -1,0 +1,206 @@
+#include "agent/jvm/jvm.h"
+
+#include "base/text.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+
+struct vm vm;
+
+static jvmtiExtensionFunction get_virtual_thread;
+static jthread agent_threads[2];
+static atomic_size_t agent_thread_count;
+
+void vm_release(void *pointer_to_memory) {
+    unsigned char *memory;
+    memcpy(&memory, pointer_to_memory, sizeof memory);
+    if (memory)
+        TI(Deallocate, memory);
+}
+
+enum jdwp_error vm_error(jvmtiError error) {
+    switch ((int)error) {
+    case JVMTI_ERROR_THREAD_NOT_ALIVE:
+        return JDWP_ERROR_INVALID_THREAD;
+    case JVMTI_ERROR_NATIVE_METHOD:
+        return JDWP_ERROR_NATIVE_METHOD;
+    case JVMTI_ERROR_NOT_AVAILABLE:
+    case JVMTI_ERROR_UNMODIFIABLE_CLASS:
+    case ERROR_UNSUPPORTED_OPERATION:
+        return JDWP_ERROR_NOT_IMPLEMENTED;
+    default:
+        /* The two specifications give the rest the same numbers. */
+        return jdwp_error_name((enum jdwp_error)error) ? (enum jdwp_error)error : JDWP_ERROR_INTERNAL;
+    }
+}
+
+static bool take_capabilities(jvmtiEnv *jvmti, jvmtiCapabilities wanted) {
+    jvmtiCapabilities possible = {0};
+    (*jvmti)->GetPotentialCapabilities(jvmti, &possible);
+    for (size_t i = 0; i < sizeof wanted; i++)
+        ((unsigned char *)&wanted)[i] &= ((unsigned char *)&possible)[i];
+    return !(*jvmti)->AddCapabilities(jvmti, &wanted);
+}
+
+jvmtiEnv *vm_new_environment(jvmtiCapabilities wanted) {
+    jvmtiEnv *jvmti;
+    if ((*vm.java)->GetEnv(vm.java, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
+        return NULL;
+    return take_capabilities(jvmti, wanted) ? jvmti : NULL;
+}
+
+bool vm_open(JavaVM *java) {
+    vm.java = java;
+    vm.ti = vm_new_environment((jvmtiCapabilities){0});
+    jint version;
+    if (!vm.ti || TI(GetVersionNumber, &version))
+        return false;
+    vm.release = MAX_OF((version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR, 8);
+    return true;
+}
+
+static void find_extensions(void) {
+    jint count = 0;
+    VM_OWNED jvmtiExtensionFunctionInfo *functions = NULL;
+    TI(GetExtensionFunctions, &count, &functions);
+    for (jvmtiExtensionFunctionInfo *function = functions; count--; function++) {
+        if (!strcmp(function->id, "com.sun.hotspot.functions.GetVirtualThread"))
+            get_virtual_thread = function->func;
+        for (jint i = 0; i < function->param_count; i++)
+            vm_release(&function->params[i].name);
+        vm_release(&function->params);
+        vm_release(&function->errors);
+        vm_release(&function->id);
+        vm_release(&function->short_description);
+    }
+}
+
+bool vm_take_debugging_capabilities(bool standby) {
+    jvmtiCapabilities wanted = {
+        .can_tag_objects = 1,
+        .can_generate_field_modification_events = 1,
+        .can_generate_field_access_events = 1,
+        .can_get_bytecodes = 1,
+        .can_get_synthetic_attribute = 1,
+        .can_get_owned_monitor_info = 1,
+        .can_get_current_contended_monitor = 1,
+        .can_get_monitor_info = 1,
+        .can_pop_frame = 1,
+        .can_redefine_classes = 1,
+        .can_signal_thread = 1,
+        .can_get_source_file_name = 1,
+        .can_get_line_numbers = 1,
+        .can_get_source_debug_extension = 1,
+        .can_access_local_variables = 1,
+        .can_maintain_original_method_order = 1,
+        .can_generate_single_step_events = 1,
+        .can_generate_breakpoint_events = 1,
+        .can_suspend = 1,
+        .can_generate_method_entry_events = 1,
+        .can_generate_monitor_events = 1,
+        .can_force_early_return = 1,
+        .can_get_owned_monitor_stack_depth_info = 1,
+        .can_get_constant_pool = 1,
+        /* Holding any of these three makes every throw deoptimize. */
+        .can_generate_exception_events = !standby,
+        .can_generate_frame_pop_events = !standby,
+        .can_generate_method_exit_events = !standby,
+    };
+    capabilities_add_virtual_threads(&wanted);
+    if (!take_capabilities(vm.ti, wanted) || TI(GetCapabilities, &vm.can))
+        return false;
+    vm.has_virtual_threads = capabilities_have_virtual_threads(&vm.can);
+    find_extensions();
+    return vm.can.can_suspend && vm.can.can_tag_objects && vm.can.can_generate_breakpoint_events &&
+           vm.can.can_generate_single_step_events;
+}
+
+bool vm_clear_exception(JNIEnv *env) {
+    if (!JNI(ExceptionCheck))
+        return false;
+    JNI(ExceptionClear);
+    return true;
+}
+
+static jclass find_class(JNIEnv *env, const char *name) {
+    jclass found = JNI(FindClass, name);
+    return vm_clear_exception(env) ? NULL : JNI(NewGlobalRef, found);
+}
+
+bool vm_find_classes(JNIEnv *env) {
+    vm.object_class = find_class(env, "java/lang/Object");
+    vm.class_class = find_class(env, "java/lang/Class");
+    vm.string_class = find_class(env, "java/lang/String");
+    vm.thread_class = find_class(env, "java/lang/Thread");
+    vm.group_class = find_class(env, "java/lang/ThreadGroup");
+    vm.loader_class = find_class(env, "java/lang/ClassLoader");
+    vm.throwable_class = find_class(env, "java/lang/Throwable");
+    vm.module_class = vm.release >= 9 ? find_class(env, "java/lang/Module") : NULL;
+    vm.virtual_thread_class = vm.has_virtual_threads ? find_class(env, "java/lang/BaseVirtualThread") : NULL;
+    if (vm.class_class)
+        vm.get_component_type = JNI(GetMethodID, vm.class_class, "getComponentType", "()Ljava/lang/Class;");
+    return !vm_clear_exception(env) && vm.get_component_type && vm.object_class && vm.string_class && vm.thread_class &&
+           vm.group_class && vm.loader_class && vm.throwable_class;
+}
+
+bool vm_is_virtual(JNIEnv *env, jthread thread) {
+    return vm.virtual_thread_class && JNI(IsInstanceOf, thread, vm.virtual_thread_class);
+}
+
+jthread vm_mounted_thread(jthread carrier) {
+    jthread mounted = NULL;
+    return get_virtual_thread && !get_virtual_thread(vm.ti, carrier, &mounted) ? mounted : NULL;
+}
+
+int vm_frame_count(jthread thread) {
+    jint count;
+    return TI(GetFrameCount, thread, &count) ? 0 : count;
+}
+
+bool vm_is_native(jmethodID method) {
+    jboolean is_native;
+    return !TI(IsMethodNative, method, &is_native) && is_native;
+}
+
+bool vm_is_obsolete(jmethodID method) {
+    jboolean is_obsolete;
+    return TI(IsMethodObsolete, method, &is_obsolete) || is_obsolete;
+}
+
+bool vm_start_agent_thread(JNIEnv *env, const char *name, jvmtiStartFunction run) {
+    jint group_count = 0;
+    VM_OWNED jthreadGroup *groups = NULL;
+    if (agent_thread_count == COUNT_OF(agent_threads) || TI(GetTopThreadGroups, &group_count, &groups) || !group_count)
+        return false;
+    jmethodID create = JNI(GetMethodID, vm.thread_class, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V");
+    jmethodID set_daemon = create ? JNI(GetMethodID, vm.thread_class, "setDaemon", "(Z)V") : NULL;
+    jstring java_name = set_daemon ? JNI(NewStringUTF, name) : NULL;
+    jthread thread = java_name ? JNI(NewObject, vm.thread_class, create, groups[0], java_name) : NULL;
+    if (vm_clear_exception(env) || !thread)
+        return false;
+    JNI(CallVoidMethod, thread, set_daemon, JNI_TRUE);
+    if (vm_clear_exception(env))
+        return false;
+    agent_threads[agent_thread_count] = JNI(NewGlobalRef, thread);
+    agent_thread_count++;
+    return !TI(RunAgentThread, thread, run, NULL, JVMTI_THREAD_MAX_PRIORITY);
+}
+
+bool vm_is_agent_thread(JNIEnv *env, jthread thread) {
+    for (size_t i = 0; i < agent_thread_count; i++)
+        if (JNI(IsSameObject, thread, agent_threads[i]))
+            return true;
+    return false;
+}
+
+void vm_warn(const char *format, ...) {
+    struct buffer message = {0}, escaped = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&message, format, arguments);
+    va_end(arguments);
+    text_add_escaped(&escaped, buffer_string(&message));
+    fprintf(stderr, "%s\n", buffer_string(&escaped));
+    buffer_free(&message);
+    buffer_free(&escaped);
+}

@@ -1,0 +1,32 @@
+/* JNI and JVMTI have a function for each type. These pick it by the first letter of a descriptor, and check nothing. */
+#pragma once
+
+#include "agent/jvm/members.h"
+
+jvalue access_get_field(JNIEnv *env, jobject object, struct field field, char letter);
+void access_set_field(JNIEnv *env, jobject object, struct field field, char letter, jvalue value);
+
+/* Of primitives, packed as in C. */
+void access_get_elements(JNIEnv *env, jarray array, char letter, jint first, jint count, void *elements);
+void access_set_elements(JNIEnv *env, jarray array, char letter, jint first, jint count, const void *elements);
+/* `letter` is that of the elements. NULL on failure. May run Java code, so call it outside the gate. */
+jarray access_new_array(JNIEnv *env, jclass array_type, char letter, jint length);
+
+/* Booleans, bytes, chars and shorts go as ints. */
+jvmtiError access_get_local(jthread thread, jint depth, jint slot, char letter, jvalue *value);
+jvmtiError access_set_local(jthread thread, jint depth, jint slot, char letter, jvalue value);
+/* The type that JVMTI has a function for. */
+char access_slot_kind(int letter);
+
+struct java_call {
+    jclass type;
+    jmethodID method;
+    jobject receiver; /* NULL for a static method or a constructor. */
+    bool constructs;
+    bool is_nonvirtual;
+    char result_letter;
+    const jvalue *arguments;
+};
+
+/* Outside the gate. An exception is left pending. */
+jvalue access_call(JNIEnv *env, const struct java_call *call);

@@ -1,0 +1,61 @@
+#include "agent/state/continuations.h"
+
+#include "agent/state/parking.h"
+#include "base/cstring.h"
+
+static struct code_bounds interpreter;
+static uintptr_t return_barrier;
+
+static void JNICALL on_code(jvmtiEnv *jvmti UNUSED, const char *name, const void *start, jint length) {
+    if (string_equals(name, "Interpreter"))
+        interpreter = (struct code_bounds){(uintptr_t)start, (uintptr_t)start + length};
+    /* The second name is that of JDK 25. */
+    if (string_equals(name, "Cont thaw return barrier") || string_equals(name, "cont_returnBarrier"))
+        return_barrier = (uintptr_t)start;
+}
+
+static bool find_code(void) {
+    jvmtiEnv *jvmti = return_barrier ? NULL : vm_new_environment((jvmtiCapabilities){0});
+    if (jvmti) {
+        jvmtiEventCallbacks callbacks = {.DynamicCodeGenerated = on_code};
+        (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
+        (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_DYNAMIC_CODE_GENERATED, NULL);
+        (*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_DYNAMIC_CODE_GENERATED);
+        (*jvmti)->DisposeEnvironment(jvmti);
+    }
+    return return_barrier && interpreter.end;
+}
+
+static jfieldID field_of(JNIEnv *env, jobject object, const char *name, const char *descriptor) {
+    jclass class = JNI(GetObjectClass, object);
+    jfieldID field = JNI(GetFieldID, class, name, descriptor);
+    vm_clear_exception(env);
+    return field;
+}
+
+/* Fields that are not as expected count as a yes. */
+static bool has_frames_in_heap(JNIEnv *env, jthread thread) {
+    jfieldID continuation = field_of(env, thread, "cont", "Ljdk/internal/vm/Continuation;");
+    jobject holder = continuation ? JNI(GetObjectField, thread, continuation) : NULL;
+    for (const char *link = "tail"; holder; link = "parent") {
+        jfieldID next = field_of(env, holder, link, "Ljdk/internal/vm/StackChunk;");
+        if (!next)
+            return true;
+        if (!(holder = JNI(GetObjectField, holder, next)))
+            break;
+        jfieldID top = field_of(env, holder, "sp", "I"), bottom = field_of(env, holder, "bottom", "I");
+        if (!top || !bottom || JNI(GetIntField, holder, top) != JNI(GetIntField, holder, bottom))
+            return true;
+    }
+    return false;
+}
+
+bool continuations_allow_popping(JNIEnv *env, jthread thread, size_t count) {
+    if (!vm_is_virtual(env, thread) || !has_frames_in_heap(env, thread))
+        return true;
+    const struct thread_state *state = threads_find(env, thread);
+    uintptr_t address = state && state->parking && find_code()
+                            ? frame_reader_return_address(state->parking->env, interpreter, count)
+                            : 0;
+    return address && address != return_barrier;
+}

@@ -1,0 +1,32 @@
+#include "agent/state/early_returns.h"
+
+#include "agent/state/event_switches.h"
+
+#include <stdatomic.h>
+
+static atomic_int pending;
+
+static struct stack_top top_of(jthread thread) {
+    struct stack_top top = {vm_frame_count(thread), .index = -1};
+    TI(GetFrameLocation, thread, 0, &top.method, &top.index);
+    return top;
+}
+
+void early_returns_set(struct thread_state *state, bool is_pending) {
+    pending += is_pending - state->returns_early;
+    if (is_pending)
+        state->returning = top_of(state->thread);
+    /* No return instruction will run, so only a plain event can tell of this exit. */
+    switches_set(vm.can.can_generate_method_exit_events ? JVMTI_EVENT_METHOD_EXIT : JVMTI_EVENT_SINGLE_STEP, state,
+                 &state->returns_early, is_pending);
+}
+
+bool early_returns_is_pending(JNIEnv *env, jthread thread) {
+    struct thread_state *state = UNLIKELY(pending) ? threads_find(env, thread) : NULL;
+    if (!state || !state->returns_early)
+        return false;
+    struct stack_top top = top_of(NULL), then = state->returning;
+    if (top.count != then.count || top.method != then.method || top.index != then.index)
+        early_returns_set(state, false);
+    return state->returns_early;
+}

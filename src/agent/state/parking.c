@@ -1,0 +1,105 @@
+#include "agent/state/parking.h"
+
+#include "agent/gate/gate.h"
+#include "agent/state/invocation.h"
+#include "agent/state/suspension.h"
+#include "agent/tables/classes.h"
+
+static void park(JNIEnv *env, struct thread_state *state, struct parking *parking) {
+    parking->env = env;
+    sem_init(&parking->wake, 0, 0);
+    state->parking = parking;
+}
+
+void parking_wake(struct parking *parking) {
+    sem_post(&parking->wake);
+}
+
+void parking_stop(JNIEnv *env, jthread thread, bool stops_all, struct parking *parking) {
+    parking->is_at_event = true;
+    park(env, suspension_state(env, thread), parking);
+    if (stops_all)
+        suspension_suspend_all(env);
+    else
+        suspension_suspend(env, thread);
+}
+
+/* Returns whether the thread has stopped again, as it does unless the debugger or the VM is gone. */
+static bool invoke(JNIEnv *env, jthread thread, struct parking *parking) {
+    struct invocation *invocation = parking->invocation;
+    parking->invocation = NULL;
+    invocation_run(env, invocation);
+    bool is_locked = parking_lock(env, thread);
+    bool is_awaited = is_locked && invocation_is_awaited(invocation);
+    if (is_locked)
+        suspension_state(env, thread)->is_invoking = false;
+    if (is_awaited) {
+        parking_stop(env, thread, !invocation_is_single_threaded(invocation), parking);
+        invocation_reply(env, invocation);
+    }
+    invocation_free(env, invocation);
+    if (is_locked)
+        gate_unlock(env);
+    return is_awaited;
+}
+
+static void sleep_until_resumed(JNIEnv *env, jthread thread, struct parking *parking) {
+    do {
+        while (sem_wait(&parking->wake)) {
+        }
+        sem_destroy(&parking->wake);
+    } while (parking->invocation && invoke(env, thread, parking));
+    if (parking->stop && gate_enter(env)) {
+        TI(StopThread, thread, parking->stop);
+        JNI(DeleteGlobalRef, parking->stop);
+        gate_leave();
+    }
+}
+
+void parking_wait(JNIEnv *env, jthread thread, struct parking *parking) {
+    gate_unlock(env);
+    sleep_until_resumed(env, thread, parking);
+}
+
+/* JVMTI does not stop every thread at once: not one that is just starting, nor a virtual one in a critical section. */
+bool parking_lock(JNIEnv *env, jthread thread) {
+    while (gate_lock(env)) {
+        if (!thread || !suspension_is_any() || !suspension_count(env, thread))
+            return true;
+        struct parking parking = {0};
+        park(env, suspension_state(env, thread), &parking);
+        parking_wait(env, thread, &parking);
+    }
+    return false;
+}
+
+static bool has_arrived(JNIEnv *env, const struct thread_state *state, jmethodID method, bool is_single_step) {
+    if (state->errand == ERRAND_POPPING_FRAME)
+        return is_single_step && vm_frame_count(NULL) <= state->errand_frame_count;
+    return method && !classes_is_system_method(env, method);
+}
+
+bool parking_enter(JNIEnv *env, jthread thread, jmethodID method, bool is_single_step) {
+    while (gate_enter(env)) {
+        if (LIKELY(!suspension_is_any()) || !thread || !suspension_count(env, thread))
+            return true;
+        struct thread_state *state = threads_find(env, thread);
+        enum errand errand = state ? state->errand : ERRAND_NONE;
+        if (errand && has_arrived(env, state, method, is_single_step)) {
+            struct parking parking = {0};
+            park(env, state, &parking);
+            suspension_errand_done();
+            gate_leave();
+            sleep_until_resumed(env, thread, &parking);
+            if (errand == ERRAND_POPPING_FRAME)
+                return false;
+            continue;
+        }
+        gate_leave();
+        /* Life-cycle events have no method. They are never dropped, so they wait. */
+        if ((errand && method) || !parking_lock(env, thread))
+            return false;
+        gate_unlock(env);
+    }
+    return false;
+}

@@ -1,0 +1,40 @@
+/*
+ * The state machine of suspension: counts, and the two ways of being stopped. A thread that stops at an event is parked
+ * in its callback, and any other is held by JVMTI. parking.h is the stopped thread's side of it.
+ * All of this needs the gate locked, except that counts may be read inside it.
+ */
+#pragma once
+
+#include "agent/state/threads.h"
+
+/* Finds the thread's state or makes it. */
+struct thread_state *suspension_state(JNIEnv *env, jthread thread);
+/* Drops a state that says nothing any more. */
+void suspension_tidy(JNIEnv *env, struct thread_state *state);
+
+bool suspension_is_any(void);
+int suspension_count(JNIEnv *env, jthread thread);
+/* 0 for a thread that is not suspended. */
+uint32_t suspension_serial(JNIEnv *env, jthread thread);
+
+void suspension_suspend(JNIEnv *env, jthread thread);
+void suspension_resume(JNIEnv *env, jthread thread);
+void suspension_suspend_all(JNIEnv *env);
+void suspension_resume_all(JNIEnv *env);
+/* Sets every count to 0. */
+void suspension_release_all(JNIEnv *env);
+
+/* Whether a thread that starts now needs suspension_thread_started(). */
+bool suspension_concerns_start(JNIEnv *env, jthread thread);
+void suspension_thread_started(JNIEnv *env, jthread thread);
+
+/* Makes a parked thread suspended in JVMTI's eyes too, as some of its functions demand. */
+void suspension_hold_if_parked(JNIEnv *env, jthread thread);
+/* Holds any thread, suspended or not, until suspension_restore(). Call that before unlocking. */
+void suspension_hold(struct thread_state *state);
+void suspension_restore(struct thread_state *state);
+
+/* Pops one frame, and lets the thread go on to the call that it will make again. */
+enum jdwp_error suspension_pop_frame(JNIEnv *env, jthread thread);
+/* For a thread that has parked at the end of its errand. */
+void suspension_errand_done(void);

@@ -1,0 +1,74 @@
+#include "agent/state/threads.h"
+
+#include "base/map.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+/* By identity hash, since JVMTI's thread-local storage would give every virtual thread a costly state in the VM. */
+static struct map by_hash;
+static struct thread_state *first;
+static jvmtiEnv *virtual_list;
+static const jlong LISTED = 1;
+
+static jint hash_of(jthread thread) {
+    jint hash = 0;
+    TI(GetObjectHashCode, thread, &hash);
+    return hash;
+}
+
+struct thread_state *threads_find(JNIEnv *env, jthread thread) {
+    if (!first || !thread)
+        return NULL;
+    struct thread_state *state = map_get(&by_hash, hash_of(thread));
+    while (state && !JNI(IsSameObject, state->thread, thread))
+        state = state->next_by_hash;
+    return state;
+}
+
+struct thread_state *threads_add(JNIEnv *env, jthread thread) {
+    struct thread_state *state = memory_allocate(1, sizeof *state);
+    state->thread = JNI(NewGlobalRef, thread);
+    state->is_virtual = vm_is_virtual(env, thread);
+    state->hash = hash_of(thread);
+    state->next_by_hash = map_get(&by_hash, state->hash);
+    map_put(&by_hash, state->hash, state);
+    state->next = first;
+    if (first)
+        first->previous = state;
+    return first = state;
+}
+
+void threads_remove(JNIEnv *env, struct thread_state *state) {
+    struct thread_state *chain = map_remove(&by_hash, state->hash), **link = &chain;
+    while (*link != state)
+        link = &(*link)->next_by_hash;
+    *link = state->next_by_hash;
+    if (chain)
+        map_put(&by_hash, state->hash, chain);
+    *(state->previous ? &state->previous->next : &first) = state->next;
+    if (state->next)
+        state->next->previous = state->previous;
+    JNI(DeleteGlobalRef, state->thread);
+    free(state);
+}
+
+struct thread_state *threads_first(void) {
+    return first;
+}
+
+bool threads_open_virtual_list(void) {
+    return (virtual_list = vm_new_environment((jvmtiCapabilities){.can_tag_objects = 1})) != NULL;
+}
+
+void threads_list_virtual(jthread thread) {
+    if (virtual_list)
+        (*virtual_list)->SetTag(virtual_list, thread, LISTED);
+}
+
+jint threads_listed_virtual(jthread **threads) {
+    jint count = 0;
+    if (virtual_list)
+        (*virtual_list)->GetObjectsWithTags(virtual_list, 1, &LISTED, &count, threads, NULL);
+    return count;
+}

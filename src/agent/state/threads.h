@@ -1,0 +1,58 @@
+/* A thread has state only while it differs from the rest. The table changes only with the gate locked; inside the gate
+ * a thread may also change its own state. */
+#pragma once
+
+#include "agent/jvm/jvm.h"
+
+#include <stdint.h>
+
+/* Why a suspended thread is let run for a moment. */
+enum errand {
+    ERRAND_NONE,
+    ERRAND_LEAVING_SYSTEM_CODE,
+    ERRAND_POPPING_FRAME,
+};
+
+struct stack_top {
+    int count;
+    jmethodID method;
+    jlocation index;
+};
+
+struct thread_state {
+    jthread thread;
+    bool is_virtual;
+
+    /* suspension.c alone changes these. */
+    int suspend_count;
+    uint32_t stop_serial;    /* Tells this suspension's frame ids from older ones. */
+    bool is_held;            /* Suspended by JVMTI. */
+    struct parking *parking; /* Set while it waits in a callback of ours. */
+    enum errand errand;
+    int errand_frame_count;
+    bool is_invoking;
+    bool is_dying; /* It runs the VM's death, and is never held. */
+
+    bool awaits_start;
+    bool returns_early;
+    struct stack_top returning;
+    struct step *step;
+    int request_count;
+    int switches[EVENT_SLOTS];
+
+    jint hash;
+    struct thread_state *next_by_hash, *next, *previous;
+};
+
+struct thread_state *threads_find(JNIEnv *env, jthread thread);
+/* For suspension_state(), which knows what a new state inherits. */
+struct thread_state *threads_add(JNIEnv *env, jthread thread);
+void threads_remove(JNIEnv *env, struct thread_state *state);
+/* The rest follow by `next`. */
+struct thread_state *threads_first(void);
+
+/* Virtual threads are listed only if includevirtualthreads=y, from a weak set that the VM keeps. */
+bool threads_open_virtual_list(void);
+void threads_list_virtual(jthread thread);
+/* Local references in an array that JVMTI allocated. Some may have ended. */
+jint threads_listed_virtual(jthread **threads);

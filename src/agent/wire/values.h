@@ -1,0 +1,42 @@
+/* Java values, types and locations on the wire. A value's type is the first letter of its descriptor. */
+#pragma once
+
+#include "agent/jvm/jvm.h"
+#include "jdwp/packet.h"
+
+/* The letter, the word in JNI's function names, the C type and the member of jvalue. */
+#define PRIMITIVE_TYPES(X)                                                                                             \
+    X('Z', Boolean, jboolean, z)                                                                                       \
+    X('B', Byte, jbyte, b)                                                                                             \
+    X('C', Char, jchar, c)                                                                                             \
+    X('S', Short, jshort, s)                                                                                           \
+    X('I', Int, jint, i)                                                                                               \
+    X('J', Long, jlong, j)                                                                                             \
+    X('F', Float, jfloat, f)                                                                                           \
+    X('D', Double, jdouble, d)
+#define VALUE_TYPES(X) PRIMITIVE_TYPES(X) X('L', Object, jobject, l)
+
+/* 'L' for every kind of reference, else the letter itself. */
+static inline char values_kind(int letter) {
+    return (char)(jdwp_tag_is_object(letter) ? 'L' : letter);
+}
+
+void values_write_object(JNIEnv *env, struct buffer *out, jobject object);
+void values_write_tagged_object(JNIEnv *env, struct buffer *out, jobject object);
+void values_write_objects(JNIEnv *env, struct buffer *out, const jobject *objects, jint count);
+void values_write_tagged_objects(JNIEnv *env, struct buffer *out, const jobject *objects, jint count);
+/* The characters; none for NULL. */
+enum jdwp_error values_write_string(JNIEnv *env, struct buffer *out, jstring string);
+/* With its tag. */
+void values_write(JNIEnv *env, struct buffer *out, char letter, jvalue value);
+/* The type tag, then the id. */
+void values_write_type(JNIEnv *env, struct buffer *out, jclass type);
+/* All zeros for a NULL method. */
+void values_write_location(JNIEnv *env, struct buffer *out, jmethodID method, jlocation index);
+
+/* From JVMTI's state bits. */
+enum jdwp_thread_status values_thread_status(jint bits);
+
+enum jdwp_error values_from_wire(JNIEnv *env, struct jdwp_value wire, jvalue *value);
+/* Also checks that the value fits a variable with this descriptor. May run Java code, so call it outside the gate. */
+enum jdwp_error values_from_wire_as(JNIEnv *env, struct jdwp_value wire, const char *descriptor, jvalue *value);
