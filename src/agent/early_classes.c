@@ -74,7 +74,7 @@ static void add_dotted(struct buffer *out, const char *name, size_t length) {
 }
 
 static void add_loader(JNIEnv *env, jobject loader, struct buffer *line) {
-    VM_OWNED char *signature = NULL;
+    JVMTI_OWNED char *signature = NULL;
     jint hash = 0;
     if (!loader || (*hook)->GetClassSignature(hook, JNI(GetObjectClass, loader), &signature, NULL)) {
         buffer_add_string(line, loader ? "\"unknown\"" : "\"bootstrap\"");
@@ -113,20 +113,20 @@ static void log_class(JNIEnv *env, const char *name, jvmtiPhase phase, jobject l
     /* One appending write keeps the lines of different threads apart. */
     static atomic_bool has_failed;
     if (write(log_file, line.data, line.length) != (ssize_t)line.length && !atomic_exchange(&has_failed, true))
-        vm_warn("jloupe: classlog=%s is incomplete: %s", options.class_log, strerror(errno ? errno : ENOSPC));
+        jvm_warn("jloupe: classlog=%s is incomplete: %s", options.class_log, strerror(errno ? errno : ENOSPC));
     buffer_free(&line);
 }
 
 static bool apply(struct patch *patch, const char *dotted, jint *size, unsigned char **bytes) {
     bool was_settled = atomic_exchange(&patch->is_settled, true);
-    if (options_call_system(dotted)) {
+    if (options_is_system_class(dotted)) {
         if (!was_settled)
-            vm_warn("jloupe: %s was not applied: %s is system code; add debugsystem=y to patch it", patch->path,
-                    dotted);
+            jvm_warn("jloupe: %s was not applied: %s is system code; add debugsystem=y to patch it", patch->path,
+                     dotted);
         return false;
     }
     if ((*hook)->Allocate(hook, (jlong)patch->bytes.length, bytes)) {
-        vm_warn("jloupe: %s was not applied: out of memory", patch->path);
+        jvm_warn("jloupe: %s was not applied: out of memory", patch->path);
         return false;
     }
     memcpy(*bytes, patch->bytes.data, patch->bytes.length);
@@ -159,13 +159,13 @@ static void JNICALL on_class_file(jvmtiEnv *jvmti, JNIEnv *env, jclass redefined
 }
 
 static void warn_if_missed(jclass type) {
-    VM_OWNED char *signature = NULL;
+    JVMTI_OWNED char *signature = NULL;
     if ((*hook)->GetClassSignature(hook, type, &signature, NULL) || *signature != 'L')
         return;
     struct patch *patch = find_patch(signature + 1, strlen(signature) - 2);
     if (patch && !atomic_exchange(&patch->is_settled, true))
-        vm_warn("jloupe: %s was not applied: its class loaded without passing the hook%s", patch->path,
-                options.early ? "" : "; add early=y");
+        jvm_warn("jloupe: %s was not applied: its class loaded without passing the hook%s", patch->path,
+                 options.early ? "" : "; add early=y");
 }
 
 static void JNICALL on_class_load(jvmtiEnv *jvmti UNUSED, JNIEnv *env UNUSED, jthread thread UNUSED, jclass type) {
@@ -174,7 +174,7 @@ static void JNICALL on_class_load(jvmtiEnv *jvmti UNUSED, JNIEnv *env UNUSED, jt
 
 static void JNICALL on_init(jvmtiEnv *jvmti, JNIEnv *env, jthread thread UNUSED) {
     jint count = 0;
-    VM_OWNED jclass *types = NULL;
+    JVMTI_OWNED jclass *types = NULL;
     if (JNI(PushLocalFrame, LOCAL_FRAME_CAPACITY))
         return;
     (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_CLASS_LOAD, NULL);
@@ -192,8 +192,8 @@ struct error *early_classes_open(void) {
         return error_from_errno("cannot write classlog=%s", options.class_log);
     if (options.patch && nftw(options.patch, visit_file, 16, 0))
         return patch_error ? patch_error : error_from_errno("cannot read patch=%s", options.patch);
-    hook = vm_new_environment((jvmtiCapabilities){.can_generate_all_class_hook_events = 1,
-                                                  .can_generate_early_class_hook_events = options.early});
+    hook = jvm_new_environment((jvmtiCapabilities){.can_generate_all_class_hook_events = 1,
+                                                   .can_generate_early_class_hook_events = options.early});
     jvmtiEventCallbacks callbacks = {.ClassFileLoadHook = on_class_file, .ClassLoad = on_class_load, .VMInit = on_init};
     if (!hook || (*hook)->SetEventCallbacks(hook, &callbacks, sizeof callbacks) ||
         (*hook)->SetEventNotificationMode(hook, JVMTI_ENABLE, JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, NULL) ||

@@ -15,7 +15,7 @@
 enum {
     EXIT_CANNOT_START = 2,
     /* A command may wait for a class that a suspended thread is loading, and must not keep the VM from ending. */
-    COMMAND_PATIENCE_SECONDS = 5,
+    COMMAND_WAIT_SECONDS = 5,
 };
 
 static atomic_bool is_started, is_dying, is_dead, awaits_exception;
@@ -38,8 +38,8 @@ void life_cycle_end_command(void *context UNUSED) {
 }
 
 static void refuse_to_start(struct error *error) {
-    vm_warn("ERROR: %s", error->message);
-    vm_warn("ERROR: JDWP Transport %s failed to initialize, TRANSPORT_INIT(510)", options.transport);
+    jvm_warn("ERROR: %s", error->message);
+    jvm_warn("ERROR: JDWP Transport %s failed to initialize, TRANSPORT_INIT(510)", options.transport);
     fflush(NULL);
     _exit(EXIT_CANNOT_START);
 }
@@ -70,14 +70,14 @@ static struct error *start(struct event *event, enum jdwp_event_kind kind) {
 }
 
 void JNICALL life_cycle_on_init(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread thread) {
-    if (!vm_find_classes(env))
+    if (!jvm_find_classes(env))
         refuse_to_start(error_new(ERROR_FAILED, "cannot find the JDK's core classes; is this JVM HotSpot?"));
     frame_reader_open(env, thread);
-    if (options.include_virtual_threads && vm.has_virtual_threads)
-        switches_hold(EVENT_VIRTUAL_THREAD_START, NULL);
+    if (options.include_virtual_threads && jvm.has_virtual_threads)
+        event_switches_hold(EVENT_VIRTUAL_THREAD_START, NULL);
     awaits_exception = options.on_throw || options.on_uncaught;
     if (awaits_exception)
-        switches_hold(JVMTI_EVENT_EXCEPTION, NULL);
+        event_switches_hold(JVMTI_EVENT_EXCEPTION, NULL);
     if (awaits_exception || options.on_jcmd)
         return;
     is_started = true;
@@ -96,18 +96,18 @@ static bool is_awaited_exception(const struct event *event) {
 
 bool life_cycle_start_at_exception(struct event *event) {
     JNIEnv *env = event->env;
-    if (LIKELY(!awaits_exception) || gate_is_mine() || gate_has_passage() || !gate_enter(env))
+    if (LIKELY(!awaits_exception) || gate_is_inside() || gate_is_exempt() || !gate_enter(env))
         return false;
     bool starts = is_awaited_exception(event) && atomic_exchange(&awaits_exception, false);
     gate_leave();
     if (!starts || !gate_lock(env))
         return false;
-    switches_release(JVMTI_EVENT_EXCEPTION, NULL);
+    event_switches_release(JVMTI_EVENT_EXCEPTION, NULL);
     gate_unlock(env);
     is_started = true;
     struct error *error = start(event, JDWP_EVENT_EXCEPTION);
     if (error)
-        vm_warn("ERROR: %s; the program runs on without a debugger", error->message);
+        jvm_warn("ERROR: %s; the program runs on without a debugger", error->message);
     error_free(error);
     return true;
 }
@@ -118,7 +118,7 @@ JNIEXPORT const char *debugInit_startDebuggingViaCommand(JNIEnv *env, jthread th
 const char *debugInit_startDebuggingViaCommand(JNIEnv *env, jthread thread UNUSED, const char **transport,
                                                const char **address, jboolean *is_first) {
     static struct error *failure;
-    if (!vm.thread_class)
+    if (!jvm.thread_class)
         return "Not yet initialized. Try again later.";
     if (!options.on_jcmd)
         return "Starting debugging via jcmd was not enabled via the onjcmd option of the jdwp agent.";
@@ -133,7 +133,7 @@ const char *debugInit_startDebuggingViaCommand(JNIEnv *env, jthread thread UNUSE
 static void refuse_commands(void) {
     struct timespec deadline;
     clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec += COMMAND_PATIENCE_SECONDS;
+    deadline.tv_sec += COMMAND_WAIT_SECONDS;
     bool has_waited = !pthread_mutex_timedlock(&command_in_flight, &deadline);
     is_dead = true;
     if (has_waited)
@@ -142,11 +142,11 @@ static void refuse_commands(void) {
 
 void JNICALL life_cycle_on_death(jvmtiEnv *jvmti UNUSED, JNIEnv *env) {
     jthread thread = NULL;
-    if (!is_started || TI(GetCurrentThread, &thread) || !parking_lock(env, thread))
+    if (!is_started || JVMTI(GetCurrentThread, &thread) || !parking_lock(env, thread))
         return;
     gate_close_for_good();
     is_dying = true;
-    gate_grant_passage();
+    gate_exempt_thread();
     /* A VM that dies of a full heap may have no thread object for us. */
     if (thread)
         suspension_state(env, thread)->is_dying = true;
@@ -163,7 +163,7 @@ void JNICALL life_cycle_on_death(jvmtiEnv *jvmti UNUSED, JNIEnv *env) {
     if (!suspends) {
         gate_unlock(env);
         refuse_commands();
-        gate_take(env);
+        gate_lock_exempt(env);
         events_hold(false);
     }
     event_report_locked(&event);

@@ -25,7 +25,7 @@ static void wait_for_memory(size_t wanted) {
 
 static struct error *check_jcmd_start(void) {
     Dl_info self;
-    if (vm.release > LAST_RELEASE_WITH_JCMD_START)
+    if (jvm.release > LAST_RELEASE_WITH_JCMD_START)
         return error_new(ERROR_UNSUPPORTED, "onjcmd is served up to JDK 21; use server=y,suspend=n");
     if (dladdr(&options, &self) && strcmp(basename(self.dli_fname), "libjdwp.so") != 0)
         return error_new(ERROR_UNSUPPORTED, "jcmd reaches only an agent named jdwp; for onjcmd, copy this library over "
@@ -41,30 +41,30 @@ static struct error *open_debugging(void) {
     callbacks.named.VMDeath = life_cycle_on_death;
     callbacks_add_locations(&callbacks.named);
     callbacks_add_others(&callbacks);
-    if (!vm_take_debugging_capabilities(options.standby) || !classes_open() ||
-        TI(SetEventCallbacks, &callbacks.named, sizeof callbacks) ||
+    if (!jvm_take_debugging_capabilities(options.standby) || !classes_open() ||
+        JVMTI(SetEventCallbacks, &callbacks.named, sizeof callbacks) ||
         (options.include_virtual_threads && !threads_open_virtual_list()))
         return error_new(ERROR_UNSUPPORTED,
                          "Cannot load this JVM TI agent twice, or beside another debugging agent; check your java "
                          "command line and JAVA_TOOL_OPTIONS for duplicate jdwp options");
     if (!redefinitions_open()) {
         options.fast = false;
-        vm_warn("jloupe: in this JVM, breakpoints will end when another agent retransforms their class");
+        jvm_warn("jloupe: in this JVM, breakpoints will end when another agent retransforms their class");
     }
     /* The VM drops an AOT cache's linked classes, which post no ClassPrepare, for an agent that is named jdwp or that
      * wants this. The environment is a spare one, so that our own start phase stays where it is. */
-    if (vm.release >= FIRST_RELEASE_WITH_AOT_CACHE && !options.standby)
-        vm_new_environment((jvmtiCapabilities){.can_generate_early_vmstart = 1});
-    if (options.standby && vm.release < FIRST_RELEASE_WITH_DEBUGGABLE_ESCAPE_ANALYSIS)
-        vm_warn("jloupe: standby=y is not free on JDK %d: being able to set breakpoints turns escape analysis off",
-                vm.release);
-    switches_hold(JVMTI_EVENT_VM_INIT, NULL);
-    switches_hold(JVMTI_EVENT_VM_DEATH, NULL);
+    if (jvm.release >= FIRST_RELEASE_WITH_AOT_CACHE && !options.standby)
+        jvm_new_environment((jvmtiCapabilities){.can_generate_early_vmstart = 1});
+    if (options.standby && jvm.release < FIRST_RELEASE_WITH_DEBUGGABLE_ESCAPE_ANALYSIS)
+        jvm_warn("jloupe: standby=y is not free on JDK %d: being able to set breakpoints turns escape analysis off",
+                 jvm.release);
+    event_switches_hold(JVMTI_EVENT_VM_INIT, NULL);
+    event_switches_hold(JVMTI_EVENT_VM_DEATH, NULL);
     return NULL;
 }
 
 static struct error *load(JavaVM *java, const char *text) {
-    if (vm.java)
+    if (jvm.java)
         return error_new(
             ERROR_USAGE,
             "Cannot load this JVM TI agent twice, check your java command line for duplicate jdwp options.");
@@ -75,7 +75,7 @@ static struct error *load(JavaVM *java, const char *text) {
         fflush(stdout);
         _exit(0);
     }
-    if (!vm_open(java))
+    if (!jvm_open(java))
         return error_new(ERROR_UNSUPPORTED, "this JVM lacks JVMTI 1.2; use HotSpot from JDK 8 on");
     TRY(early_classes_open());
     return options.transport ? open_debugging() : NULL;
@@ -86,7 +86,7 @@ JNIEXPORT jint JNICALL Agent_OnLoad(
     struct error *error = load(java, text);
     if (!error)
         return JNI_OK;
-    vm_warn("ERROR: JDWP %s", error->message);
+    jvm_warn("ERROR: JDWP %s", error->message);
     error_free(error);
     return JNI_ERR;
 }

@@ -133,7 +133,7 @@ struct error *options_parse(const char *text) {
     return check_combination();
 }
 
-bool options_call_system(const char *class_name) {
+bool options_is_system_class(const char *class_name) {
     VECTOR_EACH (pattern, &system_patterns)
         if (jdwp_pattern_matches(*pattern, class_name))
             return true;

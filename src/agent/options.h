@@ -36,4 +36,4 @@ struct error *options_parse(const char *text);
 void options_print_help(void);
 
 /* Takes a class name in dotted form. */
-bool options_call_system(const char *class_name);
+bool options_is_system_class(const char *class_name);

@@ -38,11 +38,11 @@ void redefinitions_end_session(void) {
 /* Takes the types from an array whose items start with one. Returns false if there is nothing to follow. */
 static bool begin(struct redefinition *redefinition, const void *items, size_t item_size, jint count) {
     /* Before the VM is initialized there is no debugger, and what is wrong with the arguments is for the VM to say. */
-    if (!vm.get_component_type || !items || gate_is_mine() ||
-        (*vm.java)->GetEnv(vm.java, (void **)&redefinition->env, JNI_VERSION_1_6) != JNI_OK)
+    if (!jvm.get_component_type || !items || gate_is_inside() ||
+        (*jvm.java)->GetEnv(jvm.java, (void **)&redefinition->env, JNI_VERSION_1_6) != JNI_OK)
         return false;
     JNIEnv *env = redefinition->env;
-    if (!gate_has_passage() && TI(GetCurrentThread, &redefinition->thread))
+    if (!gate_is_exempt() && JVMTI(GetCurrentThread, &redefinition->thread))
         return false;
     if (!parking_lock(env, redefinition->thread))
         return false;
@@ -78,9 +78,9 @@ static void follow_with_breakpoints(const struct redefinition *redefinition, str
         enum jdwp_error error = requests_move_breakpoint(env, request);
         /* A debugger that watches looks for the line itself, and tells its user. */
         if (error && !is_watched)
-            vm_warn("jloupe: another agent has redefined %s, and the breakpoint at line %d has no place in the new "
-                    "code (%s); attach the debugger again and set it anew",
-                    class->name, (int)line, jdwp_error_name(error));
+            jvm_warn("jloupe: another agent has redefined %s, and the breakpoint at line %d has no place in the new "
+                     "code (%s); attach the debugger again and set it anew",
+                     class->name, (int)line, jdwp_error_name(error));
     }
 }
 
@@ -136,7 +136,7 @@ static jvmtiError redefine(struct redefinition redefinition, jvmtiEnv *jvmti, ji
 }
 
 jvmtiError redefinitions_swap(JNIEnv *env, jint count, const jvmtiClassDefinition *definitions) {
-    return redefine((struct redefinition){.env = env, .is_debuggers = true}, vm.ti, count, definitions);
+    return redefine((struct redefinition){.env = env, .is_debuggers = true}, jvm.jvmti, count, definitions);
 }
 
 static jvmtiError JNICALL on_redefine(jvmtiEnv *jvmti, jint count, const jvmtiClassDefinition *definitions) {
@@ -165,7 +165,7 @@ static bool overwrite(const void *target, const void *bytes, ssize_t size) {
 
 /* JVMTI has an event before a redefinition and none after it. But all environments share one table of functions. */
 bool redefinitions_open(void) {
-    const struct jvmtiInterface_1_ *table = *vm.ti;
+    const struct jvmtiInterface_1_ *table = *jvm.jvmti;
     original.RedefineClasses = table->RedefineClasses;
     original.RetransformClasses = table->RetransformClasses;
     struct jvmtiInterface_1_ ours = {.RedefineClasses = on_redefine, .RetransformClasses = on_retransform};

@@ -45,11 +45,11 @@ void connection_send(struct buffer *packet) {
 }
 
 static void begin_session(JNIEnv *env, struct jdwp_link *link) {
-    gate_take(env);
+    gate_lock_exempt(env);
     current = link;
     if (!life_cycle_is_dying()) {
-        switches_hold(JVMTI_EVENT_CLASS_PREPARE, NULL);
-        switches_hold(JVMTI_EVENT_THREAD_START, NULL);
+        event_switches_hold(JVMTI_EVENT_CLASS_PREPARE, NULL);
+        event_switches_hold(JVMTI_EVENT_THREAD_START, NULL);
         classes_index_loaded(env);
     }
     gate_unlock(env);
@@ -59,7 +59,7 @@ static void end_session(JNIEnv *env) {
     /* First, since a thread may be stuck sending inside the gate. */
     current->shut_down(current);
     life_cycle_begin_command(NULL);
-    gate_take(env);
+    gate_lock_exempt(env);
     current->free(current);
     current = NULL;
     serial++;
@@ -70,8 +70,8 @@ static void end_session(JNIEnv *env) {
         redefinitions_end_session();
         for (struct thread_state *state = threads_first(); state; state = state->next)
             early_returns_set(state, false);
-        switches_release(JVMTI_EVENT_CLASS_PREPARE, NULL);
-        switches_release(JVMTI_EVENT_THREAD_START, NULL);
+        event_switches_release(JVMTI_EVENT_CLASS_PREPARE, NULL);
+        event_switches_release(JVMTI_EVENT_THREAD_START, NULL);
         lines_set_default_stratum("");
         suspension_release_all(env);
         objects_release_all(env);
@@ -103,7 +103,7 @@ static bool serve(JNIEnv *env, struct jdwp_link *link) {
     begin_session(env, link);
     futex_set(&is_first_awaited, false);
     futex_wait_while(&are_commands_barred, true);
-    gate_take(env);
+    gate_lock_exempt(env);
     gate_unlock(env);
     struct jdwp_backend backend = {env, command_execute, life_cycle_begin_command, life_cycle_end_command};
     enum jdwp_receipt receipt = jdwp_serve(link, &backend);
@@ -112,9 +112,9 @@ static bool serve(JNIEnv *env, struct jdwp_link *link) {
         return false;
     }
     if (receipt == JDWP_MALFORMED)
-        vm_warn("ERROR: transport error 202: the debugger sent a malformed packet, or one over %d bytes, and was "
-                "disconnected",
-                JDWP_COMMAND_LIMIT);
+        jvm_warn("ERROR: transport error 202: the debugger sent a malformed packet, or one over %d bytes, and was "
+                 "disconnected",
+                 JDWP_COMMAND_LIMIT);
     end_session(env);
     return !life_cycle_is_dying();
 }
@@ -146,7 +146,7 @@ static struct error *serve_each_debugger(JNIEnv *env) {
 }
 
 static void JNICALL run(jvmtiEnv *jvmti UNUSED, JNIEnv *env, void *argument UNUSED) {
-    gate_grant_passage();
+    gate_exempt_thread();
     if (attached) {
         serve(env, attached);
         return;
@@ -156,7 +156,7 @@ static void JNICALL run(jvmtiEnv *jvmti UNUSED, JNIEnv *env, void *argument UNUS
         first_error = error ? error : error_new(ERROR_FAILED, "the VM ended before a debugger came");
         futex_set(&is_first_awaited, false);
     } else if (error) {
-        vm_warn("ERROR: %s; the agent no longer listens", error->message);
+        jvm_warn("ERROR: %s; the agent no longer listens", error->message);
         error_free(error);
     }
 }
@@ -169,7 +169,7 @@ struct error *connection_start(JNIEnv *env, bool is_awaited) {
     TRY(options.server ? start_listening(env) : transport->attach(interrupt, &attached));
     struct buffer name = {0};
     buffer_printf(&name, "JDWP Transport Listener: %s", options.transport);
-    bool is_running = vm_start_agent_thread(env, buffer_string(&name), run);
+    bool is_running = jvm_start_agent_thread(env, buffer_string(&name), run);
     buffer_free(&name);
     return is_running
                ? NULL

@@ -37,26 +37,26 @@ void housekeeper_report_unloaded(JNIEnv *env) {
             event_match_kind(&event, JDWP_EVENT_CLASS_UNLOAD);
         if (event.matches.count || event.expired.count) {
             event_report_locked(&event);
-            gate_take(env);
+            gate_lock_exempt(env);
         }
         forget_class(env, class);
     }
 }
 
 static void JNICALL run(jvmtiEnv *jvmti UNUSED, JNIEnv *env, void *argument UNUSED) {
-    gate_grant_passage();
+    gate_exempt_thread();
     for (;;) {
         futex_wait_while(&has_work, false);
         if (life_cycle_is_dying())
             return;
         futex_wait(&has_work, true, ROUND_SECONDS);
-        gate_take(env);
+        gate_lock_exempt(env);
         has_work = false;
         bool is_dying = life_cycle_is_dying();
         if (!is_dying && !events_are_held())
             housekeeper_report_unloaded(env);
         if (!is_dying && !life_cycle_is_dying() &&
-            (step_sites_tend(env) + plans_tend(env) + calls_tend(env) + events_are_held()))
+            (step_sites_maintain(env) + plans_maintain(env) + calls_end_overdue(env) + events_are_held()))
             has_work = true;
         gate_unlock(env);
         if (life_cycle_is_dying())
@@ -65,7 +65,7 @@ static void JNICALL run(jvmtiEnv *jvmti UNUSED, JNIEnv *env, void *argument UNUS
 }
 
 bool housekeeper_start(JNIEnv *env) {
-    return vm_start_agent_thread(env, "JDWP Event Helper Thread", run);
+    return jvm_start_agent_thread(env, "JDWP Event Helper Thread", run);
 }
 
 void housekeeper_stop(void) {

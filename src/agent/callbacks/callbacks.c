@@ -14,14 +14,14 @@ bool callback_reenter(const struct event *event, bool is_single_step) {
     if (!parking_enter(event->env, event->thread, event->method, is_single_step))
         return false;
     /* The instruction that the event is about will never run. */
-    bool is_void = event->method && !event->ends_frame && early_returns_is_pending(event->env, event->thread);
-    if (is_void)
+    bool is_cancelled = event->method && !event->ends_frame && early_returns_is_pending(event->env, event->thread);
+    if (is_cancelled)
         gate_leave();
-    return !is_void;
+    return !is_cancelled;
 }
 
 bool callback_enter(const struct event *event, bool is_single_step) {
-    return !gate_is_mine() && !gate_has_passage() && !calls_is_in_one() && callback_reenter(event, is_single_step);
+    return !gate_is_inside() && !gate_is_exempt() && !calls_is_running() && callback_reenter(event, is_single_step);
 }
 
 void callback_finish(struct event *event) {
@@ -72,7 +72,7 @@ static void report_monitor(JNIEnv *env, jthread thread, enum jdwp_event_kind kin
     struct event event = {.env = env, .thread = thread, .object = monitor, .value = value};
     if (!callback_enter(&event, false))
         return;
-    TI(GetFrameLocation, NULL, 0, &event.method, &event.index);
+    JVMTI(GetFrameLocation, NULL, 0, &event.method, &event.index);
     /* A wait always lies in Object, so its class filters are about the monitor. */
     if (kind == JDWP_EVENT_MONITOR_WAIT || kind == JDWP_EVENT_MONITOR_WAITED)
         event.filtered_type = JNI(GetObjectClass, monitor);
@@ -102,7 +102,7 @@ static void report_start(JNIEnv *env, jthread thread, bool is_virtual) {
         return;
     if (is_virtual)
         threads_list_virtual(thread);
-    bool is_ours = !is_virtual && vm_is_agent_thread(env, thread);
+    bool is_ours = !is_virtual && jvm_is_agent_thread(env, thread);
     bool concerns_suspension = suspension_concerns_start(env, thread);
     bool is_wanted = concerns_suspension || requests_of_kind(JDWP_EVENT_THREAD_START)->count;
     gate_leave();
@@ -136,11 +136,11 @@ static void JNICALL on_thread_end(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread t
 }
 
 static void JNICALL on_class_prepare(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread thread, jclass type) {
-    if (gate_is_mine()) {
+    if (gate_is_inside()) {
         classes_of(env, type);
         return;
     }
-    struct event event = {.env = env, .thread = gate_has_passage() ? NULL : thread};
+    struct event event = {.env = env, .thread = gate_is_exempt() ? NULL : thread};
     if (!parking_enter(env, event.thread, NULL, false))
         return;
     event.class = classes_of(env, type);

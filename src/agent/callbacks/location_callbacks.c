@@ -64,7 +64,7 @@ static void JNICALL on_method_entry(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread
     struct step *step = callback_step(&event);
     if (step)
         steps_on_method_entry(env, step, method);
-    if (requests_of_kind(JDWP_EVENT_METHOD_ENTRY)->count && vm_is_native(method))
+    if (requests_of_kind(JDWP_EVENT_METHOD_ENTRY)->count && jvm_is_native(method))
         event.index = -1;
     event_match_kind(&event, JDWP_EVENT_METHOD_ENTRY);
     if (!step || !step->holds[STEP_SINGLE_STEPS] || event.index) {
@@ -116,7 +116,7 @@ static void leave_to_plain_event(const struct event *event) {
     struct site *site = sites_find(event->method, event->index);
     for (size_t i = 0; site && i < site->uses.count; i++)
         if (site->uses.items[i].role & (SITE_EXIT | SITE_WATCH))
-            (frame_reader_is_trusted() ? plans_cover : plans_abandon)(env, site->uses.items[i].request->plan);
+            (frame_reader_is_trusted() ? plan_fall_back_briefly : plan_abandon)(env, site->uses.items[i].request->plan);
     gate_unlock(env);
 }
 
@@ -147,7 +147,7 @@ static void finish_effect(struct site *site, struct event event) {
 static struct site *find_own_site(jmethodID method, jlocation index) {
     struct site *site = sites_find(method, index);
     jmethodID running;
-    if (site && UNLIKELY(site->class->has_been_redefined) && !TI(GetFrameLocation, NULL, 0, &running, &index) &&
+    if (site && UNLIKELY(site->class->has_been_redefined) && !JVMTI(GetFrameLocation, NULL, 0, &running, &index) &&
         running != method)
         return NULL;
     return site;
@@ -171,7 +171,7 @@ static void JNICALL on_breakpoint(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread t
                 step_sites_on_hit(site->uses.items[i].request->step, &event);
     }
     /* With nothing of its own, it leaves a deferred entry for the step that follows. */
-    if (!event_sift(&event) || ((event.matches.count || event.expired.count) && !event_report(&event)))
+    if (!event_apply_conditions(&event) || ((event.matches.count || event.expired.count) && !event_report(&event)))
         return;
     site = sites_find(method, index);
     if (site && site->roles & SITE_EFFECTS && find_own_site(method, index))
@@ -200,7 +200,7 @@ static void JNICALL on_method_exit(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread 
         steps_on_frame_end(state->step, method, by_exception);
     jmethodID top;
     if (!by_exception && requests_of_kind(JDWP_EVENT_METHOD_EXIT)->count &&
-        !TI(GetFrameLocation, NULL, 0, &top, &event.index) && !take_effect_mark(&event))
+        !JVMTI(GetFrameLocation, NULL, 0, &top, &event.index) && !take_effect_mark(&event))
         event_match_kind(&event, JDWP_EVENT_METHOD_EXIT);
     if (event.matches.count)
         event.letter = members_result_letter(method);

@@ -9,8 +9,8 @@ enum {
 
 /* The first letter of the element's descriptor, or 0 if the type is no array. */
 static char element_letter(jclass type) {
-    VM_OWNED char *signature = NULL;
-    if (TI(GetClassSignature, type, &signature, NULL) || *signature != '[')
+    JVMTI_OWNED char *signature = NULL;
+    if (JVMTI(GetClassSignature, type, &signature, NULL) || *signature != '[')
         return 0;
     return signature[1];
 }
@@ -23,7 +23,7 @@ static enum jdwp_error new_instance(struct command *command) {
         return JDWP_ERROR_INVALID_LENGTH;
     if (!letter)
         return JDWP_ERROR_INVALID_ARRAY;
-    jarray array = access_new_array(env, command->subject, letter, length);
+    jarray array = typed_new_array(env, command->subject, letter, length);
     if (!array)
         return JDWP_ERROR_OUT_OF_MEMORY;
     values_write_tagged_object(env, command->out, array);
@@ -86,7 +86,7 @@ static enum jdwp_error get_values(struct command *command) {
         return JDWP_ERROR_NONE;
     }
     void *elements = arena_allocate(command->call->arena, region.count, region.element_size);
-    access_get_elements(env, command->subject, region.letter, region.first, region.count, elements);
+    typed_get_elements(env, command->subject, region.letter, region.first, region.count, elements);
     swap_byte_order(elements, region);
     buffer_append(command->out, elements, (size_t)region.count * region.element_size);
     return JDWP_ERROR_NONE;
@@ -120,7 +120,7 @@ static enum jdwp_error set_values(struct command *command) {
     swap_byte_order(elements, region);
     for (size_t i = 0; region.letter == 'Z' && i < size; i++)
         elements[i] = (char)(elements[i] != 0);
-    access_set_elements(env, command->subject, region.letter, region.first, region.count, elements);
+    typed_set_elements(env, command->subject, region.letter, region.first, region.count, elements);
     return JDWP_ERROR_NONE;
 }
 

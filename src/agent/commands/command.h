@@ -39,7 +39,7 @@ struct command_entry {
 };
 
 /* Each ends with a zeroed entry. */
-extern const struct command_entry vm_commands[], type_commands[], method_commands[], field_commands[],
+extern const struct command_entry virtual_machine_commands[], type_commands[], method_commands[], field_commands[],
     object_commands[], array_commands[], thread_commands[], frame_commands[], heap_commands[], request_commands[],
     hot_swap_commands[], stack_group_commands[];
 

@@ -8,8 +8,9 @@
 
 static const struct command_entry *find_entry(enum jdwp_command command) {
     static const struct command_entry *const tables[] = {
-        vm_commands,     type_commands,  method_commands, field_commands,   object_commands,   array_commands,
-        thread_commands, frame_commands, heap_commands,   request_commands, hot_swap_commands, stack_group_commands};
+        virtual_machine_commands, type_commands,       method_commands, field_commands, object_commands,
+        array_commands,           thread_commands,     frame_commands,  heap_commands,  request_commands,
+        hot_swap_commands,        stack_group_commands};
     static struct map by_command;
     if (!by_command.count)
         for (size_t i = 0; i < COUNT_OF(tables); i++)
@@ -24,14 +25,14 @@ enum jdwp_error command_read(struct command *command, enum subject kind, jobject
         jclass type;
         enum jdwp_error otherwise;
     } kinds[] = {
-        [SUBJECT_OBJECT] = {vm.object_class, JDWP_ERROR_INVALID_OBJECT},
-        [SUBJECT_TYPE] = {vm.class_class, JDWP_ERROR_INVALID_CLASS},
-        [SUBJECT_THREAD] = {vm.thread_class, JDWP_ERROR_INVALID_THREAD},
-        [SUBJECT_GROUP] = {vm.group_class, JDWP_ERROR_INVALID_THREAD_GROUP},
-        [SUBJECT_LOADER] = {vm.loader_class, JDWP_ERROR_INVALID_CLASS_LOADER},
-        [SUBJECT_STRING] = {vm.string_class, JDWP_ERROR_INVALID_STRING},
-        [SUBJECT_ARRAY] = {vm.object_class, JDWP_ERROR_INVALID_ARRAY},
-        [SUBJECT_MODULE] = {vm.module_class, JDWP_ERROR_INVALID_MODULE},
+        [SUBJECT_OBJECT] = {jvm.object_class, JDWP_ERROR_INVALID_OBJECT},
+        [SUBJECT_TYPE] = {jvm.class_class, JDWP_ERROR_INVALID_CLASS},
+        [SUBJECT_THREAD] = {jvm.thread_class, JDWP_ERROR_INVALID_THREAD},
+        [SUBJECT_GROUP] = {jvm.group_class, JDWP_ERROR_INVALID_THREAD_GROUP},
+        [SUBJECT_LOADER] = {jvm.loader_class, JDWP_ERROR_INVALID_CLASS_LOADER},
+        [SUBJECT_STRING] = {jvm.string_class, JDWP_ERROR_INVALID_STRING},
+        [SUBJECT_ARRAY] = {jvm.object_class, JDWP_ERROR_INVALID_ARRAY},
+        [SUBJECT_MODULE] = {jvm.module_class, JDWP_ERROR_INVALID_MODULE},
     };
     if (!kinds[kind].type)
         return JDWP_ERROR_NOT_IMPLEMENTED;
@@ -42,7 +43,8 @@ enum jdwp_error command_read(struct command *command, enum subject kind, jobject
         return JDWP_ERROR_NONE;
     if (!*object)
         return kind == SUBJECT_MODULE ? JDWP_ERROR_INVALID_MODULE : JDWP_ERROR_INVALID_OBJECT;
-    if (!JNI(IsInstanceOf, *object, kinds[kind].type) || (kind == SUBJECT_THREAD && vm_is_agent_thread(env, *object)) ||
+    if (!JNI(IsInstanceOf, *object, kinds[kind].type) ||
+        (kind == SUBJECT_THREAD && jvm_is_agent_thread(env, *object)) ||
         (kind == SUBJECT_ARRAY && classes_tag(JNI(GetObjectClass, *object)) != JDWP_TYPE_TAG_ARRAY))
         return kinds[kind].otherwise;
     return JDWP_ERROR_NONE;
@@ -53,9 +55,9 @@ enum jdwp_error command_check_read(const struct command *command) {
 }
 
 enum jdwp_error command_write_signature(struct command *command, jclass type, bool is_generic) {
-    VM_OWNED char *signature = NULL;
-    VM_OWNED char *generic = NULL;
-    CHECK_TI(GetClassSignature, type, &signature, &generic);
+    JVMTI_OWNED char *signature = NULL;
+    JVMTI_OWNED char *generic = NULL;
+    CHECK_JVMTI(GetClassSignature, type, &signature, &generic);
     jdwp_write_string(command->out, signature);
     if (is_generic)
         jdwp_write_string(command->out, generic);
@@ -67,7 +69,7 @@ static enum jdwp_error run(const struct command_entry *entry, struct command *co
         CHECK(command_read(command, entry->subject, &command->subject));
     if (entry->place == OUTSIDE_GATE)
         return entry->run(command);
-    gate_take(command->env);
+    gate_lock_exempt(command->env);
     enum jdwp_error error = entry->run(command);
     gate_unlock(command->env);
     return error;
@@ -81,11 +83,11 @@ enum jdwp_error command_execute(void *context, struct jdwp_call *call) {
     if (!entry)
         return JDWP_ERROR_NOT_IMPLEMENTED;
     if (JNI(PushLocalFrame, LOCAL_FRAME_CAPACITY)) {
-        vm_clear_exception(env);
+        jvm_clear_exception(env);
         return JDWP_ERROR_OUT_OF_MEMORY;
     }
     enum jdwp_error error = run(entry, &(struct command){.env = env, .call = call, .in = &call->in, .out = call->out});
-    if (vm_clear_exception(env) && !error)
+    if (jvm_clear_exception(env) && !error)
         error = JDWP_ERROR_INTERNAL;
     JNI(PopLocalFrame, NULL);
     return error;

@@ -21,11 +21,11 @@ static bool is_on_object(const struct command *command) {
 static enum jdwp_error read_field(struct command *command, struct access *access) {
     JNIEnv *env = command->env;
     jclass type = is_on_object(command) ? JNI(GetObjectClass, command->subject) : command->subject;
-    VM_OWNED char *descriptor = NULL;
+    JVMTI_OWNED char *descriptor = NULL;
     if (!members_find_field(env, type, jdwp_read_id(command->in), &access->field) ||
         !(access->field.is_static || is_on_object(command)))
         return JDWP_ERROR_INVALID_FIELDID;
-    CHECK_TI(GetFieldName, access->field.owner, access->field.id, NULL, &descriptor, NULL);
+    CHECK_JVMTI(GetFieldName, access->field.owner, access->field.id, NULL, &descriptor, NULL);
     access->descriptor = arena_copy_text(command->call->arena, descriptor, strlen(descriptor));
     return JDWP_ERROR_NONE;
 }
@@ -39,7 +39,7 @@ static enum jdwp_error get_values(struct command *command) {
         struct access access = {.value.j = 0};
         CHECK(read_field(command, &access));
         values_write(command->env, command->out, *access.descriptor,
-                     access_get_field(command->env, command->subject, access.field, *access.descriptor));
+                     typed_get_field(command->env, command->subject, access.field, *access.descriptor));
     }
     return JDWP_ERROR_NONE;
 }
@@ -57,7 +57,7 @@ static enum jdwp_error set_values(struct command *command) {
     }
     CHECK(command_check_read(command));
     for (size_t i = 0; i < count; i++)
-        access_set_field(command->env, command->subject, accesses[i].field, *accesses[i].descriptor, accesses[i].value);
+        typed_set_field(command->env, command->subject, accesses[i].field, *accesses[i].descriptor, accesses[i].value);
     return JDWP_ERROR_NONE;
 }
 

@@ -13,7 +13,7 @@
 static enum jdwp_error count_frames(struct command *command, jint *count) {
     if (!suspension_count(command->env, command->subject))
         return JDWP_ERROR_THREAD_NOT_SUSPENDED;
-    return vm_error(TI(GetFrameCount, command->subject, count));
+    return jvm_to_jdwp_error(JVMTI(GetFrameCount, command->subject, count));
 }
 
 static enum jdwp_error frame_count(struct command *command) {
@@ -34,7 +34,7 @@ static enum jdwp_error frames(struct command *command) {
         return JDWP_ERROR_INVALID_LENGTH;
     jvmtiFrameInfo *trace = arena_allocate(command->call->arena, length, sizeof *trace);
     if (length)
-        CHECK_TI(GetStackTrace, command->subject, first, length, trace, &length);
+        CHECK_JVMTI(GetStackTrace, command->subject, first, length, trace, &length);
     uint64_t serial = suspension_serial(command->env, command->subject);
     jdwp_write_int(command->out, length);
     for (jint i = 0; i < length; i++) {
@@ -56,7 +56,7 @@ static enum jdwp_error read_frame(struct command *command, struct frame *frame) 
     frame->depth = (jint)(uint32_t)id;
     if (!serial)
         return JDWP_ERROR_THREAD_NOT_SUSPENDED;
-    if (id >> 32 != serial || TI(GetFrameLocation, command->subject, frame->depth, &frame->method, &frame->index))
+    if (id >> 32 != serial || JVMTI(GetFrameLocation, command->subject, frame->depth, &frame->method, &frame->index))
         return JDWP_ERROR_INVALID_FRAMEID;
     return JDWP_ERROR_NONE;
 }
@@ -65,24 +65,24 @@ static jint read_slot(struct command *command, struct frame frame) {
     return views_slot_from_wire(frame.method, frame.index, jdwp_read_int(command->in));
 }
 
-/* JVMTI's way costs a safepoint for each variable. This one takes a primitive that the variable table vouches for. */
+/* JVMTI's way costs a safepoint for each variable. This one takes a primitive that the variable table lists. */
 static bool read_from_stack(struct command *command, struct frame frame, jint slot, char letter, jvalue *value) {
     const struct thread_state *state = threads_find(command->env, command->subject);
     jint count = 0;
-    VM_OWNED jvmtiLocalVariableEntry *variables = NULL;
+    JVMTI_OWNED jvmtiLocalVariableEntry *variables = NULL;
     if (frame.depth || values_kind(letter) == 'L' || !state || !state->parking || !state->parking->frame.operands)
         return false;
-    TI(GetLocalVariableTable, frame.method, &count, &variables);
-    bool is_vouched = false;
+    JVMTI(GetLocalVariableTable, frame.method, &count, &variables);
+    bool is_in_table = false;
     for (jvmtiLocalVariableEntry *variable = variables; count--; variable++) {
-        is_vouched |= variable->slot == slot && *variable->signature == letter &&
-                      frame.index >= variable->start_location &&
-                      frame.index < variable->start_location + variable->length;
+        is_in_table |= variable->slot == slot && *variable->signature == letter &&
+                       frame.index >= variable->start_location &&
+                       frame.index < variable->start_location + variable->length;
         members_release_variable(variable);
     }
-    if (is_vouched)
+    if (is_in_table)
         *value = frame_reader_local(command->env, state->parking->frame, slot, letter);
-    return is_vouched;
+    return is_in_table;
 }
 
 static enum jdwp_error get_local(struct command *command, struct frame frame, jint slot, char letter, jvalue *value) {
@@ -92,7 +92,7 @@ static enum jdwp_error get_local(struct command *command, struct frame frame, ji
     suspension_hold_if_parked(command->env, thread);
     if (jdwp_tag_size((enum jdwp_tag)letter) <= 0)
         return JDWP_ERROR_INVALID_TAG;
-    return vm_error(access_get_local(thread, frame.depth, slot, letter, value));
+    return jvm_to_jdwp_error(typed_get_local(thread, frame.depth, slot, letter, value));
 }
 
 static enum jdwp_error get_values(struct command *command) {
@@ -118,7 +118,7 @@ static enum jdwp_error read_slot_value(struct command *command, char *kind, jval
     CHECK(values_from_wire(command->env, wire, value));
     if (wire.tag == JDWP_TAG_BYTE || wire.tag == JDWP_TAG_SHORT)
         value->i = wire.tag == JDWP_TAG_BYTE ? (int8_t)wire.bits : (int16_t)wire.bits;
-    *kind = access_slot_kind(wire.tag);
+    *kind = typed_slot_kind(wire.tag);
     return JDWP_ERROR_NONE;
 }
 
@@ -133,7 +133,7 @@ static enum jdwp_error set_values(struct command *command) {
         CHECK(read_slot_value(command, &kind, &value));
         CHECK(slot < 0 || slot > UINT16_MAX
                   ? JDWP_ERROR_INVALID_SLOT
-                  : vm_error(access_set_local(command->subject, frame.depth, slot, kind, value)));
+                  : jvm_to_jdwp_error(typed_set_local(command->subject, frame.depth, slot, kind, value)));
     }
     return JDWP_ERROR_NONE;
 }
@@ -142,7 +142,7 @@ static enum jdwp_error this_object(struct command *command) {
     struct frame frame;
     jvalue receiver = {.l = NULL};
     CHECK(read_frame(command, &frame));
-    if (!(members_method_modifiers(frame.method) & (ACCESS_STATIC | ACCESS_NATIVE)))
+    if (!(members_method_modifiers(frame.method) & (ACC_STATIC | ACC_NATIVE)))
         CHECK(get_local(command, frame, 0, 'L', &receiver));
     values_write_tagged_object(command->env, command->out, receiver.l);
     return JDWP_ERROR_NONE;
@@ -153,12 +153,12 @@ static enum jdwp_error this_object(struct command *command) {
 static enum jdwp_error check_can_pop(struct command *command, jint last) {
     jmethodID method;
     jlocation index;
-    bool is_virtual = vm_is_virtual(command->env, command->subject);
+    bool is_virtual = jvm_is_virtual(command->env, command->subject);
     if (calls_include_thread(command->env, command->subject))
         return JDWP_ERROR_OPAQUE_FRAME;
     for (jint depth = 0; depth <= last + 1; depth++) {
-        CHECK_TI(GetFrameLocation, command->subject, depth, &method, &index);
-        if ((vm_is_native(method) && (!is_virtual || depth < 2)) ||
+        CHECK_JVMTI(GetFrameLocation, command->subject, depth, &method, &index);
+        if ((jvm_is_native(method) && (!is_virtual || depth < 2)) ||
             (depth <= last && classes_is_system_method(command->env, method)))
             return JDWP_ERROR_OPAQUE_FRAME;
     }
@@ -184,17 +184,17 @@ static enum jdwp_error pop_frames(struct command *command) {
 static jvmtiError force_return(jthread thread, char kind, jvalue value) {
     switch (kind) {
     case 'L':
-        return TI(ForceEarlyReturnObject, thread, value.l);
+        return JVMTI(ForceEarlyReturnObject, thread, value.l);
     case 'I':
-        return TI(ForceEarlyReturnInt, thread, value.i);
+        return JVMTI(ForceEarlyReturnInt, thread, value.i);
     case 'J':
-        return TI(ForceEarlyReturnLong, thread, value.j);
+        return JVMTI(ForceEarlyReturnLong, thread, value.j);
     case 'F':
-        return TI(ForceEarlyReturnFloat, thread, value.f);
+        return JVMTI(ForceEarlyReturnFloat, thread, value.f);
     case 'D':
-        return TI(ForceEarlyReturnDouble, thread, value.d);
+        return JVMTI(ForceEarlyReturnDouble, thread, value.d);
     default:
-        return TI(ForceEarlyReturnVoid, thread);
+        return JVMTI(ForceEarlyReturnVoid, thread);
     }
 }
 
@@ -205,15 +205,15 @@ static enum jdwp_error force_early_return(struct command *command) {
     jvalue value;
     struct frame top;
     CHECK(read_slot_value(command, &kind, &value));
-    jvmtiError no_frame = TI(GetFrameLocation, thread, 0, &top.method, &top.index);
+    jvmtiError no_frame = JVMTI(GetFrameLocation, thread, 0, &top.method, &top.index);
     if (no_frame != JVMTI_ERROR_THREAD_NOT_ALIVE && !suspension_count(env, thread))
         return JDWP_ERROR_THREAD_NOT_SUSPENDED;
-    CHECK(vm_error(no_frame));
+    CHECK(jvm_to_jdwp_error(no_frame));
     /* A condition's call may be just about to begin, and would take the return. */
     if (classes_is_system_method(env, top.method) || calls_include_thread(env, thread))
         return JDWP_ERROR_OPAQUE_FRAME;
     suspension_hold_if_parked(env, thread);
-    CHECK(vm_error(force_return(thread, kind, value)));
+    CHECK(jvm_to_jdwp_error(force_return(thread, kind, value)));
     early_returns_set(suspension_state(env, thread), true);
     return JDWP_ERROR_NONE;
 }

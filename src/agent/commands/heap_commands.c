@@ -41,7 +41,7 @@ static jvmtiError follow(struct walk *walk, jvmtiHeapReferenceCallback visit) {
 }
 
 static enum jdwp_error with_walk(struct command *command, enum jdwp_error (*run)(struct command *, struct walk *)) {
-    struct walk walk = {.tags = vm_new_environment((jvmtiCapabilities){.can_tag_objects = 1})};
+    struct walk walk = {.tags = jvm_new_environment((jvmtiCapabilities){.can_tag_objects = 1})};
     if (!walk.tags)
         return JDWP_ERROR_OUT_OF_MEMORY;
     enum jdwp_error error = run(command, &walk);
@@ -56,11 +56,13 @@ static enum jdwp_error list_found(struct command *command, struct walk *walk) {
     walk->limit = jdwp_read_int(command->in);
     if (walk->limit < 0 || command->in->failed)
         return JDWP_ERROR_ILLEGAL_ARGUMENT;
-    CHECK(vm_error((*walk->tags)->SetTag(walk->tags, command->subject, 1 << NUMBER_SHIFT)));
-    CHECK(vm_error(follow(walk, command->call->command == JDWP_TYPE_INSTANCES ? visit_instance : visit_referrer)));
+    CHECK(jvm_to_jdwp_error((*walk->tags)->SetTag(walk->tags, command->subject, 1 << NUMBER_SHIFT)));
+    CHECK(jvm_to_jdwp_error(
+        follow(walk, command->call->command == JDWP_TYPE_INSTANCES ? visit_instance : visit_referrer)));
     jint count;
-    VM_OWNED jobject *objects = NULL;
-    CHECK(vm_error((*walk->tags)->GetObjectsWithTags(walk->tags, COUNT_OF(wanted), wanted, &count, &objects, NULL)));
+    JVMTI_OWNED jobject *objects = NULL;
+    CHECK(jvm_to_jdwp_error(
+        (*walk->tags)->GetObjectsWithTags(walk->tags, COUNT_OF(wanted), wanted, &count, &objects, NULL)));
     values_write_tagged_objects(env, command->out, objects, count);
     return JDWP_ERROR_NONE;
 }
@@ -78,7 +80,7 @@ static enum jdwp_error count_instances(struct command *command, struct walk *wal
             (*walk->tags)->SetTag(walk->tags, type, tags[i] = (jlong)(i + 1) << NUMBER_SHIFT);
     }
     if (count)
-        CHECK(vm_error(follow(walk, visit_instance)));
+        CHECK(jvm_to_jdwp_error(follow(walk, visit_instance)));
     jdwp_write_int(command->out, (int32_t)count);
     for (size_t i = 0; i < count; i++)
         jdwp_write_long(command->out, walk->counts[tags[i] >> NUMBER_SHIFT]);

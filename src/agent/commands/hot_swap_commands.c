@@ -11,7 +11,7 @@ static enum jdwp_error read_definition(struct command *command, jvmtiClassDefini
     CHECK(command_check_read(command));
     const struct class_info *class = classes_of(command->env, definition->klass);
     if (class && class->is_system)
-        vm_warn("jloupe: %s was not redefined: it is system code; add debugsystem=y to allow that", class->name);
+        jvm_warn("jloupe: %s was not redefined: it is system code; add debugsystem=y to allow that", class->name);
     return class && !class->is_system ? JDWP_ERROR_NONE : JDWP_ERROR_NOT_IMPLEMENTED;
 }
 
@@ -20,7 +20,7 @@ static enum jdwp_error redefine_classes(struct command *command) {
     jvmtiClassDefinition *definitions = arena_allocate(command->call->arena, count, sizeof *definitions);
     for (size_t i = 0; i < count; i++)
         CHECK(read_definition(command, &definitions[i]));
-    return count ? vm_error(redefinitions_swap(command->env, (jint)count, definitions)) : JDWP_ERROR_NONE;
+    return count ? jvm_to_jdwp_error(redefinitions_swap(command->env, (jint)count, definitions)) : JDWP_ERROR_NONE;
 }
 
 static enum jdwp_error watch_redefinitions(struct command *command UNUSED) {

@@ -14,14 +14,14 @@ static enum jdwp_error line_table(struct command *command) {
     jmethodID method;
     jlocation start, end;
     jint count = 0;
-    VM_OWNED jvmtiLineNumberEntry *entries = NULL;
+    JVMTI_OWNED jvmtiLineNumberEntry *entries = NULL;
     CHECK(read_method(command, &method));
     if (!redefinitions_are_watched())
         views_renew(command->env, method);
-    CHECK_TI(GetMethodLocation, method, &start, &end);
-    jvmtiError error = TI(GetLineNumberTable, method, &count, &entries);
+    CHECK_JVMTI(GetMethodLocation, method, &start, &end);
+    jvmtiError error = JVMTI(GetLineNumberTable, method, &count, &entries);
     if (error != JVMTI_ERROR_ABSENT_INFORMATION)
-        CHECK(vm_error(error));
+        CHECK(jvm_to_jdwp_error(error));
     jdwp_write_long(command->out, start);
     jdwp_write_long(command->out, end);
     jdwp_write_int(command->out, count);
@@ -48,16 +48,16 @@ static void write_variables(struct command *command, const jvmtiLocalVariableEnt
 static enum jdwp_error variable_table(struct command *command) {
     jmethodID method;
     jint argument_slots, count;
-    VM_OWNED jvmtiLocalVariableEntry *entries = NULL;
+    JVMTI_OWNED jvmtiLocalVariableEntry *entries = NULL;
     CHECK(read_method(command, &method));
-    CHECK_TI(GetArgumentsSize, method, &argument_slots);
+    CHECK_JVMTI(GetArgumentsSize, method, &argument_slots);
     jdwp_write_int(command->out, argument_slots);
     const struct view *view = views_find_outdated(method);
     if (view) {
         write_variables(command, view->variables, view->variable_count);
-        return vm_error(view->variables_error);
+        return jvm_to_jdwp_error(view->variables_error);
     }
-    CHECK_TI(GetLocalVariableTable, method, &count, &entries);
+    CHECK_JVMTI(GetLocalVariableTable, method, &count, &entries);
     write_variables(command, entries, count);
     for (jint i = 0; i < count; i++)
         members_release_variable(&entries[i]);
@@ -68,7 +68,7 @@ static enum jdwp_error bytecodes(struct command *command) {
     jmethodID method;
     CHECK(read_method(command, &method));
     const struct view *view = views_find_outdated(method);
-    VM_OWNED struct bytecode current = members_bytecode(method);
+    JVMTI_OWNED struct bytecode current = members_bytecode(method);
     struct bytecode code = view ? view->code.bytecode : current;
     jdwp_write_int(command->out, (int32_t)code.size);
     buffer_append(command->out, code.bytes, code.size);

@@ -17,8 +17,8 @@ static enum jdwp_error reference_type(struct command *command) {
 
 static enum jdwp_error monitor_info(struct command *command) {
     jvmtiMonitorUsage usage;
-    CHECK_TI(GetObjectMonitorUsage, command->subject, &usage);
-    jint notify_count = vm.release >= FIRST_RELEASE_WITH_SEPARATE_WAITERS ? usage.notify_waiter_count : 0;
+    CHECK_JVMTI(GetObjectMonitorUsage, command->subject, &usage);
+    jint notify_count = jvm.release >= FIRST_RELEASE_WITH_SEPARATE_WAITERS ? usage.notify_waiter_count : 0;
     values_write_object(command->env, command->out, usage.owner);
     jdwp_write_int(command->out, usage.entry_count);
     jdwp_write_int(command->out, usage.waiter_count + notify_count);
@@ -26,8 +26,8 @@ static enum jdwp_error monitor_info(struct command *command) {
         values_write_object(command->env, command->out, usage.waiters[i]);
     for (jint i = 0; i < notify_count; i++)
         values_write_object(command->env, command->out, usage.notify_waiters[i]);
-    vm_release(&usage.waiters);
-    vm_release(&usage.notify_waiters);
+    jvmti_free(&usage.waiters);
+    jvmti_free(&usage.notify_waiters);
     return JDWP_ERROR_NONE;
 }
 
@@ -53,22 +53,22 @@ static enum jdwp_error string_value(struct command *command) {
 
 static enum jdwp_error group_name_or_parent(struct command *command) {
     jvmtiThreadGroupInfo group = {0};
-    CHECK_TI(GetThreadGroupInfo, command->subject, &group);
+    CHECK_JVMTI(GetThreadGroupInfo, command->subject, &group);
     if (command->call->command == JDWP_GROUP_NAME)
         jdwp_write_string(command->out, group.name);
     else
         values_write_object(command->env, command->out, group.parent);
-    vm_release(&group.name);
+    jvmti_free(&group.name);
     return JDWP_ERROR_NONE;
 }
 
 static enum jdwp_error group_children(struct command *command) {
     jint thread_count, group_count, shown = 0;
-    VM_OWNED jthread *threads = NULL;
-    VM_OWNED jthreadGroup *groups = NULL;
-    CHECK_TI(GetThreadGroupChildren, command->subject, &thread_count, &threads, &group_count, &groups);
+    JVMTI_OWNED jthread *threads = NULL;
+    JVMTI_OWNED jthreadGroup *groups = NULL;
+    CHECK_JVMTI(GetThreadGroupChildren, command->subject, &thread_count, &threads, &group_count, &groups);
     for (jint i = 0; i < thread_count; i++)
-        if (!vm_is_agent_thread(command->env, threads[i]))
+        if (!jvm_is_agent_thread(command->env, threads[i]))
             threads[shown++] = threads[i];
     values_write_objects(command->env, command->out, threads, shown);
     values_write_objects(command->env, command->out, groups, group_count);

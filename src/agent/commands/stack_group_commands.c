@@ -50,12 +50,13 @@ static struct group *group_of(struct grouping *grouping, const jvmtiStackInfo *s
 
 static enum jdwp_error add_batch(struct grouping *grouping, const jthread *threads, jint count, bool are_virtual) {
     JNIEnv *env = grouping->command->env;
-    VM_OWNED jvmtiStackInfo *stacks = NULL;
+    JVMTI_OWNED jvmtiStackInfo *stacks = NULL;
     /* A list of one has a path of its own in HotSpot, which fails for a thread that has ended. */
     const jthread twice[] = {*threads, *threads};
-    CHECK_TI(GetThreadListStackTraces, MAX_OF(count, 2), count > 1 ? threads : twice, grouping->frame_limit, &stacks);
+    CHECK_JVMTI(GetThreadListStackTraces, MAX_OF(count, 2), count > 1 ? threads : twice, grouping->frame_limit,
+                &stacks);
     for (jint i = 0; i < count; i++) {
-        if (!(stacks[i].state & JVMTI_THREAD_STATE_ALIVE) || (!are_virtual && vm_is_agent_thread(env, threads[i])))
+        if (!(stacks[i].state & JVMTI_THREAD_STATE_ALIVE) || (!are_virtual && jvm_is_agent_thread(env, threads[i])))
             continue;
         struct group *group = group_of(grouping, &stacks[i], are_virtual);
         if (group->size++ < (size_t)grouping->named_limit)
@@ -87,24 +88,24 @@ static jvmtiIterationControl JNICALL tag_found(jlong class_tag UNUSED, jlong siz
 
 /* The VM keeps no list of them, and following their starts would cost every program that never asks. */
 static enum jdwp_error find_virtual_threads(jint *count, jthread **threads) {
-    jvmtiEnv *tags = vm_new_environment((jvmtiCapabilities){.can_tag_objects = 1});
+    jvmtiEnv *tags = jvm_new_environment((jvmtiCapabilities){.can_tag_objects = 1});
     if (!tags)
         return JDWP_ERROR_OUT_OF_MEMORY;
     jvmtiError error =
-        (*tags)->IterateOverInstancesOfClass(tags, vm.virtual_thread_class, JVMTI_HEAP_OBJECT_EITHER, tag_found, NULL);
+        (*tags)->IterateOverInstancesOfClass(tags, jvm.virtual_thread_class, JVMTI_HEAP_OBJECT_EITHER, tag_found, NULL);
     if (!error)
         error = (*tags)->GetObjectsWithTags(tags, 1, &FOUND, count, threads, NULL);
     (*tags)->DisposeEnvironment(tags);
-    return vm_error(error);
+    return jvm_to_jdwp_error(error);
 }
 
 static enum jdwp_error add_all_threads(struct grouping *grouping) {
     jint count, virtual_count = 0;
-    VM_OWNED jthread *platform = NULL;
-    VM_OWNED jthread *virtual = NULL;
-    CHECK_TI(GetAllThreads, &count, &platform);
+    JVMTI_OWNED jthread *platform = NULL;
+    JVMTI_OWNED jthread *virtual = NULL;
+    CHECK_JVMTI(GetAllThreads, &count, &platform);
     CHECK(add_threads(grouping, platform, count, false));
-    if (!vm.virtual_thread_class)
+    if (!jvm.virtual_thread_class)
         return JDWP_ERROR_NONE;
     CHECK(find_virtual_threads(&virtual_count, &virtual));
     return add_threads(grouping, virtual, virtual_count, true);

@@ -11,12 +11,12 @@ enum {
 
 static enum jdwp_error name_or_group(struct command *command) {
     jvmtiThreadInfo thread = {0};
-    CHECK_TI(GetThreadInfo, command->subject, &thread);
+    CHECK_JVMTI(GetThreadInfo, command->subject, &thread);
     if (command->call->command == JDWP_THREAD_NAME)
         jdwp_write_string(command->out, thread.name);
     else
         values_write_object(command->env, command->out, thread.thread_group);
-    vm_release(&thread.name);
+    jvmti_free(&thread.name);
     return JDWP_ERROR_NONE;
 }
 
@@ -34,14 +34,14 @@ static enum jdwp_error resume(struct command *command) {
 static bool has_just_ended(struct command *command, jint bits) {
     jmethodID method;
     jlocation index;
-    return bits & JVMTI_THREAD_STATE_RUNNABLE && vm_is_virtual(command->env, command->subject) &&
+    return bits & JVMTI_THREAD_STATE_RUNNABLE && jvm_is_virtual(command->env, command->subject) &&
            suspension_count(command->env, command->subject) &&
-           TI(GetFrameLocation, command->subject, 0, &method, &index) == JVMTI_ERROR_THREAD_NOT_ALIVE;
+           JVMTI(GetFrameLocation, command->subject, 0, &method, &index) == JVMTI_ERROR_THREAD_NOT_ALIVE;
 }
 
 static enum jdwp_error status(struct command *command) {
     jint bits;
-    CHECK_TI(GetThreadState, command->subject, &bits);
+    CHECK_JVMTI(GetThreadState, command->subject, &bits);
     const struct thread_state *state = threads_find(command->env, command->subject);
     bool is_parked = state && state->parking;
     if (!is_parked && has_just_ended(command, bits))
@@ -60,15 +60,15 @@ static enum jdwp_error check_suspended(struct command *command) {
 
 /* For a virtual thread, JDK 21 makes the references in that thread's frame, and -Xcheck:jni ends the VM if we use them.
  * JVMTI takes them unchecked, and hands back our own. */
-static jobject adopt(struct command *command, jobject foreign) {
-    if (vm.release >= FIRST_RELEASE_WITH_OWN_MONITOR_REFERENCES || !vm_is_virtual(command->env, command->subject))
+static jobject to_own_reference(struct command *command, jobject foreign) {
+    if (jvm.release >= FIRST_RELEASE_WITH_OWN_MONITOR_REFERENCES || !jvm_is_virtual(command->env, command->subject))
         return foreign;
-    jvmtiEnv *tags = vm_new_environment((jvmtiCapabilities){.can_tag_objects = 1});
+    jvmtiEnv *tags = jvm_new_environment((jvmtiCapabilities){.can_tag_objects = 1});
     if (!tags)
         return foreign;
     const jlong tag = 1;
     jint count = 0;
-    VM_OWNED jobject *own = NULL;
+    JVMTI_OWNED jobject *own = NULL;
     (*tags)->SetTag(tags, foreign, tag);
     (*tags)->GetObjectsWithTags(tags, 1, &tag, &count, &own, NULL);
     (*tags)->DisposeEnvironment(tags);
@@ -77,23 +77,23 @@ static jobject adopt(struct command *command, jobject foreign) {
 
 static enum jdwp_error owned_monitors(struct command *command) {
     jint count;
-    VM_OWNED jobject *monitors = NULL;
+    JVMTI_OWNED jobject *monitors = NULL;
     CHECK(check_suspended(command));
-    CHECK_TI(GetOwnedMonitorInfo, command->subject, &count, &monitors);
+    CHECK_JVMTI(GetOwnedMonitorInfo, command->subject, &count, &monitors);
     for (jint i = 0; i < count; i++)
-        monitors[i] = adopt(command, monitors[i]);
+        monitors[i] = to_own_reference(command, monitors[i]);
     values_write_tagged_objects(command->env, command->out, monitors, count);
     return JDWP_ERROR_NONE;
 }
 
 static enum jdwp_error owned_monitors_with_depth(struct command *command) {
     jint count;
-    VM_OWNED jvmtiMonitorStackDepthInfo *monitors = NULL;
+    JVMTI_OWNED jvmtiMonitorStackDepthInfo *monitors = NULL;
     CHECK(check_suspended(command));
-    CHECK_TI(GetOwnedMonitorStackDepthInfo, command->subject, &count, &monitors);
+    CHECK_JVMTI(GetOwnedMonitorStackDepthInfo, command->subject, &count, &monitors);
     jdwp_write_int(command->out, count);
     for (jint i = 0; i < count; i++) {
-        values_write_tagged_object(command->env, command->out, adopt(command, monitors[i].monitor));
+        values_write_tagged_object(command->env, command->out, to_own_reference(command, monitors[i].monitor));
         jdwp_write_int(command->out, monitors[i].stack_depth);
     }
     return JDWP_ERROR_NONE;
@@ -102,7 +102,7 @@ static enum jdwp_error owned_monitors_with_depth(struct command *command) {
 static enum jdwp_error contended_monitor(struct command *command) {
     jobject monitor;
     CHECK(check_suspended(command));
-    CHECK_TI(GetCurrentContendedMonitor, command->subject, &monitor);
+    CHECK_JVMTI(GetCurrentContendedMonitor, command->subject, &monitor);
     values_write_tagged_object(command->env, command->out, monitor);
     return JDWP_ERROR_NONE;
 }
@@ -111,11 +111,11 @@ static enum jdwp_error stop(struct command *command) {
     JNIEnv *env = command->env;
     jobject exception;
     CHECK(command_read(command, SUBJECT_OBJECT, &exception));
-    if (!JNI(IsInstanceOf, exception, vm.throwable_class))
+    if (!JNI(IsInstanceOf, exception, jvm.throwable_class))
         return JDWP_ERROR_INVALID_OBJECT;
     const struct thread_state *state = threads_find(env, command->subject);
     if (!state || !state->parking)
-        return vm_error(TI(StopThread, command->subject, exception));
+        return jvm_to_jdwp_error(JVMTI(StopThread, command->subject, exception));
     /* Thrown now, it would end the next invocation and not the thread's own code. */
     if (state->parking->stop)
         JNI(DeleteGlobalRef, state->parking->stop);
@@ -124,7 +124,7 @@ static enum jdwp_error stop(struct command *command) {
 }
 
 static enum jdwp_error interrupt(struct command *command) {
-    return vm_error(TI(InterruptThread, command->subject));
+    return jvm_to_jdwp_error(JVMTI(InterruptThread, command->subject));
 }
 
 static enum jdwp_error suspend_count(struct command *command) {
@@ -133,8 +133,8 @@ static enum jdwp_error suspend_count(struct command *command) {
 }
 
 static enum jdwp_error is_virtual(struct command *command) {
-    jdwp_write_byte(command->out, vm_is_virtual(command->env, command->subject));
-    return vm.has_virtual_threads ? JDWP_ERROR_NONE : JDWP_ERROR_NOT_IMPLEMENTED;
+    jdwp_write_byte(command->out, jvm_is_virtual(command->env, command->subject));
+    return jvm.has_virtual_threads ? JDWP_ERROR_NONE : JDWP_ERROR_NOT_IMPLEMENTED;
 }
 
 const struct command_entry thread_commands[] = {

@@ -14,14 +14,14 @@ static enum jdwp_error signature(struct command *command) {
 
 static enum jdwp_error class_loader(struct command *command) {
     jobject loader;
-    CHECK_TI(GetClassLoader, command->subject, &loader);
+    CHECK_JVMTI(GetClassLoader, command->subject, &loader);
     values_write_object(command->env, command->out, loader);
     return JDWP_ERROR_NONE;
 }
 
 static enum jdwp_error modifiers(struct command *command) {
     jint bits;
-    CHECK_TI(GetClassModifiers, command->subject, &bits);
+    CHECK_JVMTI(GetClassModifiers, command->subject, &bits);
     jdwp_write_int(command->out, bits);
     return JDWP_ERROR_NONE;
 }
@@ -40,22 +40,22 @@ static void write_member(struct command *command, const void *id, struct member 
     if (is_generic)
         jdwp_write_string(command->out, member->generic);
     jdwp_write_int(command->out, member->modifiers | (member->is_synthetic ? SYNTHETIC : 0));
-    vm_release(&member->name);
-    vm_release(&member->descriptor);
-    vm_release(&member->generic);
+    jvmti_free(&member->name);
+    jvmti_free(&member->descriptor);
+    jvmti_free(&member->generic);
 }
 
 static enum jdwp_error fields(struct command *command) {
     jclass type = command->subject;
     jint count;
-    VM_OWNED jfieldID *ids = NULL;
-    CHECK_TI(GetClassFields, type, &count, &ids);
+    JVMTI_OWNED jfieldID *ids = NULL;
+    CHECK_JVMTI(GetClassFields, type, &count, &ids);
     jdwp_write_int(command->out, count);
     for (jint i = 0; i < count; i++) {
         struct member field = {0};
-        TI(IsFieldSynthetic, type, ids[i], &field.is_synthetic);
-        CHECK_TI(GetFieldModifiers, type, ids[i], &field.modifiers);
-        CHECK_TI(GetFieldName, type, ids[i], &field.name, &field.descriptor, &field.generic);
+        JVMTI(IsFieldSynthetic, type, ids[i], &field.is_synthetic);
+        CHECK_JVMTI(GetFieldModifiers, type, ids[i], &field.modifiers);
+        CHECK_JVMTI(GetFieldName, type, ids[i], &field.name, &field.descriptor, &field.generic);
         write_member(command, ids[i], &field, command->call->command == JDWP_TYPE_FIELDS_WITH_GENERIC);
     }
     return JDWP_ERROR_NONE;
@@ -63,43 +63,43 @@ static enum jdwp_error fields(struct command *command) {
 
 static enum jdwp_error methods(struct command *command) {
     jint count;
-    VM_OWNED jmethodID *ids = NULL;
+    JVMTI_OWNED jmethodID *ids = NULL;
     struct class_info *class = classes_of(command->env, command->subject);
     if (class)
         class->is_code_known = true;
-    CHECK_TI(GetClassMethods, command->subject, &count, &ids);
+    CHECK_JVMTI(GetClassMethods, command->subject, &count, &ids);
     jdwp_write_int(command->out, count);
     for (jint i = 0; i < count; i++) {
         struct member method = {0};
-        TI(IsMethodSynthetic, ids[i], &method.is_synthetic);
-        CHECK_TI(GetMethodModifiers, ids[i], &method.modifiers);
-        CHECK_TI(GetMethodName, ids[i], &method.name, &method.descriptor, &method.generic);
+        JVMTI(IsMethodSynthetic, ids[i], &method.is_synthetic);
+        CHECK_JVMTI(GetMethodModifiers, ids[i], &method.modifiers);
+        CHECK_JVMTI(GetMethodName, ids[i], &method.name, &method.descriptor, &method.generic);
         write_member(command, ids[i], &method, command->call->command == JDWP_TYPE_METHODS_WITH_GENERIC);
     }
     return JDWP_ERROR_NONE;
 }
 
 static enum jdwp_error source_text(struct command *command) {
-    VM_OWNED char *text = NULL;
+    JVMTI_OWNED char *text = NULL;
     if (command->call->command == JDWP_TYPE_SOURCE_FILE)
-        CHECK_TI(GetSourceFileName, command->subject, &text);
+        CHECK_JVMTI(GetSourceFileName, command->subject, &text);
     else
-        CHECK_TI(GetSourceDebugExtension, command->subject, &text);
+        CHECK_JVMTI(GetSourceDebugExtension, command->subject, &text);
     jdwp_write_string(command->out, text);
     return JDWP_ERROR_NONE;
 }
 
 /* Members and local classes count; anonymous ones, and those nested more deeply, do not. */
 static bool is_nested(jclass type, const char *outer) {
-    VM_OWNED char *inner = NULL;
-    return !TI(GetClassSignature, type, &inner, NULL) && jdwp_type_is_nested(inner, outer);
+    JVMTI_OWNED char *inner = NULL;
+    return !JVMTI(GetClassSignature, type, &inner, NULL) && jdwp_type_is_nested(inner, outer);
 }
 
 /* Those that the loader has been asked for, and if `outer` is not NULL, only those nested in it. */
 static enum jdwp_error write_loader_classes(struct command *command, jobject loader, const char *outer) {
     jint count, written = 0;
-    VM_OWNED jclass *types = NULL;
-    CHECK_TI(GetClassLoaderClasses, loader, &count, &types);
+    JVMTI_OWNED jclass *types = NULL;
+    CHECK_JVMTI(GetClassLoaderClasses, loader, &count, &types);
     size_t place = jdwp_reserve_int(command->out);
     for (jint i = 0; i < count; i++) {
         if (!outer || is_nested(types[i], outer)) {
@@ -113,9 +113,9 @@ static enum jdwp_error write_loader_classes(struct command *command, jobject loa
 
 static enum jdwp_error nested_types(struct command *command) {
     jobject loader;
-    VM_OWNED char *outer = NULL;
-    CHECK_TI(GetClassLoader, command->subject, &loader);
-    CHECK_TI(GetClassSignature, command->subject, &outer, NULL);
+    JVMTI_OWNED char *outer = NULL;
+    CHECK_JVMTI(GetClassLoader, command->subject, &loader);
+    CHECK_JVMTI(GetClassSignature, command->subject, &outer, NULL);
     return write_loader_classes(command, loader, outer);
 }
 
@@ -131,8 +131,8 @@ static enum jdwp_error status(struct command *command) {
 
 static enum jdwp_error interfaces(struct command *command) {
     jint count;
-    VM_OWNED jclass *types = NULL;
-    CHECK_TI(GetImplementedInterfaces, command->subject, &count, &types);
+    JVMTI_OWNED jclass *types = NULL;
+    CHECK_JVMTI(GetImplementedInterfaces, command->subject, &count, &types);
     values_write_objects(command->env, command->out, types, count);
     return JDWP_ERROR_NONE;
 }
@@ -149,7 +149,7 @@ static enum jdwp_error reflected_type(struct command *command) {
 
 static enum jdwp_error class_file_version(struct command *command) {
     jint minor, major;
-    CHECK_TI(GetClassVersionNumbers, command->subject, &minor, &major);
+    CHECK_JVMTI(GetClassVersionNumbers, command->subject, &minor, &major);
     jdwp_write_int(command->out, major);
     jdwp_write_int(command->out, minor);
     return JDWP_ERROR_NONE;
@@ -157,8 +157,8 @@ static enum jdwp_error class_file_version(struct command *command) {
 
 static enum jdwp_error constant_pool(struct command *command) {
     jint count, size;
-    VM_OWNED unsigned char *bytes = NULL;
-    CHECK_TI(GetConstantPool, command->subject, &count, &size, &bytes);
+    JVMTI_OWNED unsigned char *bytes = NULL;
+    CHECK_JVMTI(GetConstantPool, command->subject, &count, &size, &bytes);
     jdwp_write_int(command->out, count);
     jdwp_write_int(command->out, size);
     buffer_append(command->out, bytes, size);
@@ -173,7 +173,7 @@ static enum jdwp_error superclass(struct command *command) {
 
 static enum jdwp_error module_of_type(struct command *command) {
     JNIEnv *env = command->env;
-    if (!vm.module_class)
+    if (!jvm.module_class)
         return JDWP_ERROR_NOT_IMPLEMENTED;
     values_write_object(env, command->out, JNI(GetModule, command->subject));
     return JDWP_ERROR_NONE;
@@ -182,9 +182,9 @@ static enum jdwp_error module_of_type(struct command *command) {
 static enum jdwp_error ask_module(struct command *command, const char *method, const char *descriptor,
                                   jobject *answer) {
     JNIEnv *env = command->env;
-    jmethodID getter = JNI(GetMethodID, vm.module_class, method, descriptor);
+    jmethodID getter = JNI(GetMethodID, jvm.module_class, method, descriptor);
     *answer = getter ? JNI(CallObjectMethod, command->subject, getter) : NULL;
-    return vm_clear_exception(env) ? JDWP_ERROR_INTERNAL : JDWP_ERROR_NONE;
+    return jvm_clear_exception(env) ? JDWP_ERROR_INTERNAL : JDWP_ERROR_NONE;
 }
 
 static enum jdwp_error module_name(struct command *command) {

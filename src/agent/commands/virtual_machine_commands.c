@@ -18,8 +18,8 @@ enum {
 };
 
 static const char *property(struct command *command, const char *name) {
-    VM_OWNED char *value = NULL;
-    if (!TI(GetSystemProperty, name, &value))
+    JVMTI_OWNED char *value = NULL;
+    if (!JVMTI(GetSystemProperty, name, &value))
         return arena_printf(command->call->arena, "%s", value);
     /* The VM knows only its own properties. */
     JNIEnv *env = command->env;
@@ -28,7 +28,7 @@ static const char *property(struct command *command, const char *name) {
         system ? JNI(GetStaticMethodID, system, "getProperty", "(Ljava/lang/String;)Ljava/lang/String;") : NULL;
     jstring key = get ? JNI(NewStringUTF, name) : NULL;
     jstring found = key ? JNI(CallStaticObjectMethod, system, get, key) : NULL;
-    const char *text = vm_clear_exception(env) || !found ? NULL : JNI(GetStringUTFChars, found, NULL);
+    const char *text = jvm_clear_exception(env) || !found ? NULL : JNI(GetStringUTFChars, found, NULL);
     const char *copy = arena_printf(command->call->arena, "%s", text ? text : "");
     if (text)
         JNI(ReleaseStringUTFChars, found, text);
@@ -36,7 +36,7 @@ static const char *property(struct command *command, const char *name) {
 }
 
 static enum jdwp_error version(struct command *command) {
-    int major = vm.release < 9 ? 1 : MIN_OF(vm.release, LAST_KNOWN_RELEASE), minor = vm.release < 9 ? 8 : 0;
+    int major = jvm.release < 9 ? 1 : MIN_OF(jvm.release, LAST_KNOWN_RELEASE), minor = jvm.release < 9 ? 8 : 0;
     const char *java = property(command, "java.version"), *name = property(command, "java.vm.name");
     jdwp_write_string(command->out, arena_printf(command->call->arena,
                                                  "Java Debug Wire Protocol (jloupe " JLOUPE_VERSION
@@ -76,8 +76,8 @@ static enum jdwp_error classes_by_signature(struct command *command) {
 
 static enum jdwp_error all_classes(struct command *command) {
     jint count;
-    VM_OWNED jclass *types = NULL;
-    CHECK_TI(GetLoadedClasses, &count, &types);
+    JVMTI_OWNED jclass *types = NULL;
+    CHECK_JVMTI(GetLoadedClasses, &count, &types);
     return write_classes(command, types, count);
 }
 
@@ -90,16 +90,16 @@ static enum jdwp_error vendor_version(struct command *command) {
 
 static enum jdwp_error all_threads(struct command *command) {
     jint count, state;
-    VM_OWNED jthread *platform = NULL;
-    VM_OWNED jthread *virtual = NULL;
-    CHECK_TI(GetAllThreads, &count, &platform);
+    JVMTI_OWNED jthread *platform = NULL;
+    JVMTI_OWNED jthread *virtual = NULL;
+    CHECK_JVMTI(GetAllThreads, &count, &platform);
     size_t place = jdwp_reserve_int(command->out);
     for (jint i = 0; i < count; i++)
-        if (!vm_is_agent_thread(command->env, platform[i]))
+        if (!jvm_is_agent_thread(command->env, platform[i]))
             values_write_object(command->env, command->out, platform[i]);
     count = threads_listed_virtual(&virtual);
     for (jint i = 0; i < count; i++)
-        if (!TI(GetThreadState, virtual[i], &state) && state & JVMTI_THREAD_STATE_ALIVE)
+        if (!JVMTI(GetThreadState, virtual[i], &state) && state & JVMTI_THREAD_STATE_ALIVE)
             values_write_object(command->env, command->out, virtual[i]);
     jdwp_patch_int(command->out, place, (int32_t)((command->out->length - place) / JDWP_ID_SIZE));
     return JDWP_ERROR_NONE;
@@ -107,18 +107,18 @@ static enum jdwp_error all_threads(struct command *command) {
 
 static enum jdwp_error top_level_thread_groups(struct command *command) {
     jint count;
-    VM_OWNED jthreadGroup *groups = NULL;
-    CHECK_TI(GetTopThreadGroups, &count, &groups);
+    JVMTI_OWNED jthreadGroup *groups = NULL;
+    CHECK_JVMTI(GetTopThreadGroups, &count, &groups);
     values_write_objects(command->env, command->out, groups, count);
     return JDWP_ERROR_NONE;
 }
 
 static enum jdwp_error all_modules(struct command *command) {
     jint count;
-    VM_OWNED jobject *modules = NULL;
-    if (!vm.module_class)
+    JVMTI_OWNED jobject *modules = NULL;
+    if (!jvm.module_class)
         return JDWP_ERROR_NOT_IMPLEMENTED;
-    CHECK_TI(GetAllModules, &count, &modules);
+    CHECK_JVMTI(GetAllModules, &count, &modules);
     values_write_objects(command->env, command->out, modules, count);
     return JDWP_ERROR_NONE;
 }
@@ -144,7 +144,7 @@ static enum jdwp_error resume(struct command *command) {
     return JDWP_ERROR_NONE;
 }
 
-static enum jdwp_error exit_vm(struct command *command) {
+static enum jdwp_error exit_jvm(struct command *command) {
     int32_t status = jdwp_read_int(command->in);
     CHECK(command_check_read(command));
     connection_send(command->out);
@@ -155,7 +155,7 @@ static enum jdwp_error exit_vm(struct command *command) {
 static enum jdwp_error create_string(struct command *command) {
     JNIEnv *env = command->env;
     jstring string = JNI(NewStringUTF, jdwp_read_string(command->in, command->call->arena));
-    if (vm_clear_exception(env))
+    if (jvm_clear_exception(env))
         return JDWP_ERROR_OUT_OF_MEMORY;
     values_write_object(env, command->out, string);
     return JDWP_ERROR_NONE;
@@ -166,27 +166,27 @@ static enum jdwp_error capabilities(struct command *command) {
         OLD_COUNT = 7
     };
     const bool can[32] = {
-        vm.can.can_generate_field_modification_events,
-        vm.can.can_generate_field_access_events,
-        vm.can.can_get_bytecodes,
-        vm.can.can_get_synthetic_attribute,
-        vm.can.can_get_owned_monitor_info,
-        vm.can.can_get_current_contended_monitor,
-        vm.can.can_get_monitor_info,
-        vm.can.can_redefine_classes,
+        jvm.can.can_generate_field_modification_events,
+        jvm.can.can_generate_field_access_events,
+        jvm.can.can_get_bytecodes,
+        jvm.can.can_get_synthetic_attribute,
+        jvm.can.can_get_owned_monitor_info,
+        jvm.can.can_get_current_contended_monitor,
+        jvm.can.can_get_monitor_info,
+        jvm.can.can_redefine_classes,
         false, /* Add methods. */
         false, /* Redefine without restriction. */
-        vm.can.can_pop_frame,
+        jvm.can.can_pop_frame,
         true, /* Instance filters. */
-        vm.can.can_get_source_debug_extension,
+        jvm.can.can_get_source_debug_extension,
         true, /* VM death requests. */
         true, /* Default stratum. */
         true, /* Instances and referrers. */
-        vm.can.can_generate_monitor_events,
-        vm.can.can_get_owned_monitor_stack_depth_info,
+        jvm.can.can_generate_monitor_events,
+        jvm.can.can_get_owned_monitor_stack_depth_info,
         true, /* Source name filters. */
-        vm.can.can_get_constant_pool,
-        vm.can.can_force_early_return,
+        jvm.can.can_get_constant_pool,
+        jvm.can.can_force_early_return,
     };
     buffer_append(command->out, can, command->call->command == JDWP_VM_CAPABILITIES ? OLD_COUNT : sizeof can);
     return JDWP_ERROR_NONE;
@@ -204,7 +204,7 @@ static void write_paths(struct command *command, const char *list) {
 static enum jdwp_error class_paths(struct command *command) {
     jdwp_write_string(command->out, property(command, "user.dir"));
     write_paths(command, property(command, "java.class.path"));
-    write_paths(command, vm.release < 9 ? property(command, "sun.boot.class.path") : "");
+    write_paths(command, jvm.release < 9 ? property(command, "sun.boot.class.path") : "");
     return JDWP_ERROR_NONE;
 }
 
@@ -228,7 +228,7 @@ static enum jdwp_error set_default_stratum(struct command *command) {
     return JDWP_ERROR_NONE;
 }
 
-const struct command_entry vm_commands[] = {
+const struct command_entry virtual_machine_commands[] = {
     {JDWP_VM_VERSION, SUBJECT_NONE, OUTSIDE_GATE, version},
     {JDWP_VM_CLASSES_BY_SIGNATURE, SUBJECT_NONE, OUTSIDE_GATE, classes_by_signature},
     {JDWP_VM_ALL_CLASSES, SUBJECT_NONE, OUTSIDE_GATE, all_classes},
@@ -238,7 +238,7 @@ const struct command_entry vm_commands[] = {
     {JDWP_VM_ID_SIZES, SUBJECT_NONE, OUTSIDE_GATE, id_sizes},
     {JDWP_VM_SUSPEND, SUBJECT_NONE, GATE_LOCKED, suspend},
     {JDWP_VM_RESUME, SUBJECT_NONE, GATE_LOCKED, resume},
-    {JDWP_VM_EXIT, SUBJECT_NONE, GATE_LOCKED, exit_vm},
+    {JDWP_VM_EXIT, SUBJECT_NONE, GATE_LOCKED, exit_jvm},
     {JDWP_VM_CREATE_STRING, SUBJECT_NONE, OUTSIDE_GATE, create_string},
     {JDWP_VM_CAPABILITIES, SUBJECT_NONE, OUTSIDE_GATE, capabilities},
     {JDWP_VM_CLASS_PATHS, SUBJECT_NONE, OUTSIDE_GATE, class_paths},

@@ -9,17 +9,17 @@
 
 #include <pthread.h>
 
-static const double PATIENCE_SECONDS = 5;
+static const double CALL_LIMIT_SECONDS = 5;
 static const double ATTEMPT_SECONDS = 1;
 
 /* Application threads make no call into the JVM under it, so none is suspended there. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct condition_call *first;
 /* A virtual thread that calls Java from a callback is pinned, so its carrier's storage will do. */
-static _Thread_local bool is_in_one;
+static _Thread_local bool is_running;
 
-bool calls_is_in_one(void) {
-    return is_in_one;
+bool calls_is_running(void) {
+    return is_running;
 }
 
 void calls_begin(struct condition_call *call, const struct event *event, int32_t request_id, atomic_bool *has_blocked) {
@@ -34,12 +34,12 @@ void calls_begin(struct condition_call *call, const struct event *event, int32_t
     pthread_mutex_unlock(&lock);
     housekeeper_expect_work();
     gate_leave();
-    is_in_one = true;
+    is_running = true;
 }
 
 bool calls_end(struct condition_call *call, const struct event *event) {
     JNIEnv *env = event->env;
-    is_in_one = false;
+    is_running = false;
     pthread_mutex_lock(&lock);
     *call->link = call->next;
     if (call->next)
@@ -69,7 +69,7 @@ static struct condition_call *take_overdue(JNIEnv *env, bool *has_any) {
         if (suspension_count(env, call->thread))
             call->since = now;
         bool is_wanted = !call->attempts && requests_find(call->request_id);
-        if (now - call->since > (is_wanted ? PATIENCE_SECONDS : ATTEMPT_SECONDS)) {
+        if (now - call->since > (is_wanted ? CALL_LIMIT_SECONDS : ATTEMPT_SECONDS)) {
             call->since = now;
             call->attempts++;
             break;
@@ -80,7 +80,7 @@ static struct condition_call *take_overdue(JNIEnv *env, bool *has_any) {
 }
 
 /* A call that ends meanwhile stays where it is, as its thread waits at the gate. */
-bool calls_tend(JNIEnv *env) {
+bool calls_end_overdue(JNIEnv *env) {
     bool has_any;
     for (struct condition_call *call; (call = take_overdue(env, &has_any));) {
         bool is_first = call->attempts == 1;

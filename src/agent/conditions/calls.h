@@ -21,8 +21,8 @@ void calls_begin(struct condition_call *call, const struct event *event, int32_t
 bool calls_end(struct condition_call *call, const struct event *event) MUST_USE;
 
 /* Whether the calling thread is in one. Such code posts no events. */
-bool calls_is_in_one(void);
+bool calls_is_running(void);
 /* With the gate locked. */
 bool calls_include_thread(JNIEnv *env, jthread thread);
 /* With the gate locked: ends those that take too long, and tells the debugger. Returns whether there are any calls. */
-bool calls_tend(JNIEnv *env);
+bool calls_end_overdue(JNIEnv *env);

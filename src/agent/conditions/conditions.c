@@ -63,7 +63,7 @@ void condition_free(struct condition *condition) {
         free(part->text);
     }
     VECTOR_FREE(&condition->message);
-    if (condition->scope.types && (*vm.java)->GetEnv(vm.java, (void **)&env, JNI_VERSION_1_6) == JNI_OK)
+    if (condition->scope.types && (*jvm.java)->GetEnv(jvm.java, (void **)&env, JNI_VERSION_1_6) == JNI_OK)
         scope_close(env, &condition->scope);
     free(condition);
 }
@@ -81,7 +81,7 @@ void conditions_send_note(JNIEnv *env, jthread thread, int32_t request_id, enum 
 
 /* A call leaves the gate, and the debugger may clear the request meanwhile. */
 static bool is_over(const struct hit_host *host, const struct request *request) {
-    return host->is_shut_out || request->is_cleared;
+    return host->cannot_reenter || request->is_cleared;
 }
 
 static void warn(const struct hit_host *host, const struct request *request, const char *text) {
@@ -121,8 +121,8 @@ static bool is_posted(struct hit_host *host, struct event *event, struct request
     return !condition->message.count;
 }
 
-bool conditions_sift(struct event *event) {
-    struct hit_host host = {.is_shut_out = false};
+bool conditions_apply(struct event *event) {
+    struct hit_host host = {.cannot_reenter = false};
     size_t kept = 0;
     VECTOR_EACH (match, &event->matches) {
         struct request *request = match->request;
@@ -140,5 +140,5 @@ bool conditions_sift(struct event *event) {
             requests_release(request);
     }
     event->matches.count = kept;
-    return !host.is_shut_out;
+    return !host.cannot_reenter;
 }

@@ -25,12 +25,12 @@ static enum expr_hazard hazard_of(JNIEnv *env, jmethodID method) {
     if (known >> HAZARD_BITS == id)
         return known & ((1 << HAZARD_BITS) - 1);
     jclass type = NULL;
-    VM_OWNED char *signature = NULL;
-    VM_OWNED char *name = NULL;
+    JVMTI_OWNED char *signature = NULL;
+    JVMTI_OWNED char *name = NULL;
     enum expr_hazard hazard = EXPR_NO_HAZARD;
-    if (!TI(GetMethodDeclaringClass, method, &type) && !TI(GetClassSignature, type, &signature, NULL) &&
-        !TI(GetMethodName, method, &name, NULL, NULL))
-        hazard = expr_hazard_of_method(signature, name, members_method_modifiers(method) & ACCESS_STATIC);
+    if (!JVMTI(GetMethodDeclaringClass, method, &type) && !JVMTI(GetClassSignature, type, &signature, NULL) &&
+        !JVMTI(GetMethodName, method, &name, NULL, NULL))
+        hazard = expr_hazard_of_method(signature, name, members_method_modifiers(method) & ACC_STATIC);
     JNI(DeleteLocalRef, type);
     *slot = id << HAZARD_BITS | hazard;
     return hazard;
@@ -41,12 +41,13 @@ struct error *hazards_of_stack(JNIEnv *env, jthread thread, enum expr_hazard *ou
     for (jint room = FRAMES_AT_FIRST;; room *= 8) {
         jint count = 0;
         jvmtiFrameInfo *frames = memory_allocate(room, sizeof *frames);
-        jvmtiError failure = TI(GetStackTrace, thread, 0, room, frames, &count);
+        jvmtiError failure = JVMTI(GetStackTrace, thread, 0, room, frames, &count);
         for (jint i = 0; !failure && i < count; i++)
             *out = MAX_OF(*out, hazard_of(env, frames[i].method));
         free(frames);
         if (failure)
-            return error_new(ERROR_FAILED, "the thread's stack cannot be read: %s", jdwp_error_name(vm_error(failure)));
+            return error_new(ERROR_FAILED, "the thread's stack cannot be read: %s",
+                             jdwp_error_name(jvm_to_jdwp_error(failure)));
         if (count < room)
             return NULL;
     }
@@ -58,25 +59,26 @@ static jobject reference(uint64_t handle) {
 
 static bool is_held_by_suspended(JNIEnv *env, jobject object) {
     jvmtiMonitorUsage usage = {0};
-    if (TI(GetObjectMonitorUsage, object, &usage))
+    if (JVMTI(GetObjectMonitorUsage, object, &usage))
         return false;
-    vm_release(&usage.waiters);
-    vm_release(&usage.notify_waiters);
+    jvmti_free(&usage.waiters);
+    jvmti_free(&usage.notify_waiters);
     return usage.owner && suspension_count(env, usage.owner);
 }
 
 struct error *hazards_check_monitors(JNIEnv *env, struct expr_host *host, const struct expr_call *call) {
     const struct expr_member *callee;
     TRY(expr_find_callee(host, call, &callee));
-    VM_OWNED struct bytecode code = members_bytecode((jmethodID)(uintptr_t)callee->id);
+    JVMTI_OWNED struct bytecode code = members_bytecode((jmethodID)(uintptr_t)callee->id);
     enum synchronized_blocks blocks = bytecode_synchronized_blocks(code);
     if (!blocks && !(callee->access & ACC_SYNCHRONIZED))
         return NULL;
     jint count = 0;
-    VM_OWNED jobject *owned = NULL;
-    jvmtiError failure = TI(GetOwnedMonitorInfo, NULL, &count, &owned);
+    JVMTI_OWNED jobject *owned = NULL;
+    jvmtiError failure = JVMTI(GetOwnedMonitorInfo, NULL, &count, &owned);
     if (failure)
-        return error_new(ERROR_FAILED, "the thread's monitors cannot be read: %s", jdwp_error_name(vm_error(failure)));
+        return error_new(ERROR_FAILED, "the thread's monitors cannot be read: %s",
+                         jdwp_error_name(jvm_to_jdwp_error(failure)));
     struct expr_monitors held = {arena_allocate(&host->arena, count, sizeof *held.objects), count}, wanted;
     for (jint i = 0; i < count; i++)
         held.objects[i] = (uintptr_t)owned[i];

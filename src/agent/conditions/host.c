@@ -24,7 +24,7 @@ static JNIEnv *env_for_references(struct expr_host *host) {
 }
 
 static struct error *check_is_inside(struct expr_host *host) {
-    return self(host)->is_shut_out ? error_new(ERROR_FAILED, "the JVM is ending") : NULL;
+    return self(host)->cannot_reenter ? error_new(ERROR_FAILED, "the JVM is ending") : NULL;
 }
 
 static jobject reference(uint64_t handle) {
@@ -49,7 +49,7 @@ static jvalue to_java(struct expr_value value) {
 }
 
 static struct error *refusal(jvmtiError error) {
-    return error ? error_new(ERROR_FAILED, "the JVM refuses: %s", jdwp_error_name(vm_error(error))) : NULL;
+    return error ? error_new(ERROR_FAILED, "the JVM refuses: %s", jdwp_error_name(jvm_to_jdwp_error(error))) : NULL;
 }
 
 static struct error *read_local(struct expr_host *host, const struct expr_local *local, struct expr_value *out) {
@@ -61,15 +61,15 @@ static struct error *read_local(struct expr_host *host, const struct expr_local 
         hit->frame = frame_reader_top(env, hit->event->method);
     hit->has_sought_frame = true;
     /* Compilers other than javac name slots that hold no reference yet, and the collector does not update those. */
-    atomic_bool *is_vouched =
-        &hit->scope->is_vouched[local ? (size_t)(local - host->frame.locals) : host->frame.local_count];
+    atomic_bool *is_known_reference =
+        &hit->scope->is_known_reference[local ? (size_t)(local - host->frame.locals) : host->frame.local_count];
     jvalue value = {.j = 0};
-    if (hit->frame.operands && (kind != 'L' || *is_vouched || frame_reader_is_null(hit->frame, slot))) {
+    if (hit->frame.operands && (kind != 'L' || *is_known_reference || frame_reader_is_null(hit->frame, slot))) {
         value = frame_reader_local(env, hit->frame, slot, kind);
     } else {
-        TRY(refusal(access_get_local(NULL, 0, slot, kind, &value)));
+        TRY(refusal(typed_get_local(NULL, 0, slot, kind, &value)));
         if (kind == 'L' && value.l)
-            *is_vouched = true;
+            *is_known_reference = true;
     }
     *out = from_java(kind, value);
     return NULL;
@@ -77,7 +77,7 @@ static struct error *read_local(struct expr_host *host, const struct expr_local 
 
 static struct error *write_local(struct expr_host *host UNUSED, const struct expr_local *local,
                                  struct expr_value value) {
-    return refusal(access_set_local(NULL, 0, (jint)local->slot, *local->signature, to_java(value)));
+    return refusal(typed_set_local(NULL, 0, (jint)local->slot, *local->signature, to_java(value)));
 }
 
 static struct error *find_class(struct expr_host *host, const char *signature, struct expr_class *from,
@@ -88,12 +88,12 @@ static struct error *find_class(struct expr_host *host, const char *signature, s
 
 static struct error *each_class(struct expr_host *host, void (*visit)(void *, const char *), void *context) {
     jint count;
-    VM_OWNED jclass *types = NULL;
+    JVMTI_OWNED jclass *types = NULL;
     env_for_references(host);
-    TRY(refusal(TI(GetLoadedClasses, &count, &types)));
+    TRY(refusal(JVMTI(GetLoadedClasses, &count, &types)));
     for (jint i = 0; i < count; i++) {
-        VM_OWNED char *signature = NULL;
-        if (!TI(GetClassSignature, types[i], &signature, NULL))
+        JVMTI_OWNED char *signature = NULL;
+        if (!JVMTI(GetClassSignature, types[i], &signature, NULL))
             visit(context, types_copy_name(&host->arena, signature));
     }
     return NULL;
@@ -134,14 +134,14 @@ static struct error *read_fields(struct expr_host *host, uint64_t object, const 
     JNIEnv *env = env_for_references(host);
     for (size_t i = 0; i < count; i++) {
         char letter = *fields[i]->signature;
-        out[i] = from_java(letter, access_get_field(env, reference(object), field_of(fields[i]), letter));
+        out[i] = from_java(letter, typed_get_field(env, reference(object), field_of(fields[i]), letter));
     }
     return NULL;
 }
 
 static struct error *write_field(struct expr_host *host, uint64_t object, const struct expr_member *field,
                                  struct expr_value value) {
-    access_set_field(self(host)->event->env, reference(object), field_of(field), *field->signature, to_java(value));
+    typed_set_field(self(host)->event->env, reference(object), field_of(field), *field->signature, to_java(value));
     return NULL;
 }
 
@@ -152,7 +152,7 @@ static struct error *array_length(struct expr_host *host, uint64_t array, int32_
 }
 
 static struct error *check_element_access(JNIEnv *env) {
-    return vm_clear_exception(env) ? error_new(ERROR_FAILED, "the array refuses that element") : NULL;
+    return jvm_clear_exception(env) ? error_new(ERROR_FAILED, "the array refuses that element") : NULL;
 }
 
 static struct error *read_elements(struct expr_host *host, uint64_t array, char kind, int32_t first, int32_t count,
@@ -163,7 +163,7 @@ static struct error *read_elements(struct expr_host *host, uint64_t array, char 
         if (kind == 'L')
             value.l = JNI(GetObjectArrayElement, reference(array), first + i);
         else
-            access_get_elements(env, reference(array), kind, first + i, 1, &value);
+            typed_get_elements(env, reference(array), kind, first + i, 1, &value);
         TRY(check_element_access(env));
         out[i] = from_java(kind, value);
     }
@@ -178,7 +178,7 @@ static struct error *write_elements(struct expr_host *host, uint64_t array, int3
         if (values[i].kind == 'L')
             JNI(SetObjectArrayElement, reference(array), first + i, value.l);
         else
-            access_set_elements(env, reference(array), values[i].kind, first + i, 1, &value);
+            typed_set_elements(env, reference(array), values[i].kind, first + i, 1, &value);
         TRY(check_element_access(env));
     }
     return NULL;
@@ -203,7 +203,7 @@ static struct error *made(jobject object, uint64_t *out) {
 static struct error *new_string(struct expr_host *host, const char *text, uint64_t *out) {
     JNIEnv *env = env_for_references(host);
     jstring string = JNI(NewStringUTF, jdwp_modified_utf8(&host->arena, text, strlen(text)));
-    return made(vm_clear_exception(env) ? NULL : string, out);
+    return made(jvm_clear_exception(env) ? NULL : string, out);
 }
 
 static struct error *begin_java(struct expr_host *host, struct condition_call *call) {
@@ -216,13 +216,13 @@ static struct error *begin_java(struct expr_host *host, struct condition_call *c
 
 static struct error *end_java(struct expr_host *host, struct condition_call *call) {
     const struct event *event = self(host)->event;
-    self(host)->is_shut_out = !calls_end(call, event);
+    self(host)->cannot_reenter = !calls_end(call, event);
     if (LIKELY(!call->attempts))
         return check_is_inside(host);
     struct condition_call cleaning;
     TRY(begin_java(host, &cleaning));
     rescue_clean_up(event->env, event->thread, &call->rescue);
-    self(host)->is_shut_out = !calls_end(&cleaning, event);
+    self(host)->cannot_reenter = !calls_end(&cleaning, event);
     return error_new(ERROR_FAILED, "a call did not return in time, and was ended");
 }
 
@@ -244,7 +244,7 @@ static struct error *new_array(struct expr_host *host, struct expr_class *array_
     struct condition_call running;
     TRY(begin_java(host, &running));
     jarray array =
-        access_new_array(self(host)->event->env, types_java_class(array_class), array_class->signature[1], length);
+        typed_new_array(self(host)->event->env, types_java_class(array_class), array_class->signature[1], length);
     TRY(end_java(host, &running));
     return made(array, out);
 }
@@ -266,7 +266,7 @@ static struct error *invoke(struct expr_host *host, const struct expr_call *call
                              .arguments = arguments};
     java.result_letter = (char)(java.constructs ? 'L' : *descriptor_result(call->method->signature));
     JNIEnv *env = self(host)->event->env;
-    *result = from_java(java.result_letter, access_call(env, &java));
+    *result = from_java(java.result_letter, typed_call(env, &java));
     *thrown = (uintptr_t)JNI(ExceptionOccurred);
     JNI(ExceptionClear);
     free(arguments);

@@ -8,7 +8,7 @@
 struct scope {
     struct types *types;
     struct expr_frame frame;
-    atomic_bool *is_vouched; /* For each local, then `this`: JVMTI has found a reference in its slot. */
+    atomic_bool *is_known_reference; /* For each local, then `this`: JVMTI has found a reference in its slot. */
     bool is_of_log_point;
     atomic_bool has_blocked; /* One of that one's calls has had to be ended. */
     struct arena arena;
@@ -29,7 +29,7 @@ struct hit_host {
     bool has_local_frame;
     bool has_sought_hazard;
     enum expr_hazard hazard;
-    bool is_shut_out; /* Java code ran outside the gate, and the thread may not come back in. */
+    bool cannot_reenter; /* Java code ran outside the gate, and the thread may not come back in. */
 };
 
 /* Inside the gate, which a call of a method leaves for a while. */

@@ -14,14 +14,14 @@ enum {
 static jobject read_field(JNIEnv *env, jobject object, const char *name) {
     for (jclass type = JNI(GetObjectClass, object); type; type = JNI(GetSuperclass, type)) {
         jint count = 0;
-        VM_OWNED jfieldID *fields = NULL;
-        TI(GetClassFields, type, &count, &fields);
+        JVMTI_OWNED jfieldID *fields = NULL;
+        JVMTI(GetClassFields, type, &count, &fields);
         for (jint i = 0; i < count; i++) {
-            VM_OWNED char *each = NULL;
-            VM_OWNED char *signature = NULL;
-            jint access = ACCESS_STATIC;
-            TI(GetFieldModifiers, type, fields[i], &access);
-            if (!(access & ACCESS_STATIC) && !TI(GetFieldName, type, fields[i], &each, &signature, NULL) &&
+            JVMTI_OWNED char *each = NULL;
+            JVMTI_OWNED char *signature = NULL;
+            jint access = ACC_STATIC;
+            JVMTI(GetFieldModifiers, type, fields[i], &access);
+            if (!(access & ACC_STATIC) && !JVMTI(GetFieldName, type, fields[i], &each, &signature, NULL) &&
                 *signature == 'L' && string_equals(each, name))
                 return JNI(GetObjectField, object, fields[i]);
         }
@@ -63,24 +63,24 @@ static bool may_throw(JNIEnv *env, jthread thread, jint state) {
 }
 
 static void make_throw(JNIEnv *env, jthread thread) {
-    jobject thrown = JNI(AllocObject, vm.throwable_class);
-    if (vm_clear_exception(env))
+    jobject thrown = JNI(AllocObject, jvm.throwable_class);
+    if (jvm_clear_exception(env))
         return;
     /* JVMTI stops a virtual thread only while it is suspended. */
-    struct thread_state *state = vm_is_virtual(env, thread) ? suspension_state(env, thread) : NULL;
+    struct thread_state *state = jvm_is_virtual(env, thread) ? suspension_state(env, thread) : NULL;
     if (state)
         suspension_hold(state);
-    TI(StopThread, thread, thrown);
+    JVMTI(StopThread, thread, thrown);
     if (state) {
         suspension_restore(state);
-        suspension_tidy(env, state);
-        TI(InterruptThread, thread); /* Only a platform thread is woken by the stop itself. */
+        suspension_drop_if_unused(env, state);
+        JVMTI(InterruptThread, thread); /* Only a platform thread is woken by the stop itself. */
     }
 }
 
 void rescue_attempt(JNIEnv *env, jthread thread, struct rescue *rescue, bool is_first) {
     jint state;
-    if (TI(GetThreadState, thread, &state))
+    if (JVMTI(GetThreadState, thread, &state))
         return;
     /* An interrupt would close a channel that the thread reads, so only one that waits gets it. */
     if (is_first ? !(state & JVMTI_THREAD_STATE_WAITING) : !may_throw(env, thread, state))
@@ -88,7 +88,7 @@ void rescue_attempt(JNIEnv *env, jthread thread, struct rescue *rescue, bool is_
     note_place_in_queue(env, thread, rescue);
     rescue->has_interrupted |= !(state & JVMTI_THREAD_STATE_INTERRUPTED);
     if (is_first)
-        TI(InterruptThread, thread);
+        JVMTI(InterruptThread, thread);
     else
         make_throw(env, thread);
 }
@@ -96,15 +96,15 @@ void rescue_attempt(JNIEnv *env, jthread thread, struct rescue *rescue, bool is_
 static void cancel_node(JNIEnv *env, jobject lock, jobject node) {
     for (jclass type = JNI(GetObjectClass, lock); type; type = JNI(GetSuperclass, type)) {
         jint count = 0;
-        VM_OWNED jmethodID *methods = NULL;
-        VM_OWNED char *signature = NULL;
-        if (!TI(GetClassSignature, type, &signature, NULL) &&
+        JVMTI_OWNED jmethodID *methods = NULL;
+        JVMTI_OWNED char *signature = NULL;
+        if (!JVMTI(GetClassSignature, type, &signature, NULL) &&
             string_starts_with(signature, "Ljava/util/concurrent/locks/"))
-            TI(GetClassMethods, type, &count, &methods);
+            JVMTI(GetClassMethods, type, &count, &methods);
         for (jint i = 0; i < count; i++) {
-            VM_OWNED char *name = NULL;
-            VM_OWNED char *descriptor = NULL;
-            if (TI(GetMethodName, methods[i], &name, &descriptor, NULL) ||
+            JVMTI_OWNED char *name = NULL;
+            JVMTI_OWNED char *descriptor = NULL;
+            if (JVMTI(GetMethodName, methods[i], &name, &descriptor, NULL) ||
                 !(string_equals(name, "cancelAcquire") || string_equals(name, "cancelWaiter")))
                 continue;
             /* In every release they take the node, once or twice, and flags. */
@@ -113,9 +113,9 @@ static void cancel_node(JNIEnv *env, jobject lock, jobject node) {
             for (size_t k = 0; k < MOST_PARAMETERS && (*next == 'L' || *next == 'Z'); next += descriptor_length(next))
                 arguments[k++].l = *next == 'L' ? node : NULL;
             if (*next == ')')
-                access_call(
+                typed_call(
                     env, &(struct java_call){type, methods[i], lock, .result_letter = next[1], .arguments = arguments});
-            vm_clear_exception(env);
+            jvm_clear_exception(env);
         }
     }
 }
@@ -132,11 +132,11 @@ static void leave_queue(JNIEnv *env, jobject lock, jobject own) {
 }
 
 static void call_static(JNIEnv *env, const char *name, const char *descriptor) {
-    vm_clear_exception(env);
-    jmethodID method = JNI(GetStaticMethodID, vm.thread_class, name, descriptor);
+    jvm_clear_exception(env);
+    jmethodID method = JNI(GetStaticMethodID, jvm.thread_class, name, descriptor);
     if (method)
-        access_call(env, &(struct java_call){vm.thread_class, method, .result_letter = descriptor[2]});
-    vm_clear_exception(env);
+        typed_call(env, &(struct java_call){jvm.thread_class, method, .result_letter = descriptor[2]});
+    jvm_clear_exception(env);
 }
 
 void rescue_clean_up(JNIEnv *env, jthread thread, struct rescue *rescue) {
@@ -148,7 +148,7 @@ void rescue_clean_up(JNIEnv *env, jthread thread, struct rescue *rescue) {
         return;
     leave_queue(env, rescue->lock, rescue->node);
     struct field field;
-    if (members_resolve_field(env, vm.thread_class, "parkBlocker", "Ljava/lang/Object;", &field))
+    if (members_resolve_field(env, jvm.thread_class, "parkBlocker", "Ljava/lang/Object;", &field))
         JNI(SetObjectField, thread, field.id, NULL);
     JNI(DeleteGlobalRef, rescue->lock);
     JNI(DeleteGlobalRef, rescue->node);

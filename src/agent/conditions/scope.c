@@ -10,9 +10,9 @@ static struct expr_arrivals arrivals;
 static bool counts_arrivals;
 
 static void JNICALL on_class_prepare(jvmtiEnv *jvmti UNUSED, JNIEnv *env UNUSED, jthread thread UNUSED, jclass type) {
-    VM_OWNED char *signature = NULL;
+    JVMTI_OWNED char *signature = NULL;
     struct arena scratch = {0};
-    if (!TI(GetClassSignature, type, &signature, NULL))
+    if (!JVMTI(GetClassSignature, type, &signature, NULL))
         expr_arrivals_note(&arrivals, types_copy_name(&scratch, signature));
     arena_free(&scratch);
 }
@@ -20,7 +20,7 @@ static void JNICALL on_class_prepare(jvmtiEnv *jvmti UNUSED, JNIEnv *env UNUSED,
 /* A later environment hears of a class after the first, which has then put it into the index. */
 static void count_arrivals(void) {
     static jvmtiEnv *listener;
-    if (listener || !(listener = vm_new_environment((jvmtiCapabilities){0})))
+    if (listener || !(listener = jvm_new_environment((jvmtiCapabilities){0})))
         return;
     jvmtiEventCallbacks callbacks = {.ClassPrepare = on_class_prepare};
     counts_arrivals = !(*listener)->SetEventCallbacks(listener, &callbacks, sizeof callbacks) &&
@@ -33,8 +33,8 @@ struct expr_arrivals *scope_arrivals(void) {
 
 static bool add_variables(struct scope *scope, jmethodID method, jlocation index) {
     jint count;
-    VM_OWNED jvmtiLocalVariableEntry *variables = NULL;
-    if (TI(GetLocalVariableTable, method, &count, &variables))
+    JVMTI_OWNED jvmtiLocalVariableEntry *variables = NULL;
+    if (JVMTI(GetLocalVariableTable, method, &count, &variables))
         return false;
     struct expr_local *locals = arena_allocate(&scope->arena, count, sizeof *locals);
     scope->frame.locals = locals;
@@ -52,8 +52,8 @@ static bool add_variables(struct scope *scope, jmethodID method, jlocation index
 
 /* With no names to go by, they are arg0, arg1 and so on, as in the debugger. */
 static void add_parameters(struct scope *scope, jmethodID method) {
-    VM_OWNED char *descriptor = NULL;
-    if (TI(GetMethodName, method, NULL, &descriptor, NULL))
+    JVMTI_OWNED char *descriptor = NULL;
+    if (JVMTI(GetMethodName, method, NULL, &descriptor, NULL))
         return;
     struct expr_local *locals = arena_allocate(&scope->arena, strlen(descriptor), sizeof *locals);
     size_t count = 0, slot = scope->frame.has_this;
@@ -71,10 +71,10 @@ static void add_parameters(struct scope *scope, jmethodID method) {
 
 static void study_code(JNIEnv *env, struct scope *scope, jmethodID method, jlocation index) {
     struct expr_frame *frame = &scope->frame;
-    VM_OWNED struct bytecode code = members_bytecode(method);
-    VM_OWNED char *name = NULL;
+    JVMTI_OWNED struct bytecode code = members_bytecode(method);
+    JVMTI_OWNED char *name = NULL;
     frame->has_nameless_locals = frame->lacks_names && (frame->local_count || bytecode_stores_locals(code));
-    if (!frame->class || TI(GetMethodName, method, &name, NULL, NULL) || strcmp(name, "<init>") != 0)
+    if (!frame->class || JVMTI(GetMethodName, method, &name, NULL, NULL) || strcmp(name, "<init>") != 0)
         return;
     struct error *error = types_describe(env, scope->types, frame->class, EXPR_SHAPE);
     frame->lacks_captures =
@@ -86,14 +86,15 @@ void scope_open(JNIEnv *env, struct scope *scope, jmethodID method, jlocation in
     jclass type;
     *scope = (struct scope){.types = types_new()};
     struct expr_frame *frame = &scope->frame;
-    frame->class = TI(GetMethodDeclaringClass, method, &type) ? NULL : types_of(env, scope->types, type);
-    frame->has_this = !(members_method_modifiers(method) & ACCESS_STATIC);
+    frame->class = JVMTI(GetMethodDeclaringClass, method, &type) ? NULL : types_of(env, scope->types, type);
+    frame->has_this = !(members_method_modifiers(method) & ACC_STATIC);
     frame->lacks_names = !add_variables(scope, method, index);
     if (frame->lacks_names)
         add_parameters(scope, method);
     study_code(env, scope, method, index);
     count_arrivals();
-    scope->is_vouched = arena_allocate(&scope->arena, frame->local_count + 1, sizeof *scope->is_vouched);
+    scope->is_known_reference =
+        arena_allocate(&scope->arena, frame->local_count + 1, sizeof *scope->is_known_reference);
 }
 
 void scope_close(JNIEnv *env, struct scope *scope) {

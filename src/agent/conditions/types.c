@@ -60,7 +60,7 @@ const char *types_copy_name(struct arena *arena, const char *name) {
 }
 
 static struct expr_class *known(JNIEnv *env, struct types *types, jclass class, jint *hash) {
-    TI(GetObjectHashCode, class, hash);
+    JVMTI(GetObjectHashCode, class, hash);
     for (struct type *type = types->by_hash[(unsigned)*hash % BUCKETS]; type; type = type->next)
         if (type->hash == *hash && JNI(IsSameObject, class, types_java_class(&type->class)))
             return &type->class;
@@ -69,9 +69,9 @@ static struct expr_class *known(JNIEnv *env, struct types *types, jclass class, 
 
 static struct expr_class *add_locked(JNIEnv *env, struct types *types, jclass class) {
     jint hash = 0;
-    VM_OWNED char *signature = NULL;
+    JVMTI_OWNED char *signature = NULL;
     struct expr_class *found = known(env, types, class, &hash);
-    if (found || TI(GetClassSignature, class, &signature, NULL) || !signature[1])
+    if (found || JVMTI(GetClassSignature, class, &signature, NULL) || !signature[1])
         return found;
     struct type *type = ARENA_NEW(&types->arena, struct type);
     type->class.signature = types_copy_name(&types->arena, signature);
@@ -95,8 +95,8 @@ struct expr_class *types_of(JNIEnv *env, struct types *types, jclass type) {
 
 static jclass resolved_by(JNIEnv *env, jobject loader, class_list candidates) {
     jint count = 0;
-    VM_OWNED jclass *visible = NULL;
-    TI(GetClassLoaderClasses, loader, &count, &visible);
+    JVMTI_OWNED jclass *visible = NULL;
+    JVMTI(GetClassLoaderClasses, loader, &count, &visible);
     for (jint i = 0; i < count; i++)
         VECTOR_EACH (candidate, &candidates)
             if (JNI(IsSameObject, visible[i], *candidate))
@@ -106,13 +106,13 @@ static jclass resolved_by(JNIEnv *env, jobject loader, class_list candidates) {
 
 static jobject loader_of(jclass type) {
     jobject loader = NULL;
-    TI(GetClassLoader, type, &loader);
+    JVMTI(GetClassLoader, type, &loader);
     return loader;
 }
 
 static bool descends_from(JNIEnv *env, jobject loader, jobject ancestor) {
     struct field parent;
-    if (!members_resolve_field(env, vm.loader_class, "parent", "Ljava/lang/ClassLoader;", &parent))
+    if (!members_resolve_field(env, jvm.loader_class, "parent", "Ljava/lang/ClassLoader;", &parent))
         return false;
     while (loader && !JNI(IsSameObject, loader, ancestor))
         loader = JNI(GetObjectField, loader, parent.id);
@@ -160,7 +160,7 @@ struct error *types_find(JNIEnv *env, struct types *types, const char *signature
 /* Releases the JVM's copy. */
 static const char *take_name(struct types *types, char *name) {
     const char *copy = types_copy_name(&types->arena, name ? name : "");
-    vm_release(&name);
+    jvmti_free(&name);
     return copy;
 }
 
@@ -181,11 +181,11 @@ static struct expr_member member_of(struct types *types, struct expr_class *hold
 static enum jdwp_error describe_shape(JNIEnv *env, struct types *types, struct expr_class *class) {
     jclass type = types_java_class(class);
     jint access, interface_count, field_count;
-    VM_OWNED jclass *interfaces = NULL;
-    VM_OWNED jfieldID *fields = NULL;
-    CHECK_TI(GetClassModifiers, type, &access);
-    CHECK_TI(GetImplementedInterfaces, type, &interface_count, &interfaces);
-    CHECK_TI(GetClassFields, type, &field_count, &fields);
+    JVMTI_OWNED jclass *interfaces = NULL;
+    JVMTI_OWNED jfieldID *fields = NULL;
+    CHECK_JVMTI(GetClassModifiers, type, &access);
+    CHECK_JVMTI(GetImplementedInterfaces, type, &interface_count, &interfaces);
+    CHECK_JVMTI(GetClassFields, type, &field_count, &fields);
     jclass super = JNI(GetSuperclass, type);
     class->access = access;
     class->super = super ? add_locked(env, types, super) : NULL;
@@ -195,8 +195,8 @@ static enum jdwp_error describe_shape(JNIEnv *env, struct types *types, struct e
     class->fields = arena_allocate(&types->arena, field_count, sizeof *class->fields);
     for (jint i = 0; i < field_count; i++) {
         struct member_names names = {0};
-        TI(GetFieldName, type, fields[i], &names.name, &names.signature, &names.generic);
-        TI(GetFieldModifiers, type, fields[i], &access);
+        JVMTI(GetFieldName, type, fields[i], &names.name, &names.signature, &names.generic);
+        JVMTI(GetFieldModifiers, type, fields[i], &access);
         class->fields[class->field_count++] = member_of(types, class, fields[i], names, access);
     }
     return JDWP_ERROR_NONE;
@@ -204,12 +204,12 @@ static enum jdwp_error describe_shape(JNIEnv *env, struct types *types, struct e
 
 static enum jdwp_error describe_methods(struct types *types, struct expr_class *class) {
     jint count;
-    VM_OWNED jmethodID *methods = NULL;
-    CHECK_TI(GetClassMethods, types_java_class(class), &count, &methods);
+    JVMTI_OWNED jmethodID *methods = NULL;
+    CHECK_JVMTI(GetClassMethods, types_java_class(class), &count, &methods);
     class->methods = arena_allocate(&types->arena, count, sizeof *class->methods);
     for (jint i = 0; i < count; i++) {
         struct member_names names = {0};
-        TI(GetMethodName, methods[i], &names.name, &names.signature, &names.generic);
+        JVMTI(GetMethodName, methods[i], &names.name, &names.signature, &names.generic);
         class->methods[class->method_count++] =
             member_of(types, class, methods[i], names, members_method_modifiers(methods[i]));
     }

@@ -133,19 +133,19 @@ static void release_matches(struct event *event) {
 }
 
 /* A debugger that watches redefinitions replaces the requests that they move, and still wants their earlier hits. */
-static bool has_lapsed(const struct match *match) {
+static bool is_stale(const struct match *match) {
     struct request *request = match->request;
     if (request->is_superseded)
         return !redefinitions_are_watched() && !requests_find(request->id);
-    return request->is_cleared || (match->is_counted && request_lets_pass(request));
+    return request->is_cleared || (match->is_counted && request_skips_hit(request));
 }
 
 /* Drops the matches that have lapsed while the event waited, and returns the policy of the rest. */
-static enum jdwp_suspend_policy settle_matches(struct event *event) {
+static enum jdwp_suspend_policy drop_stale_matches(struct event *event) {
     enum jdwp_suspend_policy policy = JDWP_SUSPEND_NONE;
     for (size_t i = event->matches.count; i--;) {
         struct request *request = event->matches.items[i].request;
-        if (has_lapsed(&event->matches.items[i])) {
+        if (is_stale(&event->matches.items[i])) {
             requests_release(request);
             event->matches.items[i] = event->matches.items[--event->matches.count];
         } else {
@@ -172,7 +172,7 @@ void event_report_locked(struct event *event) {
             return;
         }
     }
-    enum jdwp_suspend_policy policy = settle_matches(event);
+    enum jdwp_suspend_policy policy = drop_stale_matches(event);
     clear_expired(event);
     struct parking parking = {0};
     bool parks = policy && event->thread;
@@ -191,24 +191,24 @@ void event_report_locked(struct event *event) {
         gate_unlock(env);
 }
 
-bool event_sift(struct event *event) {
+bool event_apply_conditions(struct event *event) {
     if (LIKELY(!event->has_conditions))
         return true;
     event->has_conditions = false;
-    bool is_inside = conditions_sift(event);
+    bool is_inside = conditions_apply(event);
     if (!is_inside || (!event->matches.count && !event->expired.count))
         release_matches(event);
     return is_inside;
 }
 
 bool event_report(struct event *event) {
-    if (!event_sift(event))
+    if (!event_apply_conditions(event))
         return false;
     if (UNLIKELY(deferred.matches.count || deferred.expired.count))
         take_deferred(event);
     if (LIKELY(!event->matches.count && !event->expired.count))
         return true;
-    if (!settle_matches(event) && !event->expired.count && !held) {
+    if (!drop_stale_matches(event) && !event->expired.count && !held) {
         if (event->matches.count)
             send_matches(event, JDWP_SUSPEND_NONE);
         release_matches(event);

@@ -44,7 +44,7 @@ void event_match_kind(struct event *event, enum jdwp_event_kind kind);
 /* For a request with a condition, whose counts come after that. */
 bool event_passes_counts(struct event *event, struct request *request);
 /* Uses up one of the hits that the request is to let pass, if it has any left. */
-bool request_lets_pass(struct request *request);
+bool request_skips_hit(struct request *request);
 /* Whether the class filters before any count let this class through. */
 bool request_admits_class(JNIEnv *env, const struct request *request, struct class_info *class);
 
@@ -57,7 +57,7 @@ void event_defer(struct event *event);
  * Returns true inside the gate, or false outside it if the callback must do no more. */
 bool event_report(struct event *event) MUST_USE;
 /* Its first step, which drops what conditions refuse. It ends the same two ways. */
-bool event_sift(struct event *event) MUST_USE;
+bool event_apply_conditions(struct event *event) MUST_USE;
 /* event_report() with the gate locked, which it unlocks. Not for breakpoints. */
 void event_report_locked(struct event *event);
 

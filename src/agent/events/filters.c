@@ -39,10 +39,10 @@ static bool event_class_passes(struct event *event, const struct filter *filter)
 }
 
 static bool source_name_passes(jclass type, const char *pattern) {
-    VM_OWNED char *extension = NULL;
-    VM_OWNED char *file = NULL;
-    bool passes = !TI(GetSourceFileName, type, &file) && jdwp_pattern_matches(pattern, file);
-    if (passes || TI(GetSourceDebugExtension, type, &extension))
+    JVMTI_OWNED char *extension = NULL;
+    JVMTI_OWNED char *file = NULL;
+    bool passes = !JVMTI(GetSourceFileName, type, &file) && jdwp_pattern_matches(pattern, file);
+    if (passes || JVMTI(GetSourceDebugExtension, type, &extension))
         return passes;
     struct source_map map;
     source_map_parse(&map, extension);
@@ -57,13 +57,13 @@ static bool source_name_passes(jclass type, const char *pattern) {
 static bool instance_passes(struct event *event, jobject wanted) {
     JNIEnv *env = event->env;
     jobject instance = event->field ? event->object : NULL;
-    if (!event->field && event->method && !(members_method_modifiers(event->method) & ACCESS_STATIC)) {
+    if (!event->field && event->method && !(members_method_modifiers(event->method) & ACC_STATIC)) {
         struct top_frame frame =
             event->is_at_breakpoint && !event->index ? frame_reader_top(env, event->method) : (struct top_frame){0};
         if (frame.operands)
             instance = frame_reader_local(env, frame, 0, 'L').l;
         else
-            TI(GetLocalInstance, NULL, 0, &instance);
+            JVMTI(GetLocalInstance, NULL, 0, &instance);
     }
     return !instance || JNI(IsSameObject, instance, wanted);
 }
@@ -77,7 +77,7 @@ static bool count_passes(struct event *event, struct request *request, struct fi
     return true;
 }
 
-bool request_lets_pass(struct request *request) {
+bool request_skips_hit(struct request *request) {
     /* The debugger decides on the hits inside its own calls. */
     for (int64_t left = request->passes; left > 0 && !invocation_is_running();)
         if (atomic_compare_exchange_weak(&request->passes, &left, left - 1))
@@ -91,7 +91,7 @@ bool event_passes_counts(struct event *event, struct request *request) {
             return false;
     VECTOR_EACH (match, &event->matches)
         match->is_counted |= match->request == request;
-    return !request_lets_pass(request);
+    return !request_skips_hit(request);
 }
 
 static bool passes(struct event *event, struct request *request, struct filter *filter) {
@@ -121,7 +121,7 @@ static bool passes(struct event *event, struct request *request, struct filter *
     case JDWP_MODIFIER_SOURCE_NAME_MATCH:
         return event->class && source_name_passes(event->class->type, filter->pattern);
     case JDWP_MODIFIER_PLATFORM_THREADS_ONLY:
-        return !vm_is_virtual(env, event->thread);
+        return !jvm_is_virtual(env, event->thread);
     case JDWP_MODIFIER_CONDITIONAL:
     case JDWP_MODIFIER_STEP:
         break;
@@ -135,7 +135,7 @@ void event_match(struct event *event, struct request *request) {
     for (size_t i = 0; i < request->filter_count; i++)
         if (!passes(event, request, &request->filters[i]))
             return;
-    if (!request->condition && request_lets_pass(request))
+    if (!request->condition && request_skips_hit(request))
         return;
     request->references++;
     event->has_conditions |= request->condition != NULL;

@@ -59,11 +59,11 @@ static void set_field_watched(JNIEnv *env, const struct request *request) {
         is_watched |= (*other)->is_plain && its->field == field->field && JNI(IsSameObject, its->object, field->object);
     }
     if (request->kind == JDWP_EVENT_FIELD_ACCESS)
-        (is_watched ? (*vm.ti)->SetFieldAccessWatch : (*vm.ti)->ClearFieldAccessWatch)(vm.ti, field->object,
-                                                                                       field->field);
+        (is_watched ? (*jvm.jvmti)->SetFieldAccessWatch : (*jvm.jvmti)->ClearFieldAccessWatch)(jvm.jvmti, field->object,
+                                                                                               field->field);
     else
-        (is_watched ? (*vm.ti)->SetFieldModificationWatch : (*vm.ti)->ClearFieldModificationWatch)(vm.ti, field->object,
-                                                                                                   field->field);
+        (is_watched ? (*jvm.jvmti)->SetFieldModificationWatch
+                    : (*jvm.jvmti)->ClearFieldModificationWatch)(jvm.jvmti, field->object, field->field);
 }
 
 void request_set_plain(JNIEnv *env, struct request *request, bool is_plain) {
@@ -71,7 +71,7 @@ void request_set_plain(JNIEnv *env, struct request *request, bool is_plain) {
         return;
     request->is_plain = is_plain;
     generation++;
-    void (*change)(jvmtiEvent, struct thread_state *) = is_plain ? switches_hold : switches_release;
+    void (*change)(jvmtiEvent, struct thread_state *) = is_plain ? event_switches_hold : event_switches_release;
     bool is_start = request->kind == JDWP_EVENT_THREAD_START;
     bool of_thread = is_start || request->kind == JDWP_EVENT_THREAD_DEATH;
     /* A field event that is on for one thread crashes HotSpot when another uses the field through JNI. */
@@ -80,7 +80,7 @@ void request_set_plain(JNIEnv *env, struct request *request, bool is_plain) {
         set_field_watched(env, request);
     if (plain_events[request->kind])
         change(plain_events[request->kind], of_field || of_thread ? NULL : request->thread);
-    if (of_thread && vm.has_virtual_threads && !request_filter(request, JDWP_MODIFIER_PLATFORM_THREADS_ONLY) &&
+    if (of_thread && jvm.has_virtual_threads && !request_filter(request, JDWP_MODIFIER_PLATFORM_THREADS_ONLY) &&
         (!request->thread || request->thread->is_virtual))
         change(is_start ? EVENT_VIRTUAL_THREAD_START : EVENT_VIRTUAL_THREAD_END, NULL);
 }
@@ -95,16 +95,17 @@ static enum jdwp_error resolve_object(JNIEnv *env, uint64_t id, jclass type, enu
 
 static enum jdwp_error resolve_location(JNIEnv *env, struct jdwp_location location, struct filter *filter,
                                         jclass *type) {
-    CHECK(resolve_object(env, location.type, vm.class_class, JDWP_ERROR_INVALID_CLASS, type));
+    CHECK(resolve_object(env, location.type, jvm.class_class, JDWP_ERROR_INVALID_CLASS, type));
     filter->method = members_find_method(env, *type, location.method);
     filter->index = location.index;
-    return filter->method ? vm_error(TI(GetMethodDeclaringClass, filter->method, type)) : JDWP_ERROR_INVALID_METHODID;
+    return filter->method ? jvm_to_jdwp_error(JVMTI(GetMethodDeclaringClass, filter->method, type))
+                          : JDWP_ERROR_INVALID_METHODID;
 }
 
 static enum jdwp_error resolve_field(JNIEnv *env, const struct jdwp_modifier *modifier, struct filter *filter,
                                      jclass *type) {
     struct field field;
-    CHECK(resolve_object(env, modifier->id, vm.class_class, JDWP_ERROR_INVALID_CLASS, type));
+    CHECK(resolve_object(env, modifier->id, jvm.class_class, JDWP_ERROR_INVALID_CLASS, type));
     if (!members_find_field(env, *type, modifier->field, &field))
         return JDWP_ERROR_INVALID_FIELDID;
     *type = field.owner;
@@ -118,15 +119,15 @@ static enum jdwp_error resolve_ids(JNIEnv *env, const struct jdwp_modifier *modi
     switch (modifier->kind) {
     case JDWP_MODIFIER_THREAD_ONLY:
     case JDWP_MODIFIER_STEP:
-        CHECK(resolve_object(env, modifier->id, vm.thread_class, JDWP_ERROR_INVALID_THREAD, object));
-        return vm_is_agent_thread(env, *object) ? JDWP_ERROR_INVALID_THREAD : JDWP_ERROR_NONE;
+        CHECK(resolve_object(env, modifier->id, jvm.thread_class, JDWP_ERROR_INVALID_THREAD, object));
+        return jvm_is_agent_thread(env, *object) ? JDWP_ERROR_INVALID_THREAD : JDWP_ERROR_NONE;
     case JDWP_MODIFIER_EXCEPTION_ONLY:
-        return modifier->id ? resolve_object(env, modifier->id, vm.class_class, JDWP_ERROR_INVALID_CLASS, object)
+        return modifier->id ? resolve_object(env, modifier->id, jvm.class_class, JDWP_ERROR_INVALID_CLASS, object)
                             : JDWP_ERROR_NONE;
     case JDWP_MODIFIER_CLASS_ONLY:
-        return resolve_object(env, modifier->id, vm.class_class, JDWP_ERROR_INVALID_CLASS, object);
+        return resolve_object(env, modifier->id, jvm.class_class, JDWP_ERROR_INVALID_CLASS, object);
     case JDWP_MODIFIER_INSTANCE_ONLY:
-        return modifier->id ? resolve_object(env, modifier->id, vm.object_class, JDWP_ERROR_INVALID_OBJECT, object)
+        return modifier->id ? resolve_object(env, modifier->id, jvm.object_class, JDWP_ERROR_INVALID_OBJECT, object)
                             : JDWP_ERROR_NONE;
     case JDWP_MODIFIER_LOCATION_ONLY:
         return resolve_location(env, modifier->location, filter, object);
@@ -317,7 +318,7 @@ void requests_clear(JNIEnv *env, struct request *request) {
     list->items[request->position]->position = request->position;
     if (request->thread) {
         request->thread->request_count--;
-        suspension_tidy(env, request->thread);
+        suspension_drop_if_unused(env, request->thread);
     }
     free_filters(env, request);
     buffer_free(&request->condition_source);

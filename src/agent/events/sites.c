@@ -39,17 +39,17 @@ static bool postpone(const struct class_info *class, jmethodID method, jlocation
 
 static enum jdwp_error plant(jmethodID method, jlocation index) {
     double start = clock_seconds();
-    jvmtiError error = TI(SetBreakpoint, method, index);
+    jvmtiError error = JVMTI(SetBreakpoint, method, index);
     if (!error) {
         double seconds = clock_seconds() - start;
         /* One slow safepoint says little, so the estimate falls at once and rises slowly. */
         seconds_each = seconds < seconds_each ? seconds : seconds_each + (seconds - seconds_each) / 16;
     }
-    return error == JVMTI_ERROR_DUPLICATE ? JDWP_ERROR_NONE : vm_error(error);
+    return error == JVMTI_ERROR_DUPLICATE ? JDWP_ERROR_NONE : jvm_to_jdwp_error(error);
 }
 
 enum jdwp_error sites_add(JNIEnv *env, jmethodID method, jlocation index, struct site_use use) {
-    switches_set(JVMTI_EVENT_BREAKPOINT, NULL, &holds_breakpoints, true);
+    event_switches_set(JVMTI_EVENT_BREAKPOINT, NULL, &holds_breakpoints, true);
     struct class_info *class = classes_of_method(env, method);
     enum jdwp_error error = class ? JDWP_ERROR_NONE : JDWP_ERROR_INVALID_METHODID;
     /* Also where we have a site, as a redefinition clears breakpoints. */
@@ -84,7 +84,7 @@ static void remove_use(struct site *site, struct site_use *use) {
         return;
     /* It fails only where a redefinition has cleared it already. */
     if (!postpone(site->class, site->method, site->index))
-        TI(ClearBreakpoint, site->method, site->index);
+        JVMTI(ClearBreakpoint, site->method, site->index);
     map_remove(&by_key, key_of(site->method, site->index));
     VECTOR_FREE(&site->uses);
     free(site);
@@ -125,9 +125,9 @@ void sites_catch_up(void) {
         if (each->class->redefinitions_under_way)
             postponed.items[kept++] = *each;
         else if (!sites_find(each->method, each->index))
-            TI(ClearBreakpoint, each->method, each->index); /* There may be none. */
+            JVMTI(ClearBreakpoint, each->method, each->index); /* There may be none. */
         else if (plant(each->method, each->index))
-            vm_warn("jloupe: a breakpoint in %s was lost in a redefinition; set it anew", each->class->name);
+            jvm_warn("jloupe: a breakpoint in %s was lost in a redefinition; set it anew", each->class->name);
     }
     postponed.count = kept;
 }
@@ -137,6 +137,6 @@ double sites_seconds_each(void) {
 }
 
 void sites_switch_off(void) {
-    switches_set(JVMTI_EVENT_BREAKPOINT, NULL, &holds_breakpoints, false);
+    event_switches_set(JVMTI_EVENT_BREAKPOINT, NULL, &holds_breakpoints, false);
     map_free(&by_key);
 }

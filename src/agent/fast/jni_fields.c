@@ -23,13 +23,13 @@ static bool is_left_to_hooks(JNIEnv *env, enum jdwp_event_kind kind, jclass type
 
 static void report(JNIEnv *env, enum jdwp_event_kind kind, jobject object, jclass type, jfieldID field, char letter,
                    jvalue value) {
-    if (gate_is_mine() || gate_has_passage() || (!object && !type) || !gate_enter(env))
+    if (gate_is_inside() || gate_is_exempt() || (!object && !type) || !gate_enter(env))
         return;
     struct event event = {.env = env, .object = object, .field = field, .letter = letter, .value = value};
     bool has_frame = !JNI(PushLocalFrame, 64);
     event.field_owner = type ? type : JNI(GetObjectClass, object);
-    bool is_wanted = is_left_to_hooks(env, kind, event.field_owner, field) && !TI(GetCurrentThread, &event.thread) &&
-                     !TI(GetFrameLocation, NULL, 0, &event.method, &event.index);
+    bool is_wanted = is_left_to_hooks(env, kind, event.field_owner, field) && !JVMTI(GetCurrentThread, &event.thread) &&
+                     !JVMTI(GetFrameLocation, NULL, 0, &event.method, &event.index);
     gate_leave();
     /* The VM's own event puts a native method at 0. */
     event.index = MAX_OF(event.index, 0);
@@ -68,8 +68,8 @@ VALUE_TYPES(X)
 
 static bool install_hooks(void) {
     /* Both are copies that the VM allocated, at its own table's size. */
-    VM_OWNED jniNativeInterface *hooked = NULL;
-    if ((!original && TI(GetJNIFunctionTable, &original)) || TI(GetJNIFunctionTable, &hooked))
+    JVMTI_OWNED jniNativeInterface *hooked = NULL;
+    if ((!original && JVMTI(GetJNIFunctionTable, &original)) || JVMTI(GetJNIFunctionTable, &hooked))
         return false;
 #define X(letter, Type, c_type, member)                                                                                \
     hooked->Get##Type##Field = get_##member;                                                                           \
@@ -78,7 +78,7 @@ static bool install_hooks(void) {
     hooked->SetStatic##Type##Field = set_static_##member;
     VALUE_TYPES(X)
 #undef X
-    return !TI(SetJNIFunctionTable, hooked);
+    return !JVMTI(SetJNIFunctionTable, hooked);
 }
 
 bool jni_fields_watch(jfieldID field) {

@@ -24,15 +24,15 @@ static void collect_exits(struct request *request, jmethodID method, struct byte
 bool method_sites_collect(struct request *request, struct class_info *class, bool must_be_exact, wanted_sites *wanted) {
     bool is_entry = request->kind == JDWP_EVENT_METHOD_ENTRY;
     jint count = 0;
-    VM_OWNED jmethodID *methods = NULL;
+    JVMTI_OWNED jmethodID *methods = NULL;
     /* Compiled code replaces some of the JDK's own methods with intrinsics, whatever breakpoints they have. */
     bool is_exact = !class->is_bootstrap && !class->may_run_old_code;
-    if ((must_be_exact && !is_exact) || TI(GetClassMethods, class->type, &count, &methods))
+    if ((must_be_exact && !is_exact) || JVMTI(GetClassMethods, class->type, &count, &methods))
         return false;
     for (jint i = 0; i < count; i++) {
-        VM_OWNED struct bytecode code = members_bytecode(methods[i]);
+        JVMTI_OWNED struct bytecode code = members_bytecode(methods[i]);
         if (!code.size)
-            is_exact &= !vm_is_native(methods[i]);
+            is_exact &= !jvm_is_native(methods[i]);
         else if (is_entry)
             is_exact &= collect_entry(request, methods[i], code, wanted);
         else

@@ -17,7 +17,7 @@ enum {
 };
 
 static const double PLANTING_SECONDS_LIMIT = 0.25;
-static const double COVER_SECONDS = 0.02;
+static const double FALLBACK_SECONDS = 0.02;
 
 static VECTOR(struct plan *) plans;
 static int redefinitions_under_way;
@@ -37,23 +37,23 @@ static bool is_exit(const struct request *request) {
 }
 
 static bool has_plain_event(const struct request *request) {
-    return !is_exit(request) || vm.can.can_generate_method_exit_events;
+    return !is_exit(request) || jvm.can.can_generate_method_exit_events;
 }
 
-void plans_abandon(JNIEnv *env, struct plan *plan) {
+void plan_abandon(JNIEnv *env, struct plan *plan) {
     if (has_plain_event(plan->request))
         request_set_plain(env, plan->request, true);
     else if (!plan->is_abandoned)
-        vm_warn("jloupe: a method exit request will miss events from now on; start without standby=y to get them all");
+        jvm_warn("jloupe: a method exit request will miss events from now on; start without standby=y to get them all");
     plan->is_abandoned = true;
-    plan->covered_since = 0;
+    plan->fallback_since = 0;
 }
 
-void plans_cover(JNIEnv *env, struct plan *plan) {
+void plan_fall_back_briefly(JNIEnv *env, struct plan *plan) {
     if (plan->is_abandoned || !has_plain_event(plan->request))
         return;
     request_set_plain(env, plan->request, true);
-    plan->covered_since = clock_seconds();
+    plan->fallback_since = clock_seconds();
     housekeeper_expect_work();
 }
 
@@ -66,7 +66,7 @@ static bool may_have_sites(JNIEnv *env, const struct plan *plan, struct class_in
 }
 
 static bool may_have_virtual_threads(JNIEnv *env) {
-    class_list types = vm.has_virtual_threads ? classes_find(env, "Ljava/lang/VirtualThread;") : (class_list){0};
+    class_list types = jvm.has_virtual_threads ? classes_find(env, "Ljava/lang/VirtualThread;") : (class_list){0};
     bool are_in_use = types.count && classes_status(types.items[0]) & JVMTI_CLASS_STATUS_INITIALIZED;
     VECTOR_FREE(&types);
     return are_in_use;
@@ -75,8 +75,8 @@ static bool may_have_virtual_threads(JNIEnv *env) {
 /* Of platform threads. A stack too deep to check counts as passing. */
 static bool any_frame(bool (*test)(const jvmtiFrameInfo *frame, void *context), void *context) {
     jint count = 0;
-    VM_OWNED jvmtiStackInfo *stacks = NULL;
-    if (TI(GetAllStackTraces, CHECKED_FRAMES, &stacks, &count))
+    JVMTI_OWNED jvmtiStackInfo *stacks = NULL;
+    if (JVMTI(GetAllStackTraces, CHECKED_FRAMES, &stacks, &count))
         return true;
     for (const jvmtiStackInfo *stack = stacks; stack < stacks + count; stack++)
         for (jint depth = 0; depth < stack->frame_count; depth++)
@@ -86,7 +86,7 @@ static bool any_frame(bool (*test)(const jvmtiFrameInfo *frame, void *context), 
 }
 
 static bool is_obsolete(const jvmtiFrameInfo *frame, void *context UNUSED) {
-    return vm_is_obsolete(frame->method);
+    return jvm_is_obsolete(frame->method);
 }
 
 /* The stacks of virtual threads cannot be listed. */
@@ -136,9 +136,9 @@ static bool plant(JNIEnv *env, struct plan *plan, wanted_sites *wanted, bool is_
 
 static bool plant_loaded_classes(JNIEnv *env, struct plan *plan) {
     jint count = 0;
-    VM_OWNED jclass *types = NULL;
+    JVMTI_OWNED jclass *types = NULL;
     wanted_sites wanted = {0};
-    bool is_exact = !TI(GetLoadedClasses, &count, &types);
+    bool is_exact = !JVMTI(GetLoadedClasses, &count, &types);
     for (jint i = 0; i < count && is_exact && is_affordable(plan, &wanted); i++)
         is_exact = collect(env, plan, classes_of(env, types[i]), &wanted);
     return plant(env, plan, &wanted, is_exact);
@@ -169,7 +169,7 @@ static bool is_worth_planning(JNIEnv *env, const struct request *request) {
 }
 
 enum jdwp_error plans_begin(JNIEnv *env, struct request *request) {
-    if (request->kind == JDWP_EVENT_EXCEPTION && !vm.can.can_generate_exception_events)
+    if (request->kind == JDWP_EVENT_EXCEPTION && !jvm.can.can_generate_exception_events)
         return standby_plant_exceptions(env, request);
     if (is_worth_planning(env, request)) {
         struct plan *plan = request->plan = memory_allocate(1, sizeof *plan);
@@ -200,8 +200,8 @@ void plans_end(struct request *request) {
             watched |= jni_fields_bit(request_filter(plans.items[i]->request, JDWP_MODIFIER_FIELD_ONLY)->field);
     }
     jni_fields_keep_only(watched);
-    vm_release(&plan->field_name);
-    vm_release(&plan->field_descriptor);
+    jvmti_free(&plan->field_name);
+    jvmti_free(&plan->field_descriptor);
     free(plan);
 }
 
@@ -217,7 +217,7 @@ void plans_add_class(JNIEnv *env, struct class_info *class) {
         wanted_sites wanted = {0};
         bool is_exact = collect(env, *plan, class, &wanted);
         if (!plant(env, *plan, &wanted, is_exact))
-            plans_abandon(env, *plan);
+            plan_abandon(env, *plan);
     }
 }
 
@@ -225,7 +225,7 @@ void plans_before_redefinition(JNIEnv *env, struct class_info *class) {
     redefinitions_under_way++;
     VECTOR_EACH (plan, &plans) {
         if (may_have_sites(env, *plan, class))
-            plans_cover(env, *plan);
+            plan_fall_back_briefly(env, *plan);
         sites_remove_in_class((*plan)->request, class);
     }
 }
@@ -246,8 +246,8 @@ static bool is_at_site(const jvmtiFrameInfo *frame, void *context UNUSED) {
 }
 
 /* A thread that is halfway through a field instruction has passed its breakpoint, and needs the plain event still. */
-static bool can_uncover(struct plan *plan) {
-    if (redefinitions_under_way || suspension_is_any() || clock_seconds() - plan->covered_since < COVER_SECONDS)
+static bool can_end_fallback(struct plan *plan) {
+    if (redefinitions_under_way || suspension_is_any() || clock_seconds() - plan->fallback_since < FALLBACK_SECONDS)
         return false;
     return !is_watch(plan->request) || (watch_sites_can_report(plan) && !any_frame(is_at_site, NULL));
 }
@@ -256,16 +256,16 @@ static bool is_mistaken(const struct site *site UNUSED, const struct site_use *u
     return use->verdict == SITE_MISTAKEN;
 }
 
-bool plans_tend(JNIEnv *env) {
+bool plans_maintain(JNIEnv *env) {
     bool has_more = false;
     VECTOR_EACH (each, &plans) {
         struct plan *plan = *each;
         sites_remove_if(plan->request, is_mistaken, NULL);
-        if (plan->covered_since && can_uncover(plan)) {
-            plan->covered_since = 0;
+        if (plan->fallback_since && can_end_fallback(plan)) {
+            plan->fallback_since = 0;
             request_set_plain(env, plan->request, false);
         }
-        has_more |= plan->covered_since > 0;
+        has_more |= plan->fallback_since > 0;
     }
     return has_more;
 }

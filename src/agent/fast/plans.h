@@ -9,8 +9,8 @@
 
 struct plan {
     struct request *request;
-    bool is_abandoned;    /* The plain event is on for good, and nothing more is planted. */
-    double covered_since; /* If not 0, the plain event is on until the sites can be relied on. */
+    bool is_abandoned;     /* The plain event is on for good, and nothing more is planted. */
+    double fallback_since; /* If not 0, the plain event is on until the sites can be relied on. */
     /* Of a watch. */
     char *field_name;
     char *field_descriptor;
@@ -38,7 +38,7 @@ void plans_before_redefinition(JNIEnv *env, struct class_info *class);
 void plans_after_redefinition(JNIEnv *env, struct class_info *class, bool has_succeeded);
 
 /* Turns the plain event on for a while, or for good. */
-void plans_cover(JNIEnv *env, struct plan *plan);
-void plans_abandon(JNIEnv *env, struct plan *plan);
+void plan_fall_back_briefly(JNIEnv *env, struct plan *plan);
+void plan_abandon(JNIEnv *env, struct plan *plan);
 /* Returns whether to call again soon. */
-bool plans_tend(JNIEnv *env);
+bool plans_maintain(JNIEnv *env);

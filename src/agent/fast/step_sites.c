@@ -11,7 +11,7 @@ enum {
     MISS_LIMIT = 100,
     SITE_LIMIT = 100,
     /* A call must have lasted this many safepoints before it is worth two more. */
-    PATIENCE = 40,
+    LEAST_WAIT_SAFEPOINTS = 40,
 };
 
 static const double LEAST_WAIT_SECONDS = 0.005;
@@ -24,7 +24,7 @@ static bool plant(JNIEnv *env, struct step *step, jmethodID method, size_t index
 
 /* JVMTI has no exception tables, but a handler shows as code that nothing leads to. */
 static bool plant_handlers(JNIEnv *env, struct step *step, jmethodID method) {
-    VM_OWNED struct bytecode code = members_bytecode(method);
+    JVMTI_OWNED struct bytecode code = members_bytecode(method);
     uint8_t *ways_in = bytecode_ways_in(code);
     bool is_planted = true;
     BYTECODE_EACH(index, code) {
@@ -40,13 +40,13 @@ static bool plant_ways_back(JNIEnv *env, struct step *step, int depth) {
     jmethodID method;
     jlocation index;
 
-    if (TI(GetFrameLocation, thread, depth, &method, &index) || vm_is_obsolete(method))
+    if (JVMTI(GetFrameLocation, thread, depth, &method, &index) || jvm_is_obsolete(method))
         return false;
-    VM_OWNED struct bytecode code = members_bytecode(method);
+    JVMTI_OWNED struct bytecode code = members_bytecode(method);
     size_t length = bytecode_length(code, index);
     if (!length || !bytecode_runs_straight(code, index) || !plant(env, step, method, index + length))
         return false;
-    while (!vm.can.can_generate_exception_events && !TI(GetFrameLocation, thread, depth++, &method, &index))
+    while (!jvm.can.can_generate_exception_events && !JVMTI(GetFrameLocation, thread, depth++, &method, &index))
         if (!plant_handlers(env, step, method))
             return false;
     return true;
@@ -54,19 +54,19 @@ static bool plant_ways_back(JNIEnv *env, struct step *step, int depth) {
 
 static void move_to_sites(JNIEnv *env, struct step *step) {
     suspension_hold(step->thread);
-    int depth = vm_frame_count(step->thread->thread) - step->target_count;
+    int depth = jvm_frame_count(step->thread->thread) - step->target_count;
     step->misses = 0;
     if (step->thread->is_held && depth > 0 && plant_ways_back(env, step, depth))
         steps_set_mode(step, STEP_AWAITING_SITES);
     else
-        step->shuns_sites = true;
+        step->avoids_sites = true;
     if (step->mode == STEP_AWAITING_EXIT && step->thread->is_held)
         steps_await_target(step);
     suspension_restore(step->thread);
 }
 
 static void move_off_sites(struct step *step) {
-    step->shuns_sites = true;
+    step->avoids_sites = true;
     if (step->mode != STEP_AWAITING_SITES && step->mode != STEP_AWAITING_EXIT)
         return;
     suspension_hold(step->thread);
@@ -74,27 +74,28 @@ static void move_off_sites(struct step *step) {
     suspension_restore(step->thread);
 }
 
-static bool tend(JNIEnv *env, struct step *step) {
+static bool maintain(JNIEnv *env, struct step *step) {
     /* A method with a breakpoint is interpreted for every thread. Without FramePop that is still the lesser evil. */
-    if (step->mode == STEP_AWAITING_SITES && step->misses > MISS_LIMIT && vm.can.can_generate_frame_pop_events)
+    if (step->mode == STEP_AWAITING_SITES && step->misses > MISS_LIMIT && jvm.can.can_generate_frame_pop_events)
         move_off_sites(step);
     /* Stepping into needs method entry events, which keep the thread interpreted anyway. */
     bool gains = step->mode == STEP_PASSING || step->mode == STEP_AWAITING_EXIT ||
                  (step->mode == STEP_AWAITING_POP && step->depth != JDWP_STEP_INTO &&
-                  vm.release >= FIRST_RELEASE_THAT_CLEARS_FRAME_POPS);
-    bool is_due = clock_seconds() - step->waiting_since > MAX_OF(LEAST_WAIT_SECONDS, PATIENCE * sites_seconds_each());
-    if (gains && is_due && !step->shuns_sites && !step->thread->suspend_count)
+                  jvm.release >= FIRST_RELEASE_THAT_CLEARS_FRAME_POPS);
+    bool is_due = clock_seconds() - step->waiting_since >
+                  MAX_OF(LEAST_WAIT_SECONDS, LEAST_WAIT_SAFEPOINTS * sites_seconds_each());
+    if (gains && is_due && !step->avoids_sites && !step->thread->suspend_count)
         move_to_sites(env, step);
     if (step->mode == STEP_AWAITING_SITES)
         return false;
     sites_remove_all(step->request);
-    return gains && !step->shuns_sites;
+    return gains && !step->avoids_sites;
 }
 
-bool step_sites_tend(JNIEnv *env) {
+bool step_sites_maintain(JNIEnv *env) {
     bool has_more = false;
     VECTOR_EACH (request, requests_of_kind(JDWP_EVENT_SINGLE_STEP))
-        has_more |= options.fast && tend(env, (*request)->step);
+        has_more |= options.fast && maintain(env, (*request)->step);
     return has_more;
 }
 

@@ -5,7 +5,7 @@
 #include "agent/stepping/steps.h"
 
 /* With the gate locked. Returns whether to call again soon. */
-bool step_sites_tend(JNIEnv *env);
+bool step_sites_maintain(JNIEnv *env);
 /* With the gate locked, when a class's breakpoints are about to be lost. */
 void step_sites_leave_class(struct class_info *class);
 

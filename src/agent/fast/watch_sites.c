@@ -21,17 +21,17 @@ bool watch_sites_can_report(struct plan *plan) {
 
 bool watch_sites_begin(JNIEnv *env, struct plan *plan) {
     const struct filter *field = field_of(plan);
-    if (TI(GetFieldName, field->object, field->field, &plan->field_name, &plan->field_descriptor, NULL) ||
+    if (JVMTI(GetFieldName, field->object, field->field, &plan->field_name, &plan->field_descriptor, NULL) ||
         !jni_fields_watch(field->field))
         return false;
     if (!watch_sites_can_report(plan))
-        plans_cover(env, plan);
+        plan_fall_back_briefly(env, plan);
     return true;
 }
 
 static bool has_signature(jclass type, const char *signature) {
-    VM_OWNED char *its = NULL;
-    return !TI(GetClassSignature, type, &its, NULL) && !strcmp(its, signature);
+    JVMTI_OWNED char *its = NULL;
+    return !JVMTI(GetClassSignature, type, &its, NULL) && !strcmp(its, signature);
 }
 
 /* A class with that name which the loader has defined itself. */
@@ -40,7 +40,7 @@ static jclass find_defined(JNIEnv *env, jobject loader, const char *signature) {
     jclass found = NULL;
     VECTOR_EACH (type, &candidates) {
         jobject its_loader;
-        if (!TI(GetClassLoader, *type, &its_loader) && JNI(IsSameObject, its_loader, loader))
+        if (!JVMTI(GetClassLoader, *type, &its_loader) && JNI(IsSameObject, its_loader, loader))
             found = *type;
     }
     VECTOR_FREE(&candidates);
@@ -52,8 +52,8 @@ static jclass find_visible(JNIEnv *env, jobject loader, const char *signature, j
         if (has_signature(type, signature))
             return type;
     jint count = 0;
-    VM_OWNED jclass *types = NULL;
-    TI(GetClassLoaderClasses, loader, &count, &types);
+    JVMTI_OWNED jclass *types = NULL;
+    JVMTI(GetClassLoaderClasses, loader, &count, &types);
     for (jint i = 0; i < count; i++)
         if (has_signature(types[i], signature))
             return types[i];
@@ -61,7 +61,7 @@ static jclass find_visible(JNIEnv *env, jobject loader, const char *signature, j
 }
 
 /* What a reference to the field's name in the class `named` means. We load no class to find out. */
-static enum site_verdict judge(JNIEnv *env, const struct plan *plan, jclass named) {
+static enum site_verdict verdict_for(JNIEnv *env, const struct plan *plan, jclass named) {
     struct field found;
     if (!named || !(classes_status(named) & JVMTI_CLASS_STATUS_PREPARED))
         return SITE_UNDECIDED;
@@ -93,7 +93,7 @@ static void collect_method(JNIEnv *env, struct plan *plan, const struct class_in
                            const struct constant_pool *pool, jmethodID method, wanted_sites *wanted) {
     bool is_write = plan->request->kind == JDWP_EVENT_FIELD_MODIFICATION;
     int opcode = (field_of(plan)->is_static ? OPCODE_GETSTATIC : OPCODE_GETFIELD) + is_write;
-    VM_OWNED struct bytecode code = members_bytecode(method);
+    JVMTI_OWNED struct bytecode code = members_bytecode(method);
     BYTECODE_EACH(index, code) {
         struct constant_member member;
         if (code.bytes[index] != opcode || !names_field(plan, pool, bytecode_pool_index(code, index), &member))
@@ -102,9 +102,9 @@ static void collect_method(JNIEnv *env, struct plan *plan, const struct class_in
         buffer_printf(&owner, "L%.*s;", (int)member.owner.length, member.owner.bytes);
         enum site_verdict verdict = SITE_MISTAKEN;
         if (names_hidden_self(class, member.owner))
-            verdict = judge(env, plan, class->type);
+            verdict = verdict_for(env, plan, class->type);
         else if (strncmp(buffer_string(&owner), "Ljava/", 6) != 0)
-            verdict = judge(env, plan, find_defined(env, loader, buffer_string(&owner)));
+            verdict = verdict_for(env, plan, find_defined(env, loader, buffer_string(&owner)));
         if (verdict != SITE_MISTAKEN)
             VECTOR_PUSH(wanted, (struct wanted_site){method,
                                                      (jlocation)index,
@@ -118,9 +118,9 @@ static void collect_method(JNIEnv *env, struct plan *plan, const struct class_in
 
 bool watch_sites_collect(JNIEnv *env, struct plan *plan, struct class_info *class, wanted_sites *wanted) {
     jint count, size;
-    VM_OWNED unsigned char *bytes = NULL;
+    JVMTI_OWNED unsigned char *bytes = NULL;
     struct constant_pool pool;
-    if (TI(GetConstantPool, class->type, &count, &size, &bytes))
+    if (JVMTI(GetConstantPool, class->type, &count, &size, &bytes))
         return false;
     if (!memmem(bytes, size, plan->field_name, strlen(plan->field_name)))
         return true;
@@ -131,9 +131,9 @@ bool watch_sites_collect(JNIEnv *env, struct plan *plan, struct class_info *clas
         is_named = names_field(plan, &pool, index, &(struct constant_member){0});
     jint method_count = 0;
     jobject loader = NULL;
-    VM_OWNED jmethodID *methods = NULL;
-    bool is_exact = !is_named || (!class->may_run_old_code && !TI(GetClassLoader, class->type, &loader) &&
-                                  !TI(GetClassMethods, class->type, &method_count, &methods));
+    JVMTI_OWNED jmethodID *methods = NULL;
+    bool is_exact = !is_named || (!class->may_run_old_code && !JVMTI(GetClassLoader, class->type, &loader) &&
+                                  !JVMTI(GetClassMethods, class->type, &method_count, &methods));
     for (jint i = 0; i < method_count; i++)
         collect_method(env, plan, class, loader, &pool, methods[i], wanted);
     constant_pool_free(&pool);
@@ -153,9 +153,9 @@ static void read_operands(const struct plan *plan, struct top_frame frame, struc
 
 static void decide(const struct site *site, struct site_use *use, jobject receiver, JNIEnv *env) {
     jobject loader;
-    if (TI(GetClassLoader, site->class->type, &loader) || JNI(PushLocalFrame, LOCAL_FRAME_CAPACITY))
+    if (JVMTI(GetClassLoader, site->class->type, &loader) || JNI(PushLocalFrame, LOCAL_FRAME_CAPACITY))
         return;
-    use->verdict = judge(env, use->request->plan, find_visible(env, loader, use->named_owner, receiver));
+    use->verdict = verdict_for(env, use->request->plan, find_visible(env, loader, use->named_owner, receiver));
     JNI(PopLocalFrame, NULL);
     if (use->verdict == SITE_MISTAKEN)
         housekeeper_expect_work();

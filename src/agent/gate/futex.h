@@ -1,4 +1,4 @@
-/* Waiting on a word. Unlike the JVM's monitors it ignores interrupts and suspension. */
+/* Waiting on a futex. Unlike the JVM's monitors it ignores interrupts and suspension. */
 #pragma once
 
 #include <limits.h>
@@ -8,22 +8,22 @@
 #include <time.h>
 #include <unistd.h>
 
-/* Sleeps if the word holds `value`, for at most `seconds` unless that is 0. May return early. */
-static inline void futex_wait(atomic_uint *word, unsigned value, double seconds) {
+/* Sleeps if the futex holds `value`, for at most `seconds` unless that is 0. May return early. */
+static inline void futex_wait(atomic_uint *futex, unsigned value, double seconds) {
     struct timespec limit = {(time_t)seconds, (long)((seconds - (double)(time_t)seconds) * 1e9)};
-    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, seconds > 0 ? &limit : NULL, NULL, 0);
+    syscall(SYS_futex, futex, FUTEX_WAIT_PRIVATE, value, seconds > 0 ? &limit : NULL, NULL, 0);
 }
 
-static inline void futex_wait_while(atomic_uint *word, unsigned value) {
-    while (*word == value)
-        futex_wait(word, value, 0);
+static inline void futex_wait_while(atomic_uint *futex, unsigned value) {
+    while (*futex == value)
+        futex_wait(futex, value, 0);
 }
 
-static inline void futex_wake(atomic_uint *word) {
-    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+static inline void futex_wake(atomic_uint *futex) {
+    syscall(SYS_futex, futex, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
 }
 
-static inline void futex_set(atomic_uint *word, unsigned value) {
-    *word = value;
-    futex_wake(word);
+static inline void futex_set(atomic_uint *futex, unsigned value) {
+    *futex = value;
+    futex_wake(futex);
 }

@@ -5,11 +5,11 @@
 #include <pthread.h>
 
 enum {
-    LANES = 16
+    COUNTERS = 16
 };
 
 /* Threads count themselves in on separate cache lines. */
-static struct lane { _Alignas(64) atomic_uint inside; } lanes[LANES];
+static struct counter { _Alignas(64) atomic_uint inside; } counters[COUNTERS];
 
 /* Odd while callbacks are kept out. A thread that sees no change knows that nobody suspended it meanwhile. */
 static atomic_uint epoch;
@@ -18,9 +18,9 @@ static atomic_bool is_closed_for_good;
 static pthread_mutex_t holder = PTHREAD_MUTEX_INITIALIZER;
 
 static _Thread_local struct {
-    struct lane *lane;
+    struct counter *counter;
     bool is_inside;
-    bool has_passage;
+    bool is_exempt;
     bool has_local_frame;
 } self;
 
@@ -31,15 +31,15 @@ static void wait_while_suspended(JNIEnv *env) {
 
 void gate_leave(void) {
     self.is_inside = false;
-    self.lane->inside--;
+    self.counter->inside--;
     if (UNLIKELY(epoch & 1))
-        futex_wake(&self.lane->inside);
+        futex_wake(&self.counter->inside);
 }
 
 bool gate_enter(JNIEnv *env) {
-    static atomic_uint next_lane;
-    if (UNLIKELY(!self.lane))
-        self.lane = &lanes[next_lane++ % LANES];
+    static atomic_uint next_counter;
+    if (UNLIKELY(!self.counter))
+        self.counter = &counters[next_counter++ % COUNTERS];
     for (;;) {
         unsigned seen = epoch;
         if (UNLIKELY(is_closed_for_good))
@@ -51,7 +51,7 @@ bool gate_enter(JNIEnv *env) {
             continue;
         }
         wait_while_suspended(env);
-        self.lane->inside++;
+        self.counter->inside++;
         if (LIKELY(epoch == seen))
             return self.is_inside = true;
         gate_leave();
@@ -60,9 +60,9 @@ bool gate_enter(JNIEnv *env) {
 
 void gate_exclude(void) {
     epoch++;
-    for (struct lane *lane = lanes; lane < lanes + LANES; lane++)
-        for (unsigned inside; (inside = lane->inside);)
-            futex_wait(&lane->inside, inside, 0);
+    for (struct counter *counter = counters; counter < counters + COUNTERS; counter++)
+        for (unsigned inside; (inside = counter->inside);)
+            futex_wait(&counter->inside, inside, 0);
 }
 
 void gate_admit(void) {
@@ -77,14 +77,14 @@ static void begin_holding(JNIEnv *env) {
     self.has_local_frame = !JNI(PushLocalFrame, LOCAL_FRAME_CAPACITY);
 }
 
-void gate_take(JNIEnv *env) {
+void gate_lock_exempt(JNIEnv *env) {
     pthread_mutex_lock(&holder);
     begin_holding(env);
 }
 
 bool gate_lock(JNIEnv *env) {
-    if (self.has_passage) {
-        gate_take(env);
+    if (self.is_exempt) {
+        gate_lock_exempt(env);
         return true;
     }
     for (;;) {
@@ -109,16 +109,16 @@ void gate_unlock(JNIEnv *env) {
     pthread_mutex_unlock(&holder);
 }
 
-bool gate_is_mine(void) {
+bool gate_is_inside(void) {
     return self.is_inside;
 }
 
-void gate_grant_passage(void) {
-    self.has_passage = true;
+void gate_exempt_thread(void) {
+    self.is_exempt = true;
 }
 
-bool gate_has_passage(void) {
-    return self.has_passage;
+bool gate_is_exempt(void) {
+    return self.is_exempt;
 }
 
 void gate_close_for_good(void) {

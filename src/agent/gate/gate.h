@@ -15,13 +15,13 @@ void gate_leave(void);
 void gate_unlock(JNIEnv *env);
 
 /* Whether the calling thread is inside, or holds the lock. */
-bool gate_is_mine(void);
+bool gate_is_inside(void);
 
 /* Exempts the calling thread, which nothing may suspend from now on, from both kinds of refusal. */
-void gate_grant_passage(void);
-bool gate_has_passage(void);
-/* gate_lock() for a thread that has passage. */
-void gate_take(JNIEnv *env);
+void gate_exempt_thread(void);
+bool gate_is_exempt(void);
+/* gate_lock() for a thread that is exempt. */
+void gate_lock_exempt(JNIEnv *env);
 
 /* For the holder of the lock: lets callbacks in, though no other holder, until gate_exclude(). */
 void gate_admit(void);

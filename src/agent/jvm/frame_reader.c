@@ -52,7 +52,7 @@ void frame_reader_open(JNIEnv *env, jthread thread) {
     bool knows_frames = false;
 #endif
     Dl_info where;
-    void *library = dladdr(*vm.ti, &where) ? dlopen(where.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    void *library = dladdr(*jvm.jvmti, &where) ? dlopen(where.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     if (!library)
         return;
     ptrdiff_t anchor = field_offset(library, "JavaThread", "_anchor");
@@ -60,8 +60,8 @@ void frame_reader_open(JNIEnv *env, jthread thread) {
     ptrdiff_t fp = field_offset(library, "JavaFrameAnchor", "_last_Java_fp");
     dlclose(library);
     /* Thread.eetop is the JavaThread, and the JNIEnv lies inside that. */
-    jfieldID eetop = JNI(GetFieldID, vm.thread_class, "eetop", "J");
-    if (vm_clear_exception(env) || !knows_frames || (anchor | sp | fp) < 0)
+    jfieldID eetop = JNI(GetFieldID, jvm.thread_class, "eetop", "J");
+    if (jvm_clear_exception(env) || !knows_frames || (anchor | sp | fp) < 0)
         return;
     ptrdiff_t env_offset = (intptr_t)env - JNI(GetLongField, thread, eetop);
     sp_from_env = anchor + sp - env_offset;
@@ -93,13 +93,13 @@ bool frame_reader_is_null(struct top_frame frame, int slot) {
 }
 
 static bool local_agrees(JNIEnv *env, struct top_frame frame, int slot, char letter) {
-    letter = access_slot_kind(letter);
+    letter = typed_slot_kind(letter);
     unsigned bit = 1U << (letter - 'A');
     if (compared_letters & bit)
         return true;
     compared_letters |= bit;
     jvalue told = {.j = 0};
-    jvmtiError error = access_get_local(NULL, 0, slot, letter, &told);
+    jvmtiError error = typed_get_local(NULL, 0, slot, letter, &told);
     /* JVMTI gives null for a reference that is dead. */
     if (error || (letter == 'L' && !told.l))
         return true;
@@ -110,29 +110,30 @@ static bool local_agrees(JNIEnv *env, struct top_frame frame, int slot, char let
 /* The first parameter of each type that comes by is compared with what JVMTI says. */
 static bool parameters_agree(JNIEnv *env, struct top_frame frame, jmethodID method) {
     static _Atomic(jmethodID) last_method;
-    VM_OWNED char *descriptor = NULL;
-    if (last_method == method || TI(GetMethodName, method, NULL, &descriptor, NULL))
+    JVMTI_OWNED char *descriptor = NULL;
+    if (last_method == method || JVMTI(GetMethodName, method, NULL, &descriptor, NULL))
         return true;
     last_method = method;
-    int slot = !(members_method_modifiers(method) & ACCESS_STATIC);
+    int slot = !(members_method_modifiers(method) & ACC_STATIC);
     bool agree = true;
     for (const char *next = descriptor + 1; *next != ')'; next += descriptor_length(next)) {
         agree = agree && local_agrees(env, frame, slot, *next);
         slot += descriptor_slots(*next);
     }
-    return agree && (members_method_modifiers(method) & ACCESS_STATIC || local_agrees(env, frame, 0, 'L'));
+    return agree && (members_method_modifiers(method) & ACC_STATIC || local_agrees(env, frame, 0, 'L'));
 }
 
 static const intptr_t *address_in(const intptr_t *fp, int slot) {
-    intptr_t word = fp[slot + (vm.release < 9)];
+    intptr_t word = fp[slot + (jvm.release < 9)];
     return word > -FRAME_WORD_LIMIT && word < FRAME_WORD_LIMIT ? fp + word : (const intptr_t *)word;
 }
 
 /* A frame that was running then keeps the old Method, while the id of one that has not changed moves to the new. */
 static bool has_been_redefined(JNIEnv *env, jmethodID method) {
     jclass class;
-    jfieldID count = JNI(GetFieldID, vm.class_class, "classRedefinedCount", "I");
-    return !vm_clear_exception(env) && !TI(GetMethodDeclaringClass, method, &class) && JNI(GetIntField, class, count);
+    jfieldID count = JNI(GetFieldID, jvm.class_class, "classRedefinedCount", "I");
+    return !jvm_clear_exception(env) && !JVMTI(GetMethodDeclaringClass, method, &class) &&
+           JNI(GetIntField, class, count);
 }
 
 /* Each value is bounded by those before it, so nothing off the stack is read. */
@@ -143,7 +144,7 @@ static bool find_frame(JNIEnv *env, jmethodID method, struct top_frame *frame) {
     if (sp <= here || sp - here > FRAME_WORD_LIMIT || fp + MONITOR_TOP_SLOT + 1 < sp || fp - sp > FRAME_WORD_LIMIT)
         return false;
     /* Up to JDK 25 a method id points at the Method's address. */
-    if (vm.release <= 25 && fp[METHOD_SLOT] != *(const intptr_t *)method && !has_been_redefined(env, method))
+    if (jvm.release <= 25 && fp[METHOD_SLOT] != *(const intptr_t *)method && !has_been_redefined(env, method))
         return false;
     const intptr_t *operands_end = address_in(fp, MONITOR_TOP_SLOT);
     *frame = (struct top_frame){sp, address_in(fp, LOCALS_SLOT)};
@@ -155,7 +156,7 @@ struct top_frame frame_reader_top(JNIEnv *env, jmethodID method) {
     if (is_trusted && find_frame(env, method, &frame) && parameters_agree(env, frame, method))
         return frame;
     if (atomic_exchange(&is_trusted, false))
-        vm_warn("jloupe: this JVM's frames are not laid out as expected; some requests will run slower");
+        jvm_warn("jloupe: this JVM's frames are not laid out as expected; some requests will run slower");
     return (struct top_frame){0};
 }
 

@@ -5,20 +5,20 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
-struct vm vm;
+struct jvm jvm;
 
 static jvmtiExtensionFunction get_virtual_thread;
 static jthread agent_threads[2];
 static atomic_size_t agent_thread_count;
 
-void vm_release(void *pointer_to_memory) {
+void jvmti_free(void *pointer_to_memory) {
     unsigned char *memory;
     memcpy(&memory, pointer_to_memory, sizeof memory);
     if (memory)
-        TI(Deallocate, memory);
+        JVMTI(Deallocate, memory);
 }
 
-enum jdwp_error vm_error(jvmtiError error) {
+enum jdwp_error jvm_to_jdwp_error(jvmtiError error) {
     switch ((int)error) {
     case JVMTI_ERROR_THREAD_NOT_ALIVE:
         return JDWP_ERROR_INVALID_THREAD;
@@ -42,40 +42,40 @@ static bool take_capabilities(jvmtiEnv *jvmti, jvmtiCapabilities wanted) {
     return !(*jvmti)->AddCapabilities(jvmti, &wanted);
 }
 
-jvmtiEnv *vm_new_environment(jvmtiCapabilities wanted) {
+jvmtiEnv *jvm_new_environment(jvmtiCapabilities wanted) {
     jvmtiEnv *jvmti;
-    if ((*vm.java)->GetEnv(vm.java, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
+    if ((*jvm.java)->GetEnv(jvm.java, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
         return NULL;
     return take_capabilities(jvmti, wanted) ? jvmti : NULL;
 }
 
-bool vm_open(JavaVM *java) {
-    vm.java = java;
-    vm.ti = vm_new_environment((jvmtiCapabilities){0});
+bool jvm_open(JavaVM *java) {
+    jvm.java = java;
+    jvm.jvmti = jvm_new_environment((jvmtiCapabilities){0});
     jint version;
-    if (!vm.ti || TI(GetVersionNumber, &version))
+    if (!jvm.jvmti || JVMTI(GetVersionNumber, &version))
         return false;
-    vm.release = MAX_OF((version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR, 8);
+    jvm.release = MAX_OF((version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR, 8);
     return true;
 }
 
 static void find_extensions(void) {
     jint count = 0;
-    VM_OWNED jvmtiExtensionFunctionInfo *functions = NULL;
-    TI(GetExtensionFunctions, &count, &functions);
+    JVMTI_OWNED jvmtiExtensionFunctionInfo *functions = NULL;
+    JVMTI(GetExtensionFunctions, &count, &functions);
     for (jvmtiExtensionFunctionInfo *function = functions; count--; function++) {
         if (!strcmp(function->id, "com.sun.hotspot.functions.GetVirtualThread"))
             get_virtual_thread = function->func;
         for (jint i = 0; i < function->param_count; i++)
-            vm_release(&function->params[i].name);
-        vm_release(&function->params);
-        vm_release(&function->errors);
-        vm_release(&function->id);
-        vm_release(&function->short_description);
+            jvmti_free(&function->params[i].name);
+        jvmti_free(&function->params);
+        jvmti_free(&function->errors);
+        jvmti_free(&function->id);
+        jvmti_free(&function->short_description);
     }
 }
 
-bool vm_take_debugging_capabilities(bool standby) {
+bool jvm_take_debugging_capabilities(bool standby) {
     jvmtiCapabilities wanted = {
         .can_tag_objects = 1,
         .can_generate_field_modification_events = 1,
@@ -107,15 +107,15 @@ bool vm_take_debugging_capabilities(bool standby) {
         .can_generate_method_exit_events = !standby,
     };
     capabilities_add_virtual_threads(&wanted);
-    if (!take_capabilities(vm.ti, wanted) || TI(GetCapabilities, &vm.can))
+    if (!take_capabilities(jvm.jvmti, wanted) || JVMTI(GetCapabilities, &jvm.can))
         return false;
-    vm.has_virtual_threads = capabilities_have_virtual_threads(&vm.can);
+    jvm.has_virtual_threads = capabilities_have_virtual_threads(&jvm.can);
     find_extensions();
-    return vm.can.can_suspend && vm.can.can_tag_objects && vm.can.can_generate_breakpoint_events &&
-           vm.can.can_generate_single_step_events;
+    return jvm.can.can_suspend && jvm.can.can_tag_objects && jvm.can.can_generate_breakpoint_events &&
+           jvm.can.can_generate_single_step_events;
 }
 
-bool vm_clear_exception(JNIEnv *env) {
+bool jvm_clear_exception(JNIEnv *env) {
     if (!JNI(ExceptionCheck))
         return false;
     JNI(ExceptionClear);
@@ -124,76 +124,77 @@ bool vm_clear_exception(JNIEnv *env) {
 
 static jclass find_class(JNIEnv *env, const char *name) {
     jclass found = JNI(FindClass, name);
-    return vm_clear_exception(env) ? NULL : JNI(NewGlobalRef, found);
+    return jvm_clear_exception(env) ? NULL : JNI(NewGlobalRef, found);
 }
 
-bool vm_find_classes(JNIEnv *env) {
-    vm.object_class = find_class(env, "java/lang/Object");
-    vm.class_class = find_class(env, "java/lang/Class");
-    vm.string_class = find_class(env, "java/lang/String");
-    vm.thread_class = find_class(env, "java/lang/Thread");
-    vm.group_class = find_class(env, "java/lang/ThreadGroup");
-    vm.loader_class = find_class(env, "java/lang/ClassLoader");
-    vm.throwable_class = find_class(env, "java/lang/Throwable");
-    vm.module_class = vm.release >= 9 ? find_class(env, "java/lang/Module") : NULL;
-    vm.virtual_thread_class = vm.has_virtual_threads ? find_class(env, "java/lang/BaseVirtualThread") : NULL;
-    if (vm.class_class)
-        vm.get_component_type = JNI(GetMethodID, vm.class_class, "getComponentType", "()Ljava/lang/Class;");
-    return !vm_clear_exception(env) && vm.get_component_type && vm.object_class && vm.string_class && vm.thread_class &&
-           vm.group_class && vm.loader_class && vm.throwable_class;
+bool jvm_find_classes(JNIEnv *env) {
+    jvm.object_class = find_class(env, "java/lang/Object");
+    jvm.class_class = find_class(env, "java/lang/Class");
+    jvm.string_class = find_class(env, "java/lang/String");
+    jvm.thread_class = find_class(env, "java/lang/Thread");
+    jvm.group_class = find_class(env, "java/lang/ThreadGroup");
+    jvm.loader_class = find_class(env, "java/lang/ClassLoader");
+    jvm.throwable_class = find_class(env, "java/lang/Throwable");
+    jvm.module_class = jvm.release >= 9 ? find_class(env, "java/lang/Module") : NULL;
+    jvm.virtual_thread_class = jvm.has_virtual_threads ? find_class(env, "java/lang/BaseVirtualThread") : NULL;
+    if (jvm.class_class)
+        jvm.get_component_type = JNI(GetMethodID, jvm.class_class, "getComponentType", "()Ljava/lang/Class;");
+    return !jvm_clear_exception(env) && jvm.get_component_type && jvm.object_class && jvm.string_class &&
+           jvm.thread_class && jvm.group_class && jvm.loader_class && jvm.throwable_class;
 }
 
-bool vm_is_virtual(JNIEnv *env, jthread thread) {
-    return vm.virtual_thread_class && JNI(IsInstanceOf, thread, vm.virtual_thread_class);
+bool jvm_is_virtual(JNIEnv *env, jthread thread) {
+    return jvm.virtual_thread_class && JNI(IsInstanceOf, thread, jvm.virtual_thread_class);
 }
 
-jthread vm_mounted_thread(jthread carrier) {
+jthread jvm_mounted_thread(jthread carrier) {
     jthread mounted = NULL;
-    return get_virtual_thread && !get_virtual_thread(vm.ti, carrier, &mounted) ? mounted : NULL;
+    return get_virtual_thread && !get_virtual_thread(jvm.jvmti, carrier, &mounted) ? mounted : NULL;
 }
 
-int vm_frame_count(jthread thread) {
+int jvm_frame_count(jthread thread) {
     jint count;
-    return TI(GetFrameCount, thread, &count) ? 0 : count;
+    return JVMTI(GetFrameCount, thread, &count) ? 0 : count;
 }
 
-bool vm_is_native(jmethodID method) {
+bool jvm_is_native(jmethodID method) {
     jboolean is_native;
-    return !TI(IsMethodNative, method, &is_native) && is_native;
+    return !JVMTI(IsMethodNative, method, &is_native) && is_native;
 }
 
-bool vm_is_obsolete(jmethodID method) {
+bool jvm_is_obsolete(jmethodID method) {
     jboolean is_obsolete;
-    return TI(IsMethodObsolete, method, &is_obsolete) || is_obsolete;
+    return JVMTI(IsMethodObsolete, method, &is_obsolete) || is_obsolete;
 }
 
-bool vm_start_agent_thread(JNIEnv *env, const char *name, jvmtiStartFunction run) {
+bool jvm_start_agent_thread(JNIEnv *env, const char *name, jvmtiStartFunction run) {
     jint group_count = 0;
-    VM_OWNED jthreadGroup *groups = NULL;
-    if (agent_thread_count == COUNT_OF(agent_threads) || TI(GetTopThreadGroups, &group_count, &groups) || !group_count)
+    JVMTI_OWNED jthreadGroup *groups = NULL;
+    if (agent_thread_count == COUNT_OF(agent_threads) || JVMTI(GetTopThreadGroups, &group_count, &groups) ||
+        !group_count)
         return false;
-    jmethodID create = JNI(GetMethodID, vm.thread_class, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V");
-    jmethodID set_daemon = create ? JNI(GetMethodID, vm.thread_class, "setDaemon", "(Z)V") : NULL;
+    jmethodID create = JNI(GetMethodID, jvm.thread_class, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V");
+    jmethodID set_daemon = create ? JNI(GetMethodID, jvm.thread_class, "setDaemon", "(Z)V") : NULL;
     jstring java_name = set_daemon ? JNI(NewStringUTF, name) : NULL;
-    jthread thread = java_name ? JNI(NewObject, vm.thread_class, create, groups[0], java_name) : NULL;
-    if (vm_clear_exception(env) || !thread)
+    jthread thread = java_name ? JNI(NewObject, jvm.thread_class, create, groups[0], java_name) : NULL;
+    if (jvm_clear_exception(env) || !thread)
         return false;
     JNI(CallVoidMethod, thread, set_daemon, JNI_TRUE);
-    if (vm_clear_exception(env))
+    if (jvm_clear_exception(env))
         return false;
     agent_threads[agent_thread_count] = JNI(NewGlobalRef, thread);
     agent_thread_count++;
-    return !TI(RunAgentThread, thread, run, NULL, JVMTI_THREAD_MAX_PRIORITY);
+    return !JVMTI(RunAgentThread, thread, run, NULL, JVMTI_THREAD_MAX_PRIORITY);
 }
 
-bool vm_is_agent_thread(JNIEnv *env, jthread thread) {
+bool jvm_is_agent_thread(JNIEnv *env, jthread thread) {
     for (size_t i = 0; i < agent_thread_count; i++)
         if (JNI(IsSameObject, thread, agent_threads[i]))
             return true;
     return false;
 }
 
-void vm_warn(const char *format, ...) {
+void jvm_warn(const char *format, ...) {
     struct buffer message = {0}, escaped = {0};
     va_list arguments;
     va_start(arguments, format);

@@ -14,8 +14,8 @@ static int compare_starts(const void *a, const void *b) {
 /* Where the first variables come into scope, if they can be the arguments. Otherwise 0. */
 static jlocation find_arguments(jmethodID method) {
     jint count, argument_slots, slots = 0;
-    VM_OWNED jvmtiLocalVariableEntry *variables = NULL;
-    if (TI(GetArgumentsSize, method, &argument_slots) || TI(GetLocalVariableTable, method, &count, &variables))
+    JVMTI_OWNED jvmtiLocalVariableEntry *variables = NULL;
+    if (JVMTI(GetArgumentsSize, method, &argument_slots) || JVMTI(GetLocalVariableTable, method, &count, &variables))
         return 0;
     jlocation first = INT32_MAX;
     for (jint i = 0; i < count; i++)
@@ -41,7 +41,7 @@ static jlocation stretch_start(const struct method_code *code, jint stretch) {
 struct method_code method_code_read(jmethodID method) {
     struct method_code code = {.bytecode = members_bytecode(method), .own_start = find_arguments(method)};
     /* It fails for code without lines, which is then one stretch. */
-    if (!TI(GetLineNumberTable, method, &code.line_count, &code.lines) && code.line_count)
+    if (!JVMTI(GetLineNumberTable, method, &code.line_count, &code.lines) && code.line_count)
         qsort(code.lines, code.line_count, sizeof *code.lines, compare_starts);
     BYTECODE_EACH(index, code.bytecode) {
         code.shape = hash_word(code.shape + (index << 8 | code.bytecode.bytes[index]) + 1);
@@ -50,8 +50,8 @@ struct method_code method_code_read(jmethodID method) {
 }
 
 void method_code_free(struct method_code *code) {
-    vm_release(&code->bytecode);
-    vm_release(&code->lines);
+    jvmti_free(&code->bytecode);
+    jvmti_free(&code->lines);
 }
 
 struct landmark landmark_at(const struct method_code *code, jlocation index) {

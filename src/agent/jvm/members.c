@@ -12,8 +12,8 @@ static bool any_supertype(JNIEnv *env, jclass type, type_test test, void *contex
         if (test(type, context))
             return true;
         jint count = 0;
-        VM_OWNED jclass *interfaces = NULL;
-        TI(GetImplementedInterfaces, type, &count, &interfaces);
+        JVMTI_OWNED jclass *interfaces = NULL;
+        JVMTI(GetImplementedInterfaces, type, &count, &interfaces);
         for (jint i = 0; i < count; i++)
             if (any_supertype(env, interfaces[i], test, context))
                 return true;
@@ -23,8 +23,8 @@ static bool any_supertype(JNIEnv *env, jclass type, type_test test, void *contex
 
 static bool declares_method(jclass type, void *method) {
     jint count = 0;
-    VM_OWNED jmethodID *methods = NULL;
-    TI(GetClassMethods, type, &count, &methods);
+    JVMTI_OWNED jmethodID *methods = NULL;
+    JVMTI(GetClassMethods, type, &count, &methods);
     for (jint i = 0; i < count; i++)
         if (methods[i] == method)
             return true;
@@ -34,8 +34,8 @@ static bool declares_method(jclass type, void *method) {
 jmethodID members_find_method(JNIEnv *env, jclass type, uint64_t id) {
     jmethodID method = (jmethodID)(uintptr_t)id;
     /* JNI gives an interface no superclass. */
-    return any_supertype(env, type, declares_method, method) || declares_method(vm.object_class, method) ? method
-                                                                                                         : NULL;
+    return any_supertype(env, type, declares_method, method) || declares_method(jvm.object_class, method) ? method
+                                                                                                          : NULL;
 }
 
 struct field_search {
@@ -48,20 +48,20 @@ struct field_search {
 static bool is_wanted_field(jclass type, jfieldID field, const struct field_search *search) {
     if (!search->name)
         return field == search->id;
-    VM_OWNED char *name = NULL;
-    VM_OWNED char *descriptor = NULL;
-    return !TI(GetFieldName, type, field, &name, &descriptor, NULL) && !strcmp(name, search->name) &&
+    JVMTI_OWNED char *name = NULL;
+    JVMTI_OWNED char *descriptor = NULL;
+    return !JVMTI(GetFieldName, type, field, &name, &descriptor, NULL) && !strcmp(name, search->name) &&
            !strcmp(descriptor, search->descriptor);
 }
 
 static bool declares_field(jclass type, void *context) {
     struct field_search *search = context;
     jint count = 0, modifiers;
-    VM_OWNED jfieldID *fields = NULL;
-    TI(GetClassFields, type, &count, &fields);
+    JVMTI_OWNED jfieldID *fields = NULL;
+    JVMTI(GetClassFields, type, &count, &fields);
     for (jint i = 0; i < count; i++) {
-        if (is_wanted_field(type, fields[i], search) && !TI(GetFieldModifiers, type, fields[i], &modifiers)) {
-            *search->found = (struct field){fields[i], type, modifiers & ACCESS_STATIC};
+        if (is_wanted_field(type, fields[i], search) && !JVMTI(GetFieldModifiers, type, fields[i], &modifiers)) {
+            *search->found = (struct field){fields[i], type, modifiers & ACC_STATIC};
             return true;
         }
     }
@@ -89,21 +89,21 @@ static bool descriptor_is(const struct descriptor *descriptor, const char *text)
 /* A class that is not prepared hides its interfaces, and gets the benefit of the doubt. Only an array's element type
  * can be such a class. */
 static bool may_have_descriptor(jclass type, void *descriptor) {
-    VM_OWNED char *signature = NULL;
+    JVMTI_OWNED char *signature = NULL;
     jint status = 0;
-    TI(GetClassStatus, type, &status);
+    JVMTI(GetClassStatus, type, &status);
     return !(status & (JVMTI_CLASS_STATUS_PREPARED | JVMTI_CLASS_STATUS_ARRAY)) ||
-           (!TI(GetClassSignature, type, &signature, NULL) && descriptor_is(descriptor, signature));
+           (!JVMTI(GetClassSignature, type, &signature, NULL) && descriptor_is(descriptor, signature));
 }
 
 jclass members_component_type(JNIEnv *env, jclass array_type) {
-    jclass component = JNI(CallObjectMethod, array_type, vm.get_component_type);
-    return vm_clear_exception(env) ? NULL : component;
+    jclass component = JNI(CallObjectMethod, array_type, jvm.get_component_type);
+    return jvm_clear_exception(env) ? NULL : component;
 }
 
 static bool is_subtype(JNIEnv *env, jclass type, struct descriptor wanted) {
-    VM_OWNED char *signature = NULL;
-    if (!type || TI(GetClassSignature, type, &signature, NULL))
+    JVMTI_OWNED char *signature = NULL;
+    if (!type || JVMTI(GetClassSignature, type, &signature, NULL))
         return false;
     if (descriptor_is(&wanted, signature))
         return true;
@@ -124,12 +124,12 @@ bool members_is_instance(JNIEnv *env, jobject object, const char *descriptor, si
 
 jint members_method_modifiers(jmethodID method) {
     jint modifiers;
-    return TI(GetMethodModifiers, method, &modifiers) ? 0 : modifiers;
+    return JVMTI(GetMethodModifiers, method, &modifiers) ? 0 : modifiers;
 }
 
 char members_result_letter(jmethodID method) {
-    VM_OWNED char *descriptor = NULL;
-    if (TI(GetMethodName, method, NULL, &descriptor, NULL))
+    JVMTI_OWNED char *descriptor = NULL;
+    if (JVMTI(GetMethodName, method, NULL, &descriptor, NULL))
         return 'V';
     return *descriptor_result(descriptor);
 }
@@ -137,11 +137,11 @@ char members_result_letter(jmethodID method) {
 struct bytecode members_bytecode(jmethodID method) {
     jint size;
     unsigned char *bytes;
-    return TI(GetBytecodes, method, &size, &bytes) ? (struct bytecode){0} : (struct bytecode){bytes, size};
+    return JVMTI(GetBytecodes, method, &size, &bytes) ? (struct bytecode){0} : (struct bytecode){bytes, size};
 }
 
 void members_release_variable(jvmtiLocalVariableEntry *variable) {
-    vm_release(&variable->name);
-    vm_release(&variable->signature);
-    vm_release(&variable->generic_signature);
+    jvmti_free(&variable->name);
+    jvmti_free(&variable->signature);
+    jvmti_free(&variable->generic_signature);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/jvm/jvm.h"
+#include "base/access_flags.h"
 #include "classfile/bytecode.h"
 
 #include <stdint.h>
@@ -27,7 +28,7 @@ jint members_method_modifiers(jmethodID method);
 /* The first letter of the result's descriptor. */
 char members_result_letter(jmethodID method);
 
-/* Empty for a native or abstract method. Mark the variable VM_OWNED: the pointer comes first. */
+/* Empty for a native or abstract method. Mark the variable JVMTI_OWNED: the pointer comes first. */
 struct bytecode members_bytecode(jmethodID method);
 
 void members_release_variable(jvmtiLocalVariableEntry *variable);

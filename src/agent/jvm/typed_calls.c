@@ -2,7 +2,7 @@
 
 #include "agent/wire/values.h"
 
-jvalue access_get_field(JNIEnv *env, jobject object, struct field field, char letter) {
+jvalue typed_get_field(JNIEnv *env, jobject object, struct field field, char letter) {
     jvalue value = {.j = 0};
     switch (values_kind(letter)) {
 #define X(letter, Type, c_type, member)                                                                                \
@@ -16,7 +16,7 @@ jvalue access_get_field(JNIEnv *env, jobject object, struct field field, char le
     return value;
 }
 
-void access_set_field(JNIEnv *env, jobject object, struct field field, char letter, jvalue value) {
+void typed_set_field(JNIEnv *env, jobject object, struct field field, char letter, jvalue value) {
     switch (values_kind(letter)) {
 #define X(letter, Type, c_type, member)                                                                                \
     case letter:                                                                                                       \
@@ -30,7 +30,7 @@ void access_set_field(JNIEnv *env, jobject object, struct field field, char lett
     }
 }
 
-void access_get_elements(JNIEnv *env, jarray array, char letter, jint first, jint count, void *elements) {
+void typed_get_elements(JNIEnv *env, jarray array, char letter, jint first, jint count, void *elements) {
     switch (letter) {
 #define X(letter, Type, c_type, member)                                                                                \
     case letter:                                                                                                       \
@@ -41,7 +41,7 @@ void access_get_elements(JNIEnv *env, jarray array, char letter, jint first, jin
     }
 }
 
-void access_set_elements(JNIEnv *env, jarray array, char letter, jint first, jint count, const void *elements) {
+void typed_set_elements(JNIEnv *env, jarray array, char letter, jint first, jint count, const void *elements) {
     switch (letter) {
 #define X(letter, Type, c_type, member)                                                                                \
     case letter:                                                                                                       \
@@ -52,7 +52,7 @@ void access_set_elements(JNIEnv *env, jarray array, char letter, jint first, jin
     }
 }
 
-jarray access_new_array(JNIEnv *env, jclass array_type, char letter, jint length) {
+jarray typed_new_array(JNIEnv *env, jclass array_type, char letter, jint length) {
     jarray array = NULL;
     switch (letter) {
 #define X(letter, Type, c_type, member)                                                                                \
@@ -66,48 +66,48 @@ jarray access_new_array(JNIEnv *env, jclass array_type, char letter, jint length
         array = element ? JNI(NewObjectArray, length, element, NULL) : NULL;
     }
     }
-    return vm_clear_exception(env) ? NULL : array;
+    return jvm_clear_exception(env) ? NULL : array;
 }
 
-char access_slot_kind(int letter) {
+char typed_slot_kind(int letter) {
     return (char)(letter && strchr("ZBCS", letter) ? 'I' : values_kind(letter));
 }
 
-jvmtiError access_get_local(jthread thread, jint depth, jint slot, char letter, jvalue *value) {
-    switch (access_slot_kind(letter)) {
+jvmtiError typed_get_local(jthread thread, jint depth, jint slot, char letter, jvalue *value) {
+    switch (typed_slot_kind(letter)) {
     case 'L':
-        return TI(GetLocalObject, thread, depth, slot, &value->l);
+        return JVMTI(GetLocalObject, thread, depth, slot, &value->l);
     case 'I':
-        return TI(GetLocalInt, thread, depth, slot, &value->i);
+        return JVMTI(GetLocalInt, thread, depth, slot, &value->i);
     case 'J':
-        return TI(GetLocalLong, thread, depth, slot, &value->j);
+        return JVMTI(GetLocalLong, thread, depth, slot, &value->j);
     case 'F':
-        return TI(GetLocalFloat, thread, depth, slot, &value->f);
+        return JVMTI(GetLocalFloat, thread, depth, slot, &value->f);
     case 'D':
-        return TI(GetLocalDouble, thread, depth, slot, &value->d);
+        return JVMTI(GetLocalDouble, thread, depth, slot, &value->d);
     default:
         return JVMTI_ERROR_TYPE_MISMATCH;
     }
 }
 
-jvmtiError access_set_local(jthread thread, jint depth, jint slot, char letter, jvalue value) {
-    switch (access_slot_kind(letter)) {
+jvmtiError typed_set_local(jthread thread, jint depth, jint slot, char letter, jvalue value) {
+    switch (typed_slot_kind(letter)) {
     case 'L':
-        return TI(SetLocalObject, thread, depth, slot, value.l);
+        return JVMTI(SetLocalObject, thread, depth, slot, value.l);
     case 'I':
-        return TI(SetLocalInt, thread, depth, slot, value.i);
+        return JVMTI(SetLocalInt, thread, depth, slot, value.i);
     case 'J':
-        return TI(SetLocalLong, thread, depth, slot, value.j);
+        return JVMTI(SetLocalLong, thread, depth, slot, value.j);
     case 'F':
-        return TI(SetLocalFloat, thread, depth, slot, value.f);
+        return JVMTI(SetLocalFloat, thread, depth, slot, value.f);
     case 'D':
-        return TI(SetLocalDouble, thread, depth, slot, value.d);
+        return JVMTI(SetLocalDouble, thread, depth, slot, value.d);
     default:
         return JVMTI_ERROR_TYPE_MISMATCH;
     }
 }
 
-jvalue access_call(JNIEnv *env, const struct java_call *call) {
+jvalue typed_call(JNIEnv *env, const struct java_call *call) {
     jvalue result = {.j = 0};
     if (call->constructs)
         return (jvalue){.l = JNI(NewObjectA, call->type, call->method, call->arguments)};

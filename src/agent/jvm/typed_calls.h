@@ -3,20 +3,20 @@
 
 #include "agent/jvm/members.h"
 
-jvalue access_get_field(JNIEnv *env, jobject object, struct field field, char letter);
-void access_set_field(JNIEnv *env, jobject object, struct field field, char letter, jvalue value);
+jvalue typed_get_field(JNIEnv *env, jobject object, struct field field, char letter);
+void typed_set_field(JNIEnv *env, jobject object, struct field field, char letter, jvalue value);
 
 /* Of primitives, packed as in C. */
-void access_get_elements(JNIEnv *env, jarray array, char letter, jint first, jint count, void *elements);
-void access_set_elements(JNIEnv *env, jarray array, char letter, jint first, jint count, const void *elements);
+void typed_get_elements(JNIEnv *env, jarray array, char letter, jint first, jint count, void *elements);
+void typed_set_elements(JNIEnv *env, jarray array, char letter, jint first, jint count, const void *elements);
 /* `letter` is that of the elements. NULL on failure. May run Java code, so call it outside the gate. */
-jarray access_new_array(JNIEnv *env, jclass array_type, char letter, jint length);
+jarray typed_new_array(JNIEnv *env, jclass array_type, char letter, jint length);
 
 /* Booleans, bytes, chars and shorts go as ints. */
-jvmtiError access_get_local(jthread thread, jint depth, jint slot, char letter, jvalue *value);
-jvmtiError access_set_local(jthread thread, jint depth, jint slot, char letter, jvalue value);
+jvmtiError typed_get_local(jthread thread, jint depth, jint slot, char letter, jvalue *value);
+jvmtiError typed_set_local(jthread thread, jint depth, jint slot, char letter, jvalue value);
 /* The type that JVMTI has a function for. */
-char access_slot_kind(int letter);
+char typed_slot_kind(int letter);
 
 struct java_call {
     jclass type;
@@ -29,4 +29,4 @@ struct java_call {
 };
 
 /* Outside the gate. An exception is left pending. */
-jvalue access_call(JNIEnv *env, const struct java_call *call);
+jvalue typed_call(JNIEnv *env, const struct java_call *call);

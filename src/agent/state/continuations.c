@@ -15,7 +15,7 @@ static void JNICALL on_code(jvmtiEnv *jvmti UNUSED, const char *name, const void
 }
 
 static bool find_code(void) {
-    jvmtiEnv *jvmti = return_barrier ? NULL : vm_new_environment((jvmtiCapabilities){0});
+    jvmtiEnv *jvmti = return_barrier ? NULL : jvm_new_environment((jvmtiCapabilities){0});
     if (jvmti) {
         jvmtiEventCallbacks callbacks = {.DynamicCodeGenerated = on_code};
         (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
@@ -29,7 +29,7 @@ static bool find_code(void) {
 static jfieldID field_of(JNIEnv *env, jobject object, const char *name, const char *descriptor) {
     jclass class = JNI(GetObjectClass, object);
     jfieldID field = JNI(GetFieldID, class, name, descriptor);
-    vm_clear_exception(env);
+    jvm_clear_exception(env);
     return field;
 }
 
@@ -51,7 +51,7 @@ static bool has_frames_in_heap(JNIEnv *env, jthread thread) {
 }
 
 bool continuations_allow_popping(JNIEnv *env, jthread thread, size_t count) {
-    if (!vm_is_virtual(env, thread) || !has_frames_in_heap(env, thread))
+    if (!jvm_is_virtual(env, thread) || !has_frames_in_heap(env, thread))
         return true;
     const struct thread_state *state = threads_find(env, thread);
     uintptr_t address = state && state->parking && find_code()

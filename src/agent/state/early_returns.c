@@ -7,8 +7,8 @@
 static atomic_int pending;
 
 static struct stack_top top_of(jthread thread) {
-    struct stack_top top = {vm_frame_count(thread), .index = -1};
-    TI(GetFrameLocation, thread, 0, &top.method, &top.index);
+    struct stack_top top = {jvm_frame_count(thread), .index = -1};
+    JVMTI(GetFrameLocation, thread, 0, &top.method, &top.index);
     return top;
 }
 
@@ -17,8 +17,8 @@ void early_returns_set(struct thread_state *state, bool is_pending) {
     if (is_pending)
         state->returning = top_of(state->thread);
     /* No return instruction will run, so only a plain event can tell of this exit. */
-    switches_set(vm.can.can_generate_method_exit_events ? JVMTI_EVENT_METHOD_EXIT : JVMTI_EVENT_SINGLE_STEP, state,
-                 &state->returns_early, is_pending);
+    event_switches_set(jvm.can.can_generate_method_exit_events ? JVMTI_EVENT_METHOD_EXIT : JVMTI_EVENT_SINGLE_STEP,
+                       state, &state->returns_early, is_pending);
 }
 
 bool early_returns_is_pending(JNIEnv *env, jthread thread) {

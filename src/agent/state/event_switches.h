@@ -4,11 +4,11 @@
 
 #include "agent/state/threads.h"
 
-void switches_hold(jvmtiEvent event, struct thread_state *state);
-void switches_release(jvmtiEvent event, struct thread_state *state);
+void event_switches_hold(jvmtiEvent event, struct thread_state *state);
+void event_switches_release(jvmtiEvent event, struct thread_state *state);
 /* Holds or releases so that `*is_holding` becomes `wanted`. */
-void switches_set(jvmtiEvent event, struct thread_state *state, bool *is_holding, bool wanted);
-bool switches_any_held(const struct thread_state *state);
+void event_switches_set(jvmtiEvent event, struct thread_state *state, bool *is_holding, bool wanted);
+bool event_switches_any_held(const struct thread_state *state);
 
 /* The VM takes no switch for a thread that has not started: this applies them once it has. */
-void switches_apply(struct thread_state *state);
+void event_switches_apply(struct thread_state *state);

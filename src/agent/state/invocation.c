@@ -42,11 +42,11 @@ void invocation_free(JNIEnv *env, struct invocation *invocation) {
 /* JNI checks none of this, and a mismatch would corrupt the heap. */
 static bool suits_command(JNIEnv *env, const struct invocation *invocation, const char *name) {
     jclass owner;
-    if (TI(GetMethodDeclaringClass, invocation->method, &owner))
+    if (JVMTI(GetMethodDeclaringClass, invocation->method, &owner))
         return false;
     if (invocation->command == JDWP_CLASS_NEW_INSTANCE)
         return !strcmp(name, "<init>") && JNI(IsSameObject, owner, invocation->type);
-    bool is_static = members_method_modifiers(invocation->method) & ACCESS_STATIC;
+    bool is_static = members_method_modifiers(invocation->method) & ACC_STATIC;
     /* Nothing inherits an interface's static methods. */
     if (is_static && classes_tag(owner) == JDWP_TYPE_TAG_INTERFACE &&
         (invocation->receiver || !JNI(IsSameObject, owner, invocation->type)))
@@ -82,12 +82,12 @@ static enum jdwp_error read_invocation(struct command *command, struct invocatio
     }
     invocation->type = keep(env, invocation, type);
     invocation->method = members_find_method(env, type, jdwp_read_id(command->in));
-    VM_OWNED char *name = NULL;
-    VM_OWNED char *descriptor = NULL;
-    if (!invocation->method || TI(GetMethodName, invocation->method, &name, &descriptor, NULL) ||
+    JVMTI_OWNED char *name = NULL;
+    JVMTI_OWNED char *descriptor = NULL;
+    if (!invocation->method || JVMTI(GetMethodName, invocation->method, &name, &descriptor, NULL) ||
         !suits_command(env, invocation, name))
         return JDWP_ERROR_INVALID_METHODID;
-    if (members_method_modifiers(invocation->method) & ACCESS_STATIC)
+    if (members_method_modifiers(invocation->method) & ACC_STATIC)
         invocation->receiver = NULL;
     invocation->result_letter =
         values_kind(invocation->command == JDWP_CLASS_NEW_INSTANCE ? 'L' : *descriptor_result(descriptor));
@@ -118,7 +118,7 @@ enum jdwp_error invocation_request(struct command *command) {
     jthread thread;
     enum jdwp_error error = read_invocation(command, invocation, &thread);
     if (!error) {
-        gate_take(env);
+        gate_lock_exempt(env);
         error = hand_over(env, thread, invocation);
         gate_unlock(env);
     }
@@ -141,13 +141,13 @@ void invocation_run(JNIEnv *env, struct invocation *invocation) {
     jthrowable interrupted = JNI(ExceptionOccurred);
     JNI(ExceptionClear);
     running_count++;
-    jvalue result = access_call(env, &(struct java_call){.type = invocation->type,
-                                                         .method = invocation->method,
-                                                         .receiver = invocation->receiver,
-                                                         .constructs = invocation->command == JDWP_CLASS_NEW_INSTANCE,
-                                                         .is_nonvirtual = invocation->options & JDWP_INVOKE_NONVIRTUAL,
-                                                         .result_letter = invocation->result_letter,
-                                                         .arguments = invocation->arguments.items});
+    jvalue result = typed_call(env, &(struct java_call){.type = invocation->type,
+                                                        .method = invocation->method,
+                                                        .receiver = invocation->receiver,
+                                                        .constructs = invocation->command == JDWP_CLASS_NEW_INSTANCE,
+                                                        .is_nonvirtual = invocation->options & JDWP_INVOKE_NONVIRTUAL,
+                                                        .result_letter = invocation->result_letter,
+                                                        .arguments = invocation->arguments.items});
     running_count--;
     jthrowable exception = JNI(ExceptionOccurred);
     JNI(ExceptionClear);

@@ -50,7 +50,7 @@ static void sleep_until_resumed(JNIEnv *env, jthread thread, struct parking *par
         sem_destroy(&parking->wake);
     } while (parking->invocation && invoke(env, thread, parking));
     if (parking->stop && gate_enter(env)) {
-        TI(StopThread, thread, parking->stop);
+        JVMTI(StopThread, thread, parking->stop);
         JNI(DeleteGlobalRef, parking->stop);
         gate_leave();
     }
@@ -74,8 +74,8 @@ bool parking_lock(JNIEnv *env, jthread thread) {
 }
 
 static bool has_arrived(JNIEnv *env, const struct thread_state *state, jmethodID method, bool is_single_step) {
-    if (state->errand == ERRAND_POPPING_FRAME)
-        return is_single_step && vm_frame_count(NULL) <= state->errand_frame_count;
+    if (state->brief_run == BRIEF_RUN_POPPING_FRAME)
+        return is_single_step && jvm_frame_count(NULL) <= state->brief_run_frame_count;
     return method && !classes_is_system_method(env, method);
 }
 
@@ -84,20 +84,20 @@ bool parking_enter(JNIEnv *env, jthread thread, jmethodID method, bool is_single
         if (LIKELY(!suspension_is_any()) || !thread || !suspension_count(env, thread))
             return true;
         struct thread_state *state = threads_find(env, thread);
-        enum errand errand = state ? state->errand : ERRAND_NONE;
-        if (errand && has_arrived(env, state, method, is_single_step)) {
+        enum brief_run brief_run = state ? state->brief_run : BRIEF_RUN_NONE;
+        if (brief_run && has_arrived(env, state, method, is_single_step)) {
             struct parking parking = {0};
             park(env, state, &parking);
-            suspension_errand_done();
+            suspension_brief_run_done();
             gate_leave();
             sleep_until_resumed(env, thread, &parking);
-            if (errand == ERRAND_POPPING_FRAME)
+            if (brief_run == BRIEF_RUN_POPPING_FRAME)
                 return false;
             continue;
         }
         gate_leave();
         /* Life-cycle events have no method. They are never dropped, so they wait. */
-        if ((errand && method) || !parking_lock(env, thread))
+        if ((brief_run && method) || !parking_lock(env, thread))
             return false;
         gate_unlock(env);
     }

@@ -10,7 +10,7 @@
 /* Finds the thread's state or makes it. */
 struct thread_state *suspension_state(JNIEnv *env, jthread thread);
 /* Drops a state that says nothing any more. */
-void suspension_tidy(JNIEnv *env, struct thread_state *state);
+void suspension_drop_if_unused(JNIEnv *env, struct thread_state *state);
 
 bool suspension_is_any(void);
 int suspension_count(JNIEnv *env, jthread thread);
@@ -36,5 +36,5 @@ void suspension_restore(struct thread_state *state);
 
 /* Pops one frame, and lets the thread go on to the call that it will make again. */
 enum jdwp_error suspension_pop_frame(JNIEnv *env, jthread thread);
-/* For a thread that has parked at the end of its errand. */
-void suspension_errand_done(void);
+/* For a thread that has parked at the end of its brief run. */
+void suspension_brief_run_done(void);

@@ -13,7 +13,7 @@ static const jlong LISTED = 1;
 
 static jint hash_of(jthread thread) {
     jint hash = 0;
-    TI(GetObjectHashCode, thread, &hash);
+    JVMTI(GetObjectHashCode, thread, &hash);
     return hash;
 }
 
@@ -29,7 +29,7 @@ struct thread_state *threads_find(JNIEnv *env, jthread thread) {
 struct thread_state *threads_add(JNIEnv *env, jthread thread) {
     struct thread_state *state = memory_allocate(1, sizeof *state);
     state->thread = JNI(NewGlobalRef, thread);
-    state->is_virtual = vm_is_virtual(env, thread);
+    state->is_virtual = jvm_is_virtual(env, thread);
     state->hash = hash_of(thread);
     state->next_by_hash = map_get(&by_hash, state->hash);
     map_put(&by_hash, state->hash, state);
@@ -58,7 +58,7 @@ struct thread_state *threads_first(void) {
 }
 
 bool threads_open_virtual_list(void) {
-    return (virtual_list = vm_new_environment((jvmtiCapabilities){.can_tag_objects = 1})) != NULL;
+    return (virtual_list = jvm_new_environment((jvmtiCapabilities){.can_tag_objects = 1})) != NULL;
 }
 
 void threads_list_virtual(jthread thread) {

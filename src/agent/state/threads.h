@@ -7,10 +7,10 @@
 #include <stdint.h>
 
 /* Why a suspended thread is let run for a moment. */
-enum errand {
-    ERRAND_NONE,
-    ERRAND_LEAVING_SYSTEM_CODE,
-    ERRAND_POPPING_FRAME,
+enum brief_run {
+    BRIEF_RUN_NONE,
+    BRIEF_RUN_LEAVING_SYSTEM_CODE,
+    BRIEF_RUN_POPPING_FRAME,
 };
 
 struct stack_top {
@@ -28,8 +28,8 @@ struct thread_state {
     uint32_t stop_serial;    /* Tells this suspension's frame ids from older ones. */
     bool is_held;            /* Suspended by JVMTI. */
     struct parking *parking; /* Set while it waits in a callback of ours. */
-    enum errand errand;
-    int errand_frame_count;
+    enum brief_run brief_run;
+    int brief_run_frame_count;
     bool is_invoking;
     bool is_dying; /* It runs the VM's death, and is never held. */
 

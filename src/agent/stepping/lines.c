@@ -13,14 +13,14 @@ void lines_load(line_table *table, JNIEnv *env, jmethodID method) {
     table->count = 0;
     jint count = 0;
     jclass type;
-    VM_OWNED jvmtiLineNumberEntry *entries = NULL;
-    VM_OWNED char *extension = NULL;
+    JVMTI_OWNED jvmtiLineNumberEntry *entries = NULL;
+    JVMTI_OWNED char *extension = NULL;
     /* A debugger cannot ask for the lines of obsolete code, so that is stepped by instruction. */
-    if (vm_is_obsolete(method) || TI(GetLineNumberTable, method, &count, &entries) ||
-        TI(GetMethodDeclaringClass, method, &type))
+    if (jvm_is_obsolete(method) || JVMTI(GetLineNumberTable, method, &count, &entries) ||
+        JVMTI(GetMethodDeclaringClass, method, &type))
         return;
     struct source_map map = {0};
-    bool has_map = !TI(GetSourceDebugExtension, type, &extension) && source_map_parse(&map, extension);
+    bool has_map = !JVMTI(GetSourceDebugExtension, type, &extension) && source_map_parse(&map, extension);
     const struct stratum *stratum = has_map ? source_map_stratum(&map, default_stratum) : NULL;
     for (jint i = 0; i < count; i++) {
         int64_t file = 0, line = entries[i].line_number;
@@ -42,6 +42,6 @@ int64_t lines_find(line_table *table, jlocation index) {
 
 bool lines_exist(jmethodID method) {
     jint count = 0;
-    VM_OWNED jvmtiLineNumberEntry *entries = NULL;
-    return !TI(GetLineNumberTable, method, &count, &entries) && count;
+    JVMTI_OWNED jvmtiLineNumberEntry *entries = NULL;
+    return !JVMTI(GetLineNumberTable, method, &count, &entries) && count;
 }

@@ -14,18 +14,18 @@ static void hold_only(struct step *step, const bool wanted[STEP_SWITCH_COUNT]) {
     /* On before off, or the thread would leave the interpreter only to be put back. */
     for (int i = 0; i < STEP_SWITCH_COUNT; i++)
         if (wanted[i])
-            switches_set(events[i], step->thread, &step->holds[i], true);
+            event_switches_set(events[i], step->thread, &step->holds[i], true);
     for (int i = 0; i < STEP_SWITCH_COUNT; i++)
-        switches_set(events[i], step->thread, &step->holds[i], wanted[i]);
+        event_switches_set(events[i], step->thread, &step->holds[i], wanted[i]);
 }
 
 /* A pending notification keeps the thread interpreted, whether or not its event is on. */
 static void call_off_frame_pop(struct step *step) {
-    if (step->mode != STEP_AWAITING_POP || vm.release < FIRST_RELEASE_THAT_CLEARS_FRAME_POPS)
+    if (step->mode != STEP_AWAITING_POP || jvm.release < FIRST_RELEASE_THAT_CLEARS_FRAME_POPS)
         return;
     bool was_held = step->thread->is_held;
     suspension_hold(step->thread);
-    clear_all_frame_pops(vm.ti, step->thread->thread);
+    clear_all_frame_pops(jvm.jvmti, step->thread->thread);
     if (!was_held)
         suspension_restore(step->thread);
 }
@@ -35,7 +35,7 @@ void steps_set_mode(struct step *step, enum step_mode mode) {
         call_off_frame_pop(step);
     bool single_steps = mode == STEP_STEPPING || mode == STEP_PASSING;
     bool follows_exceptions =
-        (mode == STEP_AWAITING_SITES || mode == STEP_AWAITING_CATCH) && vm.can.can_generate_exception_events;
+        (mode == STEP_AWAITING_SITES || mode == STEP_AWAITING_CATCH) && jvm.can.can_generate_exception_events;
     step->mode = mode;
     hold_only(step, (bool[STEP_SWITCH_COUNT]){
                         [STEP_SINGLE_STEPS] = single_steps,
@@ -55,31 +55,31 @@ void steps_set_mode(struct step *step, enum step_mode mode) {
 static void await_from(struct step *step, int count) {
     jvmtiError error = JVMTI_ERROR_OPAQUE_FRAME;
     int depth = count - step->target_count;
-    bool may_call_off = options.fast && !step->shuns_sites && step->depth != JDWP_STEP_INTO;
+    bool may_call_off = options.fast && !step->avoids_sites && step->depth != JDWP_STEP_INTO;
     jlocation index;
-    if (may_call_off && vm.release < FIRST_RELEASE_THAT_CLEARS_FRAME_POPS && vm.can.can_generate_method_exit_events &&
-        depth > 0 && !TI(GetFrameLocation, step->thread->thread, depth - 1, &step->popping_method, &index) &&
+    if (may_call_off && jvm.release < FIRST_RELEASE_THAT_CLEARS_FRAME_POPS && jvm.can.can_generate_method_exit_events &&
+        depth > 0 && !JVMTI(GetFrameLocation, step->thread->thread, depth - 1, &step->popping_method, &index) &&
         index >= 0) {
         step->popping_count = step->target_count + 1;
         steps_set_mode(step, STEP_AWAITING_EXIT);
         return;
     }
-    while (vm.can.can_generate_frame_pop_events && error == JVMTI_ERROR_OPAQUE_FRAME && depth > 0)
-        error = TI(NotifyFramePop, step->thread->thread, --depth);
+    while (jvm.can.can_generate_frame_pop_events && error == JVMTI_ERROR_OPAQUE_FRAME && depth > 0)
+        error = JVMTI(NotifyFramePop, step->thread->thread, --depth);
     step->popping_count = count - depth;
     if (!error || error == JVMTI_ERROR_DUPLICATE)
         steps_set_mode(step, STEP_AWAITING_POP);
     else
-        steps_set_mode(step, vm.can.can_generate_frame_pop_events || count <= step->target_count ? STEP_STEPPING
-                                                                                                 : STEP_PASSING);
+        steps_set_mode(step, jvm.can.can_generate_frame_pop_events || count <= step->target_count ? STEP_STEPPING
+                                                                                                  : STEP_PASSING);
 }
 
 void steps_await_target(struct step *step) {
-    await_from(step, vm_frame_count(step->thread->thread));
+    await_from(step, jvm_frame_count(step->thread->thread));
 }
 
 static void load_method(JNIEnv *env, struct step *step, jmethodID method) {
-    vm_release(&step->code);
+    jvmti_free(&step->code);
     step->origin_method = method;
     step->code = method ? members_bytecode(method) : (struct bytecode){0};
     step->lines.count = 0;
@@ -99,7 +99,7 @@ static void set_origin(JNIEnv *env, struct step *step, int count, jmethodID meth
     step->origin_line = lines_find(&step->lines, index);
     step->has_left_origin = is_return(step, index);
     step->target_count = count - (step->depth == JDWP_STEP_OUT);
-    step->shuns_sites = step->awaits_new_exception = false;
+    step->avoids_sites = step->awaits_new_exception = false;
 }
 
 void steps_restart(JNIEnv *env, struct step *step) {
@@ -108,9 +108,9 @@ void steps_restart(JNIEnv *env, struct step *step) {
         suspension_hold(state);
     jmethodID method = NULL;
     jlocation index = -1;
-    TI(GetFrameLocation, state->thread, 0, &method, &index);
+    JVMTI(GetFrameLocation, state->thread, 0, &method, &index);
     step->origin_method = NULL;
-    set_origin(env, step, vm_frame_count(state->thread), method, index);
+    set_origin(env, step, jvm_frame_count(state->thread), method, index);
     step->has_moved = false;
     /* With no frame there is nothing to step over or out of. */
     if (step->depth == JDWP_STEP_INTO || step->has_left_origin || (step->depth == JDWP_STEP_OVER && step->origin_count))
@@ -135,7 +135,7 @@ void steps_after_redefinition(JNIEnv *env, const struct class_info *class) {
 
 enum jdwp_error steps_begin(JNIEnv *env, struct request *request) {
     jint state;
-    CHECK_TI(GetThreadState, request->thread->thread, &state);
+    CHECK_JVMTI(GetThreadState, request->thread->thread, &state);
     if (!(state & JVMTI_THREAD_STATE_ALIVE))
         return JDWP_ERROR_INVALID_THREAD;
     if (request->thread->step)
@@ -155,7 +155,7 @@ void steps_end(struct request *request) {
     call_off_frame_pop(step);
     hold_only(step, (bool[STEP_SWITCH_COUNT]){0});
     request->step = step->thread->step = NULL;
-    vm_release(&step->code);
+    jvmti_free(&step->code);
     VECTOR_FREE(&step->lines);
     free(step);
 }
@@ -185,12 +185,12 @@ static bool ends_at(JNIEnv *env, struct step *step, int count, jmethodID method,
         return true;
     await_from(step, count);
     const struct class_info *callee = step->mode == STEP_PASSING ? classes_of_method(env, method) : NULL;
-    step->awaits_new_exception = callee && JNI(IsAssignableFrom, callee->type, vm.throwable_class);
+    step->awaits_new_exception = callee && JNI(IsAssignableFrom, callee->type, jvm.throwable_class);
     return false;
 }
 
 static bool starts_handler(jmethodID method, jlocation index) {
-    VM_OWNED struct bytecode code = members_bytecode(method);
+    JVMTI_OWNED struct bytecode code = members_bytecode(method);
     uint8_t *ways_in = bytecode_ways_in(code);
     bool starts = index > 0 && (size_t)index < code.size && !ways_in[index];
     free(ways_in);
@@ -199,7 +199,7 @@ static bool starts_handler(jmethodID method, jlocation index) {
 
 void steps_on_location(struct step *step, struct event *event) {
     JNIEnv *env = event->env;
-    int count = vm_frame_count(NULL);
+    int count = jvm_frame_count(NULL);
     /* A callback that was on its way when the step began. */
     if (!step->has_moved && count == step->origin_count && event->method == step->origin_method &&
         event->index == step->origin_index)
@@ -228,7 +228,7 @@ void steps_on_frame_end(struct step *step, jmethodID method, bool by_exception) 
     if (step->mode != STEP_AWAITING_POP && (step->mode != STEP_AWAITING_EXIT || method != step->popping_method))
         return;
     /* The VM keeps notifications that we no longer want, so the height decides. */
-    int count = vm_frame_count(NULL);
+    int count = jvm_frame_count(NULL);
     if (count > step->popping_count)
         return;
     step->has_left_origin |= count <= step->origin_count;
@@ -237,6 +237,6 @@ void steps_on_frame_end(struct step *step, jmethodID method, bool by_exception) 
 }
 
 void steps_on_catch(struct step *step) {
-    if (step->holds[STEP_CATCHES] && vm_frame_count(NULL) <= step->target_count)
+    if (step->holds[STEP_CATCHES] && jvm_frame_count(NULL) <= step->target_count)
         steps_set_mode(step, STEP_STEPPING);
 }

@@ -46,7 +46,7 @@ struct step {
     int popping_count;
     jmethodID popping_method;
     double waiting_since;
-    bool shuns_sites;
+    bool avoids_sites;
     bool awaits_new_exception; /* The callee only makes one, for the target to throw. */
     atomic_int misses;         /* Hits of its sites by other threads and deeper frames. */
 };

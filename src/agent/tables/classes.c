@@ -25,7 +25,7 @@ static void JNICALL on_class_freed(jvmtiEnv *jvmti UNUSED, jlong tag) {
 }
 
 bool classes_open(void) {
-    tags = vm_new_environment((jvmtiCapabilities){.can_tag_objects = 1, .can_generate_object_free_events = 1});
+    tags = jvm_new_environment((jvmtiCapabilities){.can_tag_objects = 1, .can_generate_object_free_events = 1});
     jvmtiEventCallbacks callbacks = {.ObjectFree = on_class_freed};
     return tags && !(*tags)->SetEventCallbacks(tags, &callbacks, sizeof callbacks) &&
            !(*tags)->SetEventNotificationMode(tags, JVMTI_ENABLE, JVMTI_EVENT_OBJECT_FREE, NULL);
@@ -57,9 +57,9 @@ static struct class_info *tagged_info(jclass type) {
 }
 
 static struct class_info *add(JNIEnv *env, jclass type) {
-    VM_OWNED char *signature = NULL;
+    JVMTI_OWNED char *signature = NULL;
     jobject loader = NULL;
-    if (TI(GetClassSignature, type, &signature, NULL) || *signature != 'L' || TI(GetClassLoader, type, &loader))
+    if (JVMTI(GetClassSignature, type, &signature, NULL) || *signature != 'L' || JVMTI(GetClassLoader, type, &loader))
         return NULL;
     struct class_info *class = memory_allocate(1, sizeof *class);
     *class = (struct class_info){.type = JNI(NewWeakGlobalRef, type),
@@ -70,7 +70,7 @@ static struct class_info *add(JNIEnv *env, jclass type) {
                                  .is_hidden = is_hidden(signature),
                                  .next_by_signature = map_get(&by_signature, key_of(signature))};
     JNI(DeleteLocalRef, loader);
-    class->is_system = options_call_system(class->name);
+    class->is_system = options_is_system_class(class->name);
     if (class->is_system)
         any_system = true;
     map_put(&by_signature, key_of(signature), class);
@@ -92,7 +92,7 @@ struct class_info *classes_of(JNIEnv *env, jclass type) {
 
 struct class_info *classes_of_method(JNIEnv *env, jmethodID method) {
     jclass type;
-    if (!method || TI(GetMethodDeclaringClass, method, &type))
+    if (!method || JVMTI(GetMethodDeclaringClass, method, &type))
         return NULL;
     struct class_info *class = classes_of(env, type);
     JNI(DeleteLocalRef, type);
@@ -110,8 +110,8 @@ bool classes_is_system_method(JNIEnv *env, jmethodID method) {
 
 void classes_index_loaded(JNIEnv *env) {
     jint count = 0;
-    VM_OWNED jclass *types = NULL;
-    TI(GetLoadedClasses, &count, &types);
+    JVMTI_OWNED jclass *types = NULL;
+    JVMTI(GetLoadedClasses, &count, &types);
     for (jint i = 0; i < count; i++)
         classes_of(env, types[i]);
 }
@@ -127,11 +127,11 @@ static bool may_escape_index(const char *signature) {
 
 static void search_loaded(const char *signature, class_list *found) {
     jint count = 0;
-    VM_OWNED jclass *types = NULL;
-    TI(GetLoadedClasses, &count, &types);
+    JVMTI_OWNED jclass *types = NULL;
+    JVMTI(GetLoadedClasses, &count, &types);
     for (jint i = 0; i < count; i++) {
-        VM_OWNED char *candidate = NULL;
-        if (!TI(GetClassSignature, types[i], &candidate, NULL) && !strcmp(candidate, signature))
+        JVMTI_OWNED char *candidate = NULL;
+        if (!JVMTI(GetClassSignature, types[i], &candidate, NULL) && !strcmp(candidate, signature))
             VECTOR_PUSH(found, types[i]);
     }
 }
@@ -153,7 +153,7 @@ class_list classes_find(JNIEnv *env, const char *signature) {
 
 enum jdwp_type_tag classes_tag(jclass type) {
     jboolean is_interface = false;
-    TI(IsInterface, type, &is_interface);
+    JVMTI(IsInterface, type, &is_interface);
     if (is_interface)
         return JDWP_TYPE_TAG_INTERFACE;
     return classes_status(type) & JVMTI_CLASS_STATUS_ARRAY ? JDWP_TYPE_TAG_ARRAY : JDWP_TYPE_TAG_CLASS;
@@ -167,8 +167,8 @@ static bool is_built_in(JNIEnv *env, jobject loader) {
 
 bool classes_loader_lasts(JNIEnv *env, jclass type, jclass other) {
     jobject loader, holder;
-    jfieldID parent = JNI(GetFieldID, vm.loader_class, "parent", "Ljava/lang/ClassLoader;");
-    if (vm_clear_exception(env) || TI(GetClassLoader, type, &loader) || TI(GetClassLoader, other, &holder))
+    jfieldID parent = JNI(GetFieldID, jvm.loader_class, "parent", "Ljava/lang/ClassLoader;");
+    if (jvm_clear_exception(env) || JVMTI(GetClassLoader, type, &loader) || JVMTI(GetClassLoader, other, &holder))
         return false;
     while (holder && !JNI(IsSameObject, holder, loader))
         holder = JNI(GetObjectField, holder, parent);
@@ -177,7 +177,7 @@ bool classes_loader_lasts(JNIEnv *env, jclass type, jclass other) {
 
 jint classes_status(jclass type) {
     jint status;
-    return TI(GetClassStatus, type, &status) ? 0 : status;
+    return JVMTI(GetClassStatus, type, &status) ? 0 : status;
 }
 
 static void unindex(struct class_info *class) {

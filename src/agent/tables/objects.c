@@ -22,7 +22,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct map by_id;
 static uint64_t last_id;
 static size_t next_sweep = FIRST_SWEEP;
-static bool is_vm_suspended;
+static bool are_all_suspended;
 static VECTOR(uint64_t) touched;
 
 static void update_strength(JNIEnv *env, struct object *object) {
@@ -36,7 +36,7 @@ static void update_strength(JNIEnv *env, struct object *object) {
 }
 
 static void touch(JNIEnv *env, struct object *object) {
-    if (!is_vm_suspended || object->is_touched)
+    if (!are_all_suspended || object->is_touched)
         return;
     object->is_touched = true;
     VECTOR_PUSH(&touched, object->id);
@@ -46,7 +46,7 @@ static void touch(JNIEnv *env, struct object *object) {
 static void destroy(JNIEnv *env, struct object *object) {
     jobject alive = JNI(NewLocalRef, object->weak);
     if (alive) {
-        TI(SetTag, alive, 0);
+        JVMTI(SetTag, alive, 0);
         JNI(DeleteLocalRef, alive);
     }
     if (object->strong)
@@ -75,14 +75,14 @@ uint64_t objects_id(JNIEnv *env, jobject reference) {
         return 0;
     pthread_mutex_lock(&lock);
     jlong tag = 0;
-    TI(GetTag, reference, &tag);
+    JVMTI(GetTag, reference, &tag);
     struct object *object = map_get(&by_id, tag);
     if (!object) {
         if (by_id.count >= next_sweep)
             sweep(env);
         object = memory_allocate(1, sizeof *object);
         *object = (struct object){.id = ++last_id, .weak = JNI(NewWeakGlobalRef, reference)};
-        TI(SetTag, reference, (jlong)object->id);
+        JVMTI(SetTag, reference, (jlong)object->id);
         map_put(&by_id, object->id, object);
     }
     object->sendings++;
@@ -131,9 +131,9 @@ void objects_dispose(JNIEnv *env, uint64_t id, int32_t sendings) {
     pthread_mutex_unlock(&lock);
 }
 
-void objects_set_vm_suspended(JNIEnv *env, bool is_suspended) {
+void objects_set_all_suspended(JNIEnv *env, bool is_suspended) {
     pthread_mutex_lock(&lock);
-    is_vm_suspended = is_suspended;
+    are_all_suspended = is_suspended;
     while (!is_suspended && touched.count) {
         struct object *object = map_get(&by_id, touched.items[--touched.count]);
         if (object) {

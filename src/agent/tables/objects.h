@@ -15,5 +15,5 @@ bool objects_disable_collection(JNIEnv *env, uint64_t id);
 void objects_enable_collection(JNIEnv *env, uint64_t id);
 void objects_dispose(JNIEnv *env, uint64_t id, int32_t sendings);
 
-void objects_set_vm_suspended(JNIEnv *env, bool is_suspended);
+void objects_set_all_suspended(JNIEnv *env, bool is_suspended);
 void objects_release_all(JNIEnv *env);

@@ -14,7 +14,7 @@ static atomic_size_t outdated_count;
 static void release_variables(jvmtiLocalVariableEntry *variables, jint count) {
     for (jint i = 0; i < count; i++)
         members_release_variable(&variables[i]);
-    vm_release(&variables);
+    jvmti_free(&variables);
 }
 
 static void drop(uint64_t key) {
@@ -32,7 +32,7 @@ void views_renew(JNIEnv *env, jmethodID method) {
     view->class = classes_of_method(env, method);
     pthread_mutex_lock(&lock);
     view->code = method_code_read(method);
-    view->variables_error = TI(GetLocalVariableTable, method, &view->variable_count, &view->variables);
+    view->variables_error = JVMTI(GetLocalVariableTable, method, &view->variable_count, &view->variables);
     drop((uintptr_t)method);
     map_put(&by_method, (uintptr_t)method, view);
     pthread_mutex_unlock(&lock);
@@ -106,7 +106,7 @@ jint views_slot_from_wire(jmethodID method, jlocation index, jint slot) {
     jint count = 0;
     jvmtiLocalVariableEntry *variables = NULL;
     /* Without a name on both sides, the debugger means just that slot. */
-    if (!meant || TI(GetLocalVariableTable, method, &count, &variables))
+    if (!meant || JVMTI(GetLocalVariableTable, method, &count, &variables))
         return slot;
     jint found = -1;
     for (jint i = 0; i < count; i++)

@@ -12,10 +12,10 @@
 
 /* jcmd and JDI's process connector read it. */
 static void set_listener_property(JNIEnv *env, const char *value) {
-    jclass support = JNI(FindClass, vm.release >= 9 ? "jdk/internal/vm/VMSupport" : "sun/misc/VMSupport");
+    jclass support = JNI(FindClass, jvm.release >= 9 ? "jdk/internal/vm/VMSupport" : "sun/misc/VMSupport");
     jmethodID get = support ? JNI(GetStaticMethodID, support, "getAgentProperties", "()Ljava/util/Properties;") : NULL;
     jobject properties = get ? JNI(CallStaticObjectMethod, support, get) : NULL;
-    if (vm_clear_exception(env) || !properties)
+    if (jvm_clear_exception(env) || !properties)
         return;
     jclass type = JNI(GetObjectClass, properties);
     jmethodID set = JNI(GetMethodID, type, "setProperty", "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/Object;");
@@ -23,19 +23,19 @@ static void set_listener_property(JNIEnv *env, const char *value) {
     jstring text = key ? JNI(NewStringUTF, value) : NULL;
     if (text)
         JNI(CallObjectMethod, properties, set, key, text);
-    vm_clear_exception(env);
+    jvm_clear_exception(env);
 }
 
 /* The command is split at blanks, and no shell sees it. */
 static struct error *launch(const char *address) {
     char *line = memory_copy_string(options.launch);
-    VECTOR(const char *) words = {0};
-    for (char *rest = line, *word; (word = strsep(&rest, " \t"));)
-        if (*word)
-            VECTOR_PUSH(&words, word);
-    VECTOR_PUSH(&words, options.transport);
-    VECTOR_PUSH(&words, address);
-    VECTOR_PUSH(&words, NULL);
+    VECTOR(const char *) arguments = {0};
+    for (char *rest = line, *argument; (argument = strsep(&rest, " \t"));)
+        if (*argument)
+            VECTOR_PUSH(&arguments, argument);
+    VECTOR_PUSH(&arguments, options.transport);
+    VECTOR_PUSH(&arguments, address);
+    VECTOR_PUSH(&arguments, NULL);
     sigset_t none;
     sigemptyset(&none);
     posix_spawnattr_t attributes;
@@ -43,9 +43,9 @@ static struct error *launch(const char *address) {
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
     pid_t child;
-    int failure = posix_spawnp(&child, words.items[0], NULL, &attributes, (char *const *)words.items, environ);
+    int failure = posix_spawnp(&child, arguments.items[0], NULL, &attributes, (char *const *)arguments.items, environ);
     posix_spawnattr_destroy(&attributes);
-    VECTOR_FREE(&words);
+    VECTOR_FREE(&arguments);
     free(line);
     errno = failure;
     return failure ? error_from_errno("cannot launch '%s'", options.launch) : NULL;

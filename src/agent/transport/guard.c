@@ -122,5 +122,5 @@ struct error *transport_guard_check(void) {
 }
 
 void transport_guard_log(void *context UNUSED, const char *reason) {
-    vm_warn("ERROR: %s", reason);
+    jvm_warn("ERROR: %s", reason);
 }

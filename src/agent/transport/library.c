@@ -116,10 +116,10 @@ static void *allocate(jint size) {
 
 /* Beside the JDK's own libraries, else on the system's path. */
 static void *load(void) {
-    VM_OWNED char *folders = NULL;
+    JVMTI_OWNED char *folders = NULL;
     struct buffer path = {0};
     void *loaded = NULL;
-    TI(GetSystemProperty, "sun.boot.library.path", &folders);
+    JVMTI(GetSystemProperty, "sun.boot.library.path", &folders);
     for (char *rest = folders, *folder = ""; folder && !loaded;) {
         folder = strsep(&rest, ":");
         path.length = 0;
@@ -139,8 +139,8 @@ struct error *transport_open_library(const struct transport **transport) {
     if (!on_load)
         return error_new(ERROR_NOT_FOUND, "transport library not found: %s; put lib%s.so on the library path",
                          options.transport, options.transport);
-    bool is_configurable = on_load(vm.java, &memory, JDWPTRANSPORT_VERSION_1_1, &library) == JNI_OK;
-    if (!is_configurable && on_load(vm.java, &memory, JDWPTRANSPORT_VERSION_1_0, &library) != JNI_OK)
+    bool is_configurable = on_load(jvm.java, &memory, JDWPTRANSPORT_VERSION_1_1, &library) == JNI_OK;
+    if (!is_configurable && on_load(jvm.java, &memory, JDWPTRANSPORT_VERSION_1_0, &library) != JNI_OK)
         return error_new(ERROR_FAILED, "transport %s takes neither version 1.1 nor 1.0 of the interface",
                          options.transport);
     if (!is_configurable && options.allow)

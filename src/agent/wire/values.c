@@ -15,11 +15,11 @@ static enum jdwp_tag tag_of(JNIEnv *env, jobject object) {
     const struct {
         jclass type;
         enum jdwp_tag tag;
-    } special[] = {{vm.string_class, JDWP_TAG_STRING},
-                   {vm.thread_class, JDWP_TAG_THREAD},
-                   {vm.group_class, JDWP_TAG_THREAD_GROUP},
-                   {vm.loader_class, JDWP_TAG_CLASS_LOADER},
-                   {vm.class_class, JDWP_TAG_CLASS_OBJECT}};
+    } special[] = {{jvm.string_class, JDWP_TAG_STRING},
+                   {jvm.thread_class, JDWP_TAG_THREAD},
+                   {jvm.group_class, JDWP_TAG_THREAD_GROUP},
+                   {jvm.loader_class, JDWP_TAG_CLASS_LOADER},
+                   {jvm.class_class, JDWP_TAG_CLASS_OBJECT}};
     for (size_t i = 0; i < COUNT_OF(special); i++)
         if (JNI(IsInstanceOf, object, special[i].type))
             return special[i].tag;
@@ -64,13 +64,13 @@ void values_write_type(JNIEnv *env, struct buffer *out, jclass type) {
 
 void values_write_location(JNIEnv *env, struct buffer *out, jmethodID method, jlocation index) {
     jclass type;
-    if (!method || TI(GetMethodDeclaringClass, method, &type)) {
+    if (!method || JVMTI(GetMethodDeclaringClass, method, &type)) {
         jdwp_write_location(out, (struct jdwp_location){.tag = JDWP_TYPE_TAG_CLASS});
         return;
     }
 
     values_write_type(env, out, type);
-    jdwp_write_id(out, vm_is_obsolete(method) ? 0 : (uintptr_t)method);
+    jdwp_write_id(out, jvm_is_obsolete(method) ? 0 : (uintptr_t)method);
     jdwp_write_long(out, views_index_to_wire(method, index));
     JNI(DeleteLocalRef, type);
 }
@@ -95,7 +95,7 @@ enum jdwp_error values_from_wire_as(JNIEnv *env, struct jdwp_value wire, const c
 enum jdwp_error values_write_string(JNIEnv *env, struct buffer *out, jstring string) {
     const char *text = string ? JNI(GetStringUTFChars, string, NULL) : NULL;
     /* A string whose constructor has not run yet has no characters, which is no error. */
-    if (vm_clear_exception(env))
+    if (jvm_clear_exception(env))
         return JDWP_ERROR_OUT_OF_MEMORY;
     jdwp_write_string(out, text);
     if (text)

@@ -4,7 +4,7 @@
 #include "agent/jvm/jvm.h"
 #include "jdwp/packet.h"
 
-/* The letter, the word in JNI's function names, the C type and the member of jvalue. */
+/* The letter, the type in JNI's function names, the C type and the member of jvalue. */
 #define PRIMITIVE_TYPES(X)                                                                                             \
     X('Z', Boolean, jboolean, z)                                                                                       \
     X('B', Byte, jbyte, b)                                                                                             \
