@@ -2,40 +2,22 @@
 
 #include "agent/agent_threads/connection.h"
 #include "agent/agent_threads/housekeeper.h"
+#include "agent/delivery/report.h"
+#include "agent/events/filters.h"
 #include "agent/gate/gate.h"
 #include "agent/options.h"
+#include "agent/state/death.h"
 #include "agent/state/event_switches.h"
 #include "agent/state/parking.h"
-#include "agent/state/suspension.h"
 
-#include <pthread.h>
 #include <stdio.h>
 #include <unistd.h>
 
 enum {
     EXIT_CANNOT_START = 2,
-    /* A command may wait for a class that a suspended thread is loading, and must not keep the VM from ending. */
-    COMMAND_WAIT_SECONDS = 5,
 };
 
-static atomic_bool is_started, is_dying, is_dead, awaits_exception;
-static pthread_mutex_t command_in_flight = PTHREAD_MUTEX_INITIALIZER;
-
-bool life_cycle_is_dying(void) {
-    return is_dying;
-}
-
-bool life_cycle_is_dead(void) {
-    return is_dead;
-}
-
-void life_cycle_begin_command(void *context UNUSED) {
-    pthread_mutex_lock(&command_in_flight);
-}
-
-void life_cycle_end_command(void *context UNUSED) {
-    pthread_mutex_unlock(&command_in_flight);
-}
+static atomic_bool is_started, awaits_exception;
 
 static void refuse_to_start(struct error *error) {
     jvm_warn("ERROR: %s", error->message);
@@ -130,44 +112,29 @@ const char *debugInit_startDebuggingViaCommand(JNIEnv *env, jthread thread UNUSE
     return failure ? failure->message : NULL;
 }
 
-static void refuse_commands(void) {
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec += COMMAND_WAIT_SECONDS;
-    bool has_waited = !pthread_mutex_timedlock(&command_in_flight, &deadline);
-    is_dead = true;
-    if (has_waited)
-        pthread_mutex_unlock(&command_in_flight);
-}
-
 void JNICALL life_cycle_on_death(jvmtiEnv *jvmti UNUSED, JNIEnv *env) {
     jthread thread = NULL;
     if (!is_started || JVMTI(GetCurrentThread, &thread) || !parking_lock(env, thread))
         return;
-    gate_close_for_good();
-    is_dying = true;
-    gate_exempt_thread();
-    /* A VM that dies of a full heap may have no thread object for us. */
-    if (thread)
-        suspension_state(env, thread)->is_dying = true;
+    death_begin(env, thread);
     housekeeper_report_unloaded(env);
 
     struct event event = {.env = env, .thread = thread};
     struct request automatic = {.kind = JDWP_EVENT_VM_DEATH};
     event_add_automatic(&event, &automatic);
     event_match_kind(&event, JDWP_EVENT_VM_DEATH);
-    bool suspends = events_are_held();
+    bool suspends = parking_are_events_held();
     VECTOR_EACH (match, &event.matches)
         suspends |= match->request->policy != JDWP_SUSPEND_NONE;
     /* A debugger that stops the VM at its death may still look around, and must be able to resume it. */
     if (!suspends) {
         gate_unlock(env);
-        refuse_commands();
+        death_refuse_commands();
         gate_lock_exempt(env);
-        events_hold(false);
+        parking_hold_events(false);
     }
     event_report_locked(&event);
-    refuse_commands();
+    death_refuse_commands();
     housekeeper_stop();
     connection_stop();
 }

@@ -39,8 +39,7 @@ static struct error *open_debugging(void) {
     union event_callbacks callbacks = {.slots = {NULL}};
     callbacks.named.VMInit = life_cycle_on_init;
     callbacks.named.VMDeath = life_cycle_on_death;
-    callbacks_add_locations(&callbacks.named);
-    callbacks_add_others(&callbacks);
+    callbacks_add(&callbacks);
     if (!jvm_take_debugging_capabilities(options.standby) || !classes_open() ||
         JVMTI(SetEventCallbacks, &callbacks.named, sizeof callbacks) ||
         (options.include_virtual_threads && !threads_open_virtual_list()))

@@ -1,11 +1,14 @@
 #include "agent/redefinitions.h"
 
+#include "agent/activation/activation.h"
+#include "agent/delivery/report.h"
 #include "agent/fast/plans.h"
 #include "agent/fast/standby.h"
 #include "agent/fast/step_sites.h"
 #include "agent/gate/gate.h"
 #include "agent/state/parking.h"
 #include "agent/tables/views.h"
+#include "agent/wire/session.h"
 #include "jdwp/extension.h"
 
 #include <fcntl.h>
@@ -19,21 +22,6 @@ struct redefinition {
 };
 
 static struct jvmtiInterface_1_ original;
-static atomic_bool is_watched;
-
-void redefinitions_watch(void) {
-    is_watched = true;
-    views_forget_class(NULL);
-}
-
-bool redefinitions_are_watched(void) {
-    return is_watched;
-}
-
-void redefinitions_end_session(void) {
-    is_watched = false;
-    views_forget_class(NULL);
-}
 
 /* Takes the types from an array whose items start with one. Returns false if there is nothing to follow. */
 static bool begin(struct redefinition *redefinition, const void *items, size_t item_size, jint count) {
@@ -75,9 +63,9 @@ static void follow_with_breakpoints(const struct redefinition *redefinition, str
             continue;
         }
         jint line = request->landmark.line;
-        enum jdwp_error error = requests_move_breakpoint(env, request);
+        enum jdwp_error error = activation_move_breakpoint(env, request);
         /* A debugger that watches looks for the line itself, and tells its user. */
-        if (error && !is_watched)
+        if (error && !session_watches_redefinitions())
             jvm_warn("jloupe: another agent has redefined %s, and the breakpoint at line %d has no place in the new "
                      "code (%s); attach the debugger again and set it anew",
                      class->name, (int)line, jdwp_error_name(error));
@@ -117,7 +105,7 @@ static void end(struct redefinition *redefinition, jvmtiError error) {
             plans_after_redefinition(env, *class, !error);
         }
         sites_catch_up();
-        if (!error && is_watched && !redefinition->is_debuggers)
+        if (!error && session_watches_redefinitions() && !redefinition->is_debuggers)
             report(redefinition);
         else
             gate_unlock(env);

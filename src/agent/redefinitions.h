@@ -12,10 +12,3 @@ bool redefinitions_open(void);
 /* The debugger's own, on the connection's thread and outside the gate. It ends the breakpoint requests in its classes.
  */
 jvmtiError redefinitions_swap(JNIEnv *env, jint count, const jvmtiClassDefinition *definitions);
-
-/* With the gate locked: the debugger wants an event after other agents' redefinitions, and then reads the code again.
- */
-void redefinitions_watch(void);
-bool redefinitions_are_watched(void);
-/* With the gate locked, once the debugger has left. */
-void redefinitions_end_session(void);

@@ -1,19 +1,21 @@
 #include "agent/agent_threads/connection.h"
 
-#include "agent/commands/command.h"
+#include "agent/commands/dispatch.h"
 #include "agent/events/sites.h"
 #include "agent/gate/futex.h"
 #include "agent/gate/gate.h"
-#include "agent/life_cycle.h"
 #include "agent/options.h"
-#include "agent/redefinitions.h"
+#include "agent/state/death.h"
 #include "agent/state/early_returns.h"
 #include "agent/state/event_switches.h"
+#include "agent/state/parking.h"
 #include "agent/state/suspension.h"
 #include "agent/stepping/lines.h"
 #include "agent/tables/objects.h"
+#include "agent/tables/views.h"
 #include "agent/transport/announcement.h"
 #include "agent/transport/transport.h"
+#include "agent/wire/session.h"
 
 #include <pthread.h>
 #include <sys/eventfd.h>
@@ -22,8 +24,6 @@ static const double STOP_SECONDS = 0.1;
 
 static const struct transport *transport;
 static struct jdwp_link *attached;
-static struct jdwp_link *current;
-static atomic_uint serial;
 static char *first_address;
 static int interrupt = -1;
 
@@ -34,20 +34,10 @@ const char *connection_address(void) {
     return first_address ? first_address : options.address;
 }
 
-unsigned connection_serial(void) {
-    return serial;
-}
-
-void connection_send(struct buffer *packet) {
-    jdwp_finish(packet);
-    if (current && !current->send(current, packet))
-        current->shut_down(current);
-}
-
 static void begin_session(JNIEnv *env, struct jdwp_link *link) {
     gate_lock_exempt(env);
-    current = link;
-    if (!life_cycle_is_dying()) {
+    session_begin(link);
+    if (!death_has_begun()) {
         event_switches_hold(JVMTI_EVENT_CLASS_PREPARE, NULL);
         event_switches_hold(JVMTI_EVENT_THREAD_START, NULL);
         classes_index_loaded(env);
@@ -55,19 +45,17 @@ static void begin_session(JNIEnv *env, struct jdwp_link *link) {
     gate_unlock(env);
 }
 
-static void end_session(JNIEnv *env) {
+static void end_session(JNIEnv *env, struct jdwp_link *link) {
     /* First, since a thread may be stuck sending inside the gate. */
-    current->shut_down(current);
-    life_cycle_begin_command(NULL);
+    link->shut_down(link);
+    death_begin_command(NULL);
     gate_lock_exempt(env);
-    current->free(current);
-    current = NULL;
-    serial++;
-    events_hold(false);
-    if (!life_cycle_is_dead()) {
+    session_end();
+    parking_hold_events(false);
+    if (!death_refuses_commands()) {
         requests_clear_all(env);
         sites_switch_off();
-        redefinitions_end_session();
+        views_forget_class(NULL);
         for (struct thread_state *state = threads_first(); state; state = state->next)
             early_returns_set(state, false);
         event_switches_release(JVMTI_EVENT_CLASS_PREPARE, NULL);
@@ -77,7 +65,7 @@ static void end_session(JNIEnv *env) {
         objects_release_all(env);
     }
     gate_unlock(env);
-    life_cycle_end_command(NULL);
+    death_end_command(NULL);
 }
 
 static enum jdwp_error refuse(void *context UNUSED, struct jdwp_call *call UNUSED) {
@@ -105,7 +93,7 @@ static bool serve(JNIEnv *env, struct jdwp_link *link) {
     futex_wait_while(&are_commands_barred, true);
     gate_lock_exempt(env);
     gate_unlock(env);
-    struct jdwp_backend backend = {env, command_execute, life_cycle_begin_command, life_cycle_end_command};
+    struct jdwp_backend backend = {env, dispatch_command, death_begin_command, death_end_command};
     enum jdwp_receipt receipt = jdwp_serve(link, &backend);
     if (receipt == JDWP_INTERRUPTED) {
         hand_over(link);
@@ -115,8 +103,8 @@ static bool serve(JNIEnv *env, struct jdwp_link *link) {
         jvm_warn("ERROR: transport error 202: the debugger sent a malformed packet, or one over %d bytes, and was "
                  "disconnected",
                  JDWP_COMMAND_LIMIT);
-    end_session(env);
-    return !life_cycle_is_dying();
+    end_session(env, link);
+    return !death_has_begun();
 }
 
 static struct error *start_listening(JNIEnv *env) {

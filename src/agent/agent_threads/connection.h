@@ -2,7 +2,6 @@
 #pragma once
 
 #include "agent/jvm/jvm.h"
-#include "base/buffer.h"
 #include "base/error.h"
 
 /* Listens or attaches. If `is_awaited`, the first debugger's commands wait for connection_admit_commands(). */
@@ -14,7 +13,3 @@ void connection_stop(void);
 
 /* Where it first listened. */
 const char *connection_address(void);
-/* Changes whenever a debugger leaves. */
-unsigned connection_serial(void);
-/* Inside the gate, or with it locked. Fills the length in. Does nothing with no debugger. */
-void connection_send(struct buffer *packet);

@@ -1,21 +1,17 @@
 #include "agent/agent_threads/housekeeper.h"
 
 #include "agent/conditions/calls.h"
+#include "agent/delivery/report.h"
+#include "agent/events/filters.h"
 #include "agent/fast/plans.h"
 #include "agent/fast/step_sites.h"
-#include "agent/gate/futex.h"
 #include "agent/gate/gate.h"
-#include "agent/life_cycle.h"
+#include "agent/gate/pending_work.h"
+#include "agent/state/death.h"
+#include "agent/state/parking.h"
 #include "agent/tables/views.h"
 
 static const double ROUND_SECONDS = 0.01;
-
-static atomic_uint has_work;
-
-void housekeeper_expect_work(void) {
-    if (!has_work && !atomic_exchange(&has_work, true))
-        futex_wake(&has_work);
-}
 
 /* A class with breakpoints is kept alive by the VM, unless a redefinition has cleared them. */
 static void forget_class(JNIEnv *env, struct class_info *class) {
@@ -33,7 +29,7 @@ void housekeeper_report_unloaded(JNIEnv *env) {
     for (struct class_info *class = classes_take_unloaded(), *next; class; class = next) {
         next = class->next_unloaded;
         struct event event = {.env = env, .class = class};
-        if (!life_cycle_is_dead())
+        if (!death_refuses_commands())
             event_match_kind(&event, JDWP_EVENT_CLASS_UNLOAD);
         if (event.matches.count || event.expired.count) {
             event_report_locked(&event);
@@ -46,20 +42,20 @@ void housekeeper_report_unloaded(JNIEnv *env) {
 static void JNICALL run(jvmtiEnv *jvmti UNUSED, JNIEnv *env, void *argument UNUSED) {
     gate_exempt_thread();
     for (;;) {
-        futex_wait_while(&has_work, false);
-        if (life_cycle_is_dying())
+        pending_work_await();
+        if (death_has_begun())
             return;
-        futex_wait(&has_work, true, ROUND_SECONDS);
+        pending_work_gather(ROUND_SECONDS);
         gate_lock_exempt(env);
-        has_work = false;
-        bool is_dying = life_cycle_is_dying();
-        if (!is_dying && !events_are_held())
+        pending_work_clear();
+        bool is_dying = death_has_begun();
+        if (!is_dying && !parking_are_events_held())
             housekeeper_report_unloaded(env);
-        if (!is_dying && !life_cycle_is_dying() &&
-            (step_sites_maintain(env) + plans_maintain(env) + calls_end_overdue(env) + events_are_held()))
-            has_work = true;
+        if (!is_dying && !death_has_begun() &&
+            (step_sites_maintain(env) + plans_maintain(env) + calls_end_overdue(env) + parking_are_events_held()))
+            pending_work_signal();
         gate_unlock(env);
-        if (life_cycle_is_dying())
+        if (death_has_begun())
             return;
     }
 }
@@ -69,5 +65,5 @@ bool housekeeper_start(JNIEnv *env) {
 }
 
 void housekeeper_stop(void) {
-    futex_set(&has_work, true);
+    pending_work_interrupt();
 }

@@ -7,8 +7,5 @@
 bool housekeeper_start(JNIEnv *env);
 void housekeeper_stop(void);
 
-/* Gets a round within some milliseconds. Cheap, and safe anywhere, even inside a collection. */
-void housekeeper_expect_work(void);
-
 /* With the gate locked, by a thread that is exempt. It may unlock the gate meanwhile. */
 void housekeeper_report_unloaded(JNIEnv *env);

@@ -1,46 +1,22 @@
 #include "agent/callbacks/callbacks.h"
 
-#include "agent/conditions/calls.h"
+#include "agent/callbacks/location_callbacks.h"
+#include "agent/delivery/report.h"
+#include "agent/events/filters.h"
 #include "agent/events/prepare_index.h"
 #include "agent/fast/plans.h"
 #include "agent/gate/gate.h"
 #include "agent/life_cycle.h"
-#include "agent/state/early_returns.h"
 #include "agent/state/parking.h"
 #include "agent/state/suspension.h"
 #include "agent/stepping/steps.h"
 
-bool callback_reenter(const struct event *event, bool is_single_step) {
-    if (!parking_enter(event->env, event->thread, event->method, is_single_step))
-        return false;
-    /* The instruction that the event is about will never run. */
-    bool is_cancelled = event->method && !event->ends_frame && early_returns_is_pending(event->env, event->thread);
-    if (is_cancelled)
-        gate_leave();
-    return !is_cancelled;
-}
-
-bool callback_enter(const struct event *event, bool is_single_step) {
-    return !gate_is_inside() && !gate_is_exempt() && !calls_is_running() && callback_reenter(event, is_single_step);
-}
-
-void callback_finish(struct event *event) {
-    if (event_report(event))
-        gate_leave();
-}
-
-struct step *callback_step(const struct event *event) {
-    struct thread_state *state =
-        requests_of_kind(JDWP_EVENT_SINGLE_STEP)->count ? threads_find(event->env, event->thread) : NULL;
-    return state ? state->step : NULL;
-}
-
 static void JNICALL on_frame_pop(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread thread, jmethodID method,
                                  jboolean by_exception) {
     struct event event = {.env = env, .thread = thread, .method = method, .ends_frame = true};
-    if (!callback_enter(&event, false))
+    if (!event_begin(&event, false))
         return;
-    struct step *step = callback_step(&event);
+    struct step *step = steps_of_event(&event);
     if (step)
         steps_on_frame_end(step, method, by_exception);
     gate_leave();
@@ -50,19 +26,19 @@ static void JNICALL on_exception(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread th
                                  jobject exception, jmethodID catch_method, jlocation catch_index) {
     struct event event = {
         env, thread, method, index, .object = exception, .catch_method = catch_method, .catch_index = catch_index};
-    if (life_cycle_start_at_exception(&event) || !callback_enter(&event, false))
+    if (life_cycle_start_at_exception(&event) || !event_begin(&event, false))
         return;
 
     event_match_kind(&event, JDWP_EVENT_EXCEPTION);
-    callback_finish(&event);
+    event_finish(&event);
 }
 
 static void JNICALL on_exception_catch(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread thread, jmethodID method,
                                        jlocation index UNUSED, jobject exception UNUSED) {
     struct event event = {.env = env, .thread = thread, .method = method};
-    if (!callback_enter(&event, false))
+    if (!event_begin(&event, false))
         return;
-    struct step *step = callback_step(&event);
+    struct step *step = steps_of_event(&event);
     if (step)
         steps_on_catch(step);
     gate_leave();
@@ -70,14 +46,14 @@ static void JNICALL on_exception_catch(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthr
 
 static void report_monitor(JNIEnv *env, jthread thread, enum jdwp_event_kind kind, jobject monitor, jvalue value) {
     struct event event = {.env = env, .thread = thread, .object = monitor, .value = value};
-    if (!callback_enter(&event, false))
+    if (!event_begin(&event, false))
         return;
     JVMTI(GetFrameLocation, NULL, 0, &event.method, &event.index);
     /* A wait always lies in Object, so its class filters are about the monitor. */
     if (kind == JDWP_EVENT_MONITOR_WAIT || kind == JDWP_EVENT_MONITOR_WAITED)
         event.filtered_type = JNI(GetObjectClass, monitor);
     event_match_kind(&event, kind);
-    callback_finish(&event);
+    event_finish(&event);
 }
 
 static void JNICALL on_contended_enter(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread thread, jobject monitor) {
@@ -113,10 +89,10 @@ static void report_start(JNIEnv *env, jthread thread, bool is_virtual) {
         gate_unlock(env);
     }
     struct event event = {.env = env, .thread = thread};
-    if (!callback_enter(&event, false))
+    if (!event_begin(&event, false))
         return;
     event_match_kind(&event, JDWP_EVENT_THREAD_START);
-    callback_finish(&event);
+    event_finish(&event);
 }
 
 static void JNICALL on_thread_start(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread thread) {
@@ -129,10 +105,10 @@ static void JNICALL on_virtual_thread_start(jvmtiEnv *jvmti UNUSED, JNIEnv *env,
 
 static void JNICALL on_thread_end(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread thread) {
     struct event event = {.env = env, .thread = thread};
-    if (!callback_enter(&event, false))
+    if (!event_begin(&event, false))
         return;
     event_match_kind(&event, JDWP_EVENT_THREAD_DEATH);
-    callback_finish(&event);
+    event_finish(&event);
 }
 
 static void JNICALL on_class_prepare(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread thread, jclass type) {
@@ -155,10 +131,11 @@ static void JNICALL on_class_prepare(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthrea
     }
     if (event.class)
         prepare_index_match(&event);
-    callback_finish(&event);
+    event_finish(&event);
 }
 
-void callbacks_add_others(union event_callbacks *callbacks) {
+void callbacks_add(union event_callbacks *callbacks) {
+    location_callbacks_add(&callbacks->named);
     callbacks->named.FramePop = on_frame_pop;
     callbacks->named.Exception = on_exception;
     callbacks->named.ExceptionCatch = on_exception_catch;

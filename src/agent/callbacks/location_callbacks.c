@@ -2,7 +2,10 @@
  * The VM tells of one instruction in up to four callbacks: method entry, single step, breakpoint, then field or method
  * exit. The first of them to run speaks for those that follow, and leaves a mark so that they stay quiet.
  */
-#include "agent/callbacks/callbacks.h"
+#include "agent/callbacks/location_callbacks.h"
+
+#include "agent/delivery/report.h"
+#include "agent/events/filters.h"
 #include "agent/events/sites.h"
 #include "agent/fast/standby.h"
 #include "agent/fast/step_sites.h"
@@ -59,9 +62,9 @@ static void finish_ahead_of_breakpoint(struct event *event, bool is_entry_done) 
 
 static void JNICALL on_method_entry(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread thread, jmethodID method) {
     struct event event = {.env = env, .thread = thread, .method = method};
-    if (!callback_enter(&event, false))
+    if (!event_begin(&event, false))
         return;
-    struct step *step = callback_step(&event);
+    struct step *step = steps_of_event(&event);
     if (step)
         steps_on_method_entry(env, step, method);
     if (requests_of_kind(JDWP_EVENT_METHOD_ENTRY)->count && jvm_is_native(method))
@@ -86,9 +89,9 @@ static void JNICALL on_single_step(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread 
     struct event event = {.env = env, .thread = thread, .method = method, .index = index};
     bool is_entry_done = take_entry_mark(&event);
     marks.reached_site = 0;
-    if (!callback_enter(&event, true))
+    if (!event_begin(&event, true))
         return;
-    struct step *step = callback_step(&event);
+    struct step *step = steps_of_event(&event);
     if (step)
         steps_on_location(step, &event);
     finish_ahead_of_breakpoint(&event, is_entry_done);
@@ -160,7 +163,7 @@ static void JNICALL on_breakpoint(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread t
     uint64_t reached_site = marks.reached_site;
     marks.reached_site = 0;
     marks.effect.method = NULL;
-    if (!callback_enter(&event, false))
+    if (!event_begin(&event, false))
         return;
     struct site *site = find_own_site(method, index);
     event.class = site ? site->class : NULL;
@@ -191,7 +194,7 @@ static bool take_effect_mark(const struct event *event) {
 static void JNICALL on_method_exit(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread thread, jmethodID method,
                                    jboolean by_exception, jvalue value) {
     struct event event = {.env = env, .thread = thread, .method = method, .value = value, .ends_frame = true};
-    if (!callback_enter(&event, false))
+    if (!event_begin(&event, false))
         return;
     struct thread_state *state = threads_find(env, thread);
     if (state)
@@ -204,15 +207,15 @@ static void JNICALL on_method_exit(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread 
         event_match_kind(&event, JDWP_EVENT_METHOD_EXIT);
     if (event.matches.count)
         event.letter = members_result_letter(method);
-    callback_finish(&event);
+    event_finish(&event);
 }
 
 static void report_field(struct event *event, enum jdwp_event_kind kind) {
-    if (!callback_enter(event, false))
+    if (!event_begin(event, false))
         return;
     if (!take_effect_mark(event))
         event_match_kind(event, kind);
-    callback_finish(event);
+    event_finish(event);
 }
 
 static void JNICALL on_field_access(jvmtiEnv *jvmti UNUSED, JNIEnv *env, jthread thread, jmethodID method,
@@ -230,7 +233,7 @@ static void JNICALL on_field_modification(jvmtiEnv *jvmti UNUSED, JNIEnv *env, j
     report_field(&event, JDWP_EVENT_FIELD_MODIFICATION);
 }
 
-void callbacks_add_locations(jvmtiEventCallbacks *callbacks) {
+void location_callbacks_add(jvmtiEventCallbacks *callbacks) {
     callbacks->MethodEntry = on_method_entry;
     callbacks->SingleStep = on_single_step;
     callbacks->Breakpoint = on_breakpoint;

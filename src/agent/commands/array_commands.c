@@ -76,7 +76,7 @@ static enum jdwp_error get_values(struct command *command) {
     CHECK(read_region(command, &region));
     jdwp_write_byte(command->out, region.letter);
     jdwp_write_int(command->out, region.count);
-    if (values_kind(region.letter) == 'L') {
+    if (typed_kind(region.letter) == 'L') {
         for (jint i = 0; i < region.count; i++) {
             jobject element = JNI(GetObjectArrayElement, command->subject, region.first + i);
             JNI(ExceptionCheck);
@@ -114,7 +114,7 @@ static enum jdwp_error set_values(struct command *command) {
     size_t size = (size_t)region.count * region.element_size;
     const uint8_t *bytes = jdwp_read_bytes(command->in, size);
     CHECK(command_check_read(command));
-    if (values_kind(region.letter) == 'L')
+    if (typed_kind(region.letter) == 'L')
         return set_references(command, region, (struct jdwp_reader){.next = bytes, .left = size});
     char *elements = arena_copy(command->call->arena, bytes, size);
     swap_byte_order(elements, region);

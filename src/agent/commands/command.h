@@ -43,9 +43,6 @@ extern const struct command_entry virtual_machine_commands[], type_commands[], m
     object_commands[], array_commands[], thread_commands[], frame_commands[], heap_commands[], request_commands[],
     hot_swap_commands[], stack_group_commands[];
 
-/* The context is the calling thread's JNIEnv. */
-enum jdwp_error command_execute(void *context, struct jdwp_call *call);
-
 /* Reads an id, which must name a live object of this kind. */
 enum jdwp_error command_read(struct command *command, enum subject kind, jobject *object);
 /* Fails if the packet was too short. Call it before changing anything. */

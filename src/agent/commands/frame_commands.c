@@ -5,7 +5,6 @@
 #include "agent/jvm/typed_calls.h"
 #include "agent/state/continuations.h"
 #include "agent/state/early_returns.h"
-#include "agent/state/parking.h"
 #include "agent/state/suspension.h"
 #include "agent/stepping/steps.h"
 #include "agent/tables/views.h"
@@ -70,7 +69,7 @@ static bool read_from_stack(struct command *command, struct frame frame, jint sl
     const struct thread_state *state = threads_find(command->env, command->subject);
     jint count = 0;
     JVMTI_OWNED jvmtiLocalVariableEntry *variables = NULL;
-    if (frame.depth || values_kind(letter) == 'L' || !state || !state->parking || !state->parking->frame.operands)
+    if (frame.depth || typed_kind(letter) == 'L' || !state || !state->parking || !state->parking->frame.operands)
         return false;
     JVMTI(GetLocalVariableTable, frame.method, &count, &variables);
     bool is_in_table = false;

@@ -3,6 +3,8 @@
 
 #include "agent/redefinitions.h"
 #include "agent/tables/classes.h"
+#include "agent/tables/views.h"
+#include "agent/wire/session.h"
 
 static enum jdwp_error read_definition(struct command *command, jvmtiClassDefinition *definition) {
     CHECK(command_read(command, SUBJECT_TYPE, &definition->klass));
@@ -24,7 +26,8 @@ static enum jdwp_error redefine_classes(struct command *command) {
 }
 
 static enum jdwp_error watch_redefinitions(struct command *command UNUSED) {
-    redefinitions_watch();
+    session_watch_redefinitions();
+    views_forget_class(NULL);
     return JDWP_ERROR_NONE;
 }
 

@@ -2,8 +2,8 @@
 #include "agent/commands/command.h"
 
 #include "agent/jvm/members.h"
-#include "agent/redefinitions.h"
 #include "agent/tables/views.h"
+#include "agent/wire/session.h"
 
 static enum jdwp_error read_method(struct command *command, jmethodID *method) {
     *method = members_find_method(command->env, command->subject, jdwp_read_id(command->in));
@@ -16,7 +16,7 @@ static enum jdwp_error line_table(struct command *command) {
     jint count = 0;
     JVMTI_OWNED jvmtiLineNumberEntry *entries = NULL;
     CHECK(read_method(command, &method));
-    if (!redefinitions_are_watched())
+    if (!session_watches_redefinitions())
         views_renew(command->env, method);
     CHECK_JVMTI(GetMethodLocation, method, &start, &end);
     jvmtiError error = JVMTI(GetLineNumberTable, method, &count, &entries);

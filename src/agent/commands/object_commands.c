@@ -1,7 +1,7 @@
 /* Objects, strings and thread groups. */
 #include "agent/commands/command.h"
 
-#include "agent/state/invocation.h"
+#include "agent/commands/invoke.h"
 #include "agent/tables/objects.h"
 
 enum {
@@ -78,7 +78,7 @@ static enum jdwp_error group_children(struct command *command) {
 const struct command_entry object_commands[] = {
     {JDWP_OBJECT_REFERENCE_TYPE, SUBJECT_OBJECT, OUTSIDE_GATE, reference_type},
     {JDWP_OBJECT_MONITOR_INFO, SUBJECT_OBJECT, OUTSIDE_GATE, monitor_info},
-    {JDWP_OBJECT_INVOKE_METHOD, SUBJECT_OBJECT, OUTSIDE_GATE, invocation_request},
+    {JDWP_OBJECT_INVOKE_METHOD, SUBJECT_OBJECT, OUTSIDE_GATE, invoke_command},
     {JDWP_OBJECT_DISABLE_COLLECTION, SUBJECT_NONE, OUTSIDE_GATE, disable_collection},
     {JDWP_OBJECT_ENABLE_COLLECTION, SUBJECT_NONE, OUTSIDE_GATE, enable_collection},
     {JDWP_OBJECT_IS_COLLECTED, SUBJECT_NONE, OUTSIDE_GATE, is_collected},

@@ -1,13 +1,14 @@
 /* The EventRequest command set, Jloupe.SetBreakpoint and Jloupe.PassHits. */
 #include "agent/commands/command.h"
 
+#include "agent/activation/activation.h"
 #include "agent/conditions/conditions.h"
 
 static enum jdwp_error set(struct command *command) {
     struct jdwp_request wire;
     int32_t id;
     CHECK(jdwp_read_request(command->in, command->call->arena, &wire));
-    CHECK(requests_add(command->env, &wire, &id));
+    CHECK(activation_add_request(command->env, &wire, &id));
     jdwp_write_int(command->out, id);
     return JDWP_ERROR_NONE;
 }
@@ -21,8 +22,8 @@ static enum jdwp_error set_with_condition(struct command *command) {
     source.left -= command->in->left;
     enum jdwp_error error = jdwp_read_request(command->in, command->call->arena, &wire);
     if (!error)
-        error =
-            wire.kind == JDWP_EVENT_BREAKPOINT ? requests_add(command->env, &wire, &id) : JDWP_ERROR_INVALID_EVENT_TYPE;
+        error = wire.kind == JDWP_EVENT_BREAKPOINT ? activation_add_request(command->env, &wire, &id)
+                                                   : JDWP_ERROR_INVALID_EVENT_TYPE;
     if (error) {
         condition_free(condition);
         return error;

@@ -1,7 +1,6 @@
 /* The ThreadReference command set, but for what concerns frames. */
 #include "agent/commands/command.h"
 
-#include "agent/state/parking.h"
 #include "agent/state/suspension.h"
 
 enum {

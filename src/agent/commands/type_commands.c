@@ -1,7 +1,7 @@
 /* What describes a reference type, a class loader or a module. */
 #include "agent/commands/command.h"
 
-#include "agent/state/invocation.h"
+#include "agent/commands/invoke.h"
 #include "agent/tables/classes.h"
 #include "jdwp/request.h"
 
@@ -219,9 +219,9 @@ const struct command_entry type_commands[] = {
     {JDWP_TYPE_CONSTANT_POOL, SUBJECT_TYPE, OUTSIDE_GATE, constant_pool},
     {JDWP_TYPE_MODULE, SUBJECT_TYPE, OUTSIDE_GATE, module_of_type},
     {JDWP_CLASS_SUPERCLASS, SUBJECT_TYPE, OUTSIDE_GATE, superclass},
-    {JDWP_CLASS_INVOKE_METHOD, SUBJECT_TYPE, OUTSIDE_GATE, invocation_request},
-    {JDWP_CLASS_NEW_INSTANCE, SUBJECT_TYPE, OUTSIDE_GATE, invocation_request},
-    {JDWP_INTERFACE_INVOKE_METHOD, SUBJECT_TYPE, OUTSIDE_GATE, invocation_request},
+    {JDWP_CLASS_INVOKE_METHOD, SUBJECT_TYPE, OUTSIDE_GATE, invoke_command},
+    {JDWP_CLASS_NEW_INSTANCE, SUBJECT_TYPE, OUTSIDE_GATE, invoke_command},
+    {JDWP_INTERFACE_INVOKE_METHOD, SUBJECT_TYPE, OUTSIDE_GATE, invoke_command},
     {JDWP_CLASS_OBJECT_REFLECTED_TYPE, SUBJECT_TYPE, OUTSIDE_GATE, reflected_type},
     {JDWP_LOADER_VISIBLE_CLASSES, SUBJECT_LOADER, OUTSIDE_GATE, visible_classes},
     {JDWP_MODULE_NAME, SUBJECT_MODULE, OUTSIDE_GATE, module_name},

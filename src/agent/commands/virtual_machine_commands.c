@@ -1,12 +1,12 @@
 /* The VirtualMachine command set. */
 #include "agent/commands/command.h"
 
-#include "agent/agent_threads/connection.h"
-#include "agent/events/event.h"
+#include "agent/state/parking.h"
 #include "agent/state/suspension.h"
 #include "agent/stepping/lines.h"
 #include "agent/tables/classes.h"
 #include "agent/tables/objects.h"
+#include "agent/wire/session.h"
 #include "jdwp/extension.h"
 
 #include <stdio.h>
@@ -147,7 +147,7 @@ static enum jdwp_error resume(struct command *command) {
 static enum jdwp_error exit_jvm(struct command *command) {
     int32_t status = jdwp_read_int(command->in);
     CHECK(command_check_read(command));
-    connection_send(command->out);
+    session_send(command->out);
     fflush(NULL);
     _exit(status);
 }
@@ -217,7 +217,7 @@ static enum jdwp_error dispose_objects(struct command *command) {
 }
 
 static enum jdwp_error hold_or_release_events(struct command *command) {
-    events_hold(command->call->command == JDWP_VM_HOLD_EVENTS);
+    parking_hold_events(command->call->command == JDWP_VM_HOLD_EVENTS);
     return JDWP_ERROR_NONE;
 }
 

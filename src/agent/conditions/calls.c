@@ -1,9 +1,8 @@
 #include "agent/conditions/calls.h"
 
-#include "agent/agent_threads/housekeeper.h"
-#include "agent/callbacks/callbacks.h"
-#include "agent/conditions/conditions.h"
+#include "agent/conditions/notes.h"
 #include "agent/gate/gate.h"
+#include "agent/gate/pending_work.h"
 #include "agent/state/suspension.h"
 #include "base/clock.h"
 
@@ -32,7 +31,7 @@ void calls_begin(struct condition_call *call, const struct event *event, int32_t
         first->link = &call->next;
     first = call;
     pthread_mutex_unlock(&lock);
-    housekeeper_expect_work();
+    pending_work_signal();
     gate_leave();
     is_running = true;
 }
@@ -45,7 +44,7 @@ bool calls_end(struct condition_call *call, const struct event *event) {
     if (call->next)
         call->next->link = call->link;
     pthread_mutex_unlock(&lock);
-    bool is_inside = callback_reenter(event, false);
+    bool is_inside = event_enter_gate(event, false);
     JNI(DeleteGlobalRef, call->thread);
     return is_inside;
 }
@@ -87,11 +86,11 @@ bool calls_end_overdue(JNIEnv *env) {
         if (call->has_blocked)
             *call->has_blocked = true;
         if (is_first && requests_find(call->request_id))
-            conditions_send_note(env, call->thread, call->request_id, JDWP_NOTE_WARNING,
-                                 call->has_blocked ? "a method that it calls has not returned after 5 s. The call is "
-                                                     "being ended, and this log point makes no more"
-                                                   : "a method that it calls has not returned after 5 s. The call is "
-                                                     "being ended");
+            notes_send(env, call->thread, call->request_id, JDWP_NOTE_WARNING,
+                       call->has_blocked ? "a method that it calls has not returned after 5 s. The call is "
+                                           "being ended, and this log point makes no more"
+                                         : "a method that it calls has not returned after 5 s. The call is "
+                                           "being ended");
         rescue_attempt(env, call->thread, &call->rescue, is_first);
     }
     return has_any;

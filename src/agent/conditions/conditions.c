@@ -1,8 +1,8 @@
 #include "agent/conditions/conditions.h"
 
-#include "agent/agent_threads/connection.h"
 #include "agent/conditions/host.h"
-#include "agent/wire/values.h"
+#include "agent/conditions/notes.h"
+#include "agent/events/filters.h"
 #include "expr/expr.h"
 
 struct message_part {
@@ -49,6 +49,7 @@ void condition_attach(JNIEnv *env, struct condition *condition, struct request *
     scope_open(env, &condition->scope, location->method, location->index);
     condition->scope.is_of_log_point = condition->message.count;
     request->condition = condition;
+    request->free_condition = condition_free;
 }
 
 void condition_free(struct condition *condition) {
@@ -68,17 +69,6 @@ void condition_free(struct condition *condition) {
     free(condition);
 }
 
-void conditions_send_note(JNIEnv *env, jthread thread, int32_t request_id, enum jdwp_note_kind kind, const char *text) {
-    struct buffer packet = {0};
-    jdwp_begin_command(&packet, events_next_packet_id(), JDWP_JLOUPE_NOTE);
-    jdwp_write_byte(&packet, kind);
-    jdwp_write_int(&packet, request_id);
-    values_write_object(env, &packet, thread);
-    jdwp_write_string(&packet, text);
-    connection_send(&packet);
-    buffer_free(&packet);
-}
-
 /* A call leaves the gate, and the debugger may clear the request meanwhile. */
 static bool is_over(const struct hit_host *host, const struct request *request) {
     return host->cannot_reenter || request->is_cleared;
@@ -86,7 +76,7 @@ static bool is_over(const struct hit_host *host, const struct request *request) 
 
 static void warn(const struct hit_host *host, const struct request *request, const char *text) {
     if (!is_over(host, request))
-        conditions_send_note(host->event->env, host->event->thread, request->id, JDWP_NOTE_WARNING, text);
+        notes_send(host->event->env, host->event->thread, request->id, JDWP_NOTE_WARNING, text);
 }
 
 static void log_message(struct hit_host *host, const struct request *request) {
@@ -98,7 +88,7 @@ static void log_message(struct hit_host *host, const struct request *request) {
             expr_add_message_part(&host->expr, part->expression, &text);
     }
     if (!is_over(host, request))
-        conditions_send_note(host->event->env, host->event->thread, request->id, JDWP_NOTE_LOG, buffer_string(&text));
+        notes_send(host->event->env, host->event->thread, request->id, JDWP_NOTE_LOG, buffer_string(&text));
     buffer_free(&text);
 }
 
@@ -110,7 +100,7 @@ static bool is_posted(struct hit_host *host, struct event *event, struct request
         if (condition->message.count && expr_is_new_failure(condition->test, error))
             warn(host, request, arena_printf(&host->expr.arena, EXPR_NOT_LOGGED, error->message));
         else if (!condition->message.count && !is_over(host, request))
-            conditions_send_note(event->env, event->thread, request->id, JDWP_NOTE_CONDITION_FAILED, error->message);
+            notes_send(event->env, event->thread, request->id, JDWP_NOTE_CONDITION_FAILED, error->message);
         error_free(error);
         return !condition->message.count;
     }

@@ -14,5 +14,3 @@ void condition_free(struct condition *condition);
 /* Inside the gate. Logs, and drops the matches that are not to be posted. Returns false outside the gate, if a
  * condition has called a method and the callback must do no more. */
 bool conditions_apply(struct event *event) MUST_USE;
-/* Inside the gate, or with it locked. */
-void conditions_send_note(JNIEnv *env, jthread thread, int32_t request_id, enum jdwp_note_kind kind, const char *text);

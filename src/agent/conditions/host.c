@@ -32,7 +32,7 @@ static jobject reference(uint64_t handle) {
 }
 
 static struct expr_value from_java(char letter, jvalue value) {
-    char kind = values_kind(letter);
+    char kind = typed_kind(letter);
     struct expr_value converted = {kind, .integer = value.j};
     if (kind == 'Z' || kind == 'B' || kind == 'C' || kind == 'S' || kind == 'I')
         converted.integer = kind == 'Z'   ? value.z
@@ -54,7 +54,7 @@ static struct error *refusal(jvmtiError error) {
 
 static struct error *read_local(struct expr_host *host, const struct expr_local *local, struct expr_value *out) {
     struct hit_host *hit = self(host);
-    char kind = local ? values_kind(*local->signature) : 'L';
+    char kind = local ? typed_kind(*local->signature) : 'L';
     int slot = local ? (int)local->slot : 0;
     JNIEnv *env = kind == 'L' ? env_for_references(host) : hit->event->env;
     if (!hit->has_sought_frame && hit->event->is_at_breakpoint)

@@ -1,4 +1,4 @@
-#include "agent/conditions/host.h"
+#include "agent/conditions/scope.h"
 
 #include "agent/jvm/members.h"
 #include "classfile/descriptor.h"

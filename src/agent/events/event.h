@@ -38,31 +38,5 @@ struct event {
     request_list expired; /* Those whose count this event used up, whether or not they matched. */
 };
 
-/* Inside the gate. These run the request's filters, and so count. */
-void event_match(struct event *event, struct request *request);
-void event_match_kind(struct event *event, enum jdwp_event_kind kind);
-/* For a request with a condition, whose counts come after that. */
-bool event_passes_counts(struct event *event, struct request *request);
-/* Uses up one of the hits that the request is to let pass, if it has any left. */
-bool request_skips_hit(struct request *request);
-/* Whether the class filters before any count let this class through. */
-bool request_admits_class(JNIEnv *env, const struct request *request, struct class_info *class);
-
-/* Adds an event that is sent unasked. The request must outlive the report. */
-void event_add_automatic(struct event *event, struct request *request);
-/* Keeps the matches for the calling thread's next report, in place of reporting this event. */
-void event_defer(struct event *event);
-
-/* Call inside the gate. Sends what matched, and waits if that suspends the thread; anything may change meanwhile.
- * Returns true inside the gate, or false outside it if the callback must do no more. */
-bool event_report(struct event *event) MUST_USE;
-/* Its first step, which drops what conditions refuse. It ends the same two ways. */
-bool event_apply_conditions(struct event *event) MUST_USE;
-/* event_report() with the gate locked, which it unlocks. Not for breakpoints. */
-void event_report_locked(struct event *event);
-
-uint32_t events_next_packet_id(void);
-
-/* With the gate locked. */
-void events_hold(bool are_held);
-bool events_are_held(void);
+/* Enters the gate for the event's thread. Fails as parking_enter() does, and for an instruction that will never run. */
+bool event_enter_gate(const struct event *event, bool is_single_step) MUST_USE;

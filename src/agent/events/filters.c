@@ -1,4 +1,4 @@
-#include "agent/events/event.h"
+#include "agent/events/filters.h"
 
 #include "agent/jvm/members.h"
 #include "agent/state/invocation.h"

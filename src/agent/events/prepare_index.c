@@ -1,5 +1,6 @@
 #include "agent/events/prepare_index.h"
 
+#include "agent/events/filters.h"
 #include "base/map.h"
 
 enum {

@@ -33,8 +33,9 @@ struct request {
     size_t filter_count;
     struct thread_state *thread; /* The only one that can match, if any. */
 
-    /* An event that waits to be sent keeps the struct, but only the fields above `filters` and these six. */
+    /* An event that waits to be sent keeps the struct, but only the fields above `filters` and this group. */
     struct condition *condition; /* NULL unless it came from Jloupe.SetBreakpoint. */
+    void (*free_condition)(struct condition *condition);
     atomic_int references;
     bool is_cleared;
     bool is_superseded; /* It is cleared only because a redefinition has moved it to another struct. */
@@ -45,7 +46,9 @@ struct request {
     struct landmark landmark;       /* Of a breakpoint, in the code that the debugger meant. */
     struct buffer condition_source; /* As it came, to be read again for new code. */
 
-    bool is_plain; /* Its JVMTI event is on. */
+    /* Takes down whatever serves the request, when it is cleared. */
+    void (*deactivate)(JNIEnv *env, struct request *request);
+    bool is_plain; /* Its plain event is on: the JVMTI event of its own kind, as against breakpoints that stand in. */
     size_t position;
     VECTOR(uint64_t) site_keys;
     struct plan *plan;
@@ -54,20 +57,25 @@ struct request {
 
 typedef VECTOR(struct request *) request_list;
 
-enum jdwp_error requests_add(JNIEnv *env, const struct jdwp_request *wire, int32_t *id);
+/* Gives an allocated request its id, and takes over one reference to it. */
+void requests_enlist(JNIEnv *env, struct request *request);
+/* Frees one that was never enlisted. */
+void requests_discard(JNIEnv *env, struct request *request);
+/* Returns a copy without the condition, which takes the old struct's place. */
+struct request *requests_supersede(struct request *old);
 /* NULL if there is none. */
 struct request *requests_find(int32_t id);
 void requests_clear(JNIEnv *env, struct request *request);
 void requests_clear_all(JNIEnv *env);
-/* Plants a breakpoint in its method's new code. The request goes on in another struct. After an error it has no site,
- * until a later redefinition gives it one. */
-enum jdwp_error requests_move_breakpoint(JNIEnv *env, struct request *request);
+/* Drops one reference. For any thread, also outside the gate. */
 void requests_release(struct request *request);
 
 /* Both kinds of method exit are listed as the plain one. Class prepare requests are in prepare_index.h. */
 request_list *requests_of_kind(enum jdwp_event_kind kind);
 /* Goes up with every change to what is requested, and how. */
 unsigned requests_generation(void);
+/* For a change that these functions have not made. */
+void requests_note_change(void);
 
 /* The first of that kind, or NULL. */
 struct filter *request_filter(const struct request *request, enum jdwp_modifier_kind kind);

@@ -1,8 +1,9 @@
 #include "agent/fast/jni_fields.h"
 
-#include "agent/callbacks/callbacks.h"
+#include "agent/delivery/report.h"
+#include "agent/events/filters.h"
 #include "agent/gate/gate.h"
-#include "agent/wire/values.h"
+#include "agent/jvm/typed_calls.h"
 
 static jniNativeInterface *original;
 static _Atomic(uint64_t) watched;
@@ -33,7 +34,7 @@ static void report(JNIEnv *env, enum jdwp_event_kind kind, jobject object, jclas
     gate_leave();
     /* The VM's own event puts a native method at 0. */
     event.index = MAX_OF(event.index, 0);
-    if (is_wanted && callback_enter(&event, false)) {
+    if (is_wanted && event_begin(&event, false)) {
         event_match_kind(&event, kind);
         if (event_report(&event))
             gate_leave();

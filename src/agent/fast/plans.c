@@ -1,6 +1,6 @@
 #include "agent/fast/plans.h"
 
-#include "agent/agent_threads/housekeeper.h"
+#include "agent/events/filters.h"
 #include "agent/fast/jni_fields.h"
 #include "agent/fast/method_sites.h"
 #include "agent/fast/standby.h"
@@ -30,31 +30,6 @@ static enum {
 
 static bool is_watch(const struct request *request) {
     return request->kind == JDWP_EVENT_FIELD_ACCESS || request->kind == JDWP_EVENT_FIELD_MODIFICATION;
-}
-
-static bool is_exit(const struct request *request) {
-    return request->kind == JDWP_EVENT_METHOD_EXIT || request->kind == JDWP_EVENT_METHOD_EXIT_WITH_RETURN_VALUE;
-}
-
-static bool has_plain_event(const struct request *request) {
-    return !is_exit(request) || jvm.can.can_generate_method_exit_events;
-}
-
-void plan_abandon(JNIEnv *env, struct plan *plan) {
-    if (has_plain_event(plan->request))
-        request_set_plain(env, plan->request, true);
-    else if (!plan->is_abandoned)
-        jvm_warn("jloupe: a method exit request will miss events from now on; start without standby=y to get them all");
-    plan->is_abandoned = true;
-    plan->fallback_since = 0;
-}
-
-void plan_fall_back_briefly(JNIEnv *env, struct plan *plan) {
-    if (plan->is_abandoned || !has_plain_event(plan->request))
-        return;
-    request_set_plain(env, plan->request, true);
-    plan->fallback_since = clock_seconds();
-    housekeeper_expect_work();
 }
 
 static bool may_have_sites(JNIEnv *env, const struct plan *plan, struct class_info *class) {
@@ -112,13 +87,15 @@ static bool collect(JNIEnv *env, struct plan *plan, struct class_info *class, wa
     size_t before = wanted->count;
     bool is_exact = is_watch(plan->request)
                         ? watch_sites_collect(env, plan, class, wanted)
-                        : method_sites_collect(plan->request, class, has_plain_event(plan->request), wanted);
-    return is_exact && (wanted->count == before || !has_plain_event(plan->request) || !would_pin(env, plan, class));
+                        : method_sites_collect(plan->request, class, request_has_plain_event(plan->request), wanted);
+    return is_exact &&
+           (wanted->count == before || !request_has_plain_event(plan->request) || !would_pin(env, plan, class));
 }
 
 static bool is_affordable(const struct plan *plan, const wanted_sites *wanted) {
     return plan->request->site_keys.count + wanted->count <= SITE_LIMIT &&
-           (!has_plain_event(plan->request) || (double)wanted->count * sites_seconds_each() <= PLANTING_SECONDS_LIMIT);
+           (!request_has_plain_event(plan->request) ||
+            (double)wanted->count * sites_seconds_each() <= PLANTING_SECONDS_LIMIT);
 }
 
 /* Frees the list. Returns false unless all of it was planted. */
@@ -155,7 +132,7 @@ static bool names_classes(const struct request *request) {
 }
 
 static bool is_worth_planning(JNIEnv *env, const struct request *request) {
-    if (!has_plain_event(request))
+    if (!request_has_plain_event(request))
         return names_classes(request) && frame_reader_is_trusted();
     if (!options.fast || (request->kind != JDWP_EVENT_METHOD_ENTRY && !frame_reader_is_trusted()))
         return false;
@@ -165,7 +142,8 @@ static bool is_worth_planning(JNIEnv *env, const struct request *request) {
         return owner && !owner->is_bootstrap;
     }
     /* The plain event slows only the one thread, where a breakpoint would slow them all. */
-    return (request->kind == JDWP_EVENT_METHOD_ENTRY || is_exit(request)) && !request->thread && names_classes(request);
+    return (request->kind == JDWP_EVENT_METHOD_ENTRY || request_is_exit(request)) && !request->thread &&
+           names_classes(request);
 }
 
 enum jdwp_error plans_begin(JNIEnv *env, struct request *request) {
@@ -181,7 +159,7 @@ enum jdwp_error plans_begin(JNIEnv *env, struct request *request) {
         plans_end(request);
         sites_remove_all(request);
     }
-    if (!has_plain_event(request))
+    if (!request_has_plain_event(request))
         return JDWP_ERROR_NOT_IMPLEMENTED;
     request_set_plain(env, request, true);
     return JDWP_ERROR_NONE;

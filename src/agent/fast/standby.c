@@ -1,5 +1,6 @@
 #include "agent/fast/standby.h"
 
+#include "agent/events/filters.h"
 #include "agent/jvm/members.h"
 
 static bool is_named(jmethodID method, const char *wanted) {

@@ -1,7 +1,7 @@
 #include "agent/fast/step_sites.h"
 
-#include "agent/agent_threads/housekeeper.h"
 #include "agent/events/sites.h"
+#include "agent/gate/pending_work.h"
 #include "agent/jvm/members.h"
 #include "agent/options.h"
 #include "agent/state/suspension.h"
@@ -122,5 +122,5 @@ void step_sites_on_hit(struct step *step, struct event *event) {
             return;
     }
     if (step->misses <= MISS_LIMIT && ++step->misses > MISS_LIMIT)
-        housekeeper_expect_work();
+        pending_work_signal();
 }

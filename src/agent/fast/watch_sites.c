@@ -1,7 +1,8 @@
 #include "agent/fast/watch_sites.h"
 
-#include "agent/agent_threads/housekeeper.h"
+#include "agent/events/filters.h"
 #include "agent/fast/jni_fields.h"
+#include "agent/gate/pending_work.h"
 #include "agent/jvm/members.h"
 #include "base/buffer.h"
 #include "classfile/constant_pool.h"
@@ -158,7 +159,7 @@ static void decide(const struct site *site, struct site_use *use, jobject receiv
     use->verdict = verdict_for(env, use->request->plan, find_visible(env, loader, use->named_owner, receiver));
     JNI(PopLocalFrame, NULL);
     if (use->verdict == SITE_MISTAKEN)
-        housekeeper_expect_work();
+        pending_work_signal();
 }
 
 enum watch_outcome watch_sites_on_hit(struct site *site, struct event *event) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "agent/events/event.h"
-#include "agent/fast/plans.h"
+#include "agent/fast/plan.h"
 
 /* With the gate locked. Both fail if sites cannot be exact. */
 bool watch_sites_begin(JNIEnv *env, struct plan *plan);

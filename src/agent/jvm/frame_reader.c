@@ -1,7 +1,6 @@
 #include "agent/jvm/frame_reader.h"
 
 #include "agent/jvm/typed_calls.h"
-#include "agent/wire/values.h"
 #include "classfile/descriptor.h"
 
 #include <dlfcn.h>
@@ -74,7 +73,7 @@ bool frame_reader_is_trusted(void) {
 }
 
 static jvalue read_slot(JNIEnv *env, const intptr_t *slot, char letter) {
-    if (values_kind(letter) != 'L')
+    if (typed_kind(letter) != 'L')
         return (jvalue){.j = descriptor_slots(letter) == 2 ? *slot : (uint32_t)*slot};
     /* The collector keeps the slot up to date, so its address is as good as a handle. */
     return (jvalue){.l = *slot ? JNI(NewLocalRef, (jobject)slot) : NULL};

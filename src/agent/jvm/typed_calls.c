@@ -1,10 +1,8 @@
 #include "agent/jvm/typed_calls.h"
 
-#include "agent/wire/values.h"
-
 jvalue typed_get_field(JNIEnv *env, jobject object, struct field field, char letter) {
     jvalue value = {.j = 0};
-    switch (values_kind(letter)) {
+    switch (typed_kind(letter)) {
 #define X(letter, Type, c_type, member)                                                                                \
     case letter:                                                                                                       \
         value.member = field.is_static ? JNI(GetStatic##Type##Field, field.owner, field.id)                            \
@@ -17,7 +15,7 @@ jvalue typed_get_field(JNIEnv *env, jobject object, struct field field, char let
 }
 
 void typed_set_field(JNIEnv *env, jobject object, struct field field, char letter, jvalue value) {
-    switch (values_kind(letter)) {
+    switch (typed_kind(letter)) {
 #define X(letter, Type, c_type, member)                                                                                \
     case letter:                                                                                                       \
         if (field.is_static)                                                                                           \
@@ -70,7 +68,7 @@ jarray typed_new_array(JNIEnv *env, jclass array_type, char letter, jint length)
 }
 
 char typed_slot_kind(int letter) {
-    return (char)(letter && strchr("ZBCS", letter) ? 'I' : values_kind(letter));
+    return (char)(letter && strchr("ZBCS", letter) ? 'I' : typed_kind(letter));
 }
 
 jvmtiError typed_get_local(jthread thread, jint depth, jint slot, char letter, jvalue *value) {
@@ -116,7 +114,7 @@ jvalue typed_call(JNIEnv *env, const struct java_call *call) {
      : call->is_nonvirtual                                                                                             \
          ? JNI(CallNonvirtual##Type##MethodA, call->receiver, call->type, call->method, call->arguments)               \
          : JNI(Call##Type##MethodA, call->receiver, call->method, call->arguments))
-    switch (values_kind(call->result_letter)) {
+    switch (typed_kind(call->result_letter)) {
 #define X(letter, Type, c_type, member)                                                                                \
     case letter:                                                                                                       \
         result.member = CALL(Type);                                                                                    \

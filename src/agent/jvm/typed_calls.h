@@ -2,6 +2,24 @@
 #pragma once
 
 #include "agent/jvm/members.h"
+#include "jdwp/packet.h"
+
+/* The letter, the type in JNI's function names, the C type and the member of jvalue. */
+#define PRIMITIVE_TYPES(X)                                                                                             \
+    X('Z', Boolean, jboolean, z)                                                                                       \
+    X('B', Byte, jbyte, b)                                                                                             \
+    X('C', Char, jchar, c)                                                                                             \
+    X('S', Short, jshort, s)                                                                                           \
+    X('I', Int, jint, i)                                                                                               \
+    X('J', Long, jlong, j)                                                                                             \
+    X('F', Float, jfloat, f)                                                                                           \
+    X('D', Double, jdouble, d)
+#define VALUE_TYPES(X) PRIMITIVE_TYPES(X) X('L', Object, jobject, l)
+
+/* 'L' for every kind of reference, else the letter itself. */
+static inline char typed_kind(int letter) {
+    return (char)(jdwp_tag_is_object(letter) ? 'L' : letter);
+}
 
 jvalue typed_get_field(JNIEnv *env, jobject object, struct field field, char letter);
 void typed_set_field(JNIEnv *env, jobject object, struct field field, char letter, jvalue value);

@@ -1,6 +1,6 @@
 #include "agent/state/continuations.h"
 
-#include "agent/state/parking.h"
+#include "agent/state/threads.h"
 #include "base/cstring.h"
 
 static struct code_bounds interpreter;

@@ -1,30 +1,10 @@
 #include "agent/state/invocation.h"
 
-#include "agent/agent_threads/connection.h"
-#include "agent/gate/gate.h"
 #include "agent/jvm/typed_calls.h"
-#include "agent/state/parking.h"
-#include "agent/state/suspension.h"
-#include "agent/tables/classes.h"
-#include "base/vector.h"
-#include "classfile/descriptor.h"
+#include "agent/wire/session.h"
+#include "agent/wire/values.h"
 
-struct invocation {
-    uint32_t packet_id;
-    unsigned connection;
-    enum jdwp_command command;
-    int options;
-    jobject receiver;
-    jclass type;
-    jmethodID method;
-    char result_letter;
-    VECTOR(jvalue) arguments;
-    VECTOR(jobject) kept; /* Every global reference here. */
-    jvalue result;
-    jthrowable exception;
-};
-
-static jobject keep(JNIEnv *env, struct invocation *invocation, jobject object) {
+jobject invocation_keep(JNIEnv *env, struct invocation *invocation, jobject object) {
     if (!object)
         return NULL;
     VECTOR_PUSH(&invocation->kept, JNI(NewGlobalRef, object));
@@ -37,95 +17,6 @@ void invocation_free(JNIEnv *env, struct invocation *invocation) {
     VECTOR_FREE(&invocation->kept);
     VECTOR_FREE(&invocation->arguments);
     free(invocation);
-}
-
-/* JNI checks none of this, and a mismatch would corrupt the heap. */
-static bool suits_command(JNIEnv *env, const struct invocation *invocation, const char *name) {
-    jclass owner;
-    if (JVMTI(GetMethodDeclaringClass, invocation->method, &owner))
-        return false;
-    if (invocation->command == JDWP_CLASS_NEW_INSTANCE)
-        return !strcmp(name, "<init>") && JNI(IsSameObject, owner, invocation->type);
-    bool is_static = members_method_modifiers(invocation->method) & ACC_STATIC;
-    /* Nothing inherits an interface's static methods. */
-    if (is_static && classes_tag(owner) == JDWP_TYPE_TAG_INTERFACE &&
-        (invocation->receiver || !JNI(IsSameObject, owner, invocation->type)))
-        return false;
-    if (*name == '<' || !invocation->receiver)
-        return *name != '<' && is_static;
-    return is_static || JNI(IsInstanceOf, invocation->receiver, invocation->type);
-}
-
-static enum jdwp_error read_arguments(struct command *command, struct invocation *invocation, const char *descriptor) {
-    JNIEnv *env = command->env;
-    const char *parameter = descriptor + 1;
-    for (size_t left = jdwp_read_count(command->in, 1); left; left--, parameter += descriptor_length(parameter)) {
-        jvalue value;
-        if (*parameter == ')')
-            return JDWP_ERROR_ILLEGAL_ARGUMENT;
-        CHECK(values_from_wire_as(env, jdwp_read_value(command->in), parameter, &value));
-        if (values_kind(*parameter) == 'L')
-            value.l = keep(env, invocation, value.l);
-        VECTOR_PUSH(&invocation->arguments, value);
-    }
-    invocation->options = jdwp_read_int(command->in);
-    return *parameter == ')' && !command->in->failed ? JDWP_ERROR_NONE : JDWP_ERROR_ILLEGAL_ARGUMENT;
-}
-
-static enum jdwp_error read_invocation(struct command *command, struct invocation *invocation, jthread *thread) {
-    JNIEnv *env = command->env;
-    jclass type = command->subject;
-    CHECK(command_read(command, SUBJECT_THREAD, thread));
-    if (invocation->command == JDWP_OBJECT_INVOKE_METHOD) {
-        invocation->receiver = keep(env, invocation, command->subject);
-        CHECK(command_read(command, SUBJECT_TYPE, &type));
-    }
-    invocation->type = keep(env, invocation, type);
-    invocation->method = members_find_method(env, type, jdwp_read_id(command->in));
-    JVMTI_OWNED char *name = NULL;
-    JVMTI_OWNED char *descriptor = NULL;
-    if (!invocation->method || JVMTI(GetMethodName, invocation->method, &name, &descriptor, NULL) ||
-        !suits_command(env, invocation, name))
-        return JDWP_ERROR_INVALID_METHODID;
-    if (members_method_modifiers(invocation->method) & ACC_STATIC)
-        invocation->receiver = NULL;
-    invocation->result_letter =
-        values_kind(invocation->command == JDWP_CLASS_NEW_INSTANCE ? 'L' : *descriptor_result(descriptor));
-    return read_arguments(command, invocation, descriptor);
-}
-
-static enum jdwp_error hand_over(JNIEnv *env, jthread thread, struct invocation *invocation) {
-    struct thread_state *state = threads_find(env, thread);
-    if (state && state->is_invoking)
-        return JDWP_ERROR_ALREADY_INVOKING;
-    if (!state || !state->parking || !state->parking->is_at_event || state->returns_early)
-        return JDWP_ERROR_INVALID_THREAD;
-    state->is_invoking = true;
-    state->parking->invocation = invocation;
-    invocation->connection = connection_serial();
-    if (invocation_is_single_threaded(invocation))
-        suspension_resume(env, thread);
-    else
-        suspension_resume_all(env);
-    return JDWP_ERROR_NONE;
-}
-
-enum jdwp_error invocation_request(struct command *command) {
-    JNIEnv *env = command->env;
-    struct invocation *invocation = memory_allocate(1, sizeof *invocation);
-    invocation->packet_id = command->call->id;
-    invocation->command = command->call->command;
-    jthread thread;
-    enum jdwp_error error = read_invocation(command, invocation, &thread);
-    if (!error) {
-        gate_lock_exempt(env);
-        error = hand_over(env, thread, invocation);
-        gate_unlock(env);
-    }
-    if (error)
-        invocation_free(env, invocation);
-    command->call->replies_later = !error;
-    return error;
 }
 
 /* A virtual thread that calls Java from a callback is pinned, so its carrier's storage will do. */
@@ -151,12 +42,12 @@ void invocation_run(JNIEnv *env, struct invocation *invocation) {
     running_count--;
     jthrowable exception = JNI(ExceptionOccurred);
     JNI(ExceptionClear);
-    invocation->exception = keep(env, invocation, exception);
+    invocation->exception = invocation_keep(env, invocation, exception);
     invocation->result = exception ? (jvalue){.j = 0} : result;
     /* The callback's frame outlives any number of invocations, and must not keep their results alive. */
     JNI(DeleteLocalRef, exception);
     if (invocation->result_letter == 'L' && !exception) {
-        invocation->result.l = keep(env, invocation, result.l);
+        invocation->result.l = invocation_keep(env, invocation, result.l);
         JNI(DeleteLocalRef, result.l);
     }
     if (interrupted)
@@ -164,7 +55,7 @@ void invocation_run(JNIEnv *env, struct invocation *invocation) {
 }
 
 bool invocation_is_awaited(const struct invocation *invocation) {
-    return invocation->connection == connection_serial();
+    return invocation->session == session_serial();
 }
 
 bool invocation_is_single_threaded(const struct invocation *invocation) {
@@ -176,6 +67,6 @@ void invocation_reply(JNIEnv *env, const struct invocation *invocation) {
     jdwp_begin_reply(&reply, invocation->packet_id, JDWP_ERROR_NONE);
     values_write(env, &reply, invocation->result_letter, invocation->result);
     values_write_tagged_object(env, &reply, invocation->exception);
-    connection_send(&reply);
+    session_send(&reply);
     buffer_free(&reply);
 }

@@ -1,12 +1,29 @@
 /* A method call that the debugger asks a thread to make. */
 #pragma once
 
-#include "agent/commands/command.h"
+#include "agent/jvm/jvm.h"
+#include "base/vector.h"
+#include "jdwp/commands.h"
 
-struct invocation;
+#include <stdint.h>
 
-/* Serves the four commands that invoke. Call it outside the gate. */
-enum jdwp_error invocation_request(struct command *command);
+struct invocation {
+    uint32_t packet_id;
+    unsigned session; /* The serial of the one that asked. */
+    enum jdwp_command command;
+    int options;
+    jobject receiver;
+    jclass type;
+    jmethodID method;
+    char result_letter;
+    VECTOR(jvalue) arguments;
+    VECTOR(jobject) kept; /* Every global reference here. */
+    jvalue result;
+    jthrowable exception;
+};
+
+/* A global reference that lasts as long as the invocation; NULL for NULL. */
+jobject invocation_keep(JNIEnv *env, struct invocation *invocation, jobject object);
 
 /* The rest is for the thread that makes the call: running outside the gate, replying with it locked. */
 void invocation_run(JNIEnv *env, struct invocation *invocation);

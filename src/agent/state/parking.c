@@ -1,28 +1,12 @@
 #include "agent/state/parking.h"
 
+#include "agent/gate/futex.h"
 #include "agent/gate/gate.h"
 #include "agent/state/invocation.h"
 #include "agent/state/suspension.h"
 #include "agent/tables/classes.h"
 
-static void park(JNIEnv *env, struct thread_state *state, struct parking *parking) {
-    parking->env = env;
-    sem_init(&parking->wake, 0, 0);
-    state->parking = parking;
-}
-
-void parking_wake(struct parking *parking) {
-    sem_post(&parking->wake);
-}
-
-void parking_stop(JNIEnv *env, jthread thread, bool stops_all, struct parking *parking) {
-    parking->is_at_event = true;
-    park(env, suspension_state(env, thread), parking);
-    if (stops_all)
-        suspension_suspend_all(env);
-    else
-        suspension_suspend(env, thread);
-}
+static atomic_uint are_events_held;
 
 /* Returns whether the thread has stopped again, as it does unless the debugger or the VM is gone. */
 static bool invoke(JNIEnv *env, jthread thread, struct parking *parking) {
@@ -32,9 +16,9 @@ static bool invoke(JNIEnv *env, jthread thread, struct parking *parking) {
     bool is_locked = parking_lock(env, thread);
     bool is_awaited = is_locked && invocation_is_awaited(invocation);
     if (is_locked)
-        suspension_state(env, thread)->is_invoking = false;
+        suspension_end_invocation(env, thread);
     if (is_awaited) {
-        parking_stop(env, thread, !invocation_is_single_threaded(invocation), parking);
+        suspension_stop_at_event(env, thread, !invocation_is_single_threaded(invocation), parking);
         invocation_reply(env, invocation);
     }
     invocation_free(env, invocation);
@@ -56,7 +40,7 @@ static void sleep_until_resumed(JNIEnv *env, jthread thread, struct parking *par
     }
 }
 
-void parking_wait(JNIEnv *env, jthread thread, struct parking *parking) {
+static void unlock_and_sleep(JNIEnv *env, jthread thread, struct parking *parking) {
     gate_unlock(env);
     sleep_until_resumed(env, thread, parking);
 }
@@ -67,8 +51,8 @@ bool parking_lock(JNIEnv *env, jthread thread) {
         if (!thread || !suspension_is_any() || !suspension_count(env, thread))
             return true;
         struct parking parking = {0};
-        park(env, suspension_state(env, thread), &parking);
-        parking_wait(env, thread, &parking);
+        suspension_park(env, thread, &parking);
+        unlock_and_sleep(env, thread, &parking);
     }
     return false;
 }
@@ -87,8 +71,7 @@ bool parking_enter(JNIEnv *env, jthread thread, jmethodID method, bool is_single
         enum brief_run brief_run = state ? state->brief_run : BRIEF_RUN_NONE;
         if (brief_run && has_arrived(env, state, method, is_single_step)) {
             struct parking parking = {0};
-            park(env, state, &parking);
-            suspension_brief_run_done();
+            suspension_park_after_brief_run(env, state, &parking);
             gate_leave();
             sleep_until_resumed(env, thread, &parking);
             if (brief_run == BRIEF_RUN_POPPING_FRAME)
@@ -102,4 +85,36 @@ bool parking_enter(JNIEnv *env, jthread thread, jmethodID method, bool is_single
         gate_unlock(env);
     }
     return false;
+}
+
+void parking_deliver(JNIEnv *env, jthread thread, const struct delivery *delivery) {
+    struct parking parking = {.frame = delivery->frame};
+    bool parks = delivery->policy && thread;
+    if (parks)
+        suspension_stop_at_event(env, thread, delivery->policy == JDWP_SUSPEND_ALL, &parking);
+    else if (delivery->policy)
+        suspension_suspend_all(env);
+    delivery->send(delivery->context, delivery->policy);
+    if (parks)
+        unlock_and_sleep(env, thread, &parking);
+    else
+        gate_unlock(env);
+}
+
+void parking_hold_events(bool are_held) {
+    futex_set(&are_events_held, are_held);
+}
+
+bool parking_are_events_held(void) {
+    return are_events_held;
+}
+
+bool parking_await_release(JNIEnv *env, jthread thread) {
+    while (are_events_held && thread) {
+        gate_unlock(env);
+        futex_wait_while(&are_events_held, true);
+        if (!parking_lock(env, thread))
+            return false;
+    }
+    return true;
 }

@@ -2,20 +2,7 @@
  */
 #pragma once
 
-#include "agent/jvm/frame_reader.h"
 #include "agent/state/threads.h"
-
-#include <semaphore.h>
-
-/* Lies on the parked thread's stack. Others use it only with the gate locked, through the thread's state. */
-struct parking {
-    sem_t wake;
-    JNIEnv *env;
-    bool is_at_event;              /* So that it may invoke methods. */
-    struct top_frame frame;        /* Readable if the event came from a breakpoint. */
-    struct invocation *invocation; /* To run on waking. */
-    jobject stop;                  /* To throw on leaving; a global reference. */
-};
 
 /* gate_enter() for a callback at `method`, which may be NULL. It waits until the thread's count is 0, and fails for an
  * event that must be dropped. */
@@ -23,10 +10,20 @@ bool parking_enter(JNIEnv *env, jthread thread, jmethodID method, bool is_single
 /* The same for gate_lock(). A NULL thread is one of the agent's. */
 bool parking_lock(JNIEnv *env, jthread thread) MUST_USE;
 
-/* With the gate locked: suspends the calling thread, or all. The caller then sends its packet and calls parking_wait().
- */
-void parking_stop(JNIEnv *env, jthread thread, bool stops_all, struct parking *parking);
-/* Unlocks the gate and returns once the thread is resumed, after any invocations. */
-void parking_wait(JNIEnv *env, jthread thread, struct parking *parking);
+/* An event on its way out. */
+struct delivery {
+    enum jdwp_suspend_policy policy;
+    struct top_frame frame; /* For commands to read while the thread is parked; may be empty. */
+    void (*send)(void *context, enum jdwp_suspend_policy policy); /* Runs with the gate locked, after the suspending. */
+    void *context;
+};
 
-void parking_wake(struct parking *parking);
+/* With the gate locked, which it unlocks. Suspends as the policy says, sends, and returns once the thread is resumed,
+ * after any invocations. A NULL thread is one of the agent's, which never waits. */
+void parking_deliver(JNIEnv *env, jthread thread, const struct delivery *delivery);
+
+/* With the gate locked: VirtualMachine.HoldEvents and its release. */
+void parking_hold_events(bool are_held);
+bool parking_are_events_held(void);
+/* With the gate locked, which it gives up while events are held. Fails, outside the gate, as parking_lock() does. */
+bool parking_await_release(JNIEnv *env, jthread thread) MUST_USE;

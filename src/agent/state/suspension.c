@@ -3,7 +3,7 @@
 #include "agent/gate/futex.h"
 #include "agent/gate/gate.h"
 #include "agent/state/event_switches.h"
-#include "agent/state/parking.h"
+#include "agent/state/invocation.h"
 #include "agent/tables/classes.h"
 #include "agent/tables/objects.h"
 #include "base/clock.h"
@@ -111,7 +111,7 @@ static void let_run(struct thread_state *state) {
     struct parking *parking = state->parking;
     state->parking = NULL;
     if (parking)
-        parking_wake(parking);
+        sem_post(&parking->wake);
 }
 
 void suspension_restore(struct thread_state *state) {
@@ -131,11 +131,6 @@ static void end_brief_run(struct thread_state *state) {
     state->brief_run = BRIEF_RUN_NONE;
     suspension_restore(state);
     event_switches_release(JVMTI_EVENT_SINGLE_STEP, state);
-}
-
-void suspension_brief_run_done(void) {
-    brief_runs_under_way--;
-    futex_wake(&brief_runs_under_way);
 }
 
 static void run_briefly(struct thread_state **states, size_t count, double seconds) {
@@ -353,4 +348,52 @@ void suspension_thread_started(JNIEnv *env, jthread thread) {
     set_awaits_start(state, false);
     event_switches_apply(state);
     suspension_drop_if_unused(env, state);
+}
+
+static void park(JNIEnv *env, struct thread_state *state, struct parking *parking) {
+    parking->env = env;
+    sem_init(&parking->wake, 0, 0);
+    state->parking = parking;
+}
+
+void suspension_park(JNIEnv *env, jthread thread, struct parking *parking) {
+    park(env, suspension_state(env, thread), parking);
+}
+
+void suspension_park_after_brief_run(JNIEnv *env, struct thread_state *state, struct parking *parking) {
+    park(env, state, parking);
+    brief_runs_under_way--;
+    futex_wake(&brief_runs_under_way);
+}
+
+void suspension_stop_at_event(JNIEnv *env, jthread thread, bool stops_all, struct parking *parking) {
+    parking->is_at_event = true;
+    suspension_park(env, thread, parking);
+    if (stops_all)
+        suspension_suspend_all(env);
+    else
+        suspension_suspend(env, thread);
+}
+
+enum jdwp_error suspension_begin_invocation(JNIEnv *env, jthread thread, struct invocation *invocation) {
+    struct thread_state *state = threads_find(env, thread);
+    if (state && state->is_invoking)
+        return JDWP_ERROR_ALREADY_INVOKING;
+    if (!state || !state->parking || !state->parking->is_at_event || state->returns_early)
+        return JDWP_ERROR_INVALID_THREAD;
+    state->is_invoking = true;
+    state->parking->invocation = invocation;
+    if (invocation_is_single_threaded(invocation))
+        suspension_resume(env, thread);
+    else
+        suspension_resume_all(env);
+    return JDWP_ERROR_NONE;
+}
+
+void suspension_end_invocation(JNIEnv *env, jthread thread) {
+    suspension_state(env, thread)->is_invoking = false;
+}
+
+void suspension_mark_dying(JNIEnv *env, jthread thread) {
+    suspension_state(env, thread)->is_dying = true;
 }

@@ -36,5 +36,18 @@ void suspension_restore(struct thread_state *state);
 
 /* Pops one frame, and lets the thread go on to the call that it will make again. */
 enum jdwp_error suspension_pop_frame(JNIEnv *env, jthread thread);
-/* For a thread that has parked at the end of its brief run. */
-void suspension_brief_run_done(void);
+
+/* Resumes a thread that is parked at an event, to make the call. Without an error, that thread owns the invocation. */
+enum jdwp_error suspension_begin_invocation(JNIEnv *env, jthread thread, struct invocation *invocation);
+
+/* The rest is for the thread itself, by way of parking.c and death.c. After parking it sleeps on `parking->wake`. */
+
+/* It has found its count above 0. */
+void suspension_park(JNIEnv *env, jthread thread, struct parking *parking);
+/* Inside the gate, while the command that let it run keeps the lock. */
+void suspension_park_after_brief_run(JNIEnv *env, struct thread_state *state, struct parking *parking);
+/* Parks it, and raises its count or every thread's. */
+void suspension_stop_at_event(JNIEnv *env, jthread thread, bool stops_all, struct parking *parking);
+void suspension_end_invocation(JNIEnv *env, jthread thread);
+/* It runs the VM's death, and is never held from now on. */
+void suspension_mark_dying(JNIEnv *env, jthread thread);

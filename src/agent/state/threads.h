@@ -2,8 +2,9 @@
  * a thread may also change its own state. */
 #pragma once
 
-#include "agent/jvm/jvm.h"
+#include "agent/jvm/frame_reader.h"
 
+#include <semaphore.h>
 #include <stdint.h>
 
 /* Why a suspended thread is let run for a moment. */
@@ -17,6 +18,16 @@ struct stack_top {
     int count;
     jmethodID method;
     jlocation index;
+};
+
+/* Lies on the parked thread's stack. Others use it only with the gate locked, through the thread's state. */
+struct parking {
+    sem_t wake;
+    JNIEnv *env;
+    bool is_at_event;              /* So that it may invoke methods. */
+    struct top_frame frame;        /* Readable if the event came from a breakpoint. */
+    struct invocation *invocation; /* To run on waking. */
+    jobject stop;                  /* To throw on leaving; a global reference. */
 };
 
 struct thread_state {

@@ -1,6 +1,7 @@
 #include "agent/stepping/steps.h"
 
-#include "agent/agent_threads/housekeeper.h"
+#include "agent/events/filters.h"
+#include "agent/gate/pending_work.h"
 #include "agent/jvm/members.h"
 #include "agent/options.h"
 #include "agent/state/event_switches.h"
@@ -48,7 +49,7 @@ void steps_set_mode(struct step *step, enum step_mode mode) {
     if (mode != STEP_STEPPING)
         step->waiting_since = clock_seconds();
     if (options.fast && (mode != STEP_STEPPING || step->request->site_keys.count))
-        housekeeper_expect_work();
+        pending_work_signal();
 }
 
 /* Picks the oldest frame above the target that is not native, since those post no event. */
@@ -239,4 +240,10 @@ void steps_on_frame_end(struct step *step, jmethodID method, bool by_exception) 
 void steps_on_catch(struct step *step) {
     if (step->holds[STEP_CATCHES] && jvm_frame_count(NULL) <= step->target_count)
         steps_set_mode(step, STEP_STEPPING);
+}
+
+struct step *steps_of_event(const struct event *event) {
+    struct thread_state *state =
+        requests_of_kind(JDWP_EVENT_SINGLE_STEP)->count ? threads_find(event->env, event->thread) : NULL;
+    return state ? state->step : NULL;
 }

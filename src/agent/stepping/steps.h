@@ -63,6 +63,9 @@ void steps_set_mode(struct step *step, enum step_mode mode);
 /* The same, and another thread must hold this one. */
 void steps_await_target(struct step *step);
 
+/* Inside the gate. The step of the event's thread, or NULL. */
+struct step *steps_of_event(const struct event *event);
+
 /* For the stepping thread, inside the gate. The first adds a match if the step ends at the event's location. */
 void steps_on_location(struct step *step, struct event *event);
 void steps_on_method_entry(JNIEnv *env, struct step *step, jmethodID method);

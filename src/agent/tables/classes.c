@@ -1,6 +1,6 @@
 #include "agent/tables/classes.h"
 
-#include "agent/agent_threads/housekeeper.h"
+#include "agent/gate/pending_work.h"
 #include "agent/options.h"
 #include "base/map.h"
 
@@ -21,7 +21,7 @@ static void JNICALL on_class_freed(jvmtiEnv *jvmti UNUSED, jlong tag) {
     class->next_unloaded = unloaded;
     while (!atomic_compare_exchange_weak(&unloaded, &class->next_unloaded, class)) {
     }
-    housekeeper_expect_work();
+    pending_work_signal();
 }
 
 bool classes_open(void) {

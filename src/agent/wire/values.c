@@ -51,7 +51,7 @@ void values_write_tagged_objects(JNIEnv *env, struct buffer *out, const jobject 
 }
 
 void values_write(JNIEnv *env, struct buffer *out, char letter, jvalue value) {
-    if (values_kind(letter) == 'L')
+    if (typed_kind(letter) == 'L')
         values_write_tagged_object(env, out, value.l);
     else
         jdwp_write_value(out, (struct jdwp_value){(enum jdwp_tag)letter, (uint64_t)value.j});
@@ -85,8 +85,8 @@ enum jdwp_error values_from_wire(JNIEnv *env, struct jdwp_value wire, jvalue *va
 
 enum jdwp_error values_from_wire_as(JNIEnv *env, struct jdwp_value wire, const char *descriptor, jvalue *value) {
     CHECK(values_from_wire(env, wire, value));
-    char kind = values_kind(*descriptor);
-    if (values_kind(wire.tag) != kind ||
+    char kind = typed_kind(*descriptor);
+    if (typed_kind(wire.tag) != kind ||
         (kind == 'L' && value->l && !members_is_instance(env, value->l, descriptor, descriptor_length(descriptor))))
         return JDWP_ERROR_TYPE_MISMATCH;
     return JDWP_ERROR_NONE;

@@ -1,25 +1,8 @@
 /* Java values, types and locations on the wire. A value's type is the first letter of its descriptor. */
 #pragma once
 
-#include "agent/jvm/jvm.h"
+#include "agent/jvm/typed_calls.h"
 #include "jdwp/packet.h"
-
-/* The letter, the type in JNI's function names, the C type and the member of jvalue. */
-#define PRIMITIVE_TYPES(X)                                                                                             \
-    X('Z', Boolean, jboolean, z)                                                                                       \
-    X('B', Byte, jbyte, b)                                                                                             \
-    X('C', Char, jchar, c)                                                                                             \
-    X('S', Short, jshort, s)                                                                                           \
-    X('I', Int, jint, i)                                                                                               \
-    X('J', Long, jlong, j)                                                                                             \
-    X('F', Float, jfloat, f)                                                                                           \
-    X('D', Double, jdouble, d)
-#define VALUE_TYPES(X) PRIMITIVE_TYPES(X) X('L', Object, jobject, l)
-
-/* 'L' for every kind of reference, else the letter itself. */
-static inline char values_kind(int letter) {
-    return (char)(jdwp_tag_is_object(letter) ? 'L' : letter);
-}
 
 void values_write_object(JNIEnv *env, struct buffer *out, jobject object);
 void values_write_tagged_object(JNIEnv *env, struct buffer *out, jobject object);

@@ -1,0 +1,42 @@
+#include "agent/wire/session.h"
+
+#include "agent/gate/gate.h"
+#include <stdatomic.h>
+
+static struct jdwp_link *current;
+static atomic_uint serial;
+static atomic_bool watches_redefinitions;
+
+void session_begin(struct jdwp_link *link) {
+    current = link;
+}
+
+void session_end(void) {
+    current->free(current);
+    current = NULL;
+    serial++;
+    watches_redefinitions = false;
+}
+
+unsigned session_serial(void) {
+    return serial;
+}
+
+uint32_t session_next_packet_id(void) {
+    static atomic_uint last;
+    return ++last;
+}
+
+void session_send(struct buffer *packet) {
+    jdwp_finish(packet);
+    if (current && !current->send(current, packet))
+        current->shut_down(current);
+}
+
+void session_watch_redefinitions(void) {
+    watches_redefinitions = true;
+}
+
+bool session_watches_redefinitions(void) {
+    return watches_redefinitions;
+}
