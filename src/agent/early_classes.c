@@ -76,11 +76,11 @@ static void add_dotted(struct buffer *out, const char *name, size_t length) {
 static void add_loader(JNIEnv *env, jobject loader, struct buffer *line) {
     JVMTI_OWNED char *signature = NULL;
     jint hash = 0;
-    if (!loader || (*hook)->GetClassSignature(hook, JNI(GetObjectClass, loader), &signature, NULL)) {
+    if (!loader || JVMTI_IN(hook, GetClassSignature, JNI(GetObjectClass, loader), &signature, NULL)) {
         buffer_add_string(line, loader ? "\"unknown\"" : "\"bootstrap\"");
         return;
     }
-    (*hook)->GetObjectHashCode(hook, loader, &hash);
+    TOLERATE(JVMTI_IN(hook, GetObjectHashCode, loader, &hash), "0 will do as a hash");
     struct buffer text = {0};
     add_dotted(&text, signature + 1, strlen(signature) - 2);
     buffer_printf(&text, "@%x", hash);
@@ -125,7 +125,7 @@ static bool apply(struct patch *patch, const char *dotted, jint *size, unsigned 
                      dotted);
         return false;
     }
-    if ((*hook)->Allocate(hook, (jlong)patch->bytes.length, bytes)) {
+    if (JVMTI_IN(hook, Allocate, (jlong)patch->bytes.length, bytes)) {
         jvm_warn("jloupe: %s was not applied: out of memory", patch->path);
         return false;
     }
@@ -138,7 +138,7 @@ static void JNICALL on_class_file(jvmtiEnv *jvmti, JNIEnv *env, jclass redefined
                                   jobject domain UNUSED, jint size, const unsigned char *bytes, jint *new_size,
                                   unsigned char **new_bytes) {
     jvmtiPhase phase = JVMTI_PHASE_DEAD;
-    (*jvmti)->GetPhase(jvmti, &phase);
+    TOLERATE(JVMTI_IN(jvmti, GetPhase, &phase), "it fails only for NULL");
     /* JDK 8 posts the primordial classes unasked. */
     if (phase == JVMTI_PHASE_DEAD || (phase == JVMTI_PHASE_PRIMORDIAL && !options.early))
         return;
@@ -160,7 +160,7 @@ static void JNICALL on_class_file(jvmtiEnv *jvmti, JNIEnv *env, jclass redefined
 
 static void warn_if_missed(jclass type) {
     JVMTI_OWNED char *signature = NULL;
-    if ((*hook)->GetClassSignature(hook, type, &signature, NULL) || *signature != 'L')
+    if (JVMTI_IN(hook, GetClassSignature, type, &signature, NULL) || *signature != 'L')
         return;
     struct patch *patch = find_patch(signature + 1, strlen(signature) - 2);
     if (patch && !atomic_exchange(&patch->is_settled, true))
@@ -177,8 +177,9 @@ static void JNICALL on_init(jvmtiEnv *jvmti, JNIEnv *env, jthread thread UNUSED)
     JVMTI_OWNED jclass *types = NULL;
     if (JNI(PushLocalFrame, LOCAL_FRAME_CAPACITY))
         return;
-    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_CLASS_LOAD, NULL);
-    (*jvmti)->GetLoadedClasses(jvmti, &count, &types);
+    TOLERATE(JVMTI_IN(jvmti, SetEventNotificationMode, JVMTI_ENABLE, JVMTI_EVENT_CLASS_LOAD, NULL),
+             "only a warning is lost");
+    TOLERATE(JVMTI_IN(jvmti, GetLoadedClasses, &count, &types), "only a warning is lost");
     for (jint i = 0; i < count; i++)
         warn_if_missed(types[i]);
     JNI(PopLocalFrame, NULL);
@@ -195,9 +196,9 @@ struct error *early_classes_open(void) {
     hook = jvm_new_environment((jvmtiCapabilities){.can_generate_all_class_hook_events = 1,
                                                    .can_generate_early_class_hook_events = options.early});
     jvmtiEventCallbacks callbacks = {.ClassFileLoadHook = on_class_file, .ClassLoad = on_class_load, .VMInit = on_init};
-    if (!hook || (*hook)->SetEventCallbacks(hook, &callbacks, sizeof callbacks) ||
-        (*hook)->SetEventNotificationMode(hook, JVMTI_ENABLE, JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, NULL) ||
-        (patches.count && (*hook)->SetEventNotificationMode(hook, JVMTI_ENABLE, JVMTI_EVENT_VM_INIT, NULL)))
+    if (!hook || JVMTI_IN(hook, SetEventCallbacks, &callbacks, sizeof callbacks) ||
+        JVMTI_IN(hook, SetEventNotificationMode, JVMTI_ENABLE, JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, NULL) ||
+        (patches.count && JVMTI_IN(hook, SetEventNotificationMode, JVMTI_ENABLE, JVMTI_EVENT_VM_INIT, NULL)))
         return error_new(ERROR_UNSUPPORTED, "this JVM has no class file load hook; leave classlog and patch out");
     return NULL;
 }

@@ -1,4 +1,7 @@
-/* When debugging starts, and how it ends with the VM. */
+/*
+ * When debugging starts, and how it ends with the VM. Each runs in a JVMTI callback, outside the gate. Only a transport
+ * that cannot start at VM initialization ends the process.
+ */
 #pragma once
 
 #include "agent/events/event.h"

@@ -1,6 +1,7 @@
 #include "agent/callbacks/callbacks.h"
 #include "agent/early_classes.h"
 #include "agent/life_cycle.h"
+#include "agent/log_file.h"
 #include "agent/options.h"
 #include "agent/redefinitions.h"
 #include "agent/state/event_switches.h"
@@ -53,7 +54,8 @@ static struct error *open_debugging(void) {
     /* The VM drops an AOT cache's linked classes, which post no ClassPrepare, for an agent that is named jdwp or that
      * wants this. The environment is a spare one, so that our own start phase stays where it is. */
     if (jvm.release >= FIRST_RELEASE_WITH_AOT_CACHE && !options.standby)
-        jvm_new_environment((jvmtiCapabilities){.can_generate_early_vmstart = 1});
+        TOLERATE(jvm_new_environment((jvmtiCapabilities){.can_generate_early_vmstart = 1}),
+                 "it fails only without memory, and the JVM will not start then");
     if (options.standby && jvm.release < FIRST_RELEASE_WITH_DEBUGGABLE_ESCAPE_ANALYSIS)
         jvm_warn("jloupe: standby=y is not free on JDK %d: being able to set breakpoints turns escape analysis off",
                  jvm.release);
@@ -74,8 +76,11 @@ static struct error *load(JavaVM *java, const char *text) {
         fflush(stdout);
         _exit(0);
     }
+    TRY(log_file_open());
     if (!jvm_open(java))
         return error_new(ERROR_UNSUPPORTED, "this JVM lacks JVMTI 1.2; use HotSpot from JDK 8 on");
+    LOG("jloupe " JLOUPE_VERSION " in process %d, JDK %d: server=%d suspend=%d fast=%d standby=%d", getpid(),
+        jvm.release, options.server, options.suspend, options.fast, options.standby);
     TRY(early_classes_open());
     return options.transport ? open_debugging() : NULL;
 }

@@ -36,6 +36,7 @@ static const struct option {
     {"fast", "serve requests with breakpoints where that is cheaper (y)", .flag = &options.fast},
     {"system", "more classes to keep off limits, as PATTERN:PATTERN", .text = &options.system},
     {"debugsystem", "debug system code too (n)", .flag = &options.debug_system},
+    {"log", "file that gets what the agent does, for a bug report", .text = &options.log},
     {"classlog", "file that gets a JSON line for each class loaded", .text = &options.class_log},
     {"patch", "folder of class files to load in place of the originals", .text = &options.patch},
     {"early", "classlog and patch reach the first classes; turns class data sharing off (n)", .flag = &options.early},

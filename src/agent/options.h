@@ -1,4 +1,7 @@
-/* The agent's options. They do not change after loading. */
+/*
+ * The agent's options. They do not change after loading, so any thread reads them with no lock. Their texts last for
+ * good.
+ */
 #pragma once
 
 #include "base/error.h"
@@ -11,6 +14,7 @@ struct options {
     const char *peer;
     const char *launch;
     const char *on_throw;
+    const char *log;
     const char *class_log;
     const char *patch;
     const char *system;

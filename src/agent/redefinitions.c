@@ -100,6 +100,8 @@ static void end(struct redefinition *redefinition, jvmtiError error) {
     if (parking_lock(env, redefinition->thread)) {
         VECTOR_EACH (class, &redefinition->classes) {
             (*class)->redefinitions_under_way--;
+            LOG("%s has redefined %s, with JVMTI error %d",
+                redefinition->is_debuggers ? "the debugger" : "another agent", (*class)->name, error);
             if (!error)
                 follow(redefinition, *class);
             plans_after_redefinition(env, *class, !error);
@@ -124,6 +126,7 @@ static jvmtiError redefine(struct redefinition redefinition, jvmtiEnv *jvmti, ji
 }
 
 jvmtiError redefinitions_swap(JNIEnv *env, jint count, const jvmtiClassDefinition *definitions) {
+    GATE_ASSERT_OUTSIDE();
     return redefine((struct redefinition){.env = env, .is_debuggers = true}, jvm.jvmti, count, definitions);
 }
 

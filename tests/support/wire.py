@@ -25,7 +25,8 @@ METHOD_ENTRY, VM_DEATH = 40, 99
 NOTE = 200 << 8 | 100
 # JDK 8's launcher earns these under -Xcheck:jni with no agent at all.
 LAUNCHER_WARNINGS = 2
-HARM = re.compile("WARNING in native|WARNING: JNI|FATAL|Sanitizer|runtime error|fatal error|WRONG_PHASE")
+HARM = re.compile("WARNING in native|WARNING: JNI|FATAL|Sanitizer|runtime error|fatal error|WRONG_PHASE|"
+                  r"jloupe: internal error|\(JVMTI error")
 
 
 def pack(layout: str, *values: Any) -> bytes:

@@ -2,6 +2,7 @@
 
 #include "agent/activation/modifiers.h"
 #include "agent/conditions/conditions.h"
+#include "agent/events/event_log.h"
 #include "agent/events/prepare_index.h"
 #include "agent/events/sites.h"
 #include "agent/fast/plans.h"
@@ -118,5 +119,7 @@ enum jdwp_error activation_add_request(JNIEnv *env, const struct jdwp_request *w
     error = activate(env, request);
     if (error)
         requests_clear(env, request);
+    else if (log_is_on())
+        event_log_request(env, request);
     return error;
 }

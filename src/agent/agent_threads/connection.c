@@ -80,7 +80,7 @@ static void *answer_after_death(void *link) {
 /* An exiting JVM waits 300 ms for its threads that are in native code, so one that is not its own takes over. */
 static void hand_over(struct jdwp_link *link) {
     eventfd_t ignored;
-    eventfd_read(interrupt, &ignored);
+    TOLERATE(eventfd_read(interrupt, &ignored), "it is empty already");
     pthread_t thread;
     if (!pthread_create(&thread, NULL, answer_after_death, link))
         pthread_detach(thread);
@@ -88,6 +88,7 @@ static void hand_over(struct jdwp_link *link) {
 
 /* Returns whether the VM lives on. */
 static bool serve(JNIEnv *env, struct jdwp_link *link) {
+    LOG("a debugger has connected");
     begin_session(env, link);
     futex_set(&is_first_awaited, false);
     futex_wait_while(&are_commands_barred, true);
@@ -95,6 +96,9 @@ static bool serve(JNIEnv *env, struct jdwp_link *link) {
     gate_unlock(env);
     struct jdwp_backend backend = {env, dispatch_command, death_begin_command, death_end_command};
     enum jdwp_receipt receipt = jdwp_serve(link, &backend);
+    LOG("the connection has ended: %s", receipt == JDWP_INTERRUPTED ? "the VM is dead"
+                                        : receipt == JDWP_MALFORMED ? "a malformed packet"
+                                                                    : "it was closed");
     if (receipt == JDWP_INTERRUPTED) {
         hand_over(link);
         return false;
@@ -111,6 +115,7 @@ static struct error *start_listening(JNIEnv *env) {
     const char *address;
     TRY(transport->listen(options.address, &address));
     is_listening = true;
+    LOG("listening over %s at %s", options.transport, address);
     if (!first_address)
         first_address = memory_copy_string(address);
     return announce_listening(env, address);
@@ -174,7 +179,7 @@ void connection_admit_commands(void) {
 }
 
 void connection_stop(void) {
-    eventfd_write(interrupt, 1);
+    TOLERATE(eventfd_write(interrupt, 1), "the exit only takes longer");
     /* Time to remove a Unix socket's file. */
     futex_wait(&is_listening, true, STOP_SECONDS);
 }

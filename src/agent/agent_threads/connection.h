@@ -1,4 +1,7 @@
-/* The agent thread that finds a debugger, serves it, cleans up after it and listens again. */
+/*
+ * The agent thread that finds a debugger, serves it, cleans up after it and listens again. The thread that starts
+ * debugging calls the first three, once and in order, and the one that posts the VM's death stops it.
+ */
 #pragma once
 
 #include "agent/jvm/jvm.h"

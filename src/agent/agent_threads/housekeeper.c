@@ -26,6 +26,7 @@ static void forget_class(JNIEnv *env, struct class_info *class) {
 }
 
 void housekeeper_report_unloaded(JNIEnv *env) {
+    GATE_ASSERT_LOCKED();
     for (struct class_info *class = classes_take_unloaded(), *next; class; class = next) {
         next = class->next_unloaded;
         struct event event = {.env = env, .class = class};

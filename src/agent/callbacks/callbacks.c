@@ -48,7 +48,7 @@ static void report_monitor(JNIEnv *env, jthread thread, enum jdwp_event_kind kin
     struct event event = {.env = env, .thread = thread, .object = monitor, .value = value};
     if (!event_begin(&event, false))
         return;
-    JVMTI(GetFrameLocation, NULL, 0, &event.method, &event.index);
+    TOLERATE(JVMTI(GetFrameLocation, NULL, 0, &event.method, &event.index), "a thread may have no frame");
     /* A wait always lies in Object, so its class filters are about the monitor. */
     if (kind == JDWP_EVENT_MONITOR_WAIT || kind == JDWP_EVENT_MONITOR_WAITED)
         event.filtered_type = JNI(GetObjectClass, monitor);

@@ -3,6 +3,8 @@
 
 #include "agent/jvm/typed_calls.h"
 
+#include <byteswap.h>
+
 enum {
     REGION_BYTE_LIMIT = 256 << 20
 };
@@ -60,13 +62,14 @@ static enum jdwp_error read_region(struct command *command, struct region *regio
                                                                              : JDWP_ERROR_NONE;
 }
 
-static void swap_byte_order(char *bytes, struct region region) {
-    for (jint i = 0; i < region.count; i++, bytes += region.element_size) {
-        for (int low = 0, high = region.element_size - 1; low < high; low++, high--) {
-            char swapped = bytes[low];
-            bytes[low] = bytes[high];
-            bytes[high] = swapped;
-        }
+static void swap_byte_order(void *elements, struct region region) {
+    for (jint i = 0; i < region.count && region.element_size > 1; i++) {
+        if (region.element_size == 2)
+            ((uint16_t *)elements)[i] = bswap_16(((uint16_t *)elements)[i]);
+        else if (region.element_size == 4)
+            ((uint32_t *)elements)[i] = bswap_32(((uint32_t *)elements)[i]);
+        else
+            ((uint64_t *)elements)[i] = bswap_64(((uint64_t *)elements)[i]);
     }
 }
 
@@ -79,7 +82,9 @@ static enum jdwp_error get_values(struct command *command) {
     if (typed_kind(region.letter) == 'L') {
         for (jint i = 0; i < region.count; i++) {
             jobject element = JNI(GetObjectArrayElement, command->subject, region.first + i);
-            JNI(ExceptionCheck);
+            /* An element of a flat array is copied to the heap. */
+            if (jvm_clear_exception(env))
+                return JDWP_ERROR_OUT_OF_MEMORY;
             values_write_tagged_object(env, command->out, element);
             JNI(DeleteLocalRef, element);
         }

@@ -1,4 +1,7 @@
-/* The live back end: what each JDWP command does. All run on the connection's thread. */
+/*
+ * The live back end: what each JDWP command does. All run on the connection's thread, one at a time. A command's local
+ * references, and what it takes from the call's arena, end with it.
+ */
 #pragma once
 
 #include "agent/wire/values.h"

@@ -29,8 +29,7 @@ static enum jdwp_error run(const struct command_entry *entry, struct command *co
     return error;
 }
 
-enum jdwp_error dispatch_command(void *context, struct jdwp_call *call) {
-    JNIEnv *env = context;
+static enum jdwp_error execute(JNIEnv *env, struct jdwp_call *call) {
     const struct command_entry *entry = find_entry(call->command);
     if (death_refuses_commands())
         return JDWP_ERROR_VM_DEAD;
@@ -44,5 +43,18 @@ enum jdwp_error dispatch_command(void *context, struct jdwp_call *call) {
     if (jvm_clear_exception(env) && !error)
         error = JDWP_ERROR_INTERNAL;
     JNI(PopLocalFrame, NULL);
+    return error;
+}
+
+static const char *name_of(enum jdwp_command command) {
+    const char *name = jdwp_command_name(command);
+    return name ? name : "unknown";
+}
+
+enum jdwp_error dispatch_command(void *context, struct jdwp_call *call) {
+    LOG("command %u: %s (%d, %d)", call->id, name_of(call->command), call->command >> 8, call->command & 0xff);
+    enum jdwp_error error = execute(context, call);
+    if (error || call->in.failed)
+        LOG("command %u failed: %s", call->id, call->in.failed ? "it is too short" : jdwp_error_name(error));
     return error;
 }

@@ -71,7 +71,7 @@ static bool read_from_stack(struct command *command, struct frame frame, jint sl
     JVMTI_OWNED jvmtiLocalVariableEntry *variables = NULL;
     if (frame.depth || typed_kind(letter) == 'L' || !state || !state->parking || !state->parking->frame.operands)
         return false;
-    JVMTI(GetLocalVariableTable, frame.method, &count, &variables);
+    TOLERATE(JVMTI(GetLocalVariableTable, frame.method, &count, &variables), "JVMTI reads the variable then");
     bool is_in_table = false;
     for (jvmtiLocalVariableEntry *variable = variables; count--; variable++) {
         is_in_table |= variable->slot == slot && *variable->signature == letter &&

@@ -36,8 +36,8 @@ static jint JNICALL visit_referrer(jvmtiHeapReferenceKind kind UNUSED, const jvm
 }
 
 static jvmtiError follow(struct walk *walk, jvmtiHeapReferenceCallback visit) {
-    return (*walk->tags)
-        ->FollowReferences(walk->tags, 0, NULL, NULL, &(jvmtiHeapCallbacks){.heap_reference_callback = visit}, walk);
+    return JVMTI_IN(walk->tags, FollowReferences, 0, NULL, NULL,
+                    &(jvmtiHeapCallbacks){.heap_reference_callback = visit}, walk);
 }
 
 static enum jdwp_error with_walk(struct command *command, enum jdwp_error (*run)(struct command *, struct walk *)) {
@@ -45,7 +45,7 @@ static enum jdwp_error with_walk(struct command *command, enum jdwp_error (*run)
     if (!walk.tags)
         return JDWP_ERROR_OUT_OF_MEMORY;
     enum jdwp_error error = run(command, &walk);
-    (*walk.tags)->DisposeEnvironment(walk.tags);
+    jvm_dispose_environment(walk.tags);
     return error;
 }
 
@@ -56,13 +56,13 @@ static enum jdwp_error list_found(struct command *command, struct walk *walk) {
     walk->limit = jdwp_read_int(command->in);
     if (walk->limit < 0 || command->in->failed)
         return JDWP_ERROR_ILLEGAL_ARGUMENT;
-    CHECK(jvm_to_jdwp_error((*walk->tags)->SetTag(walk->tags, command->subject, 1 << NUMBER_SHIFT)));
+    CHECK(jvm_to_jdwp_error(JVMTI_IN(walk->tags, SetTag, command->subject, 1 << NUMBER_SHIFT)));
     CHECK(jvm_to_jdwp_error(
         follow(walk, command->call->command == JDWP_TYPE_INSTANCES ? visit_instance : visit_referrer)));
     jint count;
     JVMTI_OWNED jobject *objects = NULL;
-    CHECK(jvm_to_jdwp_error(
-        (*walk->tags)->GetObjectsWithTags(walk->tags, COUNT_OF(wanted), wanted, &count, &objects, NULL)));
+    CHECK(
+        jvm_to_jdwp_error(JVMTI_IN(walk->tags, GetObjectsWithTags, COUNT_OF(wanted), wanted, &count, &objects, NULL)));
     values_write_tagged_objects(env, command->out, objects, count);
     return JDWP_ERROR_NONE;
 }
@@ -76,8 +76,8 @@ static enum jdwp_error count_instances(struct command *command, struct walk *wal
     /* A class that is gone keeps the number 0, which counts nothing. One named twice keeps its first number. */
     for (size_t i = 0; i < count; i++) {
         jclass type = objects_get(env, jdwp_read_id(command->in));
-        if (type && !(*walk->tags)->GetTag(walk->tags, type, &tags[i]) && !tags[i])
-            (*walk->tags)->SetTag(walk->tags, type, tags[i] = (jlong)(i + 1) << NUMBER_SHIFT);
+        if (type && !JVMTI_IN(walk->tags, GetTag, type, &tags[i]) && !tags[i])
+            CHECK(jvm_to_jdwp_error(JVMTI_IN(walk->tags, SetTag, type, tags[i] = (jlong)(i + 1) << NUMBER_SHIFT)));
     }
     if (count)
         CHECK(jvm_to_jdwp_error(follow(walk, visit_instance)));

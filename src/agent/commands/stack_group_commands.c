@@ -91,11 +91,11 @@ static enum jdwp_error find_virtual_threads(jint *count, jthread **threads) {
     jvmtiEnv *tags = jvm_new_environment((jvmtiCapabilities){.can_tag_objects = 1});
     if (!tags)
         return JDWP_ERROR_OUT_OF_MEMORY;
-    jvmtiError error =
-        (*tags)->IterateOverInstancesOfClass(tags, jvm.virtual_thread_class, JVMTI_HEAP_OBJECT_EITHER, tag_found, NULL);
+    jvmtiError error = JVMTI_IN(tags, IterateOverInstancesOfClass, jvm.virtual_thread_class, JVMTI_HEAP_OBJECT_EITHER,
+                                tag_found, NULL);
     if (!error)
-        error = (*tags)->GetObjectsWithTags(tags, 1, &FOUND, count, threads, NULL);
-    (*tags)->DisposeEnvironment(tags);
+        error = JVMTI_IN(tags, GetObjectsWithTags, 1, &FOUND, count, threads, NULL);
+    jvm_dispose_environment(tags);
     return jvm_to_jdwp_error(error);
 }
 

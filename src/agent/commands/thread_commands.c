@@ -68,9 +68,9 @@ static jobject to_own_reference(struct command *command, jobject foreign) {
     const jlong tag = 1;
     jint count = 0;
     JVMTI_OWNED jobject *own = NULL;
-    (*tags)->SetTag(tags, foreign, tag);
-    (*tags)->GetObjectsWithTags(tags, 1, &tag, &count, &own, NULL);
-    (*tags)->DisposeEnvironment(tags);
+    TOLERATE(JVMTI_IN(tags, SetTag, foreign, tag), "the foreign reference is used then");
+    TOLERATE(JVMTI_IN(tags, GetObjectsWithTags, 1, &tag, &count, &own, NULL), "the foreign reference is used then");
+    jvm_dispose_environment(tags);
     return count ? own[0] : foreign;
 }
 

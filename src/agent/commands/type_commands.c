@@ -53,7 +53,7 @@ static enum jdwp_error fields(struct command *command) {
     jdwp_write_int(command->out, count);
     for (jint i = 0; i < count; i++) {
         struct member field = {0};
-        JVMTI(IsFieldSynthetic, type, ids[i], &field.is_synthetic);
+        TOLERATE(JVMTI(IsFieldSynthetic, type, ids[i], &field.is_synthetic), "it counts as not synthetic");
         CHECK_JVMTI(GetFieldModifiers, type, ids[i], &field.modifiers);
         CHECK_JVMTI(GetFieldName, type, ids[i], &field.name, &field.descriptor, &field.generic);
         write_member(command, ids[i], &field, command->call->command == JDWP_TYPE_FIELDS_WITH_GENERIC);
@@ -71,7 +71,7 @@ static enum jdwp_error methods(struct command *command) {
     jdwp_write_int(command->out, count);
     for (jint i = 0; i < count; i++) {
         struct member method = {0};
-        JVMTI(IsMethodSynthetic, ids[i], &method.is_synthetic);
+        TOLERATE(JVMTI(IsMethodSynthetic, ids[i], &method.is_synthetic), "it counts as not synthetic");
         CHECK_JVMTI(GetMethodModifiers, ids[i], &method.modifiers);
         CHECK_JVMTI(GetMethodName, ids[i], &method.name, &method.descriptor, &method.generic);
         write_member(command, ids[i], &method, command->call->command == JDWP_TYPE_METHODS_WITH_GENERIC);

@@ -22,6 +22,7 @@ bool calls_is_running(void) {
 }
 
 void calls_begin(struct condition_call *call, const struct event *event, int32_t request_id, atomic_bool *has_blocked) {
+    GATE_ASSERT_INSIDE();
     JNIEnv *env = event->env;
     *call = (struct condition_call){JNI(NewGlobalRef, event->thread), request_id, clock_seconds(),
                                     .has_blocked = has_blocked, .link = &first};
@@ -50,6 +51,7 @@ bool calls_end(struct condition_call *call, const struct event *event) {
 }
 
 bool calls_include_thread(JNIEnv *env, jthread thread) {
+    GATE_ASSERT_LOCKED();
     pthread_mutex_lock(&lock);
     struct condition_call *call = first;
     while (call && !JNI(IsSameObject, call->thread, thread))
@@ -80,6 +82,7 @@ static struct condition_call *take_overdue(JNIEnv *env, bool *has_any) {
 
 /* A call that ends meanwhile stays where it is, as its thread waits at the gate. */
 bool calls_end_overdue(JNIEnv *env) {
+    GATE_ASSERT_LOCKED();
     bool has_any;
     for (struct condition_call *call; (call = take_overdue(env, &has_any));) {
         bool is_first = call->attempts == 1;

@@ -1,4 +1,7 @@
-/* Java code that a condition runs. It may block, so the thread leaves the gate for it. */
+/*
+ * Java code that a condition runs. It may block, so the thread leaves the gate for it. The list of calls has a leaf
+ * lock. A call is begun and ended by its own thread, and watched by the housekeeper.
+ */
 #pragma once
 
 #include "agent/conditions/rescue.h"

@@ -3,6 +3,7 @@
 #include "agent/conditions/host.h"
 #include "agent/conditions/notes.h"
 #include "agent/events/filters.h"
+#include "agent/gate/gate.h"
 #include "expr/expr.h"
 
 struct message_part {
@@ -45,6 +46,7 @@ enum jdwp_error condition_read(struct jdwp_reader *in, struct arena *arena, stru
 }
 
 void condition_attach(JNIEnv *env, struct condition *condition, struct request *request) {
+    GATE_ASSERT_LOCKED();
     const struct filter *location = request_filter(request, JDWP_MODIFIER_LOCATION_ONLY);
     scope_open(env, &condition->scope, location->method, location->index);
     condition->scope.is_of_log_point = condition->message.count;

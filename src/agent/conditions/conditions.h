@@ -1,4 +1,7 @@
-/* What Jloupe.SetBreakpoint adds to a request: a condition, and a message to log in place of stopping. */
+/*
+ * What Jloupe.SetBreakpoint adds to a request: a condition, and a message to log in place of stopping. The caller of
+ * condition_read() owns it until it is attached. Any number of threads may then evaluate it at once.
+ */
 #pragma once
 
 #include "agent/events/event.h"

@@ -189,7 +189,7 @@ static struct error *read_string(struct expr_host *host, uint64_t string, size_t
     jsize length = (jsize)MIN_OF((size_t)JNI(GetStringLength, reference(string)), enough);
     jchar *units = memory_allocate(length + 1, sizeof *units);
     JNI(GetStringRegion, reference(string), 0, length, units);
-    JNI(ExceptionCheck);
+    JNI(ExceptionCheck); /* Only for -Xcheck:jni: the region is in bounds. */
     text_add_utf16(out, (const uint8_t *)units, length);
     free(units);
     return NULL;

@@ -1,4 +1,7 @@
-/* The view that expressions have of the top frame of the thread that has hit a breakpoint. */
+/*
+ * The view that expressions have of the top frame of the thread that has hit a breakpoint. It lies on that thread's
+ * stack, borrows the scope and the event, and owns the references that it makes until it is closed.
+ */
 #pragma once
 
 #include "agent/conditions/scope.h"

@@ -1,6 +1,7 @@
 #include "agent/conditions/rescue.h"
 
 #include "agent/conditions/hazards.h"
+#include "agent/gate/gate.h"
 #include "agent/jvm/typed_calls.h"
 #include "agent/state/suspension.h"
 #include "base/cstring.h"
@@ -15,12 +16,12 @@ static jobject read_field(JNIEnv *env, jobject object, const char *name) {
     for (jclass type = JNI(GetObjectClass, object); type; type = JNI(GetSuperclass, type)) {
         jint count = 0;
         JVMTI_OWNED jfieldID *fields = NULL;
-        JVMTI(GetClassFields, type, &count, &fields);
+        TOLERATE(JVMTI(GetClassFields, type, &count, &fields), "an unprepared class has none");
         for (jint i = 0; i < count; i++) {
             JVMTI_OWNED char *each = NULL;
             JVMTI_OWNED char *signature = NULL;
             jint access = ACC_STATIC;
-            JVMTI(GetFieldModifiers, type, fields[i], &access);
+            TOLERATE(JVMTI(GetFieldModifiers, type, fields[i], &access), "the VM has just listed it");
             if (!(access & ACC_STATIC) && !JVMTI(GetFieldName, type, fields[i], &each, &signature, NULL) &&
                 *signature == 'L' && string_equals(each, name))
                 return JNI(GetObjectField, object, fields[i]);
@@ -70,15 +71,17 @@ static void make_throw(JNIEnv *env, jthread thread) {
     struct thread_state *state = jvm_is_virtual(env, thread) ? suspension_state(env, thread) : NULL;
     if (state)
         suspension_hold(state);
-    JVMTI(StopThread, thread, thrown);
+    TOLERATE(JVMTI(StopThread, thread, thrown), "the next attempt tries again");
     if (state) {
         suspension_restore(state);
         suspension_drop_if_unused(env, state);
-        JVMTI(InterruptThread, thread); /* Only a platform thread is woken by the stop itself. */
+        TOLERATE(JVMTI(InterruptThread, thread),
+                 "the next attempt tries again"); /* Only a platform thread is woken by the stop itself. */
     }
 }
 
 void rescue_attempt(JNIEnv *env, jthread thread, struct rescue *rescue, bool is_first) {
+    GATE_ASSERT_LOCKED();
     jint state;
     if (JVMTI(GetThreadState, thread, &state))
         return;
@@ -88,7 +91,7 @@ void rescue_attempt(JNIEnv *env, jthread thread, struct rescue *rescue, bool is_
     note_place_in_queue(env, thread, rescue);
     rescue->has_interrupted |= !(state & JVMTI_THREAD_STATE_INTERRUPTED);
     if (is_first)
-        JVMTI(InterruptThread, thread);
+        TOLERATE(JVMTI(InterruptThread, thread), "the next attempt tries again");
     else
         make_throw(env, thread);
 }
@@ -100,7 +103,7 @@ static void cancel_node(JNIEnv *env, jobject lock, jobject node) {
         JVMTI_OWNED char *signature = NULL;
         if (!JVMTI(GetClassSignature, type, &signature, NULL) &&
             string_starts_with(signature, "Ljava/util/concurrent/locks/"))
-            JVMTI(GetClassMethods, type, &count, &methods);
+            TOLERATE(JVMTI(GetClassMethods, type, &count, &methods), "an unprepared class has none");
         for (jint i = 0; i < count; i++) {
             JVMTI_OWNED char *name = NULL;
             JVMTI_OWNED char *descriptor = NULL;
@@ -140,6 +143,7 @@ static void call_static(JNIEnv *env, const char *name, const char *descriptor) {
 }
 
 void rescue_clean_up(JNIEnv *env, jthread thread, struct rescue *rescue) {
+    GATE_ASSERT_OUTSIDE();
     /* If the call ended by itself just then, this is where the thread throws. */
     call_static(env, "currentThread", "()Ljava/lang/Thread;");
     if (rescue->has_interrupted)

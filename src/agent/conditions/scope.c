@@ -23,8 +23,8 @@ static void count_arrivals(void) {
     if (listener || !(listener = jvm_new_environment((jvmtiCapabilities){0})))
         return;
     jvmtiEventCallbacks callbacks = {.ClassPrepare = on_class_prepare};
-    counts_arrivals = !(*listener)->SetEventCallbacks(listener, &callbacks, sizeof callbacks) &&
-                      !(*listener)->SetEventNotificationMode(listener, JVMTI_ENABLE, JVMTI_EVENT_CLASS_PREPARE, NULL);
+    counts_arrivals = !JVMTI_IN(listener, SetEventCallbacks, &callbacks, sizeof callbacks) &&
+                      !JVMTI_IN(listener, SetEventNotificationMode, JVMTI_ENABLE, JVMTI_EVENT_CLASS_PREPARE, NULL);
 }
 
 struct expr_arrivals *scope_arrivals(void) {

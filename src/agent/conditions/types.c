@@ -60,7 +60,7 @@ const char *types_copy_name(struct arena *arena, const char *name) {
 }
 
 static struct expr_class *known(JNIEnv *env, struct types *types, jclass class, jint *hash) {
-    JVMTI(GetObjectHashCode, class, hash);
+    TOLERATE(JVMTI(GetObjectHashCode, class, hash), "0 will do as a hash");
     for (struct type *type = types->by_hash[(unsigned)*hash % BUCKETS]; type; type = type->next)
         if (type->hash == *hash && JNI(IsSameObject, class, types_java_class(&type->class)))
             return &type->class;
@@ -96,7 +96,7 @@ struct expr_class *types_of(JNIEnv *env, struct types *types, jclass type) {
 static jclass resolved_by(JNIEnv *env, jobject loader, class_list candidates) {
     jint count = 0;
     JVMTI_OWNED jclass *visible = NULL;
-    JVMTI(GetClassLoaderClasses, loader, &count, &visible);
+    TOLERATE(JVMTI(GetClassLoaderClasses, loader, &count, &visible), "the class is then not found");
     for (jint i = 0; i < count; i++)
         VECTOR_EACH (candidate, &candidates)
             if (JNI(IsSameObject, visible[i], *candidate))
@@ -106,7 +106,7 @@ static jclass resolved_by(JNIEnv *env, jobject loader, class_list candidates) {
 
 static jobject loader_of(jclass type) {
     jobject loader = NULL;
-    JVMTI(GetClassLoader, type, &loader);
+    TOLERATE(JVMTI(GetClassLoader, type, &loader), "the class is known to be valid");
     return loader;
 }
 
@@ -195,8 +195,9 @@ static enum jdwp_error describe_shape(JNIEnv *env, struct types *types, struct e
     class->fields = arena_allocate(&types->arena, field_count, sizeof *class->fields);
     for (jint i = 0; i < field_count; i++) {
         struct member_names names = {0};
-        JVMTI(GetFieldName, type, fields[i], &names.name, &names.signature, &names.generic);
-        JVMTI(GetFieldModifiers, type, fields[i], &access);
+        TOLERATE(JVMTI(GetFieldName, type, fields[i], &names.name, &names.signature, &names.generic),
+                 "the VM has just listed it");
+        TOLERATE(JVMTI(GetFieldModifiers, type, fields[i], &access), "the VM has just listed it");
         class->fields[class->field_count++] = member_of(types, class, fields[i], names, access);
     }
     return JDWP_ERROR_NONE;
@@ -209,7 +210,8 @@ static enum jdwp_error describe_methods(struct types *types, struct expr_class *
     class->methods = arena_allocate(&types->arena, count, sizeof *class->methods);
     for (jint i = 0; i < count; i++) {
         struct member_names names = {0};
-        JVMTI(GetMethodName, methods[i], &names.name, &names.signature, &names.generic);
+        TOLERATE(JVMTI(GetMethodName, methods[i], &names.name, &names.signature, &names.generic),
+                 "the VM has just listed it");
         class->methods[class->method_count++] =
             member_of(types, class, methods[i], names, members_method_modifiers(methods[i]));
     }

@@ -1,5 +1,6 @@
 #include "agent/delivery/composite.h"
 
+#include "agent/events/event_log.h"
 #include "agent/wire/session.h"
 #include "agent/wire/values.h"
 
@@ -69,6 +70,8 @@ static int compare_matches(const void *left, const void *right) {
 void composite_send(struct event *event, enum jdwp_suspend_policy policy) {
     struct buffer packet = {0};
     VECTOR_SORT(&event->matches, compare_matches);
+    if (log_is_on())
+        event_log_matches(event);
     jdwp_begin_command(&packet, session_next_packet_id(), JDWP_EVENT_COMPOSITE);
     jdwp_write_byte(&packet, policy);
     jdwp_write_int(&packet, (int32_t)event->matches.count);

@@ -1,4 +1,7 @@
-/* One occurrence in the VM, the requests that it matches, and their report as one composite event. */
+/*
+ * One occurrence in the VM, and the requests that it matches. It lies on the stack of the thread that it happened in,
+ * and no other sees it. Its references are that thread's local ones.
+ */
 #pragma once
 
 #include "agent/events/requests.h"

@@ -1,5 +1,6 @@
 #include "agent/events/filters.h"
 
+#include "agent/gate/gate.h"
 #include "agent/jvm/members.h"
 #include "agent/state/invocation.h"
 #include "classfile/source_map.h"
@@ -63,7 +64,7 @@ static bool instance_passes(struct event *event, jobject wanted) {
         if (frame.operands)
             instance = frame_reader_local(env, frame, 0, 'L').l;
         else
-            JVMTI(GetLocalInstance, NULL, 0, &instance);
+            TOLERATE(JVMTI(GetLocalInstance, NULL, 0, &instance), "an event with no instance passes");
     }
     return !instance || JNI(IsSameObject, instance, wanted);
 }
@@ -144,6 +145,7 @@ void event_match(struct event *event, struct request *request) {
 }
 
 void event_match_kind(struct event *event, enum jdwp_event_kind kind) {
+    GATE_ASSERT_INSIDE();
     request_list *requests = requests_of_kind(kind);
     VECTOR_EACH (request, requests)
         event_match(event, *request);

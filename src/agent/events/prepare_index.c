@@ -1,6 +1,7 @@
 #include "agent/events/prepare_index.h"
 
 #include "agent/events/filters.h"
+#include "agent/gate/gate.h"
 #include "base/map.h"
 
 enum {
@@ -45,6 +46,7 @@ static struct key key_of(const struct request *request) {
 }
 
 void prepare_index_add(struct request *request) {
+    GATE_ASSERT_LOCKED();
     struct key key = key_of(request);
     request_list *list = map_get(&by_key, hash_of(key));
     if (!list)
@@ -55,6 +57,7 @@ void prepare_index_add(struct request *request) {
 }
 
 void prepare_index_remove(struct request *request) {
+    GATE_ASSERT_LOCKED();
     struct key key = key_of(request);
     request_list *list = map_get(&by_key, hash_of(key));
     struct request **found = VECTOR_LAST(list);

@@ -1,9 +1,11 @@
-/* Class prepare requests by their class pattern, so that a class meets only those that may match it. */
+/*
+ * Class prepare requests by their class pattern, so that a class meets only those that may match it. It owns no
+ * request. It changes with the gate locked, and is matched inside the gate.
+ */
 #pragma once
 
 #include "agent/events/event.h"
 
-/* With the gate locked. */
 void prepare_index_add(struct request *request);
 void prepare_index_remove(struct request *request);
 

@@ -1,5 +1,6 @@
 #include "agent/events/requests.h"
 
+#include "agent/gate/gate.h"
 #include "agent/state/event_switches.h"
 #include "agent/state/suspension.h"
 #include "base/map.h"
@@ -54,18 +55,25 @@ static void set_field_watched(JNIEnv *env, const struct request *request) {
         const struct filter *its = request_filter(*other, JDWP_MODIFIER_FIELD_ONLY);
         is_watched |= (*other)->is_plain && its->field == field->field && JNI(IsSameObject, its->object, field->object);
     }
-    if (request->kind == JDWP_EVENT_FIELD_ACCESS)
-        (is_watched ? (*jvm.jvmti)->SetFieldAccessWatch : (*jvm.jvmti)->ClearFieldAccessWatch)(jvm.jvmti, field->object,
-                                                                                               field->field);
-    else
-        (is_watched ? (*jvm.jvmti)->SetFieldModificationWatch
-                    : (*jvm.jvmti)->ClearFieldModificationWatch)(jvm.jvmti, field->object, field->field);
+    bool is_access = request->kind == JDWP_EVENT_FIELD_ACCESS;
+    if (!is_watched) {
+        TOLERATE(is_access ? JVMTI(ClearFieldAccessWatch, field->object, field->field)
+                           : JVMTI(ClearFieldModificationWatch, field->object, field->field),
+                 "an event that no request matches is dropped");
+        return;
+    }
+    jvmtiError error = is_access ? JVMTI(SetFieldAccessWatch, field->object, field->field)
+                                 : JVMTI(SetFieldModificationWatch, field->object, field->field);
+    if (error != JVMTI_ERROR_DUPLICATE)
+        jvm_warn_if_failed(error, "a watchpoint will miss events");
 }
 
 void request_set_plain(JNIEnv *env, struct request *request, bool is_plain) {
+    GATE_ASSERT_LOCKED();
     if (request->is_plain == is_plain)
         return;
     request->is_plain = is_plain;
+    LOG("request %d turns its plain event %s", request->id, is_plain ? "on" : "off");
     generation++;
     void (*change)(jvmtiEvent, struct thread_state *) = is_plain ? event_switches_hold : event_switches_release;
     bool is_start = request->kind == JDWP_EVENT_THREAD_START;
@@ -94,6 +102,7 @@ static void free_filters(JNIEnv *env, struct request *request) {
 
 /* Threads that have hit the old code may still be using the old struct and its condition. */
 struct request *requests_supersede(struct request *old) {
+    GATE_ASSERT_LOCKED();
     struct request *request = memory_allocate(1, sizeof *request);
     memcpy(request, old, sizeof *request);
     request->references = 1;
@@ -108,6 +117,7 @@ struct request *requests_supersede(struct request *old) {
 }
 
 void requests_enlist(JNIEnv *env, struct request *request) {
+    GATE_ASSERT_LOCKED();
     do
         last_id = last_id % INT32_MAX + 1;
     while (requests_find(last_id));
@@ -128,6 +138,8 @@ void requests_discard(JNIEnv *env, struct request *request) {
 }
 
 void requests_clear(JNIEnv *env, struct request *request) {
+    GATE_ASSERT_LOCKED();
+    LOG("request %d is cleared", request->id);
     request->is_cleared = true;
     generation++;
     map_remove(&by_id, request->id);

@@ -1,4 +1,7 @@
-/* Event requests. They change only with the gate locked, so callbacks read them with no lock. */
+/*
+ * The table of event requests. They change only with the gate locked, so callbacks read them with no lock. A request is
+ * counted: the table has one reference until it is cleared, and each match another.
+ */
 #pragma once
 
 #include "agent/jvm/landmarks.h"

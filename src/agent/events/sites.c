@@ -1,5 +1,6 @@
 #include "agent/events/sites.h"
 
+#include "agent/gate/gate.h"
 #include "agent/state/event_switches.h"
 #include "base/clock.h"
 #include "base/map.h"
@@ -49,6 +50,7 @@ static enum jdwp_error plant(jmethodID method, jlocation index) {
 }
 
 enum jdwp_error sites_add(JNIEnv *env, jmethodID method, jlocation index, struct site_use use) {
+    GATE_ASSERT_LOCKED();
     event_switches_set(JVMTI_EVENT_BREAKPOINT, NULL, &holds_breakpoints, true);
     struct class_info *class = classes_of_method(env, method);
     enum jdwp_error error = class ? JDWP_ERROR_NONE : JDWP_ERROR_INVALID_METHODID;
@@ -82,9 +84,8 @@ static void remove_use(struct site *site, struct site_use *use) {
         site->roles |= other->role;
     if (site->uses.count)
         return;
-    /* It fails only where a redefinition has cleared it already. */
     if (!postpone(site->class, site->method, site->index))
-        JVMTI(ClearBreakpoint, site->method, site->index);
+        TOLERATE(JVMTI(ClearBreakpoint, site->method, site->index), "a redefinition may have cleared it");
     map_remove(&by_key, key_of(site->method, site->index));
     VECTOR_FREE(&site->uses);
     free(site);
@@ -92,6 +93,7 @@ static void remove_use(struct site *site, struct site_use *use) {
 
 bool sites_remove_if(struct request *request, bool (*test)(const struct site *, const struct site_use *, void *),
                      void *context) {
+    GATE_ASSERT_LOCKED();
     size_t before = request->site_keys.count;
     for (size_t i = before; i--;) {
         struct site *site = sites_by_key(request->site_keys.items[i]);
@@ -120,12 +122,13 @@ bool sites_remove_in_class(struct request *request, struct class_info *class) {
 }
 
 void sites_catch_up(void) {
+    GATE_ASSERT_LOCKED();
     size_t kept = 0;
     VECTOR_EACH (each, &postponed) {
         if (each->class->redefinitions_under_way)
             postponed.items[kept++] = *each;
         else if (!sites_find(each->method, each->index))
-            JVMTI(ClearBreakpoint, each->method, each->index); /* There may be none. */
+            TOLERATE(JVMTI(ClearBreakpoint, each->method, each->index), "a redefinition may have cleared it");
         else if (plant(each->method, each->index))
             jvm_warn("jloupe: a breakpoint in %s was lost in a redefinition; set it anew", each->class->name);
     }
@@ -137,6 +140,7 @@ double sites_seconds_each(void) {
 }
 
 void sites_switch_off(void) {
+    GATE_ASSERT_LOCKED();
     event_switches_set(JVMTI_EVENT_BREAKPOINT, NULL, &holds_breakpoints, false);
     map_free(&by_key);
 }

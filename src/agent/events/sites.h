@@ -1,4 +1,8 @@
-/* The VM's breakpoints, each shared by all that want one there. They change only with the gate locked. */
+/*
+ * A site is one of the VM's breakpoints, shared by all that want one there. They change only with the gate locked, and
+ * are read inside it. The table owns each until its last use is removed, so look a site up again after leaving the
+ * gate.
+ */
 #pragma once
 
 #include "agent/events/requests.h"

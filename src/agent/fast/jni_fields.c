@@ -83,6 +83,7 @@ static bool install_hooks(void) {
 }
 
 bool jni_fields_watch(jfieldID field) {
+    GATE_ASSERT_LOCKED();
     static bool is_installed;
     is_installed = is_installed || install_hooks();
     watched |= jni_fields_bit(field);

@@ -1,4 +1,7 @@
-/* Method entry and exit as breakpoints on first instructions and on returns. */
+/*
+ * Method entry and exit as breakpoints on first instructions and on returns. With the gate locked. The list of wanted
+ * sites is the caller's.
+ */
 #pragma once
 
 #include "agent/fast/plan.h"

@@ -1,5 +1,6 @@
 #include "agent/fast/plan.h"
 
+#include "agent/gate/gate.h"
 #include "agent/gate/pending_work.h"
 #include "base/clock.h"
 
@@ -12,6 +13,7 @@ bool request_has_plain_event(const struct request *request) {
 }
 
 void plan_abandon(JNIEnv *env, struct plan *plan) {
+    GATE_ASSERT_LOCKED();
     if (request_has_plain_event(plan->request))
         request_set_plain(env, plan->request, true);
     else if (!plan->is_abandoned)
@@ -21,6 +23,7 @@ void plan_abandon(JNIEnv *env, struct plan *plan) {
 }
 
 void plan_fall_back_briefly(JNIEnv *env, struct plan *plan) {
+    GATE_ASSERT_LOCKED();
     if (plan->is_abandoned || !request_has_plain_event(plan->request))
         return;
     request_set_plain(env, plan->request, true);

@@ -5,6 +5,7 @@
 #include "agent/fast/method_sites.h"
 #include "agent/fast/standby.h"
 #include "agent/fast/watch_sites.h"
+#include "agent/gate/gate.h"
 #include "agent/jvm/frame_reader.h"
 #include "agent/options.h"
 #include "agent/state/suspension.h"
@@ -147,6 +148,7 @@ static bool is_worth_planning(JNIEnv *env, const struct request *request) {
 }
 
 enum jdwp_error plans_begin(JNIEnv *env, struct request *request) {
+    GATE_ASSERT_LOCKED();
     if (request->kind == JDWP_EVENT_EXCEPTION && !jvm.can.can_generate_exception_events)
         return standby_plant_exceptions(env, request);
     if (is_worth_planning(env, request)) {
@@ -166,6 +168,7 @@ enum jdwp_error plans_begin(JNIEnv *env, struct request *request) {
 }
 
 void plans_end(struct request *request) {
+    GATE_ASSERT_LOCKED();
     struct plan *plan = request->plan;
     if (!plan)
         return;
@@ -191,6 +194,7 @@ bool plans_concern_class(JNIEnv *env, struct class_info *class) {
 }
 
 void plans_add_class(JNIEnv *env, struct class_info *class) {
+    GATE_ASSERT_LOCKED();
     VECTOR_EACH (plan, &plans) {
         wanted_sites wanted = {0};
         bool is_exact = collect(env, *plan, class, &wanted);
@@ -200,6 +204,7 @@ void plans_add_class(JNIEnv *env, struct class_info *class) {
 }
 
 void plans_before_redefinition(JNIEnv *env, struct class_info *class) {
+    GATE_ASSERT_LOCKED();
     redefinitions_under_way++;
     VECTOR_EACH (plan, &plans) {
         if (may_have_sites(env, *plan, class))
@@ -235,6 +240,7 @@ static bool is_mistaken(const struct site *site UNUSED, const struct site_use *u
 }
 
 bool plans_maintain(JNIEnv *env) {
+    GATE_ASSERT_LOCKED();
     bool has_more = false;
     VECTOR_EACH (each, &plans) {
         struct plan *plan = *each;

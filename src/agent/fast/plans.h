@@ -1,7 +1,8 @@
 /*
- * A plan serves a request with breakpoints in place of its own JVMTI event, which would keep all code interpreted.
- * Wherever breakpoints would miss something or cost more, the plain event is turned on as well; callbacks.c sees to it
- * that nothing is reported twice. All of this needs the gate locked, unless noted.
+ * A plan serves a request with breakpoints in place of its plain event, the JVMTI event of its own kind, which would
+ * keep all code interpreted. Wherever breakpoints would miss something or cost more, the plain event is turned on as
+ * well; location_callbacks.c sees to it that nothing is reported twice. All of this needs the gate locked, unless
+ * noted.
  */
 #pragma once
 

@@ -56,7 +56,7 @@ void standby_match_exception(const struct site *site, struct event *event) {
     if (frame.operands)
         event->object = frame_reader_local(env, frame, is_uncaught, 'L').l;
     else
-        JVMTI(GetLocalObject, NULL, 0, is_uncaught, &event->object);
+        TOLERATE(JVMTI(GetLocalObject, NULL, 0, is_uncaught, &event->object), "there is no exception to report");
     if (!event->object)
         return;
     if (!is_uncaught) {

@@ -1,6 +1,7 @@
 #include "agent/fast/step_sites.h"
 
 #include "agent/events/sites.h"
+#include "agent/gate/gate.h"
 #include "agent/gate/pending_work.h"
 #include "agent/jvm/members.h"
 #include "agent/options.h"
@@ -93,6 +94,7 @@ static bool maintain(JNIEnv *env, struct step *step) {
 }
 
 bool step_sites_maintain(JNIEnv *env) {
+    GATE_ASSERT_LOCKED();
     bool has_more = false;
     VECTOR_EACH (request, requests_of_kind(JDWP_EVENT_SINGLE_STEP))
         has_more |= options.fast && maintain(env, (*request)->step);
@@ -100,6 +102,7 @@ bool step_sites_maintain(JNIEnv *env) {
 }
 
 void step_sites_leave_class(struct class_info *class) {
+    GATE_ASSERT_LOCKED();
     VECTOR_EACH (request, requests_of_kind(JDWP_EVENT_SINGLE_STEP)) {
         struct step *step = (*request)->step;
         bool is_inside = false;

@@ -54,7 +54,7 @@ static jclass find_visible(JNIEnv *env, jobject loader, const char *signature, j
             return type;
     jint count = 0;
     JVMTI_OWNED jclass *types = NULL;
-    JVMTI(GetClassLoaderClasses, loader, &count, &types);
+    TOLERATE(JVMTI(GetClassLoaderClasses, loader, &count, &types), "the class is then not found");
     for (jint i = 0; i < count; i++)
         if (has_signature(types[i], signature))
             return types[i];

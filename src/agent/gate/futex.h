@@ -1,4 +1,7 @@
-/* Waiting on a futex. Unlike the JVM's monitors it ignores interrupts and suspension. */
+/*
+ * Waiting on a 32-bit value, for any thread. Unlike the JVM's monitors it ignores interrupts and suspension. A wait's
+ * result is not looked at, since every caller checks the value again.
+ */
 #pragma once
 
 #include <limits.h>

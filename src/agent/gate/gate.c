@@ -20,6 +20,7 @@ static pthread_mutex_t holder = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local struct {
     struct counter *counter;
     bool is_inside;
+    bool holds_lock;
     bool is_exempt;
     bool has_local_frame;
 } self;
@@ -37,6 +38,7 @@ void gate_leave(void) {
 }
 
 bool gate_enter(JNIEnv *env) {
+    GATE_ASSERT_OUTSIDE();
     static atomic_uint next_counter;
     if (UNLIKELY(!self.counter))
         self.counter = &counters[next_counter++ % COUNTERS];
@@ -73,16 +75,18 @@ void gate_admit(void) {
 
 static void begin_holding(JNIEnv *env) {
     gate_exclude();
-    self.is_inside = true;
+    self.is_inside = self.holds_lock = true;
     self.has_local_frame = !JNI(PushLocalFrame, LOCAL_FRAME_CAPACITY);
 }
 
 void gate_lock_exempt(JNIEnv *env) {
+    GATE_ASSERT_OUTSIDE();
     pthread_mutex_lock(&holder);
     begin_holding(env);
 }
 
 bool gate_lock(JNIEnv *env) {
+    GATE_ASSERT_OUTSIDE();
     if (self.is_exempt) {
         gate_lock_exempt(env);
         return true;
@@ -102,15 +106,20 @@ bool gate_lock(JNIEnv *env) {
 }
 
 void gate_unlock(JNIEnv *env) {
+    GATE_ASSERT_LOCKED();
     if (self.has_local_frame)
         JNI(PopLocalFrame, NULL);
-    self.is_inside = false;
+    self.is_inside = self.holds_lock = false;
     gate_admit();
     pthread_mutex_unlock(&holder);
 }
 
 bool gate_is_inside(void) {
     return self.is_inside;
+}
+
+bool gate_is_locked(void) {
+    return self.holds_lock;
 }
 
 void gate_exempt_thread(void) {
@@ -122,5 +131,6 @@ bool gate_is_exempt(void) {
 }
 
 void gate_close_for_good(void) {
+    GATE_ASSERT_LOCKED();
     is_closed_for_good = true;
 }

@@ -66,6 +66,7 @@ void frame_reader_open(JNIEnv *env, jthread thread) {
     sp_from_env = anchor + sp - env_offset;
     fp_from_env = anchor + fp - env_offset;
     is_trusted = env_offset > 0 && env_offset < 1 << 16;
+    LOG("frames are read %s", is_trusted ? "directly" : "through JVMTI");
 }
 
 bool frame_reader_is_trusted(void) {

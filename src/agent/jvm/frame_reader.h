@@ -1,5 +1,8 @@
-/* Reads the interpreter frame under a Breakpoint callback straight from the stack. The only code that knows HotSpot's
- * layout: it checks what it finds, and gives up for good at the first surprise. */
+/*
+ * Reads the interpreter frame under a Breakpoint callback straight from the stack. The only code that knows HotSpot's
+ * layout: it checks what it finds, and gives up for good at the first surprise. It takes no lock, and a frame points
+ * into its thread's stack.
+ */
 #pragma once
 
 #include "agent/jvm/jvm.h"

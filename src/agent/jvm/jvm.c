@@ -15,7 +15,7 @@ void jvmti_free(void *pointer_to_memory) {
     unsigned char *memory;
     memcpy(&memory, pointer_to_memory, sizeof memory);
     if (memory)
-        JVMTI(Deallocate, memory);
+        TOLERATE(JVMTI(Deallocate, memory), "the memory only stays allocated");
 }
 
 enum jdwp_error jvm_to_jdwp_error(jvmtiError error) {
@@ -36,10 +36,10 @@ enum jdwp_error jvm_to_jdwp_error(jvmtiError error) {
 
 static bool take_capabilities(jvmtiEnv *jvmti, jvmtiCapabilities wanted) {
     jvmtiCapabilities possible = {0};
-    (*jvmti)->GetPotentialCapabilities(jvmti, &possible);
+    TOLERATE(JVMTI_IN(jvmti, GetPotentialCapabilities, &possible), "none is taken, which callers see");
     for (size_t i = 0; i < sizeof wanted; i++)
         ((unsigned char *)&wanted)[i] &= ((unsigned char *)&possible)[i];
-    return !(*jvmti)->AddCapabilities(jvmti, &wanted);
+    return !JVMTI_IN(jvmti, AddCapabilities, &wanted);
 }
 
 jvmtiEnv *jvm_new_environment(jvmtiCapabilities wanted) {
@@ -47,6 +47,10 @@ jvmtiEnv *jvm_new_environment(jvmtiCapabilities wanted) {
     if ((*jvm.java)->GetEnv(jvm.java, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
         return NULL;
     return take_capabilities(jvmti, wanted) ? jvmti : NULL;
+}
+
+void jvm_dispose_environment(jvmtiEnv *jvmti) {
+    TOLERATE(JVMTI_IN(jvmti, DisposeEnvironment), "it only stays allocated");
 }
 
 bool jvm_open(JavaVM *java) {
@@ -62,7 +66,7 @@ bool jvm_open(JavaVM *java) {
 static void find_extensions(void) {
     jint count = 0;
     JVMTI_OWNED jvmtiExtensionFunctionInfo *functions = NULL;
-    JVMTI(GetExtensionFunctions, &count, &functions);
+    TOLERATE(JVMTI(GetExtensionFunctions, &count, &functions), "they are optional");
     for (jvmtiExtensionFunctionInfo *function = functions; count--; function++) {
         if (!strcmp(function->id, "com.sun.hotspot.functions.GetVirtualThread"))
             get_virtual_thread = function->func;
@@ -110,6 +114,7 @@ bool jvm_take_debugging_capabilities(bool standby) {
     if (!take_capabilities(jvm.jvmti, wanted) || JVMTI(GetCapabilities, &jvm.can))
         return false;
     jvm.has_virtual_threads = capabilities_have_virtual_threads(&jvm.can);
+    jvm.knows_value_objects = jvm.release >= FIRST_RELEASE_WITH_VALUE_OBJECTS;
     find_extensions();
     return jvm.can.can_suspend && jvm.can.can_tag_objects && jvm.can.can_generate_breakpoint_events &&
            jvm.can.can_generate_single_step_events;
@@ -141,6 +146,15 @@ bool jvm_find_classes(JNIEnv *env) {
         jvm.get_component_type = JNI(GetMethodID, jvm.class_class, "getComponentType", "()Ljava/lang/Class;");
     return !jvm_clear_exception(env) && jvm.get_component_type && jvm.object_class && jvm.string_class &&
            jvm.thread_class && jvm.group_class && jvm.loader_class && jvm.throwable_class;
+}
+
+bool jvm_has_identity(JNIEnv *env, jobject object) {
+    return LIKELY(!jvm.knows_value_objects) || jni_has_identity(env, object);
+}
+
+bool jvm_may_be_value_class(jclass type) {
+    jint modifiers;
+    return jvm.knows_value_objects && (JVMTI(GetClassModifiers, type, &modifiers) || !(modifiers & MODIFIER_IDENTITY));
 }
 
 bool jvm_is_virtual(JNIEnv *env, jthread thread) {
@@ -202,6 +216,12 @@ void jvm_warn(const char *format, ...) {
     va_end(arguments);
     text_add_escaped(&escaped, buffer_string(&message));
     fprintf(stderr, "%s\n", buffer_string(&escaped));
+    LOG("warned: %s", buffer_string(&message));
     buffer_free(&message);
     buffer_free(&escaped);
+}
+
+void jvm_warn_if_failed(jvmtiError error, const char *consequence) {
+    if (error && error != JVMTI_ERROR_THREAD_NOT_ALIVE && error != JVMTI_ERROR_WRONG_PHASE)
+        jvm_warn("jloupe: %s (JVMTI error %d); to report this, run with the option log=FILE", consequence, error);
 }

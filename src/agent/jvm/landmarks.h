@@ -1,4 +1,7 @@
-/* Places in a method, described so that they can be found in another version of its code. */
+/*
+ * A landmark is a place in a method, described by its line so that it can be found in another version of the code. It
+ * is a plain value. The caller of method_code_read() frees the code. For any thread of the JVM, with no lock.
+ */
 #pragma once
 
 #include "agent/jvm/jvm.h"

@@ -13,7 +13,7 @@ static bool any_supertype(JNIEnv *env, jclass type, type_test test, void *contex
             return true;
         jint count = 0;
         JVMTI_OWNED jclass *interfaces = NULL;
-        JVMTI(GetImplementedInterfaces, type, &count, &interfaces);
+        TOLERATE(JVMTI(GetImplementedInterfaces, type, &count, &interfaces), "an unprepared class has none");
         for (jint i = 0; i < count; i++)
             if (any_supertype(env, interfaces[i], test, context))
                 return true;
@@ -24,7 +24,7 @@ static bool any_supertype(JNIEnv *env, jclass type, type_test test, void *contex
 static bool declares_method(jclass type, void *method) {
     jint count = 0;
     JVMTI_OWNED jmethodID *methods = NULL;
-    JVMTI(GetClassMethods, type, &count, &methods);
+    TOLERATE(JVMTI(GetClassMethods, type, &count, &methods), "an unprepared class has none");
     for (jint i = 0; i < count; i++)
         if (methods[i] == method)
             return true;
@@ -58,7 +58,7 @@ static bool declares_field(jclass type, void *context) {
     struct field_search *search = context;
     jint count = 0, modifiers;
     JVMTI_OWNED jfieldID *fields = NULL;
-    JVMTI(GetClassFields, type, &count, &fields);
+    TOLERATE(JVMTI(GetClassFields, type, &count, &fields), "an unprepared class has none");
     for (jint i = 0; i < count; i++) {
         if (is_wanted_field(type, fields[i], search) && !JVMTI(GetFieldModifiers, type, fields[i], &modifiers)) {
             *search->found = (struct field){fields[i], type, modifiers & ACC_STATIC};
@@ -91,7 +91,7 @@ static bool descriptor_is(const struct descriptor *descriptor, const char *text)
 static bool may_have_descriptor(jclass type, void *descriptor) {
     JVMTI_OWNED char *signature = NULL;
     jint status = 0;
-    JVMTI(GetClassStatus, type, &status);
+    TOLERATE(JVMTI(GetClassStatus, type, &status), "it is no array then");
     return !(status & (JVMTI_CLASS_STATUS_PREPARED | JVMTI_CLASS_STATUS_ARRAY)) ||
            (!JVMTI(GetClassSignature, type, &signature, NULL) && descriptor_is(descriptor, signature));
 }

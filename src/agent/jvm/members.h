@@ -1,4 +1,7 @@
-/* Methods and fields. Their ids are the VM's own, so one from a peer is looked for in its class before any use. */
+/*
+ * Methods and fields. Their ids are the VM's own, so one from a peer is looked for in its class before any use. These
+ * keep no state, and are for any thread of the JVM.
+ */
 #pragma once
 
 #include "agent/jvm/jvm.h"

@@ -1,5 +1,6 @@
-/* What JVMTI gained after JDK 11, by its place in the specification's tables. Ask the VM for its version or
- * capabilities first.
+/*
+ * What JVMTI and JNI gained after JDK 11, by its place in the specifications' tables. Ask the VM for its version or
+ * capabilities first. Each function has the rules of the one that it calls.
  */
 #pragma once
 
@@ -17,6 +18,10 @@ enum {
     FUNCTION_SUSPEND_ALL_VIRTUAL_THREADS = 118,
     FUNCTION_RESUME_ALL_VIRTUAL_THREADS = 119,
     ERROR_UNSUPPORTED_OPERATION = 73,
+    /* JEP 401, which gives the bit of ACC_SUPER this meaning. */
+    FIRST_RELEASE_WITH_VALUE_OBJECTS = 28,
+    MODIFIER_IDENTITY = 0x20,
+    JNI_FUNCTION_HAS_IDENTITY = 236,
 };
 
 union event_callbacks {
@@ -42,4 +47,9 @@ static inline jvmtiError for_all_virtual_threads(jvmtiEnv *jvmti, int function, 
                                                  const jthread *except) {
     typedef jvmtiError(JNICALL * entry)(jvmtiEnv *, jint, const jthread *);
     return ((const entry *)*jvmti)[function - 1](jvmti, except_count, except);
+}
+
+static inline bool jni_has_identity(JNIEnv *env, jobject object) {
+    typedef jboolean(JNICALL * entry)(JNIEnv *, jobject);
+    return ((const entry *)*env)[JNI_FUNCTION_HAS_IDENTITY](env, object);
 }

@@ -1,4 +1,7 @@
-/* JNI and JVMTI have a function for each type. These pick it by the first letter of a descriptor, and check nothing. */
+/*
+ * JNI and JVMTI have a function for each type. These pick it by the first letter of a descriptor, and check nothing.
+ * They keep no state, are for any thread of the JVM, and leave JNI's exceptions pending.
+ */
 #pragma once
 
 #include "agent/jvm/members.h"

@@ -1,5 +1,6 @@
 #include "agent/state/continuations.h"
 
+#include "agent/gate/gate.h"
 #include "agent/state/threads.h"
 #include "base/cstring.h"
 
@@ -18,10 +19,12 @@ static bool find_code(void) {
     jvmtiEnv *jvmti = return_barrier ? NULL : jvm_new_environment((jvmtiCapabilities){0});
     if (jvmti) {
         jvmtiEventCallbacks callbacks = {.DynamicCodeGenerated = on_code};
-        (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
-        (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_DYNAMIC_CODE_GENERATED, NULL);
-        (*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_DYNAMIC_CODE_GENERATED);
-        (*jvmti)->DisposeEnvironment(jvmti);
+        TOLERATE(
+            JVMTI_IN(jvmti, SetEventCallbacks, &callbacks, sizeof callbacks) ||
+                JVMTI_IN(jvmti, SetEventNotificationMode, JVMTI_ENABLE, JVMTI_EVENT_DYNAMIC_CODE_GENERATED, NULL) ||
+                JVMTI_IN(jvmti, GenerateEvents, JVMTI_EVENT_DYNAMIC_CODE_GENERATED),
+            "popping is refused without the addresses");
+        jvm_dispose_environment(jvmti);
     }
     return return_barrier && interpreter.end;
 }
@@ -51,6 +54,7 @@ static bool has_frames_in_heap(JNIEnv *env, jthread thread) {
 }
 
 bool continuations_allow_popping(JNIEnv *env, jthread thread, size_t count) {
+    GATE_ASSERT_LOCKED();
     if (!jvm_is_virtual(env, thread) || !has_frames_in_heap(env, thread))
         return true;
     const struct thread_state *state = threads_find(env, thread);

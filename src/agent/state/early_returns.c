@@ -1,5 +1,6 @@
 #include "agent/state/early_returns.h"
 
+#include "agent/gate/gate.h"
 #include "agent/state/event_switches.h"
 
 #include <stdatomic.h>
@@ -8,11 +9,12 @@ static atomic_int pending;
 
 static struct stack_top top_of(jthread thread) {
     struct stack_top top = {jvm_frame_count(thread), .index = -1};
-    JVMTI(GetFrameLocation, thread, 0, &top.method, &top.index);
+    TOLERATE(JVMTI(GetFrameLocation, thread, 0, &top.method, &top.index), "a thread may have no frame");
     return top;
 }
 
 void early_returns_set(struct thread_state *state, bool is_pending) {
+    GATE_ASSERT_INSIDE();
     pending += is_pending - state->returns_early;
     if (is_pending)
         state->returning = top_of(state->thread);

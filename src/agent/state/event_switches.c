@@ -6,14 +6,20 @@ static int *holders(jvmtiEvent event, struct thread_state *state) {
     return &(state ? state->switches : for_all_threads)[event - JVMTI_MIN_EVENT_TYPE_VAL];
 }
 
+static void turn_on(jvmtiEvent event, const struct thread_state *state) {
+    jvm_warn_if_failed(JVMTI(SetEventNotificationMode, JVMTI_ENABLE, event, state ? state->thread : NULL),
+                       "a request will miss events");
+}
+
 void event_switches_hold(jvmtiEvent event, struct thread_state *state) {
     if (!(*holders(event, state))++)
-        JVMTI(SetEventNotificationMode, JVMTI_ENABLE, event, state ? state->thread : NULL);
+        turn_on(event, state);
 }
 
 void event_switches_release(jvmtiEvent event, struct thread_state *state) {
     if (!--*holders(event, state))
-        JVMTI(SetEventNotificationMode, JVMTI_DISABLE, event, state ? state->thread : NULL);
+        TOLERATE(JVMTI(SetEventNotificationMode, JVMTI_DISABLE, event, state ? state->thread : NULL),
+                 "an event that no request matches is dropped");
 }
 
 void event_switches_set(jvmtiEvent event, struct thread_state *state, bool *is_holding, bool wanted) {
@@ -33,5 +39,5 @@ bool event_switches_any_held(const struct thread_state *state) {
 void event_switches_apply(struct thread_state *state) {
     for (int slot = 0; slot < EVENT_SLOTS; slot++)
         if (state->switches[slot])
-            JVMTI(SetEventNotificationMode, JVMTI_ENABLE, slot + JVMTI_MIN_EVENT_TYPE_VAL, state->thread);
+            turn_on(slot + JVMTI_MIN_EVENT_TYPE_VAL, state);
 }

@@ -1,5 +1,6 @@
 #include "agent/state/invocation.h"
 
+#include "agent/gate/gate.h"
 #include "agent/jvm/typed_calls.h"
 #include "agent/wire/session.h"
 #include "agent/wire/values.h"
@@ -27,6 +28,7 @@ bool invocation_is_running(void) {
 }
 
 void invocation_run(JNIEnv *env, struct invocation *invocation) {
+    GATE_ASSERT_OUTSIDE();
     if (!invocation_is_awaited(invocation))
         return;
     jthrowable interrupted = JNI(ExceptionOccurred);
@@ -63,10 +65,12 @@ bool invocation_is_single_threaded(const struct invocation *invocation) {
 }
 
 void invocation_reply(JNIEnv *env, const struct invocation *invocation) {
+    GATE_ASSERT_LOCKED();
     struct buffer reply = {0};
     jdwp_begin_reply(&reply, invocation->packet_id, JDWP_ERROR_NONE);
     values_write(env, &reply, invocation->result_letter, invocation->result);
     values_write_tagged_object(env, &reply, invocation->exception);
+    LOG("command %u: the method has %s", invocation->packet_id, invocation->exception ? "thrown" : "returned");
     session_send(&reply);
     buffer_free(&reply);
 }

@@ -1,4 +1,7 @@
-/* A method call that the debugger asks a thread to make. */
+/*
+ * A method call that the debugger asks a thread to make. The connection's thread makes it, and owns it until
+ * suspension_begin_invocation() has handed it to the thread that calls, which frees it.
+ */
 #pragma once
 
 #include "agent/jvm/jvm.h"

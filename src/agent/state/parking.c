@@ -34,7 +34,7 @@ static void sleep_until_resumed(JNIEnv *env, jthread thread, struct parking *par
         sem_destroy(&parking->wake);
     } while (parking->invocation && invoke(env, thread, parking));
     if (parking->stop && gate_enter(env)) {
-        JVMTI(StopThread, thread, parking->stop);
+        jvm_warn_if_failed(JVMTI(StopThread, thread, parking->stop), "a thread was not stopped as the debugger asked");
         JNI(DeleteGlobalRef, parking->stop);
         gate_leave();
     }
@@ -88,6 +88,7 @@ bool parking_enter(JNIEnv *env, jthread thread, jmethodID method, bool is_single
 }
 
 void parking_deliver(JNIEnv *env, jthread thread, const struct delivery *delivery) {
+    GATE_ASSERT_LOCKED();
     struct parking parking = {.frame = delivery->frame};
     bool parks = delivery->policy && thread;
     if (parks)
@@ -102,6 +103,7 @@ void parking_deliver(JNIEnv *env, jthread thread, const struct delivery *deliver
 }
 
 void parking_hold_events(bool are_held) {
+    GATE_ASSERT_LOCKED();
     futex_set(&are_events_held, are_held);
 }
 
@@ -110,6 +112,7 @@ bool parking_are_events_held(void) {
 }
 
 bool parking_await_release(JNIEnv *env, jthread thread) {
+    GATE_ASSERT_LOCKED();
     while (are_events_held && thread) {
         gate_unlock(env);
         futex_wait_while(&are_events_held, true);

@@ -1,4 +1,6 @@
-/* An application thread's side of suspension: getting into the gate only while it may run, and waiting when it may not.
+/*
+ * An application thread's side of the state machine in suspension.h: getting into the gate only while it may run,
+ * delivering its events, and waiting while it may not run. Each function is for the thread that it names.
  */
 #pragma once
 

@@ -26,8 +26,11 @@ static uint32_t next_serial(void) {
 }
 
 static void set_count(struct thread_state *state, int count) {
+    GATE_ASSERT_LOCKED();
     if (count && !state->suspend_count)
         state->stop_serial = next_serial();
+    if (count != state->suspend_count)
+        LOG("thread %x: suspend count %d -> %d", state->hash, state->suspend_count, count);
     suspended_states += (count > 0) - (state->suspend_count > 0);
     state->suspend_count = count;
 }
@@ -43,6 +46,7 @@ static void set_awaits_start(struct thread_state *state, bool awaits) {
 }
 
 struct thread_state *suspension_state(JNIEnv *env, jthread thread) {
+    GATE_ASSERT_LOCKED();
     struct thread_state *state = threads_find(env, thread);
     if (state)
         return state;
@@ -58,6 +62,7 @@ struct thread_state *suspension_state(JNIEnv *env, jthread thread) {
 }
 
 void suspension_drop_if_unused(JNIEnv *env, struct thread_state *state) {
+    GATE_ASSERT_LOCKED();
     if (suspend_all_count || state->suspend_count || state->parking || state->is_invoking || state->is_dying ||
         state->step || state->request_count || event_switches_any_held(state))
         return;
@@ -70,6 +75,7 @@ bool suspension_is_any(void) {
 }
 
 int suspension_count(JNIEnv *env, jthread thread) {
+    GATE_ASSERT_INSIDE();
     struct thread_state *state = threads_find(env, thread);
     if (state)
         return state->suspend_count;
@@ -79,6 +85,7 @@ int suspension_count(JNIEnv *env, jthread thread) {
 }
 
 uint32_t suspension_serial(JNIEnv *env, jthread thread) {
+    GATE_ASSERT_INSIDE();
     struct thread_state *state = threads_find(env, thread);
     if (state)
         return state->suspend_count ? state->stop_serial : 0;
@@ -94,6 +101,7 @@ static bool is_current(jthread thread) {
 }
 
 void suspension_hold(struct thread_state *state) {
+    GATE_ASSERT_LOCKED();
     if (!state->is_held && !state->is_dying && !is_current(state->thread))
         state->is_held = !JVMTI(SuspendThread, state->thread);
 }
@@ -106,7 +114,7 @@ void suspension_hold_if_parked(JNIEnv *env, jthread thread) {
 
 static void let_run(struct thread_state *state) {
     if (state->is_held)
-        JVMTI(ResumeThread, state->thread);
+        TOLERATE(JVMTI(ResumeThread, state->thread), "the thread has ended, or another agent has resumed it");
     state->is_held = false;
     struct parking *parking = state->parking;
     state->parking = NULL;
@@ -115,6 +123,7 @@ static void let_run(struct thread_state *state) {
 }
 
 void suspension_restore(struct thread_state *state) {
+    GATE_ASSERT_LOCKED();
     if (!state->suspend_count)
         let_run(state);
     else if (!state->parking)
@@ -124,6 +133,8 @@ void suspension_restore(struct thread_state *state) {
 /* The thread single-steps until parking.c finds that it has arrived. */
 static void begin_brief_run(struct thread_state *state, enum brief_run brief_run) {
     state->brief_run = brief_run;
+    LOG("thread %x runs to %s", state->hash,
+        brief_run == BRIEF_RUN_POPPING_FRAME ? "pop a frame" : "leave system code");
     event_switches_hold(JVMTI_EVENT_SINGLE_STEP, state);
 }
 
@@ -174,6 +185,7 @@ static void leave_system_code(JNIEnv *env, const jthread *threads, size_t count)
 }
 
 enum jdwp_error suspension_pop_frame(JNIEnv *env, jthread thread) {
+    GATE_ASSERT_LOCKED();
     struct thread_state *state = suspension_state(env, thread);
     /* It could not get to the call before it had the monitor. */
     if (jvmti_state(thread) & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER)
@@ -231,14 +243,16 @@ static void suspend_virtual_threads(thread_list *stopped) {
             state->is_held = true;
     }
     if (suspend_all_count == 1)
-        for_all_virtual_threads(jvm.jvmti, FUNCTION_SUSPEND_ALL_VIRTUAL_THREADS, (jint)exempt.count, exempt.items);
+        jvm_warn_if_failed(
+            for_all_virtual_threads(jvm.jvmti, FUNCTION_SUSPEND_ALL_VIRTUAL_THREADS, (jint)exempt.count, exempt.items),
+            "virtual threads could not be suspended");
     VECTOR_FREE(&exempt);
 }
 
 static void suspend_platform_threads(JNIEnv *env, thread_list *stopped) {
     jint count = 0;
     JVMTI_OWNED jthread *threads = NULL;
-    JVMTI(GetAllThreads, &count, &threads);
+    jvm_warn_if_failed(JVMTI(GetAllThreads, &count, &threads), "not all threads could be suspended");
     for (jint i = 0; i < count; i++)
         if (!jvm_is_agent_thread(env, threads[i]))
             suspension_state(env, threads[i]);
@@ -269,6 +283,8 @@ static void suspend_platform_threads(JNIEnv *env, thread_list *stopped) {
 }
 
 void suspension_suspend_all(JNIEnv *env) {
+    GATE_ASSERT_LOCKED();
+    LOG("all threads: suspend count %d -> %d", suspend_all_count, suspend_all_count + 1);
     if (!suspend_all_count++) {
         suspend_all_serial = next_serial();
         objects_set_all_suspended(env, true);
@@ -289,7 +305,9 @@ static void resume_virtual_threads(void) {
         else if (state->is_virtual)
             state->is_held = false;
     }
-    for_all_virtual_threads(jvm.jvmti, FUNCTION_RESUME_ALL_VIRTUAL_THREADS, (jint)staying.count, staying.items);
+    jvm_warn_if_failed(
+        for_all_virtual_threads(jvm.jvmti, FUNCTION_RESUME_ALL_VIRTUAL_THREADS, (jint)staying.count, staying.items),
+        "virtual threads could not be resumed");
     VECTOR_FREE(&staying);
 }
 
@@ -303,15 +321,19 @@ static void resume_platform_threads(void) {
     }
     jvmtiError *results = memory_allocate(going.count, sizeof *results);
     if (going.count)
-        JVMTI(ResumeThreadList, (jint)going.count, going.items, results);
+        jvm_warn_if_failed(JVMTI(ResumeThreadList, (jint)going.count, going.items, results),
+                           "threads could not be resumed");
     free(results);
     VECTOR_FREE(&going);
 }
 
 static void lower_all_counts(JNIEnv *env, int by) {
+    GATE_ASSERT_LOCKED();
     for (struct thread_state *state = threads_first(); state; state = state->next)
         set_count(state, MAX_OF(state->suspend_count - by, 0));
     bool was_suspended = suspend_all_count;
+    if (was_suspended)
+        LOG("all threads: suspend count %d -> %d", suspend_all_count, MAX_OF(suspend_all_count - by, 0));
     suspend_all_count = MAX_OF(suspend_all_count - by, 0);
     if (was_suspended && !suspend_all_count) {
         objects_set_all_suspended(env, false);
@@ -354,6 +376,7 @@ static void park(JNIEnv *env, struct thread_state *state, struct parking *parkin
     parking->env = env;
     sem_init(&parking->wake, 0, 0);
     state->parking = parking;
+    LOG("thread %x parks", state->hash);
 }
 
 void suspension_park(JNIEnv *env, jthread thread, struct parking *parking) {
@@ -361,6 +384,7 @@ void suspension_park(JNIEnv *env, jthread thread, struct parking *parking) {
 }
 
 void suspension_park_after_brief_run(JNIEnv *env, struct thread_state *state, struct parking *parking) {
+    GATE_ASSERT_INSIDE();
     park(env, state, parking);
     brief_runs_under_way--;
     futex_wake(&brief_runs_under_way);
@@ -376,12 +400,14 @@ void suspension_stop_at_event(JNIEnv *env, jthread thread, bool stops_all, struc
 }
 
 enum jdwp_error suspension_begin_invocation(JNIEnv *env, jthread thread, struct invocation *invocation) {
+    GATE_ASSERT_LOCKED();
     struct thread_state *state = threads_find(env, thread);
     if (state && state->is_invoking)
         return JDWP_ERROR_ALREADY_INVOKING;
     if (!state || !state->parking || !state->parking->is_at_event || state->returns_early)
         return JDWP_ERROR_INVALID_THREAD;
     state->is_invoking = true;
+    LOG("thread %x invokes for command %u", state->hash, invocation->packet_id);
     state->parking->invocation = invocation;
     if (invocation_is_single_threaded(invocation))
         suspension_resume(env, thread);

@@ -1,7 +1,10 @@
 /*
- * The state machine of suspension: counts, and the two ways of being stopped. A thread that stops at an event is parked
- * in its callback, and any other is held by JVMTI. parking.h is the stopped thread's side of it.
- * All of this needs the gate locked, except that counts may be read inside it.
+ * The owner of the state machine: every change of a thread's count, hold, parking, brief run, invocation or dying is
+ * made here. A thread that stops at an event is parked in its callback, and any other is held by JVMTI. parking.h and
+ * death.h are the sides of the threads that stop and die.
+ *
+ * All of this needs the gate locked, except that counts may be read inside it. A state belongs to the table in
+ * threads.h, and may be gone after the next unlocking unless something in it is set.
  */
 #pragma once
 

@@ -1,5 +1,6 @@
 #include "agent/state/threads.h"
 
+#include "agent/gate/gate.h"
 #include "base/map.h"
 #include "base/memory.h"
 
@@ -13,7 +14,7 @@ static const jlong LISTED = 1;
 
 static jint hash_of(jthread thread) {
     jint hash = 0;
-    JVMTI(GetObjectHashCode, thread, &hash);
+    TOLERATE(JVMTI(GetObjectHashCode, thread, &hash), "0 will do as a hash");
     return hash;
 }
 
@@ -27,6 +28,7 @@ struct thread_state *threads_find(JNIEnv *env, jthread thread) {
 }
 
 struct thread_state *threads_add(JNIEnv *env, jthread thread) {
+    GATE_ASSERT_LOCKED();
     struct thread_state *state = memory_allocate(1, sizeof *state);
     state->thread = JNI(NewGlobalRef, thread);
     state->is_virtual = jvm_is_virtual(env, thread);
@@ -40,6 +42,7 @@ struct thread_state *threads_add(JNIEnv *env, jthread thread) {
 }
 
 void threads_remove(JNIEnv *env, struct thread_state *state) {
+    GATE_ASSERT_LOCKED();
     struct thread_state *chain = map_remove(&by_hash, state->hash), **link = &chain;
     while (*link != state)
         link = &(*link)->next_by_hash;
@@ -63,12 +66,13 @@ bool threads_open_virtual_list(void) {
 
 void threads_list_virtual(jthread thread) {
     if (virtual_list)
-        (*virtual_list)->SetTag(virtual_list, thread, LISTED);
+        TOLERATE(JVMTI_IN(virtual_list, SetTag, thread, LISTED), "it fails only once the VM is dead");
 }
 
 jint threads_listed_virtual(jthread **threads) {
     jint count = 0;
     if (virtual_list)
-        (*virtual_list)->GetObjectsWithTags(virtual_list, 1, &LISTED, &count, threads, NULL);
+        TOLERATE(JVMTI_IN(virtual_list, GetObjectsWithTags, 1, &LISTED, &count, threads, NULL),
+                 "only a lack of memory fails it, and the list is empty then");
     return count;
 }

@@ -1,10 +1,12 @@
 #include "agent/stepping/lines.h"
 
+#include "agent/gate/gate.h"
 #include "classfile/source_map.h"
 
 static char *default_stratum;
 
 void lines_set_default_stratum(const char *name) {
+    GATE_ASSERT_LOCKED();
     free(default_stratum);
     default_stratum = *name ? memory_copy_string(name) : NULL;
 }

@@ -1,4 +1,7 @@
-/* A method's source lines as stepping sees them: in the default stratum, if its class has a source map. */
+/*
+ * A method's source lines as stepping sees them: in the default stratum, if its class has a source map. The caller owns
+ * the table. Inside the gate, or with it locked.
+ */
 #pragma once
 
 #include "agent/jvm/jvm.h"

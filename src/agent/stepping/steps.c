@@ -1,6 +1,7 @@
 #include "agent/stepping/steps.h"
 
 #include "agent/events/filters.h"
+#include "agent/gate/gate.h"
 #include "agent/gate/pending_work.h"
 #include "agent/jvm/members.h"
 #include "agent/options.h"
@@ -26,12 +27,13 @@ static void call_off_frame_pop(struct step *step) {
         return;
     bool was_held = step->thread->is_held;
     suspension_hold(step->thread);
-    clear_all_frame_pops(jvm.jvmti, step->thread->thread);
+    TOLERATE(clear_all_frame_pops(jvm.jvmti, step->thread->thread), "the thread only stays interpreted for longer");
     if (!was_held)
         suspension_restore(step->thread);
 }
 
 void steps_set_mode(struct step *step, enum step_mode mode) {
+    GATE_ASSERT_INSIDE();
     if (mode == STEP_AWAITING_SITES)
         call_off_frame_pop(step);
     bool single_steps = mode == STEP_STEPPING || mode == STEP_PASSING;
@@ -104,12 +106,13 @@ static void set_origin(JNIEnv *env, struct step *step, int count, jmethodID meth
 }
 
 void steps_restart(JNIEnv *env, struct step *step) {
+    GATE_ASSERT_LOCKED();
     struct thread_state *state = step->thread;
     if (!state->parking || step->depth == JDWP_STEP_OUT)
         suspension_hold(state);
     jmethodID method = NULL;
     jlocation index = -1;
-    JVMTI(GetFrameLocation, state->thread, 0, &method, &index);
+    TOLERATE(JVMTI(GetFrameLocation, state->thread, 0, &method, &index), "a thread may have no frame");
     step->origin_method = NULL;
     set_origin(env, step, jvm_frame_count(state->thread), method, index);
     step->has_moved = false;
@@ -123,6 +126,7 @@ void steps_restart(JNIEnv *env, struct step *step) {
 
 /* The method's id now stands for the new code. A frame in code that has changed gets another, and so has no lines. */
 void steps_after_redefinition(JNIEnv *env, const struct class_info *class) {
+    GATE_ASSERT_LOCKED();
     VECTOR_EACH (request, requests_of_kind(JDWP_EVENT_SINGLE_STEP)) {
         struct step *step = (*request)->step;
         if (classes_of_method(env, step->origin_method) != class)
@@ -135,6 +139,7 @@ void steps_after_redefinition(JNIEnv *env, const struct class_info *class) {
 }
 
 enum jdwp_error steps_begin(JNIEnv *env, struct request *request) {
+    GATE_ASSERT_LOCKED();
     jint state;
     CHECK_JVMTI(GetThreadState, request->thread->thread, &state);
     if (!(state & JVMTI_THREAD_STATE_ALIVE))
@@ -150,6 +155,7 @@ enum jdwp_error steps_begin(JNIEnv *env, struct request *request) {
 }
 
 void steps_end(struct request *request) {
+    GATE_ASSERT_LOCKED();
     struct step *step = request->step;
     if (!step)
         return;

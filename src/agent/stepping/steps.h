@@ -1,4 +1,7 @@
-/* Stepping. A thread single-steps only in the frames where its step may end, and otherwise waits to get back there. */
+/*
+ * Stepping. A thread single-steps only in the frames where its step may end, and otherwise waits to get back there. The
+ * request owns the step, from steps_begin() to steps_end().
+ */
 #pragma once
 
 #include "agent/events/event.h"

@@ -27,8 +27,8 @@ static void JNICALL on_class_freed(jvmtiEnv *jvmti UNUSED, jlong tag) {
 bool classes_open(void) {
     tags = jvm_new_environment((jvmtiCapabilities){.can_tag_objects = 1, .can_generate_object_free_events = 1});
     jvmtiEventCallbacks callbacks = {.ObjectFree = on_class_freed};
-    return tags && !(*tags)->SetEventCallbacks(tags, &callbacks, sizeof callbacks) &&
-           !(*tags)->SetEventNotificationMode(tags, JVMTI_ENABLE, JVMTI_EVENT_OBJECT_FREE, NULL);
+    return tags && !JVMTI_IN(tags, SetEventCallbacks, &callbacks, sizeof callbacks) &&
+           !JVMTI_IN(tags, SetEventNotificationMode, JVMTI_ENABLE, JVMTI_EVENT_OBJECT_FREE, NULL);
 }
 
 static uint64_t key_of(const char *signature) {
@@ -52,7 +52,7 @@ static bool is_hidden(const char *signature) {
 
 static struct class_info *tagged_info(jclass type) {
     jlong tag = 0;
-    (*tags)->GetTag(tags, type, &tag);
+    TOLERATE(JVMTI_IN(tags, GetTag, type, &tag), "it counts as untagged");
     return (struct class_info *)(intptr_t)tag;
 }
 
@@ -74,7 +74,7 @@ static struct class_info *add(JNIEnv *env, jclass type) {
     if (class->is_system)
         any_system = true;
     map_put(&by_signature, key_of(signature), class);
-    (*tags)->SetTag(tags, type, (jlong)(intptr_t) class);
+    TOLERATE(JVMTI_IN(tags, SetTag, type, (jlong)(intptr_t) class), "it fails only once the VM is dead");
     return class;
 }
 
@@ -111,7 +111,7 @@ bool classes_is_system_method(JNIEnv *env, jmethodID method) {
 void classes_index_loaded(JNIEnv *env) {
     jint count = 0;
     JVMTI_OWNED jclass *types = NULL;
-    JVMTI(GetLoadedClasses, &count, &types);
+    jvm_warn_if_failed(JVMTI(GetLoadedClasses, &count, &types), "classes that are loaded already may not be found");
     for (jint i = 0; i < count; i++)
         classes_of(env, types[i]);
 }
@@ -128,7 +128,7 @@ static bool may_escape_index(const char *signature) {
 static void search_loaded(const char *signature, class_list *found) {
     jint count = 0;
     JVMTI_OWNED jclass *types = NULL;
-    JVMTI(GetLoadedClasses, &count, &types);
+    TOLERATE(JVMTI(GetLoadedClasses, &count, &types), "the class is then not found");
     for (jint i = 0; i < count; i++) {
         JVMTI_OWNED char *candidate = NULL;
         if (!JVMTI(GetClassSignature, types[i], &candidate, NULL) && !strcmp(candidate, signature))
@@ -153,7 +153,7 @@ class_list classes_find(JNIEnv *env, const char *signature) {
 
 enum jdwp_type_tag classes_tag(jclass type) {
     jboolean is_interface = false;
-    JVMTI(IsInterface, type, &is_interface);
+    TOLERATE(JVMTI(IsInterface, type, &is_interface), "the class is known to be valid");
     if (is_interface)
         return JDWP_TYPE_TAG_INTERFACE;
     return classes_status(type) & JVMTI_CLASS_STATUS_ARRAY ? JDWP_TYPE_TAG_ARRAY : JDWP_TYPE_TAG_CLASS;

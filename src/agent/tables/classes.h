@@ -1,4 +1,7 @@
-/* What we know of each loaded class or interface, indexed by signature. For agent threads, and any inside the gate. */
+/*
+ * What we know of each loaded class or interface, indexed by signature. The index owns each class_info, and has a leaf
+ * lock. For agent threads, and any inside the gate. The members about redefinitions change only with the gate locked.
+ */
 #pragma once
 
 #include "agent/jvm/jvm.h"

@@ -46,7 +46,7 @@ static void touch(JNIEnv *env, struct object *object) {
 static void destroy(JNIEnv *env, struct object *object) {
     jobject alive = JNI(NewLocalRef, object->weak);
     if (alive) {
-        JVMTI(SetTag, alive, 0);
+        TOLERATE(JVMTI(SetTag, alive, 0), "the object gets another id next time");
         JNI(DeleteLocalRef, alive);
     }
     if (object->strong)
@@ -75,14 +75,14 @@ uint64_t objects_id(JNIEnv *env, jobject reference) {
         return 0;
     pthread_mutex_lock(&lock);
     jlong tag = 0;
-    JVMTI(GetTag, reference, &tag);
+    TOLERATE(JVMTI(GetTag, reference, &tag), "it counts as untagged");
     struct object *object = map_get(&by_id, tag);
     if (!object) {
         if (by_id.count >= next_sweep)
             sweep(env);
         object = memory_allocate(1, sizeof *object);
         *object = (struct object){.id = ++last_id, .weak = JNI(NewWeakGlobalRef, reference)};
-        JVMTI(SetTag, reference, (jlong)object->id);
+        TOLERATE(JVMTI(SetTag, reference, (jlong)object->id), "the object gets another id next time");
         map_put(&by_id, object->id, object);
     }
     object->sendings++;

@@ -1,5 +1,10 @@
-/* Object ids. An id keeps its object alive only while collection is disabled for it, or if the debugger has touched it
- * since the whole VM was suspended. Ids are never used twice. For agent threads, and any thread inside the gate. */
+/*
+ * Object ids. An id keeps its object alive only while collection is disabled for it, or if the debugger has touched it
+ * since the whole VM was suspended. Ids are never used twice. The table has a leaf lock, and is for agent threads and
+ * any thread inside the gate.
+ *
+ * Equal value objects share an id. There is no weak reference to one, so it is kept until its id is disposed of.
+ */
 #pragma once
 
 #include "agent/jvm/jvm.h"

@@ -1,7 +1,8 @@
 /*
  * JDWP cannot tell a debugger that another agent has changed a method, so it goes on using the line table that it has
  * read. A view is that version of the method. Once it is outdated, the indexes and slots on the wire stay those of the
- * view, until the debugger reads the line table again. For agent threads, and any inside the gate.
+ * view, until the debugger reads the line table again. The table owns the views, and has a leaf lock. For agent
+ * threads, and any inside the gate.
  */
 #pragma once
 

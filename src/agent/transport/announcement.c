@@ -23,7 +23,8 @@ static void set_listener_property(JNIEnv *env, const char *value) {
     jstring text = key ? JNI(NewStringUTF, value) : NULL;
     if (text)
         JNI(CallObjectMethod, properties, set, key, text);
-    jvm_clear_exception(env);
+    if (jvm_clear_exception(env))
+        LOG("the listener's address is not among the agent properties");
 }
 
 /* The command is split at blanks, and no shell sees it. */

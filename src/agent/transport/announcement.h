@@ -1,4 +1,7 @@
-/* Telling the world where we listen. */
+/*
+ * Telling the world where we listen. These run Java code, so call them outside the gate: on the thread that starts
+ * debugging, and afterwards on the connection's.
+ */
 #pragma once
 
 #include "agent/jvm/jvm.h"

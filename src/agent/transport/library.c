@@ -119,7 +119,7 @@ static void *load(void) {
     JVMTI_OWNED char *folders = NULL;
     struct buffer path = {0};
     void *loaded = NULL;
-    JVMTI(GetSystemProperty, "sun.boot.library.path", &folders);
+    TOLERATE(JVMTI(GetSystemProperty, "sun.boot.library.path", &folders), "the system's path is left");
     for (char *rest = folders, *folder = ""; folder && !loaded;) {
         folder = strsep(&rest, ":");
         path.length = 0;

@@ -8,10 +8,12 @@ static atomic_uint serial;
 static atomic_bool watches_redefinitions;
 
 void session_begin(struct jdwp_link *link) {
+    GATE_ASSERT_LOCKED();
     current = link;
 }
 
 void session_end(void) {
+    GATE_ASSERT_LOCKED();
     current->free(current);
     current = NULL;
     serial++;
@@ -28,12 +30,16 @@ uint32_t session_next_packet_id(void) {
 }
 
 void session_send(struct buffer *packet) {
+    GATE_ASSERT_INSIDE();
     jdwp_finish(packet);
-    if (current && !current->send(current, packet))
+    if (current && !current->send(current, packet)) {
+        LOG("a packet could not be sent");
         current->shut_down(current);
+    }
 }
 
 void session_watch_redefinitions(void) {
+    GATE_ASSERT_LOCKED();
     watches_redefinitions = true;
 }
 

@@ -1,5 +1,6 @@
 #include "agent/wire/values.h"
 
+#include "agent/gate/gate.h"
 #include "agent/jvm/members.h"
 #include "agent/tables/classes.h"
 #include "agent/tables/objects.h"
@@ -84,6 +85,7 @@ enum jdwp_error values_from_wire(JNIEnv *env, struct jdwp_value wire, jvalue *va
 }
 
 enum jdwp_error values_from_wire_as(JNIEnv *env, struct jdwp_value wire, const char *descriptor, jvalue *value) {
+    GATE_ASSERT_OUTSIDE();
     CHECK(values_from_wire(env, wire, value));
     char kind = typed_kind(*descriptor);
     if (typed_kind(wire.tag) != kind ||

@@ -1,4 +1,7 @@
-/* Java values, types and locations on the wire. A value's type is the first letter of its descriptor. */
+/*
+ * Java values, types and locations on the wire. A value's type is the first letter of its descriptor. Writing an object
+ * gives it an id, so these are for agent threads and any thread inside the gate. The buffer stays the caller's.
+ */
 #pragma once
 
 #include "agent/jvm/typed_calls.h"

@@ -104,8 +104,9 @@ public final class Session implements AutoCloseable {
     }
 
     private void checkHarmless(String line) {
-        check(!line.matches(
-                  "(?s).*(WARNING in native|WARNING: JNI|FATAL|Sanitizer|runtime error|fatal error|not laid out).*"),
+        check(
+            !line.matches("(?s).*(WARNING in native|WARNING: JNI|FATAL|Sanitizer|runtime error|fatal error|not laid out"
+                + "|jloupe: internal error|\\(JVMTI error).*"),
             line + "\n" + String.join("\n", output.stream().limit(80).toArray(String[] ::new)));
     }
 
