@@ -38,8 +38,11 @@ static enum jdwp_error get_values(struct command *command) {
     while (count--) {
         struct access access = {.value.j = 0};
         CHECK(read_field(command, &access));
-        values_write(command->env, command->out, *access.descriptor,
-                     typed_get_field(command->env, command->subject, access.field, *access.descriptor));
+        jvalue value = typed_get_field(command->env, command->subject, access.field, *access.descriptor);
+        /* A flat field is copied to the heap. */
+        if (jvm.knows_value_objects && jvm_clear_exception(command->env))
+            return JDWP_ERROR_OUT_OF_MEMORY;
+        values_write(command->env, command->out, *access.descriptor, value);
     }
     return JDWP_ERROR_NONE;
 }
@@ -52,6 +55,9 @@ static enum jdwp_error set_values(struct command *command) {
     struct access *accesses = arena_allocate(command->call->arena, count, sizeof *accesses);
     for (struct access *access = accesses; access < accesses + count; access++) {
         CHECK(read_field(command, access));
+        /* The write would change a copy, or every place that shares this one. */
+        if (!access->field.is_static && !jvm_has_identity(command->env, command->subject))
+            return JDWP_ERROR_ILLEGAL_ARGUMENT;
         struct jdwp_value wire = jdwp_read_untagged(command->in, (enum jdwp_tag) * access->descriptor);
         CHECK(values_from_wire_as(command->env, wire, access->descriptor, &access->value));
     }

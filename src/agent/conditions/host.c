@@ -68,7 +68,8 @@ static struct error *read_local(struct expr_host *host, const struct expr_local 
         value = frame_reader_local(env, hit->frame, slot, kind);
     } else {
         TRY(refusal(typed_get_local(NULL, 0, slot, kind, &value)));
-        if (kind == 'L' && value.l)
+        /* JVMTI copies a value object that is under construction, which the frame reader cannot. */
+        if (kind == 'L' && value.l && jvm_has_identity(env, value.l))
             *is_known_reference = true;
     }
     *out = from_java(kind, value);
@@ -135,12 +136,17 @@ static struct error *read_fields(struct expr_host *host, uint64_t object, const 
     for (size_t i = 0; i < count; i++) {
         char letter = *fields[i]->signature;
         out[i] = from_java(letter, typed_get_field(env, reference(object), field_of(fields[i]), letter));
+        /* A flat field is copied to the heap. */
+        if (letter == 'L' && jvm.knows_value_objects && jvm_clear_exception(env))
+            return error_new(ERROR_FAILED, "the JVM's heap has no room for a copy of %s", fields[i]->name);
     }
     return NULL;
 }
 
 static struct error *write_field(struct expr_host *host, uint64_t object, const struct expr_member *field,
                                  struct expr_value value) {
+    if (!(field->access & ACC_STATIC) && !jvm_has_identity(self(host)->event->env, reference(object)))
+        return error_new(ERROR_FAILED, "a value object cannot change; assign a new one in its place");
     typed_set_field(self(host)->event->env, reference(object), field_of(field), *field->signature, to_java(value));
     return NULL;
 }

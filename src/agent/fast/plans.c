@@ -139,8 +139,10 @@ static bool is_worth_planning(JNIEnv *env, const struct request *request) {
         return false;
     if (is_watch(request)) {
         /* The VM and its intrinsics reach the JDK's own fields without any instruction. */
-        struct class_info *owner = classes_of(env, request_filter(request, JDWP_MODIFIER_FIELD_ONLY)->object);
-        return owner && !owner->is_bootstrap;
+        const struct filter *field = request_filter(request, JDWP_MODIFIER_FIELD_ONLY);
+        struct class_info *owner = classes_of(env, field->object);
+        /* A value object still changes in its constructor, and only the VM can make a copy to send. */
+        return owner && !owner->is_bootstrap && (field->is_static || !jvm_may_be_value_class(field->object));
     }
     /* The plain event slows only the one thread, where a breakpoint would slow them all. */
     return (request->kind == JDWP_EVENT_METHOD_ENTRY || request_is_exit(request)) && !request->thread &&

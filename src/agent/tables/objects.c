@@ -11,8 +11,9 @@ enum {
 
 struct object {
     uint64_t id;
-    jweak weak;
+    jweak weak; /* A strong one for a value object, where JNI would throw. */
     jobject strong;
+    bool has_identity;
     int64_t sendings;
     bool is_collection_disabled;
     bool is_touched;
@@ -51,7 +52,10 @@ static void destroy(JNIEnv *env, struct object *object) {
     }
     if (object->strong)
         JNI(DeleteGlobalRef, object->strong);
-    JNI(DeleteWeakGlobalRef, object->weak);
+    if (object->has_identity)
+        JNI(DeleteWeakGlobalRef, object->weak);
+    else
+        JNI(DeleteGlobalRef, object->weak);
     free(object);
 }
 
@@ -81,7 +85,8 @@ uint64_t objects_id(JNIEnv *env, jobject reference) {
         if (by_id.count >= next_sweep)
             sweep(env);
         object = memory_allocate(1, sizeof *object);
-        *object = (struct object){.id = ++last_id, .weak = JNI(NewWeakGlobalRef, reference)};
+        *object = (struct object){.id = ++last_id, .has_identity = jvm_has_identity(env, reference)};
+        object->weak = object->has_identity ? JNI(NewWeakGlobalRef, reference) : JNI(NewGlobalRef, reference);
         TOLERATE(JVMTI(SetTag, reference, (jlong)object->id), "the object gets another id next time");
         map_put(&by_id, object->id, object);
     }
