@@ -27,7 +27,15 @@ MAY_USE["cli"] = set(MAY_USE) - {"agent", "target", "hotspot"}
 
 # Folders in which no unit, a .c file with its .h, may include itself by way of others.
 FREE_OF_CIRCLES: list[str] = [
+    "agent",
 ]
+
+# The parts of a folder from the lowest up, each a subfolder or a unit. A part may include only those before it.
+PARTS_IN_ORDER: dict[str, list[str]] = {
+    "agent": ["options", "log_file", "jvm", "early_classes", "transport", "gate", "tables", "wire", "state", "events",
+              "conditions", "delivery", "stepping", "fast", "activation", "redefinitions", "commands", "agent_threads",
+              "life_cycle", "callbacks", "main"],
+}
 
 
 def includes(path: Path) -> list[str]:
@@ -48,6 +56,19 @@ def circles(source_root: Path, folder: str) -> list[str]:
     return []
 
 
+def upward_includes(source_root: Path, folder: str, order: list[str]) -> list[str]:
+    found = []
+    for path in sorted((source_root / folder).rglob("*.[ch]")):
+        part = Path(path.relative_to(source_root).parts[1]).stem
+        if part not in order:
+            found.append(f"{path}: {part} has no place in PARTS_IN_ORDER")
+            continue
+        higher = order[order.index(part) + 1:]
+        found += [f"{path}: {part} lies below {header}" for header in includes(path)
+                  if header.startswith(f"{folder}/") and Path(header.split("/")[1]).stem in higher]
+    return found
+
+
 def violations(source_root: Path) -> list[str]:
     found = []
     for path in sorted(source_root.rglob("*.[ch]")):
@@ -59,6 +80,8 @@ def violations(source_root: Path) -> list[str]:
             used = header.split("/")[0]
             if ".." in header or (used in MAY_USE and used not in MAY_USE[layer] | {layer, "base"}):
                 found.append(f"{path}: {layer} may not include {header}")
+    for folder, order in PARTS_IN_ORDER.items():
+        found += upward_includes(source_root, folder, order)
     return found + [circle for folder in FREE_OF_CIRCLES for circle in circles(source_root, folder)]
 
 
