@@ -39,13 +39,13 @@ static bool is_among(const char *list, const char *word, size_t length) {
 }
 
 /* The letters in lower case, and where each word starts among them. */
-struct words {
+struct name_parts {
     char letters[LONGEST_NAME + 1];
     size_t starts[LONGEST_NAME + 1];
     size_t count;
 };
 
-static void split(const unsigned char *name, size_t length, struct words *out) {
+static void split(const unsigned char *name, size_t length, struct name_parts *out) {
     size_t used = out->count = 0;
     for (size_t i = 0; i < length; i++) {
         if (!isalpha(name[i]))
@@ -58,18 +58,18 @@ static void split(const unsigned char *name, size_t length, struct words *out) {
     out->letters[out->starts[out->count] = used] = '\0';
 }
 
-static bool word_is_among(const char *list, const struct words *words, size_t index) {
-    return is_among(list, words->letters + words->starts[index], words->starts[index + 1] - words->starts[index]);
+static bool word_is_among(const char *list, const struct name_parts *parts, size_t index) {
+    return is_among(list, parts->letters + parts->starts[index], parts->starts[index + 1] - parts->starts[index]);
 }
 
-static bool has_secret_word(const struct words *words) {
-    bool is_found = word_is_among(secret_last_words, words, words->count - 1);
-    for (size_t i = 0; i < words->count; i++)
-        is_found |= word_is_among(secret_words, words, i);
+static bool has_secret_word(const struct name_parts *parts) {
+    bool is_found = word_is_among(secret_last_words, parts, parts->count - 1);
+    for (size_t i = 0; i < parts->count; i++)
+        is_found |= word_is_among(secret_words, parts, i);
     for (size_t i = 0; i < COUNT_OF(secret_parts); i++)
-        is_found |= strstr(words->letters, secret_parts[i]) != NULL;
+        is_found |= strstr(parts->letters, secret_parts[i]) != NULL;
     for (size_t i = 0; i < COUNT_OF(secret_endings); i++)
-        is_found |= string_ends_with(words->letters, secret_endings[i]);
+        is_found |= string_ends_with(parts->letters, secret_endings[i]);
     return is_found;
 }
 
@@ -78,19 +78,19 @@ bool setting_is_secret(const char *name, size_t name_length, const char *value, 
                      : name_length > 2 && memcmp(name, "-D", 2) == 0   ? 2
                      : name_length > 4 && memcmp(name, "-J-D", 4) == 0 ? 4
                                                                        : 0;
-    struct words words;
-    split((const unsigned char *)name + skipped, name_length - skipped, &words);
-    if (!words.count || !value_length || is_among(harmless_values, value, value_length))
+    struct name_parts parts;
+    split((const unsigned char *)name + skipped, name_length - skipped, &parts);
+    if (!parts.count || !value_length || is_among(harmless_values, value, value_length))
         return false;
-    size_t last = words.count - 1;
+    size_t last = parts.count - 1;
     /* Whoever knows the address of a hook can use it. */
-    if (strstr(words.letters, "webhook") && memmem(value, value_length, "://", 3))
+    if (strstr(parts.letters, "webhook") && memmem(value, value_length, "://", 3))
         return true;
-    if (word_is_among(harmless_last_words, &words, last))
+    if (word_is_among(harmless_last_words, &parts, last))
         return false;
-    if (has_secret_word(&words))
+    if (has_secret_word(&parts))
         return true;
     bool is_file = *value == '/' && memchr(value, '.', value_length); /* Base64 has no dots. */
-    return word_is_among(" key keys ", &words, last) && !is_file &&
-           !(last && word_is_among(harmless_before_key, &words, last - 1));
+    return word_is_among(" key keys ", &parts, last) && !is_file &&
+           !(last && word_is_among(harmless_before_key, &parts, last - 1));
 }

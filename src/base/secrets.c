@@ -9,7 +9,7 @@
 #define BLANKS " \t\r\n"
 
 enum {
-    SHORTEST_TOKEN = 16 /* Of one that stands in a URL in place of a user. */
+    SHORTEST_TOKEN = 16 /* Of one that is known by its shape, and not by its name. */
 };
 
 /* Empty if `start` is NULL. */
@@ -123,15 +123,15 @@ static const char *end_of_credentials(const char *next) {
     return found;
 }
 
-/* `user` is what follows the two slashes. */
-static struct span secret_of_url(const char *user) {
+/* `user` is what follows the two slashes. In HTTP, one without a password is a token however short it is. */
+static struct span secret_of_url(const char *user, bool is_http) {
     const char *end = user + strcspn(user, ":/?;[" BLANKS), *at = memchr(user, '@', (size_t)(end - user));
     size_t digits = *end == ':' ? strspn(end + 1, "0123456789") : 0;
     bool is_port = digits && digits <= 5 && strchr("/?;," BLANKS, end[1 + digits]);
     const char *password_end = *end == ':' && !is_port ? end_of_credentials(end) : NULL;
     if (password_end)
         return (struct span){end + 1, password_end};
-    return at && at - user >= SHORTEST_TOKEN ? (struct span){user, at} : (struct span){0};
+    return at && (is_http || at - user >= SHORTEST_TOKEN) ? (struct span){user, at} : (struct span){0};
 }
 
 /* `driver` is the "thin" of jdbc:oracle:thin:user/password@database. */
@@ -145,17 +145,37 @@ static struct span secret_of_oracle_url(const char *driver) {
     return end ? (struct span){slash + 1, end} : (struct span){0};
 }
 
+/* Those of GitHub, GitLab, SonarQube, Slack and Vault, and JSON web tokens, say what they are. */
+static bool is_token(const char *word, const char *end) {
+    static const char *const prefixes[] = {"ghp_", "gho_", "ghs_",  "github_pat_", "glpat-", "squ_",
+                                           "sqa_", "sqp_", "xoxb-", "xoxp-",       "hvs.",   "eyJ"};
+    for (size_t i = 0; i < COUNT_OF(prefixes) && end - word >= SHORTEST_TOKEN; i++) {
+        if (string_starts_with(word, prefixes[i]))
+            return true;
+    }
+    return false;
+}
+
+/* `user` follows curl's -u or --user. */
+static struct span secret_of_user_option(const char *user) {
+    const char *colon = user + strcspn(user, ":" BLANKS);
+    bool has_password = *colon == ':' && colon[1] != '/';
+    return has_password ? (struct span){colon + 1, colon + 1 + strcspn(colon + 1, "\"'" BLANKS)} : (struct span){0};
+}
+
 /* The secret that the word from `word` to `end` introduces. */
 static struct span secret_after(char before, const char *word, const char *end) {
     if (string_starts_with(end, "://"))
-        return secret_of_url(end + 3);
+        return secret_of_url(end + 3, string_starts_with(word, "http"));
     if (string_starts_with(word, "oracle:") && before == ':')
         return secret_of_oracle_url(end + 1);
     if (string_starts_with(word, "Bearer "))
         return (struct span){end + 1, end + 1 + strcspn(end + 1, "\"'," BLANKS)};
     if (string_starts_with(word, "PRIVATE KEY-----"))
         return (struct span){word + strlen("PRIVATE KEY-----"), word + strlen(word)};
-    return secret_of_setting(before, word, end);
+    if (string_starts_with(word, "-u ") || string_starts_with(word, "--user "))
+        return secret_of_user_option(end + 1);
+    return is_token(word, end) ? (struct span){word, end} : secret_of_setting(before, word, end);
 }
 
 const char *secrets_mask_text(struct arena *arena, const char *text) {
