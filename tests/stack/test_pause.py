@@ -129,3 +129,13 @@ def test_a_frozen_jvm_whose_virtual_threads_were_yielding(folder):
             assert sum(thread["name"].startswith("busy-virtual") for thread in threads) == 8
             group.thaw()
             assert jvm.ask("how far").endswith(" 0")
+
+
+@pytest.mark.thorough
+def test_a_busy_jvm_is_read_from_within_its_own_small_quota(folder):
+    with run_program(jdk("17"), folder, "Busy", [], ("16", "0", "1")) as jvm, Cgroup("cpu") as group:
+        group.add(jvm.pid)
+        group.limit_cpu(10_000)
+        result = subprocess.run([*group.launcher, cli.JLOUPE, "stack", str(jvm.pid)], capture_output=True, text=True)
+        group.limit_cpu(1_000_000)
+    assert result.returncode in (0, 3) and result.stdout.count('"busy-') == 16, result.stderr

@@ -11,12 +11,25 @@
 
 /* A pause may take this much longer than the CPU time that went into it... */
 static const double IDLE_SECONDS = 1.0;
+/* ...or this much in the JVM's own cgroups, where what slows us down slows it too... */
+static const double SHARED_IDLE_SECONDS = 3.0;
 /* ...and on top of that up to this much while a disk is written or read, and while threads come to a stop. */
 static const double DISK_SECONDS = 4.0, EXCUSED_SECONDS = 1.0;
 static const double LONGEST_FIXED_SECONDS = 86400;
 
-struct error *lease_prepare(struct lease *lease) {
-    *lease = (struct lease){.reader = getpid(), .reading_thread = (pid_t)syscall(SYS_gettid)};
+static bool shares_cgroups_with(pid_t target) {
+    struct buffer ours = {0}, its = {0};
+    bool is_same = procfs_read(getpid(), "cgroup", &ours) && procfs_read(target, "cgroup", &its) &&
+                   strcmp(buffer_string(&ours), buffer_string(&its)) == 0;
+    buffer_free(&ours);
+    buffer_free(&its);
+    return is_same;
+}
+
+struct error *lease_prepare(struct lease *lease, pid_t target) {
+    *lease = (struct lease){.reader = getpid(),
+                            .reading_thread = (pid_t)syscall(SYS_gettid),
+                            .idle_seconds = shares_cgroups_with(target) ? SHARED_IDLE_SECONDS : IDLE_SECONDS};
     const char *text = getenv("JLOUPE_MAX_PAUSE");
     if (!text || !*text)
         return NULL;
@@ -74,7 +87,7 @@ void lease_renew(struct lease *lease) {
         lease->earned_seconds += elapsed;
     /* Work on several cores must not save up time in which everything could then stand still. */
     lease->earned_seconds = MIN_OF(lease->earned_seconds, now - lease->started);
-    double end = lease->started + lease->earned_seconds + IDLE_SECONDS;
+    double end = MIN_OF(lease->started + lease->earned_seconds + lease->idle_seconds, now + IDLE_SECONDS);
     if (!lease->fixed_seconds && end > lease->end)
         extend(lease, end); /* If that fails, the earlier end stands. */
 }
@@ -103,6 +116,5 @@ struct error *lease_explain_end(const struct lease *lease, const char *target_na
                      "jloupe %s while it read %s, so it let the JVM run on after %.1f s; %s, or allow a longer pause "
                      "with JLOUPE_MAX_PAUSE=SECONDS",
                      is_disk ? "had to wait for a disk" : "got too little CPU time", target_name, held,
-                     is_disk ? "put TMPDIR and the output on a faster one"
-                             : "run it with a higher CPU limit or as root");
+                     is_disk ? "put TMPDIR and the output on a faster one" : "give it a higher CPU limit or priority");
 }

@@ -15,6 +15,7 @@
 struct lease {
     pid_t reader, reading_thread;
     double fixed_seconds; /* The user's limit, or 0 for one that follows the work. */
+    double idle_seconds;  /* By how much that one may exceed the work. */
 
     /* The tracer writes the rest. */
     _Atomic double end; /* The process is held at least until then. */
@@ -32,7 +33,7 @@ enum {
 };
 
 /* In the reading thread. Fails if JLOUPE_MAX_PAUSE is not a time. */
-struct error *lease_prepare(struct lease *lease);
+struct error *lease_prepare(struct lease *lease, pid_t target);
 /* In the tracer, before it stops anything. On failure errno tells why. */
 bool lease_start(struct lease *lease);
 /* In the tracer, at least every LEASE_RENEWAL_MILLISECONDS. Ends the tracer at once if the reader is stopped. */

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "target/backend.h"
 #include "target/pause/tracer.h"
+#include "target/procfs.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -14,6 +15,7 @@
 
 /* Long enough for another jloupe to finish its pause. */
 static const double OTHER_TRACER_SECONDS = 2.0;
+static const double SHORTEST_TELLING_AGE = 0.1; /* The kernel gives it in hundredths of a second. */
 
 enum {
     NICENESS_IN_A_PAUSE = -10,
@@ -69,8 +71,15 @@ static bool ask(const struct pause *pause, struct tracer_request request) {
     return send(pause->socket, &request, sizeof request, MSG_NOSIGNAL) == sizeof request;
 }
 
+/* By how this process has fared so far. One that has slept counts too, which costs only a little time. */
+static bool is_short_of_cpu(void) {
+    double age = procfs_age_seconds(getpid());
+    return age > SHORTEST_TELLING_AGE && (double)clock() / CLOCKS_PER_SEC < age / 4;
+}
+
 static struct error *fork_tracer(struct target *target, struct pause *pause) {
-    TRY(lease_prepare(&pause->shared->lease));
+    TRY(lease_prepare(&pause->shared->lease, target->pid));
+    pause->shared->is_short_of_cpu = is_short_of_cpu();
     int sockets[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
         return error_from_errno("cannot pause %s", target->name);

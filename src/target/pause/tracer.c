@@ -156,6 +156,20 @@ static void send_answer(struct tracer *tracer) {
     tracer->waiting_since = 0;
 }
 
+/* Busy threads would take most of the CPU time that stopping all the sleeping ones needs. Finding them needs no pause.
+ */
+static void put_running_first(word_list *ids) {
+    size_t running = 0;
+    VECTOR_EACH (id, ids) {
+        struct process_status status;
+        if (!procfs_status((pid_t)*id, &status) || status.state != 'R')
+            continue;
+        uint64_t found = *id;
+        *id = ids->items[running];
+        ids->items[running++] = found;
+    }
+}
+
 void tracer_run(const struct target *target, int socket, struct tracer_shared *shared) {
     struct tracer tracer = {.target = target, .lease = &shared->lease, .socket = socket};
     /* Neither call is needed for the bound. They make the end come at once when the reader is killed or stopped. */
@@ -164,6 +178,8 @@ void tracer_run(const struct target *target, int socket, struct tracer_shared *s
 
     word_list ids = {0};
     procfs_list_threads(target->pid, &ids);
+    if (shared->is_short_of_cpu)
+        put_running_first(&ids);
     if (lease_start(tracer.lease))
         stop_all(&tracer, &ids);
     else

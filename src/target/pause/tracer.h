@@ -33,6 +33,7 @@ struct tracer_answer {
 /* In memory that both sides share. */
 struct tracer_shared {
     struct lease lease;
+    bool is_short_of_cpu;
     _Atomic bool ended_as_asked; /* Then the target was held from the first answer to the end. */
 };
 
