@@ -93,7 +93,7 @@ static void serve_request(struct dap_session *session, json_object *message) {
     arena_free(&call.arena);
 }
 
-static struct dap_letter await_letter(struct dap_session *session, struct dap_inbox *inbox) {
+static struct dap_received await_received(struct dap_session *session, struct dap_inbox *inbox) {
     for (;;) {
         /* One at a time, so that a busy log point leaves room for the request that removes it. */
         bool may_have_more = dap_forward_event(session);
@@ -115,17 +115,17 @@ struct error *dap_serve(int input, int output, struct dap_core_opener core_opene
         .first_column = 1,
         .sources = sources_new(),
     };
-    struct dap_letter letter;
+    struct dap_received received;
     do {
-        letter = await_letter(&session, inbox);
-        if (letter.message)
-            serve_request(&session, letter.message);
-        json_object_put(letter.message);
-        if (letter.error && !letter.is_last) {
-            dap_send_line(&session.outbox, "important", "Ignored: %s", letter.error->message);
-            error_free(letter.error);
+        received = await_received(&session, inbox);
+        if (received.message)
+            serve_request(&session, received.message);
+        json_object_put(received.message);
+        if (received.error && !received.is_last) {
+            dap_send_line(&session.outbox, "important", "Ignored: %s", received.error->message);
+            error_free(received.error);
         }
-    } while (!letter.is_last);
+    } while (!received.is_last);
 
     error_free(dap_leave(&session, session.jvm)); /* The client has gone, so there is nobody to tell. */
     dap_inbox_close(inbox);
@@ -134,5 +134,5 @@ struct error *dap_serve(int input, int output, struct dap_core_opener core_opene
     VECTOR_FREE(&session.breakpoints);
     VECTOR_FREE(&session.class_folders);
     arena_free(&session.arena);
-    return letter.error;
+    return received.error;
 }

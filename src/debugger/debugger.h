@@ -19,7 +19,7 @@ struct debugger_options {
     int interrupt;       /* -1, or a descriptor that fails every wait for the JVM for as long as it is readable. */
     int call_timeout_ms; /* For a method that an expression calls. 0 is five seconds. */
     /* Over a slow link, lists of variables get one round trip for their contents, and show "..." for the rest. */
-    bool is_hurried;
+    bool limits_round_trips;
 };
 
 struct debugger_facts {

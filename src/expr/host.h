@@ -102,7 +102,7 @@ struct expr_host {
     const struct expr_host_ops *ops;
     struct expr_frame frame;
     struct arena arena; /* Holds the text of results. Free it when they are done with; arithmetic leaves it empty. */
-    bool may_defer;     /* Set by the printer: see settle(). */
+    bool may_defer;     /* Set by the printer: see await_deferred(). */
     bool lacks_classes; /* Set by the host: a class that it does not find may yet be loaded. */
     bool is_at_hit;     /* Set by the host for a condition or a log message, which nobody is there to watch. */
     bool is_passive;    /* Set with that: no Java code runs. The evaluator clears it inside a call or a `new`. */
@@ -110,7 +110,7 @@ struct expr_host {
 };
 
 /* Ends a sentence that starts "no class X". */
-static inline const char *host_words_for_loaded(const struct expr_host *host) {
+static inline const char *host_phrase_for_loaded(const struct expr_host *host) {
     return host->lacks_classes ? "can be read; it may be among those that are missing" : "is loaded";
 }
 
@@ -175,9 +175,9 @@ struct expr_host_ops {
     /*
      * For a host whose reads are round trips. While `may_defer` is set, an operation whose answer is not at hand may
      * send its request and fail with any error. The printer goes on with whatever does not depend on that answer, calls
-     * settle(), and starts over. So printing any number of values costs one round trip for each level of references.
-     * This waits for the answers, keeps them for the next pass, and tells whether there were any.
-     * A printer that has reached its limit of round trips leaves the last requests unsettled.
+     * await_deferred(), and starts over. So printing any number of values costs one round trip for each level of
+     * references. This waits for the answers, keeps them for the next pass, and tells whether there were any. A printer
+     * that has reached its limit of round trips leaves the last requests unanswered.
      */
-    bool (*settle)(struct expr_host *host);
+    bool (*await_deferred)(struct expr_host *host);
 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "repl/state.h"
-#include "repl/words.h"
+#include "repl/tokens.h"
 
 typedef struct error *command_function(struct repl *repl, const char *line);
 
@@ -30,7 +30,7 @@ struct repl_command {
 extern const struct repl_command repl_commands[];
 
 /* By its name, an alias, or a beginning that only it has. */
-struct error *command_find(const char *word, const struct repl_command **command) MUST_USE;
+struct error *command_find(const char *name, const struct repl_command **command) MUST_USE;
 /* Each name replaces the text from `*start` on. */
 struct debugger_names repl_complete(struct repl *repl, const char *text, size_t *start);
 

@@ -4,33 +4,33 @@
 
 #include <glob.h>
 
-static bool has_alias(const struct repl_command *command, const char *word) {
+static bool has_alias(const struct repl_command *command, const char *name) {
     size_t length;
     for (const char *alias = command->aliases; *alias; alias += length + (alias[length] == ' ')) {
         length = strcspn(alias, " ");
-        if (length == strlen(word) && strncmp(alias, word, length) == 0)
+        if (length == strlen(name) && strncmp(alias, name, length) == 0)
             return true;
     }
     return false;
 }
 
-struct error *command_find(const char *word, const struct repl_command **command) {
+struct error *command_find(const char *name, const struct repl_command **command) {
     struct buffer names = {0};
     size_t count = 0;
     for (const struct repl_command *each = repl_commands; each->name; each++) {
-        if (string_equals(each->name, word) || has_alias(each, word)) {
+        if (string_equals(each->name, name) || has_alias(each, name)) {
             *command = each;
             buffer_free(&names);
             return NULL;
         }
         /* A stray key must not end a JVM. */
-        if (string_starts_with(each->name, word) && each->run != command_kill) {
+        if (string_starts_with(each->name, name) && each->run != command_kill) {
             *command = each;
             buffer_printf(&names, "%s%s", count++ ? ", " : "", each->name);
         }
     }
-    struct error *error = !count      ? error_new(ERROR_USAGE, "there is no command \"%s\"; `help` lists them", word)
-                          : count > 1 ? error_new(ERROR_USAGE, "\"%s\" could be %s", word, buffer_string(&names))
+    struct error *error = !count      ? error_new(ERROR_USAGE, "there is no command \"%s\"; `help` lists them", name)
+                          : count > 1 ? error_new(ERROR_USAGE, "\"%s\" could be %s", name, buffer_string(&names))
                                       : NULL;
     buffer_free(&names);
     return error;
@@ -111,7 +111,7 @@ struct debugger_names repl_complete(struct repl *repl, const char *text, size_t 
     const char *rest = text + strspn(text, BLANKS), *blank = strrchr(rest, ' '), *last = blank ? blank + 1 : rest;
     *start = last - text;
     const struct repl_command *command = NULL;
-    struct error *unknown = blank ? command_find(take_command_word(&repl->arena, &rest), &command) : NULL;
+    struct error *unknown = blank ? command_find(take_command_name(&repl->arena, &rest), &command) : NULL;
     enum completion kind = unknown ? COMPLETE_NOTHING : command ? command->completion : COMPLETE_COMMAND;
     error_free(unknown); /* An unknown command has nothing to complete. */
     const char *condition = strstr(rest, " if ");

@@ -29,9 +29,9 @@ static void show_error(struct repl *repl, struct error *error) {
 }
 
 static struct error *dispatch(struct repl *repl, const char *line) {
-    const char *word = take_command_word(&repl->arena, &line);
+    const char *name = take_command_name(&repl->arena, &line);
     const struct repl_command *command;
-    TRY(command_find(word, &command));
+    TRY(command_find(name, &command));
     if (repl->has_ended && command->run != command_quit) {
         repl->is_done = true;
         return error_new(ERROR_FAILED, "the program has ended, so `%s` and what follows it cannot run", command->name);

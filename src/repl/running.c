@@ -67,7 +67,7 @@ struct error *command_return(struct repl *repl, const char *line) {
 struct error *command_redefine(struct repl *repl, const char *line) {
     struct debugger_names paths = {arena_allocate(&repl->arena, strlen(line), sizeof *paths.items), 0};
     while (*line)
-        paths.items[paths.count++] = take_word(&repl->arena, &line);
+        paths.items[paths.count++] = take_token(&repl->arena, &line);
     struct debugger_swap swap;
     TRY(debugger_redefine(repl->debugger, paths, &repl->arena, &swap));
     size_t count = swap.redefined.count;

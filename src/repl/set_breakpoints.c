@@ -60,7 +60,7 @@ static bool starts_filter(const char *line) {
 }
 
 static const char *take_target(struct repl *repl, const char **line) {
-    return starts_filter(*line) ? "" : take_word(&repl->arena, line);
+    return starts_filter(*line) ? "" : take_token(&repl->arena, line);
 }
 
 static struct error *read_filters(struct repl *repl, const char *line, struct breakpoint_spec *spec) {
@@ -70,13 +70,13 @@ static struct error *read_filters(struct repl *repl, const char *line, struct br
             return *line ? NULL : error_new(ERROR_USAGE, "`if` needs a condition");
         }
         if (!spec->hits && take_keyword(&line, "hits")) {
-            spec->hits = take_word(&repl->arena, &line);
+            spec->hits = take_token(&repl->arena, &line);
             if (!spec->hits[strspn(spec->hits, "=>%")])
-                spec->hits = arena_printf(&repl->arena, "%s%s", spec->hits, take_word(&repl->arena, &line));
+                spec->hits = arena_printf(&repl->arena, "%s%s", spec->hits, take_token(&repl->arena, &line));
             if (!*spec->hits)
                 return error_new(ERROR_USAGE, "`hits` needs a count");
         } else if (!spec->thread && take_keyword(&line, "thread")) {
-            TRY(debugger_find_thread(repl->debugger, take_word(&repl->arena, &line), &spec->thread));
+            TRY(debugger_find_thread(repl->debugger, take_token(&repl->arena, &line), &spec->thread));
         } else {
             return expect_end(line);
         }
@@ -133,7 +133,7 @@ static struct error *take_message(struct repl *repl, const char **line, const ch
 
 struct error *command_log(struct repl *repl, const char *line) {
     struct breakpoint_spec spec = {0};
-    TRY(read_place(repl, take_word(&repl->arena, &line), &spec));
+    TRY(read_place(repl, take_token(&repl->arena, &line), &spec));
     if (*line == '"')
         TRY(take_message(repl, &line, &spec.message));
     if (!spec.message || !*spec.message)
@@ -143,7 +143,7 @@ struct error *command_log(struct repl *repl, const char *line) {
 
 static struct error *add_watch(struct repl *repl, const char *line, bool on_read, bool on_write) {
     struct breakpoint_spec spec = {BREAKPOINT_FIELD, .on_read = on_read, .on_write = on_write};
-    TRY(debugger_find_field(repl->debugger, repl->frame, take_word(&repl->arena, &line), &repl->arena, &spec.target,
+    TRY(debugger_find_field(repl->debugger, repl->frame, take_token(&repl->arena, &line), &repl->arena, &spec.target,
                             &spec.object));
     return add(repl, line, &spec);
 }

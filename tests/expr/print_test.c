@@ -92,7 +92,7 @@ END_TEST
 
 static void start_deferring(void) {
     deferring_ops = mock_ops;
-    deferring_ops.settle = mock_settle;
+    deferring_ops.await_deferred = mock_await_deferred;
     mock.host.ops = &deferring_ops;
 }
 

@@ -60,7 +60,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     mock_declare_samples(&mock);
     struct expr_host_ops ops = mock_ops;
     ops.write_field = write_modestly;
-    ops.settle = size % 2 ? mock_settle : NULL;
+    ops.await_deferred = size % 2 ? mock_await_deferred : NULL;
     mock.host.ops = &ops;
     char *rest = arena_copy_text(&mock.arena, (const char *)data, size);
     for (int i = 0; i < MOST_LINES && rest; i++)

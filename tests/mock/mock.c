@@ -22,16 +22,16 @@ static struct error *require(struct expr_host *host, bool is_well_typed) {
 static struct error *fetch(struct expr_host *host, uint64_t object, uint64_t part) {
     struct mock *mock = mock_of(host);
     uint64_t key = hash_word(object) + part;
-    if (!host->ops->settle || map_get(&mock->fetched, key))
+    if (!host->ops->await_deferred || map_get(&mock->fetched, key))
         return NULL;
     VECTOR_PUSH(&mock->requested, key);
     if (host->may_defer)
         return error_new(ERROR_FAILED, "later");
-    mock_settle(host);
+    mock_await_deferred(host);
     return NULL;
 }
 
-bool mock_settle(struct expr_host *host) {
+bool mock_await_deferred(struct expr_host *host) {
     struct mock *mock = mock_of(host);
     bool has_requests = mock->requested.count;
     VECTOR_EACH (key, &mock->requested)

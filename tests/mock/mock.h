@@ -41,8 +41,8 @@ struct expr_value mock_run(struct mock *mock, const char *source);
 void mock_declare(struct mock *mock, const char *signature, const char *name, const char *source);
 /* Declares the locals i, text, point, numbers, list, map, tree and chain. */
 void mock_declare_samples(struct mock *mock);
-/* For mock_ops.settle, to make each first read a round trip. */
-bool mock_settle(struct expr_host *host);
+/* For mock_ops.await_deferred, to make each first read a round trip. */
+bool mock_await_deferred(struct expr_host *host);
 
 /* For the mock's own parts. */
 void mock_define_classes(struct mock *mock);

@@ -16,51 +16,51 @@ enum {
 
 struct dap_inbox {
     int input;
-    int waiting; /* These two are eventfds. This one counts the letters. */
+    int waiting; /* These two are eventfds. This one counts the messages. */
     int interrupt;
     pthread_t reader;
     pthread_mutex_t lock;
-    VECTOR(struct dap_letter) letters;
+    VECTOR(struct dap_received) queue;
     size_t taken;
 };
 
-static void post(struct dap_inbox *inbox, struct dap_letter letter) {
+static void post(struct dap_inbox *inbox, struct dap_received received) {
     pthread_mutex_lock(&inbox->lock);
-    VECTOR_PUSH(&inbox->letters, letter);
+    VECTOR_PUSH(&inbox->queue, received);
     pthread_mutex_unlock(&inbox->lock);
     eventfd_write(inbox->waiting, 1);
 }
 
-static struct dap_letter read_letter(int input, struct dap_stream *stream) {
+static struct dap_received read_message(int input, struct dap_stream *stream) {
     struct dap_frame frame;
-    struct dap_letter letter = {.is_last = true};
-    while (!(letter.error = dap_stream_next(stream, &frame)) && !frame.body) {
+    struct dap_received received = {.is_last = true};
+    while (!(received.error = dap_stream_next(stream, &frame)) && !frame.body) {
         char bytes[16384];
         poll(&(struct pollfd){input, POLLIN, 0}, 1, -1);
         ssize_t got = read(input, bytes, sizeof bytes);
         if (got < 0 && (errno == EINTR || errno == EAGAIN))
             continue;
         if (got < 0 && errno != ECONNRESET)
-            letter.error = error_from_errno("cannot read from the editor");
+            received.error = error_from_errno("cannot read from the editor");
         else if (got <= 0 && dap_stream_is_inside_message(stream))
-            letter.error = error_new(ERROR_CORRUPT, "the input ended inside a message");
+            received.error = error_new(ERROR_CORRUPT, "the input ended inside a message");
         if (got <= 0)
-            return letter;
+            return received;
         buffer_append(&stream->bytes, bytes, got);
     }
-    if (letter.error)
-        return letter;
-    letter.error = dap_frame_parse(frame, &letter.message);
-    const char *command = json_object_get_string(json_object_object_get(letter.message, "command"));
-    letter.is_last = command && string_equals(command, "disconnect");
-    return letter;
+    if (received.error)
+        return received;
+    received.error = dap_frame_parse(frame, &received.message);
+    const char *command = json_object_get_string(json_object_object_get(received.message, "command"));
+    received.is_last = command && string_equals(command, "disconnect");
+    return received;
 }
 
-static void *read_letters(void *argument) {
+static void *read_messages(void *argument) {
     struct dap_inbox *inbox = argument;
     struct dap_stream stream = {0};
-    for (struct dap_letter letter = {0}; !letter.is_last;)
-        post(inbox, letter = read_letter(inbox->input, &stream));
+    for (struct dap_received received = {0}; !received.is_last;)
+        post(inbox, received = read_message(inbox->input, &stream));
     buffer_free(&stream.bytes);
     poll(&(struct pollfd){inbox->interrupt, POLLIN, 0}, 1, GRACE_MS);
     eventfd_write(inbox->interrupt, 1);
@@ -70,7 +70,7 @@ static void *read_letters(void *argument) {
 static void free_inbox(struct dap_inbox *inbox) {
     close(inbox->waiting);
     close(inbox->interrupt);
-    VECTOR_FREE(&inbox->letters);
+    VECTOR_FREE(&inbox->queue);
     free(inbox);
 }
 
@@ -81,7 +81,7 @@ struct error *dap_inbox_open(int input, struct dap_inbox **opened) {
                                 .interrupt = eventfd(0, EFD_CLOEXEC),
                                 .lock = PTHREAD_MUTEX_INITIALIZER};
     if (inbox->waiting >= 0 && inbox->interrupt >= 0 &&
-        !(errno = pthread_create(&inbox->reader, NULL, read_letters, inbox)))
+        !(errno = pthread_create(&inbox->reader, NULL, read_messages, inbox)))
         return NULL;
     struct error *error = error_from_errno("cannot start reading from the editor");
     free_inbox(inbox);
@@ -98,15 +98,15 @@ int dap_inbox_descriptor(const struct dap_inbox *inbox) {
     return inbox->waiting;
 }
 
-struct dap_letter dap_inbox_take(struct dap_inbox *inbox) {
+struct dap_received dap_inbox_take(struct dap_inbox *inbox) {
     while (eventfd_read(inbox->waiting, &(eventfd_t){0}))
         continue;
     pthread_mutex_lock(&inbox->lock);
-    struct dap_letter letter = inbox->letters.items[inbox->taken++];
-    if (inbox->taken == inbox->letters.count)
-        inbox->taken = inbox->letters.count = 0;
+    struct dap_received received = inbox->queue.items[inbox->taken++];
+    if (inbox->taken == inbox->queue.count)
+        inbox->taken = inbox->queue.count = 0;
     pthread_mutex_unlock(&inbox->lock);
-    return letter;
+    return received;
 }
 
 int dap_inbox_interrupt(const struct dap_inbox *inbox) {

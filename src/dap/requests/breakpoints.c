@@ -53,7 +53,7 @@ static struct error *name_source(struct dap_call *call, json_object *source, boo
     return !is_used ? NULL : sources_add_file(call->session->sources, path, name);
 }
 
-static void warn_of_namesake(struct dap_session *session, const char *set, const char *name) {
+static void warn_of_same_name(struct dap_session *session, const char *set, const char *name) {
     VECTOR_EACH (owned, &session->breakpoints) {
         const struct breakpoint *other = debugger_breakpoint(session->debugger, owned->id);
         if (other && other->spec.kind == BREAKPOINT_FILE_LINE && string_equals(other->spec.target, name) &&
@@ -82,7 +82,7 @@ struct error *dap_set_breakpoints(struct dap_call *call) {
     error_free(error);
     set = arena_printf(&call->arena, "source %s", set);
     if (name)
-        warn_of_namesake(call->session, set, name);
+        warn_of_same_name(call->session, set, name);
     return replace_and_answer(call, set, wanted, items.count);
 }
 

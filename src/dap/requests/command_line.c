@@ -5,17 +5,17 @@
 
 #include <unistd.h>
 
-typedef VECTOR(const char *) word_vector;
+typedef VECTOR(const char *) text_list;
 
-static void add_words(word_vector *words, struct debugger_names more) {
+static void add_all(text_list *command_line, struct debugger_names more) {
     for (size_t i = 0; i < more.count; i++)
-        VECTOR_PUSH(words, more.items[i]);
+        VECTOR_PUSH(command_line, more.items[i]);
 }
 
-static void add_option(word_vector *words, const char *option, const char *value) {
+static void add_option(text_list *command_line, const char *option, const char *value) {
     if (value && *value) {
-        VECTOR_PUSH(words, option);
-        VECTOR_PUSH(words, value);
+        VECTOR_PUSH(command_line, option);
+        VECTOR_PUSH(command_line, value);
     }
 }
 
@@ -25,25 +25,25 @@ static const char *default_java(struct dap_call *call) {
     return java && !access(java, X_OK) ? java : "java";
 }
 
-static struct error *build_command(struct dap_call *call, word_vector *words) {
+static struct error *build_command(struct dap_call *call, text_list *command_line) {
     json_object *arguments = call->arguments;
     struct debugger_names command = dap_texts(call, arguments, "command");
     const char *main_class = dap_text(call, arguments, "mainClass"), *jar = dap_text(call, arguments, "jar");
     const char *java = dap_text(call, arguments, "javaExec");
-    add_words(words, command);
+    add_all(command_line, command);
     if (!command.count) {
-        VECTOR_PUSH(words, java ? java : default_java(call));
-        add_words(words, dap_texts(call, arguments, "vmArgs"));
-        add_option(words, "-cp", dap_join(call, dap_texts(call, arguments, "classPaths"), ":"));
-        add_option(words, "--module-path", dap_join(call, dap_texts(call, arguments, "modulePaths"), ":"));
-        add_option(words, "-jar", jar);
+        VECTOR_PUSH(command_line, java ? java : default_java(call));
+        add_all(command_line, dap_texts(call, arguments, "vmArgs"));
+        add_option(command_line, "-cp", dap_join(call, dap_texts(call, arguments, "classPaths"), ":"));
+        add_option(command_line, "--module-path", dap_join(call, dap_texts(call, arguments, "modulePaths"), ":"));
+        add_option(command_line, "-jar", jar);
         if (main_class && strchr(main_class, '/') && !string_ends_with(main_class, ".java"))
-            VECTOR_PUSH(words, "--module");
+            VECTOR_PUSH(command_line, "--module");
         if (main_class)
-            VECTOR_PUSH(words, main_class);
+            VECTOR_PUSH(command_line, main_class);
     }
-    add_words(words, dap_texts(call, arguments, "args"));
-    VECTOR_PUSH(words, NULL);
+    add_all(command_line, dap_texts(call, arguments, "args"));
+    VECTOR_PUSH(command_line, NULL);
     TRY(dap_check(call));
     if (!!command.count + !!main_class + !!jar != 1)
         return error_new(ERROR_USAGE, "a launch needs just one of `mainClass`, `jar`, `command` and `core`");
@@ -67,9 +67,9 @@ static const char *const *build_environment(struct dap_call *call) {
 
 struct error *dap_read_command_line(struct dap_call *call, struct launch_options *options) {
     options->environment = build_environment(call);
-    word_vector words = {0};
-    struct error *error = build_command(call, &words);
-    options->command = arena_copy(&call->arena, words.items, words.count * sizeof *words.items);
-    VECTOR_FREE(&words);
+    text_list command_line = {0};
+    struct error *error = build_command(call, &command_line);
+    options->command = arena_copy(&call->arena, command_line.items, command_line.count * sizeof *command_line.items);
+    VECTOR_FREE(&command_line);
     return error;
 }

@@ -55,7 +55,7 @@ static struct error *open_debugger(struct dap_call *call, const struct settings 
     struct dap_session *session = call->session;
     struct debugger *debugger;
     struct debugger_options options = {
-        .interrupt = session->interrupt, .call_timeout_ms = settings->call_timeout_ms, .is_hurried = true};
+        .interrupt = session->interrupt, .call_timeout_ms = settings->call_timeout_ms, .limits_round_trips = true};
     TRY(debugger_open(socket, options, &debugger));
     struct error *error =
         settings->has_skipped ? debugger_set_skipped(debugger, dap_join(call, settings->skipped, " ")) : NULL;

@@ -48,7 +48,7 @@ static void put_ranges(struct dap_call *call, json_object *list, const struct ha
     }
 }
 
-static bool has_namesake(const struct debugger_variable *field, struct debugger_variables members) {
+static bool has_same_name_as_other(const struct debugger_variable *field, struct debugger_variables members) {
     for (const struct debugger_variable *other = members.items; other < members.items + members.count; other++)
         if (other != field && other->field && string_equals(strrchr(other->field, '.'), strrchr(field->field, '.')))
             return true;
@@ -62,7 +62,7 @@ static const char *expression_of(struct arena *arena, const struct handle *paren
     if (!parent->expression)
         return NULL;
     /* Java picks among fields of one name by the declared type. */
-    if (member->field && member->field_object == parent->value->object && has_namesake(member, members)) {
+    if (member->field && member->field_object == parent->value->object && has_same_name_as_other(member, members)) {
         const char *dot = strrchr(member->field, '.');
         return arena_printf(arena, "((%.*s) %s)%s", (int)(dot - member->field), member->field, parent->expression, dot);
     }

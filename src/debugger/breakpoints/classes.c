@@ -20,7 +20,7 @@ static bool is_internal(const char *name) {
 }
 
 /* Item or Node should not stop in the JDK's insides. Those need their packages, or the class around them. */
-static bool is_out_of_reach(const char *given, const char *name) {
+static bool needs_fuller_name(const char *given, const char *name) {
     size_t left_out = strlen(name) - strlen(given);
     if (string_starts_with(name, "java.") || string_starts_with(name, "javax."))
         return left_out && name[left_out - 1] == '$';
@@ -34,7 +34,7 @@ static bool may_belong(const struct point *point, const struct class *class) {
         return false;
     if (spec->kind != BREAKPOINT_FILE_LINE)
         return (class_name_matches(point->class_name, class->name) &&
-                !is_out_of_reach(point->class_name, class->name)) ||
+                !needs_fuller_name(point->class_name, class->name)) ||
                (spec->kind == BREAKPOINT_CLASS_LINE && class_name_is_nested_in(point->class_name, class->name));
     size_t folder = path_last_part(spec->target) - spec->target;
     const char *signature = class->base.signature, *own_name = path_last_part(signature);
@@ -103,7 +103,7 @@ static struct error *consider(struct debugger *debugger, struct point *point, st
     return find_sites(debugger, point, class);
 }
 
-static struct error *conclude(struct debugger *debugger, struct point *point) {
+static struct error *finish_resolving(struct debugger *debugger, struct point *point) {
     if (!point->sites.count && point->seen.count && point_is_of_line(point))
         TRY(point_move_line(debugger, point));
     point->shown.is_resolved = point->sites.count;
@@ -119,13 +119,13 @@ static struct error *consider_all(struct debugger *debugger, struct point *point
     }
     VECTOR_EACH (class, classes)
         TRY(consider(debugger, point, *class));
-    return conclude(debugger, point);
+    return finish_resolving(debugger, point);
 }
 
 struct error *point_resolve(struct debugger *debugger, struct point *point) {
     if (!point->shown.spec.target) {
         TRY(point_find_exception(debugger, point, NULL));
-        return conclude(debugger, point);
+        return finish_resolving(debugger, point);
     }
     /* In this order no class falls between the two. */
     TRY(watch_for_classes(debugger, point));
@@ -137,7 +137,7 @@ struct error *point_resolve(struct debugger *debugger, struct point *point) {
     return error;
 }
 
-void point_meet_class(struct debugger *debugger, const struct occurrence *prepared) {
+void point_take_prepared_class(struct debugger *debugger, const struct jvm_event *prepared) {
     struct point *point = map_get(&debugger->point_by_request, (uint32_t)prepared->request);
     if (!point)
         return;
@@ -147,7 +147,7 @@ void point_meet_class(struct debugger *debugger, const struct occurrence *prepar
     const char *problem = point->shown.problem;
     struct error *error = consider(debugger, point, class);
     if (!error && point->seen.count > seen)
-        error = conclude(debugger, point);
+        error = finish_resolving(debugger, point);
     const char *now = point->shown.problem;
     if (error || point->sites.count != sites || (now && !(problem && string_equals(problem, now))))
         point_announce(debugger, point, error);
@@ -173,16 +173,16 @@ static uint64_t hash_text(const char *text) {
     return text ? hash_bytes(text, strlen(text)) : 0;
 }
 
-static uint64_t look_of(const struct point *point) {
+static uint64_t hash_of_shown(const struct point *point) {
     uint64_t look = hash_text(point->shown.problem);
     for (size_t i = 0; i < point->shown.place_count; i++)
         look += hash_word(hash_text(point->shown.places[i].method_name) + point->shown.places[i].line);
     return look;
 }
 
-static void uproot(struct debugger *debugger, struct point *point, const class_list *classes) {
-    point->is_uprooted = true;
-    point->look_before = look_of(point);
+static void drop_sites(struct debugger *debugger, struct point *point, const class_list *classes) {
+    point->has_dropped_sites = true;
+    point->shown_hash_before = hash_of_shown(point);
     /* Tallies are retired, and not renewed, since nothing may be requested yet. */
     point_report_error(debugger, point,
                        point->tally_length ? point_disarm(debugger, point) : point_end_shortcut(debugger, point));
@@ -198,10 +198,10 @@ static void uproot(struct debugger *debugger, struct point *point, const class_l
     point->moved_in = NULL;
 }
 
-void points_uproot(struct debugger *debugger, const class_list *classes) {
+void points_drop_sites(struct debugger *debugger, const class_list *classes) {
     VECTOR_EACH (point, &debugger->points) {
         if (has_code_in(*point, classes))
-            uproot(debugger, *point, classes);
+            drop_sites(debugger, *point, classes);
     }
 }
 
@@ -210,17 +210,17 @@ static struct error *plant_again(struct debugger *debugger, struct point *point)
         TRY(point_find_exception(debugger, point, NULL));
     VECTOR_EACH (class, &point->seen)
         TRY(find_sites(debugger, point, *class));
-    return conclude(debugger, point);
+    return finish_resolving(debugger, point);
 }
 
 void points_plant_again(struct debugger *debugger, bool is_announced) {
     VECTOR_EACH (each, &debugger->points) {
         struct point *point = *each;
-        if (!point->is_uprooted)
+        if (!point->has_dropped_sites)
             continue;
-        point->is_uprooted = false;
+        point->has_dropped_sites = false;
         struct error *error = plant_again(debugger, point);
-        if (error || is_announced || look_of(point) != point->look_before)
+        if (error || is_announced || hash_of_shown(point) != point->shown_hash_before)
             point_announce(debugger, point, error);
     }
 }

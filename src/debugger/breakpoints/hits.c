@@ -35,8 +35,8 @@ void point_warn(struct debugger *debugger, int32_t request, uint64_t thread, con
         point_warn_once(debugger, point, thread, text);
 }
 
-static struct error *describe_access(struct debugger *debugger, const struct site *site,
-                                     const struct occurrence *access, struct debugger_event *event) {
+static struct error *describe_access(struct debugger *debugger, const struct site *site, const struct jvm_event *access,
+                                     struct debugger_event *event) {
     event->reason = DEBUGGER_AT_WATCHPOINT;
     struct expr_value old;
     TRY(debugger->host.ops->read_fields(&debugger->host, site->field->access & ACC_STATIC ? 0 : access->object,
@@ -51,7 +51,7 @@ static struct error *describe_access(struct debugger *debugger, const struct sit
 }
 
 /* A redefinition may come between a hit and our hearing of it. The frame's variables have no names then. */
-static bool is_overtaken(struct debugger *debugger, struct point *point, uint64_t thread) {
+static bool is_in_replaced_code(struct debugger *debugger, struct point *point, uint64_t thread) {
     struct frame top;
     struct error *error = frame_at(debugger, (struct debugger_frame){thread, 0}, &top);
     bool is_obsolete = !error && !top.location.method;
@@ -61,18 +61,18 @@ static bool is_overtaken(struct debugger *debugger, struct point *point, uint64_
     return is_obsolete;
 }
 
-bool point_stops_at(struct debugger *debugger, const struct occurrence *occurrence, struct debugger_event *event) {
+bool point_stops_at(struct debugger *debugger, const struct jvm_event *jvm_event, struct debugger_event *event) {
     struct point *point;
-    struct site *found = find_wanted_site(debugger, occurrence->request, &point);
-    if (!found || (point->shown.spec.thread && point->shown.spec.thread != occurrence->thread))
+    struct site *found = find_wanted_site(debugger, jvm_event->request, &point);
+    if (!found || (point->shown.spec.thread && point->shown.spec.thread != jvm_event->thread))
         return false;
-    struct occurrence thrown = *occurrence;
+    struct jvm_event thrown = *jvm_event;
     bool is_catchpoint = point->shown.spec.kind == BREAKPOINT_EXCEPTION;
     if (is_catchpoint && !point_wants_exception(debugger, point, &thrown))
         return false;
     bool has_expressions = point->condition || point->message.count;
     if (has_expressions && found->kind == JDWP_EVENT_BREAKPOINT && !point_is_in_agent(debugger, point) &&
-        is_overtaken(debugger, point, occurrence->thread))
+        is_in_replaced_code(debugger, point, jvm_event->thread))
         return false;
     /* A condition can load classes, which moves the sites. */
     struct site site = *found;
@@ -81,7 +81,7 @@ bool point_stops_at(struct debugger *debugger, const struct occurrence *occurren
     if (!event->warning && !point_count_hit(debugger, point))
         return false;
     if (!event->warning && point->message.count) {
-        emit_log(debugger, point, occurrence->thread, point_format_message(debugger, point, occurrence->thread));
+        emit_log(debugger, point, jvm_event->thread, point_format_message(debugger, point, jvm_event->thread));
         return false;
     }
     session_hold(debugger);
@@ -89,7 +89,7 @@ bool point_stops_at(struct debugger *debugger, const struct occurrence *occurren
     event->breakpoint = point->shown.id;
     host_leave_frame(debugger);
     struct error *error = is_catchpoint ? describe_exception(debugger, &thrown, event)
-                          : site.field  ? describe_access(debugger, &site, occurrence, event)
+                          : site.field  ? describe_access(debugger, &site, jvm_event, event)
                                         : NULL;
     if (error)
         event->text = arena_printf(&debugger->state.arena, "the details cannot be read: %s", error->message);

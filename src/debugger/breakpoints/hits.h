@@ -6,5 +6,5 @@
 void point_log(struct debugger *debugger, int32_t request, uint64_t thread, const char *text);
 /* A warning or a message that the agent has made. */
 void point_warn(struct debugger *debugger, int32_t request, uint64_t thread, const char *text);
-/* Whether the occurrence is a breakpoint's and stops. If so, this fills in the event, whose warning may be set. */
-bool point_stops_at(struct debugger *debugger, const struct occurrence *occurrence, struct debugger_event *event);
+/* Whether the event is a breakpoint's and stops. If so, this fills in the event, whose warning may be set. */
+bool point_stops_at(struct debugger *debugger, const struct jvm_event *jvm_event, struct debugger_event *event);

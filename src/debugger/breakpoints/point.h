@@ -56,12 +56,12 @@ struct point {
     int late_call_count; /* Of a log point: its calls that have timed out. */
     word_list warnings;  /* Hashes of those that have been given. */
     struct hit_rule rule;
-    bool has_passes;          /* Our agent is letting hits pass. */
-    int32_t tally_length;     /* If not 0, its sites are tallies, whose alarms come after so many hits. */
-    bool is_near_stop;        /* Too near for either. */
-    bool is_uprooted;         /* It has lost sites to a redefinition, */
-    uint64_t look_before;     /* and this sums up how it was shown until then. */
-    uint64_t last_at_handler; /* An exception. */
+    bool has_passes;            /* Our agent is letting hits pass. */
+    int32_t tally_length;       /* If not 0, its sites are tallies, whose alarms come after so many hits. */
+    bool is_near_stop;          /* Too near for either. */
+    bool has_dropped_sites;     /* It has lost sites to a redefinition, */
+    uint64_t shown_hash_before; /* and this sums up how it was shown until then. */
+    uint64_t last_at_handler;   /* An exception. */
 
     VECTOR(int32_t) watchers; /* Requests for classes that are yet to be prepared. */
     class_list seen;          /* Those that match. */

@@ -11,7 +11,7 @@
 #include "jdwp/extension.h"
 
 /* A name without its package may yet mean a class that is not loaded. A whole name cannot. */
-static struct error *check_hope(const struct point *point) {
+static struct error *check_can_resolve(const struct point *point) {
     if (point->sites.count || point_is_of_line(point))
         return NULL;
     VECTOR_EACH (class, &point->seen) {
@@ -30,7 +30,7 @@ static void let_run(struct debugger *debugger) {
 static struct error *set_up(struct debugger *debugger, struct point *point, const struct breakpoint_spec *spec) {
     TRY(point_take_spec(point, spec));
     TRY(point_resolve(debugger, point));
-    return check_hope(point);
+    return check_can_resolve(point);
 }
 
 struct error *debugger_add_breakpoint(struct debugger *debugger, const struct breakpoint_spec *spec,
@@ -38,7 +38,7 @@ struct error *debugger_add_breakpoint(struct debugger *debugger, const struct br
     TRY(session_check_writable(debugger));
     session_enter(debugger);
     struct point *point = memory_allocate(1, sizeof *point);
-    redefinition_watch_settle(debugger);
+    redefinition_watch_catch_up(debugger);
     struct error *error = set_up(debugger, point, spec);
     let_run(debugger);
     if (error) {
@@ -61,7 +61,7 @@ struct error *debugger_remove_breakpoint(struct debugger *debugger, int id) {
 struct error *debugger_enable_breakpoint(struct debugger *debugger, int id, bool is_enabled) {
     struct point *point;
     TRY(point_of_id(debugger, id, &point));
-    redefinition_watch_settle(debugger);
+    redefinition_watch_catch_up(debugger);
     point->shown.is_enabled = is_enabled;
     struct error *error = is_enabled ? point_arm(debugger, point) : point_disarm(debugger, point);
     let_run(debugger);
@@ -87,7 +87,7 @@ struct error *debugger_change_breakpoint(struct debugger *debugger, int id, cons
     struct point *point;
     TRY(point_of_id(debugger, id, &point));
     TRY(session_check_writable(debugger));
-    redefinition_watch_settle(debugger);
+    redefinition_watch_catch_up(debugger);
     const char *before = point->shown.spec.condition;
     TRY(point_set_filters(point, condition, hits));
     const char *now = point->shown.spec.condition;

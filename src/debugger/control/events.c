@@ -52,14 +52,14 @@ void events_stop(struct debugger *debugger, struct debugger_event stop, const st
 
 static void decide(struct debugger *debugger, const struct composite *composite) {
     struct debugger_event stop = {0};
-    const struct occurrence *cause = NULL;
+    const struct jvm_event *cause = NULL;
     words_remove(&debugger->returning_threads, composite->items[0].thread);
-    for (const struct occurrence *each = composite->items; each < composite->items + composite->count; each++) {
+    for (const struct jvm_event *each = composite->items; each < composite->items + composite->count; each++) {
         struct debugger_event event = {.thread = each->thread, .reason = DEBUGGER_AFTER_STEP};
         bool stops;
         if (each->kind == JDWP_EVENT_VM_START) {
             event.reason = DEBUGGER_AT_START;
-            stops = composite->policy != JDWP_SUSPEND_NONE && !debugger->is_start_waived;
+            stops = composite->policy != JDWP_SUSPEND_NONE && !debugger->skips_start_stop;
         } else {
             event.warning = each->request == composite->warned ? composite->warning : NULL;
             stops = step_ends_at(debugger, each, &event.text) || point_stops_at(debugger, each, &event);
@@ -109,13 +109,13 @@ static void attach_warning(struct debugger *debugger, struct composite *composit
 /* Does what cannot wait, and returns whether anything is left to decide. */
 static bool serve_at_once(struct debugger *debugger, const struct composite *composite, uint64_t caller) {
     bool is_left = false;
-    for (const struct occurrence *each = composite->items; each < composite->items + composite->count; each++) {
+    for (const struct jvm_event *each = composite->items; each < composite->items + composite->count; each++) {
         if (redefinition_watch_owns(debugger, each))
             continue;
         if (each->kind == JDWP_EVENT_CLASS_PREPARE && debugger->arrivals && each->request == debugger->arrivals_request)
             expr_arrivals_note(debugger->arrivals, each->signature);
         else if (each->kind == JDWP_EVENT_CLASS_PREPARE)
-            point_meet_class(debugger, each);
+            point_take_prepared_class(debugger, each);
         else if (each->kind == JDWP_EVENT_VM_DEATH)
             debugger->is_dying = true;
         else
@@ -127,7 +127,7 @@ static bool serve_at_once(struct debugger *debugger, const struct composite *com
 
 static bool ends_running_alone(const struct step *step, const struct composite *composite) {
     bool has_moved = false;
-    for (const struct occurrence *each = composite->items; each < composite->items + composite->count; each++)
+    for (const struct jvm_event *each = composite->items; each < composite->items + composite->count; each++)
         has_moved |= each->request == step->request || each->location.method != step->origin.method ||
                      each->location.index != step->origin.index;
     return step->is_alone && composite->items[0].thread == step->thread && has_moved;
@@ -135,11 +135,11 @@ static bool ends_running_alone(const struct step *step, const struct composite *
 
 static void take_composite(struct debugger *debugger, struct composite *composite, uint64_t caller) {
     uint64_t thread = composite->items[0].thread;
-    bool was_held = debugger->holds_vm;
+    bool was_held = debugger->holds_jvm;
     session_enter(debugger);
     attach_warning(debugger, composite);
     if (!was_held) {
-        debugger->holds_vm = composite->policy == JDWP_SUSPEND_ALL;
+        debugger->holds_jvm = composite->policy == JDWP_SUSPEND_ALL;
         debugger->held_by_event = composite->policy == JDWP_SUSPEND_EVENT_THREAD ? thread : 0;
         if (serve_at_once(debugger, composite, 0))
             decide(debugger, composite);
@@ -239,7 +239,7 @@ static void decide_oldest(struct debugger *debugger) {
 }
 
 /* Returns false if there was nothing to do. */
-static bool work(struct debugger *debugger) {
+static bool work_once(struct debugger *debugger) {
     struct wire *wire = &debugger->wire;
     if (debugger->step.exit_request && clock_seconds() >= debugger->step.exit_deadline)
         session_clear_request(debugger, JDWP_EVENT_METHOD_EXIT_WITH_RETURN_VALUE, &debugger->step.exit_request);
@@ -264,12 +264,12 @@ static bool work(struct debugger *debugger) {
     return true;
 }
 
-static void set_alarm(struct debugger *debugger, double when) {
-    if (!when && !debugger->is_alarm_set)
+static void set_timer(struct debugger *debugger, double when) {
+    if (!when && !debugger->is_timer_set)
         return;
     struct itimerspec time = {.it_value = {(time_t)when, (long)((when - (double)(time_t)when) * 1e9)}};
-    timerfd_settime(debugger->alarm, TFD_TIMER_ABSTIME, &time, NULL);
-    debugger->is_alarm_set = when > 0;
+    timerfd_settime(debugger->timer, TFD_TIMER_ABSTIME, &time, NULL);
+    debugger->is_timer_set = when > 0;
 }
 
 /* When work is due that no packet will announce, or 0. */
@@ -288,10 +288,10 @@ static const char *move_text(struct arena *arena, const char *text) {
 bool debugger_next_event(struct debugger *debugger, struct arena *arena, struct debugger_event *event) {
     double start = clock_seconds();
     while (!debugger->events.count) {
-        bool has_worked = !debugger->has_ended && work(debugger);
+        bool has_worked = !debugger->has_ended && work_once(debugger);
         wire_flush(&debugger->wire);
         if (!has_worked || (!debugger->events.count && clock_seconds() - start > TURN_SECONDS)) {
-            set_alarm(debugger, has_worked ? start : next_deadline(debugger));
+            set_timer(debugger, has_worked ? start : next_deadline(debugger));
             return false;
         }
     }

@@ -26,10 +26,10 @@ static const char JDK_PACKAGES[] = "java.* javax.* jdk.* sun.* com.sun.*";
 
 static struct error *open_descriptor(struct debugger *debugger) {
     debugger->descriptor = epoll_create1(EPOLL_CLOEXEC);
-    debugger->alarm = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
+    debugger->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
     struct epoll_event readable = {.events = EPOLLIN};
     if (epoll_ctl(debugger->descriptor, EPOLL_CTL_ADD, debugger->wire.socket, &readable) != 0 ||
-        epoll_ctl(debugger->descriptor, EPOLL_CTL_ADD, debugger->alarm, &readable) != 0)
+        epoll_ctl(debugger->descriptor, EPOLL_CTL_ADD, debugger->timer, &readable) != 0)
         return error_from_errno("cannot watch the connection");
     return NULL;
 }
@@ -53,7 +53,7 @@ static struct error *read_version(struct debugger *debugger) {
     return check_read(&in);
 }
 
-static struct error *greet(struct debugger *debugger) {
+static struct error *begin_session(struct debugger *debugger) {
     TRY(open_descriptor(debugger));
     TRY(read_version(debugger));
     double start = clock_seconds();
@@ -89,7 +89,7 @@ struct error *debugger_open(int socket, struct debugger_options options, struct 
     debugger->skipped = memory_copy_string(JDK_PACKAGES);
     debugger->host.ops = &host_reading;
     debugger->take_incoming = events_take_incoming;
-    struct error *error = greet(debugger);
+    struct error *error = begin_session(debugger);
     if (error)
         debugger_free(debugger);
     *opened = error ? NULL : debugger;
@@ -115,7 +115,7 @@ void debugger_free(struct debugger *debugger) {
     cache_free(debugger, &debugger->calls);
     wire_close(&debugger->wire);
     close(debugger->descriptor);
-    close(debugger->alarm);
+    close(debugger->timer);
     buffer_free(&debugger->question);
     buffer_free(&debugger->working_set);
     map_free(&debugger->classes);

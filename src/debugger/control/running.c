@@ -25,7 +25,7 @@ void control_run(struct debugger *debugger) {
 
 struct error *debugger_resume(struct debugger *debugger) {
     TRY(session_check_writable(debugger));
-    debugger->is_start_waived = true;
+    debugger->skips_start_stop = true;
     if (debugger->is_stopped) {
         session_drop_state(debugger);
         control_run(debugger);

@@ -40,7 +40,8 @@ static struct error *begin(struct debugger *debugger, uint64_t thread, size_t de
 }
 
 /* The request and the resume share a round trip. */
-static struct error *go(struct debugger *debugger, enum debugger_step kind, const char *from, uint64_t exit_class) {
+static struct error *start_step(struct debugger *debugger, enum debugger_step kind, const char *from,
+                                uint64_t exit_class) {
     struct step *step = &debugger->step;
     step->kind = kind;
     session_drop_state(debugger);
@@ -70,12 +71,12 @@ struct error *debugger_step(struct debugger *debugger, uint64_t thread, size_t d
     TRY(begin(debugger, thread, kind == DEBUGGER_STEP_OVER || kind == DEBUGGER_STEP_OUT ? depth : 0, &location,
               &place));
     if (!location.type)
-        return go(debugger, DEBUGGER_STEP_INTO, "", 0);
+        return start_step(debugger, DEBUGGER_STEP_INTO, "", 0);
     const struct expr_member *method =
         class_method(class_of_id(debugger, location.tag, location.type), location.method);
     bool has_result = kind == DEBUGGER_STEP_OUT && method && !string_ends_with(method->signature, ")V");
-    return go(debugger, kind, kind == DEBUGGER_STEP_INSTRUCTION ? NULL : place.class_name,
-              has_result ? location.type : 0);
+    return start_step(debugger, kind, kind == DEBUGGER_STEP_INSTRUCTION ? NULL : place.class_name,
+                      has_result ? location.type : 0);
 }
 
 /* At an exception, an agent takes the frame's end for a throw, and a step out would wait for the catch. */
@@ -112,5 +113,5 @@ struct error *debugger_run_until(struct debugger *debugger, uint64_t thread, siz
                                      : error_new(ERROR_NOT_FOUND, "this frame has no line numbers");
     if (error)
         step_cancel(debugger);
-    return error ? error : go(debugger, DEBUGGER_STEP_OUT, place.class_name, 0);
+    return error ? error : start_step(debugger, DEBUGGER_STEP_OUT, place.class_name, 0);
 }

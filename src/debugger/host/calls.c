@@ -122,7 +122,7 @@ static struct error *wait_for_call(struct debugger *debugger, const struct expr_
 }
 
 static struct error *check_thread(const struct debugger *debugger, uint64_t thread) {
-    if (!thread || !(debugger->holds_vm || debugger->held_by_event))
+    if (!thread || !(debugger->holds_jvm || debugger->held_by_event))
         return error_new(ERROR_FAILED, "a call needs a thread that is stopped at a breakpoint or after a step");
     if (words_contain(&debugger->held_threads, thread))
         return error_new(ERROR_FAILED, "a call cannot run in a thread that is suspended; resume the thread first");

@@ -157,7 +157,7 @@ static struct error *object_at(struct expr_host *host, uint64_t number, uint64_t
     return NULL;
 }
 
-static bool settle(struct expr_host *host) {
+static bool await_host_deferred(struct expr_host *host) {
     return await_deferred(session(host));
 }
 
@@ -190,7 +190,7 @@ const struct expr_host_ops host_reading = {
     .has_outer_local = host_has_outer_local,
     .add_identity = add_identity,
     .object_at = object_at,
-    .settle = settle,
+    .await_deferred = await_host_deferred,
 };
 
 const char *host_brief(struct debugger *debugger, struct expr_value value) {

@@ -63,8 +63,8 @@ static struct error *read_variables(struct arena *arena, struct jdwp_reader in, 
     return check_read(&in);
 }
 
-static void study_code(struct debugger *debugger, const struct expr_member *method, int64_t index,
-                       struct expr_frame *frame) {
+static void add_facts_from_code(struct debugger *debugger, const struct expr_member *method, int64_t index,
+                                struct expr_frame *frame) {
     struct capture_prologue prologue;
     struct bytecode code = {0};
     struct error *error = method_prologue(debugger, method, &prologue);
@@ -94,7 +94,7 @@ struct error *scope_at(struct debugger *debugger, struct jdwp_location location,
     frame->lacks_names = table->error;
     if (!table->error)
         TRY(read_variables(arena, table->body, location.index, frame));
-    study_code(debugger, method, location.index, frame);
+    add_facts_from_code(debugger, method, location.index, frame);
     for (size_t i = 0; arguments && i < frame->local_count; i++)
         *arguments += frame->locals[i].slot < argument_slots;
     return NULL;

@@ -77,7 +77,7 @@ static struct error *read_awaited(struct debugger *debugger, struct debugger_thr
 
 struct error *debugger_locks(struct debugger *debugger, struct debugger_threads threads, struct arena *arena,
                              struct debugger_locks **locks) {
-    if (!debugger->holds_vm)
+    if (!debugger->holds_jvm)
         return error_new(ERROR_FAILED, "the program is running; stop it first");
     TRY(host_enter(debugger, (struct debugger_frame){0}, false, NULL));
     *locks = arena_allocate(arena, threads.count, sizeof **locks);

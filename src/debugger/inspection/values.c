@@ -85,7 +85,7 @@ static struct error *print_all(struct debugger *debugger, struct debugger_variab
 
 static struct error *print_list(struct debugger *debugger, struct debugger_variables *variables, struct arena *arena) {
     struct expr_limits limits = EXPR_IN_BRIEF;
-    limits.round_trips = debugger->options.is_hurried && debugger->round_trip_seconds > SLOW_LINK_SECONDS;
+    limits.round_trips = debugger->options.limits_round_trips && debugger->round_trip_seconds > SLOW_LINK_SECONDS;
     return print_all(debugger, variables->items, variables->count, limits, arena);
 }
 

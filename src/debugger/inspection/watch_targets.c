@@ -1,4 +1,4 @@
-/* Which field a user's words mean. */
+/* Which field a user's text means. */
 #include "debugger/host/host.h"
 #include "debugger/program/classes.h"
 #include "debugger/session/session.h"

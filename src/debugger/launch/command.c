@@ -26,14 +26,14 @@ static struct error *find_agent(struct arena *arena, const char **found) {
     return NULL;
 }
 
-const char *launch_agent_options(const char *word) {
+const char *launch_agent_options(const char *argument) {
     static const char *const prefixes[] = {"-agentlib:jdwp=", "-Xrunjdwp:", "-agentlib:jloupe-agent="};
     static const char *const libraries[] = {"libjdwp.so=", AGENT_FILE "="};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (string_starts_with(word, prefixes[i]))
-            return word + strlen(prefixes[i]);
-    for (size_t i = 0; i < COUNT_OF(libraries) && string_starts_with(word, "-agentpath:"); i++) {
-        const char *library = strstr(word, libraries[i]);
+        if (string_starts_with(argument, prefixes[i]))
+            return argument + strlen(prefixes[i]);
+    for (size_t i = 0; i < COUNT_OF(libraries) && string_starts_with(argument, "-agentpath:"); i++) {
+        const char *library = strstr(argument, libraries[i]);
         if (library)
             return library + strlen(libraries[i]);
     }
@@ -42,29 +42,30 @@ const char *launch_agent_options(const char *word) {
 
 /* Only one agent gets the capabilities that debugging takes. The main class or jar ends the JVM's own options. */
 static struct error *refuse_second_agent(const char *const *java) {
-    for (const char *const *word = java + 1; *word && !string_equals(*word, "-jar"); word++) {
-        bool is_value = string_equals(word[-1], "-cp") || string_equals(word[-1], "-classpath") ||
-                        string_equals(word[-1], "-p") || (string_starts_with(word[-1], "--") && !strchr(word[-1], '='));
-        if (**word != '-' && !is_value)
+    for (const char *const *argument = java + 1; *argument && !string_equals(*argument, "-jar"); argument++) {
+        bool is_value = string_equals(argument[-1], "-cp") || string_equals(argument[-1], "-classpath") ||
+                        string_equals(argument[-1], "-p") ||
+                        (string_starts_with(argument[-1], "--") && !strchr(argument[-1], '='));
+        if (**argument != '-' && !is_value)
             break;
-        const char *options = launch_agent_options(*word);
+        const char *options = launch_agent_options(*argument);
         if (options && strstr(options, "transport="))
             return error_new(ERROR_USAGE, "the command has a debugging agent already; leave out %s, or attach to it",
-                             *word);
+                             *argument);
     }
     return NULL;
 }
 
-static bool is_named_java(const char *word) {
-    return word && string_equals(path_last_part(word), "java");
+static bool is_named_java(const char *argument) {
+    return argument && string_equals(path_last_part(argument), "java");
 }
 
 /* Not so the second word of `env JAVA_HOME=/opt/java java`, or the third of `sudo -u java java`. */
-static bool is_launcher(const char *const *word) {
+static bool is_launcher(const char *const *argument) {
     struct stat status;
-    bool is_setting = (*word)[strcspn(*word, "=/")] == '=';
-    bool is_folder = strchr(*word, '/') && !stat(*word, &status) && S_ISDIR(status.st_mode);
-    return is_named_java(*word) && !is_setting && !is_folder && !is_named_java(word[1]);
+    bool is_setting = (*argument)[strcspn(*argument, "=/")] == '=';
+    bool is_folder = strchr(*argument, '/') && !stat(*argument, &status) && S_ISDIR(status.st_mode);
+    return is_named_java(*argument) && !is_setting && !is_folder && !is_named_java(argument[1]);
 }
 
 static bool is_changed(const char *variable, const char *const *changes) {
@@ -86,14 +87,14 @@ struct error *launch_command_build(struct launch_command *command, const struct 
     TRY(refuse_second_agent(java));
     const char *agent = NULL;
     TRY(find_agent(&command->arena, &agent));
-    for (const char *const *word = options->command; *word; word++) {
-        VECTOR_PUSH(&command->words, *word);
-        if (word == java)
-            VECTOR_PUSH(&command->words,
+    for (const char *const *argument = options->command; *argument; argument++) {
+        VECTOR_PUSH(&command->arguments, *argument);
+        if (argument == java)
+            VECTOR_PUSH(&command->arguments,
                         arena_printf(&command->arena, "-agentpath:%s=transport=dt_socket,server=n,suspend=y,address=%s",
                                      agent, address));
     }
-    VECTOR_PUSH(&command->words, NULL);
+    VECTOR_PUSH(&command->arguments, NULL);
 
     for (char **variable = environ; *variable; variable++)
         if (!is_changed(*variable, options->environment))
@@ -106,7 +107,7 @@ struct error *launch_command_build(struct launch_command *command, const struct 
 }
 
 void launch_command_free(struct launch_command *command) {
-    VECTOR_FREE(&command->words);
+    VECTOR_FREE(&command->arguments);
     VECTOR_FREE(&command->environment);
     arena_free(&command->arena);
 }

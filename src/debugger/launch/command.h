@@ -7,7 +7,7 @@
 
 /* A zeroed struct is empty. Both lists end with NULL. */
 struct launch_command {
-    VECTOR(const char *) words;
+    VECTOR(const char *) arguments;
     VECTOR(const char *) environment;
     struct arena arena;
 };
@@ -18,4 +18,4 @@ struct error *launch_command_build(struct launch_command *command, const struct 
 void launch_command_free(struct launch_command *command);
 
 /* If this option of a JVM loads our agent or the JDK's, the agent's options. Otherwise NULL. */
-const char *launch_agent_options(const char *word);
+const char *launch_agent_options(const char *argument);

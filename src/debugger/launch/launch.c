@@ -26,7 +26,7 @@ enum {
 };
 
 /* Where the JVM calls us: a socket in a folder that only we can enter. Both are gone once it has. */
-struct rendezvous {
+struct private_socket {
     char folder[LONGEST_TEMPORARY_FOLDER + 16];
     char address[LONGEST_TEMPORARY_FOLDER + 32];
     int socket;
@@ -37,7 +37,7 @@ static void close_if_open(int descriptor) {
         close(descriptor);
 }
 
-static struct error *rendezvous_open(struct rendezvous *place) {
+static struct error *private_socket_open(struct private_socket *place) {
     const char *parent = getenv("TMPDIR");
     /* A comma would end the agent's option. */
     if (!parent || *parent != '/' || strlen(parent) > LONGEST_TEMPORARY_FOLDER || strchr(parent, ','))
@@ -57,7 +57,7 @@ static struct error *rendezvous_open(struct rendezvous *place) {
     return NULL;
 }
 
-static void rendezvous_close(const struct rendezvous *place) {
+static void private_socket_close(const struct private_socket *place) {
     close_if_open(place->socket);
     if (*place->address) {
         unlink(place->address + strlen("unix:"));
@@ -78,8 +78,8 @@ static bool pipe_from_child(posix_spawn_file_actions_t *actions, int stream, int
  * The JVM holds the reading end of a pipe that only we can write to. The kernel signals the owner of that end when the
  * last writer is gone, and here the signal is SIGKILL. Unlike PR_SET_PDEATHSIG, we can take that back from outside.
  */
-static bool arm_lifeline(const struct launched *jvm) {
-    int end = jvm->lifeline[0];
+static bool arm_kill_pipe(const struct launched *jvm) {
+    int end = jvm->kill_pipe[0];
     return !fcntl(end, F_SETOWN, -jvm->pid) && !fcntl(end, F_SETSIG, SIGKILL) && !fcntl(end, F_SETFL, O_ASYNC);
 }
 
@@ -103,16 +103,16 @@ static struct error *spawn(struct launched *jvm, const struct launch_options *op
         posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
 
     int output = -1, errors = -1;
-    bool has_pipes = !pipe2(jvm->lifeline, O_CLOEXEC) &&
+    bool has_pipes = !pipe2(jvm->kill_pipe, O_CLOEXEC) &&
                      (!options->pipes_output || (pipe_from_child(&actions, STDOUT_FILENO, &jvm->output, &output) &&
                                                  pipe_from_child(&actions, STDERR_FILENO, &jvm->errors, &errors)));
     int failure = errno;
     if (has_pipes) {
         /* Onto itself, which clears close-on-exec. */
-        posix_spawn_file_actions_adddup2(&actions, jvm->lifeline[0], jvm->lifeline[0]);
+        posix_spawn_file_actions_adddup2(&actions, jvm->kill_pipe[0], jvm->kill_pipe[0]);
         bool had_volunteered = oom_withdraw();
-        failure = posix_spawnp(&jvm->pid, command->words.items[0], &actions, &attributes,
-                               (char *const *)command->words.items, (char *const *)command->environment.items);
+        failure = posix_spawnp(&jvm->pid, command->arguments.items[0], &actions, &attributes,
+                               (char *const *)command->arguments.items, (char *const *)command->environment.items);
         if (had_volunteered)
             oom_volunteer();
     }
@@ -123,10 +123,10 @@ static struct error *spawn(struct launched *jvm, const struct launch_options *op
     if (failure) {
         jvm->has_ended = true;
         return error_new(failure == ENOENT ? ERROR_NOT_FOUND : ERROR_FAILED, "cannot run %s: %s%s",
-                         command->words.items[0], strerror(failure),
+                         command->arguments.items[0], strerror(failure),
                          failure == ENOENT ? "; put a JDK's bin folder on the PATH, or give the whole path" : "");
     }
-    return arm_lifeline(jvm) ? NULL : error_from_errno("cannot tie the JVM's life to ours");
+    return arm_kill_pipe(jvm) ? NULL : error_from_errno("cannot tie the JVM's life to ours");
 }
 
 /* A JVM that fills its pipe before it connects would wait for us as we wait for it. */
@@ -141,9 +141,9 @@ static struct error *explain_early_end(struct launched *jvm) {
     buffer_append(said, jvm->early_errors.data, jvm->early_errors.length);
     while (said->length && said->data[said->length - 1] == '\n')
         said->length--;
-    const char *last_words = buffer_string(said) + said->length - MIN_OF(said->length, QUOTED_OUTPUT_LIMIT);
+    const char *last_output = buffer_string(said) + said->length - MIN_OF(said->length, QUOTED_OUTPUT_LIMIT);
     return error_new(ERROR_FAILED, "the JVM ended with status %d before it could be debugged%s%s", jvm->status,
-                     *last_words ? ": " : "; check its command line", last_words);
+                     *last_output ? ": " : "; check its command line", last_output);
 }
 
 static struct error *await_call(struct launched *jvm, int listening, int interrupt, int *connected) {
@@ -176,10 +176,10 @@ struct error *launch_jvm(const struct launch_options *options, int interrupt, st
     if (options->folder && (stat(options->folder, &status) || !S_ISDIR(status.st_mode)))
         return error_new(ERROR_NOT_FOUND, "cannot run the JVM in %s, as there is no such folder", options->folder);
     struct launched *started = memory_allocate(1, sizeof *started);
-    *started = (struct launched){.output = -1, .errors = -1, .lifeline = {-1, -1}};
-    struct rendezvous place = {.socket = -1};
+    *started = (struct launched){.output = -1, .errors = -1, .kill_pipe = {-1, -1}};
+    struct private_socket place = {.socket = -1};
     struct launch_command command = {0};
-    struct error *error = rendezvous_open(&place);
+    struct error *error = private_socket_open(&place);
     if (!error)
         error = launch_command_build(&command, options, place.address);
     if (!error)
@@ -191,16 +191,16 @@ struct error *launch_jvm(const struct launch_options *options, int interrupt, st
         launched_free(started);
     else
         *jvm = started;
-    rendezvous_close(&place);
+    private_socket_close(&place);
     return error;
 }
 
 void launched_release(struct launched *jvm) {
-    if (jvm->lifeline[0] >= 0)
-        fcntl(jvm->lifeline[0], F_SETFL, 0);
-    close_if_open(jvm->lifeline[0]);
-    close_if_open(jvm->lifeline[1]);
-    jvm->lifeline[0] = jvm->lifeline[1] = -1;
+    if (jvm->kill_pipe[0] >= 0)
+        fcntl(jvm->kill_pipe[0], F_SETFL, 0);
+    close_if_open(jvm->kill_pipe[0]);
+    close_if_open(jvm->kill_pipe[1]);
+    jvm->kill_pipe[0] = jvm->kill_pipe[1] = -1;
 }
 
 bool launched_wait(struct launched *jvm, int timeout_ms) {
@@ -223,12 +223,12 @@ bool launched_wait(struct launched *jvm, int timeout_ms) {
 void launched_free(struct launched *jvm) {
     if (!jvm)
         return;
-    bool is_ours = jvm->pid > 0 && !jvm->has_ended && jvm->lifeline[1] >= 0;
+    bool is_ours = jvm->pid > 0 && !jvm->has_ended && jvm->kill_pipe[1] >= 0;
     if (is_ours && !kill(-jvm->pid, SIGKILL))
         while (waitpid(jvm->pid, NULL, 0) < 0 && errno == EINTR)
             continue;
-    close_if_open(jvm->lifeline[1]);
-    close_if_open(jvm->lifeline[0]);
+    close_if_open(jvm->kill_pipe[1]);
+    close_if_open(jvm->kill_pipe[0]);
     close_if_open(jvm->output);
     close_if_open(jvm->errors);
     buffer_free(&jvm->early_output);

@@ -28,7 +28,7 @@ struct launched {
     int errors;
     struct buffer early_output; /* What it wrote to them before it connected. */
     struct buffer early_errors;
-    int lifeline[2];
+    int kill_pipe[2];
     bool has_ended;
     int status; /* Once it has ended: its exit status, or 128 plus the signal. */
     int signal; /* What killed it, or 0. */

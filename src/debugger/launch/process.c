@@ -76,9 +76,9 @@ static void take_options(struct process *process, const char *options) {
     }
 }
 
-static void take_words(struct process *process, char *text) {
-    for (char *word; (word = strsep(&text, " \t\r\n\"'"));)
-        take_options(process, launch_agent_options(word));
+static void take_arguments(struct process *process, char *text) {
+    for (char *argument; (argument = strsep(&text, " \t\r\n\"'"));)
+        take_options(process, launch_agent_options(argument));
 }
 
 static void take_argument_file(struct process *process, const char *path) {
@@ -89,7 +89,7 @@ static void take_argument_file(struct process *process, const char *path) {
     struct buffer text = {0};
     if (!fstat(file, &status) && S_ISREG(status.st_mode) &&
         buffer_add_file(&text, arena_printf(&process->arena, "/proc/self/fd/%d", file)))
-        take_words(process, buffer_string(&text));
+        take_arguments(process, buffer_string(&text));
     buffer_free(&text);
     close(file);
 }
@@ -104,17 +104,18 @@ static void read_options(struct process *process) {
         const char *name = strsep(&value, "=");
         if (string_equals(name, "JAVA_TOOL_OPTIONS") || string_equals(name, "JDK_JAVA_OPTIONS") ||
             string_equals(name, "_JAVA_OPTIONS"))
-            take_words(process, value);
+            take_arguments(process, value);
         else if (string_equals(name, "_JAVA_JDWP_OPTIONS"))
             appended = value;
     }
-    const char *words = read_part(process, "cmdline", &size);
+    const char *arguments = read_part(process, "cmdline", &size);
     /* A later one is an argument of the program's, as when Maven is told how to start its tests. */
-    for (const char *word = words; word && word < words + size && !process->has_options; word += strlen(word) + 1) {
-        if (*word == '@')
-            take_argument_file(process, word + 1);
+    for (const char *argument = arguments; argument && argument < arguments + size && !process->has_options;
+         argument += strlen(argument) + 1) {
+        if (*argument == '@')
+            take_argument_file(process, argument + 1);
         else
-            take_options(process, launch_agent_options(word));
+            take_options(process, launch_agent_options(argument));
     }
     take_options(process, appended);
 }
@@ -134,16 +135,12 @@ static struct error *read_socket_inodes(struct process *process) {
     return NULL;
 }
 
-/* The kernel prints an address as 32-bit words in its own byte order. A wildcard is reached over loopback. */
+/* The kernel prints an address as 32-bit numbers in its own byte order. A wildcard is reached over loopback. */
 static void decode_host(const char *digits, int family, char host[INET6_ADDRSTRLEN]) {
-    uint32_t words[4] = {0};
-    for (size_t i = 0; i < strlen(digits) / 8; i++) {
-        char word[9] = "";
-        memcpy(word, digits + 8 * i, 8);
-        words[i] = strtoul(word, NULL, 16);
-    }
-    if (words[0] | words[1] | words[2] | words[3])
-        inet_ntop(family, words, host, INET6_ADDRSTRLEN);
+    uint32_t parts[4] = {0};
+    sscanf(digits, "%8x%8x%8x%8x", &parts[0], &parts[1], &parts[2], &parts[3]); /* IPv4 has only the first. */
+    if (parts[0] | parts[1] | parts[2] | parts[3])
+        inet_ntop(family, parts, host, INET6_ADDRSTRLEN);
 }
 
 static void read_listening_sockets(struct process *process, const char *table, int family) {

@@ -2,43 +2,43 @@
 
 #include "debugger/link/replies.h"
 
-static void read_object(struct jdwp_reader *in, struct occurrence *occurrence) {
-    occurrence->object = jdwp_read_value(in).bits;
+static void read_object(struct jdwp_reader *in, struct jvm_event *jvm_event) {
+    jvm_event->object = jdwp_read_value(in).bits;
 }
 
-static bool read_occurrence(struct jdwp_reader *in, struct arena *arena, struct occurrence *occurrence) {
-    occurrence->kind = jdwp_read_byte(in);
-    occurrence->request = jdwp_read_int(in);
-    if (occurrence->kind == JDWP_EVENT_VM_DEATH)
+static bool read_jvm_event(struct jdwp_reader *in, struct arena *arena, struct jvm_event *jvm_event) {
+    jvm_event->kind = jdwp_read_byte(in);
+    jvm_event->request = jdwp_read_int(in);
+    if (jvm_event->kind == JDWP_EVENT_VM_DEATH)
         return true;
-    occurrence->thread = jdwp_read_id(in);
-    if (occurrence->kind == JDWP_EVENT_VM_START)
+    jvm_event->thread = jdwp_read_id(in);
+    if (jvm_event->kind == JDWP_EVENT_VM_START)
         return true;
-    if (occurrence->kind == JDWP_EVENT_CLASS_PREPARE) {
-        occurrence->location.tag = jdwp_read_byte(in);
-        occurrence->location.type = jdwp_read_id(in);
-        occurrence->signature = read_text(in, arena);
+    if (jvm_event->kind == JDWP_EVENT_CLASS_PREPARE) {
+        jvm_event->location.tag = jdwp_read_byte(in);
+        jvm_event->location.type = jdwp_read_id(in);
+        jvm_event->signature = read_text(in, arena);
         jdwp_read_int(in);
-        return strlen(occurrence->signature) > 2;
+        return strlen(jvm_event->signature) > 2;
     }
-    occurrence->location = jdwp_read_location(in);
-    switch (occurrence->kind) {
+    jvm_event->location = jdwp_read_location(in);
+    switch (jvm_event->kind) {
     case JDWP_EVENT_SINGLE_STEP:
     case JDWP_EVENT_BREAKPOINT:
         return true;
     case JDWP_EVENT_METHOD_EXIT_WITH_RETURN_VALUE:
-        occurrence->value = jdwp_read_value(in);
+        jvm_event->value = jdwp_read_value(in);
         return true;
     case JDWP_EVENT_EXCEPTION:
-        read_object(in, occurrence);
-        occurrence->catcher = jdwp_read_location(in);
+        read_object(in, jvm_event);
+        jvm_event->catcher = jdwp_read_location(in);
         return true;
     case JDWP_EVENT_FIELD_ACCESS:
     case JDWP_EVENT_FIELD_MODIFICATION:
         jdwp_read_bytes(in, 1 + 2 * JDWP_ID_SIZE); /* The request tells which field it is. */
-        read_object(in, occurrence);
-        if (occurrence->kind == JDWP_EVENT_FIELD_MODIFICATION)
-            occurrence->value = jdwp_read_value(in);
+        read_object(in, jvm_event);
+        if (jvm_event->kind == JDWP_EVENT_FIELD_MODIFICATION)
+            jvm_event->value = jdwp_read_value(in);
         return true;
     default:
         return false; /* It was never asked for. */
@@ -51,7 +51,7 @@ bool composite_read(struct composite *composite, const struct incoming *incoming
     composite->count = jdwp_read_count(&in, 5);
     composite->items = arena_allocate(&composite->arena, composite->count, sizeof *composite->items);
     for (size_t i = 0; i < composite->count; i++) {
-        if (!read_occurrence(&in, &composite->arena, &composite->items[i]))
+        if (!read_jvm_event(&in, &composite->arena, &composite->items[i]))
             return false;
     }
     return composite->count && !in.failed;

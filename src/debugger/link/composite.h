@@ -4,7 +4,7 @@
 #include "debugger/link/wire.h"
 
 /* One event of a composite. */
-struct occurrence {
+struct jvm_event {
     enum jdwp_event_kind kind;
     int32_t request;
     uint64_t thread;
@@ -18,7 +18,7 @@ struct occurrence {
 struct composite {
     struct arena arena;
     enum jdwp_suspend_policy policy;
-    struct occurrence *items;
+    struct jvm_event *items;
     size_t count;
     const char *warning; /* Why the agent could not evaluate a condition, */
     int32_t warned;      /* and of which request. */

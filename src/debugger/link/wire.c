@@ -198,9 +198,9 @@ struct error *wire_wait(struct wire *wire, const struct reply *reply) {
     if (reply->has_come)
         return NULL;
     double last_news = clock_seconds();
-    bool is_hopeless = wire->is_stalled && is_interrupted(wire);
-    while (!is_hopeless && !reply->has_come)
-        is_hopeless = !wait_a_while(wire, &last_news);
+    bool has_given_up = wire->is_stalled && is_interrupted(wire);
+    while (!has_given_up && !reply->has_come)
+        has_given_up = !wait_a_while(wire, &last_news);
     wire->is_stalled = !reply->has_come;
     if (reply->has_come)
         return NULL;

@@ -40,7 +40,7 @@ static struct error *survey_stacks(struct debugger *debugger, uint64_t thread, s
     return NULL;
 }
 
-static void warn_of_gaps(struct debugger *debugger, const class_list *classes, enum redefinition_news news,
+static void warn_of_gaps(struct debugger *debugger, const class_list *classes, enum redefinition_cause cause,
                          uint64_t thread) {
     struct arena *arena = &debugger->state.arena;
     struct survey survey = {0};
@@ -52,7 +52,7 @@ static void warn_of_gaps(struct debugger *debugger, const class_list *classes, e
         if (!is_surveyed)
             point_report_error(debugger, *point, survey_stacks(debugger, thread, &survey));
         is_surveyed = true;
-        if (news == REDEFINED_EARLIER && !survey.is_instrumenting)
+        if (cause == REDEFINED_EARLIER && !survey.is_instrumenting)
             point_give_warning(debugger, *point,
                                arena_printf(arena,
                                             "a native agent has redefined %s or a superclass, and hits since then may "
@@ -70,16 +70,16 @@ static void warn_of_gaps(struct debugger *debugger, const class_list *classes, e
     VECTOR_FREE(&survey.running_old_code);
 }
 
-void redefinitions_follow(struct debugger *debugger, const class_list *classes, enum redefinition_news news,
+void redefinitions_follow(struct debugger *debugger, const class_list *classes, enum redefinition_cause cause,
                           uint64_t thread) {
     session_hold(debugger);
     classes_forget_code(debugger, classes);
-    if (news != REDEFINED_BY_US)
-        warn_of_gaps(debugger, classes, news, thread);
+    if (cause != REDEFINED_BY_US)
+        warn_of_gaps(debugger, classes, cause, thread);
     /* The JDK's agent sets no breakpoint where it believes that it has one, so all must go before any comes back. */
-    points_uproot(debugger, classes);
-    step_uproot_goals(debugger, classes);
+    points_drop_sites(debugger, classes);
+    step_clear_goals(debugger, classes);
     redefinition_detection_renew(debugger, classes);
-    points_plant_again(debugger, news == REDEFINED_BY_US);
+    points_plant_again(debugger, cause == REDEFINED_BY_US);
     session_warn(debugger, "cannot run on to that line", step_plant_goals_again(debugger, classes));
 }

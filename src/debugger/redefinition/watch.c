@@ -9,29 +9,29 @@
 static const double POLL_SECONDS = 1;
 
 /* Frees the list. Returns whether there was anything in it. */
-static bool follow(struct debugger *debugger, class_list *changed, enum redefinition_news news, uint64_t thread) {
+static bool follow(struct debugger *debugger, class_list *changed, enum redefinition_cause cause, uint64_t thread) {
     bool has_any = changed->count;
     if (has_any)
-        redefinitions_follow(debugger, changed, news, thread);
+        redefinitions_follow(debugger, changed, cause, thread);
     VECTOR_FREE(changed);
     return has_any;
 }
 
-bool redefinition_watch_owns(const struct debugger *debugger, const struct occurrence *occurrence) {
+bool redefinition_watch_owns(const struct debugger *debugger, const struct jvm_event *jvm_event) {
     const struct redefinition_watch *watch = &debugger->redefinitions;
-    bool owns = occurrence->kind == JDWP_EVENT_CLASS_PREPARE &&
-                (occurrence->request == JDWP_REDEFINITION_REQUEST || occurrence->request == watch->prepare_request);
+    bool owns = jvm_event->kind == JDWP_EVENT_CLASS_PREPARE &&
+                (jvm_event->request == JDWP_REDEFINITION_REQUEST || jvm_event->request == watch->prepare_request);
     VECTOR_EACH (hook, &watch->hooks)
-        owns |= *hook == occurrence->request;
+        owns |= *hook == jvm_event->request;
     return owns;
 }
 
 void redefinition_watch_serve(struct debugger *debugger, const struct composite *composite) {
     class_list changed = {0};
-    enum redefinition_news news = REDEFINED_JUST_NOW;
-    for (const struct occurrence *each = composite->items; each < composite->items + composite->count; each++) {
+    enum redefinition_cause cause = REDEFINED_JUST_NOW;
+    for (const struct jvm_event *each = composite->items; each < composite->items + composite->count; each++) {
         if (each->kind == JDWP_EVENT_VM_DEATH && each->request && debugger->redefinitions.count_field) {
-            news = REDEFINED_EARLIER;
+            cause = REDEFINED_EARLIER;
             redefinition_find_changed(debugger, &changed);
         }
         if (!redefinition_watch_owns(debugger, each))
@@ -44,7 +44,7 @@ void redefinition_watch_serve(struct debugger *debugger, const struct composite 
         else
             redefinition_set_hooks(debugger, class);
     }
-    follow(debugger, &changed, news, composite->items[0].thread);
+    follow(debugger, &changed, cause, composite->items[0].thread);
 }
 
 void redefinition_watch_check(struct debugger *debugger, struct jdwp_location location) {
@@ -56,7 +56,7 @@ void redefinition_watch_check(struct debugger *debugger, struct jdwp_location lo
     follow(debugger, &changed, REDEFINED_EARLIER, 0);
 }
 
-void redefinition_watch_settle(struct debugger *debugger) {
+void redefinition_watch_catch_up(struct debugger *debugger) {
     class_list changed = {0};
     session_hold_if_instrumented(debugger);
     redefinition_find_changed(debugger, &changed);

@@ -20,7 +20,7 @@ bool debugger_is_stopped(const struct debugger *debugger) {
 }
 
 void session_enter(struct debugger *debugger) {
-    if (!debugger->holds_vm)
+    if (!debugger->holds_jvm)
         session_drop_state(debugger);
 }
 
@@ -35,14 +35,14 @@ void session_drop_state(struct debugger *debugger) {
 }
 
 void session_hold(struct debugger *debugger) {
-    if (debugger->holds_vm)
+    if (debugger->holds_jvm)
         return;
     if (!debugger->facts.is_read_only)
         POST(debugger, JDWP_VM_SUSPEND);
     if (debugger->held_by_event)
         POST(debugger, JDWP_THREAD_RESUME, ID(debugger->held_by_event));
     debugger->held_by_event = 0;
-    debugger->holds_vm = true;
+    debugger->holds_jvm = true;
     cache_forget(&debugger->state);
 }
 
@@ -53,7 +53,7 @@ struct error *session_check_writable(const struct debugger *debugger) {
 }
 
 bool session_has_suspended(const struct debugger *debugger, uint64_t thread) {
-    return debugger->holds_vm || debugger->held_by_event == thread || words_contain(&debugger->held_threads, thread);
+    return debugger->holds_jvm || debugger->held_by_event == thread || words_contain(&debugger->held_threads, thread);
 }
 
 void session_emit(struct debugger *debugger, struct debugger_event event) {
@@ -95,13 +95,13 @@ void session_clear_request(struct debugger *debugger, enum jdwp_event_kind kind,
 }
 
 void session_release(struct debugger *debugger) {
-    if (debugger->has_stop || debugger->undecided.count || !(debugger->holds_vm || debugger->held_by_event))
+    if (debugger->has_stop || debugger->undecided.count || !(debugger->holds_jvm || debugger->held_by_event))
         return;
-    if (debugger->holds_vm)
+    if (debugger->holds_jvm)
         POST(debugger, JDWP_VM_RESUME);
     else
         POST(debugger, JDWP_THREAD_RESUME, ID(debugger->held_by_event));
-    debugger->holds_vm = false;
+    debugger->holds_jvm = false;
     debugger->held_by_event = 0;
     cache_forget(&debugger->state);
 }

@@ -79,9 +79,9 @@ struct debugger {
     void (*take_incoming)(struct debugger *debugger, uint64_t caller);
     struct buffer question;
     struct reply *last_deferred;
-    int descriptor; /* An epoll of the socket and of `alarm`. */
-    int alarm;      /* A timer for work that no packet announces. */
-    bool is_alarm_set;
+    int descriptor; /* An epoll of the socket and of `timer`. */
+    int timer;      /* For work that no packet announces. */
+    bool is_timer_set;
     bool is_logging; /* The host is at the hit of a log point. */
     int features;
     struct debugger_options options;
@@ -99,11 +99,11 @@ struct debugger {
     word_list pinned;              /* The others. */
     struct map long_strings;       /* To their beginnings, in the lasting arena. */
 
-    uint64_t held_by_event;   /* Without `holds_vm`: the thread whose event is being decided on, if suspended by it. */
-    bool holds_vm;            /* We have exactly one suspension of the whole JVM. */
+    uint64_t held_by_event;   /* Without `holds_jvm`: the thread whose event is being decided on, if suspended by it. */
+    bool holds_jvm;           /* We have exactly one suspension of the whole JVM. */
     bool is_stopped;          /* The front end knows of it. */
     bool has_stop;            /* A stop has been made, and may still be among the events. */
-    bool is_start_waived;     /* The user has asked to run before hearing of the start. */
+    bool skips_start_stop;    /* The user has asked to run before hearing of the start. */
     bool is_dying, has_ended; /* The JVM has said so; we have. */
     uint64_t last_thread;
     VECTOR(struct composite) undecided; /* Those that came while it was stopped. They hold no suspension. */

@@ -54,7 +54,7 @@ struct scanner {
     const char *next;
 };
 
-static bool is_word_byte(char byte) {
+static bool is_name_byte(char byte) {
     return isalnum((unsigned char)byte) || byte == '_' || byte == '$' || byte & 0x80;
 }
 
@@ -71,7 +71,7 @@ static size_t peek_token(struct scanner *scanner) {
             scanner->next++;
         } else {
             size_t length = 0;
-            while (is_word_byte(at[length]))
+            while (is_name_byte(at[length]))
                 length++;
             return MAX_OF(length, 1);
         }
@@ -91,7 +91,7 @@ void source_add_package_folders(const struct source *source, struct buffer *out)
             break;
     }
     /* Kotlin, Scala and Groovy need no semicolon, so the name ends where no dot follows. */
-    while (length && (scanner.next += length, length = peek_token(&scanner)) && is_word_byte(*scanner.next)) {
+    while (length && (scanner.next += length, length = peek_token(&scanner)) && is_name_byte(*scanner.next)) {
         buffer_append(out, scanner.next, length);
         buffer_add_char(out, '/');
         scanner.next += length;

@@ -74,7 +74,7 @@ static bool has_goals_in(struct debugger *debugger, const class_list *classes) {
     return step->goals.count && class_list_has(classes, class_of_id(debugger, step->origin.tag, step->origin.type));
 }
 
-void step_uproot_goals(struct debugger *debugger, const class_list *classes) {
+void step_clear_goals(struct debugger *debugger, const class_list *classes) {
     if (has_goals_in(debugger, classes))
         VECTOR_EACH (goal, &debugger->step.goals)
             session_clear_request(debugger, JDWP_EVENT_BREAKPOINT, goal);
@@ -94,7 +94,7 @@ static size_t height_now(struct debugger *debugger) {
 }
 
 /* Returns whether the step goes on. */
-static bool await_next_leg(struct debugger *debugger, struct reply *reply) {
+static bool await_next_request(struct debugger *debugger, struct reply *reply) {
     struct error *error = await_request(debugger, reply, &debugger->step.request);
     if (error) {
         const char *text = arena_printf(&debugger->state.arena, "Warning: the step ends early: %s", error->message);
@@ -123,7 +123,7 @@ static bool unwind_further(struct debugger *debugger, struct jdwp_location locat
     session_clear_request(debugger, JDWP_EVENT_SINGLE_STEP, &step->request);
     struct reply *reply = step->is_unwinding ? step_request(debugger, DEBUGGER_STEP_OUT, NULL)
                                              : step_request(debugger, step->kind, place.class_name);
-    return await_next_leg(debugger, reply);
+    return await_next_request(debugger, reply);
 }
 
 /* The JVM makes a class between a lambda and its caller. It has no source. */
@@ -142,27 +142,27 @@ static bool pass_caller(struct debugger *debugger, struct jdwp_location location
     if (!is_skipped && !is_in_lambda_class(debugger, location))
         return false;
     session_clear_request(debugger, JDWP_EVENT_SINGLE_STEP, &step->request);
-    return await_next_leg(debugger, step_request(debugger, DEBUGGER_STEP_OUT, from));
+    return await_next_request(debugger, step_request(debugger, DEBUGGER_STEP_OUT, from));
 }
 
-bool step_ends_at(struct debugger *debugger, const struct occurrence *occurrence, const char **text) {
+bool step_ends_at(struct debugger *debugger, const struct jvm_event *jvm_event, const char **text) {
     struct step *step = &debugger->step;
-    if (!step->thread || occurrence->thread != step->thread)
+    if (!step->thread || jvm_event->thread != step->thread)
         return false;
-    if (occurrence->request == step->exit_request && occurrence->location.method == step->origin.method &&
+    if (jvm_event->request == step->exit_request && jvm_event->location.method == step->origin.method &&
         height_now(debugger) == step->height) {
-        step->returned = occurrence->value;
+        step->returned = jvm_event->value;
         session_clear_request(debugger, JDWP_EVENT_METHOD_EXIT_WITH_RETURN_VALUE, &step->exit_request);
     }
     VECTOR_EACH (goal, &step->goals) {
-        if (*goal == occurrence->request)
+        if (*goal == jvm_event->request)
             return height_now(debugger) <= step->height;
     }
-    if (occurrence->request != step->request || (step->is_unwinding && unwind_further(debugger, occurrence->location)))
+    if (jvm_event->request != step->request || (step->is_unwinding && unwind_further(debugger, jvm_event->location)))
         return false;
-    if (step->returning_class && pass_caller(debugger, occurrence->location))
+    if (step->returning_class && pass_caller(debugger, jvm_event->location))
         return false;
-    if (step->kind != DEBUGGER_STEP_INSTRUCTION && is_in_lambda_class(debugger, occurrence->location))
+    if (step->kind != DEBUGGER_STEP_INSTRUCTION && is_in_lambda_class(debugger, jvm_event->location))
         return false;
     if (step->returned.tag) {
         host_leave_frame(debugger);

@@ -19,7 +19,7 @@ void step_cancel(struct debugger *debugger);
 /* Sets breakpoints at a line of the location's method, or with line 0 at every later one. */
 struct error *step_plant_goals(struct debugger *debugger, struct jdwp_location location, int line) MUST_USE;
 /* For the breakpoints of debugger_run_until(), if they are in one of these redefined classes. */
-void step_uproot_goals(struct debugger *debugger, const class_list *classes);
+void step_clear_goals(struct debugger *debugger, const class_list *classes);
 struct error *step_plant_goals_again(struct debugger *debugger, const class_list *classes) MUST_USE;
-/* Whether the occurrence ends the step that is under way. `text` then gets what the method returned, or NULL. */
-bool step_ends_at(struct debugger *debugger, const struct occurrence *occurrence, const char **text);
+/* Whether the event ends the step that is under way. `text` then gets what the method returned, or NULL. */
+bool step_ends_at(struct debugger *debugger, const struct jvm_event *jvm_event, const char **text);

@@ -64,7 +64,7 @@ static struct error *count_up_to(struct expr_host *host, struct collection *coll
 }
 
 static struct error *count_by_walking(struct expr_host *host, struct collection *collection) {
-    return count_up_to(host, collection, host->ops->settle ? MOST_COUNTED_REMOTELY : MOST_COUNTED);
+    return count_up_to(host, collection, host->ops->await_deferred ? MOST_COUNTED_REMOTELY : MOST_COUNTED);
 }
 
 struct error *collection_count_all(struct expr_host *host, struct collection *collection) {

@@ -65,7 +65,7 @@ void walk_slots(struct walk *walk, uint64_t array, int stride,
     double entries_per_slot = (double)walk->collection->stored / MAX_OF(length, 1);
     double likely = (double)(walk->to_skip + walk->wanted) / entries_per_slot;
     bool is_worth_checking =
-        !walk->host->ops->settle || length <= MAX_OF(MOST_SLOTS_CHECKED_REMOTELY, 4 * walk->wanted);
+        !walk->host->ops->await_deferred || length <= MAX_OF(MOST_SLOTS_CHECKED_REMOTELY, 4 * walk->wanted);
     int32_t size = 2 * (int32_t)MIN_OF(likely + 16, LARGEST_CHUNK / 2.0);
     struct expr_value *chunk = memory_allocate(size, sizeof *chunk);
     for (int32_t done = 0, count; done < length && walk->wanted > 0 && (walk->expected > 0 || is_worth_checking);

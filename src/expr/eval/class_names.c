@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 
 /* Looking further can run a class loader, so every name first gets a look among the loaded classes. */
-enum effort {
+enum reach {
     LOADED_ONLY,
     ANY_CLASS,
 };
@@ -67,12 +67,12 @@ static struct error *find_in_scope(struct expr_host *host, const char *name, boo
     return *out ? NULL : find_joined(host, "L", 1, "java/lang/", name, from, loads, out);
 }
 
-static struct error *find_simple(struct expr_host *host, const char *name, const char *member, enum effort effort,
+static struct error *find_simple(struct expr_host *host, const char *name, const char *member, enum reach reach,
                                  struct expr_class **out) {
     static const char *const usual_packages[] = {"java/util/", "java/util/concurrent/", "java/util/concurrent/atomic/",
                                                  "java/math/", "java/time/"};
     *out = NULL;
-    if (effort == LOADED_ONLY)
+    if (reach == LOADED_ONLY)
         return find_in_scope(host, name, false, out);
     if (!looks_like_class(name))
         return NULL;
@@ -132,18 +132,18 @@ static struct error *extend_prefix(struct expr_host *host, const struct node *no
 }
 
 static struct error *search_prefix(struct expr_host *host, const struct node *node, const char *member,
-                                   enum effort effort, bool is_type, struct class_prefix *out) {
+                                   enum reach reach, bool is_type, struct class_prefix *out) {
     *out = (struct class_prefix){0};
     if (!node->left) {
-        TRY(find_simple(host, node->name, member, effort, &out->class));
+        TRY(find_simple(host, node->name, member, reach, &out->class));
     } else {
-        TRY(search_prefix(host, node->left, is_type ? NULL : node->name, effort, is_type, out));
+        TRY(search_prefix(host, node->left, is_type ? NULL : node->name, reach, is_type, out));
         if (out->node)
             return out->node == node->left ? extend_prefix(host, node, !is_type, out) : NULL;
         struct buffer path = {0};
         add_dotted_name(&path, node, '/');
         struct error *error = find_joined(host, "L", 1, "", buffer_string(&path), host->frame.class,
-                                          effort == ANY_CLASS && looks_like_class(node->name), &out->class);
+                                          reach == ANY_CLASS && looks_like_class(node->name), &out->class);
         buffer_free(&path);
         TRY(error);
     }
@@ -225,7 +225,7 @@ static struct error *refuse_unknown_class(struct evaluation *evaluation, const s
     if (host->is_passive && member && !node->left)
         name = arena_printf(&host->arena, "%s with a field %s", name, member);
     return fail_at(evaluation, node,
-                   error_new(ERROR_NOT_FOUND, "no class %s %s%s%s", name, host_words_for_loaded(host),
+                   error_new(ERROR_NOT_FOUND, "no class %s %s%s%s", name, host_phrase_for_loaded(host),
                              why_not              ? ", and "
                              : host_can_run(host) ? " or can be loaded; try its full name"
                                                   : "",

@@ -5,14 +5,14 @@
 
 struct completer {
     struct expr_host *host;
-    const char *word;
+    const char *typed_name;
     const char *scope; /* What a class's signature must start with: "Ljava/util/" or "Ljava/util/Map$". */
     VECTOR(struct expr_candidate) candidates;
 };
 
 static void offer(struct completer *completer, const char *name, size_t length, int kind) {
-    size_t typed = strlen(completer->word);
-    if (length < typed || !length || strncmp(name, completer->word, typed) != 0 || is_digit(*name))
+    size_t typed = strlen(completer->typed_name);
+    if (length < typed || !length || strncmp(name, completer->typed_name, typed) != 0 || is_digit(*name))
         return;
     /* What the compiler made up has a $ in its name. */
     for (size_t i = 0; i < length; i++)
@@ -22,7 +22,7 @@ static void offer(struct completer *completer, const char *name, size_t length, 
                 (struct expr_candidate){arena_copy_text(&completer->host->arena, name, length), kind});
 }
 
-static void offer_word(struct completer *completer, const char *name, int kind) {
+static void offer_name(struct completer *completer, const char *name, int kind) {
     offer(completer, name, strlen(name), kind);
 }
 
@@ -35,13 +35,13 @@ static void offer_members(struct completer *completer, struct expr_class *class,
         for (size_t i = 0; i < each->field_count; i++) {
             const char *name = each->fields[i].name;
             if (!only_static || each->fields[i].access & ACC_STATIC)
-                offer_word(completer, name + (string_starts_with(name, "val$") ? 4 : 0), EXPR_CANDIDATE_FIELD);
+                offer_name(completer, name + (string_starts_with(name, "val$") ? 4 : 0), EXPR_CANDIDATE_FIELD);
         }
         error = ASK(host, describe, ancestors.items[k], EXPR_METHODS);
         for (size_t i = 0; !error && i < each->method_count; i++)
             if ((!only_static || each->methods[i].access & ACC_STATIC) &&
                 member_is_accessible(&each->methods[i], host->frame.class))
-                offer_word(completer, each->methods[i].name, EXPR_CANDIDATE_METHOD);
+                offer_name(completer, each->methods[i].name, EXPR_CANDIDATE_METHOD);
     }
     error_free(error);
     VECTOR_FREE(&ancestors);
@@ -73,21 +73,21 @@ static void offer_scope(struct completer *completer) {
     static const char *const keywords[] = {"true", "false", "null", "new", "instanceof"};
     const struct expr_frame *frame = &completer->host->frame;
     for (size_t i = 0; i < frame->local_count; i++)
-        offer_word(completer, frame->locals[i].name, EXPR_CANDIDATE_LOCAL);
+        offer_name(completer, frame->locals[i].name, EXPR_CANDIDATE_LOCAL);
     if (frame->has_this)
-        offer_word(completer, "this", EXPR_CANDIDATE_KEYWORD);
+        offer_name(completer, "this", EXPR_CANDIDATE_KEYWORD);
     for (struct expr_class *scope = frame->class; scope;) {
         offer_members(completer, scope, !frame->has_this);
-        if (*completer->word)
+        if (*completer->typed_name)
             offer_member_classes(completer, scope);
         struct error *error = scope_find_enclosing(completer->host, scope, &scope);
         scope = error ? NULL : scope;
         error_free(error);
     }
-    if (!*completer->word)
+    if (!*completer->typed_name)
         return;
     for (size_t i = 0; i < COUNT_OF(keywords); i++)
-        offer_word(completer, keywords[i], EXPR_CANDIDATE_KEYWORD);
+        offer_name(completer, keywords[i], EXPR_CANDIDATE_KEYWORD);
     offer_classes(completer, "L");
 }
 
@@ -104,7 +104,7 @@ static void offer_members_of_value(struct completer *completer, struct evaluatio
     if (!class && type && *type == 'L')
         error_free(ASK(completer->host, find_class, type, completer->host->frame.class, &class));
     if (type && *type == '[')
-        offer_word(completer, "length", EXPR_CANDIDATE_FIELD);
+        offer_name(completer, "length", EXPR_CANDIDATE_FIELD);
     else if (class)
         offer_members(completer, class, false);
 }
@@ -121,7 +121,7 @@ static void offer_after_dot(struct completer *completer, const struct expr *expr
     } else if (class) {
         offer_members(completer, class, true);
         offer_member_classes(completer, class);
-        offer_word(completer, "class", EXPR_CANDIDATE_KEYWORD);
+        offer_name(completer, "class", EXPR_CANDIDATE_KEYWORD);
     } else {
         offer_members_of_value(completer, &evaluation, expr->root);
     }
@@ -188,7 +188,7 @@ struct expr_completion expr_complete(struct expr_host *host, const char *prefix)
     read_only.new_array = NULL;
     read_only.invoke = NULL;
     host->ops = &read_only;
-    struct completer completer = {.host = host, .word = prefix + completion.start};
+    struct completer completer = {.host = host, .typed_name = prefix + completion.start};
     if (completion.start && prefix[completion.start - 1] == '.')
         offer_after(&completer, arena_copy_text(&host->arena, prefix + operand, completion.start - 1 - operand));
     else

@@ -118,7 +118,7 @@ OUT_OF_LINE static struct error *evaluate_type_test(struct evaluation *evaluatio
     TRY(value_is_instance(host, out->value, signature, class, &is_instance));
     const struct node *written = node->right->left;
     if (!is_instance && written && !written->left)
-        TRY(fail_at(evaluation, written, refuse_if_of_namesake(host, out->value, written->name, class)));
+        TRY(fail_at(evaluation, written, refuse_if_of_same_name(host, out->value, written->name, class)));
     if (is_instance && node->name) {
         struct binding binding = {evaluation->bindings, node->name, {out->value, signature, out->is_constant}};
         evaluation->bindings = arena_copy(&host->arena, &binding, sizeof binding);

@@ -48,12 +48,12 @@ void host_remark(struct expr_host *host, const char *format, ...) PRINTF_LIKE(2)
 struct error *resolve_tested_type(struct evaluation *evaluation, const struct node *type, struct expr_value value,
                                   const char **signature, struct expr_class **element);
 /* Whether a node that has just failed stands for an object that does not exist yet, such as an enum's constant. */
-bool is_unborn(struct evaluation *evaluation, const struct node *node);
+bool is_uncreated(struct evaluation *evaluation, const struct node *node);
 /* Not where that could turn out to be null, a number or an interned string. */
-bool can_compare_with_unborn(const struct node *node, const struct operand *operand);
+bool can_compare_with_uncreated(const struct node *node, const struct operand *operand);
 /* `missing` is the class that it lacked, or NULL. */
-struct error *compare_with_unborn(struct evaluation *evaluation, const struct node *node, const struct node *missing,
-                                  struct expr_value value, bool *is_same);
+struct error *compare_with_uncreated(struct evaluation *evaluation, const struct node *node, const struct node *missing,
+                                     struct expr_value value, bool *is_same);
 
 /* operators.c */
 struct error *evaluate_unary(struct evaluation *evaluation, const struct node *node, struct operand *out);
@@ -118,8 +118,8 @@ enum import_kind {
 struct error *find_imported_class(struct expr_host *host, const char *name, const char *member, enum import_kind kind,
                                   struct expr_class **out);
 /* An error if the value is of another class with that simple name, which an import may have meant. */
-struct error *refuse_if_of_namesake(struct expr_host *host, struct expr_value value, const char *name,
-                                    const struct expr_class *guess);
+struct error *refuse_if_of_same_name(struct expr_host *host, struct expr_value value, const char *name,
+                                     const struct expr_class *guess);
 
 /* places.c */
 /* A name, a field or an element. Where that is no variable, `place` is EXPR_NOWHERE and `value` has the value. */

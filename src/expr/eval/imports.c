@@ -97,8 +97,8 @@ struct error *find_imported_class(struct expr_host *host, const char *name, cons
     return error;
 }
 
-struct error *refuse_if_of_namesake(struct expr_host *host, struct expr_value value, const char *name,
-                                    const struct expr_class *guess) {
+struct error *refuse_if_of_same_name(struct expr_host *host, struct expr_value value, const char *name,
+                                     const struct expr_class *guess) {
     if (value.kind != EXPR_OBJECT || !value.object || (host->frame.class && share_package(guess, host->frame.class)))
         return NULL;
     struct expr_class *class;

@@ -142,17 +142,17 @@ __attribute__((noinline)) static struct error *compare_despite(struct evaluation
     const struct node *failed = has_left ? node->right : node->left, *other = has_left ? node->left : node->right;
     const struct node *missing = evaluation->unset_field == failed ? NULL : evaluation->missing_class;
     bool is_equality = node->operation == OP_EQUAL || node->operation == OP_UNEQUAL, is_same;
-    if (!is_equality || !evaluation->host->is_passive || !is_unborn(evaluation, failed))
+    if (!is_equality || !evaluation->host->is_passive || !is_uncreated(evaluation, failed))
         return error;
     struct operand known = *out;
     struct error *second = has_left ? NULL : evaluate(evaluation, other, &known);
-    if (second || !can_compare_with_unborn(other, &known)) {
+    if (second || !can_compare_with_uncreated(other, &known)) {
         error_free(second); /* The left side has failed first. */
         return error;
     }
     error_free(error); /* The answer is known without that side. */
     evaluation->fault = NULL;
-    TRY(compare_with_unborn(evaluation, failed, missing, known.value, &is_same));
+    TRY(compare_with_uncreated(evaluation, failed, missing, known.value, &is_same));
     *out = primitive_operand(integer_value('Z', is_same == (node->operation == OP_EQUAL)));
     return NULL;
 }

@@ -50,7 +50,7 @@ static struct error *locate_static(struct expr_host *host, struct expr_class *cl
     TRY(class_find_field(host, class, name, &field));
     if (!field)
         return error_new(ERROR_NOT_FOUND, "%s has no field %s, and no such nested class %s", class_name(host, class),
-                         name, host_words_for_loaded(host));
+                         name, host_phrase_for_loaded(host));
     if (!(field->access & ACC_STATIC))
         return error_new(ERROR_FAILED, "%s is not static, so it needs an object of %s", name, class_name(host, class));
     *place = field_place(0, field);

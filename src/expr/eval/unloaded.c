@@ -16,8 +16,8 @@ static bool ends_with_name(const char *signature, size_t length, const struct no
 }
 
 /* The class or supertype of an object that has the name, or its last part; or NULL. */
-static struct error *find_namesake(struct expr_host *host, struct expr_class *class, const struct node *name,
-                                   bool is_whole, struct expr_class **out) {
+static struct error *find_of_same_name(struct expr_host *host, struct expr_class *class, const struct node *name,
+                                       bool is_whole, struct expr_class **out) {
     class_vector ancestors = {0};
     struct error *error = class_list_ancestors(host, class, &ancestors);
     *out = NULL;
@@ -36,15 +36,15 @@ static void remark_on_absence(struct expr_host *host, const struct node *name, c
 struct error *resolve_tested_type(struct evaluation *evaluation, const struct node *type, struct expr_value value,
                                   const char **signature, struct expr_class **element) {
     struct expr_host *host = evaluation->host;
-    struct expr_class *own = NULL, *namesake = NULL;
+    struct expr_class *own = NULL, *same_named = NULL;
     if (!type->left)
         return resolve_type(evaluation, type, signature, element);
     if (value.kind == EXPR_OBJECT && value.object)
         TRY(ASK(host, class_of, value.object, &own));
     if (own && !type->dimensions)
-        TRY(find_namesake(host, own, type->left, false, &namesake));
+        TRY(find_of_same_name(host, own, type->left, false, &same_named));
     /* Then it does not matter which class is meant, and only a first look is taken, for a name that is mistyped. */
-    bool is_unrelated = value_is_null(value) || (own && !class_is_array(own) && !namesake);
+    bool is_unrelated = value_is_null(value) || (own && !class_is_array(own) && !same_named);
     bool is_first = node_takes_remark(type);
     *signature = NULL;
     if (is_unrelated && !is_first)
@@ -57,11 +57,11 @@ struct error *resolve_tested_type(struct evaluation *evaluation, const struct no
     error_free(error); /* The answer is known without the class. */
     evaluation->fault = NULL;
     /* The frame's loader need not know the class, as in a method of the JDK. */
-    if (namesake)
-        TRY(find_namesake(host, own, type->left, true, &namesake));
-    *element = namesake;
-    *signature = namesake ? namesake->signature : NULL;
-    if (is_missing && is_first && !namesake)
+    if (same_named)
+        TRY(find_of_same_name(host, own, type->left, true, &same_named));
+    *element = same_named;
+    *signature = same_named ? same_named->signature : NULL;
+    if (is_missing && is_first && !same_named)
         remark_on_absence(host, type->left, "nothing is an instance of it");
     return NULL;
 }
@@ -71,21 +71,21 @@ static const struct node *class_of_literal(const struct node *node) {
     return node->kind == NODE_CLASS_LITERAL && !node->right->dimensions ? node->right->left : NULL;
 }
 
-bool is_unborn(struct evaluation *evaluation, const struct node *node) {
+bool is_uncreated(struct evaluation *evaluation, const struct node *node) {
     const struct node *class = node->kind == NODE_FIELD ? node->left : class_of_literal(node);
     if (class && node->kind == NODE_CLASS_LITERAL && evaluation->ambiguous_class == class)
         return true;
     return evaluation->unset_field == node || (class && evaluation->missing_class == class);
 }
 
-bool can_compare_with_unborn(const struct node *node, const struct operand *operand) {
+bool can_compare_with_uncreated(const struct node *node, const struct operand *operand) {
     bool may_be_constant =
         operand->type && (unboxed_kind(operand->type) || string_equals(operand->type, STRING_SIGNATURE));
     return operand->value.kind == EXPR_OBJECT && !node_is_null(node) && !may_be_constant;
 }
 
-struct error *compare_with_unborn(struct evaluation *evaluation, const struct node *node, const struct node *missing,
-                                  struct expr_value value, bool *is_same) {
+struct error *compare_with_uncreated(struct evaluation *evaluation, const struct node *node, const struct node *missing,
+                                     struct expr_value value, bool *is_same) {
     struct expr_host *host = evaluation->host;
     const struct node *name = class_of_literal(node);
     struct expr_class *class = NULL;

@@ -129,7 +129,7 @@ static const char *skip_blanks_and_comments(const char *next) {
     }
 }
 
-static void recognize_word_literal(struct token *token) {
+static void recognize_named_literal(struct token *token) {
     bool is_true = string_equals(token->text, "true"), is_null = string_equals(token->text, "null");
     if (is_true || is_null || string_equals(token->text, "false")) {
         token->kind = TOKEN_LITERAL;
@@ -147,7 +147,7 @@ struct error *lexer_read(const char *source, struct arena *arena, token_list *ou
             return error;
         }
         token.text = arena_copy_text(arena, source + token.offset, next - source - token.offset);
-        recognize_word_literal(&token);
+        recognize_named_literal(&token);
         VECTOR_PUSH(out, token);
         if (token.kind == TOKEN_END)
             return NULL;

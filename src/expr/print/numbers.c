@@ -3,21 +3,21 @@
 
 enum {
     BILLION = 1000000000,
-    DIGITS_PER_WORD = 9, /* A little less than the truth. */
-    MOST_WORDS = 4096,
+    DIGITS_PER_INT = 9, /* A little less than the truth. */
+    MOST_INTS = 4096,
 };
 
-static void add_magnitude(struct expr_value *words, int32_t count, struct buffer *out) {
+static void add_magnitude(struct expr_value *magnitude, int32_t count, struct buffer *out) {
     VECTOR(uint32_t) groups = {0};
     for (int32_t first = 0; first < count;) {
         uint64_t rest = 0;
         for (int32_t i = first; i < count; i++) {
-            rest = rest << 32 | (uint32_t)words[i].integer;
-            words[i].integer = (int64_t)(rest / BILLION);
+            rest = rest << 32 | (uint32_t)magnitude[i].integer;
+            magnitude[i].integer = (int64_t)(rest / BILLION);
             rest %= BILLION;
         }
         VECTOR_PUSH(&groups, (uint32_t)rest);
-        while (first < count && !words[first].integer)
+        while (first < count && !magnitude[first].integer)
             first++;
     }
     for (size_t i = groups.count; i--;)
@@ -36,17 +36,17 @@ static struct error *read_digits(struct printer *printer, const struct printed_o
         TRY(ASK(printer->host, array_length, fields[1].object, &count));
     if (count < 0)
         return error_new(ERROR_FAILED, "it is not constructed yet");
-    if (count > MIN_OF(printer->limits.characters / DIGITS_PER_WORD + 1, MOST_WORDS)) {
+    if (count > MIN_OF(printer->limits.characters / DIGITS_PER_INT + 1, MOST_INTS)) {
         print_identity(printer, object);
         buffer_printf(&printer->text, " (about %lld bits)", count * 32LL);
         return NULL;
     }
     *is_negative = fields[0].integer < 0;
-    struct expr_value *words = memory_allocate(count, sizeof *words);
-    struct error *error = count ? ASK(printer->host, read_elements, fields[1].object, 'I', 0, count, words) : NULL;
+    struct expr_value *magnitude = memory_allocate(count, sizeof *magnitude);
+    struct error *error = count ? ASK(printer->host, read_elements, fields[1].object, 'I', 0, count, magnitude) : NULL;
     if (!error)
-        add_magnitude(words, count, digits);
-    free(words);
+        add_magnitude(magnitude, count, digits);
+    free(magnitude);
     return error;
 }
 

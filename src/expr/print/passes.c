@@ -11,10 +11,10 @@ enum {
 
 bool run_passes(struct expr_host *host, int round_trips, bool (*pass)(void *context), void *context) {
     bool was_deferring = host->may_defer, is_done = false;
-    host->may_defer = host->ops->settle;
+    host->may_defer = host->ops->await_deferred;
     for (int settled = 0; host->may_defer && !is_done; settled++) {
         is_done = pass(context) || (round_trips && settled == round_trips);
-        host->may_defer = !is_done && host->ops->settle(host) && settled < MOST_PASSES;
+        host->may_defer = !is_done && host->ops->await_deferred(host) && settled < MOST_PASSES;
     }
     is_done = is_done || pass(context);
     host->may_defer = was_deferring;

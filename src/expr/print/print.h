@@ -12,7 +12,8 @@ struct expr_limits {
     int characters;  /* Of each string. */
     int length;      /* Once the text has this many bytes, what is left becomes "...". */
     int width;       /* Longer values are broken into indented lines. With 0 there is one line. */
-    int round_trips; /* For a host with settle(): what is not known after this many becomes "...". 0 is no limit. */
+    int round_trips; /* For a host with await_deferred(): what is not known after this many becomes "...". 0 is no
+                        limit. */
 };
 
 /* For a value that was asked for, and for one line in a list of variables. */

@@ -62,8 +62,8 @@ struct error *print_big_decimal(struct printer *printer, const struct printed_ob
 void lay_out(const char *marked, int width, struct buffer *out);
 
 /*
- * Runs `pass` until it succeeds or the host has no more to fetch: see settle(). Returns what the last run did, or true
- * if the limit of round trips ended it.
+ * Runs `pass` until it succeeds or the host has no more to fetch: see await_deferred(). Returns what the last run did,
+ * or true if the limit of round trips ended it.
  */
 bool run_passes(struct expr_host *host, int round_trips, bool (*pass)(void *context), void *context);
 /* One pass of expr_print(). */

@@ -160,7 +160,7 @@ struct error *runtime_require_class(struct expr_host *host, const char *signatur
     TRY(runtime_load_class(host, signature, from, out));
     if (!*out && host->lacks_classes)
         return error_new(ERROR_NOT_FOUND, "no class %s %s", signature_name(&host->arena, signature),
-                         host_words_for_loaded(host));
+                         host_phrase_for_loaded(host));
     return *out ? NULL : error_new(ERROR_NOT_FOUND, "%s is not loaded", signature_name(&host->arena, signature));
 }
 

@@ -55,7 +55,7 @@ struct error *point_find_exception(struct debugger *debugger, struct point *poin
 }
 
 /* Sets the exception, unless the thread is not virtual or the catchpoint is for other classes. */
-static struct error *find_handed_over(struct debugger *debugger, const struct point *point, struct occurrence *hit) {
+static struct error *find_handed_over(struct debugger *debugger, const struct point *point, struct jvm_event *hit) {
     struct debugger_thread thread;
     TRY(thread_read(debugger, &debugger->state, hit->thread, &debugger->state.arena, &thread));
     TRY(host_enter(debugger, (struct debugger_frame){hit->thread, 0}, false, NULL));
@@ -84,7 +84,7 @@ static bool is_skipped(struct debugger *debugger, struct jdwp_location location)
 }
 
 /* The JDK throws and catches exceptions that pass through no other code, for one whenever it loads a class. */
-static bool is_private_affair(struct debugger *debugger, const struct occurrence *thrown) {
+static bool stays_in_skipped_code(struct debugger *debugger, const struct jvm_event *thrown) {
     if (!thrown->catcher.type || !is_skipped(debugger, thrown->location) || !is_skipped(debugger, thrown->catcher))
         return false;
     struct jdwp_reader in;
@@ -99,7 +99,7 @@ static bool is_private_affair(struct debugger *debugger, const struct occurrence
     return false;
 }
 
-bool point_wants_exception(struct debugger *debugger, struct point *point, struct occurrence *hit) {
+bool point_wants_exception(struct debugger *debugger, struct point *point, struct jvm_event *hit) {
     if (hit->kind == JDWP_EVENT_BREAKPOINT)
         session_warn(debugger, "an uncaught exception may have been missed", find_handed_over(debugger, point, hit));
     /* An agent in standby reports an uncaught exception at the handler too. */
@@ -109,10 +109,10 @@ bool point_wants_exception(struct debugger *debugger, struct point *point, struc
     if (!hit->object || (is_at_handler && hit->object == point->last_at_handler))
         return false;
     point->last_at_handler = is_at_handler ? hit->object : point->last_at_handler;
-    return point->shown.spec.target || !is_private_affair(debugger, hit);
+    return point->shown.spec.target || !stays_in_skipped_code(debugger, hit);
 }
 
-struct error *describe_exception(struct debugger *debugger, const struct occurrence *thrown,
+struct error *describe_exception(struct debugger *debugger, const struct jvm_event *thrown,
                                  struct debugger_event *event) {
     event->reason = DEBUGGER_AT_EXCEPTION;
     event->is_uncaught = !thrown->catcher.type;

@@ -1,4 +1,4 @@
-#include "repl/words.h"
+#include "repl/tokens.h"
 
 #include "base/cstring.h"
 
@@ -21,14 +21,14 @@ const char *trim(struct arena *arena, const char *text) {
     return arena_copy_text(arena, text, length);
 }
 
-const char *take_command_word(struct arena *arena, const char **line) {
+const char *take_command_name(struct arena *arena, const char **line) {
     size_t length = strcspn(*line, BLANKS "(\"");
-    const char *word = arena_copy_text(arena, *line, length ? length : strlen(*line));
-    advance(line, strlen(word));
-    return word;
+    const char *name = arena_copy_text(arena, *line, length ? length : strlen(*line));
+    advance(line, strlen(name));
+    return name;
 }
 
-const char *take_word(struct arena *arena, const char **line) {
+const char *take_token(struct arena *arena, const char **line) {
     const char *start = *line, *closing = *start == '"' ? strchr(start + 1, '"') : NULL;
     if (closing) {
         advance(line, closing + 1 - start);

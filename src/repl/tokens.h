@@ -10,9 +10,9 @@
 
 const char *trim(struct arena *arena, const char *text);
 /* Up to a blank, a parenthesis or a quote. */
-const char *take_command_word(struct arena *arena, const char **line);
+const char *take_command_name(struct arena *arena, const char **line);
 /* Up to a blank that is outside parentheses, or what stands in double quotes. Empty at the end. */
-const char *take_word(struct arena *arena, const char **line);
+const char *take_token(struct arena *arena, const char **line);
 /* Only if that word comes next. */
 bool take_keyword(const char **line, const char *keyword);
 /* A whole number from `least` up. `what` names it in the error. */
