@@ -1,4 +1,4 @@
-/* Field and method descriptors. */
+/* Field and method descriptors. The text is untrusted, and is never read past its NUL. Results point into it. */
 #pragma once
 
 #include <stddef.h>

@@ -1,7 +1,7 @@
 /* The types in a method's locals and stack, and what each instruction does to them. Private to stack maps. */
 #pragma once
 
-#include "classfile/stack_map.h"
+#include "classfile/method.h"
 
 /* Numbered as in a StackMapTable, but for the last. */
 enum type_kind {

@@ -1,4 +1,7 @@
-/* What a method's code tells of its source, by the way in which compilers write it. */
+/*
+ * What a method's code tells of its source, by the way in which compilers write it. The bytes are untrusted, and code
+ * that fits no pattern gives the answer that claims least.
+ */
 #pragma once
 
 #include "classfile/bytecode.h"

@@ -1,4 +1,6 @@
 /* Types flow through the code until nothing changes, and are merged wherever ways meet. */
+#include "classfile/stack_map.h"
+
 #include "classfile/frame_types.h"
 
 /* These bound the memory and the time that a damaged method can take, in slots. */

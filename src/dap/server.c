@@ -88,7 +88,7 @@ static void serve_request(struct dap_session *session, json_object *message) {
         debugger_is_stopped(session->debugger))
         dap_announce_stop(session);
     error_free(error);
-    error_free(call.fault);
+    error_free(call.fault); /* Left only by a request that has failed for another reason. */
     json_object_put(call.body);
     arena_free(&call.arena);
 }

@@ -1,4 +1,7 @@
-/* Breakpoints, log points, watchpoints and catchpoints. All may be set before their classes load. */
+/*
+ * Breakpoints, log points, watchpoints and catchpoints. All may be set before their classes load. The JVM may be
+ * running, and is then suspended for a moment at most.
+ */
 #pragma once
 
 #include "debugger/debugger.h"

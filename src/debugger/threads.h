@@ -1,4 +1,7 @@
-/* Threads, their stacks and their locks. */
+/*
+ * Threads, their stacks and their locks. Any thread may have ended by the time that it is asked about, which is an
+ * error or leaves it out of a list.
+ */
 #pragma once
 
 #include "debugger/debugger.h"

@@ -1,4 +1,4 @@
-/* The body of EventRequest.Set, and the patterns in it. */
+/* The body of EventRequest.Set, and the patterns in it. What is read is untrusted. Nothing here is global. */
 #pragma once
 
 #include "jdwp/packet.h"

@@ -1,4 +1,7 @@
-/* The server loop: one command at a time, from a link to a back end. */
+/*
+ * The server loop: one command at a time, from a link to a back end. It all runs on the caller's thread, and the link
+ * stays the caller's.
+ */
 #pragma once
 
 #include "jdwp/link.h"

@@ -1,4 +1,7 @@
-/* The commands. Each gets what follows its name, without blanks at either end. */
+/*
+ * The commands. Each gets what follows its name, without blanks at either end. It shows its results itself, and returns
+ * its error for the loop to show.
+ */
 #pragma once
 
 #include "repl/state.h"

@@ -1,4 +1,7 @@
-/* What the debugger has to show. The caller of repl_run() turns each into text or JSON. */
+/*
+ * What the debugger has to show. The caller of repl_run() turns each into text or JSON. A result and all that it points
+ * to are valid only while it is being shown.
+ */
 #pragma once
 
 #include "debugger/breakpoints.h"

@@ -1,4 +1,4 @@
-/* Signals, turned into something to poll. */
+/* Signals, turned into something to poll. The handlers are the whole process's, so signals_watch() is called once. */
 #pragma once
 
 #include "base/error.h"

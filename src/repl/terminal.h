@@ -1,4 +1,4 @@
-/* Commands from a terminal, with line editing, history and completion. */
+/* Commands from a terminal, with line editing, history and completion. One thread uses it. */
 #pragma once
 
 #include "repl/state.h"

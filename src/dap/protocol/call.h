@@ -1,4 +1,7 @@
-/* A request while it is served, and reading its arguments. */
+/*
+ * A request while it is served, and reading its arguments. What is read is the client's, so it is untrusted, and it is
+ * valid until the response is out.
+ */
 #pragma once
 
 #include "base/arena.h"

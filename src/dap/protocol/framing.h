@@ -1,4 +1,7 @@
-/* Cutting a stream of bytes into messages: headers, an empty line, and as much JSON as Content-Length says. */
+/*
+ * Cutting a stream of bytes into messages: headers, an empty line, and as much JSON as Content-Length says. The bytes
+ * are untrusted, and their sizes are bounded. Nothing here reads or writes a descriptor.
+ */
 #pragma once
 
 #include "base/buffer.h"

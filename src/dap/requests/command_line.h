@@ -1,4 +1,4 @@
-/* What a launch request asks to be run. */
+/* What a launch request asks to be run. This starts nothing. */
 #pragma once
 
 #include "dap/protocol/call.h"

@@ -11,6 +11,8 @@
 #include "debugger/program/class_search.h"
 #include "debugger/session/session.h"
 
+#include <assert.h>
+
 static bool path_ends_with(const char *path, const char *end) {
     return string_ends_with(path, end) && (string_equals(path, end) || path[strlen(path) - strlen(end) - 1] == '/');
 }
@@ -199,6 +201,7 @@ static void drop_sites(struct debugger *debugger, struct point *point, const cla
 }
 
 void points_drop_sites(struct debugger *debugger, const class_list *classes) {
+    assert(debugger->holds_jvm);
     VECTOR_EACH (point, &debugger->points) {
         if (has_code_in(*point, classes))
             drop_sites(debugger, *point, classes);
@@ -214,6 +217,7 @@ static struct error *plant_again(struct debugger *debugger, struct point *point)
 }
 
 void points_plant_again(struct debugger *debugger, bool is_announced) {
+    assert(debugger->holds_jvm);
     VECTOR_EACH (each, &debugger->points) {
         struct point *point = *each;
         if (!point->has_dropped_sites)

@@ -6,6 +6,8 @@
 #include "debugger/session/session.h"
 #include "jdwp/extension.h"
 
+#include <assert.h>
+
 enum {
     FEWEST_PASSED = 16,
     FEWEST_TALLIED = 200,
@@ -70,6 +72,7 @@ static size_t count_sites(const struct debugger *debugger, const struct point *p
 /* The JVM is held, and the reply to `last` comes after the events that it has sent. Each of those may be a hit. */
 static struct error *count_pending(struct debugger *debugger, struct reply *last, struct jdwp_reader *in,
                                    uint64_t *count) {
+    assert(debugger->holds_jvm);
     TRY(await(debugger, last, in));
     *count = debugger->undecided.count;
     for (const struct incoming *each = debugger->wire.first_incoming; each; each = each->next)

@@ -20,6 +20,7 @@
 #include "expr/eval/arrivals.h"
 #include "jdwp/extension.h"
 
+#include <assert.h>
 #include <sys/timerfd.h>
 
 /* A stream of hits that do not stop must not keep the front end from its user. */
@@ -170,6 +171,7 @@ static void take_composite(struct debugger *debugger, struct composite *composit
 }
 
 void events_take_incoming(struct debugger *debugger, uint64_t caller) {
+    assert(debugger->wire.first_incoming);
     struct incoming *incoming = wire_take_incoming(&debugger->wire);
     struct composite composite = {0};
     if (incoming->command == JDWP_JLOUPE_NOTE)
@@ -183,6 +185,7 @@ void events_take_incoming(struct debugger *debugger, uint64_t caller) {
 }
 
 void events_drop_undecided(struct debugger *debugger, uint64_t thread) {
+    assert(debugger->is_stopped);
     session_take_events(debugger, 0);
     size_t kept = 0;
     VECTOR_EACH (composite, &debugger->undecided) {
@@ -196,6 +199,7 @@ void events_drop_undecided(struct debugger *debugger, uint64_t thread) {
 }
 
 void events_run_alone(struct debugger *debugger) {
+    assert(debugger->is_stopped);
     struct step *step = &debugger->step;
     step->is_alone = true;
     POST(debugger, JDWP_THREAD_RESUME, ID(step->thread));
@@ -231,6 +235,7 @@ static bool end_late_call(struct debugger *debugger) {
 }
 
 static void decide_oldest(struct debugger *debugger) {
+    assert(debugger->holds_jvm && !debugger->has_stop);
     struct composite composite = debugger->undecided.items[0];
     memmove(debugger->undecided.items, debugger->undecided.items + 1, --debugger->undecided.count * sizeof composite);
     decide(debugger, &composite);

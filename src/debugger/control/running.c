@@ -5,6 +5,8 @@
 #include "debugger/session/session.h"
 #include "debugger/threads.h"
 
+#include <assert.h>
+
 struct error *control_check_stopped(const struct debugger *debugger) {
     TRY(session_check_writable(debugger));
     return debugger->is_stopped ? NULL : error_new(ERROR_FAILED, "the program is running; stop it first");
@@ -18,6 +20,7 @@ struct error *control_check_free(const struct debugger *debugger, uint64_t threa
 }
 
 void control_run(struct debugger *debugger) {
+    assert(debugger->is_stopped);
     debugger->is_stopped = debugger->has_stop = false;
     session_release(debugger);
     wire_flush(&debugger->wire);

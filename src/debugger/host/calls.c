@@ -7,6 +7,8 @@
 #include "debugger/session/ask.h"
 #include "debugger/session/session.h"
 
+#include <assert.h>
+
 enum {
     POLL_MS = 50,
     HIT_POLL_MS = 10,
@@ -16,6 +18,7 @@ enum {
 static const double ALONE_SECONDS = 0.5;
 
 static struct reply *send_call(struct debugger *debugger, const struct expr_call *call) {
+    assert(debugger->holds_jvm && !debugger->facts.is_read_only);
     const struct expr_member *method = call->method;
     uint64_t thread = debugger->host_frame.thread, class = method->holder->id;
     struct buffer rest = {0};
@@ -42,6 +45,7 @@ static struct reply *ask_height(struct debugger *debugger) {
 
 static size_t await_height(struct debugger *debugger, struct reply *reply) {
     struct jdwp_reader in;
+    /* A thread that has ended has no frames to shift. */
     await_if_any(debugger, reply, &in);
     return (size_t)jdwp_read_int(&in);
 }

@@ -8,8 +8,11 @@
 #include "debugger/session/ask.h"
 #include "debugger/session/session.h"
 
+#include <assert.h>
+
 /* Frees the body. */
 static struct error *store(struct debugger *debugger, enum jdwp_command command, struct buffer *body) {
+    assert(!debugger->facts.is_read_only);
     /* What is overwritten may be on show, and would have nothing else to keep it. */
     objects_pin(debugger);
     debugger->change_count++;

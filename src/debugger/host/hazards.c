@@ -7,6 +7,8 @@
 #include "debugger/session/session.h"
 #include "expr/eval/hazards.h"
 
+#include <assert.h>
+
 static struct error *search_stack(struct debugger *debugger, uint64_t thread, enum expr_hazard *out) {
     struct jdwp_reader in;
     TRY(await(debugger, ask_frames(debugger, thread), &in));
@@ -78,6 +80,7 @@ static bool is_held_by_stopped(struct debugger *debugger, struct expr_monitors w
 }
 
 struct error *host_check_monitors(struct debugger *debugger, const struct expr_call *call) {
+    assert(debugger->holds_jvm);
     const struct expr_member *callee;
     struct bytecode code = {0};
     TRY(expr_find_callee(&debugger->host, call, &callee));

@@ -26,7 +26,7 @@ struct error *host_enter(struct debugger *debugger, struct debugger_frame key, b
     struct frame frame;
     struct error *error = frame_at(debugger, key, &frame);
     if (error && error->kind == ERROR_NOT_FOUND && !key.depth) {
-        error_free(error);
+        error_free(error); /* It has no frames, which counts as no frame. */
         return NULL;
     }
     TRY(error);

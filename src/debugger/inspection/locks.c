@@ -39,6 +39,7 @@ static struct error *read_held(struct debugger *debugger, struct arena *arena, s
 static uint64_t find_owner(struct debugger *debugger, struct debugger_threads threads, uint64_t monitor) {
     struct jdwp_reader in;
     for (size_t i = 0; i < threads.count; i++) {
+        /* One that cannot be asked is left to the question below. */
         await_if_any(debugger, ask_owned(debugger, threads.items[i].id), &in);
         for (size_t left = jdwp_read_count(&in, 1 + JDWP_ID_SIZE + 4); left; left--) {
             if (jdwp_read_value(&in).bits == monitor)
@@ -46,6 +47,7 @@ static uint64_t find_owner(struct debugger *debugger, struct debugger_threads th
             jdwp_read_int(&in);
         }
     }
+    /* The lock is shown without an owner if this fails. */
     await_if_any(debugger, ASK(debugger, &debugger->state, JDWP_OBJECT_MONITOR_INFO, ID(monitor)), &in);
     return jdwp_read_id(&in);
 }

@@ -13,7 +13,7 @@ static bool starts_with_class(struct expr_host *host, const char *text) {
         struct error *error = expr_run(host, arena_copy_text(&host->arena, text, dot - text), &value, NULL);
         if (!error)
             return false;
-        error_free(error);
+        error_free(error); /* It says only that this much is no value. */
     }
     return true;
 }

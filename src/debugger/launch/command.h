@@ -1,4 +1,7 @@
-/* The command line and environment of a JVM that is to run our agent. */
+/*
+ * The command line and environment of a JVM that is to run our agent. This starts nothing. The lists point into the
+ * options, which must outlive them.
+ */
 #pragma once
 
 #include "base/arena.h"

@@ -1,4 +1,7 @@
-/* Finding where the agent of a running process listens, from /proc alone. */
+/*
+ * Finding where the agent of a running process listens, from /proc alone. It connects to nothing, and does not disturb
+ * the process.
+ */
 #pragma once
 
 #include "base/buffer.h"

@@ -21,6 +21,7 @@ static const char ENDING[] = ".class";
 void class_path_each(struct debugger *debugger, void (*visit)(void *context, const char *base, const char *entry),
                      void *context) {
     struct jdwp_reader in;
+    /* Without it, the user names the sources, and only loaded classes are completed. */
     await_if_any(debugger, ASK(debugger, &debugger->state, JDWP_VM_CLASS_PATHS), &in);
     const char *base = read_text(&in, &debugger->state.arena);
     for (size_t left = jdwp_read_count(&in, 4); left; left--)

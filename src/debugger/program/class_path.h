@@ -1,4 +1,7 @@
-/* The classes on the JVM's class path, so that they can be completed before they load. */
+/*
+ * The classes on the JVM's class path, so that they can be completed before they load. The files are untrusted, and
+ * what cannot be read is left out.
+ */
 #pragma once
 
 #include "debugger/session/state.h"

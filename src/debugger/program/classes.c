@@ -5,6 +5,8 @@
 #include "debugger/session/ask.h"
 #include "expr/print/print.h"
 
+#include <assert.h>
+
 enum {
     /* An id, three strings and the modifiers. */
     SMALLEST_MEMBER = JDWP_ID_SIZE + 16,
@@ -14,6 +16,7 @@ enum {
 
 /* In HotSpot's agents a class and its Class object have one id. */
 struct reply *ask_redefinition_count(struct debugger *debugger, struct cache *cache, const struct class *class) {
+    assert(debugger->redefinitions.count_field);
     return SEND(debugger, cache, JDWP_OBJECT_GET_VALUES, ID(class->base.id), INT(1),
                 ID(debugger->redefinitions.count_field));
 }

@@ -1,4 +1,7 @@
-/* A thread's frames as JDWP knows them. Their ids change whenever it runs, so they are looked up at each use. */
+/*
+ * A thread's frames as JDWP knows them. Their ids change whenever it runs, so they are looked up at each use. The
+ * thread must be suspended, or else the JVM's refusal is the error.
+ */
 #pragma once
 
 #include "debugger/session/state.h"

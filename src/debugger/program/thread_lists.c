@@ -5,6 +5,8 @@
 #include "debugger/session/ask.h"
 #include "jdwp/extension.h"
 
+#include <assert.h>
+
 enum {
     /* A count, a kind, a status and two more counts. */
     SMALLEST_GROUP = 17,
@@ -40,6 +42,7 @@ static void take_threads(raw_groups *groups, bool with_virtual, word_list *ids) 
 }
 
 struct error *threads_group_in_server(struct debugger *debugger, size_t depth, size_t threads, raw_groups *groups) {
+    assert(debugger->features & JDWP_FEATURE_STACK_GROUPS);
     struct jdwp_reader in;
     TRY(await(debugger,
               ASK(debugger, &debugger->state, JDWP_JLOUPE_STACK_GROUPS, INT(MIN_OF(depth, INT32_MAX)),

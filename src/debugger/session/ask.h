@@ -1,4 +1,7 @@
-/* Commands and their replies. A cache sends each distinct question once. */
+/*
+ * Commands and their replies. A cache sends each distinct question once. A reply lives in its cache: the lasting one is
+ * for what never changes, and the state for what holds until the JVM runs.
+ */
 #pragma once
 
 #include "debugger/session/state.h"

@@ -3,6 +3,8 @@
 #include "debugger/link/replies.h"
 #include "debugger/session/ask.h"
 
+#include <assert.h>
+
 const struct debugger_facts *debugger_facts(const struct debugger *debugger) {
     return &debugger->facts;
 }
@@ -95,6 +97,7 @@ void session_clear_request(struct debugger *debugger, enum jdwp_event_kind kind,
 }
 
 void session_release(struct debugger *debugger) {
+    assert(!(debugger->holds_jvm && debugger->held_by_event));
     if (debugger->has_stop || debugger->undecided.count || !(debugger->holds_jvm || debugger->held_by_event))
         return;
     if (debugger->holds_jvm)

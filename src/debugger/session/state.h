@@ -1,6 +1,6 @@
 /*
  * All that a session holds, for src/debugger alone. One thread uses it. This has no code, so every layer may include
- * it, and each member is kept by the layer that its group or its comment names.
+ * it.
  */
 #pragma once
 

@@ -1,4 +1,7 @@
-/* Reading Java sources out of jars and zips. */
+/*
+ * Reading Java sources out of jars and zips. An archive is untrusted, and may change on the disk: a read then fails. No
+ * descriptor stays open between calls.
+ */
 #pragma once
 
 #include "base/buffer.h"

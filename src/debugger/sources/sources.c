@@ -187,7 +187,7 @@ static struct file *find_in_folder(struct sources *sources, const char *folder, 
         struct error *error = file ? source_read(sources, &file->source) : NULL;
         if (file && (error || !string_equals(declared_name(sources, &file->source), name)))
             file = NULL;
-        error_free(error);
+        error_free(error); /* A file that cannot be read is no match, and the search goes on. */
     }
     buffer_free(&path);
     return file;

@@ -2,20 +2,9 @@
 #pragma once
 
 #include "base/error.h"
-
-#include <stddef.h>
+#include "debugger/sources/source.h"
 
 struct sources;
-
-/* Owned by its `sources`. */
-struct source {
-    const char *path;    /* Absolute, or the entry's name within the archive. */
-    const char *archive; /* NULL for a plain file. */
-    /* Set by source_read(). The lines are UTF-8 and have no line ends or byte order mark. Escape them for a terminal.
-     */
-    const char *const *lines;
-    size_t line_count;
-};
 
 struct sources *sources_new(void);
 void sources_free(struct sources *sources);

@@ -1,9 +1,9 @@
-/* The text of a source file: its lines and its package. */
+/* The text of a source file: its lines and its package. Any bytes give some lines, so nothing here fails. */
 #pragma once
 
 #include "base/arena.h"
 #include "base/buffer.h"
-#include "debugger/sources/sources.h"
+#include "debugger/sources/source.h"
 
 /* Sets the lines, as javac counts them. Takes UTF-8 or, by its byte order mark, UTF-16; anything else as Latin-1. */
 void source_split_lines(struct source *source, struct arena *arena, const struct buffer *bytes);

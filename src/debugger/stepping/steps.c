@@ -89,6 +89,7 @@ struct error *step_plant_goals_again(struct debugger *debugger, const class_list
 
 static size_t height_now(struct debugger *debugger) {
     struct jdwp_reader in;
+    /* A thread that has ended has no frames, which ends the step. */
     await_if_any(debugger, SEND(debugger, &debugger->state, JDWP_THREAD_FRAME_COUNT, ID(debugger->step.thread)), &in);
     return (size_t)jdwp_read_int(&in);
 }

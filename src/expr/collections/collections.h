@@ -1,4 +1,7 @@
-/* The JDK's collections, read from their fields. */
+/*
+ * The JDK's collections, read from their fields. No Java code runs, so a thread may have been stopped in the middle of
+ * a change: what does not fit together is an error, and no walk is endless.
+ */
 #pragma once
 
 #include "expr/expr.h"

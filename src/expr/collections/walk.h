@@ -1,4 +1,7 @@
-/* What the walks over arrays and over nodes share. */
+/*
+ * What the walks over arrays and over nodes share. For this folder alone. They return no errors: the walk keeps the
+ * first, and its starter owns that.
+ */
 #pragma once
 
 #include "expr/collections/collections.h"

@@ -1,4 +1,4 @@
-/* Methods that are answered without running code in the JVM. */
+/* Methods that are answered without running code in the JVM. So they work on a core, and where the host is passive. */
 #pragma once
 
 #include "expr/types/overloads.h"

@@ -1,4 +1,7 @@
-/* What the parts of the evaluator share. */
+/*
+ * What the parts of the evaluator share. For this folder alone. They call each other as the grammar nests, which
+ * EXPR_NESTING_LIMIT bounds. Results are valid as long as the host's arena.
+ */
 #pragma once
 
 #include "expr/parse/syntax.h"

@@ -1,4 +1,7 @@
-/* For hosts: where Java code that an expression runs could hang its thread, or break what the thread is doing. */
+/*
+ * For hosts: where Java code that an expression runs could hang its thread, or break what the thread is doing. Nothing
+ * here runs any.
+ */
 #pragma once
 
 #include "expr/host.h"

@@ -1,3 +1,4 @@
+/* From source text to tokens, whose text goes into the arena. The source is untrusted. Errors are ERROR_USAGE. */
 #pragma once
 
 #include "base/vector.h"

@@ -1,4 +1,7 @@
-/* The tree of a parsed expression. Constant parts are already folded into literals, as javac folds them. */
+/*
+ * The tree of a parsed expression. Constant parts are already folded into literals, as javac folds them. After parsing
+ * and expr_pin(), only its atomic members change, so threads may share it.
+ */
 #pragma once
 
 #include "expr/expr.h"

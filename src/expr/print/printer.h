@@ -1,4 +1,7 @@
-/* What the parts of the printer share. */
+/*
+ * What the parts of the printer share. For this folder alone. While the host defers, a value is printed several times,
+ * so printing must change nothing but the printer.
+ */
 #pragma once
 
 #include "expr/print/print.h"

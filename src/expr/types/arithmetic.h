@@ -1,4 +1,4 @@
-/* Java's operators and conversions on primitive values. */
+/* Java's operators and conversions on primitive values. Nothing here asks a host. */
 #pragma once
 
 #include "expr/types/signature.h"

@@ -1,4 +1,7 @@
-/* A host's classes: their ancestors, their members, and the fields of their objects. */
+/*
+ * A host's classes: their ancestors, their members, and the fields of their objects. These describe classes as they
+ * need to, and run no Java code. Classes and members stay the host's.
+ */
 #pragma once
 
 #include "base/vector.h"

@@ -1,4 +1,7 @@
-/* Values with their types, and Java's conversions between types. */
+/*
+ * Values with their types, and Java's conversions between types. Making a box or a string, or loading a class, needs
+ * the JVM to run, and fails as runtime.h says where it may not.
+ */
 #pragma once
 
 #include "expr/types/runtime.h"

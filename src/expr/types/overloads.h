@@ -1,4 +1,7 @@
-/* Choosing among methods of one name, and passing them their arguments. */
+/*
+ * Choosing among methods of one name, and passing them their arguments. The methods stay the host's, and the caller
+ * frees the lists.
+ */
 #pragma once
 
 #include "expr/types/conversions.h"

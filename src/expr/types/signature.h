@@ -1,4 +1,7 @@
-/* Types by their signatures, and the kinds of value that they hold. */
+/*
+ * Types by their signatures, and the kinds of value that they hold. Signatures are those of class files, as in
+ * Ljava/lang/String; or [I. Nothing here asks a host.
+ */
 #pragma once
 
 #include "expr/host.h"

@@ -1,4 +1,7 @@
-/* Primitives as Java writes them, and text as Java counts it. */
+/*
+ * Primitives as Java writes them, and text as Java counts it. Text is in the encoding of base/text.h. Nothing here asks
+ * a host.
+ */
 #pragma once
 
 #include "base/vector.h"

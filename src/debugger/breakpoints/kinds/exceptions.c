@@ -88,6 +88,7 @@ static bool stays_in_skipped_code(struct debugger *debugger, const struct jvm_ev
     if (!thrown->catcher.type || !is_skipped(debugger, thrown->location) || !is_skipped(debugger, thrown->catcher))
         return false;
     struct jdwp_reader in;
+    /* Without its frames, the exception stops. */
     await_if_any(debugger, ask_frames(debugger, thrown->thread), &in);
     for (size_t left = jdwp_read_count(&in, FRAME_ENTRY_SIZE); left; left--) {
         struct jdwp_location location = frame_read(&in).location;
