@@ -1,4 +1,5 @@
 #include "base/cstring.h"
+#include "base/log.h"
 #include "dap/protocol/inbox.h"
 #include "dap/session.h"
 
@@ -73,6 +74,8 @@ static void serve_request(struct dap_session *session, json_object *message) {
         error = error_new(ERROR_UNSUPPORTED, "jloupe does not serve the request `%s`", command);
     if (!error && !(error = check_need(session, request->need)))
         error = request->serve(&call);
+    /* The arguments and the error may hold values of the program. */
+    LOG("request %d: %s %s", seq, command, error ? "failed" : "is served");
     if (error)
         dap_send_failure(&session->outbox, seq, command, error, request && request->shows_failure);
     else

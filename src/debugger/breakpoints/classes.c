@@ -1,6 +1,7 @@
 #include "debugger/breakpoints/classes.h"
 
 #include "base/cstring.h"
+#include "base/log.h"
 #include "debugger/breakpoints/counts.h"
 #include "debugger/breakpoints/kinds/exceptions.h"
 #include "debugger/breakpoints/kinds/lines.h"
@@ -111,6 +112,8 @@ static struct error *finish_resolving(struct debugger *debugger, struct point *p
     point->shown.is_resolved = point->sites.count;
     if (point->sites.count)
         point->shown.problem = NULL;
+    LOG("breakpoint %d has %zu sites in %zu classes; problem: %s", point_number(debugger, point), point->sites.count,
+        point->seen.count, point->shown.problem ? point->shown.problem : "none");
     return point_arm(debugger, point);
 }
 

@@ -3,6 +3,12 @@
 #include "debugger/program/thread_facts.h"
 #include "debugger/session/session.h"
 
+int point_number(const struct debugger *debugger, const struct point *point) {
+    if (point->shown.spec.is_builtin)
+        return BUILTIN_BREAKPOINT;
+    return point->shown.id ? point->shown.id : debugger->last_point_id + 1;
+}
+
 uint64_t point_hits_to_go(const struct point *point) {
     uint64_t number = point->rule.number, hits = point->shown.hit_count;
     if (point->rule.kind == HITS_EVERY)
@@ -49,8 +55,7 @@ void point_warn_once(struct debugger *debugger, struct point *point, uint64_t th
     struct arena *arena = &debugger->state.arena;
     if (thread)
         error_free(thread_read(debugger, &debugger->state, thread, arena, &facts)); /* It may have ended since. */
-    /* One that is being added gets the next number. */
-    int id = point->shown.id ? point->shown.id : debugger->last_point_id + 1;
+    int id = point_number(debugger, point);
     const char *whole =
         arena_printf(arena, "Warning: breakpoint %d%s: %s", id,
                      facts.number ? arena_printf(arena, ", in thread %lld", (long long)facts.number) : "", text);

@@ -74,6 +74,8 @@ static inline bool point_is_of_line(const struct point *point) {
     return point->shown.spec.kind == BREAKPOINT_FILE_LINE || point->shown.spec.kind == BREAKPOINT_CLASS_LINE;
 }
 
+/* Its id, or while it is being added, the one that it will get. */
+int point_number(const struct debugger *debugger, const struct point *point);
 /* How many more hits it takes until one counts; 0 if none ever will. */
 uint64_t point_hits_to_go(const struct point *point);
 /* The name has slashes. */

@@ -1,10 +1,13 @@
 #include "debugger/breakpoints/requests.h"
 
+#include "base/log.h"
 #include "debugger/breakpoints/scopes.h"
 #include "debugger/breakpoints/sites.h"
 #include "debugger/session/ask.h"
 #include "debugger/session/session.h"
 #include "jdwp/extension.h"
+
+#include <inttypes.h>
 
 bool point_is_in_agent(const struct debugger *debugger, const struct point *point) {
     enum breakpoint_kind kind = point->shown.spec.kind;
@@ -74,8 +77,16 @@ static struct reply *request_site(struct debugger *debugger, const struct point 
 
 struct asked_request {
     struct reply *reply;
+    const struct site *site;
     int32_t *id;
 };
+
+static void log_request(const struct debugger *debugger, const struct point *point, const struct asked_request *asked) {
+    const struct site *site = asked->site;
+    LOG("breakpoint %d %s %s:%d, index %" PRId64 ", as request %d of kind %d", point_number(debugger, point),
+        *asked->id ? "is set in" : "is refused in", site->class ? site->class->name : "any class", site->place.line,
+        site->index, *asked->id, site->kind);
+}
 
 /* The sites that have no request get one. A new site of a point that has tallies does not become one. */
 static struct error *request_sites(struct debugger *debugger, struct point *point, int32_t tally_length) {
@@ -84,14 +95,15 @@ static struct error *request_sites(struct debugger *debugger, struct point *poin
         if (site->request || site->is_left_out)
             continue;
         site->is_tally = tally_length;
-        VECTOR_PUSH(&asked, (struct asked_request){request_site(debugger, point, site, 0), &site->request});
+        VECTOR_PUSH(&asked, (struct asked_request){request_site(debugger, point, site, 0), site, &site->request});
         for (int i = 0; tally_length && i < SITE_ALARMS; i++)
-            VECTOR_PUSH(&asked, (struct asked_request){request_site(debugger, point, site, tally_length + i),
+            VECTOR_PUSH(&asked, (struct asked_request){request_site(debugger, point, site, tally_length + i), site,
                                                        &site->alarms[i]});
     }
     struct error *first_error = NULL;
     VECTOR_EACH (each, &asked) {
         struct error *error = await_request(debugger, each->reply, each->id);
+        log_request(debugger, point, each);
         if (*each->id)
             map_put(&debugger->point_by_request, (uint32_t)*each->id, point);
         /* A class that has been unloaded needs no breakpoint, and one error speaks for those after it. */

@@ -5,6 +5,7 @@
 #include "debugger/control/events.h"
 
 #include "base/clock.h"
+#include "base/log.h"
 #include "debugger/breakpoints/classes.h"
 #include "debugger/breakpoints/counts.h"
 #include "debugger/breakpoints/hits.h"
@@ -21,6 +22,7 @@
 #include "jdwp/extension.h"
 
 #include <assert.h>
+#include <inttypes.h>
 #include <sys/timerfd.h>
 
 /* A stream of hits that do not stop must not keep the front end from its user. */
@@ -47,6 +49,8 @@ void events_stop(struct debugger *debugger, struct debugger_event stop, const st
     ask_scope(debugger, top.location);
     redefinition_watch_check(debugger, top.location);
     session_warn(debugger, "the place of this stop is not known", place_of(debugger, top.location, &stop.place));
+    LOG("stop for reason %d in thread %" PRIu64 " at %s:%d, breakpoint %d", stop.reason, stop.thread,
+        stop.place.class_name ? stop.place.class_name : "no frame", stop.place.line, stop.breakpoint);
     stop.kind = DEBUGGER_STOPPED;
     session_emit(debugger, stop);
 }

@@ -1,5 +1,6 @@
 /* The beginning and the end of a session. */
 #include "base/clock.h"
+#include "base/log.h"
 #include "debugger/breakpoints/list.h"
 #include "debugger/control/events.h"
 #include "debugger/host/reading.h"
@@ -69,6 +70,9 @@ static struct error *begin_session(struct debugger *debugger) {
     debugger->facts.is_read_only = debugger->features & JDWP_FEATURE_READ_ONLY;
     TRY(await(debugger, launcher, &in));
     debugger->round_trip_seconds = clock_seconds() - start;
+    LOG("connected to %s %s, under %s agent with features %#x; a round trip takes %.1f ms", debugger->facts.vm_name,
+        debugger->facts.vm_version, debugger->facts.has_our_agent ? "jloupe's" : "another", debugger->features,
+        debugger->round_trip_seconds * 1e3);
     bool has_launched = jdwp_read_int(&in) > 0;
     TRY(class_named(debugger, "Ljava/lang/String;", NULL, &debugger->string_class));
     session_warn(debugger, "other agents' retransformations will not be noticed",

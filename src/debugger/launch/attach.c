@@ -1,4 +1,5 @@
 #include "base/cstring.h"
+#include "base/log.h"
 #include "base/memory.h"
 #include "debugger/launch/launch.h"
 #include "debugger/launch/process.h"
@@ -70,6 +71,7 @@ static struct error *with_remedy(struct error *error, const char *remedy) {
 }
 
 static struct error *connect_to(const char *address, int *socket) {
+    LOG("connecting to %s", address);
     TRY(with_remedy(jdwp_connect(address, TIMEOUT_MS, socket),
                     "; check that the JVM's agent has server=y and this address, and that no other debugger has it"));
     struct error *error = jdwp_handshake(*socket, true, TIMEOUT_MS);
@@ -102,6 +104,7 @@ static void *run_attempt(void *argument) {
     struct attempt *attempt = argument;
     attempt->error = string_is_number(attempt->target) ? connect_to_process(attempt->target, &attempt->socket)
                                                        : connect_to(attempt->target, &attempt->socket);
+    LOG("attaching to %s: %s", attempt->target, attempt->error ? attempt->error->message : "done");
     eventfd_write(attempt->finished, 1);
     attempt_release(attempt);
     return NULL;
@@ -146,6 +149,7 @@ struct error *launch_attach(const char *target, int interrupt, int *connected) {
 struct error *launch_listen(const struct listen_options *options, int interrupt, int *connected) {
     struct jdwp_listener *listener;
     TRY(jdwp_listener_open(options->address, &options->peers, &listener));
+    LOG("listening on %s", jdwp_listener_address(listener));
     options->listening(options->context, jdwp_listener_address(listener));
     jdwp_listener_act_as_debugger(listener);
     struct error *error = jdwp_listener_accept(

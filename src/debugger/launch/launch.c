@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/cstring.h"
+#include "base/log.h"
 #include "base/oom.h"
 #include "base/vector.h"
 #include "debugger/launch/command.h"
@@ -120,6 +121,8 @@ static struct error *spawn(struct launched *jvm, const struct launch_options *op
     close_if_open(errors);
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
+    /* Its arguments may hold secrets. */
+    LOG("launching %s as process %d: %s", command->arguments.items[0], jvm->pid, strerror(failure));
     if (failure) {
         jvm->has_ended = true;
         return error_new(failure == ENOENT ? ERROR_NOT_FOUND : ERROR_FAILED, "cannot run %s: %s%s",
@@ -210,6 +213,7 @@ bool launched_wait(struct launched *jvm, int timeout_ms) {
             jvm->has_ended = true;
             jvm->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
             jvm->status = jvm->signal ? 128 + jvm->signal : WEXITSTATUS(status);
+            LOG("process %d has ended with status %d", jvm->pid, jvm->status);
             /* What a program that ends by itself leaves running is its own affair. */
             if (!jvm->signal)
                 launched_release(jvm);

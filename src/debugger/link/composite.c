@@ -1,6 +1,9 @@
 #include "debugger/link/composite.h"
 
+#include "base/log.h"
 #include "debugger/link/replies.h"
+
+#include <inttypes.h>
 
 static void read_object(struct jdwp_reader *in, struct jvm_event *jvm_event) {
     jvm_event->object = jdwp_read_value(in).bits;
@@ -45,6 +48,11 @@ static bool read_jvm_event(struct jdwp_reader *in, struct arena *arena, struct j
     }
 }
 
+static void log_event(const struct jvm_event *event, enum jdwp_suspend_policy policy) {
+    LOG("event of kind %d for request %d in thread %" PRIu64 ", at class %" PRIu64 " index %" PRId64 ", policy %d",
+        event->kind, event->request, event->thread, event->location.type, event->location.index, policy);
+}
+
 bool composite_read(struct composite *composite, const struct incoming *incoming) {
     struct jdwp_reader in = {incoming->bytes, incoming->size, false};
     *composite = (struct composite){.policy = jdwp_read_byte(&in)};
@@ -53,6 +61,7 @@ bool composite_read(struct composite *composite, const struct incoming *incoming
     for (size_t i = 0; i < composite->count; i++) {
         if (!read_jvm_event(&in, &composite->arena, &composite->items[i]))
             return false;
+        log_event(&composite->items[i], composite->policy);
     }
     return composite->count && !in.failed;
 }

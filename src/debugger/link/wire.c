@@ -1,6 +1,7 @@
 #include "debugger/link/wire.h"
 
 #include "base/clock.h"
+#include "base/log.h"
 #include "base/memory.h"
 
 #include <errno.h>
@@ -32,6 +33,7 @@ void wire_open(struct wire *wire, int socket, int interrupt) {
 }
 
 void wire_close(struct wire *wire) {
+    LOG("closing the connection after %u commands", wire->last_id);
     close(wire->socket);
     for (struct incoming *incoming; (incoming = wire_take_incoming(wire));)
         free(incoming);
@@ -46,6 +48,7 @@ struct reply *wire_send(struct wire *wire, struct arena *arena, enum jdwp_comman
     jdwp_write_number(&wire->output, ++wire->last_id, 4);
     jdwp_write_number(&wire->output, command, 3);
     buffer_append(&wire->output, body, size);
+    LOG("command %u: %s, %zu bytes", wire->last_id, jdwp_command_name(command), size);
     if (!arena)
         return NULL;
     struct reply *reply = ARENA_NEW(arena, struct reply);
@@ -64,9 +67,21 @@ void wire_abandon(struct wire *wire, const struct arena *arena) {
     wire->awaited = kept;
 }
 
+static void log_refusal(const struct jdwp_packet *packet) {
+    const char *name = jdwp_error_name(packet->error);
+    LOG("command %u failed with error %d (%s)", packet->id, packet->error, name ? name : "unknown");
+}
+
+static void fail(struct wire *wire, const char *reason) {
+    LOG("%s", reason);
+    wire->failure = reason;
+}
+
 static void deliver(struct wire *wire, const struct jdwp_packet *packet) {
     const struct jdwp_reader *body = &packet->body;
     if (packet->is_reply) {
+        if (packet->error)
+            log_refusal(packet);
         struct reply *reply = map_remove(&wire->awaited, packet->id);
         if (!reply)
             return;
@@ -91,7 +106,7 @@ struct incoming *wire_take_incoming(struct wire *wire) {
 }
 
 void wire_reject(struct wire *wire) {
-    wire->failure = "the JVM has sent a malformed packet, so the connection is closed";
+    fail(wire, "the JVM has sent a malformed packet, so the connection is closed");
     shutdown(wire->socket, SHUT_RDWR);
 }
 
@@ -126,7 +141,7 @@ static void receive(struct wire *wire) {
         input->length += got;
         split_packets(wire);
     } else if (!got || (errno != EINTR && errno != EAGAIN)) {
-        wire->failure = "the connection to the JVM is lost: it was killed, it crashed, or the link dropped";
+        fail(wire, "the connection to the JVM is lost: it was killed, it crashed, or the link dropped");
     }
 }
 
@@ -178,7 +193,7 @@ static bool wait_a_while(struct wire *wire, double *last_news) {
     }
     double silence = clock_seconds() - *last_news;
     if (silence > SILENCE_SECONDS && !wire->failure)
-        wire->failure = "the JVM has not answered for five minutes; `jloupe why PID` can tell what holds it up";
+        fail(wire, "the JVM has not answered for five minutes; `jloupe why PID` can tell what holds it up");
     return !wire->failure && !(silence * 1e3 >= WIRE_GRACE_MS && is_interrupted(wire));
 }
 

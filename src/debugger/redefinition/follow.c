@@ -1,5 +1,6 @@
 #include "debugger/redefinition/follow.h"
 
+#include "base/log.h"
 #include "debugger/breakpoints/classes.h"
 #include "debugger/program/frames.h"
 #include "debugger/redefinition/detection.h"
@@ -72,6 +73,9 @@ static void warn_of_gaps(struct debugger *debugger, const class_list *classes, e
 
 void redefinitions_follow(struct debugger *debugger, const class_list *classes, enum redefinition_cause cause,
                           uint64_t thread) {
+    VECTOR_EACH (class, classes)
+        LOG("%s has been redefined by %s", (*class)->name ? (*class)->name : "a class",
+            cause == REDEFINED_BY_US ? "the debugger" : "another agent");
     session_hold(debugger);
     classes_forget_code(debugger, classes);
     if (cause != REDEFINED_BY_US)
