@@ -1,5 +1,7 @@
 #include "jdwp/packet.h"
 
+#include "base/text.h"
+
 bool jdwp_tag_is_object(enum jdwp_tag tag) {
     return tag && strchr("L[stglc", tag);
 }
@@ -66,46 +68,16 @@ size_t jdwp_read_count(struct jdwp_reader *reader, size_t item_size) {
     return 0;
 }
 
-/* Takes one code point off non-empty UTF-8, which may be modified. */
-static uint32_t take_code_point(const uint8_t **next, const uint8_t *end) {
-    uint32_t value = *(*next)++;
-    if (value < 0x80)
-        return value;
-    if (value < 0xc0 || value > 0xf4)
-        return 0xfffd;
-    int more = value < 0xe0 ? 1 : value < 0xf0 ? 2 : 3;
-    value &= 0x3f >> more;
-    for (; more; more--) {
-        if (*next == end || (**next & 0xc0) != 0x80)
-            return 0xfffd;
-        value = value << 6 | (*(*next)++ & 0x3f);
-    }
-    return value > 0x10ffff ? 0xfffd : value;
-}
-
-static void add_sequence(struct buffer *out, uint32_t value, int size) {
-    static const uint8_t leads[] = {0, 0, 0xc0, 0xe0, 0xf0};
-    char *bytes = buffer_extend(out, size);
-    for (int i = size - 1; i > 0; i--, value >>= 6)
-        bytes[i] = (char)(0x80 | (value & 0x3f));
-    bytes[0] = (char)(leads[size] | value);
-}
-
-static int sequence_size(uint32_t value) {
-    return 1 + (value >= 0x80) + (value >= 0x800) + (value >= 0x10000);
-}
-
 char *jdwp_modified_utf8(struct arena *arena, const void *bytes, size_t size) {
-    const uint8_t *next = bytes;
+    const char *next = bytes;
     struct buffer text = {0};
-    for (const uint8_t *end = next ? next + size : NULL; next != end;) {
-        uint32_t value = take_code_point(&next, end);
+    for (const char *end = next ? next + size : NULL; next != end;) {
+        uint32_t value = text_next_code_point(&next, end);
         if (value >= 0x10000) {
-            add_sequence(&text, 0xd800 + ((value - 0x10000) >> 10), 3);
-            add_sequence(&text, 0xdc00 + (value & 0x3ff), 3);
-        } else {
-            add_sequence(&text, value, value ? sequence_size(value) : 2);
+            text_add_code_point(&text, 0xd800 + ((value - 0x10000) >> 10));
+            value = 0xdc00 + (value & 0x3ff);
         }
+        text_add_code_point(&text, value);
     }
     char *copy = arena_copy_text(arena, text.data, text.length);
     buffer_free(&text);
@@ -170,18 +142,13 @@ void jdwp_patch_int(struct buffer *out, size_t place, int32_t value) {
 
 void jdwp_write_string(struct buffer *out, const char *text) {
     size_t place = jdwp_reserve_int(out);
-    const uint8_t *next = (const uint8_t *)(text ? text : "");
-    for (const uint8_t *end = next + strlen((const char *)next); next != end;) {
-        uint32_t value = take_code_point(&next, end);
-        if ((value & ~0x3ffU) == 0xd800 && next != end) {
-            const uint8_t *after = next;
-            uint32_t low = take_code_point(&after, end);
-            if ((low & ~0x3ffU) == 0xdc00) {
-                value = 0x10000 + ((value & 0x3ff) << 10 | (low & 0x3ff));
-                next = after;
-            }
-        }
-        add_sequence(out, value, sequence_size(value));
+    const char *next = text ? text : "";
+    for (const char *end = next + strlen(next); next != end;) {
+        uint32_t value = text_next_code_point(&next, end);
+        if (value)
+            text_add_code_point(out, value);
+        else
+            buffer_add_char(out, '\0');
     }
     jdwp_patch_int(out, place, (int32_t)(out->length - place - 4));
 }

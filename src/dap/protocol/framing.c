@@ -12,16 +12,14 @@ enum {
 #define LENGTH_FIELD "Content-Length:"
 #define REMEDY "; jloupe dap is for an editor to run, and `jloupe debug` for a terminal"
 
+/* `end` points at the line's carriage return. */
 static struct error *parse_length(const char *value, const char *end, size_t *length) {
-    while (value < end && (*value == ' ' || *value == '\t'))
-        value++;
-    const char *digits = value;
-    for (*length = 0; value < end && isdigit((unsigned char)*value); value++)
-        if ((*length = *length * 10 + (*value - '0')) > BODY_LIMIT)
-            return error_new(ERROR_CORRUPT, "a message is longer than the limit of %d MiB", BODY_LIMIT >> 20);
-    while (value > digits && value < end && *value == ' ')
-        value++;
-    if (value == digits || value != end)
+    value += strspn(value, " \t");
+    char *after = NULL;
+    *length = isdigit((unsigned char)*value) ? strtoul(value, &after, 10) : 0;
+    if (*length > BODY_LIMIT)
+        return error_new(ERROR_CORRUPT, "a message is longer than the limit of %d MiB", BODY_LIMIT >> 20);
+    if (!after || after + strspn(after, " ") != end)
         return error_new(ERROR_CORRUPT, "a message's Content-Length is not a number" REMEDY);
     return NULL;
 }

@@ -5,27 +5,31 @@
 #include "base/vector.h"
 
 #include <ctype.h>
+#include <unistd.h>
 
 #define UTF8_BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define UTF8_REPLACEMENT "\xef\xbf\xbd"
 
+/*
+ * With the decoders of Java's strings, and not with iconv. That has neither UTF-16 nor Latin-1 built in, so the static
+ * jloupe would lack them on some hosts, and on the others load modules of another glibc.
+ */
 static void decode(const struct buffer *bytes, struct buffer *text) {
     const uint8_t *start = (const uint8_t *)bytes->data;
     size_t size = bytes->length;
-    if (!size)
-        return;
-    if (size >= 2 && start[0] + start[1] == 0xff + 0xfe) {
+    if (size >= 2 && memcmp(start, "\xff\xfe", 2) == 0) {
+        text_add_utf16(text, start, size / 2);
+    } else if (size >= 2 && memcmp(start, "\xfe\xff", 2) == 0) {
         uint8_t *units = memory_allocate(size, 1);
-        for (size_t i = 0; i < ALIGN_DOWN(size, 2); i++)
-            units[i] = start[i ^ (start[0] == 0xfe)];
+        swab(start, units, (ssize_t)size);
         text_add_utf16(text, units, size / 2);
         free(units);
-        return;
-    }
-    text_add_modified_utf8(text, start, size);
-    if (strstr(buffer_string(text), UTF8_REPLACEMENT) && !memmem(start, size, UTF8_REPLACEMENT, 3)) {
-        text->length = 0;
-        text_add_latin1(text, start, size);
+    } else if (size) {
+        text_add_modified_utf8(text, start, size);
+        if (strstr(buffer_string(text), UTF8_REPLACEMENT) && !memmem(start, size, UTF8_REPLACEMENT, 3)) {
+            text->length = 0;
+            text_add_latin1(text, start, size);
+        }
     }
 }
 
