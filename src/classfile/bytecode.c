@@ -1,6 +1,8 @@
 #include "classfile/bytecode.h"
 
+#include "base/macros.h"
 #include "base/memory.h"
+#include "base/vector.h"
 
 /* By opcode, sixteen to a row; 0 where the operands decide. */
 static const char fixed_lengths[] = "1111111111111111"
@@ -89,28 +91,70 @@ size_t bytecode_pool_index(struct bytecode code, size_t index) {
     return (size_t)code.bytes[index + 1] << 8 | code.bytes[index + 2];
 }
 
-static void mark(struct bytecode code, uint8_t *ways, size_t from, int64_t offset, enum bytecode_way_in way) {
+typedef void way_visitor(void *context, size_t target, enum bytecode_way_in way);
+
+static void visit_jump(struct bytecode code, size_t from, int64_t offset, way_visitor *visit, void *context) {
     size_t target = from + (size_t)offset;
     if (target < code.size)
-        ways[target] |= way;
+        visit(context, target, BYTECODE_BY_JUMP);
+}
+
+static void each_way_on(struct bytecode code, size_t index, size_t length, way_visitor *visit, void *context) {
+    uint8_t opcode = code.bytes[index];
+    struct switch_table table;
+    if (may_reach_next(code, index) && index + length < code.size)
+        visit(context, index + length, BYTECODE_FROM_PREVIOUS);
+    if (has_short_jump(opcode)) {
+        visit_jump(code, index, (int16_t)bytecode_pool_index(code, index), visit, context);
+    } else if (opcode == OPCODE_GOTO_W || opcode == OPCODE_JSR_W) {
+        visit_jump(code, index, s4(code.bytes + index + 1), visit, context);
+    } else if (is_switch(opcode) && read_switch(code, index, &table)) {
+        visit_jump(code, index, s4(code.bytes + table.default_at), visit, context);
+        for (size_t i = 0; i < table.count; i++)
+            visit_jump(code, index, s4(code.bytes + table.first_at + i * table.stride), visit, context);
+    }
+}
+
+static void note_way(void *ways, size_t target, enum bytecode_way_in way) {
+    ((uint8_t *)ways)[target] |= way;
 }
 
 uint8_t *bytecode_ways_in(struct bytecode code) {
     uint8_t *ways = memory_allocate(code.size, 1);
-    BYTECODE_EACH(index, code) {
-        uint8_t opcode = code.bytes[index];
-        struct switch_table table;
-        if (may_reach_next(code, index))
-            mark(code, ways, index, (int64_t)index_length, BYTECODE_FROM_PREVIOUS);
-        if (has_short_jump(opcode)) {
-            mark(code, ways, index, (int16_t)bytecode_pool_index(code, index), BYTECODE_BY_JUMP);
-        } else if (opcode == OPCODE_GOTO_W || opcode == OPCODE_JSR_W) {
-            mark(code, ways, index, s4(code.bytes + index + 1), BYTECODE_BY_JUMP);
-        } else if (is_switch(opcode) && read_switch(code, index, &table)) {
-            mark(code, ways, index, s4(code.bytes + table.default_at), BYTECODE_BY_JUMP);
-            for (size_t i = 0; i < table.count; i++)
-                mark(code, ways, index, s4(code.bytes + table.first_at + i * table.stride), BYTECODE_BY_JUMP);
-        }
-    }
+    BYTECODE_EACH(index, code)
+    each_way_on(code, index, index_length, note_way, ways);
     return ways;
+}
+
+struct search {
+    bool *is_reached;
+    VECTOR(size_t) pending;
+};
+
+static void reach(void *context, size_t target, enum bytecode_way_in way UNUSED) {
+    struct search *search = context;
+    if (!search->is_reached[target])
+        VECTOR_PUSH(&search->pending, target);
+    search->is_reached[target] = true;
+}
+
+bool bytecode_may_bypass(struct bytecode code, size_t avoided, size_t goal) {
+    if (!avoided || goal >= code.size)
+        return false;
+    struct search search = {.is_reached = memory_allocate(code.size, sizeof(bool))};
+    uint8_t *ways = bytecode_ways_in(code);
+    BYTECODE_EACH(index, code) {
+        if (!index || !ways[index])
+            reach(&search, index, BYTECODE_BY_JUMP);
+    }
+    while (search.pending.count) {
+        size_t index = search.pending.items[--search.pending.count], length = bytecode_length(code, index);
+        if (index != avoided && length)
+            each_way_on(code, index, length, reach, &search);
+    }
+    bool is_reached = search.is_reached[goal];
+    free(ways);
+    free(search.is_reached);
+    VECTOR_FREE(&search.pending);
+    return is_reached;
 }

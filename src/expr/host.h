@@ -160,9 +160,9 @@ struct expr_host_ops {
 
     /* The rest is optional. */
 
-    /* Asked before Java code runs, so it must be quick the second time. See hazards.h. */
+    /* Asked before Java code runs, so it must be quick the second time. See eval/hazards.h. */
     struct error *(*find_hazard)(struct expr_host *host, enum expr_hazard *out);
-    /* Asked at hits. It may give NULL. See arrivals.h. */
+    /* Asked at hits. It may give NULL. See eval/arrivals.h. */
     struct expr_arrivals *(*arrivals)(struct expr_host *host);
     /* Whether the source has such a local around the frame's lambda or local class, which has not captured it. */
     struct error *(*has_outer_local)(struct expr_host *host, const char *name, bool *out);

@@ -29,6 +29,8 @@ START_TEST(jumps_and_handlers_are_found) {
     ck_assert(bytecode_starts_instruction(code, 26) && !bytecode_starts_instruction(code, 21));
     ck_assert(bytecode_runs_straight(code, 20) && !bytecode_runs_straight(code, 26) && bytecode_returns(code, 30));
     ck_assert(!bytecode_length((struct bytecode){bytes, 19}, 1));
+    ck_assert(bytecode_may_bypass(code, 20, 26) && !bytecode_may_bypass(code, 1, 26));
+    ck_assert(bytecode_may_bypass(code, 1, 30) && !bytecode_may_bypass(code, 0, 30));
     free(ways);
 }
 END_TEST

@@ -1,8 +1,10 @@
 import re
+from collections import Counter
 
 import pytest
 
-from support.debugging import LINES, OURS, STOCK, Debugger, Setup, at, debugging, everywhere, java, on_both_agents
+from support.debugging import (FOR_EVERY_JDK, LINES, OURS, SOURCES, STOCK, Debugger, Setup, at, debugging,
+                               debugging_program, everywhere, java, on_both_agents)
 from support.jdks import jdk
 
 
@@ -28,6 +30,22 @@ def test_places_resolve_as_their_classes_load(setup):
         assert sorted(place["line"] for place in overloads) == [LINES["add"], LINES["addText"]]
         assert debugger.do(f"break {at('signature')}")["breakpoint"]["places"][0]["line"] == LINES["add"]
         assert not debugger.run_to_end()["lost"]
+
+
+@on_both_agents
+def test_a_line_that_is_entered_again_stops_once_but_each_finally_stops(setup):
+    source = SOURCES / "Lines.java"
+    expected = {number: int(count) for number, text in enumerate(source.read_text().splitlines(), 1)
+                for count in re.findall(r"// @(\d)$", text)}
+    with debugging_program(setup, "-cp", str(jdk("17").compile(source, options=FOR_EVERY_JDK)), "Lines") as debugger:
+        debugger.do(*(f"break Lines.java:{line}" for line in expected))
+        stops = Counter()
+        debugger.send("continue")
+        while (record := debugger.read())["kind"] != "end":
+            if record["kind"] == "stop":
+                stops[record["place"]["line"]] += 1
+                debugger.send("continue")
+    assert stops == expected
 
 
 @on_both_agents

@@ -23,29 +23,32 @@ static bool has_code(const struct expr_member *method) {
 }
 
 /* Whatever its variable. */
-static int opcode_at(struct jdwp_reader code, size_t index) {
-    int opcode = index < code.left ? code.next[index] : -1;
+static int opcode_at(struct bytecode code, size_t index) {
+    int opcode = index < code.size ? code.bytes[index] : -1;
     if (opcode >= ILOAD_0 && opcode < ILOAD_0 + SHORT_FORMS)
         return ILOAD + (opcode - ILOAD_0) / 4;
     return opcode >= ISTORE_0 && opcode < ISTORE_0 + SHORT_FORMS ? ISTORE + (opcode - ISTORE_0) / 4 : opcode;
 }
 
 /*
- * A line is entered again by the rest of a statement that spans lines, or by a loop's update, where one stop is enough.
- * But the compiler also copies a finally block, and each copy needs the breakpoint. A copy begins as the first does,
- * except that the one for exceptions first stores what was thrown.
+ * A line is entered again by the rest of a statement that spans lines, by a loop's update, or by a constructor after
+ * its class's initializers, where one stop is enough. But the compiler also copies a finally block, and each copy needs
+ * the breakpoint. A copy is reached without the first, and begins as that does, except that the one for exceptions
+ * first stores what was thrown.
  */
 static bool is_copy(struct debugger *debugger, const struct expr_member *method, size_t first, size_t later) {
-    struct jdwp_reader code;
-    if (!await_if_any(debugger,
-                      ASK(debugger, &debugger->lasting, JDWP_METHOD_BYTECODES, ID(method->holder->id), ID(method->id)),
-                      &code))
+    struct bytecode code;
+    struct error *error = method_code(debugger, method, &code);
+    if (error) {
+        error_free(error); /* A stop too many is better than one that is missed. */
         return true;
-    jdwp_read_int(&code);
+    }
+    if (!bytecode_may_bypass(code, first, later))
+        return false;
     int opcode = opcode_at(code, first);
     if (opcode_at(code, later) == opcode)
         return true;
-    return opcode_at(code, later) == ASTORE && opcode_at(code, later + (code.next[later] == ASTORE ? 2 : 1)) == opcode;
+    return opcode_at(code, later) == ASTORE && opcode_at(code, later + (code.bytes[later] == ASTORE ? 2 : 1)) == opcode;
 }
 
 static struct error *load_line_tables(struct debugger *debugger, struct class *class) {
