@@ -91,6 +91,12 @@ run({
         await session.setFunctionBreakpointsRequest({ breakpoints });
         await session.runTo("continue", "function breakpoint");
         const { source, line } = session.frames[1];
+        if (!settings.hasJdkSources) {
+            // Debian's JDKs come without them, and the frame is shown all the same.
+            assert.match(session.frames[1].name, /parseInt/);
+            assert.equal(source, undefined);
+            return;
+        }
         assert.deepEqual([source.name, source.origin.endsWith("/src.zip")], ["Integer.java", true]);
         const { content } = await session.ask("source", { source, sourceReference: source.sourceReference });
         assert.match(content.split("\n")[line - 1], /NumberFormatException\.for/);

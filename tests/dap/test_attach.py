@@ -12,7 +12,7 @@ import pytest
 from support import ledger
 from support.agent import AGENT, launcher
 from support.dap import Adapter, Refused
-from support.jdks import jdk
+from support.jdks import jdk, newer
 from support.ledger import free_port
 from support.processes import spawn
 
@@ -51,9 +51,10 @@ def attach_and_leave(**target):
 
 
 @pytest.mark.parametrize("agent", [OURS, STOCK], ids=["ours", "stock"])
-def test_each_way_to_name_a_port(agent, folder):
+@pytest.mark.parametrize("name", ["25", *newer()])
+def test_each_way_to_name_a_port(name, agent, folder):
     port = free_port()
-    with ledger.run_spinning(jdk("25"), folder, f"{agent},address=127.0.0.1:{port}") as jvm:
+    with ledger.run_spinning(jdk(name), folder, f"{agent},address=127.0.0.1:{port}") as jvm:
         for target in ({"port": port}, {"hostName": "localhost", "port": str(port)}, {"address": f"127.0.0.1:{port}"},
                        {"processId": jvm.pid}):
             attach_and_leave(**target)

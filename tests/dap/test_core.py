@@ -7,7 +7,7 @@ import pytest
 from support import ledger
 from support.cli import run
 from support.dap import Adapter, Refused
-from support.jdks import ROOT, jdk
+from support.jdks import ROOT, jdk, newer
 from support.jvm import Jvm
 
 
@@ -16,8 +16,9 @@ def names_of_threads(adapter):
 
 
 @pytest.mark.parametrize("target", ["file", "process"])
-def test_a_core(target, folder):
-    with ledger.run_spinning(jdk("25"), folder) as jvm, Adapter() as adapter:
+@pytest.mark.parametrize("name", ["25", *newer()])
+def test_a_core(name, target, folder):
+    with ledger.run_spinning(jdk(name), folder) as jvm, Adapter() as adapter:
         if target == "file":
             run("capture", jvm.pid, "-o", folder / "core")
         adapter.ask("launch", core="core" if target == "file" else str(jvm.pid), cwd=folder,

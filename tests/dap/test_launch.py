@@ -13,7 +13,7 @@ from support import ledger
 from support.agent import AGENT, launcher
 from support.cli import JLOUPE
 from support.dap import Adapter, Refused
-from support.jdks import MAIN, jdk
+from support.jdks import MAIN, jdk, newer
 
 
 def launch(adapter, scene, name="25", **more):
@@ -46,7 +46,7 @@ def ends(process):
     return bool(select.select([process], [], [], 60)[0])
 
 
-@pytest.mark.parametrize("name", MAIN)
+@pytest.mark.parametrize("name", [*MAIN, *newer(usual="27")])
 def test_arguments_environment_and_output(name, folder):
     settings = ledger.java_settings(jdk(name))
     with Adapter(env={**os.environ, "REMOVED": "here", "TMPDIR": str(folder)}) as adapter:

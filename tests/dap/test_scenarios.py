@@ -13,10 +13,10 @@ import pytest
 from support import ledger
 from support.agent import assert_passed
 from support.cli import JLOUPE
-from support.jdks import BUILD, ROOT, jdk
+from support.jdks import BUILD, ROOT, jdk, newer
 
 HERE = Path(__file__).parent
-JDKS = ["25", *(pytest.param(name, marks=pytest.mark.thorough) for name in ("8", "11", "21"))]
+JDKS = ["25", *(pytest.param(name, marks=pytest.mark.thorough) for name in ("8", "11", "21")), *newer()]
 SCENARIOS = [(script, name) for script in ("breakpoints", "values", "control")
              for name in re.findall(r"^    async (\w+)\(session\)", (HERE / f"{script}.js").read_text(), re.MULTILINE)]
 
@@ -29,6 +29,7 @@ def run_script(script, name):
         greeter.write_text((ledger.SOURCES / "books/Greeter.java").read_text().replace("hello", "goodbye"))
         settings = {"jloupe": JLOUPE, "sources": str(ledger.SOURCES), "launch": ledger.launch_arguments(jdk(name)),
                     "changed": str(jdk("17").compile(greeter, options=ledger.FOR_EVERY_JDK)), "folder": folder,
+                    "hasJdkSources": any((jdk(name).home / each).exists() for each in ("src.zip", "lib/src.zip")),
                     "only": os.environ.get("JLOUPE_CHECKS", "")}
         return subprocess.run(["node", HERE / f"{script}.js"], stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
                               text=True, timeout=170,

@@ -3,8 +3,8 @@ from collections import Counter
 
 import pytest
 
-from support.debugging import (FOR_EVERY_JDK, LINES, OURS, SOURCES, STOCK, Debugger, Setup, at, debugging,
-                               debugging_program, everywhere, java, on_both_agents)
+from support.debugging import (FOR_EVERY_JDK, LINES, ON_NEWER, OURS, SOURCES, STOCK, Debugger, Setup, at, debugging,
+                               debugging_program, everywhere, java, on_both_agents, thorough)
 from support.jdks import jdk
 
 
@@ -77,7 +77,7 @@ def test_every_nth_hit_of_several_threads_stops():
         debugger.run_to_end()
 
 
-@pytest.mark.parametrize("setup", [OURS, Setup("stock", "17")], ids=str)
+@pytest.mark.parametrize("setup", [OURS, Setup("stock", "17"), *thorough(ON_NEWER)], ids=str)
 def test_hits_inside_a_call_do_not_count(setup):
     with debugging(setup, "hits") as debugger:
         debugger.do("tbreak Shop.hits", "continue", "break Shop.hit thread main hits %1000", "print hit(0)",

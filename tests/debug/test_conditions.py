@@ -10,7 +10,8 @@ import pytest
 from support.agent import AGENT, launcher
 from support.cli import run
 from support.dap import Adapter
-from support.debugging import FOR_EVERY_JDK, OURS, SOURCES, STOCK, Debugger, Setup, everywhere, on_both_agents
+from support.debugging import (FOR_EVERY_JDK, OURS, OURS_ON_NEWER, SOURCES, STOCK, STOCK_ON_NEWER, Debugger, Setup,
+                               everywhere, on_both_agents, thorough)
 from support.jdks import jdk
 from support.processes import spawn
 
@@ -127,8 +128,8 @@ def test_a_call_neither_deadlocks_nor_waits_for_a_thread_that_we_hold(setup):
         assert logged(debugger, lending) == ["42"] and "paid 60" in output()
 
 
-@pytest.mark.parametrize("setup", [Setup("ours", "17"), *(
-    pytest.param(each, marks=pytest.mark.thorough) for each in (OURS, Setup("ours", "8"), Setup("ours", "21")))
+@pytest.mark.parametrize("setup", [Setup("ours", "17"), *thorough(
+    [OURS, Setup("ours", "8"), Setup("ours", "21"), *OURS_ON_NEWER])
 ], ids=str)
 def test_our_agent_ends_a_call_that_waits_for_its_own_thread(setup):
     with playing(setup, "reentry") as (debugger, output):
@@ -139,7 +140,7 @@ def test_our_agent_ends_a_call_that_waits_for_its_own_thread(setup):
         assert len(warnings(debugger, number)) == 1 and "interrupted false" in output()
 
 
-@pytest.mark.parametrize("setup", [STOCK, pytest.param(Setup("stock", "8"), marks=pytest.mark.thorough)], ids=str)
+@pytest.mark.parametrize("setup", [STOCK, *thorough([Setup("stock", "8"), *STOCK_ON_NEWER])], ids=str)
 def test_a_log_point_whose_call_times_out_in_the_client_lets_the_program_run(setup):
     with playing(setup, "waiting", "--call-timeout", "1") as (debugger, output):
         number = log(debugger, at("pass"), "{opened()}")

@@ -2,13 +2,12 @@
 
 import pytest
 
-from support.debugging import FOR_EVERY_JDK, OURS, SOURCES, STOCK, Setup, debugging_program
+from support.debugging import FOR_EVERY_JDK, ON_NEWER, OURS, SOURCES, STOCK, Setup, debugging_program, thorough
 from support.jdks import jdk
 
 THREADS = 6
 SETUPS = [Setup("ours", "17"), Setup("stock", "17"),
-          *(pytest.param(each, marks=pytest.mark.thorough) for each in (OURS, STOCK, Setup("ours", "8"),
-                                                                        Setup("stock", "8")))]
+          *thorough([OURS, STOCK, Setup("ours", "8"), Setup("stock", "8"), *ON_NEWER])]
 
 
 def crowd(setup, rounds):

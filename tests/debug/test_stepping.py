@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from support.debugging import (FOR_EVERY_JDK, LINES, OURS, SHOP, STOCK, Setup, at, classes, debugging, everywhere,
-                               on_both_agents)
+from support.debugging import (FOR_EVERY_JDK, LINES, ON_NEWER, OURS, OURS_ON_NEWER, SHOP, STOCK, Setup, at, classes,
+                               debugging, everywhere, on_both_agents, thorough)
 from support.jdks import jdk
 
 
@@ -83,7 +83,8 @@ def test_a_return_into_the_jdk_loses_no_later_hit(setup):
         assert debugger.stop("return")[0] == "chores" and debugger.value("Shop.sales") == "0"
 
 
-@pytest.mark.parametrize("setup", [OURS, Setup("ours", "21", True), Setup("stock", "21", True)], ids=str)
+@pytest.mark.parametrize("setup", [OURS, Setup("ours", "21", True), Setup("stock", "21", True),
+                                   *thorough(OURS_ON_NEWER)], ids=str)
 def test_an_outer_frame_of_a_parked_thread_steps_on(setup):
     with debugging(setup, "wake") as debugger:
         debugger.do(f"tbreak {at('wake')}", "continue", "thread sleeper")
@@ -99,7 +100,7 @@ def test_a_step_out_of_a_lambda_passes_the_class_that_the_jvm_made_for_it(setup,
         assert command != "finish" or debugger.records[-2]["detail"].isdigit()
 
 
-@pytest.mark.parametrize("setup", [OURS, STOCK, Setup("ours", "21", True)], ids=str)
+@pytest.mark.parametrize("setup", [OURS, STOCK, Setup("ours", "21", True), *thorough(ON_NEWER)], ids=str)
 def test_a_frame_whose_caller_is_in_the_heap_is_not_popped(setup):
     with debugging(setup, "naps") as debugger:
         debugger.do(f"tbreak {at('added')}", "continue", "up")

@@ -1,6 +1,7 @@
 import pytest
 
-from support.debugging import LINES, OURS, Debugger, Setup, at, debugging, everywhere, listening
+from support.debugging import LINES, OURS, OURS_ON_NEWER, Debugger, Setup, at, debugging, everywhere, listening, thorough
+from support.jdks import NEWER
 
 
 @everywhere
@@ -54,7 +55,9 @@ def test_threads_that_hit_together_each_stop_once(setup):
         debugger.run_to_end()
 
 
-@pytest.mark.parametrize("setup", [OURS, Setup("ours", "8"), Setup("stock", "17")], ids=str)
+# Under the JDK's agent a virtual thread cannot be run alone, so another's stop may come first.
+@pytest.mark.parametrize("setup", [OURS, Setup("ours", "8"), Setup("stock", "17"),
+                                   *thorough([*OURS_ON_NEWER, *(Setup("stock", name) for name in NEWER)])], ids=str)
 @pytest.mark.parametrize("condition", ["", "if greeting() != null"])
 def test_each_of_the_threads_that_hit_together_returns_at_once(setup, condition):
     with debugging(setup, "race") as debugger:

@@ -6,14 +6,15 @@ import pytest
 
 from support.agent import launcher
 from support.cli import run
-from support.jdks import MAIN, jdk
+from support.jdks import MAIN, jdk, newer
 from support.jvm import compile_program
 from support.values import comparable, expected_values
 
 MOST_PRINTED = 100
 
 
-@pytest.mark.parametrize("name", [pytest.param(each, marks=[pytest.mark.thorough] * (each != "17")) for each in MAIN])
+@pytest.mark.parametrize("name", [
+    *(pytest.param(each, marks=[pytest.mark.thorough] * (each != "17")) for each in MAIN), *newer(usual="27")])
 def test_values_print_as_their_methods_say(folder, name):
     java = jdk(name)
     command = [*launcher(java), "-XX:TieredStopAtLevel=1", "-cp", compile_program(java, "Values")]

@@ -14,7 +14,7 @@ import pytest
 
 from support.agent import AGENT, FOR_EVERY_JDK, launcher
 from support.cli import JLOUPE
-from support.jdks import ROOT, jdk
+from support.jdks import NEWER, ROOT, jdk
 from support.processes import spawn
 
 SOURCES = ROOT / "tests/debug/java"
@@ -36,10 +36,18 @@ class Setup:
 
 OURS, STOCK = Setup("ours", "25", True), Setup("stock", "25", True)
 QUICK = [OURS, STOCK, Setup("ours", "8"), Setup("stock", "8")]
-OTHERS = [Setup(agent, name, name == "21") for agent in ("ours", "stock") for name in ("11", "17", "21")]
-everywhere = pytest.mark.parametrize(
-    "setup", [*QUICK, *(pytest.param(each, marks=pytest.mark.thorough) for each in OTHERS)], ids=str)
-on_both_agents = pytest.mark.parametrize("setup", [OURS, STOCK], ids=str)
+OURS_ON_NEWER = [Setup("ours", name, True) for name in NEWER]
+STOCK_ON_NEWER = [Setup("stock", name, True) for name in NEWER]
+ON_NEWER = OURS_ON_NEWER + STOCK_ON_NEWER
+OTHERS = [Setup(agent, name, name == "21") for agent in ("ours", "stock") for name in ("11", "17", "21")] + ON_NEWER
+
+
+def thorough(setups: Sequence[Setup]) -> list[Any]:
+    return [pytest.param(each, marks=pytest.mark.thorough) for each in setups]
+
+
+everywhere = pytest.mark.parametrize("setup", [*QUICK, *thorough(OTHERS)], ids=str)
+on_both_agents = pytest.mark.parametrize("setup", [OURS, STOCK, *thorough(ON_NEWER)], ids=str)
 
 
 def at(name: str) -> str:
