@@ -23,8 +23,8 @@ struct debugger_options {
 };
 
 struct debugger_facts {
-    const char *vm_name;
-    const char *vm_version;
+    const char *jvm_name;
+    const char *jvm_version;
     bool has_our_agent;
     bool is_read_only; /* A core: it is stopped from the start, and nothing can run. */
 };

@@ -27,7 +27,7 @@ struct jdwp_request {
     struct jdwp_modifier *modifiers;
 };
 
-/* Checks all that can be checked without a VM. The modifiers and their patterns live in the arena. */
+/* Checks all that can be checked without a JVM. The modifiers and their patterns live in the arena. */
 enum jdwp_error jdwp_read_request(struct jdwp_reader *reader, struct arena *arena, struct jdwp_request *request);
 void jdwp_write_request(struct buffer *out, const struct jdwp_request *request);
 

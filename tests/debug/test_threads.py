@@ -1,6 +1,7 @@
 import pytest
 
-from support.debugging import LINES, OURS, OURS_ON_NEWER, Debugger, Setup, at, debugging, everywhere, listening, thorough
+from support.debugging import (LINES, OURS, OURS_ON_NEWER, Debugger, Setup, at, debugging, everywhere, listening,
+                               thorough)
 from support.jdks import NEWER
 
 

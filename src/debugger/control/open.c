@@ -49,8 +49,8 @@ static struct error *read_version(struct debugger *debugger) {
     debugger->facts.has_our_agent = strstr(read_text(&in, &cache->arena), "jloupe");
     debugger->has_virtual_threads = jdwp_read_int(&in) >= FIRST_WITH_VIRTUAL_THREADS;
     jdwp_read_int(&in);
-    debugger->facts.vm_version = read_text(&in, &cache->arena);
-    debugger->facts.vm_name = read_text(&in, &cache->arena);
+    debugger->facts.jvm_version = read_text(&in, &cache->arena);
+    debugger->facts.jvm_name = read_text(&in, &cache->arena);
     return check_read(&in);
 }
 
@@ -70,8 +70,8 @@ static struct error *begin_session(struct debugger *debugger) {
     debugger->facts.is_read_only = debugger->features & JDWP_FEATURE_READ_ONLY;
     TRY(await(debugger, launcher, &in));
     debugger->round_trip_seconds = clock_seconds() - start;
-    LOG("connected to %s %s, under %s agent with features %#x; a round trip takes %.1f ms", debugger->facts.vm_name,
-        debugger->facts.vm_version, debugger->facts.has_our_agent ? "jloupe's" : "another", debugger->features,
+    LOG("connected to %s %s, under %s agent with features %#x; a round trip takes %.1f ms", debugger->facts.jvm_name,
+        debugger->facts.jvm_version, debugger->facts.has_our_agent ? "jloupe's" : "another", debugger->features,
         debugger->round_trip_seconds * 1e3);
     bool has_launched = jdwp_read_int(&in) > 0;
     TRY(class_named(debugger, "Ljava/lang/String;", NULL, &debugger->string_class));

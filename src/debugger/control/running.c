@@ -55,7 +55,7 @@ struct error *debugger_pause(struct debugger *debugger) {
         return NULL;
     session_enter(debugger);
     session_hold(debugger);
-    uint64_t thread;
+    uint64_t thread = 0;
     struct error *error = thread_to_show(debugger, &thread);
     if (error)
         session_release(debugger);

@@ -35,6 +35,6 @@ void session_await_death(struct debugger *debugger);
  * Serves the events that have come, without waiting. With the JVM held, those that may stop are left undecided.
  * `caller`, unless it is 0, is a thread that runs a call, and passes its breakpoints by.
  */
-void session_take_events(struct debugger *debugger, uint64_t thread);
+void session_take_events(struct debugger *debugger, uint64_t caller);
 /* Before breakpoints are set: suspends the JVM if a Java agent could redefine their class meanwhile. */
 void session_hold_if_instrumented(struct debugger *debugger);

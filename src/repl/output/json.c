@@ -94,8 +94,8 @@ static void write_value(struct output *output, const struct debugger_variable *v
 
 static void write_session(struct output *output, const struct result *result) {
     const struct debugger_facts *facts = debugger_facts(result->debugger);
-    json_string(output, "vm_name", facts->vm_name);
-    json_string(output, "vm_version", facts->vm_version);
+    json_string(output, "vm_name", facts->jvm_name);
+    json_string(output, "vm_version", facts->jvm_version);
     json_string(output, "server", facts->is_read_only ? "read-only" : facts->has_our_agent ? "jloupe" : "other");
     json_optional_integer(output, "pid", result->pid, result->pid);
 }

@@ -1,4 +1,4 @@
-/* The debugger's results as text and as JSON. */
+/* The debugger's results as text and as JSON. Both escape the target's text, and keep nothing of a result. */
 #pragma once
 
 #include "base/output.h"

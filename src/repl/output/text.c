@@ -49,7 +49,7 @@ static void write_source_line(struct output *output, size_t number, const char *
 static void write_session(struct output *output, const struct result *result) {
     const struct debugger_facts *facts = debugger_facts(result->debugger);
     struct buffer text = {0};
-    buffer_printf(&text, "%s %s", facts->vm_name, facts->vm_version);
+    buffer_printf(&text, "%s %s", facts->jvm_name, facts->jvm_version);
     if (result->pid)
         buffer_printf(&text, ", process %d", result->pid);
     buffer_add_string(&text, facts->is_read_only    ? ", read-only."
