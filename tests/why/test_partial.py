@@ -7,8 +7,8 @@ from support.troubles import check_of, finding_with, run_troubles, why_until
 
 
 def test_a_warning_about_another_thing_turns_off_no_finding(folder):
-    with run_troubles("17", folder, "Troubles", "endedOwner") as jvm:
-        why_until(jvm.pid, lambda document: len(document["findings"]) == 3)
+    with run_troubles("17", folder, "Troubles", "endedMonitorOwner") as jvm:
+        why_until(jvm.pid, lambda document: document["findings"])
         core = jvm.core()
     os.truncate(core, core.stat().st_size - 4096)  # The end of the first thread's stack, which runs no Java code.
     document = cli.run_json("why", core, status=3)

@@ -1,4 +1,4 @@
-// The page's data, as cli/report*.c writes it. Only the type checker reads this file.
+// The page's data, as render/html writes it. Only the type checker reads this file.
 
 /**
  * @typedef {object} ReportData
