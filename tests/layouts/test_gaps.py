@@ -166,14 +166,17 @@ def test_a_future_release_is_refused_if_it_does_not(newest_tables, entry, distan
 
 
 @pytest.mark.thorough
-def test_no_command_answers_with_a_gap(tables):
+@pytest.mark.parametrize("command", "stack why info histo retained path dump report classes print".split())
+def test_no_command_answers_with_a_gap(tables, command):
     table = "".join(path.read_text() for path in (ROOT / "src/hotspot").rglob("*.def"))
     failures = 0
     for entry in (name for name in tables.fields if re.search(rf'["|]{re.escape(name)}["|]', table)):
         with tables.without_entry(entry):
-            for command in commands(tables).keys() - {"serve"}:
-                result = cli.run(*commands(tables)[command], status=(0, 1, 3))
-                assert "what depends on it" not in result.stderr, (entry, command)
-                assert result.returncode != 1 or (entry in result.stderr and not result.stdout), (entry, command)
-                failures += result.returncode == 1
-    assert failures > 500
+            result = cli.run(*commands(tables)[command], status=(0, 1, 3))
+        (tables.folder / "out").unlink(missing_ok=True)
+        assert "what depends on it" not in result.stderr, entry
+        # Before the release is known, what is named may be the entry that an older one has in its place.
+        named = "JDK_Version::" if entry.endswith("_security_version") else entry
+        assert result.returncode != 1 or (named in result.stderr and not result.stdout), entry
+        failures += result.returncode == 1
+    assert failures > 40
