@@ -95,7 +95,7 @@ struct expr_call {
     size_t argument_count;
 };
 
-struct expr_arrivals;
+struct expr_prepared_counts;
 
 /* One thread uses a host at a time. Put it first in a struct of your own, which the operations cast back to. */
 struct expr_host {
@@ -162,8 +162,8 @@ struct expr_host_ops {
 
     /* Asked before Java code runs, so it must be quick the second time. See eval/hazards.h. */
     struct error *(*find_hazard)(struct expr_host *host, enum expr_hazard *out);
-    /* Asked at hits. It may give NULL. See eval/arrivals.h. */
-    struct expr_arrivals *(*arrivals)(struct expr_host *host);
+    /* Asked at hits. It may give NULL. See eval/prepared_counts.h. */
+    struct expr_prepared_counts *(*prepared_counts)(struct expr_host *host);
     /* Whether the source has such a local around the frame's lambda or local class, which has not captured it. */
     struct error *(*has_outer_local)(struct expr_host *host, const char *name, bool *out);
     /* For a host that has several handles for one object. */

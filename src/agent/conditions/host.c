@@ -242,8 +242,8 @@ static struct error *find_hazard(struct expr_host *host, enum expr_hazard *out) 
     return NULL;
 }
 
-static struct expr_arrivals *arrivals(struct expr_host *host UNUSED) {
-    return scope_arrivals();
+static struct expr_prepared_counts *prepared_counts(struct expr_host *host UNUSED) {
+    return scope_prepared_counts();
 }
 
 static struct error *new_array(struct expr_host *host, struct expr_class *array_class, int32_t length, uint64_t *out) {
@@ -314,7 +314,7 @@ static const struct expr_host_ops ops = {
     .new_array = new_array,
     .invoke = invoke,
     .find_hazard = find_hazard,
-    .arrivals = arrivals,
+    .prepared_counts = prepared_counts,
     .is_same_object = is_same_object,
     .add_identity = add_identity,
     .object_at = object_at,

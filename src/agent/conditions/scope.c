@@ -3,32 +3,32 @@
 #include "agent/jvm/members.h"
 #include "classfile/descriptor.h"
 #include "classfile/idioms.h"
-#include "expr/eval/arrivals.h"
+#include "expr/eval/prepared_counts.h"
 #include "expr/expr.h"
 
-static struct expr_arrivals arrivals;
-static bool counts_arrivals;
+static struct expr_prepared_counts prepared_counts;
+static bool is_counting;
 
 static void JNICALL on_class_prepare(jvmtiEnv *jvmti UNUSED, JNIEnv *env UNUSED, jthread thread UNUSED, jclass type) {
     JVMTI_OWNED char *signature = NULL;
     struct arena scratch = {0};
     if (!JVMTI(GetClassSignature, type, &signature, NULL))
-        expr_arrivals_note(&arrivals, types_copy_name(&scratch, signature));
+        expr_prepared_counts_note(&prepared_counts, types_copy_name(&scratch, signature));
     arena_free(&scratch);
 }
 
 /* A later environment hears of a class after the first, which has then put it into the index. */
-static void count_arrivals(void) {
+static void count_prepared_classes(void) {
     static jvmtiEnv *listener;
     if (listener || !(listener = jvm_new_environment((jvmtiCapabilities){0})))
         return;
     jvmtiEventCallbacks callbacks = {.ClassPrepare = on_class_prepare};
-    counts_arrivals = !JVMTI_IN(listener, SetEventCallbacks, &callbacks, sizeof callbacks) &&
-                      !JVMTI_IN(listener, SetEventNotificationMode, JVMTI_ENABLE, JVMTI_EVENT_CLASS_PREPARE, NULL);
+    is_counting = !JVMTI_IN(listener, SetEventCallbacks, &callbacks, sizeof callbacks) &&
+                  !JVMTI_IN(listener, SetEventNotificationMode, JVMTI_ENABLE, JVMTI_EVENT_CLASS_PREPARE, NULL);
 }
 
-struct expr_arrivals *scope_arrivals(void) {
-    return counts_arrivals ? &arrivals : NULL;
+struct expr_prepared_counts *scope_prepared_counts(void) {
+    return is_counting ? &prepared_counts : NULL;
 }
 
 static bool add_variables(struct scope *scope, jmethodID method, jlocation index) {
@@ -92,7 +92,7 @@ void scope_open(JNIEnv *env, struct scope *scope, jmethodID method, jlocation in
     if (frame->lacks_names)
         add_parameters(scope, method);
     study_code(env, scope, method, index);
-    count_arrivals();
+    count_prepared_classes();
     scope->is_known_reference =
         arena_allocate(&scope->arena, frame->local_count + 1, sizeof *scope->is_known_reference);
 }

@@ -21,4 +21,4 @@ struct scope {
 void scope_open(JNIEnv *env, struct scope *scope, jmethodID method, jlocation index);
 void scope_close(JNIEnv *env, struct scope *scope);
 /* They are counted from the first scope on. NULL if the JVM refuses. */
-struct expr_arrivals *scope_arrivals(void);
+struct expr_prepared_counts *scope_prepared_counts(void);

@@ -18,7 +18,7 @@
 #include "debugger/session/ask.h"
 #include "debugger/session/session.h"
 #include "debugger/stepping/steps.h"
-#include "expr/eval/arrivals.h"
+#include "expr/eval/prepared_counts.h"
 #include "jdwp/extension.h"
 
 #include <assert.h>
@@ -117,8 +117,9 @@ static bool serve_at_once(struct debugger *debugger, const struct composite *com
     for (const struct jvm_event *each = composite->items; each < composite->items + composite->count; each++) {
         if (redefinition_watch_owns(debugger, each))
             continue;
-        if (each->kind == JDWP_EVENT_CLASS_PREPARE && debugger->arrivals && each->request == debugger->arrivals_request)
-            expr_arrivals_note(debugger->arrivals, each->signature);
+        if (each->kind == JDWP_EVENT_CLASS_PREPARE && debugger->prepared_counts &&
+            each->request == debugger->prepared_counts_request)
+            expr_prepared_counts_note(debugger->prepared_counts, each->signature);
         else if (each->kind == JDWP_EVENT_CLASS_PREPARE)
             point_take_prepared_class(debugger, each);
         else if (each->kind == JDWP_EVENT_VM_DEATH)

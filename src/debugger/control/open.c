@@ -134,7 +134,7 @@ void debugger_free(struct debugger *debugger) {
     VECTOR_FREE(&debugger->recent_threads);
     VECTOR_FREE(&debugger->listed_threads);
     VECTOR_FREE(&debugger->named_threads);
-    free(debugger->arrivals);
+    free(debugger->prepared_counts);
     free(debugger->skipped);
     free(debugger);
 }

@@ -7,7 +7,7 @@
 #include "debugger/program/objects.h"
 #include "debugger/session/ask.h"
 #include "debugger/session/session.h"
-#include "expr/eval/arrivals.h"
+#include "expr/eval/prepared_counts.h"
 #include "expr/print/print.h"
 
 #include <inttypes.h>
@@ -161,16 +161,17 @@ static bool await_host_deferred(struct expr_host *host) {
     return await_deferred(session(host));
 }
 
-static struct expr_arrivals *arrivals(struct expr_host *host) {
+static struct expr_prepared_counts *prepared_counts(struct expr_host *host) {
     struct debugger *debugger = session(host);
-    if (!debugger->arrivals_request) {
+    if (!debugger->prepared_counts_request) {
         struct reply *reply = session_request(
             debugger, (struct jdwp_request){.kind = JDWP_EVENT_CLASS_PREPARE, .policy = JDWP_SUSPEND_NONE});
-        error_free(await_request(debugger, reply, &debugger->arrivals_request)); /* Then every hit searches anew. */
+        error_free(
+            await_request(debugger, reply, &debugger->prepared_counts_request)); /* Then every hit searches anew. */
     }
-    if (debugger->arrivals_request && !debugger->arrivals)
-        debugger->arrivals = memory_allocate(1, sizeof *debugger->arrivals);
-    return debugger->arrivals;
+    if (debugger->prepared_counts_request && !debugger->prepared_counts)
+        debugger->prepared_counts = memory_allocate(1, sizeof *debugger->prepared_counts);
+    return debugger->prepared_counts;
 }
 
 const struct expr_host_ops host_reading = {
@@ -186,7 +187,7 @@ const struct expr_host_ops host_reading = {
     .array_length = array_length,
     .read_elements = read_elements,
     .read_string = read_string,
-    .arrivals = arrivals,
+    .prepared_counts = prepared_counts,
     .has_outer_local = host_has_outer_local,
     .add_identity = add_identity,
     .object_at = object_at,

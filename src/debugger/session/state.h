@@ -72,7 +72,7 @@ struct debugger {
     struct debugger_frame host_frame;
     struct jdwp_location host_location;
     struct known_hazard hazard;
-    struct expr_arrivals *arrivals; /* NULL until a hit needs them. */
+    struct expr_prepared_counts *prepared_counts; /* NULL until a hit needs them. */
 
     struct wire wire;
     /* The one way up, since events must be served while a lower layer waits. See session_take_events(). */
@@ -116,7 +116,7 @@ struct debugger {
     VECTOR(struct late_call) late_calls;
     struct debugger_shift shift;
     unsigned change_count;
-    int32_t arrivals_request;
+    int32_t prepared_counts_request;
 
     VECTOR(struct point *) points;
     struct map point_by_request;

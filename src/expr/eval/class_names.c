@@ -1,8 +1,8 @@
 /* Names of classes, as javac resolves them. */
 #include "base/cstring.h"
 #include "base/map.h"
-#include "expr/eval/arrivals.h"
 #include "expr/eval/evaluation.h"
+#include "expr/eval/prepared_counts.h"
 
 #include <stdatomic.h>
 
@@ -153,11 +153,12 @@ static struct error *search_prefix(struct expr_host *host, const struct node *no
 
 /* It changes when a class is prepared that the name could mean. 0 where that cannot be told. */
 static uint64_t stamp_of(struct expr_host *host, const struct node *node) {
-    struct expr_arrivals *arrivals = host->is_at_hit && host->ops->arrivals ? host->ops->arrivals(host) : NULL;
+    struct expr_prepared_counts *prepared_counts =
+        host->is_at_hit && host->ops->prepared_counts ? host->ops->prepared_counts(host) : NULL;
     uint64_t count = 0;
-    for (; arrivals && node; node = node->left)
-        count += expr_arrivals_count(arrivals, node->name);
-    return arrivals ? (hash_word((uintptr_t)host->frame.class) + 2 * count) | 1 : 0;
+    for (; prepared_counts && node; node = node->left)
+        count += expr_prepared_counts_get(prepared_counts, node->name);
+    return prepared_counts ? (hash_word((uintptr_t)host->frame.class) + 2 * count) | 1 : 0;
 }
 
 static struct class_prefix recall_prefix(const struct evaluation *evaluation, const struct node *node) {

@@ -6,9 +6,9 @@
 
 #include <stdatomic.h>
 
-struct expr_arrivals {
+struct expr_prepared_counts {
     atomic_uint counts[4096];
 };
 
-void expr_arrivals_note(struct expr_arrivals *arrivals, const char *signature);
-unsigned expr_arrivals_count(struct expr_arrivals *arrivals, const char *simple_name);
+void expr_prepared_counts_note(struct expr_prepared_counts *prepared_counts, const char *signature);
+unsigned expr_prepared_counts_get(struct expr_prepared_counts *prepared_counts, const char *simple_name);
