@@ -28,6 +28,10 @@ MAY_USE["cli"] = set(MAY_USE) - {"agent", "target", "hotspot"}
 # Folders in which no unit, a .c file with its .h, may include itself by way of others.
 FREE_OF_CIRCLES: list[str] = [
     "agent",
+    "classfile",
+    "dap",
+    "debugger",
+    "jdwp",
 ]
 
 # The parts of a folder from the lowest up, each a subfolder or a unit. A part may include only those before it.
@@ -35,6 +39,8 @@ PARTS_IN_ORDER: dict[str, list[str]] = {
     "agent": ["options", "log_file", "jvm", "early_classes", "transport", "gate", "tables", "wire", "state", "events",
               "conditions", "delivery", "stepping", "fast", "activation", "redefinitions", "commands", "agent_threads",
               "life_cycle", "callbacks", "main"],
+    "debugger": ["debugger", "threads", "values", "launch", "sources", "link", "session", "program", "host",
+                 "breakpoints", "stepping", "redefinition", "inspection", "control"],
 }
 
 
