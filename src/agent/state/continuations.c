@@ -10,8 +10,9 @@ static uintptr_t return_barrier;
 static void JNICALL on_code(jvmtiEnv *jvmti UNUSED, const char *name, const void *start, jint length) {
     if (string_equals(name, "Interpreter"))
         interpreter = (struct code_bounds){(uintptr_t)start, (uintptr_t)start + length};
-    /* The second name is that of JDK 25. */
-    if (string_equals(name, "Cont thaw return barrier") || string_equals(name, "cont_returnBarrier"))
+    /* The second name is that of JDK 25. From 26 on it ends in _stub, with the stub's group before or after it. */
+    if (string_equals(name, "Cont thaw return barrier") || string_equals(name, "cont_returnBarrier") ||
+        strstr(name, "cont_returnBarrier_stub"))
         return_barrier = (uintptr_t)start;
 }
 
