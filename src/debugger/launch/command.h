@@ -5,8 +5,9 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/error.h"
 #include "base/vector.h"
-#include "debugger/launch/launch.h"
+#include "debugger/launch/options.h"
 
 /* A zeroed struct is empty. Both lists end with NULL. */
 struct launch_command {

@@ -3,20 +3,13 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "debugger/launch/options.h"
 #include "jdwp/peers.h"
 
 #include <stdbool.h>
 #include <sys/types.h>
 
 /* Wherever a function takes `interrupt`, that is -1 or a descriptor that fails the wait by becoming readable. */
-
-struct launch_options {
-    const char *const *command;     /* `java ARGS`, ended by NULL. A wrapper such as `nice` may come before `java`. */
-    const char *folder;             /* Where it runs. NULL for ours. */
-    const char *const *environment; /* Changes to ours, ended by NULL: NAME=VALUE sets and NAME unsets. May be NULL. */
-    bool inherits_input;            /* Otherwise it reads /dev/null. */
-    bool pipes_output;              /* Otherwise it writes where we do. */
-};
 
 /*
  * A JVM of ours, in a session of its own, which the terminal's Ctrl-C does not reach. Until launched_release(), the
