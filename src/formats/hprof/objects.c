@@ -89,6 +89,16 @@ static bool write_array(struct hprof_writer *writer, struct hprof_stream *stream
     return is_whole;
 }
 
+static inline bool write_object(struct hprof_writer *writer, struct hprof_stream *stream, struct heap_cursor *cursor,
+                                const struct heap_object *object) {
+    const struct shape *shape = object->shape;
+    if (UNLIKELY(shape->kind == SHAPE_FLAT_ARRAY || writer->plans[shape->index].has_flat_fields))
+        return hprof_write_with_flat_values(writer, stream, cursor, object);
+    if (shape->kind >= SHAPE_OBJECT_ARRAY)
+        return write_array(writer, stream, cursor, object);
+    return write_instance(writer, stream, cursor, object);
+}
+
 void hprof_write_objects(struct hprof_writer *writer, struct hprof_stream *stream, struct heap_cursor *cursor,
                          const struct heap_object *objects, size_t count) {
     for (const struct heap_object *object = objects; object < objects + count && !stream->file->error; object++) {
@@ -97,11 +107,7 @@ void hprof_write_objects(struct hprof_writer *writer, struct hprof_stream *strea
         stream->objects++;
         if (mirrored && mirrored->mirror == object->address)
             continue; /* The class's own record stands for it. */
-        bool has_flat_values =
-            object->shape->kind == SHAPE_FLAT_ARRAY || writer->plans[object->shape->index].has_flat_fields;
-        if (!(UNLIKELY(has_flat_values)                   ? hprof_write_with_flat_values
-              : object->shape->kind >= SHAPE_OBJECT_ARRAY ? write_array
-                                                          : write_instance)(writer, stream, cursor, object))
+        if (!write_object(writer, stream, cursor, object))
             writer->unreadable_objects++;
     }
 }
