@@ -47,6 +47,10 @@ char *arena_copy_text(struct arena *arena, const char *text, size_t length) {
     return length ? memcpy(copy, text, length) : copy;
 }
 
+char *arena_copy_string(struct arena *arena, const char *text) {
+    return text ? arena_copy_text(arena, text, strlen(text)) : NULL;
+}
+
 char *arena_printf(struct arena *arena, const char *format, ...) {
     struct buffer text = {0};
     va_list arguments;

@@ -16,6 +16,8 @@ void *arena_allocate(struct arena *arena, size_t count, size_t size) __attribute
 void *arena_copy(struct arena *arena, const void *bytes, size_t size) __attribute__((returns_nonnull));
 /* Adds a NUL. */
 char *arena_copy_text(struct arena *arena, const char *text, size_t length) __attribute__((returns_nonnull));
+/* NULL for NULL. */
+char *arena_copy_string(struct arena *arena, const char *text);
 char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2) __attribute__((returns_nonnull));
 void arena_free(struct arena *arena);
 

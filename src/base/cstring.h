@@ -7,6 +7,11 @@ static inline bool string_equals(const char *a, const char *b) {
     return strcmp(a, b) == 0;
 }
 
+/* Either may be NULL, which equals only itself. */
+static inline bool string_equals_or_null(const char *a, const char *b) {
+    return a && b ? string_equals(a, b) : a == b;
+}
+
 static inline bool string_starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }

@@ -9,6 +9,7 @@
 #include "hotspot/heap/extent.h"
 #include "hotspot/runtime/flags.h"
 
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -39,26 +40,25 @@ static struct error *capture_vm(struct vm *vm, int descriptor) {
 }
 
 static struct error *open_descriptor(struct evidence *evidence, int descriptor, struct vm **out) {
-    return evidence_open_vm(evidence, arena_printf(&evidence->arena, "/proc/self/fd/%d", descriptor), out);
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
+    return evidence_open_vm(evidence, path, out);
 }
 
 /* The copy takes the name and the ids of the process. */
-static void stand_in(struct evidence *evidence, struct vm *copy) {
+static void switch_to_copy(struct evidence *evidence, struct vm *copy) {
     const struct jvm_facts *process = &evidence->facts;
     struct target *target = copy->target;
-    copy->facts.name = target->name = arena_printf(&evidence->arena, "%s", process->name);
-    copy->facts.file = NULL;
-    copy->facts.process_id = target->process_id = process->process_id;
-    copy->facts.inner_id = target->inner_id = process->inner_id;
-    copy->facts.time = process->time;
-    copy->facts.paused_seconds = process->paused_seconds;
-    target->is_snapshot = true;
-    if (evidence->is_observed)
-        evidence->original = evidence->vm;
-    else
-        evidence_close_vm(evidence->vm);
+    copy->runtime.facts.name = target->name = arena_copy_string(runtime_arena(copy), process->name);
+    copy->runtime.facts.file = NULL;
+    copy->runtime.facts.process_id = target->process_id = process->process_id;
+    copy->runtime.facts.inner_id = target->inner_id = process->inner_id;
+    copy->runtime.facts.time = process->time;
+    copy->runtime.facts.paused_seconds = process->paused_seconds;
+    target->is_copy = true;
+    evidence_close_vm(evidence->vm);
     evidence->vm = copy;
-    evidence->facts = copy->facts;
+    evidence->facts = copy->runtime.facts;
 }
 
 struct error *evidence_use_copy(struct evidence *evidence) {
@@ -76,7 +76,7 @@ struct error *evidence_use_copy(struct evidence *evidence) {
         error = open_descriptor(evidence, descriptor, &copy);
     close(descriptor);
     if (!error)
-        stand_in(evidence, copy);
+        switch_to_copy(evidence, copy);
     return error;
 }
 
@@ -97,7 +97,7 @@ struct error *evidence_capture(struct evidence *evidence, struct output_file *fi
     TRY(output_file_expect(file, capture_size(vm).least));
     TRY(capture_vm(vm, file->descriptor));
     evidence_note_pause(evidence);
-    if (vm->is_collecting)
+    if (vm->snapshot.is_collecting)
         warn_partial(vm->warnings, "the JVM did not leave its garbage collection, so parts of the heap may be "
                                    "unreadable in this capture; its threads are whole");
     check_capture(evidence, file->descriptor);

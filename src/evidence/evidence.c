@@ -43,7 +43,7 @@ struct error *evidence_open(const char *name, const char *sysroot, struct warnin
         return error_new(ERROR_USAGE, "--sysroot needs a folder, and %s is none", sysroot);
     struct evidence evidence = {.sysroot = sysroot, .warnings = warnings};
     TRY(evidence_open_vm(&evidence, name, &evidence.vm));
-    evidence.facts = evidence.vm->facts;
+    evidence.facts = evidence.vm->runtime.facts;
     *out = memory_allocate(1, sizeof evidence);
     **out = evidence;
     return NULL;
@@ -53,8 +53,6 @@ void evidence_close(struct evidence *evidence) {
     if (!evidence)
         return;
     evidence_close_vm(evidence->vm);
-    evidence_close_vm(evidence->original);
-    arena_free(&evidence->arena);
     free(evidence);
 }
 
@@ -74,18 +72,25 @@ bool evidence_can_run(const struct evidence *evidence) {
     return target_can_run(evidence->vm->target);
 }
 
+struct error *evidence_pause(struct evidence *evidence) {
+    if (evidence->has_been_read)
+        target_refresh_mappings(evidence->vm->target);
+    evidence->has_been_read = true;
+    return vm_pause(evidence->vm);
+}
+
 void evidence_note_pause(struct evidence *evidence) {
     const struct target *target = evidence->vm->target;
     if (!target->is_live)
         return;
     evidence->facts.paused_seconds = target->paused_seconds;
-    if (!evidence->is_observed)
+    if (!evidence->keeps_time)
         evidence->facts.time = target->time;
 }
 
 struct error *evidence_read(struct evidence *evidence, struct error *(*read)(void *context, struct vm *vm),
                             void *context) {
-    TRY(vm_pause(evidence->vm));
+    TRY(evidence_pause(evidence));
     struct error *error = read(context, evidence->vm);
     error = error_first(vm_resume(evidence->vm), error);
     evidence_note_pause(evidence);

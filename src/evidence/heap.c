@@ -19,7 +19,7 @@ static struct heap *open_paused(struct evidence *evidence, struct heap_options o
 struct error *evidence_open_heap(struct evidence *evidence, struct heap_options options, struct heap **out) {
     *out = NULL;
     TRY(evidence_use_copy(evidence));
-    TRY(vm_pause(evidence->vm));
+    TRY(evidence_pause(evidence));
     *out = open_paused(evidence, options);
     return NULL;
 }
@@ -47,7 +47,7 @@ struct error *evidence_survey_heap(struct evidence *evidence, bool only_live, he
     /* Walking a process takes no longer than copying it. */
     struct walk_in_place walk = {evidence, survey, context, MOST_PAUSES,
                                  .is_walkable = evidence->vm->target->is_live && !only_live &&
-                                                evidence->vm->collector->list_ranges};
+                                                evidence->vm->runtime.collector->list_ranges};
     while (walk.is_walkable) {
         TRY(evidence_read(evidence, walk_paused, &walk));
         if (walk.is_done)

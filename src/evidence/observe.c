@@ -17,12 +17,12 @@ struct error *evidence_observe(struct evidence *evidence, struct observation *ou
     struct observed_variables variables = observe_find_variables(vm);
     *out = (struct observation){0};
     virtual_threads_prepare(vm);
-    TRY(vm_pause(vm));
+    TRY(evidence_pause(evidence));
     struct safepoint_state safepoint = observe_paused(vm, &variables, out, inspect, context);
     TRY(vm_resume(vm));
-    evidence->is_observed = false; /* So that the facts take the time of this look, and keep it through later pauses. */
     evidence_note_pause(evidence);
-    evidence->is_observed = true;
+    evidence->facts.time = vm->target->is_live ? vm->target->time : evidence->facts.time;
+    evidence->keeps_time = true;
     observe_complete(vm, &safepoint, out);
     return out->dump.threads.count || out->crash.kind != CRASH_NONE ? NULL : evidence_no_threads(evidence);
 }

@@ -5,17 +5,18 @@
 
 struct evidence {
     struct vm *vm;
-    struct vm *original; /* The process that `vm` is a copy of, while an observation points into it; else NULL. */
     const char *sysroot;
     struct warnings *warnings;
-    struct arena arena;
     struct jvm_facts facts;
-    bool is_observed;
+    bool has_been_read;
+    bool keeps_time; /* The facts have that of an observation, which later readings only add to. */
 };
 
 struct error *evidence_open_vm(const struct evidence *evidence, const char *name, struct vm **out);
 /* Closes its target too. Takes NULL. */
 void evidence_close_vm(struct vm *vm);
+/* Starts a reading, as vm_pause() does. A process may have loaded libraries since the one before. */
+struct error *evidence_pause(struct evidence *evidence);
 /* Brings the facts up to date after a pause. */
 void evidence_note_pause(struct evidence *evidence);
 /* The error for a reading that found no thread. */

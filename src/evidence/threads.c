@@ -45,7 +45,7 @@ struct error *evidence_read_threads(struct evidence *evidence, struct thread_req
     virtual_threads_prepare(vm);
     struct error *error = evidence_read(evidence, read_paused, &reading);
     if (error && error->kind == ERROR_TIMED_OUT && request.may_skip_unmounted && !request.skip_unmounted &&
-        vm->thread_containers)
+        vm->runtime.thread_containers)
         error = read_without_unmounted(evidence, &reading, error);
     if (error)
         return error;
@@ -76,7 +76,7 @@ static bool find_os_priority(struct vm *vm, const struct thread_usage *usage, in
 void evidence_account_threads(struct evidence *evidence, const thread_list *threads, struct map *out) {
     struct vm *vm = evidence->vm;
     struct map usage_by_id = {0};
-    thread_usage_read(vm->target, &usage_by_id);
+    thread_usage_read(vm->target, snapshot_arena(vm), &usage_by_id);
     VECTOR_EACH (thread, threads) {
         if ((*thread)->kind == THREAD_VIRTUAL)
             continue;
@@ -84,7 +84,7 @@ void evidence_account_threads(struct evidence *evidence, const thread_list *thre
         struct thread_accounting accounting = {.cpu_seconds = usage ? usage->cpu_seconds : -1,
                                                .age_seconds = usage ? usage->age_seconds : -1};
         accounting.has_os_priority = find_os_priority(vm, usage, &accounting.os_priority);
-        map_put(out, (uintptr_t)*thread, arena_copy(&vm->arena, &accounting, sizeof accounting));
+        map_put(out, (uintptr_t)*thread, arena_copy(snapshot_arena(vm), &accounting, sizeof accounting));
     }
     map_free(&usage_by_id);
 }

@@ -5,6 +5,7 @@
 void class_list_free(struct class_list *list) {
     VECTOR_FREE(&list->loaders);
     VECTOR_FREE(&list->classes);
+    shared_arena_release(&list->memory);
 }
 
 void extracted_classes_free(struct extracted_class *classes, size_t count) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/shared_arena.h"
 #include "base/warnings.h"
 #include "model/classes.h"
 
@@ -23,6 +24,7 @@ struct loaded_class {
 };
 
 struct class_list {
+    struct shared_arena *memory;           /* Keeps all that it points to, for as long as it is not freed. */
     VECTOR(struct class_loader *) loaders; /* Parents come first. */
     VECTOR(struct loaded_class) classes;   /* By loader, then by name. */
     bool is_partial;                       /* A class that is not here may yet be loaded. */

@@ -9,6 +9,7 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/map.h"
+#include "base/shared_arena.h"
 #include "model/jvm_facts.h"
 #include "model/objects.h"
 
@@ -159,6 +160,7 @@ struct heap_operations {
 };
 
 struct heap {
+    struct shared_arena *memory; /* Keeps its shapes, classes and roots until it is closed. */
     const struct heap_operations *operations;
     const struct jvm_facts *jvm;
     struct objects *objects;

@@ -63,7 +63,7 @@ struct safepoint {
 };
 
 struct observation {
-    struct thread_dump dump;
+    struct thread_dump dump; /* Its memory keeps the rest too. */
     struct crash crash;
     struct fatal_signal core_signal; /* The one that a core was written for. */
     struct heap_use heap;

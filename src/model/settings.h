@@ -1,6 +1,7 @@
 /* How a JVM was started and is set up. A list that is empty could not be read. Any text can hold a secret. */
 #pragma once
 
+#include "base/shared_arena.h"
 #include "base/vector.h"
 
 #include <stdbool.h>
@@ -53,6 +54,7 @@ struct heap_space {
 typedef VECTOR(struct heap_space) heap_space_list;
 
 struct jvm_settings {
+    struct shared_arena *memory;    /* Keeps all that it points to, for as long as it is not freed. */
     const char *command;            /* The main class or jar, and its arguments; may be NULL. */
     VECTOR(const char *) arguments; /* Those of the JVM itself. */
     VECTOR(struct flag_setting) flags;

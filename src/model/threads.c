@@ -61,4 +61,5 @@ const struct lock *thread_awaited_lock(const struct java_thread *thread) {
 
 void thread_dump_free(struct thread_dump *dump) {
     VECTOR_FREE(&dump->threads);
+    shared_arena_release(&dump->memory);
 }

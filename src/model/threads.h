@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "base/shared_arena.h"
 #include "model/classes.h"
 
 #include <sys/types.h>
@@ -94,6 +95,7 @@ struct java_thread {
 typedef VECTOR(const struct java_thread *) thread_list;
 
 struct thread_dump {
+    struct shared_arena *memory;        /* Keeps all that it points to, for as long as it is not freed. */
     bool lacks_threads;                 /* Some may be missing altogether. */
     bool lacks_frames;                  /* Some have a problem. */
     VECTOR(struct java_thread) threads; /* Platform threads in the JVM's order, then virtual, then native ones. */

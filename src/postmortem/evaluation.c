@@ -80,7 +80,7 @@ static struct error *evaluate(struct run *run) {
     struct buffer text = {0};
     if (!expr_print(run->view, value, run->request.limits, &text))
         warn_partial(warnings, "a part of the value cannot be read; the reason stands in its place");
-    if (run->vm->is_collecting)
+    if (run->vm->snapshot.is_collecting)
         warn_partial(warnings, "the JVM is in the middle of a collection, so references may lead to wrong objects");
     run->evaluator->evaluation.result.text = keep(&run->evaluator->arena, buffer_string(&text));
     buffer_free(&text);

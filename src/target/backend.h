@@ -14,10 +14,10 @@ struct process {
     uint8_t *page_copies; /* One for each entry of target->pages, or if memory is short, for several. */
     size_t copy_count;    /* A power of two. */
     struct pause *pause;
+    struct arena paths; /* Of the present mappings. */
 };
 
 struct error *process_open(struct target *target, pid_t pid);
-struct error *process_read_mappings(struct target *target);
 /* Whether a pause has reached its bound, so that the process runs again and further reading is in vain. */
 bool target_pause_has_lapsed(const struct target *target);
 /* Explains a refusal to read or trace the process. */
@@ -30,6 +30,6 @@ bool core_read_notes(struct target *target, const uint8_t *notes, size_t size);
 /* NULL if the bytes start a core; otherwise an error that says what they are instead. */
 struct error *core_check_kind(const char *path, const uint8_t *bytes, size_t size);
 
-/* Marks each mapping of an ELF file with its module. */
+/* Marks each mapping of an ELF file with its module. Modules that are still mapped are kept, and the rest closed. */
 void modules_assign(struct target *target);
 void module_close(struct module *module);

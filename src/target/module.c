@@ -17,15 +17,18 @@ enum {
 };
 
 static struct module *new_module(struct target *target, const struct mapping *mapping) {
-    struct module *module = ARENA_NEW(&target->arena, struct module);
     size_t length = strlen(mapping->path);
     if (string_ends_with(mapping->path, " (deleted)"))
         length -= strlen(" (deleted)");
+    /* Most modules never need their arena, so the path follows the struct. */
+    struct module *module = memory_allocate(1, sizeof *module + length + 1);
     module->target = target;
-    module->path = arena_copy_text(&target->arena, mapping->path, length);
+    module->path = memcpy(module + 1, mapping->path, length);
     module->name = path_last_part(module->path);
     module->start = mapping->start;
     module->first_mapping_end = mapping->end;
+    module->inode = mapping->inode;
+    module->serial = ++target->modules_made;
     return module;
 }
 
@@ -67,20 +70,44 @@ static struct module *find_other_load(struct target *target, struct module *earl
     return NULL;
 }
 
+/* Takes the module that was at this mapping before out of the table, if it is the same file. */
+static struct module *take_unchanged(struct map *by_start, const struct mapping *mapping) {
+    struct module *module = map_get(by_start, mapping->start);
+    if (!module || module->inode != mapping->inode || !string_starts_with(mapping->path, module->path))
+        return NULL;
+    module->first_mapping_end = mapping->end;
+    return map_remove(by_start, mapping->start);
+}
+
 void modules_assign(struct target *target) {
-    struct map by_path = {0};
+    struct map by_path = {0}, before = {0};
+    VECTOR_EACH (module, &target->modules)
+        map_put(&before, (*module)->start, *module);
+    target->modules.count = 0;
     VECTOR_EACH (mapping, &target->mappings) {
         if (mapping->path[0] != '/' && !string_equals(mapping->path, "[vdso]"))
             continue;
         uint64_t key = hash_bytes(mapping->path, strlen(mapping->path));
         struct module *earlier = map_get(&by_path, key);
-        struct module *added = earlier ? find_other_load(target, earlier, mapping) : new_module(target, mapping);
+        struct module *added = take_unchanged(&before, mapping);
+        if (!added)
+            added = earlier ? find_other_load(target, earlier, mapping) : new_module(target, mapping);
         if (added) {
             VECTOR_PUSH(&target->modules, added);
             map_put(&by_path, key, added);
         }
         mapping->module = added ? added : earlier;
     }
+    MAP_EACH (gone, &before) {
+        struct module *module = gone->value;
+        if (!module->is_pinned) {
+            module_close(module);
+            continue;
+        }
+        module->start = module->serial; /* No file is mapped so low, so nothing that comes later is taken for it. */
+        VECTOR_PUSH(&target->modules, module);
+    }
+    map_free(&before);
     map_free(&by_path);
 }
 
@@ -160,7 +187,7 @@ static bool try_file(struct module *module, const char *path) {
 
 enum module_file module_open_file(struct module *module) {
     struct target *target = module->target;
-    struct arena *arena = &target->arena;
+    struct arena *arena = &module->arena;
     if (module->file_state != MODULE_FILE_UNTRIED)
         return module->file_state;
     module->file_state = MODULE_FILE_MISSING;
@@ -315,4 +342,6 @@ void module_close(struct module *module) {
     free(module->image);
     if (!module->file_is_in_core)
         mapped_file_close(&module->file);
+    arena_free(&module->arena);
+    free(module);
 }

@@ -17,7 +17,10 @@ struct module {
     struct target *target;
     const char *path;
     const char *name;
-    uint64_t start, first_mapping_end;
+    uint64_t start, first_mapping_end, inode;
+    uint64_t serial; /* From 1 on. A library that is loaded again at the same address gets another. */
+    bool is_pinned;  /* Set by a user that keeps the pointer: it then lives until the target is closed. */
+    struct arena arena;
 
     enum module_file file_state;
     const char *file_path; /* The one in use, or else the one that differs. */

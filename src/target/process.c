@@ -56,6 +56,7 @@ static void close_process(struct target *target) {
     struct process *process = target->state;
     error_free(target_resume(target)); /* Nothing that was read is used any more. */
     free(process->page_copies);
+    arena_free(&process->paths);
 }
 
 static const struct target_backend process_backend = {load_page, span, close_process};
@@ -96,28 +97,38 @@ static void add_mapping(struct target *target, char *line) {
         (line[1] == 'r' ? PROT_READ : 0) | (line[2] == 'w' ? PROT_WRITE : 0) | (line[3] == 'x' ? PROT_EXEC : 0);
     mapping.is_shared = line[4] == 's';
     mapping.file_offset = strtoull(line + 5, &line, 16);
-    for (int device_and_inode = 0; device_and_inode < 2; device_and_inode++) {
-        line += strspn(line, " ");
-        line += strcspn(line, " ");
-    }
     line += strspn(line, " ");
-    mapping.path = *line ? arena_copy_text(&target->arena, line, strlen(line)) : "";
+    line += strcspn(line, " "); /* The device. */
+    mapping.inode = strtoull(line, &line, 10);
+    line += strspn(line, " ");
+    mapping.path = *line ? arena_copy_string(&((struct process *)target->state)->paths, line) : "";
     VECTOR_PUSH(&target->mappings, mapping);
 }
 
-struct error *process_read_mappings(struct target *target) {
+static void replace_mappings(struct target *target, struct buffer *maps) {
+    target->mappings.count = 0;
+    arena_free(&((struct process *)target->state)->paths);
+    char *rest = buffer_string(maps);
+    for (char *line; (line = strsep(&rest, "\n")) && *line;)
+        add_mapping(target, line);
+    modules_assign(target);
+}
+
+static struct error *read_mappings(struct target *target) {
     struct buffer maps = {0};
     struct error *error = NULL;
     if (!procfs_read(target->pid, "maps", &maps))
         error = errno == EACCES ? process_permission_error(target->pid)
                                 : error_from_errno("cannot read the mappings of %s", target->name);
-    target->mappings.count = 0;
-    char *rest = buffer_string(&maps);
-    for (char *line; (line = strsep(&rest, "\n")) && *line;)
-        add_mapping(target, line);
+    else if (maps.length) /* A process that has ended has none. */
+        replace_mappings(target, &maps);
     buffer_free(&maps);
-    modules_assign(target);
     return error;
+}
+
+void target_refresh_mappings(struct target *target) {
+    if (target->is_live)
+        error_free(read_mappings(target)); /* The pause that follows meets the same cause, and explains it better. */
 }
 
 static struct error *has_exited(pid_t pid) {
@@ -165,7 +176,7 @@ struct error *process_open(struct target *target, pid_t pid) {
     char probe;
     if (read_memory(target, 0, &probe, 1) < 0 && errno == EPERM)
         return process_permission_error(target->pid);
-    struct error *error = process_read_mappings(target);
+    struct error *error = read_mappings(target);
     if (!target_has_ended(target))
         return error;
     error_free(error);
@@ -177,11 +188,11 @@ bool target_can_run(const struct target *target) {
     return target->is_live && procfs_status(target->pid, &status) && status.state != 'T' && status.state != 'Z';
 }
 
-const char *target_thread_name(struct target *target, pid_t thread_id) {
+const char *target_thread_name(const struct target *target, pid_t thread_id, struct arena *arena) {
     struct buffer file = {0};
     const char *name = NULL;
     if (target->is_live && procfs_read(thread_id, "comm", &file) && file.length)
-        name = arena_copy_text(&target->arena, file.data, file.length - 1);
+        name = arena_copy_text(arena, file.data, file.length - 1);
     buffer_free(&file);
     return name;
 }

@@ -3,6 +3,7 @@
 #include "base/cstring.h"
 
 #include <dirent.h>
+#include <signal.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
@@ -37,6 +38,8 @@ bool procfs_status(pid_t pid, struct process_status *out) {
         .inner_id = pid,
         .tracer = atoi(status_value(text, "\nTracerPid:\t")),
         .user = strtoul(status_value(text, "\nUid:\t"), NULL, 10),
+        .thread_count = atoi(status_value(text, "\nThreads:\t")),
+        .catches_faults = strtoull(status_value(text, "\nSigCgt:\t"), NULL, 16) >> (SIGSEGV - 1) & 1,
     };
     for (char *id = (char *)status_value(text, "\nNSpid:"); *id == '\t';)
         out->inner_id = (pid_t)strtol(id + 1, &id, 10);

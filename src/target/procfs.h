@@ -19,6 +19,8 @@ struct process_status {
     pid_t inner_id; /* In its own pid namespace. */
     pid_t tracer;
     uid_t user;
+    int thread_count;
+    bool catches_faults; /* It has a handler for SIGSEGV. */
 };
 
 bool procfs_status(pid_t pid, struct process_status *out);

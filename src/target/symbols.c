@@ -277,7 +277,7 @@ const char *symbols_function_at(struct module *module, uint64_t address, uint64_
     if (!function->is_demangled) {
         char *demangled = cplus_demangle_v3(function->name, DMGL_PARAMS | DMGL_ANSI);
         const char *name = demangled ? demangled : function->name;
-        function->name = arena_copy_text(&module->target->arena, name, strcspn(name, "@"));
+        function->name = arena_copy_text(&module->arena, name, strcspn(name, "@"));
         function->is_demangled = true;
         free(demangled);
     }

@@ -27,6 +27,7 @@ struct mapping {
     const char *path; /* As the target saw it; "[vdso]" and the like, or empty. */
     int protection;   /* PROT_ bits; processes only. */
     bool is_shared;   /* Processes only. */
+    uint64_t inode;   /* Processes only. */
     struct module *module;
     uint64_t dynamic_section; /* Only of a library that a cut core knows from nothing but the linker's record. */
 };
@@ -44,8 +45,8 @@ struct target {
     pid_t pid;      /* Through which it is read: the same, unless the process's first thread has exited. */
     pid_t inner_id; /* In its own pid namespace. A core knows only one id, which is also this one. */
     bool is_live;
-    bool is_snapshot; /* A core that stands in for a process. */
-    time_t time;      /* Of the last pause, or when the core was written. */
+    bool is_copy; /* A core that jloupe has just made of a process, and reads in its place. */
+    time_t time;  /* Of the last pause, or when the core was written. */
     const struct arch *arch;
     const char *sysroot;
     struct warnings *warnings;
@@ -53,6 +54,7 @@ struct target {
     VECTOR(struct mapping) mappings;  /* Sorted. A core knows only those of files. */
     VECTOR(struct os_thread) threads; /* Of a process, as they were in its last pause. */
     VECTOR(struct module *) modules;
+    uint64_t modules_made;
     VECTOR(struct capture_library) libraries; /* The files that a capture holds whole. */
     const uint8_t *core_bytes;
     size_t core_size;
@@ -69,7 +71,7 @@ struct target {
 
     const struct target_backend *backend;
     void *state;
-    struct arena arena;
+    struct arena arena; /* Only for what is made once. */
     struct cached_page {
         uint64_t number_plus_one;
         const uint8_t *bytes;
@@ -92,6 +94,11 @@ struct error *target_resume(struct target *target) MUST_USE;
 bool target_can_run(const struct target *target);
 /* Lets one thread of a paused process run for a moment. False for a core, or a process under SIGSTOP. */
 bool target_nudge(struct target *target, pid_t thread_id);
+/*
+ * Reads the mappings of a process anew, which needs no pause. Pointers to mappings end here, and so do those to modules
+ * that are gone and not pinned. If they cannot be read, the old ones stay. A core ignores it.
+ */
+void target_refresh_mappings(struct target *target);
 /* Makes later reads of a running process fetch its memory anew. */
 void target_forget_memory(struct target *target);
 
@@ -145,5 +152,5 @@ void target_discard(struct target *target, uint64_t start, uint64_t end);
 void target_set_stand_in(struct target *target, uint64_t start, const uint8_t *bytes, size_t size);
 
 const struct mapping *target_mapping_at(const struct target *target, uint64_t address);
-/* The kernel's name for a thread of a process; NULL for a core. */
-const char *target_thread_name(struct target *target, pid_t thread_id);
+/* The kernel's name for a thread of a process, in the arena; NULL for a core, or if the thread has ended. */
+const char *target_thread_name(const struct target *target, pid_t thread_id, struct arena *arena);

@@ -54,7 +54,7 @@ static bool read_from_proc(int tasks, pid_t id, struct thread_usage *out) {
     return true;
 }
 
-void thread_usage_read(struct target *target, struct map *by_id) {
+void thread_usage_read(struct target *target, struct arena *arena, struct map *by_id) {
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/task", target->process_id);
     int tasks = target->is_live ? open(path, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
@@ -63,7 +63,7 @@ void thread_usage_read(struct target *target, struct map *by_id) {
         /* A core gives the first thread the time of the whole process. */
         if (target->is_live ? read_from_proc(tasks, thread->id, &usage)
                             : thread->cpu_seconds > 0 && thread->id != target->process_id)
-            map_put(by_id, thread->id, arena_copy(&target->arena, &usage, sizeof usage));
+            map_put(by_id, thread->id, arena_copy(arena, &usage, sizeof usage));
     }
     if (tasks >= 0)
         close(tasks);

@@ -11,8 +11,8 @@ struct thread_usage {
 };
 
 /*
- * Maps the ids of target->threads to their `struct thread_usage`, which the target owns. A process is asked now, so
+ * Maps the ids of target->threads to their `struct thread_usage`, in the arena. A process is asked now, so
  * call this right after its pause and not in it; threads that have ended since are left out. A core knows only the CPU
  * time, and only if the kernel wrote it.
  */
-void thread_usage_read(struct target *target, struct map *by_id);
+void thread_usage_read(struct target *target, struct arena *arena, struct map *by_id);

@@ -51,32 +51,32 @@ static void add_blob(struct vm *vm, enum piece piece, enum code_kind kind, const
                                  .method = is_method ? &methods[piece].method : NULL};
     for (uint64_t pc = code_of(piece); pc < blobs[piece].end; pc++) {
         struct code_site site = {.kind = kind, .blob = &blobs[piece], .is_exact = pc == return_into(piece)};
-        map_put(&vm->code->site_by_pc, pc, arena_copy(&vm->arena, &site, sizeof site));
+        map_put(&vm->snapshot.code->site_by_pc, pc, arena_copy(snapshot_arena(vm), &site, sizeof site));
     }
 }
 
 struct vm *constructed_vm(const struct arch *arch, int release) {
     static const struct target_backend backend = {.load_page = load_page};
     memset(memory, 0, sizeof memory);
-    struct vm *vm = memory_allocate(1, sizeof *vm);
-    vm->release = release;
-    vm->warnings = ARENA_NEW(&vm->arena, struct warnings);
-    vm->target = ARENA_NEW(&vm->arena, struct target);
+    struct vm *vm = vm_new();
+    vm->runtime.release = release;
+    vm->warnings = ARENA_NEW(snapshot_arena(vm), struct warnings);
+    vm->target = ARENA_NEW(snapshot_arena(vm), struct target);
     vm->target->arch = arch;
     vm->target->backend = &backend;
-    vm->has.mirror_in_frames = release > 8;
-    vm->layout.entries[VM_ANCHOR_LAST_JAVA_SP] = (struct layout_entry){ANCHOR_SP, .width = 8};
-    vm->layout.entries[VM_ANCHOR_LAST_JAVA_PC] = (struct layout_entry){ANCHOR_PC, .width = 8};
-    vm->layout.entries[VM_ANCHOR_LAST_JAVA_FP] = (struct layout_entry){ANCHOR_FP, .width = 8};
-    vm->layout.entries[VM_CALL_WRAPPER_ANCHOR] = (struct layout_entry){WRAPPER_ANCHOR, .width = 8};
-    vm->layout.entries[VM_THREAD_CONT_ENTRY] = (struct layout_entry){.width = 8};
+    vm->runtime.has.mirror_in_frames = release > 8;
+    vm->runtime.layout.entries[VM_ANCHOR_LAST_JAVA_SP] = (struct layout_entry){ANCHOR_SP, .width = 8};
+    vm->runtime.layout.entries[VM_ANCHOR_LAST_JAVA_PC] = (struct layout_entry){ANCHOR_PC, .width = 8};
+    vm->runtime.layout.entries[VM_ANCHOR_LAST_JAVA_FP] = (struct layout_entry){ANCHOR_FP, .width = 8};
+    vm->runtime.layout.entries[VM_CALL_WRAPPER_ANCHOR] = (struct layout_entry){WRAPPER_ANCHOR, .width = 8};
+    vm->runtime.layout.entries[VM_THREAD_CONT_ENTRY] = (struct layout_entry){.width = 8};
     cpu_choose(vm);
-    vm->code = memory_allocate(1, sizeof *vm->code);
-    *vm->code = (struct code_cache){.interpreter = code_of(INTERPRETER),
-                                    .interpreter_end = code_of(INTERPRETER) + BLOB_BYTES,
-                                    .entry_return = return_into(CALL_STUB),
-                                    .interpreter_site = {.kind = CODE_INTERPRETER, .is_exact = true},
-                                    .continuation_entry = &blobs[ENTER_SPECIAL]};
+    vm->snapshot.code = memory_allocate(1, sizeof *vm->snapshot.code);
+    *vm->snapshot.code = (struct code_cache){.interpreter = code_of(INTERPRETER),
+                                             .interpreter_end = code_of(INTERPRETER) + BLOB_BYTES,
+                                             .entry_return = return_into(CALL_STUB),
+                                             .interpreter_site = {.kind = CODE_INTERPRETER, .is_exact = true},
+                                             .continuation_entry = &blobs[ENTER_SPECIAL]};
     add_blob(vm, OUTER, CODE_COMPILED, "outer", COMPILED_FRAME_BYTES);
     add_blob(vm, INNER, CODE_COMPILED, "inner", COMPILED_FRAME_BYTES);
     add_blob(vm, CALL_STUB, CODE_ENTRY, "entry", 0);
@@ -118,7 +118,7 @@ const struct method *__wrap_method_at(UNUSED struct vm *vm, uint64_t address) {
 
 const struct location *__wrap_location_in_method(struct vm *vm, const struct method *method, int64_t bci) {
     struct location location = {.method = method, .bci = (int)bci};
-    return bci >= 0 && bci < method->code_size ? arena_copy(&vm->arena, &location, sizeof location) : NULL;
+    return bci >= 0 && bci < method->code_size ? arena_copy(snapshot_arena(vm), &location, sizeof location) : NULL;
 }
 
 uint64_t __wrap_unexported_upcall_anchor_offset(UNUSED struct vm *vm, UNUSED uint64_t stub) {

@@ -262,7 +262,7 @@ START_TEST(a_chunk_may_end_with_an_interpreted_frame) {
         put(top.fp, cpu->locals, (uint64_t)((int64_t)(first_local - top.fp) / 8));
         set_chunk(top.sp, first_local + 8);
         ck_assert_pstr_eq(frame_walk_chunk(&walk, CHUNK), NULL);
-        ck_assert_uint_eq(frame_interpreter_pointer(walk.vm, top.fp, walk.vm->slots->locals), first_local);
+        ck_assert_uint_eq(frame_interpreter_pointer(walk.vm, top.fp, walk.vm->runtime.slots->locals), first_local);
         expect_frames("outer@1 ");
     }
     end();
@@ -302,11 +302,11 @@ START_TEST(finds_the_caller_at_each_instruction_of_a_compiled_method) {
 
 START_TEST(warns_of_what_no_real_jvm_has_tested) {
     begin(_i);
-    walk.vm->collector = &serial_collector;
+    walk.vm->runtime.collector = &serial_collector;
     cpu_warn_if_unverified(walk.vm);
     bool is_verified = cpu->release == 25 && cpu->arch != &arch_ppc64;
     ck_assert_uint_eq(walk.vm->warnings->texts.count, !is_verified);
-    walk.vm->collector = &shenandoah_collector;
+    walk.vm->runtime.collector = &shenandoah_collector;
     cpu_warn_if_unverified(walk.vm);
     ck_assert_uint_eq(walk.vm->warnings->texts.count, !is_verified + 1);
     VECTOR_EACH (text, &walk.vm->warnings->texts)

@@ -88,9 +88,9 @@ static void read_streams(struct vm *vm, size_t size) {
                         .scopes = INPUT,
                         .scopes_end = INPUT + size,
                         .metadata = ZEROS};
-    map_put(&vm->method_by_address, 0, &method.method);
+    map_put(&vm->snapshot.method_by_address, 0, &method.method);
     code_cache_open(vm);
-    map_put(&vm->code->blob_by_address, CODE, &blob);
+    map_put(&vm->snapshot.code->blob_by_address, CODE, &blob);
     for (uint64_t pc = CODE; pc < CODE + PC_DESCS; pc++)
         read_site(vm, pc);
     klass_read_fields(vm, &holder.klass);
@@ -104,10 +104,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     buffer_append(&memory, data + 1, size - 1);
     struct warnings warnings = {0};
     struct target *target = memory_target_open((const uint8_t *)memory.data, memory.length, &warnings);
-    struct vm *vm = memory_allocate(1, sizeof *vm);
-    *vm = (struct vm){.target = target, .warnings = &warnings};
-    vm->unexported.stream_bias = data[0] & 1;
-    vm->layout = layout;
+    struct vm *vm = vm_new();
+    vm->target = target;
+    vm->warnings = &warnings;
+    vm->runtime.unexported.stream_bias = data[0] & 1;
+    vm->runtime.layout = layout;
     read_streams(vm, size - 1);
     vm_close(vm);
     target_close(target);

@@ -6,7 +6,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void read_settings(struct vm *vm) {
     error_free(vm_prepare(vm));
-    VECTOR_EACH (flag, &vm->flags) {
+    VECTOR_EACH (flag, &vm->runtime.flags) {
         if (!vm_flag_value(vm, flag).text)
             abort();
     }

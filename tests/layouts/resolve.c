@@ -17,7 +17,7 @@ static void check(struct error *error) {
 static void print_entries(struct vm *vm) {
     for (size_t entry = NO_ENTRY + 1; entry < ENTRY_COUNT; entry++) {
         const struct entry_row *row = &entry_rows[entry];
-        const struct layout_entry *found = &vm->layout.entries[entry];
+        const struct layout_entry *found = &vm->runtime.layout.entries[entry];
         bool is_expected = layout_is_in(vm, row->releases) && (!row->collector || vm_has_flag(vm, row->collector));
         const char *absence = row->need == OPTIONAL ? "either" : "absent";
         printf("entry\t%s\t%d\t%s\n", is_expected ? "present" : absence, found->width ? found->choice : -1, row->names);

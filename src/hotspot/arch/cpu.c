@@ -11,8 +11,10 @@ static const struct cpu *cpu_for(const struct arch *arch) {
 }
 
 void cpu_choose(struct vm *vm) {
-    vm->cpu = cpu_for(vm->target->arch);
-    vm->slots = vm->has.mirror_in_frames || !vm->cpu->slots_of_jdk8.method ? &vm->cpu->slots : &vm->cpu->slots_of_jdk8;
+    vm->runtime.cpu = cpu_for(vm->target->arch);
+    vm->runtime.slots = vm->runtime.has.mirror_in_frames || !vm->runtime.cpu->slots_of_jdk8.method
+                            ? &vm->runtime.cpu->slots
+                            : &vm->runtime.cpu->slots_of_jdk8;
 }
 
 static bool covers_collector(const struct verified_release *verified, const char *name) {
@@ -24,11 +26,11 @@ static bool covers_collector(const struct verified_release *verified, const char
 }
 
 void cpu_warn_if_unverified(struct vm *vm) {
-    const struct verified_release *verified = vm->cpu->verified;
-    while (verified->release && verified->release != vm->release)
+    const struct verified_release *verified = vm->runtime.cpu->verified;
+    while (verified->release && verified->release != vm->runtime.release)
         verified++;
-    if (!verified->release || !covers_collector(verified, vm->collector->name))
+    if (!verified->release || !covers_collector(verified, vm->runtime.collector->name))
         warn_remark(vm->warnings,
                     "JDK %d with %s on %s is unverified: no such JVM is among those tested; check what you read here",
-                    vm->release, vm->collector->name, vm->target->arch->name);
+                    vm->runtime.release, vm->runtime.collector->name, vm->target->arch->name);
 }

@@ -21,7 +21,7 @@ struct cpu {
     int pc_from_sp, fp_from_sp;
     int link_words; /* How many such words a frame has. */
 
-    /* JDK 9 added a slot that keeps the class of a running method alive. vm->slots picks one. */
+    /* JDK 9 added a slot that keeps the class of a running method alive. vm->runtime.slots picks one. */
     struct interpreter_slots slots, slots_of_jdk8;
     bool last_sp_is_free; /* It points below the last operand, not at it. */
     /* In words from the fp of an entry frame, where releases have had the address of its JavaCallWrapper. */

@@ -29,11 +29,11 @@ int link_dwarf_register(uint32_t vm_register) {
 
 /* The machine's sp lies below the whole operand stack, so it says little about where the call's arguments are. */
 bool link_is_calling(struct frame_walk *walk, const struct frame *caller, UNUSED const struct frame *callee) {
-    return frame_interpreter_pointer(walk->vm, caller->fp, walk->vm->slots->last_sp);
+    return frame_interpreter_pointer(walk->vm, caller->fp, walk->vm->runtime.slots->last_sp);
 }
 
 static struct instruction instruction_at(struct vm *vm, uint64_t pc) {
-    return vm->cpu->link->decode(target_number(vm->target, pc, 4));
+    return vm->runtime.cpu->link->decode(target_number(vm->target, pc, 4));
 }
 
 /* `fp` is the register's value, which a back chain overrules. */
@@ -137,7 +137,7 @@ static bool find_in_compiled_method(struct search *search, const struct blob *bl
 static bool find_between_frames(struct search *search, uint64_t return_pc) {
     uint64_t sp = search->top.sp;
     struct frame caller = frame_at(search, return_pc, sp, search->top.fp);
-    for (const int *number = search->vm->cpu->link->sender_sp_registers; *number; number++) {
+    for (const int *number = search->vm->runtime.cpu->link->sender_sp_registers; *number; number++) {
         caller.unextended_sp = register_value(search->registers, *number);
         caller.sp = MIN_OF(sp, caller.unextended_sp);
         if (caller.unextended_sp % 16 == 0 && frame_guess_try(search->walk, &search->top, caller))
@@ -149,7 +149,7 @@ static bool find_between_frames(struct search *search, uint64_t return_pc) {
 /* The frame hangs from fp, but its slots are not all filled. */
 static bool find_below_new_frame(struct search *search) {
     struct frame caller = frame_caller_by_fp(search->vm, search->top.fp);
-    for (const int *number = search->vm->cpu->link->sender_sp_registers; *number; number++) {
+    for (const int *number = search->vm->runtime.cpu->link->sender_sp_registers; *number; number++) {
         caller.unextended_sp = register_value(search->registers, *number);
         if (frame_guess_try(search->walk, NULL, caller))
             return true;
@@ -161,7 +161,7 @@ static bool find_in_interpreter(struct search *search) {
     struct vm *vm = search->vm;
     struct frame frame = search->top;
     search->top.site = NULL; /* Every other guess is between frames, and starts at the caller. */
-    uint64_t bcp = register_value(search->registers, vm->cpu->link->bcp_register);
+    uint64_t bcp = register_value(search->registers, vm->runtime.cpu->link->bcp_register);
     uint64_t saved_pc = frame_caller_by_size(vm, frame.sp, 0).pc;
 
     /* A back chain tells whose frame is on top. Otherwise fp may be that of a frame that has called compiled code. */
@@ -171,7 +171,7 @@ static bool find_in_interpreter(struct search *search) {
                frame_guess_try_interpreted(search->walk, frame, bcp) || find_between_frames(search, saved_pc) ||
                find_below_new_frame(search);
     }
-    bool is_in_call = frame_interpreter_pointer(vm, frame.fp, vm->slots->last_sp);
+    bool is_in_call = frame_interpreter_pointer(vm, frame.fp, vm->runtime.slots->last_sp);
     bool is_new = frame_caller_by_fp(vm, frame.fp).pc == search->link;
     return (!is_in_call && frame_guess_try_interpreted(search->walk, frame, bcp)) ||
            (is_new && !is_in_call && find_below_new_frame(search)) || find_between_frames(search, search->link) ||

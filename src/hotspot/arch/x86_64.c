@@ -42,7 +42,7 @@ static uint64_t call_target(struct vm *vm, uint64_t return_pc) {
 
 /* A frame that calls a method records its sp first. The callee's frame then starts within an argument list of it. */
 static bool is_calling(struct frame_walk *walk, const struct frame *caller, const struct frame *callee) {
-    uint64_t last_sp = frame_interpreter_pointer(walk->vm, caller->fp, walk->vm->slots->last_sp);
+    uint64_t last_sp = frame_interpreter_pointer(walk->vm, caller->fp, walk->vm->runtime.slots->last_sp);
     const struct method *method = callee ? frame_own_method(callee) : NULL;
     uint64_t slack = 8 * (method ? method->parameter_slots : UNKNOWN_PARAMETER_SLOTS) + ARGUMENT_PADDING_BYTES;
     /* Only an adapter moves the sp between an interpreted caller and its callee. */
@@ -126,8 +126,9 @@ static bool find_in_interpreter(struct search *search) {
     search->top.site = NULL; /* Every guess but the first is between frames, and starts at the caller. */
 
     /* last_sp is set only while the frame calls a method. If it is, compiled frames may lie above the one at rbp. */
-    uint64_t last_sp = frame_interpreter_pointer(vm, fp, vm->slots->last_sp);
-    bool is_complete = fp >= sp - 8 * vm->slots->monitors && frame_interpreter_pointer(vm, fp, vm->slots->monitors);
+    uint64_t last_sp = frame_interpreter_pointer(vm, fp, vm->runtime.slots->last_sp);
+    bool is_complete =
+        fp >= sp - 8 * vm->runtime.slots->monitors && frame_interpreter_pointer(vm, fp, vm->runtime.slots->monitors);
     if (is_complete && (!last_sp || sp + ADAPTER_ALIGNMENT_BYTES >= last_sp) &&
         frame_guess_try_interpreted(search->walk, frame, value_of(search, R13)))
         return true;

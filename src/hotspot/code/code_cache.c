@@ -14,7 +14,7 @@ struct code_heap {
 
 static void add_heap(struct vm *vm, uint64_t heap) {
     uint64_t memory = heap + vm_offset(vm, VM_CODE_HEAP_MEMORY);
-    VECTOR_PUSH(&vm->code->heaps,
+    VECTOR_PUSH(&vm->snapshot.code->heaps,
                 {
                     .start = vm_get(vm, memory, VM_VIRTUAL_SPACE_LOW),
                     .end = vm_get(vm, memory, VM_VIRTUAL_SPACE_HIGH),
@@ -24,7 +24,7 @@ static void add_heap(struct vm *vm, uint64_t heap) {
 }
 
 void code_cache_open(struct vm *vm) {
-    struct code_cache *code = vm->code = memory_allocate(1, sizeof *code);
+    struct code_cache *code = vm->snapshot.code = memory_allocate(1, sizeof *code);
     if (vm_has(vm, VM_CODE_CACHE_HEAPS)) {
         uint64_t heaps = vm_static(vm, VM_CODE_CACHE_HEAPS);
         uint64_t count = vm_get(vm, heaps, VM_GROWABLE_ARRAY_LENGTH);
@@ -41,17 +41,33 @@ void code_cache_open(struct vm *vm) {
 }
 
 void code_cache_close(struct vm *vm) {
-    if (!vm->code)
+    if (!vm->snapshot.code)
         return;
-    VECTOR_FREE(&vm->code->heaps);
-    map_free(&vm->code->blob_by_address);
-    map_free(&vm->code->site_by_pc);
-    free(vm->code);
-    vm->code = NULL;
+    VECTOR_FREE(&vm->snapshot.code->heaps);
+    map_free(&vm->snapshot.code->blob_by_address);
+    map_free(&vm->snapshot.code->site_by_pc);
+    free(vm->snapshot.code);
+    vm->snapshot.code = NULL;
+}
+
+size_t code_cache_give_back(struct vm *vm) {
+    struct code_cache *code = vm->snapshot.code;
+    if (!code)
+        return 0;
+    struct map sites = {0};
+    MAP_EACH (entry, &code->site_by_pc) {
+        if (((const struct code_site *)entry->value)->is_cached)
+            map_put(&sites, entry->key, entry->value);
+    }
+    size_t used = code->blob_by_address.count + sites.count;
+    metadata_cache_take_back(&vm->metadata, RECORD_BLOB, &code->blob_by_address);
+    metadata_cache_take_back(&vm->metadata, RECORD_SITE, &sites);
+    code_cache_close(vm);
+    return used;
 }
 
 static const struct code_heap *heap_at(const struct vm *vm, uint64_t pc) {
-    VECTOR_EACH (heap, &vm->code->heaps) {
+    VECTOR_EACH (heap, &vm->snapshot.code->heaps) {
         if (pc >= heap->start && pc < heap->end)
             return heap;
     }
@@ -108,10 +124,12 @@ static bool read_compiled_method(struct vm *vm, struct blob *blob) {
         return false;
     blob->kind = method_is(blob->method, "jdk.internal.vm.Continuation", "enterSpecial") ? CODE_CONTINUATION_ENTRY
                                                                                          : CODE_COMPILED;
+    if (vm_has(vm, VM_NMETHOD_COMPILE_ID))
+        blob->compile_id = vm_get(vm, at, VM_NMETHOD_COMPILE_ID);
     blob->stubs = at + vm_get(vm, at, VM_NMETHOD_STUB_OFFSET);
     if (blob->method->access & ACC_NATIVE)
         return true;
-    if (vm->has.value_classes)
+    if (vm->runtime.has.value_classes)
         blob->may_enlarge_frame =
             target_number(vm->target, at + vm_offset(vm, VM_NMETHOD_STATE) + NMETHOD_FLAGS_AFTER_STATE, 1) &
             NMETHOD_MAY_ENLARGE_FRAME;
@@ -120,6 +138,17 @@ static bool read_compiled_method(struct vm *vm, struct blob *blob) {
         blob->deopt_handlers[1] = part_of(vm, at, VM_NMETHOD_DEOPT_MH_HANDLER);
     read_debug_data_bounds(vm, blob);
     return true;
+}
+
+/* Its header is all that is read of a blob, so that is simply read again. Its sites are what the cache saves. */
+static bool is_same_blob(const struct blob *a, const struct blob *b) {
+    return a->kind == b->kind && a->method == b->method && a->compile_id == b->compile_id && a->code == b->code &&
+           a->end == b->end && a->frame_size == b->frame_size && a->frame_complete == b->frame_complete &&
+           a->stubs == b->stubs && a->may_enlarge_frame == b->may_enlarge_frame &&
+           a->deopt_handlers[0] == b->deopt_handlers[0] && a->deopt_handlers[1] == b->deopt_handlers[1] &&
+           a->pc_descs == b->pc_descs && a->pc_descs_end == b->pc_descs_end && a->scopes == b->scopes &&
+           a->scopes_end == b->scopes_end && a->metadata == b->metadata && a->oops == b->oops &&
+           string_equals(a->name, b->name);
 }
 
 static const struct blob *decode_blob(struct vm *vm, uint64_t at) {
@@ -140,14 +169,18 @@ static const struct blob *decode_blob(struct vm *vm, uint64_t at) {
     if ((string_equals(blob.name, "nmethod") || string_equals(blob.name, "native nmethod")) &&
         !read_compiled_method(vm, &blob))
         return NULL;
-    struct blob *kept = arena_copy(&vm->arena, &blob, sizeof blob);
-    map_put(&vm->code->blob_by_address, at, kept);
+    struct blob *kept = metadata_cache_take(&vm->metadata, RECORD_BLOB, at);
+    if (!kept || !is_same_blob(kept, &blob)) {
+        blob.name = arena_copy_string(metadata_arena(vm), blob.name);
+        kept = metadata_cache_copy(&vm->metadata, &blob, sizeof blob);
+    }
+    map_put(&vm->snapshot.code->blob_by_address, at, kept);
     return kept;
 }
 
 const struct blob *blob_at(struct vm *vm, uint64_t pc) {
     uint64_t start = find_blob_start(vm, pc);
-    const struct blob *blob = map_get(&vm->code->blob_by_address, start);
+    const struct blob *blob = map_get(&vm->snapshot.code->blob_by_address, start);
     if (!blob && start)
         blob = decode_blob(vm, start);
     return blob && pc < blob->end ? blob : NULL;

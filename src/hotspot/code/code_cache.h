@@ -1,4 +1,7 @@
-/* The code cache: what lies at a pc. Each blob and each pc is decoded once. */
+/*
+ * The code cache: what lies at a pc. Blobs, and the sites of the calls in compiled methods, are records of the metadata
+ * cache. Any other site is decoded once in each reading.
+ */
 #pragma once
 
 #include "hotspot/metadata/method.h"
@@ -21,6 +24,7 @@ struct blob {
 
     /* For compiled methods. */
     const struct method *method;
+    uint32_t compile_id;    /* No two compilations in a JVM share one. 0 if it is not known. */
     uint64_t stubs;         /* Where the method's own code ends. */
     bool may_enlarge_frame; /* So ask frame_size_at() for its size. */
     uint64_t deopt_handlers[2];
@@ -38,6 +42,7 @@ struct code_site {
     const struct blob *blob;
     bool is_exact;         /* The compiler recorded this very pc. Otherwise the scopes are those of the next it did. */
     bool is_deopt_handler; /* The real pc is in the frame. */
+    bool is_cached;        /* It lies in the metadata cache, and not in the snapshot. */
     uint32_t objects;      /* The offset of the scalar-replaced objects. */
     size_t scope_count;
     const struct scope *scopes; /* Innermost first. */
@@ -52,8 +57,11 @@ struct code_cache {
     const struct blob *continuation_entry; /* Once it is known. */
 };
 
+/* Reads the bounds of the code into the snapshot, which the rest needs. vm_pause() does it. */
 void code_cache_open(struct vm *vm);
+/* Both do nothing if it is not open. The second first gives its records to the metadata cache, and counts them. */
 void code_cache_close(struct vm *vm);
+size_t code_cache_give_back(struct vm *vm);
 bool code_cache_holds(const struct vm *vm, uint64_t pc);
 
 /* NULL if there is no generated code. */
@@ -61,8 +69,8 @@ const struct blob *blob_at(struct vm *vm, uint64_t pc);
 const struct code_site *code_site_decode(struct vm *vm, uint64_t pc);
 
 static inline const struct code_site *code_site_at(struct vm *vm, uint64_t pc) {
-    if (pc >= vm->code->interpreter && pc < vm->code->interpreter_end)
-        return &vm->code->interpreter_site;
-    const struct code_site *known = map_get(&vm->code->site_by_pc, pc);
+    if (pc >= vm->snapshot.code->interpreter && pc < vm->snapshot.code->interpreter_end)
+        return &vm->snapshot.code->interpreter_site;
+    const struct code_site *known = map_get(&vm->snapshot.code->site_by_pc, pc);
     return LIKELY(known) ? known : code_site_decode(vm, pc);
 }

@@ -35,7 +35,7 @@ static uint64_t find_pc_desc(struct vm *vm, const struct blob *blob, int64_t pc_
     return 0;
 }
 
-static bool read_scopes(struct vm *vm, struct code_site *site, uint32_t offset) {
+static bool read_scopes(struct vm *vm, struct code_site *site, uint32_t offset, struct arena *arena) {
     const struct blob *blob = site->blob;
     VECTOR(struct scope) scopes = {0};
     bool is_sound = true;
@@ -55,7 +55,7 @@ static bool read_scopes(struct vm *vm, struct code_site *site, uint32_t offset) 
         VECTOR_PUSH(&scopes, scope);
     }
     if (is_sound) {
-        site->scopes = arena_copy(&vm->arena, scopes.items, scopes.count * sizeof *scopes.items);
+        site->scopes = arena_copy(arena, scopes.items, scopes.count * sizeof *scopes.items);
         site->scope_count = scopes.count;
     }
     VECTOR_FREE(&scopes);
@@ -68,28 +68,52 @@ static void read_compiled_site(struct vm *vm, struct code_site *site, uint64_t p
     site->is_deopt_handler = pc == blob->deopt_handlers[0] || pc == blob->deopt_handlers[1];
     uint64_t pc_desc = find_pc_desc(vm, blob, pc_offset);
     bool is_exact = pc_desc && pc_offset_of(vm, pc_desc) == pc_offset;
+    /* A thread that runs can be at any pc, and is seldom found there again. */
+    bool is_lasting = is_exact && blob->compile_id;
+    uint64_t faults = vm->target->fault_count;
     if (pc_desc && (is_exact || pc >= blob->frame_complete) &&
-        read_scopes(vm, site, vm_get(vm, pc_desc, VM_PC_DESC_SCOPE_DECODE_OFFSET))) {
+        read_scopes(vm, site, vm_get(vm, pc_desc, VM_PC_DESC_SCOPE_DECODE_OFFSET),
+                    is_lasting ? metadata_arena(vm) : snapshot_arena(vm))) {
         site->is_exact = is_exact;
         site->objects = vm_get(vm, pc_desc, VM_PC_DESC_OBJ_DECODE_OFFSET);
+        site->is_cached = is_lasting && faults == vm->target->fault_count;
         return;
     }
-    struct scope *entry = ARENA_NEW(&vm->arena, struct scope);
+    struct scope *entry = ARENA_NEW(snapshot_arena(vm), struct scope);
     entry->location = location_in_method(vm, blob->method, 0);
     site->scopes = entry;
     site->scope_count = 1;
     site->is_exact = blob->method->access & ACC_NATIVE;
 }
 
+/* The debug data of one compilation stays the same, but the methods that it names have their own checks. */
+static bool is_current(struct vm *vm, const struct code_site *kept, const struct blob *blob) {
+    bool is_same = kept->blob == blob;
+    for (size_t i = 0; i < kept->scope_count && is_same; i++) {
+        const struct location *location = kept->scopes[i].location;
+        is_same = method_at(vm, location->method->address) == location->method &&
+                  location_in_method(vm, location->method, location->bci) == location;
+    }
+    return is_same;
+}
+
+static struct code_site *decode(struct vm *vm, const struct blob *blob, uint64_t pc) {
+    struct code_site site = {.kind = pc == vm->snapshot.code->entry_return ? CODE_ENTRY : blob->kind,
+                             .blob = blob,
+                             .is_exact = !blob->method};
+    if (blob->method)
+        read_compiled_site(vm, &site, pc);
+    return site.is_cached ? metadata_cache_copy(&vm->metadata, &site, sizeof site)
+                          : arena_copy(snapshot_arena(vm), &site, sizeof site);
+}
+
 const struct code_site *code_site_decode(struct vm *vm, uint64_t pc) {
     const struct blob *blob = blob_at(vm, pc);
     if (!blob || pc < blob->code)
         return NULL;
-    struct code_site *site = ARENA_NEW(&vm->arena, struct code_site);
-    *site = (struct code_site){
-        .kind = pc == vm->code->entry_return ? CODE_ENTRY : blob->kind, .blob = blob, .is_exact = !blob->method};
-    if (blob->method)
-        read_compiled_site(vm, site, pc);
-    map_put(&vm->code->site_by_pc, pc, site);
+    struct code_site *site = metadata_cache_take(&vm->metadata, RECORD_SITE, pc);
+    if (!site || !is_current(vm, site, blob))
+        site = decode(vm, blob, pc);
+    map_put(&vm->snapshot.code->site_by_pc, pc, site);
     return site;
 }

@@ -86,7 +86,7 @@ static struct scope_value read_value(struct stream *stream, struct wanted_object
         wanted->found = (struct scope_object){value.tag, *stream};
     read_value(stream, wanted, depth + 1);
     /* A merge has its pointer after its selector, and an object may have its properties after its class. */
-    if (value.tag == TAG_MERGE || stream->vm->has.value_classes)
+    if (value.tag == TAG_MERGE || stream->vm->runtime.has.value_classes)
         read_value(stream, wanted, depth + 1);
     skip_list(stream, wanted, depth + 1);
     return value;

@@ -14,7 +14,8 @@ static struct local_value lacking(enum local_state state, char type) {
 }
 
 struct local_value local_reference(struct vm *vm, struct frame_object found) {
-    if (found.is_lost || found.other || (found.object && (vm->is_collecting || !object_klass(vm, found.object))))
+    if (found.is_lost || found.other ||
+        (found.object && (vm->snapshot.is_collecting || !object_klass(vm, found.object))))
         return lacking(LOCAL_UNREADABLE, 'L');
     return (struct local_value){.type = 'L', .bits = found.object};
 }
@@ -85,7 +86,7 @@ static const struct replaced_object *read_object(struct compiled_frame *frame, s
     } else {
         java_field_list fields = {0};
         list_fields(vm, klass, &fields);
-        if (!vm->has.replaced_fields_as_declared)
+        if (!vm->runtime.has.replaced_fields_as_declared)
             VECTOR_SORT(&fields, compare_offsets);
         object->count = fields.count;
         object->fields = arena_copy(frame->arena, fields.items, fields.count * sizeof(void *));
@@ -105,7 +106,7 @@ static const struct replaced_object *read_object(struct compiled_frame *frame, s
 static struct local_value read_allocation(struct compiled_frame *frame, struct stream *parts, uint64_t key) {
     struct vm *vm = frame->walk->vm;
     struct klass *klass = object_mirrored_klass(vm, compiled_value(frame, scope_value_read(parts), 'L').bits);
-    if (klass && vm->has.value_classes) {
+    if (klass && vm->runtime.has.value_classes) {
         /* Those of a value object, if it has any, say whether it is there or null. */
         struct scope_value properties = scope_value_read(parts);
         if (properties.tag != TAG_MARKER && klass_record(klass)->layout_helper > 0) {

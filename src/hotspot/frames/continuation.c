@@ -13,14 +13,14 @@ enum {
 static const char BAD_CHUNK[] = "its frames in the heap cannot be read";
 
 const struct blob *continuation_entry_blob(struct vm *vm, uint64_t continuation) {
-    const struct klass *klass = vm->code->continuation_entry ? NULL : object_klass(vm, continuation);
+    const struct klass *klass = vm->snapshot.code->continuation_entry ? NULL : object_klass(vm, continuation);
     while (klass && !string_equals(klass->name, "jdk.internal.vm.Continuation"))
         klass = klass->super;
     const struct method *enter = klass ? method_named(vm, klass, "enterSpecial") : NULL;
     const struct blob *blob = enter ? blob_at(vm, vm_get(vm, enter->address, VM_METHOD_CODE)) : NULL;
     if (blob && blob->kind == CODE_CONTINUATION_ENTRY)
-        vm->code->continuation_entry = blob;
-    return vm->code->continuation_entry;
+        vm->snapshot.code->continuation_entry = blob;
+    return vm->snapshot.code->continuation_entry;
 }
 
 static bool is_called_by_run(struct frame_walk *walk, uint64_t entry, const struct blob *enter) {
@@ -91,7 +91,7 @@ bool stack_chunk_read(struct vm *vm, uint64_t object, struct stack_chunk *out) {
  */
 static uint64_t read_chunk_frame(struct vm *vm, const struct stack_chunk *chunk, struct frame *frame,
                                  uint64_t *caller_unextended_sp) {
-    const struct cpu *cpu = vm->cpu;
+    const struct cpu *cpu = vm->runtime.cpu;
     frame->pc = vm_word(vm, frame->sp + 8 * cpu->pc_from_sp);
     frame_find_site(vm, frame);
     if (!frame->site)
@@ -107,8 +107,8 @@ static uint64_t read_chunk_frame(struct vm *vm, const struct stack_chunk *chunk,
     frame->fp = fp_slot + 8 * vm_word(vm, fp_slot);
     if (frame->fp < frame->sp || frame->fp > chunk->end || !frame_read_interpreted(vm, frame))
         return 0;
-    *caller_unextended_sp = frame->fp + 8 * vm_word(vm, frame->fp + 8 * vm->slots->sender_sp);
-    bool is_last = frame_interpreter_pointer(vm, frame->fp, vm->slots->locals) + 8 >= chunk->bottom;
+    *caller_unextended_sp = frame->fp + 8 * vm_word(vm, frame->fp + 8 * vm->runtime.slots->sender_sp);
+    bool is_last = frame_interpreter_pointer(vm, frame->fp, vm->runtime.slots->locals) + 8 >= chunk->bottom;
     return is_last ? chunk->bottom : frame->fp + 8 * cpu->caller_sp;
 }
 

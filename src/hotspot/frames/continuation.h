@@ -5,7 +5,7 @@
 
 /* The address of one of the CONTINUATION_ENTRY_ fields. */
 static inline uint64_t continuation_entry_field(const struct vm *vm, uint64_t entry, int field) {
-    return entry + vm->cpu->continuation_entry_header + field;
+    return entry + vm->runtime.cpu->continuation_entry_header + field;
 }
 
 /* The code of Continuation.enterSpecial, found through any continuation object; NULL if it cannot be read. */

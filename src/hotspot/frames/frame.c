@@ -19,16 +19,16 @@ static const char NOT_A_FRAME[] = "a frame on its stack makes no sense";
 uint64_t frame_interpreter_pointer(struct vm *vm, uint64_t fp, int slot) {
     int64_t value = (int64_t)vm_word(vm, fp + 8 * slot);
     /* On RISC-V a method's only local may lie at fp itself. */
-    bool is_empty = !value && (slot != vm->slots->locals || vm->cpu->caller_sp);
+    bool is_empty = !value && (slot != vm->runtime.slots->locals || vm->runtime.cpu->caller_sp);
     return !is_empty && value > -LARGEST_RELATIVE_SLOT && value < LARGEST_RELATIVE_SLOT ? fp + 8 * value
                                                                                         : (uint64_t)value;
 }
 
 bool frame_read_interpreted(struct vm *vm, struct frame *frame) {
-    const struct method *method = method_at(vm, vm_word(vm, frame->fp + 8 * vm->slots->method));
+    const struct method *method = method_at(vm, vm_word(vm, frame->fp + 8 * vm->runtime.slots->method));
     if (!method)
         return false;
-    uint64_t bcp = vm_word(vm, frame->fp + 8 * vm->slots->bcp);
+    uint64_t bcp = vm_word(vm, frame->fp + 8 * vm->runtime.slots->bcp);
     /* JDK 8 turns the pointer into an index during a collection. */
     uint64_t bci = method->access & ACC_NATIVE ? 0 : bcp < method->code_size ? bcp : bcp - method_record(method)->code;
     frame->location = location_in_method(vm, method, (int64_t)bci);
@@ -44,18 +44,18 @@ uint64_t frame_size_at(struct vm *vm, const struct blob *blob, uint64_t unextend
 
 struct frame frame_caller_by_size(struct vm *vm, uint64_t unextended_sp, uint64_t size) {
     uint64_t sp = unextended_sp + size;
-    return (struct frame){.pc = vm_word(vm, sp + 8 * vm->cpu->pc_from_sp),
+    return (struct frame){.pc = vm_word(vm, sp + 8 * vm->runtime.cpu->pc_from_sp),
                           .sp = sp,
                           .unextended_sp = sp,
-                          .fp = vm_word(vm, sp + 8 * vm->cpu->fp_from_sp)};
+                          .fp = vm_word(vm, sp + 8 * vm->runtime.cpu->fp_from_sp)};
 }
 
 struct frame frame_caller_by_fp(struct vm *vm, uint64_t fp) {
-    uint64_t sp = fp + 8 * vm->cpu->caller_sp;
-    return (struct frame){.pc = vm_word(vm, fp + 8 * vm->cpu->return_pc),
+    uint64_t sp = fp + 8 * vm->runtime.cpu->caller_sp;
+    return (struct frame){.pc = vm_word(vm, fp + 8 * vm->runtime.cpu->return_pc),
                           .sp = sp,
                           .unextended_sp = sp,
-                          .fp = vm_word(vm, fp + 8 * vm->cpu->saved_fp)};
+                          .fp = vm_word(vm, fp + 8 * vm->runtime.cpu->saved_fp)};
 }
 
 struct frame frame_at_registers(struct vm *vm, const struct registers *registers) {
@@ -77,8 +77,8 @@ struct registers frame_registers(const struct vm *vm, const struct frame *frame)
 }
 
 uint64_t frame_call_wrapper(struct vm *vm, const struct frame *frame) {
-    for (size_t i = 0; i < COUNT_OF(vm->cpu->call_wrapper) && vm->cpu->call_wrapper[i]; i++) {
-        uint64_t wrapper = vm_word(vm, frame->fp + 8 * vm->cpu->call_wrapper[i]);
+    for (size_t i = 0; i < COUNT_OF(vm->runtime.cpu->call_wrapper) && vm->runtime.cpu->call_wrapper[i]; i++) {
+        uint64_t wrapper = vm_word(vm, frame->fp + 8 * vm->runtime.cpu->call_wrapper[i]);
         if (wrapper - frame->fp < LARGEST_CALL_HELPER)
             return wrapper;
     }
@@ -102,7 +102,7 @@ static struct frame anchored_frame(struct vm *vm, uint64_t anchor) {
         return (struct frame){0};
     uint64_t fp = vm->target->arch->has_back_chain ? vm_word(vm, sp) : vm_get(vm, anchor, VM_ANCHOR_LAST_JAVA_FP);
     return (struct frame){
-        .pc = pc ? pc : vm_word(vm, sp + 8 * vm->cpu->pc_from_sp), .sp = sp, .unextended_sp = sp, .fp = fp};
+        .pc = pc ? pc : vm_word(vm, sp + 8 * vm->runtime.cpu->pc_from_sp), .sp = sp, .unextended_sp = sp, .fp = fp};
 }
 
 static bool is_on_stack(const struct frame_walk *walk, uint64_t address, uint64_t lowest) {
@@ -175,7 +175,7 @@ static const char *step(struct frame_walk *walk, struct frame *frame, bool *may_
         if (!is_on_stack(walk, frame->fp, frame->sp) || !frame_read_interpreted(vm, frame))
             return NOT_A_FRAME;
         caller = frame_caller_by_fp(vm, frame->fp);
-        caller.unextended_sp = frame_interpreter_pointer(vm, frame->fp, vm->slots->sender_sp);
+        caller.unextended_sp = frame_interpreter_pointer(vm, frame->fp, vm->runtime.slots->sender_sp);
     } else if (frame->site->kind == CODE_ENTRY || frame->site->kind == CODE_UPCALL) {
         uint64_t anchor = saved_anchor(walk, frame);
         if (!anchor)
@@ -198,7 +198,7 @@ static const char *step(struct frame_walk *walk, struct frame *frame, bool *may_
     }
     VECTOR_PUSH(&walk->frames, *frame);
     /* On AArch64 and RISC-V an interpreted callee lies within the unused part of its caller's operand stack. */
-    bool may_overlap = vm->cpu->link && frame->location && !vm->target->arch->has_back_chain &&
+    bool may_overlap = vm->runtime.cpu->link && frame->location && !vm->target->arch->has_back_chain &&
                        code_site_at(vm, caller.pc & ~vm->target->arch->signature_bits) == frame->site;
     if (caller.sp && (!is_on_stack(walk, caller.sp, frame->sp + 8) ||
                       !is_on_stack(walk, caller.unextended_sp, may_overlap ? 0 : frame->sp)))

@@ -49,7 +49,7 @@ const char *frame_walk_chunk(struct frame_walk *walk, uint64_t object);
 
 /* Sets the location of an interpreted frame from its slots. False if they make no sense. */
 bool frame_read_interpreted(struct vm *vm, struct frame *frame);
-/* The address that one of vm->slots holds, either as it is or as a distance from fp. 0 for an empty slot. */
+/* The address that one of vm->runtime.slots holds, either as it is or as a distance from fp. 0 for an empty slot. */
 uint64_t frame_interpreter_pointer(struct vm *vm, uint64_t fp, int slot);
 /* Of a complete frame of the blob. */
 uint64_t frame_size_at(struct vm *vm, const struct blob *blob, uint64_t unextended_sp);

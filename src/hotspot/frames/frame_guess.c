@@ -14,7 +14,7 @@ enum {
  * since have been patched to lead to another method of the same name.
  */
 static bool call_leads_to(struct vm *vm, const struct frame *caller, const struct frame *callee) {
-    const struct blob *target = blob_at(vm, vm->cpu->call_target(vm, caller->pc));
+    const struct blob *target = blob_at(vm, vm->runtime.cpu->call_target(vm, caller->pc));
     if (target && target->method && !frame_own_method(callee))
         return target == caller->site->blob;
     return !target || !target->method || target == caller->site->blob ||
@@ -28,7 +28,7 @@ static bool links_fit(struct frame_walk *walk, size_t first, bool has_top) {
         const struct frame *caller = &walk->frames.items[i], *callee = i > first ? caller - 1 : NULL;
         if (caller->chunk || (callee && (callee->site->kind == CODE_ENTRY || callee->site->kind == CODE_UPCALL)))
             break;
-        if (caller->site->kind == CODE_INTERPRETER && !walk->vm->cpu->is_calling(walk, caller, callee))
+        if (caller->site->kind == CODE_INTERPRETER && !walk->vm->runtime.cpu->is_calling(walk, caller, callee))
             return false;
         if (caller->site->kind == CODE_COMPILED && callee && walk->checks_calls &&
             !call_leads_to(walk->vm, caller, callee))
@@ -65,7 +65,7 @@ bool frame_guess_try(struct frame_walk *walk, const struct frame *top, struct fr
 
 bool frame_guess_try_interpreted(struct frame_walk *walk, struct frame top, uint64_t bcp) {
     size_t first = walk->frames.count;
-    uint64_t monitors = frame_interpreter_pointer(walk->vm, top.fp, walk->vm->slots->monitors);
+    uint64_t monitors = frame_interpreter_pointer(walk->vm, top.fp, walk->vm->runtime.slots->monitors);
     if (monitors >= top.fp || monitors < walk->stack_low ||
         !is_accepted(walk, first, true, frame_walk_from(walk, top, false)))
         return false;
@@ -79,7 +79,7 @@ bool frame_guess_try_interpreted(struct frame_walk *walk, struct frame top, uint
 
 bool frame_guess_try_call_stub(struct frame_walk *walk, struct frame top, uint64_t reach) {
     struct vm *vm = walk->vm;
-    uint64_t entry_return = vm->code->entry_return;
+    uint64_t entry_return = vm->snapshot.code->entry_return;
     if (top.site->blob != blob_at(vm, entry_return) || top.pc + reach - entry_return >= 2 * reach ||
         code_cache_holds(vm, frame_caller_by_fp(vm, top.fp).pc))
         return false;
@@ -93,7 +93,7 @@ bool frame_guess_below_stub(struct frame_walk *walk, const struct frame *stub, c
         return false;
     VECTOR_PUSH(&walk->frames, *stub);
     walk->guess_depth++;
-    bool is_found = walk->vm->cpu->find_top_frame(walk, caller, site);
+    bool is_found = walk->vm->runtime.cpu->find_top_frame(walk, caller, site);
     walk->guess_depth--;
     walk->frames.count -= !is_found;
     return is_found;
@@ -106,7 +106,7 @@ bool frame_guess_top(struct frame_walk *walk, const struct registers *registers)
     /* The checks hold for nearly every call, so what fails them is considered only if nothing else fits. */
     for (int pass = 0; pass < 2; pass++) {
         walk->checks_calls = pass == 0;
-        if (walk->vm->cpu->find_top_frame(walk, registers, site))
+        if (walk->vm->runtime.cpu->find_top_frame(walk, registers, site))
             return true;
     }
     return false;

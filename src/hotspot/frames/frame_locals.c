@@ -77,7 +77,7 @@ static void add_by_slot(struct vm *vm, const struct location *location, local_li
                               .value.type = "?IJFDL??"[content & HOLDS_MASK]};
         size_t length = slot == parameter_slot ? descriptor_length(parameter) : 0;
         if (content & HOLDS_ARGUMENT && length) {
-            local.signature = arena_copy_text(&vm->arena, parameter, length);
+            local.signature = arena_copy_text(snapshot_arena(vm), parameter, length);
             local.value.type = (char)(*parameter == '[' ? 'L' : *parameter);
         } else if (content & HOLDS_ARGUMENT && slot == 0) {
             local.name = "this";
@@ -164,7 +164,8 @@ static struct local_value read_interpreted(struct frame_walk *walk, size_t index
     if (slots->is_known &&
         ((content & HOLDS_MASK) != slot_content_of(type) || (frame->is_approximate && content & HOLDS_FOR_AN_INSTANT)))
         return value;
-    uint64_t address = frame_interpreter_pointer(vm, frame->fp, vm->slots->locals) - 8 * (uint64_t)last_slot, bits;
+    uint64_t address = frame_interpreter_pointer(vm, frame->fp, vm->runtime.slots->locals) - 8 * (uint64_t)last_slot,
+             bits;
     if (!target_read(vm->target, address, &bits, sizeof bits))
         return value;
     value =

@@ -9,8 +9,8 @@ enum {
 };
 
 static bool read_interpreted(struct vm *vm, const struct frame *frame, frame_monitor_list *out) {
-    uint64_t top = frame_interpreter_pointer(vm, frame->fp, vm->slots->monitors);
-    uint64_t bottom = frame->fp + 8 * vm->slots->monitors_end;
+    uint64_t top = frame_interpreter_pointer(vm, frame->fp, vm->runtime.slots->monitors);
+    uint64_t bottom = frame->fp + 8 * vm->runtime.slots->monitors_end;
     if (LIKELY(top == bottom))
         return true;
     uint64_t size = MAX_OF(vm_size_of(vm, VM_LOCK_RECORD), 8);

@@ -20,7 +20,7 @@ static void add_possible(struct vm *vm, const struct frame *frame, uint64_t low,
                          frame_reference_list *out) {
     for (uint64_t slot = low; slot < high && high - low <= LARGEST_FRAME; slot += 8) {
         add(out, frame_object_in_slot(vm, frame, slot, false), true);
-        for (uint64_t half = slot; may_be_narrow && vm->oops.is_on && half < slot + 8; half += 4)
+        for (uint64_t half = slot; may_be_narrow && vm->runtime.oops.is_on && half < slot + 8; half += 4)
             add(out, frame_object_in_slot(vm, frame, half, true), true);
     }
 }
@@ -34,7 +34,7 @@ static void add_interpreted(struct frame_walk *walk, size_t index, frame_referen
     const struct frame *frame = &walk->frames.items[index];
     const struct local_slots *locals = local_slots_at(vm, frame->location);
     bool is_exact = locals->is_known && !frame->is_approximate;
-    uint64_t first_local = frame_interpreter_pointer(vm, frame->fp, vm->slots->locals);
+    uint64_t first_local = frame_interpreter_pointer(vm, frame->fp, vm->runtime.slots->locals);
     for (uint64_t slot = 0; slot < locals->count; slot++) {
         if (!is_exact || (locals->contents[slot] & HOLDS_MASK) == HOLDS_REFERENCE)
             add(out, frame_object_in_slot(vm, frame, first_local - 8 * slot, false), !is_exact);
@@ -47,10 +47,10 @@ static void add_interpreted(struct frame_walk *walk, size_t index, frame_referen
     if (frame->location->method->access & ACC_NATIVE)
         return;
     /* All on the operand stack is live, but for the arguments of a call, which the callee now owns. */
-    uint64_t top = frame_interpreter_pointer(vm, frame->fp, vm->slots->last_sp);
+    uint64_t top = frame_interpreter_pointer(vm, frame->fp, vm->runtime.slots->last_sp);
     const struct method *callee = callee_of(walk, index);
-    top = top ? top + 8 * (vm->cpu->last_sp_is_free + (callee ? callee->parameter_slots : 0)) : frame->sp;
-    add_possible(vm, frame, top, frame_interpreter_pointer(vm, frame->fp, vm->slots->monitors), false, out);
+    top = top ? top + 8 * (vm->runtime.cpu->last_sp_is_free + (callee ? callee->parameter_slots : 0)) : frame->sp;
+    add_possible(vm, frame, top, frame_interpreter_pointer(vm, frame->fp, vm->runtime.slots->monitors), false, out);
 }
 
 static bool add_by_oop_map(struct frame_walk *walk, size_t index, frame_reference_list *out) {
@@ -70,9 +70,10 @@ static void add_conservatively(struct frame_walk *walk, size_t index, frame_refe
     const struct frame *frame = &walk->frames.items[index];
     if (index + 1 < walk->frames.count && frame[1].chunk == frame->chunk)
         add_possible(walk->vm, frame, frame->sp, frame[1].sp, true, out);
-    for (uint32_t number = 0; index == 0 && !frame->chunk && walk->vm->cpu->dwarf_register(number) >= 0; number += 2) {
+    for (uint32_t number = 0; index == 0 && !frame->chunk && walk->vm->runtime.cpu->dwarf_register(number) >= 0;
+         number += 2) {
         add(out, frame_object_at(walk, 0, (struct frame_slot){true, number}, false), true);
-        if (walk->vm->oops.is_on)
+        if (walk->vm->runtime.oops.is_on)
             add(out, frame_object_at(walk, 0, (struct frame_slot){true, number}, true), true);
     }
 }

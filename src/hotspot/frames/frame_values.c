@@ -9,15 +9,16 @@ static struct frame_object decode(struct vm *vm, uint64_t value, bool is_narrow,
     struct frame_object found = {0};
     if (is_narrow)
         found.object = object_from_narrow(vm, (uint32_t)value);
-    else if (value && vm->collector->resolve_in_frame)
-        found.object = vm->collector->resolve_in_frame(vm, value, color, &found.other);
-    else if (!vm->oops.is_on || value != vm->oops.base) /* Compiled code may decode a narrow null without a check. */
+    else if (value && vm->runtime.collector->resolve_in_frame)
+        found.object = vm->runtime.collector->resolve_in_frame(vm, value, color, &found.other);
+    else if (!vm->runtime.oops.is_on ||
+             value != vm->runtime.oops.base) /* Compiled code may decode a narrow null without a check. */
         found.object = object_from_wide(vm, value);
     return found;
 }
 
 static uint64_t color_of(struct vm *vm, const struct frame *frame, const struct stack_chunk *chunk) {
-    return frame->chunk && vm->collector->resolve_in_frame ? vm_word(vm, chunk->end) : frame->color;
+    return frame->chunk && vm->runtime.collector->resolve_in_frame ? vm_word(vm, chunk->end) : frame->color;
 }
 
 struct frame_object frame_object_in_slot(struct vm *vm, const struct frame *frame, uint64_t address, bool is_narrow) {
@@ -25,7 +26,7 @@ struct frame_object frame_object_in_slot(struct vm *vm, const struct frame *fram
     if (frame->chunk && !stack_chunk_read(vm, frame->chunk, &chunk))
         return (struct frame_object){.is_lost = true};
     /* Giving a chunk its bitmap compresses every reference in place. */
-    is_narrow |= vm->oops.is_on && chunk.flags & CHUNK_HAS_BITMAP;
+    is_narrow |= vm->runtime.oops.is_on && chunk.flags & CHUNK_HAS_BITMAP;
     uint64_t value = 0;
     if (!target_read(vm->target, address, &value, is_narrow ? 4 : 8))
         return (struct frame_object){.is_lost = true};
@@ -58,14 +59,14 @@ static struct whereabouts find_slot(struct frame_walk *walk, size_t index, struc
     const struct frame *frame = &walk->frames.items[index];
     if (!slot.is_register)
         return (struct whereabouts){frame->unextended_sp != 0, frame, frame->unextended_sp + slot.number, 0};
-    int number = vm->cpu->dwarf_register(slot.number);
+    int number = vm->runtime.cpu->dwarf_register(slot.number);
     if (index == 0 && !frame->chunk)
         return register_is_known(&walk->top_registers, number)
                    ? (struct whereabouts){.is_known = true, .value = walk->top_registers.value[number]}
                    : (struct whereabouts){0};
     /* Java methods preserve only the frame pointer for their callers. Stubs say in their maps what else they saved. */
     if (number == vm->target->arch->fp_register)
-        return frame->chunk ? (struct whereabouts){true, frame, frame->sp + 8 * vm->cpu->fp_from_sp, 0}
+        return frame->chunk ? (struct whereabouts){true, frame, frame->sp + 8 * vm->runtime.cpu->fp_from_sp, 0}
                             : (struct whereabouts){.is_known = true, .value = frame->fp};
     while (index-- && walk->frames.items[index].site->kind == CODE_STUB) {
         uint64_t address = saved_by_stub(walk, index, slot.number);

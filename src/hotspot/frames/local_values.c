@@ -21,7 +21,7 @@ struct local_value local_number(uint64_t bits, char type) {
 
 static struct local_value value_at(struct vm *vm, uint64_t address, char type) {
     bool is_reference = type == 'L' || type == '[';
-    size_t size = is_reference                 ? vm->reference_size
+    size_t size = is_reference                 ? vm->runtime.reference_size
                   : type == 'J' || type == 'D' ? 8
                   : type == 'I' || type == 'F' ? 4
                   : type == 'S' || type == 'C' ? 2
@@ -41,14 +41,14 @@ static struct local_value flat_value_at(struct vm *vm, uint64_t address, const s
         return (struct local_value){.type = 'L'};
     java_field_list fields = {0};
     flat_list_fields(type, &fields);
-    struct local_value *values = arena_allocate(&vm->arena, fields.count, sizeof *values);
+    struct local_value *values = arena_allocate(snapshot_arena(vm), fields.count, sizeof *values);
     for (size_t i = 0; i < fields.count; i++)
         values[i] = value_of_field(vm, address - type->payload_offset, fields.items[i]);
     struct replaced_object object = {type->klass, fields.count, values,
-                                     arena_copy(&vm->arena, fields.items, fields.count * sizeof(void *)), true};
+                                     arena_copy(snapshot_arena(vm), fields.items, fields.count * sizeof(void *)), true};
     VECTOR_FREE(&fields);
     return (struct local_value){
-        .state = LOCAL_REPLACED, .type = 'L', .replaced = arena_copy(&vm->arena, &object, sizeof object)};
+        .state = LOCAL_REPLACED, .type = 'L', .replaced = arena_copy(snapshot_arena(vm), &object, sizeof object)};
 }
 
 struct local_value value_of_field(struct vm *vm, uint64_t object, const struct java_field *field) {

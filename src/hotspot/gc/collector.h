@@ -49,7 +49,7 @@ struct collector {
 extern const struct collector serial_collector, cms_collector, parallel_collector, g1_collector, shenandoah_collector,
     z_collector, generational_z_collector, epsilon_collector;
 
-/* Sets vm->collector. */
+/* Sets vm->runtime.collector. */
 struct error *collector_open(struct vm *vm);
 
 static inline uint64_t collected_heap(struct vm *vm) {
@@ -60,7 +60,7 @@ static inline uint64_t collected_heap(struct vm *vm) {
 void collector_find_bounds(struct vm *vm, uint64_t *low, uint64_t *high);
 
 static inline uint16_t collector_color_of_thread(struct vm *vm, uint64_t thread) {
-    return vm->collector->color_of_thread ? vm->collector->color_of_thread(vm, thread) : 0;
+    return vm->runtime.collector->color_of_thread ? vm->runtime.collector->color_of_thread(vm, thread) : 0;
 }
 
 /* For a collector whose spaces are all contiguous. */

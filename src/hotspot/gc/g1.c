@@ -71,7 +71,7 @@ uint64_t g1_region_table(struct vm *vm) {
 static void list_ranges(struct vm *vm, heap_range_list *out) {
     uint64_t table = g1_region_table(vm);
     uint64_t regions = vm_get(vm, table, VM_G1_TABLE_BASE), count = vm_get(vm, table, VM_G1_TABLE_LENGTH);
-    uint64_t bitmap = vm->has.last_marking_bitmap && !vm->is_collecting ? find_last_marking(vm) : 0;
+    uint64_t bitmap = vm->runtime.has.last_marking_bitmap && !vm->snapshot.is_collecting ? find_last_marking(vm) : 0;
     for (uint64_t i = 0; i < MIN_OF(count, MOST_REGIONS); i++) {
         uint64_t region = vm_word(vm, regions + i * 8);
         if (!region)

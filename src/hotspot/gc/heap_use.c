@@ -20,7 +20,7 @@ static uint32_t count_at(struct vm *vm, uint64_t variable) {
 /* The pair is recognised by its values. If it is not, all that is used now may have outlasted a collection. */
 static uint64_t used_after_last_collection(struct vm *vm, const struct heap_use *use) {
     uint64_t reserved = collected_heap(vm) + vm_offset(vm, VM_HEAP_RESERVED);
-    for (uint64_t words = 2; vm->has.use_at_last_collection && words <= LAST_COLLECTION_WORDS; words++) {
+    for (uint64_t words = 2; vm->runtime.has.use_at_last_collection && words <= LAST_COLLECTION_WORDS; words++) {
         uint64_t capacity = vm_word(vm, reserved - 8 * words), used = vm_word(vm, reserved - 8 * words + 8);
         if (capacity && capacity <= use->maximum && capacity % PAGE_BYTES == 0 && used && used <= capacity)
             return MIN_OF(used, use->used);
@@ -38,7 +38,7 @@ struct heap_use heap_use_read(struct vm *vm, struct heap_use_variables variables
                            .metaspace_errors =
                                count_at(vm, variables.metaspace_errors) + count_at(vm, variables.class_space_errors)};
     heap_space_list spaces = {0};
-    vm->collector->list_spaces(vm, &spaces);
+    vm->runtime.collector->list_spaces(vm, &spaces);
     VECTOR_EACH (space, &spaces) {
         use.used += space->used;
         if (!string_equals(space->name, "old"))
@@ -51,9 +51,9 @@ struct heap_use heap_use_read(struct vm *vm, struct heap_use_variables variables
     if (use.has_old_space)
         return use;
     use.room = use.maximum;
-    if (vm->collector == &g1_collector)
+    if (vm->runtime.collector == &g1_collector)
         use.lasting = use.used - MIN_OF(used_in_g1_eden(vm), use.used);
     else
-        use.lasting = vm->collector == &epsilon_collector ? use.used : used_after_last_collection(vm, &use);
+        use.lasting = vm->runtime.collector == &epsilon_collector ? use.used : used_after_last_collection(vm, &use);
     return use;
 }

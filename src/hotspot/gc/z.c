@@ -12,7 +12,7 @@ static uint64_t global(struct vm *vm, enum vm_entry name) {
 }
 
 static void refresh(struct vm *vm) {
-    struct z_state *z = vm->collector_state = ARENA_NEW(&vm->arena, struct z_state);
+    struct z_state *z = vm->snapshot.collector_state = ARENA_NEW(snapshot_arena(vm), struct z_state);
     z->heap = collected_heap(vm) + vm_offset(vm, VM_X_INNER_HEAP);
     z->good_color = vm_word(vm, global(vm, VM_X_ADDRESS_GOOD_MASK));
     uint64_t colors = z->good_color | vm_word(vm, global(vm, VM_X_ADDRESS_BAD_MASK));
@@ -39,7 +39,7 @@ static struct z_forwarding forwarding_in_page(struct vm *vm, const struct z_stat
 }
 
 static uint64_t resolve(struct vm *vm, uint64_t reference) {
-    const struct z_state *z = vm->collector_state;
+    const struct z_state *z = vm->snapshot.collector_state;
     uint64_t offset = reference & z->offset_mask;
     if (offset == reference || reference >= z->remapped_color << 2)
         return reference; /* A number that a conservative scan has met. It stays outside the heap. */
@@ -54,7 +54,7 @@ static uint64_t resolve(struct vm *vm, uint64_t reference) {
 }
 
 static void list_spaces(struct vm *vm, heap_space_list *out) {
-    const struct z_state *z = vm->collector_state;
+    const struct z_state *z = vm->snapshot.collector_state;
     uint64_t allocator = z->heap + vm_offset(vm, VM_X_HEAP_PAGE_ALLOCATOR);
     uint64_t committed =
         vm_has(vm, VM_Z_ALLOCATOR_PHYSICAL)
@@ -64,7 +64,7 @@ static void list_spaces(struct vm *vm, heap_space_list *out) {
 }
 
 static void find_bounds(struct vm *vm, uint64_t *low, uint64_t *high) {
-    const struct z_state *z = vm->collector_state;
+    const struct z_state *z = vm->snapshot.collector_state;
     *low = z->good_color;
     *high = z->good_color + z->offset_mask + 1;
 }

@@ -7,7 +7,7 @@ enum {
 };
 
 struct z_forwarding z_forwarding_at(struct vm *vm, uint64_t table, uint64_t offset) {
-    bool is_old = vm->collector == &z_collector;
+    bool is_old = vm->runtime.collector == &z_collector;
     uint64_t map = vm_get(vm, table + vm_offset(vm, is_old ? VM_X_FORWARDING_TABLE_MAP : VM_Z_FORWARDING_TABLE_MAP),
                           is_old ? VM_X_FORWARDINGS : VM_Z_FORWARDINGS);
     /* A map that was never written to is left out of a core. */

@@ -23,7 +23,7 @@ static uint64_t global(struct vm *vm, enum vm_entry name) {
 }
 
 static unsigned remapped_bits(const struct vm *vm, uint64_t color) {
-    return ((vm->cpu->z_inverts_remapped_bits ? ~color : color) & Z_REMAPPED_BITS) >> Z_REMAPPED_SHIFT;
+    return ((vm->runtime.cpu->z_inverts_remapped_bits ? ~color : color) & Z_REMAPPED_BITS) >> Z_REMAPPED_SHIFT;
 }
 
 static unsigned remapped_number(const struct vm *vm, uint64_t color) {
@@ -31,7 +31,7 @@ static unsigned remapped_number(const struct vm *vm, uint64_t color) {
 }
 
 static void refresh(struct vm *vm) {
-    struct z_state *z = vm->collector_state = ARENA_NEW(&vm->arena, struct z_state);
+    struct z_state *z = vm->snapshot.collector_state = ARENA_NEW(snapshot_arena(vm), struct z_state);
     z->heap = collected_heap(vm) + vm_offset(vm, VM_Z_INNER_HEAP);
     z->offset_mask = global(vm, VM_Z_ADDRESS_OFFSET_MASK);
     z->good_number = remapped_number(vm, global(vm, VM_Z_POINTER_LOAD_GOOD_MASK));
@@ -51,18 +51,18 @@ static void refresh(struct vm *vm) {
 }
 
 static struct z_forwarding forwarding_at(struct vm *vm, enum generation generation, uint64_t address) {
-    const struct z_state *z = vm->collector_state;
+    const struct z_state *z = vm->snapshot.collector_state;
     return z_forwarding_at(vm, z->forwarding_table[generation], address & z->offset_mask);
 }
 
 static uint64_t forward(struct vm *vm, enum generation generation, uint64_t address) {
-    const struct z_state *z = vm->collector_state;
+    const struct z_state *z = vm->snapshot.collector_state;
     struct z_forwarding forwarding = forwarding_at(vm, generation, address);
     return (address & ~z->offset_mask) | z_forwarding_apply(vm, &forwarding, address & z->offset_mask);
 }
 
 static uint64_t resolve_colored(struct vm *vm, uint64_t address, uint64_t color) {
-    const struct z_state *z = vm->collector_state;
+    const struct z_state *z = vm->snapshot.collector_state;
     switch (remapped_number(vm, color) ^ z->good_number) {
     case 0:
         return address;
@@ -81,13 +81,13 @@ static uint64_t resolve_colored(struct vm *vm, uint64_t address, uint64_t color)
 static uint64_t resolve(struct vm *vm, uint64_t reference) {
     if (reference <= Z_METADATA_BITS)
         return 0;
-    unsigned shift = vm->cpu->z_address_shift;
+    unsigned shift = vm->runtime.cpu->z_address_shift;
     return resolve_colored(vm, reference >> (shift ? shift : Z_REMAPPED_SHIFT + remapped_number(vm, reference) + 1),
                            reference);
 }
 
 static bool is_in_a_page(struct vm *vm, uint64_t address) {
-    const struct z_state *z = vm->collector_state;
+    const struct z_state *z = vm->snapshot.collector_state;
     uint64_t map =
         vm_get(vm, z->heap + vm_offset(vm, VM_Z_HEAP_PAGE_TABLE) + vm_offset(vm, VM_Z_PAGE_TABLE_MAP), VM_Z_PAGES);
     uint64_t offset = address & z->offset_mask, page = vm_word(vm, map + (offset >> Z_GRANULE_SHIFT) * 8);
@@ -112,7 +112,7 @@ static uint16_t color_of_thread(struct vm *vm, uint64_t thread) {
 
 /* Frames hold plain addresses, which the JVM updates lazily. Without a color, one that was used again is ambiguous. */
 static uint64_t resolve_in_frame(struct vm *vm, uint64_t reference, uint64_t color, uint64_t *other) {
-    const struct z_state *z = vm->collector_state;
+    const struct z_state *z = vm->snapshot.collector_state;
     if (reference <= Z_METADATA_BITS || reference > (z->offset_mask << 1 | 1))
         return resolve(vm, reference);
     if (color)
@@ -130,7 +130,7 @@ static void list_spaces(struct vm *vm, heap_space_list *out) {
         PARTITION_STRIDE = 4096,
         MOST_NODES = 1024
     };
-    const struct z_state *z = vm->collector_state;
+    const struct z_state *z = vm->snapshot.collector_state;
     uint64_t allocator = z->heap + vm_offset(vm, VM_Z_HEAP_PAGE_ALLOCATOR);
     struct heap_space space = {.name = "heap"};
     if (vm_has(vm, VM_Z_ALLOCATOR_PARTITIONS)) {
@@ -148,7 +148,7 @@ static void list_spaces(struct vm *vm, heap_space_list *out) {
 }
 
 static void find_bounds(struct vm *vm, uint64_t *low, uint64_t *high) {
-    const struct z_state *z = vm->collector_state;
+    const struct z_state *z = vm->snapshot.collector_state;
     *low = z->offset_mask + 1;
     *high = 2 * *low;
 }

@@ -8,7 +8,13 @@
 #include "hotspot/heap/walk.h"
 #include "hotspot/metadata/klass_facts.h"
 
+/* A later reading has another snapshot. What has been read of the heap stays valid, but no more can be. */
+static bool is_readable(const struct heap *heap) {
+    return vm_is_paused(heap_vm(heap)) && heap->memory == heap_vm(heap)->snapshot.memory;
+}
+
 static const struct roots *read_roots(struct heap *heap) {
+    REQUIRE(heap_record(heap)->has_roots || is_readable(heap));
     if (!heap_record(heap)->has_roots)
         roots_read(heap, heap_record(heap)->options, &heap_record(heap)->roots);
     heap_record(heap)->has_roots = true;
@@ -31,6 +37,7 @@ static void trace_weak_roots(struct heap *heap) {
 }
 
 static bool visit_objects(struct heap *heap, const char *progress_label, heap_visitor *visit, void *context) {
+    REQUIRE(is_readable(heap));
     if (heap->coverage == COVERS_ALL) {
         struct walk_outcome outcome = heap_walk(heap, progress_label, visit, context);
         heap->coverage = outcome.met_unloaded_classes ? COVERS_REACHABLE : COVERS_ALL;
@@ -63,7 +70,7 @@ static struct error *conclude(const struct heap *heap) {
     if (heap->bytes_not_understood)
         warn_partial(vm->warnings, "%llu bytes of the heap were not understood, and the objects in them are left out",
                      (unsigned long long)heap->bytes_not_understood);
-    if (vm->is_collecting)
+    if (vm->snapshot.is_collecting)
         warn_partial(vm->warnings,
                      "the JVM was moving objects in a garbage collection, so some may be missing or counted twice");
     heap_warn_if_broken(heap);
@@ -96,7 +103,7 @@ static struct class_details class_details(struct heap *heap, const struct shape 
     struct vm *vm = heap_vm(heap);
     const struct klass *klass = shape->klass;
     /* Inside the VM, the super class of String[] is Object[]. */
-    const struct klass *super = klass->is_array ? klass_at(vm, vm->object_klass) : klass->super;
+    const struct klass *super = klass->is_array ? klass_at(vm, vm->runtime.object_klass) : klass->super;
     const char *internal_name = symbol_text(vm, vm_get(vm, klass->address, VM_KLASS_NAME));
     return (struct class_details){internal_name ? internal_name : klass->name,
                                   klass->is_array ? 0 : klass_modifiers(vm, klass), super ? klass_mirror(vm, super) : 0,

@@ -3,8 +3,8 @@
 #include "hotspot/gc/collector.h"
 
 static void read_extent(struct vm *vm, struct capture_heap *out) {
-    const struct collector *collector = vm->collector;
-    if (collector->find_bounds && !vm->collector_state)
+    const struct collector *collector = vm->runtime.collector;
+    if (collector->find_bounds && !vm->snapshot.collector_state)
         return; /* The bounds are not known before the first pause. */
     collector_find_bounds(vm, &out->start, &out->end);
     heap_range_list ranges = {0};

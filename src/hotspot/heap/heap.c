@@ -13,7 +13,7 @@ enum {
 
 static struct shape *new_shape(struct heap *heap, struct klass *klass) {
     struct vm *vm = heap_vm(heap);
-    struct shape *shape = ARENA_NEW(&vm->arena, struct shape);
+    struct shape *shape = ARENA_NEW(snapshot_arena(vm), struct shape);
     shape->klass = klass;
     if (klass->is_array) {
         bool holds_objects = klass_record(klass)->layout_helper >> vm_constant(vm, VM_ARRAY_TAG_SHIFT) % 32 ==
@@ -40,7 +40,7 @@ static void add_refined(struct heap *heap, struct klass *refined) {
     struct vm *vm = heap_vm(heap);
     struct shape *shape = map_get(&heap->shape_by_klass, klass_record(refined)->general->address);
     if (shape && klass_record(refined)->has_flat_elements) {
-        shape = arena_copy(&vm->arena, shape, sizeof *shape);
+        shape = arena_copy(snapshot_arena(vm), shape, sizeof *shape);
         shape->kind = SHAPE_FLAT_ARRAY;
         shape->flat = flat_type_of_array(vm, refined->address);
         VECTOR_PUSH(&heap_record(heap)->flat_shapes, shape);
@@ -72,10 +72,11 @@ static void read_shapes(struct heap *heap) {
 }
 
 static uint64_t resolve(const struct heap *heap, uint64_t reference) {
-    return heap_vm(heap)->collector->resolve(heap_vm(heap), reference);
+    return heap_vm(heap)->runtime.collector->resolve(heap_vm(heap), reference);
 }
 
 struct heap *heap_record_open(struct vm *vm, struct heap_options options) {
+    REQUIRE(vm_is_paused(vm));
     /* This may let a thread run for an instant, so it comes before the heap's bounds are read. */
     platform_thread_list threads = {0};
     platform_threads_list(vm, &threads);
@@ -91,31 +92,32 @@ struct heap *heap_record_open(struct vm *vm, struct heap_options options) {
         .largest_object = vm->target->is_live ? INT64_MAX : vm->target->core_size,
         .mirror_size_offset = vm_static(vm, VM_MIRROR_OOP_SIZE_OFFSET),
         .mirror_klass_offset = vm_static(vm, VM_MIRROR_KLASS_OFFSET),
-        .is_walkable = vm->collector->list_ranges,
+        .is_walkable = vm->runtime.collector->list_ranges,
         .mutex = PTHREAD_MUTEX_INITIALIZER,
     };
     struct heap *heap = &record->heap;
     *heap = (struct heap){
-        .jvm = &vm->facts,
+        .memory = shared_arena_hold(vm->snapshot.memory),
+        .jvm = &vm->runtime.facts,
         .objects = &record->objects.objects,
         /* Following a forwarded reference goes through the vm. */
-        .workers = vm->collector->resolve ? 1 : parallel_workers(),
-        .reference_size = vm->reference_size,
-        .reference_shift = vm->oops.shift,
-        .reference_base = vm->oops.base,
-        .resolve = vm->collector->resolve ? resolve : NULL,
-        .is_collecting = vm->is_collecting,
+        .workers = vm->runtime.collector->resolve ? 1 : parallel_workers(),
+        .reference_size = vm->runtime.reference_size,
+        .reference_shift = vm->runtime.oops.shift,
+        .reference_base = vm->runtime.oops.base,
+        .resolve = vm->runtime.collector->resolve ? resolve : NULL,
+        .is_collecting = vm->snapshot.is_collecting,
     };
     collector_find_bounds(vm, &heap->low, &heap->high);
     if (vm_has(vm, VM_ARCHIVE_START)) {
         heap_record(heap)->archive = vm_static(vm, VM_ARCHIVE_START);
         heap_record(heap)->archive_end = vm_static(vm, VM_ARCHIVE_END);
-    } else if (vm->has.archived_objects && vm_flag_number(vm, XX_USE_SHARED_SPACES)) {
+    } else if (vm->runtime.has.archived_objects && vm_flag_number(vm, XX_USE_SHARED_SPACES)) {
         heap_record(heap)->archive_end = UINT64_MAX;
     }
     read_shapes(heap);
     if (heap_record(heap)->is_walkable)
-        vm->collector->list_ranges(vm, &heap_record(heap)->ranges);
+        vm->runtime.collector->list_ranges(vm, &heap_record(heap)->ranges);
     VECTOR_SORT(&heap_record(heap)->ranges, words_compare_first);
     return heap;
 }
@@ -131,6 +133,7 @@ void heap_record_close(struct heap *heap) {
     VECTOR_FREE(&heap->shapes);
     VECTOR_FREE(&heap_record(heap)->flat_shapes);
     VECTOR_FREE(&heap_record(heap)->ranges);
+    shared_arena_release(&heap->memory);
     free(heap);
 }
 
@@ -186,6 +189,6 @@ uint64_t heap_special_size(struct heap_cursor *cursor, uint64_t address, const s
     }
     /* After a chunk's stack comes room for a bitmap with a bit for each possible reference. */
     uint64_t stack_bytes = 8 * heap_number(cursor, address + heap_record(heap)->chunk_size_offset, 4);
-    uint64_t bitmap_bytes = ALIGN_UP(stack_bytes / heap_vm(heap)->reference_size, 64) / 8;
+    uint64_t bitmap_bytes = ALIGN_UP(stack_bytes / heap_vm(heap)->runtime.reference_size, 64) / 8;
     return ALIGN_UP(shape->size + stack_bytes + bitmap_bytes, heap_record(heap)->alignment);
 }

@@ -65,18 +65,19 @@ static inline __attribute__((always_inline)) bool vm_heap_object_at(struct heap_
                                                                     struct heap_object *out) {
     struct heap *heap = cursor->heap;
     const struct vm *vm = heap_vm(heap);
-    uint64_t klass = vm->compact_klass_shift ? heap_number(cursor, address, 8) >> vm->compact_klass_shift
-                                             : heap_number(cursor, address + 8, vm->klasses.is_on ? 4 : 8);
+    uint64_t klass = vm->runtime.compact_klass_shift
+                         ? heap_number(cursor, address, 8) >> vm->runtime.compact_klass_shift
+                         : heap_number(cursor, address + 8, vm->runtime.klasses.is_on ? 4 : 8);
     if (!klass)
         return false;
-    if (vm->klasses.is_on)
-        klass = vm->klasses.base + (klass << vm->klasses.shift);
+    if (vm->runtime.klasses.is_on)
+        klass = vm->runtime.klasses.base + (klass << vm->runtime.klasses.shift);
     const struct shape *shape = map_get(&heap->shape_by_klass, klass);
     if (UNLIKELY(!shape) && !(shape = heap_shape_of_unloaded(heap, klass)))
         return false;
     *out = (struct heap_object){address, shape->size, shape, 0};
     if (shape->kind >= SHAPE_OBJECT_ARRAY) {
-        out->length = heap_number(cursor, address + vm->array_length_offset, 4);
+        out->length = heap_number(cursor, address + vm->runtime.array_length_offset, 4);
         out->size =
             ALIGN_UP(shape->size + ((uint64_t)out->length << shape->element_shift), heap_record(heap)->alignment);
     } else if (UNLIKELY(shape->kind != SHAPE_INSTANCE)) {

@@ -10,41 +10,41 @@ enum {
 };
 
 uint64_t object_from_wide(struct vm *vm, uint64_t wide) {
-    return wide && vm->collector->resolve ? vm->collector->resolve(vm, wide) : wide;
+    return wide && vm->runtime.collector->resolve ? vm->runtime.collector->resolve(vm, wide) : wide;
 }
 
 uint64_t object_from_narrow(struct vm *vm, uint32_t narrow) {
-    return narrow ? object_from_wide(vm, vm->oops.base + ((uint64_t)narrow << vm->oops.shift)) : 0;
+    return narrow ? object_from_wide(vm, vm->runtime.oops.base + ((uint64_t)narrow << vm->runtime.oops.shift)) : 0;
 }
 
 uint64_t object_load(struct vm *vm, uint64_t slot) {
-    return vm->oops.is_on ? object_from_narrow(vm, target_number(vm->target, slot, 4))
-                          : object_from_wide(vm, vm_word(vm, slot));
+    return vm->runtime.oops.is_on ? object_from_narrow(vm, target_number(vm->target, slot, 4))
+                                  : object_from_wide(vm, vm_word(vm, slot));
 }
 
 uint64_t vm_get_object(struct vm *vm, uint64_t base, enum vm_entry entry) {
     uint64_t value = vm_get(vm, base, entry);
-    if (value && vm->layout.entries[entry].is_handle)
+    if (value && vm->runtime.layout.entries[entry].is_handle)
         value = vm_word(vm, value);
     return object_from_wide(vm, value);
 }
 
 static struct klass *klass_from_narrow(struct vm *vm, uint64_t narrow) {
-    return klass_at(vm, vm->klasses.base + (narrow << vm->klasses.shift));
+    return klass_at(vm, vm->runtime.klasses.base + (narrow << vm->runtime.klasses.shift));
 }
 
 static struct klass *klass_in_header(struct vm *vm, uint64_t object) {
     if (!object || object % 8)
         return NULL;
-    if (!vm->klasses.is_on)
+    if (!vm->runtime.klasses.is_on)
         return klass_at(vm, vm_word(vm, object + 8));
-    if (!vm->compact_klass_shift)
+    if (!vm->runtime.compact_klass_shift)
         return klass_from_narrow(vm, target_number(vm->target, object + 8, 4));
     uint64_t mark = vm_word(vm, object);
-    struct klass *klass = klass_from_narrow(vm, mark >> vm->compact_klass_shift);
+    struct klass *klass = klass_from_narrow(vm, mark >> vm->runtime.compact_klass_shift);
     /* An object that a collection has just copied keeps its class only in the copy. */
     if (!klass && (mark & MARK_LOCK_BITS) == MARK_FORWARDED)
-        klass = klass_from_narrow(vm, vm_word(vm, mark & ~(uint64_t)7) >> vm->compact_klass_shift);
+        klass = klass_from_narrow(vm, vm_word(vm, mark & ~(uint64_t)7) >> vm->runtime.compact_klass_shift);
     return klass;
 }
 
@@ -61,7 +61,7 @@ struct klass *object_mirrored_klass(struct vm *vm, uint64_t object) {
 
 uint64_t klass_intact_mirror(struct vm *vm, const struct klass *klass) {
     uint64_t mirror = klass_mirror(vm, klass);
-    return vm->is_collecting || object_mirrored_klass(vm, mirror) ? mirror : 0;
+    return vm->snapshot.is_collecting || object_mirrored_klass(vm, mirror) ? mirror : 0;
 }
 
 uint64_t object_read_field(struct vm *vm, uint64_t object, const struct java_field *field) {
@@ -115,7 +115,7 @@ struct java_array object_as_array(struct vm *vm, uint64_t object) {
         klass_record(klass)->has_flat_elements ? flat_type_of_array(vm, klass->address) : NULL;
     if (klass_record(klass)->has_flat_elements && !flat)
         return (struct java_array){0};
-    int32_t length = (int32_t)target_number(vm->target, object + vm->array_length_offset, 4);
+    int32_t length = (int32_t)target_number(vm->target, object + vm->runtime.array_length_offset, 4);
     return (struct java_array){object + klass_array_header_size(klass), MAX_OF(length, 0),
                                1u << klass_array_element_shift(klass), flat};
 }
@@ -143,7 +143,9 @@ const char *object_string(struct vm *vm, uint64_t string) {
         return NULL;
     struct buffer text = {0};
     bool is_whole = object_add_string(vm, string, LONGEST_STRING + 1, &text) && text.length <= LONGEST_STRING;
-    const char *copy = !is_whole ? NULL : text.length ? arena_copy_text(&vm->arena, text.data, text.length) : "";
+    const char *copy = !is_whole     ? NULL
+                       : text.length ? arena_copy_text(snapshot_arena(vm), text.data, text.length)
+                                     : "";
     buffer_free(&text);
     return vm_count_text(vm, copy);
 }

@@ -40,7 +40,7 @@ static void read_offsets(struct vm *vm, struct shape *shape, offset_list *offset
             VECTOR_PUSH(offsets, shape->klass->fields[i].offset);
     }
     shape->static_count = offsets->count - shape->reference_count;
-    shape->references = arena_copy(&vm->arena, offsets->items, offsets->count * sizeof *offsets->items);
+    shape->references = arena_copy(snapshot_arena(vm), offsets->items, offsets->count * sizeof *offsets->items);
     shape->statics = shape->references + shape->reference_count;
 }
 
@@ -56,7 +56,8 @@ static void read_flat_array(struct heap *heap, struct shape *shape, offset_list 
         warn_partial(heap_vm(heap)->warnings,
                      "the flat arrays of %s are not understood, so what they refer to is left out", shape->klass->name);
     shape->reference_count = offsets->count;
-    shape->references = arena_copy(&heap_vm(heap)->arena, offsets->items, offsets->count * sizeof *offsets->items);
+    shape->references =
+        arena_copy(snapshot_arena(heap_vm(heap)), offsets->items, offsets->count * sizeof *offsets->items);
 }
 
 static bool is_built_in_loader(struct vm *vm, uint64_t loader) {
@@ -68,12 +69,12 @@ static bool is_built_in_loader(struct vm *vm, uint64_t loader) {
 static word_list *held_by(struct heap *heap, uint64_t object) {
     word_list *held = map_get(&heap_record(heap)->held_by_object, object);
     if (!held)
-        map_put(&heap_record(heap)->held_by_object, object, held = ARENA_NEW(&heap_vm(heap)->arena, word_list));
+        map_put(&heap_record(heap)->held_by_object, object, held = ARENA_NEW(snapshot_arena(heap_vm(heap)), word_list));
     return held;
 }
 
 static void add_loader_handles(struct vm *vm, uint64_t loader_data, word_list *out) {
-    if (!vm->has.mirrors_in_loader_handles && vm_word(vm, loader_data + LOADER_DEPENDENCIES_IN_JDK8))
+    if (!vm->runtime.has.mirrors_in_loader_handles && vm_word(vm, loader_data + LOADER_DEPENDENCIES_IN_JDK8))
         VECTOR_PUSH(out, vm_word(vm, loader_data + LOADER_DEPENDENCIES_IN_JDK8));
     uint64_t block = vm_word(vm, loader_data + unexported_loader_handles_offset(vm));
     struct loop_guard guard = {0};
@@ -119,7 +120,7 @@ void heap_read_references(struct heap *heap, word_list *permanent) {
             map_put(&holder_by_data, data, holder);
             add_loader_handles(vm, data, holder);
         }
-        if (!vm->has.mirrors_in_loader_handles)
+        if (!vm->runtime.has.mirrors_in_loader_handles)
             VECTOR_PUSH(holder, shape->mirror);
     }
     VECTOR_EACH (flat, &heap_record(heap)->flat_shapes)

@@ -49,7 +49,7 @@ const char *vm_handles_storage_name(struct vm *vm, uint64_t storage) {
     if (!blocks || !vm_word(vm, blocks) || vm_word(vm, blocks + OOP_BLOCKS_COUNT) > vm_word(vm, blocks) ||
         vm_word(vm, blocks) > MOST_BLOCKS)
         return NULL;
-    return target_string(vm->target, vm_word(vm, storage + OOP_STORAGE_NAME), LONGEST_NAME, &vm->arena);
+    return target_string(vm->target, vm_word(vm, storage + OOP_STORAGE_NAME), LONGEST_NAME, snapshot_arena(vm));
 }
 
 static void add_storage(struct vm *vm, uint64_t storage, word_list *out) {
@@ -68,7 +68,7 @@ static void add_storage(struct vm *vm, uint64_t storage, word_list *out) {
 
 void vm_handles_jni_global(struct vm *vm, word_list *out) {
     uint64_t handles = vm_static(vm, VM_JNI_GLOBAL_HANDLES);
-    if (!vm->has.handle_storages)
+    if (!vm->runtime.has.handle_storages)
         add_handle_blocks(vm, handles, 0, out);
     else if (vm_handles_storage_name(vm, handles))
         add_storage(vm, handles, out);
@@ -142,7 +142,7 @@ void vm_handles_internal(struct vm *vm, word_list *out) {
         warn_remark(
             vm->warnings,
             "one kind of root was skipped: the few references that JDK %d keeps for JMX and JVMTI are in no table",
-            vm->release);
+            vm->runtime.release);
     } else if (!add_storages(vm, false, out)) {
         warn_partial(vm->warnings,
                      "one kind of root was skipped: the JVM's own global handles, whose tables were not found");

@@ -77,7 +77,7 @@ static uint64_t list_ranges(struct walker *walker) {
 /* CMS marks a free chunk in its first word, or without compressed oops in its second. */
 static uint64_t free_chunk_size(struct heap_cursor *cursor, uint64_t address) {
     uint64_t first = heap_number(cursor, address, 8);
-    if (!heap_vm(cursor->heap)->oops.is_on)
+    if (!heap_vm(cursor->heap)->runtime.oops.is_on)
         return heap_number(cursor, address + 8, 8) & 1 ? first * 8 : 0;
     return (first & CMS_FREE_CHUNK_MASK) == CMS_FREE_CHUNK_MARK ? (first >> CMS_FREE_SIZE_SHIFT) * 8 : 0;
 }
@@ -131,7 +131,7 @@ static bool has_been_copied(struct heap_cursor *cursor, const struct heap_range 
 static void walk_stretch(struct walker *walker, size_t worker, const struct heap_range *range, uint64_t address,
                          uint64_t limit, bool may_end_unfinished) {
     struct heap_cursor *cursor = &walker->cursors[worker];
-    bool is_collecting = heap_vm(walker->heap)->is_collecting;
+    bool is_collecting = heap_vm(walker->heap)->snapshot.is_collecting;
     struct heap_object batch[BATCH];
     while (address < limit) {
         uint64_t batch_start = address, size = 1;
@@ -215,9 +215,9 @@ static void walk_range(void *context, size_t worker, size_t number) {
 /* A collector's records that are all zeros describe an empty heap. But one object at least is known to exist. */
 static void check_ranges(const struct walker *walker) {
     struct vm *vm = heap_vm(walker->heap);
-    uint64_t known = vm_get_object(vm, vm->object_klass, VM_KLASS_JAVA_MIRROR);
+    uint64_t known = vm_get_object(vm, vm->runtime.object_klass, VM_KLASS_JAVA_MIRROR);
     const struct heap_range *range = VECTOR_FLOOR(&walker->ranges, known);
-    if (known && !vm->is_collecting && (!range || known >= range->end))
+    if (known && !vm->snapshot.is_collecting && (!range || known >= range->end))
         warn_partial(vm->warnings, "the collector's records of the heap are damaged, so all or part of it is left out");
 }
 
@@ -235,5 +235,5 @@ struct walk_outcome heap_walk(struct heap *heap, const char *progress_label, hea
     VECTOR_FREE(&walker.buffers);
     VECTOR_FREE(&walker.ranges);
     return (struct walk_outcome){walker.bytes_not_understood,
-                                 walker.met_unloaded_classes && !heap_vm(heap)->is_collecting};
+                                 walker.met_unloaded_classes && !heap_vm(heap)->snapshot.is_collecting};
 }

@@ -19,7 +19,7 @@ static struct class_loader *find_loader(struct reader *reader, uint64_t object, 
     struct class_loader *loader = map_get(&reader->loader_by_object, object);
     if (loader)
         return loader;
-    loader = ARENA_NEW(&vm->arena, struct class_loader);
+    loader = ARENA_NEW(snapshot_arena(vm), struct class_loader);
     map_put(&reader->loader_by_object, object, loader);
     loader->object = object;
     if (object) {
@@ -27,7 +27,7 @@ static struct class_loader *find_loader(struct reader *reader, uint64_t object, 
         if (!klass)
             warn_partial(vm->warnings, "a class loader cannot be read; its name and parent are missing");
         loader->class_name = klass ? klass->name : "unknown";
-        if (vm->has.modules)
+        if (vm->runtime.has.modules)
             loader->name = object_string(vm, object_get(vm, object, "java.lang.ClassLoader.name"));
         if (klass && depth < DEEPEST_DELEGATION)
             loader->parent = find_loader(reader, object_get(vm, object, "java.lang.ClassLoader.parent"), depth + 1);
@@ -54,7 +54,8 @@ static const char *read_source(struct reader *reader, const struct klass *klass)
     if (!protocol || !path)
         return NULL;
     const char *authority = host && *host ? object_string(vm, object_get(vm, url, "java.net.URL.authority")) : NULL;
-    text = arena_printf(&vm->arena, "%s:%s%s%s", protocol, authority ? "//" : "", authority ? authority : "", path);
+    text = arena_printf(snapshot_arena(vm), "%s:%s%s%s", protocol, authority ? "//" : "", authority ? authority : "",
+                        path);
     map_put(&reader->source_by_url, url, text);
     return text;
 }
@@ -84,7 +85,7 @@ static bool is_interface(struct vm *vm, const struct klass *klass) {
 }
 
 static bool is_hidden(struct vm *vm, const struct klass *klass) {
-    if (!vm->has.anonymous_bit_in_class)
+    if (!vm->runtime.has.anonymous_bit_in_class)
         return strchr(klass->name, '/');
     uint64_t flags = klass->address + vm_offset(vm, VM_KLASS_MINOR_VERSION) - MISC_FLAGS_BEFORE_MINOR_VERSION;
     return target_number(vm->target, flags, 2) & MISC_IS_ANONYMOUS;
@@ -121,7 +122,8 @@ static int compare_classes(const void *a, const void *b) {
 }
 
 void class_list_read(struct vm *vm, const char *pattern, struct class_list *out) {
-    *out = (struct class_list){0};
+    REQUIRE(vm_is_paused(vm));
+    *out = (struct class_list){.memory = shared_arena_hold(vm->snapshot.memory)};
     struct reader reader = {.vm = vm, .list = out};
     klass_list klasses = {0};
     out->is_partial = !klasses_read(vm, &klasses);

@@ -6,7 +6,7 @@ enum {
 };
 
 bool klass_is_value_class(struct vm *vm, uint64_t klass) {
-    return vm->has.value_classes && vm_get(vm, klass, VM_KLASS_KIND) == vm_constant(vm, VM_KIND_VALUE);
+    return vm->runtime.has.value_classes && vm_get(vm, klass, VM_KLASS_KIND) == vm_constant(vm, VM_KIND_VALUE);
 }
 
 /* Each field lies within the value, and the values within values are few, so that any walk into them is short. */
@@ -40,7 +40,7 @@ static const struct flat_type *describe(struct vm *vm, uint64_t address, bool is
     size_t budget = LARGEST_VALUE;
     if (!type.payload_offset || type.null_marker >= LARGEST_VALUE || !is_sound(&type, 0, &budget))
         return NULL;
-    return arena_copy(&vm->arena, &type, sizeof type);
+    return arena_copy(snapshot_arena(vm), &type, sizeof type);
 }
 
 const struct flat_type *flat_type_of_field(struct vm *vm, const struct klass *holder, size_t index, bool is_nullable) {

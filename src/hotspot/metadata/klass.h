@@ -1,4 +1,4 @@
-/* Loaded classes, each decoded once. */
+/* Loaded classes. They are records of the metadata cache: decoded once, and checked once in each later reading. */
 #pragma once
 
 #include "base/access_flags.h"
@@ -15,6 +15,9 @@ struct klass_record {
     bool has_flat_elements;
     bool lacks_fields;           /* Some cannot be read. */
     bool has_fields, has_module; /* These parts are read when first asked for. */
+    bool is_permanent;           /* It cannot be unloaded, and all that has been read of it is whole. */
+    bool module_is_checked;      /* In this reading. */
+    bool module_is_final;
 };
 
 static inline struct klass_record *klass_record(const struct klass *klass) {
@@ -33,6 +36,8 @@ uint64_t klass_mirror(struct vm *vm, const struct klass *klass);
 void klass_read_module(struct vm *vm, struct klass *klass);
 /* Sets `fields`: those that the class itself declares. */
 void klass_read_fields(struct vm *vm, struct klass *klass);
+/* For klass_at(): whether the class at its address still declares the fields that were read. */
+bool klass_fields_are_current(struct vm *vm, const struct klass *klass);
 /*
  * `name` is a string literal: "java.lang.Thread.name" for the field declared by that class among this one and its
  * ancestors, or a bare "name" for the nearest. NULL if there is none, which leaves a gap in the vm if the field is
@@ -52,8 +57,16 @@ uint64_t klasses_find_boot(struct vm *vm, const char *internal_name);
 /* Appends a Symbol as it is, in modified UTF-8. False if it is unreadable. */
 bool symbol_add_bytes(struct vm *vm, uint64_t symbol, struct buffer *out);
 /* The text of a Symbol; NULL if unreadable. */
-const char *symbol_text(struct vm *vm, uint64_t symbol);
-const char *pool_symbol_text(struct vm *vm, uint64_t pool, uint64_t index);
+const char *symbol_text_in(struct vm *vm, uint64_t symbol, struct arena *arena);
+const char *pool_symbol_text_in(struct vm *vm, uint64_t pool, uint64_t index, struct arena *arena);
+
+static inline const char *symbol_text(struct vm *vm, uint64_t symbol) {
+    return symbol_text_in(vm, symbol, snapshot_arena(vm));
+}
+
+static inline const char *pool_symbol_text(struct vm *vm, uint64_t pool, uint64_t index) {
+    return pool_symbol_text_in(vm, pool, index, snapshot_arena(vm));
+}
 
 static inline unsigned klass_array_header_size(const struct klass *klass) {
     return (uint32_t)klass_record(klass)->layout_helper >> 16 & 0xff;

@@ -11,11 +11,11 @@ enum {
 };
 
 const char *klass_signature(struct vm *vm, const struct klass *klass) {
-    char *text = arena_printf(&vm->arena, klass->name[0] == '[' ? "%s" : "L%s;", klass->name);
+    char *text = arena_printf(snapshot_arena(vm), klass->name[0] == '[' ? "%s" : "L%s;", klass->name);
     for (char *next = text; *next; next++) {
         if (*next == '.')
             *next = '/';
-        else if (*next == '/' && vm->has.hidden_classes)
+        else if (*next == '/' && vm->runtime.has.hidden_classes)
             *next = '.';
     }
     return text;

@@ -8,21 +8,27 @@ enum {
     MOST_FIELDS = 65535 + 100
 };
 
-typedef VECTOR(struct java_field) field_list;
+struct declared_fields {
+    VECTOR(struct java_field) all;
+    struct arena *arena; /* For what they point to. */
+};
 
-static const char *field_text(struct vm *vm, const struct klass *klass, uint64_t index, bool is_injected) {
+static const char *field_text(struct vm *vm, const struct klass *klass, uint64_t index, bool is_injected,
+                              struct arena *arena) {
     if (is_injected)
-        return symbol_text(vm, vm_word(vm, vm_offset(vm, VM_SYMBOLS) + index * 8));
-    return pool_symbol_text(vm, vm_get(vm, klass->address, VM_KLASS_CONSTANTS), index);
+        return symbol_text_in(vm, vm_word(vm, vm_offset(vm, VM_SYMBOLS) + index * 8), arena);
+    return pool_symbol_text_in(vm, vm_get(vm, klass->address, VM_KLASS_CONSTANTS), index, arena);
 }
 
-static bool add_field(struct vm *vm, const struct klass *klass, field_list *fields, struct java_field field,
+static bool add_field(struct vm *vm, const struct klass *klass, struct declared_fields *fields, struct java_field field,
                       uint64_t name, uint64_t signature) {
-    field.name = field_text(vm, klass, name, field.is_injected);
-    field.signature = field_text(vm, klass, signature, field.is_injected);
-    if (!field.name || !field.signature || fields->count == MOST_FIELDS)
+    field.name = field_text(vm, klass, name, field.is_injected, fields->arena);
+    field.signature = field_text(vm, klass, signature, field.is_injected, fields->arena);
+    if (!field.name || !field.signature || fields->all.count == MOST_FIELDS)
         return false;
-    VECTOR_PUSH(fields, field);
+    if (field.flat)
+        field.flat = arena_copy(fields->arena, field.flat, sizeof *field.flat);
+    VECTOR_PUSH(&fields->all, field);
     return true;
 }
 
@@ -30,7 +36,7 @@ static uint32_t record_slot(struct vm *vm, uint64_t record, enum vm_entry slot) 
     return target_number(vm->target, record + 2 * vm_constant(vm, slot), 2);
 }
 
-static bool read_records(struct vm *vm, const struct klass *klass, field_list *fields) {
+static bool read_records(struct vm *vm, const struct klass *klass, struct declared_fields *fields) {
     uint64_t array = vm_get(vm, klass->address, VM_KLASS_FIELDS);
     uint64_t record = array + vm_offset(vm, VM_ARRAY_OF_U2), size = 2 * vm_constant(vm, VM_FIELD_FIELD_SLOTS);
     for (uint64_t end = record + 2 * vm_get(vm, array, VM_ARRAY_LENGTH); record + size <= end; record += size) {
@@ -53,7 +59,7 @@ static bool has_bit(struct vm *vm, uint32_t flags, enum vm_entry bit) {
     return flags >> vm_constant(vm, bit) % 32 & 1;
 }
 
-static bool read_stream(struct vm *vm, const struct klass *klass, field_list *fields) {
+static bool read_stream(struct vm *vm, const struct klass *klass, struct declared_fields *fields) {
     uint64_t array = vm_get(vm, klass->address, VM_KLASS_FIELDINFO_STREAM);
     uint64_t start = array + vm_offset(vm, VM_ARRAY_OF_U1);
     struct stream stream = {vm, start, start + vm_get(vm, array, VM_ARRAY_LENGTH), false};
@@ -67,8 +73,8 @@ static bool read_stream(struct vm *vm, const struct klass *klass, field_list *fi
         field.is_injected = has_bit(vm, flags, VM_FIELD_BIT_INJECTED);
         int extras = has_bit(vm, flags, VM_FIELD_BIT_INITIALIZED) + has_bit(vm, flags, VM_FIELD_BIT_GENERIC) +
                      has_bit(vm, flags, VM_FIELD_BIT_CONTENDED);
-        bool is_flat = vm->has.value_classes && has_bit(vm, flags, VM_FIELD_BIT_FLAT);
-        bool is_nullable = vm->has.value_classes && has_bit(vm, flags, VM_FIELD_BIT_NULL_MARKER);
+        bool is_flat = vm->runtime.has.value_classes && has_bit(vm, flags, VM_FIELD_BIT_FLAT);
+        bool is_nullable = vm->runtime.has.value_classes && has_bit(vm, flags, VM_FIELD_BIT_NULL_MARKER);
         for (extras += is_flat + is_nullable; extras; extras--)
             stream_unsigned(&stream);
         /* Leaving the field out makes the result partial. */
@@ -80,19 +86,46 @@ static bool read_stream(struct vm *vm, const struct klass *klass, field_list *fi
     return !stream.is_broken;
 }
 
+static bool read_declared(struct vm *vm, const struct klass *klass, struct declared_fields *fields) {
+    return (vm_has(vm, VM_KLASS_FIELDINFO_STREAM) ? read_stream : read_records)(vm, klass, fields);
+}
+
 void klass_read_fields(struct vm *vm, struct klass *klass) {
-    if (klass_record(klass)->has_fields || klass->is_array)
+    struct klass_record *record = klass_record(klass);
+    if (record->has_fields || klass->is_array)
         return;
-    klass_record(klass)->has_fields = klass_record(klass)->lacks_fields =
-        true; /* Until they are read, for a class that seems to hold itself. */
-    field_list fields = {0};
-    klass_record(klass)->lacks_fields =
-        !(vm_has(vm, VM_KLASS_FIELDINFO_STREAM) ? read_stream : read_records)(vm, klass, &fields);
-    if (klass_record(klass)->lacks_fields)
+    record->has_fields = true;
+    record->lacks_fields = true;  /* Until they are read, for a class that seems to hold itself. */
+    record->is_permanent = false; /* Until another reading has found the same. */
+    struct declared_fields fields = {.arena = metadata_arena(vm)};
+    record->lacks_fields = !read_declared(vm, klass, &fields);
+    if (record->lacks_fields)
         warn_partial(vm->warnings, "some fields of %s cannot be read", klass->name);
-    klass->fields = arena_copy(&vm->arena, fields.items, fields.count * sizeof *fields.items);
-    klass->field_count = fields.count;
-    VECTOR_FREE(&fields);
+    klass->fields = arena_copy(fields.arena, fields.all.items, fields.all.count * sizeof *fields.all.items);
+    klass->field_count = fields.all.count;
+    VECTOR_FREE(&fields.all);
+}
+
+static bool is_same_flat_type(const struct flat_type *a, const struct flat_type *b) {
+    if (!a || !b)
+        return a == b;
+    return a->klass == b->klass && a->payload_offset == b->payload_offset && a->is_nullable == b->is_nullable &&
+           a->null_marker == b->null_marker;
+}
+
+static bool is_same_field(const struct java_field *a, const struct java_field *b) {
+    return a->offset == b->offset && a->access == b->access && a->is_injected == b->is_injected &&
+           string_equals(a->name, b->name) && string_equals(a->signature, b->signature) &&
+           is_same_flat_type(a->flat, b->flat);
+}
+
+bool klass_fields_are_current(struct vm *vm, const struct klass *klass) {
+    struct declared_fields now = {.arena = snapshot_arena(vm)};
+    bool is_same = read_declared(vm, klass, &now) && now.all.count == klass->field_count;
+    for (size_t i = 0; i < now.all.count && is_same; i++)
+        is_same = is_same_field(&now.all.items[i], &klass->fields[i]);
+    VECTOR_FREE(&now.all);
+    return is_same;
 }
 
 static const struct java_field *search(struct vm *vm, struct klass *klass, const char *name) {
@@ -119,11 +152,11 @@ const struct java_field *klass_field(struct vm *vm, struct klass *klass, const c
         const struct java_field *field;
     };
     uint64_t key = hash_word((uintptr_t)klass) ^ (uintptr_t)name;
-    struct answer *answer = map_get(&vm->field_by_literal, key);
+    struct answer *answer = map_get(&vm->snapshot.field_by_literal, key);
     if (UNLIKELY(!answer || answer->klass != klass || answer->name != name)) {
-        answer = ARENA_NEW(&vm->arena, struct answer);
+        answer = ARENA_NEW(snapshot_arena(vm), struct answer);
         *answer = (struct answer){klass, name, search(vm, klass, name)};
-        map_put(&vm->field_by_literal, key, answer);
+        map_put(&vm->snapshot.field_by_literal, key, answer);
     }
     return answer->field;
 }

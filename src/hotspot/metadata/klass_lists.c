@@ -17,7 +17,7 @@ bool klasses_list_by_hierarchy(struct vm *vm, word_list *out) {
     size_t first = out->count;
     struct map children = {0}, arrays = {0};
     bool is_whole = true;
-    VECTOR_PUSH(out, vm->object_klass);
+    VECTOR_PUSH(out, vm->runtime.object_klass);
     for (size_t i = first; i < out->count && out->count <= MOST_CLASSES; i++) {
         uint64_t child = vm_get(vm, out->items[i], VM_KLASS_SUBKLASS);
         for (; child && !map_get(&children, child); child = vm_get(vm, child, VM_KLASS_NEXT_SIBLING)) {
@@ -44,7 +44,7 @@ static bool list_of_loader(struct vm *vm, uint64_t loader_data, word_list *out) 
          klass = vm_get(vm, klass, VM_KLASS_NEXT_LINK)) {
         /* Its loader lies beside its link.  */
         if (out->count > MOST_CLASSES || is_wiped(vm, klass) ||
-            (vm->has.loader_before_listing && !vm_get(vm, klass, VM_KLASS_CLASS_LOADER_DATA)))
+            (vm->runtime.has.loader_before_listing && !vm_get(vm, klass, VM_KLASS_CLASS_LOADER_DATA)))
             return false;
         VECTOR_PUSH(out, klass);
     }
@@ -66,7 +66,7 @@ bool klasses_list(struct vm *vm, word_list *out) {
     words_make_set(out);
     /* The lists run from the newest to the oldest, so one that ends early lacks Object. */
     return is_whole && faults == vm->target->fault_count && out->count &&
-           bsearch(&vm->object_klass, out->items, out->count, sizeof *out->items, words_compare_first);
+           bsearch(&vm->runtime.object_klass, out->items, out->count, sizeof *out->items, words_compare_first);
 }
 
 static bool is_being_defined(struct vm *vm, uint64_t klass) {
@@ -105,7 +105,7 @@ bool klasses_read(struct vm *vm, klass_list *out) {
 uint64_t klasses_find_boot(struct vm *vm, const char *internal_name) {
     word_list candidates = {0};
     if (vm_has(vm, VM_LOADER_DATA_KLASSES))
-        list_of_loader(vm, vm_get(vm, vm->object_klass, VM_KLASS_CLASS_LOADER_DATA), &candidates);
+        list_of_loader(vm, vm_get(vm, vm->runtime.object_klass, VM_KLASS_CLASS_LOADER_DATA), &candidates);
     else
         klasses_list_by_hierarchy(vm, &candidates);
     struct buffer name = {0};

@@ -179,8 +179,9 @@ static void mark_arguments(const struct method *method, uint8_t *contents, size_
 }
 
 const struct local_slots *local_slots_at(struct vm *vm, const struct location *location) {
-    if (location_record(location)->local_slots)
-        return location_record(location)->local_slots;
+    const struct local_slots *known = map_get(&vm->snapshot.slots_by_location, (uintptr_t)location);
+    if (known)
+        return known;
     const struct method *method = location->method;
     bool is_native = method->access & ACC_NATIVE;
     size_t count = is_native ? method->parameter_slots : method->local_slots;
@@ -188,14 +189,15 @@ const struct local_slots *local_slots_at(struct vm *vm, const struct location *l
                         .merge = merge_contents,
                         .apply = apply_contents,
                         .wanted_index = location->bci,
-                        .result = arena_allocate(&vm->arena, count + 1, 1)};
+                        .result = arena_allocate(snapshot_arena(vm), count + 1, 1)};
     uint8_t *state = memory_allocate(count + 1, 1);
     mark_arguments(method, is_native ? flow.result : state, count);
-    struct local_slots *slots = ARENA_NEW(&vm->arena, struct local_slots);
+    struct local_slots *slots = ARENA_NEW(snapshot_arena(vm), struct local_slots);
     *slots = (struct local_slots){.count = count, .contents = flow.result};
     slots->is_known = is_native || (run(vm, method, &flow, 0, state) && flow.has_result);
     free(state);
-    return location_record(location)->local_slots = slots;
+    map_put(&vm->snapshot.slots_by_location, (uintptr_t)location, slots);
+    return slots;
 }
 
 /* Here a state tells which slots may still hold what they held at the start. */
@@ -218,7 +220,7 @@ bool local_slot_is_live(struct vm *vm, const struct location *location, uint32_t
         struct flow flow = {.slots = slots->count,
                             .merge = merge_liveness,
                             .apply = apply_liveness,
-                            .result = arena_allocate(&vm->arena, slots->count, 1)};
+                            .result = arena_allocate(snapshot_arena(vm), slots->count, 1)};
         uint8_t *state = memset(memory_allocate(slots->count, 1), 1, slots->count);
         run(vm, location->method, &flow, location->bci, state);
         free(state);

@@ -1,4 +1,4 @@
-/* Methods and places in them, each decoded once. */
+/* Methods and places in them. They are records of the metadata cache, and in one reading each exists once. */
 #pragma once
 
 #include "hotspot/metadata/klass.h"
@@ -17,12 +17,8 @@ static inline const struct method_record *method_record(const struct method *met
 /* The same for each struct location. */
 struct location_record {
     struct location location;
-    const struct local_slots *local_slots; /* Set by local_slots_at(). */
+    uint64_t module_serial; /* Of the library that native code lies in; 0 for none. */
 };
-
-static inline struct location_record *location_record(const struct location *location) {
-    return (struct location_record *)location;
-}
 
 /* NULL if no method is there. */
 const struct method *method_at(struct vm *vm, uint64_t address);

@@ -3,7 +3,7 @@
 
 #include "hotspot/runtime/vm.h"
 
-/* Fills vm->facts, once the settings are read. */
+/* Fills vm->runtime.facts, once the settings are read. */
 void vm_describe(struct vm *vm);
 /* The JDK's version as people know it. It needs no more than vm_open(). */
 const char *vm_jdk_version(struct vm *vm);

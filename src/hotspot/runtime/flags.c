@@ -11,22 +11,24 @@ static int compare_names(const void *a, const void *b) {
 }
 
 static void index_flags(struct vm *vm) {
-    VECTOR_SORT(&vm->flags, compare_names);
+    VECTOR_SORT(&vm->runtime.flags, compare_names);
     for (size_t row = NO_FLAG + 1; row < XX_FLAG_COUNT; row++) {
         struct vm_flag wanted = {.name = flag_rows[row].name};
-        vm->flag_by_row[row] =
-            vm->flags.count ? bsearch(&wanted, vm->flags.items, vm->flags.count, sizeof wanted, compare_names) : NULL;
+        vm->runtime.flag_by_row[row] =
+            vm->runtime.flags.count
+                ? bsearch(&wanted, vm->runtime.flags.items, vm->runtime.flags.count, sizeof wanted, compare_names)
+                : NULL;
     }
 }
 
 void vm_flags_clear(struct vm *vm) {
-    vm->flags.count = 0;
+    vm->runtime.flags.count = 0;
     index_flags(vm);
 }
 
 static const char *describe_origin(const struct vm *vm, uint64_t bits) {
     const char *origin = unexported_flag_origin(bits & FLAG_ORIGIN_MASK);
-    bool was_given = vm->has.command_line_bit && bits & FLAG_WAS_ON_COMMAND_LINE;
+    bool was_given = vm->runtime.has.command_line_bit && bits & FLAG_WAS_ON_COMMAND_LINE;
     return was_given && string_equals(origin, "ergonomic") ? "command line, ergonomic" : origin;
 }
 
@@ -38,23 +40,23 @@ struct error *vm_flags_read(struct vm *vm) {
         uint64_t type = vm_get(vm, row, VM_FLAG_TYPE);
         uint64_t bits = vm_get(vm, row, VM_FLAG_BITS);
         struct vm_flag flag = {
-            .name = vm_c_string(vm, vm_get(vm, row, VM_FLAG_NAME)),
-            .type = types_are_names ? vm_c_string(vm, type) : unexported_flag_type(type),
+            .name = vm_c_string_in(vm, vm_get(vm, row, VM_FLAG_NAME), runtime_arena(vm)),
+            .type = types_are_names ? vm_c_string_in(vm, type, runtime_arena(vm)) : unexported_flag_type(type),
             .origin = describe_origin(vm, bits),
             .address = vm_get(vm, row, VM_FLAG_ADDR),
         };
         if (flag.name && flag.type && flag.address && !(types_are_names && bits & FLAG_IS_DEBUG_ONLY))
-            VECTOR_PUSH(&vm->flags, flag);
+            VECTOR_PUSH(&vm->runtime.flags, flag);
     }
     index_flags(vm);
-    if (!vm->flags.count)
+    if (!vm->runtime.flags.count)
         return error_new(ERROR_CORRUPT, "the JVM's flags cannot be read in %s, so its objects cannot be decoded",
                          vm->target->name);
     return NULL;
 }
 
 void vm_flags_add(struct vm *vm, struct vm_flag flag) {
-    VECTOR_PUSH(&vm->flags, flag);
+    VECTOR_PUSH(&vm->runtime.flags, flag);
     index_flags(vm);
 }
 
@@ -81,12 +83,12 @@ struct flag_value vm_flag_value(struct vm *vm, const struct vm_flag *flag) {
 }
 
 uint64_t vm_flag_number(struct vm *vm, enum xx_flag flag) {
-    return vm_has_flag(vm, flag) ? vm_flag_value(vm, vm->flag_by_row[flag]).number : layout_miss_flag(vm, flag);
+    return vm_has_flag(vm, flag) ? vm_flag_value(vm, vm->runtime.flag_by_row[flag]).number : layout_miss_flag(vm, flag);
 }
 
 const char *vm_flag_text(struct vm *vm, enum xx_flag flag) {
     if (vm_has_flag(vm, flag))
-        return vm_flag_value(vm, vm->flag_by_row[flag]).text;
+        return vm_flag_value(vm, vm->runtime.flag_by_row[flag]).text;
     layout_miss_flag(vm, flag);
     return "";
 }

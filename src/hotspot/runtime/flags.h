@@ -11,7 +11,7 @@ struct vm_flag {
     uint64_t address;
 };
 
-/* Fills vm->flags, sorted by name. */
+/* Fills vm->runtime.flags, sorted by name. */
 struct error *vm_flags_read(struct vm *vm);
 /* For one that was worked out, not read. Its origin is NULL. */
 void vm_flags_add(struct vm *vm, struct vm_flag flag);
@@ -20,7 +20,7 @@ void vm_flags_clear(struct vm *vm);
 
 /* False if the JVM lacks the flag, or a salvage could not work it out. */
 static inline bool vm_has_flag(const struct vm *vm, enum xx_flag flag) {
-    return vm->flag_by_row[flag];
+    return vm->runtime.flag_by_row[flag];
 }
 
 /* Where the flag is lacking, this is the value that its row states for the release. If there is none, it leaves a gap.

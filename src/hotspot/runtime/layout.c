@@ -33,7 +33,7 @@ const struct field_row field_rows[] = {
     {0}};
 
 bool layout_is_in(const struct vm *vm, uint64_t releases) {
-    return releases >> MIN_OF((unsigned)vm->release, LAST_RELEASE_BIT) & 1;
+    return releases >> MIN_OF((unsigned)vm->runtime.release, LAST_RELEASE_BIT) & 1;
 }
 
 static struct layout_entry resolve(const struct vmstructs *tables, const char *names) {
@@ -51,16 +51,16 @@ static struct layout_entry resolve(const struct vmstructs *tables, const char *n
 struct error *layout_read(struct vm *vm) {
     struct vmstructs tables = {0};
     struct error *error = vmstructs_read(&tables, vm->libjvm);
-    vm->layout.gap = NULL;
+    vm->runtime.layout.gap = NULL;
     for (size_t entry = NO_ENTRY + 1; entry < ENTRY_COUNT; entry++)
-        vm->layout.entries[entry] = resolve(&tables, entry_rows[entry].names);
+        vm->runtime.layout.entries[entry] = resolve(&tables, entry_rows[entry].names);
     vmstructs_free(&tables);
     return error;
 }
 
 void layout_require_essentials(struct vm *vm) {
     for (size_t entry = NO_ENTRY + 1; entry < ENTRY_COUNT; entry++) {
-        if (entry_rows[entry].need == ESSENTIAL && !vm->layout.entries[entry].width)
+        if (entry_rows[entry].need == ESSENTIAL && !vm->runtime.layout.entries[entry].width)
             layout_miss_entry(vm, entry);
     }
 }
@@ -68,7 +68,7 @@ void layout_require_essentials(struct vm *vm) {
 void layout_find_capabilities(struct vm *vm) {
 #define IN(releases) layout_is_in(vm, releases)
 #define WITH(entry) vm_has(vm, entry)
-#define CAPABILITY(name, condition) vm->has.name = (condition);
+#define CAPABILITY(name, condition) vm->runtime.has.name = (condition);
 #include "hotspot/runtime/rows/capabilities.def"
 }
 
@@ -80,27 +80,27 @@ bool layout_expects(const struct vm *vm, enum vm_entry entry) {
 
 /* The warning is for a result that is shown all the same. */
 static void leave_gap(struct vm *vm, const char *what) {
-    vm->layout.gap = what;
-    vm->before_gap = warnings_mark(vm->warnings);
+    vm->runtime.layout.gap = what;
+    vm->runtime.before_gap = warnings_mark(vm->warnings);
     warn_partial(vm->warnings, "this JVM lacks %s; what depends on it is missing or wrong", what);
 }
 
 void layout_miss_entry(struct vm *vm, enum vm_entry entry) {
-    if (!vm->layout.gap)
-        leave_gap(vm, arena_printf(&vm->arena, "the table entry %s", entry_rows[entry].names));
+    if (!vm->runtime.layout.gap)
+        leave_gap(vm, arena_printf(runtime_arena(vm), "the table entry %s", entry_rows[entry].names));
 }
 
 uint64_t layout_miss_flag(struct vm *vm, enum xx_flag flag) {
     const struct flag_row *row = &flag_rows[flag];
-    if (!vm->layout.gap && !layout_is_in(vm, row->off_in | row->on_in))
-        leave_gap(vm, arena_printf(&vm->arena, "the flag %s", row->name));
+    if (!vm->runtime.layout.gap && !layout_is_in(vm, row->off_in | row->on_in))
+        leave_gap(vm, arena_printf(runtime_arena(vm), "the flag %s", row->name));
     return layout_is_in(vm, row->on_in);
 }
 
 void layout_miss_field(struct vm *vm, const char *class_name, const char *field) {
-    for (const struct field_row *row = field_rows; row->name && !vm->layout.gap; row++) {
+    for (const struct field_row *row = field_rows; row->name && !vm->runtime.layout.gap; row++) {
         if (string_equals(row->name, field) && string_equals(row->class_name, class_name) &&
             layout_is_in(vm, row->releases))
-            leave_gap(vm, arena_printf(&vm->arena, "the field %s.%s", class_name, field));
+            leave_gap(vm, arena_printf(runtime_arena(vm), "the field %s.%s", class_name, field));
     }
 }

@@ -11,7 +11,7 @@
  *   ENTRY(NAME, "names", RELEASES, ...)      A field, type or constant that HotSpot exports. Of several names with |
  *                                            between them, the first that the JVM has is taken.
  *   FLAG(NAME, "name", ...)                  A -XX flag. OFF_IN() and ON_IN() state its value where it is lacking.
- *   CAPABILITY(name, CONDITION)              A fact that readers find in vm->has.
+ *   CAPABILITY(name, CONDITION)              A fact that readers find in vm->runtime.has.
  *   JAVA_FIELD("class", "field", RELEASES)   A field of the JDK's own classes. Readers name it as they do any other.
  *
  * RELEASES are those that are known to have the row. Any other may have it too, and it is then used.
@@ -60,9 +60,9 @@ struct layout {
     const char *gap; /* The first thing that was needed and that the JVM lacks; NULL if none. */
 };
 
-/* Fills vm->layout from the tables of vm->libjvm, and forgets any gap. */
+/* Fills vm->runtime.layout from the tables of vm->libjvm, and forgets any gap. */
 struct error *layout_read(struct vm *vm);
-/* Fills vm->has, once the release is known. */
+/* Fills vm->runtime.has, once the release is known. */
 void layout_find_capabilities(struct vm *vm);
 /* Leaves a gap if the JVM lacks what every command needs. */
 void layout_require_essentials(struct vm *vm);

@@ -12,13 +12,13 @@ static int compare_counters(const void *a, const void *b) {
 }
 
 static struct counter read_entry(struct vm *vm, uint64_t entry) {
-    struct counter counter = {
-        .name = target_string(vm->target, entry + vm_get(vm, entry, VM_COUNTER_NAME_OFFSET), LONGEST_NAME, &vm->arena)};
+    struct counter counter = {.name = target_string(vm->target, entry + vm_get(vm, entry, VM_COUNTER_NAME_OFFSET),
+                                                    LONGEST_NAME, snapshot_arena(vm))};
     uint64_t data = entry + vm_get(vm, entry, VM_COUNTER_DATA_OFFSET),
              length = vm_get(vm, entry, VM_COUNTER_VECTOR_LENGTH);
     if (!length)
         counter.number = (int64_t)vm_word(vm, data);
-    else if (!(counter.text = target_string(vm->target, data, MIN_OF(length, LONGEST_TEXT), &vm->arena)))
+    else if (!(counter.text = target_string(vm->target, data, MIN_OF(length, LONGEST_TEXT), snapshot_arena(vm))))
         counter.name = NULL;
     return counter;
 }

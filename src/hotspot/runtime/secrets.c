@@ -25,16 +25,16 @@ static const char *mask_command(struct vm *vm, const char *command) {
     struct buffer file = {0};
     text_list words = {0};
     size_t size = strlen(command) + 1;
-    if ((vm->target->is_live || vm->target->is_snapshot) && procfs_read(vm->target->process_id, "cmdline", &file) &&
+    if ((vm->target->is_live || vm->target->is_copy) && procfs_read(vm->target->process_id, "cmdline", &file) &&
         file.length >= size) {
         for (char *word = buffer_string(&file) + file.length - size; word < file.data + file.length;
              word += strlen(word) + 1)
             VECTOR_PUSH(&words, word);
     }
-    bool are_known = string_equals(join(&vm->arena, words.items, words.count), command);
-    secrets_mask_arguments(&vm->arena, words.items, words.count);
+    bool are_known = string_equals(join(snapshot_arena(vm), words.items, words.count), command);
+    secrets_mask_arguments(snapshot_arena(vm), words.items, words.count);
     const char *masked =
-        are_known ? join(&vm->arena, words.items, words.count) : secrets_mask_text(&vm->arena, command);
+        are_known ? join(snapshot_arena(vm), words.items, words.count) : secrets_mask_text(snapshot_arena(vm), command);
     VECTOR_FREE(&words);
     buffer_free(&file);
     return masked;
@@ -43,17 +43,18 @@ static const char *mask_command(struct vm *vm, const char *command) {
 /* A copy that ends inside a URL's password no longer shows it to be one, so it is made anew from the masked whole. */
 static const char *mask_copy(struct vm *vm, const char *name, const char *copy, struct original original) {
     if (!original.plain || !string_starts_with(original.plain, copy))
-        return secrets_mask_value(&vm->arena, name, copy);
+        return secrets_mask_value(snapshot_arena(vm), name, copy);
     size_t length =
         string_equals(original.plain, copy) ? strlen(original.masked) : strnlen(original.masked, strlen(copy));
-    return arena_copy_text(&vm->arena, original.masked, length);
+    return arena_copy_text(snapshot_arena(vm), original.masked, length);
 }
 
 static struct original property_of_counter(struct vm *vm, const struct jvm_settings *settings, const char *counter) {
     const char *name = strstr(counter, ".property.");
     VECTOR_EACH (property, &settings->properties) {
         if (name && string_equals(property->name, name + strlen(".property.")))
-            return (struct original){property->value, secrets_mask_value(&vm->arena, property->name, property->value)};
+            return (struct original){property->value,
+                                     secrets_mask_value(snapshot_arena(vm), property->name, property->value)};
     }
     return (struct original){0};
 }
@@ -65,7 +66,7 @@ static bool replace(const char **text, const char *masked) {
 }
 
 bool vm_mask_secrets(struct vm *vm, struct jvm_settings *settings) {
-    struct arena *arena = &vm->arena;
+    struct arena *arena = snapshot_arena(vm);
     struct original command = {settings->command, settings->command ? mask_command(vm, settings->command) : NULL};
     struct original arguments = {.plain = join(arena, settings->arguments.items, settings->arguments.count)};
     secrets_mask_arguments(arena, settings->arguments.items, settings->arguments.count);

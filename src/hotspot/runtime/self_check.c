@@ -27,7 +27,7 @@ static bool has_sound_lines(struct vm *vm, const struct method *method) {
 }
 
 static const char *check_metadata(struct vm *vm) {
-    struct klass *object = klass_at(vm, vm->object_klass);
+    struct klass *object = klass_at(vm, vm->runtime.object_klass);
     if (!is_named(object, "java.lang.Object"))
         return "the name of java.lang.Object";
     const struct method *equals = method_named(vm, object, "equals");
@@ -54,7 +54,8 @@ static const char *check_objects(struct vm *vm) {
     VECTOR_FREE(&threads);
     if (!first_thread)
         return NULL; /* The JVM has not made its first objects yet. */
-    struct klass *object = klass_at(vm, vm->object_klass), *system = klass_at(vm, vm_static(vm, VM_SYSTEM_KLASS));
+    struct klass *object = klass_at(vm, vm->runtime.object_klass),
+                 *system = klass_at(vm, vm_static(vm, VM_SYSTEM_KLASS));
     if (object_mirrored_klass(vm, klass_mirror(vm, object)) != object)
         return "the Class object of java.lang.Object";
     uint64_t separator = klass_get_static(vm, system, "java.lang.System.lineSeparator");
@@ -69,8 +70,8 @@ static bool is_collecting(struct vm *vm) {
 }
 
 static void refresh_collector(struct vm *vm) {
-    if (vm->collector->refresh)
-        vm->collector->refresh(vm);
+    if (vm->runtime.collector->refresh)
+        vm->runtime.collector->refresh(vm);
 }
 
 const char *self_check(struct vm *vm) {

@@ -19,7 +19,7 @@ static int compare_properties(const void *a, const void *b) {
 static const char *text_of(struct vm *vm, uint64_t object) {
     const char *text = object_string(vm, object);
     const struct klass *klass = text ? NULL : object_klass(vm, object);
-    return klass ? arena_printf(&vm->arena, "(a %s)", klass->name) : text;
+    return klass ? arena_printf(snapshot_arena(vm), "(a %s)", klass->name) : text;
 }
 
 /* Adds those whose names are not among the sorted ones that are there already. */
@@ -55,16 +55,18 @@ void vm_read_properties(struct vm *vm, property_list *out) {
 }
 
 void vm_read_settings(struct vm *vm, struct jvm_settings *out) {
-    *out = (struct jvm_settings){.command = vm_java_command(vm),
+    REQUIRE(vm_is_paused(vm));
+    *out = (struct jvm_settings){.memory = shared_arena_hold(vm->snapshot.memory),
+                                 .command = vm_java_command(vm),
                                  .collections = vm_get(vm, collected_heap(vm), VM_HEAP_TOTAL_COLLECTIONS)};
     out->initial_heap_bytes = vm->salvage ? 0 : vm_flag_number(vm, XX_INITIAL_HEAP_SIZE);
     out->maximum_heap_bytes = vm_flag_number(vm, XX_MAX_HEAP_SIZE);
     out->object_alignment = vm_flag_number(vm, XX_OBJECT_ALIGNMENT_IN_BYTES);
-    out->has_compressed_oops = vm->oops.is_on;
-    out->has_compressed_class_pointers = vm->klasses.is_on;
-    out->has_compact_headers = vm->compact_klass_shift;
+    out->has_compressed_oops = vm->runtime.oops.is_on;
+    out->has_compressed_class_pointers = vm->runtime.klasses.is_on;
+    out->has_compact_headers = vm->runtime.compact_klass_shift;
     /* Most releases of Shenandoah leave the count at 0. */
-    out->counts_collections = out->collections || vm->collector != &shenandoah_collector;
+    out->counts_collections = out->collections || vm->runtime.collector != &shenandoah_collector;
     uint64_t faults = vm->target->fault_count;
     uint64_t arguments = vm_static(vm, VM_ARGUMENTS_JVM_ARGS_ARRAY), count = vm_static(vm, VM_ARGUMENTS_NUM_JVM_ARGS);
     for (uint64_t i = 0; i < MIN_OF(count, MOST_ARGUMENTS); i++) {
@@ -72,14 +74,14 @@ void vm_read_settings(struct vm *vm, struct jvm_settings *out) {
         if (argument)
             VECTOR_PUSH(&out->arguments, argument);
     }
-    VECTOR_EACH (flag, &vm->flags) {
+    VECTOR_EACH (flag, &vm->runtime.flags) {
         if (flag->origin)
             VECTOR_PUSH(&out->flags, {flag->name, flag->type, flag->origin, vm_flag_value(vm, flag)});
     }
-    vm->collector->list_spaces(vm, &out->spaces);
+    vm->runtime.collector->list_spaces(vm, &out->spaces);
     if (faults != vm->target->fault_count)
         warn_partial(vm->warnings, "some of the JVM's arguments, flags or heap figures are not in the target's memory");
-    if (vm->is_collecting)
+    if (vm->snapshot.is_collecting)
         warn_partial(vm->warnings,
                      "the JVM was moving objects in a garbage collection: properties and heap use may be wrong");
 }

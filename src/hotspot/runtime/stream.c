@@ -17,8 +17,8 @@ uint32_t stream_unsigned(struct stream *stream) {
     uint32_t sum = 0;
     for (int i = 0; i < LONGEST_NUMBER; i++) {
         uint32_t byte = stream_byte(stream);
-        stream->is_broken |= byte < stream->vm->unexported.stream_bias;
-        sum += (byte - stream->vm->unexported.stream_bias) << (BITS_PER_BYTE * i);
+        stream->is_broken |= byte < stream->vm->runtime.unexported.stream_bias;
+        sum += (byte - stream->vm->runtime.unexported.stream_bias) << (BITS_PER_BYTE * i);
         if (byte < FIRST_CONTINUING_BYTE)
             break;
     }

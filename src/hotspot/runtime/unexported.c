@@ -5,7 +5,7 @@
 #include "hotspot/runtime/flags.h"
 
 void unexported_resolve(struct vm *vm, struct unexported *out) {
-    out->stream_bias = vm->has.zero_free_streams;
+    out->stream_bias = vm->runtime.has.zero_free_streams;
     /* In 8 the state is the int before the exported _interrupted. */
     out->os_thread_state = vm_has(vm, VM_OS_THREAD_STATE) ? vm_offset(vm, VM_OS_THREAD_STATE)
                                                           : vm_offset(vm, VM_OS_THREAD_INTERRUPTED) - 4;
@@ -21,16 +21,16 @@ uint64_t unexported_upcall_anchor_offset(struct vm *vm, uint64_t stub) {
 
 uint64_t unexported_tlab_end(struct vm *vm, uint64_t tlab) {
 
-    return vm_word(vm, tlab + vm_offset(vm, VM_TLAB_END) + (vm->has.sampled_tlab_end ? 8 : 0));
+    return vm_word(vm, tlab + vm_offset(vm, VM_TLAB_END) + (vm->runtime.has.sampled_tlab_end ? 8 : 0));
 }
 
 uint64_t unexported_tlab_reserve(struct vm *vm) {
     uint64_t prefetch = vm_has(vm, VM_TLAB_PREFETCH_RESERVE) ? 8 * vm_static(vm, VM_TLAB_PREFETCH_RESERVE) : 0;
     /* There must also be room for the object that fills the rest. */
-    uint64_t filler = ALIGN_UP(vm->array_length_offset + 4, 8);
+    uint64_t filler = ALIGN_UP(vm->runtime.array_length_offset + 4, 8);
     if (vm_has(vm, VM_HEAP_LAB_ALIGNMENT_RESERVE))
         filler = 8 * vm_static(vm, VM_HEAP_LAB_ALIGNMENT_RESERVE);
-    else if (vm->has.smallest_tlab_filler)
+    else if (vm->runtime.has.smallest_tlab_filler)
         filler = vm_flag_number(vm, XX_OBJECT_ALIGNMENT_IN_BYTES) < 16 ? 16 : 0;
     return MAX_OF(prefetch, filler);
 }
@@ -47,12 +47,13 @@ uint64_t unexported_pushed_handles_offset(struct vm *vm) {
 
 bool unexported_knows_opcodes(const struct vm *vm) {
     /* HotSpot 25.472 is JDK 8u472. */
-    const char *dot = strchr(vm->version, '.');
-    return vm->has.jdk_numbering || !dot || atoi(dot + 1) >= OLDEST_KNOWN_UPDATE_OF_8;
+    const char *dot = strchr(vm->runtime.version, '.');
+    return vm->runtime.has.jdk_numbering || !dot || atoi(dot + 1) >= OLDEST_KNOWN_UPDATE_OF_8;
 }
 
 uint8_t unexported_renumber_opcode(const struct vm *vm, uint8_t opcode) {
-    return vm->has.value_classes ? opcode - (opcode >= QUICK_GETFIELD_FLAT) - (opcode >= QUICK_PUTFIELD_FLAT) : opcode;
+    return vm->runtime.has.value_classes ? opcode - (opcode >= QUICK_GETFIELD_FLAT) - (opcode >= QUICK_PUTFIELD_FLAT)
+                                         : opcode;
 }
 
 uint8_t unexported_standard_opcode(uint8_t opcode) {

@@ -22,27 +22,27 @@ enum {
 static const double COLLECTION_WAIT_SECONDS = 3.0;
 
 uint64_t vm_get(struct vm *vm, uint64_t base, enum vm_entry entry) {
-    const struct layout_entry *field = &vm->layout.entries[entry];
+    const struct layout_entry *field = &vm->runtime.layout.entries[entry];
     uint64_t address = (field->is_static ? 0 : base) + vm_offset(vm, entry);
     /* After a gap, bases and counts are arbitrary. Zeros end every walk soon, and so the pause. */
-    bool is_wanted = field->width && !(vm->layout.gap && vm->is_paused);
+    bool is_wanted = field->width && !(vm->runtime.layout.gap && vm->snapshot.is_paused);
     return LIKELY(is_wanted) ? target_number(vm->target, address, field->width) : 0;
 }
 
 struct error *vm_check(struct vm *vm) {
-    if (!vm->layout.gap)
+    if (!vm->runtime.layout.gap)
         return NULL;
     /* Whatever seemed damaged after the gap only followed from it. */
-    warnings_go_back(vm->warnings, vm->before_gap);
+    warnings_go_back(vm->warnings, vm->runtime.before_gap);
     return error_new(ERROR_UNSUPPORTED,
                      "the JVM in %s lacks %s, without which the answer would be wrong; use a newer jloupe, or the "
                      "JDK's own %s",
-                     vm->target->name, vm->layout.gap, vm->target->is_live ? "jcmd" : "jhsdb");
+                     vm->target->name, vm->runtime.layout.gap, vm->target->is_live ? "jcmd" : "jhsdb");
 }
 
 /* A gap explains whatever else has gone wrong. */
 static struct error *prefer_gap(struct vm *vm, struct error *error) {
-    if (!vm->layout.gap)
+    if (!vm->runtime.layout.gap)
         return error;
     error_free(error);
     return vm_check(vm);
@@ -50,12 +50,12 @@ static struct error *prefer_gap(struct vm *vm, struct error *error) {
 
 const char *vm_count_text(struct vm *vm, const char *text) {
     size_t length = text ? strlen(text) : 0;
-    vm->long_text_bytes += length > SHORT_TEXT ? length : 0;
+    vm->snapshot.long_text_bytes += length > SHORT_TEXT ? length : 0;
     return text;
 }
 
 bool vm_may_copy_text(struct vm *vm) {
-    if (LIKELY(vm->long_text_bytes < LONG_TEXT_IN_ANY_CORE + vm->target->core_size / 8) || vm->target->is_live)
+    if (LIKELY(vm->snapshot.long_text_bytes < LONG_TEXT_IN_ANY_CORE + vm->target->core_size / 8) || vm->target->is_live)
         return true;
     warn_partial(vm->warnings,
                  "%s leads to far more text than a core of its size should, so it is probably damaged; further names "
@@ -64,10 +64,10 @@ bool vm_may_copy_text(struct vm *vm) {
     return false;
 }
 
-const char *vm_c_string(struct vm *vm, uint64_t address) {
+const char *vm_c_string_in(struct vm *vm, uint64_t address, struct arena *arena) {
     if (!address || !vm_may_copy_text(vm))
         return NULL;
-    return vm_count_text(vm, target_string(vm->target, address, LONGEST_C_STRING, &vm->arena));
+    return vm_count_text(vm, target_string(vm->target, address, LONGEST_C_STRING, arena));
 }
 
 static struct error *explain_no_hotspot(struct target *target) {
@@ -82,21 +82,31 @@ static struct error *explain_no_hotspot(struct target *target) {
 }
 
 static struct error *read_version(struct vm *vm) {
-    vm->version = vm_c_string(vm, vm_static(vm, VM_VERSION_TEXT));
-    vm->build = vm_c_string(vm, vm_static(vm, VM_VERSION_BUILD));
+    vm->runtime.version = vm_c_string_in(vm, vm_static(vm, VM_VERSION_TEXT), runtime_arena(vm));
+    vm->runtime.build = vm_c_string_in(vm, vm_static(vm, VM_VERSION_BUILD), runtime_arena(vm));
     /* Up to 8, HotSpot had version numbers of its own. */
-    vm->release = vm_has(vm, VM_VERSION_SECURITY)
-                      ? (int)vm_static(vm, VM_VERSION_MAJOR)
-                      : (int)vm_get(vm, vm_offset(vm, VM_JDK_VERSION_CURRENT), VM_JDK_VERSION_MAJOR);
-    if (!vm->version || !vm->build || !vm->release)
+    vm->runtime.release = vm_has(vm, VM_VERSION_SECURITY)
+                              ? (int)vm_static(vm, VM_VERSION_MAJOR)
+                              : (int)vm_get(vm, vm_offset(vm, VM_JDK_VERSION_CURRENT), VM_JDK_VERSION_MAJOR);
+    if (!vm->runtime.version || !vm->runtime.build || !vm->runtime.release)
         return stage_too_early(vm->target);
     layout_find_capabilities(vm);
     return NULL;
 }
 
 static struct error *read_tables_and_version(struct vm *vm) {
+    enum load_stage stage = stage_of_loading(vm->target);
+    if (stage == LOAD_HAS_NO_JVM_YET)
+        return stage_too_early(vm->target);
     TRY(layout_read(vm));
-    return prefer_gap(vm, read_version(vm));
+    struct error *error = read_version(vm);
+    if (stage == LOAD_IS_OVER)
+        return prefer_gap(vm, error);
+    layout_require_essentials(vm);
+    if (!vm->runtime.layout.gap)
+        return error;
+    warnings_go_back(vm->warnings, vm->runtime.before_gap);
+    return error_first(stage_too_early(vm->target), error);
 }
 
 static struct error *prepare_salvaged(struct vm *vm) {
@@ -104,7 +114,7 @@ static struct error *prepare_salvaged(struct vm *vm) {
     layout_require_essentials(vm);
     TRY(vm_check(vm));
     cpu_choose(vm);
-    unexported_resolve(vm, &vm->unexported);
+    unexported_resolve(vm, &vm->runtime.unexported);
     return prefer_gap(vm, salvage_prepare(vm));
 }
 
@@ -116,7 +126,7 @@ static struct error *salvage_or_fail(struct vm *vm, struct error *error) {
     if (vm->target->is_live)
         return error;
     vm_flags_clear(vm);
-    vm->oops = (struct compression){0};
+    vm->runtime.oops = (struct compression){0};
     struct error *failure = salvage_open(vm, true);
     if (!failure)
         failure = prepare_salvaged(vm);
@@ -134,11 +144,20 @@ static struct error *describe(struct vm *vm) {
     return error ? salvage_or_fail(vm, error) : NULL;
 }
 
+struct vm *vm_new(void) {
+    struct vm *vm = memory_allocate(1, sizeof *vm);
+    vm->runtime.memory = shared_arena_new(NULL);
+    metadata_cache_renew(&vm->metadata, vm->runtime.memory);
+    snapshot_begin(&vm->snapshot, &vm->metadata);
+    return vm;
+}
+
 static struct error *open_libjvm(struct target *target, struct vm **out) {
     struct module *libjvm = module_named(target, "libjvm.so");
     if (!libjvm || module_named(target, "libj9vm") || (target->is_live && !module_is_loaded(libjvm)))
         return explain_no_hotspot(target);
-    struct vm *vm = memory_allocate(1, sizeof *vm);
+    struct vm *vm = vm_new();
+    libjvm->is_pinned = true;
     vm->target = target;
     vm->libjvm = libjvm;
     vm->warnings = target->warnings;
@@ -158,29 +177,29 @@ struct error *vm_open(struct target *target, struct vm **out) {
 }
 
 static void read_object_format(struct vm *vm) {
-    vm->oops = (struct compression){
+    vm->runtime.oops = (struct compression){
         vm_flag_number(vm, XX_USE_COMPRESSED_OOPS),
         vm_static(vm, VM_NARROW_OOP_BASE),
         vm_static(vm, VM_NARROW_OOP_SHIFT) % 64,
     };
-    vm->klasses = (struct compression){
+    vm->runtime.klasses = (struct compression){
         vm_flag_number(vm, XX_USE_COMPRESSED_CLASS_POINTERS),
         vm_static(vm, VM_NARROW_KLASS_BASE),
         vm_static(vm, VM_NARROW_KLASS_SHIFT) % 64,
     };
     if (vm_flag_number(vm, XX_USE_COMPACT_OBJECT_HEADERS))
-        vm->compact_klass_shift = vm_constant(vm, VM_MARK_KLASS_SHIFT) % 64;
+        vm->runtime.compact_klass_shift = vm_constant(vm, VM_MARK_KLASS_SHIFT) % 64;
     vm_set_object_layout(vm);
 }
 
 void vm_set_object_layout(struct vm *vm) {
-    vm->reference_size = vm->oops.is_on ? 4 : 8;
-    vm->array_length_offset = vm->compact_klass_shift ? 8 : vm->klasses.is_on ? 12 : 16;
+    vm->runtime.reference_size = vm->runtime.oops.is_on ? 4 : 8;
+    vm->runtime.array_length_offset = vm->runtime.compact_klass_shift ? 8 : vm->runtime.klasses.is_on ? 12 : 16;
 }
 
 /* Each of these is set while the JVM starts, and for good. */
 static bool has_started(struct vm *vm) {
-    return vm->object_klass && collected_heap(vm) && vm_static(vm, VM_CALL_STUB_RETURN) &&
+    return vm->runtime.object_klass && collected_heap(vm) && vm_static(vm, VM_CALL_STUB_RETURN) &&
            vm_static(vm, VM_INTERPRETER_CODE) &&
            vm_static(vm, vm_has(vm, VM_CODE_CACHE_HEAPS) ? VM_CODE_CACHE_HEAPS : VM_CODE_CACHE_HEAP) &&
            vm_static(vm, VM_MIRROR_KLASS_OFFSET) && vm_static(vm, VM_FIRST_LOADER_DATA) &&
@@ -191,11 +210,11 @@ static struct error *read_settings(struct vm *vm) {
     layout_require_essentials(vm);
     TRY(vm_check(vm));
     cpu_choose(vm);
-    vm->object_klass = vm_static(vm, VM_OBJECT_KLASS);
+    vm->runtime.object_klass = vm_static(vm, VM_OBJECT_KLASS);
     if (!has_started(vm))
         return stage_too_early(vm->target);
     target_forget_memory(vm->target); /* Some pages may have been read before it had. */
-    unexported_resolve(vm, &vm->unexported);
+    unexported_resolve(vm, &vm->runtime.unexported);
     TRY(vm_flags_read(vm));
     read_object_format(vm);
     return collector_open(vm);
@@ -203,7 +222,7 @@ static struct error *read_settings(struct vm *vm) {
 
 /* A salvage has found everything by its content.  */
 static struct error *check_unknown_layout(struct vm *vm) {
-    if (vm->has.known_layout || vm->salvage)
+    if (vm->runtime.has.known_layout || vm->salvage)
         return NULL;
     struct warnings_mark mark = warnings_mark(vm->warnings);
     const char *problem = self_check(vm);
@@ -214,15 +233,15 @@ static struct error *check_unknown_layout(struct vm *vm) {
     return error_new(ERROR_UNSUPPORTED,
                      "%s runs JDK %d, whose layout jloupe does not understand: %s cannot be read; use a newer jloupe, "
                      "or the JDK's own %s",
-                     vm->target->name, vm->release, problem, vm->target->is_live ? "jcmd" : "jhsdb");
+                     vm->target->name, vm->runtime.release, problem, vm->target->is_live ? "jcmd" : "jhsdb");
 }
 
 static struct error *prepare(struct vm *vm) {
     const char *name = vm->target->name;
-    if (vm->release < 8)
+    if (vm->runtime.release < 8)
         return error_new(ERROR_UNSUPPORTED, "%s runs JDK %d, and jloupe reads 8 and later; use that JDK's jstack -F",
-                         name, vm->release);
-    if (strstr(vm->build, " Zero VM"))
+                         name, vm->runtime.release);
+    if (strstr(vm->runtime.build, " Zero VM"))
         return error_new(ERROR_UNSUPPORTED,
                          "%s runs the Zero VM, HotSpot's portable interpreter, whose frames jloupe cannot read; use "
                          "its own jcmd, or run the server VM",
@@ -234,6 +253,10 @@ static struct error *prepare(struct vm *vm) {
     cpu_warn_if_unverified(vm);
     stage_find_variables(vm);
     vm_describe(vm);
+    /* A salvage decodes with settings that are half known, and the self-check while the process runs. */
+    snapshot_close(&vm->snapshot);
+    metadata_cache_renew(&vm->metadata, vm->runtime.memory);
+    snapshot_begin(&vm->snapshot, &vm->metadata);
     return NULL;
 }
 
@@ -257,53 +280,53 @@ static void await_end_of_collection(struct vm *vm, double deadline) {
     }
 }
 
-static void forget_decoded(struct vm *vm) {
-    map_free(&vm->klass_by_address);
-    map_free(&vm->method_by_address);
-    map_free(&vm->location_by_key);
-    map_free(&vm->field_by_literal);
-    map_free(&vm->monitor_by_object);
-    vm->monitors_are_indexed = vm->threads_are_settled = false;
-    code_cache_close(vm);
+static void start_next_snapshot(struct vm *vm) {
+    size_t used = code_cache_give_back(vm);
+    used += snapshot_end(&vm->snapshot, &vm->metadata);
+    metadata_cache_end_reading(&vm->metadata, used);
+    snapshot_begin(&vm->snapshot, &vm->metadata);
 }
 
 struct error *vm_pause(struct vm *vm) {
+    REQUIRE(!vm->snapshot.is_paused || !vm->target->is_live);
     TRY(vm_check(vm));
+    start_next_snapshot(vm);
     double deadline = clock_seconds() + (target_can_run(vm->target) ? COLLECTION_WAIT_SECONDS : 0);
-    vm->before_pause = warnings_mark(vm->warnings);
+    vm->snapshot.before_pause = warnings_mark(vm->warnings);
     for (;;) {
         await_end_of_collection(vm, deadline);
         struct error *error = target_pause(vm->target);
         if (error)
-            return target_has_ended(vm->target) ? stage_ended(vm->target, vm->before_pause, error) : error;
-        vm->is_collecting = is_collecting(vm);
-        if (!vm->is_collecting || !vm->target->is_live || clock_seconds() >= deadline)
+            return target_has_ended(vm->target) ? stage_ended(vm->target, vm->snapshot.before_pause, error) : error;
+        vm->snapshot.is_collecting = is_collecting(vm);
+        if (!vm->snapshot.is_collecting || !vm->target->is_live || clock_seconds() >= deadline)
             break;
         TRY(target_resume(vm->target));
     }
-    vm->is_paused = true;
+    vm->snapshot.is_paused = true;
     stage_remark(vm);
-    forget_decoded(vm); /* Classes and code may have been unloaded since. */
     code_cache_open(vm);
-    if (vm->collector->refresh)
-        vm->collector->refresh(vm);
+    if (vm->runtime.collector->refresh)
+        vm->runtime.collector->refresh(vm);
     return NULL;
 }
 
 struct error *vm_resume(struct vm *vm) {
-    bool was_killed = vm->is_paused && target_has_ended(vm->target);
-    vm->is_paused = false;
+    bool was_killed = vm->snapshot.is_paused && target_has_ended(vm->target);
+    vm->snapshot.is_paused = false;
     struct error *error = target_resume(vm->target);
     if (was_killed)
-        return stage_ended(vm->target, vm->before_pause, error);
+        return stage_ended(vm->target, vm->snapshot.before_pause, error);
     return prefer_gap(vm, error);
 }
 
 void vm_close(struct vm *vm) {
     if (!vm)
         return;
-    forget_decoded(vm);
-    VECTOR_FREE(&vm->flags);
-    arena_free(&vm->arena);
+    code_cache_close(vm);
+    snapshot_close(&vm->snapshot);
+    metadata_cache_close(&vm->metadata);
+    VECTOR_FREE(&vm->runtime.flags);
+    shared_arena_release(&vm->runtime.memory);
     free(vm);
 }

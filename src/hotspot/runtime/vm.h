@@ -1,77 +1,70 @@
 /*
- * A HotSpot JVM in a target. Whatever this layer returns belongs to the vm and lives until vm_close(). One thread uses
- * a vm at a time. A read that fails gives 0 and counts a fault in the target.
+ * A HotSpot JVM in a target. These rules hold for every header under hotspot/ that does not state others.
+ *
+ * Lifetimes. What a reader returns belongs to the present snapshot. It is valid until the next vm_pause() or
+ * vm_close(), and beyond both for whoever holds snapshot.memory, as the model's results do. A list that a reader
+ * fills or appends to is the caller's to free.
+ * Pauses. Whatever is not part of the runtime is read under a pause. A file always counts as paused.
+ * Failure. A read that fails gives 0 or NULL, and counts a fault in the target. A reader that can go on keeps what it
+ * has and warns. Nothing may be shown before vm_resume() or vm_check() has succeeded.
+ * One thread uses a vm at a time.
  */
 #pragma once
 
-#include "base/map.h"
-#include "hotspot/runtime/layout.h"
-#include "hotspot/runtime/unexported.h"
-#include "model/jvm_facts.h"
+#include "base/require.h"
+#include "hotspot/runtime/runtime.h"
+#include "hotspot/runtime/snapshot.h"
 #include "target/module.h"
 
-struct compression {
-    bool is_on;
-    uint64_t base;
-    unsigned shift;
-};
-
 struct vm {
-    struct target *target;
+    struct target *target; /* It and its warnings outlive the vm. */
     struct module *libjvm;
     struct warnings *warnings;
-    struct arena arena;
-    struct layout layout;
-    struct capabilities has;
-    struct unexported unexported;
     struct salvage *salvage; /* Only for a core that has lost the data of libjvm. */
-
-    int release;         /* 8, 11, 17... It is for showing. What differs between releases is in `layout` and `has`. */
-    const char *version; /* Of HotSpot, such as "25.472-b08" or "21.0.10+7". */
-    const char *build;   /* The long form of java -Xinternalversion. */
-
-    /* The rest is set by vm_prepare(). */
-    VECTOR(struct vm_flag) flags;
-    const struct vm_flag *flag_by_row[XX_FLAG_COUNT]; /* NULL where the JVM lacks it. */
-    struct jvm_facts facts;
-    const struct cpu *cpu;
-    const struct interpreter_slots *slots; /* Those of the cpu that this release has. */
-    const struct collector *collector;
-    void *collector_state;
-    uint64_t init_completed, vm_exited; /* Where the JVM keeps these two flags; 0 without .symtab. */
-    struct warnings_mark before_pause, before_gap;
-    bool is_paused;
-    bool is_collecting; /* Objects may be moving. */
-
-    struct compression oops, klasses;
-    unsigned reference_size;
-    unsigned compact_klass_shift; /* 0 without compact headers. */
-    unsigned array_length_offset;
-    uint64_t object_klass;      /* The Klass of java.lang.Object. */
-    uint64_t thread_containers; /* That of ThreadContainers, once it is found. */
-
-    struct code_cache *code;
-    struct map klass_by_address, method_by_address, location_by_key, field_by_literal;
-    uint32_t location_count;
-    uint64_t long_text_bytes;
-    struct map monitor_by_object;
-    bool monitors_are_indexed, threads_are_settled;
+    struct runtime runtime;
+    struct metadata_cache metadata;
+    struct snapshot snapshot;
 };
 
-/* Reads the tables and the version: all that `ps` needs. A core that has lost them is salvaged whole. */
+/* One that knows nothing yet, for vm_open() and for tests that fill it in by hand. Close it with vm_close(). */
+struct vm *vm_new(void);
+/*
+ * Reads the tables and the version: all that `ps` needs. A core that has lost them is salvaged whole. Needs no pause.
+ * On failure `*out` is NULL.
+ */
 struct error *vm_open(struct target *target, struct vm **out);
 /* Reads the settings that never change once the JVM has started. A process still runs meanwhile. */
 struct error *vm_prepare(struct vm *vm);
 /* Sets what follows from `oops`, `klasses` and `compact_klass_shift`. */
 void vm_set_object_layout(struct vm *vm);
-/* Pauses a process, outside a collection if that can be had. Everything but the settings is read under a pause. */
+/*
+ * Starts a new snapshot, and pauses a process: outside a collection, if that can be had. On failure the process runs,
+ * and the snapshot before is over all the same.
+ */
 struct error *vm_pause(struct vm *vm);
 /*
  * Fails if what was read under the pause must not be shown: the process was killed meanwhile, or the pause reached its
  * bound. The warnings since vm_pause() are then taken back. With or without a pause, it then does vm_check().
  */
 struct error *vm_resume(struct vm *vm);
+/* Takes NULL. It leaves the target open. */
 void vm_close(struct vm *vm);
+
+static inline bool vm_is_paused(const struct vm *vm) {
+    return vm->snapshot.is_paused || !vm->target->is_live;
+}
+
+static inline struct arena *runtime_arena(const struct vm *vm) {
+    return &vm->runtime.memory->arena;
+}
+
+static inline struct arena *metadata_arena(const struct vm *vm) {
+    return &vm->metadata.memory->arena;
+}
+
+static inline struct arena *snapshot_arena(const struct vm *vm) {
+    return &vm->snapshot.memory->arena;
+}
 
 /*
  * Fails if the JVM has turned out to lack something that was read, so that the result must not be shown. vm_prepare(),
@@ -81,16 +74,16 @@ struct error *vm_check(struct vm *vm) MUST_USE;
 
 /* For choosing between two ways. To lack an entry that the release is known to have leaves a gap all the same. */
 static inline bool vm_has(struct vm *vm, enum vm_entry entry) {
-    if (!vm->layout.entries[entry].width && layout_expects(vm, entry))
+    if (!vm->runtime.layout.entries[entry].width && layout_expects(vm, entry))
         layout_miss_entry(vm, entry);
-    return vm->layout.entries[entry].width;
+    return vm->runtime.layout.entries[entry].width;
 }
 
 /* A constant's value, a type's size, a field's offset or a static field's address. One that is lacking leaves a gap. */
 static inline uint64_t vm_constant(struct vm *vm, enum vm_entry entry) {
-    if (UNLIKELY(!vm->layout.entries[entry].width))
+    if (UNLIKELY(!vm->runtime.layout.entries[entry].width))
         layout_miss_entry(vm, entry);
-    return vm->layout.entries[entry].value;
+    return vm->runtime.layout.entries[entry].value;
 }
 
 #define vm_offset vm_constant
@@ -100,14 +93,14 @@ uint64_t vm_get(struct vm *vm, uint64_t base, enum vm_entry entry);
 
 /* A field that has ceased to be static counts as lacking. */
 static inline uint64_t vm_static(struct vm *vm, enum vm_entry entry) {
-    if (UNLIKELY(!vm->layout.entries[entry].is_static))
+    if (UNLIKELY(!vm->runtime.layout.entries[entry].is_static))
         layout_miss_entry(vm, entry);
     return vm_get(vm, 0, entry);
 }
 
 /* Whether the field is a pointer, where other releases have an offset or a number. */
 static inline bool vm_is_wide(const struct vm *vm, enum vm_entry entry) {
-    return vm->layout.entries[entry].width == 8;
+    return vm->runtime.layout.entries[entry].width == 8;
 }
 
 static inline uint64_t vm_word(struct vm *vm, uint64_t address) {
@@ -121,4 +114,8 @@ static inline uint64_t vm_word(struct vm *vm, uint64_t address) {
 const char *vm_count_text(struct vm *vm, const char *text);
 bool vm_may_copy_text(struct vm *vm);
 /* NULL for a null or unreadable pointer. */
-const char *vm_c_string(struct vm *vm, uint64_t address);
+const char *vm_c_string_in(struct vm *vm, uint64_t address, struct arena *arena);
+
+static inline const char *vm_c_string(struct vm *vm, uint64_t address) {
+    return vm_c_string_in(vm, address, snapshot_arena(vm));
+}

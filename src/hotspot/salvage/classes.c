@@ -25,7 +25,7 @@ static uint64_t find_object_klass(struct vm *vm) {
 /* The file has their texts in one constant, in the order of their numbers. */
 static bool make_vm_symbols(struct vm *vm) {
     static const char first[] = "java.base\0java/lang/System\0java/lang/Object";
-    size_t skipped = vm->has.modules ? 0 : sizeof "java.base";
+    size_t skipped = vm->runtime.has.modules ? 0 : sizeof "java.base";
     const char *file = (const char *)vm->libjvm->file.bytes, *end = file + vm->libjvm->file.size;
     const char *text = memmem(file, end - file, first + skipped, sizeof first - skipped);
     uint64_t count = vm_constant(vm, VM_SYMBOL_COUNT);
@@ -81,8 +81,8 @@ static bool find_mirror_layout(struct vm *vm) {
 }
 
 const char *salvage_classes(struct vm *vm) {
-    vm->object_klass = find_object_klass(vm);
-    if (!vm->object_klass || !make_vm_symbols(vm) || !find_mirror_layout(vm))
+    vm->runtime.object_klass = find_object_klass(vm);
+    if (!vm->runtime.object_klass || !make_vm_symbols(vm) || !find_mirror_layout(vm))
         return "its classes";
     word_list classes = {0};
     klasses_list_by_hierarchy(vm, &classes);

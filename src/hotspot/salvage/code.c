@@ -98,7 +98,7 @@ static uint64_t find_interpreter_entry(struct vm *vm) {
     qsort(entries, count, sizeof *entries, words_compare_first);
     if (count)
         return entries[count / 2];
-    const struct method *shared = method_named(vm, klass_at(vm, vm->object_klass), "<init>");
+    const struct method *shared = method_named(vm, klass_at(vm, vm->runtime.object_klass), "<init>");
     return shared ? vm_get(vm, shared->address, VM_METHOD_INTERPRETER_ENTRY) : 0;
 }
 

@@ -29,7 +29,7 @@ static uint64_t storage_of(struct vm *vm, uint64_t handle) {
 
 const char *salvage_handles(struct vm *vm) {
     uint64_t known = storage_of(vm, vm_get(vm, vm->salvage->threads.items[0], VM_THREAD_OBJECT));
-    if (!vm->has.storages_made_together || !known)
+    if (!vm->runtime.has.storages_made_together || !known)
         return NULL; /* Whatever needs the roots says which it had to skip. */
     word_list storages = {0};
     uint64_t of_jni = 0;

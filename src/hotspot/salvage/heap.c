@@ -96,7 +96,7 @@ static bool is_shenandoah(struct vm *vm) {
 
 static bool has_sound_spaces(struct vm *vm) {
     heap_space_list spaces = {0};
-    vm->collector->list_spaces(vm, &spaces);
+    vm->runtime.collector->list_spaces(vm, &spaces);
     bool is_sound = true;
     VECTOR_EACH (space, &spaces) {
         uint64_t bottom = space->bottom ? space->bottom : vm->salvage->heap;
@@ -109,10 +109,10 @@ static bool has_sound_spaces(struct vm *vm) {
 }
 
 static bool explains_heap(struct vm *vm) {
-    if (!vm->collector->list_ranges)
+    if (!vm->runtime.collector->list_ranges)
         return is_shenandoah(vm);
     heap_range_list ranges = {0};
-    vm->collector->list_ranges(vm, &ranges);
+    vm->runtime.collector->list_ranges(vm, &ranges);
     VECTOR_SORT(&ranges, words_compare_first);
     bool explains = true;
     VECTOR_EACH (range, &ranges)
@@ -130,12 +130,12 @@ static bool explains_heap(struct vm *vm) {
 /* Asking for another collector's fields leaves a gap, and here it only rules that collector out. */
 static bool try_collector(struct vm *vm, const struct collector *collector, bool (*prepare)(struct vm *vm)) {
     struct warnings *warnings = vm->warnings, lacks = {0};
-    const char *gap = vm->layout.gap;
+    const char *gap = vm->runtime.layout.gap;
     vm->warnings = &lacks;
-    vm->collector = collector;
+    vm->runtime.collector = collector;
     bool fits = (!prepare || prepare(vm)) && explains_heap(vm) && has_sound_spaces(vm) && !lacks.is_partial;
     vm->warnings = warnings;
-    vm->layout.gap = gap;
+    vm->runtime.layout.gap = gap;
     warnings_free(&lacks);
     return fits;
 }

@@ -12,7 +12,7 @@ enum {
 static const uint64_t MADE_UP_START = UINT64_C(1) << 62;
 
 void salvage_begin_making_up(struct vm *vm) {
-    vm->salvage->made_up = arena_allocate(&vm->arena, MADE_UP_BYTES, 1);
+    vm->salvage->made_up = arena_allocate(runtime_arena(vm), MADE_UP_BYTES, 1);
     target_set_stand_in(vm->target, MADE_UP_START, vm->salvage->made_up, MADE_UP_BYTES);
 }
 
@@ -31,7 +31,7 @@ void salvage_write(struct vm *vm, uint64_t address, const void *bytes, size_t si
 }
 
 void salvage_set(struct vm *vm, uint64_t base, enum vm_entry entry, uint64_t value) {
-    const struct layout_entry *field = &vm->layout.entries[entry];
+    const struct layout_entry *field = &vm->runtime.layout.entries[entry];
     salvage_write(vm, base + field->value, &value, field->width);
 }
 
@@ -42,7 +42,7 @@ uint64_t salvage_make_array(struct vm *vm, const word_list *words) {
 }
 
 void salvage_move_static(struct vm *vm, enum vm_entry entry, uint64_t address) {
-    struct layout_entry *variable = &vm->layout.entries[entry];
+    struct layout_entry *variable = &vm->runtime.layout.entries[entry];
     if (variable->width) {
         variable->value = address;
         variable->is_static = true;

@@ -22,7 +22,7 @@ static void warn_of_salvage(struct vm *vm) {
 struct error *salvage_prepare(struct vm *vm) {
     static const char *(*const steps[])(struct vm *) = {salvage_classes, salvage_threads, salvage_heap,
                                                         salvage_tlabs,   salvage_code,    salvage_handles};
-    vm->collector = &epsilon_collector; /* Until the real one is known, references are taken as they stand. */
+    vm->runtime.collector = &epsilon_collector; /* Until the real one is known, references are taken as they stand. */
     const char *missing = NULL;
     for (size_t i = 0; i < COUNT_OF(steps) && !missing; i++)
         missing = steps[i](vm);

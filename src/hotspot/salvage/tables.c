@@ -100,9 +100,10 @@ static bool find_version(struct vm *vm) {
         const char *version = memrchr(start, '(', found - start);
         if (!version || version[1] < '1' || version[1] > '9')
             continue;
-        vm->version = arena_copy_text(&vm->arena, version + 1, found - version - 1);
-        vm->build = arena_copy_text(&vm->arena, start, strnlen(start, MIN_OF(end - start, LONGEST_BUILD)));
-        vm->release = vm_has(vm, VM_VERSION_SECURITY) ? atoi(vm->version) : 8;
+        vm->runtime.version = arena_copy_text(runtime_arena(vm), version + 1, found - version - 1);
+        vm->runtime.build =
+            arena_copy_text(runtime_arena(vm), start, strnlen(start, MIN_OF(end - start, LONGEST_BUILD)));
+        vm->runtime.release = vm_has(vm, VM_VERSION_SECURITY) ? atoi(vm->runtime.version) : 8;
         return true;
     }
     return false;
@@ -129,19 +130,19 @@ struct error *salvage_open(struct vm *vm, bool is_damaged) {
                          "%s; copy the right JDK here and name its folder with --sysroot DIR",
                          vm->target->name, file == MODULE_FILE_DIFFERS ? libjvm->file_path : libjvm->path,
                          file == MODULE_FILE_DIFFERS ? "another build" : "missing");
-    struct salvage *salvage = vm->salvage = ARENA_NEW(&vm->arena, struct salvage);
+    struct salvage *salvage = vm->salvage = ARENA_NEW(runtime_arena(vm), struct salvage);
     salvage->is_damaged = is_damaged;
     module_find_data(libjvm, &salvage->data, &salvage->data_end);
     struct image image = {libjvm, salvage->data, salvage->data_end - salvage->data, NULL};
     bool is_read = false;
     if (vm->target->arch->elf_machine == EM_X86_64 && salvage->data_end && image.size <= LARGEST_DATA) {
-        salvage->image = image.bytes = arena_allocate(&vm->arena, image.size, 1);
+        salvage->image = image.bytes = arena_allocate(runtime_arena(vm), image.size, 1);
         if (is_damaged)
             target_discard(vm->target, salvage->data, salvage->data_end);
         load(&image);
         target_set_stand_in(vm->target, image.start, image.bytes, image.size);
         struct error *error = layout_read(vm);
-        is_read = !error && vm->layout.entries[VM_KLASS_NAME].value && find_version(vm);
+        is_read = !error && vm->runtime.layout.entries[VM_KLASS_NAME].value && find_version(vm);
         error_free(error);
         salvage_begin_making_up(vm);
     }

@@ -28,15 +28,15 @@ static void find_threads(struct vm *vm) {
 static bool find_klass_compression(struct vm *vm, const struct klass *arrays) {
     uint64_t mirror = klass_mirror(vm, arrays), wide = klasses_find_boot(vm, "java/lang/Class");
     unsigned header_size = klass_array_header_size(arrays);
-    vm->klasses.is_on = vm_word(vm, mirror + 8) != wide || header_size <= 16;
+    vm->runtime.klasses.is_on = vm_word(vm, mirror + 8) != wide || header_size <= 16;
     for (int is_compact = 0; is_compact <= vm_has(vm, VM_MARK_KLASS_SHIFT); is_compact++) {
-        vm->compact_klass_shift = is_compact ? vm_constant(vm, VM_MARK_KLASS_SHIFT) % 64 : 0;
-        uint64_t narrow =
-            is_compact ? vm_word(vm, mirror) >> vm->compact_klass_shift : target_number(vm->target, mirror + 8, 4);
+        vm->runtime.compact_klass_shift = is_compact ? vm_constant(vm, VM_MARK_KLASS_SHIFT) % 64 : 0;
+        uint64_t narrow = is_compact ? vm_word(vm, mirror) >> vm->runtime.compact_klass_shift
+                                     : target_number(vm->target, mirror + 8, 4);
         for (unsigned shift = 0; shift <= LARGEST_KLASS_SHIFT && narrow; shift++) {
-            vm->klasses.shift = shift;
-            vm->klasses.base = wide - (narrow << shift);
-            if (!vm->klasses.is_on || vm->klasses.base % PAGE_BYTES == 0)
+            vm->runtime.klasses.shift = shift;
+            vm->runtime.klasses.base = wide - (narrow << shift);
+            if (!vm->runtime.klasses.is_on || vm->runtime.klasses.base % PAGE_BYTES == 0)
                 find_threads(vm);
             if (vm->salvage->threads.count)
                 return true;
@@ -65,9 +65,9 @@ static bool find_oop_compression(struct vm *vm) {
     }
     VECTOR_FREE(&classes);
     for (unsigned shift = 0; shift <= LARGEST_OOP_SHIFT; shift++) {
-        vm->oops.shift = shift;
-        vm->oops.base = wide - (narrow << shift);
-        if (vm->oops.base % PAGE_BYTES == 0 && threads_have_names(vm))
+        vm->runtime.oops.shift = shift;
+        vm->runtime.oops.base = wide - (narrow << shift);
+        if (vm->runtime.oops.base % PAGE_BYTES == 0 && threads_have_names(vm))
             return true;
     }
     return false;
@@ -109,12 +109,12 @@ static void list_by_age(struct vm *vm, word_list *threads) {
 }
 
 const char *salvage_threads(struct vm *vm) {
-    const struct klass *arrays = klass_at(vm, vm_get(vm, vm->object_klass, VM_KLASS_ARRAY_KLASSES));
+    const struct klass *arrays = klass_at(vm, vm_get(vm, vm->runtime.object_klass, VM_KLASS_ARRAY_KLASSES));
     if (!arrays || !find_klass_compression(vm, arrays))
         return "its threads";
-    vm->oops.is_on = klass_array_element_shift(arrays) == 2;
+    vm->runtime.oops.is_on = klass_array_element_shift(arrays) == 2;
     vm_set_object_layout(vm);
-    if (vm->oops.is_on && !find_oop_compression(vm))
+    if (vm->runtime.oops.is_on && !find_oop_compression(vm))
         return "the way that it compresses references";
     if (vm_has(vm, VM_THREADS))
         list_by_age(vm, &vm->salvage->threads);
@@ -124,6 +124,7 @@ const char *salvage_threads(struct vm *vm) {
     salvage_set_flag(vm, XX_USE_INTERPRETER, true);
     /* Without biased locking no object has a bias, so assuming it does no harm. */
     salvage_set_flag(vm, XX_USE_BIASED_LOCKING, vm_has(vm, VM_MARK_BIASED_LOCK_ALIGNMENT));
-    salvage_set_flag(vm, XX_USE_OBJECT_MONITOR_TABLE, vm->compact_klass_shift || vm->has.monitor_table_by_default);
+    salvage_set_flag(vm, XX_USE_OBJECT_MONITOR_TABLE,
+                     vm->runtime.compact_klass_shift || vm->runtime.has.monitor_table_by_default);
     return NULL;
 }

@@ -17,8 +17,8 @@ static uint64_t end_as_asked_for(struct vm *vm, uint64_t tlab) {
         return 0;
     uint64_t size = klass_record(klass)->layout_helper;
     if (klass->is_array)
-        size = klass_array_header_size(klass) +
-               (target_number(vm->target, start + vm->array_length_offset, 4) << klass_array_element_shift(klass));
+        size = klass_array_header_size(klass) + (target_number(vm->target, start + vm->runtime.array_length_offset, 4)
+                                                 << klass_array_element_shift(klass));
     return start + 8 * vm_get(vm, tlab, VM_TLAB_DESIRED_SIZE) +
            ALIGN_UP(size, vm_flag_number(vm, XX_OBJECT_ALIGNMENT_IN_BYTES));
 }
@@ -30,8 +30,8 @@ static uint64_t end_as_asked_for(struct vm *vm, uint64_t tlab) {
 const char *salvage_tlabs(struct vm *vm) {
     word_list followers = {0};
     heap_range_list ranges = {0};
-    if (vm->collector->list_ranges)
-        vm->collector->list_ranges(vm, &ranges);
+    if (vm->runtime.collector->list_ranges)
+        vm->runtime.collector->list_ranges(vm, &ranges);
     VECTOR_EACH (range, &ranges)
         VECTOR_PUSH(&followers, range->end);
     uint64_t reserve = LARGEST_TLAB_RESERVE, offset = vm_offset(vm, VM_THREAD_TLAB);

@@ -24,7 +24,7 @@ struct vm_error {
 };
 
 uint64_t crash_find_variable(struct vm *vm) {
-    if (!vm->has.static_error_record)
+    if (!vm->runtime.has.static_error_record)
         return symbols_find_private(vm->libjvm, "_ZN7VMError11first_errorE");
     return symbols_find_private(vm->libjvm, "_ZN7VMError3_idE");
 }
@@ -36,7 +36,7 @@ static uint64_t private_word(struct vm *vm, const char *name) {
 
 static struct vm_error read_vm_error(struct vm *vm, uint64_t variable) {
     struct vm_error error = {.thread = vm_has(vm, VM_ERROR_THREAD) ? vm_static(vm, VM_ERROR_THREAD) : 0};
-    uint64_t record = variable && !vm->has.static_error_record ? vm_word(vm, variable) : 0;
+    uint64_t record = variable && !vm->runtime.has.static_error_record ? vm_word(vm, variable) : 0;
     if (record) {
         error = (struct vm_error){.id = (int32_t)vm_word(vm, record + ERROR_ID_IN_JDK8),
                                   .message = vm_word(vm, record + ERROR_MESSAGE_IN_JDK8),
@@ -46,7 +46,7 @@ static struct vm_error read_vm_error(struct vm *vm, uint64_t variable) {
                                   .context = vm_word(vm, record + ERROR_CONTEXT_IN_JDK8),
                                   .size = vm_word(vm, record + ERROR_SIZE_IN_JDK8)};
         error.is_lost = !error.id;
-    } else if (variable && vm->has.static_error_record &&
+    } else if (variable && vm->runtime.has.static_error_record &&
                (error.id = (int32_t)target_number(vm->target, variable, 4))) {
         error.message = private_word(vm, "_ZN7VMError8_messageE");
         error.detail = symbols_find_private(vm->libjvm, "_ZN7VMError11_detail_msgE");
@@ -157,7 +157,7 @@ static bool unwind_to_cause(struct vm *vm, struct crash *crash, struct thread_fa
 }
 
 static const char *text_at(struct vm *vm, uint64_t address) {
-    char *text = address ? (char *)target_string(vm->target, address, LONGEST_MESSAGE, &vm->arena) : NULL;
+    char *text = address ? (char *)target_string(vm->target, address, LONGEST_MESSAGE, snapshot_arena(vm)) : NULL;
     for (size_t length = text ? strlen(text) : 0; length && text[length - 1] == '\n';)
         text[--length] = '\0';
     return text && *text ? text : NULL;
@@ -175,7 +175,7 @@ static const char *read_abort_message(struct vm *vm) {
 static void describe_vm_error(struct vm *vm, const struct vm_error *error, struct crash *crash) {
     const char *message = text_at(vm, error->message), *detail = text_at(vm, error->detail);
     uint8_t cause = error->id < 0 ? (uint8_t)error->id : 0;
-    crash->message = message && detail ? arena_printf(&vm->arena, "%s: %s", message, detail) : message ?: detail;
+    crash->message = message && detail ? arena_printf(snapshot_arena(vm), "%s: %s", message, detail) : message ?: detail;
     crash->kind = CRASH_VM_ERROR;
     if (crash->message && strstr(crash->message, "OutOfMemory encountered: ")) {
         crash->kind = CRASH_OUT_OF_MEMORY;
@@ -243,7 +243,7 @@ static const char *expand_process_id(struct vm *vm, const char *pattern) {
             buffer_add_char(&path, *next);
         next += string_starts_with(next, "%p") || string_starts_with(next, "%%");
     }
-    const char *copy = arena_copy_text(&vm->arena, path.data, path.length);
+    const char *copy = arena_copy_text(snapshot_arena(vm), path.data, path.length);
     buffer_free(&path);
     return copy;
 }

@@ -55,7 +55,7 @@ static void note_awaited(struct search *search, struct lock *lock) {
     if (!claim && (lock->kind == LOCK_PARKING || (lock->monitor && !monitor_is_lost(vm, lock->monitor))))
         return;
     struct map *by_claim = lock->kind == LOCK_PARKING ? &search->by_thread_object : &search->by_thread_id;
-    struct awaited *awaited = ARENA_NEW(&vm->arena, struct awaited);
+    struct awaited *awaited = ARENA_NEW(snapshot_arena(vm), struct awaited);
     *awaited = (struct awaited){.lock = *lock, .claim = claim, .same_claim = map_get(by_claim, claim)};
     /* An object can be both a monitor and a park blocker, so the latter's key has its low bit set. */
     map_put(&search->by_object, lock->object ^ (lock->kind == LOCK_PARKING), awaited);
@@ -99,7 +99,7 @@ static void give_lock(struct vm *vm, struct java_thread *owner, const struct loc
     /* Doubling keeps this linear for a thread that owns very many. */
     if (!(owner->lock_count & (owner->lock_count - 1)) || !owner->has_spare_locks) {
         size_t capacity = UINT64_C(1) << (64 - __builtin_clzll(owner->lock_count | 1));
-        owner->locks = arena_allocate(&vm->arena, capacity, sizeof *locks);
+        owner->locks = arena_allocate(snapshot_arena(vm), capacity, sizeof *locks);
         owner->has_spare_locks = true;
         if (locks)
             memcpy(owner->locks, locks, owner->lock_count * sizeof *locks);

@@ -104,7 +104,8 @@ void locks_add_awaited(struct builder *builder, struct java_thread *thread, cons
     if (is_object_wait(VECTOR_LAST(&builder->frames)->location->method)) {
         uint64_t object = monitor_object(vm, waits->waiting_monitor);
         if (!object && frame->location)
-            object = frame_object_in_slot(vm, frame, frame_interpreter_pointer(vm, frame->fp, vm->slots->locals), false)
+            object = frame_object_in_slot(vm, frame,
+                                          frame_interpreter_pointer(vm, frame->fp, vm->runtime.slots->locals), false)
                          .object;
         add(builder, thread->status == STATUS_BLOCKED ? LOCK_REENTERING : LOCK_WAITING, object)->monitor =
             waits->waiting_monitor;
@@ -118,9 +119,9 @@ void locks_add_awaited(struct builder *builder, struct java_thread *thread, cons
     } else if (waits->runs_on && thread->status == STATUS_RUNNABLE &&
                vm_get(vm, waits->runs_on->address, VM_THREAD_STATE) == vm_constant(vm, VM_STATE_BLOCKED)) {
         uint64_t init_lock = monitor_object(vm, waits->waiting_monitor);
-        const struct klass *klass = vm->has.awaited_class ? find_awaited_class(vm, waits->runs_on->address)
-                                    : init_lock           ? find_class_by_init_lock(builder, init_lock)
-                                                          : NULL;
+        const struct klass *klass = vm->runtime.has.awaited_class ? find_awaited_class(vm, waits->runs_on->address)
+                                    : init_lock                   ? find_class_by_init_lock(builder, init_lock)
+                                                                  : NULL;
         if (klass)
             add(builder, LOCK_CLASS_INITIALIZATION, 0)->klass = klass;
     }
@@ -214,7 +215,7 @@ void locks_finish(struct builder *builder, struct java_thread *thread, const str
         add_at_top(builder, LOCK_ENTERING, entering)->monitor = waits->entering_monitor; /* Through JNI. */
     /* Earlier, a thread can also be entering one of JVMTI's raw monitors, which have no object. */
     if (!thread->problem && (monitor_is_lost(vm, waits->waiting_monitor) ||
-                             (vm->has.raw_monitors_apart && monitor_is_lost(vm, waits->entering_monitor))))
+                             (vm->runtime.has.raw_monitors_apart && monitor_is_lost(vm, waits->entering_monitor))))
         thread->problem = LOST_MONITOR;
 
     /* The lock stack is exact at any instruction, so it fills in what an approximate frame has lost. */
@@ -230,5 +231,6 @@ void locks_finish(struct builder *builder, struct java_thread *thread, const str
 
     thread->lock_count = builder->locks.count;
     if (thread->lock_count)
-        thread->locks = arena_copy(&vm->arena, builder->locks.items, builder->locks.count * sizeof(struct lock));
+        thread->locks =
+            arena_copy(snapshot_arena(vm), builder->locks.items, builder->locks.count * sizeof(struct lock));
 }

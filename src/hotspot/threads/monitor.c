@@ -25,14 +25,14 @@ bool monitor_is_lost(struct vm *vm, uint64_t monitor) {
 
 static void index_monitors(struct vm *vm) {
     struct map seen = {0};
-    vm->monitors_are_indexed = true;
+    vm->snapshot.monitors_are_indexed = true;
     for (uint64_t monitor = vm_get(vm, vm_offset(vm, VM_MONITORS_IN_USE), VM_MONITOR_LIST_HEAD);
          monitor && !map_get(&seen, monitor); monitor = vm_get(vm, monitor, VM_MONITOR_NEXT_OM)) {
         map_put(&seen, monitor, vm);
         /* The list starts with the newest, and may still hold an object's earlier, deflated monitor. */
         uint64_t object = monitor_object(vm, monitor);
-        if (!map_get(&vm->monitor_by_object, object))
-            map_put(&vm->monitor_by_object, object, (void *)monitor);
+        if (!map_get(&vm->snapshot.monitor_by_object, object))
+            map_put(&vm->snapshot.monitor_by_object, object, (void *)monitor);
     }
     map_free(&seen);
 }
@@ -43,9 +43,9 @@ uint64_t monitor_of_object(struct vm *vm, uint64_t object) {
         return 0;
     if (!vm_flag_number(vm, XX_USE_OBJECT_MONITOR_TABLE))
         return mark & ~(uint64_t)MARK_LOCK_BITS;
-    if (!vm->monitors_are_indexed)
+    if (!vm->snapshot.monitors_are_indexed)
         index_monitors(vm);
-    return (uint64_t)map_get(&vm->monitor_by_object, object);
+    return (uint64_t)map_get(&vm->snapshot.monitor_by_object, object);
 }
 
 uint64_t monitor_owner(struct vm *vm, uint64_t monitor) {

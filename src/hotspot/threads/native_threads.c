@@ -31,14 +31,14 @@ static struct java_thread describe(struct vm *vm, const struct os_thread *os_thr
     if (thread.address) {
         uint64_t record = os_thread_of(vm, thread.address);
         thread.native_id = (pid_t)vm_get(vm, record, VM_OS_THREAD_ID);
-        thread.os_state = target_number(vm->target, record + vm->unexported.os_thread_state, 4);
+        thread.os_state = target_number(vm->target, record + vm->runtime.unexported.os_thread_state, 4);
         thread.name = vm_thread_name(vm, thread.address);
     }
     return thread;
 }
 
 static const char *stand_in_name(struct vm *vm, const struct java_thread *thread) {
-    const char *cut = target_thread_name(vm->target, thread->target_id);
+    const char *cut = target_thread_name(vm->target, thread->target_id, snapshot_arena(vm));
     if (cut && (!thread->address || !string_equals(cut, "java")))
         return cut;
     return thread->address ? "VM internal thread" : "native thread";
@@ -81,6 +81,7 @@ void native_threads_complete_names(struct vm *vm, struct thread_dump *dump) {
 
 void native_threads_list_own(struct vm *vm, const struct thread_dump *dump, thread_list *out) {
     static const struct stack no_frames;
+    REQUIRE(dump->memory == vm->snapshot.memory);
     struct map java_ids = {0}, java_vtables = {0};
     VECTOR_EACH (thread, &dump->threads) {
         if (thread->kind != THREAD_PLATFORM)
@@ -96,7 +97,7 @@ void native_threads_list_own(struct vm *vm, const struct thread_dump *dump, thre
         /* A Java thread that is starting or ending has a record, but is not in the JVM's list. */
         if (!found.address || map_get(&java_vtables, vm_word(vm, found.address)))
             continue;
-        struct java_thread *thread = arena_copy(&vm->arena, &found, sizeof found);
+        struct java_thread *thread = arena_copy(snapshot_arena(vm), &found, sizeof found);
         thread->stack = &no_frames;
         if (!thread->name) {
             thread->name = stand_in_name(vm, thread);

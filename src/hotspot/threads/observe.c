@@ -49,7 +49,7 @@ struct safepoint_state observe_paused(struct vm *vm, const struct observed_varia
                                       struct observation *out,
                                       void (*inspect)(void *context, struct inspector *inspector), void *context) {
     struct thread_dump_options options = {0};
-    *out = (struct observation){.core_signal = vm->target->signal, .is_collecting = vm->is_collecting};
+    *out = (struct observation){.core_signal = vm->target->signal, .is_collecting = vm->snapshot.is_collecting};
     crash_read(vm, variables->crash, &out->crash, &options.fault);
     thread_dump_read(vm, options, &out->dump);
     struct safepoint_state state = safepoint_read(vm, variables->safepoint);

@@ -39,7 +39,7 @@ void platform_threads_list_addresses(struct vm *vm, word_list *out) {
             VECTOR_PUSH(out, thread);
         }
         /* The list starts with the newest. */
-        if (vm->has.oldest_thread_first)
+        if (vm->runtime.has.oldest_thread_first)
             VECTOR_REVERSE(out);
     }
     map_free(&seen);
@@ -127,7 +127,7 @@ static bool settle(struct vm *vm, struct platform_thread *thread, struct frame_w
         platform_thread_walk(thread, walk);
         if (!walk->is_unsettled || !target_nudge(vm->target, thread->target_id))
             break;
-        code_cache_close(vm);
+        code_cache_give_back(vm); /* The thread may have installed or freed code. */
         code_cache_open(vm);
         VECTOR_EACH (os_thread, &vm->target->threads) {
             if (os_thread->id == thread->target_id)
@@ -139,9 +139,9 @@ static bool settle(struct vm *vm, struct platform_thread *thread, struct frame_w
 
 void platform_threads_list(struct vm *vm, platform_thread_list *out) {
     read_list(vm, out);
-    if (!vm->target->is_live || vm->threads_are_settled)
+    if (!vm->target->is_live || vm->snapshot.threads_are_settled)
         return;
-    vm->threads_are_settled = true;
+    vm->snapshot.threads_are_settled = true;
     struct frame_walk walk = {.vm = vm};
     double deadline = clock_seconds() + NUDGING_SECONDS;
     bool has_changed = false;

@@ -96,7 +96,7 @@ static uint64_t read_owner(struct vm *vm, const struct tenure *tenure) {
 }
 
 static bool moves_at_any_time(struct vm *vm, const struct tenure *tenure) {
-    return tenure->kind == LOCK_PARKING && vm->collector->resolve;
+    return tenure->kind == LOCK_PARKING && vm->runtime.collector->resolve;
 }
 
 static uint64_t read_head(struct vm *vm, const struct tenure *tenure) {

@@ -16,7 +16,7 @@ const char *safepoint_explain_no_variables(struct vm *vm) {
     enum module_file file = module_open_file(libjvm);
     if (file == MODULE_FILE_MATCHES)
         return "libjvm.so has no .symtab; install the JDK's debug symbols";
-    return arena_printf(&vm->arena, "%s is %s; name a copy of the JDK that ran with --sysroot",
+    return arena_printf(snapshot_arena(vm), "%s is %s; name a copy of the JDK that ran with --sysroot",
                         file == MODULE_FILE_DIFFERS ? libjvm->file_path : libjvm->path,
                         file == MODULE_FILE_DIFFERS ? "another build" : "missing");
 }
@@ -40,7 +40,8 @@ void safepoint_list_late(struct vm *vm, const struct thread_dump *dump, thread_l
 
     bool takes_only_java = false;
     VECTOR_EACH (thread, &dump->threads)
-        takes_only_java |= vm->has.safepoint_waits_in_vm && thread->kind == THREAD_PLATFORM && is_in_java(vm, thread);
+        takes_only_java |=
+            vm->runtime.has.safepoint_waits_in_vm && thread->kind == THREAD_PLATFORM && is_in_java(vm, thread);
     VECTOR_EACH (thread, &dump->threads) {
         if (thread->kind == THREAD_PLATFORM && (!takes_only_java || is_in_java(vm, thread)) &&
             platform_thread_is_running(vm, &(struct platform_thread){.address = thread->address}))
@@ -54,7 +55,7 @@ const char *safepoint_operation_name(struct vm *vm, const struct safepoint_state
         const char *name = symbols_function_at(vm->libjvm, safepoint->operation_functions[i], &start);
         const char *end = name ? strstr(name, "::doit()") : NULL;
         if (end)
-            return arena_copy_text(&vm->arena, name, end - name);
+            return arena_copy_text(snapshot_arena(vm), name, end - name);
     }
     return NULL;
 }

@@ -46,7 +46,7 @@ static void add_stub(struct builder *builder, const struct frame *frame) {
 }
 
 const struct stack *builder_share_stack(struct builder *builder) {
-    struct arena *arena = &builder->vm->arena;
+    struct arena *arena = snapshot_arena(builder->vm);
     struct interned *entry =
         intern(&builder->stacks, arena, builder->frames.items, builder->frames.count * sizeof(struct stack_frame));
     if (!entry->value)

@@ -30,7 +30,8 @@ static struct java_thread describe_platform_thread(struct vm *vm, const struct p
         .status = thread_field(vm, object, "java.lang.Thread.threadStatus", "threadStatus"),
         .priority = thread_field(vm, object, "java.lang.Thread.priority", "priority"),
         .is_daemon = thread_field(vm, object, "java.lang.Thread.daemon", "daemon"),
-        .os_state = target_number(vm->target, os_thread_of(vm, platform->address) + vm->unexported.os_thread_state, 4),
+        .os_state =
+            target_number(vm->target, os_thread_of(vm, platform->address) + vm->runtime.unexported.os_thread_state, 4),
     };
     if (object && !klass_is_a(object_klass(vm, object), "java.lang.Thread")) {
         thread.object = 0;
@@ -38,7 +39,7 @@ static struct java_thread describe_platform_thread(struct vm *vm, const struct p
         thread.problem = "its Thread object cannot be read";
     }
     if (!thread.name && platform->target_id)
-        thread.name = target_thread_name(vm->target, platform->target_id);
+        thread.name = target_thread_name(vm->target, platform->target_id, snapshot_arena(vm));
     if (!thread.name)
         thread.name = "<no name>";
     return thread;
@@ -203,7 +204,7 @@ static void warn_about_problems(struct vm *vm, const struct thread_dump *dump) {
     if (example)
         warn_partial(vm->warnings, "%zu %s not shown whole, such as \"%s\" #%lld: %s", count,
                      count == 1 ? "thread is" : "threads are", example->name, (long long)example->id, example->problem);
-    if (vm->is_collecting)
+    if (vm->snapshot.is_collecting)
         warn_partial(vm->warnings,
                      "the JVM was moving objects in a garbage collection: frames are right, but thread names, "
                      "locks and virtual threads may be missing or wrong");
@@ -212,7 +213,8 @@ static void warn_about_problems(struct vm *vm, const struct thread_dump *dump) {
 void thread_dump_read(struct vm *vm, struct thread_dump_options options, struct thread_dump *out) {
     struct builder builder = {
         .vm = vm, .options = options, .dump = out, .walk.vm = vm, .shows_native_frames = options.native_frames};
-    *out = (struct thread_dump){0};
+    REQUIRE(vm_is_paused(vm));
+    *out = (struct thread_dump){.memory = shared_arena_hold(vm->snapshot.memory)};
     size_t gaps = vm->warnings->partial_count;
     platform_threads_list(vm, &builder.platform_threads);
     VECTOR_EACH (platform, &builder.platform_threads)

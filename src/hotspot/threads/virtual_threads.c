@@ -13,8 +13,8 @@ static bool is_virtual(struct vm *vm, uint64_t thread) {
 }
 
 void virtual_threads_prepare(struct vm *vm) {
-    if (!vm->thread_containers && vm_has(vm, VM_THREAD_VTHREAD))
-        vm->thread_containers = klasses_find_boot(vm, "jdk/internal/vm/ThreadContainers");
+    if (!vm->runtime.thread_containers && vm_has(vm, VM_THREAD_VTHREAD))
+        vm->runtime.thread_containers = klasses_find_boot(vm, "jdk/internal/vm/ThreadContainers");
 }
 
 void virtual_threads_find_mounted(struct vm *vm, const platform_thread_list *carriers, word_list *out) {
@@ -97,7 +97,7 @@ static bool add_scopes(struct vm *vm, const platform_thread_list *carriers, word
 
 bool virtual_threads_find_tracked(struct vm *vm, const platform_thread_list *carriers, word_list *out) {
     virtual_threads_prepare(vm);
-    struct klass *containers = klass_at(vm, vm->thread_containers);
+    struct klass *containers = klass_at(vm, vm->runtime.thread_containers);
     if (!containers)
         return false; /* Starting the first virtual thread loads it. */
     bool is_whole = object_klass(vm, klass_mirror(vm, containers));

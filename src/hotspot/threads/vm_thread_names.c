@@ -31,12 +31,12 @@ static const struct {
 
 /* One of the virtual methods, name(), does nothing but return it. */
 static const char *name_from_code(struct vm *vm, uint64_t vtable) {
-    for (uint64_t i = 0; vm->cpu->returned_address && i < METHODS_SEARCHED; i++) {
+    for (uint64_t i = 0; vm->runtime.cpu->returned_address && i < METHODS_SEARCHED; i++) {
         uint64_t method = vm_word(vm, vtable + 8 * i);
         if (module_at(vm->target, method) != vm->libjvm)
             break;
-        uint64_t returned = vm->cpu->returned_address(vm, method);
-        const char *text = returned ? target_string(vm->target, returned, LONGEST_NAME, &vm->arena) : NULL;
+        uint64_t returned = vm->runtime.cpu->returned_address(vm, method);
+        const char *text = returned ? target_string(vm->target, returned, LONGEST_NAME, snapshot_arena(vm)) : NULL;
         for (size_t row = 0; text && row < COUNT_OF(classes); row++) {
             if (string_equals(text, classes[row].name))
                 return text;
@@ -49,7 +49,7 @@ const char *vm_thread_name(struct vm *vm, uint64_t address) {
     const char *name = name_from_code(vm, vm_word(vm, address));
     if (name)
         return name;
-    name = target_string(vm->target, vm_get(vm, address, VM_NAMED_THREAD_NAME), LONGEST_NAME, &vm->arena);
+    name = target_string(vm->target, vm_get(vm, address, VM_NAMED_THREAD_NAME), LONGEST_NAME, snapshot_arena(vm));
     /* It may be no NamedThread, so what stands there must look like a name. */
     bool is_name = name && strlen(name) >= 4;
     for (const char *character = name; is_name && *character; character++)
@@ -58,7 +58,7 @@ const char *vm_thread_name(struct vm *vm, uint64_t address) {
 }
 
 static const char *name_from_kernel(struct vm *vm, const struct java_thread *thread) {
-    const char *cut = target_thread_name(vm->target, thread->target_id);
+    const char *cut = target_thread_name(vm->target, thread->target_id, snapshot_arena(vm));
     for (size_t row = 0; cut && row < COUNT_OF(classes); row++) {
         if (strncmp(cut, classes[row].name, KERNEL_NAME_LENGTH) == 0)
             return classes[row].name;
@@ -92,7 +92,7 @@ void vm_threads_name_the_rest(struct vm *vm, const unnamed_thread_list *threads)
         const char *name = name_from_kernel(vm, thread);
         name = name ? name : name_from_symbols(vm, thread);
         if (name && string_ends_with(name, "#"))
-            name = arena_printf(&vm->arena, "%s%zu", name, number_of(vm, thread, threads));
+            name = arena_printf(snapshot_arena(vm), "%s%zu", name, number_of(vm, thread, threads));
         if (name) {
             thread->name = name;
         } else if (thread->os_state == OS_STATE_ON_CONDITION) {
@@ -101,6 +101,6 @@ void vm_threads_name_the_rest(struct vm *vm, const unnamed_thread_list *threads)
         }
     }
     /* Of the VM's own threads, only this one notes that it waits. */
-    if (waiting_count == 1 && !vm->cpu->returned_address)
+    if (waiting_count == 1 && !vm->runtime.cpu->returned_address)
         waiting->name = PERIODIC_THREAD_NAME;
 }

@@ -69,7 +69,7 @@ static enum jdwp_error execute(void *context, struct jdwp_call *call) {
     pthread_mutex_lock(&server->mutex);
     enum jdwp_error error = run(handler, &request);
     /* The warning names what the JVM lacks. What has been decoded since may be wrong, so no later answer is given. */
-    if (server->vm->layout.gap)
+    if (server->vm->runtime.layout.gap)
         error = JDWP_ERROR_INTERNAL;
     if (server->options.after_command)
         server->options.after_command(server->options.context);
@@ -94,7 +94,7 @@ static void read_threads(struct postmortem *server) {
             map_put(&server->thread_by_object, thread->object, thread);
         nameless += !thread->object && thread->stack->count;
     }
-    if (server->vm->is_collecting)
+    if (server->vm->snapshot.is_collecting)
         warn_partial(server->vm->warnings,
                      "as objects were being moved, a debugger may show fields that are stale or wrong");
     if (nameless)

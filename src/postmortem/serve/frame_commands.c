@@ -8,7 +8,7 @@ void write_location(struct postmortem *server, struct buffer *out, const struct 
     const struct method *method = location->method;
     uint64_t *id = map_get(&server->id_by_method, method->address);
     if (!id) {
-        map_put(&server->id_by_method, method->address, id = ARENA_NEW(&server->vm->arena, uint64_t));
+        map_put(&server->id_by_method, method->address, id = ARENA_NEW(snapshot_arena(server->vm), uint64_t));
         *id = method_current_version(server->vm, method);
     }
     const struct served_type *type = type_of_klass(server, method->holder);
@@ -52,7 +52,7 @@ static enum jdwp_error read_frame(struct request *request, struct served_frame *
         return JDWP_ERROR_INVALID_FRAMEID;
     struct frame_locals *all = map_get(&server->locals_by_thread, thread->object);
     if (!all) {
-        all = arena_allocate(&request->vm->arena, thread->stack->count, sizeof *all);
+        all = arena_allocate(snapshot_arena(request->vm), thread->stack->count, sizeof *all);
         for (size_t i = 0; i < thread->stack->count; i++)
             all[i] = locals_read(server->locals, thread, i);
         map_put(&server->locals_by_thread, thread->object, all);

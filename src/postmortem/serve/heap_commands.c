@@ -78,7 +78,8 @@ static enum jdwp_error instance_counts(struct request *request) {
     struct postmortem *server = request->server;
     size_t count = jdwp_read_count(request->in, JDWP_ID_SIZE);
     if (count && !server->instance_counts) {
-        server->instance_counts = arena_allocate(&request->vm->arena, server->heap->shapes.count, sizeof(uint64_t));
+        server->instance_counts =
+            arena_allocate(snapshot_arena(request->vm), server->heap->shapes.count, sizeof(uint64_t));
         visit_reachable(server, count_instances, &(struct search){.counts = server->instance_counts});
     }
     jdwp_write_int(request->out, (int32_t)count);

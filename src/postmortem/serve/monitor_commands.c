@@ -41,7 +41,7 @@ static enum jdwp_error owned_monitors(struct request *request) {
 
 static enum jdwp_error contended_monitor(struct request *request) {
     const struct lock *lock = awaited_monitor(request->thread);
-    bool counts = lock && (lock->kind != LOCK_WAITING || !request->vm->has.waiters_apart);
+    bool counts = lock && (lock->kind != LOCK_WAITING || !request->vm->runtime.has.waiters_apart);
     write_tagged_object(request, counts ? lock->object : 0);
     return JDWP_ERROR_NONE;
 }

@@ -78,7 +78,7 @@ static enum jdwp_error thread_group(struct request *request) {
 
 static enum jdwp_error thread_is_virtual(struct request *request) {
     jdwp_write_byte(request->out, is_virtual(request->vm, request->object.address));
-    return request->vm->has.virtual_threads ? JDWP_ERROR_NONE : JDWP_ERROR_NOT_IMPLEMENTED;
+    return request->vm->runtime.has.virtual_threads ? JDWP_ERROR_NONE : JDWP_ERROR_NOT_IMPLEMENTED;
 }
 
 static uint64_t parent_of(struct vm *vm, uint64_t group) {

@@ -129,7 +129,7 @@ static enum jdwp_error reflected_type(struct request *request) {
 
 static enum jdwp_error module_of_type(struct request *request) {
     jdwp_write_id(request->out, object_get(request->vm, request->type->mirror, "java.lang.Class.module"));
-    return request->vm->has.modules ? JDWP_ERROR_NONE : JDWP_ERROR_NOT_IMPLEMENTED;
+    return request->vm->runtime.has.modules ? JDWP_ERROR_NONE : JDWP_ERROR_NOT_IMPLEMENTED;
 }
 
 static enum jdwp_error module_name(struct request *request) {

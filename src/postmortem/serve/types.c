@@ -22,7 +22,7 @@ static enum jdwp_tag tag_of_instances(const struct klass *klass) {
 }
 
 static struct served_type *add(struct postmortem *server, struct served_type type) {
-    struct served_type *kept = arena_copy(&server->vm->arena, &type, sizeof type);
+    struct served_type *kept = arena_copy(snapshot_arena(server->vm), &type, sizeof type);
     map_put(&server->type_by_id, type.id, kept);
     return kept;
 }

@@ -21,9 +21,9 @@ static enum jdwp_error version(struct request *request) {
     struct vm *vm = request->vm;
     struct jvm_settings settings = {0};
     vm_read_properties(vm, &settings.properties);
-    bool is_old = !vm->has.modules;
-    int major = is_old ? 1 : MIN_OF(vm->release, LAST_KNOWN_RELEASE), minor = is_old ? vm->release : 0;
-    const char *java = property(&settings, "java.version", is_old ? "1.8.0" : vm->version);
+    bool is_old = !vm->runtime.has.modules;
+    int major = is_old ? 1 : MIN_OF(vm->runtime.release, LAST_KNOWN_RELEASE), minor = is_old ? vm->runtime.release : 0;
+    const char *java = property(&settings, "java.version", is_old ? "1.8.0" : vm->runtime.version);
     const char *name = property(&settings, "java.vm.name", "HotSpot");
     jdwp_write_string(request->out, arena_printf(request->call->arena,
                                                  "Java Debug Wire Protocol (jloupe " JLOUPE_VERSION
@@ -79,7 +79,7 @@ static enum jdwp_error list_classes(struct request *request) {
 /* Those of the boot layer, and any other that has a loaded class. */
 static enum jdwp_error all_modules(struct request *request) {
     struct vm *vm = request->vm;
-    if (!vm->has.modules)
+    if (!vm->runtime.has.modules)
         return JDWP_ERROR_NOT_IMPLEMENTED;
     word_list modules = {0};
     VECTOR_EACH (type, &request->server->types) {

@@ -28,7 +28,7 @@ static void add_inner_classes(struct rebuild *rebuild, struct attribute_list *li
         return;
     /* A JVM with value classes marks the classes of any file that is no preview as having an identity. */
     bool is_preview = rebuild_class_fact(rebuild, VM_CLASS_MINOR_VERSION) == PREVIEW_MINOR_VERSION;
-    uint16_t added_flags = rebuild->vm->has.value_classes && !is_preview ? HAS_IDENTITY : 0;
+    uint16_t added_flags = rebuild->vm->runtime.has.value_classes && !is_preview ? HAS_IDENTITY : 0;
     attribute_begin(list, "InnerClasses");
     class_add_u2(list->out, count);
     for (uint64_t entry = slots.elements; entry < end; entry += INNER_CLASS_SLOTS * 2) {
@@ -90,8 +90,8 @@ static void add_nest_and_record(struct rebuild *rebuild, struct attribute_list *
     struct vm *vm = rebuild->vm;
     uint64_t start = rebuild->klass + vm_offset(vm, VM_KLASS_INNER_CLASSES);
     uint64_t gap = rebuild->klass + vm_offset(vm, VM_KLASS_SOURCE_DEBUG_EXTENSION) - start;
-    bool is_like_11 = vm->has.nests_alone && gap == NEST_GAP_IN_11;
-    if (!is_like_11 && (!vm->has.nests_and_records || gap != NEST_GAP_FROM_17)) {
+    bool is_like_11 = vm->runtime.has.nests_alone && gap == NEST_GAP_IN_11;
+    if (!is_like_11 && (!vm->runtime.has.nests_and_records || gap != NEST_GAP_FROM_17)) {
         rebuild->losses |= LOST_NESTS;
         return;
     }
@@ -135,7 +135,7 @@ void rebuild_class_attributes(struct rebuild *rebuild) {
     }
     if (rebuild->major_version >= FIRST_VERSION_WITH_NESTS)
         add_nest_and_record(rebuild, &list);
-    if (vm->has.value_classes) {
+    if (vm->runtime.has.value_classes) {
         uint64_t slot = rebuild->klass + vm_offset(vm, VM_KLASS_FLAT_FIELDS) + LOADABLE_DESCRIPTORS_AFTER_FLAT_FIELDS;
         add_indexes(rebuild, &list, "LoadableDescriptors", vm_word(vm, slot), CONSTANT_UTF8);
     }

@@ -20,7 +20,7 @@ static uint64_t annotations_of(struct rebuild *rebuild, size_t kind, size_t fiel
 
 static void add_field(struct rebuild *rebuild, size_t number, struct field_info field) {
     class_add_u2(&rebuild->body,
-                 field.access & (FIELD_FLAGS | (rebuild->vm->has.value_classes ? STRICT_INITIALIZATION : 0)));
+                 field.access & (FIELD_FLAGS | (rebuild->vm->runtime.has.value_classes ? STRICT_INITIALIZATION : 0)));
     class_add_u2(&rebuild->body, rebuild_check_index(rebuild, field.name, CONSTANT_UTF8));
     class_add_u2(&rebuild->body, rebuild_check_index(rebuild, field.descriptor, CONSTANT_UTF8));
     struct attribute_list list = attributes_begin(&rebuild->pool, &rebuild->body);
@@ -85,7 +85,7 @@ static void add_from_stream(struct rebuild *rebuild) {
         field.constant_value = optional_item(&stream, flags, VM_FIELD_BIT_INITIALIZED);
         field.signature = optional_item(&stream, flags, VM_FIELD_BIT_GENERIC);
         optional_item(&stream, flags, VM_FIELD_BIT_CONTENDED);
-        if (vm->has.value_classes) {
+        if (vm->runtime.has.value_classes) {
             optional_item(&stream, flags, VM_FIELD_BIT_FLAT);
             optional_item(&stream, flags, VM_FIELD_BIT_NULL_MARKER);
         }
