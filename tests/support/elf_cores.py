@@ -3,7 +3,7 @@
 import mmap
 import struct
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +27,7 @@ class Segment:
     alignment: int = PAGE
 
     def pack(self) -> bytes:
-        return SEGMENT.pack(*astuple(self))
+        return SEGMENT.pack(*vars(self).values())
 
 
 def header(kind: int, count: int, table: int = HEADER_SIZE, sections: int = 0) -> bytes:

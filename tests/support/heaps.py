@@ -26,6 +26,8 @@ def hprof_reader(mode: str, *files: Path) -> list[str]:
     return [
         jdk("17").tool("java"),
         "-XX:+UseSerialGC",
+        # The tests' listings end before C2 has paid for itself. The benchmark's peer keeps it.
+        *["-XX:TieredStopAtLevel=1"] * (mode == "list"),
         "-cp",
         f"{classes}:{VISUALVM_HEAP}",
         "ReadHprof",

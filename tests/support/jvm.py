@@ -1,5 +1,6 @@
 """Running a test program in a real JVM, and taking its core."""
 
+import contextlib
 import os
 import resource
 import signal
@@ -8,18 +9,35 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from support.jdks import BUILD, ROOT, Jdk
+from support import attach
+from support.jdks import BUILD, MAIN, ROOT, Jdk, MissingJdk, jdk
 from support.processes import spawn
 
 PROGRAMS = ROOT / "tests/programs"
 SMALL = ["-Xmx128m", "-XX:ReservedCodeCacheSize=32m", "-XX:CompressedClassSpaceSize=32m"]
+# Starting javac costs more than compiling, so these are compiled in one go. Each has the first release that it needs.
+COMPILED_TOGETHER = {"Busy": 8, "Crowded": 8, "Evicted": 8, "Facts": 8, "Hoarder": 8, "Leaks": 8, "Locals": 8,
+                     "Numa": 8, "Resting": 8, "Signalled": 8, "Spaced": 8, "Stuck": 8, "Values": 8, "Zoo": 8,
+                     "Scopes": 21, "Throng": 21, "VirtualZoo": 21}
 
 
-def compile_program(jdk: Jdk, name: str) -> Path:
-    options: tuple[str, ...] = ("-Xlint:-restricted",) if jdk.release >= 22 else ()
-    if name == "Upcalls" and jdk.release == 21:
+def compile_program(target: Jdk, name: str) -> Path:
+    """The programs that are compiled together use the javac of the last main release up to the target's."""
+    names, compiler = [name], target
+    if name in COMPILED_TOGETHER and COMPILED_TOGETHER[name] <= target.release:
+        names = [each for each, first in COMPILED_TOGETHER.items() if first <= target.release]
+        # Without the main JDK, its own javac serves as well.
+        with contextlib.suppress(MissingJdk):
+            compiler = jdk([main for main in MAIN if int(main) <= target.release][-1])
+    options: tuple[str, ...] = ("-Xlint:-restricted",) if compiler.release >= 22 else ()
+    if name == "Upcalls" and compiler.release == 21:
         options = ("--enable-preview", "--release", "21", "-Xlint:-preview")
-    return jdk.compile(*(PROGRAMS / f"{each}.java" for each in (name, "Stage", "Natives")), options=options)
+    return compiler.compile(*(PROGRAMS / f"{each}.java" for each in (*names, "Stage", "Natives")), options=options)
+
+
+def from_modified_utf8(data: bytes) -> str:
+    text = data.replace(b"\xc0\x80", b"\0").decode("utf-8", "surrogatepass")
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 class Jvm:
@@ -67,18 +85,20 @@ class Jvm:
         return self.read_line()
 
     def tool(self, name: str, *arguments: str) -> str:
-        """The output of one of the JDK's own tools. Its modified UTF-8 is decoded."""
+        """The output of one of the JDK's own tools."""
         result = subprocess.run(
             [self.jdk.tool(name), "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", *arguments],
             check=True,
             stdout=subprocess.PIPE,
             timeout=170,
         )
-        text = result.stdout.replace(b"\xc0\x80", b"\0").decode("utf-8", "surrogatepass")
-        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return from_modified_utf8(result.stdout)
 
     def jcmd(self, *arguments: str) -> str:
-        return self.tool("jcmd", str(self.pid), *arguments)
+        """What jcmd prints below the process id."""
+        if arguments == ("PerfCounter.print",):  # The one command that jcmd answers itself.
+            return self.tool("jcmd", str(self.pid), *arguments).partition("\n")[2]
+        return from_modified_utf8(attach.diagnose(self.pid, " ".join(arguments)))
 
     def thread_states(self) -> set[str]:
         """The kernel's: R, S, T, t and so on."""
