@@ -1,10 +1,12 @@
 BUILD ?= build
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
+# Tests spend much of their time waiting.
+TEST_JOBS ?= $(shell echo $$(($(JOBS) * 3 / 2)))
 CMAKE_FLAGS ?=
 PYTHON ?= /usr/bin/python3
 
-.PHONY: all setup demo test test-all lint fuzz bench install clean
+.PHONY: all setup demo test test-all durations lint fuzz bench install clean
 .PHONY: test-cross package
 
 all:
@@ -24,7 +26,11 @@ demo:
 # TESTS=REGEX picks some.
 test: setup
 	@$(MAKE) --no-print-directory all CMAKE_FLAGS="-DJLOUPE_TESTS=ON $(CMAKE_FLAGS)"
-	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error $(if $(TESTS),-R '$(TESTS)')
+	@scripts/run-tests $(BUILD) -j $(TEST_JOBS) $(if $(TESTS),-R '$(TESTS)')
+
+# The files and tests that cost most in the last `make test`.
+durations:
+	@PYTHONPATH=tests $(PYTHON) -m support.results durations $(BUILD)
 
 # Also the further rows of each matrix of JDKs and collectors.
 test-all: export JLOUPE_MATRIX = thorough
@@ -32,7 +38,7 @@ test-all: test
 
 lint:
 	@scripts/install-packages build test lint
-	@$(MAKE) --no-print-directory all CMAKE_FLAGS="-DJLOUPE_TESTS=ON $(CMAKE_FLAGS)"
+	@cmake -S . -B $(BUILD) --log-level=WARNING -DJLOUPE_TESTS=ON $(CMAKE_FLAGS)
 	@scripts/lint $(BUILD)
 
 # FUZZ=NAME picks tests/fuzz/NAME_fuzzer.c. Each target runs for FUZZ_SECONDS.

@@ -16,14 +16,22 @@ function(jloupe_unit_tests)
     endforeach()
 endfunction()
 
-# One CTest entry for each test_*.py in the calling folder.
+# These start first, so that none of them runs alone at the end. `make durations` shows which belong here.
+set(LONG_TESTS
+    heap/test_dump heap/test_histo agent/test_suspension agent/test_sameness agent/test_jdi agent/test_fast_paths
+    classes/test_extract cores/test_corruption cores/test_cut heap/test_holders)
+
+# One CTest entry for each test_*.py in the calling folder. Each case in it has a timeout of its own, from setup.cfg.
 function(jloupe_system_tests)
     file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/test_*.py)
     get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR} NAME)
     foreach(source ${sources})
         get_filename_component(name ${source} NAME_WE)
         add_test(NAME ${folder}/${name} COMMAND ${PYTHON} -m pytest -q ${source} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-        set_tests_properties(${folder}/${name} PROPERTIES TIMEOUT 600 ENVIRONMENT JLOUPE_BUILD=${PROJECT_BINARY_DIR})
+        set_tests_properties(${folder}/${name} PROPERTIES TIMEOUT 1800 ENVIRONMENT JLOUPE_BUILD=${PROJECT_BINARY_DIR})
+        if("${folder}/${name}" IN_LIST LONG_TESTS)
+            set_tests_properties(${folder}/${name} PROPERTIES COST 1000)
+        endif()
     endforeach()
 endfunction()
 

@@ -15,7 +15,8 @@ from support.jdks import jdk
 from support.jvm import run_program
 from support.scarcity import MIB, run_under, with_tmpfs, without_disks
 
-pytestmark = pytest.mark.skipif(bool(sanitizer_settings()), reason="ASan's own memory is outside the budget")
+# ASan's own memory is outside the budget.
+pytestmark = pytest.mark.applies(when=not sanitizer_settings())
 
 STEADY = ["-XX:-UseDynamicNumberOfCompilerThreads", "-XX:TieredStopAtLevel=1"]
 

@@ -61,6 +61,7 @@ def long(name, flags, how="core"):
     return pytest.param(name, flags, how, THOROUGH_ROUNDS, marks=pytest.mark.thorough)
 
 
+@pytest.mark.both_builds
 @pytest.mark.timeout(THOROUGH_ROUNDS * 45)
 @pytest.mark.parametrize("name, flags, how, rounds", [
     ("25", "-XX:+UseG1GC", "core", 5),

@@ -125,6 +125,7 @@ def test_zeros_among_the_headers_are_noticed(core, part):
     assert "damaged" in result.stderr and part in result.stderr and "Found 2 deadlocks" in result.stdout
 
 
+@pytest.mark.both_builds
 def test_segments_that_overlap_or_repeat(original, core):
     with mapped(core) as data:
         table = elf.segments(data)
@@ -156,12 +157,14 @@ def spoil(core, command, changes):
     ("histo", {"HeapRegion::_top": 1 << 46, "MemRegion::_word_size": 1 << 50}, "were not understood"),
     ("info", {"java.util.Properties.defaults": "itself"}, "some system properties cannot be read"),
 ])
+@pytest.mark.both_builds
 def test_loops_and_wild_lengths_under_a_memory_cap(core, command, changes, phrase):
     spoil(core, command, changes)
     result = cli.run(command, core, status=3, **damage.CAPPED)
     assert phrase in result.stderr and result.stdout
 
 
+@pytest.mark.both_builds
 def test_many_pointers_to_one_long_text(core):
     """100,000 arguments of 3 MB each would take 300 GB."""
     with mapped(core) as data:

@@ -183,9 +183,8 @@ def test_a_lost_class_is_not_said_to_be_unloaded(core, folder):
         assert_not_ruled_out(core, "Natives", folder)
 
 
+@pytest.mark.applies(when=lambda row: row["core"][0] != "8")  # Its classes are not found through their loaders.
 def test_zeros_in_place_of_the_loaders(core):
-    if cli.run_json("info", core)["target"]["release"] == 8:
-        pytest.skip("JDK 8's classes are not found through their loaders")
     with wiped(core, structs_read(core, "classes", "ClassLoaderData::_next"), 160):
         for command in "classes", "histo":
             assert "list of classes is damaged" in cli.run(command, core, status=3).stderr

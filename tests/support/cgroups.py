@@ -4,7 +4,13 @@ import os
 import signal
 import time
 import uuid
+import zlib
 from pathlib import Path
+
+from support.jdks import BUILD
+
+# Tells this build's groups from those of another that is tested at the same time.
+PREFIX = f"jloupe-test-{zlib.crc32(bytes(BUILD)):08x}-"
 
 
 class NoCgroup(Exception):
@@ -29,7 +35,7 @@ class Cgroup:
     def __init__(self, controller: str):
         self.controller = controller
         parent, self.version = own_folder(controller)
-        self.folder = parent / f"jloupe-test-{uuid.uuid4().hex[:12]}"
+        self.folder = parent / f"{PREFIX}{uuid.uuid4().hex[:12]}"
         try:
             self.folder.mkdir()
         except OSError as error:

@@ -13,6 +13,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("JLOUPE_BUILD", ROOT / "build")).resolve()
+CLASSES = Path(os.environ.get("JLOUPE_CLASSES", BUILD / "classes")).resolve()
 CACHE = Path(os.environ.get("JLOUPE_JDKS") or
              Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "jloupe/jdks")
 
@@ -45,7 +46,7 @@ class Jdk:
     def compile(self, *sources: Path, options: tuple[str, ...] = ()) -> Path:
         """Returns the class folder. Each set of sources is compiled once, and javac's warnings are errors."""
         digest = hashlib.sha256(repr((self.home, options, [path.read_bytes() for path in sources])).encode())
-        classes = BUILD / "classes" / f"{sources[0].stem}-{self.name}-{digest.hexdigest()[:12]}"
+        classes = CLASSES / f"{sources[0].stem}-{self.name}-{digest.hexdigest()[:12]}"
         classes.parent.mkdir(parents=True, exist_ok=True)
         with open(f"{classes}.lock", "w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)

@@ -15,6 +15,7 @@ from support.troubles import QUIET, check_of, frames_of, kinds, matrix, run_trou
 
 thorough = pytest.mark.thorough
 needs_cores = pytest.mark.skipif(not kernel_keeps_cores(), reason="kernel.core_pattern sends cores elsewhere")
+on_x86 = pytest.mark.applies(when=platform.machine() == "x86_64")
 SMALLER = ["-Xmx16m", "-XX:ReservedCodeCacheSize=8m", "-XX:CompressedClassSpaceSize=8m"]
 COMPILING = ["-Xbatch", "-XX:+UseSerialGC", "-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,Faults::peek"]
 
@@ -71,7 +72,7 @@ def test_a_fault_in_compiled_java(name, folder):
         ("raiseSignal", "", "Code in the process itself asked for that."),
         ("readCutFile", "Java_Faults_readCutFile", "a mapped file that was cut short"),
         pytest.param("divideByZero", "Java_Faults_divideByZero", "divided an integer by zero",
-                     marks=pytest.mark.skipif(platform.machine() != "x86_64", reason="only x86 traps")),
+                     marks=on_x86),  # Other CPUs do not trap.
         ("crashUnhandled", "store_result", "a null pointer"),
     ],
 )
@@ -102,7 +103,7 @@ def test_a_fault_in_the_c_library(name, folder):
 
 
 @needs_cores
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="the leaf is x86 assembly")
+@on_x86  # The leaf is x86 assembly.
 @pytest.mark.parametrize("flag, words", [("ErrorFileToStderr", "in its standard error"),
                                          ("SuppressFatalErrorMessage", "writes no report")])
 def test_a_leaf_without_unwind_data_and_a_report_without_a_file(flag, words, folder):
