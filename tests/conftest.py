@@ -1,3 +1,4 @@
+import gc
 import os
 import re
 import shutil
@@ -15,6 +16,8 @@ from support.jdks import BUILD, EVERY_JDK, LeftOutJdk, MissingJdk
 IS_CI = os.environ.get("CI") == "true"
 # A shell's background job ignores SIGINT, and the programs under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# With the usual threshold, reading a large JSON document spends most of its time looking for cycles.
+gc.set_threshold(1_000_000)
 
 
 def thinned(items):
