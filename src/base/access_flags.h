@@ -1,7 +1,6 @@
 /* The access flags of classes, fields and methods, as class files and JDWP have them. */
 #pragma once
 
-
 enum access_flag {
     ACC_PUBLIC = 0x1,
     ACC_PRIVATE = 0x2,

@@ -37,7 +37,8 @@ def test_waits_that_back_off(name, collector, folder):
             cli.run("capture", "--force", jvm.pid, "-o", folder / "core", status=(0, 3))
             document, stack = look(folder / "core"), cli.run_json("stack", folder / "core", status=(0, 3))
             assert "deadlock" not in kinds(document) and stack["deadlocks"] == []
-            return stack["timed_circles"] and stack["complete"] and not kinds(document) and check_of(document, "deadlock")
+            is_settled = stack["timed_circles"] and stack["complete"] and not kinds(document)
+            return is_settled and check_of(document, "deadlock")
 
         until(is_cleared)
         check = until(is_named_in_a_core)

@@ -22,7 +22,7 @@
  */
 
 /** @typedef {[string, string]} Pair */
-/** @typedef {{subject: string, result: string, note: ?string}} Check */
+/** @typedef {{kind: string, subject: string, result: string, note: ?string}} Check */
 /** @typedef {{id: ?number, name: string}} ThreadName */
 /** @typedef {{index: number, kind: string, text: string, telling: boolean, locks: string[]}} FindingFrame */
 
