@@ -103,7 +103,7 @@ def commands(tables):
 def assert_refused(tables, command, lacking):
     result = cli.run(*commands(tables)[command], status=1)
     assert result.stdout == "" and not (tables.folder / "out").exists()
-    (line,) = [line for line in result.stderr.splitlines() if "warning" not in line]
+    (line,) = result.stderr.splitlines()
     assert re.search(rf"the JVM in .* lacks {re.escape(lacking)}\b.*; use a newer jloupe", line)
 
 
@@ -115,6 +115,7 @@ def test_what_all_commands_need_is_checked_on_opening(tables):
 
 @pytest.mark.parametrize("entry, failing, working", [
     ("JavaThread::_anchor", "stack why retained path dump report serve", "info classes"),
+    ("GrowableArrayBase::_len", "stack retained", ""),
     ("JavaThread::_vthread", "stack why", "info"),
     ("G1HeapRegion::_top", "histo retained path dump info report", "stack"),
     ("InstanceKlass::_init_state", "classes print", "info"),
@@ -172,7 +173,7 @@ def test_no_command_answers_with_a_gap(tables, command):
     failures = 0
     for entry in (name for name in tables.fields if re.search(rf'["|]{re.escape(name)}["|]', table)):
         with tables.without_entry(entry):
-            result = cli.run(*commands(tables)[command], status=(0, 1, 3))
+            result = cli.run(*commands(tables)[command], *["--no-heap"] * (command == "report"), status=(0, 1, 3))
         (tables.folder / "out").unlink(missing_ok=True)
         assert "what depends on it" not in result.stderr, entry
         # Before the release is known, what is named may be the entry that an older one has in its place.
