@@ -80,9 +80,9 @@ struct expr_frame {
 /* Why a thread had better run no Java code for an expression, from the least reason to the greatest. */
 enum expr_hazard {
     EXPR_NO_HAZARD,
-    EXPR_BLOCKED_BEFORE, /* A call of this log point has not returned in time. */
+    EXPR_INITIALIZING_CLASS, /* It only keeps other classes from being initialized. */
+    EXPR_BLOCKED_BEFORE,     /* A call of this log point has not returned in time. */
     EXPR_INSIDE_LOCK,
-    EXPR_INITIALIZING_CLASS,
     EXPR_LOADING_CLASS,
     EXPR_DEFINING_CLASS,
 };

@@ -79,6 +79,16 @@ static bool is_held_by_stopped(struct debugger *debugger, struct expr_monitors w
     return is_held;
 }
 
+static bool is_held_by_any(struct debugger *debugger, struct expr_monitors wanted) {
+    for (size_t i = 0; i < wanted.count; i++) {
+        struct jdwp_reader in;
+        await_if_any(debugger, ASK(debugger, &debugger->state, JDWP_OBJECT_MONITOR_INFO, ID(wanted.objects[i])), &in);
+        if (jdwp_read_id(&in))
+            return true;
+    }
+    return false;
+}
+
 struct error *host_check_monitors(struct debugger *debugger, const struct expr_call *call) {
     assert(debugger->holds_jvm);
     const struct expr_member *callee;
@@ -94,5 +104,7 @@ struct error *host_check_monitors(struct debugger *debugger, const struct expr_c
     TRY(await(debugger, ask_monitors(debugger, debugger->host_frame.thread), &in));
     TRY(expr_check_monitors(&debugger->host, call, callee, blocks != SYNCHRONIZES_ON_OTHERS,
                             read_monitors(debugger, in), &wanted));
+    if (debugger->hazard.kind == EXPR_INITIALIZING_CLASS && is_held_by_any(debugger, wanted))
+        return expr_refuse_held_monitor(call);
     return wanted.count && is_held_by_stopped(debugger, wanted) ? expr_refuse_held_monitor(call) : NULL;
 }

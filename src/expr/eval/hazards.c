@@ -102,5 +102,5 @@ struct error *expr_check_monitors(struct expr_host *host, const struct expr_call
 }
 
 struct error *expr_refuse_held_monitor(const struct expr_call *call) {
-    return refuse(call, "on an object that a suspended thread holds");
+    return refuse(call, "on an object whose owner is suspended, or may wait for this thread");
 }

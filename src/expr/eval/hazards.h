@@ -26,5 +26,5 @@ struct expr_monitors {
 struct error *expr_check_monitors(struct expr_host *host, const struct expr_call *call,
                                   const struct expr_member *callee, bool is_its_own, struct expr_monitors held,
                                   struct expr_monitors *wanted) MUST_USE;
-/* For a host that finds one of those held by a thread that stays suspended. */
+/* For a host that finds one of those held by a thread that stays suspended, or by any during an initializer. */
 struct error *expr_refuse_held_monitor(const struct expr_call *call) MUST_USE;

@@ -92,8 +92,36 @@ struct error *scope_remark_on_field(struct expr_host *host, const char *name, co
     return NULL;
 }
 
+/*
+ * A constructor, or a lambda in one, has the outer instance as a parameter. From javac 18 on, the object keeps it only
+ * if other methods need it. Gives that parameter and its class if the way to `scope` leads through it, and else the
+ * frame's class.
+ */
+static struct error *find_start(struct expr_host *host, struct expr_class *scope, const struct expr_local **outer,
+                                struct expr_class **class) {
+    const struct expr_frame *frame = &host->frame;
+    struct expr_class *match = NULL, *outer_class = NULL;
+    *outer = NULL;
+    *class = frame->has_this ? frame->class : NULL;
+    for (size_t i = 0; i < frame->local_count && !match && !outer_class; i++) {
+        const struct expr_local *local = &frame->locals[i];
+        if (!string_starts_with(local->name, "this$") || *local->signature != 'L')
+            continue;
+        TRY(class_find_superclass(host, frame->class, scope->signature, &match));
+        if (!match)
+            TRY(ASK(host, find_class, local->signature, frame->class, &outer_class));
+        if (outer_class) {
+            *outer = local;
+            *class = outer_class;
+        }
+    }
+    return NULL;
+}
+
 static struct error *can_reach_instance(struct expr_host *host, struct expr_class *scope, bool *out) {
-    struct expr_class *class = host->frame.has_this ? host->frame.class : NULL, *match = NULL;
+    const struct expr_local *outer;
+    struct expr_class *class, *match = NULL;
+    TRY(find_start(host, scope, &outer, &class));
     for (int steps = 0; class && steps < EXPR_NESTING_LIMIT; steps++) {
         const struct expr_member *link;
         TRY(class_find_superclass(host, class, scope->signature, &match));
@@ -133,10 +161,12 @@ struct error *scope_read_field(struct expr_host *host, uint64_t object, const st
 struct error *scope_read_instance(struct expr_host *host, struct expr_class *scope, struct expr_value *out) {
     if (!host->frame.class)
         return error_new(ERROR_FAILED, "there is no `this` outside a frame");
-    if (!host->frame.has_this)
+    const struct expr_local *outer;
+    struct expr_class *class;
+    TRY(find_start(host, scope, &outer, &class));
+    if (!class)
         return error_new(ERROR_FAILED, "there is no `this` in a static method, or in a lambda that does not use it");
-    TRY(ASK(host, read_local, NULL, out));
-    struct expr_class *class = host->frame.class;
+    TRY(ASK(host, read_local, outer, out));
     for (int steps = 0; out->kind == EXPR_OBJECT && out->object; steps++) {
         struct expr_class *match;
         const struct expr_member *link;

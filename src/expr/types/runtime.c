@@ -15,13 +15,22 @@ static const char *const HAZARDS[] = {
     [EXPR_DEFINING_CLASS] = "the thread is defining a class",
 };
 
-/* Where the user is there to ask, only what is as bad as `least` counts. */
+/* Where the user is there to ask, only what is as bad as `least` counts. A static initializer alone never does. */
 static struct error *find_hazard(struct expr_host *host, enum expr_hazard least, const char **out) {
     enum expr_hazard hazard = EXPR_NO_HAZARD;
     if (host->ops->find_hazard)
         TRY(ASK(host, find_hazard, &hazard));
-    *out = host->is_at_hit || hazard >= least ? HAZARDS[hazard] : NULL;
+    *out = (host->is_at_hit && hazard > EXPR_INITIALIZING_CLASS) || hazard >= least ? HAZARDS[hazard] : NULL;
     return NULL;
+}
+
+/* A second initializer would see the first one's class half made, and keep what it saw, or wait for another thread. */
+static struct error *why_not_initialize(struct expr_host *host, struct expr_class *class, const char **out) {
+    bool is_initialized = class == host->frame.class;
+    *out = NULL;
+    if (!is_initialized && host->is_at_hit)
+        TRY(ASK(host, is_initialized, class, &is_initialized));
+    return is_initialized || !host->is_at_hit ? NULL : find_hazard(host, EXPR_INITIALIZING_CLASS, out);
 }
 
 struct error *runtime_why_not_load(struct expr_host *host, const char **out) {
@@ -63,6 +72,11 @@ struct error *runtime_invoke(struct expr_host *host, const struct expr_call *cal
     if (hazard)
         return error_new(ERROR_PERMISSION, "%s() is not called, as %s, so a call could hang it; read fields instead",
                          call->method->name, hazard);
+    if (!call->receiver)
+        TRY(why_not_initialize(host, call->method->holder, &hazard));
+    if (hazard)
+        return error_new(ERROR_PERMISSION, "%s() is not called, as %s, and %s is not initialized", call->method->name,
+                         hazard, class_name(host, call->method->holder));
     TRY(ASK(host, invoke, call, out, &thrown));
     return thrown ? describe_thrown(host, call->method, thrown) : NULL;
 }
@@ -171,8 +185,11 @@ struct error *runtime_initialize(struct expr_host *host, struct expr_class *clas
     if (is_initialized)
         return NULL;
     bool may_load;
+    const char *hazard = NULL;
     TRY(runtime_may_load(host, &may_load));
-    if (!may_load)
+    if (may_load)
+        TRY(why_not_initialize(host, class, &hazard));
+    if (!may_load || hazard)
         return error_new(host->is_at_hit ? ERROR_NOT_FOUND : ERROR_FAILED,
                          "%s is not initialized, so its static fields have no values yet", class_name(host, class));
     struct expr_value mirror = {0};
