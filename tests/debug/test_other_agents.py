@@ -121,6 +121,13 @@ def test_a_mockito_spy(setup, folder):
         assert sorted(debugger.texts("log")) == [f"{kind} {grams}" for kind in ("entry", "line") for grams in (1, 2, 3)]
 
 
+def test_a_step_over_a_spy_of_its_own_class_leaves_the_jvm_alive(folder):
+    with debugging_program(Setup("stock", "17"), *spied(folder), "inside") as debugger:
+        debugger.do(f"tbreak Spied.java:{line('spy', SPIED)}", "continue")
+        assert debugger.do("next")["kind"] == "stop" and len(debugger.do("where")["frames"]) == 2
+        assert debugger.stop("finish")[0] == "main" and not debugger.run_to_end()["lost"]
+
+
 def test_a_mockito_spy_in_jdb(folder):
     """Mockito moves the arguments to other slots too."""
     def answer(command: str) -> str:

@@ -85,5 +85,6 @@ void redefinitions_follow(struct debugger *debugger, const class_list *classes, 
     step_clear_goals(debugger, classes);
     redefinition_detection_renew(debugger, classes);
     points_plant_again(debugger, cause == REDEFINED_BY_US);
+    step_leave_old_code(debugger);
     session_warn(debugger, "cannot run on to that line", step_plant_goals_again(debugger, classes));
 }

@@ -2,6 +2,7 @@
 
 #include "debugger/host/host.h"
 #include "debugger/host/reading.h"
+#include "debugger/program/frames.h"
 #include "debugger/program/objects.h"
 #include "debugger/program/places.h"
 #include "debugger/session/ask.h"
@@ -125,6 +126,26 @@ static bool unwind_further(struct debugger *debugger, struct jdwp_location locat
     struct reply *reply = step->is_unwinding ? step_request(debugger, DEBUGGER_STEP_OUT, NULL)
                                              : step_request(debugger, step->kind, place.class_name);
     return await_next_request(debugger, reply);
+}
+
+void step_leave_old_code(struct debugger *debugger) {
+    struct step *step = &debugger->step;
+    bool is_by_line = step->kind == DEBUGGER_STEP_INTO || step->kind == DEBUGGER_STEP_OVER;
+    if (debugger->facts.has_our_agent || !step->request || !is_by_line || step->is_unwinding)
+        return;
+    struct jdwp_reader in;
+    await_if_any(debugger, ask_frames(debugger, step->thread), &in);
+    size_t height = jdwp_read_count(&in, FRAME_ENTRY_SIZE);
+    bool runs_old_code = false;
+    for (size_t left = height; left && left >= MIN_OF(height, step->height); left--)
+        runs_old_code |= !frame_read(&in).location.method;
+    if (!runs_old_code)
+        return;
+    step->is_unwinding = height > step->height;
+    session_clear_request(debugger, JDWP_EVENT_SINGLE_STEP, &step->request);
+    const char *from = place_if_known(debugger, step->origin).class_name;
+    await_next_request(debugger, step->is_unwinding ? step_request(debugger, DEBUGGER_STEP_OUT, NULL)
+                                                    : step_request(debugger, step->kind, from));
 }
 
 /* The JVM makes a class between a lambda and its caller. It has no source. */

@@ -21,5 +21,10 @@ struct error *step_plant_goals(struct debugger *debugger, struct jdwp_location l
 /* For the breakpoints of debugger_run_until(), if they are in one of these redefined classes. */
 void step_clear_goals(struct debugger *debugger, const class_list *classes);
 struct error *step_plant_goals_again(struct debugger *debugger, const class_list *classes) MUST_USE;
+/*
+ * After a redefinition, with the JVM held. The JDK's agent ends the JVM when a step by line goes on in a method that
+ * has been replaced, so that step makes way for steps out to its frame.
+ */
+void step_leave_old_code(struct debugger *debugger);
 /* Whether the event ends the step that is under way. `text` then gets what the method returned, or NULL. */
 bool step_ends_at(struct debugger *debugger, const struct jvm_event *jvm_event, const char **text);

@@ -11,12 +11,17 @@ public class Spied {
             total += doubled; // @total
             return label.length();
         }
+
+        Scale spy() {
+            Scale spy = Mockito.spy(this); // @spy
+            return spy;
+        }
     }
 
     public static void main(String[] arguments) {
         Scale scale = new Scale();
         scale.weigh(1);
-        Mockito.spy(scale).weigh(2);
+        (arguments.length > 0 ? scale.spy() : Mockito.spy(scale)).weigh(2);
         scale.weigh(3);
     }
 }
