@@ -158,3 +158,35 @@ bool bytecode_may_bypass(struct bytecode code, size_t avoided, size_t goal) {
     VECTOR_FREE(&search.pending);
     return is_reached;
 }
+
+struct loop_search {
+    size_t head;
+    bool leads_to_head;
+    uint8_t *edges;
+};
+
+static void seek_head(void *context, size_t target, enum bytecode_way_in way) {
+    struct loop_search *search = context;
+    search->leads_to_head |= target == search->head && way == BYTECODE_BY_JUMP;
+}
+
+static void note_exit(void *context, size_t target, enum bytecode_way_in way UNUSED) {
+    struct loop_search *search = context;
+    if (target != search->head)
+        search->edges[target] |= BYTECODE_LEAVES_LOOP;
+}
+
+uint8_t *bytecode_loop_edges(struct bytecode code, size_t head) {
+    struct loop_search search = {.head = head};
+    BYTECODE_EACH(index, code) {
+        search.leads_to_head = false;
+        each_way_on(code, index, index_length, seek_head, &search);
+        if (index < head || !search.leads_to_head)
+            continue;
+        if (!search.edges)
+            search.edges = memory_allocate(code.size, 1);
+        search.edges[index] |= BYTECODE_JUMPS_BACK;
+        each_way_on(code, index, index_length, note_exit, &search);
+    }
+    return search.edges;
+}

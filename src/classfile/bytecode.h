@@ -60,3 +60,11 @@ uint8_t *bytecode_ways_in(struct bytecode code);
 /* Whether control may get to `goal` without having been at `avoided`. What a handler covers is not known, so each
  * counts as a way into the method, unless `avoided` is its very start. */
 bool bytecode_may_bypass(struct bytecode code, size_t avoided, size_t goal);
+
+enum bytecode_loop_edge {
+    BYTECODE_JUMPS_BACK = 1,  /* It may go to the head, */
+    BYTECODE_LEAVES_LOOP = 2, /* and this is where one of those may go instead. */
+};
+
+/* For each byte, its part in the loops that begin at `head`. NULL if there are none. The caller frees the array. */
+uint8_t *bytecode_loop_edges(struct bytecode code, size_t head);

@@ -67,7 +67,10 @@ static void forward_log(struct dap_session *session, const struct debugger_event
     const struct breakpoint *breakpoint = debugger_breakpoint(session->debugger, event->breakpoint);
     if (breakpoint && breakpoint->place_count)
         dap_put_place(session, body, &breakpoint->places[0]);
-    dap_send_event(&session->outbox, "output", body);
+    if (event->warning)
+        dap_send_event(&session->outbox, "output", body);
+    else
+        dap_send_log(&session->outbox, body);
 }
 
 static void forward_change(struct dap_session *session, int id) {

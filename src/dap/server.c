@@ -101,7 +101,8 @@ static struct dap_received await_received(struct dap_session *session, struct da
         /* One at a time, so that a busy log point leaves room for the request that removes it. */
         bool may_have_more = dap_forward_event(session);
         struct pollfd waits[] = {{dap_inbox_descriptor(inbox), POLLIN, 0},
-                                 {session->debugger ? debugger_descriptor(session->debugger) : -1, POLLIN, 0}};
+                                 {session->debugger ? debugger_descriptor(session->debugger) : -1, POLLIN, 0},
+                                 {dap_flush_logs(&session->outbox), POLLOUT, 0}};
         if (poll(waits, COUNT_OF(waits), may_have_more ? 0 : -1) > 0 && waits[0].revents)
             return dap_inbox_take(inbox);
     }
@@ -118,6 +119,7 @@ struct error *dap_serve(int input, int output, struct dap_core_opener core_opene
         .first_column = 1,
         .sources = sources_new(),
     };
+    backlog_open(&session.outbox.backlog, output);
     struct dap_received received;
     do {
         received = await_received(&session, inbox);
@@ -132,6 +134,8 @@ struct error *dap_serve(int input, int output, struct dap_core_opener core_opene
 
     error_free(dap_leave(&session, session.jvm)); /* The client has gone, so there is nobody to tell. */
     dap_inbox_close(inbox);
+    backlog_close(&session.outbox.backlog);
+    buffer_free(&session.outbox.unsent);
     references_free(&session.references);
     sources_free(session.sources);
     VECTOR_FREE(&session.breakpoints);

@@ -14,10 +14,13 @@ enum jdwp_feature {
     JDWP_FEATURE_READ_ONLY = 4, /* Nothing runs or changes: the server shows a core. */
     JDWP_FEATURE_WATCH_REDEFINITIONS = 8,
     JDWP_FEATURE_PASS_HITS = 16,
+    JDWP_FEATURE_ONCE_PER_CALL = 32,
 };
 
 enum jdwp_note_kind {
     JDWP_NOTE_LOG = 1,
     JDWP_NOTE_CONDITION_FAILED = 2,
     JDWP_NOTE_WARNING = 3,
+    JDWP_NOTE_DISABLED = 4,
+    JDWP_NOTE_DROPPED = 5,
 };

@@ -13,7 +13,8 @@ struct repl_options {
     bool is_interactive;
     bool stops_on_error;
     void (*show)(void *context, const struct result *result);
-    void (*flush)(void *context);
+    /* Returns -1, or if output is left, the descriptor that has to become writable. */
+    int (*flush)(void *context);
     void *context;
 };
 

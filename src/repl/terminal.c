@@ -9,6 +9,7 @@
 #include <histedit.h>
 #include <langinfo.h>
 #include <locale.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <wchar.h>
@@ -43,7 +44,9 @@ void terminal_make_room(struct terminal *terminal) {
     if (!terminal->is_editing || terminal->is_erased)
         return;
     const char *kind = getenv("TERM");
-    fputs(kind && !string_equals(kind, "dumb") ? "\r\033[K" : "\n", terminal->screen);
+    /* After Ctrl-S a write would wait, and the JVM with it. */
+    if (poll(&(struct pollfd){fileno(terminal->screen), POLLOUT, 0}, 1, 0) > 0)
+        fputs(kind && !string_equals(kind, "dumb") ? "\r\033[K" : "\n", terminal->screen);
     fflush(terminal->screen);
     terminal->is_erased = true;
 }
@@ -63,7 +66,8 @@ static void redraw(struct terminal *terminal) {
     }
     if (!terminal->is_erased)
         return;
-    terminal->repl->options.flush(terminal->repl->options.context);
+    if (terminal->repl->options.flush(terminal->repl->options.context) >= 0 && terminal->screen == stdout)
+        return;
     terminal->is_erased = false;
     el_set(terminal->editor, EL_REFRESH);
 }

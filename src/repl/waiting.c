@@ -119,14 +119,16 @@ bool repl_show_events(struct repl *repl) {
 }
 
 enum wake_up repl_poll(struct repl *repl, int input) {
-    repl->options.flush(repl->options.context);
-    const struct launched *jvm = repl->options.jvm;
+    int blocked = repl->options.flush(repl->options.context);
+    /* What the program itself writes is never dropped, so it waits in its pipe. */
+    const struct launched *jvm = blocked < 0 ? repl->options.jvm : NULL;
     struct pollfd waits[] = {
         {repl->options.interrupt, POLLIN, 0},
         {input, POLLIN, 0},
         {jvm ? jvm->output : -1, POLLIN, 0},
         {jvm ? jvm->errors : -1, POLLIN, 0},
         {repl->has_ended ? -1 : debugger_descriptor(repl->debugger), POLLIN, 0},
+        {blocked, POLLOUT, 0},
     };
     poll(waits, COUNT_OF(waits), repl->has_more_events ? 0 : -1);
     if (waits[2].revents || waits[3].revents)

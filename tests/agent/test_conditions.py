@@ -131,8 +131,8 @@ def test_a_blocked_condition_holds_up_only_its_thread(name, threads):
         client.ask((15, 2), pack("Bi", BREAKPOINT, request))
         orders_type = client.type("Orders")
         assert client.member(orders_type, "blocks") in [frame[3] for frame in client.frames(worker)]
+        client.ask((3, 2), pack("QiQB", orders_type, 1, client.member(orders_type, "isOpen", (2, 4)), 1))
         client.ask((1, 6))
-        # With no debugger left, the call is ended.
         assert target.line("taken ") == UNTOUCHED
 
 

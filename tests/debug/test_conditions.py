@@ -97,7 +97,7 @@ def test_what_names_no_method_runs_no_code_and_loads_no_class(setup, folder):
 
 
 @on_both_agents
-def test_no_call_is_made_where_a_class_is_loaded_or_initialized(setup):
+def test_no_call_is_made_where_a_class_is_loaded(setup):
     with playing(setup, "loading") as (debugger, output):
         loading = log(debugger, "ClassLoader.loadClass(String)", "{name.trim()}", 'name.endsWith("$Color")')
         initializing = log(debugger, at("sized"), "{names.size()} {names.toString()}")
@@ -111,7 +111,7 @@ def test_no_call_is_made_where_a_class_is_loaded_or_initialized(setup):
         debugger.do(f"delete {stop['breakpoint']}")
         debugger.run_to_end()
         assert "loading a class" in logged(debugger, loading)[0]
-        assert re.fullmatch("0 <toString.*initializing a class.*>", *logged(debugger, initializing))
+        assert logged(debugger, initializing) == ["0 []"]
         assert logged(debugger, own) == ["true"]
         assert logged(debugger, written) == ["order 1"] and "texts 1" in output()
 
@@ -135,9 +135,8 @@ def test_our_agent_ends_a_call_that_waits_for_its_own_thread(setup):
     with playing(setup, "reentry") as (debugger, output):
         number = log(debugger, at("reentry"), "{exclusive()}")
         debugger.run_to_end()
-        ended, refused, again = logged(debugger, number)
-        assert "was ended" in ended and "earlier call" in refused and again == "<?>"
-        assert len(warnings(debugger, number)) == 1 and "interrupted false" in output()
+        [warning] = warnings(debugger, number)
+        assert "disabled" in warning and "was ended" in warning and "interrupted false" in output()
 
 
 @pytest.mark.parametrize("setup", [STOCK, *thorough([Setup("stock", "8"), *STOCK_ON_NEWER])], ids=str)

@@ -6,6 +6,7 @@
 #include "agent/events/prepare_index.h"
 #include "agent/events/sites.h"
 #include "agent/fast/plans.h"
+#include "agent/jvm/members.h"
 #include "agent/stepping/steps.h"
 #include "agent/tables/views.h"
 
@@ -30,6 +31,22 @@ static enum jdwp_error check_is_servable(const struct request *request) {
         return JDWP_ERROR_NONE;
     }
     return request_filter(request, needed) ? JDWP_ERROR_NONE : JDWP_ERROR_ILLEGAL_ARGUMENT;
+}
+
+enum jdwp_error activation_watch_loops(JNIEnv *env, struct request *request) {
+    const struct filter *location = request_filter(request, JDWP_MODIFIER_LOCATION_ONLY);
+    JVMTI_OWNED struct bytecode code = members_bytecode(location->method);
+    uint8_t *edges = bytecode_loop_edges(code, location->index);
+    enum jdwp_error error = JDWP_ERROR_NONE;
+    for (size_t index = 0; edges && index < code.size && !error; index++) {
+        enum site_role role = edges[index] & BYTECODE_JUMPS_BACK ? SITE_JUMPS_BACK : SITE_LEAVES_LOOP;
+        if (edges[index])
+            error =
+                sites_add(env, location->method, (jlocation)index, (struct site_use){.request = request, .role = role});
+    }
+    free(edges);
+    request->is_once_per_call = true;
+    return error;
 }
 
 static enum jdwp_error plant_at_landmark(JNIEnv *env, struct request *request) {
@@ -76,7 +93,11 @@ enum jdwp_error activation_move_breakpoint(JNIEnv *env, struct request *request)
         return JDWP_ERROR_NONE;
     request = requests_supersede(request);
     enum jdwp_error error = plant_at_landmark(env, request);
-    if (!error && request->condition_source.length && (error = renew_condition(env, request)))
+    if (!error && request->is_once_per_call)
+        error = activation_watch_loops(env, request);
+    if (!error && request->condition_source.length)
+        error = renew_condition(env, request);
+    if (error)
         sites_remove_all(request);
     return error;
 }

@@ -11,3 +11,5 @@ enum jdwp_error activation_add_request(JNIEnv *env, const struct jdwp_request *w
 /* Plants a breakpoint in its method's new code. The request goes on in another struct. After an error it has no site,
  * until a later redefinition gives it one. */
 enum jdwp_error activation_move_breakpoint(JNIEnv *env, struct request *request);
+/* Makes a breakpoint count once for each call, though a loop jumps back to it. */
+enum jdwp_error activation_watch_loops(JNIEnv *env, struct request *request);

@@ -15,6 +15,7 @@
 #include "agent/tables/views.h"
 #include "agent/transport/announcement.h"
 #include "agent/transport/transport.h"
+#include "agent/wire/outbox.h"
 #include "agent/wire/session.h"
 
 #include <pthread.h>
@@ -89,6 +90,7 @@ static void hand_over(struct jdwp_link *link) {
 /* Returns whether the VM lives on. */
 static bool serve(JNIEnv *env, struct jdwp_link *link) {
     LOG("a debugger has connected");
+    link = outbox_open(link);
     begin_session(env, link);
     futex_set(&is_first_awaited, false);
     futex_wait_while(&are_commands_barred, true);
@@ -179,6 +181,7 @@ void connection_admit_commands(void) {
 }
 
 void connection_stop(void) {
+    outbox_drain();
     TOLERATE(eventfd_write(interrupt, 1), "the exit only takes longer");
     /* Time to remove a Unix socket's file. */
     futex_wait(&is_listening, true, STOP_SECONDS);

@@ -53,7 +53,7 @@ static void JNICALL run(jvmtiEnv *jvmti UNUSED, JNIEnv *env, void *argument UNUS
         if (!is_dying && !parking_are_events_held())
             housekeeper_report_unloaded(env);
         if (!is_dying && !death_has_begun() &&
-            (step_sites_maintain(env) + plans_maintain(env) + calls_end_overdue(env) + parking_are_events_held()))
+            (step_sites_maintain(env) + plans_maintain(env) + calls_check_overdue(env) + parking_are_events_held()))
             pending_work_signal();
         gate_unlock(env);
         if (death_has_begun())

@@ -32,6 +32,8 @@ static _Thread_local struct {
     uint64_t reached_site;
     struct place effect;
     unsigned effect_generation;
+    jlocation jump; /* With its site's serial: the last site reached, if it may jump back. */
+    uint64_t jump_site;
 } marks;
 
 static bool take_entry_mark(const struct event *event) {
@@ -40,11 +42,21 @@ static bool take_entry_mark(const struct event *event) {
     return is_marked;
 }
 
+/* Each place where a jump back can lead has a site, so the mark lasts for one instruction. */
+static bool take_jump_mark(const struct site *site) {
+    const struct site *jump = marks.jump_site ? sites_find(site->method, marks.jump) : NULL;
+    bool has_jumped = jump && jump->serial == marks.jump_site;
+    marks.jump = site->index;
+    marks.jump_site = site->roles & SITE_JUMPS_BACK ? site->serial : 0;
+    return has_jumped;
+}
+
 static void match_site(struct event *event, struct site *site, bool is_entry_done) {
+    bool has_jumped = take_jump_mark(site);
     if (site->roles & SITE_ENTRY && !is_entry_done)
         event_match_kind(event, JDWP_EVENT_METHOD_ENTRY);
     VECTOR_EACH (use, &site->uses)
-        if (use->role == SITE_BREAKPOINT)
+        if (use->role == SITE_BREAKPOINT && !(has_jumped && use->request->is_once_per_call))
             event_match(event, use->request);
 }
 

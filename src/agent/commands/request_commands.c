@@ -31,8 +31,10 @@ static enum jdwp_error set_with_condition(struct command *command) {
     struct request *request = requests_find(id);
     condition_attach(command->env, condition, request);
     buffer_append(&request->condition_source, source.next, source.left);
+    if (command->in->left && jdwp_read_byte(command->in) && (error = activation_watch_loops(command->env, request)))
+        requests_clear(command->env, request);
     jdwp_write_int(command->out, id);
-    return JDWP_ERROR_NONE;
+    return error;
 }
 
 static enum jdwp_error pass_hits(struct command *command) {

@@ -6,6 +6,7 @@
 #include "agent/stepping/lines.h"
 #include "agent/tables/classes.h"
 #include "agent/tables/objects.h"
+#include "agent/wire/outbox.h"
 #include "agent/wire/session.h"
 #include "jdwp/extension.h"
 
@@ -84,7 +85,8 @@ static enum jdwp_error all_classes(struct command *command) {
 static enum jdwp_error vendor_version(struct command *command) {
     jdwp_write_int(command->out, JDWP_JLOUPE_PROTOCOL);
     jdwp_write_int(command->out, JDWP_FEATURE_SET_BREAKPOINT | JDWP_FEATURE_STACK_GROUPS |
-                                     JDWP_FEATURE_WATCH_REDEFINITIONS | JDWP_FEATURE_PASS_HITS);
+                                     JDWP_FEATURE_WATCH_REDEFINITIONS | JDWP_FEATURE_PASS_HITS |
+                                     JDWP_FEATURE_ONCE_PER_CALL);
     return JDWP_ERROR_NONE;
 }
 
@@ -148,6 +150,7 @@ static enum jdwp_error exit_jvm(struct command *command) {
     int32_t status = jdwp_read_int(command->in);
     CHECK(command_check_read(command));
     session_send(command->out);
+    outbox_drain();
     fflush(NULL);
     _exit(status);
 }

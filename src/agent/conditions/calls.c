@@ -21,11 +21,13 @@ bool calls_is_running(void) {
     return is_running;
 }
 
-void calls_begin(struct condition_call *call, const struct event *event, int32_t request_id, atomic_bool *has_blocked) {
+void calls_begin(struct condition_call *call, const struct event *event, int32_t request_id, atomic_bool *is_disabled) {
     GATE_ASSERT_INSIDE();
     JNIEnv *env = event->env;
-    *call = (struct condition_call){JNI(NewGlobalRef, event->thread), request_id, clock_seconds(),
-                                    .has_blocked = has_blocked, .link = &first};
+    double now = clock_seconds();
+    *call = (struct condition_call){
+        JNI(NewGlobalRef, event->thread), request_id,    now, now, .rescue.height = jvm_frame_count(NULL),
+        .is_disabled = is_disabled,       .link = &first};
     pthread_mutex_lock(&lock);
     call->next = first;
     if (first)
@@ -60,19 +62,15 @@ bool calls_include_thread(JNIEnv *env, jthread thread) {
     return call;
 }
 
-/* One whose request has been cleared is of no use to anybody, so it gets no more time than an attempt does. */
-static struct condition_call *take_overdue(JNIEnv *env, bool *has_any) {
-    double now = clock_seconds();
+static struct condition_call *take_due(JNIEnv *env, double now, bool *has_any) {
     pthread_mutex_lock(&lock);
     struct condition_call *call = first;
     *has_any = call;
     for (; call; call = call->next) {
         if (suspension_count(env, call->thread))
-            call->since = now;
-        bool is_wanted = !call->attempts && requests_find(call->request_id);
-        if (now - call->since > (is_wanted ? CALL_LIMIT_SECONDS : ATTEMPT_SECONDS)) {
-            call->since = now;
-            call->attempts++;
+            call->since = call->last_attempt = now;
+        if (now - call->last_attempt > ATTEMPT_SECONDS) {
+            call->last_attempt = now;
             break;
         }
     }
@@ -81,20 +79,18 @@ static struct condition_call *take_overdue(JNIEnv *env, bool *has_any) {
 }
 
 /* A call that ends meanwhile stays where it is, as its thread waits at the gate. */
-bool calls_end_overdue(JNIEnv *env) {
+bool calls_check_overdue(JNIEnv *env) {
     GATE_ASSERT_LOCKED();
     bool has_any;
-    for (struct condition_call *call; (call = take_overdue(env, &has_any));) {
-        bool is_first = call->attempts == 1;
-        if (call->has_blocked)
-            *call->has_blocked = true;
-        if (is_first && requests_find(call->request_id))
-            notes_send(env, call->thread, call->request_id, JDWP_NOTE_WARNING,
-                       call->has_blocked ? "a method that it calls has not returned after 5 s. The call is "
-                                           "being ended, and this log point makes no more"
-                                         : "a method that it calls has not returned after 5 s. The call is "
-                                           "being ended");
-        rescue_attempt(env, call->thread, &call->rescue, is_first);
+    double now = clock_seconds();
+    for (struct condition_call *call; (call = take_due(env, now, &has_any));) {
+        bool is_ended = rescue_attempt(env, call->thread, &call->rescue);
+        if ((is_ended || now - call->since > CALL_LIMIT_SECONDS) && !atomic_exchange(call->is_disabled, true) &&
+            requests_find(call->request_id))
+            notes_send(env, call->thread, call->request_id, JDWP_NOTE_DISABLED,
+                       is_ended
+                           ? "a method that it calls has deadlocked on a lock, and that call was ended"
+                           : "a method that it calls has not returned after 5 s. That thread goes on when it does");
     }
     return has_any;
 }

@@ -11,15 +11,14 @@
 struct condition_call {
     jthread thread;
     int32_t request_id;
-    double since;
-    int attempts; /* To end it. After any, the thread must call rescue_clean_up(). */
+    double since, last_attempt;
     struct rescue rescue;
-    atomic_bool *has_blocked; /* Or NULL: set at the first attempt. */
+    atomic_bool *is_disabled; /* Its breakpoint's. */
     struct condition_call *next, **link;
 };
 
 /* Leaves the gate. */
-void calls_begin(struct condition_call *call, const struct event *event, int32_t request_id, atomic_bool *has_blocked);
+void calls_begin(struct condition_call *call, const struct event *event, int32_t request_id, atomic_bool *is_disabled);
 /* Enters it again, or fails as parking_enter() does. */
 bool calls_end(struct condition_call *call, const struct event *event) MUST_USE;
 
@@ -27,5 +26,8 @@ bool calls_end(struct condition_call *call, const struct event *event) MUST_USE;
 bool calls_is_running(void);
 /* With the gate locked. */
 bool calls_include_thread(JNIEnv *env, jthread thread);
-/* With the gate locked: ends those that take too long, and tells the debugger. Returns whether there are any calls. */
-bool calls_end_overdue(JNIEnv *env);
+/*
+ * With the gate locked: ends those that can never return, disables the breakpoints of those and of any that take too
+ * long, and tells the debugger. Returns whether there are any calls.
+ */
+bool calls_check_overdue(JNIEnv *env);

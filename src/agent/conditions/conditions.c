@@ -49,7 +49,6 @@ void condition_attach(JNIEnv *env, struct condition *condition, struct request *
     GATE_ASSERT_LOCKED();
     const struct filter *location = request_filter(request, JDWP_MODIFIER_LOCATION_ONLY);
     scope_open(env, &condition->scope, location->method, location->index);
-    condition->scope.is_of_log_point = condition->message.count;
     request->condition = condition;
     request->free_condition = condition_free;
 }
@@ -73,7 +72,7 @@ void condition_free(struct condition *condition) {
 
 /* A call leaves the gate, and the debugger may clear the request meanwhile. */
 static bool is_over(const struct hit_host *host, const struct request *request) {
-    return host->cannot_reenter || request->is_cleared;
+    return host->cannot_reenter || request->is_cleared || request->condition->scope.is_disabled;
 }
 
 static void warn(const struct hit_host *host, const struct request *request, const char *text) {
@@ -126,7 +125,7 @@ bool conditions_apply(struct event *event) {
                 warn(&host, request, host.expr.remark);
             hit_host_close(&host);
         }
-        if (stays)
+        if (stays && !(request->condition && request->condition->scope.is_disabled))
             event->matches.items[kept++] = *match;
         else
             requests_release(request);

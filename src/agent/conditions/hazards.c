@@ -36,34 +36,48 @@ static enum expr_hazard hazard_of(JNIEnv *env, jmethodID method) {
     return hazard;
 }
 
-struct error *hazards_of_stack(JNIEnv *env, jthread thread, enum expr_hazard *out) {
-    *out = EXPR_NO_HAZARD;
+/* Sets a bit for each hazard in the frames above the lowest `height`. */
+static jvmtiError search_stack(JNIEnv *env, jthread thread, int height, unsigned *hazards) {
     for (jint room = FRAMES_AT_FIRST;; room *= 8) {
         jint count = 0;
         jvmtiFrameInfo *frames = memory_allocate(room, sizeof *frames);
         jvmtiError failure = JVMTI(GetStackTrace, thread, 0, room, frames, &count);
-        for (jint i = 0; !failure && i < count; i++)
-            *out = MAX_OF(*out, hazard_of(env, frames[i].method));
+        for (jint i = 0; !failure && i < count - height; i++)
+            *hazards |= 1U << hazard_of(env, frames[i].method);
         free(frames);
-        if (failure)
-            return error_new(ERROR_FAILED, "the thread's stack cannot be read: %s",
-                             jdwp_error_name(jvm_to_jdwp_error(failure)));
-        if (count < room)
-            return NULL;
+        if (failure || count < room)
+            return failure;
     }
+}
+
+struct error *hazards_of_stack(JNIEnv *env, enum expr_hazard *out) {
+    unsigned hazards = 0;
+    jvmtiError failure = search_stack(env, NULL, 0, &hazards);
+    if (failure)
+        return error_new(ERROR_FAILED, "the thread's stack cannot be read: %s",
+                         jdwp_error_name(jvm_to_jdwp_error(failure)));
+    for (*out = EXPR_NO_HAZARD; hazards >>= 1;)
+        ++*out;
+    return NULL;
+}
+
+bool hazards_spare_classes(JNIEnv *env, jthread thread, int height) {
+    unsigned hazards = 0;
+    return !search_stack(env, thread, height, &hazards) &&
+           !(hazards & ~(1U << EXPR_NO_HAZARD | 1U << EXPR_INSIDE_LOCK));
 }
 
 static jobject reference(uint64_t handle) {
     return (jobject)(uintptr_t)handle;
 }
 
-static bool is_held_by_suspended(JNIEnv *env, jobject object) {
+static bool may_stay_held(JNIEnv *env, jobject object, bool is_initializing) {
     jvmtiMonitorUsage usage = {0};
     if (JVMTI(GetObjectMonitorUsage, object, &usage))
         return false;
     jvmti_free(&usage.waiters);
     jvmti_free(&usage.notify_waiters);
-    return usage.owner && suspension_count(env, usage.owner);
+    return usage.owner && (is_initializing || suspension_count(env, usage.owner));
 }
 
 struct error *hazards_check_monitors(JNIEnv *env, struct expr_host *host, const struct expr_call *call) {
@@ -83,8 +97,11 @@ struct error *hazards_check_monitors(JNIEnv *env, struct expr_host *host, const 
     for (jint i = 0; i < count; i++)
         held.objects[i] = (uintptr_t)owned[i];
     TRY(expr_check_monitors(host, call, callee, blocks != SYNCHRONIZES_ON_OTHERS, held, &wanted));
-    for (size_t i = 0; i < wanted.count && suspension_is_any(); i++)
-        if (is_held_by_suspended(env, reference(wanted.objects[i])))
+    enum expr_hazard hazard;
+    TRY(host->ops->find_hazard(host, &hazard));
+    bool is_initializing = hazard == EXPR_INITIALIZING_CLASS;
+    for (size_t i = 0; i < wanted.count && (is_initializing || suspension_is_any()); i++)
+        if (may_stay_held(env, reference(wanted.objects[i]), is_initializing))
             return expr_refuse_held_monitor(call);
     return NULL;
 }

@@ -216,29 +216,29 @@ static struct error *begin_java(struct expr_host *host, struct condition_call *c
     TRY(check_is_inside(host));
     env_for_references(host);
     struct scope *scope = self(host)->scope;
-    calls_begin(call, self(host)->event, self(host)->request_id, scope->is_of_log_point ? &scope->has_blocked : NULL);
+    calls_begin(call, self(host)->event, self(host)->request_id, &scope->is_disabled);
     return NULL;
 }
 
 static struct error *end_java(struct expr_host *host, struct condition_call *call) {
     const struct event *event = self(host)->event;
     self(host)->cannot_reenter = !calls_end(call, event);
-    if (LIKELY(!call->attempts))
+    if (LIKELY(!call->rescue.has_thrown))
         return check_is_inside(host);
     struct condition_call cleaning;
     TRY(begin_java(host, &cleaning));
     rescue_clean_up(event->env, event->thread, &call->rescue);
     self(host)->cannot_reenter = !calls_end(&cleaning, event);
-    return error_new(ERROR_FAILED, "a call did not return in time, and was ended");
+    return error_new(ERROR_FAILED, "a call has deadlocked, and was ended");
 }
 
 static struct error *find_hazard(struct expr_host *host, enum expr_hazard *out) {
     struct hit_host *hit = self(host);
     TRY(check_is_inside(host));
     if (!hit->has_sought_hazard)
-        TRY(hazards_of_stack(env_for_references(host), NULL, &hit->hazard));
+        TRY(hazards_of_stack(env_for_references(host), &hit->hazard));
     hit->has_sought_hazard = true;
-    *out = hit->scope->has_blocked ? EXPR_BLOCKED_BEFORE : hit->hazard;
+    *out = hit->scope->is_disabled ? EXPR_BLOCKED_BEFORE : hit->hazard;
     return NULL;
 }
 

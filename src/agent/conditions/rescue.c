@@ -1,5 +1,6 @@
 #include "agent/conditions/rescue.h"
 
+#include "agent/conditions/deadlock.h"
 #include "agent/conditions/hazards.h"
 #include "agent/gate/gate.h"
 #include "agent/jvm/typed_calls.h"
@@ -11,28 +12,9 @@ enum {
     MOST_PARAMETERS = 3
 };
 
-/* Whatever its type. NULL if there is no such field. */
-static jobject read_field(JNIEnv *env, jobject object, const char *name) {
-    for (jclass type = JNI(GetObjectClass, object); type; type = JNI(GetSuperclass, type)) {
-        jint count = 0;
-        JVMTI_OWNED jfieldID *fields = NULL;
-        TOLERATE(JVMTI(GetClassFields, type, &count, &fields), "an unprepared class has none");
-        for (jint i = 0; i < count; i++) {
-            JVMTI_OWNED char *each = NULL;
-            JVMTI_OWNED char *signature = NULL;
-            jint access = ACC_STATIC;
-            TOLERATE(JVMTI(GetFieldModifiers, type, fields[i], &access), "the VM has just listed it");
-            if (!(access & ACC_STATIC) && !JVMTI(GetFieldName, type, fields[i], &each, &signature, NULL) &&
-                *signature == 'L' && string_equals(each, name))
-                return JNI(GetObjectField, object, fields[i]);
-        }
-    }
-    return NULL;
-}
-
 static jobject read_either(JNIEnv *env, jobject object, const char *name, const char *older_name) {
-    jobject value = read_field(env, object, name);
-    return value ? value : read_field(env, object, older_name);
+    jobject value = members_read_object(env, object, name);
+    return value ? value : members_read_object(env, object, older_name);
 }
 
 static jobject last_node(JNIEnv *env, jobject lock) {
@@ -41,9 +23,9 @@ static jobject last_node(JNIEnv *env, jobject lock) {
 
 /* Only while it is parked does a thread tell where it waits, and once interrupted it may spin. */
 static void note_place_in_queue(JNIEnv *env, jthread thread, struct rescue *rescue) {
-    jobject lock = read_field(env, thread, "parkBlocker"), node = lock ? last_node(env, lock) : NULL;
+    jobject lock = members_read_object(env, thread, "parkBlocker"), node = lock ? last_node(env, lock) : NULL;
     while (node && !JNI(IsSameObject, read_either(env, node, "waiter", "thread"), thread))
-        node = read_field(env, node, "prev");
+        node = members_read_object(env, node, "prev");
     if (!node)
         return;
     JNI(DeleteGlobalRef, rescue->lock);
@@ -52,15 +34,11 @@ static void note_place_in_queue(JNIEnv *env, jthread thread, struct rescue *resc
     rescue->node = JNI(NewGlobalRef, node);
 }
 
-static bool may_throw(JNIEnv *env, jthread thread, jint state) {
-    enum expr_hazard hazard;
-    if (state & (JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER | JVMTI_THREAD_STATE_IN_NATIVE))
-        return false;
-    /* A class whose loading or initialization throws is of no more use. */
-    struct error *error = hazards_of_stack(env, thread, &hazard);
-    bool is_safe = !error && hazard < EXPR_INITIALIZING_CLASS;
-    error_free(error); /* The next attempt looks again. */
-    return is_safe;
+/* A class whose loading or initialization throws is of no more use, and an interrupt closes a channel that is in use.
+ */
+static bool may_throw(JNIEnv *env, jthread thread, int height) {
+    return !members_read_object(env, thread, "blocker") && !members_read_object(env, thread, "nioBlocker") &&
+           hazards_spare_classes(env, thread, height);
 }
 
 static void make_throw(JNIEnv *env, jthread thread) {
@@ -80,20 +58,17 @@ static void make_throw(JNIEnv *env, jthread thread) {
     }
 }
 
-void rescue_attempt(JNIEnv *env, jthread thread, struct rescue *rescue, bool is_first) {
+bool rescue_attempt(JNIEnv *env, jthread thread, struct rescue *rescue) {
     GATE_ASSERT_LOCKED();
     jint state;
-    if (JVMTI(GetThreadState, thread, &state))
-        return;
-    /* An interrupt would close a channel that the thread reads, so only one that waits gets it. */
-    if (is_first ? !(state & JVMTI_THREAD_STATE_WAITING) : !may_throw(env, thread, state))
-        return;
+    if (!deadlock_is_proved(env, thread) || !may_throw(env, thread, rescue->height) ||
+        JVMTI(GetThreadState, thread, &state))
+        return false;
     note_place_in_queue(env, thread, rescue);
+    rescue->has_thrown = true;
     rescue->has_interrupted |= !(state & JVMTI_THREAD_STATE_INTERRUPTED);
-    if (is_first)
-        TOLERATE(JVMTI(InterruptThread, thread), "the next attempt tries again");
-    else
-        make_throw(env, thread);
+    make_throw(env, thread);
+    return true;
 }
 
 static void cancel_node(JNIEnv *env, jobject lock, jobject node) {
@@ -126,7 +101,8 @@ static void cancel_node(JNIEnv *env, jobject lock, jobject node) {
 /* A thread that throws while it is parked may stay in the lock's queue, and would hold up those behind it. */
 static void leave_queue(JNIEnv *env, jobject lock, jobject own) {
     /* The first node stands for the thread that has the lock. */
-    for (jobject node = last_node(env, lock), before; node && (before = read_field(env, node, "prev")); node = before) {
+    for (jobject node = last_node(env, lock), before; node && (before = members_read_object(env, node, "prev"));
+         node = before) {
         if (JNI(IsSameObject, node, own)) {
             cancel_node(env, lock, node);
             return;

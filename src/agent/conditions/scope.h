@@ -13,8 +13,7 @@ struct scope {
     struct types *types;
     struct expr_frame frame;
     atomic_bool *is_known_reference; /* For each local, then `this`: JVMTI has found a reference in its slot. */
-    bool is_of_log_point;
-    atomic_bool has_blocked; /* One of that one's calls has had to be ended. */
+    atomic_bool is_disabled;         /* One of its calls has taken too long, or has had to be ended. */
     struct arena arena;
 };
 

@@ -1,6 +1,7 @@
 #include "agent/delivery/composite.h"
 
 #include "agent/events/event_log.h"
+#include "agent/wire/outbox.h"
 #include "agent/wire/session.h"
 #include "agent/wire/values.h"
 
@@ -72,7 +73,7 @@ void composite_send(struct event *event, enum jdwp_suspend_policy policy) {
     VECTOR_SORT(&event->matches, compare_matches);
     if (log_is_on())
         event_log_matches(event);
-    jdwp_begin_command(&packet, session_next_packet_id(), JDWP_EVENT_COMPOSITE);
+    jdwp_begin_command(&packet, outbox_next_packet_id(), JDWP_EVENT_COMPOSITE);
     jdwp_write_byte(&packet, policy);
     jdwp_write_int(&packet, (int32_t)event->matches.count);
     VECTOR_EACH (match, &event->matches)

@@ -46,6 +46,7 @@ struct request {
     _Atomic int64_t passes; /* How many more hits go unreported. See Jloupe.PassHits. */
 
     int64_t passes_at_last_reply;
+    bool is_once_per_call;          /* A breakpoint that a loop's jump back to it does not hit. */
     struct landmark landmark;       /* Of a breakpoint, in the code that the debugger meant. */
     struct buffer condition_source; /* As it came, to be read again for new code. */
 

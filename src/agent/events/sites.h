@@ -16,6 +16,8 @@ enum site_role {
     SITE_WATCH = 1 << 4,
     SITE_CREATES_EXCEPTION = 1 << 5,
     SITE_UNCAUGHT_EXCEPTION = 1 << 6,
+    SITE_JUMPS_BACK = 1 << 7,  /* It may go to a breakpoint that counts once for each call, */
+    SITE_LEAVES_LOOP = 1 << 8, /* or else to one of these. */
 };
 
 /* Whether a field instruction means the watched field. */

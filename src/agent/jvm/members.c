@@ -145,3 +145,21 @@ void members_release_variable(jvmtiLocalVariableEntry *variable) {
     jvmti_free(&variable->signature);
     jvmti_free(&variable->generic_signature);
 }
+
+jobject members_read_object(JNIEnv *env, jobject object, const char *name) {
+    for (jclass type = object ? JNI(GetObjectClass, object) : NULL; type; type = JNI(GetSuperclass, type)) {
+        jint count = 0;
+        JVMTI_OWNED jfieldID *fields = NULL;
+        TOLERATE(JVMTI(GetClassFields, type, &count, &fields), "an unprepared class has none");
+        for (jint i = 0; i < count; i++) {
+            JVMTI_OWNED char *each = NULL;
+            JVMTI_OWNED char *signature = NULL;
+            jint access = ACC_STATIC;
+            TOLERATE(JVMTI(GetFieldModifiers, type, fields[i], &access), "the VM has just listed it");
+            if (!(access & ACC_STATIC) && !JVMTI(GetFieldName, type, fields[i], &each, &signature, NULL) &&
+                (*signature == 'L' || *signature == '[') && !strcmp(each, name))
+                return JNI(GetObjectField, object, fields[i]);
+        }
+    }
+    return NULL;
+}

@@ -35,3 +35,5 @@ char members_result_letter(jmethodID method);
 struct bytecode members_bytecode(jmethodID method);
 
 void members_release_variable(jvmtiLocalVariableEntry *variable);
+/* An instance field of any reference type. NULL if there is no such field, or no object. */
+jobject members_read_object(JNIEnv *env, jobject object, const char *name);

@@ -45,7 +45,7 @@ static enum jdwp_receipt receive_packet(struct jdwp_link *link UNUSED, struct jd
     return command->len < JDWP_HEADER_SIZE || command->len > JDWP_COMMAND_LIMIT ? JDWP_MALFORMED : JDWP_RECEIVED;
 }
 
-static bool send_packet(struct jdwp_link *link UNUSED, const struct buffer *bytes) {
+static bool send_packet(const struct buffer *bytes) {
     struct jdwp_packet packet;
     if (!jdwp_packet_decode(bytes->data, bytes->length, &packet))
         return false;
@@ -64,11 +64,20 @@ static bool send_packet(struct jdwp_link *link UNUSED, const struct buffer *byte
     return is_sent;
 }
 
+static bool send_packets(struct jdwp_link *link UNUSED, const struct buffer *packets) {
+    for (size_t done = 0, length; done < packets->length; done += length) {
+        length = jdwp_read_number(&(struct jdwp_reader){.next = (const uint8_t *)packets->data + done, .left = 4}, 4);
+        if (!send_packet(&(struct buffer){.data = packets->data + done, .length = length}))
+            return false;
+    }
+    return true;
+}
+
 static void close_link(struct jdwp_link *link UNUSED) {
     CALL(Close);
 }
 
-static struct jdwp_link only_link = {receive_packet, send_packet, close_link, close_link};
+static struct jdwp_link only_link = {receive_packet, send_packets, close_link, close_link};
 
 static struct error *start_listening(const char *address, const char **actual) {
     static char *kept;

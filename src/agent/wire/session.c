@@ -1,6 +1,8 @@
 #include "agent/wire/session.h"
 
 #include "agent/gate/gate.h"
+#include "agent/wire/outbox.h"
+
 #include <stdatomic.h>
 
 static struct jdwp_link *current;
@@ -24,18 +26,20 @@ unsigned session_serial(void) {
     return serial;
 }
 
-uint32_t session_next_packet_id(void) {
-    static atomic_uint last;
-    return ++last;
-}
-
 void session_send(struct buffer *packet) {
     GATE_ASSERT_INSIDE();
     jdwp_finish(packet);
-    if (current && !current->send(current, packet)) {
+    if (current && !outbox_post(packet)) {
         LOG("a packet could not be sent");
         current->shut_down(current);
     }
+}
+
+void session_send_message(struct buffer *packet, int32_t request_id) {
+    GATE_ASSERT_INSIDE();
+    jdwp_finish(packet);
+    if (current)
+        outbox_post_message(packet, request_id);
 }
 
 void session_watch_redefinitions(void) {

@@ -1,3 +1,4 @@
+#include "base/backlog.h"
 #include "base/cstring.h"
 #include "cli/command.h"
 #include "postmortem/core_server.h"
@@ -7,11 +8,13 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <stdio.h>
 #include <unistd.h>
 
 enum {
     DEFAULT_CALL_SECONDS = 5,
     LONGEST_CALL_SECONDS = 86400,
+    PIECE_BYTES = 64 << 10,
 };
 
 struct debugging {
@@ -19,10 +22,11 @@ struct debugging {
     struct repl_options repl;
     struct core_server *server;
     bool is_json;
+    struct backlog backlog;
+    size_t input_line;
 };
 
-static void show(void *context, const struct result *result) {
-    struct debugging *debugging = context;
+static void write_result(struct debugging *debugging, const struct result *result) {
     struct output *output = &debugging->invocation->output;
     if (debugging->is_json)
         debug_write_json(output, result);
@@ -30,11 +34,41 @@ static void show(void *context, const struct result *result) {
         debug_write_text(output, result, !debugging->repl.is_interactive);
     if (result->groups && result->groups->warning && !debugging->repl.is_interactive)
         warn_partial(&debugging->invocation->warnings, "the list of threads is incomplete");
-    output_flush_if_full(output);
 }
 
-static void flush(void *context) {
-    output_flush(&((struct debugging *)context)->invocation->output);
+static void tell_of_dropped(struct debugging *debugging) {
+    if (!debugging->backlog.dropped)
+        return;
+    char text[sizeof BACKLOG_WARNING + 20];
+    snprintf(text, sizeof text, BACKLOG_WARNING, debugging->backlog.dropped);
+    debugging->backlog.dropped = 0;
+    write_result(debugging,
+                 &(struct result){RESULT_MESSAGE, debugging->repl.debugger, debugging->input_line, .text = text});
+}
+
+/* A JVM that runs may be waiting for us, so we must not wait for our reader. */
+static int flush(void *context) {
+    struct debugging *debugging = context;
+    struct output *output = &debugging->invocation->output;
+    if (debugger_is_stopped(debugging->repl.debugger) || output->failure)
+        output_flush(output);
+    else
+        output->failure = backlog_write(&debugging->backlog, &output->text);
+    if (!output->text.length)
+        tell_of_dropped(debugging);
+    return output->text.length ? debugging->backlog.descriptor : -1;
+}
+
+static void show(void *context, const struct result *result) {
+    struct debugging *debugging = context;
+    const struct buffer *text = &debugging->invocation->output.text;
+    debugging->input_line = result->input_line;
+    if (result->kind == RESULT_LOG && backlog_drops(&debugging->backlog, text))
+        return;
+    tell_of_dropped(debugging);
+    write_result(debugging, result);
+    if (text->length >= PIECE_BYTES)
+        flush(debugging);
 }
 
 static void announce(UNUSED void *context, const char *address) {
@@ -118,7 +152,11 @@ static struct error *debug(struct debugging *debugging) {
     TRY(connect_to_target(debugging, &socket));
     struct debugger_options options = {repl->interrupt, (int)MIN_OF(seconds, LONGEST_CALL_SECONDS) * 1000, false};
     TRY(debugger_open(socket, options, &repl->debugger));
-    return repl_run(*repl);
+    backlog_open(&debugging->backlog, STDOUT_FILENO);
+    struct error *error = repl_run(*repl);
+    tell_of_dropped(debugging);
+    backlog_close(&debugging->backlog);
+    return error;
 }
 
 static struct error *run(struct invocation *invocation) {

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <stdio.h>
 #include <unistd.h>
 
 static json_object *put(json_object *parent, const char *key, json_object *value) {
@@ -53,18 +54,60 @@ static void write_all(int output, const struct buffer *bytes) {
     }
 }
 
-static void send_message(struct dap_outbox *outbox, const char *type, json_object *message, json_object *body) {
+/* With the lock. */
+static void add_message(struct dap_outbox *outbox, const char *type, json_object *message, json_object *body) {
     dap_put_text(message, "type", type);
     if (body)
         put(message, "body", body);
-    struct buffer bytes = {0};
-    pthread_mutex_lock(&outbox->lock);
     dap_put_integer(message, "seq", ++outbox->last_seq);
-    dap_frame_write(&bytes, message);
-    write_all(outbox->output, &bytes);
-    pthread_mutex_unlock(&outbox->lock);
-    buffer_free(&bytes);
+    dap_frame_write(&outbox->unsent, message);
     json_object_put(message);
+}
+
+static void add_output(struct dap_outbox *outbox, json_object *body) {
+    json_object *event = json_object_new_object();
+    dap_put_text(event, "event", "output");
+    add_message(outbox, "event", event, body);
+}
+
+static void tell_of_dropped(struct dap_outbox *outbox) {
+    if (!outbox->backlog.dropped)
+        return;
+    char text[sizeof BACKLOG_WARNING + 20];
+    snprintf(text, sizeof text, BACKLOG_WARNING "\n", outbox->backlog.dropped);
+    outbox->backlog.dropped = 0;
+    json_object *body = json_object_new_object();
+    dap_put_text(body, "category", "console");
+    dap_put_text(body, "output", text);
+    add_output(outbox, body);
+}
+
+static void send_message(struct dap_outbox *outbox, const char *type, json_object *message, json_object *body) {
+    pthread_mutex_lock(&outbox->lock);
+    tell_of_dropped(outbox);
+    add_message(outbox, type, message, body);
+    write_all(outbox->output, &outbox->unsent);
+    buffer_free(&outbox->unsent);
+    pthread_mutex_unlock(&outbox->lock);
+}
+
+void dap_send_log(struct dap_outbox *outbox, json_object *body) {
+    pthread_mutex_lock(&outbox->lock);
+    if (backlog_drops(&outbox->backlog, &outbox->unsent))
+        json_object_put(body);
+    else
+        add_output(outbox, body);
+    pthread_mutex_unlock(&outbox->lock);
+}
+
+int dap_flush_logs(struct dap_outbox *outbox) {
+    pthread_mutex_lock(&outbox->lock);
+    backlog_write(&outbox->backlog, &outbox->unsent); /* A client that is gone is noticed by the end of its input. */
+    if (!outbox->unsent.length)
+        tell_of_dropped(outbox);
+    int blocked = outbox->unsent.length ? outbox->backlog.descriptor : -1;
+    pthread_mutex_unlock(&outbox->lock);
+    return blocked;
 }
 
 void dap_send_event(struct dap_outbox *outbox, const char *name, json_object *body) {

@@ -1,6 +1,7 @@
 /* Building and sending messages to the client. Any thread may send. */
 #pragma once
 
+#include "base/backlog.h"
 #include "base/error.h"
 
 #include <json-c/json.h>
@@ -11,6 +12,8 @@ struct dap_outbox {
     int output;
     pthread_mutex_t lock;
     int64_t last_seq;
+    struct buffer unsent; /* Log messages. Any other message waits until they are out. */
+    struct backlog backlog;
 };
 
 /* Each adds a member to an object, or with no key an element to an array. A NULL text adds nothing. */
@@ -29,3 +32,8 @@ void dap_send_failure(struct dap_outbox *outbox, int64_t request_seq, const char
 
 /* A line of ours for the debug console. The category is console, or important for what must not be missed. */
 void dap_send_line(struct dap_outbox *outbox, const char *category, const char *format, ...) PRINTF_LIKE(3);
+
+/* An output event that never waits for the client, and is dropped if that is too far behind. Takes the body. */
+void dap_send_log(struct dap_outbox *outbox, json_object *body);
+/* Sends what it can of those. Returns -1, or if some are left, the descriptor that has to become writable. */
+int dap_flush_logs(struct dap_outbox *outbox);

@@ -26,7 +26,7 @@ static bool is_internal(const char *name) {
 static bool needs_fuller_name(const char *given, const char *name) {
     size_t left_out = strlen(name) - strlen(given);
     if (string_starts_with(name, "java.") || string_starts_with(name, "javax."))
-        return left_out && name[left_out - 1] == '$';
+        return memchr(name, '$', left_out);
     return left_out && is_internal(name);
 }
 
@@ -72,7 +72,9 @@ static struct error *watch_for_classes(struct debugger *debugger, struct point *
     /* A nested class can load before the one around it, and no pattern has two stars. */
     if (spec->kind == BREAKPOINT_CLASS_LINE)
         TRY(watch(debugger, point, JDWP_MODIFIER_SOURCE_NAME_MATCH, arena_printf(&point->arena, "%s.*", last)));
-    return watch(debugger, point, JDWP_MODIFIER_CLASS_MATCH, arena_printf(&point->arena, "*%s", last));
+    /* A number may stand between a local class and the one around it. */
+    const char *dollar = strrchr(last, '$'), *own = dollar && dollar[1] ? dollar + 1 : last;
+    return watch(debugger, point, JDWP_MODIFIER_CLASS_MATCH, arena_printf(&point->arena, "*%s", own));
 }
 
 static struct error *find_sites(struct debugger *debugger, struct point *point, struct class *class) {

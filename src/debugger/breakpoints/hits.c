@@ -4,6 +4,7 @@
 #include "debugger/breakpoints/counts.h"
 #include "debugger/breakpoints/kinds/exceptions.h"
 #include "debugger/breakpoints/list.h"
+#include "debugger/breakpoints/loops.h"
 #include "debugger/breakpoints/requests.h"
 #include "debugger/breakpoints/sites.h"
 #include "debugger/host/host.h"
@@ -35,6 +36,29 @@ void point_warn(struct debugger *debugger, int32_t request, uint64_t thread, con
         point_warn_once(debugger, point, thread, text);
 }
 
+void point_give_up(struct debugger *debugger, int32_t request, uint64_t thread, const char *reason) {
+    struct point *point;
+    if (!point_find_site(debugger, request, &point) || !point->shown.is_enabled)
+        return;
+    point->shown.is_enabled = false;
+    point->warnings.count = 0;
+    point_warn_once(debugger, point, thread, arena_printf(&debugger->state.arena, "it is disabled, as %s", reason));
+    point_announce(debugger, point, point_disarm(debugger, point));
+}
+
+void point_count_dropped(struct debugger *debugger, int32_t request, uint64_t count) {
+    struct point *point;
+    const char *text =
+        arena_printf(&debugger->state.arena, "%llu log messages were dropped, as they came faster than they were read",
+                     (unsigned long long)count);
+    if (!point_find_site(debugger, request, &point)) {
+        session_warn(debugger, "a log point that is gone", error_new(ERROR_FAILED, "%s", text));
+        return;
+    }
+    point->shown.hit_count += count;
+    point_give_warning(debugger, point, text);
+}
+
 static struct error *describe_access(struct debugger *debugger, const struct site *site, const struct jvm_event *access,
                                      struct debugger_event *event) {
     event->reason = DEBUGGER_AT_WATCHPOINT;
@@ -62,6 +86,8 @@ static bool is_in_replaced_code(struct debugger *debugger, struct point *point, 
 }
 
 bool point_stops_at(struct debugger *debugger, const struct jvm_event *jvm_event, struct debugger_event *event) {
+    if (point_takes_loop_event(debugger, jvm_event))
+        return false;
     struct point *point;
     struct site *found = find_wanted_site(debugger, jvm_event->request, &point);
     if (!found || (point->shown.spec.thread && point->shown.spec.thread != jvm_event->thread))

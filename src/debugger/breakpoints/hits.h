@@ -6,5 +6,9 @@
 void point_log(struct debugger *debugger, int32_t request, uint64_t thread, const char *text);
 /* A warning or a message that the agent has made. */
 void point_warn(struct debugger *debugger, int32_t request, uint64_t thread, const char *text);
+/* The agent has given the point up, over a call that does not return. */
+void point_give_up(struct debugger *debugger, int32_t request, uint64_t thread, const char *reason);
+/* The agent has had no room for so many messages. */
+void point_count_dropped(struct debugger *debugger, int32_t request, uint64_t count);
 /* Whether the event is a breakpoint's and stops. If so, this fills in the event, whose warning may be set. */
 bool point_stops_at(struct debugger *debugger, const struct jvm_event *jvm_event, struct debugger_event *event);

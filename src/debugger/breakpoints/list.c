@@ -11,6 +11,7 @@ void point_free(struct debugger *debugger, struct point *point) {
     VECTOR_EACH (watcher, &point->watchers)
         session_clear_request(debugger, JDWP_EVENT_CLASS_PREPARE, watcher);
     VECTOR_FREE(&point->watchers);
+    VECTOR_FREE(&point->looping_threads);
     VECTOR_FREE(&point->seen);
     VECTOR_FREE(&point->sites);
     VECTOR_FREE(&point->places);

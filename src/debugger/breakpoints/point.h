@@ -14,6 +14,13 @@ enum {
     SITE_ALARMS = 8
 };
 
+/* An instruction that tells a loop's next round from a new call. See loops.h. */
+struct loop_edge {
+    int64_t index;
+    bool jumps_back;
+    int32_t request;
+};
+
 /* One request in the JVM. */
 struct site {
     enum jdwp_event_kind kind;
@@ -24,6 +31,8 @@ struct site {
     int32_t request; /* 0 while it is not armed. */
     bool is_tally;   /* The request suspends nothing. See counts.h. */
     int32_t alarms[SITE_ALARMS];
+    struct loop_edge *edges; /* In the point's arena. */
+    size_t edge_count;
     struct debugger_place place;
     bool lacks_variable, awaits_class, is_left_out; /* See point_choose_sites(). */
 };
@@ -63,8 +72,9 @@ struct point {
     uint64_t shown_hash_before; /* and this sums up how it was shown until then. */
     uint64_t last_at_handler;   /* An exception. */
 
-    VECTOR(int32_t) watchers; /* Requests for classes that are yet to be prepared. */
-    class_list seen;          /* Those that match. */
+    word_list looping_threads; /* Their next hit is a jump back, and no call. */
+    VECTOR(int32_t) watchers;  /* Requests for classes that are yet to be prepared. */
+    class_list seen;           /* Those that match. */
     VECTOR(struct site) sites;
     VECTOR(struct site) retired; /* Their requests are cleared, but events of theirs may be on the way. */
     VECTOR(struct debugger_place) places;

@@ -1,6 +1,7 @@
 #include "debugger/breakpoints/requests.h"
 
 #include "base/log.h"
+#include "debugger/breakpoints/loops.h"
 #include "debugger/breakpoints/scopes.h"
 #include "debugger/breakpoints/sites.h"
 #include "debugger/session/ask.h"
@@ -28,15 +29,17 @@ static struct jdwp_modifier site_modifier(const struct site *site, const struct 
 }
 
 static struct reply *request_in_agent(struct debugger *debugger, const struct point *point,
-                                      const struct jdwp_request *request) {
+                                      const struct jdwp_request *request, bool is_once_per_call) {
     struct buffer body = {0};
-    jdwp_write_string(&body, point->shown.spec.condition);
+    jdwp_write_string(&body, point->condition ? point->shown.spec.condition : "");
     jdwp_write_int(&body, (int32_t)point->message.count);
     for (size_t i = 0; i < point->message.count; i++) {
         jdwp_write_byte(&body, point->message.parts[i].is_expression);
         jdwp_write_string(&body, point->message.parts[i].text);
     }
     jdwp_write_request(&body, request);
+    if (is_once_per_call)
+        jdwp_write_byte(&body, true);
     struct reply *reply = SEND(debugger, &debugger->state, JDWP_JLOUPE_SET_BREAKPOINT, BYTES(&body));
     buffer_free(&body);
     return reply;
@@ -47,8 +50,16 @@ static bool is_thread_checked_here(const struct debugger *debugger, const struct
     return point->shown.spec.thread && !debugger->facts.has_our_agent && debugger->has_virtual_threads;
 }
 
+static bool are_loops_checked_here(const struct debugger *debugger, const struct point *point) {
+    VECTOR_EACH (site, &point->sites) {
+        if (site->edge_count)
+            return !(debugger->features & JDWP_FEATURE_SET_BREAKPOINT);
+    }
+    return false;
+}
+
 bool point_is_evaluated_here(const struct debugger *debugger, const struct point *point) {
-    return is_thread_checked_here(debugger, point) ||
+    return is_thread_checked_here(debugger, point) || are_loops_checked_here(debugger, point) ||
            (!point_is_in_agent(debugger, point) && (point->condition || point->message.count));
 }
 
@@ -71,8 +82,10 @@ static struct reply *request_site(struct debugger *debugger, const struct point 
             (struct jdwp_modifier){.kind = JDWP_MODIFIER_INSTANCE_ONLY, .id = spec->object};
     if (count)
         modifiers[request.modifier_count++] = (struct jdwp_modifier){.kind = JDWP_MODIFIER_COUNT, .count = count};
-    return point_is_in_agent(debugger, point) ? request_in_agent(debugger, point, &request)
-                                              : session_request(debugger, request);
+    bool is_once_per_call = site->edge_count && (debugger->features & JDWP_FEATURE_ONCE_PER_CALL);
+    return point_is_in_agent(debugger, point) || is_once_per_call
+               ? request_in_agent(debugger, point, &request, is_once_per_call)
+               : session_request(debugger, request);
 }
 
 struct asked_request {
@@ -91,16 +104,17 @@ static void log_request(const struct debugger *debugger, const struct point *poi
 /* The sites that have no request get one. A new site of a point that has tallies does not become one. */
 static struct error *request_sites(struct debugger *debugger, struct point *point, int32_t tally_length) {
     VECTOR(struct asked_request) asked = {0};
+    struct error *first_error = NULL;
     VECTOR_EACH (site, &point->sites) {
         if (site->request || site->is_left_out)
             continue;
         site->is_tally = tally_length;
+        error_free(site_request_loops(debugger, point, site)); /* The site's own request fails for the same reason. */
         VECTOR_PUSH(&asked, (struct asked_request){request_site(debugger, point, site, 0), site, &site->request});
         for (int i = 0; tally_length && i < SITE_ALARMS; i++)
             VECTOR_PUSH(&asked, (struct asked_request){request_site(debugger, point, site, tally_length + i), site,
                                                        &site->alarms[i]});
     }
-    struct error *first_error = NULL;
     VECTOR_EACH (each, &asked) {
         struct error *error = await_request(debugger, each->reply, each->id);
         log_request(debugger, point, each);

@@ -1,6 +1,7 @@
 #include "debugger/breakpoints/sites.h"
 
 #include "classfile/descriptor.h"
+#include "debugger/breakpoints/loops.h"
 #include "debugger/link/replies.h"
 #include "debugger/program/code.h"
 #include "debugger/program/places.h"
@@ -56,6 +57,8 @@ struct error *point_add_site(struct debugger *debugger, struct point *point, str
     }
     if (has_place(point, &site))
         TRY(place_of(debugger, site_location(&site), &site.place));
+    if (point->shown.spec.kind == BREAKPOINT_METHOD)
+        TRY(site_find_loops(debugger, point, &site));
     VECTOR_PUSH(&point->sites, site);
     return NULL;
 }
@@ -76,6 +79,11 @@ void point_list_places(struct point *point) {
 void point_retire_site(struct debugger *debugger, struct point *point, struct site *site) {
     for (int i = 0; i < SITE_ALARMS; i++)
         session_clear_request(debugger, site->kind, &site->alarms[i]);
+    for (size_t i = 0; i < site->edge_count; i++) {
+        map_remove(&debugger->point_by_request, (uint32_t)site->edges[i].request);
+        session_clear_request(debugger, site->kind, &site->edges[i].request);
+        point->looping_threads.count = 0;
+    }
     if (!site->request)
         return;
     POST(debugger, JDWP_REQUEST_CLEAR, BYTE(site->kind), INT(site->request));

@@ -92,6 +92,10 @@ static void take_note(struct debugger *debugger, const struct incoming *incoming
         point_log(debugger, request, thread, text);
     else if (kind == JDWP_NOTE_WARNING)
         point_warn(debugger, request, thread, text);
+    else if (kind == JDWP_NOTE_DISABLED)
+        point_give_up(debugger, request, thread, text);
+    else if (kind == JDWP_NOTE_DROPPED)
+        point_count_dropped(debugger, request, strtoull(text, NULL, 10));
     else if (kind == JDWP_NOTE_CONDITION_FAILED)
         VECTOR_PUSH(&debugger->failed_conditions, (struct failed_condition){thread, request, memory_copy_string(text)});
     arena_free(&arena);

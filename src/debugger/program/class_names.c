@@ -1,21 +1,28 @@
 #include "debugger/program/class_names.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static bool is_separator(char character) {
     return character == '.' || character == '$';
 }
 
+/* The compiler puts a number before the name of a local class, as in Shop$1Item. Gives where that number starts. */
+static size_t skip_number(const char *name, size_t start) {
+    size_t before = start;
+    while (before && isdigit((unsigned char)name[before - 1]))
+        before--;
+    return before && name[before - 1] == '$' && !isdigit((unsigned char)name[start]) ? before : start;
+}
+
 static bool matches_up_to(const char *given, const char *name, size_t end) {
-    size_t length = strlen(given);
-    if (length > end || (length < end && !is_separator(name[end - length - 1])))
-        return false;
-    name += end - length;
-    for (size_t i = 0; i < length; i++) {
-        if (given[i] != name[i] && !(is_separator(given[i]) && is_separator(name[i])))
+    for (size_t left = strlen(given); left--;) {
+        if (!end-- || (given[left] != name[end] && !(is_separator(given[left]) && is_separator(name[end]))))
             return false;
+        if ((!left || is_separator(given[left - 1])) && !is_separator(given[left]))
+            end = skip_number(name, end);
     }
-    return true;
+    return !end || is_separator(name[end - 1]);
 }
 
 bool class_name_matches(const char *given, const char *name) {

@@ -2,11 +2,11 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Semaphore;
+import java.util.concurrent.locks.LockSupport;
 
 /** What conditions and log points look at. */
 public final class Orders {
-    static final Semaphore GATE = new Semaphore(0);
+    static volatile boolean isOpen;
     static int seen;
     final List<String> names = new ArrayList<>();
     final short[] codes = {-1, 2};
@@ -24,7 +24,7 @@ public final class Orders {
 
     static boolean blocks() {
         System.out.println("blocking");
-        GATE.acquireUninterruptibly();
+        while (!isOpen) LockSupport.parkNanos(1_000_000);
         return true;
     }
 
