@@ -134,8 +134,8 @@ struct error *evaluator_run(struct evaluator *evaluator, struct evidence *eviden
     struct error *error = request.thread ? evidence_read_threads(evidence, in_frame, &evaluator->dump)
                                          : evidence_read(evidence, evaluate_alone, &run);
     expr_view_close(run.view);
-    /* Then the pause has failed, and not the expression. */
-    if (error && (error->kind == ERROR_INTERRUPTED || error->kind == ERROR_TIMED_OUT))
+    /* Then the pause has failed or the JVM lacks something, and the expression is not at fault. */
+    if (error && (error->kind == ERROR_INTERRUPTED || error->kind == ERROR_TIMED_OUT || vm->runtime.layout.gap))
         evaluator->column = 0;
     return error;
 }

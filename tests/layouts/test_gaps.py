@@ -26,7 +26,8 @@ class Tables:
         self.mappings = [line.split() for line in Path(f"/proc/{jvm.pid}/maps").read_text().splitlines()]
         library = next(each for each in self.mappings if each[-1].endswith("/libjvm.so"))
         symbols = subprocess.run(["nm", "-D", library[-1]], check=True, capture_output=True, text=True).stdout
-        row = self.word(int(library[0].split("-")[0], 16) + int(re.search(r"(\w+) . gHotSpotVMStructs\b", symbols)[1], 16))
+        offset = int(re.search(r"(\w+) . gHotSpotVMStructs\b", symbols)[1], 16)
+        row = self.word(int(library[0].split("-")[0], 16) + offset)
         self.fields = {}
         while self.word(row):
             self.fields[f"{self.text(row)}::{self.text(row + FIELD_NAME)}"] = row
@@ -103,8 +104,8 @@ def commands(tables):
 def assert_refused(tables, command, lacking):
     result = cli.run(*commands(tables)[command], status=1)
     assert result.stdout == "" and not (tables.folder / "out").exists()
-    (line,) = result.stderr.splitlines()
-    assert re.search(rf"the JVM in .* lacks {re.escape(lacking)}\b.*; use a newer jloupe", line)
+    assert result.stderr.count("\n") == 1, (command, result.stderr)
+    assert re.search(rf"the JVM in .* lacks {re.escape(lacking)}\b.*; use a newer jloupe", result.stderr)
 
 
 def test_what_all_commands_need_is_checked_on_opening(tables):
@@ -150,7 +151,8 @@ def test_the_counters_are_a_side_part(tables):
 def test_a_future_release_is_read_if_its_layout_holds(newest_tables):
     with newest_tables.as_release(99):
         result = cli.run("stack", newest_tables.pid)
-    assert "JDK 99 with G1 on x86-64 is unverified" in result.stderr and "Found one Java-level deadlock" in result.stdout
+    assert "JDK 99 with G1 on x86-64 is unverified" in result.stderr
+    assert "Found one Java-level deadlock" in result.stdout
 
 
 @pytest.mark.parametrize("entry, distance, problem", [

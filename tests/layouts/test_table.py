@@ -60,5 +60,5 @@ def test_no_reader_tests_a_release():
     """But for the refusal of what is older than 8."""
     texts = [path.read_text() for path in (ROOT / "src").rglob("*.[ch]")]
     tests = [test for text in texts if "hotspot/" in text
-             for test in re.findall(r">release *(?:[<>]=?|[=!]=) *[0-9A-Z]\w*", text)]
-    assert tests == [">release < 8"]
+             for test in re.findall(r"(?<=[>.])release *(?:[<>]=?|[=!]=) *[0-9A-Z]\w*", text)]
+    assert tests == ["release < 8"]
