@@ -19,6 +19,7 @@ endfunction()
 # These start first, so that none of them runs alone at the end. `make durations` shows which belong here.
 set(LONG_TESTS
     heap/test_dump heap/test_histo agent/test_suspension agent/test_sameness agent/test_jdi agent/test_fast_paths
+    stack/test_running_threads stack/test_platform_threads stack/test_virtual_threads stack/test_pause
     classes/test_extract cores/test_corruption cores/test_cut heap/test_holders)
 
 # One CTest entry for each test_*.py in the calling folder. Each case in it has a timeout of its own, from setup.cfg.
