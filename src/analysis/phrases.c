@@ -120,7 +120,7 @@ const char *phrase_wait(struct arena *arena, const struct wait *wait) {
 /* By the JDK's frames above the program's own. The first entry that any of them matches counts. */
 static const char *name_jdk_work(const struct stack *stack, const struct stack_frame *own) {
     static const struct {
-        const char *holder, *method, *words;
+        const char *holder, *method, *phrase;
     } works[] = {
         {"java.lang.Thread", "sleep", "sleeping"},
         {"java.lang.Thread", "join", "waiting for another thread to end"},
@@ -152,7 +152,7 @@ static const char *name_jdk_work(const struct stack *stack, const struct stack_f
             if (method && string_starts_with(method->name, works[work].method) &&
                 string_starts_with(method->holder->name, works[work].holder) &&
                 (*works[work].method || strstr(method->name, "waitDone")))
-                return works[work].words;
+                return works[work].phrase;
         }
     }
     return NULL;

@@ -37,17 +37,17 @@ void add_object(struct buffer *text, const struct object_facts *facts) {
 }
 
 void add_edge(struct buffer *text, const struct object_facts *facts) {
-    static const char *const words[] = {[EDGE_FIELD] = ".",
-                                        [EDGE_STATIC] = "static ",
-                                        [EDGE_CLASS] = "(its class)",
-                                        [EDGE_HELD] = "(kept by the JVM)",
-                                        [EDGE_IN_FRAME] = "(a local)"};
+    static const char *const phrases[] = {[EDGE_FIELD] = ".",
+                                          [EDGE_STATIC] = "static ",
+                                          [EDGE_CLASS] = "(its class)",
+                                          [EDGE_HELD] = "(kept by the JVM)",
+                                          [EDGE_IN_FRAME] = "(a local)"};
     if (!facts->has_edge)
         buffer_add_string(text, "(by several ways)");
     else if (facts->edge.kind == EDGE_ELEMENT)
         buffer_printf(text, "[%u]", facts->edge.place);
     else
-        buffer_add_string(text, words[facts->edge.kind]);
+        buffer_add_string(text, phrases[facts->edge.kind]);
     if (facts->field)
         text_add_escaped(text, facts->field);
 }
@@ -71,15 +71,15 @@ static void add_local(struct buffer *text, const struct java_thread *thread, uin
 }
 
 void add_root(struct buffer *text, const struct roots *roots, const struct root *root) {
-    static const char *const words[] = {[ROOT_STATIC] = "static ",
-                                        [ROOT_FRAME] = "",
-                                        [ROOT_THREAD] = "",
-                                        [ROOT_JNI_LOCAL] = "a JNI local reference of ",
-                                        [ROOT_JNI_GLOBAL] = "a JNI global reference",
-                                        [ROOT_CLASS] = "a built-in class loader",
-                                        [ROOT_LOADER] = "a built-in class loader",
-                                        [ROOT_VM] = "the JVM itself"};
-    buffer_add_string(text, words[root->kind]);
+    static const char *const phrases[] = {[ROOT_STATIC] = "static ",
+                                          [ROOT_FRAME] = "",
+                                          [ROOT_THREAD] = "",
+                                          [ROOT_JNI_LOCAL] = "a JNI local reference of ",
+                                          [ROOT_JNI_GLOBAL] = "a JNI global reference",
+                                          [ROOT_CLASS] = "a built-in class loader",
+                                          [ROOT_LOADER] = "a built-in class loader",
+                                          [ROOT_VM] = "the JVM itself"};
+    buffer_add_string(text, phrases[root->kind]);
     if (root->kind == ROOT_STATIC) {
         const struct java_field *field = heap_field_at(root->owner, root->offset, true);
         text_add_escaped(text, root->owner->klass->name);

@@ -1,6 +1,7 @@
 #include "base/error.h"
 
 #include "base/buffer.h"
+#include "base/log.h"
 #include "base/memory.h"
 
 #include <errno.h>
@@ -19,6 +20,7 @@ struct error *error_new(enum error_kind kind, const char *format, ...) {
     va_start(arguments, format);
     buffer_vprintf(&message, format, arguments);
     va_end(arguments);
+    log_template("error", format, NULL);
     return error_take(kind, &message);
 }
 
@@ -30,6 +32,7 @@ struct error *error_from_errno(const char *format, ...) {
     buffer_vprintf(&message, format, arguments);
     va_end(arguments);
     buffer_printf(&message, ": %s", strerror(number));
+    log_template("error", format, strerror(number));
     if (number == ENOENT || number == ESRCH)
         return error_take(ERROR_NOT_FOUND, &message);
     return error_take(number == EACCES || number == EPERM ? ERROR_PERMISSION : ERROR_FAILED, &message);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -10,6 +11,16 @@
 
 log_sink *_Atomic log_current_sink;
 static atomic_int log_descriptor;
+static bool shows_templates;
+
+/* Of a fixed size, because the allocator logs too. */
+static struct {
+    atomic_bool is_on;
+    size_t length, lost_lines;
+    char text[64 << 10];
+} held;
+
+static pthread_mutex_t held_mutex = PTHREAD_MUTEX_INITIALIZER;
 
 log_sink *log_set_sink(log_sink *sink) {
     return atomic_exchange(&log_current_sink, sink);
@@ -36,7 +47,44 @@ struct error *log_open_from_environment(void) {
         return error_new(ERROR_USAGE, "JLOUPE_LOG is '%s'; set it to debug for a log on standard error, or unset it",
                          level);
     log_to_descriptor(STDERR_FILENO);
+    shows_templates = true;
     return NULL;
+}
+
+void log_template(const char *kind, const char *format, const char *cause) {
+    if (shows_templates)
+        LOG("%s: %s%s%s", kind, format, cause ? ": " : "", cause ? cause : "");
+}
+
+void log_hold(void) {
+    held.is_on = true;
+}
+
+void log_release(void) {
+    log_sink *sink = log_current_sink;
+    if (!atomic_exchange(&held.is_on, false) || !sink)
+        return;
+    pthread_mutex_lock(&held_mutex);
+    for (const char *line = held.text, *end = line + held.length, *next; line < end; line = next) {
+        next = (const char *)rawmemchr(line, '\n') + 1;
+        sink(line, next - line);
+    }
+    size_t lost_lines = held.lost_lines;
+    held.length = held.lost_lines = 0;
+    pthread_mutex_unlock(&held_mutex);
+    if (lost_lines)
+        LOG("%zu more lines did not fit while the log was held", lost_lines);
+}
+
+static void hold_line(const char *line, size_t length) {
+    pthread_mutex_lock(&held_mutex);
+    if (length <= sizeof held.text - held.length) {
+        memcpy(held.text + held.length, line, length);
+        held.length += length;
+    } else {
+        held.lost_lines++;
+    }
+    pthread_mutex_unlock(&held_mutex);
 }
 
 static void add_time(struct buffer *line) {
@@ -72,7 +120,7 @@ void log_write(const char *file, const char *format, ...) {
     buffer_add_string(&line, ": ");
     text_add_escaped(&line, buffer_string(&message));
     buffer_add_char(&line, '\n');
-    sink(buffer_string(&line), line.length);
+    (held.is_on ? hold_line : sink)(buffer_string(&line), line.length);
     buffer_free(&message);
     buffer_free(&line);
     errno = saved_errno;

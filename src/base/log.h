@@ -27,6 +27,19 @@ struct error *log_open_from_environment(void) MUST_USE;
  */
 #define LOG(...) (log_is_on() ? log_write(__FILE__, __VA_ARGS__) : (void)0)
 
+/*
+ * For errors and warnings: logs a message's format, with its conversions left as they are, since what fills them can
+ * be the program's. Only a log that JLOUPE_LOG has opened gets these.
+ */
+void log_template(const char *kind, const char *format, const char *cause);
+
+/*
+ * From log_hold() to log_release(), lines are kept in memory, so that a reader of the log who is slow cannot lengthen
+ * a pause. Those that do not fit are counted. The two do not nest, and a release with nothing held does nothing.
+ */
+void log_hold(void);
+void log_release(void);
+
 /* For LOG() and its like alone. */
 extern log_sink *_Atomic log_current_sink;
 void log_write(const char *file, const char *format, ...) PRINTF_LIKE(2) __attribute__((cold));

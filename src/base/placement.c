@@ -1,6 +1,7 @@
 #include "base/placement.h"
 
 #include "base/budget.h"
+#include "base/log.h"
 #include "base/memory.h"
 #include "base/oom.h"
 #include "base/spill.h"
@@ -91,6 +92,8 @@ static void read_budget(size_t wanted) {
     spare = LESS_BY(budget.spare, promised);
     most = LESS_BY(budget.most, promised);
     lacks_disk = false;
+    if (spills_small_blocks != !spare)
+        LOG("small blocks now go to %s", spare ? "memory" : "a disk, as no memory is spare");
     spills_small_blocks = !spare;
     credit = (int64_t)MIN_OF(MAX_OF(spare / 8, SMALLEST_STEP), LARGEST_STEP);
     if (budget.held + promised + wanted >= SMALLEST_WATCHED)
@@ -111,6 +114,9 @@ static bool belongs_in_memory(size_t size, size_t growth) {
 static void *move_to_disk(void *block, size_t kept, size_t size) {
     void *moved = lacks_disk ? NULL : spill_allocate(size);
     lacks_disk |= !moved && size < SMALLEST_TABLE;
+    if (size >= SMALLEST_TABLE)
+        LOG("a block of %llu MiB %s; %llu MiB of memory are spare", mebibytes(size),
+            moved ? "goes to a disk" : "finds no room on a disk", mebibytes(spare));
     if (moved && kept)
         memcpy(moved, block, kept);
     return moved;

@@ -2,6 +2,7 @@
 
 #include "base/budget.h"
 #include "base/cstring.h"
+#include "base/log.h"
 #include "base/mounts.h"
 
 #include <errno.h>
@@ -158,5 +159,7 @@ struct error *temporary_file_create(const char *content, struct temporary_size s
     const struct place *chosen = other.descriptor >= 0 ? &other : &first;
     memcpy(last_folder, chosen->folder, sizeof last_folder);
     *descriptor = chosen->descriptor;
+    LOG("%s, of %llu to %llu MiB, %s %s, which has room for %llu MiB", content, mebibytes(size.least),
+        mebibytes(size.most), error ? "does not fit into" : "goes to", chosen->folder, mebibytes(chosen->room));
     return error;
 }

@@ -1,6 +1,7 @@
 #include "base/warnings.h"
 
 #include "base/buffer.h"
+#include "base/log.h"
 
 static void add(struct warnings *warnings, const char *format, va_list arguments) {
     struct buffer text = {0};
@@ -11,6 +12,7 @@ static void add(struct warnings *warnings, const char *format, va_list arguments
             return;
         }
     }
+    log_template("warning", format, NULL);
     VECTOR_PUSH(&warnings->texts, buffer_take_string(&text));
 }
 
@@ -41,6 +43,8 @@ struct warnings_mark warnings_mark(const struct warnings *warnings) {
 }
 
 void warnings_go_back(struct warnings *warnings, struct warnings_mark mark) {
+    if (warnings->texts.count > mark.count)
+        LOG("the last %zu warnings are taken back", warnings->texts.count - mark.count);
     while (warnings->texts.count > mark.count)
         free(warnings->texts.items[--warnings->texts.count]);
     warnings->is_partial = mark.is_partial;

@@ -1,4 +1,5 @@
 #include "base/cstring.h"
+#include "base/log.h"
 #include "base/oom.h"
 #include "base/placement.h"
 #include "cli/command.h"
@@ -33,6 +34,7 @@ static struct error *run_command(struct invocation *invocation) {
         MOST_RUNS = 3
     };
     for (int runs = 1;; runs++) {
+        LOG("jloupe " JLOUPE_VERSION " runs %s, attempt %d", invocation->command->name, runs);
         struct error *error = invocation->command->run(invocation);
         if (!error || error->kind != ERROR_INTERRUPTED || runs == MOST_RUNS)
             return error;
@@ -88,7 +90,9 @@ int main(int argc, char **argv) {
     placement_start();
     struct invocation invocation = {0};
     output_open(&invocation.output);
-    struct error *error = run(&invocation, MAX_OF(argc - 1, 0), argv + 1);
+    struct error *error = log_open_from_environment();
+    if (!error)
+        error = run(&invocation, MAX_OF(argc - 1, 0), argv + 1);
     output_flush(&invocation.output);
     if (!error && invocation.output.failure == ENOMEM) {
         error = error_new(ERROR_FAILED, "the output is incomplete: it goes to a file that is kept in memory, and the "
@@ -98,6 +102,7 @@ int main(int argc, char **argv) {
         error = error_from_errno("the output is incomplete, as it could not be written");
     }
     enum exit_status status = report(&invocation, error);
+    LOG("exit status %d", status);
     error_free(error);
     warnings_free(&invocation.warnings);
     buffer_free(&invocation.output.text);

@@ -1,4 +1,4 @@
-/* The classes of some evidence. Patterns are those of a shell. */
+/* The classes of some evidence. Patterns are those of a shell. Each call is one reading, as evidence.h describes. */
 #pragma once
 
 #include "evidence/evidence.h"

@@ -1,6 +1,7 @@
 #include "evidence/copy.h"
 
 #include "base/budget.h"
+#include "base/log.h"
 #include "base/memory_limits.h"
 #include "base/mounts.h"
 #include "base/temporary.h"
@@ -30,11 +31,13 @@ static struct temporary_size capture_size(struct vm *process) {
 
 static struct error *capture_vm(struct vm *vm, int descriptor) {
     struct capture *capture;
+    LOG("copying %s", vm->target->name);
     TRY(capture_begin(vm->target, descriptor, heap_finder_of(vm), &capture));
     struct error *error = vm_pause(vm);
-    if (!error)
+    if (!error) {
         error = capture_finish(capture);
-    error = error_first(vm_resume(vm), error);
+        error = error_first(vm_resume(vm), error);
+    }
     capture_close(capture);
     return error;
 }

@@ -7,7 +7,8 @@
 
 /*
  * From now on a process is read through a copy in a nameless file, so that it is paused for the copy and not for the
- * work that follows. Of earlier readings only observations stay valid. Does nothing to a file or a copy.
+ * work that follows. The results of earlier readings stay valid. Does nothing to a file or a copy. On failure
+ * the process is still read as before.
  */
 struct error *evidence_use_copy(struct evidence *evidence);
 

@@ -1,7 +1,9 @@
 #include "base/budget.h"
+#include "base/log.h"
 #include "evidence/private.h"
 #include "hotspot/runtime/flags.h"
 
+#include <inttypes.h>
 #include <sys/stat.h>
 
 enum {
@@ -14,6 +16,12 @@ static void leave_room_for(struct vm *vm) {
     budget_protect(vm->target->pid, heap + heap / 8 + LEAST_BYTES_BESIDE_HEAP);
 }
 
+static void log_budget(void) {
+    struct budget budget = budget_read();
+    LOG("memory budget in MiB: %" PRIu64 " spare, %" PRIu64 " at most, %" PRIu64 " of room, %" PRIu64 " held",
+        budget.spare >> 20, budget.most >> 20, budget.room >> 20, budget.held >> 20);
+}
+
 struct error *evidence_open_vm(const struct evidence *evidence, const char *name, struct vm **out) {
     struct target *target;
     TRY(target_open(name, evidence->sysroot, evidence->warnings, &target));
@@ -22,6 +30,8 @@ struct error *evidence_open_vm(const struct evidence *evidence, const char *name
         error = vm_prepare(*out);
     if (!error && target->is_live)
         leave_room_for(*out);
+    if (log_is_on())
+        log_budget();
     if (error) {
         vm_close(*out);
         target_close(target);

@@ -1,5 +1,6 @@
 #include "evidence/heap.h"
 
+#include "base/log.h"
 #include "evidence/copy.h"
 #include "evidence/private.h"
 #include "hotspot/heap/census.h"
@@ -52,6 +53,7 @@ struct error *evidence_survey_heap(struct evidence *evidence, bool only_live, he
         TRY(evidence_read(evidence, walk_paused, &walk));
         if (walk.is_done)
             return NULL;
+        LOG("%s", walk.is_walkable ? "the walk of the heap is tried again" : "the heap cannot be walked in place");
         usleep(10000);
     }
     struct heap *heap;

@@ -34,6 +34,7 @@ static void sleep_for(double seconds) {
 }
 
 double evidence_watch(struct evidence *evidence, double seconds, struct watcher watcher) {
+    REQUIRE(!evidence->vm->target->is_live || !vm_is_paused(evidence->vm));
     struct vm_probe probe = vm_probe_of(evidence->vm);
     double start = clock_seconds();
     for (int round = 1; round <= MOST_ROUNDS; round++) {

@@ -1,4 +1,7 @@
-/* Looking at a JVM in trouble, once or over time. */
+/*
+ * Looking at a JVM in trouble, once or over time. Each observation is one reading, as evidence.h describes. An
+ * inspector or a probe is valid during the call that gets it.
+ */
 #pragma once
 
 #include "evidence/evidence.h"

@@ -1,4 +1,4 @@
-/* What the files of this folder share. */
+/* What the files of this folder share. The rules are those of evidence.h. */
 #pragma once
 
 #include "evidence/vm.h"

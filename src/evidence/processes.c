@@ -18,10 +18,11 @@ static const char *main_of(struct process_listing *listing, pid_t pid, const cha
     struct buffer line = {0};
     size_t length = strcspn(command, " ");
     procfs_read(pid, "cmdline", &line);
-    for (const char *word = buffer_string(&line); word < line.data + line.length; word += strlen(word) + 1) {
-        if (strlen(word) > length && string_starts_with(command, word) &&
-            (!command[strlen(word)] || command[strlen(word)] == ' '))
-            length = strlen(word);
+    for (const char *argument = buffer_string(&line); argument < line.data + line.length;
+         argument += strlen(argument) + 1) {
+        if (strlen(argument) > length && string_starts_with(command, argument) &&
+            (!command[strlen(argument)] || command[strlen(argument)] == ' '))
+            length = strlen(argument);
     }
     buffer_free(&line);
     return arena_copy_text(&listing->arena, command, length);
@@ -46,7 +47,7 @@ static bool read_from_memory(struct process_listing *listing, struct running_jvm
         row->command = listing->shows_arguments ? keep(listing, settings.command) : NULL;
     }
     listing->unreadable += error && error->kind == ERROR_PERMISSION;
-    error_free(error);
+    error_free(error); /* A JVM that is starting, ending or unknown is still listed, with what /proc tells. */
     vm_close(vm);
     target_close(target);
     warnings_free(&ignored);

@@ -1,4 +1,7 @@
-/* The JVMs that run here. They are found through /proc and a few strings of each, and none is paused. */
+/*
+ * The JVMs that run here. They are found through /proc and a few strings of each, and none is paused. The rows live
+ * until the listing is freed. A JVM that cannot be read is listed with what /proc tells.
+ */
 #pragma once
 
 #include "base/arena.h"

@@ -9,6 +9,6 @@ struct settings_request {
     bool secrets; /* They are masked otherwise. */
 };
 
-/* On failure the settings are empty. */
+/* The caller frees the settings. On failure they are empty. */
 struct error *evidence_read_settings(struct evidence *evidence, struct settings_request request,
                                      struct jvm_settings *out);

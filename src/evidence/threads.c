@@ -1,5 +1,6 @@
 #include "evidence/threads.h"
 
+#include "base/log.h"
 #include "evidence/private.h"
 #include "hotspot/runtime/flags.h"
 #include "hotspot/threads/native_threads.h"
@@ -30,6 +31,7 @@ static struct error *read_without_unmounted(struct evidence *evidence, struct re
     struct warnings_mark mark = warnings_mark(evidence->warnings);
     warn_partial(evidence->warnings, "unmounted virtual threads are left out: %s", error->message);
     error_free(error);
+    LOG("reading again without the unmounted virtual threads");
     thread_dump_free(reading->dump);
     reading->request.skip_unmounted = true;
     error = evidence_read(evidence, read_paused, reading);

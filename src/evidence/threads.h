@@ -15,7 +15,9 @@ struct thread_request {
 
 /* Free the dump on failure too. */
 struct error *evidence_read_threads(struct evidence *evidence, struct thread_request request, struct thread_dump *out);
-/* Right after the reading, for a dump without native frames: appends the VM's own threads, which have no stacks. */
+/* Right after the reading, for a dump without native frames: appends the VM's own threads, which have no stacks. They
+ * live as long as the dump. */
 void evidence_list_own_threads(struct evidence *evidence, const struct thread_dump *dump, thread_list *out);
-/* Right after the reading: maps the address of each of these but the virtual ones to its struct thread_accounting. */
+/* Right after the reading: maps the address of each of these but the virtual ones to its struct thread_accounting,
+ * which lives as long as the dump. */
 void evidence_account_threads(struct evidence *evidence, const thread_list *threads, struct map *out);

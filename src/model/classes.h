@@ -1,6 +1,6 @@
 /*
- * Classes, methods and places in code. They belong to the reading that gave them, and within it each exists once, so
- * pointers can be compared. Names are the target's text in UTF-8, not yet made safe for a terminal.
+ * Classes, methods and places in code. They live as long as the result that they came with. Within one reading each
+ * exists once, so pointers can be compared. Names are the target's text in UTF-8, not yet made safe for a terminal.
  */
 #pragma once
 

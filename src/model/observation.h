@@ -83,7 +83,7 @@ struct wait_mark {
 };
 
 /* Who holds one lock, or whether one class is still being initialized, read again and again while the process runs. */
-struct tenure {
+struct lock_watch {
     enum lock_kind kind;
     uint64_t address; /* Of the monitor, the synchronizer or the Klass. */
     const struct klass *klass;
@@ -103,12 +103,12 @@ struct inspector {
     /* Such a thread is about to wake, unless it waits for a monitor or a class. */
     bool (*is_interrupted)(struct inspector *inspector, const struct java_thread *thread);
     struct wait_mark (*mark_wait)(struct inspector *inspector, const struct java_thread *thread);
-    struct tenure (*read_tenure)(struct inspector *inspector, const struct lock *awaited);
+    struct lock_watch (*start_lock_watch)(struct inspector *inspector, const struct lock *awaited);
 };
 
 /* Answers questions about a JVM that runs. Each takes a few microseconds, and none stops it. */
 struct probe {
-    void (*update_tenure)(struct probe *probe, struct tenure *tenure);
+    void (*update_lock_watch)(struct probe *probe, struct lock_watch *watch);
     /* How often a thread has gone to sleep. A pause adds one as it begins, and one after its end. */
     uint64_t (*count_wakeups)(struct probe *probe, pid_t target_id);
 };

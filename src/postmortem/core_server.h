@@ -1,4 +1,7 @@
-/* A core, or a capture of a process, behind the read-only JDWP server. Nothing here writes to standard output. */
+/*
+ * A core, or a capture of a process, behind the read-only JDWP server. Nothing here writes to standard output. The
+ * server owns its evidence, and the caller closes the server. After a failure to open there is none.
+ */
 #pragma once
 
 #include "base/error.h"

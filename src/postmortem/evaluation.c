@@ -89,8 +89,12 @@ static struct error *evaluate(struct run *run) {
     return NULL;
 }
 
-static struct error *evaluate_alone(void *context, UNUSED struct vm *vm) {
-    return evaluate(context);
+static struct error *evaluate_alone(void *context, struct vm *vm) {
+    struct run *run = context;
+    run->view = expr_view_open(vm);
+    struct error *error = evaluate(run);
+    expr_view_close(run->view);
+    return error;
 }
 
 static struct error *enter_frame(struct run *run, const struct thread_dump *dump, struct locals_reader *reader) {
@@ -118,24 +122,24 @@ static struct error *name_frame(const struct evaluation *result, struct error *e
 static struct error *evaluate_in_frame(void *context, const struct thread_dump *dump) {
     struct run *run = context;
     struct locals_reader *reader = locals_reader_open(run->vm);
+    run->view = expr_view_open(run->vm);
     struct error *error = enter_frame(run, dump, reader);
     if (!error)
         error = evaluate(run);
     if (error && run->evaluator->column && error->kind == ERROR_NOT_FOUND)
         error = name_frame(&run->evaluator->evaluation, error);
+    expr_view_close(run->view);
     locals_reader_close(reader);
     return error;
 }
 
 struct error *evaluator_run(struct evaluator *evaluator, struct evidence *evidence, struct evaluation_request request) {
-    struct vm *vm = evidence_vm(evidence);
-    struct run run = {evaluator, request, vm, expr_view_open(vm)};
+    struct run run = {evaluator, request, evidence_vm(evidence), NULL};
     struct thread_request in_frame = {.while_paused = evaluate_in_frame, .context = &run};
     struct error *error = request.thread ? evidence_read_threads(evidence, in_frame, &evaluator->dump)
                                          : evidence_read(evidence, evaluate_alone, &run);
-    expr_view_close(run.view);
     /* Then the pause has failed or the JVM lacks something, and the expression is not at fault. */
-    if (error && (error->kind == ERROR_INTERRUPTED || error->kind == ERROR_TIMED_OUT || vm->runtime.layout.gap))
+    if (error && (error->kind == ERROR_INTERRUPTED || error->kind == ERROR_TIMED_OUT || run.vm->runtime.layout.gap))
         evaluator->column = 0;
     return error;
 }

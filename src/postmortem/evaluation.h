@@ -1,4 +1,7 @@
-/* Evaluating one expression on some evidence, under one pause. */
+/*
+ * Evaluating one expression on some evidence, under one pause. The process runs again afterwards, also on failure. The
+ * result lives until the evaluator is closed.
+ */
 #pragma once
 
 #include "evidence/evidence.h"

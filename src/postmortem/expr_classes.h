@@ -1,4 +1,7 @@
-/* The view's inside: its state, and its operations on classes. */
+/*
+ * The view's inside: its state, and its operations on classes. They follow the contract of expr/host.h, under the
+ * view's pause. Classes live as long as the view.
+ */
 #pragma once
 
 #include "hotspot/metadata/class_list.h"

@@ -1,4 +1,7 @@
-/* Picking the frame that an expression is evaluated in. */
+/*
+ * Picking the frame that an expression is evaluated in. These read only the dump, so they need no pause. The thread is
+ * the dump's, and an error says what else can be picked.
+ */
 #pragma once
 
 #include "hotspot/threads/thread_dump.h"

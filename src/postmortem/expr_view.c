@@ -178,6 +178,7 @@ static const struct expr_host_ops view_ops = {
 };
 
 struct expr_host *expr_view_open(struct vm *vm) {
+    REQUIRE(vm_is_paused(vm));
     struct view *view = memory_allocate(1, sizeof *view);
     *view = (struct view){.host.ops = &view_ops, .vm = vm};
     return &view->host;

@@ -1,4 +1,7 @@
-/* A target as a read-only host for expressions and for printing values. Use it under one pause. */
+/*
+ * A target as a read-only host for expressions and for printing values. Use it under one pause. Its values end with
+ * that pause, but it may be closed later. It fails as expr/host.h says.
+ */
 #pragma once
 
 #include "expr/print/print.h"

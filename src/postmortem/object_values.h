@@ -1,4 +1,4 @@
-/* Objects of a heap in a few words each. */
+/* Objects of a heap as a short text each. A part that cannot be read says so in its place. */
 #pragma once
 
 #include "base/arena.h"

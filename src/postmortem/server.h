@@ -1,4 +1,7 @@
-/* The read-only back end of the JDWP server: a core, shown as a suspended JVM. */
+/*
+ * The read-only back end of the JDWP server: a core, shown as a suspended JVM. A core needs no pause. The caller closes
+ * the server before its heap, and a command that fails gets a JDWP error.
+ */
 #pragma once
 
 #include "hotspot/heap/heap.h"

@@ -1,4 +1,7 @@
-/* The locals that `stack --locals` shows, with their values as text. */
+/*
+ * The locals that `stack --locals` shows, with their values as text. The caller closes the source. A frame's locals are
+ * valid until those of another thread are asked for, and one that cannot be read says so.
+ */
 #pragma once
 
 #include "evidence/evidence.h"

@@ -1,4 +1,7 @@
-/* What a process and a core each provide. Private to this folder. */
+/*
+ * What a process and a core each provide. Private to this folder. Their state is the target's, and is freed by `close`,
+ * also after an opening that has failed.
+ */
 #pragma once
 
 #include "target/target.h"

@@ -1,4 +1,7 @@
-/* Noticing that a process has ended under its reader. What is read from then on is zeros, which look like damage. */
+/*
+ * Noticing that a process has ended under its reader. What is read from then on is zeros, which look like damage. It
+ * needs no pause.
+ */
 #pragma once
 
 #include "target/target.h"

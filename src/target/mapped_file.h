@@ -1,3 +1,6 @@
+/*
+ * A whole file, mapped for reading. Its bytes are valid until it is closed, and closing a zeroed struct does nothing.
+ */
 #pragma once
 
 #include <stdbool.h>

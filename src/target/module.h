@@ -1,4 +1,8 @@
-/* A file that the target has mapped: a program, a library, or an archive of shared classes. Each load is one module. */
+/*
+ * A file that the target has mapped: a program, a library, or an archive of shared classes. Each load is one module.
+ * Modules belong to the target. A module and all that it gives live until the target is closed, or until
+ * target_refresh_mappings() finds it gone. Nothing here needs a pause.
+ */
 #pragma once
 
 #include "target/mapped_file.h"

@@ -1,4 +1,7 @@
-/* Holding an ELF file's segments against the target's mappings of it. Private to this folder. */
+/*
+ * Holding an ELF file's segments against the target's mappings of it. Private to this folder. They need no pause, and
+ * keep nothing.
+ */
 #pragma once
 
 #include "target/module.h"

@@ -1,4 +1,7 @@
-/* What /proc tells about processes. */
+/*
+ * What /proc tells about processes. Nothing here needs a pause, and the caller frees the buffers and lists. A process
+ * that has ended has no threads.
+ */
 #pragma once
 
 #include "base/buffer.h"

@@ -194,7 +194,7 @@ static int compare_functions(const void *a, const void *b) {
 /* The end of the function that starts at this address of the file, by the index of .eh_frame; 0 if it has none. */
 static uint64_t find_function_end(Elf *elf, uint64_t start) {
     enum {
-        COUNT = 2, /* In 32-bit words. From the table on, each function has its start and that of its record. */
+        COUNT = 2, /* In units of 4 bytes. From the table on, each function has its start and that of its record. */
         TABLE = 3,
         LENGTH_IN_RECORD = 3
     };

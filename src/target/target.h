@@ -1,6 +1,7 @@
 /*
- * A live process or a core file: its bytes, threads and mappings. A process is only ever read.
- * One thread uses a target at a time, except for target_span().
+ * A live process or a core file: its bytes, threads and mappings. A process is only ever read. One thread uses a target
+ * at a time, except for target_span(). What it gives is its own, and lives until target_close() unless it says
+ * otherwise. Memory can be read without a pause, but only a pause makes it consistent.
  */
 #pragma once
 
@@ -58,10 +59,10 @@ struct target {
     VECTOR(struct capture_library) libraries; /* The files that a capture holds whole. */
     const uint8_t *core_bytes;
     size_t core_size;
-    struct stand_in {
+    struct substitute_pages { /* See target_set_substitute_pages(). */
         uint64_t start, size;
         const uint8_t *bytes;
-    } stand_in;
+    } substitute_pages;
     double paused_seconds;
     struct fatal_signal signal; /* The one that a core was written for. */
 
@@ -149,7 +150,7 @@ bool target_has_lost_any(const struct target *target);
 void target_discard(struct target *target, uint64_t start, uint64_t end);
 
 /* Whole pages that a core reads, but gives no span of, where it holds nothing. They replace any earlier ones. */
-void target_set_stand_in(struct target *target, uint64_t start, const uint8_t *bytes, size_t size);
+void target_set_substitute_pages(struct target *target, uint64_t start, const uint8_t *bytes, size_t size);
 
 const struct mapping *target_mapping_at(const struct target *target, uint64_t address);
 /* The kernel's name for a thread of a process, in the arena; NULL for a core, or if the thread has ended. */

@@ -1,4 +1,7 @@
-/* Unwinding native frames by their .eh_frame. */
+/*
+ * Unwinding native frames by their .eh_frame. The thread must be stopped. Nothing is the caller's to free: unwind data
+ * is kept with its module.
+ */
 #pragma once
 
 #include "target/target.h"

@@ -24,10 +24,10 @@ static void add_member(struct reader *reader, struct suspect *suspect, const str
                        const struct lock *awaited) {
     struct suspect_member member = {.id = thread->id,
                                     .is_timed = wait_of(reader->graph, thread)->is_timed,
-                                    .has_tenure = awaited,
+                                    .has_lock_watch = awaited,
                                     .mark = reader->inspector->mark_wait(reader->inspector, thread),
-                                    .tenure = awaited ? reader->inspector->read_tenure(reader->inspector, awaited)
-                                                      : (struct tenure){0}};
+                                    .watch = awaited ? reader->inspector->start_lock_watch(reader->inspector, awaited)
+                                                     : (struct lock_watch){0}};
     VECTOR_PUSH(&suspect->members, member);
     suspect->threads += hash_word(thread->id);
     suspect->places += stack_hash_of_place(thread->stack);
@@ -95,7 +95,7 @@ void suspects_read(struct inspector *inspector, const struct wait_graph *graph, 
 
 static bool has_changed(const struct suspect *suspect, bool for_sure) {
     VECTOR_EACH (member, &suspect->members) {
-        if (for_sure ? member->tenure.is_change_sure : member->tenure.has_changed)
+        if (for_sure ? member->watch.is_change_sure : member->watch.has_changed)
             return true;
     }
     return false;
@@ -125,8 +125,8 @@ bool suspects_sample(struct suspects *suspects, struct probe *probe) {
         if (has_changed(suspect, true))
             continue;
         VECTOR_EACH (member, &suspect->members) {
-            if (member->has_tenure)
-                probe->update_tenure(probe, &member->tenure);
+            if (member->has_lock_watch)
+                probe->update_lock_watch(probe, &member->watch);
         }
         is_open = true;
     }
@@ -149,11 +149,11 @@ static enum verdict compare(const struct suspect *before, const struct suspect *
     bool has_passed = false, is_renewed = false, is_unclear = false, was_blind = false, has_locks = false;
     VECTOR_EACH (old, &before->members) {
         const struct suspect_member *new = map_get(&by_id, old->id) ?: old;
-        bool has_moved = old->tenure.address != new->tenure.address;
+        bool has_moved = old->watch.address != new->watch.address;
         uint64_t wakeups = new->mark.wakeups - old->mark.wakeups;
-        has_passed |= old->tenure.is_change_sure || (old->tenure.has_changed && !has_moved);
-        was_blind |= has_moved || old->tenure.has_had_new_head;
-        has_locks |= old->has_tenure && old->tenure.kind != LOCK_CLASS_INITIALIZATION;
+        has_passed |= old->watch.is_change_sure || (old->watch.has_changed && !has_moved);
+        was_blind |= has_moved || old->watch.has_had_new_head;
+        has_locks |= old->has_lock_watch && old->watch.kind != LOCK_CLASS_INITIALIZATION;
         if (old->is_timed && old->mark.deadline)
             is_renewed |= old->mark.deadline != new->mark.deadline;
         else if (old->is_timed)
@@ -162,7 +162,7 @@ static enum verdict compare(const struct suspect *before, const struct suspect *
             is_unclear |= !before->holds_up_own_code && wakeups > WAKEUPS_OF_PAUSES;
         else /* It may have had its lock for too short a time to be seen. */
             is_unclear |=
-                old->tenure.kind != LOCK_PARKING && (double)wakeups > WAKEUPS_OF_PAUSES + WAKEUPS_OF_MONITOR + seconds;
+                old->watch.kind != LOCK_PARKING && (double)wakeups > WAKEUPS_OF_PAUSES + WAKEUPS_OF_MONITOR + seconds;
     }
     map_free(&by_id);
     if (has_passed)

@@ -17,9 +17,9 @@ enum verdict {
 
 struct suspect_member {
     int64_t id;
-    bool is_timed, has_tenure;
+    bool is_timed, has_lock_watch;
     struct wait_mark mark;
-    struct tenure tenure; /* What it waits for. Of an initializer, its class. */
+    struct lock_watch watch; /* What it waits for. Of an initializer, its class. */
 };
 
 struct suspect {

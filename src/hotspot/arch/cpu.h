@@ -1,4 +1,7 @@
-/* What differs between CPUs in HotSpot's frames. None of it is exported. */
+/*
+ * What differs between CPUs in HotSpot's frames. None of it is exported. The tables are constants. Choosing one needs
+ * no pause and cannot fail; the hooks run under a pause.
+ */
 #pragma once
 
 #include "hotspot/frames/frame.h"

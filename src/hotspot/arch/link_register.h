@@ -1,4 +1,7 @@
-/* What the CPUs share whose calls leave the return address in a register: AArch64, PPC64 and RISC-V. */
+/*
+ * What the CPUs share whose calls leave the return address in a register: AArch64, PPC64 and RISC-V. Under a pause. A
+ * hook that cannot tell returns false, and adds no frame to the walk.
+ */
 #pragma once
 
 #include "hotspot/arch/cpu.h"

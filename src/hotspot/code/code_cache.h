@@ -1,6 +1,7 @@
 /*
  * The code cache: what lies at a pc. Blobs, and the sites of the calls in compiled methods, are records of the metadata
- * cache. Any other site is decoded once in each reading.
+ * cache. Any other site is decoded once in each reading. All of it needs a pause, and what it gives lives as long as
+ * the snapshot.
  */
 #pragma once
 

@@ -1,4 +1,7 @@
-/* Where a compiled frame or a stub holds references and saved registers at one pc. */
+/*
+ * Where a compiled frame or a stub holds references and saved registers at one pc. Under a pause. The caller frees the
+ * map.
+ */
 #pragma once
 
 #include "hotspot/code/code_cache.h"

@@ -1,4 +1,7 @@
-/* The values in a compiled frame's debug data. */
+/*
+ * The values in a compiled frame's debug data. Under a pause. Nothing is allocated. Data that cannot be read or makes
+ * no sense sets `is_broken` in its stream.
+ */
 #pragma once
 
 #include "hotspot/code/oop_map.h"

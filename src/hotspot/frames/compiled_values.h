@@ -1,4 +1,7 @@
-/* From the debug data of a compiled frame to Java values. Private to the reader of locals. */
+/*
+ * From the debug data of a compiled frame to Java values. Private to the reader of locals. Under a pause. Replaced
+ * objects go into the frame's arena. A value that cannot be told says so in its state.
+ */
 #pragma once
 
 #include "hotspot/code/scope_values.h"

@@ -81,8 +81,8 @@ bool stack_chunk_read(struct vm *vm, uint64_t object, struct stack_chunk *out) {
     /* Early releases record the size of the oldest frame's arguments instead of where they start. */
     int64_t bottom = klass_field(vm, klass, "bottom") ? (int64_t)object_get_as(vm, object, klass, "bottom")
                                                       : size - (int64_t)object_get_as(vm, object, klass, "argsize");
-    uint64_t words = object + (klass_record(klass)->layout_helper & ~7);
-    *out = (struct stack_chunk){words, words + sp * 8, words + bottom * 8, words + size * 8,
+    uint64_t start = object + (klass_record(klass)->layout_helper & ~7);
+    *out = (struct stack_chunk){start, start + sp * 8, start + bottom * 8, start + size * 8,
                                 object_get_as(vm, object, klass, "flags")};
     return sp >= 0 && sp <= size && bottom >= 0 && bottom <= size;
 }

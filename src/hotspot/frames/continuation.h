@@ -1,4 +1,7 @@
-/* Continuations: their entries on a carrier's stack, and their frames in the heap. */
+/*
+ * Continuations: their entries on a carrier's stack, and their frames in the heap. Under a pause. A blob lives as long
+ * as the snapshot, and the rest is the caller's.
+ */
 #pragma once
 
 #include "hotspot/arch/cpu.h"
@@ -14,7 +17,7 @@ const struct blob *continuation_entry_blob(struct vm *vm, uint64_t continuation)
 void continuation_find_entries(struct frame_walk *walk, uint64_t thread_object);
 
 struct stack_chunk {
-    uint64_t words, sp, bottom, end; /* Frames lie from sp to bottom. The collector's data starts at the end. */
+    uint64_t start, sp, bottom, end; /* Frames lie from sp to bottom. The collector's data starts at the end. */
     uint8_t flags;
 };
 

@@ -1,4 +1,8 @@
-/* The one frame walker: for platform threads of processes and cores, and for the stack chunks of virtual threads. */
+/*
+ * The one frame walker: for platform threads of processes and cores, and for the stack chunks of virtual threads. Under
+ * a pause. The caller frees a walk's frames, whose sites and locations live as long as the snapshot. A walk that cannot
+ * go on keeps what it has, and the reason is a constant text.
+ */
 #pragma once
 
 #include "hotspot/code/code_cache.h"

@@ -1,4 +1,7 @@
-/* Walking a thread that was stopped in the middle of Java code, where only its registers tell where its frames are. */
+/*
+ * Walking a thread that was stopped in the middle of Java code, where only its registers tell where its frames are.
+ * Under a pause. The frames are the walk's, as in frame.h.
+ */
 #pragma once
 
 #include "hotspot/frames/frame.h"

@@ -29,6 +29,7 @@ struct locals_reader {
 };
 
 struct locals_reader *locals_reader_open(struct vm *vm) {
+    REQUIRE(vm_is_paused(vm));
     struct locals_reader *reader = memory_allocate(1, sizeof *reader);
     reader->vm = reader->frames.walk.vm = vm;
     return reader;

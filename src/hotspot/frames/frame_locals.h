@@ -1,4 +1,8 @@
-/* The arguments and local variables of a thread's frames. A value is never guessed. */
+/*
+ * The arguments and local variables of a thread's frames. A value is never guessed. One that cannot be told says so in
+ * its state. All of it needs a pause. What a reader gives lives until it is closed, and any other value as long as the
+ * snapshot.
+ */
 #pragma once
 
 #include "hotspot/heap/object.h"

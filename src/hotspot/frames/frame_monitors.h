@@ -1,4 +1,4 @@
-/* The monitors that a frame has entered, or is entering. */
+/* The monitors that a frame has entered, or is entering. Under a pause. The caller frees the list. */
 #pragma once
 
 #include "hotspot/frames/frame_values.h"

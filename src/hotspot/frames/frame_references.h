@@ -1,4 +1,4 @@
-/* Every reference that one frame holds. */
+/* Every reference that one frame holds. Under a pause. The caller frees the list. What cannot be read is left out. */
 #pragma once
 
 #include "hotspot/frames/frame_values.h"

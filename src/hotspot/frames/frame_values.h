@@ -1,4 +1,7 @@
-/* Values that frames hold: in slots, in registers, and as constants of compiled code. */
+/*
+ * Values that frames hold: in slots, in registers, and as constants of compiled code. Under a pause. Nothing is
+ * allocated, and a result says whether it is lost or in doubt.
+ */
 #pragma once
 
 #include "hotspot/code/oop_map.h"

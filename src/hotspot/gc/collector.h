@@ -1,4 +1,7 @@
-/* What differs between garbage collectors. Each has a file here. */
+/*
+ * What differs between garbage collectors. Each has a file here. The hooks run under a pause and append to lists that
+ * the caller frees. Their state belongs to the snapshot. What they cannot read is 0, and counts a fault.
+ */
 #pragma once
 
 #include "hotspot/runtime/vm.h"

@@ -33,6 +33,7 @@ static uint64_t used_in_g1_eden(struct vm *vm) {
 }
 
 struct heap_use heap_use_read(struct vm *vm, struct heap_use_variables variables) {
+    REQUIRE(vm_is_paused(vm));
     struct heap_use use = {.maximum = vm_flag_number(vm, XX_MAX_HEAP_SIZE),
                            .errors = count_at(vm, variables.errors),
                            .metaspace_errors =

@@ -1,4 +1,7 @@
-/* How full the heap may be, from the collector's own figures. No object is read. */
+/*
+ * How full the heap may be, from the collector's own figures. No object is read. Nothing is allocated, and a figure
+ * that cannot be read is 0.
+ */
 #pragma once
 
 #include "hotspot/runtime/vm.h"

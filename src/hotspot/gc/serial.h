@@ -1,4 +1,7 @@
-/* CMS has the same young generation as Serial. */
+/*
+ * CMS has the same young generation as Serial. Under a pause. These are for the hooks of collector.h, and follow its
+ * rules.
+ */
 #pragma once
 
 #include "hotspot/gc/collector.h"

@@ -1,4 +1,7 @@
-/* ZGC's record of where the objects of one evacuated page went. Offsets count from the start of the heap. */
+/*
+ * ZGC's record of where the objects of one evacuated page went. Offsets count from the start of the heap. Under a
+ * pause. Nothing is allocated. A record that cannot be read forwards nothing.
+ */
 #pragma once
 
 #include "hotspot/runtime/vm.h"

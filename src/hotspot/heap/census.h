@@ -1,4 +1,7 @@
-/* A vm's heap, whose visits go by the best means that the collector and its state allow. */
+/*
+ * A vm's heap, whose visits go by the best means that the collector and its state allow. The caller closes the heap,
+ * which holds its snapshot until then. What cannot be read is left out, and heap_conclude() warns of it.
+ */
 #pragma once
 
 #include "hotspot/heap/heap.h"

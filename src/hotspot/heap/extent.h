@@ -1,4 +1,7 @@
-/* Where the heap lies, and which parts of it hold objects. */
+/*
+ * Where the heap lies, and which parts of it hold objects. The finder is valid as long as the vm, and the lists that it
+ * fills are its caller's.
+ */
 #pragma once
 
 #include "hotspot/runtime/vm.h"

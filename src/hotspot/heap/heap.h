@@ -1,4 +1,7 @@
-/* HotSpot's objects behind the model's heap. While cursors run in parallel the vm is theirs alone. */
+/*
+ * HotSpot's objects behind the model's heap. While cursors run in parallel the vm is theirs alone. A heap reads only
+ * under the pause in which it was opened. Its shapes live until it is closed.
+ */
 #pragma once
 
 #include "hotspot/gc/collector.h"

@@ -1,4 +1,4 @@
-/* The JDK's hash tables, read without running their code. */
+/* The JDK's hash tables, read without running their code. Under a pause. The caller frees the lists. */
 #pragma once
 
 #include "hotspot/heap/object.h"

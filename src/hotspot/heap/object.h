@@ -1,4 +1,7 @@
-/* Java objects, named by their current address. Null, and what cannot be read, is 0; so reads can be chained. */
+/*
+ * Java objects, named by their current address. Null, and what cannot be read, is 0; so reads can be chained. An
+ * address is good only under the pause in which it was read. Classes and texts live as long as the snapshot.
+ */
 #pragma once
 
 #include "hotspot/metadata/klass.h"

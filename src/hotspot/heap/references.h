@@ -1,4 +1,7 @@
-/* The edges of the object graph. One thread at a time. */
+/*
+ * The edges of the object graph. One thread at a time. Under the heap's pause. What they add to shapes lives as long as
+ * the heap.
+ */
 #pragma once
 
 #include "hotspot/heap/heap.h"

@@ -1,4 +1,7 @@
-/* What keeps objects alive from outside the heap. */
+/*
+ * What keeps objects alive from outside the heap. Under the heap's pause. The caller frees them with roots_free().
+ * Those that cannot be read are left out with a warning.
+ */
 #pragma once
 
 #include "hotspot/heap/heap.h"

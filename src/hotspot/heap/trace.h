@@ -1,4 +1,7 @@
-/* Finding the objects that can be reached, and visiting them. */
+/*
+ * Finding the objects that can be reached, and visiting them. Under the heap's pause. The marks are the caller's. A
+ * reference that leads to no object is counted in the heap, and not followed.
+ */
 #pragma once
 
 #include "hotspot/heap/heap.h"

@@ -1,4 +1,7 @@
-/* References in the VM's own tables. Each function appends values that may be objects; free slots can hold anything. */
+/*
+ * References in the VM's own tables. Each function appends values that may be objects; free slots can hold anything.
+ * Under a pause. The caller frees the lists, and a name lives as long as the snapshot.
+ */
 #pragma once
 
 #include "hotspot/frames/frame.h"

@@ -49,6 +49,7 @@ static enum thread_status thread_status(struct objects *objects, uint64_t thread
 }
 
 struct vm_objects vm_objects_of(struct vm *vm) {
+    REQUIRE(vm_is_paused(vm));
     static const struct objects_operations operations = {class_of, read_fields, find_field, read_field, reference_at,
                                                          length,   element,     string,     mirrored,   thread_status};
     return (struct vm_objects){.objects = {&operations}, .vm = vm};

@@ -1,4 +1,4 @@
-/* A vm's objects behind the model's interface. */
+/* A vm's objects behind the model's interface. What it gives follows the rules of object.h. */
 #pragma once
 
 #include "hotspot/threads/virtual_threads.h"

@@ -1,4 +1,7 @@
-/* Walking the heap from object to object, on all cores, where the collector allows it. */
+/*
+ * Walking the heap from object to object, on all cores, where the collector allows it. Under the heap's pause. A
+ * visitor's objects are valid during its call, and the outcome tells what was skipped.
+ */
 #pragma once
 
 #include "hotspot/heap/heap.h"

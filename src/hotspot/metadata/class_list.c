@@ -146,6 +146,7 @@ static const char *internal_name(struct vm *vm, const struct klass *klass) {
 }
 
 void class_list_read_hierarchy(struct vm *vm, struct hierarchy *out) {
+    REQUIRE(vm_is_paused(vm));
     word_list addresses = {0};
     klasses_list(vm, &addresses);
     VECTOR_EACH (address, &addresses) {

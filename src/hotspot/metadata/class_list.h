@@ -1,4 +1,7 @@
-/* Reading the classes that a JVM has loaded. All under a pause. */
+/*
+ * Reading the classes that a JVM has loaded. All under a pause. The caller frees the list, which holds its snapshot
+ * until then. A class that cannot be read is left out with a warning.
+ */
 #pragma once
 
 #include "classfile/hierarchy.h"

@@ -1,4 +1,6 @@
-/* Value objects that lie flat in a field or an array: their fields alone, without a header or an address to refer to.
+/*
+ * Value objects that lie flat in a field or an array: their fields alone, without a header or an address to refer to.
+ * Under a pause. A type lives as long as the snapshot.
  */
 #pragma once
 

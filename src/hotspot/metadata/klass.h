@@ -1,4 +1,7 @@
-/* Loaded classes. They are records of the metadata cache: decoded once, and checked once in each later reading. */
+/*
+ * Loaded classes. They are records of the metadata cache: decoded once, and checked once in each later reading. All of
+ * it needs a pause unless it says otherwise, and classes, fields and texts live as long as the snapshot.
+ */
 #pragma once
 
 #include "base/access_flags.h"

@@ -1,4 +1,7 @@
-/* What a debugger asks about a class, beyond what every reader needs. */
+/*
+ * What a debugger asks about a class, beyond what every reader needs. Under a pause. Texts live as long as the
+ * snapshot, and the caller frees the lists.
+ */
 #pragma once
 
 #include "hotspot/metadata/method.h"

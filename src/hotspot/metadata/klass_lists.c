@@ -82,6 +82,7 @@ static bool may_lack_loaders(struct vm *vm) {
 }
 
 bool klasses_read(struct vm *vm, klass_list *out) {
+    REQUIRE(vm_is_paused(vm));
     word_list addresses = {0};
     bool is_whole = klasses_list(vm, &addresses) && !may_lack_loaders(vm);
     size_t unreadable = 0;

@@ -1,4 +1,7 @@
-/* What the slots of a method's locals hold at one place. The JVM works this out on demand and keeps no table. */
+/*
+ * What the slots of a method's locals hold at one place. The JVM works this out on demand and keeps no table. Under a
+ * pause. The slots live as long as the snapshot, and `is_known` is false for code that cannot be followed.
+ */
 #pragma once
 
 #include "hotspot/metadata/method.h"

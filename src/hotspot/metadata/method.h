@@ -1,4 +1,7 @@
-/* Methods and places in them. They are records of the metadata cache, and in one reading each exists once. */
+/*
+ * Methods and places in them. They are records of the metadata cache, and in one reading each exists once. They need a
+ * pause, and live as long as the snapshot.
+ */
 #pragma once
 
 #include "hotspot/metadata/klass.h"

@@ -1,4 +1,7 @@
-/* A method's code and tables as the JVM holds them. */
+/*
+ * A method's code and tables as the JVM holds them. Under a pause. Texts live as long as the snapshot. The caller frees
+ * the lists, and false means that a table is damaged.
+ */
 #pragma once
 
 #include "hotspot/metadata/method.h"

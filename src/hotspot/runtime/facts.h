@@ -1,4 +1,6 @@
-/* What the model says of a JVM, from its runtime. */
+/*
+ * What the model says of a JVM, from its runtime. These need no pause and cannot fail. The texts belong to the runtime.
+ */
 #pragma once
 
 #include "hotspot/runtime/vm.h"

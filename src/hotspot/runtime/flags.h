@@ -1,4 +1,7 @@
-/* The JVM's -XX flags. */
+/*
+ * The JVM's -XX flags. They need no pause. Their list belongs to the runtime. A value is read when it is asked for, as
+ * some can be set later, and its text lives as long as the snapshot.
+ */
 #pragma once
 
 #include "hotspot/runtime/vm.h"

@@ -43,6 +43,7 @@ static bool is_described(struct vm *vm) {
 }
 
 void vm_read_counters(struct vm *vm, counter_list *out) {
+    REQUIRE(vm_is_paused(vm));
     if (!is_described(vm))
         return;
     uint64_t faults = vm->target->fault_count;

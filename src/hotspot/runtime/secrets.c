@@ -11,10 +11,10 @@ struct original {
     const char *plain, *masked;
 };
 
-static const char *join(struct arena *arena, const char *const *words, size_t count) {
+static const char *join(struct arena *arena, const char *const *arguments, size_t count) {
     struct buffer line = {0};
     for (size_t i = 0; i < count; i++)
-        buffer_printf(&line, "%s%s", i ? " " : "", words[i]);
+        buffer_printf(&line, "%s%s", i ? " " : "", arguments[i]);
     const char *copy = arena_copy_text(arena, buffer_string(&line), line.length);
     buffer_free(&line);
     return copy;
@@ -23,19 +23,19 @@ static const char *join(struct arena *arena, const char *const *words, size_t co
 /* Only the kernel knows where one argument ends and the next begins, and not if they came from a file. */
 static const char *mask_command(struct vm *vm, const char *command) {
     struct buffer file = {0};
-    text_list words = {0};
+    text_list arguments = {0};
     size_t size = strlen(command) + 1;
     if ((vm->target->is_live || vm->target->is_copy) && procfs_read(vm->target->process_id, "cmdline", &file) &&
         file.length >= size) {
-        for (char *word = buffer_string(&file) + file.length - size; word < file.data + file.length;
-             word += strlen(word) + 1)
-            VECTOR_PUSH(&words, word);
+        for (char *argument = buffer_string(&file) + file.length - size; argument < file.data + file.length;
+             argument += strlen(argument) + 1)
+            VECTOR_PUSH(&arguments, argument);
     }
-    bool are_known = string_equals(join(snapshot_arena(vm), words.items, words.count), command);
-    secrets_mask_arguments(snapshot_arena(vm), words.items, words.count);
-    const char *masked =
-        are_known ? join(snapshot_arena(vm), words.items, words.count) : secrets_mask_text(snapshot_arena(vm), command);
-    VECTOR_FREE(&words);
+    bool are_known = string_equals(join(snapshot_arena(vm), arguments.items, arguments.count), command);
+    secrets_mask_arguments(snapshot_arena(vm), arguments.items, arguments.count);
+    const char *masked = are_known ? join(snapshot_arena(vm), arguments.items, arguments.count)
+                                   : secrets_mask_text(snapshot_arena(vm), command);
+    VECTOR_FREE(&arguments);
     buffer_free(&file);
     return masked;
 }

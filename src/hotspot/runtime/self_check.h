@@ -1,4 +1,4 @@
-/* Telling a layout that is read wrongly, by things that every JVM holds. */
+/* Telling a layout that is read wrongly, by things that every JVM holds. Its texts are constants. */
 #pragma once
 
 #include "hotspot/runtime/vm.h"

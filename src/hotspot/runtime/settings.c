@@ -43,6 +43,7 @@ static bool add_properties(struct vm *vm, uint64_t properties, property_list *ou
 }
 
 void vm_read_properties(struct vm *vm, property_list *out) {
+    REQUIRE(vm_is_paused(vm));
     struct klass *system = klass_at(vm, vm_static(vm, VM_SYSTEM_KLASS));
     uint64_t properties = klass_get_static(vm, system, "props");
     bool is_whole = properties;

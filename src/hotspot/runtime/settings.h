@@ -1,4 +1,7 @@
-/* Reading how a JVM was started and is set up. */
+/*
+ * Reading how a JVM was started and is set up. The caller frees the settings, which hold their snapshot until then. The
+ * other texts live as long as the snapshot. What cannot be read is left out with a warning.
+ */
 #pragma once
 
 #include "hotspot/gc/collector.h"

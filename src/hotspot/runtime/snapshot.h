@@ -12,8 +12,9 @@
 struct snapshot {
     struct shared_arena *memory;
     struct warnings_mark before_pause;
-    bool is_paused;     /* Between vm_pause() and vm_resume(), also of a file. */
-    bool is_collecting; /* Objects may be moving. */
+    double paused_seconds_before; /* The target's sum. */
+    bool is_paused;               /* Between vm_pause() and vm_resume(), also of a file. */
+    bool is_collecting;           /* Objects may be moving. */
     bool threads_are_settled;
     void *collector_state;
     struct code_cache *code; /* It has the tables of blobs and sites. */

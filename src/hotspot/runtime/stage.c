@@ -49,7 +49,7 @@ void stage_remark(struct vm *vm) {
 
 struct error *stage_ended(struct target *target, struct warnings_mark mark, struct error *error) {
     warnings_go_back(target->warnings, mark);
-    error_free(error);
+    error_free(error); /* It only followed from the end. */
     return error_new(ERROR_NOT_FOUND, "%s has exited or was killed while it was being read; look for its core file",
                      target->name);
 }

@@ -1,4 +1,7 @@
-/* Whether a JVM is starting, exiting or gone. Its structures are then half made or unreadable, and yet not damaged. */
+/*
+ * Whether a JVM is starting, exiting or gone. Its structures are then half made or unreadable, and yet not damaged. The
+ * caller owns the errors.
+ */
 #pragma once
 
 #include "hotspot/runtime/vm.h"

@@ -1,4 +1,7 @@
-/* HotSpot's compressed integers, as in line tables, field tables, oop maps and debug data. */
+/*
+ * HotSpot's compressed integers, as in line tables, field tables, oop maps and debug data. A stream owns nothing, and
+ * needs the pause that its data needs. Past its end it gives 0 and sets `is_broken`.
+ */
 #pragma once
 
 #include "hotspot/runtime/vm.h"

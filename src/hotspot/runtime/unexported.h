@@ -1,4 +1,7 @@
-/* Every fact about HotSpot's layout that its tables do not tell, each with its reason. CPUs add theirs in arch/. */
+/*
+ * Every fact about HotSpot's layout that its tables do not tell, each with its reason. CPUs add theirs in arch/. They
+ * are part of the runtime, and need no pause.
+ */
 #pragma once
 
 #include <stdbool.h>

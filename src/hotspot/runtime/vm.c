@@ -1,25 +1,21 @@
 #include "hotspot/runtime/vm.h"
 
-#include "base/clock.h"
 #include "hotspot/arch/cpu.h"
 #include "hotspot/code/code_cache.h"
 #include "hotspot/gc/collector.h"
 #include "hotspot/runtime/facts.h"
 #include "hotspot/runtime/flags.h"
+#include "hotspot/runtime/runtime_log.h"
 #include "hotspot/runtime/self_check.h"
 #include "hotspot/runtime/stage.h"
 #include "hotspot/salvage/salvage.h"
 #include "target/ending.h"
-
-#include <unistd.h>
 
 enum {
     LONGEST_C_STRING = 4 << 20,
     SHORT_TEXT = 256,
     LONG_TEXT_IN_ANY_CORE = 32 << 20
 };
-
-static const double COLLECTION_WAIT_SECONDS = 3.0;
 
 uint64_t vm_get(struct vm *vm, uint64_t base, enum vm_entry entry) {
     const struct layout_entry *field = &vm->runtime.layout.entries[entry];
@@ -42,10 +38,7 @@ struct error *vm_check(struct vm *vm) {
 
 /* A gap explains whatever else has gone wrong. */
 static struct error *prefer_gap(struct vm *vm, struct error *error) {
-    if (!vm->runtime.layout.gap)
-        return error;
-    error_free(error);
-    return vm_check(vm);
+    return error_first(vm_check(vm), error);
 }
 
 const char *vm_count_text(struct vm *vm, const char *text) {
@@ -162,6 +155,7 @@ static struct error *open_libjvm(struct target *target, struct vm **out) {
     vm->libjvm = libjvm;
     vm->warnings = target->warnings;
     struct error *error = describe(vm);
+    runtime_log_tables(vm);
     if (error)
         vm_close(vm);
     else
@@ -249,9 +243,10 @@ static struct error *prepare(struct vm *vm) {
     struct error *error = vm->salvage ? NULL : prefer_gap(vm, read_settings(vm));
     if (error)
         TRY(salvage_or_fail(vm, error));
+    stage_find_variables(vm);
+    runtime_log_settings(vm);
     TRY(check_unknown_layout(vm));
     cpu_warn_if_unverified(vm);
-    stage_find_variables(vm);
     vm_describe(vm);
     /* A salvage decodes with settings that are half known, and the self-check while the process runs. */
     snapshot_close(&vm->snapshot);
@@ -264,60 +259,6 @@ struct error *vm_prepare(struct vm *vm) {
     struct warnings_mark mark = warnings_mark(vm->warnings);
     struct error *error = prepare(vm);
     return target_has_ended(vm->target) ? stage_ended(vm->target, mark, error) : error;
-}
-
-static bool is_collecting(struct vm *vm) {
-    return vm_get(vm, vm_static(vm, VM_HEAP), VM_HEAP_IS_COLLECTING);
-}
-
-/* Watches the running process, so that waiting costs it no pause. */
-static void await_end_of_collection(struct vm *vm, double deadline) {
-    while (vm->target->is_live && clock_seconds() < deadline) {
-        target_forget_memory(vm->target);
-        if (!is_collecting(vm))
-            return;
-        usleep(200);
-    }
-}
-
-static void start_next_snapshot(struct vm *vm) {
-    size_t used = code_cache_give_back(vm);
-    used += snapshot_end(&vm->snapshot, &vm->metadata);
-    metadata_cache_end_reading(&vm->metadata, used);
-    snapshot_begin(&vm->snapshot, &vm->metadata);
-}
-
-struct error *vm_pause(struct vm *vm) {
-    REQUIRE(!vm->snapshot.is_paused || !vm->target->is_live);
-    TRY(vm_check(vm));
-    start_next_snapshot(vm);
-    double deadline = clock_seconds() + (target_can_run(vm->target) ? COLLECTION_WAIT_SECONDS : 0);
-    vm->snapshot.before_pause = warnings_mark(vm->warnings);
-    for (;;) {
-        await_end_of_collection(vm, deadline);
-        struct error *error = target_pause(vm->target);
-        if (error)
-            return target_has_ended(vm->target) ? stage_ended(vm->target, vm->snapshot.before_pause, error) : error;
-        vm->snapshot.is_collecting = is_collecting(vm);
-        if (!vm->snapshot.is_collecting || !vm->target->is_live || clock_seconds() >= deadline)
-            break;
-        TRY(target_resume(vm->target));
-    }
-    vm->snapshot.is_paused = true;
-    stage_remark(vm);
-    code_cache_open(vm);
-    if (vm->runtime.collector->refresh)
-        vm->runtime.collector->refresh(vm);
-    return NULL;
-}
-
-struct error *vm_resume(struct vm *vm) {
-    bool was_killed = vm->snapshot.is_paused && target_has_ended(vm->target);
-    vm->snapshot.is_paused = false;
-    struct error *error = target_resume(vm->target);
-    if (was_killed)
-        return stage_ended(vm->target, vm->snapshot.before_pause, error);
-    return prefer_gap(vm, error);
 }
 
 void vm_close(struct vm *vm) {

@@ -1,4 +1,7 @@
-/* The tables in which HotSpot describes its own fields, types and constants. Readers use runtime/layout.h. */
+/*
+ * The tables in which HotSpot describes its own fields, types and constants. Readers use runtime/layout.h. They need no
+ * pause. Entries live until the tables are freed, which the caller does on failure too.
+ */
 #pragma once
 
 #include "base/map.h"

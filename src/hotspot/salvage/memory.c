@@ -13,7 +13,7 @@ static const uint64_t MADE_UP_START = UINT64_C(1) << 62;
 
 void salvage_begin_making_up(struct vm *vm) {
     vm->salvage->made_up = arena_allocate(runtime_arena(vm), MADE_UP_BYTES, 1);
-    target_set_stand_in(vm->target, MADE_UP_START, vm->salvage->made_up, MADE_UP_BYTES);
+    target_set_substitute_pages(vm->target, MADE_UP_START, vm->salvage->made_up, MADE_UP_BYTES);
 }
 
 uint64_t salvage_allocate(struct vm *vm, size_t size) {

@@ -1,4 +1,7 @@
-/* What the steps of a salvage share. */
+/*
+ * What the steps of a salvage share. They read only cores, which need no pause. Made-up memory belongs to the runtime,
+ * and the caller frees the lists.
+ */
 #pragma once
 
 #include "hotspot/metadata/klass.h"

@@ -1,3 +1,4 @@
+#include "base/log.h"
 #include "hotspot/gc/collector.h"
 #include "hotspot/salvage/private.h"
 
@@ -20,12 +21,17 @@ static void warn_of_salvage(struct vm *vm) {
 }
 
 struct error *salvage_prepare(struct vm *vm) {
-    static const char *(*const steps[])(struct vm *) = {salvage_classes, salvage_threads, salvage_heap,
-                                                        salvage_tlabs,   salvage_code,    salvage_handles};
+    static const struct {
+        const char *name;
+        const char *(*run)(struct vm *vm);
+    } steps[] = {{"classes", salvage_classes},          {"threads", salvage_threads}, {"heap", salvage_heap},
+                 {"allocation buffers", salvage_tlabs}, {"code", salvage_code},       {"handles", salvage_handles}};
     vm->runtime.collector = &epsilon_collector; /* Until the real one is known, references are taken as they stand. */
     const char *missing = NULL;
-    for (size_t i = 0; i < COUNT_OF(steps) && !missing; i++)
-        missing = steps[i](vm);
+    for (size_t i = 0; i < COUNT_OF(steps) && !missing; i++) {
+        missing = steps[i].run(vm);
+        LOG("salvage of the %s: %s", steps[i].name, missing ? "failed" : "done");
+    }
     VECTOR_FREE(&vm->salvage->objects);
     VECTOR_FREE(&vm->salvage->threads);
     if (missing)

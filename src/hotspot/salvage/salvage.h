@@ -1,7 +1,8 @@
 /*
  * Reading a core that has lost libjvm's own data. That lies near the top of the address space, so it is among the first
- * things that a cut takes. It holds the structure tables, and the static variables that lead to everything else.
- * The tables are rebuilt from the library's file, and what the variables pointed to is recognised by its content.
+ * things that a cut takes. It holds the structure tables, and the static variables that lead to everything else. The
+ * tables are rebuilt from the library's file, and what the variables pointed to is recognised by its content. What is
+ * found belongs to the runtime. After a failure the vm can only be closed.
  */
 #pragma once
 

@@ -1,4 +1,5 @@
 /* HotSpot's tables and version, from the file of libjvm.so. None of its code is run. */
+#include "base/log.h"
 #include "hotspot/salvage/private.h"
 #include "target/symbols.h"
 
@@ -124,6 +125,7 @@ bool salvage_is_vtable(const struct vm *vm, uint64_t address, size_t methods) {
 struct error *salvage_open(struct vm *vm, bool is_damaged) {
     struct module *libjvm = vm->libjvm;
     enum module_file file = module_open_file(libjvm);
+    LOG("salvage: the data of libjvm is %s, so its tables are rebuilt from the file", is_damaged ? "damaged" : "lost");
     if (file != MODULE_FILE_MATCHES)
         return error_new(ERROR_NOT_FOUND,
                          "%s has lost the data of its libjvm.so, which takes that very file to make up for, and %s is "
@@ -140,10 +142,10 @@ struct error *salvage_open(struct vm *vm, bool is_damaged) {
         if (is_damaged)
             target_discard(vm->target, salvage->data, salvage->data_end);
         load(&image);
-        target_set_stand_in(vm->target, image.start, image.bytes, image.size);
+        target_set_substitute_pages(vm->target, image.start, image.bytes, image.size);
         struct error *error = layout_read(vm);
         is_read = !error && vm->runtime.layout.entries[VM_KLASS_NAME].value && find_version(vm);
-        error_free(error);
+        error_free(error); /* It would blame the core's own tables, where the cause is the one below. */
         salvage_begin_making_up(vm);
     }
     return is_read ? NULL

@@ -1,4 +1,7 @@
-/* The steps that turn walked frames into a thread's stack and locks. Private to this folder. */
+/*
+ * The steps that turn walked frames into a thread's stack and locks. Private to this folder. Under a pause. Stacks and
+ * locks go into the snapshot's arena, and what is missing from a thread becomes its `problem`.
+ */
 #pragma once
 
 #include "base/intern.h"

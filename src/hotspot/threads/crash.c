@@ -258,6 +258,7 @@ static void find_report(struct vm *vm, struct crash *crash) {
 }
 
 void crash_read(struct vm *vm, uint64_t variable, struct crash *out, struct thread_fault *fault) {
+    REQUIRE(vm_is_paused(vm));
     *fault = (struct thread_fault){0};
     struct target *target = vm->target;
     struct vm_error error = read_vm_error(vm, variable);

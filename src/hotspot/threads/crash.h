@@ -1,4 +1,7 @@
-/* Whether a JVM has crashed, and where. */
+/*
+ * Whether a JVM has crashed, and where. Its texts and places live as long as the snapshot, and it says itself what
+ * could not be read.
+ */
 #pragma once
 
 #include "hotspot/threads/thread_dump.h"

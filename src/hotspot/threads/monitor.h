@@ -1,4 +1,7 @@
-/* Who holds an object's monitor, in every locking mode. */
+/*
+ * Who holds an object's monitor, in every locking mode. Under a pause. The index of monitors belongs to the snapshot.
+ * What cannot be read is 0 or false.
+ */
 #pragma once
 
 #include "hotspot/heap/object.h"

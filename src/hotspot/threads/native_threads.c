@@ -37,7 +37,7 @@ static struct java_thread describe(struct vm *vm, const struct os_thread *os_thr
     return thread;
 }
 
-static const char *stand_in_name(struct vm *vm, const struct java_thread *thread) {
+static const char *fallback_name(struct vm *vm, const struct java_thread *thread) {
     const char *cut = target_thread_name(vm->target, thread->target_id, snapshot_arena(vm));
     if (cut && (!thread->address || !string_equals(cut, "java")))
         return cut;
@@ -60,7 +60,7 @@ void native_threads_add(struct builder *builder) {
             builder_add_top_native_frames(builder, os_thread->id, &os_thread->registers);
         else
             thread.problem = "it is stuck in the kernel, so its registers are not known";
-        thread.name = thread.name ? thread.name : stand_in_name(vm, &thread);
+        thread.name = thread.name ? thread.name : fallback_name(vm, &thread);
         thread.stack = builder_share_stack(builder);
         VECTOR_PUSH(&builder->dump->threads, thread);
         faulted = has_faulted ? builder->dump->threads.count : faulted;
@@ -70,6 +70,7 @@ void native_threads_add(struct builder *builder) {
 }
 
 void native_threads_complete_names(struct vm *vm, struct thread_dump *dump) {
+    REQUIRE(dump->memory == vm->snapshot.memory);
     unnamed_thread_list unnamed = {0};
     VECTOR_EACH (thread, &dump->threads) {
         if (thread->kind == THREAD_NATIVE && thread->address && !vm_thread_name(vm, thread->address))
@@ -100,7 +101,7 @@ void native_threads_list_own(struct vm *vm, const struct thread_dump *dump, thre
         struct java_thread *thread = arena_copy(snapshot_arena(vm), &found, sizeof found);
         thread->stack = &no_frames;
         if (!thread->name) {
-            thread->name = stand_in_name(vm, thread);
+            thread->name = fallback_name(vm, thread);
             VECTOR_PUSH(&unnamed, thread);
         }
         VECTOR_PUSH(out, thread);

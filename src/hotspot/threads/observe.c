@@ -27,8 +27,8 @@ static struct wait_mark mark_wait(struct inspector *inspector, const struct java
     return progress_mark_wait(own->vm, own->dump, &own->platform, own->locals, thread);
 }
 
-static struct tenure read_tenure(struct inspector *inspector, const struct lock *awaited) {
-    return progress_read_tenure(((struct vm_inspector *)inspector)->vm, awaited);
+static struct lock_watch start_lock_watch(struct inspector *inspector, const struct lock *awaited) {
+    return progress_start_lock_watch(((struct vm_inspector *)inspector)->vm, awaited);
 }
 
 static bool omits_loop_polls(struct vm *vm) {
@@ -64,7 +64,7 @@ struct safepoint_state observe_paused(struct vm *vm, const struct observed_varia
 
     struct vm_objects objects = vm_objects_of(vm);
     struct vm_inspector own = {
-        {&objects.objects, is_interrupted, mark_wait, read_tenure}, .vm = vm, .dump = &out->dump};
+        {&objects.objects, is_interrupted, mark_wait, start_lock_watch}, .vm = vm, .dump = &out->dump};
     uint64_t faults = vm->target->fault_count;
     inspect(context, &own.inspector);
     out->lacks_objects = faults != vm->target->fault_count && target_has_lost_any(vm->target);
@@ -82,8 +82,8 @@ void observe_complete(struct vm *vm, const struct safepoint_state *safepoint, st
         out->safepoint.operation_name = safepoint_operation_name(vm, safepoint);
 }
 
-static void update_tenure(struct probe *probe, struct tenure *tenure) {
-    progress_watch_tenure(((struct vm_probe *)probe)->vm, tenure);
+static void update_lock_watch(struct probe *probe, struct lock_watch *watch) {
+    progress_update_lock_watch(((struct vm_probe *)probe)->vm, watch);
 }
 
 static uint64_t count_wakeups(struct probe *probe, pid_t target_id) {
@@ -91,5 +91,5 @@ static uint64_t count_wakeups(struct probe *probe, pid_t target_id) {
 }
 
 struct vm_probe vm_probe_of(struct vm *vm) {
-    return (struct vm_probe){{update_tenure, count_wakeups}, vm};
+    return (struct vm_probe){{update_lock_watch, count_wakeups}, vm};
 }

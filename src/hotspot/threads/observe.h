@@ -1,4 +1,7 @@
-/* Making an observation of a vm. */
+/*
+ * Making an observation of a vm. The caller frees it, and it holds its snapshot until then. What cannot be read is
+ * marked in it.
+ */
 #pragma once
 
 #include "hotspot/gc/heap_use.h"

@@ -1,6 +1,7 @@
 #include "hotspot/threads/platform_thread.h"
 
 #include "base/clock.h"
+#include "base/log.h"
 #include "hotspot/frames/continuation.h"
 #include "hotspot/frames/frame_guess.h"
 #include "hotspot/gc/collector.h"
@@ -134,10 +135,13 @@ static bool settle(struct vm *vm, struct platform_thread *thread, struct frame_w
                 thread->registers = os_thread->registers;
         }
     }
+    if (nudges)
+        LOG("thread %d was between two states, and was nudged %d times", thread->target_id, nudges);
     return nudges;
 }
 
 void platform_threads_list(struct vm *vm, platform_thread_list *out) {
+    REQUIRE(vm_is_paused(vm));
     read_list(vm, out);
     if (!vm->target->is_live || vm->snapshot.threads_are_settled)
         return;

@@ -1,4 +1,7 @@
-/* The JVM's list of Java threads, and the walk of one thread's stack. */
+/*
+ * The JVM's list of Java threads, and the walk of one thread's stack. Under a pause. The caller frees the lists. A
+ * thread whose record is damaged is left out with a warning.
+ */
 #pragma once
 
 #include "hotspot/frames/frame.h"

@@ -58,6 +58,7 @@ static double read_timeout(struct locals_reader *reader, const struct java_threa
 
 struct wait_mark progress_mark_wait(struct vm *vm, const struct thread_dump *dump, const platform_thread_list *platform,
                                     struct locals_reader *locals, const struct java_thread *thread) {
+    REQUIRE(vm_is_paused(vm));
     struct wait_mark mark = {0};
     const struct java_thread *runner = thread->kind == THREAD_VIRTUAL ? thread->partner : thread;
     size_t index = runner ? (size_t)(runner - dump->threads.items) : SIZE_MAX;
@@ -72,6 +73,7 @@ struct wait_mark progress_mark_wait(struct vm *vm, const struct thread_dump *dum
 }
 
 bool progress_is_interrupted(struct vm *vm, const struct java_thread *thread) {
+    REQUIRE(vm_is_paused(vm));
     /* Up to JDK 13 the JVM keeps the flag. */
     if (vm_has(vm, VM_OS_THREAD_INTERRUPTED))
         return thread->address && vm_get(vm, os_thread_of(vm, thread->address), VM_OS_THREAD_INTERRUPTED);
@@ -83,54 +85,55 @@ static uint64_t count_collections(struct vm *vm) {
 }
 
 /* A thread is known by its id, which stays when its object moves. */
-static uint64_t read_owner(struct vm *vm, const struct tenure *tenure) {
-    if (tenure->kind == LOCK_CLASS_INITIALIZATION)
-        return (uint8_t)vm_get(vm, tenure->address, VM_KLASS_INIT_STATE);
-    if (tenure->kind != LOCK_PARKING)
-        return tenure->address ? monitor_owner(vm, tenure->address) : 0;
+static uint64_t read_owner(struct vm *vm, const struct lock_watch *watch) {
+    if (watch->kind == LOCK_CLASS_INITIALIZATION)
+        return (uint8_t)vm_get(vm, watch->address, VM_KLASS_INIT_STATE);
+    if (watch->kind != LOCK_PARKING)
+        return watch->address ? monitor_owner(vm, watch->address) : 0;
     uint64_t thread =
-        object_get(vm, tenure->address, "java.util.concurrent.locks.AbstractOwnableSynchronizer.exclusiveOwnerThread") |
-        object_get(vm, tenure->address, "java.util.concurrent.locks.ReentrantReadWriteLock$Sync.firstReader") |
-        object_get(vm, tenure->address, "java.util.concurrent.FutureTask.runner");
-    return thread ? object_get(vm, thread, "java.lang.Thread.tid") ?: tenure->owner : 0;
+        object_get(vm, watch->address, "java.util.concurrent.locks.AbstractOwnableSynchronizer.exclusiveOwnerThread") |
+        object_get(vm, watch->address, "java.util.concurrent.locks.ReentrantReadWriteLock$Sync.firstReader") |
+        object_get(vm, watch->address, "java.util.concurrent.FutureTask.runner");
+    return thread ? object_get(vm, thread, "java.lang.Thread.tid") ?: watch->owner : 0;
 }
 
-static bool moves_at_any_time(struct vm *vm, const struct tenure *tenure) {
-    return tenure->kind == LOCK_PARKING && vm->runtime.collector->resolve;
+static bool moves_at_any_time(struct vm *vm, const struct lock_watch *watch) {
+    return watch->kind == LOCK_PARKING && vm->runtime.collector->resolve;
 }
 
-static uint64_t read_head(struct vm *vm, const struct tenure *tenure) {
-    return tenure->kind == LOCK_PARKING ? object_get(vm, tenure->address, "head") : 0;
+static uint64_t read_head(struct vm *vm, const struct lock_watch *watch) {
+    return watch->kind == LOCK_PARKING ? object_get(vm, watch->address, "head") : 0;
 }
 
-struct tenure progress_read_tenure(struct vm *vm, const struct lock *awaited) {
-    struct tenure tenure = {.kind = awaited->kind,
-                            .klass = awaited->klass,
-                            .address = awaited->kind == LOCK_CLASS_INITIALIZATION ? awaited->klass->address
-                                       : awaited->kind == LOCK_PARKING            ? awaited->object
-                                                                                  : awaited->monitor,
-                            .collections = count_collections(vm)};
-    tenure.may_have_moved = moves_at_any_time(vm, &tenure);
-    tenure.owner = read_owner(vm, &tenure);
-    tenure.head = read_head(vm, &tenure);
-    return tenure;
+struct lock_watch progress_start_lock_watch(struct vm *vm, const struct lock *awaited) {
+    REQUIRE(vm_is_paused(vm));
+    struct lock_watch watch = {.kind = awaited->kind,
+                               .klass = awaited->klass,
+                               .address = awaited->kind == LOCK_CLASS_INITIALIZATION ? awaited->klass->address
+                                          : awaited->kind == LOCK_PARKING            ? awaited->object
+                                                                                     : awaited->monitor,
+                               .collections = count_collections(vm)};
+    watch.may_have_moved = moves_at_any_time(vm, &watch);
+    watch.owner = read_owner(vm, &watch);
+    watch.head = read_head(vm, &watch);
+    return watch;
 }
 
 static bool is_moving_objects(struct vm *vm) {
     return vm_get(vm, collected_heap(vm), VM_HEAP_IS_COLLECTING);
 }
 
-void progress_watch_tenure(struct vm *vm, struct tenure *tenure) {
-    bool is_in_heap = tenure->kind == LOCK_PARKING;
+void progress_update_lock_watch(struct vm *vm, struct lock_watch *watch) {
+    bool is_in_heap = watch->kind == LOCK_PARKING;
     target_forget_memory(vm->target);
     uint64_t collections = count_collections(vm);
-    if (tenure->is_change_sure || (is_in_heap && is_moving_objects(vm)))
+    if (watch->is_change_sure || (is_in_heap && is_moving_objects(vm)))
         return;
     /* What lies where an object was is no damage to report. */
     struct warnings ignored = {0}, *warnings = vm->warnings;
     vm->warnings = &ignored;
-    uint64_t owner = read_owner(vm, tenure), head = read_head(vm, tenure);
-    bool is_gone = is_in_heap && object_klass(vm, tenure->address) != tenure->klass;
+    uint64_t owner = read_owner(vm, watch), head = read_head(vm, watch);
+    bool is_gone = is_in_heap && object_klass(vm, watch->address) != watch->klass;
     vm->warnings = warnings;
     warnings_free(&ignored);
     target_forget_memory(vm->target);
@@ -138,16 +141,16 @@ void progress_watch_tenure(struct vm *vm, struct tenure *tenure) {
         return;
     if (is_in_heap && (is_moving_objects(vm) || count_collections(vm) != collections))
         return;
-    if (is_in_heap && collections != tenure->collections) {
-        tenure->may_have_moved = true;
-        tenure->collections = collections;
-        tenure->head = head;
-        tenure->new_heads = 0;
+    if (is_in_heap && collections != watch->collections) {
+        watch->may_have_moved = true;
+        watch->collections = collections;
+        watch->head = head;
+        watch->new_heads = 0;
     }
-    tenure->new_heads += head != tenure->head;
-    tenure->has_had_new_head |= head != tenure->head;
-    tenure->head = head;
-    tenure->has_changed |=
-        owner != tenure->owner || tenure->new_heads > (moves_at_any_time(vm, tenure) ? MOST_MOVES_IN_A_CYCLE : 0);
-    tenure->is_change_sure = (tenure->has_changed && !tenure->may_have_moved) || (owner && owner != tenure->owner);
+    watch->new_heads += head != watch->head;
+    watch->has_had_new_head |= head != watch->head;
+    watch->head = head;
+    watch->has_changed |=
+        owner != watch->owner || watch->new_heads > (moves_at_any_time(vm, watch) ? MOST_MOVES_IN_A_CYCLE : 0);
+    watch->is_change_sure = (watch->has_changed && !watch->may_have_moved) || (owner && owner != watch->owner);
 }

@@ -1,4 +1,6 @@
-/* Signs that a waiting thread, or what it waits for, has moved on. A stack does not show that: a retry looks the same.
+/*
+ * Signs that a waiting thread, or what it waits for, has moved on. A stack does not show that: a retry looks the same.
+ * Nothing is allocated, and a sign that cannot be read is 0.
  */
 #pragma once
 
@@ -15,6 +17,6 @@ uint64_t progress_count_wakeups(const struct vm *vm, pid_t target_id);
 bool progress_is_interrupted(struct vm *vm, const struct java_thread *thread);
 
 /* Under the pause in which the lock was read. */
-struct tenure progress_read_tenure(struct vm *vm, const struct lock *awaited);
+struct lock_watch progress_start_lock_watch(struct vm *vm, const struct lock *awaited);
 /* Needs no pause, and takes a few microseconds. */
-void progress_watch_tenure(struct vm *vm, struct tenure *tenure);
+void progress_update_lock_watch(struct vm *vm, struct lock_watch *watch);

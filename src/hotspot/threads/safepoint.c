@@ -22,6 +22,7 @@ const char *safepoint_explain_no_variables(struct vm *vm) {
 }
 
 struct safepoint_state safepoint_read(struct vm *vm, struct safepoint_variables variables) {
+    REQUIRE(vm_is_paused(vm));
     struct safepoint_state safepoint = {
         .is_awaited = variables.state && target_number(vm->target, variables.state, 4) == SAFEPOINT_IS_SYNCHRONIZING,
         .number = variables.counter ? target_number(vm->target, variables.counter, 4) : 0,
@@ -37,6 +38,7 @@ static bool is_in_java(struct vm *vm, const struct java_thread *thread) {
 }
 
 void safepoint_list_late(struct vm *vm, const struct thread_dump *dump, thread_list *out) {
+    REQUIRE(vm_is_paused(vm));
 
     bool takes_only_java = false;
     VECTOR_EACH (thread, &dump->threads)

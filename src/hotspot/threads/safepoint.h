@@ -1,4 +1,7 @@
-/* Whether the JVM is waiting for its threads to stop. */
+/*
+ * Whether the JVM is waiting for its threads to stop. Texts live as long as the snapshot, and the caller frees the
+ * list.
+ */
 #pragma once
 
 #include "hotspot/threads/thread_dump.h"

@@ -1,4 +1,7 @@
-/* Reading every thread with its frames and locks. */
+/*
+ * Reading every thread with its frames and locks. The caller frees the dump, which holds its snapshot until then. A
+ * thread that is not whole has a `problem`, and there is a warning.
+ */
 #pragma once
 
 #include "hotspot/frames/frame.h"

@@ -49,6 +49,7 @@ static const struct location *location_of(const struct frame_walk *walk, struct 
 }
 
 void thread_frames_read(struct thread_frames *frames, const struct java_thread *thread) {
+    REQUIRE(vm_is_paused(frames->walk.vm));
     const struct frame_walk *walk = &frames->walk;
     const struct stack *stack = thread->stack;
     frames->thread = thread;

@@ -1,4 +1,7 @@
-/* From the stack that is shown for a thread back to its physical frames, which a dump does not keep. */
+/*
+ * From the stack that is shown for a thread back to its physical frames, which a dump does not keep. Under a pause. The
+ * frames are valid until the next thread is read, or the struct is freed.
+ */
 #pragma once
 
 #include "hotspot/threads/platform_thread.h"

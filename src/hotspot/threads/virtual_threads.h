@@ -1,4 +1,7 @@
-/* Finding virtual threads, and reading their state. */
+/*
+ * Finding virtual threads, and reading their state. All but the first need a pause. The caller frees the lists. Threads
+ * that may be missing get a warning.
+ */
 #pragma once
 
 #include "hotspot/threads/platform_thread.h"

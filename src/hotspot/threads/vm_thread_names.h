@@ -1,4 +1,6 @@
-/* The names that jstack gives to the VM's own threads. Private to this folder. */
+/*
+ * The names that jstack gives to the VM's own threads. Private to this folder. The names live as long as the snapshot.
+ */
 #pragma once
 
 #include "hotspot/threads/thread_dump.h"

@@ -1,6 +1,6 @@
 /*
- * What the commands share. Private to this folder.
- * The id of an object is its address, that of a type its Klass, and that of a method its Method.
+ * What the commands share. Private to this folder. The id of an object is its address, that of a type its Klass, and
+ * that of a method its Method. What is kept of types, threads and frames lives until the server is closed.
  */
 #pragma once
 

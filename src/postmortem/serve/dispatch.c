@@ -104,6 +104,7 @@ static void read_threads(struct postmortem *server) {
 }
 
 struct error *postmortem_open(struct heap *heap, struct postmortem_options options, struct postmortem **out) {
+    REQUIRE(!heap_vm(heap)->target->is_live);
     static const struct handler_entry *const tables[] = {vm_handlers,      control_handlers, type_handlers,
                                                          member_handlers,  object_handlers,  thread_handlers,
                                                          monitor_handlers, frame_handlers,   heap_handlers};

@@ -46,7 +46,7 @@ static size_t frame_number(struct writer *writer, const struct location *locatio
         return known - 1;
     struct output *json = &writer->frames.json;
     json_begin_array(json, NULL);
-    json_string(json, NULL, location ? frame_words(&writer->lines, location) : "(older frames left out)");
+    json_string(json, NULL, location ? frame_description(&writer->lines, location) : "(older frames left out)");
     json_string(json, NULL,
                 !location || location->kind != LOCATION_JAVA ? "native"
                 : location_is_in_jdk(location)               ? "jdk"

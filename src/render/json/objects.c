@@ -24,14 +24,14 @@ void json_root(struct output *output, const struct roots *roots, const struct ro
         return;
     }
     bool has_thread = root->kind >= ROOT_FRAME && root->kind <= ROOT_JNI_LOCAL;
-    struct buffer words = {0};
-    add_root(&words, roots, root);
+    struct buffer description = {0};
+    add_root(&description, roots, root);
     json_begin_object(output, "root");
     json_string(output, "kind", kinds[root->kind]);
-    json_string(output, "description", buffer_string(&words));
+    json_string(output, "description", buffer_string(&description));
     json_optional_integer(output, "thread", has_thread ? roots->threads.threads.items[root->thread].id : 0, has_thread);
     json_end_object(output);
-    buffer_free(&words);
+    buffer_free(&description);
 }
 
 void json_coverage(struct output *output, enum coverage coverage, uint64_t bytes_not_understood) {

@@ -21,7 +21,7 @@ static void print_frame(struct printer *printer, const struct witness *witness, 
     json_begin_object(output, NULL);
     json_unsigned(output, "index", shown.index);
     json_string(output, "kind", frame_kind_name(frame->location));
-    json_string(output, "text", frame_words(&printer->lines, frame->location));
+    json_string(output, "text", frame_description(&printer->lines, frame->location));
     json_boolean(output, "telling", shown.is_telling);
     json_boolean(output, "approximate", frame->is_approximate);
     json_begin_array(output, "locks");

@@ -50,9 +50,9 @@ const char *frame_line(struct frame_lines *lines, const struct location *locatio
     return *line;
 }
 
-const char *frame_words(struct frame_lines *lines, const struct location *location) {
-    const char *words = strchr(frame_line(lines, location), ' ') + 1;
-    return arena_copy_text(&lines->arena, words, strlen(words) - 1);
+const char *frame_description(struct frame_lines *lines, const struct location *location) {
+    const char *description = strchr(frame_line(lines, location), ' ') + 1;
+    return arena_copy_text(&lines->arena, description, strlen(description) - 1);
 }
 
 const char *frame_kind_name(const struct location *location) {

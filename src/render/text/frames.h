@@ -15,7 +15,7 @@ struct frame_lines {
 /* Such as "\tat Foo.bar(Foo.java:12)\n". */
 const char *frame_line(struct frame_lines *lines, const struct location *location);
 /* Such as "Foo.bar(Foo.java:12)" or "read+0x4c (libc.so.6)". */
-const char *frame_words(struct frame_lines *lines, const struct location *location);
+const char *frame_description(struct frame_lines *lines, const struct location *location);
 /* "java", "native" or "stub". */
 const char *frame_kind_name(const struct location *location);
 void frame_lines_free(struct frame_lines *lines);

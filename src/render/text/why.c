@@ -19,9 +19,9 @@ struct printer {
 };
 
 /* Wraps at spaces. The first line starts with `lead`, and the others are indented as far. */
-static void print_paragraph(struct printer *printer, const char *lead, const char *words) {
+static void print_paragraph(struct printer *printer, const char *lead, const char *paragraph) {
     struct buffer escaped = {0};
-    text_add_escaped(&escaped, words);
+    text_add_escaped(&escaped, paragraph);
     size_t indent = strlen(lead), column = indent;
     buffer_add_string(printer->text, lead);
     for (const char *word = buffer_string(&escaped); *word;) {

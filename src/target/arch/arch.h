@@ -1,4 +1,7 @@
-/* What differs between CPUs, as far as native code goes. Layouts are spelled out, so that any host reads any core. */
+/*
+ * What differs between CPUs, as far as native code goes. Layouts are spelled out, so that any host reads any core. The
+ * tables are constants, and nothing here reads a target.
+ */
 #pragma once
 
 #include <stdbool.h>

@@ -1,3 +1,4 @@
+/* The registers of x86-64, for the files that decode its frames. */
 #pragma once
 
 /* DWARF numbers. */

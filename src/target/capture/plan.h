@@ -1,4 +1,7 @@
-/* What goes where in a capture. Private to this folder. */
+/*
+ * What goes where in a capture. Private to this folder. All of it belongs to the struct capture, and lives until
+ * capture_close().
+ */
 #pragma once
 
 #include "base/cstring.h"

@@ -11,7 +11,7 @@
 
 enum {
     FRAME_MAGIC = 0x184d2204,
-    WORD_BYTES = 4,
+    HEADER_BYTES = 4,
     FLAG_BLOCK_CHECKSUMS = 0x10,
     FLAG_INDEPENDENT_BLOCKS = 0x20,
     BLOCK_SIZE_MASK = 0x7fffffff, /* The remaining bit marks a block that is stored as it is. */
@@ -44,20 +44,20 @@ void *open_lz4(void) {
 static void begin_part(struct lz4 *lz4, const uint8_t *in, size_t left) {
     /* Anything else gets all the input, as the library stops at the end of a frame. */
     lz4->part_left = left;
-    if (left <= WORD_BYTES)
+    if (left <= HEADER_BYTES)
         return;
-    uint32_t word;
-    memcpy(&word, in, sizeof word);
-    word = le32toh(word);
-    if (!lz4->is_in_blocks && word == FRAME_MAGIC) {
+    uint32_t header;
+    memcpy(&header, in, sizeof header);
+    header = le32toh(header);
+    if (!lz4->is_in_blocks && header == FRAME_MAGIC) {
         lz4->is_in_blocks = true;
-        lz4->flags = in[WORD_BYTES];
+        lz4->flags = in[HEADER_BYTES];
         lz4->part_left = MIN_OF(left, LZ4F_headerSize(in, left));
-    } else if (lz4->is_in_blocks && word) {
-        size_t size = word & BLOCK_SIZE_MASK;
-        lz4->part_left = MIN_OF(left, WORD_BYTES + size + (lz4->flags & FLAG_BLOCK_CHECKSUMS ? WORD_BYTES : 0));
-        lz4->block = size == word && size <= LARGEST_BLOCK ? in + WORD_BYTES : NULL;
-        lz4->block_size = MIN_OF(size, left - WORD_BYTES);
+    } else if (lz4->is_in_blocks && header) {
+        size_t size = header & BLOCK_SIZE_MASK;
+        lz4->part_left = MIN_OF(left, HEADER_BYTES + size + (lz4->flags & FLAG_BLOCK_CHECKSUMS ? HEADER_BYTES : 0));
+        lz4->block = size == header && size <= LARGEST_BLOCK ? in + HEADER_BYTES : NULL;
+        lz4->block_size = MIN_OF(size, left - HEADER_BYTES);
     }
 }
 

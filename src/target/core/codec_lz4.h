@@ -1,4 +1,7 @@
-/* The lz4 codec. The library drops a block that is cut or damaged, up to 4 MiB of a core; this gives its start. */
+/*
+ * The lz4 codec. The library drops a block that is cut or damaged, up to 4 MiB of a core; this gives its start. It
+ * follows the rules of codecs.h.
+ */
 #pragma once
 
 #include "target/core/codecs.h"

@@ -1,4 +1,7 @@
-/* The compression libraries behind one interface. Each reads several streams that follow one another. */
+/*
+ * The compression libraries behind one interface. Each reads several streams that follow one another. A codec is a
+ * constant, and its caller closes the state that it has opened.
+ */
 #pragma once
 
 #include <stdbool.h>

@@ -76,8 +76,8 @@ uint64_t target_next_present(const struct target *target, uint64_t address) {
     return before < core->segments.count ? segments[before].start : UINT64_MAX;
 }
 
-void target_set_stand_in(struct target *target, uint64_t start, const uint8_t *bytes, size_t size) {
-    target->stand_in = (struct stand_in){start, size, bytes};
+void target_set_substitute_pages(struct target *target, uint64_t start, const uint8_t *bytes, size_t size) {
+    target->substitute_pages = (struct substitute_pages){start, size, bytes};
     target_forget_memory(target);
 }
 
@@ -85,8 +85,8 @@ static bool load_page(struct target *target, uint64_t number) {
     uint64_t address = number << PAGE_SHIFT;
     size_t size = PAGE_BYTES;
     const uint8_t *bytes = span(target, address, &size, NULL);
-    if (size < PAGE_BYTES && address - target->stand_in.start < target->stand_in.size) {
-        bytes = target->stand_in.bytes + (address - target->stand_in.start);
+    if (size < PAGE_BYTES && address - target->substitute_pages.start < target->substitute_pages.size) {
+        bytes = target->substitute_pages.bytes + (address - target->substitute_pages.start);
     } else if (size < PAGE_BYTES) {
         const struct mapping *mapping = target_mapping_at(target, address);
         /* Only an ELF file says which of its pages cannot have changed, so for others the table must be sound. */

@@ -1,4 +1,7 @@
-/* The parts of reading an ELF core. Private to src/target. */
+/*
+ * The parts of reading an ELF core. Private to src/target. What they make belongs to the target. They keep what can be
+ * read of a damaged core, and warn.
+ */
 #pragma once
 
 #include "target/backend.h"

@@ -90,6 +90,7 @@ struct error *class_files_check(const struct vm *vm) {
 }
 
 struct class_file class_file_rebuild(struct vm *vm, uint64_t klass, struct hierarchy *hierarchy) {
+    REQUIRE(vm_is_paused(vm));
     uint64_t faults = vm->target->fault_count;
     struct rebuild rebuild = {.vm = vm, .klass = klass, .hierarchy = hierarchy};
     rebuild.pool_address = vm_get(vm, klass, VM_KLASS_CONSTANTS);

@@ -1,4 +1,7 @@
-/* Rebuilding the class file of a loaded class from the JVM's metadata. */
+/*
+ * Rebuilding the class file of a loaded class from the JVM's metadata. Rebuilding needs a pause. The caller frees the
+ * bytes; a class that cannot be rebuilt has none, and `failure` says why.
+ */
 #pragma once
 
 #include "classfile/hierarchy.h"

@@ -1,4 +1,7 @@
-/* What the parts that rebuild one class share. Private to this folder. */
+/*
+ * What the parts that rebuild one class share. Private to this folder. Under a pause. All that they make belongs to the
+ * struct rebuild. A part that fails goes on harmlessly, and the first reason stands.
+ */
 #pragma once
 
 #include "classfile/class_writer.h"

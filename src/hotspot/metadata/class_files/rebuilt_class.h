@@ -1,4 +1,7 @@
-/* The parts of a class that a debugger gets from its rebuilt class file, as the JVM keeps them in another form. */
+/*
+ * The parts of a class that a debugger gets from its rebuilt class file, as the JVM keeps them in another form. Under a
+ * pause. The caller frees the class, and its bytes live until then.
+ */
 #pragma once
 
 #include "hotspot/metadata/method.h"
