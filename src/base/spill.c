@@ -97,6 +97,7 @@ static void on_tick(UNUSED int number) {
 }
 
 static void set_handlers(void) {
+    budget_read(); /* The first reading allocates, which on_tick must not. */
     sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO}, &earlier_bus_action);
     sigaction(SIGPROF, &(struct sigaction){.sa_handler = on_tick, .sa_flags = SA_RESTART}, NULL);
     struct timeval tick = {.tv_usec = TICK_MICROSECONDS};
