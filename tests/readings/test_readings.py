@@ -66,7 +66,7 @@ def thread_named(document, name):
     return next((thread for thread in document["threads"] if thread["name"] == name), None)
 
 
-@pytest.mark.parametrize("count", [1000, pytest.param(10_000, marks=THOROUGH)])
+@pytest.mark.parametrize("count", [1000, pytest.param(10_000, marks=[THOROUGH, pytest.mark.timeout(500)])])
 def test_memory_does_not_grow(count, folder):
     with run_changing("21", folder) as jvm, reader_of(jvm) as reader:
         tell(jvm, "load A", "enter 20000")
