@@ -1,7 +1,7 @@
 #include "base/backlog.h"
 
+#include "base/budget/paced_write.h"
 #include "base/clock.h"
-#include "base/paced_write.h"
 
 #include <errno.h>
 #include <fcntl.h>

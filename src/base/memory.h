@@ -14,7 +14,7 @@ char *memory_copy_string(const char *text) __attribute__((returns_nonnull, mallo
 /* Whether large blocks of that many bytes in all can be had, in memory or on a disk. Ask before long work. */
 bool memory_has_room(size_t size);
 
-/* Stands in for malloc: see base/placement.h. */
+/* Stands in for malloc: see base/budget/placement.h. */
 struct memory_source {
     /* calloc() if `is_zeroed`, or else realloc(). The size is not 0. */
     void *(*place)(void *block, size_t size, bool is_zeroed);

@@ -1,6 +1,6 @@
 #include "base/parallel.h"
 
-#include "base/budget.h"
+#include "base/budget/budget.h"
 #include "base/macros.h"
 
 #include <pthread.h>

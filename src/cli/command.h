@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/output.h"
+#include "base/output/output.h"
 #include "base/warnings.h"
 #include "evidence/evidence.h"
 

@@ -1,7 +1,7 @@
+#include "base/budget/oom.h"
+#include "base/budget/placement.h"
 #include "base/cstring.h"
 #include "base/log.h"
-#include "base/oom.h"
-#include "base/placement.h"
 #include "cli/command.h"
 
 #include <errno.h>

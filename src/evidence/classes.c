@@ -1,6 +1,6 @@
 #include "evidence/classes.h"
 
-#include "base/progress.h"
+#include "base/output/progress.h"
 #include "evidence/private.h"
 #include "hotspot/metadata/class_files/class_file.h"
 #include "hotspot/metadata/class_list.h"

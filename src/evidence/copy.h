@@ -1,7 +1,7 @@
 /* Copying a process, with as short a pause as can be had. */
 #pragma once
 
-#include "base/output_file.h"
+#include "base/output/output_file.h"
 #include "evidence/evidence.h"
 #include "model/files.h"
 

@@ -1,4 +1,4 @@
-#include "base/budget.h"
+#include "base/budget/budget.h"
 #include "base/log.h"
 #include "evidence/private.h"
 #include "hotspot/runtime/flags.h"

@@ -2,8 +2,8 @@
 
 #include "base/cstring.h"
 #include "base/intern.h"
-#include "base/output_file.h"
-#include "base/progress.h"
+#include "base/output/output_file.h"
+#include "base/output/progress.h"
 #include "base/text.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* A set of objects, as a bit for each possible address, and tracing the reachable ones into it. */
 #pragma once
 
-#include "base/progress.h"
+#include "base/output/progress.h"
 #include "base/words.h"
 #include "model/heap.h"
 

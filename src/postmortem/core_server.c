@@ -1,6 +1,6 @@
 #include "postmortem/core_server.h"
 
-#include "base/output.h"
+#include "base/output/output.h"
 #include "evidence/heap.h"
 #include "postmortem/server.h"
 
@@ -88,7 +88,7 @@ struct error *core_server_add(struct core_server *server, int socket) {
     sigfillset(&blocked);
     sigdelset(&blocked, SIGBUS);
     sigdelset(&blocked, SIGSEGV);
-    sigdelset(&blocked, SIGPROF); /* See base/placement.h. */
+    sigdelset(&blocked, SIGPROF); /* See base/budget/placement.h. */
     pthread_sigmask(SIG_BLOCK, &blocked, &before);
     int failure = pthread_create(&connection->thread, NULL, answer, connection);
     pthread_sigmask(SIG_SETMASK, &before, NULL);

@@ -1,7 +1,7 @@
 /* Loaded classes and their rebuilt files, as text and as JSON. */
 #pragma once
 
-#include "base/output.h"
+#include "base/output/output.h"
 #include "model/class_list.h"
 #include "model/jvm_facts.h"
 

@@ -1,7 +1,7 @@
 /* Telling of a file that has been written, as text and as JSON. */
 #pragma once
 
-#include "base/output.h"
+#include "base/output/output.h"
 #include "model/files.h"
 
 void capture_print_text(struct output *output, const struct jvm_facts *jvm, const char *path,

@@ -4,7 +4,7 @@
 #include "analysis/heap/histogram.h"
 #include "analysis/heap/retained.h"
 #include "analysis/heap/root_paths.h"
-#include "base/output.h"
+#include "base/output/output.h"
 
 /* `earlier` names the target that the histogram is the growth since, or is NULL. */
 void histogram_print_text(struct output *output, const struct jvm_facts *jvm, const struct histogram *histogram,

@@ -1,7 +1,7 @@
 /* JVMs and their settings, as text and as JSON. */
 #pragma once
 
-#include "base/output.h"
+#include "base/output/output.h"
 #include "model/jvm_facts.h"
 #include "model/settings.h"
 

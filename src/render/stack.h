@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/waits/stack_report.h"
-#include "base/output.h"
+#include "base/output/output.h"
 
 void stack_print_text(const struct stack_report *report, struct output *output);
 void stack_print_json(const struct stack_report *report, struct output *output);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/why/diagnosis.h"
-#include "base/output.h"
+#include "base/output/output.h"
 #include "render/text/frames.h"
 
 struct why_view {

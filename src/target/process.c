@@ -1,5 +1,5 @@
 /* The memory and mappings of a live process. */
-#include "base/budget.h"
+#include "base/budget/budget.h"
 #include "target/backend.h"
 #include "target/ending.h"
 #include "target/procfs.h"

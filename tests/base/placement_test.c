@@ -1,7 +1,7 @@
-#include "base/budget.h"
+#include "base/budget/budget.h"
+#include "base/budget/placement.h"
+#include "base/budget/spill.h"
 #include "base/memory.h"
-#include "base/placement.h"
-#include "base/spill.h"
 #include "support/unit.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
+#include "base/budget/spill.h"
 #include "base/macros.h"
-#include "base/spill.h"
 #include "support/unit.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Each test runs twice: where a file can be without a name, and where it cannot. */
-#include "base/output_file.h"
+#include "base/output/output_file.h"
 #include "support/unit.h"
 
 #include <dirent.h>

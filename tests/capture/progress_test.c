@@ -1,5 +1,5 @@
 #include "base/buffer.h"
-#include "base/progress.h"
+#include "base/output/progress.h"
 #include "support/unit.h"
 
 #include <fcntl.h>

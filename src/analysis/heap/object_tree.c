@@ -1,8 +1,8 @@
 #include "analysis/heap/object_tree.h"
 
 #include "analysis/heap/dominators.h"
-#include "base/budget.h"
-#include "base/progress.h"
+#include "base/budget/budget.h"
+#include "base/output/progress.h"
 #include "model/marks.h"
 
 enum {

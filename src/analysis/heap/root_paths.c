@@ -3,7 +3,7 @@
 #include "analysis/heap/root_paths.h"
 
 #include "base/cstring.h"
-#include "base/progress.h"
+#include "base/output/progress.h"
 #include "model/marks.h"
 
 /* Beyond this, routes stop being told apart, which bounds their memory in a tangled graph. */

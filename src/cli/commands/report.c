@@ -1,5 +1,5 @@
 #include "render/html/report.h"
-#include "base/output_file.h"
+#include "base/output/output_file.h"
 #include "base/words.h"
 #include "cli/diagnose.h"
 #include "evidence/settings.h"

@@ -1,9 +1,9 @@
 #include "debugger/launch/launch.h"
 
+#include "base/budget/oom.h"
 #include "base/clock.h"
 #include "base/cstring.h"
 #include "base/log.h"
-#include "base/oom.h"
 #include "base/vector.h"
 #include "debugger/launch/command.h"
 #include "jdwp/address.h"

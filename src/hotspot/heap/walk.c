@@ -1,7 +1,7 @@
 #include "hotspot/heap/walk.h"
 
+#include "base/output/progress.h"
 #include "base/parallel.h"
-#include "base/progress.h"
 #include "hotspot/threads/platform_thread.h"
 
 enum {

@@ -1,5 +1,5 @@
 /* Searching what is left of a core, and making up what is not. */
-#include "base/progress.h"
+#include "base/output/progress.h"
 #include "hotspot/runtime/flags.h"
 #include "hotspot/salvage/private.h"
 

@@ -1,6 +1,6 @@
 /* What holds the memory, and the classes that it is made of. */
 #include "analysis/wording.h"
-#include "base/json.h"
+#include "base/output/json.h"
 #include "render/html/parts.h"
 
 static void add_phrase(struct output *data, const char *key, struct buffer *phrase) {

@@ -1,7 +1,7 @@
 /* The parts of the report's data, each as members of an object that is open. page/types.js describes them. */
 #pragma once
 
-#include "base/output.h"
+#include "base/output/output.h"
 #include "render/html/report.h"
 
 /* It keeps to about `room` bytes of the page, and says what it leaves out for that. */

@@ -1,5 +1,5 @@
 #include "analysis/waits/wait_picture.h"
-#include "base/json.h"
+#include "base/output/json.h"
 #include "render/html/page.h"
 #include "render/html/parts.h"
 #include "render/json/target.h"

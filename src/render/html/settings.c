@@ -2,7 +2,7 @@
 #include "analysis/phrases.h"
 #include "analysis/wording.h"
 #include "base/cstring.h"
-#include "base/json.h"
+#include "base/output/json.h"
 #include "render/html/parts.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* Groups of threads, over one tree of calls that they share. */
 #include "analysis/phrases.h"
 #include "analysis/waits/frames.h"
-#include "base/json.h"
+#include "base/output/json.h"
 #include "render/html/page.h"
 #include "render/html/parts.h"
 #include "render/text/frames.h"

@@ -1,5 +1,5 @@
 #include "render/classes.h"
-#include "base/json.h"
+#include "base/output/json.h"
 #include "render/json/target.h"
 
 static void print_file(struct output *output, const struct extracted_class *class) {

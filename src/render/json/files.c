@@ -1,5 +1,5 @@
 #include "render/files.h"
-#include "base/json.h"
+#include "base/output/json.h"
 #include "render/json/objects.h"
 #include "render/json/target.h"
 

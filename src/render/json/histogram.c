@@ -1,4 +1,4 @@
-#include "base/json.h"
+#include "base/output/json.h"
 #include "render/heap.h"
 #include "render/json/objects.h"
 #include "render/json/target.h"

@@ -1,6 +1,6 @@
 #include "render/json/objects.h"
 
-#include "base/json.h"
+#include "base/output/json.h"
 
 void json_object_facts(struct output *output, const struct object_facts *facts) {
     static const char *const kinds[] = {[EDGE_FIELD] = "field", [EDGE_STATIC] = "static", [EDGE_ELEMENT] = "element",

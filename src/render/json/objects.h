@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/wording.h"
-#include "base/output.h"
+#include "base/output/output.h"
 
 /* Members of an object that is open. */
 void json_object_facts(struct output *output, const struct object_facts *facts);

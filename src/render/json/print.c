@@ -1,6 +1,6 @@
 #include "render/json/print.h"
 
-#include "base/json.h"
+#include "base/output/json.h"
 #include "render/json/target.h"
 
 static void print_value(struct output *output, const char *key, const struct shown_value *value) {

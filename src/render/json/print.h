@@ -1,7 +1,7 @@
 /* The value of an expression as JSON. As text it is just its `text`. */
 #pragma once
 
-#include "base/output.h"
+#include "base/output/output.h"
 #include "model/jvm_facts.h"
 #include "model/values.h"
 

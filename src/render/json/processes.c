@@ -1,4 +1,4 @@
-#include "base/json.h"
+#include "base/output/json.h"
 #include "render/settings.h"
 
 void processes_print_json(struct output *output, const running_jvm_list *rows, const struct warnings *warnings) {

@@ -1,6 +1,6 @@
 #include "render/settings.h"
 #include "analysis/wording.h"
-#include "base/json.h"
+#include "base/output/json.h"
 #include "render/json/target.h"
 
 static void print_heap(struct output *output, const struct jvm_facts *jvm, const struct jvm_settings *settings) {

@@ -1,6 +1,6 @@
 #include "render/stack.h"
 #include "base/arena.h"
-#include "base/json.h"
+#include "base/output/json.h"
 #include "render/json/target.h"
 
 struct printer {

@@ -1,7 +1,7 @@
 #include "render/why.h"
 #include "analysis/phrases.h"
 #include "analysis/waits/frames.h"
-#include "base/json.h"
+#include "base/output/json.h"
 #include "render/json/target.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* The debugger's results as text and as JSON. Both escape the target's text, and keep nothing of a result. */
 #pragma once
 
-#include "base/output.h"
+#include "base/output/output.h"
 #include "repl/result.h"
 
 /* `is_script` puts the line's number into errors. */

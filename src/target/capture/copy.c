@@ -2,10 +2,10 @@
  * Moving pages into the capture. Zero pages stay holes. A page that was written before the pause is compared and
  * seldom written again: comparing runs on all cores, while a file system lets one thread write at a time.
  */
-#include "base/budget.h"
-#include "base/paced_write.h"
+#include "base/budget/budget.h"
+#include "base/budget/paced_write.h"
+#include "base/output/progress.h"
 #include "base/parallel.h"
-#include "base/progress.h"
 #include "target/capture/plan.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* Unpacking a compressed core into a temporary file, in which pages of zeros are holes. */
-#include "base/paced_write.h"
-#include "base/progress.h"
-#include "base/temporary.h"
+#include "base/budget/paced_write.h"
+#include "base/budget/temporary.h"
+#include "base/output/progress.h"
 #include "target/core/codecs.h"
 #include "target/core/core.h"
 

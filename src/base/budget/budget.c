@@ -1,7 +1,7 @@
-#include "base/budget.h"
+#include "base/budget/budget.h"
 
+#include "base/budget/memory_limits.h"
 #include "base/macros.h"
-#include "base/memory_limits.h"
 
 #include <stdatomic.h>
 

@@ -1,7 +1,7 @@
-#include "base/output.h"
+#include "base/output/output.h"
 
+#include "base/budget/paced_write.h"
 #include "base/cstring.h"
-#include "base/paced_write.h"
 #include "base/text.h"
 
 #include <errno.h>

@@ -2,13 +2,13 @@
  * The file is written without a name where the file system can do that, so that nothing stays behind however jloupe
  * ends. Elsewhere it has a temporary name, which a signal handler removes.
  */
-#include "base/output_file.h"
+#include "base/output/output_file.h"
 
-#include "base/budget.h"
+#include "base/budget/budget.h"
+#include "base/budget/mounts.h"
+#include "base/budget/paced_write.h"
 #include "base/cstring.h"
 #include "base/memory.h"
-#include "base/mounts.h"
-#include "base/paced_write.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
-#include "base/paced_write.h"
+#include "base/budget/paced_write.h"
 
-#include "base/budget.h"
-#include "base/mounts.h"
-#include "base/oom.h"
+#include "base/budget/budget.h"
+#include "base/budget/mounts.h"
+#include "base/budget/oom.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
-#include "base/oom.h"
+#include "base/budget/oom.h"
 
-#include "base/budget.h"
+#include "base/budget/budget.h"
 
 #include <fcntl.h>
 #include <pthread.h>

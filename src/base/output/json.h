@@ -1,7 +1,7 @@
 /* Writing JSON. `key` names a member of an object, and is NULL for an element of an array. */
 #pragma once
 
-#include "base/output.h"
+#include "base/output/output.h"
 #include "base/warnings.h"
 
 /* Opens the document with its schema's name, such as "jloupe.stack", and version. */

@@ -2,7 +2,7 @@
  * How much memory jloupe may take without endangering a JVM that shares its cgroup or its machine. "Memory" is what
  * the kernel cannot take back: malloc's, and files on a tmpfs. Page cache is room.
  *
- * Most code need not ask. memory_allocate() follows the budget by itself (base/placement.h), and so do
+ * Most code need not ask. memory_allocate() follows the budget by itself (base/budget/placement.h), and so do
  * temporary_file_create() and the writes of base/paced_write.h. Ask in order to size a cache, or to refuse early.
  */
 #pragma once

@@ -1,4 +1,4 @@
-#include "base/progress.h"
+#include "base/output/progress.h"
 
 #include "base/clock.h"
 #include "base/cstring.h"

@@ -1,4 +1,4 @@
-#include "base/mounts.h"
+#include "base/budget/mounts.h"
 
 #include <linux/magic.h>
 #include <stdint.h>

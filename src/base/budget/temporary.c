@@ -1,9 +1,9 @@
-#include "base/temporary.h"
+#include "base/budget/temporary.h"
 
-#include "base/budget.h"
+#include "base/budget/budget.h"
+#include "base/budget/mounts.h"
 #include "base/cstring.h"
 #include "base/log.h"
-#include "base/mounts.h"
 
 #include <errno.h>
 #include <fcntl.h>

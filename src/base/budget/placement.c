@@ -1,10 +1,10 @@
-#include "base/placement.h"
+#include "base/budget/placement.h"
 
-#include "base/budget.h"
+#include "base/budget/budget.h"
+#include "base/budget/oom.h"
+#include "base/budget/spill.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "base/oom.h"
-#include "base/spill.h"
 
 #include <malloc.h>
 #include <pthread.h>

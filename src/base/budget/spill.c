@@ -2,12 +2,12 @@
  * One range of addresses maps one sparse file. A block's part of the file is allocated before it is handed out, as
  * a store that finds the disk full raises SIGBUS, and becomes a hole again when it is freed.
  */
-#include "base/spill.h"
+#include "base/budget/spill.h"
 
-#include "base/budget.h"
-#include "base/oom.h"
-#include "base/paced_write.h"
-#include "base/temporary.h"
+#include "base/budget/budget.h"
+#include "base/budget/oom.h"
+#include "base/budget/paced_write.h"
+#include "base/budget/temporary.h"
 
 #include <errno.h>
 #include <fcntl.h>

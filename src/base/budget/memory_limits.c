@@ -1,9 +1,9 @@
 /* The allocator asks here, so nothing here calls it. */
-#include "base/memory_limits.h"
+#include "base/budget/memory_limits.h"
 
+#include "base/budget/mounts.h"
 #include "base/cstring.h"
 #include "base/macros.h"
-#include "base/mounts.h"
 
 #include <fcntl.h>
 #include <limits.h>
