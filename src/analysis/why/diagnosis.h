@@ -93,7 +93,7 @@ struct diagnosis {
  * diagnosis_conclude(), on the later one.
  */
 struct diagnosis *diagnosis_new(const struct jvm_facts *jvm);
-void diagnosis_inspect(void *diagnosis, struct inspector *inspector);
+void diagnosis_inspect(void *context, struct inspector *inspector);
 /* `earlier` is NULL in the first look. Otherwise it has been watched for so many seconds. */
 void diagnosis_examine(struct diagnosis *diagnosis, struct diagnosis *earlier, double seconds);
 bool diagnosis_wants_second_look(const struct diagnosis *diagnosis);
