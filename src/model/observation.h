@@ -68,7 +68,7 @@ struct observation {
     struct fatal_signal core_signal; /* The one that a core was written for. */
     struct heap_use heap;
     struct safepoint safepoint;
-    bool lacks_objects; /* Some that the inspector was asked about are lost. */
+    bool lacks_objects; /* Some memory that the threads or the inspector led to is lost. */
     bool is_collecting; /* Objects were moving, so a lock can seem to have the wrong owner. */
 };
 

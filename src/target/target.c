@@ -51,6 +51,7 @@ static const uint8_t *page_bytes(struct target *target, uint64_t address) {
     if (page->number_plus_one == number + 1 || (number && target->backend->load_page(target, number)))
         return page->bytes + address % PAGE_BYTES;
     target->fault_count++;
+    target->loss_count += target_has_lost(target, address);
     target->fault_address = address;
     return NULL;
 }

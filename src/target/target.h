@@ -69,6 +69,7 @@ struct target {
     /* Reads that failed. A reader compares the count before and after a group of reads. */
     uint64_t fault_count;
     uint64_t fault_address;
+    uint64_t loss_count; /* Those among them that asked for what a core has lost, and not for a wild address. */
 
     const struct target_backend *backend;
     void *state;

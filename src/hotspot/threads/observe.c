@@ -51,6 +51,7 @@ struct safepoint_state observe_paused(struct vm *vm, const struct observed_varia
     struct thread_dump_options options = {0};
     *out = (struct observation){.core_signal = vm->target->signal, .is_collecting = vm->snapshot.is_collecting};
     crash_read(vm, variables->crash, &out->crash, &options.fault);
+    uint64_t losses = vm->target->loss_count;
     thread_dump_read(vm, options, &out->dump);
     struct safepoint_state state = safepoint_read(vm, variables->safepoint);
     out->safepoint = (struct safepoint){.is_known = variables->safepoint.state,
@@ -65,9 +66,8 @@ struct safepoint_state observe_paused(struct vm *vm, const struct observed_varia
     struct vm_objects objects = vm_objects_of(vm);
     struct vm_inspector own = {
         {&objects.objects, is_interrupted, mark_wait, start_lock_watch}, .vm = vm, .dump = &out->dump};
-    uint64_t faults = vm->target->fault_count;
     inspect(context, &own.inspector);
-    out->lacks_objects = faults != vm->target->fault_count && target_has_lost_any(vm->target);
+    out->lacks_objects = losses != vm->target->loss_count;
     if (own.locals)
         locals_reader_close(own.locals);
     VECTOR_FREE(&own.platform);

@@ -220,7 +220,8 @@ void thread_dump_read(struct vm *vm, struct thread_dump_options options, struct 
     VECTOR_EACH (platform, &builder.platform_threads)
         VECTOR_PUSH(&out->threads, describe_platform_thread(vm, platform));
     add_virtual_threads(&builder);
-    out->lacks_threads = vm->warnings->partial_count != gaps;
+    /* A salvage finds threads by searching, so it cannot know that it has them all. */
+    out->lacks_threads = vm->salvage || vm->warnings->partial_count != gaps;
     if (options.native_frames || options.fault.thread)
         native_threads_add(&builder);
     /* From here on the threads point at each other, so none is added. */

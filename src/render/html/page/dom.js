@@ -127,7 +127,7 @@ function threadLabel(thread) {
  */
 function frameLine(text, owner, locks) {
     const parts = owner === "native" ? null : /^((?:[^.(]+\.)*?)([^.(]+\.[^.(]+)\((?:[^/]*\/)?(.*)\)$/.exec(text);
-    const words = parts ? [el("span.faint", parts[1]), parts[2], el("span.faint", ` ${parts[3]}`)] : [text];
-    return el(`div.frame.${owner}`, ...words, ...locks.map((lock) =>
+    const phrase = parts ? [el("span.faint", parts[1]), parts[2], el("span.faint", ` ${parts[3]}`)] : [text];
+    return el(`div.frame.${owner}`, ...phrase, ...locks.map((lock) =>
         el("div.lock", lock.replace(/<0x0+/, "<0x").replace("(a java.util.concurrent.locks.", "(a "))));
 }

@@ -26,8 +26,8 @@ function witnessStack(witness) {
      * @param {boolean} isFinal
      */
     function gap(count, isFinal) {
-        const words = `\u22ef ${counted(count, "frame")}`;
-        return isFinal ? el("div.gap", words) : button("gap", () => draw(true), words);
+        const phrase = `\u22ef ${counted(count, "frame")}`;
+        return isFinal ? el("div.gap", phrase) : button("gap", () => draw(true), phrase);
     }
     draw(false);
     return stack;
@@ -86,8 +86,8 @@ function showFindings(data) {
 /** @param {Check[]} checks */
 function showChecks(checks) {
     /** @type {Record<string, string>} */
-    const words = {clear: "no", found: "found", unsure: "unsure", not_checked: "not checked", not_applicable: "n/a"};
+    const phrase = {clear: "no", found: "found", unsure: "unsure", not_checked: "not checked", not_applicable: "n/a"};
     section("checks").append(el("ul.card.checks", ...checks.map((check) => el("li",
         el("span", capitalized(check.subject), check.note && el("small", check.note)),
-        el(`span.badge.${check.result}`, words[check.result])))));
+        el(`span.badge.${check.result}`, phrase[check.result])))));
 }

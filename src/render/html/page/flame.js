@@ -87,9 +87,9 @@ function flameGraph(stacks, onZoom) {
         const label = owner === "native" || width > 0.4 ? name : name.split(".").slice(width > 0.1 ? -2 : -1).join(".");
         const view = button(`flame.${owner}${isMatch ? ".match" : ""}`, () => zoom(flame), width > 0.03 && label);
         view.style.cssText = `top:${row * FLAME.rowHeight}px;left:${100 * left}%;width:${100 * width}%`;
-        const words = `${name}: ${counted(count[flame], "thread")}, ${percentText(count[flame], count[0])}`;
-        view.ariaLabel = words;
-        view.onmouseenter = view.onfocus = () => status.replaceChildren(el("code", words));
+        const phrase = `${name}: ${counted(count[flame], "thread")}, ${percentText(count[flame], count[0])}`;
+        view.ariaLabel = phrase;
+        view.onmouseenter = view.onfocus = () => status.replaceChildren(el("code", phrase));
         return view;
     }
 
