@@ -8,6 +8,7 @@ import pytest
 from support import cli
 from support.heaps import parse_histogram, run_leaks
 from support.jdks import IN_BETWEEN, MAIN, jdk, newer, newest
+from support.jvm import run_program
 
 CONFIGURATIONS = [(name, "") for name in MAIN + IN_BETWEEN] + [
     ("8", "-XX:+UseSerialGC -XX:-UseCompressedOops -XX:TieredStopAtLevel=1"),
@@ -95,6 +96,31 @@ def test_dead_objects_count_unless_live_is_asked_for(name, folder):
         theirs = {row[0]: row[1] for row in parse_histogram(jvm.jcmd("GC.class_histogram", "-all"))}
     assert everything["Leaks$Garbage"] == theirs["Leaks$Garbage"] == 1000 and everything["Leaks$OnlyWeak"] == 2
     assert "Leaks$Garbage" not in live and "Leaks$OnlyWeak" not in live and live["Leaks$OnlySoft"] == 1
+
+
+@pytest.mark.parametrize(
+    "name, flags",
+    [("25", "-XX:+UseZGC")]
+    + [
+        pytest.param(name, flags, marks=pytest.mark.thorough)
+        for name, flags in [
+            ("21", "-XX:+UseZGC"),
+            ("21", "-XX:+UseZGC -XX:+ZGenerational"),
+            ("21", "-XX:+UseSerialGC"),
+            ("25", "-XX:+UseShenandoahGC"),
+            ("25", "-XX:+UseG1GC -XX:-UseCompressedOops"),
+        ]
+    ]
+    + newer("-XX:+UseZGC"),
+)
+def test_arguments_left_in_a_partly_thawed_chunk_hold_nothing(name, flags, folder):
+    with run_program(jdk(name), folder, "Reparked", ["-Xint", *flags.split()]) as jvm:
+        live = histogram("--live", jvm.pid)
+        theirs = parse_histogram(jvm.jcmd("GC.class_histogram"))
+    ours, theirs = (
+        {row[0]: row[1] for row in rows if re.fullmatch(r"Reparked\$\w+", row[0])} for rows in (live, theirs)
+    )
+    assert ours == theirs == {"Reparked$Passed": 48, "Reparked$Pending": 120}
 
 
 def test_diff_shows_growth(folder):

@@ -1,6 +1,7 @@
 #include "hotspot/frames/frame_references.h"
 
 #include "hotspot/arch/cpu.h"
+#include "hotspot/frames/continuation.h"
 #include "hotspot/frames/frame_monitors.h"
 #include "hotspot/heap/object.h"
 #include "hotspot/metadata/local_slots.h"
@@ -29,6 +30,22 @@ static const struct method *callee_of(const struct frame_walk *walk, size_t inde
     return index ? frame_own_method(&walk->frames.items[index - 1]) : NULL;
 }
 
+/*
+ * The slots at the top of the operand stack that a callee has taken over. No collector updates the caller's copies.
+ * The youngest frame of a chunk is in a call too, with its callee thawed, unless the JVM itself unmounted it there.
+ */
+static uint32_t slots_given_away(const struct frame_walk *walk, size_t index) {
+    const struct frame *frame = &walk->frames.items[index];
+    const struct method *callee = callee_of(walk, index);
+    struct stack_chunk chunk;
+    if (!callee && (index || !frame->chunk || !stack_chunk_read(walk->vm, frame->chunk, &chunk) ||
+                    chunk.flags & CHUNK_IS_PREEMPTED))
+        return 0;
+    /* A method handle's target takes one argument less than was passed. */
+    uint32_t passed = local_slots_passed(walk->vm, frame->location);
+    return callee ? MAX_OF(passed, callee->parameter_slots) : passed;
+}
+
 static void add_interpreted(struct frame_walk *walk, size_t index, frame_reference_list *out) {
     struct vm *vm = walk->vm;
     const struct frame *frame = &walk->frames.items[index];
@@ -48,8 +65,7 @@ static void add_interpreted(struct frame_walk *walk, size_t index, frame_referen
         return;
     /* All on the operand stack is live, but for the arguments of a call, which the callee now owns. */
     uint64_t top = frame_interpreter_pointer(vm, frame->fp, vm->runtime.slots->last_sp);
-    const struct method *callee = callee_of(walk, index);
-    top = top ? top + 8 * (vm->runtime.cpu->last_sp_is_free + (callee ? callee->parameter_slots : 0)) : frame->sp;
+    top = top ? top + 8 * (vm->runtime.cpu->last_sp_is_free + slots_given_away(walk, index)) : frame->sp;
     add_possible(vm, frame, top, frame_interpreter_pointer(vm, frame->fp, vm->runtime.slots->monitors), false, out);
 }
 

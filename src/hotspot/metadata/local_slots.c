@@ -7,6 +7,7 @@
 #include "classfile/descriptor.h"
 #include "classfile/opcodes.h"
 #include "hotspot/metadata/method_code.h"
+#include "hotspot/metadata/pool_cache.h"
 
 enum {
     KINDS = 5,
@@ -198,6 +199,14 @@ const struct local_slots *local_slots_at(struct vm *vm, const struct location *l
     free(state);
     map_put(&vm->snapshot.slots_by_location, (uintptr_t)location, slots);
     return slots;
+}
+
+uint32_t local_slots_passed(struct vm *vm, const struct location *location) {
+    struct local_slots *slots = (struct local_slots *)local_slots_at(vm, location);
+    if (!slots->has_passed)
+        slots->passed = pool_cache_argument_slots(vm, location);
+    slots->has_passed = true;
+    return slots->passed;
 }
 
 /* Here a state tells which slots may still hold what they held at the start. */

@@ -24,11 +24,15 @@ struct local_slots {
     bool is_known; /* False for code that this analysis does not cover, such as subroutines. */
     const uint8_t *contents;
     const uint8_t *is_live; /* Set by local_slot_is_live(). */
+    uint32_t passed;        /* Set by local_slots_passed(). */
+    bool has_passed;
 };
 
 /* Before the instruction at the location. Computed once for each. */
 const struct local_slots *local_slots_at(struct vm *vm, const struct location *location);
 /* Whether the method is known to read the slot, on some path, before it stores there. */
 bool local_slot_is_live(struct vm *vm, const struct location *location, uint32_t slot);
+/* The slots of the operand stack that the call at the location hands to its callee; 0 if there is no call. */
+uint32_t local_slots_passed(struct vm *vm, const struct location *location);
 /* By the first letter of a descriptor. */
 enum slot_content slot_content_of(char type);

@@ -19,6 +19,7 @@ enum {
     /* Bits of the injected field StackChunk.flags. */
     CHUNK_IS_IN_GC_MODE = 0x08,
     CHUNK_HAS_BITMAP = 0x10,
+    CHUNK_IS_PREEMPTED = 0x40,
 
     /* ObjectWaiter (24+) is not exported. The monitor found here is checked before use. */
     OBJECT_WAITER_MONITOR = 32,

@@ -4,36 +4,9 @@
  */
 #include "classfile/opcodes.h"
 #include "hotspot/metadata/class_files/rebuild.h"
+#include "hotspot/metadata/pool_cache.h"
 
-enum {
-    MOST_CACHE_ENTRIES = 1 << 24
-};
-
-/* These return an index into the constant pool, or 0. */
-static uint16_t from_entries(struct rebuild *rebuild, uint32_t entry, enum vm_entry array, enum vm_entry type,
-                             enum vm_entry index) {
-    struct vm *vm = rebuild->vm;
-    struct vm_array entries = rebuild_array(rebuild, vm_get(vm, rebuild->cache, array), 8, MOST_CACHE_ENTRIES);
-    return entry < entries.length ? vm_get(vm, entries.elements + entry * vm_size_of(vm, type), index) : 0;
-}
-
-static uint16_t from_cache(struct rebuild *rebuild, uint8_t opcode, uint32_t entry) {
-    struct vm *vm = rebuild->vm;
-    if (opcode == OPCODE_INVOKEDYNAMIC && vm_has(vm, VM_RESOLVED_INDY_ENTRY))
-        return from_entries(rebuild, entry, VM_POOL_CACHE_RESOLVED_INDY_ENTRIES, VM_RESOLVED_INDY_ENTRY,
-                            VM_RESOLVED_INDY_ENTRY_CPOOL_INDEX);
-    if (opcode <= OPCODE_PUTFIELD && vm_has(vm, VM_RESOLVED_FIELD_ENTRY))
-        return from_entries(rebuild, entry, VM_POOL_CACHE_RESOLVED_FIELD_ENTRIES, VM_RESOLVED_FIELD_ENTRY,
-                            VM_RESOLVED_FIELD_ENTRY_CPOOL_INDEX);
-    if (vm_has(vm, VM_RESOLVED_METHOD_ENTRY))
-        return from_entries(rebuild, entry, VM_POOL_CACHE_RESOLVED_METHOD_ENTRIES, VM_RESOLVED_METHOD_ENTRY,
-                            VM_RESOLVED_METHOD_ENTRY_CPOOL_INDEX);
-    if (entry >= vm_get(vm, rebuild->cache, VM_POOL_CACHE_LENGTH))
-        return 0;
-    uint64_t entries = rebuild->cache + vm_size_of(vm, VM_POOL_CACHE_HEADER);
-    return vm_get(vm, entries + entry * vm_size_of(vm, VM_POOL_CACHE_ENTRY), VM_POOL_CACHE_ENTRY_INDICES);
-}
-
+/* Returns an index into the constant pool, or 0. */
 static uint16_t from_references(struct rebuild *rebuild, uint32_t reference) {
     struct vm *vm = rebuild->vm;
     uint64_t holder = vm_has(vm, VM_POOL_REFERENCE_MAP) ? rebuild->pool_address : rebuild->cache;
@@ -54,13 +27,10 @@ static void restore_operand(struct rebuild *rebuild, uint8_t *instruction, uint8
         instruction[1] = index <= UINT8_MAX ? index : 0;
     } else if (opcode_in_memory == QUICK_LDC_W) {
         put_index(instruction, from_references(rebuild, instruction[1] | instruction[2] << 8));
-    } else if (opcode >= OPCODE_GETSTATIC && opcode <= OPCODE_INVOKEINTERFACE) {
-        put_index(instruction, from_cache(rebuild, opcode, instruction[1] | instruction[2] << 8));
-    } else if (opcode == OPCODE_INVOKEDYNAMIC) {
-        int32_t entry; /* Older releases store its complement. */
-        memcpy(&entry, instruction + 1, sizeof entry);
-        put_index(instruction, from_cache(rebuild, opcode, entry < 0 ? ~entry : entry));
-        instruction[3] = instruction[4] = 0;
+    } else if (opcode >= OPCODE_GETSTATIC && opcode <= OPCODE_INVOKEDYNAMIC) {
+        put_index(instruction, pool_cache_original_index(rebuild->vm, rebuild->cache, opcode, instruction + 1));
+        if (opcode == OPCODE_INVOKEDYNAMIC)
+            instruction[3] = instruction[4] = 0;
     }
 }
 
