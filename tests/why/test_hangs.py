@@ -171,6 +171,23 @@ def test_virtual_threads_that_wait_for_each_other(name, folder):
         assert re.fullmatch(r"waiting for a ReentrantLock, held by virtual thread #\d+", role_of(document, "left"))
 
 
+@pytest.mark.parametrize("name", [pytest.param("25", marks=thorough)] + newer(usual="27"))
+def test_virtual_threads_that_wait_for_a_class(name, folder):
+    waiters = ("new", "getstatic", "putstatic", "invokestatic", "subclass", "reflection")
+    flags = ["-XX:+UseSerialGC", "-Djdk.virtualThreadScheduler.parallelism=10"]
+    with run_troubles(name, folder, "VirtualTroubles", "classDeadlock stuckInitializer", flags) as jvm:
+        why_until(jvm.pid, lambda document: sorted(each["threads_held_up"] for each in document["findings"]) == [2, 6])
+        for take_target in (lambda: jvm.pid, jvm.core):
+            document = why(target := take_target())
+            circle = finding_with(document, "request")
+            assert (circle["kind"], circle["certainty"]) == ("class_deadlock", "certain")
+            assert role_of(document, "request").endswith('VirtualTroubles$Config, being initialized by "loader"')
+            assert finding_with(document, "opener")["threads_held_up"] == len(waiters)
+            for waiter in waiters:
+                stack = cli.run("stack", "--thread", f"^{waiter}$", target).stdout
+                assert "- waiting on the Class initialization monitor for VirtualTroubles$Pool\n" in stack, waiter
+
+
 @pytest.mark.parametrize("name", ["21", "25"] + newer())
 def test_pinned_carriers(name, folder):
     with run_troubles(name, folder, "VirtualTroubles", "pinOne startFive") as jvm:

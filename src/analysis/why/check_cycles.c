@@ -44,7 +44,7 @@ static void word_cycle(struct examination *examination, struct finding *finding,
                                        : arena_printf(arena, "%s: %s", what, who);
     const char *cause = count == 1 ? "It needs what it holds or runs itself. A read lock, for one, cannot be upgraded."
                         : cycle->class_wait ? "No thread can use a class until another has run its static initializer "
-                                              "to the end. Such a thread still calls itself RUNNABLE."
+                                              "to the end. Such a thread may still call itself RUNNABLE."
                         : cycle->has_only_locks ? "Each holds a lock that the next one needs."
                                                 : "Each needs the next one to go on first.";
     finding->explanation =

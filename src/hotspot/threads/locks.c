@@ -38,7 +38,10 @@ static bool is_being_initialized(struct vm *vm, uint64_t klass) {
            (uint8_t)vm_get(vm, klass, VM_KLASS_INIT_STATE) == vm_constant(vm, VM_KLASS_STATE_BEING_INITIALIZED);
 }
 
-/* Up to JDK 11 a thread records only that it waits on an int[]. The class's mirror has that, in 11 in a spare field. */
+/*
+ * An unmounted thread, and up to JDK 11 any thread, records only that it waits on an int[]. The class's mirror has
+ * that, in 11 in a spare field.
+ */
 static const struct klass *find_class_by_init_lock(struct builder *builder, uint64_t lock) {
     struct vm *vm = builder->vm;
     if (!map_get(&builder->klass_by_init_lock, 0)) {
@@ -47,7 +50,8 @@ static const struct klass *find_class_by_init_lock(struct builder *builder, uint
         VECTOR_EACH (address, &all) {
             struct klass *klass = is_being_initialized(vm, *address) ? klass_at(vm, *address) : NULL;
             uint64_t mirror = klass ? klass_mirror(vm, klass) : 0;
-            uint64_t own = object_get(vm, mirror, "init_lock") | object_get(vm, mirror, "componentType");
+            uint64_t own = object_get(vm, mirror, "<init_lock>") | object_get(vm, mirror, "init_lock") |
+                           object_get(vm, mirror, "componentType");
             if (own)
                 map_put(&builder->klass_by_init_lock, own, klass);
         }
@@ -122,6 +126,12 @@ void locks_add_awaited(struct builder *builder, struct java_thread *thread, cons
         const struct klass *klass = vm->runtime.has.awaited_class ? find_awaited_class(vm, waits->runs_on->address)
                                     : init_lock                   ? find_class_by_init_lock(builder, init_lock)
                                                                   : NULL;
+        if (klass)
+            add(builder, LOCK_CLASS_INITIALIZATION, 0)->klass = klass;
+    } else if (!waits->runs_on && thread->status == STATUS_IN_WAIT) {
+        /* From JDK 26, a virtual thread unmounts to wait for a class, as if the bytecode had called Object.wait(). */
+        uint64_t init_lock = monitor_object(vm, waits->waiting_monitor);
+        const struct klass *klass = init_lock ? find_class_by_init_lock(builder, init_lock) : NULL;
         if (klass)
             add(builder, LOCK_CLASS_INITIALIZATION, 0)->klass = klass;
     }
