@@ -56,6 +56,43 @@ def test_the_debugger_sees_the_same_in_a_core(jvm):
     assert '"deep"' in shown and "{1000, null, 3000}" in shown
 
 
+COMPARISONS = {
+    "Flat.holder.point == Flat.holder.point": "true",
+    "Flat.holder.point == Flat.samples[3]": "true",
+    "Flat.holder.point != Flat.samples[3]": "false",
+    "Flat.holder.point == Flat.samples[4]": "false",
+    "Flat.holder.point == Flat.holder.none": "false",
+    "Flat.holder.nested == Flat.samples[7]": "true",
+    "Flat.holder.nested == Flat.samples[8]": "false",
+    "Flat.numbers[0] == Flat.samples[0]": "true",
+    "Flat.numbers[0] == Flat.numbers[2]": "false",
+    "Flat.empties[0] == Flat.empties[1]": "true",
+    "Flat.owners[0] == Flat.owners[2]": "false",
+    "Flat.chains[0] == Flat.chains[1]": "true",
+    "Flat.chains[0] == Flat.chains[2]": "false",
+    "(Object) 1000 == Flat.samples[0]": "true",
+    "(Object) 1000 == Flat.samples[2]": "false",
+}
+
+
+def test_value_objects_are_compared_by_their_fields(jvm):
+    theirs = printed(jvm, "Flat.sameAsNext").strip('"')
+    assert set(theirs) == {"=", "x"}
+    expected = COMPARISONS | {f"Flat.samples[{i}] == Flat.samples[{i + 1}]": "true" if mark == "=" else "false"
+                              for i, mark in enumerate(theirs)}
+    assert {each: printed(jvm, each) for each in expected} == expected
+
+    core = jvm.folder / "compared.core"
+    cli.run("capture", jvm.pid, "-o", core)
+    shown = cli.run("debug", core, input="".join(f"print {each}\n" for each in expected)).stdout
+    assert dict(zip(expected, re.findall(r"\b(true|false)$", shown, re.MULTILINE))) == expected
+    # Other debuggers compare the ids.
+    script = "".join(f"print Flat.{each}\n"
+                     for each in ("samples[16]", "samples[17]", "holder.derived", "samples[18]"))
+    first, second, flat, other = re.findall(r"Derived(@\w+)", cli.run("debug", core, input=script).stdout)
+    assert first == second == flat != other
+
+
 def totals(text):
     """The JVM has a row for each way in which the arrays of a class are stored."""
     sums = collections.Counter()
@@ -84,7 +121,7 @@ def test_a_dump_has_an_instance_for_each_flat_value(jvm):
     objects = [line.split("\t") for line in Path(f"{file}.txt").read_text().splitlines() if line.startswith("object")]
     counts = collections.Counter(each[1] for each in objects)
     # The JVM keeps one more object of each value class, from which it copies a null.
-    assert [counts[f"Flat${name}"] for name in ("Owner", "Nested", "Label", "Big")] == [3 + 1, 1 + 1, 1 + 1, 3]
+    assert [counts[f"Flat${name}"] for name in ("Owner", "Nested", "Label", "Big")] == [3 + 1, 4 + 1, 3 + 1, 3]
     assert counts["java.lang.Short"] >= 300 and len({each[2] for each in objects}) == len(objects)
     subprocess.run(hprof_reader("retained", file), check=True, timeout=170)
     retained = dict(line.split("\t") for line in Path(f"{file}.txt").read_text().splitlines())

@@ -1,5 +1,6 @@
 #include "base/cstring.h"
 #include "expr/eval/evaluation.h"
+#include "expr/types/value_objects.h"
 #include "expr/types/value_text.h"
 
 static struct error *unbox_operand(struct evaluation *evaluation, const struct node *node,
@@ -94,10 +95,18 @@ static struct error *are_identical(struct expr_host *host, const struct node *no
         return a->value.kind == EXPR_TEXT ? is_literal_itself(host, node, a, b, out)
                                           : is_literal_itself(host, node, b, a, out);
     struct expr_value first, second;
+    bool are_boxes_values = false;
+    if (a->value.kind != EXPR_OBJECT || b->value.kind != EXPR_OBJECT)
+        TRY(host_has_value_classes(host, &are_boxes_values));
+    if (are_boxes_values) {
+        TRY(value_unbox(host, a->value, &first));
+        TRY(value_unbox(host, b->value, &second));
+        return values_are_same(host, first, second, out);
+    }
     TRY(find_identity(host, a, &first));
     TRY(find_identity(host, b, &second));
-    *out = first.object && objects_are_same(host, first.object, second.object);
-    return NULL;
+    *out = false;
+    return first.object ? values_are_same(host, first, second, out) : NULL;
 }
 
 /* Leaves the result in `left`. */

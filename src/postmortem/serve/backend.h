@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/intern.h"
 #include "hotspot/frames/frame_locals.h"
 #include "hotspot/heap/heap.h"
 #include "jdwp/absent.h"
@@ -39,6 +40,8 @@ struct postmortem {
     struct map locals_by_thread; /* To an array, in step with the stack. */
     VECTOR(const struct replaced_object *) replaced;
     struct map id_by_replaced, id_by_method;
+    struct interner value_by_key; /* To the id that equal value objects share. */
+    struct map shared_id_by_own;
     uint64_t virtual_group; /* Once it has been asked for. */
 
     struct marks reachable;    /* Traced when instances or referrers are first asked for. */
@@ -121,6 +124,10 @@ static inline bool type_is_prepared(const struct served_type *type) {
 
 /* Its class is NULL if the id names nothing. */
 struct served_object object_by_id(struct postmortem *server, uint64_t id);
+/* An object's address, or the id of a replaced one. For any other value, its bits. */
+uint64_t own_id(struct postmortem *server, struct local_value value);
+/* The id to send, which is its own unless it is a value object and an equal one came first. */
+uint64_t shared_id(struct postmortem *server, struct local_value object);
 struct jdwp_value value_for_client(struct postmortem *server, struct local_value value);
 void write_tagged_object(struct request *request, uint64_t object);
 void write_tagged_objects(struct request *request, const word_list *objects);

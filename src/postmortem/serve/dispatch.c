@@ -144,6 +144,8 @@ void postmortem_close(struct postmortem *server) {
     map_free(&server->locals_by_thread);
     map_free(&server->id_by_replaced);
     map_free(&server->id_by_method);
+    map_free(&server->shared_id_by_own);
+    interner_free(&server->value_by_key);
     VECTOR_FREE(&server->replaced);
     free(server);
 }

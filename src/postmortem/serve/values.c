@@ -31,17 +31,20 @@ static uint64_t id_of_replaced(struct postmortem *server, const struct replaced_
     return id;
 }
 
+uint64_t own_id(struct postmortem *server, struct local_value value) {
+    return value.state == LOCAL_REPLACED ? id_of_replaced(server, value.replaced) : value.bits;
+}
+
 struct jdwp_value value_for_client(struct postmortem *server, struct local_value value) {
     if (value.state == LOCAL_OPTIMIZED_OUT)
         return (struct jdwp_value){JDWP_TAG_STRING,
                                    value.may_be_zero ? JDWP_ABSENT_OR_ZERO : JDWP_ABSENT_OPTIMIZED_OUT};
     if (value.state == LOCAL_REPLACED)
-        return (struct jdwp_value){type_of_klass(server, value.replaced->klass)->value_tag,
-                                   id_of_replaced(server, value.replaced)};
+        return (struct jdwp_value){type_of_klass(server, value.replaced->klass)->value_tag, shared_id(server, value)};
     if (value.state == LOCAL_KNOWN && (value.type != 'L' || !value.bits))
         return (struct jdwp_value){(enum jdwp_tag)value.type, value.bits};
     struct klass *klass = value.state == LOCAL_KNOWN ? object_klass(server->vm, value.bits) : NULL;
-    return klass ? (struct jdwp_value){type_of_klass(server, klass)->value_tag, value.bits}
+    return klass ? (struct jdwp_value){type_of_klass(server, klass)->value_tag, shared_id(server, value)}
                  : (struct jdwp_value){JDWP_TAG_STRING, JDWP_ABSENT_UNREADABLE};
 }
 
