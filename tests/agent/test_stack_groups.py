@@ -20,7 +20,7 @@ def groups(client, frames, named):
 def test_groups_agree_with_each_threads_own_frames(name, threads):
     with Target(name, "herd", threads=threads, flags=["-Xcheck:jni"]) as target:
         client = target.attach()
-        assert client.ask(VERSION).take("ii") == (1, 27)
+        assert client.ask(VERSION).take("ii") == (1, 59)
         client.start()
         client.resume()
         target.line("herded")

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from support import cli
+from support.agent import sanitizer_settings
 from support.jdks import jdk
 from support.jvm import compile_program, run_program
 from support.processes import spawn
@@ -136,7 +137,8 @@ def test_ample_room_is_used_and_given_back_when_the_jvm_needs_it(jvm, folder):
 
 def test_jloupe_volunteers_and_a_jvm_that_it_launches_does_not():
     java = jdk("17")
-    command = ["--", java.tool("java"), "-cp", compile_program(java, "Crowded"), "Crowded"]
+    command = ["--", "env", *sanitizer_settings(), java.tool("java"),
+               "-cp", compile_program(java, "Crowded"), "Crowded"]
     with debugger(("choom", "-n", "999", "--"), *command) as process:
         (child,) = subprocess.check_output(["pgrep", "-P", str(process.pid)], text=True).split()
         assert [int(Path(f"/proc/{pid}/oom_score_adj").read_text()) for pid in (process.pid, child)] == [1000, 999]

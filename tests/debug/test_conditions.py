@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from support.agent import AGENT, launcher
+from support.agent import AGENT, launcher, sanitizer_environment
 from support.cli import run
 from support.dap import Adapter
 from support.debugging import (FOR_EVERY_JDK, OURS, OURS_ON_NEWER, SOURCES, STOCK, STOCK_ON_NEWER, Debugger, Setup,
@@ -189,7 +189,7 @@ def test_without_names_a_field_is_said_to_be_one(setup):
 def test_an_editor_hears_of_fields_and_of_log_points_that_fail():
     with Adapter() as adapter:
         adapter.ask("launch", mainClass="hits.Hits", classPaths=[classes(has_names=False)], args=["loading", "hidden"],
-                    sourcePaths=[SOURCES])
+                    sourcePaths=[SOURCES], env=sanitizer_environment())
         adapter.ask("setBreakpoints", source={"path": SOURCE}, breakpoints=[
             {"line": LINES["take"], "logMessage": "never", "condition": "Never.level > 0"}, {"line": LINES["hidden"]}])
         adapter.ask("configurationDone")
@@ -214,7 +214,8 @@ def test_without_names_a_field_is_said_to_be_one_in_a_process_that_is_only_read(
         }
     }""")
     compiled = jdk("21").compile(source, options=("-g:source,lines",))
-    with spawn([*launcher(jdk("21")), "-Xint", "-cp", compiled, "Bare"], stdout=subprocess.PIPE) as jvm:
+    with spawn([jdk("21").tool("java"), "-Xint", "-Xmx32m", "-XX:-UsePerfData", "-cp", compiled, "Bare"],
+               stdout=subprocess.PIPE) as jvm:
         try:
             jvm.stdout.readline()
             printed = run("print", jvm.pid, "--thread", "main", "--frame", "Bare.main", "count")

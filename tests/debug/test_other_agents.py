@@ -153,7 +153,7 @@ def test_an_editor_gets_every_stop(folder):
     *options, main, scene = arguments(folder, "instrumented")
     with Adapter() as adapter:
         adapter.ask("launch", mainClass=main, args=[scene], vmArgs=options[:-2], classPaths=options[-1:],
-                    javaExec=jdk("17").tool("java"))
+                    javaExec=jdk("17").tool("java"), env=agent.sanitizer_environment())
         adapter.break_at(PATCHED, line("total"))
         adapter.ask("configurationDone")
         for grams in range(1, 6):

@@ -11,6 +11,7 @@ import zlib
 import pytest
 
 from support import cli
+from support.agent import sanitizer_settings
 from support.heaps import hprof_reader, run_leaks
 from support.jdks import MAIN, jdk, newer
 from support.jvm import run_program
@@ -111,6 +112,7 @@ def test_gzip_live_and_the_rules_for_output_files(folder):
     assert (sorted(os.listdir(folder)), plain.stat().st_mtime_ns) == before
 
 
+@pytest.mark.applies(when=not sanitizer_settings())  # It repeats what the others run under the sanitizers.
 def test_an_array_too_long_for_a_record_is_cut_with_a_warning(folder):
     with run_program(jdk("17"), folder, "Hoarder", ["-Xmx5g", "-XX:+UseEpsilonGC"], ("huge",)) as jvm:
         assert cli.run_json("histo", jvm.pid)["classes"][0]["bytes"] > 8 * 540_000_000

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 import pytest
 
 from support import cli
+from support.agent import sanitizer_settings
 from support.jdks import BUILD, jdk, newer
 from support.jvm import run_program
 from support.processes import spawn
@@ -67,6 +68,7 @@ def thread_named(document, name):
 
 
 @pytest.mark.parametrize("count", [1000, pytest.param(10_000, marks=[THOROUGH, pytest.mark.timeout(500)])])
+@pytest.mark.applies(when=not sanitizer_settings())  # It repeats what the others run under the sanitizers.
 def test_memory_does_not_grow(count, folder):
     with run_changing("21", folder) as jvm, reader_of(jvm) as reader:
         tell(jvm, "load A", "enter 20000")

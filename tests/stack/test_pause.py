@@ -25,7 +25,9 @@ def throng(tmp_path_factory):
 
 
 def tracer_of(jvm):
-    return int(Path(f"/proc/{jvm.pid}/status").read_text().partition("TracerPid:")[2].split()[0])
+    """While a tracer comes or goes, the kernel can name the JVM's parent in its place."""
+    tracer = int(Path(f"/proc/{jvm.pid}/status").read_text().partition("TracerPid:")[2].split()[0])
+    return 0 if tracer == os.getpid() else tracer
 
 
 @contextlib.contextmanager

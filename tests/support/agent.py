@@ -37,6 +37,11 @@ def sanitizer_settings() -> list[str]:
             "use_sigaltstack=0:allocator_may_return_null=1:malloc_context_size=0"] if runtime else []
 
 
+def sanitizer_environment() -> dict[str, str]:
+    """The same for the `env` of an editor's launch request."""
+    return dict(setting.split("=", 1) for setting in sanitizer_settings())
+
+
 def launcher(runtime: Jdk) -> list[str]:
     """The start of a debugged JVM's command line. The JVM dies with whatever started it."""
     return ["setpriv", "--pdeathsig", "KILL", "env", "--default-signal", *sanitizer_settings(),

@@ -5,7 +5,7 @@ import socket
 from pathlib import Path
 from typing import Any
 
-from support.agent import AGENT, sanitizer_settings
+from support.agent import AGENT, sanitizer_environment, sanitizer_settings
 from support.jdks import ROOT, Jdk, jdk
 from support.jvm import Jvm
 
@@ -29,7 +29,7 @@ def line_of(marker: str, source: Path = LEDGER) -> int:
 def java_settings(runtime: Jdk) -> dict[str, Any]:
     """The arguments of a launch request that pick the JVM."""
     return {"javaExec": runtime.tool("java"), "vmArgs": FLAGS,
-            "env": dict(setting.split("=", 1) for setting in sanitizer_settings())}
+            "env": sanitizer_environment()}
 
 
 def launch_arguments(runtime: Jdk) -> dict[str, Any]:

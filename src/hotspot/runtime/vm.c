@@ -10,6 +10,7 @@
 #include "hotspot/runtime/stage.h"
 #include "hotspot/salvage/salvage.h"
 #include "target/ending.h"
+#include "target/symbols.h"
 
 enum {
     LONGEST_C_STRING = 4 << 20,
@@ -89,7 +90,8 @@ static struct error *read_version(struct vm *vm) {
 
 static struct error *read_tables_and_version(struct vm *vm) {
     enum load_stage stage = stage_of_loading(vm->target);
-    if (stage == LOAD_HAS_NO_JVM_YET)
+    /* A library without the tables will not get them by waiting. */
+    if (stage == LOAD_HAS_NO_JVM_YET && symbols_find_exported(vm->libjvm, "gHotSpotVMStructs"))
         return stage_too_early(vm->target);
     TRY(layout_read(vm));
     struct error *error = read_version(vm);

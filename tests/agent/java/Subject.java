@@ -66,7 +66,7 @@ public class Subject {
                     join(ended);
                     kept = new Thread[] {threads.newThread(Subject::ready), ended};
                     leaf();
-                    unload();
+                    unloadAmidEvents();
                 };
             case "graal":
                 return () -> System.out.println(org.graalvm.compiler.Stand.version());
@@ -269,6 +269,17 @@ static void unload() {
     while (!done) {
         System.gc();
         LockSupport.parkNanos(20_000_000);
+    }
+}
+
+/** The agent of JDK 8 notices an unloaded class only at the next event, such as the start of a thread. */
+static void unloadAmidEvents() {
+    loadOnce();
+    while (!done) {
+        System.gc();
+        Thread passer = new Thread(() -> LockSupport.parkNanos(20_000_000));
+        passer.start();
+        join(passer);
     }
 }
 
