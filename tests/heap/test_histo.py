@@ -123,6 +123,15 @@ def test_arguments_left_in_a_partly_thawed_chunk_hold_nothing(name, flags, folde
     assert ours == theirs == {"Reparked$Passed": 48, "Reparked$Pending": 120}
 
 
+@pytest.mark.parametrize("name", newer(usual="27"))
+def test_a_running_frame_holds_nothing_that_zgc_has_freed(name, folder):
+    flags = "-XX:+UseZGC -Xbatch -XX:TieredStopAtLevel=1 -XX:CompileCommand=quiet"
+    with run_program(jdk(name), folder, "Leftover", [*flags.split(), "-XX:CompileCommand=dontinline,*::keep"]) as jvm:
+        for _ in range(3):
+            live = counts("--live", jvm.pid)
+            assert live["Leftover$Held"] >= 1 and "[LLeftover$Collected;" not in live
+
+
 def test_diff_shows_growth(folder):
     with run_leaks(jdk("17"), folder) as jvm:
         cli.run("capture", jvm.pid, "-o", folder / "before")

@@ -45,6 +45,8 @@ struct collector {
      * not known it is 0, and if the reference could then mean either of two objects, `*other` gets the second.
      */
     uint64_t (*resolve_in_frame)(struct vm *vm, uint64_t reference, uint64_t color, uint64_t *other);
+    /* False for memory that the collector has freed, where dead objects may still look whole. */
+    bool (*is_allocated)(struct vm *vm, uint64_t address);
     /* The color of a JavaThread's frames and handles. That of a chunk is the word after its stack. */
     uint16_t (*color_of_thread)(struct vm *vm, uint64_t thread);
 };

@@ -94,6 +94,14 @@ static bool is_in_a_page(struct vm *vm, uint64_t address) {
     return page && offset < vm_word(vm, page + vm_offset(vm, VM_Z_PAGE_TOP));
 }
 
+/* What a core lacks of the page table proves nothing. */
+static bool is_allocated(struct vm *vm, uint64_t address) {
+    uint64_t faults = vm->target->fault_count;
+    bool may_be = is_in_a_page(vm, address) || vm->target->fault_count != faults;
+    vm->target->fault_count = faults;
+    return may_be;
+}
+
 /* The thread's watermark is the struct that it points to and that points back. Only a finished one has a single color.
  */
 static uint16_t color_of_thread(struct vm *vm, uint64_t thread) {
@@ -160,4 +168,5 @@ const struct collector generational_z_collector = {.name = "Generational ZGC",
                                                    .refresh = refresh,
                                                    .resolve = resolve,
                                                    .resolve_in_frame = resolve_in_frame,
+                                                   .is_allocated = is_allocated,
                                                    .color_of_thread = color_of_thread};

@@ -1,6 +1,7 @@
 #include "hotspot/heap/roots.h"
 
 #include "hotspot/frames/frame_references.h"
+#include "hotspot/gc/collector.h"
 #include "hotspot/heap/references.h"
 #include "hotspot/heap/vm_handles.h"
 
@@ -23,6 +24,12 @@ static void add_found(struct finder *finder, struct root root, bool is_possible)
     finder->found.count = 0;
 }
 
+/* A frame between safepoints is scanned whole, with slots that it last used some collections ago. */
+static bool is_leftover(struct vm *vm, const struct frame *frame, const struct frame_reference *reference) {
+    return frame->is_approximate && reference->is_possible && vm->runtime.collector->is_allocated &&
+           !vm->runtime.collector->is_allocated(vm, reference->object);
+}
+
 static void add_frame(void *context, size_t thread, size_t shown_frame, struct frame_walk *walk, size_t index) {
     struct finder *finder = context;
     const struct frame *frame = &walk->frames.items[index];
@@ -31,6 +38,8 @@ static void add_frame(void *context, size_t thread, size_t shown_frame, struct f
         return;
     frame_references(walk, index, &finder->references);
     VECTOR_EACH (reference, &finder->references) {
+        if (is_leftover(finder->vm, frame, reference))
+            continue;
         const struct shape *mirrored = NULL;
         /* The class of each running method would be most of the roots, and is mostly one anyway. */
         if (!reference->is_possible && reference == VECTOR_LAST(&finder->references))
