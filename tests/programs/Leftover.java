@@ -1,8 +1,6 @@
 /** A compiled frame that spins between safepoints, with one object in use and a collected one still in a slot. */
 public class Leftover {
-    static final class Held {
-        volatile boolean isSpinning;
-    }
+    static final class Held { volatile boolean isSpinning; }
 
     static final class Collected {}
 
@@ -23,15 +21,13 @@ public class Leftover {
     }
 
     public static void main(String[] arguments) throws Exception {
-        for (int i = 0; i < 5000; i++)
-            spin(1);
+        for (int i = 0; i < 5000; i++) spin(1);
         isWarm = true;
         // So large that it has a page to itself, which the next collection frees.
         Thread spinner = new Thread(() -> spin(1 << 20));
         spinner.setDaemon(true);
         spinner.start();
-        while (spins == 0)
-            Thread.sleep(5);
+        while (spins == 0) Thread.sleep(5);
         System.gc();
         Stage.serve();
     }
