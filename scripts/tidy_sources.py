@@ -23,6 +23,11 @@ def digest_of(path: str) -> str:
     return hashlib.sha256(Path(path).read_bytes()).hexdigest() if os.path.exists(path) else ""
 
 
+def from_checkout(text: str) -> str:
+    """Paths in the checkout count from its top, so that one in another folder finds the same records."""
+    return text.replace(f"{os.getcwd()}/", "")
+
+
 def tidy(build: str, source: str, settings: object) -> bool:
     # One record for each source, so that the cache does not grow with each change.
     record = CACHE / hashlib.sha256(source.encode()).hexdigest()
@@ -36,7 +41,7 @@ def tidy(build: str, source: str, settings: object) -> bool:
     print(result.stdout + NOISE.sub("", INCLUDED.sub("", result.stderr)), end="", flush=True)
     if result.returncode:
         return False
-    files |= {path: digest_of(path) for path in INCLUDED.findall(result.stderr)}
+    files |= {path: digest_of(path) for path in INCLUDED.findall(from_checkout(result.stderr))}
     partial = record.with_suffix(f".{os.getpid()}")
     partial.write_text(json.dumps({"settings": settings, "files": files}))
     partial.rename(record)
@@ -48,8 +53,8 @@ def main(build: str, sources: list[str]) -> int:
     common = [subprocess.check_output(["clang-tidy", "--version"], text=True), digest_of(".clang-tidy")]
     commands: dict[str, list[str]] = {}
     for entry in json.loads(Path(build, "compile_commands.json").read_text()):
-        commands.setdefault(entry["file"], []).append(entry["command"])
-    paths = [os.path.abspath(source) for source in sources]
+        commands.setdefault(from_checkout(entry["file"]), []).append(from_checkout(entry["command"]))
+    paths = [from_checkout(os.path.abspath(source)) for source in sources]
     paths.sort(key=os.path.getsize, reverse=True)  # So that the workers end together.
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         verdicts = list(pool.map(lambda source: tidy(build, source, common + commands.get(source, [])), paths))
