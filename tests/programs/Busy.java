@@ -43,6 +43,7 @@ public class Busy {
     static final Mixer[] MIXERS = {new Adder(), new Shifter(), new Negater()};
     static final Expected EXPECTED = new Expected();
     static final AtomicLong ROUNDS = new AtomicLong();
+    static final AtomicLong LOOPING = new AtomicLong();
     static final AtomicLong WRONG = new AtomicLong();
     static boolean throwing;
     static boolean yielding;
@@ -108,6 +109,7 @@ public class Busy {
     }
 
     void loop() {
+        LOOPING.incrementAndGet();
         for (int expected = round();; ROUNDS.incrementAndGet()) {
             if (round() != expected) WRONG.incrementAndGet();
         }
@@ -123,7 +125,7 @@ public class Busy {
                                 .invoke(null, Stage.unchecked(new Busy()::loop));
             ((Thread) thread).setName("busy-virtual-" + i);
         }
-        while (ROUNDS.get() < Integer.parseInt(args[2])) Thread.sleep(5);
+        while (ROUNDS.get() < Integer.parseInt(args[2]) || LOOPING.get() < Integer.parseInt(args[0])) Thread.sleep(5);
         System.out.println("READY");
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in, "UTF-8"));
         while (input.readLine() != null) System.out.println(ROUNDS.get() + " " + WRONG.get());

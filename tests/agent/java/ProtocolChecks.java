@@ -205,6 +205,7 @@ public final class ProtocolChecks {
                 s.runTo("Subject", "give" + type);
                 MethodExitRequest exit = s.requests.createMethodExitRequest();
                 exit.addClassFilter("Subject");
+                exit.addThreadFilter(s.worker); // The main thread may still be returning from starting it.
                 exit.enable();
                 Value value = values.next();
                 s.worker.forceEarlyReturn(value);
