@@ -97,6 +97,12 @@ static bool read_capture_note(struct target *target, uint32_t type, const uint8_
         return core_read_gaps(target, note, size);
     if (type == CAPTURE_NOTE_VERSION && size >= sizeof(struct capture_version))
         target->time = (time_t)number_at(note, offsetof(struct capture_version, time), 8);
+    if (type == CAPTURE_NOTE_FACT) {
+        size_t name_size = strnlen((const char *)note, size) + 1;
+        if (name_size <= size)
+            VECTOR_PUSH(&target->facts, {(const char *)note, (const char *)note + name_size, size - name_size});
+        return name_size <= size;
+    }
     struct capture_library library;
     for (size_t next = 0; type == CAPTURE_NOTE_LIBRARIES && size - next >= sizeof library; next += sizeof library) {
         memcpy(&library, note + next, sizeof library);

@@ -35,6 +35,7 @@ void target_close(struct target *target) {
         module_close(*module);
     VECTOR_FREE(&target->modules);
     VECTOR_FREE(&target->libraries);
+    VECTOR_FREE(&target->facts);
     VECTOR_FREE(&target->mappings);
     VECTOR_FREE(&target->threads);
     arena_free(&target->arena);

@@ -40,6 +40,12 @@ struct os_thread {
     double cpu_seconds; /* As a core tells it, or 0. */
 };
 
+/* One that a capture keeps: see facts.h. It points into the capture's bytes. */
+struct kept_fact {
+    const char *name, *text;
+    size_t length;
+};
+
 struct target {
     const char *name; /* "process 123" or the core's path, for messages. */
     pid_t process_id;
@@ -57,6 +63,7 @@ struct target {
     VECTOR(struct module *) modules;
     uint64_t modules_made;
     VECTOR(struct capture_library) libraries; /* The files that a capture holds whole. */
+    VECTOR(struct kept_fact) facts;
     const uint8_t *core_bytes;
     size_t core_size;
     struct substitute_pages { /* See target_set_substitute_pages(). */

@@ -36,7 +36,14 @@ static bool parse(char *line, struct mount *out) {
 }
 
 void mounts_visit(void (*visit)(void *context, const struct mount *mount), void *context) {
-    FILE *file = fopen("/proc/self/mountinfo", "re");
+    mounts_visit_of(0, visit, context);
+}
+
+void mounts_visit_of(int pid, void (*visit)(void *context, const struct mount *mount), void *context) {
+    char path[32] = "/proc/self/mountinfo";
+    if (pid)
+        snprintf(path, sizeof path, "/proc/%d/mountinfo", pid);
+    FILE *file = fopen(path, "re");
     if (!file)
         return;
     char *line = NULL;

@@ -12,6 +12,8 @@ struct mount {
 
 /* The texts last for the call. Visits nothing where /proc is missing. */
 void mounts_visit(void (*visit)(void *context, const struct mount *mount), void *context);
+/* The same for those that another process sees. 0 names the caller. */
+void mounts_visit_of(int pid, void (*visit)(void *context, const struct mount *mount), void *context);
 
 /* Whether the file's pages stay in memory for want of a disk, as on a tmpfs. */
 bool file_is_in_memory(int descriptor);

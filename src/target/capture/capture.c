@@ -85,6 +85,7 @@ static void drop_changed_files(struct capture *capture) {
 
 static struct error *complete(struct capture *capture, struct buffer *notes) {
     const struct target *target = capture->target;
+    capture_add_facts(capture, notes);
     if (capture->early_bytes)
         munmap((void *)capture->early_bytes, capture->early_size);
     capture->early_bytes = NULL;

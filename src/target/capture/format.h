@@ -11,7 +11,8 @@ enum {
     /* Tools that ignore a note's owner must not take these for one of the kernel's. */
     CAPTURE_NOTE_VERSION = 0x4a4c0001,
     CAPTURE_NOTE_LIBRARIES = 0x4a4c0002,
-    CAPTURE_NOTE_GAPS = 0x4a4c0003
+    CAPTURE_NOTE_GAPS = 0x4a4c0003,
+    CAPTURE_NOTE_FACT = 0x4a4c0004 /* A name, a NUL, and the text of that fact: see target/facts.h. */
 };
 
 struct capture_version {

@@ -1,6 +1,7 @@
 /* The ELF headers and notes of a capture, laid out as the kernel lays out those of a core. */
 #include "target/capture/format.h"
 #include "target/capture/plan.h"
+#include "target/facts.h"
 #include "target/procfs.h"
 
 #include <elf.h>
@@ -61,6 +62,20 @@ void capture_add_process_notes(const struct capture *capture, struct buffer *not
     if (procfs_read(target->pid, "auxv", &file))
         add_note(notes, "CORE", NT_AUXV, file.data, file.length);
     buffer_free(&file);
+}
+
+void capture_add_facts(const struct capture *capture, struct buffer *notes) {
+    struct buffer text = {0}, body = {0};
+    for (enum target_fact fact = 0; fact < FACT_COUNT; fact++) {
+        if (!target_read_fact(capture->target, fact, &text))
+            continue;
+        body.length = 0;
+        buffer_append(&body, target_fact_name(fact), strlen(target_fact_name(fact)) + 1);
+        buffer_append(&body, text.data, text.length);
+        add_note(notes, CAPTURE_NOTE_OWNER, CAPTURE_NOTE_FACT, body.data, body.length);
+    }
+    buffer_free(&text);
+    buffer_free(&body);
 }
 
 static void add_files(const struct capture *capture, struct buffer *notes) {

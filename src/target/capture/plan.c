@@ -14,6 +14,7 @@ enum {
     /* A larger library is mostly debug data, and only its mapped parts are stored. */
     LARGEST_WHOLE_LIBRARY = 128 << 20,
     /* A segment's header and path, and the registers of a thread whose stack it may be; twice over. */
+    FACT_BYTES_PER_MAPPING = 1536, /* Its part of smaps, and the descriptors. */
     HEADER_BYTES_PER_MAPPING = 1024,
     PIECE_BYTES = PAGES_PER_PIECE * PAGE_BYTES
 };
@@ -50,7 +51,7 @@ static void find_backing(struct capture *capture, struct segment *segment) {
 }
 
 static void reserve_headers(struct capture *capture) {
-    uint64_t room = (capture->segments.count + 1024) * HEADER_BYTES_PER_MAPPING;
+    uint64_t room = (capture->segments.count + 1024) * (HEADER_BYTES_PER_MAPPING + FACT_BYTES_PER_MAPPING);
     VECTOR_EACH (segment, &capture->segments)
         room += strlen(segment->mapping.path);
     capture->size = capture->header_room = ALIGN_UP(room, PAGE_BYTES);

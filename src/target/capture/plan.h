@@ -165,5 +165,7 @@ struct error *capture_ended_error(const struct capture *capture);
 
 /* The notes that only a process that is still there can give. */
 void capture_add_process_notes(const struct capture *capture, struct buffer *notes);
+/* Those of target/facts.h. They are read just after the pause, which they would lengthen. */
+void capture_add_facts(const struct capture *capture, struct buffer *notes);
 /* Adds the other notes, and writes them with the ELF headers. */
 struct error *capture_write_headers(struct capture *capture, const struct buffer *process_notes);

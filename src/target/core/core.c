@@ -173,7 +173,7 @@ static void drop_blank_end(struct target *target, struct core *core) {
     warn_partial(target->warnings,
                  "the last %zu bytes of %s are zeros, as when a copy breaks off, and are taken as lost",
                  core->file.size - size, target->name);
-    target->mappings.count = target->threads.count = target->libraries.count = 0;
+    target->mappings.count = target->threads.count = target->libraries.count = target->facts.count = 0;
     target->core_size = size;
     VECTOR_FREE(&core->segments);
     VECTOR_FREE(&core->lost);
