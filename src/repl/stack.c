@@ -149,6 +149,12 @@ struct error *command_list(struct repl *repl, const char *line) {
                                     .lines = source->lines + first - 1, .count = count,
                                     .current = is_here ? (size_t)here.line : 0});
     repl->next_listed += count;
+    for (size_t i = first - 1; i < first - 1 + count; i++) {
+        if (strstr(source->lines[i], "\uFFFD")) {
+            repl_say(repl, "\uFFFD stands for bytes that are not UTF-8. Save the file as UTF-8 to see them.");
+            break;
+        }
+    }
     return NULL;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/cstring.h"
 #include "base/intern.h"
+#include "base/text_file.h"
 #include "base/vector.h"
 #include "debugger/sources/archive.h"
 #include "debugger/sources/text.h"
@@ -259,6 +260,8 @@ struct error *source_read(struct sources *sources UNUSED, struct source *source)
     if (!error && (bytes.length > SIZE_LIMIT || status.st_size > SIZE_LIMIT))
         error =
             error_new(ERROR_UNSUPPORTED, "%s is larger than %d MiB, and is not shown", source->path, SIZE_LIMIT >> 20);
+    if (!error)
+        error = text_file_decode(source->path, &bytes);
     if (!error) {
         arena_free(&file->text);
         source_split_lines(source, &file->text, &bytes);

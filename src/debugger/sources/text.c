@@ -5,41 +5,12 @@
 #include "base/vector.h"
 
 #include <ctype.h>
-#include <unistd.h>
-
-#define UTF8_BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define UTF8_REPLACEMENT "\xef\xbf\xbd"
-
-/*
- * With the decoders of Java's strings, and not with iconv. That has neither UTF-16 nor Latin-1 built in, so the static
- * jloupe would lack them on some hosts, and on the others load modules of another glibc.
- */
-static void decode(const struct buffer *bytes, struct buffer *text) {
-    const uint8_t *start = (const uint8_t *)bytes->data;
-    size_t size = bytes->length;
-    if (size >= 2 && memcmp(start, "\xff\xfe", 2) == 0) {
-        text_add_utf16(text, start, size / 2);
-    } else if (size >= 2 && memcmp(start, "\xfe\xff", 2) == 0) {
-        uint8_t *units = memory_allocate(size, 1);
-        swab(start, units, (ssize_t)size);
-        text_add_utf16(text, units, size / 2);
-        free(units);
-    } else if (size) {
-        text_add_modified_utf8(text, start, size);
-        if (strstr(buffer_string(text), UTF8_REPLACEMENT) && !memmem(start, size, UTF8_REPLACEMENT, 3)) {
-            text->length = 0;
-            text_add_latin1(text, start, size);
-        }
-    }
-}
 
 void source_split_lines(struct source *source, struct arena *arena, const struct buffer *bytes) {
-    struct buffer decoded = {0};
-    decode(bytes, &decoded);
-    char *next = arena_copy_text(arena, buffer_string(&decoded), decoded.length);
-    buffer_free(&decoded);
-    if (string_starts_with(next, UTF8_BYTE_ORDER_MARK))
-        next += strlen(UTF8_BYTE_ORDER_MARK);
+    struct buffer text = {0};
+    text_add_modified_utf8(&text, (const uint8_t *)bytes->data, bytes->length);
+    char *next = arena_copy_text(arena, buffer_string(&text), text.length);
+    buffer_free(&text);
     VECTOR(const char *) lines = {0};
     while (*next) {
         VECTOR_PUSH(&lines, next);

@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "debugger/sources/source.h"
 
-/* Sets the lines, as javac counts them. Takes UTF-8 or, by its byte order mark, UTF-16; anything else as Latin-1. */
+/* Sets the lines, as javac counts them. What is not UTF-8 becomes U+FFFD. */
 void source_split_lines(struct source *source, struct arena *arena, const struct buffer *bytes);
 
 /* Appends the folders of the package that a source declares, each with a slash after it. */
