@@ -1,0 +1,189 @@
+#include "analysis/heap/places.h"
+#include "analysis/phrases.h"
+
+enum {
+    NEARLY_ALL_PERCENT = 95
+};
+
+struct error *ownership_find(struct heap *heap, enum reach reach, struct ownership **out) {
+    *out = memory_allocate(1, sizeof **out);
+    struct error *error = routes_find(heap, reach, &(*out)->routes);
+    if (error) {
+        ownership_free(*out);
+        *out = NULL;
+        return error;
+    }
+    places_gather(*out);
+    return NULL;
+}
+
+void ownership_free(struct ownership *ownership) {
+    if (!ownership)
+        return;
+    routes_free(&ownership->routes);
+    VECTOR_FREE(&ownership->places);
+    free(ownership->place_of);
+    free(ownership->bytes_under);
+    free(ownership);
+}
+
+uint64_t ownership_bytes(const struct ownership *ownership) {
+    return ownership->bytes_under[0];
+}
+
+bool ownership_reaches(const struct ownership *ownership, uint64_t object) {
+    return marks_have(&ownership->routes.marks, object);
+}
+
+void ownership_list_instances(const struct ownership *ownership, const char *class_name, word_list *out) {
+    const struct routes *routes = &ownership->routes;
+    bool *is_wanted_shape = memory_allocate(routes->heap->shapes.count, sizeof(bool));
+    bool *is_wanted = memory_allocate(routes->all.count, sizeof(bool));
+    size_t left = 0, first = SIZE_MAX;
+    VECTOR_EACH (shape, &routes->heap->shapes)
+        is_wanted_shape[(*shape)->index] = klass_is_a((*shape)->klass, class_name);
+    for (size_t i = 1; i < routes->all.count; i++) {
+        const struct route *route = &routes->all.items[i];
+        is_wanted[i] = route->shape->is_loaded && is_wanted_shape[route->shape->index];
+        left += is_wanted[i] ? route->count : 0;
+        first = is_wanted[i] ? MIN_OF(first, route->first_visit) : first;
+    }
+    for (size_t i = first; left; i++) {
+        if (is_wanted[routes->visits.items[i].route]) {
+            VECTOR_PUSH(out, routes->visits.items[i].address);
+            left--;
+        }
+    }
+    free(is_wanted_shape);
+    free(is_wanted);
+}
+
+struct tally {
+    uint64_t objects, bytes, threads;
+    uint32_t place;
+    struct route_share largest;
+};
+
+static int compare_tallies(const void *a, const void *b) {
+    const struct tally *first = a, *second = b;
+    if (first->bytes != second->bytes)
+        return COMPARE(second->bytes, first->bytes);
+    return first->objects != second->objects ? COMPARE(second->objects, first->objects)
+                                             : COMPARE(first->largest.visit, second->largest.visit);
+}
+
+void holders_from_shares(const struct ownership *ownership, const struct route_share *shares, size_t count,
+                         size_t limit, struct holders *out) {
+    VECTOR(struct tally) tallies = {0};
+    struct map tally_by_key = {0}, counted_places = {0};
+    for (const struct route_share *share = shares; count--; share++) {
+        if (!share->objects)
+            continue;
+        uint32_t place = place_holding(ownership, share->route);
+        uint64_t key = ownership->places.items[place].key;
+        if (!map_get(&tally_by_key, key)) {
+            VECTOR_PUSH(&tallies, {.place = place, .largest = *share});
+            map_put(&tally_by_key, key, (void *)tallies.count);
+        }
+        struct tally *tally = &tallies.items[(uintptr_t)map_get(&tally_by_key, key) - 1];
+        if (!map_get(&counted_places, place))
+            tally->threads += place_thread_count(ownership, place);
+        map_put(&counted_places, place, out);
+        if (share->bytes != tally->largest.bytes ? share->bytes > tally->largest.bytes
+                                                 : share->objects > tally->largest.objects) {
+            tally->largest = *share;
+            tally->place = place;
+        }
+        tally->objects += share->objects;
+        tally->bytes += share->bytes;
+        out->objects += share->objects;
+        out->bytes += share->bytes;
+    }
+    VECTOR_SORT(&tallies, compare_tallies);
+    for (size_t i = 0; i < MIN_OF(tallies.count, limit); i++) {
+        const struct tally *tally = &tallies.items[i];
+        struct holder holder = {.objects = tally->objects,
+                                .bytes = tally->bytes,
+                                .example = ownership->routes.visits.items[tally->largest.visit].address,
+                                .visit = tally->largest.visit};
+        place_describe(ownership, tally->place, MIN_OF(tally->threads, tally->objects), tally->largest.route,
+                       &out->arena, &holder);
+        VECTOR_PUSH(&out->all, holder);
+    }
+    out->left_out = LESS_BY(tallies.count, limit);
+    VECTOR_FREE(&tallies);
+    map_free(&tally_by_key);
+    map_free(&counted_places);
+}
+
+void holders_of_objects(const struct ownership *ownership, const struct held_object *objects, size_t count,
+                        size_t limit, struct holders *out) {
+    const struct routes *routes = &ownership->routes;
+    struct marks wanted;
+    *out = (struct holders){0};
+    marks_open(&wanted, routes->heap);
+    for (size_t i = 0; i < count; i++) {
+        if (ownership_reaches(ownership, objects[i].address) && !marks_have(&wanted, objects[i].address))
+            marks_add(&wanted, objects[i].address);
+    }
+    marks_number(&wanted);
+    uint32_t *visit_of = memory_allocate(wanted.count, sizeof *visit_of);
+    for (size_t i = 0, left = wanted.count; left && i < routes->visits.count; i++) {
+        if (marks_have(&wanted, routes->visits.items[i].address)) {
+            visit_of[marks_number_of(&wanted, routes->visits.items[i].address)] = i;
+            left--;
+        }
+    }
+    struct route_share *shares = memory_allocate(routes->all.count, sizeof *shares);
+    for (size_t i = 0; i < count; i++) {
+        if (!marks_have(&wanted, objects[i].address)) {
+            out->unreachable_objects++;
+            out->unreachable_bytes += objects[i].bytes;
+            continue;
+        }
+        uint32_t visit = visit_of[marks_number_of(&wanted, objects[i].address)];
+        uint32_t route = routes->visits.items[visit].route;
+        shares[route] =
+            (struct route_share){route, visit, shares[route].objects + 1, shares[route].bytes + objects[i].bytes};
+    }
+    holders_from_shares(ownership, shares, routes->all.count, limit, out);
+    free(shares);
+    free(visit_of);
+    marks_close(&wanted);
+}
+
+void holders_of_shapes(const struct ownership *ownership, const bool *is_wanted, size_t limit, struct holders *out) {
+    const struct routes *routes = &ownership->routes;
+    /* What lies under an instance is that one's, unless it lies under a further instance. */
+    uint32_t *nearest = memory_allocate(routes->all.count, sizeof *nearest);
+    struct route_share *shares = memory_allocate(routes->all.count, sizeof *shares);
+    *out = (struct holders){0};
+    for (uint32_t i = 1; i < routes->all.count; i++) {
+        const struct route *route = &routes->all.items[i];
+        bool is_instance = route->shape->is_loaded && is_wanted[route->shape->index];
+        if (is_instance)
+            shares[i] = (struct route_share){i, route->first_visit, route->count, 0};
+        nearest[i] = is_instance ? i : nearest[route->parent];
+        shares[nearest[i]].bytes += route->bytes;
+    }
+    holders_from_shares(ownership, shares, routes->all.count, limit, out);
+    free(shares);
+    free(nearest);
+}
+
+const char *holders_phrase(struct arena *arena, const struct holders *holders) {
+    const struct holder *first = holders->all.items;
+    if (!first)
+        return NULL;
+    double share = holders->bytes ? (double)first->bytes / (double)holders->bytes
+                                  : (double)first->objects / (double)holders->objects;
+    if (100 * share >= NEARLY_ALL_PERCENT)
+        return arena_printf(arena, "held by %s", first->name);
+    return arena_printf(arena, "held by %s (%.0f%%) and %s", first->name, 100 * share,
+                        phrase_count(arena, holders->all.count + holders->left_out - 1, "other"));
+}
+
+void holders_free(struct holders *holders) {
+    VECTOR_FREE(&holders->all);
+    arena_free(&holders->arena);
+}

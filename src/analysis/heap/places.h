@@ -1,0 +1,61 @@
+/*
+ * The routes of a heap, gathered into places: a field of the program's, a root or a ThreadLocal, with the insides of
+ * the collections under it. A place has a name, and a key that is the same in the next reading.
+ */
+#pragma once
+
+#include "analysis/heap/holders.h"
+#include "analysis/heap/routes.h"
+
+enum place_kind {
+    PLACE_FIELD,
+    PLACE_STATIC,
+    PLACE_THREAD_LOCAL,
+    PLACE_THREAD,
+    PLACE_OTHER_ROOT,
+};
+
+struct place {
+    uint64_t key;
+    uint64_t own_bytes, bytes;  /* Without and with the places under it. */
+    uint64_t owners;            /* The objects that have this field. */
+    uint64_t entered;           /* The objects that it refers to. */
+    uint64_t members;           /* The most objects of one kind within it. */
+    uint32_t parent;            /* An earlier place; 0 for a root. */
+    uint32_t route;             /* The largest of those that enter it. */
+    uint8_t kind;               /* enum place_kind */
+    uint8_t fields_from_static; /* For a name such as Shop.CATALOG.items. */
+};
+
+struct ownership {
+    struct routes routes;
+    VECTOR(struct place) places; /* The first stands for the roots. */
+    uint32_t *place_of;          /* By route. */
+    uint64_t *bytes_under;       /* By route: its own, and those of the routes under it. */
+};
+
+void places_gather(struct ownership *ownership);
+/* Whether memory under `inner` is better put down to that than to `outer`, which lies above it. */
+bool place_takes_over(const struct place *outer, const struct place *inner);
+/* The place that best says who holds the objects of a route. */
+uint32_t place_holding(const struct ownership *ownership, uint32_t route);
+/* The route of the field or root that holds the ThreadLocal whose values these are; 0 if nothing does. */
+uint32_t place_route_of_thread_local(const struct ownership *ownership, const struct route *values, bool *is_direct);
+/* Of a thread or a ThreadLocal: how many threads have it. */
+uint64_t place_thread_count(const struct ownership *ownership, uint32_t place);
+
+/* Sets the holder's key, name and path, which ends at `route`. `threads` may sum several places of one key. */
+void place_describe(const struct ownership *ownership, uint32_t place, uint64_t threads, uint32_t route,
+                    struct arena *arena, struct holder *out);
+/* Such as "Cart" or "byte[]". */
+void add_short_class_name(struct buffer *text, const struct shape *shape);
+
+/* Objects on one route, on their way to being counted by holder. */
+struct route_share {
+    uint32_t route, visit;
+    uint64_t objects, bytes;
+};
+
+/* Appends the holders of these, largest first. Only the first `limit` are kept, and the rest is counted. */
+void holders_from_shares(const struct ownership *ownership, const struct route_share *shares, size_t count,
+                         size_t limit, struct holders *out);

@@ -1,0 +1,62 @@
+/* Where the heap's memory accumulates, what of it is wasted, and what has grown. No result depends on the heap. */
+#pragma once
+
+#include "analysis/heap/holders.h"
+#include "analysis/heap/waste.h"
+
+enum suspect_kind {
+    SUSPECT_ACCUMULATION,
+    SUSPECT_THREAD_LOCAL,
+    SUSPECT_SPREAD,  /* Objects of one class under many holders, none of which is large. */
+    SUSPECT_LOADERS, /* That define the same classes, or were stopped. */
+};
+
+/* Its texts are safe for a terminal. */
+struct suspect {
+    enum suspect_kind kind;
+    uint64_t bytes, count;
+    const char *class_name; /* Of what there are `count` of. */
+    const char *contents;   /* Such as "3,400 × StandardSession → Cart". */
+    const char *summary;    /* Such as "3,400 × StandardSession → Cart, held by StandardManager.sessions". */
+    /* There is at least one. Of loaders, these are the distinct roots, and `objects` counts the loaders of each. */
+    VECTOR(struct holder) holders;
+    size_t holders_left_out;
+    /* Others that refer to much of the same memory, which stays until they let go too. Their bytes are estimates. */
+    VECTOR(struct holder) sharers;
+};
+
+struct holder_record;
+
+struct heap_findings {
+    struct arena arena;
+    uint64_t bytes, objects;         /* Strongly reachable. */
+    VECTOR(struct suspect) suspects; /* Largest first. A heap in which nothing stands out has none. */
+    VECTOR(struct suspect) others;   /* The largest holders that are too small to suspect. */
+    struct waste waste;
+    VECTOR(struct holder_record) records; /* For heap_growth_find(). */
+};
+
+struct findings_request {
+    uint64_t maximum_heap_bytes; /* 0 if it is not known. */
+    bool finds_waste;
+    bool shows_values; /* The text of duplicate strings. */
+};
+
+void heap_findings_build(const struct ownership *ownership, struct findings_request request, struct heap_findings *out);
+/* Takes a zeroed struct. */
+void heap_findings_free(struct heap_findings *findings);
+
+struct holder_growth {
+    const struct suspect *holder; /* As the later reading has it, or the earlier one if it has shrunk. */
+    int64_t bytes, members;       /* The change. Members are the entries of its collection. */
+    uint64_t bytes_now;
+};
+
+/* It points into both findings. */
+struct heap_growth {
+    int64_t bytes;                        /* Of all that is reachable. */
+    VECTOR(struct holder_growth) holders; /* Most growth first. Small changes are left out. */
+};
+
+void heap_growth_find(const struct heap_findings *later, const struct heap_findings *earlier, struct heap_growth *out);
+void heap_growth_free(struct heap_growth *growth);
