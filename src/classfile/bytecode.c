@@ -190,3 +190,26 @@ uint8_t *bytecode_loop_edges(struct bytecode code, size_t head) {
     }
     return search.edges;
 }
+
+struct enclosing_loop {
+    size_t index, head;
+    bool is_found;
+};
+
+static void note_jump_back(void *context, size_t target, enum bytecode_way_in way UNUSED) {
+    struct enclosing_loop *loop = context;
+    if (target <= loop->index && target >= loop->head) {
+        loop->head = target;
+        loop->is_found = true;
+    }
+}
+
+bool bytecode_find_loop(struct bytecode code, size_t index, size_t *head) {
+    struct enclosing_loop loop = {index, 0, false};
+    BYTECODE_EACH(later, code) {
+        if (later > index)
+            each_way_on(code, later, later_length, note_jump_back, &loop);
+    }
+    *head = loop.head;
+    return loop.is_found;
+}

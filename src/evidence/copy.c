@@ -29,10 +29,12 @@ static struct temporary_size capture_size(struct vm *process) {
     return (struct temporary_size){least, private_bytes + memory.shared_bytes + MOST_LIBRARY_BYTES};
 }
 
-static struct error *capture_vm(struct vm *vm, int descriptor) {
+static struct error *capture_vm(struct vm *vm, int descriptor, bool is_temporary) {
     struct capture *capture;
     LOG("copying %s", vm->target->name);
     TRY(capture_begin(vm->target, descriptor, heap_finder_of(vm), &capture));
+    if (is_temporary)
+        capture_omit_surroundings(capture);
     struct error *error = vm_pause(vm);
     if (!error) {
         error = capture_finish(capture);
@@ -70,7 +72,7 @@ struct error *evidence_use_copy(struct evidence *evidence) {
         return NULL;
     int descriptor;
     TRY(temporary_file_create("a copy of the process", capture_size(process), &descriptor));
-    struct error *error = capture_vm(process, descriptor);
+    struct error *error = capture_vm(process, descriptor, true);
     evidence_note_pause(evidence);
     if (error && error->kind == ERROR_FAILED)
         warn_remark(evidence->warnings, "a process is analysed through a copy in %s; TMPDIR names another folder",
@@ -98,7 +100,7 @@ static void check_capture(struct evidence *evidence, int descriptor) {
 struct error *evidence_capture(struct evidence *evidence, struct output_file *file, struct capture_summary *out) {
     struct vm *vm = evidence->vm;
     TRY(output_file_expect(file, capture_size(vm).least));
-    TRY(capture_vm(vm, file->descriptor));
+    TRY(capture_vm(vm, file->descriptor, false));
     evidence_note_pause(evidence);
     if (vm->snapshot.is_collecting)
         warn_partial(vm->warnings, "the JVM did not leave its garbage collection, so parts of the heap may be "

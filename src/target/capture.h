@@ -36,6 +36,8 @@ struct heap_finder {
 /* Copies the process while it still runs, so that the pause has to write only what changed since. */
 struct error *capture_begin(struct target *running_process, int descriptor, struct heap_finder finder,
                             struct capture **out);
+/* For a copy that only its own heap analysis reads, which need not wait for the search among other processes. */
+void capture_omit_surroundings(struct capture *capture);
 /* The process is paused. Resumes it as capture_write() does. */
 struct error *capture_finish(struct capture *capture);
 void capture_close(struct capture *capture);

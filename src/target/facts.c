@@ -3,6 +3,7 @@
 #include "base/cstring.h"
 #include "target/limits.h"
 #include "target/procfs.h"
+#include "target/surroundings.h"
 
 static const struct {
     const char *name;
@@ -11,6 +12,7 @@ static const struct {
     [FACT_STATUS] = {"status", NULL},
     [FACT_SMAPS] = {"smaps", NULL},
     [FACT_LIMITS] = {"limits", limits_describe},
+    [FACT_SURROUNDINGS] = {"surroundings", surroundings_describe},
 };
 
 const char *target_fact_name(enum target_fact fact) {

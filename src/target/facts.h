@@ -9,7 +9,8 @@
 enum target_fact {
     FACT_STATUS, /* These two are the files of /proc/PID. */
     FACT_SMAPS,
-    FACT_LIMITS, /* For target/limits.h. */
+    FACT_LIMITS,       /* For target/limits.h. */
+    FACT_SURROUNDINGS, /* For target/surroundings.h. */
     FACT_COUNT
 };
 

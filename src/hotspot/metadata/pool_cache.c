@@ -46,6 +46,22 @@ static uint32_t pair_at(struct vm *vm, uint64_t pool, uint64_t index) {
                : 0;
 }
 
+static const char *class_name_at(struct vm *vm, uint64_t pool, uint16_t index) {
+    if (vm_has(vm, VM_POOL_RESOLVED_KLASSES))
+        return pool_symbol_text(vm, pool, pair_at(vm, pool, index) >> 16);
+    uint64_t slot = index ? vm_word(vm, pool + vm_size_of(vm, VM_POOL) + (uint64_t)index * 8) : 0;
+    return slot ? symbol_text(vm, slot & POOL_SLOT_MARK ? slot - POOL_SLOT_MARK : vm_get(vm, slot, VM_KLASS_NAME))
+                : NULL;
+}
+
+struct member_name pool_cache_member_name(struct vm *vm, uint64_t pool, const uint8_t *instruction) {
+    uint64_t cache = vm_get(vm, pool, VM_POOL_CACHE);
+    uint32_t member =
+        cache ? pair_at(vm, pool, pool_cache_original_index(vm, cache, *instruction, instruction + 1)) : 0;
+    return (struct member_name){class_name_at(vm, pool, (uint16_t)member),
+                                pool_symbol_text(vm, pool, (uint16_t)pair_at(vm, pool, member >> 16))};
+}
+
 uint32_t pool_cache_argument_slots(struct vm *vm, const struct location *location) {
     const struct method *method = location->method;
     uint64_t part = method_constant_part(vm, method), bci = location->bci;

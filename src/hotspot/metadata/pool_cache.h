@@ -5,9 +5,13 @@
 #pragma once
 
 #include "hotspot/metadata/method.h"
+#include "model/call_context.h"
 
 /* The index into the pool that a field or call instruction had, or 0. `operand` is as the JVM rewrote it. */
 uint16_t pool_cache_original_index(struct vm *vm, uint64_t cache, uint8_t standard_opcode, const uint8_t *operand);
 
 /* The slots that the call at the location passes, with its receiver and appendix. 0 if no call can be read there. */
 uint32_t pool_cache_argument_slots(struct vm *vm, const struct location *location);
+
+/* What a field or call instruction with a standard opcode names. Either text is NULL if it cannot be read. */
+struct member_name pool_cache_member_name(struct vm *vm, uint64_t pool, const uint8_t *instruction);

@@ -57,6 +57,10 @@ struct error *capture_begin(struct target *running_process, int descriptor, stru
     return error;
 }
 
+void capture_omit_surroundings(struct capture *capture) {
+    capture->omits_surroundings = true;
+}
+
 static struct error *copy_paused(struct capture *capture, struct buffer *notes) {
     capture->is_paused = true;
     capture_add_process_notes(capture, notes);

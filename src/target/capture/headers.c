@@ -67,7 +67,8 @@ void capture_add_process_notes(const struct capture *capture, struct buffer *not
 void capture_add_facts(const struct capture *capture, struct buffer *notes) {
     struct buffer text = {0}, body = {0};
     for (enum target_fact fact = 0; fact < FACT_COUNT; fact++) {
-        if (!target_read_fact(capture->target, fact, &text))
+        if ((fact == FACT_SURROUNDINGS && capture->omits_surroundings) ||
+            !target_read_fact(capture->target, fact, &text))
             continue;
         body.length = 0;
         buffer_append(&body, target_fact_name(fact), strlen(target_fact_name(fact)) + 1);

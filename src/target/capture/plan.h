@@ -77,7 +77,7 @@ struct capture {
     struct target *target;
     int descriptor;
     int pagemap; /* -1 if the kernel has none that can be trusted. */
-    bool is_paused;
+    bool is_paused, omits_surroundings;
     struct heap_finder finder;
     struct arena arena;
 

@@ -1,0 +1,149 @@
+/* The system calls in which threads sleep, from /proc/ID/syscall. */
+#include "base/budget/cgroups.h"
+#include "base/cstring.h"
+#include "target/procfs.h"
+#include "target/surroundings/private.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+
+static const struct {
+    long number;
+    enum call_kind kind;
+    bool has_descriptor; /* As its first argument. */
+} CALLS[] = {
+    {SYS_read, CALL_READ, true},         {SYS_readv, CALL_READ, true},         {SYS_pread64, CALL_READ, true},
+    {SYS_recvfrom, CALL_READ, true},     {SYS_recvmsg, CALL_READ, true},       {SYS_write, CALL_WRITE, true},
+    {SYS_writev, CALL_WRITE, true},      {SYS_pwrite64, CALL_WRITE, true},     {SYS_sendto, CALL_WRITE, true},
+    {SYS_sendmsg, CALL_WRITE, true},     {SYS_sendfile, CALL_WRITE, true},     {SYS_fsync, CALL_WRITE, true},
+    {SYS_fdatasync, CALL_WRITE, true},   {SYS_connect, CALL_CONNECT, true},    {SYS_accept, CALL_ACCEPT, true},
+    {SYS_accept4, CALL_ACCEPT, true},    {SYS_epoll_pwait, CALL_EVENTS, true}, {SYS_pselect6, CALL_EVENTS, false},
+    {SYS_fcntl, CALL_LOCK, true},        {SYS_flock, CALL_LOCK, true},         {SYS_wait4, CALL_CHILD, false},
+    {SYS_waitid, CALL_CHILD, false},     {SYS_nanosleep, CALL_SLEEP, false},   {SYS_clock_nanosleep, CALL_SLEEP, false},
+    {SYS_openat, CALL_OPEN, false},
+#ifdef SYS_epoll_wait
+    {SYS_epoll_wait, CALL_EVENTS, true}, {SYS_select, CALL_EVENTS, false},     {SYS_open, CALL_OPEN, false},
+#endif
+#ifdef SYS_recv
+    {SYS_recv, CALL_READ, true},         {SYS_send, CALL_WRITE, true},
+#endif
+};
+
+static const char *read_of_thread(const struct blocked_call *call, const char *name, struct buffer *text) {
+    char path[48];
+    snprintf(path, sizeof path, "task/%d/%s", (pid_t)call->thread, name);
+    return procfs_read((pid_t)call->process, path, text) ? buffer_string(text) : "";
+}
+
+static bool read_memory(const struct blocked_call *call, uint64_t address, void *out, size_t size) {
+    return process_vm_readv((pid_t)call->thread, &(struct iovec){out, size}, 1, &(struct iovec){(void *)address, size},
+                            1, 0) == (ssize_t)size;
+}
+
+/* Polling one descriptor is how a read or a write gets a time limit. */
+static void decode_poll(struct blocked_call *call, const uint64_t *arguments, bool has_timespec) {
+    struct pollfd polled;
+    struct timespec left;
+    call->kind = CALL_EVENTS;
+    if ((unsigned)arguments[1] == 1 && read_memory(call, arguments[0], &polled, sizeof polled)) {
+        call->kind = polled.events & POLLOUT ? CALL_WRITE : CALL_READ;
+        call->descriptor = polled.fd;
+    }
+    if (!has_timespec)
+        call->timeout_ms = MAX_OF((int)arguments[2], 0);
+    else if (arguments[2] && read_memory(call, arguments[2], &left, sizeof left))
+        call->timeout_ms = MIN_OF(MAX_OF(left.tv_sec, 0), INT32_MAX) * 1000 + left.tv_nsec / 1000000 + 1;
+}
+
+/* Returns false for a thread that runs, or whose call is kept from us. */
+static bool decode(struct blocked_call *call, struct buffer *text) {
+    char *rest;
+    const char *line = read_of_thread(call, "syscall", text);
+    long number = strtol(line, &rest, 10);
+    if (rest == line || number < 0)
+        return false;
+    uint64_t arguments[3];
+    for (size_t i = 0; i < COUNT_OF(arguments); i++)
+        arguments[i] = strtoull(rest, &rest, 16);
+    /* After any stop, poll() goes on under this number with the arguments that it had. */
+    bool is_poll = number == SYS_restart_syscall && strstr(read_of_thread(call, "wchan", text), "poll");
+#ifdef SYS_poll
+    is_poll |= number == SYS_poll;
+#endif
+    if (is_poll || number == SYS_ppoll)
+        decode_poll(call, arguments, !is_poll);
+    for (size_t i = 0; i < COUNT_OF(CALLS); i++) {
+        if (CALLS[i].number == number) {
+            call->kind = CALLS[i].kind;
+            call->descriptor = CALLS[i].has_descriptor ? (int)arguments[0] : NOT_TOLD;
+        }
+    }
+    return true;
+}
+
+int64_t io_bytes_read(pid_t process, const char *name) {
+    struct buffer file = {0};
+    const char *text = procfs_read(process, name, &file) ? buffer_string(&file) : "";
+    int64_t bytes =
+        *text ? (int64_t)(kernel_text_number(text, "rchar", 0) + kernel_text_number(text, "wchar", 0)) : NOT_TOLD;
+    buffer_free(&file);
+    return bytes;
+}
+
+void calls_read(pid_t process, bool lists_any, struct surroundings *out) {
+    word_list threads = {0};
+    struct buffer text = {0};
+    procfs_list_threads(process, &threads);
+    VECTOR_EACH (thread, &threads) {
+        struct blocked_call call = {(int64_t)*thread, process, CALL_OTHER, .descriptor = NOT_TOLD,
+                                    .lock_holder = NOT_TOLD};
+        if (!decode(&call, &text) ||
+            ((call.kind == CALL_OTHER || call.kind == CALL_SLEEP) && !(lists_any && call.thread == process)))
+            continue;
+        const char *status = read_of_thread(&call, "status", &text);
+        call.is_uninterruptible = strstr(status, "\nState:\tD") != NULL;
+        call.wakeups = (int64_t)kernel_text_number(status, "voluntary_ctxt_switches", NOT_TOLD);
+        char name[32];
+        snprintf(name, sizeof name, "task/%d/io", (pid_t)*thread);
+        call.bytes = io_bytes_read(process, name);
+        VECTOR_PUSH(&out->calls, call);
+    }
+    buffer_free(&text);
+    VECTOR_FREE(&threads);
+}
+
+/* A lock's line, "3: POSIX ADVISORY WRITE 77 fe:00:1234 0 EOF", is followed by those of its waiters, with "->". */
+static int64_t find_lock_holder(const char *locks, const struct blocked_call *call) {
+    struct buffer text = {0};
+    char name[32];
+    snprintf(name, sizeof name, "fdinfo/%d", (int)call->descriptor);
+    /* Linux tells the inode from 5.14 on. */
+    uint64_t wanted =
+        procfs_read((pid_t)call->thread, name, &text) ? kernel_text_number(buffer_string(&text), "ino", 0) : 0;
+    buffer_free(&text);
+    int64_t holder = NOT_TOLD;
+    for (const char *next = locks, *end; (end = strchr(next, '\n')); next = end + 1) {
+        char line[128], process[16], file[48];
+        snprintf(line, sizeof line, "%.*s", (int)(end - next), next);
+        const char *arrow = strstr(line, "->");
+        if (sscanf(arrow ? arrow : line, "%*s %*s %*s %*s %15s %47s", process, file) != 2 || !strchr(file, ':'))
+            continue;
+        if (!arrow)
+            holder = atoi(process) > 0 ? atoi(process) : NOT_TOLD;
+        else if (atoi(process) == call->process && (!wanted || strtoull(strrchr(file, ':') + 1, NULL, 10) == wanted))
+            return holder;
+    }
+    return NOT_TOLD;
+}
+
+void calls_read_lock_holders(struct surroundings *out) {
+    struct buffer locks = {0};
+    VECTOR_EACH (call, &out->calls) {
+        if (call->kind == CALL_LOCK && (locks.length || buffer_add_file(&locks, "/proc/locks")))
+            call->lock_holder = find_lock_holder(buffer_string(&locks), call);
+    }
+    buffer_free(&locks);
+}
