@@ -42,9 +42,9 @@ const char *phrase_thread(struct arena *arena, const struct java_thread *thread)
                         (long long)thread->id);
 }
 
-const char *phrase_ended_owner(struct arena *arena, const struct wait *wait) {
-    return *wait->ended_owner
-               ? arena_printf(arena, "\"%s\"", phrase_shortened(arena, wait->ended_owner, LONGEST_SHOWN_NAME))
+const char *phrase_ended_owner(struct arena *arena, const struct thing *thing) {
+    return *thing->ended_owner
+               ? arena_printf(arena, "\"%s\"", phrase_shortened(arena, thing->ended_owner, LONGEST_SHOWN_NAME))
                : "A thread";
 }
 
@@ -75,7 +75,7 @@ static const char *with_article(struct arena *arena, const char *name, size_t le
 }
 
 /* The synchronizers of the JDK are inner classes of the locks that people know. */
-static const char *an_instance(struct arena *arena, const struct klass *klass) {
+const char *phrase_instance(struct arena *arena, const struct klass *klass) {
     const char *name = phrase_simple_name(klass);
     if (string_ends_with(name, "$ConditionObject"))
         return "a Condition";
@@ -84,37 +84,62 @@ static const char *an_instance(struct arena *arena, const struct klass *klass) {
     return with_article(arena, name, string_starts_with(klass->name, "java.") ? strcspn(name, "$") : strlen(name));
 }
 
-const char *phrase_awaited(struct arena *arena, const struct wait *wait) {
-    switch (wait->kind) {
+const char *phrase_thing(struct arena *arena, const struct thing *thing) {
+    if (thing->description)
+        return thing->description;
+    switch (thing->kind) {
     case WAIT_MONITOR:
-        return wait->mirrored ? arena_printf(arena, "the monitor of class %s", phrase_simple_name(wait->mirrored))
-                              : arena_printf(arena, "the monitor of %s", an_instance(arena, wait->klass));
+        return thing->mirrored ? arena_printf(arena, "the monitor of class %s", phrase_simple_name(thing->mirrored))
+                               : arena_printf(arena, "the monitor of %s", phrase_instance(arena, thing->klass));
     case WAIT_CLASS:
-        return arena_printf(arena, "class %s", phrase_simple_name(wait->klass));
+        return arena_printf(arena, "class %s", phrase_simple_name(thing->klass));
     case WAIT_JOIN:
         return "the end of a thread";
     case WAIT_FUTURE:
         return "the result of a task";
     case WAIT_WORKER:
-        return "a task in the queue of its own pool";
+        return "a task in the queue of an executor";
     case WAIT_CARRIER:
         return "a carrier";
     default:
-        return an_instance(arena, wait->klass);
+        return thing->klass ? phrase_instance(arena, thing->klass) : "something unknown";
     }
+}
+
+const char *phrase_relation(const struct thing *thing) {
+    static const char *const relations[WAIT_KINDS] = {[WAIT_READERS] = "held for reading by",
+                                                      [WAIT_WRITER] = "behind the writer",
+                                                      [WAIT_CLASS] = "being initialized by",
+                                                      [WAIT_FUTURE] = "being run by",
+                                                      [WAIT_WORKER] = "served by",
+                                                      [WAIT_OUTSIDE] = "served by"};
+    return thing->relation ?: relations[thing->kind] ?: "held by";
+}
+
+/* With `first` in front. */
+static const char *name_threads(struct arena *arena, const thread_list *threads, const struct java_thread *first) {
+    const char *name = phrase_thread(arena, first);
+    if (threads->count == 2)
+        return arena_printf(arena, "%s and %s", name, phrase_thread(arena, threads->items[threads->items[0] == first]));
+    return threads->count == 1 ? name
+                               : arena_printf(arena, "%s and %s more", name, with_commas(arena, threads->count - 1));
+}
+
+const char *phrase_threads(struct arena *arena, const thread_list *threads) {
+    return name_threads(arena, threads, threads->items[0]);
+}
+
+const char *phrase_holders(struct arena *arena, const struct thing *thing) {
+    return arena_printf(arena, "%s %s", phrase_relation(thing), name_threads(arena, &thing->holders, thing->owner));
 }
 
 const char *phrase_wait(struct arena *arena, const struct wait *wait) {
     if (!wait->owner)
-        return arena_printf(arena, "waiting for %s", phrase_awaited(arena, wait));
+        return arena_printf(arena, "waiting for %s", phrase_thing(arena, wait->thing));
     if (wait->kind == WAIT_JOIN)
         return arena_printf(arena, "waiting for %s to end", phrase_thread(arena, wait->owner));
-    const char *verb = wait->kind == WAIT_CLASS     ? "being initialized by"
-                       : wait->kind == WAIT_FUTURE  ? "being run by"
-                       : wait->kind == WAIT_READERS ? "held for reading by"
-                                                    : "held by";
-    return arena_printf(arena, "waiting for %s, %s %s", phrase_awaited(arena, wait), verb,
-                        phrase_thread(arena, wait->owner));
+    return arena_printf(arena, "waiting for %s, %s", phrase_thing(arena, wait->thing),
+                        phrase_holders(arena, wait->thing));
 }
 
 /* By the JDK's frames above the program's own. The first entry that any of them matches counts. */
@@ -163,9 +188,9 @@ static const char *name_state(struct arena *arena, const struct java_thread *thr
     const struct lock *lock = thread->lock_count && thread->locks[0].klass ? &thread->locks[0] : NULL;
     const char *limit = thread_waits_untimed(thread) ? "with no time limit" : "with a time limit";
     if (lock && lock->kind == LOCK_WAITING)
-        return arena_printf(arena, "waiting to be notified on %s %s", an_instance(arena, lock->klass), limit);
+        return arena_printf(arena, "waiting to be notified on %s %s", phrase_instance(arena, lock->klass), limit);
     if (lock && lock->kind == LOCK_PARKING)
-        return arena_printf(arena, "waiting for %s %s", an_instance(arena, lock->klass), limit);
+        return arena_printf(arena, "waiting for %s %s", phrase_instance(arena, lock->klass), limit);
     if (lock && lock->kind == LOCK_CLASS_INITIALIZATION)
         return "waiting for a class to be initialized";
     if (thread->status == STATUS_BLOCKED)

@@ -16,14 +16,22 @@ const char *phrase_all(struct arena *arena, size_t count, const char *noun);
 const char *phrase_size(struct arena *arena, uint64_t bytes);
 /* Such as "\"main\"", or "virtual thread #31" for one without a name. */
 const char *phrase_thread(struct arena *arena, const struct java_thread *thread);
-/* Of a wait that has one. It starts a sentence. */
-const char *phrase_ended_owner(struct arena *arena, const struct wait *wait);
+/* Such as "\"a\"", "\"a\" and \"b\"" or "\"a\" and 7 more". There is at least one. */
+const char *phrase_threads(struct arena *arena, const thread_list *threads);
+/* Of a thing that has one. It starts a sentence. */
+const char *phrase_ended_owner(struct arena *arena, const struct thing *thing);
+/* Such as "an ArrayBlockingQueue". */
+const char *phrase_instance(struct arena *arena, const struct klass *klass);
 /* Such as "Bank.deposit (Bank.java:20)", or "memcpy (libc.so.6)". */
 const char *phrase_location(struct arena *arena, const struct location *location);
 /* A class's name without its package. */
 const char *phrase_simple_name(const struct klass *klass);
 /* Such as "the monitor of a Bank$Ledger" or "a ReentrantLock". */
-const char *phrase_awaited(struct arena *arena, const struct wait *wait);
+const char *phrase_thing(struct arena *arena, const struct thing *thing);
+/* Such as "held by". */
+const char *phrase_relation(const struct thing *thing);
+/* Such as "held by \"main\" and 3 more". The thing has an owner. */
+const char *phrase_holders(struct arena *arena, const struct thing *thing);
 /* Such as "waiting for a ReentrantLock, held by \"main\"". */
 const char *phrase_wait(struct arena *arena, const struct wait *wait);
 /* Such as "sleeping, in Bank.audit (Bank.java:7)". */

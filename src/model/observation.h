@@ -97,13 +97,31 @@ struct lock_watch {
     bool is_change_sure; /* Otherwise it counts only if the synchronizer is still at its address. */
 };
 
-/* Answers questions about the threads of an observation while the JVM is still as that shows it. */
+struct object_in_frame {
+    uint64_t object;
+    uint32_t frame; /* An index into the thread's stack. Of frames that a compiler has merged, the youngest. */
+};
+
+typedef VECTOR(struct object_in_frame) frame_object_list;
+
+/*
+ * Answers questions about the threads of an observation while the JVM is still as that shows it. What the evidence
+ * cannot answer is NULL.
+ */
 struct inspector {
     struct objects *objects;
     /* Such a thread is about to wake, unless it waits for a monitor or a class. */
     bool (*is_interrupted)(struct inspector *inspector, const struct java_thread *thread);
     struct wait_mark (*mark_wait)(struct inspector *inspector, const struct java_thread *thread);
     struct lock_watch (*start_lock_watch)(struct inspector *inspector, const struct lock *awaited);
+    /* Appends those of the youngest `depth` frames, the youngest first. */
+    void (*list_frame_objects)(struct inspector *inspector, const struct java_thread *thread, size_t depth,
+                               frame_object_list *out);
+    /* The object in a local variable; 0 if it is null or cannot be told. */
+    uint64_t (*read_variable)(struct inspector *inspector, const struct java_thread *thread, size_t frame,
+                              uint16_t slot);
+    /* A static field of a class of the boot loader, such as "java/lang/System" and "out". 0 if it is not loaded. */
+    uint64_t (*read_boot_static)(struct inspector *inspector, const char *internal_name, const char *field);
 };
 
 /* Answers questions about a JVM that runs. Each takes a few microseconds, and none stops it. */

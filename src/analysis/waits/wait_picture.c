@@ -49,17 +49,16 @@ static struct node *node_of_awaited(struct painter *painter, const struct java_t
     const struct wait *wait = wait_of(painter->graph, thread);
     if (wait->kind == WAIT_JOIN)
         return node_of_owner(painter, wait->owner);
-    uint64_t thing = wait->kind == WAIT_CLASS ? (uintptr_t)wait->klass : wait->kind == WAIT_CARRIER ? 0 : wait->object;
-    uint64_t key = hash_word(thing) + wait->kind;
+    uint64_t key = (uintptr_t)wait->thing;
     struct node *node = map_get(&painter->by_awaited, key);
     if (node)
         return node;
     node = new_node(painter, PICTURE_AWAITED, thread);
     map_put(&painter->by_awaited, key, node);
-    node->parent = wait->owner         ? node_of_owner(painter, wait->owner)
-                   : wait->ended_owner ? new_node(painter, PICTURE_ENDED_THREAD, thread)
-                                       : NULL;
-    if (!wait->owner && wait->kind != WAIT_HOLDERS)
+    node->parent = wait->owner                ? node_of_owner(painter, wait->owner)
+                   : wait->thing->ended_owner ? new_node(painter, PICTURE_ENDED_THREAD, thread)
+                                              : NULL;
+    if (!wait->owner && wait->kind != WAIT_SIGNAL)
         (node->parent ? node->parent : node)->is_dead_end = true;
     return node;
 }
@@ -143,14 +142,6 @@ static void label_threads(struct arena *arena, const struct node *node, const st
 }
 
 static struct picture_node describe(struct painter *painter, const struct node *node) {
-    static const char *const relations[] = {[WAIT_MONITOR] = "held by",
-                                            [WAIT_LOCK] = "held by",
-                                            [WAIT_READERS] = "read-locked by",
-                                            [WAIT_CLASS] = "initialized by",
-                                            [WAIT_FUTURE] = "run by",
-                                            [WAIT_HOLDERS] = "",
-                                            [WAIT_WORKER] = "",
-                                            [WAIT_CARRIER] = ""};
     struct arena *arena = painter->texts;
     const struct wait *wait = wait_of(painter->graph, node->thread);
     struct picture_node out = {.kind = node->kind,
@@ -161,15 +152,12 @@ static struct picture_node describe(struct painter *painter, const struct node *
     if (node->kind == PICTURE_THREADS) {
         label_threads(arena, node, wait, &out);
     } else if (node->kind == PICTURE_ENDED_THREAD) {
-        out.label = phrase_ended_owner(arena, wait);
+        out.label = phrase_ended_owner(arena, wait->thing);
         out.detail = "has ended";
     } else {
-        out.label = wait->kind == WAIT_WORKER ? "queued tasks" : phrase_awaited(arena, wait);
-        out.relation = relations[wait->kind];
-        bool has_address = wait->object && wait->kind != WAIT_CARRIER;
-        out.detail = has_address ? arena_printf(arena, "%s0x%llx", wait->kind == WAIT_WORKER ? "of their pool " : "",
-                                                (unsigned long long)wait->object)
-                                 : "";
+        out.label = phrase_thing(arena, wait->thing);
+        out.relation = phrase_relation(wait->thing);
+        out.detail = wait->thing->object ? arena_printf(arena, "0x%llx", (unsigned long long)wait->thing->object) : "";
     }
     return out;
 }

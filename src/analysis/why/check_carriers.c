@@ -126,6 +126,7 @@ static void report_shortage(struct examination *examination, struct shortage *sh
         return;
     VECTOR_EACH (thread, &shortage->waiting) {
         wait_of(examination->graph, *thread)->kind = WAIT_CARRIER;
+        wait_of(examination->graph, *thread)->thing = wait_graph_thing(examination->graph, WAIT_CARRIER, 0, NULL);
         if (wait_of(examination->graph, *thread)->first_behind)
             add_cause(examination, shortage, *thread);
     }

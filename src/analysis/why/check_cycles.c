@@ -40,7 +40,7 @@ static void word_cycle(struct examination *examination, struct finding *finding,
                        : cycle->is_timed ? "Stuck until a timeout"
                                          : "Deadlock";
     finding->title = cycle->class_wait ? arena_printf(arena, "%s in the initialization of class %s: %s", what,
-                                                      phrase_simple_name(cycle->class_wait->klass), who)
+                                                      phrase_simple_name(cycle->class_wait->thing->klass), who)
                                        : arena_printf(arena, "%s: %s", what, who);
     const char *cause = count == 1 ? "It needs what it holds or runs itself. A read lock, for one, cannot be upgraded."
                         : cycle->class_wait ? "No thread can use a class until another has run its static initializer "
@@ -100,7 +100,7 @@ static void report_cycle(struct examination *examination, const struct java_thre
     for (size_t i = 0; i < shown; i++) {
         const struct wait *wait = wait_of(examination->graph, cycle->members.items[i]);
         finding_add_thread(finding, cycle->members.items[i], phrase_wait(examination->arena, wait));
-        finding_add_awaited(examination, finding, wait);
+        finding_add_thing(examination, finding, wait->thing);
     }
     finding_add_groups(examination, finding,
                        &(thread_list){.items = cycle->members.items + shown, .count = cycle->members.count - shown},

@@ -168,8 +168,9 @@ static void report_pool(struct examination *examination, const struct starved_po
             wait_graph_add_behind(examination->graph, end, &behind);
         }
         wait->kind = WAIT_WORKER;
-        wait->object = pool->executor;
-        wait->klass = pool->klass;
+        wait->thing = wait_graph_thing(examination->graph, WAIT_WORKER, pool->executor, NULL);
+        wait->thing->object = pool->executor;
+        wait->thing->klass = pool->klass;
         examination_explain(examination, end);
         map_put(&workers, (uintptr_t)*worker, wait);
         if (pool->is_guess || pool->expires || !thread_waits_untimed(*worker) || !thread_waits_untimed(end))

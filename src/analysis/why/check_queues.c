@@ -19,7 +19,7 @@ static void find_busiest_lock(const struct wait_graph *graph, struct queue *queu
     struct map waiters_by_lock = {0}, first_by_lock = {0};
     VECTOR_EACH (thread, &queue->behind) {
         const struct wait *wait = wait_of(graph, *thread);
-        uint64_t lock = wait->object ? wait->object : (uintptr_t)wait->klass;
+        uint64_t lock = (uintptr_t)wait->thing;
         if (!wait_is_for_lock(wait))
             continue;
         size_t waiters = (size_t)map_get(&waiters_by_lock, lock) + 1;
@@ -54,11 +54,11 @@ static void add_witnesses(struct examination *examination, struct finding *findi
     struct arena *arena = examination->arena;
     const struct wait *wait = wait_of(examination->graph, queue->sample);
     struct map owners = {0};
-    finding_add_awaited(examination, finding, wait);
+    finding_add_thing(examination, finding, wait->thing);
     for (const struct java_thread *owner = wait->owner; owner != queue->end && owners.count < SHOWN_OWNERS;) {
         wait = wait_of(examination->graph, owner);
         finding_add_thread(finding, owner, phrase_wait(arena, wait));
-        finding_add_awaited(examination, finding, wait);
+        finding_add_thing(examination, finding, wait->thing);
         map_put(&owners, (uintptr_t)owner, queue);
         owner = wait->owner;
     }
@@ -97,7 +97,7 @@ static void word_queue(struct examination *examination, struct finding *finding,
 
 static void word_initializer(struct examination *examination, struct finding *finding, const struct queue *queue) {
     struct arena *arena = examination->arena;
-    const char *name = phrase_simple_name(wait_of(examination->graph, queue->sample)->klass);
+    const char *name = phrase_simple_name(wait_of(examination->graph, queue->sample)->thing->klass);
     finding->title = arena_printf(arena, "Possible deadlock in the initialization of class %s", name);
     finding->explanation = arena_printf(
         arena,
@@ -120,7 +120,7 @@ static void report_queue(struct examination *examination, struct queue *queue) {
     /* Any busy program has a few threads behind one that is under way, at times. */
     bool is_everyday = thread_is_under_way(queue->end) && queue->lock_waiters <= LONGEST_EVERYDAY_QUEUE;
     /* Objects move and waiters change, so between two looks a lock is known by its class. */
-    const char *name = (wait->mirrored ? wait->mirrored : wait->klass)->name;
+    const char *name = (wait->thing->mirrored ? wait->thing->mirrored : wait->thing->klass)->name;
     struct finding seen = {.kind = initializer ? FINDING_CLASS_DEADLOCK : FINDING_LOCK_QUEUE,
                            .certainty = is_everyday ? SEEN_WEAKLY : SEEN_ONCE,
                            .threads = queue->behind.count,
@@ -129,7 +129,8 @@ static void report_queue(struct examination *examination, struct queue *queue) {
     if (initializer &&
         !finding_weigh(examination, initializer, &seen, initializer->holds_up_own_code,
                        arena_printf(examination->arena, "%s waits in the static initializer of %s, and holds up %s",
-                                    phrase_thread(examination->arena, queue->end), phrase_simple_name(wait->klass),
+                                    phrase_thread(examination->arena, queue->end),
+                                    phrase_simple_name(wait->thing->klass),
                                     phrase_count(examination->arena, queue->behind.count, "thread")))) {
         /* Whatever its end, a long queue is a finding of its own. */
         if (queue->lock_waiters < SHORTEST_QUEUE || initializer->verdict == VERDICT_PASSES)

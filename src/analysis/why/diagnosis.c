@@ -1,5 +1,6 @@
 #include "analysis/why/diagnosis.h"
 
+#include "analysis/waits/source.h"
 #include "analysis/why/examination.h"
 
 static void note_lost_variables(struct diagnosis *diagnosis) {
@@ -35,10 +36,11 @@ void diagnosis_inspect(void *context, struct inspector *inspector) {
     struct diagnosis *diagnosis = context;
     struct examination *examination = diagnosis->examination;
     examination->inspector = inspector;
-    wait_graph_read(inspector, &diagnosis->seen.dump, &diagnosis->arena, &diagnosis->graph);
+    wait_graph_start(&diagnosis->graph, &diagnosis->seen.dump, &diagnosis->arena);
+    wait_graph_read(&diagnosis->graph, inspector, &diagnosis->seen, NULL);
+    wait_graph_trace(&diagnosis->graph);
     executors_read(examination);
     carriers_read(examination);
-    wait_graph_trace(&diagnosis->graph);
     suspects_read(inspector, &diagnosis->graph, examination->suspects);
     examination->inspector = NULL;
 }
@@ -52,6 +54,8 @@ static void note_vanished_suspects(struct diagnosis *diagnosis, const struct sus
 
 void diagnosis_examine(struct diagnosis *diagnosis, struct diagnosis *earlier, double seconds) {
     struct examination *examination = diagnosis->examination;
+    wait_graph_complete(&diagnosis->graph, &diagnosis->seen);
+    wait_graph_trace(&diagnosis->graph);
     if (earlier) {
         earlier->examination->suspects->watched_seconds = seconds;
         suspects_judge(earlier->examination->suspects, examination->suspects, &diagnosis->seen.dump);

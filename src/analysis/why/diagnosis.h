@@ -4,20 +4,6 @@
 #include "analysis/heap/retained.h"
 #include "analysis/waits/waits.h"
 
-/* Each has one check. */
-enum finding_kind {
-    FINDING_CRASH,
-    FINDING_SAFEPOINT,
-    FINDING_FULL_HEAP,
-    FINDING_DEADLOCK,
-    FINDING_CLASS_DEADLOCK,
-    FINDING_ENDED_OWNER,
-    FINDING_STARVED_EXECUTOR,
-    FINDING_NO_CARRIER,
-    FINDING_LOCK_QUEUE,
-    FINDING_KINDS
-};
-
 enum certainty {
     CERTAIN,    /* One look shows it, and waiting will not mend it. */
     UNCHANGED,  /* It could pass, but a second look found it with the same threads causing it. */

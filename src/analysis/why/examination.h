@@ -70,8 +70,8 @@ void finding_add_thread(struct finding *finding, const struct java_thread *threa
 /* Adds the largest groups among the threads. With a NULL role, each is described by what it waits for or does. */
 void finding_add_groups(struct examination *examination, struct finding *finding, const thread_list *threads,
                         const char *role);
-/* The object that a thread waits for, unless it is there already. */
-void finding_add_awaited(struct examination *examination, struct finding *finding, const struct wait *wait);
+/* Its object, unless that is there already. */
+void finding_add_thing(struct examination *examination, struct finding *finding, const struct thing *thing);
 /* `arguments` follow `jloupe`, with %s for the target; NULL if there is no command. */
 void finding_advise(struct diagnosis *diagnosis, struct finding *finding, const char *text, const char *arguments);
 void finding_free(struct finding *finding);

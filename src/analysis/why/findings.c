@@ -19,6 +19,9 @@ static const struct {
     [FINDING_STARVED_EXECUTOR] = {"starved_executor", "executors that wait for their own queue"},
     [FINDING_NO_CARRIER] = {"no_carrier", "virtual threads without a carrier"},
     [FINDING_LOCK_QUEUE] = {"lock_queue", "many threads queued behind one owner"},
+    [FINDING_EXHAUSTED_POOL] = {"exhausted_pool", "exhausted pools of connections or objects"},
+    [FINDING_NEVER_WOKEN] = {"never_woken", "latches, queues and futures that nobody serves"},
+    [FINDING_EXIT] = {"exit", "a JVM that cannot exit"},
 };
 
 const char *finding_kind_name(enum finding_kind kind) {
@@ -94,12 +97,14 @@ void finding_add_thread(struct finding *finding, const struct java_thread *threa
 }
 
 static const char *describe_group(struct examination *examination, const thread_list *threads) {
-    struct wait shared = *wait_of(examination->graph, threads->items[0]);
-    if (shared.kind == WAIT_NONE)
+    const struct wait *first = wait_of(examination->graph, threads->items[0]);
+    if (!first->thing || (!first->owner && first->kind == WAIT_SIGNAL))
         return phrase_activity(examination->arena, threads->items[0]);
-    VECTOR_EACH (thread, threads)
-        shared.owner = wait_of(examination->graph, *thread)->owner == shared.owner ? shared.owner : NULL;
-    return phrase_wait(examination->arena, &shared);
+    VECTOR_EACH (thread, threads) {
+        if (wait_of(examination->graph, *thread)->owner != first->owner)
+            return arena_printf(examination->arena, "waiting for %s", phrase_thing(examination->arena, first->thing));
+    }
+    return phrase_wait(examination->arena, first);
 }
 
 void finding_add_groups(struct examination *examination, struct finding *finding, const thread_list *threads,
@@ -121,22 +126,22 @@ void finding_add_groups(struct examination *examination, struct finding *finding
     stack_groups_free(&groups);
 }
 
-void finding_add_awaited(struct examination *examination, struct finding *finding, const struct wait *wait) {
+void finding_add_thing(struct examination *examination, struct finding *finding, const struct thing *thing) {
     struct arena *arena = examination->arena;
     VECTOR_EACH (exhibit, &finding->exhibits) {
-        if (exhibit->address == wait->object)
+        if (exhibit->address == thing->object)
             return;
     }
-    if (!wait->object || wait->kind == WAIT_JOIN || finding->exhibits.count == MOST_EXHIBITS)
+    if (!thing->object || !thing->klass || thing->kind == WAIT_JOIN || finding->exhibits.count == MOST_EXHIBITS)
         return;
-    const char *role = wait->owner ? arena_printf(arena, "%s by %s", wait->kind == WAIT_FUTURE ? "run" : "held",
-                                                  phrase_thread(arena, wait->owner))
-                                   : "never released";
+    const char *role = thing->owner                                       ? phrase_holders(arena, thing)
+                       : thing->ended_owner && thing->kind != WAIT_SIGNAL ? "never released"
+                                                                          : "waited for";
     VECTOR_PUSH(
         &finding->exhibits,
         {.role = role,
-         .description = wait->mirrored ? arena_printf(arena, "class %s", wait->mirrored->name) : wait->klass->name,
-         .address = wait->object});
+         .description = thing->mirrored ? arena_printf(arena, "class %s", thing->mirrored->name) : thing->klass->name,
+         .address = thing->object});
 }
 
 /* As a shell takes it. */

@@ -46,7 +46,8 @@ static void read_circle(struct reader *reader, const struct java_thread *first, 
     struct suspect suspect = {.thread = first, .waits_long = true};
     do {
         const struct wait *wait = wait_of(reader->graph, member);
-        add_member(reader, &suspect, member, wait->kind == WAIT_JOIN ? NULL : thread_awaited_lock(member));
+        bool is_watchable = wait_is_for_lock(wait) || wait->kind == WAIT_FUTURE;
+        add_member(reader, &suspect, member, is_watchable ? thread_awaited_lock(member) : NULL);
         member = wait->owner;
     } while (member != first);
     VECTOR_PUSH(&out->all, suspect);
@@ -71,7 +72,7 @@ static void read_initializer(struct reader *reader, const struct java_thread *en
         if (wait->kind != WAIT_CLASS)
             continue;
         awaited = awaited ? awaited : thread_awaited_lock(each);
-        suspect.holds_up_own_code |= runs_code_of(each, wait->klass);
+        suspect.holds_up_own_code |= runs_code_of(each, wait->thing->klass);
     }
     if (!awaited)
         return;

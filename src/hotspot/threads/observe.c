@@ -1,35 +1,9 @@
 #include "hotspot/threads/observe.h"
 
-#include "hotspot/heap/vm_objects.h"
 #include "hotspot/runtime/flags.h"
 #include "hotspot/threads/crash.h"
+#include "hotspot/threads/inspector.h"
 #include "hotspot/threads/progress.h"
-
-struct vm_inspector {
-    struct inspector inspector;
-    struct vm *vm;
-    const struct thread_dump *dump;
-    /* Both are read when first needed. */
-    platform_thread_list platform;
-    struct locals_reader *locals;
-};
-
-static bool is_interrupted(struct inspector *inspector, const struct java_thread *thread) {
-    return progress_is_interrupted(((struct vm_inspector *)inspector)->vm, thread);
-}
-
-static struct wait_mark mark_wait(struct inspector *inspector, const struct java_thread *thread) {
-    struct vm_inspector *own = (struct vm_inspector *)inspector;
-    if (!own->locals) {
-        own->locals = locals_reader_open(own->vm);
-        platform_threads_list(own->vm, &own->platform);
-    }
-    return progress_mark_wait(own->vm, own->dump, &own->platform, own->locals, thread);
-}
-
-static struct lock_watch start_lock_watch(struct inspector *inspector, const struct lock *awaited) {
-    return progress_start_lock_watch(((struct vm_inspector *)inspector)->vm, awaited);
-}
 
 static bool omits_loop_polls(struct vm *vm) {
     enum {
@@ -63,14 +37,10 @@ struct safepoint_state observe_paused(struct vm *vm, const struct observed_varia
     out->safepoint.omits_loop_polls = out->safepoint.late.count && omits_loop_polls(vm);
     out->heap = heap_use_read(vm, variables->heap);
 
-    struct vm_objects objects = vm_objects_of(vm);
-    struct vm_inspector own = {
-        {&objects.objects, is_interrupted, mark_wait, start_lock_watch}, .vm = vm, .dump = &out->dump};
-    inspect(context, &own.inspector);
+    struct inspector *inspector = vm_inspector_open(vm, &out->dump);
+    inspect(context, inspector);
     out->lacks_objects = losses != vm->target->loss_count;
-    if (own.locals)
-        locals_reader_close(own.locals);
-    VECTOR_FREE(&own.platform);
+    vm_inspector_close(inspector);
     return state;
 }
 

@@ -1,0 +1,282 @@
+#include "analysis/waits/nearby.h"
+
+#include "base/cstring.h"
+
+enum {
+    FARTHEST = 14,
+    LONGEST_ARRAY = 512,
+    DEEPEST_STACK = 400,
+    /* A process may be held still for the search. A copy is not. */
+    MOST_OBJECTS = 60000,
+    MOST_THREADS = 2000,
+    MOST_ALIKE = 500,
+    COPY_FACTOR = 8
+};
+
+/* One way to an object: from another, from a thread, or from a static field. */
+struct link {
+    uint32_t next; /* Plus one, as are all numbers of links and nodes. */
+    uint32_t from; /* A node, or 0. */
+    uint32_t frame;
+    const struct java_thread *thread;
+    const struct klass *klass;
+    const struct java_field *field;
+};
+
+struct node {
+    uint64_t object;
+    struct klass *klass;
+    uint32_t first_link, depth;
+    uint32_t question; /* The last one that came by. */
+};
+
+/* How the search treats the objects of a class. */
+struct plan {
+    bool is_left_out, is_thread;
+    size_t count;
+    struct plan_step {
+        const struct java_field *field;
+        uint32_t offset;
+    } * steps;
+};
+
+struct nearby {
+    struct wait_reader *reader;
+    struct arena arena;
+    VECTOR(struct node) nodes; /* The nearest first. */
+    VECTOR(struct link) links;
+    struct map node_by_object, plan_by_klass;
+    size_t most_objects;
+    uint32_t questions;
+    bool is_cut;
+};
+
+bool frames_list_objects(struct wait_reader *reader, const struct java_thread *thread, size_t depth,
+                         frame_object_list *out) {
+    struct inspector *inspector = reader->inspector;
+    if (inspector->list_frame_objects)
+        inspector->list_frame_objects(inspector, thread, depth, out);
+    return inspector->list_frame_objects;
+}
+
+uint64_t frames_find_object(struct wait_reader *reader, const struct java_thread *thread, size_t depth,
+                            const char *class_name) {
+    frame_object_list all = {0};
+    frames_list_objects(reader, thread, depth, &all);
+    uint64_t found = 0;
+    for (size_t i = 0; i < all.count && !found; i++)
+        found =
+            klass_is_a(objects_class_of(reader->objects, all.items[i].object), class_name) ? all.items[i].object : 0;
+    VECTOR_FREE(&all);
+    return found;
+}
+
+/* These lead to everything, or to nothing. */
+static bool is_left_out(const struct klass *klass) {
+    static const char *const names[] = {"java.lang.Class",
+                                        "java.lang.ClassLoader",
+                                        "java.lang.ThreadGroup",
+                                        "java.lang.String",
+                                        "java.lang.Module",
+                                        "java.lang.Number",
+                                        "java.lang.ref.Finalizer",
+                                        "java.lang.ref.PhantomReference",
+                                        "java.lang.reflect.Method",
+                                        "java.lang.invoke.MethodType",
+                                        "java.security.AccessControlContext",
+                                        "jdk.internal.vm.StackChunk"};
+    if (string_starts_with(klass->name, "java.util.concurrent.atomic."))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (klass_is_a(klass, names[i]))
+            return true;
+    }
+    return klass->is_array && klass->name[1] != 'L' && klass->name[1] != '[';
+}
+
+static bool is_followed(const struct klass *holder, const struct java_field *field) {
+    if (field->access & ACC_STATIC || string_equals(holder->name, "java.lang.ref.Reference"))
+        return false;
+    return !string_equals(field->name, "parkBlocker") && !string_equals(field->name, "scheduler");
+}
+
+static const struct plan *plan_of(struct nearby *nearby, struct klass *klass) {
+    struct plan *plan = map_get(&nearby->plan_by_klass, (uintptr_t)klass);
+    if (plan)
+        return plan;
+    plan = ARENA_NEW(&nearby->arena, struct plan);
+    map_put(&nearby->plan_by_klass, (uintptr_t)klass, plan);
+    plan->is_left_out = is_left_out(klass);
+    plan->is_thread = klass_is_a(klass, "java.lang.Thread");
+    VECTOR(struct plan_step) steps = {0};
+    for (struct klass *each = klass; each && !plan->is_left_out && !klass->is_array; each = each->super) {
+        objects_read_fields(nearby->reader->objects, each);
+        for (size_t i = 0; i < each->field_count; i++) {
+            const struct java_field *field = &each->fields[i];
+            offset_list offsets = {0};
+            if (is_followed(each, field) && field->flat)
+                flat_list_references(field->flat, field->offset, &offsets);
+            else if (is_followed(each, field) && field_is_reference(field))
+                VECTOR_PUSH(&offsets, field->offset);
+            VECTOR_EACH (offset, &offsets)
+                VECTOR_PUSH(&steps, {field, *offset});
+            VECTOR_FREE(&offsets);
+        }
+    }
+    plan->count = steps.count;
+    plan->steps = steps.count ? arena_copy(&nearby->arena, steps.items, steps.count * sizeof *steps.items) : NULL;
+    VECTOR_FREE(&steps);
+    return plan;
+}
+
+static uint32_t number_of(const struct nearby *nearby, uint64_t object) {
+    return (uint32_t)(uintptr_t)map_get(&nearby->node_by_object, object);
+}
+
+static void add_link(struct nearby *nearby, uint64_t object, uint32_t depth, struct link link) {
+    uint32_t number = object ? number_of(nearby, object) : 0;
+    if (!number) {
+        bool has_room = nearby->nodes.count < nearby->most_objects;
+        nearby->is_cut |= object && !has_room;
+        struct klass *klass = object && has_room ? objects_class_of(nearby->reader->objects, object) : NULL;
+        if (!klass || plan_of(nearby, klass)->is_left_out)
+            return;
+        VECTOR_PUSH(&nearby->nodes, {.object = object, .klass = klass, .depth = depth});
+        number = nearby->nodes.count;
+        map_put(&nearby->node_by_object, object, (void *)(uintptr_t)number);
+    }
+    link.next = nearby->nodes.items[number - 1].first_link;
+    VECTOR_PUSH(&nearby->links, link);
+    nearby->nodes.items[number - 1].first_link = nearby->links.count;
+}
+
+static void add_threads(struct nearby *nearby, size_t factor) {
+    struct wait_reader *reader = nearby->reader;
+    struct map count_by_stack = {0};
+    frame_object_list held = {0};
+    size_t searched = 0;
+    VECTOR_EACH (thread, &reader->dump->threads) {
+        size_t alike = (size_t)map_get(&count_by_stack, (uintptr_t)thread->stack) + 1;
+        map_put(&count_by_stack, (uintptr_t)thread->stack, (void *)alike);
+        if (!thread->object)
+            continue;
+        /* Past the limit, room is left for the few whose stacks are their own. */
+        if (alike > MOST_ALIKE * factor || searched >= (alike > 1 ? 1 : 2) * factor * MOST_THREADS) {
+            nearby->is_cut = true;
+            continue;
+        }
+        searched++;
+        held.count = 0;
+        nearby->is_cut |= !frames_list_objects(reader, thread, DEEPEST_STACK * factor, &held) || thread->problem ||
+                          thread->stack->count > DEEPEST_STACK * factor;
+        add_link(nearby, thread->object, 0, (struct link){.thread = thread, .frame = IN_THREAD_OBJECT});
+        VECTOR_EACH (each, &held)
+            add_link(nearby, each->object, 0, (struct link){.thread = thread, .frame = each->frame});
+    }
+    nearby->is_cut |= reader->dump->lacks_threads;
+    VECTOR_FREE(&held);
+    map_free(&count_by_stack);
+}
+
+static void expand(struct nearby *nearby, uint32_t number) {
+    struct objects *objects = nearby->reader->objects;
+    struct node node = nearby->nodes.items[number - 1];
+    const struct plan *plan = plan_of(nearby, node.klass);
+    for (size_t i = 0; i < plan->count; i++)
+        add_link(nearby, objects_reference_at(objects, node.object, plan->steps[i].offset), node.depth + 1,
+                 (struct link){.from = number, .field = plan->steps[i].field});
+    uint32_t length = node.klass->is_array ? objects_length(objects, node.object) : 0;
+    for (uint32_t i = 0; i < MIN_OF(length, LONGEST_ARRAY); i++)
+        add_link(nearby, objects_element(objects, node.object, i), node.depth + 1, (struct link){.from = number});
+}
+
+static struct nearby *nearby_of(struct wait_reader *reader) {
+    if (reader->nearby)
+        return reader->nearby;
+    size_t factor = reader->heap ? COPY_FACTOR : 1;
+    struct nearby *nearby = reader->nearby = memory_allocate(1, sizeof *nearby);
+    *nearby = (struct nearby){.reader = reader, .most_objects = MOST_OBJECTS * factor};
+    add_threads(nearby, factor);
+    /* Once there is no room, the objects that have been met still tell of each other. */
+    for (uint32_t number = 1; number <= nearby->nodes.count && nearby->nodes.items[number - 1].depth < FARTHEST;
+         number++)
+        expand(nearby, number);
+    return nearby;
+}
+
+struct way_back {
+    uint32_t number, distance;
+};
+
+void nearby_find_holders(struct wait_reader *reader, struct nearby_question question, holding_list *out) {
+    struct nearby *nearby = nearby_of(reader);
+    VECTOR(struct way_back) ways = {0};
+    struct map found = {0};
+    uint32_t start = number_of(nearby, question.object), stamp = ++nearby->questions;
+    if (start) {
+        VECTOR_PUSH(&ways, {start, 0});
+        nearby->nodes.items[start - 1].question = stamp;
+    }
+    for (size_t i = 0; i < ways.count; i++) {
+        struct way_back way = ways.items[i];
+        const struct node *node = &nearby->nodes.items[way.number - 1];
+        bool is_thread = i && plan_of(nearby, node->klass)->is_thread;
+        for (uint32_t next = node->first_link; next; next = nearby->links.items[next - 1].next) {
+            const struct link *link = &nearby->links.items[next - 1];
+            if (link->thread && (!is_thread || link->thread->object == node->object) &&
+                !map_get(&found, (uintptr_t)link->thread)) {
+                map_put(&found, (uintptr_t)link->thread, nearby);
+                VECTOR_PUSH(out, {link->thread, link->frame, way.distance});
+            }
+            struct node *from = link->from && !is_thread ? &nearby->nodes.items[link->from - 1] : NULL;
+            if (!from || from->question == stamp || (question.farthest && way.distance == question.farthest))
+                continue;
+            from->question = stamp;
+            if (!question.is_fence || !question.is_fence(question.context, from->object, from->klass))
+                VECTOR_PUSH(&ways, {link->from, way.distance + 1});
+        }
+    }
+    VECTOR_FREE(&ways);
+    map_free(&found);
+}
+
+void nearby_list_instances(struct wait_reader *reader, const char *class_name, word_list *out) {
+    struct nearby *nearby = nearby_of(reader);
+    struct map wanted = {0};
+    MAP_EACH (entry, &nearby->plan_by_klass) {
+        if (klass_is_a((const struct klass *)(uintptr_t)entry->key, class_name))
+            map_put(&wanted, entry->key, nearby);
+    }
+    VECTOR_EACH (node, &nearby->nodes) {
+        if (map_get(&wanted, (uintptr_t)node->klass))
+            VECTOR_PUSH(out, node->object);
+    }
+    map_free(&wanted);
+}
+
+void nearby_list_referrers(struct wait_reader *reader, uint64_t object, referrer_list *out) {
+    struct nearby *nearby = nearby_of(reader);
+    uint32_t number = number_of(nearby, object);
+    for (uint32_t next = number ? nearby->nodes.items[number - 1].first_link : 0; next;
+         next = nearby->links.items[next - 1].next) {
+        const struct link *link = &nearby->links.items[next - 1];
+        const struct node *from = link->from ? &nearby->nodes.items[link->from - 1] : NULL;
+        if (!link->thread)
+            VECTOR_PUSH(out, {from ? from->object : 0, from ? from->klass : link->klass, link->field});
+    }
+}
+
+bool nearby_is_complete(struct wait_reader *reader) {
+    return !nearby_of(reader)->is_cut;
+}
+
+void nearby_free(struct nearby *nearby) {
+    if (!nearby)
+        return;
+    VECTOR_FREE(&nearby->nodes);
+    VECTOR_FREE(&nearby->links);
+    map_free(&nearby->node_by_object);
+    map_free(&nearby->plan_by_klass);
+    arena_free(&nearby->arena);
+    free(nearby);
+}

@@ -1,0 +1,59 @@
+/*
+ * What threads hold: the objects in their frames and thread locals, and what those lead to. The search is made once in
+ * a reading, when first asked for, and costs up to some tens of milliseconds. So ask only on a suspicion. It is
+ * bounded, takes the nearest objects first, and never passes through a class, a loader, another thread or a weak
+ * reference.
+ */
+#pragma once
+
+#include "analysis/waits/source.h"
+#include "base/words.h"
+
+#define IN_THREAD_OBJECT UINT32_MAX
+
+struct holding {
+    const struct java_thread *thread;
+    uint32_t frame; /* An index into its stack; or IN_THREAD_OBJECT, for its thread locals, its task or its fields. */
+    uint32_t distance; /* 0 if the frame itself has the object. */
+};
+
+typedef VECTOR(struct holding) holding_list;
+
+struct nearby_question {
+    uint64_t object;
+    uint32_t farthest; /* The greatest distance that counts; 0 for no bound. */
+    /* Paths through such an object do not count: the pool itself leads to all of its loans. May be NULL. */
+    bool (*is_fence)(void *context, uint64_t object, const struct klass *klass);
+    void *context;
+};
+
+/* A field that refers to an object. */
+struct referrer {
+    uint64_t object; /* 0 for a static field. */
+    const struct klass *klass;
+    const struct java_field *field; /* NULL for an array's element. */
+};
+
+typedef VECTOR(struct referrer) referrer_list;
+
+/*
+ * Appends the objects in one thread's youngest `depth` frames, with no search. The frames that a compiler has merged
+ * share theirs, and a variable that is no longer needed may be gone. False if the evidence has none.
+ */
+bool frames_list_objects(struct wait_reader *reader, const struct java_thread *thread, size_t depth,
+                         frame_object_list *out);
+/* The youngest of those that is an instance of the class with that name, or 0. */
+uint64_t frames_find_object(struct wait_reader *reader, const struct java_thread *thread, size_t depth,
+                            const char *class_name);
+
+/* Appends each thread that holds the object once, the nearest first. */
+void nearby_find_holders(struct wait_reader *reader, struct nearby_question question, holding_list *out);
+/* Appends the instances of a class and its subclasses that the search has met, such as the proxies of a pool's loans.
+ */
+void nearby_list_instances(struct wait_reader *reader, const char *class_name, word_list *out);
+/* Appends what the search has seen to refer to the object. It knows the static fields that the frames' code uses. */
+void nearby_list_referrers(struct wait_reader *reader, uint64_t object, referrer_list *out);
+/* Whether it has seen every thread and has not run out of steps. Only then does "no thread holds it" follow. */
+bool nearby_is_complete(struct wait_reader *reader);
+/* Takes NULL. */
+void nearby_free(struct nearby *nearby);

@@ -1,0 +1,114 @@
+/* The sources of waits, and what they share. */
+#include "analysis/waits/locks/locks.h"
+#include "analysis/waits/nearby.h"
+
+enum {
+    LARGEST_LOCAL_TABLE = 1 << 16
+};
+
+#define KIND(kind) (1u << (kind))
+
+static const struct {
+    wait_source *read;
+    wait_source *complete;      /* May be NULL. */
+    unsigned needs_objects_for; /* The kinds of wait that go unchecked without objects. With 0 it runs all the same. */
+    bool reads_heap;            /* It is run in the reading of a heap too. */
+} sources[] = {
+    {locks_read, .reads_heap = true},
+    {read_write_locks_read, .needs_objects_for = KIND(WAIT_READERS), .reads_heap = true},
+};
+
+static void reader_free(struct wait_reader *reader) {
+    map_free(&reader->thread_by_object);
+    nearby_free(reader->nearby);
+}
+
+void wait_graph_read(struct wait_graph *graph, struct inspector *inspector, const struct observation *seen,
+                     struct heap *heap) {
+    struct wait_reader reader = {.graph = graph,
+                                 .dump = graph->dump,
+                                 .arena = graph->arena,
+                                 .objects = inspector->objects,
+                                 .inspector = inspector,
+                                 .seen = seen,
+                                 .heap = heap};
+    for (size_t i = 0; i < COUNT_OF(sources); i++) {
+        unsigned unchecked = reader.objects ? 0 : sources[i].needs_objects_for;
+        for (enum wait_kind kind = 0; kind < WAIT_KINDS; kind++) {
+            if (unchecked & KIND(kind))
+                graph->unchecked[kind] = "the evidence holds no objects";
+        }
+        if (!unchecked && (!heap || sources[i].reads_heap))
+            sources[i].read(&reader);
+    }
+    reader_free(&reader);
+}
+
+void wait_graph_complete(struct wait_graph *graph, const struct observation *seen) {
+    struct wait_reader reader = {.graph = graph, .dump = graph->dump, .arena = graph->arena, .seen = seen};
+    for (size_t i = 0; i < COUNT_OF(sources); i++) {
+        if (sources[i].complete)
+            sources[i].complete(&reader);
+    }
+    reader_free(&reader);
+}
+
+const struct java_thread *reader_thread_of(struct wait_reader *reader, uint64_t object) {
+    if (object && !reader->thread_by_object.count) {
+        VECTOR_EACH (thread, &reader->dump->threads) {
+            if (thread->status != STATUS_TERMINATED)
+                map_put(&reader->thread_by_object, thread->object, thread);
+        }
+    }
+    return object ? map_get(&reader->thread_by_object, object) : NULL;
+}
+
+const char *reader_thread_name(struct wait_reader *reader, uint64_t thread_object) {
+    struct objects *objects = reader->objects;
+    const char *name = objects_string(objects, objects_get(objects, thread_object, "java.lang.Thread.name"));
+    return name && *name ? arena_copy_string(reader->arena, name)
+                         : arena_printf(reader->arena, "#%lld",
+                                        (long long)objects_get(objects, thread_object, "java.lang.Thread.tid"));
+}
+
+bool reader_add_holder(struct wait_reader *reader, struct thing *thing, uint64_t thread_object) {
+    const struct java_thread *thread = reader_thread_of(reader, thread_object);
+    bool has_ended = thread_object && objects_thread_status(reader->objects, thread_object) == STATUS_TERMINATED;
+    if (has_ended)
+        thing->ended_owner = reader_thread_name(reader, thread_object);
+    else if (thread)
+        thing_add_holder(thing, thread);
+    return has_ended || thread;
+}
+
+/* The table is probed linearly from the local's hash. */
+uint64_t reader_thread_local(struct wait_reader *reader, const struct java_thread *thread, uint64_t local) {
+    struct objects *objects = reader->objects;
+    uint64_t table =
+        objects_get(objects, objects_get(objects, thread->object, "java.lang.Thread.threadLocals"), "table");
+    uint32_t length = objects_length(objects, table);
+    uint32_t hash = length ? objects_get(objects, local, "java.lang.ThreadLocal.threadLocalHashCode") : 0;
+    for (uint32_t i = 0; i < MIN_OF(length, LARGEST_LOCAL_TABLE); i++) {
+        uint64_t entry = objects_element(objects, table, (hash + i) & (length - 1));
+        if (!entry)
+            break;
+        if (objects_get(objects, entry, "java.lang.ref.Reference.referent") == local)
+            return objects_get(objects, entry, "value");
+    }
+    return 0;
+}
+
+const struct lock *thread_blocker(const struct java_thread *thread) {
+    const struct lock *lock = thread_awaited_lock(thread);
+    if (!lock && thread->lock_count && thread->locks[0].kind == LOCK_WAITING)
+        lock = &thread->locks[0];
+    return lock && lock->klass && (lock->kind == LOCK_PARKING || lock->kind == LOCK_WAITING) ? lock : NULL;
+}
+
+struct wait *reader_set_wait(struct wait_reader *reader, const struct java_thread *thread, struct thing *thing) {
+    struct wait *wait = wait_graph_set(reader->graph, thread, thing);
+    struct inspector *inspector = reader->inspector;
+    wait->is_momentary = inspector->is_interrupted && inspector->is_interrupted(inspector, thread);
+    wait->needs_owner &= !wait->is_momentary;
+    return wait;
+}

@@ -1,0 +1,118 @@
+#include "hotspot/threads/inspector.h"
+
+#include "hotspot/frames/frame_references.h"
+#include "hotspot/heap/vm_objects.h"
+#include "hotspot/threads/progress.h"
+#include "hotspot/threads/thread_frames.h"
+
+struct vm_inspector {
+    struct inspector inspector;
+    struct vm *vm;
+    const struct thread_dump *dump;
+    struct vm_objects objects;
+    struct thread_frames frames;
+    /* These are read when first needed. */
+    platform_thread_list platform;
+    struct locals_reader *locals;
+};
+
+static struct vm_inspector *own_of(struct inspector *inspector) {
+    return (struct vm_inspector *)inspector;
+}
+
+static struct locals_reader *locals_of(struct vm_inspector *own) {
+    if (!own->locals)
+        own->locals = locals_reader_open(own->vm);
+    return own->locals;
+}
+
+static bool is_interrupted(struct inspector *inspector, const struct java_thread *thread) {
+    return progress_is_interrupted(own_of(inspector)->vm, thread);
+}
+
+static struct wait_mark mark_wait(struct inspector *inspector, const struct java_thread *thread) {
+    struct vm_inspector *own = own_of(inspector);
+    if (!own->platform.count)
+        platform_threads_list(own->vm, &own->platform);
+    return progress_mark_wait(own->vm, own->dump, &own->platform, locals_of(own), thread);
+}
+
+static struct lock_watch start_lock_watch(struct inspector *inspector, const struct lock *awaited) {
+    return progress_start_lock_watch(own_of(inspector)->vm, awaited);
+}
+
+/* What a slot of unknown type leads to is no damage to report. */
+static bool looks_like_object(struct vm *vm, uint64_t address) {
+    struct warnings ignored = {0}, *warnings = vm->warnings;
+    uint64_t faults = vm->target->fault_count, losses = vm->target->loss_count;
+    vm->warnings = &ignored;
+    bool is_object = address % 8 == 0 && object_klass(vm, address);
+    vm->warnings = warnings;
+    vm->target->fault_count = faults;
+    vm->target->loss_count = losses;
+    warnings_free(&ignored);
+    return is_object;
+}
+
+static void list_frame_objects(struct inspector *inspector, const struct java_thread *thread, size_t depth,
+                               frame_object_list *out) {
+    struct vm_inspector *own = own_of(inspector);
+    frame_reference_list references = {0};
+    if (own->frames.thread != thread)
+        thread_frames_read(&own->frames, thread);
+    size_t done = SIZE_MAX;
+    for (size_t frame = 0; frame < MIN_OF(depth, thread->stack->count); frame++) {
+        struct frame_place place;
+        if (!thread_frames_find(&own->frames, frame, &place) || place.index == done)
+            continue;
+        frame_references(&own->frames.walk, done = place.index, &references);
+        VECTOR_EACH (reference, &references) {
+            if (!reference->is_possible || looks_like_object(own->vm, reference->object))
+                VECTOR_PUSH(out, {reference->object, frame});
+        }
+    }
+    VECTOR_FREE(&references);
+}
+
+static uint64_t read_variable(struct inspector *inspector, const struct java_thread *thread, size_t frame,
+                              uint16_t slot) {
+    struct frame_locals locals = locals_read(locals_of(own_of(inspector)), thread, frame);
+    for (size_t i = 0; i < locals.count; i++) {
+        const struct local *local = &locals.items[i];
+        if (local->slot == slot && local->value.type == 'L' && local->value.state == LOCAL_KNOWN)
+            return local->value.bits;
+    }
+    return 0;
+}
+
+static uint64_t read_boot_static(struct inspector *inspector, const char *internal_name, const char *field) {
+    struct vm *vm = own_of(inspector)->vm;
+    uint64_t address = klasses_find_boot(vm, internal_name);
+    struct klass *klass = address ? klass_at(vm, address) : NULL;
+    return klass ? klass_get_static(vm, klass, field) : 0;
+}
+
+struct inspector *vm_inspector_open(struct vm *vm, const struct thread_dump *dump) {
+    struct vm_inspector *own = memory_allocate(1, sizeof *own);
+    *own = (struct vm_inspector){{.objects = &own->objects.objects,
+                                  .is_interrupted = is_interrupted,
+                                  .mark_wait = mark_wait,
+                                  .start_lock_watch = start_lock_watch,
+                                  .list_frame_objects = list_frame_objects,
+                                  .read_variable = read_variable,
+                                  .read_boot_static = read_boot_static},
+                                 .vm = vm,
+                                 .dump = dump,
+                                 .objects = vm_objects_of(vm),
+                                 .frames.walk.vm = vm};
+    return &own->inspector;
+}
+
+void vm_inspector_close(struct inspector *inspector) {
+    struct vm_inspector *own = own_of(inspector);
+    if (own->locals)
+        locals_reader_close(own->locals);
+    thread_frames_free(&own->frames);
+    VECTOR_FREE(&own->platform);
+    free(own);
+}
