@@ -16,6 +16,7 @@ struct target_backend {
 struct process {
     uint8_t *page_copies; /* One for each entry of target->pages, or if memory is short, for several. */
     size_t copy_count;    /* A power of two. */
+    uint64_t loads, load_of_page[CACHED_PAGES]; /* Which was read before which. */
     struct pause *pause;
     struct arena paths; /* Of the present mappings. */
 };
@@ -23,6 +24,8 @@ struct process {
 struct error *process_open(struct target *target, pid_t pid);
 /* Whether a pause has reached its bound, so that the process runs again and further reading is in vain. */
 bool target_pause_has_lapsed(const struct target *target);
+/* Ends the tracer, if there is one, and with it any pause or hold. */
+void target_dismiss_tracer(struct target *target);
 /* Explains a refusal to read or trace the process. */
 struct error *process_permission_error(pid_t pid);
 

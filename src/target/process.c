@@ -2,6 +2,7 @@
 #include "base/budget/budget.h"
 #include "target/backend.h"
 #include "target/ending.h"
+#include "target/kept.h"
 #include "target/procfs.h"
 
 #include <errno.h>
@@ -24,7 +25,7 @@ static ssize_t read_memory(const struct target *target, uint64_t address, void *
 }
 
 static bool is_cached(const struct target *target, uint64_t number) {
-    return target->pages[number % CACHED_PAGES].number_plus_one == number + 1;
+    return target->pages[number % CACHED_PAGES].number_plus_one == number + 1 + target->page_tag;
 }
 
 static bool load_page(struct target *target, uint64_t number) {
@@ -35,13 +36,30 @@ static bool load_page(struct target *target, uint64_t number) {
         run++;
     size_t wanted = run == SEQUENTIAL_RUN ? MIN_OF(READ_AHEAD_PAGES, process->copy_count - place) : 1;
     uint8_t *copy = process->page_copies + place * PAGE_BYTES;
-    ssize_t got = read_memory(target, number << PAGE_SHIFT, copy, wanted * PAGE_BYTES);
+    ssize_t got =
+        kept_covers(target, number) ? PAGE_BYTES : read_memory(target, number << PAGE_SHIFT, copy, wanted * PAGE_BYTES);
+    process->loads++;
     for (ssize_t i = 0; i < got / PAGE_BYTES; i++) {
         for (size_t sharer = place + i; sharer < CACHED_PAGES; sharer += process->copy_count)
             target->pages[sharer].number_plus_one = 0;
-        target->pages[slot + i] = (struct cached_page){number + i + 1, copy + i * PAGE_BYTES};
+        target->pages[slot + i] = (struct cached_page){number + i + 1 + target->page_tag, copy + i * PAGE_BYTES};
+        process->load_of_page[slot + i] = process->loads;
+        kept_lay_over(target, number + i, copy + i * PAGE_BYTES);
     }
     return got >= PAGE_BYTES;
+}
+
+void target_order_reads(struct target *target, uint64_t earlier, uint64_t address, uint64_t size) {
+    const struct process *process = target->state;
+    uint64_t source = earlier >> PAGE_SHIFT, first = address >> PAGE_SHIFT;
+    uint64_t since = is_cached(target, source) ? process->load_of_page[source % CACHED_PAGES] : process->loads + 1;
+    uint64_t last = MIN_OF((address + size) >> PAGE_SHIFT, first + CACHED_PAGES);
+    for (uint64_t number = first; number <= last; number++) {
+        /* One load goes from low addresses to high ones. */
+        uint64_t load = process->load_of_page[number % CACHED_PAGES];
+        if (is_cached(target, number) && (load < since || (load == since && number < source)))
+            target->pages[number % CACHED_PAGES].number_plus_one = 0;
+    }
 }
 
 static const uint8_t *span(const struct target *target, uint64_t address, size_t *size, struct buffer *scratch) {
@@ -54,7 +72,7 @@ static const uint8_t *span(const struct target *target, uint64_t address, size_t
 
 static void close_process(struct target *target) {
     struct process *process = target->state;
-    error_free(target_resume(target)); /* Nothing that was read is used any more. */
+    target_dismiss_tracer(target);
     free(process->page_copies);
     arena_free(&process->paths);
 }

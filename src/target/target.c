@@ -3,6 +3,7 @@
 #include "base/cstring.h"
 #include "base/words.h"
 #include "target/backend.h"
+#include "target/kept.h"
 
 #include <limits.h>
 
@@ -31,6 +32,7 @@ void target_close(struct target *target) {
         return;
     if (target->backend)
         target->backend->close(target);
+    kept_close(target);
     VECTOR_EACH (module, &target->modules)
         module_close(*module);
     VECTOR_FREE(&target->modules);
@@ -49,7 +51,8 @@ void target_forget_memory(struct target *target) {
 static const uint8_t *page_bytes(struct target *target, uint64_t address) {
     uint64_t number = address >> PAGE_SHIFT;
     const struct cached_page *page = &target->pages[number % CACHED_PAGES];
-    if (page->number_plus_one == number + 1 || (number && target->backend->load_page(target, number)))
+    if (page->number_plus_one == number + 1 + target->page_tag ||
+        (number && target->backend->load_page(target, number)))
         return page->bytes + address % PAGE_BYTES;
     target->fault_count++;
     target->loss_count += target_has_lost(target, address);
@@ -68,6 +71,8 @@ bool target_read(struct target *target, uint64_t address, void *out, size_t size
         memcpy((uint8_t *)out + done, bytes, part);
         done += part;
     }
+    if (UNLIKELY(target->page_tag))
+        kept_note_read(target, address, out, size);
     return true;
 }
 

@@ -11,6 +11,7 @@
 #include "base/fatal_signal.h"
 #include "base/vector.h"
 #include "base/warnings.h"
+#include "base/words.h"
 #include "target/arch/arch.h"
 #include "target/capture/format.h"
 
@@ -35,7 +36,9 @@ struct mapping {
 
 struct os_thread {
     pid_t id;
+    pid_t inner_id;     /* In the process's own pid namespace; 0 if it has not been looked up. */
     bool has_registers; /* False for a thread that is stuck in the kernel. */
+    bool is_unstopped;  /* It slept through the reading. Of its registers only sp and pc are known. */
     struct registers registers;
     double cpu_seconds; /* As a core tells it, or 0. */
 };
@@ -70,13 +73,16 @@ struct target {
         uint64_t start, size;
         const uint8_t *bytes;
     } substitute_pages;
-    double paused_seconds;
+    double paused_seconds;      /* In which any thread was stopped. */
     struct fatal_signal signal; /* The one that a core was written for. */
 
     /* Reads that failed. A reader compares the count before and after a group of reads. */
     uint64_t fault_count;
     uint64_t fault_address;
     uint64_t loss_count; /* Those among them that asked for what a core has lost, and not for a wild address. */
+
+    struct kept_bytes *kept; /* See kept.h. */
+    uint64_t page_tag;       /* Added to the numbers in `pages` while no read may bypass target_read(). */
 
     const struct target_backend *backend;
     void *state;
@@ -99,9 +105,20 @@ struct error *target_pause(struct target *target) MUST_USE;
 /* Fails if the pause ended earlier, so that what was read must not be shown. The pause's warnings are then taken back.
  */
 struct error *target_resume(struct target *target) MUST_USE;
+/*
+ * Stops just these threads, which are not held yet, beside any that are, and puts their registers into target->threads.
+ * Those that have ended are taken out of it. The bound and the ways out are those of a pause. Name only threads that
+ * run or have just run: a wait that the stop breaks starts anew. One helper process serves all holds, so they are
+ * cheap.
+ */
+struct error *target_hold(struct target *target, const word_list *thread_ids) MUST_USE;
+/* Lets go of them wholly, so that they are not traced between holds. Fails as target_resume() does. */
+struct error *target_release(struct target *target) MUST_USE;
+/* Starts that helper ahead of the first hold. Forking costs least while jloupe is small. */
+struct error *target_prepare_holds(struct target *target) MUST_USE;
 /* Whether it can go on by itself: a process that is not stopped by a signal. */
 bool target_can_run(const struct target *target);
-/* Lets one thread of a paused process run for a moment. False for a core, or a process under SIGSTOP. */
+/* Lets one thread of a pause or a hold run for a moment. False for a core, or a process under SIGSTOP. */
 bool target_nudge(struct target *target, pid_t thread_id);
 /*
  * Reads the mappings of a process anew, which needs no pause. Pointers to mappings end here, and so do those to modules
@@ -110,6 +127,11 @@ bool target_nudge(struct target *target, pid_t thread_id);
 void target_refresh_mappings(struct target *target);
 /* Makes later reads of a running process fetch its memory anew. */
 void target_forget_memory(struct target *target);
+/*
+ * For a running process: makes sure that these bytes, when next read, are no older than what was just read at
+ * `earlier`. A pointer can lead to something that was not there yet when its page was cached.
+ */
+void target_order_reads(struct target *target, uint64_t earlier, uint64_t address, uint64_t size);
 
 /* On failure `out` is zeroed and the fault is counted. */
 bool target_read(struct target *target, uint64_t address, void *out, size_t size);

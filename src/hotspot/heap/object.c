@@ -6,7 +6,8 @@
 #include "hotspot/metadata/flat.h"
 
 enum {
-    LONGEST_STRING = 16 << 20
+    LONGEST_STRING = 16 << 20,
+    USUAL_OBJECT_BYTES = 512
 };
 
 uint64_t object_from_wide(struct vm *vm, uint64_t wide) {
@@ -18,8 +19,11 @@ uint64_t object_from_narrow(struct vm *vm, uint32_t narrow) {
 }
 
 uint64_t object_load(struct vm *vm, uint64_t slot) {
-    return vm->runtime.oops.is_on ? object_from_narrow(vm, target_number(vm->target, slot, 4))
-                                  : object_from_wide(vm, vm_word(vm, slot));
+    uint64_t object = vm->runtime.oops.is_on ? object_from_narrow(vm, target_number(vm->target, slot, 4))
+                                             : object_from_wide(vm, vm_word(vm, slot));
+    if (vm->snapshot.orders_reads && object)
+        target_order_reads(vm->target, slot, object, USUAL_OBJECT_BYTES);
+    return object;
 }
 
 uint64_t vm_get_object(struct vm *vm, uint64_t base, enum vm_entry entry) {
@@ -116,6 +120,8 @@ struct java_array object_as_array(struct vm *vm, uint64_t object) {
     if (klass_record(klass)->has_flat_elements && !flat)
         return (struct java_array){0};
     int32_t length = (int32_t)target_number(vm->target, object + vm->runtime.array_length_offset, 4);
+    if (vm->snapshot.orders_reads && length > 0)
+        target_order_reads(vm->target, object, object, (uint64_t)length << klass_array_element_shift(klass));
     return (struct java_array){object + klass_array_header_size(klass), MAX_OF(length, 0),
                                1u << klass_array_element_shift(klass), flat};
 }

@@ -5,7 +5,9 @@
 #include "hotspot/gc/collector.h"
 #include "hotspot/runtime/stage.h"
 #include "target/ending.h"
+#include "target/kept.h"
 
+#include <time.h>
 #include <unistd.h>
 
 static const double COLLECTION_WAIT_SECONDS = 3.0;
@@ -25,6 +27,7 @@ static void await_end_of_collection(struct vm *vm, double deadline) {
 }
 
 static void start_next_snapshot(struct vm *vm) {
+    kept_close(vm->target);
     size_t used = code_cache_give_back(vm);
     used += snapshot_end(&vm->snapshot, &vm->metadata);
     metadata_cache_end_reading(&vm->metadata, used);
@@ -46,11 +49,33 @@ static struct error *resume_target(struct vm *vm) {
     struct target *target = vm->target;
     if (!target->is_live)
         return NULL;
+    if (vm->snapshot.is_running)
+        return target_release(target);
     struct error *error = target_resume(target);
     log_release();
     LOG("a pause of %.1f ms held %zu threads%s", (target->paused_seconds - vm->snapshot.paused_seconds_before) * 1e3,
         target->threads.count, vm->snapshot.is_collecting ? ", in a collection" : "");
     return error;
+}
+
+static void open_snapshot(struct vm *vm) {
+    vm->snapshot.is_paused = true;
+    stage_remark(vm);
+    code_cache_open(vm);
+    if (vm->runtime.collector->refresh)
+        vm->runtime.collector->refresh(vm);
+}
+
+struct error *vm_begin_running(struct vm *vm) {
+    REQUIRE(!vm->snapshot.is_paused && vm->target->is_live);
+    TRY(vm_check(vm));
+    start_next_snapshot(vm);
+    target_forget_memory(vm->target);
+    vm->target->time = time(NULL);
+    vm->snapshot.before_pause = warnings_mark(vm->warnings);
+    vm->snapshot.is_running = vm->snapshot.orders_reads = true;
+    open_snapshot(vm);
+    return NULL;
 }
 
 struct error *vm_pause(struct vm *vm) {
@@ -70,11 +95,7 @@ struct error *vm_pause(struct vm *vm) {
         TRY(resume_target(vm));
         LOG("a collection had begun, so the pause is tried again");
     }
-    vm->snapshot.is_paused = true;
-    stage_remark(vm);
-    code_cache_open(vm);
-    if (vm->runtime.collector->refresh)
-        vm->runtime.collector->refresh(vm);
+    open_snapshot(vm);
     return NULL;
 }
 

@@ -14,8 +14,11 @@ struct snapshot {
     struct warnings_mark before_pause;
     double paused_seconds_before; /* The target's sum. */
     bool is_paused;               /* Between vm_pause() and vm_resume(), also of a file. */
+    bool is_running;              /* The reading began with vm_begin_running(). */
+    bool orders_reads;            /* An object is read no earlier than the reference to it. */
     bool is_collecting;           /* Objects may be moving. */
     bool threads_are_settled;
+    struct instant *instant; /* That of the platform threads, once a running reading has taken it. */
     void *collector_state;
     struct code_cache *code; /* It has the tables of blobs and sites. */
     uint64_t long_text_bytes;

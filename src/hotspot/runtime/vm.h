@@ -43,6 +43,11 @@ void vm_set_object_layout(struct vm *vm);
  */
 struct error *vm_pause(struct vm *vm);
 /*
+ * Starts a new snapshot of a process and stops nothing. It counts as a pause for every reader, and vm_resume() ends it,
+ * with any hold. The caller must find out whether what it has read can be trusted.
+ */
+struct error *vm_begin_running(struct vm *vm);
+/*
  * Fails if what was read under the pause must not be shown: the process was killed meanwhile, or the pause reached its
  * bound. The warnings since vm_pause() are then taken back. With or without a pause, it then does vm_check().
  */

@@ -67,10 +67,10 @@ static void find_registers(struct vm *vm, platform_thread_list *threads) {
     }) by_block = {0};
     struct map by_id = {0};
     VECTOR_EACH (os_thread, &vm->target->threads) {
-        if (os_thread->has_registers) {
+        if (os_thread->has_registers && !os_thread->is_unstopped)
             VECTOR_PUSH(&by_block, {os_thread->registers.thread_pointer + vm->target->arch->control_block, os_thread});
-            map_put(&by_id, os_thread->id, os_thread);
-        }
+        if (os_thread->has_registers)
+            map_put(&by_id, os_thread->inner_id ?: os_thread->id, os_thread);
     }
     VECTOR_SORT(&by_block, words_compare_first);
     VECTOR_EACH (thread, threads) {
@@ -81,7 +81,7 @@ static void find_registers(struct vm *vm, platform_thread_list *threads) {
         if (!found) {
             found = map_get(&by_id, thread->native_id);
             uint64_t sp = found ? found->registers.value[vm->target->arch->sp_register] : 0;
-            found = sp >= thread->stack_low && sp < thread->stack_high ? found : NULL;
+            found = found && (found->inner_id || (sp >= thread->stack_low && sp < thread->stack_high)) ? found : NULL;
         }
         if (found) {
             thread->target_id = found->id;

@@ -36,6 +36,12 @@ struct arch {
 
     size_t general_registers_size; /* Of the kernel's NT_PRSTATUS register set. */
     void (*decode_registers)(const void *general_registers, struct registers *out);
+    /*
+     * Changes the registers of a thread whose wait a stop has ended with EINTR, so that it waits again. Returns whether
+     * it did. A time limit then starts anew, so where that would make a timer late it takes `has_just_begun`. NULL
+     * where the kernel has dropped the call's first argument by then.
+     */
+    bool (*resume_wait)(void *general_registers, bool has_just_begun);
     uint32_t thread_pointer_note; /* The register set that starts with the thread pointer; 0 if it is a general one. */
     int control_block;            /* From the thread pointer to the CONTROL_BLOCK_BYTES that hold the pthread_t. */
 

@@ -62,12 +62,20 @@ static bool extend(struct lease *lease, double end) {
 
 bool lease_start(struct lease *lease) {
     struct sigevent death = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGKILL};
-    errno = clock_getcpuclockid(lease->reader, &lease->reader_clock);
-    if (errno || timer_create(CLOCK_MONOTONIC, &death, &lease->timer) != 0)
-        return false;
+    if (!lease->has_timer) {
+        errno = clock_getcpuclockid(lease->reader, &lease->reader_clock);
+        if (errno || timer_create(CLOCK_MONOTONIC, &death, &lease->timer) != 0)
+            return false;
+        lease->has_timer = true;
+    }
+    lease->earned_seconds = lease->excused_seconds = lease->disk_seconds = 0;
     lease->cpu_seconds = cpu_seconds(lease);
     lease->started = lease->last_renewed = clock_seconds();
     return extend(lease, lease->started + (lease->fixed_seconds ? lease->fixed_seconds : IDLE_SECONDS));
+}
+
+void lease_give_up(struct lease *lease) {
+    timer_settime(lease->timer, 0, &(struct itimerspec){0}, NULL); /* If that fails, an idle tracer is killed. */
 }
 
 void lease_renew(struct lease *lease) {

@@ -26,6 +26,7 @@ struct lease {
     double disk_seconds;    /* Spent by the reader waiting for a disk. */
     clockid_t reader_clock;
     timer_t timer;
+    bool has_timer;
 };
 
 enum {
@@ -36,6 +37,8 @@ enum {
 struct error *lease_prepare(struct lease *lease, pid_t target);
 /* In the tracer, before it stops anything. On failure errno tells why. */
 bool lease_start(struct lease *lease);
+/* In the tracer, once it has let go of every thread. It can then start another. */
+void lease_give_up(struct lease *lease);
 /* In the tracer, at least every LEASE_RENEWAL_MILLISECONDS. Ends the tracer at once if the reader is stopped. */
 void lease_renew(struct lease *lease);
 /* In the tracer: it waited this long for a thread that has not stopped yet, which is not the reader's fault. */

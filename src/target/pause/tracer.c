@@ -25,18 +25,24 @@ struct tracer {
     const struct target *target;
     struct lease *lease;
     int socket;
+    bool is_holding, holds_all;
     struct map seized;
+    word_list attached;
     struct tracer_answer answer;
     VECTOR(struct os_thread) stopped; /* Since the last answer. */
     double waiting_since;
 };
 
-static bool fetch_registers(const struct target *target, struct os_thread *thread) {
+static bool fetch_registers(const struct tracer *tracer, struct os_thread *thread) {
+    const struct target *target = tracer->target;
     uint64_t general[MOST_GENERAL_REGISTERS];
     struct iovec vector = {general, target->arch->general_registers_size};
     thread->has_registers = ptrace(PTRACE_GETREGSET, thread->id, NT_PRSTATUS, &vector) == 0;
     if (thread->has_registers)
         target->arch->decode_registers(general, &thread->registers);
+    /* If they cannot be set, the call fails with EINTR, as it does under any debugger. */
+    if (thread->has_registers && target->arch->resume_wait && target->arch->resume_wait(general, !tracer->holds_all))
+        ptrace(PTRACE_SETREGSET, thread->id, NT_PRSTATUS, &vector);
     vector = (struct iovec){&thread->registers.thread_pointer, sizeof thread->registers.thread_pointer};
     if (thread->has_registers && target->arch->thread_pointer_note)
         ptrace(PTRACE_GETREGSET, thread->id, (long)target->arch->thread_pointer_note, &vector);
@@ -63,7 +69,7 @@ static void await_stops(struct tracer *tracer, size_t first) {
     for (size_t i = first; i < tracer->stopped.count;) {
         struct os_thread *thread = &tracer->stopped.items[i];
         double now = clock_seconds();
-        if (fetch_registers(tracer->target, thread) || !is_worth_waiting(thread->id, now - tracer->waiting_since)) {
+        if (fetch_registers(tracer, thread) || !is_worth_waiting(thread->id, now - tracer->waiting_since)) {
             i++;
             lease_renew(tracer->lease);
         } else if (has_exited(thread->id)) {
@@ -80,6 +86,7 @@ static void seize(struct tracer *tracer, pid_t thread_id) {
     if (ptrace(PTRACE_SEIZE, thread_id, 0, 0) == 0) {
         ptrace(PTRACE_INTERRUPT, thread_id, 0, 0);
         VECTOR_PUSH(&tracer->stopped, {.id = thread_id});
+        VECTOR_PUSH(&tracer->attached, thread_id);
         return;
     }
     struct process_status status;
@@ -127,14 +134,29 @@ static void nudge(struct tracer *tracer, pid_t thread_id) {
     ptrace(PTRACE_INTERRUPT, thread_id, 0, 0);
     VECTOR_PUSH(&tracer->stopped, {.id = thread_id});
     await_stops(tracer, 0);
+    if (!tracer->holds_all)
+        return;
     word_list ids = {0};
     procfs_list_threads(tracer->target->pid, &ids);
     stop_all(tracer, &ids);
 }
 
 static void await_socket(struct tracer *tracer, short events) {
-    while (poll(&(struct pollfd){.fd = tracer->socket, .events = events}, 1, LEASE_RENEWAL_MILLISECONDS) <= 0)
-        lease_renew(tracer->lease);
+    int limit = tracer->is_holding ? LEASE_RENEWAL_MILLISECONDS : -1;
+    while (poll(&(struct pollfd){.fd = tracer->socket, .events = events}, 1, limit) <= 0) {
+        if (tracer->is_holding)
+            lease_renew(tracer->lease);
+    }
+}
+
+static void receive_all(struct tracer *tracer, void *bytes, size_t size) {
+    for (size_t done = 0; done < size;) {
+        await_socket(tracer, POLLIN);
+        ssize_t got = recv(tracer->socket, (char *)bytes + done, size - done, MSG_DONTWAIT);
+        if (got == 0 || (got < 0 && errno != EAGAIN))
+            _exit(1);
+        done += MAX_OF(got, 0);
+    }
 }
 
 static void send_all(struct tracer *tracer, const void *bytes, size_t size) {
@@ -170,31 +192,85 @@ static void put_running_first(word_list *ids) {
     }
 }
 
+static bool begin(struct tracer *tracer) {
+    tracer->is_holding = tracer->is_holding || lease_start(tracer->lease);
+    if (!tracer->is_holding)
+        tracer->answer = (struct tracer_answer){.result = TRACER_NO_TIMER, .error_number = errno};
+    return tracer->is_holding;
+}
+
+static void pause_all(struct tracer *tracer, bool is_short_of_cpu) {
+    word_list ids = {0};
+    procfs_list_threads(tracer->target->pid, &ids);
+    if (is_short_of_cpu)
+        put_running_first(&ids);
+    tracer->holds_all = true;
+    if (begin(tracer))
+        stop_all(tracer, &ids);
+}
+
+static void hold(struct tracer *tracer, size_t count) {
+    uint64_t *ids = memory_allocate(count, sizeof *ids);
+    receive_all(tracer, ids, count * sizeof *ids);
+    if (begin(tracer)) {
+        for (size_t i = 0; i < count && tracer->answer.result == TRACER_DONE; i++) {
+            if (!map_get(&tracer->seized, ids[i]))
+                seize(tracer, (pid_t)ids[i]);
+            lease_renew(tracer->lease);
+        }
+        await_stops(tracer, 0);
+    }
+    free(ids);
+}
+
+/* Fails for a thread that has not come to a stop, or has ended. Only the tracer's end lets go of such a one. */
+static bool detach(pid_t thread_id) {
+    siginfo_t stop;
+    return ptrace(PTRACE_GETSIGINFO, thread_id, 0, &stop) == 0 &&
+           ptrace(PTRACE_DETACH, thread_id, 0, (long)(stop.si_code >> 8 == PTRACE_EVENT_STOP ? 0 : stop.si_signo)) == 0;
+}
+
+static void release(struct tracer *tracer, struct tracer_shared *shared) {
+    bool is_whole = true;
+    shared->ended_as_asked = true;
+    VECTOR_EACH (id, &tracer->attached)
+        is_whole &= detach((pid_t)*id);
+    if (!is_whole)
+        _exit(0);
+    shared->released = clock_seconds();
+    lease_give_up(tracer->lease);
+    tracer->is_holding = false;
+    tracer->attached.count = 0;
+    map_free(&tracer->seized);
+}
+
 void tracer_run(const struct target *target, int socket, struct tracer_shared *shared) {
     struct tracer tracer = {.target = target, .lease = &shared->lease, .socket = socket};
     /* Neither call is needed for the bound. They make the end come at once when the reader is killed or stopped. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setpgid(0, 0);
-
-    word_list ids = {0};
-    procfs_list_threads(target->pid, &ids);
-    if (shared->is_short_of_cpu)
-        put_running_first(&ids);
-    if (lease_start(tracer.lease))
-        stop_all(&tracer, &ids);
-    else
-        tracer.answer = (struct tracer_answer){.result = TRACER_NO_TIMER, .error_number = errno};
+    prctl(PR_SET_TIMERSLACK, 1); /* The waits for a stop are shorter than the usual slack. */
     for (;;) {
-        send_answer(&tracer);
-        await_socket(&tracer, POLLIN);
         struct tracer_request request;
-        if (recv(socket, &request, sizeof request, MSG_WAITALL) != sizeof request)
-            _exit(1);
-        if (request.kind == TRACER_END)
+        receive_all(&tracer, &request, sizeof request);
+        switch (request.kind) {
+        case TRACER_PAUSE:
+            pause_all(&tracer, shared->is_short_of_cpu);
             break;
-        nudge(&tracer, request.thread);
-        lease_renew(tracer.lease);
+        case TRACER_HOLD:
+            hold(&tracer, request.thread_count);
+            break;
+        case TRACER_NUDGE:
+            nudge(&tracer, request.thread);
+            lease_renew(tracer.lease);
+            break;
+        case TRACER_RELEASE:
+            release(&tracer, shared);
+            break;
+        case TRACER_END:
+            shared->ended_as_asked = true;
+            _exit(0);
+        }
+        send_answer(&tracer);
     }
-    shared->ended_as_asked = true;
-    _exit(0);
 }

@@ -2,7 +2,7 @@
  * The process that holds a paused target. It seizes and interrupts each thread, and lets them all go by ending: the
  * kernel then detaches them, whether it was asked to end, was killed, or ran out of its lease. No stop is ever consumed
  * with wait(), because that would clear the signal that a thread was about to receive; left alone, it is delivered on
- * detach.
+ * detach. After a hold of a few threads it detaches them itself, with that signal, and stays for the next.
  */
 #pragma once
 
@@ -11,13 +11,18 @@
 
 struct tracer_request {
     enum {
+        TRACER_PAUSE,
+        TRACER_HOLD, /* `thread_count` ids follow, as 64-bit words. */
         TRACER_NUDGE,
+        TRACER_RELEASE,
         TRACER_END
     } kind;
     pid_t thread;
+    size_t thread_count;
 };
 
-/* Sent once at the start, and for each nudge. A struct os_thread follows for each thread that has newly stopped. */
+/* Sent for each request that does not end the tracer. A struct os_thread follows for each thread that has newly
+ * stopped. */
 struct tracer_answer {
     enum {
         TRACER_DONE,
@@ -34,7 +39,8 @@ struct tracer_answer {
 struct tracer_shared {
     struct lease lease;
     bool is_short_of_cpu;
-    _Atomic bool ended_as_asked; /* Then the target was held from the first answer to the end. */
+    _Atomic bool ended_as_asked; /* Then the target was held from the first answer to the request to let go. */
+    double released;             /* When the last thread of a hold was let go. */
 };
 
 /* The whole life of a child that was forked for this, with every signal blocked. */

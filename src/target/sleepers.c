@@ -1,0 +1,145 @@
+#include "target/sleepers.h"
+
+#include "target/procfs.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+    LINE_BYTES = 256,
+    SPARE_DESCRIPTORS = 128
+};
+
+static int open_file(const struct sleepers *sleepers, pid_t id, const char *name) {
+    char path[32];
+    snprintf(path, sizeof path, "%d/%s", id, name);
+    return openat(sleepers->folder, path, O_RDONLY | O_CLOEXEC);
+}
+
+/* From `file` if that is open. */
+static bool read_line(const struct sleepers *sleepers, pid_t id, const char *name, int file, char line[LINE_BYTES]) {
+    int own = file < 0 ? open_file(sleepers, id, name) : -1;
+    ssize_t length = pread(MAX_OF(file, own), line, LINE_BYTES - 1, 0);
+    if (own >= 0)
+        close(own);
+    line[MAX_OF(length, 0)] = '\0';
+    return length > 0;
+}
+
+/* 0 if the thread has ended or never run, or if the kernel does not count. */
+static uint64_t count_turns(const struct sleepers *sleepers, pid_t id, int file) {
+    char line[LINE_BYTES];
+    const char *last = read_line(sleepers, id, "schedstat", file, line) ? strrchr(line, ' ') : NULL;
+    return last ? strtoull(last, NULL, 10) : 0;
+}
+
+static uint64_t descriptor_limit;
+
+/* Each thread takes a descriptor, which saves nine tenths of a check's time. */
+static void allow_many_descriptors(void) {
+    struct rlimit limit;
+    if (descriptor_limit || getrlimit(RLIMIT_NOFILE, &limit) != 0)
+        return;
+    bool is_raised = setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max}) == 0;
+    descriptor_limit = is_raised ? limit.rlim_max : limit.rlim_cur;
+}
+
+bool sleepers_open(struct sleepers *sleepers, struct target *target) {
+    char line[LINE_BYTES];
+    snprintf(line, sizeof line, "/proc/%d/task", target->process_id);
+    *sleepers = (struct sleepers){.target = target, .folder = open(line, O_PATH | O_DIRECTORY | O_CLOEXEC)};
+    allow_many_descriptors();
+    return count_turns(sleepers, target->pid, -1) && read_line(sleepers, target->pid, "syscall", -1, line);
+}
+
+void sleepers_close(struct sleepers *sleepers) {
+    VECTOR_EACH (sleeper, &sleepers->all) {
+        if ((*sleeper)->counts >= 0)
+            close((*sleeper)->counts);
+    }
+    if (sleepers->target && sleepers->folder >= 0)
+        close(sleepers->folder);
+    VECTOR_FREE(&sleepers->all);
+    map_free(&sleepers->by_id);
+    map_free(&sleepers->by_inner_id);
+    arena_free(&sleepers->arena);
+    *sleepers = (struct sleepers){0};
+}
+
+static bool shares_ids(const struct sleepers *sleepers) {
+    return sleepers->target->inner_id == sleepers->target->process_id;
+}
+
+static struct sleeper *add(struct sleepers *sleepers, pid_t id) {
+    struct process_status status = {.inner_id = id};
+    if (!shares_ids(sleepers) && !procfs_status(id, &status))
+        return NULL;
+    struct sleeper *sleeper = ARENA_NEW(&sleepers->arena, struct sleeper);
+    *sleeper = (struct sleeper){.id = id, .inner_id = status.inner_id, .counts = -1};
+    VECTOR_PUSH(&sleepers->all, sleeper);
+    map_put(&sleepers->by_id, id, sleeper);
+    map_put(&sleepers->by_inner_id, sleeper->inner_id, sleeper);
+    return sleeper;
+}
+
+void sleepers_list(struct sleepers *sleepers) {
+    word_list ids = {0};
+    procfs_list_threads(sleepers->target->pid, &ids);
+    VECTOR_EACH (id, &ids) {
+        if (!map_get(&sleepers->by_id, *id))
+            add(sleepers, (pid_t)*id);
+    }
+    VECTOR_FREE(&ids);
+}
+
+struct sleeper *sleepers_find(struct sleepers *sleepers, pid_t inner_id) {
+    struct sleeper *known = map_get(&sleepers->by_inner_id, inner_id);
+    if (known || inner_id <= 0)
+        return known;
+    if (shares_ids(sleepers))
+        return add(sleepers, inner_id);
+    sleepers_list(sleepers);
+    return map_get(&sleepers->by_inner_id, inner_id);
+}
+
+/* The kernel starts these again by itself, with the time that is left. Of the others, signal(7) lists many. */
+static bool survives_stop(long call) {
+    return call < 0 || call == SYS_futex || call == SYS_nanosleep || call == SYS_clock_nanosleep ||
+           call == SYS_restart_syscall || call == SYS_ppoll || call == SYS_pselect6 || call == SYS_sched_yield;
+}
+
+bool sleeper_look(struct sleepers *sleepers, struct sleeper *sleeper) {
+    if (sleeper->counts < 0 && sleepers->all.count + SPARE_DESCRIPTORS < descriptor_limit)
+        sleeper->counts = open_file(sleepers, sleeper->id, "schedstat");
+    sleeper->turns = count_turns(sleepers, sleeper->id, sleeper->counts);
+    /* The kernel gives this only for a thread that is off its CPU: the call and its arguments, if any, sp and pc. */
+    char line[LINE_BYTES];
+    sleeper->has_ended = !read_line(sleepers, sleeper->id, "syscall", -1, line);
+    char *last = strrchr(line, ' ');
+    sleeper->is_asleep = last && sleeper->turns;
+    sleeper->would_notice_stop = last && !survives_stop(strtol(line, NULL, 10));
+    if (!sleeper->is_asleep)
+        return false;
+    sleeper->pc = strtoull(last, NULL, 16);
+    *last = '\0';
+    sleeper->sp = strtoull(strrchr(line, ' ') ?: "", NULL, 16);
+    sleeper->has_ended = !sleeper->sp; /* A first thread that has exited stays listed. */
+    return sleeper->is_asleep = sleeper->sp;
+}
+
+bool sleeper_has_slept(const struct sleepers *sleepers, const struct sleeper *sleeper) {
+    return sleeper->is_asleep && count_turns(sleepers, sleeper->id, sleeper->counts) == sleeper->turns;
+}
+
+struct os_thread sleeper_describe(const struct sleepers *sleepers, const struct sleeper *sleeper) {
+    struct os_thread thread = {
+        .id = sleeper->id, .inner_id = sleeper->inner_id, .has_registers = sleeper->is_asleep, .is_unstopped = true};
+    if (sleeper->is_asleep) {
+        thread.registers.pc = sleeper->pc;
+        register_set(&thread.registers, sleepers->target->arch->sp_register, sleeper->sp);
+    }
+    return thread;
+}
