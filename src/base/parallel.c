@@ -8,6 +8,7 @@
 #include <stdatomic.h>
 
 enum {
+    RANGE_LENGTH = 1 << 16,
     BYTES_PER_WORKER = 2 << 20 /* For its stack, and what libraries allocate for it. */
 };
 
@@ -47,4 +48,19 @@ void parallel_for(size_t workers, size_t count, void (*job)(void *context, size_
     take_jobs(&work, 0);
     while (started)
         pthread_join(helpers[--started], NULL);
+}
+
+struct ranges {
+    size_t count;
+    range_job *job;
+    void *context;
+};
+
+static void do_range(void *context, size_t worker, size_t number) {
+    const struct ranges *ranges = context;
+    ranges->job(ranges->context, worker, number * RANGE_LENGTH, MIN_OF((number + 1) * RANGE_LENGTH, ranges->count));
+}
+
+void parallel_for_ranges(size_t workers, size_t count, range_job *job, void *context) {
+    parallel_for(workers, (count + RANGE_LENGTH - 1) / RANGE_LENGTH, do_range, &(struct ranges){count, job, context});
 }

@@ -13,3 +13,8 @@ size_t parallel_workers(void);
  * all. */
 void parallel_for(size_t workers, size_t count, void (*job)(void *context, size_t worker, size_t number),
                   void *context);
+
+typedef void range_job(void *context, size_t worker, size_t first, size_t end);
+
+/* The same for many small jobs: each call gets a range of the numbers. */
+void parallel_for_ranges(size_t workers, size_t count, range_job *job, void *context);

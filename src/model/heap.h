@@ -1,8 +1,8 @@
 /*
  * The Java heap as a graph of objects, whatever evidence holds it. An object is named by its address, a multiple of 8.
  * The loops that run once for each object, visiting and tracing, belong to the evidence, and so are compiled against
- * its own decoding; an analysis pays one indirect call for an object or edge that it asks about singly. Only the
- * cursors of a visit may be used in parallel.
+ * its own decoding; an analysis pays one indirect call for an object or edge that it asks about singly. Up to
+ * `workers` cursors may be used in parallel, while nothing else of the heap is.
  */
 #pragma once
 
@@ -164,7 +164,7 @@ struct heap {
     const struct heap_operations *operations;
     const struct jvm_facts *jvm;
     struct objects *objects;
-    size_t workers;                /* Of a visit. */
+    size_t workers;                /* Of a visit or a trace. */
     uint64_t low, high;            /* Every object lies between. */
     VECTOR(struct shape *) shapes; /* Of the loaded classes. */
     struct map shape_by_klass;     /* By the class's address. */
@@ -189,6 +189,12 @@ static inline const uint8_t *heap_bytes(struct heap_cursor *cursor, uint64_t add
     if (LIKELY(address >= cursor->start && address + size <= cursor->end && address < cursor->end))
         return cursor->bytes + (address - cursor->start);
     return cursor->heap->operations->move(cursor, address, size);
+}
+
+/* Asks the CPU for bytes that will soon be read, if they are in the cursor's window. */
+static inline void heap_prefetch(const struct heap_cursor *cursor, uint64_t address) {
+    if (address - cursor->start < cursor->end - cursor->start)
+        __builtin_prefetch(cursor->bytes + (address - cursor->start));
 }
 
 /* Of 4 or 8 bytes; 0 if they are not there. */

@@ -1,5 +1,7 @@
 #include "model/marks.h"
 
+#include <pthread.h>
+
 static const uint64_t LARGEST_HEAP = UINT64_C(1) << 45;
 
 void marks_open(struct marks *marks, const struct heap *heap) {
@@ -17,8 +19,14 @@ void marks_close(struct marks *marks) {
 }
 
 struct granule *marks_add_granule(struct marks *marks, uint64_t number) {
-    VECTOR_PUSH(&marks->used, number);
-    return marks->granules[number] = memory_allocate(1, sizeof(struct granule));
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&mutex);
+    if (!marks->granules[number]) {
+        VECTOR_PUSH(&marks->used, number);
+        __atomic_store_n(&marks->granules[number], memory_allocate(1, sizeof(struct granule)), __ATOMIC_RELEASE);
+    }
+    pthread_mutex_unlock(&mutex);
+    return marks->granules[number];
 }
 
 void marks_number(struct marks *marks) {

@@ -5,6 +5,7 @@
 #include "postmortem/server.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <signal.h>
 #include <sys/socket.h>
 #include <unistd.h>

@@ -6,6 +6,7 @@
 #include "hotspot/heap/heap.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdio.h>
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker chooses these names

@@ -1,4 +1,6 @@
 #include "analysis/heap/dominators.h"
+#include "analysis/heap/spanning_tree.h"
+#include "base/macros.h"
 #include "support/unit.h"
 
 #include <stdbool.h>
@@ -67,6 +69,57 @@ START_TEST(agrees_with_the_definition_on_random_graphs) {
 }
 END_TEST
 
+static uint32_t first_root_to_reach(const struct graph *graph, uint32_t node) {
+    bool is_reached[MOST_NODES] = {0};
+    uint32_t root = 0;
+    while (!is_reached[node])
+        reach_without(graph, ++root, 0, is_reached);
+    return root;
+}
+
+static struct spanning_tree random_spanning_tree(struct graph *graph, uint64_t *seed) {
+    struct spanning_tree tree = {.count = graph->size,
+                                 .root_count = 1 + next_random(seed) % 3,
+                                 .parent = memory_allocate(graph->size, sizeof(uint32_t)),
+                                 .further_count = next_random(seed) % graph->size,
+                                 .further_from = memory_allocate(graph->size, sizeof(uint32_t)),
+                                 .further_to = memory_allocate(graph->size, sizeof(uint32_t))};
+    for (uint32_t node = 1; node < tree.count; node++) {
+        uint32_t reach = next_random(seed) % 2 ? MIN_OF(node - 1, 3) : node - 1;
+        tree.parent[node] = node <= tree.root_count ? 0 : node - 1 - next_random(seed) % reach;
+        graph->has_edge[tree.parent[node]][node] = true;
+        graph->vertex_of[node] = node;
+    }
+    for (size_t i = 0; i < tree.further_count; i++) {
+        tree.further_from[i] = 1 + next_random(seed) % (tree.count - 1);
+        tree.further_to[i] = tree.root_count + 1 + next_random(seed) % (tree.count - 1 - tree.root_count);
+        graph->has_edge[tree.further_from[i]][tree.further_to[i]] = true;
+    }
+    return tree;
+}
+
+START_TEST(any_spanning_tree_gives_the_dominators_and_the_first_roots) {
+    uint64_t seed = 11;
+    for (int round = 0; round < 1500; round++) {
+        struct graph graph = {.size = 5 + next_random(&seed) % (MOST_NODES - 4)};
+        struct spanning_tree tree = random_spanning_tree(&graph, &seed);
+        shared_node_list shared = {0};
+        spanning_tree_dominate(&tree, memory_allocate(tree.count, sizeof(uint32_t)), &shared);
+        size_t tops = 0;
+        for (uint32_t node = 1; node < tree.count; node++) {
+            if (tree.parent[node] != dominator_by_removal(&graph, node))
+                ck_abort_msg("round %d, node %u", round, node);
+            tops += !tree.parent[node];
+        }
+        ck_assert_uint_eq(tops, tree.root_count + shared.count);
+        VECTOR_EACH (each, &shared)
+            ck_assert_uint_eq(each->root, first_root_to_reach(&graph, each->node));
+        VECTOR_FREE(&shared);
+        free(tree.parent);
+    }
+}
+END_TEST
+
 /* A list of a million nodes, whose last one points to a million more that an early one points to as well. */
 START_TEST(a_long_list_needs_no_deep_recursion_or_long_climbs) {
     enum {
@@ -89,5 +142,6 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, agrees_with_the_definition_on_random_graphs);
+    tcase_add_test(tests, any_spanning_tree_gives_the_dominators_and_the_first_roots);
     tcase_add_test(tests, a_long_list_needs_no_deep_recursion_or_long_climbs);
 }

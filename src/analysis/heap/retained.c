@@ -1,109 +1,96 @@
 #include "analysis/heap/retained.h"
 
 #include "analysis/heap/retained_sizes.h"
+#include "base/parallel.h"
 
 enum {
+    LISTS = 4,
     SHOWN_CHILDREN = 3,
     SMALLEST_SHOWN_SHARE = 100 /* One in this many bytes. */
 };
 
-struct holding sizes_holding_of(const struct sizes *sizes, uint32_t node) {
-    const struct root *root = map_get(&sizes->root_by_object, sizes->tree.address[node]);
-    if (root)
-        return (struct holding){root, true};
-    const struct root_span *span = VECTOR_FLOOR(&sizes->tree.spans, node);
-    return (struct holding){span ? span->root : NULL, false};
-}
-
-static void read_own_sizes(struct sizes *sizes) {
-    struct retained *out = sizes->out;
-    VECTOR_EACH (shape, &sizes->cursor.heap->shapes)
-        VECTOR_PUSH(&out->classes, {.shape = *shape});
-    VECTOR_PUSH(&out->classes, {0}); /* For archived objects of classes that are not loaded. */
-    for (uint32_t node = 1; node < sizes->tree.count; node++) {
-        struct heap_object object;
-        bool is_shown = heap_object_at(&sizes->cursor, sizes->tree.address[node], &object) && object.shape->is_loaded;
-        sizes->shape[node] = is_shown ? object.shape->index : out->classes.count - 1;
-        sizes->bytes[node] = is_shown ? object.size : 0;
-        sizes->objects[node] = is_shown;
-        out->classes.items[sizes->shape[node]].instances++;
-        out->classes.items[sizes->shape[node]].own_bytes += sizes->bytes[node];
+/* An instance under another of its class is in that one's size already. */
+static void sum_by_class(struct sizes *sizes) {
+    const struct object_tree *tree = sizes->tree;
+    const struct heap *heap = sizes->cursor.heap;
+    struct tally {
+        uint64_t own_bytes, bytes, largest_bytes;
+        uint32_t instances, counted_until, largest;
+    } *tallies = memory_allocate(heap->shapes.count + 1, sizeof *tallies);
+    for (uint32_t node = 1; node < tree->count; node++) {
+        struct tally *tally = &tallies[tree->shape[node]];
+        tally->instances++;
+        tally->own_bytes += object_tree_own_bytes(tree, node);
+        if (node < tally->counted_until)
+            continue;
+        uint64_t bytes = object_tree_bytes(tree, node);
+        tally->counted_until = tree->end[node];
+        tally->bytes += bytes;
+        if (bytes > tally->largest_bytes) {
+            tally->largest_bytes = bytes;
+            tally->largest = node;
+        }
     }
+    for (size_t i = 0; i < heap->shapes.count; i++) {
+        if (tallies[i].instances)
+            VECTOR_PUSH(&sizes->out->classes, {heap->shapes.items[i], tallies[i].instances, tallies[i].own_bytes,
+                                               tallies[i].bytes, object_tree_holding(tree, tallies[i].largest)});
+    }
+    free(tallies);
 }
 
 static uint64_t own_loader(struct sizes *sizes, uint32_t node) {
-    const struct shape *shape = sizes->out->classes.items[sizes->shape[node]].shape;
-    uint64_t address = sizes->tree.address[node];
+    const struct object_tree *tree = sizes->tree;
+    const struct heap *heap = sizes->cursor.heap;
+    const struct shape *shape = tree->shape[node] < heap->shapes.count ? heap->shapes.items[tree->shape[node]] : NULL;
     if (shape && shape->kind == SHAPE_MIRROR)
-        shape = heap_mirrored_shape(&sizes->cursor, address);
+        shape = heap_mirrored_shape(&sizes->cursor, object_tree_address(tree, node));
     else if (shape && shape->is_loader)
-        return address;
+        return object_tree_address(tree, node);
     if (shape && shape->loader)
         return shape->loader;
-    const struct root *root = sizes->tree.dominator[node] ? NULL : sizes_holding_of(sizes, node).root;
+    const struct root *root = tree->dominator[node] ? NULL : object_tree_holding(tree, node).root;
     return root && root->kind == ROOT_STATIC ? root->owner->loader : 0;
 }
 
-/* While each node still has only its own size. */
+/* The nodes up to `end` belong to that loader, but for those under a later owner. */
+struct owner {
+    uint64_t loader;
+    uint32_t index, end;
+};
+
+static uint32_t index_of_loader(struct sizes *sizes, struct map *index_by_loader, uint64_t loader, uint32_t node) {
+    uint32_t index = (uintptr_t)map_get(index_by_loader, loader);
+    if (index)
+        return index;
+    map_put(index_by_loader, loader, (void *)sizes->out->loaders.count);
+    VECTOR_PUSH(&sizes->out->loaders, {.facts = object_facts_read(&sizes->cursor, loader, 0, REACH_STRONG),
+                                       .holding = object_tree_holding(sizes->tree, node)});
+    return sizes->out->loaders.count - 1;
+}
+
 static void sum_by_loader(struct sizes *sizes) {
-    struct retained *out = sizes->out;
+    const struct object_tree *tree = sizes->tree;
     struct map index_by_loader = {0};
-    uint32_t *owner = memory_allocate(sizes->tree.count, sizeof *owner);
-    VECTOR_PUSH(&out->loaders, {.holding.is_direct = true});
-    for (uint32_t node = 1; node < sizes->tree.count; node++) {
-        uint64_t loader = own_loader(sizes, node);
-        owner[node] = loader ? (uintptr_t)map_get(&index_by_loader, loader) : owner[sizes->tree.dominator[node]];
-        if (loader && !owner[node]) {
-            owner[node] = out->loaders.count;
-            map_put(&index_by_loader, loader, (void *)(uintptr_t)owner[node]);
-            VECTOR_PUSH(&out->loaders, {.facts = object_facts_read(&sizes->cursor, loader, 0, REACH_STRONG),
-                                        .holding = sizes_holding_of(sizes, node)});
+    VECTOR(struct owner) outer = {0};
+    struct owner owner = {.end = tree->count};
+    VECTOR_PUSH(&sizes->out->loaders, {.holding.is_direct = true});
+    for (uint32_t node = 1; node < tree->count; node++) {
+        while (node >= owner.end && outer.count)
+            owner = outer.items[--outer.count];
+        uint64_t loader = own_loader(sizes, node), bytes = object_tree_own_bytes(tree, node);
+        if (loader && loader != owner.loader) {
+            VECTOR_PUSH(&outer, owner);
+            owner = (struct owner){loader, index_of_loader(sizes, &index_by_loader, loader, node), tree->end[node]};
         }
-        struct retained_loader *entry = &out->loaders.items[owner[node]];
-        if (loader == sizes->tree.address[node])
-            entry->holding = sizes_holding_of(sizes, node);
-        entry->bytes += sizes->bytes[node];
-        entry->objects += sizes->objects[node];
+        struct retained_loader *entry = &sizes->out->loaders.items[owner.index];
+        if (loader && loader == object_tree_address(tree, node))
+            entry->holding = object_tree_holding(tree, node);
+        entry->bytes += bytes;
+        entry->objects += bytes > 0;
     }
-    free(owner);
+    VECTOR_FREE(&outer);
     map_free(&index_by_loader);
-}
-
-static void sum_up_the_tree(struct sizes *sizes) {
-    sizes->first_child = memory_allocate(sizes->tree.count, sizeof(uint32_t));
-    sizes->next_sibling = memory_allocate(sizes->tree.count, sizeof(uint32_t));
-    for (uint32_t node = sizes->tree.count - 1; node > 0; node--) {
-        uint32_t dominator = sizes->tree.dominator[node];
-        sizes->bytes[dominator] += sizes->bytes[node];
-        sizes->objects[dominator] += sizes->objects[node];
-        sizes->next_sibling[node] = sizes->first_child[dominator];
-        sizes->first_child[dominator] = node;
-    }
-}
-
-/* An instance under another of its class is in that one's size already. */
-static void sum_by_class(struct sizes *sizes) {
-    size_t class_count = sizes->out->classes.count;
-    uint32_t *open = memory_allocate(class_count, sizeof *open),
-             *largest = memory_allocate(class_count, sizeof *largest);
-    for (uint32_t node = sizes->first_child[0]; node;) {
-        uint32_t shape = sizes->shape[node];
-        if (!open[shape]++) {
-            sizes->out->classes.items[shape].bytes += sizes->bytes[node];
-            largest[shape] =
-                !largest[shape] || sizes->bytes[node] > sizes->bytes[largest[shape]] ? node : largest[shape];
-        }
-        uint32_t next = sizes->first_child[node];
-        for (; node && !next; node = sizes->tree.dominator[node]) {
-            open[sizes->shape[node]]--;
-            next = sizes->next_sibling[node];
-        }
-        node = next;
-    }
-    for (size_t shape = 0; shape < class_count; shape++)
-        sizes->out->classes.items[shape].holding = sizes_holding_of(sizes, largest[shape]);
-    free(open);
-    free(largest);
 }
 
 struct ranked {
@@ -112,12 +99,13 @@ struct ranked {
 };
 
 static void list_children(struct sizes *sizes, uint32_t parent, uint32_t depth) {
+    const struct object_tree *tree = sizes->tree;
     VECTOR(struct ranked) children = {0};
     size_t limit = depth ? SHOWN_CHILDREN : sizes->limits.entries;
-    uint64_t smallest = depth ? sizes->bytes[0] / SMALLEST_SHOWN_SHARE : 0;
-    for (uint32_t child = sizes->first_child[parent]; child; child = sizes->next_sibling[child]) {
-        if (sizes->bytes[child] > smallest)
-            VECTOR_PUSH(&children, {~sizes->bytes[child], child});
+    uint64_t smallest = depth ? object_tree_bytes(tree, 0) / SMALLEST_SHOWN_SHARE : 0;
+    OBJECT_TREE_EACH_CHILD (child, tree, parent) {
+        if (object_tree_bytes(tree, child) > smallest)
+            VECTOR_PUSH(&children, {~object_tree_bytes(tree, child), child});
         if (children.count / 2 > MAX_OF(limit, 1000)) {
             VECTOR_SORT(&children, words_compare_first);
             smallest = ~children.items[(children.count = limit) - 1].smallness;
@@ -126,10 +114,10 @@ static void list_children(struct sizes *sizes, uint32_t parent, uint32_t depth) 
     VECTOR_SORT(&children, words_compare_first);
     for (size_t i = 0; i < MIN_OF(children.count, limit); i++) {
         uint32_t node = children.items[i].node;
-        VECTOR_PUSH(
-            &sizes->out->largest,
-            {object_facts_read(&sizes->cursor, sizes->tree.address[node], sizes->tree.address[parent], REACH_STRONG),
-             sizes->bytes[node], sizes->objects[node], depth, sizes_holding_of(sizes, node)});
+        VECTOR_PUSH(&sizes->out->largest, {object_facts_read(&sizes->cursor, object_tree_address(tree, node),
+                                                             object_tree_address(tree, parent), REACH_STRONG),
+                                           object_tree_bytes(tree, node), object_tree_objects(tree, node), depth,
+                                           object_tree_holding(tree, node)});
         if (depth < sizes->limits.depth)
             list_children(sizes, node, depth + 1);
     }
@@ -146,40 +134,39 @@ static int compare_loaders(const void *a, const void *b) {
     return COMPARE(((const struct retained_loader *)b)->bytes, ((const struct retained_loader *)a)->bytes);
 }
 
-struct error *retained_build(struct heap *heap, const struct roots *roots, struct retained_limits limits,
-                             struct retained *out) {
-    struct sizes sizes = {.cursor.heap = heap, .out = out, .limits = limits};
-    *out = (struct retained){0};
-    TRY(object_tree_build(heap, roots, &sizes.tree));
-    for (size_t i = roots->all.count; i--;)
-        map_put(&sizes.root_by_object, roots->all.items[i].object, &roots->all.items[i]);
-    sizes.bytes = memory_allocate(sizes.tree.count, sizeof(uint64_t));
-    sizes.objects = memory_allocate(sizes.tree.count, sizeof(uint32_t));
-    sizes.shape = memory_allocate(sizes.tree.count, sizeof(uint32_t));
-    read_own_sizes(&sizes);
-    sum_by_loader(&sizes);
-    sum_up_the_tree(&sizes);
-    sum_by_class(&sizes);
-    list_children(&sizes, 0, 0);
-    if (limits.parts)
+/* Each list is a job, with a cursor of its own. */
+static void fill_list(void *context, UNUSED size_t worker, size_t number) {
+    struct sizes sizes = *(const struct sizes *)context;
+    if (number == 0)
+        sum_by_loader(&sizes);
+    else if (number == 1)
+        sum_by_class(&sizes);
+    else if (number == 2)
+        list_children(&sizes, 0, 0);
+    else if (sizes.limits.parts)
         sizes_list_parts(&sizes);
+    heap_cursor_free(&sizes.cursor);
+}
 
-    out->bytes = sizes.bytes[0];
-    out->objects = sizes.objects[0];
-    out->classes.count--;
+void retained_from_tree(struct heap *heap, const struct object_tree *tree, struct retained_limits limits,
+                        struct retained *out) {
+    *out = (struct retained){.bytes = object_tree_bytes(tree, 0), .objects = object_tree_objects(tree, 0)};
+    parallel_for(heap->workers, LISTS, fill_list, &(struct sizes){{.heap = heap}, tree, out, limits});
     VECTOR_SORT(&out->classes, compare_classes);
     VECTOR_SORT(&out->loaders, compare_loaders);
-    while (out->classes.count && (out->classes.count > limits.entries || !VECTOR_LAST(&out->classes)->instances))
-        out->classes.count--;
+    out->classes.count = MIN_OF(out->classes.count, limits.entries);
     out->loaders.count = MIN_OF(out->loaders.count, limits.entries);
+}
 
-    void *arrays[] = {sizes.bytes, sizes.objects, sizes.shape, sizes.first_child, sizes.next_sibling};
-    for (size_t i = 0; i < COUNT_OF(arrays); i++)
-        free(arrays[i]);
-    map_free(&sizes.root_by_object);
-    object_tree_free(&sizes.tree);
-    heap_cursor_free(&sizes.cursor);
-    return NULL;
+struct error *retained_build(struct heap *heap, const struct roots *roots, struct retained_limits limits,
+                             struct retained *out) {
+    struct object_tree tree;
+    *out = (struct retained){0};
+    struct error *error = object_tree_build(heap, roots, &tree);
+    if (!error)
+        retained_from_tree(heap, &tree, limits, out);
+    object_tree_free(&tree);
+    return error;
 }
 
 void retained_free(struct retained *retained) {

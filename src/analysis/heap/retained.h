@@ -2,12 +2,7 @@
 #pragma once
 
 #include "analysis/heap/object_facts.h"
-#include "base/error.h"
-
-struct holding {
-    const struct root *root; /* NULL only for the boot loader. */
-    bool is_direct;          /* Otherwise there are objects in between. */
-};
+#include "analysis/heap/object_tree.h"
 
 struct retained_object {
     struct object_facts facts;
@@ -55,4 +50,7 @@ struct retained_limits {
 
 struct error *retained_build(struct heap *heap, const struct roots *roots, struct retained_limits limits,
                              struct retained *out);
+/* The same for a caller that has the heap's tree already. */
+void retained_from_tree(struct heap *heap, const struct object_tree *tree, struct retained_limits limits,
+                        struct retained *out);
 void retained_free(struct retained *retained);

@@ -10,7 +10,7 @@ enum {
 struct group {
     uint64_t bytes, objects, instances;
     uint32_t parent, node; /* The node that retains most. */
-    uint32_t shape, depth;
+    uint32_t shape;
     uint32_t part; /* Its index in the result, plus one. */
 };
 
@@ -18,35 +18,43 @@ typedef VECTOR(struct group) group_list;
 
 /* A group's objects may lie under each other, as in a list. Then only the outermost count towards its size. */
 static void form_groups(const struct sizes *sizes, group_list *groups) {
-    uint32_t *group_of = memory_allocate(sizes->tree.count, sizeof *group_of);
+    const struct object_tree *tree = sizes->tree;
+    uint64_t total = object_tree_bytes(tree, 0);
+    struct {
+        uint32_t group, end;
+    } open[DEEPEST_PART + 1] = {{0, tree->count}};
     struct map by_parent_and_shape = {0};
-    VECTOR_PUSH(groups, {.bytes = sizes->bytes[0], .shape = UINT32_MAX});
-    for (uint32_t node = 1; node < sizes->tree.count; node++) {
-        uint32_t parent = group_of[node] = group_of[sizes->tree.dominator[node]], shape = sizes->shape[node];
-        const struct group *above = &groups->items[parent];
-        if (above->shape == shape && above->depth < DEEPEST_PART)
+    VECTOR_PUSH(groups, {.bytes = total, .shape = UINT32_MAX});
+    for (uint32_t node = 1, depth = 0; node < tree->count; node++) {
+        while (node >= open[depth].end)
+            depth--;
+        uint32_t parent = open[depth].group, shape = tree->shape[node];
+        uint64_t bytes = object_tree_bytes(tree, node);
+        bool is_nested = groups->items[parent].shape == shape;
+        if (is_nested && depth < DEEPEST_PART)
             groups->items[parent].instances++;
-        if (above->shape == shape || above->depth == DEEPEST_PART || !sizes->bytes[node])
+        if (is_nested || depth == DEEPEST_PART || !bytes)
             continue;
-        bool is_large = sizes->bytes[node] > sizes->bytes[0] / LARGE_SHARE;
+        bool is_large = bytes > total / LARGE_SHARE;
         uint64_t key = (uint64_t)parent << 32 | shape;
         uint32_t index = is_large ? 0 : (uintptr_t)map_get(&by_parent_and_shape, key);
         if (!index && groups->count == MOST_GROUPS)
             continue;
         if (!index) {
             index = groups->count;
-            VECTOR_PUSH(groups, {.parent = parent, .node = node, .shape = shape, .depth = above->depth + 1});
+            VECTOR_PUSH(groups, {.parent = parent, .node = node, .shape = shape});
             if (!is_large)
                 map_put(&by_parent_and_shape, key, (void *)(uintptr_t)index);
         }
-        struct group *group = &groups->items[group_of[node] = index];
-        group->node = sizes->bytes[node] > sizes->bytes[group->node] ? node : group->node;
-        group->bytes += sizes->bytes[node];
-        group->objects += sizes->objects[node];
+        open[++depth].group = index;
+        open[depth].end = tree->end[node];
+        struct group *group = &groups->items[index];
+        group->node = bytes > object_tree_bytes(tree, group->node) ? node : group->node;
+        group->bytes += bytes;
+        group->objects += object_tree_objects(tree, node);
         group->instances++;
     }
     map_free(&by_parent_and_shape);
-    free(group_of);
 }
 
 static int compare_groups(const void *a, const void *b) {
@@ -55,6 +63,7 @@ static int compare_groups(const void *a, const void *b) {
 }
 
 void sizes_list_parts(struct sizes *sizes) {
+    const struct object_tree *tree = sizes->tree;
     group_list groups = {0};
     VECTOR(struct group *) largest = {0};
     form_groups(sizes, &groups);
@@ -64,17 +73,17 @@ void sizes_list_parts(struct sizes *sizes) {
     VECTOR_SORT(&largest, compare_groups);
     for (size_t i = 0; i < MIN_OF(largest.count, sizes->limits.parts); i++) {
         struct group *group = largest.items[i];
-        uint64_t address = sizes->tree.address[group->node];
+        uint64_t address = object_tree_address(tree, group->node);
         /* Finding the edge means searching the referrer, which is worth it only for an object that stands alone. */
-        bool is_large = sizes->bytes[group->node] > sizes->bytes[0] / LARGE_SHARE;
-        uint64_t referrer = is_large ? sizes->tree.address[sizes->tree.dominator[group->node]] : 0;
+        bool is_large = object_tree_bytes(tree, group->node) > object_tree_bytes(tree, 0) / LARGE_SHARE;
+        uint64_t referrer = is_large ? object_tree_address(tree, tree->dominator[group->node]) : 0;
         group->part = i + 1;
         VECTOR_PUSH(&sizes->out->parts, {.facts = object_facts_read(&sizes->cursor, address, referrer, REACH_STRONG),
                                          .instances = group->instances,
                                          .bytes = group->bytes,
                                          .objects = group->objects,
                                          .parent = groups.items[group->parent].part,
-                                         .holding = sizes_holding_of(sizes, group->node)});
+                                         .holding = object_tree_holding(tree, group->node)});
     }
     VECTOR_FREE(&largest);
     VECTOR_FREE(&groups);

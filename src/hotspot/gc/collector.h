@@ -38,7 +38,10 @@ struct collector {
     void (*find_bounds)(struct vm *vm, uint64_t *low, uint64_t *high);
     /* Reads the collector's state at the start of a pause. */
     void (*refresh)(struct vm *vm);
-    /* The current address of the object behind a non-null reference in the heap or in a handle. */
+    /*
+     * The current address of the object behind a non-null reference in the heap or in a handle. For a file, several
+     * threads may ask at once.
+     */
     uint64_t (*resolve)(struct vm *vm, uint64_t reference);
     /*
      * The same for a reference in a frame, where the two differ. `color` says how up to date the frame is. If that is

@@ -5,10 +5,30 @@
 struct z_state {
     uint64_t heap;
     uint64_t good_color, remapped_color, offset_mask;
+    struct z_forwardings forwardings;
 };
 
 static uint64_t global(struct vm *vm, enum vm_entry name) {
     return vm_get(vm, vm_static(vm, VM_X_GLOBALS), name);
+}
+
+/* JDK 11 keeps the forwarding in the page, and marks its entry in the page table meanwhile. */
+static struct z_forwarding forwarding_in_page(struct vm *vm, uint64_t page_table, uint64_t offset) {
+    uint64_t map = vm_get(vm, page_table + vm_offset(vm, VM_Z_PAGE_TABLE_MAP), VM_X_PAGES);
+    uint64_t entry = vm_word(vm, map + (offset >> Z_GRANULE_SHIFT) * 8), page = entry & ~UINT64_C(1);
+    if (entry == page)
+        return (struct z_forwarding){0};
+    uint64_t table = page + vm_offset(vm, VM_Z_PAGE_FORWARDING);
+    uint64_t shift = vm_get(vm, page, VM_Z_PAGE_TYPE) == vm_constant(vm, VM_Z_PAGE_TYPE_SMALL)
+                         ? target_number(vm->target, global(vm, VM_Z_OBJECT_ALIGNMENT_SMALL_SHIFT), 4)
+                         : vm_constant(vm, VM_Z_OBJECT_ALIGNMENT_MEDIUM_SHIFT);
+    return (struct z_forwarding){
+        .page_start = vm_get(vm, page + vm_offset(vm, VM_Z_PAGE_VIRTUAL), VM_Z_VIRTUAL_MEMORY_START),
+        .alignment_shift = shift % 64,
+        .entries = vm_get(vm, table, VM_Z_FORWARDING_TABLE_TABLE),
+        .entry_count = vm_get(vm, table, VM_Z_FORWARDING_TABLE_SIZE),
+        .has_jdk11_entries = true,
+    };
 }
 
 static void refresh(struct vm *vm) {
@@ -20,36 +40,18 @@ static void refresh(struct vm *vm) {
     uint64_t lowest_color = colors & -colors;
     z->offset_mask = lowest_color - 1;
     z->remapped_color = lowest_color << 2;
-}
-
-/* JDK 11 keeps the forwarding in the page, and marks its entry in the page table meanwhile. */
-static struct z_forwarding forwarding_in_page(struct vm *vm, const struct z_state *z, uint64_t offset) {
-    uint64_t map =
-        vm_get(vm, z->heap + vm_offset(vm, VM_X_HEAP_PAGE_TABLE) + vm_offset(vm, VM_Z_PAGE_TABLE_MAP), VM_X_PAGES);
-    uint64_t entry = vm_word(vm, map + (offset >> Z_GRANULE_SHIFT) * 8), page = entry & ~UINT64_C(1);
-    if (entry == page)
-        return (struct z_forwarding){0};
-    uint64_t table = page + vm_offset(vm, VM_Z_PAGE_FORWARDING);
-    uint64_t shift = vm_get(vm, page, VM_Z_PAGE_TYPE) == vm_constant(vm, VM_Z_PAGE_TYPE_SMALL)
-                         ? target_number(vm->target, global(vm, VM_Z_OBJECT_ALIGNMENT_SMALL_SHIFT), 4)
-                         : vm_constant(vm, VM_Z_OBJECT_ALIGNMENT_MEDIUM_SHIFT);
-    return (struct z_forwarding){vm_get(vm, page + vm_offset(vm, VM_Z_PAGE_VIRTUAL), VM_Z_VIRTUAL_MEMORY_START),
-                                 shift % 64, vm_get(vm, table, VM_Z_FORWARDING_TABLE_TABLE),
-                                 vm_get(vm, table, VM_Z_FORWARDING_TABLE_SIZE), true};
+    bool is_in_pages = vm_has(vm, VM_Z_PAGE_FORWARDING);
+    z->forwardings.read = is_in_pages ? forwarding_in_page : z_forwarding_read;
+    z->forwardings.table = z->heap + vm_offset(vm, is_in_pages ? VM_X_HEAP_PAGE_TABLE : VM_X_HEAP_FORWARDING_TABLE);
 }
 
 static uint64_t resolve(struct vm *vm, uint64_t reference) {
-    const struct z_state *z = vm->snapshot.collector_state;
+    struct z_state *z = vm->snapshot.collector_state;
     uint64_t offset = reference & z->offset_mask;
     if (offset == reference || reference >= z->remapped_color << 2)
         return reference; /* A number that a conservative scan has met. It stays outside the heap. */
-    if (!(reference & (z->good_color | z->remapped_color))) {
-        struct z_forwarding forwarding =
-            vm_has(vm, VM_Z_PAGE_FORWARDING)
-                ? forwarding_in_page(vm, z, offset)
-                : z_forwarding_at(vm, z->heap + vm_offset(vm, VM_X_HEAP_FORWARDING_TABLE), offset);
-        offset = z_forwarding_apply(vm, &forwarding, offset);
-    }
+    if (!(reference & (z->good_color | z->remapped_color)))
+        offset = z_forwarding_apply(vm, z_forwarding_at(vm, &z->forwardings, offset), offset);
     return z->good_color | offset;
 }
 

@@ -1,12 +1,13 @@
 #include "hotspot/gc/z_forwarding.h"
 
 #include "hotspot/gc/collector.h"
+#include "hotspot/runtime/vm_lock.h"
 
 enum {
     MOST_ENTRIES = 1 << 24
 };
 
-struct z_forwarding z_forwarding_at(struct vm *vm, uint64_t table, uint64_t offset) {
+struct z_forwarding z_forwarding_read(struct vm *vm, uint64_t table, uint64_t offset) {
     bool is_old = vm->runtime.collector == &z_collector;
     uint64_t map = vm_get(vm, table + vm_offset(vm, is_old ? VM_X_FORWARDING_TABLE_MAP : VM_Z_FORWARDING_TABLE_MAP),
                           is_old ? VM_X_FORWARDINGS : VM_Z_FORWARDINGS);
@@ -28,6 +29,42 @@ struct z_forwarding z_forwarding_at(struct vm *vm, uint64_t table, uint64_t offs
     };
 }
 
+struct z_known_forwarding {
+    uint64_t granule;
+    const struct z_known_forwarding *next;
+    struct z_forwarding forwarding;
+};
+
+const struct z_forwarding *z_forwarding_at(struct vm *vm, struct z_forwardings *all, uint64_t offset) {
+    uint64_t granule = offset >> Z_GRANULE_SHIFT;
+    const struct z_known_forwarding *_Atomic *list = &all->known[granule % COUNT_OF(all->known)];
+    for (const struct z_known_forwarding *known = *list; known; known = known->next) {
+        if (known->granule == granule)
+            return &known->forwarding;
+    }
+    vm_lock();
+    struct z_known_forwarding *added = ARENA_NEW(snapshot_arena(vm), struct z_known_forwarding);
+    *added = (struct z_known_forwarding){granule, *list, all->read(vm, all->table, offset)};
+    struct z_forwarding *forwarding = &added->forwarding;
+    if (!vm->target->is_live && forwarding->entry_count && forwarding->entry_count <= MOST_ENTRIES) {
+        size_t size = forwarding->entry_count * 8;
+        const uint8_t *bytes = target_span(vm->target, forwarding->entries, &size, NULL);
+        forwarding->entries_in_file = size == forwarding->entry_count * 8 ? bytes : NULL;
+    }
+    *list = added;
+    vm_unlock();
+    return forwarding;
+}
+
+static bool read_entry(struct vm *vm, const struct z_forwarding *forwarding, uint64_t index, uint64_t *out) {
+    if (forwarding->entries_in_file)
+        return memcpy(out, forwarding->entries_in_file + index * 8, sizeof *out);
+    vm_lock();
+    bool is_read = target_read(vm->target, forwarding->entries + index * 8, out, sizeof *out);
+    vm_unlock();
+    return is_read;
+}
+
 /* Thomas Wang's 32-bit integer hash, which ZGC uses for these tables. */
 static uint32_t wang_hash(uint32_t key) {
     key = key * 32767 - 1;
@@ -43,8 +80,7 @@ uint64_t z_forwarding_apply(struct vm *vm, const struct z_forwarding *forwarding
     uint64_t slot = wang_hash((uint32_t)index);
     for (uint64_t probes = 0; probes < MIN_OF(forwarding->entry_count, MOST_ENTRIES); probes++, slot++) {
         uint64_t entry;
-        if (!target_read(vm->target, forwarding->entries + (slot & (forwarding->entry_count - 1)) * 8, &entry,
-                         sizeof entry))
+        if (!read_entry(vm, forwarding, slot & (forwarding->entry_count - 1), &entry))
             break;
         /* The old index above the new offset; since JDK 13 a bit below both marks an entry as used. */
         int index_shift = forwarding->has_jdk11_entries ? 42 : 46;

@@ -15,7 +15,7 @@ enum generation {
 struct z_state {
     uint64_t heap, offset_mask;
     unsigned good_number;
-    uint64_t forwarding_table[2];
+    struct z_forwardings forwardings[2];
 };
 
 static uint64_t global(struct vm *vm, enum vm_entry name) {
@@ -43,22 +43,23 @@ static void refresh(struct vm *vm) {
         if (vm_word(vm, at + Z_GENERATION_PAGE_ALLOCATOR) == allocator &&
             vm_word(vm, at + Z_GENERATION_PAGE_TABLE) == pages && id <= OLD &&
             target_mapping_at(vm->target, vm_word(vm, at)))
-            z->forwarding_table[id] = at + Z_GENERATION_FORWARDING_TABLE;
+            z->forwardings[id].table = at + Z_GENERATION_FORWARDING_TABLE;
     }
-    if (!z->forwarding_table[YOUNG] || !z->forwarding_table[OLD])
+    z->forwardings[YOUNG].read = z->forwardings[OLD].read = z_forwarding_read;
+    if (!z->forwardings[YOUNG].table || !z->forwardings[OLD].table)
         warn_partial(vm->warnings,
                      "ZGC's forwarding tables were not found; objects that have moved may be missing or wrong");
 }
 
-static struct z_forwarding forwarding_at(struct vm *vm, enum generation generation, uint64_t address) {
-    const struct z_state *z = vm->snapshot.collector_state;
-    return z_forwarding_at(vm, z->forwarding_table[generation], address & z->offset_mask);
+static const struct z_forwarding *forwarding_at(struct vm *vm, enum generation generation, uint64_t address) {
+    struct z_state *z = vm->snapshot.collector_state;
+    return z_forwarding_at(vm, &z->forwardings[generation], address & z->offset_mask);
 }
 
 static uint64_t forward(struct vm *vm, enum generation generation, uint64_t address) {
     const struct z_state *z = vm->snapshot.collector_state;
-    struct z_forwarding forwarding = forwarding_at(vm, generation, address);
-    return (address & ~z->offset_mask) | z_forwarding_apply(vm, &forwarding, address & z->offset_mask);
+    return (address & ~z->offset_mask) |
+           z_forwarding_apply(vm, forwarding_at(vm, generation, address), address & z->offset_mask);
 }
 
 static uint64_t resolve_colored(struct vm *vm, uint64_t address, uint64_t color) {
@@ -72,7 +73,7 @@ static uint64_t resolve_colored(struct vm *vm, uint64_t address, uint64_t color)
         return forward(vm, OLD, address);
     default: {
         /* Both generations have moved since. Marking leaves both remembered bits set only from old to old. */
-        bool is_young = (color & Z_REMEMBERED_BITS) != Z_REMEMBERED_BITS && forwarding_at(vm, YOUNG, address).entries;
+        bool is_young = (color & Z_REMEMBERED_BITS) != Z_REMEMBERED_BITS && forwarding_at(vm, YOUNG, address)->entries;
         return forward(vm, is_young ? YOUNG : OLD, address);
     }
     }

@@ -8,6 +8,8 @@
 #include "hotspot/heap/walk.h"
 #include "hotspot/metadata/klass_facts.h"
 
+#include <pthread.h>
+
 /* A later reading has another snapshot. What has been read of the heap stays valid, but no more can be. */
 static bool is_readable(const struct heap *heap) {
     return vm_is_paused(heap_vm(heap)) && heap->memory == heap_vm(heap)->snapshot.memory;

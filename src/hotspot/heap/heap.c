@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "hotspot/metadata/flat.h"
 #include "hotspot/runtime/flags.h"
+#include "hotspot/runtime/vm_lock.h"
 #include "hotspot/threads/platform_thread.h"
 
 enum {
@@ -93,15 +94,14 @@ struct heap *heap_record_open(struct vm *vm, struct heap_options options) {
         .mirror_size_offset = vm_static(vm, VM_MIRROR_OOP_SIZE_OFFSET),
         .mirror_klass_offset = vm_static(vm, VM_MIRROR_KLASS_OFFSET),
         .is_walkable = vm->runtime.collector->list_ranges,
-        .mutex = PTHREAD_MUTEX_INITIALIZER,
     };
     struct heap *heap = &record->heap;
     *heap = (struct heap){
         .memory = shared_arena_hold(vm->snapshot.memory),
         .jvm = &vm->runtime.facts,
         .objects = &record->objects.objects,
-        /* Following a forwarded reference goes through the vm. */
-        .workers = vm->runtime.collector->resolve ? 1 : parallel_workers(),
+        /* Following a forwarded reference goes through the vm, unless its bytes lie in a file. */
+        .workers = vm->runtime.collector->resolve && vm->target->is_live ? 1 : parallel_workers(),
         .reference_size = vm->runtime.reference_size,
         .reference_shift = vm->runtime.oops.shift,
         .reference_base = vm->runtime.oops.base,
@@ -141,14 +141,14 @@ const struct shape *heap_shape_of_unloaded(struct heap *heap, uint64_t address) 
     /* Any other class that is in no list has been unloaded, and what is left of it cannot be trusted. */
     if (address % 8 || address < heap_record(heap)->archive || address >= heap_record(heap)->archive_end)
         return NULL;
-    pthread_mutex_lock(&heap_record(heap)->mutex);
+    vm_lock();
     uint64_t faults = heap_vm(heap)->target->fault_count;
     struct shape *shape = map_get(&heap_record(heap)->unloaded_shapes, address);
     struct klass *klass = shape ? NULL : klass_at(heap_vm(heap), address);
     if (klass)
         map_put(&heap_record(heap)->unloaded_shapes, address, shape = new_shape(heap, klass));
     heap_vm(heap)->target->fault_count = faults;
-    pthread_mutex_unlock(&heap_record(heap)->mutex);
+    vm_unlock();
     return shape;
 }
 

@@ -9,8 +9,6 @@
 #include "hotspot/heap/vm_objects.h"
 #include "model/marks.h"
 
-#include <pthread.h>
-
 /* What lies behind each struct heap that this layer gives out. */
 struct heap_record {
     struct heap heap;
@@ -24,12 +22,12 @@ struct heap_record {
     bool is_walkable;
     heap_range_list ranges; /* Sorted. */
 
-    pthread_mutex_t mutex; /* For the next field, and for the vm. */
+    /* These two are under vm_lock(). */
     struct map unloaded_shapes;
+    struct map held_by_object; /* To a word_list: what the VM holds for a loader, hidden class or stack chunk. */
 
     /* Each shares the class and index of its general array class, which is among the heap's shapes. */
     VECTOR(struct shape *) flat_shapes;
-    struct map held_by_object; /* To a word_list: what the VM holds for a loader, hidden class or stack chunk. */
     bool has_roots;
     struct roots roots;
     struct marks marks; /* Of the objects that a visit covers, unless it covers all. */
@@ -52,12 +50,8 @@ const uint8_t *heap_cursor_move(struct heap_cursor *cursor, uint64_t address, si
 const struct shape *heap_shape_of_unloaded(struct heap *heap, uint64_t address);
 
 /* For a walk that goes forwards from the address. */
-static inline void heap_prefetch(const struct heap_cursor *cursor, uint64_t address) {
-    enum {
-        AHEAD = 1024
-    };
-    if (address >= cursor->start && address + AHEAD < cursor->end)
-        __builtin_prefetch(cursor->bytes + (address - cursor->start) + AHEAD);
+static inline void heap_prefetch_ahead(const struct heap_cursor *cursor, uint64_t address) {
+    heap_prefetch(cursor, address + 1024);
 }
 
 /* The size of a mirror or chunk, which each have their own; 0 if it makes no sense. */

@@ -5,6 +5,7 @@
 #include "hotspot/frames/continuation.h"
 #include "hotspot/frames/frame_references.h"
 #include "hotspot/metadata/flat.h"
+#include "hotspot/runtime/vm_lock.h"
 
 enum {
     HANDLES_IN_BLOCK = 32
@@ -204,9 +205,11 @@ static bool read_further_edge(struct heap_cursor *cursor, const struct heap_obje
     }
     if (shape->kind != SHAPE_MIRROR && shape->kind != SHAPE_CHUNK && !shape->is_loader)
         return false;
+    vm_lock();
     const word_list *held = map_get(&heap_record(cursor->heap)->held_by_object, object->address);
     if (!held && shape->kind == SHAPE_CHUNK)
         held = read_chunk(cursor, object->address);
+    vm_unlock();
     if (!held || index - statics >= held->count)
         return false;
     *out = (struct edge){held->items[index - statics], shape->kind == SHAPE_CHUNK ? EDGE_IN_FRAME : EDGE_HELD, 0};
@@ -233,24 +236,12 @@ static bool next_edge_of_flat_array(struct heap_cursor *cursor, const struct hea
     return (*position)++ == count && out->target;
 }
 
-bool vm_heap_next_edge(struct heap_cursor *cursor, const struct heap_object *object, enum reach reach,
-                       uint32_t *position, struct edge *out) {
+bool vm_heap_next_rare_edge(struct heap_cursor *cursor, const struct heap_object *object, enum reach reach,
+                            uint32_t *position, struct edge *out) {
     const struct shape *shape = object->shape;
-    if (UNLIKELY(shape->kind == SHAPE_FLAT_ARRAY))
+    if (shape->kind == SHAPE_FLAT_ARRAY)
         return next_edge_of_flat_array(cursor, object, position, out);
-    bool is_array = shape->kind == SHAPE_OBJECT_ARRAY;
-    uint32_t count = is_array ? object->length : shape->reference_count;
-    while (*position < count) {
-        uint32_t index = (*position)++;
-        uint64_t offset = is_array ? shape->size + ((uint64_t)index << shape->element_shift) : shape->references[index];
-        uint64_t target = heap_load(cursor, object->address + offset);
-        if (target) {
-            *out = (struct edge){target, is_array ? EDGE_ELEMENT : EDGE_FIELD, is_array ? index : (uint32_t)offset};
-            return true;
-        }
-    }
-    if (LIKELY(shape->is_plain))
-        return false;
+    uint32_t count = shape->kind == SHAPE_OBJECT_ARRAY ? object->length : shape->reference_count;
     while (read_further_edge(cursor, object, reach, (*position)++ - count, out)) {
         if (out->target)
             return true;

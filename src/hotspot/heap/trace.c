@@ -2,9 +2,14 @@
 
 #include "base/parallel.h"
 #include "hotspot/heap/references.h"
+#include "model/trace.h"
+
+static void work(struct trace_worker *worker) {
+    trace_work_with(worker, vm_heap_object_at, vm_heap_next_edge);
+}
 
 void marks_trace(struct marks *marks, struct heap *heap, const struct roots *roots, enum reach reach) {
-    marks_trace_with(marks, heap, roots, reach, vm_heap_object_at, vm_heap_next_edge);
+    trace_run(marks, heap, roots, reach, work);
 }
 
 enum {
@@ -27,7 +32,7 @@ static void walk_granule(void *context, size_t worker, size_t index) {
     for (size_t word = 0; word < GRANULE_WORDS; word++) {
         for (uint64_t bits = granule->bits[word]; bits; bits &= bits - 1) {
             uint64_t address = walker->marks->low + (number << GRANULE_SHIFT) + 8 * (64 * word + __builtin_ctzll(bits));
-            heap_prefetch(&walker->cursors[worker], address);
+            heap_prefetch_ahead(&walker->cursors[worker], address);
             count +=
                 vm_heap_object_at(&walker->cursors[worker], address, &batch[count]) && batch[count].shape->is_loaded;
         }

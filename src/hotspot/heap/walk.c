@@ -87,7 +87,7 @@ static inline uint64_t read_block(struct heap_cursor *cursor, const struct heap_
                                   uint64_t limit, struct heap_object *out) {
     uint64_t size = UNLIKELY(range->has_free_chunks) ? free_chunk_size(cursor, address) : 0;
     out->shape = NULL;
-    heap_prefetch(cursor, address);
+    heap_prefetch_ahead(cursor, address);
     if (!size && vm_heap_object_at(cursor, address, out))
         size = UNLIKELY(range->has_free_chunks)
                    ? MAX_OF(out->size, ALIGN_UP(FREE_CHUNK_BYTES, heap_record(cursor->heap)->alignment))

@@ -12,6 +12,8 @@
 #include "model/marks.h"
 #include "postmortem/server.h"
 
+#include <pthread.h>
+
 struct served_type {
     uint64_t id;
     struct klass *klass; /* NULL for a primitive type, whose id is its mirror. */
