@@ -13,13 +13,13 @@ const char *phrase_shortened(struct arena *arena, const char *text, size_t limit
     return arena_printf(arena, "%.*s...", (int)limit, text);
 }
 
-static const char *with_commas(struct arena *arena, size_t count) {
+const char *phrase_number(struct arena *arena, size_t count) {
     return count < 1000 ? arena_printf(arena, "%zu", count)
-                        : arena_printf(arena, "%s,%03zu", with_commas(arena, count / 1000), count % 1000);
+                        : arena_printf(arena, "%s,%03zu", phrase_number(arena, count / 1000), count % 1000);
 }
 
 const char *phrase_count(struct arena *arena, size_t count, const char *noun) {
-    return arena_printf(arena, "%s %s%s", with_commas(arena, count), noun, count == 1 ? "" : "s");
+    return arena_printf(arena, "%s %s%s", phrase_number(arena, count), noun, count == 1 ? "" : "s");
 }
 
 const char *phrase_all(struct arena *arena, size_t count, const char *noun) {
@@ -122,7 +122,7 @@ static const char *name_threads(struct arena *arena, const thread_list *threads,
     if (threads->count == 2)
         return arena_printf(arena, "%s and %s", name, phrase_thread(arena, threads->items[threads->items[0] == first]));
     return threads->count == 1 ? name
-                               : arena_printf(arena, "%s and %s more", name, with_commas(arena, threads->count - 1));
+                               : arena_printf(arena, "%s and %s more", name, phrase_number(arena, threads->count - 1));
 }
 
 const char *phrase_threads(struct arena *arena, const thread_list *threads) {

@@ -9,6 +9,8 @@ enum {
 
 /* Cut between two characters to at most `limit` bytes and an ellipsis. */
 const char *phrase_shortened(struct arena *arena, const char *text, size_t limit);
+/* Such as "1,200". */
+const char *phrase_number(struct arena *arena, size_t count);
 /* Such as "1,200 threads" or "1 thread". */
 const char *phrase_count(struct arena *arena, size_t count, const char *noun);
 /* Such as "Both carriers" or "All 3 carriers". */

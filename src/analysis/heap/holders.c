@@ -73,13 +73,13 @@ static int compare_tallies(const void *a, const void *b) {
 }
 
 void holders_from_shares(const struct ownership *ownership, const struct route_share *shares, size_t count,
-                         size_t limit, struct holders *out) {
+                         place_chooser *choose, size_t limit, struct holders *out) {
     VECTOR(struct tally) tallies = {0};
     struct map tally_by_key = {0}, counted_places = {0};
     for (const struct route_share *share = shares; count--; share++) {
         if (!share->objects)
             continue;
-        uint32_t place = place_holding(ownership, share->route);
+        uint32_t place = choose(ownership, share->route);
         uint64_t key = ownership->places.items[place].key;
         if (!map_get(&tally_by_key, key)) {
             VECTOR_PUSH(&tallies, {.place = place, .largest = *share});
@@ -146,7 +146,7 @@ void holders_of_objects(const struct ownership *ownership, const struct held_obj
         shares[route] =
             (struct route_share){route, visit, shares[route].objects + 1, shares[route].bytes + objects[i].bytes};
     }
-    holders_from_shares(ownership, shares, routes->all.count, limit, out);
+    holders_from_shares(ownership, shares, routes->all.count, place_holding, limit, out);
     free(shares);
     free(visit_of);
     marks_close(&wanted);
@@ -166,7 +166,7 @@ void holders_of_shapes(const struct ownership *ownership, const bool *is_wanted,
         nearest[i] = is_instance ? i : nearest[route->parent];
         shares[nearest[i]].bytes += route->bytes;
     }
-    holders_from_shares(ownership, shares, routes->all.count, limit, out);
+    holders_from_shares(ownership, shares, routes->all.count, place_holding, limit, out);
     free(shares);
     free(nearest);
 }
@@ -186,4 +186,11 @@ const char *holders_phrase(struct arena *arena, const struct holders *holders) {
 void holders_free(struct holders *holders) {
     VECTOR_FREE(&holders->all);
     arena_free(&holders->arena);
+}
+
+struct holder holder_copy(struct arena *arena, const struct holder *holder) {
+    struct holder copy = *holder;
+    copy.name = arena_copy_string(arena, holder->name);
+    copy.path = arena_copy_string(arena, holder->path);
+    return copy;
 }

@@ -97,12 +97,16 @@ void places_gather(struct ownership *ownership) {
     free(elements);
 }
 
+bool place_is_bottleneck(const struct place *outer, const struct place *inner) {
+    return outer->members == 1 || inner->owners == 1 || inner->owners * BOTTLENECK <= outer->members;
+}
+
 /* Of two nested collections, memory accumulates in the one that has more members for each owner. */
 bool place_takes_over(const struct place *outer, const struct place *inner) {
     if (inner->kind != PLACE_FIELD)
         return true;
-    return outer->kind != PLACE_THREAD_LOCAL && (outer->members == 1 || inner->owners * BOTTLENECK <= outer->members ||
-                                                 inner->members * outer->owners > outer->members * inner->owners);
+    return outer->kind != PLACE_THREAD_LOCAL &&
+           (place_is_bottleneck(outer, inner) || inner->members * outer->owners > outer->members * inner->owners);
 }
 
 uint32_t place_holding(const struct ownership *ownership, uint32_t route) {
@@ -115,6 +119,10 @@ uint32_t place_holding(const struct ownership *ownership, uint32_t route) {
         holder = place_takes_over(&places[holder], &places[inner.items[i]]) ? inner.items[i] : holder;
     VECTOR_FREE(&inner);
     return holder;
+}
+
+uint32_t place_nearest(const struct ownership *ownership, uint32_t route) {
+    return ownership->place_of[route];
 }
 
 uint64_t place_thread_count(const struct ownership *ownership, uint32_t place) {

@@ -35,10 +35,13 @@ struct ownership {
 };
 
 void places_gather(struct ownership *ownership);
+/* Whether so few of the outer place's members lead to the inner one that it is no part of what accumulates there. */
+bool place_is_bottleneck(const struct place *outer, const struct place *inner);
 /* Whether memory under `inner` is better put down to that than to `outer`, which lies above it. */
 bool place_takes_over(const struct place *outer, const struct place *inner);
-/* The place that best says who holds the objects of a route. */
-uint32_t place_holding(const struct ownership *ownership, uint32_t route);
+/* For the objects of a route: the place where they accumulate, or the nearest above them. */
+typedef uint32_t place_chooser(const struct ownership *ownership, uint32_t route);
+place_chooser place_holding, place_nearest;
 /* The route of the field or root that holds the ThreadLocal whose values these are; 0 if nothing does. */
 uint32_t place_route_of_thread_local(const struct ownership *ownership, const struct route *values, bool *is_direct);
 /* Of a thread or a ThreadLocal: how many threads have it. */
@@ -58,4 +61,5 @@ struct route_share {
 
 /* Appends the holders of these, largest first. Only the first `limit` are kept, and the rest is counted. */
 void holders_from_shares(const struct ownership *ownership, const struct route_share *shares, size_t count,
-                         size_t limit, struct holders *out);
+                         place_chooser *choose, size_t limit, struct holders *out);
+struct holder holder_copy(struct arena *arena, const struct holder *holder);

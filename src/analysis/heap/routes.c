@@ -148,6 +148,14 @@ static void watch(struct search *search, const struct heap_object *object, uint3
     marks_add(&search->watched_marks, object->address);
 }
 
+/* How many objects the one at this place on its route is watched for; 0 for most. */
+static uint32_t watched_weight(uint32_t place) {
+    if (place > WATCHED_ONE_IN)
+        return place % WATCHED_ONE_IN ? 0 : WATCHED_ONE_IN;
+    uint32_t step = place > PLURAL ? PLURAL : 2;
+    return place % step ? 0 : step;
+}
+
 static void add_visit(struct search *search, const struct heap_object *object, uint32_t previous, uint32_t index) {
     struct routes *out = search->out;
     struct route *route = &out->all.items[index];
@@ -157,8 +165,8 @@ static void add_visit(struct search *search, const struct heap_object *object, u
         map_put(&out->route_by_thread_local, object->address, (void *)(uintptr_t)index);
     if (UNLIKELY(object->size >= ALWAYS_WATCHED_SIZE || object->shape->is_loader))
         watch(search, object, 1);
-    else if (UNLIKELY(route->count <= WATCHED_ONE_IN ? route->count % PLURAL == 0 : route->count % WATCHED_ONE_IN == 0))
-        watch(search, object, route->count <= WATCHED_ONE_IN ? PLURAL : WATCHED_ONE_IN);
+    else if (UNLIKELY(watched_weight(route->count)))
+        watch(search, object, watched_weight(route->count));
     VECTOR_PUSH(&out->visits, {object->address, previous, index});
 }
 
@@ -327,7 +335,11 @@ struct error *routes_find(struct heap *heap, enum reach reach, struct routes *ou
     marks_open(&search.watched_marks, heap);
     VECTOR_PUSH(&out->all, {0});
     progress_begin("Searching from the roots", 0);
+    /* An earlier search has met the same ones. */
+    uint64_t broken_before = heap->broken_references;
+    heap->broken_references = 0;
     search_in_stages(&search);
+    heap->broken_references = MAX_OF(heap->broken_references, broken_before);
     progress_end();
     marks_close(&search.watched_marks);
     map_free(&search.watched_by_address);

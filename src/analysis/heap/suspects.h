@@ -25,15 +25,25 @@ struct suspect {
     VECTOR(struct holder) sharers;
 };
 
-struct holder_record;
+typedef VECTOR(struct suspect) suspect_list;
+
+/* A place in the heap, as far as a comparison with another reading needs it. */
+struct place_record {
+    uint64_t key, own_bytes;
+    uint32_t parent, members;
+    bool is_holder; /* Otherwise its bytes count for the holder above it. */
+};
 
 struct heap_findings {
     struct arena arena;
-    uint64_t bytes, objects;         /* Strongly reachable. */
-    VECTOR(struct suspect) suspects; /* Largest first. A heap in which nothing stands out has none. */
-    VECTOR(struct suspect) others;   /* The largest holders that are too small to suspect. */
+    uint64_t bytes, objects; /* Strongly reachable. */
+    suspect_list suspects;   /* Largest first. A heap in which nothing stands out has none. */
+    suspect_list others;     /* The largest holders that are too small to suspect. */
     struct waste waste;
-    VECTOR(struct holder_record) records; /* For heap_growth_find(). */
+
+    /* For heap_growth_find(). The lists above share the entries of `described`, which owns their vectors. */
+    VECTOR(struct place_record) places;
+    suspect_list described;
 };
 
 struct findings_request {

@@ -1,0 +1,186 @@
+/* Strings and primitive arrays with the same content, which a 64-bit hash stands for. */
+#include "analysis/heap/waste_kinds.h"
+#include "analysis/phrases.h"
+#include "analysis/wording.h"
+#include "base/cstring.h"
+#include "base/parallel.h"
+
+enum {
+    /* A longer array is hashed by its start, and read whole only if another starts alike. */
+    FIRST_PIECE = 1024,
+    PIECE = 1 << 16,
+    LEAST_READ_WHOLE = 64 << 20,
+    READ_WHOLE_PER_OBJECT = 32,
+
+    JOB_SIZE = 1 << 14,
+    LOOKAHEAD = 12,
+    LONGEST_VALUE = 80
+};
+
+struct content {
+    uint64_t hash;
+    uint32_t visit;
+    uint32_t words : 31; /* The array's size; 0 if it cannot be read. */
+    uint32_t is_partial : 1;
+};
+
+struct comparison {
+    struct waste_search *search;
+    bool *is_of_string; /* By route. */
+    struct content *contents;
+    size_t count;
+    uint32_t *slots; /* An index plus one. */
+    size_t slot_count;
+};
+
+static bool is_of_string(const struct comparison *comparison, const struct content *content) {
+    return comparison->is_of_string[comparison->search->routes->visits.items[content->visit].route];
+}
+
+static void hash_content(const struct comparison *comparison, struct heap_cursor *cursor, struct content *content,
+                         uint64_t most_bytes) {
+    struct heap_object array;
+    content->words = 0;
+    if (!heap_object_at(cursor, comparison->search->routes->visits.items[content->visit].address, &array))
+        return;
+    uint64_t size = (uint64_t)array.length << array.shape->element_shift, end = MIN_OF(size, most_bytes);
+    content->hash = key_with(key_with(size, is_of_string(comparison, content)), array.shape->index);
+    for (uint64_t done = 0; done < end; done += PIECE) {
+        const uint8_t *bytes = heap_bytes(cursor, array.address + array.shape->size + done, MIN_OF(end - done, PIECE));
+        if (!bytes)
+            return;
+        content->hash = key_with(content->hash, hash_bytes(bytes, MIN_OF(end - done, PIECE)));
+    }
+    content->words = MIN_OF(array.size / 8, INT32_MAX);
+    content->is_partial = end < size;
+}
+
+static void hash_starts(void *context, UNUSED size_t worker, size_t job) {
+    const struct comparison *comparison = context;
+    const struct routes *routes = comparison->search->routes;
+    struct heap_cursor cursor = {.heap = routes->heap};
+    for (size_t i = job * JOB_SIZE, end = MIN_OF(i + JOB_SIZE, comparison->count); i < end; i++) {
+        if (i + LOOKAHEAD < end)
+            prefetch_object(&cursor, routes->visits.items[comparison->contents[i + LOOKAHEAD].visit].address);
+        hash_content(comparison, &cursor, &comparison->contents[i], FIRST_PIECE);
+    }
+    heap_cursor_free(&cursor);
+}
+
+static void hash_long_arrays(struct comparison *comparison, struct heap_cursor *cursor) {
+    uint64_t allowed = LEAST_READ_WHOLE + READ_WHOLE_PER_OBJECT * comparison->search->routes->visits.count;
+    struct content *end = comparison->contents + comparison->count;
+    struct map alike = {0};
+    for (const struct content *content = comparison->contents; content < end; content++) {
+        if (content->is_partial)
+            map_put(&alike, content->hash, (void *)((uintptr_t)map_get(&alike, content->hash) + 1));
+    }
+    for (struct content *content = comparison->contents; content < end; content++) {
+        uint64_t size = 8 * (uint64_t)content->words;
+        if (!content->is_partial || (uintptr_t)map_get(&alike, content->hash) == 1)
+            continue;
+        if (size > allowed) {
+            enum waste_kind kind = is_of_string(comparison, content) ? WASTE_DUPLICATE_STRINGS : WASTE_DUPLICATE_ARRAYS;
+            comparison->search->out->kinds[kind].bytes_not_compared += size;
+            continue;
+        }
+        allowed -= size;
+        hash_content(comparison, cursor, content, UINT64_MAX);
+    }
+    map_free(&alike);
+}
+
+static size_t first_slot(const struct comparison *comparison, size_t index) {
+    return (comparison->contents[index].hash >> 32) * comparison->slot_count >> 32;
+}
+
+/* The first that has this one's content. */
+static uint32_t find_original(struct comparison *comparison, uint32_t index) {
+    for (size_t slot = first_slot(comparison, index);; slot = slot + 1 == comparison->slot_count ? 0 : slot + 1) {
+        if (!comparison->slots[slot])
+            comparison->slots[slot] = index + 1;
+        if (comparison->contents[comparison->slots[slot] - 1].hash == comparison->contents[index].hash)
+            return comparison->slots[slot] - 1;
+    }
+}
+
+static void describe(const struct waste_search *search, struct heap_cursor *cursor, enum waste_kind kind,
+                     uint32_t index) {
+    const struct visit *visits = search->routes->visits.items;
+    struct waste_of_kind *out = &search->out->kinds[kind];
+    struct arena *arena = &out->holders.arena;
+    struct object_facts array = object_facts_read(cursor, visits[index].address, 0, REACH_STRONG);
+    if (kind == WASTE_DUPLICATE_ARRAYS) {
+        struct buffer text = {0};
+        add_class_name(&text, array.shape->klass->name, array.length);
+        out->description = arena_copy_string(arena, buffer_string(&text));
+        buffer_free(&text);
+        return;
+    }
+    struct objects *objects = cursor->heap->objects;
+    uint64_t string = visits[visits[index].previous].address;
+    uint32_t length = array.length >> !!objects_get(objects, string, "java.lang.String.coder");
+    out->description = arena_printf(arena, "a string of %s", phrase_count(arena, length, "character"));
+    const char *value = search->shows_values ? objects_string(objects, string) : NULL;
+    out->value = value ? arena_copy_string(arena, phrase_shortened(arena, value, LONGEST_VALUE)) : NULL;
+}
+
+static void count_copies(struct comparison *comparison, struct heap_cursor *cursor) {
+    struct waste_search *search = comparison->search;
+    const struct routes *routes = search->routes;
+    uint32_t *copies = memory_allocate(comparison->count, sizeof *copies), commonest[WASTE_KINDS] = {0};
+    for (uint32_t i = 0; i < comparison->count; i++) {
+        const struct content *content = &comparison->contents[i];
+        if (i + LOOKAHEAD < comparison->count)
+            __builtin_prefetch(&comparison->slots[first_slot(comparison, i + LOOKAHEAD)]);
+        uint32_t original = content->words && !content->is_partial ? find_original(comparison, i) : i;
+        if (original == i)
+            continue;
+        const struct visit *visit = &routes->visits.items[content->visit];
+        bool is_string = comparison->is_of_string[visit->route];
+        enum waste_kind kind = is_string ? WASTE_DUPLICATE_STRINGS : WASTE_DUPLICATE_ARRAYS;
+        uint64_t bytes = 8 * (uint64_t)content->words + (is_string ? routes->all.items[visit->route].owner->size : 0);
+        waste_add(search, kind, is_string ? visit->previous : content->visit, bytes);
+        struct waste_of_kind *out = &search->out->kinds[kind];
+        if (++copies[original] * bytes > out->bytes_of_copies) {
+            out->copies = copies[original];
+            out->bytes_of_copies = copies[original] * bytes;
+            commonest[kind] = content->visit;
+        }
+    }
+    for (enum waste_kind kind = WASTE_DUPLICATE_STRINGS; kind <= WASTE_DUPLICATE_ARRAYS; kind++) {
+        if (search->out->kinds[kind].copies)
+            describe(search, cursor, kind, commonest[kind]);
+    }
+    free(copies);
+}
+
+void waste_find_duplicates(struct waste_search *search) {
+    const struct routes *routes = search->routes;
+    struct heap_cursor cursor = {.heap = routes->heap};
+    struct comparison comparison = {search, .is_of_string = memory_allocate(routes->all.count, sizeof(bool))};
+    bool *is_array = memory_allocate(routes->all.count, sizeof *is_array);
+    size_t count = 0;
+    for (size_t i = 1; i < routes->all.count; i++) {
+        const struct route *route = &routes->all.items[i];
+        is_array[i] = route->shape->kind == SHAPE_PRIMITIVE_ARRAY && route->shape->is_loaded;
+        comparison.is_of_string[i] =
+            route->field && string_equals(route->owner->klass->name, "java.lang.String") && route->edge == EDGE_FIELD;
+        count += is_array[i] ? route->count : 0;
+    }
+    comparison.contents = memory_allocate(count, sizeof *comparison.contents);
+    for (uint32_t i = 0; comparison.count < count; i++) {
+        if (is_array[routes->visits.items[i].route])
+            comparison.contents[comparison.count++].visit = i;
+    }
+    parallel_for(routes->heap->workers, (count + JOB_SIZE - 1) / JOB_SIZE, hash_starts, &comparison);
+    hash_long_arrays(&comparison, &cursor);
+    comparison.slot_count = 2 * count + 1;
+    comparison.slots = memory_allocate(comparison.slot_count, sizeof *comparison.slots);
+    count_copies(&comparison, &cursor);
+    free(is_array);
+    free(comparison.is_of_string);
+    free(comparison.contents);
+    free(comparison.slots);
+    heap_cursor_free(&cursor);
+}

@@ -1,0 +1,111 @@
+/* Collections that are empty, or have far more room than they use. */
+#include "analysis/heap/waste_kinds.h"
+
+enum {
+    SMALLEST_OVERSIZED = 32,
+    OVERSIZED_FACTOR = 4,
+    LOOKAHEAD = 16
+};
+
+static const struct collection_row {
+    const char *class_name;
+    const char *size;     /* With `start`, the end of a ring. */
+    const char *array;    /* NULL if it has none. */
+    unsigned spare_slots; /* That it needs for each element. */
+    const char *start;
+    const char *other_counts; /* While this is not null, `size` is only a part. */
+} rows[] = {
+    {"java.util.ArrayList", .size = "java.util.ArrayList.size", .array = "java.util.ArrayList.elementData"},
+    {"java.util.Vector", .size = "java.util.Vector.elementCount", .array = "java.util.Vector.elementData"},
+    {"java.util.PriorityQueue", .size = "java.util.PriorityQueue.size", .array = "java.util.PriorityQueue.queue"},
+    {"java.util.ArrayDeque", .size = "java.util.ArrayDeque.tail", .array = "java.util.ArrayDeque.elements",
+     .start = "java.util.ArrayDeque.head"},
+    {"java.util.HashMap", .size = "java.util.HashMap.size", .array = "java.util.HashMap.table", .spare_slots = 1},
+    {"java.util.Hashtable", .size = "java.util.Hashtable.count", .array = "java.util.Hashtable.table",
+     .spare_slots = 1},
+    {"java.util.WeakHashMap", .size = "java.util.WeakHashMap.size", .array = "java.util.WeakHashMap.table",
+     .spare_slots = 1},
+    {"java.util.IdentityHashMap", .size = "java.util.IdentityHashMap.size", .array = "java.util.IdentityHashMap.table",
+     .spare_slots = 3},
+    {"java.util.concurrent.ConcurrentHashMap", .size = "java.util.concurrent.ConcurrentHashMap.baseCount",
+     .array = "java.util.concurrent.ConcurrentHashMap.table", .spare_slots = 1,
+     .other_counts = "java.util.concurrent.ConcurrentHashMap.counterCells"},
+    {"java.util.LinkedList", .size = "java.util.LinkedList.size"},
+    {"java.util.TreeMap", .size = "java.util.TreeMap.size"},
+};
+
+struct layout {
+    bool is_known;
+    const struct collection_row *row; /* NULL for other classes. */
+    const struct java_field *size, *array, *start, *other_counts;
+};
+
+static const struct java_field *find_field(struct heap *heap, const struct shape *shape, const char *name) {
+    return name ? objects_find_field(heap->objects, shape->klass, name) : NULL;
+}
+
+/* Properties has been a Hashtable in name only since JDK 9. */
+static struct layout find_layout(struct heap *heap, const struct shape *shape) {
+    for (const struct collection_row *row = rows; row < rows + COUNT_OF(rows); row++) {
+        if (!klass_is_a(shape->klass, row->class_name) || find_field(heap, shape, "java.util.Properties.map"))
+            continue;
+        struct layout layout = {true,
+                                row,
+                                find_field(heap, shape, row->size),
+                                find_field(heap, shape, row->array),
+                                find_field(heap, shape, row->start),
+                                find_field(heap, shape, row->other_counts)};
+        if (layout.size && (layout.array || !row->array) && (layout.start || !row->start))
+            return layout;
+    }
+    return (struct layout){.is_known = true};
+}
+
+static void examine(struct waste_search *search, struct heap_cursor *cursor, const struct layout *layout,
+                    uint32_t index) {
+    const struct visit *visit = &search->routes->visits.items[index];
+    uint64_t address = visit->address;
+    if (layout->other_counts && heap_load(cursor, address + layout->other_counts->offset))
+        return;
+    struct heap_object array = {0};
+    uint64_t elements = layout->array ? heap_load(cursor, address + layout->array->offset) : 0;
+    if (elements && !heap_object_at(cursor, elements, &array))
+        return;
+    uint64_t size = heap_number(cursor, address + layout->size->offset, layout->size->signature[0] == 'J' ? 8 : 4);
+    if (layout->start && array.length)
+        size = (size + array.length - heap_number(cursor, address + layout->start->offset, 4)) % array.length;
+    uint64_t needed = size * (1 + layout->row->spare_slots);
+    /* An array without room is one that all empty collections share. */
+    if (!size)
+        waste_add(search, WASTE_EMPTY_COLLECTIONS, index,
+                  search->routes->all.items[visit->route].shape->size + (array.length ? array.size : 0));
+    else if (array.length >= SMALLEST_OVERSIZED && array.length / OVERSIZED_FACTOR >= needed)
+        waste_add(search, WASTE_OVERSIZED_COLLECTIONS, index, (array.length - needed) << array.shape->element_shift);
+}
+
+void waste_find_slack(struct waste_search *search) {
+    const struct routes *routes = search->routes;
+    struct heap_cursor cursor = {.heap = routes->heap};
+    struct layout *by_shape = memory_allocate(routes->heap->shapes.count, sizeof *by_shape);
+    const struct layout **by_route = memory_allocate(routes->all.count, sizeof(struct layout *));
+    for (size_t i = 1; i < routes->all.count; i++) {
+        const struct route *route = &routes->all.items[i];
+        if (!(route->roles & ROLE_CONTAINER))
+            continue;
+        struct layout *layout = &by_shape[route->shape->index];
+        if (!layout->is_known)
+            *layout = find_layout(routes->heap, route->shape);
+        by_route[i] = layout->row ? layout : NULL;
+    }
+    for (uint32_t i = 0; i < routes->visits.count; i++) {
+        const struct layout *layout = by_route[routes->visits.items[i].route];
+        if (!layout)
+            continue;
+        if (i + LOOKAHEAD < routes->visits.count)
+            prefetch_object(&cursor, routes->visits.items[i + LOOKAHEAD].address);
+        examine(search, &cursor, layout, i);
+    }
+    free(by_shape);
+    free(by_route);
+    heap_cursor_free(&cursor);
+}
