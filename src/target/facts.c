@@ -3,6 +3,7 @@
 #include "base/cstring.h"
 #include "target/limits.h"
 #include "target/procfs.h"
+#include "target/residency/residency.h"
 #include "target/surroundings.h"
 
 static const struct {
@@ -12,6 +13,7 @@ static const struct {
     [FACT_STATUS] = {"status", NULL},
     [FACT_SMAPS] = {"smaps", NULL},
     [FACT_LIMITS] = {"limits", limits_describe},
+    [FACT_RESIDENT] = {"resident", residency_describe},
     [FACT_SURROUNDINGS] = {"surroundings", surroundings_describe},
 };
 

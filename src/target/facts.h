@@ -11,6 +11,7 @@ enum target_fact {
     FACT_SMAPS,
     FACT_LIMITS,       /* For target/limits.h. */
     FACT_SURROUNDINGS, /* For target/surroundings.h. */
+    FACT_RESIDENT,     /* For target/residency/residency.h. */
     FACT_COUNT
 };
 

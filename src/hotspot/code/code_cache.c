@@ -23,16 +23,24 @@ static void add_heap(struct vm *vm, uint64_t heap) {
                 });
 }
 
-void code_cache_open(struct vm *vm) {
-    struct code_cache *code = vm->snapshot.code = memory_allocate(1, sizeof *code);
+void code_cache_list_heaps(struct vm *vm, word_list *out) {
     if (vm_has(vm, VM_CODE_CACHE_HEAPS)) {
         uint64_t heaps = vm_static(vm, VM_CODE_CACHE_HEAPS);
         uint64_t count = vm_get(vm, heaps, VM_GROWABLE_ARRAY_LENGTH);
         for (uint64_t i = 0; i < MIN_OF(count, MOST_HEAPS); i++)
-            add_heap(vm, vm_word(vm, vm_get(vm, heaps, VM_GROWABLE_ARRAY_DATA) + i * 8));
+            VECTOR_PUSH(out, vm_word(vm, vm_get(vm, heaps, VM_GROWABLE_ARRAY_DATA) + i * 8));
     } else {
-        add_heap(vm, vm_static(vm, VM_CODE_CACHE_HEAP));
+        VECTOR_PUSH(out, vm_static(vm, VM_CODE_CACHE_HEAP));
     }
+}
+
+void code_cache_open(struct vm *vm) {
+    struct code_cache *code = vm->snapshot.code = memory_allocate(1, sizeof *code);
+    word_list heaps = {0};
+    code_cache_list_heaps(vm, &heaps);
+    VECTOR_EACH (heap, &heaps)
+        add_heap(vm, *heap);
+    VECTOR_FREE(&heaps);
     uint64_t codelets = vm_static(vm, VM_INTERPRETER_CODE);
     code->interpreter = vm_get(vm, codelets, VM_STUB_QUEUE_STUB_BUFFER);
     code->interpreter_end = code->interpreter + vm_get(vm, codelets, VM_STUB_QUEUE_BUFFER_LIMIT);

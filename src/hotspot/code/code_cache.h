@@ -58,6 +58,8 @@ struct code_cache {
     const struct blob *continuation_entry; /* Once it is known. */
 };
 
+/* Appends the address of each CodeHeap. */
+void code_cache_list_heaps(struct vm *vm, word_list *out);
 /* Reads the bounds of the code into the snapshot, which the rest needs. vm_pause() does it. */
 void code_cache_open(struct vm *vm);
 /* Both do nothing if it is not open. The second first gives its records to the metadata cache, and counts them. */

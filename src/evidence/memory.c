@@ -1,0 +1,21 @@
+#include "evidence/memory.h"
+
+#include "evidence/private.h"
+#include "hotspot/memory/account.h"
+#include "hotspot/memory/memory_use.h"
+
+static struct error *read_use(void *out, struct vm *vm) {
+    memory_use_read(vm, out);
+    return NULL;
+}
+
+struct error *evidence_read_memory_use(struct evidence *evidence, struct memory_use *out) {
+    return evidence_read(evidence, read_use, out);
+}
+
+bool evidence_read_account(struct evidence *evidence, struct memory_account *out) {
+    *out = (struct memory_account){0};
+    if (evidence->vm)
+        memory_account_read(evidence->vm, out);
+    return evidence->vm;
+}

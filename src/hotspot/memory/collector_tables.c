@@ -1,0 +1,100 @@
+/*
+ * Few of these tables are exported, and each collector and release has others. So the records that the collector's
+ * heap leads to are searched for the forms in which HotSpot describes a mapping.
+ */
+#include "hotspot/memory/collector_tables.h"
+
+#include "hotspot/gc/collector.h"
+
+enum {
+    HEAP_RECORD_BYTES = 32 << 10, /* ZGC's has both generations inside. */
+    RECORD_BYTES = 1024,
+    DEPTH = 2,
+    MOST_LIBRARY_DATA = 16 << 20
+};
+
+struct search {
+    struct vm *vm;
+    uint64_t heap_start, heap_size;
+    struct map seen;
+    range_list *out;
+};
+
+/* A table has a byte for so many bytes of the heap, and perhaps a page more. */
+static bool is_share_of_heap(const struct search *search, uint64_t size, uint64_t least, uint64_t most) {
+    for (uint64_t share = least; share <= most; share *= 2) {
+        if (size - search->heap_size / share <= 64 << 10)
+            return true;
+    }
+    return false;
+}
+
+/* Of the mapping that starts at the pointer in `slot`; 0 if the words around it do not describe one. */
+static uint64_t size_at(const struct search *search, uint64_t slot) {
+    struct vm *vm = search->vm;
+    uint64_t before = vm_word(vm, slot - 8), start = vm_word(vm, slot), after = vm_word(vm, slot + 8);
+    if (start < 1 << 20 || start % PAGE_BYTES || start - search->heap_start < search->heap_size)
+        return 0;
+    if (after > start && after % PAGE_BYTES == 0 && after - start <= search->heap_size / 16 &&
+        is_share_of_heap(search, after - start, 16, 1 << 16))
+        return after - start; /* The bounds of a reservation. */
+    if (after && after < search->heap_size && is_share_of_heap(search, 8 * after, 32, 1024))
+        return 8 * after; /* A region of words, as of a bitmap. */
+    if (is_share_of_heap(search, before, 128, 1024))
+        return before; /* A card table, after its size. */
+    if (vm->runtime.collector->find_bounds && before == search->heap_size >> 21)
+        return 8 * before; /* ZGC's tables have a pointer for each granule of 2 MiB. */
+    return 0;
+}
+
+/* glibc tells where a block ends, so that the search does not run on into its neighbours. */
+static uint64_t record_end(struct vm *vm, uint64_t record, uint64_t most) {
+    uint64_t size = vm_word(vm, record - 8) & ~UINT64_C(7);
+    return record + (size >= 32 && size < most && size % 16 == 0 ? size - 8 : most);
+}
+
+static void search_record(struct search *search, uint64_t record, uint64_t end, int depth) {
+    struct vm *vm = search->vm;
+    for (uint64_t slot = record; slot < end; slot += 8) {
+        uint64_t word = vm_word(vm, slot), size = size_at(search, slot);
+        ranges_add(search->out, word, word + size);
+        if (size || depth == DEPTH || word < 1 << 20 || word % 8 || word - search->heap_start < search->heap_size ||
+            map_get(&search->seen, word + depth) || target_mapping_at(vm->target, word))
+            continue;
+        map_put(&search->seen, word + depth, search);
+        search_record(search, word, record_end(vm, word, RECORD_BYTES), depth + 1);
+    }
+}
+
+/* Parallel keeps the tables of a full collection in static variables. Each is a reservation that is all committed. */
+static void search_variables(struct search *search) {
+    struct vm *vm = search->vm;
+    uint64_t start, end;
+    module_find_data(vm->libjvm, &start, &end);
+    for (uint64_t slot = start; slot < end && slot - start < MOST_LIBRARY_DATA; slot += 8) {
+        uint64_t record = vm_word(vm, slot);
+        if (record < 1 << 20 || record % 8 || target_mapping_at(vm->target, record))
+            continue;
+        for (uint64_t bounds = record + 8; bounds <= record + 24; bounds += 8) {
+            uint64_t low = vm_word(vm, bounds), high = vm_word(vm, bounds + 8);
+            if (low && low % PAGE_BYTES == 0 && high - low < search->heap_size && vm_word(vm, bounds + 16) == low &&
+                vm_word(vm, bounds + 24) == high)
+                ranges_add(search->out, low, high);
+        }
+    }
+}
+
+void collector_tables_find(struct vm *vm, range_list *out) {
+    struct search search = {.vm = vm, .out = out};
+    collector_find_bounds(vm, &search.heap_start, &search.heap_size);
+    search.heap_size -= search.heap_start;
+    search_record(&search, collected_heap(vm), record_end(vm, collected_heap(vm), HEAP_RECORD_BYTES), 0);
+    /* From 11 the barrier set, which has the card table, is no longer the heap's. */
+    if (vm_has(vm, VM_BARRIER_SET)) {
+        uint64_t barriers = vm_static(vm, VM_BARRIER_SET);
+        search_record(&search, barriers, record_end(vm, barriers, RECORD_BYTES), 1);
+    }
+    if (vm->runtime.collector == &parallel_collector)
+        search_variables(&search);
+    map_free(&search.seen);
+}
