@@ -86,7 +86,7 @@ struct thread_time {
 struct surroundings {
     struct process_limits limits;
     bool is_known; /* False if only the limits may be. */
-    struct survey {
+    struct surroundings_survey {
         int64_t process;
         int64_t clock_ms;      /* Only differences have a meaning. */
         int64_t has_all_peers; /* Every process could be searched for the other ends. */

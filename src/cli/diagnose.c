@@ -1,6 +1,7 @@
 #include "cli/diagnose.h"
 
 #include "evidence/heap.h"
+#include "evidence/limits.h"
 #include "evidence/observe.h"
 
 enum {
@@ -11,6 +12,7 @@ enum {
 static struct error *look(struct evidence *evidence, struct diagnosis *earlier, double seconds,
                           struct diagnosis **out) {
     *out = diagnosis_new(evidence_jvm(evidence));
+    evidence_read_surroundings(evidence, &(*out)->surroundings);
     TRY(evidence_observe(evidence, &(*out)->seen, diagnosis_inspect, *out));
     diagnosis_examine(*out, earlier, seconds);
     return NULL;
@@ -43,8 +45,18 @@ struct error *diagnosed_open(struct invocation *invocation, struct diagnosed *ou
     return NULL;
 }
 
+static struct error *find_descriptor_holders(struct diagnosed *diagnosed) {
+    struct ownership *ownership;
+    TRY(ownership_find(diagnosed->heap, REACH_STRONG, &ownership));
+    diagnosis_add_descriptor_holders(diagnosed->diagnosis, ownership, diagnosed->heap->objects);
+    ownership_free(ownership);
+    return NULL;
+}
+
 static struct error *read_heap(struct diagnosed *diagnosed, struct retained_limits limits) {
     TRY(evidence_open_heap(diagnosed->evidence, HEAP_OF_LIVE_OBJECTS, &diagnosed->heap));
+    if (diagnosis_wants_descriptor_holders(diagnosed->diagnosis))
+        TRY(find_descriptor_holders(diagnosed));
     const struct roots *roots = heap_roots(diagnosed->heap);
     struct error *error = retained_build(diagnosed->heap, roots, limits, &diagnosed->retained);
     TRY(error_first(heap_conclude(diagnosed->heap), error));

@@ -2,7 +2,12 @@
 
 #include "evidence/private.h"
 #include "target/limits.h"
+#include "target/surroundings.h"
 
 struct process_limits evidence_read_limits(const struct evidence *evidence) {
     return target_read_limits(evidence->vm->target);
+}
+
+void evidence_read_surroundings(const struct evidence *evidence, struct surroundings *out) {
+    target_read_surroundings(evidence->vm->target, out);
 }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "base/fatal_signal.h"
+#include "base/surroundings.h"
+#include "model/call_context.h"
 #include "model/jvm_facts.h"
 #include "model/objects.h"
 
@@ -68,8 +70,9 @@ struct observation {
     struct fatal_signal core_signal; /* The one that a core was written for. */
     struct heap_use heap;
     struct safepoint safepoint;
-    bool lacks_objects; /* Some memory that the threads or the inspector led to is lost. */
-    bool is_collecting; /* Objects were moving, so a lock can seem to have the wrong owner. */
+    const struct surroundings *surroundings; /* They are read beforehand, and lent by whoever inspects it. */
+    bool lacks_objects;                      /* Some memory that the threads or the inspector led to is lost. */
+    bool is_collecting;                      /* Objects were moving, so a lock can seem to have the wrong owner. */
 };
 
 void observation_free(struct observation *observation);
@@ -122,6 +125,8 @@ struct inspector {
                               uint16_t slot);
     /* A static field of a class of the boot loader, such as "java/lang/System" and "out". 0 if it is not loaded. */
     uint64_t (*read_boot_static)(struct inspector *inspector, const char *internal_name, const char *field);
+    /* Replaces what `out` had. False if the code cannot be read. */
+    bool (*read_call_context)(struct inspector *inspector, const struct location *location, struct call_context *out);
 };
 
 /* Answers questions about a JVM that runs. Each takes a few microseconds, and none stops it. */

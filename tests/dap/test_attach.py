@@ -14,14 +14,10 @@ from support.agent import AGENT, launcher
 from support.dap import Adapter, Refused
 from support.jdks import jdk, newer
 from support.ledger import free_port
-from support.processes import spawn
+from support.processes import spawn, unshared
 
 OURS = f"-agentpath:{AGENT}=transport=dt_socket,server=y,suspend=n"
 STOCK = "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n"
-
-
-def unshared(kind, set_up):
-    return ("unshare", kind, *(["--map-root-user"] if os.geteuid() else []), "sh", "-c", f'{set_up} && exec "$@"', "sh")
 
 
 def debug_a_little(adapter):

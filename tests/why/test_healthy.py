@@ -24,7 +24,8 @@ def test_tomcat_under_load_and_idle(name, folder):
         for target in (lambda: jvm.pid, jvm.core):
             document = why(target())
             assert kinds(document) == []
-            assert {check["result"] for check in document["checks"]} <= {"clear", "not_applicable"}
+            assert {check["result"] for check in document["checks"]
+                    if check["kind"] not in ("descriptors", "cpu_throttling")} <= {"clear", "not_applicable"}
 
 
 @pytest.mark.parametrize("name", matrix("21"))

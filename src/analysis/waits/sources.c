@@ -1,6 +1,7 @@
 /* The sources of waits, and what they share. */
 #include "analysis/waits/locks/locks.h"
 #include "analysis/waits/nearby.h"
+#include "analysis/waits/outside/outside.h"
 
 enum {
     LARGEST_LOCAL_TABLE = 1 << 16
@@ -16,6 +17,7 @@ static const struct {
 } sources[] = {
     {locks_read, .reads_heap = true},
     {read_write_locks_read, .needs_objects_for = KIND(WAIT_READERS), .reads_heap = true},
+    {outside_read, .reads_heap = false},
 };
 
 static void reader_free(struct wait_reader *reader) {

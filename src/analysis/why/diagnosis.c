@@ -13,7 +13,7 @@ static void note_unread_threads(struct diagnosis *diagnosis) {
     const struct observation *seen = &diagnosis->seen;
     if (!seen->dump.lacks_threads && !seen->dump.lacks_frames && !seen->lacks_objects && !seen->is_collecting)
         return;
-    for (enum finding_kind kind = FINDING_DEADLOCK; kind < FINDING_KINDS; kind++) {
+    for (enum finding_kind kind = FINDING_DEADLOCK; kind <= FINDING_EXIT; kind++) {
         if (diagnosis->checks[kind].result != CHECK_NOT_APPLICABLE)
             check_note(diagnosis, kind, CHECK_PARTLY_DONE, "not everything could be read; see the warnings");
     }
@@ -36,6 +36,7 @@ void diagnosis_inspect(void *context, struct inspector *inspector) {
     struct diagnosis *diagnosis = context;
     struct examination *examination = diagnosis->examination;
     examination->inspector = inspector;
+    diagnosis->seen.surroundings = &diagnosis->surroundings;
     wait_graph_start(&diagnosis->graph, &diagnosis->seen.dump, &diagnosis->arena);
     wait_graph_read(&diagnosis->graph, inspector, &diagnosis->seen, NULL);
     wait_graph_trace(&diagnosis->graph);
@@ -68,6 +69,8 @@ void diagnosis_examine(struct diagnosis *diagnosis, struct diagnosis *earlier, d
     check_queues(examination);
     check_safepoint(examination);
     check_heap_use(diagnosis);
+    check_descriptors(examination);
+    check_throttling(examination, earlier);
     note_unread_threads(diagnosis);
     if (diagnosis->jvm->has_lost_variables)
         note_lost_variables(diagnosis);
@@ -125,7 +128,8 @@ static bool has_finding(const struct diagnosis *diagnosis, bool is_certain) {
 }
 
 bool diagnosis_wants_second_look(const struct diagnosis *diagnosis) {
-    return (has_finding(diagnosis, false) || diagnosis->has_suspect) && diagnosis->seen.crash.kind == CRASH_NONE;
+    return (has_finding(diagnosis, false) || diagnosis->has_suspect || diagnosis->wants_time) &&
+           diagnosis->seen.crash.kind == CRASH_NONE;
 }
 
 static bool sample(void *context, struct probe *probe) {
@@ -155,6 +159,7 @@ static void free_examination(struct examination *examination) {
     VECTOR_FREE(&examination->carriers);
     map_free(&examination->finding_by_key);
     map_free(&examination->explained);
+    map_free(&examination->leaked_descriptors);
     suspects_free(examination->suspects);
 }
 
@@ -167,6 +172,7 @@ void diagnosis_free(struct diagnosis *diagnosis) {
     free_examination(diagnosis->examination);
     wait_graph_free(&diagnosis->graph);
     observation_free(&diagnosis->seen);
+    surroundings_free(&diagnosis->surroundings);
     arena_free(&diagnosis->arena);
     free(diagnosis);
 }

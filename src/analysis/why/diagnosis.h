@@ -1,6 +1,7 @@
 /* Why a JVM hangs or has crashed: findings as data, in plain words. Their texts hold a target's text as it is. */
 #pragma once
 
+#include "analysis/heap/holders.h"
 #include "analysis/heap/retained.h"
 #include "analysis/waits/waits.h"
 
@@ -62,6 +63,7 @@ struct check {
 /* It points into the evidence, which must outlive it. */
 struct diagnosis {
     const struct jvm_facts *jvm;
+    struct surroundings surroundings;
     struct observation seen;
     struct arena arena;
     struct wait_graph graph;
@@ -70,13 +72,14 @@ struct diagnosis {
     VECTOR(struct finding) findings; /* The gravest first. */
     struct check checks[FINDING_KINDS];
     bool has_suspect; /* Something may be a deadlock, and is neither found nor ruled out. Its check names it. */
+    bool wants_time;  /* A check needs a second look to measure a rate. */
     struct examination *examination;
 };
 
 /*
  * A diagnosis is made of one look, or of two if the first shows something that could pass. For each look:
- * diagnosis_new(), an observation into `seen` that calls diagnosis_inspect(), and diagnosis_examine(). Then
- * diagnosis_conclude(), on the later one.
+ * diagnosis_new(), a reading into `surroundings`, an observation into `seen` that calls diagnosis_inspect(), and
+ * diagnosis_examine(). Then diagnosis_conclude(), on the later one.
  */
 struct diagnosis *diagnosis_new(const struct jvm_facts *jvm);
 void diagnosis_inspect(void *context, struct inspector *inspector);
@@ -93,6 +96,10 @@ void diagnosis_conclude(struct diagnosis *diagnosis, const struct diagnosis *ear
 /* These may come from a later reading, and need not outlive the call. */
 void diagnosis_add_heap(struct diagnosis *diagnosis, const struct retained *retained, const struct roots *roots,
                         const struct heap *heap);
+/* Whether a finding on descriptors can say more with the heap. */
+bool diagnosis_wants_descriptor_holders(const struct diagnosis *diagnosis);
+void diagnosis_add_descriptor_holders(struct diagnosis *diagnosis, const struct ownership *ownership,
+                                      struct objects *objects);
 /* Leaves the heap's check undone, for this reason. */
 void diagnosis_skip_heap(struct diagnosis *diagnosis, const char *reason);
 /* Takes NULL. */

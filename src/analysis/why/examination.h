@@ -29,8 +29,9 @@ struct examination {
     struct inspector *inspector; /* Only while the JVM is held still. */
     struct arena *arena;
     struct wait_graph *graph;
-    struct map finding_by_key; /* To its index plus one. */
-    struct map explained;      /* The threads at which paths end for a reason that a finding gives. */
+    struct map finding_by_key;     /* To its index plus one. */
+    struct map explained;          /* The threads at which paths end for a reason that a finding gives. */
+    struct map leaked_descriptors; /* The numbers of the largest kind, if they are near their limit. */
 
     /* Read through the inspector. */
     struct suspects *suspects;
@@ -52,6 +53,9 @@ void check_carriers(struct examination *examination);
 void check_queues(struct examination *examination);
 void check_safepoint(struct examination *examination);
 void check_heap_use(struct diagnosis *diagnosis);
+void check_descriptors(struct examination *examination);
+/* `earlier` is NULL in the first look. */
+void check_throttling(struct examination *examination, const struct diagnosis *earlier);
 
 /*
  * Counts a case, of which the kind, certainty, threads, key and identity are set. Returns the finding to fill in, valid

@@ -22,6 +22,12 @@ static const struct {
     [FINDING_EXHAUSTED_POOL] = {"exhausted_pool", "exhausted pools of connections or objects"},
     [FINDING_NEVER_WOKEN] = {"never_woken", "latches, queues and futures that nobody serves"},
     [FINDING_EXIT] = {"exit", "a JVM that cannot exit"},
+    [FINDING_SILENT_PEER] = {"silent_peer", "peers that do not answer or read"},
+    [FINDING_BLOCKED_FILE] = {"blocked_file", "full pipes and files that do not answer"},
+    [FINDING_CHILD_PROCESS] = {"child_process", "child processes that are stuck"},
+    [FINDING_FILE_LOCK] = {"file_lock", "file locks that others keep"},
+    [FINDING_DESCRIPTORS] = {"descriptors", "descriptors near their limit"},
+    [FINDING_CPU_THROTTLING] = {"cpu_throttling", "throttling by a CPU quota"},
 };
 
 const char *finding_kind_name(enum finding_kind kind) {

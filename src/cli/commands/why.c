@@ -12,7 +12,7 @@ static struct error *run(struct invocation *invocation) {
     TRY(option_number(invocation, "limit", 1, &view.limit));
     struct diagnosed diagnosed;
     struct error *error = diagnosed_open(invocation, &diagnosed);
-    if (!error && diagnosed.diagnosis->needs_heap)
+    if (!error && (diagnosed.diagnosis->needs_heap || diagnosis_wants_descriptor_holders(diagnosed.diagnosis)))
         diagnosed_read_heap(invocation, &diagnosed,
                             (struct retained_limits){.entries = RETAINERS, .depth = RETAINER_DEPTH});
     if (!error)

@@ -2,6 +2,7 @@
 
 #include "hotspot/frames/frame_references.h"
 #include "hotspot/heap/vm_objects.h"
+#include "hotspot/metadata/call_context.h"
 #include "hotspot/threads/progress.h"
 #include "hotspot/threads/thread_frames.h"
 
@@ -92,6 +93,10 @@ static uint64_t read_boot_static(struct inspector *inspector, const char *intern
     return klass ? klass_get_static(vm, klass, field) : 0;
 }
 
+static bool read_call_context(struct inspector *inspector, const struct location *location, struct call_context *out) {
+    return call_context_read(own_of(inspector)->vm, location, out);
+}
+
 struct inspector *vm_inspector_open(struct vm *vm, const struct thread_dump *dump) {
     struct vm_inspector *own = memory_allocate(1, sizeof *own);
     *own = (struct vm_inspector){{.objects = &own->objects.objects,
@@ -100,7 +105,8 @@ struct inspector *vm_inspector_open(struct vm *vm, const struct thread_dump *dum
                                   .start_lock_watch = start_lock_watch,
                                   .list_frame_objects = list_frame_objects,
                                   .read_variable = read_variable,
-                                  .read_boot_static = read_boot_static},
+                                  .read_boot_static = read_boot_static,
+                                  .read_call_context = read_call_context},
                                  .vm = vm,
                                  .dump = dump,
                                  .objects = vm_objects_of(vm),

@@ -13,8 +13,10 @@ struct column {
 #member, offsetof(struct type, member), _Generic(((struct type *)0)->member, const char *: true, int64_t: false)       \
     }
 
-static const struct column survey_columns[] = {
-    COLUMN(survey, process), COLUMN(survey, clock_ms), COLUMN(survey, has_all_peers), {0}};
+static const struct column survey_columns[] = {COLUMN(surroundings_survey, process),
+                                               COLUMN(surroundings_survey, clock_ms),
+                                               COLUMN(surroundings_survey, has_all_peers),
+                                               {0}};
 static const struct column files_columns[] = {COLUMN(open_file, process), COLUMN(open_file, number),
                                               COLUMN(open_file, inode),   COLUMN(open_file, access),
                                               COLUMN(open_file, path),    {0}};

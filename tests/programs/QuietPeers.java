@@ -1,0 +1,146 @@
+import java.io.BufferedReader;
+import java.io.InputStream;
+import java.net.Socket;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+/** Healthy programs whose threads are in the same calls as those of Silences. See Peers. */
+public class QuietPeers {
+    static void answerEachLine(Socket link) throws Exception {
+        BufferedReader requests = Peers.lines(link.getInputStream());
+        while (requests.readLine() != null) Peers.send(link, "OK\n");
+    }
+
+    static void consume(Socket link) throws Exception {
+        BufferedReader messages = Peers.lines(link.getInputStream());
+        for (String message; (message = messages.readLine()) != null;) Peers.KEPT.add(message);
+    }
+
+    static void keepAlive() throws Exception {
+        int port = Peers.serve("keepAlive", link -> {
+            Peers.skipHeaders(Peers.lines(link.getInputStream()));
+            Peers.send(link, "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok");
+            link.getInputStream().read();
+        });
+        Peers.drain(Silences.open(port).getInputStream());
+        for (int i = 0; i < 6; i++) Peers.KEPT.add(new Socket(Peers.HERE, port));
+    }
+
+    static void subscribe(String scene, Peers.Handler broker) throws Exception {
+        int port = Peers.serve(scene, broker);
+        ExecutorService listeners = Executors.newFixedThreadPool(6, Peers.named(scene));
+        for (int i = 0; i < 6; i++)
+            listeners.submit(() -> {
+                Socket link = new Socket(Peers.HERE, port);
+                Peers.send(link, "SUBSCRIBE prices\n");
+                consume(link);
+                return null;
+            });
+    }
+
+    static void subscribers() throws Exception {
+        subscribe("subscribers", QuietPeers::answerEachLine);
+    }
+
+    static void unconfirmedSubscribers() throws Exception {
+        subscribe("unconfirmedSubscribers", link -> Peers.drain(link.getInputStream()));
+    }
+
+    /** Another thread has spoken last, by publishing. */
+    static void readerThread() throws Exception {
+        Socket link =
+            new Socket(Peers.HERE, Peers.serve("readerThread", accepted -> Peers.drain(accepted.getInputStream())));
+        Peers.start("readerThread", () -> consume(link));
+        Peers.send(link, "PUBLISH prices 3\n");
+    }
+
+    static void acknowledgingConsumer() throws Exception {
+        Socket link = new Socket(Peers.HERE, Peers.serve("acknowledgingConsumer", accepted -> {
+            Peers.send(accepted, "MESSAGE\n");
+            Peers.drain(accepted.getInputStream());
+        }));
+        Peers.start("acknowledgingConsumer", () -> {
+            BufferedReader messages = Peers.lines(link.getInputStream());
+            while (messages.readLine() != null) {
+                Thread.sleep(20);
+                Peers.send(link, "ACK\n");
+            }
+        });
+    }
+
+    static void askInTurns(String name, int port) throws Exception {
+        Socket link = new Socket(Peers.HERE, port);
+        BufferedReader answers = Peers.lines(link.getInputStream());
+        Peers.start(name, () -> {
+            while (true) {
+                Peers.send(link, "NEXT\n");
+                answers.readLine();
+            }
+        });
+    }
+
+    static void longPoll() throws Exception {
+        askInTurns("longPoll", Peers.serve("longPoll", link -> Peers.drain(link.getInputStream())));
+    }
+
+    static void slowBackend() throws Exception {
+        int port = Peers.serve("slowBackend", link -> {
+            for (BufferedReader requests = Peers.lines(link.getInputStream()); requests.readLine() != null;) {
+                Thread.sleep(900);
+                Peers.send(link, "OK\n");
+            }
+        });
+        for (int i = 0; i < 4; i++) askInTurns("slowBackend", port);
+    }
+
+    static void sip(InputStream stream) throws Exception {
+        for (byte[] bytes = new byte[16384]; stream.read(bytes) >= 0;) Thread.sleep(100);
+    }
+
+    static void slowReader() throws Exception {
+        Socket link = new Socket(Peers.HERE, Peers.serve("slowReader", accepted -> sip(accepted.getInputStream())));
+        Peers.start("slowReader", () -> {
+            while (true) link.getOutputStream().write(new byte[1 << 20]);
+        });
+    }
+
+    static void idleDatabase() throws Exception {
+        Connection connection = DriverManager.getConnection(Silences.startDatabase("idleDatabase"));
+        connection.createStatement().execute("select 1");
+        Peers.KEPT.add(connection);
+    }
+
+    static void quietChild() throws Exception {
+        Process child = new ProcessBuilder("cat").start();
+        Peers.start("quietChild-output", () -> Peers.drain(child.getInputStream()));
+        Peers.start("quietChild-errors", () -> Peers.drain(child.getErrorStream()));
+        Peers.start("quietChild", child::waitFor);
+    }
+
+    static void sleepingChild() {
+        Peers.start("sleepingChild", () -> new ProcessBuilder("sleep", "600").start().waitFor());
+    }
+
+    static void slowlyDrainedChild() throws Exception {
+        Process child = new ProcessBuilder("yes").start();
+        Peers.start("slowlyDrainedChild-output", () -> {
+            for (BufferedReader output = Peers.lines(child.getInputStream()); output.readLine() != null;)
+                Thread.sleep(100);
+        });
+        Peers.start("slowlyDrainedChild", child::waitFor);
+    }
+
+    static void slowChild() throws Exception {
+        Process child = new ProcessBuilder("sh", "-c", "while head -c 8192 >/dev/null; do sleep 0.2; done").start();
+        Peers.start("slowChild", () -> {
+            while (true) child.getOutputStream().write(new byte[1 << 20]);
+        });
+    }
+
+    public static void main(String[] scenes) throws Exception {
+        Peers.play(QuietPeers.class, scenes);
+        Stage.serve();
+    }
+}
