@@ -108,6 +108,6 @@ const char *flag_text(struct arena *arena, struct flag_value value) {
 }
 
 void add_holding(struct buffer *text, const struct roots *roots, const struct root *root, bool is_direct) {
-    buffer_add_string(text, is_direct ? "held by " : "reached from ");
+    buffer_add_string(text, !is_direct ? "reached from " : root->kind == ROOT_THREAD ? "the live " : "held by ");
     add_root(text, roots, root);
 }

@@ -4,7 +4,7 @@
 #include "base/buffer.h"
 #include "base/shared_arena.h"
 #include "base/warnings.h"
-#include "model/classes.h"
+#include "model/loaders.h"
 
 struct class_loader {
     unsigned number;        /* Its place in the list. The bootstrap loader is 0. */
@@ -13,6 +13,13 @@ struct class_loader {
     const char *name;       /* May be NULL. */
     struct class_loader *parent;
     size_t class_count;
+
+    /* What tells it from others of its class. Each may be NULL. */
+    const char *application;
+    const struct klass *example;     /* The first by name of the classes that it defined. */
+    const char *source;              /* Of that class. */
+    const struct class_loader *twin; /* The first loader of the same class with an example of the same name. */
+    enum loader_state state;
 };
 
 struct loaded_class {

@@ -84,8 +84,8 @@ struct edge {
 /* In the order in which they best explain why an object is alive. */
 enum root_kind {
     ROOT_STATIC,
-    ROOT_FRAME,
     ROOT_THREAD,
+    ROOT_FRAME,
     ROOT_JNI_LOCAL,
     ROOT_JNI_GLOBAL,
     ROOT_CLASS,

@@ -25,4 +25,4 @@ void retained_print_json(struct output *output, const struct jvm_facts *jvm, con
 void paths_print_text(struct output *output, const struct roots *roots, const struct root_paths *paths,
                       struct path_goal goal, bool is_partial);
 void paths_print_json(struct output *output, const struct jvm_facts *jvm, const struct roots *roots,
-                      const struct root_paths *paths);
+                      const struct root_paths *paths, struct path_goal goal);

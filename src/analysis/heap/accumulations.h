@@ -4,8 +4,6 @@
 #include "analysis/heap/places.h"
 #include "analysis/heap/suspects.h"
 
-#define TIMES " \u00d7 "
-
 /* The places of one key that hold memory of their own. */
 struct accumulation {
     uint64_t key, bytes, threads;
@@ -28,9 +26,6 @@ struct accumulations {
 void accumulations_find(const struct ownership *ownership, struct accumulations *out);
 void accumulations_free(struct accumulations *accumulations);
 
-/* All but the summary and the sharers. */
+/* All but the summary. A suspect is worth the search for its sharers, and an exact count. */
 struct suspect accumulation_describe(const struct accumulations *accumulations, struct accumulation *accumulation,
-                                     struct arena *arena);
-/* Adds the holders of other places that refer to much of it. */
-void accumulation_find_sharers(const struct accumulations *accumulations, const struct accumulation *accumulation,
-                               struct arena *arena, struct suspect *suspect);
+                                     bool is_suspect, struct arena *arena);

@@ -106,8 +106,8 @@ void holders_from_shares(const struct ownership *ownership, const struct route_s
                                 .bytes = tally->bytes,
                                 .example = ownership->routes.visits.items[tally->largest.visit].address,
                                 .visit = tally->largest.visit};
-        place_describe(ownership, tally->place, MIN_OF(tally->threads, tally->objects), tally->largest.route,
-                       &out->arena, &holder);
+        place_describe(ownership, tally->place, MIN_OF(tally->threads, tally->objects), &tally->largest, &out->arena,
+                       &holder);
         VECTOR_PUSH(&out->all, holder);
     }
     out->left_out = LESS_BY(tallies.count, limit);
@@ -144,7 +144,7 @@ void holders_of_objects(const struct ownership *ownership, const struct held_obj
         uint32_t visit = visit_of[marks_number_of(&wanted, objects[i].address)];
         uint32_t route = routes->visits.items[visit].route;
         shares[route] =
-            (struct route_share){route, visit, shares[route].objects + 1, shares[route].bytes + objects[i].bytes};
+            (struct route_share){route, visit, shares[route].objects + 1, shares[route].bytes + objects[i].bytes, NULL};
     }
     holders_from_shares(ownership, shares, routes->all.count, place_holding, limit, out);
     free(shares);
@@ -162,7 +162,7 @@ void holders_of_shapes(const struct ownership *ownership, const bool *is_wanted,
         const struct route *route = &routes->all.items[i];
         bool is_instance = route->shape->is_loaded && is_wanted[route->shape->index];
         if (is_instance)
-            shares[i] = (struct route_share){i, route->first_visit, route->count, 0};
+            shares[i] = (struct route_share){i, route->first_visit, route->count, 0, NULL};
         nearest[i] = is_instance ? i : nearest[route->parent];
         shares[nearest[i]].bytes += route->bytes;
     }

@@ -9,6 +9,7 @@
 #include "base/words.h"
 #include "model/heap.h"
 
+#define TIMES " \u00d7 "
 #define ARROW " \u2192 "
 
 struct ownership;

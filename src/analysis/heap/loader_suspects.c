@@ -33,7 +33,7 @@ static uint64_t loader_of(struct survey *survey, const struct visit *visit) {
     return shape && !shape->is_permanent ? shape->loader : 0;
 }
 
-static void add_entry(struct survey *survey, uint64_t loader, uint32_t visit) {
+static void add_entry(struct survey *survey, uint64_t loader, uint32_t visit, const struct shape *target) {
     const struct ownership *ownership = survey->ownership;
     uint32_t route = ownership->routes.visits.items[visit].route;
     if (!survey->holder_keys[route])
@@ -42,7 +42,8 @@ static void add_entry(struct survey *survey, uint64_t loader, uint32_t visit) {
     if (map_get(&survey->counted, pair))
         return;
     map_put(&survey->counted, pair, survey);
-    VECTOR_PUSH(&survey->groups[(uintptr_t)map_get(&survey->group_by_loader, loader)].entries, {route, visit, 1, 0});
+    VECTOR_PUSH(&survey->groups[(uintptr_t)map_get(&survey->group_by_loader, loader)].entries,
+                {route, visit, 1, 0, target});
 }
 
 static void find_entries(struct survey *survey) {
@@ -52,7 +53,7 @@ static void find_entries(struct survey *survey) {
         uint8_t group = visit->previous < FROM_ROOT ? survey->group_of[visit->previous] : 0;
         uint64_t loader = group ? 0 : loader_of(survey, visit);
         if (loader && (group = (uintptr_t)map_get(&survey->group_by_loader, loader)))
-            add_entry(survey, loader, i);
+            add_entry(survey, loader, i, NULL);
         if ((survey->group_of[i] = group)) {
             const struct route *route = &routes->all.items[visit->route];
             survey->groups[group].bytes += (double)route->bytes / route->count;
@@ -61,7 +62,8 @@ static void find_entries(struct survey *survey) {
     VECTOR_EACH (reference, &routes->second_references) {
         uint64_t loader = routes->visits.items[reference->to].address;
         if (!survey->group_of[reference->from] && map_get(&survey->group_by_loader, loader))
-            add_entry(survey, loader, reference->from);
+            add_entry(survey, loader, reference->from,
+                      routes->all.items[routes->visits.items[reference->to].route].shape);
     }
 }
 

@@ -95,9 +95,9 @@ static void add_step(struct buffer *text, const struct route *route) {
     }
 }
 
-static void add_path(struct buffer *text, const struct routes *routes, uint32_t last) {
+static void add_path(struct buffer *text, const struct routes *routes, const struct route_share *end) {
     VECTOR(const struct route *) steps = {0};
-    const struct route *route = &routes->all.items[last];
+    const struct route *last = &routes->all.items[end->route], *route = last;
     for (; route->parent; route = &routes->all.items[route->parent]) {
         if (is_step_shown(routes, route))
             VECTOR_PUSH(&steps, route);
@@ -113,19 +113,25 @@ static void add_path(struct buffer *text, const struct routes *routes, uint32_t 
         buffer_add_string(text, ARROW);
         add_step(text, steps.items[i]);
     }
-    buffer_add_string(text, ARROW);
-    add_short_class_name(text, routes->all.items[last].shape);
+    if (!end->target || !(last->roles & ROLE_CONTAINER)) {
+        buffer_add_string(text, ARROW);
+        add_short_class_name(text, last->shape);
+    }
+    if (end->target) {
+        buffer_add_string(text, ARROW);
+        add_short_class_name(text, end->target);
+    }
     VECTOR_FREE(&steps);
 }
 
-void place_describe(const struct ownership *ownership, uint32_t place, uint64_t threads, uint32_t route,
+void place_describe(const struct ownership *ownership, uint32_t place, uint64_t threads, const struct route_share *end,
                     struct arena *arena, struct holder *out) {
     struct buffer text = {0};
     out->key = ownership->places.items[place].key;
     add_place_name(&text, ownership, &ownership->places.items[place], threads);
     out->name = arena_copy_string(arena, buffer_string(&text));
     text.length = 0;
-    add_path(&text, &ownership->routes, route);
+    add_path(&text, &ownership->routes, end);
     out->path = arena_copy_string(arena, buffer_string(&text));
     buffer_free(&text);
 }

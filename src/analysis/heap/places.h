@@ -34,6 +34,13 @@ struct ownership {
     uint64_t *bytes_under;       /* By route: its own, and those of the routes under it. */
 };
 
+/* Objects on one route, on their way to being counted by holder. */
+struct route_share {
+    uint32_t route, visit;
+    uint64_t objects, bytes;
+    const struct shape *target; /* Of what they refer to, if the path should go on to that. */
+};
+
 void places_gather(struct ownership *ownership);
 /* Whether so few of the outer place's members lead to the inner one that it is no part of what accumulates there. */
 bool place_is_bottleneck(const struct place *outer, const struct place *inner);
@@ -47,17 +54,11 @@ uint32_t place_route_of_thread_local(const struct ownership *ownership, const st
 /* Of a thread or a ThreadLocal: how many threads have it. */
 uint64_t place_thread_count(const struct ownership *ownership, uint32_t place);
 
-/* Sets the holder's key, name and path, which ends at `route`. `threads` may sum several places of one key. */
-void place_describe(const struct ownership *ownership, uint32_t place, uint64_t threads, uint32_t route,
+/* Sets the holder's key, name and path, which ends at the share. `threads` may sum several places of one key. */
+void place_describe(const struct ownership *ownership, uint32_t place, uint64_t threads, const struct route_share *end,
                     struct arena *arena, struct holder *out);
 /* Such as "Cart" or "byte[]". */
 void add_short_class_name(struct buffer *text, const struct shape *shape);
-
-/* Objects on one route, on their way to being counted by holder. */
-struct route_share {
-    uint32_t route, visit;
-    uint64_t objects, bytes;
-};
 
 /* Appends the holders of these, largest first. Only the first `limit` are kept, and the rest is counted. */
 void holders_from_shares(const struct ownership *ownership, const struct route_share *shares, size_t count,

@@ -1,11 +1,14 @@
 #include "analysis/heap/retained.h"
 
+#include "analysis/heap/class_roles.h"
 #include "analysis/heap/retained_sizes.h"
 #include "base/parallel.h"
 
 enum {
     LISTS = 4,
     SHOWN_CHILDREN = 3,
+    DEEPEST_FOLLOWED = 24,
+    FOLLOWED_SHARE = 10,
     SMALLEST_SHOWN_SHARE = 100 /* One in this many bytes. */
 };
 
@@ -98,7 +101,16 @@ struct ranked {
     uint32_t node;
 };
 
-static void list_children(struct sizes *sizes, uint32_t parent, uint32_t depth) {
+/* The child that retains most of the node, or 0. A further link of a list says nothing new. */
+static uint32_t main_part(const struct object_tree *tree, uint32_t node) {
+    OBJECT_TREE_EACH_CHILD (child, tree, node) {
+        if (2 * object_tree_bytes(tree, child) > object_tree_bytes(tree, node))
+            return tree->shape[child] == tree->shape[node] ? 0 : child;
+    }
+    return 0;
+}
+
+static void list_children(struct sizes *sizes, uint32_t parent, uint32_t depth, bool wants_contents) {
     const struct object_tree *tree = sizes->tree;
     VECTOR(struct ranked) children = {0};
     size_t limit = depth ? SHOWN_CHILDREN : sizes->limits.entries;
@@ -114,12 +126,22 @@ static void list_children(struct sizes *sizes, uint32_t parent, uint32_t depth) 
     VECTOR_SORT(&children, words_compare_first);
     for (size_t i = 0; i < MIN_OF(children.count, limit); i++) {
         uint32_t node = children.items[i].node;
-        VECTOR_PUSH(&sizes->out->largest, {object_facts_read(&sizes->cursor, object_tree_address(tree, node),
-                                                             object_tree_address(tree, parent), REACH_STRONG),
-                                           object_tree_bytes(tree, node), object_tree_objects(tree, node), depth,
-                                           object_tree_holding(tree, node)});
-        if (depth < sizes->limits.depth)
-            list_children(sizes, node, depth + 1);
+        struct retained_object object = {.facts = object_facts_read(&sizes->cursor, object_tree_address(tree, node),
+                                                                    object_tree_address(tree, parent), REACH_STRONG),
+                                         .bytes = object_tree_bytes(tree, node),
+                                         .objects = object_tree_objects(tree, node),
+                                         .depth = depth,
+                                         .holding = object_tree_holding(tree, node)};
+        bool is_large = object.bytes >= object_tree_bytes(tree, 0) / SMALLEST_SHOWN_SHARE;
+        bool has_main_part = is_large && main_part(tree, node);
+        bool goes_on = depth < sizes->limits.depth ||
+                       (sizes->limits.follows_largest && has_main_part && depth < DEEPEST_FOLLOWED &&
+                        object.bytes >= object_tree_bytes(tree, 0) / FOLLOWED_SHARE);
+        if (wants_contents && is_large && !(has_main_part && goes_on))
+            object.contents = sizes_find_contents(sizes, node);
+        VECTOR_PUSH(&sizes->out->largest, object);
+        if (goes_on)
+            list_children(sizes, node, depth + 1, wants_contents && !object.contents.classes[0]);
     }
     VECTOR_FREE(&children);
 }
@@ -142,7 +164,7 @@ static void fill_list(void *context, UNUSED size_t worker, size_t number) {
     else if (number == 1)
         sum_by_class(&sizes);
     else if (number == 2)
-        list_children(&sizes, 0, 0);
+        list_children(&sizes, 0, 0, true);
     else if (sizes.limits.parts)
         sizes_list_parts(&sizes);
     heap_cursor_free(&sizes.cursor);
@@ -151,7 +173,13 @@ static void fill_list(void *context, UNUSED size_t worker, size_t number) {
 void retained_from_tree(struct heap *heap, const struct object_tree *tree, struct retained_limits limits,
                         struct retained *out) {
     *out = (struct retained){.bytes = object_tree_bytes(tree, 0), .objects = object_tree_objects(tree, 0)};
-    parallel_for(heap->workers, LISTS, fill_list, &(struct sizes){{.heap = heap}, tree, out, limits});
+    struct class_roles roles = {.heap = heap};
+    bool *is_container = memory_allocate(heap->shapes.count + 1, sizeof *is_container);
+    VECTOR_EACH (shape, &heap->shapes)
+        is_container[(*shape)->index] = class_roles_of(&roles, *shape) & ROLE_CONTAINER;
+    parallel_for(heap->workers, LISTS, fill_list, &(struct sizes){{.heap = heap}, tree, out, limits, is_container});
+    free(is_container);
+    class_roles_free(&roles);
     VECTOR_SORT(&out->classes, compare_classes);
     VECTOR_SORT(&out->loaders, compare_loaders);
     out->classes.count = MIN_OF(out->classes.count, limits.entries);

@@ -4,11 +4,18 @@
 #include "analysis/heap/object_facts.h"
 #include "analysis/heap/object_tree.h"
 
+/* The instances of one class that make up much of a retained size. */
+struct retained_contents {
+    const struct shape *classes[3]; /* Theirs, then what they mostly hold in turn. NULL after the last. */
+    uint64_t instances, bytes;
+};
+
 struct retained_object {
     struct object_facts facts;
     uint64_t bytes, objects; /* What would be freed with it, itself included. */
     uint32_t depth;          /* 0 for one that only the roots dominate; else it lies under the last of lesser depth. */
     struct holding holding;
+    struct retained_contents contents; /* Without a class, unless no part that is listed under it stands out. */
 };
 
 struct retained_class {
@@ -46,6 +53,7 @@ struct retained_limits {
     size_t entries; /* Of the first three lists, not counting the objects shown under others. */
     size_t depth;   /* Of those. */
     size_t parts;
+    bool follows_largest; /* Past that depth, while one part has most of a large object. */
 };
 
 struct error *retained_build(struct heap *heap, const struct roots *roots, struct retained_limits limits,

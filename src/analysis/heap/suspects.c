@@ -101,9 +101,8 @@ void heap_findings_build(const struct ownership *ownership, struct findings_requ
     VECTOR_EACH (accumulation, &accumulations.all) {
         if (accumulation->bytes < SMALLEST_DESCRIBED || out->described.count == MOST_DESCRIBED)
             break;
-        struct suspect suspect = accumulation_describe(&accumulations, accumulation, &out->arena);
-        if (suspect.bytes >= smallest)
-            accumulation_find_sharers(&accumulations, accumulation, &out->arena, &suspect);
+        struct suspect suspect =
+            accumulation_describe(&accumulations, accumulation, accumulation->bytes >= smallest, &out->arena);
         summarize(&out->arena, &suspect);
         VECTOR_PUSH(&out->described, suspect);
         if (kept_by_loaders[accumulation->member_route] < suspect.bytes / 2)

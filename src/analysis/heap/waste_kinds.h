@@ -14,7 +14,7 @@ struct waste_search {
 static inline void waste_add(struct waste_search *search, enum waste_kind kind, uint32_t visit, uint64_t bytes) {
     uint32_t route = search->routes->visits.items[visit].route;
     struct route_share *share = &search->shares[kind][route];
-    *share = (struct route_share){route, visit, share->objects + 1, share->bytes + bytes};
+    *share = (struct route_share){route, visit, share->objects + 1, share->bytes + bytes, NULL};
 }
 
 void waste_find_duplicates(struct waste_search *search);

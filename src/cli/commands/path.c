@@ -1,3 +1,4 @@
+#include "analysis/heap/class_paths.h"
 #include "cli/command.h"
 #include "evidence/heap.h"
 #include "render/heap.h"
@@ -44,10 +45,11 @@ static struct error *parse_goal(const char *given, struct path_goal *goal) {
 static struct error *show(struct invocation *invocation, struct heap *heap, struct path_goal goal, size_t limit) {
     struct root_paths paths;
     const struct roots *roots = heap_roots(heap);
-    struct error *error = root_paths_find(heap, roots, goal, limit, &paths);
+    struct error *error =
+        goal.address ? root_paths_find(heap, roots, goal, limit, &paths) : class_paths_find(heap, goal, limit, &paths);
     error = error_first(heap_conclude(heap), error);
     if (!error && option_value(invocation, "json"))
-        paths_print_json(&invocation->output, heap->jvm, roots, &paths);
+        paths_print_json(&invocation->output, heap->jvm, roots, &paths, goal);
     else if (!error)
         paths_print_text(&invocation->output, roots, &paths, goal, invocation->warnings.is_partial);
     root_paths_free(&paths);
@@ -58,7 +60,8 @@ static struct error *find_and_print(struct invocation *invocation, struct path_g
     struct evidence *evidence;
     TRY(command_open_evidence(invocation, invocation->operands[0], &evidence));
     struct heap *heap;
-    struct error *error = evidence_open_heap(evidence, HEAP_OF_LIVE_OBJECTS, &heap);
+    struct error *error =
+        evidence_open_heap(evidence, (struct heap_options){.only_live = goal.address, .skip_untracked = true}, &heap);
     if (!error)
         error = show(invocation, heap, goal, limit);
     heap_close(heap);
@@ -81,7 +84,7 @@ const struct command path_command = {
     .operands = "TARGET ADDRESS|CLASS",
     .fewest_operands = 2,
     .most_operands = 2,
-    .summary = "Show the shortest paths from the GC roots to an object, or to a class's instances",
+    .summary = "Show the paths from the GC roots to an object, or to a class's instances",
     .examples = "  jloupe path 4242 'com.example.Session'\n"
                 "  jloupe path core.4242 0x7ff00010\n",
     .options =

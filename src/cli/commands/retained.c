@@ -25,7 +25,8 @@ static struct error *show(struct invocation *invocation, struct heap *heap, stru
 }
 
 static struct error *run(struct invocation *invocation) {
-    struct retained_limits limits = {.entries = DEFAULT_LIMIT, .depth = DEFAULT_DEPTH};
+    struct retained_limits limits = {
+        .entries = DEFAULT_LIMIT, .depth = DEFAULT_DEPTH, .follows_largest = !option_value(invocation, "depth")};
     TRY(option_number(invocation, "limit", 1, &limits.entries));
     TRY(option_number(invocation, "depth", 0, &limits.depth));
     limits.depth = MIN_OF(limits.depth, DEEPEST);
@@ -58,7 +59,7 @@ const struct command retained_command = {
         {
             {"by", "KIND", "show only the list by object, class or loader", 0},
             {"limit", "N", "entries in each list; 10 by default", 'n'},
-            {"depth", "N", "levels of the dominator tree under each object; 4 by default", 0},
+            {"depth", "N", "levels of the dominator tree under each object; by default 4, and on along a large one", 0},
             JSON_OPTION,
             SYSROOT_OPTION,
         },

@@ -1,6 +1,7 @@
 #include "hotspot/metadata/class_list.h"
 
 #include "hotspot/heap/object.h"
+#include "hotspot/heap/vm_objects.h"
 
 #include <fnmatch.h>
 
@@ -101,6 +102,9 @@ static void add_class(struct reader *reader, struct klass *klass, const char *pa
     uint64_t data = vm_get(vm, klass->address, VM_KLASS_CLASS_LOADER_DATA);
     struct class_loader *loader = find_loader(reader, vm_get_object(vm, data, VM_LOADER_DATA_CLASS_LOADER), 0);
     loader->class_count++;
+    if (loader->object && !strchr(klass->name, '/') &&
+        (!loader->example || strcmp(klass->name, loader->example->name) < 0))
+        loader->example = klass;
     if (pattern && fnmatch(pattern, klass->name, 0) != 0)
         return;
     klass_read_module(vm, klass);
@@ -112,6 +116,25 @@ static void add_class(struct reader *reader, struct klass *klass, const char *pa
                                             .is_interface = is_interface(vm, klass),
                                             .is_hidden = is_hidden(vm, klass),
                                         });
+}
+
+static void tell_loaders_apart(struct reader *reader) {
+    struct vm_objects objects = vm_objects_of(reader->vm);
+    struct map first_by_names = {0};
+    VECTOR_EACH (each, &reader->list->loaders) {
+        struct class_loader *loader = *each;
+        loader->application = loader_read_application(&objects.objects, loader->object);
+        loader->state = loader_read_state(&objects.objects, loader->object);
+        if (!loader->example)
+            continue;
+        loader->source = read_source(reader, loader->example);
+        uint64_t key = hash_word(hash_bytes(loader->class_name, strlen(loader->class_name))) ^
+                       hash_bytes(loader->example->name, strlen(loader->example->name));
+        loader->twin = map_get(&first_by_names, key);
+        if (!loader->twin)
+            map_put(&first_by_names, key, loader);
+    }
+    map_free(&first_by_names);
 }
 
 static int compare_classes(const void *a, const void *b) {
@@ -133,6 +156,7 @@ void class_list_read(struct vm *vm, const char *pattern, struct class_list *out)
         if (!(*klass)->is_array)
             add_class(&reader, *klass, pattern);
     }
+    tell_loaders_apart(&reader);
     if (faults != vm->target->fault_count)
         warn_partial(vm->warnings, "some facts about classes and loaders cannot be read, and are missing");
     VECTOR_SORT(&out->classes, compare_classes);

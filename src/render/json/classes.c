@@ -27,6 +27,11 @@ void classes_print_json(struct output *output, const struct jvm_facts *jvm, cons
         json_string(output, "name", (*loader)->name);
         json_optional_integer(output, "parent", (*loader)->parent ? (*loader)->parent->number : 0, (*loader)->parent);
         json_unsigned(output, "class_count", (*loader)->class_count);
+        json_string(output, "application", (*loader)->application);
+        json_string(output, "state", loader_state_name((*loader)->state));
+        json_string(output, "example", (*loader)->example ? (*loader)->example->name : NULL);
+        json_string(output, "source", (*loader)->source);
+        json_optional_integer(output, "twin", (*loader)->twin ? (*loader)->twin->number : 0, (*loader)->twin);
         json_end_object(output);
     }
     json_end_array(output);

@@ -23,7 +23,7 @@ void json_root(struct output *output, const struct roots *roots, const struct ro
         json_raw(output, "root", "null");
         return;
     }
-    bool has_thread = root->kind >= ROOT_FRAME && root->kind <= ROOT_JNI_LOCAL;
+    bool has_thread = root->kind >= ROOT_THREAD && root->kind <= ROOT_JNI_LOCAL;
     struct buffer description = {0};
     add_root(&description, roots, root);
     json_begin_object(output, "root");

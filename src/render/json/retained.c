@@ -11,6 +11,21 @@ static void end_entry(struct output *output, const struct retained_view *view, u
     output_flush_if_full(output);
 }
 
+static void add_contents(struct output *output, const struct retained_contents *contents) {
+    if (!contents->classes[0]) {
+        json_raw(output, "contents", "null");
+        return;
+    }
+    json_begin_object(output, "contents");
+    json_begin_array(output, "classes");
+    for (size_t i = 0; i < COUNT_OF(contents->classes) && contents->classes[i]; i++)
+        json_string(output, NULL, contents->classes[i]->klass->name);
+    json_end_array(output);
+    json_unsigned(output, "instances", contents->instances);
+    json_unsigned(output, "retained_bytes", contents->bytes);
+    json_end_object(output);
+}
+
 void retained_print_json(struct output *output, const struct jvm_facts *jvm, const struct retained_view *view) {
     const struct retained *retained = view->retained;
     json_begin_document(output, "jloupe.retained");
@@ -24,6 +39,7 @@ void retained_print_json(struct output *output, const struct jvm_facts *jvm, con
         json_unsigned(output, "depth", object->depth);
         json_object_facts(output, &object->facts);
         json_unsigned(output, "retained_objects", object->objects);
+        add_contents(output, &object->contents);
         end_entry(output, view, object->bytes, object->holding);
     }
     json_end_array(output);

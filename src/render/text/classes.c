@@ -3,7 +3,18 @@
 
 #include <inttypes.h>
 
-static void print_loader(struct output *output, const struct class_loader *loader) {
+static void print_example(struct buffer *text, const struct class_loader *loader) {
+    buffer_add_string(text, loader->class_count > 1 ? " such as " : ": ");
+    text_add_escaped(text, loader->example->name);
+    if (loader->source) {
+        buffer_add_string(text, " from ");
+        text_add_escaped(text, loader->source);
+    }
+    if (loader->twin)
+        buffer_printf(text, ", as in loader %u", loader->twin->number);
+}
+
+static void print_loader(struct output *output, const struct class_loader *loader, bool shows_example) {
     struct buffer *text = &output->text;
     output_style(output, STYLE_HEADING);
     buffer_printf(text, "Loader %u: ", loader->number);
@@ -13,12 +24,22 @@ static void print_loader(struct output *output, const struct class_loader *loade
         text_add_escaped(text, loader->name);
         buffer_add_char(text, '"');
     }
+    if (loader->application) {
+        buffer_add_string(text, " of application \"");
+        text_add_escaped(text, loader->application);
+        buffer_add_char(text, '"');
+    }
+    if (loader_state_name(loader->state))
+        buffer_printf(text, " (%s)", loader_state_name(loader->state));
     output_style(output, STYLE_PLAIN);
     if (loader->object)
         buffer_printf(text, " <0x%016" PRIx64 ">", loader->object);
     if (loader->parent)
         buffer_printf(text, ", parent %u", loader->parent->number);
-    buffer_printf(text, ", %zu %s\n", loader->class_count, loader->class_count == 1 ? "class" : "classes");
+    buffer_printf(text, ", %zu %s", loader->class_count, loader->class_count == 1 ? "class" : "classes");
+    if (shows_example && loader->example)
+        print_example(text, loader);
+    buffer_add_char(text, '\n');
 }
 
 static void print_class(struct output *output, const struct loaded_class *class) {
@@ -41,7 +62,8 @@ void classes_print_text(struct output *output, const struct class_list *list, bo
             next++;
         total += (*loader)->class_count;
         if (next > first || !is_filtered)
-            print_loader(output, *loader);
+            print_loader(output, *loader, only_loaders);
+
         for (size_t i = first; i < next && !only_loaders; i++)
             print_class(output, &list->classes.items[i]);
     }

@@ -1,4 +1,6 @@
 #include "analysis/wording.h"
+
+#include "base/text.h"
 #include "render/heap.h"
 
 #include <inttypes.h>
@@ -11,17 +13,47 @@ static bool is_same_step(const struct object_facts *a, const struct object_facts
     return a->shape == b->shape && a->field && a->field == b->field;
 }
 
+static void print_heading(struct buffer *text, const struct roots *roots, const struct root_path *path) {
+    struct buffer root = {0};
+    add_root(&root, roots, path->root);
+    if (path->instances) {
+        buffer_printf(text, "%" PRIu64 " instance%s with ", path->instances, path->instances == 1 ? "" : "s");
+        text_add_size(text, path->bytes);
+        if (!strstr(buffer_string(&root), path->holder))
+            buffer_printf(text, ", held by %s", path->holder);
+    }
+    buffer_printf(text, "%s %s",
+                  !path->instances       ? "From"
+                  : path->instances == 1 ? ", from"
+                                         : ", such as this one from",
+                  buffer_string(&root));
+    buffer_free(&root);
+}
+
+static void print_unreached(struct buffer *text, const struct root_paths *paths, enum reach reach, bool is_partial) {
+    const char *noun = paths->found ? "more" : "of them";
+    if (paths->weakly_held)
+        buffer_printf(text, "%" PRIu64 " %s %s held only %s.\n", paths->weakly_held, noun,
+                      paths->weakly_held == 1 ? "is" : "are",
+                      reach == REACH_STRONG ? "by soft, weak or phantom references, which --weak follows"
+                                            : "weakly, by the JVM itself");
+    if (paths->garbage && is_partial)
+        buffer_printf(text, "%" PRIu64 " %s cannot be reached through what can be read.\n", paths->garbage, noun);
+    else if (paths->garbage)
+        buffer_printf(text, "%" PRIu64 " %s %s unreachable, and only %s a collection.\n", paths->garbage, noun,
+                      paths->garbage == 1 ? "is" : "are", paths->garbage == 1 ? "awaits" : "await");
+    else if (!paths->found && !paths->knows_garbage)
+        buffer_add_string(text, "Unreachable ones cannot be counted in this heap.\n");
+    else if (!paths->found && !paths->weakly_held && !is_partial)
+        buffer_add_string(text, "The heap has no unreachable one either.\n");
+}
+
 static void print_path(struct output *output, const struct roots *roots, const struct root_path *path) {
     struct buffer *text = &output->text;
     const struct object_facts *steps = path->steps.items;
     buffer_add_char(text, '\n');
     output_style(output, STYLE_HEADING);
-    if (path->instances)
-        buffer_printf(text, "%" PRIu64 " %s from ", path->instances,
-                      path->instances == 1 ? "instance," : "instances, such as this one");
-    else
-        buffer_add_string(text, "From ");
-    add_root(text, roots, path->root);
+    print_heading(text, roots, path);
     output_style(output, STYLE_PLAIN);
     buffer_add_char(text, '\n');
     for (size_t i = 0, run; i < path->steps.count; i++) {
@@ -53,11 +85,18 @@ void paths_print_text(struct output *output, const struct roots *roots, const st
     else
         buffer_printf(&output->text, "%s %sreachable%s.%s\n", goal.address ? "The object is not" : "No instance is",
                       strength, hedge,
-                      goal.reach == REACH_STRONG ? " --weak also follows soft, weak and phantom references." : "");
+                      goal.address && goal.reach == REACH_STRONG
+                          ? " --weak also follows soft, weak and phantom references."
+                          : "");
+    if (!goal.address)
+        print_unreached(&output->text, paths, goal.reach, is_partial);
     if (paths->of_subclasses)
         buffer_printf(&output->text,
                       "That leaves out %" PRIu64 " of its subclasses' instances; ask for those by their own names.\n",
                       paths->of_subclasses);
     VECTOR_EACH (path, &paths->paths)
         print_path(output, roots, path);
+    if (paths->holders_left_out)
+        buffer_printf(&output->text, "\nThe rest have %" PRIu64 " smaller holder%s; --limit shows more.\n",
+                      paths->holders_left_out, paths->holders_left_out == 1 ? "" : "s");
 }

@@ -1,3 +1,4 @@
+#include "analysis/heap/holders.h"
 #include "analysis/wording.h"
 #include "render/heap.h"
 
@@ -33,6 +34,18 @@ static void print_holding(struct output *output, const struct retained_view *vie
     output_flush_if_full(output);
 }
 
+static void print_contents(struct output *output, const struct retained_view *view,
+                           const struct retained_object *object) {
+    const struct retained_contents *contents = &object->contents;
+    print_numbers(output, view, contents->bytes, contents->instances);
+    buffer_printf(&output->text, "%*sin all, %" PRIu64 TIMES, 2 * (int)object->depth + 2, "", contents->instances);
+    for (size_t i = 0; i < COUNT_OF(contents->classes) && contents->classes[i]; i++) {
+        buffer_add_string(&output->text, i ? ARROW : "");
+        add_class_name(&output->text, contents->classes[i]->klass->name, -1);
+    }
+    buffer_add_char(&output->text, '\n');
+}
+
 static void print_objects(struct output *output, const struct retained_view *view) {
     struct buffer *text = &output->text;
     print_heading(output, "Objects", "Object");
@@ -45,6 +58,8 @@ static void print_objects(struct output *output, const struct retained_view *vie
         }
         add_object(text, &object->facts);
         print_holding(output, view, "", object->depth ? (struct holding){0} : object->holding);
+        if (object->contents.classes[0])
+            print_contents(output, view, object);
     }
     buffer_add_char(text, '\n');
 }
