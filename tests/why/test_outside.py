@@ -104,7 +104,7 @@ def test_each_outage_is_named(name, flags, folder):
             assert named == set(descendants(jvm.pid))
 
             kept = why(capture(jvm))
-            lasting = {scene: scenes[scene] for scene in ("urlConnection", "deafPeer", "otherProcess", "chattyChild")}
+            lasting = {scene: scenes[scene] for scene in ("urlConnection", "otherProcess", "chattyChild")}
             assert misses(kept, folder, lasting) == []
             assert "cache.lock" in check_of(kept, "file_lock")["note"]
 

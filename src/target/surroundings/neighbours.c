@@ -77,6 +77,8 @@ static void list_wanted(struct surroundings *out, struct map *paths) {
     VECTOR_EACH (file, &out->files)
         map_put(&at_hand, file->inode, file);
     VECTOR_EACH (socket, &out->sockets) {
+        if (socket->is_accepted && socket->unsent <= 0)
+            continue;
         want_socket(paths, &at_hand, socket->peer);
         want_socket(paths, &at_hand, socket->listener);
     }

@@ -59,7 +59,7 @@ static struct blockage read_call(struct outside *outside, const struct neighbour
     const struct open_file *file = surroundings_file(outside->known, call->process, call->descriptor);
     const struct socket_facts *socket =
         file && open_file_is_socket(file) ? surroundings_socket(outside->known, file->inode) : NULL;
-    struct blockage found = {.culprit = process, .activity = "waiting for something else"};
+    struct blockage found = {.culprit = process};
     if (call->kind == CALL_LOCK) {
         found.kind = BLOCKAGE_LOCKED;
         found.activity =
@@ -91,7 +91,7 @@ static void keep_graver(struct blockage *kept, struct blockage other) {
 
 struct blockage blockage_of(struct outside *outside, const struct neighbour *process) {
     const struct surroundings *known = outside->known;
-    struct blockage found = {.culprit = process, .activity = "waiting for something else"};
+    struct blockage found = {.culprit = process};
     bool all_wait_for_family = true;
     VECTOR_EACH (member, &known->neighbours) {
         if (!descends_from(known, member, process->process))
@@ -128,6 +128,8 @@ struct blockage blockage_of(struct outside *outside, const struct neighbour *pro
 
 const char *blockage_sentence(struct outside *outside, const struct neighbour *process,
                               const struct blockage *blockage) {
+    if (!blockage->activity)
+        return NULL;
     return blockage->culprit == process
                ? arena_printf(outside->arena, "That process is %s.", blockage->activity)
                : arena_printf(outside->arena, "Its descendant, %s, is %s.",

@@ -11,6 +11,14 @@ static bool is_being_used(const struct outside *outside, const struct open_file 
     return false;
 }
 
+/* A helper that lives as long as the JVM waits for input too, and so do the threads that watch it. */
+static bool needs_child_now(const struct io_wait *io) {
+    const struct intent *intent = io->intent;
+    if (io->operation == OPERATION_AWAIT_CHILD)
+        return intent->has_started_child;
+    return intent->has_just_asked && (intent->has_started_child || !intent->listens);
+}
+
 /* The child waits for this JVM in turn. It is a fault unless some thread is there to serve that pipe. */
 static void follow_back(struct outside *outside, const struct io_wait *io, const struct blockage *blockage,
                         struct thing *thing) {
@@ -29,17 +37,16 @@ static void follow_back(struct outside *outside, const struct io_wait *io, const
     outside_add_detail(outside, thing,
                        is_unread ? "No thread reads that pipe."
                                  : "No thread writes to that pipe, and it has not been closed.");
-    /* A helper that lives as long as the JVM waits for input too, but whoever starts that does not await its end. */
-    thing->is_suspect = is_unread || (io->intent->has_started_child && !io->intent->repeats && !io->intent->has_asked);
+    thing->is_suspect = is_unread || needs_child_now(io);
     thing->is_telling = is_unread;
     thing_advise(thing,
                  is_unread ? "Read the child's output and errors while it runs, each on a thread of its own, or "
                              "redirect them with ProcessBuilder."
-                           : "Close the child's input with getOutputStream().close() before waiting for it.",
+                           : "Close the child's input, or flush a request to it, before waiting for it.",
                  NULL);
 }
 
-/* Returns whether the process is held up by a fault. */
+/* Returns whether the process is held up, in which case the title says by what. */
 static bool follow_process(struct outside *outside, const struct io_wait *io, const struct neighbour *process,
                            struct thing *thing) {
     struct blockage blockage = blockage_of(outside, process);
@@ -104,7 +111,6 @@ static void word_lock(struct outside *outside, const struct io_wait *io, struct 
     thing->party = holder > 0 ? phrase_process(outside, holder) : "another process";
     thing->description = arena_printf(arena, "a lock on %s, held by %s", name_file(outside, io), thing->party);
     thing->title = arena_printf(arena, "%s waits for %s", phrase_thread(arena, io->thread), thing->description);
-    thing->is_suspect = true;
     if (process)
         follow_process(outside, io, process, thing);
     thing->is_suspect = true;

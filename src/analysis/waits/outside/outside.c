@@ -39,7 +39,8 @@ const char *phrase_standard_stream(int64_t descriptor) {
 /* These lead to descriptors that whoever has them need not be using. */
 static bool leads_to_many(UNUSED void *context, UNUSED uint64_t object, const struct klass *klass) {
     return klass_is_a(klass, "java.lang.Process") || klass_is_a(klass, "java.nio.channels.Selector") ||
-           klass_is_a(klass, "java.util.AbstractCollection") || klass_is_a(klass, "java.util.AbstractMap");
+           klass->is_array || klass_is_a(klass, "java.util.AbstractCollection") ||
+           klass_is_a(klass, "java.util.AbstractMap");
 }
 
 static uint64_t descriptor_object(struct outside *outside, int64_t descriptor) {
@@ -61,7 +62,8 @@ const struct java_thread *outside_user_of(struct outside *outside, int64_t descr
         nearby_find_holders(outside->reader, question, &holdings);
     const struct java_thread *user = NULL;
     VECTOR_EACH (holding, &holdings) {
-        if (!user && wait_of(outside->reader->graph, holding->thread)->thing != thing)
+        const struct wait *wait = wait_of(outside->reader->graph, holding->thread);
+        if (!user && wait->thing != thing && !wait->is_idle)
             user = holding->thread;
     }
     VECTOR_FREE(&holdings);

@@ -80,7 +80,7 @@ void file_add_thing(struct outside *outside, const struct io_wait *io);
 struct thing *outside_await(struct outside *outside, const struct io_wait *io, uint64_t identity);
 /* Appends a sentence to the thing's details. Takes NULL. */
 void outside_add_detail(struct outside *outside, struct thing *thing, const char *sentence);
-/* The thread that has the stream or socket of a descriptor at hand and does not wait for `thing`; or NULL. */
+/* The thread that has the stream or socket of a descriptor at hand and is neither idle nor waits for `thing`. */
 const struct java_thread *outside_user_of(struct outside *outside, int64_t descriptor, const struct thing *thing);
 
 /* What keeps another process, with its descendants, from going on. */
@@ -94,13 +94,13 @@ struct blockage {
     } kind;
     const struct neighbour *culprit;
     const struct open_file *own_end; /* Of such a pipe. */
-    const char *activity;            /* The culprit's, such as "stopped by a signal". */
+    const char *activity;            /* The culprit's, such as "stopped by a signal". May be NULL without a kind. */
     bool is_at_work;
     uint64_t progress;
 };
 
 struct blockage blockage_of(struct outside *outside, const struct neighbour *process);
-/* Such as "It is sleeping." or "Its descendant, process 9 (cat), is sleeping." */
+/* Such as "That process is sleeping."; NULL if nothing is known. */
 const char *blockage_sentence(struct outside *outside, const struct neighbour *process,
                               const struct blockage *blockage);
 /* Another descriptor of the same pipe or socket that lacks the given access; NULL if there is none. */

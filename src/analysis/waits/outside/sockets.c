@@ -120,10 +120,9 @@ static const struct open_file *owner_of(const struct surroundings *known, int64_
 
 static void tell_own_peer(struct outside *outside, struct thing *thing, const struct open_file *far) {
     const struct java_thread *server = outside->objects ? outside_user_of(outside, far->number, thing) : NULL;
-    const struct wait *wait = server ? wait_of(outside->reader->graph, server) : NULL;
-    if (!server || wait->is_idle)
+    if (!server)
         return;
-    if (wait->thing) {
+    if (wait_of(outside->reader->graph, server)->thing) {
         thing->relation = "served by";
         thing_add_holder(thing, server);
     } else {
@@ -156,7 +155,7 @@ static void tell_peer(struct outside *outside, const struct group *group) {
         }
     }
     const struct socket_facts *listener = surroundings_socket(known, socket->listener);
-    if (listener && !far && listener->unread > 0)
+    if (listener && socket->peer <= 0 && listener->unread > 0)
         outside_add_detail(
             outside, thing,
             arena_printf(outside->arena, "Its listener has not accepted this connection, and has %s in its queue%s.",
@@ -178,6 +177,9 @@ static void judge_time(struct outside *outside, const struct group *group) {
     double left = (is_slow ? SLOW_SECONDS : SILENT_SECONDS) - talk->silence;
     /* A connection's attempts are counted in whole seconds, so the one under way has lasted a part of another. */
     thing->watch_seconds = MAX_OF(left - (talk->expectation == EXPECTS_CONNECTION ? 0.5 : 0), 0);
+    /* A slow reader makes room in large steps, and in between only its own queue shows that it reads. */
+    if (talk->expectation == EXPECTS_ROOM && socket->retransmits <= 0 && talk->silence < SLOW_SECONDS)
+        thing->watch_seconds = MAX_OF(thing->watch_seconds, STILL_SECONDS);
     thing->is_telling = thing->watch_seconds <= 0;
     thing->may_pass = talk->silence < BRIEF_SECONDS || left > SILENT_SECONDS;
     thing->has_progress = socket->bytes_received >= 0 || talk->expectation == EXPECTS_CONNECTION;
