@@ -9,6 +9,7 @@ import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.Socket;
 import java.net.StandardProtocolFamily;
 import java.net.URI;
@@ -77,14 +78,18 @@ public class AsyncPeers {
         });
     }
 
-    /** Each of Tomcat's workers calls a backend that has gone silent, and further requests queue. */
-    static void tomcat() throws Exception {
-        int backend = Peers.listen("tomcat", 50, Peers.HERE);
+    interface Page {
+        void write(OutputStream out) throws IOException;
+    }
+
+    /** Seven requests for four workers. Their senders never read. */
+    static int requestFromTomcat(Page page) throws Exception {
         Tomcat tomcat = new Tomcat();
         tomcat.setPort(0);
         tomcat.getConnector().setProperty("address", "127.0.0.1");
         tomcat.getConnector().setProperty("minSpareThreads", "1");
         tomcat.getConnector().setProperty("maxThreads", "4");
+        tomcat.getConnector().setProperty("connectionTimeout", "600000");
         Tomcat
             .addServlet(tomcat.addContext("", null), "front",
                 new HttpServlet() {
@@ -92,7 +97,7 @@ public class AsyncPeers {
 
                     @Override
                     protected void doGet(HttpServletRequest request, HttpServletResponse response) throws IOException {
-                        Silences.open(backend).getInputStream().transferTo(response.getOutputStream());
+                        page.write(response.getOutputStream());
                     }
                 })
             .addMapping("/");
@@ -102,6 +107,18 @@ public class AsyncPeers {
             Peers.send(browser, "GET / HTTP/1.0\r\n\r\n");
             Peers.KEPT.add(browser);
         }
+        return tomcat.getConnector().getLocalPort();
+    }
+
+    static void tomcat() throws Exception {
+        int backend = Peers.listen("tomcat", 50, Peers.HERE);
+        requestFromTomcat(out -> Silences.open(backend).getInputStream().transferTo(out));
+    }
+
+    static void stalledDownloads() throws Exception {
+        Peers.publish("stalledDownloads", requestFromTomcat(out -> {
+            while (true) out.write(new byte[1 << 16]);
+        }));
     }
 
     static void idleClient() throws Exception {

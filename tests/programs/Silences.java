@@ -19,6 +19,9 @@ import java.sql.DriverManager;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.locks.ReentrantLock;
@@ -100,6 +103,22 @@ public class Silences {
         Peers.start("ownSelector", () -> {
             link.write(ByteBuffer.allocate(8));
             selector.select();
+        });
+    }
+
+    /** The caller never touches the socket's input: a reader thread would hand it the reply. */
+    static void viaReader() throws Exception {
+        Socket link = new Socket(Peers.HERE, Peers.listen("viaReader", 50, Peers.HERE));
+        Map<String, CountDownLatch> calls = new ConcurrentHashMap<>();
+        Peers.start("viaReader-reader", () -> {
+            BufferedReader replies = Peers.lines(link.getInputStream());
+            for (String id; (id = replies.readLine()) != null;) calls.remove(id).countDown();
+        });
+        Peers.start("viaReader", () -> {
+            CountDownLatch replied = new CountDownLatch(1);
+            calls.put("1", replied);
+            Peers.send(link, "1\n");
+            replied.await();
         });
     }
 

@@ -32,6 +32,7 @@ SOCKETS = {
     "fullBacklog": ("silent_peer", "a connection to PEER", "no reply", "which is full"),
     "channel": ("silent_peer", r"an answer from \[::1\]:PORT"),
     "ownSelector": ("silent_peer", "an answer from PEER"),
+    "viaReader": ("silent_peer", '"viaReader" waits for an answer from PEER'),
     "database": ("silent_peer", "an answer from PEER", "H2 TCP Server.* has the connection, and is sleeping"),
     "callsItself": ("deadlock", "callsItself-server"),
 }
@@ -54,10 +55,16 @@ ASYNC = {
     "sendAsync": ("silent_peer", "an answer from PEER", "a timeout of 10 min"),
     "netty": ("silent_peer", "an answer from PEER"),
     "unixSocket": ("silent_peer", "an answer from agent.sock", "has not accepted"),
+    "stalledDownloads": ("silent_peer", "4 threads wait for a client of PEER to read"),
     "tomcat": ("silent_peer", "4 threads wait for an answer from PEER"),
 }
 HEALTHY = ("keepAlive subscribers unconfirmedSubscribers readerThread acknowledgingConsumer longPoll slowBackend "
            "slowReader idleDatabase quietChild sleepingChild slowlyDrainedChild slowChild")
+
+
+def runs_on(name, scene):
+    """Debian's H2 needs JDK 11."""
+    return name != "8" or "database" not in scene.lower()
 
 
 def words(finding):
@@ -92,7 +99,7 @@ def capture(jvm):
 
 @pytest.mark.parametrize("name, flags", EVERY)
 def test_each_outage_is_named(name, flags, folder):
-    scenes = {**SOCKETS, **CHILDREN, **OF_THE_TEST}
+    scenes = {scene: row for scene, row in {**SOCKETS, **CHILDREN, **OF_THE_TEST}.items() if runs_on(name, scene)}
     with socket.create_server(("127.0.0.1", 0)) as listener, open(folder / "cache.lock", "w") as lock:
         fcntl.lockf(lock, fcntl.LOCK_EX)
         flags = [*flags, f"-Dport={listener.getsockname()[1]}"]
@@ -121,7 +128,8 @@ def test_clients_that_wait_on_a_future_unix_sockets_and_tomcat(name, flags, fold
 
 @pytest.mark.parametrize("name, flags", EVERY)
 def test_healthy_lookalikes_have_no_finding(name, flags, folder):
-    with run_scenes(name, folder, "QuietPeers", HEALTHY, flags) as jvm:
+    scenes = " ".join(scene for scene in HEALTHY.split() if runs_on(name, scene))
+    with run_scenes(name, folder, "QuietPeers", scenes, flags) as jvm:
         # Until the long poll has been silent for long enough to be a finding, if it were one.
         deadline, note = time.monotonic() + 40, ""
         while "looks the same" not in note:

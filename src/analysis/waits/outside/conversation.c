@@ -38,6 +38,8 @@ static struct conversation expecting(enum expectation expectation, enum debt deb
 }
 
 static struct conversation judge_read(const struct socket_facts *socket, const struct intent *intent) {
+    if (socket && socket->is_accepted > 0 && intent->is_in_body)
+        return expecting(EXPECTS_BODY, DEBT_UNKNOWN);
     if (socket && (socket->is_accepted > 0 || string_equals(socket->protocol, "udp")))
         return expecting(socket->is_accepted > 0 ? EXPECTS_REQUEST : EXPECTS_MESSAGE, DEBT_NONE);
     bool spoke_last = socket && socket_spoke_last(socket);
@@ -65,7 +67,7 @@ struct conversation conversation_of(const struct surroundings *known, const stru
     else if (io->operation == OPERATION_CONNECT || (socket && string_equals(socket->state, "SYN_SENT")))
         talk = expecting(EXPECTS_CONNECTION, DEBT_SURE);
     else if (io->operation == OPERATION_WRITE)
-        talk = expecting(EXPECTS_ROOM, DEBT_SURE);
+        talk = expecting(EXPECTS_ROOM, io->is_timed && socket && socket->is_accepted > 0 ? DEBT_LIKELY : DEBT_SURE);
     else
         talk = judge_read(socket, io->intent);
     if (talk.debt == DEBT_SURE && talk.expectation == EXPECTS_ANSWER && io->is_timed &&

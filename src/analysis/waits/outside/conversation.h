@@ -15,6 +15,7 @@ enum expectation {
     EXPECTS_HANDSHAKE,
     EXPECTS_CONNECTION,
     EXPECTS_ROOM, /* To write. */
+    EXPECTS_BODY, /* Of a request that has begun. */
     EXPECTS_DATA, /* It cannot be told why. */
     EXPECTS_MESSAGE,
     EXPECTS_REQUEST,
@@ -24,7 +25,7 @@ enum debt {
     DEBT_NONE,     /* The thread is idle. */
     DEBT_UNKNOWN,  /* It matters only if work piles up behind it. */
     DEBT_POSSIBLE, /* As that, but it is mentioned: a subscription that was never confirmed looks the same. */
-    DEBT_LIKELY,   /* One such thread may be a long poll, and several are not. */
+    DEBT_LIKELY,   /* One such thread may be a long poll or a paused download, and several are not. */
     DEBT_SURE,
 };
 

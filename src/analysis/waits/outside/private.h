@@ -64,7 +64,7 @@ struct outside {
 /* How long a wait that normal work has too must stand still, where the kernel keeps no time for it. */
 #define STILL_SECONDS 1.5
 
-/* Each appends to `waits`. The second finds threads whose future an event loop would complete from a socket. */
+/* Each appends to `waits`. The second finds the threads that another would wake for a socket. */
 void operations_read(struct outside *outside);
 void replies_read(struct outside *outside);
 /* It lasts as long as the arena. */

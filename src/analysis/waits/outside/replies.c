@@ -1,17 +1,16 @@
 /*
- * Asynchronous clients, such as java.net.http and Netty's. Their callers wait on a future, and only an event loop
- * touches the socket. What the loop keeps for that socket leads to the future, since it must complete it.
+ * Threads that wait for a socket without touching it: callers of java.net.http and of Netty, of a client with a reader
+ * thread, and the workers of Tomcat and Jetty. They wait on a future or a monitor, and a relay wakes them.
  */
 #include "analysis/waits/frames.h"
 #include "analysis/waits/outside/conversation.h"
+#include "analysis/waits/outside/relays.h"
 
 enum {
-    DEEPEST_FUTURE_FRAME = 10,
-    MOST_STEPS = 100000,
-    LONGEST_ARRAY = 4096
+    YOUNG_FRAMES = 12
 };
 
-/* Where event loops keep a socket: the fields that lead from there to its number, and to the state of its client. */
+/* Where event loops keep a socket: the fields that lead from there to its number, and to the state of its user. */
 static const struct registration {
     const char *class_name;
     const char *channel, *descriptor;
@@ -22,185 +21,164 @@ static const struct registration {
     {"io.netty.channel.epoll.AbstractEpollChannel", "socket", "fd", NULL},
 };
 
-struct origin {
-    const struct open_file *file;
-    const struct socket_facts *socket;
-    uint64_t request; /* Of java.net.http, if one is under way there. */
-    thread_list waiters;
+/* What a waiting thread's youngest frames are about. */
+enum purpose {
+    IN_FUTURE = 1,
+    IN_READ = 2,
+    IN_WRITE = 4
 };
 
-struct step {
-    uint64_t object;
-    struct origin *origin;
-};
+typedef VECTOR(struct relay) relay_list;
 
-struct search {
-    struct outside *outside;
-    struct map waiters; /* From the object on which threads wait to a list of them. */
-    struct map seen;
-    VECTOR(struct step) steps;
-    VECTOR(struct origin *) origins;
-};
-
-static bool awaits_future(const struct java_thread *thread) {
-    const struct lock *blocker = thread_blocker(thread);
-    if (!blocker || string_ends_with(blocker->klass->name, "CloseFuture"))
-        return false;
-    for (size_t i = 0; i < MIN_OF(thread->stack->count, DEEPEST_FUTURE_FRAME); i++) {
+static unsigned purposes_of(const struct java_thread *thread) {
+    unsigned purposes = 0;
+    for (size_t i = 0; i < MIN_OF(thread->stack->count, YOUNG_FRAMES); i++) {
         const struct method *method = thread->stack->frames[i].location->method;
-        const char *name = method && !string_equals(method->name, "run") ? method->holder->name : "";
-        if (strstr(name, "Future") || strstr(name, "Promise") ||
-            (strstr(name, "Blocking") && strstr(name, "Subscriber")))
-            return true;
+        if (!method || string_equals(method->name, "run"))
+            continue;
+        const char *holder = method->holder->name;
+        if (strstr(holder, "Future") || strstr(holder, "Promise") ||
+            (strstr(holder, "Blocking") && strstr(holder, "Subscriber")))
+            purposes |= IN_FUTURE;
+        purposes |= string_starts_with(method->name, "read") ? IN_READ : 0;
+        purposes |= strcasestr(method->name, "write") || string_starts_with(method->name, "flush") ? IN_WRITE : 0;
     }
-    return false;
+    return purposes;
 }
 
-static void list_waiters(struct search *search) {
-    struct wait_reader *reader = search->outside->reader;
+/* Returns the purposes of all. */
+static unsigned list_waiters(struct wait_reader *reader, struct map *by_blocker) {
+    unsigned purposes = 0;
     VECTOR_EACH (thread, &reader->dump->threads) {
         const struct wait *wait = wait_of(reader->graph, thread);
-        if (wait->thing || wait->is_idle || !awaits_future(thread))
+        const struct lock *blocker = wait->thing || wait->is_idle ? NULL : thread_blocker(thread);
+        if (!blocker || string_ends_with(blocker->klass->name, "CloseFuture"))
             continue;
-        thread_list *list = map_get(&search->waiters, thread_blocker(thread)->object);
-        if (!list)
-            map_put(&search->waiters, thread_blocker(thread)->object, list = ARENA_NEW(reader->arena, thread_list));
+        thread_list *list = map_get(by_blocker, blocker->object);
+        if (!list) {
+            list = ARENA_NEW(reader->arena, thread_list);
+            map_put(by_blocker, blocker->object, list);
+        }
         VECTOR_PUSH(list, thread);
+        purposes |= purposes_of(thread);
     }
+    return purposes;
 }
 
-static const struct socket_facts *silent_client_at(const struct surroundings *known, const struct open_file *file) {
+/* Gives it if it has been silent for a moment, and if a thread with one of these purposes could be waiting for it. */
+static const struct socket_facts *awaitable_socket(const struct surroundings *known, const struct open_file *file,
+                                                   unsigned purposes) {
     const struct socket_facts *socket =
         file && open_file_is_socket(file) ? surroundings_socket(known, file->inode) : NULL;
-    return socket && !socket->is_accepted && *socket->remote &&
-                   (socket->ms_since_received < 0 || (double)socket->ms_since_received / 1e3 >= BRIEF_SECONDS)
-               ? socket
-               : NULL;
+    if (!socket || !*socket->remote ||
+        (socket->ms_since_received >= 0 && (double)socket->ms_since_received / 1e3 < BRIEF_SECONDS))
+        return NULL;
+    if (socket->is_accepted)
+        return purposes & (socket->unsent > 0 ? IN_WRITE : IN_READ) ? socket : NULL;
+    return purposes & IN_FUTURE || socket_spoke_last(socket) ? socket : NULL;
 }
 
-static void add_step(struct search *search, uint64_t object, struct origin *origin) {
-    if (object && search->steps.count < MOST_STEPS && !map_get(&search->seen, object)) {
-        map_put(&search->seen, object, origin);
-        VECTOR_PUSH(&search->steps, {object, origin});
-    }
-}
-
-static void add_origins(struct search *search, const struct registration *row) {
-    struct outside *outside = search->outside;
+static void add_event_loops(struct outside *outside, unsigned purposes, relay_list *relays) {
+    const struct surroundings *known = outside->known;
     struct objects *objects = outside->objects;
+    bool has_any = false;
+    VECTOR_EACH (watched, &known->watched)
+        has_any |=
+            awaitable_socket(known, surroundings_file(known, known->survey.process, watched->number), purposes) != NULL;
     word_list all = {0};
-    nearby_list_instances(outside->reader, row->class_name, &all);
-    VECTOR_EACH (object, &all) {
-        int64_t number = (int64_t)objects_get(objects, objects_get(objects, *object, row->channel), row->descriptor);
-        struct origin origin = {.file = surroundings_file(outside->known, outside->known->survey.process, number)};
-        if (!(origin.socket = silent_client_at(outside->known, origin.file)))
-            continue;
-        VECTOR_PUSH(&search->origins, arena_copy(outside->arena, &origin, sizeof origin));
-        add_step(search, row->state ? objects_get(objects, *object, row->state) : *object,
-                 *VECTOR_LAST(&search->origins));
+    for (const struct registration *row = REGISTRATIONS; has_any && row < REGISTRATIONS + COUNT_OF(REGISTRATIONS);
+         row++) {
+        all.count = 0;
+        nearby_list_instances(outside->reader, row->class_name, &all);
+        VECTOR_EACH (object, &all) {
+            int64_t number =
+                (int64_t)objects_get(objects, objects_get(objects, *object, row->channel), row->descriptor);
+            struct relay relay = {.file = surroundings_file(known, known->survey.process, number)};
+            relay.socket = awaitable_socket(known, relay.file, purposes);
+            if (!relay.socket)
+                continue;
+            VECTOR_PUSH(&relay.starts, row->state ? objects_get(objects, *object, row->state) : *object);
+            VECTOR_PUSH(relays, relay);
+        }
     }
     VECTOR_FREE(&all);
 }
 
-static bool is_shared_kind(const struct klass *klass) {
-    static const char *const names[] = {"java.lang.Thread",           "java.lang.Class",
-                                        "java.lang.ClassLoader",      "java.lang.ref.Reference",
-                                        "java.nio.channels.Selector", "java.util.concurrent.AbstractExecutorService"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (klass_is_a(klass, names[i]))
-            return true;
+static void add_reader_threads(struct outside *outside, relay_list *relays) {
+    frame_object_list held = {0};
+    VECTOR_EACH (io, &outside->waits) {
+        struct relay relay = {io->file, awaitable_socket(outside->known, io->file, 0), .is_reader_thread = true};
+        if (!relay.socket || io->operation != OPERATION_READ || !io->intent->listens)
+            continue;
+        held.count = 0;
+        frames_list_objects(outside->reader, io->thread, io->thread->stack->count, &held);
+        VECTOR_EACH (each, &held)
+            VECTOR_PUSH(&relay.starts, each->object);
+        VECTOR_PUSH(relays, relay);
     }
-    return false;
+    VECTOR_FREE(&held);
 }
 
-/* An object with a thread of its own is the client as a whole, which leads to the futures of all its sockets. */
-static void list_fields(struct objects *objects, uint64_t object, struct klass *klass, word_list *out) {
-    for (; klass; klass = klass->super) {
-        objects_read_fields(objects, klass);
-        for (const struct java_field *field = klass->fields; field && field < klass->fields + klass->field_count;
-             field++) {
-            uint64_t value = field->access & ACC_STATIC || !field_is_reference(field)
-                                 ? 0
-                                 : objects_read_field(objects, object, field);
-            if (value && klass_is_a(objects_class_of(objects, value), "java.lang.Thread")) {
-                out->count = 0;
-                return;
-            }
-            VECTOR_PUSH(out, value);
-        }
+/* A future that a socket leads to may also stand for the end of a subscription. */
+static enum operation operation_of(struct outside *outside, const struct relay *relay,
+                                   const struct java_thread *waiter) {
+    unsigned purposes = purposes_of(waiter);
+    if (relay->socket->is_accepted) {
+        if (waiter != relay->waiters.items[0])
+            return OPERATION_NONE;
+        return purposes & IN_WRITE && relay->socket->unsent > 0 ? OPERATION_WRITE
+               : purposes & IN_READ                             ? OPERATION_READ
+                                                                : OPERATION_NONE;
     }
+    bool spoke_last = socket_spoke_last(relay->socket);
+    if (purposes & IN_FUTURE && !relay->is_reader_thread && (relay->request || spoke_last))
+        return OPERATION_READ;
+    const struct intent *intent = intent_of(outside, waiter);
+    return spoke_last && intent->has_just_asked && !intent->listens ? OPERATION_READ : OPERATION_NONE;
 }
 
-static void visit(struct search *search, struct step step, word_list *next) {
-    struct objects *objects = search->outside->objects;
-    struct klass *klass = objects_class_of(objects, step.object);
-    thread_list *waiters = map_get(&search->waiters, step.object);
-    if (waiters) {
-        VECTOR_EACH (waiter, waiters)
-            VECTOR_PUSH(&step.origin->waiters, *waiter);
-        add_step(search, objects_get(objects, step.object, "next"), step.origin); /* Further waiters of a future. */
-        return;
-    }
-    if (!klass || is_shared_kind(klass))
-        return;
-    if (!step.origin->request && string_equals(klass->name, "jdk.internal.net.http.HttpRequestImpl"))
-        step.origin->request = step.object;
-    next->count = 0;
-    if (!klass->is_array)
-        list_fields(objects, step.object, klass, next);
-    else if (klass->name[1] == 'L')
-        for (uint32_t i = MIN_OF(objects_length(objects, step.object), LONGEST_ARRAY); i-- > 0;)
-            VECTOR_PUSH(next, objects_element(objects, step.object, i));
-    VECTOR_EACH (object, next)
-        add_step(search, *object, step.origin);
-}
-
-static void add_waits(struct outside *outside, const struct origin *origin) {
-    static const struct intent asks = {.has_asked = true, .has_just_asked = true};
+static void add_waits(struct outside *outside, const struct relay *relay) {
+    static const struct intent asks = {.has_asked = true, .has_just_asked = true}, takes_body = {.is_in_body = true};
     struct objects *objects = outside->objects;
-    /* Otherwise the future may stand for the end of a subscription. */
-    if (!origin->request && !socket_spoke_last(origin->socket))
-        return;
-    uint64_t limit = objects_get(objects, origin->request, "timeout");
-    double timeout =
-        (double)objects_get(objects, limit, "seconds") + (double)objects_get(objects, limit, "nanos") / 1e9;
-    const char *host =
-        objects_string(objects, objects_get(objects, objects_get(objects, origin->request, "uri"), "host"));
     struct inspector *inspector = outside->reader->inspector;
-    VECTOR_EACH (waiter, &origin->waiters) {
-        bool is_timed = thread_waits_timed(*waiter);
-        VECTOR_PUSH(&outside->waits,
-                    {*waiter, OPERATION_READ, true, origin->file->number, origin->file, .host = host,
-                     .is_timed = limit || is_timed,
-                     .timeout = is_timed && !limit ? inspector->mark_wait(inspector, *waiter).timeout : timeout,
-                     .intent = &asks});
+    uint64_t limit = objects_get(objects, relay->request, "timeout");
+    struct io_wait io = {
+        .is_on_socket = true,
+        .descriptor = relay->file->number,
+        .file = relay->file,
+        .host = objects_string(objects, objects_get(objects, objects_get(objects, relay->request, "uri"), "host")),
+        .intent = relay->socket->is_accepted ? &takes_body : &asks};
+    VECTOR_EACH (waiter, &relay->waiters) {
+        io.thread = *waiter;
+        io.operation = operation_of(outside, relay, *waiter);
+        io.is_timed = limit || thread_waits_timed(*waiter);
+        io.timeout =
+            (double)objects_get(objects, limit, "seconds") + (double)objects_get(objects, limit, "nanos") / 1e9;
+        if (io.is_timed && !limit && inspector->mark_wait)
+            io.timeout = inspector->mark_wait(inspector, *waiter).timeout;
+        if (io.operation)
+            VECTOR_PUSH(&outside->waits, io);
     }
 }
 
 void replies_read(struct outside *outside) {
-    const struct surroundings *known = outside->known;
-    bool has_silent_client = false;
-    VECTOR_EACH (watched, &known->watched)
-        has_silent_client |=
-            silent_client_at(known, surroundings_file(known, known->survey.process, watched->number)) != NULL;
-    struct search search = {.outside = outside};
-    if (has_silent_client && outside->objects)
-        list_waiters(&search);
-    for (size_t i = 0; search.waiters.count && i < COUNT_OF(REGISTRATIONS); i++)
-        add_origins(&search, &REGISTRATIONS[i]);
-    /* From all sockets at once, so that a future belongs to the nearest. */
-    word_list next = {0};
-    for (size_t i = 0; i < search.steps.count; i++)
-        visit(&search, search.steps.items[i], &next);
-    VECTOR_EACH (origin, &search.origins) {
-        add_waits(outside, *origin);
-        VECTOR_FREE(&(*origin)->waiters);
+    if (!outside->objects || !outside->known->sockets.count)
+        return;
+    struct map waiters = {0};
+    relay_list relays = {0};
+    unsigned purposes = list_waiters(outside->reader, &waiters);
+    if (waiters.count) {
+        add_event_loops(outside, purposes, &relays);
+        add_reader_threads(outside, &relays);
     }
-    MAP_EACH (entry, &search.waiters)
+    relays_find_waiters(outside->objects, relays.items, relays.count, &waiters);
+    VECTOR_EACH (relay, &relays) {
+        add_waits(outside, relay);
+        VECTOR_FREE(&relay->starts);
+        VECTOR_FREE(&relay->waiters);
+    }
+    MAP_EACH (entry, &waiters)
         VECTOR_FREE((thread_list *)entry->value);
-    VECTOR_FREE(&next);
-    VECTOR_FREE(&search.steps);
-    VECTOR_FREE(&search.origins);
-    map_free(&search.seen);
-    map_free(&search.waiters);
+    VECTOR_FREE(&relays);
+    map_free(&waiters);
 }

@@ -20,12 +20,13 @@ static const struct {
                            "Check that the right server listens there, and that it is not stuck."},
     [EXPECTS_CONNECTION] = {"a connection to %s",
                             "Check the address, any firewall on the way, and whether that server still accepts."},
-    [EXPECTS_ROOM] =
-        {"%s to read what was sent",
-         "Find out why that peer does not read. A write has no timeout, so only closing the socket ends it."},
+    [EXPECTS_ROOM] = {"%s to read what was sent",
+                      "Find out why that peer does not read. A socket's timeout does not cover writing."},
+    [EXPECTS_BODY] = {"the rest of a request from %s",
+                      "Put a proxy that buffers requests in front, or shorten the timeout."},
     [EXPECTS_DATA] = {"data from %s", "Find out why that peer sends nothing."},
     [EXPECTS_MESSAGE] = {"the next message from %s", NULL},
-    [EXPECTS_REQUEST] = {"a client's request on %s", NULL},
+    [EXPECTS_REQUEST] = {"a request from %s", NULL},
 };
 
 struct group {
@@ -39,8 +40,8 @@ struct group {
 
 static const char *name_peer(struct outside *outside, const struct conversation *talk) {
     const struct socket_facts *socket = talk->socket;
-    if (socket && talk->expectation == EXPECTS_REQUEST && *socket->local)
-        return socket->local;
+    if (socket && socket->is_accepted > 0)
+        return arena_printf(outside->arena, "a client of %s", socket->local);
     if (socket && *socket->remote)
         return socket->remote;
     if (talk->io->address)
@@ -198,7 +199,7 @@ static void word_group(struct outside *outside, const struct group *group) {
     thing->party = group->peer;
     thing->description = with_substitute(
         arena, WORDS[talk->expectation].description,
-        host && talk->expectation != EXPECTS_REQUEST && !strstr(group->peer, host)
+        host && !(talk->socket && talk->socket->is_accepted > 0) && !strstr(group->peer, host)
             ? arena_printf(arena, "%s (%s)", group->peer, phrase_shortened(arena, host, LONGEST_SHOWN_NAME))
             : group->peer);
     thing->title =
@@ -216,7 +217,7 @@ static void word_group(struct outside *outside, const struct group *group) {
     thing->is_suspect = talk->debt == DEBT_SURE || (talk->debt == DEBT_LIKELY && group->count >= FEWEST_BEYOND_POLLING);
     if (!thing->is_suspect && talk->debt >= DEBT_POSSIBLE && thing->is_telling)
         outside->reader->graph->doubts[WAIT_OUTSIDE] =
-            arena_printf(arena, "%s, silent for %s; a subscription or a long poll looks the same", thing->title,
+            arena_printf(arena, "%s, silent for %s; normal work, such as a long poll, looks the same", thing->title,
                          phrase_span(arena, talk->silence));
     thing_advise(thing, WORDS[talk->expectation].remedy, NULL);
     if (group->has_untimed && talk->expectation != EXPECTS_ROOM)
