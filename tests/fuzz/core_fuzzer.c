@@ -1,6 +1,7 @@
 /* Reads the input as ELF notes, and as a core file, compressed or not, with the symbols of its libraries. */
 #include "fuzz/memory_target.h"
 #include "target/backend.h"
+#include "target/surroundings.h"
 #include "target/symbols.h"
 
 #include <stdio.h>
@@ -13,6 +14,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static void read_notes(const uint8_t *data, size_t size, struct warnings *warnings) {
     struct target *target = memory_target_open(data, size, warnings);
     core_read_notes(target, data, size);
+    struct surroundings surroundings;
+    target_read_surroundings(target, &surroundings);
+    surroundings_free(&surroundings);
     target_close(target);
 }
 

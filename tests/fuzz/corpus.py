@@ -71,7 +71,8 @@ def cores() -> list[bytes]:
     library += bytes(-len(library) % elf.PAGE)
     notes = (elf.note(elf.NT_PRSTATUS, bytes(112) + words(*[START] * 28)) + elf.note(elf.NT_PRPSINFO, bytes(32)) +
              elf.note(elf.NT_AUXV, words(33, 2 * START)) + elf.note(0x4A4C0001, words(1, 1), b"JLOUPE\0") +
-             elf.note(0x4A4C0002, words(START, 0, 64), b"JLOUPE\0"))
+             elf.note(0x4A4C0002, words(START, 0, 64), b"JLOUPE\0") +
+             elf.note(0x4A4C0004, b"surroundings\0survey\tprocess=7\nfiles\tnumber=1\tpath=/a\\tb\n", b"JLOUPE\0"))
     files = elf.note(elf.NT_FILE, words(1, elf.PAGE, START, START + len(library), 0) + b"/libjvm.so\0")
 
     def core(listed: bytes) -> bytes:

@@ -1,9 +1,11 @@
 """Threads that wait for a peer, a pipe, a child or a file lock, and healthy programs that look the same."""
 
 import fcntl
+import json
 import os
 import re
 import socket
+import subprocess
 import time
 
 import pytest
@@ -149,3 +151,9 @@ def test_another_network_namespace_and_its_silent_name_server(folder):
     with run_scenes("17", folder, "Silences", " ".join(scenes), launcher=launcher) as jvm:
         assert os.readlink(f"/proc/{jvm.pid}/ns/net") != os.readlink("/proc/self/ns/net")
         explained(jvm.pid, folder, scenes)
+
+        # One who may not enter the namespace has addresses and no times.
+        powerless = ["setpriv", "--bounding-set=-sys_admin", "--inh-caps=-sys_admin"] if os.geteuid() == 0 else []
+        document = json.loads(subprocess.check_output([*powerless, cli.JLOUPE, "why", "--json", str(jvm.pid)]))
+        assert misses(document, folder, {"urlConnection": SOCKETS["urlConnection"][:3]}) == []
+        assert "has been silent" not in str(document)
