@@ -31,7 +31,7 @@ static struct error *rebuild_classes(struct vm *vm, const struct class_list *lis
                : NULL;
 }
 
-static struct error *read_paused(void *context, struct vm *vm) {
+static struct error *read_classes(void *context, struct vm *vm) {
     const struct reading *reading = context;
     const struct class_list *list = reading->list;
     class_list_read(vm, reading->pattern, reading->list);
@@ -50,9 +50,24 @@ static struct error *read_paused(void *context, struct vm *vm) {
     return rebuild_classes(vm, list, *reading->extracted);
 }
 
+static void discard(void *context) {
+    const struct reading *reading = context;
+    if (reading->extracted && *reading->extracted) {
+        extracted_classes_free(*reading->extracted, reading->list->classes.count);
+        *reading->extracted = NULL;
+    }
+    class_list_free(reading->list);
+    *reading->list = (struct class_list){0};
+}
+
+static struct error *run(struct evidence *evidence, struct reading reading) {
+    return evidence_read_unstopped(evidence,
+                                   (struct reader){.read = read_classes, .discard = discard, .context = &reading});
+}
+
 struct error *evidence_list_classes(struct evidence *evidence, const char *pattern, struct class_list *out) {
     *out = (struct class_list){0};
-    return evidence_read(evidence, read_paused, &(struct reading){pattern, out, NULL});
+    return run(evidence, (struct reading){pattern, out, NULL});
 }
 
 struct error *evidence_extract_classes(struct evidence *evidence, const char *pattern, struct class_list *list,
@@ -60,5 +75,5 @@ struct error *evidence_extract_classes(struct evidence *evidence, const char *pa
     *list = (struct class_list){0};
     *out = NULL;
     TRY(class_files_check(evidence->vm));
-    return evidence_read(evidence, read_paused, &(struct reading){pattern, list, out});
+    return run(evidence, (struct reading){pattern, list, out});
 }

@@ -82,10 +82,14 @@ bool evidence_can_run(const struct evidence *evidence) {
     return target_can_run(evidence->vm->target);
 }
 
-struct error *evidence_pause(struct evidence *evidence) {
+void evidence_begin_reading(struct evidence *evidence) {
     if (evidence->has_been_read)
         target_refresh_mappings(evidence->vm->target);
     evidence->has_been_read = true;
+}
+
+struct error *evidence_pause(struct evidence *evidence) {
+    evidence_begin_reading(evidence);
     return vm_pause(evidence->vm);
 }
 

@@ -11,19 +11,41 @@ enum {
 
 static const double SAMPLE_SECONDS = 0.0005;
 
+struct look {
+    struct observed_variables variables;
+    struct observation *out;
+    void (*inspect)(void *context, struct inspector *inspector);
+    void *context;
+    struct safepoint_state safepoint;
+};
+
+static struct error *observe(void *context, struct vm *vm) {
+    struct look *look = context;
+    look->safepoint = observe_paused(vm, &look->variables, look->out, look->inspect, look->context);
+    if (vm->snapshot.is_running && look->out->crash.is_in_error_handler)
+        vm_doubt(vm, NEEDS_PAUSE, "the way to a crash can only be unwound from all of a thread's registers");
+    return NULL;
+}
+
+static void discard(void *context) {
+    struct look *look = context;
+    observation_free(look->out);
+    *look->out = (struct observation){0};
+}
+
 struct error *evidence_observe(struct evidence *evidence, struct observation *out,
                                void (*inspect)(void *context, struct inspector *inspector), void *context) {
     struct vm *vm = evidence->vm;
-    struct observed_variables variables = observe_find_variables(vm);
+    struct look look = {.variables = observe_find_variables(vm), .out = out, .inspect = inspect, .context = context};
     *out = (struct observation){0};
     virtual_threads_prepare(vm);
-    TRY(evidence_pause(evidence));
-    struct safepoint_state safepoint = observe_paused(vm, &variables, out, inspect, context);
-    TRY(vm_resume(vm));
-    evidence_note_pause(evidence);
+    TRY(evidence_read_unstopped(
+        evidence,
+        (struct reader){
+            .read = observe, .discard = discard, .context = &look, .reads_threads = true, .reads_unmounted = true}));
     evidence->facts.time = vm->target->is_live ? vm->target->time : evidence->facts.time;
     evidence->keeps_time = true;
-    observe_complete(vm, &safepoint, out);
+    observe_complete(vm, &look.safepoint, out);
     return out->dump.threads.count || out->crash.kind != CRASH_NONE ? NULL : evidence_no_threads(evidence);
 }
 

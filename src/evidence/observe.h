@@ -7,7 +7,10 @@
 #include "evidence/evidence.h"
 #include "model/observation.h"
 
-/* Calls `inspect` with `out` filled, while the JVM is still as that shows it. Free `out` on failure too. */
+/*
+ * Calls `inspect` with `out` filled, while no object has moved since. The process runs meanwhile, so `inspect` is
+ * called again, with a new `out`, if the reading has to start anew. Free `out` on failure too.
+ */
 struct error *evidence_observe(struct evidence *evidence, struct observation *out,
                                void (*inspect)(void *context, struct inspector *inspector), void *context);
 /*

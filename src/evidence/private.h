@@ -15,7 +15,9 @@ struct evidence {
 struct error *evidence_open_vm(const struct evidence *evidence, const char *name, struct vm **out);
 /* Closes its target too. Takes NULL. */
 void evidence_close_vm(struct vm *vm);
-/* Starts a reading, as vm_pause() does. A process may have loaded libraries since the one before. */
+/* A process may have loaded libraries since the reading before. */
+void evidence_begin_reading(struct evidence *evidence);
+/* Does that, and then vm_pause(). */
 struct error *evidence_pause(struct evidence *evidence);
 /* Brings the facts up to date after a pause. */
 void evidence_note_pause(struct evidence *evidence);

@@ -8,7 +8,7 @@ struct reading {
     struct jvm_settings *settings;
 };
 
-static struct error *read_paused(void *context, struct vm *vm) {
+static struct error *read_settings(void *context, struct vm *vm) {
     const struct reading *reading = context;
     vm_read_settings(vm, reading->settings);
     if (reading->request.properties)
@@ -18,15 +18,21 @@ static struct error *read_paused(void *context, struct vm *vm) {
     return NULL;
 }
 
+static void discard(void *context) {
+    const struct reading *reading = context;
+    jvm_settings_free(reading->settings);
+    *reading->settings = (struct jvm_settings){0};
+}
+
 struct error *evidence_read_settings(struct evidence *evidence, struct settings_request request,
                                      struct jvm_settings *out) {
     *out = (struct jvm_settings){0};
-    struct error *error = evidence_read(evidence, read_paused, &(struct reading){request, out});
-    if (error) {
-        jvm_settings_free(out);
-        *out = (struct jvm_settings){0};
-    } else if (!request.secrets) {
+    struct reading reading = {request, out};
+    struct error *error = evidence_read_unstopped(
+        evidence, (struct reader){.read = read_settings, .discard = discard, .context = &reading});
+    if (error)
+        discard(&reading);
+    else if (!request.secrets)
         out->is_masked = vm_mask_secrets(evidence->vm, out);
-    }
     return error;
 }

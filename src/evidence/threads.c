@@ -12,7 +12,7 @@ struct reading {
     struct thread_dump *dump;
 };
 
-static struct error *read_paused(void *context, struct vm *vm) {
+static struct error *read_dump(void *context, struct vm *vm) {
     struct reading *reading = context;
     const struct thread_request *request = &reading->request;
     thread_dump_read(vm,
@@ -26,6 +26,19 @@ static struct error *read_paused(void *context, struct vm *vm) {
     return request->while_paused(request->context, reading->dump);
 }
 
+static void discard(void *context) {
+    thread_dump_free(((struct reading *)context)->dump);
+}
+
+static struct error *run(struct evidence *evidence, struct reading *reading) {
+    return evidence_read_unstopped(evidence, (struct reader){.read = read_dump,
+                                                             .discard = discard,
+                                                             .context = reading,
+                                                             .reads_threads = true,
+                                                             .reads_unmounted = !reading->request.skip_unmounted,
+                                                             .native_frames = reading->request.native_frames});
+}
+
 /* Takes the error of the reading that had them. */
 static struct error *read_without_unmounted(struct evidence *evidence, struct reading *reading, struct error *error) {
     struct warnings_mark mark = warnings_mark(evidence->warnings);
@@ -34,7 +47,7 @@ static struct error *read_without_unmounted(struct evidence *evidence, struct re
     LOG("reading again without the unmounted virtual threads");
     thread_dump_free(reading->dump);
     reading->request.skip_unmounted = true;
-    error = evidence_read(evidence, read_paused, reading);
+    error = run(evidence, reading);
     if (error)
         warnings_go_back(evidence->warnings, mark);
     return error;
@@ -45,7 +58,7 @@ struct error *evidence_read_threads(struct evidence *evidence, struct thread_req
     struct reading reading = {request, out};
     *out = (struct thread_dump){0};
     virtual_threads_prepare(vm);
-    struct error *error = evidence_read(evidence, read_paused, &reading);
+    struct error *error = run(evidence, &reading);
     if (error && error->kind == ERROR_TIMED_OUT && request.may_skip_unmounted && !request.skip_unmounted &&
         vm->runtime.thread_containers)
         error = read_without_unmounted(evidence, &reading, error);

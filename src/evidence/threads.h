@@ -8,7 +8,8 @@ struct thread_request {
     bool native_frames; /* Also lists the threads that run no Java code. */
     bool skip_unmounted;
     bool may_skip_unmounted; /* If there is no time for them, with a warning. */
-    /* May be NULL. Is called under the pause, and again with a new dump if the reading starts anew. */
+    /* May be NULL. Is called while the threads can be read as the dump shows them, and again with a new dump if the
+     * reading starts anew. */
     struct error *(*while_paused)(void *context, const struct thread_dump *dump);
     void *context;
 };

@@ -89,10 +89,22 @@ static struct error *evaluate(struct run *run) {
     return NULL;
 }
 
+static void start_over(struct run *run) {
+    struct evaluation *evaluation = &run->evaluator->evaluation;
+    evaluation->result = (struct shown_value){0};
+    evaluation->fields.count = evaluation->elements.count = 0;
+    run->evaluator->column = 0;
+}
+
+static struct error *evaluate_anew(void *context) {
+    start_over(context);
+    return evaluate(context);
+}
+
 static struct error *evaluate_alone(void *context, struct vm *vm) {
     struct run *run = context;
     run->view = expr_view_open(vm);
-    struct error *error = evaluate(run);
+    struct error *error = evidence_read_steady_objects(vm, evaluate_anew, run);
     expr_view_close(run->view);
     return error;
 }
@@ -121,6 +133,7 @@ static struct error *name_frame(const struct evaluation *result, struct error *e
 
 static struct error *evaluate_in_frame(void *context, const struct thread_dump *dump) {
     struct run *run = context;
+    start_over(run);
     struct locals_reader *reader = locals_reader_open(run->vm);
     run->view = expr_view_open(run->vm);
     struct error *error = enter_frame(run, dump, reader);
@@ -136,8 +149,9 @@ static struct error *evaluate_in_frame(void *context, const struct thread_dump *
 struct error *evaluator_run(struct evaluator *evaluator, struct evidence *evidence, struct evaluation_request request) {
     struct run run = {evaluator, request, evidence_vm(evidence), NULL};
     struct thread_request in_frame = {.while_paused = evaluate_in_frame, .context = &run};
-    struct error *error = request.thread ? evidence_read_threads(evidence, in_frame, &evaluator->dump)
-                                         : evidence_read(evidence, evaluate_alone, &run);
+    struct error *error =
+        request.thread ? evidence_read_threads(evidence, in_frame, &evaluator->dump)
+                       : evidence_read_unstopped(evidence, (struct reader){.read = evaluate_alone, .context = &run});
     /* Then the pause has failed or the JVM lacks something, and the expression is not at fault. */
     if (error && (error->kind == ERROR_INTERRUPTED || error->kind == ERROR_TIMED_OUT || run.vm->runtime.layout.gap))
         evaluator->column = 0;

@@ -73,6 +73,8 @@ static size_t copy_some(struct target *target, struct kept_set *set, const struc
     size_t left = MAX_OF(got, 0);
     for (size_t i = 0; i < count; i++) {
         add(target->kept, set, ranges[i].address, bytes, MIN_OF(ranges[i].size, left));
+        if (target->kept->is_shown)
+            target_order_reads(target, 0, ranges[i].address, ranges[i].size); /* Drops the cached pages. */
         if (left < ranges[i].size)
             return i + 1;
         bytes += ranges[i].size;
@@ -111,16 +113,18 @@ void kept_note_read(struct target *target, uint64_t address, const void *bytes, 
 
 bool kept_set_is_current(struct target *target, const struct kept_set *set) {
     uint8_t now[PAGE_BYTES];
-    target_forget_memory(target);
     for (const struct piece *piece = set->pieces; piece; piece = piece->next_in_set) {
-        if (!target_read(target, piece->address, now, piece->size) || memcmp(now, piece->bytes, piece->size) != 0)
+        struct iovec local = {now, piece->size}, remote = {(void *)piece->address, piece->size};
+        if (process_vm_readv(target->pid, &local, 1, &remote, 1, 0) != (ssize_t)piece->size ||
+            memcmp(now, piece->bytes, piece->size) != 0)
             return false;
     }
     return true;
 }
 
 void kept_show(struct target *target, bool shows) {
-    target->kept->is_shown = shows;
+    if (target->kept)
+        target->kept->is_shown = shows;
     target_forget_memory(target);
 }
 

@@ -16,12 +16,12 @@ void kept_set_drop(struct kept_set *set);
 void kept_copy(struct target *target, struct kept_set *set, uint64_t address, uint64_t size);
 
 struct kept_range {
-    uint64_t address, size; /* Of a few words. */
+    uint64_t address, size;
 };
 
 typedef VECTOR(struct kept_range) kept_range_list;
 
-/* The same for many small ranges, with few system calls. */
+/* The same for many ranges, with few system calls. */
 void kept_copy_all(struct target *target, struct kept_set *set, const kept_range_list *ranges);
 /* From now on the set gets all that is read between the two addresses. NULL ends that. */
 void kept_record(struct target *target, struct kept_set *set, uint64_t low, uint64_t high);

@@ -1,11 +1,11 @@
 #include "target/sleepers.h"
 
+#include "target/pause/waits.h"
 #include "target/procfs.h"
 
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -105,10 +105,12 @@ struct sleeper *sleepers_find(struct sleepers *sleepers, pid_t inner_id) {
     return map_get(&sleepers->by_inner_id, inner_id);
 }
 
-/* The kernel starts these again by itself, with the time that is left. Of the others, signal(7) lists many. */
-static bool survives_stop(long call) {
-    return call < 0 || call == SYS_futex || call == SYS_nanosleep || call == SYS_clock_nanosleep ||
-           call == SYS_restart_syscall || call == SYS_ppoll || call == SYS_pselect6 || call == SYS_sched_yield;
+static bool would_notice_stop(const struct sleepers *sleepers, char *line) {
+    struct system_call call = {.number = strtol(line, &line, 10)};
+    for (size_t i = 0; i < COUNT_OF(call.arguments); i++)
+        call.arguments[i] = strtoull(line, &line, 16);
+    enum wait_kind kind = wait_kind_of(&call);
+    return kind != WAIT_GOES_ON && (kind != WAIT_CAN_RESTART || !sleepers->target->arch->restart_call);
 }
 
 bool sleeper_look(struct sleepers *sleepers, struct sleeper *sleeper) {
@@ -120,7 +122,7 @@ bool sleeper_look(struct sleepers *sleepers, struct sleeper *sleeper) {
     sleeper->has_ended = !read_line(sleepers, sleeper->id, "syscall", -1, line);
     char *last = strrchr(line, ' ');
     sleeper->is_asleep = last && sleeper->turns;
-    sleeper->would_notice_stop = last && !survives_stop(strtol(line, NULL, 10));
+    sleeper->would_notice_stop = last && would_notice_stop(sleepers, line);
     if (!sleeper->is_asleep)
         return false;
     sleeper->pc = strtoull(last, NULL, 16);

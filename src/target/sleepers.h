@@ -15,7 +15,7 @@ struct sleeper {
 
     /* As sleeper_look() has found it. */
     bool is_asleep, has_ended;
-    bool would_notice_stop; /* It sleeps in a call that fails with EINTR after a stop. */
+    bool would_notice_stop; /* After a stop its call would fail with EINTR, or end late. */
     uint64_t turns;
     uint64_t sp, pc; /* Only if it is asleep. */
 };

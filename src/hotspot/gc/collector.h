@@ -34,6 +34,9 @@ struct collector {
 
     /* The rest is only for collectors that move objects while the program runs. */
 
+    /* How the kernel's names start for its threads that sleep unless it collects, and for one that also wakes to look.
+     */
+    const char *movers[4], *pacer;
     /* Sets the bounds of the addresses that the next two give, where they are not those of the reserved heap. */
     void (*find_bounds)(struct vm *vm, uint64_t *low, uint64_t *high);
     /* Reads the collector's state at the start of a pause. */

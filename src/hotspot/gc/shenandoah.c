@@ -74,6 +74,8 @@ static uint64_t resolve(struct vm *vm, uint64_t reference) {
 
 const struct collector shenandoah_collector = {.name = "Shenandoah",
                                                .flag = XX_USE_SHENANDOAH_GC,
+                                               .movers = {"Shenandoah GC T", "ShenWorker"},
+                                               .pacer = "Shenandoah Cont",
                                                .list_spaces = list_spaces,
                                                .list_used = list_used,
                                                .refresh = refresh,

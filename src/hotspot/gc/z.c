@@ -73,6 +73,7 @@ static void find_bounds(struct vm *vm, uint64_t *low, uint64_t *high) {
 
 const struct collector z_collector = {.name = "ZGC",
                                       .flag = XX_USE_ZGC,
+                                      .movers = {"ZWorker", "ZDriver", "XWorker", "XDriver"},
                                       .list_spaces = list_spaces,
                                       .find_bounds = find_bounds,
                                       .refresh = refresh,

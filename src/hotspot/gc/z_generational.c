@@ -164,6 +164,7 @@ static void find_bounds(struct vm *vm, uint64_t *low, uint64_t *high) {
 
 const struct collector generational_z_collector = {.name = "Generational ZGC",
                                                    .flag = XX_USE_ZGC,
+                                                   .movers = {"ZWorker", "ZDriver"},
                                                    .list_spaces = list_spaces,
                                                    .find_bounds = find_bounds,
                                                    .refresh = refresh,

@@ -40,6 +40,9 @@ bool klasses_list_by_hierarchy(struct vm *vm, word_list *out) {
 
 static bool list_of_loader(struct vm *vm, uint64_t loader_data, word_list *out) {
     struct loop_guard guard = {0};
+    /* The newest class of a running JVM may lie in a page that was cached before it was there. */
+    if (vm->snapshot.orders_reads)
+        target_order_reads(vm->target, loader_data, vm_get(vm, loader_data, VM_LOADER_DATA_KLASSES), PAGE_BYTES);
     for (uint64_t klass = vm_get(vm, loader_data, VM_LOADER_DATA_KLASSES); loop_guard_admits(&guard, klass);
          klass = vm_get(vm, klass, VM_KLASS_NEXT_LINK)) {
         /* Its loader lies beside its link.  */
@@ -86,6 +89,8 @@ bool klasses_read(struct vm *vm, klass_list *out) {
     word_list addresses = {0};
     bool is_whole = klasses_list(vm, &addresses) && !may_lack_loaders(vm);
     size_t unreadable = 0;
+    if (vm->snapshot.orders_reads)
+        target_forget_memory(vm->target); /* The same goes for their names and fields. */
     VECTOR_EACH (address, &addresses) {
         uint64_t faults = vm->target->fault_count;
         struct klass *klass = klass_at(vm, *address);

@@ -24,7 +24,7 @@ static struct counter read_entry(struct vm *vm, uint64_t entry) {
 }
 
 /* The rest of an answer stands without the counters. */
-static bool is_described(struct vm *vm) {
+static bool is_described(struct vm *vm, bool warns) {
     static const enum vm_entry entries[] = {VM_COUNTERS,
                                             VM_COUNTERS_ENTRY_OFFSET,
                                             VM_COUNTERS_NUM_ENTRIES,
@@ -34,17 +34,34 @@ static bool is_described(struct vm *vm) {
                                             VM_COUNTER_ENTRY_LENGTH};
     for (size_t i = 0; i < COUNT_OF(entries); i++) {
         if (!vm_has(vm, entries[i])) {
-            warn_partial(vm->warnings, "the performance counters are left out: this JVM lacks the table entry %s",
-                         entry_rows[entries[i]].names);
+            if (warns)
+                warn_partial(vm->warnings, "the performance counters are left out: this JVM lacks the table entry %s",
+                             entry_rows[entries[i]].names);
             return false;
         }
     }
     return true;
 }
 
+uint64_t vm_find_counter(struct vm *vm, const char *name) {
+    uint64_t prologue = is_described(vm, false) ? vm_static(vm, VM_COUNTERS) : 0;
+    if (!prologue)
+        return 0;
+    char found[LONGEST_NAME];
+    size_t size = strlen(name) + 1;
+    uint64_t entry = prologue + vm_get(vm, prologue, VM_COUNTERS_ENTRY_OFFSET);
+    for (uint64_t left = MIN_OF(vm_get(vm, prologue, VM_COUNTERS_NUM_ENTRIES), MOST_COUNTERS); left; left--) {
+        if (target_read(vm->target, entry + vm_get(vm, entry, VM_COUNTER_NAME_OFFSET), found, size) &&
+            memcmp(found, name, size) == 0)
+            return entry + vm_get(vm, entry, VM_COUNTER_DATA_OFFSET);
+        entry += vm_get(vm, entry, VM_COUNTER_ENTRY_LENGTH);
+    }
+    return 0;
+}
+
 void vm_read_counters(struct vm *vm, counter_list *out) {
     REQUIRE(vm_is_paused(vm));
-    if (!is_described(vm))
+    if (!is_described(vm, true))
         return;
     uint64_t faults = vm->target->fault_count;
     uint64_t prologue = vm_static(vm, VM_COUNTERS);

@@ -4,6 +4,7 @@
 #include "hotspot/code/code_cache.h"
 #include "hotspot/gc/collector.h"
 #include "hotspot/runtime/stage.h"
+#include "hotspot/threads/instant.h"
 #include "target/ending.h"
 #include "target/kept.h"
 
@@ -16,14 +17,21 @@ static bool is_collecting(struct vm *vm) {
     return vm_get(vm, vm_static(vm, VM_HEAP), VM_HEAP_IS_COLLECTING);
 }
 
-/* Watches the running process, so that waiting costs it no pause. */
-static void await_end_of_collection(struct vm *vm, double deadline) {
+bool vm_await_end_of_collection(struct vm *vm, double deadline) {
     while (vm->target->is_live && clock_seconds() < deadline) {
         target_forget_memory(vm->target);
         if (!is_collecting(vm))
-            return;
+            return true;
         usleep(200);
     }
+    return false;
+}
+
+void vm_doubt(struct vm *vm, enum reading_need need, const char *why) {
+    if (need <= vm->snapshot.need)
+        return;
+    vm->snapshot.need = need;
+    vm->snapshot.doubt = why;
 }
 
 static void start_next_snapshot(struct vm *vm) {
@@ -58,12 +66,17 @@ static struct error *resume_target(struct vm *vm) {
     return error;
 }
 
-static void open_snapshot(struct vm *vm) {
-    vm->snapshot.is_paused = true;
-    stage_remark(vm);
+void vm_refresh(struct vm *vm) {
+    code_cache_give_back(vm);
     code_cache_open(vm);
     if (vm->runtime.collector->refresh)
         vm->runtime.collector->refresh(vm);
+}
+
+static void open_snapshot(struct vm *vm) {
+    vm->snapshot.is_paused = true;
+    stage_remark(vm);
+    vm_refresh(vm);
 }
 
 struct error *vm_begin_running(struct vm *vm) {
@@ -85,7 +98,7 @@ struct error *vm_pause(struct vm *vm) {
     double deadline = clock_seconds() + (target_can_run(vm->target) ? COLLECTION_WAIT_SECONDS : 0);
     vm->snapshot.before_pause = warnings_mark(vm->warnings);
     for (;;) {
-        await_end_of_collection(vm, deadline);
+        vm_await_end_of_collection(vm, deadline);
         struct error *error = pause_target(vm);
         if (error)
             return target_has_ended(vm->target) ? stage_ended(vm->target, vm->snapshot.before_pause, error) : error;
@@ -101,8 +114,9 @@ struct error *vm_pause(struct vm *vm) {
 
 struct error *vm_resume(struct vm *vm) {
     bool was_killed = vm->snapshot.is_paused && target_has_ended(vm->target);
-    vm->snapshot.is_paused = false;
     struct error *error = resume_target(vm);
+    instant_end(vm);
+    vm->snapshot.is_paused = false;
     if (was_killed)
         return stage_ended(vm->target, vm->snapshot.before_pause, error);
     return error_first(vm_check(vm), error); /* A gap explains whatever else has gone wrong. */

@@ -11,6 +11,8 @@
 /* Under a pause. All but the properties and the counters. */
 void vm_read_settings(struct vm *vm, struct jvm_settings *out);
 
+/* The address of a counter's value; 0 if there is none. Needs no pause. */
+uint64_t vm_find_counter(struct vm *vm, const char *name);
 /* Masks the secrets in every text among them; see base/secrets.h. Returns whether there were any. Needs no pause. */
 bool vm_mask_secrets(struct vm *vm, struct jvm_settings *settings);
 

@@ -9,6 +9,14 @@
 #include "base/warnings.h"
 #include "hotspot/runtime/metadata_cache.h"
 
+/* What must be done about a reading of a running JVM, from the least to the most. */
+enum reading_need {
+    NEEDS_NOTHING,
+    NEEDS_RETRY,
+    NEEDS_MOST_HELD,
+    NEEDS_PAUSE
+};
+
 struct snapshot {
     struct shared_arena *memory;
     struct warnings_mark before_pause;
@@ -18,6 +26,8 @@ struct snapshot {
     bool orders_reads;            /* An object is read no earlier than the reference to it. */
     bool is_collecting;           /* Objects may be moving. */
     bool threads_are_settled;
+    enum reading_need need;
+    const char *doubt;       /* Why, for the log; NULL if the reading counts. */
     struct instant *instant; /* That of the platform threads, once a running reading has taken it. */
     void *collector_state;
     struct code_cache *code; /* It has the tables of blobs and sites. */

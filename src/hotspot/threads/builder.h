@@ -8,6 +8,7 @@
 #include "hotspot/frames/frame_monitors.h"
 #include "hotspot/threads/platform_thread.h"
 #include "hotspot/threads/thread_dump.h"
+#include "hotspot/threads/virtual_threads.h"
 
 struct builder {
     struct vm *vm;
@@ -15,6 +16,9 @@ struct builder {
     struct thread_dump *dump;
     platform_thread_list platform_threads; /* In step with the start of the dump's threads. */
     struct interner stacks;
+    struct virtual_states states;
+    uint64_t last_name_object;
+    const char *last_name;
     struct map synchronizer_by_queued; /* A synchronizer whose queue has been read maps to itself. */
     struct map klass_by_init_lock;     /* Of the classes being initialized. Key 0 is set once they are listed. */
 
@@ -31,6 +35,13 @@ struct thread_waits {
     const struct platform_thread *runs_on; /* NULL if it is unmounted, or carries another. */
     uint64_t entering_monitor, waiting_monitor;
 };
+
+void builder_free(struct builder *builder);
+/* All but its stack and locks. False if it is no virtual thread that has started and not ended. */
+bool builder_describe_virtual(struct builder *builder, uint64_t object, struct java_thread *out);
+void builder_read_unmounted(struct builder *builder, struct java_thread *thread);
+/* Sets the stack and locks of a thread outside any dump, with those of a virtual thread on it. */
+void builder_read_alone(struct builder *builder, const struct platform_thread *platform, struct java_thread *thread);
 
 /* Sets the thread's stack and locks from the walk's frames from `first` up to `end`. */
 void builder_set_stack(struct builder *builder, struct java_thread *thread, const struct thread_waits *waits,
@@ -50,6 +61,8 @@ void locks_add_frame(struct builder *builder, struct java_thread *thread, const 
                      size_t index, size_t scope, bool is_top);
 /* Completes builder->locks from what the VM knows, and gives them to the thread. */
 void locks_finish(struct builder *builder, struct java_thread *thread, const struct thread_waits *waits);
+/* Whether a thread can wait for a monitor with this as its top frame. */
+bool locks_may_block_at(struct vm *vm, const struct location *location);
 struct lock lock_on(struct vm *vm, enum lock_kind kind, size_t frame, uint64_t object);
 
 /* Once all threads are there: sets the owner of each awaited lock. */

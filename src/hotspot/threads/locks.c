@@ -142,6 +142,13 @@ static bool is_at_lock_entry(struct vm *vm, const struct location *location) {
            target_number(vm->target, method_record(location->method)->code + location->bci, 1) == MONITORENTER;
 }
 
+bool locks_may_block_at(struct vm *vm, const struct location *location) {
+    /* The interpreter steps past the bytecode before it waits. */
+    return is_object_wait(location->method) || is_at_lock_entry(vm, location) ||
+           (location->bci > 0 &&
+            target_number(vm->target, method_record(location->method)->code + location->bci - 1, 1) == MONITORENTER);
+}
+
 /* Where a reference can mean two objects, the right one is locked, or is the one that the thread waits for. */
 static uint64_t choose(struct builder *builder, const struct java_thread *thread, const struct thread_waits *waits,
                        struct frame_object owner) {

@@ -37,6 +37,11 @@ static void index_monitors(struct vm *vm) {
     map_free(&seen);
 }
 
+void monitors_forget(struct vm *vm) {
+    map_free(&vm->snapshot.monitor_by_object);
+    vm->snapshot.monitors_are_indexed = false;
+}
+
 uint64_t monitor_of_object(struct vm *vm, uint64_t object) {
     uint64_t mark = vm_word(vm, object);
     if ((mark & MARK_LOCK_BITS) != MARK_MONITOR)

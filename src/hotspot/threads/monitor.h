@@ -26,3 +26,5 @@ void lock_stack_read(struct vm *vm, const struct platform_thread *thread, word_l
  * An object that is biased to the thread counts as held.
  */
 bool monitor_is_held_by(struct vm *vm, uint64_t object, const struct platform_thread *thread, uint64_t thread_id);
+/* Drops the index, after threads have run. */
+void monitors_forget(struct vm *vm);

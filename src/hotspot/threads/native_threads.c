@@ -5,15 +5,45 @@
 #include "hotspot/threads/builder.h"
 #include "hotspot/threads/vm_thread_names.h"
 
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static bool is_vm_record(struct vm *vm, uint64_t address) {
+    const struct mapping *vtable =
+        address && address % 8 == 0 ? target_mapping_at(vm->target, vm_word(vm, address)) : NULL;
+    return vtable && vtable->module == vm->libjvm;
+}
+
 /* The JVM exports no list of them. But each was started with its Thread as the argument, which libc keeps. */
 static uint64_t find_vm_thread(struct vm *vm, uint64_t thread_pointer) {
     uint64_t control_block = thread_pointer + vm->target->arch->control_block;
     for (uint64_t slot = control_block; slot < control_block + CONTROL_BLOCK_BYTES; slot += 8) {
         uint64_t thread = vm_word(vm, slot);
-        const struct mapping *vtable =
-            thread && thread % 8 == 0 ? target_mapping_at(vm->target, vm_word(vm, thread)) : NULL;
-        if (vtable && vtable->module == vm->libjvm &&
+        if (is_vm_record(vm, thread) &&
             vm_get(vm, os_thread_of(vm, thread), VM_OS_THREAD_PTHREAD_ID) - control_block < CONTROL_BLOCK_BYTES)
+            return thread;
+    }
+    return 0;
+}
+
+/*
+ * The thread pointer of an unstopped thread is not known. But glibc keeps its list of robust locks in the same record,
+ * ahead of the argument. Failing that, the search starts at the top of the stack, which leads up to the record.
+ */
+static uint64_t find_unstopped_vm_thread(struct vm *vm, const struct os_thread *os_thread) {
+    enum {
+        MOST_STACK_BYTES = 16 << 10
+    };
+    uint64_t start = 0, size = CONTROL_BLOCK_BYTES;
+    size_t list_size;
+    if (syscall(SYS_get_robust_list, os_thread->id, &start, &list_size) != 0 || !start) {
+        start = register_value(&os_thread->registers, vm->target->arch->sp_register);
+        size = MOST_STACK_BYTES;
+    }
+    for (uint64_t slot = start; start && slot < start + size; slot += 8) {
+        uint64_t thread = vm_word(vm, slot);
+        if (is_vm_record(vm, thread) &&
+            (pid_t)vm_get(vm, os_thread_of(vm, thread), VM_OS_THREAD_ID) == os_thread->inner_id)
             return thread;
     }
     return 0;
@@ -23,7 +53,9 @@ static uint64_t find_vm_thread(struct vm *vm, uint64_t thread_pointer) {
 static struct java_thread describe(struct vm *vm, const struct os_thread *os_thread) {
     struct java_thread thread = {
         .kind = THREAD_NATIVE,
-        .address = os_thread->has_registers ? find_vm_thread(vm, os_thread->registers.thread_pointer) : 0,
+        .address = os_thread->is_unstopped    ? find_unstopped_vm_thread(vm, os_thread)
+                   : os_thread->has_registers ? find_vm_thread(vm, os_thread->registers.thread_pointer)
+                                              : 0,
         .native_id = os_thread->id,
         .target_id = os_thread->id,
         .status = STATUS_UNKNOWN,

@@ -6,6 +6,7 @@
 #include "hotspot/frames/frame_guess.h"
 #include "hotspot/gc/collector.h"
 #include "hotspot/heap/object.h"
+#include "hotspot/threads/instant.h"
 #include "target/unwind.h"
 
 enum {
@@ -15,9 +16,7 @@ enum {
     MOST_NUDGES = 20
 };
 
-static const double NUDGING_SECONDS = 0.1;
-
-void platform_threads_list_addresses(struct vm *vm, word_list *out) {
+bool platform_threads_list_now(struct vm *vm, word_list *out) {
     uint64_t faults = vm->target->fault_count;
     bool is_whole = true;
     struct map seen = {0};
@@ -44,7 +43,14 @@ void platform_threads_list_addresses(struct vm *vm, word_list *out) {
             VECTOR_REVERSE(out);
     }
     map_free(&seen);
-    if (!is_whole || faults != vm->target->fault_count)
+    return is_whole && faults == vm->target->fault_count;
+}
+
+void platform_threads_list_addresses(struct vm *vm, word_list *out) {
+    const word_list *fixed = instant_threads(vm);
+    for (size_t i = 0; fixed && i < fixed->count; i++)
+        VECTOR_PUSH(out, fixed->items[i]);
+    if (!fixed && !platform_threads_list_now(vm, out))
         warn_partial(vm->warnings, "the JVM's list of threads is damaged; threads may be missing");
 }
 
@@ -118,8 +124,8 @@ bool platform_thread_is_running(struct vm *vm, const struct platform_thread *thr
     return is_in_state(vm, thread->address, VM_STATE_IN_JAVA) || is_in_state(vm, thread->address, VM_STATE_IN_VM);
 }
 
-/* Returns whether the thread ran. */
-static bool settle(struct vm *vm, struct platform_thread *thread, struct frame_walk *walk, double deadline) {
+bool platform_thread_settle(struct platform_thread *thread, struct frame_walk *walk, double deadline) {
+    struct vm *vm = walk->vm;
     int nudges = 0;
     for (; nudges < MOST_NUDGES && clock_seconds() < deadline; nudges++) {
         /* One that did not stop, as in a frozen cgroup, has no id and cannot run either. */
@@ -150,7 +156,7 @@ void platform_threads_list(struct vm *vm, platform_thread_list *out) {
     double deadline = clock_seconds() + NUDGING_SECONDS;
     bool has_changed = false;
     VECTOR_EACH (thread, out)
-        has_changed |= settle(vm, thread, &walk, deadline);
+        has_changed |= platform_thread_settle(thread, &walk, deadline);
     VECTOR_FREE(&walk.frames);
     if (has_changed)
         read_list(vm, out);

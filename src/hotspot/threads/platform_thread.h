@@ -17,6 +17,8 @@ struct platform_thread {
 
 typedef VECTOR(struct platform_thread) platform_thread_list;
 
+static const double NUDGING_SECONDS = 0.1; /* For all threads of a reading. */
+
 /*
  * Lists the threads in the JVM's order. In a process, a thread that was caught between two states first runs on for an
  * instant, so call this before reading anything else under a pause.
@@ -24,6 +26,10 @@ typedef VECTOR(struct platform_thread) platform_thread_list;
 void platform_threads_list(struct vm *vm, platform_thread_list *out);
 /* Appends just their JavaThreads. */
 void platform_threads_list_addresses(struct vm *vm, word_list *out);
+/* The same as they are now, whatever instant the reading shows. False if the list is not whole. */
+bool platform_threads_list_now(struct vm *vm, word_list *out);
+/* Lets a stopped thread that is between two states run on until it is not. Returns whether it ran. */
+bool platform_thread_settle(struct platform_thread *thread, struct frame_walk *walk, double deadline);
 /* Reads all but the registers. */
 struct platform_thread platform_thread_at(struct vm *vm, uint64_t address);
 /* In Java code or in the VM, rather than blocked or in native code. */

@@ -2,9 +2,10 @@
 
 #include "hotspot/heap/census.h"
 #include "hotspot/threads/builder.h"
+#include "hotspot/threads/instant.h"
 #include "hotspot/threads/monitor.h"
 #include "hotspot/threads/thread_frames.h"
-#include "hotspot/threads/virtual_threads.h"
+#include "hotspot/threads/unmounted.h"
 
 enum {
     DEEPEST_NESTING = 1000
@@ -46,31 +47,35 @@ static struct java_thread describe_platform_thread(struct vm *vm, const struct p
 }
 
 /* Containers hold platform threads too, and for a moment virtual ones that have not started or have ended. */
-static void add_virtual_thread(struct builder *builder, struct virtual_states *states, uint64_t object) {
+bool builder_describe_virtual(struct builder *builder, uint64_t object, struct java_thread *out) {
     struct vm *vm = builder->vm;
     struct klass *klass = object_klass(vm, object);
     if (!klass)
         warn_partial(vm->warnings, "some virtual threads are left out: their objects cannot be read");
     if (!klass || !klass_field(vm, klass, "java.lang.VirtualThread.cont"))
-        return;
-    enum thread_status status = virtual_thread_status(vm, states, object, klass);
+        return false;
+    enum thread_status status = virtual_thread_status(vm, &builder->states, object, klass);
     if (status == STATUS_NEW || status == STATUS_TERMINATED)
-        return;
-    const char *name = object_string(vm, object_get_as(vm, object, klass, "java.lang.Thread.name"));
-    VECTOR_PUSH(&builder->dump->threads, {.kind = THREAD_VIRTUAL,
-                                          .name = name ? name : "",
-                                          .id = (int64_t)object_get_as(vm, object, klass, "java.lang.Thread.tid"),
-                                          .object = object,
-                                          .status = status,
-                                          .priority = 5,
-                                          .is_daemon = true});
+        return false;
+    /* Most share the empty name. */
+    uint64_t name = object_get_as(vm, object, klass, "java.lang.Thread.name");
+    if (name != builder->last_name_object || !builder->last_name)
+        builder->last_name = object_string(vm, builder->last_name_object = name);
+    *out = (struct java_thread){.kind = THREAD_VIRTUAL,
+                                .name = builder->last_name ?: "",
+                                .id = (int64_t)object_get_as(vm, object, klass, "java.lang.Thread.tid"),
+                                .object = object,
+                                .status = status,
+                                .priority = 5,
+                                .is_daemon = true};
+    return true;
 }
 
 static uint64_t continuation_of(struct vm *vm, const struct java_thread *thread) {
     return object_get(vm, thread->object, "java.lang.VirtualThread.cont");
 }
 
-static void read_unmounted(struct builder *builder, struct java_thread *thread) {
+void builder_read_unmounted(struct builder *builder, struct java_thread *thread) {
     struct vm *vm = builder->vm;
     struct frame_walk *walk = &builder->walk;
     thread->problem = frame_walk_unmounted(walk, thread->object);
@@ -91,6 +96,20 @@ static struct java_thread *find_mounted(struct builder *builder, const struct ma
     return builder->walk.virtual_entry ? map_get(by_continuation, builder->walk.virtual_continuation) : NULL;
 }
 
+static struct thread_waits waits_of(struct vm *vm, const struct platform_thread *platform) {
+    return (struct thread_waits){platform, vm_get(vm, platform->address, VM_THREAD_CURRENT_PENDING_MONITOR),
+                                 vm_get(vm, platform->address, VM_THREAD_CURRENT_WAITING_MONITOR)};
+}
+
+void builder_read_alone(struct builder *builder, const struct platform_thread *platform, struct java_thread *thread) {
+    struct vm *vm = builder->vm;
+    struct thread_waits waits = waits_of(vm, platform);
+    thread->object = virtual_thread_on(vm, platform) ?: platform->object;
+    thread->id = (int64_t)object_get(vm, thread->object, "java.lang.Thread.tid");
+    platform_thread_walk(platform, &builder->walk);
+    builder_set_stack(builder, thread, &waits, 0, builder->walk.frames.count);
+}
+
 static void read_platform(struct builder *builder, size_t index, const struct map *by_continuation) {
     struct vm *vm = builder->vm;
     struct frame_walk *walk = &builder->walk;
@@ -101,11 +120,7 @@ static void read_platform(struct builder *builder, size_t index, const struct ma
         platform->registers = builder->options.fault.registers;
     builder->shows_native_frames = builder->options.native_frames || has_faulted;
     platform_thread_walk(platform, walk);
-    struct thread_waits waits = {
-        platform,
-        vm_get(vm, platform->address, VM_THREAD_CURRENT_PENDING_MONITOR),
-        vm_get(vm, platform->address, VM_THREAD_CURRENT_WAITING_MONITOR),
-    };
+    struct thread_waits waits = waits_of(vm, platform);
     size_t first = 0;
     struct java_thread *mounted = find_mounted(builder, by_continuation);
     if (mounted && !mounted->partner) {
@@ -151,10 +166,39 @@ static void read_stacks(struct builder *builder) {
         if (threads[i].stack)
             continue;
         threads[i].problem = NULL;
-        read_unmounted(builder, &threads[i]);
+        builder_read_unmounted(builder, &threads[i]);
         threads[i].problem = problem ? problem : threads[i].problem;
     }
     map_free(&by_continuation);
+}
+
+/* Takes over those that were read ahead of the instant, and adds to `objects` those that are to be read from it. */
+static void adopt_unmounted(struct builder *builder, struct unmounted *early, word_list *objects) {
+    struct thread_dump *dump = builder->dump;
+    VECTOR_EACH (object, &early->at_instant)
+        VECTOR_PUSH(objects, *object);
+    words_make_set(objects);
+    builder->stacks = early->builder.stacks;
+    early->builder.stacks = (struct interner){0};
+
+    /* There can be millions, so they stay in their block, and the few platform threads move in front of them. */
+    struct thread_dump platform = {.threads = dump->threads};
+    dump->threads = early->dump.threads;
+    early->dump.threads = platform.threads;
+    size_t count = 0, next = 0;
+    VECTOR_EACH (thread, &dump->threads) {
+        while (next < objects->count && objects->items[next] < thread->object)
+            next++;
+        if (thread->stack && (next == objects->count || objects->items[next] != thread->object))
+            dump->threads.items[count++] = *thread;
+    }
+    dump->threads.count = count;
+    VECTOR_EACH (thread, &platform.threads)
+        VECTOR_PUSH(&dump->threads, *thread);
+    if (!platform.threads.count)
+        return;
+    memmove(dump->threads.items + platform.threads.count, dump->threads.items, count * sizeof(struct java_thread));
+    memcpy(dump->threads.items, platform.threads.items, platform.threads.count * sizeof(struct java_thread));
 }
 
 /* Those that no carrier runs are read at once, while their objects are at hand. */
@@ -171,23 +215,28 @@ static void add_virtual_threads(struct builder *builder) {
     word_list objects = {0};
     virtual_threads_find_mounted(vm, &builder->platform_threads, &objects);
     word_list tracked = {0};
-    if (!builder->options.skip_unmounted && virtual_threads_find_tracked(vm, &builder->platform_threads, &objects) &&
-        !builder->options.skip_untracked) {
+    struct unmounted *early = instant_unmounted(vm);
+    if (early)
+        adopt_unmounted(builder, early, &objects);
+    else if (!builder->options.skip_unmounted &&
+             virtual_threads_find_tracked(vm, &builder->platform_threads, &objects) &&
+             !builder->options.skip_untracked) {
         VECTOR_EACH (object, &objects)
             VECTOR_PUSH(&tracked, *object);
         VECTOR_PUSH(&tracked, UINT64_MAX);
         census_find_instances(vm, "java.lang.VirtualThread", &objects);
         words_make_set(&objects);
     }
-    struct virtual_states states = {0};
     VECTOR_EACH (object, &objects) {
-        size_t count = builder->dump->threads.count;
-        add_virtual_thread(builder, &states, *object);
-        struct java_thread *added = count < builder->dump->threads.count ? VECTOR_LAST(&builder->dump->threads) : NULL;
-        if (added && tracked.count)
+        struct java_thread thread;
+        if (!builder_describe_virtual(builder, *object, &thread))
+            continue;
+        VECTOR_PUSH(&builder->dump->threads, thread);
+        struct java_thread *added = VECTOR_LAST(&builder->dump->threads);
+        if (tracked.count)
             added->is_untracked = !bsearch(object, tracked.items, tracked.count, sizeof *object, words_compare_first);
-        if (added && !map_get(&running, continuation_of(vm, added)))
-            read_unmounted(builder, added);
+        if (!map_get(&running, continuation_of(vm, added)))
+            builder_read_unmounted(builder, added);
     }
     VECTOR_FREE(&objects);
     VECTOR_FREE(&tracked);
@@ -227,18 +276,26 @@ void thread_dump_read(struct vm *vm, struct thread_dump_options options, struct 
     /* From here on the threads point at each other, so none is added. */
     read_stacks(&builder);
     lock_owners_resolve(&builder);
-    VECTOR_EACH (thread, &out->threads)
+    const struct unmounted *early = instant_unmounted(vm);
+    VECTOR_EACH (thread, &out->threads) {
         out->lacks_frames |= thread->problem != NULL;
+        const struct lock *awaited = early && early->may_change ? thread_awaited_lock(thread) : NULL;
+        if (awaited && awaited->is_owner_missing)
+            vm_doubt(vm, NEEDS_RETRY, "a monitor's owner may have started after the virtual threads were listed");
+    }
     warn_about_problems(vm, out);
+    builder_free(&builder);
+}
 
-    VECTOR_FREE(&builder.platform_threads);
-    VECTOR_FREE(&builder.walk.frames);
-    VECTOR_FREE(&builder.frames);
-    VECTOR_FREE(&builder.locks);
-    VECTOR_FREE(&builder.monitors);
-    interner_free(&builder.stacks);
-    map_free(&builder.synchronizer_by_queued);
-    map_free(&builder.klass_by_init_lock);
+void builder_free(struct builder *builder) {
+    VECTOR_FREE(&builder->platform_threads);
+    VECTOR_FREE(&builder->walk.frames);
+    VECTOR_FREE(&builder->frames);
+    VECTOR_FREE(&builder->locks);
+    VECTOR_FREE(&builder->monitors);
+    interner_free(&builder->stacks);
+    map_free(&builder->synchronizer_by_queued);
+    map_free(&builder->klass_by_init_lock);
 }
 
 enum thread_status thread_object_status(struct vm *vm, struct virtual_states *states, uint64_t thread) {

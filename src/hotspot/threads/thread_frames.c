@@ -1,6 +1,8 @@
 #include "hotspot/threads/thread_frames.h"
 
 #include "hotspot/heap/object.h"
+#include "hotspot/threads/instant.h"
+#include "hotspot/threads/unmounted.h"
 
 enum {
     DEEPEST_NESTING = 1000
@@ -29,7 +31,9 @@ static void walk_again(struct thread_frames *frames, const struct java_thread *t
     *walk = (struct frame_walk){.vm = walk->vm, .frames = walk->frames};
     walk->frames.count = 0;
     if (thread->kind == THREAD_VIRTUAL && !thread->partner) {
-        frame_walk_unmounted(walk, thread->object);
+        struct unmounted *early = instant_unmounted(walk->vm);
+        if (!early || unmounted_keep_one(early, thread->object))
+            frame_walk_unmounted(walk, thread->object);
         return;
     }
     if (!frames->platform_threads.count) {

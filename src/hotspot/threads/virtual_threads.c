@@ -7,7 +7,7 @@ enum {
     MANY_THREADS = 1000
 };
 
-static bool is_virtual(struct vm *vm, uint64_t thread) {
+bool virtual_thread_is(struct vm *vm, uint64_t thread) {
     struct klass *klass = object_klass(vm, thread);
     return klass && klass_field(vm, klass, "java.lang.VirtualThread.cont");
 }
@@ -17,12 +17,22 @@ void virtual_threads_prepare(struct vm *vm) {
         vm->runtime.thread_containers = klasses_find_boot(vm, "jdk/internal/vm/ThreadContainers");
 }
 
-void virtual_threads_find_mounted(struct vm *vm, const platform_thread_list *carriers, word_list *out) {
+uint64_t virtual_thread_on(struct vm *vm, const struct platform_thread *carrier) {
     if (!vm_has(vm, VM_THREAD_VTHREAD))
-        return;
+        return 0;
+    uint64_t thread = vm_get_object(vm, carrier->address, VM_THREAD_VTHREAD);
+    if (thread != carrier->object && virtual_thread_is(vm, thread))
+        return thread;
+    /* A thread that is being mounted or unmounted has frames on its carrier without being its current thread. */
+    uint64_t continuation = object_get(vm, carrier->object, "java.lang.Thread.cont");
+    thread = object_get(vm, object_get(vm, continuation, "target"), "val$vthread");
+    return virtual_thread_is(vm, thread) ? thread : 0;
+}
+
+void virtual_threads_find_mounted(struct vm *vm, const platform_thread_list *carriers, word_list *out) {
     VECTOR_EACH (carrier, carriers) {
-        uint64_t thread = vm_get_object(vm, carrier->address, VM_THREAD_VTHREAD);
-        if (is_virtual(vm, thread))
+        uint64_t thread = virtual_thread_on(vm, carrier);
+        if (thread)
             VECTOR_PUSH(out, thread);
     }
 }

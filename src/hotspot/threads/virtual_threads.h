@@ -9,6 +9,9 @@
 
 /* Looks up what can be looked up while the process still runs, to keep the pause short. Optional. */
 void virtual_threads_prepare(struct vm *vm);
+bool virtual_thread_is(struct vm *vm, uint64_t object);
+/* The one that is mounted on a thread, or 0. */
+uint64_t virtual_thread_on(struct vm *vm, const struct platform_thread *carrier);
 /* Appends the mounted ones. */
 void virtual_threads_find_mounted(struct vm *vm, const platform_thread_list *carriers, word_list *out);
 /*

@@ -26,6 +26,11 @@ struct registers {
     bool pc_is_return_address; /* False in the frame that was running or was interrupted by a signal. */
 };
 
+struct system_call {
+    long number;
+    uint64_t arguments[4];
+};
+
 struct arch {
     const char *name;
     int elf_machine;
@@ -37,11 +42,11 @@ struct arch {
     size_t general_registers_size; /* Of the kernel's NT_PRSTATUS register set. */
     void (*decode_registers)(const void *general_registers, struct registers *out);
     /*
-     * Changes the registers of a thread whose wait a stop has ended with EINTR, so that it waits again. Returns whether
-     * it did. A time limit then starts anew, so where that would make a timer late it takes `has_just_begun`. NULL
+     * Whether a stopped thread is leaving a system call with EINTR, and making it call again instead. Both are NULL
      * where the kernel has dropped the call's first argument by then.
      */
-    bool (*resume_wait)(void *general_registers, bool has_just_begun);
+    bool (*find_broken_call)(const void *general_registers, struct system_call *out);
+    void (*restart_call)(void *general_registers);
     uint32_t thread_pointer_note; /* The register set that starts with the thread pointer; 0 if it is a general one. */
     int control_block;            /* From the thread pointer to the CONTROL_BLOCK_BYTES that hold the pthread_t. */
 

@@ -28,47 +28,18 @@ static void decode_registers(const void *general_registers, struct registers *ou
         register_set(out, number, slots[slot_of[number]]);
 }
 
-/* The calls that signal(7) lists as failing after a stop. Each has done nothing by then. */
-static bool resume_wait(void *general_registers, bool has_just_begun) {
+static bool find_broken_call(const void *general_registers, struct system_call *out) {
+    const uint64_t *slots = general_registers;
+    *out = (struct system_call){(long)slots[SLOT_SYSTEM_CALL],
+                                {slots[slot_of[RDI]], slots[slot_of[RSI]], slots[slot_of[RDX]], slots[slot_of[R10]]}};
+    return out->number >= 0 && (int64_t)slots[slot_of[RAX]] == -EINTR;
+}
+
+static void restart_call(void *general_registers) {
     enum {
         RESTART_UNLESS_HANDLED = 514 /* The kernel's ERESTARTNOHAND: a real signal still gives EINTR. */
     };
-    uint64_t *slots = general_registers;
-    bool is_timer;
-    switch (slots[SLOT_SYSTEM_CALL]) {
-    case 0:   /* read */
-    case 1:   /* write */
-    case 19:  /* readv */
-    case 20:  /* writev */
-    case 43:  /* accept */
-    case 44:  /* sendto */
-    case 45:  /* recvfrom */
-    case 46:  /* sendmsg */
-    case 47:  /* recvmsg */
-    case 65:  /* semop */
-    case 288: /* accept4 */
-    case 299: /* recvmmsg */
-    case 307: /* sendmmsg */
-        is_timer = false;
-        break;
-    case 232: /* epoll_wait */
-    case 281: /* epoll_pwait */
-        is_timer = (int32_t)slots[slot_of[R10]] >= 0;
-        break;
-    case 220: /* semtimedop */
-    case 441: /* epoll_pwait2 */
-        is_timer = slots[slot_of[R10]];
-        break;
-    case 128: /* rt_sigtimedwait */
-        is_timer = slots[slot_of[RDX]];
-        break;
-    default:
-        return false;
-    }
-    if ((int64_t)slots[slot_of[RAX]] != -EINTR || (is_timer && !has_just_begun))
-        return false;
-    slots[slot_of[RAX]] = (uint64_t)-RESTART_UNLESS_HANDLED;
-    return true;
+    ((uint64_t *)general_registers)[slot_of[RAX]] = (uint64_t)-RESTART_UNLESS_HANDLED;
 }
 
 static void decode_context(const void *context, struct registers *out) {
@@ -88,7 +59,8 @@ const struct arch arch_x86_64 = {
     .callee_saved = 1 << RBX | 1 << RBP | 1 << R12 | 1 << R13 | 1 << R14 | 1 << R15,
     .general_registers_size = SLOT_COUNT * sizeof(uint64_t),
     .decode_registers = decode_registers,
-    .resume_wait = resume_wait,
+    .find_broken_call = find_broken_call,
+    .restart_call = restart_call,
     .context_size = CONTEXT_REGISTERS + (CONTEXT_SLOT_RIP + 1) * sizeof(uint64_t),
     .decode_context = decode_context,
     .signal_return_code = 0x0f0000000fc0c748, /* mov rax, 15; syscall */

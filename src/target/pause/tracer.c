@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/map.h"
+#include "target/pause/waits.h"
 #include "target/procfs.h"
 
 #include <elf.h>
@@ -33,6 +34,15 @@ struct tracer {
     double waiting_since;
 };
 
+/* A thread that is held by name has just run, so a timer that it has set is not made late. */
+static bool should_restart(const struct tracer *tracer, const void *general_registers) {
+    const struct arch *arch = tracer->target->arch;
+    struct system_call call;
+    if (!arch->find_broken_call || !arch->find_broken_call(general_registers, &call))
+        return false;
+    return wait_kind_of(&call) == WAIT_CAN_RESTART || (wait_kind_of(&call) == WAIT_IS_TIMER && !tracer->holds_all);
+}
+
 static bool fetch_registers(const struct tracer *tracer, struct os_thread *thread) {
     const struct target *target = tracer->target;
     uint64_t general[MOST_GENERAL_REGISTERS];
@@ -41,8 +51,10 @@ static bool fetch_registers(const struct tracer *tracer, struct os_thread *threa
     if (thread->has_registers)
         target->arch->decode_registers(general, &thread->registers);
     /* If they cannot be set, the call fails with EINTR, as it does under any debugger. */
-    if (thread->has_registers && target->arch->resume_wait && target->arch->resume_wait(general, !tracer->holds_all))
+    if (thread->has_registers && should_restart(tracer, general)) {
+        target->arch->restart_call(general);
         ptrace(PTRACE_SETREGSET, thread->id, NT_PRSTATUS, &vector);
+    }
     vector = (struct iovec){&thread->registers.thread_pointer, sizeof thread->registers.thread_pointer};
     if (thread->has_registers && target->arch->thread_pointer_note)
         ptrace(PTRACE_GETREGSET, thread->id, (long)target->arch->thread_pointer_note, &vector);

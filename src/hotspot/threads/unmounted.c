@@ -1,0 +1,317 @@
+#include "hotspot/threads/unmounted.h"
+
+#include "base/cstring.h"
+#include "base/log.h"
+#include "hotspot/threads/monitor.h"
+
+enum {
+    BATCH = 256,
+    MOST_PASSES = 5,
+    FEW_THREADS = 256, /* So many can be copied in about two milliseconds. */
+    FEW_LOCKS = 1000
+};
+
+static bool is_carrier(struct vm *vm, const struct platform_thread *thread) {
+    return klass_is_a(object_klass(vm, thread->object), "jdk.internal.misc.CarrierThread");
+}
+
+static void list_threads(struct vm *vm, platform_thread_list *out) {
+    word_list addresses = {0};
+    target_forget_memory(vm->target);
+    platform_threads_list_now(vm, &addresses); /* A carrier that this misses counts as new at the instant. */
+    VECTOR_EACH (address, &addresses)
+        VECTOR_PUSH(out, platform_thread_at(vm, *address));
+    VECTOR_FREE(&addresses);
+}
+
+static void watch_carriers(struct unmounted *unmounted, platform_thread_list *threads) {
+    list_threads(unmounted->vm, threads);
+    VECTOR_EACH (thread, threads) {
+        if (!is_carrier(unmounted->vm, thread))
+            continue;
+        struct sleeper *carrier = sleepers_find(unmounted->sleepers, thread->native_id);
+        if (carrier && sleeper_look(unmounted->sleepers, carrier))
+            VECTOR_PUSH(&unmounted->carriers, *carrier);
+        else
+            unmounted->may_change = true;
+    }
+    target_forget_memory(unmounted->vm->target);
+}
+
+static bool have_carriers_run(struct unmounted *unmounted) {
+    VECTOR_EACH (carrier, &unmounted->carriers)
+        unmounted->may_change = unmounted->may_change || !sleeper_has_slept(unmounted->sleepers, carrier);
+    return unmounted->may_change;
+}
+
+void unmounted_note_thread(struct unmounted *unmounted, const struct platform_thread *thread) {
+    if (unmounted->may_change || !is_carrier(unmounted->vm, thread))
+        return;
+    unmounted->may_change = true;
+    VECTOR_EACH (carrier, &unmounted->carriers)
+        unmounted->may_change &= carrier->inner_id != thread->native_id;
+}
+
+static void note_new_carriers(struct unmounted *unmounted) {
+    platform_thread_list threads = {0};
+    list_threads(unmounted->vm, &threads);
+    VECTOR_EACH (thread, &threads)
+        unmounted_note_thread(unmounted, thread);
+    VECTOR_FREE(&threads);
+}
+
+bool unmounted_may_have_changed(struct unmounted *unmounted) {
+    note_new_carriers(unmounted);
+    return have_carriers_run(unmounted);
+}
+
+static bool has_carrier(struct vm *vm, uint64_t object) {
+    return object_get(vm, object, "java.lang.VirtualThread.carrierThread") ||
+           object_get(vm, object_get(vm, object, "java.lang.VirtualThread.cont"), "mounted");
+}
+
+/* A thread that is being thawed or frozen has only its older frames in the heap, so the youngest tells. */
+static bool is_at_rest(struct vm *vm, const struct java_thread *thread) {
+    if (thread->problem || has_carrier(vm, thread->object))
+        return false;
+    if (!thread->stack->count)
+        return !object_get(vm, object_get(vm, thread->object, "java.lang.VirtualThread.cont"), "tail");
+    const struct location *top = thread->stack->frames[0].location;
+    return top->method && (method_is(top->method, "jdk.internal.vm.Continuation", "yield0") ||
+                           (thread->lock_count && locks_may_block_at(vm, top)));
+}
+
+static bool is_same(const struct java_thread *a, const struct java_thread *b) {
+    if (a->status != b->status || a->stack != b->stack || a->lock_count != b->lock_count || a->id != b->id)
+        return false;
+    for (uint32_t i = 0; i < a->lock_count; i++) {
+        if (a->locks[i].kind != b->locks[i].kind || a->locks[i].object != b->locks[i].object ||
+            a->locks[i].monitor != b->locks[i].monitor)
+            return false;
+    }
+    return true;
+}
+
+static void start_pass(struct unmounted *unmounted) {
+    target_forget_memory(unmounted->vm->target);
+    map_free(&unmounted->builder.synchronizer_by_queued);
+}
+
+/* A thread that is not confirmed loses its stack. */
+static void confirm_batch(struct unmounted *unmounted, struct java_thread *threads, size_t count) {
+    bool is_done[BATCH] = {0};
+    for (size_t pass = 1, left = count; pass < MOST_PASSES && left; pass++) {
+        start_pass(unmounted);
+        for (size_t i = 0; i < count; i++) {
+            struct java_thread again;
+            if (is_done[i])
+                continue;
+            if (builder_describe_virtual(&unmounted->builder, threads[i].object, &again)) {
+                builder_read_unmounted(&unmounted->builder, &again);
+                is_done[i] = is_same(&threads[i], &again) && is_at_rest(unmounted->vm, &again);
+                threads[i] = again;
+            } else {
+                is_done[i] = true;
+                threads[i].stack = NULL; /* It has ended. */
+            }
+            left -= is_done[i];
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (is_done[i])
+            continue;
+        VECTOR_PUSH(&unmounted->restless, threads[i].object);
+        threads[i].stack = NULL;
+    }
+}
+
+static void read_all(struct unmounted *unmounted, const word_list *objects) {
+    struct vm *vm = unmounted->vm;
+    struct thread_dump *dump = &unmounted->dump;
+    uint64_t usual_scheduler = 0;
+    dump->threads.capacity = objects->count + unmounted->builder.platform_threads.count + FEW_THREADS;
+    dump->threads.items = memory_allocate(dump->threads.capacity, sizeof *dump->threads.items);
+    VECTOR_EACH (object, objects) {
+        struct java_thread *thread = &dump->threads.items[dump->threads.count];
+        if (!builder_describe_virtual(&unmounted->builder, *object, thread))
+            continue;
+        struct klass *klass = object_klass(vm, *object);
+        usual_scheduler = usual_scheduler ?: klass_get_static(vm, klass, "DEFAULT_SCHEDULER");
+        unmounted->may_change |= !usual_scheduler || object_get_as(vm, *object, klass, "scheduler") != usual_scheduler;
+        builder_read_unmounted(&unmounted->builder, thread);
+        dump->threads.count++;
+    }
+    if (!dump->threads.count || !unmounted_may_have_changed(unmounted))
+        return;
+    for (size_t first = 0; first < dump->threads.count; first += BATCH)
+        confirm_batch(unmounted, dump->threads.items + first, MIN_OF(BATCH, dump->threads.count - first));
+    LOG("virtual threads were read twice, and %zu did not keep still", unmounted->restless.count);
+}
+
+static bool holds_monitor(const struct java_thread *thread) {
+    for (uint32_t i = 0; i < thread->lock_count; i++) {
+        if (thread->locks[i].kind == LOCK_HELD)
+            return true;
+    }
+    return false;
+}
+
+/* Of very many locks, those that are free now stay so for this reading, which keeps them out of the hold. */
+static void leave_out_free_locks(struct unmounted *unmounted) {
+    struct vm *vm = unmounted->vm;
+    word_list *locks = &unmounted->awaited.synchronizers;
+    size_t owned = 0;
+    kept_record(vm->target, kept_set_new(vm->target), 0, UINT64_MAX);
+    VECTOR_EACH (lock, locks) {
+        if (synchronizer_owner(vm, *lock))
+            locks->items[owned++] = *lock;
+    }
+    kept_record(vm->target, NULL, 0, 0);
+    locks->count = owned;
+}
+
+static void note_locks(struct unmounted *unmounted) {
+    struct vm *vm = unmounted->vm;
+    VECTOR_EACH (thread, &unmounted->dump.threads) {
+        if (!thread->stack || !thread->lock_count)
+            continue;
+        awaited_locks_add(vm, &unmounted->awaited, thread_awaited_lock(thread));
+        if (holds_monitor(thread))
+            VECTOR_PUSH(&unmounted->holders, thread->object);
+    }
+    words_make_set(&unmounted->awaited.synchronizers);
+    words_make_set(&unmounted->awaited.monitors);
+    words_make_set(&unmounted->awaited.words);
+    if (unmounted->awaited.synchronizers.count > FEW_LOCKS)
+        leave_out_free_locks(unmounted);
+}
+
+static void index_ids(struct unmounted *unmounted) {
+    if (unmounted->by_id.count || !monitor_owners_are_thread_ids(unmounted->vm))
+        return;
+    VECTOR_EACH (thread, &unmounted->dump.threads)
+        map_put(&unmounted->by_id, thread->id, thread);
+}
+
+void unmounted_read(struct unmounted *unmounted, struct vm *vm, struct sleepers *sleepers) {
+    *unmounted = (struct unmounted){.vm = vm, .sleepers = sleepers};
+    unmounted->builder = (struct builder){.vm = vm, .dump = &unmounted->dump, .walk.vm = vm};
+    virtual_threads_prepare(vm);
+    if (!vm->runtime.thread_containers)
+        return;
+    platform_thread_list *platform = &unmounted->builder.platform_threads;
+    watch_carriers(unmounted, platform);
+    word_list objects = {0};
+    virtual_threads_find_mounted(vm, platform, &objects);
+    vm->snapshot.orders_reads = true;
+    bool has_untracked = virtual_threads_find_tracked(vm, platform, &objects);
+    /* What a page that was cached too early spoils from here on, the second pass finds. */
+    vm->snapshot.orders_reads = false;
+    target_forget_memory(vm->target);
+    if (has_untracked) {
+        vm_doubt(vm, NEEDS_MOST_HELD, "some virtual threads can only be found by searching the heap");
+    } else {
+        read_all(unmounted, &objects);
+        note_locks(unmounted);
+    }
+    if (unmounted->may_change)
+        index_ids(unmounted);
+    VECTOR_FREE(&objects);
+}
+
+void unmounted_free(struct unmounted *unmounted) {
+    builder_free(&unmounted->builder);
+    VECTOR_FREE(&unmounted->dump.threads);
+    VECTOR_FREE(&unmounted->carriers);
+    VECTOR_FREE(&unmounted->restless);
+    VECTOR_FREE(&unmounted->holders);
+    VECTOR_FREE(&unmounted->at_instant);
+    awaited_locks_free(&unmounted->awaited);
+    map_free(&unmounted->by_id);
+}
+
+static int compare_to_thread(const void *object, const void *thread) {
+    return COMPARE(*(const uint64_t *)object, ((const struct java_thread *)thread)->object);
+}
+
+struct keeper {
+    struct unmounted *unmounted;
+    struct kept_set *set;
+    struct awaited_locks *locks;
+    struct map seen;
+};
+
+static void keep_thread(struct keeper *keeper, uint64_t object) {
+    struct vm *vm = keeper->unmounted->vm;
+    if (map_get(&keeper->seen, object))
+        return;
+    map_put(&keeper->seen, object, keeper);
+    VECTOR_PUSH(&keeper->unmounted->at_instant, object);
+    thread_copy_virtual(vm, keeper->set, object);
+    awaited_locks_add_of_virtual(vm, keeper->locks, object);
+}
+
+/* Only an owner that was seen waiting can close a circle. Of the others, a few are enough. */
+static void keep_owner(struct keeper *keeper, uint64_t object) {
+    const struct thread_dump *dump = &keeper->unmounted->dump;
+    if (!virtual_thread_is(keeper->unmounted->vm, object))
+        return;
+    const struct java_thread *known =
+        bsearch(&object, dump->threads.items, dump->threads.count, sizeof *known, compare_to_thread);
+    if (keeper->seen.count < 2 * FEW_THREADS || !known || thread_awaited_lock(known))
+        keep_thread(keeper, object);
+}
+
+static void keep_owners(struct keeper *keeper) {
+    struct unmounted *unmounted = keeper->unmounted;
+    struct vm *vm = unmounted->vm;
+    const struct awaited_locks *locks = keeper->locks;
+    bool has_kept_holders = unmounted->holders.count <= FEW_THREADS;
+    for (size_t i = 0; has_kept_holders && i < unmounted->holders.count; i++)
+        keep_thread(keeper, unmounted->holders.items[i]);
+    /* Both lists grow by what the owners wait for. */
+    for (size_t monitors = 0, others = 0; monitors < locks->monitors.count || others < locks->synchronizers.count;) {
+        if (others < locks->synchronizers.count) {
+            keep_owner(keeper, synchronizer_owner(vm, locks->synchronizers.items[others++]));
+            continue;
+        }
+        uint64_t claim = monitor_owner(vm, locks->monitors.items[monitors++]);
+        index_ids(unmounted);
+        const struct java_thread *owner = map_get(&unmounted->by_id, claim);
+        if (owner)
+            keep_owner(keeper, owner->object);
+        /* Such an owner is known only by its frames. */
+        if (!has_kept_holders && monitor_owner_is_anonymous(vm, claim)) {
+            has_kept_holders = true;
+            VECTOR_EACH (holder, &unmounted->holders)
+                keep_owner(keeper, *holder);
+        }
+    }
+}
+
+void unmounted_keep(struct unmounted *unmounted, struct kept_set *set, struct awaited_locks *locks) {
+    struct keeper keeper = {.unmounted = unmounted, .set = set, .locks = locks};
+    unmounted->at_instant.count = 0;
+    awaited_locks_add_all(locks, &unmounted->awaited);
+    if (!unmounted->dump.threads.items || !have_carriers_run(unmounted))
+        return;
+    VECTOR_EACH (object, &unmounted->restless)
+        keep_thread(&keeper, *object);
+    keep_owners(&keeper);
+    words_make_set(&unmounted->at_instant);
+    map_free(&keeper.seen);
+}
+
+bool unmounted_keep_one(struct unmounted *unmounted, uint64_t object) {
+    struct vm *vm = unmounted->vm;
+    const word_list *kept = &unmounted->at_instant;
+    if (!unmounted->may_change) {
+        unmounted->relies_on_sleep = true;
+        return true;
+    }
+    if (kept->count && bsearch(&object, kept->items, kept->count, sizeof object, words_compare_first))
+        return true;
+    struct kept_set *set = kept_set_new(vm->target);
+    thread_copy_virtual(vm, set, object);
+    return !has_carrier(vm, object) && kept_set_is_current(vm->target, set);
+}
