@@ -80,7 +80,8 @@ void observation_free(struct observation *observation);
 /* Signs that a waiting thread has moved on. A stack does not show that: a retry looks the same. */
 struct wait_mark {
     pid_t target_id;   /* 0 for an unmounted thread, or if it is not known. */
-    uint64_t wakeups;  /* As count_wakeups gave them under the pause. */
+    bool was_stopped;  /* For this look. */
+    uint64_t wakeups;  /* As count_wakeups gave them at the look. */
     uint64_t deadline; /* Equal in two pauses only for one and the same timed wait. 0 if it is not known. */
     double timeout;    /* Of a timed wait, in seconds; 0 if it is not known. */
 };
@@ -132,7 +133,7 @@ struct inspector {
 /* Answers questions about a JVM that runs. Each takes a few microseconds, and none stops it. */
 struct probe {
     void (*update_lock_watch)(struct probe *probe, struct lock_watch *watch);
-    /* How often a thread has gone to sleep. A pause adds one as it begins, and one after its end. */
+    /* How often a thread has gone to sleep. A stop adds one as it begins, and one after its end. */
     uint64_t (*count_wakeups)(struct probe *probe, pid_t target_id);
 };
 

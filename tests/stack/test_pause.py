@@ -20,7 +20,9 @@ MEMBERS = 50_000
 
 @pytest.fixture(scope="module")
 def throng(tmp_path_factory):
-    with run_program(jdk("21"), tmp_path_factory.mktemp("throng"), "Throng", ["-Xmx256m"], (str(MEMBERS),)) as jvm:
+    """Its threads can only be found by searching the heap, so `stack` holds it for the whole reading."""
+    flags = ["-Xmx256m", "-Djdk.trackAllThreads=false"]
+    with run_program(jdk("21"), tmp_path_factory.mktemp("throng"), "Throng", flags, (str(MEMBERS),)) as jvm:
         yield jvm
 
 
@@ -104,8 +106,7 @@ def test_under_a_cpu_quota_the_jvm_is_let_go_and_stack_gives_the_platform_thread
 
 
 @pytest.mark.parametrize(
-    "command", ["stack", "why", "info", "classes", "histo", "retained", "print java.lang.System.out", "capture -o core",
-                "dump -o dump", "report -o page", "classes --extract Throng -o classes"]
+    "command", ["stack", "why", "retained", "capture -o core", "dump -o dump", "report -o page"]
 )
 def test_a_reading_that_outlasts_the_users_bound_gives_no_answer(command, throng, folder):
     name, *rest = command.split()
@@ -114,6 +115,12 @@ def test_a_reading_that_outlasts_the_users_bound_gives_no_answer(command, throng
     assert result.stdout == "" and not any(folder.iterdir())
     assert "within the 0.0001 s that JLOUPE_MAX_PAUSE allows" in result.stderr and result.stderr.count("\n") == 1
     assert throng.ask("anything") == "DONE"
+
+
+@pytest.mark.parametrize("command", ["info", "classes", "print java.lang.System.out"])
+def test_a_reading_that_stops_nothing_is_within_any_bound(command, throng):
+    name, *rest = command.split()
+    assert cli.run(name, throng.pid, *rest, env={**os.environ, "JLOUPE_MAX_PAUSE": "0.0001"}).stdout
 
 
 def test_a_bound_that_is_no_time_is_refused(throng):

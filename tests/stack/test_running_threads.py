@@ -130,12 +130,13 @@ def test_200_dumps_with_some_killed_leave_a_busy_jvm_running_and_right(name, fla
     approximate = killed = incomplete = 0
     flags = [*flags.split(), "-XX:+DisableAttachMechanism", "-Djdk.virtualThreadScheduler.parallelism=1"]
     with start_busy(name, folder, flags, "1", str(virtual), "1", "throwing") as jvm:
+        runner = named(cli.run_json("stack", jvm.pid, status=(0, 3))["threads"], "busy-0")["nid"]
         for attempt in range(200):
             if attempt % 4 == 3:
                 with spawn(
                     [cli.JLOUPE, "stack", str(jvm.pid)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
                 ) as victim:
-                    status_file = f"/proc/{jvm.pid}/status"
+                    status_file = f"/proc/{runner}/status"
                     while victim.poll() is None and "TracerPid:\t0" in open(status_file).read():
                         pass
                     time.sleep(chance.random() / 2000)
@@ -176,7 +177,7 @@ def test_a_signal_that_arrives_during_the_pause_is_delivered(folder):
     """SIGQUIT makes the JVM print a thread dump, so a lost one leaves the test waiting for its line."""
     with run_program(jdk("17"), folder, "Zoo", []) as jvm:
         for _ in range(30):
-            with spawn([cli.JLOUPE, "stack", str(jvm.pid)], stdout=subprocess.DEVNULL) as dumper:
+            with spawn([cli.JLOUPE, "retained", str(jvm.pid)], stdout=subprocess.DEVNULL) as dumper:
                 while dumper.poll() is None and "TracerPid:\t0" in open(f"/proc/{jvm.pid}/status").read():
                     pass
                 jvm.process.send_signal(signal.SIGQUIT)

@@ -19,21 +19,40 @@ static void note_unread_threads(struct diagnosis *diagnosis) {
     }
 }
 
-struct diagnosis *diagnosis_new(const struct jvm_facts *jvm) {
-    struct diagnosis *diagnosis = memory_allocate(1, sizeof *diagnosis);
+static void start_examination(struct diagnosis *diagnosis) {
     struct arena *arena = &diagnosis->arena;
-    diagnosis->jvm = jvm;
     diagnosis->examination = ARENA_NEW(arena, struct examination);
     *diagnosis->examination = (struct examination){.diagnosis = diagnosis,
-                                                   .jvm = jvm,
+                                                   .jvm = diagnosis->jvm,
                                                    .arena = arena,
                                                    .graph = &diagnosis->graph,
                                                    .suspects = ARENA_NEW(arena, struct suspects)};
+}
+
+static void free_examination(struct examination *examination) {
+    VECTOR_EACH (pool, &examination->pools)
+        VECTOR_FREE(&pool->workers);
+    VECTOR_FREE(&examination->pools);
+    VECTOR_FREE(&examination->carriers);
+    map_free(&examination->finding_by_key);
+    map_free(&examination->explained);
+    map_free(&examination->leaked_descriptors);
+    suspects_free(examination->suspects);
+}
+
+struct diagnosis *diagnosis_new(const struct jvm_facts *jvm) {
+    struct diagnosis *diagnosis = memory_allocate(1, sizeof *diagnosis);
+    diagnosis->jvm = jvm;
+    start_examination(diagnosis);
     return diagnosis;
 }
 
 void diagnosis_inspect(void *context, struct inspector *inspector) {
     struct diagnosis *diagnosis = context;
+    /* An earlier call was for a reading that did not count. */
+    free_examination(diagnosis->examination);
+    wait_graph_free(&diagnosis->graph);
+    start_examination(diagnosis);
     struct examination *examination = diagnosis->examination;
     examination->inspector = inspector;
     diagnosis->seen.surroundings = &diagnosis->surroundings;
@@ -150,17 +169,6 @@ struct watcher diagnosis_watcher(struct diagnosis *diagnosis) {
 void diagnosis_doubt(struct diagnosis *diagnosis) {
     VECTOR_EACH (finding, &diagnosis->findings)
         finding->certainty = finding->certainty == CERTAIN ? CERTAIN : SEEN_WEAKLY;
-}
-
-static void free_examination(struct examination *examination) {
-    VECTOR_EACH (pool, &examination->pools)
-        VECTOR_FREE(&pool->workers);
-    VECTOR_FREE(&examination->pools);
-    VECTOR_FREE(&examination->carriers);
-    map_free(&examination->finding_by_key);
-    map_free(&examination->explained);
-    map_free(&examination->leaked_descriptors);
-    suspects_free(examination->suspects);
 }
 
 void diagnosis_free(struct diagnosis *diagnosis) {

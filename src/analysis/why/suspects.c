@@ -4,8 +4,6 @@
 #include "base/cstring.h"
 
 enum {
-    /* Sleeping again after one pause, and stopping for the next. */
-    WAKEUPS_OF_PAUSES = 2,
     /* One of the threads that wait for a monitor wakes to look at it: soon at first, and then each second. */
     WAKEUPS_OF_MONITOR = 6,
     OWN_CODE_DEPTH = 4
@@ -114,7 +112,7 @@ static bool may_yet_pass(struct probe *probe, const struct suspect *suspect, dou
             continue;
         /* Threads that back off in step can fail many times in a row. What follows a timeout takes a moment too. */
         if (elapsed < limit * RETRY_SHARE || elapsed < 1.2 * mark->timeout ||
-            (!mark->timeout && probe->count_wakeups(probe, mark->target_id) < mark->wakeups + WAKEUPS_OF_PAUSES))
+            (!mark->timeout && probe->count_wakeups(probe, mark->target_id) <= mark->wakeups + mark->was_stopped))
             return true;
     }
     return false;
@@ -151,7 +149,9 @@ static enum verdict compare(const struct suspect *before, const struct suspect *
     VECTOR_EACH (old, &before->members) {
         const struct suspect_member *new = map_get(&by_id, old->id) ?: old;
         bool has_moved = old->watch.address != new->watch.address;
-        uint64_t wakeups = new->mark.wakeups - old->mark.wakeups;
+        /* A thread sleeps again after one stop, and for the next. */
+        int64_t wakeups =
+            (int64_t)(new->mark.wakeups - old->mark.wakeups) - old->mark.was_stopped - new->mark.was_stopped;
         has_passed |= old->watch.is_change_sure || (old->watch.has_changed && !has_moved);
         was_blind |= has_moved || old->watch.has_had_new_head;
         has_locks |= old->has_lock_watch && old->watch.kind != LOCK_CLASS_INITIALIZATION;
@@ -160,10 +160,9 @@ static enum verdict compare(const struct suspect *before, const struct suspect *
         else if (old->is_timed)
             is_renewed |= old->mark.timeout && old->mark.timeout < seconds;
         else if (before->is_initializer)
-            is_unclear |= !before->holds_up_own_code && wakeups > WAKEUPS_OF_PAUSES;
+            is_unclear |= !before->holds_up_own_code && wakeups > 0;
         else /* It may have had its lock for too short a time to be seen. */
-            is_unclear |=
-                old->watch.kind != LOCK_PARKING && (double)wakeups > WAKEUPS_OF_PAUSES + WAKEUPS_OF_MONITOR + seconds;
+            is_unclear |= old->watch.kind != LOCK_PARKING && (double)wakeups > WAKEUPS_OF_MONITOR + seconds;
     }
     map_free(&by_id);
     if (has_passed)

@@ -8,10 +8,11 @@
 
 struct platform_thread {
     uint64_t stack_low, stack_high;
-    uint64_t address; /* The JavaThread. */
-    uint64_t object;  /* Its java.lang.Thread; 0 while it attaches. */
-    pid_t native_id;  /* In the JVM's own pid namespace. */
-    pid_t target_id;  /* As the target knows it; 0 if its registers are not known. */
+    uint64_t address;  /* The JavaThread. */
+    uint64_t object;   /* Its java.lang.Thread; 0 while it attaches. */
+    pid_t native_id;   /* In the JVM's own pid namespace. */
+    pid_t target_id;   /* As the target knows it; 0 if its registers are not known. */
+    bool is_unstopped; /* Then they are only sp and pc. */
     struct registers registers;
 };
 

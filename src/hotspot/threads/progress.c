@@ -64,6 +64,7 @@ struct wait_mark progress_mark_wait(struct vm *vm, const struct thread_dump *dum
     size_t index = runner ? (size_t)(runner - dump->threads.items) : SIZE_MAX;
     if (runner && index < platform->count) {
         mark.target_id = platform->items[index].target_id;
+        mark.was_stopped = !platform->items[index].is_unstopped;
         mark.wakeups = progress_count_wakeups(vm, mark.target_id);
         mark.deadline = hash_native_frames(vm, &platform->items[index], runner->last_java_sp);
     }

@@ -11,7 +11,7 @@
 /* Under the pause in which the thread was read. `platform` is in step with the dump's threads. */
 struct wait_mark progress_mark_wait(struct vm *vm, const struct thread_dump *dump, const platform_thread_list *platform,
                                     struct locals_reader *locals, const struct java_thread *thread);
-/* How often a thread of a process has gone to sleep. A pause adds one as it begins, and one after its end. */
+/* How often a thread of a process has gone to sleep. A stop adds one as it begins, and one after its end. */
 uint64_t progress_count_wakeups(const struct vm *vm, pid_t target_id);
 /* Under a pause. Such a thread is about to wake, unless it waits for a monitor or a class. */
 bool progress_is_interrupted(struct vm *vm, const struct java_thread *thread);
