@@ -63,19 +63,26 @@ def test_a_wrong_level_is_refused():
     assert "set it to debug" in cli.run("ps", status=2, env={**os.environ, "JLOUPE_LOG": "loud"}).stderr
 
 
-def test_no_line_is_written_in_a_pause(jvm):
+@pytest.fixture
+def held_jvm(folder):
+    """Reading its threads takes a search of the heap, and so a hold from start to end."""
+    with run_program(jdk("21"), folder, "Throng", ["-Djdk.trackAllThreads=false"], ("2",)) as running:
+        yield running
+
+
+def test_no_line_is_written_in_a_pause(held_jvm):
     """The pipe takes one line at a time, so jloupe is found blocked at each. This error is made under the pause."""
     reading, writing = os.pipe2(os.O_DIRECT)
     fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, 4096)
-    command = [cli.JLOUPE, "print", str(jvm.pid), "nope.x"]
+    command = [cli.JLOUPE, "print", str(held_jvm.pid), "--thread", "^main$", "nope.x"]
     process = spawn(command, stdout=subprocess.DEVNULL, stderr=writing, env=LOGGING)
     os.close(writing)
     log, blocked = b"", 0
     while process.poll() is None:
         if "pipe_write" in Path(f"/proc/{process.pid}/wchan").read_text():
-            assert "t" not in jvm.thread_states()
+            assert "t" not in held_jvm.thread_states()
             log += os.read(reading, 4096)
             blocked += 1
         time.sleep(0.002)
     os.close(reading)
-    assert blocked > 10 and b"error: " in log and b"a pause of" in log
+    assert blocked > 10 and b"error: " in log and b"threads were held" in log

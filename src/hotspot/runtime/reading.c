@@ -46,11 +46,7 @@ static struct error *pause_target(struct vm *vm) {
     if (!vm->target->is_live)
         return NULL;
     vm->snapshot.paused_seconds_before = vm->target->paused_seconds;
-    log_hold();
-    struct error *error = target_pause(vm->target);
-    if (error)
-        log_release();
-    return error;
+    return target_pause(vm->target);
 }
 
 static struct error *resume_target(struct vm *vm) {
@@ -60,7 +56,6 @@ static struct error *resume_target(struct vm *vm) {
     if (vm->snapshot.is_running)
         return target_release(target);
     struct error *error = target_resume(target);
-    log_release();
     LOG("a pause of %.1f ms held %zu threads%s", (target->paused_seconds - vm->snapshot.paused_seconds_before) * 1e3,
         target->threads.count, vm->snapshot.is_collecting ? ", in a collection" : "");
     return error;

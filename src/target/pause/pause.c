@@ -1,5 +1,6 @@
 /* Stopping a process: the side of the thread that reads it. A child process does the holding. */
 #include "base/clock.h"
+#include "base/log.h"
 #include "target/backend.h"
 #include "target/pause/tracer.h"
 #include "target/procfs.h"
@@ -143,6 +144,7 @@ static struct error *begin(struct target *target) {
     if (pause->is_holding)
         return NULL;
     pause->is_holding = true;
+    log_hold();
     pause->warnings_before = warnings_mark(target->warnings);
     pause->shared->ended_as_asked = false;
     pause->shared->lease.started = 0;
@@ -170,6 +172,7 @@ static struct error *finish(struct target *target, struct pause *pause, double e
         target->paused_seconds += ended - lease->started;
     setpriority(PRIO_PROCESS, 0, pause->niceness_before);
     sigaction(SIGCONT, &pause->on_continue_before, NULL);
+    log_release();
     return error;
 }
 
