@@ -36,10 +36,12 @@ public final class Redeployed {
         CONTEXTS.clear();
     }
 
-    static void redeploy() {
+    static void redeploy() throws Exception {
         for (String leak : new String[] {"local", "local", "filter", "", ""}) {
             System.setProperty("leak", leak);
-            CONTEXTS.get(0).reload();
+            CONTEXTS.get(0).stop();
+            CONTEXTS.get(0).addApplicationListener("Redeployed$Application");
+            CONTEXTS.get(0).start();
         }
     }
 

@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "evidence/memory.h"
 #include "evidence/settings.h"
 #include "render/settings.h"
 
@@ -8,11 +9,14 @@ static struct error *run(struct invocation *invocation) {
     struct jvm_settings settings;
     struct settings_request request = {
         .properties = true, .counters = true, .secrets = option_value(invocation, "secrets")};
+    struct memory_use use;
     struct error *error = evidence_read_settings(evidence, request, &settings);
+    if (!error)
+        error = evidence_read_memory_use(evidence, &use);
     if (!error && option_value(invocation, "json"))
-        settings_print_json(&invocation->output, evidence_jvm(evidence), &settings);
+        settings_print_json(&invocation->output, evidence_jvm(evidence), &settings, &use);
     else if (!error)
-        settings_print_text(&invocation->output, evidence_jvm(evidence), &settings,
+        settings_print_text(&invocation->output, evidence_jvm(evidence), &settings, &use,
                             option_value(invocation, "all-flags"));
     jvm_settings_free(&settings);
     evidence_close(evidence);

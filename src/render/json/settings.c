@@ -1,4 +1,5 @@
 #include "render/settings.h"
+#include "analysis/memory/collector_times.h"
 #include "analysis/wording.h"
 #include "base/output/json.h"
 #include "render/json/target.h"
@@ -26,6 +27,31 @@ static void print_heap(struct output *output, const struct jvm_facts *jvm, const
     json_end_object(output);
 }
 
+static void print_area(struct output *output, const char *key, struct area_use area) {
+    json_begin_object(output, key);
+    json_optional_integer(output, "used_bytes", (int64_t)area.used, area.is_known);
+    json_optional_integer(output, "committed_bytes", (int64_t)area.committed, area.is_known);
+    json_optional_integer(output, "limit_bytes", (int64_t)area.limit,
+                          area.limit != LIMIT_NONE && area.limit != LIMIT_UNKNOWN);
+    json_end_object(output);
+}
+
+static void print_collector_times(struct output *output, struct collector_times times) {
+    if (!times.count) {
+        json_raw(output, "collectors", "null");
+        return;
+    }
+    json_begin_array(output, "collectors");
+    for (size_t i = 0; i < times.count; i++) {
+        json_begin_object(output, NULL);
+        json_string(output, "name", times.collectors[i].name);
+        json_unsigned(output, "runs", times.collectors[i].runs);
+        json_real(output, "seconds", times.collectors[i].seconds);
+        json_end_object(output);
+    }
+    json_end_array(output);
+}
+
 static void print_flag(struct output *output, const struct flag_setting *setting) {
     struct arena arena = {0};
     json_begin_object(output, setting->name);
@@ -41,7 +67,8 @@ static void print_flag(struct output *output, const struct flag_setting *setting
     arena_free(&arena);
 }
 
-void settings_print_json(struct output *output, const struct jvm_facts *jvm, const struct jvm_settings *settings) {
+void settings_print_json(struct output *output, const struct jvm_facts *jvm, const struct jvm_settings *settings,
+                         const struct memory_use *use) {
     json_begin_document(output, "jloupe.info");
     json_target(output, jvm);
     json_string(output, "build", jvm->build);
@@ -52,6 +79,11 @@ void settings_print_json(struct output *output, const struct jvm_facts *jvm, con
         json_string(output, NULL, *argument);
     json_end_array(output);
     print_heap(output, jvm, settings);
+    print_area(output, "metaspace", use->metaspace);
+    print_area(output, "class_space", use->class_space);
+    print_area(output, "code_cache", use->code_cache);
+    print_area(output, "direct_buffers", use->direct);
+    print_collector_times(output, collector_times_find(jvm, &settings->counters));
     json_begin_object(output, "flags");
     VECTOR_EACH (setting, &settings->flags)
         print_flag(output, setting);

@@ -1,4 +1,6 @@
 #include "render/settings.h"
+#include "analysis/memory/collector_times.h"
+#include "analysis/phrases.h"
 #include "analysis/wording.h"
 #include "base/cstring.h"
 #include "base/text.h"
@@ -63,8 +65,46 @@ static void print_heap(struct output *output, const struct jvm_facts *jvm, const
     arena_free(&arena);
 }
 
+static void print_area(struct output *output, struct arena *arena, const char *label, struct area_use area) {
+    const char *limit = area.limit == LIMIT_NONE ? ", with no limit"
+                        : area.limit == LIMIT_UNKNOWN
+                            ? ""
+                            : arena_printf(arena, ", at most %s", phrase_size(arena, area.limit));
+    print_fact(output, label,
+               area.is_known ? arena_printf(arena, "%s used of %s committed%s", phrase_size(arena, area.used),
+                                            phrase_size(arena, area.committed), limit)
+                             : arena_printf(arena, "unknown%s", limit));
+}
+
+static void print_other_memory(struct output *output, struct arena *arena, const struct memory_use *use) {
+    print_heading(output, "Outside the heap");
+    print_area(output, arena, "metaspace", use->metaspace);
+    if (use->class_space.is_known)
+        print_area(output, arena, "  of that, class space", use->class_space);
+    print_area(output, arena, "code cache", use->code_cache);
+    print_area(output, arena, "direct buffers", use->direct);
+}
+
+static const char *phrase_time_taken(struct arena *arena, const struct collector_time *time) {
+    bool is_short = time->seconds < 1;
+    return arena_printf(arena, "%.1f %s in %s", is_short ? 1e3 * time->seconds : time->seconds, is_short ? "ms" : "s",
+                        phrase_count(arena, time->runs, "run"));
+}
+
+static void print_collector_times(struct output *output, struct arena *arena, struct collector_times times) {
+    double total = 0;
+    print_section(output, "Time in collections", times.count);
+    for (const struct collector_time *each = times.collectors; each < times.collectors + times.count; each++) {
+        print_fact(output, phrase_time_taken(arena, each), each->name);
+        total += each->seconds;
+    }
+    if (times.count && times.uptime > MAX_OF(total, 1))
+        buffer_printf(&output->text, "  That is %.1f%% of the %.0f s since the JVM started.\n",
+                      100 * total / times.uptime, times.uptime);
+}
+
 void settings_print_text(struct output *output, const struct jvm_facts *jvm, const struct jvm_settings *settings,
-                         bool shows_all_flags) {
+                         const struct memory_use *use, bool shows_all_flags) {
     struct arena arena = {0};
     print_heading(output, "JVM");
     print_fact(output, "process", arena_printf(&arena, "%d", jvm->process_id));
@@ -81,6 +121,8 @@ void settings_print_text(struct output *output, const struct jvm_facts *jvm, con
     if (!settings->arguments.count && jvm->has_lost_variables)
         print_fact(output, "JVM arguments", NULL);
     print_heap(output, jvm, settings);
+    print_other_memory(output, &arena, use);
+    print_collector_times(output, &arena, collector_times_find(jvm, &settings->counters));
     print_section(output,
                   shows_all_flags || !settings->flags.count ? "Flags"
                                                             : "Flags that were set (--all-flags shows the rest)",
