@@ -101,13 +101,19 @@ struct ranked {
     uint32_t node;
 };
 
-/* The child that retains most of the node, or 0. A further link of a list says nothing new. */
+/* The child that retains most of the node, or 0. */
 static uint32_t main_part(const struct object_tree *tree, uint32_t node) {
     OBJECT_TREE_EACH_CHILD (child, tree, node) {
         if (2 * object_tree_bytes(tree, child) > object_tree_bytes(tree, node))
-            return tree->shape[child] == tree->shape[node] ? 0 : child;
+            return child;
     }
     return 0;
+}
+
+/* The first link of a list holds the others, but stands out no more than they do. */
+static bool has_outstanding_part(const struct object_tree *tree, uint32_t node) {
+    uint32_t part = main_part(tree, node), next = part ? main_part(tree, part) : 0;
+    return part && !(next && tree->shape[next] == tree->shape[part]);
 }
 
 static void list_children(struct sizes *sizes, uint32_t parent, uint32_t depth, bool wants_contents) {
@@ -133,7 +139,7 @@ static void list_children(struct sizes *sizes, uint32_t parent, uint32_t depth, 
                                          .depth = depth,
                                          .holding = object_tree_holding(tree, node)};
         bool is_large = object.bytes >= object_tree_bytes(tree, 0) / SMALLEST_SHOWN_SHARE;
-        bool has_main_part = is_large && main_part(tree, node);
+        bool has_main_part = is_large && has_outstanding_part(tree, node);
         bool goes_on = depth < sizes->limits.depth ||
                        (sizes->limits.follows_largest && has_main_part && depth < DEEPEST_FOLLOWED &&
                         object.bytes >= object_tree_bytes(tree, 0) / FOLLOWED_SHARE);
