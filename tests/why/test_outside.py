@@ -5,7 +5,6 @@ import json
 import os
 import re
 import socket
-import subprocess
 import time
 
 import pytest
@@ -14,6 +13,7 @@ from support import cli
 from support.jdks import newer
 from support.outside import descendants, run_scenes
 from support.processes import unshared
+from support.scarcity import run_under
 from support.troubles import check_of, kinds, why
 
 THOROUGH = pytest.mark.thorough
@@ -153,7 +153,7 @@ def test_another_network_namespace_and_its_silent_name_server(folder):
         explained(jvm.pid, folder, scenes)
 
         # One who may not enter the namespace has addresses and no times.
-        powerless = ["setpriv", "--bounding-set=-sys_admin", "--inh-caps=-sys_admin"] if os.geteuid() == 0 else []
-        document = json.loads(subprocess.check_output([*powerless, cli.JLOUPE, "why", "--json", str(jvm.pid)]))
+        powerless = ("setpriv", "--bounding-set=-sys_admin", "--inh-caps=-sys_admin") if os.geteuid() == 0 else ()
+        document = json.loads(run_under(powerless, "why", "--json", jvm.pid).stdout)
         assert misses(document, folder, {"urlConnection": SOCKETS["urlConnection"][:3]}) == []
         assert "has been silent" not in str(document)

@@ -4,7 +4,6 @@ import mmap
 import os
 import re
 import struct
-import subprocess
 
 import pytest
 
@@ -12,7 +11,7 @@ from support import cli, elf_cores
 from support.cgroups import Cgroup
 from support.jdks import newest
 from support.outside import run_scenes
-from support.scarcity import with_mounts
+from support.scarcity import run_under, with_mounts
 from support.troubles import check_of, kinds, why
 
 FACT_NOTE = 0x4A4C0004
@@ -97,7 +96,7 @@ def test_the_tightest_limits_of_cgroup_version_2(folder):
     with run_scenes("17", folder, "Silences", "") as jvm:
         launcher = with_mounts(f"cd '{folder}'; mount --bind cgroup /proc/{jvm.pid}/cgroup; "
                                "mount --bind mountinfo /proc/$$/mountinfo")
-        subprocess.run([*launcher, cli.JLOUPE, "capture", str(jvm.pid), "-o", "capture.core"], check=True)
+        run_under(launcher, "capture", jvm.pid, "-o", "capture.core")
     assert limits_of(folder / "capture.core").items() >= {
         "cpu_quota_us": 50000, "cpu_period_us": 100000, "cpu_throttled_us": 77, "memory_limit": 4096000,
         "memory_used": 2000000, "memory_charged": 3000000, "memory_kills": 2, "task_limit": 64, "tasks": 60,

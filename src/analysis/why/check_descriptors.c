@@ -31,11 +31,11 @@ static const char *describe_socket(struct arena *arena, const struct socket_fact
 }
 
 static const char *describe(struct arena *arena, const struct surroundings *known, const struct open_file *file,
-                            size_t times_open) {
+                            size_t times_open, bool is_watched) {
     if (open_file_is_socket(file))
         return describe_socket(arena, surroundings_socket(known, file->inode));
     if (open_file_is_pipe(file))
-        return "pipes";
+        return is_watched ? "those of selectors" : "pipes"; /* A selector had a pipe before JDK 16. */
     if (string_equals(file->path, "anon_inode:[eventpoll]") || string_equals(file->path, "anon_inode:[eventfd]"))
         return "those of selectors";
     const char *name = path_last_part(file->path);
@@ -52,15 +52,18 @@ static int compare_kinds(const void *a, const void *b) {
 
 /* The most first. */
 static void list_kinds(struct arena *arena, const struct surroundings *known, kind_list *out) {
-    struct map times_open = {0}, by_text = {0};
+    struct map times_open = {0}, watched = {0}, by_text = {0};
     VECTOR_EACH (file, &known->files) {
+        if (file->process == known->survey.process && surroundings_watched(known, file->number))
+            map_put(&watched, key_of(file->path), file);
         if (file->process == known->survey.process)
             map_put(&times_open, key_of(file->path), (void *)((size_t)map_get(&times_open, key_of(file->path)) + 1));
     }
     VECTOR_EACH (file, &known->files) {
         if (file->process != known->survey.process)
             continue;
-        const char *text = describe(arena, known, file, (size_t)map_get(&times_open, key_of(file->path)));
+        const char *text = describe(arena, known, file, (size_t)map_get(&times_open, key_of(file->path)),
+                                    map_get(&watched, key_of(file->path)));
         struct descriptor_kind *kind = map_get(&by_text, key_of(text));
         if (!kind) {
             kind = arena_copy(arena, &(struct descriptor_kind){.text = text}, sizeof *kind);
@@ -71,6 +74,7 @@ static void list_kinds(struct arena *arena, const struct surroundings *known, ki
     }
     VECTOR_SORT(out, compare_kinds);
     map_free(&times_open);
+    map_free(&watched);
     map_free(&by_text);
 }
 
