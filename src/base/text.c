@@ -70,7 +70,11 @@ uint32_t text_next_code_point(const char **next, const char *end) {
 }
 
 void text_add_latin1(struct buffer *out, const uint8_t *bytes, size_t count) {
-    for (size_t i = 0; i < count; i++)
+    size_t plain = 0;
+    while (plain < count && bytes[plain] && bytes[plain] < 0x80)
+        plain++;
+    buffer_append(out, bytes, plain);
+    for (size_t i = plain; i < count; i++)
         text_add_code_point(out, bytes[i]);
 }
 

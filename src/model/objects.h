@@ -23,6 +23,8 @@ struct objects_operations {
 
 struct objects {
     const struct objects_operations *operations;
+    const struct value_operations *values; /* See model/value_operations.h. */
+    bool is_live;                          /* They are read in a process, whose collections will move them. */
 };
 
 /* NULL if no object is there. */

@@ -1,4 +1,7 @@
-/* Java values in words, as `stack --locals` and `print` show them. Their texts are safe for a terminal. */
+/*
+ * Java values: as they are read, and in words, as `stack --locals`, `print` and `objects` show them. Those texts are
+ * safe for a terminal.
+ */
 #pragma once
 
 #include "model/threads.h"
@@ -9,6 +12,46 @@ enum local_state {
     LOCAL_OPTIMIZED_OUT, /* The compiler dropped it. */
     LOCAL_UNREADABLE,    /* The JVM has it, but it cannot be told from outside, as in the middle of a collection. */
 };
+
+struct local_value {
+    enum local_state state;
+    char type; /* The first letter of its descriptor, with 'L' for arrays too. */
+    /* If known: an object's current address or 0, a float's or double's bits, or a number, sign-extended unless a char.
+     */
+    uint64_t bits;
+    const struct replaced_object *replaced;
+    bool may_be_zero; /* If optimized out: its slot holds a zero, which may be its value or may have been filled in. */
+};
+
+/* One object is one struct within a physical frame. Its fields can lead back to it. */
+struct replaced_object {
+    struct klass *klass;
+    size_t count;
+    const struct local_value *values;       /* Its instance fields, inherited ones too, or an array's elements. */
+    const struct java_field *const *fields; /* In step with the values; NULL for an array. */
+    bool is_flat;                           /* It is a copy of a value object that lies in a field or an array. */
+};
+
+struct local {
+    const char *name;      /* NULL if the class was compiled without -g, except for "this". */
+    const char *signature; /* The declared type's descriptor. NULL if not known: an int may then be a boolean, say. */
+    uint16_t slot;
+    bool is_argument; /* "this" too. */
+    struct local_value value;
+};
+
+struct frame_locals {
+    const char *problem; /* Why the frame shows none, such as "stopped between safepoints"; or NULL. */
+    size_t count;
+    const struct local *items; /* Those in scope, by slot. A native method has none. */
+};
+
+/* Cuts a number to its type. */
+struct local_value local_number(uint64_t bits, char type);
+/* Why a value is missing, such as "optimized out"; NULL if it is not. */
+const char *local_absence(struct local_value value);
+/* Unreadable if the object has no such field. */
+struct local_value replaced_field(const struct replaced_object *object, const struct java_field *field);
 
 struct shown_local {
     const char *name;      /* NULL if the class was compiled without -g. */

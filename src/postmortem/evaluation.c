@@ -2,8 +2,9 @@
 
 #include "evidence/threads.h"
 #include "evidence/vm.h"
-#include "expr/types/conversions.h"
-#include "expr/types/value_text.h"
+#include "expr/types/arithmetic.h"
+#include "hotspot/frames/frame_locals.h"
+#include "hotspot/heap/vm_objects.h"
 #include "postmortem/expr_frames.h"
 #include "postmortem/expr_view.h"
 
@@ -14,40 +15,8 @@ struct run {
     struct expr_host *view;
 };
 
-static const char *keep(struct arena *arena, const char *text) {
-    return text ? arena_copy_text(arena, text, strlen(text)) : NULL;
-}
-
-/* A primitive, a box or a whole string, as Java would turn it into text. */
-static const char *plain_text(struct arena *arena, struct expr_host *view, struct expr_value value, int characters) {
-    struct buffer text = {0};
-    struct expr_class *class = NULL;
-    struct error *error = value.kind == EXPR_OBJECT ? value_class(view, value, &class) : NULL;
-    bool is_string = class && strcmp(class->signature, STRING_SIGNATURE) == 0;
-    if (!error)
-        error = is_string ? ASK(view, read_string, value.object, (size_t)characters + 1, &text)
-                          : expr_add_string(view, value, &text);
-    utf16_list units = {0};
-    utf16_add_text(&units, buffer_string(&text));
-    bool is_known = !error && !value_is_null(value) && (!is_string || units.count <= (size_t)characters);
-    const char *plain = is_known ? keep(arena, text.data) : NULL;
-    error_free(error); /* The text of the value gives the reason. */
-    VECTOR_FREE(&units);
-    buffer_free(&text);
-    return plain;
-}
-
-/* Returns whether it has fields to show. */
 static bool describe(struct run *run, struct expr_value value, struct shown_value *out) {
-    struct arena *arena = &run->evaluator->arena;
-    struct expr_summary summary;
-    expr_summarize(run->view, &value, 1, EXPR_IN_BRIEF, &summary);
-    out->text = out->text ? out->text : keep(arena, summary.text);
-    out->type = *summary.type ? keep(arena, summary.type) : NULL;
-    out->plain = plain_text(arena, run->view, value, run->request.limits.characters);
-    out->address = expr_view_address(value);
-    out->size = summary.indexed;
-    return summary.has_named;
+    return expr_view_show(run->view, value, run->request.limits.characters, &run->evaluator->arena, out);
 }
 
 static void add_children(struct run *run, const char *noun, struct expr_children children, struct error *error,
@@ -56,7 +25,7 @@ static void add_children(struct run *run, const char *noun, struct expr_children
         warn_partial(run->vm->warnings, "the value's %s cannot be listed: %s", noun, error->message);
     error_free(error);
     for (size_t i = 0; i < children.count; i++) {
-        VECTOR_PUSH(out, {.name = keep(&run->evaluator->arena, children.items[i].name)});
+        VECTOR_PUSH(out, {.name = arena_copy_string(&run->evaluator->arena, children.items[i].name)});
         describe(run, children.items[i].value, VECTOR_LAST(out));
     }
 }
@@ -82,7 +51,7 @@ static struct error *evaluate(struct run *run) {
         warn_partial(warnings, "a part of the value cannot be read; the reason stands in its place");
     if (run->vm->snapshot.is_collecting)
         warn_partial(warnings, "the JVM is in the middle of a collection, so references may lead to wrong objects");
-    run->evaluator->evaluation.result.text = keep(&run->evaluator->arena, buffer_string(&text));
+    run->evaluator->evaluation.result.text = arena_copy_string(&run->evaluator->arena, buffer_string(&text));
     buffer_free(&text);
     if (run->request.lists_children)
         list_children(run, value);
@@ -103,7 +72,8 @@ static struct error *evaluate_anew(void *context) {
 
 static struct error *evaluate_alone(void *context, struct vm *vm) {
     struct run *run = context;
-    run->view = expr_view_open(vm);
+    struct vm_objects objects = vm_objects_of(vm);
+    run->view = expr_view_open(&objects.objects);
     struct error *error = evidence_read_steady_objects(vm, evaluate_anew, run);
     expr_view_close(run->view);
     return error;
@@ -119,7 +89,9 @@ static struct error *enter_frame(struct run *run, const struct thread_dump *dump
     if (locals.problem || !method)
         return error_new(ERROR_FAILED, "the locals of frame %zu are not known: %s; pick another with --frame",
                          result->frame, locals.problem ? locals.problem : "it is not Java's");
-    expr_view_enter_frame(run->view, method, locals);
+    expr_view_enter_frame(run->view, method->holder, locals);
+    /* A nameless local that is dead by now is not among those. */
+    run->view->frame.has_nameless_locals |= method_has_nameless_locals(run->vm, method, run->view->frame.has_this);
     return NULL;
 }
 
@@ -135,7 +107,8 @@ static struct error *evaluate_in_frame(void *context, const struct thread_dump *
     struct run *run = context;
     start_over(run);
     struct locals_reader *reader = locals_reader_open(run->vm);
-    run->view = expr_view_open(run->vm);
+    struct vm_objects objects = vm_objects_of(run->vm);
+    run->view = expr_view_open(&objects.objects);
     struct error *error = enter_frame(run, dump, reader);
     if (!error)
         error = evaluate(run);

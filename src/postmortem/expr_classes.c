@@ -1,7 +1,6 @@
 #include "postmortem/expr_classes.h"
 
 #include "base/cstring.h"
-#include "hotspot/metadata/klass_facts.h"
 
 #include <inttypes.h>
 
@@ -13,7 +12,7 @@ struct expr_class *view_class_of_klass(struct view *view, struct klass *klass) {
     struct view_class *known = map_get(&view->class_by_klass, klass->address);
     if (!known) {
         known = ARENA_NEW(&view->arena, struct view_class);
-        *known = (struct view_class){.class.signature = klass_signature(view->vm, klass), .klass = klass};
+        *known = (struct view_class){.class.signature = VIEW_ASK(view, signature, klass), .klass = klass};
         map_put(&view->class_by_klass, klass->address, known);
     }
     return &known->class;
@@ -27,7 +26,7 @@ static void read_class_list(struct view *view) {
     if (view->has_class_list)
         return;
     view->has_class_list = true;
-    class_list_read(view->vm, NULL, &view->class_list);
+    VIEW_ASK(view, list_classes, &view->class_list);
     view->host.lacks_classes |= view->class_list.is_partial;
     VECTOR_EACH (loaded, &view->class_list.classes) {
         struct view_class *class = (struct view_class *)view_class_of_klass(view, loaded->klass);
@@ -41,11 +40,10 @@ static void read_class_list(struct view *view) {
 static struct expr_class *find_array_class(struct view *view, const char *signature) {
     klass_list klasses = {0};
     struct expr_class *found = NULL;
-    view->host.lacks_classes |= !klasses_read(view->vm, &klasses);
+    view->host.lacks_classes |= !VIEW_ASK(view, list_array_classes, &klasses);
     for (size_t i = 0; i < klasses.count && !found; i++) {
-        struct klass *klass = klasses.items[i];
-        found = klass->is_array ? view_class_of_klass(view, klass_general(klass)) : NULL;
-        found = found && string_equals(found->signature, signature) ? found : NULL;
+        found = view_class_of_klass(view, klasses.items[i]);
+        found = string_equals(found->signature, signature) ? found : NULL;
     }
     VECTOR_FREE(&klasses);
     return found;
@@ -63,7 +61,7 @@ static struct error *refuse_copies(struct view *view, struct view_class *first) 
     int count = 0;
     for (struct view_class *each = first; each && count < MOST_NAMED_COPIES;
          each = next_named(each->same_hash, signature))
-        buffer_printf(&copies, "%s@0x%" PRIx64 " (loader %u)", count++ ? ", " : "", klass_mirror(view->vm, each->klass),
+        buffer_printf(&copies, "%s@0x%" PRIx64 " (loader %u)", count++ ? ", " : "", VIEW_ASK(view, mirror, each->klass),
                       each->loaded->loader->number);
     struct error *error =
         error_new(ERROR_FAILED, "several loaders have a class %s; in place of its name, write one of %s",
@@ -103,6 +101,7 @@ struct error *view_each_class(struct expr_host *host, void (*visit)(void *contex
                               void *context) {
     struct view *view = view_of(host);
     read_class_list(view);
+    view->searches++;
     VECTOR_EACH (loaded, &view->class_list.classes)
         visit(context, view_class_of_klass(view, loaded->klass)->signature);
     return NULL;
@@ -115,18 +114,14 @@ struct error *view_is_initialized(struct expr_host *host, struct expr_class *cla
     return NULL;
 }
 
-static bool describe_interfaces(struct view *view, struct expr_class *class) {
-    word_list addresses = {0};
-    bool is_whole = klass_list_interfaces(view->vm, klass_behind(class)->address, &addresses);
-    class->interfaces = arena_allocate(&view->arena, addresses.count, sizeof *class->interfaces);
+static bool describe_header(struct view *view, struct expr_class *class) {
+    klass_list interfaces = {0};
+    bool is_whole = VIEW_ASK(view, describe, klass_behind(class), &class->access, &interfaces);
+    class->interfaces = arena_allocate(&view->arena, interfaces.count, sizeof *class->interfaces);
     class->interface_count = 0;
-    VECTOR_EACH (address, &addresses) {
-        struct klass *interface = klass_at(view->vm, *address);
-        if (interface && !interface->is_array)
-            class->interfaces[class->interface_count++] = view_class_of_klass(view, interface);
-    }
-    is_whole &= class->interface_count == addresses.count;
-    VECTOR_FREE(&addresses);
+    VECTOR_EACH (interface, &interfaces)
+        class->interfaces[class->interface_count++] = view_class_of_klass(view, *interface);
+    VECTOR_FREE(&interfaces);
     return is_whole;
 }
 
@@ -135,10 +130,9 @@ struct error *view_describe(struct expr_host *host, struct expr_class *class, en
     struct klass *klass = klass_behind(class);
     if (((struct view_class *)class)->is_described)
         return NULL;
-    if (klass->is_array || !describe_interfaces(view, class))
+    if (klass->is_array || !describe_header(view, class))
         return error_new(ERROR_CORRUPT, "the class %s is damaged", klass->name);
-    klass_read_fields(view->vm, klass);
-    class->access = vm_get(view->vm, klass->address, VM_KLASS_ACCESS_FLAGS);
+    objects_read_fields(view->objects, klass);
     class->super = klass->super ? view_class_of_klass(view, klass->super) : NULL;
     class->fields = arena_allocate(&view->arena, klass->field_count, sizeof *class->fields);
     for (const struct java_field *field = klass->fields; field < klass->fields + klass->field_count; field++)

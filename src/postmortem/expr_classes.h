@@ -1,21 +1,23 @@
 /*
- * The view's inside: its state, and its operations on classes. They follow the contract of expr/host.h, under the
- * view's pause. Classes live as long as the view.
+ * The view's inside: its state, and its operations on classes. They follow the contract of expr/host.h, in the
+ * view's reading. Classes live as long as the view.
  */
 #pragma once
 
-#include "hotspot/metadata/class_list.h"
+#include "base/map.h"
 #include "postmortem/expr_view.h"
 
 struct view {
     struct expr_host host;
-    struct vm *vm;
+    struct objects *objects;
     struct arena arena; /* Unlike the host's, it lasts as long as the view. */
     struct map class_by_klass;
     VECTOR(const struct replaced_object *) replaced;
     struct map handle_by_replaced;
     const struct local *locals, *receiver;
+    VECTOR(struct expr_local) named_locals;
 
+    size_t searches;
     bool has_class_list;
     struct class_list class_list;
     struct map class_by_signature_hash;
@@ -28,6 +30,8 @@ struct view_class {
     const struct loaded_class *loaded; /* Set once the view has its class list, unless this is an array. */
     struct view_class *same_hash;
 };
+
+#define VIEW_ASK(view, operation, ...) (view)->objects->values->operation((view)->objects, __VA_ARGS__)
 
 static inline struct view *view_of(struct expr_host *host) {
     return (struct view *)host;

@@ -1,7 +1,5 @@
 #include "base/cstring.h"
 #include "expr/types/signature.h"
-#include "hotspot/heap/object.h"
-#include "hotspot/metadata/method_code.h"
 #include "postmortem/expr_classes.h"
 
 #include <inttypes.h>
@@ -53,7 +51,7 @@ static struct error *take_part(struct expr_host *host, uint64_t object, struct l
 
 static struct error *class_of(struct expr_host *host, uint64_t object, struct expr_class **out) {
     const struct replaced_object *replaced = replaced_behind(host, object);
-    struct klass *klass = replaced ? replaced->klass : object_klass(view_of(host)->vm, object);
+    struct klass *klass = replaced ? replaced->klass : objects_class_of(view_of(host)->objects, object);
     if (!klass || (klass->is_array) != (*klass->name == '['))
         return refuse_unreadable(object);
     *out = view_class_of_klass(view_of(host), klass);
@@ -61,14 +59,14 @@ static struct error *class_of(struct expr_host *host, uint64_t object, struct ex
 }
 
 static struct error *mirror_of(struct expr_host *host, struct expr_class *class, uint64_t *out) {
-    *out = klass_intact_mirror(view_of(host)->vm, klass_behind(class));
+    *out = VIEW_ASK(view_of(host), mirror, klass_behind(class));
     return *out ? NULL
                 : error_new(ERROR_CORRUPT, "the class %s has no readable mirror, which is where its statics lie",
                             klass_behind(class)->name);
 }
 
 static struct error *mirrored_class(struct expr_host *host, uint64_t mirror, struct expr_class **out) {
-    struct klass *klass = object_mirrored_klass(view_of(host)->vm, mirror);
+    struct klass *klass = objects_mirrored(view_of(host)->objects, mirror);
     *out = klass ? view_class_of_klass(view_of(host), klass) : NULL;
     return NULL;
 }
@@ -82,7 +80,7 @@ static struct error *read_field(struct expr_host *host, uint64_t object, const s
         return NULL;
     }
     if (object) {
-        const struct klass *klass = object_klass(view_of(host)->vm, object);
+        const struct klass *klass = objects_class_of(view_of(host)->objects, object);
         while (klass && klass != klass_behind(member->holder))
             klass = klass->super;
         if (!klass)
@@ -90,7 +88,7 @@ static struct error *read_field(struct expr_host *host, uint64_t object, const s
     } else {
         TRY(mirror_of(host, member->holder, &object));
     }
-    return take_part(host, object, value_of_field(view_of(host)->vm, object, field), out);
+    return take_part(host, object, VIEW_ASK(view_of(host), field, object, field), out);
 }
 
 static struct error *read_fields(struct expr_host *host, uint64_t object, const struct expr_member *const *fields,
@@ -102,9 +100,10 @@ static struct error *read_fields(struct expr_host *host, uint64_t object, const 
 
 static struct error *array_length(struct expr_host *host, uint64_t array, int32_t *out) {
     const struct replaced_object *replaced = replaced_behind(host, array);
-    struct java_array shape = replaced ? (struct java_array){0} : object_as_array(view_of(host)->vm, array);
-    *out = (int32_t)(replaced ? replaced->count : shape.length);
-    return replaced || shape.elements ? NULL : refuse_unreadable(array);
+    uint32_t length = replaced ? replaced->count : 0;
+    bool is_array = replaced || VIEW_ASK(view_of(host), length, array, &length);
+    *out = (int32_t)length;
+    return is_array ? NULL : refuse_unreadable(array);
 }
 
 static struct error *read_elements(struct expr_host *host, uint64_t array, char kind, int32_t first, int32_t count,
@@ -115,25 +114,25 @@ static struct error *read_elements(struct expr_host *host, uint64_t array, char 
         !(kind == EXPR_OBJECT || kind_is_primitive(kind)))
         return refuse_unreadable(array);
     const struct replaced_object *replaced = replaced_behind(host, array);
-    struct java_array shape =
-        replaced ? (struct java_array){.length = replaced->count} : object_as_array(view_of(host)->vm, array);
-    if ((uint64_t)first + count > shape.length)
+    int32_t length;
+    TRY(array_length(host, array, &length));
+    if ((int64_t)first + count > length)
         return refuse_unreadable(array);
     for (int32_t i = 0; i < count; i++) {
         if (replaced)
             out[i] = expr_view_value(host, replaced->values[first + i]);
         else
-            TRY(take_part(host, array, value_of_element(view_of(host)->vm, shape, first + i, kind), &out[i]));
+            TRY(take_part(host, array, VIEW_ASK(view_of(host), element, array, first + i, kind), &out[i]));
     }
     return NULL;
 }
 
 static struct error *read_string(struct expr_host *host, uint64_t string, size_t enough, struct buffer *out) {
     const struct replaced_object *replaced = replaced_behind(host, string);
-    if (replaced)
-        return replaced_add_string(view_of(host)->vm, replaced, out) ? NULL
-                                                                     : error_new(ERROR_UNSUPPORTED, "optimized out");
-    return object_add_string(view_of(host)->vm, string, enough, out) ? NULL : refuse_unreadable(string);
+    struct local_value value = {replaced ? LOCAL_REPLACED : LOCAL_KNOWN, 'L', .bits = string, .replaced = replaced};
+    if (VIEW_ASK(view_of(host), add_string, value, enough, out))
+        return NULL;
+    return replaced ? error_new(ERROR_UNSUPPORTED, "optimized out") : refuse_unreadable(string);
 }
 
 static struct error *read_local(struct expr_host *host, const struct expr_local *local, struct expr_value *out) {
@@ -152,12 +151,12 @@ static void add_identity(struct expr_host *host, uint64_t object, struct buffer 
 
 static struct error *object_at(struct expr_host *host, uint64_t number, uint64_t *out) {
     *out = number;
-    if (object_klass(view_of(host)->vm, number))
+    if (objects_class_of(view_of(host)->objects, number))
         return NULL;
-    if (target_has_lost(view_of(host)->vm->target, number))
+    if (VIEW_ASK(view_of(host), has_lost, number))
         return refuse_unreadable(number);
     return error_new(ERROR_NOT_FOUND, "no object starts at 0x%" PRIx64 "%s", number,
-                     view_of(host)->vm->target->is_live ? "; collections move objects, so work on a capture" : "");
+                     view_of(host)->objects->is_live ? "; collections move objects, so work on a capture" : "");
 }
 
 static const struct expr_host_ops view_ops = {
@@ -177,10 +176,9 @@ static const struct expr_host_ops view_ops = {
     .object_at = object_at,
 };
 
-struct expr_host *expr_view_open(struct vm *vm) {
-    REQUIRE(vm_is_paused(vm));
+struct expr_host *expr_view_open(struct objects *objects) {
     struct view *view = memory_allocate(1, sizeof *view);
-    *view = (struct view){.host.ops = &view_ops, .vm = vm};
+    *view = (struct view){.host.ops = &view_ops, .objects = objects};
     return &view->host;
 }
 
@@ -191,6 +189,7 @@ void expr_view_close(struct expr_host *view) {
     map_free(&inside->handle_by_replaced);
     map_free(&inside->class_by_klass);
     VECTOR_FREE(&inside->replaced);
+    VECTOR_FREE(&inside->named_locals);
     arena_free(&inside->arena);
     arena_free(&view->arena);
     free(inside);
@@ -205,11 +204,11 @@ static const char *signature_of_local(const struct local *local) {
     return primitive ? primitive->signature : OBJECT_SIGNATURE;
 }
 
-void expr_view_enter_frame(struct expr_host *view, const struct method *method, struct frame_locals locals) {
+void expr_view_enter_frame(struct expr_host *view, struct klass *holder, struct frame_locals locals) {
     struct view *inside = view_of(view);
-    struct expr_local *named = arena_allocate(&inside->arena, locals.count, sizeof *named);
     inside->locals = locals.items;
-    view->frame = (struct expr_frame){.class = view_class_of_klass(inside, method->holder), .locals = named};
+    inside->named_locals.count = 0;
+    view->frame = (struct expr_frame){.class = view_class_of_klass(inside, holder)};
     for (size_t i = 0; i < locals.count; i++) {
         const struct local *local = &locals.items[i];
         if (local->name && string_equals(local->name, "this")) {
@@ -218,13 +217,15 @@ void expr_view_enter_frame(struct expr_host *view, const struct method *method, 
             continue;
         }
         view->frame.lacks_names |= !local->name;
-        named[view->frame.local_count++] =
-            (struct expr_local){local->name ? local->name : arena_printf(&inside->arena, "slot%u", local->slot),
-                                signature_of_local(local), i};
+        VECTOR_PUSH(&inside->named_locals,
+                    {local->name ? local->name : arena_printf(&inside->arena, "slot%u", local->slot),
+                     signature_of_local(local), i});
     }
-    /* A nameless local that is dead by now is not among those above. */
-    uint64_t code = method_constant_part(inside->vm, method);
-    view->frame.has_nameless_locals =
-        view->frame.lacks_names || (!method_tables_find(inside->vm, code).variables.length &&
-                                    vm_get(inside->vm, code, VM_CONST_METHOD_MAX_LOCALS) > view->frame.has_this);
+    view->frame.locals = inside->named_locals.items;
+    view->frame.local_count = inside->named_locals.count;
+    view->frame.has_nameless_locals = view->frame.lacks_names;
+}
+
+size_t expr_view_searches(struct expr_host *view) {
+    return view_of(view)->searches;
 }

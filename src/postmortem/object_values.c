@@ -1,13 +1,12 @@
 #include "postmortem/object_values.h"
 
-#include "evidence/vm.h"
 #include "postmortem/expr_view.h"
 
 static const struct expr_limits VALUE_LIMITS = {.depth = 1, .elements = 20, .characters = 100, .length = 400};
 
-const char *const *object_values_read(struct evidence *evidence, const uint64_t *addresses, size_t count,
+const char *const *object_values_read(struct objects *objects, const uint64_t *addresses, size_t count,
                                       struct arena *arena) {
-    struct expr_host *view = expr_view_open(evidence_vm(evidence));
+    struct expr_host *view = expr_view_open(objects);
     const char **values = arena_allocate(arena, count, sizeof *values);
     struct buffer text = {0};
     for (size_t i = 0; i < count; i++) {

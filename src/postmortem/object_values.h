@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/arena.h"
-#include "evidence/evidence.h"
+#include "model/objects.h"
 
-/* While the evidence's heap is open. Gives a text for each address, in the arena. */
-const char *const *object_values_read(struct evidence *evidence, const uint64_t *addresses, size_t count,
+/* Gives a text for each address, in the arena. */
+const char *const *object_values_read(struct objects *objects, const uint64_t *addresses, size_t count,
                                       struct arena *arena);

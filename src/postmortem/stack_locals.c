@@ -1,7 +1,8 @@
 #include "postmortem/stack_locals.h"
 
 #include "evidence/vm.h"
-#include "hotspot/heap/object.h"
+#include "hotspot/frames/frame_locals.h"
+#include "hotspot/heap/vm_objects.h"
 #include "postmortem/expr_view.h"
 
 enum {
@@ -13,6 +14,7 @@ struct stack_locals {
     struct locals_source source;
     struct vm *vm;
     struct locals_reader *reader;
+    struct vm_objects objects;
     struct expr_host *view;
     size_t frames_read;
     struct map text_by_object; /* Of this batch. */
@@ -33,7 +35,8 @@ static void end_batch(struct stack_locals *locals) {
 
 static void start_batch(struct stack_locals *locals) {
     locals->reader = locals_reader_open(locals->vm);
-    locals->view = expr_view_open(locals->vm);
+    locals->objects = vm_objects_of(locals->vm);
+    locals->view = expr_view_open(&locals->objects.objects);
 }
 
 static const char *keep(struct stack_locals *locals, const char *text) {

@@ -1,9 +1,8 @@
 #include "render/json/print.h"
 #include "base/cstring.h"
 #include "cli/command.h"
+#include "cli/expression_errors.h"
 #include "postmortem/evaluation.h"
-
-#include <stdio.h>
 
 enum {
     LINE_WIDTH = 100,
@@ -37,25 +36,13 @@ static bool starts_with_address(const char *source) {
     return digits >= SHORTEST_ADDRESS && strchr(".[", source[2 + digits]);
 }
 
-static struct error *point_at(const char *source, size_t column, struct error *error) {
-    if (!error)
-        return NULL;
-    struct buffer lines = {0};
-    expr_add_caret(&lines, source, column, 2);
-    fputs(buffer_string(&lines), stderr);
-    buffer_free(&lines);
-    struct error *located = error_new(error->kind, "column %zu: %s", column, error->message);
-    error_free(error);
-    return located;
-}
-
 static struct error *evaluate(struct invocation *invocation, struct evaluation_request request) {
     struct evidence *evidence;
     TRY(command_open_evidence(invocation, invocation->operands[0], &evidence));
     struct evaluator evaluator = {.evaluation.source = invocation->operands[1]};
     struct error *error = evaluator_run(&evaluator, evidence, request);
     if (error && evaluator.column)
-        error = point_at(expr_source(request.expr), evaluator.column, error);
+        error = expression_point_at(expr_source(request.expr), evaluator.column, error);
     if (!error && option_value(invocation, "json"))
         evaluation_print_json(&invocation->output, evidence_jvm(evidence), &evaluator.evaluation);
     else if (!error)
@@ -77,7 +64,7 @@ static struct error *run(struct invocation *invocation) {
     size_t column = 0;
     buffer_printf(&source, "%s%s", starts_with_address(invocation->operands[1]) ? "@" : "", invocation->operands[1]);
     struct error *error = expr_parse(buffer_string(&source), &expr, &column);
-    error = point_at(source.data, column, error);
+    error = expression_point_at(source.data, column, error);
     buffer_free(&source);
     request.expr = expr;
     if (!error)

@@ -24,7 +24,8 @@ static void add_heap(struct invocation *invocation, struct diagnosed *diagnosed,
     word_list objects = {0};
     VECTOR_EACH (part, &diagnosed->retained.parts)
         VECTOR_PUSH(&objects, part->facts.address);
-    report->values = object_values_read(diagnosed->evidence, objects.items, objects.count, &report->diagnosis->arena);
+    report->values =
+        object_values_read(diagnosed->heap->objects, objects.items, objects.count, &report->diagnosis->arena);
     VECTOR_FREE(&objects);
 }
 

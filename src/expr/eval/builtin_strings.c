@@ -72,6 +72,11 @@ static const struct string_method {
 };
 
 static struct error *read_units(struct expr_host *host, struct expr_value value, utf16_list *out, bool *is_string) {
+    if (value.kind == EXPR_TEXT) {
+        *is_string = true;
+        utf16_add_text(out, value.text);
+        return NULL;
+    }
     struct buffer text = {0};
     struct error *error = value_read_string(host, value, &text, is_string);
     utf16_add_text(out, buffer_string(&text));

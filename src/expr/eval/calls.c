@@ -34,6 +34,8 @@ static struct error *find_target(struct evaluation *evaluation, struct call *cal
             return error_new(ERROR_FAILED, "%s has no methods", operand_type_name(host, &call->receiver));
         return NULL;
     }
+    if (!host_can_run(host) && host->frame.has_this)
+        return scope_read_instance(host, host->frame.class, &call->receiver.value);
     if (!host_can_run(host))
         return refuse_read_only(arena_printf(&host->arena, "call %s()", node->name));
     TRY(find_method_scope(host, node->name, &call->class));
@@ -112,7 +114,7 @@ __attribute__((noinline)) static struct error *perform(struct evaluation *evalua
     struct expr_host *host = evaluation->host;
     const char *name = call->node->name;
     bool is_null = !call->class && value_is_null(call->receiver.value), is_done = false;
-    bool may_be_builtin = !call->class && !is_null && call->node->left->kind != NODE_SUPER;
+    bool may_be_builtin = !call->class && !is_null && !(call->node->left && call->node->left->kind == NODE_SUPER);
     if (may_be_builtin)
         TRY(builtin_call(host, name, call->receiver.value, call->arguments, out, &is_done));
     if (is_done)
@@ -122,8 +124,8 @@ __attribute__((noinline)) static struct error *perform(struct evaluation *evalua
         bool is_refused = error && error->kind == ERROR_PERMISSION;
         return is_refused && (may_be_builtin || !call->node->left) ? answer_from_fields(host, call, error, out) : error;
     }
-    return is_null ? refuse_null(evaluation, call->node->left)
-                   : refuse_read_only(arena_printf(&host->arena, "call %s()", name));
+    return is_null && call->node->left ? refuse_null(evaluation, call->node->left)
+                                       : refuse_read_only(arena_printf(&host->arena, "call %s()", name));
 }
 
 struct error *evaluate_call(struct evaluation *evaluation, const struct node *node, struct operand *out) {

@@ -109,8 +109,13 @@ struct expr_value text_value_take(struct arena *arena, struct buffer *text) {
 }
 
 void utf16_add_text(utf16_list *out, const char *text) {
-    for (const char *end = text + strlen(text); text < end;) {
-        uint32_t code_point = text_next_code_point(&text, end);
+    size_t length = strlen(text);
+    if (out->count + length > out->capacity) {
+        out->capacity = out->count + length;
+        out->items = memory_resize(out->items, out->capacity, sizeof *out->items);
+    }
+    for (const char *end = text + length; text < end;) {
+        uint32_t code_point = *text & 0x80 ? text_next_code_point(&text, end) : (uint32_t)*text++;
         if (code_point >= 0x10000) {
             VECTOR_PUSH(out, 0xd800 + ((code_point - 0x10000) >> 10));
             code_point = 0xdc00 + (code_point & 0x3ff);

@@ -3,20 +3,15 @@
 #include "hotspot/frames/frame_locals.h"
 #include "hotspot/heap/object.h"
 #include "hotspot/metadata/flat.h"
+#include "hotspot/metadata/method_code.h"
 
 enum {
     LONGEST_STRING = 64 << 20
 };
 
-struct local_value local_number(uint64_t bits, char type) {
-    int64_t number = type == 'J' || type == 'D' ? (int64_t)bits
-                     : type == 'I'              ? (int32_t)bits
-                     : type == 'F'              ? (int64_t)(uint32_t)bits
-                     : type == 'S'              ? (int16_t)bits
-                     : type == 'C'              ? (uint16_t)bits
-                     : type == 'Z'              ? (uint8_t)bits != 0
-                                                : (int8_t)bits;
-    return (struct local_value){.type = type, .bits = (uint64_t)number};
+bool method_has_nameless_locals(struct vm *vm, const struct method *method, bool has_this) {
+    uint64_t code = method_constant_part(vm, method);
+    return !method_tables_find(vm, code).variables.length && vm_get(vm, code, VM_CONST_METHOD_MAX_LOCALS) > has_this;
 }
 
 static struct local_value value_at(struct vm *vm, uint64_t address, char type) {
@@ -59,23 +54,6 @@ struct local_value value_of_field(struct vm *vm, uint64_t object, const struct j
 struct local_value value_of_element(struct vm *vm, struct java_array array, uint64_t index, char type) {
     uint64_t address = array.elements + index * array.element_size;
     return array.flat ? flat_value_at(vm, address, array.flat) : value_at(vm, address, type);
-}
-
-const char *local_absence(struct local_value value) {
-    if (value.state != LOCAL_OPTIMIZED_OUT)
-        return value.state == LOCAL_UNREADABLE ? "unreadable" : NULL;
-    return !value.may_be_zero  ? "optimized out"
-           : value.type == 'L' ? "null or optimized out"
-           : value.type == 'Z' ? "false or optimized out"
-                               : "0 or optimized out";
-}
-
-struct local_value replaced_field(const struct replaced_object *object, const struct java_field *field) {
-    for (size_t i = 0; object->fields && i < object->count; i++) {
-        if (object->fields[i] == field)
-            return object->values[i];
-    }
-    return (struct local_value){.state = LOCAL_UNREADABLE};
 }
 
 /* Its characters are in an array, which may be replaced too. */

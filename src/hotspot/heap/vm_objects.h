@@ -10,5 +10,9 @@ struct vm_objects {
     struct virtual_states states;
 };
 
+static inline struct vm *objects_vm(struct objects *objects) {
+    return ((struct vm_objects *)objects)->vm;
+}
+
 /* It serves under one pause, and needs no closing. */
 struct vm_objects vm_objects_of(struct vm *vm);

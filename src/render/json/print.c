@@ -3,15 +3,19 @@
 #include "base/output/json.h"
 #include "render/json/target.h"
 
-static void print_value(struct output *output, const char *key, const struct shown_value *value) {
-    json_begin_object(output, key);
-    if (!key)
-        json_string(output, "name", value->name);
+void json_shown_value(struct output *output, const struct shown_value *value) {
     json_string(output, "text", value->text);
     json_string(output, "type", value->type);
     json_string(output, "value", value->plain);
     json_address(output, "address", value->address);
     json_integer(output, "size", value->size);
+}
+
+static void print_value(struct output *output, const char *key, const struct shown_value *value) {
+    json_begin_object(output, key);
+    if (!key)
+        json_string(output, "name", value->name);
+    json_shown_value(output, value);
     json_end_object(output);
 }
 
