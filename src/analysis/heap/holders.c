@@ -37,24 +37,13 @@ bool ownership_reaches(const struct ownership *ownership, uint64_t object) {
 
 void ownership_list_instances(const struct ownership *ownership, const char *class_name, word_list *out) {
     const struct routes *routes = &ownership->routes;
-    bool *is_wanted_shape = memory_allocate(routes->heap->shapes.count, sizeof(bool));
-    bool *is_wanted = memory_allocate(routes->all.count, sizeof(bool));
-    size_t left = 0, first = SIZE_MAX;
+    bool *is_wanted = memory_allocate(routes->heap->shapes.count, sizeof *is_wanted);
     VECTOR_EACH (shape, &routes->heap->shapes)
-        is_wanted_shape[(*shape)->index] = klass_is_a((*shape)->klass, class_name);
-    for (size_t i = 1; i < routes->all.count; i++) {
-        const struct route *route = &routes->all.items[i];
-        is_wanted[i] = route->shape->is_loaded && is_wanted_shape[route->shape->index];
-        left += is_wanted[i] ? route->count : 0;
-        first = is_wanted[i] ? MIN_OF(first, route->first_visit) : first;
-    }
-    for (size_t i = first; left; i++) {
-        if (is_wanted[routes->visits.items[i].route]) {
-            VECTOR_PUSH(out, routes->visits.items[i].address);
-            left--;
-        }
-    }
-    free(is_wanted_shape);
+        is_wanted[(*shape)->index] = klass_is_a((*shape)->klass, class_name);
+    visit_list visits = routes_list_visits(routes, is_wanted);
+    VECTOR_EACH (visit, &visits)
+        VECTOR_PUSH(out, routes->visits.items[*visit].address);
+    VECTOR_FREE(&visits);
     free(is_wanted);
 }
 
@@ -120,20 +109,28 @@ void holders_of_objects(const struct ownership *ownership, const struct held_obj
                         size_t limit, struct holders *out) {
     const struct routes *routes = &ownership->routes;
     struct marks wanted;
+    struct heap_cursor cursor = {.heap = routes->heap};
+    bool *has_shape = memory_allocate(routes->heap->shapes.count, sizeof *has_shape);
     *out = (struct holders){0};
     marks_open(&wanted, routes->heap);
     for (size_t i = 0; i < count; i++) {
-        if (ownership_reaches(ownership, objects[i].address) && !marks_have(&wanted, objects[i].address))
-            marks_add(&wanted, objects[i].address);
+        struct heap_object object;
+        if (ownership_reaches(ownership, objects[i].address) && !marks_have(&wanted, objects[i].address) &&
+            heap_object_at(&cursor, objects[i].address, &object)) {
+            marks_add(&wanted, object.address);
+            has_shape[object.shape->index] = true;
+        }
     }
     marks_number(&wanted);
     uint32_t *visit_of = memory_allocate(wanted.count, sizeof *visit_of);
-    for (size_t i = 0, left = wanted.count; left && i < routes->visits.count; i++) {
-        if (marks_have(&wanted, routes->visits.items[i].address)) {
-            visit_of[marks_number_of(&wanted, routes->visits.items[i].address)] = i;
-            left--;
-        }
+    visit_list candidates = routes_list_visits(routes, has_shape);
+    VECTOR_EACH (visit, &candidates) {
+        if (marks_have(&wanted, routes->visits.items[*visit].address))
+            visit_of[marks_number_of(&wanted, routes->visits.items[*visit].address)] = *visit;
     }
+    VECTOR_FREE(&candidates);
+    free(has_shape);
+    heap_cursor_free(&cursor);
     struct route_share *shares = memory_allocate(routes->all.count, sizeof *shares);
     for (size_t i = 0; i < count; i++) {
         if (!marks_have(&wanted, objects[i].address)) {

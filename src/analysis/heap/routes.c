@@ -1,10 +1,11 @@
 #include "analysis/heap/routes.h"
 
+#include "analysis/heap/edge_reader.h"
 #include "base/cstring.h"
 
 enum {
     PLURAL = 16, /* Objects on a route, from which they come in numbers. */
-    BATCH = 64,  /* Edges whose targets are fetched together. */
+
     LOOKAHEAD = 12,
 
     /* These bound the routes of a tangled graph. */
@@ -25,18 +26,12 @@ struct watched {
     uint32_t room, last_route;
 };
 
-typedef VECTOR(uint32_t) visit_list;
-
 struct search {
     struct routes *out;
     struct heap_cursor cursor;
     struct map route_by_step, route_by_field;
     size_t next_visit;
-    struct pending {
-        struct edge edge;
-        uint32_t from;
-    } pending[BATCH];
-    size_t pending_count;
+    struct edge_reader reader;
 
     bool enters_thread_locals;
     visit_list thread_local_entries;
@@ -160,6 +155,7 @@ static void add_visit(struct search *search, const struct heap_object *object, u
     struct routes *out = search->out;
     struct route *route = &out->all.items[index];
     route->count++;
+    route->last_visit = out->visits.count;
     route->bytes += object->shape->is_loaded ? object->size : 0;
     if (UNLIKELY(route->roles & ROLE_THREAD_LOCAL))
         map_put(&out->route_by_thread_local, object->address, (void *)(uintptr_t)index);
@@ -180,17 +176,31 @@ static void note_second_reference(struct search *search, uint32_t from, uint64_t
     VECTOR_PUSH(&search->out->second_references, {from, watched->visit, watched->weight});
 }
 
-static void follow_pending(struct search *search) {
-    for (const struct pending *each = search->pending; each < search->pending + search->pending_count; each++) {
-        struct heap_object object;
-        if (search->out->visits.count == FROM_ROOT)
-            break;
-        if (marks_visit(&search->out->marks, &search->cursor, each->edge.target, &object, heap_object_at))
+static void marks_prefetch(const struct marks *marks, uint64_t address) {
+    uint64_t offset = address - marks->low;
+    const struct granule *granule = marks_granule_at(marks, offset);
+    if (granule)
+        __builtin_prefetch(&granule->bits[offset / 8 / 64 % GRANULE_WORDS]);
+}
+
+static void follow_edges(void *context, const struct read_edge *edges, size_t count) {
+    struct search *search = context;
+    struct routes *out = search->out;
+    for (size_t i = 0; i < count && out->visits.count < FROM_ROOT; i++) {
+        const struct read_edge *each = &edges[i];
+        struct heap_object object = {.address = each->edge.target, .size = each->size, .shape = each->shape};
+        if (i + LOOKAHEAD < count && each[LOOKAHEAD].shape)
+            marks_prefetch(&out->marks, each[LOOKAHEAD].edge.target);
+        if (marks_have(&out->marks, object.address)) {
+            if (marks_have(&search->watched_marks, object.address))
+                note_second_reference(search, each->from, object.address);
+        } else if (object.shape) {
+            marks_add(&out->marks, object.address);
             add_visit(search, &object, each->from, follow_route(search, each->from, each->edge, &object));
-        else if (marks_have(&search->watched_marks, each->edge.target))
-            note_second_reference(search, each->from, each->edge.target);
+        } else {
+            out->heap->broken_references++;
+        }
     }
-    search->pending_count = 0;
 }
 
 static void expand(struct search *search, uint32_t index) {
@@ -204,34 +214,19 @@ static void expand(struct search *search, uint32_t index) {
         return;
     }
     struct heap_object object = {.address = visit.address, .size = route->shape->size, .shape = route->shape};
-    if (object.shape->kind != SHAPE_INSTANCE && !heap_object_at(&search->cursor, visit.address, &object))
-        return;
-    for (uint32_t position = 0; heap_may_have_edges_left(&object, position);) {
-        struct pending *pending = &search->pending[search->pending_count];
-        if (!heap_next_edge(&search->cursor, &object, out->reach, &position, &pending->edge))
-            break;
-        pending->from = index;
-        prefetch_object(&search->cursor, pending->edge.target);
-        if (++search->pending_count == BATCH)
-            follow_pending(search);
-    }
+    if (object.shape->kind == SHAPE_INSTANCE || heap_object_at(&search->cursor, visit.address, &object))
+        edge_reader_add(&search->reader, &object, index);
 }
 
 static bool has_next_visit(struct search *search) {
-    const struct routes *out = search->out;
-    if (search->next_visit == out->visits.count)
-        follow_pending(search);
-    if (search->next_visit + LOOKAHEAD < out->visits.count)
-        prefetch_object(&search->cursor, out->visits.items[search->next_visit + LOOKAHEAD].address);
-    return search->next_visit < out->visits.count;
+    if (search->next_visit == search->out->visits.count)
+        edge_reader_flush(&search->reader);
+    return search->next_visit < search->out->visits.count;
 }
 
 static void expand_listed(struct search *search, visit_list *list) {
-    for (size_t i = 0; i < list->count; i++) {
-        if (i + LOOKAHEAD < list->count)
-            prefetch_object(&search->cursor, search->out->visits.items[list->items[i + LOOKAHEAD]].address);
-        expand(search, list->items[i]);
-    }
+    VECTOR_EACH (visit, list)
+        expand(search, *visit);
     VECTOR_FREE(list);
 }
 
@@ -330,7 +325,10 @@ static void search_in_stages(struct search *search) {
 
 struct error *routes_find(struct heap *heap, enum reach reach, struct routes *out) {
     *out = (struct routes){.heap = heap, .roots = heap_roots(heap), .reach = reach, .roles.heap = heap};
-    struct search search = {.out = out, .cursor.heap = heap};
+    struct search search = {
+        .out = out,
+        .cursor.heap = heap,
+        .reader = {.heap = heap, .marks = &out->marks, .reach = reach, .take = follow_edges, .context = &search}};
     marks_open(&out->marks, heap);
     marks_open(&search.watched_marks, heap);
     VECTOR_PUSH(&out->all, {0});
@@ -341,6 +339,7 @@ struct error *routes_find(struct heap *heap, enum reach reach, struct routes *ou
     search_in_stages(&search);
     heap->broken_references = MAX_OF(heap->broken_references, broken_before);
     progress_end();
+    edge_reader_free(&search.reader);
     marks_close(&search.watched_marks);
     map_free(&search.watched_by_address);
     VECTOR_FREE(&search.watched);
@@ -366,4 +365,21 @@ const struct root *routes_root_of(const struct routes *routes, uint32_t visit) {
     while (visit < FROM_ROOT)
         visit = routes->visits.items[visit].previous;
     return &routes->roots->all.items[visit - FROM_ROOT];
+}
+
+/* A route's visits mostly lie close together, so the stretches between those of the wanted routes are skipped. */
+visit_list routes_list_visits(const struct routes *routes, const bool *is_wanted_shape) {
+    visit_list visits = {0};
+    bool *is_wanted = memory_allocate(routes->all.count, sizeof *is_wanted);
+    for (size_t i = 1; i < routes->all.count; i++)
+        is_wanted[i] = routes->all.items[i].shape->is_loaded && is_wanted_shape[routes->all.items[i].shape->index];
+    for (uint32_t i = 1, next = 0; i < routes->all.count; i++) {
+        const struct route *route = &routes->all.items[i];
+        for (next = MAX_OF(next, route->first_visit); is_wanted[i] && next <= route->last_visit; next++) {
+            if (is_wanted[routes->visits.items[next].route])
+                VECTOR_PUSH(&visits, next);
+        }
+    }
+    free(is_wanted);
+    return visits;
 }

@@ -27,7 +27,7 @@ struct route {
     uint64_t bytes; /* Of its own objects. */
     uint32_t count;
     uint32_t parent; /* An earlier route; 0 for one that starts at a root. */
-    uint32_t first_visit;
+    uint32_t first_visit, last_visit;
     uint8_t roles; /* enum class_role */
     uint8_t edge;  /* enum edge_kind */
     bool names_holder;
@@ -59,16 +59,14 @@ struct routes {
 MUST_USE struct error *routes_find(struct heap *heap, enum reach reach, struct routes *out);
 void routes_free(struct routes *routes);
 
+typedef VECTOR(uint32_t) visit_list;
+
+/* Those of the loaded classes whose shape's index is set, in order. The caller frees the list. */
+visit_list routes_list_visits(const struct routes *routes, const bool *is_wanted_shape);
 const struct root *routes_root_of(const struct routes *routes, uint32_t visit);
 /* Equal for roots of one kind of place, such as the threads of a pool, and from one reading to the next. */
 uint64_t root_key(const struct roots *roots, const struct root *root);
 
 static inline uint64_t key_with(uint64_t key, uint64_t part) {
     return hash_word(hash_word(key) + part);
-}
-
-/* Asks for an object's first bytes ahead of their use. */
-static inline void prefetch_object(const struct heap_cursor *cursor, uint64_t address) {
-    if (address - cursor->start < cursor->end - cursor->start)
-        __builtin_prefetch(cursor->bytes + (address - cursor->start));
 }

@@ -12,7 +12,6 @@ enum {
     LEAST_READ_WHOLE = 64 << 20,
     READ_WHOLE_PER_OBJECT = 32,
 
-    JOB_SIZE = 1 << 14,
     LOOKAHEAD = 12,
     LONGEST_VALUE = 80
 };
@@ -55,13 +54,13 @@ static void hash_content(const struct comparison *comparison, struct heap_cursor
     content->is_partial = end < size;
 }
 
-static void hash_starts(void *context, UNUSED size_t worker, size_t job) {
+static void hash_starts(void *context, UNUSED size_t worker, size_t first, size_t end) {
     const struct comparison *comparison = context;
     const struct routes *routes = comparison->search->routes;
     struct heap_cursor cursor = {.heap = routes->heap};
-    for (size_t i = job * JOB_SIZE, end = MIN_OF(i + JOB_SIZE, comparison->count); i < end; i++) {
+    for (size_t i = first; i < end; i++) {
         if (i + LOOKAHEAD < end)
-            prefetch_object(&cursor, routes->visits.items[comparison->contents[i + LOOKAHEAD].visit].address);
+            heap_prefetch(&cursor, routes->visits.items[comparison->contents[i + LOOKAHEAD].visit].address + 12);
         hash_content(comparison, &cursor, &comparison->contents[i], FIRST_PIECE);
     }
     heap_cursor_free(&cursor);
@@ -131,8 +130,12 @@ static void count_copies(struct comparison *comparison, struct heap_cursor *curs
     uint32_t *copies = memory_allocate(comparison->count, sizeof *copies), commonest[WASTE_KINDS] = {0};
     for (uint32_t i = 0; i < comparison->count; i++) {
         const struct content *content = &comparison->contents[i];
-        if (i + LOOKAHEAD < comparison->count)
-            __builtin_prefetch(&comparison->slots[first_slot(comparison, i + LOOKAHEAD)]);
+        if (i + 2 * LOOKAHEAD < comparison->count) {
+            __builtin_prefetch(&comparison->slots[first_slot(comparison, i + 2 * LOOKAHEAD)]);
+            uint32_t taken_by = comparison->slots[first_slot(comparison, i + LOOKAHEAD)];
+            __builtin_prefetch(&comparison->contents[taken_by - !!taken_by]);
+            __builtin_prefetch(&copies[taken_by - !!taken_by]);
+        }
         uint32_t original = content->words && !content->is_partial ? find_original(comparison, i) : i;
         if (original == i)
             continue;
@@ -173,7 +176,7 @@ void waste_find_duplicates(struct waste_search *search) {
         if (is_array[routes->visits.items[i].route])
             comparison.contents[comparison.count++].visit = i;
     }
-    parallel_for(routes->heap->workers, (count + JOB_SIZE - 1) / JOB_SIZE, hash_starts, &comparison);
+    parallel_for_ranges(routes->heap->workers, count, hash_starts, &comparison);
     hash_long_arrays(&comparison, &cursor);
     comparison.slot_count = 2 * count + 1;
     comparison.slots = memory_allocate(comparison.slot_count, sizeof *comparison.slots);

@@ -1,5 +1,6 @@
 /* Collections that are empty, or have far more room than they use. */
 #include "analysis/heap/waste_kinds.h"
+#include "base/parallel.h"
 
 enum {
     SMALLEST_OVERSIZED = 32,
@@ -61,51 +62,72 @@ static struct layout find_layout(struct heap *heap, const struct shape *shape) {
     return (struct layout){.is_known = true};
 }
 
-static void examine(struct waste_search *search, struct heap_cursor *cursor, const struct layout *layout,
-                    uint32_t index) {
-    const struct visit *visit = &search->routes->visits.items[index];
+/* What one collection wastes. */
+struct slack {
+    uint64_t bytes;
+    enum waste_kind kind;
+};
+
+struct examination {
+    const struct routes *routes;
+    const struct layout *by_shape;
+    const uint32_t *visits;
+    struct slack *found; /* In step with the visits. */
+};
+
+static struct slack examine(const struct examination *examination, struct heap_cursor *cursor, uint32_t index) {
+    const struct visit *visit = &examination->routes->visits.items[index];
+    const struct shape *shape = examination->routes->all.items[visit->route].shape;
+    const struct layout *layout = &examination->by_shape[shape->index];
     uint64_t address = visit->address;
-    if (layout->other_counts && heap_load(cursor, address + layout->other_counts->offset))
-        return;
     struct heap_object array = {0};
     uint64_t elements = layout->array ? heap_load(cursor, address + layout->array->offset) : 0;
-    if (elements && !heap_object_at(cursor, elements, &array))
-        return;
+    if ((layout->other_counts && heap_load(cursor, address + layout->other_counts->offset)) ||
+        (elements && !heap_object_at(cursor, elements, &array)))
+        return (struct slack){0};
     uint64_t size = heap_number(cursor, address + layout->size->offset, layout->size->signature[0] == 'J' ? 8 : 4);
     if (layout->start && array.length)
         size = (size + array.length - heap_number(cursor, address + layout->start->offset, 4)) % array.length;
     uint64_t needed = size * (1 + layout->row->spare_slots);
     /* An array without room is one that all empty collections share. */
     if (!size)
-        waste_add(search, WASTE_EMPTY_COLLECTIONS, index,
-                  search->routes->all.items[visit->route].shape->size + (array.length ? array.size : 0));
-    else if (array.length >= SMALLEST_OVERSIZED && array.length / OVERSIZED_FACTOR >= needed)
-        waste_add(search, WASTE_OVERSIZED_COLLECTIONS, index, (array.length - needed) << array.shape->element_shift);
+        return (struct slack){shape->size + (array.length ? array.size : 0), WASTE_EMPTY_COLLECTIONS};
+    bool is_oversized = array.length >= SMALLEST_OVERSIZED && array.length / OVERSIZED_FACTOR >= needed;
+    return (struct slack){is_oversized ? (array.length - needed) << array.shape->element_shift : 0,
+                          WASTE_OVERSIZED_COLLECTIONS};
+}
+
+static void examine_range(void *context, UNUSED size_t worker, size_t first, size_t end) {
+    const struct examination *examination = context;
+    struct heap_cursor cursor = {.heap = examination->routes->heap};
+    for (size_t i = first; i < end; i++) {
+        if (i + LOOKAHEAD < end)
+            heap_prefetch(&cursor, examination->routes->visits.items[examination->visits[i + LOOKAHEAD]].address + 16);
+        examination->found[i] = examine(examination, &cursor, examination->visits[i]);
+    }
+    heap_cursor_free(&cursor);
 }
 
 void waste_find_slack(struct waste_search *search) {
     const struct routes *routes = search->routes;
-    struct heap_cursor cursor = {.heap = routes->heap};
     struct layout *by_shape = memory_allocate(routes->heap->shapes.count, sizeof *by_shape);
-    const struct layout **by_route = memory_allocate(routes->all.count, sizeof(struct layout *));
-    for (size_t i = 1; i < routes->all.count; i++) {
-        const struct route *route = &routes->all.items[i];
-        if (!(route->roles & ROLE_CONTAINER))
-            continue;
-        struct layout *layout = &by_shape[route->shape->index];
-        if (!layout->is_known)
-            *layout = find_layout(routes->heap, route->shape);
-        by_route[i] = layout->row ? layout : NULL;
+    bool *has_row = memory_allocate(routes->heap->shapes.count, sizeof *has_row);
+    VECTOR_EACH (route, &routes->all) {
+        if (route->roles & ROLE_CONTAINER && !by_shape[route->shape->index].is_known) {
+            by_shape[route->shape->index] = find_layout(routes->heap, route->shape);
+            has_row[route->shape->index] = by_shape[route->shape->index].row;
+        }
     }
-    for (uint32_t i = 0; i < routes->visits.count; i++) {
-        const struct layout *layout = by_route[routes->visits.items[i].route];
-        if (!layout)
-            continue;
-        if (i + LOOKAHEAD < routes->visits.count)
-            prefetch_object(&cursor, routes->visits.items[i + LOOKAHEAD].address);
-        examine(search, &cursor, layout, i);
+    visit_list visits = routes_list_visits(routes, has_row);
+    struct slack *found = memory_allocate(visits.count, sizeof *found);
+    parallel_for_ranges(routes->heap->workers, visits.count, examine_range,
+                        &(struct examination){routes, by_shape, visits.items, found});
+    for (size_t i = 0; i < visits.count; i++) {
+        if (found[i].bytes)
+            waste_add(search, found[i].kind, visits.items[i], found[i].bytes);
     }
+    VECTOR_FREE(&visits);
+    free(found);
     free(by_shape);
-    free(by_route);
-    heap_cursor_free(&cursor);
+    free(has_row);
 }
