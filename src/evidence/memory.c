@@ -10,7 +10,7 @@ static struct error *read_use(void *out, struct vm *vm) {
 }
 
 struct error *evidence_read_memory_use(struct evidence *evidence, struct memory_use *out) {
-    return evidence_read(evidence, read_use, out);
+    return evidence_read_unstopped(evidence, (struct reader){.read = read_use, .context = out});
 }
 
 bool evidence_read_account(struct evidence *evidence, struct memory_account *out) {

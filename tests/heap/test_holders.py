@@ -112,6 +112,12 @@ def test_paths(folder):
         ["table", "element", "value"],
     )
 
+    assert entries["bytes"] == entries["paths"][0]["bytes"] > 30_000 * 96
+    for name, counts in ("Garbage", (0, 0, 1000)), ("OnlyWeak", (0, 2, 0)):
+        dead = cli.run_json("path", core, f"Leaks${name}")
+        assert (dead["found"], dead["weakly_held"], dead["unreachable"]) == counts
+    assert "1000 of them are unreachable" in cli.run("path", core, "Leaks$Garbage").stdout
+
     values = cli.run_json("path", core, "Leaks$Values")
     assert (values["found"], values["of_subclasses"]) == (0, 30_000)
     assert "leaves out 30000 of its subclasses'" in cli.run("path", core, "Leaks$Values").stdout
@@ -132,7 +138,8 @@ def test_paths(folder):
 
     assert fields_of(only_path(core, "Leaks$Tail")) == ["next"] * 20_000 + ["content"]
     assert re.fullmatch(
-        r"1 instance is strongly reachable.\n\n1 instance, from static Leaks.CHAIN\n  Leaks\$Link 0x\w+\n"
+        r"1 instance is strongly reachable.\n\n1 instance with 16 B, held by Leaks\$Link.content, "
+        r"from static Leaks.CHAIN\n  Leaks\$Link 0x\w+\n"
         r"  .next Leaks\$Link 0x\w+\n  \(the same 19999 more times\)\n  .content Leaks\$Tail 0x\w+\n",
         cli.run("path", core, "Leaks$Tail").stdout,
     )

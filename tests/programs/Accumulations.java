@@ -53,10 +53,16 @@ public class Accumulations {
     static final ThreadLocal<Object> CONTEXT = new ThreadLocal<>();
     static final List<Object> KEPT = new ArrayList<>();
     static final List<Order> AUDIT = new LinkedList<>();
+    static final List<Order> NEW = new ArrayList<>();
+    static final List<Order> PAID = new ArrayList<>();
+    static final List<Order> SENT = new ArrayList<>();
     static Object cache;
     static ExecutorService workers;
 
     static void drop() {
+        NEW.clear();
+        PAID.clear();
+        SENT.clear();
         SERVICE.byNumber.clear();
         SERVICE.listeners.clear();
         SERVICE.latest = null;
@@ -103,6 +109,10 @@ public class Accumulations {
         AUDIT.addAll(SERVICE.byNumber.values());
     }
 
+    static void spread() {
+        for (int i = 0; i < COUNT; i++) (i % 3 == 0 ? NEW : i % 3 == 1 ? PAID : SENT).add(new Order());
+    }
+
     static void queue() {
         workers = Executors.newFixedThreadPool(2);
         for (int i = 0; i < 2; i++) workers.execute(Stage::parkForever);
@@ -134,8 +144,8 @@ public class Accumulations {
     static void loaders() throws Exception {
         URL[] here = {Accumulations.class.getProtectionDomain().getCodeSource().getLocation()};
         for (int i = 0; i < 40; i++) {
-            Object plugin =
-                new URLClassLoader(here, null).loadClass("Accumulations$Plugin").getConstructor().newInstance();
+            Class<?> loaded = new URLClassLoader(here, null).loadClass("Accumulations$Plugin");
+            Object plugin = loaded.getConstructor().newInstance();
             if (i == 0)
                 CONTEXT.set(plugin);
             else if (i < 35)

@@ -53,8 +53,8 @@ public final class Redeployed {
         tomcat.setSilent(true);
         tomcat.setBaseDir("tomcat");
         for (int i = 0; i < 5; i++) {
-            StandardContext context =
-                (StandardContext) tomcat.addContext("/shop" + i, Path.of("shop").toAbsolutePath().toString());
+            String folder = Path.of("shop").toAbsolutePath().toString();
+            StandardContext context = (StandardContext) tomcat.addContext("/shop" + i, folder);
             context.addApplicationListener("Redeployed$Application");
             context.setClearReferencesThreadLocals(false);
             context.setClearReferencesRmiTargets(false);
