@@ -13,14 +13,15 @@ enum {
     READ_WHOLE_PER_OBJECT = 32,
 
     LOOKAHEAD = 12,
+    FEWEST_IN_PART = 1 << 16,
     LONGEST_VALUE = 80
 };
 
 struct content {
     uint64_t hash;
     uint32_t visit;
-    uint32_t words : 31; /* The array's size; 0 if it cannot be read. */
-    uint32_t is_partial : 1;
+    uint32_t words : 30; /* The array's size; 0 if it cannot be read. */
+    uint32_t is_partial : 1, is_copy : 1;
 };
 
 struct comparison {
@@ -28,8 +29,8 @@ struct comparison {
     bool *is_of_string; /* By route. */
     struct content *contents;
     size_t count;
-    uint32_t *slots; /* An index plus one. */
-    size_t slot_count;
+    uint32_t *copies; /* Of each that is the first with its content. */
+    size_t parts;
 };
 
 static bool is_of_string(const struct comparison *comparison, const struct content *content) {
@@ -50,7 +51,7 @@ static void hash_content(const struct comparison *comparison, struct heap_cursor
             return;
         content->hash = key_with(content->hash, hash_bytes(bytes, MIN_OF(end - done, PIECE)));
     }
-    content->words = MIN_OF(array.size / 8, INT32_MAX);
+    content->words = MIN_OF(array.size / 8, INT32_MAX / 2);
     content->is_partial = end < size;
 }
 
@@ -89,18 +90,40 @@ static void hash_long_arrays(struct comparison *comparison, struct heap_cursor *
     map_free(&alike);
 }
 
-static size_t first_slot(const struct comparison *comparison, size_t index) {
-    return (comparison->contents[index].hash >> 32) * comparison->slot_count >> 32;
+static size_t first_slot(const struct content *content, size_t slot_count) {
+    return (content->hash >> 32) * slot_count >> 32;
 }
 
-/* The first that has this one's content. */
-static uint32_t find_original(struct comparison *comparison, uint32_t index) {
-    for (size_t slot = first_slot(comparison, index);; slot = slot + 1 == comparison->slot_count ? 0 : slot + 1) {
-        if (!comparison->slots[slot])
-            comparison->slots[slot] = index + 1;
-        if (comparison->contents[comparison->slots[slot] - 1].hash == comparison->contents[index].hash)
-            return comparison->slots[slot] - 1;
+/* Equal contents fall into the same part, so each part has a table of its own. */
+static void find_copies(void *context, UNUSED size_t worker, size_t part) {
+    const struct comparison *comparison = context;
+    struct content *contents = comparison->contents;
+    visit_list own = {0};
+    for (uint32_t i = 0; i < comparison->count; i++) {
+        if ((contents[i].hash & UINT32_MAX) * comparison->parts >> 32 == part && contents[i].words &&
+            !contents[i].is_partial)
+            VECTOR_PUSH(&own, i);
     }
+    size_t slot_count = 2 * own.count + 1;
+    uint32_t *slots = memory_allocate(slot_count, sizeof *slots); /* An index plus one. */
+    for (size_t i = 0; i < own.count; i++) {
+        if (i + 2 * LOOKAHEAD < own.count) {
+            __builtin_prefetch(&slots[first_slot(&contents[own.items[i + 2 * LOOKAHEAD]], slot_count)], 1);
+            uint32_t taken_by = slots[first_slot(&contents[own.items[i + LOOKAHEAD]], slot_count)];
+            __builtin_prefetch(&contents[LESS_BY(taken_by, 1)]);
+        }
+        struct content *content = &contents[own.items[i]];
+        size_t slot = first_slot(content, slot_count);
+        while (slots[slot] && contents[slots[slot] - 1].hash != content->hash)
+            slot = slot + 1 == slot_count ? 0 : slot + 1;
+        content->is_copy = slots[slot] != 0;
+        if (content->is_copy)
+            comparison->copies[slots[slot] - 1]++;
+        else
+            slots[slot] = own.items[i] + 1;
+    }
+    free(slots);
+    VECTOR_FREE(&own);
 }
 
 static void describe(const struct waste_search *search, struct heap_cursor *cursor, enum waste_kind kind,
@@ -127,27 +150,22 @@ static void describe(const struct waste_search *search, struct heap_cursor *curs
 static void count_copies(struct comparison *comparison, struct heap_cursor *cursor) {
     struct waste_search *search = comparison->search;
     const struct routes *routes = search->routes;
-    uint32_t *copies = memory_allocate(comparison->count, sizeof *copies), commonest[WASTE_KINDS] = {0};
+    uint32_t commonest[WASTE_KINDS] = {0};
     for (uint32_t i = 0; i < comparison->count; i++) {
         const struct content *content = &comparison->contents[i];
-        if (i + 2 * LOOKAHEAD < comparison->count) {
-            __builtin_prefetch(&comparison->slots[first_slot(comparison, i + 2 * LOOKAHEAD)]);
-            uint32_t taken_by = comparison->slots[first_slot(comparison, i + LOOKAHEAD)];
-            __builtin_prefetch(&comparison->contents[taken_by - !!taken_by]);
-            __builtin_prefetch(&copies[taken_by - !!taken_by]);
-        }
-        uint32_t original = content->words && !content->is_partial ? find_original(comparison, i) : i;
-        if (original == i)
+        uint32_t copies = comparison->copies[i];
+        if (!content->is_copy && !copies)
             continue;
         const struct visit *visit = &routes->visits.items[content->visit];
         bool is_string = comparison->is_of_string[visit->route];
         enum waste_kind kind = is_string ? WASTE_DUPLICATE_STRINGS : WASTE_DUPLICATE_ARRAYS;
         uint64_t bytes = 8 * (uint64_t)content->words + (is_string ? routes->all.items[visit->route].owner->size : 0);
-        waste_add(search, kind, is_string ? visit->previous : content->visit, bytes);
+        if (content->is_copy)
+            waste_add(search, kind, is_string ? visit->previous : content->visit, bytes);
         struct waste_of_kind *out = &search->out->kinds[kind];
-        if (++copies[original] * bytes > out->bytes_of_copies) {
-            out->copies = copies[original];
-            out->bytes_of_copies = copies[original] * bytes;
+        if (copies * bytes > out->bytes_of_copies) {
+            out->copies = copies;
+            out->bytes_of_copies = copies * bytes;
             commonest[kind] = content->visit;
         }
     }
@@ -155,35 +173,35 @@ static void count_copies(struct comparison *comparison, struct heap_cursor *curs
         if (search->out->kinds[kind].copies)
             describe(search, cursor, kind, commonest[kind]);
     }
-    free(copies);
 }
 
 void waste_find_duplicates(struct waste_search *search) {
     const struct routes *routes = search->routes;
     struct heap_cursor cursor = {.heap = routes->heap};
     struct comparison comparison = {search, .is_of_string = memory_allocate(routes->all.count, sizeof(bool))};
-    bool *is_array = memory_allocate(routes->all.count, sizeof *is_array);
-    size_t count = 0;
+    bool *is_array = memory_allocate(routes->heap->shapes.count, sizeof *is_array);
+    VECTOR_EACH (shape, &routes->heap->shapes)
+        is_array[(*shape)->index] = (*shape)->kind == SHAPE_PRIMITIVE_ARRAY;
     for (size_t i = 1; i < routes->all.count; i++) {
         const struct route *route = &routes->all.items[i];
-        is_array[i] = route->shape->kind == SHAPE_PRIMITIVE_ARRAY && route->shape->is_loaded;
         comparison.is_of_string[i] =
-            route->field && string_equals(route->owner->klass->name, "java.lang.String") && route->edge == EDGE_FIELD;
-        count += is_array[i] ? route->count : 0;
+            route->edge == EDGE_FIELD && string_equals(route->owner->klass->name, "java.lang.String");
     }
+    visit_list arrays = routes_list_visits(routes, is_array);
+    size_t count = comparison.count = arrays.count;
     comparison.contents = memory_allocate(count, sizeof *comparison.contents);
-    for (uint32_t i = 0; comparison.count < count; i++) {
-        if (is_array[routes->visits.items[i].route])
-            comparison.contents[comparison.count++].visit = i;
-    }
+    for (size_t i = 0; i < count; i++)
+        comparison.contents[i].visit = arrays.items[i];
+    VECTOR_FREE(&arrays);
     parallel_for_ranges(routes->heap->workers, count, hash_starts, &comparison);
     hash_long_arrays(&comparison, &cursor);
-    comparison.slot_count = 2 * count + 1;
-    comparison.slots = memory_allocate(comparison.slot_count, sizeof *comparison.slots);
+    comparison.parts = MIN_OF(routes->heap->workers, count / FEWEST_IN_PART + 1);
+    comparison.copies = memory_allocate(count, sizeof *comparison.copies);
+    parallel_for(comparison.parts, comparison.parts, find_copies, &comparison);
     count_copies(&comparison, &cursor);
     free(is_array);
     free(comparison.is_of_string);
     free(comparison.contents);
-    free(comparison.slots);
+    free(comparison.copies);
     heap_cursor_free(&cursor);
 }
