@@ -213,3 +213,25 @@ bool bytecode_find_loop(struct bytecode code, size_t index, size_t *head) {
     *head = loop.head;
     return loop.is_found;
 }
+
+/* For instructions with a fixed effect: the slots that each pops, and the descriptor of what it pushes. */
+static const char fixed_effects[] = "0V__0I0I0I0I0I0I0I0J0J0F0F0F0D0D" /* nop */
+                                    "0I0I____________________________" /* bipush */
+                                    "____________________________2I2J"
+                                    "2F2D__2I2I2I____________________" /* faload */
+                                    "______________________________3V"
+                                    "4V3V4V3V3V3V3V1V2V______________" /* lastore */
+                                    "2I4J2F4D2I4J2F4D2I4J2F4D2I4J2F4D" /* iadd */
+                                    "2I4J2F4D1I2J1F2D2I3J2I3J2I3J2I4J" /* irem */
+                                    "2I4J2I4J0V1J1F1D2I2F2D1I1J1D2I2J" /* ior */
+                                    "2F1I1I1I4I2I2I4I4I1V1V1V1V1V1V2V" /* d2f */
+                                    "2V2V2V2V2V2V2V0V____1V1V1V2V1V2V" /* if_icmpne */
+                                    "__0V________________________1I__" /* areturn */
+                                    "__1I1V1V____1V1V0V__";            /* checkcast */
+
+bool bytecode_fixed_effect(uint8_t opcode, int *popped, char *pushed) {
+    const char *effect = opcode <= OPCODE_JSR_W ? fixed_effects + (size_t)opcode * 2 : "__";
+    *popped = effect[0] - '0';
+    *pushed = effect[1];
+    return *effect != '_';
+}

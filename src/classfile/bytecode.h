@@ -49,6 +49,9 @@ bool bytecode_runs_straight(struct bytecode code, size_t index);
 /* The two bytes after the opcode, of an instruction that has them. */
 size_t bytecode_pool_index(struct bytecode code, size_t index);
 
+/* False unless the opcode alone tells the slots that it pops, and the descriptor of what it pushes. */
+bool bytecode_fixed_effect(uint8_t opcode, int *popped, char *pushed);
+
 enum bytecode_way_in {
     BYTECODE_BY_JUMP = 1,
     BYTECODE_FROM_PREVIOUS = 2,

@@ -10,21 +10,6 @@ enum {
 
 static const struct slot_type top = {.kind = TYPE_TOP};
 
-/* For instructions with a fixed effect: the slots that each pops, and the descriptor of what it pushes. */
-static const char fixed_effects[] = "0V__0I0I0I0I0I0I0I0J0J0F0F0F0D0D" /* nop */
-                                    "0I0I____________________________" /* bipush */
-                                    "____________________________2I2J"
-                                    "2F2D__2I2I2I____________________" /* faload */
-                                    "______________________________3V"
-                                    "4V3V4V3V3V3V3V1V2V______________" /* lastore */
-                                    "2I4J2F4D2I4J2F4D2I4J2F4D2I4J2F4D" /* iadd */
-                                    "2I4J2F4D1I2J1F2D2I3J2I3J2I3J2I4J" /* irem */
-                                    "2I4J2I4J0V1J1F1D2I2F2D1I1J1D2I2J" /* ior */
-                                    "2F1I1I1I4I2I2I4I4I1V1V1V1V1V1V2V" /* d2f */
-                                    "2V2V2V2V2V2V2V0V____1V1V1V2V1V2V" /* if_icmpne */
-                                    "__0V________________________1I__" /* areturn */
-                                    "__1I1V1V____1V1V0V__";            /* checkcast */
-
 struct slot_type frame_types_object(struct frame_types *types, const char *name, size_t length) {
     return (struct slot_type){TYPE_OBJECT, 0, intern(&types->names, &types->arena, name, length)->bytes};
 }
@@ -259,12 +244,13 @@ void frame_types_step(struct frame_types *types, size_t index) {
     struct bytecode code = types->method->code;
     bool is_wide = code.bytes[index] == OPCODE_WIDE;
     uint8_t opcode = code.bytes[index + is_wide];
-    const char *effect = opcode <= OPCODE_JSR_W ? fixed_effects + opcode * 2 : "__";
+    int popped;
+    char pushed;
     bool moves_local =
         (opcode >= OPCODE_ILOAD && opcode <= OPCODE_ALOAD_3) || (opcode >= OPCODE_ISTORE && opcode <= OPCODE_ASTORE_3);
-    if (*effect != '_') {
-        pop(types, effect[0] - '0');
-        push_described(types, effect + 1);
+    if (bytecode_fixed_effect(opcode, &popped, &pushed)) {
+        pop(types, popped);
+        push_described(types, (const char[]){pushed, 0});
         return;
     }
     if (moves_local) {

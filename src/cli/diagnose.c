@@ -14,8 +14,41 @@ static struct error *look(struct evidence *evidence, struct diagnosis *earlier, 
     *out = diagnosis_new(evidence_jvm(evidence));
     evidence_read_surroundings(evidence, &(*out)->surroundings);
     TRY(evidence_observe(evidence, &(*out)->seen, diagnosis_inspect, *out));
-    diagnosis_examine(*out, earlier, seconds);
+    if (earlier)
+        diagnosis_compare(*out, earlier, seconds);
+    diagnosis_examine(*out, earlier);
     return NULL;
+}
+
+static struct error *read_waits_in_heap(struct diagnosed *diagnosed) {
+    struct heap_options options = {.frames_in_chunks = true, .skip_untracked = true};
+    VECTOR_EACH (thread, &diagnosed->diagnosis->seen.dump.threads)
+        options.skip_untracked &= !thread->is_untracked;
+    struct heap *heap;
+    TRY(evidence_open_heap(diagnosed->evidence, options, &heap));
+    diagnosis_add_waits_in_heap(diagnosed->diagnosis, heap);
+    struct error *error = heap_conclude(heap);
+    heap_close(heap);
+    return error;
+}
+
+/* `earlier` may be NULL. */
+static void conclude(struct invocation *invocation, struct diagnosed *diagnosed, const struct diagnosis *earlier) {
+    struct diagnosis *diagnosis = diagnosed->diagnosis;
+    bool is_wanted = diagnosis_wants_waits_in_heap(diagnosis);
+    if (is_wanted && option_value(invocation, "no-heap")) {
+        diagnosis_skip_waits_in_heap(diagnosis, "--no-heap was given");
+    } else if (is_wanted) {
+        struct error *error = read_waits_in_heap(diagnosed);
+        if (error) {
+            warn_partial(&invocation->warnings, "the heap was not read: %s", error->message);
+            diagnosis_skip_waits_in_heap(diagnosis, "it could not be read");
+        } else {
+            diagnosis_examine(diagnosis, earlier);
+        }
+        error_free(error);
+    }
+    diagnosis_conclude(diagnosis, earlier);
 }
 
 static void look_again(struct invocation *invocation, struct diagnosed *diagnosed, double wait_seconds) {
@@ -27,7 +60,10 @@ static void look_again(struct invocation *invocation, struct diagnosed *diagnose
         diagnosis_doubt(first);
     }
     diagnosed->diagnosis = error ? first : second;
-    diagnosis_conclude(diagnosed->diagnosis, error ? NULL : first);
+    if (error)
+        diagnosis_conclude(first, NULL);
+    else
+        conclude(invocation, diagnosed, first);
     diagnosis_free(error ? second : first);
     error_free(error);
 }
@@ -41,7 +77,7 @@ struct error *diagnosed_open(struct invocation *invocation, struct diagnosed *ou
     if (wait_ms && diagnosis_wants_second_look(out->diagnosis) && evidence_can_run(out->evidence))
         look_again(invocation, out, (double)wait_ms / 1e3);
     else
-        diagnosis_conclude(out->diagnosis, NULL);
+        conclude(invocation, out, NULL);
     return NULL;
 }
 

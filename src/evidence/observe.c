@@ -63,8 +63,7 @@ double evidence_watch(struct evidence *evidence, double seconds, struct watcher 
         double end = start + round * seconds;
         while (watcher.sample(watcher.context, &probe.probe) && clock_seconds() < end)
             sleep_for(SAMPLE_SECONDS);
-        if (round == 1)
-            sleep_for(end - clock_seconds());
+        sleep_for(end - clock_seconds());
         if (!watcher.wants_more(watcher.context, &probe.probe, clock_seconds() - start, MOST_ROUNDS * seconds))
             break;
     }

@@ -4,6 +4,7 @@
 #include "base/fatal_signal.h"
 #include "base/surroundings.h"
 #include "model/call_context.h"
+#include "model/calls.h"
 #include "model/jvm_facts.h"
 #include "model/objects.h"
 
@@ -83,7 +84,9 @@ struct wait_mark {
     bool was_stopped;  /* For this look. */
     uint64_t wakeups;  /* As count_wakeups gave them at the look. */
     uint64_t deadline; /* Equal in two pauses only for one and the same timed wait. 0 if it is not known. */
-    double timeout;    /* Of a timed wait, in seconds; 0 if it is not known. */
+    double timeout;    /* Of a timed wait or a sleep, in seconds; 0 if it is not known. */
+    uint64_t epoch;    /* Equal in two looks only if no object has moved in between. 0 if that cannot be told. */
+    bool is_in_kernel; /* Of a thread in native code: it is blocked in a system call, and not computing. */
 };
 
 /* Who holds one lock, or whether one class is still being initialized, read again and again while the process runs. */
@@ -124,6 +127,12 @@ struct inspector {
     /* The object in a local variable; 0 if it is null or cannot be told. */
     uint64_t (*read_variable)(struct inspector *inspector, const struct java_thread *thread, size_t frame,
                               uint16_t slot);
+    uint64_t (*read_static)(struct inspector *inspector, struct klass *klass, const struct java_field *field);
+    /* It is there together with read_static, read_variable and find_method. */
+    const struct method_calls *(*read_calls)(struct inspector *inspector, const struct method *method);
+    /* In the class or the nearest that it extends. NULL if there is none. */
+    const struct method *(*find_method)(struct inspector *inspector, const struct klass *klass, const char *name,
+                                        const char *descriptor);
     /* A static field of a class of the boot loader, such as "java/lang/System" and "out". 0 if it is not loaded. */
     uint64_t (*read_boot_static)(struct inspector *inspector, const char *internal_name, const char *field);
     /* Replaces what `out` had. False if the code cannot be read. */

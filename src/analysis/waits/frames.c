@@ -3,7 +3,8 @@
 #include "base/cstring.h"
 
 enum {
-    TELLING_CALLERS = 3
+    TELLING_CALLERS = 3,
+    ACCEPT_DEPTH = 16
 };
 
 static bool starts_with_any(const char *text, const char *const *prefixes, size_t count) {
@@ -97,4 +98,11 @@ bool thread_is_under_way(const struct java_thread *thread) {
     const struct stack_frame *top = stack_top_java_frame(thread->stack);
     return thread->status == STATUS_BLOCKED ||
            (thread->status == STATUS_RUNNABLE && top && !(top->location->method->access & ACC_NATIVE));
+}
+
+bool thread_is_accepting(const struct java_thread *thread) {
+    return stack_find(thread->stack, ACCEPT_DEPTH, "java.net.ServerSocket", "accept") ||
+           stack_find(thread->stack, ACCEPT_DEPTH, "sun.nio.ch.ServerSocketChannelImpl", "accept") ||
+           stack_find(thread->stack, ACCEPT_DEPTH, "java.net.DatagramSocket", "receive") ||
+           stack_find(thread->stack, ACCEPT_DEPTH, "sun.nio.ch.DatagramChannelImpl", "receive");
 }

@@ -4,6 +4,8 @@
 
 enum {
     FARTHEST = 14,
+    FARTHEST_FROM_STATIC = 7,
+    OBJECTS_FOR_STATICS = 2000, /* Of one class. */
     LONGEST_ARRAY = 512,
     DEEPEST_STACK = 400,
     /* A process may be held still for the search. A copy is not. */
@@ -46,7 +48,9 @@ struct nearby {
     VECTOR(struct node) nodes; /* The nearest first. */
     VECTOR(struct link) links;
     struct map node_by_object, plan_by_klass;
+    struct map added_classes;
     size_t most_objects;
+    uint32_t expanded;
     uint32_t questions;
     bool is_cut;
 };
@@ -190,6 +194,14 @@ static void expand(struct nearby *nearby, uint32_t number) {
         add_link(nearby, objects_element(objects, node.object, i), node.depth + 1, (struct link){.from = number});
 }
 
+/* Once there is no room, the objects that have been met still tell of each other. */
+static void expand_all(struct nearby *nearby) {
+    while (nearby->expanded < nearby->nodes.count) {
+        if (nearby->nodes.items[nearby->expanded++].depth < FARTHEST)
+            expand(nearby, nearby->expanded);
+    }
+}
+
 static struct nearby *nearby_of(struct wait_reader *reader) {
     if (reader->nearby)
         return reader->nearby;
@@ -197,21 +209,60 @@ static struct nearby *nearby_of(struct wait_reader *reader) {
     struct nearby *nearby = reader->nearby = memory_allocate(1, sizeof *nearby);
     *nearby = (struct nearby){.reader = reader, .most_objects = MOST_OBJECTS * factor};
     add_threads(nearby, factor);
-    /* Once there is no room, the objects that have been met still tell of each other. */
-    for (uint32_t number = 1; number <= nearby->nodes.count && nearby->nodes.items[number - 1].depth < FARTHEST;
-         number++)
-        expand(nearby, number);
+    expand_all(nearby);
     return nearby;
+}
+
+/* What is added later has room of its own, and does not make the search of the threads less complete. */
+static bool begin_statics(struct nearby *nearby, const void *source) {
+    if (map_get(&nearby->added_classes, (uintptr_t)source))
+        return false;
+    map_put(&nearby->added_classes, (uintptr_t)source, nearby);
+    nearby->most_objects = nearby->nodes.count + OBJECTS_FOR_STATICS;
+    return true;
+}
+
+static void end_statics(struct nearby *nearby, bool is_cut) {
+    expand_all(nearby);
+    nearby->is_cut = is_cut;
+}
+
+void nearby_add_statics(struct wait_reader *reader, struct klass *klass) {
+    struct nearby *nearby = nearby_of(reader);
+    bool is_cut = nearby->is_cut;
+    if (!reader->inspector->read_static || !begin_statics(nearby, klass))
+        return;
+    objects_read_fields(reader->objects, klass);
+    for (size_t i = 0; i < klass->field_count; i++) {
+        const struct java_field *field = &klass->fields[i];
+        if (field->access & ACC_STATIC && field_is_reference(field))
+            add_link(nearby, reader->inspector->read_static(reader->inspector, klass, field),
+                     FARTHEST - FARTHEST_FROM_STATIC, (struct link){.klass = klass, .field = field});
+    }
+    end_statics(nearby, is_cut);
+}
+
+void nearby_add_hooks(struct wait_reader *reader) {
+    struct nearby *nearby = nearby_of(reader);
+    bool is_cut = nearby->is_cut;
+    if (!reader->inspector->read_boot_static || !begin_statics(nearby, NULL))
+        return;
+    uint64_t hooks =
+        reader->inspector->read_boot_static(reader->inspector, "java/lang/ApplicationShutdownHooks", "hooks");
+    add_link(nearby, hooks, FARTHEST - FARTHEST_FROM_STATIC,
+             (struct link){.klass = objects_class_of(reader->objects, hooks)});
+    end_statics(nearby, is_cut);
 }
 
 struct way_back {
     uint32_t number, distance;
 };
 
-void nearby_find_holders(struct wait_reader *reader, struct nearby_question question, holding_list *out) {
+bool nearby_find_holders(struct wait_reader *reader, struct nearby_question question, holding_list *out) {
     struct nearby *nearby = nearby_of(reader);
     VECTOR(struct way_back) ways = {0};
     struct map found = {0};
+    bool is_static = false;
     uint32_t start = number_of(nearby, question.object), stamp = ++nearby->questions;
     if (start) {
         VECTOR_PUSH(&ways, {start, 0});
@@ -220,7 +271,9 @@ void nearby_find_holders(struct wait_reader *reader, struct nearby_question ques
     for (size_t i = 0; i < ways.count; i++) {
         struct way_back way = ways.items[i];
         const struct node *node = &nearby->nodes.items[way.number - 1];
-        bool is_thread = i && plan_of(nearby, node->klass)->is_thread;
+        /* One that is yet to start is no more than a task. */
+        bool is_thread = i && plan_of(nearby, node->klass)->is_thread &&
+                         objects_thread_status(reader->objects, node->object) != STATUS_NEW;
         for (uint32_t next = node->first_link; next; next = nearby->links.items[next - 1].next) {
             const struct link *link = &nearby->links.items[next - 1];
             if (link->thread && (!is_thread || link->thread->object == node->object) &&
@@ -228,6 +281,7 @@ void nearby_find_holders(struct wait_reader *reader, struct nearby_question ques
                 map_put(&found, (uintptr_t)link->thread, nearby);
                 VECTOR_PUSH(out, {link->thread, link->frame, way.distance});
             }
+            is_static |= !link->thread && !link->from && !is_thread;
             struct node *from = link->from && !is_thread ? &nearby->nodes.items[link->from - 1] : NULL;
             if (!from || from->question == stamp || (question.farthest && way.distance == question.farthest))
                 continue;
@@ -238,6 +292,7 @@ void nearby_find_holders(struct wait_reader *reader, struct nearby_question ques
     }
     VECTOR_FREE(&ways);
     map_free(&found);
+    return is_static;
 }
 
 void nearby_list_instances(struct wait_reader *reader, const char *class_name, word_list *out) {
@@ -277,6 +332,7 @@ void nearby_free(struct nearby *nearby) {
     VECTOR_FREE(&nearby->links);
     map_free(&nearby->node_by_object);
     map_free(&nearby->plan_by_klass);
+    map_free(&nearby->added_classes);
     arena_free(&nearby->arena);
     free(nearby);
 }

@@ -19,19 +19,19 @@ struct holding {
 
 typedef VECTOR(struct holding) holding_list;
 
+/* A field that refers to an object. */
+struct referrer {
+    uint64_t object; /* 0 for a static field. */
+    const struct klass *klass;
+    const struct java_field *field; /* NULL for an array's element. */
+};
+
 struct nearby_question {
     uint64_t object;
     uint32_t farthest; /* The greatest distance that counts; 0 for no bound. */
     /* Paths through such an object do not count: the pool itself leads to all of its loans. May be NULL. */
     bool (*is_fence)(void *context, uint64_t object, const struct klass *klass);
     void *context;
-};
-
-/* A field that refers to an object. */
-struct referrer {
-    uint64_t object; /* 0 for a static field. */
-    const struct klass *klass;
-    const struct java_field *field; /* NULL for an array's element. */
 };
 
 typedef VECTOR(struct referrer) referrer_list;
@@ -46,13 +46,17 @@ bool frames_list_objects(struct wait_reader *reader, const struct java_thread *t
 uint64_t frames_find_object(struct wait_reader *reader, const struct java_thread *thread, size_t depth,
                             const char *class_name);
 
-/* Appends each thread that holds the object once, the nearest first. */
-void nearby_find_holders(struct wait_reader *reader, struct nearby_question question, holding_list *out);
+/* Appends each thread that holds the object once, the nearest first. Returns whether a static field leads to it too. */
+bool nearby_find_holders(struct wait_reader *reader, struct nearby_question question, holding_list *out);
 /* Appends the instances of a class and its subclasses that the search has met, such as the proxies of a pool's loans.
  */
 void nearby_list_instances(struct wait_reader *reader, const char *class_name, word_list *out);
-/* Appends what the search has seen to refer to the object. It knows the static fields that the frames' code uses. */
+/* Appends what the search has seen to refer to the object. Of static fields it knows only those that were added. */
 void nearby_list_referrers(struct wait_reader *reader, uint64_t object, referrer_list *out);
+/* Adds what a class's static fields lead to in a few steps. No thread holds an object by way of them. */
+void nearby_add_statics(struct wait_reader *reader, struct klass *klass);
+/* The same for the shutdown hooks. */
+void nearby_add_hooks(struct wait_reader *reader);
 /* Whether it has seen every thread and has not run out of steps. Only then does "no thread holds it" follow. */
 bool nearby_is_complete(struct wait_reader *reader);
 /* Takes NULL. */

@@ -24,6 +24,8 @@ struct wait_reader {
 
     struct map thread_by_object;
     struct nearby *nearby;
+    struct map class_by_name; /* Of the methods on the stacks, by its hash. */
+    size_t code_steps;
 };
 
 typedef void wait_source(struct wait_reader *reader);
@@ -31,12 +33,6 @@ typedef void wait_source(struct wait_reader *reader);
 /* Runs the sources. The graph has been started, and is not yet traced afterwards. `seen` or `heap` is NULL. */
 void wait_graph_read(struct wait_graph *graph, struct inspector *inspector, const struct observation *seen,
                      struct heap *heap);
-
-/*
- * Runs the second function of the sources that have one, once the JVM goes on and `seen` is complete. Their reader has
- * no objects and no inspector. The graph is traced before, and must be again.
- */
-void wait_graph_complete(struct wait_graph *graph, const struct observation *seen);
 
 /* As wait_graph_set(), for a wait that an interrupt ends. */
 struct wait *reader_set_wait(struct wait_reader *reader, const struct java_thread *thread, struct thing *thing);

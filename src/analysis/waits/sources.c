@@ -2,6 +2,7 @@
 #include "analysis/waits/locks/locks.h"
 #include "analysis/waits/nearby.h"
 #include "analysis/waits/outside/outside.h"
+#include "analysis/waits/signals/signals.h"
 
 enum {
     LARGEST_LOCAL_TABLE = 1 << 16
@@ -11,17 +12,19 @@ enum {
 
 static const struct {
     wait_source *read;
-    wait_source *complete;      /* May be NULL. */
     unsigned needs_objects_for; /* The kinds of wait that go unchecked without objects. With 0 it runs all the same. */
     bool reads_heap;            /* It is run in the reading of a heap too. */
 } sources[] = {
     {locks_read, .reads_heap = true},
     {read_write_locks_read, .needs_objects_for = KIND(WAIT_READERS), .reads_heap = true},
     {outside_read, .reads_heap = false},
+    {hooks_read, .reads_heap = false},
+    {signals_read, .needs_objects_for = KIND(WAIT_SIGNAL), .reads_heap = true},
 };
 
 static void reader_free(struct wait_reader *reader) {
     map_free(&reader->thread_by_object);
+    map_free(&reader->class_by_name);
     nearby_free(reader->nearby);
 }
 
@@ -42,15 +45,6 @@ void wait_graph_read(struct wait_graph *graph, struct inspector *inspector, cons
         }
         if (!unchecked && (!heap || sources[i].reads_heap))
             sources[i].read(&reader);
-    }
-    reader_free(&reader);
-}
-
-void wait_graph_complete(struct wait_graph *graph, const struct observation *seen) {
-    struct wait_reader reader = {.graph = graph, .dump = graph->dump, .arena = graph->arena, .seen = seen};
-    for (size_t i = 0; i < COUNT_OF(sources); i++) {
-        if (sources[i].complete)
-            sources[i].complete(&reader);
     }
     reader_free(&reader);
 }

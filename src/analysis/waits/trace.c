@@ -152,6 +152,17 @@ static void find_ends(struct wait_graph *graph) {
     }
 }
 
+static void link_backlogs(struct wait_graph *graph) {
+    VECTOR_EACH (each, &graph->things) {
+        struct thing *thing = *each;
+        if (!thing->owner || (!thing->backlog && !thing->is_suspect))
+            continue;
+        struct wait *end = wait_of(graph, wait_graph_end(graph, thing->owner));
+        thing->next_backlog = end->first_backlog;
+        end->first_backlog = thing;
+    }
+}
+
 static void list_waiters(struct wait_graph *graph) {
     graph->cycles.count = 0;
     VECTOR_EACH (each, &graph->things) {
@@ -161,6 +172,7 @@ static void list_waiters(struct wait_graph *graph) {
     VECTOR_EACH (thread, &graph->dump->threads) {
         struct wait *wait = wait_of(graph, thread);
         wait->owner = wait->end = wait->first_behind = wait->next_behind = NULL;
+        wait->first_backlog = NULL;
         wait->is_in_cycle = wait->may_pass = false;
         if (wait->thing)
             VECTOR_PUSH(&wait->thing->waiters, thread);
@@ -183,6 +195,7 @@ void wait_graph_trace(struct wait_graph *graph) {
     find_owners(&spread);
     find_doomed(&spread);
     find_ends(graph);
+    link_backlogs(graph);
     VECTOR_FREE(&spread.holds);
     VECTOR_FREE(&spread.pending);
     free(spread.first_hold);

@@ -12,6 +12,8 @@ enum {
 struct node {
     enum picture_kind kind;
     const struct java_thread *thread; /* The first of its threads, or the first that waits for it. */
+    const struct thing *thing;        /* Of something awaited, of its queued tasks, and of an owner that has ended. */
+    const struct thing *held;         /* Of an owner: what it holds together with others. May be NULL. */
     size_t threads, weight;           /* Its own, and those with all behind it. */
     struct node *parent, *cycle, *first_child, *next_sibling;
     struct node *waiters; /* Of something awaited or joined: the threads for which nobody waits in turn. */
@@ -26,6 +28,7 @@ struct painter {
     struct arena *texts, arena;
     node_list all;
     struct map by_thread, by_awaited;
+    struct map fellows; /* The holders that the node of another stands for. */
 };
 
 static struct node *new_node(struct painter *painter, enum picture_kind kind, const struct java_thread *thread) {
@@ -45,35 +48,68 @@ static struct node *node_of_owner(struct painter *painter, const struct java_thr
     return node;
 }
 
-static struct node *node_of_awaited(struct painter *painter, const struct java_thread *thread) {
-    const struct wait *wait = wait_of(painter->graph, thread);
-    if (wait->kind == WAIT_JOIN)
-        return node_of_owner(painter, wait->owner);
-    uint64_t key = (uintptr_t)wait->thing;
-    struct node *node = map_get(&painter->by_awaited, key);
+static struct node *node_of_awaited(struct painter *painter, const struct thing *thing,
+                                    const struct java_thread *waiter) {
+    if (thing->kind == WAIT_JOIN)
+        return node_of_owner(painter, thing->owner);
+    struct node *node = map_get(&painter->by_awaited, (uintptr_t)thing);
     if (node)
         return node;
-    node = new_node(painter, PICTURE_AWAITED, thread);
-    map_put(&painter->by_awaited, key, node);
-    node->parent = wait->owner                ? node_of_owner(painter, wait->owner)
-                   : wait->thing->ended_owner ? new_node(painter, PICTURE_ENDED_THREAD, thread)
-                                              : NULL;
-    if (!wait->owner && wait->kind != WAIT_SIGNAL)
-        (node->parent ? node->parent : node)->is_dead_end = true;
+    node = new_node(painter, PICTURE_AWAITED, waiter);
+    node->thing = thing;
+    map_put(&painter->by_awaited, (uintptr_t)thing, node);
+    if (thing->owner) {
+        node->parent = node_of_owner(painter, thing->owner);
+        node->parent->held = thing->holders.count > 1 ? thing : node->parent->held;
+    } else if (thing->ended_owner) {
+        node->parent = new_node(painter, PICTURE_ENDED_THREAD, waiter);
+        node->parent->thing = thing;
+        node->parent->is_dead_end = true;
+    } else {
+        node->is_dead_end = thing->is_reported || thing->kind == WAIT_CARRIER;
+    }
     return node;
+}
+
+/* What leads to no thread is drawn if it holds others up or is a finding: any server has threads at sockets and queues.
+ */
+static bool is_drawn(const struct painter *painter, const struct java_thread *thread) {
+    const struct wait *wait = wait_of(painter->graph, thread);
+    if (!wait->thing || wait->first_behind || wait->first_backlog || wait->is_in_cycle)
+        return wait->thing;
+    if (wait->owner)
+        return !wait->is_idle || map_get(&painter->fellows, (uintptr_t)thread);
+    return !map_get(&painter->fellows, (uintptr_t)thread) &&
+           (wait->thing->is_reported || wait->thing->ended_owner || wait->kind == WAIT_CARRIER);
+}
+
+static void add_things(struct painter *painter) {
+    VECTOR_EACH (each, &painter->graph->things) {
+        const struct thing *thing = *each;
+        if (!thing->owner || (!thing->backlog && !thing->waiters.count))
+            continue;
+        VECTOR_EACH (holder, &thing->holders)
+            map_put(&painter->fellows, (uintptr_t)*holder, painter);
+        if (!thing->backlog)
+            continue;
+        struct node *tasks = new_node(painter, PICTURE_THREADS, thing->owner);
+        tasks->thing = thing;
+        tasks->parent = node_of_awaited(painter, thing, thing->owner);
+    }
 }
 
 static void add_waits(struct painter *painter) {
     const struct wait_graph *graph = painter->graph;
+    add_things(painter);
     VECTOR_EACH (thread, &graph->dump->threads) {
-        if (wait_of(graph, thread)->kind != WAIT_NONE)
-            node_of_awaited(painter, thread);
+        if (is_drawn(painter, thread))
+            node_of_awaited(painter, wait_of(graph, thread)->thing, thread);
     }
     VECTOR_EACH (thread, &graph->dump->threads) {
         const struct wait *wait = wait_of(graph, thread);
-        if (wait->kind == WAIT_NONE)
+        if (!is_drawn(painter, thread))
             continue;
-        struct node *awaited = node_of_awaited(painter, thread),
+        struct node *awaited = node_of_awaited(painter, wait->thing, thread),
                     *node = map_get(&painter->by_thread, (uintptr_t)thread);
         if (!node) {
             node = awaited->waiters = awaited->waiters ? awaited->waiters : new_node(painter, PICTURE_THREADS, thread);
@@ -131,9 +167,11 @@ static void label_threads(struct arena *arena, const struct node *node, const st
     else
         out->relation = node->threads == 1 ? "waits for" : "wait for";
     out->label = node->threads == 1 ? name : phrase_count(arena, node->threads, "thread");
+    if (node->held)
+        out->label = arena_printf(arena, "%s and %zu more", name, node->held->holders.count - 1);
     if (node->threads > 1)
         out->detail = arena_printf(arena, "such as %s", name);
-    else if (wait->kind == WAIT_NONE)
+    else if (!wait->thing)
         out->detail = phrase_activity(arena, node->thread);
     else if (own && own->location->method->source_file && own->location->line >= 0)
         out->detail = arena_printf(arena, "at %s:%d", own->location->method->source_file, own->location->line);
@@ -149,15 +187,22 @@ static struct picture_node describe(struct painter *painter, const struct node *
                                .cycle = -1,
                                .is_stuck = is_stuck(node),
                                .relation = ""};
-    if (node->kind == PICTURE_THREADS) {
+    const struct thing *thing = node->thing;
+    if (node->kind == PICTURE_THREADS && thing) {
+        out.label = phrase_count(arena, thing->backlog, "queued task");
+        out.relation = thing->backlog == 1 ? "waits for" : "wait for";
+        out.detail = "";
+    } else if (node->kind == PICTURE_THREADS) {
         label_threads(arena, node, wait, &out);
     } else if (node->kind == PICTURE_ENDED_THREAD) {
-        out.label = phrase_ended_owner(arena, wait->thing);
+        out.label = phrase_ended_owner(arena, thing);
         out.detail = "has ended";
     } else {
-        out.label = phrase_thing(arena, wait->thing);
-        out.relation = phrase_relation(wait->thing);
-        out.detail = wait->thing->object ? arena_printf(arena, "0x%llx", (unsigned long long)wait->thing->object) : "";
+        out.label = thing->queue_name ?: phrase_thing(arena, thing);
+        out.relation = phrase_relation(thing);
+        out.detail = thing->party
+                         ?: thing->object ? arena_printf(arena, "0x%llx", (unsigned long long)thing->object)
+                                          : "";
     }
     return out;
 }
@@ -210,5 +255,6 @@ void wait_picture_build(const struct wait_graph *graph, struct arena *arena, str
     VECTOR_FREE(&painter.all);
     map_free(&painter.by_thread);
     map_free(&painter.by_awaited);
+    map_free(&painter.fellows);
     arena_free(&painter.arena);
 }

@@ -27,7 +27,10 @@ struct thing *wait_graph_thing(struct wait_graph *graph, enum wait_kind kind, ui
     if (thing)
         return thing;
     thing = ARENA_NEW(graph->arena, struct thing);
-    *thing = (struct thing){.kind = kind, .finding = usual_finding(kind), .index = graph->things.count};
+    *thing = (struct thing){.kind = kind,
+                            .finding = usual_finding(kind),
+                            .is_bottleneck = kind == WAIT_WORKER || kind == WAIT_LOAN,
+                            .index = graph->things.count};
     map_put(&graph->thing_by_identity, key, thing);
     VECTOR_PUSH(&graph->things, thing);
     return thing;

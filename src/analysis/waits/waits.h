@@ -62,6 +62,8 @@ struct thing {
     bool is_open;        /* The holders are a guess, or others could end the wait too. So one look proves nothing. */
     const char *ended_owner; /* The name of a holder that has ended; "" if that is lost. */
     const char *party;       /* Who else it depends on, outside the JVM: "process 812 (seq)", "10.0.0.7:5432". */
+    const char *queue_name;  /* It follows "queued tasks wait for": `the executor "http-exec"`. */
+    bool is_bottleneck;      /* Any work that waits for it is held up, as by a pool. Otherwise it takes a crowd. */
     size_t backlog;          /* Work that waits for it and is no thread: queued tasks. */
 
     /* How to judge one without holders. With none of these it is a root only of what piles up behind it. */
@@ -81,7 +83,9 @@ struct thing {
     struct map holder_set;
     thread_list waiters;             /* In the order of the dump, once traced. */
     const struct java_thread *owner; /* The holder by way of which its root cause is found; NULL without holders. */
+    struct thing *next_backlog;      /* Of those with queued tasks whose owner has the same end. */
     enum motion motion;
+    bool is_reported; /* It is on the chain of a finding. */
 };
 
 struct wait {
@@ -100,11 +104,14 @@ struct wait {
     const struct java_thread *end;   /* Of one with an owner: the last thread on its path, or the first of a cycle. */
     const struct java_thread *first_behind; /* Of a thread that is an end: all others whose path ends there. */
     const struct java_thread *next_behind;
+    struct thing *first_backlog; /* Of an end: the things whose queued tasks it holds up. */
 
     /* For the comparison of two looks. Only threads that matter are marked. */
     bool is_marked;
     struct wait_mark mark;
+    uint64_t held_objects; /* A hash of the addresses in its youngest frames. */
     enum motion motion;
+    bool is_repeating; /* It has moved, and is back at the same place. */
 };
 
 typedef VECTOR(struct thing *) thing_list;
@@ -144,6 +151,12 @@ void thing_advise(struct thing *thing, const char *text, const char *arguments);
 
 static inline struct wait *wait_of(const struct wait_graph *graph, const struct java_thread *thread) {
     return &graph->waits[thread - graph->dump->threads.items];
+}
+
+/* The last thread on its path, which may be itself, or the first of a cycle. */
+static inline const struct java_thread *wait_graph_end(const struct wait_graph *graph,
+                                                       const struct java_thread *thread) {
+    return wait_of(graph, thread)->end ?: thread;
 }
 
 /* Whether its source has found that nothing can end a wait for it. */

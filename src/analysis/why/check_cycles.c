@@ -1,14 +1,16 @@
-/* Deadlocks: of locks, of classes being initialized, and through threads and tasks that are waited for. */
-#include "analysis/why/examination.h"
-#include "base/cstring.h"
+/* Deadlocks: circles of waits, of whatever kinds. */
+#include "analysis/waits/motion.h"
+#include "analysis/why/chains.h"
 
 enum {
-    SHOWN_MEMBERS = 6,
-    JOIN_DEPTH = 8 /* From the top of a stack. */
+    SHOWN_MEMBERS = 6
 };
 
 struct cycle {
-    thread_list members, behind;
+    thread_list members;
+    struct stoppage stoppage;
+    const struct thing *titled; /* The one thing on it whose source has words for it; or NULL. */
+    bool has_worker, is_open;
     const struct wait *class_wait; /* May be NULL. */
     bool needs_owner, has_only_locks, is_timed, is_momentary, is_retried;
 };
@@ -29,32 +31,52 @@ static const char *word_outlook(const struct cycle *cycle) {
         return "A wait times out and is tried again, but no lock was seen to change hands.";
     if (cycle->is_timed)
         return "One of the waits has a time limit, and nothing moves before that runs out.";
+    if (cycle->is_open)
+        return "No other thread was found that could end it.";
     return cycle->needs_owner ? "This will not end by itself." : "One of the waits can give way, so this may end.";
+}
+
+static const char *word_cause(struct examination *examination, const struct cycle *cycle) {
+    if (cycle->class_wait)
+        return "No thread can use a class until another has run its static initializer to the end. Such a thread may "
+               "still call itself RUNNABLE.";
+    if (cycle->has_only_locks && !cycle->titled)
+        return cycle->members.count == 1 ? "It needs what it holds itself."
+                                         : "Each holds a lock that the next one needs.";
+    return chain_word_circle(examination, cycle->members.items[0]);
 }
 
 static void word_cycle(struct examination *examination, struct finding *finding, const struct cycle *cycle) {
     struct arena *arena = examination->arena;
-    size_t count = cycle->members.count;
-    const char *who = word_members(arena, cycle);
+    size_t behind = cycle->stoppage.behind.count;
+    const char *who = cycle->titled ? cycle->titled->title : word_members(arena, cycle);
+    /* A pool's time limit fails the request, and the next one does the same. */
     const char *what = cycle->is_retried ? "Deadlock with retries"
-                       : cycle->is_timed ? "Stuck until a timeout"
-                                         : "Deadlock";
+                       : cycle->is_timed && cycle_is_watchable(examination->graph, cycle->members.items[0])
+                           ? "Stuck until a timeout"
+                           : "Deadlock";
     finding->title = cycle->class_wait ? arena_printf(arena, "%s in the initialization of class %s: %s", what,
                                                       phrase_simple_name(cycle->class_wait->thing->klass), who)
-                                       : arena_printf(arena, "%s: %s", what, who);
-    const char *cause = count == 1 ? "It needs what it holds or runs itself. A read lock, for one, cannot be upgraded."
-                        : cycle->class_wait ? "No thread can use a class until another has run its static initializer "
-                                              "to the end. Such a thread may still call itself RUNNABLE."
-                        : cycle->has_only_locks ? "Each holds a lock that the next one needs."
-                                                : "Each needs the next one to go on first.";
+                     : finding->kind == FINDING_STARVED_EXECUTOR && cycle->titled
+                         ? who
+                         : arena_printf(arena, "%s: %s", what, who);
     finding->explanation =
-        arena_printf(arena, "%s %s%s", cause, word_outlook(cycle),
-                     cycle->behind.count ? arena_printf(arena, " It holds up %s.",
-                                                        phrase_count(arena, cycle->behind.count, "more thread"))
-                                         : "");
+        arena_printf(arena, "%s %s%s%s", word_cause(examination, cycle), word_outlook(cycle),
+                     behind ? arena_printf(arena, " It holds up %s.", phrase_count(arena, behind, "more thread")) : "",
+                     chain_word_rest(examination, &cycle->stoppage));
 }
 
-static void advise(struct diagnosis *diagnosis, struct finding *finding, const struct cycle *cycle) {
+static void advise(struct examination *examination, struct finding *finding, const struct cycle *cycle) {
+    struct diagnosis *diagnosis = examination->diagnosis;
+    const struct java_thread *outsider = NULL;
+    bool has_lock = false;
+    VECTOR_EACH (member, &cycle->members) {
+        const struct wait *wait = wait_of(examination->graph, *member);
+        has_lock |= wait_is_for_lock(wait);
+        if (wait->kind == WAIT_WORKER && !thing_has_holder(wait->thing, *member) &&
+            wait_is_for_lock(wait_of(examination->graph, wait->owner)))
+            outsider = *member;
+    }
     if (cycle->class_wait)
         finding_advise(diagnosis, finding,
                        "Look at the <clinit> frames. Break the circle between those static initializers, or "
@@ -62,42 +84,90 @@ static void advise(struct diagnosis *diagnosis, struct finding *finding, const s
                        NULL);
     else if (cycle->has_only_locks && cycle->members.count > 1)
         finding_advise(diagnosis, finding, "Make these places take the locks in the same order.", NULL);
-    else
+    else if (outsider)
+        finding_advise(diagnosis, finding,
+                       arena_printf(examination->arena,
+                                    "Do not let %s wait for the executor while it holds what the workers need.",
+                                    phrase_thread(examination->arena, outsider)),
+                       NULL);
+    else if (has_lock && !cycle->titled)
         finding_advise(diagnosis, finding, "Do not hold that lock across the wait.", NULL);
+    chain_add_things(examination, finding, &cycle->stoppage);
     finding_advise(diagnosis, finding, "See the whole stacks:", "stack --group %s");
 }
 
-static void report_cycle(struct examination *examination, const struct java_thread *first, struct cycle *cycle) {
-    struct finding seen = {0};
+/* Returns false if its members only wait for work, which may come from elsewhere. */
+static bool read_cycle(struct examination *examination, const struct java_thread *first, struct cycle *cycle,
+                       struct finding *seen) {
     const struct java_thread *member = first;
+    bool is_idle = true, has_one_thing = true;
     do {
         const struct wait *wait = wait_of(examination->graph, member);
         VECTOR_PUSH(&cycle->members, member);
         cycle->class_wait = !cycle->class_wait && wait->kind == WAIT_CLASS ? wait : cycle->class_wait;
-        cycle->needs_owner &= wait->needs_owner;
+        cycle->needs_owner &= wait->is_doomed;
         cycle->is_timed |= wait->is_timed;
         cycle->is_momentary |= wait->is_momentary;
         cycle->has_only_locks &= wait_is_for_lock(wait);
-        seen.key += stack_hash_of_place(member->stack);
-        seen.identity += hash_word(member->id);
+        cycle->is_open |= wait->thing->is_open;
+        cycle->has_worker |= wait->kind == WAIT_WORKER;
+        if (wait->thing->finding == FINDING_EXIT && wait->thing->title)
+            cycle->titled = wait->thing;
+        has_one_thing &= wait->thing == wait_of(examination->graph, first)->thing;
+        is_idle &= wait->is_idle || wait->kind == WAIT_JOIN;
+        seen->key += stack_hash_of_place(member->stack);
+        seen->identity += hash_word(member->id);
         member = wait->owner;
     } while (member != first);
-    wait_graph_add_behind(examination->graph, first, &cycle->behind);
-    seen.kind = cycle->class_wait ? FINDING_CLASS_DEADLOCK : FINDING_DEADLOCK;
-    seen.threads = cycle->members.count + cycle->behind.count;
-    struct suspect *suspect = suspect_of(examination->suspects, first);
-    if (suspect && !finding_weigh(examination, suspect, &seen, suspect->waits_long && !cycle->is_momentary,
-                                  word_members(examination->arena, cycle))) {
-        wait_of(examination->graph, first)->may_pass = true;
-        return;
+    if (has_one_thing && wait_of(examination->graph, first)->thing->title)
+        cycle->titled = wait_of(examination->graph, first)->thing;
+    stoppage_add(examination, &cycle->stoppage, first);
+    seen->kind = cycle->class_wait   ? FINDING_CLASS_DEADLOCK
+                 : cycle->has_worker ? FINDING_STARVED_EXECUTOR
+                                     : FINDING_DEADLOCK;
+    seen->threads = cycle->members.count + cycle->stoppage.behind.count;
+    return !is_idle || cycle->needs_owner || cycle_is_watchable(examination->graph, first);
+}
+
+/* Of a circle through things whose changes of hands cannot be watched, so that their own marks must tell. */
+static bool weigh_by_motion(struct examination *examination, const struct cycle *cycle, struct finding *seen) {
+    bool has_two_looks = examination->diagnosis->seconds_between, holds = true;
+    const char *who = cycle->titled ? cycle->titled->title : word_members(examination->arena, cycle);
+    VECTOR_EACH (member, &cycle->members) {
+        const struct wait *wait = wait_of(examination->graph, *member);
+        const struct thing *thing = wait->thing;
+        if (thing->motion == MOTION_MOVED) {
+            check_note(examination->diagnosis, seen->kind, CHECK_CLEAR,
+                       "it looked like one, but work went on between two snapshots");
+            return false;
+        }
+        holds &= has_two_looks ? thing->motion == MOTION_STILL
+                               : !wait->is_momentary &&
+                                     (thing->is_telling || (!thing->is_open && (!wait->is_timed || wait_is_long(wait) ||
+                                                                                !thread_waits_timed(*member))));
+        examination->watch_seconds = MAX_OF(examination->watch_seconds, thing->watch_seconds);
     }
-    cycle->is_retried = suspect && suspect->verdict == VERDICT_RETRIED;
-    struct finding *finding = finding_begin(examination, seen);
-    if (!finding)
-        return;
-    word_cycle(examination, finding, cycle);
+    examination->needs_patience = true;
+    seen->is_judged = true;
+    seen->certainty = has_two_looks ? UNCHANGED : SEEN_ONCE;
+    if (!holds)
+        check_note_unsure(examination, seen->kind, who);
+    return holds;
+}
+
+static void add_witnesses(struct examination *examination, struct finding *finding, const struct cycle *cycle) {
     size_t shown = MIN_OF(cycle->members.count, SHOWN_MEMBERS);
-    for (size_t i = 0; i < shown; i++) {
+    const struct thing *only = cycle->members.count == 1 ? cycle->stoppage.root : NULL;
+    thread_list fellows = {0}, behind = {0};
+    VECTOR_PUSH(&fellows, cycle->members.items[0]);
+    /* Those that hold some of a pool and wait for more are all alike. */
+    VECTOR_EACH (thread, &cycle->stoppage.behind) {
+        bool is_fellow = only && wait_of(examination->graph, *thread)->thing == only && thing_has_holder(only, *thread);
+        VECTOR_PUSH(is_fellow ? &fellows : &behind, *thread);
+    }
+    if (fellows.count > 1)
+        finding_add_groups(examination, finding, &fellows, NULL);
+    for (size_t i = 0; i < shown && fellows.count == 1; i++) {
         const struct wait *wait = wait_of(examination->graph, cycle->members.items[i]);
         finding_add_thread(finding, cycle->members.items[i], phrase_wait(examination->arena, wait));
         finding_add_thing(examination, finding, wait->thing);
@@ -105,51 +175,36 @@ static void report_cycle(struct examination *examination, const struct java_thre
     finding_add_groups(examination, finding,
                        &(thread_list){.items = cycle->members.items + shown, .count = cycle->members.count - shown},
                        "further round the circle");
-    finding_add_groups(examination, finding, &cycle->behind, NULL);
-    advise(examination->diagnosis, finding, cycle);
+    finding_add_groups(examination, finding, &behind, NULL);
+    VECTOR_FREE(&fellows);
+    VECTOR_FREE(&behind);
 }
 
-static bool runs_async_task(const struct java_thread *thread) {
-    return stack_find(thread->stack, SIZE_MAX, "java.util.concurrent.CompletableFuture$AsyncSupply", NULL) ||
-           stack_find(thread->stack, SIZE_MAX, "java.util.concurrent.CompletableFuture$AsyncRun", NULL) ||
-           stack_find(thread->stack, SIZE_MAX, "java.util.concurrent.ForkJoinTask", "doExec");
-}
-
-static bool awaits_async_task(const struct java_thread *thread) {
-    const struct lock *lock = thread_awaited_lock(thread);
-    return thread_waits_untimed(thread) &&
-           ((lock && lock->klass &&
-             string_equals(lock->klass->name, "java.util.concurrent.CompletableFuture$Signaller")) ||
-            stack_find(thread->stack, JOIN_DEPTH, "java.util.concurrent.ForkJoinTask", "join") ||
-            stack_find(thread->stack, JOIN_DEPTH, "java.util.concurrent.ForkJoinTask", "get"));
-}
-
-/* Such a task does not record the thread that runs it, so the circle can be neither closed nor ruled out. */
-static void note_open_circle(struct examination *examination) {
-    VECTOR_EACH (end, &examination->diagnosis->seen.dump.threads) {
-        const struct wait *wait = wait_of(examination->graph, end);
-        if (!wait->first_behind || wait->kind != WAIT_NONE || !awaits_async_task(end))
-            continue;
-        for (const struct java_thread *each = wait->first_behind; each;
-             each = wait_of(examination->graph, each)->next_behind) {
-            if (!runs_async_task(each))
-                continue;
-            check_note(examination->diagnosis, FINDING_DEADLOCK, CHECK_PARTLY_DONE,
-                       arena_printf(examination->arena,
-                                    "%s waits for a future, perhaps that of the task in %s, which it holds up",
-                                    phrase_thread(examination->arena, end), phrase_thread(examination->arena, each)));
-            return;
-        }
-    }
+static void report_cycle(struct examination *examination, const struct java_thread *first, struct cycle *cycle) {
+    struct finding seen = {0};
+    bool holds = read_cycle(examination, first, cycle, &seen);
+    struct suspect *suspect = suspect_of(examination->suspects, first);
+    if (holds && suspect && !suspect->is_initializer)
+        holds = finding_weigh(examination, suspect, &seen, suspect->waits_long && !cycle->is_momentary,
+                              word_members(examination->arena, cycle));
+    else if (holds && !cycle->needs_owner)
+        holds = weigh_by_motion(examination, cycle, &seen);
+    examination_explain(examination, first);
+    wait_of(examination->graph, first)->may_pass = !holds;
+    cycle->is_retried = suspect && suspect->verdict == VERDICT_RETRIED;
+    struct finding *finding = holds ? finding_begin(examination, seen) : NULL;
+    if (!finding)
+        return;
+    word_cycle(examination, finding, cycle);
+    add_witnesses(examination, finding, cycle);
+    advise(examination, finding, cycle);
 }
 
 void check_cycles(struct examination *examination) {
-    note_open_circle(examination);
     VECTOR_EACH (first, &examination->graph->cycles) {
         struct cycle cycle = {.needs_owner = true, .has_only_locks = true};
-        examination_explain(examination, *first);
         report_cycle(examination, *first, &cycle);
         VECTOR_FREE(&cycle.members);
-        VECTOR_FREE(&cycle.behind);
+        stoppage_free(&cycle.stoppage);
     }
 }

@@ -1,27 +1,28 @@
-/* Locks that lead to no living thread: their owner has ended, or they do not record who holds them. */
-#include "analysis/why/examination.h"
+/* Locks whose owner has ended. */
+#include "analysis/why/chains.h"
 
 static void report_ended_owner(struct examination *examination, const thread_list *waiters) {
     struct arena *arena = examination->arena;
     const struct wait *wait = wait_of(examination->graph, waiters->items[0]);
-    thread_list behind = {0};
-    bool needs_owner = false;
+    struct stoppage stoppage = {0};
+    bool is_doomed = false;
     VECTOR_EACH (waiter, waiters) {
-        wait_graph_add_behind(examination->graph, *waiter, &behind);
-        needs_owner |= wait_of(examination->graph, *waiter)->needs_owner;
+        stoppage_add(examination, &stoppage, *waiter);
+        is_doomed |= wait_of(examination->graph, *waiter)->is_doomed;
     }
     struct finding *finding =
         finding_begin(examination, (struct finding){.kind = FINDING_ENDED_OWNER,
-                                                    .certainty = needs_owner ? CERTAIN : SEEN_ONCE,
-                                                    .threads = waiters->count + behind.count,
+                                                    .certainty = is_doomed ? CERTAIN : SEEN_ONCE,
+                                                    .threads = waiters->count + stoppage.behind.count,
                                                     .key = stack_hash_of_place(waiters->items[0]->stack)});
     if (finding) {
         finding->title = arena_printf(arena, "%s has ended while holding %s", phrase_ended_owner(arena, wait->thing),
                                       phrase_thing(arena, wait->thing));
-        finding->explanation = arena_printf(arena, "Only its owner can release it, so it holds up %s for good.",
-                                            phrase_count(arena, finding->threads, "thread"));
+        finding->explanation =
+            arena_printf(arena, "Only its owner can release it, so it holds up %s for good.%s",
+                         phrase_count(arena, finding->threads, "thread"), chain_word_rest(examination, &stoppage));
         finding_add_groups(examination, finding, waiters, NULL);
-        finding_add_groups(examination, finding, &behind, NULL);
+        finding_add_groups(examination, finding, &stoppage.behind, NULL);
         finding_add_thing(examination, finding, wait->thing);
         finding_advise(examination->diagnosis, finding,
                        wait->kind == WAIT_MONITOR
@@ -32,12 +33,12 @@ static void report_ended_owner(struct examination *examination, const thread_lis
         finding_advise(examination->diagnosis, finding, "See whose lock it is:",
                        arena_printf(arena, "path %%s 0x%llx", (unsigned long long)wait->thing->object));
     }
-    VECTOR_FREE(&behind);
+    stoppage_free(&stoppage);
 }
 
 void check_ownerless(struct examination *examination) {
     VECTOR_EACH (each, &examination->graph->things) {
-        if (!(*each)->ended_owner || (*each)->owner || !(*each)->waiters.count)
+        if (!(*each)->ended_owner || (*each)->kind > WAIT_CLASS || (*each)->owner || !(*each)->waiters.count)
             continue;
         VECTOR_EACH (waiter, &(*each)->waiters)
             examination_explain(examination, *waiter);

@@ -1,5 +1,5 @@
 /* Threads that pile up behind one owner, which is not itself waiting for a thread that is known. */
-#include "analysis/why/examination.h"
+#include "analysis/why/chains.h"
 #include "base/cstring.h"
 
 enum {
@@ -34,14 +34,6 @@ static void find_busiest_lock(const struct wait_graph *graph, struct queue *queu
     }
     map_free(&waiters_by_lock);
     map_free(&first_by_lock);
-}
-
-/* The acceptors and receivers of an idle server take turns. */
-static bool is_accepting(const struct java_thread *thread) {
-    return stack_find(thread->stack, CALLER_DEPTH, "java.net.ServerSocket", "accept") ||
-           stack_find(thread->stack, CALLER_DEPTH, "sun.nio.ch.ServerSocketChannelImpl", "accept") ||
-           stack_find(thread->stack, CALLER_DEPTH, "java.net.DatagramSocket", "receive") ||
-           stack_find(thread->stack, CALLER_DEPTH, "sun.nio.ch.DatagramChannelImpl", "receive");
 }
 
 static bool is_idle_worker(const struct java_thread *thread) {
@@ -115,7 +107,7 @@ static void report_queue(struct examination *examination, struct queue *queue) {
     const struct wait *wait = wait_of(examination->graph, queue->sample);
     /* A latch or a task has no owner to follow, so the circle cannot be proved. */
     struct suspect *initializer = wait->kind == WAIT_CLASS ? suspect_of(examination->suspects, queue->end) : NULL;
-    if (!initializer && (queue->lock_waiters < SHORTEST_QUEUE || is_accepting(queue->end)))
+    if (!initializer && (queue->lock_waiters < SHORTEST_QUEUE || thread_is_accepting(queue->end)))
         return;
     /* Any busy program has a few threads behind one that is under way, at times. */
     bool is_everyday = thread_is_under_way(queue->end) && queue->lock_waiters <= LONGEST_EVERYDAY_QUEUE;
@@ -145,7 +137,14 @@ static void report_queue(struct examination *examination, struct queue *queue) {
     if (!finding)
         return;
     (initializer ? word_initializer : word_queue)(examination, finding, queue);
+    struct stoppage stoppage = {0};
+    stoppage_add(examination, &stoppage, queue->end);
+    finding->explanation =
+        arena_printf(examination->arena, "%s%s", finding->explanation, chain_word_rest(examination, &stoppage));
     add_witnesses(examination, finding, queue);
+    if (stoppage.root)
+        chain_add_things(examination, finding, &stoppage);
+    stoppage_free(&stoppage);
 }
 
 void check_queues(struct examination *examination) {

@@ -1,7 +1,11 @@
 #include "analysis/why/diagnosis.h"
 
+#include "analysis/waits/heap_reading.h"
+#include "analysis/waits/motion.h"
 #include "analysis/waits/source.h"
 #include "analysis/why/examination.h"
+
+static const double PATIENT_SHARE = 0.19; /* Of the longest watch: just under two rounds of it. */
 
 static void note_lost_variables(struct diagnosis *diagnosis) {
     check_note(diagnosis, FINDING_CRASH, CHECK_PARTLY_DONE, "the JVM's record of its fatal error is lost");
@@ -30,9 +34,6 @@ static void start_examination(struct diagnosis *diagnosis) {
 }
 
 static void free_examination(struct examination *examination) {
-    VECTOR_EACH (pool, &examination->pools)
-        VECTOR_FREE(&pool->workers);
-    VECTOR_FREE(&examination->pools);
     VECTOR_FREE(&examination->carriers);
     map_free(&examination->finding_by_key);
     map_free(&examination->explained);
@@ -59,7 +60,7 @@ void diagnosis_inspect(void *context, struct inspector *inspector) {
     wait_graph_start(&diagnosis->graph, &diagnosis->seen.dump, &diagnosis->arena);
     wait_graph_read(&diagnosis->graph, inspector, &diagnosis->seen, NULL);
     wait_graph_trace(&diagnosis->graph);
-    executors_read(examination);
+    motion_mark(&diagnosis->graph, inspector);
     carriers_read(examination);
     suspects_read(inspector, &diagnosis->graph, examination->suspects);
     examination->inspector = NULL;
@@ -72,20 +73,80 @@ static void note_vanished_suspects(struct diagnosis *diagnosis, const struct sus
     }
 }
 
-void diagnosis_examine(struct diagnosis *diagnosis, struct diagnosis *earlier, double seconds) {
-    struct examination *examination = diagnosis->examination;
-    wait_graph_complete(&diagnosis->graph, &diagnosis->seen);
-    wait_graph_trace(&diagnosis->graph);
-    if (earlier) {
-        earlier->examination->suspects->watched_seconds = seconds;
-        suspects_judge(earlier->examination->suspects, examination->suspects, &diagnosis->seen.dump);
+void diagnosis_compare(struct diagnosis *diagnosis, struct diagnosis *earlier, double seconds) {
+    diagnosis->seconds_between = earlier->examination->suspects->watched_seconds = seconds;
+    motion_compare(&earlier->graph, &diagnosis->graph, seconds);
+    suspects_judge(earlier->examination->suspects, diagnosis->examination->suspects, &diagnosis->seen.dump);
+}
+
+/* The checks that rest on each kind of wait. */
+static void note_unread_waits(struct diagnosis *diagnosis) {
+    static const struct {
+        enum wait_kind kind;
+        enum finding_kind first, last;
+    } checks[] = {
+        {WAIT_WORKER, FINDING_STARVED_EXECUTOR, FINDING_STARVED_EXECUTOR},
+        {WAIT_LOAN, FINDING_EXHAUSTED_POOL, FINDING_EXHAUSTED_POOL},
+        {WAIT_SIGNAL, FINDING_NEVER_WOKEN, FINDING_NEVER_WOKEN},
+        {WAIT_FUTURE, FINDING_NEVER_WOKEN, FINDING_NEVER_WOKEN},
+        {WAIT_OUTSIDE, FINDING_SILENT_PEER, FINDING_FILE_LOCK},
+    };
+    const struct wait_graph *graph = &diagnosis->graph;
+    for (size_t i = 0; i < COUNT_OF(checks); i++) {
+        const char *unchecked = graph->unchecked[checks[i].kind], *doubt = graph->doubts[checks[i].kind];
+        for (enum finding_kind kind = checks[i].first; unchecked && kind <= checks[i].last; kind++)
+            check_note(diagnosis, kind, CHECK_NOT_DONE, unchecked);
+        if (doubt)
+            check_note(diagnosis, checks[i].first, CHECK_PARTLY_DONE, doubt);
     }
+    if (graph->unchecked[WAIT_READERS]) {
+        check_note(diagnosis, FINDING_DEADLOCK, CHECK_PARTLY_DONE,
+                   "only circles of monitors and exclusive locks could be seen");
+        check_note(diagnosis, FINDING_ENDED_OWNER, CHECK_NOT_DONE, graph->unchecked[WAIT_READERS]);
+    }
+}
+
+bool diagnosis_wants_waits_in_heap(const struct diagnosis *diagnosis) {
+    return diagnosis->seen.crash.kind == CRASH_NONE && wait_graph_wants_heap(&diagnosis->graph);
+}
+
+void diagnosis_add_waits_in_heap(struct diagnosis *diagnosis, struct heap *heap) {
+    wait_graph_add_heap(&diagnosis->graph, heap);
+}
+
+void diagnosis_skip_waits_in_heap(struct diagnosis *diagnosis, const char *reason) {
+    VECTOR_EACH (thing, &diagnosis->graph.things) {
+        if ((*thing)->wants_heap && (*thing)->motion != MOTION_MOVED)
+            check_note(diagnosis, (*thing)->finding, CHECK_PARTLY_DONE,
+                       arena_printf(&diagnosis->arena, "the heap could tell more, but %s", reason));
+    }
+}
+
+static void forget_findings(struct diagnosis *diagnosis) {
+    struct examination *examination = diagnosis->examination;
+    VECTOR_EACH (finding, &diagnosis->findings)
+        finding_free(finding);
+    VECTOR_FREE(&diagnosis->findings);
+    memset(diagnosis->checks, 0, sizeof diagnosis->checks);
+    memset(examination->unsure_notes, 0, sizeof examination->unsure_notes);
+    diagnosis->has_suspect = false;
+    map_free(&examination->finding_by_key);
+    map_free(&examination->explained);
+    map_free(&examination->leaked_descriptors);
+}
+
+void diagnosis_examine(struct diagnosis *diagnosis, const struct diagnosis *earlier) {
+    struct examination *examination = diagnosis->examination;
+    forget_findings(diagnosis);
+    wait_graph_trace(&diagnosis->graph);
     check_crash(examination);
     check_cycles(examination);
     check_ownerless(examination);
-    check_executors(examination);
     check_carriers(examination);
+    check_roots(examination);
     check_queues(examination);
+    check_exit(examination);
+    note_unread_waits(diagnosis);
     check_safepoint(examination);
     check_heap_use(diagnosis);
     check_descriptors(examination);
@@ -93,7 +154,7 @@ void diagnosis_examine(struct diagnosis *diagnosis, struct diagnosis *earlier, d
     note_unread_threads(diagnosis);
     if (diagnosis->jvm->has_lost_variables)
         note_lost_variables(diagnosis);
-    diagnosis->seconds_between = seconds;
+    diagnosis->wants_time |= wait_graph_wants_heap(&diagnosis->graph);
     if (earlier)
         note_vanished_suspects(diagnosis, earlier->examination->suspects);
 }
@@ -158,8 +219,10 @@ static bool sample(void *context, struct probe *probe) {
 /* What is certain is not kept waiting for what is not. */
 static bool wants_more(void *context, struct probe *probe, double seconds, double limit) {
     const struct diagnosis *diagnosis = context;
+    const struct examination *examination = diagnosis->examination;
     return !has_finding(diagnosis, true) &&
-           suspects_may_yet_pass(diagnosis->examination->suspects, probe, seconds, limit);
+           (seconds < examination->watch_seconds || (examination->needs_patience && seconds < limit * PATIENT_SHARE) ||
+            suspects_may_yet_pass(examination->suspects, probe, seconds, limit));
 }
 
 struct watcher diagnosis_watcher(struct diagnosis *diagnosis) {

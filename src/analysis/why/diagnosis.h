@@ -71,20 +71,28 @@ struct diagnosis {
     double seconds_between;          /* The two looks; 0 after one. */
     VECTOR(struct finding) findings; /* The gravest first. */
     struct check checks[FINDING_KINDS];
-    bool has_suspect; /* Something may be a deadlock, and is neither found nor ruled out. Its check names it. */
+    bool has_suspect; /* Something may be stuck, and is neither found nor ruled out. Its check names it. */
     bool wants_time;  /* A check needs a second look to measure a rate. */
     struct examination *examination;
 };
 
 /*
  * A diagnosis is made of one look, or of two if the first shows something that could pass. For each look:
- * diagnosis_new(), a reading into `surroundings`, an observation into `seen` that calls diagnosis_inspect(), and
- * diagnosis_examine(). Then diagnosis_conclude(), on the later one.
+ * diagnosis_new(), a reading into `surroundings`, an observation into `seen` that calls diagnosis_inspect(), in the
+ * second diagnosis_compare(), and diagnosis_examine(). Then diagnosis_conclude(), on the later one.
  */
 struct diagnosis *diagnosis_new(const struct jvm_facts *jvm);
 void diagnosis_inspect(void *context, struct inspector *inspector);
-/* `earlier` is NULL in the first look. Otherwise it has been watched for so many seconds. */
-void diagnosis_examine(struct diagnosis *diagnosis, struct diagnosis *earlier, double seconds);
+/* `earlier` has been watched for so many seconds. Only in a second look. */
+void diagnosis_compare(struct diagnosis *diagnosis, struct diagnosis *earlier, double seconds);
+/* Makes the findings anew. `earlier` is NULL in the first look. */
+void diagnosis_examine(struct diagnosis *diagnosis, const struct diagnosis *earlier);
+/* Whether the heap could prove that a wait will not end, or tell who has a loan. Ask after the last look. */
+bool diagnosis_wants_waits_in_heap(const struct diagnosis *diagnosis);
+/* The heap was opened with `frames_in_chunks`. It need not outlive the call. Examine the diagnosis again after it. */
+void diagnosis_add_waits_in_heap(struct diagnosis *diagnosis, struct heap *heap);
+/* Leaves those questions open, for this reason. */
+void diagnosis_skip_waits_in_heap(struct diagnosis *diagnosis, const char *reason);
 bool diagnosis_wants_second_look(const struct diagnosis *diagnosis);
 /* What is to be watched until then. */
 struct watcher diagnosis_watcher(struct diagnosis *diagnosis);

@@ -11,18 +11,6 @@ enum {
     LONGEST_EVERYDAY_QUEUE = 20
 };
 
-struct starved_pool {
-    uint64_t executor;
-    const struct klass *klass;
-    thread_list workers;
-    size_t queued;
-    uint64_t completed; /* By those workers. */
-    uint64_t task;      /* One that a worker waits for. */
-    const struct klass *task_klass;
-    bool is_guess; /* The queued tasks only hold what the workers wait for. */
-    bool expires;  /* A future that a worker waits for has a timeout of its own. */
-};
-
 struct examination {
     struct diagnosis *diagnosis;
     const struct jvm_facts *jvm;
@@ -32,25 +20,27 @@ struct examination {
     struct map finding_by_key;     /* To its index plus one. */
     struct map explained;          /* The threads at which paths end for a reason that a finding gives. */
     struct map leaked_descriptors; /* The numbers of the largest kind, if they are near their limit. */
+    unsigned unsure_notes[FINDING_KINDS];
+    bool needs_patience;  /* Something must be seen to stand still, for twice the usual time... */
+    double watch_seconds; /* ...or for as long as its source asks. */
 
     /* Read through the inspector. */
     struct suspects *suspects;
-    VECTOR(struct starved_pool) pools;
     thread_list carriers;
     size_t parallelism; /* Of the carriers' pool. */
 };
 
 /* With the inspector. */
-void executors_read(struct examination *examination);
 void carriers_read(struct examination *examination);
 
 /* After it, in this order: the later ones leave out what the earlier have explained. */
 void check_crash(struct examination *examination);
 void check_cycles(struct examination *examination);
 void check_ownerless(struct examination *examination);
-void check_executors(struct examination *examination);
 void check_carriers(struct examination *examination);
+void check_roots(struct examination *examination);
 void check_queues(struct examination *examination);
+void check_exit(struct examination *examination);
 void check_safepoint(struct examination *examination);
 void check_heap_use(struct diagnosis *diagnosis);
 void check_descriptors(struct examination *examination);
@@ -68,6 +58,8 @@ struct finding *finding_begin(struct examination *examination, struct finding fi
  */
 bool finding_weigh(struct examination *examination, struct suspect *suspect, struct finding *finding, bool is_telling,
                    const char *description);
+/* Notes threads that may be stuck, and asks for a second look. */
+void check_note_unsure(struct examination *examination, enum finding_kind kind, const char *description);
 /* Notes a suspect that is no finding. */
 void check_note_suspect(struct diagnosis *diagnosis, const struct suspect *suspect);
 void finding_add_thread(struct finding *finding, const struct java_thread *thread, const char *role);

@@ -4,6 +4,7 @@
 
 enum {
     SHOWN_GROUPS = 3,
+    MOST_UNSURE_NOTES = 2,
     MOST_EXHIBITS = 12
 };
 
@@ -16,11 +17,11 @@ static const struct {
     [FINDING_DEADLOCK] = {"deadlock", "deadlocks"},
     [FINDING_CLASS_DEADLOCK] = {"class_deadlock", "class-initialization deadlocks"},
     [FINDING_ENDED_OWNER] = {"ended_owner", "locks whose owner has ended"},
-    [FINDING_STARVED_EXECUTOR] = {"starved_executor", "executors that wait for their own queue"},
+    [FINDING_STARVED_EXECUTOR] = {"starved_executor", "executors whose workers are all stuck"},
     [FINDING_NO_CARRIER] = {"no_carrier", "virtual threads without a carrier"},
     [FINDING_LOCK_QUEUE] = {"lock_queue", "many threads queued behind one owner"},
-    [FINDING_EXHAUSTED_POOL] = {"exhausted_pool", "exhausted pools of connections or objects"},
-    [FINDING_NEVER_WOKEN] = {"never_woken", "latches, queues and futures that nobody serves"},
+    [FINDING_EXHAUSTED_POOL] = {"exhausted_pool", "exhausted pools of connections"},
+    [FINDING_NEVER_WOKEN] = {"never_woken", "latches and queues that nobody serves"},
     [FINDING_EXIT] = {"exit", "a JVM that cannot exit"},
     [FINDING_SILENT_PEER] = {"silent_peer", "peers that do not answer or read"},
     [FINDING_BLOCKED_FILE] = {"blocked_file", "full pipes and files that do not answer"},
@@ -82,6 +83,17 @@ void check_note_suspect(struct diagnosis *diagnosis, const struct suspect *suspe
                    arena_printf(&diagnosis->arena, "%s (%s)", reason, suspect->description));
 }
 
+void check_note_unsure(struct examination *examination, enum finding_kind kind, const char *description) {
+    struct diagnosis *diagnosis = examination->diagnosis;
+    diagnosis->has_suspect = true;
+    if (examination->unsure_notes[kind]++ < MOST_UNSURE_NOTES)
+        check_note(diagnosis, kind, CHECK_PARTLY_DONE,
+                   arena_printf(examination->arena, "%s (%s)",
+                                diagnosis->seconds_between ? "this may only be slow"
+                                                           : "one snapshot cannot tell whether this lasts",
+                                description));
+}
+
 bool finding_weigh(struct examination *examination, struct suspect *suspect, struct finding *finding, bool is_telling,
                    const char *description) {
     enum verdict verdict = suspect->verdict;
@@ -104,7 +116,7 @@ void finding_add_thread(struct finding *finding, const struct java_thread *threa
 
 static const char *describe_group(struct examination *examination, const thread_list *threads) {
     const struct wait *first = wait_of(examination->graph, threads->items[0]);
-    if (!first->thing || (!first->owner && first->kind == WAIT_SIGNAL))
+    if (!first->thing || (!first->owner && (first->is_idle || first->kind == WAIT_OUTSIDE)))
         return phrase_activity(examination->arena, threads->items[0]);
     VECTOR_EACH (thread, threads) {
         if (wait_of(examination->graph, *thread)->owner != first->owner)

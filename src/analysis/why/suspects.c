@@ -32,6 +32,17 @@ static void add_member(struct reader *reader, struct suspect *suspect, const str
     suspect->waits_long &= !member.is_timed || member.mark.timeout > LONGEST_BACK_OFF_SECONDS;
 }
 
+bool cycle_is_watchable(const struct wait_graph *graph, const struct java_thread *first) {
+    const struct java_thread *member = first;
+    do {
+        const struct thing *thing = wait_of(graph, member)->thing;
+        if (thing->kind > WAIT_FUTURE || thing->is_open || thing->holders.count > 1)
+            return false;
+        member = thing->owner;
+    } while (member != first);
+    return true;
+}
+
 static void read_circle(struct reader *reader, const struct java_thread *first, struct suspects *out) {
     const struct java_thread *member = first;
     bool needs_owner = true;
@@ -39,7 +50,7 @@ static void read_circle(struct reader *reader, const struct java_thread *first, 
         needs_owner &= wait_of(reader->graph, member)->needs_owner;
         member = wait_of(reader->graph, member)->owner;
     } while (member != first);
-    if (needs_owner)
+    if (needs_owner || !cycle_is_watchable(reader->graph, first))
         return;
     struct suspect suspect = {.thread = first, .waits_long = true};
     do {
@@ -81,6 +92,8 @@ static void read_initializer(struct reader *reader, const struct java_thread *en
 void suspects_read(struct inspector *inspector, const struct wait_graph *graph, struct suspects *out) {
     struct reader reader = {.inspector = inspector, .graph = graph};
     *out = (struct suspects){0};
+    if (!inspector->mark_wait)
+        return;
     VECTOR_EACH (first, &graph->cycles)
         read_circle(&reader, *first, out);
     VECTOR_EACH (thread, &graph->dump->threads) {

@@ -41,6 +41,8 @@ struct suspects {
     double watched_seconds;
 };
 
+/* Whether the circle has only locks, threads and tasks in it, which show when they change hands. */
+bool cycle_is_watchable(const struct wait_graph *graph, const struct java_thread *first);
 /* Once the graph is traced. */
 void suspects_read(struct inspector *inspector, const struct wait_graph *graph, struct suspects *out);
 /* Between two looks. Returns false once there is nothing left to see. */

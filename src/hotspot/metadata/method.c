@@ -74,15 +74,21 @@ const struct method *method_at(struct vm *vm, uint64_t address) {
     return LIKELY(known) || !address || address % 8 ? known : find(vm, address);
 }
 
-const struct method *method_named(struct vm *vm, const struct klass *holder, const char *name) {
+const struct method *method_described(struct vm *vm, const struct klass *holder, const char *name,
+                                      const char *descriptor) {
     uint64_t methods = vm_get(vm, holder->address, VM_KLASS_METHODS);
     uint64_t count = vm_get(vm, methods, VM_ARRAY_LENGTH);
     for (uint64_t i = 0; i < MIN_OF(count, MOST_METHODS); i++) {
         const struct method *method = method_at(vm, vm_word(vm, methods + vm_offset(vm, VM_ARRAY_OF_POINTERS) + i * 8));
-        if (method && string_equals(method->name, name))
+        if (method && string_equals(method->name, name) &&
+            (!descriptor || string_equals(method->signature, descriptor)))
             return method;
     }
     return NULL;
+}
+
+const struct method *method_named(struct vm *vm, const struct klass *holder, const char *name) {
+    return method_described(vm, holder, name, NULL);
 }
 
 /* Entries are not sorted. The first that starts at the bci counts; failing that, the last of the nearest before it. */

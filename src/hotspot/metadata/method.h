@@ -26,6 +26,9 @@ struct location_record {
 /* NULL if no method is there. */
 const struct method *method_at(struct vm *vm, uint64_t address);
 const struct method *method_named(struct vm *vm, const struct klass *holder, const char *name);
+/* Of those that the class itself declares. A NULL descriptor means any. */
+const struct method *method_described(struct vm *vm, const struct klass *holder, const char *name,
+                                      const char *descriptor);
 
 /* NULL if the method has no such bytecode. */
 const struct location *location_in_method(struct vm *vm, const struct method *method, int64_t bci);

@@ -54,12 +54,42 @@ static const char *class_name_at(struct vm *vm, uint64_t pool, uint16_t index) {
                 : NULL;
 }
 
-struct member_name pool_cache_member_name(struct vm *vm, uint64_t pool, const uint8_t *instruction) {
+/* 0 until the pool's class has used it. */
+static uint64_t resolved_class_at(struct vm *vm, uint64_t pool, uint16_t index) {
+    if (!vm_has(vm, VM_POOL_RESOLVED_KLASSES)) {
+        uint64_t slot = index ? vm_word(vm, pool + vm_size_of(vm, VM_POOL) + (uint64_t)index * 8) : 0;
+        return slot & POOL_SLOT_MARK ? 0 : slot;
+    }
+    uint64_t classes = vm_get(vm, pool, VM_POOL_RESOLVED_KLASSES), entry = (uint16_t)pair_at(vm, pool, index);
+    return index && classes && entry < vm_get(vm, classes, VM_ARRAY_LENGTH)
+               ? vm_word(vm, classes + vm_offset(vm, VM_ARRAY_OF_POINTERS) + entry * 8)
+               : 0;
+}
+
+/* The indexes of its class and of its name and type. */
+static uint32_t member_at(struct vm *vm, uint64_t pool, const uint8_t *instruction) {
     uint64_t cache = vm_get(vm, pool, VM_POOL_CACHE);
-    uint32_t member =
-        cache ? pair_at(vm, pool, pool_cache_original_index(vm, cache, *instruction, instruction + 1)) : 0;
+    return cache ? pair_at(vm, pool, pool_cache_original_index(vm, cache, *instruction, instruction + 1)) : 0;
+}
+
+struct member_name pool_cache_member_name(struct vm *vm, uint64_t pool, const uint8_t *instruction) {
+    uint32_t member = member_at(vm, pool, instruction);
     return (struct member_name){class_name_at(vm, pool, (uint16_t)member),
                                 pool_symbol_text(vm, pool, (uint16_t)pair_at(vm, pool, member >> 16))};
+}
+
+struct code_member pool_cache_member(struct vm *vm, uint64_t pool, const uint8_t *instruction, struct arena *arena) {
+    uint32_t member = member_at(vm, pool, instruction), name_and_type = pair_at(vm, pool, member >> 16);
+    if (!name_and_type)
+        return (struct code_member){0};
+    uint16_t class_index = *instruction == OPCODE_INVOKEDYNAMIC ? 0 : (uint16_t)member;
+    uint64_t address = resolved_class_at(vm, pool, class_index);
+    struct klass *klass = address ? klass_at(vm, address) : NULL;
+    char *holder = class_index && !klass ? arena_copy_string(arena, class_name_at(vm, pool, class_index)) : NULL;
+    for (char *slash = holder; slash && (slash = strchr(slash, '/'));)
+        *slash = '.';
+    return (struct code_member){klass ? klass->name : holder, pool_symbol_text(vm, pool, (uint16_t)name_and_type),
+                                pool_symbol_text(vm, pool, name_and_type >> 16), klass};
 }
 
 uint32_t pool_cache_argument_slots(struct vm *vm, const struct location *location) {

@@ -3,6 +3,7 @@
 #include "hotspot/frames/frame_references.h"
 #include "hotspot/heap/vm_objects.h"
 #include "hotspot/metadata/call_context.h"
+#include "hotspot/metadata/method_calls.h"
 #include "hotspot/threads/progress.h"
 #include "hotspot/threads/thread_frames.h"
 
@@ -15,6 +16,8 @@ struct vm_inspector {
     /* These are read when first needed. */
     platform_thread_list platform;
     struct locals_reader *locals;
+    struct arena code;
+    struct map calls_by_method, method_by_lookup;
 };
 
 static struct vm_inspector *own_of(struct inspector *inspector) {
@@ -97,6 +100,35 @@ static bool read_call_context(struct inspector *inspector, const struct location
     return call_context_read(own_of(inspector)->vm, location, out);
 }
 
+static uint64_t read_static(struct inspector *inspector, struct klass *klass, const struct java_field *field) {
+    struct vm *vm = own_of(inspector)->vm;
+    uint64_t mirror = klass_intact_mirror(vm, klass);
+    return mirror ? object_read_field(vm, mirror, field) : 0;
+}
+
+static const struct method_calls *read_calls(struct inspector *inspector, const struct method *method) {
+    struct vm_inspector *own = own_of(inspector);
+    const struct method_calls *calls = map_get(&own->calls_by_method, (uintptr_t)method);
+    if (!calls)
+        map_put(&own->calls_by_method, (uintptr_t)method,
+                (void *)(calls = method_calls_read(own->vm, method, &own->code)));
+    return calls;
+}
+
+static const struct method *find_method(struct inspector *inspector, const struct klass *klass, const char *name,
+                                        const char *descriptor) {
+    struct vm_inspector *own = own_of(inspector);
+    uint64_t key = hash_word(hash_word(klass->address) + hash_bytes(name, strlen(name))) +
+                   hash_bytes(descriptor, strlen(descriptor));
+    const void *found = map_get(&own->method_by_lookup, key);
+    if (!found) {
+        for (; klass && !klass->is_array && !found; klass = klass->super)
+            found = method_described(own->vm, klass, name, descriptor);
+        map_put(&own->method_by_lookup, key, found ? (void *)found : own);
+    }
+    return found == own ? NULL : found;
+}
+
 struct inspector *vm_inspector_open(struct vm *vm, const struct thread_dump *dump) {
     struct vm_inspector *own = memory_allocate(1, sizeof *own);
     *own = (struct vm_inspector){{.objects = &own->objects.objects,
@@ -105,6 +137,9 @@ struct inspector *vm_inspector_open(struct vm *vm, const struct thread_dump *dum
                                   .start_lock_watch = start_lock_watch,
                                   .list_frame_objects = list_frame_objects,
                                   .read_variable = read_variable,
+                                  .read_static = read_static,
+                                  .read_calls = read_calls,
+                                  .find_method = find_method,
                                   .read_boot_static = read_boot_static,
                                   .read_call_context = read_call_context},
                                  .vm = vm,
@@ -120,5 +155,8 @@ void vm_inspector_close(struct inspector *inspector) {
         locals_reader_close(own->locals);
     thread_frames_free(&own->frames);
     VECTOR_FREE(&own->platform);
+    map_free(&own->calls_by_method);
+    map_free(&own->method_by_lookup);
+    arena_free(&own->code);
     free(own);
 }

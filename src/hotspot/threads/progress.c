@@ -1,15 +1,16 @@
 #include "hotspot/threads/progress.h"
 
-#include "base/cstring.h"
 #include "hotspot/gc/collector.h"
 #include "hotspot/runtime/flags.h"
 #include "hotspot/threads/monitor.h"
+#include "hotspot/threads/time_limits.h"
 #include "target/procfs.h"
+
+#include <ctype.h>
 
 enum {
     LARGEST_NATIVE_STACK = 16 << 10,
-    MOST_MOVES_IN_A_CYCLE = 2,
-    TIMEOUT_DEPTH = 8
+    MOST_MOVES_IN_A_CYCLE = 2
 };
 
 uint64_t progress_count_wakeups(const struct vm *vm, pid_t target_id) {
@@ -32,28 +33,17 @@ static uint64_t hash_native_frames(struct vm *vm, const struct platform_thread *
                : 0;
 }
 
-static double unit_of_timeout(const struct method *method) {
-    if (method_is(method, "java.util.concurrent.locks.LockSupport", "parkNanos") ||
-        method_is(method, "java.lang.VirtualThread", "parkNanos"))
-        return 1e-9;
-    return method_is(method, "java.lang.Thread", "join") ? 1e-3 : 0;
+static uint64_t count_collections(struct vm *vm) {
+    return vm_get(vm, collected_heap(vm), VM_HEAP_TOTAL_COLLECTIONS);
 }
 
-/* Compiled code has mostly dropped it. */
-static double read_timeout(struct locals_reader *reader, const struct java_thread *thread) {
-    for (size_t i = 0, depth = 0; i < thread->stack->count && depth < TIMEOUT_DEPTH; i++) {
-        const struct method *method = thread->stack->frames[i].location->method;
-        double unit = method ? unit_of_timeout(method) : 0;
-        struct frame_locals locals = unit ? locals_read(reader, thread, i) : (struct frame_locals){0};
-        for (size_t k = 0; k < locals.count; k++) {
-            const struct local_value *value = &locals.items[k].value;
-            if (locals.items[k].is_argument && value->type == 'J' && value->state == LOCAL_KNOWN &&
-                (int64_t)value->bits > 0)
-                return (double)value->bits * unit;
-        }
-        depth += method != NULL;
-    }
-    return 0;
+/* The file starts with the number of the call, or else with -1 or "running". */
+static bool is_in_kernel(const struct vm *vm, pid_t target_id) {
+    struct buffer call = {0};
+    bool is_so = vm->target->is_live && target_id && procfs_read(target_id, "syscall", &call) &&
+                 isdigit((unsigned char)*buffer_string(&call));
+    buffer_free(&call);
+    return is_so;
 }
 
 struct wait_mark progress_mark_wait(struct vm *vm, const struct thread_dump *dump, const platform_thread_list *platform,
@@ -68,8 +58,11 @@ struct wait_mark progress_mark_wait(struct vm *vm, const struct thread_dump *dum
         mark.wakeups = progress_count_wakeups(vm, mark.target_id);
         mark.deadline = hash_native_frames(vm, &platform->items[index], runner->last_java_sp);
     }
-    if (thread->status == STATUS_PARKED_TIMED || thread->status == STATUS_IN_TIMED_WAIT)
-        mark.timeout = read_timeout(locals, thread);
+    if (thread->status == STATUS_PARKED_TIMED || thread->status == STATUS_IN_TIMED_WAIT ||
+        thread->status == STATUS_SLEEPING)
+        mark.timeout = time_limit_read(vm, locals, thread, mark.target_id);
+    mark.is_in_kernel = thread->status == STATUS_RUNNABLE && is_in_kernel(vm, mark.target_id);
+    mark.epoch = vm->runtime.collector->resolve ? 0 : count_collections(vm) + 1;
     return mark;
 }
 
@@ -79,10 +72,6 @@ bool progress_is_interrupted(struct vm *vm, const struct java_thread *thread) {
     if (vm_has(vm, VM_OS_THREAD_INTERRUPTED))
         return thread->address && vm_get(vm, os_thread_of(vm, thread->address), VM_OS_THREAD_INTERRUPTED);
     return object_get(vm, thread->object, "java.lang.Thread.interrupted");
-}
-
-static uint64_t count_collections(struct vm *vm) {
-    return vm_get(vm, collected_heap(vm), VM_HEAP_TOTAL_COLLECTIONS);
 }
 
 /* A thread is known by its id, which stays when its object moves. */

@@ -1,0 +1,204 @@
+#include "analysis/waits/motion.h"
+
+#include "analysis/waits/frames.h"
+
+enum {
+    MOST_MARKED = 1000,
+    MARKED_WAITERS = 4,
+    MARKED_HOLDERS = 8,
+    WAITING_FRAMES = 12, /* They hold the node with which a thread queues, which is new in each wait. */
+};
+
+struct marker {
+    struct wait_graph *graph;
+    struct inspector *inspector;
+    size_t count;
+};
+
+static void mark(struct marker *marker, const struct java_thread *thread) {
+    struct inspector *inspector = marker->inspector;
+    struct wait *wait = wait_of(marker->graph, thread);
+    if (wait->is_marked || marker->count == MOST_MARKED)
+        return;
+    marker->count++;
+    wait->is_marked = true;
+    wait->mark = inspector->mark_wait(inspector, thread);
+    frame_object_list held = {0};
+    if (thread->status != STATUS_RUNNABLE && inspector->list_frame_objects)
+        inspector->list_frame_objects(inspector, thread, WAITING_FRAMES, &held);
+    VECTOR_EACH (each, &held)
+        wait->held_objects = hash_word(wait->held_objects + each->object);
+    VECTOR_FREE(&held);
+}
+
+static bool matters(const struct wait_graph *graph, const struct thing *thing) {
+    const struct wait *first = thing->waiters.count ? wait_of(graph, thing->waiters.items[0]) : NULL;
+    return thing->backlog || thing->is_suspect || thing->wants_heap || thing_is_dead(thing) ||
+           (first && (first->is_in_cycle || first->first_behind || thing->is_bottleneck ||
+                      (!first->is_idle && (thing->waiters.count > 1 || thing->holders.count))));
+}
+
+static void mark_thing(struct marker *marker, const struct thing *thing) {
+    /* The newest waiters are the likeliest to be there still, where waits time out. */
+    for (size_t i = 0; i < MIN_OF(thing->waiters.count, MARKED_WAITERS); i++)
+        mark(marker, thing->waiters.items[i % 2 ? thing->waiters.count - 1 - i / 2 : i / 2]);
+    for (size_t i = 0; i < MIN_OF(thing->holders.count, MARKED_HOLDERS); i++)
+        mark(marker, wait_graph_end(marker->graph, thing->holders.items[i]));
+    if (thing->owner)
+        mark(marker, wait_graph_end(marker->graph, thing->owner));
+}
+
+void motion_mark(struct wait_graph *graph, struct inspector *inspector) {
+    struct marker marker = {.graph = graph, .inspector = inspector};
+    for (int round = 0; inspector->mark_wait && round < 2; round++) {
+        VECTOR_EACH (each, &graph->things) {
+            const struct thing *thing = *each;
+            bool is_urgent = thing->is_bottleneck || thing->is_suspect || thing->wants_heap;
+            if (is_urgent == !round && matters(graph, thing))
+                mark_thing(&marker, thing);
+        }
+    }
+}
+
+static bool is_at_same_place(const struct java_thread *before, const struct java_thread *after) {
+    return before->status == after->status && before->stack->count == after->stack->count &&
+           stack_hash_of_place(before->stack) == stack_hash_of_place(after->stack);
+}
+
+static enum motion compare_marks(const struct java_thread *thread, const struct wait *before,
+                                 const struct wait *after) {
+    const struct wait_mark *old = &before->mark, *new = &after->mark;
+    /* One of the threads that wait for a monitor wakes now and then to look at it. */
+    if (thread->status == STATUS_BLOCKED)
+        return MOTION_STILL;
+    if (thread_waits_timed(thread) && old->deadline && new->deadline)
+        return old->deadline == new->deadline ? MOTION_STILL : MOTION_MOVED;
+    bool is_counted = old->target_id && old->target_id == new->target_id;
+    bool holds_the_same = before->held_objects == after->held_objects;
+    if ((is_counted && new->wakeups - old->wakeups > (uint64_t)old->was_stopped + new->was_stopped) ||
+        (!holds_the_same && old->epoch && old->epoch == new->epoch))
+        return MOTION_MOVED;
+    if (thread->status == STATUS_RUNNABLE)
+        return old->is_in_kernel && new->is_in_kernel ? MOTION_STILL : MOTION_UNKNOWN;
+    return is_counted || holds_the_same ? MOTION_STILL : MOTION_UNKNOWN;
+}
+
+struct comparison {
+    const struct wait_graph *earlier;
+    struct wait_graph *later;
+    struct map earlier_by_id, later_by_id, earlier_by_key;
+};
+
+static void index_threads(const struct wait_graph *graph, struct map *out) {
+    VECTOR_EACH (thread, &graph->dump->threads) {
+        if (thread->object)
+            map_put(out, thread->id, thread);
+    }
+}
+
+static void index_things(const struct wait_graph *graph, struct map *out) {
+    VECTOR_EACH (thing, &graph->things) {
+        if ((*thing)->key)
+            map_put(out, (*thing)->key + (*thing)->kind, *thing);
+    }
+}
+
+/* The same thing in another graph, by its waiters or else by its key. May be NULL. */
+static const struct thing *twin_of(const struct thing *thing, const struct wait_graph *other, const struct map *by_id,
+                                   const struct map *by_key) {
+    VECTOR_EACH (waiter, &thing->waiters) {
+        const struct java_thread *thread = map_get(by_id, (*waiter)->id);
+        const struct thing *twin = thread ? wait_of(other, thread)->thing : NULL;
+        if (twin && twin->kind == thing->kind && twin->key == thing->key && is_at_same_place(thread, *waiter))
+            return twin;
+    }
+    return thing->key ? map_get(by_key, thing->key + thing->kind) : NULL;
+}
+
+static enum motion compare_thing(const struct comparison *comparison, const struct thing *before,
+                                 const struct thing *after) {
+    if (!before || before->progress != after->progress)
+        return MOTION_MOVED;
+    bool is_still = after->has_progress && before->has_progress, has_stayed = false;
+    /* Where a source counts the progress itself, its waiters may wake to look, or give up. */
+    if (is_still && after->kind != WAIT_SIGNAL)
+        return MOTION_STILL;
+    VECTOR_EACH (waiter, &before->waiters) {
+        const struct java_thread *again = map_get(&comparison->later_by_id, (*waiter)->id);
+        const struct wait *wait = again ? wait_of(comparison->later, again) : NULL;
+        bool has_moved = !wait || wait->thing != after || wait->motion == MOTION_MOVED;
+        if (has_moved && !wait_of(comparison->earlier, *waiter)->is_timed)
+            return MOTION_MOVED;
+        has_stayed |= !has_moved;
+        is_still |= !has_moved && wait->motion == MOTION_STILL;
+    }
+    return is_still ? MOTION_STILL : has_stayed ? MOTION_UNKNOWN : MOTION_MOVED;
+}
+
+void motion_compare(const struct wait_graph *earlier, struct wait_graph *later, double seconds) {
+    struct comparison comparison = {.earlier = earlier, .later = later};
+    if (!later->things.count)
+        return;
+    index_threads(earlier, &comparison.earlier_by_id);
+    index_threads(later, &comparison.later_by_id);
+    index_things(earlier, &comparison.earlier_by_key);
+    VECTOR_EACH (thread, &later->dump->threads) {
+        struct wait *wait = wait_of(later, thread);
+        const struct java_thread *before = wait->is_marked ? map_get(&comparison.earlier_by_id, thread->id) : NULL;
+        if (wait->is_marked && (!before || !is_at_same_place(before, thread))) {
+            wait->motion = MOTION_MOVED;
+        } else if (before && wait_of(earlier, before)->is_marked) {
+            wait->motion = compare_marks(thread, wait_of(earlier, before), wait);
+            wait->is_repeating = wait->motion == MOTION_MOVED;
+        }
+    }
+    VECTOR_EACH (each, &later->things) {
+        const struct thing *before = twin_of(*each, earlier, &comparison.earlier_by_id, &comparison.earlier_by_key);
+        (*each)->motion = compare_thing(&comparison, before, *each);
+        if ((*each)->motion == MOTION_STILL && before->watch_seconds > seconds)
+            (*each)->motion = MOTION_UNKNOWN;
+    }
+    map_free(&comparison.earlier_by_id);
+    map_free(&comparison.later_by_id);
+    map_free(&comparison.earlier_by_key);
+}
+
+static void adopt(struct thing *thing, const struct thing *twin, const struct map *by_id) {
+    thing->description = twin->description;
+    thing->details = twin->details;
+    thing->title = twin->title;
+    thing->ended_owner = twin->ended_owner;
+    thing->is_open = twin->is_open;
+    thing->is_hopeless = twin->is_hopeless;
+    thing->is_suspect = twin->is_suspect;
+    thing->is_telling = twin->is_telling;
+    thing->may_pass = twin->may_pass;
+    thing_drop_holders(thing);
+    VECTOR_EACH (holder, &twin->holders) {
+        const struct java_thread *thread = map_get(by_id, (*holder)->id);
+        if (thread)
+            thing_add_holder(thing, thread);
+        thing->is_open |= !thread;
+    }
+    thing->remedies.count = 0;
+    VECTOR_EACH (remedy, &twin->remedies)
+        VECTOR_PUSH(&thing->remedies, *remedy);
+}
+
+void wait_graph_adopt(struct wait_graph *graph, const struct wait_graph *copy) {
+    struct map by_id = {0}, copy_by_id = {0}, copy_by_key = {0};
+    index_threads(graph, &by_id);
+    index_threads(copy, &copy_by_id);
+    index_things(copy, &copy_by_key);
+    VECTOR_EACH (each, &graph->things) {
+        bool is_wanted = (*each)->wants_heap && (*each)->kind != WAIT_SIGNAL;
+        const struct thing *twin = is_wanted ? twin_of(*each, copy, &copy_by_id, &copy_by_key) : NULL;
+        if (twin && twin->progress != (*each)->progress)
+            (*each)->motion = MOTION_MOVED;
+        else if (twin)
+            adopt(*each, twin, &by_id);
+    }
+    map_free(&by_id);
+    map_free(&copy_by_id);
+    map_free(&copy_by_key);
+}

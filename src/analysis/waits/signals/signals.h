@@ -1,0 +1,23 @@
+/* The sources of waits for what records no owner. They take the threads that no other source has explained. */
+#pragma once
+
+#include "analysis/waits/source.h"
+
+/* Latches, semaphores, queues, futures, barriers, conditions, Object.wait() and parks. */
+void signals_read(struct wait_reader *reader);
+/* Shutdown hooks that are waited for. */
+void hooks_read(struct wait_reader *reader);
+
+/*
+ * Proves, where it can, that nothing will wake the waiters of the signals that want the heap. `copy` is the graph that
+ * was read from the heap, and is traced.
+ */
+void signals_settle(struct wait_graph *graph, const struct wait_graph *copy, struct heap *heap);
+
+/* The `data` of a WAIT_SIGNAL thing. */
+struct signal_facts {
+    const char *deed;      /* What would end the wait: "count it down". */
+    const char *state;     /* A sentence, or NULL. */
+    bool is_examined;      /* The threads that could do so were looked for. */
+    const char *neighbour; /* Names threads that hold it, though no code of theirs was seen to do so. May be NULL. */
+};

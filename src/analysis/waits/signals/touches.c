@@ -1,0 +1,327 @@
+#include "analysis/waits/signals/touches.h"
+
+#include "analysis/waits/frames.h"
+#include "base/cstring.h"
+
+enum {
+    MOST_STEPS = 300000, /* In one reading. */
+    DEEPEST_CALL = 3,
+    DEEPEST_OPERAND = 8,
+    DEEPEST_WRAPPING = 5,
+    SEARCHED_FRAMES = 24,
+    TRIED_ALIKE = 3,
+    PASSED_SLOTS = 8,
+    OWN_CLASSES = 4,
+    /* Distances. Code whose receiver cannot be worked out counts only in a thread that is close to the object. */
+    NEAR = 7,
+    CLOSE = 3
+};
+
+enum touch {
+    TOUCH_GIVES = 1,
+    TOUCH_TAKES = 2
+};
+
+struct touches {
+    struct wait_reader *reader;
+    uint64_t object;
+    struct klass *klass;
+    struct verbs verbs;
+    struct map distance_by_thread; /* Plus one. */
+    referrer_list referrers;
+    bool is_static; /* A static field leads to it, so any thread may. */
+};
+
+/* A method at work: a frame, or else a callee with what is known of its arguments. */
+struct activation {
+    const struct method *method;
+    const struct java_thread *thread;
+    size_t frame;
+    uint64_t arguments[PASSED_SLOTS];
+    uint32_t distance;
+};
+
+bool name_starts_with_any(const char *name, const char *list) {
+    for (size_t length; list && *list; list += length) {
+        length = strcspn(++list, " ");
+        if (!strncmp(name, list, length))
+            return true;
+    }
+    return false;
+}
+
+static const struct method_calls *calls_of(struct wait_reader *reader, const struct method *method) {
+    return reader->inspector->read_calls(reader->inspector, method);
+}
+
+const struct code_call *frame_call(struct wait_reader *reader, const struct stack_frame *frame) {
+    const struct location *location = frame->location;
+    const struct method_calls *code =
+        location->method && reader->inspector->read_calls ? calls_of(reader, location->method) : NULL;
+    for (size_t i = 0; code && i < code->count; i++) {
+        if (code->calls[i].bci == (uint32_t)location->bci)
+            return &code->calls[i];
+    }
+    return NULL;
+}
+
+/* Code that has not run yet has not looked its classes up. Those that matter are mostly on some stack. */
+static struct klass *class_of_member(struct wait_reader *reader, const struct code_member *member) {
+    if (member->klass)
+        return member->klass;
+    const struct stack *done = NULL;
+    for (size_t index = reader->class_by_name.count ? SIZE_MAX : 0; index < reader->dump->threads.count; index++) {
+        const struct stack *stack = reader->dump->threads.items[index].stack;
+        for (size_t i = 0; stack != done && i < MIN_OF(stack->count, SEARCHED_FRAMES); i++) {
+            const struct method *method = stack->frames[i].location->method;
+            if (method)
+                map_put(&reader->class_by_name, hash_bytes(method->holder->name, strlen(method->holder->name)),
+                        method->holder);
+        }
+        done = stack;
+    }
+    return map_get(&reader->class_by_name, hash_bytes(member->holder, strlen(member->holder)));
+}
+
+static const struct java_field *field_named(struct objects *objects, struct klass **klass, const char *name) {
+    for (; *klass; *klass = (*klass)->super) {
+        objects_read_fields(objects, *klass);
+        for (size_t i = 0; i < (*klass)->field_count; i++) {
+            if (string_equals((*klass)->fields[i].name, name))
+                return field_is_reference(&(*klass)->fields[i]) ? &(*klass)->fields[i] : NULL;
+        }
+    }
+    return NULL;
+}
+
+/* 0 if it is not known. */
+static uint64_t evaluate(struct wait_reader *reader, const struct activation *activation, const struct origin *operand,
+                         int depth) {
+    struct inspector *inspector = reader->inspector;
+    if (!operand || operand->kind == ORIGIN_NEW || depth == DEEPEST_OPERAND)
+        return 0;
+    if (operand->kind == ORIGIN_VARIABLE) {
+        uint64_t stored = evaluate(reader, activation, operand->base, depth + 1);
+        if (stored || !activation->thread)
+            return stored || operand->base || operand->slot >= PASSED_SLOTS ? stored
+                                                                            : activation->arguments[operand->slot];
+        return inspector->read_variable(inspector, activation->thread, activation->frame, operand->slot);
+    }
+    bool is_static = operand->kind == ORIGIN_STATIC;
+    uint64_t base = is_static ? 0 : evaluate(reader, activation, operand->base, depth + 1);
+    struct klass *klass = is_static ? class_of_member(reader, &operand->member)
+                          : base    ? objects_class_of(reader->objects, base)
+                                    : NULL;
+    const struct java_field *field = field_named(reader->objects, &klass, operand->member.name);
+    if (!field || is_static != !!(field->access & ACC_STATIC))
+        return 0;
+    return is_static ? inspector->read_static(inspector, klass, field)
+                     : objects_read_field(reader->objects, base, field);
+}
+
+static bool could_be_called_as(const struct klass *klass, const char *holder) {
+    return klass_is_a(klass, holder) || (string_starts_with(holder, "java.util.") &&
+                                         (string_ends_with(holder, "Queue") || string_ends_with(holder, "Deque") ||
+                                          string_ends_with(holder, "Condition") || string_ends_with(holder, "Future")));
+}
+
+/* Of a receiver that cannot be worked out. */
+static bool may_be_object(const struct touches *touches, const struct activation *activation,
+                          const struct code_call *call) {
+    const struct origin *operand = call->operands[0];
+    while (operand && operand->kind == ORIGIN_VARIABLE && operand->base)
+        operand = operand->base;
+    if (!could_be_called_as(touches->klass, call->callee.holder))
+        return false;
+    if (!operand || operand->kind != ORIGIN_FIELD)
+        return activation->distance <= CLOSE && (!operand || operand->kind != ORIGIN_STATIC);
+    VECTOR_EACH (referrer, &touches->referrers) {
+        if (referrer->field && string_equals(referrer->field->name, operand->member.name) &&
+            klass_is_a(referrer->klass, operand->member.holder))
+            return activation->distance <= NEAR || touches->is_static;
+    }
+    return false;
+}
+
+static bool is_jdk_class(const char *name) {
+    return name_starts_with_any(name, " java. javax. jdk. sun. com.sun.");
+}
+
+static unsigned touch_of_method(struct touches *touches, const struct activation *activation, int depth);
+
+static unsigned touch_of_call(struct touches *touches, const struct activation *activation,
+                              const struct code_call *call, int depth) {
+    struct wait_reader *reader = touches->reader;
+    const struct code_member *callee = &call->callee;
+    unsigned touch = call->is_static                                             ? 0
+                     : name_starts_with_any(callee->name, touches->verbs.giving) ? TOUCH_GIVES
+                     : name_starts_with_any(callee->name, touches->verbs.taking) ? TOUCH_TAKES
+                                                                                 : 0;
+    /* The JDK is followed only within a class, as from an executor's loop to its queue. */
+    bool is_followed =
+        depth < DEEPEST_CALL && *callee->name != '<' &&
+        (!is_jdk_class(callee->holder) || string_equals(callee->holder, activation->method->holder->name));
+    if (++reader->code_steps > MOST_STEPS || (!touch && !is_followed))
+        return 0;
+    uint64_t receiver = call->is_static ? 0 : evaluate(reader, activation, call->operands[0], 0);
+    if (touch && (receiver ? receiver == touches->object : may_be_object(touches, activation, call)))
+        return touch;
+    struct klass *klass = !is_followed ? NULL
+                          : receiver   ? objects_class_of(reader->objects, receiver)
+                                       : class_of_member(reader, callee);
+    struct activation inner = {.arguments = {receiver}, .distance = activation->distance};
+    if (!klass ||
+        !(inner.method = reader->inspector->find_method(reader->inspector, klass, callee->name, callee->descriptor)))
+        return 0;
+    for (size_t i = !call->is_static; i < MIN_OF(call->operand_count, PASSED_SLOTS); i++)
+        inner.arguments[i] = evaluate(reader, activation, call->operands[i], 0);
+    return touch_of_method(touches, &inner, depth + 1);
+}
+
+static unsigned touch_of_method(struct touches *touches, const struct activation *activation, int depth) {
+    const struct method_calls *code = calls_of(touches->reader, activation->method);
+    unsigned touch = 0;
+    for (size_t i = 0; i < code->count; i++)
+        touch |= touch_of_call(touches, activation, &code->calls[i], depth);
+    return touch;
+}
+
+struct frame_touch {
+    bool owes, gives_later;
+};
+
+/*
+ * Where giving pays for taking, a frame owes only between the two. A callee that does both leaves nothing owed. The
+ * call that the frame is in has yet to take, and what it has to give, its own frames show.
+ */
+static struct frame_touch touch_of_frame(struct touches *touches, const struct activation *activation, uint32_t bci) {
+    const struct method_calls *code = calls_of(touches->reader, activation->method);
+    unsigned last_before = 0, first_after = 0, all = 0;
+    bool has_taken = false, may_give = false, is_taking = false;
+    for (const struct code_call *call = code->calls; call && call < code->calls + code->count; call++) {
+        unsigned touch = touch_of_call(touches, activation, call, 0);
+        if (!touch || touch == (TOUCH_GIVES | TOUCH_TAKES))
+            continue;
+        all |= touch;
+        may_give |= touch == TOUCH_GIVES && call->last_start > bci;
+        has_taken |= touch == TOUCH_TAKES && call->bci < bci;
+        is_taking |= touch == TOUCH_TAKES && call->bci == bci;
+        last_before = call->bci < bci ? touch : last_before;
+        first_after = call->bci > bci && !first_after ? touch : first_after;
+    }
+    const struct thing *awaited = wait_of(touches->reader->graph, activation->thread)->thing;
+    bool is_queued = touches->verbs.taking && awaited && awaited->object == touches->object;
+    bool owes = !(all & TOUCH_TAKES) ? may_give && !is_queued
+                : is_taking          ? last_before == TOUCH_TAKES && may_give
+                                     : has_taken && first_after == TOUCH_GIVES;
+    return (struct frame_touch){owes, may_give};
+}
+
+static struct frame_touch touch_of_thread(struct touches *touches, const struct java_thread *thread) {
+    uint32_t distance = (uint32_t)(uintptr_t)map_get(&touches->distance_by_thread, (uintptr_t)thread) - 1;
+    const struct lock *blocker = thread_blocker(thread);
+    struct frame_touch all = {0};
+    for (size_t i = 0, searched = 0; i < thread->stack->count && searched < SEARCHED_FRAMES && !all.owes; i++) {
+        const struct location *location = thread->stack->frames[i].location;
+        const char *holder = location->method ? location->method->holder->name : NULL;
+        if (!holder || (is_jdk_class(holder) && distance > NEAR) || location_is_generated(location) ||
+            name_starts_with_any(holder, " java.util.concurrent.locks. java.lang. jdk.internal.") ||
+            (blocker && is_jdk_class(holder) && klass_is_a(touches->klass, holder)))
+            continue;
+        struct activation activation = {.method = location->method, .thread = thread, .frame = i, .distance = distance};
+        struct frame_touch touch = touch_of_frame(touches, &activation, location->bci);
+        all = (struct frame_touch){touch.owes, all.gives_later || touch.gives_later};
+        searched++;
+    }
+    return all;
+}
+
+bool touches_gives_later(struct touches *touches, const struct java_thread *waiter) {
+    return touch_of_thread(touches, waiter).gives_later;
+}
+
+bool touches_find_givers(struct touches *touches, thread_list *out) {
+    struct map misses_by_stack = {0};
+    VECTOR_EACH (thread, &touches->reader->dump->threads) {
+        size_t misses = (size_t)map_get(&misses_by_stack, (uintptr_t)thread->stack);
+        bool is_near = map_get(&touches->distance_by_thread, (uintptr_t)thread);
+        /* Threads with one stack differ by their objects. Those far from this one could only come by a static field. */
+        if (!is_near && (!touches->is_static || misses >= TRIED_ALIKE))
+            continue;
+        const struct lock *blocker = thread_blocker(thread);
+        uint64_t kind = (uintptr_t)thread->stack ^ (blocker ? hash_word(blocker->object) : 0);
+        size_t alike = blocker ? (size_t)map_get(&misses_by_stack, kind) : 0;
+        if (alike >= TRIED_ALIKE)
+            continue;
+        if (touch_of_thread(touches, thread).owes)
+            VECTOR_PUSH(out, thread);
+        else if (is_near && blocker)
+            map_put(&misses_by_stack, kind, (void *)(alike + 1));
+        else if (!is_near)
+            map_put(&misses_by_stack, (uintptr_t)thread->stack, (void *)(misses + 1));
+    }
+    map_free(&misses_by_stack);
+    return touches->reader->code_steps <= MOST_STEPS;
+}
+
+static uint64_t unwrap(struct objects *objects, uint64_t task) {
+    return objects_get(objects, task, "java.lang.Thread.target")
+        ?: objects_get(objects, objects_get(objects, task, "java.lang.Thread.holder"), "task")
+        ?: objects_get(objects, task, "java.util.concurrent.FutureTask.callable")
+        ?: objects_get(objects, task, "java.util.concurrent.Executors$RunnableAdapter.task");
+}
+
+bool touches_task_gives(struct touches *touches, uint64_t task) {
+    struct wait_reader *reader = touches->reader;
+    for (int i = 0; task && i < DEEPEST_WRAPPING; i++, task = unwrap(reader->objects, task)) {
+        struct klass *klass = objects_class_of(reader->objects, task);
+        if (!klass || is_jdk_class(klass->name))
+            continue;
+        struct activation activation = {
+            .method = reader->inspector->find_method(reader->inspector, klass, "run", "()V")
+                          ?: reader->inspector->find_method(reader->inspector, klass, "call", "()Ljava/lang/Object;"),
+            .arguments = {task},
+            .distance = UINT32_MAX};
+        if (activation.method && touch_of_method(touches, &activation, -1) == TOUCH_GIVES)
+            return true;
+    }
+    return false;
+}
+
+void nearby_add_statics_of(struct wait_reader *reader, const struct java_thread *waiter) {
+    for (size_t i = 0, done = 0; reader->inspector->read_calls && i < waiter->stack->count && done < OWN_CLASSES; i++) {
+        const struct location *location = waiter->stack->frames[i].location;
+        if (!location->method || location_is_in_jdk(location) || location_is_generated(location))
+            continue;
+        const struct method_calls *code = calls_of(reader, location->method);
+        nearby_add_statics(reader, location->method->holder);
+        for (size_t k = 0; k < code->static_count; k++) {
+            if (code->statics[k].klass && !is_jdk_class(code->statics[k].holder))
+                nearby_add_statics(reader, code->statics[k].klass);
+        }
+        done++;
+    }
+}
+
+struct touches *touches_open(struct wait_reader *reader, uint64_t object, struct verbs verbs) {
+    if (!reader->inspector->read_calls)
+        return NULL;
+    struct touches *touches = memory_allocate(1, sizeof *touches);
+    *touches = (struct touches){reader, object, objects_class_of(reader->objects, object), .verbs = verbs};
+    holding_list holders = {0};
+    touches->is_static =
+        nearby_find_holders(reader, (struct nearby_question){.object = object, .farthest = NEAR}, &holders);
+    VECTOR_EACH (holder, &holders)
+        map_put(&touches->distance_by_thread, (uintptr_t)holder->thread, (void *)(uintptr_t)(holder->distance + 1));
+    nearby_list_referrers(reader, object, &touches->referrers);
+    VECTOR_FREE(&holders);
+    return touches;
+}
+
+void touches_close(struct touches *touches) {
+    if (!touches)
+        return;
+    map_free(&touches->distance_by_thread);
+    VECTOR_FREE(&touches->referrers);
+    free(touches);
+}

@@ -1,0 +1,320 @@
+/*
+ * Root causes that are no circle: a thing that nothing will provide, or one that stands still while work piles up
+ * behind it. Each is one finding, whatever kinds of wait lead to it.
+ */
+#include "analysis/waits/motion.h"
+#include "analysis/waits/signals/signals.h"
+#include "analysis/why/chains.h"
+
+enum standing {
+    STANDING_PASSES,
+    STANDING_UNSURE,
+    STANDING_HOLDS
+};
+
+struct root_case {
+    struct stoppage stoppage;
+    uint64_t key;
+    const struct thing *bottleneck; /* May be NULL. */
+};
+
+static bool has_two_looks(const struct examination *examination) {
+    return examination->diagnosis->seconds_between;
+}
+
+static enum standing standing_of_thing(const struct examination *examination, const struct thing *thing,
+                                       bool is_telling) {
+    if (!has_two_looks(examination))
+        return is_telling ? STANDING_HOLDS : STANDING_UNSURE;
+    return thing->motion == MOTION_STILL   ? STANDING_HOLDS
+           : thing->motion == MOTION_MOVED ? STANDING_PASSES
+                                           : STANDING_UNSURE;
+}
+
+/* Whether the thread at the end of a path is going to keep those behind it waiting. */
+static enum standing standing_of_end(const struct examination *examination, const struct java_thread *end) {
+    const struct wait *wait = wait_of(examination->graph, end);
+    const struct thing *thing = wait->thing;
+    if (wait->is_doomed)
+        return STANDING_HOLDS;
+    if (wait->is_in_cycle || (thing && thing->may_pass))
+        return STANDING_UNSURE;
+    if (thing && (thing_is_dead(thing) || thing->is_suspect || thing->kind == WAIT_OUTSIDE)) {
+        bool is_proved = thing_is_dead(thing) && !thing->is_open;
+        enum standing standing = standing_of_thing(
+            examination, thing, thing->is_telling || is_proved || (thing->ended_owner && thing->is_suspect));
+        return is_proved && standing == STANDING_UNSURE ? STANDING_HOLDS : standing;
+    }
+    /* Of many holders only some are marked, and those speak for the rest. */
+    if (!wait->is_marked && has_two_looks(examination))
+        return thread_is_under_way(end) ? STANDING_UNSURE : STANDING_HOLDS;
+    /* It sleeps and tries again, or polls, and gets no further. */
+    if (wait->is_repeating && thread_waits_timed(end))
+        return STANDING_HOLDS;
+    if (wait->motion == MOTION_MOVED || thread_is_under_way(end) || wait->is_momentary ||
+        (thread_waits_timed(end) && !wait_is_long(wait) && !wait->is_idle))
+        return STANDING_UNSURE;
+    if (!has_two_looks(examination))
+        return end->status != STATUS_RUNNABLE && (!thing || wait->is_idle) ? STANDING_HOLDS : STANDING_UNSURE;
+    return wait->motion == MOTION_STILL ? STANDING_HOLDS : STANDING_UNSURE;
+}
+
+static bool is_piled_up(const struct wait_graph *graph, const struct thing *thing) {
+    size_t pressure = thing->owner ? thing_pressure(graph, thing) : 0;
+    return thing->owner && (thing->is_suspect || (thing->is_bottleneck && pressure) ||
+                            (thing->kind > WAIT_JOIN && pressure >= SHORTEST_QUEUE));
+}
+
+/* Of what has the most behind it, one that stands still. An exit that is held up says the most. */
+static const struct thing *find_bottleneck(const struct examination *examination, const struct stoppage *stoppage) {
+    const struct thing *best = NULL;
+    size_t best_score = 0;
+    VECTOR_EACH (each, &stoppage->things) {
+        if (!is_piled_up(examination->graph, *each) || (*each)->motion == MOTION_MOVED)
+            continue;
+        size_t score = (*each)->finding == FINDING_EXIT ? SIZE_MAX
+                                                        : 1 + thing_pressure(examination->graph, *each) +
+                                                              ((*each)->motion == MOTION_STILL ? UINT32_MAX : 0);
+        best = score > best_score ? *each : best;
+        best_score = MAX_OF(score, best_score);
+    }
+    return best;
+}
+
+static enum standing standing_of_bottleneck(const struct examination *examination, const struct thing *thing) {
+    if (thing->is_suspect && !thing->is_bottleneck)
+        return standing_of_thing(examination, thing, thing->is_telling);
+    enum standing own = standing_of_thing(examination, thing, true);
+    VECTOR_EACH (holder, &thing->holders) {
+        if (!thing->needs_all || *holder == thing->owner)
+            own = MIN_OF(own, standing_of_end(examination, wait_graph_end(examination->graph, *holder)));
+    }
+    return own;
+}
+
+static size_t count_lock_waiters(const struct wait_graph *graph, const struct stoppage *stoppage) {
+    size_t count = 0;
+    VECTOR_EACH (thread, &stoppage->behind)
+        count += wait_is_for_lock(wait_of(graph, *thread));
+    return count;
+}
+
+static const struct signal_facts *facts_of(const struct thing *thing) {
+    return thing && thing->kind == WAIT_SIGNAL ? thing->data : NULL;
+}
+
+/* What follows the thing in a title. */
+static const char *word_lack(struct arena *arena, const struct thing *root) {
+    const struct signal_facts *facts = facts_of(root);
+    if (!facts)
+        return "";
+    if (root->ended_owner)
+        return arena_printf(arena, ", and %s, which was to %s, has ended",
+                            *root->ended_owner ? phrase_ended_owner(arena, root) : "the thread", facts->deed);
+    return arena_printf(arena, root->is_hopeless ? ", and nothing can ever %s" : ", and no thread is there to %s",
+                        facts->deed);
+}
+
+static const char *word_title(struct examination *examination, const struct root_case *found, bool is_by_root) {
+    struct arena *arena = examination->arena;
+    const struct thing *root = found->stoppage.root, *bottleneck = found->bottleneck;
+    const char *lack = is_by_root ? word_lack(arena, root) : "";
+    if (bottleneck && bottleneck->finding == FINDING_EXIT)
+        return arena_printf(arena, "The JVM cannot exit: it waits for %s, %s%s", phrase_thing(arena, bottleneck),
+                            chain_next_step(examination, bottleneck),
+                            bottleneck->owner == found->stoppage.ends.items[0] ? lack : "");
+    if (bottleneck)
+        return arena_printf(arena, "%s, %s, %s%s", chain_first_link(examination, bottleneck),
+                            phrase_holders(arena, bottleneck), chain_next_step(examination, bottleneck),
+                            wait_of(examination->graph, bottleneck->owner)->thing == root ? lack : "");
+    if (root->title)
+        return root->title;
+    size_t count = found->stoppage.ends.count;
+    return arena_printf(
+        arena, "%s%s",
+        count == root->waiters.count
+            ? chain_first_link(examination, root)
+            : arena_printf(arena, "%s wait for %s", phrase_count(arena, count, "thread"), phrase_thing(arena, root)),
+        lack);
+}
+
+static const char *word_search(struct arena *arena, const struct thing *root) {
+    const struct signal_facts *facts = facts_of(root);
+    if (!facts || !facts->is_examined || root->is_hopeless)
+        return "";
+    return arena_printf(arena, " No thread is in code that would %s.%s", facts->deed,
+                        facts->neighbour ? arena_printf(arena, " It is also in the hands of %s.", facts->neighbour)
+                                         : "");
+}
+
+static void advise_on_signal(struct examination *examination, struct finding *finding, const struct thing *root) {
+    struct arena *arena = examination->arena;
+    finding_advise(examination->diagnosis, finding,
+                   arena_printf(arena,
+                                "Look in the logs for an exception that kept a thread from going on to %s, or for "
+                                "a path in the code that leaves that out.",
+                                facts_of(root)->deed),
+                   NULL);
+    if (root->object)
+        finding_advise(examination->diagnosis, finding, "See what leads to it:",
+                       arena_printf(arena, "path %%s 0x%llx", (unsigned long long)root->object));
+}
+
+/* The ends, then the other holders of the bottleneck, then all that are behind them. */
+static size_t add_witnesses(struct examination *examination, struct finding *finding, const struct root_case *found) {
+    const struct stoppage *stoppage = &found->stoppage;
+    struct map shown = {0};
+    thread_list holders = {0}, rest = {0};
+    VECTOR_EACH (end, &stoppage->ends)
+        map_put(&shown, (uintptr_t)*end, &shown);
+    VECTOR_EACH (thing, &stoppage->things) {
+        VECTOR_EACH (holder, &(*thing)->holders) {
+            if (map_get(&shown, (uintptr_t)*holder) || (*thing != found->bottleneck && *holder != (*thing)->owner))
+                continue;
+            map_put(&shown, (uintptr_t)*holder, &shown);
+            VECTOR_PUSH(&holders, *holder);
+        }
+    }
+    VECTOR_EACH (thread, &stoppage->behind) {
+        if (!map_get(&shown, (uintptr_t)*thread) && !wait_of(examination->graph, *thread)->is_idle)
+            VECTOR_PUSH(&rest, *thread);
+    }
+    if (finding) {
+        finding_add_groups(examination, finding, &stoppage->ends, NULL);
+        finding_add_groups(examination, finding, &holders, NULL);
+        finding_add_groups(examination, finding, &rest, NULL);
+    }
+    size_t count = stoppage->ends.count + holders.count + rest.count;
+    map_free(&shown);
+    VECTOR_FREE(&holders);
+    VECTOR_FREE(&rest);
+    return count;
+}
+
+static uint64_t key_of(const struct java_thread *end, const struct thing *thing) {
+    if (thing && thing->key)
+        return thing->key + thing->kind;
+    const struct java_thread *first = thing && thing->waiters.count ? thing->waiters.items[0] : end;
+    return stack_hash_of_place(first->stack) + (thing ? 2 * thing->kind + thing_is_dead(thing) : 0);
+}
+
+static enum finding_kind kind_of(const struct root_case *found, bool is_by_root) {
+    const struct thing *root = found->stoppage.root, *bottleneck = found->bottleneck;
+    if (!bottleneck)
+        return root->finding;
+    return bottleneck->finding != FINDING_EXIT && root &&
+                   (root->kind == WAIT_OUTSIDE || (is_by_root && root->kind != WAIT_SIGNAL))
+               ? root->finding
+               : bottleneck->finding;
+}
+
+static void report(struct examination *examination, const struct root_case *found, bool is_by_root) {
+    const struct stoppage *stoppage = &found->stoppage;
+    struct arena *arena = examination->arena;
+    bool is_doomed = false;
+    VECTOR_EACH (end, &stoppage->ends) {
+        is_doomed |= wait_of(examination->graph, *end)->is_doomed;
+        examination_explain(examination, *end);
+    }
+    struct finding *finding = finding_begin(
+        examination,
+        (struct finding){.kind = kind_of(found, is_by_root),
+                         .certainty = is_doomed                    ? CERTAIN
+                                      : has_two_looks(examination) ? UNCHANGED
+                                                                   : SEEN_ONCE,
+                         .threads = add_witnesses(examination, NULL, found),
+                         .key =
+                             found->key + (found->bottleneck ? key_of(found->bottleneck->owner, found->bottleneck) : 0),
+                         .is_judged = true});
+    if (!finding)
+        return;
+    finding->title = word_title(examination, found, is_by_root);
+    const char *chain =
+        stoppage->things.count > 1 || !stoppage->root || !stoppage->root->details || stoppage->root->title
+            ? chain_word(examination, stoppage, found->bottleneck)
+            : stoppage->root->details;
+    finding->explanation = arena_printf(arena, "%s%s", chain, word_search(arena, stoppage->root));
+    add_witnesses(examination, finding, found);
+    chain_add_things(examination, finding, stoppage);
+    if (is_by_root && facts_of(stoppage->root))
+        advise_on_signal(examination, finding, stoppage->root);
+    else
+        finding_advise(examination->diagnosis, finding, "See the whole stack:",
+                       arena_printf(arena, "stack --thread '#%lld' %%s", (long long)stoppage->ends.items[0]->id));
+}
+
+/* A wait with no known end is no finding, but no check may deny it. */
+static void note_open_wait(struct examination *examination, const struct stoppage *stoppage) {
+    const struct thing *root = stoppage->root;
+    const struct signal_facts *facts = facts_of(root);
+    const struct wait *wait = wait_of(examination->graph, stoppage->ends.items[0]);
+    if (!facts || wait->is_idle || wait->is_momentary || root->may_pass || root->motion == MOTION_MOVED ||
+        (wait->is_timed && !wait_is_long(wait)))
+        return;
+    const char *description = arena_printf(
+        examination->arena, "%s, and it is not known who is to %s%s", chain_first_link(examination, root), facts->deed,
+        facts->neighbour ? arena_printf(examination->arena, ": perhaps %s", facts->neighbour) : "");
+    check_note_unsure(examination, root->finding, description);
+    if (count_lock_waiters(examination->graph, stoppage))
+        check_note_unsure(examination, FINDING_DEADLOCK, description);
+}
+
+static void judge(struct examination *examination, struct root_case *found) {
+    const struct stoppage *stoppage = &found->stoppage;
+    const struct thing *root = stoppage->root;
+    const struct java_thread *end = stoppage->ends.items[0];
+    bool is_idle = wait_of(examination->graph, end)->is_idle;
+    bool is_accused = root && (thing_is_dead(root) || root->is_suspect) && !is_idle;
+    found->bottleneck = find_bottleneck(examination, stoppage);
+    enum standing of_root = is_accused ? standing_of_end(examination, end) : STANDING_PASSES;
+    enum standing of_pile =
+        found->bottleneck ? standing_of_bottleneck(examination, found->bottleneck) : STANDING_PASSES;
+    /* A long queue at a lock is a finding of its own, which names the rest. */
+    bool is_lock_queue = count_lock_waiters(examination->graph, stoppage) >= SHORTEST_QUEUE &&
+                         !(of_root == STANDING_HOLDS && thing_is_dead(root)) &&
+                         !(found->bottleneck && found->bottleneck->finding == FINDING_EXIT);
+    if (MAX_OF(of_root, of_pile) != STANDING_PASSES) {
+        examination->needs_patience = true;
+        examination->watch_seconds = MAX_OF(examination->watch_seconds, root ? root->watch_seconds : 0);
+        examination->watch_seconds =
+            MAX_OF(examination->watch_seconds, found->bottleneck ? found->bottleneck->watch_seconds : 0);
+    }
+    if (is_lock_queue)
+        return;
+    if (of_root == STANDING_HOLDS && of_pile == STANDING_PASSES)
+        found->bottleneck = NULL;
+    if (MAX_OF(of_root, of_pile) == STANDING_HOLDS)
+        report(examination, found, of_root == STANDING_HOLDS);
+    else if (MAX_OF(of_root, of_pile) == STANDING_UNSURE)
+        check_note_unsure(examination, kind_of(found, of_root == STANDING_UNSURE),
+                          word_title(examination, found, false));
+    else
+        note_open_wait(examination, stoppage);
+}
+
+void check_roots(struct examination *examination) {
+    const struct wait_graph *graph = examination->graph;
+    VECTOR(struct root_case) cases = {0};
+    struct map index_by_key = {0};
+    VECTOR_EACH (thread, &graph->dump->threads) {
+        const struct wait *wait = wait_of(graph, thread);
+        bool is_accused = wait->thing && (thing_is_dead(wait->thing) || wait->thing->is_suspect || !wait->is_idle);
+        if (wait->owner || wait->kind == WAIT_CARRIER || (!is_accused && !wait->first_behind && !wait->first_backlog) ||
+            map_get(&examination->explained, (uintptr_t)thread))
+            continue;
+        uint64_t key = key_of(thread, wait->thing);
+        /* Threads that wait for no thing have only their place in common, so each stands for itself. */
+        uint64_t identity = wait->thing ? key : (uintptr_t)thread;
+        if (!map_get(&index_by_key, identity)) {
+            VECTOR_PUSH(&cases, {.key = key});
+            map_put(&index_by_key, identity, (void *)cases.count);
+        }
+        stoppage_add(examination, &cases.items[(size_t)map_get(&index_by_key, identity) - 1].stoppage, thread);
+    }
+    VECTOR_EACH (found, &cases) {
+        judge(examination, found);
+        stoppage_free(&found->stoppage);
+    }
+    VECTOR_FREE(&cases);
+    map_free(&index_by_key);
+}

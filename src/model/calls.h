@@ -1,0 +1,42 @@
+/* The calls that a method's code makes, and where the objects that it passes come from. They last for one reading. */
+#pragma once
+
+#include "model/classes.h"
+
+enum origin_kind {
+    ORIGIN_VARIABLE,
+    ORIGIN_FIELD,
+    ORIGIN_STATIC,
+    ORIGIN_NEW
+};
+
+struct code_member {
+    const char *holder; /* As Class.getName() gives it. */
+    const char *name, *descriptor;
+    struct klass *klass; /* NULL until the method's class has used the holder. */
+};
+
+/* An object as the code names it. NULL stands for one that comes about in any other way. */
+struct origin {
+    enum origin_kind kind;
+    uint16_t slot;             /* Of a variable. */
+    struct code_member member; /* Of a field. */
+    struct origin *base;       /* The object that has the field, or what the code last stored in the variable. */
+    bool is_shared;            /* Of a new object: the method passes it on, stores it or returns it. */
+};
+
+struct code_call {
+    struct code_member callee;
+    bool is_static;
+    uint32_t bci;
+    uint32_t last_start; /* The last bci from which the method can come to it, by way of its loops. */
+    size_t operand_count;
+    struct origin *const *operands; /* In step with the callee's slots, so a receiver is the first. */
+};
+
+struct method_calls {
+    size_t count;
+    const struct code_call *calls; /* By their bci. */
+    size_t static_count;
+    const struct code_member *statics; /* The static fields of a reference type that it reads. */
+};
