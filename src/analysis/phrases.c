@@ -202,9 +202,13 @@ static const char *name_state(struct arena *arena, const struct java_thread *thr
     return !top || top->location->method->access & ACC_NATIVE ? "in native code" : "running";
 }
 
+const char *phrase_work(struct arena *arena, const struct java_thread *thread) {
+    const char *work = name_jdk_work(thread->stack, stack_own_frame(thread->stack));
+    return work ? work : name_state(arena, thread);
+}
+
 const char *phrase_activity(struct arena *arena, const struct java_thread *thread) {
     const struct stack_frame *own = stack_own_frame(thread->stack);
-    const char *work = name_jdk_work(thread->stack, own);
-    work = work ? work : name_state(arena, thread);
+    const char *work = phrase_work(arena, thread);
     return own ? arena_printf(arena, "%s, in %s", work, phrase_location(arena, own->location)) : work;
 }

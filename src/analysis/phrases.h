@@ -36,5 +36,7 @@ const char *phrase_relation(const struct thing *thing);
 const char *phrase_holders(struct arena *arena, const struct thing *thing);
 /* Such as "waiting for a ReentrantLock, held by \"main\"". */
 const char *phrase_wait(struct arena *arena, const struct wait *wait);
+/* Such as "sleeping". */
+const char *phrase_work(struct arena *arena, const struct java_thread *thread);
 /* Such as "sleeping, in Bank.audit (Bank.java:7)". */
 const char *phrase_activity(struct arena *arena, const struct java_thread *thread);

@@ -2,6 +2,13 @@
 
 #include <time.h>
 
+/* Of CPU, used by the calling thread. */
+static inline double clock_thread_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
 /* Seconds since some fixed moment; never goes back. */
 static inline double clock_seconds(void) {
     struct timespec now;

@@ -46,6 +46,7 @@ struct command {
 extern const struct command ps_command, stack_command, info_command, capture_command, classes_command;
 extern const struct command why_command, report_command, memory_command;
 extern const struct command histo_command, retained_command, path_command, objects_command, dump_command, print_command;
+extern const struct command top_command, profile_command;
 extern const struct command serve_command;
 extern const struct command debug_command, dap_command;
 

@@ -14,9 +14,10 @@ enum exit_status {
 };
 
 static const struct command *const commands[] = {
-    &ps_command,      &stack_command,    &why_command,   &report_command,  &info_command, &memory_command,
-    &histo_command,   &retained_command, &path_command,  &objects_command, &dump_command, &print_command,
-    &classes_command, &capture_command,  &serve_command, &debug_command,   &dap_command};
+    &ps_command,      &stack_command,   &why_command,    &top_command,   &profile_command,
+    &report_command,  &info_command,    &memory_command, &histo_command, &retained_command,
+    &path_command,    &objects_command, &dump_command,   &print_command, &classes_command,
+    &capture_command, &serve_command,   &debug_command,  &dap_command};
 
 static void print_overview(struct output *output) {
     buffer_add_string(&output->text,

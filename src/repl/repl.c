@@ -1,7 +1,7 @@
 #include "base/cstring.h"
+#include "base/signals.h"
 #include "repl/commands.h"
 #include "repl/script.h"
-#include "repl/signals.h"
 #include "repl/terminal.h"
 
 void repl_show(struct repl *repl, struct result result) {

@@ -1,7 +1,7 @@
 #include "repl/script.h"
 
 #include "base/cstring.h"
-#include "repl/signals.h"
+#include "base/signals.h"
 
 #include <errno.h>
 #include <poll.h>

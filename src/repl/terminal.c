@@ -1,9 +1,9 @@
 #include "repl/terminal.h"
 
 #include "base/cstring.h"
+#include "base/signals.h"
 #include "base/text.h"
 #include "repl/commands.h"
-#include "repl/signals.h"
 
 #include <errno.h>
 #include <histedit.h>

@@ -1,6 +1,6 @@
 /* Waiting for the JVM, and showing what it reports. */
 #include "base/clock.h"
-#include "repl/signals.h"
+#include "base/signals.h"
 #include "repl/terminal.h"
 
 #include <poll.h>

@@ -44,7 +44,7 @@ void kept_set_drop(struct kept_set *set) {
         set->is_dropped = true;
 }
 
-/* The bytes are in the arena. */
+/* The bytes outlast the set. */
 static void add(struct kept_bytes *kept, struct kept_set *set, uint64_t address, const uint8_t *bytes, size_t size) {
     for (size_t part; size; address += part, bytes += part, size -= part) {
         part = MIN_OF(size, PAGE_BYTES - address % PAGE_BYTES);
@@ -57,6 +57,10 @@ static void add(struct kept_bytes *kept, struct kept_set *set, uint64_t address,
         *(page->last ? &page->last->next_in_page : &page->first) = piece;
         page->last = piece;
     }
+}
+
+void kept_add(struct target *target, struct kept_set *set, uint64_t address, const void *bytes, size_t size) {
+    add(target->kept, set, address, bytes, size);
 }
 
 /* Returns how many of the ranges it has dealt with. The kernel stops at the first that it cannot read. */

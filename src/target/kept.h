@@ -14,6 +14,8 @@ struct kept_set *kept_set_new(struct target *target);
 void kept_set_drop(struct kept_set *set);
 /* Copies from the process, past the cache of pages. What cannot be read is left out. */
 void kept_copy(struct target *target, struct kept_set *set, uint64_t address, uint64_t size);
+/* Bytes that have been copied already. They must stay until kept_close(). */
+void kept_add(struct target *target, struct kept_set *set, uint64_t address, const void *bytes, size_t size);
 
 struct kept_range {
     uint64_t address, size;

@@ -3,8 +3,10 @@
 #include "base/cstring.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -101,4 +103,54 @@ pid_t procfs_live_thread(pid_t pid) {
         found = is_alive((pid_t)threads.items[i]) ? (pid_t)threads.items[i] : 0;
     VECTOR_FREE(&threads);
     return found;
+}
+
+uint64_t procfs_resident_bytes(pid_t pid) {
+    struct buffer pages = {0};
+    const char *second = procfs_read(pid, "statm", &pages) ? strchr(buffer_string(&pages), ' ') : NULL;
+    uint64_t bytes = second ? strtoull(second, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE) : 0;
+    buffer_free(&pages);
+    return bytes;
+}
+
+pid_t procfs_newest_id(void) {
+    static int file = -1;
+    char line[128];
+    if (file < 0)
+        file = open("/proc/loadavg", O_RDONLY | O_CLOEXEC);
+    ssize_t length = pread(file, line, sizeof line - 1, 0);
+    line[MAX_OF(length, 0)] = '\0';
+    return atoi(strrchr(line, ' ') ?: "");
+}
+
+static uint64_t descriptor_limit;
+
+int procfs_open_threads(pid_t pid) {
+    struct rlimit limit;
+    if (!descriptor_limit && getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        bool is_raised = setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max}) == 0;
+        descriptor_limit = is_raised ? limit.rlim_max : limit.rlim_cur;
+    }
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/task", pid);
+    return open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+}
+
+bool procfs_read_thread(int folder, pid_t id, const char *name, int *kept, char *text, size_t size) {
+    enum {
+        SPARE_DESCRIPTORS = 128
+    };
+    int file = kept ? *kept : -1;
+    if (file < 0) {
+        snprintf(text, size, "%d/%s", id, name);
+        file = openat(folder, text, O_RDONLY | O_CLOEXEC);
+    }
+    ssize_t length = file < 0 ? 0 : pread(file, text, size - 1, 0);
+    text[MAX_OF(length, 0)] = '\0';
+    /* The kernel gives out the lowest number that is free. */
+    if (kept && (*kept >= 0 || (uint64_t)file + SPARE_DESCRIPTORS < descriptor_limit))
+        *kept = file;
+    else if (file >= 0)
+        close(file);
+    return length > 0;
 }

@@ -31,5 +31,16 @@ bool procfs_status(pid_t pid, struct process_status *out);
 pid_t procfs_live_thread(pid_t pid);
 /* Negative if the process is gone. */
 double procfs_age_seconds(pid_t pid);
+/* 0 if the process is gone. */
+uint64_t procfs_resident_bytes(pid_t pid);
+/* The last id that a process or thread has been given in our pid namespace; 0 if it is not known. */
+pid_t procfs_newest_id(void);
+/* The folder of a process's threads, or -1. It also allows us as many descriptors as can be had. */
+int procfs_open_threads(pid_t pid);
+/*
+ * Reads a short file of one thread as a string. `*kept` starts as -1. While descriptors last it gets one, which saves
+ * most of the time of later reads, and which the caller closes. It may be NULL.
+ */
+bool procfs_read_thread(int folder, pid_t id, const char *name, int *kept, char *text, size_t size);
 void procfs_list_processes(word_list *out);
 void procfs_list_threads(pid_t pid, word_list *out);

@@ -3,56 +3,25 @@
 #include "target/pause/waits.h"
 #include "target/procfs.h"
 
-#include <fcntl.h>
-#include <stdio.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 enum {
-    LINE_BYTES = 256,
-    SPARE_DESCRIPTORS = 128
+    LINE_BYTES = 256
 };
 
-static int open_file(const struct sleepers *sleepers, pid_t id, const char *name) {
-    char path[32];
-    snprintf(path, sizeof path, "%d/%s", id, name);
-    return openat(sleepers->folder, path, O_RDONLY | O_CLOEXEC);
-}
-
-/* From `file` if that is open. */
-static bool read_line(const struct sleepers *sleepers, pid_t id, const char *name, int file, char line[LINE_BYTES]) {
-    int own = file < 0 ? open_file(sleepers, id, name) : -1;
-    ssize_t length = pread(MAX_OF(file, own), line, LINE_BYTES - 1, 0);
-    if (own >= 0)
-        close(own);
-    line[MAX_OF(length, 0)] = '\0';
-    return length > 0;
-}
-
 /* 0 if the thread has ended or never run, or if the kernel does not count. */
-static uint64_t count_turns(const struct sleepers *sleepers, pid_t id, int file) {
+static uint64_t count_turns(const struct sleepers *sleepers, pid_t id, int *file) {
     char line[LINE_BYTES];
-    const char *last = read_line(sleepers, id, "schedstat", file, line) ? strrchr(line, ' ') : NULL;
+    const char *last =
+        procfs_read_thread(sleepers->folder, id, "schedstat", file, line, sizeof line) ? strrchr(line, ' ') : NULL;
     return last ? strtoull(last, NULL, 10) : 0;
-}
-
-static uint64_t descriptor_limit;
-
-/* Each thread takes a descriptor, which saves nine tenths of a check's time. */
-static void allow_many_descriptors(void) {
-    struct rlimit limit;
-    if (descriptor_limit || getrlimit(RLIMIT_NOFILE, &limit) != 0)
-        return;
-    bool is_raised = setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max}) == 0;
-    descriptor_limit = is_raised ? limit.rlim_max : limit.rlim_cur;
 }
 
 bool sleepers_open(struct sleepers *sleepers, struct target *target) {
     char line[LINE_BYTES];
-    snprintf(line, sizeof line, "/proc/%d/task", target->process_id);
-    *sleepers = (struct sleepers){.target = target, .folder = open(line, O_PATH | O_DIRECTORY | O_CLOEXEC)};
-    allow_many_descriptors();
-    return count_turns(sleepers, target->pid, -1) && read_line(sleepers, target->pid, "syscall", -1, line);
+    *sleepers = (struct sleepers){.target = target, .folder = procfs_open_threads(target->process_id)};
+    return count_turns(sleepers, target->pid, NULL) &&
+           procfs_read_thread(sleepers->folder, target->pid, "syscall", NULL, line, sizeof line);
 }
 
 void sleepers_close(struct sleepers *sleepers) {
@@ -114,12 +83,10 @@ static bool would_notice_stop(const struct sleepers *sleepers, char *line) {
 }
 
 bool sleeper_look(struct sleepers *sleepers, struct sleeper *sleeper) {
-    if (sleeper->counts < 0 && sleepers->all.count + SPARE_DESCRIPTORS < descriptor_limit)
-        sleeper->counts = open_file(sleepers, sleeper->id, "schedstat");
-    sleeper->turns = count_turns(sleepers, sleeper->id, sleeper->counts);
+    sleeper->turns = count_turns(sleepers, sleeper->id, &sleeper->counts);
     /* The kernel gives this only for a thread that is off its CPU: the call and its arguments, if any, sp and pc. */
     char line[LINE_BYTES];
-    sleeper->has_ended = !read_line(sleepers, sleeper->id, "syscall", -1, line);
+    sleeper->has_ended = !procfs_read_thread(sleepers->folder, sleeper->id, "syscall", NULL, line, sizeof line);
     char *last = strrchr(line, ' ');
     sleeper->is_asleep = last && sleeper->turns;
     sleeper->would_notice_stop = last && would_notice_stop(sleepers, line);
@@ -133,7 +100,8 @@ bool sleeper_look(struct sleepers *sleepers, struct sleeper *sleeper) {
 }
 
 bool sleeper_has_slept(const struct sleepers *sleepers, const struct sleeper *sleeper) {
-    return sleeper->is_asleep && count_turns(sleepers, sleeper->id, sleeper->counts) == sleeper->turns;
+    int file = sleeper->counts;
+    return sleeper->is_asleep && count_turns(sleepers, sleeper->id, file < 0 ? NULL : &file) == sleeper->turns;
 }
 
 struct os_thread sleeper_describe(const struct sleepers *sleepers, const struct sleeper *sleeper) {

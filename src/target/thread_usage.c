@@ -1,7 +1,7 @@
 #include "target/thread_usage.h"
 
-#include <fcntl.h>
-#include <stdio.h>
+#include "target/procfs.h"
+
 #include <time.h>
 #include <unistd.h>
 
@@ -15,23 +15,12 @@ enum {
     FIELD_START_TICKS = 22
 };
 
-/* One read gives all of such a file. /proc/ID/stat would be that of the whole process, summed anew for each thread. */
-static bool read_line(int tasks, pid_t id, const char *name, char line[LINE_BYTES]) {
-    snprintf(line, LINE_BYTES, "%d/%s", id, name);
-    int file = openat(tasks, line, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    ssize_t length = read(file, line, LINE_BYTES - 1);
-    close(file);
-    line[MAX_OF(length, 0)] = '\0';
-    return length > 0;
-}
-
+/* /proc/ID/stat would be that of the whole process, summed anew for each thread. */
 static bool read_from_proc(int tasks, pid_t id, struct thread_usage *out) {
     char line[LINE_BYTES];
     long long fields[FIELD_START_TICKS + 1] = {0};
     /* The name may hold spaces and brackets, so count from its end. */
-    const char *field = read_line(tasks, id, "stat", line) ? strrchr(line, ')') : NULL;
+    const char *field = procfs_read_thread(tasks, id, "stat", NULL, line, sizeof line) ? strrchr(line, ')') : NULL;
     for (int number = FIELD_NAME + 1; field && number <= FIELD_START_TICKS; number++) {
         if ((field = strchr(field + 1, ' ')))
             fields[number] = strtoll(field, NULL, 10);
@@ -42,7 +31,9 @@ static bool read_from_proc(int tasks, pid_t id, struct thread_usage *out) {
     clock_gettime(CLOCK_BOOTTIME, &now);
     double tick = 1 / (double)sysconf(_SC_CLK_TCK), started = (double)fields[FIELD_START_TICKS] * tick;
     /* The scheduler counts nanoseconds, in kernels that are built to tell. Too few ticks to count are not 0 ms. */
-    double cpu = read_line(tasks, id, "schedstat", line) ? (double)strtoull(line, NULL, 10) / 1e9 : 0;
+    double cpu = procfs_read_thread(tasks, id, "schedstat", NULL, line, sizeof line)
+                     ? (double)strtoull(line, NULL, 10) / 1e9
+                     : 0;
     if (cpu <= 0)
         cpu = (double)(fields[FIELD_USER_TICKS] + fields[FIELD_SYSTEM_TICKS]) * tick;
     *out = (struct thread_usage){
@@ -55,9 +46,7 @@ static bool read_from_proc(int tasks, pid_t id, struct thread_usage *out) {
 }
 
 void thread_usage_read(struct target *target, struct arena *arena, struct map *by_id) {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/task", target->process_id);
-    int tasks = target->is_live ? open(path, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
+    int tasks = target->is_live ? procfs_open_threads(target->process_id) : -1;
     VECTOR_EACH (thread, &target->threads) {
         struct thread_usage usage = {.cpu_seconds = thread->cpu_seconds, .age_seconds = -1};
         /* A core gives the first thread the time of the whole process. */

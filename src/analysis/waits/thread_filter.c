@@ -54,7 +54,7 @@ void thread_filter_close(struct thread_filter *filter) {
         regfree(&filter->pattern);
 }
 
-static bool passes(const struct thread_filter *filter, const struct java_thread *thread) {
+bool thread_filter_passes(const struct thread_filter *filter, const struct java_thread *thread) {
     bool is_in_state = !filter->states;
     for (size_t i = 0; i < COUNT_OF(state_names) && !is_in_state; i++)
         is_in_state = filter->states >> i & 1 && string_equals(state_names[i], thread_state_name(thread));
@@ -70,7 +70,7 @@ void thread_filter_select(const struct thread_filter *filter, const struct threa
     }) selected = {0};
     VECTOR_EACH (thread, &dump->threads) {
         uint64_t rank = thread->kind == THREAD_VIRTUAL ? (uint64_t)thread->id : selected.count;
-        if (passes(filter, thread))
+        if (thread_filter_passes(filter, thread))
             VECTOR_PUSH(&selected, {(uint64_t)thread->kind << 62 | (rank & (UINT64_MAX >> 2)), thread});
     }
     VECTOR_SORT(&selected, words_compare_first);
@@ -92,7 +92,7 @@ static int compare_native_threads(const void *a, const void *b) {
 
 void thread_filter_add_own(const struct thread_filter *filter, const thread_list *own, thread_list *threads) {
     VECTOR_EACH (thread, own) {
-        if (passes(filter, *thread))
+        if (thread_filter_passes(filter, *thread))
             VECTOR_PUSH(threads, *thread);
     }
     size_t first = threads->count;

@@ -1,10 +1,10 @@
 #include "base/backlog.h"
 #include "base/cstring.h"
+#include "base/signals.h"
 #include "cli/command.h"
 #include "postmortem/core_server.h"
 #include "repl/output/output.h"
 #include "repl/repl.h"
-#include "repl/signals.h"
 
 #include <fcntl.h>
 #include <limits.h>

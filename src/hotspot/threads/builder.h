@@ -39,6 +39,8 @@ struct thread_waits {
 void builder_free(struct builder *builder);
 /* All but its stack and locks. False if it is no virtual thread that has started and not ended. */
 bool builder_describe_virtual(struct builder *builder, uint64_t object, struct java_thread *out);
+/* Fills an empty dump with this thread, and the virtual thread that it carries, if any. Locks get no owners. */
+void builder_read_pair(struct builder *builder, const struct platform_thread *platform);
 void builder_read_unmounted(struct builder *builder, struct java_thread *thread);
 /* Sets the stack and locks of a thread outside any dump, with those of a virtual thread on it. */
 void builder_read_alone(struct builder *builder, const struct platform_thread *platform, struct java_thread *thread);

@@ -76,6 +76,12 @@ static const char *fallback_name(struct vm *vm, const struct java_thread *thread
     return thread->address ? "VM internal thread" : "native thread";
 }
 
+const char *native_thread_name(struct vm *vm, pid_t target_id, pid_t inner_id) {
+    struct java_thread thread =
+        describe(vm, &(struct os_thread){.id = target_id, .inner_id = inner_id, .is_unstopped = true});
+    return thread.name ? thread.name : fallback_name(vm, &thread);
+}
+
 void native_threads_add(struct builder *builder) {
     struct vm *vm = builder->vm;
     struct map java_ids = {0};

@@ -10,5 +10,8 @@
 /* Appends the VM's own threads, without frames, for a dump that was read without `native_frames`. */
 void native_threads_list_own(struct vm *vm, const struct thread_dump *dump, thread_list *out);
 
+/* Of one thread of a running process that is no Java thread. Never NULL. It needs no dump. */
+const char *native_thread_name(struct vm *vm, pid_t target_id, pid_t inner_id);
+
 /* Gives whole names to the VM's own threads in a dump that was read with `native_frames`. */
 void native_threads_complete_names(struct vm *vm, struct thread_dump *dump);

@@ -73,6 +73,8 @@ void builder_set_stack(struct builder *builder, struct java_thread *thread, cons
             else
                 add_frame(builder, frame->site->scopes[scope].location,
                           scope + 1 < scope_count ? MODE_INLINED : MODE_COMPILED, frame->is_approximate);
+            if (builder->options.skip_locks)
+                continue;
             if (is_top)
                 locks_add_awaited(builder, thread, waits, index);
             locks_add_frame(builder, thread, waits, index, scope, is_top);
@@ -81,6 +83,7 @@ void builder_set_stack(struct builder *builder, struct java_thread *thread, cons
             builder->options.visit_frame(builder->options.context, thread - builder->dump->threads.items,
                                          builder->frames.count - (scope_count != 0), &builder->walk, index);
     }
-    locks_finish(builder, thread, waits);
+    if (!builder->options.skip_locks)
+        locks_finish(builder, thread, waits);
     thread->stack = builder_share_stack(builder);
 }

@@ -172,6 +172,16 @@ static void read_stacks(struct builder *builder) {
     map_free(&by_continuation);
 }
 
+void builder_read_pair(struct builder *builder, const struct platform_thread *platform) {
+    struct java_thread mounted;
+    uint64_t object = virtual_thread_on(builder->vm, platform);
+    VECTOR_PUSH(&builder->platform_threads, *platform);
+    VECTOR_PUSH(&builder->dump->threads, describe_platform_thread(builder->vm, platform));
+    if (object && builder_describe_virtual(builder, object, &mounted))
+        VECTOR_PUSH(&builder->dump->threads, mounted);
+    read_stacks(builder);
+}
+
 /* Takes over those that were read ahead of the instant, and adds to `objects` those that are to be read from it. */
 static void adopt_unmounted(struct builder *builder, struct unmounted *early, word_list *objects) {
     struct thread_dump *dump = builder->dump;

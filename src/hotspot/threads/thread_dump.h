@@ -19,6 +19,7 @@ struct thread_dump_options {
     bool native_frames; /* Also lists the threads that run no Java code. */
     bool skip_unmounted;
     bool skip_untracked; /* Those that only a search of the heap would find. */
+    bool skip_locks;
     struct thread_fault fault;
 
     /* Called for each physical frame, with the thread's index and that of the frame's outermost method in its stack. */

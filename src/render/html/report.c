@@ -49,6 +49,6 @@ void report_write(const struct report *report, struct buffer *page) {
     report_add_stacks(&data, diagnosis,
                       MAX_OF(PAGE_BYTES_AIMED_AT - MIN_OF(used, PAGE_BYTES_AIMED_AT), LEAST_ROOM_FOR_STACKS));
     json_end_document(&data, diagnosis->jvm->warnings);
-    page_write(data.text.data, data.text.length, page);
+    page_write(PAGE_REPORT, data.text.data, data.text.length, page);
     buffer_free(&data.text);
 }

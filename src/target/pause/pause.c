@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "target/backend.h"
+#include "target/catch.h"
 #include "target/pause/tracer.h"
 #include "target/procfs.h"
 
@@ -147,7 +148,7 @@ static struct error *begin(struct target *target) {
     log_hold();
     pause->warnings_before = warnings_mark(target->warnings);
     pause->shared->ended_as_asked = false;
-    pause->shared->lease.started = 0;
+    pause->shared->lease.started = pause->shared->unheld_seconds = 0;
     hurry(pause);
     was_continued = false;
     sigaction(SIGCONT, &(struct sigaction){.sa_handler = note_continue, .sa_flags = SA_RESTART},
@@ -169,7 +170,7 @@ static struct error *finish(struct target *target, struct pause *pause, double e
         target_forget_memory(target);
     }
     if (lease->started)
-        target->paused_seconds += ended - lease->started;
+        target->paused_seconds += MAX_OF(ended - lease->started - pause->shared->unheld_seconds, 0);
     setpriority(PRIO_PROCESS, 0, pause->niceness_before);
     sigaction(SIGCONT, &pause->on_continue_before, NULL);
     log_release();
@@ -285,6 +286,38 @@ struct error *target_hold(struct target *target, const word_list *thread_ids) {
     VECTOR_EACH (id, thread_ids)
         drop_earlier_record(target, &known, (pid_t)*id);
     return NULL;
+}
+
+static bool receive_bag(const struct pause *pause, struct bag *bag) {
+    size_t sizes[2];
+    if (!receive(pause, sizes, sizeof sizes))
+        return false;
+    for (size_t i = 0; i < sizes[0]; i++)
+        VECTOR_PUSH(&bag->sightings, {0});
+    return receive(pause, bag->sightings.items, sizes[0] * sizeof *bag->sightings.items) &&
+           receive(pause, buffer_extend(&bag->bytes, sizes[1]), sizes[1]);
+}
+
+struct error *target_catch(struct target *target, const struct quarry *quarry, size_t count, uint64_t arrival,
+                           struct bag *bag) {
+    bag->sightings.count = bag->bytes.length = 0;
+    TRY(begin(target));
+    struct pause *pause = pause_of(target);
+    struct tracer_answer answer;
+    struct tracer_request request = {.kind = TRACER_CATCH, .thread_count = count, .arrival = arrival};
+    struct buffer message = {0}; /* In one piece, so that the tracer wakes once. */
+    buffer_append(&message, &request, sizeof request);
+    buffer_append(&message, quarry, count * sizeof *quarry);
+    bool is_answered = send_all(pause, message.data, message.length) && receive(pause, &answer, sizeof answer) &&
+                       receive_bag(pause, bag);
+    buffer_free(&message);
+    struct error *error = is_answered ? explain_answer(target, &answer) : NULL;
+    if (!is_answered || error) {
+        bag->sightings.count = 0;
+        return error_first(error, target_resume(target));
+    }
+    bool is_holding = bag->sightings.count && VECTOR_LAST(&bag->sightings)->is_held;
+    return is_holding ? NULL : finish(target, pause, pause->shared->released);
 }
 
 bool target_pause_has_lapsed(const struct target *target) {

@@ -2,8 +2,10 @@
 
 #include "base/clock.h"
 #include "base/map.h"
+#include "target/pause/hunter.h"
 #include "target/pause/waits.h"
 #include "target/procfs.h"
+#include "target/thread_clock.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -24,6 +26,7 @@ static const double STOP_SECONDS = 1.0, ASLEEP_SECONDS = 0.1;
 
 struct tracer {
     const struct target *target;
+    struct tracer_shared *shared;
     struct lease *lease;
     int socket;
     bool is_holding, holds_all;
@@ -32,6 +35,8 @@ struct tracer {
     struct tracer_answer answer;
     VECTOR(struct os_thread) stopped; /* Since the last answer. */
     double waiting_since;
+    struct hunter hunter;
+    struct buffer message;
 };
 
 /* A thread that is held by name has just run, so a timer that it has set is not made late. */
@@ -256,8 +261,61 @@ static void release(struct tracer *tracer, struct tracer_shared *shared) {
     map_free(&tracer->seized);
 }
 
+static bool stop_quarry(void *context, pid_t thread_id, bool is_on_cpu, struct registers *out) {
+    struct tracer *tracer = context;
+    seize(tracer, thread_id);
+    if (!tracer->stopped.count)
+        return false;
+    hunter_await(thread_id, is_on_cpu);
+    await_stops(tracer, 0);
+    bool has_stopped = tracer->stopped.count && tracer->stopped.items[0].has_registers;
+    if (has_stopped)
+        *out = tracer->stopped.items[0].registers;
+    /* One that has exited is let go by collecting it. Short threads often do, and that should not end the tracer. */
+    siginfo_t info = {0};
+    if (!tracer->stopped.count && waitid(P_PID, thread_id, &info, WEXITED | WNOHANG | __WALL) == 0 && info.si_pid)
+        tracer->attached.count = 0;
+    tracer->stopped.count = 0;
+    tracer->waiting_since = 0;
+    return has_stopped;
+}
+
+static void let_go_of_quarry(void *context) {
+    struct tracer *tracer = context;
+    if (tracer->attached.count && !detach((pid_t)tracer->attached.items[0])) {
+        tracer->shared->ended_as_asked = true; /* Nothing has been read that counts on the hold. */
+        _exit(0);
+    }
+    tracer->attached.count = 0;
+    lease_renew(tracer->lease);
+}
+
+static void catch_running(struct tracer *tracer, const struct tracer_request *request) {
+    uint64_t arrivals[] = {request->arrival, thread_clocks_arrival()};
+    struct quarry *quarry = memory_allocate(request->thread_count, sizeof *quarry);
+    const struct bag *bag = &tracer->hunter.bag;
+    receive_all(tracer, quarry, request->thread_count * sizeof *quarry);
+    hunter_hunt(&tracer->hunter, tracer->target, quarry, begin(tracer) ? request->thread_count : 0, arrivals,
+                (struct hunter_hands){stop_quarry, let_go_of_quarry, tracer});
+    free(quarry);
+    if (tracer->is_holding)
+        tracer->shared->unheld_seconds = clock_seconds() - tracer->lease->started - tracer->hunter.stopped_seconds;
+    if (tracer->is_holding && !tracer->attached.count)
+        release(tracer, tracer->shared);
+    /* In one piece, so that the reader wakes once. */
+    struct buffer *message = &tracer->message;
+    size_t sizes[] = {bag->sightings.count, bag->bytes.length};
+    message->length = 0;
+    buffer_append(message, &tracer->answer, sizeof tracer->answer);
+    buffer_append(message, sizes, sizeof sizes);
+    buffer_append(message, bag->sightings.items, bag->sightings.count * sizeof *bag->sightings.items);
+    buffer_append(message, bag->bytes.data, bag->bytes.length);
+    send_all(tracer, message->data, message->length);
+    tracer->answer = (struct tracer_answer){0};
+}
+
 void tracer_run(const struct target *target, int socket, struct tracer_shared *shared) {
-    struct tracer tracer = {.target = target, .lease = &shared->lease, .socket = socket};
+    struct tracer tracer = {.target = target, .shared = shared, .lease = &shared->lease, .socket = socket};
     /* Neither call is needed for the bound. They make the end come at once when the reader is killed or stopped. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setpgid(0, 0);
@@ -272,6 +330,9 @@ void tracer_run(const struct target *target, int socket, struct tracer_shared *s
         case TRACER_HOLD:
             hold(&tracer, request.thread_count);
             break;
+        case TRACER_CATCH:
+            catch_running(&tracer, &request);
+            continue;
         case TRACER_NUDGE:
             nudge(&tracer, request.thread);
             lease_renew(tracer.lease);

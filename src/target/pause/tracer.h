@@ -12,13 +12,15 @@
 struct tracer_request {
     enum {
         TRACER_PAUSE,
-        TRACER_HOLD, /* `thread_count` ids follow, as 64-bit words. */
+        TRACER_HOLD,  /* `thread_count` ids follow, as 64-bit words. */
+        TRACER_CATCH, /* `thread_count` of struct quarry follow. After the answer come a bag's sizes and contents. */
         TRACER_NUDGE,
         TRACER_RELEASE,
         TRACER_END
     } kind;
     pid_t thread;
     size_t thread_count;
+    uint64_t arrival; /* For a catch. */
 };
 
 /* Sent for each request that does not end the tracer. A struct os_thread follows for each thread that has newly
@@ -41,6 +43,7 @@ struct tracer_shared {
     bool is_short_of_cpu;
     _Atomic bool ended_as_asked; /* Then the target was held from the first answer to the request to let go. */
     double released;             /* When the last thread of a hold was let go. */
+    double unheld_seconds;       /* The part of a lease in which a catch held no thread. */
 };
 
 /* The whole life of a child that was forked for this, with every signal blocked. */

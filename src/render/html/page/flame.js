@@ -1,4 +1,4 @@
-// The flame graph: the oldest frames at the top, and each box as wide as its share of the threads.
+// The flame graph: the oldest frames at the top, and each box as wide as its share of the threads or the time.
 /* exported flameGraph */
 
 const FLAME = {rowHeight: 20, narrowest: 0.002, mostBoxes: 3000, shownCallers: 3};
@@ -6,18 +6,19 @@ const FLAME = {rowHeight: 20, narrowest: 0.002, mostBoxes: 3000, shownCallers: 3
 /**
  * A flame stands for the calls of one method by the same callers, whatever their lines. There can be 300,000, so they
  * are numbers into flat arrays. Flame 0 is the root, and a caller has a lower number than what it calls.
- * @param {StackData} stacks
+ * @param {CallTree} stacks
  */
 function buildFlames(stacks) {
     /** @type {Map<string, number>} */
     const firstFrames = new Map();
-    const methods = stacks.frames.map(([text], frame) => {
-        const name = text.replace(/(?<=.)(\(.*|\+0x.*)/, "").replace(/\/(0x)?[\da-f]+/, "");
+    const methods = stacks.frames.map(([text, owner], frame) => {
+        const name = owner === "mark" ? text : text.replace(/(?<=.)(\(.*|\+0x.*)/, "").replace(/\/(0x)?[\da-f]+/, "");
         if (!firstFrames.has(name)) firstFrames.set(name, frame);
         return {name, frame: firstFrames.get(name) ?? frame};
     });
     const size = stacks.calls.length / 2 + 1;
-    const [ofCall, frame, caller, firstCallee, sibling, count] = Array.from({length: 6}, () => new Int32Array(size));
+    const [ofCall, frame, caller, firstCallee, sibling] = Array.from({length: 5}, () => new Int32Array(size));
+    const count = new Float64Array(size);
     for (let call = 1, flames = 1; call < size; call++) {
         const above = ofCall[call - stacks.calls[2 * call - 2]];
         const method = methods[stacks.calls[2 * call - 1]].frame;
@@ -39,7 +40,7 @@ function buildFlames(stacks) {
         name: (/** @type {number} */ flame) => flame ? methods[frame[flame]].name : "all threads",
         owner: (/** @type {number} */ flame) => flame ? stacks.frames[frame[flame]][1] : "root",
         /**
-         * Those with more than `least` threads, largest first.
+         * Those with a count above `least`, largest first.
          * @param {number} flame
          * @param {number} least
          */
@@ -54,10 +55,11 @@ function buildFlames(stacks) {
 }
 
 /**
- * @param {StackData} stacks
+ * @param {CallTree} stacks
+ * @param {(count: number) => string} countText
  * @param {(leadsThrough: (call: number) => boolean) => void} onZoom
  */
-function flameGraph(stacks, onZoom) {
+function flameGraph(stacks, countText, onZoom) {
     const flames = buildFlames(stacks);
     const {caller, count} = flames;
     const canvas = el("div.flames");
@@ -84,10 +86,11 @@ function flameGraph(stacks, onZoom) {
     function box(flame, row, left, width) {
         const [name, owner] = [flames.name(flame), flames.owner(flame)];
         const isMatch = query && name.toLowerCase().includes(query);
-        const label = owner === "native" || width > 0.4 ? name : name.split(".").slice(width > 0.1 ? -2 : -1).join(".");
+        const isWhole = owner === "native" || owner === "mark" || width > 0.4;
+        const label = isWhole ? name : name.split(".").slice(width > 0.1 ? -2 : -1).join(".");
         const view = button(`flame.${owner}${isMatch ? ".match" : ""}`, () => zoom(flame), width > 0.03 && label);
         view.style.cssText = `top:${row * FLAME.rowHeight}px;left:${100 * left}%;width:${100 * width}%`;
-        const phrase = `${name}: ${counted(count[flame], "thread")}, ${percentText(count[flame], count[0])}`;
+        const phrase = `${name}: ${countText(count[flame])}, ${percentText(count[flame], count[0])}`;
         view.ariaLabel = phrase;
         view.onmouseenter = view.onfocus = () => status.replaceChildren(el("code", phrase));
         return view;

@@ -141,7 +141,7 @@ function showStacks(stacks) {
         more.click();
     }
 
-    const flames = flameGraph(stacks, (leadsThrough) =>
+    const flames = flameGraph(stacks, (count) => counted(count, "thread"), (leadsThrough) =>
         showList(chosen.filter((group) => leadsThrough(group.call))));
 
     function update() {

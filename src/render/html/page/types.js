@@ -95,3 +95,26 @@
  * @property {HeapPart[]} parts
  * @property {[string, number, number, number][]} classes The name, instances, their own bytes and those they retain.
  */
+
+/** @typedef {Pick<StackData, "frames" | "calls">} CallTree */
+
+/**
+ * Of a profile's page. What is not described is as in docs/schemas/profile.json.
+ * @typedef {object} ProfileData
+ * @property {string} jloupe
+ * @property {ReportData["target"]} target
+ * @property {string} clock
+ * @property {number} seconds
+ * @property {number} cpu_seconds
+ * @property {number} profiled_seconds
+ * @property {number} unshown_seconds The sum of the threads that are left out.
+ * @property {number} samples
+ * @property {number} lost_samples
+ * @property {?string} inlining_note
+ * @property {{name: string, self_seconds: number, total_seconds: number, file: ?string, line: ?number}[]} methods
+ * @property {Pair[]} frames As in StackData. A text in brackets is a "mark".
+ * @property {number[]} calls
+ * @property {string[]} thread_names
+ * @property {[number, number, number][]} times The youngest call, the thread, and microseconds.
+ * @property {string[]} warnings
+ */

@@ -1,4 +1,4 @@
-#include "repl/signals.h"
+#include "base/signals.h"
 
 #include <errno.h>
 #include <signal.h>

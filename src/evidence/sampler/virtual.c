@@ -1,0 +1,89 @@
+/* Virtual threads that no carrier runs. Listing them takes long if they are many, so rounds come as often as is cheap.
+ */
+#include "base/clock.h"
+#include "evidence/sampler/private.h"
+#include "hotspot/heap/object.h"
+
+enum {
+    REST_PER_WORK = 15,
+    FEWEST_READ = 32, /* In a round. */
+    MOST_READ = 1000,
+    ONE_READ_IN = 50
+};
+
+static bool is_accepted(struct sampler *sampler, uint64_t object) {
+    struct vm *vm = sampler->vm;
+    if (!sampler->sampling.accepts)
+        return true;
+    struct java_thread thread = {.name = object_string(vm, object_get(vm, object, "java.lang.Thread.name")) ?: "",
+                                 .id = (int64_t)object_get(vm, object, "java.lang.Thread.tid"),
+                                 .kind = THREAD_VIRTUAL};
+    return sampler->sampling.accepts(sampler->sampling.context, &thread);
+}
+
+/* Leaves those in the list that are to be sampled. */
+static struct virtual_counts count(struct sampler *sampler, struct virtual_states *states, word_list *objects) {
+    struct vm *vm = sampler->vm;
+    struct virtual_counts counts = {.is_known = true};
+    size_t kept = 0;
+    VECTOR_EACH (object, objects) {
+        struct klass *klass = object_klass(vm, *object);
+        if (!klass || !klass_field(vm, klass, "java.lang.VirtualThread.cont"))
+            continue;
+        enum thread_status status = virtual_thread_status(vm, states, *object, klass);
+        if (status == STATUS_NEW || status == STATUS_TERMINATED)
+            continue;
+        bool is_mounted = status == STATUS_CARRYING || object_get_as(vm, *object, klass, "carrierThread");
+        bool is_timed = status == STATUS_PARKED_TIMED || status == STATUS_IN_TIMED_WAIT;
+        ++*(is_mounted                  ? &counts.mounted
+            : status == STATUS_RUNNABLE ? &counts.ready
+            : status == STATUS_BLOCKED  ? &counts.blocked
+            : is_timed                  ? &counts.timed_waiting
+                                        : &counts.waiting);
+        if (!is_mounted && sampler->sampling.is_wall && is_accepted(sampler, *object))
+            objects->items[kept++] = *object;
+    }
+    objects->count = kept;
+    return counts;
+}
+
+/* Some, evenly spread from a random start, stand for all. False if none could be read. */
+static bool sample(struct sampler *sampler, struct virtual_states *states, const word_list *objects, double seconds) {
+    VECTOR(struct profile_row *) rows = {0};
+    size_t wanted = MIN_OF(MIN_OF(MAX_OF(objects->count / ONE_READ_IN, FEWEST_READ), MOST_READ), objects->count);
+    for (size_t i = 0; i < wanted; i++) {
+        size_t index = (size_t)(((double)i + sampler_random(sampler)) * (double)objects->count / (double)wanted);
+        struct java_thread thread;
+        if (thread_sample_read_unmounted(sampler->vm, states, objects->items[MIN_OF(index, objects->count - 1)],
+                                         &thread))
+            VECTOR_PUSH(&rows, profile_row_for(&sampler->profile, &thread, true, GAP_NONE));
+    }
+    VECTOR_EACH (row, &rows) {
+        (*row)->seconds += seconds * (double)objects->count / (double)rows.count;
+        (*row)->samples++;
+    }
+    sampler->profile.totals.samples += rows.count;
+    bool is_read = rows.count || !wanted;
+    VECTOR_FREE(&rows);
+    return is_read;
+}
+
+void virtual_round(struct sampler *sampler, bool is_forced) {
+    struct virtual_rounds *rounds = &sampler->virtual;
+    double now = clock_seconds();
+    if (!sampler->vm->runtime.facts.has_virtual_threads || (now < rounds->next && !is_forced))
+        return;
+    double work = -clock_thread_seconds();
+    struct virtual_states states = {0};
+    word_list objects = {0};
+    thread_samples_refresh(sampler->vm);
+    bool is_done = thread_samples_list_virtual(sampler->vm, &objects, &rounds->has_untracked);
+    if (is_done) {
+        rounds->counts = count(sampler, &states, &objects);
+        is_done = sample(sampler, &states, &objects, now - rounds->last);
+    }
+    VECTOR_FREE(&objects);
+    work += clock_thread_seconds();
+    rounds->last = is_done ? now : rounds->last;
+    rounds->next = now + work * (is_done ? REST_PER_WORK : 2);
+}
