@@ -16,5 +16,8 @@ struct error *evidence_open_heap(struct evidence *evidence, struct heap_options 
  */
 typedef bool heap_survey(void *context, struct heap *heap);
 
-/* Calls `survey` until it has succeeded. A process is not copied for that if its heap can be walked where it is. */
+/*
+ * Calls `survey` until it has succeeded. A process is not copied for that if its heap can be walked where it is, and
+ * mostly not even paused. So without `only_live` it may ask only for the objects' shapes and sizes, and for modules.
+ */
 struct error *evidence_survey_heap(struct evidence *evidence, bool only_live, heap_survey *survey, void *context);

@@ -1,5 +1,6 @@
 #include "hotspot/gc/collector.h"
 
+#include "base/cstring.h"
 #include "hotspot/runtime/flags.h"
 
 struct error *collector_open(struct vm *vm) {
@@ -44,6 +45,8 @@ void list_ranges_of_spaces(struct vm *vm, heap_range_list *out) {
     heap_space_list spaces = {0};
     vm->runtime.collector->list_spaces(vm, &spaces);
     VECTOR_EACH (space, &spaces)
-        VECTOR_PUSH(out, {.start = space->bottom, .end = space->bottom + space->used});
+        VECTOR_PUSH(
+            out,
+            {.start = space->bottom, .end = space->bottom + space->used, .is_old = string_equals(space->name, "old")});
     VECTOR_FREE(&spaces);
 }

@@ -12,6 +12,7 @@ struct heap_range {
     uint64_t start, end;
     uint64_t region_size; /* If an object can be larger than that, and run on through the next ranges; else 0. */
     uint64_t marked_end, mark_bitmap; /* Before that address, only objects whose bit is set are alive. */
+    bool is_old;                      /* A young collection leaves its objects where they are. */
     bool has_free_chunks;
     bool may_hold_unloaded; /* Dead objects whose classes are gone. */
 };

@@ -79,6 +79,7 @@ static void list_ranges(struct vm *vm, heap_range_list *out) {
         VECTOR_PUSH(out, {.start = vm_get(vm, region, VM_G1_REGION_BOTTOM),
                           .end = vm_get(vm, region, VM_G1_REGION_TOP),
                           .region_size = vm_static(vm, VM_G1_REGION_GRAIN_BYTES),
+                          .is_old = vm_has(vm, VM_G1_REGION_TYPE) && may_be_old(vm, region),
                           .may_hold_unloaded = may_be_old(vm, region),
                           .mark_bitmap = bitmap});
         if (bitmap && is_marked_through(vm, region))

@@ -88,7 +88,7 @@ static void list_ranges(struct vm *vm, heap_range_list *out) {
         if (i && i < eden_parts && VECTOR_LAST(out)->end == start)
             VECTOR_LAST(out)->end = end;
         else
-            VECTOR_PUSH(out, {.start = start, .end = end});
+            VECTOR_PUSH(out, {.start = start, .end = end, .is_old = i == spaces.count - 1});
     }
     VECTOR_FREE(&spaces);
 }

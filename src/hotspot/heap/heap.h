@@ -20,7 +20,8 @@ struct heap_record {
     uint32_t mirror_size_offset, mirror_klass_offset, chunk_size_offset;
     uint64_t archive, archive_end; /* Of shared classes. */
     bool is_walkable;
-    heap_range_list ranges; /* Sorted. */
+    heap_range_list ranges;   /* Sorted. */
+    struct walk_watch *watch; /* Set by whoever has the heap walked while the JVM runs. */
 
     /* These two are under vm_lock(). */
     struct map unloaded_shapes;

@@ -2,6 +2,7 @@
 
 #include "base/output/progress.h"
 #include "base/parallel.h"
+#include "hotspot/heap/walk_watch.h"
 #include "hotspot/threads/platform_thread.h"
 
 enum {
@@ -27,6 +28,10 @@ struct walker {
     _Atomic bool met_unloaded_classes;
     struct heap_cursor cursors[MOST_WORKERS];
 };
+
+static bool is_spoiled(const struct walker *walker) {
+    return heap_record(walker->heap)->watch && heap_record(walker->heap)->watch->is_spoiled;
+}
 
 static void list_buffers(struct walker *walker) {
     struct vm *vm = heap_vm(walker->heap);
@@ -133,7 +138,7 @@ static void walk_stretch(struct walker *walker, size_t worker, const struct heap
     struct heap_cursor *cursor = &walker->cursors[worker];
     bool is_collecting = heap_vm(walker->heap)->snapshot.is_collecting;
     struct heap_object batch[BATCH];
-    while (address < limit) {
+    while (address < limit && !is_spoiled(walker)) {
         uint64_t batch_start = address, size = 1;
         size_t count = 0;
         while (count < BATCH && address < limit && (size = read_block(cursor, range, address, limit, &batch[count]))) {
@@ -195,7 +200,7 @@ static void walk_range(void *context, size_t worker, size_t number) {
     const struct heap_range *range = &walker->ranges.items[number];
     uint64_t address = range->start;
     walker->cursors[worker].window = LIVE_WINDOW;
-    if (range->marked_end > address) {
+    if (range->marked_end > address && !is_spoiled(walker)) {
         address = MIN_OF(range->marked_end, range->end);
         walk_marked(walker, worker, range, address);
     }
@@ -210,6 +215,8 @@ static void walk_range(void *context, size_t worker, size_t number) {
         address = buffer->end;
     }
     walk_stretch(walker, worker, range, address, range->end, false);
+    if (heap_record(walker->heap)->watch)
+        walk_watch_pass(heap_record(walker->heap)->watch, number);
 }
 
 /* A collector's records that are all zeros describe an empty heap. But one object at least is known to exist. */
@@ -225,10 +232,18 @@ struct walk_outcome heap_walk(struct heap *heap, const char *progress_label, hea
     struct walker walker = {.heap = heap, .visit = visit, .context = context};
     for (size_t i = 0; i < MOST_WORKERS; i++)
         walker.cursors[i].heap = heap;
+    struct walk_watch *watch = heap_record(heap)->watch;
+    /* Read after the ranges, a buffer within them is either still in use or filled up. */
+    if (watch)
+        target_forget_memory(heap_vm(heap)->target);
     list_buffers(&walker);
     progress_begin(progress_label, list_ranges(&walker));
     check_ranges(&walker);
+    if (watch)
+        walk_watch_begin(watch, &walker.ranges);
     parallel_for(heap->workers, walker.ranges.count, walk_range, &walker);
+    if (watch)
+        walk_watch_end(watch);
     progress_end();
     for (size_t i = 0; i < MOST_WORKERS; i++)
         heap_cursor_free(&walker.cursors[i]);
