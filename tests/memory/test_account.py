@@ -38,9 +38,9 @@ def tracked_resident(jvm):
     regions = re.findall(r"^\[(0x\w+) - (0x\w+)\] reserved (?:and committed )?\d+KB for (.*?)(?: from)? *$",
                          jvm.jcmd("VM.native_memory", "detail"), re.MULTILINE)
     with open(f"/proc/{jvm.pid}/pagemap", "rb", buffering=0) as pagemap:
-        for start, end, kind in regions:
-            if kind != "Java Heap" or int(end, 16) - int(start, 16) <= 128 * MIB:
-                flags = os.pread(pagemap.fileno(), (int(end, 16) - int(start, 16)) // PAGE * 8, int(start, 16) // PAGE * 8)
+        for start, end, kind in [(int(start, 16), int(end, 16), kind) for start, end, kind in regions]:
+            if end - start <= 1024 * MIB:  # ZGC reserves terabytes.
+                flags = os.pread(pagemap.fileno(), (end - start) // PAGE * 8, start // PAGE * 8)
                 # Present and mapped by no other process, which leaves out the page of zeros.
                 sizes[kind] = sizes.get(kind, 0) + PAGE * sum(byte & 0x81 == 0x81 for byte in flags[7::8])
     return sizes
@@ -182,4 +182,5 @@ def test_netty(flags, folder):
     assert memory.uses["netty"]["allocated_bytes"] == pytest.approx(pooled + 2 * MIB, abs=100)
     assert re.search(r"6\.\d MiB is handed out to no reachable buffer", memory.owners["netty_chunks"]["note"])
     assert memory.resident["direct_buffers"] < MIB
-    assert memory.limits["netty" if flags else "direct_memory"]["used_bytes"] == pytest.approx(pooled + 2 * MIB, abs=100)
+    limit = memory.limits["netty" if flags else "direct_memory"]
+    assert limit["used_bytes"] == pytest.approx(pooled + 2 * MIB, abs=100)

@@ -20,8 +20,8 @@ def test_each_kind_of_owner(name, folder):
         jvm.ask("drop")
         memory = Memory(jvm.pid)
         jvm.jcmd("GC.run")
-        while "deflaters" in (collected := Memory(jvm.pid)).owners and collected.owners["deflaters"]["objects"] > 100:
-            pass
+        while (collected := Memory(jvm.pid)).owners["deflaters"]["objects"] > 100:
+            pass  # Their cleaner has yet to run.
     buffers, deflaters = memory.owners["direct_buffers"], memory.owners["deflaters"]
     assert memory.held("direct_buffers", "NativeOwners.BUFFERS") == (20, 20 * MIB)
     assert memory.held("direct_buffers", "NativeOwners.SLICES") == (8, 8 * MIB)
@@ -38,7 +38,8 @@ def test_each_kind_of_owner(name, folder):
     assert (plugins["classes"], plugins["summary"]) == (50, "50 URLClassLoaders held by NativeOwners.PLUGINS")
     if int(name) >= 21:
         assert memory.held("arenas", "NativeOwners.SEGMENTS") == pytest.approx((2, 8 * MIB), rel=0.001)
-        assert memory.held("segments", "NativeOwners.SEGMENTS") == (2, 4 * MIB) and memory.owners["segments"]["estimate"]
+        assert memory.held("segments", "NativeOwners.SEGMENTS") == (2, 4 * MIB)
+        assert memory.owners["segments"]["estimate"]
 
 
 @pytest.mark.parametrize("command, flag, limit, words", [
@@ -84,7 +85,7 @@ def test_growth_and_values(folder):
     growth = memory.document["growth"]
     uses = {row["use"]: row["resident_bytes"] for row in growth["uses"]}
     assert uses["direct_buffers"] == 10 * MIB and sum(uses.values()) == growth["resident_bytes"]
-    assert growth["native"][0] == {"kind": "direct_buffers", "description": "direct buffers held by NativeOwners.BUFFERS",
-                                   "bytes": 10 * MIB, "objects": 10, "bytes_now": 30 * MIB}
+    assert growth["native"][0] == {"kind": "direct_buffers", "bytes": 10 * MIB, "objects": 10, "bytes_now": 30 * MIB,
+                                   "description": "direct buffers held by NativeOwners.BUFFERS"}
     assert "10.0 MiB more is in direct buffers held by NativeOwners.BUFFERS" in text
     assert re.search(r"In the heap, 2.9 MiB more is in .*NativeOwners.SECRETS", text)

@@ -4,11 +4,15 @@
  */
 #include "hotspot/memory/collector_tables.h"
 
+#include "base/log.h"
 #include "hotspot/gc/collector.h"
+
+#include <inttypes.h>
 
 enum {
     HEAP_RECORD_BYTES = 32 << 10, /* ZGC's has both generations inside. */
     RECORD_BYTES = 1024,
+    CARD_TABLE_WORDS = 12,
     DEPTH = 2,
     MOST_LIBRARY_DATA = 16 << 20
 };
@@ -29,8 +33,20 @@ static bool is_share_of_heap(const struct search *search, uint64_t size, uint64_
     return false;
 }
 
+/* Its size comes before its start, and soon after that comes the place that the card of address 0 would have. */
+static bool is_card_table(const struct search *search, uint64_t slot) {
+    uint64_t size = vm_word(search->vm, slot - 8), start = vm_word(search->vm, slot);
+    for (uint64_t card = 128; card <= 1024; card *= 2) {
+        for (uint64_t i = 1; i <= CARD_TABLE_WORDS && is_share_of_heap(search, size, card, card); i++) {
+            if (vm_word(search->vm, slot + 8 * i) == start - search->heap_start / card)
+                return true;
+        }
+    }
+    return false;
+}
+
 /* Of the mapping that starts at the pointer in `slot`; 0 if the words around it do not describe one. */
-static uint64_t size_at(const struct search *search, uint64_t slot) {
+static uint64_t size_at(const struct search *search, uint64_t slot, int depth) {
     struct vm *vm = search->vm;
     uint64_t before = vm_word(vm, slot - 8), start = vm_word(vm, slot), after = vm_word(vm, slot + 8);
     if (start < 1 << 20 || start % PAGE_BYTES || start - search->heap_start < search->heap_size)
@@ -38,10 +54,11 @@ static uint64_t size_at(const struct search *search, uint64_t slot) {
     if (after > start && after % PAGE_BYTES == 0 && after - start <= search->heap_size / 16 &&
         is_share_of_heap(search, after - start, 16, 1 << 16))
         return after - start; /* The bounds of a reservation. */
-    if (after && after < search->heap_size && is_share_of_heap(search, 8 * after, 32, 1024))
-        return 8 * after; /* A region of words, as of a bitmap. */
-    if (is_share_of_heap(search, before, 128, 1024))
-        return before; /* A card table, after its size. */
+    /* A thread has the end and size of its stack in the same form, so only the heap's own record counts. */
+    if (!depth && after < search->heap_size && is_share_of_heap(search, 8 * after, 32, 64))
+        return 8 * after; /* A bitmap, as a region of words. */
+    if (is_card_table(search, slot))
+        return before;
     if (vm->runtime.collector->find_bounds && before == search->heap_size >> 21)
         return 8 * before; /* ZGC's tables have a pointer for each granule of 2 MiB. */
     return 0;
@@ -56,7 +73,9 @@ static uint64_t record_end(struct vm *vm, uint64_t record, uint64_t most) {
 static void search_record(struct search *search, uint64_t record, uint64_t end, int depth) {
     struct vm *vm = search->vm;
     for (uint64_t slot = record; slot < end; slot += 8) {
-        uint64_t word = vm_word(vm, slot), size = size_at(search, slot);
+        uint64_t word = vm_word(vm, slot), size = size_at(search, slot, depth);
+        if (size)
+            LOG("a table of the collector's at 0x%" PRIx64 ", %" PRIu64 " KiB", word, size >> 10);
         ranges_add(search->out, word, word + size);
         if (size || depth == DEPTH || word < 1 << 20 || word % 8 || word - search->heap_start < search->heap_size ||
             map_get(&search->seen, word + depth) || target_mapping_at(vm->target, word))
