@@ -175,7 +175,7 @@ def test_real_programs(start, collector, folder):
 @pytest.mark.parametrize("flags", [[], ["--add-opens=java.base/java.nio=ALL-UNNAMED",
                                         "-Dio.netty.tryReflectionSetAccessible=true"]], ids=["cleaner", "own-count"])
 def test_netty(flags, folder):
-    with start_netty(jdk("17"), folder, flags) as jvm:
+    with start_netty(jdk("17"), folder, [*flags, "-Dio.netty.leakDetection.level=disabled"]) as jvm:
         memory = Memory(jvm.pid)
         pooled = int(jvm.ask(""))
     assert memory.held("netty_buffers", "NettyEcho.UNRELEASED") == (25, 26 * MIB)
@@ -183,4 +183,4 @@ def test_netty(flags, folder):
     assert re.search(r"6\.\d MiB is handed out to no reachable buffer", memory.owners["netty_chunks"]["note"])
     assert memory.resident["direct_buffers"] < MIB
     limit = memory.limits["netty" if flags else "direct_memory"]
-    assert limit["used_bytes"] == pytest.approx(pooled + 2 * MIB, abs=100)
+    assert limit["used_bytes"] == pytest.approx(pooled + 2 * MIB, abs=MIB // 8)

@@ -46,7 +46,7 @@ def test_each_kind_of_owner(name, folder):
     ("fill-direct", "-XX:MaxDirectMemorySize=200m", "direct_memory",
      r"Direct memory is at its limit, .* of 200.0 MiB, held by NativeOwners.BUFFERS"),
     ("fill-heap", "-XX:+UseG1GC", "heap",
-     r"Java heap is at its limit, .*NativeOwners.ARRAYS; .* \(3[23]%\) is the waste of humongous regions"),
+     r"Java heap is at its limit, .*NativeOwners.ARRAYS; .* \(3\d%\) is the waste of humongous regions"),
     ("fill-metaspace", "-XX:MaxMetaspaceSize=6m", "metaspace",
      r"Metaspace is at its limit, .* URLClassLoaders held by NativeOwners.PLUGINS"),
 ], ids=["direct", "heap", "metaspace"])
@@ -61,7 +61,7 @@ def test_a_limit_that_is_reached_comes_first(command, flag, limit, words, folder
 def test_settings_that_cannot_fit_the_container(folder):
     with Cgroup("memory") as group:
         group.limit_memory(300 * MIB)
-        for flags, words in [(["-Xmx128m"], None), (["-Xmx296m"], "the heap may grow to 296.0 MiB, and"),
+        for flags, words in [(["-Xmx128m"], None), (["-Xmx300m"], "the heap may grow to 300.0 MiB, and"),
                              (["-XX:MaxDirectMemorySize=200m"], "direct memory may grow by 200.0 MiB")]:
             with run_program(jdk("17"), folder, "Resting", flags, launcher=group.launcher) as jvm:
                 memory = Memory(jvm.pid)

@@ -5,6 +5,7 @@
 
 enum {
     NAMED_SUSPECTS = 3,
+    NEARLY_ALL_PERCENT = 95,
     /* Shares of what is resident. */
     NOTABLE_PERCENT = 20,
     UNEXPLAINED_PERCENT = 5
@@ -91,11 +92,14 @@ const char *overview_use_phrase(struct memory_overview *overview, enum use_kind 
         return arena_printf(arena, "the stacks of %s", overview->uses[use].note);
     if (use == USE_OTHER_ALLOCATOR)
         return arena_printf(arena, "memory of %s that no known Java object owns", overview->other_allocator);
-    if (kind == OWNER_NETTY_CHUNK)
-        return arena_printf(arena, "Netty's pools, of which %s", overview->owners[kind].note);
     if (kind == OWNER_KINDS)
         return phrase;
-    const char *owners = owners_phrase(arena, kind, &overview->owners[kind]);
+    const struct owner_group *group = &overview->owners[kind];
+    if (kind == OWNER_NETTY_CHUNK)
+        return arena_printf(arena, "Netty's pools, where %s", group->note);
+    const char *owners = owners_phrase(arena, kind, group);
+    if (group->resident < overview->uses[use].resident / 100 * NEARLY_ALL_PERCENT)
+        return arena_printf(arena, "%s, %s of it in %s", phrase, phrase_size(arena, group->resident), owners);
     return use == USE_DIRECT_BUFFERS || use == USE_NETTY ? owners : arena_printf(arena, "%s of %s", phrase, owners);
 }
 

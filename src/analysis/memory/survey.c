@@ -53,8 +53,17 @@ void overview_survey_objects(struct overview_builder *builder) {
         survey.readers[(*shape)->index] = reader ? reader : netty_owner_reader((*shape)->klass);
     }
     const struct routes *routes = &builder->ownership->routes;
-    VECTOR_EACH (visit, &routes->visits)
-        look_at(&survey, visit->address, routes->all.items[visit->route].shape);
+    bool *matters = memory_allocate(routes->all.count, sizeof(bool));
+    for (size_t i = 1; i < routes->all.count; i++) {
+        const struct shape *shape = routes->all.items[i].shape;
+        matters[i] = shape->is_loaded && (survey.readers[shape->index] || shape->referent);
+    }
+    uint64_t region_mask = builder->account ? builder->account->region_size - 1 : UINT64_MAX;
+    VECTOR_EACH (visit, &routes->visits) {
+        if (matters[visit->route] || !(visit->address & region_mask))
+            look_at(&survey, visit->address, routes->all.items[visit->route].shape);
+    }
+    free(matters);
     follow_soft_references(&survey);
     ranges_make_set(&builder->humongous_waste);
     VECTOR_FREE(&survey.pending);

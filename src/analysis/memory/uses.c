@@ -13,7 +13,7 @@ const struct described_use described_uses[USE_KINDS] = {
     [USE_CODE_CACHE] = {"code_cache", "Code cache", "compiled code"},
     [USE_COLLECTOR] = {"collector", "Collector's tables", "the collector's own tables"},
     [USE_STACKS] = {"stacks", "Thread stacks", "thread stacks"},
-    [USE_DIRECT_BUFFERS] = {"direct_buffers", "Direct buffers", "memory"},
+    [USE_DIRECT_BUFFERS] = {"direct_buffers", "Direct buffers", "direct memory"},
     [USE_NETTY] = {"netty", "Netty's direct memory", "direct memory"},
     [USE_SEGMENTS] = {"foreign_memory", "Foreign-memory arenas", "native memory"},
     [USE_ZLIB] = {"zlib", "malloc: Deflaters and Inflaters", "malloc memory"},
@@ -96,7 +96,8 @@ void overview_add_uses(struct overview_builder *builder) {
             continue; /* The row of files has them already. */
         row->size += out->owners[kind].bytes;
         row->resident += out->owners[kind].resident;
-        row->is_estimate |= out->owners[kind].is_estimate && out->owners[kind].bytes;
+        /* A sliver does not make an estimate of the whole. */
+        row->is_estimate |= out->owners[kind].is_estimate && out->owners[kind].bytes > row->size / 100;
     }
     for (enum use_kind use = 0; use < USE_KINDS; use++) {
         bool is_of_files = use == USE_SHARED_CLASSES || use == USE_LIBRARIES || use == USE_FILES;

@@ -5,7 +5,7 @@
 #include "hotspot/memory/collector_tables.h"
 
 #include "base/log.h"
-#include "hotspot/gc/collector.h"
+#include "hotspot/gc/serial.h"
 
 #include <inttypes.h>
 
@@ -33,6 +33,11 @@ static bool is_share_of_heap(const struct search *search, uint64_t size, uint64_
     return false;
 }
 
+/* The bounds of a reservation, followed by those of its committed part. */
+static bool is_all_committed(struct vm *vm, uint64_t slot) {
+    return vm_word(vm, slot + 16) == vm_word(vm, slot) && vm_word(vm, slot + 24) == vm_word(vm, slot + 8);
+}
+
 /* Its size comes before its start, and soon after that comes the place that the card of address 0 would have. */
 static bool is_card_table(const struct search *search, uint64_t slot) {
     uint64_t size = vm_word(search->vm, slot - 8), start = vm_word(search->vm, slot);
@@ -51,8 +56,8 @@ static uint64_t size_at(const struct search *search, uint64_t slot, int depth) {
     uint64_t before = vm_word(vm, slot - 8), start = vm_word(vm, slot), after = vm_word(vm, slot + 8);
     if (start < 1 << 20 || start % PAGE_BYTES || start - search->heap_start < search->heap_size)
         return 0;
-    if (after > start && after % PAGE_BYTES == 0 && after - start <= search->heap_size / 16 &&
-        is_share_of_heap(search, after - start, 16, 1 << 16))
+    if (after > start && after % PAGE_BYTES == 0 &&
+        (is_share_of_heap(search, after - start, 16, 1 << 16) || is_all_committed(vm, slot)))
         return after - start; /* The bounds of a reservation. */
     /* A thread has the end and size of its stack in the same form, so only the heap's own record counts. */
     if (!depth && after < search->heap_size && is_share_of_heap(search, 8 * after, 32, 64))
@@ -62,6 +67,10 @@ static uint64_t size_at(const struct search *search, uint64_t slot, int depth) {
     if (vm->runtime.collector->find_bounds && before == search->heap_size >> 21)
         return 8 * before; /* ZGC's tables have a pointer for each granule of 2 MiB. */
     return 0;
+}
+
+static bool may_be_record(struct vm *vm, uint64_t word) {
+    return word >= 1 << 20 && !(word >> 56) && word % 8 == 0 && !target_mapping_at(vm->target, word);
 }
 
 /* glibc tells where a block ends, so that the search does not run on into its neighbours. */
@@ -77,8 +86,8 @@ static void search_record(struct search *search, uint64_t record, uint64_t end, 
         if (size)
             LOG("a table of the collector's at 0x%" PRIx64 ", %" PRIu64 " KiB", word, size >> 10);
         ranges_add(search->out, word, word + size);
-        if (size || depth == DEPTH || word < 1 << 20 || word % 8 || word - search->heap_start < search->heap_size ||
-            map_get(&search->seen, word + depth) || target_mapping_at(vm->target, word))
+        if (size || depth == DEPTH || !may_be_record(vm, word) || word - search->heap_start < search->heap_size ||
+            map_get(&search->seen, word + depth))
             continue;
         map_put(&search->seen, word + depth, search);
         search_record(search, word, record_end(vm, word, RECORD_BYTES), depth + 1);
@@ -92,12 +101,11 @@ static void search_variables(struct search *search) {
     module_find_data(vm->libjvm, &start, &end);
     for (uint64_t slot = start; slot < end && slot - start < MOST_LIBRARY_DATA; slot += 8) {
         uint64_t record = vm_word(vm, slot);
-        if (record < 1 << 20 || record % 8 || target_mapping_at(vm->target, record))
+        if (!may_be_record(vm, record))
             continue;
         for (uint64_t bounds = record + 8; bounds <= record + 24; bounds += 8) {
             uint64_t low = vm_word(vm, bounds), high = vm_word(vm, bounds + 8);
-            if (low && low % PAGE_BYTES == 0 && high - low < search->heap_size && vm_word(vm, bounds + 16) == low &&
-                vm_word(vm, bounds + 24) == high)
+            if (low && low % PAGE_BYTES == 0 && high - low < search->heap_size && is_all_committed(vm, bounds))
                 ranges_add(search->out, low, high);
         }
     }
@@ -112,6 +120,10 @@ void collector_tables_find(struct vm *vm, range_list *out) {
     if (vm_has(vm, VM_BARRIER_SET)) {
         uint64_t barriers = vm_static(vm, VM_BARRIER_SET);
         search_record(&search, barriers, record_end(vm, barriers, RECORD_BYTES), 1);
+    }
+    if (vm->runtime.collector == &cms_collector) {
+        uint64_t marker = vm_get(vm, vm_get(vm, serial_old_generation(vm), VM_CMS_SPACE), VM_CMS_SPACE_COLLECTOR);
+        search_record(&search, marker, record_end(vm, marker, HEAP_RECORD_BYTES), DEPTH);
     }
     if (vm->runtime.collector == &parallel_collector)
         search_variables(&search);

@@ -9,7 +9,7 @@ enum {
 
 /* glibc keeps its record of a thread at the end of the stack's block, and in it the start and size of that block. */
 static bool add_recorded_block(struct target *target, uint64_t from, uint64_t to, range_list *out) {
-    for (uint64_t slot = ALIGN_UP(from, 8); slot + 16 <= to; slot += 8) {
+    for (uint64_t slot = ALIGN_UP(from, 8); slot < to && to - slot >= 16; slot += 8) {
         uint64_t start = target_word(target, slot), size = target_word(target, slot + 8);
         if (start % PAGE_BYTES == 0 && size % PAGE_BYTES == 0 && size >= SMALLEST_STACK && size <= LARGEST_STACK &&
             start + size > slot && start + size - slot < 2 * RECORD_BYTES) {
