@@ -55,7 +55,7 @@ def assert_agrees_with_tracking(jvm, memory, collector):
     assert memory.resident["code_cache"] == pytest.approx(tracked["Code"], **near)
     metaspace = tracked["Class"] + tracked.get("Metaspace", 0)
     assert memory.resident["metaspace"] == pytest.approx(metaspace, **near)
-    tables = tracked.get("GC", 0) + tracked.get("GCCardSet", 0)
+    tables = tracked.get("GC", 0) + (tracked["Unknown"] if collector == "CMS" else 0)  # CMS does not label its own.
     # ZGC's tables are not all tracked, and those of others include queues that are no table.
     assert memory.resident["collector"] >= tables - MIB // 2
     assert collector == "Z" or memory.resident["collector"] <= tables + MIB // 4

@@ -13,6 +13,7 @@ enum {
     HEAP_RECORD_BYTES = 32 << 10, /* ZGC's has both generations inside. */
     RECORD_BYTES = 1024,
     CARD_TABLE_WORDS = 12,
+    MARK_STACK_STEP = 32 << 20,
     DEPTH = 2,
     MOST_LIBRARY_DATA = 16 << 20
 };
@@ -23,6 +24,11 @@ struct search {
     struct map seen;
     range_list *out;
 };
+
+/* The kernel places mappings high, so a smaller number is a size. */
+static bool is_mapped_address(uint64_t word) {
+    return word > UINT64_C(1) << 32 && !(word >> 56) && word % PAGE_BYTES == 0;
+}
 
 /* A table has a byte for so many bytes of the heap, and perhaps a page more. */
 static bool is_share_of_heap(const struct search *search, uint64_t size, uint64_t least, uint64_t most) {
@@ -54,7 +60,7 @@ static bool is_card_table(const struct search *search, uint64_t slot) {
 static uint64_t size_at(const struct search *search, uint64_t slot, int depth) {
     struct vm *vm = search->vm;
     uint64_t before = vm_word(vm, slot - 8), start = vm_word(vm, slot), after = vm_word(vm, slot + 8);
-    if (start < 1 << 20 || start % PAGE_BYTES || start - search->heap_start < search->heap_size)
+    if (!is_mapped_address(start) || start - search->heap_start < search->heap_size)
         return 0;
     if (after > start && after % PAGE_BYTES == 0 &&
         (is_share_of_heap(search, after - start, 16, 1 << 16) || is_all_committed(vm, slot)))
@@ -94,6 +100,19 @@ static void search_record(struct search *search, uint64_t record, uint64_t end, 
     }
 }
 
+/* Up to 24, ZGC's mark stacks have a top and an end, which grows in steps. Some updates of 11 keep no start. */
+static void search_mark_stacks(struct search *search, uint64_t record, uint64_t record_end) {
+    struct vm *vm = search->vm;
+    for (uint64_t slot = record; slot < record_end; slot += 8) {
+        uint64_t start = vm_word(vm, slot - 8), top = vm_word(vm, slot), end = vm_word(vm, slot + 8);
+        if (!is_mapped_address(end) || end - top > MARK_STACK_STEP)
+            continue;
+        start = is_mapped_address(start) ? start : target_span_start(vm->target, end - 1);
+        if (start < top && (end - start) % MARK_STACK_STEP == 0 && !target_mapping_at(vm->target, start))
+            ranges_add(search->out, start, end);
+    }
+}
+
 /* Parallel keeps the tables of a full collection in static variables. Each is a reservation that is all committed. */
 static void search_variables(struct search *search) {
     struct vm *vm = search->vm;
@@ -115,7 +134,10 @@ void collector_tables_find(struct vm *vm, range_list *out) {
     struct search search = {.vm = vm, .out = out};
     collector_find_bounds(vm, &search.heap_start, &search.heap_size);
     search.heap_size -= search.heap_start;
-    search_record(&search, collected_heap(vm), record_end(vm, collected_heap(vm), HEAP_RECORD_BYTES), 0);
+    uint64_t heap = collected_heap(vm), end = record_end(vm, heap, HEAP_RECORD_BYTES);
+    search_record(&search, heap, end, 0);
+    if (vm->runtime.collector->find_bounds)
+        search_mark_stacks(&search, heap, end);
     /* From 11 the barrier set, which has the card table, is no longer the heap's. */
     if (vm_has(vm, VM_BARRIER_SET)) {
         uint64_t barriers = vm_static(vm, VM_BARRIER_SET);
