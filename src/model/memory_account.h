@@ -52,6 +52,8 @@ struct memory_account {
     uint64_t humongous_size, region_size;
     bool heap_use_lacks_waste; /* The rest of such an object's last region is not in `use.heap`. */
 
+    uint64_t survivor_bytes; /* Spaces that the collector copies between, so that lasting objects cannot fill them. */
+
     loader_metaspace_list loaders;
     VECTOR(struct resident_file) files; /* Libraries too. */
     size_t thread_count, malloc_arenas;

@@ -108,6 +108,15 @@ def test_stacks(browser, troubled, folder):
         assert status(browser).startswith(f"{count} thread"), query
 
 
+def test_the_account_is_that_of_memory(browser, troubled, folder):
+    memory = cli.run_json("memory", troubled[0])
+    show(browser, troubled[0], folder)
+    assert browser.each("#account .answer p") == memory["answer"]
+    rows = dict(browser.each("#account tbody tr", "[it.cells[0].firstChild.textContent, it.cells[1].textContent]"))
+    assert float(rows["In all"].removesuffix(" MiB")) == pytest.approx(memory["resident_bytes"] / 2**20, abs=0.1)
+    assert {"Java heap: live", "Thread stacks", "Direct memory", "the boot loader"} <= set(rows)
+
+
 def test_memory(browser, troubled, folder):
     core, histogram = troubled
     show(browser, core, folder)

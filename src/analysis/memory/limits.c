@@ -137,8 +137,9 @@ void overview_add_limits(struct overview_builder *builder) {
     }
     for (enum limit_kind kind = 0; kind < LIMIT_KINDS; kind++) {
         struct limit_row *row = &out->limits[kind];
-        row->is_reached =
-            row->applies && row->held && limit_is_set(row->limit) && row->held >= row->limit / 100 * REACHED_PERCENT;
+        uint64_t unusable = kind == LIMIT_OF_HEAP && builder->account ? builder->account->survivor_bytes : 0;
+        row->is_reached = row->applies && row->held && limit_is_set(row->limit) &&
+                          row->held >= LESS_BY(row->limit, unusable) / 100 * REACHED_PERCENT;
         if (row->is_reached)
             row->finding =
                 arena_printf(&out->arena, "%s is at its limit, with %s of %s%s%s.", described_limits[kind].label,

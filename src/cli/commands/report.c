@@ -2,6 +2,7 @@
 #include "base/output/output_file.h"
 #include "base/words.h"
 #include "cli/diagnose.h"
+#include "cli/overview.h"
 #include "evidence/settings.h"
 #include "postmortem/object_values.h"
 #include "render/files.h"
@@ -29,6 +30,20 @@ static void add_heap(struct invocation *invocation, struct diagnosed *diagnosed,
     VECTOR_FREE(&objects);
 }
 
+static void add_memory(struct invocation *invocation, struct diagnosed *diagnosed, struct memory_overview *memory,
+                       struct report *report) {
+    struct ownership *ownership;
+    struct error *error = ownership_find(diagnosed->heap, REACH_STRONG, &ownership);
+    if (error) {
+        warn_partial(&invocation->warnings, "the account of memory is left out: %s", error->message);
+    } else {
+        overview_read(diagnosed->evidence, diagnosed->heap, ownership, (struct overview_request){0}, memory);
+        report->memory = memory;
+    }
+    ownership_free(ownership);
+    error_free(error);
+}
+
 /* After the heap, so that a process that has been copied is not paused again. */
 static void add_settings(struct invocation *invocation, struct evidence *evidence, struct jvm_settings *settings,
                          struct report *report) {
@@ -49,7 +64,10 @@ static struct error *write_report(struct invocation *invocation, struct diagnose
     struct report report = {.diagnosis = diagnosis};
     struct jvm_settings settings;
     struct buffer page = {0};
+    struct memory_overview memory = {0};
     add_heap(invocation, diagnosed, &report);
+    if (diagnosed->has_retained)
+        add_memory(invocation, diagnosed, &memory, &report);
     add_settings(invocation, diagnosed->evidence, &settings, &report);
     report_write(&report, &page);
     struct error *error = evidence_check(diagnosed->evidence);
@@ -62,6 +80,7 @@ static struct error *write_report(struct invocation *invocation, struct diagnose
         report_print_json(&invocation->output, diagnosis->jvm, path, &summary);
     else if (!error)
         report_print_text(&invocation->output, path, &summary);
+    memory_overview_free(&memory);
     jvm_settings_free(&settings);
     buffer_free(&page);
     return error;

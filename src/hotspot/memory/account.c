@@ -79,6 +79,16 @@ static void read_humongous_sizes(struct vm *vm, struct memory_account *account) 
     }
 }
 
+static uint64_t read_survivor_bytes(struct vm *vm) {
+    heap_space_list spaces = {0};
+    uint64_t bytes = 0;
+    vm->runtime.collector->list_spaces(vm, &spaces);
+    VECTOR_EACH (space, &spaces)
+        bytes += string_equals(space->name, "from") || string_equals(space->name, "to") ? space->committed : 0;
+    VECTOR_FREE(&spaces);
+    return bytes;
+}
+
 static enum memory_area area_of_file(const struct mapping *mapping) {
     if (string_ends_with(mapping->path, ".jsa") || string_ends_with(mapping->path, ".aot"))
         return AREA_SHARED_CLASSES;
@@ -163,6 +173,7 @@ void memory_account_read(struct vm *vm, struct memory_account *out) {
     if (!out->use.metaspace.is_known)
         warn_partial(vm->warnings, "the records of metaspace are not understood, so some of it may be unexplained");
     read_humongous_sizes(vm, out);
+    out->survivor_bytes = read_survivor_bytes(vm);
 
     claim_heap(vm, out);
     claim(out, AREA_METASPACE, &ranges);

@@ -3,10 +3,12 @@
 #include "render/html/page.h"
 #include "render/html/parts.h"
 #include "render/json/target.h"
+#include "render/memory.h"
 #include "render/why.h"
 
 enum {
     FINDINGS = 10,
+    HOLDERS = 5,
     PAGE_BYTES_AIMED_AT = 4700000, /* The last group or name may go over. */
     LEAST_ROOM_FOR_STACKS = 500000
 };
@@ -35,6 +37,16 @@ static void add_waits(struct output *data, struct diagnosis *diagnosis) {
     VECTOR_FREE(&picture.nodes);
 }
 
+static void add_account(struct output *data, const struct memory_overview *memory) {
+    if (!memory) {
+        json_raw(data, "account", "null");
+        return;
+    }
+    json_begin_object(data, "account");
+    memory_add_json_members(data, memory, HOLDERS);
+    json_end_object(data);
+}
+
 void report_write(const struct report *report, struct buffer *page) {
     struct diagnosis *diagnosis = report->diagnosis;
     struct output data = {0};
@@ -43,6 +55,7 @@ void report_write(const struct report *report, struct buffer *page) {
     json_target(&data, diagnosis->jvm);
     why_add_json_members(&data, diagnosis, (struct why_view){.limit = FINDINGS});
     add_waits(&data, diagnosis);
+    add_account(&data, report->memory);
     report_add_heap(&data, report);
     report_add_settings(&data, report);
     size_t used = page_empty_size() + page_data_size(data.text.data, data.text.length);

@@ -1,6 +1,7 @@
 /* Findings, stacks and memory as one web page. */
 #pragma once
 
+#include "analysis/memory/overview.h"
 #include "analysis/why/diagnosis.h"
 #include "model/settings.h"
 
@@ -8,7 +9,8 @@ struct report {
     struct diagnosis *diagnosis;
     const struct retained *retained; /* NULL if the heap was not read. */
     const struct roots *roots;
-    const char *const *values; /* In step with the retained parts; NULL unless values are shown. */
+    const struct memory_overview *memory; /* NULL if it was not read. */
+    const char *const *values;            /* In step with the retained parts; NULL unless values are shown. */
     const struct jvm_settings *settings;
     bool shows_properties; /* And the command line, and flags that are texts. */
 };

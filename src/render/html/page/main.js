@@ -32,6 +32,7 @@ function showReport(data) {
     showWaits(data);
     showChecks(data.checks);
     showStacks(data.stacks);
+    showAccount(data.account);
     showMemory(data.heap);
     showClasses(data.heap);
     showVm(data);

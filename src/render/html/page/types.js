@@ -12,6 +12,7 @@
  * @property {WaitNode[]} waits
  * @property {number} waiting_left_out
  * @property {StackData} stacks
+ * @property {?AccountData} account
  * @property {?HeapData} heap
  * @property {Pair[]} facts
  * @property {Pair[]} flags
@@ -117,4 +118,29 @@
  * @property {string[]} thread_names
  * @property {[number, number, number][]} times The youngest call, the thread, and microseconds.
  * @property {string[]} warnings
+ */
+
+/**
+ * @typedef {object} AccountOwners
+ * @property {string} noun
+ * @property {?string} note
+ * @property {number} objects
+ * @property {number} allocated_bytes
+ * @property {boolean} estimate
+ * @property {{name: string, objects: number, bytes: number}[]} holders
+ * @property {{objects: number, bytes: number}} softly_held
+ * @property {{objects: number, bytes: number}} garbage
+ */
+
+/**
+ * As in docs/schemas/memory.json.
+ * @typedef {object} AccountData
+ * @property {string[]} answer
+ * @property {?number} resident_bytes
+ * @property {boolean} estimate
+ * @property {{label: string, note: ?string, resident_bytes: ?number, allocated_bytes: ?number,
+ *     estimate: boolean}[]} uses
+ * @property {{label: string, checked: boolean, reached: boolean, used_bytes: ?number, limit_bytes: ?number}[]} limits
+ * @property {AccountOwners[]} owners
+ * @property {{summary: string, classes: number, committed_bytes: number}[]} loaders
  */
