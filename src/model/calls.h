@@ -34,9 +34,16 @@ struct code_call {
     struct origin *const *operands; /* In step with the callee's slots, so a receiver is the first. */
 };
 
+/* From the target of a jump back to that jump. */
+struct code_loop {
+    uint32_t head, end;
+};
+
 struct method_calls {
     size_t count;
     const struct code_call *calls; /* By their bci. */
     size_t static_count;
     const struct code_member *statics; /* The static fields of a reference type that it reads. */
+    size_t loop_count;
+    const struct code_loop *loops;
 };

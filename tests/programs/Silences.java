@@ -6,6 +6,7 @@ import java.io.RandomAccessFile;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.net.URLConnection;
 import java.net.UnknownHostException;
@@ -49,6 +50,25 @@ public class Silences {
                 connection.setConnectTimeout(3000);
                 return connection.getInputStream();
             });
+    }
+
+    /** Waits time out all the time, and new ones take their place. */
+    static void timingOut() throws Exception {
+        int port = Peers.serve("timingOut", link -> {});
+        for (int i = 0; i < 8; i++) {
+            int delay = 500 * i;
+            Peers.start("timingOut", () -> {
+                for (Thread.sleep(delay);;) {
+                    try (Socket link = new Socket(Peers.HERE, port)) {
+                        link.setSoTimeout(4000);
+                        Peers.send(link, "?");
+                        link.getInputStream().read();
+                    } catch (SocketTimeoutException e) {
+                        Peers.KEPT.add(e);
+                    }
+                }
+            });
+        }
     }
 
     static void longTimeout() throws Exception {

@@ -28,18 +28,16 @@ def descendants(pid: int) -> list[int]:
 @contextlib.contextmanager
 def run_scenes(name: str, folder: Path, program: str, scenes: str, flags: Sequence[str] = (),
                launcher: tuple[str, ...] = ()) -> Iterator[Jvm]:
-    """Ends the JVM's children with it."""
+    """The JVM gets a process group of its own, so that its children end with it."""
     options = ("-cp", JARS, "-Xlint:-path,-classfile")
     if program == "AsyncPeers":
         classes = jdk("17").compile(PROGRAMS / "AsyncPeers.java", *SOURCES, options=options)
     else:
         classes = jdk("17").compile(*SOURCES, options=(*options, "--release", "8"))
     arguments = [*SMALL, *QUIET, *flags, "-cp", f"{classes}:{JARS}", program, *scenes.split()]
-    with Jvm(jdk(name), folder, arguments, launcher) as jvm:
+    with Jvm(jdk(name), folder, arguments, ("setsid", *launcher)) as jvm:
         try:
             yield jvm
         finally:
-            jvm.stop()
-            for child in descendants(jvm.pid):
-                with contextlib.suppress(ProcessLookupError):
-                    os.kill(child, signal.SIGKILL)
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(jvm.pid, signal.SIGKILL)

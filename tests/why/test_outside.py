@@ -28,6 +28,7 @@ SOCKETS = {
     "urlConnection": ("silent_peer", "3 threads wait for an answer from PEER", "no timeout",
                       "has been silent for", "in this JVM"),
     "longTimeout": ("silent_peer", "an answer from PEER", "a timeout of 10 min", "has not accepted this connection"),
+    "timingOut": ("silent_peer", "threads wait for an answer from PEER.*, with a timeout of 4.0 s"),
     "halfBody": ("silent_peer", "the rest of an answer from PEER"),
     "handshake": ("silent_peer", "a handshake with PEER"),
     "deafPeer": ("silent_peer", "PEER.* to read what was sent", "Its send queue holds", "The peer has left .* unread"),

@@ -117,6 +117,9 @@ static const struct thing *twin_of(const struct thing *thing, const struct wait_
 
 static enum motion compare_thing(const struct comparison *comparison, const struct thing *before,
                                  const struct thing *after) {
+    /* The kernel's own clock says that it has lasted, though single waiters may time out and others follow. */
+    if (before && after->kind == WAIT_OUTSIDE && after->is_telling && after->watch_seconds <= 0)
+        return MOTION_STILL;
     if (!before || before->progress != after->progress)
         return MOTION_MOVED;
     bool is_still = after->has_progress && before->has_progress, has_stayed = false;

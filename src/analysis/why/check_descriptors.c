@@ -35,7 +35,7 @@ static const char *describe(struct arena *arena, const struct surroundings *know
     if (open_file_is_socket(file))
         return describe_socket(arena, surroundings_socket(known, file->inode));
     if (open_file_is_pipe(file))
-        return is_watched ? "those of selectors" : "pipes"; /* A selector had a pipe before JDK 16. */
+        return is_watched ? "those of selectors" : "pipes"; /* A selector had a pipe before JDK 17. */
     if (string_equals(file->path, "anon_inode:[eventpoll]") || string_equals(file->path, "anon_inode:[eventfd]"))
         return "those of selectors";
     const char *name = path_last_part(file->path);
@@ -140,7 +140,7 @@ static const struct {
     {"java.nio.channels.AsynchronousSocketChannel", "fd", "fd"},
     {"sun.nio.ch.AsynchronousFileChannelImpl", "fdObj", "fd"},
     {"sun.nio.ch.EPollSelectorImpl", "epfd", NULL},
-    {"sun.nio.ch.EPollSelectorImpl", "fd0", NULL}, /* Its pipe, which JDK-8253478 replaced in 16. */
+    {"sun.nio.ch.EPollSelectorImpl", "fd0", NULL}, /* Its pipe, which JDK-8253478 replaced in 17. */
     {"sun.nio.fs.UnixSecureDirectoryStream", "dfd", NULL},
     {"sun.nio.fs.LinuxWatchService", "poller", "ifd"},
     {"io.netty.channel.unix.FileDescriptor", "fd", NULL},

@@ -25,6 +25,7 @@ struct pass {
     struct origin *stored[TRACKED_SLOTS];
     VECTOR(struct code_call) calls;
     VECTOR(struct code_member) statics;
+    VECTOR(struct code_loop) loops;
 };
 
 static struct origin *pop(struct pass *pass, int slots) {
@@ -116,6 +117,8 @@ static void use_member(struct pass *pass, uint32_t bci) {
 
 static void note_jump(struct pass *pass, uint32_t bci) {
     int64_t target = (int64_t)bci + (int16_t)bytecode_pool_index(pass->code, bci);
+    if (target >= 0 && target <= bci)
+        VECTOR_PUSH(&pass->loops, {(uint32_t)target, bci});
     for (size_t i = pass->calls.count; i-- && pass->calls.items[i].last_start >= target;)
         pass->calls.items[i].last_start = bci;
 }
@@ -163,6 +166,9 @@ const struct method_calls *method_calls_read(struct vm *vm, const struct method 
         out->calls = arena_copy(arena, pass.calls.items, pass.calls.count * sizeof *pass.calls.items);
     if ((out->static_count = pass.statics.count))
         out->statics = arena_copy(arena, pass.statics.items, pass.statics.count * sizeof *pass.statics.items);
+    if ((out->loop_count = pass.loops.count))
+        out->loops = arena_copy(arena, pass.loops.items, pass.loops.count * sizeof *pass.loops.items);
+    VECTOR_FREE(&pass.loops);
     VECTOR_FREE(&pass.stack);
     VECTOR_FREE(&pass.calls);
     VECTOR_FREE(&pass.statics);

@@ -34,34 +34,41 @@ static bool starts_with_any(const char *text, const char *const *words) {
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-static bool moves_no_data(struct member_name call) {
+static bool moves_no_data(struct code_member call) {
     return starts_with_any(call.name, WORDS("get", "set", "is", "has", "new", "<")) ||
-           has_any(call.holder, WORDS("Log", "Lock", "Throwable", "Exception", "Trace", "java/io/PrintStream"));
+           has_any(call.holder, WORDS("Log", "Lock", "Throwable", "Exception", "Trace", "java.io.PrintStream"));
 }
 
-static bool sends(struct member_name call) {
+static bool sends(struct code_member call) {
     return has_any(call.name, WORDS("write", "Write", "send", "Send", "flush", "Flush")) ||
-           (string_starts_with(call.name, "print") && string_equals(call.holder, "java/io/PrintWriter"));
+           (string_starts_with(call.name, "print") && string_equals(call.holder, "java.io.PrintWriter"));
 }
 
-static bool receives(struct member_name call) {
+static bool receives(struct code_member call) {
     return starts_with_any(call.name, WORDS("read", "receive")) || has_any(call.name, WORDS("Read", "Receive"));
 }
 
-static bool takes_work(struct member_name call) {
+static bool takes_work(struct code_member call) {
     return starts_with_any(call.name, WORDS("take", "poll", "accept", "getTask")) ||
            string_ends_with(call.name, "Poll");
 }
 
-static struct habit habit_of(const struct call_context *context) {
-    struct habit habit = {.is_in_loop = context->is_in_loop};
-    for (size_t i = 0; i < context->earlier_calls.count; i++) {
-        struct member_name call = context->earlier_calls.items[i];
-        bool is_in_loop = context->is_in_loop && i >= context->first_in_loop;
+static struct habit habit_of(const struct method_calls *code, uint32_t bci) {
+    struct habit habit = {0};
+    uint32_t innermost_head = 0;
+    for (size_t i = 0; i < code->loop_count; i++) {
+        if (code->loops[i].head <= bci && bci < code->loops[i].end) {
+            habit.is_in_loop = true;
+            innermost_head = MAX_OF(innermost_head, code->loops[i].head);
+        }
+    }
+    for (size_t i = 0; i < code->count && code->calls[i].bci < bci; i++) {
+        struct code_member call = code->calls[i].callee;
+        bool is_in_loop = habit.is_in_loop && code->calls[i].bci >= innermost_head;
         habit.takes_work_in_loop |= is_in_loop && takes_work(call);
         habit.has_started_child |=
-            (string_equals(call.holder, "java/lang/ProcessBuilder") && string_starts_with(call.name, "start")) ||
-            (string_equals(call.holder, "java/lang/Runtime") && string_equals(call.name, "exec"));
+            (string_equals(call.holder, "java.lang.ProcessBuilder") && string_starts_with(call.name, "start")) ||
+            (string_equals(call.holder, "java.lang.Runtime") && string_equals(call.name, "exec"));
         if (moves_no_data(call))
             continue;
         habit.has_sent |= sends(call);
@@ -92,7 +99,6 @@ static void note_protocol(const struct method *method, struct intent *intent) {
 
 /* From the oldest frame on. A loop is the thread's standing one as long as no caller awaits a result from it. */
 static void read_frames(struct inspector *inspector, const struct stack *stack, struct intent *intent) {
-    struct call_context context = {0};
     bool is_result_awaited = stack->count > MOST_FRAMES, has_loop = false, has_asked_in_loop = false;
     for (size_t i = MIN_OF(stack->count, MOST_FRAMES); i-- > 0;) {
         const struct location *location = stack->frames[i].location;
@@ -101,9 +107,9 @@ static void read_frames(struct inspector *inspector, const struct stack *stack, 
         if (!speaks_protocol(location))
             continue;
         is_result_awaited |= has_result(location->method);
-        if (!inspector->read_call_context || !inspector->read_call_context(inspector, location, &context))
+        if (!inspector->read_calls)
             continue;
-        struct habit habit = habit_of(&context);
+        struct habit habit = habit_of(inspector->read_calls(inspector, location->method), location->bci);
         intent->has_asked |= habit.has_sent;
         intent->has_just_asked = habit.has_sent ? habit.has_just_sent : intent->has_just_asked;
         intent->has_started_child |= habit.has_started_child;
@@ -116,7 +122,6 @@ static void read_frames(struct inspector *inspector, const struct stack *stack, 
     }
     intent->listens = has_loop && !has_asked_in_loop && !intent->is_handshake && !intent->is_in_body;
     intent->repeats = has_loop && has_asked_in_loop;
-    VECTOR_FREE(&context.earlier_calls);
 }
 
 const struct intent *intent_of(struct outside *outside, const struct java_thread *thread) {

@@ -178,10 +178,12 @@ static void judge_time(struct outside *outside, const struct group *group) {
     double left = (is_slow ? SLOW_SECONDS : SILENT_SECONDS) - talk->silence;
     /* A connection's attempts are counted in whole seconds, so the one under way has lasted a part of another. */
     thing->watch_seconds = MAX_OF(left - (talk->expectation == EXPECTS_CONNECTION ? 0.5 : 0), 0);
-    /* A slow reader makes room in large steps, and in between only its own queue shows that it reads. */
-    if (talk->expectation == EXPECTS_ROOM && socket->retransmits <= 0 && talk->silence < SLOW_SECONDS)
-        thing->watch_seconds = MAX_OF(thing->watch_seconds, STILL_SECONDS);
     thing->is_telling = thing->watch_seconds <= 0;
+    /* A slow reader makes room in large steps, and in between only its own queue shows that it reads. */
+    if (talk->expectation == EXPECTS_ROOM && socket->retransmits <= 0) {
+        thing->is_telling = talk->silence >= SLOW_SECONDS;
+        thing->watch_seconds = MAX_OF(thing->watch_seconds, STILL_SECONDS);
+    }
     thing->may_pass = talk->silence < BRIEF_SECONDS || left > SILENT_SECONDS;
     thing->has_progress = socket->bytes_received >= 0 || talk->expectation == EXPECTS_CONNECTION;
     thing->progress = hash_word(socket->inode) + hash_word(socket->bytes_received + 1) * 3 +
@@ -273,5 +275,8 @@ void lookup_add_thing(struct outside *outside, const struct io_wait *io) {
         "Only the resolver's own timeouts and attempts limit a lookup; no timeout of a socket or client does.";
     thing->is_suspect = true;
     thing->watch_seconds = STILL_SECONDS;
+    /* The thread wakes for each attempt. A new lookup shows in what it has read, since each reads the hosts file. */
+    thing->has_progress = io->call && io->call->bytes >= 0;
+    thing->progress = thing->has_progress ? hash_word(io->thread->id) + io->call->bytes : 0;
     thing_advise(thing, "Check the name servers in the process's /etc/resolv.conf, and the way to them.", NULL);
 }
