@@ -118,9 +118,19 @@ def test_each_outage_is_named(name, flags, folder):
             assert misses(kept, folder, lasting) == []
             assert "cache.lock" in check_of(kept, "file_lock")["note"]
 
-            # A core has only what the Java objects tell.
-            bare = cli.run("why", jvm.core(), "--limit", 50).stdout
-            assert f"an answer from 127.0.0.1:{(folder / 'urlConnection').read_text()}" in bare
+
+@pytest.mark.parametrize("name, flags", [("8", []), ("25", VIRTUAL)])
+def test_a_core_has_what_the_java_objects_tell(name, flags, folder):
+    scenes = {scene: {**SOCKETS, **CHILDREN}[scene] for scene in ("longTimeout", "channel", "chattyChild")}
+    with run_scenes(name, folder, "Silences", " ".join(scenes), flags) as jvm:
+        explained(jvm.pid, folder, scenes)
+        (child,) = descendants(jvm.pid)
+        document = why(jvm.core())
+    peers, children = check_of(document, "silent_peer"), check_of(document, "child_process")
+    assert kinds(document) == [] and peers["result"] == children["result"] == "unsure"
+    assert f"127.0.0.1:{(folder / 'longTimeout').read_text()}, with a timeout of 10 min" in peers["note"]
+    assert f"[::1]:{(folder / 'channel').read_text()}" in peers["note"]
+    assert f"its child process {child}" in children["note"]
 
 
 @pytest.mark.parametrize("name, flags", SINCE_17)

@@ -121,7 +121,8 @@ static bool read_channel(struct outside *outside, uint64_t object, struct io_wai
         return false;
     uint64_t descriptor = objects_get(objects, object, "fd");
     io->descriptor = descriptor ? (int64_t)objects_get(objects, descriptor, "fd") : NOT_TOLD;
-    uint64_t remote = objects_get(objects, objects_get(objects, object, "remoteAddress"), "holder");
+    io->address = objects_string(objects, objects_get(objects, object, "path"));
+ uint64_t remote = objects_get(objects, objects_get(objects, object, "remoteAddress"), "holder");
     if (remote)
         read_address(outside, objects_get(objects, remote, "addr"), (int64_t)objects_get(objects, remote, "port"), io);
     if (klass_is_a(klass, "java.net.SocketImpl")) {

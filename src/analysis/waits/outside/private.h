@@ -41,7 +41,7 @@ struct io_wait {
     int64_t descriptor;           /* Or NOT_TOLD. */
     const struct open_file *file; /* These pointers are NULL where the evidence does not tell. */
     const struct blocked_call *call;
-    const char *host, *address; /* Of the peer, by the Java objects. */
+    const char *host, *address; /* Of the peer, by the Java objects. A file's address is its path. */
     int64_t child;              /* Its id in the JVM's pid namespace, or 0. */
     bool is_timed;
     double timeout; /* In seconds; 0 if there is none, or it is not known. */
