@@ -89,11 +89,11 @@ void child_add_thing(struct outside *outside, const struct io_wait *io) {
     thing->party = child || io->child ? phrase_process(outside, child ? child->process : io->child) : "process";
     thing->description = arena_printf(outside->arena, "its child %s", thing->party);
     if (child)
- follow_process(outside, io, child, thing);
- else if (outside->known->is_known)
- thing->may_pass = true; /* It has just begun, or just ended. */
- else
- thing->is_suspect = true; /* A core cannot tell, so it must not deny it. */
+        follow_process(outside, io, child, thing);
+    else if (outside->known->is_known)
+        thing->may_pass = true; /* It has just begun, or just ended. */
+    else
+        thing->is_suspect = true; /* A core cannot tell, so it must not deny it. */
 }
 
 static const char *name_file(struct outside *outside, const struct io_wait *io) {
@@ -102,8 +102,9 @@ static const char *name_file(struct outside *outside, const struct io_wait *io) 
         return stream;
     if (io->file)
         return open_file_is_pipe(io->file) ? "a pipe" : io->file->path;
-    if (io->address) return io->address;
- return io->descriptor >= 0 ? arena_printf(outside->arena, "descriptor %d", (int)io->descriptor) : "a file";
+    if (io->address)
+        return io->address;
+    return io->descriptor >= 0 ? arena_printf(outside->arena, "descriptor %d", (int)io->descriptor) : "a file";
 }
 
 static void word_lock(struct outside *outside, const struct io_wait *io, struct thing *thing) {
@@ -172,11 +173,11 @@ static void word_read(struct outside *outside, const struct io_wait *io, struct 
                              : arena_printf(outside->arena, "input from %s", name_file(outside, io));
     thing->finding = writer && writer->is_descendant > 0 ? FINDING_CHILD_PROCESS : thing->finding;
     if (writer && io->descriptor)
- follow_process(outside, io, writer, thing);
- if (!outside->known->is_known && io->intent->has_started_child) {
- thing->finding = FINDING_CHILD_PROCESS;
- thing->is_suspect = true;
- }
+        follow_process(outside, io, writer, thing);
+    if (!outside->known->is_known && io->intent->has_started_child) {
+        thing->finding = FINDING_CHILD_PROCESS;
+        thing->is_suspect = true;
+    }
 }
 
 /* A disk or a file server keeps its caller in a sleep that no signal ends. A pipe or terminal does not. */

@@ -1,6 +1,7 @@
 /* Which threads are in an operation on the outside, and on which descriptor. All Java I/O passes these few classes. */
 #include "analysis/waits/frames.h"
 #include "analysis/waits/outside/private.h"
+#include "model/value_operations.h"
 
 #include <arpa/inet.h>
 
@@ -88,11 +89,14 @@ static void read_address(struct outside *outside, uint64_t address, int64_t port
     uint64_t bytes = objects_get(objects, objects_get(objects, address, "holder6"), "ipaddress");
     uint32_t ipv4 =
         htonl(objects_get(objects, objects_get(objects, address, "java.net.InetAddress.holder"), "address"));
+    struct in6_addr ipv6;
     char text[INET6_ADDRSTRLEN];
     io->host = host_of(objects, address);
-    if (bytes)
-        io->address = arena_printf(outside->arena, "port %d of an IPv6 address", (int)port);
-    else if (address)
+    if (objects->values && objects_length(objects, bytes) == sizeof ipv6) {
+        for (uint32_t i = 0; i < sizeof ipv6; i++)
+            ipv6.s6_addr[i] = (uint8_t)objects->values->element(objects, bytes, i, 'B').bits;
+        io->address = arena_printf(outside->arena, "[%s]:%d", inet_ntop(AF_INET6, &ipv6, text, sizeof text), (int)port);
+    } else if (address && !bytes)
         io->address = arena_printf(outside->arena, "%s:%d", inet_ntop(AF_INET, &ipv4, text, sizeof text), (int)port);
 }
 
@@ -122,7 +126,7 @@ static bool read_channel(struct outside *outside, uint64_t object, struct io_wai
     uint64_t descriptor = objects_get(objects, object, "fd");
     io->descriptor = descriptor ? (int64_t)objects_get(objects, descriptor, "fd") : NOT_TOLD;
     io->address = objects_string(objects, objects_get(objects, object, "path"));
- uint64_t remote = objects_get(objects, objects_get(objects, object, "remoteAddress"), "holder");
+    uint64_t remote = objects_get(objects, objects_get(objects, object, "remoteAddress"), "holder");
     if (remote)
         read_address(outside, objects_get(objects, remote, "addr"), (int64_t)objects_get(objects, remote, "port"), io);
     if (klass_is_a(klass, "java.net.SocketImpl")) {
