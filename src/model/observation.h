@@ -72,6 +72,7 @@ struct observation {
     struct heap_use heap;
     struct safepoint safepoint;
     const struct surroundings *surroundings; /* They are read beforehand, and lent by whoever inspects it. */
+    int64_t nano_time;                       /* What System.nanoTime() gave; 0 if it is not known. */
     bool lacks_objects;                      /* Some memory that the threads or the inspector led to is lost. */
     bool is_collecting;                      /* Objects were moving, so a lock can seem to have the wrong owner. */
 };

@@ -2,6 +2,7 @@
 
 #include "base/cstring.h"
 #include "target/limits.h"
+#include "target/monotonic.h"
 #include "target/procfs.h"
 #include "target/residency/residency.h"
 #include "target/surroundings.h"
@@ -15,6 +16,7 @@ static const struct {
     [FACT_LIMITS] = {"limits", limits_describe},
     [FACT_RESIDENT] = {"resident", residency_describe},
     [FACT_SURROUNDINGS] = {"surroundings", surroundings_describe},
+    [FACT_MONOTONIC] = {"monotonic", monotonic_describe},
 };
 
 const char *target_fact_name(enum target_fact fact) {

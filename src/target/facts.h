@@ -12,6 +12,7 @@ enum target_fact {
     FACT_LIMITS,       /* For target/limits.h. */
     FACT_SURROUNDINGS, /* For target/surroundings.h. */
     FACT_RESIDENT,     /* For target/residency/residency.h. */
+    FACT_MONOTONIC,    /* For target/monotonic.h. */
     FACT_COUNT
 };
 

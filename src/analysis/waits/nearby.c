@@ -1,11 +1,14 @@
 #include "analysis/waits/nearby.h"
 
+#include "analysis/waits/frames.h"
 #include "base/cstring.h"
 
 enum {
     FARTHEST = 14,
     FARTHEST_FROM_STATIC = 7,
     OBJECTS_FOR_STATICS = 2000, /* Of one class. */
+    OBJECTS_IN_GLANCE = 300,
+    FRAMES_IN_GLANCE = 24,
     LONGEST_ARRAY = 512,
     DEEPEST_STACK = 400,
     /* A process may be held still for the search. A copy is not. */
@@ -227,11 +230,8 @@ static void end_statics(struct nearby *nearby, bool is_cut) {
     nearby->is_cut = is_cut;
 }
 
-void nearby_add_statics(struct wait_reader *reader, struct klass *klass) {
-    struct nearby *nearby = nearby_of(reader);
-    bool is_cut = nearby->is_cut;
-    if (!reader->inspector->read_static || !begin_statics(nearby, klass))
-        return;
+static void link_statics(struct nearby *nearby, struct klass *klass) {
+    struct wait_reader *reader = nearby->reader;
     objects_read_fields(reader->objects, klass);
     for (size_t i = 0; i < klass->field_count; i++) {
         const struct java_field *field = &klass->fields[i];
@@ -239,6 +239,14 @@ void nearby_add_statics(struct wait_reader *reader, struct klass *klass) {
             add_link(nearby, reader->inspector->read_static(reader->inspector, klass, field),
                      FARTHEST - FARTHEST_FROM_STATIC, (struct link){.klass = klass, .field = field});
     }
+}
+
+void nearby_add_statics(struct wait_reader *reader, struct klass *klass) {
+    struct nearby *nearby = nearby_of(reader);
+    bool is_cut = nearby->is_cut;
+    if (!reader->inspector->read_static || !begin_statics(nearby, klass))
+        return;
+    link_statics(nearby, klass);
     end_statics(nearby, is_cut);
 }
 
@@ -252,6 +260,36 @@ void nearby_add_hooks(struct wait_reader *reader) {
     add_link(nearby, hooks, FARTHEST - FARTHEST_FROM_STATIC,
              (struct link){.klass = objects_class_of(reader->objects, hooks)});
     end_statics(nearby, is_cut);
+}
+
+static void glance_from(struct nearby *nearby, const struct java_thread *thread) {
+    struct wait_reader *reader = nearby->reader;
+    frame_object_list held = {0};
+    nearby->most_objects = nearby->nodes.count + OBJECTS_IN_GLANCE;
+    frames_list_objects(reader, thread, FRAMES_IN_GLANCE, &held);
+    VECTOR_EACH (each, &held)
+        add_link(nearby, each->object, FARTHEST - FARTHEST_FROM_STATIC, (struct link){.thread = thread});
+    VECTOR_FREE(&held);
+    const struct stack_frame *own = stack_own_frame(thread->stack);
+    if (own && !location_is_in_jdk(own->location) && reader->inspector->read_static)
+        link_statics(nearby, own->location->method->holder);
+    while (nearby->expanded < nearby->nodes.count) {
+        const struct node *node = &nearby->nodes.items[nearby->expanded++];
+        if (node->depth < FARTHEST && nearby->nodes.count < nearby->most_objects &&
+            !plan_of(nearby, node->klass)->is_thread)
+            expand(nearby, nearby->expanded);
+    }
+}
+
+void nearby_glance(struct wait_reader *reader, const thread_list *threads,
+                   void (*notice)(void *context, uint64_t object, const struct klass *klass), void *context) {
+    struct nearby *nearby = memory_allocate(1, sizeof *nearby);
+    nearby->reader = reader;
+    VECTOR_EACH (thread, threads)
+        glance_from(nearby, *thread);
+    VECTOR_EACH (node, &nearby->nodes)
+        notice(context, node->object, node->klass);
+    nearby_free(nearby);
 }
 
 struct way_back {

@@ -59,5 +59,11 @@ void nearby_add_statics(struct wait_reader *reader, struct klass *klass);
 void nearby_add_hooks(struct wait_reader *reader);
 /* Whether it has seen every thread and has not run out of steps. Only then does "no thread holds it" follow. */
 bool nearby_is_complete(struct wait_reader *reader);
+/*
+ * Shows the few hundred objects that are nearest to each of these threads, or to the static fields of its own code. It
+ * is a search of its own, and cheap enough to need no suspicion.
+ */
+void nearby_glance(struct wait_reader *reader, const thread_list *threads,
+                   void (*notice)(void *context, uint64_t object, const struct klass *klass), void *context);
 /* Takes NULL. */
 void nearby_free(struct nearby *nearby);

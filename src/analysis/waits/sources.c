@@ -1,7 +1,9 @@
 /* The sources of waits, and what they share. */
+#include "analysis/waits/executors/executors.h"
 #include "analysis/waits/locks/locks.h"
 #include "analysis/waits/nearby.h"
 #include "analysis/waits/outside/outside.h"
+#include "analysis/waits/pools/pools.h"
 #include "analysis/waits/signals/signals.h"
 
 enum {
@@ -17,6 +19,9 @@ static const struct {
 } sources[] = {
     {locks_read, .reads_heap = true},
     {read_write_locks_read, .needs_objects_for = KIND(WAIT_READERS), .reads_heap = true},
+    {cache_entries_read, .reads_heap = false},
+    {executors_read, .reads_heap = true},
+    {pools_read, .needs_objects_for = KIND(WAIT_LOAN), .reads_heap = true},
     {outside_read, .reads_heap = false},
     {hooks_read, .reads_heap = false},
     {signals_read, .needs_objects_for = KIND(WAIT_SIGNAL), .reads_heap = true},

@@ -55,16 +55,18 @@ struct thing {
     const char *description; /* It follows "waits for": `a connection of pool "orders-db"`. */
     const char *relation;    /* To its holders: "held by", "run by". */
     const char *details;     /* Whole sentences, shown wherever it is on a finding's chain. */
+    const char *headline;    /* Starts the title of a finding whose bottleneck it is; what its holders do follows. */
     const char *title;       /* Of a finding whose root it is, or of a circle through nothing else. */
 
     thread_list holders; /* By thing_add_holder(). */
     bool needs_all;      /* Of its holders, as a writer does of the readers. Otherwise any one will do. */
     bool is_open;        /* The holders are a guess, or others could end the wait too. So one look proves nothing. */
-    const char *ended_owner; /* The name of a holder that has ended; "" if that is lost. */
-    const char *party;       /* Who else it depends on, outside the JVM: "process 812 (seq)", "10.0.0.7:5432". */
-    const char *queue_name;  /* It follows "queued tasks wait for": `the executor "http-exec"`. */
-    bool is_bottleneck;      /* Any work that waits for it is held up, as by a pool. Otherwise it takes a crowd. */
-    size_t backlog;          /* Work that waits for it and is no thread: queued tasks. */
+    const char *ended_owner;  /* The name of a holder that has ended; "" if that is lost. */
+    const char *party;        /* Who else it depends on, outside the JVM: "process 812 (seq)", "10.0.0.7:5432". */
+    const char *queue_name;   /* It follows "queued tasks wait for": `the executor "http-exec"`. */
+    bool is_bottleneck;       /* Any work that waits for it is held up, as by a pool. Otherwise it takes a crowd. */
+    size_t backlog;           /* Work that waits for it and is no thread: queued tasks. */
+    const char *backlog_noun; /* If it is something else, such as "channel". */
 
     /* How to judge one without holders. With none of these it is a root only of what piles up behind it. */
     bool is_hopeless;     /* Nothing can end the wait. Unless it `is_open`, one look proves that. */

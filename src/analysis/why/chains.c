@@ -55,11 +55,9 @@ const char *chain_first_link(struct examination *examination, const struct thing
     struct arena *arena = examination->arena;
     size_t count = thing->waiters.count;
     if (!count)
-        return arena_printf(arena, "%s for %s",
-                            thing->backlog == 1
-                                ? "1 queued task waits"
-                                : arena_printf(arena, "%s wait", phrase_count(arena, thing->backlog, "queued task")),
-                            thing->queue_name ?: "an executor");
+        return arena_printf(arena, "%s %s for %s",
+                            phrase_count(arena, thing->backlog, thing->backlog_noun ?: "queued task"),
+                            thing->backlog == 1 ? "waits" : "wait", thing->queue_name ?: "an executor");
     return arena_printf(arena, "%s for %s",
                         count == 1 ? arena_printf(arena, "%s waits", phrase_thread(arena, thing->waiters.items[0]))
                                    : arena_printf(arena, "%s wait", phrase_count(arena, count, "thread")),

@@ -144,6 +144,7 @@ void diagnosis_examine(struct diagnosis *diagnosis, const struct diagnosis *earl
     check_ownerless(examination);
     check_carriers(examination);
     check_roots(examination);
+    check_unawaited(examination);
     check_queues(examination);
     check_exit(examination);
     note_unread_waits(diagnosis);

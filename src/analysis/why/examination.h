@@ -39,6 +39,7 @@ void check_cycles(struct examination *examination);
 void check_ownerless(struct examination *examination);
 void check_carriers(struct examination *examination);
 void check_roots(struct examination *examination);
+void check_unawaited(struct examination *examination);
 void check_queues(struct examination *examination);
 void check_exit(struct examination *examination);
 void check_safepoint(struct examination *examination);

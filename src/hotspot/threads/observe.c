@@ -4,6 +4,7 @@
 #include "hotspot/threads/crash.h"
 #include "hotspot/threads/inspector.h"
 #include "hotspot/threads/progress.h"
+#include "target/monotonic.h"
 
 static bool omits_loop_polls(struct vm *vm) {
     enum {
@@ -24,6 +25,7 @@ struct safepoint_state observe_paused(struct vm *vm, const struct observed_varia
                                       void (*inspect)(void *context, struct inspector *inspector), void *context) {
     struct thread_dump_options options = {0};
     *out = (struct observation){.core_signal = vm->target->signal, .is_collecting = vm->snapshot.is_collecting};
+    out->nano_time = target_read_monotonic(vm->target);
     crash_read(vm, variables->crash, &out->crash, &options.fault);
     uint64_t losses = vm->target->loss_count;
     thread_dump_read(vm, options, &out->dump);

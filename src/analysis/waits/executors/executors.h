@@ -1,0 +1,14 @@
+/* Executors and their tasks, as sources of waits. */
+#pragma once
+
+#include "analysis/waits/source.h"
+
+/*
+ * Marks idle workers, and makes a thing of each executor that has work waiting and no worker free. A thread that waits
+ * for the result of a task then waits for that executor, or for the thread that is running the task.
+ */
+void executors_read(struct wait_reader *reader);
+/* Says which monitors stand for an entry of a map or cache that their owner is computing. */
+void cache_entries_read(struct wait_reader *reader);
+/* Whether the thread is an executor's and has no task. It goes by the frames alone. */
+bool thread_is_idle_worker(const struct java_thread *thread);

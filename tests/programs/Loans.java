@@ -1,0 +1,201 @@
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+
+/** What goes wrong with pools. Each argument is LIBRARY:SCENE, and its waiting threads are "LIBRARY SCENE-N". */
+@SuppressWarnings("try")
+public class Loans {
+    static final int SIZE = Lenders.SIZE, PATIENT = 3_600_000, IMPATIENT = 250;
+    static final List<Object> OPENED = new ArrayList<>();
+    static final ThreadLocal<Map<String, Object>> TRANSACTION = ThreadLocal.withInitial(HashMap::new);
+
+    final String library, name;
+    final List<Object> responses = new ArrayList<>();
+    Lenders.Lender pool;
+
+    Loans(String library, String scene) {
+        this.library = library;
+        name = library + " " + scene;
+    }
+
+    void open(int millis) throws Exception {
+        pool = (Lenders.Lender) Lenders.class.getDeclaredMethod(library, String.class, int.class)
+                   .invoke(null, name, millis);
+    }
+
+    void request() throws Exception {
+        pool.lend().close();
+    }
+
+    /** https://github.com/brettwooldridge/HikariCP/issues/442 */
+    void nested() throws Exception {
+        open(PATIENT);
+        CountDownLatch allHoldOne = new CountDownLatch(SIZE);
+        Crew.start(name, SIZE, () -> {
+            try (AutoCloseable outer = pool.lend()) {
+                Stage.meet(allHoldOne);
+                request();
+            }
+        });
+    }
+
+    /** The first loan is in a thread local: https://github.com/spring-projects/spring-framework/issues/26250 */
+    void suspended() throws Exception {
+        open(PATIENT);
+        CountDownLatch allHoldOne = new CountDownLatch(SIZE);
+        Crew.start(name, SIZE, () -> {
+            TRANSACTION.get().put("connection", pool.lend());
+            Stage.meet(allHoldOne);
+            request();
+        });
+    }
+
+    /** A circle through a lock: https://github.com/brettwooldridge/HikariCP/issues/1775 */
+    void locked() throws Exception {
+        open(PATIENT);
+        Lock lock = new ReentrantLock();
+        CountDownLatch ready = new CountDownLatch(SIZE + 1);
+        Crew.start(name + " holder", SIZE, () -> {
+            try (AutoCloseable loan = pool.lend()) {
+                Stage.meet(ready);
+                lock.lock();
+            }
+        });
+        Crew.start(name, 1, () -> {
+            lock.lock();
+            Stage.meet(ready);
+            request();
+        });
+    }
+
+    /**
+     * The waiters have used the pool before, which HikariCP remembers: https://github.com/Unidata/thredds/issues/431
+     */
+    void dropped() throws Exception {
+        open(PATIENT);
+        CountDownLatch used = new CountDownLatch(2), leaked = new CountDownLatch(1);
+        Crew.start(name, 2, () -> {
+            request();
+            used.countDown();
+            leaked.await();
+            request();
+        });
+        used.await();
+        for (int i = 0; i < SIZE; i++) pool.lend();
+        leaked.countDown();
+    }
+
+    void listed() throws Exception {
+        open(PATIENT);
+        for (int i = 0; i < SIZE; i++) OPENED.add(pool.lend());
+        Crew.start(name, 2, () -> OPENED.add(pool.lend()));
+    }
+
+    /** Every waiter can reach the loans, through an object that all share. */
+    void shared() throws Exception {
+        open(PATIENT);
+        for (int i = 0; i < SIZE; i++) responses.add(pool.lend());
+        Crew.start(name, 2, this::request);
+    }
+
+    void forgotten() throws Exception {
+        open(PATIENT);
+        ExecutorService workers = Executors.newFixedThreadPool(SIZE, Crew.factory(name + " worker"));
+        for (int i = 0; i < SIZE; i++) workers.submit(() -> TRANSACTION.get().put("connection", pool.lend())).get();
+        OPENED.add(workers);
+        Crew.start(name, 2, this::request);
+    }
+
+    void hogged() throws Exception {
+        open(PATIENT);
+        CountDownLatch allHoldOne = new CountDownLatch(SIZE);
+        Crew.start(name + " holder", SIZE, () -> {
+            try (AutoCloseable loan = pool.lend()) {
+                allHoldOne.countDown();
+                Thread.sleep(PATIENT);
+            }
+        });
+        allHoldOne.await();
+        Crew.start(name, 2, this::request);
+    }
+
+    /** Each request gives up, and a new thread makes the next. */
+    void impatient() throws Exception {
+        open(PATIENT / 3600);
+        for (int i = 0; i < SIZE; i++) pool.lend();
+        Crew.start(name + " client", 1, () -> {
+            while (true) {
+                Crew.start(name, 1, this::fail);
+                Thread.sleep(IMPATIENT);
+            }
+        });
+    }
+
+    void fail() {
+        try {
+            request();
+        } catch (Exception expected) {
+            return;
+        }
+        throw new IllegalStateException("the pool has lent one too many");
+    }
+
+    /** All is leaked, and the next request has yet to come. */
+    void quiet() throws Exception {
+        open(PATIENT);
+        for (int i = 0; i < SIZE; i++) pool.lend();
+        Crew.start(name, 1, () -> {
+            Thread.sleep(PATIENT);
+            request();
+        });
+    }
+
+    /** The pool has room, but the database refuses it. */
+    void refused() {
+        HikariConfig config = new HikariConfig();
+        config.setJdbcUrl(Lenders.database(name) + ";IFEXISTS=TRUE");
+        config.setPoolName(name);
+        config.setInitializationFailTimeout(-1);
+        config.setConnectionTimeout(PATIENT);
+        pool = new HikariDataSource(config)::getConnection;
+        Crew.start(name, 2, this::request);
+    }
+
+    /** Healthy: there are always waiters, and each gets its turn. */
+    void turning() throws Exception {
+        open(PATIENT);
+        Crew.start(name, 3 * SIZE, () -> {
+            while (true) {
+                try (AutoCloseable loan = pool.lend()) {
+                    Thread.sleep(150);
+                }
+            }
+        });
+    }
+
+    /** Healthy: each consumer keeps a loan for life, and nobody else wants one. */
+    void dedicated() throws Exception {
+        open(PATIENT);
+        Crew.start(name, SIZE, () -> {
+            try (AutoCloseable loan = pool.lend()) {
+                Thread.sleep(PATIENT);
+            }
+        });
+    }
+
+    public static void main(String[] args) throws Exception {
+        for (String argument : args) {
+            String[] parts = argument.split(":");
+            Loans.class.getDeclaredMethod(parts[1]).invoke(new Loans(parts[0], parts[1]));
+        }
+        Stage.serve();
+    }
+}
