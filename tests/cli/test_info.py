@@ -42,6 +42,10 @@ def test_agrees_with_jcmd(name, folder):
         assert document["target"]["release"] == jvm.jdk.release
         assert re.split("[-+]", document["target"]["version"])[0].removeprefix("1.") in version
         assert document["command"] == "Facts first second"
+        assert 0 < document["metaspace"]["used_bytes"] <= document["metaspace"]["committed_bytes"]
+        assert [(f'"{each["name"]}"', each["runs"]) for each in document["collectors"]] == [
+            (counters[key], int(counters[key.replace("name", "invocations")]))
+            for key in sorted(counters) if re.fullmatch(r"sun\.gc\.collector\.\d\.name", key)]
         assert document["jvm_arguments"][-len(ARGUMENTS) :] == ARGUMENTS
         assert document["properties"] == properties and properties["odd"] == "é線\n\033"
         assert len(flags) > 400
@@ -91,6 +95,7 @@ def test_heap_use_agrees_with_the_runtime(name, flags, collector, folder):
     with run_program(jdk(name), folder, "Facts", ["-Xms128m", *flags.split()]) as jvm:
         used, committed = map(int, jvm.ask("memory").split())
         heap = cli.run_json("info", jvm.pid)["heap"]
+        assert re.search(r"^  metaspace +[\d.]+ [KM]iB used of", cli.run("info", jvm.pid).stdout, re.MULTILINE)
     assert (heap["collector"], heap["maximum_bytes"]) == (collector, 128 << 20)
     # The runtime leaves out the empty survivor space, and counts allocation buffers in its own way.
     assert used > 20 << 20 and abs(sum(space["used_bytes"] for space in heap["spaces"]) - used) <= 4 << 20

@@ -36,7 +36,7 @@ def suspects_after(jvm, scene):
 def test_each_kind_of_leak_is_one_suspect(name, folder):
     with run_accumulations(name, folder) as jvm:
         assert memory(jvm.pid)["leak_suspects"] == []
-        assert "No holder stands out" in cli.run("memory", jvm.pid).stdout
+        assert "No leak suspect" in cli.run("memory", jvm.pid).stdout
         for scene, summary in [
             ("guava", f"{ORDERS}, held by Accumulations.cache"),
             ("caffeine", f"{ORDERS}, held by Accumulations.cache"),
@@ -48,6 +48,10 @@ def test_each_kind_of_leak_is_one_suspect(name, folder):
             (suspect,) = suspects_after(jvm, scene)
             assert suspect["summary"] == summary
             assert suspect["bytes"] == pytest.approx(6000 * 2040, rel=0.05)
+
+        for scene in "boundedGuava", "boundedCaffeine":
+            assert suspects_after(jvm, scene) == []
+            assert memory(jvm.pid)["other_holders"][0]["summary"].endswith("cache, at 100% of its own limit")
 
         (suspect,) = suspects_after(jvm, "loaders")
         assert (suspect["kind"], suspect["count"]) == ("loaders", 35)  # Five more are garbage.

@@ -12,7 +12,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
-/** Each line of input names a method here that leaks about 12 MB in a way of its own. */
+/** Each line of input names a method here that keeps about 12 MB in a way of its own. */
 public class Accumulations {
     static final class Order {
         final byte[] lines = new byte[2000];
@@ -72,17 +72,36 @@ public class Accumulations {
         cache = null;
     }
 
+    static void fill(Object filled, Map<Integer, Order> orders, int count) {
+        for (int i = 0; i < count; i++) orders.put(i, new Order());
+        cache = filled;
+    }
+
+    static void guava(CacheBuilder<Object, Object> builder, int count) {
+        com.google.common.cache.Cache<Integer, Order> orders = builder.build();
+        fill(orders, orders.asMap(), count);
+    }
+
+    static void caffeine(long limit, int count) {
+        com.github.benmanes.caffeine.cache.Cache<Integer, Order> orders =
+            Caffeine.newBuilder().executor(Runnable::run).maximumSize(limit).build();
+        fill(orders, orders.asMap(), count);
+    }
+
     static void guava() {
-        com.google.common.cache.Cache<Integer, Order> orders = CacheBuilder.newBuilder().build();
-        for (int i = 0; i < COUNT; i++) orders.put(i, new Order());
-        cache = orders;
+        guava(CacheBuilder.newBuilder(), COUNT);
+    }
+
+    static void boundedGuava() {
+        guava(CacheBuilder.newBuilder().maximumSize(COUNT), 2 * COUNT);
     }
 
     static void caffeine() {
-        com.github.benmanes.caffeine.cache.Cache<Integer, Order> orders =
-            Caffeine.newBuilder().executor(Runnable::run).maximumSize(1L << 40).build();
-        for (int i = 0; i < COUNT; i++) orders.put(i, new Order());
-        cache = orders;
+        caffeine(1_000_000, COUNT);
+    }
+
+    static void boundedCaffeine() {
+        caffeine(COUNT, 2 * COUNT);
     }
 
     static void map() {

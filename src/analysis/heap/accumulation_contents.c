@@ -1,5 +1,6 @@
 /* What accumulates under one holder, and who else holds it. */
 #include "analysis/heap/accumulations.h"
+#include "analysis/heap/bounds.h"
 #include "analysis/phrases.h"
 #include "base/cstring.h"
 
@@ -167,6 +168,22 @@ static void find_sharers(const struct accumulations *accumulations, const struct
     free(shares);
 }
 
+/* Of the collection that has the members. The limits of many add up to no limit. */
+static double find_fullness(const struct accumulations *accumulations, const struct accumulation *accumulation) {
+    const struct ownership *ownership = accumulations->ownership;
+    const struct routes *routes = &ownership->routes;
+    double fullness = 0;
+    if (accumulations->held_bytes[accumulation->largest_place] < accumulation->bytes)
+        return 0;
+    for (uint32_t at = accumulation->member_route;
+         fullness == 0 && ownership->place_of[at] == accumulation->largest_place; at = routes->all.items[at].parent) {
+        const struct route *route = &routes->all.items[at];
+        if (route->count == 1 && route->roles & ROLE_CONTAINER)
+            fullness = bound_read_fullness(routes->heap->objects, routes->visits.items[route->first_visit].address);
+    }
+    return fullness;
+}
+
 struct suspect accumulation_describe(const struct accumulations *accumulations, struct accumulation *accumulation,
                                      bool is_suspect, struct arena *arena) {
     const struct ownership *ownership = accumulations->ownership;
@@ -195,7 +212,9 @@ struct suspect accumulation_describe(const struct accumulations *accumulations, 
         suspect.holders.items->objects = suspect.count;
         suspect.holders.items->bytes = suspect.bytes;
     }
-    if (is_suspect)
+    if (is_suspect) {
         find_sharers(accumulations, accumulation, arena, &suspect);
+        suspect.fullness = find_fullness(accumulations, accumulation);
+    }
     return suspect;
 }

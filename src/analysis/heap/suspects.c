@@ -25,11 +25,17 @@ static uint64_t smallest_suspect(const struct heap_findings *findings, struct fi
     return MAX_OF(MAX_OF(bytes, SMALLEST_SUSPECT), findings->bytes / SUSPECT_SHARE);
 }
 
+static bool is_safely_bounded(const struct suspect *suspect, struct findings_request request) {
+    return (double)suspect->bytes < suspect->fullness * (double)request.maximum_heap_bytes / 2;
+}
+
 static void summarize(struct arena *arena, struct suspect *suspect) {
     size_t further = suspect->holders.count + suspect->holders_left_out - 1;
     const char *rest = "";
     if (suspect->sharers.count)
         rest = arena_printf(arena, " and by %s", suspect->sharers.items->name);
+    else if (suspect->fullness >= 0.01)
+        rest = arena_printf(arena, ", at %.0f%% of its own limit", 100 * suspect->fullness);
     else if (further && suspect->kind >= SUSPECT_SPREAD)
         rest = arena_printf(arena, " and %s", phrase_count(arena, further, "other"));
     suspect->summary = arena_printf(arena, "%s, held by %s%s", suspect->contents, suspect->holders.items->name, rest);
@@ -40,12 +46,16 @@ static bool is_common_class(const char *name) {
     return name[0] == '[' || string_starts_with(name, "java.");
 }
 
+static bool is_part_of(const struct suspect *spread, const struct suspect *holder) {
+    return holder->class_name && holder->fullness == 0 && string_equals(holder->class_name, spread->class_name);
+}
+
 /* Takes the holders with the class of the one at `first` out of the list, if they are large together. */
 static void gather_spread(struct heap_findings *findings, suspect_list *small, size_t first, uint64_t smallest) {
     const struct suspect *largest = &small->items[first];
     struct suspect spread = {.kind = SUSPECT_SPREAD, .class_name = largest->class_name};
-    for (size_t i = first; i < small->count && spread.class_name; i++) {
-        bool is_alike = string_equals_or_null(small->items[i].class_name, spread.class_name);
+    for (size_t i = first; i < small->count && is_part_of(&spread, largest); i++) {
+        bool is_alike = is_part_of(&spread, &small->items[i]);
         spread.bytes += is_alike ? small->items[i].bytes : 0;
         spread.count += is_alike ? small->items[i].count : 0;
     }
@@ -55,7 +65,7 @@ static void gather_spread(struct heap_findings *findings, suspect_list *small, s
                                    strstr(largest->contents, TIMES));
     size_t kept = first;
     for (size_t i = first; i < small->count; i++) {
-        if (!string_equals_or_null(small->items[i].class_name, spread.class_name))
+        if (!is_part_of(&spread, &small->items[i]))
             small->items[kept++] = small->items[i];
         else if (spread.holders.count < MOST_SPREAD_HOLDERS)
             VECTOR_PUSH(&spread.holders, *small->items[i].holders.items);
@@ -105,8 +115,10 @@ void heap_findings_build(const struct ownership *ownership, struct findings_requ
             accumulation_describe(&accumulations, accumulation, accumulation->bytes >= smallest, &out->arena);
         summarize(&out->arena, &suspect);
         VECTOR_PUSH(&out->described, suspect);
-        if (kept_by_loaders[accumulation->member_route] < suspect.bytes / 2)
-            VECTOR_PUSH(suspect.bytes >= smallest ? &out->suspects : &out->others, suspect);
+        if (kept_by_loaders[accumulation->member_route] < suspect.bytes / 2) {
+            bool is_suspect = suspect.bytes >= smallest && !is_safely_bounded(&suspect, request);
+            VECTOR_PUSH(is_suspect ? &out->suspects : &out->others, suspect);
+        }
     }
     keep_places(&accumulations, out);
     accumulations_free(&accumulations);

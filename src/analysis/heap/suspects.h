@@ -18,6 +18,7 @@ struct suspect {
     const char *class_name; /* Of what there are `count` of. */
     const char *contents;   /* Such as "3,400 × StandardSession → Cart". */
     const char *summary;    /* Such as "3,400 × StandardSession → Cart, held by StandardManager.sessions". */
+    double fullness;        /* Of a cache or queue with a limit of its own, from above 0 to 1; else 0. */
     /* There is at least one. Of loaders, these are the distinct roots, and `objects` counts the loaders of each. */
     VECTOR(struct holder) holders;
     size_t holders_left_out;
@@ -38,7 +39,7 @@ struct heap_findings {
     struct arena arena;
     uint64_t bytes, objects; /* Strongly reachable. */
     suspect_list suspects;   /* Largest first. A heap in which nothing stands out has none. */
-    suspect_list others;     /* The largest holders that are too small to suspect. */
+    suspect_list others;     /* The largest of the other holders. */
     struct waste waste;
 
     /* For heap_growth_find(). The lists above share the entries of `described`, which owns their vectors. */

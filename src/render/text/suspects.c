@@ -64,9 +64,11 @@ void heap_findings_print_text(struct output *output, const struct heap_findings 
     struct arena arena = {0};
     struct buffer *text = &output->text;
     const char *reachable = phrase_size(&arena, findings->bytes);
-    print_heading(output, findings->suspects.count
-                              ? arena_printf(&arena, "Leak suspects, of %s strongly reachable", reachable)
-                              : arena_printf(&arena, "No holder stands out in the %s strongly reachable", reachable));
+    print_heading(
+        output,
+        findings->suspects.count
+            ? arena_printf(&arena, "Leak suspects, of %s strongly reachable", reachable)
+            : arena_printf(&arena, "No leak suspect in the %s strongly reachable; its largest holders", reachable));
     VECTOR_EACH (suspect, &findings->suspects)
         print_suspect(text, &arena, findings, suspect, true);
     if (findings->suspects.count && findings->others.count)
