@@ -40,6 +40,7 @@ def test_each_kind_of_leak_is_one_suspect(name, folder):
         for scene, summary in [
             ("guava", f"{ORDERS}, held by Accumulations.cache"),
             ("caffeine", f"{ORDERS}, held by Accumulations.cache"),
+            ("alias", f"{ORDERS}, held by Accumulations.cache and by Accumulations.sameCache"),
             ("chain", f"{ORDERS}, held by Accumulations.SERVICE.latest"),
             ("listeners", "6,000 × Accumulations$$Lambda → Accumulations$Order → byte[], "
                           "held by Accumulations.SERVICE.listeners"),
@@ -87,7 +88,7 @@ def test_waste_and_growth(folder):
     document = memory(folder / "after", "--diff", folder / "before")
     growth = {each["name"]: each for each in document["growth_by_holder"] if each["bytes_change"] > 1 << 20}
     assert {name: each["members_change"] for name, each in growth.items()} == {
-        "Accumulations.SERVICE.byNumber": 6000, "Accumulations.KEPT": pytest.approx(20_000, abs=1)}
+        "Accumulations.SERVICE.byNumber": 6000, "Accumulations.KEPT": 20_000}
     assert growth["Accumulations.SERVICE.byNumber"]["bytes_change"] == pytest.approx(6000 * 2088, rel=0.01)
     assert memory(folder / "before", "--diff", folder / "before")["growth_by_holder"] == []
 

@@ -57,6 +57,7 @@ public class Accumulations {
     static final List<Order> PAID = new ArrayList<>();
     static final List<Order> SENT = new ArrayList<>();
     static Object cache;
+    static Object sameCache;
     static ExecutorService workers;
 
     static void drop() {
@@ -69,7 +70,7 @@ public class Accumulations {
         CONTEXT.remove();
         KEPT.clear();
         AUDIT.clear();
-        cache = null;
+        cache = sameCache = null;
     }
 
     static void fill(Object filled, Map<Integer, Order> orders, int count) {
@@ -126,6 +127,11 @@ public class Accumulations {
     static void twoOwners() {
         map();
         AUDIT.addAll(SERVICE.byNumber.values());
+    }
+
+    static void alias() {
+        guava();
+        sameCache = cache;
     }
 
     static void spread() {

@@ -142,6 +142,22 @@ static bool lies_under(const struct ownership *ownership, uint32_t route, uint64
     return place;
 }
 
+/* A root is no reference that the search follows, so a second static field with the same value is looked for here. */
+static void add_static_sharer(const struct accumulations *accumulations, const struct accumulation *accumulation,
+                              struct arena *arena, struct suspect *suspect) {
+    const struct routes *routes = &accumulations->ownership->routes;
+    const struct route *entry =
+        &routes->all.items[accumulations->ownership->places.items[accumulation->largest_place].route];
+    const struct visit *visit = &routes->visits.items[entry->first_visit];
+    if (entry->parent || entry->count > 1)
+        return;
+    for (const struct root *root = routes_root_of(routes, entry->first_visit) + 1;
+         root <= VECTOR_LAST(&routes->roots->all) && root->kind == ROOT_STATIC; root++) {
+        if (root->object == visit->address && suspect->sharers.count < MOST_SHARERS)
+            VECTOR_PUSH(&suspect->sharers, static_holder(routes, root, accumulation->bytes, arena));
+    }
+}
+
 static void find_sharers(const struct accumulations *accumulations, const struct accumulation *accumulation,
                          struct arena *arena, struct suspect *suspect) {
     const struct ownership *ownership = accumulations->ownership;
@@ -213,6 +229,7 @@ struct suspect accumulation_describe(const struct accumulations *accumulations, 
         suspect.holders.items->bytes = suspect.bytes;
     }
     if (is_suspect) {
+        add_static_sharer(accumulations, accumulation, arena, &suspect);
         find_sharers(accumulations, accumulation, arena, &suspect);
         suspect.fullness = find_fullness(accumulations, accumulation);
     }

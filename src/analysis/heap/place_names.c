@@ -135,3 +135,16 @@ void place_describe(const struct ownership *ownership, uint32_t place, uint64_t 
     out->path = arena_copy_string(arena, buffer_string(&text));
     buffer_free(&text);
 }
+
+struct holder static_holder(const struct routes *routes, const struct root *root, uint64_t bytes, struct arena *arena) {
+    struct buffer text = {0};
+    add_root(&text, routes->roots, root);
+    const char *path = arena_copy_string(arena, buffer_string(&text));
+    buffer_free(&text);
+    return (struct holder){.name = path + strlen("static "),
+                           .path = path,
+                           .key = root_key(routes->roots, root),
+                           .objects = 1,
+                           .bytes = bytes,
+                           .example = root->object};
+}

@@ -70,11 +70,17 @@ static void enter_place(struct ownership *ownership, struct map *known, uint32_t
         place->route = index;
 }
 
+static uint64_t add_to_sum(struct map *sums, uint64_t key, uint32_t count) {
+    uintptr_t sum = (uintptr_t)map_get(sums, key) + count;
+    map_put(sums, key, (void *)sum);
+    return sum;
+}
+
 void places_gather(struct ownership *ownership) {
     const struct route *all = ownership->routes.all.items;
     size_t count = ownership->routes.all.count;
     uint32_t *elements = memory_allocate(count, sizeof *elements);
-    struct map known = {0};
+    struct map known = {0}, nodes = {0}; /* A list is reached from both ends, so its nodes are summed. */
     ownership->place_of = memory_allocate(count, sizeof *ownership->place_of);
     ownership->bytes_under = memory_allocate(count, sizeof *ownership->bytes_under);
     for (size_t i = count - 1; i > 0; i--) {
@@ -89,11 +95,16 @@ void places_gather(struct ownership *ownership) {
             ownership->place_of[i] = ownership->place_of[all[i].parent];
         struct place *place = &ownership->places.items[ownership->place_of[i]];
         place->own_bytes += all[i].bytes;
-        place->members = MAX_OF(place->members, MAX_OF(all[i].count, elements[i]));
+        uint64_t alike =
+            all[i].roles & ROLE_CONTAINER
+                ? add_to_sum(&nodes, key_with(ownership->place_of[i], (uintptr_t)all[i].shape), all[i].count)
+                : all[i].count;
+        place->members = MAX_OF(place->members, MAX_OF(alike, elements[i]));
     }
     for (struct place *place = VECTOR_LAST(&ownership->places); place > ownership->places.items; place--)
         ownership->places.items[place->parent].bytes += place->bytes += place->own_bytes;
     map_free(&known);
+    map_free(&nodes);
     free(elements);
 }
 

@@ -57,6 +57,8 @@ uint64_t place_thread_count(const struct ownership *ownership, uint32_t place);
 /* Sets the holder's key, name and path, which ends at the share. `threads` may sum several places of one key. */
 void place_describe(const struct ownership *ownership, uint32_t place, uint64_t threads, const struct route_share *end,
                     struct arena *arena, struct holder *out);
+/* A static field as the holder of its one object. */
+struct holder static_holder(const struct routes *routes, const struct root *root, uint64_t bytes, struct arena *arena);
 /* Such as "Cart" or "byte[]". */
 void add_short_class_name(struct buffer *text, const struct shape *shape);
 

@@ -159,7 +159,8 @@ static void add_visit(struct search *search, const struct heap_object *object, u
     route->bytes += object->shape->is_loaded ? object->size : 0;
     if (UNLIKELY(route->roles & ROLE_THREAD_LOCAL))
         map_put(&out->route_by_thread_local, object->address, (void *)(uintptr_t)index);
-    if (UNLIKELY(object->size >= ALWAYS_WATCHED_SIZE || object->shape->is_loader))
+    if (UNLIKELY(object->size >= ALWAYS_WATCHED_SIZE || object->shape->is_loader ||
+                 (route->count == 1 && route->names_holder && route->roles & ROLE_CONTAINER)))
         watch(search, object, 1);
     else if (UNLIKELY(watched_weight(route->count)))
         watch(search, object, watched_weight(route->count));

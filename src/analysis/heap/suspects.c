@@ -83,7 +83,8 @@ static void keep_places(const struct accumulations *accumulations, struct heap_f
     for (uint32_t i = 0; i < ownership->places.count; i++) {
         const struct place *place = &ownership->places.items[i];
         VECTOR_PUSH(&out->places,
-                    {place->key, place->own_bytes, place->parent, place->members, accumulations->holder_of[i] == i});
+                    {place->key, place->own_bytes, place->parent, place->members > place->owners ? place->members : 0,
+                     accumulations->holder_of[i] == i});
     }
 }
 
