@@ -81,23 +81,27 @@ struct error *diagnosed_open(struct invocation *invocation, struct diagnosed *ou
     return NULL;
 }
 
-static struct error *find_descriptor_holders(struct diagnosed *diagnosed) {
-    struct ownership *ownership;
-    TRY(ownership_find(diagnosed->heap, REACH_STRONG, &ownership));
-    diagnosis_add_descriptor_holders(diagnosed->diagnosis, ownership, diagnosed->heap->objects);
-    ownership_free(ownership);
-    return NULL;
+static void check_heap(struct diagnosed *diagnosed) {
+    struct diagnosis *diagnosis = diagnosed->diagnosis;
+    struct heap_findings findings;
+    heap_findings_build(diagnosed->ownership,
+                        (struct findings_request){.maximum_heap_bytes = diagnosis->seen.heap.maximum}, &findings);
+    diagnosis_add_heap(diagnosis, &diagnosed->retained, &findings, heap_roots(diagnosed->heap), diagnosed->heap);
+    heap_findings_free(&findings);
 }
 
 static struct error *read_heap(struct diagnosed *diagnosed, struct retained_limits limits) {
     TRY(evidence_open_heap(diagnosed->evidence, HEAP_OF_LIVE_OBJECTS, &diagnosed->heap));
-    if (diagnosis_wants_descriptor_holders(diagnosed->diagnosis))
-        TRY(find_descriptor_holders(diagnosed));
-    const struct roots *roots = heap_roots(diagnosed->heap);
-    struct error *error = retained_build(diagnosed->heap, roots, limits, &diagnosed->retained);
+    /* The dominator tree is gone before the search for holders takes its memory. */
+    struct error *error = retained_build(diagnosed->heap, heap_roots(diagnosed->heap), limits, &diagnosed->retained);
+    if (!error)
+        error = ownership_find(diagnosed->heap, REACH_STRONG, &diagnosed->ownership);
+    if (!error && diagnosis_wants_descriptor_holders(diagnosed->diagnosis))
+        diagnosis_add_descriptor_holders(diagnosed->diagnosis, diagnosed->ownership, diagnosed->heap->objects);
     TRY(error_first(heap_conclude(diagnosed->heap), error));
     diagnosed->has_retained = true;
-    diagnosis_add_heap(diagnosed->diagnosis, &diagnosed->retained, roots, diagnosed->heap);
+    if (diagnosed->diagnosis->needs_heap)
+        check_heap(diagnosed);
     return NULL;
 }
 
@@ -116,6 +120,7 @@ void diagnosed_read_heap(struct invocation *invocation, struct diagnosed *diagno
 
 void diagnosed_close(struct diagnosed *diagnosed) {
     retained_free(&diagnosed->retained);
+    ownership_free(diagnosed->ownership);
     heap_close(diagnosed->heap);
     diagnosis_free(diagnosed->diagnosis);
     evidence_close(diagnosed->evidence);

@@ -13,7 +13,8 @@ struct diagnosed {
     struct diagnosis *diagnosis;
     struct heap *heap;
     struct retained retained;
-    bool has_retained;
+    struct ownership *ownership;
+    bool has_retained; /* And the ownership. */
 };
 
 /* Takes --wait. Close it on failure too. */

@@ -55,7 +55,7 @@ def test_a_full_heap(name, collector, folder):
         jvm.ask("fill")
         (finding,) = why_until(jvm.pid, lambda document: document["complete"])["findings"]
         assert finding["kind"] == "full_heap" and "OutOfMemoryError" in finding["explanation"]
-        assert "is one Hoards$Registry, held by static Hoards.REGISTRY" in finding["explanation"]
+        assert " × Hoards$Session → byte[], held by Hoards.REGISTRY.latest." in finding["explanation"]
         assert finding["objects"][0]["retained_bytes"] > 28 << 20
         assert "linked to more of its kind by .earlier" in finding["objects"][1]["role"]
 

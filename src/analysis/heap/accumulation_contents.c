@@ -108,7 +108,7 @@ static void add_what_they_hold(struct buffer *text, const struct accumulations *
 }
 
 static void add_holder(const struct accumulations *accumulations, const struct accumulation *accumulation,
-                       uint32_t place, uint32_t route, struct arena *arena, struct suspect *suspect) {
+                       uint32_t place, uint32_t route, struct arena *arena, struct leak_suspect *suspect) {
     const struct routes *routes = &accumulations->ownership->routes;
     struct holder holder = {.objects = routes->all.items[route].count,
                             .bytes = accumulations->held_bytes[place],
@@ -120,7 +120,7 @@ static void add_holder(const struct accumulations *accumulations, const struct a
 
 /* The same field can fill up under different roots. Threads and loaders only repeat the first path. */
 static void add_further_paths(const struct accumulations *accumulations, const struct accumulation *accumulation,
-                              struct arena *arena, struct suspect *suspect) {
+                              struct arena *arena, struct leak_suspect *suspect) {
     const struct ownership *ownership = accumulations->ownership;
     for (uint32_t i = accumulation->last_route; i && suspect->holders.count < MOST_PATHS;
          i = accumulations->next_route[i]) {
@@ -144,7 +144,7 @@ static bool lies_under(const struct ownership *ownership, uint32_t route, uint64
 
 /* A root is no reference that the search follows, so a second static field with the same value is looked for here. */
 static void add_static_sharer(const struct accumulations *accumulations, const struct accumulation *accumulation,
-                              struct arena *arena, struct suspect *suspect) {
+                              struct arena *arena, struct leak_suspect *suspect) {
     const struct routes *routes = &accumulations->ownership->routes;
     const struct route *entry =
         &routes->all.items[accumulations->ownership->places.items[accumulation->largest_place].route];
@@ -159,7 +159,7 @@ static void add_static_sharer(const struct accumulations *accumulations, const s
 }
 
 static void find_sharers(const struct accumulations *accumulations, const struct accumulation *accumulation,
-                         struct arena *arena, struct suspect *suspect) {
+                         struct arena *arena, struct leak_suspect *suspect) {
     const struct ownership *ownership = accumulations->ownership;
     const struct routes *routes = &ownership->routes;
     struct route_share *shares = memory_allocate(routes->all.count, sizeof *shares);
@@ -200,18 +200,18 @@ static double find_fullness(const struct accumulations *accumulations, const str
     return fullness;
 }
 
-struct suspect accumulation_describe(const struct accumulations *accumulations, struct accumulation *accumulation,
-                                     bool is_suspect, struct arena *arena) {
+struct leak_suspect accumulation_describe(const struct accumulations *accumulations, struct accumulation *accumulation,
+                                          bool is_suspect, struct arena *arena) {
     const struct ownership *ownership = accumulations->ownership;
     const struct place *place = &ownership->places.items[accumulation->largest_place];
     bool are_mixed;
     accumulation->member_route = find_members(accumulations, accumulation, accumulation->largest_place, &are_mixed);
     const struct shape *shape = ownership->routes.all.items[accumulation->member_route].shape;
-    struct suspect suspect = {.kind = place->kind == PLACE_THREAD_LOCAL ? SUSPECT_THREAD_LOCAL : SUSPECT_ACCUMULATION,
-                              .bytes = accumulation->bytes,
-                              .count = are_mixed ? place->members
-                                                 : count_alike(accumulations, accumulation, accumulation->member_route),
-                              .class_name = are_mixed ? NULL : arena_copy_string(arena, shape->klass->name)};
+    struct leak_suspect suspect = {
+        .kind = place->kind == PLACE_THREAD_LOCAL ? SUSPECT_THREAD_LOCAL : SUSPECT_ACCUMULATION,
+        .bytes = accumulation->bytes,
+        .count = are_mixed ? place->members : count_alike(accumulations, accumulation, accumulation->member_route),
+        .class_name = are_mixed ? NULL : arena_copy_string(arena, shape->klass->name)};
     if (is_suspect && suspect.count < place->members) {
         uint64_t all = count_all_members(accumulations, accumulation);
         suspect.count = MAX_OF(suspect.count, all);

@@ -27,5 +27,5 @@ void accumulations_find(const struct ownership *ownership, struct accumulations 
 void accumulations_free(struct accumulations *accumulations);
 
 /* All but the summary. A suspect is worth the search for its sharers, and an exact count. */
-struct suspect accumulation_describe(const struct accumulations *accumulations, struct accumulation *accumulation,
-                                     bool is_suspect, struct arena *arena);
+struct leak_suspect accumulation_describe(const struct accumulations *accumulations, struct accumulation *accumulation,
+                                          bool is_suspect, struct arena *arena);

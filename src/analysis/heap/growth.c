@@ -8,7 +8,7 @@ enum {
 
 struct change {
     struct holder_growth growth;
-    const struct suspect *earlier;
+    const struct leak_suspect *earlier;
 };
 
 struct comparison {

@@ -88,12 +88,12 @@ static void add_suspect(struct survey *survey, const struct loader_group *group,
     struct holders holders = {0};
     holders_from_shares(survey->ownership, survey->groups[number].entries.items, survey->groups[number].entries.count,
                         place_holding, MOST_ROOTS, &holders);
-    struct suspect suspect = {.kind = SUSPECT_LOADERS,
-                              .bytes = (uint64_t)survey->groups[number].bytes,
-                              .count = group->loaders.count,
-                              .class_name = arena_copy_string(arena, group->loader_class->klass->name),
-                              .contents = describe_group(arena, group),
-                              .holders_left_out = holders.left_out};
+    struct leak_suspect suspect = {.kind = SUSPECT_LOADERS,
+                                   .bytes = (uint64_t)survey->groups[number].bytes,
+                                   .count = group->loaders.count,
+                                   .class_name = arena_copy_string(arena, group->loader_class->klass->name),
+                                   .contents = describe_group(arena, group),
+                                   .holders_left_out = holders.left_out};
     VECTOR_EACH (holder, &holders.all)
         VECTOR_PUSH(&suspect.holders, holder_copy(arena, holder));
     /* Without an entry of its own, the group is kept by another one. */

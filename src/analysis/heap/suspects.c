@@ -25,11 +25,11 @@ static uint64_t smallest_suspect(const struct heap_findings *findings, struct fi
     return MAX_OF(MAX_OF(bytes, SMALLEST_SUSPECT), findings->bytes / SUSPECT_SHARE);
 }
 
-static bool is_safely_bounded(const struct suspect *suspect, struct findings_request request) {
+static bool is_safely_bounded(const struct leak_suspect *suspect, struct findings_request request) {
     return (double)suspect->bytes < suspect->fullness * (double)request.maximum_heap_bytes / 2;
 }
 
-static void summarize(struct arena *arena, struct suspect *suspect) {
+static void summarize(struct arena *arena, struct leak_suspect *suspect) {
     size_t further = suspect->holders.count + suspect->holders_left_out - 1;
     const char *rest = "";
     if (suspect->sharers.count)
@@ -46,14 +46,14 @@ static bool is_common_class(const char *name) {
     return name[0] == '[' || string_starts_with(name, "java.");
 }
 
-static bool is_part_of(const struct suspect *spread, const struct suspect *holder) {
+static bool is_part_of(const struct leak_suspect *spread, const struct leak_suspect *holder) {
     return holder->class_name && holder->fullness == 0 && string_equals(holder->class_name, spread->class_name);
 }
 
 /* Takes the holders with the class of the one at `first` out of the list, if they are large together. */
 static void gather_spread(struct heap_findings *findings, suspect_list *small, size_t first, uint64_t smallest) {
-    const struct suspect *largest = &small->items[first];
-    struct suspect spread = {.kind = SUSPECT_SPREAD, .class_name = largest->class_name};
+    const struct leak_suspect *largest = &small->items[first];
+    struct leak_suspect spread = {.kind = SUSPECT_SPREAD, .class_name = largest->class_name};
     for (size_t i = first; i < small->count && is_part_of(&spread, largest); i++) {
         bool is_alike = is_part_of(&spread, &small->items[i]);
         spread.bytes += is_alike ? small->items[i].bytes : 0;
@@ -89,7 +89,7 @@ static void keep_places(const struct accumulations *accumulations, struct heap_f
 }
 
 static int compare_suspects(const void *a, const void *b) {
-    const struct suspect *first = a, *second = b;
+    const struct leak_suspect *first = a, *second = b;
     return first->bytes != second->bytes ? COMPARE(second->bytes, first->bytes)
                                          : strcmp(first->summary, second->summary);
 }
@@ -112,7 +112,7 @@ void heap_findings_build(const struct ownership *ownership, struct findings_requ
     VECTOR_EACH (accumulation, &accumulations.all) {
         if (accumulation->bytes < SMALLEST_DESCRIBED || out->described.count == MOST_DESCRIBED)
             break;
-        struct suspect suspect =
+        struct leak_suspect suspect =
             accumulation_describe(&accumulations, accumulation, accumulation->bytes >= smallest, &out->arena);
         summarize(&out->arena, &suspect);
         VECTOR_PUSH(&out->described, suspect);

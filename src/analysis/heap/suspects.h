@@ -12,7 +12,7 @@ enum suspect_kind {
 };
 
 /* Its texts are safe for a terminal. */
-struct suspect {
+struct leak_suspect {
     enum suspect_kind kind;
     uint64_t bytes, count;
     const char *class_name; /* Of what there are `count` of. */
@@ -26,7 +26,7 @@ struct suspect {
     VECTOR(struct holder) sharers;
 };
 
-typedef VECTOR(struct suspect) suspect_list;
+typedef VECTOR(struct leak_suspect) suspect_list;
 
 /* A place in the heap, as far as a comparison with another reading needs it. */
 struct place_record {
@@ -58,8 +58,8 @@ void heap_findings_build(const struct ownership *ownership, struct findings_requ
 void heap_findings_free(struct heap_findings *findings);
 
 struct holder_growth {
-    const struct suspect *holder; /* As the later reading has it, or the earlier one if it has shrunk. */
-    int64_t bytes, members;       /* The change. Members are the entries of its collection. */
+    const struct leak_suspect *holder; /* As the later reading has it, or the earlier one if it has shrunk. */
+    int64_t bytes, members;            /* The change. Members are the entries of its collection. */
     uint64_t bytes_now;
 };
 

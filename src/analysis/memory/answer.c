@@ -156,7 +156,7 @@ void overview_add_answer(struct memory_overview *overview) {
         say_sizes(overview);
     for (size_t i = overview->limits[LIMIT_OF_HEAP].is_reached;
          i < MIN_OF(overview->heap.suspects.count, NAMED_SUSPECTS); i++) {
-        const struct suspect *suspect = &overview->heap.suspects.items[i];
+        const struct leak_suspect *suspect = &overview->heap.suspects.items[i];
         VECTOR_PUSH(&overview->answer, arena_printf(arena, "Leak suspect, with %s of the heap: %s.",
                                                     phrase_size(arena, suspect->bytes), suspect->summary));
     }

@@ -118,8 +118,17 @@ static const char *name_retainer(struct arena *arena, const struct finding *find
                         holding);
 }
 
-void diagnosis_add_heap(struct diagnosis *diagnosis, const struct retained *retained, const struct roots *roots,
-                        const struct heap *heap) {
+/* Leaked loaders are suspects however little they keep, so the first need not be what fills the heap. */
+static const char *name_suspect(struct arena *arena, const struct heap_findings *findings) {
+    const struct leak_suspect *top = findings->suspects.items;
+    if (!top || percent(top->bytes, findings->bytes) < TELLING_PERCENT)
+        return NULL;
+    return arena_printf(arena, " Of that, %u%% is %s. The path to it is %s.", percent(top->bytes, findings->bytes),
+                        top->summary, top->holders.items->path);
+}
+
+void diagnosis_add_heap(struct diagnosis *diagnosis, const struct retained *retained,
+                        const struct heap_findings *findings, const struct roots *roots, const struct heap *heap) {
     bool is_collecting = heap->is_collecting;
     const struct heap_use *use = &diagnosis->seen.heap;
     struct arena *arena = &diagnosis->arena;
@@ -139,6 +148,7 @@ void diagnosis_add_heap(struct diagnosis *diagnosis, const struct retained *reta
     }
     struct finding finding = {.kind = FINDING_FULL_HEAP, .certainty = is_collecting ? SEEN_ONCE : CERTAIN};
     add_objects(arena, &finding, retained, roots);
+    const char *suspect = name_suspect(arena, findings);
     finding.title = frees_nothing
                         ? arena_printf(arena, "The heap is full: Epsilon has handed out %s of %s",
                                        phrase_size(arena, use->used), maximum)
@@ -150,12 +160,12 @@ void diagnosis_add_heap(struct diagnosis *diagnosis, const struct retained *reta
             ? arena_printf(arena, "That much is strongly reachable, and the old generation has room for %s.",
                            phrase_size(arena, use->room))
             : "That much is strongly reachable.",
-        name_retainer(arena, &finding, retained, roots),
+        suspect ? suspect : name_retainer(arena, &finding, retained, roots),
         use->errors
             ? arena_printf(arena, " The JVM has thrown %s.", phrase_count(arena, use->errors, "OutOfMemoryError"))
             : "");
     finding_advise(diagnosis, &finding,
-                   "If that is meant to be kept, raise -Xmx. Otherwise see what is in it:", "retained %s");
+                   "If that is meant to be kept, raise -Xmx. Otherwise see what is in it:", "memory %s");
     VECTOR_PUSH(&diagnosis->findings, finding);
     findings_rank(diagnosis);
 }

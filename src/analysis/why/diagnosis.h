@@ -3,6 +3,7 @@
 
 #include "analysis/heap/holders.h"
 #include "analysis/heap/retained.h"
+#include "analysis/heap/suspects.h"
 #include "analysis/waits/waits.h"
 
 enum certainty {
@@ -102,8 +103,8 @@ void diagnosis_doubt(struct diagnosis *diagnosis);
 void diagnosis_conclude(struct diagnosis *diagnosis, const struct diagnosis *earlier);
 
 /* These may come from a later reading, and need not outlive the call. */
-void diagnosis_add_heap(struct diagnosis *diagnosis, const struct retained *retained, const struct roots *roots,
-                        const struct heap *heap);
+void diagnosis_add_heap(struct diagnosis *diagnosis, const struct retained *retained,
+                        const struct heap_findings *findings, const struct roots *roots, const struct heap *heap);
 /* Whether a finding on descriptors can say more with the heap. */
 bool diagnosis_wants_descriptor_holders(const struct diagnosis *diagnosis);
 void diagnosis_add_descriptor_holders(struct diagnosis *diagnosis, const struct ownership *ownership,

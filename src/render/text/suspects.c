@@ -19,7 +19,7 @@ static void print_detail(struct buffer *text, const char *detail) {
 }
 
 static void print_suspect(struct buffer *text, struct arena *arena, const struct heap_findings *findings,
-                          const struct suspect *suspect, bool shows_paths) {
+                          const struct leak_suspect *suspect, bool shows_paths) {
     buffer_printf(text, "%*s  %s (%.0f%%)\n", SIZE_COLUMN, phrase_size(arena, suspect->bytes), suspect->summary,
                   100.0 * (double)suspect->bytes / (double)MAX_OF(findings->bytes, 1));
     if (!shows_paths)
