@@ -30,20 +30,6 @@ static void add_heap(struct invocation *invocation, struct diagnosed *diagnosed,
     VECTOR_FREE(&objects);
 }
 
-static void add_memory(struct invocation *invocation, struct diagnosed *diagnosed, struct memory_overview *memory,
-                       struct report *report) {
-    struct ownership *ownership;
-    struct error *error = ownership_find(diagnosed->heap, REACH_STRONG, &ownership);
-    if (error) {
-        warn_partial(&invocation->warnings, "the account of memory is left out: %s", error->message);
-    } else {
-        overview_read(diagnosed->evidence, diagnosed->heap, ownership, (struct overview_request){0}, memory);
-        report->memory = memory;
-    }
-    ownership_free(ownership);
-    error_free(error);
-}
-
 /* After the heap, so that a process that has been copied is not paused again. */
 static void add_settings(struct invocation *invocation, struct evidence *evidence, struct jvm_settings *settings,
                          struct report *report) {
@@ -66,8 +52,11 @@ static struct error *write_report(struct invocation *invocation, struct diagnose
     struct buffer page = {0};
     struct memory_overview memory = {0};
     add_heap(invocation, diagnosed, &report);
-    if (diagnosed->has_retained)
-        add_memory(invocation, diagnosed, &memory, &report);
+    if (diagnosed->has_retained) {
+        struct overview_request request = {.finds_waste = true, .shows_values = option_value(invocation, "values")};
+        overview_read(diagnosed->evidence, diagnosed->heap, diagnosed->ownership, request, &memory);
+        report.memory = &memory;
+    }
     add_settings(invocation, diagnosed->evidence, &settings, &report);
     report_write(&report, &page);
     struct error *error = evidence_check(diagnosed->evidence);

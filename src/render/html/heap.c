@@ -2,6 +2,7 @@
 #include "analysis/wording.h"
 #include "base/output/json.h"
 #include "render/html/parts.h"
+#include "render/suspects.h"
 
 static void add_phrase(struct output *data, const char *key, struct buffer *phrase) {
     json_string(data, key, phrase->length ? buffer_string(phrase) : NULL);
@@ -42,6 +43,7 @@ void report_add_heap(struct output *data, const struct report *report) {
     json_begin_object(data, "heap");
     json_unsigned(data, "bytes", retained->bytes);
     json_unsigned(data, "objects", retained->objects);
+    heap_findings_add_json(data, &report->memory->heap);
     json_begin_array(data, "parts");
     VECTOR_EACH (part, &retained->parts)
         add_part(data, part, report->roots, report->values ? report->values[part - retained->parts.items] : NULL);

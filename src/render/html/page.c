@@ -8,8 +8,8 @@ extern const char page_markup[], page_style[], page_script[], profile_markup[], 
 EMBED(page_markup, FILE_BYTES("page.html"));
 EMBED(page_style, FILE_BYTES("page.css"));
 EMBED(page_script, FILE_BYTES("dom.js") FILE_BYTES("findings.js") FILE_BYTES("waits.js") FILE_BYTES("flame.js")
-                       FILE_BYTES("stacks.js") FILE_BYTES("account.js") FILE_BYTES("treemap.js") FILE_BYTES("tables.js")
-                           FILE_BYTES("main.js"));
+                       FILE_BYTES("stacks.js") FILE_BYTES("account.js") FILE_BYTES("suspects.js")
+                           FILE_BYTES("treemap.js") FILE_BYTES("tables.js") FILE_BYTES("main.js"));
 EMBED(profile_markup, FILE_BYTES("profile.html"));
 EMBED(profile_script, FILE_BYTES("dom.js") FILE_BYTES("flame.js") FILE_BYTES("profile.js"));
 

@@ -9,7 +9,7 @@ struct report {
     struct diagnosis *diagnosis;
     const struct retained *retained; /* NULL if the heap was not read. */
     const struct roots *roots;
-    const struct memory_overview *memory; /* NULL if it was not read. */
+    const struct memory_overview *memory; /* There whenever `retained` is. */
     const char *const *values;            /* In step with the retained parts; NULL unless values are shown. */
     const struct jvm_settings *settings;
     bool shows_properties; /* And the command line, and flags that are texts. */

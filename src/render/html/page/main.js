@@ -33,6 +33,7 @@ function showReport(data) {
     showChecks(data.checks);
     showStacks(data.stacks);
     showAccount(data.account);
+    showSuspects(data.heap);
     showMemory(data.heap);
     showClasses(data.heap);
     showVm(data);

@@ -93,6 +93,9 @@
  * @typedef {object} HeapData
  * @property {number} bytes
  * @property {number} objects
+ * @property {Suspect[]} leak_suspects As in docs/schemas/memory.json, like the next two.
+ * @property {Suspect[]} other_holders
+ * @property {{notable: boolean, bytes: number, summary: string, holders: Holder[]}[]} waste
  * @property {HeapPart[]} parts
  * @property {[string, number, number, number][]} classes The name, instances, their own bytes and those they retain.
  */
@@ -143,4 +146,16 @@
  * @property {{label: string, checked: boolean, reached: boolean, used_bytes: ?number, limit_bytes: ?number}[]} limits
  * @property {AccountOwners[]} owners
  * @property {{summary: string, classes: number, committed_bytes: number}[]} loaders
+ */
+
+/** @typedef {{name: string, path: string, objects: number, bytes: number}} Holder */
+
+/**
+ * @typedef {object} Suspect
+ * @property {string} kind
+ * @property {string} summary
+ * @property {number} bytes
+ * @property {Holder[]} holders
+ * @property {number} holders_left_out
+ * @property {Holder[]} also_held_by
  */
