@@ -3,7 +3,7 @@
 #include "analysis/waits/frames.h"
 
 enum {
-    MOST_MARKED = 1000,
+    MOST_MARKED = 500,
     MARKED_WAITERS = 4,
     MARKED_HOLDERS = 8,
     WAITING_FRAMES = 12, /* They hold the node with which a thread queues, which is new in each wait. */
@@ -46,6 +46,12 @@ static void mark_thing(struct marker *marker, const struct thing *thing) {
         mark(marker, wait_graph_end(marker->graph, thing->holders.items[i]));
     if (thing->owner)
         mark(marker, wait_graph_end(marker->graph, thing->owner));
+}
+
+void motion_mark_threads(struct wait_graph *graph, struct inspector *inspector, const thread_list *threads) {
+    struct marker marker = {.graph = graph, .inspector = inspector};
+    for (size_t i = 0; inspector->mark_wait && i < threads->count; i++)
+        mark(&marker, threads->items[i]);
 }
 
 void motion_mark(struct wait_graph *graph, struct inspector *inspector) {

@@ -5,6 +5,7 @@
 
 /* Marks the threads that findings could turn on. The graph is traced. */
 void motion_mark(struct wait_graph *graph, struct inspector *inspector);
+void motion_mark_threads(struct wait_graph *graph, struct inspector *inspector, const thread_list *threads);
 /* Sets the motion of the later graph's things, and of its marked threads. Both are traced. */
 void motion_compare(const struct wait_graph *earlier, struct wait_graph *later, double seconds);
 /* Replaces what the graph says of the things that want the heap with what a reading of the heap has said. */

@@ -78,7 +78,7 @@ static size_t count_like_owner(const struct wait_graph *graph, const struct thin
     return count;
 }
 
-static const char *word_doing(struct examination *examination, const struct java_thread *thread, bool is_plural) {
+const char *chain_doing(struct examination *examination, const struct java_thread *thread, bool is_plural) {
     struct arena *arena = examination->arena;
     const struct wait *wait = wait_of(examination->graph, thread);
     if (!wait->thing || (wait->is_idle && !wait->owner))
@@ -92,7 +92,7 @@ const char *chain_next_step(struct examination *examination, const struct thing 
                       : alike == all ? (all == 2 ? "both of which" : "all of which")
                       : alike == 1   ? "the first of which"
                                      : arena_printf(examination->arena, "%zu of which", alike);
-    return arena_printf(examination->arena, "%s %s", who, word_doing(examination, thing->owner, alike > 1));
+    return arena_printf(examination->arena, "%s %s", who, chain_doing(examination, thing->owner, alike > 1));
 }
 
 static const struct thing *next_thing(const struct wait_graph *graph, const struct thing *thing) {
@@ -145,6 +145,14 @@ const char *chain_word(struct examination *examination, const struct stoppage *s
     struct buffer text = {0};
     if (!thing)
         return "";
+    const struct thing *next = next_thing(graph, thing);
+    if (thing == (via ?: stoppage->root) && !(next && next->owner)) {
+        add_details(examination, &text, thing);
+        if (next)
+            add_details(examination, &text, next);
+        if (text.length)
+            return take(arena, &text) + 1;
+    }
     buffer_add_string(&text, chain_first_link(examination, thing));
     add_holders(examination, &text, thing);
     for (int links = 0; thing && thing->owner; thing = next_thing(graph, thing)) {
@@ -152,13 +160,13 @@ const char *chain_word(struct examination *examination, const struct stoppage *s
         if (++links == LONGEST_CHAIN) {
             const struct java_thread *end = wait_graph_end(graph, thing->owner);
             buffer_printf(&text, " The waits end at %s, which %s.", phrase_thread(arena, end),
-                          word_doing(examination, end, false));
+                          chain_doing(examination, end, false));
             break;
         }
         const char *who = alike == 1     ? phrase_thread(arena, thing->owner)
                           : alike == all ? (all == 2 ? "Both" : arena_printf(arena, "All %zu", all))
                                          : arena_printf(arena, "Of these, %zu", alike);
-        buffer_printf(&text, " %s %s", who, word_doing(examination, thing->owner, alike > 1));
+        buffer_printf(&text, " %s %s", who, chain_doing(examination, thing->owner, alike > 1));
         if (next_thing(graph, thing))
             add_holders(examination, &text, next_thing(graph, thing));
         else
@@ -188,7 +196,7 @@ const char *chain_word_circle(struct examination *examination, const struct java
             buffer_printf(&text, " %s", chain_first_link(examination, thing));
         else
             buffer_printf(&text, " %s %s", phrase_thread(examination->arena, member),
-                          word_doing(examination, member, false));
+                          chain_doing(examination, member, false));
         add_holders(examination, &text, thing);
         member = thing->owner;
     } while (member != first && ++links < LONGEST_CHAIN);

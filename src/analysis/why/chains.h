@@ -19,9 +19,14 @@ void stoppage_free(struct stoppage *stoppage);
 size_t thing_pressure(const struct wait_graph *graph, const struct thing *thing);
 /* Such as "6 threads wait for a permit of a Semaphore". */
 const char *chain_first_link(struct examination *examination, const struct thing *thing);
+/* Such as "waits for a socket" or "are sleeping, in Bank.audit". */
+const char *chain_doing(struct examination *examination, const struct java_thread *thread, bool is_plural);
 /* Of a thing with an owner: "all of which wait for a socket", or "which is sleeping, in Bank.audit". */
 const char *chain_next_step(struct examination *examination, const struct thing *thing);
-/* Sentences from the thing with the most behind it to the end, with each one's details. `via` may be NULL. */
+/*
+ * Sentences from the thing with the most behind it to the end, with each one's details. `via` may be NULL. A finding's
+ * title has the way from `via`, or from the root. If there is no more to it, only the details are left.
+ */
 const char *chain_word(struct examination *examination, const struct stoppage *stoppage, const struct thing *via);
 /* The same once round a circle. */
 const char *chain_word_circle(struct examination *examination, const struct java_thread *first);

@@ -141,10 +141,13 @@ static bool weigh_by_motion(struct examination *examination, const struct cycle 
                        "it looked like one, but work went on between two snapshots");
             return false;
         }
-        holds &= has_two_looks ? thing->motion == MOTION_STILL
-                               : !wait->is_momentary &&
-                                     (thing->is_telling || (!thing->is_open && (!wait->is_timed || wait_is_long(wait) ||
-                                                                                !thread_waits_timed(*member))));
+        /* A signal that is untimed and not yet given is as good as closed: its one known giver is on the circle. */
+        bool is_closed = !thing->is_open || (thing->kind == WAIT_SIGNAL && wait->needs_owner);
+        holds &= has_two_looks
+                     ? thing->motion == MOTION_STILL
+                     : !wait->is_momentary &&
+                           (thing->is_telling ||
+                            (is_closed && (!wait->is_timed || wait_is_long(wait) || !thread_waits_timed(*member))));
         examination->watch_seconds = MAX_OF(examination->watch_seconds, thing->watch_seconds);
     }
     examination->needs_patience = true;

@@ -1,4 +1,5 @@
 /* What keeps a JVM alive after main has returned. A server may well be meant to run on so. */
+#include "analysis/waits/motion.h"
 #include "analysis/why/examination.h"
 #include "base/cstring.h"
 
@@ -19,32 +20,64 @@ static bool has_main_returned(const struct thread_dump *dump) {
     return is_waiting;
 }
 
-static bool is_keeper(const struct java_thread *thread) {
-    return thread->kind == THREAD_PLATFORM && thread->object && !thread->is_daemon &&
-           !string_equals(thread->name, "DestroyJavaVM");
+void keepers_read(struct examination *examination) {
+    const struct thread_dump *dump = examination->graph->dump;
+    if (!has_main_returned(dump))
+        return;
+    VECTOR_EACH (thread, &dump->threads) {
+        if (thread->kind == THREAD_PLATFORM && thread->object && !thread->is_daemon &&
+            !string_equals(thread->name, "DestroyJavaVM"))
+            VECTOR_PUSH(&examination->keepers, thread);
+    }
+    motion_mark_threads(examination->graph, examination->inspector, &examination->keepers);
 }
 
-/* It waits for what comes from outside the JVM, as a server or a client that listens does. */
-static bool may_serve(const struct java_thread *thread) {
-    return thread_is_accepting(thread) || stack_find(thread->stack, SERVING_DEPTH, "sun.nio.ch.SelectorImpl", NULL) ||
-           (thread->status == STATUS_RUNNABLE && !thread->is_daemon && stack_top_java_frame(thread->stack));
+struct network_use {
+    bool listens, is_connected;
+};
+
+static struct network_use read_network_use(const struct surroundings *known) {
+    struct network_use use = {!known->is_known, !known->is_known};
+    VECTOR_EACH (file, &known->files) {
+        const struct socket_facts *socket = file->process == known->survey.process && open_file_is_socket(file)
+                                                ? surroundings_socket(known, file->inode)
+                                                : NULL;
+        if (!socket)
+            continue;
+        use.listens |= string_equals(socket->state, "LISTEN") || string_equals(socket->protocol, "udp");
+        use.is_connected |= *socket->remote && string_equals(socket->state, "ESTABLISHED");
+    }
+    return use;
 }
 
-static void report(struct examination *examination, const thread_list *keepers, const char *names) {
+/* It waits for what comes from outside the JVM, as a server or a subscriber does. */
+static bool may_serve(const struct wait *wait, const struct java_thread *thread, struct network_use use) {
+    if (stack_find(thread->stack, SERVING_DEPTH, "sun.nio.ch.SelectorImpl", NULL) ||
+        (thread->status == STATUS_RUNNABLE && wait->is_idle && !wait->thing))
+        return use.listens || (use.is_connected && !thread->is_daemon);
+    return thread_is_accepting(thread) || (wait->kind == WAIT_OUTSIDE && !thread->is_daemon);
+}
+
+static void report(struct examination *examination, const char *names) {
+    const thread_list *keepers = &examination->keepers;
     struct arena *arena = examination->arena;
     struct finding seen = {.kind = FINDING_EXIT, .certainty = SEEN_ONCE, .threads = 1, .is_guess = true};
-    VECTOR_EACH (keeper, keepers)
+    bool is_one = keepers->count == 1, is_timed = false;
+    VECTOR_EACH (keeper, keepers) {
         seen.identity += hash_word((*keeper)->id);
+        is_timed |= thread_waits_timed(*keeper);
+    }
+    examination->needs_patience |= is_timed;
     struct finding *finding = finding_begin(examination, seen);
     if (!finding)
         return;
-    bool is_one = keepers->count == 1;
-    finding->title =
-        arena_printf(arena, "main has ended, and only the idle %s %s the JVM alive",
-                     arena_printf(arena, is_one ? "thread %s" : "threads %s", names), is_one ? "keeps" : "keep");
-    finding->explanation =
-        "A JVM ends once all of its threads but the daemons have. No thread is at work or waits for a "
-        "connection. If the program is meant to run on like this, nothing is wrong.";
+    finding->title = arena_printf(arena, "main has ended, and only the idle %s %s %s the JVM alive",
+                                  is_one ? "thread" : "threads", names, is_one ? "keeps" : "keep");
+    finding->explanation = arena_printf(
+        arena,
+        "A JVM ends once all of its threads but the daemons have. None of those is at work, and nothing waits for a "
+        "connection.%s If the program is meant to run on like this, nothing is wrong.",
+        is_timed ? " A wait has a time limit, as for a scheduled task or for an idle worker's end." : "");
     finding_add_groups(examination, finding, keepers, NULL);
     finding_advise(examination->diagnosis, finding,
                    "Shut down the executor or cancel the Timer when the work is done, or give it daemon threads.",
@@ -53,23 +86,23 @@ static void report(struct examination *examination, const thread_list *keepers, 
 
 void check_exit(struct examination *examination) {
     const struct wait_graph *graph = examination->graph;
-    if (!has_main_returned(graph->dump))
+    if (!examination->keepers.count)
         return;
-    thread_list keepers = {0};
-    bool is_alive = false;
+    struct network_use use = read_network_use(&examination->diagnosis->surroundings);
+    bool runs_on = false;
     VECTOR_EACH (thread, &graph->dump->threads) {
         const struct wait *wait = wait_of(graph, thread);
-        is_alive |= may_serve(thread) || (thread->kind == THREAD_VIRTUAL && !wait->is_idle);
-        if (!is_keeper(thread))
-            continue;
-        VECTOR_PUSH(&keepers, thread);
-        is_alive |= !wait->is_idle || wait->motion == MOTION_MOVED;
+        runs_on |= may_serve(wait, thread, use) || (thread->kind == THREAD_VIRTUAL && !wait->is_idle);
     }
-    const char *names = keepers.count ? phrase_threads(examination->arena, &keepers) : NULL;
-    if (names && is_alive)
+    VECTOR_EACH (keeper, &examination->keepers) {
+        const struct wait *wait = wait_of(graph, *keeper);
+        /* A selector wakes now and then with nothing to do. */
+        runs_on |= !wait->is_idle || (wait->motion == MOTION_MOVED && (*keeper)->status != STATUS_RUNNABLE);
+    }
+    const char *names = phrase_threads(examination->arena, &examination->keepers);
+    if (runs_on)
         check_note(examination->diagnosis, FINDING_EXIT, CHECK_CLEAR,
                    arena_printf(examination->arena, "main has returned, and the program runs on in %s", names));
-    else if (names)
-        report(examination, &keepers, names);
-    VECTOR_FREE(&keepers);
+    else
+        report(examination, names);
 }

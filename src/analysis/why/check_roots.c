@@ -119,14 +119,18 @@ static const char *word_title(struct examination *examination, const struct root
     struct arena *arena = examination->arena;
     const struct thing *root = found->stoppage.root, *bottleneck = found->bottleneck;
     const char *lack = is_by_root ? word_lack(arena, root) : "";
-    if (bottleneck && bottleneck->finding == FINDING_EXIT)
-        return arena_printf(arena, "The JVM cannot exit: it waits for %s, %s%s", phrase_thing(arena, bottleneck),
-                            chain_next_step(examination, bottleneck),
-                            bottleneck->owner == found->stoppage.ends.items[0] ? lack : "");
-    if (bottleneck)
+    if (bottleneck) {
+        const struct java_thread *end = wait_graph_end(examination->graph, bottleneck->owner);
+        const char *rest = end == bottleneck->owner
+                               ? chain_next_step(examination, bottleneck)
+                               : arena_printf(arena, "and in the end for %s, which %s", phrase_thread(arena, end),
+                                              chain_doing(examination, end, false));
+        if (bottleneck->finding == FINDING_EXIT)
+            return arena_printf(arena, "The JVM cannot exit: it waits for %s, %s%s", phrase_thing(arena, bottleneck),
+                                rest, lack);
         return arena_printf(arena, "%s, %s, %s%s", chain_first_link(examination, bottleneck),
-                            phrase_holders(arena, bottleneck), chain_next_step(examination, bottleneck),
-                            wait_of(examination->graph, bottleneck->owner)->thing == root ? lack : "");
+                            phrase_holders(arena, bottleneck), rest, lack);
+    }
     if (root->title)
         return root->title;
     size_t count = found->stoppage.ends.count;
@@ -229,11 +233,8 @@ static void report(struct examination *examination, const struct root_case *foun
     if (!finding)
         return;
     finding->title = word_title(examination, found, is_by_root);
-    const char *chain =
-        stoppage->things.count > 1 || !stoppage->root || !stoppage->root->details || stoppage->root->title
-            ? chain_word(examination, stoppage, found->bottleneck)
-            : stoppage->root->details;
-    finding->explanation = arena_printf(arena, "%s%s", chain, word_search(arena, stoppage->root));
+    finding->explanation = arena_printf(arena, "%s%s", chain_word(examination, stoppage, found->bottleneck),
+                                        word_search(arena, stoppage->root));
     add_witnesses(examination, finding, found);
     chain_add_things(examination, finding, stoppage);
     if (is_by_root && facts_of(stoppage->root))
@@ -244,19 +245,37 @@ static void report(struct examination *examination, const struct root_case *foun
 }
 
 /* A wait with no known end is no finding, but no check may deny it. */
-static void note_open_wait(struct examination *examination, const struct stoppage *stoppage) {
+static bool note_open_wait(struct examination *examination, const struct stoppage *stoppage) {
     const struct thing *root = stoppage->root;
     const struct signal_facts *facts = facts_of(root);
     const struct wait *wait = wait_of(examination->graph, stoppage->ends.items[0]);
     if (!facts || wait->is_idle || wait->is_momentary || root->may_pass || root->motion == MOTION_MOVED ||
         (wait->is_timed && !wait_is_long(wait)))
-        return;
+        return false;
     const char *description = arena_printf(
         examination->arena, "%s, and it is not known who is to %s%s", chain_first_link(examination, root), facts->deed,
         facts->neighbour ? arena_printf(examination->arena, ": perhaps %s", facts->neighbour) : "");
     check_note_unsure(examination, root->finding, description);
     if (count_lock_waiters(examination->graph, stoppage))
         check_note_unsure(examination, FINDING_DEADLOCK, description);
+    return true;
+}
+
+/* Too few wait for a finding, but the user is told who could let them go on, and what that thread does. */
+static void note_wakers(struct examination *examination, const struct stoppage *stoppage) {
+    VECTOR_EACH (each, &stoppage->things) {
+        const struct thing *thing = *each;
+        if (!thing->owner || (thing->kind != WAIT_SIGNAL && thing->kind != WAIT_FUTURE) ||
+            thing->motion == MOTION_MOVED || !thing_pressure(examination->graph, thing))
+            continue;
+        const char *words =
+            word_title(examination, &(struct root_case){.stoppage = *stoppage, .bottleneck = thing}, false);
+        if (standing_of_bottleneck(examination, thing) == STANDING_HOLDS)
+            check_note_unsure(examination, thing->finding, words);
+        else if (!examination->diagnosis->checks[thing->finding].note)
+            check_note(examination->diagnosis, thing->finding, CHECK_CLEAR, words);
+        return;
+    }
 }
 
 static void judge(struct examination *examination, struct root_case *found) {
@@ -288,8 +307,8 @@ static void judge(struct examination *examination, struct root_case *found) {
     else if (MAX_OF(of_root, of_pile) == STANDING_UNSURE)
         check_note_unsure(examination, kind_of(found, of_root == STANDING_UNSURE),
                           word_title(examination, found, false));
-    else
-        note_open_wait(examination, stoppage);
+    else if (!note_open_wait(examination, stoppage))
+        note_wakers(examination, stoppage);
 }
 
 void check_roots(struct examination *examination) {
@@ -302,9 +321,11 @@ void check_roots(struct examination *examination) {
         if (wait->owner || wait->kind == WAIT_CARRIER || (!is_accused && !wait->first_behind && !wait->first_backlog) ||
             map_get(&examination->explained, (uintptr_t)thread))
             continue;
-        uint64_t key = key_of(thread, wait->thing);
+        const struct thing *thing = wait->thing;
+        uint64_t key = key_of(thread, thing);
         /* Threads that wait for no thing have only their place in common, so each stands for itself. */
-        uint64_t identity = wait->thing ? key : (uintptr_t)thread;
+        uint64_t identity =
+            !thing ? (uintptr_t)thread : hash_word(key) + 4 * thing->motion + 2 * thing->is_suspect + wait->is_idle;
         if (!map_get(&index_by_key, identity)) {
             VECTOR_PUSH(&cases, {.key = key});
             map_put(&index_by_key, identity, (void *)cases.count);

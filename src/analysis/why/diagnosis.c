@@ -35,6 +35,7 @@ static void start_examination(struct diagnosis *diagnosis) {
 
 static void free_examination(struct examination *examination) {
     VECTOR_FREE(&examination->carriers);
+    VECTOR_FREE(&examination->keepers);
     map_free(&examination->finding_by_key);
     map_free(&examination->explained);
     map_free(&examination->leaked_descriptors);
@@ -62,6 +63,7 @@ void diagnosis_inspect(void *context, struct inspector *inspector) {
     wait_graph_trace(&diagnosis->graph);
     motion_mark(&diagnosis->graph, inspector);
     carriers_read(examination);
+    keepers_read(examination);
     suspects_read(inspector, &diagnosis->graph, examination->suspects);
     examination->inspector = NULL;
 }

@@ -26,12 +26,14 @@ struct examination {
 
     /* Read through the inspector. */
     struct suspects *suspects;
+    thread_list keepers; /* The threads that are no daemons, once main has returned. */
     thread_list carriers;
     size_t parallelism; /* Of the carriers' pool. */
 };
 
 /* With the inspector. */
 void carriers_read(struct examination *examination);
+void keepers_read(struct examination *examination);
 
 /* After it, in this order: the later ones leave out what the earlier have explained. */
 void check_crash(struct examination *examination);

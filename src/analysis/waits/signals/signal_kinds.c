@@ -216,3 +216,9 @@ void signal_read_state(struct wait_reader *reader, struct thing *thing, const st
             objects_element(objects, objects_get(objects, object, "java.util.concurrent.ArrayBlockingQueue.items"),
                             (uint32_t)state);
 }
+
+const struct stack_frame *signal_caller(const struct java_thread *thread, struct signal signal) {
+    return signal.entry + 1 < thread->stack->count && thread->stack->frames[signal.entry + 1].location->method
+               ? &thread->stack->frames[signal.entry + 1]
+               : NULL;
+}

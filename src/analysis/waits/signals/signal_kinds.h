@@ -30,6 +30,8 @@ struct signal {
 
 /* It depends on the stack alone. */
 struct signal signal_of(const struct java_thread *thread);
+/* The frame that called the entry, or NULL. */
+const struct stack_frame *signal_caller(const struct java_thread *thread, struct signal signal);
 /* The object that the program knows, such as the queue whose condition the thread is parked on. */
 uint64_t signal_find_object(struct wait_reader *reader, const struct java_thread *thread, struct signal signal);
 /* Whether the waiter has most likely been given what it waits for, and has yet to wake. */

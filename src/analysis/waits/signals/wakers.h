@@ -1,0 +1,18 @@
+/* Who could end the wait for a signal, and what it means if nobody can be found. Private to this folder. */
+#pragma once
+
+#include "analysis/waits/signals/signal_kinds.h"
+
+/* The threads that wait on one blocker. */
+struct signal_group {
+    struct signal signal;
+    thread_list waiters;
+    struct thing *thing; /* NULL while they seem idle and hold nobody up. */
+    bool is_demand;      /* They want something in order to get on with their work. */
+    bool has_object;     /* Otherwise its thing is only the blocker. */
+    bool is_examined;
+};
+
+/* Sets the holders of the group's thing, and how to judge it. Returns whether that took a search. */
+bool signal_find_wakers(struct wait_reader *reader, const struct signal_group *group);
+void signal_call_idle(struct wait_graph *graph, struct thing *thing);
