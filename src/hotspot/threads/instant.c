@@ -8,7 +8,7 @@
 #include "target/unwind.h"
 
 enum {
-    CHECKS_BEFORE_HOLD = 3,
+    CHECKS_BEFORE_HOLD = 2,
     MOST_ROUNDS = 40,
     COPIES_OF_A_SLEEPER = 2, /* One that wakes more often than that is held. */
     COPIES_OF_A_FRAGILE_SLEEPER = 8,

@@ -50,6 +50,23 @@ const char *frame_line(struct frame_lines *lines, const struct location *locatio
     return *line;
 }
 
+void add_frame_lines(struct buffer *text, struct frame_lines *lines, const struct stack *stack, size_t first, size_t end) {
+    struct stack_lines *known = &lines->recent[hash_word((uintptr_t)stack) % COUNT_OF(lines->recent)];
+    if (known->stack != stack) {
+        known->stack = stack;
+        known->text.length = known->starts.count = 0;
+        for (size_t i = 0; i < stack->count; i++) {
+            VECTOR_PUSH(&known->starts, known->text.length);
+            buffer_add_string(&known->text, frame_line(lines, stack->frames[i].location));
+            if (stack->frames[i].is_approximate && (i == 0 || !stack->frames[i - 1].is_approximate))
+                buffer_add_string(&known->text, "\t(approximate: stopped between safepoints)\n");
+        }
+        VECTOR_PUSH(&known->starts, known->text.length);
+    }
+    size_t start = known->starts.items[first];
+    buffer_add(text, known->text.data + start, known->starts.items[end] - start);
+}
+
 const char *frame_description(struct frame_lines *lines, const struct location *location) {
     const char *description = strchr(frame_line(lines, location), ' ') + 1;
     return arena_copy_text(&lines->arena, description, strlen(description) - 1);
@@ -64,6 +81,10 @@ const char *frame_kind_name(const struct location *location) {
 void frame_lines_free(struct frame_lines *lines) {
     arena_free(&lines->arena);
     VECTOR_FREE(&lines->by_index);
+    for (size_t i = 0; i < COUNT_OF(lines->recent); i++) {
+        buffer_free(&lines->recent[i].text);
+        VECTOR_FREE(&lines->recent[i].starts);
+    }
 }
 
 void add_lock_line(struct buffer *text, const struct lock *lock, const char *address_text) {

@@ -156,9 +156,11 @@ static void print_frames(struct printer *printer, const struct java_thread *thre
     const struct stack *stack = thread->stack;
     size_t lock = 0;
     for (size_t i = 0; i < stack->count; i++) {
-        buffer_add_string(text, frame_line(&printer->lines, stack->frames[i].location));
-        if (stack->frames[i].is_approximate && (i == 0 || !stack->frames[i - 1].is_approximate))
-            buffer_add_string(text, "\t(approximate: stopped between safepoints)\n");
+        /* The frames up to the next one with a lock or locals go in one piece. */
+        size_t first = i;
+        if (!printer->locals)
+            i = MIN_OF(stack->count - 1, lock < thread->lock_count ? MAX_OF(thread->locks[lock].frame, i) : SIZE_MAX);
+        add_frame_lines(text, &printer->lines, stack, first, i + 1);
         for (; lock < thread->lock_count && thread->locks[lock].frame == i; lock++)
             print_lock(printer, thread, lock, group);
         if (printer->locals && thread->stack->frames[i].location->kind == LOCATION_JAVA)
