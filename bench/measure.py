@@ -29,6 +29,28 @@ def service(name: str, platform: int, virtual: int, orders: int, flags: Sequence
             yield jvm
 
 
+@contextmanager
+def ticking(name: str, platform: int, virtual: int, orders: int, classes: int = 0,
+            flags: Sequence[str] = ()) -> Iterator[Jvm]:
+    """The service beside a thread that tells how long it was kept waiting."""
+    compiled = jdk(name).compile(ROOT / "bench/workloads/Ticker.java", ROOT / "bench/workloads/Service.java")
+    with tempfile.TemporaryDirectory(dir=BUILD) as folder:
+        arguments = [*flags, "-cp", str(compiled), "Ticker", *map(str, (platform, virtual, orders, classes))]
+        with Jvm(jdk(name), Path(folder), arguments) as jvm:
+            yield jvm
+
+
+def felt_gap(jvm: Jvm, command: Sequence[object], runs: int, output: Path | None = None,
+             remove: Path | None = None) -> float:
+    """The median of the ticker's longest gap in each run, in milliseconds."""
+    gaps = []
+    for _ in range(runs):
+        jvm.ask("start anew")
+        timed(command, 1, output, remove)
+        gaps.append(float(jvm.ask("longest gap")))
+    return statistics.median(gaps)
+
+
 def timed(command: Sequence[object], runs: int, output: Path | None = None, remove: Path | None = None) -> Timing:
     """The median from start to exit, and the largest resident size. `remove` is a file that each run makes anew."""
     times, peak = [], 0

@@ -9,17 +9,17 @@
 
 enum {
     MOST_TRIES = 6,
-    MOST_PARTIAL_TRIES = 2,
-    MOST_TRIES_TO_HOLD = 10
+    MOST_PARTIAL_TRIES = 2
 };
 
-static const double TRYING_SECONDS = 1.5;
+static const double TRYING_SECONDS = 1.0;
 
 struct attempt {
     struct evidence *evidence;
     const struct reader *reader;
     struct calm *calm; /* NULL if most threads are to be held. */
     int partial_tries;
+    double collection_deadline;
     enum reading_need need; /* Of the last try. */
 };
 
@@ -43,7 +43,7 @@ static struct error *try_once(struct attempt *attempt) {
     vm->warnings->is_partial = false;
     struct instant_options options = {.native_frames = reader->native_frames,
                                       .reads_unmounted = reader->reads_unmounted && attempt->calm,
-                                      .holds_most = !attempt->calm};
+                                      .holds_most = !attempt->calm, .collection_deadline = attempt->collection_deadline};
     struct error *error = reader->reads_threads || options.holds_most ? instant_take(vm, options) : NULL;
     bool has_failed = error;
     if (!error && !vm->snapshot.doubt)
@@ -85,13 +85,13 @@ struct error *evidence_read_unstopped(struct evidence *evidence, struct reader r
     if (!target_can_run(vm->target))
         return evidence_read(evidence, reader.read, reader.context);
     evidence_begin_reading(evidence);
-    struct attempt attempt = {.evidence = evidence, .reader = &reader};
+    struct attempt attempt = {.evidence = evidence, .reader = &reader, .collection_deadline = clock_seconds() + COLLECTION_WAIT_SECONDS};
     TRY(try_while_calm(&attempt));
-    for (int tries = 0; tries < MOST_TRIES_TO_HOLD && attempt.need != NEEDS_NOTHING && attempt.need != NEEDS_PAUSE &&
-                        vm_await_end_of_collection(vm, clock_seconds() + TRYING_SECONDS / MOST_TRIES_TO_HOLD);
-         tries++) {
+    while (attempt.need == NEEDS_RETRY || attempt.need == NEEDS_MOST_HELD) {
         LOG("the JVM is held for the whole reading");
         TRY(try_once(&attempt));
+        if (attempt.need != NEEDS_NOTHING && !vm->snapshot.is_collecting)
+            break;
     }
     return attempt.need == NEEDS_NOTHING ? NULL : evidence_read(evidence, reader.read, reader.context);
 }

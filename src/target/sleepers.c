@@ -10,17 +10,16 @@ enum {
 };
 
 /* 0 if the thread has ended or never run, or if the kernel does not count. */
-static uint64_t count_turns(const struct sleepers *sleepers, pid_t id, int *file) {
-    char line[LINE_BYTES];
+static uint64_t count_turns(const struct sleepers *sleepers, pid_t id, int *file, char line[LINE_BYTES]) {
     const char *last =
-        procfs_read_thread(sleepers->folder, id, "schedstat", file, line, sizeof line) ? strrchr(line, ' ') : NULL;
+        procfs_read_thread(sleepers->folder, id, "schedstat", file, line, LINE_BYTES) ? strrchr(line, ' ') : NULL;
     return last ? strtoull(last, NULL, 10) : 0;
 }
 
 bool sleepers_open(struct sleepers *sleepers, struct target *target) {
     char line[LINE_BYTES];
     *sleepers = (struct sleepers){.target = target, .folder = procfs_open_threads(target->process_id)};
-    return count_turns(sleepers, target->pid, NULL) &&
+    return count_turns(sleepers, target->pid, NULL, line) &&
            procfs_read_thread(sleepers->folder, target->pid, "syscall", NULL, line, sizeof line);
 }
 
@@ -83,9 +82,10 @@ static bool would_notice_stop(const struct sleepers *sleepers, char *line) {
 }
 
 bool sleeper_look(struct sleepers *sleepers, struct sleeper *sleeper) {
-    sleeper->turns = count_turns(sleepers, sleeper->id, &sleeper->counts);
-    /* The kernel gives this only for a thread that is off its CPU: the call and its arguments, if any, sp and pc. */
     char line[LINE_BYTES];
+    sleeper->turns = count_turns(sleepers, sleeper->id, &sleeper->counts, line);
+    sleeper->cpu_seconds = sleeper->turns ? (double)strtoull(line, NULL, 10) / 1e9 : 0;
+    /* The kernel gives this only for a thread that is off its CPU: the call and its arguments, if any, sp and pc. */
     sleeper->has_ended = !procfs_read_thread(sleepers->folder, sleeper->id, "syscall", NULL, line, sizeof line);
     char *last = strrchr(line, ' ');
     sleeper->is_asleep = last && sleeper->turns;
@@ -100,13 +100,14 @@ bool sleeper_look(struct sleepers *sleepers, struct sleeper *sleeper) {
 }
 
 bool sleeper_has_slept(const struct sleepers *sleepers, const struct sleeper *sleeper) {
+    char line[LINE_BYTES];
     int file = sleeper->counts;
-    return sleeper->is_asleep && count_turns(sleepers, sleeper->id, file < 0 ? NULL : &file) == sleeper->turns;
+    return sleeper->is_asleep && count_turns(sleepers, sleeper->id, file < 0 ? NULL : &file, line) == sleeper->turns;
 }
 
 struct os_thread sleeper_describe(const struct sleepers *sleepers, const struct sleeper *sleeper) {
     struct os_thread thread = {
-        .id = sleeper->id, .inner_id = sleeper->inner_id, .has_registers = sleeper->is_asleep, .is_unstopped = true};
+        .id = sleeper->id, .inner_id = sleeper->inner_id, .has_registers = sleeper->is_asleep, .is_unstopped = true, .cpu_seconds = sleeper->cpu_seconds};
     if (sleeper->is_asleep) {
         thread.registers.pc = sleeper->pc;
         register_set(&thread.registers, sleepers->target->arch->sp_register, sleeper->sp);

@@ -17,6 +17,7 @@ struct sleeper {
     bool is_asleep, has_ended;
     bool would_notice_stop; /* After a stop its call would fail with EINTR, or end late. */
     uint64_t turns;
+    double cpu_seconds;
     uint64_t sp, pc; /* Only if it is asleep. */
 };
 

@@ -31,9 +31,9 @@ static bool read_from_proc(int tasks, pid_t id, struct thread_usage *out) {
     clock_gettime(CLOCK_BOOTTIME, &now);
     double tick = 1 / (double)sysconf(_SC_CLK_TCK), started = (double)fields[FIELD_START_TICKS] * tick;
     /* The scheduler counts nanoseconds, in kernels that are built to tell. Too few ticks to count are not 0 ms. */
-    double cpu = procfs_read_thread(tasks, id, "schedstat", NULL, line, sizeof line)
-                     ? (double)strtoull(line, NULL, 10) / 1e9
-                     : 0;
+    double cpu = out->cpu_seconds; /* Known already for a thread that has slept through the reading. */
+    if (cpu <= 0 && procfs_read_thread(tasks, id, "schedstat", NULL, line, sizeof line))
+        cpu = (double)strtoull(line, NULL, 10) / 1e9;
     if (cpu <= 0)
         cpu = (double)(fields[FIELD_USER_TICKS] + fields[FIELD_SYSTEM_TICKS]) * tick;
     *out = (struct thread_usage){

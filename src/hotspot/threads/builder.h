@@ -19,6 +19,7 @@ struct builder {
     struct virtual_states states;
     uint64_t last_name_object;
     const char *last_name;
+    const struct stack *last_stack;
     struct map synchronizer_by_queued; /* A synchronizer whose queue has been read maps to itself. */
     struct map klass_by_init_lock;     /* Of the classes being initialized. Key 0 is set once they are listed. */
 

@@ -186,8 +186,9 @@ static bool must_be_held(struct instant *instant, const struct member *member) {
 }
 
 static bool has_stayed(const struct instant *instant, const struct member *member) {
-    return member->state != UNSEEN && (member->state != COPIED || !member->sleeper || member->sleeper->has_ended ||
-                                       sleeper_has_slept(&instant->sleepers, member->sleeper));
+    /* One that was to be held for running may have gone to sleep for good. */
+    return member->state == HELD || (member->state != UNSEEN && (!member->sleeper || member->sleeper->has_ended ||
+                                       sleeper_has_slept(&instant->sleepers, member->sleeper)));
 }
 
 /* Checks every thread, and copies anew or marks for the hold those that have run. Returns whether all were still. */
@@ -240,6 +241,7 @@ static struct error *hold(struct instant *instant, member_list *out) {
             VECTOR_PUSH(&ids, (*member)->sleeper->id);
         VECTOR_PUSH(out, *member);
     }
+    VECTOR_REVERSE(&ids); /* The VM's own threads come last in the list, and could start a collection. */
     struct error *error = ids.count ? target_hold(target, &ids) : NULL;
     instant->is_holding |= ids.count != 0;
     map_free(&held);
@@ -363,7 +365,9 @@ static struct error *reach(struct instant *instant) {
     struct warnings_mark mark = warnings_mark(vm->warnings);
     for (int i = 0; i < CHECKS_BEFORE_HOLD && !check(instant);)
         i++;
-    if (!instant->options.holds_most) {
+    if (instant->options.holds_most) {
+        vm_await_end_of_collection(vm, instant->options.collection_deadline);
+    } else {
         TRY(rehearse(instant));
         check(instant);
     }
@@ -401,7 +405,8 @@ struct error *instant_take(struct vm *vm, struct instant_options options) {
         return error;
     if (!instant->is_taken || !instant->is_list_whole)
         vm_doubt(vm, options.holds_most ? NEEDS_PAUSE : NEEDS_RETRY, "the threads did not come to rest");
-    else if (options.holds_most && calm_is_collecting(vm))
+    vm->snapshot.is_collecting = options.holds_most && calm_is_collecting(vm);
+    if (vm->snapshot.is_collecting && clock_seconds() < options.collection_deadline)
         vm_doubt(vm, NEEDS_RETRY, "a collection had begun");
     vm->snapshot.threads_are_settled = true;
     list_unstopped(instant);

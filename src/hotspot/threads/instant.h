@@ -18,6 +18,7 @@ struct instant_options {
      * reading is then as good as a pause.
      */
     bool holds_most;
+    double collection_deadline; /* Until then, such a hold must not fall into a collection. */
     /* May be NULL. Is called while no thread runs, and again if it turns out that one did. */
     void (*while_still)(void *context);
     void *context;

@@ -47,13 +47,17 @@ static void add_stub(struct builder *builder, const struct frame *frame) {
 
 const struct stack *builder_share_stack(struct builder *builder) {
     struct arena *arena = snapshot_arena(builder->vm);
+    const struct stack *last = builder->last_stack;
+    if (last && last->count && last->count == builder->frames.count &&
+        memcmp(last->frames, builder->frames.items, last->count * sizeof *last->frames) == 0)
+        return last;
     struct interned *entry =
         intern(&builder->stacks, arena, builder->frames.items, builder->frames.count * sizeof(struct stack_frame));
     if (!entry->value)
         entry->value =
             arena_copy(arena, &(struct stack){builder->frames.count, (const struct stack_frame *)entry->bytes},
                        sizeof(struct stack));
-    return entry->value;
+    return builder->last_stack = entry->value;
 }
 
 void builder_set_stack(struct builder *builder, struct java_thread *thread, const struct thread_waits *waits,
@@ -77,7 +81,8 @@ void builder_set_stack(struct builder *builder, struct java_thread *thread, cons
                 continue;
             if (is_top)
                 locks_add_awaited(builder, thread, waits, index);
-            locks_add_frame(builder, thread, waits, index, scope, is_top);
+            if (frame->location || frame->site->scopes[scope].monitors || frame->site->blob->method->access & ACC_NATIVE)
+                locks_add_frame(builder, thread, waits, index, scope, is_top);
         }
         if (builder->options.visit_frame)
             builder->options.visit_frame(builder->options.context, thread - builder->dump->threads.items,

@@ -64,7 +64,7 @@ void add_frame_lines(struct buffer *text, struct frame_lines *lines, const struc
         VECTOR_PUSH(&known->starts, known->text.length);
     }
     size_t start = known->starts.items[first];
-    buffer_add(text, known->text.data + start, known->starts.items[end] - start);
+    buffer_append(text, known->text.data + start, known->starts.items[end] - start);
 }
 
 const char *frame_description(struct frame_lines *lines, const struct location *location) {

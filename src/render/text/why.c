@@ -159,7 +159,7 @@ static void print_checks(struct printer *printer) {
 }
 
 void why_print_text(struct output *output, struct diagnosis *diagnosis, struct why_view view) {
-    struct printer printer = {output, &output->text, diagnosis, &diagnosis->arena, view, {{0}, {0}}};
+    struct printer printer = {output, &output->text, diagnosis, &diagnosis->arena, view, {.arena = {0}}};
     size_t count = diagnosis->findings.count;
     if (!count && diagnosis->has_suspect)
         buffer_add_string(printer.text, "Nothing is proved, but the checks below name threads that may be stuck.\n\n");
