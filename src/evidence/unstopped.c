@@ -43,7 +43,8 @@ static struct error *try_once(struct attempt *attempt) {
     vm->warnings->is_partial = false;
     struct instant_options options = {.native_frames = reader->native_frames,
                                       .reads_unmounted = reader->reads_unmounted && attempt->calm,
-                                      .holds_most = !attempt->calm, .collection_deadline = attempt->collection_deadline};
+                                      .holds_most = !attempt->calm,
+                                      .collection_deadline = attempt->collection_deadline};
     struct error *error = reader->reads_threads || options.holds_most ? instant_take(vm, options) : NULL;
     bool has_failed = error;
     if (!error && !vm->snapshot.doubt)
@@ -85,7 +86,8 @@ struct error *evidence_read_unstopped(struct evidence *evidence, struct reader r
     if (!target_can_run(vm->target))
         return evidence_read(evidence, reader.read, reader.context);
     evidence_begin_reading(evidence);
-    struct attempt attempt = {.evidence = evidence, .reader = &reader, .collection_deadline = clock_seconds() + COLLECTION_WAIT_SECONDS};
+    struct attempt attempt = {
+        .evidence = evidence, .reader = &reader, .collection_deadline = clock_seconds() + COLLECTION_WAIT_SECONDS};
     TRY(try_while_calm(&attempt));
     while (attempt.need == NEEDS_RETRY || attempt.need == NEEDS_MOST_HELD) {
         LOG("the JVM is held for the whole reading");

@@ -106,8 +106,11 @@ bool sleeper_has_slept(const struct sleepers *sleepers, const struct sleeper *sl
 }
 
 struct os_thread sleeper_describe(const struct sleepers *sleepers, const struct sleeper *sleeper) {
-    struct os_thread thread = {
-        .id = sleeper->id, .inner_id = sleeper->inner_id, .has_registers = sleeper->is_asleep, .is_unstopped = true, .cpu_seconds = sleeper->cpu_seconds};
+    struct os_thread thread = {.id = sleeper->id,
+                               .inner_id = sleeper->inner_id,
+                               .has_registers = sleeper->is_asleep,
+                               .is_unstopped = true,
+                               .cpu_seconds = sleeper->cpu_seconds};
     if (sleeper->is_asleep) {
         thread.registers.pc = sleeper->pc;
         register_set(&thread.registers, sleepers->target->arch->sp_register, sleeper->sp);

@@ -1,5 +1,6 @@
 import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -117,6 +118,20 @@ public class Jugglers {
         }
     }
 
+    /** The one deadlock that there is. */
+    static void startDeadlock() throws Exception {
+        ReentrantLock[] locks = {new ReentrantLock(), new ReentrantLock()};
+        CountDownLatch both = new CountDownLatch(2);
+        AtomicInteger next = new AtomicInteger();
+        startVirtual("stuck", 2, () -> {
+            int own = next.getAndIncrement();
+            locks[own].lock();
+            Stage.meet(both);
+            locks[own ^ 1].lock();
+        });
+        while (!locks[0].hasQueuedThreads() || !locks[1].hasQueuedThreads()) Thread.sleep(1);
+    }
+
     static void host(byte[] guest) throws Exception {
         Class<?> type = new ClassLoader(null) {
             Class<?> define() {
@@ -164,6 +179,7 @@ public class Jugglers {
         }
         Stage.start("host", forever(() -> host(guest)));
         if (release >= 21) {
+            startDeadlock();
             CyclicBarrier meeting = new CyclicBarrier(3);
             startVirtual("painter", 12, forever(Jugglers::paint));
             startVirtual("taker", 3, () -> takePair(meeting));

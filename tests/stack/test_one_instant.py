@@ -55,7 +55,9 @@ def check_painter(thread):
 
 def check(document, release):
     threads = document["threads"]
-    assert not document["deadlocks"]
+    stuck = sorted(thread["id"] for thread in threads if thread["name"] == "stuck")
+    circles = [sorted(member["id"] for member in deadlock) for deadlock in document["deadlocks"]]
+    assert circles == ([stuck] if release >= 21 else [])
     check_owners(threads)
     assert len(inside(threads, "running")) >= 1
     names = Counter(thread["name"] for thread in threads)

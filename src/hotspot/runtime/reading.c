@@ -15,13 +15,14 @@ static bool is_collecting(struct vm *vm) {
     return vm_get(vm, vm_static(vm, VM_HEAP), VM_HEAP_IS_COLLECTING);
 }
 
-void vm_await_end_of_collection(struct vm *vm, double deadline) {
+bool vm_await_end_of_collection(struct vm *vm, double deadline) {
     while (vm->target->is_live && clock_seconds() < deadline) {
         target_forget_memory(vm->target);
         if (!is_collecting(vm))
-            return;
+            return true;
         usleep(200);
     }
+    return false;
 }
 
 void vm_doubt(struct vm *vm, enum reading_need need, const char *why) {

@@ -53,8 +53,8 @@ struct error *vm_begin_running(struct vm *vm);
 void vm_doubt(struct vm *vm, enum reading_need need, const char *why);
 /* After threads have run within a reading: reads the bounds of the code and the collector's state anew. */
 void vm_refresh(struct vm *vm);
-/* Watches a running process, so that waiting costs it no pause. */
-void vm_await_end_of_collection(struct vm *vm, double deadline);
+/* Watches a running process, so that waiting costs it no pause. False if the collection outlasts the deadline. */
+bool vm_await_end_of_collection(struct vm *vm, double deadline);
 /*
  * Fails if what was read under the pause must not be shown: the process was killed meanwhile, or the pause reached its
  * bound. The warnings since vm_pause() are then taken back. With or without a pause, it then does vm_check().

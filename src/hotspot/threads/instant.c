@@ -187,8 +187,9 @@ static bool must_be_held(struct instant *instant, const struct member *member) {
 
 static bool has_stayed(const struct instant *instant, const struct member *member) {
     /* One that was to be held for running may have gone to sleep for good. */
-    return member->state == HELD || (member->state != UNSEEN && (!member->sleeper || member->sleeper->has_ended ||
-                                       sleeper_has_slept(&instant->sleepers, member->sleeper)));
+    return member->state == HELD ||
+           (member->state != UNSEEN &&
+            (!member->sleeper || member->sleeper->has_ended || sleeper_has_slept(&instant->sleepers, member->sleeper)));
 }
 
 /* Checks every thread, and copies anew or marks for the hold those that have run. Returns whether all were still. */

@@ -81,7 +81,8 @@ void builder_set_stack(struct builder *builder, struct java_thread *thread, cons
                 continue;
             if (is_top)
                 locks_add_awaited(builder, thread, waits, index);
-            if (frame->location || frame->site->scopes[scope].monitors || frame->site->blob->method->access & ACC_NATIVE)
+            if (frame->location || frame->site->scopes[scope].monitors ||
+                frame->site->blob->method->access & ACC_NATIVE)
                 locks_add_frame(builder, thread, waits, index, scope, is_top);
         }
         if (builder->options.visit_frame)

@@ -50,7 +50,8 @@ const char *frame_line(struct frame_lines *lines, const struct location *locatio
     return *line;
 }
 
-void add_frame_lines(struct buffer *text, struct frame_lines *lines, const struct stack *stack, size_t first, size_t end) {
+void add_frame_lines(struct buffer *text, struct frame_lines *lines, const struct stack *stack, size_t first,
+                     size_t end) {
     struct stack_lines *known = &lines->recent[hash_word((uintptr_t)stack) % COUNT_OF(lines->recent)];
     if (known->stack != stack) {
         known->stack = stack;

@@ -20,7 +20,8 @@ struct frame_lines {
 /* Such as "\tat Foo.bar(Foo.java:12)\n". */
 const char *frame_line(struct frame_lines *lines, const struct location *location);
 /* The lines of the frames from `first` up to `end`. The stack must outlive `lines`. */
-void add_frame_lines(struct buffer *text, struct frame_lines *lines, const struct stack *stack, size_t first, size_t end);
+void add_frame_lines(struct buffer *text, struct frame_lines *lines, const struct stack *stack, size_t first,
+                     size_t end);
 /* Such as "Foo.bar(Foo.java:12)" or "read+0x4c (libc.so.6)". */
 const char *frame_description(struct frame_lines *lines, const struct location *location);
 /* "java", "native" or "stub". */
