@@ -93,7 +93,7 @@ def test_waste_and_growth(folder):
     assert memory(folder / "before", "--diff", folder / "before")["growth_by_holder"] == []
 
     wasted = {(kind["kind"], holder["name"]): (holder["objects"], holder["bytes"])
-              for kind in document["waste"] for holder in kind["holders"]}
+              for kind in memory(folder / "after")["waste"] for holder in kind["holders"]}
     assert wasted["duplicate_strings", "Accumulations$Customer.country"] == (19_999, 19_999 * (24 + 32))
     assert wasted["duplicate_arrays", "Accumulations$Customer.flags"] == (19_999, 19_999 * 32)
     assert wasted["duplicate_arrays", "Accumulations$Order.lines"] == (11_999, 11_999 * 2016)

@@ -123,6 +123,8 @@ def test_memory(browser, troubled, folder):
     retained = cli.run_json("retained", core)
     top = retained["objects"][0]
     assert top["class"] == "Hoards$Registry"
+    memory = cli.run_json("memory", core)
+    assert (memory["leak_suspects"] + memory["other_holders"])[0]["summary"] in browser.each(".suspects li")[0]
     area = browser.each(".treemap", "it.clientWidth * it.clientHeight")[0]
     label, first = browser.each(".tile", "[it.textContent, it.offsetWidth * it.offsetHeight]")[0]
     assert label.startswith("Hoards$Registry") and label.endswith("held by static Hoards.REGISTRY")

@@ -29,6 +29,15 @@ static bool is_safely_bounded(const struct leak_suspect *suspect, struct finding
     return (double)suspect->bytes < suspect->fullness * (double)request.maximum_heap_bytes / 2;
 }
 
+/* Constants of classes and the directories of jars grow with the program's code. They are large in any large one. */
+static bool comes_with_the_code(const struct ownership *ownership, const struct accumulation *accumulation) {
+    const struct routes *routes = &ownership->routes;
+    const struct route *entry = &routes->all.items[ownership->places.items[accumulation->largest_place].route];
+    const struct shape *owner = routes->all.items[accumulation->member_route].owner;
+    enum root_kind root = entry->parent ? ROOT_STATIC : routes_root_of(routes, entry->first_visit)->kind;
+    return root == ROOT_LOADER || (owner && string_equals(owner->klass->name, "java.util.zip.ZipFile$Source"));
+}
+
 static void summarize(struct arena *arena, struct leak_suspect *suspect) {
     size_t further = suspect->holders.count + suspect->holders_left_out - 1;
     const char *rest = "";
@@ -47,7 +56,7 @@ static bool is_common_class(const char *name) {
 }
 
 static bool is_part_of(const struct leak_suspect *spread, const struct leak_suspect *holder) {
-    return holder->class_name && holder->fullness == 0 && string_equals(holder->class_name, spread->class_name);
+    return holder->class_name && !holder->is_expected && string_equals(holder->class_name, spread->class_name);
 }
 
 /* Takes the holders with the class of the one at `first` out of the list, if they are large together. */
@@ -117,7 +126,10 @@ void heap_findings_build(const struct ownership *ownership, struct findings_requ
         summarize(&out->arena, &suspect);
         VECTOR_PUSH(&out->described, suspect);
         if (kept_by_loaders[accumulation->member_route] < suspect.bytes / 2) {
-            bool is_suspect = suspect.bytes >= smallest && !is_safely_bounded(&suspect, request);
+            suspect.is_expected =
+                is_safely_bounded(&suspect, request) ||
+                (suspect.bytes < request.maximum_heap_bytes / 4 && comes_with_the_code(ownership, accumulation));
+            bool is_suspect = suspect.bytes >= smallest && !suspect.is_expected;
             VECTOR_PUSH(is_suspect ? &out->suspects : &out->others, suspect);
         }
     }
