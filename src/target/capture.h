@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "base/ranges.h"
 #include "target/target.h"
 
 /* Resumes the process as soon as its memory is copied, and on failure too. */
@@ -14,14 +15,10 @@ struct error *capture_write(struct target *paused_process, int descriptor);
 /* The same in steps, for a pause that is several times shorter: begin, pause the process, finish, close. */
 struct capture;
 
-struct address_range {
-    uint64_t start, end;
-};
-
 /* The memory that the capture is taken for. Its used parts are stored whatever that takes. */
 struct capture_heap {
     uint64_t start, end;
-    VECTOR(struct address_range) used; /* In any order. */
+    range_list used; /* In any order. */
 };
 
 /*

@@ -28,6 +28,7 @@ def invocations(core, out):
         ["info", core, "--json"],
         ["histo", core, "--json"],
         ["retained", core],
+        ["memory", core],
         ["path", core, "java.lang.Thread", "--json"],
         ["dump", core, "-o", out / "heap.hprof"],
         ["classes", core, "--json"],

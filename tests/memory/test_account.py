@@ -9,7 +9,7 @@ import pytest
 
 from support import cli, tomcat
 from support.jdks import BUILD, IN_BETWEEN, jdk, newer
-from support.jvm import PROGRAMS, SMALL, Jvm, run_program
+from support.jvm import PROGRAMS, SMALL, Jvm, kernel_keeps_cores, run_program
 from support.memory import COLLECTORS, MANY_ARENAS, MIB, Memory, resident_by_path, run_owners
 
 NETTY = ":".join(f"/usr/share/java/{name}.jar" for name in
@@ -139,6 +139,10 @@ def test_a_capture_is_exact_and_a_core_an_estimate(folder):
     assert not estimate.limits["cgroup"]["checked"] and "not checked" in cli.run("memory", core).stdout
     for use in ("direct_buffers", "zlib", "malloc_used", "malloc_free", "metaspace", "heap_live"):
         assert estimate.resident[use] == pytest.approx(live.resident[use], rel=0.3), use
+    if kernel_keeps_cores():  # Cutting gcore's takes its notes first.
+        os.truncate(core, core.stat().st_size - 4 * MIB)
+        cut = cli.run_json("memory", core, status=3)
+        assert cut["resident_bytes"] == pytest.approx(estimate.total, rel=0.1)
 
 
 def start_tomcat(target, folder, flags):

@@ -96,7 +96,7 @@ static enum memory_area area_of_file(const struct mapping *mapping) {
 }
 
 static void claim_files(struct vm *vm, struct memory_account *account) {
-    if (vm_has(vm, VM_ARCHIVE_START))
+    if (vm_has(vm, VM_ARCHIVE_START) && !vm->salvage) /* A salvage takes all of memory for its bounds. */
         claim_range(account, AREA_SHARED_CLASSES, vm_static(vm, VM_ARCHIVE_START), vm_static(vm, VM_ARCHIVE_END));
     range_list ranges[AREA_COUNT] = {0};
     struct map file_by_path = {0};
