@@ -122,7 +122,9 @@ static void say_uses(struct memory_overview *overview) {
                           phrase_size(arena, overview->resident),
                           overview->is_estimate ? "had written to" : "has resident"),
              first);
-    bool says_second = resident_of(overview, second) >= overview->resident / 100 * NOTABLE_PERCENT;
+    /* These two are much the same in every JVM. */
+    bool says_second = second != USE_LIBRARIES && second != USE_SHARED_CLASSES &&
+                       resident_of(overview, second) >= overview->resident / 100 * NOTABLE_PERCENT;
     if (says_second)
         say_part(overview, "Another", second);
     if (first != USE_UNEXPLAINED && !(says_second && second == USE_UNEXPLAINED) &&
