@@ -1,4 +1,4 @@
-"""`histo`, `dump` and `retained` of a core, beside jhsdb on that core, the live JVM's jcmd, and VisualVM's library."""
+"""`histo`, `dump`, `retained` and `objects` of a core, beside the live JVM's jcmd."""
 
 import subprocess
 import time
@@ -6,8 +6,9 @@ from pathlib import Path
 
 from measure import Timing, peer_row, row, service, timed
 from support import cli
-from support.heaps import hprof_reader
 from support.jvm import Jvm
+
+CONDITIONS = {"objects, by a number": "id == 5", "objects, by a string": 'customer.equals("customer-5")'}
 
 
 def own_memory(command: list[str]) -> int:
@@ -21,6 +22,10 @@ def own_memory(command: list[str]) -> int:
     return peak
 
 
+def memory_of(core: Path, objects: int) -> str:
+    return f"{own_memory([cli.JLOUPE, 'retained', str(core)]) / objects:.1f} bytes of own memory an object"
+
+
 def time_ours(size: str, core: Path, runs: int) -> dict[str, Timing]:
     file = core.with_name("ours.hprof")
     objects = cli.run_json("histo", core)["instances"]
@@ -32,7 +37,7 @@ def time_ours(size: str, core: Path, runs: int) -> dict[str, Timing]:
     remarks = {
         "histo": f"{objects:,} objects",
         "dump": f"{file.stat().st_size >> 20} MiB",
-        "retained": f"{own_memory([cli.JLOUPE, 'retained', str(core)]) / objects:.1f} bytes of own memory an object",
+        "retained": memory_of(core, objects),
     }
     for command, timing in timings.items():
         row(f"{command}, {size}", "jloupe", timing, remarks[command])
@@ -54,17 +59,19 @@ def five_million() -> dict[str, Timing]:
         ours = time_ours("5 million", core, 7)
         peer_row("histo, 5 million", "jcmd GC.class_histogram -all", live["histo"], ours["histo"])
         peer_row("dump, 5 million", "jcmd GC.heap_dump -all", live["dump"], ours["dump"])
-        jmap = [jvm.jdk.tool("jhsdb"), "jmap", "--exe", jvm.jdk.tool("java"), "--core", core]
-        peer_row("histo, 5 million", "jhsdb jmap --histo", timed([*jmap, "--histo"], 1), ours["histo"])
-        dump = timed([*jmap, "--binaryheap", "--dumpfile", jvm.folder / "jhsdb.hprof"], 1)
-        peer_row("dump, 5 million", "jhsdb jmap --binaryheap", dump, ours["dump"])
-        peer_row(
-            "retained, 5 million",
-            "VisualVM's library",
-            timed(hprof_reader("retained", jvm.folder / "theirs.hprof"), 1),
-            ours["retained"],
-        )
+        for work, condition in CONDITIONS.items():
+            timing = timed([cli.JLOUPE, "objects", core, "Service$Order", "--where", condition], 3)
+            row(work, "jloupe", timing, "a million instances")
     return ours
+
+
+def other_collectors() -> None:
+    for collector in "Z", "Shenandoah", "Parallel":
+        with service("25", 1000, 0, 1_000_000, [f"-XX:+Use{collector}GC", "-Xmx1g"]) as jvm:
+            core = jvm.folder / "core"
+            cli.run("capture", jvm.pid, "-o", core)
+            objects = cli.run_json("retained", core)["reachable_objects"]
+            row(f"retained, {collector}", "jloupe", timed([cli.JLOUPE, "retained", core], 5), memory_of(core, objects))
 
 
 def fifty_million(smaller: dict[str, Timing]) -> None:
@@ -76,3 +83,4 @@ def fifty_million(smaller: dict[str, Timing]) -> None:
 
 if __name__ == "__main__":
     fifty_million(five_million())
+    other_collectors()

@@ -93,6 +93,8 @@ static struct spanning_tree random_spanning_tree(struct graph *graph, uint64_t *
     for (size_t i = 0; i < tree.further_count; i++) {
         tree.further_from[i] = 1 + next_random(seed) % (tree.count - 1);
         tree.further_to[i] = tree.root_count + 1 + next_random(seed) % (tree.count - 1 - tree.root_count);
+        if (next_random(seed) % 2 && tree.parent[tree.further_from[i]] > tree.root_count)
+            tree.further_to[i] = tree.parent[tree.further_from[i]];
         graph->has_edge[tree.further_from[i]][tree.further_to[i]] = true;
     }
     return tree;

@@ -13,7 +13,7 @@ from support.jvm import run_program
 
 SLEEPERS = ("epoll", "timed epoll", "recv", "parked")
 COMMANDS = ["stack", "stack --locals", "why", "info", "print Waits.COUNTS[1]", "print Waits.nothing", "classes",
-            "classes --loaders", "print --thread parked Waits.COUNTS[1]"]
+            "histo", "classes --loaders", "print --thread parked Waits.COUNTS[1]"]
 CAN_RESTART = platform.machine() == "x86_64"
 
 

@@ -16,16 +16,25 @@ struct builder {
     uint32_t *extent, *place;
 };
 
+/* Fresh pages cost more than the passes over them, so all workers touch them first. */
+static void prepare_arrays(void *context, UNUSED size_t worker, size_t first, size_t end) {
+    const struct builder *builder = context;
+    for (size_t node = first; node < end; node++) {
+        builder->extent[node] = 1;
+        builder->place[node] = builder->tree->end[node] = 0;
+    }
+}
+
 /* Leaves the tree's `end` allocated. */
 static void find_places(struct builder *builder) {
     uint32_t count = builder->tree->count;
     const uint32_t *dominator = builder->graph.tree.parent;
-    uint32_t *extent = builder->extent = memory_allocate(count + 1, sizeof *extent);
-    for (uint32_t node = count - 1; node > 0; node--)
-        extent[dominator[node]] += ++extent[node];
-    extent[0]++;
     uint32_t *place = builder->place = memory_allocate(count + 1, sizeof *place);
+    uint32_t *extent = builder->extent = memory_allocate(count + 1, sizeof *extent);
     uint32_t *taken = builder->tree->end = memory_allocate(count + 1, sizeof *taken);
+    parallel_for_ranges(builder->heap->workers, count, prepare_arrays, builder);
+    for (uint32_t node = count - 1; node > 0; node--)
+        extent[dominator[node]] += extent[node];
     for (uint32_t mark = 0; mark < count - 1; mark++) {
         uint32_t node = builder->graph.node_by_mark[mark];
         place[node] = taken[dominator[node]];

@@ -9,10 +9,15 @@
 #include "base/macros.h"
 #include "base/words.h"
 
+#include <malloc.h>
+#include <string.h>
+
 /* A node's count of ways stops at JOINT. */
 enum {
     JOINT = 2,
-    SHARED_JOINT = 3
+    SHARED_JOINT = 3,
+    WAYS = 3,
+    REFERS_TO_PARENT = 4 /* A flag beside the count, until that edge is judged. */
 };
 
 static const uint32_t FLAG = UINT32_C(1) << 31;
@@ -24,26 +29,41 @@ struct skeleton {
     uint32_t *edges; /* Their targets. The last of each joint has the FLAG. */
 };
 
+static void add_way(uint8_t *ways, uint32_t node) {
+    ways[node] += (ways[node] & WAYS) < JOINT;
+}
+
+static void keep_edge(struct spanning_tree *tree, uint8_t *ways, uint32_t from, uint32_t to) {
+    add_way(ways, from);
+    while ((ways[tree->parent[to]] & WAYS) < JOINT)
+        ways[tree->parent[to]]++;
+    ways[to] |= SHARED_JOINT;
+    tree->further_from[tree->further_count] = from;
+    tree->further_to[tree->further_count++] = to;
+}
+
+/* An edge back to a node's only referrer changes nothing. So a tree whose nodes know their parents needs no joints. */
 static uint8_t *count_ways(struct spanning_tree *tree) {
     uint8_t *ways = memory_allocate(tree->count, sizeof *ways);
-    size_t kept = 0;
-    for (size_t i = 0; i < tree->further_count; i++) {
-        uint32_t from = tree->further_from[i], to = tree->further_to[i], parent = tree->parent[to];
-        if (from == to || from == parent)
+    size_t count = tree->further_count;
+    tree->further_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t from = tree->further_from[i], to = tree->further_to[i];
+        if (to == tree->parent[from])
+            ways[from] |= REFERS_TO_PARENT;
+        else if (from != to && from != tree->parent[to])
+            keep_edge(tree, ways, from, to);
+    }
+    for (uint32_t node = tree->count - 1; node > tree->root_count; node--) {
+        if (!ways[node])
             continue;
-        ways[from] += ways[from] < JOINT;
-        ways[parent] = MAX_OF(ways[parent], JOINT);
-        ways[to] = SHARED_JOINT;
-        tree->further_from[kept] = from;
-        tree->further_to[kept++] = to;
+        if (ways[node] == (SHARED_JOINT | REFERS_TO_PARENT))
+            keep_edge(tree, ways, node, tree->parent[node]);
+        ways[node] &= WAYS;
+        if (ways[node])
+            add_way(ways, tree->parent[node]);
     }
-    tree->further_count = kept;
-    for (uint32_t node = 0; node <= tree->root_count; node++)
-        ways[node] = JOINT;
-    for (uint32_t node = tree->count - 1; node > 0; node--) {
-        if (ways[node] && ways[tree->parent[node]] < JOINT)
-            ways[tree->parent[node]]++;
-    }
+    memset(ways, JOINT, tree->root_count + 1);
     return ways;
 }
 
@@ -114,6 +134,7 @@ void spanning_tree_dominate(struct spanning_tree *tree, uint32_t *spare, shared_
     free(tree->further_from);
     free(tree->further_to);
     tree->further_from = tree->further_to = NULL;
+    malloc_trim(0); /* Blocks of up to 32 MiB may stay with malloc, and would add to the peak. */
 
     word_list root_numbers = {0};
     uint32_t *dominator = search_skeleton(&skeleton, tree->root_count, &root_numbers);
@@ -133,4 +154,5 @@ void spanning_tree_dominate(struct spanning_tree *tree, uint32_t *spare, shared_
     free(dominator);
     free(skeleton.slot);
     free(ways);
+    malloc_trim(0);
 }

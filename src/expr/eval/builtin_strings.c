@@ -118,6 +118,22 @@ static struct error *answer(const struct string_call *call, const struct string_
     return NULL;
 }
 
+static bool is_ascii(const char *text) {
+    while (*text && !(*text & 0x80))
+        text++;
+    return !*text;
+}
+
+/* The commonest condition of all needs no UTF-16, as a text in ASCII has but one form. */
+static struct error *equals_text(struct expr_host *host, struct expr_value receiver, const char *other,
+                                 struct operand *out, bool *is_done) {
+    struct buffer text = {0};
+    struct error *error = value_read_string(host, receiver, &text, is_done);
+    *out = primitive_operand(integer_value('Z', string_equals(buffer_string(&text), other)));
+    buffer_free(&text);
+    return error;
+}
+
 struct error *builtin_string_call(struct expr_host *host, const char *name, struct expr_value receiver,
                                   struct arguments arguments, struct operand *out, bool *is_done) {
     const struct string_method *method = NULL;
@@ -127,6 +143,9 @@ struct error *builtin_string_call(struct expr_host *host, const char *name, stru
     /* The real substring() can return the string itself, which == would tell. */
     if (!method || (method->result == EXPR_TEXT && host_can_run(host)))
         return NULL;
+    if (method->answer == equals && arguments.items[0].value.kind == EXPR_TEXT &&
+        is_ascii(arguments.items[0].value.text))
+        return equals_text(host, receiver, arguments.items[0].value.text, out, is_done);
     struct string_call call = {.host = host};
     bool suits = true;
     struct error *error = read_arguments(&call, method->parameters, arguments, &suits);

@@ -136,11 +136,12 @@ bool object_add_string(struct vm *vm, uint64_t string, size_t most_units, struct
     uint8_t last; /* A length that lies must not take memory. */
     if (!value.elements || !size || !target_read(vm->target, value.elements + size - 1, &last, 1))
         return value.elements && !size;
-    uint8_t *bytes = memory_allocate(size, 1);
+    uint8_t few[256], *bytes = size <= sizeof few ? few : memory_allocate(size, 1);
     bool is_read = target_read(vm->target, value.elements, bytes, size);
     if (is_read)
         (unit == 2 ? text_add_utf16 : text_add_latin1)(out, bytes, size / unit);
-    free(bytes);
+    if (bytes != few)
+        free(bytes);
     return is_read;
 }
 
