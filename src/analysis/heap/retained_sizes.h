@@ -13,4 +13,4 @@ struct sizes {
 
 /* Fills out->parts. */
 void sizes_list_parts(struct sizes *sizes);
-struct retained_contents sizes_find_contents(struct sizes *sizes, uint32_t node);
+struct retained_contents sizes_find_contents(struct sizes *sizes, uint32_t top);

@@ -245,23 +245,6 @@ static void finish_stage(struct search *search) {
         expand(search, search->next_visit);
 }
 
-static const struct method *method_of(const struct roots *roots, const struct root *root) {
-    const struct stack *stack = roots->threads.threads.items[root->thread].stack;
-    return stack && root->frame < stack->count ? stack->frames[root->frame].location->method : NULL;
-}
-
-uint64_t root_key(const struct roots *roots, const struct root *root) {
-    if (root->kind == ROOT_STATIC) {
-        const struct java_field *field = heap_field_at(root->owner, root->offset, true);
-        return key_with(class_name_key(root->owner->klass->name), field ? class_name_key(field->name) : 0);
-    }
-    const struct method *method = root->kind == ROOT_FRAME ? method_of(roots, root) : NULL;
-    if (method)
-        return key_with(class_name_key(method->holder->name) + 1, class_name_key(method->name));
-    const char *name = root->kind <= ROOT_JNI_LOCAL ? roots->threads.threads.items[root->thread].name : "";
-    return key_with(root->kind == ROOT_CLASS ? ROOT_LOADER : root->kind, numbered_name_key(name, strlen(name)));
-}
-
 static void enter_root(struct search *search, const struct root *root, const struct heap_object *object) {
     struct routes *out = search->out;
     uint64_t key = key_with(out->all.count < MOST_ROUTES ? root_key(out->roots, root) : 0, (uintptr_t)object->shape);
@@ -269,25 +252,6 @@ static void enter_root(struct search *search, const struct root *root, const str
     if (out->visits.count < FROM_ROOT)
         add_visit(search, object, FROM_ROOT + (root - out->roots->all.items),
                   route_for_key(search, &search->route_by_step, key, route));
-}
-
-enum stage {
-    STAGE_STATICS,
-    STAGE_THREADS,
-    STAGE_THREAD_LOCALS,
-    STAGE_CLASSES,
-    STAGE_OWN_FRAMES,
-    STAGE_LIBRARY_FRAMES,
-    STAGE_REST,
-};
-
-static enum stage stage_of(const struct roots *roots, const struct root *root) {
-    static const enum stage by_kind[] = {[ROOT_STATIC] = STAGE_STATICS,  [ROOT_FRAME] = STAGE_LIBRARY_FRAMES,
-                                         [ROOT_THREAD] = STAGE_THREADS,  [ROOT_JNI_LOCAL] = STAGE_REST,
-                                         [ROOT_JNI_GLOBAL] = STAGE_REST, [ROOT_CLASS] = STAGE_CLASSES,
-                                         [ROOT_LOADER] = STAGE_REST,     [ROOT_VM] = STAGE_REST};
-    const struct method *method = root->kind == ROOT_FRAME ? method_of(roots, root) : NULL;
-    return method && !string_starts_with(method->holder->name, "java.") ? STAGE_OWN_FRAMES : by_kind[root->kind];
 }
 
 static void search_in_stages(struct search *search) {
@@ -299,7 +263,7 @@ static void search_in_stages(struct search *search) {
     uint8_t *stages = memory_allocate(roots->all.count, sizeof *stages);
     for (size_t i = 0; i < roots->all.count; i++) {
         const struct root *root = &roots->all.items[i];
-        stages[i] = stage_of(roots, root);
+        stages[i] = root_stage(roots, root);
         is_reserved[i] = (root->kind == ROOT_THREAD || root->kind == ROOT_CLASS) &&
                          marks_visit(&out->marks, &search->cursor, root->object, &object, heap_object_at);
     }

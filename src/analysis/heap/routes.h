@@ -9,6 +9,7 @@
 #pragma once
 
 #include "analysis/heap/class_roles.h"
+#include "analysis/heap/root_order.h"
 #include "model/marks.h"
 
 enum {
@@ -64,9 +65,3 @@ typedef VECTOR(uint32_t) visit_list;
 /* Those of the loaded classes whose shape's index is set, in order. The caller frees the list. */
 visit_list routes_list_visits(const struct routes *routes, const bool *is_wanted_shape);
 const struct root *routes_root_of(const struct routes *routes, uint32_t visit);
-/* Equal for roots of one kind of place, such as the threads of a pool, and from one reading to the next. */
-uint64_t root_key(const struct roots *roots, const struct root *root);
-
-static inline uint64_t key_with(uint64_t key, uint64_t part) {
-    return hash_word(hash_word(key) + part);
-}

@@ -72,8 +72,9 @@ static void gather_spread(struct heap_findings *findings, suspect_list *small, s
         return;
     spread.contents = arena_printf(&findings->arena, "%s%s", phrase_number(&findings->arena, spread.count),
                                    strstr(largest->contents, TIMES));
+    VECTOR_PUSH(&spread.holders, *largest->holders.items);
     size_t kept = first;
-    for (size_t i = first; i < small->count; i++) {
+    for (size_t i = first + 1; i < small->count; i++) {
         if (!is_part_of(&spread, &small->items[i]))
             small->items[kept++] = small->items[i];
         else if (spread.holders.count < MOST_SPREAD_HOLDERS)

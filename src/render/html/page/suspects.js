@@ -16,7 +16,7 @@ function suspectLine(suspect) {
     /** @param {Holder} holder */
     const share = (holder) => suspect.kind === "loaders" ? numberText(holder.objects) : sizeText(holder.bytes);
     return memoryLine(suspect.bytes, suspect.summary, [
-        ...suspect.holders.map((holder) => suspect.holders.length > 1 ? `${share(holder)}: ${holder.path}` : holder.path),
+        ...suspect.holders.map((holder) => (suspect.holders.length > 1 ? `${share(holder)}: ` : "") + holder.path),
         ...suspect.holders_left_out ? [`and ${counted(suspect.holders_left_out, "more holder")}`] : [],
         ...suspect.also_held_by.map((holder) => `About ${sizeText(holder.bytes)} also: ${holder.path}`)]);
 }
