@@ -191,29 +191,6 @@ uint8_t *bytecode_loop_edges(struct bytecode code, size_t head) {
     return search.edges;
 }
 
-struct enclosing_loop {
-    size_t index, head;
-    bool is_found;
-};
-
-static void note_jump_back(void *context, size_t target, enum bytecode_way_in way UNUSED) {
-    struct enclosing_loop *loop = context;
-    if (target <= loop->index && target >= loop->head) {
-        loop->head = target;
-        loop->is_found = true;
-    }
-}
-
-bool bytecode_find_loop(struct bytecode code, size_t index, size_t *head) {
-    struct enclosing_loop loop = {index, 0, false};
-    BYTECODE_EACH(later, code) {
-        if (later > index)
-            each_way_on(code, later, later_length, note_jump_back, &loop);
-    }
-    *head = loop.head;
-    return loop.is_found;
-}
-
 /* For instructions with a fixed effect: the slots that each pops, and the descriptor of what it pushes. */
 static const char fixed_effects[] = "0V__0I0I0I0I0I0I0I0J0J0F0F0F0D0D" /* nop */
                                     "0I0I____________________________" /* bipush */

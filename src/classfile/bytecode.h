@@ -71,5 +71,3 @@ enum bytecode_loop_edge {
 
 /* For each byte, its part in the loops that begin at `head`. NULL if there are none. The caller frees the array. */
 uint8_t *bytecode_loop_edges(struct bytecode code, size_t head);
-/* Whether the instruction lies inside a loop. If so, `head` gets the start of the innermost. */
-bool bytecode_find_loop(struct bytecode code, size_t index, size_t *head);

@@ -3,7 +3,6 @@
 
 #include "base/fatal_signal.h"
 #include "base/surroundings.h"
-#include "model/call_context.h"
 #include "model/calls.h"
 #include "model/jvm_facts.h"
 #include "model/objects.h"
@@ -136,8 +135,6 @@ struct inspector {
                                         const char *descriptor);
     /* A static field of a class of the boot loader, such as "java/lang/System" and "out". 0 if it is not loaded. */
     uint64_t (*read_boot_static)(struct inspector *inspector, const char *internal_name, const char *field);
-    /* Replaces what `out` had. False if the code cannot be read. */
-    bool (*read_call_context)(struct inspector *inspector, const struct location *location, struct call_context *out);
 };
 
 /* Answers questions about a JVM that runs. Each takes a few microseconds, and none stops it. */

@@ -72,12 +72,6 @@ static uint32_t member_at(struct vm *vm, uint64_t pool, const uint8_t *instructi
     return cache ? pair_at(vm, pool, pool_cache_original_index(vm, cache, *instruction, instruction + 1)) : 0;
 }
 
-struct member_name pool_cache_member_name(struct vm *vm, uint64_t pool, const uint8_t *instruction) {
-    uint32_t member = member_at(vm, pool, instruction);
-    return (struct member_name){class_name_at(vm, pool, (uint16_t)member),
-                                pool_symbol_text(vm, pool, (uint16_t)pair_at(vm, pool, member >> 16))};
-}
-
 struct code_member pool_cache_member(struct vm *vm, uint64_t pool, const uint8_t *instruction, struct arena *arena) {
     uint32_t member = member_at(vm, pool, instruction), name_and_type = pair_at(vm, pool, member >> 16);
     if (!name_and_type)

@@ -2,7 +2,6 @@
 
 #include "hotspot/frames/frame_references.h"
 #include "hotspot/heap/vm_objects.h"
-#include "hotspot/metadata/call_context.h"
 #include "hotspot/metadata/method_calls.h"
 #include "hotspot/threads/progress.h"
 #include "hotspot/threads/thread_frames.h"
@@ -96,10 +95,6 @@ static uint64_t read_boot_static(struct inspector *inspector, const char *intern
     return klass ? klass_get_static(vm, klass, field) : 0;
 }
 
-static bool read_call_context(struct inspector *inspector, const struct location *location, struct call_context *out) {
-    return call_context_read(own_of(inspector)->vm, location, out);
-}
-
 static uint64_t read_static(struct inspector *inspector, struct klass *klass, const struct java_field *field) {
     struct vm *vm = own_of(inspector)->vm;
     uint64_t mirror = klass_intact_mirror(vm, klass);
@@ -140,8 +135,7 @@ struct inspector *vm_inspector_open(struct vm *vm, const struct thread_dump *dum
                                   .read_static = read_static,
                                   .read_calls = read_calls,
                                   .find_method = find_method,
-                                  .read_boot_static = read_boot_static,
-                                  .read_call_context = read_call_context},
+                                  .read_boot_static = read_boot_static},
                                  .vm = vm,
                                  .dump = dump,
                                  .objects = vm_objects_of(vm),

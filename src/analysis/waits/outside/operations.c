@@ -121,7 +121,7 @@ static bool read_channel(struct outside *outside, uint64_t object, struct io_wai
     struct objects *objects = outside->objects;
     struct klass *klass = objects_class_of(objects, object);
     const struct java_field *field = klass ? objects_find_field(objects, klass, "fd") : NULL;
-    if (!field || !string_equals(field->signature, "Ljava/io/FileDescriptor;"))
+    if (!field || !string_equals(field->signature, "Ljava/io/FileDescriptor;") || klass_is_a(klass, "java.nio.Buffer"))
         return false;
     uint64_t descriptor = objects_get(objects, object, "fd");
     io->descriptor = descriptor ? (int64_t)objects_get(objects, descriptor, "fd") : NOT_TOLD;
