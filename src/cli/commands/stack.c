@@ -112,7 +112,7 @@ const struct command stack_command = {
             {"state", "STATES", "only threads in these states, such as BLOCKED,RUNNABLE", 0},
             {"locals", NULL, "show the arguments and local variables of each frame", 0},
             {"mixed", NULL, "show native frames too, also of threads that run no Java code", 0},
-            {"no-unmounted", NULL, "leave out unmounted virtual threads, for a shorter pause", 0},
+            {"no-unmounted", NULL, "leave out unmounted virtual threads", 0},
             {"collapsed", NULL, "print one line for each stack, as input for a flame graph", 0},
             JSON_OPTION,
             SYSROOT_OPTION,
