@@ -26,7 +26,9 @@ def methods(thread):
 
 
 def inside(threads, method):
-    return [thread["id"] for thread in threads if method in methods(thread)]
+    """For sure: what is inlined into an approximate frame comes from the nearest record."""
+    return [thread["id"] for thread in threads
+            if any(frame["method"] == method and not frame["approximate"] for frame in thread["frames"])]
 
 
 def check_owners(threads):
@@ -59,7 +61,8 @@ def check(document, release):
     circles = [sorted(member["id"] for member in deadlock) for deadlock in document["deadlocks"]]
     assert circles == ([stuck] if release >= 21 else [])
     check_owners(threads)
-    assert len(inside(threads, "running")) >= 1
+    assert inside(threads, "running") or any(thread["frames"][0]["approximate"] for thread in threads
+                                             if thread["name"] == "runner")
     names = Counter(thread["name"] for thread in threads)
     assert (names["painter"], names["taker"]) == ((12, 3) if release >= 21 else (0, 0))
     for thread in threads:

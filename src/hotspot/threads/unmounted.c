@@ -6,7 +6,8 @@
 
 enum {
     BATCH = 256,
-    MOST_PASSES = 5,
+    AGREEING_PASSES = 3,
+    MOST_PASSES = 10,
     FEW_THREADS = 256, /* So many can be copied in about two milliseconds. */
     FEW_LOCKS = 1000
 };
@@ -92,60 +93,102 @@ static bool is_same(const struct java_thread *a, const struct java_thread *b) {
     return true;
 }
 
-static void start_pass(struct unmounted *unmounted) {
-    target_forget_memory(unmounted->vm->target);
-    map_free(&unmounted->builder.synchronizer_by_queued);
+/* No address is used twice within a reading, so these tell two waits apart that look alike. */
+static uint64_t mark_wait(struct vm *vm, uint64_t object) {
+    return hash_word(object_get(vm, object_get(vm, object, "java.lang.VirtualThread.cont"), "tail")) +
+           object_get(vm, object, "timeoutTask");
 }
 
-/* A thread that is not confirmed loses its stack. */
+/* One that has ended has no stack. */
+static void read_one(struct unmounted *unmounted, uint64_t object, struct java_thread *out) {
+    *out = (struct java_thread){.object = object};
+    if (builder_describe_virtual(&unmounted->builder, object, out))
+        builder_read_unmounted(&unmounted->builder, out);
+}
+
+static void leave_to_instant(struct unmounted *unmounted, struct java_thread *thread) {
+    VECTOR_PUSH(&unmounted->restless, thread->object);
+    thread->stack = NULL;
+}
+
+/*
+ * Two passes are too few. The first can have an older chunk from before the thread last ran, and the second the same
+ * from after it next runs. But a pass between two others with the same newest chunk lies within that chunk's life.
+ */
 static void confirm_batch(struct unmounted *unmounted, struct java_thread *threads, size_t count) {
-    bool is_done[BATCH] = {0};
-    for (size_t pass = 1, left = count; pass < MOST_PASSES && left; pass++) {
-        start_pass(unmounted);
+    struct vm *vm = unmounted->vm;
+    uint64_t marks[BATCH];
+    int agreeing[BATCH];
+    for (size_t i = 0; i < count; i++) {
+        marks[i] = mark_wait(vm, threads[i].object);
+        agreeing[i] = 1;
+    }
+    for (size_t pass = 1, left = count; left; pass++) {
+        target_forget_memory(vm->target);
+        map_free(&unmounted->builder.synchronizer_by_queued);
         for (size_t i = 0; i < count; i++) {
-            struct java_thread again;
-            if (is_done[i])
+            if (agreeing[i] == AGREEING_PASSES)
                 continue;
-            if (builder_describe_virtual(&unmounted->builder, threads[i].object, &again)) {
-                builder_read_unmounted(&unmounted->builder, &again);
-                is_done[i] = is_same(&threads[i], &again) && is_at_rest(unmounted->vm, &again);
-                threads[i] = again;
-            } else {
-                is_done[i] = true;
-                threads[i].stack = NULL; /* It has ended. */
-            }
-            left -= is_done[i];
+            struct java_thread again;
+            read_one(unmounted, threads[i].object, &again);
+            uint64_t mark = mark_wait(vm, again.object);
+            bool agrees = again.stack && mark == marks[i] && is_same(&threads[i], &again) && is_at_rest(vm, &again);
+            agreeing[i] = agrees ? agreeing[i] + 1 : 1;
+            threads[i] = again;
+            marks[i] = mark;
+            /* The instant is exact, so it gets the restless ones for as long as they are few. */
+            if (again.stack && !agrees && (unmounted->restless.count < FEW_THREADS / 2 || pass >= MOST_PASSES))
+                leave_to_instant(unmounted, &threads[i]);
+            if (!threads[i].stack)
+                agreeing[i] = AGREEING_PASSES;
+            left -= agreeing[i] == AGREEING_PASSES;
         }
     }
+}
+
+/* Batches have been taken on trust. A carrier that has not been watched may have run during those. */
+static void doubt_if_carrier_is_new(struct unmounted *unmounted) {
+    bool may_change = unmounted->may_change;
+    unmounted->may_change = false;
+    note_new_carriers(unmounted);
+    if (unmounted->may_change)
+        vm_doubt(unmounted->vm, NEEDS_RETRY, "a carrier has started");
+    unmounted->may_change |= may_change;
+}
+
+static void read_batch(struct unmounted *unmounted, const uint64_t *objects, size_t count) {
+    struct vm *vm = unmounted->vm;
+    struct thread_dump *dump = &unmounted->dump;
+    size_t first = dump->threads.count;
+    bool has_trusted = first && !unmounted->may_change;
+    uint64_t usual_scheduler = 0;
     for (size_t i = 0; i < count; i++) {
-        if (is_done[i])
+        read_one(unmounted, objects[i], &dump->threads.items[dump->threads.count]);
+        if (!dump->threads.items[dump->threads.count].stack)
             continue;
-        VECTOR_PUSH(&unmounted->restless, threads[i].object);
-        threads[i].stack = NULL;
+        dump->threads.count++;
+        struct klass *klass = object_klass(vm, objects[i]);
+        usual_scheduler = usual_scheduler ?: klass_get_static(vm, klass, "DEFAULT_SCHEDULER");
+        unmounted->may_change |=
+            !usual_scheduler || object_get_as(vm, objects[i], klass, "scheduler") != usual_scheduler;
     }
+    if (!have_carriers_run(unmounted))
+        return;
+    confirm_batch(unmounted, dump->threads.items + first, dump->threads.count - first);
+    if (has_trusted)
+        doubt_if_carrier_is_new(unmounted);
 }
 
 static void read_all(struct unmounted *unmounted, const word_list *objects) {
-    struct vm *vm = unmounted->vm;
     struct thread_dump *dump = &unmounted->dump;
-    uint64_t usual_scheduler = 0;
     dump->threads.capacity = objects->count + unmounted->builder.platform_threads.count + FEW_THREADS;
     dump->threads.items = memory_allocate(dump->threads.capacity, sizeof *dump->threads.items);
-    VECTOR_EACH (object, objects) {
-        struct java_thread *thread = &dump->threads.items[dump->threads.count];
-        if (!builder_describe_virtual(&unmounted->builder, *object, thread))
-            continue;
-        struct klass *klass = object_klass(vm, *object);
-        usual_scheduler = usual_scheduler ?: klass_get_static(vm, klass, "DEFAULT_SCHEDULER");
-        unmounted->may_change |= !usual_scheduler || object_get_as(vm, *object, klass, "scheduler") != usual_scheduler;
-        builder_read_unmounted(&unmounted->builder, thread);
-        dump->threads.count++;
-    }
-    if (!dump->threads.count || !unmounted_may_have_changed(unmounted))
-        return;
-    for (size_t first = 0; first < dump->threads.count; first += BATCH)
-        confirm_batch(unmounted, dump->threads.items + first, MIN_OF(BATCH, dump->threads.count - first));
-    LOG("virtual threads were read twice, and %zu did not keep still", unmounted->restless.count);
+    for (size_t first = 0; first < objects->count && !unmounted->vm->snapshot.doubt; first += BATCH)
+        read_batch(unmounted, objects->items + first, MIN_OF(BATCH, objects->count - first));
+    if (unmounted->may_change)
+        LOG("carriers ran, and %zu virtual threads did not keep still", unmounted->restless.count);
+    else if (dump->threads.count)
+        doubt_if_carrier_is_new(unmounted);
 }
 
 static bool holds_monitor(const struct java_thread *thread) {
@@ -205,7 +248,7 @@ void unmounted_read(struct unmounted *unmounted, struct vm *vm, struct sleepers 
     virtual_threads_find_mounted(vm, platform, &objects);
     vm->snapshot.orders_reads = true;
     bool has_untracked = virtual_threads_find_tracked(vm, platform, &objects);
-    /* What a page that was cached too early spoils from here on, the second pass finds. */
+    /* What a page that was cached too early spoils from here on, the further passes find. */
     vm->snapshot.orders_reads = false;
     target_forget_memory(vm->target);
     if (has_untracked) {

@@ -1,8 +1,8 @@
 /*
  * Reading unmounted virtual threads while the JVM runs, ahead of the instant of the platform threads. Private to this
  * folder. Only a carrier can change such a thread, so while all carriers sleep one pass is exact. Otherwise a thread
- * counts once two passes agree on it and find it at rest. The others are left to the instant, and so are the owners of
- * awaited locks: every thread in a circle is then from that instant, and the circle was real.
+ * counts once three passes agree on it and find it at rest. The others are left to the instant, and so are the owners
+ * of awaited locks: every thread in a circle is then from that instant, and the circle was real.
  */
 #pragma once
 
