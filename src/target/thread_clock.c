@@ -105,5 +105,5 @@ enum thread_place thread_clock_place(int folder, struct thread_clock *clock, con
     if (sched_value(text, "\nnr_switches") < clock->turns)
         return PLACE_ON_CPU;
     uint64_t left = sched_value(text, "\nse.exec_start");
-    return left == arrivals[0] || left == arrivals[1] ? PLACE_DISPLACED : PLACE_QUEUED;
+    return left && (left == arrivals[0] || left == arrivals[1]) ? PLACE_DISPLACED : PLACE_QUEUED;
 }

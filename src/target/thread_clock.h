@@ -23,6 +23,12 @@ enum thread_place {
     PLACE_ON_CPU,
 };
 
+/*
+ * A thread of ours that gets a CPU later than this after it was woken has not taken that CPU at a random point. It had
+ * to wait for one at which the kernel looks for other work, such as certain system calls.
+ */
+static const double TIMELY_SECONDS = 150e-6;
+
 /* Whether the kernel tells a thread that runs from one that waits for a CPU. Otherwise both are PLACE_ON_CPU. */
 bool thread_clocks_are_exact(void);
 /* Stands for the moment at which the calling thread got its CPU. Call it first thing after waking. 0 if not known. */

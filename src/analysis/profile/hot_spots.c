@@ -212,7 +212,7 @@ void hot_spots_warn(const struct hot_spots *spots) {
 
 const char *hot_spots_inlining_note(struct hot_spots *spots) {
     const struct profile_totals *totals = &spots->profile->totals;
-    if (!totals->approximate_samples)
+    if (totals->approximate_samples * 100 < MAX_OF(totals->samples, 1))
         return NULL;
     return arena_printf(
         &spots->arena,

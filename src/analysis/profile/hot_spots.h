@@ -53,7 +53,7 @@ void hot_spots_find(struct profile *profile, struct hot_spots *out);
 void hot_spots_free(struct hot_spots *spots);
 /* Warns if too much of the time has no stack. */
 void hot_spots_warn(const struct hot_spots *spots);
-/* Says how far lines and inlined methods can be trusted. NULL if no sample is in doubt. */
+/* Says how far lines and inlined methods can be trusted. NULL if under 1% of the samples are in doubt. */
 const char *hot_spots_inlining_note(struct hot_spots *spots);
 
 static inline double hot_spots_percent(const struct hot_spots *spots, double seconds) {

@@ -69,7 +69,9 @@ struct sampler {
     struct bag bag;
     clockid_t process_clock;
     uint64_t random_state, tick;
-    double next_tick, reading_began;
+    double planned_tick, next_tick; /* They differ after a wake that came late. */
+    int late_wakes;
+    double reading_began;
     struct shared_arena *reading; /* It tells whether the snapshot is still ours. */
     struct warnings_mark mark;
     bool has_ended, has_old_mappings;

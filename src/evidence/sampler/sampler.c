@@ -11,9 +11,11 @@
 #include <unistd.h>
 
 enum {
-    REST_PER_WORK = 2 /* However high the rate is. */
+    MOST_LATE_WAKES = 3, /* In a row. */
+    REST_PER_WORK = 2    /* However high the rate is. */
 };
 
+static const double RETRY_SECONDS = 300e-6;
 static const double READING_SECONDS = 1; /* How long methods and code are taken to stay what they were. */
 
 double sampler_random(struct sampler *sampler) {
@@ -92,7 +94,7 @@ static void start(struct sampler *sampler) {
     sampler->meter = pause_meter_open(vm);
     sampler->first_process_seconds = sampler_process_seconds(sampler);
     sampler->first_stopped_seconds = vm->target->paused_seconds;
-    sampler->began = sampler->next_tick = sampler->virtual.last = clock_seconds();
+    sampler->began = sampler->planned_tick = sampler->next_tick = sampler->virtual.last = clock_seconds();
     sampler->random_state = (uint64_t)(sampler->began * 1e9);
     roster_start_clocks(sampler);
 }
@@ -176,14 +178,20 @@ struct error *sampler_run(struct sampler *sampler, double until) {
     double period = 1 / sampler->sampling.rate;
     while (!sampler->has_ended && sampler->next_tick < until && clock_seconds() < until) {
         sleep_until(sampler->next_tick);
+        if (clock_seconds() - sampler->next_tick > TIMELY_SECONDS && sampler->late_wakes++ < MOST_LATE_WAKES) {
+            sampler->next_tick = clock_seconds() + RETRY_SECONDS * (1 + sampler_random(sampler));
+            continue;
+        }
+        sampler->late_wakes = 0;
         uint64_t arrival = thread_clocks_arrival();
         double work = -clock_thread_seconds();
         TRY(tick(sampler, arrival));
         work += clock_thread_seconds();
         double earliest = clock_seconds() + MIN_OF(REST_PER_WORK * work, MAX_OF(period, 0.1));
-        sampler->next_tick += period * (0.5 + sampler_random(sampler));
-        if (sampler->next_tick < earliest)
-            sampler->next_tick = earliest + period * sampler_random(sampler) / 2;
+        sampler->planned_tick += period * (0.5 + sampler_random(sampler));
+        if (sampler->planned_tick < earliest)
+            sampler->planned_tick = earliest + period * sampler_random(sampler) / 2;
+        sampler->next_tick = sampler->planned_tick;
     }
     if (!sampler->has_ended)
         sleep_until(until);

@@ -7,6 +7,8 @@ enum {
     FEWER_FOR_PATHS = 3 /* A path takes several lines. */
 };
 
+static const double LEAST_PERCENT = 0.05;
+
 static void add_heading(struct output *output, const char *heading) {
     buffer_add_char(&output->text, '\n');
     output_style(output, STYLE_HEADING);
@@ -51,6 +53,8 @@ void profile_add_method_lines(struct buffer *text, const struct hot_spots *spots
     buffer_add_string(text, "   SELF   TOTAL  METHOD (HOTTEST LINE)\n");
     for (size_t i = 0; i < MIN_OF(spots->methods.count, limit) && spots->methods.items[i].hottest_line; i++) {
         const struct hot_method *method = &spots->methods.items[i];
+        if (hot_spots_percent(spots, method->self_seconds) < LEAST_PERCENT && method->function->is_mark)
+            continue;
         buffer_printf(text, "%6.1f%% %6.1f%%  ", hot_spots_percent(spots, method->self_seconds),
                       hot_spots_percent(spots, method->total_seconds));
         text_add_escaped(text, method->function->name);

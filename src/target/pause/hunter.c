@@ -10,6 +10,7 @@
 
 enum {
     MOST_CATCHES = 8,
+    REQUESTS_REMEMBERED = 20,
     HUNTS_PER_SWEEP = 1000,
     BELOW_SP = 512, /* Leaf functions, and frames that are being built or torn down, keep values there. */
     LARGEST_STACK = 16 << 20,
@@ -18,6 +19,7 @@ enum {
 
 /* Threads that wait for a CPU stop late, and meanwhile the instant is over. */
 static const double LONGEST_HUNT_SECONDS = 0.005;
+static const double HOPELESS_LATE_SHARE = 0.85;
 static const double SPIN_SECONDS = 50e-6, PATIENCE_SECONDS = 0.01;
 
 struct track {
@@ -38,6 +40,13 @@ void hunter_await(pid_t thread_id, bool is_on_cpu) {
             sigtimedwait(&child, NULL, &(struct timespec){.tv_nsec = 1000000}); /* The loop asks why it ended. */
         waited = clock_seconds() - start;
     }
+}
+
+/* Where we are never on time, as on one CPU at a low priority, such samples are better than none. */
+uint64_t hunter_arrival(struct hunter *hunter, double sent) {
+    bool is_late = clock_seconds() - sent > TIMELY_SECONDS;
+    hunter->late_share += (is_late - hunter->late_share) / REQUESTS_REMEMBERED;
+    return is_late && hunter->late_share < HOPELESS_LATE_SHARE ? 0 : thread_clocks_arrival();
 }
 
 static void forget(struct hunter *hunter, pid_t id) {
@@ -104,31 +113,33 @@ static void copy(struct buffer *bytes, const struct target *target, const struct
 
 void hunter_hunt(struct hunter *hunter, const struct target *target, const struct quarry *quarry, size_t count,
                  const uint64_t arrivals[2], struct hunter_hands hands) {
-    uint64_t own_arrivals[] = {arrivals[0], arrivals[1]};
     if (!hunter->hunts++)
         hunter->folder = procfs_open_threads(target->process_id);
     hunter->bag.sightings.count = hunter->bag.bytes.length = 0;
     hunter->stopped_seconds = 0;
-    for (size_t i = 0, catches = 0;
-         i < count && catches < MOST_CATCHES && hunter->stopped_seconds < LONGEST_HUNT_SECONDS; i++) {
+    double catching_seconds = 0;
+    for (size_t i = 0, catches = 0; i < count && catches < MOST_CATCHES && catching_seconds < LONGEST_HUNT_SECONDS;
+         i++) {
         VECTOR_PUSH(&hunter->bag.sightings, {0});
         struct sighting *sighting = VECTOR_LAST(&hunter->bag.sightings);
-        enum thread_place place = look(hunter, &quarry[i], own_arrivals, sighting);
+        enum thread_place place = look(hunter, &quarry[i], arrivals, sighting);
         if (place < (quarry[i].rule == CATCH_RUNNABLE ? PLACE_QUEUED : PLACE_DISPLACED))
             continue;
         double start = clock_seconds();
         catches++;
         sighting->is_caught = hands.stop(hands.tracer, quarry[i].id, place == PLACE_ON_CPU, &sighting->registers);
+        /* Up to here, one that was in the queue has only waited as it would have without us. */
+        double stopped = place == PLACE_QUEUED ? clock_seconds() : start;
         if (sighting->is_caught)
             copy(&hunter->bag.bytes, target, &quarry[i], sighting);
         sighting->is_held = sighting->is_caught && quarry[i].stays_held;
         if (!sighting->is_held)
             hands.let_go(hands.tracer);
-        hunter->stopped_seconds += clock_seconds() - start;
+        double end = clock_seconds();
+        hunter->stopped_seconds += end - stopped;
+        catching_seconds += end - start;
         if (sighting->is_held)
             return;
-        if (place != PLACE_ON_CPU)
-            own_arrivals[1] = thread_clocks_arrival(); /* We have left our CPU, and come back. */
     }
     if (hunter->hunts % HUNTS_PER_SWEEP == 0)
         forget_the_ended(hunter);

@@ -17,10 +17,13 @@ struct hunter {
     struct map track_by_id;
     int folder;
     uint64_t hunts;
+    double late_share; /* Of recent requests. */
     struct bag bag;
     double stopped_seconds; /* By the last hunt, up to its end. */
 };
 
+/* Our thread_clocks_arrival() after a request that was sent then, or 0 if whom we displaced is no fair sample. */
+uint64_t hunter_arrival(struct hunter *hunter, double sent);
 /* Fills the hunter's bag. */
 void hunter_hunt(struct hunter *hunter, const struct target *target, const struct quarry *quarry, size_t count,
                  const uint64_t arrivals[2], struct hunter_hands hands);

@@ -304,7 +304,8 @@ struct error *target_catch(struct target *target, const struct quarry *quarry, s
     TRY(begin(target));
     struct pause *pause = pause_of(target);
     struct tracer_answer answer;
-    struct tracer_request request = {.kind = TRACER_CATCH, .thread_count = count, .arrival = arrival};
+    struct tracer_request request = {
+        .kind = TRACER_CATCH, .thread_count = count, .arrival = arrival, .sent = clock_seconds()};
     struct buffer message = {0}; /* In one piece, so that the tracer wakes once. */
     buffer_append(&message, &request, sizeof request);
     buffer_append(&message, quarry, count * sizeof *quarry);

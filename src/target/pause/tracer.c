@@ -5,7 +5,6 @@
 #include "target/pause/hunter.h"
 #include "target/pause/waits.h"
 #include "target/procfs.h"
-#include "target/thread_clock.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -291,7 +290,7 @@ static void let_go_of_quarry(void *context) {
 }
 
 static void catch_running(struct tracer *tracer, const struct tracer_request *request) {
-    uint64_t arrivals[] = {request->arrival, thread_clocks_arrival()};
+    uint64_t arrivals[] = {request->arrival, hunter_arrival(&tracer->hunter, request->sent)};
     struct quarry *quarry = memory_allocate(request->thread_count, sizeof *quarry);
     const struct bag *bag = &tracer->hunter.bag;
     receive_all(tracer, quarry, request->thread_count * sizeof *quarry);

@@ -20,7 +20,8 @@ struct tracer_request {
     } kind;
     pid_t thread;
     size_t thread_count;
-    uint64_t arrival; /* For a catch. */
+    uint64_t arrival; /* These two are for a catch. */
+    double sent;
 };
 
 /* Sent for each request that does not end the tracer. A struct os_thread follows for each thread that has newly
