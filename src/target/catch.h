@@ -27,6 +27,7 @@ struct sighting {
 
     /* Of one that is caught. */
     struct registers registers;
+    bool is_in_system_call;                  /* False on CPUs whose registers do not tell. */
     uint64_t stack, stack_size, record_size; /* What was copied. */
     size_t bytes;                            /* Where the record starts in the bag. The stack follows it. */
 };

@@ -69,9 +69,20 @@ bool thread_clocks_are_exact(void) {
 }
 
 /* The name may hold spaces and brackets. NULL if the thread has ended; else it starts with the state. */
-static const char *read_stat(int folder, struct thread_clock *clock, char text[TEXT_BYTES]) {
-    const char *name_end = read_file(folder, clock, FILE_STAT, text) ? strrchr(text, ')') : NULL;
+static char *read_stat(int folder, struct thread_clock *clock, char text[TEXT_BYTES]) {
+    char *name_end = read_file(folder, clock, FILE_STAT, text) ? strrchr(text, ')') : NULL;
     return name_end && name_end[1] ? name_end + 2 : NULL;
+}
+
+/* Of user and system time. */
+static bool read_ticks(int folder, struct thread_clock *clock, uint64_t nanoseconds[2]) {
+    char text[TEXT_BYTES];
+    char *field = read_stat(folder, clock, text);
+    for (int i = 0; field && i < FIELDS_BEFORE_USER_TICKS; i++)
+        field = strchr(field + 1, ' ');
+    for (int i = 0; field && i < 2; i++)
+        nanoseconds[i] = strtoull(field, &field, 10) * (1000000000 / (uint64_t)sysconf(_SC_CLK_TCK));
+    return field;
 }
 
 bool thread_clock_read(int folder, struct thread_clock *clock) {
@@ -82,14 +93,19 @@ bool thread_clock_read(int folder, struct thread_clock *clock) {
         return true;
     }
     /* Kernels that are built without those counts still count ticks. */
-    const char *field = clock->turns ? NULL : read_stat(folder, clock, text);
-    for (int i = 0; field && i < FIELDS_BEFORE_USER_TICKS; i++)
-        field = strchr(field + 1, ' ');
-    if (!field)
+    uint64_t ticks[2];
+    if (clock->turns || !read_ticks(folder, clock, ticks))
         return false;
-    uint64_t user = strtoull(field, &rest, 10);
-    clock->nanoseconds = (user + strtoull(rest, NULL, 10)) * (1000000000 / (uint64_t)sysconf(_SC_CLK_TCK));
+    clock->nanoseconds = ticks[0] + ticks[1];
     return true;
+}
+
+uint64_t thread_clock_user_nanoseconds(int folder, const struct thread_clock *clock) {
+    struct thread_clock passing = thread_clock_of(clock->id);
+    uint64_t ticks[2] = {0};
+    read_ticks(folder, &passing, ticks);
+    thread_clock_close(&passing);
+    return ticks[0];
 }
 
 /* A thread is on a CPU if it has come to one more often than it has left one. */

@@ -38,5 +38,7 @@ struct thread_clock thread_clock_of(pid_t id);
 void thread_clock_close(struct thread_clock *clock);
 /* False if the thread has ended. The clock then keeps its values. */
 bool thread_clock_read(int folder, struct thread_clock *clock);
+/* The part of its time that it has spent outside the kernel, in steps of 10 ms. 0 if it has ended. */
+uint64_t thread_clock_user_nanoseconds(int folder, const struct thread_clock *clock);
 /* Right after a reading of the clock. The arrivals are those of our own threads that may have displaced it. */
 enum thread_place thread_clock_place(int folder, struct thread_clock *clock, const uint64_t arrivals[2]);

@@ -89,7 +89,8 @@ static void take_catch(struct sampler *sampler, struct member *member, const str
     member->ran_in = row;
     member->was_caught = true;
     if (!sampler->sampling.is_wall)
-        VECTOR_PUSH(&member->samples, {row, (double)(sampler->tick - member->looked_tick)});
+        VECTOR_PUSH(&member->samples,
+                    {row, (double)(sampler->tick - member->looked_tick), sighting->is_in_system_call});
     else if (row)
         row->seconds += member->running_seconds;
     member->running_seconds = 0;

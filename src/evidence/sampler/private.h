@@ -11,6 +11,7 @@
 struct pending_sample {
     struct profile_row *row; /* NULL if its thread is not accepted. */
     double weight;           /* The ticks since its thread was last looked at. */
+    bool is_in_system_call;
 };
 
 typedef VECTOR(struct pending_sample) pending_list;
@@ -29,7 +30,7 @@ struct member {
     uint64_t looked_tick, looked_nanoseconds;
 
     /* In this interval. */
-    uint64_t first_nanoseconds, looks;
+    uint64_t first_nanoseconds, first_user_nanoseconds, looks;
     int64_t first_allocated;
     pending_list samples;
 
@@ -80,8 +81,9 @@ struct sampler {
     double began, first_process_seconds, first_stopped_seconds;
     uint64_t first_tick;
     struct jvm_load load;
-    pending_list pooled;      /* The samples of threads that have too few to stand alone. */
-    double accounted_seconds; /* Of CPU: what has been settled thread by thread. */
+    pending_list pooled;        /* The samples of threads that have too few to stand alone. */
+    double pooled_user_seconds; /* Outside the kernel, as far as it is known of those threads. */
+    double accounted_seconds;   /* Of CPU: what has been settled thread by thread. */
 };
 
 /* Takes up the sampler's reading, or begins a new one. */

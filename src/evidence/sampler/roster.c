@@ -124,6 +124,7 @@ void roster_open(struct sampler *sampler) {
     VECTOR_EACH (each, &roster->all) {
         struct member *member = *each;
         member->born -= YOUNG_SECONDS;
+        member->first_user_nanoseconds = thread_clock_user_nanoseconds(roster->sleepers.folder, &member->clock);
         /* Those that are busy now need not wait for their turn to be found so. */
         const uint64_t no_arrivals[2] = {0};
         member->usage =

@@ -11,7 +11,7 @@ enum {
     MOST_INFLATION = 5 /* A pooled sample stands for at most this many times the time that its ticks did. */
 };
 
-static const double BRIEF_SECONDS = 0.5;
+static const double BRIEF_SECONDS = 0.5, USER_TIME_STEP = 0.01;
 
 static double sum_weights(const pending_list *samples) {
     double sum = 0;
@@ -20,13 +20,33 @@ static double sum_weights(const pending_list *samples) {
     return sum;
 }
 
-static void spread(pending_list *samples, double seconds) {
-    double sum = sum_weights(samples);
+/*
+ * A running thread takes some microseconds to learn that it is to stop, unless it makes a system call first. So where
+ * calls follow each other closely, too many samples end in them. The kernel's count of user time puts that right. It is
+ * only a floor, since samples outside system calls also stand for page faults.
+ */
+static void spread(pending_list *samples, double seconds, double user_seconds) {
+    double weights[2] = {0}; /* Outside system calls, and in them. */
+    VECTOR_EACH (sample, samples)
+        weights[sample->is_in_system_call] += sample->weight;
+    double outside = weights[0] > 0 ? seconds * weights[0] / (weights[0] + weights[1]) : 0;
+    if (weights[0] > 0)
+        outside = MAX_OF(outside, MIN_OF(user_seconds - USER_TIME_STEP, seconds));
     VECTOR_EACH (sample, samples) {
+        double part = sample->is_in_system_call ? seconds - outside : outside;
         if (sample->row)
-            sample->row->seconds += seconds * sample->weight / sum;
+            sample->row->seconds += MAX_OF(part, 0) * sample->weight / weights[sample->is_in_system_call];
     }
     samples->count = 0;
+}
+
+/* In this interval. */
+static double take_user_seconds(struct sampler *sampler, struct member *member) {
+    uint64_t before = member->first_user_nanoseconds;
+    if (member->has_ended || member->clock.nanoseconds == member->first_nanoseconds)
+        return 0;
+    member->first_user_nanoseconds = thread_clock_user_nanoseconds(sampler->roster.sleepers.folder, &member->clock);
+    return (double)LESS_BY(member->first_user_nanoseconds, before) / 1e9;
 }
 
 static void add_gap(struct sampler *sampler, const struct member *member, double seconds) {
@@ -57,6 +77,7 @@ static bool stands_alone(struct sampler *sampler, const struct member *member, d
 void shares_settle_member(struct sampler *sampler, struct member *member) {
     double seconds = (double)LESS_BY(member->clock.nanoseconds, member->first_nanoseconds) / 1e9;
     struct java_thread thread = member_thread(member);
+    double user_seconds = take_user_seconds(sampler, member);
     /* One that came and went between two ticks was most likely the program's. */
     bool is_brief = member->has_ended && !member->java.address && clock_seconds() - member->born < BRIEF_SECONDS;
     bool is_own = thread.kind == THREAD_NATIVE && !is_brief;
@@ -70,8 +91,10 @@ void shares_settle_member(struct sampler *sampler, struct member *member) {
         sampler->accounted_seconds += seconds;
     } else if (stands_alone(sampler, member, seconds)) {
         add_gap(sampler, member, member->samples.count ? 0 : seconds);
-        spread(&member->samples, seconds);
+        spread(&member->samples, seconds, user_seconds);
         sampler->accounted_seconds += seconds;
+    } else {
+        sampler->pooled_user_seconds += user_seconds;
     }
     VECTOR_EACH (sample, &member->samples)
         VECTOR_PUSH(&sampler->pooled, *sample);
@@ -84,11 +107,11 @@ double shares_settle_pool(struct sampler *sampler, double process_seconds) {
     double sampled = sum_weights(&sampler->pooled) * tick_seconds, accounted = sampler->accounted_seconds;
     double left = process_seconds < 0 ? sampled : MAX_OF(process_seconds - accounted, 0);
     double explained = MIN_OF(left, MOST_INFLATION * sampled);
-    spread(&sampler->pooled, explained);
+    spread(&sampler->pooled, explained, left > 0 ? sampler->pooled_user_seconds * explained / left : 0);
     if (left > explained && !sampler->sampling.is_wall && !sampler->sampling.accepts) {
         struct java_thread others = {.name = "(other threads)", .kind = THREAD_PLATFORM};
         profile_row_for(&sampler->profile, &others, false, GAP_NOT_SAMPLED)->seconds += left - explained;
     }
-    sampler->accounted_seconds = 0;
+    sampler->accounted_seconds = sampler->pooled_user_seconds = 0;
     return accounted + left;
 }

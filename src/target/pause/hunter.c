@@ -127,7 +127,7 @@ void hunter_hunt(struct hunter *hunter, const struct target *target, const struc
             continue;
         double start = clock_seconds();
         catches++;
-        sighting->is_caught = hands.stop(hands.tracer, quarry[i].id, place == PLACE_ON_CPU, &sighting->registers);
+        sighting->is_caught = hands.stop(hands.tracer, quarry[i].id, place == PLACE_ON_CPU, sighting);
         /* Up to here, one that was in the queue has only waited as it would have without us. */
         double stopped = place == PLACE_QUEUED ? clock_seconds() : start;
         if (sighting->is_caught)

@@ -6,8 +6,8 @@
 
 /* How the tracer stops one thread, and lets it go. */
 struct hunter_hands {
-    /* False if it has ended, or cannot be stopped. */
-    bool (*stop)(void *tracer, pid_t id, bool is_on_cpu, struct registers *out);
+    /* Fills in what its registers tell. False if it has ended, or cannot be stopped. */
+    bool (*stop)(void *tracer, pid_t id, bool is_on_cpu, struct sighting *out);
     void (*let_go)(void *tracer);
     void *tracer;
 };

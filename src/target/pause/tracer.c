@@ -34,20 +34,22 @@ struct tracer {
     struct tracer_answer answer;
     VECTOR(struct os_thread) stopped; /* Since the last answer. */
     double waiting_since;
+    struct system_call last_call; /* Of the thread whose registers were fetched last. */
     struct hunter hunter;
     struct buffer message;
 };
 
 /* A thread that is held by name has just run, so a timer that it has set is not made late. */
-static bool should_restart(const struct tracer *tracer, const void *general_registers) {
+static bool should_restart(struct tracer *tracer, const void *general_registers) {
     const struct arch *arch = tracer->target->arch;
-    struct system_call call;
-    if (!arch->find_broken_call || !arch->find_broken_call(general_registers, &call))
+    struct system_call *call = &tracer->last_call;
+    call->number = -1;
+    if (!arch->find_broken_call || !arch->find_broken_call(general_registers, call))
         return false;
-    return wait_kind_of(&call) == WAIT_CAN_RESTART || (wait_kind_of(&call) == WAIT_IS_TIMER && !tracer->holds_all);
+    return wait_kind_of(call) == WAIT_CAN_RESTART || (wait_kind_of(call) == WAIT_IS_TIMER && !tracer->holds_all);
 }
 
-static bool fetch_registers(const struct tracer *tracer, struct os_thread *thread) {
+static bool fetch_registers(struct tracer *tracer, struct os_thread *thread) {
     const struct target *target = tracer->target;
     uint64_t general[MOST_GENERAL_REGISTERS];
     struct iovec vector = {general, target->arch->general_registers_size};
@@ -260,7 +262,7 @@ static void release(struct tracer *tracer, struct tracer_shared *shared) {
     map_free(&tracer->seized);
 }
 
-static bool stop_quarry(void *context, pid_t thread_id, bool is_on_cpu, struct registers *out) {
+static bool stop_quarry(void *context, pid_t thread_id, bool is_on_cpu, struct sighting *out) {
     struct tracer *tracer = context;
     seize(tracer, thread_id);
     if (!tracer->stopped.count)
@@ -268,8 +270,10 @@ static bool stop_quarry(void *context, pid_t thread_id, bool is_on_cpu, struct r
     hunter_await(thread_id, is_on_cpu);
     await_stops(tracer, 0);
     bool has_stopped = tracer->stopped.count && tracer->stopped.items[0].has_registers;
-    if (has_stopped)
-        *out = tracer->stopped.items[0].registers;
+    if (has_stopped) {
+        out->registers = tracer->stopped.items[0].registers;
+        out->is_in_system_call = tracer->last_call.number >= 0;
+    }
     /* One that has exited is let go by collecting it. Short threads often do, and that should not end the tracer. */
     siginfo_t info = {0};
     if (!tracer->stopped.count && waitid(P_PID, thread_id, &info, WEXITED | WNOHANG | __WALL) == 0 && info.si_pid)
