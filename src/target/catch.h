@@ -23,17 +23,21 @@ struct quarry {
 
 struct sighting {
     uint64_t nanoseconds; /* Of CPU, as its thread_clock gives them. */
-    bool has_ended, is_caught, is_held;
+    bool has_ended;
+};
 
-    /* Of one that is caught. */
+struct caught_thread {
+    size_t quarry; /* Its index. */
     struct registers registers;
     bool is_in_system_call;                  /* False on CPUs whose registers do not tell. */
     uint64_t stack, stack_size, record_size; /* What was copied. */
     size_t bytes;                            /* Where the record starts in the bag. The stack follows it. */
+    bool is_held;                            /* Only the last can be. */
 };
 
 struct bag {
     VECTOR(struct sighting) sightings; /* In step with the first of the quarry. */
+    VECTOR(struct caught_thread) catches;
     struct buffer bytes;
 };
 
@@ -44,7 +48,16 @@ struct bag {
 struct error *target_catch(struct target *target, const struct quarry *quarry, size_t count, uint64_t arrival,
                            struct bag *bag) MUST_USE;
 
+static inline bool bag_holds_thread(const struct bag *bag) {
+    return bag->catches.count && VECTOR_LAST(&bag->catches)->is_held;
+}
+
+static inline void bag_empty(struct bag *bag) {
+    bag->sightings.count = bag->catches.count = bag->bytes.length = 0;
+}
+
 static inline void bag_free(struct bag *bag) {
     VECTOR_FREE(&bag->sightings);
+    VECTOR_FREE(&bag->catches);
     buffer_free(&bag->bytes);
 }

@@ -66,31 +66,30 @@ static uint64_t check_java_thread(struct sampler *sampler, struct member *member
 }
 
 /* False if it is no sample. */
-static bool read_caught(struct sampler *sampler, struct member *member, const struct sighting *sighting,
+static bool read_caught(struct sampler *sampler, struct member *member, const struct caught_thread *caught,
                         struct profile_row **out) {
-    struct os_thread thread = {.id = member->clock.id, .has_registers = true, .registers = sighting->registers};
+    struct os_thread thread = {.id = member->clock.id, .has_registers = true, .registers = caught->registers};
     struct thread_sample sample;
     uint64_t java_thread = check_java_thread(sampler, member);
     thread_sample_read(sampler->vm, java_thread, &thread, sampler->sampling.native_frames, &sample);
     /* The frames in the heap have had time to change. From now on this thread is held until they are copied too. */
-    bool is_late = sample.has_continuation && !sighting->is_held;
+    bool is_late = sample.has_continuation && !caught->is_held;
     member->is_carrier |= is_late;
     *out = is_late ? NULL : keep(sampler, member, &sample, false);
     thread_dump_free(&sample.dump);
     return !is_late;
 }
 
-static void take_catch(struct sampler *sampler, struct member *member, const struct sighting *sighting) {
+static void take_catch(struct sampler *sampler, struct member *member, const struct caught_thread *caught) {
     struct profile_row *row;
     sampler->profile.totals.stops++;
-    if (!read_caught(sampler, member, sighting, &row))
+    if (!read_caught(sampler, member, caught, &row))
         return;
     count_sample(sampler, row);
     member->ran_in = row;
     member->was_caught = true;
     if (!sampler->sampling.is_wall)
-        VECTOR_PUSH(&member->samples,
-                    {row, (double)(sampler->tick - member->looked_tick), sighting->is_in_system_call});
+        VECTOR_PUSH(&member->samples, {row, (double)(sampler->tick - member->looked_tick), caught->is_in_system_call});
     else if (row)
         row->seconds += member->running_seconds;
     member->running_seconds = 0;
@@ -99,14 +98,12 @@ static void take_catch(struct sampler *sampler, struct member *member, const str
 /* The one that is held is the last, and goes first. */
 static struct error *read_bag(struct sampler *sampler, struct member **members) {
     struct vm *vm = sampler->vm;
-    for (size_t i = sampler->bag.sightings.count; i--;) {
-        const struct sighting *sighting = &sampler->bag.sightings.items[i];
-        if (!sighting->is_caught)
-            continue;
-        thread_samples_show_copy(vm, members[i]->java.address, sighting, &sampler->bag);
-        struct error *error = sighting->is_held ? target_release(vm->target) : NULL;
+    for (size_t i = sampler->bag.catches.count; i--;) {
+        const struct caught_thread *caught = &sampler->bag.catches.items[i];
+        thread_samples_show_copy(vm, members[caught->quarry]->java.address, caught, &sampler->bag);
+        struct error *error = caught->is_held ? target_release(vm->target) : NULL;
         if (!error)
-            take_catch(sampler, members[i], sighting);
+            take_catch(sampler, members[caught->quarry], caught);
         kept_close(vm->target);
         TRY(error);
     }
@@ -136,7 +133,7 @@ static struct error *hunt(struct sampler *sampler, enum catch_rule rule, uint64_
             if (rule == CATCH_ON_CPU)
                 roster_note_look(sampler, member, now);
         }
-        if (!sampler->bag.sightings.count || !VECTOR_LAST(&sampler->bag.sightings)->is_held)
+        if (!bag_holds_thread(&sampler->bag))
             break;
         arrival = thread_clocks_arrival();
     }

@@ -11,7 +11,7 @@
 enum {
     MOST_PROBES = 500,
     SPARE_NEWEST = 4,
-    FEWEST_MINORS = 64,
+    FEWEST_MINORS = 32,
     MINORS_PER_CORE = 1000, /* More are looked at in a tick, the more CPU they use together. */
     MOST_MINORS = 512,
     LONGEST_ROTATION = 50 /* In ticks. */

@@ -86,18 +86,18 @@ void thread_samples_aim(struct vm *vm, const struct platform_thread *thread, str
     quarry->stack_high = thread->stack_high;
 }
 
-void thread_samples_show_copy(struct vm *vm, uint64_t java_thread, const struct sighting *sighting,
+void thread_samples_show_copy(struct vm *vm, uint64_t java_thread, const struct caught_thread *caught,
                               const struct bag *bag) {
     struct target *target = vm->target;
     struct kept_set *set = kept_set_new(target);
-    const char *bytes = bag->bytes.data + sighting->bytes;
-    if (sighting->is_held) {
+    const char *bytes = bag->bytes.data + caught->bytes;
+    if (caught->is_held) {
         target_forget_memory(target);
         struct platform_thread thread = platform_thread_at(vm, java_thread);
         thread_copy(vm, set, &thread);
     }
-    kept_add(target, set, java_thread, bytes, sighting->record_size);
-    kept_add(target, set, sighting->stack, bytes + sighting->record_size, sighting->stack_size);
+    kept_add(target, set, java_thread, bytes, caught->record_size);
+    kept_add(target, set, caught->stack, bytes + caught->record_size, caught->stack_size);
     kept_show(target, true);
 }
 

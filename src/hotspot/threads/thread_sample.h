@@ -46,7 +46,7 @@ int64_t thread_samples_allocated_bytes(struct vm *vm, uint64_t java_thread);
 void thread_samples_aim(struct vm *vm, const struct platform_thread *thread, struct quarry *quarry);
 /* Shows the copy in place of the thread's memory until kept_close(). One that is held is copied now, with its frames in
  * the heap. */
-void thread_samples_show_copy(struct vm *vm, uint64_t java_thread, const struct sighting *sighting,
+void thread_samples_show_copy(struct vm *vm, uint64_t java_thread, const struct caught_thread *caught,
                               const struct bag *bag);
 /*
  * Reads a thread whose copy is shown, or that sleeps. `java_thread` is 0 for a native thread. Locks are read only for

@@ -92,55 +92,56 @@ static enum thread_place look(struct hunter *hunter, const struct quarry *quarry
 }
 
 static void copy(struct buffer *bytes, const struct target *target, const struct quarry *quarry,
-                 struct sighting *sighting) {
-    uint64_t sp = sighting->registers.value[target->arch->sp_register];
+                 struct caught_thread *caught) {
+    uint64_t sp = caught->registers.value[target->arch->sp_register];
     /* libc keeps its record of a thread at the top of the stack. */
-    uint64_t high = quarry->stack_high - sp < LARGEST_STACK                   ? quarry->stack_high
-                    : sighting->registers.thread_pointer - sp < LARGEST_STACK ? sighting->registers.thread_pointer
-                                                                              : sp + UNKNOWN_STACK;
+    uint64_t high = quarry->stack_high - sp < LARGEST_STACK                 ? quarry->stack_high
+                    : caught->registers.thread_pointer - sp < LARGEST_STACK ? caught->registers.thread_pointer
+                                                                            : sp + UNKNOWN_STACK;
     /* The kernel stops at what it cannot read, which is most likely the end of the stack. */
     struct iovec remote[] = {{(void *)quarry->record, quarry->record_size},
                              {(void *)(sp - BELOW_SP), high - sp + BELOW_SP}};
     size_t size = remote[0].iov_len + remote[1].iov_len;
-    sighting->bytes = bytes->length;
+    caught->bytes = bytes->length;
     ssize_t got = process_vm_readv(target->pid, &(struct iovec){buffer_extend(bytes, size), size}, 1, remote, 2, 0);
     size = MAX_OF(got, 0);
-    bytes->length = sighting->bytes + size;
-    sighting->record_size = MIN_OF(size, quarry->record_size);
-    sighting->stack = sp - BELOW_SP;
-    sighting->stack_size = size - sighting->record_size;
+    bytes->length = caught->bytes + size;
+    caught->record_size = MIN_OF(size, quarry->record_size);
+    caught->stack = sp - BELOW_SP;
+    caught->stack_size = size - caught->record_size;
 }
 
 void hunter_hunt(struct hunter *hunter, const struct target *target, const struct quarry *quarry, size_t count,
                  const uint64_t arrivals[2], struct hunter_hands hands) {
     if (!hunter->hunts++)
         hunter->folder = procfs_open_threads(target->process_id);
-    hunter->bag.sightings.count = hunter->bag.bytes.length = 0;
+    if (hunter->hunts % HUNTS_PER_SWEEP == 0)
+        forget_the_ended(hunter);
+    bag_empty(&hunter->bag);
     hunter->stopped_seconds = 0;
     double catching_seconds = 0;
     for (size_t i = 0, catches = 0; i < count && catches < MOST_CATCHES && catching_seconds < LONGEST_HUNT_SECONDS;
          i++) {
         VECTOR_PUSH(&hunter->bag.sightings, {0});
-        struct sighting *sighting = VECTOR_LAST(&hunter->bag.sightings);
-        enum thread_place place = look(hunter, &quarry[i], arrivals, sighting);
+        enum thread_place place = look(hunter, &quarry[i], arrivals, VECTOR_LAST(&hunter->bag.sightings));
         if (place < (quarry[i].rule == CATCH_RUNNABLE ? PLACE_QUEUED : PLACE_DISPLACED))
             continue;
         double start = clock_seconds();
         catches++;
-        sighting->is_caught = hands.stop(hands.tracer, quarry[i].id, place == PLACE_ON_CPU, sighting);
+        struct caught_thread caught = {.quarry = i, .is_held = quarry[i].stays_held};
+        bool is_caught = hands.stop(hands.tracer, quarry[i].id, place == PLACE_ON_CPU, &caught);
         /* Up to here, one that was in the queue has only waited as it would have without us. */
         double stopped = place == PLACE_QUEUED ? clock_seconds() : start;
-        if (sighting->is_caught)
-            copy(&hunter->bag.bytes, target, &quarry[i], sighting);
-        sighting->is_held = sighting->is_caught && quarry[i].stays_held;
-        if (!sighting->is_held)
+        if (is_caught) {
+            copy(&hunter->bag.bytes, target, &quarry[i], &caught);
+            VECTOR_PUSH(&hunter->bag.catches, caught);
+        }
+        if (!bag_holds_thread(&hunter->bag))
             hands.let_go(hands.tracer);
         double end = clock_seconds();
         hunter->stopped_seconds += end - stopped;
         catching_seconds += end - start;
-        if (sighting->is_held)
+        if (bag_holds_thread(&hunter->bag))
             return;
     }
-    if (hunter->hunts % HUNTS_PER_SWEEP == 0)
-        forget_the_ended(hunter);
 }

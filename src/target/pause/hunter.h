@@ -7,7 +7,7 @@
 /* How the tracer stops one thread, and lets it go. */
 struct hunter_hands {
     /* Fills in what its registers tell. False if it has ended, or cannot be stopped. */
-    bool (*stop)(void *tracer, pid_t id, bool is_on_cpu, struct sighting *out);
+    bool (*stop)(void *tracer, pid_t id, bool is_on_cpu, struct caught_thread *out);
     void (*let_go)(void *tracer);
     void *tracer;
 };

@@ -289,18 +289,21 @@ struct error *target_hold(struct target *target, const word_list *thread_ids) {
 }
 
 static bool receive_bag(const struct pause *pause, struct bag *bag) {
-    size_t sizes[2];
+    size_t sizes[3];
     if (!receive(pause, sizes, sizeof sizes))
         return false;
     for (size_t i = 0; i < sizes[0]; i++)
         VECTOR_PUSH(&bag->sightings, {0});
+    for (size_t i = 0; i < sizes[1]; i++)
+        VECTOR_PUSH(&bag->catches, {0});
     return receive(pause, bag->sightings.items, sizes[0] * sizeof *bag->sightings.items) &&
-           receive(pause, buffer_extend(&bag->bytes, sizes[1]), sizes[1]);
+           receive(pause, bag->catches.items, sizes[1] * sizeof *bag->catches.items) &&
+           receive(pause, buffer_extend(&bag->bytes, sizes[2]), sizes[2]);
 }
 
 struct error *target_catch(struct target *target, const struct quarry *quarry, size_t count, uint64_t arrival,
                            struct bag *bag) {
-    bag->sightings.count = bag->bytes.length = 0;
+    bag_empty(bag);
     TRY(begin(target));
     struct pause *pause = pause_of(target);
     struct tracer_answer answer;
@@ -314,11 +317,10 @@ struct error *target_catch(struct target *target, const struct quarry *quarry, s
     buffer_free(&message);
     struct error *error = is_answered ? explain_answer(target, &answer) : NULL;
     if (!is_answered || error) {
-        bag->sightings.count = 0;
+        bag_empty(bag);
         return error_first(error, target_resume(target));
     }
-    bool is_holding = bag->sightings.count && VECTOR_LAST(&bag->sightings)->is_held;
-    return is_holding ? NULL : finish(target, pause, pause->shared->released);
+    return bag_holds_thread(bag) ? NULL : finish(target, pause, pause->shared->released);
 }
 
 bool target_pause_has_lapsed(const struct target *target) {

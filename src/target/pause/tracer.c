@@ -262,7 +262,7 @@ static void release(struct tracer *tracer, struct tracer_shared *shared) {
     map_free(&tracer->seized);
 }
 
-static bool stop_quarry(void *context, pid_t thread_id, bool is_on_cpu, struct sighting *out) {
+static bool stop_quarry(void *context, pid_t thread_id, bool is_on_cpu, struct caught_thread *out) {
     struct tracer *tracer = context;
     seize(tracer, thread_id);
     if (!tracer->stopped.count)
@@ -307,11 +307,12 @@ static void catch_running(struct tracer *tracer, const struct tracer_request *re
         release(tracer, tracer->shared);
     /* In one piece, so that the reader wakes once. */
     struct buffer *message = &tracer->message;
-    size_t sizes[] = {bag->sightings.count, bag->bytes.length};
+    size_t sizes[] = {bag->sightings.count, bag->catches.count, bag->bytes.length};
     message->length = 0;
     buffer_append(message, &tracer->answer, sizeof tracer->answer);
     buffer_append(message, sizes, sizeof sizes);
     buffer_append(message, bag->sightings.items, bag->sightings.count * sizeof *bag->sightings.items);
+    buffer_append(message, bag->catches.items, bag->catches.count * sizeof *bag->catches.items);
     buffer_append(message, bag->bytes.data, bag->bytes.length);
     send_all(tracer, message->data, message->length);
     tracer->answer = (struct tracer_answer){0};
