@@ -105,6 +105,17 @@ def test_the_jvm_runs_on_while_jloupe_is_stopped_and_once_it_is_killed(folder):
         await_release(jvm)
 
 
+def test_a_jvm_in_a_pid_namespace_of_its_own(folder):
+    launcher = ("unshare", "--pid", "--fork", "--kill-child", "--mount-proc", *["--map-root-user"] * bool(os.geteuid()))
+    with run_program(jdk("17"), folder, "Shares", QUICK, launcher=launcher) as jvm, playing(jvm, "brief"):
+        pid = int(Path(f"/proc/{jvm.pid}/task/{jvm.pid}/children").read_text())
+        names = set()
+        while not {"brief", "starter", "clerk"} <= names:
+            document = cli.run_json("profile", pid, "--wall", "--rate", 1000, "--seconds", 0.3, status=(0, 3))
+            names |= {thread["name"] for thread in document["threads"]}
+        assert document["target"]["inner_pid"] == 1
+
+
 def test_other_commands_work_meanwhile(jvm):
     with playing(jvm, "steady"):
         process = start_profile(jvm, "--thread", "steady")

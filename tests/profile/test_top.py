@@ -47,7 +47,7 @@ def test_one_interval_agrees_with_the_jvm(name, flags, folder):
         assert Path(f"/proc/{jvm.pid}/task/{threads['allocator']['tid']}").exists()
     cli.check_schema(document)
     assert allocated / 50 < threads["allocator"]["allocated_bytes"] <= allocated
-    assert threads["allocator"]["cpu_seconds"] > 0 and threads["clerk"]["cpu_seconds"] == 0
+    assert threads["allocator"]["cpu_seconds"] > 0 and threads["auditor"]["cpu_seconds"] == 0
     assert threads["clerk"]["allocated_bytes"] == 0 and threads["VM Thread"]["kind"] == "native"
     assert document["gc"]["collections"] > 0 and document["gc"]["causes"]
     assert 0 < document["gc"]["pause_seconds"] <= paused + 0.05
@@ -140,7 +140,7 @@ def test_it_follows_the_size_of_the_terminal(jvm):
         terminal.type("", r"(?s)DOING.*q quit\Z")
         terminal.resize(12, 60)
         terminal.type("ss", r"\AProcess.*(\n.*){10}\ns sort \(name\).*\Z")
-        terminal.type("j" * 100, r" main +[^\n]*\n(.*\n){0,3}s sort|reader <b.*\n(.*\n){0,3}s sort")
+        terminal.type("j" * 100, r" reader <.*\ns sort")
         terminal.resize(2, 5)
         terminal.type("", r"\AProce\ns sor?\Z")
         terminal.resize(60, 200)

@@ -83,6 +83,7 @@ static bool read_caught(struct sampler *sampler, struct member *member, const st
 static void take_catch(struct sampler *sampler, struct member *member, const struct caught_thread *caught) {
     struct profile_row *row;
     sampler->profile.totals.stops++;
+    sampler->failures = 0;
     if (!read_caught(sampler, member, caught, &row))
         return;
     count_sample(sampler, row);

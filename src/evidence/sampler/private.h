@@ -71,7 +71,7 @@ struct sampler {
     clockid_t process_clock;
     uint64_t random_state, tick;
     double planned_tick, next_tick; /* They differ after a wake that came late. */
-    int late_wakes;
+    int late_wakes, failures;
     double reading_began;
     struct shared_arena *reading; /* It tells whether the snapshot is still ours. */
     struct warnings_mark mark;

@@ -1,5 +1,6 @@
 /* Opening a sampler, and its ticks. */
 #include "base/clock.h"
+#include "base/log.h"
 #include "evidence/private.h"
 #include "evidence/sampler/private.h"
 #include "hotspot/runtime/flags.h"
@@ -11,6 +12,7 @@
 #include <unistd.h>
 
 enum {
+    MOST_FAILURES = 10,  /* Without a catch between them. */
     MOST_LATE_WAKES = 3, /* In a row. */
     REST_PER_WORK = 2    /* However high the rate is. */
 };
@@ -73,8 +75,9 @@ struct error *sampler_end_reading(struct sampler *sampler, struct error *error) 
     warnings_go_back(vm->warnings, sampler->mark);
     error = error_first(target_release(vm->target), error);
     sampler->has_ended |= error && target_has_ended(vm->target);
-    /* If jloupe was stopped or starved, the tracer has let go, and only this tick is lost. */
-    if (error && (sampler->has_ended || error->kind == ERROR_INTERRUPTED || error->kind == ERROR_TIMED_OUT)) {
+    /* If jloupe was stopped or starved, or another tracer was there first, only this tick is lost. */
+    if (error && (sampler->has_ended || error->kind == ERROR_INTERRUPTED || ++sampler->failures < MOST_FAILURES)) {
+        LOG("a tick is lost: %s", error->message);
         error_free(error);
         error = NULL;
     }
