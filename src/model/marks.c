@@ -5,7 +5,7 @@
 static const uint64_t LARGEST_HEAP = UINT64_C(1) << 45;
 
 void marks_open(struct marks *marks, const struct heap *heap) {
-    *marks = (struct marks){.low = heap->low,
+    *marks = (struct marks){.low = ALIGN_DOWN(heap->low, 8), /* It is no multiple of 8 only in a damaged core. */
                             .size = heap->high > heap->low ? MIN_OF(heap->high - heap->low, LARGEST_HEAP) : 0};
     marks->granules = memory_allocate((marks->size >> GRANULE_SHIFT) + 1, sizeof *marks->granules);
 }

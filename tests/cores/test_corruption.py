@@ -28,6 +28,7 @@ def invocations(core, out):
         ["info", core, "--json"],
         ["histo", core, "--json"],
         ["retained", core],
+        ["objects", core, "Object", "--group-by", "getClass()", "--print", "this"],
         ["memory", core],
         ["path", core, "java.lang.Thread", "--json"],
         ["dump", core, "-o", out / "heap.hprof"],

@@ -70,6 +70,8 @@ def test_a_process_gives_the_counts_of_its_own_histogram(name, flags, folder):
         ("Item", ("--where", "$retained > 50_000 && $shallow < 100"), 10),
         ("Item", ("--where", "this == ITEMS.get(7)"), 1),
         ("ArrayList", ("--where", "size == 1000"), 1),
+        ("Item", ("--where", 'maker != null && maker.name == "maker-1"'), 250),
+        ("Item", ("--where", 'maker != null && maker.name.substring(6) != "1"'), 650),
         ("Dropped", (), 0),
         ("Dropped", ("--all",), 25),
     ],

@@ -23,6 +23,10 @@ struct error *find_method_scope(struct expr_host *host, const char *name, struct
     return NULL;
 }
 
+static bool is_on_super(const struct node *call) {
+    return call->left && call->left->kind == NODE_SUPER;
+}
+
 static struct error *find_target(struct evaluation *evaluation, struct call *call) {
     struct expr_host *host = evaluation->host;
     const struct node *node = call->node;
@@ -55,7 +59,7 @@ static struct error *choose_for_receiver(struct evaluation *evaluation, struct c
     TRY(overloads_choose(host, &call->methods, call->arguments, out));
     if (value_is_null(call->receiver.value) && !(out->method && out->method->access & ACC_STATIC))
         return refuse_null(evaluation, call->node->left);
-    if (out->method || !own || own == declared || call->node->left->kind == NODE_SUPER)
+    if (out->method || !own || own == declared || is_on_super(call->node))
         return NULL;
     TRY(overloads_list(host, own, call->node->name, &call->methods));
     return overloads_choose(host, &call->methods, call->arguments, out);
@@ -84,7 +88,7 @@ static struct error *invoke(struct evaluation *evaluation, struct call *call, st
         TRY(call->class ? scope_read_instance(host, call->class, &receiver)
                         : operand_to_object(host, &call->receiver, &receiver));
     }
-    bool is_super = node->left && node->left->kind == NODE_SUPER;
+    bool is_super = is_on_super(node);
     if (is_super && overload.method->access & ACC_ABSTRACT)
         return error_new(ERROR_FAILED, "super.%s() is abstract", node->name);
     *out = (struct operand){.type = member_type(overload.method)};
@@ -114,7 +118,7 @@ __attribute__((noinline)) static struct error *perform(struct evaluation *evalua
     struct expr_host *host = evaluation->host;
     const char *name = call->node->name;
     bool is_null = !call->class && value_is_null(call->receiver.value), is_done = false;
-    bool may_be_builtin = !call->class && !is_null && !(call->node->left && call->node->left->kind == NODE_SUPER);
+    bool may_be_builtin = !call->class && !is_null && !is_on_super(call->node);
     if (may_be_builtin)
         TRY(builtin_call(host, name, call->receiver.value, call->arguments, out, &is_done));
     if (is_done)

@@ -60,7 +60,7 @@ static struct error *is_literal_itself(struct expr_host *host, const struct node
     struct error *error = value_read_string(host, other->value, &text, out);
     *out = !error && *out && string_equals(buffer_string(&text), literal->value.text);
     buffer_free(&text);
-    if (!*out || other->value.kind == EXPR_TEXT)
+    if (!*out || other->value.kind == EXPR_TEXT || host->compares_texts)
         return error;
     if (host->is_passive) {
         if (node_takes_remark(node))
@@ -87,7 +87,8 @@ static struct error *find_identity(struct expr_host *host, const struct operand 
 
 static struct error *are_identical(struct expr_host *host, const struct node *node, const struct operand *a,
                                    const struct operand *b, bool *out) {
-    if (value_is_null(a->value) || value_is_null(b->value) || is_fresh_text(a) || is_fresh_text(b)) {
+    bool is_fresh = !host->compares_texts && (is_fresh_text(a) || is_fresh_text(b));
+    if (value_is_null(a->value) || value_is_null(b->value) || is_fresh) {
         *out = value_is_null(a->value) && value_is_null(b->value);
         return NULL;
     }

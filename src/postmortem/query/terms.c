@@ -60,6 +60,7 @@ void terms_free(term_list *terms) {
 
 void term_scope_open(struct term_scope *scope, struct heap *heap) {
     *scope = (struct term_scope){.view = expr_view_open(heap->objects), .heap = heap};
+    scope->view->compares_texts = true;
     VECTOR_EACH (shape, &heap->shapes) {
         if (string_equals((*shape)->klass->name, "java.lang.Object"))
             scope->object_class = (*shape)->klass;
@@ -154,7 +155,7 @@ bool term_evaluate(struct term_scope *scope, struct term *term, struct expr_valu
 struct listed_value term_show(struct term_scope *scope, struct term *term, bool is_counted, struct arena *arena) {
     struct listed_value out = {.shown.name = term->source};
     struct buffer text = {0};
-    struct expr_value value;
+    struct expr_value value = {0};
     uint64_t tried = term->tried, failed = term->failed;
     if (!run(scope, term, NULL, &value)) {
         out.failure = arena_copy_string(arena, scope->failure->message);
