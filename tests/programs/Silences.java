@@ -71,6 +71,17 @@ public class Silences {
         }
     }
 
+    static void crowd() throws Exception {
+        int port = Peers.listen("crowd", 2000, Peers.HERE);
+        for (int i = 0; i < 1000; i++) {
+            Socket link = new Socket(Peers.HERE, port);
+            Peers.start("crowd", () -> {
+                Peers.send(link, "?");
+                link.getInputStream().read();
+            });
+        }
+    }
+
     static void longTimeout() throws Exception {
         URLConnection connection = open(Peers.listen("longTimeout", 50, Peers.HERE));
         connection.setReadTimeout(600_000);

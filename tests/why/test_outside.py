@@ -25,8 +25,8 @@ EVERY = [("8", []), pytest.param("11", [], marks=THOROUGH), *SINCE_17]
 
 # The kind of each scene's finding, and what its title and explanation say. PEER is the scene's address and port.
 SOCKETS = {
-    "urlConnection": ("silent_peer", "3 threads wait for an answer from PEER", "no timeout",
-                      "has been silent for", "in this JVM"),
+    "urlConnection": ("silent_peer", "7 queued tasks .* 2 more, all of which wait for an answer from PEER",
+                      "no timeout", "has been silent for", "in this JVM"),
     "longTimeout": ("silent_peer", "an answer from PEER", "a timeout of 10 min", "has not accepted this connection"),
     "timingOut": ("silent_peer", "threads wait for an answer from PEER.*, with a timeout of 4.0 s"),
     "halfBody": ("silent_peer", "the rest of an answer from PEER"),
@@ -58,8 +58,8 @@ ASYNC = {
     "sendAsync": ("silent_peer", "an answer from PEER", "a timeout of 10 min"),
     "netty": ("silent_peer", "an answer from PEER"),
     "unixSocket": ("silent_peer", "an answer from agent.sock", "has not accepted"),
-    "stalledDownloads": ("silent_peer", "4 threads wait for a client of PEER to read"),
-    "tomcat": ("silent_peer", "4 threads wait for an answer from PEER"),
+    "stalledDownloads": ("silent_peer", "3 queued tasks .* 3 more, .* a client of PEER to read"),
+    "tomcat": ("silent_peer", "3 queued tasks .* 3 more, .* an answer from PEER"),
 }
 HEALTHY = ("keepAlive subscribers unconfirmedSubscribers readerThread acknowledgingConsumer longPoll slowBackend "
            "slowReader idleDatabase quietChild sleepingChild slowlyDrainedChild slowChild")
@@ -152,6 +152,11 @@ def test_healthy_lookalikes_have_no_finding(name, flags, folder):
             assert time.monotonic() < deadline
         assert kinds(why(jvm.pid, "--wait", 500)) == []
         assert kinds(why(capture(jvm))) == []
+
+
+def test_a_thousand_connections_to_one_peer_are_one_finding(folder):
+    with run_scenes("25", folder, "Silences", "crowd", VIRTUAL) as jvm:
+        explained(jvm.pid, folder, {"crowd": ("silent_peer", "1,000 threads wait for an answer from PEER")})
 
 
 def test_another_network_namespace_and_its_silent_name_server(folder):
