@@ -12,8 +12,8 @@ from support.troubles import kinds
 
 
 def main(folder: Path) -> None:
-    for work, flags in (("1,000 threads at a peer", []), ("the same, virtual", ["-Dvirtual=true"])):
-        with run_scenes("25", folder, "Silences", "crowd", flags) as jvm:
+    for work, is_virtual in (("1,000 threads at a peer", "false"), ("the same, virtual", "true")):
+        with run_scenes("25", folder, "Silences", "crowd", [f"-Dvirtual={is_virtual}"]) as jvm:
             time.sleep(3)
             assert kinds(cli.run_json("why", jvm.pid)) == ["silent_peer"]
             row(work, "jloupe why", timed([cli.JLOUPE, "why", jvm.pid], 3))

@@ -2,6 +2,7 @@
 #include "analysis/heap/holders.h"
 #include "analysis/why/examination.h"
 #include "base/cstring.h"
+#include "base/require.h"
 
 enum {
     NEAR_PERCENT = 90,
@@ -82,6 +83,7 @@ static void word_finding(struct examination *examination, struct finding *findin
     struct arena *arena = examination->arena;
     kind_list kinds = {0};
     list_kinds(arena, &examination->diagnosis->surroundings, &kinds);
+    REQUIRE(kinds.count);
     const struct descriptor_kind *most = kinds.items[0];
     /* The call that failed may have wanted a few at once. */
     finding->title = arena_printf(arena, "Descriptors are %s their limit: %zu of %llu are open, and %zu are %s",

@@ -50,7 +50,7 @@ void neighbours_add_descendants(struct surroundings *out) {
     }
     for (size_t next = 0; next <= out->neighbours.count; next++) {
         uint64_t parent = next ? out->neighbours.items[next - 1].process : out->survey.process;
-        for (size_t i = 0; i < processes.count && out->neighbours.count < MOST_NEIGHBOURS; i++) {
+        for (size_t i = 0; i < parents.count && out->neighbours.count < MOST_NEIGHBOURS; i++) {
             pid_t child = (pid_t)processes.items[i];
             if (parents.items[i] != parent || child == getpid())
                 continue;

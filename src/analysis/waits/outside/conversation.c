@@ -1,5 +1,7 @@
 #include "analysis/waits/outside/conversation.h"
 
+#include <unistd.h>
+
 /* With a shorter one, the program has chosen how long it will wait. */
 static const double LONG_TIMEOUT_SECONDS = 100;
 
@@ -62,7 +64,7 @@ static struct conversation judge_read(const struct socket_facts *socket, const s
 struct conversation conversation_of(const struct surroundings *known, const struct io_wait *io) {
     const struct socket_facts *socket = io->file ? surroundings_socket(known, io->file->inode) : NULL;
     struct conversation talk;
-    if (socket && string_equals(socket->state, "LISTEN"))
+    if (io->descriptor == STDIN_FILENO || (socket && string_equals(socket->state, "LISTEN")))
         talk = expecting(EXPECTS_REQUEST, DEBT_NONE);
     else if (io->operation == OPERATION_CONNECT || (socket && string_equals(socket->state, "SYN_SENT")))
         talk = expecting(EXPECTS_CONNECTION, DEBT_SURE);

@@ -60,13 +60,13 @@ static void visit(struct search *search, struct step step) {
     struct klass *klass = objects_class_of(objects, step.object);
     const thread_list *waiters = map_get(search->waiters, step.object);
     bool is_connection = step.relay->is_reader_thread && step.distance < FARTHEST_CONNECTION;
+    if (!klass || (!waiters && is_shared_kind(klass) && !(is_connection && !string_starts_with(klass->name, "java."))))
+        return;
     search->next.count = 0;
     if (waiters) {
         VECTOR_EACH (waiter, waiters)
             VECTOR_PUSH(&step.relay->waiters, *waiter);
         VECTOR_PUSH(&search->next, objects_get(objects, step.object, "next")); /* Further waiters of a future. */
-    } else if (!klass || (is_shared_kind(klass) && !(is_connection && !string_starts_with(klass->name, "java.")))) {
-        return;
     } else if (klass->is_array) {
         uint32_t length = klass->name[1] == 'L' ? objects_length(objects, step.object) : 0;
         for (uint32_t i = 0; i < MIN_OF(length, LONGEST_ARRAY); i++)
@@ -74,7 +74,7 @@ static void visit(struct search *search, struct step step) {
     } else if (list_fields(objects, step.object, klass, &search->next) && !is_connection) {
         return; /* An object with a thread of its own is the client as a whole, and leads to all of its sockets. */
     }
-    if (klass && !step.relay->request && string_equals(klass->name, "jdk.internal.net.http.HttpRequestImpl"))
+    if (!step.relay->request && string_equals(klass->name, "jdk.internal.net.http.HttpRequestImpl"))
         step.relay->request = step.object;
     VECTOR_EACH (object, &search->next)
         add_step(search, (struct step){*object, step.relay, step.distance + 1});

@@ -79,6 +79,8 @@ static void tell_traffic(struct outside *outside, const struct group *group) {
     const struct conversation *talk = &group->oldest;
     const struct socket_facts *socket = talk->socket;
     const char *which = group->count > 1 ? "The oldest connection" : "The connection";
+    if (!socket)
+        return;
     const char *sentence = NULL;
     if (talk->expectation == EXPECTS_CONNECTION && talk->silence > 0)
         sentence = arena_printf(arena, "%s got no reply to %s.", which,
@@ -88,7 +90,7 @@ static void tell_traffic(struct outside *outside, const struct group *group) {
             arena_printf(arena, "%s, from %s, has been silent for %s.", which,
                          socket->is_accepted > 0 ? socket->remote : socket->local, phrase_span(arena, talk->silence));
     outside_add_detail(outside, group->thing, sentence);
-    if (!socket || talk->expectation == EXPECTS_CONNECTION)
+    if (talk->expectation == EXPECTS_CONNECTION)
         return;
     if (socket->bytes_delivered > 0 && socket->bytes_received >= 0)
         outside_add_detail(
@@ -170,7 +172,7 @@ static void judge_time(struct outside *outside, const struct group *group) {
     const struct conversation *talk = &group->oldest;
     struct thing *thing = group->thing;
     const struct socket_facts *socket = talk->socket;
-    if (talk->silence < 0) {
+    if (!socket || talk->silence < 0) {
         thing->watch_seconds = STILL_SECONDS;
         return;
     }
