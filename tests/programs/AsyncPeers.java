@@ -121,6 +121,19 @@ public class AsyncPeers {
         }));
     }
 
+    static void onExit() {
+        Peers.start("onExit", () -> new ProcessBuilder("seq", "1000000").start().onExit().get());
+    }
+
+    static void eventStream() throws Exception {
+        int port = Peers.serve("eventStream", link -> {
+            Peers.skipHeaders(Peers.lines(link.getInputStream()));
+            Peers.send(link, "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nhi\r\n");
+        });
+        Peers.start(
+            "eventStream", () -> CLIENT.send(request(port).build(), BodyHandlers.ofByteArrayConsumer(Peers.KEPT::add)));
+    }
+
     static void idleClient() throws Exception {
         int port = Peers.serve("idleClient", link -> {
             Peers.skipHeaders(Peers.lines(link.getInputStream()));

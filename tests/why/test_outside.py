@@ -56,6 +56,7 @@ OF_THE_TEST = {
 ASYNC = {
     "send": ("silent_peer", "3 threads wait for an answer from PEER", "no timeout"),
     "sendAsync": ("silent_peer", "an answer from PEER", "a timeout of 10 min"),
+    "onExit": CHILDREN["chattyChild"],
     "netty": ("silent_peer", "an answer from PEER"),
     "unixSocket": ("silent_peer", "an answer from agent.sock", "has not accepted"),
     "stalledDownloads": ("silent_peer", "3 queued tasks .* 3 more, .* a client of PEER to read"),
@@ -135,7 +136,8 @@ def test_a_core_has_what_the_java_objects_tell(name, flags, folder):
 
 @pytest.mark.parametrize("name, flags", SINCE_17)
 def test_clients_that_wait_on_a_future_unix_sockets_and_tomcat(name, flags, folder):
-    with run_scenes(name, folder, "AsyncPeers", " ".join(ASYNC) + " idleClient nettyUntilClosed", flags) as jvm:
+    healthy = ["idleClient", "eventStream", "nettyUntilClosed"]
+    with run_scenes(name, folder, "AsyncPeers", " ".join([*healthy, *ASYNC]), flags) as jvm:
         explained(jvm.pid, folder, ASYNC)
 
 

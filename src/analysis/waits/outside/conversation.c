@@ -50,6 +50,8 @@ static struct conversation judge_read(const struct socket_facts *socket, const s
         return expecting(EXPECTS_HANDSHAKE, DEBT_SURE);
     if (intent->is_in_body)
         return expecting(EXPECTS_REST, DEBT_SURE);
+    if (intent->is_in_stream)
+        return expecting(EXPECTS_REST, DEBT_POSSIBLE);
     if (intent->listens)
         return intent->has_just_asked && spoke_last && has_heard_nothing ? expecting(EXPECTS_DATA, DEBT_POSSIBLE)
                                                                          : expecting(EXPECTS_MESSAGE, DEBT_NONE);

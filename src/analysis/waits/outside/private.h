@@ -30,6 +30,7 @@ struct intent {
     bool is_opening;     /* It is setting up a connection, so the server may be the first to speak. */
     bool is_handshake;   /* Of TLS. */
     bool is_in_body;     /* Of a message whose length has been announced. */
+    bool is_in_stream;   /* An answer has begun, and may never be meant to end. */
     bool has_started_child;
 };
 

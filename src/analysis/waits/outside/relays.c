@@ -76,6 +76,9 @@ static void visit(struct search *search, struct step step) {
     }
     if (!step.relay->request && string_equals(klass->name, "jdk.internal.net.http.HttpRequestImpl"))
         step.relay->request = step.object;
+    step.relay->is_streaming |= string_ends_with(klass->name, "ResponseContent$ChunkedBodyParser") ||
+                                string_ends_with(klass->name, "ResponseContent$UnknownLengthBodyParser") ||
+                                objects_get_as(objects, step.object, klass, "jdk.internal.net.http.Stream.response");
     VECTOR_EACH (object, &search->next)
         add_step(search, (struct step){*object, step.relay, step.distance + 1});
 }

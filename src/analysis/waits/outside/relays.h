@@ -10,9 +10,11 @@ struct relay {
     const struct open_file *file;
     const struct socket_facts *socket;
     bool is_reader_thread;
+    int64_t child;    /* For the thread that reaps a child, which has no socket. */
     word_list starts; /* What is kept for the socket. */
 
     uint64_t request;    /* Of java.net.http, if one is under way there. */
+    bool is_streaming;   /* Its answer has begun, with no length that is known here. */
     thread_list waiters; /* The nearest first. */
 };
 

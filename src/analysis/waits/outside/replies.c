@@ -119,6 +119,29 @@ static void add_reader_threads(struct outside *outside, relay_list *relays) {
     VECTOR_FREE(&held);
 }
 
+/* The future of Process.onExit() is completed by the child's reaper, whose task has the process id. */
+static void add_reapers(struct outside *outside, relay_list *relays) {
+    VECTOR_EACH (thread, &outside->reader->dump->threads) {
+        if (!stack_find(thread->stack, 1, "java.lang.ProcessHandleImpl", "waitForProcessExit0"))
+            continue;
+        uint64_t task = frames_find_object(outside->reader, thread, YOUNG_FRAMES, "java.lang.ProcessHandleImpl$1");
+        struct relay relay = {.child = (int64_t)objects_get(outside->objects, task, "val$pid")};
+        if (!relay.child)
+            continue;
+        VECTOR_PUSH(&relay.starts, task);
+        VECTOR_PUSH(relays, relay);
+    }
+}
+
+static void add_child_waits(struct outside *outside, const struct relay *relay) {
+    VECTOR_EACH (waiter, &relay->waiters) {
+        if (purposes_of(*waiter) & IN_FUTURE)
+            VECTOR_PUSH(&outside->waits,
+                        {*waiter, OPERATION_AWAIT_CHILD, .descriptor = NOT_TOLD, .child = relay->child,
+                         .is_timed = thread_waits_timed(*waiter), .intent = intent_of(outside, *waiter)});
+    }
+}
+
 /* A future that a socket leads to may also stand for the end of a subscription. */
 static enum operation operation_of(struct outside *outside, const struct relay *relay,
                                    const struct java_thread *waiter) {
@@ -138,7 +161,8 @@ static enum operation operation_of(struct outside *outside, const struct relay *
 }
 
 static void add_waits(struct outside *outside, const struct relay *relay) {
-    static const struct intent asks = {.has_asked = true, .has_just_asked = true}, takes_body = {.is_in_body = true};
+    static const struct intent asks = {.has_asked = true, .has_just_asked = true}, takes_body = {.is_in_body = true},
+                               streams = {.is_in_stream = true};
     struct objects *objects = outside->objects;
     struct inspector *inspector = outside->reader->inspector;
     uint64_t limit = objects_get(objects, relay->request, "timeout");
@@ -147,7 +171,9 @@ static void add_waits(struct outside *outside, const struct relay *relay) {
         .descriptor = relay->file->number,
         .file = relay->file,
         .host = objects_string(objects, objects_get(objects, objects_get(objects, relay->request, "uri"), "host")),
-        .intent = relay->socket->is_accepted ? &takes_body : &asks};
+        .intent = relay->socket->is_accepted ? &takes_body
+                  : relay->is_streaming      ? &streams
+                                             : &asks};
     VECTOR_EACH (waiter, &relay->waiters) {
         io.thread = *waiter;
         io.operation = operation_of(outside, relay, *waiter);
@@ -162,7 +188,7 @@ static void add_waits(struct outside *outside, const struct relay *relay) {
 }
 
 void replies_read(struct outside *outside) {
-    if (!outside->objects || !outside->known->sockets.count)
+    if (!outside->objects || !outside->known->is_known)
         return;
     struct map waiters = {0};
     relay_list relays = {0};
@@ -171,9 +197,11 @@ void replies_read(struct outside *outside) {
         add_event_loops(outside, purposes, &relays);
         add_reader_threads(outside, &relays);
     }
+    if (purposes & IN_FUTURE)
+        add_reapers(outside, &relays);
     relays_find_waiters(outside->objects, relays.items, relays.count, &waiters);
     VECTOR_EACH (relay, &relays) {
-        add_waits(outside, relay);
+        (relay->child ? add_child_waits : add_waits)(outside, relay);
         VECTOR_FREE(&relay->starts);
         VECTOR_FREE(&relay->waiters);
     }
