@@ -9,7 +9,7 @@ from support import cli
 from support.browser import Browser
 from support.jdks import BUILD
 from support.jvm import Jvm
-from support.troubles import kinds, run_troubles
+from support.troubles import is_copied, kinds, run_troubles
 
 
 def compare(work: str, jvm: Jvm, runs: int, expected: list[str]) -> None:
@@ -38,6 +38,9 @@ def main(folder: Path, browser: Browser) -> None:
         compare("20 threads, a queue", jvm, 3, ["lock_queue"])
     with service("17", 1000, 0, 0) as jvm:
         compare("1,000 threads", jvm, 11, [])
+    with service("17", 1000, 0, 1_000_000, ["-Dhangs=true"]) as jvm:
+        assert is_copied(jvm.pid)
+        compare("1,000 threads, 5M objects, stuck", jvm, 3, ["never_woken"])
     with service("25", 0, 100_000, 0) as jvm:
         compare("100,000 virtual threads", jvm, 5, [])
         report("100,000 virtual threads", jvm, browser)

@@ -125,6 +125,7 @@ public class Flows {
         ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
         Stage.start("acceptor", server::accept);
         Signals.forgottenExecutor();
+        Signals.leaveMain();
     }
 
     public static void main(String[] args) throws Exception {

@@ -1,3 +1,4 @@
+import java.io.ByteArrayInputStream;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -262,7 +263,12 @@ public class Signals {
             uploads.execute(() -> {});
         }
 
-        static void exitWith(String name, Stage.Action hook) {
+        /** Ends main at its first attempt to read. */
+    static void leaveMain() {
+        System.setIn(new ByteArrayInputStream(new byte[0]));
+    }
+
+    static void exitWith(String name, Stage.Action hook) {
             Runtime.getRuntime().addShutdownHook(new Thread(Stage.unchecked(hook), name));
             Stage.start("stopper", () -> System.exit(0));
         }

@@ -404,12 +404,16 @@ public class Troubles {
         while (client.reply == reply) Thread.sleep(1);
     }
 
-    /** What looks like one trouble or another, and is none. */
-    static void calm() throws Exception {
+    /** One pool stands at a gate that nobody can open, and another waits for it. */
+    static void gatedExecutors() throws Exception {
         CountDownLatch gate = new CountDownLatch(1);
         ThreadPoolExecutor gated = fill("gated", 2, new LinkedBlockingQueue<>(), pool -> gate.await());
         Future<?> elsewhere = gated.submit(Stage.unchecked(gate::await));
         fill("dependent", 2, new LinkedBlockingQueue<>(), pool -> elsewhere.get()).submit(() -> 1);
+    }
+
+    /** What looks like one trouble or another, and is none. */
+    static void calm() throws Exception {
         fill("idle", 6, new LinkedBlockingQueue<>(), pool -> {});
         Thread service = Stage.start("service", WAITING, Stage::parkForever);
         for (int i = 0; i < 6; i++) Stage.start("mourner", WAITING, service::join);

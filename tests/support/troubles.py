@@ -15,7 +15,7 @@ from support.jdks import BUILD, MAIN, Jdk, jdk
 from support.jvm import PROGRAMS, SMALL, Jvm
 
 SOURCES = [PROGRAMS / f"{name}.java"
-           for name in ("Troubles", "Circles", "Faults", "Hoards", "Stuck", "Stage", "Natives")]
+           for name in ("Troubles", "Circles", "Faults", "Hoards", "Stuck", "Stage", "Natives", "Signals", "Flows", "Crew")]
 QUIET = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
 
 
@@ -67,6 +67,12 @@ def why_until(target: object, is_there: Callable[[Any], object]) -> Any:
         assert time.monotonic() < deadline, [each["title"] for each in document["findings"]]
         time.sleep(0.05)
     return document
+
+
+def is_copied(*arguments: object) -> bool:
+    """Whether `why` copies the process to read its heap."""
+    result = cli.run("why", *arguments, status=(0, 3), env={**os.environ, "JLOUPE_LOG": "debug"})
+    return "copying process" in result.stderr
 
 
 def sleeping_jloupe(*arguments: object) -> "subprocess.Popen[str]":

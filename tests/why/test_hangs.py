@@ -13,7 +13,7 @@ from support.troubles import (check_of, finding_with, frames_of, groups_of, kind
 
 thorough = pytest.mark.thorough
 SCENES = ("calm deadlock timedDeadlock joinDeadlock classDeadlock endedOwner queue queueBehindSecondReader "
-          "starvedExecutors")
+          "starvedExecutors gatedExecutors")
 
 # By a thread that each finding shows: its kind, whether one snapshot proves it, and how many threads it holds up.
 EXPECTED = {
@@ -23,7 +23,7 @@ EXPECTED = {
     "getter": ("deadlock", True, 2),
     "upgrader": ("deadlock", True, 1),
     "chicken": ("class_deadlock", True, 2),
-    "streamer": ("class_deadlock", False, 1),
+    "streamer": ("class_deadlock", True, 2),
     "heir": ("ended_owner", True, 6),
     "writer": ("ended_owner", True, 1),
     "monitor heir": ("ended_owner", False, 1),
@@ -31,7 +31,8 @@ EXPECTED = {
     "submitter": ("starved_executor", True, 3),
     "chainer": ("starved_executor", True, 2),
     "counter": ("starved_executor", False, 2),
-    "late reader": ("lock_queue", False, 21),
+    "late reader": ("ended_owner", False, 21),
+    "gated": ("starved_executor", True, 4),
     "taker": ("starved_executor", True, 1),
 }
 
@@ -59,7 +60,7 @@ def assert_all_found(document, unproved):
     assert role_of(document, "refresher") == 'waiting for the monitor of a Troubles$Connection, held by "querier"'
     assert re.fullmatch(r"reading from a socket, in Troubles.query \(Troubles.java:\d+\)", role_of(document, "querier"))
     assert "The queue holds 3 tasks" in finding_with(document, "submitter")["explanation"]
-    assert '"gated" and every' in (note := check_of(document, "starved_executor")["note"]) or '"dependent" and' in note
+    assert groups_of(finding_with(document, "gated"), "dependent")[0]["count"] == 2
     assert check_of(document, "crash")["result"] == "clear"
 
 
@@ -134,10 +135,10 @@ def test_a_lock_is_taken_again_after_a_condition_with_no_time_limit(name, scene,
 
 @pytest.mark.parametrize("name", matrix("8", "25"))
 @pytest.mark.parametrize("scene", ["futureCircle", "forkJoinCircle"])
-def test_a_circle_through_a_future_without_a_runner_is_not_ruled_out(name, scene, folder):
+def test_a_circle_through_a_future_that_does_not_record_its_runner(name, scene, folder):
     with run_troubles(name, folder, "Troubles", scene) as jvm:
-        document = why_until(jvm.pid, lambda answer: '"asker" waits' in (check_of(answer, "deadlock")["note"] or ""))
-        assert kinds(document) == [] and check_of(document, "deadlock")["result"] == "unsure"
+        finding = finding_with(why_until(jvm.pid, kinds), "asker")
+        assert (finding["kind"], finding["certainty"], finding["threads_held_up"]) == ("deadlock", "certain", 2)
 
 
 @pytest.mark.parametrize("name", ["11", "25"] + newer())

@@ -9,7 +9,7 @@ from support import cli
 from support.jdks import jdk
 from support.processes import spawn
 from support.tomcat import get_price, run_tomcat
-from support.troubles import SOURCES, kinds, matrix, run_troubles, why
+from support.troubles import SOURCES, is_copied, kinds, matrix, run_troubles, why
 
 
 @pytest.mark.parametrize("name", ["17", "25"])
@@ -21,6 +21,7 @@ def test_tomcat_under_load_and_idle(name, folder):
             while not answers[-1].done():
                 assert kinds(cli.run_json("why", jvm.pid, status=(0, 3))) == []
         assert len({answer.result() for answer in answers}) == 1
+        assert not is_copied(jvm.pid)
         for target in (lambda: jvm.pid, jvm.core):
             document = why(target())
             assert kinds(document) == []
