@@ -59,8 +59,8 @@ double evidence_watch(struct evidence *evidence, double seconds, struct watcher 
     REQUIRE(!evidence->vm->target->is_live || !vm_is_paused(evidence->vm));
     struct vm_probe probe = vm_probe_of(evidence->vm);
     double start = clock_seconds();
-    for (int round = 1; round <= MOST_ROUNDS; round++) {
-        double end = start + round * seconds;
+    for (int halves = 2; halves <= 2 * MOST_ROUNDS; halves++) {
+        double end = start + halves * seconds / 2;
         while (watcher.sample(watcher.context, &probe.probe) && clock_seconds() < end)
             sleep_for(SAMPLE_SECONDS);
         sleep_for(end - clock_seconds());

@@ -61,7 +61,8 @@ def test_findings_and_the_wait_graph(browser, troubled, folder):
     assert browser.each("#waits figure", "it.querySelectorAll('.arrow.stuck').length")[0] == 4
     assert browser.each("#waits figcaption") == ["and 2 more like this"]
     assert ['"careless"', "ReentrantLock", "6 threads"] in trees
-    assert ['"querier"', "Troubles$Connection", '"refresher"', "ReentrantLock", "8 threads"] in trees
+    (queue,) = [tree for tree in trees if tree[0].startswith("data from 127.0.0.1:")]
+    assert queue[1:] == ['"querier"', "Troubles$Connection", '"refresher"', "ReentrantLock", "8 threads"]
     assert_no_overlap(browser.each("#waits .wait", "it.getBoundingClientRect().toJSON()"))
 
     colors = []

@@ -5,7 +5,8 @@
 #include "analysis/waits/source.h"
 #include "analysis/why/examination.h"
 
-static const double PATIENT_SHARE = 0.19; /* Of the longest watch: just under two rounds of it. */
+/* Of the longest watch: just under twice the usual one, or one and a half times if the heap is yet to be read. */
+static const double PATIENT_SHARE = 0.19, HURRIED_SHARE = 0.14;
 
 static void note_lost_variables(struct diagnosis *diagnosis) {
     check_note(diagnosis, FINDING_CRASH, CHECK_PARTLY_DONE, "the JVM's record of its fatal error is lost");
@@ -223,8 +224,9 @@ static bool sample(void *context, struct probe *probe) {
 static bool wants_more(void *context, struct probe *probe, double seconds, double limit) {
     const struct diagnosis *diagnosis = context;
     const struct examination *examination = diagnosis->examination;
+    double share = wait_graph_wants_heap(&diagnosis->graph) ? HURRIED_SHARE : PATIENT_SHARE;
     return !has_finding(diagnosis, true) &&
-           (seconds < examination->watch_seconds || (examination->needs_patience && seconds < limit * PATIENT_SHARE) ||
+           (seconds < examination->watch_seconds || (examination->needs_patience && seconds < limit * share) ||
             suspects_may_yet_pass(examination->suspects, probe, seconds, limit));
 }
 

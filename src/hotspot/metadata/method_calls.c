@@ -44,11 +44,11 @@ static void push(struct pass *pass, struct origin operand) {
     VECTOR_PUSH(&pass->stack, arena_copy(pass->arena, &operand, sizeof operand));
 }
 
-static void share(struct origin *operand) {
+static void use(struct origin *operand) {
     while (operand && operand->kind == ORIGIN_VARIABLE)
         operand = operand->base;
     if (operand)
-        operand->is_shared = true;
+        operand->uses++;
 }
 
 static void move_variable(struct pass *pass, const uint8_t *bytes) {
@@ -69,7 +69,7 @@ static void move_field(struct pass *pass, uint8_t opcode, struct code_member mem
     bool is_static = opcode <= OPCODE_PUTSTATIC;
     char type = *member.descriptor;
     if (opcode == OPCODE_PUTSTATIC || opcode == OPCODE_PUTFIELD) {
-        share(pop(pass, descriptor_slots(type)));
+        use(pop(pass, descriptor_slots(type)));
         pop(pass, !is_static);
         return;
     }
@@ -91,8 +91,8 @@ static void add_call(struct pass *pass, uint8_t opcode, uint32_t bci, struct cod
     struct origin **operands = arena_allocate(pass->arena, count + 1, sizeof(struct origin *));
     for (size_t i = count; i--;) {
         operands[i] = pop(pass, 1);
-        if (i || !has_receiver)
-            share(operands[i]);
+        if (i || *member.name != '<')
+            use(operands[i]);
     }
     push_unknown(pass, descriptor_slots(*descriptor_result(member.descriptor)));
     if (opcode != OPCODE_INVOKEDYNAMIC)
@@ -101,7 +101,7 @@ static void add_call(struct pass *pass, uint8_t opcode, uint32_t bci, struct cod
 
 static void forget_stack(struct pass *pass) {
     while (pass->stack.count)
-        share(pop(pass, 1));
+        use(pop(pass, 1));
 }
 
 static void use_member(struct pass *pass, uint32_t bci) {

@@ -22,7 +22,8 @@ struct marker {
     bool *is_thread; /* By shape. */
     bool *can_run;   /* By thread. */
     struct map living;
-    word_list pending, ended;
+    VECTOR(struct heap_object) pending;
+    word_list ended;
     word_list wanted; /* The blockers in question. */
 };
 
@@ -40,7 +41,13 @@ static void mark(struct marker *marker, uint64_t address) {
     if (is_thread && objects_thread_status(marker->heap->objects, address) == STATUS_TERMINATED)
         VECTOR_PUSH(&marker->ended, address);
     else
-        VECTOR_PUSH(&marker->pending, address);
+        VECTOR_PUSH(&marker->pending, object);
+}
+
+static void enter_thread(struct marker *marker, uint64_t address) {
+    struct heap_object object;
+    if (heap_object_at(&marker->cursor, address, &object))
+        VECTOR_PUSH(&marker->pending, object);
 }
 
 static bool has_marked_all(struct marker *marker) {
@@ -51,12 +58,10 @@ static bool has_marked_all(struct marker *marker) {
 
 static void mark_pending(struct marker *marker) {
     for (size_t steps = 1; marker->pending.count; steps++) {
-        struct heap_object object;
+        struct heap_object object = marker->pending.items[--marker->pending.count];
         struct edge edge;
-        if (heap_object_at(&marker->cursor, marker->pending.items[--marker->pending.count], &object)) {
-            for (uint32_t position = 0; heap_next_edge(&marker->cursor, &object, REACH_WEAK, &position, &edge);)
-                mark(marker, edge.target);
-        }
+        for (uint32_t position = 0; heap_may_have_edges_left(&object, position) && heap_next_edge(&marker->cursor, &object, REACH_WEAK, &position, &edge);)
+            mark(marker, edge.target);
         if (steps % CHECK_INTERVAL == 0 && has_marked_all(marker))
             marker->pending.count = 0;
     }
@@ -92,7 +97,7 @@ static void mark_from_all_that_can_run(struct marker *marker, const struct roots
             has_grown = marker->can_run[index_of(marker, thread)] = true;
             /* A carrier leads to the task of the thread on it, which speaks for itself. */
             if (thread->object && !(thread->kind == THREAD_PLATFORM && thread->partner))
-                VECTOR_PUSH(&marker->pending, thread->object);
+                enter_thread(marker, thread->object);
         }
         VECTOR_EACH (root, &roots->all) {
             if (!belongs_to_thread(root) || marker->can_run[root->thread])
@@ -151,7 +156,7 @@ static void find_ended_threads(struct marker *marker, question_list *questions, 
     struct objects *objects = marker->heap->objects;
     for (size_t i = 0; i < marker->ended.count && !has_marked_all(marker); i++) {
         uint64_t thread = marker->ended.items[i];
-        VECTOR_PUSH(&marker->pending, thread);
+        enter_thread(marker, thread);
         mark_pending(marker);
         VECTOR_EACH (question, questions) {
             if (!question->ended && marks_have(&marker->marks, question->blocker))

@@ -115,11 +115,27 @@ static size_t find_entry(const struct stack *stack, const struct signal_kind *ki
     return entry;
 }
 
+/* Libraries build futures of their own on Object.wait() and on parks. */
+static const struct signal_kind foreign_future = {
+    NULL, NULL, SIGNAL_RESULT, {" set try complete cancel", NULL}, "the result of ", "to be completed by", "complete it"};
+
+static bool is_in_future(const struct stack *stack, size_t index) {
+    const struct method *method = index < stack->count ? stack->frames[index].location->method : NULL;
+    const char *name = method ? phrase_simple_name(method->holder) : "";
+    return strstr(name, "Future") || strstr(name, "Promise");
+}
+
+static struct signal refine_notice(const struct stack *stack, struct signal signal) {
+    while (is_in_future(stack, signal.entry + 1))
+        signal = (struct signal){&foreign_future, signal.entry + 1};
+    return signal;
+}
+
 struct signal signal_of(const struct java_thread *thread) {
     for (const struct signal_kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
         size_t entry = find_entry(thread->stack, kind);
         if (entry != SIZE_MAX)
-            return (struct signal){kind, entry};
+            return kind->role == SIGNAL_NOTICE ? refine_notice(thread->stack, (struct signal){kind, entry}) : (struct signal){kind, entry};
     }
     return (struct signal){0};
 }

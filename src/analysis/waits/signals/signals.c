@@ -6,6 +6,8 @@
 #include "base/cstring.h"
 
 enum {
+    REQUEST_DEPTH = 15, /* Frames outside the JDK. A worker awaits work near the bottom of its stack, a request far above. */
+    NAMING_FRAMES = 4,
     MOST_EXAMINED = 48,
     MOST_EXAMINED_ALIKE = 8,
     MOST_NAMED = 256 /* Finding the object behind a blocker takes a walk of the stack. */
@@ -19,34 +21,60 @@ struct signal_reader {
     size_t examined;
 };
 
-static bool has_own_code(const struct java_thread *thread) {
-    const struct stack_frame *own = stack_own_frame(thread->stack);
-    return own && !location_is_in_jdk(own->location);
+static size_t count_own_frames(const struct stack *stack) {
+    size_t count = 0;
+    for (size_t i = 0; i < stack->count && count < REQUEST_DEPTH; i++) {
+        const struct location *location = stack->frames[i].location;
+        count += location->method && !location_is_in_jdk(location) && !location_is_generated(location);
+    }
+    return count;
 }
 
-/* Buffers and pools of a program's own wait just as its idle workers do. Only the method's name tells them apart. */
-static bool is_demand(const struct java_thread *thread, struct signal signal) {
-    const struct stack_frame *caller = signal_caller(thread, signal);
-    if (signal.kind->role >= SIGNAL_ITEM)
-        return caller &&
-               name_starts_with_any(caller->location->method->name,
-                                    " put offer enqueue produce publish acquire borrow lease checkOut checkout"
-                                    " getConnection");
-    /* A timed wait for a latch is the usual way to do something every so often until told to stop. */
-    return signal.kind->role != SIGNAL_LATCH || thread_waits_untimed(thread);
+/* Buffers and pools of a program's own wait just as its idle workers do. Only the methods' names tell them apart. */
+static bool is_named_as_demand(const struct stack *stack, size_t entry) {
+    for (size_t i = entry + 1; i < MIN_OF(stack->count, entry + 1 + NAMING_FRAMES); i++) {
+        const struct method *method = stack->frames[i].location->method;
+        if (method && (name_starts_with_any(method->name, " borrow lease checkOut checkout getConnection") ||
+                       (i == entry + 1 && name_starts_with_any(method->name, " put offer enqueue append publish acquire allocate"))))
+            return true;
+    }
+    return false;
+}
+
+/* What a stack alone says of its threads. */
+struct reading {
+    struct signal signal;
+    bool has_own_code, is_in_request, is_for_supply;
+};
+
+static struct reading read_stack(const struct java_thread *thread) {
+    struct signal signal = signal_of(thread);
+    size_t own_frames = signal.kind ? count_own_frames(thread->stack) : 0;
+    return (struct reading){signal, own_frames, own_frames == REQUEST_DEPTH,
+                            signal.kind && (signal.kind->role <= SIGNAL_PERMIT ||
+                                            (signal.kind->role >= SIGNAL_ITEM && is_named_as_demand(thread->stack, signal.entry)))};
+}
+
+/* A timed wait for a latch is the usual way to do something every so often until told to stop. */
+static bool is_demand(const struct java_thread *thread, struct reading reading) {
+    enum signal_role role = reading.signal.kind->role;
+    if (role >= SIGNAL_ITEM)
+        return reading.is_for_supply || (reading.is_in_request && thread_waits_untimed(thread));
+    return role != SIGNAL_LATCH || thread_waits_untimed(thread) || reading.is_in_request;
 }
 
 static void list_groups(struct signal_reader *own) {
     struct wait_reader *reader = own->reader;
     struct map index_by_blocker = {0};
     const struct stack *known = NULL;
-    struct signal signal = {0};
+    struct reading reading = {0};
     VECTOR_EACH (thread, &reader->dump->threads) {
         struct wait *wait = wait_of(reader->graph, thread);
         if (wait->thing || wait->is_idle || wait->is_momentary || thread->status == STATUS_SLEEPING ||
             thread->status == STATUS_BLOCKED || (!thread_waits_untimed(thread) && !thread_waits_timed(thread)))
             continue;
-        signal = thread->stack == known ? signal : signal_of(thread);
+        reading = thread->stack == known ? reading : read_stack(thread);
+        struct signal signal = reading.signal;
         known = thread->stack;
         const struct lock *blocker = thread_blocker(thread);
         /* A lock without an owner is about to be taken. */
@@ -54,14 +82,14 @@ static void list_groups(struct signal_reader *own) {
             (blocker && string_starts_with(blocker->klass->name, "java.util.concurrent.locks.Reentrant") &&
              blocker->kind == LOCK_PARKING))
             continue;
-        bool demands = is_demand(thread, signal);
+        bool demands = is_demand(thread, reading);
         wait->is_idle =
-            !demands && (thread_waits_untimed(thread) || signal.kind->role == SIGNAL_ITEM || !has_own_code(thread));
-        if (!blocker && signal.kind->role == SIGNAL_NOTICE)
+            !demands && (thread_waits_untimed(thread) || signal.kind->role == SIGNAL_ITEM || !reading.has_own_code);
+        if (!blocker && signal.kind->role == SIGNAL_NOTICE && !demands)
             continue;
         uint64_t key = hash_word(blocker ? blocker->object : (uintptr_t)thread) + signal.kind->role * 2 + demands;
         if (!map_get(&index_by_blocker, key)) {
-            VECTOR_PUSH(&own->groups, {.signal = signal, .is_demand = demands});
+            VECTOR_PUSH(&own->groups, {.signal = signal, .is_demand = demands, .is_for_supply = reading.is_for_supply});
             map_put(&index_by_blocker, key, (void *)own->groups.count);
         }
         size_t number = (size_t)map_get(&index_by_blocker, key);
@@ -99,7 +127,7 @@ static void make_thing(struct wait_reader *reader, struct signal_group *group, b
         thing->description = describe(reader->arena, kind, thing->klass, thing->mirrored);
         thing->relation = kind->relation;
         thing->is_open = true;
-        thing->is_bottleneck = group->is_demand && (kind->role <= SIGNAL_PERMIT || kind->role >= SIGNAL_ITEM);
+        thing->is_bottleneck = group->is_for_supply;
         if (klass)
             signal_read_state(reader, thing, kind, first);
         *facts = (struct signal_facts){.deed = kind->deed, .state = thing->details};
