@@ -22,7 +22,7 @@ struct origin {
     uint16_t slot;             /* Of a variable. */
     struct code_member member; /* Of a field. */
     struct origin *base;       /* The object that has the field, or what the code last stored in the variable. */
-    uint32_t uses; /* Of a new object: the places that call it, pass it on, store it or return it. */
+    uint32_t uses;             /* Of a new object: the places that call it, pass it on, store it or return it. */
 };
 
 struct code_call {

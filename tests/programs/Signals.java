@@ -264,11 +264,11 @@ public class Signals {
         }
 
         /** Ends main at its first attempt to read. */
-    static void leaveMain() {
-        System.setIn(new ByteArrayInputStream(new byte[0]));
-    }
+        static void leaveMain() {
+            System.setIn(new ByteArrayInputStream(new byte[0]));
+        }
 
-    static void exitWith(String name, Stage.Action hook) {
+        static void exitWith(String name, Stage.Action hook) {
             Runtime.getRuntime().addShutdownHook(new Thread(Stage.unchecked(hook), name));
             Stage.start("stopper", () -> System.exit(0));
         }

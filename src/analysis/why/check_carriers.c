@@ -29,7 +29,7 @@ static const struct {
 void carriers_read(struct examination *examination) {
     struct objects *objects = examination->inspector->objects;
     VECTOR_EACH (thread, &examination->diagnosis->seen.dump.threads) {
-        if (!examination->jvm->has_virtual_threads || thread->kind != THREAD_PLATFORM)
+        if (!objects || !examination->jvm->has_virtual_threads || thread->kind != THREAD_PLATFORM)
             break;
         if (!klass_is_a(objects_class_of(objects, thread->object), "jdk.internal.misc.CarrierThread"))
             continue;
@@ -162,6 +162,9 @@ static void report_shortage(struct examination *examination, struct shortage *sh
 void check_carriers(struct examination *examination) {
     if (!examination->jvm->has_virtual_threads)
         check_note(examination->diagnosis, FINDING_NO_CARRIER, CHECK_NOT_APPLICABLE, "this JDK has none");
+    else if (examination->graph->unchecked[WAIT_SIGNAL])
+        check_note(examination->diagnosis, FINDING_NO_CARRIER, CHECK_NOT_DONE,
+                   examination->graph->unchecked[WAIT_SIGNAL]);
     /* A pool that is short of its parallelism is about to start another carrier. */
     if (examination->carriers.count < MAX_OF(examination->parallelism, 1))
         return;

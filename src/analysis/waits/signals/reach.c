@@ -60,7 +60,8 @@ static void mark_pending(struct marker *marker) {
     for (size_t steps = 1; marker->pending.count; steps++) {
         struct heap_object object = marker->pending.items[--marker->pending.count];
         struct edge edge;
-        for (uint32_t position = 0; heap_may_have_edges_left(&object, position) && heap_next_edge(&marker->cursor, &object, REACH_WEAK, &position, &edge);)
+        for (uint32_t position = 0; heap_may_have_edges_left(&object, position) &&
+                                    heap_next_edge(&marker->cursor, &object, REACH_WEAK, &position, &edge);)
             mark(marker, edge.target);
         if (steps % CHECK_INTERVAL == 0 && has_marked_all(marker))
             marker->pending.count = 0;

@@ -117,7 +117,8 @@ static size_t find_entry(const struct stack *stack, const struct signal_kind *ki
 
 /* Libraries build futures of their own on Object.wait() and on parks. */
 static const struct signal_kind foreign_future = {
-    NULL, NULL, SIGNAL_RESULT, {" set try complete cancel", NULL}, "the result of ", "to be completed by", "complete it"};
+    NULL,         NULL, SIGNAL_RESULT, {" set try complete cancel", NULL}, "the result of ", "to be completed by",
+    "complete it"};
 
 static bool is_in_future(const struct stack *stack, size_t index) {
     const struct method *method = index < stack->count ? stack->frames[index].location->method : NULL;
@@ -135,7 +136,8 @@ struct signal signal_of(const struct java_thread *thread) {
     for (const struct signal_kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
         size_t entry = find_entry(thread->stack, kind);
         if (entry != SIZE_MAX)
-            return kind->role == SIGNAL_NOTICE ? refine_notice(thread->stack, (struct signal){kind, entry}) : (struct signal){kind, entry};
+            return kind->role == SIGNAL_NOTICE ? refine_notice(thread->stack, (struct signal){kind, entry})
+                                               : (struct signal){kind, entry};
     }
     return (struct signal){0};
 }

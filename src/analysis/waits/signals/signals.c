@@ -6,7 +6,8 @@
 #include "base/cstring.h"
 
 enum {
-    REQUEST_DEPTH = 15, /* Frames outside the JDK. A worker awaits work near the bottom of its stack, a request far above. */
+    REQUEST_DEPTH =
+        15, /* Frames outside the JDK. A worker awaits work near the bottom of its stack, a request far above. */
     NAMING_FRAMES = 4,
     MOST_EXAMINED = 48,
     MOST_EXAMINED_ALIKE = 8,
@@ -35,7 +36,8 @@ static bool is_named_as_demand(const struct stack *stack, size_t entry) {
     for (size_t i = entry + 1; i < MIN_OF(stack->count, entry + 1 + NAMING_FRAMES); i++) {
         const struct method *method = stack->frames[i].location->method;
         if (method && (name_starts_with_any(method->name, " borrow lease checkOut checkout getConnection") ||
-                       (i == entry + 1 && name_starts_with_any(method->name, " put offer enqueue append publish acquire allocate"))))
+                       (i == entry + 1 &&
+                        name_starts_with_any(method->name, " put offer enqueue append publish acquire allocate"))))
             return true;
     }
     return false;
@@ -50,9 +52,10 @@ struct reading {
 static struct reading read_stack(const struct java_thread *thread) {
     struct signal signal = signal_of(thread);
     size_t own_frames = signal.kind ? count_own_frames(thread->stack) : 0;
-    return (struct reading){signal, own_frames, own_frames == REQUEST_DEPTH,
-                            signal.kind && (signal.kind->role <= SIGNAL_PERMIT ||
-                                            (signal.kind->role >= SIGNAL_ITEM && is_named_as_demand(thread->stack, signal.entry)))};
+    return (struct reading){
+        signal, own_frames, own_frames == REQUEST_DEPTH,
+        signal.kind && (signal.kind->role <= SIGNAL_PERMIT ||
+                        (signal.kind->role >= SIGNAL_ITEM && is_named_as_demand(thread->stack, signal.entry)))};
 }
 
 /* A timed wait for a latch is the usual way to do something every so often until told to stop. */

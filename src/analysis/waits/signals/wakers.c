@@ -60,9 +60,11 @@ static bool waits_on_purpose(struct wait_reader *reader, const struct signal_gro
     const struct stack_frame *caller = signal_caller(first, group->signal);
     if (group->signal.kind->role == SIGNAL_ROOM || group->signal.kind->role == SIGNAL_MEETING)
         return false;
-    if (receiver && receiver->kind == ORIGIN_NEW && receiver->uses == 1 && !klass_is_a(group->thing->klass, "java.util.concurrent.FutureTask"))
+    if (receiver && receiver->kind == ORIGIN_NEW && receiver->uses == 1 &&
+        !klass_is_a(group->thing->klass, "java.util.concurrent.FutureTask"))
         return true;
-    return speaks_of_the_end(phrase_simple_name(group->thing->klass)) || (receiver && receiver->member.name && speaks_of_the_end(receiver->member.name)) ||
+    return speaks_of_the_end(phrase_simple_name(group->thing->klass)) ||
+           (receiver && receiver->member.name && speaks_of_the_end(receiver->member.name)) ||
            (is_main(first) && caller && speaks_of_the_end(caller->location->method->name));
 }
 
@@ -195,8 +197,8 @@ static void judge_without_givers(struct wait_reader *reader, const struct signal
     if (!group->is_demand)
         return;
     thing->ended_owner = may_be_idle ? NULL : find_ended_giver(reader, touches, group);
-    thing->is_suspect =
-        !may_be_idle && (thing->is_bottleneck || role == SIGNAL_MEETING || (thing->waiters.count >= CROWD && role != SIGNAL_ITEM));
+    thing->is_suspect = !may_be_idle && (thing->is_bottleneck || role == SIGNAL_MEETING ||
+                                         (thing->waiters.count >= CROWD && role != SIGNAL_ITEM));
 }
 
 /* Any thread can come by these. */

@@ -9,7 +9,7 @@ struct signal_group {
     thread_list waiters;
     struct thing *thing; /* NULL while they seem idle and hold nobody up. */
     bool is_demand;      /* They want something in order to get on with their work. */
-    bool is_for_supply; /* That is something scarce: room, a permit, a loan. */
+    bool is_for_supply;  /* That is something scarce: room, a permit, a loan. */
     bool has_object;     /* Otherwise its thing is only the blocker. */
     bool is_examined;
 };
