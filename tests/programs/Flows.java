@@ -29,17 +29,18 @@ public class Flows {
         });
     }
 
-    static void consume(BlockingQueue<Integer> queue, int milliseconds) {
-        produce("producer", 6, queue);
+    static void consume(BlockingQueue<Integer> queue, int producers, int milliseconds) {
+        produce("producer", producers, queue);
         Crew.start("consumer", 1, () -> {
             for (;; Thread.sleep(milliseconds)) sink = queue.take();
         });
     }
 
     static void backPressure() {
-        consume(new ArrayBlockingQueue<>(1), 20);
-        consume(new SynchronousQueue<>(), 20);
-        consume(new LinkedBlockingQueue<>(4), 3000);
+        consume(new ArrayBlockingQueue<>(1), 6, 20);
+        consume(new SynchronousQueue<>(), 30, 400);
+        consume(new LinkedBlockingQueue<>(4), 6, 3000);
+        consume(new LinkedBlockingQueue<>(4), 250, 400);
     }
 
     static void periodicDrain() {

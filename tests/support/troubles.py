@@ -15,7 +15,8 @@ from support.jdks import BUILD, MAIN, Jdk, jdk
 from support.jvm import PROGRAMS, SMALL, Jvm
 
 SOURCES = [PROGRAMS / f"{name}.java"
-           for name in ("Troubles", "Circles", "Faults", "Hoards", "Stuck", "Stage", "Natives", "Signals", "Flows", "Crew")]
+           for name in ("Troubles", "Circles", "Faults", "Hoards", "Stuck", "Stage", "Natives",
+                        "Signals", "Flows", "Crew")]
 QUIET = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
 
 

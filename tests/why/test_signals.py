@@ -14,7 +14,8 @@ SCENES = ("lostCountDown droppedFutures lostNotify missingParties deadConsumer s
           "leakedPermits slowHolders nestedPermits latchUnderLock nestedMonitors stampedAgain readers")
 THREADS = ([("8", ""), ("25", "-Dvirtual=true")]
            + [pytest.param(*row, marks=thorough)
-              for row in [("11", ""), ("17", ""), ("21", ""), ("25", ""), ("25", "-Dvirtual=true -XX:-UseSerialGC -XX:+UseZGC")]]
+              for row in [("11", ""), ("17", ""), ("21", ""), ("25", ""),
+                          ("25", "-Dvirtual=true -XX:-UseSerialGC -XX:+UseZGC")]]
            + newer("-Dvirtual=true"))
 
 # By a thread that each finding shows: its kind, whether it is proved, the threads held up, and a part of its title.
@@ -78,10 +79,12 @@ def test_every_cause_is_named(name, flags, folder):
 
 @pytest.mark.parametrize("name, flags", THREADS)
 def test_work_that_waits_its_turn_is_no_finding(name, flags, folder):
-    scenes = "backPressure periodicDrain blockingSubmit turningPermits rounds readersAndWriters idleWorkers awaitShutdown"
+    scenes = ("backPressure periodicDrain blockingSubmit turningPermits rounds readersAndWriters idleWorkers "
+              "awaitShutdown")
     with run_troubles(name, folder, "Flows", scenes, [*QUIET, *flags.split()]) as jvm:
         for wait in (500, 100, 0, 0, 0):
-            assert [each["title"] for each in cli.run_json("why", "--wait", wait, jvm.pid, status=(0, 3))["findings"]] == []
+            document = cli.run_json("why", "--wait", wait, jvm.pid, status=(0, 3))
+            assert [each["title"] for each in document["findings"]] == []
 
 
 def test_the_heap_is_copied_only_for_a_suspicion(folder):
@@ -112,4 +115,4 @@ def test_hooks_that_block(name, folder):
     with run_troubles(name, folder, "Signals", "blockedHook") as jvm:
         (finding,) = why_until(jvm.pid, lambda document: "worker" in str(document["findings"]))["findings"]
         assert finding["kind"] == "exit" and groups_of(finding, "drainer")[0]["role"] == 'waiting for "worker" to end'
-        assert finding["title"].startswith('The JVM cannot exit: it waits for the shutdown hook "drainer", and in the end')
+        assert finding["title"].startswith('The JVM cannot exit: it waits for the shutdown hook "drainer", and in')

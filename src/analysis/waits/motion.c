@@ -3,8 +3,9 @@
 #include "analysis/waits/frames.h"
 
 enum {
-    MOST_MARKED = 500,
+    MOST_MARKED = 1000,
     MARKED_WAITERS = 4,
+    MARKED_IN_LINE = 200, /* At a queue or a semaphore, any one of the waiters may be the only one that is served. */
     MARKED_HOLDERS = 8,
     WAITING_FRAMES = 12, /* They hold the node with which a thread queues, which is new in each wait. */
 };
@@ -39,8 +40,9 @@ static bool matters(const struct wait_graph *graph, const struct thing *thing) {
 }
 
 static void mark_thing(struct marker *marker, const struct thing *thing) {
-    /* The newest waiters are the likeliest to be there still, where waits time out. */
-    for (size_t i = 0; i < MIN_OF(thing->waiters.count, MARKED_WAITERS); i++)
+    bool is_line = thing->kind == WAIT_SIGNAL && thing->is_bottleneck && !thing->has_progress;
+    /* From both ends: where waits time out, the newest are the likeliest to be there still. */
+    for (size_t i = 0; i < MIN_OF(thing->waiters.count, is_line ? MARKED_IN_LINE : MARKED_WAITERS); i++)
         mark(marker, thing->waiters.items[i % 2 ? thing->waiters.count - 1 - i / 2 : i / 2]);
     for (size_t i = 0; i < MIN_OF(thing->holders.count, MARKED_HOLDERS); i++)
         mark(marker, wait_graph_end(marker->graph, thing->holders.items[i]));

@@ -209,6 +209,14 @@ static const char *describe_state(struct wait_reader *reader, const struct thing
                : NULL;
 }
 
+/* The id of the thread that a condition or a synchronizer serves next, or 0. */
+static uint64_t first_in_line(struct objects *objects, const struct lock *blocker) {
+    uint64_t node = objects_get(objects, blocker->object, "firstWaiter")
+                        ?: objects_get(objects, objects_get(objects, blocker->object, "head"), "next");
+    return objects_get(objects, objects_get(objects, node, "waiter") ?: objects_get(objects, node, "thread"),
+                       "java.lang.Thread.tid");
+}
+
 void signal_read_state(struct wait_reader *reader, struct thing *thing, const struct signal_kind *kind,
                        const struct java_thread *waiter) {
     struct objects *objects = reader->objects;
@@ -220,7 +228,8 @@ void signal_read_state(struct wait_reader *reader, struct thing *thing, const st
                               objects_get(objects, object, "java.util.concurrent.CyclicBarrier.count") |
                               objects_get(objects, object, "java.util.concurrent.ArrayBlockingQueue.takeIndex"));
     thing->details = describe_state(reader, thing, kind->role, state);
-    thing->progress = (uint64_t)state;
+    const struct lock *blocker = thread_waits_untimed(waiter) && thing->is_bottleneck ? thread_blocker(waiter) : NULL;
+    thing->progress = (uint64_t)state + (blocker ? hash_word(first_in_line(objects, blocker)) : 0);
     /*
      * Waiters that give up and come again do not show whether any is served. The node at the head does, as each one
      * that is served replaces it. If a collection moves it instead, the thing is taken to have moved: no finding.
