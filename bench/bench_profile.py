@@ -42,7 +42,7 @@ def own_shares(methods: Counter[str]) -> dict[str, float]:
     for name, amount in methods.items():
         if not name.startswith("["):
             merged[re.sub(r"\$\$Lambda.*\.", "$$Lambda.", name)] += amount
-    return percentages(merged)
+    return {name: 100 * amount / methods.total() for name, amount in merged.items()}
 
 
 def sample(jvm: Jvm) -> tuple[Counter[str], Counter[str], Stacks, str]:

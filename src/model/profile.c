@@ -120,6 +120,15 @@ static const struct lock *find_awaited(const struct java_thread *thread) {
     return lock && lock->klass ? lock : NULL;
 }
 
+static struct profile_row *row_with(struct profile *profile, struct profile_stance stance) {
+    struct interned *entry = intern(&profile->row_by_stance, &profile->arena, &stance, sizeof stance);
+    if (!entry->value) {
+        entry->value = arena_copy(&profile->arena, &(struct profile_row){.stance = stance}, sizeof(struct profile_row));
+        VECTOR_PUSH(&profile->rows, entry->value);
+    }
+    return entry->value;
+}
+
 struct profile_row *profile_row_for(struct profile *profile, const struct java_thread *thread, bool is_off_cpu,
                                     enum profile_gap gap) {
     struct profile_stance stance = {
@@ -133,12 +142,13 @@ struct profile_row *profile_row_for(struct profile *profile, const struct java_t
         stance.is_off_cpu = is_off_cpu;
         stance.is_unmounted = thread->kind == THREAD_VIRTUAL && !thread->partner;
     }
-    struct interned *entry = intern(&profile->row_by_stance, &profile->arena, &stance, sizeof stance);
-    if (!entry->value) {
-        entry->value = arena_copy(&profile->arena, &(struct profile_row){.stance = stance}, sizeof(struct profile_row));
-        VECTOR_PUSH(&profile->rows, entry->value);
-    }
-    return entry->value;
+    return row_with(profile, stance);
+}
+
+struct profile_row *profile_row_before_call(struct profile *profile, struct profile_row *row) {
+    struct profile_stance stance = row->stance;
+    stance.gap = GAP_BEFORE_CALL;
+    return stance.call ? row_with(profile, stance) : row;
 }
 
 struct java_thread profile_row_thread(const struct profile_row *row, struct arena *arena) {

@@ -42,6 +42,7 @@ enum profile_gap {
     GAP_NONE,
     GAP_LOST,        /* The stack could not be walked. */
     GAP_SWITCHING,   /* A carrier was moving the frames of a virtual thread. */
+    GAP_BEFORE_CALL, /* The time was used shortly before the system call that the stack shows. */
     GAP_NOT_SAMPLED, /* The time was used between samples. */
 };
 
@@ -100,6 +101,8 @@ struct profile_thread *profile_thread_named(struct profile *profile, const char 
 /* The row for a thread as it stands, made if it is new. With a gap, only the thread's name and kind count. */
 struct profile_row *profile_row_for(struct profile *profile, const struct java_thread *thread, bool is_off_cpu,
                                     enum profile_gap gap);
+/* The row that has the same stack, and GAP_BEFORE_CALL. */
+struct profile_row *profile_row_before_call(struct profile *profile, struct profile_row *row);
 /* The call of a mark with this text. `caller` may be NULL. */
 const struct profile_call *profile_mark(struct profile *profile, const struct profile_call *caller, const char *text);
 /* A thread that stands as the row says. Its frames and lock are put into the arena. */

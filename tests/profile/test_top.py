@@ -3,6 +3,7 @@
 import re
 import signal
 import termios
+import time
 from pathlib import Path
 
 import pexpect
@@ -98,11 +99,10 @@ class Terminal:
     def type(self, keys, pattern):
         """Waits until the screen has a match."""
         self.child.send(keys)
+        deadline = time.monotonic() + 60
         while not re.search(pattern, self.text()):
-            try:
-                self.stream.feed(self.child.read_nonblocking(65536, 30))
-            except (pexpect.TIMEOUT, pexpect.EOF):
-                raise AssertionError(f"{pattern} is not in:\n{self.text()}") from None
+            assert time.monotonic() < deadline, f"{pattern} is not in:\n{self.text()}"
+            self.stream.feed(self.child.read_nonblocking(65536, 60))
 
     def resize(self, rows, columns):
         self.screen.resize(rows, columns)

@@ -23,10 +23,12 @@ void profile_row_explain(struct profile *profile, struct profile_row *row) {
     static const char *const gaps[] = {[GAP_NONE] = "[no Java frames]",
                                        [GAP_LOST] = "[could not be walked]",
                                        [GAP_SWITCHING] = "[switching virtual threads]",
+                                       [GAP_BEFORE_CALL] = "[code just before system calls]",
                                        [GAP_NOT_SAMPLED] = "[between samples]"};
     if (row->leaf)
         return;
-    row->leaf = row->stance.call ? row->stance.call : profile_mark(profile, NULL, gaps[row->stance.gap]);
+    row->leaf = row->stance.call && !row->stance.gap ? row->stance.call
+                                                     : profile_mark(profile, row->stance.call, gaps[row->stance.gap]);
     if (!row->stance.is_off_cpu)
         return;
     struct arena scratch = {0};

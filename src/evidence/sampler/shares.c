@@ -22,20 +22,23 @@ static double sum_weights(const pending_list *samples) {
 
 /*
  * A running thread takes some microseconds to learn that it is to stop, unless it makes a system call first. So where
- * calls follow each other closely, too many samples end in them. The kernel's count of user time puts that right. It is
- * only a floor, since samples outside system calls also stand for page faults.
+ * calls follow each other closely, their samples also stand for the code before them. The kernel's count of user time
+ * tells how much that is. It stays under the same callers, which are most likely the right ones, but gets a mark.
  */
-static void spread(pending_list *samples, double seconds, double user_seconds) {
-    double weights[2] = {0}; /* Outside system calls, and in them. */
+static void spread(struct sampler *sampler, pending_list *samples, double seconds, double user_seconds) {
+    double sum = sum_weights(samples), in_calls = 0;
     VECTOR_EACH (sample, samples)
-        weights[sample->is_in_system_call] += sample->weight;
-    double outside = weights[0] > 0 ? seconds * weights[0] / (weights[0] + weights[1]) : 0;
-    if (weights[0] > 0)
-        outside = MAX_OF(outside, MIN_OF(user_seconds - USER_TIME_STEP, seconds));
+        in_calls += sample->is_in_system_call ? seconds * sample->weight / sum : 0;
+    double excess = MIN_OF(in_calls + user_seconds - USER_TIME_STEP - seconds, in_calls);
+    bool is_beyond_chance = excess > 0 && excess * excess * (double)samples->count > seconds * seconds;
     VECTOR_EACH (sample, samples) {
-        double part = sample->is_in_system_call ? seconds - outside : outside;
-        if (sample->row)
-            sample->row->seconds += MAX_OF(part, 0) * sample->weight / weights[sample->is_in_system_call];
+        if (!sample->row)
+            continue;
+        double own = seconds * sample->weight / sum;
+        double before = is_beyond_chance && sample->is_in_system_call ? own * excess / in_calls : 0;
+        sample->row->seconds += own - before;
+        if (before > 0)
+            profile_row_before_call(&sampler->profile, sample->row)->seconds += before;
     }
     samples->count = 0;
 }
@@ -91,7 +94,7 @@ void shares_settle_member(struct sampler *sampler, struct member *member) {
         sampler->accounted_seconds += seconds;
     } else if (stands_alone(sampler, member, seconds)) {
         add_gap(sampler, member, member->samples.count ? 0 : seconds);
-        spread(&member->samples, seconds, user_seconds);
+        spread(sampler, &member->samples, seconds, user_seconds);
         sampler->accounted_seconds += seconds;
     } else {
         sampler->pooled_user_seconds += user_seconds;
@@ -107,7 +110,7 @@ double shares_settle_pool(struct sampler *sampler, double process_seconds) {
     double sampled = sum_weights(&sampler->pooled) * tick_seconds, accounted = sampler->accounted_seconds;
     double left = process_seconds < 0 ? sampled : MAX_OF(process_seconds - accounted, 0);
     double explained = MIN_OF(left, MOST_INFLATION * sampled);
-    spread(&sampler->pooled, explained, left > 0 ? sampler->pooled_user_seconds * explained / left : 0);
+    spread(sampler, &sampler->pooled, explained, left > 0 ? sampler->pooled_user_seconds * explained / left : 0);
     if (left > explained && !sampler->sampling.is_wall && !sampler->sampling.accepts) {
         struct java_thread others = {.name = "(other threads)", .kind = THREAD_PLATFORM};
         profile_row_for(&sampler->profile, &others, false, GAP_NOT_SAMPLED)->seconds += left - explained;

@@ -113,6 +113,7 @@ static void draw_threads(struct top_screen *screen) {
     int room = LINES - 1 - screen->row;
     int methods = room < LEAST_ROWS_FOR_METHODS ? 0 : MIN_OF(room / 4, MOST_METHODS);
     screen->page_rows = MAX_OF(room - 1 - (methods ? methods + 2 : 0), 1);
+    screen->first_row = MAX_OF(MIN_OF(screen->first_row, (int)screen->listed.count - screen->page_rows), 0);
     screen->first_row = MIN_OF(MAX_OF(screen->first_row, screen->cursor - screen->page_rows + 1), screen->cursor);
     top_add_thread_heading(&screen->text, name_width());
     draw_text(screen, A_BOLD);
