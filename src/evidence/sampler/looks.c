@@ -1,6 +1,5 @@
 /* Reading the threads that are due at a tick: those that run from a copy, and those that sleep as they are. */
 #include "base/clock.h"
-#include "base/log.h"
 #include "evidence/sampler/private.h"
 #include "hotspot/threads/native_threads.h"
 #include "target/kept.h"
@@ -40,10 +39,8 @@ static struct profile_row *keep(struct sampler *sampler, struct member *member, 
     for (size_t i = 0; i < stack->count && sampler->sampling.native_frames; i++)
         sampler->has_old_mappings |=
             stack->frames[i].location->kind == LOCATION_NATIVE && !stack->frames[i].location->library;
-    if (sample->outcome == SAMPLE_LOST) {
+    if (sample->outcome == SAMPLE_LOST)
         sampler->profile.totals.loss = sample->shown->problem;
-        LOG("a sample of thread %d is lost: %s", member->clock.id, sample->shown->problem);
-    }
     if (sample->outcome != SAMPLE_WHOLE)
         return profile_row_for(&sampler->profile, sample->platform, false,
                                sample->outcome == SAMPLE_LOST ? GAP_LOST : GAP_SWITCHING);

@@ -168,7 +168,8 @@ static bool find_in_stub(struct search *search, const struct blob *blob) {
     for (uint64_t slot = sp; slot < sp + MOST_PUSHED_BYTES && slot < search->walk->stack_high; slot += 8) {
         uint64_t pc = vm_word(search->vm, slot);
         const struct code_site *site = code_site_at(search->vm, pc);
-        bool hangs_from_rbp = slot == fp + 8;
+        /* The barrier at a method's entry pushes a word of ones before rbp. */
+        bool hangs_from_rbp = slot == fp + 8 || (slot == fp + 16 && vm_word(search->vm, fp + 8) == UINT64_MAX);
         if (!site || (!hangs_from_rbp && slot > sp + 64))
             continue;
         if (slot > sp && try_slot(search, slot, hangs_from_rbp))

@@ -1,12 +1,14 @@
 #include "hotspot/threads/thread_sample.h"
 
 #include "base/cstring.h"
+#include "base/log.h"
 #include "hotspot/gc/collector.h"
 #include "hotspot/heap/object.h"
 #include "hotspot/runtime/calm.h"
 #include "hotspot/threads/builder.h"
 #include "hotspot/threads/thread_copy.h"
 #include "target/kept.h"
+#include "target/symbols.h"
 
 enum {
     MOST_THREADS = 1 << 20,
@@ -143,6 +145,15 @@ static struct frame_facts read_once(struct vm *vm, const struct platform_thread 
     return facts;
 }
 
+static void log_loss(struct vm *vm, const struct platform_thread *thread, const char *problem) {
+    uint64_t pc = thread->registers.pc, start = 0;
+    const struct blob *blob = blob_at(vm, pc);
+    struct module *module = module_at(vm->target, pc);
+    const char *place = blob ? blob->name : module ? symbols_function_at(module, pc, &start) : NULL;
+    LOG("a sample of thread %d is lost at %s+%#llx: %s", thread->target_id, place ?: "unknown code",
+        (unsigned long long)(pc - (blob ? blob->code : start)), problem);
+}
+
 void thread_sample_read(struct vm *vm, uint64_t java_thread, const struct os_thread *thread, bool native_frames,
                         struct thread_sample *out) {
     struct platform_thread platform = java_thread ? platform_thread_at(vm, java_thread) : (struct platform_thread){0};
@@ -159,6 +170,8 @@ void thread_sample_read(struct vm *vm, uint64_t java_thread, const struct os_thr
     out->has_continuation = facts.has_continuation;
     out->is_approximate = facts.is_approximate;
     out->outcome = !facts.is_broken ? SAMPLE_WHOLE : facts.has_continuation ? SAMPLE_SWITCHING : SAMPLE_LOST;
+    if (out->outcome == SAMPLE_LOST && log_is_on())
+        log_loss(vm, &platform, out->shown->problem);
     if (native_frames)
         locations_name_native(vm);
 }
