@@ -100,6 +100,10 @@ final class Lenders {
         return OfTomcat.jdbc(name, millis);
     }
 
+    static Lender future(String name, int millis) {
+        return new future.hikari.util.ConcurrentBag()::borrow;
+    }
+
     static final class Parser {}
 
     static Lender objects(String name, int millis) {

@@ -7,6 +7,8 @@ import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 
@@ -39,12 +41,36 @@ public class Loans {
     void nested() throws Exception {
         open(PATIENT);
         CountDownLatch allHoldOne = new CountDownLatch(SIZE);
-        Crew.start(name, SIZE, () -> {
-            try (AutoCloseable outer = pool.lend()) {
-                Stage.meet(allHoldOne);
-                request();
+        Crew.start(name, SIZE, () -> nest(() -> Stage.meet(allHoldOne)));
+    }
+
+    /** The same once the compiler has seen both borrowing and waiting, so that waiting does not undo its work. */
+    void hot() throws Exception {
+        open(PATIENT);
+        CountDownLatch warm = new CountDownLatch(2 * SIZE), allHoldOne = new CountDownLatch(SIZE);
+        Semaphore pairs = new Semaphore(SIZE - 1);
+        AtomicInteger left = new AtomicInteger(SIZE);
+        Crew.start(name, 2 * SIZE, () -> {
+            for (int i = 0; i < 2000; i++) {
+                pairs.acquire();
+                nest(Thread::yield);
+                pairs.release();
             }
+            Stage.meet(warm);
+            if (left.getAndDecrement() > 0) nest(() -> Stage.meet(allHoldOne));
         });
+    }
+
+    void nest(Stage.Action between) throws Exception {
+        try (AutoCloseable outer = pool.lend()) {
+            between.run();
+            request();
+        }
+    }
+
+    void waiting() throws Exception {
+        open(PATIENT);
+        Crew.start(name, 1, this::request);
     }
 
     /** The first loan is in a thread local: https://github.com/spring-projects/spring-framework/issues/26250 */
@@ -167,6 +193,12 @@ public class Loans {
         config.setConnectionTimeout(PATIENT);
         pool = new HikariDataSource(config)::getConnection;
         Crew.start(name, 2, this::request);
+    }
+
+    /** All but one are leaked, and that one goes round. */
+    void dwindling() throws Exception {
+        turning();
+        for (int i = 1; i < SIZE; i++) pool.lend();
     }
 
     /** Healthy: there are always waiters, and each gets its turn. */

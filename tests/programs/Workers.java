@@ -197,9 +197,13 @@ public class Workers {
         waitInLock(work -> CompletableFuture.allOf(CompletableFuture.runAsync(work, executor).thenRun(() -> {})));
     }
 
+    /** A stage waits for one that follows it. */
     void staged() throws Exception {
         Executor executor = open();
-        waitInLock(work -> CompletableFuture.completedFuture(1).thenAcceptAsync(one -> work.run(), executor));
+        CompletableFuture<Integer> first = new CompletableFuture<>();
+        CompletableFuture<CompletableFuture<Integer>> last = new CompletableFuture<>();
+        last.complete(first.thenApplyAsync(one -> last.join().join(), executor).thenApply(one -> one + 1));
+        first.complete(1);
     }
 
     /** A part of a parallel stream is run by another worker than the one that waits for the whole. */
@@ -310,7 +314,7 @@ public class Workers {
         CountDownLatch both = new CountDownLatch(2);
         for (int key = 1; key <= 2; key++) {
             int own = key;
-            Crew.start(name + " " + key, 1, () -> cache.get(own, () -> {
+            Crew.start(name + " key " + key, 1, () -> cache.get(own, () -> {
                 Stage.meet(both);
                 return cache.get(3 - own, () -> "never");
             }));

@@ -7,7 +7,8 @@
 enum {
     LIBRARY_DEPTH = 5, /* The frames of a library in which a borrower has its pool at hand. */
     MOST_GLANCES = 64,
-    MOST_GLANCES_ALIKE = 32
+    MOST_GLANCES_ALIKE = 4,
+    MOST_TIMERS = 32
 };
 
 static const struct pool_library *const libraries[] = {&hikari_library,      &commons_library, &commons_keyed_library,
@@ -98,7 +99,7 @@ static struct pool *find_awaited(struct survey *survey, const struct java_thread
 static bool is_in_pool(const struct stack *stack, size_t frame) {
     for (size_t i = frame; i < MIN_OF(frame + LIBRARY_DEPTH, stack->count); i++) {
         const struct method *method = stack->frames[i].location->method;
-        if (method && strstr(method->holder->name, "Pool"))
+        if (method && (strstr(method->holder->name, "Pool") || strstr(method->holder->name, ".hikari.")))
             return true;
     }
     return false;
@@ -175,7 +176,7 @@ static void glance_around(struct survey *survey) {
         struct part_played *part = part_of(survey, thread->stack);
         bool is_own = part->wait_frame < thread->stack->count && !part->awaited &&
                       !wait_of(survey->reader->graph, thread)->is_idle;
-        if (threads.count < MOST_GLANCES && part->glances++ < (is_own ? 2 : MOST_GLANCES_ALIKE) &&
+        if (threads.count < MOST_GLANCES && part->glances++ < (is_own ? MOST_GLANCES_ALIKE : MOST_TIMERS) &&
             (is_own || stack_match(thread->stack, SIZE_MAX, timers) != SIZE_MAX))
             VECTOR_PUSH(&threads, thread);
     }
