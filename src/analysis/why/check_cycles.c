@@ -15,6 +15,12 @@ struct cycle {
     bool needs_owner, has_only_locks, is_timed, is_momentary, is_retried;
 };
 
+/* Those that hold some of a pool and wait for more are all alike, though only one of them makes the circle. */
+static bool is_fellow(const struct wait_graph *graph, const struct cycle *cycle, const struct java_thread *thread) {
+    const struct thing *only = cycle->members.count == 1 ? cycle->stoppage.root : NULL;
+    return only && wait_of(graph, thread)->thing == only && thing_has_holder(only, thread);
+}
+
 static const char *word_members(struct arena *arena, const struct cycle *cycle) {
     size_t count = cycle->members.count;
     const char *first = phrase_thread(arena, cycle->members.items[0]);
@@ -48,7 +54,9 @@ static const char *word_cause(struct examination *examination, const struct cycl
 
 static void word_cycle(struct examination *examination, struct finding *finding, const struct cycle *cycle) {
     struct arena *arena = examination->arena;
-    size_t behind = cycle->stoppage.behind.count;
+    size_t behind = 0;
+    VECTOR_EACH (thread, &cycle->stoppage.behind)
+        behind += !is_fellow(examination->graph, cycle, *thread);
     const char *who = cycle->titled ? cycle->titled->title : word_members(arena, cycle);
     /* A pool's time limit fails the request, and the next one does the same. */
     const char *what = cycle->is_retried ? "Deadlock with retries"
@@ -96,6 +104,13 @@ static void advise(struct examination *examination, struct finding *finding, con
     finding_advise(diagnosis, finding, "See the whole stacks:", "stack --group %s");
 }
 
+/* All wait for a library's pool or executor at one place, so that place does not make two cases alike. */
+static uint64_t key_beside_place(const struct thing *thing) {
+    if (thing->kind == WAIT_WORKER && thing->klass)
+        return hash_bytes(thing->klass->name, strlen(thing->klass->name));
+    return thing->kind == WAIT_LOAN ? thing->key : 0;
+}
+
 /* Returns false if its members only wait for work, which may come from elsewhere. */
 static bool read_cycle(struct examination *examination, const struct java_thread *first, struct cycle *cycle,
                        struct finding *seen) {
@@ -108,14 +123,14 @@ static bool read_cycle(struct examination *examination, const struct java_thread
         cycle->needs_owner &= wait->is_doomed;
         cycle->is_timed |= wait->is_timed;
         cycle->is_momentary |= wait->is_momentary;
-        cycle->has_only_locks &= wait_is_for_lock(wait);
+        cycle->has_only_locks &= wait_is_for_lock(wait) && !(wait->kind == WAIT_MONITOR && wait->thing->details);
         cycle->is_open |= wait->thing->is_open;
         cycle->has_worker |= wait->kind == WAIT_WORKER;
         if (wait->thing->finding == FINDING_EXIT && wait->thing->title)
             cycle->titled = wait->thing;
         has_one_thing &= wait->thing == wait_of(examination->graph, first)->thing;
         is_idle &= wait->is_idle || wait->kind == WAIT_JOIN;
-        seen->key += stack_hash_of_place(member->stack);
+        seen->key += stack_hash_of_place(member->stack) + key_beside_place(wait->thing);
         seen->identity += hash_word(member->id);
         member = wait->owner;
     } while (member != first);
@@ -160,13 +175,11 @@ static bool weigh_by_motion(struct examination *examination, const struct cycle 
 
 static void add_witnesses(struct examination *examination, struct finding *finding, const struct cycle *cycle) {
     size_t shown = MIN_OF(cycle->members.count, SHOWN_MEMBERS);
-    const struct thing *only = cycle->members.count == 1 ? cycle->stoppage.root : NULL;
     thread_list fellows = {0}, behind = {0};
     VECTOR_PUSH(&fellows, cycle->members.items[0]);
-    /* Those that hold some of a pool and wait for more are all alike. */
     VECTOR_EACH (thread, &cycle->stoppage.behind) {
-        bool is_fellow = only && wait_of(examination->graph, *thread)->thing == only && thing_has_holder(only, *thread);
-        VECTOR_PUSH(is_fellow ? &fellows : &behind, *thread);
+        thread_list *list = is_fellow(examination->graph, cycle, *thread) ? &fellows : &behind;
+        VECTOR_PUSH(list, *thread);
     }
     if (fellows.count > 1)
         finding_add_groups(examination, finding, &fellows, NULL);
