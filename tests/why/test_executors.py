@@ -54,7 +54,7 @@ def assert_broken_executors(document, executors):
         assert (finding["kind"], finding["certainty"]) == ("deadlock", "certain"), thread
         assert awaited in finding["explanation"], thread
     assert about(document, "loop crossed") == about(document, "loop other")
-    assert '3 channels wait for event loop "nio handler-1"' in about(document, "nio handler")["explanation"]
+    assert about(document, "nio handler")["title"].startswith('The event loop "nio handler-1" is stuck, with 3 channels')
 
 
 @pytest.mark.parametrize("name, is_virtual", rows(("8", False), ("17", False), ("25", True)))

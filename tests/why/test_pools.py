@@ -27,8 +27,8 @@ KEEPERS = {
     "objects listed": "kept by Loans.OPENED",
     "hikari shared": "kept by Loans.responses",
     "http4 shared": "kept by Loans.responses",
-    "hikari forgotten": "kept by the thread local of an idle worker",
-    "objects forgotten": "kept by the thread local of an idle worker",
+    "hikari forgotten": "kept by the thread local Loans.TRANSACTION of an idle worker",
+    "objects forgotten": "kept by the thread local Loans.TRANSACTION of an idle worker",
 }
 OTHERS = ["hikari suspended", "hikari locked", "hikari hogged", "hikari dwindling"]
 

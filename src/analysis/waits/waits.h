@@ -77,8 +77,9 @@ struct thing {
 
     bool has_progress; /* Without it, a thing stands still while its waiters stay in the very same wait. */
     uint64_t progress; /* It differs between two looks if work went on. Addresses do not qualify: objects move. */
-    bool wants_heap;   /* If it stands still, its source is run again on a copy of the heap; see source.h. */
-    void *data;        /* The source's own. */
+    bool is_progress_partial; /* Some work does not show in it, so a holder that moves at all is at work. */
+    bool wants_heap;          /* If it stands still, its source is run again on a copy of the heap; see source.h. */
+    void *data;               /* The source's own. */
     VECTOR(struct remedy) remedies;
 
     size_t index;

@@ -95,6 +95,18 @@ const char *chain_next_step(struct examination *examination, const struct thing 
     return arena_printf(examination->arena, "%s %s", who, chain_doing(examination, thing->owner, alike > 1));
 }
 
+const char *chain_cause(struct examination *examination, const struct thing *thing) {
+    const struct java_thread *end = wait_graph_end(examination->graph, thing->owner);
+    size_t alike = end == thing->owner ? count_like_owner(examination->graph, thing) : 1;
+    const char *name = phrase_thread(examination->arena, end);
+    if (end != thing->owner)
+        return arena_printf(examination->arena, "the waits end at %s, which %s", name,
+                            chain_doing(examination, end, false));
+    return arena_printf(examination->arena, "%s %s",
+                        alike > 1 ? arena_printf(examination->arena, "%s and %zu more", name, alike - 1) : name,
+                        chain_doing(examination, end, alike > 1));
+}
+
 static const struct thing *next_thing(const struct wait_graph *graph, const struct thing *thing) {
     return thing->owner ? wait_of(graph, thing->owner)->thing : NULL;
 }

@@ -23,6 +23,8 @@ const char *chain_first_link(struct examination *examination, const struct thing
 const char *chain_doing(struct examination *examination, const struct java_thread *thread, bool is_plural);
 /* Of a thing with an owner: "all of which wait for a socket", or "which is sleeping, in Bank.audit". */
 const char *chain_next_step(struct examination *examination, const struct thing *thing);
+/* What holds it up in the end, such as `"a" and 7 more wait for an answer from db:5432`. It has an owner. */
+const char *chain_cause(struct examination *examination, const struct thing *thing);
 /*
  * Sentences from the thing with the most behind it to the end, with each one's details. `via` may be NULL. A finding's
  * title has the way from `via`, or from the root. If there is no more to it, only the details are left.

@@ -108,6 +108,8 @@ static void advise(struct examination *examination, struct finding *finding, con
 static uint64_t key_beside_place(const struct thing *thing) {
     if (thing->kind == WAIT_WORKER && thing->klass)
         return hash_bytes(thing->klass->name, strlen(thing->klass->name));
+    if (thing->kind == WAIT_FUTURE && thing->description)
+        return hash_bytes(thing->description, strlen(thing->description));
     return thing->kind == WAIT_LOAN ? thing->key : 0;
 }
 

@@ -86,8 +86,11 @@ static enum standing standing_of_bottleneck(const struct examination *examinatio
         return standing_of_thing(examination, thing, thing->is_telling);
     enum standing own = standing_of_thing(examination, thing, true);
     VECTOR_EACH (holder, &thing->holders) {
+        const struct java_thread *end = wait_graph_end(examination->graph, *holder);
+        if (thing->is_progress_partial && wait_of(examination->graph, end)->motion == MOTION_MOVED)
+            own = MIN_OF(own, STANDING_UNSURE);
         if (!thing->needs_all || *holder == thing->owner)
-            own = MIN_OF(own, standing_of_end(examination, wait_graph_end(examination->graph, *holder)));
+            own = MIN_OF(own, standing_of_end(examination, end));
     }
     return own;
 }
@@ -119,6 +122,8 @@ static const char *word_title(struct examination *examination, const struct root
     struct arena *arena = examination->arena;
     const struct thing *root = found->stoppage.root, *bottleneck = found->bottleneck;
     const char *lack = is_by_root ? word_lack(arena, root) : "";
+    if (bottleneck && bottleneck->headline)
+        return arena_printf(arena, "%s: %s%s", bottleneck->headline, chain_cause(examination, bottleneck), lack);
     if (bottleneck) {
         const struct java_thread *end = wait_graph_end(examination->graph, bottleneck->owner);
         const char *rest = end == bottleneck->owner

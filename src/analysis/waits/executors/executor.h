@@ -17,13 +17,14 @@ struct executor {
     bool has_idle_worker;
     uint64_t progress; /* Both `executor_of` and `read` may add to it. */
 
-    const char *name;    /* NULL if it is known by its workers' names. */
-    size_t queued;       /* Tasks that could run now. */
-    size_t undated;      /* Scheduled ones, of which it cannot be told whether they are due. */
-    size_t channels;     /* Of an event loop. */
-    bool has_room;       /* It has further workers, or may start some. */
-    bool has_guess;      /* A thread waits for something that a queued task only holds. */
-    struct thing *thing; /* NULL unless work waits for it. */
+    const char *name;         /* NULL if it is known by its workers' names. */
+    size_t queued;            /* Tasks that could run now. */
+    size_t undated;           /* Scheduled ones, of which it cannot be told whether they are due. */
+    size_t channels;          /* Of an event loop. */
+    bool is_progress_partial; /* It does work that nothing counts. */
+    bool has_room;            /* It has further workers, or may start some. */
+    bool has_guess;           /* A thread waits for something that a queued task only holds. */
+    struct thing *thing;      /* NULL unless work waits for it. */
 };
 
 struct executor_kind {

@@ -147,6 +147,7 @@ static struct thing *thing_of(struct wait_reader *reader, struct executor *execu
     thing->backlog = executor->queued;
     thing->is_open = executor->has_room;
     thing->has_progress = true;
+    thing->is_progress_partial = executor->is_progress_partial;
     thing->progress = executor->progress;
     VECTOR_EACH (worker, &executor->workers)
         thing_add_holder(thing, *worker);

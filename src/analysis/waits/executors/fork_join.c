@@ -55,6 +55,8 @@ static const char *read_executor(struct wait_reader *reader, struct executor *ex
         /* JDK 8 starts a new queue in the middle of its array, and a new queue is no progress. */
         executor->progress += base == objects_length(objects, objects_get(objects, queue, "array")) / 2 ? 0 : base;
     }
+    /* The parts of a parallel stream wait in the queues while each worker goes through the elements of one. */
+    executor->is_progress_partial = true;
     executor->has_room = executor->workers.count < parallelism_of(objects, executor->object);
     struct inspector *inspector = reader->inspector;
     if (executor->queued && inspector->read_boot_static &&

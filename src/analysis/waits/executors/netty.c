@@ -43,6 +43,7 @@ static const char *read_executor(struct wait_reader *reader, struct executor *ex
     executor->name =
         arena_printf(reader->arena, "event loop %s", phrase_thread(reader->arena, executor->workers.items[0]));
     executor->channels = count_channels(objects, executor->object);
+    executor->is_progress_partial = executor->channels;
     executor->progress +=
         objects_get(objects, executor->object, "lastExecutionTime") + objects_get(objects, queue, "consumerIndex");
     return NULL;

@@ -83,7 +83,7 @@ void executor_describe(struct wait_reader *reader, const struct executor *execut
     thing->key = hash_bytes(name, strlen(name)) + hash_word((uint64_t)executor->workers.items[0]->id);
     thing->description = arena_printf(arena, "a task in the queue of %s", name);
     thing->relation = "to be run by";
-    thing->headline = arena_printf(arena, "%s %s stuck, with %s behind", name_workers(arena, executor, name),
+    thing->headline = arena_printf(arena, "%s %s stuck, with %s waiting", name_workers(arena, executor, name),
                                    executor->workers.count == 1 ? "is" : "are", count_work(arena, executor));
     if (executor->channels)
         thing->details = arena_printf(arena, "The loop has %s to serve.", count_work(arena, executor));

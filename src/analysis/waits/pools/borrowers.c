@@ -33,6 +33,7 @@ struct step {
 struct keeper {
     const char *name;
     bool is_hoard, is_static;
+    uint64_t thread_local; /* One on the way, whatever the keeper is; or 0. */
     uint32_t distance;
 };
 
@@ -78,6 +79,7 @@ static struct keeper find_keeper(struct search *search, uint64_t token) {
     struct map seen = {0};
     referrer_list referrers = {0};
     struct keeper keeper = {0};
+    uint64_t thread_local = 0;
     VECTOR_PUSH(&steps, {token, 0, false});
     for (size_t i = 0; i < MIN_OF(steps.count, MOST_STEPS) && !keeper.is_static; i++) {
         struct step step = steps.items[i];
@@ -88,6 +90,10 @@ static struct keeper find_keeper(struct search *search, uint64_t token) {
             if (keeper.is_static || (referrer->object && map_get(&seen, referrer->object)))
                 continue;
             map_put(&seen, referrer->object, search);
+            if (!thread_local && string_equals(referrer->klass->name, "java.lang.ThreadLocal$ThreadLocalMap$Entry"))
+                thread_local =
+                    objects_get(search->reader->objects, referrer->object, "java.lang.ref.Reference.referent")
+                        ?: referrer->object;
             if (!keeper.name && referrer->object && is_executor(referrer->klass))
                 keeper = (struct keeper){.name = "a task in an executor's queue"};
             if (referrer->object && (is_fence(search, referrer->object, referrer->klass) ||
@@ -103,7 +109,15 @@ static struct keeper find_keeper(struct search *search, uint64_t token) {
     VECTOR_FREE(&steps);
     VECTOR_FREE(&referrers);
     map_free(&seen);
+    keeper.thread_local = thread_local;
     return keeper;
+}
+
+static const char *name_thread_local(struct search *search, uint64_t thread_local) {
+    struct keeper keeper = find_keeper(search, thread_local);
+    return keeper.is_static && !keeper.distance
+               ? arena_printf(search->reader->arena, "the thread local %s of an idle worker", keeper.name)
+               : "a thread local of an idle worker";
 }
 
 /* A thread that checks a connection or uses it unwrapped. Those that wait for one look through all the entries. */
@@ -155,8 +169,8 @@ static void find_nearest(struct search *search, struct loan *loan) {
                 break;
             if (!thread_is_idle_worker(holding->thread)) {
                 VECTOR_PUSH(&loan->holders, holding->thread);
-            } else if (holding->frame == IN_THREAD_OBJECT) {
-                loan->keeper = "the thread local of an idle worker";
+            } else if (keeper.thread_local) {
+                loan->keeper = name_thread_local(search, keeper.thread_local);
                 loan->is_hoarded = true;
             }
         }
