@@ -21,6 +21,14 @@ final class Crew {
         for (int i = 0; i < count; i++) factory.newThread(Stage.unchecked(action)).start();
     }
 
+    /** A scene that fails must not leave the test waiting for it. */
+    static void haltOnFailure() {
+        Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
+            failure.printStackTrace();
+            Runtime.getRuntime().halt(1);
+        });
+    }
+
     private static Thread virtual(Runnable task) {
         try {
             Object builder = Thread.class.getMethod("ofVirtual").invoke(null);

@@ -224,6 +224,7 @@ public class Loans {
     }
 
     public static void main(String[] args) throws Exception {
+        Crew.haltOnFailure();
         for (String argument : args) {
             String[] parts = argument.split(":");
             Loans.class.getDeclaredMethod(parts[1]).invoke(new Loans(parts[0], parts[1]));

@@ -346,6 +346,7 @@ public class Workers {
     }
 
     public static void main(String[] args) throws Exception {
+        Crew.haltOnFailure();
         for (String argument : args) {
             String[] parts = argument.split(":");
             Workers.class.getDeclaredMethod(parts[1]).invoke(new Workers(parts[0], parts[1]));

@@ -36,8 +36,13 @@ def executors_of(name):
     return [kind for kind in EXECUTORS if kind != "tomcat" or name != "8"]
 
 
-def assert_broken_executors(document, executors):
-    for kind in executors:
+def on_channels(name, scene):
+    """Debian's build of Netty cannot read from one on JDK 8."""
+    return [scene] * (name != "8")
+
+
+def assert_broken_executors(document, name):
+    for kind in executors_of(name):
         called, workers = EXECUTORS[kind]
         stuck, starved = about(document, f"{kind} stuck"), about(document, f"{kind} starved")
         assert stuck["kind"] == starved["kind"] == "starved_executor"
@@ -54,24 +59,25 @@ def assert_broken_executors(document, executors):
         assert (finding["kind"], finding["certainty"]) == ("deadlock", "certain"), thread
         assert awaited in finding["explanation"], thread
     assert about(document, "loop crossed") == about(document, "loop other")
-    assert about(document, "nio handler")["title"].startswith('The event loop "nio handler-1" is stuck, with 3 channels')
+    for scene in on_channels(name, "nio handler"):
+        assert f'The event loop "{scene}-1" is stuck, with 3 channels' in about(document, scene)["title"]
 
 
 @pytest.mark.parametrize("name, is_virtual", rows(("8", False), ("17", False), ("25", True)))
 def test_stuck_workers_queued_tasks_and_running_ones(name, is_virtual, folder):
-    executors = executors_of(name)
-    scenes = [f"{kind} {scene}" for kind in executors for scene in ("stuck", "starved")] + AWAITED
-    scenes += [" ".join(thread.split()[:2]) for thread in RUNNING] + ["loop crossed", "nio handler"]
+    scenes = [f"{kind} {scene}" for kind in executors_of(name) for scene in ("stuck", "starved")] + AWAITED
+    scenes += [" ".join(thread.split()[:2]) for thread in RUNNING] + ["loop crossed"]
+    scenes += on_channels(name, "nio handler")
     with run_scenes(name, folder, "Workers", scenes, is_virtual) as jvm:
-        assert_broken_executors(why_of_all(jvm.pid, len(scenes)), executors)
+        assert_broken_executors(why_of_all(jvm.pid, len(scenes)), name)
         cli.run("capture", jvm.pid, "-o", folder / "capture")
-    assert_broken_executors(why(folder / "capture"), executors)
+    assert_broken_executors(why(folder / "capture"), name)
 
 
 @pytest.mark.parametrize("name, is_virtual", rows(("11", False)))
 def test_executors_that_turn_over_or_have_nothing_queued_are_no_finding(name, is_virtual, folder):
     scenes = [f"{kind} {scene}" for kind in executors_of(name) for scene in ("turning", "consuming")]
-    with run_scenes(name, folder, "Workers", [*scenes, "nio handling"], is_virtual) as jvm:
+    with run_scenes(name, folder, "Workers", scenes + on_channels(name, "nio handling"), is_virtual) as jvm:
         for _ in range(3):
             assert kinds(why(jvm.pid, "--wait", 500)) == []
 

@@ -18,9 +18,9 @@ LIBRARIES = {
     "objects": ('Pool "objects {}"', 8),
     "keyed": ('The pool of Lenders$Parser for key "keyed {}"', 8),
     "http4": ("HttpClient's pool for 127.0.0.1:", 8),
-    "strict": ("HttpClient's pool for 127.0.0.1:", 8),
-    "lax": ("HttpClient's pool for 127.0.0.1:", 8),
-    "total": ("HttpClient's pool has", 8),
+    "strict": ("HttpClient's pool for 127.0.0.1:", 11),
+    "lax": ("HttpClient's pool for 127.0.0.1:", 11),
+    "total": ("HttpClient's pool has", 11),
 }
 KEEPERS = {
     "hikari listed": "kept by Loans.OPENED",

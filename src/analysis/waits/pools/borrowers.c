@@ -70,7 +70,8 @@ static uint64_t find_token(struct search *search, const struct loan *loan) {
 static struct keeper name_keeper(struct search *search, const struct referrer *referrer, struct step step) {
     const char *field =
         arena_printf(search->reader->arena, "%s.%s", phrase_simple_name(referrer->klass), referrer->field->name);
-    return (struct keeper){field, step.is_past_collection, !referrer->object, step.distance};
+    return (struct keeper){
+        .name = field, .is_hoard = step.is_past_collection, .is_static = !referrer->object, .distance = step.distance};
 }
 
 /* The nearest static field or executor. Failing that, the nearest field of the program's that has a collection. */

@@ -22,6 +22,7 @@ struct pool {
     uint64_t object;
     uint64_t part; /* The route or key whose own limit is reached. 0 for the whole pool. */
     thread_list waiters, makers;
+    bool has_thing;
 
     const char *name;    /* Such as `pool "orders-db"`. */
     const char *noun;    /* Of a loan: "connection". */

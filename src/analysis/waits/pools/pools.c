@@ -193,9 +193,10 @@ static bool is_abandoned(const struct pool *pool) {
     return true;
 }
 
-static bool has_waiters_elsewhere(const struct survey *survey, const struct pool *pool) {
+/* A route and the whole pool can both be full of the same loans. */
+static bool is_told_elsewhere(const struct survey *survey, const struct pool *pool) {
     VECTOR_EACH (other, &survey->pools) {
-        if (*other != pool && (*other)->object == pool->object && (*other)->waiters.count)
+        if (*other != pool && (*other)->object == pool->object && ((*other)->waiters.count || (*other)->has_thing))
             return true;
     }
     return false;
@@ -208,8 +209,7 @@ static void read_pool(struct survey *survey, struct pool *pool, struct ownership
         reader_doubt_version(reader, WAIT_LOAN, pool->library->name, missing);
         return;
     }
-    if (!pool->waiters.count &&
-        (!pool_is_exhausted(pool) || pool->is_asynchronous || has_waiters_elsewhere(survey, pool)))
+    if (!pool->waiters.count && (!pool_is_exhausted(pool) || pool->is_asynchronous || is_told_elsewhere(survey, pool)))
         return;
     if (pool->loans.count)
         pool_find_holders(reader, pool);
@@ -224,6 +224,7 @@ static void read_pool(struct survey *survey, struct pool *pool, struct ownership
     if (is_missing && *ownership)
         pool_find_keepers(reader, *ownership, pool);
     struct thing *thing = wait_graph_thing(reader->graph, WAIT_LOAN, pool->part ? pool->part : pool->object, NULL);
+    pool->has_thing = true;
     thing->object = pool->object;
     thing->klass = objects_class_of(reader->objects, pool->object);
     VECTOR_EACH (waiter, &pool->waiters)
