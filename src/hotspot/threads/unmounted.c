@@ -78,6 +78,11 @@ static bool is_at_rest(struct vm *vm, const struct java_thread *thread) {
     if (!thread->stack->count)
         return !object_get(vm, object_get(vm, thread->object, "java.lang.VirtualThread.cont"), "tail");
     const struct location *top = thread->stack->frames[0].location;
+    /* Chunks from two times each start with it. So do nested continuations, which the instant then reads. */
+    for (size_t i = 1; i < thread->stack->count; i++) {
+        if (thread->stack->frames[i].location == top && top->method && string_equals(top->method->name, "yield0"))
+            return false;
+    }
     return top->method && (method_is(top->method, "jdk.internal.vm.Continuation", "yield0") ||
                            (thread->lock_count && locks_may_block_at(vm, top)));
 }
