@@ -1,5 +1,6 @@
 /* The memory and mappings of a live process. */
 #include "base/budget/budget.h"
+#include "base/clock.h"
 #include "target/backend.h"
 #include "target/ending.h"
 #include "target/kept.h"
@@ -17,6 +18,8 @@ enum {
     SEQUENTIAL_RUN = 4,
     FEWEST_COPIES = 128
 };
+
+static const double LONGEST_TRACE_SECONDS = 0.5;
 
 static ssize_t read_memory(const struct target *target, uint64_t address, void *out, size_t size) {
     if (target_pause_has_lapsed(target))
@@ -203,7 +206,14 @@ struct error *process_open(struct target *target, pid_t pid) {
 
 bool target_can_run(const struct target *target) {
     struct process_status status;
-    return target->is_live && procfs_status(target->pid, &status) && status.state != 'T' && status.state != 'Z';
+    /* Threads that a debugger holds would pass for sleepers, and the JVM for an idle one. Other tracers let go soon. */
+    for (double end = clock_seconds() + LONGEST_TRACE_SECONDS;
+         target->is_live && procfs_status(target->pid, &status);) {
+        if (status.state != 't' || clock_seconds() >= end)
+            return !strchr("tTZ", status.state);
+        usleep(1000);
+    }
+    return false;
 }
 
 const char *target_thread_name(const struct target *target, pid_t thread_id, struct arena *arena) {

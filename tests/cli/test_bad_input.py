@@ -122,7 +122,7 @@ def test_a_jvm_under_a_debugger(folder):
         with spawn(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as debugger:
             while "t" not in jvm.thread_states():
                 time.sleep(0.01)
-            assert_refused(["retained", jvm.pid], f"traced by process {debugger.pid}", "detach")
+            assert_refused(["stack", jvm.pid], f"traced by process {debugger.pid}", "detach")
 
 
 def test_files_that_are_not_cores(folder):

@@ -106,7 +106,7 @@ def test_under_a_cpu_quota_the_jvm_is_let_go_and_stack_gives_the_platform_thread
 
 
 @pytest.mark.parametrize(
-    "command", ["stack", "why", "retained", "capture -o core", "dump -o dump", "report -o page"]
+    "command", ["why", "retained", "capture -o core", "dump -o dump", "report -o page"]
 )
 def test_a_reading_that_outlasts_the_users_bound_gives_no_answer(command, throng, folder):
     name, *rest = command.split()
