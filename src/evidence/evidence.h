@@ -14,7 +14,7 @@
 
 struct evidence;
 
-/* `sysroot` may be NULL. The warnings must outlive the evidence. On failure `*out` is NULL. */
+/* `sysroot` may be NULL. The name and the warnings must outlive the evidence. On failure `*out` is NULL. */
 struct error *evidence_open(const char *name, const char *sysroot, struct warnings *warnings, struct evidence **out);
 /* Takes NULL. */
 void evidence_close(struct evidence *evidence);
@@ -22,5 +22,7 @@ void evidence_close(struct evidence *evidence);
 const struct jvm_facts *evidence_jvm(const struct evidence *evidence);
 /* For what is read after a reading has returned, such as locals: fails if that must not be shown. */
 struct error *evidence_check(struct evidence *evidence);
+/* Fails for a file that is no core, saying that it does not hold `what`. */
+struct error *evidence_expect_jvm(const struct evidence *evidence, const char *what);
 /* Whether it is a process that can go on by itself: one that is not stopped by a signal, and not a copy. */
 bool evidence_can_run(const struct evidence *evidence);

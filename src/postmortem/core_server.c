@@ -46,6 +46,8 @@ struct error *core_server_open(struct core_server_options options, struct core_s
     server->options = options;
     struct error *error = evidence_open(options.target, options.sysroot, &server->warnings, &server->evidence);
     if (!error)
+        error = evidence_expect_jvm(server->evidence, "the code and the variables that a debugger needs");
+    if (!error)
         error = evidence_open_heap(server->evidence, (struct heap_options){0}, &server->heap);
     if (!error)
         error = postmortem_open(server->heap,

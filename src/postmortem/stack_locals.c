@@ -1,8 +1,6 @@
 #include "postmortem/stack_locals.h"
 
-#include "evidence/vm.h"
-#include "hotspot/frames/frame_locals.h"
-#include "hotspot/heap/vm_objects.h"
+#include "evidence/values.h"
 #include "postmortem/expr_view.h"
 
 enum {
@@ -12,9 +10,8 @@ enum {
 
 struct stack_locals {
     struct locals_source source;
-    struct vm *vm;
-    struct locals_reader *reader;
-    struct vm_objects objects;
+    struct evidence *evidence;
+    struct value_reader *reader;
     struct expr_host *view;
     size_t frames_read;
     struct map text_by_object; /* Of this batch. */
@@ -26,7 +23,7 @@ struct stack_locals {
 
 static void end_batch(struct stack_locals *locals) {
     expr_view_close(locals->view);
-    locals_reader_close(locals->reader);
+    locals->reader->close(locals->reader);
     map_free(&locals->text_by_object);
     if (!locals->keeps)
         arena_free(&locals->texts);
@@ -34,9 +31,8 @@ static void end_batch(struct stack_locals *locals) {
 }
 
 static void start_batch(struct stack_locals *locals) {
-    locals->reader = locals_reader_open(locals->vm);
-    locals->objects = vm_objects_of(locals->vm);
-    locals->view = expr_view_open(&locals->objects.objects);
+    locals->reader = evidence_open_values(locals->evidence);
+    locals->view = expr_view_open(locals->reader->objects);
 }
 
 static const char *keep(struct stack_locals *locals, const char *text) {
@@ -46,7 +42,8 @@ static const char *keep(struct stack_locals *locals, const char *text) {
 /* NULL if it is missing. */
 static const char *value_text(struct stack_locals *locals, struct local_value value) {
     if (value.state == LOCAL_UNREADABLE)
-        warn_remark(locals->vm->warnings, "some locals are marked unreadable: their values cannot be told for sure");
+        warn_remark(evidence_jvm(locals->evidence)->warnings,
+                    "some locals are marked unreadable: their values cannot be told for sure");
     if (local_absence(value))
         return NULL;
     uint64_t object = value.state == LOCAL_KNOWN && value.type == 'L' ? value.bits : 0;
@@ -55,7 +52,8 @@ static const char *value_text(struct stack_locals *locals, struct local_value va
         return known;
     locals->value.length = 0;
     if (!expr_print(locals->view, expr_view_value(locals->view, value), EXPR_IN_BRIEF, &locals->value))
-        warn_remark(locals->vm->warnings, "parts of some locals' objects cannot be read, and are marked so");
+        warn_remark(evidence_jvm(locals->evidence)->warnings,
+                    "parts of some locals' objects cannot be read, and are marked so");
     const char *text = keep(locals, buffer_string(&locals->value));
     if (object)
         map_put(&locals->text_by_object, object, (void *)text);
@@ -65,7 +63,8 @@ static const char *value_text(struct stack_locals *locals, struct local_value va
 static struct shown_local show(struct stack_locals *locals, const struct local *local) {
     struct local_value value = local->value;
     uint64_t object = value.state == LOCAL_KNOWN && value.type == 'L' ? value.bits : 0;
-    const struct klass *klass = value.replaced ? value.replaced->klass : object_klass(locals->vm, object);
+    const struct klass *klass =
+        value.replaced ? value.replaced->klass : objects_class_of(locals->reader->objects, object);
     return (struct shown_local){.name = keep(locals, local->name),
                                 .signature = keep(locals, local->signature),
                                 .slot = local->slot,
@@ -88,7 +87,7 @@ static struct shown_locals of_frame(struct locals_source *source, const struct j
         start_batch(locals);
     }
     locals->frames_read++;
-    struct frame_locals found = locals_read(locals->reader, thread, frame);
+    struct frame_locals found = locals->reader->read_locals(locals->reader, thread, frame);
     struct shown_local *items = arena_allocate(&locals->texts, found.count, sizeof *items);
     for (size_t i = 0; i < found.count; i++)
         items[i] = show(locals, &found.items[i]);
@@ -97,7 +96,7 @@ static struct shown_locals of_frame(struct locals_source *source, const struct j
 
 struct locals_source *stack_locals_open(struct evidence *evidence) {
     struct stack_locals *locals = memory_allocate(1, sizeof *locals);
-    *locals = (struct stack_locals){.source = {of_frame}, .vm = evidence_vm(evidence)};
+    *locals = (struct stack_locals){.source = {of_frame}, .evidence = evidence};
     start_batch(locals);
     return &locals->source;
 }
@@ -115,7 +114,7 @@ void stack_locals_close(struct locals_source *source) {
 
 bool stack_locals_keep(struct locals_source *source, const thread_list *threads) {
     struct stack_locals *locals = (struct stack_locals *)source;
-    if (!locals->vm->target->is_live)
+    if (!locals->reader->objects->is_live)
         return true;
     size_t frames = 0;
     VECTOR_EACH (thread, threads)

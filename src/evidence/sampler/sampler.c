@@ -103,12 +103,12 @@ static void start(struct sampler *sampler) {
 }
 
 static struct error *prepare(struct sampler *sampler) {
-    struct target *target = sampler->vm->target;
-    if (!target->is_live)
+    struct target *target = sampler->vm ? sampler->vm->target : NULL;
+    if (!target || !target->is_live)
         return error_new(ERROR_USAGE,
                          "%s is a file, which shows one instant; sampling needs the id of a process that "
                          "runs, and `jloupe stack --group` shows what the threads of a file were doing",
-                         target->name);
+                         sampler->evidence->facts.name);
     if ((errno = clock_getcpuclockid(target->process_id, &sampler->process_clock)))
         return error_from_errno("cannot read the CPU time of %s", target->name);
     bool sees_sleepers = sleepers_open(&sampler->roster.sleepers, target);

@@ -4,6 +4,7 @@
 #include "base/cstring.h"
 #include "base/words.h"
 #include "target/module.h"
+#include "target/packed_file.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -204,7 +205,10 @@ struct error *core_open(struct target *target, const char *path) {
     if (!mapped_file_open(&core->file, path))
         return open_error(path);
     target->time = core->file.modified;
-    TRY(core_unpack(target, core));
+    struct unpacking unpacking = {
+        .name = target->name, .noun = "core", .warnings = target->warnings, .check_start = core_check_kind};
+    TRY(packed_file_unpack(&core->file, &unpacking));
+    core->is_broken_copy = unpacking.is_broken;
     target->core_bytes = core->file.bytes;
     target->core_size = core->file.size;
     TRY(core_check_kind(path, core->file.bytes, core->file.size));

@@ -26,8 +26,6 @@ struct core {
     bool has_late_notes; /* As gcore writes them, which no limit on cores holds back. */
 };
 
-/* Replaces a compressed file by an unpacked, sparse copy. Any other file stays as it is. */
-struct error *core_unpack(struct target *target, struct core *core);
 /* Fills in the rest of the struct from the first `size` bytes of its file, and reads the notes. */
 void core_read_segments(struct target *target, struct core *core, size_t size);
 /* Adds the mappings of libraries from the dynamic linker's records, for a core whose notes do not list them. */

@@ -1,9 +1,11 @@
-/* Unpacking a compressed core into a temporary file, in which pages of zeros are holes. */
+/* Unpacking a compressed file into a temporary file, in which pages of zeros are holes. */
+#include "target/packed_file.h"
+
 #include "base/budget/paced_write.h"
 #include "base/budget/temporary.h"
 #include "base/output/progress.h"
 #include "target/core/codecs.h"
-#include "target/core/core.h"
+#include "target/target.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -17,7 +19,7 @@ enum {
 };
 
 struct unpacker {
-    struct target *target;
+    struct unpacking *job;
     const struct mapped_file *packed;
     const struct codec *codec;
     void *state;
@@ -26,6 +28,7 @@ struct unpacker {
     uint8_t *piece;
     int descriptor;
     uint64_t size, released;
+    struct arena texts;
 };
 
 static bool is_zero(const uint8_t *bytes, size_t size) {
@@ -37,9 +40,9 @@ static struct error *write_error(const struct unpacker *unpacker) {
         return error_new(ERROR_FAILED,
                          "cannot unpack %s into %s, which is kept in memory, as too little of that is left; set TMPDIR "
                          "to a folder on a disk, or raise the memory limit",
-                         unpacker->target->name, temporary_folder());
-    return error_from_errno("set TMPDIR to a folder with room for the unpacked core; cannot unpack %s into %s",
-                            unpacker->target->name, temporary_folder());
+                         unpacker->job->name, temporary_folder());
+    return error_from_errno("set TMPDIR to a folder with room for the unpacked %s; cannot unpack %s into %s",
+                            unpacker->job->noun, unpacker->job->name, temporary_folder());
 }
 
 static struct error *write_sparsely(struct unpacker *unpacker, size_t size) {
@@ -55,18 +58,26 @@ static struct error *write_sparsely(struct unpacker *unpacker, size_t size) {
     return NULL;
 }
 
+/* Until the output is full or the input ends. Returns what is wrong with that, or NULL. */
+static const char *fill(const struct codec *codec, void *state, struct codec_stream *stream) {
+    const char *fault = NULL;
+    for (size_t left_before = SIZE_MAX; stream->out_left && !fault;) {
+        if (left_before == stream->in_left + stream->out_left || (!stream->in_left && stream->is_between_streams))
+            break;
+        left_before = stream->in_left + stream->out_left;
+        fault = codec->step(state, stream);
+    }
+    return fault;
+}
+
 /* Returns the size, which is less than a whole piece only at the end. */
 static size_t fill_piece(struct unpacker *unpacker) {
     struct codec_stream *stream = &unpacker->stream;
     size_t in_at_start = stream->in_left;
     stream->out = unpacker->piece;
     stream->out_left = PIECE_BYTES;
-    for (size_t left_before = SIZE_MAX; stream->out_left && !unpacker->fault;) {
-        if (left_before == stream->in_left + stream->out_left || (!stream->in_left && stream->is_between_streams))
-            break;
-        left_before = stream->in_left + stream->out_left;
-        unpacker->fault = unpacker->codec->step(unpacker->state, stream);
-    }
+    if (!unpacker->fault)
+        unpacker->fault = fill(unpacker->codec, unpacker->state, stream);
     progress_advance(in_at_start - stream->in_left);
     /* Compressed bytes that have been read would count as jloupe's memory. */
     for (; unpacker->packed->size - stream->in_left - unpacker->released >= RELEASE_BYTES;
@@ -75,25 +86,27 @@ static size_t fill_piece(struct unpacker *unpacker) {
     return PIECE_BYTES - stream->out_left;
 }
 
-/* Looks at the first piece before anything is written, so that a large file of another kind costs nothing. */
 static struct error *check_start(struct unpacker *unpacker, size_t size) {
-    struct target *target = unpacker->target;
+    const struct unpacking *job = unpacker->job;
     if (unpacker->fault && size < PAGE_BYTES)
-        return error_new(ERROR_CORRUPT, "%s cannot be unpacked (%s: %s); copy it again", target->name,
+        return error_new(ERROR_CORRUPT, "%s cannot be unpacked (%s: %s); copy it again", job->name,
                          unpacker->codec->name, unpacker->fault);
     if (!size || (size < PAGE_BYTES && !unpacker->stream.is_between_streams))
         return error_new(ERROR_CORRUPT,
                          "%s ends before a page of it can be unpacked; check free disk space, and copy it again",
-                         target->name);
-    return core_check_kind(arena_printf(&target->arena, "%s, once unpacked,", target->name), unpacker->piece, size);
+                         job->name);
+    return job->check_start ? job->check_start(arena_printf(&unpacker->texts, "%s, once unpacked,", job->name),
+                                               unpacker->piece, size)
+                            : NULL;
 }
 
-/* The segments' bytes, by the headers in the first piece. How many of them are zeros shows only later. */
+/* Of a core, the segments' bytes, by the headers in the first piece. How many of them are zeros shows only later. */
 static struct temporary_size expected_size(const struct unpacker *unpacker, size_t size) {
     struct temporary_size expected = {unpacker->packed->size, UINT64_MAX};
     Elf64_Ehdr header = {0};
     memcpy(&header, unpacker->piece, MIN_OF(size, sizeof header));
-    if (header.e_phoff > size || header.e_phnum > (size - header.e_phoff) / sizeof(Elf64_Phdr))
+    if (memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_phoff > size ||
+        header.e_phnum > (size - header.e_phoff) / sizeof(Elf64_Phdr))
         return expected;
     expected.most = size;
     for (size_t i = 0; i < header.e_phnum; i++) {
@@ -107,27 +120,38 @@ static struct temporary_size expected_size(const struct unpacker *unpacker, size
 static struct error *unpack(struct unpacker *unpacker) {
     size_t size = fill_piece(unpacker);
     TRY(check_start(unpacker, size));
-    TRY(temporary_file_create("the unpacked core", expected_size(unpacker, size), &unpacker->descriptor));
+    TRY(temporary_file_create(arena_printf(&unpacker->texts, "the unpacked %s", unpacker->job->noun),
+                              expected_size(unpacker, size), &unpacker->descriptor));
     for (; size; size = size == PIECE_BYTES ? fill_piece(unpacker) : 0)
         TRY(write_sparsely(unpacker, size));
     if (ftruncate(unpacker->descriptor, (off_t)unpacker->size) != 0)
         return write_error(unpacker);
     paced_write_settle(unpacker->descriptor);
-    struct target *target = unpacker->target;
+    const struct unpacking *job = unpacker->job;
     if (unpacker->fault)
-        warn_partial(target->warnings,
+        warn_partial(job->warnings,
                      "%s is damaged (%s: %s), which showed after %" PRIu64
                      " unpacked bytes; anything after them is missing, and some of them may be wrong",
-                     target->name, unpacker->codec->name, unpacker->fault, unpacker->size);
+                     job->name, unpacker->codec->name, unpacker->fault, unpacker->size);
     else if (!unpacker->stream.is_between_streams)
-        warn_partial(target->warnings, "the %s stream in %s is cut short after %" PRIu64 " unpacked bytes",
-                     unpacker->codec->name, target->name, unpacker->size);
+        warn_partial(job->warnings, "the %s stream in %s is cut short after %" PRIu64 " unpacked bytes",
+                     unpacker->codec->name, job->name, unpacker->size);
     return NULL;
 }
 
-struct error *core_unpack(struct target *target, struct core *core) {
-    struct mapped_file *file = &core->file;
-    struct unpacker unpacker = {.target = target,
+size_t packed_file_peek(const struct mapped_file *file, uint8_t *out, size_t size) {
+    const struct codec *codec = codec_for(file->bytes, file->size);
+    void *state = codec ? codec->open() : NULL;
+    if (!state)
+        return 0;
+    struct codec_stream stream = {.in = file->bytes, .in_left = file->size, .out = out, .out_left = size};
+    (void)fill(codec, state, &stream); /* Unpacking all of it reports a fault. */
+    codec->close(state);
+    return size - stream.out_left;
+}
+
+struct error *packed_file_unpack(struct mapped_file *file, struct unpacking *job) {
+    struct unpacker unpacker = {.job = job,
                                 .packed = file,
                                 .codec = codec_for(file->bytes, file->size),
                                 .stream = {.in = file->bytes, .in_left = file->size},
@@ -136,17 +160,18 @@ struct error *core_unpack(struct target *target, struct core *core) {
         return NULL;
     unpacker.state = unpacker.codec->open();
     if (!unpacker.state)
-        return error_new(ERROR_FAILED, "out of memory to unpack %s; free some memory or raise the limit", target->name);
+        return error_new(ERROR_FAILED, "out of memory to unpack %s; free some memory or raise the limit", job->name);
     unpacker.piece = memory_resize(NULL, PIECE_BYTES, 1);
-    progress_begin("Unpacking the core", file->size);
+    progress_begin(arena_printf(&unpacker.texts, "Unpacking the %s", job->noun), file->size);
     struct error *error = unpack(&unpacker);
     progress_end();
-    core->is_broken_copy = unpacker.fault || !unpacker.stream.is_between_streams;
+    job->is_broken = unpacker.fault || !unpacker.stream.is_between_streams;
     unpacker.codec->close(unpacker.state);
     free(unpacker.piece);
+    arena_free(&unpacker.texts);
     mapped_file_close(file);
     if (!error && !mapped_file_map(file, unpacker.descriptor))
-        error = error_from_errno("cannot map the unpacked copy of %s", target->name);
+        error = error_from_errno("cannot map the unpacked copy of %s", job->name);
     if (unpacker.descriptor >= 0)
         close(unpacker.descriptor);
     return error;

@@ -1,5 +1,3 @@
-#include "evidence/threads.h"
-
 #include "base/log.h"
 #include "evidence/private.h"
 #include "hotspot/runtime/flags.h"
@@ -53,10 +51,9 @@ static struct error *read_without_unmounted(struct evidence *evidence, struct re
     return error;
 }
 
-struct error *evidence_read_threads(struct evidence *evidence, struct thread_request request, struct thread_dump *out) {
+struct error *jvm_read_threads(struct evidence *evidence, struct thread_request request, struct thread_dump *out) {
     struct vm *vm = evidence->vm;
     struct reading reading = {request, out};
-    *out = (struct thread_dump){0};
     virtual_threads_prepare(vm);
     struct error *error = run(evidence, &reading);
     if (error && error->kind == ERROR_TIMED_OUT && request.may_skip_unmounted && !request.skip_unmounted &&
@@ -70,7 +67,7 @@ struct error *evidence_read_threads(struct evidence *evidence, struct thread_req
     return out->threads.count ? NULL : evidence_no_threads(evidence);
 }
 
-void evidence_list_own_threads(struct evidence *evidence, const struct thread_dump *dump, thread_list *out) {
+void jvm_list_own_threads(struct evidence *evidence, const struct thread_dump *dump, thread_list *out) {
     native_threads_list_own(evidence->vm, dump, out);
 }
 
@@ -88,7 +85,7 @@ static bool find_os_priority(struct vm *vm, const struct thread_usage *usage, in
     return true;
 }
 
-void evidence_account_threads(struct evidence *evidence, const thread_list *threads, struct map *out) {
+void jvm_account_threads(struct evidence *evidence, const thread_list *threads, struct map *out) {
     struct vm *vm = evidence->vm;
     struct map usage_by_id = {0};
     thread_usage_read(vm->target, snapshot_arena(vm), &usage_by_id);

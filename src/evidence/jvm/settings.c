@@ -1,7 +1,5 @@
-#include "evidence/settings.h"
-
-#include "evidence/private.h"
 #include "hotspot/runtime/settings.h"
+#include "evidence/private.h"
 
 struct reading {
     struct settings_request request;
@@ -24,9 +22,7 @@ static void discard(void *context) {
     *reading->settings = (struct jvm_settings){0};
 }
 
-struct error *evidence_read_settings(struct evidence *evidence, struct settings_request request,
-                                     struct jvm_settings *out) {
-    *out = (struct jvm_settings){0};
+struct error *jvm_read_settings(struct evidence *evidence, struct settings_request request, struct jvm_settings *out) {
     struct reading reading = {request, out};
     struct error *error = evidence_read_unstopped(
         evidence, (struct reader){.read = read_settings, .discard = discard, .context = &reading});

@@ -1,8 +1,5 @@
-#include "evidence/heap.h"
-
 #include "base/clock.h"
 #include "base/log.h"
-#include "evidence/copy.h"
 #include "evidence/private.h"
 #include "hotspot/heap/census.h"
 #include "hotspot/heap/walk_watch.h"
@@ -24,9 +21,8 @@ static struct heap *open_paused(struct evidence *evidence, struct heap_options o
     return heap;
 }
 
-struct error *evidence_open_heap(struct evidence *evidence, struct heap_options options, struct heap **out) {
-    *out = NULL;
-    TRY(evidence_use_copy(evidence));
+struct error *jvm_open_heap(struct evidence *evidence, struct heap_options options, struct heap **out) {
+    TRY(jvm_use_copy(evidence));
     TRY(evidence_pause(evidence));
     *out = open_paused(evidence, options);
     return NULL;
@@ -101,7 +97,7 @@ static struct error *walk_running(struct walk_in_place *walk) {
     return error;
 }
 
-struct error *evidence_survey_heap(struct evidence *evidence, bool only_live, heap_survey *survey, void *context) {
+struct error *jvm_survey_heap(struct evidence *evidence, bool only_live, heap_survey *survey, void *context) {
     /* Walking a process takes no longer than copying it. */
     struct walk_in_place walk = {evidence, survey, context, MOST_PAUSES,
                                  .is_walkable = evidence->vm->target->is_live && !only_live &&
@@ -117,11 +113,5 @@ struct error *evidence_survey_heap(struct evidence *evidence, bool only_live, he
         LOG("%s", walk.is_walkable ? "the walk of the heap is tried again" : "the heap cannot be walked in place");
         usleep(10000);
     }
-    struct heap *heap;
-    TRY(evidence_open_heap(evidence, (struct heap_options){.only_live = only_live, .skip_untracked = true}, &heap));
-    while (!survey(context, heap)) {
-    }
-    struct error *error = heap_conclude(heap);
-    heap_close(heap);
-    return error;
+    return evidence_survey_opened_heap(evidence, only_live, survey, context);
 }

@@ -1,5 +1,3 @@
-#include "evidence/classes.h"
-
 #include "base/output/progress.h"
 #include "evidence/private.h"
 #include "hotspot/metadata/class_files/class_file.h"
@@ -65,15 +63,12 @@ static struct error *run(struct evidence *evidence, struct reading reading) {
                                    (struct reader){.read = read_classes, .discard = discard, .context = &reading});
 }
 
-struct error *evidence_list_classes(struct evidence *evidence, const char *pattern, struct class_list *out) {
-    *out = (struct class_list){0};
+struct error *jvm_list_classes(struct evidence *evidence, const char *pattern, struct class_list *out) {
     return run(evidence, (struct reading){pattern, out, NULL});
 }
 
-struct error *evidence_extract_classes(struct evidence *evidence, const char *pattern, struct class_list *list,
-                                       struct extracted_class **out) {
-    *list = (struct class_list){0};
-    *out = NULL;
+struct error *jvm_extract_classes(struct evidence *evidence, const char *pattern, struct class_list *list,
+                                  struct extracted_class **out) {
     TRY(class_files_check(evidence->vm));
     return run(evidence, (struct reading){pattern, list, out});
 }

@@ -1,8 +1,6 @@
-#include "evidence/observe.h"
-
+#include "hotspot/threads/observe.h"
 #include "base/clock.h"
 #include "evidence/private.h"
-#include "hotspot/threads/observe.h"
 #include "hotspot/threads/virtual_threads.h"
 
 enum {
@@ -33,11 +31,10 @@ static void discard(void *context) {
     *look->out = (struct observation){0};
 }
 
-struct error *evidence_observe(struct evidence *evidence, struct observation *out,
-                               void (*inspect)(void *context, struct inspector *inspector), void *context) {
+struct error *jvm_observe(struct evidence *evidence, struct observation *out,
+                          void (*inspect)(void *context, struct inspector *inspector), void *context) {
     struct vm *vm = evidence->vm;
     struct look look = {.variables = observe_find_variables(vm), .out = out, .inspect = inspect, .context = context};
-    *out = (struct observation){0};
     virtual_threads_prepare(vm);
     TRY(evidence_read_unstopped(
         evidence,
@@ -55,7 +52,7 @@ static void sleep_for(double seconds) {
         nanosleep(&(struct timespec){whole, (long)((seconds - (double)whole) * 1e9)}, NULL);
 }
 
-double evidence_watch(struct evidence *evidence, double seconds, struct watcher watcher) {
+double jvm_watch(struct evidence *evidence, double seconds, struct watcher watcher) {
     REQUIRE(!evidence->vm->target->is_live || !vm_is_paused(evidence->vm));
     struct vm_probe probe = vm_probe_of(evidence->vm);
     double start = clock_seconds();

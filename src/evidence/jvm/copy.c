@@ -1,5 +1,3 @@
-#include "evidence/copy.h"
-
 #include "base/budget/budget.h"
 #include "base/budget/memory_limits.h"
 #include "base/budget/mounts.h"
@@ -66,7 +64,7 @@ static void switch_to_copy(struct evidence *evidence, struct vm *copy) {
     evidence->facts = copy->runtime.facts;
 }
 
-struct error *evidence_use_copy(struct evidence *evidence) {
+struct error *jvm_use_copy(struct evidence *evidence) {
     struct vm *process = evidence->vm, *copy = NULL;
     if (!process->target->is_live)
         return NULL;
@@ -97,7 +95,7 @@ static void check_capture(struct evidence *evidence, int descriptor) {
     evidence_close_vm(copy);
 }
 
-struct error *evidence_capture(struct evidence *evidence, struct output_file *file, struct capture_summary *out) {
+struct error *jvm_capture(struct evidence *evidence, struct output_file *file, struct capture_summary *out) {
     struct vm *vm = evidence->vm;
     TRY(output_file_expect(file, capture_size(vm).least));
     TRY(capture_vm(vm, file->descriptor, false));
@@ -118,7 +116,7 @@ static struct error *read_used_bytes(void *used, struct vm *vm) {
     return NULL;
 }
 
-struct error *evidence_expect_heap_in(struct evidence *evidence, const struct output_file *file) {
+struct error *jvm_expect_heap_in(struct evidence *evidence, const struct output_file *file) {
     struct vm *vm = evidence->vm;
     if (!vm->target->is_live || !file_is_in_memory(file->descriptor) || capture_size(vm).most <= budget_read().lasting)
         return NULL;
