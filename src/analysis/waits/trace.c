@@ -116,6 +116,7 @@ static void find_doomed(struct spread *spread) {
     VECTOR_EACH (thread, &graph->dump->threads) {
         const struct wait *wait = wait_of(graph, thread);
         if (!wait->thing || !wait->needs_owner || wait->thing->is_open ||
+            (wait->thing->motion == MOTION_MOVED && thing_is_read_late(wait->thing)) ||
             !(leads_on(wait->thing) || thing_is_dead(wait->thing)))
             give_hope(spread, thread);
     }

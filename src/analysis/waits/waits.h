@@ -167,6 +167,11 @@ static inline bool thing_is_dead(const struct thing *thing) {
     return thing->holders.count ? thing->needs_all && thing->ended_owner : thing->is_hopeless || thing->ended_owner;
 }
 
+/* Its holders are read from objects, which a process that runs may have changed since the threads were read. */
+static inline bool thing_is_read_late(const struct thing *thing) {
+    return thing->kind == WAIT_READERS || thing->kind > WAIT_JOIN;
+}
+
 /* Whether threads get it one at a time, or all once its owner is done with it: not a result that they wait for. */
 static inline bool wait_is_for_lock(const struct wait *wait) {
     return wait->kind >= WAIT_MONITOR && wait->kind <= WAIT_CLASS;

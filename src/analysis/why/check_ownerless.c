@@ -10,11 +10,17 @@ static void report_ended_owner(struct examination *examination, const thread_lis
         stoppage_add(examination, &stoppage, *waiter);
         is_doomed |= wait_of(examination->graph, *waiter)->is_doomed;
     }
+    /* Readers come and go while a process is read, so a count that does not add up must be seen twice. */
+    bool is_weak = wait->thing->is_open && !examination->jvm->file;
     struct finding *finding =
-        finding_begin(examination, (struct finding){.kind = FINDING_ENDED_OWNER,
-                                                    .certainty = is_doomed ? CERTAIN : SEEN_ONCE,
-                                                    .threads = waiters->count + stoppage.behind.count,
-                                                    .key = stack_hash_of_place(waiters->items[0]->stack)});
+        is_weak && wait->thing->motion == MOTION_MOVED
+            ? NULL
+            : finding_begin(examination, (struct finding){.kind = FINDING_ENDED_OWNER,
+                                                          .certainty = is_doomed ? CERTAIN
+                                                                       : is_weak ? SEEN_WEAKLY
+                                                                                 : SEEN_ONCE,
+                                                          .threads = waiters->count + stoppage.behind.count,
+                                                          .key = stack_hash_of_place(waiters->items[0]->stack)});
     if (finding) {
         finding->title = arena_printf(arena, "%s has ended while holding %s", phrase_ended_owner(arena, wait->thing),
                                       phrase_thing(arena, wait->thing));

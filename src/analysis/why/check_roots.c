@@ -178,7 +178,9 @@ static size_t add_witnesses(struct examination *examination, struct finding *fin
         map_put(&shown, (uintptr_t)*end, &shown);
     VECTOR_EACH (thing, &stoppage->things) {
         VECTOR_EACH (holder, &(*thing)->holders) {
-            if (map_get(&shown, (uintptr_t)*holder) || (*thing != found->bottleneck && *holder != (*thing)->owner))
+            bool is_on_path =
+                (*thing)->owner && stack_hash_of_place((*holder)->stack) == stack_hash_of_place((*thing)->owner->stack);
+            if (map_get(&shown, (uintptr_t)*holder) || (*thing != found->bottleneck && !is_on_path))
                 continue;
             map_put(&shown, (uintptr_t)*holder, &shown);
             VECTOR_PUSH(&holders, *holder);
@@ -238,8 +240,11 @@ static void report(struct examination *examination, const struct root_case *foun
     if (!finding)
         return;
     finding->title = word_title(examination, found, is_by_root);
-    finding->explanation = arena_printf(arena, "%s%s", chain_word(examination, stoppage, found->bottleneck),
-                                        word_search(arena, stoppage->root));
+    const char *search = word_search(arena, stoppage->root);
+    bool is_all_in_title = *search && stoppage->things.count == 1 && !stoppage->root->details;
+    finding->explanation =
+        is_all_in_title ? search + 1
+                        : arena_printf(arena, "%s%s", chain_word(examination, stoppage, found->bottleneck), search);
     add_witnesses(examination, finding, found);
     chain_add_things(examination, finding, stoppage);
     if (is_by_root && facts_of(stoppage->root))

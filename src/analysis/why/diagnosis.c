@@ -138,6 +138,15 @@ static void forget_findings(struct diagnosis *diagnosis) {
     map_free(&examination->leaked_descriptors);
 }
 
+static bool rests_on_late_reading(const struct wait_graph *graph) {
+    VECTOR_EACH (thread, &graph->dump->threads) {
+        const struct wait *wait = wait_of(graph, thread);
+        if (wait->is_doomed && wait->owner != thread && thing_is_read_late(wait->thing))
+            return true;
+    }
+    return false;
+}
+
 void diagnosis_examine(struct diagnosis *diagnosis, const struct diagnosis *earlier) {
     struct examination *examination = diagnosis->examination;
     forget_findings(diagnosis);
@@ -158,7 +167,7 @@ void diagnosis_examine(struct diagnosis *diagnosis, const struct diagnosis *earl
     note_unread_threads(diagnosis);
     if (diagnosis->jvm->has_lost_variables)
         note_lost_variables(diagnosis);
-    diagnosis->wants_time |= wait_graph_wants_heap(&diagnosis->graph);
+    diagnosis->wants_time |= wait_graph_wants_heap(&diagnosis->graph) || rests_on_late_reading(&diagnosis->graph);
     if (earlier)
         note_vanished_suspects(diagnosis, earlier->examination->suspects);
 }
