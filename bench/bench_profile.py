@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from support import cli, tomcat
@@ -118,7 +118,7 @@ def tomcat_under_load(folder: Path, name: str, work: str) -> None:
         compare(work, jvm)
 
 
-WORKLOADS = {
+WORKLOADS: dict[str, Callable[[Path], None]] = {
     "shares": known_shares,
     "javac": javac,
     "tomcat": lambda folder: tomcat_under_load(folder, "17", "Tomcat"),

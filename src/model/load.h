@@ -23,7 +23,7 @@ struct collection_cause {
 /* The pauses in which the collector has held the program. */
 struct collector_load {
     double seconds;
-    uint64_t collections;                   /* That have begun. */
+    int64_t collections;                    /* That have begun. Negative if the collector does not count them. */
     VECTOR(struct collection_cause) causes; /* Longest first. Empty if the JVM keeps no performance counters. */
 };
 

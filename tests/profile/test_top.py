@@ -50,7 +50,8 @@ def test_one_interval_agrees_with_the_jvm(name, flags, folder):
     assert allocated / 50 < threads["allocator"]["allocated_bytes"] <= allocated
     assert threads["allocator"]["cpu_seconds"] > 0 and threads["auditor"]["cpu_seconds"] == 0
     assert threads["clerk"]["allocated_bytes"] == 0 and threads["VM Thread"]["kind"] == "native"
-    assert document["gc"]["collections"] > 0 and document["gc"]["causes"]
+    assert document["gc"]["collections"] is None if "-XX:+UseShenandoahGC" in flags else document["gc"]["collections"]
+    assert document["gc"]["causes"]
     assert 0 < document["gc"]["pause_seconds"] <= paused + 0.05
     assert 0 < document["heap_used_bytes"] <= document["heap_maximum_bytes"] == 128 << 20
     assert document["resident_bytes"] == pytest.approx(resident, rel=0.5)

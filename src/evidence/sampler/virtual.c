@@ -5,11 +5,14 @@
 #include "hotspot/heap/object.h"
 
 enum {
+    MOST_TRIES = 3,
     REST_PER_WORK = 15,
     FEWEST_READ = 32, /* In a round. */
     MOST_READ = 1000,
     ONE_READ_IN = 50
 };
+
+static const double PATIENCE_SECONDS = 0.01;
 
 static bool is_accepted(struct sampler *sampler, uint64_t object) {
     struct vm *vm = sampler->vm;
@@ -76,8 +79,13 @@ void virtual_round(struct sampler *sampler, bool is_forced) {
     double work = -clock_thread_seconds();
     struct virtual_states states = {0};
     word_list objects = {0};
-    thread_samples_refresh(sampler->vm);
-    bool is_done = thread_samples_list_virtual(sampler->vm, &objects, &rounds->has_untracked);
+    bool is_done = false;
+    for (int tries = 0; !is_done && tries < MOST_TRIES; tries++) {
+        objects.count = 0;
+        vm_await_end_of_collection(sampler->vm, clock_seconds() + (tries ? PATIENCE_SECONDS : 0));
+        thread_samples_refresh(sampler->vm);
+        is_done = thread_samples_list_virtual(sampler->vm, &objects, &rounds->has_untracked);
+    }
     if (is_done) {
         rounds->counts = count(sampler, &states, &objects);
         is_done = sample(sampler, &states, &objects, now - rounds->last);

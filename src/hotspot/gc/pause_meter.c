@@ -90,7 +90,8 @@ void pause_meter_look(struct pause_meter *meter, struct vm *vm, struct collector
     if (cause)
         blame(load, cause, seconds, arena);
     load->seconds += seconds;
-    load->collections += (uint32_t)(collections - meter->collections);
+    bool is_counted = vm->runtime.collector != &shenandoah_collector;
+    load->collections = is_counted ? load->collections + (uint32_t)(collections - meter->collections) : -1;
     meter->looked = now;
     meter->counted_seconds = counted;
     meter->collections = collections;

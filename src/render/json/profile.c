@@ -114,7 +114,7 @@ void profile_print_json(struct output *output, struct hot_spots *spots, size_t l
 static void add_collector(struct output *output, const struct collector_load *collector) {
     json_begin_object(output, "gc");
     json_seconds(output, "pause_seconds", collector->seconds);
-    json_unsigned(output, "collections", collector->collections);
+    json_optional_integer(output, "collections", collector->collections, collector->collections >= 0);
     json_begin_array(output, "causes");
     VECTOR_EACH (cause, &collector->causes) {
         json_begin_object(output, NULL);

@@ -19,9 +19,10 @@ static void add_rate(struct buffer *text, const struct jvm_load *load, uint64_t 
 
 static void add_collector(struct buffer *text, const struct jvm_load *load) {
     const struct collector_load *collector = &load->collector;
-    buffer_printf(text, "GC       %.1f%% of the time in pauses, %" PRIu64 " collection%s",
-                  percent_of_interval(load, collector->seconds), collector->collections,
-                  collector->collections == 1 ? "" : "s");
+    buffer_printf(text, "GC       %.1f%% of the time in pauses", percent_of_interval(load, collector->seconds));
+    if (collector->collections >= 0)
+        buffer_printf(text, ", %" PRId64 " collection%s", collector->collections,
+                      collector->collections == 1 ? "" : "s");
     VECTOR_EACH (cause, &collector->causes) {
         buffer_add_string(text, cause == collector->causes.items ? ": " : ", ");
         text_add_escaped(text, cause->name);

@@ -64,12 +64,14 @@ function showProfileMethods(data) {
     const more = button("more", () => {
         const next = data.methods.slice(drawn, drawn + Math.max(drawn, METHODS_AT_ONCE));
         body.append(...next.map((method) => el("tr",
-            el("td", el("code", method.name), method.line !== null && el("span.faint", ` ${method.file}:${method.line}`)),
+            el("td", el("code", method.name),
+                method.line !== null && el("span.faint", ` ${method.file}:${method.line}`)),
             shareCell(method.self_seconds), shareCell(method.total_seconds))));
         drawn += next.length;
         more.hidden = drawn >= data.methods.length;
     }, "Show more");
-    const headings = el("tr", el("th", "Method, and its hottest line"), el("th.number", "Self"), el("th.number", "Total"));
+    const headings = el("tr",
+        el("th", "Method, and its hottest line"), el("th.number", "Self"), el("th.number", "Total"));
     section("methods").append(el("div.card", el("table.histogram", el("thead", headings), body), more));
     more.click();
 }
