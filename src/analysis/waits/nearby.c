@@ -58,26 +58,6 @@ struct nearby {
     bool is_cut;
 };
 
-bool frames_list_objects(struct wait_reader *reader, const struct java_thread *thread, size_t depth,
-                         frame_object_list *out) {
-    struct inspector *inspector = reader->inspector;
-    if (inspector->list_frame_objects)
-        inspector->list_frame_objects(inspector, thread, depth, out);
-    return inspector->list_frame_objects;
-}
-
-uint64_t frames_find_object(struct wait_reader *reader, const struct java_thread *thread, size_t depth,
-                            const char *class_name) {
-    frame_object_list all = {0};
-    frames_list_objects(reader, thread, depth, &all);
-    uint64_t found = 0;
-    for (size_t i = 0; i < all.count && !found; i++)
-        found =
-            klass_is_a(objects_class_of(reader->objects, all.items[i].object), class_name) ? all.items[i].object : 0;
-    VECTOR_FREE(&all);
-    return found;
-}
-
 /* These lead to everything, or to nothing. */
 static bool is_left_out(const struct klass *klass) {
     static const char *const names[] = {"java.lang.Class",
@@ -350,7 +330,7 @@ void nearby_list_instances(struct wait_reader *reader, const char *class_name, w
 void nearby_list_referrers(struct wait_reader *reader, uint64_t object, referrer_list *out) {
     struct nearby *nearby = nearby_of(reader);
     uint32_t number = number_of(nearby, object);
-    for (uint32_t next = number ? nearby->nodes.items[number - 1].first_link : 0; next;
+    for (uint32_t next = number ? nearby->nodes.items[number - 1].first_link : 0; next && nearby->links.items;
          next = nearby->links.items[next - 1].next) {
         const struct link *link = &nearby->links.items[next - 1];
         const struct node *from = link->from ? &nearby->nodes.items[link->from - 1] : NULL;

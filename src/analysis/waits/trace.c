@@ -42,8 +42,10 @@ static bool leads_on(const struct thing *thing) {
 
 static void spread_restart(struct spread *spread) {
     memset(spread->has_hope, 0, spread->graph->dump->threads.count * sizeof *spread->has_hope);
-    VECTOR_EACH (each, &spread->graph->things)
-        spread->missing[(*each)->index] = !leads_on(*each) ? 0 : (*each)->needs_all ? (*each)->holders.count : 1;
+    for (size_t i = 0; i < spread->graph->things.count; i++) {
+        const struct thing *thing = spread->graph->things.items[i];
+        spread->missing[i] = !leads_on(thing) ? 0 : thing->needs_all ? thing->holders.count : 1;
+    }
 }
 
 static void give_hope(struct spread *spread, const struct java_thread *thread) {
@@ -56,7 +58,7 @@ static void give_hope(struct spread *spread, const struct java_thread *thread) {
 static void spread_on(struct spread *spread, bool sets_owners) {
     for (size_t i = 0; i < spread->pending.count; i++) {
         const struct java_thread *holder = spread->pending.items[i];
-        for (size_t next = spread->first_hold[index_of(spread, holder)]; next;
+        for (size_t next = spread->first_hold[index_of(spread, holder)]; next && spread->holds.items;
              next = spread->holds.items[next - 1].next) {
             struct thing *thing = spread->holds.items[next - 1].thing;
             if (!spread->missing[thing->index] || --spread->missing[thing->index])

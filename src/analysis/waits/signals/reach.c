@@ -60,8 +60,10 @@ static void mark_pending(struct marker *marker) {
     for (size_t steps = 1; marker->pending.count; steps++) {
         struct heap_object object = marker->pending.items[--marker->pending.count];
         struct edge edge;
+        /* A weak reference can be followed, but no finalizer runs for what a stuck thread holds. */
+        enum reach reach = object.shape->is_finalizer ? REACH_STRONG : REACH_WEAK;
         for (uint32_t position = 0; heap_may_have_edges_left(&object, position) &&
-                                    heap_next_edge(&marker->cursor, &object, REACH_WEAK, &position, &edge);)
+                                    heap_next_edge(&marker->cursor, &object, reach, &position, &edge);)
             mark(marker, edge.target);
         if (steps % CHECK_INTERVAL == 0 && has_marked_all(marker))
             marker->pending.count = 0;
