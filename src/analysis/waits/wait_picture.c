@@ -237,9 +237,11 @@ void wait_picture_build(const struct wait_graph *graph, struct arena *arena, str
     add_waits(&painter);
     node_list roots = weigh(&painter);
     VECTOR_SORT(&roots, compare_nodes);
-    struct map drawn = {0}; /* Trees of one size whose roots are at one line count as alike. */
+    struct map drawn = {0}; /* Trees of one size whose roots hold one kind of thing at one line count as alike. */
     VECTOR_EACH (root, &roots) {
         uint64_t shape = hash_word(stack_hash_of_place((*root)->thread->stack) + (*root)->kind) + (*root)->weight;
+        const struct thing *awaited = (*root)->first_child ? (*root)->first_child->thing : NULL;
+        shape += awaited ? hash_word((uintptr_t)awaited->klass) : 0;
         const struct node *alike = map_get(&drawn, shape);
         if (alike) {
             out->nodes.items[alike->index - 1].alike++;

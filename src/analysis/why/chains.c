@@ -158,7 +158,7 @@ const char *chain_word(struct examination *examination, const struct stoppage *s
     if (!thing)
         return "";
     const struct thing *next = next_thing(graph, thing);
-    if (thing == (via ?: stoppage->root) && !(next && next->owner)) {
+    if (thing == (via ?: stoppage->root) && !(next && next->owner) && !(thing->headline && thing->waiters.count)) {
         add_details(examination, &text, thing);
         if (next)
             add_details(examination, &text, next);
