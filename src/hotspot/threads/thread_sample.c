@@ -1,6 +1,5 @@
 #include "hotspot/threads/thread_sample.h"
 
-#include "base/cstring.h"
 #include "base/log.h"
 #include "hotspot/gc/collector.h"
 #include "hotspot/heap/object.h"
@@ -9,6 +8,8 @@
 #include "hotspot/threads/thread_copy.h"
 #include "target/kept.h"
 #include "target/symbols.h"
+
+#include <fnmatch.h>
 
 enum {
     MOST_THREADS = 1 << 20,
@@ -56,12 +57,16 @@ const char *thread_samples_name(struct vm *vm, const struct platform_thread *thr
 }
 
 bool thread_samples_is_vm_thread(const char *name) {
-    static const char *const prefixes[] = {"C1 CompilerThread", "C2 CompilerThread",  "JVMCI CompilerThread",
-                                           "JVMCI-native Comp", "Sweeper thread",     "Monitor Deflation Thread",
-                                           "Service Thread",    "Signal Dispatcher",  "StringDedupThread",
-                                           "Attach Listener",   "Notification Thread"};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
-        if (string_starts_with(name, prefixes[i]))
+    static const char *const patterns[] = {"C[12] CompilerThread[0-9]*",
+                                           "JVMCI* CompilerThread[0-9]*",
+                                           "Sweeper thread",
+                                           "Monitor Deflation Thread",
+                                           "Service Thread",
+                                           "Signal Dispatcher",
+                                           "StringDedupThread",
+                                           "Attach Listener"};
+    for (size_t i = 0; i < COUNT_OF(patterns); i++) {
+        if (*patterns[i] == *name && fnmatch(patterns[i], name, 0) == 0)
             return true;
     }
     return false;
