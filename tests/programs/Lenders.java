@@ -146,9 +146,11 @@ final class Lenders {
         };
     }
 
-    private static String backend() throws IOException {
+    /** The server of a silent scene never answers. */
+    private static String backend(String name) throws IOException {
         HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 100);
         server.createContext("/", exchange -> {
+            if (name.endsWith("silent")) return;
             exchange.sendResponseHeaders(200, 1);
             exchange.getResponseBody().write('!');
             exchange.close();
@@ -158,7 +160,7 @@ final class Lenders {
     }
 
     static Lender http4(String name, int millis) throws IOException {
-        String url = backend();
+        String url = backend(name);
         org.apache.http.impl.client.CloseableHttpClient client =
             org.apache.http.impl.client.HttpClients.custom()
                 .setMaxConnPerRoute(SIZE)
@@ -168,8 +170,9 @@ final class Lenders {
         return () -> client.execute(new org.apache.http.client.methods.HttpGet(url));
     }
 
-    private static Lender http5(PoolingHttpClientConnectionManagerBuilder pool, int millis) throws IOException {
-        String url = backend();
+    private static Lender http5(String name, PoolingHttpClientConnectionManagerBuilder pool, int millis)
+        throws IOException {
+        String url = backend(name);
         org.apache.hc.client5.http.impl.classic.CloseableHttpClient client =
             org.apache.hc.client5.http.impl.classic.HttpClients.custom()
                 .setConnectionManager(pool.build())
@@ -181,18 +184,19 @@ final class Lenders {
     }
 
     static Lender strict(String name, int millis) throws IOException {
-        return http5(PoolingHttpClientConnectionManagerBuilder.create().setMaxConnPerRoute(SIZE), millis);
+        return http5(name, PoolingHttpClientConnectionManagerBuilder.create().setMaxConnPerRoute(SIZE), millis);
     }
 
     /** It is the limit of all routes together that is reached. */
     static Lender total(String name, int millis) throws IOException {
-        return http5(PoolingHttpClientConnectionManagerBuilder.create().setMaxConnTotal(SIZE), millis);
+        return http5(name, PoolingHttpClientConnectionManagerBuilder.create().setMaxConnTotal(SIZE), millis);
     }
 
     static Lender lax(String name, int millis) throws IOException {
-        return http5(PoolingHttpClientConnectionManagerBuilder.create()
-                         .setPoolConcurrencyPolicy(PoolConcurrencyPolicy.LAX)
-                         .setMaxConnPerRoute(SIZE),
+        return http5(name,
+            PoolingHttpClientConnectionManagerBuilder.create()
+                .setPoolConcurrencyPolicy(PoolConcurrencyPolicy.LAX)
+                .setMaxConnPerRoute(SIZE),
             millis);
     }
 }

@@ -8,6 +8,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -151,6 +152,20 @@ public class Loans {
         });
         allHoldOne.await();
         Crew.start(name, 2, this::request);
+    }
+
+    /** No read has a timeout: https://github.com/AtomGraph/LinkedDataHub/pull/317 */
+    void silent() throws Exception {
+        open(PATIENT);
+        Crew.start(name, SIZE + 2, this::request);
+    }
+
+    /** For the benchmark: a leak among 1,000 threads and 5 million objects. */
+    void crowded() throws Exception {
+        ThreadPoolExecutor idle = (ThreadPoolExecutor) Executors.newFixedThreadPool(1000, Crew.factory("idle"));
+        idle.prestartAllCoreThreads();
+        for (int i = 0; i < 2_500_000; i++) OPENED.add(new Object[] {new int[1]});
+        dropped();
     }
 
     /** Each request gives up, and a new thread makes the next. */

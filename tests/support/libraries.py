@@ -27,8 +27,9 @@ def run_libraries(name: str, folder: Path, program: str, scenes: Iterable[str], 
     """The jars' manifests and annotations name libraries that they do not need to run."""
     classes = jdk("17").compile(*SOURCES, options=("-source", "8", "-target", "8", "-cp", JARS,
                                                    "-Xlint:-path,-classfile,-options"))
-    return Jvm(jdk(name), folder, [*SMALL, *flags, f"-Dvirtual={str(is_virtual).lower()}", "-cp", f"{classes}:{JARS}",
-                                   program, *scenes])
+    # Up to JDK 23, each virtual thread that waits in one of these libraries' monitors takes a carrier.
+    threads = [f"-Dvirtual={str(is_virtual).lower()}", "-Djdk.virtualThreadScheduler.parallelism=64"]
+    return Jvm(jdk(name), folder, [*SMALL, *flags, *threads, "-cp", f"{classes}:{JARS}", program, *scenes])
 
 
 def run_scenes(name: str, folder: Path, program: str, scenes: Iterable[str], is_virtual: bool = False,

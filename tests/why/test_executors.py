@@ -41,26 +41,32 @@ def on_channels(name, scene):
     return [scene] * (name != "8")
 
 
-def assert_broken_executors(document, name):
+def assert_stuck_workers(document, name):
     for kind in executors_of(name):
         called, workers = EXECUTORS[kind]
-        stuck, starved = about(document, f"{kind} stuck"), about(document, f"{kind} starved")
-        assert stuck["kind"] == starved["kind"] == "starved_executor"
-        assert f"7 queued tasks wait for {called.format('stuck')}" in stuck["explanation"]
-        assert stuck["threads_held_up"] == starved["threads_held_up"] == workers
-        assert called.format("starved") in starved["title"] and starved["title"].endswith("in its own queue")
-        assert starved["certainty"] == "certain"
+        stuck = about(document, f"{kind} stuck")
+        assert (stuck["kind"], stuck["threads_held_up"]) == ("starved_executor", workers)
+        assert called.format("stuck") in stuck["title"] and "stuck, with 7 queued tasks" in stuck["title"]
     for scene in AWAITED:
         finding = about(document, f"{scene} chained")
         assert finding == about(document, f"{scene} submitted")
-        assert f'"{scene} sleeper" is sleeping' in finding["explanation"]
+        assert f'the waits end at "{scene} sleeper", which is sleeping' in finding["title"]
+    for scene in on_channels(name, "nio handler"):
+        assert f'The event loop "{scene}-1" is stuck, with 3 channels' in about(document, scene)["title"]
+
+
+def assert_circles(document, name):
+    for kind in executors_of(name):
+        called, workers = EXECUTORS[kind]
+        starved = about(document, f"{kind} starved")
+        assert (starved["kind"], starved["threads_held_up"]) == ("starved_executor", workers)
+        assert called.format("starved") in starved["title"] and starved["title"].endswith("in its own queue")
+        assert starved["certainty"] == "certain"
     for thread, awaited in RUNNING.items():
         finding = about(document, thread)
         assert (finding["kind"], finding["certainty"]) == ("deadlock", "certain"), thread
         assert awaited in finding["explanation"], thread
     assert about(document, "loop crossed") == about(document, "loop other")
-    for scene in on_channels(name, "nio handler"):
-        assert f'The event loop "{scene}-1" is stuck, with 3 channels' in about(document, scene)["title"]
 
 
 @pytest.mark.parametrize("name, is_virtual", rows(("8", False), ("17", False), ("25", True)))
@@ -69,9 +75,17 @@ def test_stuck_workers_queued_tasks_and_running_ones(name, is_virtual, folder):
     scenes += [" ".join(thread.split()[:2]) for thread in RUNNING] + ["loop crossed"]
     scenes += on_channels(name, "nio handler")
     with run_scenes(name, folder, "Workers", scenes, is_virtual) as jvm:
-        assert_broken_executors(why_of_all(jvm.pid, len(scenes)), name)
+        document = why_of_all(jvm.pid, len(scenes))
+        assert_circles(document, name)
+        assert_stuck_workers(document, name)
         cli.run("capture", jvm.pid, "-o", folder / "capture")
-    assert_broken_executors(why(folder / "capture"), name)
+    # Before JDK 21, one snapshot cannot tell how long a thread sleeps.
+    captured = why(folder / "capture")
+    assert_circles(captured, name)
+    if int(name) >= 21:
+        assert_stuck_workers(captured, name)
+    else:
+        assert "are stuck, with" in check_of(captured, "starved_executor")["note"]
 
 
 @pytest.mark.parametrize("name, is_virtual", rows(("11", False)))

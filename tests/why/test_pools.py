@@ -52,7 +52,6 @@ def assert_broken_pools(document, libraries):
     assert "each holder waits for another" in about(document, "hikari suspended")["title"]
     assert about(document, "hikari locked") == about(document, "hikari locked holder")
     assert about(document, "hikari locked")["kind"] == "deadlock"
-    assert "All 3 are sleeping, in Loans.lambda$hogged" in about(document, "hikari hogged")["explanation"]
     assert "hunter2" not in str(document)
 
 
@@ -63,6 +62,7 @@ def test_each_library_tells_who_holds_its_loans_and_which_are_leaked(name, is_vi
     with run_scenes(name, folder, "Loans", scenes, is_virtual) as jvm:
         document = why_of_all(jvm.pid, len(scenes))
         assert_broken_pools(document, libraries)
+        assert "and 2 more are sleeping, in Loans.lambda$hogged" in about(document, "hikari hogged")["title"]
         assert about(document, "hikari dwindling")["title"].endswith("no thread holds 2 of its 3 connections")
         cli.run("capture", jvm.pid, "-o", folder / "capture")
     assert_broken_pools(why(folder / "capture"), libraries)
@@ -121,6 +121,18 @@ def test_a_saturated_server_is_no_finding(server, folder):
     with run_libraries("21", folder, "Servers", [server, "turning"]) as jvm:
         for _ in range(3):
             assert kinds(why(jvm.pid, "--wait", 500)) == []
+
+
+@pytest.mark.parametrize("name, is_virtual", rows(("21", True)))
+def test_a_pool_leads_on_to_the_server_that_its_holders_wait_for(name, is_virtual, folder):
+    scenes = [f"{library} silent" for library in libraries_of(name) if library in ("http4", "strict")]
+    with run_scenes(name, folder, "Loans", scenes, is_virtual) as jvm:
+        document = why_of_all(jvm.pid, len(scenes), "--wait", 500)
+    for scene in scenes:
+        finding = about(document, scene)
+        assert (finding["kind"], finding["threads_held_up"]) == ("silent_peer", 5)
+        assert re.match(r"HttpClient's pool for (\S+) is exhausted, with 3 connections out and 2 threads waiting: "
+                        r".* and 2 more wait for an answer from \1", finding["title"])
 
 
 def test_a_version_that_does_not_fit_is_not_understood(folder):

@@ -2,6 +2,7 @@
 #include "analysis/phrases.h"
 #include "analysis/waits/collections.h"
 #include "analysis/waits/executors/executor.h"
+#include "analysis/waits/frames.h"
 
 #define LOOP_CLASS ".util.concurrent.SingleThreadEventExecutor"
 
@@ -35,6 +36,15 @@ static size_t count_channels(struct objects *objects, uint64_t loop) {
     return collection_count(objects, channels, &count) ? count : 0;
 }
 
+/* Netty's own reads and writes do not block. */
+static bool is_serving(const struct java_thread *thread) {
+    static const struct method_pattern transferring[] = {{"netty.channel.", ""}, {"netty.buffer.", ""}, {0}};
+    size_t own = stack_first_outside_jdk(thread->stack);
+    return thread->status == STATUS_RUNNABLE &&
+           (thread_is_under_way(thread) ||
+            (own < thread->stack->count && frame_matches(&thread->stack->frames[own], transferring)));
+}
+
 static const char *read_executor(struct wait_reader *reader, struct executor *executor) {
     struct objects *objects = reader->objects;
     uint64_t queue = objects_get(objects, executor->object, "taskQueue");
@@ -42,7 +52,7 @@ static const char *read_executor(struct wait_reader *reader, struct executor *ex
         return "taskQueue";
     executor->name =
         arena_printf(reader->arena, "event loop %s", phrase_thread(reader->arena, executor->workers.items[0]));
-    executor->channels = count_channels(objects, executor->object);
+    executor->channels = is_serving(executor->workers.items[0]) ? 0 : count_channels(objects, executor->object);
     executor->is_progress_partial = executor->channels;
     executor->progress +=
         objects_get(objects, executor->object, "lastExecutionTime") + objects_get(objects, queue, "consumerIndex");
