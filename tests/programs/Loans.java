@@ -85,6 +85,19 @@ public class Loans {
         });
     }
 
+    /** The first loan lies deeper in a framework's objects than a search near the threads goes. */
+    void buried() throws Exception {
+        open(PATIENT);
+        CountDownLatch allHoldOne = new CountDownLatch(SIZE);
+        Crew.start(name, SIZE, () -> {
+            Object session = pool.lend();
+            for (int depth = 0; depth < 20; depth++) session = new Object[] {session};
+            TRANSACTION.get().put("session", session);
+            Stage.meet(allHoldOne);
+            request();
+        });
+    }
+
     /** A circle through a lock: https://github.com/brettwooldridge/HikariCP/issues/1775 */
     void locked() throws Exception {
         open(PATIENT);
@@ -139,6 +152,19 @@ public class Loans {
         for (int i = 0; i < SIZE; i++) workers.submit(() -> TRANSACTION.get().put("connection", pool.lend())).get();
         OPENED.add(workers);
         Crew.start(name, 2, this::request);
+    }
+
+    /** The tasks that have the loans queue behind one that wants a loan: https://github.com/slick/slick/issues/1274 */
+    void overtaken() throws Exception {
+        open(PATIENT);
+        ExecutorService worker = Executors.newFixedThreadPool(1, Crew.factory(name));
+        CountDownLatch allQueued = new CountDownLatch(1);
+        worker.execute(Stage.unchecked(() -> {
+            allQueued.await();
+            request();
+        }));
+        for (int i = 0; i < SIZE; i++) worker.execute(Stage.unchecked(pool.lend()::close));
+        allQueued.countDown();
     }
 
     void hogged() throws Exception {

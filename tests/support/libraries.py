@@ -47,7 +47,7 @@ def rows(*usual: tuple[str, bool]) -> list[Any]:
 
 def why_of_all(target: object, count: int, *options: object) -> Any:
     """Waits until every scene has come about. While they do, threads may stand still for other reasons."""
-    deadline = time.monotonic() + 20
+    deadline = time.monotonic() + 60
     earlier = None
     while True:
         document = why(target, *options)

@@ -30,7 +30,8 @@ KEEPERS = {
     "hikari forgotten": "kept by the thread local Loans.TRANSACTION of an idle worker",
     "objects forgotten": "kept by the thread local Loans.TRANSACTION of an idle worker",
 }
-OTHERS = ["hikari suspended", "hikari locked", "hikari hogged", "hikari dwindling"]
+OTHERS = ["hikari suspended", "hikari buried", "http4 buried", "hikari overtaken",
+          "hikari locked", "hikari hogged", "hikari dwindling"]
 
 
 def libraries_of(name):
@@ -49,9 +50,11 @@ def assert_broken_pools(document, libraries):
         assert ("dropped without being closed" in dropped["explanation"]) == (library not in ("objects", "keyed"))
     for scene, keeper in KEEPERS.items():
         assert "has leaked" in about(document, scene)["title"] and keeper in about(document, scene)["explanation"]
-    assert "each holder waits for another" in about(document, "hikari suspended")["title"]
+    for scene in ("hikari suspended", "hikari buried", "http4 buried"):
+        assert "each holder waits for another" in about(document, scene)["title"]
     assert about(document, "hikari locked") == about(document, "hikari locked holder")
     assert about(document, "hikari locked")["kind"] == "deadlock"
+    assert "kept by a task in an executor's queue" in about(document, "hikari overtaken")["explanation"]
     assert "hunter2" not in str(document)
 
 

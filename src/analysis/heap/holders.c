@@ -35,6 +35,18 @@ bool ownership_reaches(const struct ownership *ownership, uint64_t object) {
     return marks_have(&ownership->routes.marks, object);
 }
 
+uint64_t holder_find_thread(const struct ownership *ownership, const struct holder *holder) {
+    const struct routes *routes = &ownership->routes;
+    uint32_t at = holder->visit;
+    for (; at < FROM_ROOT; at = routes->visits.items[at].previous) {
+        const struct visit *visit = &routes->visits.items[at];
+        if (klass_is_a(routes->all.items[visit->route].shape->klass, "java.lang.Thread"))
+            return visit->address;
+    }
+    const struct root *root = &routes->roots->all.items[at - FROM_ROOT];
+    return root->kind == ROOT_FRAME ? routes->roots->threads.threads.items[root->thread].object : 0;
+}
+
 void ownership_list_instances(const struct ownership *ownership, const char *class_name, word_list *out) {
     const struct routes *routes = &ownership->routes;
     bool *is_wanted = memory_allocate(routes->heap->shapes.count, sizeof *is_wanted);

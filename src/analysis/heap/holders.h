@@ -53,6 +53,8 @@ void holders_of_objects(const struct ownership *ownership, const struct held_obj
                         size_t limit, struct holders *out);
 /* Of the reachable instances of the shapes whose index is set, with the bytes that are held through them. */
 void holders_of_shapes(const struct ownership *ownership, const bool *is_wanted, size_t limit, struct holders *out);
+/* The java.lang.Thread whose frames or own fields lead to the holder's example, or 0. */
+uint64_t holder_find_thread(const struct ownership *ownership, const struct holder *holder);
 /* Such as "held by Shop.ORDERS", or "held by Shop.ORDERS (70%) and 2 others". NULL if none is reachable. */
 const char *holders_phrase(struct arena *arena, const struct holders *holders);
 void holders_free(struct holders *holders);

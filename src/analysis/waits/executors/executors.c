@@ -211,8 +211,8 @@ static void set_wait(struct survey *survey, const struct java_thread *thread, ui
         return;
     struct wait *wait = reader_set_wait(
         reader, thread, outcome->executor ? thing_of(reader, outcome->executor) : thing_of_running(reader, outcome));
-    if (outcome->is_guess)
-        outcome->executor->has_guess = true;
+    if (outcome->executor)
+        outcome->executor->has_guess |= outcome->is_guess;
     wait->is_timed |= map_get(&survey->outcomes.expiring, blocker) != NULL;
     wait->needs_owner &= !wait->is_timed && !outcome->is_guess;
 }

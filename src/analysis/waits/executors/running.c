@@ -39,8 +39,8 @@ bool stack_runs_task(const struct stack *stack) {
 /* Each such method first copies the future that it completes into a variable. */
 static uint64_t find_dependent(struct wait_reader *reader, const struct java_thread *thread, size_t frame) {
     struct objects *objects = reader->objects;
-    for (uint16_t slot = 1; slot < MOST_VARIABLES; slot++) {
-        uint64_t object = reader->inspector->read_variable(reader->inspector, thread, frame, slot);
+    for (int slot = 1; slot < MOST_VARIABLES; slot++) {
+        uint64_t object = reader->inspector->read_variable(reader->inspector, thread, frame, (uint16_t)slot);
         if (klass_is_a(objects_class_of(objects, object), "java.util.concurrent.CompletableFuture") &&
             !objects_get(objects, object, "java.util.concurrent.CompletableFuture.result"))
             return object;

@@ -13,6 +13,7 @@ enum {
     MOST_STEPS = 200, /* Back from a loan, in search of its keeper. */
     WAITERS_FOR_STATICS = 4,
     MOST_STATIC_CLASSES = 12,
+    MOST_LOANS_OF_ONE = 2,
     MOST_KEEPERS = 1
 };
 
@@ -233,7 +234,7 @@ void pool_find_keepers(struct wait_reader *reader, const struct ownership *owner
     if (!handle_class)
         return;
     word_list handles = {0};
-    struct map handle_by_loan = {0};
+    struct map handle_by_loan = {0}, loans_by_thread = {0};
     ownership_list_instances(ownership, handle_class, &handles);
     VECTOR_EACH (handle, &handles)
         map_put(&handle_by_loan, pool->library->follow_handle(reader->objects, *handle), handle);
@@ -246,8 +247,22 @@ void pool_find_keepers(struct wait_reader *reader, const struct ownership *owner
         if (handle)
             holders_of_objects(ownership, &(struct held_object){*handle, 0}, 1, MOST_KEEPERS, &holders);
         loan->keeper = holders.all.count ? arena_copy_string(reader->arena, holders.all.items[0].name) : NULL;
+        const struct java_thread *thread =
+            holders.all.count ? reader_thread_of(reader, holder_find_thread(ownership, holders.all.items)) : NULL;
+        if (thread && !thread_is_idle_worker(thread)) {
+            VECTOR_PUSH(&loan->holders, thread);
+            map_put(&loans_by_thread, (uintptr_t)thread,
+                    (void *)((size_t)map_get(&loans_by_thread, (uintptr_t)thread) + 1));
+        }
         holders_free(&holders);
     }
+    /* What several threads share is put down to one of them, which then seems to have it all. */
+    VECTOR_EACH (loan, &pool->loans) {
+        if (loan->keeper && loan->holders.count &&
+            (size_t)map_get(&loans_by_thread, (uintptr_t)loan->holders.items[0]) > MOST_LOANS_OF_ONE)
+            loan->holders.count = 0;
+    }
+    map_free(&loans_by_thread);
     VECTOR_FREE(&handles);
     map_free(&handle_by_loan);
 }

@@ -134,7 +134,8 @@ static void describe_shortage(struct wait_reader *reader, const struct pool *poo
 void pool_describe(struct wait_reader *reader, const struct pool *pool, struct thing *thing) {
     struct arena *arena = reader->arena;
     struct tally tally = count_loans(reader, pool, thing);
-    bool is_exhausted = pool_is_exhausted(pool), is_leak = is_exhausted && 2 * tally.unheld > pool->loans.count;
+    bool is_exhausted = pool_is_exhausted(pool),
+         is_leak = is_exhausted && 2 * tally.unheld + (tally.nested != 0) > pool->loans.count;
     bool is_refused = !is_exhausted && pool->failure, has_cause = is_leak || is_refused;
     thing->key = hash_bytes(pool->name, strlen(pool->name)) +
                  hash_bytes(pool->library->pool_class, strlen(pool->library->pool_class)) + (uint64_t)pool->limit;
