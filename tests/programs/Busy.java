@@ -47,6 +47,7 @@ public class Busy {
     static final AtomicLong WRONG = new AtomicLong();
     static boolean throwing;
     static boolean yielding;
+    static volatile boolean collecting;
 
     final Box box = new Box();
 
@@ -112,6 +113,7 @@ public class Busy {
         LOOPING.incrementAndGet();
         for (int expected = round();; ROUNDS.incrementAndGet()) {
             if (round() != expected) WRONG.incrementAndGet();
+            if (collecting) System.gc();
         }
     }
 
@@ -126,6 +128,7 @@ public class Busy {
             ((Thread) thread).setName("busy-virtual-" + i);
         }
         while (ROUNDS.get() < Integer.parseInt(args[2]) || LOOPING.get() < Integer.parseInt(args[0])) Thread.sleep(5);
+        collecting = Boolean.getBoolean("collecting");
         System.out.println("READY");
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in, "UTF-8"));
         while (input.readLine() != null) System.out.println(ROUNDS.get() + " " + WRONG.get());

@@ -69,6 +69,17 @@ def methods_to_reach(mode):
     return {"Busy.work", "Natives.twice"} | (set() if mode == "inlined" else {"Busy$Shifter.mix", "Busy.manyArguments"})
 
 
+def step_until(jvm, nid, steps, methods):
+    """A run can spend all its steps in the VM's own code, so there may be several."""
+    command = [BUILD / "tests/stack/stepper", str(jvm.pid), str(nid), str(steps)]
+    output = ""
+    for _ in range(10):
+        output += subprocess.check_output(command, text=True) + "\n"
+        if all(method in output for method in methods):
+            break
+    return output
+
+
 def assert_steps(output, mode):
     """Takes what the stepper printed."""
     previous, seen = None, set()
@@ -95,15 +106,27 @@ def test_the_stack_is_right_at_every_instruction(name, mode, folder):
     rounds, steps = ("2", 12000) if mode == "interpreted" else ("400", 12000 if mode == "slow paths" else 4000)
     with start_busy(name, folder, ["-Xbatch", "-XX:+UseG1GC", *MODES[mode].split()], "1", "0", rounds) as jvm:
         nid = named(cli.run_json("stack", jvm.pid)["threads"], "busy-0")["nid"]
-        command = [BUILD / "tests/stack/stepper", str(jvm.pid), str(nid), str(steps)]
-        output = ""
-        # A run can spend all its steps in the VM's own code.
-        for _ in range(10):
-            output += subprocess.check_output(command, text=True) + "\n"
-            if all(method in output for method in methods_to_reach(mode)):
-                break
+        output = step_until(jvm, nid, steps, methods_to_reach(mode))
     (folder / "steps.txt").write_text(output)
     assert_steps(output, mode)
+
+
+@pytest.mark.parametrize("mode", ["c1", "c2"])
+@pytest.mark.parametrize("name", ["21", pytest.param("25", marks=pytest.mark.thorough), *newer()])
+def test_the_stack_is_right_in_the_barrier_at_a_methods_entry(name, mode, folder):
+    """After a full collection, the next call of each compiled method goes through it."""
+    flags = ["-Xbatch", "-XX:+UseSerialGC", "-Dcollecting=true", *MODES[mode].split()]
+    with start_busy(name, folder, flags, "1", "0", "400") as jvm:
+        busy = {"frames": []}
+        while methods_of(busy)[-1:] != ["java.lang.Runtime.gc"]:
+            busy = named(cli.run_json("stack", jvm.pid, status=(0, 3))["threads"], "busy-0")
+        output = step_until(jvm, busy["nid"], 25000, methods_to_reach(mode) | {"java.lang.Runtime.gc"})
+    (folder / "steps.txt").write_text(output)
+    assert_steps(output, mode)
+    rows = [line.split("\t") for line in output.splitlines() if line]
+    # This method has a dozen instructions of its own.
+    assert max(int(following[0]) - int(row[0]) for row, following in zip(rows, rows[1:])
+               if row[2].endswith("Busy$Adder.mix")) > 100
 
 
 def progress(jvm):

@@ -17,6 +17,7 @@ enum {
     ARGUMENT_PADDING_BYTES = 40,
     UNKNOWN_PARAMETER_SLOTS = 32,
     CALL_STUB_BYTES = 512,
+    ENTRY_BARRIER_BYTES = 2048,
     /* A compiled callee returns up to this far below last_sp. No compiled frame fits into so little. */
     ADAPTER_ALIGNMENT_BYTES = 16,
 };
@@ -149,9 +150,57 @@ static bool find_in_interpreter(struct search *search) {
     return false;
 }
 
+static bool has_code(struct vm *vm, uint64_t address, const char *code) {
+    char bytes[8];
+    return target_read(vm->target, address, bytes, strlen(code)) && memcmp(bytes, code, strlen(code)) == 0;
+}
+
+/*
+ * The barrier at a method's entry pushes a word of ones before rbp, and its method's frame is whole by then. Its own
+ * frame has gaps that hold the return addresses of earlier calls, so nothing may be guessed here.
+ */
+static bool find_in_entry_barrier(struct search *search) {
+    static const char start[] = "\x68\xff\xff\xff\xff\x55"; /* push -1; push rbp */
+    static const char end[] = "\x48\x83\xc4\x08\xc3";       /* add rsp, 8; ret */
+    struct vm *vm = search->vm;
+    uint64_t pc = search->top.pc;
+    uint64_t slot = has_code(vm, pc, start) || has_code(vm, pc - 4, end)   ? search->sp
+                    : has_code(vm, pc - 5, start) || has_code(vm, pc, end) ? search->sp + 8
+                    : has_code(vm, pc - 6, start)                          ? search->sp + 16
+                                                                           : search->fp + 16;
+    if (slot - search->sp >= MOST_PUSHED_BYTES || slot >= search->walk->stack_high)
+        return false;
+    uint64_t return_pc = vm_word(vm, slot), sp = slot + 8;
+    const struct blob *method = blob_at(vm, return_pc);
+    uint64_t barrier = method && method->method ? call_target(vm, return_pc) : 0;
+    if (pc - barrier >= ENTRY_BARRIER_BYTES || !has_code(vm, barrier, start))
+        return false;
+    struct search below = *search;
+    below.top = (struct frame){.site = code_site_at(vm, return_pc), .pc = return_pc, .sp = sp, .unextended_sp = sp};
+    below.top.fp = below.fp = slot == search->fp + 16 ? vm_word(vm, search->fp) : search->fp;
+    VECTOR_PUSH(&search->walk->frames, search->top);
+    bool is_found = below.top.site && try_slot(&below, sp + method->frame_size - 8, true);
+    search->walk->frames.count -= !is_found;
+    return is_found;
+}
+
+/* The VM's own code calls this stub, which pushes nothing. */
+static bool find_below_cache_flush(struct search *search) {
+    struct registers caller = *search->registers;
+    caller.pc = vm_word(search->vm, search->sp);
+    caller.pc_is_return_address = true;
+    register_set(&caller, RSP, search->sp + 8);
+    return unwind_to_generated_code(search->vm, &caller) == UNWIND_CALLER &&
+           frame_guess_below_stub(search->walk, &search->top, &caller);
+}
+
 /* A stub has a frame of its recorded size, one that hangs from rbp, or just what it has pushed. */
 static bool find_in_stub(struct search *search, const struct blob *blob) {
     uint64_t sp = search->sp, fp = search->fp;
+    if (string_starts_with(blob->name, "flush_icache"))
+        return find_below_cache_flush(search);
+    if (find_in_entry_barrier(search))
+        return true;
     if (string_starts_with(blob->name, "I2C/C2I") && find_in_adapter(search))
         return true;
     if (try_slot(search, sp, false))
@@ -168,8 +217,7 @@ static bool find_in_stub(struct search *search, const struct blob *blob) {
     for (uint64_t slot = sp; slot < sp + MOST_PUSHED_BYTES && slot < search->walk->stack_high; slot += 8) {
         uint64_t pc = vm_word(search->vm, slot);
         const struct code_site *site = code_site_at(search->vm, pc);
-        /* The barrier at a method's entry pushes a word of ones before rbp. */
-        bool hangs_from_rbp = slot == fp + 8 || (slot == fp + 16 && vm_word(search->vm, fp + 8) == UINT64_MAX);
+        bool hangs_from_rbp = slot == fp + 8;
         if (!site || (!hangs_from_rbp && slot > sp + 64))
             continue;
         if (slot > sp && try_slot(search, slot, hangs_from_rbp))

@@ -6,6 +6,7 @@
 enum {
     DEEPEST_STUB_CALLS = 2,
     CHECKED_LINKS = 3,
+    DEEPEST_NATIVE_STACK = 1000,
     MOST_SCANNED_BYTES = 1 << 20,
 };
 
@@ -121,4 +122,11 @@ bool frame_guess_by_scanning(struct frame_walk *walk, uint64_t lowest) {
             return true;
     }
     return false;
+}
+
+enum unwind_result unwind_to_generated_code(struct vm *vm, struct registers *registers) {
+    enum unwind_result result = UNWIND_CALLER;
+    for (int depth = 0; result == UNWIND_CALLER && !code_cache_holds(vm, registers->pc); depth++)
+        result = depth < DEEPEST_NATIVE_STACK ? unwind_step(vm->target, registers) : UNWIND_FAILED;
+    return result;
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "hotspot/frames/frame.h"
+#include "target/unwind.h"
 
 /* Fills the walk from registers whose pc is in the code cache. False, with no frames, if no guess holds. */
 bool frame_guess_top(struct frame_walk *walk, const struct registers *registers);
@@ -21,3 +22,5 @@ bool frame_guess_try_interpreted(struct frame_walk *walk, struct frame top, uint
 bool frame_guess_try_call_stub(struct frame_walk *walk, struct frame top, uint64_t reach);
 /* The stub was called from code that is itself in no recorded state. */
 bool frame_guess_below_stub(struct frame_walk *walk, const struct frame *stub, const struct registers *caller);
+/* Leaves the registers at the youngest generated code, if the native frames above it can be unwound. */
+enum unwind_result unwind_to_generated_code(struct vm *vm, struct registers *registers);

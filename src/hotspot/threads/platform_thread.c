@@ -11,7 +11,6 @@
 
 enum {
     MOST_THREADS = 1 << 20,
-    DEEPEST_NATIVE_STACK = 1000,
     LARGEST_LEAF_FRAME = 128,
     MOST_NUDGES = 20
 };
@@ -161,14 +160,6 @@ void platform_threads_list(struct vm *vm, platform_thread_list *out) {
     VECTOR_FREE(&walk.frames);
     if (has_changed)
         read_list(vm, out);
-}
-
-/* Leaves the registers at the youngest generated code, if the native frames above it can be unwound. */
-static enum unwind_result unwind_to_generated_code(struct vm *vm, struct registers *registers) {
-    enum unwind_result result = UNWIND_CALLER;
-    for (int depth = 0; result == UNWIND_CALLER && !code_cache_holds(vm, registers->pc); depth++)
-        result = depth < DEEPEST_NATIVE_STACK ? unwind_step(vm->target, registers) : UNWIND_FAILED;
-    return result;
 }
 
 /* Keeps the frames found so far, and goes on at the next place where the stack makes sense. */
