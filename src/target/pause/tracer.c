@@ -101,6 +101,9 @@ static void await_stops(struct tracer *tracer, size_t first) {
 
 static void seize(struct tracer *tracer, pid_t thread_id) {
     map_put(&tracer->seized, thread_id, tracer);
+    /* Since it was listed, its id may have gone to another process. This sends nothing. */
+    if (tgkill(tracer->target->process_id, thread_id, 0) != 0 && errno == ESRCH)
+        return;
     if (ptrace(PTRACE_SEIZE, thread_id, 0, 0) == 0) {
         ptrace(PTRACE_INTERRUPT, thread_id, 0, 0);
         VECTOR_PUSH(&tracer->stopped, {.id = thread_id});
