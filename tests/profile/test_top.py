@@ -11,7 +11,8 @@ import pyte
 import pytest
 
 from support import cli
-from support.jdks import MAIN, NEWER
+from support.jdks import MAIN, NEWER, jdk
+from support.jvm import run_program
 from support.shares import playing, run_shares
 
 ESCAPE, CONTROL_C = "\x1b", "\x03"
@@ -67,6 +68,15 @@ def test_a_jvm_that_only_collects(flags, causes, folder):
     assert [cause["name"] for cause in document["gc"]["causes"]] == causes
     assert document["gc"]["pause_seconds"] > document["seconds"] / 4
     assert document["threads"][0]["name"] == "VM Thread" and document["own_cpu_seconds"] > document["cpu_seconds"] / 2
+
+
+@pytest.mark.parametrize("gc", ["Serial", *(pytest.param(gc, marks=pytest.mark.thorough)
+                                            for gc in ("Parallel", "G1", "Z", "Shenandoah"))])
+def test_collections_do_not_make_virtual_threads_fewer(gc, folder):
+    flags = [f"-XX:+Use{gc}GC", "-XX:MarkSweepDeadRatio=0", "-XX:TieredStopAtLevel=1"]
+    with run_program(jdk("21"), folder, "Sliding", flags) as jvm:
+        counts = [cli.run_json("top", jvm.pid, "--interval", 0.1)["virtual_threads"] for _ in range(20)]
+    assert {count["waiting"] for count in counts if count} == {3000}
 
 
 def test_without_a_terminal_it_prints_one_interval(jvm):

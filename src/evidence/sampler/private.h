@@ -3,6 +3,7 @@
 
 #include "evidence/sampler.h"
 #include "hotspot/gc/pause_meter.h"
+#include "hotspot/runtime/calm.h"
 #include "hotspot/threads/thread_sample.h"
 #include "target/sleepers.h"
 #include "target/thread_clock.h"
@@ -54,8 +55,10 @@ struct roster {
 
 struct virtual_rounds {
     double last, next; /* Of the last round that has succeeded, and the earliest for the next. */
-    struct virtual_counts counts;
-    bool has_untracked;
+    struct virtual_counts counts, last_listed; /* The second may have been refused. */
+    struct calm calm;                          /* Opened by the first round. */
+    bool can_tell_calm, has_untracked;
+    bool is_current; /* The last round has succeeded. */
 };
 
 struct sampler {

@@ -57,10 +57,12 @@ static void add(struct sampler *sampler, pid_t id) {
 static void match_java_threads(struct sampler *sampler, size_t limit) {
     struct vm *vm = sampler->vm;
     word_list addresses = {0};
+    /* In a collection, a reference can lead to another object than its own. */
+    bool renews = limit == SIZE_MAX && !calm_is_collecting(vm);
     thread_samples_list_newest(vm, limit, &addresses);
     VECTOR_EACH (address, &addresses) {
         struct member *member = map_get(&sampler->roster.by_inner_id, thread_samples_native_id(vm, *address));
-        if (!member || (member->java.address == *address && limit != SIZE_MAX))
+        if (!member || (member->java.address == *address && !renews))
             continue;
         struct platform_thread java = platform_thread_at(vm, *address);
         const char *name = thread_samples_name(vm, &java);

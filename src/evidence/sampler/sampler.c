@@ -143,6 +143,7 @@ void sampler_close(struct sampler *sampler) {
     if (!sampler)
         return;
     roster_close(&sampler->roster);
+    calm_close(&sampler->virtual.calm);
     profile_free(&sampler->profile);
     jvm_load_free(&sampler->load);
     bag_free(&sampler->bag);
@@ -165,7 +166,9 @@ static struct error *tick(struct sampler *sampler, uint64_t arrival) {
         target_forget_memory(sampler->vm->target);
         pause_meter_look(&sampler->meter, sampler->vm, &sampler->load.collector, &sampler->load.arena);
     }
-    if (!sampler->has_ended && sampler->sampling.is_wall)
+    /* A JVM that collects most of the time may leave no gap for counting at the interval's end. */
+    bool owes_count = sampler->sampling.lists_threads && !sampler->virtual.is_current;
+    if (!sampler->has_ended && (sampler->sampling.is_wall || owes_count))
         virtual_round(sampler, false);
     return sampler_end_reading(sampler, error);
 }

@@ -7,12 +7,13 @@
 enum {
     MOST_TRIES = 3,
     REST_PER_WORK = 15,
+    REST_PER_FAILED_WORK = 4,
     FEWEST_READ = 32, /* In a round. */
     MOST_READ = 1000,
     ONE_READ_IN = 50
 };
 
-static const double PATIENCE_SECONDS = 0.01;
+static const double PATIENCE_SECONDS = 0.01, MOST_DISAGREEMENT = 0.02;
 
 static bool is_accepted(struct sampler *sampler, uint64_t object) {
     struct vm *vm = sampler->vm;
@@ -24,15 +25,17 @@ static bool is_accepted(struct sampler *sampler, uint64_t object) {
     return sampler->sampling.accepts(sampler->sampling.context, &thread);
 }
 
-/* Leaves those in the list that are to be sampled. */
+/* Leaves those in the list that are to be sampled. The counts are not known if one has moved away. */
 static struct virtual_counts count(struct sampler *sampler, struct virtual_states *states, word_list *objects) {
     struct vm *vm = sampler->vm;
     struct virtual_counts counts = {.is_known = true};
     size_t kept = 0;
     VECTOR_EACH (object, objects) {
         struct klass *klass = object_klass(vm, *object);
-        if (!klass || !klass_field(vm, klass, "java.lang.VirtualThread.cont"))
+        if (!klass || !klass_field(vm, klass, "java.lang.VirtualThread.cont")) {
+            counts.is_known &= klass_is_a(klass, "java.lang.Thread");
             continue;
+        }
         enum thread_status status = virtual_thread_status(vm, states, *object, klass);
         if (status == STATUS_NEW || status == STATUS_TERMINATED)
             continue;
@@ -71,6 +74,31 @@ static bool sample(struct sampler *sampler, struct virtual_states *states, const
     return is_read;
 }
 
+/*
+ * A collection can cut the lists short and leave no sign. But a long listing, or one beside ZGC, may never be free of
+ * collections. So such a one counts too, if the one before it has found as many.
+ */
+static bool list_and_count(struct sampler *sampler, struct virtual_states *states, word_list *objects) {
+    struct virtual_rounds *rounds = &sampler->virtual;
+    struct vm *vm = sampler->vm;
+    bool was_calm = rounds->can_tell_calm && calm_await(&rounds->calm, 0);
+    objects->count = 0;
+    thread_samples_refresh(vm);
+    if (calm_is_collecting(vm) || !thread_samples_list_virtual(vm, objects, &rounds->has_untracked))
+        return false;
+    struct virtual_counts counts = count(sampler, states, objects);
+    if (!counts.is_known)
+        return false;
+    uint64_t sum = virtual_counts_sum(&counts), before = virtual_counts_sum(&rounds->last_listed);
+    bool agrees = rounds->last_listed.is_known &&
+                  (double)(MAX_OF(sum, before) - MIN_OF(sum, before)) <= MOST_DISAGREEMENT * (double)sum;
+    rounds->last_listed = counts;
+    if (!agrees && !(was_calm && calm_has_lasted(&rounds->calm)))
+        return false;
+    rounds->counts = counts;
+    return true;
+}
+
 void virtual_round(struct sampler *sampler, bool is_forced) {
     struct virtual_rounds *rounds = &sampler->virtual;
     double now = clock_seconds();
@@ -80,18 +108,16 @@ void virtual_round(struct sampler *sampler, bool is_forced) {
     struct virtual_states states = {0};
     word_list objects = {0};
     bool is_done = false;
+    if (!rounds->calm.vm)
+        rounds->can_tell_calm = calm_open(&rounds->calm, sampler->vm);
     for (int tries = 0; !is_done && tries < MOST_TRIES; tries++) {
-        objects.count = 0;
-        vm_await_end_of_collection(sampler->vm, clock_seconds() + (tries ? PATIENCE_SECONDS : 0));
-        thread_samples_refresh(sampler->vm);
-        is_done = thread_samples_list_virtual(sampler->vm, &objects, &rounds->has_untracked);
+        vm_await_end_of_collection(sampler->vm, clock_seconds() + PATIENCE_SECONDS);
+        is_done = list_and_count(sampler, &states, &objects);
     }
-    if (is_done) {
-        rounds->counts = count(sampler, &states, &objects);
-        is_done = sample(sampler, &states, &objects, now - rounds->last);
-    }
+    rounds->is_current = is_done = is_done && sample(sampler, &states, &objects, now - rounds->last);
     VECTOR_FREE(&objects);
     work += clock_thread_seconds();
     rounds->last = is_done ? now : rounds->last;
-    rounds->next = now + work * (is_done ? REST_PER_WORK : 2);
+    rounds->counts.is_known &= is_done || rounds->last > sampler->began; /* Older counts would mislead. */
+    rounds->next = now + work * (is_done ? REST_PER_WORK : REST_PER_FAILED_WORK);
 }

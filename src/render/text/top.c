@@ -2,6 +2,7 @@
 #include "render/profile.h"
 
 #include <inttypes.h>
+#include <wchar.h>
 
 enum {
     NAME_WIDTH = 28,
@@ -32,7 +33,7 @@ static void add_collector(struct buffer *text, const struct jvm_load *load) {
 
 static void add_virtual_threads(struct buffer *text, const struct virtual_counts *counts) {
     if (!counts->is_known)
-        buffer_add_string(text, "Virtual  not counted yet\n");
+        buffer_add_string(text, "Virtual  not counted, as collections kept moving them\n");
     else
         buffer_printf(text,
                       "Virtual  %" PRIu64 ": %" PRIu64 " mounted, %" PRIu64 " ready, %" PRIu64 " blocked, %" PRIu64
@@ -66,22 +67,35 @@ void top_add_thread_heading(struct buffer *text, int name_width) {
     buffer_printf(text, "    TID   CPU   ALLOCATING  %-13s  %-*s  DOING\n", "STATE", name_width, "THREAD");
 }
 
+/* Outside a terminal no locale is set, and each character counts as one. */
+static int columns_of(uint32_t character) {
+    int columns = wcwidth((wchar_t)character);
+    return columns < 0 ? 1 : columns;
+}
+
 /* The threads of a pool differ at the end of their names, so a long one loses its middle. */
 static void add_fitted_name(struct buffer *text, const char *name, int width) {
     struct buffer safe = {0};
     text_add_escaped(&safe, name);
     const char *next = buffer_string(&safe), *end = next + safe.length;
-    int length = 0;
-    for (const char *counted = next; counted < end; length++)
-        text_next_code_point(&counted, end);
-    for (int i = 0; next < end; i++) {
+    int length = 0, used = 0;
+    for (const char *counted = next; counted < end;)
+        length += columns_of(text_next_code_point(&counted, end));
+    bool is_cut = false;
+    for (int column = 0; next < end;) {
         uint32_t character = text_next_code_point(&next, end);
-        if (length <= width || i < width / 2 || i > length - width + width / 2)
+        int columns = columns_of(character);
+        if (length <= width || (!is_cut && column + columns <= width / 2) || column > length - width + width / 2) {
             text_add_code_point(text, character);
-        else if (i == width / 2)
+            used += columns;
+        } else if (!is_cut) {
             buffer_add_char(text, '~');
+            is_cut = true;
+            used++;
+        }
+        column += columns;
     }
-    buffer_printf(text, "%*s", MAX_OF(width - length, 0), "");
+    buffer_printf(text, "%*s", MAX_OF(width - used, 0), "");
     buffer_free(&safe);
 }
 
