@@ -79,7 +79,7 @@ void command_print_help(const struct command *command, struct output *output) {
     buffer_printf(text, "Usage: jloupe %s%s%s%s\n\n%s.\n", command->name, command->options->name ? " [OPTIONS]" : "",
                   *command->operands ? " " : "", command->operands, command->summary);
     if (strstr(command->operands, "TARGET"))
-        buffer_add_string(text, "TARGET is a process id or a core file.\n");
+        buffer_add_string(text, "TARGET is a process id, a core file, or a dump that holds what the command needs.\n");
     buffer_add_string(text, command->options->name ? "\nOptions:\n" : "");
     for (const struct command_option *option = command->options; option->name; option++) {
         size_t start = text->length;

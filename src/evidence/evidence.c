@@ -1,6 +1,6 @@
 /* Telling what a TARGET is. */
 #include "base/cstring.h"
-#include "evidence/kinds.h"
+#include "evidence/file_kinds.h"
 #include "target/packed_file.h"
 
 #include <elf.h>
@@ -11,7 +11,7 @@ enum {
 };
 
 /* The first that recognizes a file gets it. */
-static const struct file_kind *const file_kinds[] = {NULL};
+static const struct file_kind *const file_kinds[] = {&heap_dump_kind, NULL};
 
 /* NULL for a core, and for what is of no kind: the reader of cores says what is wrong with that. */
 static const struct file_kind *kind_of(const struct mapped_file *file) {
@@ -34,8 +34,11 @@ static struct error *open_by_kind(struct evidence *evidence, const char *name) {
         mapped_file_close(&evidence->file);
         return evidence_open_jvm(evidence, name);
     }
-    evidence->facts =
-        (struct jvm_facts){.name = name, .file = name, .time = evidence->file.modified, .warnings = evidence->warnings};
+    evidence->facts = (struct jvm_facts){.name = name,
+                                         .file = name,
+                                         .file_kind = kind->operations->noun,
+                                         .time = evidence->file.modified,
+                                         .warnings = evidence->warnings};
     struct unpacking unpacking = {.name = name, .noun = kind->operations->noun, .warnings = evidence->warnings};
     TRY(packed_file_unpack(&evidence->file, &unpacking));
     evidence->operations = kind->operations;

@@ -22,10 +22,13 @@ struct class_loader {
     enum loader_state state;
 };
 
+/* Of a class in a heap dump, which does not tell whether it is an interface either. */
+#define CLASS_STATE_UNKNOWN "unknown"
+
 struct loaded_class {
     struct klass *klass;
     struct class_loader *loader;
-    const char *state;  /* "loaded", "linked", "initializing", "initialized" or "failed". */
+    const char *state;  /* "loaded", "linked", "initializing", "initialized", "failed" or the above. */
     const char *source; /* The URL of its jar or folder; may be NULL. */
     bool is_interface, is_hidden;
 };

@@ -24,3 +24,47 @@ void roots_free(struct roots *roots) {
     VECTOR_FREE(&roots->all);
     thread_dump_free(&roots->threads);
 }
+
+void shape_find_referent(struct objects *objects, struct shape *shape) {
+    const struct java_field *referent = objects_find_field(objects, shape->klass, "java.lang.ref.Reference.referent");
+    const struct java_field *discovered =
+        objects_find_field(objects, shape->klass, "java.lang.ref.Reference.discovered");
+    const struct java_field *next = objects_find_field(objects, shape->klass, "java.lang.ref.Reference.next");
+    if (referent && discovered && next) {
+        shape->referent = referent->offset;
+        shape->discovered = discovered->offset;
+        shape->next = next->offset;
+        shape->is_finalizer = klass_is_a(shape->klass, "java.lang.ref.FinalReference");
+        shape->referent_reach =
+            shape->is_finalizer || klass_is_a(shape->klass, "java.lang.ref.SoftReference") ? REACH_SOFT : REACH_WEAK;
+    }
+}
+
+/*
+ * A Reference is spent once the collector has dealt with it. Only then does a finalizer hold its object, and only then
+ * is `discovered` the list of pending references; before, marking chains unrelated ones through it.
+ */
+struct edge heap_reference_edge(struct heap_cursor *cursor, const struct heap_object *object, enum reach reach,
+                                bool wants_referent) {
+    const struct shape *shape = object->shape;
+    uint64_t referent = heap_load_field(cursor, object->address, shape->referent);
+    bool is_spent = !referent || heap_load_field(cursor, object->address, shape->next);
+    if (!wants_referent)
+        return (struct edge){is_spent ? heap_load_field(cursor, object->address, shape->discovered) : 0, EDGE_FIELD,
+                             shape->discovered};
+    return (struct edge){reach >= shape->referent_reach || (shape->is_finalizer && is_spent) ? referent : 0, EDGE_FIELD,
+                         shape->referent};
+}
+
+void roots_sort(struct roots *roots) {
+    size_t starts[ROOT_VM + 2] = {0};
+    VECTOR_EACH (root, &roots->all)
+        starts[root->kind + 1]++;
+    for (int kind = 0; kind <= ROOT_VM; kind++)
+        starts[kind + 1] += starts[kind];
+    struct root *sorted = memory_allocate(roots->all.capacity, sizeof *sorted);
+    VECTOR_EACH (root, &roots->all)
+        sorted[starts[root->kind]++] = *root;
+    free(roots->all.items);
+    roots->all.items = sorted;
+}

@@ -107,6 +107,8 @@ struct roots {
     bool is_partial; /* Some of the threads' are missing. */
 };
 
+/* Puts them in the order of their kinds, and otherwise keeps it. */
+void roots_sort(struct roots *roots);
 void roots_free(struct roots *roots);
 
 enum coverage {
@@ -134,6 +136,7 @@ struct class_details {
     const char *internal_name; /* With slashes, as the JVM has it. */
     uint32_t modifiers;
     uint64_t super_mirror; /* That of Object for every array. */
+    bool may_be_interface; /* The evidence records no interfaces, and nothing shows this to be a class. */
     uint64_t constants;    /* The array of what its constant pool has resolved, or 0. */
 };
 
@@ -141,7 +144,9 @@ struct marks;
 
 /* The functions below that call these state their contracts. */
 struct heap_operations {
+    /* A heap has one of these two: the first if its objects lie at their addresses as the JVM has them. */
     const uint8_t *(*move)(struct heap_cursor *cursor, uint64_t address, size_t size);
+    const uint8_t *(*part)(struct heap_cursor *cursor, uint64_t object, uint64_t offset, size_t size);
     bool (*object_at)(struct heap_cursor *cursor, uint64_t address, struct heap_object *out);
     bool (*next_edge)(struct heap_cursor *cursor, const struct heap_object *object, enum reach reach,
                       uint32_t *position, struct edge *out);
@@ -184,7 +189,10 @@ struct heap {
 
 void heap_cursor_free(struct heap_cursor *cursor);
 
-/* Valid until the cursor's next call; NULL if the bytes are not all there. */
+/*
+ * Only for a heap that has `move`, so analyses use heap_part() and its kin. Valid until the cursor's next call; NULL if
+ * the bytes are not all there.
+ */
 static inline const uint8_t *heap_bytes(struct heap_cursor *cursor, uint64_t address, size_t size) {
     if (LIKELY(address >= cursor->start && address + size <= cursor->end && address < cursor->end))
         return cursor->bytes + (address - cursor->start);
@@ -198,8 +206,7 @@ static inline void heap_prefetch(const struct heap_cursor *cursor, uint64_t addr
 }
 
 /* Of 4 or 8 bytes; 0 if they are not there. */
-static inline uint64_t heap_number(struct heap_cursor *cursor, uint64_t address, size_t size) {
-    const uint8_t *bytes = heap_bytes(cursor, address, size);
+static inline uint64_t heap_bytes_to_number(const uint8_t *bytes, size_t size) {
     uint64_t wide = 0;
     uint32_t narrow = 0;
     if (bytes && size == 8)
@@ -207,6 +214,10 @@ static inline uint64_t heap_number(struct heap_cursor *cursor, uint64_t address,
     else if (bytes)
         memcpy(&narrow, bytes, 4);
     return wide | narrow;
+}
+
+static inline uint64_t heap_number(struct heap_cursor *cursor, uint64_t address, size_t size) {
+    return heap_bytes_to_number(heap_bytes(cursor, address, size), size);
 }
 
 /* The object that a reference field's bytes mean. */
@@ -218,6 +229,22 @@ static inline uint64_t heap_decode(const struct heap *heap, uint64_t value) {
 
 static inline uint64_t heap_load(struct heap_cursor *cursor, uint64_t slot) {
     return heap_decode(cursor->heap, heap_number(cursor, slot, cursor->heap->reference_size));
+}
+
+/* As heap_bytes(), in any heap: one field at its offset, or primitive elements at an offset from the shape's size on.
+ */
+static inline const uint8_t *heap_part(struct heap_cursor *cursor, uint64_t object, uint64_t offset, size_t size) {
+    const struct heap_operations *operations = cursor->heap->operations;
+    return operations->part ? operations->part(cursor, object, offset, size)
+                            : heap_bytes(cursor, object + offset, size);
+}
+
+static inline uint64_t heap_field_number(struct heap_cursor *cursor, uint64_t object, uint32_t offset, size_t size) {
+    return heap_bytes_to_number(heap_part(cursor, object, offset, size), size);
+}
+
+static inline uint64_t heap_load_field(struct heap_cursor *cursor, uint64_t object, uint32_t offset) {
+    return heap_decode(cursor->heap, heap_field_number(cursor, object, offset, cursor->heap->reference_size));
 }
 
 /* False if no object of a known class starts there. */
@@ -241,6 +268,12 @@ static inline bool heap_may_have_edges_left(const struct heap_object *object, ui
 static inline bool heap_is_leaf(const struct heap_object *object) {
     return !heap_may_have_edges_left(object, 0);
 }
+
+/* For the evidence: sets what a shape has if it is that of a java.lang.ref.Reference. */
+void shape_find_referent(struct objects *objects, struct shape *shape);
+/* For the evidence: one of the two edges of such an object that depend on its state. The target may be 0. */
+struct edge heap_reference_edge(struct heap_cursor *cursor, const struct heap_object *object, enum reach reach,
+                                bool wants_referent);
 
 /* The field at an offset of an instance, or with `is_static` of the class's mirror. May be NULL. */
 const struct java_field *heap_field_at(const struct shape *shape, uint32_t offset, bool is_static);

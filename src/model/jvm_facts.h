@@ -8,9 +8,10 @@
 #include <time.h>
 
 struct jvm_facts {
-    const char *name; /* "process 123" or the path of the file, for messages. */
-    const char *file; /* That path; NULL for a process, and for a copy that stands in for one. */
-    pid_t process_id;
+    const char *name;          /* "process 123" or the path of the file, for messages. */
+    const char *file;          /* That path; NULL for a process, and for a copy that stands in for one. */
+    const char *file_kind;     /* Such as "heap dump"; NULL for a process or a core. */
+    pid_t process_id;          /* 0 in such a file. */
     pid_t inner_id;            /* In its own pid namespace. */
     time_t time;               /* At which it was as the evidence shows it. */
     double paused_seconds;     /* By all readings so far. */

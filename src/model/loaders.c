@@ -24,3 +24,8 @@ const char *loader_read_application(struct objects *objects, uint64_t loader) {
     uint64_t context = objects_get(objects, loader, "org.eclipse.jetty.webapp.WebAppClassLoader._context");
     return objects_string(objects, tomcat ? tomcat : objects_get(objects, context, "_contextPath"));
 }
+
+bool loader_is_built_in(const struct klass *klass) {
+    return string_starts_with(klass->name, "jdk.internal.loader.ClassLoaders$") ||
+           string_starts_with(klass->name, "sun.misc.Launcher$");
+}

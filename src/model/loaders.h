@@ -15,3 +15,5 @@ enum loader_state loader_read_state(struct objects *objects, uint64_t loader);
 const char *loader_state_name(enum loader_state state);
 /* The name of the web application that it serves, or NULL. */
 const char *loader_read_application(struct objects *objects, uint64_t loader);
+/* By its class: whether it is one of the JVM's own, which are never unloaded. */
+bool loader_is_built_in(const struct klass *klass);

@@ -10,6 +10,7 @@
 enum frame_mode {
     MODE_INTERPRETED,
     MODE_COMPILED,
+    MODE_UNKNOWN, /* A Java frame in a file that does not tell. Its bci is -1. */
     MODE_INLINED,
     MODE_NOT_JAVA
 };
@@ -92,14 +93,23 @@ struct java_thread {
     const char *problem; /* Why frames or locks are missing, or NULL. */
 };
 
+/* A thread dump in text has ids, but no objects. */
+static inline bool thread_has_id(const struct java_thread *thread) {
+    return thread->object || thread->id;
+}
+
 typedef VECTOR(const struct java_thread *) thread_list;
 
 struct thread_dump {
-    struct shared_arena *memory;        /* Keeps all that it points to, for as long as it is not freed. */
-    bool lacks_threads;                 /* Some may be missing altogether. */
-    bool lacks_frames;                  /* Some have a problem. */
-    VECTOR(struct java_thread) threads; /* Platform threads in the JVM's order, then virtual, then native ones. */
-    const struct java_thread *faulted;  /* The one that has crashed, or the virtual thread on it. May be NULL. */
+    struct shared_arena *memory;             /* Keeps all that it points to, for as long as it is not freed. */
+    bool lacks_threads;                      /* Some may be missing altogether. */
+    bool lacks_frames;                       /* Some have a problem. */
+    VECTOR(struct java_thread) threads;      /* Platform threads in the JVM's order, then virtual, then native ones. */
+    const struct java_thread *faulted;       /* The one that has crashed, or the virtual thread on it. May be NULL. */
+    const struct java_thread *out_of_memory; /* The one for whose OutOfMemoryError a heap dump was written, or NULL. */
+    bool lacks_locks;                        /* It tells of no locks at all. */
+    bool lacks_lock_owners;                  /* It does not tell who owns the locks of java.util.concurrent. */
+    bool lacks_monitors; /* It does not tell who holds a monitor, or which one a thread is blocked on. */
 };
 
 void thread_dump_free(struct thread_dump *dump);

@@ -24,10 +24,14 @@ struct value_operations {
     const char *(*signature)(struct objects *objects, const struct klass *klass);
     /* Its java.lang.Class, or 0 if that cannot be read. */
     uint64_t (*mirror)(struct objects *objects, const struct klass *klass);
+    /* Its ProtectionDomain, or 0. */
+    uint64_t (*protection_domain)(struct objects *objects, const struct klass *klass);
     /* Gives the flags of a class that is no array, and appends its direct interfaces. False if it is damaged. */
     bool (*describe)(struct objects *objects, const struct klass *klass, uint32_t *access, klass_list *interfaces);
     /* The caller frees the list. */
     void (*list_classes)(struct objects *objects, struct class_list *out);
     /* Appends them. False if some may be missing. */
     bool (*list_array_classes)(struct objects *objects, klass_list *out);
+    /* Then `describe` lists none, and marks as an interface whatever is not seen to be a class. */
+    bool lacks_interfaces;
 };

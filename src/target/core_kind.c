@@ -8,9 +8,6 @@ static const struct {
     bool anywhere; /* In the first few kilobytes, rather than at the very start. */
     const char *description;
 } other_kinds[] = {
-    {"JAVA PROFILE ", false,
-     "an HPROF heap dump, not a core file; open it in a heap analyser such as Eclipse MAT, or give a process id or a "
-     "core"},
     {"# A fatal error has been detected by the Java", true,
      "an hs_err crash log, not a core file; give the core that its \"Core dump\" line names"},
     {"# There is insufficient memory for the Java", true,

@@ -106,7 +106,7 @@ static uint32_t follow_route(struct search *search, uint32_t from, struct edge e
     bool is_value = before->roles & ROLE_THREAD_LOCAL_ENTRY && edge.kind == EDGE_FIELD &&
                     is_value_of_entry(before->shape, edge.place);
     if (UNLIKELY(is_value)) {
-        thread_local = heap_load(&search->cursor, referrer.address + before->shape->referent);
+        thread_local = heap_load_field(&search->cursor, referrer.address, before->shape->referent);
         detail = key_with(detail, thread_local_key(search, thread_local));
     }
     if (UNLIKELY(target->shape->kind == SHAPE_MIRROR)) {

@@ -46,7 +46,7 @@ static void hash_content(const struct comparison *comparison, struct heap_cursor
     uint64_t size = (uint64_t)array.length << array.shape->element_shift, end = MIN_OF(size, most_bytes);
     content->hash = key_with(key_with(size, is_of_string(comparison, content)), array.shape->index);
     for (uint64_t done = 0; done < end; done += PIECE) {
-        const uint8_t *bytes = heap_bytes(cursor, array.address + array.shape->size + done, MIN_OF(end - done, PIECE));
+        const uint8_t *bytes = heap_part(cursor, array.address, array.shape->size + done, MIN_OF(end - done, PIECE));
         if (!bytes)
             return;
         content->hash = key_with(content->hash, hash_bytes(bytes, MIN_OF(end - done, PIECE)));

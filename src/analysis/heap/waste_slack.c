@@ -81,13 +81,13 @@ static struct slack examine(const struct examination *examination, struct heap_c
     const struct layout *layout = &examination->by_shape[shape->index];
     uint64_t address = visit->address;
     struct heap_object array = {0};
-    uint64_t elements = layout->array ? heap_load(cursor, address + layout->array->offset) : 0;
-    if ((layout->other_counts && heap_load(cursor, address + layout->other_counts->offset)) ||
+    uint64_t elements = layout->array ? heap_load_field(cursor, address, layout->array->offset) : 0;
+    if ((layout->other_counts && heap_load_field(cursor, address, layout->other_counts->offset)) ||
         (elements && !heap_object_at(cursor, elements, &array)))
         return (struct slack){0};
-    uint64_t size = heap_number(cursor, address + layout->size->offset, layout->size->signature[0] == 'J' ? 8 : 4);
+    uint64_t size = heap_field_number(cursor, address, layout->size->offset, layout->size->signature[0] == 'J' ? 8 : 4);
     if (layout->start && array.length)
-        size = (size + array.length - heap_number(cursor, address + layout->start->offset, 4)) % array.length;
+        size = (size + array.length - heap_field_number(cursor, address, layout->start->offset, 4)) % array.length;
     uint64_t needed = size * (1 + layout->row->spare_slots);
     /* An array without room is one that all empty collections share. */
     if (!size)

@@ -28,9 +28,10 @@ static struct error *write_dump(struct invocation *invocation, struct output_fil
     TRY(command_open_evidence(invocation, invocation->operands[0], &evidence));
     struct heap_options options = {.only_live = option_value(invocation, "live"), .frames_in_chunks = true};
     struct heap *heap = NULL;
+    struct error *error = evidence_expect_jvm(evidence, "a JVM to dump");
     /* The size of a live or compressed dump shows only as it is written. */
-    struct error *error =
-        options.only_live || string_ends_with(file->path, ".gz") ? NULL : evidence_expect_heap_in(evidence, file);
+    if (!error && !options.only_live && !string_ends_with(file->path, ".gz"))
+        error = evidence_expect_heap_in(evidence, file);
     if (!error)
         error = evidence_open_heap(evidence, options, &heap);
     if (!error)

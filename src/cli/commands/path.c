@@ -1,6 +1,7 @@
 #include "analysis/heap/class_paths.h"
 #include "cli/command.h"
 #include "evidence/heap.h"
+#include "model/class_names.h"
 #include "render/heap.h"
 
 #include <strings.h>
@@ -9,30 +10,9 @@ enum {
     DEFAULT_LIMIT = 5
 };
 
-/* Takes "byte[]" and "java/lang/String" as well as the JVM's own "[B" and "java.lang.String". */
-static char *class_name_from(const char *given) {
-    static const char *const primitives[] = {"Zboolean", "Bbyte", "Cchar",  "Sshort",
-                                             "Iint",     "Jlong", "Ffloat", "Ddouble"};
-    struct buffer name = {0};
-    size_t length = strlen(given);
-    for (; length > 2 && strncmp(given + length - 2, "[]", 2) == 0; length -= 2)
-        buffer_add_char(&name, '[');
-    for (size_t i = 0; i < COUNT_OF(primitives) && name.length; i++) {
-        if (strlen(primitives[i]) == length + 1 && strncmp(primitives[i] + 1, given, length) == 0) {
-            buffer_add_char(&name, primitives[i][0]);
-            return buffer_take_string(&name);
-        }
-    }
-    buffer_printf(&name, name.length ? "L%.*s;" : "%.*s", (int)length, given);
-    /* A slash before a digit starts the suffix of a hidden class. */
-    for (char *slash = name.data; (slash = strchr(slash, '/')); slash++)
-        *slash = slash[1] >= '0' && slash[1] <= '9' ? '/' : '.';
-    return buffer_take_string(&name);
-}
-
 static struct error *parse_goal(const char *given, struct path_goal *goal) {
     if (given[0] < '0' || given[0] > '9') {
-        goal->class_name = class_name_from(given);
+        goal->class_name = class_name_from_source(given);
         return NULL;
     }
     char *end;

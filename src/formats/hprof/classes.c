@@ -1,15 +1,11 @@
 /* The records of strings and classes. */
 #include "formats/hprof/records.h"
 
-enum {
-    CLASS_DUMP = 0x20
-};
-
 /* Analysers find what a class's constants hold through this made-up static field, as in the JVM's own dumps. */
 static const char CONSTANTS_FIELD[] = "<resolved_references>";
 
 static struct field_plan plan_field(const char *signature, uint32_t offset) {
-    static const char letters[] = "ZCFDBSIJ";
+    static const char letters[] = TYPE_LETTERS;
     static const uint8_t sizes[] = {1, 2, 4, 8, 1, 2, 4, 8};
     const char *letter = *signature ? strchr(letters, *signature) : NULL;
     return letter ? (struct field_plan){offset, TYPE_BOOLEAN + (letter - letters), sizes[letter - letters]}

@@ -5,22 +5,7 @@
 #include "formats/hprof/stream.h"
 #include "model/heap.h"
 
-enum hprof_type {
-    TYPE_OBJECT = 2,
-    TYPE_BOOLEAN = 4,
-    TYPE_CHAR,
-    TYPE_FLOAT,
-    TYPE_DOUBLE,
-    TYPE_BYTE,
-    TYPE_SHORT,
-    TYPE_INT,
-    TYPE_LONG
-};
-
 enum {
-    INSTANCE_DUMP = 0x21,
-    OBJECT_ARRAY_DUMP,
-    PRIMITIVE_ARRAY_DUMP,
     INSTANCE_HEADER = 25,
     ARRAY_HEADER = 17
 };

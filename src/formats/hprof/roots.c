@@ -1,16 +1,6 @@
 /* The records of threads, their stacks and the roots. Serial numbers come from a thread's index. */
 #include "formats/hprof/records.h"
 
-enum {
-    JNI_GLOBAL = 1,
-    JNI_LOCAL,
-    JAVA_FRAME,
-    STICKY_CLASS = 5,
-    THREAD_OBJECT = 8,
-    UNKNOWN_ROOT = 0xff,
-    NATIVE_LINE = -3
-};
-
 static uint32_t thread_serial(size_t index) {
     return index + 1;
 }

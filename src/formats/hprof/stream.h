@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/hprof/hprof.h"
+#include "formats/hprof/tags.h"
 
 #include <pthread.h>
 
@@ -9,15 +10,6 @@ enum {
     PIECE_BYTES = 1 << 20,
     ID_BYTES = 8,
     NO_TRACE = 1
-};
-
-enum record_tag {
-    RECORD_STRING = 1,
-    RECORD_LOAD_CLASS,
-    RECORD_FRAME = 4,
-    RECORD_TRACE,
-    RECORD_SEGMENT = 0x1c,
-    RECORD_END = 0x2c
 };
 
 struct hprof_file {

@@ -109,7 +109,7 @@ static struct class_details class_details(struct heap *heap, const struct shape 
     const char *internal_name = symbol_text(vm, vm_get(vm, klass->address, VM_KLASS_NAME));
     return (struct class_details){internal_name ? internal_name : klass->name,
                                   klass->is_array ? 0 : klass_modifiers(vm, klass), super ? klass_mirror(vm, super) : 0,
-                                  resolved_references(vm, klass)};
+                                  false, resolved_references(vm, klass)};
 }
 
 static bool implements(struct heap *heap, const struct shape *shape, const char *interface) {

@@ -1,35 +1,26 @@
 #include "hotspot/heap/references.h"
 
-#include "base/cstring.h"
 #include "base/loop_guard.h"
 #include "hotspot/frames/continuation.h"
 #include "hotspot/frames/frame_references.h"
 #include "hotspot/metadata/flat.h"
 #include "hotspot/runtime/vm_lock.h"
+#include "model/loaders.h"
 
 enum {
     HANDLES_IN_BLOCK = 32
 };
 
 static void read_offsets(struct vm *vm, struct shape *shape, offset_list *offsets) {
-    const struct java_field *referent = klass_field(vm, shape->klass, "java.lang.ref.Reference.referent");
-    const struct java_field *discovered = klass_field(vm, shape->klass, "java.lang.ref.Reference.discovered");
-    const struct java_field *next = klass_field(vm, shape->klass, "java.lang.ref.Reference.next");
-    if (referent && discovered && next) {
-        shape->referent = referent->offset;
-        shape->discovered = discovered->offset;
-        shape->next = next->offset;
-        shape->is_finalizer = klass_is_a(shape->klass, "java.lang.ref.FinalReference");
-        shape->referent_reach =
-            shape->is_finalizer || klass_is_a(shape->klass, "java.lang.ref.SoftReference") ? REACH_SOFT : REACH_WEAK;
-    }
+    struct vm_objects objects = vm_objects_of(vm);
+    shape_find_referent(&objects.objects, shape);
     offsets->count = 0;
     for (struct klass *klass = shape->klass; klass; klass = klass->super) {
         klass_read_fields(vm, klass);
         for (const struct java_field *field = klass->fields; field && field < klass->fields + klass->field_count;
              field++) {
-            if (field_is_reference(field) && !(field->access & ACC_STATIC) && field != referent &&
-                field != discovered && field->offset < shape->size)
+            if (field_is_reference(field) && !(field->access & ACC_STATIC) && field->offset != shape->referent &&
+                field->offset != shape->discovered && field->offset < shape->size)
                 VECTOR_PUSH(offsets, field->offset);
             else if (field->flat && field->offset < shape->size)
                 flat_list_references(field->flat, field->offset, offsets);
@@ -63,8 +54,7 @@ static void read_flat_array(struct heap *heap, struct shape *shape, offset_list 
 
 static bool is_built_in_loader(struct vm *vm, uint64_t loader) {
     const struct klass *klass = object_klass(vm, loader);
-    return !loader || (klass && (string_starts_with(klass->name, "jdk.internal.loader.ClassLoaders$") ||
-                                 string_starts_with(klass->name, "sun.misc.Launcher$")));
+    return !loader || (klass && loader_is_built_in(klass));
 }
 
 static word_list *held_by(struct heap *heap, uint64_t object) {
@@ -168,22 +158,6 @@ static const word_list *read_chunk(struct heap_cursor *cursor, uint64_t chunk) {
     return held;
 }
 
-/*
- * A Reference is spent once the collector has dealt with it. Only then does a finalizer hold its object, and only then
- * is `discovered` the list of pending references; before, marking chains unrelated ones through it.
- */
-static struct edge read_reference_edge(struct heap_cursor *cursor, const struct heap_object *object, enum reach reach,
-                                       bool wants_referent) {
-    const struct shape *shape = object->shape;
-    uint64_t referent = heap_load(cursor, object->address + shape->referent);
-    bool is_spent = !referent || heap_load(cursor, object->address + shape->next);
-    if (!wants_referent)
-        return (struct edge){is_spent ? heap_load(cursor, object->address + shape->discovered) : 0, EDGE_FIELD,
-                             shape->discovered};
-    return (struct edge){reach >= shape->referent_reach || (shape->is_finalizer && is_spent) ? referent : 0, EDGE_FIELD,
-                         shape->referent};
-}
-
 /* What comes after the fields or elements: `index` counts from 0. Its target may be null. False after the last. */
 static bool read_further_edge(struct heap_cursor *cursor, const struct heap_object *object, enum reach reach,
                               uint32_t index, struct edge *out) {
@@ -193,7 +167,7 @@ static bool read_further_edge(struct heap_cursor *cursor, const struct heap_obje
         return true;
     }
     if (shape->referent) {
-        *out = read_reference_edge(cursor, object, reach, index == 1);
+        *out = heap_reference_edge(cursor, object, reach, index == 1);
         return index <= 2;
     }
     const struct shape *mirrored = shape->kind == SHAPE_MIRROR ? vm_heap_mirrored_shape(cursor, object->address) : NULL;

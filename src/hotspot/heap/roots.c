@@ -97,19 +97,6 @@ static void add_classes(struct finder *finder) {
     VECTOR_FREE(&permanent);
 }
 
-static void sort_by_kind(struct roots *roots) {
-    size_t starts[ROOT_VM + 2] = {0};
-    VECTOR_EACH (root, &roots->all)
-        starts[root->kind + 1]++;
-    for (int kind = 0; kind <= ROOT_VM; kind++)
-        starts[kind + 1] += starts[kind];
-    struct root *sorted = memory_allocate(roots->all.capacity, sizeof *sorted);
-    VECTOR_EACH (root, &roots->all)
-        sorted[starts[root->kind]++] = *root;
-    free(roots->all.items);
-    roots->all.items = sorted;
-}
-
 void roots_read(struct heap *heap, struct heap_options options, struct roots *out) {
     *out = (struct roots){0};
     struct finder finder = {.cursor.heap = heap, .vm = heap_vm(heap), .options = options, .roots = out};
@@ -123,7 +110,7 @@ void roots_read(struct heap *heap, struct heap_options options, struct roots *ou
     add_found(&finder, (struct root){.kind = ROOT_JNI_GLOBAL}, true);
     vm_handles_internal(heap_vm(heap), &finder.found);
     add_found(&finder, (struct root){.kind = ROOT_VM}, true);
-    sort_by_kind(out);
+    roots_sort(out);
     heap_cursor_free(&finder.cursor);
     VECTOR_FREE(&finder.references);
     VECTOR_FREE(&finder.found);

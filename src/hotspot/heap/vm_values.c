@@ -36,6 +36,12 @@ static uint64_t mirror(struct objects *objects, const struct klass *klass) {
     return klass_intact_mirror(objects_vm(objects), klass);
 }
 
+static uint64_t protection_domain(struct objects *objects, const struct klass *klass) {
+    uint64_t object = klass_mirror(objects_vm(objects), klass);
+    return objects_get(objects, object, "java.lang.Class.protection_domain")
+               ?: objects_get(objects, object, "java.lang.Class.protectionDomain");
+}
+
 static bool describe(struct objects *objects, const struct klass *klass, uint32_t *access, klass_list *interfaces) {
     struct vm *vm = objects_vm(objects);
     word_list addresses = {0};
@@ -74,6 +80,7 @@ const struct value_operations vm_value_operations = {
     .has_lost = has_lost,
     .signature = signature,
     .mirror = mirror,
+    .protection_domain = protection_domain,
     .describe = describe,
     .list_classes = list_classes,
     .list_array_classes = list_array_classes,

@@ -2,6 +2,7 @@
 #include "base/cstring.h"
 #include "base/loop_guard.h"
 #include "hotspot/arch/cpu.h"
+#include "hotspot/heap/vm_objects.h"
 #include "hotspot/threads/builder.h"
 #include "hotspot/threads/monitor.h"
 
@@ -74,27 +75,6 @@ static const struct klass *find_awaited_class(struct vm *vm, uint64_t thread) {
     return NULL;
 }
 
-/* Signalling a condition moves its waiter to the lock's queue without waking it. Returns that lock, or 0. */
-static uint64_t find_lock_behind_condition(struct builder *builder, uint64_t condition, uint64_t thread) {
-    struct vm *vm = builder->vm;
-    struct map *known = &builder->synchronizer_by_queued;
-    struct klass *klass = object_klass(vm, condition);
-    uint64_t lock = klass && klass_field(vm, klass, "firstWaiter") ? object_get(vm, condition, "this$0") : 0;
-    if (!lock)
-        return 0;
-    if (!map_get(known, lock)) {
-        map_put(known, lock, (void *)lock);
-        uint64_t node = object_get(vm, lock, "tail"), head = object_get(vm, lock, "head");
-        for (struct loop_guard guard = {0}; node != head && loop_guard_admits(&guard, node);
-             node = object_get(vm, node, "prev")) {
-            uint64_t queued = object_get(vm, node, "waiter") | object_get(vm, node, "thread");
-            if (queued)
-                map_put(known, queued, (void *)lock);
-        }
-    }
-    return map_get(known, thread) == (void *)lock ? lock : 0;
-}
-
 static bool is_object_wait(const struct method *method) {
     return method->access & ACC_NATIVE && string_starts_with(method->name, "wait") && !method->holder->super;
 }
@@ -117,7 +97,9 @@ void locks_add_awaited(struct builder *builder, struct java_thread *thread, cons
         uint64_t blocker = object_get(vm, thread->object, "java.lang.Thread.parkBlocker");
         if (blocker)
             add(builder, LOCK_PARKING, blocker);
-        uint64_t lock = find_lock_behind_condition(builder, blocker, thread->object);
+        struct vm_objects objects = vm_objects_of(vm);
+        uint64_t lock = thread_find_lock_behind_condition(&objects.objects, &builder->synchronizer_by_queued, blocker,
+                                                          thread->object);
         if (lock)
             add(builder, LOCK_PARKING, lock);
     } else if (waits->runs_on && thread->status == STATUS_RUNNABLE &&

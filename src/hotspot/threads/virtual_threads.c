@@ -2,6 +2,7 @@
 
 #include "base/loop_guard.h"
 #include "hotspot/heap/java_maps.h"
+#include "hotspot/heap/vm_objects.h"
 
 enum {
     MANY_THREADS = 1000
@@ -123,49 +124,8 @@ bool virtual_threads_find_tracked(struct vm *vm, const platform_thread_list *car
     return has_untracked;
 }
 
-/* The numbers differ between releases, but the constants are there to be read. */
-static void read_states(struct vm *vm, struct klass *klass, struct virtual_states *states) {
-    static const struct {
-        const char *constant;
-        enum thread_status status;
-    } meanings[] = {
-        {"NEW", STATUS_NEW},
-        {"STARTED", STATUS_RUNNABLE},
-        {"RUNNABLE", STATUS_RUNNABLE},
-        {"RUNNING", STATUS_CARRYING},
-        {"PARKING", STATUS_RUNNABLE},
-        {"PARKED", STATUS_PARKED},
-        {"PINNED", STATUS_PARKED},
-        {"TIMED_PARKING", STATUS_RUNNABLE},
-        {"TIMED_PARKED", STATUS_PARKED_TIMED},
-        {"TIMED_PINNED", STATUS_PARKED_TIMED},
-        {"UNPARKED", STATUS_RUNNABLE},
-        {"YIELDING", STATUS_RUNNABLE},
-        {"YIELDED", STATUS_RUNNABLE},
-        {"BLOCKING", STATUS_BLOCKED},
-        {"BLOCKED", STATUS_BLOCKED},
-        {"UNBLOCKED", STATUS_RUNNABLE},
-        {"WAITING", STATUS_RUNNABLE},
-        {"WAIT", STATUS_IN_WAIT},
-        {"TIMED_WAITING", STATUS_RUNNABLE},
-        {"TIMED_WAIT", STATUS_IN_TIMED_WAIT},
-        {"TERMINATED", STATUS_TERMINATED},
-    };
-    for (size_t i = 0; i < COUNT_OF(states->status); i++)
-        states->status[i] = STATUS_UNKNOWN;
-    for (size_t i = 0; i < COUNT_OF(meanings); i++) {
-        uint64_t value = klass_get_static(vm, klass, meanings[i].constant);
-        if (klass_field(vm, klass, meanings[i].constant) && value < COUNT_OF(states->status))
-            states->status[value] = meanings[i].status;
-    }
-    states->suspended_bit = klass_get_static(vm, klass, "SUSPENDED");
-    states->is_read = true;
-}
-
 enum thread_status virtual_thread_status(struct vm *vm, struct virtual_states *states, uint64_t thread,
                                          struct klass *klass) {
-    if (!states->is_read)
-        read_states(vm, klass, states);
-    uint64_t state = object_get_as(vm, thread, klass, "java.lang.VirtualThread.state") & ~states->suspended_bit;
-    return state < COUNT_OF(states->status) ? states->status[state] : STATUS_UNKNOWN;
+    struct vm_objects objects = vm_objects_of(vm);
+    return virtual_thread_read_status(&objects.objects, states, thread, klass);
 }

@@ -6,6 +6,7 @@
 
 #include "hotspot/threads/platform_thread.h"
 #include "hotspot/threads/thread_dump.h"
+#include "model/thread_objects.h"
 
 /* Looks up what can be looked up while the process still runs, to keep the pause short. Optional. */
 void virtual_threads_prepare(struct vm *vm);
@@ -19,13 +20,6 @@ void virtual_threads_find_mounted(struct vm *vm, const platform_thread_list *car
  * more, which -Djdk.trackAllThreads=false has kept out of any.
  */
 bool virtual_threads_find_tracked(struct vm *vm, const platform_thread_list *carriers, word_list *out);
-
-/* What each value of VirtualThread.state means in this JVM. */
-struct virtual_states {
-    bool is_read;
-    uint64_t suspended_bit;
-    uint16_t status[100];
-};
 
 /* STATUS_CARRYING means: whatever its carrier's is. */
 enum thread_status virtual_thread_status(struct vm *vm, struct virtual_states *states, uint64_t thread,

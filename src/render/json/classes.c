@@ -1,4 +1,5 @@
 #include "render/classes.h"
+#include "base/cstring.h"
 #include "base/output/json.h"
 #include "render/json/target.h"
 
@@ -46,7 +47,10 @@ void classes_print_json(struct output *output, const struct jvm_facts *jvm, cons
         json_string(output, "module", class->klass->module);
         json_string(output, "source", class->source);
         json_string(output, "state", class->state);
-        json_boolean(output, "interface", class->is_interface);
+        if (string_equals(class->state, CLASS_STATE_UNKNOWN))
+            json_string(output, "interface", NULL);
+        else
+            json_boolean(output, "interface", class->is_interface);
         json_boolean(output, "hidden", class->is_hidden);
         if (extracted)
             print_file(output, &extracted[i]);

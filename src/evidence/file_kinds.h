@@ -1,0 +1,6 @@
+/* The kinds of file other than cores. */
+#pragma once
+
+#include "evidence/kinds.h"
+
+extern const struct file_kind heap_dump_kind;
