@@ -1,5 +1,6 @@
 #include "analysis/phrases.h"
 
+#include "analysis/waits/application.h"
 #include "analysis/waits/frames.h"
 #include "analysis/wording.h"
 #include "base/cstring.h"
@@ -208,7 +209,7 @@ const char *phrase_work(struct arena *arena, const struct java_thread *thread) {
 }
 
 const char *phrase_activity(struct arena *arena, const struct java_thread *thread) {
-    const struct stack_frame *own = stack_own_frame(thread->stack);
+    const struct stack_frame *own = stack_blamed_frame(thread->stack);
     const char *work = phrase_work(arena, thread);
     return own ? arena_printf(arena, "%s, in %s", work, phrase_location(arena, own->location)) : work;
 }

@@ -1,7 +1,9 @@
 #include "cli/diagnose.h"
 
+#include "cli/overview.h"
 #include "evidence/heap.h"
 #include "evidence/limits.h"
+#include "evidence/memory.h"
 #include "evidence/observe.h"
 
 enum {
@@ -68,6 +70,20 @@ static void look_again(struct invocation *invocation, struct diagnosed *diagnose
     error_free(error);
 }
 
+static void judge_limits(struct diagnosed *diagnosed) {
+    struct diagnosis *diagnosis = diagnosed->diagnosis;
+    struct error *error = evidence_read_memory_use(diagnosed->evidence, &diagnosis->memory);
+    if (!error)
+        error = evidence_read_past_errors(diagnosed->evidence, &diagnosis->errors);
+    if (error) {
+        /* Each check that needs the figures says that it lacks them. */
+        diagnosis->memory = MEMORY_USE_UNKNOWN;
+        diagnosis->errors = (struct past_errors){0};
+    }
+    error_free(error);
+    diagnosis_judge_limits(diagnosis, NULL);
+}
+
 struct error *diagnosed_open(struct invocation *invocation, struct diagnosed *out) {
     size_t wait_ms = DEFAULT_WAIT_MS;
     *out = (struct diagnosed){0};
@@ -78,39 +94,45 @@ struct error *diagnosed_open(struct invocation *invocation, struct diagnosed *ou
         look_again(invocation, out, (double)wait_ms / 1e3);
     else
         conclude(invocation, out, NULL);
+    judge_limits(out);
     return NULL;
 }
 
-static void check_heap(struct diagnosed *diagnosed) {
+static struct error *read_heap(struct diagnosed *diagnosed, struct heap_request request) {
     struct diagnosis *diagnosis = diagnosed->diagnosis;
-    struct heap_findings findings;
-    heap_findings_build(diagnosed->ownership,
-                        (struct findings_request){.maximum_heap_bytes = diagnosis->seen.heap.maximum}, &findings);
-    diagnosis_add_heap(diagnosis, &diagnosed->retained, &findings, heap_roots(diagnosed->heap), diagnosed->heap);
-    heap_findings_free(&findings);
-}
-
-static struct error *read_heap(struct diagnosed *diagnosed, struct retained_limits limits) {
     TRY(evidence_open_heap(diagnosed->evidence, HEAP_OF_LIVE_OBJECTS, &diagnosed->heap));
+    struct heap_knowledge known = {.heap = diagnosed->heap};
+    struct error *error = NULL;
     /* The dominator tree is gone before the search for holders takes its memory. */
-    struct error *error = retained_build(diagnosed->heap, heap_roots(diagnosed->heap), limits, &diagnosed->retained);
+    if (request.wants_all || diagnosis->needs_heap) {
+        error = retained_build(known.heap, heap_roots(known.heap), request.retained, &diagnosed->retained);
+        known.retained = &diagnosed->retained;
+    }
     if (!error)
-        error = ownership_find(diagnosed->heap, REACH_STRONG, &diagnosed->ownership);
-    if (!error && diagnosis_wants_descriptor_holders(diagnosed->diagnosis))
-        diagnosis_add_descriptor_holders(diagnosed->diagnosis, diagnosed->ownership, diagnosed->heap->objects);
-    TRY(error_first(heap_conclude(diagnosed->heap), error));
-    diagnosed->has_retained = true;
-    if (diagnosed->diagnosis->needs_heap)
-        check_heap(diagnosed);
+        error = ownership_find(known.heap, REACH_STRONG, &diagnosed->ownership);
+    known.ownership = diagnosed->ownership;
+    if (!error && (known.retained || diagnosis->wants_overview)) {
+        overview_read(diagnosed->evidence, known.heap, known.ownership, request.overview, &diagnosed->overview);
+        known.overview = &diagnosed->overview;
+    }
+    if (!error && diagnosis_wants_descriptor_holders(diagnosis))
+        diagnosis_add_descriptor_holders(diagnosis, known.ownership, known.heap->objects);
+    TRY(error_first(heap_conclude(known.heap), error));
+    diagnosed->has_retained = known.retained;
+    diagnosis_judge_limits(diagnosis, &known);
     return NULL;
 }
 
-void diagnosed_read_heap(struct invocation *invocation, struct diagnosed *diagnosed, struct retained_limits limits) {
+void diagnosed_read_heap(struct invocation *invocation, struct diagnosed *diagnosed, struct heap_request request) {
+    const struct diagnosis *diagnosis = diagnosed->diagnosis;
+    if (!request.wants_all && !diagnosis->needs_heap && !diagnosis->wants_overview && !diagnosis->wants_holders &&
+        !diagnosis_wants_descriptor_holders(diagnosis))
+        return;
     if (option_value(invocation, "no-heap")) {
         diagnosis_skip_heap(diagnosed->diagnosis, "--no-heap was given");
         return;
     }
-    struct error *error = read_heap(diagnosed, limits);
+    struct error *error = read_heap(diagnosed, request);
     if (error) {
         warn_partial(&invocation->warnings, "the heap was not read: %s", error->message);
         diagnosis_skip_heap(diagnosed->diagnosis, "it could not be read");
@@ -119,6 +141,7 @@ void diagnosed_read_heap(struct invocation *invocation, struct diagnosed *diagno
 }
 
 void diagnosed_close(struct diagnosed *diagnosed) {
+    memory_overview_free(&diagnosed->overview);
     retained_free(&diagnosed->retained);
     ownership_free(diagnosed->ownership);
     heap_close(diagnosed->heap);

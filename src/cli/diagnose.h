@@ -14,11 +14,18 @@ struct diagnosed {
     struct heap *heap;
     struct retained retained;
     struct ownership *ownership;
-    bool has_retained; /* And the ownership. */
+    struct memory_overview overview;
+    bool has_retained; /* And the two after it. */
+};
+
+struct heap_request {
+    bool wants_all; /* Otherwise only what the diagnosis asks for is read, which is mostly nothing. */
+    struct retained_limits retained;
+    struct overview_request overview;
 };
 
 /* Takes --wait. Close it on failure too. */
 struct error *diagnosed_open(struct invocation *invocation, struct diagnosed *out);
-/* Completes the heap's check, unless there is --no-heap. A failure makes the result partial. */
-void diagnosed_read_heap(struct invocation *invocation, struct diagnosed *diagnosed, struct retained_limits limits);
+/* Completes the checks that need the heap, unless there is --no-heap. A failure makes the result partial. */
+void diagnosed_read_heap(struct invocation *invocation, struct diagnosed *diagnosed, struct heap_request request);
 void diagnosed_close(struct diagnosed *diagnosed);

@@ -40,6 +40,7 @@ struct evidence_operations {
 
     __typeof__(evidence_read_settings) *read_settings;
     __typeof__(evidence_read_memory_use) *read_memory_use;
+    __typeof__(evidence_read_past_errors) *read_past_errors;
     __typeof__(evidence_read_account) *read_account;
     __typeof__(evidence_read_limits) *read_limits;
     __typeof__(evidence_read_surroundings) *read_surroundings;

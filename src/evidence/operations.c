@@ -120,6 +120,11 @@ struct error *evidence_read_memory_use(struct evidence *evidence, struct memory_
                                                  : lacks(evidence, "the JVM's figures of its memory", JVM_REMEDY);
 }
 
+struct error *evidence_read_past_errors(struct evidence *evidence, struct past_errors *out) {
+    *out = (struct past_errors){0};
+    return evidence->operations->read_past_errors ? evidence->operations->read_past_errors(evidence, out) : NULL;
+}
+
 bool evidence_read_account(struct evidence *evidence, struct memory_account *out) {
     *out = (struct memory_account){0};
     return evidence->operations->read_account && evidence->operations->read_account(evidence, out);

@@ -33,6 +33,7 @@ __typeof__(evidence_list_classes) jvm_list_classes;
 __typeof__(evidence_extract_classes) jvm_extract_classes;
 __typeof__(evidence_read_settings) jvm_read_settings;
 __typeof__(evidence_read_memory_use) jvm_read_memory_use;
+__typeof__(evidence_read_past_errors) jvm_read_past_errors;
 __typeof__(evidence_read_account) jvm_read_account;
 __typeof__(evidence_read_limits) jvm_read_limits;
 __typeof__(evidence_read_surroundings) jvm_read_surroundings;

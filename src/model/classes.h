@@ -37,6 +37,7 @@ struct klass {
     /* NULL for the unnamed module. They are there for the classes of methods, of a list of classes and of a histogram.
      */
     const char *module, *module_version;
+    const char *code_source; /* The path of its jar or folder. Likewise there, and NULL if it is not known. */
 };
 
 typedef VECTOR(struct klass *) klass_list;

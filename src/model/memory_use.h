@@ -17,3 +17,8 @@ struct memory_use {
     struct area_use code_cache;
     bool has_own_direct_limit; /* It was given, and does not just follow that of the heap. */
 };
+
+#define AREA_USE_UNKNOWN ((struct area_use){.limit = LIMIT_UNKNOWN})
+#define MEMORY_USE_UNKNOWN                                                                                             \
+    ((struct memory_use){AREA_USE_UNKNOWN, AREA_USE_UNKNOWN, AREA_USE_UNKNOWN, AREA_USE_UNKNOWN, AREA_USE_UNKNOWN,     \
+                         false})

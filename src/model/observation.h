@@ -49,7 +49,6 @@ struct heap_use {
     uint64_t room;      /* The most that long-lived objects can take before every collection has to be a full one. */
     uint64_t lasting;   /* What may be long-lived. It includes garbage that no collection has looked at yet. */
     bool has_old_space; /* Then `room` and `lasting` are those of the old generation. */
-    uint32_t errors, metaspace_errors;
 };
 
 /* Whether the JVM is waiting for its threads to stop. */

@@ -1,6 +1,6 @@
 #include "render/why.h"
 
-#include "analysis/waits/frames.h"
+#include "analysis/waits/application.h"
 
 enum {
     PLAIN_FRAMES = 40, /* From the top. Below them only the telling ones are kept. */
@@ -17,18 +17,18 @@ static bool is_repeated(const struct stack *stack, size_t index) {
 void why_choose_frames(const struct finding *finding, const struct witness *witness, struct why_view view,
                        shown_frame_list *out) {
     const struct java_thread *thread = witness->threads.items[0];
-    const struct stack_frame *own = stack_own_frame(thread->stack);
+    struct stack_focus focus = stack_focus_of(thread->stack);
     size_t crash_frames = 0;
     out->count = 0;
     for (size_t i = 0; witness->shares_stack && i < thread->stack->count; i++) {
         if (!view.shows_all_frames && out->count == MOST_FRAMES)
             break;
         bool is_telling =
-            view.shows_all_frames || thread_frame_is_telling(thread, own, i) ||
+            view.shows_all_frames || thread_frame_is_telling(thread, focus, i) ||
             (finding->kind == FINDING_CRASH && crash_frames < CRASH_FRAMES && !is_repeated(thread->stack, i));
         crash_frames += is_telling;
         if (is_telling || i < PLAIN_FRAMES)
-            VECTOR_PUSH(out, {i, is_telling});
+            VECTOR_PUSH(out, {i, is_telling, frame_is_application(&thread->stack->frames[i], focus.application)});
     }
 }
 

@@ -18,7 +18,7 @@ void why_add_json_members(struct output *output, struct diagnosis *diagnosis, st
 /* The frames of a witness, as far as they are shown. */
 typedef VECTOR(struct shown_frame {
     uint32_t index;
-    bool is_telling;
+    bool is_telling, is_application;
 }) shown_frame_list;
 
 void why_choose_frames(const struct finding *finding, const struct witness *witness, struct why_view view,

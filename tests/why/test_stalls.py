@@ -53,7 +53,8 @@ def test_a_full_heap(name, collector, folder):
     with run_troubles(name, folder, "Hoards", "some", flags) as jvm:
         assert kinds(why(jvm.pid)) == []
         jvm.ask("fill")
-        (finding,) = why_until(jvm.pid, lambda document: document["complete"])["findings"]
+        finding, error = why_until(jvm.pid, lambda document: document["complete"])["findings"]
+        assert "an OutOfMemoryError for the heap" in error["title"]
         assert finding["kind"] == "full_heap" and "OutOfMemoryError" in finding["explanation"]
         assert " × Hoards$Session → byte[], held by Hoards.REGISTRY.latest." in finding["explanation"]
         assert finding["objects"][0]["retained_bytes"] > 28 << 20
@@ -61,7 +62,7 @@ def test_a_full_heap(name, collector, folder):
 
         jvm.ask("drop")
         recovered = why_until(jvm.pid, lambda document: document["complete"])
-        assert kinds(recovered) == [] and "OutOfMemoryError" in check_of(recovered, "full_heap")["note"]
+        assert kinds(recovered) == ["out_of_memory"]
 
 
 def test_a_heap_is_full_before_any_error_but_not_of_soft_references(folder):
@@ -81,8 +82,7 @@ def test_a_heap_is_full_before_any_error_but_not_of_soft_references(folder):
 
 def test_an_error_for_one_long_array_does_not_make_the_heap_full(folder):
     with run_troubles("17", folder, "Hoards", "halfFill askTooMuch", ["-Xmx64m", "-XX:+UseG1GC"]) as jvm:
-        document = why(jvm.pid)
-        assert kinds(document) == [] and "1 OutOfMemoryError" in check_of(document, "full_heap")["note"]
+        assert kinds(why(jvm.pid)) == ["out_of_memory"]
 
 
 def test_a_heap_that_is_never_collected(folder):

@@ -2,10 +2,11 @@
 
 #include "analysis/phrases.h"
 #include "analysis/profile/hot_spots.h"
+#include "analysis/waits/application.h"
 #include "analysis/waits/frames.h"
 
 static const char *name_doing(struct arena *arena, const struct profile_row *row, const struct java_thread *thread) {
-    const struct stack_frame *own = stack_own_frame(thread->stack), *top = stack_top_java_frame(thread->stack);
+    const struct stack_frame *own = stack_blamed_frame(thread->stack), *top = stack_top_java_frame(thread->stack);
     const char *carrying = thread->kind != THREAD_VIRTUAL ? ""
                            : *thread->name ? arena_printf(arena, "for %s: ", phrase_thread(arena, thread))
                                            : "for a virtual thread: ";

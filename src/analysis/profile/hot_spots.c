@@ -1,6 +1,7 @@
 #include "analysis/profile/hot_spots.h"
 
 #include "analysis/phrases.h"
+#include "analysis/waits/application.h"
 #include "analysis/waits/frames.h"
 
 enum {
@@ -92,13 +93,13 @@ typedef VECTOR(struct path_step) step_list;
 static void choose_steps(const struct profile_row *row, step_list *steps, struct buffer *key) {
     struct arena scratch = {0};
     struct java_thread thread = profile_row_thread(row, &scratch);
-    const struct stack_frame *own = stack_own_frame(thread.stack);
+    struct stack_focus focus = stack_focus_of(thread.stack);
     bool follows_gap = false;
     steps->count = key->length = 0;
     buffer_add_string(key, row->wait ? row->wait : "");
     const struct profile_call *call = row->stance.call;
     for (size_t i = 0; call; i++, call = call->caller) {
-        bool is_shown = own ? thread_frame_is_telling(&thread, own, i) : i < MOST_NATIVE_STEPS;
+        bool is_shown = focus.own ? thread_frame_is_telling(&thread, focus, i) : i < MOST_NATIVE_STEPS;
         if (is_shown) {
             VECTOR_PUSH(steps, {&call->line->location, follows_gap});
             buffer_append(key, &call->line->function->index, sizeof call->line->function->index);

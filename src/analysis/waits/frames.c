@@ -3,7 +3,6 @@
 #include "base/cstring.h"
 
 enum {
-    TELLING_CALLERS = 3,
     ACCEPT_DEPTH = 16
 };
 
@@ -72,26 +71,6 @@ uint64_t stack_hash_of_place(const struct stack *stack) {
 
 bool location_is_generated(const struct location *location) {
     return location->kind == LOCATION_JAVA && strstr(location->method->holder->name, "$$Lambda");
-}
-
-bool thread_frame_is_telling(const struct java_thread *thread, const struct stack_frame *own, size_t index) {
-    const struct stack_frame *frame = &thread->stack->frames[index];
-    for (uint32_t i = 0; i < thread->lock_count && thread->locks[i].frame <= index; i++) {
-        if (thread->locks[i].frame == index)
-            return true;
-    }
-    /* What the program's own code called says more than how the JDK went on from there. */
-    const struct stack_frame *called = own && own > thread->stack->frames ? own - 1 : own;
-    if (called && called > thread->stack->frames && location_is_generated(called->location))
-        called--;
-    if (!index || frame == called || frame == own)
-        return true;
-    if (!own || frame->mode == MODE_NOT_JAVA)
-        return false;
-    if (string_equals(frame->location->method->name, "<clinit>"))
-        return true;
-    return frame > own && frame <= own + TELLING_CALLERS && !location_is_generated(frame->location) &&
-           (!location_is_in_jdk(frame->location) || location_is_in_jdk(own->location));
 }
 
 bool thread_is_under_way(const struct java_thread *thread) {

@@ -11,8 +11,6 @@ const struct stack_frame *stack_top_java_frame(const struct stack *stack);
 const struct stack_frame *stack_own_frame(const struct stack *stack);
 /* The same for equal source lines, whichever pause they were read in. */
 uint64_t stack_hash_of_place(const struct stack *stack);
-/* Whether a reader who has no time for the whole stack should see this frame. `own` is its stack_own_frame(). */
-bool thread_frame_is_telling(const struct java_thread *thread, const struct stack_frame *own, size_t index);
 /* Of a thread that waits for no other: it is running Java code, or is about to get a monitor. */
 bool thread_is_under_way(const struct java_thread *thread);
 /* It waits for a connection or a datagram. The acceptors of an idle server take turns at a lock. */

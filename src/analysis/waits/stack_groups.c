@@ -1,5 +1,6 @@
 #include "analysis/waits/stack_groups.h"
 
+#include "analysis/waits/frames.h"
 #include "base/buffer.h"
 #include "base/intern.h"
 
@@ -22,13 +23,31 @@ static void add_text(struct buffer *key, const char *text) {
 static void add_location(struct buffer *key, const struct location *location, enum grouping grouping) {
     if (location->kind != LOCATION_JAVA) {
         add_text(key, location->symbol ? location->symbol : location->library);
-        add_word(key, grouping == GROUP_BY_LINES ? location->pc : 0);
-    } else if (grouping == GROUP_BY_LINES) {
+        add_word(key, grouping != GROUP_BY_METHODS ? location->pc : 0);
+    } else if (grouping != GROUP_BY_METHODS) {
         add_word(key, (uintptr_t)location->method);
         add_word(key, location->line);
     } else {
         add_text(key, location->method->holder->name);
         add_text(key, location->method->name);
+    }
+}
+
+static bool is_plumbing(const struct stack_frame *frame) {
+    return frame->mode != MODE_NOT_JAVA &&
+           (location_is_in_jdk(frame->location) || location_is_generated(frame->location));
+}
+
+/* Of the JDK's frames, only the method that the rest has called counts. A stack of the JDK's alone keeps its methods.
+ */
+static void add_place(struct buffer *key, const struct stack *stack) {
+    const struct stack_frame *own = stack_own_frame(stack);
+    bool is_jdk_alone = own && is_plumbing(own);
+    for (const struct stack_frame *frame = stack->frames; frame < stack->frames + stack->count; frame++) {
+        if (!is_plumbing(frame))
+            add_location(key, frame->location, GROUP_BY_PLACE);
+        else if (is_jdk_alone ? frame >= own : frame + 1 == own)
+            add_word(key, (uintptr_t)frame->location->method);
     }
 }
 
@@ -38,7 +57,9 @@ static const struct interned *shape_of(struct grouper *grouper, const struct sta
     if (shape)
         return shape;
     grouper->key.length = 0;
-    for (size_t i = 0; i < stack->count; i++) {
+    if (grouper->grouping == GROUP_BY_PLACE)
+        add_place(&grouper->key, stack);
+    for (size_t i = 0; grouper->grouping != GROUP_BY_PLACE && i < stack->count; i++) {
         add_location(&grouper->key, stack->frames[i].location, grouper->grouping);
         buffer_add_char(&grouper->key, (char)(grouper->grouping == GROUP_BY_LINES && stack->frames[i].is_approximate));
     }
@@ -52,12 +73,15 @@ static struct interned *key_of(struct grouper *grouper, const struct java_thread
     struct buffer *key = &grouper->key;
     key->length = 0;
     add_word(key, (uintptr_t)shape);
-    if (grouper->grouping == GROUP_BY_LINES) {
+    if (grouper->grouping != GROUP_BY_METHODS) {
         add_word(key, thread->kind << 16 | thread->status);
         add_word(key, (uintptr_t)thread->problem);
-        for (uint32_t i = 0; i < thread->lock_count; i++) {
-            add_word(key, (uint64_t)thread->locks[i].kind << 32 | thread->locks[i].frame);
-            add_word(key, (uintptr_t)(thread->locks[i].mirrored ? thread->locks[i].mirrored : thread->locks[i].klass));
+        for (const struct lock *lock = thread->locks; lock && lock < thread->locks + thread->lock_count; lock++) {
+            bool is_by_place = grouper->grouping == GROUP_BY_PLACE;
+            if (is_by_place && lock->frame < thread->stack->count && is_plumbing(&thread->stack->frames[lock->frame]))
+                continue;
+            add_word(key, (uint64_t)lock->kind << 32 | (is_by_place ? 0 : lock->frame));
+            add_word(key, (uintptr_t)(lock->mirrored ?: lock->klass));
         }
     }
     return intern(&grouper->keys, &grouper->arena, key->data, key->length);
@@ -93,10 +117,35 @@ void stack_groups_free(stack_group_list *groups) {
     VECTOR_FREE(groups);
 }
 
+static bool has_lock(const struct java_thread *thread, const struct lock *wanted) {
+    for (uint32_t i = 0; i < thread->lock_count; i++) {
+        if (thread->locks[i].object == wanted->object && thread->locks[i].kind == wanted->kind)
+            return true;
+    }
+    return false;
+}
+
 bool stack_group_shares_lock(const struct stack_group *group, size_t index) {
+    const struct lock *wanted = &group->threads.items[0]->locks[index];
     VECTOR_EACH (thread, &group->threads) {
-        if ((*thread)->locks[index].object != group->threads.items[0]->locks[index].object)
+        bool is_in_step = index < (*thread)->lock_count && (*thread)->locks[index].object == wanted->object;
+        if (!is_in_step && !has_lock(*thread, wanted))
             return false;
     }
     return true;
+}
+
+bool stack_group_varies(const struct stack_group *group) {
+    const struct stack *first = group->threads.items[0]->stack;
+    VECTOR_EACH (thread, &group->threads) {
+        const struct stack *stack = (*thread)->stack;
+        if (stack->count != first->count)
+            return true;
+        for (size_t i = 0; stack != first && i < stack->count; i++) {
+            const struct location *one = first->frames[i].location, *other = stack->frames[i].location;
+            if (one->method != other->method || (one->method && one->line != other->line))
+                return true;
+        }
+    }
+    return false;
 }

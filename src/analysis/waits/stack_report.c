@@ -1,6 +1,7 @@
 #include "analysis/waits/stack_report.h"
 
 #include "analysis/phrases.h"
+#include "analysis/waits/occupation.h"
 
 static void remark_on_timed_circles(const struct stack_report *report) {
     struct arena arena = {0};
@@ -20,6 +21,8 @@ void stack_report_complete(struct stack_report *report, const struct thread_dump
         remark_on_timed_circles(report);
     if (report->is_grouped)
         stack_groups_build(&report->threads, report->grouping, &report->groups);
+    if (report->grouping == GROUP_BY_PLACE)
+        stack_groups_rank(&report->groups);
 }
 
 void stack_report_free(struct stack_report *report) {

@@ -1,6 +1,7 @@
 #include "analysis/waits/wait_picture.h"
 
 #include "analysis/phrases.h"
+#include "analysis/waits/application.h"
 #include "analysis/waits/frames.h"
 
 enum {
@@ -160,7 +161,7 @@ static int compare_nodes(const void *a, const void *b) {
 
 static void label_threads(struct arena *arena, const struct node *node, const struct wait *wait,
                           struct picture_node *out) {
-    const struct stack_frame *own = stack_own_frame(node->thread->stack);
+    const struct stack_frame *own = stack_blamed_frame(node->thread->stack);
     const char *name = phrase_thread(arena, node->thread);
     if (wait->kind == WAIT_JOIN)
         out->relation = node->threads == 1 ? "joins" : "join";

@@ -1,22 +1,18 @@
 /* A heap that is full of objects that no collection can free. */
-#include "analysis/why/examination.h"
+#include "analysis/why/limits.h"
 #include "analysis/wording.h"
 
 enum {
     /* An old generation works until it is all but full. The other collectors need free regions to copy into. */
     FULL_PERCENT_OF_OLD = 97,
     FULL_PERCENT = 85,
-    /* The JVM's count of errors includes old ones, and those for a thread or an array that is too long. */
+    /* The error may be old. */
     FULL_PERCENT_AFTER_ERROR = 75,
-    /* Large objects waste part of their regions, and the allocation that failed may have been large itself. */
+    /* The allocation that failed may have been large. */
     FULL_PERCENT_AT_ERROR = 50,
     TELLING_PERCENT = 10,
     SHOWN_OBJECTS = 6
 };
-
-static unsigned percent(uint64_t part, uint64_t whole) {
-    return (unsigned)(100.0 * (double)part / (double)MAX_OF(whole, 1) + 0.5);
-}
 
 static bool is_at_error(const struct diagnosis *diagnosis) {
     const struct crash *crash = &diagnosis->seen.crash;
@@ -24,32 +20,19 @@ static bool is_at_error(const struct diagnosis *diagnosis) {
            (strstr(crash->message, "heap") || strstr(crash->message, "GC"));
 }
 
-static bool fills_heap(const struct diagnosis *diagnosis, uint64_t bytes) {
-    const struct heap_use *use = &diagnosis->seen.heap;
+static bool fills_heap(const struct limit_survey *survey, uint64_t bytes) {
+    const struct heap_use *use = &survey->diagnosis->seen.heap;
     unsigned share = percent(bytes, use->maximum);
-    return (is_at_error(diagnosis) && share >= FULL_PERCENT_AT_ERROR) ||
-           (use->errors && share >= FULL_PERCENT_AFTER_ERROR) ||
+    return (is_at_error(survey->diagnosis) && share >= FULL_PERCENT_AT_ERROR) ||
+           (shortages_may_include(&survey->shortages, SHORT_OF_HEAP) && share >= FULL_PERCENT_AFTER_ERROR) ||
            percent(bytes, use->room) >= (use->has_old_space ? FULL_PERCENT_OF_OLD : FULL_PERCENT);
 }
 
-static void note_errors(struct diagnosis *diagnosis, uint32_t count, const char *cause) {
-    if (count)
-        check_note(diagnosis, FINDING_FULL_HEAP, CHECK_PARTLY_DONE,
-                   arena_printf(&diagnosis->arena, "since it started, the JVM has thrown %s for %s",
-                                phrase_count(&diagnosis->arena, count, "OutOfMemoryError"), cause));
-}
-
-void check_heap_use(struct diagnosis *diagnosis) {
-    const struct heap_use *use = &diagnosis->seen.heap;
-    struct arena *arena = &diagnosis->arena;
-    diagnosis->needs_heap = fills_heap(diagnosis, use->errors || is_at_error(diagnosis) ? use->used : use->lasting);
-    check_note(diagnosis, FINDING_FULL_HEAP, CHECK_CLEAR,
-               arena_printf(arena, "%s of %s in use", phrase_size(arena, use->used), phrase_size(arena, use->maximum)));
-    if (is_at_error(diagnosis))
-        check_note(diagnosis, FINDING_FULL_HEAP, CHECK_PARTLY_DONE,
-                   "an allocation failed even so: it may have been large, or large arrays may waste their regions");
-    note_errors(diagnosis, use->errors, "the heap, an array or a thread");
-    note_errors(diagnosis, use->metaspace_errors, "metaspace");
+/* The figures of some collectors leave out the waste of humongous regions, which can be half of them. */
+static bool may_be_full(const struct limit_survey *survey) {
+    const struct heap_use *use = &survey->diagnosis->seen.heap;
+    bool has_failed = shortages_may_include(&survey->shortages, SHORT_OF_HEAP) || is_at_error(survey->diagnosis);
+    return fills_heap(survey, has_failed ? 2 * use->used : use->lasting);
 }
 
 void diagnosis_skip_heap(struct diagnosis *diagnosis, const char *reason) {
@@ -127,16 +110,28 @@ static const char *name_suspect(struct arena *arena, const struct heap_findings 
                         top->summary, top->holders.items->path);
 }
 
-void diagnosis_add_heap(struct diagnosis *diagnosis, const struct retained *retained,
-                        const struct heap_findings *findings, const struct roots *roots, const struct heap *heap) {
+static const char *name_waste(struct arena *arena, const struct memory_overview *overview, uint64_t held) {
+    uint64_t waste = overview->uses[USE_HEAP_WASTE].size;
+    if (percent(waste, held) < TELLING_PERCENT)
+        return "";
+    return arena_printf(arena, " The other %s (%u%%) is waste: %s each take whole regions, whose rest nothing can use.",
+                        phrase_size(arena, waste), percent(waste, held),
+                        phrase_count(arena, overview->humongous_objects, "humongous object"));
+}
+
+static void judge_by_objects(struct limit_survey *survey) {
+    struct diagnosis *diagnosis = survey->diagnosis;
+    const struct retained *retained = survey->known->retained;
+    const struct heap *heap = survey->known->heap;
+    const struct roots *roots = heap_roots(survey->known->heap);
+    const struct memory_overview *overview = survey->known->overview;
+    uint64_t held = retained->bytes + overview->uses[USE_HEAP_WASTE].size;
     bool is_collecting = heap->is_collecting;
     const struct heap_use *use = &diagnosis->seen.heap;
     struct arena *arena = &diagnosis->arena;
     bool frees_nothing = !diagnosis->jvm->frees_memory;
     const char *reachable = phrase_size(arena, retained->bytes), *maximum = phrase_size(arena, use->maximum);
-    if (!diagnosis->needs_heap)
-        return;
-    if (!fills_heap(diagnosis, frees_nothing ? use->used : retained->bytes)) {
+    if (!fills_heap(survey, frees_nothing ? use->used : held)) {
         if (is_collecting)
             diagnosis_skip_heap(diagnosis, "a collection was moving its objects");
         else if (roots->is_partial || heap->lacks_classes || heap->broken_references)
@@ -146,26 +141,45 @@ void diagnosis_add_heap(struct diagnosis *diagnosis, const struct retained *reta
                        arena_printf(arena, "only %s is strongly reachable", reachable));
         return;
     }
-    struct finding finding = {.kind = FINDING_FULL_HEAP, .certainty = is_collecting ? SEEN_ONCE : CERTAIN};
-    add_objects(arena, &finding, retained, roots);
-    const char *suspect = name_suspect(arena, findings);
-    finding.title = frees_nothing
-                        ? arena_printf(arena, "The heap is full: Epsilon has handed out %s of %s",
-                                       phrase_size(arena, use->used), maximum)
-                        : arena_printf(arena, "The heap is full: %s of %s cannot be freed", reachable, maximum);
-    finding.explanation = arena_printf(
-        arena, "%s%s%s",
+    struct finding *finding = limit_finding(survey, FINDING_FULL_HEAP, is_collecting ? SEEN_ONCE : CERTAIN);
+    add_objects(arena, finding, retained, roots);
+    const char *suspect = name_suspect(arena, &overview->heap), *waste = name_waste(arena, overview, held);
+    finding->title = frees_nothing
+                         ? arena_printf(arena, "The heap is full: Epsilon has handed out %s of %s",
+                                        phrase_size(arena, use->used), maximum)
+                         : arena_printf(arena, "The heap is full: %s of %s cannot be freed%s%s",
+                                        phrase_size(arena, held), maximum, suspect ? ", with the most held by " : "",
+                                        suspect ? overview->heap.suspects.items->holders.items->name : "");
+    const char *amount = *waste ? reachable : "That much";
+    finding->explanation = arena_printf(
+        arena, "%s%s%s%s",
         frees_nothing ? arena_printf(arena, "That collector frees nothing. Only %s is strongly reachable.", reachable)
-        : use->has_old_space
-            ? arena_printf(arena, "That much is strongly reachable, and the old generation has room for %s.",
-                           phrase_size(arena, use->room))
-            : "That much is strongly reachable.",
-        suspect ? suspect : name_retainer(arena, &finding, retained, roots),
-        use->errors
-            ? arena_printf(arena, " The JVM has thrown %s.", phrase_count(arena, use->errors, "OutOfMemoryError"))
-            : "");
-    finding_advise(diagnosis, &finding,
+        : use->has_old_space ? arena_printf(arena, "%s is strongly reachable, and the old generation has room for %s.",
+                                            amount, phrase_size(arena, use->room))
+                             : arena_printf(arena, "%s is strongly reachable.", amount),
+        suspect ? suspect : name_retainer(arena, finding, retained, roots), waste,
+        survey->shortages.is_proved[SHORT_OF_HEAP] ? " The JVM has thrown an OutOfMemoryError for it." : "");
+    finding_advise(diagnosis, finding,
                    "If that is meant to be kept, raise -Xmx. Otherwise see what is in it:", "memory %s");
-    VECTOR_PUSH(&diagnosis->findings, finding);
-    findings_rank(diagnosis);
+    if (*waste)
+        finding_advise(diagnosis, finding, "Smaller arrays or larger regions (-XX:G1HeapRegionSize) waste less.", NULL);
+}
+
+void check_heap(struct limit_survey *survey) {
+    struct diagnosis *diagnosis = survey->diagnosis;
+    const struct heap_use *use = &diagnosis->seen.heap;
+    struct arena *arena = survey->arena;
+    if (!use->maximum) {
+        check_note(diagnosis, FINDING_FULL_HEAP, CHECK_NOT_DONE, "the JVM's figures cannot be read");
+        return;
+    }
+    if (!survey->known)
+        diagnosis->needs_heap = may_be_full(survey);
+    check_note(diagnosis, FINDING_FULL_HEAP, CHECK_CLEAR,
+               arena_printf(arena, "%s of %s in use", phrase_size(arena, use->used), phrase_size(arena, use->maximum)));
+    if (is_at_error(diagnosis))
+        check_note(diagnosis, FINDING_FULL_HEAP, CHECK_PARTLY_DONE,
+                   "an allocation failed even so: it may have been large");
+    if (diagnosis->needs_heap && survey->known)
+        judge_by_objects(survey);
 }

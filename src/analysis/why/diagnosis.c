@@ -11,7 +11,6 @@ static const double PATIENT_SHARE = 0.19, HURRIED_SHARE = 0.14;
 static void note_lost_variables(struct diagnosis *diagnosis) {
     check_note(diagnosis, FINDING_CRASH, CHECK_PARTLY_DONE, "the JVM's record of its fatal error is lost");
     check_note(diagnosis, FINDING_SAFEPOINT, CHECK_NOT_DONE, "the JVM's own variables are lost");
-    check_note(diagnosis, FINDING_FULL_HEAP, CHECK_PARTLY_DONE, "its count of OutOfMemoryErrors is lost");
 }
 
 static void note_unread_threads(struct diagnosis *diagnosis) {
@@ -161,7 +160,6 @@ void diagnosis_examine(struct diagnosis *diagnosis, const struct diagnosis *earl
     check_exit(examination);
     note_unread_waits(diagnosis);
     check_safepoint(examination);
-    check_heap_use(diagnosis);
     check_descriptors(examination);
     check_throttling(examination, earlier);
     note_unread_threads(diagnosis);

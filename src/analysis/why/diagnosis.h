@@ -3,8 +3,9 @@
 
 #include "analysis/heap/holders.h"
 #include "analysis/heap/retained.h"
-#include "analysis/heap/suspects.h"
+#include "analysis/memory/overview.h"
 #include "analysis/waits/waits.h"
+#include "model/past_errors.h"
 
 enum certainty {
     CERTAIN,    /* One look shows it, and waiting will not mend it. */
@@ -48,6 +49,8 @@ struct finding {
     bool is_judged;    /* Its check has weighed both looks already. */
 };
 
+typedef VECTOR(struct finding) finding_list;
+
 enum check_result {
     CHECK_CLEAR,
     CHECK_FOUND,
@@ -68,9 +71,13 @@ struct diagnosis {
     struct observation seen;
     struct arena arena;
     struct wait_graph graph;
-    bool needs_heap;                 /* Only diagnosis_add_heap() can tell whether it is full. */
-    double seconds_between;          /* The two looks; 0 after one. */
-    VECTOR(struct finding) findings; /* The gravest first. */
+    struct memory_use memory; /* These two are read after the last look. */
+    struct past_errors errors;
+    bool needs_heap;        /* Only all of a struct heap_knowledge can tell whether it is full. */
+    bool wants_overview;    /* Another limit seems to be reached. */
+    bool wants_holders;     /* The ownership would add to a finding. */
+    double seconds_between; /* The two looks; 0 after one. */
+    finding_list findings;  /* The gravest first. */
     struct check checks[FINDING_KINDS];
     bool has_suspect; /* Something may be stuck, and is neither found nor ruled out. Its check names it. */
     bool wants_time;  /* A check needs a second look to measure a rate. */
@@ -102,9 +109,19 @@ void diagnosis_doubt(struct diagnosis *diagnosis);
 /* Keeps what could pass only if the earlier look, unless that is NULL, showed it too. */
 void diagnosis_conclude(struct diagnosis *diagnosis, const struct diagnosis *earlier);
 
-/* These may come from a later reading, and need not outlive the call. */
-void diagnosis_add_heap(struct diagnosis *diagnosis, const struct retained *retained,
-                        const struct heap_findings *findings, const struct roots *roots, const struct heap *heap);
+/* What a later reading of the heap has given. The last two may be NULL unless the diagnosis has asked for them. */
+struct heap_knowledge {
+    struct heap *heap;
+    const struct ownership *ownership;
+    const struct memory_overview *overview;
+    const struct retained *retained;
+};
+
+/*
+ * After diagnosis_conclude(), with `memory` and `errors` set: the checks of memory, of the number of threads and of
+ * past errors. Call it with NULL, and again with the heap if that is read. `known` need not outlive the call.
+ */
+void diagnosis_judge_limits(struct diagnosis *diagnosis, const struct heap_knowledge *known);
 /* Whether a finding on descriptors can say more with the heap. */
 bool diagnosis_wants_descriptor_holders(const struct diagnosis *diagnosis);
 void diagnosis_add_descriptor_holders(struct diagnosis *diagnosis, const struct ownership *ownership,
@@ -118,5 +135,7 @@ void diagnosis_free(struct diagnosis *diagnosis);
 const char *finding_kind_name(enum finding_kind kind);
 /* Such as "many threads queued behind one owner". */
 const char *check_subject(enum finding_kind kind);
+/* What a clear result does and does not cover, such as "among those of the JDK"; NULL if the subject says it. */
+const char *check_scope(enum finding_kind kind);
 /* A sentence on how far the finding can be trusted; NULL for a certain one. */
 const char *finding_caveat(struct diagnosis *diagnosis, const struct finding *finding);

@@ -45,7 +45,6 @@ void check_unawaited(struct examination *examination);
 void check_queues(struct examination *examination);
 void check_exit(struct examination *examination);
 void check_safepoint(struct examination *examination);
-void check_heap_use(struct diagnosis *diagnosis);
 void check_descriptors(struct examination *examination);
 /* `earlier` is NULL in the first look. */
 void check_throttling(struct examination *examination, const struct diagnosis *earlier);

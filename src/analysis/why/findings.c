@@ -10,25 +10,37 @@ enum {
 
 static const struct {
     const char *name, *subject;
+    const char *scope; /* Where the subject promises more than the check covers. */
 } kinds[FINDING_KINDS] = {
     [FINDING_CRASH] = {"crash", "a crash"},
     [FINDING_SAFEPOINT] = {"safepoint", "a thread holding up a safepoint"},
     [FINDING_FULL_HEAP] = {"full_heap", "a full heap"},
-    [FINDING_DEADLOCK] = {"deadlock", "deadlocks"},
+    [FINDING_DEADLOCK] = {"deadlock", "deadlocks",
+                          "among Java locks, joins, futures, pools and queues, not in native code or a database"},
     [FINDING_CLASS_DEADLOCK] = {"class_deadlock", "class-initialization deadlocks"},
-    [FINDING_ENDED_OWNER] = {"ended_owner", "locks whose owner has ended"},
-    [FINDING_STARVED_EXECUTOR] = {"starved_executor", "executors whose workers are all stuck"},
+    [FINDING_ENDED_OWNER] = {"ended_owner", "locks whose owner has ended", "among those that a thread waits for"},
+    [FINDING_STARVED_EXECUTOR] = {"starved_executor", "executors whose workers are all stuck",
+                                  "among those of the JDK, Tomcat, Jetty and Netty"},
     [FINDING_NO_CARRIER] = {"no_carrier", "virtual threads without a carrier"},
     [FINDING_LOCK_QUEUE] = {"lock_queue", "many threads queued behind one owner"},
-    [FINDING_EXHAUSTED_POOL] = {"exhausted_pool", "exhausted pools of connections"},
-    [FINDING_NEVER_WOKEN] = {"never_woken", "latches and queues that nobody serves"},
+    [FINDING_EXHAUSTED_POOL] = {"exhausted_pool", "exhausted pools of connections",
+                                "among those of HikariCP, Commons Pool, DBCP, Tomcat and Apache HttpClient"},
+    [FINDING_NEVER_WOKEN] = {"never_woken", "latches and queues that nobody serves",
+                             "among those of the JDK and Object.wait(), not in loops that poll"},
     [FINDING_EXIT] = {"exit", "a JVM that cannot exit"},
-    [FINDING_SILENT_PEER] = {"silent_peer", "peers that do not answer or read"},
+    [FINDING_SILENT_PEER] = {"silent_peer", "peers that do not answer or read", "among those that a thread waits for"},
     [FINDING_BLOCKED_FILE] = {"blocked_file", "full pipes and files that do not answer"},
-    [FINDING_CHILD_PROCESS] = {"child_process", "child processes that are stuck"},
+    [FINDING_CHILD_PROCESS] = {"child_process", "child processes that are stuck",
+                               "among those that a thread waits for"},
     [FINDING_FILE_LOCK] = {"file_lock", "file locks that others keep"},
     [FINDING_DESCRIPTORS] = {"descriptors", "descriptors near their limit"},
     [FINDING_CPU_THROTTLING] = {"cpu_throttling", "throttling by a CPU quota"},
+    [FINDING_FULL_METASPACE] = {"full_metaspace", "full metaspace"},
+    [FINDING_FULL_DIRECT_MEMORY] = {"full_direct_memory", "full direct memory"},
+    [FINDING_FULL_CONTAINER] = {"full_container", "a cgroup at its memory limit"},
+    [FINDING_FULL_CODE_CACHE] = {"full_code_cache", "a full code cache"},
+    [FINDING_THREAD_LEAK] = {"thread_leak", "leaks of platform threads"},
+    [FINDING_OUT_OF_MEMORY] = {"out_of_memory", "an OutOfMemoryError in the past"},
 };
 
 const char *finding_kind_name(enum finding_kind kind) {
@@ -37,6 +49,10 @@ const char *finding_kind_name(enum finding_kind kind) {
 
 const char *check_subject(enum finding_kind kind) {
     return kinds[kind].subject;
+}
+
+const char *check_scope(enum finding_kind kind) {
+    return kinds[kind].scope;
 }
 
 const char *finding_caveat(struct diagnosis *diagnosis, const struct finding *finding) {
@@ -128,7 +144,7 @@ static const char *describe_group(struct examination *examination, const thread_
 void finding_add_groups(struct examination *examination, struct finding *finding, const thread_list *threads,
                         const char *role) {
     stack_group_list groups = {0};
-    stack_groups_build(threads, GROUP_BY_LINES, &groups);
+    stack_groups_build(threads, GROUP_BY_PLACE, &groups);
     struct witness rest = {.role = "with other stacks"};
     VECTOR_EACH (group, &groups) {
         if (group < groups.items + SHOWN_GROUPS) {
@@ -194,10 +210,12 @@ void finding_free(struct finding *finding) {
     VECTOR_FREE(&finding->advice);
 }
 
-/* What stops the whole JVM comes first, then what will not pass, then what holds up the most threads. */
+/* What stops the whole JVM comes first, then what will not pass, then what holds up the most threads. The past comes
+ * last. */
 static int compare_findings(const void *a, const void *b) {
     const struct finding *first = a, *second = b;
-    int order = COMPARE(MIN_OF(first->kind, FINDING_DEADLOCK), MIN_OF(second->kind, FINDING_DEADLOCK));
+    int order = COMPARE(first->kind == FINDING_OUT_OF_MEMORY, second->kind == FINDING_OUT_OF_MEMORY);
+    order = order ? order : COMPARE(MIN_OF(first->kind, FINDING_DEADLOCK), MIN_OF(second->kind, FINDING_DEADLOCK));
     order = order ? order : COMPARE(first->certainty != CERTAIN, second->certainty != CERTAIN);
     order = order ? order : COMPARE(second->threads, first->threads);
     order = order ? order : COMPARE(first->kind, second->kind);

@@ -2,7 +2,6 @@
 #include "base/output/output_file.h"
 #include "base/words.h"
 #include "cli/diagnose.h"
-#include "cli/overview.h"
 #include "evidence/settings.h"
 #include "postmortem/object_values.h"
 #include "render/files.h"
@@ -14,11 +13,15 @@ enum {
 };
 
 static void add_heap(struct invocation *invocation, struct diagnosed *diagnosed, struct report *report) {
-    diagnosed_read_heap(invocation, diagnosed,
-                        (struct retained_limits){.entries = CLASSES, .depth = RETAINER_DEPTH, .parts = PARTS});
+    diagnosed_read_heap(
+        invocation, diagnosed,
+        (struct heap_request){.wants_all = true,
+                              .retained = {.entries = CLASSES, .depth = RETAINER_DEPTH, .parts = PARTS},
+                              .overview = {.finds_waste = true, .shows_values = option_value(invocation, "values")}});
     if (!diagnosed->has_retained)
         return;
     report->retained = &diagnosed->retained;
+    report->memory = &diagnosed->overview;
     report->roots = heap_roots(diagnosed->heap);
     if (!option_value(invocation, "values"))
         return;
@@ -50,13 +53,7 @@ static struct error *write_report(struct invocation *invocation, struct diagnose
     struct report report = {.diagnosis = diagnosis};
     struct jvm_settings settings;
     struct buffer page = {0};
-    struct memory_overview memory = {0};
     add_heap(invocation, diagnosed, &report);
-    if (diagnosed->has_retained) {
-        struct overview_request request = {.finds_waste = true, .shows_values = option_value(invocation, "values")};
-        overview_read(diagnosed->evidence, diagnosed->heap, diagnosed->ownership, request, &memory);
-        report.memory = &memory;
-    }
     add_settings(invocation, diagnosed->evidence, &settings, &report);
     report_write(&report, &page);
     struct error *error = evidence_check(diagnosed->evidence);
@@ -69,7 +66,6 @@ static struct error *write_report(struct invocation *invocation, struct diagnose
         report_print_json(&invocation->output, diagnosis->jvm, path, &summary);
     else if (!error)
         report_print_text(&invocation->output, path, &summary);
-    memory_overview_free(&memory);
     jvm_settings_free(&settings);
     buffer_free(&page);
     return error;

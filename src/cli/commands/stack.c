@@ -65,7 +65,7 @@ static struct error *show(struct listing *listing) {
     TRY(read_threads(listing));
     report->jvm = evidence_jvm(listing->evidence);
     report->is_grouped = is_collapsed || option_value(invocation, "group");
-    report->grouping = is_collapsed ? GROUP_BY_METHODS : GROUP_BY_LINES;
+    report->grouping = is_collapsed ? GROUP_BY_METHODS : GROUP_BY_PLACE;
     if (!report->is_grouped && !is_json)
         complete_listing(listing);
     TRY(evidence_check(listing->evidence));

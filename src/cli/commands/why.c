@@ -12,9 +12,9 @@ static struct error *run(struct invocation *invocation) {
     TRY(option_number(invocation, "limit", 1, &view.limit));
     struct diagnosed diagnosed;
     struct error *error = diagnosed_open(invocation, &diagnosed);
-    if (!error && (diagnosed.diagnosis->needs_heap || diagnosis_wants_descriptor_holders(diagnosed.diagnosis)))
+    if (!error)
         diagnosed_read_heap(invocation, &diagnosed,
-                            (struct retained_limits){.entries = RETAINERS, .depth = RETAINER_DEPTH});
+                            (struct heap_request){.retained = {.entries = RETAINERS, .depth = RETAINER_DEPTH}});
     if (!error)
         (option_value(invocation, "json") ? why_print_json : why_print_text)(&invocation->output, diagnosed.diagnosis,
                                                                              view);

@@ -112,7 +112,7 @@ struct error *jvm_capture(struct evidence *evidence, struct output_file *file, s
 }
 
 static struct error *read_used_bytes(void *used, struct vm *vm) {
-    *(uint64_t *)used = heap_use_read(vm, (struct heap_use_variables){0}).used;
+    *(uint64_t *)used = heap_use_read(vm).used;
     return NULL;
 }
 

@@ -119,6 +119,7 @@ struct error *evidence_open_jvm(struct evidence *evidence, const char *name) {
         .extract_classes = jvm_extract_classes,
         .read_settings = jvm_read_settings,
         .read_memory_use = jvm_read_memory_use,
+        .read_past_errors = jvm_read_past_errors,
         .read_account = jvm_read_account,
         .read_limits = jvm_read_limits,
         .read_surroundings = jvm_read_surroundings,

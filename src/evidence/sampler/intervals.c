@@ -49,7 +49,7 @@ static void list_thread(struct sampler *sampler, struct member *member, double i
 }
 
 static void measure_memory(struct sampler *sampler) {
-    struct heap_use heap = heap_use_read(sampler->vm, (struct heap_use_variables){0});
+    struct heap_use heap = heap_use_read(sampler->vm);
     sampler->load.heap_used = heap.used;
     sampler->load.heap_maximum = heap.maximum;
     sampler->load.resident_bytes = procfs_resident_bytes(sampler->vm->target->pid);

@@ -4,18 +4,6 @@
 #include "hotspot/gc/collector.h"
 #include "hotspot/runtime/flags.h"
 #include "hotspot/runtime/unexported_variables.h"
-#include "target/symbols.h"
-
-struct heap_use_variables heap_use_find_variables(struct vm *vm) {
-    return (struct heap_use_variables){
-        symbols_find_private(vm->libjvm, "_ZN10Exceptions37_out_of_memory_error_java_heap_errorsE"),
-        symbols_find_private(vm->libjvm, "_ZN10Exceptions37_out_of_memory_error_metaspace_errorsE"),
-        symbols_find_private(vm->libjvm, "_ZN10Exceptions43_out_of_memory_error_class_metaspace_errorsE")};
-}
-
-static uint32_t count_at(struct vm *vm, uint64_t variable) {
-    return variable ? target_number(vm->target, variable, 4) : 0;
-}
 
 /* The pair is recognised by its values. If it is not, all that is used now may have outlasted a collection. */
 static uint64_t used_after_last_collection(struct vm *vm, const struct heap_use *use) {
@@ -32,12 +20,9 @@ static uint64_t used_in_g1_eden(struct vm *vm) {
     return vm_get(vm, vm_get(vm, collected_heap(vm), VM_G1_HEAP_MONITORING_SUPPORT), VM_G1_EDEN_SPACE_USED);
 }
 
-struct heap_use heap_use_read(struct vm *vm, struct heap_use_variables variables) {
+struct heap_use heap_use_read(struct vm *vm) {
     REQUIRE(vm_is_paused(vm));
-    struct heap_use use = {.maximum = vm_flag_number(vm, XX_MAX_HEAP_SIZE),
-                           .errors = count_at(vm, variables.errors),
-                           .metaspace_errors =
-                               count_at(vm, variables.metaspace_errors) + count_at(vm, variables.class_space_errors)};
+    struct heap_use use = {.maximum = vm_flag_number(vm, XX_MAX_HEAP_SIZE)};
     heap_space_list spaces = {0};
     vm->runtime.collector->list_spaces(vm, &spaces);
     VECTOR_EACH (space, &spaces) {

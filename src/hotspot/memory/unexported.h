@@ -34,4 +34,16 @@ enum {
     /* A CodeHeap has these after its segment size: how many segments it has ever used, and its free blocks. */
     CODE_HEAP_SEGMENTS_AFTER_SHIFT = 8,
     CODE_HEAP_FREE_LIST_AFTER_SHIFT = 16,
+
+    SPARE_ERRORS = 4, /* PreallocatedOutOfMemoryErrorCount, which only a debug build can change. */
+    INVOCATION_COUNT_SHIFT_IN_JDK8 = 3,
+
+    /* A log of events has its names within its first bytes. Then come its length, an index, a count and its records. */
+    EVENT_LOG_BYTES = 320,
+    EVENT_LOG_COUNT = 8,
+    EVENT_LOG_RECORDS = 16,
+    /* A record has a time, a thread, a pointer to its text, and that text. */
+    EVENT_TEXT = 24,
+    LONGEST_EVENT = 1100,
+    MOST_EVENTS = 1000,
 };

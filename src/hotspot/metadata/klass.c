@@ -184,8 +184,26 @@ uint64_t klass_mirror(struct vm *vm, const struct klass *klass) {
     return vm_get_object(vm, klass->address, VM_KLASS_JAVA_MIRROR);
 }
 
+/* It is only a hint, so what cannot be read is no damage. The field was the JVM's own before it became the class's. */
+static void read_code_source(struct vm *vm, struct klass *klass) {
+    struct warnings ignored = {0}, *warnings = vm->warnings;
+    uint64_t faults = vm->target->fault_count, losses = vm->target->loss_count;
+    vm->warnings = &ignored;
+    uint64_t mirror = is_of_boot_loader(vm, klass->address) ? 0 : klass_mirror(vm, klass);
+    uint64_t domain = object_get(vm, mirror, "protectionDomain") ?: object_get(vm, mirror, "protection_domain");
+    uint64_t location = object_get(vm, object_get(vm, domain, "codesource"), "location");
+    klass->code_source = arena_copy_string(metadata_arena(vm), object_string(vm, object_get(vm, location, "file")));
+    klass_record(klass)->has_code_source = true;
+    vm->warnings = warnings;
+    vm->target->fault_count = faults;
+    vm->target->loss_count = losses;
+    warnings_free(&ignored);
+}
+
 void klass_read_module(struct vm *vm, struct klass *klass) {
     struct klass_record *record = klass_record(klass);
+    if (!record->has_code_source)
+        read_code_source(vm, klass);
     if (record->module_is_checked || !vm->runtime.has.modules)
         return;
     bool was_read = record->has_module;

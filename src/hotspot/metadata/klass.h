@@ -18,8 +18,9 @@ struct klass_record {
     bool has_flat_elements;
     bool lacks_fields;           /* Some cannot be read. */
     bool has_fields, has_module; /* These parts are read when first asked for. */
-    bool is_permanent;           /* It cannot be unloaded, and all that has been read of it is whole. */
-    bool module_is_checked;      /* In this reading. */
+    bool has_code_source;
+    bool is_permanent;      /* It cannot be unloaded, and all that has been read of it is whole. */
+    bool module_is_checked; /* In this reading. */
     bool module_is_final;
 };
 
@@ -35,7 +36,7 @@ static inline struct klass *klass_general(struct klass *klass) {
 }
 
 uint64_t klass_mirror(struct vm *vm, const struct klass *klass);
-/* Sets `module` and `module_version`, which stay NULL for the unnamed module. */
+/* Sets `module` and `module_version`, which stay NULL for the unnamed module, and `code_source`. */
 void klass_read_module(struct vm *vm, struct klass *klass);
 /* Sets `fields`: those that the class itself declares. */
 void klass_read_fields(struct vm *vm, struct klass *klass);

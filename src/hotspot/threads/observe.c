@@ -16,8 +16,7 @@ static bool omits_loop_polls(struct vm *vm) {
 }
 
 struct observed_variables observe_find_variables(struct vm *vm) {
-    return (struct observed_variables){crash_find_variable(vm), safepoint_find_variables(vm),
-                                       heap_use_find_variables(vm)};
+    return (struct observed_variables){crash_find_variable(vm), safepoint_find_variables(vm)};
 }
 
 struct safepoint_state observe_paused(struct vm *vm, const struct observed_variables *variables,
@@ -37,7 +36,7 @@ struct safepoint_state observe_paused(struct vm *vm, const struct observed_varia
     if (state.is_awaited || state.operation)
         safepoint_list_late(vm, &out->dump, &out->safepoint.late);
     out->safepoint.omits_loop_polls = out->safepoint.late.count && omits_loop_polls(vm);
-    out->heap = heap_use_read(vm, variables->heap);
+    out->heap = heap_use_read(vm);
 
     struct inspector *inspector = vm_inspector_open(vm, &out->dump);
     inspect(context, inspector);

@@ -11,7 +11,6 @@
 struct observed_variables {
     uint64_t crash;
     struct safepoint_variables safepoint;
-    struct heap_use_variables heap;
 };
 
 /* Needs no pause. */

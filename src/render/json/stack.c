@@ -1,4 +1,5 @@
 #include "render/stack.h"
+#include "analysis/waits/occupation.h"
 #include "base/arena.h"
 #include "base/output/json.h"
 #include "render/json/target.h"
@@ -165,6 +166,8 @@ static void print_group(struct printer *printer, const struct stack_group *group
         output_flush_if_full(output);
     }
     json_end_array(output);
+    json_string(output, "occupation", occupation_name(thread_occupation(group->threads.items[0])));
+    json_boolean(output, "inner_frames_differ", stack_group_varies(group));
     print_activity(printer, group->threads.items[0], group);
     json_end_object(output);
 }

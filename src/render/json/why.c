@@ -1,6 +1,7 @@
 #include "render/why.h"
 #include "analysis/phrases.h"
 #include "analysis/waits/frames.h"
+#include "analysis/why/summary.h"
 #include "base/output/json.h"
 #include "render/json/target.h"
 
@@ -23,6 +24,7 @@ static void print_frame(struct printer *printer, const struct witness *witness, 
     json_string(output, "kind", frame_kind_name(frame->location));
     json_string(output, "text", frame_description(&printer->lines, frame->location));
     json_boolean(output, "telling", shown.is_telling);
+    json_boolean(output, "application", shown.is_application);
     json_boolean(output, "approximate", frame->is_approximate);
     json_begin_array(output, "locks");
     struct buffer lines = {0};
@@ -105,6 +107,30 @@ static void print_finding(struct printer *printer, const struct finding *finding
     json_end_object(output);
 }
 
+static void print_summary(struct output *output, struct diagnosis *diagnosis) {
+    static const char *const outcomes[] = {[OUTCOME_FOUND] = "found",
+                                           [OUTCOME_UNSURE] = "unsure",
+                                           [OUTCOME_INCOMPLETE] = "incomplete",
+                                           [OUTCOME_CLEAR] = "clear"};
+    struct summary summary;
+    summary_build(diagnosis, &summary);
+    json_begin_object(output, "summary");
+    json_string(output, "outcome", outcomes[summary.outcome]);
+    json_string(output, "headline", summary.headline);
+    json_string(output, "remark", summary.remark);
+    json_begin_array(output, "doubts");
+    VECTOR_EACH (doubt, &summary.doubts)
+        json_string(output, NULL, *doubt);
+    json_end_array(output);
+    json_string(output, "census", summary.census);
+    json_begin_array(output, "activities");
+    VECTOR_EACH (activity, &summary.activities)
+        json_string(output, NULL, *activity);
+    json_end_array(output);
+    json_end_object(output);
+    summary_free(&summary);
+}
+
 void why_add_json_members(struct output *output, struct diagnosis *diagnosis, struct why_view view) {
     static const char *const results[] = {[CHECK_CLEAR] = "clear",
                                           [CHECK_FOUND] = "found",
@@ -115,6 +141,7 @@ void why_add_json_members(struct output *output, struct diagnosis *diagnosis, st
     json_unsigned(output, "thread_count", diagnosis->seen.dump.threads.count);
     json_integer(output, "looks", diagnosis->seconds_between ? 2 : 1);
     json_unsigned(output, "finding_count", diagnosis->findings.count);
+    print_summary(output, diagnosis);
     json_begin_array(output, "findings");
     for (size_t i = 0; i < MIN_OF(diagnosis->findings.count, view.limit); i++)
         print_finding(&printer, &diagnosis->findings.items[i]);
@@ -124,6 +151,7 @@ void why_add_json_members(struct output *output, struct diagnosis *diagnosis, st
         json_begin_object(output, NULL);
         json_string(output, "kind", finding_kind_name(kind));
         json_string(output, "subject", check_subject(kind));
+        json_string(output, "scope", check_scope(kind));
         json_string(output, "result", results[diagnosis->checks[kind].result]);
         json_string(output, "note", diagnosis->checks[kind].note);
         json_end_object(output);

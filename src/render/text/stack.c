@@ -200,6 +200,8 @@ static void print_group(struct printer *printer, const struct stack_group *group
         buffer_printf(printer->text, " and %zu more", count - NAMES_IN_GROUP);
     buffer_add_char(printer->text, '\n');
     print_state(printer->text, first);
+    if (stack_group_varies(group))
+        buffer_add_string(printer->text, "   The JDK's inner frames differ; these are the first thread's\n");
     print_frames(printer, first, group);
 }
 

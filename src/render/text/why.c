@@ -1,6 +1,7 @@
 #include "render/why.h"
 #include "analysis/phrases.h"
 #include "analysis/waits/frames.h"
+#include "analysis/why/summary.h"
 #include "base/text.h"
 
 enum {
@@ -152,19 +153,32 @@ static void print_checks(struct printer *printer) {
     output_style(printer->output, STYLE_PLAIN);
     for (enum finding_kind kind = 0; kind < FINDING_KINDS; kind++) {
         const struct check *check = &diagnosis->checks[kind];
+        const char *result = results[check->result];
+        if (check->result == CHECK_CLEAR && check_scope(kind))
+            result = arena_printf(printer->arena, "%s, %s", result, check_scope(kind));
         print_paragraph(printer, arena_printf(printer->arena, "   %-42s", check_subject(kind)),
-                        check->note ? arena_printf(printer->arena, "%s: %s", results[check->result], check->note)
-                                    : results[check->result]);
+                        check->note ? arena_printf(printer->arena, "%s: %s", result, check->note) : result);
     }
+}
+
+static void print_summary(struct printer *printer) {
+    struct summary summary;
+    summary_build(printer->diagnosis, &summary);
+    buffer_printf(printer->text, "%s. %s\n", summary.headline, summary.remark);
+    VECTOR_EACH (doubt, &summary.doubts)
+        print_paragraph(printer, " - ", *doubt);
+    buffer_printf(printer->text, "\n%s `jloupe stack --group` shows them all.\n", summary.census);
+    VECTOR_EACH (activity, &summary.activities)
+        print_paragraph(printer, " - ", *activity);
+    buffer_add_char(printer->text, '\n');
+    summary_free(&summary);
 }
 
 void why_print_text(struct output *output, struct diagnosis *diagnosis, struct why_view view) {
     struct printer printer = {output, &output->text, diagnosis, &diagnosis->arena, view, {.arena = {0}}};
     size_t count = diagnosis->findings.count;
-    if (!count && diagnosis->has_suspect)
-        buffer_add_string(printer.text, "Nothing is proved, but the checks below name threads that may be stuck.\n\n");
-    else if (!count)
-        buffer_add_string(printer.text, "Nothing found. `jloupe stack --group` shows what the threads are doing.\n\n");
+    if (!count)
+        print_summary(&printer);
     for (size_t i = 0; i < MIN_OF(count, view.limit); i++)
         print_finding(&printer, &diagnosis->findings.items[i], i + 1);
     if (count > view.limit)

@@ -13,8 +13,9 @@ function witnessStack(witness) {
             const isJustLambda = frame.index === next + 1 && witness.frames[next]?.text.includes("$$Lambda");
             if (frame.index > next && !isJustLambda) stack.append(gap(frame.index - next, showsAll));
             const isJdk = /^(java|javax|jdk|sun|com\.sun)\./.test(frame.text);
+            const isOwn = frame.application || (!isJdk && !witness.frames.some((each) => each.application));
             const notes = frame.approximate && !frame.index ? ["approximate: stopped between safepoints"] : [];
-            stack.append(frameLine(frame.text, frame.kind !== "java" ? "native" : isJdk ? "jdk" : "own",
+            stack.append(frameLine(frame.text, frame.kind !== "java" ? "native" : isOwn ? "own" : "jdk",
                 [...notes, ...frame.locks]));
             next = frame.index + 1;
         }
@@ -68,19 +69,24 @@ function findingView(finding, index) {
         el("div.next", el("h4", "Next"), el("ul", ...steps)));
 }
 
+/**
+ * @param {Summary} summary
+ * @param {boolean} isComplete
+ */
+function summaryView(summary, isComplete) {
+    /** @param {string[]} lines */
+    const list = (lines) => lines.length > 0 && el("ul.objects", ...lines.map((line) => el("li", line)));
+    return el(`article.card.finding.${summary.outcome === "clear" && isComplete ? "clear" : "likely"}`,
+        el("h3", summary.headline), el("p", summary.remark), list(summary.doubts),
+        el("p", summary.census), list(summary.activities));
+}
+
 /** @param {ReportData} data */
 function showFindings(data) {
     const more = data.finding_count - data.findings.length;
     section("findings").append(...data.findings.map(findingView));
     if (more) section("findings").append(el("p.note", `jloupe why --limit shows ${counted(more, "more finding")}.`));
-    const mayBeStuck = data.checks.some((check) => check.kind.endsWith("deadlock") && check.result === "unsure");
-    if (!data.finding_count && mayBeStuck) {
-        section("findings").append(el("article.card.finding", el("h3", "Nothing is proved"),
-            el("p", "A deadlock is neither found nor ruled out. The checks below say why.")));
-    } else if (!data.finding_count) {
-        section("findings").append(el("article.card.finding.clear", el("h3", "Nothing found"),
-            el("p", "None of the checks found anything. The stacks below show what the threads are doing.")));
-    }
+    if (!data.finding_count) section("findings").append(summaryView(data.summary, data.complete));
 }
 
 /** @param {Check[]} checks */
@@ -88,6 +94,7 @@ function showChecks(checks) {
     /** @type {Record<string, string>} */
     const phrase = {clear: "no", found: "found", unsure: "unsure", not_checked: "not checked", not_applicable: "n/a"};
     section("checks").append(el("ul.card.checks", ...checks.map((check) => el("li",
-        el("span", capitalized(check.subject), check.note && el("small", check.note)),
+        el("span", capitalized(check.subject), check.note && el("small", check.note),
+            check.result === "clear" && check.scope && el("small", check.scope)),
         el(`span.badge.${check.result}`, phrase[check.result])))));
 }

@@ -10,7 +10,7 @@ function showSummary(data) {
         ...data.heap ? [["Reachable", sizeText(data.heap.bytes)]] : [],
         ...target.time ? [["Taken", target.time.replace("T", " ").replace("Z", " UTC")]] : [],
     ];
-    document.title = visible(`${name} ${target.pid}: ${data.findings[0]?.title ?? "nothing found"}`);
+    document.title = visible(`${name} ${target.pid}: ${data.findings[0]?.title ?? data.summary.headline.toLowerCase()}`);
     section("summary").append(el("h1", name),
         el("dl", ...facts.map(([label, value]) => el("div", el("dt", label), el("dd", value)))),
         ...(data.complete ? [] : data.warnings).map((warning) => el("p.warning", capitalized(warning))));

@@ -9,6 +9,7 @@
  * @property {number} finding_count
  * @property {Finding[]} findings As in docs/schemas/why.json, like the checks.
  * @property {Check[]} checks
+ * @property {Summary} summary
  * @property {WaitNode[]} waits
  * @property {number} waiting_left_out
  * @property {StackData} stacks
@@ -23,9 +24,27 @@
  */
 
 /** @typedef {[string, string]} Pair */
-/** @typedef {{kind: string, subject: string, result: string, note: ?string}} Check */
+/** @typedef {{kind: string, subject: string, scope: ?string, result: string, note: ?string}} Check */
 /** @typedef {{id: ?number, name: string}} ThreadName */
-/** @typedef {{index: number, kind: string, text: string, telling: boolean, locks: string[]}} FindingFrame */
+/**
+ * @typedef {object} Summary Its texts are null if there are findings.
+ * @property {string} outcome
+ * @property {string} headline
+ * @property {string} remark
+ * @property {string[]} doubts
+ * @property {string} census
+ * @property {string[]} activities
+ */
+
+/**
+ * @typedef {object} FindingFrame
+ * @property {number} index
+ * @property {string} kind
+ * @property {string} text
+ * @property {boolean} telling
+ * @property {boolean} application
+ * @property {string[]} locks
+ */
 
 /**
  * @typedef {object} Witness

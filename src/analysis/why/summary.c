@@ -1,0 +1,81 @@
+#include "analysis/why/summary.h"
+
+#include "analysis/phrases.h"
+#include "analysis/waits/occupation.h"
+#include "base/cstring.h"
+
+enum {
+    SHOWN_GROUPS = 4
+};
+
+/* Checks with one reason share a line. Returns whether there are any. */
+static bool add_doubts(struct diagnosis *diagnosis, enum check_result result, const char *lead, struct summary *out) {
+    bool is_told[FINDING_KINDS] = {0};
+    size_t before = out->doubts.count;
+    for (enum finding_kind kind = 0; kind < FINDING_KINDS; kind++) {
+        const struct check *check = &diagnosis->checks[kind];
+        if (check->result != result || is_told[kind])
+            continue;
+        const char *subjects = check_subject(kind);
+        for (enum finding_kind other = kind + 1; other < FINDING_KINDS; other++) {
+            if (diagnosis->checks[other].result == result &&
+                string_equals(diagnosis->checks[other].note, check->note)) {
+                is_told[other] = true;
+                subjects = arena_printf(&diagnosis->arena, "%s; %s", subjects, check_subject(other));
+            }
+        }
+        VECTOR_PUSH(&out->doubts, arena_printf(&diagnosis->arena, "%s %s: %s.", lead, subjects, check->note));
+    }
+    return out->doubts.count > before;
+}
+
+static void add_activities(struct diagnosis *diagnosis, struct summary *out) {
+    struct arena *arena = &diagnosis->arena;
+    thread_list threads = {0};
+    stack_group_list groups = {0};
+    size_t counts[OCCUPATIONS] = {0};
+    VECTOR_EACH (thread, &diagnosis->seen.dump.threads) {
+        /* The graph knows more than a stack shows, such as who owes whom an answer on a socket. */
+        if (wait_of(&diagnosis->graph, thread)->is_idle)
+            counts[OCCUPATION_IDLE]++;
+        else
+            VECTOR_PUSH(&threads, thread);
+    }
+    stack_groups_build(&threads, GROUP_BY_PLACE, &groups);
+    stack_groups_rank(&groups);
+    VECTOR_EACH (group, &groups) {
+        enum occupation occupation = thread_occupation(group->threads.items[0]);
+        counts[occupation] += group->threads.count;
+        if (occupation != OCCUPATION_IDLE && out->activities.count < SHOWN_GROUPS)
+            VECTOR_PUSH(&out->activities, arena_printf(arena, "%s: %s", phrase_threads(arena, &group->threads),
+                                                       phrase_activity(arena, group->threads.items[0])));
+    }
+    const char *parts = NULL;
+    for (enum occupation occupation = 0; occupation < OCCUPATIONS; occupation++) {
+        if (counts[occupation])
+            parts = arena_printf(arena, "%s%s%s %s", parts ?: "", parts ? ", " : "",
+                                 phrase_number(arena, counts[occupation]), occupation_name(occupation));
+    }
+    out->census = arena_printf(arena, "Threads: %s.", parts ?: "none could be read");
+    stack_groups_free(&groups);
+    VECTOR_FREE(&threads);
+}
+
+void summary_build(struct diagnosis *diagnosis, struct summary *out) {
+    *out = (struct summary){0};
+    if (diagnosis->findings.count)
+        return;
+    bool is_unsure = add_doubts(diagnosis, CHECK_PARTLY_DONE, "Unsure of", out) || diagnosis->has_suspect;
+    bool is_incomplete = add_doubts(diagnosis, CHECK_NOT_DONE, "Not checked for", out);
+    out->outcome = is_unsure ? OUTCOME_UNSURE : is_incomplete ? OUTCOME_INCOMPLETE : OUTCOME_CLEAR;
+    out->headline = is_unsure ? "Nothing is proved" : "Nothing found";
+    out->remark = is_unsure       ? "Something may be wrong all the same."
+                  : is_incomplete ? "But not everything could be checked."
+                                  : "That rules out only what is listed below, and not slow code or wrong results.";
+    add_activities(diagnosis, out);
+}
+
+void summary_free(struct summary *summary) {
+    VECTOR_FREE(&summary->doubts);
+    VECTOR_FREE(&summary->activities);
+}
