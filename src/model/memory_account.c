@@ -5,5 +5,8 @@ void memory_account_free(struct memory_account *account) {
         VECTOR_FREE(&account->resident[area]);
     VECTOR_FREE(&account->loaders);
     VECTOR_FREE(&account->files);
+    VECTOR_FREE(&account->stacks);
+    VECTOR_FREE(&account->block_runs);
+    VECTOR_FREE(&account->block_memory);
     arena_free(&account->arena);
 }

@@ -35,6 +35,13 @@ struct resident_file {
     uint64_t resident, mapped;
 };
 
+struct resident_stack {
+    uint64_t thread; /* Its java.lang.Thread; 0 while it attaches. */
+    uint64_t resident;
+};
+
+typedef void block_visitor(void *context, uint64_t start, uint64_t size);
+
 struct memory_account {
     struct memory_use use;
     struct process_limits limits;
@@ -54,15 +61,23 @@ struct memory_account {
 
     uint64_t survivor_bytes; /* Spaces that the collector copies between, so that lasting objects cannot fill them. */
 
+    bool ignores_requests_to_collect; /* As the one that the JDK makes when direct memory is full. */
+
     loader_metaspace_list loaders;
-    VECTOR(struct resident_file) files; /* Libraries too. */
+    VECTOR(struct resident_file) files;   /* Libraries too. */
+    VECTOR(struct resident_stack) stacks; /* Of the JVM's list of Java threads. */
     size_t thread_count, malloc_arenas;
     uint64_t stack_bytes;        /* Reserved. */
     const char *other_allocator; /* NULL if there is only glibc's. */
 
     /* A word of the process, or 0. It can be asked for as long as the objects of the heap. */
     uint64_t (*word_at)(void *source, uint64_t address);
+    /* Likewise the size of glibc's block that starts at the address; 0 if none is in use there. */
+    uint64_t (*block_size_at)(const struct memory_account *account, uint64_t address);
+    /* Likewise all of glibc's blocks, the free ones too. */
+    void (*visit_blocks)(const struct memory_account *account, block_visitor *visit, void *context);
     void *source;
+    range_list block_runs, block_memory; /* For those two. */
     struct arena arena;
 };
 

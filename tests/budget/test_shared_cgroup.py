@@ -70,6 +70,12 @@ def test_same_answer_with_tmpdir_in_memory(pod, command, expected):
     assert expected in assert_same_answer(pod, *command.replace("PID", str(pod.pid)).split())
 
 
+def test_the_account_of_memory(pod):
+    """Its figures of the cgroup, and of the pages of files, depend on who else is there."""
+    tight = pod.run("memory", pod.pid, launcher=pod.tmpfs).stdout.partition("Leak suspects, of")[2]
+    assert "Crowded.HELD" in tight and tight == cli.run("memory", pod.pid).stdout.partition("Leak suspects, of")[2]
+
+
 def test_debugging_a_copy(pod):
     assert "481" in assert_same_answer(pod, "debug", pod.pid, script="print Crowded.HELD.size()\n")
 

@@ -145,7 +145,7 @@ def test_paths(folder):
     )
     assert cli.run("path", core, "float[]").stdout == cli.run("path", core, "[F").stdout
     assert cli.run("path", core, "java/lang/String[]").stdout == cli.run("path", core, "[Ljava.lang.String;").stdout
-    assert "no class named Nope" in cli.run("path", core, "Nope", status=1).stderr
+    assert "no class Nope is loaded" in cli.run("path", core, "Nope", status=1).stderr
     assert "no object starts at" in cli.run("path", core, hex(int(address, 16) + 4), status=1).stderr
     assert "neither an address" in cli.run("path", core, "12g", status=2).stderr
     assert "--by takes" in cli.run("retained", "--by", "size", core, status=2).stderr

@@ -10,10 +10,8 @@ import pytest
 from support import cli, tomcat
 from support.jdks import BUILD, IN_BETWEEN, jdk, newer
 from support.jvm import PROGRAMS, SMALL, Jvm, kernel_keeps_cores, run_program
-from support.memory import COLLECTORS, MANY_ARENAS, MIB, Memory, resident_by_path, run_owners
+from support.memory import COLLECTORS, MANY_ARENAS, MIB, NETTY, Memory, resident_by_path, run_owners
 
-NETTY = ":".join(f"/usr/share/java/{name}.jar" for name in
-                 ("netty-common", "netty-buffer", "netty-transport", "netty-resolver", "jctools-core"))
 PAGE = os.sysconf("SC_PAGE_SIZE")
 THOROUGH = pytest.mark.thorough
 

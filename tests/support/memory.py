@@ -11,6 +11,8 @@ from support.jvm import Jvm, run_program
 MIB = 1 << 20
 # Jvm allows malloc one arena, for the sake of cores.
 MANY_ARENAS = ("env", "-u", "MALLOC_ARENA_MAX")
+NETTY = ":".join(f"/usr/share/java/{name}.jar" for name in
+                 ("netty-common", "netty-buffer", "netty-transport", "netty-resolver", "jctools-core"))
 COLLECTORS = {
     "Serial": ["-XX:+UseSerialGC"],
     "Parallel": ["-XX:+UseParallelGC"],

@@ -1,5 +1,6 @@
 #include "analysis/heap/class_paths.h"
 
+#include "analysis/heap/instances.h"
 #include "analysis/heap/places.h"
 #include "base/cstring.h"
 #include "base/parallel.h"
@@ -17,6 +18,14 @@ struct search {
     struct root_paths *out;
 };
 
+/* A short name means what it does to `objects`. */
+static struct error *complete_name(struct heap *heap, const char **name) {
+    bool *is_named = memory_allocate(heap->shapes.count, sizeof(bool));
+    struct error *error = instances_choose_classes(heap, *name, false, is_named, name);
+    free(is_named);
+    return error;
+}
+
 /* An interface or an abstract class stands for its subtypes. Any other stands for itself, as in a histogram. */
 static struct error *choose_shapes(struct search *search, const char *name) {
     struct heap *heap = search->heap;
@@ -28,14 +37,8 @@ static struct error *choose_shapes(struct search *search, const char *name) {
         is_known = search->is_wanted[(*shape)->index] = true;
         modifiers |= heap_class_details(heap, *shape).modifiers;
     }
-    if (!is_known && heap->lacks_classes)
-        return error_new(ERROR_NOT_FOUND, "no class named %s can be read; it may be among those that are missing",
-                         name);
     if (!is_known)
-        return error_new(ERROR_NOT_FOUND,
-                         "no class named %s is loaded; give the full name as `jloupe histo` prints it, such as "
-                         "java.util.HashMap$Node or [B",
-                         name);
+        return error_new(ERROR_NOT_FOUND, "%s is a pattern; name one class", name);
     VECTOR_EACH (shape, &heap->shapes) {
         const struct klass *klass = (*shape)->klass;
         if (!klass->is_array && !search->is_wanted[(*shape)->index] &&
@@ -125,7 +128,9 @@ struct error *class_paths_find(struct heap *heap, struct path_goal goal, size_t 
                             .is_subclass = memory_allocate(heap->shapes.count, sizeof(bool)),
                             .out = out};
     *out = (struct root_paths){0};
-    struct error *error = choose_shapes(&search, goal.class_name);
+    struct error *error = complete_name(heap, &goal.class_name);
+    if (!error)
+        error = choose_shapes(&search, goal.class_name);
     if (!error)
         error = ownership_find(heap, goal.reach, &search.ownership);
     if (!error) {

@@ -26,6 +26,12 @@ static bool is_of_core_library(const char *name) {
     return string_starts_with(name, "java.util.") || string_starts_with(name, "java.lang.");
 }
 
+bool class_is_nettys(const struct klass *klass, const char *name) {
+    while (klass && !(string_ends_with(klass->name, name) && strstr(klass->name, "netty")))
+        klass = klass->super;
+    return klass;
+}
+
 static unsigned find_roles(struct heap *heap, const struct shape *shape) {
     const char *name = shape->klass->name;
     if (shape->klass->is_array)
@@ -34,7 +40,8 @@ static unsigned find_roles(struct heap *heap, const struct shape *shape) {
         return ROLE_PLUMBING | ROLE_CONTAINER | ROLE_THREAD_LOCAL_ENTRY;
     if (klass_is_a(shape->klass, "java.lang.ThreadLocal"))
         return ROLE_PLUMBING | ROLE_THREAD_LOCAL;
-    if (strstr(name, "$$Lambda") || string_starts_with(name, "jdk.internal.vm."))
+    if (strstr(name, "$$Lambda") || string_starts_with(name, "jdk.internal.vm.") ||
+        class_is_nettys(shape->klass, ".buffer.ByteBuf"))
         return ROLE_PLUMBING;
     bool is_container = is_of_core_library(name) && strchr(name, '$');
     for (size_t i = 0; i < COUNT_OF(container_packages); i++)

@@ -22,6 +22,9 @@ bool class_roles_field_names_holder(struct class_roles *roles, const struct shap
                                     const struct java_field *field);
 void class_roles_free(struct class_roles *roles);
 
+/* Many libraries carry a copy of Netty under a package of their own, so `name` is the end of one. Subclasses count. */
+bool class_is_nettys(const struct klass *klass, const char *name);
+
 /* How much of a class's name is the same in every run: all but the suffix of a lambda or another hidden class. */
 size_t class_name_lasting_length(const char *name);
 uint64_t class_name_key(const char *name);

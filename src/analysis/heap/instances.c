@@ -75,7 +75,7 @@ static int compare_names(const void *a, const void *b) {
 static struct error *check_matches(const struct heap *heap, const char *name, klass_list *matches) {
     if (!matches->count)
         return error_new(ERROR_NOT_FOUND, "no class %s %s; `jloupe histo` lists those that have instances", name,
-                         heap->lacks_classes ? "can be read, but some classes are missing" : "is loaded");
+                         heap->lacks_classes ? "can be read; it may be among those that are missing" : "is loaded");
     VECTOR_SORT(matches, compare_names);
     if (strchr(name, '*') || !compare_names(matches->items, VECTOR_LAST(matches)))
         return NULL;

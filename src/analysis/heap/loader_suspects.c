@@ -93,6 +93,7 @@ static void add_suspect(struct survey *survey, const struct loader_group *group,
                                    .count = group->loaders.count,
                                    .class_name = arena_copy_string(arena, group->loader_class->klass->name),
                                    .contents = describe_group(arena, group),
+                                   .has_stopped_loader = group->stopped > 0,
                                    .holders_left_out = holders.left_out};
     VECTOR_EACH (holder, &holders.all)
         VECTOR_PUSH(&suspect.holders, holder_copy(arena, holder));

@@ -2,6 +2,7 @@
 
 #include "analysis/heap/accumulations.h"
 #include "analysis/heap/loader_suspects.h"
+#include "analysis/heap/netty_pools.h"
 #include "analysis/phrases.h"
 #include "base/cstring.h"
 
@@ -47,6 +48,8 @@ static void summarize(struct arena *arena, struct leak_suspect *suspect) {
         rest = arena_printf(arena, ", at %.0f%% of its own limit", 100 * suspect->fullness);
     else if (further && suspect->kind >= SUSPECT_SPREAD)
         rest = arena_printf(arena, " and %s", phrase_count(arena, further, "other"));
+    if (string_equals_or_null(suspect->class_name, "java.lang.ref.Finalizer") && strstr(suspect->contents, ARROW))
+        rest = "; they wait for the finalizer thread, which is stuck or too slow";
     suspect->summary = arena_printf(arena, "%s, held by %s%s", suspect->contents, suspect->holders.items->name, rest);
 }
 
@@ -125,10 +128,15 @@ void heap_findings_build(const struct ownership *ownership, struct findings_requ
         struct leak_suspect suspect =
             accumulation_describe(&accumulations, accumulation, accumulation->bytes >= smallest, &out->arena);
         summarize(&out->arena, &suspect);
+        uint64_t in_use;
+        bool is_pool = netty_pool_read(&accumulations, accumulation, &in_use);
+        if (is_pool)
+            suspect.summary = arena_printf(&out->arena, "%s; it is Netty's pool, with %s handed out and not released",
+                                           suspect.summary, phrase_size(&out->arena, in_use));
         VECTOR_PUSH(&out->described, suspect);
         if (kept_by_loaders[accumulation->member_route] < suspect.bytes / 2) {
             suspect.is_expected =
-                is_safely_bounded(&suspect, request) ||
+                is_safely_bounded(&suspect, request) || (is_pool && in_use < smallest) ||
                 (suspect.bytes < request.maximum_heap_bytes / 4 && comes_with_the_code(ownership, accumulation));
             bool is_suspect = suspect.bytes >= smallest && !suspect.is_expected;
             VECTOR_PUSH(is_suspect ? &out->suspects : &out->others, suspect);

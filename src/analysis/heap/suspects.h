@@ -19,7 +19,8 @@ struct leak_suspect {
     const char *contents;   /* Such as "3,400 × StandardSession → Cart". */
     const char *summary;    /* Such as "3,400 × StandardSession → Cart, held by StandardManager.sessions". */
     double fullness;        /* Of a cache or queue with a limit of its own, from above 0 to 1; else 0. */
-    bool is_expected;       /* It cannot grow to fill the heap, so it is no suspect at any size. */
+    bool has_stopped_loader;
+    bool is_expected; /* It cannot grow to fill the heap, so it is no suspect at any size. */
     /* There is at least one. Of loaders, these are the distinct roots, and `objects` counts the loaders of each. */
     VECTOR(struct holder) holders;
     size_t holders_left_out;

@@ -1,21 +1,31 @@
 /* The answer in words. */
 #include "analysis/memory/steps.h"
 #include "analysis/phrases.h"
-#include "base/text.h"
+#include "base/cstring.h"
 
 enum {
     NAMED_SUSPECTS = 3,
     NEARLY_ALL_PERCENT = 95,
+    MANY_LOADERS = 10,
+    NOTABLE_LOADER_BYTES = 2 << 20,
+    NOTABLE_MALLOC_BYTES = 64 << 20, /* The JVM itself takes up to this much for a program of some size. */
     /* Shares of what is resident. */
     NOTABLE_PERCENT = 20,
     UNEXPLAINED_PERCENT = 5
 };
 
+const char *held_phrase(struct arena *arena, const char *noun, const struct holders *holders) {
+    /* If one holder alone is named, the count is its own. */
+    const struct holder *first = holders->all.items;
+    if (first->bytes >= holders->bytes / 100 * NEARLY_ALL_PERCENT && holders->bytes)
+        return arena_printf(arena, "%s held by %s", phrase_count(arena, first->objects, noun), first->name);
+    return arena_printf(arena, "%s %s", phrase_count(arena, holders->objects, noun), holders_phrase(arena, holders));
+}
+
 const char *owners_phrase(struct arena *arena, enum owner_kind kind, const struct owner_group *group) {
     const char *noun = described_owners[kind].noun, *text = NULL;
     if (group->holders.objects)
-        text = arena_printf(arena, "%s %s", phrase_count(arena, group->holders.objects, noun),
-                            holders_phrase(arena, &group->holders));
+        text = held_phrase(arena, noun, &group->holders);
     const struct {
         struct owned_amount amount;
         const char *state;
@@ -64,18 +74,22 @@ static const char *heap_phrase(struct memory_overview *overview) {
 }
 
 static const char *files_phrase(struct memory_overview *overview) {
-    struct buffer text = {0};
-    buffer_add_string(&text, "mapped files, which the kernel can drop unless they are on a tmpfs");
+    struct arena *arena = &overview->arena;
+    const struct owner_group *buffers = &overview->owners[OWNER_MAPPED_BUFFER];
+    const char *text = "mapped files, which the kernel can drop unless they are on a tmpfs";
+    if (buffers->resident > overview->uses[USE_FILES].resident / 2)
+        text = arena_printf(arena, "%s, %s of it in %s", text, phrase_size(arena, buffers->resident),
+                            owners_phrase(arena, OWNER_MAPPED_BUFFER, buffers));
     VECTOR_EACH (file, &overview->files) {
-        if (file->area == AREA_FILES) {
-            buffer_add_string(&text, "; the largest is ");
-            text_add_escaped(&text, file->path);
-            break;
-        }
+        if (file->area == AREA_FILES)
+            return arena_printf(arena, "%s; the largest is %s", text, overview_escaped(overview, file->path));
     }
-    const char *phrase = arena_copy_string(&overview->arena, buffer_string(&text));
-    buffer_free(&text);
-    return phrase;
+    return text;
+}
+
+static const char *with_clue(struct memory_overview *overview, const char *phrase, enum use_kind use) {
+    const char *clue = overview->uses[use].clue;
+    return clue ? arena_printf(&overview->arena, "%s, %s", phrase, clue) : phrase;
 }
 
 const char *overview_use_phrase(struct memory_overview *overview, enum use_kind use) {
@@ -89,15 +103,19 @@ const char *overview_use_phrase(struct memory_overview *overview, enum use_kind 
     if (use == USE_METASPACE && overview->loaders.count)
         return arena_printf(arena, "metaspace, most of all for %s", overview->loaders.items[0].summary);
     if (use == USE_STACKS)
-        return arena_printf(arena, "the stacks of %s", overview->uses[use].note);
+        return with_clue(overview, arena_printf(arena, "the stacks of %s", overview->uses[use].note), use);
+    if (use == USE_NETTY && overview->netty_lost_bytes > overview->uses[use].size / 2)
+        return arena_printf(arena, "Netty's direct memory, %s", overview->uses[use].note);
     if (use == USE_OTHER_ALLOCATOR)
         return arena_printf(arena, "memory of %s that no known Java object owns", overview->other_allocator);
     if (kind == OWNER_KINDS)
-        return phrase;
+        return with_clue(overview, phrase, use);
     const struct owner_group *group = &overview->owners[kind];
     if (kind == OWNER_NETTY_CHUNK)
         return arena_printf(arena, "Netty's pools, where %s", group->note);
     const char *owners = owners_phrase(arena, kind, group);
+    if (kind == OWNER_HANDLE)
+        return arena_printf(arena, "%s behind %s, %s", phrase, owners, group->note);
     if (group->resident < overview->uses[use].resident / 100 * NEARLY_ALL_PERCENT)
         return arena_printf(arena, "%s, %s of it in %s", phrase, phrase_size(arena, group->resident), owners);
     return use == USE_DIRECT_BUFFERS || use == USE_NETTY ? owners : arena_printf(arena, "%s of %s", phrase, owners);
@@ -114,6 +132,31 @@ static void say_part(struct memory_overview *overview, const char *opening, enum
                              phrase_size(arena, resident_of(overview, use)), overview_use_phrase(overview, use)));
 }
 
+/* Where no holder can be named, the reader still needs a next step. */
+static void say_next_step(struct memory_overview *overview, enum use_kind use) {
+    struct arena *arena = &overview->arena;
+    if (overview->uses[use].resident < NOTABLE_MALLOC_BYTES)
+        return;
+    if (use == USE_MALLOC_FREE)
+        VECTOR_PUSH(
+            &overview->answer,
+            arena_printf(arena,
+                         "It lies in %s. `jcmd PID System.trim_native_heap` gives it back where the JDK has that "
+                         "command, and MALLOC_ARENA_MAX=2 keeps it lower.",
+                         overview->uses[use].note));
+    if (use != USE_MALLOC && use != USE_OTHER_ALLOCATOR)
+        return;
+    const char *loaded = overview->native_libraries
+                             ? arena_printf(arena, " (the program has loaded %s)", overview->native_libraries)
+                             : "";
+    VECTOR_PUSH(
+        &overview->answer,
+        arena_printf(arena,
+                     "It comes from a native library%s, from Unsafe or an Arena that was dropped without "
+                     "close(), or from the JVM itself. -XX:NativeMemoryTracking=summary counts all but the first.",
+                     loaded));
+}
+
 static void say_uses(struct memory_overview *overview) {
     struct arena *arena = &overview->arena;
     enum use_kind first = overview_largest_use(overview, USE_KINDS), second = overview_largest_use(overview, first);
@@ -122,11 +165,14 @@ static void say_uses(struct memory_overview *overview) {
                           phrase_size(arena, overview->resident),
                           overview->is_estimate ? "had written to" : "has resident"),
              first);
+    say_next_step(overview, first);
     /* These two are much the same in every JVM. */
     bool says_second = second != USE_LIBRARIES && second != USE_SHARED_CLASSES &&
                        resident_of(overview, second) >= overview->resident / 100 * NOTABLE_PERCENT;
-    if (says_second)
+    if (says_second) {
         say_part(overview, "Another", second);
+        say_next_step(overview, second);
+    }
     if (first != USE_UNEXPLAINED && !(says_second && second == USE_UNEXPLAINED) &&
         resident_of(overview, USE_UNEXPLAINED) > overview->resident / 100 * UNEXPLAINED_PERCENT)
         say_part(overview, "Another", USE_UNEXPLAINED);
@@ -146,8 +192,36 @@ static void say_sizes(struct memory_overview *overview) {
     }
 }
 
-void overview_add_answer(struct memory_overview *overview) {
+/* Loaders cost more in metaspace than in the heap. Those of one class are taken to be alike. */
+static uint64_t metaspace_of(const struct memory_overview *overview, const struct leak_suspect *suspect) {
+    VECTOR_EACH (group, &overview->loaders) {
+        if (suspect->kind == SUSPECT_LOADERS && string_equals_or_null(group->class_name, suspect->class_name))
+            return group->committed / group->loaders * MIN_OF(suspect->count, group->loaders);
+    }
+    return 0;
+}
+
+static void say_suspects(struct memory_overview *overview) {
     struct arena *arena = &overview->arena;
+    const suspect_list *suspects = &overview->heap.suspects;
+    /* The finding of a full heap has named the first. */
+    size_t said = overview->limits[LIMIT_OF_HEAP].is_reached;
+    for (size_t i = said; i < suspects->count && said < NAMED_SUSPECTS; i++) {
+        const struct leak_suspect *suspect = &suspects->items[i];
+        uint64_t metaspace = metaspace_of(overview, suspect);
+        if (suspect->kind == SUSPECT_LOADERS && !suspect->has_stopped_loader && suspect->count < MANY_LOADERS &&
+            suspect->bytes + metaspace < NOTABLE_LOADER_BYTES)
+            continue;
+        const char *more = metaspace > suspect->bytes
+                               ? arena_printf(arena, " and about %s of metaspace", phrase_size(arena, metaspace))
+                               : "";
+        VECTOR_PUSH(&overview->answer, arena_printf(arena, "Leak suspect, with %s of the heap%s: %s.",
+                                                    phrase_size(arena, suspect->bytes), more, suspect->summary));
+        said++;
+    }
+}
+
+void overview_add_answer(struct memory_overview *overview) {
     for (enum limit_kind kind = 0; kind < LIMIT_KINDS; kind++) {
         if (overview->limits[kind].is_reached)
             VECTOR_PUSH(&overview->answer, overview->limits[kind].finding);
@@ -156,12 +230,7 @@ void overview_add_answer(struct memory_overview *overview) {
         say_uses(overview);
     else
         say_sizes(overview);
-    for (size_t i = overview->limits[LIMIT_OF_HEAP].is_reached;
-         i < MIN_OF(overview->heap.suspects.count, NAMED_SUSPECTS); i++) {
-        const struct leak_suspect *suspect = &overview->heap.suspects.items[i];
-        VECTOR_PUSH(&overview->answer, arena_printf(arena, "Leak suspect, with %s of the heap: %s.",
-                                                    phrase_size(arena, suspect->bytes), suspect->summary));
-    }
+    say_suspects(overview);
     if (overview->misfit)
         VECTOR_PUSH(&overview->answer, overview->misfit);
 }

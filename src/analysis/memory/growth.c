@@ -5,7 +5,8 @@
 
 enum {
     LEAST_CHANGE = 64 << 10,
-    LEAST_NAMED_CHANGE = 1 << 20
+    LEAST_NAMED_CHANGE = 1 << 20,
+    LEAST_NAMED_LEAK = 128 << 10 /* Of a collection that has gained members, and most of what the heap has. */
 };
 
 static int64_t change(uint64_t now, uint64_t before) {
@@ -87,13 +88,28 @@ static void say_total(struct memory_growth *out, const struct memory_overview *l
                 arena_printf(arena, "In %s, resident memory %s%s, and the live heap %s.",
                              phrase_count(arena, llabs(out->seconds), "second"), phrase_change(arena, out->resident),
                              later->is_estimate ? " (an estimate)" : "", phrase_change(arena, out->heap.bytes)));
+}
+
+/* Garbage and empty heap rise and fall with each collection, and would hide a slow leak. */
+static void say_uses(struct memory_growth *out, const struct memory_overview *later) {
+    struct arena *arena = &out->arena;
     enum use_kind most = 0;
-    for (enum use_kind use = 0; use < USE_KINDS; use++)
-        most = out->uses[use].resident > out->uses[most].resident ? use : most;
-    if (out->uses[most].resident >= LEAST_NAMED_CHANGE)
+    for (enum use_kind use = 0; use < USE_KINDS; use++) {
+        if (use != USE_HEAP_GARBAGE && use != USE_HEAP_EMPTY && out->uses[use].resident > out->uses[most].resident)
+            most = use;
+    }
+    int64_t reusable = out->uses[USE_HEAP_GARBAGE].resident + out->uses[USE_HEAP_EMPTY].resident;
+    bool is_mostly_reusable = reusable >= MAX_OF(out->uses[most].resident, LEAST_NAMED_CHANGE);
+    const char *clue = later->uses[most].clue;
+    if (is_mostly_reusable)
         VECTOR_PUSH(&out->answer,
-                    arena_printf(arena, "The use that has grown most, by %s, is \"%s\".",
-                                 phrase_size(arena, out->uses[most].resident), described_uses[most].label));
+                    arena_printf(arena, "The heap has %s more of garbage and empty room, which it will use again.",
+                                 phrase_size(arena, reusable)));
+    if (out->uses[most].resident >= LEAST_NAMED_CHANGE)
+        VECTOR_PUSH(&out->answer, arena_printf(arena, "The %suse that has grown most, by %s, is \"%s\"%s.",
+                                               is_mostly_reusable ? "other " : "",
+                                               phrase_size(arena, out->uses[most].resident), described_uses[most].label,
+                                               clue ? arena_printf(arena, ", which now has %s", clue) : ""));
 }
 
 static void say_holders(struct memory_growth *out) {
@@ -103,9 +119,15 @@ static void say_holders(struct memory_growth *out) {
     if (native && native->bytes >= LEAST_NAMED_CHANGE)
         VECTOR_PUSH(&out->answer, arena_printf(arena, "Outside the heap, %s more is in %s.",
                                                phrase_size(arena, native->bytes), native->description));
-    if (held && held->bytes >= LEAST_NAMED_CHANGE)
-        VECTOR_PUSH(&out->answer, arena_printf(arena, "In the heap, %s more is in %s.", phrase_size(arena, held->bytes),
-                                               held->holder->summary));
+    if (!held ||
+        held->bytes < (held->members > 0 && held->bytes > out->heap.bytes / 2 ? LEAST_NAMED_LEAK : LEAST_NAMED_CHANGE))
+        return;
+    const char *gain = held->members > 0
+                           ? arena_printf(arena, "has gained %s and ", phrase_count(arena, held->members, "member"))
+                           : "";
+    VECTOR_PUSH(&out->answer, arena_printf(arena, "In the heap, %s more is in %s, which %snow has %s.",
+                                           phrase_size(arena, held->bytes), held->holder->holders.items->name, gain,
+                                           held->holder->contents));
 }
 
 void memory_growth_find(const struct memory_overview *later, const struct memory_overview *earlier,
@@ -127,8 +149,12 @@ void memory_growth_find(const struct memory_overview *later, const struct memory
         compare_loaders(out, later, earlier);
     VECTOR_SORT(&out->native, compare_growths);
     heap_growth_find(&later->heap, &earlier->heap, &out->heap);
+    if (out->seconds < 0)
+        VECTOR_PUSH(&out->answer,
+                    "The target is older than the reading given to --diff, so what has grown shows as shrunk.");
     say_total(out, later);
     say_holders(out);
+    say_uses(out, later);
 }
 
 void memory_growth_free(struct memory_growth *growth) {

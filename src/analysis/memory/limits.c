@@ -1,6 +1,7 @@
 /* Each limit beside its use and its holder, and whether the settings fit the container. */
 #include "analysis/memory/steps.h"
 #include "analysis/phrases.h"
+#include "base/cstring.h"
 
 enum {
     /* The request that fails is not counted, and a collector needs room to work. */
@@ -61,6 +62,14 @@ static void add_direct_memory(struct overview_builder *builder, struct area_use 
     *row = row_of(area, area.used);
     row->held = area.is_known ? LESS_BY(area.used, holders.unreachable_bytes) : holders.bytes;
     row->holder = holders_phrase(&out->arena, &holders);
+    if (area.is_known && builder->account && builder->account->ignores_requests_to_collect) {
+        row->held = area.used;
+        if (holders.unreachable_bytes > area.used / 2)
+            row->holder = arena_printf(&out->arena,
+                                       "%s of it in buffers that are garbage, which -XX:+DisableExplicitGC keeps the "
+                                       "JDK from having collected",
+                                       phrase_size(&out->arena, holders.unreachable_bytes));
+    }
     holders_free(&holders);
     VECTOR_FREE(&owners);
 }
@@ -70,18 +79,24 @@ static void add_netty(struct overview_builder *builder) {
     struct limit_row *row = &out->limits[LIMIT_OF_NETTY];
     row->applies = netty_read_limit(builder->heap, &row->used, &row->limit);
     row->held = row->used;
-    uint64_t lost = LESS_BY(row->used, out->uses[USE_NETTY].size);
-    if (row->applies && lost > row->used / 2)
-        row->holder = arena_printf(&out->arena, "%s of it in buffers that were lost without release()",
-                                   phrase_size(&out->arena, lost));
+    if (out->netty_lost_bytes > row->used / 2)
+        row->holder = out->uses[USE_NETTY].note;
     else if (row->applies)
         row->holder = arena_printf(&out->arena, "filled by %s", overview_use_phrase(out, USE_NETTY));
 }
 
-/* Pages of files can be dropped, so they need no room. */
+static bool is_shared_memory(const char *path) {
+    return string_starts_with(path, "/dev/shm/") || string_starts_with(path, "/memfd:") ||
+           string_starts_with(path, "/SYSV") || string_starts_with(path, "/dev/zero");
+}
+
+/* Pages of files on a disk can be dropped, so they need no room. */
 static uint64_t anonymous_bytes(const struct memory_overview *out) {
-    return out->resident - out->uses[USE_LIBRARIES].resident - out->uses[USE_FILES].resident -
-           out->uses[USE_SHARED_CLASSES].resident;
+    uint64_t shared = 0;
+    VECTOR_EACH (file, &out->files)
+        shared += file->area == AREA_FILES && is_shared_memory(file->path) ? file->resident : 0;
+    return out->resident + MIN_OF(shared, out->uses[USE_FILES].resident) - out->uses[USE_LIBRARIES].resident -
+           out->uses[USE_FILES].resident - out->uses[USE_SHARED_CLASSES].resident;
 }
 
 static void add_cgroup(struct memory_overview *out, const struct process_limits *limits) {

@@ -1,10 +1,10 @@
 /* Metaspace by the class of its loaders. */
 #include "analysis/memory/steps.h"
 #include "analysis/phrases.h"
-#include "base/text.h"
 
 enum {
-    GROUPS_WITH_HOLDERS = 5
+    GROUPS_WITH_HOLDERS = 5,
+    FEW_LOADERS = 20 /* One in this many. */
 };
 
 struct tally {
@@ -33,18 +33,19 @@ static int compare_tallies(const void *a, const void *b) {
                                                  : COMPARE(second->used, first->used);
 }
 
-static const char *summarize(struct arena *arena, const struct tally *tally) {
+static const char *summarize(struct memory_overview *overview, const struct tally *tally) {
+    struct arena *arena = &overview->arena;
     const struct loader_group *group = &tally->group;
     if (!tally->klass)
         return "the boot loader";
-    struct buffer name = {0};
-    text_add_escaped(&name, phrase_simple_name(tally->klass));
-    const char *text = phrase_count(arena, group->loaders, buffer_string(&name));
-    buffer_free(&name);
-    const char *held = holders_phrase(arena, &group->holders);
+    const char *name = overview_escaped(overview, phrase_simple_name(tally->klass));
+    const char *text = phrase_count(arena, group->loaders, name);
+    bool held = group->holders.objects;
     uint64_t unheld = group->holders.unreachable_objects;
+    if (held && unheld <= group->loaders / FEW_LOADERS)
+        return held_phrase(arena, name, &group->holders);
     if (held)
-        text = arena_printf(arena, "%s %s", text, held);
+        text = arena_printf(arena, "%s %s", text, holders_phrase(arena, &group->holders));
     if (unheld)
         text = arena_printf(arena, "%s; nothing holds %s strongly", text,
                             held ? phrase_count(arena, unheld, "loader") : "them");
@@ -77,7 +78,7 @@ void overview_add_loaders(struct overview_builder *builder) {
         if (tally->klass && !tally->is_permanent && out->loaders.count < GROUPS_WITH_HOLDERS)
             holders_of_objects(builder->ownership, tally->loaders.items, group->loaders, KEPT_HOLDERS, &group->holders);
         group->class_name = tally->klass ? arena_copy_string(&out->arena, tally->klass->name) : NULL;
-        group->summary = summarize(&out->arena, tally);
+        group->summary = summarize(out, tally);
         if (group->loaders)
             VECTOR_PUSH(&out->loaders, *group);
         else

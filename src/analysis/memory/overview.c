@@ -1,5 +1,14 @@
 #include "analysis/memory/steps.h"
 #include "analysis/phrases.h"
+#include "base/text.h"
+
+const char *overview_escaped(struct memory_overview *overview, const char *text) {
+    struct buffer safe = {0};
+    text_add_escaped(&safe, text);
+    const char *copy = arena_copy_string(&overview->arena, buffer_string(&safe));
+    buffer_free(&safe);
+    return copy;
+}
 
 static void add_amount(struct owned_amount *amount, uint64_t bytes) {
     amount->objects++;
@@ -26,12 +35,32 @@ static void add_owner_group(struct overview_builder *builder, enum owner_kind ki
     VECTOR_FREE(&held);
 }
 
+static const char *name_handle_field(struct overview_builder *builder) {
+    struct map bytes_by_field = {0};
+    const struct native_owner *largest = NULL;
+    uintptr_t most = 0;
+    VECTOR_EACH (owner, &builder->search.owners) {
+        if (owner->kind != OWNER_HANDLE || !owner->bytes)
+            continue;
+        uintptr_t key = (uintptr_t)owner->handle_field, bytes = (uintptr_t)map_get(&bytes_by_field, key) + owner->bytes;
+        map_put(&bytes_by_field, key, (void *)bytes);
+        largest = bytes > most ? owner : largest;
+        most = MAX_OF(most, bytes);
+    }
+    map_free(&bytes_by_field);
+    if (!largest)
+        return NULL;
+    return overview_escaped(builder->out, arena_printf(&builder->out->arena, "most in the field %s.%s",
+                                                       largest->handle_class->name, largest->handle_field->name));
+}
+
 static void add_owners(struct overview_builder *builder) {
     struct memory_overview *out = builder->out;
     range_list none[AREA_COUNT] = {0};
     owners_measure(&builder->search, builder->account ? builder->account->resident : none);
     for (enum owner_kind kind = 0; kind < OWNER_KINDS; kind++)
         add_owner_group(builder, kind);
+    out->owners[OWNER_HANDLE].note = name_handle_field(builder);
     struct owner_group *chunks = &out->owners[OWNER_NETTY_CHUNK];
     uint64_t unused = MIN_OF(builder->search.netty_free_bytes, chunks->bytes);
     if (chunks->objects)
@@ -81,6 +110,8 @@ void memory_overview_build(struct heap *heap, const struct ownership *ownership,
         overview_add_loaders(&builder);
     }
     overview_add_uses(&builder);
+    if (account)
+        overview_add_clues(&builder);
     overview_add_limits(&builder);
     overview_add_answer(out);
     owner_search_free(&builder.search);

@@ -22,6 +22,7 @@ enum use_kind {
     USE_NETTY,
     USE_SEGMENTS,
     USE_ZLIB,
+    USE_HANDLES,
     USE_MALLOC,
     USE_MALLOC_FREE,
     USE_OTHER_ALLOCATOR,
@@ -42,6 +43,7 @@ struct use_row {
     uint64_t resident;
     uint64_t size;    /* Allocated or committed, whether resident or not; 0 where that is not known. */
     const char *note; /* May be NULL. */
+    const char *clue; /* Such as "80 MiB of it in 2,000 blocks of 40 KiB"; may be NULL. */
 };
 
 /* Memory that two of these refer to belongs to the earlier. */
@@ -53,8 +55,9 @@ enum owner_kind {
     OWNER_DEFLATER,
     OWNER_INFLATER,
     OWNER_MAPPED_BUFFER,
-    OWNER_SEGMENT, /* These two only refer to memory, and nothing records whether they own it. */
+    OWNER_SEGMENT, /* These three only refer to memory, and nothing records whether they own it. */
     OWNER_WRAPPER,
+    OWNER_HANDLE,
     OWNER_KINDS
 };
 
@@ -124,6 +127,8 @@ struct memory_overview {
     struct use_row uses[USE_KINDS];
     uint64_t humongous_objects;
     const char *other_allocator;
+    const char *native_libraries; /* Those that the program has loaded through JNI; may be NULL. */
+    uint64_t netty_lost_bytes;    /* What Netty counts as allocated, and no object refers to any more. */
 
     struct owner_group owners[OWNER_KINDS];
     VECTOR(struct loader_group) loaders; /* Largest first, as are the files. */

@@ -9,21 +9,32 @@ const struct described_owner described_owners[OWNER_KINDS] = {
     [OWNER_INFLATER] = {"inflaters", "Inflater", USE_ZLIB},
     [OWNER_MAPPED_BUFFER] = {"mapped_buffers", "mapped buffer", USE_FILES},
     [OWNER_SEGMENT] = {"segments", "memory segment", USE_SEGMENTS},
-    [OWNER_WRAPPER] = {"wrappers", "wrapping buffer", USE_DIRECT_BUFFERS},
+    [OWNER_WRAPPER] = {"wrappers", "unmanaged direct buffer", USE_DIRECT_BUFFERS},
+    [OWNER_HANDLE] = {"handles", "native handle", USE_HANDLES},
 };
 
 /* A segment that stands for all of memory, as the result of a native call may, says nothing of what is allocated. */
 static const uint64_t LARGEST_BLOCK = UINT64_C(1) << 44;
 
+uint64_t owner_referent(struct owner_search *search, uint64_t reference) {
+    return objects_get(search->objects, reference, "java.lang.ref.Reference.referent");
+}
+
 void owner_add(struct owner_search *search, enum owner_kind kind, uint64_t object) {
     VECTOR_PUSH(&search->owners, {.object = object, .kind = kind});
 }
 
-void owner_add_block(struct owner_search *search, uint64_t start, uint64_t size) {
+void owner_add_written_block(struct owner_search *search, uint64_t start, uint64_t size, uint64_t written) {
     enum owner_kind kind = VECTOR_LAST(&search->owners)->kind;
     search->is_estimate[kind] |= !start || kind >= OWNER_SEGMENT;
     if (size < LARGEST_BLOCK && start + size > start)
-        VECTOR_PUSH(&search->blocks[kind], {start, size, search->owners.count - 1});
+        VECTOR_PUSH(&search->blocks[kind], {start, size, search->owners.count - 1, written});
+}
+
+void owner_add_block(struct owner_search *search, uint64_t start, uint64_t size) {
+    enum owner_kind kind = VECTOR_LAST(&search->owners)->kind;
+    bool is_filled_with_zeros = kind == OWNER_DIRECT_BUFFER || kind == OWNER_ARENA;
+    owner_add_written_block(search, start, size, is_filled_with_zeros ? size : 0);
 }
 
 /* Of blocks that start together, the larger is the whole and the other a slice. */
@@ -46,12 +57,11 @@ static uint64_t resident_part(const range_list resident[AREA_COUNT], enum owner_
 }
 
 static void measure_block(struct owner_search *search, const range_list resident[AREA_COUNT], const range_list *owned,
-                          struct range block, struct native_owner *owner) {
+                          struct range block, uint64_t written, struct native_owner *owner) {
     uint64_t size = block.end - block.start - ranges_overlap(owned, block.start, block.end);
     uint64_t present = resident_part(resident, owner->kind, block);
-    /* These are filled with zeros, which in a core look like memory that was never touched. */
-    bool is_zeroed = owner->kind >= OWNER_DIRECT_BUFFER && owner->kind <= OWNER_DEFLATER;
-    owner->resident += is_zeroed && search->account && search->account->is_by_content ? size : present;
+    bool is_by_content = search->account && search->account->is_by_content;
+    owner->resident += is_by_content ? MAX_OF(present, MIN_OF(written, size)) : present;
     /* A mere view may be of memory that has been freed, or that is none of malloc's. */
     owner->bytes += owner->kind >= OWNER_SEGMENT && search->account ? present : size;
 }
@@ -67,8 +77,9 @@ void owners_measure(struct owner_search *search, range_list resident[AREA_COUNT]
                                  block->start + block->size};
             if (!block->start) {
                 owner->bytes += block->size;
-            } else if (rest.start < rest.end) {
-                measure_block(search, resident, &owned, rest, owner);
+            } else if (rest.start < rest.end &&
+                       !(kind == OWNER_HANDLE && ranges_overlap(&owned, rest.start, rest.end))) {
+                measure_block(search, resident, &owned, rest, block->written, owner);
                 ranges_add(&blocks, rest.start, rest.end);
             }
         }

@@ -9,6 +9,7 @@
 /* zlib with the settings that Java always uses. Its states have had these sizes, within a few words, since 1.2. */
 enum {
     STREAM_BYTES = 112,
+    STREAM_INPUT_BYTES = 16,
     STREAM_STATE = 56,
     WINDOW_BITS = 15,
     WINDOW_BYTES = 1 << WINDOW_BITS,
@@ -24,7 +25,7 @@ static uint64_t native_word(const struct owner_search *search, uint64_t address)
 }
 
 /* Fields before the window's differ between versions. Its size, bits and mask come right before its pointer. */
-static bool add_deflate_blocks(struct owner_search *search, uint64_t state) {
+static bool add_deflate_blocks(struct owner_search *search, uint64_t stream, uint64_t state) {
     for (uint64_t slot = state; state && slot < state + SEARCHED_STATE_BYTES; slot += 4) {
         if (native_word(search, slot) != ((uint64_t)WINDOW_BITS << 32 | WINDOW_BYTES))
             continue;
@@ -33,8 +34,11 @@ static bool add_deflate_blocks(struct owner_search *search, uint64_t state) {
             return false;
         owner_add_block(search, state, DEFLATE_STATE_BYTES);
         const uint64_t tables[] = {state + DEFLATE_PENDING, window, window + 16, window + 24};
+        /* The window and its chains fill with the input, and the last table is cleared at the start. */
+        uint64_t input = MIN_OF(native_word(search, stream + STREAM_INPUT_BYTES), DEFLATE_TABLE_BYTES);
+        const uint64_t written[] = {0, input, 2 * input, DEFLATE_TABLE_BYTES};
         for (size_t i = 0; i < COUNT_OF(tables); i++)
-            owner_add_block(search, native_word(search, tables[i]), DEFLATE_TABLE_BYTES);
+            owner_add_written_block(search, native_word(search, tables[i]), DEFLATE_TABLE_BYTES, written[i]);
         return true;
     }
     return false;
@@ -62,7 +66,7 @@ static void add_stream(struct owner_search *search, enum owner_kind kind, uint64
     uint64_t state = native_word(search, stream + STREAM_STATE);
     if (kind == OWNER_INFLATER)
         add_inflate_blocks(search, state);
-    else if (!add_deflate_blocks(search, state))
+    else if (!add_deflate_blocks(search, stream, state))
         owner_add_block(search, 0, DEFLATE_STATE_BYTES + 4 * DEFLATE_TABLE_BYTES);
 }
 
@@ -74,12 +78,8 @@ static void read_zip(struct owner_search *search, uint64_t object) {
         add_stream(search, OWNER_INFLATER, object, objects_get(search->objects, object, "zsRef"));
 }
 
-static uint64_t referent_of(struct owner_search *search, uint64_t reference) {
-    return objects_get(search->objects, reference, "java.lang.ref.Reference.referent");
-}
-
 static void read_finalizer(struct owner_search *search, uint64_t finalizer) {
-    read_zip(search, referent_of(search, finalizer));
+    read_zip(search, owner_referent(search, finalizer));
 }
 
 /* What frees a segment is an anonymous class, whose captured variables were renamed by 25. */
@@ -141,7 +141,7 @@ static void read_cleaner(struct owner_search *search, uint64_t cleaner) {
     const struct klass *klass = objects_class_of(objects, action);
     if (!klass || has_run(search, cleaner))
         return;
-    uint64_t owner = referent_of(search, cleaner);
+    uint64_t owner = owner_referent(search, cleaner);
     bool is_direct = string_equals(klass->name, "java.nio.DirectByteBuffer$Deallocator");
     if (is_direct || klass_is_a(klass, "sun.nio.ch.FileChannelImpl$Unmapper")) {
         uint64_t start = objects_get(objects, action, "address");

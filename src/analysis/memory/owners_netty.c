@@ -1,12 +1,5 @@
-/* Netty 4. Many libraries carry a copy under a package of their own, so only the end of a class's name is compared. */
+/* Netty 4, under any package. */
 #include "analysis/memory/owners.h"
-#include "base/cstring.h"
-
-static bool is_nettys(const struct klass *klass, const char *name) {
-    while (klass && !(string_ends_with(klass->name, name) && strstr(klass->name, "netty")))
-        klass = klass->super;
-    return klass;
-}
 
 /* 0 for a pool on the heap, whose memory is a byte[]. */
 static uint64_t address_of(struct owner_search *search, uint64_t buffer) {
@@ -57,12 +50,13 @@ static void read_unpooled(struct owner_search *search, uint64_t buffer) {
 }
 
 owner_reader *netty_owner_reader(const struct klass *klass) {
-    if (is_nettys(klass, ".buffer.PoolChunk"))
+    if (class_is_nettys(klass, ".buffer.PoolChunk"))
         return read_chunk;
-    if (is_nettys(klass, ".buffer.PooledByteBuf"))
+    if (class_is_nettys(klass, ".buffer.PooledByteBuf"))
         return read_pooled;
     /* In older versions the second does not extend the first. */
-    if (is_nettys(klass, ".buffer.UnpooledDirectByteBuf") || is_nettys(klass, ".buffer.UnpooledUnsafeDirectByteBuf"))
+    if (class_is_nettys(klass, ".buffer.UnpooledDirectByteBuf") ||
+        class_is_nettys(klass, ".buffer.UnpooledUnsafeDirectByteBuf"))
         return read_unpooled;
     return NULL;
 }
@@ -76,7 +70,7 @@ static uint64_t static_of(struct heap *heap, const struct shape *shape, const ch
 bool netty_read_limit(struct heap *heap, uint64_t *used, uint64_t *limit) {
     *used = *limit = 0;
     VECTOR_EACH (shape, &heap->shapes) {
-        if (!is_nettys((*shape)->klass, ".util.internal.PlatformDependent"))
+        if (!class_is_nettys((*shape)->klass, ".util.internal.PlatformDependent"))
             continue;
         uint64_t counted = objects_get(heap->objects, static_of(heap, *shape, "DIRECT_MEMORY_COUNTER"), "value");
         if (counted > *used) {

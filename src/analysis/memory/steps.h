@@ -24,8 +24,14 @@ struct overview_builder {
 void overview_survey_objects(struct overview_builder *builder);
 void overview_add_loaders(struct overview_builder *builder);
 void overview_add_uses(struct overview_builder *builder);
+void overview_add_clues(struct overview_builder *builder);
 void overview_add_limits(struct overview_builder *builder);
 void overview_add_answer(struct memory_overview *overview);
+
+/* A target's text, safe for a terminal. */
+const char *overview_escaped(struct memory_overview *overview, const char *text);
+/* Such as "3,000 Deflaters held by Shop.STREAMS". There is a holder. */
+const char *held_phrase(struct arena *arena, const char *noun, const struct holders *holders);
 
 /* The use with the most resident memory but `except`. All of the heap counts as USE_HEAP_LIVE. */
 enum use_kind overview_largest_use(const struct memory_overview *overview, enum use_kind except);

@@ -65,6 +65,9 @@ void overview_survey_objects(struct overview_builder *builder) {
     }
     free(matters);
     follow_soft_references(&survey);
+    if (builder->account)
+        owners_find_handles(&builder->search, routes);
+    owners_look_behind_cleaners(&builder->search, routes);
     ranges_make_set(&builder->humongous_waste);
     VECTOR_FREE(&survey.pending);
     free(survey.readers);

@@ -2,6 +2,10 @@
 #include "analysis/memory/steps.h"
 #include "analysis/phrases.h"
 
+enum {
+    LEAST_LOST_BYTES = 1 << 20
+};
+
 const struct described_use described_uses[USE_KINDS] = {
     [USE_HEAP_LIVE] = {"heap_live", "Java heap: live", "live objects"},
     [USE_HEAP_SOFT] = {"heap_soft", "Java heap: held by soft references", "softly held objects"},
@@ -17,6 +21,7 @@ const struct described_use described_uses[USE_KINDS] = {
     [USE_NETTY] = {"netty", "Netty's direct memory", "direct memory"},
     [USE_SEGMENTS] = {"foreign_memory", "Foreign-memory arenas", "native memory"},
     [USE_ZLIB] = {"zlib", "malloc: Deflaters and Inflaters", "malloc memory"},
+    [USE_HANDLES] = {"handles", "malloc: blocks that Java fields point to", "malloc memory"},
     [USE_MALLOC] = {"malloc_used", "malloc: in use by the JVM and libraries",
                     "malloc memory that the JVM or a native library uses, and that no known Java object owns"},
     [USE_MALLOC_FREE] = {"malloc_free", "malloc: free but kept",
@@ -81,6 +86,24 @@ static void add_areas(struct overview_builder *builder) {
             arena_printf(arena, "%s, taken to have all that nothing else explains", account->other_allocator);
 }
 
+/* No cleaner frees what Netty counts by itself. The place of a lost buffer is not known, only that malloc has it. */
+static void add_lost_netty_buffers(struct overview_builder *builder) {
+    struct memory_overview *out = builder->out;
+    struct use_row *netty = &out->uses[USE_NETTY];
+    uint64_t counted, limit, found = netty->size + out->owners[OWNER_WRAPPER].bytes;
+    if (!netty_read_limit(builder->heap, &counted, &limit) || counted < found + LEAST_LOST_BYTES)
+        return;
+    out->netty_lost_bytes = counted - found;
+    struct use_row *source = &out->uses[out->other_allocator ? USE_OTHER_ALLOCATOR : USE_MALLOC];
+    uint64_t resident = MIN_OF(out->netty_lost_bytes, source->resident);
+    source->resident -= resident;
+    netty->resident += resident;
+    netty->size += out->netty_lost_bytes;
+    netty->is_estimate = true;
+    netty->note = arena_printf(&out->arena, "%s of it in buffers that were lost without release()",
+                               phrase_size(&out->arena, out->netty_lost_bytes));
+}
+
 void overview_add_uses(struct overview_builder *builder) {
     struct memory_overview *out = builder->out;
     struct use_row *uses = out->uses;
@@ -99,6 +122,7 @@ void overview_add_uses(struct overview_builder *builder) {
         /* A sliver does not make an estimate of the whole. */
         row->is_estimate |= out->owners[kind].is_estimate && out->owners[kind].bytes > row->size / 100;
     }
+    add_lost_netty_buffers(builder);
     for (enum use_kind use = 0; use < USE_KINDS; use++) {
         bool is_of_files = use == USE_SHARED_CLASSES || use == USE_LIBRARIES || use == USE_FILES;
         uses[use].is_checked = out->has_account && !(out->is_estimate && is_of_files);

@@ -6,6 +6,7 @@
 #include "hotspot/gc/collector.h"
 #include "hotspot/memory/collector_tables.h"
 #include "hotspot/memory/memory_use.h"
+#include "hotspot/runtime/flags.h"
 #include "hotspot/threads/platform_thread.h"
 #include "target/limits.h"
 #include "target/residency/allocators.h"
@@ -131,6 +132,8 @@ static void claim_stacks(struct vm *vm, struct memory_account *account) {
     VECTOR_EACH (address, &threads) {
         struct platform_thread thread = platform_thread_at(vm, *address);
         ranges_add(&stacks, thread.stack_low, thread.stack_high);
+        VECTOR_PUSH(&account->stacks, {thread.object, ranges_overlap(&account->resident[AREA_UNEXPLAINED],
+                                                                     thread.stack_low, thread.stack_high)});
     }
     account->thread_count = MAX_OF(threads.count, vm->target->threads.count);
     stacks_find(vm->target, &account->resident[AREA_UNEXPLAINED], &stacks);
@@ -147,8 +150,34 @@ static void claim_arenas(struct vm *vm, struct memory_account *account) {
     account->other_allocator = allocator_other_than_glibc(vm->target);
     if (!arenas.count && !account->other_allocator)
         warn_partial(vm->warnings, "malloc's records are not understood, so its memory is shown as unexplained");
+    account->block_runs = arenas.runs;
     claim(account, AREA_MALLOC_FREE, &arenas.free);
     claim(account, AREA_MALLOC_USED, &arenas.memory);
+}
+
+static void claim_mapped_blocks(struct vm *vm, struct memory_account *account) {
+    range_list blocks = {0};
+    if (account->malloc_arenas)
+        glibc_find_mapped_blocks(vm->target, &account->resident[AREA_UNEXPLAINED], &blocks);
+    VECTOR_EACH (run, &blocks)
+        VECTOR_PUSH(&account->block_runs, *run);
+    VECTOR_EACH (run, &account->block_runs)
+        ranges_add(&account->block_memory, run->start, run->end);
+    ranges_make_set(&account->block_memory);
+    claim(account, AREA_MALLOC_USED, &blocks);
+}
+
+static uint64_t block_size_at(const struct memory_account *account, uint64_t address) {
+    const struct vm *vm = account->source;
+    const struct range *memory = ranges_find(&account->block_memory, address);
+    uint64_t size = memory ? glibc_block_size(vm->target, address) : 0;
+    return memory && size <= memory->end - address ? size : 0;
+}
+
+static void visit_blocks(const struct memory_account *account, block_visitor *visit, void *context) {
+    const struct vm *vm = account->source;
+    VECTOR_EACH (run, &account->block_runs)
+        glibc_visit_blocks(vm->target, *run, visit, context);
 }
 
 static uint64_t word_at(void *vm, uint64_t address) {
@@ -162,6 +191,8 @@ void memory_account_read(struct vm *vm, struct memory_account *out) {
     *out = (struct memory_account){.limits = target_read_limits(target),
                                    .swapped_bytes = residency_swapped_bytes(target),
                                    .word_at = word_at,
+                                   .block_size_at = block_size_at,
+                                   .visit_blocks = visit_blocks,
                                    .source = vm};
     range_list *rest = &out->resident[AREA_UNEXPLAINED], ranges = {0}, code = {0};
     enum residency_source source = residency_read(target, rest);
@@ -173,6 +204,8 @@ void memory_account_read(struct vm *vm, struct memory_account *out) {
     if (!out->use.metaspace.is_known)
         warn_partial(vm->warnings, "the records of metaspace are not understood, so some of it may be unexplained");
     read_humongous_sizes(vm, out);
+    out->ignores_requests_to_collect =
+        vm_has_flag(vm, XX_DISABLE_EXPLICIT_GC) && vm_flag_number(vm, XX_DISABLE_EXPLICIT_GC);
     out->survivor_bytes = read_survivor_bytes(vm);
 
     claim_heap(vm, out);
@@ -183,9 +216,7 @@ void memory_account_read(struct vm *vm, struct memory_account *out) {
     claim_stacks(vm, out);
     collector_tables_find(vm, &ranges);
     claim(out, AREA_COLLECTOR, &ranges);
-    if (out->malloc_arenas)
-        glibc_find_mapped_blocks(target, rest, &ranges);
-    claim(out, AREA_MALLOC_USED, &ranges);
+    claim_mapped_blocks(vm, out);
     if (out->other_allocator)
         claim_range(out, AREA_OTHER_ALLOCATOR, 0, UINT64_MAX);
     VECTOR_EACH (range, rest) {

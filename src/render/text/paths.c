@@ -35,7 +35,8 @@ static void print_unreached(struct buffer *text, const struct root_paths *paths,
     if (paths->weakly_held)
         buffer_printf(text, "%" PRIu64 " %s %s held only %s.\n", paths->weakly_held, noun,
                       paths->weakly_held == 1 ? "is" : "are",
-                      reach == REACH_STRONG ? "by soft, weak or phantom references, which --weak follows"
+                      reach == REACH_STRONG ? "by soft, weak or phantom references, which --weak follows. A collection "
+                                              "takes those that no soft reference holds"
                                             : "weakly, by the JVM itself");
     if (paths->garbage && is_partial)
         buffer_printf(text, "%" PRIu64 " %s cannot be reached through what can be read.\n", paths->garbage, noun);

@@ -9,7 +9,9 @@ enum {
     CHUNK_SIZE = 8,
     CHUNK_FORWARD = 16,
     CHUNK_FLAGS = 7,
+    CHUNK_FOLLOWS_USED = 1,
     CHUNK_IS_MAPPED = 2,
+    SMALLEST_CHUNK = 32,
     CHUNK_HEADER = 16,
 
     /* An arena, from its pointer to the top chunk. Each bin is two pointers, to itself while it is empty. */
@@ -19,6 +21,7 @@ enum {
     FIRST_BIN = 16,
     LAST_BIN = FIRST_BIN + (BINS - 1) * BIN_BYTES, /* It is never used. */
     NEXT_ARENA = LAST_BIN + BIN_BYTES + 16,
+    ARENA_END = NEXT_ARENA + 40,
     ARENA_FLAGS = 4, /* From its start. */
     ARENA_IS_SCATTERED = 2,
 
@@ -92,10 +95,13 @@ static void add_main_memory(struct target *target, uint64_t arena, uint64_t top_
     uint64_t size = target_word(target, top_slot + NEXT_ARENA + 16);
     size = size >= 128 << 10 ? size : target_word(target, top_slot + NEXT_ARENA + 24);
     bool is_scattered = target_number(target, arena + ARENA_FLAGS, 4) & ARENA_IS_SCATTERED;
-    ranges_add(&out->memory, is_scattered || size > end ? top : end - size, end);
+    uint64_t start = is_scattered || size > end ? top : end - size;
+    ranges_add(&out->memory, start, end);
+    VECTOR_PUSH(&out->runs, {ALIGN_UP(start, CHUNK_HEADER), end});
 }
 
-static void add_pieces(struct target *target, uint64_t arena, uint64_t top, struct glibc_arenas *out) {
+static void add_pieces(struct target *target, uint64_t arena, uint64_t top_slot, struct glibc_arenas *out) {
+    uint64_t top = target_word(target, top_slot), header = arena % PAGE_BYTES; /* The arena follows the first. */
     size_t i = 0;
     while (i + 1 < COUNT_OF(PIECE_ALIGNMENTS) &&
            target_word(target, ALIGN_DOWN(top, PIECE_ALIGNMENTS[i]) + PIECE_ARENA) != arena)
@@ -106,7 +112,10 @@ static void add_pieces(struct target *target, uint64_t arena, uint64_t top, stru
          piece = target_word(target, piece + PIECE_PREVIOUS)) {
         uint64_t end = piece + MIN_OF(target_word(target, piece + PIECE_LARGEST_SIZE), PIECE_ALIGNMENTS[i]);
         ranges_add(&out->memory, piece, end);
-        ranges_add(&out->free, piece + target_word(target, piece + PIECE_SIZE), end);
+        uint64_t used_end = piece + target_word(target, piece + PIECE_SIZE);
+        ranges_add(&out->free, used_end, end);
+        uint64_t first = piece + header == arena ? top_slot + ARENA_END : piece + header;
+        VECTOR_PUSH(&out->runs, {ALIGN_UP(first, CHUNK_HEADER), MIN_OF(used_end, end)});
     }
 }
 
@@ -145,7 +154,7 @@ void glibc_find_arenas(struct target *target, struct glibc_arenas *out) {
     out->count = find_main_arena(target, &arena, &top_offset);
     for (size_t i = 0; i < out->count; i++, arena = target_word(target, arena + top_offset + NEXT_ARENA)) {
         if (i)
-            add_pieces(target, arena, target_word(target, arena + top_offset), out);
+            add_pieces(target, arena, arena + top_offset, out);
         else
             add_main_memory(target, arena, arena + top_offset, out);
     }
@@ -163,6 +172,32 @@ static uint64_t mapped_block_end(struct target *target, uint64_t page) {
     char last;
     return target_read(target, page + size - 1, &last, 1) && !target_mapping_at(target, page + size - 1) ? page + size
                                                                                                          : 0;
+}
+
+/* 0 for what is no chunk. */
+static uint64_t next_chunk(struct target *target, uint64_t chunk) {
+    if (target_word(target, chunk + CHUNK_SIZE) & CHUNK_IS_MAPPED)
+        return chunk % PAGE_BYTES ? 0 : mapped_block_end(target, chunk);
+    uint64_t end = chunk_end(target, chunk);
+    return end >= chunk + SMALLEST_CHUNK && end % CHUNK_HEADER == 0 ? end : 0;
+}
+
+uint64_t glibc_block_size(struct target *target, uint64_t address) {
+    uint64_t faults = target->fault_count, chunk = address - CHUNK_HEADER;
+    uint64_t end = address % CHUNK_HEADER ? 0 : next_chunk(target, chunk);
+    bool is_used = end && (target_word(target, chunk + CHUNK_SIZE) & CHUNK_IS_MAPPED ||
+                           target_word(target, end + CHUNK_SIZE) & CHUNK_FOLLOWS_USED);
+    target->fault_count = faults;
+    return is_used ? end - address : 0;
+}
+
+void glibc_visit_blocks(struct target *target, struct range run,
+                        void (*visit)(void *context, uint64_t start, uint64_t size), void *context) {
+    uint64_t faults = target->fault_count;
+    for (uint64_t chunk = run.start, end; chunk < run.end && (end = next_chunk(target, chunk)) && end <= run.end;
+         chunk = end)
+        visit(context, chunk + CHUNK_HEADER, end - chunk - CHUNK_HEADER);
+    target->fault_count = faults;
 }
 
 void glibc_find_mapped_blocks(struct target *target, const range_list *pages, range_list *out) {
