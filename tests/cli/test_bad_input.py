@@ -127,7 +127,6 @@ def test_a_jvm_under_a_debugger(folder):
 
 def test_files_that_are_not_cores(folder):
     with run_program(jdk("17"), folder, "Facts", ["-XX:ErrorFile=crash.log", "-XX:-CreateCoredumpOnCrash"]) as jvm:
-        jvm.jcmd("GC.heap_dump", "heap.hprof")
         (folder / "threads.txt").write_text(jvm.tool("jstack", str(jvm.pid)))
         jvm.process.send_signal(4)
         jvm.process.wait()
@@ -136,7 +135,6 @@ def test_files_that_are_not_cores(folder):
     (folder / "core.gz").write_bytes(gzip.compress(b"hello"))
     os.mkfifo(folder / "pipe")
     for name, phrase in [
-        ("heap.hprof", "HPROF heap dump"),
         ("crash.log", "hs_err crash log"),
         ("threads.txt", "thread dump in text"),
         ("empty", "is empty"),

@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 from support import elf_cores as elf
+from support.hprof import small_dump
 from support.jdks import jdk
 from support.jvm import compile_program
 from support.wire import pack, text
@@ -112,7 +113,8 @@ def debug_data() -> list[bytes]:
 
 
 BUILDERS = {"core": cores, "vm_tables": lambda: [small_libjvm()], "jdwp": jdwp_packets, "classfile": class_files,
-            "stack_map": methods, "debug_data": debug_data}
+            "stack_map": methods, "debug_data": debug_data,
+            "hprof": lambda: [small_dump(), small_dump("1.0.1", 4, 1), small_dump()[:-60]]}
 
 
 def write_seeds(name: str, folder: Path) -> list[Path]:

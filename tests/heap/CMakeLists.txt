@@ -1,4 +1,4 @@
-jloupe_unit_tests(analysis)
+jloupe_unit_tests(analysis formats)
 jloupe_system_tests()
 
 # The JVM asks for libnuma.so.1, and for its functions by their versions.

@@ -11,11 +11,13 @@ import org.graalvm.visualvm.lib.jfluid.heap.Instance;
 import org.graalvm.visualvm.lib.jfluid.heap.JavaClass;
 import org.graalvm.visualvm.lib.jfluid.heap.JavaFrameGCRoot;
 import org.graalvm.visualvm.lib.jfluid.heap.ObjectArrayInstance;
+import org.graalvm.visualvm.lib.jfluid.heap.ObjectFieldValue;
 import org.graalvm.visualvm.lib.jfluid.heap.PrimitiveArrayInstance;
 import org.graalvm.visualvm.lib.jfluid.heap.ThreadObjectGCRoot;
 
 /**
- * Reads HPROF files with VisualVM's library. Arguments: "list" or "retained", and the files. Writes FILE.txt for each.
+ * Reads HPROF files with VisualVM's library. Arguments: "list", "sizes" or "retained", and the files. Writes FILE.txt
+ * for each.
  */
 public class ReadHprof {
     static String fields(List<FieldValue> values) {
@@ -59,6 +61,19 @@ public class ReadHprof {
         }
     }
 
+    static void sizes(Heap heap, PrintStream out) {
+        for (JavaClass type : heap.getAllClasses()) {
+            if (type.getInstancesCount() > 0)
+                out.println(
+                    "class\t" + type.getName() + "\t" + type.getInstancesCount() + "\t" + type.getAllInstancesSize());
+        }
+        for (FieldValue value : heap.getJavaClassByName("Leaks").getStaticFieldValues()) {
+            if (value instanceof ObjectFieldValue field && field.getInstance() != null)
+                out.println("static\t" + field.getField().getName() + "\t" + field.getInstance().getInstanceId() + "\t"
+                    + field.getInstance().getRetainedSize());
+        }
+    }
+
     public static void main(String[] args) throws Exception {
         for (int i = 1; i < args.length; i++) {
             Heap heap = HeapFactory.createHeap(new File(args[i]));
@@ -66,6 +81,8 @@ public class ReadHprof {
                      new java.io.BufferedOutputStream(new java.io.FileOutputStream(args[i] + ".txt")))) {
                 if (args[0].equals("list"))
                     list(heap, out);
+                else if (args[0].equals("sizes"))
+                    sizes(heap, out);
                 else
                     for (Instance instance : heap.getBiggestObjectsByRetainedSize(10))
                         out.println(instance.getInstanceId() + "\t" + instance.getRetainedSize());
