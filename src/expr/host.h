@@ -101,13 +101,14 @@ struct expr_prepared_counts;
 struct expr_host {
     const struct expr_host_ops *ops;
     struct expr_frame frame;
-    struct arena arena;  /* Holds the text of results. Free it when they are done with; arithmetic leaves it empty. */
-    bool may_defer;      /* Set by the printer: see await_deferred(). */
-    bool lacks_classes;  /* Set by the host: a class that it does not find may yet be loaded. */
-    bool is_at_hit;      /* Set by the host for a condition or a log message, which nobody is there to watch. */
-    bool is_passive;     /* Set with that: no Java code runs. The evaluator clears it inside a call or a `new`. */
-    bool compares_texts; /* Set by the host: == takes a string that the expression made by its text. */
-    const char *remark;  /* Or NULL: what the user should know of the results. In the arena. The host clears it. */
+    struct arena arena;    /* Holds the text of results. Free it when they are done with; arithmetic leaves it empty. */
+    bool may_defer;        /* Set by the printer: see await_deferred(). */
+    bool lacks_interfaces; /* Classes list none, and one that is marked as an interface only may be one. */
+    bool lacks_classes;    /* Set by the host: a class that it does not find may yet be loaded. */
+    bool is_at_hit;        /* Set by the host for a condition or a log message, which nobody is there to watch. */
+    bool is_passive;       /* Set with that: no Java code runs. The evaluator clears it inside a call or a `new`. */
+    bool compares_texts;   /* Set by the host: == takes a string that the expression made by its text. */
+    const char *remark;    /* Or NULL: what the user should know of the results. In the arena. The host clears it. */
 };
 
 /* Ends a sentence that starts "no class X". */

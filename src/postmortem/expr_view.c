@@ -178,7 +178,8 @@ static const struct expr_host_ops view_ops = {
 
 struct expr_host *expr_view_open(struct objects *objects) {
     struct view *view = memory_allocate(1, sizeof *view);
-    *view = (struct view){.host.ops = &view_ops, .objects = objects};
+    *view = (struct view){.host = {.ops = &view_ops, .lacks_interfaces = objects->values->lacks_interfaces},
+                          .objects = objects};
     return &view->host;
 }
 

@@ -203,7 +203,7 @@ def test_why_finds_owners_and_executors_and_says_what_it_cannot(folder):
     assert "first" in by_kind["deadlock"] and "second" in by_kind["deadlock"]
     assert "lone worker" in by_kind["starved_executor"]
     checks = {check["kind"]: check for check in document["checks"]}
-    for kind in "crash", "safepoint", "full_heap", "class_deadlock":
+    for kind in "crash", "safepoint", "full_heap", "full_metaspace":
         assert checks[kind]["result"] == "not_done" and "a core" in checks[kind]["note"]
     assert checks["lock_queue"]["result"] == "partly_done" and "1 thread" in checks["lock_queue"]["note"]
 

@@ -55,20 +55,20 @@ public class Overfull {
         Stage.start("holder", Thread.State.WAITING, () -> {
             synchronized (MONITOR) {
                 Stage.parkForever();
-            }
-        });
+    }
+});
         Stage.start("blocked", Thread.State.BLOCKED, () -> {
             synchronized (MONITOR) {
                 UPLOADS.clear();
-            }
+        }
         });
-    }
+        }
 
-    public static void main(String[] args) throws Exception {
-        if (args[0].equals("static")) fail(() -> receive(UPLOADS));
-        if (args[0].equals("local")) fail(() -> receive(new ArrayList<>()));
-        if (args[0].equals("large")) fail(() -> System.out.println(new long[1 << 28].length));
-        if (args[0].equals("hang")) hang();
-        Stage.serve();
-    }
-}
+        public static void main(String[] args) throws Exception {
+            if (args[0].equals("static")) fail(() -> receive(UPLOADS));
+            if (args[0].equals("local")) fail(() -> receive(new ArrayList<>()));
+            if (args[0].equals("large")) fail(() -> System.out.println(new long[1 << 28].length));
+            if (args[0].equals("hang")) hang();
+            Stage.serve();
+        }
+        }

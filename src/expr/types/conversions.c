@@ -150,11 +150,26 @@ struct error *type_is_subtype(struct expr_host *host, const char *sub, struct ex
     return NULL;
 }
 
+/* For a host that lacks interfaces, once no ancestor has the signature. */
+static struct error *refuse_interface(struct expr_host *host, const char *signature, struct expr_class *from) {
+    struct expr_class *class;
+    TRY(ASK(host, find_class, signature, from, &class));
+    if (class)
+        TRY(ASK(host, describe, class, EXPR_SHAPE));
+    if (!class || !(class->access & ACC_INTERFACE))
+        return NULL;
+    return error_new(ERROR_UNSUPPORTED,
+                     "%s may be an interface, and a heap dump does not record who implements one; name a class",
+                     signature_name(&host->arena, signature));
+}
+
 /* Two loaders can each have a class of that name. */
 static struct error *class_descends_from(struct expr_host *host, struct expr_class *class, const char *signature,
                                          struct expr_class *from, bool *out) {
     struct expr_class *ancestor, *meant = NULL;
     TRY(class_find_ancestor(host, class, signature, &ancestor));
+    if (!ancestor && host->lacks_interfaces)
+        TRY(refuse_interface(host, signature, from));
     if (ancestor && from && !string_starts_with(signature, "Ljava/")) {
         if (string_equals(from->signature, signature))
             meant = from;

@@ -153,7 +153,8 @@ static uint64_t read_boot_static(struct inspector *inspector, const char *intern
 
 void heap_dump_observe(struct heap_dump *dump, struct observation *out,
                        void (*inspect)(void *context, struct inspector *inspector), void *context) {
-    *out = (struct observation){.lacks_objects = dump->is_partial};
+    /* There is no crash to be seen, and no error handler to be overlooked. */
+    *out = (struct observation){.crash.is_checked = true, .lacks_objects = dump->is_partial};
     heap_dump_read_threads(dump, false, &out->dump);
     inspect(context, &(struct inspector){.objects = &dump->objects,
                                          .is_interrupted = is_interrupted,
