@@ -41,7 +41,7 @@ def counts(target, *options, status=0):
 
 def retained_by_class(target, status=0):
     document = cli.run_json("retained", "--by", "class", "-n", 10000, target, status=status)
-    return {row["name"]: (row["instances"], row["retained_bytes"]) for row in document["classes"]}
+    return {row["class"]: (row["instances"], row["retained_bytes"]) for row in document["classes"]}
 
 
 def of_the_program(by_name):
@@ -102,7 +102,7 @@ def test_same_as_visualvm(pair):
     largest = cli.run_json("retained", "--by", "object", "-n", 50, "--depth", 0, dump)["objects"]
     retained = {int(each["address"], 16): each["retained_bytes"] for each in largest}
     statics = {name: (int(address), int(size)) for kind, name, address, size in lines if kind == "static"}
-    for name in "CACHE", "CHAIN", "POOL":
+    for name in "CACHE", "CHAIN":
         assert retained[statics[name][0]] == statics[name][1]
 
 

@@ -22,7 +22,8 @@ def small_dump(version: str = "1.0.2", id_size: int = 8, step: int = 4096) -> by
         return ids(len(texts))
 
     def class_dump(number: int, parent: int, statics: dict[str, int], fields: dict[str, int]) -> bytes:
-        return (b"\x20" + ids(number) + bytes(4) + ids(parent, 0, 0, 0, 0, 0) + struct.pack(">IHH", 0, 0, len(statics)) +
+        return (b"\x20" + ids(number) + bytes(4) + ids(parent, 0, 0, 0, 0, 0) +
+                struct.pack(">IHH", 0, 0, len(statics)) +
                 b"".join(text(name) + bytes([OBJECT]) + ids(value) for name, value in statics.items()) +
                 struct.pack(">H", len(fields)) + b"".join(text(name) + bytes([kind]) for name, kind in fields.items()))
 

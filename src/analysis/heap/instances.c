@@ -72,11 +72,24 @@ static int compare_names(const void *a, const void *b) {
     return strcmp((*(struct klass *const *)a)->name, (*(struct klass *const *)b)->name);
 }
 
-static struct error *check_matches(const struct heap *heap, const char *name, klass_list *matches) {
+static bool may_all_be_interfaces(struct heap *heap, const klass_list *klasses) {
+    VECTOR_EACH (klass, klasses) {
+        if (!heap_class_details(heap, map_get(&heap->shape_by_klass, (*klass)->address)).may_be_interface)
+            return false;
+    }
+    return true;
+}
+
+static struct error *check_matches(struct heap *heap, const char *name, klass_list *matches) {
     if (!matches->count)
         return error_new(ERROR_NOT_FOUND, "no class %s %s; `jloupe histo` lists those that have instances", name,
                          heap->lacks_classes ? "can be read; it may be among those that are missing" : "is loaded");
     VECTOR_SORT(matches, compare_names);
+    if (!strchr(name, '*') && may_all_be_interfaces(heap, matches))
+        return error_new(ERROR_UNSUPPORTED,
+                         "%s has no instances of its own; if it is an interface, name a class, since a heap dump does "
+                         "not record who implements one",
+                         matches->items[0]->name);
     if (strchr(name, '*') || !compare_names(matches->items, VECTOR_LAST(matches)))
         return NULL;
     struct buffer names = {0};
@@ -135,7 +148,7 @@ static bool visit_tree(struct search *search, const struct object_tree *tree) {
             continue;
         const struct shape *shape = heap->shapes.items[tree->shape[node]];
         uint64_t referent =
-            shape->referent_reach == REACH_SOFT ? heap_load(&search->cursor, address + shape->referent) : 0;
+            shape->referent_reach == REACH_SOFT ? heap_load_field(&search->cursor, address, shape->referent) : 0;
         if (referent)
             VECTOR_PUSH(&search->soft.all, {.object = referent});
         if (search->is_wanted[shape->index] &&

@@ -18,7 +18,7 @@ static void look_at(struct survey *survey, uint64_t address, const struct shape 
     if (survey->readers[shape->index])
         survey->readers[shape->index](&builder->search, address);
     if (shape->referent && shape->referent_reach == REACH_SOFT && !shape->is_finalizer)
-        VECTOR_PUSH(&survey->pending, heap_load(&survey->cursor, address + shape->referent));
+        VECTOR_PUSH(&survey->pending, heap_load_field(&survey->cursor, address, shape->referent));
     /* A humongous object starts its region, whose size is a power of two. */
     if (account && account->region_size && !(address & (account->region_size - 1)) &&
         heap_object_at(&survey->cursor, address, &object) && object.size > account->humongous_size) {
