@@ -78,6 +78,8 @@ def test_same_as_a_core(name, flags, header, reference, alignment, folder):
 
     threads = cli.run_json("stack", dump, status=WHOLE_OR_NOT)
     expected = of_the_program(retained_by_class(core))
+    if name == "8":
+        del expected["Leaks$ByOperand"]  # Its dumps leave out the operand stacks.
     if not threads["complete"]:
         assert name == "21" and "writes none for virtual threads" in str(threads["warnings"])
         expected = {each: value for each, value in expected.items() if "Virtual" not in each}
