@@ -35,6 +35,7 @@ def test_what_a_native_library_has_allocated(name, folder):
         memory = Memory(jvm.pid)
     cli.check_schema(memory.document)
     assert memory.held("handles", "Leftovers.KEPT") == pytest.approx((1000, 1000 * 40_000), rel=0.001)
+    assert (memory.held("handles", "Leftovers.FRAMES")[0], memory.owners["handles"]["garbage"]["objects"]) == (70, 30)
     assert memory.owners["handles"]["note"] == "most in the field Leftovers$Image.pixels"
     assert "85.8 MiB of it in 3,000 blocks of 29.3 KiB" in memory.answer[0]
     assert "the program has loaded libleftovers.so)" in memory.answer[1]

@@ -4,6 +4,7 @@ import java.io.BufferedReader;
 import java.io.File;
 import java.io.InputStreamReader;
 import java.io.RandomAccessFile;
+import java.lang.ref.PhantomReference;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.ByteBuffer;
@@ -19,12 +20,38 @@ import java.util.zip.ZipFile;
 public class Leftovers {
     static final int MIB = 1 << 20;
     static final String JAR = "/usr/share/java/netty-buffer.jar", ENTRY = "io/netty/buffer/AbstractByteBuf.class";
-    static final List<Object> KEPT = new ArrayList<>(), SESSIONS = new ArrayList<>();
+    static final List<Object> KEPT = new ArrayList<>(), SESSIONS = new ArrayList<>(), FRAMES = new ArrayList<>();
     static Object last;
 
     static native long allocate(int size);
 
     static class Image { final long pixels = allocate(40_000), id = 4096; }
+
+    /** As JNA has them: in a list, each with a task that has the address too. */
+    static class Watcher extends PhantomReference<Frame> {
+        static Watcher first;
+        final Watcher older = first;
+        final Disposer task;
+
+        Watcher(Frame frame) {
+            super(frame, null);
+            task = new Disposer(frame.address);
+            first = this;
+        }
+    }
+
+    static class Disposer {
+        final long address;
+
+        Disposer(long address) {
+            this.address = address;
+        }
+    }
+
+    static class Frame {
+        final long address = allocate(1000);
+        final Watcher watcher = new Watcher(this);
+    }
 
     public static class Plugin {}
 
@@ -75,6 +102,8 @@ public class Leftovers {
                 System.loadLibrary("leftovers");
                 for (int i = 0; i < 1000; i++) KEPT.add(new Image());
                 for (int i = 0; i < 3000; i++) allocate(30_000);
+                for (int i = 0; i < 100; i++) FRAMES.add(new Frame());
+                FRAMES.subList(0, 30).clear();
                 break;
             case "stacks":
                 startPollers();

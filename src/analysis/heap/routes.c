@@ -333,11 +333,8 @@ const struct root *routes_root_of(const struct routes *routes, uint32_t visit) {
 }
 
 /* A route's visits mostly lie close together, so the stretches between those of the wanted routes are skipped. */
-visit_list routes_list_visits(const struct routes *routes, const bool *is_wanted_shape) {
+visit_list routes_list_visits_on(const struct routes *routes, const bool *is_wanted) {
     visit_list visits = {0};
-    bool *is_wanted = memory_allocate(routes->all.count, sizeof *is_wanted);
-    for (size_t i = 1; i < routes->all.count; i++)
-        is_wanted[i] = routes->all.items[i].shape->is_loaded && is_wanted_shape[routes->all.items[i].shape->index];
     for (uint32_t i = 1, next = 0; i < routes->all.count; i++) {
         const struct route *route = &routes->all.items[i];
         for (next = MAX_OF(next, route->first_visit); is_wanted[i] && next <= route->last_visit; next++) {
@@ -345,6 +342,14 @@ visit_list routes_list_visits(const struct routes *routes, const bool *is_wanted
                 VECTOR_PUSH(&visits, next);
         }
     }
+    return visits;
+}
+
+visit_list routes_list_visits(const struct routes *routes, const bool *is_wanted_shape) {
+    bool *is_wanted = memory_allocate(routes->all.count, sizeof *is_wanted);
+    for (size_t i = 1; i < routes->all.count; i++)
+        is_wanted[i] = routes->all.items[i].shape->is_loaded && is_wanted_shape[routes->all.items[i].shape->index];
+    visit_list visits = routes_list_visits_on(routes, is_wanted);
     free(is_wanted);
     return visits;
 }

@@ -64,4 +64,6 @@ typedef VECTOR(uint32_t) visit_list;
 
 /* Those of the loaded classes whose shape's index is set, in order. The caller frees the list. */
 visit_list routes_list_visits(const struct routes *routes, const bool *is_wanted_shape);
+/* The same for the routes whose index is set. */
+visit_list routes_list_visits_on(const struct routes *routes, const bool *is_wanted);
 const struct root *routes_root_of(const struct routes *routes, uint32_t visit);

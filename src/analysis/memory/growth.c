@@ -149,9 +149,6 @@ void memory_growth_find(const struct memory_overview *later, const struct memory
         compare_loaders(out, later, earlier);
     VECTOR_SORT(&out->native, compare_growths);
     heap_growth_find(&later->heap, &earlier->heap, &out->heap);
-    if (out->seconds < 0)
-        VECTOR_PUSH(&out->answer,
-                    "The target is older than the reading given to --diff, so what has grown shows as shrunk.");
     say_total(out, later);
     say_holders(out);
     say_uses(out, later);

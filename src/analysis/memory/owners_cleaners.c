@@ -22,7 +22,7 @@ static uint8_t *find_depths(const struct routes *routes) {
         if (is_cleaner(route))
             depths[i] = 1;
         else if (above == 1)
-            depths[i] = route->field && string_equals(route->field->name, "action") ? 2 : 0;
+            depths[i] = 2;
         else if (above == 2)
             depths[i] = string_starts_with(route->owner->klass->name, "java.util.zip.") ? 3 : 0;
         else if (above && above <= DEEPEST_IN_ACTION && routes->all.items[route->parent].roles & ROLE_CONTAINER)
@@ -48,14 +48,24 @@ void owners_look_behind_cleaners(struct owner_search *search, const struct route
             map_put(&owner_by_object, owner->object, owner);
     }
     uint8_t *depths = find_depths(routes);
-    VECTOR_EACH (visit, &routes->visits) {
-        struct native_owner *owner = depths[visit->route] ? map_get(&owner_by_object, visit->address) : NULL;
-        const struct visit *above = visit;
+    bool *is_behind = memory_allocate(routes->all.count, sizeof *is_behind);
+    for (size_t i = 0; i < routes->all.count; i++)
+        is_behind[i] = depths[i] > 0;
+    visit_list visits = routes_list_visits_on(routes, is_behind);
+    VECTOR_EACH (index, &visits) {
+        const struct visit *above = &routes->visits.items[*index];
+        struct native_owner *owner = map_get(&owner_by_object, above->address);
         while (owner && depths[above->route] > 1 && above->previous < FROM_ROOT)
             above = &routes->visits.items[above->previous];
-        if (owner && depths[above->route] == 1)
-            owner->object = watched_by(search, routes, above->address);
+        if (!owner || depths[above->route] != 1)
+            continue;
+        /* A library may fail to run its own cleaners. One that has lost its object then holds the memory for good. */
+        uint64_t watched = watched_by(search, routes, above->address);
+        if (is_jdks_class(routes->all.items[above->route].shape->klass) || (watched && owner->kind == OWNER_HANDLE))
+            owner->object = watched;
     }
+    VECTOR_FREE(&visits);
+    free(is_behind);
     free(depths);
     map_free(&owner_by_object);
 }
