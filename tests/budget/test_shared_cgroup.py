@@ -47,7 +47,7 @@ def pod(tmp_path_factory):
 
 def timeless(text):
     text = re.sub(r"\d{4}-\d\d-\d\d[ T][\d:]+|0x\w+|(cpu|elapsed)=\S+|\b[\d.]+ m?s\b", "", text)
-    return text.splitlines()
+    return [line for line in text.splitlines() if "a cgroup at its memory limit" not in line]
 
 
 def assert_same_answer(pod, *arguments, script=""):

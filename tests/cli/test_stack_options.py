@@ -56,10 +56,18 @@ def test_groups_hold_every_thread_once_with_its_own_frames(zoo):
     def lines(thread):
         return thread["state"], [(frame["class"], frame["method"], frame["line"]) for frame in thread["frames"]]
 
+    def own_lines(thread):
+        return [line for line in lines(thread)[1] if not re.match(r"(java|jdk|sun)\.|.*\$\$Lambda", line[0])]
+
     assert sorted(member["id"] for group in groups for member in group["threads"]) == sorted(threads)
-    assert all(lines(threads[member["id"]]) == lines(group) for group in groups for member in group["threads"])
-    assert [group["count"] for group in groups] == sorted((len(group["threads"]) for group in groups), reverse=True)
-    assert groups[0]["count"] == 300
+    for group in groups:
+        assert lines(threads[group["threads"][0]["id"]]) == lines(group)
+        assert group["inner_frames_differ"] == any(lines(threads[each["id"]]) != lines(group)
+                                                   for each in group["threads"])
+        assert all(own_lines(threads[each["id"]]) == own_lines(group) for each in group["threads"])
+    order = [(["blocked", "running", "waiting", "idle"].index(each["occupation"]), -each["count"]) for each in groups]
+    assert order == sorted(order) and groups[0]["occupation"] == "blocked" and groups[-1]["occupation"] == "idle"
+    assert any(group["inner_frames_differ"] for group in groups)
     assert re.search(
         r'\n300 virtual threads: "" #\d+, .* and 295 more\n   java.lang.Thread.State: WAITING',
         cli.run("stack", "--group", zoo.pid).stdout,

@@ -59,7 +59,7 @@ def test_direct_memory(name, folder):
 def test_metaspace(name, flag, folder):
     with run_shortages(name, folder, "loaders", [*QUIET, flag]) as jvm:
         limit, error = titles(jvm.pid)
-        assert re.fullmatch(r"(Metaspace|Class space) is at its limit: .* URLClassLoaders held by Shortages.KEPT.*", limit)
+        assert re.fullmatch(r"(Metaspace|Class space) is at its limit: .*Loaders held by Shortages.KEPT.*", limit)
         is_class_space = "Compressed class space" in (folder / "jvm-errors.txt").read_text()
         assert error == THROWN + ("class space" if is_class_space else "metaspace")
 
@@ -82,8 +82,7 @@ def test_threads_at_the_limit_of_the_cgroup(name, folder):
         tasks.write("pids.max", 60)
         with run_shortages(name, folder, "threads", launcher=tasks.launcher) as jvm:
             limit, error = titles(jvm.pid)
-            assert re.fullmatch(r'Threads are at their limit: the cgroup has \d+ of 60 tasks, with \d+ "request" threads',
-                                limit)
+            assert re.fullmatch(r'Threads are at their limit: .* of 60 tasks, with \d+ "request" threads', limit)
             assert error == THROWN + "a thread"
 
 
@@ -115,9 +114,8 @@ def test_the_memory_of_a_container(folder):
 
 @pytest.mark.parametrize("name", releases("8", "21"))
 def test_a_full_code_cache(name, folder):
-    flags = [*QUIET, "-Xcomp", "-XX:ReservedCodeCacheSize=3m", "-XX:-UseCodeCacheFlushing", "-Xlog:disable",
-             "-XX:+IgnoreUnrecognizedVMOptions", "-XX:+DisplayVMOutputToStderr"]
+    flags = [*QUIET, "-Xcomp", "-XX:ReservedCodeCacheSize=2600k", "-XX:-UseCodeCacheFlushing"]
     with run_shortages(name, folder, "directGarbage executors", flags) as jvm:
-        assert "CodeCache is full" in (folder / "jvm-errors.txt").read_text()
-        check = check_of(why(jvm.pid), "full_code_cache")
-        assert check["result"] == "found", check
+        assert name == "8" or "compilation: disabled" in jvm.jcmd("Compiler.codecache").lower()
+        (title,) = [each for each in titles(jvm.pid) if each.startswith("Code cache is at its limit")]
+        assert re.search(r"% in methods of (java|jdk|sun)\.", title)

@@ -44,8 +44,25 @@ static void add_metaspace(struct memory_overview *out, const struct memory_use *
     *all = row_of(use->metaspace, use->metaspace.committed);
     *classes = row_of(use->class_space, use->class_space.committed);
     classes->applies = use->class_space.is_known;
+    uint64_t in_chunks = 0, unheld = 0;
+    VECTOR_EACH (group, &out->loaders) {
+        in_chunks += group->committed;
+        unheld += group->holders.unreachable_bytes;
+    }
+    /* Some room between the chunks is of no use to anyone. Much of it is what unloading has left. */
+    uint64_t spare = LESS_BY(all->held, in_chunks), freed = unheld + (in_chunks && spare > all->held / 4 ? spare : 0);
+    double kept = (double)LESS_BY(all->held, freed) / (double)MAX_OF(all->held, 1);
+    all->held = LESS_BY(all->held, freed);
+    classes->held = (uint64_t)((double)classes->held * kept);
     if (out->loaders.count)
         all->holder = classes->holder = arena_printf(&out->arena, "filled most by %s", out->loaders.items[0].summary);
+    /* Without an archive of shared classes, the JVM's own loaders can outweigh a leak. */
+    VECTOR_EACH (group, &out->loaders) {
+        if (group->holders.objects && group > out->loaders.items && group->committed >= in_chunks / 10)
+            all->holder = classes->holder = arena_printf(&out->arena, "%s, and by %s", all->holder, group->summary);
+        if (group->holders.objects)
+            break;
+    }
 }
 
 static void add_direct_memory(struct overview_builder *builder, struct area_use area) {
@@ -136,8 +153,7 @@ static void check_fit(struct memory_overview *out, const struct memory_account *
 }
 
 void overview_add_limits(struct overview_builder *builder) {
-    const struct area_use unknown = {.limit = LIMIT_UNKNOWN};
-    const struct memory_use no_use = {unknown, unknown, unknown, unknown, unknown, false};
+    const struct memory_use no_use = MEMORY_USE_UNKNOWN;
     struct memory_overview *out = builder->out;
     const struct memory_use *use = builder->account ? &builder->account->use : &no_use;
     add_heap(builder, use->heap);
@@ -145,7 +161,7 @@ void overview_add_limits(struct overview_builder *builder) {
     add_direct_memory(builder, use->direct);
     add_netty(builder);
     out->limits[LIMIT_OF_CODE_CACHE] = row_of(use->code_cache, use->code_cache.used);
-    out->limits[LIMIT_OF_CGROUP] = row_of(unknown, 0);
+    out->limits[LIMIT_OF_CGROUP] = row_of(AREA_USE_UNKNOWN, 0);
     if (builder->account) {
         add_cgroup(out, &builder->account->limits);
         check_fit(out, builder->account);

@@ -11,6 +11,7 @@ enum {
 enum standing {
     FOREIGN,
     AMONG_DEPENDENCIES, /* An application's own jar may lie there too. */
+    CALLED_BACK_AMONG_DEPENDENCIES,
     UNKNOWN,
     CALLED_BACK, /* By a framework, as a servlet or a controller is. */
     UNPACKED     /* Libraries come in jars. */
@@ -138,11 +139,13 @@ static enum standing standing_of(const struct stack *stack, const struct stack_f
     if (!is_written_by_hand(frame))
         return FOREIGN;
     const struct klass *klass = frame->location->method->holder;
-    return is_unpacked(klass)                 ? UNPACKED
-           : is_of_known_library(klass->name) ? FOREIGN
-           : is_among_dependencies(klass)     ? AMONG_DEPENDENCIES
-           : is_called_back(stack, frame)     ? CALLED_BACK
-                                              : UNKNOWN;
+    if (is_unpacked(klass))
+        return UNPACKED;
+    if (is_of_known_library(klass->name))
+        return FOREIGN;
+    if (is_among_dependencies(klass))
+        return is_called_back(stack, frame) ? CALLED_BACK_AMONG_DEPENDENCIES : AMONG_DEPENDENCIES;
+    return is_called_back(stack, frame) ? CALLED_BACK : UNKNOWN;
 }
 
 /* The length of what names a class's maker: "com.shop." of "com.shop.web.Cart", "shop." of "shop.web.Cart". */

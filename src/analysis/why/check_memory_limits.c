@@ -1,11 +1,11 @@
 /* Memory outside the heap that is at its limit. The JVM's figures raise the suspicion, and the overview settles it. */
 #include "analysis/why/limits.h"
+#include "base/cstring.h"
 
 enum {
     NEAR_PERCENT = 90,
     FULL_PERCENT = 95,
-    FULL_PERCENT_AFTER_ERROR = 75, /* The request that failed may have been large. */
-    CODE_CACHE_RESERVE = 600 << 10 /* JDK 8 stops compiling with 500 KiB left. */
+    FULL_PERCENT_AFTER_ERROR = 75 /* The request that failed may have been large. */
 };
 
 struct area {
@@ -47,6 +47,9 @@ static void report(struct limit_survey *survey, const struct area *area, uint64_
     struct arena *arena = survey->arena;
     const struct memory_overview *overview = overview_of(survey);
     const char *holder = overview ? overview->limits[area->limit].holder : NULL;
+    const struct memory_use *use = &survey->diagnosis->memory;
+    if (area == &CODE_CACHE && *use->code_holder)
+        holder = arena_printf(arena, "with about %u%% in methods of %s", use->code_holder_percent, use->code_holder);
     const char *misfit = overview && area == &CONTAINER ? overview->misfit : NULL;
     struct finding *finding =
         limit_finding(survey, area->kind, overview && area->shortage != SHORTAGES ? CERTAIN : SEEN_ONCE);
@@ -89,11 +92,10 @@ static bool check_area(struct limit_survey *survey, const struct area *area, uin
                     : has_failed || (area == &CONTAINER && overview && overview->misfit) ? NEAR_PERCENT
                                                                                          : FULL_PERCENT;
     uint64_t held = overview && is_collected ? MIN_OF(used, overview->limits[area->limit].held) : used;
-    unsigned share = percent(held + (area == &CODE_CACHE && held > limit / 2 ? CODE_CACHE_RESERVE : 0), limit);
+    unsigned share = percent(held, limit);
     const char *figures = arena_printf(arena, "%s of %s in use", phrase_size(arena, used), phrase_size(arena, limit));
     bool is_near = share >= MIN_OF(full, NEAR_PERCENT);
-    bool is_full = share >= (area == &CODE_CACHE && percent(held, limit) < full ? 100 : full) &&
-                   (overview || !is_collected || has_failed);
+    bool is_full = share >= full && (overview || !is_collected || has_failed);
     survey->diagnosis->wants_overview |= is_near && area != &CODE_CACHE;
     if (is_full)
         report(survey, area, held, limit);
@@ -108,6 +110,20 @@ static bool check_area(struct limit_survey *survey, const struct area *area, uin
                  ? figures
                  : arena_printf(arena, "%s, but a collection would leave only %s", figures, phrase_size(arena, held)));
     return is_full;
+}
+
+static void check_code_cache(struct limit_survey *survey) {
+    const struct area_use *code = &survey->diagnosis->memory.code_cache;
+    if (code_cache_has_filled(code) && string_equals_or_null(survey->diagnosis->jvm->execution_mode, "interpreted")) {
+        report(survey, &CODE_CACHE, code->used, code->limit);
+        struct finding *finding = VECTOR_LAST(&survey->diagnosis->findings);
+        finding->certainty = CERTAIN;
+        finding->explanation = "The JVM has turned its compilers off for good, and freed their buffers. What is not "
+                               "compiled yet runs in the interpreter, many times slower.";
+    } else if (!check_area(survey, &CODE_CACHE, code->is_known ? code->used : LIMIT_UNKNOWN, code->limit) &&
+               code_cache_has_filled(code)) {
+        note(survey, &CODE_CACHE, CHECK_PARTLY_DONE, "all of it may have been in use before");
+    }
 }
 
 static void check_container(struct limit_survey *survey) {
@@ -129,7 +145,6 @@ void check_memory_limits(struct limit_survey *survey) {
     if (!check_area(survey, &DIRECT, use->direct.is_known ? use->direct.used : LIMIT_UNKNOWN, use->direct.limit) &&
         overview && overview->limits[LIMIT_OF_NETTY].applies)
         check_area(survey, &NETTY, overview->limits[LIMIT_OF_NETTY].used, overview->limits[LIMIT_OF_NETTY].limit);
-    check_area(survey, &CODE_CACHE, use->code_cache.is_known ? use->code_cache.used : LIMIT_UNKNOWN,
-               use->code_cache.limit);
+    check_code_cache(survey);
     check_container(survey);
 }

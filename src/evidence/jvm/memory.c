@@ -1,10 +1,12 @@
 #include "evidence/private.h"
 #include "hotspot/memory/account.h"
+#include "hotspot/memory/code_holder.h"
 #include "hotspot/memory/memory_use.h"
 #include "hotspot/memory/past_errors.h"
 
 static struct error *read_use(void *out, struct vm *vm) {
     memory_use_read(vm, out);
+    code_holder_read(vm, out);
     return NULL;
 }
 

@@ -5,6 +5,7 @@
 #include "hotspot/heap/vm_handles.h"
 #include "hotspot/memory/unexported.h"
 #include "hotspot/metadata/method_calls.h"
+#include "hotspot/runtime/guess.h"
 #include "target/symbols.h"
 
 #include <stdio.h>
@@ -155,18 +156,13 @@ void past_errors_read(struct vm *vm, struct past_errors *out) {
     *out = (struct past_errors){0};
     if (vm->salvage)
         return;
-    /* The searches follow words that may be no pointers, which is no damage to report. */
-    struct warnings ignored = {0}, *warnings = vm->warnings;
-    uint64_t faults = vm->target->fault_count, losses = vm->target->loss_count;
-    vm->warnings = &ignored;
+    struct guess guess;
+    guess_begin(vm, &guess);
     bool is_counted = read_counts(vm, out);
     bool knows_spares = (is_counted && !out->thrown) || read_spares(vm, out);
     out->is_known = read_constructed(vm, out) && (is_counted || knows_spares);
     out->has_refused_direct = out->constructed && has_refused_direct(vm);
     if (out->thrown || out->has_used_spare || out->constructed)
         read_log(vm, out);
-    vm->warnings = warnings;
-    vm->target->fault_count = faults;
-    vm->target->loss_count = losses;
-    warnings_free(&ignored);
+    guess_end(vm, &guess);
 }

@@ -3,6 +3,7 @@
 #include "base/cstring.h"
 #include "base/text.h"
 #include "hotspot/heap/object.h"
+#include "hotspot/runtime/guess.h"
 
 #include <inttypes.h>
 
@@ -186,18 +187,14 @@ uint64_t klass_mirror(struct vm *vm, const struct klass *klass) {
 
 /* It is only a hint, so what cannot be read is no damage. The field was the JVM's own before it became the class's. */
 static void read_code_source(struct vm *vm, struct klass *klass) {
-    struct warnings ignored = {0}, *warnings = vm->warnings;
-    uint64_t faults = vm->target->fault_count, losses = vm->target->loss_count;
-    vm->warnings = &ignored;
+    struct guess guess;
+    guess_begin(vm, &guess);
     uint64_t mirror = is_of_boot_loader(vm, klass->address) ? 0 : klass_mirror(vm, klass);
     uint64_t domain = object_get(vm, mirror, "protectionDomain") ?: object_get(vm, mirror, "protection_domain");
     uint64_t location = object_get(vm, object_get(vm, domain, "codesource"), "location");
     klass->code_source = arena_copy_string(metadata_arena(vm), object_string(vm, object_get(vm, location, "file")));
     klass_record(klass)->has_code_source = true;
-    vm->warnings = warnings;
-    vm->target->fault_count = faults;
-    vm->target->loss_count = losses;
-    warnings_free(&ignored);
+    guess_end(vm, &guess);
 }
 
 void klass_read_module(struct vm *vm, struct klass *klass) {

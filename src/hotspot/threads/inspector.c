@@ -3,6 +3,7 @@
 #include "hotspot/frames/frame_references.h"
 #include "hotspot/heap/vm_objects.h"
 #include "hotspot/metadata/method_calls.h"
+#include "hotspot/runtime/guess.h"
 #include "hotspot/threads/progress.h"
 #include "hotspot/threads/thread_frames.h"
 
@@ -46,14 +47,10 @@ static struct lock_watch start_lock_watch(struct inspector *inspector, const str
 
 /* What a slot of unknown type leads to is no damage to report. */
 static bool looks_like_object(struct vm *vm, uint64_t address) {
-    struct warnings ignored = {0}, *warnings = vm->warnings;
-    uint64_t faults = vm->target->fault_count, losses = vm->target->loss_count;
-    vm->warnings = &ignored;
+    struct guess guess;
+    guess_begin(vm, &guess);
     bool is_object = address % 8 == 0 && object_klass(vm, address);
-    vm->warnings = warnings;
-    vm->target->fault_count = faults;
-    vm->target->loss_count = losses;
-    warnings_free(&ignored);
+    guess_end(vm, &guess);
     return is_object;
 }
 

@@ -1,6 +1,7 @@
 /* Groups of threads, over one tree of calls that they share. */
 #include "analysis/phrases.h"
 #include "analysis/waits/frames.h"
+#include "analysis/waits/occupation.h"
 #include "base/output/json.h"
 #include "render/html/page.h"
 #include "render/html/parts.h"
@@ -105,6 +106,7 @@ static void add_group(struct writer *writer, const struct stack_group *group) {
     json_integer(json, NULL, thread->kind == THREAD_VIRTUAL);
     add_name(writer, json, thread);
     add_locks(json, group);
+    json_integer(json, NULL, thread_occupation(thread));
     if (thread->problem)
         json_string(json, NULL, thread->problem);
     json_end_array(json);

@@ -9,6 +9,7 @@ const NAMES_SHOWN = 200;
  * @property {number} call
  * @property {number} count
  * @property {string} state
+ * @property {number} occupation
  * @property {boolean} isVirtual
  * @property {[number, string][]} locks
  * @property {string|undefined} problem
@@ -22,11 +23,11 @@ const NAMES_SHOWN = 200;
  * @returns {Group[]}
  */
 function readGroups(stacks) {
-    return stacks.groups.map(([call, count, state, isVirtual, id, name, locks, problem], index) => {
+    return stacks.groups.map(([call, count, state, isVirtual, id, name, locks, occupation, problem], index) => {
         const names = stacks.names_from_last[stacks.groups.length - 1 - index];
         const threads = [{id, name}];
         for (let i = 0; i < names.length; i += 2) threads.push({id: Number(names[i]), name: String(names[i + 1])});
-        return {call, count, state, isVirtual: isVirtual === 1, locks, problem,
+        return {call, count, state, isVirtual: isVirtual === 1, locks, occupation, problem,
             threads, matching: threads, matches: count};
     });
 }
@@ -147,7 +148,7 @@ function showStacks(stacks) {
     function update() {
         matchGroups(stacks, groups, query);
         chosen = groups.filter((group) => group.matches && (!state || group.state === state))
-            .sort((a, b) => b.matches - a.matches);
+            .sort((a, b) => a.occupation - b.occupation || b.matches - a.matches);
         flames.show(chosen, query);
     }
 

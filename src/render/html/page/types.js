@@ -87,9 +87,9 @@
  * @typedef {object} StackData
  * @property {Pair[]} frames The text, and whose it is: "own", "jdk" or "native".
  * @property {number[]} calls For each call from 1 on: how many calls earlier its caller is, and its frame.
- * @property {[number, number, string, number, number, string, [number, string][], string?][]} groups The youngest
- *     call, the count of threads, their state, 1 if they are virtual, the first one's id and name, their locks by
- *     frame, and why the stack is incomplete.
+ * @property {[number, number, string, number, number, string, [number, string][], number, string?][]} groups The
+ *     youngest call, the count of threads, their state, 1 if they are virtual, the first one's id and name, their
+ *     locks by frame, their occupation from 0 (blocked) to 3 (idle), and why the stack is incomplete.
  * @property {(number|string)[][]} names_from_last For each group, last one first: ids and names of more threads.
  * @property {number} threads_left_out
  * @property {number} virtual_threads
