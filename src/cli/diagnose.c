@@ -1,6 +1,7 @@
 #include "cli/diagnose.h"
 
 #include "cli/overview.h"
+#include "cli/timing.h"
 #include "evidence/heap.h"
 #include "evidence/limits.h"
 #include "evidence/memory.h"
@@ -16,8 +17,12 @@ static struct error *look(struct evidence *evidence, struct diagnosis *earlier, 
     *out = diagnosis_new(evidence_jvm(evidence));
     evidence_read_surroundings(evidence, &(*out)->surroundings);
     TRY(evidence_observe(evidence, &(*out)->seen, diagnosis_inspect, *out));
-    if (earlier)
+    if (earlier) {
+        (*out)->activity = earlier->activity;
+        earlier->activity = NULL;
+        (*out)->why_unwatched = arena_copy_string(&(*out)->arena, earlier->why_unwatched);
         diagnosis_compare(*out, earlier, seconds);
+    }
     diagnosis_examine(*out, earlier);
     return NULL;
 }
@@ -34,12 +39,22 @@ static struct error *read_waits_in_heap(struct diagnosed *diagnosed) {
     return error;
 }
 
+static bool has_firm_finding(const struct diagnosis *diagnosis, const struct diagnosis *earlier) {
+    VECTOR_EACH (finding, &diagnosis->findings) {
+        if (finding->certainty <= UNCHANGED || (earlier && earlier->findings.count))
+            return true;
+    }
+    return false;
+}
+
 /* `earlier` may be NULL. */
 static void conclude(struct invocation *invocation, struct diagnosed *diagnosed, const struct diagnosis *earlier) {
     struct diagnosis *diagnosis = diagnosed->diagnosis;
     bool is_wanted = diagnosis_wants_waits_in_heap(diagnosis);
     if (is_wanted && option_value(invocation, "no-heap")) {
         diagnosis_skip_waits_in_heap(diagnosis, "--no-heap was given");
+    } else if (is_wanted && diagnosed->options.spares_heap && !has_firm_finding(diagnosis, earlier)) {
+        diagnosis_skip_waits_in_heap(diagnosis, "--watch copies it only for a stall");
     } else if (is_wanted) {
         struct error *error = read_waits_in_heap(diagnosed);
         if (error) {
@@ -53,9 +68,11 @@ static void conclude(struct invocation *invocation, struct diagnosed *diagnosed,
     diagnosis_conclude(diagnosis, earlier);
 }
 
-static void look_again(struct invocation *invocation, struct diagnosed *diagnosed, double wait_seconds) {
+static void look_again(struct invocation *invocation, struct diagnosed *diagnosed, struct timing *timing) {
     struct diagnosis *first = diagnosed->diagnosis, *second;
-    double seconds = evidence_watch(diagnosed->evidence, wait_seconds, diagnosis_watcher(first));
+    double seconds =
+        evidence_watch(diagnosed->evidence, timing->wait_seconds, timing_watcher(timing, diagnosis_watcher(first)));
+    timing_finish(timing, first, diagnosed->options.pause);
     struct error *error = look(diagnosed->evidence, first, seconds, &second);
     if (error) {
         warn_remark(&invocation->warnings, "there was no second snapshot: %s", error->message);
@@ -84,18 +101,33 @@ static void judge_limits(struct diagnosed *diagnosed) {
     diagnosis_judge_limits(diagnosis, NULL);
 }
 
-struct error *diagnosed_open(struct invocation *invocation, struct diagnosed *out) {
+struct error *diagnosed_open_with(struct invocation *invocation, struct diagnose_options options,
+                                  struct diagnosed *out) {
     size_t wait_ms = DEFAULT_WAIT_MS;
-    *out = (struct diagnosed){0};
+    *out = (struct diagnosed){.options = options};
     TRY(option_number(invocation, "wait", 0, &wait_ms));
     TRY(command_open_evidence(invocation, invocation->operands[0], &out->evidence));
-    TRY(look(out->evidence, NULL, 0, &out->diagnosis));
-    if (wait_ms && diagnosis_wants_second_look(out->diagnosis) && evidence_can_run(out->evidence))
-        look_again(invocation, out, (double)wait_ms / 1e3);
-    else
+    struct timing timing;
+    timing_start(&timing, out->evidence, (double)wait_ms / 1e3);
+    struct error *error = look(out->evidence, NULL, 0, &out->diagnosis);
+    if (error) {
+        timing_discard(&timing);
+        return error;
+    }
+    timing_aim(&timing, &out->diagnosis->seen.dump);
+    if (wait_ms && diagnosis_wants_second_look(out->diagnosis) && evidence_can_run(out->evidence)) {
+        look_again(invocation, out, &timing);
+    } else {
+        timing_run(&timing);
+        timing_finish(&timing, out->diagnosis, options.pause);
         conclude(invocation, out, NULL);
+    }
     judge_limits(out);
     return NULL;
+}
+
+struct error *diagnosed_open(struct invocation *invocation, struct diagnosed *out) {
+    return diagnosed_open_with(invocation, (struct diagnose_options){0}, out);
 }
 
 static struct error *read_heap(struct diagnosed *diagnosed, struct heap_request request) {

@@ -5,10 +5,16 @@
 #include "cli/command.h"
 
 #define WAIT_OPTION                                                                                                    \
-    { "wait", "MS", "time before a second snapshot of what could pass by itself; 500 by default, 0 for none", 0 }
+    { "wait", "MS", "how long to watch what could pass by itself; 500 by default, 0 for one snapshot", 0 }
+
+struct diagnose_options {
+    bool spares_heap;        /* It is copied only for a JVM that shows a finding without it. */
+    struct long_pause pause; /* One that has just been seen. */
+};
 
 /* A target with its diagnosis, and its heap if that has been read. */
 struct diagnosed {
+    struct diagnose_options options;
     struct evidence *evidence;
     struct diagnosis *diagnosis;
     struct heap *heap;
@@ -26,6 +32,8 @@ struct heap_request {
 
 /* Takes --wait. Close it on failure too. */
 struct error *diagnosed_open(struct invocation *invocation, struct diagnosed *out);
+struct error *diagnosed_open_with(struct invocation *invocation, struct diagnose_options options,
+                                  struct diagnosed *out);
 /* Completes the checks that need the heap, unless there is --no-heap. A failure makes the result partial. */
 void diagnosed_read_heap(struct invocation *invocation, struct diagnosed *diagnosed, struct heap_request request);
 void diagnosed_close(struct diagnosed *diagnosed);

@@ -154,12 +154,14 @@ void diagnosis_examine(struct diagnosis *diagnosis, const struct diagnosis *earl
     check_cycles(examination);
     check_ownerless(examination);
     check_carriers(examination);
+    check_burning(examination);
     check_roots(examination);
     check_unawaited(examination);
     check_queues(examination);
     check_exit(examination);
     note_unread_waits(diagnosis);
     check_safepoint(examination);
+    check_collections(examination);
     check_descriptors(examination);
     check_throttling(examination, earlier);
     note_unread_threads(diagnosis);
@@ -254,6 +256,7 @@ void diagnosis_free(struct diagnosis *diagnosis) {
     VECTOR_FREE(&diagnosis->findings);
     free_examination(diagnosis->examination);
     wait_graph_free(&diagnosis->graph);
+    activity_free(diagnosis->activity);
     observation_free(&diagnosis->seen);
     surroundings_free(&diagnosis->surroundings);
     arena_free(&diagnosis->arena);

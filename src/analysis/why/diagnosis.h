@@ -5,6 +5,7 @@
 #include "analysis/heap/retained.h"
 #include "analysis/memory/overview.h"
 #include "analysis/waits/waits.h"
+#include "model/activity.h"
 #include "model/past_errors.h"
 
 enum certainty {
@@ -43,6 +44,8 @@ struct finding {
     VECTOR(struct exhibit) exhibits;
     VECTOR(struct advice) advice;
 
+    double watched_seconds; /* If it rests on a watch, and not on snapshots. */
+
     uint64_t key;      /* Equal for similar ones, in any look. */
     uint64_t identity; /* Equal while the same threads cause it. */
     bool is_guess;     /* A healthy program can look like this, so it counts only while nothing moves. */
@@ -71,7 +74,9 @@ struct diagnosis {
     struct observation seen;
     struct arena arena;
     struct wait_graph graph;
-    struct memory_use memory; /* These two are read after the last look. */
+    struct activity *activity; /* Its own; NULL if the target was not watched. Examine it again once that is set. */
+    const char *why_unwatched; /* NULL for a file. */
+    struct memory_use memory;  /* These two are read after the last look. */
     struct past_errors errors;
     bool needs_heap;        /* Only all of a struct heap_knowledge can tell whether it is full. */
     bool wants_overview;    /* Another limit seems to be reached. */
@@ -104,6 +109,8 @@ void diagnosis_skip_waits_in_heap(struct diagnosis *diagnosis, const char *reaso
 bool diagnosis_wants_second_look(const struct diagnosis *diagnosis);
 /* What is to be watched until then. */
 struct watcher diagnosis_watcher(struct diagnosis *diagnosis);
+/* Then it takes a longer watch to tell a storm from a single collection. */
+bool activity_has_busy_collector(const struct activity *activity);
 /* The second look has failed, most likely because the process went on to its end. */
 void diagnosis_doubt(struct diagnosis *diagnosis);
 /* Keeps what could pass only if the earlier look, unless that is NULL, showed it too. */

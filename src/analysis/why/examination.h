@@ -40,11 +40,13 @@ void check_crash(struct examination *examination);
 void check_cycles(struct examination *examination);
 void check_ownerless(struct examination *examination);
 void check_carriers(struct examination *examination);
+void check_burning(struct examination *examination);
 void check_roots(struct examination *examination);
 void check_unawaited(struct examination *examination);
 void check_queues(struct examination *examination);
 void check_exit(struct examination *examination);
 void check_safepoint(struct examination *examination);
+void check_collections(struct examination *examination);
 void check_descriptors(struct examination *examination);
 /* `earlier` is NULL in the first look. */
 void check_throttling(struct examination *examination, const struct diagnosis *earlier);
@@ -75,6 +77,8 @@ void finding_advise(struct diagnosis *diagnosis, struct finding *finding, const 
 void finding_free(struct finding *finding);
 void findings_rank(struct diagnosis *diagnosis);
 
+/* The note of a check that needs an activity, and has none. */
+const char *diagnosis_why_unwatched(const struct diagnosis *diagnosis);
 /* Adds to the check's note. A check that has found something keeps that result. */
 void check_note(struct diagnosis *diagnosis, enum finding_kind kind, enum check_result result, const char *note);
 

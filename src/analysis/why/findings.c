@@ -27,6 +27,8 @@ static const struct {
                                 "among those of HikariCP, Commons Pool, DBCP, Tomcat and Apache HttpClient"},
     [FINDING_NEVER_WOKEN] = {"never_woken", "latches and queues that nobody serves",
                              "among those of the JDK and Object.wait(), not in loops that poll"},
+    [FINDING_COLLECTION_STORM] = {"collection_storm", "time lost to collections"},
+    [FINDING_BURNING_THREAD] = {"burning_thread", "threads that burn a core in one call"},
     [FINDING_EXIT] = {"exit", "a JVM that cannot exit"},
     [FINDING_SILENT_PEER] = {"silent_peer", "peers that do not answer or read", "among those that a thread waits for"},
     [FINDING_BLOCKED_FILE] = {"blocked_file", "full pipes and files that do not answer"},
@@ -57,6 +59,9 @@ const char *check_scope(enum finding_kind kind) {
 
 const char *finding_caveat(struct diagnosis *diagnosis, const struct finding *finding) {
     struct arena *arena = &diagnosis->arena;
+    if (finding->watched_seconds > 0)
+        return arena_printf(arena, "This was watched for %.1f s, which cannot prove that it lasts.",
+                            finding->watched_seconds);
     if (finding->certainty == UNCHANGED)
         return arena_printf(arena,
                             "A snapshot cannot prove that this lasts, but a second one %.1f s later showed the same.",
@@ -66,6 +71,10 @@ const char *finding_caveat(struct diagnosis *diagnosis, const struct finding *fi
             arena, "A second snapshot %.1f s later showed it with other threads: the program moves, but slowly.",
             diagnosis->seconds_between);
     return finding->certainty == CERTAIN ? NULL : "Seen once: a single snapshot cannot tell whether this lasts.";
+}
+
+const char *diagnosis_why_unwatched(const struct diagnosis *diagnosis) {
+    return diagnosis->why_unwatched ?: "a file shows one instant; `jloupe why` on the running process would tell";
 }
 
 struct finding *finding_begin(struct examination *examination, struct finding finding) {

@@ -57,6 +57,12 @@ static void add_activities(struct diagnosis *diagnosis, struct summary *out) {
                                  phrase_number(arena, counts[occupation]), occupation_name(occupation));
     }
     out->census = arena_printf(arena, "Threads: %s.", parts ?: "none could be read");
+    const struct activity *activity = diagnosis->activity;
+    if (activity)
+        out->census =
+            arena_printf(arena, "%s In %.2f s the JVM used %.0f%% of a core, and collected for %.0f%% of the time.",
+                         out->census, activity->seconds, 100 * activity->cpu_seconds / activity->seconds,
+                         100 * activity->collector.seconds / activity->seconds);
     stack_groups_free(&groups);
     VECTOR_FREE(&threads);
 }

@@ -26,7 +26,7 @@ void output_flush(struct output *output) {
 }
 
 void output_flush_if_full(struct output *output) {
-    if (output->text.length >= PIECE_BYTES)
+    if (output->text.length >= PIECE_BYTES && !output->is_kept)
         output_flush(output);
 }
 

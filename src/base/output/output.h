@@ -6,6 +6,7 @@
 struct output {
     struct buffer text;
     bool has_color;
+    bool is_kept; /* The text is for its owner, and never written. */
     bool json_needs_comma;
     int failure; /* The errno of the first write that failed. */
 };

@@ -68,11 +68,14 @@ static bool read_caught(struct sampler *sampler, struct member *member, const st
     struct os_thread thread = {.id = member->clock.id, .has_registers = true, .registers = caught->registers};
     struct thread_sample sample;
     uint64_t java_thread = check_java_thread(sampler, member);
-    thread_sample_read(sampler->vm, java_thread, &thread, sampler->sampling.native_frames, &sample);
+    thread_sample_read(sampler->vm, java_thread, &thread, sampler->sampling.native_frames, &sample,
+                       sampler->note_catch ? &sampler->prints : NULL);
     /* The frames in the heap have had time to change. From now on this thread is held until they are copied too. */
     bool is_late = sample.has_continuation && !caught->is_held;
     member->is_carrier |= is_late;
     *out = is_late ? NULL : keep(sampler, member, &sample, false);
+    if (sampler->note_catch)
+        sampler->note_catch(sampler->catch_context, member, caught, &sample, *out);
     thread_dump_free(&sample.dump);
     return !is_late;
 }
@@ -142,6 +145,10 @@ struct error *looks_for_cpu(struct sampler *sampler, uint64_t arrival) {
     return hunt(sampler, CATCH_ON_CPU, arrival);
 }
 
+struct error *looks_for_runnable(struct sampler *sampler, uint64_t arrival) {
+    return hunt(sampler, CATCH_RUNNABLE, arrival);
+}
+
 static bool read_sleeper(struct sampler *sampler, struct member *member, struct sleeper *sleeper,
                          struct profile_row **out) {
     struct sleepers *sleepers = &sampler->roster.sleepers;
@@ -149,7 +156,7 @@ static bool read_sleeper(struct sampler *sampler, struct member *member, struct 
     struct thread_sample sample;
     target_forget_memory(sampler->vm->target);
     uint64_t java_thread = check_java_thread(sampler, member);
-    thread_sample_read(sampler->vm, java_thread, &thread, sampler->sampling.native_frames, &sample);
+    thread_sample_read(sampler->vm, java_thread, &thread, sampler->sampling.native_frames, &sample, NULL);
     bool has_slept = sleeper_has_slept(sleepers, sleeper);
     if (has_slept) {
         *out = member->asleep_in = keep(sampler, member, &sample, true);
@@ -200,5 +207,5 @@ struct error *looks_for_wall(struct sampler *sampler, uint64_t arrival) {
         }
     }
     due->count = running;
-    return hunt(sampler, CATCH_RUNNABLE, arrival);
+    return looks_for_runnable(sampler, arrival);
 }

@@ -71,6 +71,11 @@ struct sampler {
     struct pause_meter meter;
     VECTOR(struct quarry) quarry;
     struct bag bag;
+    /* May be NULL. It gets each catch, with `prints` filled, and a NULL row if the sample does not count. */
+    void (*note_catch)(void *context, struct member *member, const struct caught_thread *caught,
+                       const struct thread_sample *sample, const struct profile_row *row);
+    void *catch_context;
+    frame_print_list prints; /* The hook's owner frees them. */
     clockid_t process_clock;
     uint64_t random_state, tick;
     double planned_tick, next_tick; /* They differ after a wake that came late. */
@@ -120,6 +125,8 @@ bool roster_drop_ended(struct sampler *sampler);
 
 /* looks.c: reading the threads that are due. */
 struct error *looks_for_cpu(struct sampler *sampler, uint64_t arrival);
+/* Catches those that are due, also if they wait for a CPU. */
+struct error *looks_for_runnable(struct sampler *sampler, uint64_t arrival);
 struct error *looks_for_wall(struct sampler *sampler, uint64_t arrival);
 /* The row of a thread that is asleep, without a stop. False if it runs. Its clock must be up to date. */
 bool looks_at_sleeper(struct sampler *sampler, struct member *member, struct profile_row **out);

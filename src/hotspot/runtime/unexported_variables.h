@@ -4,6 +4,7 @@
 enum {
     /* SafepointSynchronize::_state, from asking the threads to stop until the last has. */
     SAFEPOINT_IS_SYNCHRONIZING = 1,
+    SAFEPOINT_IS_SYNCHRONIZED = 2,
 
     /* In 8 a VMError is an object. Later these are static fields. */
     ERROR_ID_IN_JDK8 = 0,

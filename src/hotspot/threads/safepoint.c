@@ -23,10 +23,12 @@ const char *safepoint_explain_no_variables(struct vm *vm) {
 
 struct safepoint_state safepoint_read(struct vm *vm, struct safepoint_variables variables) {
     REQUIRE(vm_is_paused(vm));
-    struct safepoint_state safepoint = {
-        .is_awaited = variables.state && target_number(vm->target, variables.state, 4) == SAFEPOINT_IS_SYNCHRONIZING,
-        .number = variables.counter ? target_number(vm->target, variables.counter, 4) : 0,
-        .operation = variables.operation ? vm_word(vm, variables.operation) : 0};
+    uint64_t state = variables.state ? target_number(vm->target, variables.state, 4) : 0;
+    struct safepoint_state safepoint = {.is_awaited = state == SAFEPOINT_IS_SYNCHRONIZING,
+                                        .is_reached = state == SAFEPOINT_IS_SYNCHRONIZED,
+                                        .number =
+                                            variables.counter ? target_number(vm->target, variables.counter, 4) : 0,
+                                        .operation = variables.operation ? vm_word(vm, variables.operation) : 0};
     if (safepoint.operation)
         target_read(vm->target, vm_word(vm, safepoint.operation), safepoint.operation_functions,
                     sizeof safepoint.operation_functions);

@@ -14,6 +14,7 @@ struct safepoint_variables {
 
 struct safepoint_state {
     bool is_awaited;                 /* Some threads have yet to reach it. */
+    bool is_reached;                 /* All have. */
     uint32_t number;                 /* It changes with each safepoint. */
     uint64_t operation;              /* What the VM thread is working on, or 0. */
     uint64_t operation_functions[8]; /* The start of its vtable, where its doit() is. */

@@ -13,7 +13,9 @@
 
 enum {
     MOST_THREADS = 1 << 20,
-    LARGEST_THREAD = 1 << 16
+    LARGEST_THREAD = 1 << 16,
+    LARGEST_PRINT = 2048,
+    LINK_BYTES = 16
 };
 
 static const uint64_t LARGEST_BUFFER = UINT64_C(1) << 34;
@@ -110,14 +112,43 @@ void thread_samples_show_copy(struct vm *vm, uint64_t java_thread, const struct 
 
 struct frame_facts {
     bool has_continuation, has_stale_code, has_java_frame, is_approximate, is_broken;
+    frame_print_list *prints; /* May be NULL. */
+    size_t printed_thread;
 };
 
+/* Compiled code saves its caller's frame pointer beside the return address, and C2 keeps a variable in it. */
+static uint64_t lowest_address(const struct frame_walk *walk, size_t index) {
+    const struct frame *frame = &walk->frames.items[index];
+    return index && !frame[-1].location ? frame->sp - LINK_BYTES : frame->unextended_sp;
+}
+
+static uint64_t hash_frame(const struct frame_walk *walk, size_t index) {
+    const struct frame *frame = &walk->frames.items[index];
+    if (index + 1 >= walk->frames.count || frame->chunk)
+        return 0;
+    uint8_t bytes[LARGEST_PRINT];
+    uint64_t low = lowest_address(walk, index), high = frame[1].chunk ? low : lowest_address(walk, index + 1);
+    size_t size = MIN_OF(LESS_BY(high, low), sizeof bytes);
+    return target_read(walk->vm->target, low, bytes, size) ? hash_bytes(bytes, size) : 0;
+}
+
+/* A virtual thread comes after its carrier in the dump, and only its frames count. */
+static void add_print(struct frame_facts *facts, size_t thread, size_t shown_frame, const struct frame_walk *walk,
+                      size_t index) {
+    if (thread > facts->printed_thread)
+        facts->prints->count = 0;
+    facts->printed_thread = MAX_OF(facts->printed_thread, thread);
+    if (thread == facts->printed_thread && frame_own_method(&walk->frames.items[index]))
+        VECTOR_PUSH(facts->prints, {shown_frame, hash_frame(walk, index)});
+}
+
 /* Code can be freed, and other code put in its place, while the reading lasts. */
-static void check_frame(void *context, size_t thread UNUSED, size_t shown_frame UNUSED, struct frame_walk *walk,
-                        size_t index) {
+static void check_frame(void *context, size_t thread, size_t shown_frame, struct frame_walk *walk, size_t index) {
     struct frame_facts *facts = context;
     const struct frame *frame = &walk->frames.items[index];
     const struct blob *blob = frame->location ? NULL : frame->site->blob;
+    if (facts->prints)
+        add_print(facts, thread, shown_frame, walk, index);
     facts->is_broken |= walk->problem != NULL;
     facts->has_continuation |= walk->innermost_entry != 0;
     if (blob && blob->compile_id)
@@ -129,8 +160,11 @@ static void check_frame(void *context, size_t thread UNUSED, size_t shown_frame 
 }
 
 static struct frame_facts read_once(struct vm *vm, const struct platform_thread *platform,
-                                    struct thread_dump_options options, struct thread_sample *out) {
-    struct frame_facts facts = {0};
+                                    struct thread_dump_options options, struct thread_sample *out,
+                                    frame_print_list *prints) {
+    struct frame_facts facts = {.prints = prints};
+    if (prints)
+        prints->count = 0;
     options.visit_frame = check_frame;
     options.context = &facts;
     struct builder builder = {
@@ -145,6 +179,8 @@ static struct frame_facts read_once(struct vm *vm, const struct platform_thread 
     builder_free(&builder);
     out->platform = &out->dump.threads.items[0];
     out->shown = out->platform->partner ? out->platform->partner : out->platform;
+    for (size_t i = 0; prints && i < prints->count; i++)
+        prints->items[i].depth = LESS_BY(out->shown->stack->count, (size_t)prints->items[i].depth + 1);
     /* Any other problem is with its name or its locks, and leaves the frames whole. */
     facts.is_broken |= !facts.has_java_frame && out->platform->problem && out->platform->object;
     return facts;
@@ -160,17 +196,17 @@ static void log_loss(struct vm *vm, const struct platform_thread *thread, const 
 }
 
 void thread_sample_read(struct vm *vm, uint64_t java_thread, const struct os_thread *thread, bool native_frames,
-                        struct thread_sample *out) {
+                        struct thread_sample *out, frame_print_list *prints) {
     struct platform_thread platform = java_thread ? platform_thread_at(vm, java_thread) : (struct platform_thread){0};
     platform.target_id = thread->id;
     platform.registers = thread->registers;
     struct thread_dump_options options = {.native_frames = native_frames, .skip_locks = !thread->is_unstopped};
     *out = (struct thread_sample){.is_amid_collection = calm_is_collecting(vm)};
-    struct frame_facts facts = read_once(vm, &platform, options, out);
+    struct frame_facts facts = read_once(vm, &platform, options, out, prints);
     if (facts.has_stale_code || facts.is_broken) {
         thread_dump_free(&out->dump);
         vm_refresh(vm);
-        facts = read_once(vm, &platform, options, out);
+        facts = read_once(vm, &platform, options, out, prints);
     }
     out->has_continuation = facts.has_continuation;
     out->is_approximate = facts.is_approximate;

@@ -14,6 +14,14 @@ enum sample_outcome {
     SAMPLE_SWITCHING, /* A virtual thread's frames were being moved to or from the heap. */
 };
 
+/* The bytes of one physical frame. They stay the same while the call that it has made lasts. */
+struct frame_print {
+    uint32_t depth; /* The number of frames in the shown stack that are older than all of its methods. */
+    uint64_t hash;
+};
+
+typedef VECTOR(struct frame_print) frame_print_list;
+
 /* The caller frees the dump. */
 struct thread_sample {
     struct thread_dump dump;
@@ -50,10 +58,10 @@ void thread_samples_show_copy(struct vm *vm, uint64_t java_thread, const struct 
                               const struct bag *bag);
 /*
  * Reads a thread whose copy is shown, or that sleeps. `java_thread` is 0 for a native thread. Locks are read only for
- * one that sleeps.
+ * one that sleeps. Unless `prints` is NULL, it is replaced by those of the shown thread, youngest first.
  */
 void thread_sample_read(struct vm *vm, uint64_t java_thread, const struct os_thread *thread, bool native_frames,
-                        struct thread_sample *out);
+                        struct thread_sample *out, frame_print_list *prints);
 
 /* Lists all virtual threads. Returns false if the lists changed too much meanwhile; `*has_untracked` tells of more. */
 bool thread_samples_list_virtual(struct vm *vm, word_list *out, bool *has_untracked);

@@ -1,0 +1,186 @@
+#include "analysis/why/burning.h"
+
+#include "analysis/waits/frames.h"
+#include "base/cstring.h"
+
+enum {
+    FEWEST_MOMENTS = 8,
+    MANY_MOMENTS = 24,
+    FEWEST_REPEATS = 4,
+    MANY_TRANSFERS = 1000
+};
+
+static const double SHORTEST_BURN_SECONDS = 0.45;
+
+static const struct method *method_of(const struct profile_call *call) {
+    static struct klass no_class = {.name = ""};
+    static const struct method none = {.holder = &no_class, .name = ""};
+    return call->line->location.method ?: &none;
+}
+
+static size_t depth_of(const struct profile_call *call) {
+    size_t depth = 0;
+    for (; call; call = call->caller)
+        depth++;
+    return depth;
+}
+
+/* The youngest call that both are in, at whichever of its lines. NULL if there is none. */
+static const struct profile_call *shared_call(const struct profile_call *a, const struct profile_call *b) {
+    size_t a_depth = depth_of(a), b_depth = depth_of(b);
+    for (; a_depth > b_depth; a_depth--)
+        a = a->caller;
+    for (; b_depth > a_depth; b_depth--)
+        b = b->caller;
+    while (a && (a->caller != b->caller || a->line->function != b->line->function)) {
+        a = a->caller;
+        b = b->caller;
+    }
+    return a;
+}
+
+static bool is_one_of(const char *name, const char *const *names) {
+    while (*names && !string_equals(name, *names))
+        names++;
+    return *names;
+}
+
+#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static bool is_selecting(const struct method *method) {
+    return (strstr(method->holder->name, "SelectorImpl") && strstr(method->name, "elect")) ||
+           string_starts_with(method->name, "epollWait") || string_equals(method->name, "epollBusyWait");
+}
+
+static bool is_sending(const struct method *method) {
+    return string_starts_with(method->name, "write") || string_starts_with(method->name, "send") ||
+           string_starts_with(method->name, "accept");
+}
+
+static bool is_giving_way(const struct method *method) {
+    return string_equals(method->holder->name, "java.lang.Thread") &&
+           is_one_of(method->name, NAMES("yield", "yield0", "onSpinWait"));
+}
+
+static bool is_matching(const struct method *method) {
+    return string_equals(method->holder->name, "java.util.regex.Matcher") &&
+           is_one_of(method->name, NAMES("match", "search"));
+}
+
+/* In a sound collection, these take microseconds. */
+static bool is_brief(const struct method *method) {
+    return string_starts_with(method->holder->name, "java.util.") &&
+           is_one_of(method->name, NAMES("get", "getOrDefault", "containsKey", "contains", "put", "putIfAbsent", "add",
+                                         "remove", "computeIfAbsent", "compute", "merge"));
+}
+
+static bool is_growing(const struct method *method) {
+    return is_one_of(method->name, NAMES("resize", "transfer", "grow", "rehash"));
+}
+
+static const struct profile_call *find_call(const struct profile_call *call, const struct profile_call *end,
+                                            bool (*is_wanted)(const struct method *method)) {
+    while (call != end && !is_wanted(method_of(call)))
+        call = call->caller;
+    return call == end ? NULL : call;
+}
+
+struct tally {
+    size_t count, repeats, places, in_kernel, selecting, sending, giving_way;
+    size_t deeper;        /* In a call that `inner` has made. */
+    size_t steady_frames; /* All the time. */
+};
+
+static bool is_new(struct map *seen, uint64_t key) {
+    bool was_there = map_get(seen, key);
+    map_put(seen, key, seen);
+    return !was_there;
+}
+
+static struct tally take_tally(const struct runner *runner, const struct profile_call *inner) {
+    struct tally tally = {.count = runner->moments.count, .steady_frames = SIZE_MAX};
+    struct map states = {0}, places = {0};
+    size_t compared = 0, inner_depth = depth_of(inner);
+    VECTOR_EACH (moment, &runner->moments) {
+        const struct profile_call *call = moment->row->stance.call;
+        bool gives_way = find_call(call, inner->caller, is_giving_way);
+        tally.repeats += !is_new(&states, moment->state);
+        tally.places += is_new(&places, call->index);
+        tally.in_kernel += moment->is_in_system_call && !gives_way;
+        tally.selecting += find_call(call, NULL, is_selecting) != NULL;
+        tally.sending += find_call(call, inner->caller, is_sending) != NULL;
+        tally.giving_way += gives_way;
+        tally.deeper += depth_of(call) > inner_depth;
+        if (moment != runner->moments.items && !moment->follows_collection) {
+            tally.steady_frames = MIN_OF(tally.steady_frames, moment->steady_frames);
+            compared++;
+        }
+    }
+    tally.steady_frames = compared * 3 >= tally.count ? tally.steady_frames : 0;
+    map_free(&states);
+    map_free(&places);
+    return tally;
+}
+
+static enum burn classify(const struct runner *runner, const struct burning *burning, const struct tally *tally) {
+    size_t count = tally->count;
+    bool moves_no_bytes = runner->has_transfers && !runner->transferred_bytes;
+    if (!tally->sending && tally->selecting * 100 >= count * (moves_no_bytes ? 25 : 90))
+        return BURN_SELECTOR;
+    const struct profile_call *matching = find_call(burning->inner, burning->own, is_matching);
+    if (matching && tally->steady_frames >= depth_of(matching))
+        return BURN_REGEX;
+    /* A loop that copies a file comes back to the same state too. */
+    bool is_idle_in_kernel = !tally->in_kernel || (moves_no_bytes && runner->transfers >= MANY_TRANSFERS);
+    bool repeats = is_idle_in_kernel && tally->repeats >= MAX_OF(count / 3, FEWEST_REPEATS);
+    bool is_in_collection = burning->own && is_brief(method_of(burning->entry));
+    size_t entry_depth = depth_of(burning->entry);
+    if (is_in_collection &&
+        (repeats || (tally->repeats && tally->steady_frames + 1 >= entry_depth) ||
+         (tally->steady_frames >= entry_depth && !find_call(burning->inner, burning->own, is_growing))))
+        return BURN_COLLECTION;
+    if (repeats || tally->giving_way * 10 >= count * 7)
+        return BURN_LOOP;
+    /* Inlined calls share a frame with their caller, whose change then says that they may have returned. */
+    bool has_stayed = tally->steady_frames + 1 >= depth_of(burning->inner);
+    return has_stayed && (!tally->deeper || burning->own) && !tally->in_kernel ? BURN_LONG_CALL : BURN_NONE;
+}
+
+static void find_calls(const struct runner *runner, struct burning *burning) {
+    const struct profile_call *inner = runner->moments.items[0].row->stance.call;
+    VECTOR_EACH (moment, &runner->moments)
+        inner = inner ? shared_call(inner, moment->row->stance.call) : NULL;
+    burning->inner = burning->entry = inner;
+    if (!inner || !location_is_in_jdk(&inner->line->location))
+        return;
+    for (const struct profile_call *call = inner; call && !burning->own; call = call->caller) {
+        if (location_is_in_jdk(&call->line->location))
+            burning->entry = call;
+        else if (!location_is_generated(&call->line->location))
+            burning->own = call;
+    }
+    burning->entry = burning->own ? burning->entry : inner;
+}
+
+struct burning burning_of(const struct runner *runner) {
+    struct burning burning = {.burn = runner->has_rested ? BURN_NONE : BURN_UNKNOWN};
+    if (runner->has_rested || runner->moments.count < FEWEST_MOMENTS)
+        return burning;
+    burning.seconds = VECTOR_LAST(&runner->moments)->time - runner->moments.items[0].time;
+    find_calls(runner, &burning);
+    if (!burning.inner)
+        return (struct burning){.burn = BURN_NONE};
+    struct tally tally = take_tally(runner, burning.inner);
+    enum burn burn = classify(runner, &burning, &tally);
+    bool is_plain =
+        !tally.repeats && !tally.selecting && (tally.count >= MANY_MOMENTS || tally.places * 4 >= tally.count * 3);
+    if (burning.seconds >= SHORTEST_BURN_SECONDS || (burn == BURN_NONE && is_plain))
+        burning.burn = burn;
+    return burning;
+}
+
+bool runner_is_settled(const struct runner *runner) {
+    struct burning burning = burning_of(runner);
+    return burning.burn != BURN_UNKNOWN && (runner->has_rested || burning.seconds < SHORTEST_BURN_SECONDS ||
+                                            burning.burn > BURN_LONG_CALL || runner->moments.count >= MANY_MOMENTS);
+}
