@@ -72,11 +72,12 @@ def test_a_jvm_that_only_collects(flags, causes, folder):
 
 @pytest.mark.parametrize("gc", ["Serial", *(pytest.param(gc, marks=pytest.mark.thorough)
                                             for gc in ("Parallel", "G1", "Z", "Shenandoah"))])
-def test_collections_do_not_make_virtual_threads_fewer(gc, folder):
+def test_collections_take_away_no_virtual_threads_and_no_names(gc, folder):
     flags = [f"-XX:+Use{gc}GC", "-XX:MarkSweepDeadRatio=0", "-XX:TieredStopAtLevel=1"]
     with run_program(jdk("21"), folder, "Sliding", flags) as jvm:
-        counts = [cli.run_json("top", jvm.pid, "--interval", 0.1)["virtual_threads"] for _ in range(20)]
-    assert {count["waiting"] for count in counts if count} == {3000}
+        views = [cli.run_json("top", jvm.pid, "--interval", 0.1) for _ in range(20)]
+    assert {view["virtual_threads"]["waiting"] for view in views if view["virtual_threads"]} == {3000}
+    assert "<no name>" not in {thread["name"] for view in views for thread in view["threads"]}
 
 
 def test_without_a_terminal_it_prints_one_interval(jvm):
@@ -172,3 +173,11 @@ def test_a_terminal_that_cannot_be_drawn_on_gets_one_interval(jvm, kind):
     with Terminal(jvm, kind) as terminal:
         text = terminal.wait()
     assert "DOING" in text and "set TERM" in text
+
+
+def test_wide_characters_keep_to_their_column(folder):
+    with run_program(jdk("21"), folder, "Sliding", ["-XX:TieredStopAtLevel=1"]) as jvm, Terminal(jvm) as terminal:
+        terminal.type("/\u9577", r"DOING\n.*\u9577~\u9577+  +waiting")
+        row = next(index for index, line in enumerate(terminal.screen.display) if "DOING" in line)
+        column = terminal.screen.display[row].index("DOING")
+        assert "".join(terminal.screen.buffer[row + 1][column + i].data for i in range(7)) == "waiting"

@@ -9,6 +9,7 @@ public class Sliding {
                                 .invoke(null, Stage.unchecked(Stage::parkForever));
             while (thread.getState() != Thread.State.WAITING) Thread.yield();
         }
+        Stage.start(new String(new char[40]).replace('\0', '\u9577'), Stage::parkForever);
         System.out.println("READY");
         for (int i = 0;; i++) {
             BALLAST[i % BALLAST.length] = null; // What lies behind it slides down.

@@ -54,27 +54,51 @@ static void add(struct sampler *sampler, pid_t id) {
     map_put(&roster->by_inner_id, member->inner_id, member);
 }
 
+/* In a collection, a reference can lead to another object than its own. Then the id stays 0 until a later try. */
+static void describe(struct vm *vm, struct member *member, const struct platform_thread *java) {
+    bool is_collecting = calm_is_collecting(vm);
+    const char *name = thread_samples_name(vm, java);
+    int64_t id = (int64_t)object_get(vm, java->object, "java.lang.Thread.tid");
+    bool is_carrier = thread_samples_is_carrier(vm, java), is_sure = name && !is_collecting && !calm_is_collecting(vm);
+    if (!is_sure && member->id)
+        return;
+    name = name ?: member->name ?: target_thread_name(vm->target, member->clock.id, snapshot_arena(vm));
+    member->id = is_sure ? id : 0;
+    member->is_vms_own = name && thread_samples_is_vm_thread(name);
+    member->is_carrier |= is_carrier;
+    roster_set_name(member, name);
+}
+
+static void describe_the_unsure(struct sampler *sampler) {
+    VECTOR_EACH (member, &sampler->roster.all) {
+        uint64_t address = (*member)->java.address;
+        if (!address || (*member)->id)
+            continue;
+        if (calm_is_collecting(sampler->vm))
+            return;
+        if (thread_samples_native_id(sampler->vm, address) != (*member)->inner_id)
+            continue;
+        struct platform_thread java = platform_thread_at(sampler->vm, address);
+        describe(sampler->vm, *member, &java);
+    }
+}
+
 static void match_java_threads(struct sampler *sampler, size_t limit) {
     struct vm *vm = sampler->vm;
     word_list addresses = {0};
-    /* In a collection, a reference can lead to another object than its own. */
-    bool renews = limit == SIZE_MAX && !calm_is_collecting(vm);
     thread_samples_list_newest(vm, limit, &addresses);
     VECTOR_EACH (address, &addresses) {
         struct member *member = map_get(&sampler->roster.by_inner_id, thread_samples_native_id(vm, *address));
-        if (!member || (member->java.address == *address && !renews))
+        if (!member || (member->java.address == *address && limit != SIZE_MAX))
             continue;
         struct platform_thread java = platform_thread_at(vm, *address);
-        const char *name = thread_samples_name(vm, &java);
         /* It is listed before it has run, and so before it knows its stack. */
-        if (!java.stack_high || (!name && member->java.address == *address))
+        if (!java.stack_high)
             continue;
-        member->first_allocated = member->java.address == *address ? member->first_allocated : 0;
+        if (member->java.address != *address)
+            member->first_allocated = member->id = 0;
         member->java = java;
-        member->id = (int64_t)object_get(vm, java.object, "java.lang.Thread.tid");
-        member->is_vms_own = name && thread_samples_is_vm_thread(name);
-        member->is_carrier |= thread_samples_is_carrier(vm, &java);
-        roster_set_name(member, name);
+        describe(vm, member, &java);
     }
     VECTOR_FREE(&addresses);
 }
@@ -111,6 +135,7 @@ void roster_discover(struct sampler *sampler) {
         }
     }
     roster->newest_id = newest;
+    describe_the_unsure(sampler);
     size_t young = 0, unmatched = 0;
     double now = clock_seconds();
     for (size_t i = roster->all.count; i-- && now - roster->all.items[i]->born < YOUNG_SECONDS; young++)
