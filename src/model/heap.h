@@ -184,8 +184,14 @@ struct heap {
     bool is_collecting;         /* Objects were moving. */
     bool lacks_classes;         /* Some that are loaded cannot be read. */
     uint64_t broken_references; /* They lead to no object. */
+    bool has_loose_ends;        /* That is no loss here: the JVM leaves unused objects of its archive out of a dump. */
     uint64_t bytes_not_understood;
 };
+
+/* Whether what has been traced so far is all that there is. */
+static inline bool heap_is_whole(const struct heap *heap) {
+    return !heap->lacks_classes && (!heap->broken_references || heap->has_loose_ends);
+}
 
 void heap_cursor_free(struct heap_cursor *cursor);
 

@@ -1,8 +1,8 @@
 #include "analysis/waits/collections.h"
 
 #include "analysis/waits/libraries.h"
-#include "base/cstring.h"
 #include "base/loop_guard.h"
+#include "model/field_types.h"
 
 enum {
     MOST_SLOTS = 1 << 21,
@@ -68,12 +68,11 @@ static void list_nodes(struct objects *objects, uint64_t node, size_t limit, wor
 }
 
 /* The first of these fields whose type starts or ends so. */
-static const struct java_field *find_typed(struct objects *objects, struct klass *klass, const char *const *names,
+static const struct java_field *find_typed(struct objects *objects, uint64_t object, const char *const *names,
                                            const char *type) {
     for (; *names; names++) {
-        const struct java_field *field = objects_find_field(objects, klass, *names);
-        if (field && !(field->access & ACC_STATIC) &&
-            (string_starts_with(field->signature, type) || string_ends_with(field->signature, type)))
+        const struct java_field *field = objects_find_field(objects, objects_class_of(objects, object), *names);
+        if (field && !(field->access & ACC_STATIC) && field_type_has(objects, object, field, type))
             return field;
     }
     return NULL;
@@ -89,13 +88,13 @@ static bool list_members(struct objects *objects, uint64_t collection, size_t li
     const struct java_field *field;
     if (!klass || klass->is_array)
         return false;
-    if ((field = find_typed(objects, klass, arrays, "[L")))
+    if ((field = find_typed(objects, collection, arrays, "[L")))
         list_slots(objects, objects_read_field(objects, collection, field), limit, out);
-    else if ((field = find_typed(objects, klass, chains, "Node;")))
+    else if ((field = find_typed(objects, collection, chains, "Node;")))
         list_nodes(objects, objects_read_field(objects, collection, field), limit, out);
-    else if ((field = find_typed(objects, klass, maps, "Map;")))
+    else if ((field = find_typed(objects, collection, maps, "Map;")))
         return list_keys(objects, objects_read_field(objects, collection, field), limit, out);
-    else if (depth < DEEPEST_WRAPPING && (field = find_typed(objects, klass, wrapped, "Queue;")))
+    else if (depth < DEEPEST_WRAPPING && (field = find_typed(objects, collection, wrapped, "Queue;")))
         return list_members(objects, objects_read_field(objects, collection, field), limit, depth + 1, out);
     return field || klass_is_a(klass, "java.util.concurrent.SynchronousQueue");
 }

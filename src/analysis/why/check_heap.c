@@ -1,6 +1,8 @@
 /* A heap that is full of objects that no collection can free. */
+#include "analysis/waits/application.h"
 #include "analysis/why/limits.h"
 #include "analysis/wording.h"
+#include "base/cstring.h"
 
 enum {
     /* An old generation works until it is all but full. The other collectors need free regions to copy into. */
@@ -134,7 +136,7 @@ static void judge_by_objects(struct limit_survey *survey) {
     if (!fills_heap(survey, frees_nothing ? use->used : held)) {
         if (is_collecting)
             diagnosis_skip_heap(diagnosis, "a collection was moving its objects");
-        else if (roots->is_partial || heap->lacks_classes || heap->broken_references)
+        else if (roots->is_partial || !heap_is_whole(heap))
             diagnosis_skip_heap(diagnosis, "some of its roots or objects cannot be read");
         else
             check_note(diagnosis, FINDING_FULL_HEAP, CHECK_CLEAR,
@@ -165,12 +167,84 @@ static void judge_by_objects(struct limit_survey *survey) {
         finding_advise(diagnosis, finding, "Smaller arrays or larger regions (-XX:G1HeapRegionSize) waste less.", NULL);
 }
 
+/* Such as "23 MiB is reachable, with the most held by Shop.ORDERS". */
+static const char *word_reachable(const struct limit_survey *survey) {
+    const struct heap_findings *findings = &survey->known->overview->heap;
+    bool has_holder = name_suspect(survey->arena, findings);
+    return arena_printf(
+        survey->arena, "%s is reachable%s%s", phrase_size(survey->arena, survey->known->retained->bytes),
+        has_holder ? ", with the most held by " : "", has_holder ? findings->suspects.items->holders.items->name : "");
+}
+
+/* The frame on top is the error's constructor. */
+static bool is_defining_class(const struct java_thread *thread) {
+    const char *name = thread->stack->count > 1 ? thread->stack->frames[1].location->method->name : "";
+    return string_starts_with(name, "define") && strstr(name, "Class");
+}
+
+static void explain_dumped_error(struct limit_survey *survey, struct finding *finding, bool is_of_metaspace) {
+    struct arena *arena = survey->arena;
+    const struct retained *retained = survey->known->retained;
+    const struct heap_findings *findings = &survey->known->overview->heap;
+    const struct roots *roots = heap_roots(survey->known->heap);
+    const char *suspect = name_suspect(arena, findings);
+    if (is_of_metaspace) {
+        if (findings->suspects.count)
+            finding->explanation = arena_printf(arena, "%s The first suspect is %s.", finding->explanation,
+                                                findings->suspects.items->summary);
+        return;
+    }
+    add_objects(arena, finding, retained, roots);
+    finding->kind = suspect ? FINDING_FULL_HEAP : FINDING_OUT_OF_MEMORY;
+    finding->title = arena_printf(arena, "%s: %s", finding->title, word_reachable(survey));
+    finding->explanation =
+        arena_printf(arena, "%s is strongly reachable.%s %s", phrase_size(arena, retained->bytes),
+                     suspect ?: name_retainer(arena, finding, retained, roots), finding->explanation);
+}
+
+static void report_dumped_error(struct limit_survey *survey, const struct java_thread *thread) {
+    struct arena *arena = survey->arena;
+    bool is_of_metaspace = is_defining_class(thread);
+    const struct stack_frame *frame = stack_blamed_frame(thread->stack);
+    struct finding *finding = limit_finding(survey, FINDING_OUT_OF_MEMORY, CERTAIN);
+    finding->title = arena_printf(arena, "OutOfMemoryError in thread %s%s%s%s", phrase_thread(arena, thread),
+                                  frame ? " at " : "", frame ? phrase_location(arena, frame->location) : "",
+                                  is_of_metaspace ? ", most likely for metaspace" : "");
+    finding->explanation =
+        is_of_metaspace ? "The thread was defining a class. The dump does not record the error's message."
+                        : "The thread made the allocation that failed, and need not be the one that used up the "
+                          "memory. The dump records neither the error's message nor the heap's limit: if -Xmx is far "
+                          "larger, that allocation may have been large, or metaspace ran out.";
+    if (survey->known)
+        explain_dumped_error(survey, finding, is_of_metaspace);
+    finding_add_thread(finding, thread, "where it was thrown");
+    finding_advise(survey->diagnosis, finding,
+                   is_of_metaspace ? "Look for code that makes classes, or raise -XX:MaxMetaspaceSize. See the loaders:"
+                                   : "If that is meant to be kept, raise -Xmx. Otherwise see what is in it:",
+                   is_of_metaspace ? "classes --loaders %s" : "memory %s");
+}
+
+/* It records no limit, so only the error for which it was written shows that the heap was full. */
+static void judge_heap_dump(struct limit_survey *survey) {
+    struct diagnosis *diagnosis = survey->diagnosis;
+    diagnosis->needs_heap = true;
+    if (diagnosis->seen.dump.out_of_memory)
+        report_dumped_error(survey, diagnosis->seen.dump.out_of_memory);
+    check_note(diagnosis, FINDING_FULL_HEAP, diagnosis->seen.dump.out_of_memory ? CHECK_PARTLY_DONE : CHECK_NOT_DONE,
+               arena_printf(survey->arena, "%s%sa heap dump does not tell the limit, but the process or a core would",
+                            survey->known ? word_reachable(survey) : "", survey->known ? "; " : ""));
+}
+
 void check_heap(struct limit_survey *survey) {
     struct diagnosis *diagnosis = survey->diagnosis;
     const struct heap_use *use = &diagnosis->seen.heap;
     struct arena *arena = survey->arena;
+    if (diagnosis->jvm->file_kind && diagnosis->examination->has_objects) {
+        judge_heap_dump(survey);
+        return;
+    }
     if (!use->maximum) {
-        check_note(diagnosis, FINDING_FULL_HEAP, CHECK_NOT_DONE, "the JVM's figures cannot be read");
+        check_note_lack(diagnosis, FINDING_FULL_HEAP, "the JVM's figures cannot be read");
         return;
     }
     if (!survey->known)

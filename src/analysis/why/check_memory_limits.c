@@ -82,8 +82,12 @@ static bool check_area(struct limit_survey *survey, const struct area *area, uin
         return false;
     }
     if (used == LIMIT_UNKNOWN || limit == LIMIT_UNKNOWN) {
-        note(survey, area, CHECK_NOT_DONE,
-             area == &CONTAINER ? "only a process or a capture tells its cgroup" : "the JVM's figures cannot be read");
+        if (area != &CONTAINER && survey->diagnosis->jvm->file_kind)
+            check_note_lack(survey->diagnosis, area->kind, NULL);
+        else
+            note(survey, area, CHECK_NOT_DONE,
+                 area == &CONTAINER ? "only a process or a capture tells its cgroup"
+                                    : "the JVM's figures cannot be read");
         return false;
     }
     bool is_collected = area->shortage != SHORTAGES;

@@ -178,8 +178,7 @@ void check_past_errors(struct limit_survey *survey) {
     const struct shortages *found = &survey->shortages;
     const struct past_errors *errors = &diagnosis->errors;
     if (!errors->is_known)
-        check_note(diagnosis, FINDING_OUT_OF_MEMORY, CHECK_NOT_DONE,
-                   "the JVM's records of them are not in the evidence");
+        check_note_lack(diagnosis, FINDING_OUT_OF_MEMORY, "the JVM's records of them are not in the evidence");
     for (enum shortage shortage = 0; shortage < SHORTAGES; shortage++) {
         if (found->is_proved[shortage])
             report_shortage(survey, shortage);

@@ -4,6 +4,7 @@
 #include "analysis/waits/motion.h"
 #include "analysis/waits/source.h"
 #include "analysis/why/examination.h"
+#include "base/cstring.h"
 
 /* Of the longest watch: just under twice the usual one, or one and a half times if the heap is yet to be read. */
 static const double PATIENT_SHARE = 0.19, HURRIED_SHARE = 0.14;
@@ -21,6 +22,33 @@ static void note_unread_threads(struct diagnosis *diagnosis) {
         if (diagnosis->checks[kind].result != CHECK_NOT_APPLICABLE)
             check_note(diagnosis, kind, CHECK_PARTLY_DONE, "not everything could be read; see the warnings");
     }
+}
+
+/* Only a blocked thread can be waiting for a monitor. One that waits for a class looks as if it ran. */
+static void note_unseen_monitors(struct diagnosis *diagnosis) {
+    size_t blocked = 0, initializing = 0;
+    VECTOR_EACH (thread, &diagnosis->seen.dump.threads) {
+        blocked += thread->status == STATUS_BLOCKED;
+        for (size_t i = 0; i < thread->stack->count; i++)
+            initializing += string_equals(thread->stack->frames[i].location->method->name, "<clinit>");
+    }
+    if (initializing)
+        check_note_lack(diagnosis, FINDING_CLASS_DEADLOCK, NULL);
+    if (!blocked)
+        return;
+    const char *note = arena_printf(&diagnosis->arena,
+                                    "a %s does not tell who holds the monitors that block %s, but a thread dump or a "
+                                    "core would",
+                                    diagnosis->jvm->file_kind, phrase_count(&diagnosis->arena, blocked, "thread"));
+    check_note(diagnosis, FINDING_DEADLOCK, CHECK_PARTLY_DONE, note);
+    check_note(diagnosis, FINDING_LOCK_QUEUE, CHECK_PARTLY_DONE, note);
+}
+
+static void note_limits_of_file(struct diagnosis *diagnosis) {
+    check_note_lack(diagnosis, FINDING_CRASH, NULL);
+    check_note_lack(diagnosis, FINDING_SAFEPOINT, NULL);
+    if (diagnosis->seen.dump.lacks_monitors)
+        note_unseen_monitors(diagnosis);
 }
 
 static void start_examination(struct diagnosis *diagnosis) {
@@ -57,6 +85,7 @@ void diagnosis_inspect(void *context, struct inspector *inspector) {
     start_examination(diagnosis);
     struct examination *examination = diagnosis->examination;
     examination->inspector = inspector;
+    examination->has_objects = inspector->objects;
     diagnosis->seen.surroundings = &diagnosis->surroundings;
     wait_graph_start(&diagnosis->graph, &diagnosis->seen.dump, &diagnosis->arena);
     wait_graph_read(&diagnosis->graph, inspector, &diagnosis->seen, NULL);
@@ -165,6 +194,8 @@ void diagnosis_examine(struct diagnosis *diagnosis, const struct diagnosis *earl
     check_descriptors(examination);
     check_throttling(examination, earlier);
     note_unread_threads(diagnosis);
+    if (diagnosis->jvm->file_kind)
+        note_limits_of_file(diagnosis);
     if (diagnosis->jvm->has_lost_variables)
         note_lost_variables(diagnosis);
     diagnosis->wants_time |= wait_graph_wants_heap(&diagnosis->graph) || rests_on_late_reading(&diagnosis->graph);

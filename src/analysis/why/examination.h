@@ -21,6 +21,7 @@ struct examination {
     struct map explained;          /* The threads at which paths end for a reason that a finding gives. */
     struct map leaked_descriptors; /* The numbers of the largest kind, if they are near their limit. */
     unsigned unsure_notes[FINDING_KINDS];
+    bool has_objects;     /* The evidence does. */
     bool needs_patience;  /* Something must be seen to stand still, for twice the usual time... */
     double watch_seconds; /* ...or for as long as its source asks. */
 
@@ -81,6 +82,9 @@ void findings_rank(struct diagnosis *diagnosis);
 const char *diagnosis_why_unwatched(const struct diagnosis *diagnosis);
 /* Adds to the check's note. A check that has found something keeps that result. */
 void check_note(struct diagnosis *diagnosis, enum finding_kind kind, enum check_result result, const char *note);
+
+/* Leaves a check undone for want of facts. For a dump the note names the evidence that has them; else it is `usual`. */
+void check_note_lack(struct diagnosis *diagnosis, enum finding_kind kind, const char *usual);
 
 static inline void examination_explain(struct examination *examination, const struct java_thread *thread) {
     map_put(&examination->explained, (uintptr_t)thread, examination);

@@ -244,3 +244,10 @@ void check_note(struct diagnosis *diagnosis, enum finding_kind kind, enum check_
     if (!check->note || !strstr(check->note, note))
         check->note = check->note ? arena_printf(&diagnosis->arena, "%s; %s", check->note, note) : note;
 }
+
+void check_note_lack(struct diagnosis *diagnosis, enum finding_kind kind, const char *usual) {
+    const char *file = diagnosis->jvm->file_kind;
+    check_note(diagnosis, kind, CHECK_NOT_DONE,
+               file ? arena_printf(&diagnosis->arena, "a %s does not tell, but the process or a core would", file)
+                    : usual);
+}

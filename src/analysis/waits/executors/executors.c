@@ -5,6 +5,7 @@
 #include "analysis/waits/frames.h"
 #include "analysis/waits/nearby.h"
 #include "base/cstring.h"
+#include "model/field_types.h"
 
 enum {
     DEEPEST_WRAPPING = 4,
@@ -73,7 +74,7 @@ static uint64_t unwrap(struct objects *objects, uint64_t object, const char *out
         objects_read_fields(objects, klass);
         for (size_t i = 0; i < klass->field_count; i++) {
             const struct java_field *field = &klass->fields[i];
-            if (field->access & ACC_STATIC || !string_equals(field->signature, "Ljava/lang/Runnable;"))
+            if (field->access & ACC_STATIC || !field_holds_task(field))
                 continue;
             uint64_t found =
                 unwrap(objects, objects_read_field(objects, object, field), outer_ending, thread, depth + 1);

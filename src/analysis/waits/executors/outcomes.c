@@ -3,6 +3,7 @@
 #include "analysis/waits/frames.h"
 #include "base/cstring.h"
 #include "base/loop_guard.h"
+#include "model/field_types.h"
 
 enum {
     DEEPEST_WRAPPING = 4,
@@ -118,8 +119,7 @@ static void add_task(struct outcomes *outcomes, uint64_t task, int depth, const 
         objects_read_fields(objects, klass);
         for (size_t i = 0; i < klass->field_count; i++) {
             const struct java_field *field = &klass->fields[i];
-            if (!(field->access & ACC_STATIC) && (string_equals(field->signature, "Ljava/lang/Runnable;") ||
-                                                  string_equals(field->signature, "Ljava/util/concurrent/Callable;")))
+            if (!(field->access & ACC_STATIC) && field_holds_task(field))
                 add_task(outcomes, objects_read_field(objects, task, field), depth + 1, outcome);
         }
     }

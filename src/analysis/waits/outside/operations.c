@@ -1,6 +1,7 @@
 /* Which threads are in an operation on the outside, and on which descriptor. All Java I/O passes these few classes. */
 #include "analysis/waits/frames.h"
 #include "analysis/waits/outside/private.h"
+#include "model/field_types.h"
 #include "model/value_operations.h"
 
 #include <arpa/inet.h>
@@ -121,7 +122,8 @@ static bool read_channel(struct outside *outside, uint64_t object, struct io_wai
     struct objects *objects = outside->objects;
     struct klass *klass = objects_class_of(objects, object);
     const struct java_field *field = klass ? objects_find_field(objects, klass, "fd") : NULL;
-    if (!field || !string_equals(field->signature, "Ljava/io/FileDescriptor;") || klass_is_a(klass, "java.nio.Buffer"))
+    if (!field || !field_type_has(objects, object, field, "Ljava/io/FileDescriptor;") ||
+        klass_is_a(klass, "java.nio.Buffer"))
         return false;
     uint64_t descriptor = objects_get(objects, object, "fd");
     io->descriptor = descriptor ? (int64_t)objects_get(objects, descriptor, "fd") : NOT_TOLD;

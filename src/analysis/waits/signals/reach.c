@@ -188,8 +188,7 @@ void signals_settle(struct wait_graph *graph, const struct wait_graph *copy, str
     VECTOR_EACH (question, &questions)
         VECTOR_PUSH(&marker.wanted, question->blocker);
     mark_from_all_that_can_run(&marker, roots);
-    bool is_whole = !roots->is_partial && !roots->threads.lacks_threads && !heap->is_collecting &&
-                    !heap->lacks_classes && !heap->broken_references;
+    bool is_whole = !roots->is_partial && !roots->threads.lacks_threads && !heap->is_collecting && heap_is_whole(heap);
     if (!is_whole)
         graph->doubts[WAIT_SIGNAL] = "the heap could not be read whole, so it proves nothing of who can reach them";
     VECTOR_EACH (question, &questions)

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "formats/hprof/reader/dump.h"
 #include "model/class_names.h"
+#include "model/field_types.h"
 
 enum {
     DEEPEST_CLASS = 1000,
@@ -84,7 +85,7 @@ static const uint8_t *class_part(const struct heap_dump *dump, const struct dump
 
 static struct java_field read_field(struct heap_dump *dump, const uint8_t *at) {
     static const char *const signatures[] = {
-        [TYPE_OBJECT] = "Ljava/lang/Object;", NULL, "Z", "C", "F", "D", "B", "S", "I", "J"};
+        [TYPE_OBJECT] = UNKNOWN_FIELD_TYPE, NULL, "Z", "C", "F", "D", "B", "S", "I", "J"};
     return (struct java_field){.name = dump_text(dump, get_id(at, dump->id_size)) ?: "<unnamed>",
                                .signature = signatures[at[dump->id_size]]};
 }

@@ -243,8 +243,7 @@ static struct error *conclude(const struct heap *heap) {
                      "%" PRIu64
                      " bytes of the file are objects whose class is missing or does not fit; they are left out",
                      heap->bytes_not_understood);
-    /* A whole dump has such references too: to the classes of the shared archive that the program has not loaded. */
-    if (heap->broken_references && (dump->is_partial || heap->bytes_not_understood))
+    if (heap->broken_references && !heap->has_loose_ends)
         warn_partial(heap->jvm->warnings,
                      "%" PRIu64 " references lead to objects that the file lacks; what only those hold counts as "
                      "unreachable, and `jloupe histo` counts it",
@@ -294,6 +293,7 @@ struct heap *heap_dump_open_heap(struct heap_dump *dump, struct heap_options opt
                                .resolve = dump->id_shift ? resolve : NULL,
                                .coverage = options.only_live ? COVERS_LIVE : COVERS_ALL,
                                .lacks_classes = dump->is_partial,
+                               .has_loose_ends = !dump->is_partial && !dump->bytes_not_understood,
                                .bytes_not_understood = dump->bytes_not_understood};
     VECTOR_EACH (class, &dump->classes) {
         VECTOR_PUSH(&self->heap.shapes, &(*class)->shape);

@@ -42,10 +42,14 @@ static struct local_value unreadable(char type) {
     return (struct local_value){.state = LOCAL_UNREADABLE, .type = type};
 }
 
+static size_t value_size(const struct heap_dump *dump, char type) {
+    return type == 'L' ? dump->id_size : 1u << strcspn(TYPE_LETTERS, (char[]){type, 0}) % 4;
+}
+
 static struct local_value value_at(const struct heap_dump *dump, const uint8_t *bytes, char type) {
     if (type == 'L')
         return (struct local_value){.type = 'L', .bits = dump_reference(dump, bytes)};
-    return local_number(get_number(bytes, 1u << strcspn(TYPE_LETTERS, (char[]){type, 0}) % 4), type);
+    return local_number(get_number(bytes, value_size(dump, type)), type);
 }
 
 static bool declares(const struct klass *klass, const struct java_field *field) {
@@ -65,7 +69,8 @@ static struct local_value field_value(struct objects *objects, uint64_t object, 
     if (class && record.tag == CLASS_DUMP && string_equals(field->name, "classLoader"))
         return (struct local_value){.type = 'L', .bits = class_behind(mirrored(objects, object))->shape.loader};
     /* The record of a class has none of the other fields of its Class object. */
-    if (!class || record.tag != INSTANCE_DUMP || field->offset > record.length)
+    if (!class || record.tag != INSTANCE_DUMP || field->offset > record.length ||
+        field->offset < value_size(dump, type))
         return unreadable(type);
     return value_at(dump, record.data + record.length - field->offset, type);
 }
@@ -74,9 +79,8 @@ static uint64_t read_field(struct objects *objects, uint64_t object, const struc
     return field_value(objects, object, field).bits;
 }
 
-/* It serves flat values, which the file has as ordinary objects. */
-static uint64_t reference_at(UNUSED struct objects *objects, UNUSED uint64_t object, UNUSED uint32_t offset) {
-    return 0;
+static uint64_t reference_at(struct objects *objects, uint64_t object, uint32_t offset) {
+    return read_field(objects, object, &(struct java_field){.name = "", .signature = "L", .offset = offset});
 }
 
 /* Returns the type of its elements, or 0. */
