@@ -21,8 +21,12 @@ static struct error *read_threads(struct evidence *evidence, struct thread_reque
     heap_dump_read_threads(evidence->state, request.skip_unmounted, out);
     if (!out->threads.count)
         return error_new(ERROR_FAILED, "%s holds no threads; `jloupe histo` shows its objects", name);
-    warn_remark(evidence->warnings, "a heap dump does not record who holds or awaits a monitor, so deadlocks of "
-                                    "monitors cannot be seen; a thread dump or a core shows them");
+    bool has_blocked = false;
+    VECTOR_EACH (thread, &out->threads)
+        has_blocked |= thread->status == STATUS_BLOCKED;
+    if (has_blocked)
+        warn_remark(evidence->warnings, "a heap dump does not record who holds the monitors that threads are blocked "
+                                        "on, so their deadlocks cannot be seen; a thread dump or a core shows them");
     return request.while_paused ? request.while_paused(request.context, out) : NULL;
 }
 

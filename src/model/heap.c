@@ -57,10 +57,10 @@ struct edge heap_reference_edge(struct heap_cursor *cursor, const struct heap_ob
 }
 
 void roots_sort(struct roots *roots) {
-    size_t starts[ROOT_VM + 2] = {0};
+    size_t starts[ROOT_LOST + 2] = {0};
     VECTOR_EACH (root, &roots->all)
         starts[root->kind + 1]++;
-    for (int kind = 0; kind <= ROOT_VM; kind++)
+    for (int kind = 0; kind <= ROOT_LOST; kind++)
         starts[kind + 1] += starts[kind];
     struct root *sorted = memory_allocate(roots->all.capacity, sizeof *sorted);
     VECTOR_EACH (root, &roots->all)

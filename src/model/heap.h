@@ -90,7 +90,8 @@ enum root_kind {
     ROOT_JNI_GLOBAL,
     ROOT_CLASS,
     ROOT_LOADER,
-    ROOT_VM
+    ROOT_VM,
+    ROOT_LOST /* In a dump that is cut short, for what no other root reaches. It may be garbage. */
 };
 
 struct root {

@@ -124,7 +124,8 @@ def test_every_command_agrees_with_the_core(pair, folder):
     for command, *rest in [("histo",), ("retained",), ("memory",), ("stack", "--locals"), ("classes",), ("why",),
                            ("report", "-o", folder / "report.html"), ("memory", "--diff", dump)]:
         cli.check_schema(cli.run_json(command, dump, *rest))
-    assert "Leaks.CACHE" in cli.run("memory", dump).stdout and "CACHE" in (folder / "report.html").read_text()
+    memory = cli.run("memory", dump).stdout
+    assert "unmanaged" not in memory and "Leaks.CACHE" in memory and "CACHE" in (folder / "report.html").read_text()
     assert not of_the_program(counts(core, "--live", "--diff", dump))
     assert "Leaks$ByInterpreted" in cli.run("stack", "--locals", "--thread", "interpreted", dump).stdout
     loaders = [[each["class"] for each in cli.run_json("classes", target)["loaders"]] for target in pair]
@@ -196,6 +197,17 @@ def test_why_names_the_failing_thread_and_the_holder(name, trouble, flags, holde
     assert holder in finding["title"] + finding["explanation"] and "Overfull.java" in str(finding)
 
 
+def test_a_cut_keeps_the_objects_whose_holder_it_takes(folder):
+    with overfull("17", folder, "local", "-XX:+UseSerialGC"):
+        dump = folder / "heap.hprof"
+    os.truncate(dump, dump.stat().st_size * 3 // 4)  # This JDK writes the roots last.
+    uploads = counts(dump, status=3)["Overfull$Upload"][0]
+    assert uploads > 3000 and retained_by_class(dump, 3)["Overfull$Upload"][0] == uploads
+    finding = cli.run_json("why", dump, status=3)["findings"][0]
+    assert "Overfull$Upload" in finding["explanation"] and "the file has lost" in finding["explanation"]
+    assert "Overfull.java" in finding["title"]
+
+
 def test_why_finds_owners_and_executors_and_says_what_it_cannot(folder):
     with overfull("17", folder, "hang") as jvm:
         jvm.jcmd("GC.heap_dump", str(folder / "heap.hprof"))
@@ -206,8 +218,8 @@ def test_why_finds_owners_and_executors_and_says_what_it_cannot(folder):
     assert "lone worker" in by_kind["starved_executor"]
     checks = {check["kind"]: check for check in document["checks"]}
     for kind in "crash", "safepoint", "full_heap", "full_metaspace":
-        assert checks[kind]["result"] == "not_done" and "a core" in checks[kind]["note"]
-    assert checks["lock_queue"]["result"] == "partly_done" and "1 thread" in checks["lock_queue"]["note"]
+        assert checks[kind]["result"] == "not_checked" and "a core" in checks[kind]["note"]
+    assert checks["lock_queue"]["result"] == "unsure" and "1 thread" in checks["lock_queue"]["note"]
 
 
 @pytest.mark.parametrize("version, id_size, step", [("1.0.1", 4, 1), ("1.0.1", 8, 4096), ("1.0.2", 4, 4096)])

@@ -162,7 +162,8 @@ static void read_cleaner(struct owner_search *search, uint64_t cleaner) {
 static void read_buffer(struct owner_search *search, uint64_t buffer) {
     struct objects *objects = search->objects;
     uint64_t start = objects_get(objects, buffer, "address");
-    if (!start || objects_get(objects, buffer, "cleaner") || objects_get(objects, buffer, "att"))
+    /* Only the account tells such memory from a mapped file, like the JDK's own modules. */
+    if (!search->account || !start || objects_get(objects, buffer, "cleaner") || objects_get(objects, buffer, "att"))
         return;
     owner_add(search, OWNER_WRAPPER, buffer);
     owner_add_block(search, start, objects_get(objects, buffer, "capacity"));

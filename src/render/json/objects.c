@@ -18,7 +18,7 @@ void json_root(struct output *output, const struct roots *roots, const struct ro
     static const char *const kinds[] = {[ROOT_STATIC] = "static",         [ROOT_FRAME] = "frame",
                                         [ROOT_THREAD] = "thread",         [ROOT_JNI_LOCAL] = "jni_local",
                                         [ROOT_JNI_GLOBAL] = "jni_global", [ROOT_CLASS] = "loader",
-                                        [ROOT_LOADER] = "loader",         [ROOT_VM] = "vm"};
+                                        [ROOT_LOADER] = "loader",         [ROOT_VM] = "vm", [ROOT_LOST] = "lost"};
     if (!root) {
         json_raw(output, "root", "null");
         return;

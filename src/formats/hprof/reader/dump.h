@@ -195,6 +195,8 @@ const held_list *dump_held_by(const struct heap_dump *dump, const struct java_th
 /* The part of that which is in one frame. */
 held_list dump_held_in_frame(const struct heap_dump *dump, const struct java_thread *thread, size_t frame);
 void dump_read_roots(struct heap_dump *dump, struct roots *out);
+/* Adds roots for the objects that the others do not reach. */
+void dump_adopt_orphans(const struct heap_dump *dump, struct heap *heap, struct roots *roots);
 /* By the JDK's abstract classes and by names, since the file records no interfaces. */
 bool dump_seems_to_implement(const struct klass *klass, const char *interface);
 /* Nothing shows it to be a class. */

@@ -153,9 +153,12 @@ static bool has_lost(const struct heap *heap, uint64_t address) {
 
 static const struct roots *roots(struct heap *heap) {
     struct dumped_heap *self = (struct dumped_heap *)heap;
-    if (!self->has_roots)
-        dump_read_roots(self->dump, &self->roots);
+    if (self->has_roots)
+        return &self->roots;
     self->has_roots = true;
+    dump_read_roots(self->dump, &self->roots);
+    if (self->dump->is_partial)
+        dump_adopt_orphans(self->dump, heap, &self->roots);
     return &self->roots;
 }
 
@@ -245,8 +248,7 @@ static struct error *conclude(const struct heap *heap) {
                      heap->bytes_not_understood);
     if (heap->broken_references && !heap->has_loose_ends)
         warn_partial(heap->jvm->warnings,
-                     "%" PRIu64 " references lead to objects that the file lacks; what only those hold counts as "
-                     "unreachable, and `jloupe histo` counts it",
+                     "%" PRIu64 " references lead to objects that the file lacks, so sizes may be too small",
                      heap->broken_references);
     return NULL;
 }

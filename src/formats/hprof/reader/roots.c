@@ -111,7 +111,10 @@ void dump_read_roots(struct heap_dump *dump, struct roots *out) {
     add_others(dump, out);
     roots_sort(out);
     out->is_partial = out->threads.lacks_threads || dump->lacks_virtual_frames;
-    if (out->is_partial)
+    if (dump->is_partial)
+        warn_partial(dump->facts->warnings, "objects that no root in the file reaches count as held by something that "
+                                            "it has lost, though some may be garbage");
+    else if (out->is_partial)
         warn_partial(dump->facts->warnings, "the roots in stacks that the file lacks are missing, so objects that only "
                                             "they hold count as unreachable");
 }
