@@ -79,7 +79,7 @@ void add_root(struct buffer *text, const struct roots *roots, const struct root 
                                           [ROOT_CLASS] = "a built-in class loader",
                                           [ROOT_LOADER] = "a built-in class loader",
                                           [ROOT_VM] = "the JVM itself",
-[ROOT_LOST] = "something that the file has lost"};
+                                          [ROOT_LOST] = "something that the file has lost"};
     buffer_add_string(text, phrases[root->kind]);
     if (root->kind == ROOT_STATIC) {
         const struct java_field *field = heap_field_at(root->owner, root->offset, true);

@@ -24,7 +24,8 @@ enum stage root_stage(const struct roots *roots, const struct root *root) {
     static const enum stage by_kind[] = {[ROOT_STATIC] = STAGE_STATICS,  [ROOT_FRAME] = STAGE_LIBRARY_FRAMES,
                                          [ROOT_THREAD] = STAGE_THREADS,  [ROOT_JNI_LOCAL] = STAGE_REST,
                                          [ROOT_JNI_GLOBAL] = STAGE_REST, [ROOT_CLASS] = STAGE_CLASSES,
-                                         [ROOT_LOADER] = STAGE_REST,     [ROOT_VM] = STAGE_REST, [ROOT_LOST] = STAGE_REST};
+                                         [ROOT_LOADER] = STAGE_REST,     [ROOT_VM] = STAGE_REST,
+                                         [ROOT_LOST] = STAGE_REST};
     const struct method *method = root->kind == ROOT_FRAME ? method_of(roots, root) : NULL;
     return method && !string_starts_with(method->holder->name, "java.") ? STAGE_OWN_FRAMES : by_kind[root->kind];
 }

@@ -172,7 +172,8 @@ static const char *word_reachable(const struct limit_survey *survey) {
     const struct heap_findings *findings = &survey->known->overview->heap;
     bool has_holder = name_suspect(survey->arena, findings);
     return arena_printf(
-        survey->arena, "%s is reachable%s%s", phrase_size(survey->arena, survey->known->retained->bytes),
+        survey->arena, "%s is reachable%s%s%s", phrase_size(survey->arena, survey->known->retained->bytes),
+        survey->known->heap->lacks_classes ? " in what is left of the file" : "",
         has_holder ? ", with the most held by " : "", has_holder ? findings->suspects.items->holders.items->name : "");
 }
 

@@ -15,10 +15,15 @@ void json_object_facts(struct output *output, const struct object_facts *facts) 
 }
 
 void json_root(struct output *output, const struct roots *roots, const struct root *root) {
-    static const char *const kinds[] = {[ROOT_STATIC] = "static",         [ROOT_FRAME] = "frame",
-                                        [ROOT_THREAD] = "thread",         [ROOT_JNI_LOCAL] = "jni_local",
-                                        [ROOT_JNI_GLOBAL] = "jni_global", [ROOT_CLASS] = "loader",
-                                        [ROOT_LOADER] = "loader",         [ROOT_VM] = "vm", [ROOT_LOST] = "lost"};
+    static const char *const kinds[] = {[ROOT_STATIC] = "static",
+                                        [ROOT_FRAME] = "frame",
+                                        [ROOT_THREAD] = "thread",
+                                        [ROOT_JNI_LOCAL] = "jni_local",
+                                        [ROOT_JNI_GLOBAL] = "jni_global",
+                                        [ROOT_CLASS] = "loader",
+                                        [ROOT_LOADER] = "loader",
+                                        [ROOT_VM] = "vm",
+                                        [ROOT_LOST] = "lost"};
     if (!root) {
         json_raw(output, "root", "null");
         return;

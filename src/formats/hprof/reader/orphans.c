@@ -44,7 +44,7 @@ static void adopt(struct adoption *adoption, uint64_t address) {
 static void pass_chunk(const struct heap_dump *dump, const struct chunk *chunk, enum pass pass,
                        struct adoption *adoption) {
     struct record record;
-    CHUNK_EACH (at, &record, chunk, dump) {
+    CHUNK_EACH(at, &record, chunk, dump) {
         uint64_t address = record.id << dump->id_shift;
         if (!record_is_object(&record) || marks_have(&adoption->reached, address) || !dump_entry(dump, address))
             continue;
