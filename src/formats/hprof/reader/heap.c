@@ -190,9 +190,11 @@ static void visit_chunk(void *context, size_t worker, size_t number) {
         if (!record_is_object(&record) || (live && !marks_have(live, record.id << dump->id_shift)))
             continue;
         const struct dumped_class *class = dump_class_of(dump, &record);
-        if (LIKELY(class))
+        /* Of two records with one id, cursors see only that in the index. */
+        if (LIKELY(class) &&
+            (!dump->entries || entry_record(dump, dump_entry(dump, record.id << dump->id_shift)) == at))
             batch[count++] = dump_object_of(dump, class, &record);
-        else
+        else if (!class)
             visitor->bytes_not_understood += next_record - at;
         if (count == BATCH) {
             visitor->visit(visitor->context, worker, &cursor, batch, count);

@@ -154,7 +154,7 @@ static void add_rooted(struct thread_reader *reader) {
     map_free(&used_traces);
 }
 
-/* Before JDK-8316691, a virtual thread is in the file only as an object, without its frames or what they hold. */
+/* Before JDK-8299426, a virtual thread is in the file only as an object, without its frames or what they hold. */
 static void add_unrooted(struct thread_reader *reader) {
     struct heap_dump *dump = reader->dump;
     const struct dumped_class *class = dump_find_class(dump, "java.lang.VirtualThread");
