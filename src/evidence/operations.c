@@ -69,8 +69,11 @@ struct error *evidence_open_heap(struct evidence *evidence, struct heap_options 
 
 struct error *evidence_survey_opened_heap(struct evidence *evidence, bool only_live, heap_survey *survey,
                                           void *context) {
+    if (!evidence->operations->open_heap)
+        return lacks(evidence, "the heap", HEAP_REMEDY);
     struct heap *heap;
-    TRY(evidence_open_heap(evidence, (struct heap_options){.only_live = only_live, .skip_untracked = true}, &heap));
+    TRY(evidence->operations->open_heap(evidence, (struct heap_options){.only_live = only_live, .skip_untracked = true},
+                                        &heap));
     while (!survey(context, heap)) {
     }
     struct error *error = heap_conclude(heap);

@@ -17,4 +17,4 @@ struct unpacking {
 };
 
 /* Replaces a compressed file by an unpacked, sparse copy. Any other file stays as it is. */
-struct error *packed_file_unpack(struct mapped_file *file, struct unpacking *unpacking);
+struct error *packed_file_unpack(struct mapped_file *file, struct unpacking *job);

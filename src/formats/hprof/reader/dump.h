@@ -163,11 +163,12 @@ dump_object_of(const struct heap_dump *dump, const struct dumped_class *class, c
     return object;
 }
 
-/* Runs the statement that follows for each record of a chunk, which starts at `at`. */
+/* Runs the statement that follows for each record of a chunk, which lies from `at` to `next_record`. */
 #define CHUNK_EACH(at, record, chunk, dump)                                                                            \
-    for (const uint8_t *at = (chunk)->start, *next_record;                                                             \
-         at < (chunk)->end && (next_record = at + record_read(at, (chunk)->end - at, (dump)->id_size, record)) > at;   \
-         at = next_record)
+    for (const uint8_t *(at) = (chunk)->start, *next_record;                                                           \
+         (at) < (chunk)->end &&                                                                                        \
+         (next_record = (at) + record_read(at, (chunk)->end - (at), (dump)->id_size, record)) > (at);                  \
+         (at) = next_record)
 
 /* Does nothing the second time. */
 void dump_build_index(struct heap_dump *dump);

@@ -62,7 +62,7 @@ static const uint8_t *part(struct heap_cursor *cursor, uint64_t object, uint64_t
     } else if (record.tag == PRIMITIVE_ARRAY_DUMP) {
         uint64_t first = offset - dump->arrays[record.type]->shape.size;
         width = type_size(record.type, 0);
-        if (first > record.length * width || size > record.length * width - first || (first | size) % width)
+        if (first > record.length * width || size > record.length * width - first || (first | size) & (width - 1))
             return NULL;
         source = record.data + first;
     } else {
