@@ -161,7 +161,7 @@ def test_a_watch_ends_without_a_stall(folder):
             document = result_of(watch)
             assert (watch.returncode, document["watch"]["end"], kinds(document)) == (0, "interrupted", [])
         with watching(jvm) as watch:
-            jvm.process.stdin.close()
+            jvm.process.terminate()
             assert watch.communicate(timeout=120)[0].endswith("and then the JVM exited.\n") and watch.returncode == 0
 
 
