@@ -86,6 +86,9 @@ static bool is_time_to_diagnose(const struct watch *watch, const struct symptoms
 
 static struct error *await_stall(struct watch *watch) {
     bool is_stall;
+    const struct symptoms *symptoms;
+    TRY(sentry_look(watch->sentry, &symptoms));
+    alarm_take_as_usual(&watch->alarm, symptoms, clock_seconds());
     TRY(diagnose(watch, (struct long_pause){0}, &is_stall));
     watch->result.was_there = is_stall;
     if (!is_stall && isatty(STDERR_FILENO))
@@ -95,7 +98,6 @@ static struct error *await_stall(struct watch *watch) {
                     watch->latest.diagnosis->findings.items[i].title);
     LOG("the watch is on");
     for (double before = clock_seconds(); !is_stall;) {
-        const struct symptoms *symptoms;
         watch->result.end = WATCH_INTERRUPTED;
         if (!rest(watch, sentry_rest_seconds(watch->sentry)))
             return NULL;

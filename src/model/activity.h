@@ -7,7 +7,10 @@
 struct moment {
     const struct profile_row *row;
     double time;
-    uint64_t state; /* A hash of its general registers and of all its Java frames. */
+    uint64_t state; /* A hash of its general registers, its Java frames, and the fields that it counts in. */
+    const uint64_t
+        *frame_hashes; /* From the oldest frame of the row. Of frames that a compiler has merged, the first has it. */
+    uint32_t frame_count;
     /* How many frames, from the oldest, have the same bytes as at the moment before. */
     uint32_t steady_frames;
     bool follows_collection; /* Then moved objects explain any change. */

@@ -64,7 +64,7 @@ def test_virtual_threads_that_burn(folder):
 @pytest.mark.parametrize("name", matrix("21"))
 def test_busy_threads_that_get_somewhere(name, folder):
     with run_burners(name, folder, FAST) as jvm:
-        for scene in ("lookups", "matches", "sorts", "checksums", "copies", "computation"):
+        for scene in ("lookups", "matches", "sameMatch", "sameLookup", "sorts", "checksums", "copies", "computation"):
             jvm.ask(scene)
             words = "as in a long computation" if scene == "computation" else '"batch"'
 

@@ -7,6 +7,7 @@ enum {
     FEWEST_MOMENTS = 8,
     MANY_MOMENTS = 24,
     FEWEST_REPEATS = 4,
+    MOST_CHOICES = 40,
     MANY_TRANSFERS = 1000
 };
 
@@ -122,6 +123,31 @@ static struct tally take_tally(const struct runner *runner, const struct profile
     return tally;
 }
 
+static uint64_t hash_oldest_frames(const struct moment *moment, size_t count) {
+    return hash_bytes(moment->frame_hashes, MIN_OF(count, moment->frame_count) * sizeof *moment->frame_hashes);
+}
+
+/*
+ * Backtracking never comes back to a choice that it has given up, while a match that is made again and again does. That
+ * shows in the oldest frames that change often.
+ */
+static bool starts_anew(const struct runner *runner, size_t steady_frames) {
+    size_t count = runner->moments.count, changes = 0, returns = 0;
+    for (size_t frames = steady_frames + 1; changes < count / 3 && frames < steady_frames + MOST_CHOICES; frames++) {
+        struct map seen = {0};
+        uint64_t last = hash_oldest_frames(runner->moments.items, frames);
+        changes = returns = 0;
+        VECTOR_EACH (moment, &runner->moments) {
+            uint64_t hash = hash_oldest_frames(moment, frames);
+            changes += hash != last;
+            returns += !is_new(&seen, hash) && hash != last;
+            last = hash;
+        }
+        map_free(&seen);
+    }
+    return returns >= MAX_OF(changes / 4, 2);
+}
+
 static enum burn classify(const struct runner *runner, const struct burning *burning, const struct tally *tally) {
     size_t count = tally->count;
     bool moves_no_bytes = runner->has_transfers && !runner->transferred_bytes;
@@ -129,7 +155,7 @@ static enum burn classify(const struct runner *runner, const struct burning *bur
         return BURN_SELECTOR;
     const struct profile_call *matching = find_call(burning->inner, burning->own, is_matching);
     if (matching && tally->steady_frames >= depth_of(matching))
-        return BURN_REGEX;
+        return starts_anew(runner, tally->steady_frames) ? BURN_NONE : BURN_REGEX;
     /* A loop that copies a file comes back to the same state too. */
     bool is_idle_in_kernel = !tally->in_kernel || (moves_no_bytes && runner->transfers >= MANY_TRANSFERS);
     bool repeats = is_idle_in_kernel && tally->repeats >= MAX_OF(count / 3, FEWEST_REPEATS);

@@ -5,7 +5,8 @@
 #include "base/cstring.h"
 
 enum {
-    MOST_NOTES = 2
+    MOST_NOTES = 2,
+    YIELD_DEPTH = 8
 };
 
 static const char *name_method(struct arena *arena, const struct profile_call *call) {
@@ -72,12 +73,12 @@ static void word_fire(struct examination *examination, struct finding *finding, 
     struct arena *arena = examination->arena;
     const struct burning *burning = &fire->burning;
     bool is_one = fire->threads.count == 1, spins = burning->burn == BURN_LOOP || burning->burn == BURN_SELECTOR;
-    finding->title =
-        arena_printf(arena, "%s %s %s %s", phrase_threads(arena, &fire->threads), is_one ? "burns a core" : "burn CPU",
-                     burning->burn == BURN_SELECTOR ? "on a selector that spins, in"
-                     : spins                        ? "in a loop that gets nowhere, inside one call of"
-                                                    : "inside one call of",
-                     name_call(arena, burning));
+    finding->title = arena_printf(
+        arena, "%s %s %s %s", phrase_threads(arena, &fire->threads), is_one ? "burns a core" : "burn CPU",
+        burning->burn == BURN_SELECTOR ? "on a selector that spins, in"
+        : spins ? (burning->own ? "in a loop that gets nowhere, in" : "in a loop that gets nowhere, inside one call of")
+                : "inside one call of",
+        name_call(arena, burning));
     const struct stack_frame *application = stack_application_frame(fire->threads.items[0]->stack);
     if (application && !is_frame_of(application, burning->own ?: burning->entry, false))
         finding->title =
@@ -153,12 +154,15 @@ static void note_others(struct survey *survey) {
     struct arena *arena = &diagnosis->arena;
     thread_list unknown = {0}, working = {0};
     size_t notes = 0;
+    const char *place = "";
     VECTOR_EACH (runner, &diagnosis->activity->runners) {
         const struct java_thread *thread = map_get(&survey->thread_by_id, (*runner)->id);
         struct burning burning = burning_of(*runner);
         if (!thread || thread->status != STATUS_RUNNABLE || (*runner)->has_rested ||
             map_get(&survey->taken, (uintptr_t)*runner))
             continue;
+        if (burning.burn == BURN_NONE && burning.inner && !working.count)
+            place = arena_printf(arena, " in %s", name_method(arena, burning.own ?: burning.inner));
         if (burning.burn == BURN_LONG_CALL && is_in_call(thread, &burning) && notes++ < MOST_NOTES)
             check_note(diagnosis, FINDING_BURNING_THREAD, CHECK_PARTLY_DONE,
                        arena_printf(arena,
@@ -176,10 +180,25 @@ static void note_others(struct survey *survey) {
                                 phrase_threads(arena, &unknown), diagnosis->activity->seconds));
     if (working.count)
         check_note(diagnosis, FINDING_BURNING_THREAD, CHECK_CLEAR,
-                   arena_printf(arena, "%s %s busy, with calls that return", phrase_threads(arena, &working),
-                                working.count == 1 ? "is" : "are"));
+                   arena_printf(arena, "%s %s busy%s, with calls that return", phrase_threads(arena, &working),
+                                working.count == 1 ? "is" : "are", working.count == 1 ? place : ""));
     VECTOR_FREE(&unknown);
     VECTOR_FREE(&working);
+}
+
+/* It goes from carrier to carrier, so it cannot be followed. */
+static void note_yielding(struct diagnosis *diagnosis, const struct map *explained) {
+    VECTOR_EACH (thread, &diagnosis->seen.dump.threads) {
+        if (thread->kind != THREAD_VIRTUAL || thread->status != STATUS_RUNNABLE ||
+            map_get(explained, (uintptr_t)thread) ||
+            !stack_find(thread->stack, YIELD_DEPTH, "java.lang.Thread", "yield"))
+            continue;
+        check_note(diagnosis, FINDING_BURNING_THREAD, CHECK_PARTLY_DONE,
+                   arena_printf(&diagnosis->arena, "%s may spin on Thread.yield, in %s",
+                                phrase_thread(&diagnosis->arena, thread),
+                                phrase_location(&diagnosis->arena, stack_blamed_frame(thread->stack)->location)));
+        return;
+    }
 }
 
 static void note_unwatched(struct examination *examination) {
@@ -219,6 +238,7 @@ void check_burning(struct examination *examination) {
             gather(&survey, *runner, &burning);
     }
     note_others(&survey);
+    note_yielding(diagnosis, &examination->explained);
     map_free(&survey.thread_by_id);
     map_free(&survey.taken);
 }

@@ -138,8 +138,8 @@ static struct blame find_blame(struct examination *examination, const struct sto
                               "Find what runs jcmd or jmap on this JVM, or which agent forces collections.", NULL};
     if (strstr(cause, "CodeCache"))
         return (struct blame){"the code cache running short", "", "Raise -XX:ReservedCodeCacheSize.", NULL};
-    const char *use = arena_printf(arena, " Of %s for lasting objects, %s is in use.%s", phrase_size(arena, heap->room),
-                                   phrase_size(arena, heap->lasting), details);
+    const char *use = arena_printf(arena, " Of the heap's %s, %s is in use.%s", phrase_size(arena, heap->maximum),
+                                   phrase_size(arena, heap->used), details);
     if (strstr(cause, "Humongous"))
         return (struct blame){"humongous allocations, of half a region or more each", use,
                               "Allocate smaller arrays or reuse them, or raise -XX:G1HeapRegionSize.", NULL};
@@ -198,9 +198,15 @@ static void check_other_stops(struct examination *examination, const struct acti
     struct arena *arena = examination->arena;
     double share = share_of(activity->stopped_seconds, activity->seconds);
     bool was_long = activity->pause.seconds > 0 && !activity->pause.is_collection;
-    if (!was_long && (share < STORM_SHARE || activity->seconds < SHORTEST_STORM_SECONDS))
-        return;
     const char *operation = was_long && *activity->pause.cause ? activity->pause.cause : activity->stop_operation;
+    const char *purpose = operation ? arena_printf(arena, ", for %s", operation) : "";
+    if (!was_long && (share < STORM_SHARE || activity->seconds < SHORTEST_STORM_SECONDS)) {
+        if (share >= NOTABLE_SHARE)
+            check_note(examination->diagnosis, FINDING_SAFEPOINT,
+                       share >= DOUBTFUL_SHARE ? CHECK_PARTLY_DONE : CHECK_CLEAR,
+                       arena_printf(arena, "%.0f%% of the time went to safepoints%s", 100 * share, purpose));
+        return;
+    }
     struct finding *finding =
         finding_begin(examination, (struct finding){.kind = FINDING_SAFEPOINT,
                                                     .certainty = UNCHANGED,
@@ -208,7 +214,6 @@ static void check_other_stops(struct examination *examination, const struct acti
                                                     .key = UINT64_MAX,
                                                     .watched_seconds = activity->seconds + activity->pause.seconds,
                                                     .is_judged = true});
-    const char *purpose = operation ? arena_printf(arena, ", for %s", operation) : "";
     finding->title =
         was_long ? arena_printf(arena, "A safepoint stopped the JVM for %.1f s%s", activity->pause.seconds, purpose)
                  : arena_printf(arena, "%.0f%% of the time goes to safepoints%s", 100 * share, purpose);
@@ -243,7 +248,7 @@ void check_collections(struct examination *examination) {
                        ? CHECK_PARTLY_DONE
                        : CHECK_CLEAR,
                    arena_printf(arena, "%.0f%% of %.1f s%s%s", 100 * share, activity->seconds,
-                                share >= NOTABLE_SHARE / 2
+                                share >= NOTABLE_SHARE
                                     ? arena_printf(arena, ", caused by %s", find_blame(examination, &storm).cause)
                                     : "",
                                 activity->life_share >= NOTABLE_SHARE / 10

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "evidence/private.h"
 #include "evidence/sampler/collector_watch.h"
+#include "hotspot/threads/counters.h"
 #include "target/procfs.h"
 
 enum {
@@ -84,14 +85,25 @@ static void note_catch(void *context, struct member *member, const struct caught
     trail->stopped_nanoseconds = member->clock.nanoseconds;
     if (!row || !row->stance.call || sample->is_amid_collection)
         return;
+    /* A virtual thread that yields in a loop leaves its carrier's own frames on top for a part of the time. */
+    if (member->is_carrier && sample->shown->kind != THREAD_VIRTUAL)
+        return;
+    runner->id = member->is_carrier && !runner->moments.count ? sample->shown->id : runner->id;
     runner->has_rested |= sample->shown->id != runner->id;
     struct moment moment = {.row = row,
                             .time = clock_seconds(),
                             .state = hash_bytes(caught->registers.value, sizeof caught->registers.value),
                             .steady_frames = count_steady_frames(&trail->prints, &follower->sampler->prints),
                             .is_in_system_call = caught->is_in_system_call};
-    VECTOR_EACH (print, &follower->sampler->prints)
+    const struct stack *stack = sample->shown->stack;
+    uint64_t *hashes = arena_allocate(&follower->activity->arena, stack->count, sizeof *hashes);
+    VECTOR_EACH (print, &follower->sampler->prints) {
         moment.state = hash_word(moment.state) + print->hash;
+        hashes[print->depth] = print->hash;
+    }
+    moment.state += counters_hash(follower->sampler->vm, stack, &caught->registers);
+    moment.frame_hashes = hashes;
+    moment.frame_count = stack->count;
     uint64_t epoch = collector_watch_epoch(&follower->collector);
     moment.follows_collection = epoch != trail->epoch;
     trail->epoch = epoch;

@@ -129,6 +129,7 @@ static uint64_t virtual_place_of(struct vm *vm, struct virtual_states *states, u
 static void count_virtual_places(struct sentry *sentry) {
     struct virtual_patrol *patrol = &sentry->virtual;
     size_t count = patrol->objects.count, wanted = MIN_OF(count, MOST_VIRTUAL_READ);
+    bool is_first = patrol->next_round <= 0; /* What it finds has been so for nobody knows how long. */
     VECTOR_EACH (place, &patrol->places) {
         place->steady_count = place->count;
         place->count = 0;
@@ -144,7 +145,7 @@ static void count_virtual_places(struct sentry *sentry) {
         patrol->places.items[index].count += (double)count / (double)wanted;
     }
     VECTOR_EACH (place, &patrol->places) {
-        place->steady_count = MIN_OF(place->steady_count, place->count);
+        place->steady_count = is_first ? place->count : MIN_OF(place->steady_count, place->count);
         place->since = place->steady_count > 0 ? place->since : sentry->now;
     }
 }
