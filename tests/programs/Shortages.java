@@ -21,7 +21,17 @@ public final class Shortages {
     static final URL[] HERE = {Shortages.class.getProtectionDomain().getCodeSource().getLocation()};
     static volatile Object sink;
 
-    public static final class Plugin {}
+    public static final class Plugin implements Runnable {
+        Object[] parts;
+
+        public void run() {
+            fill();
+        }
+
+        void fill() {
+            parts = new Object[] {new int[1], new long[2], new byte[3], new char[4], new short[5], new double[6]};
+        }
+    }
 
     static final class Client {
         final BlockingQueue<String> outbox = new LinkedBlockingQueue<>();
@@ -73,6 +83,9 @@ public final class Shortages {
             case "touch":
                 for (int i = 0; i < 100; i++) KEPT.add(ByteBuffer.allocateDirect(1 << 20));
                 break;
+            case "compile":
+                compile();
+                break;
             case "timers":
                 timers();
                 break;
@@ -94,6 +107,14 @@ public final class Shortages {
                 break;
             default:
                 throw new IllegalArgumentException(scene);
+        }
+    }
+
+    static void compile() throws Exception {
+        for (int i = 0; i < 2500; i++) {
+            Runnable plugin = (Runnable) loadPlugin().getConstructor().newInstance();
+            plugin.run();
+            KEPT.add(plugin);
         }
     }
 

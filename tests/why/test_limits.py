@@ -114,8 +114,12 @@ def test_the_memory_of_a_container(folder):
 
 @pytest.mark.parametrize("name", releases("8", "21"))
 def test_a_full_code_cache(name, folder):
-    flags = [*QUIET, "-Xcomp", "-XX:ReservedCodeCacheSize=2600k", "-XX:-UseCodeCacheFlushing"]
-    with run_shortages(name, folder, "directGarbage executors", flags) as jvm:
-        assert name == "8" or "compilation: disabled" in jvm.jcmd("Compiler.codecache").lower()
-        (title,) = [each for each in titles(jvm.pid) if each.startswith("Code cache is at its limit")]
-        assert re.search(r"% in methods of (java|jdk|sun)\.", title)
+    """The cache is filled last, since a full one has no room for what linking a new kind of call needs."""
+    flags = [*QUIET, "-Xcomp", "-XX:ReservedCodeCacheSize=4m", "-XX:-UseCodeCacheFlushing",
+             "-XX:CompileCommand=quiet", "-XX:CompileCommand=compileonly,Shortages$Plugin::*"]
+    with run_shortages(name, folder, "", flags) as jvm:
+        assert check_of(why(jvm.pid), "full_code_cache")["result"] == "clear"
+        jvm.ask("compile")
+        (finding,) = why_until(jvm.pid, lambda found: "full_code_cache" in kinds(found))["findings"]
+        assert finding["title"].endswith("% in methods of Shortages*")
+        assert "CodeCache is full" in (folder / "jvm-errors.txt").read_text()

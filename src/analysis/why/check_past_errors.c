@@ -40,6 +40,7 @@ static enum shortage shortage_of(const char *message) {
                  {"of direct memory", SHORT_OF_DIRECT_MEMORY},
                  {"native thread", SHORT_OF_THREADS},
                  {"Unable to allocate", SHORT_OF_NATIVE_MEMORY},
+                 {"in CodeCache", SHORT_OF_NATIVE_MEMORY},
                  {"Map failed", SHORT_OF_NATIVE_MEMORY},
                  {"C heap space", SHORT_OF_NATIVE_MEMORY},
                  {"array size", SHORT_OF_ARRAY_LENGTH},
