@@ -90,6 +90,7 @@ struct surroundings {
         int64_t process;
         int64_t clock_ms;      /* Only differences have a meaning. */
         int64_t has_all_peers; /* Every process could be searched for the other ends. */
+        int64_t calendar_ms;   /* Since 1970, as System.currentTimeMillis() gives it. */
     } survey;
     VECTOR(struct open_file) files;      /* Sorted by process and number. Of other processes, only some. */
     VECTOR(struct socket_facts) sockets; /* Sorted by inode. */

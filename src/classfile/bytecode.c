@@ -138,6 +138,22 @@ static void reach(void *context, size_t target, enum bytecode_way_in way UNUSED)
     search->is_reached[target] = true;
 }
 
+static void search_on(struct search *search, struct bytecode code, size_t avoided) {
+    while (search->pending.count) {
+        size_t index = search->pending.items[--search->pending.count], length = bytecode_length(code, index);
+        if (index != avoided && length)
+            each_way_on(code, index, length, reach, search);
+    }
+    VECTOR_FREE(&search->pending);
+}
+
+bool *bytecode_normal_flow(struct bytecode code) {
+    struct search search = {.is_reached = memory_allocate(code.size + 1, sizeof(bool))};
+    reach(&search, 0, BYTECODE_BY_JUMP);
+    search_on(&search, code, SIZE_MAX);
+    return search.is_reached;
+}
+
 bool bytecode_may_bypass(struct bytecode code, size_t avoided, size_t goal) {
     if (!avoided || goal >= code.size)
         return false;
@@ -147,15 +163,10 @@ bool bytecode_may_bypass(struct bytecode code, size_t avoided, size_t goal) {
         if (!index || !ways[index])
             reach(&search, index, BYTECODE_BY_JUMP);
     }
-    while (search.pending.count) {
-        size_t index = search.pending.items[--search.pending.count], length = bytecode_length(code, index);
-        if (index != avoided && length)
-            each_way_on(code, index, length, reach, &search);
-    }
+    search_on(&search, code, avoided);
     bool is_reached = search.is_reached[goal];
     free(ways);
     free(search.is_reached);
-    VECTOR_FREE(&search.pending);
     return is_reached;
 }
 

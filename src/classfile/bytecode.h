@@ -60,6 +60,8 @@ enum bytecode_way_in {
 /* For each byte, the ways in which control gets there. Past index 0, an instruction with none starts an exception
  * handler or is dead. The caller frees the array. */
 uint8_t *bytecode_ways_in(struct bytecode code);
+/* For each byte, whether control can get there without an exception. The caller frees the array. */
+bool *bytecode_normal_flow(struct bytecode code);
 /* Whether control may get to `goal` without having been at `avoided`. What a handler covers is not known, so each
  * counts as a way into the method, unless `avoided` is its very start. */
 bool bytecode_may_bypass(struct bytecode code, size_t avoided, size_t goal);

@@ -32,7 +32,12 @@ struct code_call {
     uint32_t last_start; /* The last bci from which the method can come to it, by way of its loops. */
     size_t operand_count;
     struct origin *const *operands; /* In step with the callee's slots, so a receiver is the first. */
+    bool follows_exception;         /* The method can come to it only by way of a handler. */
 };
+
+static inline bool call_is_in_loop(const struct code_call *call) {
+    return call->last_start > call->bci;
+}
 
 /* From the target of a jump back to that jump. */
 struct code_loop {

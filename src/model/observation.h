@@ -6,6 +6,7 @@
 #include "model/calls.h"
 #include "model/jvm_facts.h"
 #include "model/objects.h"
+#include "model/values.h"
 
 enum crash_kind {
     CRASH_NONE,
@@ -123,6 +124,7 @@ struct inspector {
     /* Appends those of the youngest `depth` frames, the youngest first. */
     void (*list_frame_objects)(struct inspector *inspector, const struct java_thread *thread, size_t depth,
                                frame_object_list *out);
+    struct frame_locals (*read_locals)(struct inspector *inspector, const struct java_thread *thread, size_t frame);
     /* The object in a local variable; 0 if it is null or cannot be told. */
     uint64_t (*read_variable)(struct inspector *inspector, const struct java_thread *thread, size_t frame,
                               uint16_t slot);

@@ -1,5 +1,6 @@
 #include "analysis/waits/motion.h"
 
+#include "analysis/waits/counters.h"
 #include "analysis/waits/frames.h"
 
 enum {
@@ -24,6 +25,8 @@ static void mark(struct marker *marker, const struct java_thread *thread) {
     marker->count++;
     wait->is_marked = true;
     wait->mark = inspector->mark_wait(inspector, thread);
+    if (thread_waits_timed(thread) && !wait->owner && !wait_is_long(wait))
+        wait->counters = thread_hash_counters(inspector, thread);
     frame_object_list held = {0};
     if (thread->status != STATUS_RUNNABLE && inspector->list_frame_objects)
         inspector->list_frame_objects(inspector, thread, WAITING_FRAMES, &held);
@@ -160,7 +163,7 @@ void motion_compare(const struct wait_graph *earlier, struct wait_graph *later, 
             wait->motion = MOTION_MOVED;
         } else if (before && wait_of(earlier, before)->is_marked) {
             wait->motion = compare_marks(thread, wait_of(earlier, before), wait);
-            wait->is_repeating = wait->motion == MOTION_MOVED;
+            wait->is_repeating = wait->motion == MOTION_MOVED && wait->counters == wait_of(earlier, before)->counters;
         }
     }
     VECTOR_EACH (each, &later->things) {

@@ -21,6 +21,7 @@ static const struct {
     {read_write_locks_read, .needs_objects_for = KIND(WAIT_READERS), .reads_heap = true},
     {cache_entries_read, .reads_heap = false},
     {executors_read, .reads_heap = true},
+    {endings_read, .needs_objects_for = KIND(WAIT_FUTURE), .reads_heap = true},
     {pools_read, .needs_objects_for = KIND(WAIT_LOAN), .reads_heap = true},
     {outside_read, .reads_heap = false},
     {hooks_read, .reads_heap = false},

@@ -113,8 +113,9 @@ struct wait {
     bool is_marked;
     struct wait_mark mark;
     uint64_t held_objects; /* A hash of the addresses in its youngest frames. */
+    uint64_t counters;     /* See counters.h. */
     enum motion motion;
-    bool is_repeating; /* It has moved, and is back at the same place. */
+    bool is_repeating; /* It has moved, and is back at the same place with nothing to show for it. */
 };
 
 typedef VECTOR(struct thing *) thing_list;

@@ -1,10 +1,10 @@
 /* Threads that pile up behind one owner, which is not itself waiting for a thread that is known. */
+#include "analysis/waits/executors/executors.h"
 #include "analysis/why/chains.h"
 #include "base/cstring.h"
 
 enum {
-    SHOWN_OWNERS = 4,
-    CALLER_DEPTH = 16
+    SHOWN_OWNERS = 4
 };
 
 struct queue {
@@ -36,10 +36,31 @@ static void find_busiest_lock(const struct wait_graph *graph, struct queue *queu
     map_free(&first_by_lock);
 }
 
-static bool is_idle_worker(const struct java_thread *thread) {
-    return (thread->status == STATUS_PARKED || thread->status == STATUS_PARKED_TIMED) &&
-           (stack_find(thread->stack, CALLER_DEPTH, "java.util.concurrent.ThreadPoolExecutor", "getTask") ||
-            stack_find(thread->stack, CALLER_DEPTH, "java.util.concurrent.ForkJoinPool", "awaitWork"));
+/* A worker that has gone to sleep between two tasks is not coming back to unlock anything. */
+static bool has_left_lock(const struct wait_graph *graph, const struct queue *queue) {
+    const struct java_thread *end = queue->end;
+    if (end->status == STATUS_BLOCKED || !(thread_waits_untimed(end) || thread_waits_timed(end)) ||
+        !thread_is_idle_worker(end))
+        return false;
+    VECTOR_EACH (thread, &queue->behind) {
+        const struct wait *wait = wait_of(graph, *thread);
+        /* Its fellows may have been read just as it held the lock of their queue. */
+        if (wait->owner == end && (wait->kind == WAIT_LOCK || wait->kind == WAIT_READERS) &&
+            !thread_is_idle_worker(*thread))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the waiters that were watched have all had the lock since the first look, and have come again. */
+static bool has_turned_over(const struct wait_graph *graph, const struct queue *queue) {
+    const struct wait *sample = wait_of(graph, queue->sample);
+    VECTOR_EACH (waiter, &sample->thing->waiters) {
+        const struct wait *wait = wait_of(graph, *waiter);
+        if (wait->is_timed || (wait->is_marked && wait->motion != MOTION_MOVED))
+            return false;
+    }
+    return sample->is_marked && sample->thing->motion == MOTION_MOVED;
 }
 
 static void add_witnesses(struct examination *examination, struct finding *finding, struct queue *queue) {
@@ -71,8 +92,11 @@ static void word_queue(struct examination *examination, struct finding *finding,
     struct arena *arena = examination->arena;
     const struct wait *wait = wait_of(examination->graph, queue->sample);
     const char *end = phrase_thread(arena, queue->end), *activity = phrase_activity(arena, queue->end);
-    finding->title =
-        arena_printf(arena, "%s are queued behind %s", phrase_count(arena, queue->behind.count, "thread"), end);
+    const char *count = phrase_count(arena, queue->behind.count, "thread");
+    bool is_left = has_left_lock(examination->graph, queue);
+    finding->title = is_left ? arena_printf(arena, "%s has gone idle with %s still locked, which holds up %s", end,
+                                            phrase_thing(arena, wait->thing), count)
+                             : arena_printf(arena, "%s are queued behind %s", count, end);
     const char *waiting = arena_printf(arena, "%s %s", phrase_count(arena, queue->sample_waiters, "thread"),
                                        queue->sample_waiters == 1 ? "is" : "are");
     finding->explanation =
@@ -81,9 +105,9 @@ static void word_queue(struct examination *examination, struct finding *finding,
             : arena_printf(arena, "%s %s. That thread waits in turn, in the end for %s, which is %s.", waiting,
                            phrase_wait(arena, wait), end, activity);
     finding_advise(examination->diagnosis, finding,
-                   is_idle_worker(queue->end) ? "An earlier task of that thread has left the lock held. Look for a "
-                                                "lock() without unlock() in a finally block."
-                                              : "Find out why that takes so long, or move it out from under the lock.",
+                   is_left ? "An earlier task of that thread has left the lock held. Look for a "
+                             "lock() without unlock() in a finally block."
+                           : "Find out why that takes so long, or move it out from under the lock.",
                    NULL);
 }
 
@@ -107,7 +131,9 @@ static void report_queue(struct examination *examination, struct queue *queue) {
     const struct wait *wait = wait_of(examination->graph, queue->sample);
     /* A latch or a task has no owner to follow, so the circle cannot be proved. */
     struct suspect *initializer = wait->kind == WAIT_CLASS ? suspect_of(examination->suspects, queue->end) : NULL;
-    if (!initializer && (queue->lock_waiters < SHORTEST_QUEUE || thread_is_accepting(queue->end)))
+    if (!initializer && !has_left_lock(examination->graph, queue) &&
+        (queue->lock_waiters < SHORTEST_QUEUE || thread_is_accepting(queue->end) ||
+         (queue->lock_waiters <= LONGEST_EVERYDAY_QUEUE && has_turned_over(examination->graph, queue))))
         return;
     /* Any busy program has a few threads behind one that is under way, at times. */
     bool is_everyday = thread_is_under_way(queue->end) && queue->lock_waiters <= LONGEST_EVERYDAY_QUEUE;

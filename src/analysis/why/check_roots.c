@@ -2,6 +2,7 @@
  * Root causes that are no circle: a thing that nothing will provide, or one that stands still while work piles up
  * behind it. Each is one finding, whatever kinds of wait lead to it.
  */
+#include "analysis/waits/executors/executors.h"
 #include "analysis/waits/motion.h"
 #include "analysis/waits/signals/signals.h"
 #include "analysis/why/chains.h"
@@ -118,6 +119,16 @@ static const char *word_lack(struct arena *arena, const struct thing *root) {
                         facts->deed);
 }
 
+/* They may each wait for a thing of their own. */
+static const char *word_ends(struct examination *examination, const struct stoppage *stoppage) {
+    struct arena *arena = examination->arena;
+    size_t count = stoppage->ends.count;
+    return count == stoppage->root->waiters.count
+               ? chain_first_link(examination, stoppage->root)
+               : arena_printf(arena, "%s wait for %s", phrase_count(arena, count, "thread"),
+                              phrase_thing(arena, stoppage->root));
+}
+
 static const char *word_title(struct examination *examination, const struct root_case *found, bool is_by_root) {
     struct arena *arena = examination->arena;
     const struct thing *root = found->stoppage.root, *bottleneck = found->bottleneck;
@@ -138,13 +149,7 @@ static const char *word_title(struct examination *examination, const struct root
     }
     if (root->title)
         return root->title;
-    size_t count = found->stoppage.ends.count;
-    return arena_printf(
-        arena, "%s%s",
-        count == root->waiters.count
-            ? chain_first_link(examination, root)
-            : arena_printf(arena, "%s wait for %s", phrase_count(arena, count, "thread"), phrase_thing(arena, root)),
-        lack);
+    return arena_printf(arena, "%s%s", word_ends(examination, &found->stoppage), lack);
 }
 
 static const char *word_search(struct arena *arena, const struct thing *root) {
@@ -263,7 +268,7 @@ static bool note_open_wait(struct examination *examination, const struct stoppag
         (wait->is_timed && !wait_is_long(wait)))
         return false;
     const char *description = arena_printf(
-        examination->arena, "%s, and it is not known who is to %s%s", chain_first_link(examination, root), facts->deed,
+        examination->arena, "%s, and it is not known who is to %s%s", word_ends(examination, stoppage), facts->deed,
         facts->neighbour ? arena_printf(examination->arena, ": perhaps %s", facts->neighbour) : "");
     check_note_unsure(examination, root->finding, description);
     if (count_lock_waiters(examination->graph, stoppage))
@@ -273,16 +278,19 @@ static bool note_open_wait(struct examination *examination, const struct stoppag
 
 /* Too few wait for a finding, but the user is told who could let them go on, and what that thread does. */
 static void note_wakers(struct examination *examination, const struct stoppage *stoppage) {
+    const struct java_thread *end = stoppage->ends.items[0];
     VECTOR_EACH (each, &stoppage->things) {
         const struct thing *thing = *each;
-        if (!thing->owner || (thing->kind != WAIT_SIGNAL && thing->kind != WAIT_FUTURE) ||
+        /* A lock that a worker has left behind is a finding of its own. */
+        bool is_lock = thing->kind <= WAIT_READERS && !thread_is_accepting(end) && !thread_is_idle_worker(end);
+        if (!thing->owner || (!is_lock && thing->kind != WAIT_SIGNAL && thing->kind != WAIT_FUTURE) ||
             thing->motion == MOTION_MOVED || !thing_pressure(examination->graph, thing))
             continue;
         const char *words =
             word_title(examination, &(struct root_case){.stoppage = *stoppage, .bottleneck = thing}, false);
         if (standing_of_bottleneck(examination, thing) == STANDING_HOLDS)
             check_note_unsure(examination, thing->finding, words);
-        else if (!examination->diagnosis->checks[thing->finding].note)
+        else if (!is_lock && !examination->diagnosis->checks[thing->finding].note)
             check_note(examination->diagnosis, thing->finding, CHECK_CLEAR, words);
         return;
     }

@@ -17,9 +17,10 @@ static void report(struct examination *examination, const struct thing *thing, b
 }
 
 void check_unawaited(struct examination *examination) {
-    bool has_two_looks = examination->diagnosis->seconds_between;
+    bool has_two_looks = examination->diagnosis->seconds_between, has_pool = false;
     VECTOR_EACH (each, &examination->graph->things) {
         const struct thing *thing = *each;
+        has_pool |= thing->kind == WAIT_LOAN;
         if (thing->kind != WAIT_LOAN || !thing->is_suspect || thing->waiters.count || thing->motion == MOTION_MOVED)
             continue;
         examination->needs_patience = true;
@@ -28,4 +29,7 @@ void check_unawaited(struct examination *examination) {
         else
             check_note_unsure(examination, thing->finding, thing->title);
     }
+    if (!has_pool && !examination->graph->unchecked[WAIT_LOAN] && !examination->graph->doubts[WAIT_LOAN])
+        check_note(examination->diagnosis, FINDING_EXHAUSTED_POOL, CHECK_CLEAR,
+                   "none that a thread waits for or is near");
 }

@@ -21,6 +21,7 @@ struct pass {
     struct arena *arena;
     uint64_t pool;
     struct bytecode code;
+    bool *is_normal; /* By bci. */
     VECTOR(struct origin *) stack;
     struct origin *stored[TRACKED_SLOTS];
     VECTOR(struct code_call) calls;
@@ -96,7 +97,7 @@ static void add_call(struct pass *pass, uint8_t opcode, uint32_t bci, struct cod
     }
     push_unknown(pass, descriptor_slots(*descriptor_result(member.descriptor)));
     if (opcode != OPCODE_INVOKEDYNAMIC)
-        VECTOR_PUSH(&pass->calls, {member, !has_receiver, bci, bci, count, operands});
+        VECTOR_PUSH(&pass->calls, {member, !has_receiver, bci, bci, count, operands, !pass->is_normal[bci]});
 }
 
 static void forget_stack(struct pass *pass) {
@@ -136,13 +137,17 @@ static void step(struct pass *pass, uint32_t bci) {
         move_variable(pass, pass->code.bytes + bci);
     } else if (opcode == OPCODE_NEW) {
         push(pass, (struct origin){.kind = ORIGIN_NEW});
+    } else if (opcode == OPCODE_ANEWARRAY || opcode == OPCODE_AASTORE) {
+        /* The array of a call with variable arguments is filled while its other operands are on the stack. */
+        use(pop(pass, 1));
+        pop(pass, opcode == OPCODE_AASTORE ? 2 : 0);
+        push_unknown(pass, opcode == OPCODE_ANEWARRAY);
     } else if (opcode == OPCODE_DUP && pass->stack.count) {
         VECTOR_PUSH(&pass->stack, *VECTOR_LAST(&pass->stack));
     } else if (opcode >= OPCODE_ACONST_NULL && opcode <= OPCODE_LDC2_W &&
                !bytecode_fixed_effect(opcode, &popped, &pushed)) {
         push_unknown(pass, opcode == OPCODE_LDC2_W ? 2 : 1);
-    } else if (opcode != OPCODE_AASTORE && opcode != OPCODE_ARETURN && opcode != OPCODE_GOTO &&
-               bytecode_fixed_effect(opcode, &popped, &pushed)) {
+    } else if (opcode != OPCODE_ARETURN && opcode != OPCODE_GOTO && bytecode_fixed_effect(opcode, &popped, &pushed)) {
         pop(pass, popped);
         push_unknown(pass, descriptor_slots(pushed));
     } else if (opcode != OPCODE_CHECKCAST) {
@@ -159,6 +164,7 @@ const struct method_calls *method_calls_read(struct vm *vm, const struct method 
                         .arena = arena,
                         .pool = vm_get(vm, method_constant_part(vm, method), VM_CONST_METHOD_CONSTANTS),
                         .code = {bytes, method->code_size}};
+    pass.is_normal = bytecode_normal_flow(pass.code);
     BYTECODE_EACH(bci, pass.code) {
         step(&pass, bci);
     }
@@ -172,6 +178,7 @@ const struct method_calls *method_calls_read(struct vm *vm, const struct method 
     VECTOR_FREE(&pass.stack);
     VECTOR_FREE(&pass.calls);
     VECTOR_FREE(&pass.statics);
+    free(pass.is_normal);
     free(bytes);
     return out;
 }

@@ -74,9 +74,13 @@ static void list_frame_objects(struct inspector *inspector, const struct java_th
     VECTOR_FREE(&references);
 }
 
+static struct frame_locals read_locals(struct inspector *inspector, const struct java_thread *thread, size_t frame) {
+    return locals_read(locals_of(own_of(inspector)), thread, frame);
+}
+
 static uint64_t read_variable(struct inspector *inspector, const struct java_thread *thread, size_t frame,
                               uint16_t slot) {
-    struct frame_locals locals = locals_read(locals_of(own_of(inspector)), thread, frame);
+    struct frame_locals locals = read_locals(inspector, thread, frame);
     for (size_t i = 0; i < locals.count; i++) {
         const struct local *local = &locals.items[i];
         if (local->slot == slot && local->value.type == 'L' && local->value.state == LOCAL_KNOWN)
@@ -128,6 +132,7 @@ struct inspector *vm_inspector_open(struct vm *vm, const struct thread_dump *dum
                                   .mark_wait = mark_wait,
                                   .start_lock_watch = start_lock_watch,
                                   .list_frame_objects = list_frame_objects,
+                                  .read_locals = read_locals,
                                   .read_variable = read_variable,
                                   .read_static = read_static,
                                   .read_calls = read_calls,

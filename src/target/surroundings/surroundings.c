@@ -22,7 +22,8 @@ static void read_times(const struct target *process, struct surroundings *out) {
 }
 
 static void read_process(const struct target *process, struct surroundings *out) {
-    out->survey = (struct surroundings_survey){process->process_id, (int64_t)(clock_seconds() * 1e3), true};
+    out->survey = (struct surroundings_survey){process->process_id, (int64_t)(clock_seconds() * 1e3), true,
+                                               (int64_t)(clock_calendar_seconds() * 1e3)};
     if (limit_is_set(out->limits.cpu_throttled_periods) && out->limits.cpu_throttled_periods)
         read_times(process, out);
     out->is_known = descriptors_read(process->process_id, process->pid, NULL, out);

@@ -16,6 +16,7 @@ struct column {
 static const struct column survey_columns[] = {COLUMN(surroundings_survey, process),
                                                COLUMN(surroundings_survey, clock_ms),
                                                COLUMN(surroundings_survey, has_all_peers),
+                                               COLUMN(surroundings_survey, calendar_ms),
                                                {0}};
 static const struct column files_columns[] = {COLUMN(open_file, process), COLUMN(open_file, number),
                                               COLUMN(open_file, inode),   COLUMN(open_file, access),

@@ -8,6 +8,8 @@
  * for the result of a task then waits for that executor, or for the thread that is running the task.
  */
 void executors_read(struct wait_reader *reader);
+/* A thread that awaits the end of an executor or of a structured scope waits for its threads. */
+void endings_read(struct wait_reader *reader);
 /* Says which monitors stand for an entry of a map or cache that their owner is computing. */
 void cache_entries_read(struct wait_reader *reader);
 /* Whether the thread is an executor's and has no task. It goes by the frames alone. */

@@ -222,6 +222,9 @@ void signal_read_state(struct wait_reader *reader, struct thing *thing, const st
     struct objects *objects = reader->objects;
     uint64_t object = thing->object, sync = objects_get(objects, object, "sync") ?: object;
     bool is_of_jdk = string_starts_with(thing->klass->name, "java.util.concurrent.") || kind->role < SIGNAL_LATCH;
+    /* A queue that serves as a pool is empty at every look, but its waiters move up. */
+    if (kind->role == SIGNAL_ITEM && thing->is_bottleneck && thread_blocker(waiter))
+        thing->progress = first_in_line(objects, thread_blocker(waiter));
     if (!is_of_jdk || kind->role > SIGNAL_LATCH)
         return;
     int64_t state = (int64_t)(objects_get(objects, sync, "state") |

@@ -2,7 +2,7 @@
 
 #include "analysis/phrases.h"
 #include "analysis/waits/frames.h"
-#include "analysis/waits/signals/wakers.h"
+#include "analysis/waits/signals/requests.h"
 #include "base/cstring.h"
 
 enum {
@@ -53,7 +53,7 @@ static struct reading read_stack(const struct java_thread *thread) {
     struct signal signal = signal_of(thread);
     size_t own_frames = signal.kind ? count_own_frames(thread->stack) : 0;
     return (struct reading){
-        signal, own_frames, own_frames == REQUEST_DEPTH,
+        signal, own_frames, own_frames == REQUEST_DEPTH || (own_frames && stack_has_request_handler(thread->stack)),
         signal.kind && (signal.kind->role <= SIGNAL_PERMIT ||
                         (signal.kind->role >= SIGNAL_ITEM && is_named_as_demand(thread->stack, signal.entry)))};
 }
@@ -92,7 +92,10 @@ static void list_groups(struct signal_reader *own) {
             continue;
         uint64_t key = hash_word(blocker ? blocker->object : (uintptr_t)thread) + signal.kind->role * 2 + demands;
         if (!map_get(&index_by_blocker, key)) {
-            VECTOR_PUSH(&own->groups, {.signal = signal, .is_demand = demands, .is_for_supply = reading.is_for_supply});
+            VECTOR_PUSH(&own->groups, {.signal = signal,
+                                       .is_demand = demands,
+                                       .is_for_supply = reading.is_for_supply,
+                                       .is_in_request = reading.is_in_request});
             map_put(&index_by_blocker, key, (void *)own->groups.count);
         }
         size_t number = (size_t)map_get(&index_by_blocker, key);
@@ -204,6 +207,8 @@ void signals_read(struct wait_reader *reader) {
     size_t walked = 0;
     list_groups(&own);
     VECTOR_EACH (group, &own.groups) {
+        if (group->is_in_request && !group->is_for_supply && group->signal.kind->role >= SIGNAL_ITEM)
+            request_judge_wait(reader, group);
         if (group->is_demand || (reader->heap && thread_blocker(group->waiters.items[0])))
             make_thing(reader, group, !reader->heap && walked++ < MOST_NAMED);
         if (group->is_demand)

@@ -6,6 +6,7 @@
 enum {
     MOST_STEPS = 300000, /* In one reading. */
     DEEPEST_CALL = 3,
+    DEEPEST_LED_CALL = 12, /* Within a class, or to what leads to the object. */
     DEEPEST_OPERAND = 8,
     DEEPEST_WRAPPING = 5,
     SEARCHED_FRAMES = 24,
@@ -19,7 +20,9 @@ enum {
 
 enum touch {
     TOUCH_GIVES = 1,
-    TOUCH_TAKES = 2
+    TOUCH_TAKES = 2,
+    TOUCH_REFLECTS = 4,
+    TOUCH_LIMIT = 8
 };
 
 struct touches {
@@ -30,6 +33,9 @@ struct touches {
     struct map distance_by_thread; /* Plus one. */
     referrer_list referrers;
     bool is_static; /* A static field leads to it, so any thread may. */
+    bool may_hide_giver;
+    struct map leads;           /* The object, and those from which a few steps lead to it. */
+    struct map touch_by_callee; /* With the depth at which it was worked out. */
 };
 
 /* A method at work: a frame, or else a callee with what is known of its arguments. */
@@ -39,6 +45,7 @@ struct activation {
     size_t frame;
     uint64_t arguments[PASSED_SLOTS];
     uint32_t distance;
+    bool is_waiter; /* Its thread needs some signal itself. */
 };
 
 bool name_starts_with_any(const char *name, const char *list) {
@@ -54,10 +61,10 @@ static const struct method_calls *calls_of(struct wait_reader *reader, const str
     return reader->inspector->read_calls(reader->inspector, method);
 }
 
-const struct code_call *frame_call(struct wait_reader *reader, const struct stack_frame *frame) {
+const struct code_call *frame_call(struct inspector *inspector, const struct stack_frame *frame) {
     const struct location *location = frame->location;
     const struct method_calls *code =
-        location->method && reader->inspector->read_calls ? calls_of(reader, location->method) : NULL;
+        location->method && inspector->read_calls ? inspector->read_calls(inspector, location->method) : NULL;
     for (size_t i = 0; code && i < code->count; i++) {
         if (code->calls[i].bci == (uint32_t)location->bci)
             return &code->calls[i];
@@ -125,6 +132,23 @@ static bool could_be_called_as(const struct klass *klass, const char *holder) {
                                           string_ends_with(holder, "Condition") || string_ends_with(holder, "Future")));
 }
 
+static bool leads_to_object(const struct touches *touches, uint64_t object) {
+    return object && map_get(&touches->leads, object);
+}
+
+/* A CompletableFuture leads to the stages that follow it, and completes them. */
+static bool stands_for_object(const struct touches *touches, uint64_t receiver) {
+    static const char future[] = "java.util.concurrent.CompletableFuture";
+    return receiver == touches->object || (leads_to_object(touches, receiver) && klass_is_a(touches->klass, future) &&
+                                           klass_is_a(objects_class_of(touches->reader->objects, receiver), future));
+}
+
+/* A client keeps the futures of its requests in a map, and completes whichever an answer names. */
+static bool may_be_from_store(const struct touches *touches, const struct activation *activation) {
+    return leads_to_object(touches, activation->arguments[0]) && !activation->is_waiter &&
+           (strstr(touches->klass->name, "Future") || strstr(touches->klass->name, "Promise"));
+}
+
 /* Of a receiver that cannot be worked out. */
 static bool may_be_object(const struct touches *touches, const struct activation *activation,
                           const struct code_call *call) {
@@ -134,7 +158,8 @@ static bool may_be_object(const struct touches *touches, const struct activation
     if (!could_be_called_as(touches->klass, call->callee.holder))
         return false;
     if (!operand || operand->kind != ORIGIN_FIELD)
-        return activation->distance <= CLOSE && (!operand || operand->kind != ORIGIN_STATIC);
+        return (activation->distance <= CLOSE || may_be_from_store(touches, activation)) &&
+               (!operand || operand->kind != ORIGIN_STATIC);
     VECTOR_EACH (referrer, &touches->referrers) {
         if (referrer->field && string_equals(referrer->field->name, operand->member.name) &&
             klass_is_a(referrer->klass, operand->member.holder))
@@ -149,6 +174,36 @@ static bool is_jdk_class(const char *name) {
 
 static unsigned touch_of_method(struct touches *touches, const struct activation *activation, int depth);
 
+/* Layers call each other in many ways and in circles, so each callee is worked out once. */
+static unsigned touch_of_callee(struct touches *touches, const struct activation *callee, int depth) {
+    uint64_t key = hash_word((uintptr_t)callee->method) + hash_bytes(callee->arguments, sizeof callee->arguments) +
+                   2 * (uint64_t)callee->distance + callee->is_waiter;
+    uintptr_t known = (uintptr_t)map_get(&touches->touch_by_callee, key), reach = DEEPEST_LED_CALL + 1 - depth;
+    if (known / TOUCH_LIMIT >= reach)
+        return known % TOUCH_LIMIT;
+    map_put(&touches->touch_by_callee, key, (void *)(reach * TOUCH_LIMIT));
+    unsigned touch = touch_of_method(touches, callee, depth);
+    map_put(&touches->touch_by_callee, key, (void *)(reach * TOUCH_LIMIT + touch));
+    return touch;
+}
+
+static bool is_reflective(const struct code_member *callee) {
+    return string_starts_with(callee->name, "invoke") &&
+           name_starts_with_any(callee->holder, " java.lang.reflect.Method java.lang.invoke.MethodHandle");
+}
+
+/*
+ * The JDK is followed only within a class, as from an executor's loop to its queue. But its interfaces, such as
+ * Supplier or InvocationHandler, lead back into the program.
+ */
+static bool is_followed(const struct activation *caller, const struct code_member *callee, const struct klass *klass,
+                        bool is_led, int depth) {
+    bool is_within_class = string_equals(callee->holder, caller->method->holder->name);
+    if (!is_jdk_class(callee->holder))
+        return depth < DEEPEST_CALL || is_led || is_within_class;
+    return is_within_class ? depth < DEEPEST_CALL : is_led && !is_jdk_class(klass->name);
+}
+
 static unsigned touch_of_call(struct touches *touches, const struct activation *activation,
                               const struct code_call *call, int depth) {
     struct wait_reader *reader = touches->reader;
@@ -157,25 +212,24 @@ static unsigned touch_of_call(struct touches *touches, const struct activation *
                      : name_starts_with_any(callee->name, touches->verbs.giving) ? TOUCH_GIVES
                      : name_starts_with_any(callee->name, touches->verbs.taking) ? TOUCH_TAKES
                                                                                  : 0;
-    /* The JDK is followed only within a class, as from an executor's loop to its queue. */
-    bool is_followed =
-        depth < DEEPEST_CALL && *callee->name != '<' &&
-        (!is_jdk_class(callee->holder) || string_equals(callee->holder, activation->method->holder->name));
-    if (++reader->code_steps > MOST_STEPS || (!touch && !is_followed))
+    if (++reader->code_steps > MOST_STEPS || *callee->name == '<')
         return 0;
-    uint64_t receiver = call->is_static ? 0 : evaluate(reader, activation, call->operands[0], 0);
-    if (touch && (receiver ? receiver == touches->object : may_be_object(touches, activation, call)))
-        return touch;
-    struct klass *klass = !is_followed ? NULL
-                          : receiver   ? objects_class_of(reader->objects, receiver)
-                                       : class_of_member(reader, callee);
-    struct activation inner = {.arguments = {receiver}, .distance = activation->distance};
-    if (!klass ||
-        !(inner.method = reader->inspector->find_method(reader->inspector, klass, callee->name, callee->descriptor)))
-        return 0;
-    for (size_t i = !call->is_static; i < MIN_OF(call->operand_count, PASSED_SLOTS); i++)
+    struct activation inner = {.distance = activation->distance, .is_waiter = activation->is_waiter};
+    bool is_led = false;
+    for (size_t i = 0; i < MIN_OF(call->operand_count, PASSED_SLOTS); i++) {
         inner.arguments[i] = evaluate(reader, activation, call->operands[i], 0);
-    return touch_of_method(touches, &inner, depth + 1);
+        is_led |= leads_to_object(touches, inner.arguments[i]);
+    }
+    uint64_t receiver = call->is_static ? 0 : inner.arguments[0];
+    if (touch && (receiver ? stands_for_object(touches, receiver) : may_be_object(touches, activation, call)))
+        return touch;
+    if (is_led && is_reflective(callee))
+        return TOUCH_REFLECTS;
+    struct klass *klass = receiver ? objects_class_of(reader->objects, receiver) : class_of_member(reader, callee);
+    if (!klass || depth == DEEPEST_LED_CALL || !is_followed(activation, callee, klass, is_led, depth))
+        return 0;
+    inner.method = reader->inspector->find_method(reader->inspector, klass, callee->name, callee->descriptor);
+    return inner.method ? touch_of_callee(touches, &inner, depth + 1) : 0;
 }
 
 static unsigned touch_of_method(struct touches *touches, const struct activation *activation, int depth) {
@@ -200,6 +254,9 @@ static struct frame_touch touch_of_frame(struct touches *touches, const struct a
     bool has_taken = false, may_give = false, is_taking = false;
     for (const struct code_call *call = code->calls; call && call < code->calls + code->count; call++) {
         unsigned touch = touch_of_call(touches, activation, call, 0);
+        touches->may_hide_giver |=
+            touch & TOUCH_REFLECTS && call_is_in_loop(call) && call->last_start > bci && !activation->is_waiter;
+        touch &= ~(unsigned)TOUCH_REFLECTS;
         if (!touch || touch == (TOUCH_GIVES | TOUCH_TAKES))
             continue;
         all |= touch;
@@ -220,6 +277,8 @@ static struct frame_touch touch_of_frame(struct touches *touches, const struct a
 static struct frame_touch touch_of_thread(struct touches *touches, const struct java_thread *thread) {
     uint32_t distance = (uint32_t)(uintptr_t)map_get(&touches->distance_by_thread, (uintptr_t)thread) - 1;
     const struct lock *blocker = thread_blocker(thread);
+    const struct wait *wait = wait_of(touches->reader->graph, thread);
+    struct inspector *inspector = touches->reader->inspector;
     struct frame_touch all = {0};
     for (size_t i = 0, searched = 0; i < thread->stack->count && searched < SEARCHED_FRAMES && !all.owes; i++) {
         const struct location *location = thread->stack->frames[i].location;
@@ -228,7 +287,13 @@ static struct frame_touch touch_of_thread(struct touches *touches, const struct 
             name_starts_with_any(holder, " java.util.concurrent.locks. java.lang. jdk.internal.") ||
             (blocker && is_jdk_class(holder) && klass_is_a(touches->klass, holder)))
             continue;
-        struct activation activation = {.method = location->method, .thread = thread, .frame = i, .distance = distance};
+        struct activation activation = {.method = location->method,
+                                        .thread = thread,
+                                        .frame = i,
+                                        .distance = distance,
+                                        .is_waiter = wait->kind == WAIT_SIGNAL && !wait->is_idle};
+        if (!(location->method->access & ACC_STATIC))
+            activation.arguments[0] = inspector->read_variable(inspector, thread, i, 0);
         struct frame_touch touch = touch_of_frame(touches, &activation, location->bci);
         all = (struct frame_touch){touch.owes, all.gives_later || touch.gives_later};
         searched++;
@@ -264,11 +329,38 @@ bool touches_find_givers(struct touches *touches, thread_list *out) {
     return touches->reader->code_steps <= MOST_STEPS;
 }
 
+bool touches_may_hide_giver(const struct touches *touches) {
+    return touches->may_hide_giver;
+}
+
 static uint64_t unwrap(struct objects *objects, uint64_t task) {
     return objects_get(objects, task, "java.lang.Thread.target")
         ?: objects_get(objects, objects_get(objects, task, "java.lang.Thread.holder"), "task")
         ?: objects_get(objects, task, "java.util.concurrent.FutureTask.callable")
-        ?: objects_get(objects, task, "java.util.concurrent.Executors$RunnableAdapter.task");
+        ?: objects_get(objects, task, "java.util.concurrent.Executors$RunnableAdapter.task")
+ ?: objects_get(objects, task, "io.netty.util.HashedWheelTimer$HashedWheelTimeout.task");
+}
+
+#define OBJECT "Ljava/lang/Object;"
+
+/* The method by which a task or a callback is called. May be NULL. */
+static const struct method *find_entry(struct inspector *inspector, const struct klass *klass) {
+    static const struct {
+        const char *name, *descriptor;
+    } entries[] = {
+        {"run", "()V"},
+        {"call", "()" OBJECT},
+        {"accept", "(" OBJECT ")V"},
+        {"accept", "(" OBJECT OBJECT ")V"},
+        {"apply", "(" OBJECT ")" OBJECT},
+        {"apply", "(" OBJECT OBJECT ")" OBJECT},
+        {"run", "(Lio/netty/util/Timeout;)V"},
+        {"operationComplete", "(Lio/netty/util/concurrent/Future;)V"},
+    };
+    const struct method *method = NULL;
+    for (size_t i = 0; i < COUNT_OF(entries) && !method; i++)
+        method = inspector->find_method(inspector, klass, entries[i].name, entries[i].descriptor);
+    return method;
 }
 
 bool touches_task_gives(struct touches *touches, uint64_t task) {
@@ -278,11 +370,8 @@ bool touches_task_gives(struct touches *touches, uint64_t task) {
         if (!klass || is_jdk_class(klass->name))
             continue;
         struct activation activation = {
-            .method = reader->inspector->find_method(reader->inspector, klass, "run", "()V")
-                          ?: reader->inspector->find_method(reader->inspector, klass, "call", "()Ljava/lang/Object;"),
-            .arguments = {task},
-            .distance = UINT32_MAX};
-        if (activation.method && touch_of_method(touches, &activation, -1) == TOUCH_GIVES)
+            .method = find_entry(reader->inspector, klass), .arguments = {task}, .distance = UINT32_MAX};
+        if (activation.method && (touch_of_method(touches, &activation, -1) & ~TOUCH_REFLECTS) == TOUCH_GIVES)
             return true;
     }
     return false;
@@ -303,14 +392,20 @@ void nearby_add_statics_of(struct wait_reader *reader, const struct java_thread 
     }
 }
 
+static bool note_lead(void *leads, uint64_t object, const struct klass *klass UNUSED) {
+    map_put(leads, object, leads);
+    return false;
+}
+
 struct touches *touches_open(struct wait_reader *reader, uint64_t object, struct verbs verbs) {
     if (!reader->inspector->read_calls)
         return NULL;
     struct touches *touches = memory_allocate(1, sizeof *touches);
     *touches = (struct touches){reader, object, objects_class_of(reader->objects, object), .verbs = verbs};
     holding_list holders = {0};
+    map_put(&touches->leads, object, touches);
     touches->is_static =
-        nearby_find_holders(reader, (struct nearby_question){.object = object, .farthest = NEAR}, &holders);
+        nearby_find_holders(reader, (struct nearby_question){object, NEAR, note_lead, &touches->leads}, &holders);
     VECTOR_EACH (holder, &holders)
         map_put(&touches->distance_by_thread, (uintptr_t)holder->thread, (void *)(uintptr_t)(holder->distance + 1));
     nearby_list_referrers(reader, object, &touches->referrers);
@@ -322,6 +417,8 @@ void touches_close(struct touches *touches) {
     if (!touches)
         return;
     map_free(&touches->distance_by_thread);
+    map_free(&touches->leads);
+    map_free(&touches->touch_by_callee);
     VECTOR_FREE(&touches->referrers);
     free(touches);
 }

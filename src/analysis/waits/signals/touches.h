@@ -1,7 +1,8 @@
 /*
  * Whose code acts on an object. In a real service nearly every thread can reach nearly every object, so reaching one
  * proves little. But a method on a thread's stack that calls take() on this very queue makes that thread its consumer.
- * So the calls in the frames' code are worked out with the frames' own objects, some methods deep.
+ * So the calls in the frames' code are worked out with the frames' own objects, some methods deep, and further for as
+ * long as the receivers lead towards the object.
  */
 #pragma once
 
@@ -21,13 +22,15 @@ void touches_close(struct touches *touches);
 /* Appends the threads whose code is yet to give. False if the reading has run out of steps, so that some may be
  * lacking. */
 bool touches_find_givers(struct touches *touches, thread_list *out);
+/* After that: whether a thread keeps making reflective calls to something that leads to the object. */
+bool touches_may_hide_giver(const struct touches *touches);
 /* Whether a Thread that is not running, or a task, would give. */
 bool touches_task_gives(struct touches *touches, uint64_t task);
 /* Whether the waiter's own code gives after its wait, as one does that takes a permit in order to return it. */
 bool touches_gives_later(struct touches *touches, const struct java_thread *waiter);
 
 /* The call that a frame is in, or NULL. */
-const struct code_call *frame_call(struct wait_reader *reader, const struct stack_frame *frame);
+const struct code_call *frame_call(struct inspector *inspector, const struct stack_frame *frame);
 /* Lets nearby.h know the static fields that the waiter's own code uses, and the others of its classes. */
 void nearby_add_statics_of(struct wait_reader *reader, const struct java_thread *waiter);
 /* Whether the name starts with one of those in a list like the verbs'. */

@@ -29,7 +29,7 @@ void signal_call_idle(struct wait_graph *graph, struct thing *thing) {
 static const struct origin *receiver_of(struct wait_reader *reader, const struct java_thread *thread,
                                         struct signal signal) {
     const struct stack_frame *caller = signal_caller(thread, signal);
-    const struct code_call *call = caller ? frame_call(reader, caller) : NULL;
+    const struct code_call *call = caller ? frame_call(reader->inspector, caller) : NULL;
     const struct origin *operand = call && !call->is_static ? call->operands[0] : NULL;
     while (operand && operand->kind == ORIGIN_VARIABLE && operand->base)
         operand = operand->base;
@@ -60,6 +60,10 @@ static bool waits_on_purpose(struct wait_reader *reader, const struct signal_gro
     const struct stack_frame *caller = signal_caller(first, group->signal);
     if (group->signal.kind->role == SIGNAL_ROOM || group->signal.kind->role == SIGNAL_MEETING)
         return false;
+    /* The future of a periodic task ends only if that fails or is cancelled. */
+    if (objects_get(reader->objects, group->thing->object,
+                    "java.util.concurrent.ScheduledThreadPoolExecutor$ScheduledFutureTask.period"))
+        return true;
     if (receiver && receiver->kind == ORIGIN_NEW && receiver->uses == 1 &&
         !klass_is_a(group->thing->klass, "java.util.concurrent.FutureTask"))
         return true;
@@ -105,6 +109,7 @@ static bool has_giver_in_store(struct wait_reader *reader, struct touches *touch
     size_t threads = tasks.count, tried = 0;
     nearby_list_instances(reader, "java.util.TimerTask", &tasks);
     nearby_list_instances(reader, "java.util.concurrent.ScheduledThreadPoolExecutor$ScheduledFutureTask", &tasks);
+    nearby_list_instances(reader, "io.netty.util.HashedWheelTimer$HashedWheelTimeout", &tasks);
     bool is_found = false;
     for (size_t i = 0; i < tasks.count && !is_found && tried < MOST_TASKS; i++) {
         *is_hook = i < threads;
@@ -115,6 +120,28 @@ static bool has_giver_in_store(struct wait_reader *reader, struct touches *touch
         tried++;
     }
     VECTOR_FREE(&tasks);
+    return is_found;
+}
+
+/* What the completion of some future is to run. Whether that will come about is not known. */
+static bool has_giving_callback(struct wait_reader *reader, struct touches *touches) {
+    static const struct {
+        const char *class_name, *field;
+    } stores[] = {
+        {"java.util.concurrent.CompletableFuture$Completion", "fn"},
+        {"com.google.common.util.concurrent.AbstractFuture$Listener", "task"},
+        {"io.netty.util.concurrent.DefaultPromise", "listeners"},
+        {"io.netty.util.concurrent.DefaultPromise", "listener"},
+    };
+    word_list owners = {0};
+    bool is_found = false;
+    for (size_t i = 0; i < COUNT_OF(stores) && !is_found; i++) {
+        owners.count = 0;
+        nearby_list_instances(reader, stores[i].class_name, &owners);
+        for (size_t k = 0; k < MIN_OF(owners.count, MOST_TASKS) && !is_found; k++)
+            is_found = touches_task_gives(touches, objects_get(reader->objects, owners.items[k], stores[i].field));
+    }
+    VECTOR_FREE(&owners);
     return is_found;
 }
 
@@ -175,6 +202,15 @@ static void add_givers(struct wait_reader *reader, const struct signal_group *gr
     }
 }
 
+/* One request may await a callback that no stack shows. Several at one thing, with no time limit, are at a shut gate.
+ */
+static bool is_crowded(const struct signal_group *group) {
+    size_t count = group->thing->waiters.count;
+    if (group->is_in_request && thread_waits_untimed(group->waiters.items[0]))
+        return count > 1;
+    return count >= CROWD && group->signal.kind->role != SIGNAL_ITEM;
+}
+
 /* No thread is in code that would end the wait. */
 static void judge_without_givers(struct wait_reader *reader, const struct signal_group *group,
                                  struct touches *touches) {
@@ -191,14 +227,12 @@ static void judge_without_givers(struct wait_reader *reader, const struct signal
     /* A loop that takes permits and returns none may be waiting for work, with the semaphore as its signal. */
     const struct java_thread *first = group->waiters.items[0];
     const struct code_call *call =
-        signal_caller(first, group->signal) ? frame_call(reader, signal_caller(first, group->signal)) : NULL;
-    bool may_be_idle =
-        role == SIGNAL_PERMIT && call && call->last_start > call->bci && !touches_gives_later(touches, first);
-    if (!group->is_demand)
+        signal_caller(first, group->signal) ? frame_call(reader->inspector, signal_caller(first, group->signal)) : NULL;
+    bool may_be_idle = role == SIGNAL_PERMIT && call && call_is_in_loop(call) && !touches_gives_later(touches, first);
+    if (!group->is_demand || touches_may_hide_giver(touches) || has_giving_callback(reader, touches))
         return;
     thing->ended_owner = may_be_idle ? NULL : find_ended_giver(reader, touches, group);
-    thing->is_suspect = !may_be_idle && (thing->is_bottleneck || role == SIGNAL_MEETING ||
-                                         (thing->waiters.count >= CROWD && role != SIGNAL_ITEM));
+    thing->is_suspect = !may_be_idle && (thing->is_bottleneck || role == SIGNAL_MEETING || is_crowded(group));
 }
 
 /* Any thread can come by these. */

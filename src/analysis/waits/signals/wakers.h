@@ -10,7 +10,8 @@ struct signal_group {
     struct thing *thing; /* NULL while they seem idle and hold nobody up. */
     bool is_demand;      /* They want something in order to get on with their work. */
     bool is_for_supply;  /* That is something scarce: room, a permit, a loan. */
-    bool has_object;     /* Otherwise its thing is only the blocker. */
+    bool is_in_request;
+    bool has_object; /* Otherwise its thing is only the blocker. */
     bool is_examined;
 };
 

@@ -1,0 +1,55 @@
+#include "analysis/waits/counters.h"
+
+#include "analysis/waits/libraries.h"
+#include "analysis/waits/signals/touches.h"
+
+#include <string.h>
+
+enum {
+    SEARCHED_FRAMES = 40,
+    LARGEST_COUNTER = 1000000000 /* A larger long is most likely a time. */
+};
+
+/* The innermost loop may also count in a field, or empty a collection. */
+static uint64_t hash_object(struct objects *objects, uint64_t object, bool is_innermost) {
+    struct klass *klass = objects_class_of(objects, object);
+    bool is_cursor = klass && (strstr(klass->name, "Itr") || strcasestr(klass->name, "iterator") ||
+                               (is_innermost && klass_is_a(klass, "java.util.AbstractCollection")));
+    uint64_t hash = 0;
+    for (; klass && !klass->is_array && (is_cursor || is_innermost); klass = klass->super) {
+        objects_read_fields(objects, klass);
+        for (size_t i = 0; i < klass->field_count; i++) {
+            const struct java_field *field = &klass->fields[i];
+            if (!(field->access & (ACC_STATIC | ACC_FINAL)) && !field->flat && (is_cursor || *field->signature == 'I'))
+                hash = hash_word(hash + objects_read_field(objects, object, field));
+        }
+    }
+    return hash;
+}
+
+static uint64_t hash_value(struct objects *objects, const struct local_value *value, bool is_innermost) {
+    if (value->state != LOCAL_KNOWN)
+        return 0;
+    if (value->type == 'L')
+        return hash_object(objects, value->bits, is_innermost);
+    return value->type == 'I' || (value->type == 'J' && value->bits < LARGEST_COUNTER) ? value->bits : 0;
+}
+
+uint64_t thread_hash_counters(struct inspector *inspector, const struct java_thread *thread) {
+    const struct stack *stack = thread->stack;
+    size_t first = stack_first_outside_jdk(stack);
+    uint64_t hash = 0;
+    size_t loops = 0;
+    for (size_t i = first; inspector->read_locals && i < MIN_OF(stack->count, first + SEARCHED_FRAMES); i++) {
+        const struct code_call *call = frame_call(inspector, &stack->frames[i]);
+        loops += call && call_is_in_loop(call);
+        if (!call || !call_is_in_loop(call) || call->follows_exception)
+            continue;
+        struct frame_locals locals = inspector->read_locals(inspector, thread, i);
+        for (size_t k = 0; k < locals.count; k++) {
+            uint64_t weight = hash_word(i << 16 | locals.items[k].slot) | 1;
+            hash += hash_value(inspector->objects, &locals.items[k].value, loops == 1) * weight;
+        }
+    }
+    return hash;
+}
