@@ -16,7 +16,7 @@ from support.jvm import PROGRAMS, SMALL, Jvm
 
 SOURCES = [PROGRAMS / f"{name}.java"
            for name in ("Troubles", "Circles", "Faults", "Hoards", "Stuck", "Stage", "Natives",
-                        "Signals", "Flows", "Crew")]
+                        "Signals", "Flows", "Services", "Crew")]
 QUIET = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
 
 

@@ -1,0 +1,52 @@
+"""Outages and their healthy twins, behind the layers that services have."""
+
+import re
+
+import pytest
+
+from support import cli
+from support.jdks import newer
+from support.troubles import QUIET, check_of, run_troubles, why, why_until
+
+THREADS = ([("8", ""), ("25", "-Dvirtual=true")]
+           + [pytest.param(name, "", marks=pytest.mark.thorough) for name in ("11", "17", "21")] + newer(""))
+TITLES = {
+    "leftLock": '"careless-1" has gone idle with a ReentrantLock still locked, which holds up 2 threads',
+    "stuckTimer": 'The only worker of timer "clock-1" is stuck, with 1 queued task waiting',
+    "shutGate": "2 threads wait for a CountDownLatch, and no thread is there to count it down",
+    "leakedQueuePool": "2 threads wait for an item from an ArrayBlockingQueue, and no thread is there to put",
+    "closingUnderLock": 'Deadlock: "(closer|flusher)-1" and "(closer|flusher)-1" wait for each other',
+    "countedRetries": 'The only worker of executor "retrier" is stuck',
+}
+
+
+def titles(document):
+    return [finding["title"] for finding in document["findings"]]
+
+
+def named(document):
+    return {scene for scene, start in TITLES.items() if any(re.match(start, title) for title in titles(document))}
+
+
+@pytest.mark.parametrize("name, flags", THREADS)
+def test_each_cause_is_named(name, flags, folder):
+    with run_troubles(name, folder, "Services", " ".join(TITLES), [*QUIET, *flags.split()]) as jvm:
+        live = why_until(jvm.pid, lambda document: named(document) == TITLES.keys())
+        assert len(titles(live)) == len(TITLES)
+        cli.run("capture", jvm.pid, "-o", folder / "capture", status=(0, 3))
+    assert named(why(folder / "capture")) >= {"leftLock", "stuckTimer", "closingUnderLock"}
+
+
+@pytest.mark.parametrize("name, flags", THREADS)
+def test_healthy_twins_are_no_finding(name, flags, folder):
+    scenes = "longJobs hiddenConsumers openedByCallback eventStreams pendingCall quietTimers"
+    with run_troubles(name, folder, "Services", scenes, [*QUIET, *flags.split()]) as jvm:
+        for wait in (500, 500, 0):
+            assert titles(cli.run_json("why", "--wait", wait, jvm.pid, status=(0, 3))) == []
+
+
+def test_requests_in_timed_waits_get_no_all_clear(folder):
+    with run_troubles("17", folder, "Services", "timedCrowd") as jvm:
+        document = why_until(jvm.pid, lambda document: check_of(document, "never_woken")["result"] == "unsure")
+        assert "3 requests wait on an Object with a time limit" in check_of(document, "never_woken")["note"]
+        assert titles(document) == []
