@@ -65,7 +65,7 @@ public class Services {
 
     static void stuckTimer() {
         Timer timer = bean(new Timer("clock-1", true));
-        timer.schedule(task(() -> Thread.sleep(HOUR)), 0);
+        timer.schedule(task(Stage::parkForever), 0);
         timer.schedule(task(Thread::yield), 100);
     }
 
@@ -113,6 +113,9 @@ public class Services {
         });
         queueTwice("iterator", () -> {
             for (int pause : Collections.nCopies(100_000, 20)) Thread.sleep(pause);
+        });
+        queueTwice("indexer", () -> {
+            for (int extra : new int[100_000]) Thread.sleep(20 + extra);
         });
         queueTwice("drainer", () -> {
             Queue<Integer> rows = new ArrayDeque<>(Collections.nCopies(100_000, 20));
@@ -162,45 +165,45 @@ public class Services {
         requests("subscriber", 6, () -> {
             synchronized (news) {
                 for (;; System.out.flush()) news.wait();
-            }
-        });
     }
+});
+}
 
-    static class Client {
-        final Map<Integer, CompletableFuture<String>> pending = new ConcurrentHashMap<>();
+static class Client {
+    final Map<Integer, CompletableFuture<String>> pending = new ConcurrentHashMap<>();
 
-        void answer(int id) {
-            pending.get(id).complete("done");
+    void answer(int id) {
+        pending.get(id).complete("done");
+    }
+}
+
+static void pendingCall() {
+    Client client = bean(new Client());
+    client.pending.put(1, new CompletableFuture<>());
+    CompletableFuture<String> reply = client.pending.get(1).thenApply(String::trim);
+    requests("caller", 6, reply::get);
+    Crew.start("dispatcher", 1, () -> {
+        for (;; Thread.sleep(8000)) {
+            if (BEANS.isEmpty()) client.answer(1);
         }
-    }
+    });
+}
 
-    static void pendingCall() {
-        Client client = bean(new Client());
-        client.pending.put(1, new CompletableFuture<>());
-        CompletableFuture<String> reply = client.pending.get(1).thenApply(String::trim);
-        requests("caller", 6, reply::get);
-        Crew.start("dispatcher", 1, () -> {
-            for (;; Thread.sleep(8000)) {
-                if (BEANS.isEmpty()) client.answer(1);
-            }
-        });
-    }
+static void quietTimers() {
+    bean(new Timer("idle", true)).schedule(task(Thread::yield), HOUR);
+    bean(new Timer("alone", true)).schedule(task(() -> Thread.sleep(HOUR)), 0, 1);
+}
 
-    static void quietTimers() {
-        bean(new Timer("idle", true)).schedule(task(Thread::yield), HOUR);
-        bean(new Timer("alone", true)).schedule(task(() -> Thread.sleep(HOUR)), 0, 1);
-    }
-
-    static void timedCrowd() {
-        Object state = bean(new Object());
+static void timedCrowd() {
+    Object state = bean(new Object());
         requests("poller", 3, () -> {
             synchronized (state) {
                 while (true) state.wait(HOUR);
-            }
-        });
-    }
+}
+});
+}
 
-    public static void main(String[] args) throws Exception {
-        Troubles.play(Services.class, args);
-    }
+public static void main(String[] args) throws Exception {
+    Troubles.play(Services.class, args);
+}
 }

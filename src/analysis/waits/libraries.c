@@ -59,6 +59,16 @@ size_t stack_match(const struct stack *stack, size_t depth, const struct method_
     return SIZE_MAX;
 }
 
+bool frame_handles_request(const struct stack_frame *frame) {
+    static const char *const parameters[] = {"ServletRequest;", "/HttpExchange;", "/server/Request;"};
+    const struct method *method = frame->location->method;
+    for (size_t i = 0; method && method->signature && i < COUNT_OF(parameters); i++) {
+        if (strstr(method->signature, parameters[i]))
+            return true;
+    }
+    return false;
+}
+
 size_t stack_first_outside_jdk(const struct stack *stack) {
     size_t index = 0;
     while (index < stack->count &&

@@ -91,8 +91,9 @@ static void add_by_slot(struct vm *vm, const struct location *location, local_li
     }
 }
 
-static const struct frame_locals *in_scope_at(struct locals_reader *reader, const struct location *location) {
-    struct frame_locals *known = map_get(&reader->in_scope_by_location, (uintptr_t)location);
+static const struct frame_locals *in_scope_at(struct locals_reader *reader, const struct location *location,
+                                              bool by_slot) {
+    struct frame_locals *known = map_get(&reader->in_scope_by_location, (uintptr_t)location + by_slot);
     if (known)
         return known;
     variable_list table = {0};
@@ -100,7 +101,7 @@ static const struct frame_locals *in_scope_at(struct locals_reader *reader, cons
     known = ARENA_NEW(&reader->arena, struct frame_locals);
     if (!method_read_variables(reader->vm, location->method, &table))
         known->problem = "its method's table of variables cannot be read";
-    else if (table.count)
+    else if (table.count && !by_slot)
         add_named(reader->vm, location, &table, &locals);
     else if (local_slots_at(reader->vm, location)->is_known)
         add_by_slot(reader->vm, location, &locals);
@@ -108,7 +109,7 @@ static const struct frame_locals *in_scope_at(struct locals_reader *reader, cons
         known->problem = "the types of its slots are not known";
     known->count = locals.count;
     known->items = arena_copy(&reader->arena, locals.items, locals.count * sizeof *locals.items);
-    map_put(&reader->in_scope_by_location, (uintptr_t)location, known);
+    map_put(&reader->in_scope_by_location, (uintptr_t)location + by_slot, known);
     VECTOR_FREE(&table);
     VECTOR_FREE(&locals);
     return known;
@@ -216,7 +217,8 @@ static const char *read_compiled(struct locals_reader *reader, struct frame_plac
     return NULL;
 }
 
-struct frame_locals locals_read(struct locals_reader *reader, const struct java_thread *thread, size_t frame) {
+static struct frame_locals read_frame(struct locals_reader *reader, const struct java_thread *thread, size_t frame,
+                                      bool by_slot) {
     const struct location *location = frame < thread->stack->count ? thread->stack->frames[frame].location : NULL;
     if (!location || location->kind != LOCATION_JAVA || location->method->access & ACC_NATIVE)
         return (struct frame_locals){0};
@@ -228,7 +230,7 @@ struct frame_locals locals_read(struct locals_reader *reader, const struct java_
     if (!thread_frames_find(&reader->frames, frame, &place))
         return (struct frame_locals){.problem = "its place on the stack cannot be found"};
     struct frame_walk *walk = &reader->frames.walk;
-    struct frame_locals result = *in_scope_at(reader, location);
+    struct frame_locals result = *in_scope_at(reader, location, by_slot);
     struct local *locals = arena_copy(&reader->arena, result.items, result.count * sizeof *locals);
     result.items = locals;
     if (result.problem)
@@ -243,4 +245,12 @@ struct frame_locals locals_read(struct locals_reader *reader, const struct java_
         for (size_t i = 0; i < result.count; i++)
             locals[i].value = read_interpreted(walk, place.index, &locals[i]);
     return result.problem ? (struct frame_locals){.problem = result.problem} : result;
+}
+
+struct frame_locals locals_read(struct locals_reader *reader, const struct java_thread *thread, size_t frame) {
+    return read_frame(reader, thread, frame, false);
+}
+
+struct frame_locals locals_read_slots(struct locals_reader *reader, const struct java_thread *thread, size_t frame) {
+    return read_frame(reader, thread, frame, true);
 }

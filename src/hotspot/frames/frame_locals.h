@@ -17,6 +17,8 @@ struct locals_reader *locals_reader_open(struct vm *vm);
 void locals_reader_close(struct locals_reader *reader);
 /* `frame` is an index into the thread's stack. Reading one thread's frames in a row is fastest. */
 struct frame_locals locals_read(struct locals_reader *reader, const struct java_thread *thread, size_t frame);
+/* The same without the table of variables, so with those too that the compiler has added, as for a for-each loop. */
+struct frame_locals locals_read_slots(struct locals_reader *reader, const struct java_thread *thread, size_t frame);
 
 /* Whether the method was compiled without -g, and has locals besides `this`. */
 bool method_has_nameless_locals(struct vm *vm, const struct method *method, bool has_this);

@@ -75,12 +75,12 @@ static void list_frame_objects(struct inspector *inspector, const struct java_th
 }
 
 static struct frame_locals read_locals(struct inspector *inspector, const struct java_thread *thread, size_t frame) {
-    return locals_read(locals_of(own_of(inspector)), thread, frame);
+    return locals_read_slots(locals_of(own_of(inspector)), thread, frame);
 }
 
 static uint64_t read_variable(struct inspector *inspector, const struct java_thread *thread, size_t frame,
                               uint16_t slot) {
-    struct frame_locals locals = read_locals(inspector, thread, frame);
+    struct frame_locals locals = locals_read(locals_of(own_of(inspector)), thread, frame);
     for (size_t i = 0; i < locals.count; i++) {
         const struct local *local = &locals.items[i];
         if (local->slot == slot && local->value.type == 'L' && local->value.state == LOCAL_KNOWN)

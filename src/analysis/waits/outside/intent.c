@@ -3,6 +3,7 @@
  * differs: one has sent something just before, and the other reads in a loop that is all that its thread does.
  */
 #include "analysis/waits/frames.h"
+#include "analysis/waits/libraries.h"
 #include "analysis/waits/outside/private.h"
 
 enum {
@@ -107,6 +108,8 @@ static void read_frames(struct inspector *inspector, const struct stack *stack, 
         if (!speaks_protocol(location))
             continue;
         is_result_awaited |= has_result(location->method);
+        /* A server's own loops go from request to request. */
+        has_loop &= !frame_handles_request(&stack->frames[i]);
         if (!inspector->read_calls)
             continue;
         struct habit habit = habit_of(inspector->read_calls(inspector, location->method), location->bci);

@@ -3,21 +3,15 @@
 #include "analysis/phrases.h"
 #include "analysis/waits/libraries.h"
 
-#include <string.h>
-
 enum {
     STREAMING_FRAMES = 4,
     SMALLEST_CROWD = 3
 };
 
 bool stack_has_request_handler(const struct stack *stack) {
-    static const char *const parameters[] = {"ServletRequest;", "/HttpExchange;", "/server/Request;"};
     for (size_t i = 0; i < stack->count; i++) {
-        const struct method *method = stack->frames[i].location->method;
-        for (size_t k = 0; method && method->signature && k < COUNT_OF(parameters); k++) {
-            if (strstr(method->signature, parameters[k]))
-                return true;
-        }
+        if (frame_handles_request(&stack->frames[i]))
+            return true;
     }
     return false;
 }
