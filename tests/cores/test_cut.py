@@ -75,7 +75,9 @@ def test_losing_the_jvms_own_data(folder, name, flags, how):
             assert not salvaged["flags"] and salvaged["command"] in (None, info["command"])
             assert "java.lang.Thread" in cli.run("classes", core, status=3).stdout
             checks = {each["kind"]: each["result"] for each in cli.run_json("why", core, status=3)["checks"]}
-            assert "clear" not in checks.values() and checks["safepoint"] == "not_checked", checks
+            # The figures for these two are in the collector's structures and in Java objects, which are not lost.
+            assert {kind for kind in checks if checks[kind] == "clear"} <= {"full_heap", "full_direct_memory"}
+            assert checks["safepoint"] == "not_checked"
             retained = cli.run_json("retained", core, status=3)
             assert any("root was skipped" in text for text in retained["warnings"]) == (jdk(name).release < 17)
             assert (1 if has_all_roots else 0.9) <= retained["reachable_bytes"] / whole_reachable <= 1
