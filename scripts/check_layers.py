@@ -10,7 +10,7 @@ MAY_USE: dict[str, set[str]] = {
     "target": set(),
     "classfile": set(),
     "jdwp": set(),
-    "expr": set(),
+    "expr": {"classfile"},
     "model": set(),
     "hotspot": {"target", "model", "classfile"},
     "formats": {"model"},

@@ -12,6 +12,7 @@ enum handle_kind {
     HANDLE_LOCALS,
     HANDLE_STATICS,
     HANDLE_VALUE,
+    HANDLE_LIST,
 };
 
 struct listed_member {
@@ -27,7 +28,8 @@ struct handle {
     enum handle_kind kind;
     struct debugger_frame frame;
     const struct debugger_variable *value;
-    const char *expression; /* That gives the value, or NULL. */
+    struct debugger_variables list; /* Of HANDLE_LIST. Each one's name is an expression for it. */
+    const char *expression;         /* That gives the value, or NULL. */
     bool is_range;
     size_t first_element, element_count;  /* The range of the value's elements that it stands for. */
     unsigned change_count;                /* The debugger's, when the value was read. */

@@ -78,7 +78,8 @@ struct error *debugger_open(int socket, struct debugger_options options, struct 
 /* Closes the socket, at which an agent clears all requests and resumes all threads. Takes NULL. */
 void debugger_free(struct debugger *debugger);
 const struct debugger_facts *debugger_facts(const struct debugger *debugger);
-/* Adds the JVM's class path and JDK to where `sources` looks. What cannot be learned is left out. */
+/* Adds the JVM's class path and JDK to where `sources` looks. What cannot be learned is left out. Imports are read
+ * from it from then on, so it must outlive the session. */
 void debugger_guess_sources(struct debugger *debugger, struct sources *sources);
 
 /* Readable when there may be events. Any call can take some in, so drain debugger_next_event() before each poll. */

@@ -18,6 +18,7 @@ struct debugger_variable {
     bool is_argument;
     bool is_missing; /* `text` says why there is no value, as in "optimized out". */
     bool has_children;
+    size_t added_fields;  /* Of a collection that is known: how many fields its class adds to the JDK's. */
     size_t element_count; /* Of an array or a collection, whose children should be paged. Otherwise 0. */
     uint64_t object;      /* Its id, or 0. */
     /* Where it is a field: Class.field and its object, 0 if static, for a watchpoint. Otherwise NULL. */
@@ -47,10 +48,25 @@ struct error *debugger_children(struct debugger *debugger, const struct debugger
 struct error *debugger_fields(struct debugger *debugger, const struct debugger_variable *parent, struct arena *arena,
                               struct debugger_variables *variables);
 
+/*
+ * What the object's own methods tell: a library's collection gives size() and 100 elements from `first` on, and any
+ * other toString(). That runs its code in the frame's thread. Unless it `is_asked` for, there are rows only where
+ * fields tell less, a failure is a row too, and further elements come as one array.
+ */
+struct error *debugger_view(struct debugger *debugger, struct debugger_frame frame,
+                            const struct debugger_variable *variable, size_t first, bool is_asked, struct arena *arena,
+                            struct debugger_variables *variables);
+/* Whether debugger_view() has rows for it without being asked. This runs no code. */
+bool debugger_has_view(struct debugger *debugger, const struct debugger_variable *variable);
+/* At most that many live objects of a class and its subclasses. `total_elements` has the number of all. */
+struct error *debugger_instances(struct debugger *debugger, struct debugger_frame frame, const char *class_name,
+                                 size_t most, struct arena *arena, struct debugger_variables *variables);
+
 enum debugger_evaluation {
     DEBUGGER_READ_ONLY = 1, /* No calls, `new` or assignment, as for a hover. */
     DEBUGGER_AT_LENGTH = 2, /* Wider bounds on the text than a variable in a list has. */
     DEBUGGER_IN_LINES = 4,  /* A long text is broken into indented lines. */
+    DEBUGGER_AS_RESULT = 8, /* The value becomes $. */
 };
 
 /* On failure `*column`, unless that is NULL, is the offset in bytes of the fault in the expression, or -1. */

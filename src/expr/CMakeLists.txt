@@ -1,1 +1,1 @@
-jloupe_layer(expr base)
+jloupe_layer(expr base classfile)

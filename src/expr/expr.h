@@ -23,6 +23,11 @@ typedef VECTOR(const char *) expr_name_list;
 /* Adds the simple names that may be variables, except those that it binds itself. They are the expression's. */
 void expr_list_variables(const struct expr *expr, expr_name_list *out);
 /*
+ * Whether it has a lambda or may name a variable of the session, which the agent cannot evaluate. Unless `host` is
+ * NULL, so does a name that in its frame is a static import, or a local around a lambda. That reads no value.
+ */
+bool expr_needs_debugger(const struct expr *expr, struct expr_host *host);
+/*
  * Promises that the frame will always be at the same place, and that the hosts share their struct expr_class, which
  * outlive the expression. It then looks each class name up only once. Call it before other threads see the expression.
  */

@@ -63,7 +63,21 @@ enum expr_part {
 
 struct expr_local {
     const char *name, *signature;
-    uint64_t slot; /* The host's. */
+    uint64_t slot;       /* The host's. */
+    const char *generic; /* As of a member. */
+};
+
+/* One name that the frame's source file imports, or all that a package or a class has. */
+struct expr_import {
+    const char *holder; /* The package or the class, with dots. */
+    const char *member; /* NULL for all. */
+    const char *name;   /* What the source calls it, which differs from `member` in other languages. */
+    bool is_static;     /* It may mean fields and methods too. */
+};
+
+struct expr_imports {
+    const struct expr_import *items;
+    size_t count;
 };
 
 /* All zero where there is no frame. */
@@ -71,7 +85,7 @@ struct expr_frame {
     struct expr_class *class;
     const struct expr_local *locals; /* Those in scope, without `this`. */
     size_t local_count;
-    bool has_this;
+    bool has_this, is_lambda;
     bool lacks_names;         /* The class was compiled without -g, which errors then mention. */
     bool has_nameless_locals; /* So any name that is taken for a field may be one of those in the source. */
     bool lacks_captures; /* It is a constructor that has yet to store the outer instance and the captured variables. */
@@ -168,6 +182,14 @@ struct expr_host_ops {
     struct expr_prepared_counts *(*prepared_counts)(struct expr_host *host);
     /* Whether the source has such a local around the frame's lambda or local class, which has not captured it. */
     struct error *(*has_outer_local)(struct expr_host *host, const char *name, bool *out);
+    /* The generic signature, or "". A host with this, and with the six above, can run lambdas. */
+    struct error *(*generic_of_class)(struct expr_host *host, struct expr_class *class, const char **out);
+    /* None where the source is not at hand. */
+    struct expr_imports (*list_imports)(struct expr_host *host);
+    /* The session's own variables, whose names start with $. One that is not set is an ERROR_NOT_FOUND. */
+    struct error *(*read_variable)(struct expr_host *host, const char *name, struct expr_value *out);
+    /* The value may be an EXPR_TEXT. */
+    struct error *(*write_variable)(struct expr_host *host, const char *name, struct expr_value value);
     /* For a host that has several handles for one object. */
     bool (*is_same_object)(struct expr_host *host, uint64_t a, uint64_t b);
     /* Appends what tells objects apart in print, such as "@0x7ff0c8" or "@412". */

@@ -219,8 +219,9 @@ void expr_view_enter_frame(struct expr_host *view, struct klass *holder, struct 
         }
         view->frame.lacks_names |= !local->name;
         VECTOR_PUSH(&inside->named_locals,
-                    {local->name ? local->name : arena_printf(&inside->arena, "slot%u", local->slot),
-                     signature_of_local(local), i});
+                    {.name = local->name ? local->name : arena_printf(&inside->arena, "slot%u", local->slot),
+                     signature_of_local(local),
+                     i});
     }
     view->frame.locals = inside->named_locals.items;
     view->frame.local_count = inside->named_locals.count;

@@ -64,10 +64,22 @@ const struct repl_command repl_commands[] = {
     {"locals", "", "", command_locals, "Show the selected frame's variables", NULL, COMPLETE_NOTHING, false},
     {"print", "p eval call", "EXPR", command_print, "Evaluate a Java expression",
      "Printing runs no code in the program; only a call in EXPR does. @12 is the object that prints with that id.\n"
-     "  print cart.items.get(0).price * 2",
+     "$ is the last result, $return what a method last returned to a step, and any other $name is yours to set.\n"
+     "  print cart.items.get(0).price * 2\n"
+     "  print $dear = cart.items.stream().filter(item -> item.price > limit).toList()",
      COMPLETE_EXPRESSION, false},
     {"dump", "", "EXPR [from NUMBER]", command_dump, "List an object's fields, or a page of its elements", NULL,
      COMPLETE_EXPRESSION, false},
+    {"inspect", "", "EXPR [from NUMBER]", command_inspect,
+     "Call an object's toString(), or go through a library's collection",
+     "Unlike `print` and `dump`, this runs the object's code. It knows every Collection and Map, Guava's Multimap and\n"
+     "Table, and Scala's collections.",
+     COMPLETE_EXPRESSION, false},
+    {"instances", "", "CLASS [COUNT]", command_instances, "List the live objects of a class and its subclasses",
+     "It lists 100 unless COUNT is given, and leaves an array of them in $.\n"
+     "  instances Order 5000\n"
+     "  print Arrays.stream($).filter(o -> o.total > 100).toList()",
+     COMPLETE_PLACE, false},
     {"set", "", "VARIABLE = EXPR", command_set, "Change a local, a field or an element", NULL, COMPLETE_EXPRESSION,
      false},
     {"display", "", "[EXPR]", command_display, "Print an expression at every stop", NULL, COMPLETE_EXPRESSION, false},

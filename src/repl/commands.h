@@ -47,6 +47,7 @@ command_function command_breakpoints, command_delete, command_enable, command_di
 command_function command_continue, command_step, command_stepi, command_next, command_finish, command_until,
     command_skip, command_pop, command_return, command_redefine, command_detach, command_kill, command_quit;
 command_function command_where, command_up, command_down, command_frame, command_list, command_directory;
-command_function command_locals, command_print, command_dump, command_set, command_display, command_undisplay;
+command_function command_locals, command_print, command_dump, command_inspect, command_instances, command_set,
+    command_display, command_undisplay;
 command_function command_threads, command_thread, command_suspend, command_resume, command_locks;
 command_function command_info, command_help;

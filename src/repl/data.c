@@ -30,7 +30,7 @@ static struct error *evaluate(struct repl *repl, const char *expression, enum de
 static struct error *show_value(struct repl *repl, const char *expression, int display) {
     struct debugger_variable value;
     enum debugger_evaluation layout = repl->terminal ? DEBUGGER_IN_LINES : 0;
-    TRY(evaluate(repl, expression, display ? 0 : DEBUGGER_AT_LENGTH | layout, &value));
+    TRY(evaluate(repl, expression, display ? 0 : DEBUGGER_AT_LENGTH | DEBUGGER_AS_RESULT | layout, &value));
     repl_show(repl, (struct result){RESULT_VALUE, .text = expression, .value = &value, .display = display});
     return NULL;
 }
@@ -47,14 +47,56 @@ struct error *command_locals(struct repl *repl, UNUSED const char *line) {
     return NULL;
 }
 
+/* Takes `from NUMBER` off the end of the line. */
+static struct error *take_first(struct repl *repl, const char **line, size_t *first) {
+    const char *last = strrchr(*line, ' ');
+    const char *before = arena_copy_text(&repl->arena, *line, last ? last - *line : 0);
+    if (last && string_ends_with(before, " from")) {
+        TRY(read_optional_number(last + 1, "the first element", 0, first));
+        *line = arena_copy_text(&repl->arena, *line, strlen(before) - strlen(" from"));
+    }
+    return NULL;
+}
+
+struct error *command_inspect(struct repl *repl, const char *line) {
+    size_t first = 0;
+    struct debugger_variable value;
+    struct debugger_variables rows;
+    TRY(take_first(repl, &line, &first));
+    TRY(evaluate(repl, line, 0, &value));
+    struct error *error = debugger_view(repl->debugger, repl->frame, &value, first, true, &repl->arena, &rows);
+    repl_follow_frame(repl);
+    TRY(error);
+    if (!rows.count) {
+        repl_show(repl, (struct result){RESULT_VALUE, .text = line, .value = &value});
+        return NULL;
+    }
+    size_t next = first + rows.count - 1;
+    const char *more =
+        next < rows.total_elements ? arena_printf(&repl->arena, "inspect %s from %zu", line, next) : NULL;
+    repl->repeat = more ? memory_copy_string(more) : NULL;
+    repl_show(repl, (struct result){RESULT_VARIABLES, .variables = &rows, .first = first,
+                                    .total = MAX_OF(rows.total_elements, rows.count), .more = more});
+    return NULL;
+}
+
+struct error *command_instances(struct repl *repl, const char *line) {
+    size_t most = CHILDREN_SHOWN, length = strcspn(line, " ");
+    TRY(read_optional_number(line + length + strspn(line + length, " "), "the number of objects", 1, &most));
+    const char *name = arena_copy_text(&repl->arena, line, length);
+    struct debugger_variables objects;
+    TRY(debugger_instances(repl->debugger, repl->frame, name, most, &repl->arena, &objects));
+    size_t total = objects.total_elements;
+    const char *more = objects.count < total ? arena_printf(&repl->arena, "instances %s %zu", name, total) : NULL;
+    repl_say(repl, "%zu object%s of %s can be reached.", total, total == 1 ? "" : "s", name);
+    if (objects.count)
+        repl_show(repl, (struct result){RESULT_VARIABLES, .variables = &objects, .total = total, .more = more});
+    return NULL;
+}
+
 struct error *command_dump(struct repl *repl, const char *line) {
     size_t first = 0;
-    const char *last = strrchr(line, ' ');
-    const char *before = arena_copy_text(&repl->arena, line, last ? last - line : 0);
-    if (last && string_ends_with(before, " from")) {
-        TRY(read_optional_number(last + 1, "the first element", 0, &first));
-        line = arena_copy_text(&repl->arena, line, strlen(before) - strlen(" from"));
-    }
+    TRY(take_first(repl, &line, &first));
     struct debugger_variable value;
     TRY(evaluate(repl, line, 0, &value));
     if (!value.has_children) {

@@ -169,7 +169,7 @@ def test_captured_variables_have_their_values_wherever_a_point_goes(setup):
         assert debugger.stop("continue") == ("<init>", LINES["delegating"])
         assert "yet to store" in debugger.refuses("print limit")
         assert debugger.stop("continue")[1] == LINES["lambda"]
-        assert "not captured" in debugger.do("print count")["remark"] and not debugger.do("print texts")["remark"]
+        assert debugger.value("count") == "9" and not debugger.do("print texts")["remark"]
         debugger.run_to_end()
         assert [logged(debugger, number) for number in numbers] == [case[3] for case in cases]
         assert not [text for number in numbers for text in warnings(debugger, number)]

@@ -79,6 +79,31 @@ class Scenery {
         }
     }
 
+    static final class Order {
+        final String customer;
+        final int total;
+        final List<String> items;
+
+        Order(String customer, int total, String... items) {
+            this.customer = customer;
+            this.total = total;
+            this.items = List.of(items);
+        }
+
+        String customer() {
+            return customer;
+        }
+
+        int total() {
+            return total;
+        }
+
+        @Override
+        public String toString() {
+            return customer + total;
+        }
+    }
+
     enum Color { RED, GREEN }
 
     record Pair(int left, String right) {}
@@ -97,6 +122,15 @@ class Scenery {
 
     String who() {
         return "scenery";
+    }
+
+    static String task(Runnable task) {
+        task.run();
+        return "Runnable";
+    }
+
+    static String task(java.util.function.Supplier<?> task) {
+        return "Supplier " + task.get();
     }
 
     static int count(Object... values) {

@@ -8,12 +8,15 @@ import pytest
 
 from support.agent import launcher
 from support.cli import run
-from support.expression_maker import LOCALS, ExpressionMaker
+from support.expression_maker import CAPTURED, LOCALS, ExpressionMaker, PipelineMaker
 from support.jdks import BUILD, jdk
 
 HERE = Path(__file__).parent
 BATCH = 100
 STATE = '"" + ' + " + ' ' + ".join(name for signature, _, name, _ in LOCALS if signature[0] != "[")
+PARAMETERS = ", ".join(f"{kind} {name}" for _, kind, name, _ in LOCALS)
+ARGUMENTS = ", ".join(f"({kind}) ({value})" for _, kind, _, value in LOCALS)
+WITH_LOCALS = f"interface Body {{ String run({PARAMETERS}); }} String with(Body b) {{ return b.run({ARGUMENTS}); }}"
 THOROUGH_SEEDS = [pytest.param(seed, marks=pytest.mark.thorough) for seed in range(2, 6)]
 PRIMITIVES = {"Boolean": "boolean", "Integer": "int", "Character": "char", "Long": "long", "Double": "double"}
 
@@ -21,13 +24,14 @@ PRIMITIVES = {"Boolean": "boolean", "Integer": "int", "Character": "char", "Long
 class Subject:
     """A program with a method for each batch of expressions. Given an argument, it passes over them."""
 
-    def __init__(self, folder, expressions):
-        self.batches = [expressions[start:start + BATCH] + [STATE] for start in range(0, len(expressions), BATCH)]
+    def __init__(self, folder, expressions, variables=LOCALS, state=STATE):
+        self.batches = [expressions[start:start + BATCH] + [state] for start in range(0, len(expressions), BATCH)]
         self.stops = []
-        lines = ["import java.util.*;", "class Subject extends Scenery {", 'String who() { return "subject"; }']
+        lines = ["import java.util.*; import java.util.function.*; import java.util.stream.*;",
+                 "class Subject extends Scenery {", 'String who() { return "subject"; }', WITH_LOCALS]
         for number, batch in enumerate(self.batches):
             lines.append(f"void batch{number}(boolean skips) {{")
-            lines += [f"{type_name} {name} = {value};" for _, type_name, name, value in LOCALS]
+            lines += [f"{type_name} {name} = {value};" for _, type_name, name, value in variables]
             lines.append("if (skips) return;")
             self.stops.append(len(lines))
             for each in batch:
@@ -85,12 +89,25 @@ def debug(subject, script):
     return [json.loads(line) for line in result.stdout.splitlines()]
 
 
-def test_objects_and_calls_in_the_debugger(subject):
+def check_in_the_debugger(subject):
     script = []
     for line, batch in zip(subject.stops, subject.batches):
         script += [f"break Subject.java:{line}", "continue", *(f"print plain(kind({each}))" for each in batch)]
     results = [each for each in debug(subject, script) if each["kind"] in ("value", "error")]
     subject.check([each["value"].strip('"') if "value" in each else "error:" + each["text"] for each in results])
+
+
+def test_objects_and_calls_in_the_debugger(subject):
+    check_in_the_debugger(subject)
+
+
+@pytest.mark.parametrize("seed", [1, *THOROUGH_SEEDS])
+def test_lambdas_in_the_debugger(folder, seed):
+    chosen = (HERE / "chosen_lambdas.txt").read_text("utf-8").splitlines()
+    pipelines = [PipelineMaker(seed * 1000 + number).make() for number in range(25)]
+    names = ", ".join(name for _, _, name, _ in LOCALS)
+    bodies = [f"with(({names}) -> kind({each}) + ({STATE}))" for each in random_expressions(seed, 60, makes_calls=True)]
+    check_in_the_debugger(Subject(folder, chosen + pipelines + bodies, CAPTURED, '"" + field + shared + ages'))
 
 
 def test_objects_and_calls_in_the_agent(subject):

@@ -38,8 +38,8 @@ struct expr_value mock_run(struct mock *mock, const char *source) {
 void mock_declare(struct mock *mock, const char *signature, const char *name, const char *source) {
     size_t slot = mock->host.frame.local_count++;
     struct expr_value value;
-    mock->locals[slot] =
-        (struct expr_local){arena_printf(&mock->arena, "%s", name), arena_printf(&mock->arena, "%s", signature), slot};
+    mock->locals[slot] = (struct expr_local){arena_printf(&mock->arena, "%s", name),
+                                             arena_printf(&mock->arena, "%s", signature), .slot = slot};
     struct expr_place place = expr_local_place(&mock->locals[slot]);
     insist(source, expr_assign(&mock->host, &place, source, &value, NULL));
 }

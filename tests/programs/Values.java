@@ -2,6 +2,9 @@ import java.io.File;
 import java.io.PrintStream;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.net.*;
+import java.nio.file.Paths;
+import java.time.*;
 import java.util.*;
 import java.util.concurrent.*;
 import java.util.concurrent.atomic.*;
@@ -173,6 +176,38 @@ public final class Values {
         add("UUID", UUID.fromString("f23e4567-089b-12d3-a456-026614174000"));
     }
 
+    static void addAsTheirText(Object... values) {
+        for (Object value : values) add(value.getClass().getSimpleName() + " " + NAMED.size(), value, value.toString());
+    }
+
+    static void addTimes() {
+        Random random = new Random(1);
+        for (long span : new long[] {1, 100_000, 4_000_000_000L, 400_000_000_000L, 1L << 50}) {
+            for (int unit : new int[] {1, 1000, 1_000_000, 1_000_000_000}) {
+                Instant instant = Instant.ofEpochSecond(random.nextLong() % span, random.nextInt() / unit * unit);
+                addAsTheirText(
+                    instant, instant.atOffset(ZoneOffset.ofHours(-3)), Duration.between(Instant.EPOCH, instant));
+            }
+        }
+        LocalDateTime leap = LocalDateTime.of(2024, 2, 29, 9, 5);
+        addAsTheirText(leap, leap.toLocalDate(), leap.toLocalTime(), leap.atZone(ZoneId.of("Europe/Paris")),
+            leap.atZone(ZoneOffset.UTC), leap.toInstant(ZoneOffset.UTC), OffsetTime.MAX, Instant.MIN, Instant.MAX,
+            LocalDate.of(-1, 1, 1), Year.of(-5), YearMonth.of(33, 4), MonthDay.of(2, 29), Period.ZERO,
+            Period.of(1, 0, -3), Duration.ZERO, Duration.ofMinutes(-61), Duration.ofMillis(-60_500), ZoneId.of("UTC"));
+        add("Date", new Date(-1), "Date[1969-12-31T23:59:59.999Z]");
+    }
+
+    static void addAddresses() throws java.io.IOException {
+        URI base = URI.create("https://me@example.org:8/a/b?q=1#f");
+        InetAddress four = InetAddress.getByAddress("name", new byte[] {(byte) 192, 0, 2, 1});
+        addAsTheirText(base, base.toURL(), URI.create("mailto:me@example.org"), URI.create("file:///a").toURL(), four,
+            InetAddress.getByName("2001:db8::ff01"), Inet6Address.getByAddress(null, new byte[16], 3),
+            new InetSocketAddress(four, 80));
+        add("resolved URI", base.resolve("../c?x#y"), "https://me@example.org:8/c?x#y");
+        add("unresolved address", InetSocketAddress.createUnresolved("name", 1), "name/<unresolved>:1");
+        add("Path", Paths.get("/a", "b"), "Path[/a/b]");
+    }
+
     static void addOthers() {
         add("text", "Latin \u00e9, wide \u4e16, pair \ud83d\ude00");
         add("escapes", "\"\\\n\0\u001b[0m\ud800\u202e", "\"\\\"\\\\\\n\\u0000\\u001b[0m\\ud800\\u202e\"");
@@ -211,6 +246,8 @@ public final class Values {
         addAwkwardMaps();
         if (!System.getProperty("java.version").startsWith("1.")) addImmutables();
         addNumbers();
+        addTimes();
+        addAddresses();
         addOthers();
         all = ITEMS.toArray();
         try (PrintStream out = new PrintStream("expected.txt", "UTF-8")) {

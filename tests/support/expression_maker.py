@@ -29,6 +29,15 @@ LOCALS = [
     ("[J", "long[]", "longs", "new long[] {0, -1, 1L << 40, 'x'}"),
 ]
 
+# What lambdas capture, in the same form.
+CAPTURED = [
+    ("I", "int", "limit", "20"),
+    ("D", "double", "rate", "1.5"),
+    ("Ljava/lang/String;", "String", "prefix", '"a"'),
+    ("Ljava/util/List;", "List<Order>", "orders",
+     'List.of(new Order("bob", 10, "tea"), new Order("ann", 30, "pie", "jam"), new Order("ann", 25, "egg"))'),
+]
+
 # An "int" is anything that promotes to int, a "long" anything integral, and a "double" any number.
 VARIABLES = {"int": ["b", "s", "c", "i"], "long": ["j"], "double": ["f", "d"], "boolean": ["z"], "String": ["text"]}
 BOXES = {"int": ["boxedI", "boxedC"], "long": ["boxedJ"], "double": ["boxedD"], "boolean": ["boxedZ"], "String": []}
@@ -167,3 +176,39 @@ class ExpressionMaker:
         if category == "String":
             return self.string(depth)
         return self.condition(depth) if category == "boolean" else self.number(category, depth)
+
+
+class PipelineMaker:
+    """A stream whose element changes its type on the way, so that each lambda's parameter must be inferred."""
+
+    FUNCTIONS = {
+        "Order": [("String", "x -> x.customer"), ("String", "Order::customer"), ("Integer", "Order::total"),
+                  ("Double", "x -> x.total * rate"), ("List", "x -> x.items")],
+        "String": [("Integer", "String::length"), ("String", "prefix::concat"), ("String", "x -> kind(x.charAt(0))"),
+                   ("List", "x -> List.of(x, prefix)"), ("Order", "x -> new Order(x, limit, x)")],
+        "Integer": [("Integer", "x -> x * x - limit"), ("String", "x -> kind(x)"), ("Double", "Integer::doubleValue"),
+                    ("Order", "x -> orders.get(x & 1)"), ("Double", "x -> x > limit ? x : rate")],
+        "Double": [("Integer", "Double::intValue"), ("String", "Object::toString"), ("Double", "x -> -x / 3")],
+        "List": [("Integer", "List::size"), ("String", "x -> x.get(0)"),
+                 ("Integer", "x -> x.stream().mapToInt(y -> y.length() + x.size()).sum()")],
+    }
+
+    def __init__(self, seed: int):
+        self.random = random.Random(seed)
+
+    def key(self, element: str) -> str:
+        return self.random.choice([text for kind, text in self.FUNCTIONS[element] if kind not in ("Order", "List")])
+
+    def make(self) -> str:
+        text, element = "orders.stream()", "Order"
+        for _ in range(self.random.randrange(1, 5)):
+            text += self.random.choice(["", "", f".sorted(Comparator.comparing({self.key(element)}))",
+                                        ".filter(x -> x.toString().length() != 2)"])
+            element, function = self.random.choice(self.FUNCTIONS[element])
+            text += f".map({function})"
+        first, second = self.key(element), self.key(element)
+        return text + self.random.choice([
+            ".toList()", f".findFirst().map({first}).map(x -> kind(x))",
+            f".collect(Collectors.groupingBy({first}, Collectors.mapping({second}, Collectors.toList())))",
+            f".collect(Collectors.toMap({first}, {second}, (x, y) -> y)).values().stream().map(x -> kind(x)).toList()",
+        ])

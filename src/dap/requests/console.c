@@ -33,5 +33,6 @@ struct error *dap_run_console_command(struct dap_call *call, const char *line, c
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         if (strlen(commands[i].name) == length && !strncmp(commands[i].name, line, length))
             return commands[i].run(call, line + length + strspn(line + length, " "), answer);
-    return error_new(ERROR_USAGE, "the console's commands are /redefine [FILE|DIR] and /thread NAME|NUMBER");
+    return error_new(ERROR_USAGE,
+                     "the console's commands are /instances CLASS, /redefine [FILE|DIR] and /thread NAME|NUMBER");
 }

@@ -59,11 +59,35 @@ static struct error *evaluate(struct dap_call *call, const char *expression, enu
     return NULL;
 }
 
+#define INSTANCES_COMMAND "/instances "
+
+/* Unlike other commands of the console, it gives a value that can be opened. */
+static struct error *list_instances(struct dap_call *call, const char *name) {
+    enum {
+        MOST_INSTANCES = 1000
+    };
+    struct dap_session *session = call->session;
+    struct handle handle = {.kind = HANDLE_LIST};
+    TRY(dap_frame_argument(call, &handle.frame));
+    name += strspn(name, " ");
+    TRY(debugger_instances(session->debugger, handle.frame, name, MOST_INSTANCES, &session->references.stop_arena,
+                           &handle.list));
+    size_t total = handle.list.total_elements;
+    const char *rest =
+        handle.list.count < total ? arena_printf(&call->arena, ", of which %zu are listed", handle.list.count) : "";
+    dap_put_text(call->body, "result", arena_printf(&call->arena, "%zu of %s%s", total, name, rest));
+    handle.list.total_elements = 0;
+    dap_put_integer(call->body, "variablesReference", total ? references_add_handle(&session->references, handle) : 0);
+    return NULL;
+}
+
 struct error *dap_evaluate(struct dap_call *call) {
     const char *expression = dap_required_text(call, call->arguments, "expression");
     const char *context = dap_text(call, call->arguments, "context");
     TRY(dap_check(call));
     context = context ? context : "repl";
+    if (string_equals(context, "repl") && string_starts_with(expression, INSTANCES_COMMAND))
+        return list_instances(call, expression + strlen(INSTANCES_COMMAND));
     if (string_equals(context, "repl") && expression[0] == '/' && expression[1] != '*') {
         const char *answer;
         TRY(dap_run_console_command(call, expression, &answer));
@@ -75,6 +99,7 @@ struct error *dap_evaluate(struct dap_call *call) {
     enum debugger_evaluation how = string_equals(context, "hover")   ? DEBUGGER_READ_ONLY
                                    : string_equals(context, "watch") ? 0
                                                                      : DEBUGGER_AT_LENGTH;
+    how |= string_equals(context, "repl") ? DEBUGGER_AS_RESULT : 0;
     int offset = -1;
     struct error *error = evaluate(call, expression, how, "result", !string_equals(context, "clipboard"), &offset);
     return with_column(error, expression, offset);

@@ -12,10 +12,15 @@ enum {
 };
 
 static void put_reference(struct dap_session *session, json_object *parent, struct handle value) {
-    dap_put_integer(parent, "variablesReference",
-                    value.value->has_children ? references_add_handle(&session->references, value) : 0);
+    const struct debugger_variable *variable = value.value;
+    bool is_plain = string_starts_with(variable->type, "java.") || string_ends_with(variable->type, "[]");
+    bool opens = variable->has_children || (!is_plain && debugger_has_view(session->debugger, variable));
+    dap_put_integer(parent, "variablesReference", opens ? references_add_handle(&session->references, value) : 0);
     if (value.element_count)
         dap_put_integer(parent, "indexedVariables", (int64_t)value.element_count);
+    /* Without this, VS Code asks only for the elements. */
+    if (value.element_count && !value.is_range && value.value->added_fields)
+        dap_put_integer(parent, "namedVariables", (int64_t)value.value->added_fields);
 }
 
 void dap_put_value(struct dap_session *session, json_object *parent, const char *key, struct handle value) {
@@ -58,7 +63,7 @@ static bool has_same_name_as_other(const struct debugger_variable *field, struct
 static const char *expression_of(struct arena *arena, const struct handle *parent,
                                  const struct debugger_variable *member, struct debugger_variables members) {
     if (parent->kind != HANDLE_VALUE)
-        return parent->kind == HANDLE_LOCALS ? member->name : member->field;
+        return parent->kind == HANDLE_STATICS ? member->field : member->name;
     if (!parent->expression)
         return NULL;
     /* Java picks among fields of one name by the declared type. */
@@ -112,8 +117,10 @@ static struct error *fetch(struct dap_session *session, const struct handle *par
     if (parent->kind == HANDLE_VALUE)
         return debugger_children(session->debugger, parent->value, parent->first_element + first, count, arena,
                                  members);
-    TRY((parent->kind == HANDLE_LOCALS ? debugger_locals : debugger_statics)(session->debugger, parent->frame, arena,
-                                                                             members));
+    *members = parent->list;
+    if (parent->kind != HANDLE_LIST)
+        TRY((parent->kind == HANDLE_LOCALS ? debugger_locals : debugger_statics)(session->debugger, parent->frame,
+                                                                                 arena, members));
     first = MIN_OF(first, members->count);
     members->items += first;
     members->count = MIN_OF(count, members->count - first);
@@ -172,6 +179,20 @@ static struct error *put_added_fields(struct dap_call *call, json_object *list, 
     return NULL;
 }
 
+/* What the object's own methods tell comes before its fields. */
+static struct error *put_view(struct dap_call *call, json_object *list, struct handle *parent) {
+    struct dap_session *session = call->session;
+    struct debugger_variables rows;
+    if (parent->kind != HANDLE_VALUE || parent->element_count)
+        return NULL;
+    TRY(debugger_view(session->debugger, parent->frame, parent->value, 0, false, &session->references.stop_arena,
+                      &rows));
+    program_output_flush(session->program_output);
+    rows.total_elements = 0;
+    put_members(call, list, parent, 0, rows);
+    return NULL;
+}
+
 struct error *dap_variables(struct dap_call *call) {
     struct dap_session *session = call->session;
     int number = dap_integer(call, call->arguments, dap_required(call, call->arguments, "variablesReference"), 0);
@@ -182,8 +203,10 @@ struct error *dap_variables(struct dap_call *call) {
     struct handle *parent;
     TRY(references_find_container(&session->references, number, &parent));
     json_object *list = dap_put_array(call->body, "variables");
-    if (!filter ? !start : string_equals(filter, "named"))
+    if (!filter ? !start : string_equals(filter, "named")) {
+        TRY(put_view(call, list, parent));
         TRY(put_added_fields(call, list, parent));
+    }
     /* This goes by what the client was told of the parent. */
     if (filter && string_equals(filter, parent->element_count ? "named" : "indexed"))
         return NULL;

@@ -1,5 +1,6 @@
 #include "debugger/breakpoints/conditions.h"
 
+#include "debugger/host/enclosing.h"
 #include "debugger/host/host.h"
 
 /* A call may only have been slow, as when it passed many breakpoints by. */
@@ -11,6 +12,8 @@ enum {
 static struct error *enter_hit(struct debugger *debugger, const struct point *point, uint64_t thread) {
     size_t depth = debugger->shift.thread == thread ? debugger->shift.frames : 0;
     TRY(host_enter(debugger, (struct debugger_frame){thread, depth}, true, NULL));
+    if (point->needs_debugger)
+        TRY(host_add_enclosing(debugger));
     debugger->host.is_at_hit = debugger->host.is_passive = true;
     debugger->is_logging = point->message.count;
     if (point->late_call_count >= MOST_LATE_CALLS || (point->late_call_count && debugger->late_calls.count))

@@ -59,6 +59,7 @@ struct point {
     const char *parameters;       /* Without the parentheses; NULL for all overloads. */
     const struct class *moved_in; /* Or NULL: in the source file of this class, the line has moved */
     int moved_to;                 /* to this one. */
+    bool needs_debugger;          /* Its expressions use what only we know, so the agent cannot evaluate them. */
     struct expr *condition;
     struct expr_message message;
     struct expr **parts; /* For each part of that; NULL for plain text. */

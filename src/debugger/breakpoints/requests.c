@@ -13,7 +13,7 @@
 bool point_is_in_agent(const struct debugger *debugger, const struct point *point) {
     enum breakpoint_kind kind = point->shown.spec.kind;
     return (debugger->features & JDWP_FEATURE_SET_BREAKPOINT) && kind != BREAKPOINT_FIELD &&
-           kind != BREAKPOINT_EXCEPTION && (point->condition || point->message.count);
+           kind != BREAKPOINT_EXCEPTION && !point->needs_debugger && (point->condition || point->message.count);
 }
 
 static struct jdwp_modifier site_modifier(const struct site *site, const struct breakpoint_spec *spec) {

@@ -9,6 +9,13 @@
 
 #include <ctype.h>
 
+/* `host` may be NULL. */
+static void note_needs(struct point *point, struct expr_host *host) {
+    point->needs_debugger |= point->condition && expr_needs_debugger(point->condition, host);
+    for (size_t i = 0; i < point->message.count; i++)
+        point->needs_debugger |= point->parts[i] && expr_needs_debugger(point->parts[i], host);
+}
+
 /*
  * With no `meanings`, it only passes on the remarks. A class can be prepared in the middle of another point's
  * evaluation, so the host is left as it was.
@@ -20,10 +27,12 @@ static struct error *find_meanings(struct debugger *debugger, struct point *poin
     *host = (struct expr_host){.ops = &host_reading, .arena = before.arena};
     debugger->host_location = site_location(site);
     struct error *error = scope_at(debugger, site_location(site), &host->frame, NULL);
+    if (!error && !meanings)
+        note_needs(point, host);
     for (size_t i = 0; i < names->count && !error; i++) {
         host->remark = NULL;
         error = expr_find_meaning(host, names->items[i], meanings ? &meanings[i] : &(enum expr_meaning){0});
-        if (host->remark && !meanings)
+        if (host->remark && !meanings && !point->needs_debugger)
             point_warn_once(debugger, point, 0, host->remark);
     }
     before.arena = host->arena;
@@ -124,6 +133,7 @@ struct error *point_choose_sites(struct debugger *debugger, struct point *point)
     if (!point_is_of_line(point) && point->shown.spec.kind != BREAKPOINT_METHOD)
         return NULL;
     expr_name_list names = {0};
+    note_needs(point, NULL);
     if (point->condition)
         expr_list_variables(point->condition, &names);
     for (size_t i = 0; i < point->message.count; i++) {

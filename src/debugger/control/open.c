@@ -4,6 +4,7 @@
 #include "debugger/breakpoints/list.h"
 #include "debugger/control/events.h"
 #include "debugger/host/reading.h"
+#include "debugger/host/variables.h"
 #include "debugger/link/replies.h"
 #include "debugger/program/class_path.h"
 #include "debugger/program/class_search.h"
@@ -104,6 +105,7 @@ void debugger_free(struct debugger *debugger) {
     if (!debugger)
         return;
     points_free(debugger);
+    variables_free(debugger);
     redefinition_detection_free(debugger);
     class_path_free(debugger->class_path);
     VECTOR_EACH (composite, &debugger->undecided)

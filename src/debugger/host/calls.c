@@ -144,7 +144,7 @@ struct error *host_invoke(struct expr_host *host, const struct expr_call *call, 
     struct debugger *debugger = (struct debugger *)host;
     TRY(check_thread(debugger, debugger->host_frame.thread));
     session_hold(debugger);
-    if (host->is_at_hit)
+    if (host->is_at_hit || debugger->checks_monitors)
         TRY(host_check_monitors(debugger, call));
     objects_pin(debugger);
     if (!debugger->late_calls.count)

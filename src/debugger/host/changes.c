@@ -2,6 +2,7 @@
 
 #include "debugger/host/calls.h"
 #include "debugger/host/hazards.h"
+#include "debugger/host/scope.h"
 #include "debugger/link/replies.h"
 #include "debugger/program/frames.h"
 #include "debugger/program/objects.h"
@@ -25,7 +26,7 @@ static struct error *store(struct debugger *debugger, enum jdwp_command command,
 static struct error *write_local(struct expr_host *host, const struct expr_local *local, struct expr_value value) {
     struct debugger *debugger = (struct debugger *)host;
     struct frame frame;
-    TRY(frame_at(debugger, debugger->host_frame, &frame));
+    TRY(frame_of_local(debugger, local, &frame));
     struct buffer body = {0};
     jdwp_write_id(&body, debugger->host_frame.thread);
     jdwp_write_id(&body, frame.id);

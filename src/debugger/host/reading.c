@@ -1,7 +1,9 @@
 #include "debugger/host/reading.h"
 
 #include "base/text.h"
+#include "debugger/host/imports.h"
 #include "debugger/host/scope.h"
+#include "debugger/host/variables.h"
 #include "debugger/link/replies.h"
 #include "debugger/program/class_search.h"
 #include "debugger/program/objects.h"
@@ -58,6 +60,15 @@ static struct error *describe(struct expr_host *host, struct expr_class *class, 
     if (part & EXPR_METHODS)
         TRY(class_load_methods(session(host), (struct class *)class));
     return part & EXPR_SHAPE ? class_load_shape(session(host), (struct class *)class) : NULL;
+}
+
+static struct error *generic_of_class(struct expr_host *host, struct expr_class *class, const char **out) {
+    struct debugger *debugger = session(host);
+    struct jdwp_reader in;
+    TRY(await(debugger, ASK(debugger, &debugger->lasting, JDWP_TYPE_SIGNATURE_WITH_GENERIC, ID(class->id)), &in));
+    read_text(&in, &host->arena);
+    *out = read_text(&in, &host->arena);
+    return check_read(&in);
 }
 
 static struct error *is_initialized(struct expr_host *host, struct expr_class *base, bool *out) {
@@ -189,6 +200,10 @@ const struct expr_host_ops host_reading = {
     .read_string = read_string,
     .prepared_counts = prepared_counts,
     .has_outer_local = host_has_outer_local,
+    .generic_of_class = generic_of_class,
+    .list_imports = host_list_imports,
+    .read_variable = host_read_variable,
+    .write_variable = host_write_variable,
     .add_identity = add_identity,
     .object_at = object_at,
     .await_deferred = await_host_deferred,

@@ -10,12 +10,13 @@
 #include "debugger/session/ask.h"
 
 enum {
-    /* Where it starts, two strings, how long it lasts and its slot. */
-    SMALLEST_VARIABLE = 8 + 4 + 4 + 4 + 4
+    /* Where it starts, three strings, how long it lasts and its slot. */
+    SMALLEST_VARIABLE = 8 + 4 + 4 + 4 + 4 + 4
 };
 
 static struct reply *variable_table(struct debugger *debugger, struct jdwp_location location) {
-    return ASK(debugger, &debugger->lasting, JDWP_METHOD_VARIABLE_TABLE, ID(location.type), ID(location.method));
+    return ASK(debugger, &debugger->lasting, JDWP_METHOD_VARIABLE_TABLE_WITH_GENERIC, ID(location.type),
+               ID(location.method));
 }
 
 void ask_scope(struct debugger *debugger, struct jdwp_location location) {
@@ -35,7 +36,7 @@ static size_t name_arguments(struct arena *arena, const struct expr_member *meth
     for (const char *next = method->signature + (*method->signature == '('); (length = descriptor_length(next));
          next += length) {
         locals[frame->local_count] = (struct expr_local){arena_printf(arena, "arg%zu", frame->local_count),
-                                                         arena_copy_text(arena, next, length), slot};
+                                                         arena_copy_text(arena, next, length), .slot = slot};
         frame->local_count++;
         slot += descriptor_slots(*next);
     }
@@ -53,6 +54,7 @@ static struct error *read_variables(struct arena *arena, struct jdwp_reader in, 
         struct expr_local *local = &locals[count];
         local->name = read_text(&in, arena);
         local->signature = read_text(&in, arena);
+        local->generic = read_text(&in, arena);
         uint32_t length = (uint32_t)jdwp_read_int(&in);
         local->slot = (uint32_t)jdwp_read_int(&in);
         count += (uint64_t)index - start < length && strcmp(local->name, "this") != 0;
@@ -88,6 +90,7 @@ struct error *scope_at(struct debugger *debugger, struct jdwp_location location,
         (struct expr_frame){.class = &class->base, .has_this = method && !(method->access & (ACC_STATIC | ACC_NATIVE))};
     if (!method || location.index < 0)
         return NULL;
+    frame->is_lambda = string_starts_with(method->name, "lambda$");
     size_t argument_slots = name_arguments(arena, method, frame);
     struct reply *table = variable_table(debugger, location);
     TRY(wire_wait(&debugger->wire, table));
@@ -100,9 +103,15 @@ struct error *scope_at(struct debugger *debugger, struct jdwp_location location,
     return NULL;
 }
 
+struct error *frame_of_local(struct debugger *debugger, const struct expr_local *local, struct frame *frame) {
+    struct debugger_frame key = debugger->host_frame;
+    key.depth += local ? local->slot >> 32 : debugger->distance_of_this;
+    return frame_at(debugger, key, frame);
+}
+
 struct error *ask_local(struct debugger *debugger, const struct expr_local *local, struct reply **reply) {
     struct frame frame;
-    TRY(frame_at(debugger, debugger->host_frame, &frame));
+    TRY(frame_of_local(debugger, local, &frame));
     uint64_t thread = debugger->host_frame.thread;
     /* One question for each, so that a variable which cannot be read does not hide the others. */
     *reply = local ? ASK(debugger, &debugger->state, JDWP_FRAME_GET_VALUES, ID(thread), ID(frame.id), INT(1),

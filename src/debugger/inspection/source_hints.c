@@ -37,6 +37,7 @@ static void add_entry(void *sources, const char *base, const char *entry) {
 
 void debugger_guess_sources(struct debugger *debugger, struct sources *sources) {
     session_enter(debugger);
+    debugger->sources = sources;
     class_path_each(debugger, add_entry, sources);
     for (size_t i = 0; i < COUNT_OF(HOMES); i++) {
         struct buffer text = {0};

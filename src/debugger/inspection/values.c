@@ -1,5 +1,8 @@
+#include "debugger/host/enclosing.h"
 #include "debugger/host/host.h"
 #include "debugger/host/scope.h"
+#include "debugger/host/variables.h"
+#include "debugger/inspection/variables.h"
 #include "debugger/program/classes.h"
 #include "debugger/program/frames.h"
 #include "debugger/session/session.h"
@@ -30,8 +33,8 @@ static const char *type_name(struct arena *arena, const char *signature) {
     return copy;
 }
 
-static struct debugger_variable make_variable(struct arena *arena, const char *name, struct expr_value value,
-                                              struct expr_place place) {
+struct debugger_variable make_variable(struct arena *arena, const char *name, struct expr_value value,
+                                       struct expr_place place) {
     struct variable_origin *origin = ARENA_NEW(arena, struct variable_origin);
     *origin = (struct variable_origin){.value = value, .place = place};
     if (value.kind == EXPR_TEXT || value.kind == EXPR_ABSENT)
@@ -39,7 +42,8 @@ static struct debugger_variable make_variable(struct arena *arena, const char *n
     if (place.signature)
         origin->place.signature = keep(arena, place.signature);
     if (place.kind == EXPR_IN_LOCAL) {
-        origin->local = (struct expr_local){keep(arena, place.local->name), origin->place.signature, place.local->slot};
+        origin->local = (struct expr_local){keep(arena, place.local->name), origin->place.signature, place.local->slot,
+                                            arena_copy_string(arena, place.local->generic)};
         origin->place.local = &origin->local;
     }
     struct debugger_variable variable = {.name = name ? keep(arena, name) : NULL,
@@ -64,9 +68,8 @@ static void summarize(struct debugger *debugger, const struct expr_value *values
     }
 }
 
-/* Fills in the text of variables that have their origins. */
-static struct error *print_all(struct debugger *debugger, struct debugger_variable *variables, size_t count,
-                               struct expr_limits limits, struct arena *arena) {
+struct error *print_variables(struct debugger *debugger, struct debugger_variable *variables, size_t count,
+                              struct expr_limits limits, struct arena *arena) {
     struct expr_value *values = arena_allocate(&debugger->host.arena, count, sizeof *values);
     struct expr_summary *summaries = arena_allocate(&debugger->host.arena, count, sizeof *summaries);
     for (size_t i = 0; i < count; i++)
@@ -78,6 +81,7 @@ static struct error *print_all(struct debugger *debugger, struct debugger_variab
         variables[i].type =
             !*summaries[i].type && declared ? type_name(arena, declared) : keep(arena, summaries[i].type);
         variables[i].element_count = (size_t)summaries[i].indexed;
+        variables[i].added_fields = summaries[i].added_fields;
         variables[i].has_children = summaries[i].indexed || summaries[i].has_named;
     }
     return debugger->wire.failure || debugger->wire.is_stalled ? wire_check(&debugger->wire) : NULL;
@@ -86,22 +90,27 @@ static struct error *print_all(struct debugger *debugger, struct debugger_variab
 static struct error *print_list(struct debugger *debugger, struct debugger_variables *variables, struct arena *arena) {
     struct expr_limits limits = EXPR_IN_BRIEF;
     limits.round_trips = debugger->options.limits_round_trips && debugger->round_trip_seconds > SLOW_LINK_SECONDS;
-    return print_all(debugger, variables->items, variables->count, limits, arena);
+    return print_variables(debugger, variables->items, variables->count, limits, arena);
 }
 
-/* A value that cannot be read becomes the reason. */
-static struct expr_value or_reason(struct debugger *debugger, struct error *error, struct expr_value value) {
+struct expr_value value_or_reason(struct debugger *debugger, struct error *error, struct expr_value value) {
     if (error)
         value = (struct expr_value){.kind = EXPR_ABSENT, .text = keep(&debugger->host.arena, error->message)};
     error_free(error);
     return value;
 }
 
+static struct error *enter_scope(struct debugger *debugger, struct debugger_frame frame, bool may_change,
+                                 size_t *arguments) {
+    TRY(host_enter(debugger, frame, may_change, arguments));
+    return host_add_enclosing(debugger);
+}
+
 static struct error *enter_frame(struct debugger *debugger, struct debugger_frame frame, size_t *arguments) {
     session_enter(debugger);
     struct frame found;
     TRY(frame_at(debugger, frame, &found));
-    return host_enter(debugger, frame, false, arguments);
+    return enter_scope(debugger, frame, false, arguments);
 }
 
 struct error *debugger_locals(struct debugger *debugger, struct debugger_frame frame, struct arena *arena,
@@ -125,7 +134,7 @@ struct error *debugger_locals(struct debugger *debugger, struct debugger_frame f
         struct expr_place place =
             local ? expr_local_place(local) : (struct expr_place){.signature = scope.class->signature};
         variables->items[i] =
-            make_variable(arena, local ? local->name : "this", or_reason(debugger, error, value), place);
+            make_variable(arena, local ? local->name : "this", value_or_reason(debugger, error, value), place);
         variables->items[i].is_argument = local && i - scope.has_this < arguments;
     }
     return print_list(debugger, variables, arena);
@@ -165,7 +174,7 @@ static struct error *list_children(struct debugger *debugger, struct expr_childr
         variables->items[i] = make_variable(arena, child->name, child->value, child->place);
         variables->items[i].accessor = child->accessor ? keep(arena, child->accessor) : NULL;
     }
-    return print_all(debugger, variables->items, count, EXPR_IN_BRIEF, arena);
+    return print_variables(debugger, variables->items, count, EXPR_IN_BRIEF, arena);
 }
 
 static struct error *list_fields(struct debugger *debugger, const struct debugger_variable *parent, size_t first,
@@ -189,7 +198,7 @@ struct error *debugger_children(struct debugger *debugger, const struct debugger
     /* A hurried summary may not have come as far as the number of elements. */
     struct debugger_variable whole = *parent;
     if (!whole.element_count)
-        TRY(print_all(debugger, &whole, 1, EXPR_IN_BRIEF, arena));
+        TRY(print_variables(debugger, &whole, 1, EXPR_IN_BRIEF, arena));
     if (!whole.element_count)
         return list_fields(debugger, parent, first, count, arena, variables);
     first = MIN_OF(first, whole.element_count);
@@ -227,17 +236,19 @@ struct error *debugger_evaluate(struct debugger *debugger, struct debugger_frame
     session_enter(debugger);
     size_t fault = 0;
     struct expr_value value = {0};
-    struct error *error = host_enter(debugger, frame, !(how & DEBUGGER_READ_ONLY), NULL);
+    struct error *error = enter_scope(debugger, frame, !(how & DEBUGGER_READ_ONLY), NULL);
     if (!error)
         error = expr_run(&debugger->host, expression, &value, &fault);
     if (column)
         *column = error ? offset_of_column(expression, fault) : -1;
     TRY(with_remark(error, debugger->host.remark));
+    if (how & DEBUGGER_AS_RESULT)
+        variables_note(debugger, LAST_RESULT, value);
     *result = make_variable(arena, NULL, value, (struct expr_place){0});
     result->remark = debugger->host.remark ? keep(arena, debugger->host.remark) : NULL;
     struct expr_limits limits = how & DEBUGGER_AT_LENGTH ? EXPR_IN_FULL : EXPR_IN_BRIEF;
     limits.width = how & DEBUGGER_IN_LINES ? LINE_WIDTH : 0;
-    return print_all(debugger, result, 1, limits, arena);
+    return print_variables(debugger, result, 1, limits, arena);
 }
 
 struct error *debugger_assign(struct debugger *debugger, struct debugger_frame frame,
@@ -251,10 +262,10 @@ struct error *debugger_assign(struct debugger *debugger, struct debugger_frame f
                    ? error_new(ERROR_FAILED, "%s cannot be assigned to; call a method of its collection instead",
                                variable->name)
                    : error_new(ERROR_FAILED, "a result cannot be assigned to");
-    TRY(host_enter(debugger, frame, true, NULL));
+    TRY(enter_scope(debugger, frame, true, NULL));
     struct expr_value value;
     TRY(expr_assign(&debugger->host, &place, expression, &value, NULL));
     *result = make_variable(arena, variable->name, value, place);
     result->remark = debugger->host.remark ? keep(arena, debugger->host.remark) : NULL;
-    return print_all(debugger, result, 1, EXPR_IN_BRIEF, arena);
+    return print_variables(debugger, result, 1, EXPR_IN_BRIEF, arena);
 }

@@ -34,10 +34,27 @@ struct jdwp_value value_to_jdwp(struct expr_value value) {
 
 void objects_pin(struct debugger *debugger) {
     VECTOR_EACH (object, &debugger->unpinned) {
+        if (words_contain(&debugger->kept, *object))
+            continue;
         POST(debugger, JDWP_OBJECT_DISABLE_COLLECTION, ID(*object));
         VECTOR_PUSH(&debugger->pinned, *object);
     }
     debugger->unpinned.count = 0;
+}
+
+/* Some agents count pins and some do not, so an object never has two. */
+void object_keep(struct debugger *debugger, uint64_t object) {
+    objects_pin(debugger);
+    words_remove(&debugger->pinned, object);
+    VECTOR_PUSH(&debugger->kept, object);
+}
+
+void object_let_go(struct debugger *debugger, uint64_t object) {
+    value_from_jdwp(debugger, (struct jdwp_value){JDWP_TAG_OBJECT, object});
+    objects_pin(debugger);
+    words_remove(&debugger->kept, object);
+    if (!words_contain(&debugger->kept, object))
+        VECTOR_PUSH(&debugger->pinned, object);
 }
 
 struct error *await_class(struct debugger *debugger, struct reply *reply, struct class **class) {

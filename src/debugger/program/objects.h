@@ -11,6 +11,9 @@ struct expr_value value_from_jdwp(struct debugger *debugger, struct jdwp_value v
 struct jdwp_value value_to_jdwp(struct expr_value value);
 /* Before anything that could start a collection. */
 void objects_pin(struct debugger *debugger);
+/* Pins an object until it is let go as often, however the JVM runs meanwhile. */
+void object_keep(struct debugger *debugger, uint64_t object);
+void object_let_go(struct debugger *debugger, uint64_t object);
 /* For a reply that has a tag and an id. The class gets its signature. */
 struct error *await_class(struct debugger *debugger, struct reply *reply, struct class **class) MUST_USE;
 struct error *object_class(struct debugger *debugger, uint64_t object, struct class **class) MUST_USE;

@@ -48,6 +48,12 @@ struct late_call {
     bool is_of_log_point; /* So its end is no stop. */
 };
 
+/* See host/variables.h. It owns its name and its text. */
+struct session_variable {
+    char *name;
+    struct expr_value value;
+};
+
 struct known_hazard {
     bool is_known;
     enum expr_hazard kind;
@@ -71,6 +77,10 @@ struct debugger {
     struct expr_host_ops host_ops;
     struct debugger_frame host_frame;
     struct jdwp_location host_location;
+    size_t distance_of_this; /* From the host's frame to the one that has its `this`. See host/enclosing.h. */
+    bool checks_monitors;    /* Before a call that the user has not written, as before one at a hit. */
+    struct sources *sources; /* The front end's, or NULL. */
+    VECTOR(struct session_variable) variables;
     struct known_hazard hazard;
     struct expr_prepared_counts *prepared_counts; /* NULL until a hit needs them. */
 
@@ -97,6 +107,7 @@ struct debugger {
     struct map objects;            /* Those handed out since the JVM last ran, to their tags. */
     word_list unpinned;            /* Those of them that a collection could still take. */
     word_list pinned;              /* The others. */
+    word_list kept;                /* Pinned for variables of the session, once for each. */
     struct map long_strings;       /* To their beginnings, in the lasting arena. */
 
     uint64_t held_by_event;   /* Without `holds_jvm`: the thread whose event is being decided on, if suspended by it. */

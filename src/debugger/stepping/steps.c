@@ -2,6 +2,7 @@
 
 #include "debugger/host/host.h"
 #include "debugger/host/reading.h"
+#include "debugger/host/variables.h"
 #include "debugger/program/frames.h"
 #include "debugger/program/objects.h"
 #include "debugger/program/places.h"
@@ -188,7 +189,9 @@ bool step_ends_at(struct debugger *debugger, const struct jvm_event *jvm_event, 
         return false;
     if (step->returned.tag) {
         host_leave_frame(debugger);
-        *text = host_brief(debugger, value_from_jdwp(debugger, step->returned));
+        struct expr_value returned = value_from_jdwp(debugger, step->returned);
+        variables_note(debugger, LAST_RETURNED, returned);
+        *text = host_brief(debugger, returned);
     }
     return true;
 }

@@ -20,7 +20,7 @@ struct error *find_method_scope(struct expr_host *host, const char *name, struct
             return error;
         TRY(scope_find_enclosing(host, *out, out));
     }
-    return NULL;
+    return find_imported_method(host, name, out);
 }
 
 static bool is_on_super(const struct node *call) {

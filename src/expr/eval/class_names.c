@@ -53,7 +53,8 @@ struct error *find_member_class(struct expr_host *host, struct expr_class *outer
     return error;
 }
 
-static struct error *find_in_scope(struct expr_host *host, const char *name, bool loads, struct expr_class **out) {
+static struct error *find_in_scope(struct expr_host *host, const char *name, bool loads, bool *is_imported,
+                                   struct expr_class **out) {
     struct expr_class *from = host->frame.class;
     *out = NULL;
     for (struct expr_class *scope = from; scope;) {
@@ -62,6 +63,9 @@ static struct error *find_in_scope(struct expr_host *host, const char *name, boo
             return NULL;
         TRY(scope_find_enclosing(host, scope, &scope));
     }
+    TRY(find_class_by_named_import(host, name, is_imported, out));
+    if (*is_imported)
+        return NULL;
     const char *package = from ? from->signature : "L";
     TRY(find_joined(host, package, MAX_OF(path_last_part(package) - package, 1), "", name, from, loads, out));
     return *out ? NULL : find_joined(host, "L", 1, "java/lang/", name, from, loads, out);
@@ -69,14 +73,21 @@ static struct error *find_in_scope(struct expr_host *host, const char *name, boo
 
 static struct error *find_simple(struct expr_host *host, const char *name, const char *member, enum reach reach,
                                  struct expr_class **out) {
-    static const char *const usual_packages[] = {"java/util/", "java/util/concurrent/", "java/util/concurrent/atomic/",
-                                                 "java/math/", "java/time/"};
+    static const char *const usual_packages[] = {
+        "java/util/",          "java/util/concurrent/", "java/util/concurrent/atomic/",
+        "java/util/function/", "java/util/stream/",     "java/math/",
+        "java/time/"};
     *out = NULL;
+    bool is_imported = false;
     if (reach == LOADED_ONLY)
-        return find_in_scope(host, name, false, out);
+        return find_in_scope(host, name, false, &is_imported, out);
     if (!looks_like_class(name))
         return NULL;
-    TRY(find_in_scope(host, name, true, out));
+    TRY(find_in_scope(host, name, true, &is_imported, out));
+    if (is_imported)
+        return NULL;
+    if (!*out)
+        TRY(find_class_by_open_import(host, name, out));
     /* The class that is meant may not be loaded yet, so a namesake must have more than the name. */
     member = host->is_passive ? member : NULL;
     if (!*out)

@@ -24,8 +24,7 @@ static struct error *find_class_to_make(struct evaluation *evaluation, const str
     return NULL;
 }
 
-/* The nearest `this` whose class declares or inherits the inner class. */
-static struct error *read_outer_instance(struct expr_host *host, struct expr_class *inner, struct expr_value *out) {
+struct error *read_outer_instance(struct expr_host *host, struct expr_class *inner, struct expr_value *out) {
     struct expr_class *outer, *match = NULL;
     TRY(scope_find_enclosing(host, inner, &outer));
     for (struct expr_class *scope = host->frame.class; scope && outer;) {
@@ -64,15 +63,20 @@ static struct error *choose_constructor(struct expr_host *host, struct expr_clas
     return out->method ? NULL : overloads_refuse(host, constructors, link ? *arguments : written);
 }
 
-__attribute__((noinline)) static struct error *construct(struct expr_host *host, struct expr_class *class,
-                                                         bool has_outer, struct arguments arguments,
-                                                         struct expr_value *out) {
+struct error *class_check_constructible(struct expr_host *host, struct expr_class *class) {
     struct expr_class *enumeration;
     TRY(ASK(host, describe, class, EXPR_SHAPE));
     TRY(class_find_superclass(host, class, "Ljava/lang/Enum;", &enumeration));
     if (enumeration || class->access & (ACC_ABSTRACT | ACC_INTERFACE))
         return error_new(ERROR_FAILED, "%s is %s, so new cannot make one", class_name(host, class),
                          enumeration ? "an enum" : "abstract");
+    return NULL;
+}
+
+__attribute__((noinline)) static struct error *construct(struct expr_host *host, struct expr_class *class,
+                                                         bool has_outer, struct arguments arguments,
+                                                         struct expr_value *out) {
+    TRY(class_check_constructible(host, class));
     member_vector constructors = {0};
     struct overload overload = {0};
     struct error *error = overloads_list(host, class, "<init>", &constructors);

@@ -141,9 +141,10 @@ OUT_OF_LINE static struct error *evaluate_actively(struct evaluation *evaluation
                                                    struct operand *out) {
     bool was_passive = evaluation->host->is_passive;
     evaluation->host->is_passive = false;
-    struct error *error = node->kind == NODE_CALL  ? evaluate_call(evaluation, node, out)
-                          : node->kind == NODE_NEW ? evaluate_new(evaluation, node, out)
-                                                   : evaluate_new_array(evaluation, node, out);
+    struct error *error = node->has_lambda          ? evaluate_compiled(evaluation, node, NULL, out)
+                          : node->kind == NODE_CALL ? evaluate_call(evaluation, node, out)
+                          : node->kind == NODE_NEW  ? evaluate_new(evaluation, node, out)
+                                                    : evaluate_new_array(evaluation, node, out);
     evaluation->host->is_passive = was_passive;
     return error;
 }
@@ -166,10 +167,13 @@ static inline struct error *evaluate_any(struct evaluation *evaluation, const st
     case NODE_CALL:
     case NODE_NEW:
     case NODE_NEW_ARRAY:
+    case NODE_LAMBDA:
+    case NODE_REFERENCE:
         return evaluate_actively(evaluation, node, out);
     case NODE_CLASS_LITERAL:
         return evaluate_class_literal(evaluation, node, out);
     case NODE_CAST:
+        return node->has_lambda ? evaluate_actively(evaluation, node, out) : evaluate_type_test(evaluation, node, out);
     case NODE_INSTANCEOF:
         return evaluate_type_test(evaluation, node, out);
     case NODE_UNARY:
@@ -193,6 +197,16 @@ struct error *evaluate(struct evaluation *evaluation, const struct node *node, s
     else if (!error && out->value.kind == EXPR_ABSENT)
         error = error_new(ERROR_FAILED, "%s is %s", node->name ? node->name : "the value", out->value.text);
     return fail_at(evaluation, node, error);
+}
+
+struct error *evaluate_for(struct evaluation *evaluation, const struct node *node, const struct expr_place *place,
+                           struct operand *out) {
+    if (!node->has_lambda || node->kind == NODE_ASSIGNMENT)
+        return evaluate(evaluation, node, out);
+    const char *generic = place->field ? place->field->generic : place->local ? place->local->generic : NULL;
+    TRY(fail_at(evaluation, node,
+                evaluate_compiled(evaluation, node, generic && *generic ? generic : place->signature, out)));
+    return out->value.kind == EXPR_VOID ? error_new(ERROR_FAILED, "%s() returns nothing", node->name) : NULL;
 }
 
 struct error *evaluate_int(struct evaluation *evaluation, const struct node *node, int32_t *out) {
@@ -239,7 +253,7 @@ struct error *expr_evaluate_as(struct expr_host *host, const struct expr *expr, 
                                struct expr_value *out, size_t *column) {
     struct evaluation evaluation = {.host = host, .is_pinned = expr->is_pinned};
     struct operand result;
-    struct error *error = evaluate(&evaluation, expr->root, &result);
+    struct error *error = evaluate_for(&evaluation, expr->root, &(struct expr_place){.signature = signature}, &result);
     if (!error)
         error = convert_for_assignment(host, &result, signature, host->frame.class, out);
     return finish(&evaluation, expr, error, column);
@@ -264,7 +278,7 @@ struct error *expr_assign(struct expr_host *host, const struct expr_place *place
     TRY(expr_parse(source, &expr, column));
     struct evaluation evaluation = {.host = host};
     struct operand result;
-    struct error *error = evaluate(&evaluation, expr->root, &result);
+    struct error *error = evaluate_for(&evaluation, expr->root, place, &result);
     if (!error)
         error = place_write(host, place, &result);
     if (!error)

@@ -36,9 +36,16 @@ static inline struct error *fail_at(struct evaluation *evaluation, const struct 
 
 /* Void and absent values are errors here. */
 struct error *evaluate(struct evaluation *evaluation, const struct node *node, struct operand *out);
+/* For a value that goes to that place, which tells a lambda its interface. */
+struct error *evaluate_for(struct evaluation *evaluation, const struct node *node, const struct expr_place *place,
+                           struct operand *out);
 struct error *evaluate_int(struct evaluation *evaluation, const struct node *node, int32_t *out);
 /* The error for a null `node` that had to be an object. */
 struct error *refuse_null(struct evaluation *evaluation, const struct node *node) __attribute__((returns_nonnull));
+
+/* compile/terms.c: for a node that has a lambda. `target` is the generic signature of what takes the value, or NULL. */
+struct error *evaluate_compiled(struct evaluation *evaluation, const struct node *node, const char *target,
+                                struct operand *out);
 
 /* remarks.c */
 /* True only the first time. */
@@ -71,6 +78,7 @@ struct variable {
     const struct expr_local *local;
     const struct expr_member *field;
     struct expr_class *scope; /* The frame's class or the enclosing one, that has the field. */
+    bool is_of_session;       /* Then it has a binding, unless it is not set. */
 };
 
 static inline const struct expr_local *frame_find_local(const struct expr_frame *frame, const char *name) {
@@ -124,6 +132,14 @@ struct error *find_imported_class(struct expr_host *host, const char *name, cons
 struct error *refuse_if_of_same_name(struct expr_host *host, struct expr_value value, const char *name,
                                      const struct expr_class *guess);
 
+/* written_imports.c: what the imports of the frame's source give a name. Each gives NULL if they give it nothing. */
+/* `is_named` tells that an import names it, though the class may not be at hand. */
+struct error *find_class_by_named_import(struct expr_host *host, const char *name, bool *is_named,
+                                         struct expr_class **out);
+struct error *find_class_by_open_import(struct expr_host *host, const char *name, struct expr_class **out);
+struct error *find_imported_field(struct expr_host *host, const char *name, const struct expr_member **out);
+struct error *find_imported_method(struct expr_host *host, const char *name, struct expr_class **holder);
+
 /* places.c */
 /* A name, a field or an element. Where that is no variable, `place` is EXPR_NOWHERE and `value` has the value. */
 struct error *locate(struct evaluation *evaluation, const struct node *node, struct expr_place *place,
@@ -139,7 +155,10 @@ struct error *static_class_of(struct expr_host *host, const struct operand *oper
 struct error *evaluate_call(struct evaluation *evaluation, const struct node *node, struct operand *out);
 struct error *evaluate_new(struct evaluation *evaluation, const struct node *node, struct operand *out);
 struct error *evaluate_new_array(struct evaluation *evaluation, const struct node *node, struct operand *out);
-/* The frame's class or the nearest enclosing one that has such a method; or NULL. */
+struct error *class_check_constructible(struct expr_host *host, struct expr_class *class);
+/* The nearest `this` whose class declares or inherits the inner class. */
+struct error *read_outer_instance(struct expr_host *host, struct expr_class *inner, struct expr_value *out);
+/* The frame's class or the nearest enclosing one that has such a method, or else an imported one; or NULL. */
 struct error *find_method_scope(struct expr_host *host, const char *name, struct expr_class **out);
 
 /* static_types.c: the type that javac would give, without evaluating. NULL for null, and where it cannot be told. */

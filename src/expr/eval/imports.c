@@ -1,4 +1,4 @@
-/* Class files keep no imports, so a simple name may mean any loaded class that has it, if only one does. */
+/* Where the source does not tell, a simple name may mean any loaded class that has it, if only one does. */
 #include "base/cstring.h"
 #include "expr/eval/evaluation.h"
 

@@ -5,7 +5,8 @@
 static bool binds(const struct node *node, const char *name) {
     if (!node)
         return false;
-    if (node->kind == NODE_INSTANCEOF && node->name && string_equals(node->name, name))
+    if ((node->kind == NODE_INSTANCEOF || node->kind == NODE_DECLARATION) && node->name &&
+        string_equals(node->name, name))
         return true;
     for (size_t i = 0; i < node->argument_count; i++)
         if (binds(node->arguments[i], name))
@@ -27,4 +28,34 @@ static void add_names(const struct node *root, const struct node *node, expr_nam
 
 void expr_list_variables(const struct expr *expr, expr_name_list *out) {
     add_names(expr->root, expr->root, out);
+}
+
+static struct error *is_beyond_class(struct expr_host *host, const struct node *node, bool *out) {
+    struct expr_class *holder = NULL;
+    const struct expr_member *field = NULL;
+    if (node->kind == NODE_CALL)
+        TRY(find_imported_method(host, node->name, &holder));
+    if (node->kind == NODE_NAME && !frame_find_local(&host->frame, node->name)) {
+        TRY(find_imported_field(host, node->name, &field));
+        if (host->ops->has_outer_local && host->frame.is_lambda)
+            TRY(ASK(host, has_outer_local, node->name, out));
+    }
+    *out |= holder || field;
+    return NULL;
+}
+
+static bool needs_debugger(const struct node *node, struct expr_host *host) {
+    if (!node || node->kind == NODE_TYPE)
+        return false;
+    bool needs = node->has_lambda || (node->kind == NODE_NAME && *node->name == '$');
+    if (!needs && host && !node->left)
+        error_free(is_beyond_class(host, node, &needs)); /* The first hit will say the same. */
+    for (size_t i = 0; i < node->argument_count && !needs; i++)
+        needs = needs_debugger(node->arguments[i], host);
+    return needs || needs_debugger(node->left, host) || needs_debugger(node->right, host) ||
+           needs_debugger(node->condition, host);
+}
+
+bool expr_needs_debugger(const struct expr *expr, struct expr_host *host) {
+    return needs_debugger(expr->root, host);
 }

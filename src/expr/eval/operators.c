@@ -251,8 +251,27 @@ static struct error *apply_compound(struct evaluation *evaluation, const struct 
     return NULL;
 }
 
+/* Such a variable has no type of its own, and takes that of each value. */
+static struct error *assign_in_session(struct evaluation *evaluation, const struct node *node, struct operand *out) {
+    struct operand old = {0};
+    if (node->operation)
+        TRY(evaluate(evaluation, node->left, &old));
+    TRY(evaluate(evaluation, node->right, out));
+    if (node->operation)
+        TRY(apply_compound(evaluation, node, &old, out));
+    TRY(ASK(evaluation->host, write_variable, node->left->name, out->value));
+    out->is_constant = false;
+    *out = node->kind == NODE_POSTFIX ? old : *out;
+    return NULL;
+}
+
 struct error *evaluate_assignment(struct evaluation *evaluation, const struct node *node, struct operand *out) {
     struct expr_host *host = evaluation->host;
+    struct variable variable = {0};
+    if (node->left->kind == NODE_NAME && *node->left->name == '$' && host->ops->write_variable)
+        TRY(scope_find_variable(evaluation, node->left->name, &variable));
+    if (variable.is_of_session)
+        return assign_in_session(evaluation, node, out);
     if (!host->ops->write_field)
         return refuse_read_only("assign");
     struct expr_place place;
@@ -265,7 +284,7 @@ struct error *evaluate_assignment(struct evaluation *evaluation, const struct no
         if (old.value.kind == EXPR_ABSENT)
             return error_new(ERROR_FAILED, "its value is %s", old.value.text);
     }
-    TRY(evaluate(evaluation, node->right, out));
+    TRY(evaluate_for(evaluation, node->right, &place, out));
     if (node->operation)
         TRY(apply_compound(evaluation, node, &old, out));
     TRY(place_write(host, &place, out));

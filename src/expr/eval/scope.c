@@ -49,6 +49,20 @@ static struct error *find_field(struct expr_host *host, const char *name, struct
     return NULL;
 }
 
+static struct error *find_in_session(struct expr_host *host, const char *name, struct variable *out) {
+    struct binding binding = {.name = name};
+    struct error *error = ASK(host, read_variable, name, &binding.operand.value);
+    out->is_of_session = true;
+    if (error && error->kind != ERROR_NOT_FOUND)
+        return error;
+    if (!error) {
+        binding.operand.type = binding.operand.value.kind == EXPR_ABSENT ? NULL : literal_type(binding.operand.value);
+        out->binding = arena_copy(&host->arena, &binding, sizeof binding);
+    }
+    error_free(error); /* It may be about to be set, or be the name of a class. */
+    return NULL;
+}
+
 struct error *scope_find_variable(struct evaluation *evaluation, const char *name, struct variable *out) {
     const struct expr_frame *frame = &evaluation->host->frame;
     *out = (struct variable){0};
@@ -56,7 +70,15 @@ struct error *scope_find_variable(struct evaluation *evaluation, const char *nam
         if (string_equals(out->binding->name, name))
             return NULL;
     out->local = frame_find_local(frame, name);
-    return out->local ? NULL : find_field(evaluation->host, name, out);
+    if (!out->local)
+        TRY(find_field(evaluation->host, name, out));
+    if (out->local || out->field)
+        return NULL;
+    if (*name == '$' && evaluation->host->ops->read_variable)
+        return find_in_session(evaluation->host, name, out);
+    TRY(find_imported_field(evaluation->host, name, &out->field));
+    out->scope = out->field ? out->field->holder : NULL;
+    return NULL;
 }
 
 static bool is_captured(const struct expr_member *field) {
@@ -186,6 +208,11 @@ struct error *scope_read_instance(struct expr_host *host, struct expr_class *sco
 }
 
 struct error *refuse_unknown_name(struct expr_host *host, const char *name, const char *what) {
+    if (*name == '$' && host->ops->read_variable)
+        return error_new(ERROR_NOT_FOUND, "%s is not set; %s", name,
+                         !name[1]                         ? "it is the last result"
+                         : string_equals(name, "$return") ? "it is what a method returned at the last step out of one"
+                                                          : "assign to it first");
     if (!host->frame.class)
         return error_new(ERROR_NOT_FOUND, "no %s is named %s; outside a frame, start with the name of a loaded class",
                          what, name);

@@ -85,6 +85,8 @@ static enum operation unary_operation(const struct token *token) {
 }
 
 static struct node *parse_unary(struct parser *parser) {
+    if (parser_is_at_lambda(parser))
+        return parse_lambda(parser);
     const struct token *token = parser->next;
     enum operation operation = unary_operation(token);
     if (operation == OP_MINUS && token[1].needs_minus) {

@@ -37,8 +37,8 @@ struct node *parser_fail(struct parser *parser, const char *message) {
 
 struct node *parser_fail_expecting(struct parser *parser, const char *wanted) {
     const struct token *found = parser->next;
-    if (token_is(found, "->") || token_is(found, "::") || token_is(found, "switch"))
-        return parser_fail(parser, "lambdas, method references and switch are not supported");
+    if (token_is(found, "switch"))
+        return parser_fail(parser, "switch is not supported");
     if (found->kind == TOKEN_END)
         return parser_fail(parser, arena_printf(parser->arena, "expected %s, but the expression ends", wanted));
     if (found->kind == TOKEN_LITERAL)
@@ -64,6 +64,10 @@ static int higher(int height, const struct node *child) {
     return child && child->height > height ? child->height : height;
 }
 
+static bool has_lambda(const struct node *node) {
+    return node && node->has_lambda;
+}
+
 struct node *parser_add(struct parser *parser, const struct node *node) {
     if (parser->error)
         return NULL;
@@ -74,8 +78,19 @@ struct node *parser_add(struct parser *parser, const struct node *node) {
         return fail_too_deep(parser);
     struct node *copy = arena_copy(parser->arena, node, sizeof *node);
     copy->height = below + 1;
+    copy->has_lambda = node->kind == NODE_LAMBDA || node->kind == NODE_REFERENCE || has_lambda(node->left) ||
+                       has_lambda(node->right) || has_lambda(node->condition);
+    for (size_t i = 0; i < node->argument_count; i++)
+        copy->has_lambda |= has_lambda(node->arguments[i]);
     node_fold(parser->arena, copy);
     return copy;
+}
+
+struct node *parser_add_with_arguments(struct parser *parser, struct node *node, node_list *arguments) {
+    node->arguments = arena_copy(parser->arena, arguments->items, arguments->count * sizeof *arguments->items);
+    node->argument_count = arguments->count;
+    VECTOR_FREE(arguments);
+    return parser_add(parser, node);
 }
 
 size_t column_at(const char *source, size_t offset) {

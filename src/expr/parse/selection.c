@@ -1,15 +1,5 @@
 #include "expr/parse/parser.h"
 
-typedef VECTOR(struct node *) node_list;
-
-/* Frees the list. */
-static struct node *add_with_arguments(struct parser *parser, struct node *node, node_list *arguments) {
-    node->arguments = arena_copy(parser->arena, arguments->items, arguments->count * sizeof *arguments->items);
-    node->argument_count = arguments->count;
-    VECTOR_FREE(arguments);
-    return parser_add(parser, node);
-}
-
 static struct node *parse_arguments(struct parser *parser, struct node *node) {
     node_list arguments = {0};
     if (parser_expect(parser, "(") && !parser_accept(parser, ")")) {
@@ -18,7 +8,7 @@ static struct node *parse_arguments(struct parser *parser, struct node *node) {
         while (parser_accept(parser, ","));
         parser_expect(parser, ")");
     }
-    return add_with_arguments(parser, node, &arguments);
+    return parser_add_with_arguments(parser, node, &arguments);
 }
 
 static struct node *parse_initializer(struct parser *parser) {
@@ -32,7 +22,7 @@ static struct node *parse_initializer(struct parser *parser) {
             break;
     }
     parser_expect(parser, "}");
-    return add_with_arguments(parser, &node, &elements);
+    return parser_add_with_arguments(parser, &node, &elements);
 }
 
 static struct node *parse_new_array(struct parser *parser, struct node *node) {
@@ -50,7 +40,7 @@ static struct node *parse_new_array(struct parser *parser, struct node *node) {
     if (!lengths.count)
         parser_expect(parser, "[");
     node->right->dimensions = (int)lengths.count + parse_dimensions(parser);
-    return add_with_arguments(parser, node, &lengths);
+    return parser_add_with_arguments(parser, node, &lengths);
 }
 
 static struct node *parse_new(struct parser *parser, struct node *outer) {
@@ -100,18 +90,17 @@ static struct node *parse_primary(struct parser *parser) {
         return parse_leaf(parser, token->kind == TOKEN_LITERAL ? NODE_LITERAL : NODE_ADDRESS, NULL);
     if (token_is(token, "this"))
         return parse_leaf(parser, NODE_THIS, NULL);
-    if (token_is(token, "super") && token_is(token + 1, "."))
+    if (token_is(token, "super") && (token_is(token + 1, ".") || token_is(token + 1, "::")))
         return parse_leaf(parser, NODE_SUPER, NULL);
     if (token_is(token, "new"))
         return parse_new(parser, NULL);
-    if (token_is(token, "(") && token_is(token + 1, ")") && token_is(token + 2, "->")) {
-        parser->next += 2;
-    } else if (parser_accept(parser, "(")) {
+    if (parser_accept(parser, "(")) {
         struct node *inner = parse_expression(parser);
         return parser_expect(parser, ")") ? inner : NULL;
     }
     struct node *literal = parse_class_literal_if_any(parser);
-    return literal ? literal : parse_member(parser, NULL);
+    struct node *known = literal ? literal : parse_type_reference_if_any(parser);
+    return known ? known : parse_member(parser, NULL);
 }
 
 static struct node *parse_after_dot(struct parser *parser, struct node *left) {
@@ -119,8 +108,10 @@ static struct node *parse_after_dot(struct parser *parser, struct node *left) {
         return parse_new(parser, left);
     if (token_is(parser->next, "this") && node_is_dotted_name(left))
         return parse_leaf(parser, NODE_THIS, left);
-    parser_skip_type_arguments(parser);
-    return parse_member(parser, left);
+    struct node *types = parse_type_arguments_if_any(parser), *member = parse_member(parser, left);
+    if (member && member->kind == NODE_CALL)
+        member->right = types;
+    return member;
 }
 
 static struct node *parse_index(struct parser *parser, struct node *array) {
@@ -135,6 +126,8 @@ struct node *parse_selection(struct parser *parser) {
     while (node) {
         if (parser_accept(parser, "."))
             node = parse_after_dot(parser, node);
+        else if (parser_accept(parser, "::"))
+            node = parse_reference(parser, node);
         else if (token_is(parser->next, "["))
             node = parse_index(parser, node);
         else if (parser->next->kind == TOKEN_ADDRESS && node_is_dotted_name(node)) /* Account@0x7ff0c8, as it prints. */

@@ -15,11 +15,11 @@ enum node_kind {
     NODE_SUPER,         /* super, before a dot */
     NODE_FIELD,         /* left.name */
     NODE_INDEX,         /* left[right] */
-    NODE_CALL,          /* name(arguments), or left.name(arguments) */
+    NODE_CALL,          /* name(arguments), or left.name(arguments); right may have type arguments */
     NODE_NEW,           /* new right(arguments), or left.new right(arguments) */
     NODE_NEW_ARRAY,     /* new right[argument]..., or with an initializer as left */
     NODE_INITIALIZER,   /* {arguments} */
-    NODE_TYPE,          /* left, or the primitive with the signature `name`; then the dimensions */
+    NODE_TYPE,          /* left, or the primitive with the signature `name`; <arguments>; then the dimensions */
     NODE_CLASS_LITERAL, /* right.class */
     NODE_CAST,          /* (right) left */
     NODE_INSTANCEOF,    /* left instanceof right, then perhaps a name */
@@ -28,6 +28,13 @@ enum node_kind {
     NODE_CONDITIONAL,   /* condition ? left : right */
     NODE_ASSIGNMENT,    /* left = right, or left operation= right; ++left too */
     NODE_POSTFIX,       /* left++ or left--, with the 1 as right */
+    NODE_LAMBDA,        /* (arguments) -> left */
+    NODE_REFERENCE,     /* left::name, where left is a type if it cannot be a value */
+    NODE_DECLARATION,   /* right name = left; a parameter has no left, and the type may be missing */
+    NODE_BLOCK,         /* {arguments} */
+    NODE_IF,            /* if (condition) left else right */
+    NODE_RETURN,        /* return left; */
+    NODE_THROW,         /* throw left; */
 };
 
 struct node {
@@ -36,10 +43,11 @@ struct node {
     uint32_t offset; /* Where errors point. */
     int height;
     int dimensions;
+    bool has_lambda;  /* Or a method reference, in it or below it. */
     const char *name; /* For an operator, its symbol. */
     struct expr_value value;
     struct node *left, *right, *condition;
-    struct node **arguments;
+    struct node **arguments; /* Among type arguments, a ? is NULL. */
     size_t argument_count;
     struct expr_class *_Atomic pinned_class; /* See expr_pin(). */
     /* Stamps of the loaded classes, or 0: when the pinned class was a guess, when none was found, and when several. */

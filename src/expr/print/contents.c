@@ -54,6 +54,7 @@ static struct error *print_array(struct printer *printer, const struct printed_o
         count ? ASK(printer->host, read_elements, array->handle, signature_kind(signature + 1), 0, count, elements)
               : NULL;
     struct group group = {.printer = printer};
+    printer->has_elements[printer->nesting] = true;
     buffer_add_char(&printer->text, ' ');
     group_open(&group, '{', MARK_OPEN_LIST);
     for (int32_t i = 0; i < count && !error && group_next(&group); i++)
@@ -87,6 +88,7 @@ static void print_collection(struct printer *printer, const struct printed_objec
     if (!shows_contents)
         return;
     struct group group = {.printer = printer, .depth = object->depth - 1};
+    printer->has_elements[printer->nesting] = true;
     group_open(&group, is_map ? '{' : '[', is_map ? MARK_OPEN : MARK_OPEN_LIST);
     struct error *error = collection_walk(printer->host, collection, 0, printer->limits.elements, print_entry, &group);
     group_close(&group, collection->size + collection->may_have_more, error, is_map ? '}' : ']');
@@ -133,11 +135,14 @@ struct error *print_added_fields(struct printer *printer, const struct printed_o
 static struct error *print_plain_object(struct printer *printer, const struct printed_object *object) {
     const struct expr_class *super = object->class->super;
     bool is_record = super && string_equals(super->signature, "Ljava/lang/Record;");
-    if (is_record && object->depth)
+    /* A list of records would else be a list of numbers. */
+    struct printed_object shown = *object;
+    shown.depth += !shown.depth && is_record && printer->has_elements[printer->nesting - 1];
+    if (is_record && shown.depth)
         print_type(printer, object->class->signature);
     else
         print_identity(printer, object);
-    return print_fields(printer, object, NULL, is_record);
+    return print_fields(printer, &shown, NULL, is_record);
 }
 
 struct error *print_contents(struct printer *printer, const struct printed_object *object) {
@@ -153,4 +158,19 @@ struct error *print_contents(struct printer *printer, const struct printed_objec
         return print_plain_object(printer, object);
     print_collection(printer, object, &collection);
     return print_added_fields(printer, object, "Ljava/");
+}
+
+bool expr_is_understood(struct expr_host *host, uint64_t object) {
+    struct printer printer = {.host = host, .limits = EXPR_IN_BRIEF};
+    struct printed_object printed = {.handle = object};
+    struct collection collection = {0};
+    struct error *error = ASK(host, class_of, object, &printed.class);
+    bool is_known = !error && class_is_array(printed.class);
+    if (!error && !is_known)
+        error = print_if_known(&printer, &printed, &is_known);
+    if (!error && !is_known)
+        error = collection_open(host, object, printed.class, &collection);
+    error_free(error); /* Printing it tells the same. */
+    buffer_free(&printer.text);
+    return is_known || collection.layout;
 }

@@ -221,6 +221,23 @@ static const struct known_class *find_known(const struct expr_class *class) {
     return NULL;
 }
 
+static struct error *print_by_own_text(struct printer *printer, const struct printed_object *object, bool *is_known) {
+    struct buffer text = {0};
+    struct error *error = add_time_text(printer->host, object->handle, object->class, &text);
+    if (!error && !text.length)
+        error = add_address_text(printer->host, object->handle, object->class, &text);
+    *is_known = text.length;
+    if (text.length && !error) {
+        size_t kept = MIN_OF(text.length, (size_t)printer->limits.length);
+        while (kept < text.length && (text.data[kept] & 0xc0) == 0x80)
+            kept++;
+        text_add_escaped(&printer->text, arena_copy_text(&printer->host->arena, text.data, kept));
+        buffer_add_string(&printer->text, kept < text.length ? "..." : "");
+    }
+    buffer_free(&text);
+    return error;
+}
+
 struct error *print_if_known(struct printer *printer, const struct printed_object *object, bool *is_known) {
     struct expr_value fields[MOST_NAMED_FIELDS] = {0};
     struct expr_class *holder = object->class;
@@ -230,6 +247,15 @@ struct error *print_if_known(struct printer *printer, const struct printed_objec
         print_value(printer, *fields, 0);
         return NULL;
     }
+    if (strstr(holder->signature, LAMBDA_CLASS_STEM)) {
+        *is_known = true;
+        buffer_add_string(&printer->text, "lambda");
+        print_number_of(printer, object->handle);
+        return NULL;
+    }
+    TRY(print_by_own_text(printer, object, is_known));
+    if (*is_known)
+        return NULL;
     const struct known_class *known = find_known(holder);
     for (int steps = 0; !known;) {
         TRY(class_step_up(printer->host, &holder, &steps));

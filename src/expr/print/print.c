@@ -66,6 +66,7 @@ static struct error *print_object(struct printer *printer, uint64_t handle, int 
     }
     size_t start = printer->text.length;
     printer->path[printer->nesting++] = handle;
+    printer->has_elements[printer->nesting] = false;
     struct error *error = print_contents(printer, &object);
     printer->nesting--;
     if (error && printer->text.length == start)

@@ -23,13 +23,17 @@ struct expr_limits {
 /* Returns false if a part could not be read. */
 bool expr_print(struct expr_host *host, struct expr_value value, struct expr_limits limits, struct buffer *out);
 
+/* Whether the object prints as one value or as a collection, and not as a list of its fields. */
+bool expr_is_understood(struct expr_host *host, uint64_t object);
+
 /* What a row of a variable tree shows. The text is in the host's arena. */
 struct expr_summary {
     const char *text;
-    const char *type; /* Of the value itself, as in source: "int", "java.util.ArrayList", "byte[]"; "" for null. */
-    int64_t indexed;  /* How many elements or entries it has; 0 if there are too many to count. */
-    bool has_named;   /* Whether it has fields to show. */
-    bool is_damaged;  /* A part could not be read. */
+    const char *type;    /* Of the value itself, as in source: "int", "java.util.ArrayList", "byte[]"; "" for null. */
+    int64_t indexed;     /* How many elements or entries it has; 0 if there are too many to count. */
+    size_t added_fields; /* Of a collection: how many fields its class adds to the JDK's. */
+    bool has_named;      /* Whether it has fields to show. */
+    bool is_damaged;     /* A part could not be read. */
 };
 
 /* Many values share their round trips. */

@@ -26,7 +26,8 @@ struct printer {
     uint64_t path[DEEPEST_PRINT]; /* The objects being printed, to find cycles. */
     int nesting;
     bool has_failed;
-    size_t provisional; /* Bytes that stand in for deferred values, which may turn out shorter. */
+    bool has_elements[DEEPEST_PRINT + 1]; /* By nesting: the object there is an array or a collection. */
+    size_t provisional;                   /* Bytes that stand in for deferred values, which may turn out shorter. */
 };
 
 static inline bool printer_is_full(const struct printer *printer) {
@@ -58,6 +59,11 @@ struct error *print_added_fields(struct printer *printer, const struct printed_o
 
 /* print_known.c: classes that print as one value. Leaves `is_known` alone for any other. */
 struct error *print_if_known(struct printer *printer, const struct printed_object *object, bool *is_known);
+/* times.c and addresses.c. Each gives the text of toString(), or none for an object that it does not know. */
+struct error *add_time_text(struct expr_host *host, uint64_t object, struct expr_class *class, struct buffer *out);
+struct error *add_address_text(struct expr_host *host, uint64_t object, struct expr_class *class, struct buffer *out);
+/* Appends the string that a field holds. */
+struct error *add_string_field(struct expr_host *host, uint64_t object, const char *name, struct buffer *out);
 /* print_numbers.c */
 struct error *print_big_integer(struct printer *printer, const struct printed_object *object);
 struct error *print_big_decimal(struct printer *printer, const struct printed_object *object);

@@ -13,7 +13,7 @@ enum {
     MOST_LISTED = 8
 };
 
-static size_t parameter_count(const struct expr_member *method) {
+size_t method_parameter_count(const struct expr_member *method) {
     size_t count = 0;
     for (const char *next = method->signature + 1; *next && *next != ')'; next = signature_skip(next))
         count++;
@@ -101,7 +101,7 @@ static struct error *argument_suits(const struct choice *choice, const struct op
 
 static struct error *method_applies(const struct choice *choice, const struct expr_member *method, bool *out) {
     bool gathers = choice->phase == BY_GATHERING;
-    size_t count = parameter_count(method), given = choice->arguments.count;
+    size_t count = method_parameter_count(method), given = choice->arguments.count;
     *out = gathers ? method->access & ACC_VARARGS && count && given + 1 >= count : given == count;
     *out &= choice->takes_inaccessible || member_is_accessible(method, choice->host->frame.class);
     for (size_t i = 0; i < given && *out; i++)
@@ -112,7 +112,7 @@ static struct error *method_applies(const struct choice *choice, const struct ex
 static struct error *is_as_specific(const struct choice *choice, const struct expr_member *a,
                                     const struct expr_member *b, bool *out) {
     bool gathers = choice->phase == BY_GATHERING;
-    size_t count = MAX_OF(choice->arguments.count, parameter_count(b));
+    size_t count = MAX_OF(choice->arguments.count, method_parameter_count(b));
     *out = true;
     for (size_t i = 0; i < count && *out && a != b; i++) {
         const char *sub = parameter_type(choice->host, a, i, gathers);
@@ -128,7 +128,7 @@ static struct error *is_as_specific(const struct choice *choice, const struct ex
 static void add_declarations(struct expr_host *host, const member_vector *methods, struct buffer *out) {
     for (size_t i = 0; i < MIN_OF(methods->count, MOST_LISTED); i++) {
         const struct expr_member *method = methods->items[i];
-        size_t count = parameter_count(method);
+        size_t count = method_parameter_count(method);
         buffer_add_string(out, i ? ", (" : "(");
         for (size_t k = 0; k < count; k++) {
             buffer_add_string(out, k ? ", " : "");
@@ -153,8 +153,13 @@ static struct error *refuse_with_list(struct expr_host *host, const member_vecto
 struct error *overloads_refuse(struct expr_host *host, const member_vector *methods, struct arguments arguments) {
     struct buffer text = {0};
     buffer_add_string(&text, "does not take (");
-    for (size_t i = 0; i < arguments.count; i++)
-        buffer_printf(&text, "%s%s", i ? ", " : "", operand_type_name(host, &arguments.items[i]));
+    for (size_t i = 0; i < arguments.count; i++) {
+        /* An argument that is not evaluated has only its type. */
+        const struct operand *each = &arguments.items[i];
+        buffer_printf(&text, "%s%s", i ? ", " : "",
+                      each->is_constant && each->type ? signature_name(&host->arena, each->type)
+                                                      : operand_type_name(host, each));
+    }
     buffer_add_string(&text, "); it takes ");
     return refuse_with_list(host, methods, &text);
 }
@@ -200,7 +205,7 @@ struct error *overloads_choose(struct expr_host *host, const member_vector *meth
 struct error *overload_invoke(struct expr_host *host, struct overload overload, uint64_t receiver, bool is_nonvirtual,
                               struct arguments arguments, struct expr_value *out) {
     const struct expr_member *method = overload.method;
-    size_t count = parameter_count(method);
+    size_t count = method_parameter_count(method);
     struct expr_value *values = arena_allocate(&host->arena, arguments.count + 1, sizeof *values);
     for (size_t i = 0; i < arguments.count; i++)
         TRY(convert_for_assignment(host, &arguments.items[i], parameter_type(host, method, i, overload.gathers),

@@ -16,6 +16,7 @@ struct overload {
     bool gathers;                     /* The last arguments go into an array. */
 };
 
+size_t method_parameter_count(const struct expr_member *method);
 /* Adds the methods of that name that a class declares or inherits, but for those that a listed one overrides. */
 struct error *overloads_list(struct expr_host *host, struct expr_class *class, const char *name, member_vector *out);
 /* As javac chooses. Where it would find none, private methods count, and then the arguments' own classes. */

@@ -10,6 +10,9 @@
 #define STRING_SIGNATURE "Ljava/lang/String;"
 #define CLASS_SIGNATURE "Ljava/lang/Class;"
 
+/* The classes that are made for an expression's lambdas have this in their names. */
+#define LAMBDA_CLASS_STEM "JloupeLambda"
+
 struct primitive_type {
     const char *signature, *name, *box;
 };

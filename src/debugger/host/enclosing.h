@@ -1,0 +1,10 @@
+/* The variables that a lambda has not captured, from the frame of the method that it is written in. */
+#pragma once
+
+#include "debugger/session/state.h"
+
+/*
+ * Adds them, and `this`, to the host's frame. It adds nothing unless that is a lambda's, and the call that has made the
+ * lambda is still on the stack.
+ */
+struct error *host_add_enclosing(struct debugger *debugger) MUST_USE;
