@@ -9,6 +9,8 @@ struct output {
     bool is_kept; /* The text is for its owner, and never written. */
     bool json_needs_comma;
     int failure; /* The errno of the first write that failed. */
+    size_t pieces;
+    struct output_writer *writer; /* For a long output, up to its next output_flush(). */
 };
 
 enum style {
