@@ -172,7 +172,9 @@ static bool find_in_entry_barrier(struct search *search) {
         return false;
     uint64_t return_pc = vm_word(vm, slot), sp = slot + 8;
     const struct blob *method = blob_at(vm, return_pc);
-    uint64_t barrier = method && method->method ? call_target(vm, return_pc) : 0;
+    if (!method || !method->method)
+        return false;
+    uint64_t barrier = call_target(vm, return_pc);
     if (pc - barrier >= ENTRY_BARRIER_BYTES || !has_code(vm, barrier, start))
         return false;
     struct search below = *search;
