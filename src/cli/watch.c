@@ -91,6 +91,7 @@ static struct error *await_stall(struct watch *watch) {
     alarm_take_as_usual(&watch->alarm, symptoms, clock_seconds());
     TRY(diagnose(watch, (struct long_pause){0}, &is_stall));
     watch->result.was_there = is_stall;
+    watch->credit = MAX_OF(watch->credit, 0); /* A large JVM must not start its watch in debt. */
     if (!is_stall && isatty(STDERR_FILENO))
         report_line("", "watching for a stall; Ctrl-C ends the watch");
     for (size_t i = 0; !is_stall && i < watch->latest.diagnosis->findings.count; i++)

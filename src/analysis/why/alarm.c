@@ -31,14 +31,12 @@ static enum alarm_level weigh(const struct symptom *symptom, struct usual usual)
     bool is_crowd = symptom->count >= CROWD && symptom->kind != SYMPTOM_RUNNING;
     bool is_more = symptom->count > MORE * usual.count;
     bool is_longer = MIN_OF(symptom->seconds, LONGEST_SECONDS) > LONGER * usual.seconds;
-    if (symptom->seconds < (is_crowd  ? CROWD_SECONDS
-                            : is_wait ? LONE_SECONDS
-                                      : LONE_SECONDS / 2) ||
-        (!is_more && !is_longer))
+    double lone_seconds = is_wait || symptom->kind == SYMPTOM_RUNNING ? LONE_SECONDS : LONE_SECONDS / 2;
+    if (symptom->seconds < (is_crowd ? CROWD_SECONDS : lone_seconds) || (!is_more && !is_longer))
         return ALARM_NONE;
     if (is_wait)
         return is_crowd && (is_more || symptom->kind == SYMPTOM_WAITING) ? ALARM_HIGH : ALARM_LOW;
-    return is_more ? ALARM_HIGH : ALARM_LOW;
+    return is_more && symptom->kind != SYMPTOM_LULL ? ALARM_HIGH : ALARM_LOW;
 }
 
 static struct usual recall(const struct alarm *alarm, const struct symptom *symptom, double now) {

@@ -104,7 +104,8 @@ static struct blame blame_asker(struct arena *arena, const struct java_thread *a
                               " The JDK calls System.gc() whenever a new direct buffer does not fit under the limit.",
                               "Reuse the buffers, or raise -XX:MaxDirectMemorySize. See what holds them:", "memory %s"};
     return (struct blame){arena_printf(arena, "System.gc()%s", place),
-                          asker ? "" : " Its caller was not met; a longer --wait may find it.",
+                          asker ? ""
+                                : " No thread was met in that call; `jloupe profile --wall` finds one that recurs.",
                           "Remove that call. Until then, -XX:+DisableExplicitGC makes the JVM ignore it.", NULL};
 }
 
@@ -162,8 +163,9 @@ static void report_storm(struct examination *examination, const struct storm *st
                                                     .is_judged = true});
     finding->title = arena_printf(arena, "%s, caused by %s", measure, blame.cause);
     finding->explanation = arena_printf(
-        arena, "In %.1f s, %s stopped all threads for %.2f s, and the collector used %.0f%% of the JVM's CPU time.%s%s",
-        activity->seconds,
+        arena,
+        "In %s%.1f s, %s stopped all threads for %.2f s, and the collector used %.0f%% of the JVM's CPU time.%s%s",
+        activity->pause.is_collection ? "the next " : "", activity->seconds,
         activity->collector.collections > 0 ? phrase_count(arena, (size_t)activity->collector.collections, "collection")
                                             : "collections",
         activity->collector.seconds, 100 * cpu_share(activity),
