@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include "base/cstring.h"
+#include "evidence/thread_dumps.h"
 
 #include <getopt.h>
 
@@ -90,6 +91,22 @@ void command_print_help(const struct command *command, struct output *output) {
         buffer_printf(text, "%*s%s\n", MAX_OF(HELP_COLUMN - (int)(text->length - start), 1), "", option->help);
     }
     buffer_printf(text, "\nExamples:\n%s", command->examples);
+}
+
+struct error *command_open_series(struct invocation *invocation, struct evidence **out) {
+    size_t number = 0;
+    *out = NULL;
+    TRY(option_number(invocation, "dump", 1, &number));
+    TRY(evidence_open_series(invocation->operands, (size_t)invocation->operand_count,
+                             option_value(invocation, "sysroot"), &invocation->warnings, out));
+    const struct dump_series *series = evidence_series(*out);
+    if (number && !series)
+        return error_new(ERROR_USAGE, "--dump is for thread dumps, and %s is none", evidence_jvm(*out)->name);
+    if (number && number > series->dumps.count)
+        return error_new(ERROR_USAGE, "--dump %zu is too high: the series has only %zu", number, series->dumps.count);
+    if (number)
+        evidence_shorten_series(*out, number);
+    return NULL;
 }
 
 struct error *command_open_evidence(struct invocation *invocation, const char *target, struct evidence **out) {

@@ -7,7 +7,8 @@
 #include "evidence/evidence.h"
 
 enum {
-    MOST_OPTIONS = 16
+    MOST_OPTIONS = 16,
+    MOST_TARGETS = 10000
 };
 
 struct command_option {
@@ -19,6 +20,8 @@ struct command_option {
 
 #define JSON_OPTION                                                                                                    \
     { "json", NULL, "print JSON", 0 }
+#define DUMP_OPTION                                                                                                    \
+    { "dump", "N", "of several thread dumps, take the Nth as the last", 0 }
 #define FORCE_OPTION                                                                                                   \
     { "force", NULL, "replace the output if it exists", 0 }
 #define SYSROOT_OPTION                                                                                                 \
@@ -58,6 +61,9 @@ struct error *option_number(const struct invocation *invocation, const char *nam
 
 /* With the invocation's --sysroot and warnings. */
 struct error *command_open_evidence(struct invocation *invocation, const char *target, struct evidence **out);
+
+/* The same for all operands, which may be a series of thread dumps. Takes --dump. Close `*out` on failure too. */
+struct error *command_open_series(struct invocation *invocation, struct evidence **out);
 
 /* Fills the invocation from the arguments after the command's name. */
 struct error *command_parse(struct invocation *invocation, int count, char **arguments, bool *wants_help);

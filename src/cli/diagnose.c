@@ -6,8 +6,10 @@
 #include "evidence/limits.h"
 #include "evidence/memory.h"
 #include "evidence/observe.h"
+#include "evidence/thread_dumps.h"
 
 enum {
+    SECONDS_BETWEEN_DUMPS = 2,
     DEFAULT_WAIT_MS = 500
 };
 
@@ -87,6 +89,42 @@ static void look_again(struct invocation *invocation, struct diagnosed *diagnose
     error_free(error);
 }
 
+/* The latest that is far enough before the last to tell what stands still, or else the first. */
+static size_t choose_earlier_dump(const struct dump_series *series) {
+    size_t index = series->dumps.count - 2;
+    while (index && VECTOR_LAST(&series->dumps)->seconds - series->dumps.items[index].seconds < SECONDS_BETWEEN_DUMPS)
+        index--;
+    return index;
+}
+
+static struct error *look_at_series(struct diagnosed *diagnosed, const struct dump_series *series) {
+    struct evidence *evidence = diagnosed->evidence;
+    size_t last = series->dumps.count - 1, earlier = choose_earlier_dump(series);
+    double seconds = series->dumps.items[last].seconds - series->dumps.items[earlier].seconds;
+    struct diagnosis *other = NULL;
+    evidence_choose_dump(evidence, earlier);
+    struct error *error = seconds > 0 ? look(evidence, NULL, 0, &other) : NULL;
+    evidence_choose_dump(evidence, last);
+    if (!error)
+        error = look(evidence, other, seconds, &diagnosed->diagnosis);
+    if (!error)
+        diagnosis_conclude(diagnosed->diagnosis, other);
+    diagnosis_free(other);
+    for (size_t index = last + 1; !error && index--;) {
+        evidence_choose_dump(evidence, index);
+        error = look(evidence, NULL, 0, &other);
+        if (!error) {
+            diagnosis_conclude(other, NULL);
+            diagnosis_add_other_dump(diagnosed->diagnosis, other, index + 1);
+        }
+        diagnosis_free(other);
+    }
+    evidence_choose_dump(evidence, last);
+    if (!error)
+        diagnosis_add_course(diagnosed->diagnosis, series);
+    return error;
+}
+
 static void judge_limits(struct diagnosed *diagnosed) {
     struct diagnosis *diagnosis = diagnosed->diagnosis;
     struct error *error = evidence_read_memory_use(diagnosed->evidence, &diagnosis->memory);
@@ -106,7 +144,13 @@ struct error *diagnosed_open_with(struct invocation *invocation, struct diagnose
     size_t wait_ms = DEFAULT_WAIT_MS;
     *out = (struct diagnosed){.options = options};
     TRY(option_number(invocation, "wait", 0, &wait_ms));
-    TRY(command_open_evidence(invocation, invocation->operands[0], &out->evidence));
+    TRY(command_open_series(invocation, &out->evidence));
+    const struct dump_series *series = evidence_series(out->evidence);
+    if (series && series->dumps.count > 1) {
+        TRY(look_at_series(out, series));
+        judge_limits(out);
+        return NULL;
+    }
     struct timing timing;
     timing_start(&timing, out->evidence, (double)wait_ms / 1e3);
     struct error *error = look(out->evidence, NULL, 0, &out->diagnosis);
@@ -157,6 +201,8 @@ static struct error *read_heap(struct diagnosed *diagnosed, struct heap_request 
 
 void diagnosed_read_heap(struct invocation *invocation, struct diagnosed *diagnosed, struct heap_request request) {
     const struct diagnosis *diagnosis = diagnosed->diagnosis;
+    if (diagnosis->seen.has_only_stacks)
+        return;
     if (!request.wants_all && !diagnosis->needs_heap && !diagnosis->wants_overview && !diagnosis->wants_holders &&
         !diagnosis_wants_descriptor_holders(diagnosis))
         return;

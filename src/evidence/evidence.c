@@ -1,6 +1,7 @@
 /* Telling what a TARGET is. */
 #include "base/cstring.h"
 #include "evidence/file_kinds.h"
+#include "evidence/thread_dumps.h"
 #include "target/packed_file.h"
 
 #include <elf.h>
@@ -11,7 +12,7 @@ enum {
 };
 
 /* The first that recognizes a file gets it. */
-static const struct file_kind *const file_kinds[] = {&heap_dump_kind, NULL};
+static const struct file_kind *const file_kinds[] = {&heap_dump_kind, &thread_dump_kind, NULL};
 
 /* NULL for a core, and for what is of no kind: the reader of cores says what is wrong with that. */
 static const struct file_kind *kind_of(const struct mapped_file *file) {
@@ -30,6 +31,10 @@ static const struct file_kind *kind_of(const struct mapped_file *file) {
 static struct error *open_by_kind(struct evidence *evidence, const char *name) {
     const struct file_kind *kind =
         !string_is_number(name) && mapped_file_open(&evidence->file, name) ? kind_of(&evidence->file) : NULL;
+    if (evidence->further_count && kind != &thread_dump_kind)
+        return error_new(ERROR_USAGE,
+                         "%s is no thread dump, and only those can be given together, so \"%s\" is one too many", name,
+                         evidence->further_names[0]);
     if (!kind) {
         mapped_file_close(&evidence->file);
         return evidence_open_jvm(evidence, name);
@@ -46,13 +51,19 @@ static struct error *open_by_kind(struct evidence *evidence, const char *name) {
 }
 
 struct error *evidence_open(const char *name, const char *sysroot, struct warnings *warnings, struct evidence **out) {
+    return evidence_open_series((char *const[]){(char *)name}, 1, sysroot, warnings, out);
+}
+
+struct error *evidence_open_series(char *const *names, size_t count, const char *sysroot, struct warnings *warnings,
+                                   struct evidence **out) {
     struct stat status;
     *out = NULL;
     if (sysroot && (stat(sysroot, &status) != 0 || !S_ISDIR(status.st_mode)))
         return error_new(ERROR_USAGE, "--sysroot needs a folder, and %s is none", sysroot);
     struct evidence *evidence = memory_allocate(1, sizeof *evidence);
-    *evidence = (struct evidence){.sysroot = sysroot, .warnings = warnings};
-    struct error *error = open_by_kind(evidence, name);
+    *evidence = (struct evidence){
+        .sysroot = sysroot, .warnings = warnings, .further_names = names + 1, .further_count = count - 1};
+    struct error *error = open_by_kind(evidence, names[0]);
     if (error)
         evidence_close(evidence);
     else

@@ -3,4 +3,4 @@
 
 #include "evidence/kinds.h"
 
-extern const struct file_kind heap_dump_kind;
+extern const struct file_kind heap_dump_kind, thread_dump_kind;

@@ -55,6 +55,8 @@ struct evidence {
     /* Of a kind of file. */
     struct mapped_file file; /* Unpacked. */
     void *state;
+    char *const *further_names; /* Of a series, while it is opened. */
+    size_t further_count;
 
     /* Of a process or a core. */
     struct vm *vm;

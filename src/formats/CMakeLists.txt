@@ -1,7 +1,8 @@
 find_library(DEFLATE deflate REQUIRED)
 pkg_check_modules(PROTOBUF REQUIRED IMPORTED_TARGET libprotobuf-c)
 find_program(PROTOC protoc-c REQUIRED)
-jloupe_layer(formats model ${DEFLATE} PkgConfig::PROTOBUF)
+pkg_check_modules(JSONC REQUIRED IMPORTED_TARGET json-c)
+jloupe_layer(formats model ${DEFLATE} PkgConfig::JSONC PkgConfig::PROTOBUF)
 # While configuring, since the linters need the header and build nothing.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS pprof/pprof.proto)
 execute_process(COMMAND ${PROTOC} --c_out=${CMAKE_CURRENT_BINARY_DIR} pprof.proto

@@ -73,20 +73,23 @@ struct observation {
     const struct surroundings *surroundings; /* They are read beforehand, and lent by whoever inspects it. */
     int64_t nano_time;                       /* What System.nanoTime() gave; 0 if it is not known. */
     bool lacks_objects;                      /* Some memory that the threads or the inspector led to is lost. */
-    bool is_collecting;                      /* Objects were moving, so a lock can seem to have the wrong owner. */
+    bool has_only_stacks;                    /* It is a thread dump in text. */
+    bool is_staggered;  /* Each thread was read at a moment of its own, so a circle of waits is no proof. */
+    bool is_collecting; /* Objects were moving, so a lock can seem to have the wrong owner. */
 };
 
 void observation_free(struct observation *observation);
 
 /* Signs that a waiting thread has moved on. A stack does not show that: a retry looks the same. */
 struct wait_mark {
-    pid_t target_id;   /* 0 for an unmounted thread, or if it is not known. */
-    bool was_stopped;  /* For this look. */
-    uint64_t wakeups;  /* As count_wakeups gave them at the look. */
-    uint64_t deadline; /* Equal in two pauses only for one and the same timed wait. 0 if it is not known. */
-    double timeout;    /* Of a timed wait or a sleep, in seconds; 0 if it is not known. */
-    uint64_t epoch;    /* Equal in two looks only if no object has moved in between. 0 if that cannot be told. */
-    bool is_in_kernel; /* Of a thread in native code: it is blocked in a system call, and not computing. */
+    pid_t target_id;    /* 0 for an unmounted thread, or if it is not known. */
+    bool was_stopped;   /* For this look. */
+    uint64_t wakeups;   /* As count_wakeups gave them at the look. */
+    uint64_t deadline;  /* Equal in two pauses only for one and the same timed wait. 0 if it is not known. */
+    double timeout;     /* Of a timed wait or a sleep, in seconds; 0 if it is not known. */
+    uint64_t epoch;     /* Equal in two looks only if no object has moved in between. 0 if that cannot be told. */
+    bool is_place_only; /* Nothing tells whether it has moved and come back. */
+    bool is_in_kernel;  /* Of a thread in native code: it is blocked in a system call, and not computing. */
 };
 
 /* Who holds one lock, or whether one class is still being initialized, read again and again while the process runs. */

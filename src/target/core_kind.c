@@ -12,7 +12,6 @@ static const struct {
      "an hs_err crash log, not a core file; give the core that its \"Core dump\" line names"},
     {"# There is insufficient memory for the Java", true,
      "an hs_err crash log, not a core file; give a process id or a core"},
-    {"Full thread dump", true, "a thread dump in text, not a core file; give a process id or a core"},
     {"FLR", false, "a flight recording, not a core file; open it with `jfr print`, or give a process id or a core"},
     {"ProblemType: Crash", false, "a crash report of apport; run `apport-unpack` on it, and give the file CoreDump"},
     {"BZh", false, "compressed with bzip2; unpack it first with `bunzip2`"},

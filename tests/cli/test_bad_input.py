@@ -127,7 +127,6 @@ def test_a_jvm_under_a_debugger(folder):
 
 def test_files_that_are_not_cores(folder):
     with run_program(jdk("17"), folder, "Facts", ["-XX:ErrorFile=crash.log", "-XX:-CreateCoredumpOnCrash"]) as jvm:
-        (folder / "threads.txt").write_text(jvm.tool("jstack", str(jvm.pid)))
         jvm.process.send_signal(4)
         jvm.process.wait()
     (folder / "empty").touch()
@@ -136,7 +135,6 @@ def test_files_that_are_not_cores(folder):
     os.mkfifo(folder / "pipe")
     for name, phrase in [
         ("crash.log", "hs_err crash log"),
-        ("threads.txt", "thread dump in text"),
         ("empty", "is empty"),
         ("notes\033.txt", "notes\\u001b.txt is not an ELF core"),
         ("pipe", "pipe"),

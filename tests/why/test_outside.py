@@ -11,7 +11,7 @@ import pytest
 
 from support import cli
 from support.jdks import newer
-from support.outside import descendants, run_scenes
+from support.outside import HEALTHY, descendants, run_scenes
 from support.processes import unshared
 from support.scarcity import run_under
 from support.troubles import check_of, kinds, why
@@ -62,8 +62,6 @@ ASYNC = {
     "stalledDownloads": ("silent_peer", "3 queued tasks .* 3 more, .* a client of PEER to read"),
     "tomcat": ("silent_peer", "3 queued tasks .* 3 more, .* an answer from PEER"),
 }
-HEALTHY = ("keepAlive subscribers unconfirmedSubscribers readerThread acknowledgingConsumer longPoll slowBackend "
-           "slowReader idleDatabase quietChild sleepingChild slowlyDrainedChild slowChild")
 
 
 def runs_on(name, scene):

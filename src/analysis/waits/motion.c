@@ -1,6 +1,7 @@
 #include "analysis/waits/motion.h"
 
 #include "analysis/waits/counters.h"
+#include "analysis/waits/executors/executors.h"
 #include "analysis/waits/frames.h"
 
 enum {
@@ -37,7 +38,8 @@ static void mark(struct marker *marker, const struct java_thread *thread) {
 
 static bool matters(const struct wait_graph *graph, const struct thing *thing) {
     const struct wait *first = thing->waiters.count ? wait_of(graph, thing->waiters.items[0]) : NULL;
-    return thing->backlog || thing->is_suspect || thing->wants_heap || thing_is_dead(thing) ||
+    return thing->backlog || thing->is_suspect || thing_is_outlined_executor(thing) || thing->wants_heap ||
+           thing_is_dead(thing) ||
            (first && (first->is_in_cycle || first->first_behind || thing->is_bottleneck ||
                       (!first->is_idle && (thing->waiters.count > 1 || thing->holders.count))));
 }
@@ -79,6 +81,8 @@ static bool is_at_same_place(const struct java_thread *before, const struct java
 static enum motion compare_marks(const struct java_thread *thread, const struct wait *before,
                                  const struct wait *after) {
     const struct wait_mark *old = &before->mark, *new = &after->mark;
+    if (old->is_place_only || new->is_place_only)
+        return MOTION_UNKNOWN;
     /* One of the threads that wait for a monitor wakes now and then to look at it. */
     if (thread->status == STATUS_BLOCKED)
         return MOTION_STILL;
@@ -102,7 +106,7 @@ struct comparison {
 
 static void index_threads(const struct wait_graph *graph, struct map *out) {
     VECTOR_EACH (thread, &graph->dump->threads) {
-        if (thread->object)
+        if (thread_has_id(thread))
             map_put(out, thread->id, thread);
     }
 }

@@ -28,6 +28,9 @@ struct wait_reader {
     size_t code_steps;
 };
 
+/* For how long a wait that only stacks show must stand still. */
+#define OUTLINE_STILL_SECONDS 1.0
+
 typedef void wait_source(struct wait_reader *reader);
 
 /* Runs the sources. The graph has been started, and is not yet traced afterwards. `seen` or `heap` is NULL. */

@@ -16,16 +16,18 @@ static const struct {
     wait_source *read;
     unsigned needs_objects_for; /* The kinds of wait that go unchecked without objects. With 0 it runs all the same. */
     bool reads_heap;            /* It is run in the reading of a heap too. */
+    wait_source *outline;       /* Without objects, it tells what stacks alone show. Either function may be NULL. */
 } sources[] = {
     {locks_read, .reads_heap = true},
-    {read_write_locks_read, .needs_objects_for = KIND(WAIT_READERS), .reads_heap = true},
+    {read_write_locks_read, .needs_objects_for = KIND(WAIT_READERS), .reads_heap = true, .outline = locks_outline},
     {cache_entries_read, .reads_heap = false},
     {executors_read, .reads_heap = true},
     {endings_read, .needs_objects_for = KIND(WAIT_FUTURE), .reads_heap = true},
-    {pools_read, .needs_objects_for = KIND(WAIT_LOAN), .reads_heap = true},
+    {pools_read, .needs_objects_for = KIND(WAIT_LOAN), .reads_heap = true, .outline = pools_outline},
     {outside_read, .reads_heap = false},
-    {hooks_read, .reads_heap = false},
-    {signals_read, .needs_objects_for = KIND(WAIT_SIGNAL), .reads_heap = true},
+    {hooks_read, .outline = hooks_outline},
+    {signals_read, .needs_objects_for = KIND(WAIT_SIGNAL), .reads_heap = true, .outline = signals_read},
+    {NULL, .needs_objects_for = KIND(WAIT_WORKER) | KIND(WAIT_OUTSIDE), .outline = executors_outline},
 };
 
 static void reader_free(struct wait_reader *reader) {
@@ -47,10 +49,12 @@ void wait_graph_read(struct wait_graph *graph, struct inspector *inspector, cons
         unsigned unchecked = reader.objects ? 0 : sources[i].needs_objects_for;
         for (enum wait_kind kind = 0; kind < WAIT_KINDS; kind++) {
             if (unchecked & KIND(kind))
-                graph->unchecked[kind] = "the evidence holds no objects";
+                graph->unchecked[kind] = "stacks show only a part of this; a process, a capture or a core would tell";
         }
-        if (!unchecked && (!heap || sources[i].reads_heap))
+        if (!unchecked && sources[i].read && (!heap || sources[i].reads_heap))
             sources[i].read(&reader);
+        if (!reader.objects && sources[i].outline)
+            sources[i].outline(&reader);
     }
     reader_free(&reader);
 }

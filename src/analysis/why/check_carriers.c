@@ -162,9 +162,6 @@ static void report_shortage(struct examination *examination, struct shortage *sh
 void check_carriers(struct examination *examination) {
     if (!examination->jvm->has_virtual_threads)
         check_note(examination->diagnosis, FINDING_NO_CARRIER, CHECK_NOT_APPLICABLE, "this JDK has none");
-    else if (examination->graph->unchecked[WAIT_SIGNAL])
-        check_note(examination->diagnosis, FINDING_NO_CARRIER, CHECK_NOT_DONE,
-                   examination->graph->unchecked[WAIT_SIGNAL]);
     /* A pool that is short of its parallelism is about to start another carrier. */
     if (examination->carriers.count < MAX_OF(examination->parallelism, 1))
         return;

@@ -25,7 +25,7 @@ void keepers_read(struct examination *examination) {
     if (!has_main_returned(dump))
         return;
     VECTOR_EACH (thread, &dump->threads) {
-        if (thread->kind == THREAD_PLATFORM && thread->object && !thread->is_daemon &&
+        if (thread->kind == THREAD_PLATFORM && (thread->object || thread->priority) && !thread->is_daemon &&
             !string_equals(thread->name, "DestroyJavaVM"))
             VECTOR_PUSH(&examination->keepers, thread);
     }
@@ -52,6 +52,8 @@ static struct network_use read_network_use(const struct surroundings *known) {
 
 /* It waits for what comes from outside the JVM, as a server or a subscriber does. */
 static bool may_serve(const struct wait *wait, const struct java_thread *thread, struct network_use use) {
+    if (stack_find(thread->stack, SERVING_DEPTH, "java.awt.EventQueue", "getNextEvent"))
+        return true;
     if (stack_find(thread->stack, SERVING_DEPTH, "sun.nio.ch.SelectorImpl", NULL) ||
         (thread->status == STATUS_RUNNABLE && wait->is_idle && !wait->thing))
         return use.listens || (use.is_connected && !thread->is_daemon);

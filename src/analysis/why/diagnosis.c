@@ -110,12 +110,28 @@ void diagnosis_compare(struct diagnosis *diagnosis, struct diagnosis *earlier, d
     suspects_judge(earlier->examination->suspects, diagnosis->examination->suspects, &diagnosis->seen.dump);
 }
 
+static bool has_finding_of(const struct diagnosis *diagnosis, enum finding_kind kind) {
+    VECTOR_EACH (finding, &diagnosis->findings) {
+        if (finding->kind == kind && finding->certainty != SEEN_WEAKLY)
+            return true;
+    }
+    return false;
+}
+
+/* What a check has found or suspects says more than that it could not be done in full. */
+static void note_gap(struct diagnosis *diagnosis, enum finding_kind kind, const char *reason) {
+    if (!has_finding_of(diagnosis, kind) && diagnosis->checks[kind].result == CHECK_CLEAR)
+        check_note(diagnosis, kind, CHECK_NOT_DONE, reason);
+}
+
 /* The checks that rest on each kind of wait. */
 static void note_unread_waits(struct diagnosis *diagnosis) {
     static const struct {
         enum wait_kind kind;
         enum finding_kind first, last;
     } checks[] = {
+        {WAIT_LOCK, FINDING_DEADLOCK, FINDING_DEADLOCK},
+        {WAIT_CLASS, FINDING_CLASS_DEADLOCK, FINDING_CLASS_DEADLOCK},
         {WAIT_WORKER, FINDING_STARVED_EXECUTOR, FINDING_STARVED_EXECUTOR},
         {WAIT_LOAN, FINDING_EXHAUSTED_POOL, FINDING_EXHAUSTED_POOL},
         {WAIT_SIGNAL, FINDING_NEVER_WOKEN, FINDING_NEVER_WOKEN},
@@ -125,15 +141,26 @@ static void note_unread_waits(struct diagnosis *diagnosis) {
     const struct wait_graph *graph = &diagnosis->graph;
     for (size_t i = 0; i < COUNT_OF(checks); i++) {
         const char *unchecked = graph->unchecked[checks[i].kind], *doubt = graph->doubts[checks[i].kind];
-        for (enum finding_kind kind = checks[i].first; unchecked && kind <= checks[i].last; kind++)
-            check_note(diagnosis, kind, CHECK_NOT_DONE, unchecked);
-        if (doubt)
+        if (doubt && !(unchecked && has_finding_of(diagnosis, checks[i].first)))
             check_note(diagnosis, checks[i].first, CHECK_PARTLY_DONE, doubt);
+        for (enum finding_kind kind = checks[i].first; unchecked && kind <= checks[i].last; kind++)
+            note_gap(diagnosis, kind, unchecked);
+    }
+    if (graph->dump->lacks_locks && diagnosis->seen.has_only_stacks) {
+        static const char reason[] = "this dump has no locks; `jstack -l PID` shows them";
+        note_gap(diagnosis, FINDING_DEADLOCK, reason);
+        note_gap(diagnosis, FINDING_LOCK_QUEUE, reason);
+    }
+    if (diagnosis->seen.is_staggered) {
+        static const char reason[] = "Thread.dump_to_file does not show this; `jstack -l PID` does";
+        note_gap(diagnosis, FINDING_CLASS_DEADLOCK, reason);
+        note_gap(diagnosis, FINDING_EXIT, reason);
     }
     if (graph->unchecked[WAIT_READERS]) {
-        check_note(diagnosis, FINDING_DEADLOCK, CHECK_PARTLY_DONE,
-                   "only circles of monitors and exclusive locks could be seen");
-        check_note(diagnosis, FINDING_ENDED_OWNER, CHECK_NOT_DONE, graph->unchecked[WAIT_READERS]);
+        note_gap(diagnosis, FINDING_DEADLOCK,
+                 "no circle of monitors or exclusive locks shows; a process, a capture or a core would tell of others");
+        note_gap(diagnosis, FINDING_ENDED_OWNER, graph->unchecked[WAIT_READERS]);
+        note_gap(diagnosis, FINDING_NO_CARRIER, graph->unchecked[WAIT_READERS]);
     }
 }
 
@@ -187,6 +214,7 @@ void diagnosis_examine(struct diagnosis *diagnosis, const struct diagnosis *earl
     check_roots(examination);
     check_unawaited(examination);
     check_queues(examination);
+    check_workers(examination);
     check_exit(examination);
     note_unread_waits(diagnosis);
     check_safepoint(examination);
@@ -288,6 +316,7 @@ void diagnosis_free(struct diagnosis *diagnosis) {
     free_examination(diagnosis->examination);
     wait_graph_free(&diagnosis->graph);
     activity_free(diagnosis->activity);
+    course_free(&diagnosis->course);
     observation_free(&diagnosis->seen);
     surroundings_free(&diagnosis->surroundings);
     arena_free(&diagnosis->arena);

@@ -5,6 +5,7 @@
 #include "analysis/heap/retained.h"
 #include "analysis/memory/overview.h"
 #include "analysis/waits/waits.h"
+#include "analysis/why/course.h"
 #include "model/activity.h"
 #include "model/past_errors.h"
 
@@ -86,6 +87,7 @@ struct diagnosis {
     struct check checks[FINDING_KINDS];
     bool has_suspect; /* Something may be stuck, and is neither found nor ruled out. Its check names it. */
     bool wants_time;  /* A check needs a second look to measure a rate. */
+    struct course course;
     struct examination *examination;
 };
 
@@ -135,6 +137,10 @@ void diagnosis_add_descriptor_holders(struct diagnosis *diagnosis, const struct 
                                       struct objects *objects);
 /* Leaves the heap's check undone, for this reason. */
 void diagnosis_skip_heap(struct diagnosis *diagnosis, const char *reason);
+/* After diagnosis_conclude(), if the look was at the last of a series of dumps. The series must outlive it. */
+void diagnosis_add_course(struct diagnosis *diagnosis, const struct dump_series *series);
+/* Names what the diagnosis of one dump of the series, by itself, has found and this one has not. */
+void diagnosis_add_other_dump(struct diagnosis *diagnosis, const struct diagnosis *other, size_t number);
 /* Takes NULL. */
 void diagnosis_free(struct diagnosis *diagnosis);
 

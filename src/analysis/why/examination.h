@@ -21,6 +21,7 @@ struct examination {
     struct map explained;          /* The threads at which paths end for a reason that a finding gives. */
     struct map leaked_descriptors; /* The numbers of the largest kind, if they are near their limit. */
     unsigned unsure_notes[FINDING_KINDS];
+    bool is_told_of_other_dump[FINDING_KINDS];
     bool has_objects;     /* The evidence does. */
     bool needs_patience;  /* Something must be seen to stand still, for twice the usual time... */
     double watch_seconds; /* ...or for as long as its source asks. */
@@ -45,6 +46,7 @@ void check_burning(struct examination *examination);
 void check_roots(struct examination *examination);
 void check_unawaited(struct examination *examination);
 void check_queues(struct examination *examination);
+void check_workers(struct examination *examination);
 void check_exit(struct examination *examination);
 void check_safepoint(struct examination *examination);
 void check_collections(struct examination *examination);

@@ -82,6 +82,10 @@ struct finding *finding_begin(struct examination *examination, struct finding fi
     /* While objects move, a lock can seem to have the wrong owner. */
     if (examination->diagnosis->seen.is_collecting && finding.kind != FINDING_CRASH && !finding.is_judged)
         finding.certainty = MAX_OF(finding.certainty, SEEN_ONCE);
+    if (diagnosis->seen.is_staggered && finding.certainty == CERTAIN) {
+        finding.certainty = SEEN_ONCE;
+        finding.is_judged = false;
+    }
     finding.key = hash_word(finding.key) + 2 * finding.kind + (finding.certainty == CERTAIN);
     size_t known = (size_t)map_get(&examination->finding_by_key, finding.key);
     if (known) {
@@ -205,6 +209,9 @@ static const char *target_operand(struct arena *arena, const struct jvm_facts *j
 void finding_advise(struct diagnosis *diagnosis, struct finding *finding, const char *text, const char *arguments) {
     struct arena *arena = &diagnosis->arena;
     const char *place = arguments ? strstr(arguments, "%s") : NULL;
+    if (place && diagnosis->seen.has_only_stacks &&
+        (!string_starts_with(arguments, "stack") || strstr(arguments, "--locals")))
+        return;
     VECTOR_PUSH(&finding->advice,
                 {text, place ? arena_printf(arena, "jloupe %.*s%s%s", (int)(place - arguments), arguments,
                                             target_operand(arena, diagnosis->jvm), place + 2)

@@ -114,12 +114,17 @@ static bool are_one_file(const char *path, const char *other) {
     return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
+struct error *output_file_spare(const char *path, const char *target) {
+    if (target[strspn(target, "0123456789")] && are_one_file(path, target))
+        return error_new(ERROR_USAGE, "%s is the target, which would be lost; choose another name", path);
+    return NULL;
+}
+
 struct error *output_file_open(struct output_file *file, const char *path, bool force, const char *target) {
     *file = (struct output_file){.descriptor = -1};
     if (!*path || string_equals(path, "-"))
         return error_new(ERROR_USAGE, "the output needs the name of a file, and cannot go to standard output");
-    if (target[strspn(target, "0123456789")] && are_one_file(path, target))
-        return error_new(ERROR_USAGE, "%s is the target, which would be lost; choose another name", path);
+    TRY(output_file_spare(path, target));
     char *folder_path = memory_copy_string(path);
     folder_path[path_last_part(path) - path] = '\0';
     int folder = open(*folder_path ? folder_path : ".", O_PATH | O_DIRECTORY | O_CLOEXEC);

@@ -18,7 +18,9 @@ struct output_file {
 
 /* Call it before the work starts. One file can be open at a time. It never replaces the file named `target`. */
 struct error *output_file_open(struct output_file *file, const char *path, bool force, const char *target);
-/* The same in a folder that is open already; only the last part of `path` is looked up. */
+/* Fails if the path is the file named `target`. */
+struct error *output_file_spare(const char *path, const char *target);
+/* As output_file_open() in a folder that is open already; only the last part of `path` is looked up. */
 struct error *output_file_open_in(struct output_file *file, int folder, const char *path, bool force);
 /* Fails if the file is on a tmpfs, and the memory budget cannot spare that much. Call it before long work. */
 struct error *output_file_expect(const struct output_file *file, uint64_t least_size);

@@ -39,7 +39,7 @@ static void add_settings(struct invocation *invocation, struct evidence *evidenc
     struct settings_request request = {.secrets = option_value(invocation, "secrets")};
     request.properties = request.secrets || option_value(invocation, "properties");
     struct error *error = evidence_read_settings(evidence, request, settings);
-    if (error)
+    if (error && !evidence_jvm(evidence)->file_kind) /* No dump has them, so none is the poorer for it. */
         warn_partial(&invocation->warnings, "the JVM's settings were not read: %s", error->message);
     report->settings = settings;
     report->shows_properties = request.properties && !error;
@@ -77,6 +77,8 @@ static struct error *run(struct invocation *invocation) {
         return error_new(ERROR_USAGE, "report needs -o FILE");
     if (option_value(invocation, "values") && option_value(invocation, "no-heap"))
         return error_new(ERROR_USAGE, "--values shows objects of the heap, which --no-heap leaves out; choose one");
+    for (int i = 1; i < invocation->operand_count; i++)
+        TRY(output_file_spare(path, invocation->operands[i]));
     struct output_file file;
     TRY(output_file_open(&file, path, option_value(invocation, "force"), invocation->operands[0]));
     struct diagnosed diagnosed;
@@ -90,9 +92,9 @@ static struct error *run(struct invocation *invocation) {
 
 const struct command report_command = {
     .name = "report",
-    .operands = "TARGET -o FILE",
+    .operands = "TARGET... -o FILE",
     .fewest_operands = 1,
-    .most_operands = 1,
+    .most_operands = MOST_TARGETS,
     .summary = "Write findings, stacks and memory as one web page",
     .examples = "  jloupe report 4242 -o report.html\n"
                 "  jloupe report --properties --values core.4242 -o private.html\n",
@@ -105,6 +107,7 @@ const struct command report_command = {
             {"properties", NULL, "show the system properties and the command line, with secrets masked", 0},
             {"secrets", NULL, "show them unmasked", 0},
             WAIT_OPTION,
+            DUMP_OPTION,
             JSON_OPTION,
             SYSROOT_OPTION,
         },

@@ -2,6 +2,7 @@
 #include "analysis/waits/thread_filter.h"
 #include "cli/command.h"
 #include "evidence/copy.h"
+#include "evidence/thread_dumps.h"
 #include "evidence/threads.h"
 #include "postmortem/stack_locals.h"
 
@@ -61,7 +62,11 @@ static struct error *show(struct listing *listing) {
     struct stack_report *report = &listing->report;
     bool is_collapsed = option_value(invocation, "collapsed"), is_json = option_value(invocation, "json");
     TRY(thread_filter_open(&listing->filter, option_value(invocation, "state"), option_value(invocation, "thread")));
-    TRY(command_open_evidence(invocation, invocation->operands[0], &listing->evidence));
+    TRY(command_open_series(invocation, &listing->evidence));
+    const struct dump_series *series = evidence_series(listing->evidence);
+    if (series && series->dumps.count > 1 && !option_value(invocation, "dump"))
+        warn_remark(&invocation->warnings, "this is the last of %zu dumps; --dump N shows another",
+                    series->dumps.count);
     TRY(read_threads(listing));
     report->jvm = evidence_jvm(listing->evidence);
     report->is_grouped = is_collapsed || option_value(invocation, "group");
@@ -96,9 +101,9 @@ static struct error *run(struct invocation *invocation) {
 
 const struct command stack_command = {
     .name = "stack",
-    .operands = "TARGET",
+    .operands = "TARGET...",
     .fewest_operands = 1,
-    .most_operands = 1,
+    .most_operands = MOST_TARGETS,
     .summary = "Show what every thread is doing, virtual ones too, and find deadlocks",
     .examples = "  jloupe stack 4242\n"
                 "  jloupe stack --group --state BLOCKED core.4242\n"
@@ -114,6 +119,7 @@ const struct command stack_command = {
             {"mixed", NULL, "show native frames too, also of threads that run no Java code", 0},
             {"no-unmounted", NULL, "leave out unmounted virtual threads", 0},
             {"collapsed", NULL, "print one line for each stack, as input for a flame graph", 0},
+            DUMP_OPTION,
             JSON_OPTION,
             SYSROOT_OPTION,
         },

@@ -28,12 +28,13 @@ static struct error *run(struct invocation *invocation) {
 
 const struct command why_command = {
     .name = "why",
-    .operands = "TARGET",
+    .operands = "TARGET...",
     .fewest_operands = 1,
-    .most_operands = 1,
+    .most_operands = MOST_TARGETS,
     .summary = "Say why a JVM hangs or has crashed, and what to look at next",
     .examples = "  jloupe why 4242\n"
                 "  jloupe why --full core.4242\n"
+                "  jloupe why jstack-1.txt jstack-2.txt jstack-3.txt\n"
                 "  jloupe why --watch --capture /var/tmp/stalls 4242\n"
                 "  jloupe why --json 4242 | jq -r '.findings[].title'\n",
     .options =
@@ -44,6 +45,7 @@ const struct command why_command = {
             {"capture", "DIR", "with --watch, keep a core and the explanation of the stall in DIR", 0},
             WAIT_OPTION,
             {"no-heap", NULL, "do not read the heap, even if it seems full", 0},
+            DUMP_OPTION,
             JSON_OPTION,
             SYSROOT_OPTION,
         },

@@ -13,20 +13,22 @@ struct printer {
 };
 
 static void print_frame(struct output *output, const struct stack_frame *frame) {
-    static const char *const modes[] = {
-        [MODE_INTERPRETED] = "interpreted", [MODE_COMPILED] = "compiled", [MODE_INLINED] = "inlined"};
+    static const char *const modes[] = {[MODE_INTERPRETED] = "interpreted",
+                                        [MODE_COMPILED] = "compiled",
+                                        [MODE_INLINED] = "inlined",
+                                        [MODE_UNKNOWN] = NULL};
     const struct location *location = frame->location;
     const struct method *method = location->method;
     if (location->kind == LOCATION_JAVA) {
         json_string(output, "kind", "java");
         json_string(output, "class", method->holder->name);
         json_string(output, "method", method->name);
-        json_string(output, "descriptor", method->signature);
+        json_string(output, "descriptor", *method->signature ? method->signature : NULL);
         json_string(output, "module", method->holder->module);
         json_string(output, "module_version", method->holder->module_version);
         json_string(output, "file", method->source_file);
         json_optional_integer(output, "line", location->line, location->line >= 0);
-        json_optional_integer(output, "bci", location->bci, !(method->access & ACC_NATIVE));
+        json_optional_integer(output, "bci", location->bci, location->bci >= 0 && !(method->access & ACC_NATIVE));
         json_boolean(output, "native", method->access & ACC_NATIVE);
         json_string(output, "mode", modes[frame->mode]);
         json_boolean(output, "approximate", frame->is_approximate);
@@ -135,7 +137,7 @@ static void print_activity(struct printer *printer, const struct java_thread *th
 }
 
 static void print_identity(struct output *output, const struct java_thread *thread) {
-    json_optional_integer(output, "id", thread->id, thread->object);
+    json_optional_integer(output, "id", thread->id, thread_has_id(thread));
     json_string(output, "name", thread->name);
 }
 
@@ -146,8 +148,9 @@ static void print_thread(struct printer *printer, const struct java_thread *thre
     print_identity(output, thread);
     json_optional_integer(output, "nid", thread->native_id, thread->native_id);
     json_address(output, "object", thread->object);
-    json_boolean(output, "daemon", thread->is_daemon);
-    json_optional_integer(output, "priority", thread->priority, thread->object);
+    bool has_attributes = thread->object || thread->priority;
+    json_raw(output, "daemon", thread->is_daemon ? "true" : has_attributes || !thread->id ? "false" : "null");
+    json_optional_integer(output, "priority", thread->priority, has_attributes);
     json_optional_integer(output, "carrier", partner, thread->partner && thread->kind == THREAD_VIRTUAL);
     json_optional_integer(output, "carrying", partner, thread->partner && thread->kind == THREAD_PLATFORM);
     print_activity(printer, thread, NULL);

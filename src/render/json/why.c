@@ -6,7 +6,8 @@
 #include "render/json/target.h"
 
 enum {
-    LISTED_THREADS = 20
+    LISTED_THREADS = 20,
+    LISTED_GROUPS = 100
 };
 
 struct printer {
@@ -48,7 +49,7 @@ static void print_witness(struct printer *printer, const struct finding *finding
     for (size_t i = 0; i < witness->threads.count && (i < LISTED_THREADS || printer->view.shows_all_frames); i++) {
         const struct java_thread *thread = witness->threads.items[i];
         json_begin_object(output, NULL);
-        json_optional_integer(output, "id", thread->id, thread->object);
+        json_optional_integer(output, "id", thread->id, thread_has_id(thread));
         json_string(output, "name", phrase_shortened(&printer->diagnosis->arena, thread->name, LONGEST_SHOWN_NAME));
         json_boolean(output, "virtual", thread->kind == THREAD_VIRTUAL);
         json_end_object(output);
@@ -131,6 +132,55 @@ static void print_summary(struct output *output, struct diagnosis *diagnosis) {
     summary_free(&summary);
 }
 
+static void print_identity(struct output *output, const struct java_thread *thread) {
+    json_optional_integer(output, "id", thread->id, thread_has_id(thread));
+    json_string(output, "name", thread->name);
+}
+
+static void print_course(struct output *output, struct diagnosis *diagnosis) {
+    const struct course *course = &diagnosis->course;
+    if (!course->dumps) {
+        json_raw(output, "series", "null");
+        return;
+    }
+    json_begin_object(output, "series");
+    json_unsigned(output, "dumps", course->dumps);
+    if (course->seconds >= 0)
+        json_real(output, "seconds", course->seconds);
+    json_boolean(output, "has_cpu_times", course->has_cpu_times);
+    json_string(output, "heading", course->heading);
+    json_begin_array(output, "lines");
+    VECTOR_EACH (line, &course->lines)
+        json_string(output, NULL, *line);
+    json_end_array(output);
+    json_begin_array(output, "burners");
+    VECTOR_EACH (burner, &course->burners) {
+        json_begin_object(output, NULL);
+        print_identity(output, burner->thread);
+        json_real(output, "cores", burner->cores);
+        json_boolean(output, "in_one_call", burner->is_in_one_call);
+        json_end_object(output);
+    }
+    json_end_array(output);
+    json_begin_array(output, "unmoved");
+    for (size_t k = 0; k < MIN_OF(course->unmoved.count, LISTED_GROUPS); k++) {
+        const thread_list *threads = &course->unmoved.items[k].threads;
+        json_begin_object(output, NULL);
+        json_string(output, "activity", phrase_activity(&diagnosis->arena, threads->items[0]));
+        json_unsigned(output, "count", threads->count);
+        json_begin_array(output, "threads");
+        for (size_t i = 0; i < MIN_OF(threads->count, LISTED_THREADS); i++) {
+            json_begin_object(output, NULL);
+            print_identity(output, threads->items[i]);
+            json_end_object(output);
+        }
+        json_end_array(output);
+        json_end_object(output);
+    }
+    json_end_array(output);
+    json_end_object(output);
+}
+
 void why_add_json_members(struct output *output, struct diagnosis *diagnosis, struct why_view view) {
     static const char *const results[] = {[CHECK_CLEAR] = "clear",
                                           [CHECK_FOUND] = "found",
@@ -142,6 +192,7 @@ void why_add_json_members(struct output *output, struct diagnosis *diagnosis, st
     json_integer(output, "looks", diagnosis->seconds_between ? 2 : 1);
     json_unsigned(output, "finding_count", diagnosis->findings.count);
     print_summary(output, diagnosis);
+    print_course(output, diagnosis);
     json_begin_array(output, "findings");
     for (size_t i = 0; i < MIN_OF(diagnosis->findings.count, view.limit); i++)
         print_finding(&printer, &diagnosis->findings.items[i]);

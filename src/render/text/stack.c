@@ -25,7 +25,7 @@ struct printer {
 static void add_name(struct buffer *text, const struct java_thread *thread) {
     if (*thread->name) {
         add_quoted_name(text, thread);
-    } else if (thread->object) {
+    } else if (thread_has_id(thread)) {
         buffer_add_string(text, "\"#");
         buffer_add_decimal(text, thread->id);
         buffer_add_char(text, '"');
@@ -35,7 +35,7 @@ static void add_name(struct buffer *text, const struct java_thread *thread) {
 }
 
 static void add_id(struct buffer *text, const struct java_thread *thread) {
-    if (thread->object) {
+    if (thread_has_id(thread)) {
         buffer_add_string(text, " #");
         buffer_add_decimal(text, thread->id);
     }
@@ -60,7 +60,7 @@ static void add_accounting(struct printer *printer, const struct java_thread *th
     const struct thread_accounting *accounting = map_get(printer->accounting, (uintptr_t)thread) ?: &unknown;
     if (accounting->has_os_priority)
         buffer_printf(printer->text, " os_prio=%d", accounting->os_priority);
-    else if (!thread->object) /* TDA gives up on a dump in which some thread has no priority of either kind. */
+    else if (!thread_has_id(thread)) /* TDA gives up on a dump in which some thread has no priority of either kind. */
         buffer_add_string(printer->text, " os_prio=unknown");
     if (accounting->cpu_seconds >= 0)
         buffer_printf(printer->text, " cpu=%.2fms", accounting->cpu_seconds * 1e3);
@@ -75,11 +75,11 @@ static void print_first_line(struct printer *printer, const struct java_thread *
     add_name(text, thread);
     add_id(text, thread);
     output_style(printer->output, STYLE_PLAIN);
-    if (thread->object && has_decimal_nid && thread->native_id)
+    if (thread_has_id(thread) && has_decimal_nid && thread->native_id)
         buffer_printf(text, " [%d]", thread->native_id);
     if (thread->kind == THREAD_VIRTUAL)
         buffer_add_string(text, " virtual");
-    if (thread->object) {
+    if (thread->object || thread->priority) {
         buffer_add_string(text, thread->is_daemon ? " daemon prio=" : " prio=");
         buffer_add_decimal(text, thread->priority);
     }

@@ -84,7 +84,8 @@ static const char *name_threads(struct arena *arena, const thread_list *threads)
     const struct java_thread *first = threads->items[0];
     const char *names = phrase_thread(arena, first);
     if (threads->count == 1)
-        return *first->name && first->object ? arena_printf(arena, "%s #%lld", names, (long long)first->id) : names;
+        return *first->name && thread_has_id(first) ? arena_printf(arena, "%s #%lld", names, (long long)first->id)
+                                                    : names;
     for (size_t i = 1; i < MIN_OF(threads->count, NAMES_IN_GROUP); i++)
         names = arena_printf(arena, "%s, %s", names, phrase_thread(arena, threads->items[i]));
     return arena_printf(arena, "%s (%s%s)", phrase_count(arena, threads->count, "thread"), names,
@@ -174,6 +175,18 @@ static void print_summary(struct printer *printer) {
     summary_free(&summary);
 }
 
+static void print_course(struct printer *printer) {
+    const struct course *course = &printer->diagnosis->course;
+    if (!course->dumps)
+        return;
+    output_style(printer->output, STYLE_HEADING);
+    buffer_printf(printer->text, "%s:\n", course->heading);
+    output_style(printer->output, STYLE_PLAIN);
+    VECTOR_EACH (line, &course->lines)
+        print_paragraph(printer, " - ", *line);
+    buffer_add_char(printer->text, '\n');
+}
+
 void why_print_text(struct output *output, struct diagnosis *diagnosis, struct why_view view) {
     struct printer printer = {output, &output->text, diagnosis, &diagnosis->arena, view, {.arena = {0}}};
     size_t count = diagnosis->findings.count;
@@ -184,6 +197,7 @@ void why_print_text(struct output *output, struct diagnosis *diagnosis, struct w
     if (count > view.limit)
         buffer_printf(printer.text, "--limit %zu shows %s.\n\n", count,
                       phrase_count(printer.arena, count - view.limit, "more finding"));
+    print_course(&printer);
     print_checks(&printer);
     frame_lines_free(&printer.lines);
 }

@@ -51,5 +51,9 @@ uint64_t worker_find_runnable(struct wait_reader *reader, const struct java_thre
                               const char *outer_ending);
 /* The loop that has to complete a promise of a Netty channel, or 0. */
 uint64_t netty_loop_of_promise(struct objects *objects, uint64_t promise);
+/* Of which a thread with this stack is a worker, or NULL. */
+const struct executor_kind *executor_kind_of(const struct stack *stack, enum duty *duty);
+/* Such as `All 8 workers of executor "x"`, by the workers' own names. */
+const char *executor_name_workers(struct arena *arena, const struct executor *executor);
 /* Puts it into words, once the waits are set. */
 void executor_describe(struct wait_reader *reader, const struct executor *executor);

@@ -43,6 +43,12 @@ static struct role read_role(const struct stack *stack) {
     return (struct role){0};
 }
 
+const struct executor_kind *executor_kind_of(const struct stack *stack, enum duty *duty) {
+    struct role role = read_role(stack);
+    *duty = role.duty;
+    return role.kind;
+}
+
 bool thread_is_idle_worker(const struct java_thread *thread) {
     struct role role = read_role(thread->stack);
     return role.kind && role.duty == DUTY_IDLE;
@@ -258,8 +264,6 @@ void executors_read(struct wait_reader *reader) {
     survey.executors.count = kept;
     if (reader->objects)
         tie_waiters(&survey);
-    else
-        reader->graph->unchecked[WAIT_WORKER] = "the evidence holds no objects";
     VECTOR_EACH (executor, &survey.executors) {
         executor_describe(reader, *executor);
         VECTOR_FREE(&(*executor)->workers);

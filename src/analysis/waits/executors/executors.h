@@ -14,3 +14,9 @@ void endings_read(struct wait_reader *reader);
 void cache_entries_read(struct wait_reader *reader);
 /* Whether the thread is an executor's and has no task. It goes by the frames alone. */
 bool thread_is_idle_worker(const struct java_thread *thread);
+/* Without objects, and after all other sources: executors whose workers are all held up. */
+void executors_outline(struct wait_reader *reader);
+
+static inline bool thing_is_outlined_executor(const struct thing *thing) {
+    return thing->kind == WAIT_WORKER && !thing->object;
+}

@@ -29,6 +29,10 @@ static const char *name_workers(struct arena *arena, const struct executor *exec
     return arena_printf(arena, "%s of %s", count == 1 ? "The only worker" : phrase_all(arena, count, "worker"), name);
 }
 
+const char *executor_name_workers(struct arena *arena, const struct executor *executor) {
+    return name_workers(arena, executor, name_by_workers(arena, executor));
+}
+
 static const char *count_work(struct arena *arena, const struct executor *executor) {
     const char *tasks = phrase_count(arena, executor->queued, "queued task");
     const char *channels = phrase_count(arena, executor->channels, "channel");

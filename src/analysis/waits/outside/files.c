@@ -1,6 +1,8 @@
 /* Waits for a child process, a pipe, a file and a file's lock. */
 #include "analysis/waits/outside/private.h"
 
+#include <math.h>
+
 #include <fcntl.h>
 
 static bool is_being_used(const struct outside *outside, const struct open_file *file) {
@@ -94,6 +96,8 @@ void child_add_thing(struct outside *outside, const struct io_wait *io) {
         thing->may_pass = true; /* It has just begun, or just ended. */
     else
         thing->is_suspect = true; /* A core cannot tell, so it must not deny it. */
+    if (!outside->known->is_known)
+        thing->watch_seconds = INFINITY; /* The child may be at work, however long its parent stands still. */
 }
 
 static const char *name_file(struct outside *outside, const struct io_wait *io) {

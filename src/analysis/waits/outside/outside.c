@@ -88,7 +88,7 @@ void outside_read(struct wait_reader *reader) {
     }
     sockets_add_things(&outside);
     VECTOR_EACH (io, &outside.waits) {
-        if (!outside.known->is_known && !wait_of(reader->graph, io->thread)->is_idle)
+        if (!outside.known->is_known && outside.objects && !wait_of(reader->graph, io->thread)->is_idle)
             reader->graph->doubts[WAIT_OUTSIDE] =
                 "only a process or a capture tells how long the other end has been silent";
     }

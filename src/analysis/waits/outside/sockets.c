@@ -173,7 +173,8 @@ static void judge_time(struct outside *outside, const struct group *group) {
     struct thing *thing = group->thing;
     const struct socket_facts *socket = talk->socket;
     if (!socket || talk->silence < 0) {
-        thing->watch_seconds = STILL_SECONDS;
+        /* In thread dumps, a slow reader shows only when the writer wakes. */
+        thing->watch_seconds = !outside->objects && talk->expectation == EXPECTS_ROOM ? SLOW_SECONDS : STILL_SECONDS;
         return;
     }
     bool is_slow = talk->expectation <= EXPECTS_REST && answers_others(outside->known, talk);

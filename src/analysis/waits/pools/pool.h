@@ -58,6 +58,8 @@ extern const struct pool_library hikari_library, commons_library, commons_keyed_
 
 /* The library of which it is a pool, or NULL. */
 const struct pool_library *pool_library_of(const struct klass *klass);
+/* The library for whose pool a thread with this stack waits, or NULL. */
+const struct pool_library *pool_library_awaited_in(const struct stack *stack);
 /* Sets the holders and keepers of the loans that lie near the threads. */
 void pool_find_holders(struct wait_reader *reader, struct pool *pool);
 /* Looks for the others in the heap. */

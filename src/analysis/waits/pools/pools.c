@@ -36,6 +36,14 @@ const struct pool_library *pool_library_of(const struct klass *klass) {
     return NULL;
 }
 
+static const struct pool_library *library_waiting_at(const struct stack *stack, size_t frame) {
+    for (size_t i = 0; i < COUNT_OF(libraries) && frame < stack->count; i++) {
+        if (frame_matches(&stack->frames[frame], libraries[i]->waits))
+            return libraries[i];
+    }
+    return NULL;
+}
+
 static struct part_played *part_of(struct survey *survey, const struct stack *stack) {
     struct part_played *part = map_get(&survey->part_by_stack, (uintptr_t)stack);
     if (part)
@@ -45,9 +53,8 @@ static struct part_played *part_of(struct survey *survey, const struct stack *st
     for (size_t i = 0; i < COUNT_OF(libraries) && part->wait_frame < stack->count; i++) {
         size_t making = libraries[i]->makes ? stack_match(stack, SIZE_MAX, libraries[i]->makes) : SIZE_MAX;
         part->make_frame = MIN_OF(part->make_frame, making);
-        if (!part->awaited && frame_matches(&stack->frames[part->wait_frame], libraries[i]->waits))
-            part->awaited = libraries[i];
     }
+    part->awaited = library_waiting_at(stack, part->wait_frame);
     map_put(&survey->part_by_stack, (uintptr_t)stack, part);
     return part;
 }
@@ -103,6 +110,11 @@ static bool is_in_pool(const struct stack *stack, size_t frame) {
             return true;
     }
     return false;
+}
+
+const struct pool_library *pool_library_awaited_in(const struct stack *stack) {
+    size_t frame = stack_first_outside_jdk(stack);
+    return is_in_pool(stack, frame) ? library_waiting_at(stack, frame) : NULL;
 }
 
 static bool list_waiter(struct survey *survey, const struct java_thread *thread) {

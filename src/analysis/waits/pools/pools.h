@@ -8,3 +8,5 @@
  * in a thread's hands. Its holders are the threads that have a loan or are making a new one.
  */
 void pools_read(struct wait_reader *reader);
+/* Without objects: the waiters of each library's pools. */
+void pools_outline(struct wait_reader *reader);

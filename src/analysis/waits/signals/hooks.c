@@ -25,3 +25,26 @@ void hooks_read(struct wait_reader *reader) {
         }
     }
 }
+
+void hooks_outline(struct wait_reader *reader) {
+    const struct java_thread *exiting = NULL, *second = NULL;
+    VECTOR_EACH (thread, &reader->dump->threads) {
+        if (stack_find(thread->stack, SIZE_MAX, "java.lang.ApplicationShutdownHooks", "runHooks"))
+            exiting = thread_waits_untimed(thread) ? thread : exiting;
+        else if (stack_find(thread->stack, 1, "java.lang.Shutdown", "exit"))
+            second = thread;
+    }
+    if (!exiting || wait_of(reader->graph, exiting)->thing)
+        return;
+    struct thing *thing = wait_graph_thing(reader->graph, WAIT_JOIN, (uintptr_t)exiting, NULL);
+    reader_set_wait(reader, exiting, thing);
+    thing->finding = FINDING_EXIT;
+    thing->is_open = thing->is_suspect = thing->is_telling = true;
+    thing->description = "a shutdown hook";
+    thing->title = "The JVM cannot exit: it waits for a shutdown hook";
+    thing->details = "The JVM does not end before all of its hooks have. Stacks do not tell which threads those are.";
+    if (second)
+        thing->title = arena_printf(reader->arena, "%s, and %s, which may be that hook, has called System.exit",
+                                    thing->title, phrase_thread(reader->arena, second));
+    thing_advise(thing, "A hook must not call System.exit, nor wait without a time limit.", NULL);
+}

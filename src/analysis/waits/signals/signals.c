@@ -119,7 +119,7 @@ static void make_thing(struct wait_reader *reader, struct signal_group *group, b
     const struct signal_kind *kind = group->signal.kind;
     const struct lock *blocker = thread_blocker(first);
     uint64_t object = finds_object ? signal_find_object(reader, first, group->signal) : blocker ? blocker->object : 0;
-    const struct klass *klass = object ? objects_class_of(reader->objects, object) : NULL;
+    const struct klass *klass = object && reader->objects ? objects_class_of(reader->objects, object) : NULL;
     bool is_new;
     group->has_object = finds_object;
     struct thing *thing = group->thing =
@@ -138,7 +138,7 @@ static void make_thing(struct wait_reader *reader, struct signal_group *group, b
             signal_read_state(reader, thing, kind, first);
         *facts = (struct signal_facts){.deed = kind->deed, .state = thing->details};
     }
-    bool is_given = blocker && signal_is_given(reader->objects, blocker);
+    bool is_given = blocker && reader->objects && signal_is_given(reader->objects, blocker);
     VECTOR_EACH (waiter, &group->waiters) {
         bool is_idle = wait_of(reader->graph, *waiter)->is_idle;
         struct wait *wait = reader_set_wait(reader, *waiter, thing);
@@ -201,6 +201,25 @@ static int compare_groups(const void *a, const void *b) {
     return COMPARE(second->thing->waiters.count, first->thing->waiters.count) ?: COMPARE(first, second);
 }
 
+/* Without objects, only a wait for room or a permit can be a finding, and only if it lasts. */
+static void outline(struct wait_reader *reader, struct signal_group *group) {
+    const struct java_thread *first = group->waiters.items[0];
+    /* That is how most servers await their end. */
+    if (group->signal.kind->role == SIGNAL_LATCH && !group->is_for_supply && string_equals(first->name, "main")) {
+        wait_of(reader->graph, first)->is_idle = true;
+        return;
+    }
+    make_thing(reader, group, false);
+    struct thing *thing = group->thing;
+    thing->object = 0;
+    thing->is_suspect = group->is_for_supply;
+    thing->watch_seconds = OUTLINE_STILL_SECONDS;
+    thing->details = arena_printf(reader->arena, "Stacks do not tell which thread is to %s.", group->signal.kind->deed);
+    if (thing->is_suspect)
+        thing->title = arena_printf(reader->arena, "%s %s for %s", phrase_threads(reader->arena, &thing->waiters),
+                                    thing->waiters.count == 1 ? "waits" : "wait", thing->description);
+}
+
 void signals_read(struct wait_reader *reader) {
     struct signal_reader own = {.reader = reader};
     VECTOR(struct signal_group *) demands = {0};
@@ -209,12 +228,14 @@ void signals_read(struct wait_reader *reader) {
     VECTOR_EACH (group, &own.groups) {
         if (group->is_in_request && !group->is_for_supply && group->signal.kind->role >= SIGNAL_ITEM)
             request_judge_wait(reader, group);
-        if (group->is_demand || (reader->heap && thread_blocker(group->waiters.items[0])))
+        if (group->is_demand && !reader->objects)
+            outline(reader, group);
+        else if (group->is_demand || (reader->heap && thread_blocker(group->waiters.items[0])))
             make_thing(reader, group, !reader->heap && walked++ < MOST_NAMED);
         if (group->is_demand)
             VECTOR_PUSH(&demands, group);
     }
-    if (!reader->heap) {
+    if (!reader->heap && reader->objects) {
         VECTOR_SORT(&demands, compare_groups);
         examine_holders(&own);
         VECTOR_EACH (group, &demands) {

@@ -7,6 +7,8 @@
 void signals_read(struct wait_reader *reader);
 /* Shutdown hooks that are waited for. */
 void hooks_read(struct wait_reader *reader);
+/* The same without objects, when it is not known which thread is the hook. */
+void hooks_outline(struct wait_reader *reader);
 
 /*
  * Proves, where it can, that nothing will wake the waiters of the signals that want the heap. `copy` is the graph that

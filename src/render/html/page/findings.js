@@ -87,6 +87,10 @@ function showFindings(data) {
     section("findings").append(...data.findings.map(findingView));
     if (more) section("findings").append(el("p.note", `jloupe why --limit shows ${counted(more, "more finding")}.`));
     if (!data.finding_count) section("findings").append(summaryView(data.summary, data.complete));
+    if (data.series) {
+        section("findings").append(el("article.card", el("h3", data.series.heading),
+            el("ul.objects", ...data.series.lines.map((line) => el("li", line)))));
+    }
 }
 
 /** @param {Check[]} checks */

@@ -4,13 +4,13 @@ function showSummary(data) {
     const name = data.main || "JVM";
     const virtual = data.stacks.virtual_threads;
     const facts = [
-        [target.core ? "Core of process" : "Process", String(target.pid)],
+        ...target.pid ? [[target.core ? "Core of process" : "Process", String(target.pid)]] : [],
         ["Java", target.version.replace(/[-+].*/, "")],
         ["Threads", numberText(data.thread_count) + (virtual ? ` (${numberText(virtual)} virtual)` : "")],
         ...data.heap ? [["Reachable", sizeText(data.heap.bytes)]] : [],
         ...target.time ? [["Taken", target.time.replace("T", " ").replace("Z", " UTC")]] : [],
     ];
-    document.title = visible(`${name} ${target.pid}: ${data.findings[0]?.title ?? data.summary.headline.toLowerCase()}`);
+    document.title = visible(`${name}${target.pid ? ` ${target.pid}` : ""}: ${data.findings[0]?.title ?? data.summary.headline.toLowerCase()}`);
     section("summary").append(el("h1", name),
         el("dl", ...facts.map(([label, value]) => el("div", el("dt", label), el("dd", value)))),
         ...(data.complete ? [] : data.warnings).map((warning) => el("p.warning", capitalized(warning))));

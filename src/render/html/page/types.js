@@ -10,6 +10,7 @@
  * @property {Finding[]} findings As in docs/schemas/why.json, like the checks.
  * @property {Check[]} checks
  * @property {Summary} summary
+ * @property {?{heading: string, lines: string[]}} series
  * @property {WaitNode[]} waits
  * @property {number} waiting_left_out
  * @property {StackData} stacks
