@@ -135,7 +135,7 @@ def test_what_is_damaged_is_named(texts, folder):
         return cli.run("why", save(folder, content), status=status).stderr
 
     assert "is cut short" in complaint(text[:inside + 9], 3)
-    assert "is cut short" in complaint(texts["plain"][:texts["plain"].rindex("    at java.base/java.util.concurrent.locks")], 3)
+    assert "is cut short" in complaint(texts["plain"].rpartition("    at java.base/java.util.concurrent.locks")[0], 3)
     assert "cut short inside" in complaint(texts["json"][:-100], 1)
     assert "lacks its first lines" in complaint(text[inside:], 3)
     assert "mixed with a log's" in complaint(text[:inside] + TRACE + text[inside:], 3)

@@ -39,7 +39,8 @@ def test_workers_at_one_place(folder):
         why_of_all(jvm.pid, 3)
         paths = series(jvm, 2)
     once, twice = why(paths[0]), why_of(paths)
-    assert titles_of(once).count("is blocked") == 2 and "workers of executor" in check_of(once, "starved_executor")["note"]
+    assert titles_of(once).count("is blocked") == 2
+    assert "workers of executor" in check_of(once, "starved_executor")["note"]
     assert 'workers of executor "tomcat starved' in titles_of(twice)
     assert any(name.startswith("fixed stuck") for name in unmoved_of(twice))
 
