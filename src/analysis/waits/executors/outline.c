@@ -23,7 +23,7 @@ typedef VECTOR(struct crew) crew_list;
 
 static uint64_t key_of(const struct executor_kind *kind, const struct java_thread *worker) {
     size_t length = strlen(worker->name);
-    while (kind != &netty_kind && length && isdigit((unsigned char)worker->name[length - 1]))
+    while (kind != &netty_kind && kind != &timer_kind && length && isdigit((unsigned char)worker->name[length - 1]))
         length--;
     return hash_bytes(worker->name, length) + (uintptr_t)kind;
 }

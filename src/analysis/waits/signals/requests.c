@@ -52,7 +52,7 @@ void request_judge_wait(struct wait_reader *reader, struct signal_group *group) 
     size_t count = group->waiters.count;
     if (is_streaming(reader->inspector, first->stack, group->signal.entry))
         set_demand(reader, group, false);
-    else if (group->signal.kind->role == SIGNAL_ITEM && count > 1 && gives_item_back(reader, group))
+    else if (group->signal.kind->role == SIGNAL_ITEM && count > 1 && reader->objects && gives_item_back(reader, group))
         set_demand(reader, group, true);
     else if (!group->is_demand && group->signal.kind->role == SIGNAL_NOTICE && blocker && count >= SMALLEST_CROWD)
         reader_doubt(reader, WAIT_SIGNAL,
