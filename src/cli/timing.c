@@ -6,7 +6,8 @@
 #include <unistd.h>
 
 enum {
-    STEP_MICROSECONDS = 2000
+    STEP_MICROSECONDS = 2000,
+    ENOUGH_SURVEYS = 4
 };
 
 /* In units of --wait. */
@@ -35,7 +36,10 @@ static bool is_undecided(const struct timing *timing, double seconds) {
         if (burning_of(*runner).burn == BURN_UNKNOWN)
             return true;
     }
-    return activity_has_busy_collector(activity) && activity->seconds < COLLECTOR_WATCH * timing->wait_seconds;
+    /* In a storm the first look can take all that time, and the callers are still to be met. */
+    bool lacks_surveys = activity->surveys < ENOUGH_SURVEYS && seconds < timing->wait_seconds;
+    return activity_has_busy_collector(activity) &&
+           (activity->seconds < COLLECTOR_WATCH * timing->wait_seconds || lacks_surveys);
 }
 
 void timing_run(struct timing *timing) {
