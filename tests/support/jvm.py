@@ -58,11 +58,13 @@ class Jvm:
                 stderr=errors,
             )
         self.pid = self.process.pid
+        assert self.process.stdout
         said = ""
-        while (line := self.read_line()) != "READY":
-            said += line + "\n"
-            if not line and self.process.poll() is not None:
-                raise RuntimeError(f"the JVM ended early: {said}{(folder / 'jvm-errors.txt').read_text()}")
+        while (line := self.process.stdout.readline()).strip() != "READY":
+            said += line
+            if not line:
+                raise RuntimeError(f"the JVM ended early, with status {self.process.wait()}: "
+                                   f"{said}{(folder / 'jvm-errors.txt').read_text()}")
 
     def __enter__(self) -> "Jvm":
         return self

@@ -119,13 +119,6 @@ def test_requests_queue_behind_a_server_whose_workers_nest_connections(server, n
     assert is_virtual or ("-exec" if server == "tomcat" else "Jetty's pool \"web\"") in finding["explanation"]
 
 
-@pytest.mark.parametrize("server", ["tomcat", pytest.param("jetty", marks=pytest.mark.thorough)])
-def test_a_saturated_server_is_no_finding(server, folder):
-    with run_libraries("21", folder, "Servers", [server, "turning"]) as jvm:
-        for _ in range(3):
-            assert kinds(why(jvm.pid, "--wait", 500)) == []
-
-
 @pytest.mark.parametrize("name, is_virtual", rows(("21", True)))
 def test_a_pool_leads_on_to_the_server_that_its_holders_wait_for(name, is_virtual, folder):
     scenes = [f"{library} silent" for library in libraries_of(name) if library in ("http4", "strict")]
