@@ -2,12 +2,13 @@
 
 #include "base/clock.h"
 #include "base/cstring.h"
+#include "base/log.h"
 #include "hotspot/gc/collector.h"
 #include "hotspot/runtime/calm.h"
 #include "target/procfs.h"
 
 enum {
-    MOST_SURVEYED = 64
+    MOST_SURVEYED = 256
 };
 
 static const double SURVEY_SECONDS = 0.04, BUSY_COLLECTOR = 0.1, YOUNG_JVM_SECONDS = 5;
@@ -78,11 +79,13 @@ static void survey(struct collector_watch *watch) {
     struct sampler *sampler = watch->sampler;
     struct activity *activity = watch->activity;
     const member_list *all = &sampler->roster.all;
+    roster_discover(sampler);
     bool has_asker = false, has_held = false, was_stopped = collector_watch_is_stopped(watch);
     for (size_t seen = 0, read = 0; seen < all->count && read < MOST_SURVEYED; seen++) {
         struct member *member = all->items[watch->next_surveyed++ % all->count];
         struct profile_row *row;
-        if (!member_is_shown(sampler, member) || (used_seconds(sampler, member) <= 0 && member->usage <= 0))
+        if (!member_is_shown(sampler, member) || !thread_clock_read(sampler->roster.sleepers.folder, &member->clock) ||
+            member->clock.nanoseconds == member->looked_nanoseconds)
             continue;
         read++;
         if (!looks_at_sleeper(sampler, member, &row) || !row || !row->stance.call)
@@ -91,9 +94,12 @@ static void survey(struct collector_watch *watch) {
         bool asks = top && method_is(top, "java.lang.Runtime", "gc"), is_held = row_is_held_in_java(row);
         if (asks || is_held)
             count_place(asks ? &activity->askers : &activity->held, row);
+        else
+            member->looked_nanoseconds = member->clock.nanoseconds; /* It is left out until it runs again. */
         has_asker |= asks;
         has_held |= is_held;
     }
+    LOG("a survey has met %s caller of System.gc()", has_asker ? "a" : "no");
     activity->surveys++;
     activity->surveys_with_asker += has_asker;
     activity->surveys_with_stall += has_held && !was_stopped && !collector_watch_is_stopped(watch);

@@ -183,6 +183,13 @@ static uint64_t hash_of_top(const struct stack *stack) {
 void follower_aim(struct follower *follower, const struct thread_dump *dump) {
     struct activity *activity = follower->activity;
     struct map first_by_place = {0};
+    /* The reading may have woken every thread. Surveys are for those that were at work in it, or run later. */
+    VECTOR_EACH (thread, &dump->threads) {
+        struct member *member = map_get(&follower->sampler->roster.by_id, thread->target_id);
+        if (member && thread_clock_read(follower->sampler->roster.sleepers.folder, &member->clock))
+            member->looked_nanoseconds =
+                thread->status == STATUS_RUNNABLE || thread->partner ? 0 : member->clock.nanoseconds;
+    }
     for (int round = 0; round < 2; round++) {
         VECTOR_EACH (thread, &dump->threads) {
             const struct java_thread *shown = thread->partner ?: thread;
