@@ -119,7 +119,7 @@ def test_what_all_commands_need_is_checked_on_opening(tables):
     ("GrowableArrayBase::_len", "stack retained", ""),
     ("JavaThread::_vthread", "stack why", "info"),
     ("G1HeapRegion::_top", "histo retained path dump info report", "stack"),
-    ("InstanceKlass::_init_state", "classes print", "info"),
+    ("InstanceKlass::_init_state", "classes print info", ""),
 ])
 def test_a_missing_entry_fails_the_commands_that_read_it(tables, entry, failing, working):
     with tables.without_entry(entry):
