@@ -63,6 +63,18 @@ def test_who_did_not_move_and_who_burned(name, folder):
     assert "has only 3" in cli.run("stack", "--dump", 4, *paths, status=2).stderr
 
 
+@pytest.mark.parametrize("name, scene", [("21", "pinBehindUnmounted"), ("25", "blockInNativeCode")])
+def test_carriers_that_are_all_taken(name, scene, folder):
+    with run_troubles(name, folder, "VirtualTroubles", scene) as jvm:
+        paths = series(jvm, 2)
+    threads = cli.run_json("stack", paths[0])["threads"]
+    carriers = [each for each in threads if each["name"].startswith("ForkJoinPool-")]
+    assert len(carriers) == 2 and all(each["nid"] for each in carriers)
+    assert {each["carrying"] for each in carriers} == ({each["id"] for each in threads if each["carrier"]} or {None})
+    assert "Both carriers" in check_of(why(paths[0]), "no_carrier")["note"]
+    assert "no_carrier" in kinds(why_of(paths))
+
+
 def test_an_outage_that_is_over_by_the_last_dump_is_named(folder):
     with run_troubles("21", folder, "Troubles", "queue") as jvm:
         broken = jstack(jvm)

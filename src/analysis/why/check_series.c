@@ -14,8 +14,8 @@ static void word_burners(struct arena *arena, struct course *course) {
     for (size_t i = 0; i < MIN_OF(course->burners.count, SHOWN_LINES); i++) {
         const struct burner *burner = &course->burners.items[i];
         const struct java_thread *thread = burner->thread;
-        const struct stack_frame *top = thread->kind == THREAD_NATIVE ? NULL : stack_top_java_frame(thread->stack);
-        const char *where = burner->is_in_one_call
+        const struct stack_frame *top = stack_top_java_frame(thread->stack);
+        const char *where = top && burner->is_in_one_call
                                 ? arena_printf(arena, ", and every dump has it inside %s.%s: %s",
                                                phrase_simple_name(top->location->method->holder),
                                                top->location->method->name, phrase_activity(arena, thread))

@@ -86,7 +86,8 @@ bool thread_add_frame(struct jstack_reader *reader, const char *text) {
 
 bool thread_seems_whole(const struct jstack_reader *reader) {
     const char *name = reader->frames.count ? VECTOR_LAST(&reader->frames)->location->method->name : "";
-    return string_equals(name, "run") || string_equals(name, "main") || string_starts_with(name, "enter");
+    return string_equals(name, "run") || string_equals(name, "main") || string_starts_with(name, "enter") ||
+           string_starts_with(name, "dumpThreads");
 }
 
 struct lock *thread_add_lock(struct jstack_reader *reader, enum lock_kind kind) {
@@ -192,7 +193,10 @@ void dump_begin_of_jdk(struct jstack_reader *reader, const char *process, const 
     struct dated_dump *dated = &reader->dated;
     struct tm utc = {0};
     const char *fraction = strptime(time, "%Y-%m-%dT%H:%M:%S", &utc);
-    dated->time = fraction ? timegm(&utc) : 0;
+    struct tm zone = {0};
+    if (fraction)
+        strptime(fraction + strspn(fraction, ".0123456789"), "%z", &zone);
+    dated->time = fraction ? timegm(&utc) - zone.tm_gmtoff : 0;
     dated->seconds = fraction && *fraction == '.' ? MIN_OF(strtod(fraction, NULL), 1) : 0;
     dated->process_id = (pid_t)MIN_OF(strtoul(process, NULL, 10), INT32_MAX);
     dated->is_one_instant = false;

@@ -5,6 +5,7 @@
 
 enum {
     SAMPLED_BYTES = 512,
+    STRAY_NULS = 2,
     LONG_LOG = 1 << 20
 };
 
@@ -30,12 +31,13 @@ bool jstack_recognizes(const uint8_t *bytes, size_t size) {
     size_t start = 0;
     while (start < MIN_OF(size, JSTACK_LARGEST_FILE) && !bytes[start])
         start++;
-    size_t sampled = MIN_OF(size - start, SAMPLED_BYTES);
-    if (!sampled || memchr(bytes + start, 0, sampled) ||
-        has(bytes + start, sampled, "by the Java Runtime Environment") ||
+    size_t sampled = MIN_OF(size - start, SAMPLED_BYTES), nuls = 0;
+    for (size_t i = 0; i < sampled; i++)
+        nuls += !bytes[start + i];
+    if (!sampled || nuls > STRAY_NULS || has(bytes + start, sampled, "by the Java Runtime Environment") ||
         has(bytes + start, sampled, "for the Java Runtime Environment"))
         return false;
-    bool is_likely = size >= LONG_LOG;
+    bool is_likely = size >= LONG_LOG && !nuls;
     for (size_t i = 0; i < COUNT_OF(marks) && !is_likely; i++)
         is_likely = has(bytes, size, marks[i]);
     return is_likely;

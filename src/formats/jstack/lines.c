@@ -22,6 +22,7 @@ struct scanner {
     bool is_of_jdk;                     /* The dump is the text of Thread.dump_to_file. */
     bool has_ended;                     /* All of its Java threads have been seen. */
     bool is_in_foreign_trace;
+    bool is_after_blank; /* A blank line has followed the last line of a thread. */
     struct map native_ids;
 };
 
@@ -49,8 +50,9 @@ static const char *last_word(const char *line) {
 
 static void end_dump(struct scanner *scanner) {
     struct jstack_reader *reader = scanner->reader;
-    bool is_cut =
-        scanner->is_of_jdk ? reader->draft && reader->frames.count && !thread_seems_whole(reader) : !scanner->has_ended;
+    bool is_cut = scanner->is_of_jdk
+                      ? reader->draft && reader->frames.count && !scanner->is_after_blank && !thread_seems_whole(reader)
+                      : !scanner->has_ended;
     if (reader->is_in_dump && is_cut) {
         reader->gap = "is cut short, so threads may be missing";
         if (reader->draft && !thread_seems_whole(reader))
@@ -87,7 +89,7 @@ static void read_title(struct scanner *scanner, const char *title) {
 /* A name can hold quotes. One with a line break in it starts on the line before. */
 static void read_heading(struct scanner *scanner, const char *line, const char *name_end) {
     struct jstack_reader *reader = scanner->reader;
-    uint64_t native_id = strtoull(text_after_any(name_end, " nid="), NULL, 0);
+    uint64_t native_id = strtoull(text_after_any(name_end, " nid=") ?: "", NULL, 0);
     bool is_virtual = strstr(name_end, " virtual "),
          is_repeated = !is_virtual && map_get(&scanner->native_ids, native_id);
     if (!reader->is_in_dump || scanner->is_of_jdk || (is_repeated && scanner->has_ended && strstr(name_end, "[0x"))) {
@@ -110,17 +112,17 @@ static void read_heading(struct scanner *scanner, const char *line, const char *
     }
     struct draft *draft = thread_begin(reader, name, length);
     thread_read_heading(draft, name_end);
-    reader->dated.has_decimal_native_ids |= !strstr(name_end, " nid=0x");
+    reader->dated.has_decimal_native_ids |= native_id && !strstr(name_end, " nid=0x");
     reader->dated.has_two_spaces_before_sp |= strstr(name_end, "  [0x") != NULL;
     /* The VM's own threads come last. */
     scanner->has_ended |=
         string_equals(draft->thread.name, "VM Thread") || string_equals(draft->thread.name, PERIODIC_THREAD_NAME);
 }
 
-/* The closing quote of the name, if it is a thread's first line in jstack's form. */
+/* The closing quote of the name, if it is a thread's first line in jstack's form. A carrier's has no nid. */
 static const char *find_name_end(const char *line) {
     const char *quote = strrchr(line, '"');
-    return quote && strstr(quote, " tid=") && strstr(quote, " nid=") ? quote : NULL;
+    return quote && strstr(quote, " tid=") && (strstr(quote, " nid=") || strstr(quote, " [0x")) ? quote : NULL;
 }
 
 /* Such as `#21 "name" virtual WAITING 2025-01-01T00:00:00Z`. Before JDK 25 it ends before the state. */
@@ -193,7 +195,8 @@ static bool names_throwable(const char *line) {
 static bool read_thread_line(struct scanner *scanner, const char *line, const char *text) {
     struct jstack_reader *reader = scanner->reader;
     bool is_frame = string_starts_with(text, "at ");
-    if (reader->draft->has_state && string_starts_with(text, "java.lang.Thread.State: ")) {
+    if ((reader->draft->has_state && string_starts_with(text, "java.lang.Thread.State: ")) ||
+        (*text == '"' && strstr(text, " prio="))) {
         reader->gap = "has a thread whose first line is broken, as by wrapping, so threads are missing";
         thread_end(reader);
         return true;
@@ -222,8 +225,10 @@ static bool read_text_line(struct scanner *scanner, const char *line) {
         scanner->is_in_foreign_trace = false;
         return true;
     }
-    if (reader->draft && read_thread_line(scanner, line, text))
+    if (reader->draft && read_thread_line(scanner, line, text)) {
+        scanner->is_after_blank = false;
         return true;
+    }
     if ((title = text_after_any(line, "Full thread dump "))) {
         read_title(scanner, title);
         return true;
@@ -255,6 +260,7 @@ static struct error *read_line(struct scanner *scanner, const char *line) {
         is_json = true;
         TRY(json_read_more(reader, &scanner->json, &rest));
     }
+    scanner->is_after_blank |= !*skip_words(line, scanner->prefix_words);
     if (!is_json && *line && !read_text_line(scanner, line)) {
         memcpy(scanner->earlier[1], scanner->earlier[0], strlen(scanner->earlier[0]) + 1);
         snprintf(scanner->earlier[0], LONGEST_KEPT_LINE, "%s", line);

@@ -45,7 +45,7 @@ void thread_read_heading(struct draft *draft, const char *name_end) {
     thread->id = (int64_t)(number_after(name_end, " #", 10) & INT64_MAX);
     thread->is_daemon = strstr(name_end, " daemon ");
     thread->priority = (uint8_t)number_after(name_end, " prio=", 10);
-    thread->native_id = (pid_t)(number_after(name_end, " nid=", 0) & INT32_MAX);
+    thread->native_id = (pid_t)((number_after(name_end, " nid=", 0) ?: number_after(name_end, " [", 10)) & INT32_MAX);
     thread->kind = strstr(name_end, " virtual ") ? THREAD_VIRTUAL : THREAD_PLATFORM;
     *(thread->kind == THREAD_VIRTUAL ? &thread->object : &thread->address) = number_after(name_end, " tid=", 16);
     thread->last_java_sp = number_after(name_end, "[0x", 16);
@@ -120,7 +120,7 @@ static void begin_mounted(struct jstack_reader *reader, const char *line) {
     struct draft *draft = thread_begin(reader, "", 0);
     draft->thread.id = last_id(line);
     draft->thread.kind = THREAD_VIRTUAL;
-    draft->thread.status = carrier.status;
+    draft->thread.status = STATUS_RUNNABLE; /* Unless its frames or locks show a wait. */
     draft->thread.native_id = carrier.native_id;
     draft->partner_id = carrier.id;
 }

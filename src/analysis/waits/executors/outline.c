@@ -60,8 +60,7 @@ static const struct java_thread *find_typical(const struct wait_graph *graph, co
         typical = count > most ? *worker : typical;
         most = MAX_OF(most, count);
         is_stuck &= (crew->carries || !wait_of(graph, *worker)->is_idle) &&
-                    !((*worker)->status == STATUS_RUNNABLE && thread_is_under_way(*worker)) &&
-                    !((*worker)->status == STATUS_CARRYING && string_equals(thread_activity(*worker), "runnable"));
+                    !((*worker)->status == STATUS_RUNNABLE && thread_is_under_way(*worker));
     }
     map_free(&counts);
     return is_stuck && (crew->carries || 4 * most >= 3 * crew->executor.workers.count) ? typical : NULL;
@@ -129,11 +128,11 @@ static void add_thing(struct wait_reader *reader, const struct crew *crew, const
     thing->is_telling = is_loop && (typical->status == STATUS_PARKED || typical->status == STATUS_IN_WAIT);
     thing->watch_seconds = OUTLINE_STILL_SECONDS;
     thing->title = typical->status == STATUS_CARRYING
-                       ? arena_printf(arena, "%s are blocked under virtual threads", who)
+                       ? arena_printf(arena, "%s are taken by virtual threads that the dump does not show", who)
                        : arena_printf(arena, "%s %s %s", who,
                                       is_loop ? "is blocked: it is" : "are held up:", phrase_activity(arena, typical));
     thing->details = is_loop         ? "Meanwhile it serves none of its channels and tasks."
-                     : crew->carries ? "Meanwhile no other virtual thread can run."
+                     : crew->carries ? "No other virtual thread can run, unless the scheduler may start more carriers."
                                      : "None is free for a further task. Stacks do not show how many are queued.";
     thing_advise(thing,
                  is_loop ? "Never block in an event loop: add a listener, or hand the work to another executor."

@@ -10,7 +10,8 @@ function showSummary(data) {
         ...data.heap ? [["Reachable", sizeText(data.heap.bytes)]] : [],
         ...target.time ? [["Taken", target.time.replace("T", " ").replace("Z", " UTC")]] : [],
     ];
-    document.title = visible(`${name}${target.pid ? ` ${target.pid}` : ""}: ${data.findings[0]?.title ?? data.summary.headline.toLowerCase()}`);
+    const subject = target.pid ? `${name} ${target.pid}` : name;
+    document.title = visible(`${subject}: ${data.findings[0]?.title ?? data.summary.headline.toLowerCase()}`);
     section("summary").append(el("h1", name),
         el("dl", ...facts.map(([label, value]) => el("div", el("dt", label), el("dd", value)))),
         ...(data.complete ? [] : data.warnings).map((warning) => el("p.warning", capitalized(warning))));
