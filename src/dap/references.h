@@ -30,6 +30,7 @@ struct handle {
     const struct debugger_variable *value;
     struct debugger_variables list; /* Of HANDLE_LIST. Each one's name is an expression for it. */
     const char *expression;         /* That gives the value, or NULL. */
+    bool is_of_hover;               /* An editor opens that by itself. */
     bool is_range;
     size_t first_element, element_count;  /* The range of the value's elements that it stands for. */
     unsigned change_count;                /* The debugger's, when the value was read. */

@@ -24,7 +24,8 @@ typedef VECTOR(const char *) expr_name_list;
 void expr_list_variables(const struct expr *expr, expr_name_list *out);
 /*
  * Whether it has a lambda or may name a variable of the session, which the agent cannot evaluate. Unless `host` is
- * NULL, so does a name that in its frame is a static import, or a local around a lambda. That reads no value.
+ * NULL, so does a name that in its frame only an import explains, or that is a local around a lambda. That reads no
+ * value.
  */
 bool expr_needs_debugger(const struct expr *expr, struct expr_host *host);
 /*

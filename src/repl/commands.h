@@ -37,6 +37,9 @@ struct error *command_find(const char *name, const struct repl_command **command
 /* Each name replaces the text from `*start` on. */
 struct debugger_names repl_complete(struct repl *repl, const char *text, size_t *start);
 
+/* Once. Expressions need the sources too, for their imports. */
+void repl_guess_sources(struct repl *repl);
+
 /* Fills in the kind, the target and the line, from any way to name a place. */
 struct error *read_place(struct repl *repl, const char *place, struct breakpoint_spec *spec) MUST_USE;
 

@@ -9,6 +9,7 @@ enum {
 
 struct error *repl_check_syntax(struct repl *repl, const char *expression) {
     struct expr *parsed = NULL;
+    repl_guess_sources(repl);
     struct error *error = expr_parse(expression, &parsed, &repl->fault_column);
     repl->fault_expression = error && repl->fault_column ? expression : NULL;
     expr_free(parsed);
@@ -18,6 +19,7 @@ struct error *repl_check_syntax(struct repl *repl, const char *expression) {
 static struct error *evaluate(struct repl *repl, const char *expression, enum debugger_evaluation how,
                               struct debugger_variable *value) {
     int offset = -1;
+    repl_guess_sources(repl);
     struct error *error = debugger_evaluate(repl->debugger, repl->frame, expression, how, &repl->arena, value, &offset);
     repl_follow_frame(repl);
     repl->fault_expression = offset < 0 ? NULL : expression;

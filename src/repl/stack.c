@@ -22,13 +22,17 @@ struct error *repl_place(struct repl *repl, struct debugger_place *place) {
     return NULL;
 }
 
-static struct source *find_source(struct repl *repl, const char *source_name) {
+void repl_guess_sources(struct repl *repl) {
     if (!repl->has_guessed_sources) {
         debugger_guess_sources(repl->debugger, repl->options.sources);
         /* The working folder is only a guess, and may be gone. */
         error_free(sources_add_path(repl->options.sources, "."));
     }
     repl->has_guessed_sources = true;
+}
+
+static struct source *find_source(struct repl *repl, const char *source_name) {
+    repl_guess_sources(repl);
     return sources_find(repl->options.sources, source_name);
 }
 

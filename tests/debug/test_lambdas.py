@@ -24,6 +24,7 @@ def program():
 
 def stop_at(debugger, name, condition=""):
     assert debugger.stop(f"tbreak Orders.java:{LINES[name]} {condition}", "continue")[1] == LINES[name]
+    assert not debugger.records[-1].get("warning")
 
 
 @everywhere
@@ -58,6 +59,7 @@ def test_lambdas_reach_private_members_and_leave_little_behind(setup):
 def test_names_come_from_imports_enclosing_frames_and_the_session(setup):
     with debugging_program(setup, *program()) as debugger:
         stop_at(debugger, "load")
+        debugger.do("break Orders.remember if round == 0", "condition 2 max(round, 0) == 7")
         assert "not set" in debugger.refuses("print $return")
         debugger.do("finish")
         assert debugger.value("$return.size()") == "3" and debugger.value("$ + 1") == "4"
@@ -85,12 +87,14 @@ def test_names_come_from_imports_enclosing_frames_and_the_session(setup):
         assert debugger.value("Arrays.stream($).mapToInt(o -> o.total).sum()") == "137"
         assert debugger.do("instances Order 1")["total"] == 4
         assert "no class" in debugger.refuses("instances Nothing")
+        assert debugger.do("instances Rule")["text"].startswith("0 objects")
 
 
 @on_both_agents
 def test_only_inspect_runs_an_objects_code(setup):
     with debugging_program(setup, *program()) as debugger:
-        stop_at(debugger, "ready")
+        stop_at(debugger, "ready", "if !(other instanceof Date)")
+        assert debugger.value("other instanceof Date") == "false"
         debugger.do("locals", "print guava", "dump map")
         assert debugger.value("described") == "0"
         assert debugger.variables("inspect orders.get(0)") == {"toString()": '"order of 10"'}
@@ -123,7 +127,8 @@ def test_an_editor_sees_them_when_it_opens_a_variable(setup):
 
         local = opened(adapter.ask("scopes", frameId=frame)["scopes"][0])
         first = opened(local["orders"])["[0]"]
-        assert evaluate("described")["result"] == "0"
+        hover = adapter.ask("evaluate", expression="orders.elementData[0]", frameId=frame, context="hover")
+        assert list(opened(hover)) == ["total"] and evaluate("described")["result"] == "0"
         assert [(name, row["value"]) for name, row in opened(first).items()] == [
             ("toString()", '"order of 10"'), ("total", "10")]
         assert (local["batch"]["namedVariables"], local["batch"]["indexedVariables"]) == (1, 3)

@@ -55,7 +55,9 @@ static struct error *evaluate(struct dap_call *call, const char *expression, enu
         result->text = arena_printf(arena, "%s (%s)", result->text, result->remark);
     else
         dap_send_remark(session, result);
-    dap_put_value(session, call->body, key, (struct handle){.frame = frame, .value = result, .expression = path});
+    dap_put_value(
+        session, call->body, key,
+        (struct handle){.frame = frame, .value = result, .expression = path, .is_of_hover = how & DEBUGGER_READ_ONLY});
     return NULL;
 }
 

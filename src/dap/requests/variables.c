@@ -183,7 +183,7 @@ static struct error *put_added_fields(struct dap_call *call, json_object *list, 
 static struct error *put_view(struct dap_call *call, json_object *list, struct handle *parent) {
     struct dap_session *session = call->session;
     struct debugger_variables rows;
-    if (parent->kind != HANDLE_VALUE || parent->element_count)
+    if (parent->kind != HANDLE_VALUE || parent->element_count || parent->is_of_hover)
         return NULL;
     TRY(debugger_view(session->debugger, parent->frame, parent->value, 0, false, &session->references.stop_arena,
                       &rows));

@@ -138,8 +138,11 @@ struct error *host_add_enclosing(struct debugger *debugger) {
         TRY(frame_at(debugger, (struct debugger_frame){key.thread, key.depth + distance}, &frame));
         if (frame.location.type == debugger->host_location.type)
             TRY(find_creation(debugger, &lambda, frame.location, &creation));
-        if (creation >= 0)
-            TRY(add_frame(debugger, frame.location, creation, distance, &is_added));
+        struct error *error = creation >= 0 ? add_frame(debugger, frame.location, creation, distance, &is_added) : NULL;
+        if (error && (debugger->wire.failure || debugger->wire.is_stalled))
+            return error;
+        is_added &= !error;
+        error_free(error); /* The lambda's own variables are of use without those of a frame that cannot be read. */
         if (is_added)
             TRY(read_lambda(debugger, frame.location, &lambda));
     }

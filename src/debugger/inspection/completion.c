@@ -1,6 +1,7 @@
 /* Completing expressions, and the targets of breakpoints. */
 #include "base/cstring.h"
 #include "debugger/breakpoints.h"
+#include "debugger/host/enclosing.h"
 #include "debugger/host/host.h"
 #include "debugger/program/class_names.h"
 #include "debugger/program/class_path.h"
@@ -28,6 +29,7 @@ struct debugger_names debugger_complete(struct debugger *debugger, struct debugg
                                         struct arena *arena, size_t *start) {
     session_enter(debugger);
     error_free(host_enter(debugger, frame, false, NULL)); /* Without a frame, classes are still offered. */
+    error_free(host_add_enclosing(debugger));             /* Likewise. */
     struct expr_completion completion = expr_complete(&debugger->host, text);
     *start = completion.start;
     name_list names = {0};

@@ -1,4 +1,5 @@
 /* Which field a user's text means. */
+#include "debugger/host/enclosing.h"
 #include "debugger/host/host.h"
 #include "debugger/program/classes.h"
 #include "debugger/session/session.h"
@@ -22,6 +23,7 @@ struct error *debugger_find_field(struct debugger *debugger, struct debugger_fra
                                   struct arena *arena, const char **field, uint64_t *object) {
     session_enter(debugger);
     TRY(host_enter(debugger, frame, false, NULL));
+    TRY(host_add_enclosing(debugger));
     *field = text;
     *object = 0;
     if (starts_with_class(&debugger->host, text))

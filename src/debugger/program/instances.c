@@ -7,6 +7,8 @@
 /* Each question is a walk of the heap, so all classes are counted with one. */
 struct error *instances_of_classes(struct debugger *debugger, const class_list *classes, size_t most, value_list *out,
                                    size_t *total) {
+    if (!classes->count)
+        return NULL;
     struct buffer ids = {0};
     VECTOR_EACH (class, classes)
         jdwp_write_id(&ids, (*class)->base.id);

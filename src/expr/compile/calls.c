@@ -168,7 +168,7 @@ static struct error *infer(struct compiler *compiler, const struct call *call, s
     TRY(read_application(compiler, call, application));
     for (size_t i = 0; i < call->arguments.count; i++) {
         terms[i] = call->terms[i];
-        if (!is_function(call, i))
+        if (!is_function(call, i) && (call->is_final[i] || type_is_complete(terms[i].type)))
             TRY(type_unify(host, formal_at(application, i), terms[i].type, !call->is_final[i], application->variables));
     }
     for (size_t i = 0; i < call->arguments.count; i++) {

@@ -36,6 +36,9 @@ static inline bool type_is(const struct type *type, const char *signature) {
     return type->signature && strcmp(type->signature, signature) == 0;
 }
 
+/* Whether no part of it is unknown. */
+bool type_is_complete(const struct type *type);
+
 /* The first of that name, or NULL. */
 struct type_variable *variable_named(struct type_variable *variables, const char *name);
 /* Reads a descriptor or a generic signature, and moves past it. Given variables are replaced by their values. */

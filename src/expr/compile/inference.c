@@ -206,9 +206,9 @@ static struct error *read_contents(struct expr_host *host, uint64_t object, stru
     return NULL;
 }
 
-static bool is_complete(const struct type *type) {
+bool type_is_complete(const struct type *type) {
     for (size_t i = 0; i < type->argument_count; i++)
-        if (!is_complete(type->arguments[i]))
+        if (!type_is_complete(type->arguments[i]))
             return false;
     return !type->is_unknown;
 }
@@ -218,13 +218,13 @@ static struct error *type_by_contents(struct expr_host *host, uint64_t object, c
     struct expr_class *class;
     TRY(ASK(host, class_of, object, &class));
     if (class_is_array(class)) {
-        *out = declared->element && is_complete(declared->element) ? declared : type_of(host, class->signature);
+        *out = declared->element && type_is_complete(declared->element) ? declared : type_of(host, class->signature);
         return NULL;
     }
     struct type_variable *variables;
     const struct type *contents = NULL;
     TRY(type_of_declaration(host, class, &variables, out));
-    if (variables && depth <= DEEPEST_CONTENTS && !(declared->argument_count && is_complete(declared)))
+    if (variables && depth <= DEEPEST_CONTENTS && !(declared->argument_count && type_is_complete(declared)))
         TRY(read_contents(host, object, class, depth, &contents));
     if (contents)
         TRY(type_unify(host, *out, contents, false, variables));
@@ -253,7 +253,7 @@ struct error *type_of_object(struct expr_host *host, uint64_t object, const stru
                              const struct type **out) {
     struct expr_class *class, *collection;
     TRY(type_by_contents(host, object, declared, 0, out));
-    if (!may_iterate || is_complete(*out))
+    if (!may_iterate || type_is_complete(*out))
         return NULL;
     TRY(type_class(host, *out, &class));
     TRY(class_find_ancestor(host, class, COLLECTION_SIGNATURE, &collection));

@@ -37,7 +37,10 @@ struct error *compile_type_argument(struct compiler *compiler, const struct node
     *out = &UNKNOWN_TYPE;
     /* By custom, this is a type variable of the frame's method or class. */
     bool is_variable = node && node->left && node->left->kind == NODE_NAME && !node->left->name[1];
-    return node && !is_variable ? compile_type(compiler, node, out) : NULL;
+    if (node && !is_variable)
+        TRY(compile_type(compiler, node, out));
+    *out = type_boxed(compiler->host, *out);
+    return NULL;
 }
 
 struct error *compile_type(struct compiler *compiler, const struct node *node, const struct type **out) {

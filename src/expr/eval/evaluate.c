@@ -181,7 +181,8 @@ static inline struct error *evaluate_any(struct evaluation *evaluation, const st
     case NODE_BINARY:
         return evaluate_binary(evaluation, node, out);
     case NODE_CONDITIONAL:
-        return evaluate_conditional(evaluation, node, out);
+        return node->has_lambda ? evaluate_actively(evaluation, node, out)
+                                : evaluate_conditional(evaluation, node, out);
     case NODE_ASSIGNMENT:
     case NODE_POSTFIX:
         return evaluate_assignment(evaluation, node, out);

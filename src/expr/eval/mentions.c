@@ -30,6 +30,19 @@ void expr_list_variables(const struct expr *expr, expr_name_list *out) {
     add_names(expr->root, expr->root, out);
 }
 
+/* The agent has no source, and would take another loaded class of that name for the one that is imported. */
+static struct error *is_mistakable(struct expr_host *host, const char *name, bool *out) {
+    struct expr_class *imported, *guess;
+    bool is_named = false;
+    TRY(find_class_by_named_import(host, name, &is_named, &imported));
+    if (!is_named)
+        return NULL;
+    struct error *error = find_imported_class(host, name, NULL, IMPORT_TOP_LEVEL, &guess);
+    *out |= error || (guess && guess != imported);
+    error_free(error); /* Several have the name. */
+    return NULL;
+}
+
 static struct error *is_beyond_class(struct expr_host *host, const struct node *node, bool *out) {
     struct expr_class *holder = NULL;
     const struct expr_member *field = NULL;
@@ -41,11 +54,11 @@ static struct error *is_beyond_class(struct expr_host *host, const struct node *
             TRY(ASK(host, has_outer_local, node->name, out));
     }
     *out |= holder || field;
-    return NULL;
+    return node->kind == NODE_NAME ? is_mistakable(host, node->name, out) : NULL;
 }
 
 static bool needs_debugger(const struct node *node, struct expr_host *host) {
-    if (!node || node->kind == NODE_TYPE)
+    if (!node)
         return false;
     bool needs = node->has_lambda || (node->kind == NODE_NAME && *node->name == '$');
     if (!needs && host && !node->left)

@@ -56,6 +56,8 @@ struct error *resolve_tested_type(struct evaluation *evaluation, const struct no
         return error;
     error_free(error); /* The answer is known without the class. */
     evaluation->fault = NULL;
+    if (same_named && !type->left->left && is_imported_by_name(host, type->left->name))
+        same_named = NULL;
     /* The frame's loader need not know the class, as in a method of the JDK. */
     if (same_named)
         TRY(find_of_same_name(host, own, type->left, true, &same_named));

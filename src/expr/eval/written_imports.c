@@ -32,6 +32,14 @@ struct error *find_class_by_named_import(struct expr_host *host, const char *nam
     return NULL;
 }
 
+bool is_imported_by_name(struct expr_host *host, const char *name) {
+    struct expr_imports imports = imports_of(host);
+    for (size_t i = 0; i < imports.count; i++)
+        if (imports.items[i].member && string_equals(imports.items[i].name, name))
+            return true;
+    return false;
+}
+
 struct error *find_class_by_open_import(struct expr_host *host, const char *name, struct expr_class **out) {
     struct expr_imports imports = imports_of(host);
     *out = NULL;

@@ -112,6 +112,8 @@ struct node *parse_type_reference_if_any(struct parser *parser) {
         parser->next = start;
         return NULL;
     }
+    if (!type->left && !type->dimensions)
+        return parser_fail(parser, "a primitive type has no methods");
     /* A plain name may as well be a variable's. */
     bool is_plain = type->left && !type->dimensions && !token_is(parser->next, "new");
     return parse_reference(parser, is_plain ? type->left : type);

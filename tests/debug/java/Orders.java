@@ -78,6 +78,7 @@ public class Orders {
     public static void main(String[] arguments) {
         List<Order> orders = load();
         int limit = 20;
+        Object other = new java.util.Date();
         Object untyped = orders, broken = new Broken();
         Batch batch = new Batch();
         batch.addAll(orders);
