@@ -1,6 +1,7 @@
 """What thread dumps alone, and series of them, show of outages on real libraries and of their healthy lookalikes."""
 
 import re
+import time
 
 import pytest
 
@@ -63,9 +64,12 @@ def test_who_did_not_move_and_who_burned(name, folder):
     assert "has only 3" in cli.run("stack", "--dump", 4, *paths, status=2).stderr
 
 
-@pytest.mark.parametrize("name, scene", [("21", "pinBehindUnmounted"), ("25", "blockInNativeCode")])
-def test_carriers_that_are_all_taken(name, scene, folder):
+@pytest.mark.parametrize("name, scene, sign", [("21", "pinBehindUnmounted", "Carrying"),
+                                               ("25", "blockInNativeCode", "Faults.block")])
+def test_carriers_that_are_all_taken(name, scene, sign, folder):
     with run_troubles(name, folder, "VirtualTroubles", scene) as jvm:
+        while jstack(jvm).count(sign) < 2:
+            time.sleep(0.05)
         paths = series(jvm, 2)
     threads = cli.run_json("stack", paths[0])["threads"]
     carriers = [each for each in threads if each["name"].startswith("ForkJoinPool-")]
