@@ -42,8 +42,11 @@ def counters(jvm):
 ])
 def test_one_interval_agrees_with_the_jvm(name, flags, folder):
     with run_shares(name, folder, flags) as jvm, playing(jvm, "allocate"):
-        before = counters(jvm)
-        document, threads = interval(jvm)
+        for _ in range(30):  # On a loaded machine, an interval can pass without a collection.
+            before = counters(jvm)
+            document, threads = interval(jvm)
+            if document["gc"]["collections"] != 0:
+                break
         paused, allocated = (later - earlier for earlier, later in zip(before, counters(jvm)))
         resident = int(Path(f"/proc/{jvm.pid}/statm").read_text().split()[1]) * 4096
         assert Path(f"/proc/{jvm.pid}/task/{threads['allocator']['tid']}").exists()

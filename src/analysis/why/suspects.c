@@ -168,10 +168,11 @@ static enum verdict compare(const struct suspect *before, const struct suspect *
         has_passed |= old->watch.is_change_sure || (old->watch.has_changed && !has_moved);
         was_blind |= has_moved || old->watch.has_had_new_head;
         has_locks |= old->has_lock_watch && old->watch.kind != LOCK_CLASS_INITIALIZATION;
-        if (old->is_timed && old->mark.deadline)
-            is_renewed |= old->mark.deadline != new->mark.deadline;
+        bool has_run_out = old->mark.timeout && old->mark.timeout < seconds;
+        if (old->is_timed && old->mark.deadline && old->mark.deadline == new->mark.deadline)
+            is_unclear |= has_run_out; /* Then it only waits for a CPU. */
         else if (old->is_timed)
-            is_renewed |= old->mark.timeout && old->mark.timeout < seconds;
+            is_renewed |= old->mark.deadline || has_run_out;
         else if (before->is_initializer)
             is_unclear |= !before->holds_up_own_code && wakeups > 0;
         else /* It may have had its lock for too short a time to be seen. */

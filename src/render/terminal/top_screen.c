@@ -6,6 +6,7 @@
 #include <curses.h>
 #include <limits.h>
 #include <locale.h>
+#include <term.h>
 #include <wchar.h>
 
 enum {
@@ -32,14 +33,18 @@ struct top_screen {
     struct buffer text;
 };
 
+static bool has_movable_cursor(void) {
+    int status;
+    if (setupterm(NULL, fileno(stdout), &status) != OK)
+        return false;
+    bool has_it = tigetstr("cup");
+    del_curterm(cur_term);
+    return has_it;
+}
+
 struct top_screen *top_screen_open(void) {
     setlocale(LC_CTYPE, "C.UTF-8"); /* Names are UTF-8 whatever the user's locale is. */
-    SCREEN *terminal = newterm(NULL, stdout, stdin);
-    if (terminal && !tigetstr("cup")) {
-        endwin();
-        delscreen(terminal);
-        terminal = NULL;
-    }
+    SCREEN *terminal = has_movable_cursor() ? newterm(NULL, stdout, stdin) : NULL;
     if (!terminal)
         return NULL;
     cbreak();
@@ -145,14 +150,14 @@ static void draw_stack(struct top_screen *screen) {
         depth++;
     screen->page_rows = MAX_OF(LINES - 1 - screen->row, 1);
     screen->first_frame = MAX_OF(MIN_OF(screen->first_frame, depth - screen->page_rows), 0);
-    struct frame_lines lines = {0};
+    struct frame_lines texts = {0};
     for (const struct profile_call *call = top; call; call = call->caller, index++) {
         if (index >= screen->first_frame && index < screen->first_frame + screen->page_rows)
-            buffer_printf(&screen->text, "  %s", frame_line(&lines, &call->line->location) + strlen("\t"));
+            buffer_printf(&screen->text, "  %s", frame_line(&texts, &call->line->location) + strlen("\t"));
     }
     buffer_add_string(&screen->text, top ? "" : "  It has no Java frames, or they could not be read.\n");
     draw_text(screen, A_NORMAL);
-    frame_lines_free(&lines);
+    frame_lines_free(&texts);
 }
 
 static void draw_keys(struct top_screen *screen) {
