@@ -17,6 +17,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -160,50 +161,69 @@ public class Services {
         requests("patient", 6, ready::await);
     }
 
+    static void awaitNews(Object news, long limit) throws InterruptedException {
+        synchronized (news) {
+            news.wait(limit);
+        }
+    }
+
     static void eventStreams() {
         Object news = bean(new Object());
         requests("subscriber", 6, () -> {
-            synchronized (news) {
-                for (;; System.out.flush()) news.wait();
+            for (;; System.out.flush()) awaitNews(news, 0);
+        });
     }
-});
-}
 
-static class Client {
-    final Map<Integer, CompletableFuture<String>> pending = new ConcurrentHashMap<>();
+    static class Client {
+        final Map<Integer, CompletableFuture<String>> pending = new ConcurrentHashMap<>();
 
-    void answer(int id) {
-        pending.get(id).complete("done");
-    }
-}
-
-static void pendingCall() {
-    Client client = bean(new Client());
-    client.pending.put(1, new CompletableFuture<>());
-    CompletableFuture<String> reply = client.pending.get(1).thenApply(String::trim);
-    requests("caller", 6, reply::get);
-    Crew.start("dispatcher", 1, () -> {
-        for (;; Thread.sleep(8000)) {
-            if (BEANS.isEmpty()) client.answer(1);
+        void answer(int id) {
+            pending.get(id).complete("done");
         }
-    });
-}
+    }
 
-static void quietTimers() {
-    bean(new Timer("idle", true)).schedule(task(Thread::yield), HOUR);
-    bean(new Timer("alone", true)).schedule(task(() -> Thread.sleep(HOUR)), 0, 1);
-}
+    static void pendingCall() {
+        Client client = bean(new Client());
+        client.pending.put(1, new CompletableFuture<>());
+        CompletableFuture<String> reply = client.pending.get(1).thenApply(String::trim);
+        requests("caller", 6, reply::get);
+        Crew.start("dispatcher", 1, () -> {
+            for (;; Thread.sleep(8000)) {
+                if (BEANS.isEmpty()) client.answer(1);
+            }
+        });
+    }
 
-static void timedCrowd() {
-    Object state = bean(new Object());
-        requests("poller", 3, () -> {
-            synchronized (state) {
-                while (true) state.wait(HOUR);
-}
-});
-}
+    static void quietTimers() {
+        Semaphore permits = bean(new Semaphore(0));
+        TimerTask refill = new TimerTask() {
+            @Override
+            public void run() {
+                permits.release();
+            }
+        };
+        bean(new Timer("refill", true)).schedule(refill, HOUR);
+        Crew.start("throttled", 2, permits::acquire);
+        bean(new Timer("idle", true)).schedule(task(Thread::yield), HOUR);
+        bean(new Timer("alone", true)).schedule(task(() -> Thread.sleep(HOUR)), 0, 1);
+    }
 
-public static void main(String[] args) throws Exception {
-    Troubles.play(Services.class, args);
-}
+    static void impatientBorrowers() {
+        Semaphore permits = bean(new Semaphore(0));
+        Crew.start("acceptor", 1, () -> {
+            while (true) {
+                Crew.start("hasty", 1, () -> permits.tryAcquire(200, TimeUnit.MILLISECONDS));
+                Thread.sleep(40);
+            }
+        });
+    }
+
+    static void timedCrowd() {
+        Object state = bean(new Object());
+        requests("poller", 3, () -> awaitNews(state, HOUR));
+    }
+
+    public static void main(String[] args) throws Exception {
+        Troubles.play(Services.class, args);
+    }
 }

@@ -50,3 +50,10 @@ def test_requests_in_timed_waits_get_no_all_clear(folder):
         document = why_until(jvm.pid, lambda document: check_of(document, "never_woken")["result"] == "unsure")
         assert "3 requests wait on an Object with a time limit" in check_of(document, "never_woken")["note"]
         assert titles(document) == []
+
+
+def test_a_leak_is_seen_though_no_waiter_stays_for_both_snapshots(folder):
+    with run_troubles("17", folder, "Services", "impatientBorrowers") as jvm:
+        found = (titles(why(jvm.pid, "--wait", 500)) for _ in range(10))
+        (title,) = next(filter(None, found))
+        assert "for a permit of a Semaphore, and no thread is there to release one" in title

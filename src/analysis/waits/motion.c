@@ -101,7 +101,7 @@ static enum motion compare_marks(const struct java_thread *thread, const struct 
 struct comparison {
     const struct wait_graph *earlier;
     struct wait_graph *later;
-    struct map earlier_by_id, later_by_id, earlier_by_key;
+    struct map earlier_by_id, later_by_id, earlier_by_key, earlier_by_object;
 };
 
 static void index_threads(const struct wait_graph *graph, struct map *out) {
@@ -128,6 +128,20 @@ static const struct thing *twin_of(const struct thing *thing, const struct wait_
             return twin;
     }
     return thing->key ? map_get(by_key, thing->key + thing->kind) : NULL;
+}
+
+static void index_signals(const struct wait_graph *graph, struct map *out) {
+    VECTOR_EACH (thing, &graph->things) {
+        if ((*thing)->kind == WAIT_SIGNAL && (*thing)->has_progress)
+            map_put(out, (*thing)->object, *thing);
+    }
+}
+
+/* Where waiters give up and come again, none may be in both looks. The object is, unless a collection has moved it. */
+static const struct thing *earlier_of(const struct comparison *comparison, const struct thing *thing) {
+    const struct thing *twin =
+        twin_of(thing, comparison->earlier, &comparison->earlier_by_id, &comparison->earlier_by_key);
+    return twin || thing->kind != WAIT_SIGNAL ? twin : map_get(&comparison->earlier_by_object, thing->object);
 }
 
 static enum motion compare_thing(const struct comparison *comparison, const struct thing *before,
@@ -160,6 +174,7 @@ void motion_compare(const struct wait_graph *earlier, struct wait_graph *later, 
     index_threads(earlier, &comparison.earlier_by_id);
     index_threads(later, &comparison.later_by_id);
     index_things(earlier, &comparison.earlier_by_key);
+    index_signals(earlier, &comparison.earlier_by_object);
     VECTOR_EACH (thread, &later->dump->threads) {
         struct wait *wait = wait_of(later, thread);
         const struct java_thread *before = wait->is_marked ? map_get(&comparison.earlier_by_id, thread->id) : NULL;
@@ -171,7 +186,7 @@ void motion_compare(const struct wait_graph *earlier, struct wait_graph *later, 
         }
     }
     VECTOR_EACH (each, &later->things) {
-        const struct thing *before = twin_of(*each, earlier, &comparison.earlier_by_id, &comparison.earlier_by_key);
+        const struct thing *before = earlier_of(&comparison, *each);
         (*each)->motion = compare_thing(&comparison, before, *each);
         if ((*each)->motion == MOTION_STILL && before->watch_seconds > seconds)
             (*each)->motion = MOTION_UNKNOWN;
@@ -179,6 +194,7 @@ void motion_compare(const struct wait_graph *earlier, struct wait_graph *later, 
     map_free(&comparison.earlier_by_id);
     map_free(&comparison.later_by_id);
     map_free(&comparison.earlier_by_key);
+    map_free(&comparison.earlier_by_object);
 }
 
 static void adopt(struct thing *thing, const struct thing *twin, const struct map *by_id) {

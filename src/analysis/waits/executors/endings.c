@@ -29,6 +29,7 @@ static void add_members(struct wait_reader *reader, struct thing *thing, const s
             reader_thread_of(reader, *member) ?: reader_thread_of(reader, objects_get(objects, *member, "thread"));
         if (thread)
             thing_add_holder(thing, thread);
+        thing->progress += thread ? hash_word(thread->id) + objects_get(objects, *member, "completedTasks") : 0;
     }
     VECTOR_FREE(&members);
 }

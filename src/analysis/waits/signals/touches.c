@@ -194,14 +194,16 @@ static bool is_reflective(const struct code_member *callee) {
 
 /*
  * The JDK is followed only within a class, as from an executor's loop to its queue. But its interfaces, such as
- * Supplier or InvocationHandler, lead back into the program.
+ * Supplier or InvocationHandler, lead from one layer of the program to the next.
  */
 static bool is_followed(const struct activation *caller, const struct code_member *callee, const struct klass *klass,
                         bool is_led, int depth) {
     bool is_within_class = string_equals(callee->holder, caller->method->holder->name);
     if (!is_jdk_class(callee->holder))
         return depth < DEEPEST_CALL || is_led || is_within_class;
-    return is_within_class ? depth < DEEPEST_CALL : is_led && !is_jdk_class(klass->name);
+    if (is_jdk_class(caller->method->holder->name))
+        return is_within_class && depth < DEEPEST_CALL;
+    return is_led && !is_jdk_class(klass->name);
 }
 
 static unsigned touch_of_call(struct touches *touches, const struct activation *activation,
