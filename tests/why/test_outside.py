@@ -25,7 +25,7 @@ EVERY = [("8", []), pytest.param("11", [], marks=THOROUGH), *SINCE_17]
 
 # The kind of each scene's finding, and what its title and explanation say. PEER is the scene's address and port.
 SOCKETS = {
-    "urlConnection": ("silent_peer", "7 queued tasks .* 2 more, all of which wait for an answer from PEER",
+    "urlConnection": ("silent_peer", "7 queued tasks .* 2 more wait for an answer from PEER",
                       "no timeout", "has been silent for", "in this JVM"),
     "longTimeout": ("silent_peer", "an answer from PEER", "a timeout of 10 min", "has not accepted this connection"),
     "timingOut": ("silent_peer", "threads wait for an answer from PEER.*, with a timeout of 4.0 s"),
@@ -59,8 +59,8 @@ ASYNC = {
     "onExit": CHILDREN["chattyChild"],
     "netty": ("silent_peer", "an answer from PEER"),
     "unixSocket": ("silent_peer", "an answer from agent.sock", "has not accepted"),
-    "stalledDownloads": ("silent_peer", "3 queued tasks .* 3 more, .* a client of PEER to read"),
-    "tomcat": ("silent_peer", "3 queued tasks .* 3 more, .* an answer from PEER"),
+    "stalledDownloads": ("silent_peer", "3 queued tasks .* 3 more wait for a client of PEER to read"),
+    "tomcat": ("silent_peer", "3 queued tasks .* 3 more wait for an answer from PEER"),
 }
 
 

@@ -33,7 +33,7 @@ static bool is_streaming(struct inspector *inspector, const struct stack *stack,
 
 static bool gives_item_back(struct wait_reader *reader, const struct signal_group *group) {
     const struct java_thread *first = group->waiters.items[0];
-    uint64_t queue = signal_find_object(reader, first, group->signal);
+    uint64_t queue = reader->objects ? signal_find_object(reader, first, group->signal) : 0;
     struct touches *touches = queue ? touches_open(reader, queue, group->signal.kind->verbs) : NULL;
     bool gives = touches && touches_gives_later(touches, first);
     touches_close(touches);
