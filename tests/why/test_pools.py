@@ -124,6 +124,10 @@ def test_a_pool_leads_on_to_the_server_that_its_holders_wait_for(name, is_virtua
     scenes = [f"{library} silent" for library in libraries_of(name) if library in ("http4", "strict")]
     with run_scenes(name, folder, "Loans", scenes, is_virtual) as jvm:
         document = why_of_all(jvm.pid, len(scenes), "--wait", 500)
+        cli.run("dump", jvm.pid, "-o", folder / "heap.hprof")
+    assert "as a result of a finding (HttpClient's pool for" in check_of(document, "exhausted_pool")["note"]
+    of_dump = check_of(why(folder / "heap.hprof"), "exhausted_pool")
+    assert of_dump["result"] == "unsure" and "is exhausted, with 3 connections out" in of_dump["note"]
     for scene in scenes:
         finding = about(document, scene)
         assert (finding["kind"], finding["threads_held_up"]) == ("silent_peer", 5)

@@ -296,6 +296,24 @@ static void note_wakers(struct examination *examination, const struct stoppage *
     }
 }
 
+/* A pool or an executor on the way is held up too, whichever kind the case as a whole is of. */
+static void note_things_on_the_way(struct examination *examination, const struct stoppage *stoppage,
+                                   enum finding_kind told, bool is_reported) {
+    VECTOR_EACH (each, &stoppage->things) {
+        const struct thing *thing = *each;
+        if ((thing->finding != FINDING_EXHAUSTED_POOL && thing->finding != FINDING_STARVED_EXECUTOR) ||
+            thing->finding == told || thing->motion == MOTION_MOVED || !is_piled_up(examination->graph, thing) ||
+            examination->diagnosis->checks[thing->finding].result != CHECK_CLEAR)
+            continue;
+        const char *words = thing->headline ?: chain_first_link(examination, thing);
+        if (!is_reported)
+            check_note_unsure(examination, thing->finding, words);
+        else if (!examination->diagnosis->checks[thing->finding].note)
+            check_note(examination->diagnosis, thing->finding, CHECK_CLEAR,
+                       arena_printf(examination->arena, "not as a cause, but as a result of a finding (%s)", words));
+    }
+}
+
 static void judge(struct examination *examination, struct root_case *found) {
     const struct stoppage *stoppage = &found->stoppage;
     const struct thing *root = stoppage->root;
@@ -320,13 +338,18 @@ static void judge(struct examination *examination, struct root_case *found) {
         return;
     if (of_root == STANDING_HOLDS && of_pile == STANDING_PASSES)
         found->bottleneck = NULL;
-    if (MAX_OF(of_root, of_pile) == STANDING_HOLDS)
-        report(examination, found, of_root == STANDING_HOLDS);
-    else if (MAX_OF(of_root, of_pile) == STANDING_UNSURE)
-        check_note_unsure(examination, kind_of(found, of_root == STANDING_UNSURE),
-                          word_title(examination, found, false));
-    else if (!note_open_wait(examination, stoppage))
-        note_wakers(examination, stoppage);
+    enum standing standing = MAX_OF(of_root, of_pile);
+    if (standing == STANDING_PASSES) {
+        if (!note_open_wait(examination, stoppage))
+            note_wakers(examination, stoppage);
+        return;
+    }
+    enum finding_kind kind = kind_of(found, of_root == standing);
+    if (standing == STANDING_HOLDS)
+        report(examination, found, of_root == standing);
+    else
+        check_note_unsure(examination, kind, word_title(examination, found, false));
+    note_things_on_the_way(examination, stoppage, kind, standing == STANDING_HOLDS);
 }
 
 void check_roots(struct examination *examination) {
