@@ -106,6 +106,8 @@ SAVINGS = {
     "wrapper": prefixed("INFO   | jvm 1    | 2026/03/01 10:00:00 | "),
     "docker": lambda text: "".join(json.dumps({"log": line, "stream": "stdout"}) + "\n"
                                    for line in text.splitlines(True)),
+    "fluent bit": lambda text: "".join(json.dumps({"stream": "stdout", "log": line}) + "\n"
+                                       for line in text.splitlines()),
     "amid a log": lambda text: f'10:00 INFO order #7 "tea"\n{TRACE}{text}10:01 WARN slow\n{TRACE}',
     "hole": lambda text: "\0" * 5000 + text,
     "gzip": lambda text: gzip.compress(text.encode()),
@@ -125,6 +127,11 @@ def test_files_as_people_save_them(form, texts, folder):
     assert '"deposit"' in clean and "- waiting to lock" in clean
     for saving, change in SAVINGS.items():
         assert cli.run("stack", save(folder, change(texts[form]))).stdout == clean, saving
+
+
+@pytest.mark.parametrize("form", ["jstack", "plain", "json"])
+def test_dumps_that_were_appended_to_one_file(form, texts, folder):
+    assert why(save(folder, texts[form] * 3))["series"]["dumps"] == 3
 
 
 def test_what_is_damaged_is_named(texts, folder):

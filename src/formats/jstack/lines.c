@@ -18,7 +18,7 @@ struct scanner {
     struct jstack_reader *reader;
     struct json_reading json;
     size_t prefix_words;
-    char earlier[2][LONGEST_KEPT_LINE]; /* The last two lines that were no part of a thread, the last one first. */
+    char earlier[2][LONGEST_KEPT_LINE]; /* The two lines before, the last one first, if no dump has taken them. */
     bool is_of_jdk;                     /* The dump is the text of Thread.dump_to_file. */
     bool has_ended;                     /* All of its Java threads have been seen. */
     bool is_in_foreign_trace;
@@ -261,7 +261,9 @@ static struct error *read_line(struct scanner *scanner, const char *line) {
         TRY(json_read_more(reader, &scanner->json, &rest));
     }
     scanner->is_after_blank |= !*skip_words(line, scanner->prefix_words);
-    if (!is_json && *line && !read_text_line(scanner, line)) {
+    if (is_json || (*line && read_text_line(scanner, line))) {
+        *scanner->earlier[0] = *scanner->earlier[1] = 0;
+    } else if (*line) {
         memcpy(scanner->earlier[1], scanner->earlier[0], strlen(scanner->earlier[0]) + 1);
         snprintf(scanner->earlier[0], LONGEST_KEPT_LINE, "%s", line);
     }
@@ -296,9 +298,9 @@ static void tidy_line(char *line, size_t length) {
     *to = 0;
 }
 
-/* Docker keeps each line of a log in a JSON object. */
+/* Docker, Fluent Bit and their kin keep each line of a log in a JSON object. */
 static struct error *read_stored_line(struct scanner *scanner, char *line) {
-    struct json_object *record = string_starts_with(line, "{\"log\":") ? json_tokener_parse(line) : NULL;
+    struct json_object *record = *line == '{' && strstr(line, "\"log\":") ? json_tokener_parse(line) : NULL;
     const char *text = json_object_get_string(json_object_object_get(record, "log"));
     char *copy = text ? memory_copy_string(text) : NULL;
     if (copy)
