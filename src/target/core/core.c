@@ -129,16 +129,16 @@ static void join_segments(struct core *core) {
 static struct error *open_error(const char *path) {
     switch (errno) {
     case ENOENT:
-        return error_new(ERROR_NOT_FOUND, "there is no file %s; give a process id from `jloupe ps`, or a core file",
+        return error_new(ERROR_NOT_FOUND, "there is no file %s; give a process id from `jloupe ps`, a core or a dump",
                          path);
     case EACCES:
         return error_new(ERROR_PERMISSION, "no permission to read %s; run jloupe as its owner or with sudo", path);
     case EISDIR:
-        return error_new(ERROR_FAILED, "%s is a folder; give the core file in it", path);
+        return error_new(ERROR_FAILED, "%s is a folder; give the core or the dump in it", path);
     case ESPIPE:
-        return error_new(ERROR_FAILED, "%s is a pipe or device; save the core to a file first", path);
+        return error_new(ERROR_FAILED, "%s is a pipe or device; save what it gives to a file first", path);
     case ENODATA:
-        return error_new(ERROR_CORRUPT, "%s is empty; check `ulimit -c` and free disk space", path);
+        return error_new(ERROR_CORRUPT, "%s is empty; check free disk space, and for a core `ulimit -c`", path);
     default:
         return error_from_errno("cannot open %s", path);
     }
