@@ -1,4 +1,5 @@
-"""Fails if a folder under src/ includes a header of a layer that it may not use, or has a circle of includes."""
+"""Fails if a folder under src/ includes a header of a layer that it may not use, has a circle of includes, or
+reads a heap in a way that not every heap allows."""
 
 import graphlib
 import re
@@ -43,6 +44,10 @@ PARTS_IN_ORDER: dict[str, list[str]] = {
                  "breakpoints", "stepping", "redefinition", "inspection", "control"],
 }
 
+# These read a heap by address, which a heap dump cannot do. Only what never gets one may call them.
+RAW_HEAP_READ = re.compile(r"\bheap_(?:bytes|number|load)\(")
+MAY_READ_RAW_HEAP = re.compile(r"hotspot/.*|model/heap\.h|formats/hprof/[^/]*")
+
 
 def includes(path: Path) -> list[str]:
     return re.findall(r'^\s*#\s*include\s*["<]([^">]+)[">]', path.read_text(), re.MULTILINE)
@@ -82,6 +87,9 @@ def violations(source_root: Path) -> list[str]:
         if layer not in MAY_USE:
             found.append(f"{path}: {layer} is not a known layer")
             continue
+        if RAW_HEAP_READ.search(path.read_text()) and not MAY_READ_RAW_HEAP.fullmatch(
+                str(path.relative_to(source_root))):
+            found.append(f"{path}: reads a heap by address, which fails on a heap dump; use heap_part() and its kin")
         for header in includes(path):
             used = header.split("/")[0]
             if ".." in header or (used in MAY_USE and used not in MAY_USE[layer] | {layer, "base"}):
