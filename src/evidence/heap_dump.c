@@ -1,9 +1,11 @@
 /* A heap dump as evidence. */
 #include "formats/hprof/reader/heap_dump.h"
 #include "evidence/file_kinds.h"
+#include "evidence/heap_dump_parts.h"
 
 static struct error *open_dump(struct evidence *evidence) {
     struct heap_dump *dump;
+    TRY(heap_dump_join_parts(evidence));
     TRY(heap_dump_open(evidence->file.bytes, evidence->file.size, HEAP_DUMP_MOST_OBJECTS, &evidence->facts, &dump));
     evidence->state = dump;
     return NULL;

@@ -1,5 +1,6 @@
 """HPROF files as a TARGET, held against a capture of the same heap and against VisualVM's library."""
 
+import gzip
 import os
 import random
 import struct
@@ -208,6 +209,35 @@ def test_a_cut_keeps_the_objects_whose_holder_it_takes(folder):
     assert "Overfull.java" in finding["title"]
 
 
+def test_the_parts_that_a_killed_jvm_leaves(folder):
+    """No kill can be timed, so a whole dump is taken apart into what lies on the disk at two moments."""
+    with overfull("25", folder, "static", "-XX:+UseSerialGC"):
+        dump = folder / "heap.hprof"
+    data, whole, starts, at = dump.read_bytes(), counts(dump), {}, 31
+    while at < len(data):
+        starts.setdefault(data[at], []).append(at)
+        at += 9 + struct.unpack_from(">I", data, at + 5)[0]
+    names, segments, (end,) = starts[0x02][0], starts[0x1C], starts[0x2C]
+    middle = segments[len(segments) // 2]
+
+    dump.with_suffix(".hprof.p1").write_bytes(data[middle:end])
+    assert counts(dump) == whole
+    dump.write_bytes(data[:segments[-3] + 100])  # It has moved the first part, and is moving the second.
+    assert counts(dump, status=3) == whole
+    title = cli.run_json("why", dump, status=3)["findings"][0]["title"]
+    assert 'in thread "uploader"' in title and "Overfull.UPLOADS" in title
+
+    dump.write_bytes(data[:names - 5])  # It is writing the parts, and the names of classes are still in its buffer.
+    dump.with_suffix(".hprof.p0").write_bytes(gzip.compress(data[segments[0]:middle], 1))
+    dump.with_suffix(".hprof.p1").write_bytes(data[middle:end] + data[middle:middle + 100])
+    kept = counts(dump, status=3)
+    assert kept["[B"][0] == whole["[B"][0]
+    assert sum(count for count, _ in kept.values()) == sum(count for count, _ in whole.values())
+    result = cli.run("path", dump, "byte[]", status=3)
+    assert ".UPLOADS" in result.stdout and "lacks the names of" in result.stderr
+    assert "a part of a heap dump" in cli.run("why", dump.with_suffix(".hprof.p1"), status=1).stderr
+
+
 def test_why_finds_owners_and_executors_and_says_what_it_cannot(folder):
     with overfull("17", folder, "hang") as jvm:
         jvm.jcmd("GC.heap_dump", str(folder / "heap.hprof"))
@@ -220,6 +250,7 @@ def test_why_finds_owners_and_executors_and_says_what_it_cannot(folder):
     for kind in "crash", "safepoint", "full_heap", "full_metaspace":
         assert checks[kind]["result"] == "not_checked" and "a core" in checks[kind]["note"]
     assert checks["lock_queue"]["result"] == "unsure" and "1 thread" in checks["lock_queue"]["note"]
+    assert checks["class_deadlock"]["result"] == "unsure" and "2 threads" in checks["class_deadlock"]["note"]
 
 
 @pytest.mark.parametrize("version, id_size, step", [("1.0.1", 4, 1), ("1.0.1", 8, 4096), ("1.0.2", 4, 4096)])

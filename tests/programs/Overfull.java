@@ -8,6 +8,17 @@ import java.util.concurrent.locks.ReentrantLock;
 public class Overfull {
     static final class Upload { final byte[] content = new byte[2000]; }
 
+    static final class Prices {
+        static {
+            Stage.parkForever();
+        }
+    }
+    static final class Rates {
+        static {
+            Stage.parkForever();
+        }
+    }
+
     static final List<Upload> UPLOADS = new ArrayList<>();
     static final Object MONITOR = new Object();
 
@@ -51,6 +62,9 @@ public class Overfull {
         });
         started.await();
         Stage.await(worker, Thread.State.WAITING);
+
+        Stage.start("prices", Thread.State.WAITING, () -> new Prices());
+        Stage.start("rates", Thread.State.WAITING, () -> new Rates());
 
         Stage.start("holder", Thread.State.WAITING, () -> {
             synchronized (MONITOR) {

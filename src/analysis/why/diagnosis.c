@@ -29,10 +29,18 @@ static void note_unseen_monitors(struct diagnosis *diagnosis) {
     size_t blocked = 0, initializing = 0;
     VECTOR_EACH (thread, &diagnosis->seen.dump.threads) {
         blocked += thread->status == STATUS_BLOCKED;
+        bool is_initializing = false;
         for (size_t i = 0; i < thread->stack->count; i++)
-            initializing += string_equals(thread->stack->frames[i].location->method->name, "<clinit>");
+            is_initializing |= string_equals(thread->stack->frames[i].location->method->name, "<clinit>");
+        initializing += is_initializing;
     }
-    if (initializing)
+    if (initializing > 1)
+        check_note(diagnosis, FINDING_CLASS_DEADLOCK, CHECK_PARTLY_DONE,
+                   arena_printf(&diagnosis->arena,
+                                "%zu threads are in static initializers, and a %s does not tell whether they wait for "
+                                "each other, but a thread dump or a core would",
+                                initializing, diagnosis->jvm->file_kind));
+    else if (initializing)
         check_note_lack(diagnosis, FINDING_CLASS_DEADLOCK, NULL);
     if (!blocked)
         return;

@@ -175,12 +175,39 @@ static void restore_order(struct heap_dump *dump) {
     }
 }
 
+/* A JVM that is killed before it has written all objects has not yet written the names. Arrays show by their use. */
+static void make_do_without_names(struct heap_dump *dump) {
+    size_t nameless = 0;
+    VECTOR_EACH (class, &dump->classes)
+        nameless += (*class)->klass.name[0] == '<';
+    if (!nameless)
+        return;
+    warn_partial(dump->facts->warnings,
+                 "%s lacks the names of %zu classes, so they go by their addresses, and threads, strings and weak "
+                 "references may not be recognized",
+                 dump->facts->name, nameless);
+    struct record record;
+    VECTOR_EACH (chunk, &dump->chunks) {
+        CHUNK_EACH(at, &record, chunk, dump) {
+            struct dumped_class *class =
+                record.tag == OBJECT_ARRAY_DUMP ? map_get(&dump->class_by_id, record.type) : NULL;
+            if (!class || class->klass.name[0] != '<' || class->klass.field_count)
+                continue;
+            class->klass.name = arena_printf(dump->arena, "[L%s;", class->klass.name);
+            class->klass.is_array = true;
+            class->element_type = TYPE_OBJECT;
+            class->shape.kind = SHAPE_OBJECT_ARRAY;
+        }
+    }
+}
+
 struct error *dump_read_classes(struct heap_dump *dump) {
     if (dump->class_records.count > MOST_CLASSES)
         return error_new(ERROR_UNSUPPORTED, "%s has more than %d classes, the most that jloupe reads from a heap dump",
                          dump->facts->name, MOST_CLASSES);
     VECTOR_EACH (record, &dump->class_records)
         read_class(dump, *record);
+    make_do_without_names(dump);
     for (int type = TYPE_BOOLEAN; type <= TYPE_LONG; type++)
         dump->arrays[type] = need_class(dump, arena_printf(dump->arena, "[%c", TYPE_LETTERS[type - TYPE_BOOLEAN]));
     dump->class_class = need_class(dump, "java.lang.Class");

@@ -12,6 +12,7 @@
 #include "model/thread_objects.h"
 
 enum {
+    RECORD_HEADER = 9,
     OFFSET_BITS = 40,
     MOST_CLASSES = 1 << 22
 };

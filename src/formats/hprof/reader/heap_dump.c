@@ -6,11 +6,39 @@ static const char MAGIC[] = "JAVA PROFILE ";
 
 enum {
     ID_SIZE_AT = sizeof "JAVA PROFILE 1.0.2",
-    HEADER_BYTES = ID_SIZE_AT + 4 + 8
+    HEADER_BYTES = ID_SIZE_AT + 4 + 8,
+    TELLING_BYTES = 64 /* Of a segment: they hold the id of its first object. */
 };
 
 bool heap_dump_recognizes(const uint8_t *bytes, size_t size) {
     return size >= strlen(MAGIC) && memcmp(bytes, MAGIC, strlen(MAGIC)) == 0;
+}
+
+bool heap_dump_has_end(const uint8_t *bytes, size_t size) {
+    static const uint8_t end[RECORD_HEADER] = {RECORD_END};
+    return size >= sizeof end && memcmp(bytes + size - sizeof end, end, sizeof end) == 0;
+}
+
+/* The size of the record at the start, or 0 if it is not whole. */
+static size_t measure_record(const uint8_t *bytes, size_t size) {
+    size_t needed = RECORD_HEADER + (size < RECORD_HEADER ? 0 : (size_t)get_u32(bytes + RECORD_HEADER - 4));
+    return needed <= size && *bytes ? needed : 0;
+}
+
+size_t heap_dump_measure_part(const uint8_t *bytes, size_t size) {
+    size_t at = 0;
+    for (size_t step; (step = measure_record(bytes + at, size - at)) && bytes[at] == RECORD_SEGMENT;)
+        at += step;
+    return at;
+}
+
+size_t heap_dump_measure_head(const uint8_t *bytes, size_t size, const uint8_t *part, size_t part_size) {
+    size_t at = MIN_OF(size, HEADER_BYTES), telling = MIN_OF(measure_record(part, part_size), TELLING_BYTES);
+    for (size_t step; (step = measure_record(bytes + at, size - at)); at += step) {
+        if (telling && step >= telling && memcmp(bytes + at, part, telling) == 0)
+            break;
+    }
+    return at;
 }
 
 static struct error *check_header(const char *name, const uint8_t *bytes, size_t size) {

@@ -16,6 +16,11 @@ enum {
 struct heap_dump;
 
 bool heap_dump_recognizes(const uint8_t *bytes, size_t size);
+bool heap_dump_has_end(const uint8_t *bytes, size_t size);
+/* For a dump in parts. The size of a part's whole segments. */
+size_t heap_dump_measure_part(const uint8_t *bytes, size_t size);
+/* The size of the main file's header and whole records, without what it has of the first of the parts that are left. */
+size_t heap_dump_measure_head(const uint8_t *bytes, size_t size, const uint8_t *part, size_t part_size);
 /*
  * Reads through the file once, and completes the facts, which have their name and warnings and outlive the dump. What
  * is cut off or damaged gets a warning. It fails as soon as it has met more than `most_objects`; `*out` is NULL then.

@@ -6,7 +6,6 @@
 #include <stdatomic.h>
 
 enum {
-    RECORD_HEADER = 9,
     CHUNK_BYTES = 256 << 10,
     ROOM_FOR_A_CLASS = 4 << 20
 };
@@ -238,10 +237,11 @@ static struct error *explain_no_objects(const struct scan *scan) {
     if (scan->damage)
         return error_new(ERROR_CORRUPT, "%s is damaged at byte %zu, before its first object; copy it again", name,
                          (size_t)(scan->damage - scan->dump->bytes));
-    return error_new(ERROR_CORRUPT,
-                     "%s ends before its first object; the JVM may have been killed or its disk was full, so check "
-                     "both and dump it again",
-                     name);
+    return error_new(
+        ERROR_CORRUPT,
+        "%s ends before its first object, as when the JVM is killed or its disk fills; if it has left files "
+        "whose names end in .p0, .p1 and so on, put them beside this one, and else dump the heap again",
+        name);
 }
 
 struct error *dump_scan(struct heap_dump *dump, const uint8_t *first, uint64_t most_objects) {
