@@ -81,6 +81,14 @@ bool constant_pool_member(const struct constant_pool *pool, size_t index, struct
            constant_pool_text(pool, u2(pool->entries[pair] + 3), &member->descriptor);
 }
 
+bool constant_pool_call_site(const struct constant_pool *pool, size_t index, struct constant_text *name) {
+    if (constant_pool_tag(pool, index) != CONSTANT_INVOKE_DYNAMIC)
+        return false;
+    size_t pair = (size_t)pool->entries[index][3] << 8 | pool->entries[index][4];
+    return constant_pool_tag(pool, pair) == CONSTANT_NAME_AND_TYPE &&
+           constant_pool_text(pool, (size_t)pool->entries[pair][1] << 8 | pool->entries[pair][2], name);
+}
+
 bool constant_text_is(struct constant_text text, const char *string) {
     return strlen(string) == text.length && !memcmp(string, text.bytes, text.length);
 }

@@ -53,6 +53,8 @@ enum constant_tag constant_pool_tag(const struct constant_pool *pool, size_t ind
 bool constant_pool_text(const struct constant_pool *pool, size_t index, struct constant_text *text);
 bool constant_pool_class(const struct constant_pool *pool, size_t index, struct constant_text *name);
 bool constant_pool_member(const struct constant_pool *pool, size_t index, struct constant_member *member);
+/* The name of an invokedynamic: that of a lambda's interface method, for one. */
+bool constant_pool_call_site(const struct constant_pool *pool, size_t index, struct constant_text *name);
 
 bool constant_text_is(struct constant_text text, const char *string);
 

@@ -26,10 +26,10 @@ static int64_t take_number(char **text, char mark, int64_t otherwise) {
 static void add_file(struct stratum *stratum, char *line, char **rest) {
     bool has_path = *line == '+';
     line += has_path;
-    if (take_number(&line, 0, -1) >= 0)
-        VECTOR_PUSH(&stratum->file_names, line + strspn(line, " \t"));
-    if (has_path)
-        take_line(rest);
+    int64_t id = take_number(&line, 0, -1);
+    const char *path = has_path ? take_line(rest) : NULL;
+    if (id >= 0)
+        VECTOR_PUSH(&stratum->files, (struct source_file){id, line + strspn(line, " \t"), path});
 }
 
 static void add_range(struct stratum *stratum, char *line) {
@@ -67,7 +67,7 @@ bool source_map_parse(struct source_map *map, const char *text) {
 
 void source_map_free(struct source_map *map) {
     VECTOR_EACH (stratum, &map->strata) {
-        VECTOR_FREE(&stratum->file_names);
+        VECTOR_FREE(&stratum->files);
         VECTOR_FREE(&stratum->ranges);
     }
     VECTOR_FREE(&map->strata);

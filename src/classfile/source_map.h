@@ -15,9 +15,15 @@ struct source_range {
     int64_t java_lines_each;
 };
 
+struct source_file {
+    int64_t id;
+    const char *name;
+    const char *path; /* Or NULL. Kotlin gives a class's name here. */
+};
+
 struct stratum {
     const char *name;
-    VECTOR(const char *) file_names;
+    VECTOR(struct source_file) files;
     VECTOR(struct source_range) ranges;
 };
 

@@ -42,7 +42,7 @@ void dap_announce_stop(struct dap_session *session) {
         dap_send_line(&session->outbox, "important", "%s", stop->warning);
     /* Editors show the text of a stop only for an exception. */
     if (stop->text && stop->reason != DEBUGGER_AT_EXCEPTION)
-        dap_send_line(&session->outbox, "console", "%s%s", stop->reason == DEBUGGER_AFTER_STEP ? "Returned " : "",
+        dap_send_line(&session->outbox, "console", "%s%s", stop->reason == DEBUGGER_AT_WATCHPOINT ? "" : "Returned ",
                       stop->text);
     json_object *body = json_object_new_object();
     dap_put_text(body, "reason", name_reason(session));
@@ -51,7 +51,7 @@ void dap_announce_stop(struct dap_session *session) {
         stop->reason == DEBUGGER_AFTER_PAUSE && session->thread_to_pause ? session->thread_to_pause : stop->thread;
     if (thread)
         dap_put_integer(body, "threadId", references_thread_number(&session->references, thread));
-    dap_put_boolean(body, "allThreadsStopped", true);
+    dap_put_boolean(body, "allThreadsStopped", !stop->is_alone);
     const struct owned_breakpoint *hit = dap_find_breakpoint(session, stop->breakpoint);
     if (hit && hit->known_as)
         dap_put_integer(dap_put_array(body, "hitBreakpointIds"), NULL, hit->known_as);

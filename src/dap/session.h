@@ -37,6 +37,7 @@ struct dap_session {
 
     bool is_configured;
     bool ignores_breakpoints;
+    bool stops_alone; /* The setting `suspend`: what a breakpoint without a mode does. */
     bool stops_on_entry;
     int entry_breakpoint;
     bool is_restarting_frame;
@@ -52,8 +53,8 @@ typedef struct error *dap_handler(struct dap_call *call);
 
 dap_handler dap_initialize, dap_launch, dap_attach, dap_configuration_done, dap_terminate, dap_disconnect;
 dap_handler dap_set_breakpoints, dap_set_function_breakpoints, dap_set_exception_breakpoints;
-dap_handler dap_data_breakpoint_info, dap_set_data_breakpoints;
-dap_handler dap_continue, dap_next, dap_step_in, dap_step_out, dap_pause, dap_restart_frame;
+dap_handler dap_breakpoint_locations, dap_data_breakpoint_info, dap_set_data_breakpoints;
+dap_handler dap_continue, dap_next, dap_step_in, dap_step_in_targets, dap_step_out, dap_pause, dap_restart_frame;
 dap_handler dap_threads, dap_stack_trace, dap_source, dap_exception_info;
 dap_handler dap_scopes, dap_variables, dap_set_variable;
 dap_handler dap_evaluate, dap_set_expression, dap_completions, dap_redefine_classes;

@@ -22,6 +22,9 @@ struct breakpoint_spec {
     enum breakpoint_kind kind;
     const char *target;
     int line;
+    /* Of a line: 0 for all its code, N for its Nth lambda from the left alone, or OUTSIDE_LAMBDAS. */
+    int lambda;
+    int lambda_count;            /* With `lambda`: how many the text of the line has, or 0 if that is not at hand. */
     bool on_read, on_write;      /* Of a field. */
     uint64_t object;             /* Of a field: only in this object. 0 for any. */
     bool on_caught, on_uncaught; /* Of an exception. */
@@ -31,12 +34,14 @@ struct breakpoint_spec {
     const char *hits;
     /* Or NULL. Logs this and does not stop. Expressions stand in braces; \{ and \} are braces. */
     const char *message;
+    bool stops_alone;  /* The other threads run on. */
     bool is_temporary; /* Removed at its first stop. */
     bool is_builtin;   /* A front end's own, of which there can be one. It uses up no number. */
 };
 
 enum {
-    BUILTIN_BREAKPOINT = -1
+    BUILTIN_BREAKPOINT = -1,
+    OUTSIDE_LAMBDAS = -1,
 };
 
 /* Owned by the session, and valid until it is removed. */
@@ -49,7 +54,7 @@ struct breakpoint {
     const struct debugger_place *places;
     size_t place_count;
     const char *problem; /* Or NULL: why a class that is loaded did not take it, or what else is amiss. */
-    bool awaits_nested;  /* Its line may yet turn up in a nested class. */
+    bool awaits_class;   /* For all its problem, a class that is yet to load may take it. */
     uint64_t hit_count;  /* Those that passed the condition, as of debugger_update_hit_counts(). */
 };
 

@@ -1,5 +1,6 @@
 /*
- * A debugging session: a JDWP client for one thread of ours. When one of the JVM's threads stops, all do.
+ * A debugging session: a JDWP client for one thread of ours. When one of the JVM's threads stops, all do, unless its
+ * breakpoint says otherwise. There is one stop at a time, and further threads wait their turn.
  *
  * Results live in the arena that the caller passes. A thread is known by its JDWP id, and a frame by its thread and
  * its depth from the top. breakpoints.h, threads.h and values.h have the rest of the interface.
@@ -67,6 +68,7 @@ struct debugger_event {
     const char *exception_class; /* At an exception. */
     uint64_t exception;          /* An expression can name it as @ID. */
     bool is_uncaught;
+    bool is_alone;     /* Of a stop: the other threads run. */
     bool is_link_lost; /* Of the end: the JVM did not say that it was ending. */
 };
 
@@ -91,6 +93,9 @@ bool debugger_next_event(struct debugger *debugger, struct arena *arena, struct 
 bool debugger_has_failed(const struct debugger *debugger);
 /* From the moment when a stop is handed out until the next resume or step. */
 bool debugger_is_stopped(const struct debugger *debugger);
+/* Whether the stop is of one thread alone, and whether a thread is part of the stop. */
+bool debugger_are_others_running(const struct debugger *debugger);
+bool debugger_is_thread_stopped(const struct debugger *debugger, uint64_t thread);
 /* Grows with each call and each assignment, after which what was read before may be out of date. */
 unsigned debugger_change_count(const struct debugger *debugger);
 
@@ -104,7 +109,7 @@ struct debugger_shift debugger_take_shift(struct debugger *debugger);
 
 /* Does nothing to a JVM that runs. */
 struct error *debugger_resume(struct debugger *debugger);
-/* A stop follows, unless the JVM is stopped already. */
+/* A stop follows, unless all threads are stopped already. */
 struct error *debugger_pause(struct debugger *debugger);
 
 enum debugger_step {
@@ -115,13 +120,33 @@ enum debugger_step {
 };
 
 /*
- * These resume all threads. Any stop ends the step. With a `depth` over 0, stepping over or out first lets the frames
- * above that one return.
+ * These resume all threads. Any stop of the thread ends the step, and so does a pause. Other threads' stops wait until
+ * the program is resumed after it, or until it has taken too long; it then outlasts them. With a `depth` over 0,
+ * stepping over or out first lets the frames above that one return.
  */
 struct error *debugger_step(struct debugger *debugger, uint64_t thread, size_t depth, enum debugger_step kind);
+
+struct debugger_call {
+    int id;                               /* Over 0. */
+    const char *class_name, *method_name; /* As the call names them. A constructor is `new`. */
+};
+
+struct debugger_calls {
+    struct debugger_call *items;
+    size_t count;
+};
+
+/* Those that the top frame has yet to make in its line, in their order. */
+struct error *debugger_list_calls(struct debugger *debugger, uint64_t thread, struct arena *arena,
+                                  struct debugger_calls *calls);
+/* Steps over the calls before that one. If the line ends without it, so does the step. */
+struct error *debugger_step_into_call(struct debugger *debugger, uint64_t thread, int id);
 /* Runs until the frame gets to that line of its method or returns. Line 0 is any later line, so it leaves a loop. */
 struct error *debugger_run_until(struct debugger *debugger, uint64_t thread, size_t depth, int line);
-/* Steps pass through classes that match these patterns, joined by blanks. At first they are the JDK's packages. */
+/*
+ * Steps pass through classes that match these patterns, joined by blanks. The word `default` stands for those that a
+ * session begins with, and a minus takes a pattern out again.
+ */
 struct error *debugger_set_skipped(struct debugger *debugger, const char *text);
 const char *debugger_skipped(const struct debugger *debugger);
 bool debugger_skips(struct debugger *debugger, const char *class_name);
@@ -139,11 +164,15 @@ struct debugger_names {
 struct debugger_swap {
     struct debugger_names redefined;
     size_t not_loaded; /* Class files whose classes the JVM has not loaded. */
+    /* Or NULL: the innermost method of the stopped thread that goes on in its old code. */
+    const char *stale_method;
+    size_t stale_depth;
+    bool can_pop_stale;
 };
 
-/* Hot swap, all or nothing, from class files and folders of them. Breakpoints are planted again. */
-struct error *debugger_redefine(struct debugger *debugger, struct debugger_names paths, struct arena *arena,
-                                struct debugger_swap *swap);
+/* Hot swap, all or nothing, from class files and folders of them. Breakpoints are planted again. `thread` may be 0. */
+struct error *debugger_redefine(struct debugger *debugger, struct debugger_names paths, uint64_t thread,
+                                struct arena *arena, struct debugger_swap *swap);
 
 /* Lets the JVM run on without us. Only debugger_free() may follow either of these. */
 struct error *debugger_detach(struct debugger *debugger);

@@ -1,12 +1,13 @@
 #include "repl/commands.h"
 
-#define FILTERS "[thread THREAD] [hits COUNT] [if EXPR]"
+#define FILTERS "[thread THREAD] [hits COUNT] [suspend thread] [if EXPR]"
 
 const struct repl_command repl_commands[] = {
     {"break", "b stop", "[PLACE] " FILTERS, command_break, "Stop at a method or a line",
      "PLACE is Class.method, Class.method(int, String), Class.new, File.java:LINE or Class:LINE; in the selected\n"
      "frame's class, a method or a line will do. The class need not be loaded yet, nor have its package.\n"
      "COUNT is N for the Nth hit alone, >N or >=N, or %N for each Nth. Only hits that pass EXPR count.\n"
+     "`suspend thread` lets the other threads run on. After a line, `lambda N` picks its Nth lambda, or with 0 none.\n"
      "  break Shop.total if cart.size > 3\n"
      "  break Shop.java:42 hits 100",
      COMPLETE_PLACE, false},
@@ -41,15 +42,17 @@ const struct repl_command repl_commands[] = {
 
     {"continue", "c cont run r", "", command_continue, "Run until the next stop; Ctrl-C interrupts", NULL,
      COMPLETE_NOTHING, true},
-    {"step", "s", "[up]", command_step, "Run to the next line, into calls", "`step up` is `finish`.", COMPLETE_NOTHING,
-     true},
+    {"step", "s", "[into [CALL]|up]", command_step, "Run to the next line, into calls",
+     "`step into` lists the line's calls, and with a name or a number enters that one. `step up` is `finish`.\n"
+     "  step into total",
+     COMPLETE_NOTHING, true},
     {"next", "n", "", command_next, "Run to the selected frame's next line", NULL, COMPLETE_NOTHING, true},
     {"stepi", "si", "", command_stepi, "Run one bytecode instruction", NULL, COMPLETE_NOTHING, true},
     {"finish", "fin stepout", "", command_finish, "Run until the selected frame returns", NULL, COMPLETE_NOTHING, true},
     {"until", "u advance", "[LINE]", command_until, "Run to a later line of this method, or until it returns",
      "Without LINE it is like `next`, but leaves a loop instead of going round.", COMPLETE_NOTHING, true},
-    {"skip", "exclude", "[PATTERN...|none]", command_skip, "Show or set the classes that steps pass through",
-     "  skip java.* jdk.* sun.* org.springframework.*", COMPLETE_PLACE, false},
+    {"skip", "exclude", "[add|remove] [PATTERN...|default|none]", command_skip,
+     "Show or set the classes that steps pass through", "  skip add org.springframework.*", COMPLETE_PLACE, false},
 
     {"where", "bt backtrace w", "[COUNT|all]", command_where, "Show the selected thread's stack", NULL,
      COMPLETE_NOTHING, false},

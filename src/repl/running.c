@@ -12,7 +12,40 @@ static struct error *step(struct repl *repl, enum debugger_step kind) {
     return repl_wait_for_stop(repl);
 }
 
+static bool names_call(const char *given, const struct debugger_call *call, struct arena *arena) {
+    const char *whole = arena_printf(arena, ".%s.%s", call->class_name, call->method_name);
+    return string_ends_with(whole, arena_printf(arena, ".%s", given)) ||
+           string_ends_with(whole, arena_printf(arena, "$%s", given));
+}
+
+static struct error *step_into(struct repl *repl, const char *given) {
+    if (!debugger_is_stopped(repl->debugger))
+        return step(repl, DEBUGGER_STEP_INTO);
+    if (repl->frame.depth)
+        return error_new(ERROR_FAILED, "only the top frame can step into a call; select it with `frame 0`");
+    struct debugger_calls calls;
+    TRY(debugger_list_calls(repl->debugger, repl->frame.thread, &repl->arena, &calls));
+    if (!calls.count)
+        return error_new(ERROR_NOT_FOUND, "this line has no call left to make");
+    const char *list = "";
+    for (size_t i = 0; i < calls.count; i++) {
+        const struct debugger_call *call = &calls.items[i];
+        if (string_is_number(given) ? strtoul(given, NULL, 10) == i + 1 : names_call(given, call, &repl->arena)) {
+            TRY(debugger_step_into_call(repl->debugger, repl->frame.thread, call->id));
+            return repl_wait_for_stop(repl);
+        }
+        list = arena_printf(&repl->arena, "%s%s%zu %s.%s", list, i ? ", " : "", i + 1, call->class_name,
+                            call->method_name);
+    }
+    if (*given)
+        return error_new(ERROR_NOT_FOUND, "this line has no call %s left to make, only %s", given, list);
+    repl_say(repl, "This line has yet to call %s", list);
+    return NULL;
+}
+
 struct error *command_step(struct repl *repl, const char *line) {
+    if (take_keyword(&line, "into"))
+        return step_into(repl, line);
     bool is_up = take_keyword(&line, "up");
     TRY(expect_end(line));
     return step(repl, is_up ? DEBUGGER_STEP_OUT : DEBUGGER_STEP_INTO);
@@ -38,9 +71,13 @@ struct error *command_until(struct repl *repl, const char *line) {
 }
 
 struct error *command_skip(struct repl *repl, const char *line) {
-    char *patterns = arena_printf(&repl->arena, "%s", string_equals(line, "none") ? "" : line);
-    for (char *separator = patterns; (separator = strpbrk(separator, ",\t"));)
-        *separator = ' ';
+    bool adds = take_keyword(&line, "add"), removes = !adds && take_keyword(&line, "remove");
+    if ((adds || removes) && !*line)
+        return error_new(ERROR_USAGE, "`skip %s` needs a pattern", adds ? "add" : "remove");
+    const char *patterns = adds || removes ? debugger_skipped(repl->debugger) : "";
+    char *rest = arena_printf(&repl->arena, "%s", string_equals(line, "none") ? "" : line);
+    for (const char *word; (word = strtok_r(rest, "," BLANKS, &rest));)
+        patterns = arena_printf(&repl->arena, "%s %s%s", patterns, removes ? "-" : "", word);
     if (*line)
         TRY(debugger_set_skipped(repl->debugger, patterns));
     const char *skipped = debugger_skipped(repl->debugger);
@@ -69,13 +106,25 @@ struct error *command_redefine(struct repl *repl, const char *line) {
     while (*line)
         paths.items[paths.count++] = take_token(&repl->arena, &line);
     struct debugger_swap swap;
-    TRY(debugger_redefine(repl->debugger, paths, &repl->arena, &swap));
+    TRY(debugger_redefine(repl->debugger, paths, repl->frame.thread, &repl->arena, &swap));
     size_t count = swap.redefined.count;
     repl_say(repl, "Redefined %s%s.",
              count == 1 ? swap.redefined.items[0] : arena_printf(&repl->arena, "%zu classes", count),
              swap.not_loaded ? arena_printf(&repl->arena, ", and passed over %zu that %s not loaded", swap.not_loaded,
                                             swap.not_loaded == 1 ? "is" : "are")
                              : "");
+    if (swap.stale_method && swap.can_pop_stale)
+        repl_say(repl,
+                 "%s goes on in its old code. %s`pop` would drop that call, and `step` make it again in the new code. "
+                 "What it has changed so far stays changed.",
+                 swap.stale_method,
+                 swap.stale_depth == repl->frame.depth
+                     ? ""
+                     : arena_printf(&repl->arena, "After `frame %zu`, ", swap.stale_depth));
+    else if (swap.stale_method)
+        repl_say(repl,
+                 "%s goes on in its old code, and `pop` cannot drop that frame. Only its next call runs the new code.",
+                 swap.stale_method);
     return NULL;
 }
 

@@ -1,11 +1,13 @@
 /* The commands that make breakpoints. */
 #include "base/cstring.h"
+#include "debugger/sources/lambdas.h"
 #include "repl/commands.h"
 
 #include <unistd.h>
 
 static bool is_file_name(const char *name) {
-    static const char *const endings[] = {".java", ".kt", ".kts", ".scala", ".groovy", ".gradle", ".clj"};
+    static const char *const endings[] = {".java",   ".kt",  ".kts", ".scala", ".groovy",
+                                          ".gradle", ".clj", ".jsp", ".jspf",  ".jspx"};
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
         if (string_ends_with(name, endings[i]))
             return true;
@@ -56,11 +58,25 @@ struct error *read_place(struct repl *repl, const char *place, struct breakpoint
 }
 
 static bool starts_filter(const char *line) {
-    return take_keyword(&line, "if") || take_keyword(&line, "hits") || take_keyword(&line, "thread");
+    return take_keyword(&line, "if") || take_keyword(&line, "hits") || take_keyword(&line, "thread") ||
+           take_keyword(&line, "lambda") || take_keyword(&line, "suspend");
 }
 
 static const char *take_target(struct repl *repl, const char **line) {
     return starts_filter(*line) ? "" : take_token(&repl->arena, line);
+}
+
+static struct error *read_lambda(struct repl *repl, const char **line, struct breakpoint_spec *spec) {
+    size_t number = 0;
+    if (!spec->line)
+        return error_new(ERROR_USAGE, "`lambda` goes with a line, as in Shop.java:42 lambda 2");
+    TRY(take_number(line, "the lambda", 0, &number));
+    spec->lambda = number ? (int)number : OUTSIDE_LAMBDAS;
+    spec->lambda_count = (int)sources_find_lambdas(repl->options.sources, spec->target, spec->line, &repl->arena).count;
+    if (spec->lambda_count && spec->lambda > spec->lambda_count)
+        return error_new(ERROR_NOT_FOUND, "line %d has only %d lambda%s", spec->line, spec->lambda_count,
+                         spec->lambda_count == 1 ? "" : "s");
+    return NULL;
 }
 
 static struct error *read_filters(struct repl *repl, const char *line, struct breakpoint_spec *spec) {
@@ -77,6 +93,12 @@ static struct error *read_filters(struct repl *repl, const char *line, struct br
                 return error_new(ERROR_USAGE, "`hits` needs a count");
         } else if (!spec->thread && take_keyword(&line, "thread")) {
             TRY(debugger_find_thread(repl->debugger, take_token(&repl->arena, &line), &spec->thread));
+        } else if (!spec->lambda && take_keyword(&line, "lambda")) {
+            TRY(read_lambda(repl, &line, spec));
+        } else if (take_keyword(&line, "suspend")) {
+            spec->stops_alone = take_keyword(&line, "thread");
+            if (!spec->stops_alone && !take_keyword(&line, "all"))
+                return error_new(ERROR_USAGE, "`suspend` needs `thread` or `all`");
         } else {
             return expect_end(line);
         }

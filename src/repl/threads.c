@@ -71,7 +71,7 @@ struct error *command_thread(struct repl *repl, const char *line) {
         return repl_show_frame(repl);
     struct debugger_thread thread;
     TRY(find_thread(repl, line, &thread));
-    if (!debugger_is_stopped(repl->debugger) && !thread.is_held)
+    if (!debugger_is_thread_stopped(repl->debugger, thread.id) && !thread.is_held)
         return error_new(ERROR_FAILED, "the thread is running; stop it with `suspend %s`, or all with `suspend`", line);
     repl->frame = (struct debugger_frame){thread.id, 0};
     return repl_show_frame(repl);
@@ -94,7 +94,7 @@ static struct error *hold(struct repl *repl, const char *line, bool is_held) {
 struct error *command_suspend(struct repl *repl, const char *line) {
     if (*line && !string_equals(line, "all"))
         return hold(repl, line, true);
-    if (debugger_is_stopped(repl->debugger)) {
+    if (debugger_is_stopped(repl->debugger) && !debugger_are_others_running(repl->debugger)) {
         repl_say(repl, "The program is stopped already.");
         return NULL;
     }

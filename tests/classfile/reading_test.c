@@ -60,7 +60,9 @@ START_TEST(a_source_map_gives_lines_by_stratum) {
     ck_assert(source_map_parse(&map, "SMAP\r\nA.java\r\nJSP\r\n*S JSP\r\n*F\r\n+ 1 a.jsp\r\ndir/a.jsp\r\n2 "
                                      "b.jsp\r\n*L\r\n1#1,5:10,2\r\n7#2:30\r\n9:31\r\n*E\r\n"));
     const struct stratum *stratum = source_map_stratum(&map, "other");
-    ck_assert(stratum && stratum->file_names.count == 2 && !source_map_stratum(&map, "Java"));
+    ck_assert(stratum && stratum->files.count == 2 && !source_map_stratum(&map, "Java"));
+    ck_assert_str_eq(stratum->files.items[0].path, "dir/a.jsp");
+    ck_assert(stratum->files.items[1].id == 2 && !stratum->files.items[1].path);
     ck_assert(stratum_line(stratum, 19, &file, &line) && file == 1 && line == 5);
     ck_assert(stratum_line(stratum, 31, &file, &line) && file == 2 && line == 9);
     ck_assert(!stratum_line(stratum, 20, &file, &line));

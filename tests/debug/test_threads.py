@@ -32,7 +32,7 @@ def test_threads_are_grouped_paged_and_selected(setup):
         assert debugger.do("thread guest 64")["thread"]["virtual"] == setup.is_virtual
         methods = [frame["method"] for frame in debugger.do("where")["frames"]]
         assert debugger.do(f"frame {methods.index('rest')}", "print number")["value"] == "64"
-        assert "breakpoint or after a step" in debugger.refuses("print greeting()")
+        assert debugger.value("greeting()") == '"old"'
         assert "no thread nobody" in debugger.refuses("thread nobody")
 
         debugger.do("continue", "thread at gate", 'thread "at till"')

@@ -45,20 +45,25 @@ class Jdk:
 
     def compile(self, *sources: Path, options: tuple[str, ...] = ()) -> Path:
         """Returns the class folder. Each set of sources is compiled once, and javac's warnings are errors."""
-        digest = hashlib.sha256(repr((self.home, options, [path.read_bytes() for path in sources])).encode())
-        classes = CLASSES / f"{sources[0].stem}-{self.name}-{digest.hexdigest()[:12]}"
-        classes.parent.mkdir(parents=True, exist_ok=True)
-        with open(f"{classes}.lock", "w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            if not classes.exists():
-                partial = Path(f"{classes}.partial")
-                shutil.rmtree(partial, ignore_errors=True)
-                partial.mkdir()
-                subprocess.run([self.tool("javac"), "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-g",
-                                "-encoding", "UTF-8", "-Xlint:all", "-Werror", *options, "-d", partial, *sources],
-                               check=True, timeout=170)
-                partial.rename(classes)
-        return classes
+        command = [self.tool("javac"), "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-g", "-encoding", "UTF-8",
+                   "-Xlint:all", "-Werror", *options]
+        return compile_once(self.name, command, sources)
+
+
+def compile_once(name: str, command: list[Any], sources: tuple[Path, ...]) -> Path:
+    """With any compiler that takes -d. The class folder is known by the command and the sources' contents."""
+    digest = hashlib.sha256(repr((command, [path.read_bytes() for path in sources])).encode())
+    classes = CLASSES / f"{sources[0].stem}-{name}-{digest.hexdigest()[:12]}"
+    classes.parent.mkdir(parents=True, exist_ok=True)
+    with open(f"{classes}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not classes.exists():
+            partial = Path(f"{classes}.partial")
+            shutil.rmtree(partial, ignore_errors=True)
+            partial.mkdir()
+            subprocess.run([*command, "-d", partial, *sources], check=True, timeout=170)
+            partial.rename(classes)
+    return classes
 
 
 def jdk(name: str) -> Jdk:

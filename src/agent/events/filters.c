@@ -48,8 +48,8 @@ static bool source_name_passes(jclass type, const char *pattern) {
     struct source_map map;
     source_map_parse(&map, extension);
     VECTOR_EACH (stratum, &map.strata)
-        VECTOR_EACH (name, &stratum->file_names)
-            passes |= jdwp_pattern_matches(pattern, *name);
+        VECTOR_EACH (mapped, &stratum->files)
+            passes |= jdwp_pattern_matches(pattern, mapped->name);
     source_map_free(&map);
     return passes;
 }

@@ -1,16 +1,18 @@
 /* The client sends all breakpoints of a set at each change; the debugger gets only the difference. */
 #include "base/cstring.h"
 #include "dap/session.h"
+#include "debugger/sources/lambdas.h"
 
 static bool is_same_text(const char *a, const char *b) {
     return a && b ? string_equals(a, b) : a == b;
 }
 
 static bool is_same_spec(const struct breakpoint_spec *a, const struct breakpoint_spec *b) {
-    return a->kind == b->kind && is_same_text(a->target, b->target) && a->line == b->line && a->on_read == b->on_read &&
-           a->on_write == b->on_write && a->object == b->object && a->on_caught == b->on_caught &&
-           a->on_uncaught == b->on_uncaught && is_same_text(a->condition, b->condition) &&
-           is_same_text(a->hits, b->hits) && is_same_text(a->message, b->message);
+    return a->kind == b->kind && is_same_text(a->target, b->target) && a->line == b->line && a->lambda == b->lambda &&
+           a->stops_alone == b->stops_alone && a->on_read == b->on_read && a->on_write == b->on_write &&
+           a->object == b->object && a->on_caught == b->on_caught && a->on_uncaught == b->on_uncaught &&
+           is_same_text(a->condition, b->condition) && is_same_text(a->hits, b->hits) &&
+           is_same_text(a->message, b->message);
 }
 
 static bool claim(const struct breakpoint *existing, struct wanted_breakpoint *wanted, size_t count) {
@@ -63,6 +65,16 @@ struct owned_breakpoint *dap_find_breakpoint(struct dap_session *session, int id
     return NULL;
 }
 
+static void put_column(struct dap_session *session, json_object *parent, const struct breakpoint_spec *spec) {
+    struct arena arena = {0};
+    struct line_lambdas lambdas = sources_find_lambdas(session->sources, spec->target, spec->line, &arena);
+    if (spec->lambda <= (int)lambdas.count)
+        dap_put_integer(parent, "column",
+                        session->first_column +
+                            (spec->lambda > 0 ? lambdas.items[spec->lambda - 1].start : lambdas.first_column));
+    arena_free(&arena);
+}
+
 void dap_describe_breakpoint(struct dap_session *session, json_object *parent, const struct wanted_breakpoint *wanted) {
     const struct breakpoint *breakpoint = wanted->id ? debugger_breakpoint(session->debugger, wanted->id) : NULL;
     const char *problem = breakpoint ? breakpoint->problem : wanted->refusal;
@@ -72,7 +84,9 @@ void dap_describe_breakpoint(struct dap_session *session, json_object *parent, c
     dap_put_boolean(parent, "verified", is_verified);
     dap_put_text(parent, "message", problem || is_verified ? problem : "its class is not loaded yet");
     if (!is_verified)
-        dap_put_text(parent, "reason", problem && !(breakpoint && breakpoint->awaits_nested) ? "failed" : "pending");
+        dap_put_text(parent, "reason", problem && !(breakpoint && breakpoint->awaits_class) ? "failed" : "pending");
+    if (breakpoint && breakpoint->spec.lambda)
+        put_column(session, parent, &breakpoint->spec);
     if (breakpoint && breakpoint->spec.line)
         dap_put_integer(parent, "line",
                         (breakpoint->place_count ? breakpoint->places[0].line : breakpoint->spec.line) - 1 +

@@ -1,6 +1,7 @@
 /* The requests that set breakpoints of each kind. */
 #include "base/cstring.h"
 #include "dap/session.h"
+#include "debugger/sources/lambdas.h"
 
 #define BLANKS " \t\r\n"
 
@@ -10,11 +11,17 @@ static const char *filled_text(struct dap_call *call, json_object *object, const
     return text && text[strspn(text, BLANKS)] ? text : NULL;
 }
 
+static bool stops_alone(struct dap_call *call, json_object *breakpoint) {
+    const char *mode = dap_text(call, breakpoint, "mode");
+    return string_equals_or_null(mode, "thread") || (call->session->stops_alone && !string_equals_or_null(mode, "all"));
+}
+
 static struct wanted_breakpoint *read_common(struct dap_call *call, struct dap_objects items,
                                              enum breakpoint_kind kind) {
     struct wanted_breakpoint *wanted = arena_allocate(&call->arena, items.count + 1, sizeof *wanted);
     for (size_t i = 0; i < items.count; i++)
         wanted[i].spec = (struct breakpoint_spec){.kind = kind,
+                                                  .stops_alone = stops_alone(call, items.items[i]),
                                                   .condition = filled_text(call, items.items[i], "condition"),
                                                   .hits = filled_text(call, items.items[i], "hitCondition"),
                                                   .message = filled_text(call, items.items[i], "logMessage")};
@@ -67,6 +74,50 @@ static void warn_of_same_name(struct dap_session *session, const char *set, cons
     }
 }
 
+/* A column on a line with lambdas means the innermost one around it, or else the code outside them. */
+static void choose_lambda(struct dap_call *call, struct breakpoint_spec *spec, int column) {
+    struct line_lambdas lambdas = sources_find_lambdas(call->session->sources, spec->target, spec->line, &call->arena);
+    spec->lambda_count = (int)lambdas.count;
+    spec->lambda = lambdas.count ? OUTSIDE_LAMBDAS : 0;
+    for (size_t i = 0; i < lambdas.count; i++) {
+        if (lambdas.items[i].start <= column && column < lambdas.items[i].end)
+            spec->lambda = (int)i + 1;
+    }
+}
+
+static void put_location(struct dap_call *call, json_object *locations, int line, int column) {
+    json_object *location = dap_put_object(locations, NULL);
+    dap_put_integer(location, "line", line);
+    dap_put_integer(location, "column", column + call->session->first_column);
+}
+
+struct error *dap_breakpoint_locations(struct dap_call *call) {
+    struct dap_session *session = call->session;
+    json_object *arguments = call->arguments,
+                *source = dap_object(call, arguments, dap_required(call, arguments, "source"));
+    int first = dap_integer(call, arguments, dap_required(call, arguments, "line"), 0);
+    int last = dap_integer(call, arguments, "endLine", first);
+    int from = dap_integer(call, arguments, "column", 0) - session->first_column;
+    int to = dap_integer(call, arguments, "endColumn", INT32_MAX) - session->first_column;
+    const char *set, *name = NULL;
+    TRY(dap_check(call));
+    TRY(name_source(call, source, true, &set, &name));
+    json_object *locations = dap_put_array(call->body, "breakpoints");
+    struct source *file = sources_find(session->sources, name + (*name == '/'));
+    if (file)
+        TRY(source_read(session->sources, file));
+    for (int line = first; file && line <= last && (size_t)(line - session->first_line) < file->line_count; line++) {
+        struct line_lambdas lambdas =
+            sources_find_lambdas(session->sources, name, line + 1 - session->first_line, &call->arena);
+        for (size_t i = lambdas.count && lambdas.items[0].start == lambdas.first_column; i <= lambdas.count; i++) {
+            int column = i ? lambdas.items[i - 1].start : lambdas.first_column;
+            if ((line > first || column >= from) && (line < last || column <= to))
+                put_location(call, locations, line, column);
+        }
+    }
+    return NULL;
+}
+
 struct error *dap_set_breakpoints(struct dap_call *call) {
     json_object *source = dap_object(call, call->arguments, dap_required(call, call->arguments, "source"));
     struct dap_objects items = dap_objects(call, call->arguments, "breakpoints");
@@ -77,6 +128,9 @@ struct error *dap_set_breakpoints(struct dap_call *call) {
         int line = dap_integer(call, items.items[i], dap_required(call, items.items[i], "line"), 0);
         wanted[i].spec.target = name;
         wanted[i].spec.line = MIN_OF(line, INT32_MAX - 1) + 1 - call->session->first_line;
+        int column = dap_integer(call, items.items[i], "column", -1);
+        if (name && column >= call->session->first_column)
+            choose_lambda(call, &wanted[i].spec, column - call->session->first_column);
         wanted[i].refusal = error ? arena_printf(&call->arena, "%s", error->message) : NULL;
     }
     error_free(error);
@@ -99,6 +153,7 @@ typedef VECTOR(struct wanted_breakpoint) wanted_vector;
 /* A filter's condition is a list of classes, each of which becomes a breakpoint. */
 static void add_filter(struct dap_call *call, wanted_vector *wanted, const char *filter, const char *classes) {
     struct wanted_breakpoint one = {.spec = {.kind = BREAKPOINT_EXCEPTION,
+                                             .stops_alone = call->session->stops_alone,
                                              .on_caught = string_equals(filter, "caught"),
                                              .on_uncaught = string_equals(filter, "uncaught")}};
     if (!one.spec.on_caught && !one.spec.on_uncaught)

@@ -18,6 +18,8 @@ static const char *const CAPABILITIES[] = {
     "supportsSetVariable",
     "supportsSetExpression",
     "supportsSteppingGranularity",
+    "supportsStepInTargetsRequest",
+    "supportsBreakpointLocationsRequest",
     "supportsRestartFrame",
     "supportsTerminateRequest",
     "supportTerminateDebuggee",
@@ -30,6 +32,13 @@ static void add_exception_filter(json_object *filters, const char *name, const c
     dap_put_boolean(filter, "default", is_on);
     dap_put_boolean(filter, "supportsCondition", true);
     dap_put_text(filter, "conditionDescription", "Classes, as in java.io.IOException, NullPointerException");
+}
+
+static void add_mode(json_object *modes, const char *name, const char *label) {
+    json_object *mode = dap_put_object(modes, NULL);
+    dap_put_text(mode, "mode", name);
+    dap_put_text(mode, "label", label);
+    dap_put_text(dap_put_array(mode, "appliesTo"), NULL, "source");
 }
 
 struct error *dap_initialize(struct dap_call *call) {
@@ -45,6 +54,11 @@ struct error *dap_initialize(struct dap_call *call) {
     for (size_t i = 0; i < COUNT_OF(CAPABILITIES); i++)
         dap_put_boolean(call->body, CAPABILITIES[i], true);
     dap_put_text(dap_put_array(call->body, "completionTriggerCharacters"), NULL, ".");
+    /* An editor may give each breakpoint the first mode, which must therefore leave it to the setting. */
+    json_object *modes = dap_put_array(call->body, "breakpointModes");
+    add_mode(modes, "default", "Suspend as the configuration says");
+    add_mode(modes, "thread", "Suspend only its thread");
+    add_mode(modes, "all", "Suspend all threads");
     json_object *filters = dap_put_array(call->body, "exceptionBreakpointFilters");
     add_exception_filter(filters, "caught", "Caught Exceptions", false);
     add_exception_filter(filters, "uncaught", "Uncaught Exceptions", true);

@@ -33,7 +33,8 @@ static struct error *swap_changed(struct dap_call *call, struct debugger_swap *s
     VECTOR_EACH (folder, &session->class_folders)
         find_changed(call, *folder, &changed);
     struct debugger_names paths = {changed.items, changed.count};
-    struct error *error = paths.count ? debugger_redefine(session->debugger, paths, &call->arena, swap) : NULL;
+    struct error *error =
+        paths.count ? debugger_redefine(session->debugger, paths, session->stop.thread, &call->arena, swap) : NULL;
     VECTOR_FREE(&changed);
     if (!error)
         session->last_swap = now;
@@ -44,7 +45,7 @@ struct error *dap_hot_swap(struct dap_call *call, struct debugger_names paths, c
     struct debugger_swap swap = {0};
     for (size_t i = 0; i < paths.count; i++)
         paths.items[i] = dap_resolve_path(call->session, paths.items[i]);
-    TRY(paths.count ? debugger_redefine(call->session->debugger, paths, &call->arena, &swap)
+    TRY(paths.count ? debugger_redefine(call->session->debugger, paths, call->session->stop.thread, &call->arena, &swap)
                     : swap_changed(call, &swap));
     json_object *changed = dap_put_array(call->body, "changedClasses");
     for (size_t i = 0; i < swap.redefined.count; i++)
@@ -55,6 +56,12 @@ struct error *dap_hot_swap(struct dap_call *call, struct debugger_names paths, c
         *summary = arena_printf(&call->arena, "Redefined %s", dap_join(call, swap.redefined, ", "));
         dap_invalidate(call->session);
     }
+    if (swap.stale_method)
+        *summary = arena_printf(&call->arena, "%s. %s goes on in its old code. %s", *summary, swap.stale_method,
+                                swap.can_pop_stale
+                                    ? "Restart Frame would make that call again in the new code, and "
+                                      "undo nothing that it has changed"
+                                    : "That frame cannot be restarted, so only its next call runs the new code");
     return NULL;
 }
 

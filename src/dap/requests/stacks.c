@@ -53,6 +53,8 @@ struct error *dap_stack_trace(struct dap_call *call) {
     size_t count = dap_integer(call, call->arguments, "levels", 0);
     uint64_t thread;
     TRY(dap_thread_argument(call, &thread));
+    if (!debugger_is_thread_stopped(session->debugger, thread))
+        return error_new(ERROR_FAILED, "the thread is running; pause it first");
     struct debugger_frames frames;
     TRY(debugger_frames(session->debugger, thread, first, count ? count : INT32_MAX, &call->arena, &frames));
     json_object *list = dap_put_array(call->body, "stackFrames");

@@ -9,6 +9,7 @@
 struct settings {
     struct debugger_names source_paths, class_paths, skipped;
     bool has_skipped;
+    const char *suspend;
     int call_timeout_ms;
 };
 
@@ -21,6 +22,7 @@ static struct settings read_settings(struct dap_call *call) {
         .class_paths = dap_texts(call, arguments, "classPaths"),
         .skipped = dap_texts(call, arguments, "skipClasses"),
         .has_skipped = json_object_object_get(arguments, "skipClasses"),
+        .suspend = dap_text(call, arguments, "suspend"),
         .call_timeout_ms = dap_integer(call, arguments, "callTimeout", 0),
     };
 }
@@ -57,8 +59,12 @@ static struct error *open_debugger(struct dap_call *call, const struct settings 
     struct debugger_options options = {
         .interrupt = session->interrupt, .call_timeout_ms = settings->call_timeout_ms, .limits_round_trips = true};
     TRY(debugger_open(socket, options, &debugger));
+    const char *suspend = settings->suspend ? settings->suspend : "all";
+    session->stops_alone = string_equals(suspend, "thread");
     struct error *error =
         settings->has_skipped ? debugger_set_skipped(debugger, dap_join(call, settings->skipped, " ")) : NULL;
+    if (!error && !session->stops_alone && !string_equals(suspend, "all"))
+        error = error_new(ERROR_USAGE, "`suspend` must be all or thread");
     if (error) {
         debugger_free(debugger);
         return error;

@@ -6,6 +6,7 @@
 #include "debugger/breakpoints/kinds/exceptions.h"
 #include "debugger/breakpoints/kinds/lines.h"
 #include "debugger/breakpoints/kinds/members.h"
+#include "debugger/breakpoints/names.h"
 #include "debugger/breakpoints/requests.h"
 #include "debugger/breakpoints/sites.h"
 #include "debugger/program/class_names.h"
@@ -13,44 +14,6 @@
 #include "debugger/session/session.h"
 
 #include <assert.h>
-
-static bool path_ends_with(const char *path, const char *end) {
-    return string_ends_with(path, end) && (string_equals(path, end) || path[strlen(path) - strlen(end) - 1] == '/');
-}
-
-static bool is_internal(const char *name) {
-    return string_starts_with(name, "jdk.") || string_starts_with(name, "sun.") || string_starts_with(name, "com.sun.");
-}
-
-/* Item or Node should not stop in the JDK's insides. Those need their packages, or the class around them. */
-static bool needs_fuller_name(const char *given, const char *name) {
-    size_t left_out = strlen(name) - strlen(given);
-    if (string_starts_with(name, "java.") || string_starts_with(name, "javax."))
-        return memchr(name, '$', left_out);
-    return left_out && is_internal(name);
-}
-
-/* As far as the name tells. */
-static bool may_belong(const struct point *point, const struct class *class) {
-    const struct breakpoint_spec *spec = &point->shown.spec;
-    if (strstr(class->name, "$$Lambda"))
-        return false;
-    if (spec->kind != BREAKPOINT_FILE_LINE)
-        return (class_name_matches(point->class_name, class->name) &&
-                !needs_fuller_name(point->class_name, class->name)) ||
-               (spec->kind == BREAKPOINT_CLASS_LINE && class_name_is_nested_in(point->class_name, class->name));
-    size_t folder = path_last_part(spec->target) - spec->target;
-    const char *signature = class->base.signature, *own_name = path_last_part(signature);
-    if (!folder)
-        return !is_internal(class->name);
-    return *spec->target == '/' ||
-           ((size_t)(own_name - signature) >= folder && strncmp(own_name - folder, spec->target, folder) == 0);
-}
-
-static bool has_source(const struct point *point, const struct class *class) {
-    const char *target = point->shown.spec.target, *name = class->source_name;
-    return name && (*target == '/' ? path_ends_with(target, name) : path_ends_with(name, target));
-}
 
 static struct error *watch(struct debugger *debugger, struct point *point, enum jdwp_modifier_kind kind,
                            const char *pattern) {
@@ -66,14 +29,20 @@ static struct error *watch(struct debugger *debugger, struct point *point, enum 
 
 static struct error *watch_for_classes(struct debugger *debugger, struct point *point) {
     const struct breakpoint_spec *spec = &point->shown.spec;
-    if (spec->kind == BREAKPOINT_FILE_LINE)
+    const char *last = point_simple_name(point);
+    if (spec->kind == BREAKPOINT_FILE_LINE) {
+        /* So that one that is compiled without the name of its source gets an explanation. */
+        TRY(watch(debugger, point, JDWP_MODIFIER_CLASS_MATCH, arena_printf(&point->arena, "*%s", last)));
         return watch(debugger, point, JDWP_MODIFIER_SOURCE_NAME_MATCH, path_last_part(spec->target));
-    const char *dot = strrchr(point->class_name, '.'), *last = dot ? dot + 1 : point->class_name;
+    }
     /* A nested class can load before the one around it, and no pattern has two stars. */
     if (spec->kind == BREAKPOINT_CLASS_LINE)
         TRY(watch(debugger, point, JDWP_MODIFIER_SOURCE_NAME_MATCH, arena_printf(&point->arena, "%s.*", last)));
     /* A number may stand between a local class and the one around it. */
     const char *dollar = strrchr(last, '$'), *own = dollar && dollar[1] ? dollar + 1 : last;
+    /* A Scala object's class can load without its namesake. */
+    if (point->member)
+        TRY(watch(debugger, point, JDWP_MODIFIER_CLASS_MATCH, arena_printf(&point->arena, "*%s$", own)));
     return watch(debugger, point, JDWP_MODIFIER_CLASS_MATCH, arena_printf(&point->arena, "*%s", own));
 }
 
@@ -92,18 +61,19 @@ static struct error *find_sites(struct debugger *debugger, struct point *point, 
 
 static struct error *consider(struct debugger *debugger, struct point *point, struct class *class) {
     enum breakpoint_kind kind = point->shown.spec.kind;
-    if (!may_belong(point, class))
+    bool is_named;
+    TRY(point_names_class(debugger, point, class, &is_named));
+    if (!is_named || class_list_has(&point->seen, class))
         return NULL;
-    if (kind == BREAKPOINT_FILE_LINE) {
-        TRY(class_load_source_name(debugger, class));
-        if (!has_source(point, class))
-            return NULL;
-    }
-    if (class_list_has(&point->seen, class))
-        return NULL;
+    if (!point->seen.count)
+        point->shown.problem = NULL;
     VECTOR_PUSH(&point->seen, class);
     session_hold_if_instrumented(debugger);
-    if (kind == BREAKPOINT_CLASS_LINE && class_name_matches(point->class_name, class->name))
+    if (point->member)
+        TRY(class_load_source_name(debugger, class));
+    bool has_companions = point->member && (class_is_written_in(class, ".scala") || class_is_written_in(class, ".kt"));
+    point->shown.awaits_class = has_companions;
+    if ((kind == BREAKPOINT_CLASS_LINE || has_companions) && class_name_matches(point->class_name, class->name))
         TRY(watch(debugger, point, JDWP_MODIFIER_CLASS_MATCH, arena_printf(&point->arena, "%s$*", class->name)));
     return find_sites(debugger, point, class);
 }
@@ -120,10 +90,8 @@ static struct error *finish_resolving(struct debugger *debugger, struct point *p
 }
 
 static struct error *consider_all(struct debugger *debugger, struct point *point, const class_list *classes) {
-    VECTOR_EACH (class, classes) {
-        if (point->shown.spec.kind == BREAKPOINT_FILE_LINE && may_belong(point, *class))
-            ask_class_source_name(debugger, *class);
-    }
+    VECTOR_EACH (class, classes)
+        ask_whether_named(debugger, point, *class);
     VECTOR_EACH (class, classes)
         TRY(consider(debugger, point, *class));
     return finish_resolving(debugger, point);

@@ -59,17 +59,16 @@ void point_count_dropped(struct debugger *debugger, int32_t request, uint64_t co
     point_give_warning(debugger, point, text);
 }
 
-static struct error *describe_access(struct debugger *debugger, const struct site *site, const struct jvm_event *access,
-                                     struct debugger_event *event) {
-    event->reason = DEBUGGER_AT_WATCHPOINT;
+static struct error *describe_access(struct debugger *debugger, const struct expr_member *field,
+                                     const struct jvm_event *access, struct debugger_event *event) {
     struct expr_value old;
-    TRY(debugger->host.ops->read_fields(&debugger->host, site->field->access & ACC_STATIC ? 0 : access->object,
-                                        &site->field, 1, &old));
+    TRY(debugger->host.ops->read_fields(&debugger->host, field->access & ACC_STATIC ? 0 : access->object, &field, 1,
+                                        &old));
     struct arena *arena = &debugger->state.arena;
-    const char *before = host_brief(debugger, old);
+    const char *before = host_brief(debugger, old), *holder = ((const struct class *)field->holder)->name;
     event->text = access->kind == JDWP_EVENT_FIELD_ACCESS
-                      ? arena_printf(arena, "%s.%s is read: %s", site->class->name, site->field->name, before)
-                      : arena_printf(arena, "%s.%s changes from %s to %s", site->class->name, site->field->name, before,
+                      ? arena_printf(arena, "%s.%s is read: %s", holder, field->name, before)
+                      : arena_printf(arena, "%s.%s changes from %s to %s", holder, field->name, before,
                                      host_brief(debugger, value_from_jdwp(debugger, access->value)));
     return NULL;
 }
@@ -85,7 +84,7 @@ static bool is_in_replaced_code(struct debugger *debugger, struct point *point, 
     return is_obsolete;
 }
 
-bool point_stops_at(struct debugger *debugger, const struct jvm_event *jvm_event, struct debugger_event *event) {
+bool point_stops_at(struct debugger *debugger, const struct jvm_event *jvm_event, struct stop *stop) {
     if (point_takes_loop_event(debugger, jvm_event))
         return false;
     struct point *point;
@@ -101,26 +100,36 @@ bool point_stops_at(struct debugger *debugger, const struct jvm_event *jvm_event
         is_in_replaced_code(debugger, point, jvm_event->thread))
         return false;
     /* A condition can load classes, which moves the sites. */
-    struct site site = *found;
-    if (point->condition && !point_is_in_agent(debugger, point) && !point_test(debugger, point, event))
+    const struct expr_member *field = found->field;
+    struct debugger_event tested = {.thread = jvm_event->thread, .warning = stop->warning};
+    if (point->condition && !point_is_in_agent(debugger, point) && !point_test(debugger, point, &tested))
         return false;
-    if (!event->warning && !point_count_hit(debugger, point))
+    if (!tested.warning && !point_count_hit(debugger, point))
         return false;
-    if (!event->warning && point->message.count) {
+    if (!tested.warning && point->message.count) {
         emit_log(debugger, point, jvm_event->thread, point_format_message(debugger, point, jvm_event->thread));
         return false;
     }
-    session_hold(debugger);
-    event->reason = DEBUGGER_AT_BREAKPOINT;
-    event->breakpoint = point->shown.id;
+    *stop = (struct stop){.cause = thrown,
+                          .reason = is_catchpoint ? DEBUGGER_AT_EXCEPTION
+                                    : field       ? DEBUGGER_AT_WATCHPOINT
+                                                  : DEBUGGER_AT_BREAKPOINT,
+                          .breakpoint = point->shown.id,
+                          .is_temporary = point->shown.spec.is_temporary,
+                          .stops_alone = point->shown.spec.stops_alone,
+                          .field = field,
+                          .warning = tested.warning};
+    if (stop->is_temporary)
+        point_remove(debugger, point);
+    return true;
+}
+
+void point_describe_stop(struct debugger *debugger, const struct stop *stop, struct debugger_event *event) {
     host_leave_frame(debugger);
-    struct error *error = is_catchpoint ? describe_exception(debugger, &thrown, event)
-                          : site.field  ? describe_access(debugger, &site, jvm_event, event)
+    struct error *error = stop->reason == DEBUGGER_AT_EXCEPTION ? describe_exception(debugger, &stop->cause, event)
+                          : stop->field ? describe_access(debugger, stop->field, &stop->cause, event)
                                         : NULL;
     if (error)
         event->text = arena_printf(&debugger->state.arena, "the details cannot be read: %s", error->message);
     error_free(error);
-    if (point->shown.spec.is_temporary)
-        point_remove(debugger, point);
-    return true;
 }

@@ -10,5 +10,7 @@ void point_warn(struct debugger *debugger, int32_t request, uint64_t thread, con
 void point_give_up(struct debugger *debugger, int32_t request, uint64_t thread, const char *reason);
 /* The agent has had no room for so many messages. */
 void point_count_dropped(struct debugger *debugger, int32_t request, uint64_t count);
-/* Whether the event is a breakpoint's and stops. If so, this fills in the event, whose warning may be set. */
-bool point_stops_at(struct debugger *debugger, const struct jvm_event *jvm_event, struct debugger_event *event);
+/* Whether the event is a breakpoint's and stops. If so, this fills in the stop, whose warning may be set. */
+bool point_stops_at(struct debugger *debugger, const struct jvm_event *jvm_event, struct stop *stop);
+/* Adds the exception, or the field's values. */
+void point_describe_stop(struct debugger *debugger, const struct stop *stop, struct debugger_event *event);

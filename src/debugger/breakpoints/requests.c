@@ -72,7 +72,7 @@ static struct reply *request_site(struct debugger *debugger, const struct point 
     /* A hit that will mostly be let go holds up only its own thread. */
     bool may_pass =
         point_is_evaluated_here(debugger, point) || point_hits_to_go(point) > 1 || (!spec->target && spec->on_caught);
-    if (!count && (site->is_tally || may_pass))
+    if (!count && (site->is_tally || may_pass || spec->stops_alone))
         request.policy = site->is_tally ? JDWP_SUSPEND_NONE : JDWP_SUSPEND_EVENT_THREAD;
     if (spec->thread && !is_thread_checked_here(debugger, point))
         modifiers[request.modifier_count++] =

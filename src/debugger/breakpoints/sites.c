@@ -47,9 +47,26 @@ static struct error *skip_inserted_code(struct debugger *debugger, const struct 
     return NULL;
 }
 
+/* JaCoCo's probes and Kotlin's checks come before the first line. Groovy branches there, to either of two copies. */
+static struct error *skip_to_first_line(struct debugger *debugger, struct site *site) {
+    struct lines lines;
+    struct bytecode code;
+    TRY(method_lines(debugger, site->class, site->member, &lines));
+    if (!lines.count || lines.items[0].index <= site->index)
+        return NULL;
+    TRY(method_code(debugger, class_method(site->class, site->member), &code));
+    size_t length;
+    while (site->index < lines.items[0].index && (length = bytecode_length(code, site->index)) &&
+           bytecode_runs_straight(code, site->index))
+        site->index += (int64_t)length;
+    return NULL;
+}
+
 struct error *point_add_site(struct debugger *debugger, struct point *point, struct site site) {
     if (has_place(point, &site) && !site.index)
         TRY(skip_inserted_code(debugger, point, &site));
+    if (point->shown.spec.kind == BREAKPOINT_METHOD)
+        TRY(skip_to_first_line(debugger, &site));
     VECTOR_EACH (other, &point->sites) {
         if (other->kind == site.kind && other->class == site.class && other->member == site.member &&
             other->index == site.index)

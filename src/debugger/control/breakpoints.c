@@ -12,7 +12,7 @@
 
 /* A name without its package may yet mean a class that is not loaded. A whole name cannot. */
 static struct error *check_can_resolve(const struct point *point) {
-    if (point->sites.count || point_is_of_line(point))
+    if (point->sites.count || point_is_of_line(point) || point->shown.awaits_class)
         return NULL;
     VECTOR_EACH (class, &point->seen) {
         if (strlen((*class)->name) == strlen(point->class_name))

@@ -5,15 +5,13 @@
 #include "debugger/control/events.h"
 
 #include "base/clock.h"
-#include "base/log.h"
 #include "debugger/breakpoints/classes.h"
 #include "debugger/breakpoints/counts.h"
 #include "debugger/breakpoints/hits.h"
-#include "debugger/host/scope.h"
+#include "debugger/control/stops.h"
+#include "debugger/host/callers.h"
 #include "debugger/link/replies.h"
-#include "debugger/program/frames.h"
-#include "debugger/program/places.h"
-#include "debugger/program/thread_facts.h"
+#include "debugger/program/objects.h"
 #include "debugger/redefinition/watch.h"
 #include "debugger/session/ask.h"
 #include "debugger/session/session.h"
@@ -22,7 +20,6 @@
 #include "jdwp/extension.h"
 
 #include <assert.h>
-#include <inttypes.h>
 #include <sys/timerfd.h>
 
 /* A stream of hits that do not stop must not keep the front end from its user. */
@@ -30,55 +27,36 @@ static const double TURN_SECONDS = 0.02;
 static const double ALONE_SECONDS = 1;
 static const int ALONE_POLL_MS = 50;
 
-void events_stop(struct debugger *debugger, struct debugger_event stop, const struct jdwp_location *location) {
-    session_hold(debugger);
-    step_cancel(debugger);
-    debugger->has_stop = true;
-    debugger->last_thread = stop.thread;
-    /* Whatever the front end asks for next shares one round trip. */
-    ask_frames(debugger, stop.thread);
-    ask_thread(debugger, &debugger->state, stop.thread);
-    thread_remember(debugger, stop.thread);
-    ask_again(debugger);
-    struct frame top = {0};
-    /* A thread may have no frames, and the stop then has no place. Any other cause shows when they are asked for. */
-    if (location)
-        top.location = *location;
-    else
-        error_free(frame_at(debugger, (struct debugger_frame){stop.thread, 0}, &top));
-    ask_scope(debugger, top.location);
-    redefinition_watch_check(debugger, top.location);
-    session_warn(debugger, "the place of this stop is not known", place_of(debugger, top.location, &stop.place));
-    LOG("stop for reason %d in thread %" PRIu64 " at %s:%d, breakpoint %d", stop.reason, stop.thread,
-        stop.place.class_name ? stop.place.class_name : "no frame", stop.place.line, stop.breakpoint);
-    stop.kind = DEBUGGER_STOPPED;
-    session_emit(debugger, stop);
-}
-
 static void decide(struct debugger *debugger, const struct composite *composite) {
-    struct debugger_event stop = {0};
-    const struct jvm_event *cause = NULL;
+    struct stop chosen = {0};
+    struct jdwp_value returned = {0};
+    bool has_chosen = false, is_stepping = debugger->step.thread == composite->items[0].thread;
+    bool steps_alone = debugger->step.stops_alone;
     words_remove(&debugger->returning_threads, composite->items[0].thread);
     for (const struct jvm_event *each = composite->items; each < composite->items + composite->count; each++) {
-        struct debugger_event event = {.thread = each->thread, .reason = DEBUGGER_AFTER_STEP};
+        struct stop stop = {*each, DEBUGGER_AFTER_STEP, .stops_alone = is_stepping && steps_alone};
         bool stops;
         if (each->kind == JDWP_EVENT_VM_START) {
-            event.reason = DEBUGGER_AT_START;
+            stop.reason = DEBUGGER_AT_START;
             stops = composite->policy != JDWP_SUSPEND_NONE && !debugger->skips_start_stop;
+        } else if ((stops = step_ends_at(debugger, each))) {
+            returned = debugger->step.returned;
         } else {
-            event.warning = each->request == composite->warned ? composite->warning : NULL;
-            stops = step_ends_at(debugger, each, &event.text) || point_stops_at(debugger, each, &event);
+            stop.warning = each->request == composite->warned ? composite->warning : NULL;
+            stops = point_stops_at(debugger, each, &stop);
         }
         /* A breakpoint says more than the step that has come to it. */
-        if (stops && ((stop.breakpoint <= 0 && (event.breakpoint || !cause)) || (event.warning && !stop.warning))) {
-            stop = event;
-            cause = each;
+        if (stops &&
+            ((chosen.breakpoint <= 0 && (stop.breakpoint || !has_chosen)) || (stop.warning && !chosen.warning))) {
+            chosen = stop;
+            has_chosen = true;
         }
     }
-    /* A stop shows the top frame, even that of a condition's call that has timed out. */
-    bool is_in_call = debugger_take_shift(debugger).frames;
-    if (cause)
-        events_stop(debugger, stop, is_in_call ? NULL : &cause->location);
+    chosen.is_in_call = debugger_take_shift(debugger).frames;
+    chosen.returned = returned;
+    chosen.stops_alone &= !is_stepping || steps_alone;
+    if (has_chosen)
+        stops_add(debugger, chosen);
 }
 
 static void take_note(struct debugger *debugger, const struct incoming *incoming, uint64_t caller) {
@@ -145,12 +123,14 @@ static bool ends_running_alone(const struct step *step, const struct composite *
 
 static void take_composite(struct debugger *debugger, struct composite *composite, uint64_t caller) {
     uint64_t thread = composite->items[0].thread;
-    bool was_held = debugger->holds_jvm;
+    /* During the stop of one thread this may be inside a command, which must not be disturbed by a decision. */
+    bool is_held_for_this = debugger->lone_thread && !debugger->holds_jvm;
+    if (is_held_for_this)
+        session_hold(debugger);
     session_enter(debugger);
     attach_warning(debugger, composite);
-    if (!was_held) {
-        debugger->holds_jvm = composite->policy == JDWP_SUSPEND_ALL;
-        debugger->held_by_event = composite->policy == JDWP_SUSPEND_EVENT_THREAD ? thread : 0;
+    if (!debugger->holds_jvm) {
+        session_take_suspension(debugger, composite->policy, thread);
         if (serve_at_once(debugger, composite, 0))
             decide(debugger, composite);
         session_release(debugger);
@@ -161,6 +141,8 @@ static void take_composite(struct debugger *debugger, struct composite *composit
     if (is_urgent) {
         POST(debugger, JDWP_THREAD_SUSPEND, ID(thread));
         debugger->step.is_alone = false;
+    } else if (is_left && thread == debugger->rousing.thread) {
+        is_left = callers_take_event(debugger, composite);
     } else if (is_left && thread == caller) {
         is_left = false;
     }
@@ -168,6 +150,8 @@ static void take_composite(struct debugger *debugger, struct composite *composit
         POST(debugger, JDWP_VM_RESUME);
     else if (composite->policy == JDWP_SUSPEND_EVENT_THREAD)
         POST(debugger, JDWP_THREAD_RESUME, ID(thread));
+    if (!is_left && is_held_for_this)
+        session_release(debugger);
     if (!is_left)
         return;
     VECTOR_PUSH(&debugger->undecided, *composite);
@@ -196,6 +180,7 @@ void events_take_incoming(struct debugger *debugger, uint64_t caller) {
 void events_drop_undecided(struct debugger *debugger, uint64_t thread) {
     assert(debugger->is_stopped);
     session_take_events(debugger, 0);
+    stops_drop_waiting(debugger, thread);
     size_t kept = 0;
     VECTOR_EACH (composite, &debugger->undecided) {
         if (composite->items[0].thread != thread) {
@@ -234,32 +219,39 @@ static bool end_late_call(struct debugger *debugger) {
         session_hold(debugger);
         POST(debugger, JDWP_THREAD_RESUME, ID(thread));
         cache_forget(&debugger->state);
-        if (is_quiet)
+        if (is_quiet || debugger->has_stop)
             session_release(debugger);
-        else if (!debugger->has_stop)
-            events_stop(debugger, (struct debugger_event){.reason = DEBUGGER_AFTER_CALL, .thread = thread}, NULL);
+        else
+            stops_show_thread(debugger, thread, DEBUGGER_AFTER_CALL);
         return true;
     }
     return false;
 }
 
 static void decide_oldest(struct debugger *debugger) {
-    assert(debugger->holds_jvm && !debugger->has_stop);
+    assert(debugger->holds_jvm && (!debugger->has_stop || debugger->lone_thread));
     struct composite composite = debugger->undecided.items[0];
     memmove(debugger->undecided.items, debugger->undecided.items + 1, --debugger->undecided.count * sizeof composite);
     decide(debugger, &composite);
     session_release(debugger);
+    /* The others may make any number of hits during one stop. */
+    if (debugger->lone_thread && !debugger->holds_jvm)
+        cache_free(debugger, &debugger->state);
     arena_free(&composite.arena);
 }
 
 /* Returns false if there was nothing to do. */
 static bool work_once(struct debugger *debugger) {
     struct wire *wire = &debugger->wire;
-    if (debugger->step.exit_request && clock_seconds() >= debugger->step.exit_deadline)
-        session_clear_request(debugger, JDWP_EVENT_METHOD_EXIT_WITH_RETURN_VALUE, &debugger->step.exit_request);
+    if (debugger->lone_thread) {
+        objects_pin(debugger);
+        session_release(debugger);
+    }
     wire_exchange(wire);
     /* A stream of events must not put these off. */
     if (wire->first_incoming && (end_late_call(debugger) || redefinition_watch_poll(debugger)))
+        return true;
+    if (!wire->failure && !debugger->is_dying && stops_serve_waiting(debugger))
         return true;
     if (wire->first_incoming) {
         events_take_incoming(debugger, 0);
@@ -270,7 +262,7 @@ static bool work_once(struct debugger *debugger) {
                                              .is_link_lost = !debugger->is_dying});
         wire->failure = debugger->is_dying ? "the JVM has exited" : wire->failure;
         debugger->has_ended = true;
-    } else if (!debugger->has_stop && debugger->undecided.count) {
+    } else if ((!debugger->has_stop || debugger->lone_thread) && debugger->undecided.count) {
         decide_oldest(debugger);
     } else {
         return end_late_call(debugger) || redefinition_watch_poll(debugger);
@@ -288,9 +280,8 @@ static void set_timer(struct debugger *debugger, double when) {
 
 /* When work is due that no packet will announce, or 0. */
 static double next_deadline(const struct debugger *debugger) {
-    double exit = debugger->step.exit_request ? debugger->step.exit_deadline : 0;
-    double poll = redefinition_watch_deadline(debugger);
-    return exit && poll ? MIN_OF(exit, poll) : exit + poll;
+    double check = stops_deadline(debugger), poll = redefinition_watch_deadline(debugger);
+    return check && poll ? MIN_OF(check, poll) : check + poll;
 }
 
 static const char *move_text(struct arena *arena, const char *text) {

@@ -6,8 +6,6 @@
 
 #include "debugger/session/state.h"
 
-/* Stops the JVM for the front end. `location` is NULL where it has to be looked up. */
-void events_stop(struct debugger *debugger, struct debugger_event stop, const struct jdwp_location *location);
 /* For session_take_events() alone: serves the oldest command from the JVM, of which there must be one. */
 void events_take_incoming(struct debugger *debugger, uint64_t caller);
 /* Forgets what the thread has reported from a frame that is gone. */

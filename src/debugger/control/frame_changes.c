@@ -9,6 +9,7 @@
 #include "debugger/program/thread_facts.h"
 #include "debugger/session/ask.h"
 #include "debugger/session/session.h"
+#include "debugger/stepping/requests.h"
 #include "expr/expr.h"
 
 /* As a virtual thread has once it has yielded. HotSpot cannot pop back to such a frame, and the JDK's agent lets it. */
@@ -32,6 +33,9 @@ static struct error *has_frames_in_heap(struct debugger *debugger, uint64_t thre
 
 struct error *debugger_pop(struct debugger *debugger, uint64_t thread, size_t depth) {
     TRY(control_check_stopped(debugger));
+    if (!debugger_is_thread_stopped(debugger, thread))
+        return control_check_free(debugger, thread);
+    session_hold(debugger);
     size_t count;
     struct frame frame;
     TRY(frame_at(debugger, (struct debugger_frame){thread, depth}, &frame));
@@ -50,6 +54,8 @@ struct error *debugger_pop(struct debugger *debugger, uint64_t thread, size_t de
     if (has_yielded && !debugger->facts.has_our_agent)
         return error_new(ERROR_FAILED, "this virtual thread has yielded, so under the JDK's agent a pop could crash "
                                        "the JVM; return from the frame instead, or run with jloupe's agent");
+    if (debugger->step.thread == thread)
+        step_cancel(debugger);
     objects_pin(debugger);
     struct reply *reply = SEND(debugger, &debugger->state, JDWP_FRAME_POP_FRAMES, ID(thread), ID(frame.id));
     cache_forget(&debugger->state);
@@ -86,6 +92,7 @@ static struct error *evaluate_result(struct debugger *debugger, const char *expr
 struct error *debugger_force_return(struct debugger *debugger, uint64_t thread, const char *expression) {
     /* A return that did not follow at once would apply to whatever the thread called next. */
     TRY(control_check_free(debugger, thread));
+    session_hold(debugger);
     struct debugger_frame top = {thread, 0};
     struct frame frame;
     TRY(frame_at(debugger, top, &frame));

@@ -7,6 +7,7 @@
 #include "debugger/redefinition/follow.h"
 #include "debugger/session/ask.h"
 #include "debugger/session/session.h"
+#include "debugger/threads.h"
 #include "jdwp/link.h"
 
 #include <errno.h>
@@ -105,11 +106,34 @@ static struct error *swap_classes(struct debugger *debugger, const class_list *c
     return error;
 }
 
-struct error *debugger_redefine(struct debugger *debugger, struct debugger_names paths, struct arena *arena,
-                                struct debugger_swap *swap) {
+/* None if the thread runs, or has ended. */
+static struct debugger_frames frames_if_stopped(struct debugger *debugger, uint64_t thread, struct arena *arena) {
+    struct debugger_frames frames = {0};
+    if (thread && debugger_is_thread_stopped(debugger, thread))
+        error_free(debugger_frames(debugger, thread, 0, INT32_MAX, arena, &frames)); /* They are only for a hint. */
+    return frames;
+}
+
+/* A frame in old code has lost its method's name, so that is taken from before the swap. */
+static void find_stale_frame(struct debugger_frames before, struct debugger_frames after, struct arena *arena,
+                             struct debugger_swap *swap) {
+    bool has_native = false;
+    for (size_t i = 0; i < MIN_OF(before.count, after.count) && !swap->stale_method; i++) {
+        has_native |= after.items[i].is_native;
+        if (!after.items[i].is_obsolete || before.items[i].is_obsolete)
+            continue;
+        swap->stale_method = arena_printf(arena, "%s.%s", before.items[i].class_name, before.items[i].method_name);
+        swap->stale_depth = i;
+        swap->can_pop_stale = !has_native && i + 1 < after.count && !after.items[i + 1].is_native;
+    }
+}
+
+struct error *debugger_redefine(struct debugger *debugger, struct debugger_names paths, uint64_t thread,
+                                struct arena *arena, struct debugger_swap *swap) {
     TRY(session_check_writable(debugger));
     session_enter(debugger);
     *swap = (struct debugger_swap){0};
+    struct debugger_frames before = frames_if_stopped(debugger, thread, arena);
     class_files files = {0};
     class_list classes = {0};
     struct buffer body = {0};
@@ -120,6 +144,8 @@ struct error *debugger_redefine(struct debugger *debugger, struct debugger_names
         error = match_classes(debugger, &files, &classes, &body, swap);
     if (!error)
         error = swap_classes(debugger, &classes, &body);
+    if (!error)
+        find_stale_frame(before, frames_if_stopped(debugger, thread, arena), arena, swap);
     swap->redefined.items = arena_allocate(arena, classes.count, sizeof *swap->redefined.items);
     for (size_t i = 0; !error && i < classes.count; i++)
         swap->redefined.items[swap->redefined.count++] = classes.items[i]->name;

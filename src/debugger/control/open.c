@@ -24,7 +24,6 @@ enum {
 };
 
 static const double START_WAIT_SECONDS = 0.5;
-static const char JDK_PACKAGES[] = "java.* javax.* jdk.* sun.* com.sun.*";
 
 static struct error *open_descriptor(struct debugger *debugger) {
     debugger->descriptor = epoll_create1(EPOLL_CLOEXEC);
@@ -57,6 +56,7 @@ static struct error *read_version(struct debugger *debugger) {
 
 static struct error *begin_session(struct debugger *debugger) {
     TRY(open_descriptor(debugger));
+    TRY(debugger_set_skipped(debugger, "default"));
     TRY(read_version(debugger));
     double start = clock_seconds();
     struct reply *ours =
@@ -91,7 +91,6 @@ struct error *debugger_open(int socket, struct debugger_options options, struct 
     debugger->options = options;
     if (!options.call_timeout_ms)
         debugger->options.call_timeout_ms = DEFAULT_CALL_TIMEOUT_MS;
-    debugger->skipped = memory_copy_string(JDK_PACKAGES);
     debugger->host.ops = &host_reading;
     debugger->take_incoming = events_take_incoming;
     struct error *error = begin_session(debugger);
@@ -130,6 +129,11 @@ void debugger_free(struct debugger *debugger) {
     VECTOR_FREE(&debugger->failed_conditions);
     VECTOR_FREE(&debugger->events);
     VECTOR_FREE(&debugger->step.goals);
+    VECTOR_FREE(&debugger->step.returns);
+    VECTOR_EACH (stop, &debugger->waiting_stops)
+        free((char *)stop->warning);
+    VECTOR_FREE(&debugger->waiting_stops);
+    VECTOR_FREE(&debugger->kept_threads);
     VECTOR_FREE(&debugger->late_calls);
     VECTOR_FREE(&debugger->held_threads);
     VECTOR_FREE(&debugger->returning_threads);

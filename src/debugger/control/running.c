@@ -1,8 +1,10 @@
 #include "debugger/control/running.h"
 
 #include "base/cstring.h"
-#include "debugger/control/events.h"
+#include "debugger/control/stops.h"
+#include "debugger/host/callers.h"
 #include "debugger/session/session.h"
+#include "debugger/stepping/requests.h"
 #include "debugger/threads.h"
 
 #include <assert.h>
@@ -14,6 +16,8 @@ struct error *control_check_stopped(const struct debugger *debugger) {
 
 struct error *control_check_free(const struct debugger *debugger, uint64_t thread) {
     TRY(control_check_stopped(debugger));
+    if (!debugger_is_thread_stopped(debugger, thread))
+        return error_new(ERROR_FAILED, "that thread is running; stop all threads first");
     if (words_contain(&debugger->held_threads, thread))
         return error_new(ERROR_FAILED, "the thread is suspended; resume it first");
     return NULL;
@@ -22,6 +26,8 @@ struct error *control_check_free(const struct debugger *debugger, uint64_t threa
 void control_run(struct debugger *debugger) {
     assert(debugger->is_stopped);
     debugger->is_stopped = debugger->has_stop = false;
+    session_free_thread(debugger, debugger->lone_thread);
+    debugger->lone_thread = 0;
     session_release(debugger);
     wire_flush(&debugger->wire);
 }
@@ -51,15 +57,18 @@ static struct error *thread_to_show(struct debugger *debugger, uint64_t *id) {
 }
 
 struct error *debugger_pause(struct debugger *debugger) {
-    if (debugger->has_stop)
+    if (debugger->has_stop && !debugger->lone_thread)
         return NULL;
     session_enter(debugger);
     session_hold(debugger);
     uint64_t thread = 0;
     struct error *error = thread_to_show(debugger, &thread);
-    if (error)
+    if (error) {
         session_release(debugger);
-    else
-        events_stop(debugger, (struct debugger_event){.reason = DEBUGGER_AFTER_PAUSE, .thread = thread}, NULL);
-    return error;
+        return error;
+    }
+    step_cancel(debugger);
+    callers_settle_thread(debugger, thread);
+    stops_show_thread(debugger, thread, DEBUGGER_AFTER_PAUSE);
+    return NULL;
 }

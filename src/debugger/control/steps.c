@@ -1,64 +1,61 @@
 #include "debugger/control/steps.h"
 
-#include "base/clock.h"
 #include "base/cstring.h"
 #include "debugger/control/events.h"
 #include "debugger/control/running.h"
+#include "debugger/control/stops.h"
 #include "debugger/program/frames.h"
 #include "debugger/program/places.h"
 #include "debugger/program/thread_facts.h"
 #include "debugger/session/session.h"
+#include "debugger/stepping/passing.h"
+#include "debugger/stepping/requests.h"
+#include "debugger/stepping/results.h"
 #include "debugger/stepping/steps.h"
 
-/* Watching for a method's exit keeps its thread interpreted, so a method that takes longer does not tell its result. */
-static const double EXIT_WATCH_SECONDS = 1;
-
-/* Notes where the step begins. The location stays zero for a thread that has no frames yet. */
-static struct error *begin(struct debugger *debugger, uint64_t thread, size_t depth, struct jdwp_location *location,
-                           struct debugger_place *place) {
+/* Notes where the step begins. Its origin stays zero for a thread that has no frames yet. */
+static struct error *begin(struct debugger *debugger, uint64_t thread, size_t depth) {
     TRY(control_check_free(debugger, thread));
     size_t count;
     struct frame top = {0}, frame = {0};
-    struct debugger_place top_place;
+    struct debugger_place top_place, place;
     TRY(frame_count(debugger, thread, &count));
     if (count || depth) {
         TRY(frame_at(debugger, (struct debugger_frame){thread, 0}, &top));
         TRY(frame_at(debugger, (struct debugger_frame){thread, depth}, &frame));
     }
     TRY(place_of(debugger, top.location, &top_place));
-    TRY(place_of(debugger, frame.location, place));
-    *location = frame.location;
+    TRY(place_of(debugger, frame.location, &place));
     step_cancel(debugger);
     debugger->step = (struct step){.thread = thread,
                                    .height = count - depth,
                                    .is_unwinding = depth > 0,
                                    .is_in_yield = top_place.class_name &&
                                                   string_equals(top_place.class_name, "jdk.internal.vm.Continuation"),
-                                   .line = place->line,
+                                   .stops_alone = debugger->lone_thread,
+                                   .line = place.line,
+                                   .from = place.class_name ? place.class_name : "",
                                    .origin = frame.location};
     return NULL;
 }
 
 /* The request and the resume share a round trip. */
-static struct error *start_step(struct debugger *debugger, enum debugger_step kind, const char *from,
-                                uint64_t exit_class) {
+static struct error *start_step(struct debugger *debugger, enum debugger_step kind) {
     struct step *step = &debugger->step;
     step->kind = kind;
+    if (!step->is_unwinding)
+        step_watch_returns(debugger, step->origin);
     session_drop_state(debugger);
-    struct reply *exit = NULL;
-    if (exit_class)
-        exit = step_request_in_thread(debugger, JDWP_EVENT_METHOD_EXIT_WITH_RETURN_VALUE, JDWP_SUSPEND_EVENT_THREAD,
-                                      (struct jdwp_modifier){.kind = JDWP_MODIFIER_CLASS_ONLY, .id = exit_class});
     /* JDK 21 shows the frames of a yield, but never tells of their end, which a step out would wait for. */
     enum debugger_step first = step->is_unwinding ? DEBUGGER_STEP_OUT : kind;
     if (step->is_in_yield && first == DEBUGGER_STEP_OUT)
         first = DEBUGGER_STEP_OVER;
-    struct reply *reply = step_request(debugger, first, step->is_unwinding ? NULL : from);
+    struct reply *reply = step_request(debugger, first, step->is_unwinding ? NULL : step->from);
+    struct reply *entries = step_request_entries(debugger, first);
+    stops_drop_waiting(debugger, step->thread);
     control_run(debugger);
-    step->exit_deadline = clock_seconds() + EXIT_WATCH_SECONDS;
-    if (exit)
-        /* The step works without it, and shows no result. */
-        error_free(await_request(debugger, exit, &step->exit_request));
+    if (entries)
+        error_free(await_request(debugger, entries, &step->entry_request)); /* Most steps do without. */
     struct error *error = await_request(debugger, reply, &step->request);
     if (error)
         error_free(debugger_pause(debugger)); /* The step's own error is the cause. */
@@ -66,28 +63,55 @@ static struct error *start_step(struct debugger *debugger, enum debugger_step ki
 }
 
 struct error *debugger_step(struct debugger *debugger, uint64_t thread, size_t depth, enum debugger_step kind) {
-    struct jdwp_location location = {0};
-    struct debugger_place place = {0};
-    TRY(begin(debugger, thread, kind == DEBUGGER_STEP_OVER || kind == DEBUGGER_STEP_OUT ? depth : 0, &location,
-              &place));
-    if (!location.type)
-        return start_step(debugger, DEBUGGER_STEP_INTO, "", 0);
+    TRY(begin(debugger, thread, kind == DEBUGGER_STEP_OVER || kind == DEBUGGER_STEP_OUT ? depth : 0));
+    struct step *step = &debugger->step;
+    if (!step->origin.type)
+        return start_step(debugger, DEBUGGER_STEP_INTO);
+    if (kind == DEBUGGER_STEP_INSTRUCTION)
+        step->from = NULL;
+    if (kind != DEBUGGER_STEP_OUT)
+        return start_step(debugger, kind);
+    step->leaves_inlined = step_is_in_inline_function(debugger, step->origin);
+    if (step->leaves_inlined)
+        return start_step(debugger, DEBUGGER_STEP_OVER);
     const struct expr_member *method =
-        class_method(class_of_id(debugger, location.tag, location.type), location.method);
-    bool has_result = kind == DEBUGGER_STEP_OUT && method && !string_ends_with(method->signature, ")V");
-    return start_step(debugger, kind, kind == DEBUGGER_STEP_INSTRUCTION ? NULL : place.class_name,
-                      has_result ? location.type : 0);
+        class_method(class_of_id(debugger, step->origin.tag, step->origin.type), step->origin.method);
+    /* Of code that has been replaced, not even the signature is known. */
+    step->wants_result = (!method || !string_ends_with(method->signature, ")V")) && (depth || !step->is_in_yield);
+    return start_step(debugger, kind);
+}
+
+struct error *debugger_step_into_call(struct debugger *debugger, uint64_t thread, int id) {
+    TRY(control_check_free(debugger, thread));
+    struct debugger_calls calls;
+    TRY(debugger_list_calls(debugger, thread, &debugger->state.arena, &calls));
+    const struct debugger_call *call = calls.items;
+    for (; calls.count && call->id != id; calls.count--)
+        call++;
+    if (!calls.count)
+        return error_new(ERROR_NOT_FOUND, "this line has no such call left to make");
+    const char *callee_class = arena_printf(&debugger->lasting.arena, "%s", call->class_name);
+    TRY(begin(debugger, thread, 0));
+    struct step *step = &debugger->step;
+    struct jdwp_location location = step->origin;
+    location.index = step->call_index = id - 1;
+    if (location.index == step->origin.index) {
+        step->from = callee_class;
+        return start_step(debugger, DEBUGGER_STEP_INTO);
+    }
+    step->callee_class = callee_class;
+    struct error *error = await_request(debugger, step_request_breakpoint(debugger, location, 0), &step->call_request);
+    if (error)
+        step_cancel(debugger);
+    return error ? error : start_step(debugger, DEBUGGER_STEP_OVER);
 }
 
 /* At an exception, an agent takes the frame's end for a throw, and a step out would wait for the catch. */
 struct error *step_after_return(struct debugger *debugger, uint64_t thread, struct jdwp_value result) {
-    struct jdwp_location location = {0};
-    struct debugger_place place = {0};
-    TRY(begin(debugger, thread, 0, &location, &place));
+    TRY(begin(debugger, thread, 0));
     struct step *step = &debugger->step;
     step->returned = result;
     step->kind = DEBUGGER_STEP_OUT;
-    step->returning_class = place.class_name;
     struct debugger_thread facts = {0};
     /* The request below fails for the same reason. */
     error_free(thread_read(debugger, &debugger->state, thread, &debugger->state.arena, &facts));
@@ -105,13 +129,11 @@ struct error *step_after_return(struct debugger *debugger, uint64_t thread, stru
 }
 
 struct error *debugger_run_until(struct debugger *debugger, uint64_t thread, size_t depth, int line) {
-    struct jdwp_location location = {0};
-    struct debugger_place place = {0};
-    TRY(begin(debugger, thread, depth, &location, &place));
+    TRY(begin(debugger, thread, depth));
     debugger->step.goal_line = line;
-    struct error *error = place.line ? step_plant_goals(debugger, location, line)
-                                     : error_new(ERROR_NOT_FOUND, "this frame has no line numbers");
+    struct error *error = debugger->step.line ? step_plant_goals(debugger, line)
+                                              : error_new(ERROR_NOT_FOUND, "this frame has no line numbers");
     if (error)
         step_cancel(debugger);
-    return error ? error : start_step(debugger, DEBUGGER_STEP_OUT, place.class_name, 0);
+    return error ? error : start_step(debugger, DEBUGGER_STEP_OUT);
 }

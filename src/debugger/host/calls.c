@@ -1,9 +1,11 @@
 #include "debugger/host/calls.h"
 
 #include "base/clock.h"
+#include "debugger/host/callers.h"
 #include "debugger/host/hazards.h"
 #include "debugger/link/replies.h"
 #include "debugger/program/objects.h"
+#include "debugger/program/thread_facts.h"
 #include "debugger/session/ask.h"
 #include "debugger/session/session.h"
 
@@ -17,10 +19,10 @@ enum {
 /* A thread that waits for a class, or spins, counts as running. */
 static const double ALONE_SECONDS = 0.5;
 
-static struct reply *send_call(struct debugger *debugger, const struct expr_call *call) {
-    assert(debugger->holds_jvm && !debugger->facts.is_read_only);
+static struct reply *send_call(struct debugger *debugger, uint64_t thread, const struct expr_call *call) {
+    assert((debugger->holds_jvm || debugger->lone_thread) && !debugger->facts.is_read_only);
     const struct expr_member *method = call->method;
-    uint64_t thread = debugger->host_frame.thread, class = method->holder->id;
+    uint64_t class = method->holder->id;
     struct buffer rest = {0};
     jdwp_write_id(&rest, method->id);
     jdwp_write_int(&rest, (int32_t)call->argument_count);
@@ -39,8 +41,8 @@ static struct reply *send_call(struct debugger *debugger, const struct expr_call
     return reply;
 }
 
-static struct reply *ask_height(struct debugger *debugger) {
-    return SEND(debugger, &debugger->calls, JDWP_THREAD_FRAME_COUNT, ID(debugger->host_frame.thread));
+static struct reply *ask_height(struct debugger *debugger, uint64_t thread) {
+    return SEND(debugger, &debugger->calls, JDWP_THREAD_FRAME_COUNT, ID(thread));
 }
 
 static size_t await_height(struct debugger *debugger, struct reply *reply) {
@@ -50,15 +52,14 @@ static size_t await_height(struct debugger *debugger, struct reply *reply) {
     return (size_t)jdwp_read_int(&in);
 }
 
-static void note_shift(struct debugger *debugger, struct reply *height_before) {
-    size_t before = await_height(debugger, height_before), now = await_height(debugger, ask_height(debugger));
-    debugger->shift = (struct debugger_shift){debugger->host_frame.thread, now > before ? now - before : 0};
+static void note_shift(struct debugger *debugger, uint64_t thread, struct reply *height_before) {
+    size_t before = await_height(debugger, height_before), now = await_height(debugger, ask_height(debugger, thread));
+    debugger->shift = (struct debugger_shift){thread, now > before ? now - before : 0};
 }
 
 /* The call cannot be taken back. Its thread is suspended where it is, like all the others. */
-static struct error *give_up(struct debugger *debugger, const struct expr_call *call, struct reply *reply,
-                             double seconds) {
-    uint64_t thread = debugger->host_frame.thread;
+static struct error *give_up(struct debugger *debugger, uint64_t thread, const struct expr_call *call,
+                             struct reply *reply, double seconds) {
     POST(debugger, JDWP_THREAD_SUSPEND, ID(thread));
     VECTOR_PUSH(&debugger->late_calls, (struct late_call){thread, reply, debugger->is_logging});
     if (debugger->is_logging)
@@ -89,6 +90,8 @@ static void post_to_stopped(struct debugger *debugger, enum jdwp_command command
     VECTOR_EACH (thread, &threads)
         POST(debugger, command, ID(*thread));
     VECTOR_FREE(&threads);
+    VECTOR_EACH (thread, &debugger->kept_threads)
+        POST(debugger, command, ID(*thread));
 }
 
 /*
@@ -103,7 +106,8 @@ static void let_others_run(struct debugger *debugger) {
     post_to_stopped(debugger, JDWP_THREAD_RESUME);
 }
 
-static struct error *wait_for_call(struct debugger *debugger, const struct expr_call *call, struct reply *reply) {
+static struct error *wait_for_call(struct debugger *debugger, uint64_t thread, const struct expr_call *call,
+                                   struct reply *reply) {
     double start = clock_seconds();
     for (bool needs_others = false;;) {
         if (needs_others)
@@ -111,8 +115,8 @@ static struct error *wait_for_call(struct debugger *debugger, const struct expr_
         else
             wire_poll(&debugger->wire, debugger->host.is_at_hit ? HIT_POLL_MS : POLL_MS);
         if (!needs_others && debugger->host.is_at_hit && !reply->has_come)
-            needs_others = clock_seconds() - start > ALONE_SECONDS || is_waiting(debugger, debugger->host_frame.thread);
-        session_take_events(debugger, debugger->host_frame.thread);
+            needs_others = clock_seconds() - start > ALONE_SECONDS || is_waiting(debugger, thread);
+        session_take_events(debugger, thread);
         if (reply->has_come || debugger->wire.failure)
             return NULL;
         struct error *interrupt = wire_check(&debugger->wire);
@@ -121,12 +125,12 @@ static struct error *wait_for_call(struct debugger *debugger, const struct expr_
             (interrupt && seconds * 1e3 > WIRE_GRACE_MS) || seconds * 1e3 >= debugger->options.call_timeout_ms;
         error_free(interrupt); /* Giving up has an error of its own. */
         if (is_over)
-            return give_up(debugger, call, reply, seconds);
+            return give_up(debugger, thread, call, reply, seconds);
     }
 }
 
 static struct error *check_thread(const struct debugger *debugger, uint64_t thread) {
-    if (!thread || !(debugger->holds_jvm || debugger->held_by_event))
+    if (!thread || !(debugger->holds_jvm || debugger->held_by_event || debugger_is_thread_stopped(debugger, thread)))
         return error_new(ERROR_FAILED, "a call needs a thread that is stopped at a breakpoint or after a step");
     if (words_contain(&debugger->held_threads, thread))
         return error_new(ERROR_FAILED, "a call cannot run in a thread that is suspended; resume the thread first");
@@ -139,24 +143,54 @@ static struct error *check_thread(const struct debugger *debugger, uint64_t thre
     return NULL;
 }
 
+static struct error *call_in(struct debugger *debugger, uint64_t thread, const struct expr_call *call,
+                             struct reply **reply) {
+    struct reply *height = ask_height(debugger, thread);
+    *reply = send_call(debugger, thread, call);
+    struct error *error = wait_for_call(debugger, thread, call, *reply);
+    if (error)
+        note_shift(debugger, thread, height);
+    cache_forget(&debugger->state);
+    return error;
+}
+
+static bool is_not_at_event(const struct reply *reply) {
+    return reply->error == JDWP_ERROR_INVALID_THREAD || reply->error == JDWP_ERROR_THREAD_NOT_SUSPENDED;
+}
+
+static struct error *call_in_stand_in(struct debugger *debugger, const struct expr_call *call, struct reply **reply) {
+    session_hold(debugger);
+    if (!debugger->stand_in)
+        TRY(callers_find_stand_in(debugger));
+    TRY(check_thread(debugger, debugger->stand_in));
+    struct debugger_thread facts;
+    TRY(thread_read(debugger, &debugger->state, debugger->stand_in, &debugger->state.arena, &facts));
+    if (!debugger->host.remark)
+        debugger->host.remark = arena_printf(&debugger->host.arena,
+                                             "this thread was paused where it can make no call, so \"%s\" has made it, "
+                                             "without this thread's locks and thread-local values",
+                                             facts.name);
+    return call_in(debugger, debugger->stand_in, call, reply);
+}
+
 struct error *host_invoke(struct expr_host *host, const struct expr_call *call, struct expr_value *result,
                           uint64_t *thrown) {
     struct debugger *debugger = (struct debugger *)host;
     TRY(check_thread(debugger, debugger->host_frame.thread));
-    session_hold(debugger);
-    if (host->is_at_hit || debugger->checks_monitors)
+    bool checks_monitors = host->is_at_hit || debugger->checks_monitors;
+    if (checks_monitors || !debugger->lone_thread)
+        session_hold(debugger);
+    if (checks_monitors)
         TRY(host_check_monitors(debugger, call));
     objects_pin(debugger);
     if (!debugger->late_calls.count)
         cache_free(debugger, &debugger->calls);
     debugger->change_count++;
-    struct reply *height = ask_height(debugger), *reply = send_call(debugger, call);
-    struct error *error = wait_for_call(debugger, call, reply);
-    if (error)
-        note_shift(debugger, height);
-    cache_forget(&debugger->state);
-    TRY(error);
-    if (reply->error == JDWP_ERROR_INVALID_THREAD || reply->error == JDWP_ERROR_THREAD_NOT_SUSPENDED)
+    struct reply *reply;
+    TRY(call_in(debugger, debugger->host_frame.thread, call, &reply));
+    if (is_not_at_event(reply) && !host->is_at_hit)
+        TRY(call_in_stand_in(debugger, call, &reply));
+    if (is_not_at_event(reply))
         return error_new(ERROR_FAILED, "a call needs a thread that is stopped at a breakpoint or after a step, and "
                                        "this one was only paused; step it first");
     struct jdwp_reader in;

@@ -65,6 +65,35 @@ static struct error *read_variables(struct arena *arena, struct jdwp_reader in, 
     return check_read(&in);
 }
 
+/* Kotlin marks inlined code with variables, and adds $iv to those of an inline function, once for each level. */
+static struct error *name_inlined_variables(struct debugger *debugger, struct class *class,
+                                            struct jdwp_location location, struct expr_frame *frame) {
+    struct lines lines;
+    TRY(method_lines(debugger, class, location.method, &lines));
+    if (!class_is_written_in(class, ".kt"))
+        return NULL;
+    const struct line_start *line = line_start_at(lines, location.index);
+    struct expr_local *locals = (struct expr_local *)frame->locals;
+    size_t kept = 0;
+    for (size_t i = 0; i < frame->local_count; i++) {
+        struct expr_local local = locals[i];
+        size_t length = strlen(local.name);
+        while (length > 3 && string_starts_with(local.name + length - 3, "$iv"))
+            length -= 3;
+        if (string_starts_with(local.name, "$i$") || (local.name[length] && !(line && line->is_inlined)))
+            continue;
+        local.name = arena_copy_text(&debugger->state.arena, local.name, length);
+        /* It hides its caller's variable of that name, whose slot is lower. */
+        size_t place = 0;
+        while (place < kept && !string_equals(locals[place].name, local.name))
+            place++;
+        locals[place] = local;
+        kept += place == kept;
+    }
+    frame->local_count = kept;
+    return NULL;
+}
+
 static void add_facts_from_code(struct debugger *debugger, const struct expr_member *method, int64_t index,
                                 struct expr_frame *frame) {
     struct capture_prologue prologue;
@@ -97,6 +126,8 @@ struct error *scope_at(struct debugger *debugger, struct jdwp_location location,
     frame->lacks_names = table->error;
     if (!table->error)
         TRY(read_variables(arena, table->body, location.index, frame));
+    if (!class->has_source_name || class_is_written_in(class, ".kt"))
+        TRY(name_inlined_variables(debugger, class, location, frame));
     add_facts_from_code(debugger, method, location.index, frame);
     for (size_t i = 0; arguments && i < frame->local_count; i++)
         *arguments += frame->locals[i].slot < argument_slots;

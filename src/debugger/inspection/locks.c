@@ -4,6 +4,7 @@
 #include "debugger/link/replies.h"
 #include "debugger/program/objects.h"
 #include "debugger/session/ask.h"
+#include "debugger/session/session.h"
 #include "debugger/threads.h"
 
 static struct reply *ask_owned(struct debugger *debugger, uint64_t thread) {
@@ -79,6 +80,8 @@ static struct error *read_awaited(struct debugger *debugger, struct debugger_thr
 
 struct error *debugger_locks(struct debugger *debugger, struct debugger_threads threads, struct arena *arena,
                              struct debugger_locks **locks) {
+    if (debugger->is_stopped)
+        session_hold(debugger);
     if (!debugger->holds_jvm)
         return error_new(ERROR_FAILED, "the program is running; stop it first");
     TRY(host_enter(debugger, (struct debugger_frame){0}, false, NULL));

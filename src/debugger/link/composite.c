@@ -28,6 +28,7 @@ static bool read_jvm_event(struct jdwp_reader *in, struct arena *arena, struct j
     switch (jvm_event->kind) {
     case JDWP_EVENT_SINGLE_STEP:
     case JDWP_EVENT_BREAKPOINT:
+    case JDWP_EVENT_METHOD_ENTRY:
         return true;
     case JDWP_EVENT_METHOD_EXIT_WITH_RETURN_VALUE:
         jvm_event->value = jdwp_read_value(in);

@@ -38,6 +38,17 @@ static struct error *loader_of(struct debugger *debugger, const struct class *cl
     return check_read(&in);
 }
 
+struct error *class_is_of_jdk(struct debugger *debugger, const struct class *class, bool *is) {
+    uint64_t loader;
+    struct class *kind = NULL;
+    TRY(loader_of(debugger, class, &loader));
+    if (loader)
+        TRY(object_class(debugger, loader, &kind));
+    *is = !kind || string_equals(kind->name, "jdk.internal.loader.ClassLoaders$PlatformClassLoader") ||
+          string_equals(kind->name, "sun.misc.Launcher$ExtClassLoader");
+    return NULL;
+}
+
 static struct error *is_ancestor(struct debugger *debugger, uint64_t ancestor, uint64_t loader, bool *is) {
     struct expr_value parent = {.object = loader};
     for (int depth = 0; parent.object && parent.object != ancestor && depth < DEEPEST_HIERARCHY; depth++)

@@ -193,7 +193,7 @@ void classes_forget_code(struct debugger *debugger, const class_list *classes) {
     cache_forget(&debugger->lasting);
     cache_forget(&debugger->state);
     VECTOR_EACH (class, classes)
-        (*class)->has_methods = (*class)->has_source_name = false;
+        (*class)->has_methods = (*class)->has_source_name = (*class)->has_source_map = false;
 }
 
 const struct expr_member *class_method(const struct class *class, uint64_t id) {
@@ -217,6 +217,10 @@ struct error *class_field(struct debugger *debugger, struct class *class, const 
         }
     }
     return NULL;
+}
+
+bool class_is_written_in(const struct class *class, const char *ending) {
+    return class->source_name && string_ends_with(class->source_name, ending);
 }
 
 bool classes_share_source(const struct class *a, const struct class *b) {

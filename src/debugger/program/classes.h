@@ -12,7 +12,8 @@ struct class {
     enum jdwp_type_tag tag;
     const char *name; /* As in java.util.Map$Entry. Set with the signature. */
     const char *source_name;
-    bool has_source_name, has_shape, has_methods, is_initialized;
+    const struct stratum *source_map; /* Or NULL. See source_maps.h. */
+    bool has_source_map, has_source_name, has_shape, has_methods, is_initialized;
     struct reply *known_count; /* Of its redefinitions, when its code was first asked for. Or NULL. */
 };
 
@@ -39,5 +40,7 @@ const struct expr_member *class_method(const struct class *class, uint64_t id);
 /* Inherited ones too. Gives NULL if there is none. */
 struct error *class_field(struct debugger *debugger, struct class *class, const char *name,
                           const struct expr_member **field) MUST_USE;
+/* By the name of its source file, which must have been loaded: .kt, for one. */
+bool class_is_written_in(const struct class *class, const char *ending);
 /* A short name can mean files in several packages. */
 bool classes_share_source(const struct class *a, const struct class *b);

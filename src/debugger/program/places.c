@@ -1,6 +1,8 @@
 #include "debugger/program/places.h"
 
+#include "base/cstring.h"
 #include "debugger/link/replies.h"
+#include "debugger/program/source_maps.h"
 #include "debugger/session/ask.h"
 
 enum {
@@ -13,6 +15,7 @@ static struct reply *line_table(struct debugger *debugger, const struct class *c
 
 void ask_lines(struct debugger *debugger, const struct class *class, uint64_t method) {
     line_table(debugger, class, method);
+    ask_source_map(debugger, class);
 }
 
 static int compare_starts(const void *a, const void *b) {
@@ -22,6 +25,7 @@ static int compare_starts(const void *a, const void *b) {
 struct error *method_lines(struct debugger *debugger, const struct class *class, uint64_t method, struct lines *lines) {
     *lines = (struct lines){0};
     struct reply *reply = line_table(debugger, class, method);
+    TRY(class_load_source_map(debugger, class_of_id(debugger, class->tag, class->base.id)));
     TRY(wire_wait(&debugger->wire, reply));
     if (reply->error)
         return NULL;
@@ -30,11 +34,24 @@ struct error *method_lines(struct debugger *debugger, const struct class *class,
     lines->count = jdwp_read_count(&in, LINE_ENTRY_SIZE);
     lines->items = arena_allocate(&debugger->state.arena, lines->count, sizeof *lines->items);
     for (size_t i = 0; i < lines->count; i++) {
-        lines->items[i].index = (int64_t)jdwp_read_number(&in, 8);
-        lines->items[i].line = jdwp_read_int(&in);
+        struct line_start *start = &lines->items[i];
+        start->index = (int64_t)jdwp_read_number(&in, 8);
+        start->line = start->java_line = jdwp_read_int(&in);
+        start->source_name = class->source_name;
+        class_map_line(class, &start->line, &start->source_name);
+        start->is_inlined =
+            class_has_inlined_code(class) &&
+            (start->line != start->java_line || !string_equals_or_null(start->source_name, class->source_name));
     }
     qsort(lines->items, lines->count, sizeof *lines->items, compare_starts);
     return check_read(&in);
+}
+
+const struct line_start *line_start_at(struct lines lines, int64_t index) {
+    const struct line_start *start = NULL;
+    for (size_t i = 0; i < lines.count && lines.items[i].index <= index; i++)
+        start = &lines.items[i];
+    return start;
 }
 
 void ask_place(struct debugger *debugger, struct jdwp_location location) {
@@ -64,7 +81,11 @@ struct error *place_of(struct debugger *debugger, struct jdwp_location location,
     struct lines lines = {0};
     if (method && location.index >= 0)
         TRY(method_lines(debugger, class, location.method, &lines));
-    for (size_t i = 0; i < lines.count && lines.items[i].index <= location.index; i++)
-        place->line = MAX_OF(lines.items[i].line, 0);
+    if (!lines.count)
+        return NULL;
+    /* What a compiler or an agent has put before the first line counts as part of it. */
+    const struct line_start *start = line_start_at(lines, MAX_OF(location.index, lines.items[0].index));
+    place->line = MAX_OF(start->line, 0);
+    place->source_name = start->source_name;
     return NULL;
 }

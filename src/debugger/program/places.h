@@ -8,7 +8,10 @@
 
 struct line_start {
     int64_t index;
-    int line;
+    int line; /* In `source_name`, which a source map may make another file than the class's own. */
+    const char *source_name;
+    int java_line;   /* As the class file has it. */
+    bool is_inlined; /* It is a copy of a line of a Kotlin inline function. */
 };
 
 struct lines {
@@ -20,6 +23,8 @@ void ask_lines(struct debugger *debugger, const struct class *class, uint64_t me
 /* A method without a table has no lines. */
 struct error *method_lines(struct debugger *debugger, const struct class *class, uint64_t method,
                            struct lines *lines) MUST_USE;
+/* The line that the instruction belongs to. NULL before the first. */
+const struct line_start *line_start_at(struct lines lines, int64_t index);
 void ask_place(struct debugger *debugger, struct jdwp_location location);
 /* A zeroed location gives a zeroed place. The names live as long as the session. */
 struct error *place_of(struct debugger *debugger, struct jdwp_location location, struct debugger_place *place) MUST_USE;

@@ -21,8 +21,18 @@ bool debugger_is_stopped(const struct debugger *debugger) {
     return debugger->is_stopped;
 }
 
+bool debugger_is_thread_stopped(const struct debugger *debugger, uint64_t thread) {
+    return debugger->is_stopped && (!debugger->lone_thread || words_contain(&debugger->kept_threads, thread));
+}
+
+bool debugger_are_others_running(const struct debugger *debugger) {
+    return debugger->lone_thread;
+}
+
 void session_enter(struct debugger *debugger) {
-    if (!debugger->holds_jvm)
+    if (!debugger->holds_jvm && debugger->lone_thread)
+        cache_forget(&debugger->state);
+    else if (!debugger->holds_jvm)
         session_drop_state(debugger);
 }
 
@@ -36,6 +46,38 @@ void session_drop_state(struct debugger *debugger) {
     cache_free(debugger, &debugger->state);
 }
 
+static void post_to_kept(struct debugger *debugger, enum jdwp_command command) {
+    VECTOR_EACH (thread, &debugger->kept_threads)
+        POST(debugger, command, ID(*thread));
+}
+
+void session_take_suspension(struct debugger *debugger, enum jdwp_suspend_policy policy, uint64_t thread) {
+    debugger->holds_jvm = policy == JDWP_SUSPEND_ALL;
+    debugger->held_by_event = policy == JDWP_SUSPEND_EVENT_THREAD ? thread : 0;
+    if (debugger->holds_jvm)
+        post_to_kept(debugger, JDWP_THREAD_RESUME);
+}
+
+void session_keep_thread(struct debugger *debugger, uint64_t thread) {
+    if (words_contain(&debugger->kept_threads, thread))
+        return;
+    if (debugger->held_by_event == thread)
+        debugger->held_by_event = 0;
+    else
+        session_hold(debugger);
+    VECTOR_PUSH(&debugger->kept_threads, thread);
+}
+
+void session_free_thread(struct debugger *debugger, uint64_t thread) {
+    if (words_remove(&debugger->kept_threads, thread) && !debugger->holds_jvm)
+        POST(debugger, JDWP_THREAD_RESUME, ID(thread));
+}
+
+bool session_has_due_stop(const struct debugger *debugger) {
+    return !debugger->has_stop && debugger->waiting_stops.count &&
+           (!debugger->step.thread || debugger->step.is_put_off);
+}
+
 void session_hold(struct debugger *debugger) {
     if (debugger->holds_jvm)
         return;
@@ -43,6 +85,7 @@ void session_hold(struct debugger *debugger) {
         POST(debugger, JDWP_VM_SUSPEND);
     if (debugger->held_by_event)
         POST(debugger, JDWP_THREAD_RESUME, ID(debugger->held_by_event));
+    post_to_kept(debugger, JDWP_THREAD_RESUME);
     debugger->held_by_event = 0;
     debugger->holds_jvm = true;
     cache_forget(&debugger->state);
@@ -55,7 +98,8 @@ struct error *session_check_writable(const struct debugger *debugger) {
 }
 
 bool session_has_suspended(const struct debugger *debugger, uint64_t thread) {
-    return debugger->holds_jvm || debugger->held_by_event == thread || words_contain(&debugger->held_threads, thread);
+    return debugger->holds_jvm || debugger->held_by_event == thread || words_contain(&debugger->held_threads, thread) ||
+           words_contain(&debugger->kept_threads, thread);
 }
 
 void session_emit(struct debugger *debugger, struct debugger_event event) {
@@ -98,13 +142,18 @@ void session_clear_request(struct debugger *debugger, enum jdwp_event_kind kind,
 
 void session_release(struct debugger *debugger) {
     assert(!(debugger->holds_jvm && debugger->held_by_event));
-    if (debugger->has_stop || debugger->undecided.count || !(debugger->holds_jvm || debugger->held_by_event))
+    if ((debugger->has_stop && !debugger->lone_thread) || debugger->undecided.count)
         return;
-    if (debugger->holds_jvm)
-        POST(debugger, JDWP_VM_RESUME);
-    else
+    if (debugger->held_by_event) {
         POST(debugger, JDWP_THREAD_RESUME, ID(debugger->held_by_event));
+    } else if (debugger->holds_jvm && !session_has_due_stop(debugger)) {
+        post_to_kept(debugger, JDWP_THREAD_SUSPEND);
+        POST(debugger, JDWP_VM_RESUME);
+    } else {
+        return;
+    }
     debugger->holds_jvm = false;
+    debugger->stand_in = 0;
     debugger->held_by_event = 0;
     cache_forget(&debugger->state);
 }

@@ -1,6 +1,7 @@
 /*
  * The session's suspension of the JVM, its requests, and its queue of events for the front end. It never has more than
  * one suspension: whoever calls session_hold() on a JVM that runs must end with session_release(), or make a stop.
+ * During the stop of one thread, the next look for events releases it.
  */
 #pragma once
 
@@ -13,6 +14,13 @@ void session_enter(struct debugger *debugger);
 void session_drop_state(struct debugger *debugger);
 /* Suspends the whole JVM, unless we have. */
 void session_hold(struct debugger *debugger);
+/* The JVM was not held, and an event has come with this policy. */
+void session_take_suspension(struct debugger *debugger, enum jdwp_suspend_policy policy, uint64_t thread);
+/* Keeps a thread that is at an event suspended while the others run, and lets it go. Each may be repeated. */
+void session_keep_thread(struct debugger *debugger, uint64_t thread);
+void session_free_thread(struct debugger *debugger, uint64_t thread);
+/* Whether a stop that has waited can be shown now. */
+bool session_has_due_stop(const struct debugger *debugger);
 /* Fails for a core, and once the link is lost. */
 struct error *session_check_writable(const struct debugger *debugger) MUST_USE;
 /* Whether the thread is known to be suspended. */
@@ -27,7 +35,7 @@ struct reply *session_request(struct debugger *debugger, struct jdwp_request req
 struct error *await_request(struct debugger *debugger, struct reply *reply, int32_t *id) MUST_USE;
 /* Clears the request, if the id is not 0, and zeroes that. */
 void session_clear_request(struct debugger *debugger, enum jdwp_event_kind kind, int32_t *id);
-/* Lets the JVM run, unless there is a stop, or an event that could become one. */
+/* Lets the JVM run, unless there is a stop of all threads, or an event that could become one. */
 void session_release(struct debugger *debugger);
 /* Has the JVM wait before it ends, so that the last redefinitions can be asked for. */
 void session_await_death(struct debugger *debugger);

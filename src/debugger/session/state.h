@@ -7,6 +7,7 @@
 #include "base/intern.h"
 #include "base/words.h"
 #include "debugger/link/composite.h"
+#include "debugger/session/step.h"
 #include "debugger/values.h"
 #include "expr/host.h"
 
@@ -21,24 +22,6 @@ struct failed_condition {
     uint64_t thread;
     int32_t request;
     char *reason;
-};
-
-struct step {
-    uint64_t thread; /* 0 if there is no step. */
-    enum debugger_step kind;
-    size_t height;     /* The frames from the one that steps down to the bottom. */
-    bool is_unwinding; /* Frames above that one have yet to return. */
-    bool is_in_yield;  /* The thread is virtual and unmounted. */
-    bool is_alone;     /* Only this thread runs, until it reports from another place than `origin`. */
-    struct jdwp_location origin;
-    const char *returning_class; /* Of the origin, until a forced return has reached the caller. */
-    int line;                    /* Where that frame was. */
-    int32_t request;
-    VECTOR(int32_t) goals; /* The breakpoints of debugger_run_until(). */
-    int goal_line;
-    int32_t exit_request; /* For the value that the method returns. */
-    double exit_deadline;
-    struct jdwp_value returned; /* Its tag is 0 until it is known. */
 };
 
 /* A call that has timed out. */
@@ -114,6 +97,8 @@ struct debugger {
     bool holds_jvm;           /* We have exactly one suspension of the whole JVM. */
     bool is_stopped;          /* The front end knows of it. */
     bool has_stop;            /* A stop has been made, and may still be among the events. */
+    uint64_t lone_thread;     /* Or 0: the stop is of this thread alone, and the JVM is held only for moments. */
+    word_list kept_threads;   /* It, and those whose stops wait. Without `holds_jvm`, we have one suspension of each. */
     bool skips_start_stop;    /* The user has asked to run before hearing of the start. */
     bool is_dying, has_ended; /* The JVM has said so; we have. */
     uint64_t last_thread;
@@ -122,6 +107,14 @@ struct debugger {
     VECTOR(struct debugger_event) events; /* Their text and warning are owned. */
     size_t events_taken;
     struct step step;
+    VECTOR(struct stop) waiting_stops; /* See control/stops.h. */
+    double waiting_since, next_wait_check;
+    struct rousing {
+        uint64_t thread; /* Or 0. See host/callers.h. */
+        int32_t request;
+        bool is_idle;
+    } rousing;
+    uint64_t stand_in;
     char *skipped;
     struct cache calls;
     VECTOR(struct late_call) late_calls;

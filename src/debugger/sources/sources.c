@@ -51,8 +51,9 @@ struct sources {
     VECTOR(struct file *) files;
 };
 
-static const char *const PROJECT_FOLDERS[] = {"src/main/java", "src/test/java", "src/main/kotlin", "src/test/kotlin",
-                                              "src"};
+static const char *const PROJECT_FOLDERS[] = {
+    "src/main/java",  "src/test/java",   "src/main/kotlin", "src/test/kotlin", "src/main/scala",
+    "src/test/scala", "src/main/groovy", "src/test/groovy", "src/main/webapp", "src"};
 
 struct sources *sources_new(void) {
     return memory_allocate(1, sizeof(struct sources));
@@ -226,16 +227,30 @@ struct source *sources_find(struct sources *sources, const char *name) {
     return lookup->file ? &lookup->file->source : NULL;
 }
 
+/* For a JSP page, its path from the root of its web application on, with the slash. NULL for any other file. */
+static const char *path_in_application(struct sources *sources, const char *path) {
+    if (!strstr(path_last_part(path), ".jsp"))
+        return NULL;
+    for (const char *slash = path + strlen(path); (slash = memrchr(path, '/', slash - path)) && slash > path;) {
+        const char *root = arena_copy_text(&sources->arena, path, slash - path);
+        struct stat status;
+        if (string_ends_with(root, "/webapp") || !stat(arena_printf(&sources->arena, "%s/WEB-INF", root), &status))
+            return slash;
+    }
+    return NULL;
+}
+
 struct error *sources_add_file(struct sources *sources, const char *path, const char **name) {
     path = make_absolute(sources, path);
     struct file *file = plain_file(sources, path);
     if (!file)
         return error_new(ERROR_NOT_FOUND, "there is no file %s; save it first", path);
     TRY(source_read(sources, &file->source));
-    *name = declared_name(sources, &file->source);
-    lookup_of(sources, *name)->file = file;
-    const char *tail =
-        string_ends_with(path, arena_printf(&sources->arena, "/%s", *name)) ? *name : path_last_part(path);
+    const char *page = path_in_application(sources, path);
+    const char *own = page ? page + 1 : declared_name(sources, &file->source);
+    *name = page ? page : own;
+    lookup_of(sources, own)->file = file;
+    const char *tail = string_ends_with(path, arena_printf(&sources->arena, "/%s", own)) ? own : path_last_part(path);
     add_root(sources, RANK_GIVEN, arena_copy_text(&sources->arena, path, MAX_OF(strlen(path) - strlen(tail) - 1, 1)));
     return NULL;
 }

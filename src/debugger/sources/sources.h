@@ -29,7 +29,8 @@ void sources_add_jdk(struct sources *sources, const char *java_home);
 struct source *sources_find(struct sources *sources, const char *name);
 /*
  * Makes a file that the user named the one that sources_find() gives for it, and adds its source root. Gives its name
- * in that form, by its package declaration. The name is owned by `sources`.
+ * in that form, by its package declaration. A JSP page gets its path in its application, which starts with a slash.
+ * The name is owned by `sources`.
  */
 struct error *sources_add_file(struct sources *sources, const char *path, const char **name);
 

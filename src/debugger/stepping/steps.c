@@ -1,132 +1,91 @@
 #include "debugger/stepping/steps.h"
 
-#include "debugger/host/host.h"
-#include "debugger/host/reading.h"
-#include "debugger/host/variables.h"
+#include "base/cstring.h"
 #include "debugger/program/frames.h"
-#include "debugger/program/objects.h"
 #include "debugger/program/places.h"
 #include "debugger/session/ask.h"
 #include "debugger/session/session.h"
-#include "debugger/session/skipped.h"
+#include "debugger/stepping/passing.h"
+#include "debugger/stepping/requests.h"
+#include "debugger/stepping/results.h"
+#include "debugger/stepping/unwinding.h"
 
-struct reply *step_request(struct debugger *debugger, enum debugger_step kind, const char *from) {
-    static const enum jdwp_step_depth depths[] = {[DEBUGGER_STEP_INTO] = JDWP_STEP_INTO,
-                                                  [DEBUGGER_STEP_OVER] = JDWP_STEP_OVER,
-                                                  [DEBUGGER_STEP_OUT] = JDWP_STEP_OUT,
-                                                  [DEBUGGER_STEP_INSTRUCTION] = JDWP_STEP_INTO};
-    struct arena *arena = &debugger->state.arena;
-    pattern_list patterns = skipped_split_patterns(from ? debugger->skipped : "", arena);
-    struct jdwp_request request = {JDWP_EVENT_SINGLE_STEP, JDWP_SUSPEND_ALL, 1,
-                                   arena_allocate(arena, patterns.count + 1, sizeof *request.modifiers)};
-    request.modifiers[0] = (struct jdwp_modifier){
-        .kind = JDWP_MODIFIER_STEP,
-        .id = debugger->step.thread,
-        .size = kind == DEBUGGER_STEP_INSTRUCTION || kind == DEBUGGER_STEP_OUT ? JDWP_STEP_MIN : JDWP_STEP_LINE,
-        .depth = depths[kind]};
-    VECTOR_EACH (pattern, &patterns) {
-        if (from && !jdwp_pattern_matches(*pattern, from))
-            request.modifiers[request.modifier_count++] =
-                (struct jdwp_modifier){.kind = JDWP_MODIFIER_CLASS_EXCLUDE, .pattern = *pattern};
-    }
-    VECTOR_FREE(&patterns);
-    return session_request(debugger, request);
-}
+enum {
+    /* Each costs a round trip, and so many cost as much as getting back to the frame without hearing of them. */
+    MOST_DEEPER_RETURNS = 16,
+};
 
-struct reply *step_request_in_thread(struct debugger *debugger, enum jdwp_event_kind kind,
-                                     enum jdwp_suspend_policy policy, struct jdwp_modifier where) {
-    struct jdwp_modifier modifiers[] = {where, {.kind = JDWP_MODIFIER_THREAD_ONLY, .id = debugger->step.thread}};
-    return session_request(debugger, (struct jdwp_request){kind, policy, COUNT_OF(modifiers), modifiers});
-}
-
-void step_cancel(struct debugger *debugger) {
+struct error *step_plant_goals(struct debugger *debugger, int line) {
     struct step *step = &debugger->step;
-    session_clear_request(debugger, JDWP_EVENT_SINGLE_STEP, &step->request);
-    session_clear_request(debugger, JDWP_EVENT_METHOD_EXIT_WITH_RETURN_VALUE, &step->exit_request);
-    VECTOR_EACH (goal, &step->goals)
-        session_clear_request(debugger, JDWP_EVENT_BREAKPOINT, goal);
-    VECTOR_FREE(&step->goals);
-    *step = (struct step){0};
-}
-
-struct error *step_plant_goals(struct debugger *debugger, struct jdwp_location location, int line) {
     struct lines lines;
-    TRY(method_lines(debugger, class_of_id(debugger, location.tag, location.type), location.method, &lines));
-    struct reply **replies = arena_allocate(&debugger->state.arena, lines.count, sizeof *replies);
-    size_t count = 0;
-    int64_t here = location.index;
+    TRY(method_lines(debugger, class_of_id(debugger, step->origin.tag, step->origin.type), step->origin.method,
+                     &lines));
+    const struct line_start *here = line_start_at(lines, step->origin.index);
+    word_list goals = {0};
     for (const struct line_start *start = lines.items; start && start < lines.items + lines.count; start++) {
-        location.index = start->index;
-        if (line ? start->line == line : start->line > debugger->step.line && start->index > here)
-            replies[count++] = step_request_in_thread(
-                debugger, JDWP_EVENT_BREAKPOINT, JDWP_SUSPEND_ALL,
-                (struct jdwp_modifier){.kind = JDWP_MODIFIER_LOCATION_ONLY, .location = location});
+        if ((!here || string_equals_or_null(start->source_name, here->source_name)) &&
+            (line ? start->line == line : start->line > step->line && start->index > step->origin.index))
+            VECTOR_PUSH(&goals, start->index);
     }
-    if (line && !count)
+    if (line && !goals.count)
         return error_new(ERROR_NOT_FOUND, "this method has no code at line %d", line);
-    for (size_t i = 0; i < count; i++) {
-        VECTOR_PUSH(&debugger->step.goals, 0);
-        TRY(await_request(debugger, replies[i], VECTOR_LAST(&debugger->step.goals)));
-    }
-    return NULL;
+    return step_plant(debugger, &goals, &step->goals);
 }
 
-static bool has_goals_in(struct debugger *debugger, const class_list *classes) {
+static bool began_in(struct debugger *debugger, const class_list *classes) {
     const struct step *step = &debugger->step;
-    return step->goals.count && class_list_has(classes, class_of_id(debugger, step->origin.tag, step->origin.type));
+    return step->origin.type && class_list_has(classes, class_of_id(debugger, step->origin.tag, step->origin.type));
 }
 
 void step_clear_goals(struct debugger *debugger, const class_list *classes) {
-    if (has_goals_in(debugger, classes))
-        VECTOR_EACH (goal, &debugger->step.goals)
-            session_clear_request(debugger, JDWP_EVENT_BREAKPOINT, goal);
+    struct step *step = &debugger->step;
+    if (!began_in(debugger, classes))
+        return;
+    VECTOR_EACH (goal, &step->goals)
+        session_clear_request(debugger, JDWP_EVENT_BREAKPOINT, goal);
+    session_clear_request(debugger, JDWP_EVENT_BREAKPOINT, &step->call_request);
+    if (step->returns.count)
+        step_watch_exit(debugger);
+    if (step->leap.arrival) {
+        step_clear_aids(debugger);
+        step_request_anew(debugger, DEBUGGER_STEP_OUT, NULL);
+    }
 }
 
 struct error *step_plant_goals_again(struct debugger *debugger, const class_list *classes) {
-    if (!has_goals_in(debugger, classes))
+    if (!debugger->step.goals.count || !began_in(debugger, classes))
         return NULL;
     debugger->step.goals.count = 0;
-    return step_plant_goals(debugger, debugger->step.origin, debugger->step.goal_line);
+    return step_plant_goals(debugger, debugger->step.goal_line);
 }
 
-static size_t height_now(struct debugger *debugger) {
-    struct jdwp_reader in;
-    /* A thread that has ended has no frames, which ends the step. */
-    await_if_any(debugger, SEND(debugger, &debugger->state, JDWP_THREAD_FRAME_COUNT, ID(debugger->step.thread)), &in);
-    return (size_t)jdwp_read_int(&in);
-}
-
-/* Returns whether the step goes on. */
-static bool await_next_request(struct debugger *debugger, struct reply *reply) {
-    struct error *error = await_request(debugger, reply, &debugger->step.request);
-    if (error) {
-        const char *text = arena_printf(&debugger->state.arena, "Warning: the step ends early: %s", error->message);
-        session_emit(debugger, (struct debugger_event){DEBUGGER_LOGGED, .text = text, .warning = error->message});
-    }
-    error_free(error);
-    return debugger->step.request;
-}
-
-/* One that cannot be read has no class and no line. The step then ends there, and the stop shows as much. */
-static struct debugger_place place_if_known(struct debugger *debugger, struct jdwp_location location) {
-    struct debugger_place place;
-    error_free(place_of(debugger, location, &place));
-    return place;
-}
-
-/* After a frame above the stepping one has returned. Returns whether the step goes on. */
-static bool unwind_further(struct debugger *debugger, struct jdwp_location location) {
+/* In the stepping frame or one above it. Returns whether the step goes on. */
+static bool go_on(struct debugger *debugger, struct jdwp_location location, size_t height) {
     struct step *step = &debugger->step;
-    size_t height = height_now(debugger);
-    struct debugger_place place = place_if_known(debugger, location);
-    if (height < step->height ||
-        (height == step->height && step->kind != DEBUGGER_STEP_OUT && place.line != step->line))
-        return false;
+    step_clear_aids(debugger);
     step->is_unwinding = height > step->height;
-    session_clear_request(debugger, JDWP_EVENT_SINGLE_STEP, &step->request);
-    struct reply *reply = step->is_unwinding ? step_request(debugger, DEBUGGER_STEP_OUT, NULL)
-                                             : step_request(debugger, step->kind, place.class_name);
-    return await_next_request(debugger, reply);
+    if (step->is_unwinding)
+        return step_unwind(debugger, height);
+    step_watch_returns(debugger, location);
+    return step_request_anew(debugger, step->kind, step->from);
+}
+
+/* After frames above the stepping one have returned. Returns whether the step goes on. */
+static bool unwind_further(struct debugger *debugger, const struct jvm_event *event) {
+    struct step *step = &debugger->step;
+    size_t height = step_height_now(debugger);
+    bool has_thrown = event->request == step->leap.throw;
+    if (step->leap.arrival)
+        step_judge_leap(debugger, height, has_thrown);
+    struct debugger_place place = {0};
+    if (height == step->height)
+        error_free(place_of(debugger, event->location, &place)); /* It has no line then, so the step ends there. */
+    if (height > step->height ||
+        (height == step->height && (step->kind == DEBUGGER_STEP_OUT || place.line == step->line)))
+        return go_on(debugger, event->location, height);
+    step_clear_aids(debugger);
+    step->is_unwinding = false;
+    return false;
 }
 
 void step_leave_old_code(struct debugger *debugger) {
@@ -143,55 +102,62 @@ void step_leave_old_code(struct debugger *debugger) {
     if (!runs_old_code)
         return;
     step->is_unwinding = height > step->height;
-    session_clear_request(debugger, JDWP_EVENT_SINGLE_STEP, &step->request);
-    const char *from = place_if_known(debugger, step->origin).class_name;
-    await_next_request(debugger, step->is_unwinding ? step_request(debugger, DEBUGGER_STEP_OUT, NULL)
-                                                    : step_request(debugger, step->kind, from));
+    step_request_anew(debugger, step->is_unwinding ? DEBUGGER_STEP_OUT : step->kind,
+                      step->is_unwinding ? NULL : step->from);
 }
 
-/* The JVM makes a class between a lambda and its caller. It has no source. */
-static bool is_in_lambda_class(struct debugger *debugger, struct jdwp_location location) {
-    struct debugger_place place = place_if_known(debugger, location);
-    return !place.line && place.class_name && strstr(place.class_name, "$$Lambda");
-}
-
-/* After the one instruction that completes a forced return. Returns whether the step goes on, as any step out would. */
-static bool pass_caller(struct debugger *debugger, struct jdwp_location location) {
+/* Returns whether the step goes on. */
+static bool take_return(struct debugger *debugger, struct jdwp_location location) {
     struct step *step = &debugger->step;
-    const char *from = step->returning_class;
-    struct debugger_place place = place_if_known(debugger, location);
-    step->returning_class = NULL;
-    bool is_skipped = place.class_name && debugger_skips(debugger, place.class_name) && !debugger_skips(debugger, from);
-    if (!is_skipped && !is_in_lambda_class(debugger, location))
-        return false;
-    session_clear_request(debugger, JDWP_EVENT_SINGLE_STEP, &step->request);
-    return await_next_request(debugger, step_request(debugger, DEBUGGER_STEP_OUT, from));
+    size_t height = step_height_now(debugger);
+    if (height == step->height)
+        step_watch_exit(debugger);
+    return height <= step->height || ++step->deeper_returns < MOST_DEEPER_RETURNS || go_on(debugger, location, height);
 }
 
-bool step_ends_at(struct debugger *debugger, const struct jvm_event *jvm_event, const char **text) {
+/* On the way to the call that is to be entered, which may lead over later lines. Returns whether the step goes on. */
+static bool approach_call(struct debugger *debugger, const struct jvm_event *event) {
     struct step *step = &debugger->step;
-    if (!step->thread || jvm_event->thread != step->thread)
+    struct jdwp_location at = event->location;
+    if (at.method != step->origin.method || step_height_now(debugger) != step->height)
+        return event->request == step->call_request;
+    if (at.index != step->call_index)
+        return step->origin.index < at.index && at.index < step->call_index;
+    session_clear_request(debugger, JDWP_EVENT_BREAKPOINT, &step->call_request);
+    step->kind = DEBUGGER_STEP_INTO;
+    step->from = step->callee_class;
+    step->callee_class = NULL;
+    return step_request_anew(debugger, step->kind, step->from);
+}
+
+bool step_ends_at(struct debugger *debugger, const struct jvm_event *jvm_event) {
+    struct step *step = &debugger->step;
+    int32_t request = jvm_event->request;
+    if (!step->thread || jvm_event->thread != step->thread || !request)
         return false;
-    if (jvm_event->request == step->exit_request && jvm_event->location.method == step->origin.method &&
-        height_now(debugger) == step->height) {
-        step->returned = jvm_event->value;
-        session_clear_request(debugger, JDWP_EVENT_METHOD_EXIT_WITH_RETURN_VALUE, &step->exit_request);
+    if (request == step->exit_request) {
+        uint64_t method = jvm_event->location.method;
+        if ((method == step->origin.method || !method) && step_height_now(debugger) == step->height) {
+            step->returned = jvm_event->value;
+            step_clear_aids(debugger);
+        }
+        return false;
     }
-    VECTOR_EACH (goal, &step->goals) {
-        if (*goal == jvm_event->request)
-            return height_now(debugger) <= step->height;
-    }
-    if (jvm_event->request != step->request || (step->is_unwinding && unwind_further(debugger, jvm_event->location)))
+    if (step_has_request(&step->returns, request))
+        return !take_return(debugger, jvm_event->location);
+    if (step_has_request(&step->goals, request))
+        return step_height_now(debugger) <= step->height;
+    if (request == step->entry_request)
+        return step_enters(debugger, jvm_event->location) && !step_passes(debugger, jvm_event->location);
+    if (request != step->request && request != step->call_request && request != step->leap.arrival &&
+        request != step->leap.early_arrival && request != step->leap.throw)
         return false;
-    if (step->returning_class && pass_caller(debugger, jvm_event->location))
+    if (step->is_unwinding && unwind_further(debugger, jvm_event))
         return false;
-    if (step->kind != DEBUGGER_STEP_INSTRUCTION && is_in_lambda_class(debugger, jvm_event->location))
+    if (step->callee_class && approach_call(debugger, jvm_event))
         return false;
-    if (step->returned.tag) {
-        host_leave_frame(debugger);
-        struct expr_value returned = value_from_jdwp(debugger, step->returned);
-        variables_note(debugger, LAST_RETURNED, returned);
-        *text = host_brief(debugger, returned);
-    }
-    return true;
+    /* The frame is gone, or the step has no use for these, and another frame at its height must not pass for it. */
+    step_clear_aids(debugger);
+    step_clear_breakpoints(debugger, &step->goals);
+    return !step_passes(debugger, jvm_event->location);
 }

@@ -75,6 +75,8 @@ static void write_breakpoint(struct output *output, const char *key, const struc
     json_string(output, "kind", TARGETS[spec->kind]);
     json_string(output, "target", spec->target);
     json_optional_integer(output, "line", spec->line, spec->line);
+    json_optional_integer(output, "lambda", MAX_OF(spec->lambda, 0), spec->lambda);
+    json_string(output, "suspend", spec->stops_alone ? "thread" : "all");
     json_string(output, "condition", spec->condition);
     json_string(output, "hits", spec->hits);
     json_string(output, "message", spec->message);
@@ -114,6 +116,7 @@ static void write_stop(struct output *output, const struct result *result) {
     json_string(output, "detail", event->text);
     json_string(output, "condition_error", event->warning);
     json_boolean(output, "uncaught", event->is_uncaught);
+    json_boolean(output, "all_threads", !event->is_alone);
 }
 
 static void write_variables(struct output *output, const struct result *result) {

@@ -31,6 +31,8 @@ static void describe_target(struct buffer *text, const struct breakpoint *breakp
                       spec->target ? spec->target : "exceptions");
     else
         buffer_printf(text, spec->line ? "at %s:%d" : "at %s", spec->target, spec->line);
+    if (spec->lambda)
+        buffer_printf(text, " lambda %d", MAX_OF(spec->lambda, 0));
     if (spec->object)
         buffer_printf(text, " in @%" PRIu64, spec->object);
 }
@@ -43,6 +45,8 @@ void debug_write_breakpoint(struct output *output, const struct breakpoint *brea
         buffer_printf(&text, " \"%s\"", spec->message);
     if (spec->hits)
         buffer_printf(&text, " hits %s", spec->hits);
+    if (spec->stops_alone)
+        buffer_add_string(&text, " suspend thread");
     if (spec->condition)
         buffer_printf(&text, " if %s", spec->condition);
     buffer_printf(&text, "%s%s%s", spec->thread ? ", in one thread" : "", spec->is_temporary ? ", once" : "",

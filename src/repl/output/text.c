@@ -84,7 +84,7 @@ static void write_stop(struct output *output, const struct result *result) {
         debug_write_thread(output, result->thread);
         buffer_add_string(&output->text, ": ");
         debug_write_place(output, result->place);
-        buffer_add_char(&output->text, '\n');
+        buffer_add_string(&output->text, event->is_alone ? ", while the other threads run\n" : "\n");
     }
     if (event->warning)
         write_line(output, "The condition could not be evaluated: ", event->warning);

@@ -1,9 +1,13 @@
 #include "debugger/breakpoints/kinds/lines.h"
 
 #include "base/cstring.h"
+#include "debugger/breakpoints/counts.h"
+#include "debugger/breakpoints/kinds/lambdas.h"
+#include "debugger/breakpoints/names.h"
 #include "debugger/breakpoints/sites.h"
 #include "debugger/program/code.h"
 #include "debugger/program/places.h"
+#include "debugger/program/source_maps.h"
 #include "debugger/session/ask.h"
 
 #include <ctype.h>
@@ -45,6 +49,9 @@ static bool is_copy(struct debugger *debugger, const struct expr_member *method,
     }
     if (!bytecode_may_bypass(code, first, later))
         return false;
+    /* Groovy compiles a block once for primitives and once for objects. */
+    if (class_is_written_in((const struct class *)method->holder, ".groovy"))
+        return true;
     int opcode = opcode_at(code, first);
     if (opcode_at(code, later) == opcode)
         return true;
@@ -63,27 +70,82 @@ static struct error *load_line_tables(struct debugger *debugger, struct class *c
     return NULL;
 }
 
-struct error *point_find_line(struct debugger *debugger, struct point *point, struct class *class) {
-    TRY(load_line_tables(debugger, class));
-    int line =
-        point->moved_in && classes_share_source(point->moved_in, class) ? point->moved_to : point->shown.spec.line;
+/* In the file that the point is of, or 0 if the code comes from another. */
+static int line_in_target(const struct point *point, const struct class *class, const struct line_start *start) {
+    if (point->shown.spec.kind == BREAKPOINT_CLASS_LINE && start->is_inlined)
+        return string_equals_or_null(start->source_name, class->source_name) ? start->line : 0;
+    if (point->shown.spec.kind == BREAKPOINT_CLASS_LINE)
+        return start->java_line;
+    if (point_names_source(point, start->source_name))
+        return start->line;
+    return !start->is_inlined && point_names_source(point, class->source_name) ? start->java_line : 0;
+}
+
+/* Each call of an inline function has its own copy of that, and of the lambdas that it is given. */
+static const struct line_start *first_in_copy(struct debugger *debugger, const struct point *point,
+                                              const struct expr_member *method, struct lines lines,
+                                              const struct line_start *start) {
+    const struct class *class = (const struct class *)method->holder;
+    int64_t copy = method_inlined_range(debugger, class, method->id, start->index).start;
+    const struct line_start *first = lines.items;
+    while (line_in_target(point, class, first) != line_in_target(point, class, start) ||
+           (start->is_inlined && first->java_line != start->java_line) ||
+           method_inlined_range(debugger, class, method->id, first->index).start != copy)
+        first++;
+    return first;
+}
+
+typedef VECTOR(struct site) site_list;
+
+static struct error *list_sites(struct debugger *debugger, const struct point *point, struct class *class, int line,
+                                site_list *sites) {
     for (size_t m = 0; m < class->base.method_count; m++) {
         const struct expr_member *method = &class->base.methods[m];
         struct lines lines = {0};
         if (has_code(method) && !string_equals(method->name, "$deserializeLambda$"))
             TRY(method_lines(debugger, class, method->id, &lines));
-        const struct line_start *first = NULL;
         for (size_t i = 0; i < lines.count; i++) {
             const struct line_start *start = &lines.items[i];
-            if (start->line != line || (first && !is_copy(debugger, method, first->index, start->index)))
+            if (line_in_target(point, class, start) != line)
                 continue;
-            first = first ? first : start;
-            struct site site = {JDWP_EVENT_BREAKPOINT, class, method->id, .index = start->index};
-            TRY(site_skip_prologue(debugger, &site));
-            TRY(point_add_site(debugger, point, site));
+            const struct line_start *first = first_in_copy(debugger, point, method, lines, start);
+            if (first == start || is_copy(debugger, method, first->index, start->index))
+                VECTOR_PUSH(sites, (struct site){JDWP_EVENT_BREAKPOINT, class, method->id, .index = start->index});
         }
     }
     return NULL;
+}
+
+/* A class that loads later may have the very line, such as a second one in the same file. */
+static void undo_move(struct debugger *debugger, struct point *point) {
+    point_report_error(debugger, point, point_disarm(debugger, point));
+    point->sites.count = 0;
+    point->moved_in = NULL;
+}
+
+static struct error *add_sites(struct debugger *debugger, struct point *point, struct class *class, site_list *sites) {
+    TRY(load_line_tables(debugger, class));
+    TRY(list_sites(debugger, point, class, point->shown.spec.line, sites));
+    if (point->moved_in && (classes_share_source(point->moved_in, class) || class_has_inlined_code(class))) {
+        if (sites->count)
+            undo_move(debugger, point);
+        else
+            TRY(list_sites(debugger, point, class, point->moved_to, sites));
+    }
+    if (point->shown.spec.lambda)
+        TRY(point_choose_lambda(debugger, point, sites->items, &sites->count));
+    VECTOR_EACH (site, sites) {
+        TRY(site_skip_prologue(debugger, site));
+        TRY(point_add_site(debugger, point, *site));
+    }
+    return NULL;
+}
+
+struct error *point_find_line(struct debugger *debugger, struct point *point, struct class *class) {
+    site_list sites = {0};
+    struct error *error = add_sites(debugger, point, class, &sites);
+    VECTOR_FREE(&sites);
+    return error;
 }
 
 /* What the classes seen have around the line. */
@@ -93,8 +155,9 @@ struct surroundings {
     int next_line; /* With code, or INT_MAX. */
 };
 
-static struct error *survey(struct debugger *debugger, struct class *class, int line, struct surroundings *around) {
-    int class_first = INT_MAX, class_last = 0;
+static struct error *survey(struct debugger *debugger, const struct point *point, struct class *class,
+                            struct surroundings *around) {
+    int line = point->shown.spec.line, class_first = INT_MAX, class_last = 0;
     for (size_t m = 0; m < class->base.method_count; m++) {
         const struct expr_member *method = &class->base.methods[m];
         struct lines lines = {0};
@@ -102,10 +165,13 @@ static struct error *survey(struct debugger *debugger, struct class *class, int 
             TRY(method_lines(debugger, class, method->id, &lines));
         int first = INT_MAX, last = 0;
         for (size_t i = 0; i < lines.count; i++) {
-            first = MIN_OF(first, lines.items[i].line);
-            last = MAX_OF(last, lines.items[i].line);
-            if (lines.items[i].line > line)
-                around->next_line = MIN_OF(around->next_line, lines.items[i].line);
+            int each = lines.items[i].is_inlined ? 0 : line_in_target(point, class, &lines.items[i]);
+            if (!each)
+                continue;
+            first = MIN_OF(first, each);
+            last = MAX_OF(last, each);
+            if (each > line)
+                around->next_line = MIN_OF(around->next_line, each);
         }
         /* Initializers gather lines from all over the class. */
         around->is_in_method |= first < line && line < last && *method->name != '<';
@@ -117,19 +183,21 @@ static struct error *survey(struct debugger *debugger, struct class *class, int 
     return NULL;
 }
 
-/* A class's constants name the classes nested in it. Inside a method there can only be those that have a number. */
+/* A class's constants name the classes nested in it. Inside a Java method there can only be those that have a
+ * number, but other languages give the classes of their lambdas names. */
 static bool awaits_nested(struct debugger *debugger, const struct point *point, const struct class *class,
                           bool is_in_method) {
     struct constant_pool pool;
     if (!class_read_constants(debugger, class, &pool))
         return true;
     size_t length = strlen(class->base.signature) - 2;
-    bool awaits = false;
+    bool awaits = false, is_java = !class->source_name || class_is_written_in(class, ".java");
     struct constant_text name;
     for (size_t i = 1; i < pool.count && !awaits; i++) {
-        awaits = constant_pool_class(&pool, i, &name) && name.length > length + 1 && name.bytes[length] == '$' &&
+        awaits = constant_pool_class(&pool, i, &name) && name.length > length + is_java && name.bytes[length] == '$' &&
                  memcmp(name.bytes, class->base.signature + 1, length) == 0 &&
-                 (!is_in_method || isdigit((uint8_t)name.bytes[length + 1])) && !point_has_seen(point, name);
+                 (!is_in_method || !is_java || isdigit((uint8_t)name.bytes[length + 1])) &&
+                 !point_has_seen(point, name);
     }
     constant_pool_free(&pool);
     return awaits;
@@ -141,14 +209,18 @@ struct error *point_move_line(struct debugger *debugger, struct point *point) {
     struct surroundings around = {.next_line = INT_MAX};
     VECTOR_EACH (class, &point->seen) {
         if (classes_share_source(latest, *class))
-            TRY(survey(debugger, *class, line, &around));
+            TRY(survey(debugger, point, *class, &around));
     }
     bool awaits = false;
     VECTOR_EACH (class, &point->seen)
         awaits = awaits ||
                  (classes_share_source(latest, *class) && awaits_nested(debugger, point, *class, around.is_in_method));
-    point->shown.awaits_nested = awaits && around.has_lines;
-    if (around.is_in_class && !awaits) {
+    /* The class may only have inlined code of the file, or only forward to a Scala object. */
+    around.has_lines |= latest->source_map || class_is_written_in(latest, ".scala");
+    point->shown.awaits_class = (awaits || latest->source_map) && around.has_lines;
+    if (point->shown.spec.lambda && point->shown.problem)
+        return NULL;
+    if (around.is_in_class && !awaits && !point->shown.spec.lambda) {
         point->moved_in = latest;
         point->moved_to = around.next_line;
         VECTOR_EACH (class, &point->seen)

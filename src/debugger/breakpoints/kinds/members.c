@@ -4,6 +4,8 @@
 #include "classfile/descriptor.h"
 #include "debugger/breakpoints/sites.h"
 #include "debugger/program/class_names.h"
+#include "debugger/program/places.h"
+#include "debugger/program/source_maps.h"
 #include "expr/print/print.h"
 
 /* Takes one parameter off the list, without blanks or type arguments, and with [] for an ellipsis. */
@@ -42,10 +44,33 @@ static const char *method_name(const struct point *point, const struct class *cl
     return is_constructor ? "<init>" : point->member;
 }
 
+/* Scala and Kotlin add static methods that only call an object's, for Java's sake. Their own callers pass them by. */
+static struct error *is_forwarder(struct debugger *debugger, const struct class *class,
+                                  const struct expr_member *method, bool *is) {
+    bool is_static = (method->access & ACC_STATIC) && *method->name != '<';
+    *is = is_static && class_is_written_in(class, ".scala") && !string_ends_with(class->name, "$class") &&
+          !strchr(method->name, '$');
+    if (!is_static || !class_is_written_in(class, ".kt") || (method->access & ACC_NATIVE))
+        return NULL;
+    struct lines lines;
+    TRY(method_lines(debugger, class, method->id, &lines));
+    *is = !lines.count;
+    return NULL;
+}
+
+static void warn_if_inline(struct debugger *debugger, struct point *point, const struct site *site) {
+    if (method_is_inline(debugger, class_method(site->class, site->member)) && site->place.source_name)
+        point_warn_once(debugger, point, 0,
+                        arena_printf(&debugger->state.arena,
+                                     "%s is inline, so Kotlin runs copies of it; to stop in those, break at %s:%d",
+                                     site->place.method_name, path_last_part(site->place.source_name),
+                                     site->place.line));
+}
+
 /* Returns through `found` whether the class declares such a method, even one without code. */
 static struct error *find_declared(struct debugger *debugger, struct point *point, struct class *class,
                                    const char *name, bool *found) {
-    TRY(class_load_signature(debugger, class));
+    TRY(class_load_source_name(debugger, class));
     TRY(class_load_methods(debugger, class));
     for (size_t i = 0; i < class->base.method_count; i++) {
         const struct expr_member *method = &class->base.methods[i];
@@ -53,6 +78,11 @@ static struct error *find_declared(struct debugger *debugger, struct point *poin
             (point->parameters && !takes_parameters(debugger, method, point->parameters)))
             continue;
         *found = true;
+        bool forwards;
+        TRY(is_forwarder(debugger, class, method, &forwards));
+        if (forwards)
+            continue;
+        size_t before = point->sites.count;
         struct site site = {.kind = JDWP_EVENT_BREAKPOINT, .class = class, .member = method->id};
         TRY(site_skip_prologue(debugger, &site));
         if (method->access & (ACC_ABSTRACT | ACC_NATIVE))
@@ -62,6 +92,8 @@ static struct error *find_declared(struct debugger *debugger, struct point *poin
                                                            : "native, and has no code to stop in");
         else
             TRY(point_add_site(debugger, point, site));
+        if (point->sites.count > before && class_is_written_in(class, ".kt"))
+            warn_if_inline(debugger, point, VECTOR_LAST(&point->sites));
     }
     return NULL;
 }

@@ -1,0 +1,14 @@
+/*
+ * An agent makes calls only in a thread that has stopped at an event, which one that was merely paused has not. These
+ * bring a thread to an event. The JVM must be held.
+ */
+#pragma once
+
+#include "debugger/session/state.h"
+
+/* After a pause: if the thread is running Java code, it runs one more instruction. */
+void callers_settle_thread(struct debugger *debugger, uint64_t thread);
+/* For calls that the selected thread cannot make: wakes one of the JDK's idle threads, and sets `stand_in`. */
+struct error *callers_find_stand_in(struct debugger *debugger) MUST_USE;
+/* For an event of the thread that is being brought there. Returns whether it has to be decided on. */
+bool callers_take_event(struct debugger *debugger, const struct composite *composite);

@@ -1,0 +1,61 @@
+/* The step that is under way, and the stops that wait their turn: the parts of a session's state that run a program. */
+#pragma once
+
+#include "debugger/debugger.h"
+#include "debugger/link/composite.h"
+#include "expr/host.h"
+
+typedef VECTOR(int32_t) request_ids;
+
+/* See stepping/unwinding.h. */
+struct leap {
+    int32_t arrival, early_arrival, throw; /* Requests, while one is under way. */
+    size_t height;                         /* Where it began. */
+    size_t barred, next_bar; /* How many frames must be left one by one first, and after the next poor leap. */
+};
+
+struct step {
+    uint64_t thread; /* 0 if there is no step. */
+    enum debugger_step kind;
+    size_t height;     /* The frames from the one that steps down to the bottom. */
+    bool is_unwinding; /* Frames above that one have yet to return. */
+    bool is_in_yield;  /* The thread is virtual and unmounted. */
+    bool is_alone;     /* Only this thread runs, until it reports from another place than `origin`. */
+    bool stops_alone;  /* The other threads run on at its end. */
+    bool is_put_off;   /* It takes so long that other threads' stops no longer wait for it. */
+    struct jdwp_location origin;
+    int line;         /* Where that frame was. */
+    const char *from; /* The class that it does not skip, as it began there. NULL if it skips nothing. */
+    int32_t request;
+    request_ids goals; /* Breakpoints at which it ends. */
+    int goal_line;     /* Of debugger_run_until(). */
+    struct leap leap;
+
+    bool wants_result; /* See stepping/results.h. */
+    request_ids returns;
+    int deeper_returns;
+    int32_t exit_request;
+    struct jdwp_value returned; /* Its tag is 0 until it is known. */
+
+    int32_t entry_request; /* See step_enters() in stepping/passing.h. */
+    int entries;
+
+    const char *callee_class; /* Until it has come to the call that it is to enter; */
+    int64_t call_index;       /* that instruction, */
+    int32_t call_request;     /* and the breakpoint there. */
+    bool leaves_inlined;      /* It is a step out of an inline function, and so goes over that function's lines. */
+    bool is_in_transformer;   /* It has strayed into another agent's code, and is on its way back. */
+};
+
+/* A stop that has been decided on. It is described only when it is shown, as objects are known for one stop. */
+struct stop {
+    struct jvm_event cause;
+    enum debugger_stop_reason reason;
+    int breakpoint;
+    bool is_temporary; /* So its breakpoint is gone. */
+    bool stops_alone;
+    bool is_in_call;                 /* A call of its condition has timed out, and is on top. */
+    const struct expr_member *field; /* Of a watchpoint. */
+    struct jdwp_value returned;      /* Its tag is 0 if there is none. */
+    const char *warning;             /* Owned while the stop waits. */
+};

@@ -1,0 +1,26 @@
+/* The requests of the step that is under way, all of which are for its thread alone. */
+#pragma once
+
+#include "debugger/program/classes.h"
+#include "jdwp/request.h"
+
+/* It does not skip the class `from`. With no `from` it skips nothing, and only then does an instruction enter calls. */
+struct reply *step_request(struct debugger *debugger, enum debugger_step kind, const char *from);
+/* For the entries into methods that a step into calls does not skip. NULL for any other step. */
+struct reply *step_request_entries(struct debugger *debugger, enum debugger_step kind);
+/* Replaces the step's request by one like that. Returns whether the step goes on, and warns if not. */
+bool step_request_anew(struct debugger *debugger, enum debugger_step kind, const char *from);
+/* Of any other kind. It suspends only the thread. With a `count`, it reports only that hit. */
+struct reply *step_request_in_thread(struct debugger *debugger, enum jdwp_event_kind kind, struct jdwp_modifier where,
+                                     int32_t count);
+struct reply *step_request_breakpoint(struct debugger *debugger, struct jdwp_location location, int32_t count);
+/* Sets breakpoints at those instructions of the origin's method, and adds them to `ids`. Frees the list. */
+struct error *step_plant(struct debugger *debugger, word_list *indexes, request_ids *ids) MUST_USE;
+bool step_has_request(const request_ids *ids, int32_t request);
+void step_clear_breakpoints(struct debugger *debugger, request_ids *ids);
+/* Clears those of a leap, and those that wait for the method's result. */
+void step_clear_aids(struct debugger *debugger);
+/* Clears all. Does nothing if there is no step. */
+void step_cancel(struct debugger *debugger);
+/* How many frames the thread has, which must be suspended. */
+size_t step_height_now(struct debugger *debugger);

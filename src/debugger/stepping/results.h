@@ -1,0 +1,12 @@
+/*
+ * What a method returns. Only the event of its exit tells, and asking for that keeps the thread interpreted. So it is
+ * asked for at the last moment, by breakpoints on the method's return instructions.
+ */
+#pragma once
+
+#include "debugger/session/state.h"
+
+/* With the stepping frame on top, at `location`. Does nothing unless the step wants a result. */
+void step_watch_returns(struct debugger *debugger, struct jdwp_location location);
+/* Asks for the event now. */
+void step_watch_exit(struct debugger *debugger);

@@ -1,0 +1,3 @@
+<html>
+<% int items = 0; %>
+</html>

@@ -1,0 +1,5 @@
+<html>
+<% int price = 4; %>
+<%@ include file="cart/total.jspf" %>
+<p><%= total %></p>
+</html>

@@ -1,0 +1,140 @@
+"""Kotlin, Scala, Groovy, JSP pages, JNA and JaCoCo, all as Debian has them."""
+
+import zipfile
+
+import pytest
+
+from support import ledger
+from support.agent import FOR_EVERY_JDK, launcher
+from support.dap import Adapter
+from support.debugging import SOURCES, Setup, debugging_program, thorough
+from support.jdks import ROOT, compile_once, jdk
+
+FOLDER = ROOT / "tests/debug/languages"
+KOTLIN, HELPERS, SCALA, GROOVY = (FOLDER / name for name in ("Inlines.kt", "Helpers.kt", "Ages.scala", "Tally.groovy"))
+# Debian's versions of them are older than the later JDKs.
+on_both_agents = pytest.mark.parametrize("setup", [Setup("ours", "17"), Setup("stock", "17")], ids=str)
+
+
+def jars(*names):
+    return ":".join(f"/usr/share/java/{name}.jar" for name in names)
+
+
+def compiled(compiler, *sources):
+    settings = [f"JAVA_HOME={jdk('17').home}", "JAVA_OPTS=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx512m"]
+    return compile_once(compiler, ["env", *settings, compiler], sources)
+
+
+def at(source, marker):
+    return f"{source.name}:{ledger.line_of(marker, source)}"
+
+
+def place_of(record):
+    return f"{record['place']['source'].split('/')[-1]}:{record['place']['line']}"
+
+
+def walk(debugger, *commands):
+    return [place_of(debugger.do(command)) for command in commands]
+
+
+@on_both_agents
+def test_kotlin(setup):
+    classes = compiled("kotlinc", KOTLIN, HELPERS)
+    program = ["-cp", f"{classes}:{jars('kotlin-stdlib')}", "demo.InlinesKt"]
+    with debugging_program(setup, *program) as debugger:
+        debugger.do(f"tbreak {at(KOTLIN, 'people')}", "continue")
+        assert walk(debugger, *["next"] * 8) == [at(KOTLIN, marker) for marker in (
+            "filter", "twice", "twice-body", "twice-body", "twice", "call", "halved", "print")]
+    with debugging_program(setup, *program) as debugger:
+        debugger.do(f"break {at(KOTLIN, 'twice-first')}", f"break {at(KOTLIN, 'call-body')}",
+                    f"break {at(HELPERS, 'half')}", "break InlinesKt.twice")
+        assert walk(debugger, "continue", "next") == [at(KOTLIN, "twice-first"), at(KOTLIN, "twice-second")]
+        assert any("twice is inline" in text for text in debugger.texts("message"))
+        assert debugger.value("a") == "10" and not any("$" in name for name in debugger.variables())
+        assert walk(debugger, "finish", "continue", "finish", "continue") == [
+            at(KOTLIN, "twice"), at(KOTLIN, "call-body"), "Inlines.kt:11", at(HELPERS, "half")]
+        debugger.run_to_end()
+
+
+@on_both_agents
+def test_scala(setup):
+    classes = compiled("scalac", SCALA)
+    with debugging_program(setup, "-cp", f"{classes}:{jars('scala-library')}", "demo.Ages") as debugger:
+        debugger.do("break Ages.sum", "break demo.Ages.main", f"tbreak {at(SCALA, 'add')}")
+        assert walk(debugger, "continue", "continue", "continue") == [
+            at(SCALA, marker) for marker in ("print", "total", "add")]
+        assert debugger.value("age") == "1"
+        debugger.run_to_end()
+
+
+@on_both_agents
+def test_groovy(setup):
+    classes = compiled("groovyc", GROOVY)
+    with debugging_program(setup, "-cp", f"{classes}:{jars('groovy-all')}", "Tally") as debugger:
+        debugger.do(f"tbreak {at(GROOVY, 'add')}", f"tbreak {at(GROOVY, 'print')}")
+        assert walk(debugger, "continue", "step") == [at(GROOVY, "add"), at(GROOVY, "twice")]
+        stop = debugger.do("finish")
+        assert (place_of(stop), stop["detail"]) == (at(GROOVY, "add"), "2")
+        debugger.do(f"break {at(GROOVY, 'twice')}")
+        assert walk(debugger, "continue", "continue") == [at(GROOVY, "twice"), at(GROOVY, "print")]
+
+
+def pages(folder):
+    libraries = jars("tomcat10-embed-core", "tomcat10-embed-jasper", "tomcat10-embed-el", "jakarta-annotation-api",
+                     "eclipse-jdt-core")
+    classes = jdk("17").compile(FOLDER / "Pages.java", options=("-cp", libraries, "-Xlint:-path,-classfile"))
+    return ["-cp", f"{classes}:{libraries}", "Pages", str(FOLDER / "webapp"), str(folder / "tomcat")]
+
+
+@pytest.mark.parametrize("setup", thorough([Setup("ours", "17"), Setup("stock", "17")]), ids=str)
+def test_jsp(setup, folder):
+    with debugging_program(setup, *pages(folder)) as debugger:
+        debugger.do("break index.jsp:2", "break total.jspf:1")
+        assert [debugger.do("continue")["place"]["source"] for _ in range(3)] == [
+            "cart/index.jsp", "index.jsp", "cart/total.jspf"]
+        assert debugger.value("price") == "4"
+
+
+def test_jsp_in_an_editor(folder):
+    page = FOLDER / "webapp/index.jsp"
+    with Adapter() as adapter:
+        adapter.ask("launch", command=[*launcher(jdk("17")), "-XX:TieredStopAtLevel=1", *pages(folder)], cwd=folder)
+        adapter.break_at(page, 2)
+        adapter.ask("configurationDone")
+        top = adapter.stopped("breakpoint")[0]
+        places = [(top["source"]["path"], top["line"])]
+        while places[-1] != (str(page), 4):
+            adapter.ask("next", threadId=adapter.thread)
+            top = adapter.stopped("step")[0]
+            places.append((top["source"]["path"], top["line"]))
+        assert places[:2] == [(str(page), 2), (str(FOLDER / "webapp/cart/total.jspf"), 1)] and len(places) <= 4
+
+
+@on_both_agents
+def test_short_names_bind_outside_the_jdk_and_a_pending_breakpoint_says_why(setup):
+    classes = jdk("17").compile(FOLDER / "Natives.java", options=("-cp", jars("jna"), "-g:none"))
+    with debugging_program(setup, "-cp", f"{classes}:{jars('jna')}", "Natives") as debugger:
+        debugger.do("break Pointer.createConstant", "break Natives.java:5", "break other.Pointer.share",
+                    "break LauncherHelper.abort")
+        assert debugger.do("continue")["place"]["class"] == "com.sun.jna.Pointer"
+        assert [each["problem"] for each in debugger.do("breakpoints")["breakpoints"]] == [
+            None, "Natives is loaded, but does not name its source file; compile it with -g",
+            "com.sun.jna.Pointer is loaded, but is in another package",
+            "sun.launcher.LauncherHelper is loaded, but a class inside the JDK needs its whole name"]
+
+
+@on_both_agents
+def test_jacoco(setup, folder):
+    source = SOURCES / "Steps.java"
+    with zipfile.ZipFile(jars("org.jacoco.agent")) as jar:
+        agent = jar.extract("jacocoagent.jar", folder)
+    classes = jdk("17").compile(source, options=FOR_EVERY_JDK)
+    with debugging_program(setup, f"-javaagent:{agent}=output=none,includes=Steps*", "-cp", str(classes), "Steps",
+                           "calls") as debugger:
+        assert place_of(debugger.do("tbreak Steps.one", "continue")) == at(source, "one")
+        assert place_of(debugger.do("tbreak Steps.twice", "continue")) == at(source, "twice")
+        assert debugger.variables() == {"n": "1"}
+        assert walk(debugger, "finish", "step")[1] == at(source, "twice") and debugger.variables() == {"n": "5"}
+        # Any other agent's transformer is passed as well.
+        debugger.do("skip remove org.jacoco.*", f"tbreak {at(source, 'late')}", "continue")
+        assert debugger.stop("step")[0] == "<init>"
