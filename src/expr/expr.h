@@ -24,10 +24,17 @@ typedef VECTOR(const char *) expr_name_list;
 void expr_list_variables(const struct expr *expr, expr_name_list *out);
 /*
  * Whether it has a lambda or may name a variable of the session, which the agent cannot evaluate. Unless `host` is
- * NULL, so does a name that in its frame only an import explains, or that is a local around a lambda. That reads no
+ * NULL, so does a name that in its frame is a static import, or a local around a lambda. That reads no
  * value.
  */
 bool expr_needs_debugger(const struct expr *expr, struct expr_host *host);
+/*
+ * For the agent, which has no source: notes the text with the full names of the classes that the host's frame imports
+ * by name. Returns false if an earlier frame has given another text.
+ */
+bool expr_spell_out(struct expr *expr, struct expr_host *host);
+/* That text, or else the source. */
+const char *expr_spelled_out(const struct expr *expr);
 /*
  * Promises that the frame will always be at the same place, and that the hosts share their struct expr_class, which
  * outlive the expression. It then looks each class name up only once. Call it before other threads see the expression.

@@ -109,6 +109,8 @@ static struct error *add(struct repl *repl, const char *filters, struct breakpoi
     TRY(read_filters(repl, filters, spec));
     if (spec->condition)
         TRY(repl_check_syntax(repl, spec->condition));
+    if (spec->message)
+        repl_guess_sources(repl);
     const struct breakpoint *added;
     TRY(debugger_add_breakpoint(repl->debugger, spec, &added));
     repl_show(repl, (struct result){RESULT_BREAKPOINT, .breakpoint = added});

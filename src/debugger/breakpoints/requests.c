@@ -31,11 +31,11 @@ static struct jdwp_modifier site_modifier(const struct site *site, const struct 
 static struct reply *request_in_agent(struct debugger *debugger, const struct point *point,
                                       const struct jdwp_request *request, bool is_once_per_call) {
     struct buffer body = {0};
-    jdwp_write_string(&body, point->condition ? point->shown.spec.condition : "");
+    jdwp_write_string(&body, point->condition ? expr_spelled_out(point->condition) : "");
     jdwp_write_int(&body, (int32_t)point->message.count);
     for (size_t i = 0; i < point->message.count; i++) {
         jdwp_write_byte(&body, point->message.parts[i].is_expression);
-        jdwp_write_string(&body, point->message.parts[i].text);
+        jdwp_write_string(&body, point->parts[i] ? expr_spelled_out(point->parts[i]) : point->message.parts[i].text);
     }
     jdwp_write_request(&body, request);
     if (is_once_per_call)

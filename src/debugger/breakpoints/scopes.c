@@ -9,11 +9,15 @@
 
 #include <ctype.h>
 
+static bool is_beyond_agent(struct expr *expr, struct expr_host *host) {
+    return expr && (expr_needs_debugger(expr, host) || (host && !expr_spell_out(expr, host)));
+}
+
 /* `host` may be NULL. */
 static void note_needs(struct point *point, struct expr_host *host) {
-    point->needs_debugger |= point->condition && expr_needs_debugger(point->condition, host);
+    point->needs_debugger |= is_beyond_agent(point->condition, host);
     for (size_t i = 0; i < point->message.count; i++)
-        point->needs_debugger |= point->parts[i] && expr_needs_debugger(point->parts[i], host);
+        point->needs_debugger |= is_beyond_agent(point->parts[i], host);
 }
 
 /*

@@ -9,6 +9,7 @@
 
 #include <inttypes.h>
 
+/* Gives NULL for what is no name of a class. */
 static struct error *find_class(struct debugger *debugger, const char *name, struct expr_class **out) {
     struct expr_host *host = &debugger->host;
     struct expr_value mirror;
@@ -19,7 +20,7 @@ static struct error *find_class(struct debugger *debugger, const char *name, str
     if (!error && mirror.kind == EXPR_OBJECT && !primitive_named(name))
         TRY(host->ops->mirrored_class(host, mirror.object, out));
     error_free(error); /* It would speak of an expression that the user has not written. */
-    return *out ? NULL : error_new(ERROR_USAGE, "`%s` is no class; give a name such as Order or shop.Order", name);
+    return NULL;
 }
 
 /* Its namesakes in other loaders count too. */
@@ -68,6 +69,8 @@ struct error *debugger_instances(struct debugger *debugger, struct debugger_fram
     value_list objects = {0};
     TRY(host_enter(debugger, frame, true, NULL));
     TRY(find_class(debugger, class_name, &class));
+    if (!class)
+        return error_new(ERROR_USAGE, "`%s` is no class; give a name such as Order or shop.Order", class_name);
     struct error *error = list_subclasses(debugger, class, &classes);
     if (!error)
         error = instances_of_classes(debugger, &classes, MIN_OF(most, (size_t)INT32_MAX), &objects,

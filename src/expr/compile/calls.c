@@ -71,33 +71,6 @@ static struct error *probe_arguments(struct compiler *compiler, struct call *cal
     return NULL;
 }
 
-const struct type **method_read_types(struct expr_host *host, const struct expr_member *method,
-                                      struct type_variable **variables) {
-    size_t count = method_parameter_count(method), declared = 0;
-    const struct type **types = arena_allocate(&host->arena, count + 1, sizeof *types);
-    const char *text = method->signature + 1;
-    for (size_t i = 0; i <= count; i++) {
-        text += i == count;
-        types[i] = type_read(host, &text, NULL);
-    }
-    if (!method->generic || !*method->generic)
-        return types;
-    text = method->generic;
-    *variables = variables_read(host, &text, *variables);
-    text += *text == '(';
-    for (const char *next = text; *next && *next != ')'; declared++)
-        type_read(host, &next, NULL);
-    /* A constructor's generic signature leaves out the outer instance. */
-    for (size_t i = count - MIN_OF(declared, count); i <= count; i++) {
-        text += i == count && *text;
-        const struct type *type = type_read(host, &text, *variables);
-        bool says_less = type->is_unknown && type_is(type, OBJECT_SIGNATURE) && !type_is(types[i], OBJECT_SIGNATURE);
-        if (!says_less && type_kind(type) == type_kind(types[i]))
-            types[i] = type;
-    }
-    return types;
-}
-
 static struct error *give_type_arguments(struct compiler *compiler, const struct node *written,
                                          struct type_variable *variables) {
     for (size_t i = 0; written && i < written->argument_count && variables; i++, variables = variables->next) {
@@ -197,7 +170,7 @@ static struct error *check_shape(struct compiler *compiler, const struct call *c
         if (is_function(call, i))
             TRY(function_fits(compiler, argument_node(call, i),
                               type_substitute(compiler->host, formal_at(out, i), out->variables), &function));
-        if (!function && !out->overload.gathers && method->access & ACC_VARARGS && i + 1 == out->count) {
+        if (!function && !out->overload.gathers && out->overload.method->access & ACC_VARARGS && i + 1 == out->count) {
             out->overload.gathers = true; /* Null would be the array itself, which a lambda cannot be. */
             i--;
         } else if (!function) {

@@ -165,9 +165,6 @@ struct error *term_apply(struct compiler *compiler, const struct node *node, str
                          struct term *out);
 
 /* calls.c */
-/* Those of the parameters, and then that of the result. The method's own variables are put before the others. */
-const struct type **method_read_types(struct expr_host *host, const struct expr_member *method,
-                                      struct type_variable **variables);
 struct error *compile_call(struct compiler *compiler, const struct node *node, const struct type *expected,
                            struct term *out);
 struct error *compile_new(struct compiler *compiler, const struct node *node, const struct type *expected,

@@ -2,6 +2,7 @@
 #include "expr/compile/generics.h"
 
 #include "base/cstring.h"
+#include "expr/types/overloads.h"
 
 enum {
     DEEPEST_TYPE = 64
@@ -144,4 +145,31 @@ static const struct type *substitute(struct expr_host *host, const struct type *
 
 const struct type *type_substitute(struct expr_host *host, const struct type *type, struct type_variable *variables) {
     return substitute(host, type, variables, true);
+}
+
+const struct type **method_read_types(struct expr_host *host, const struct expr_member *method,
+                                      struct type_variable **variables) {
+    size_t count = method_parameter_count(method), declared = 0;
+    const struct type **types = arena_allocate(&host->arena, count + 1, sizeof *types);
+    const char *text = method->signature + 1;
+    for (size_t i = 0; i <= count; i++) {
+        text += i == count;
+        types[i] = type_read(host, &text, NULL);
+    }
+    if (!method->generic || !*method->generic)
+        return types;
+    text = method->generic;
+    *variables = variables_read(host, &text, *variables);
+    text += *text == '(';
+    for (const char *next = text; *next && *next != ')'; declared++)
+        type_read(host, &next, NULL);
+    /* A constructor's generic signature leaves out the outer instance. */
+    for (size_t i = count - MIN_OF(declared, count); i <= count; i++) {
+        text += i == count && *text;
+        const struct type *type = type_read(host, &text, *variables);
+        bool says_less = type->is_unknown && type_is(type, OBJECT_SIGNATURE) && !type_is(types[i], OBJECT_SIGNATURE);
+        if (!says_less && type_kind(type) == type_kind(types[i]))
+            types[i] = type;
+    }
+    return types;
 }

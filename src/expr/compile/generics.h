@@ -50,6 +50,9 @@ const struct type *type_boxed(struct expr_host *host, const struct type *type);
 const struct type *type_array(struct expr_host *host, const struct type *element);
 /* Puts the <T:..> that `text` may start with before the `outer` ones, to be inferred, and moves past them. */
 struct type_variable *variables_read(struct expr_host *host, const char **text, struct type_variable *outer);
+/* Those of the parameters, and then that of the result. The method's own variables are put before the others. */
+const struct type **method_read_types(struct expr_host *host, const struct expr_member *method,
+                                      struct type_variable **variables);
 
 /* `class` with its own variables as arguments, which are to be inferred. */
 struct error *type_of_declaration(struct expr_host *host, struct expr_class *class, struct type_variable **variables,

@@ -56,8 +56,9 @@ static void give_arguments(struct type_variable *variables, const struct type *t
 /* The type as its ancestor of that signature; NULL if it has none. */
 static struct error *as_ancestor(struct expr_host *host, const struct type *type, const char *signature, int depth,
                                  const struct type **out) {
-    *out = type_is(type, signature) ? type : NULL;
-    if (*out || !type->signature || *type->signature != 'L' || depth > DEEPEST_ANCESTOR)
+    bool is_itself = type_is(type, signature);
+    *out = is_itself ? type : NULL;
+    if (is_itself || !type->signature || *type->signature != 'L' || depth > DEEPEST_ANCESTOR)
         return NULL;
     struct expr_class *class;
     struct type_variable *variables;
@@ -82,9 +83,10 @@ struct error *variables_of_holder(struct expr_host *host, const struct type *typ
                                   struct type_variable **out) {
     const char *supertypes;
     TRY(read_declaration(host, holder, out, &supertypes));
+    const struct type *ancestor = NULL;
     if (*out)
-        TRY(as_ancestor(host, type, holder->signature, 0, &type));
-    give_arguments(*out, type ? type : &UNKNOWN_TYPE);
+        TRY(as_ancestor(host, type, holder->signature, 0, &ancestor));
+    give_arguments(*out, ancestor ? ancestor : &UNKNOWN_TYPE);
     return NULL;
 }
 

@@ -68,17 +68,9 @@ struct error *function_fits(struct compiler *compiler, const struct node *node, 
     return NULL;
 }
 
-static struct error *read_function(struct compiler *compiler, const struct node *node, const struct type *type,
-                                   struct function *out) {
-    struct expr_host *host = compiler->host;
+static struct error *read_function(struct expr_host *host, const struct type *type, struct function *out) {
     struct type_variable *variables;
-    TRY(function_fits(compiler, node, type, &out->class.method));
     const struct expr_member *method = out->class.method;
-    if (!method && type_is(type, OBJECT_SIGNATURE))
-        return error_new(ERROR_FAILED, "nothing here tells its interface; cast it, as in (Runnable) () -> ...");
-    if (!method)
-        return error_new(ERROR_FAILED, "%s is no interface with one abstract method that has these parameters",
-                         signature_name(&host->arena, type->signature));
     TRY(type_class(host, type, &out->class.interface));
     TRY(variables_of_holder(host, type, method->holder, &variables));
     out->count = method_parameter_count(method);
@@ -244,7 +236,13 @@ struct error *compile_function(struct compiler *compiler, const struct node *nod
     struct code prelude = {0}, packing = {0};
     if (formal->variable)
         formal = type_substitute(host, formal, variables);
-    TRY(read_function(compiler, node, formal, &function));
+    TRY(function_fits(compiler, node, formal, &function.class.method));
+    if (!function.class.method && type_is(formal, OBJECT_SIGNATURE))
+        return error_new(ERROR_FAILED, "nothing here tells its interface; cast it, as in (Runnable) () -> ...");
+    if (!function.class.method)
+        return error_new(ERROR_FAILED, "%s is no interface with one abstract method that has these parameters",
+                         signature_name(&host->arena, formal->signature));
+    TRY(read_function(host, formal, &function));
     if (node->kind == NODE_REFERENCE)
         TRY(expand_reference(compiler, node, function.count,
                              type_boxed(host, type_substitute(host, function.parameters[0], variables)), &prelude,

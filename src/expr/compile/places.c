@@ -206,7 +206,7 @@ struct error *compile_assignment(struct compiler *compiler, const struct node *n
         return error_new(ERROR_FAILED, "%s cannot be assigned to in or beside a lambda, which has only a copy of it",
                          node->left->name);
     struct term old = {.type = place.value.type};
-    struct code value;
+    struct code value = {0};
     char kind = type_kind(old.type);
     evaluate_once(compiler, &place.holder, EXPR_OBJECT, &place.effects);
     evaluate_once(compiler, &place.index, 'I', &place.effects);

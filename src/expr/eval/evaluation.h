@@ -136,7 +136,7 @@ struct error *refuse_if_of_same_name(struct expr_host *host, struct expr_value v
 /* `is_named` tells that an import names it, though the class may not be at hand. */
 struct error *find_class_by_named_import(struct expr_host *host, const char *name, bool *is_named,
                                          struct expr_class **out);
-bool is_imported_by_name(struct expr_host *host, const char *name);
+const struct expr_import *find_named_import(struct expr_host *host, const char *name);
 struct error *find_class_by_open_import(struct expr_host *host, const char *name, struct expr_class **out);
 struct error *find_imported_field(struct expr_host *host, const char *name, const struct expr_member **out);
 struct error *find_imported_method(struct expr_host *host, const char *name, struct expr_class **holder);

@@ -108,7 +108,7 @@ struct error *refuse_if_of_same_name(struct expr_host *host, struct expr_value v
     VECTOR_EACH (each, &ancestors) {
         const char *signature = (*each)->signature;
         if (!error && has_name(signature, name) && kind_of(signature) != IMPORT_OF_JDK &&
-            !string_equals(signature, guess->signature) && !is_imported_by_name(host, name))
+            !string_equals(signature, guess->signature) && !find_named_import(host, name))
             error = error_new(ERROR_FAILED, "several classes are named %s; write one in full: %s, %s", name,
                               class_name(host, guess), class_name(host, *each));
     }

@@ -30,19 +30,6 @@ void expr_list_variables(const struct expr *expr, expr_name_list *out) {
     add_names(expr->root, expr->root, out);
 }
 
-/* The agent has no source, and would take another loaded class of that name for the one that is imported. */
-static struct error *is_mistakable(struct expr_host *host, const char *name, bool *out) {
-    struct expr_class *imported, *guess;
-    bool is_named = false;
-    TRY(find_class_by_named_import(host, name, &is_named, &imported));
-    if (!is_named)
-        return NULL;
-    struct error *error = find_imported_class(host, name, NULL, IMPORT_TOP_LEVEL, &guess);
-    *out |= error || (guess && guess != imported);
-    error_free(error); /* Several have the name. */
-    return NULL;
-}
-
 static struct error *is_beyond_class(struct expr_host *host, const struct node *node, bool *out) {
     struct expr_class *holder = NULL;
     const struct expr_member *field = NULL;
@@ -54,11 +41,11 @@ static struct error *is_beyond_class(struct expr_host *host, const struct node *
             TRY(ASK(host, has_outer_local, node->name, out));
     }
     *out |= holder || field;
-    return node->kind == NODE_NAME ? is_mistakable(host, node->name, out) : NULL;
+    return NULL;
 }
 
 static bool needs_debugger(const struct node *node, struct expr_host *host) {
-    if (!node)
+    if (!node || node->kind == NODE_TYPE)
         return false;
     bool needs = node->has_lambda || (node->kind == NODE_NAME && *node->name == '$');
     if (!needs && host && !node->left)
@@ -71,4 +58,50 @@ static bool needs_debugger(const struct node *node, struct expr_host *host) {
 
 bool expr_needs_debugger(const struct expr *expr, struct expr_host *host) {
     return needs_debugger(expr->root, host);
+}
+
+static bool is_variable(struct expr_host *host, const struct node *root, const char *name) {
+    struct variable variable;
+    struct error *error = scope_find_variable(&(struct evaluation){.host = host}, name, &variable);
+    bool may_be_one = error || variable.local || variable.field || binds(root, name);
+    error_free(error); /* Then the name is left as it is. */
+    return may_be_one;
+}
+
+/* `imports` has a place for each byte of the source. */
+static void mark_imported(struct expr_host *host, const struct node *root, const struct node *node,
+                          const struct expr_import **imports) {
+    if (!node)
+        return;
+    const struct expr_import *import = node->kind == NODE_NAME ? find_named_import(host, node->name) : NULL;
+    if (import && !import->is_static && !is_variable(host, root, node->name) &&
+        !is_variable(host, root, arena_copy_text(&host->arena, import->holder, strcspn(import->holder, "."))))
+        imports[node->offset] = import;
+    for (size_t i = 0; i < node->argument_count; i++)
+        mark_imported(host, root, node->arguments[i], imports);
+    mark_imported(host, root, node->left, imports);
+    mark_imported(host, root, node->right, imports);
+    mark_imported(host, root, node->condition, imports);
+}
+
+bool expr_spell_out(struct expr *expr, struct expr_host *host) {
+    size_t length = strlen(expr->source);
+    const struct expr_import **imports = arena_allocate(&host->arena, length + 1, sizeof *imports);
+    struct buffer text = {0};
+    mark_imported(host, expr->root, expr->root, imports);
+    for (size_t i = 0; i < length; i += imports[i] ? strlen(imports[i]->name) : 1) {
+        if (imports[i])
+            buffer_printf(&text, "%s.%s", imports[i]->holder, imports[i]->member);
+        else
+            buffer_add_char(&text, expr->source[i]);
+    }
+    if (!expr->spelled_out)
+        expr->spelled_out = arena_copy_text(&expr->arena, text.data, text.length);
+    bool is_same = string_equals(expr->spelled_out, buffer_string(&text));
+    buffer_free(&text);
+    return is_same;
+}
+
+const char *expr_spelled_out(const struct expr *expr) {
+    return expr->spelled_out ? expr->spelled_out : expr->source;
 }

@@ -56,7 +56,7 @@ struct error *resolve_tested_type(struct evaluation *evaluation, const struct no
         return error;
     error_free(error); /* The answer is known without the class. */
     evaluation->fault = NULL;
-    if (same_named && !type->left->left && is_imported_by_name(host, type->left->name))
+    if (same_named && !type->left->left && find_named_import(host, type->left->name))
         same_named = NULL;
     /* The frame's loader need not know the class, as in a method of the JDK. */
     if (same_named)

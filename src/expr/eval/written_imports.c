@@ -32,12 +32,12 @@ struct error *find_class_by_named_import(struct expr_host *host, const char *nam
     return NULL;
 }
 
-bool is_imported_by_name(struct expr_host *host, const char *name) {
+const struct expr_import *find_named_import(struct expr_host *host, const char *name) {
     struct expr_imports imports = imports_of(host);
     for (size_t i = 0; i < imports.count; i++)
         if (imports.items[i].member && string_equals(imports.items[i].name, name))
-            return true;
-    return false;
+            return &imports.items[i];
+    return NULL;
 }
 
 struct error *find_class_by_open_import(struct expr_host *host, const char *name, struct expr_class **out) {
@@ -73,7 +73,7 @@ static struct error *find_member(struct expr_host *host, const char *name, bool 
     struct expr_imports imports = imports_of(host);
     *out = NULL;
     for (size_t i = 0; i < 2 * imports.count && !*out; i++) {
-        const struct expr_import *each = &imports.items[i % imports.count];
+        const struct expr_import *each = &imports.items[i < imports.count ? i : i - imports.count];
         if (!each->is_static || !string_equals_or_null(each->member, i < imports.count ? name : NULL))
             continue;
         TRY(load_dotted(host, each->holder, NULL, holder));

@@ -58,6 +58,7 @@ struct node {
 struct expr {
     struct arena arena;
     const char *source;
+    const char *spelled_out; /* Or NULL. See expr_spell_out(). */
     struct node *root;
     bool is_pinned;
     _Atomic unsigned failures; /* A bit for each kind of error that has been told of. */
