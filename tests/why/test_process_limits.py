@@ -101,5 +101,6 @@ def test_the_tightest_limits_of_cgroup_version_2(folder):
         "cpu_quota_us": 50000, "cpu_period_us": 100000, "cpu_throttled_us": 77, "memory_limit": 4096000,
         "memory_used": 2000000, "memory_charged": 3000000, "memory_kills": 2, "task_limit": 64, "tasks": 60,
         "task_refusals": 5}.items()
-    (finding,) = why(folder / "capture.core")["findings"]
-    assert "quota of 0.5 CPUs throttles the JVM, in 800 of 900 periods" in finding["title"]
+    titles = {finding["kind"]: finding["title"] for finding in why(folder / "capture.core")["findings"]}
+    assert "quota of 0.5 CPUs throttles the JVM, in 800 of 900 periods" in titles.pop("cpu_throttling")
+    assert list(titles) == ["thread_leak"]  # For the limit on tasks.

@@ -98,6 +98,17 @@ static enum motion compare_marks(const struct java_thread *thread, const struct 
     return is_counted || holds_the_same ? MOTION_STILL : MOTION_UNKNOWN;
 }
 
+/*
+ * Objects and wakeups are read a moment after the stack. If the thread woke only in that moment, what it did then
+ * shows in neither look.
+ */
+static bool is_repeating(const struct wait *before, const struct wait *after) {
+    const struct wait_mark *old = &before->mark, *new = &after->mark;
+    bool is_counted = old->target_id && old->target_id == new->target_id;
+    return before->counters == after->counters &&
+           (!is_counted || new->wakeups - old->wakeups > (uint64_t)old->was_stopped + new->was_stopped);
+}
+
 struct comparison {
     const struct wait_graph *earlier;
     struct wait_graph *later;
@@ -182,7 +193,7 @@ void motion_compare(const struct wait_graph *earlier, struct wait_graph *later, 
             wait->motion = MOTION_MOVED;
         } else if (before && wait_of(earlier, before)->is_marked) {
             wait->motion = compare_marks(thread, wait_of(earlier, before), wait);
-            wait->is_repeating = wait->motion == MOTION_MOVED && wait->counters == wait_of(earlier, before)->counters;
+            wait->is_repeating = wait->motion == MOTION_MOVED && is_repeating(wait_of(earlier, before), wait);
         }
     }
     VECTOR_EACH (each, &later->things) {
