@@ -117,7 +117,9 @@ run({
         fs.writeFileSync(`${classes}/books/Greeter.class`, "half written");
         await assert.rejects(session.ask("redefineClasses"), /Greeter/);
         fs.copyFileSync(`${settings.changed}/books/Greeter.class`, `${classes}/books/Greeter.class`);
-        assert.equal(await session.evaluate("/redefine", "repl"), "Redefined books.Greeter");
+        assert.equal(await session.evaluate("/redefine", "repl"), 
+            "Redefined books.Greeter. books.Greeter.greet goes on in its old code. " +
+                "Restart Frame would make that call again in the new code, and undo nothing that it has changed");
         const { changedClasses } = await session.ask("redefineClasses", { paths: ["classes/books/Greeter.class"] });
         assert.deepEqual(changedClasses, ["books.Greeter"]);
         const [top] = (await session.ask("stackTrace", { threadId: session.threadId })).stackFrames;

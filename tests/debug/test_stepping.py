@@ -135,6 +135,8 @@ def test_redefine_swaps_code_and_plants_breakpoints_again(setup, folder):
         spaced = shutil.copytree(changed, folder / "with a blank")
         assert debugger.run(f'redefine "{spaced}"')[0]["text"].startswith("Redefined shop.Shop, and passed over")
         assert debugger.stop("delete 2", "continue") == ("greeting", LINES["greeting"])
+        hint = debugger.run(f"redefine {classes()}/shop/Shop.class")[1]["text"]
+        assert hint.startswith("shop.Shop.greeting goes on in its old code. `pop` would drop that call")
         assert debugger.do("finish")["detail"] == '"new"'
 
 

@@ -223,6 +223,10 @@ bool class_is_written_in(const struct class *class, const char *ending) {
     return class->source_name && string_ends_with(class->source_name, ending);
 }
 
+bool method_makes_closure(const struct expr_member *method) {
+    return string_equals(method->name, "<init>") && strstr(method->holder->signature, "$anonfun$");
+}
+
 bool classes_share_source(const struct class *a, const struct class *b) {
     return a == b || (a->source_name && b->source_name && string_equals(a->source_name, b->source_name));
 }

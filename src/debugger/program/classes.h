@@ -42,5 +42,7 @@ struct error *class_field(struct debugger *debugger, struct class *class, const 
                           const struct expr_member **field) MUST_USE;
 /* By the name of its source file, which must have been loaded: .kt, for one. */
 bool class_is_written_in(const struct class *class, const char *ending);
+/* The constructor of the class of a lambda of Scala's, which has the lambda's line and none of its code. */
+bool method_makes_closure(const struct expr_member *method);
 /* A short name can mean files in several packages. */
 bool classes_share_source(const struct class *a, const struct class *b);

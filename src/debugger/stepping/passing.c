@@ -52,7 +52,7 @@ bool step_is_in_inline_function(struct debugger *debugger, struct jdwp_location 
 static bool is_generated(const struct spot *spot) {
     const struct class *class = spot->class;
     if (!spot->method || spot->lines.count)
-        return spot->method && (spot->method->access & ACC_BRIDGE);
+        return spot->method && ((spot->method->access & ACC_BRIDGE) || method_makes_closure(spot->method));
     return strstr(class->name, "$$Lambda") || ((class->base.access | spot->method->access) & ACC_SYNTHETIC) ||
            (class->source_name && !class_is_written_in(class, ".java"));
 }

@@ -97,6 +97,11 @@ struct error *point_choose_lambda(struct debugger *debugger, struct point *point
     struct lambda *lambdas = arena_allocate(&debugger->state.arena, *count, sizeof *lambdas);
     size_t found = 0, kept = 0;
     TRY(list_lambdas(debugger, sites, *count, lambdas, &found));
+    if (!found && !class_is_written_in(sites->class, ".java")) {
+        point->shown.problem = "the lambdas of this language cannot be told apart; break on the whole line";
+        *count = 0;
+        return NULL;
+    }
     /* The line may be the first in the body of a lambda that begins above it. */
     size_t own = spec->lambda_count ? (size_t)spec->lambda_count
                                     : found - (found == *count && found > 1 && lambdas->makes_others);

@@ -23,7 +23,7 @@ enum {
 };
 
 static bool has_code(const struct expr_member *method) {
-    return !(method->access & (ACC_ABSTRACT | ACC_NATIVE | ACC_BRIDGE));
+    return !(method->access & (ACC_ABSTRACT | ACC_NATIVE | ACC_BRIDGE)) && !method_makes_closure(method);
 }
 
 /* Whatever its variable. */
