@@ -99,7 +99,7 @@ struct error *dap_breakpoint_locations(struct dap_call *call) {
     int last = dap_integer(call, arguments, "endLine", first);
     int from = dap_integer(call, arguments, "column", 0) - session->first_column;
     int to = dap_integer(call, arguments, "endColumn", INT32_MAX) - session->first_column;
-    const char *set, *name = NULL;
+    const char *set, *name = "";
     TRY(dap_check(call));
     TRY(name_source(call, source, true, &set, &name));
     json_object *locations = dap_put_array(call->body, "breakpoints");

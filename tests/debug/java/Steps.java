@@ -46,7 +46,9 @@ public final class Steps {
     }
 
     static int dive(int n) {
-        if (n == 0) return 0; // floor
+        if (n == 0) {
+            return 0; // floor
+        }
         int below = n == 300 ? caught(n - 1) : dive(n - 1);
         if (n == 100) throw new IllegalStateException();
         return below + 1;
@@ -145,7 +147,9 @@ public final class Steps {
     }
 
     static int plain(int n) {
-        if (n == 0) return 0; // bottom
+        if (n == 0) {
+            return 0; // bottom
+        }
         return plain(n - 1) + 1;
     }
 
