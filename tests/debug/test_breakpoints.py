@@ -55,12 +55,12 @@ def test_a_condition_goes_to_the_places_that_have_its_variables(setup):
 
     with debugging(setup, "streams") as debugger:
         stop = debugger.do(f"break {at('stream')} if each == 6", "continue")
-        assert not stop.get("condition_error") and debugger.variables() == {"each": "6"}
+        assert not stop.get("condition_error") and debugger.variables() == {"each": "6", "round": "0"}
         assert methods("condition 1 round == 1") == ["streams"]
         assert debugger.stop("continue") == ("streams", LINES["stream"]) and debugger.value("round") == "1"
         assert methods("condition 1") == methods("condition 1 sales < 0") == ["lambda", "streams"]
-        assert methods("condition 1 each == round") == ["lambda", "streams"]
-        assert "round" in debugger.do("continue")["condition_error"]
+        assert methods("condition 1 each == round + 4") == ["lambda"]
+        assert not debugger.do("continue")["condition_error"] and debugger.variables() == {"each": "5", "round": "1"}
         debugger.do("delete 1")
         assert methods(f'log {at("stream")} "{{each}}"') == ["lambda"]
         assert [place["line"] for place in debugger.do("break Shop.add if b == 4")["breakpoint"]["places"]] == [

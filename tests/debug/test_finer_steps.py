@@ -112,6 +112,19 @@ def test_calls_work_after_a_pause(setup):
         debugger.run_to_end()
 
 
+@everywhere
+def test_a_later_breakpoint_stops_where_a_step_has_ended(setup):
+    with debugging_program(setup, *program("later")) as debugger:
+        assert debugger.stop(f"tbreak {at('later')}", "continue", "next") == ("later", line("again"))
+        # A pause would be an event of the thread's, so the breakpoint is set while it runs.
+        debugger.do("resume")
+        while debugger.value("Steps.beats") == "0":
+            pass
+        debugger.send(f"break {at('again')}", "set Steps.isReleased = true")
+        debugger.until("stop")
+        assert debugger.value("round") == "1"
+
+
 def test_in_an_editor(folder):
     text = SOURCE.read_text().splitlines()[line("lambdas") - 1]
     source = {"path": SOURCE}

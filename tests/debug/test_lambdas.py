@@ -71,12 +71,18 @@ def test_names_come_from_imports_enclosing_frames_and_the_session(setup):
 
         stop_at(debugger, "nested", "if max(doubled, $count) == 60")
         assert debugger.value("order.total + unused + orders.size() + shop") == '"30kept3corner"'
+        assert not debugger.do("locals")["remark"]
         assert debugger.variables().keys() == {"this", "one", "limit", "doubled", "order", "orders", "unused"}
         assert debugger.value("orders.stream().filter(o -> o.total < doubled).count()") == "2"
         stop_at(debugger, "stale")
         assert debugger.value("name") == '"round 1"'
         stop_at(debugger, "stale")  # Made by the call that has returned, and run by the next.
         assert debugger.value("round") == "1" and "no variable" in debugger.refuses("print name")
+        stop_at(debugger, "listener")  # It captures nothing that would tell which call has made it.
+        assert debugger.value("name") == '"first"' and "another call" in debugger.records[-2]["remark"]
+        assert "another call" in debugger.do("locals")["remark"] and not debugger.do("print described")["remark"]
+        stop_at(debugger, "listener")
+        assert "no variable" in debugger.refuses("print name")
 
         debugger.do("print new Order(9)")
         stop_at(debugger, "end")

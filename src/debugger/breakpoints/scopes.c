@@ -20,12 +20,21 @@ static void note_needs(struct point *point, struct expr_host *host) {
         point->needs_debugger |= is_beyond_agent(point->parts[i], host);
 }
 
+/* A lambda can be given the locals of the method around it, and the fields of its `this`. */
+static struct error *add_uncaptured(struct expr_host *host, const char *name, enum expr_meaning *meaning) {
+    bool is_local = *meaning == EXPR_MEANS_LOCAL;
+    if (!is_local)
+        TRY(host_has_outer_local(host, name, &is_local));
+    *meaning = is_local ? EXPR_MEANS_LOCAL : EXPR_MEANS_FIELD;
+    return NULL;
+}
+
 /*
  * With no `meanings`, it only passes on the remarks. A class can be prepared in the middle of another point's
  * evaluation, so the host is left as it was.
  */
 static struct error *find_meanings(struct debugger *debugger, struct point *point, const struct site *site,
-                                   const expr_name_list *names, enum expr_meaning *meanings) {
+                                   const expr_name_list *names, bool sees_uncaptured, enum expr_meaning *meanings) {
     struct expr_host *host = &debugger->host, before = *host;
     struct jdwp_location location_before = debugger->host_location;
     *host = (struct expr_host){.ops = &host_reading, .arena = before.arena};
@@ -36,6 +45,8 @@ static struct error *find_meanings(struct debugger *debugger, struct point *poin
     for (size_t i = 0; i < names->count && !error; i++) {
         host->remark = NULL;
         error = expr_find_meaning(host, names->items[i], meanings ? &meanings[i] : &(enum expr_meaning){0});
+        if (!error && meanings && sees_uncaptured && host->frame.is_lambda)
+            error = add_uncaptured(host, names->items[i], &meanings[i]);
         if (host->remark && !meanings && !point->needs_debugger)
             point_warn_once(debugger, point, 0, host->remark);
     }
@@ -110,25 +121,36 @@ static bool fits_elsewhere(const struct point *point, const struct site *site) {
     return false;
 }
 
-static struct error *judge_sites(struct debugger *debugger, struct point *point, const expr_name_list *names) {
+static struct error *find_lacks(struct debugger *debugger, struct point *point, const expr_name_list *names,
+                                bool sees_uncaptured) {
     enum expr_meaning *meanings =
         arena_allocate(&debugger->state.arena, point->sites.count * names->count, sizeof *meanings);
     for (size_t i = 0; i < point->sites.count; i++) {
         struct site *site = &point->sites.items[i];
-        struct error *error = find_meanings(debugger, point, site, names, meanings + i * names->count);
+        struct error *error = find_meanings(debugger, point, site, names, sees_uncaptured, meanings + i * names->count);
         if (error && (debugger->wire.failure || debugger->wire.is_stalled))
             return error;
         error_free(error); /* Its class has been unloaded, or else a hit there will say the same. */
     }
     VECTOR_EACH (site, &point->sites)
         TRY(judge_site(debugger, point, site, names, meanings));
+    return NULL;
+}
+
+static struct error *judge_sites(struct debugger *debugger, struct point *point, const expr_name_list *names) {
+    TRY(find_lacks(debugger, point, names, false));
+    bool fits = false;
+    VECTOR_EACH (site, &point->sites)
+        fits |= !site->lacks_variable;
+    if (!fits)
+        TRY(find_lacks(debugger, point, names, true));
     /* An expression that fits nowhere stays everywhere, so that its first hit says what is wrong. */
     VECTOR_EACH (site, &point->sites) {
         site->is_left_out = site->awaits_class || (site->lacks_variable && fits_elsewhere(point, site));
         if (site->is_left_out)
             session_clear_request(debugger, site->kind, &site->request);
         else if (!site->request)
-            error_free(find_meanings(debugger, point, site, names, NULL)); /* As above. */
+            error_free(find_meanings(debugger, point, site, names, false, NULL)); /* As above. */
     }
     return NULL;
 }

@@ -36,6 +36,7 @@ struct error *debugger_resume(struct debugger *debugger) {
     TRY(session_check_writable(debugger));
     debugger->skips_start_stop = true;
     if (debugger->is_stopped) {
+        step_forget_end(debugger);
         session_drop_state(debugger);
         control_run(debugger);
     }

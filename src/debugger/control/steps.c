@@ -27,6 +27,8 @@ static struct error *begin(struct debugger *debugger, uint64_t thread, size_t de
     TRY(place_of(debugger, top.location, &top_place));
     TRY(place_of(debugger, frame.location, &place));
     step_cancel(debugger);
+    if (thread != debugger->stepped_thread)
+        step_forget_end(debugger);
     debugger->step = (struct step){.thread = thread,
                                    .height = count - depth,
                                    .is_unwinding = depth > 0,

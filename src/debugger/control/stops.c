@@ -56,6 +56,7 @@ static void show(struct debugger *debugger, const struct stop *stop, const struc
     debugger->has_stop = true;
     debugger->waiting_since = 0;
     debugger->last_thread = thread;
+    debugger->stepped_thread = stop->reason == DEBUGGER_AFTER_STEP ? thread : 0;
     debugger->lone_thread = stop->stops_alone ? thread : 0;
     struct debugger_event event = {DEBUGGER_STOPPED,
                                    stop->reason,

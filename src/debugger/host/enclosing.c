@@ -33,7 +33,10 @@ static bool has_namesake(const struct expr_member *method) {
     return string_starts_with(method->name, LAMBDA_PREFIX);
 }
 
-/* Where that method makes the lambda, as near as lines tell; -1 if the lambda is not within its text. */
+/*
+ * Where that method makes the lambda, as near as lines tell: `now` if it is on that line. -1 if the lambda is not
+ * within its text, or the call has yet to get there.
+ */
 static struct error *find_creation(struct debugger *debugger, const struct lambda *lambda, struct jdwp_location now,
                                    int64_t *index) {
     struct class *class = (struct class *)lambda->method->holder;
@@ -44,17 +47,19 @@ static struct error *find_creation(struct debugger *debugger, const struct lambd
     struct lines lines;
     TRY(method_lines(debugger, class, method->id, &lines));
     int nearest = 0, line_now = 0;
+    int64_t earliest = 0;
     bool ends_after = !has_namesake(method);
     for (size_t i = 0; i < lines.count; i++) {
         const struct line_start *each = &lines.items[i];
         if (each->line <= lambda->first_line && each->line >= nearest) {
+            earliest = each->line > nearest ? each->index : earliest;
             nearest = each->line;
             *index = each->index;
         }
         line_now = each->index <= now.index ? each->line : line_now;
         ends_after |= each->line >= lambda->first_line;
     }
-    *index = !ends_after || !nearest ? -1 : line_now == nearest ? now.index : *index;
+    *index = !ends_after || !nearest || now.index < earliest ? -1 : line_now == nearest ? now.index : *index;
     return NULL;
 }
 
@@ -70,6 +75,7 @@ static struct error *check_same(struct expr_host *host, const struct expr_local 
     struct expr_value a, b;
     TRY(host->ops->read_local(host, own, &a));
     TRY(host->ops->read_local(host, other, &b));
+    host->remark = NULL; /* No result comes of these reads. */
     *is_same &= a.kind == b.kind && a.integer == b.integer;
     return NULL;
 }
@@ -143,8 +149,17 @@ struct error *host_add_enclosing(struct debugger *debugger) {
             return error;
         is_added &= !error;
         error_free(error); /* The lambda's own variables are of use without those of a frame that cannot be read. */
+        if (is_added && creation != frame.location.index && !debugger->doubtful_distance)
+            debugger->doubtful_distance = distance;
         if (is_added)
             TRY(read_lambda(debugger, frame.location, &lambda));
     }
     return NULL;
+}
+
+const char *enclosing_doubt(const struct debugger *debugger, const struct expr_local *local) {
+    bool is_doubtful = debugger->doubtful_distance && distance_of_local(debugger, local) >= debugger->doubtful_distance;
+    return is_doubtful ? "what the lambda has not captured is from the nearest call of the method around it, and "
+                         "another call may have made the lambda"
+                       : NULL;
 }

@@ -8,3 +8,8 @@
  * lambda is still on the stack.
  */
 struct error *host_add_enclosing(struct debugger *debugger) MUST_USE;
+/*
+ * A remark if that local, or `this` for NULL, is of a call that has left the lambda's line; else NULL. A lambda that
+ * was stored does not tell which call has made it.
+ */
+const char *enclosing_doubt(const struct debugger *debugger, const struct expr_local *local);

@@ -13,7 +13,7 @@ void host_leave_frame(struct debugger *debugger) {
     host->frame = (struct expr_frame){0};
     host->remark = NULL;
     debugger->host_frame = (struct debugger_frame){0};
-    debugger->distance_of_this = 0;
+    debugger->distance_of_this = debugger->doubtful_distance = 0;
     debugger->hazard = (struct known_hazard){0};
 }
 

@@ -1,6 +1,7 @@
 #include "debugger/host/reading.h"
 
 #include "base/text.h"
+#include "debugger/host/enclosing.h"
 #include "debugger/host/imports.h"
 #include "debugger/host/scope.h"
 #include "debugger/host/variables.h"
@@ -29,6 +30,8 @@ static struct error *read_local(struct expr_host *host, const struct expr_local 
     struct debugger *debugger = session(host);
     struct reply *reply;
     TRY(ask_local(debugger, local, &reply));
+    if (!host->remark)
+        host->remark = enclosing_doubt(debugger, local);
     struct jdwp_reader in;
     TRY(await(debugger, reply, &in));
     if (local)

@@ -136,7 +136,7 @@ struct error *scope_at(struct debugger *debugger, struct jdwp_location location,
 
 struct error *frame_of_local(struct debugger *debugger, const struct expr_local *local, struct frame *frame) {
     struct debugger_frame key = debugger->host_frame;
-    key.depth += local ? local->slot >> 32 : debugger->distance_of_this;
+    key.depth += distance_of_local(debugger, local);
     return frame_at(debugger, key, frame);
 }
 

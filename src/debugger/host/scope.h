@@ -14,6 +14,11 @@ static inline uint64_t slot_in_caller(uint64_t slot, size_t distance) {
     return slot | (uint64_t)distance << 32;
 }
 
+/* How far below the host's frame it lies. NULL stands for `this`. */
+static inline size_t distance_of_local(const struct debugger *debugger, const struct expr_local *local) {
+    return local ? local->slot >> 32 : debugger->distance_of_this;
+}
+
 /* The frame that has a local of the host's. NULL stands for `this`. */
 struct error *frame_of_local(struct debugger *debugger, const struct expr_local *local, struct frame *frame) MUST_USE;
 /* Of the host's frame. NULL stands for `this`. */

@@ -136,6 +136,8 @@ struct error *debugger_locals(struct debugger *debugger, struct debugger_frame f
         variables->items[i] =
             make_variable(arena, local ? local->name : "this", value_or_reason(debugger, error, value), place);
         variables->items[i].is_argument = local && i - scope.has_this < arguments;
+        if (!variables->remark)
+            variables->remark = enclosing_doubt(debugger, local);
     }
     return print_list(debugger, variables, arena);
 }

@@ -60,9 +60,10 @@ struct debugger {
     struct expr_host_ops host_ops;
     struct debugger_frame host_frame;
     struct jdwp_location host_location;
-    size_t distance_of_this; /* From the host's frame to the one that has its `this`. See host/enclosing.h. */
-    bool checks_monitors;    /* Before a call that the user has not written, as before one at a hit. */
-    struct sources *sources; /* The front end's, or NULL. */
+    size_t distance_of_this;  /* From the host's frame to the one that has its `this`. See host/enclosing.h. */
+    size_t doubtful_distance; /* Or 0: to the first enclosing frame that may be of another call. */
+    bool checks_monitors;     /* Before a call that the user has not written, as before one at a hit. */
+    struct sources *sources;  /* The front end's, or NULL. */
     VECTOR(struct session_variable) variables;
     struct known_hazard hazard;
     struct expr_prepared_counts *prepared_counts; /* NULL until a hit needs them. */
@@ -107,6 +108,7 @@ struct debugger {
     VECTOR(struct debugger_event) events; /* Their text and warning are owned. */
     size_t events_taken;
     struct step step;
+    uint64_t stepped_thread;           /* Or 0: the stop is the end of its step. See step_forget_end(). */
     VECTOR(struct stop) waiting_stops; /* See control/stops.h. */
     double waiting_since, next_wait_check;
     struct rousing {

@@ -1,5 +1,6 @@
 #include "debugger/stepping/requests.h"
 
+#include "debugger/program/frames.h"
 #include "debugger/session/ask.h"
 #include "debugger/session/session.h"
 #include "debugger/session/skipped.h"
@@ -121,6 +122,23 @@ void step_cancel(struct debugger *debugger) {
     step_clear_aids(debugger);
     step_clear_breakpoints(debugger, &step->goals);
     *step = (struct step){0};
+}
+
+void step_forget_end(struct debugger *debugger) {
+    uint64_t thread = debugger->stepped_thread;
+    debugger->stepped_thread = 0;
+    if (!thread || debugger->facts.has_our_agent)
+        return;
+    struct frame top = {0};
+    struct error *error = frame_at(debugger, (struct debugger_frame){thread, 0}, &top);
+    struct jdwp_modifier modifiers[] = {{.kind = JDWP_MODIFIER_LOCATION_ONLY, .location = top.location},
+                                        {.kind = JDWP_MODIFIER_THREAD_ONLY, .id = thread},
+                                        {.kind = JDWP_MODIFIER_COUNT, .count = 1}};
+    struct jdwp_request once = {JDWP_EVENT_BREAKPOINT, JDWP_SUSPEND_NONE, COUNT_OF(modifiers), modifiers};
+    int32_t request;
+    if (!error && top.location.method && top.location.index >= 0)
+        error = await_request(debugger, session_request(debugger, once), &request);
+    error_free(error); /* Where this breakpoint cannot be, none of the user's can. */
 }
 
 size_t step_height_now(struct debugger *debugger) {

@@ -22,5 +22,10 @@ void step_clear_breakpoints(struct debugger *debugger, request_ids *ids);
 void step_clear_aids(struct debugger *debugger);
 /* Clears all. Does nothing if there is no step. */
 void step_cancel(struct debugger *debugger);
+/*
+ * Before the thread whose step has ended runs on. The JDK's agent remembers that place until the thread's next event,
+ * and drops that event if it is a breakpoint there, however much later. So it is given one at once.
+ */
+void step_forget_end(struct debugger *debugger);
 /* How many frames the thread has, which must be suspended. */
 size_t step_height_now(struct debugger *debugger);

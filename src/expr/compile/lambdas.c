@@ -84,34 +84,47 @@ static struct node *new_node(struct compiler *compiler, const struct node *origi
     return arena_copy(&compiler->host->arena, &node, sizeof node);
 }
 
-static struct error *has_static_method(struct expr_host *host, struct expr_class *class, const char *name, size_t count,
-                                       bool *out) {
-    member_vector methods = {0};
+/* Of a static method and an instance's that both fit by number, as BigDecimal's add() do, the types decide. */
+static struct error *means_static_method(struct expr_host *host, struct expr_class *class, const char *name,
+                                         struct arguments arguments, bool *out) {
+    member_vector methods = {0}, statics = {0};
     struct error *error = overloads_list(host, class, name, &methods);
-    bool has_unbound = false, has_exact = false;
-    *out = !count;
+    bool has_unbound = false;
     VECTOR_EACH (method, &methods) {
-        size_t own = method_parameter_count(*method);
-        bool is_static = (*method)->access & ACC_STATIC;
-        has_unbound |= !is_static && own + 1 == count;
-        has_exact |= is_static && own == count;
-        *out |= is_static && (*method)->access & ACC_VARARGS;
+        if ((*method)->access & ACC_STATIC)
+            VECTOR_PUSH(&statics, *method);
+        else
+            has_unbound |= method_parameter_count(*method) + 1 == arguments.count;
     }
-    *out = has_exact || (*out && !has_unbound);
+    struct overload fitting = {0};
+    if (!error && has_unbound)
+        error = overloads_choose(host, &statics, arguments, &fitting);
+    *out = !arguments.count || (has_unbound ? fitting.method && !fitting.gathers : statics.count > 0);
+    /* The choice would also cast an argument, which is no reason to pass over the instance's method. */
+    const char *given = *out && fitting.method ? arguments.items[0].type : NULL;
+    const char *first = given ? fitting.method->signature + 1 : "";
+    if (given && given[1] && signature_kind(first) == EXPR_OBJECT)
+        error = type_is_subtype(host, given, NULL, arena_copy_text(&host->arena, first, signature_skip(first) - first),
+                                out);
     VECTOR_FREE(&methods);
+    VECTOR_FREE(&statics);
     return error;
 }
 
 /* Type::method names the type of its first parameter, unless the method is static. */
-static struct error *aim_at_class(struct compiler *compiler, struct expr_class *class, const struct type *first,
+static struct error *aim_at_class(struct compiler *compiler, struct expr_class *class, const struct type **types,
                                   struct node *lambda) {
     struct node *call = lambda->left;
+    struct arguments arguments = {arena_allocate(&compiler->host->arena, call->argument_count, sizeof *arguments.items),
+                                  call->argument_count};
+    for (size_t i = 0; i < arguments.count; i++)
+        arguments.items[i] = (struct operand){object_value(0), types[i]->signature, true};
     bool is_static;
-    TRY(has_static_method(compiler->host, class, call->name, call->argument_count, &is_static));
+    TRY(means_static_method(compiler->host, class, call->name, arguments, &is_static));
     if (is_static)
         return NULL;
     struct expr_class *declared, *match;
-    TRY(type_class(compiler->host, first, &declared));
+    TRY(type_class(compiler->host, type_boxed(compiler->host, types[0]), &declared));
     TRY(class_find_ancestor(compiler->host, declared, class->signature, &match));
     if (!match)
         lambda->arguments[0]->right = new_node(compiler, call, (struct node){NODE_TYPE, .left = call->left});
@@ -122,7 +135,7 @@ static struct error *aim_at_class(struct compiler *compiler, struct expr_class *
 
 /* `prelude` evaluates the receiver of a reference that has one. */
 static struct error *expand_reference(struct compiler *compiler, const struct node *node, size_t count,
-                                      const struct type *first, struct code *prelude, const struct node **out) {
+                                      const struct type **types, struct code *prelude, const struct node **out) {
     struct arena *arena = &compiler->host->arena;
     struct node *call = new_node(compiler, node, (struct node){NODE_CALL, .name = node->name, .left = node->left});
     struct node *lambda = new_node(compiler, node, (struct node){NODE_LAMBDA, .left = call});
@@ -146,7 +159,7 @@ static struct error *expand_reference(struct compiler *compiler, const struct no
     struct expr_class *class;
     TRY(compile_qualifier(compiler, node->left, &class));
     if (class || node->left->kind == NODE_SUPER)
-        return class ? aim_at_class(compiler, class, first, lambda) : NULL;
+        return class ? aim_at_class(compiler, class, types, lambda) : NULL;
     struct term receiver;
     TRY(compile_value(compiler, node->left, NULL, &receiver));
     TRY(term_convert(compiler, &receiver, &UNKNOWN_TYPE, prelude));
@@ -243,10 +256,12 @@ struct error *compile_function(struct compiler *compiler, const struct node *nod
         return error_new(ERROR_FAILED, "%s is no interface with one abstract method that has these parameters",
                          signature_name(&host->arena, formal->signature));
     TRY(read_function(host, formal, &function));
-    if (node->kind == NODE_REFERENCE)
-        TRY(expand_reference(compiler, node, function.count,
-                             type_boxed(host, type_substitute(host, function.parameters[0], variables)), &prelude,
-                             &node));
+    if (node->kind == NODE_REFERENCE) {
+        const struct type **types = arena_allocate(&host->arena, function.count, sizeof *types);
+        for (size_t i = 0; i < function.count; i++)
+            types[i] = type_substitute(host, function.parameters[i], variables);
+        TRY(expand_reference(compiler, node, function.count, types, &prelude, &node));
+    }
     struct compiled_method *outer = compiler->method, method = {0};
     compiler->method = &method;
     struct error *error = compile_method(compiler, node, &function, variables, outer->variables, &packing);

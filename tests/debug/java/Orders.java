@@ -47,6 +47,7 @@ public class Orders {
 
     static int described;
     static IntConsumer earlier;
+    static final List<Runnable> LISTENERS = new ArrayList<>();
     final String shop = "corner";
 
     private static boolean check(Rule rule) {
@@ -75,6 +76,14 @@ public class Orders {
         earlier.accept(1);
     }
 
+    static void announce(String name) {
+        if (!LISTENERS.isEmpty()) LISTENERS.get(0).run();
+        LISTENERS.add(() -> {
+            Objects.hash(); // @listener
+        });
+        LISTENERS.get(0).run();
+    }
+
     public static void main(String[] arguments) {
         List<Order> orders = load();
         int limit = 20;
@@ -91,6 +100,8 @@ public class Orders {
         new Orders().visit(orders, limit, "kept"); // @ready
         remember(1);
         remember(2);
+        announce("first");
+        announce("second");
         System.gc();
         System.out.println(max(described, 0) + " " + SECONDS + new Date(0).getTime() + new CRC32().getValue()); // @end
     }

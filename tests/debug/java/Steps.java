@@ -153,6 +153,14 @@ public final class Steps {
         return plain(n - 1) + 1;
     }
 
+    static void later() throws InterruptedException {
+        for (int round = 0; round < 3; round++) { // later
+            one(); // again
+            beats++;
+            while (!isReleased) Thread.sleep(1);
+        }
+    }
+
     static void rest() throws InterruptedException {
         GO.await();
     }
