@@ -69,6 +69,8 @@ def test_names_come_from_imports_enclosing_frames_and_the_session(setup):
         assert debugger.value("Adler32.class") == "java.util.zip.Adler32.class"
         assert debugger.value("max(1, 2) + MINUTES.name()") == '"2MINUTES"'
 
+        stop_at(debugger, "nested", 'if one == 1 && shop.equals("corner")')
+        assert not debugger.records[-2]["condition_error"]
         stop_at(debugger, "nested", "if max(doubled, $count) == 60")
         assert debugger.value("order.total + unused + orders.size() + shop") == '"30kept3corner"'
         assert not debugger.do("locals")["remark"]

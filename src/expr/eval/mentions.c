@@ -1,6 +1,7 @@
 /* The variables that an expression names. */
 #include "base/cstring.h"
 #include "expr/eval/evaluation.h"
+#include "expr/types/overloads.h"
 
 static bool binds(const struct node *node, const char *name) {
     if (!node)
@@ -30,6 +31,22 @@ void expr_list_variables(const struct expr *expr, expr_name_list *out) {
     add_names(expr->root, expr->root, out);
 }
 
+static struct error *uses_this(struct expr_host *host, const struct node *node, bool *out) {
+    struct variable variable = {0};
+    struct expr_class *class = NULL;
+    if (node->kind == NODE_NAME)
+        TRY(scope_find_variable(&(struct evaluation){.host = host}, node->name, &variable));
+    if (node->kind == NODE_CALL)
+        TRY(find_method_scope(host, node->name, &class));
+    *out = node->kind == NODE_THIS || (variable.field && !(variable.field->access & ACC_STATIC));
+    member_vector methods = {0};
+    struct error *error = class ? overloads_list(host, class, node->name, &methods) : NULL;
+    VECTOR_EACH (method, &methods)
+        *out |= !((*method)->access & ACC_STATIC);
+    VECTOR_FREE(&methods);
+    return error;
+}
+
 static struct error *is_beyond_class(struct expr_host *host, const struct node *node, bool *out) {
     struct expr_class *holder = NULL;
     const struct expr_member *field = NULL;
@@ -40,6 +57,8 @@ static struct error *is_beyond_class(struct expr_host *host, const struct node *
         if (host->ops->has_outer_local && host->frame.is_lambda)
             TRY(ASK(host, has_outer_local, node->name, out));
     }
+    if (!*out && host->frame.is_lambda && !host->frame.has_this)
+        TRY(uses_this(host, node, out));
     *out |= holder || field;
     return NULL;
 }
