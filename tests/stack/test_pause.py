@@ -70,7 +70,7 @@ def members_in(command, document):
     "command, with_tracer", [("stack", False), ("stack", True), ("histo", False), ("capture", False)]
 )
 def test_a_stopped_jloupe_lets_the_jvm_run_and_answers_once_continued(command, with_tracer, throng, folder):
-    options = ["-o", folder / "core", "--force"] if command == "capture" else []
+    options = {"stack": [], "histo": ["--live"], "capture": ["-o", folder / "core", "--force"]}[command]
     with caught_in_its_pause(throng, folder, command, "--json", throng.pid, *options) as (reader, tracer):
         if not with_tracer:
             os.kill(tracer, signal.SIGCONT)

@@ -1,5 +1,6 @@
 /* The requests that set breakpoints of each kind. */
 #include "base/cstring.h"
+#include "base/require.h"
 #include "dap/session.h"
 #include "debugger/sources/lambdas.h"
 
@@ -102,6 +103,7 @@ struct error *dap_breakpoint_locations(struct dap_call *call) {
     const char *set, *name = "";
     TRY(dap_check(call));
     TRY(name_source(call, source, true, &set, &name));
+    REQUIRE(name);
     json_object *locations = dap_put_array(call->body, "breakpoints");
     struct source *file = sources_find(session->sources, name + (*name == '/'));
     if (file)

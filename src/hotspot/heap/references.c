@@ -15,6 +15,7 @@ static void read_offsets(struct vm *vm, struct shape *shape, offset_list *offset
     struct vm_objects objects = vm_objects_of(vm);
     shape_find_referent(&objects.objects, shape);
     offsets->count = 0;
+    REQUIRE(shape->klass);
     for (struct klass *klass = shape->klass; klass; klass = klass->super) {
         klass_read_fields(vm, klass);
         for (const struct java_field *field = klass->fields; field && field < klass->fields + klass->field_count;
