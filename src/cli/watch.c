@@ -84,6 +84,28 @@ static bool is_time_to_diagnose(const struct watch *watch, const struct symptoms
     return level ? watch->credit > 0 : watch->credit >= MOST_CREDIT && now - watch->diagnosed_at >= ROUTINE_SECONDS;
 }
 
+static const char *format_time(struct arena *arena, time_t time, bool is_for_file) {
+    char text[32] = "";
+    struct tm parts;
+    if (localtime_r(&time, &parts))
+        strftime(text, sizeof text, is_for_file ? "%Y%m%d-%H%M%S" : "%F %T", &parts);
+    return arena_copy_string(arena, text);
+}
+
+/* Slow work is no reason to end the watch. But it may be the very stall that the user is waiting for. */
+static void tell_doubts(struct watch *watch) {
+    struct diagnosis *diagnosis = watch->latest.diagnosis;
+    if (!diagnosis->has_suspect || watch->failures)
+        return;
+    watch->result.doubts++;
+    for (enum finding_kind kind = 0; kind <= FINDING_EXIT; kind++) {
+        if (diagnosis->checks[kind].result == CHECK_PARTLY_DONE)
+            report_line("warning: ", arena_printf(&diagnosis->arena, "at %s, %s",
+                                                  format_time(&diagnosis->arena, diagnosis->jvm->time, false),
+                                                  diagnosis->checks[kind].note));
+    }
+}
+
 static struct error *await_stall(struct watch *watch) {
     bool is_stall;
     const struct symptoms *symptoms;
@@ -114,6 +136,8 @@ static struct error *await_stall(struct watch *watch) {
         VECTOR_EACH (symptom, &symptoms->all)
             LOG("symptom %d: %.0f for %.1f s", symptom->kind, symptom->count, symptom->seconds);
         TRY(diagnose(watch, symptoms->pause, &is_stall));
+        if (!is_stall)
+            tell_doubts(watch);
         alarm_take_as_usual(&watch->alarm, symptoms, now);
     }
     watch->result.end = WATCH_STALLED;
@@ -121,12 +145,8 @@ static struct error *await_stall(struct watch *watch) {
 }
 
 static const char *path_for(struct watch *watch, time_t time, const char *ending) {
-    char stamp[32] = "";
-    struct tm parts;
-    if (localtime_r(&time, &parts))
-        strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", &parts);
-    return arena_printf(&watch->arena, "%s/stall-%s-%s.%s", watch->folder, watch->invocation->operands[0], stamp,
-                        ending);
+    return arena_printf(&watch->arena, "%s/stall-%s-%s.%s", watch->folder, watch->invocation->operands[0],
+                        format_time(&watch->arena, time, true), ending);
 }
 
 /* A folder that is of no use must not come to light hours later. */

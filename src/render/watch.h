@@ -13,6 +13,7 @@ struct watch_result {
     enum watch_end end;
     double seconds;
     bool was_there;              /* The stall, as the watch began. */
+    size_t doubts;               /* The alarms after which work stood still that may only have been slow. */
     const char *core;            /* The capture's path, or NULL. */
     struct diagnosis *diagnosis; /* Of the stall, or else the latest. */
 };

@@ -248,6 +248,11 @@ public class Burners {
             });
     }
 
+    static void slowJobs() throws Exception {
+        ExecutorService workers = Executors.newFixedThreadPool(4, factory());
+        for (int i = 0; i < 400; i++) workers.execute(Stage.unchecked(() -> Thread.sleep(8000)));
+    }
+
     static void alsoIdleThreads() {
         for (int i = 0; i < 1000; i++) Stage.start("idle-" + i, Stage::parkForever);
     }

@@ -19,6 +19,7 @@ public final class Shortages {
     static final List<Object> SESSIONS = new ArrayList<>();
     static final List<Object> CLIENTS = new ArrayList<>();
     static final URL[] HERE = {Shortages.class.getProtectionDomain().getCodeSource().getLocation()};
+    static final ExecutorService[] SHARDS = new ExecutorService[256];
     static volatile Object sink;
 
     public static final class Plugin implements Runnable {
@@ -92,6 +93,12 @@ public final class Shortages {
             case "executors":
                 executors();
                 break;
+            case "shards":
+                shards();
+                break;
+            case "httpClients":
+                httpClients();
+                break;
             case "clients":
                 clients();
                 break;
@@ -130,6 +137,18 @@ public final class Shortages {
 
     static void executors() throws Exception {
         for (int i = 0; i < 210; i++) Executors.newFixedThreadPool(1).submit(() -> {}).get();
+    }
+
+    static void shards() throws Exception {
+        for (int i = 0; i < SHARDS.length; i++) {
+            SHARDS[i] = Executors.newSingleThreadExecutor(task -> new Thread(task, "shard"));
+            SHARDS[i].submit(() -> {}).get();
+        }
+    }
+
+    static void httpClients() throws Exception {
+        for (int i = 0; i < 210; i++)
+            CLIENTS.add(Class.forName("java.net.http.HttpClient").getMethod("newHttpClient").invoke(null));
     }
 
     static void clients() {

@@ -91,6 +91,9 @@ def test_threads_leak_by_their_makers_and_not_by_their_number(name, folder):
     with run_shortages(name, folder, "pool") as jvm:
         pooled = why(jvm.pid)
         assert kinds(pooled) == [] and check_of(pooled, "thread_leak")["result"] == "clear"
+        jvm.ask("shards")
+        sharded = why_until(jvm.pid, lambda found: "Shortages.SHARDS" in str(found))
+        assert kinds(sharded) == [] and check_of(sharded, "thread_leak")["result"] == "clear"
         for scene in ("timers", "executors", "clients"):
             jvm.ask(scene)
         clients, timers, executors = why_until(jvm.pid, lambda found: len(found["findings"]) == 3)["findings"]
@@ -100,6 +103,13 @@ def test_threads_leak_by_their_makers_and_not_by_their_number(name, folder):
                                    "held by Shortages.SESSIONS")
         assert executors["title"] == 'Threads leak: 210 "pool-*" threads, each of an executor of its own'
         assert "dropped without shutdown()" in executors["explanation"]
+
+
+@pytest.mark.parametrize("name", [NEWER[-1], pytest.param("17", marks=pytest.mark.thorough)])
+def test_http_clients_leak_also_where_their_threads_are_virtual(name, folder):
+    with run_shortages(name, folder, "httpClients") as jvm:
+        why_until(jvm.pid, lambda found: [each["title"] for each in found["findings"]] == [
+            'Threads leak: 210 "HttpClient-*" threads, each of an HttpClient of its own, held by Shortages.CLIENTS'])
 
 
 def test_the_memory_of_a_container(folder):

@@ -165,6 +165,16 @@ def test_a_watch_ends_without_a_stall(folder):
             assert watch.communicate(timeout=120)[0].endswith("and then the JVM exited.\n") and watch.returncode == 0
 
 
+def test_a_watch_tells_of_work_that_may_only_be_slow(folder):
+    with run_burners("17", folder, FAST) as jvm, watching(jvm) as watch:
+        jvm.ask("slowJobs")
+        while "this may only be slow (All 4 workers" not in (folder / "watch.log").read_text():
+            assert watch.poll() is None, watch.stdout.read()
+            time.sleep(0.05)
+        watch.send_signal(signal.SIGTERM)
+        assert watch.communicate(timeout=120)[0].startswith("No stall was proved in ")
+
+
 def test_wrong_usage_of_a_watch(folder):
     assert "needs a process id" in cli.run("why", "--watch", "core.1", status=2).stderr
     assert "--capture needs --watch" in cli.run("why", "--capture", folder, os.getpid(), status=2).stderr

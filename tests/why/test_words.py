@@ -63,5 +63,6 @@ def test_a_servlet_s_frames_are_shown_inside_tomcat_with_a_pool(folder):
         assert not any(text.startswith(("com.zaxxer", "org.apache")) for text in own)
         assert len([frame for frame in shown if frame["text"].startswith(("com.zaxxer", "org.apache"))]) <= 2
         groups = cli.run_json("stack", "--group", jvm.pid)["groups"]
+        assert [group["occupation"] for group in groups if group["threads"][0]["name"] == "main"] == ["waiting"]
         server = [group["occupation"] for group in groups if group["threads"][0]["name"].startswith("http-nio-")]
         assert server[0] == "waiting" and server[-1] == "idle" and groups[-1]["occupation"] == "idle"

@@ -47,6 +47,23 @@ uint64_t holder_find_thread(const struct ownership *ownership, const struct hold
     return root->kind == ROOT_FRAME ? routes->roots->threads.threads.items[root->thread].object : 0;
 }
 
+bool holder_is_fixed(const struct ownership *ownership, const struct holder *holder, size_t count) {
+    const struct routes *routes = &ownership->routes;
+    bool is_in_full_array = false;
+    for (uint32_t at = holder->visit; at < FROM_ROOT; at = routes->visits.items[at].previous) {
+        const struct visit *visit = &routes->visits.items[at];
+        const char *name = routes->all.items[visit->route].shape->klass->name;
+        if (is_in_full_array)
+            return strstr(name, "Immutable");
+        uint32_t length = objects_length(routes->heap->objects, visit->address);
+        is_in_full_array = length > 1 && length >= holder->objects && length <= count;
+        /* The arrays of collections that grow are full now and then. */
+        if (is_in_full_array && !strstr(name, "java.lang.Object") && !strstr(name, "Node") && !strstr(name, "Entry"))
+            return true;
+    }
+    return false;
+}
+
 void ownership_list_instances(const struct ownership *ownership, const char *class_name, word_list *out) {
     const struct routes *routes = &ownership->routes;
     bool *is_wanted = memory_allocate(routes->heap->shapes.count, sizeof *is_wanted);

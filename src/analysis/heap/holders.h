@@ -55,6 +55,8 @@ void holders_of_objects(const struct ownership *ownership, const struct held_obj
 void holders_of_shapes(const struct ownership *ownership, const bool *is_wanted, size_t limit, struct holders *out);
 /* The java.lang.Thread whose frames or own fields lead to the holder's example, or 0. */
 uint64_t holder_find_thread(const struct ownership *ownership, const struct holder *holder);
+/* Whether it is an array of the objects' own type, or an immutable list, with no room for more than `count`. */
+bool holder_is_fixed(const struct ownership *ownership, const struct holder *holder, size_t count);
 /* Such as "held by Shop.ORDERS", or "held by Shop.ORDERS (70%) and 2 others". NULL if none is reachable. */
 const char *holders_phrase(struct arena *arena, const struct holders *holders);
 void holders_free(struct holders *holders);

@@ -16,7 +16,18 @@ static const struct method_pattern AWAITING_WORK[] = {
     {"java.lang.ref.Reference", "waitForReference"},
     {"java.lang.ref.ReferenceQueue", "remove"},
     {"java.lang.ProcessHandleImpl", "waitForProcessExit"},
+    {"java.lang.VirtualThread", "takeVirtualThreadListToUnblock"},
     {"sun.nio.fs.LinuxWatchService", "poll"},
+    {0},
+};
+
+/* The JVM calls a thread runnable while it sleeps in one of these. */
+static const struct method_pattern AWAITING_INPUT[] = {
+    {"java.io.FileInputStream", "read"},
+    {"java.net.SocketInputStream", "socketRead"},
+    {"sun.nio.ch.NioSocketImpl", "implRead"},
+    {"sun.nio.ch.SocketChannelImpl", "read"},
+    {"sun.nio.ch.SocketChannelImpl", "blockingRead"},
     {0},
 };
 
@@ -47,6 +58,8 @@ enum occupation thread_occupation(const struct java_thread *thread) {
         return OCCUPATION_RUNNING;
     if (stack_match(stack, WAIT_DEPTH, AWAITING_WORK) != SIZE_MAX)
         return OCCUPATION_IDLE;
+    if (thread->status == STATUS_RUNNABLE && stack_match(stack, WAIT_DEPTH, AWAITING_INPUT) != SIZE_MAX)
+        return OCCUPATION_WAITING;
     bool is_jdk_alone = stack_first_outside_jdk(stack) == stack->count;
     if (thread->status == STATUS_RUNNABLE)
         return is_jdk_alone && stack->count <= 2 ? OCCUPATION_IDLE : OCCUPATION_RUNNING;

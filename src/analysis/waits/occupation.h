@@ -6,8 +6,8 @@
 /* In the order in which they interest someone who looks for trouble. */
 enum occupation {
     OCCUPATION_BLOCKED, /* At a lock. */
-    OCCUPATION_RUNNING, /* Or in a native call, such as the read of an answer. */
-    OCCUPATION_WAITING, /* In the midst of some work. */
+    OCCUPATION_RUNNING, /* Or in a native call that is no read. */
+    OCCUPATION_WAITING, /* In the midst of some work, or for input. */
     OCCUPATION_IDLE,
     OCCUPATIONS
 };

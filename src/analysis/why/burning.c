@@ -5,13 +5,16 @@
 
 enum {
     FEWEST_MOMENTS = 8,
+    FEWEST_ROAMING_MOMENTS = 3,
+    ROAMING_DEPTH = 6,
+    FEWEST_MATCHING_MOMENTS = 16,
     MANY_MOMENTS = 24,
     FEWEST_REPEATS = 4,
     MOST_CHOICES = 40,
     MANY_TRANSFERS = 1000
 };
 
-static const double SHORTEST_BURN_SECONDS = 0.45;
+static const double SHORTEST_BURN_SECONDS = 0.45, SHORTEST_MATCH_CPU_SECONDS = 0.03;
 
 static const struct method *method_of(const struct profile_call *call) {
     static struct klass no_class = {.name = ""};
@@ -188,16 +191,35 @@ static void find_calls(const struct runner *runner, struct burning *burning) {
     burning->entry = burning->own ? burning->entry : inner;
 }
 
+/* A few moments are enough if each is in another call, far below the one that they share. */
+static bool roams(const struct runner *runner, const struct burning *burning) {
+    if (burning->own)
+        return false;
+    VECTOR_EACH (moment, &runner->moments) {
+        if (moment->is_in_system_call || depth_of(moment->row->stance.call) < depth_of(burning->inner) + ROAMING_DEPTH)
+            return false;
+    }
+    return true;
+}
+
 struct burning burning_of(const struct runner *runner) {
     struct burning burning = {.burn = runner->has_rested ? BURN_NONE : BURN_UNKNOWN};
-    if (runner->has_rested || runner->moments.count < FEWEST_MOMENTS)
+    if (runner->has_rested || runner->moments.count < FEWEST_ROAMING_MOMENTS)
         return burning;
     burning.seconds = VECTOR_LAST(&runner->moments)->time - runner->moments.items[0].time;
     find_calls(runner, &burning);
     if (!burning.inner)
-        return (struct burning){.burn = BURN_NONE};
+        return (struct burning){.burn = runner->moments.count < FEWEST_MOMENTS ? BURN_UNKNOWN : BURN_NONE};
     struct tally tally = take_tally(runner, burning.inner);
+    if (tally.count < FEWEST_MOMENTS)
+        return tally.places == tally.count && !tally.selecting && roams(runner, &burning)
+                   ? (struct burning){BURN_NONE, burning.inner, burning.entry, NULL, burning.seconds}
+                   : (struct burning){.burn = BURN_UNKNOWN};
     enum burn burn = classify(runner, &burning, &tally);
+    /* A thread that seldom gets a CPU stays long in a sound match too, and few moments do not show it start anew. */
+    if (burn == BURN_REGEX &&
+        (tally.count < FEWEST_MATCHING_MOMENTS || runner->cpu_seconds < SHORTEST_MATCH_CPU_SECONDS))
+        return burning;
     bool is_plain =
         !tally.repeats && !tally.selecting && (tally.count >= MANY_MOMENTS || tally.places * 4 >= tally.count * 3);
     if (burning.seconds >= SHORTEST_BURN_SECONDS || (burn == BURN_NONE && is_plain))

@@ -1,5 +1,6 @@
 /* Threads that use a core and get nowhere, with those that wait behind them. */
 #include "analysis/waits/application.h"
+#include "analysis/waits/occupation.h"
 #include "analysis/why/burning.h"
 #include "analysis/why/chains.h"
 #include "base/cstring.h"
@@ -55,7 +56,8 @@ static const struct {
 } words[] = {
     [BURN_LOOP] = {"It goes round a loop and comes back to the same state, so only another thread could end that.",
                    "See what is to end the loop. A flag that another thread sets must be volatile, and a wait should "
-                   "block rather than spin."},
+                   "block rather than spin. A loop over a collection can be endless once several threads have "
+                   "changed that without a lock."},
     [BURN_COLLECTION] = {"Such a call takes microseconds, so the collection's links most likely form a loop. Changes "
                          "by several threads without a lock leave one.",
                          "Only a restart ends it. Guard that collection with a lock, or use a concurrent one."},
@@ -169,7 +171,7 @@ static void note_others(struct survey *survey) {
                                     "%s stayed in one call of %s, for %.1f s, but its variables change as in a "
                                     "long computation",
                                     phrase_thread(arena, thread), name_call(arena, &burning), burning.seconds));
-        else if (burning.burn == BURN_UNKNOWN)
+        else if (burning.burn == BURN_UNKNOWN && thread_occupation(thread) == OCCUPATION_RUNNING)
             VECTOR_PUSH(&unknown, thread);
         else if (burning.burn == BURN_NONE)
             VECTOR_PUSH(&working, thread);

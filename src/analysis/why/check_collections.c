@@ -5,6 +5,7 @@
 
 enum {
     FEWEST_SURVEYS = 4,
+    MANY_COLLECTIONS = 8,
     ASKER_DEPTH = 12,
     FULL_PERCENT = 80
 };
@@ -12,6 +13,7 @@ enum {
 /* Shares of the time. A program that allocates fast, on a busy machine, reaches the lower ones in good health. */
 static const double STORM_SHARE = 0.5, ASKED_SHARE = 0.2, DOUBTFUL_SHARE = 0.3, NOTABLE_SHARE = 0.1, WHOLE_SHARE = 0.9;
 static const double SHORTEST_STORM_SECONDS = 0.6;
+static const char OUTRUN[] = "allocation that outruns the collector";
 
 static double share_of(double part, double whole) {
     return whole > 0 ? MIN_OF(part / whole, 1) : 0;
@@ -147,8 +149,7 @@ static struct blame find_blame(struct examination *examination, const struct sto
     if (heap->lasting / FULL_PERCENT >= heap->room / 100 && heap->room && !storm->is_stall)
         return (struct blame){"a heap that is nearly full", use,
                               "Raise -Xmx, or see what fills the heap:", "memory %s"};
-    return (struct blame){"allocation that outruns the collector", use,
-                          "Give the JVM a larger heap or more cores, or see who allocates:", "top %s"};
+    return (struct blame){OUTRUN, use, "Give the JVM a larger heap or more cores, or see who allocates:", "top %s"};
 }
 
 static void report_storm(struct examination *examination, const struct storm *storm, const char *measure) {
@@ -194,6 +195,13 @@ static const char *word_measure(struct arena *arena, const struct activity *acti
     if (storm->is_asked && recurs && asked >= DOUBTFUL_SHARE && cpu_share(activity) >= DOUBTFUL_SHARE)
         return arena_printf(arena, "Concurrent collections run %.0f%% of the time", 100 * asked);
     return NULL;
+}
+
+/* On a machine that is short of CPU, an ordinary collection or two can fill all the time that was watched. */
+static bool is_stretched(struct examination *examination, const struct activity *activity, const struct storm *storm) {
+    return activity->collector_cpu_seconds < DOUBTFUL_SHARE * activity->collector.seconds &&
+           activity->collector.collections < MANY_COLLECTIONS && !activity->pause.is_collection && !storm->is_stall &&
+           find_blame(examination, storm).cause == OUTRUN;
 }
 
 static void check_other_stops(struct examination *examination, const struct activity *activity) {
@@ -242,7 +250,13 @@ void check_collections(struct examination *examination) {
     struct storm storm = read_storm(examination, activity);
     const char *measure = word_measure(arena, activity, &storm);
     double share = pause_share(activity);
-    if (measure)
+    if (measure && is_stretched(examination, activity, &storm))
+        check_note(diagnosis, FINDING_COLLECTION_STORM, CHECK_PARTLY_DONE,
+                   arena_printf(arena,
+                                "%.0f%% of %.1f s, but the collector had only %.2f s of CPU, so the machine may "
+                                "be overloaded or swapping",
+                                100 * share, activity->seconds, activity->collector_cpu_seconds));
+    else if (measure)
         report_storm(examination, &storm, measure);
     else
         check_note(diagnosis, FINDING_COLLECTION_STORM,

@@ -101,6 +101,8 @@ static bool check_area(struct limit_survey *survey, const struct area *area, uin
     bool is_near = share >= MIN_OF(full, NEAR_PERCENT);
     bool is_full = share >= full && (overview || !is_collected || has_failed);
     survey->diagnosis->wants_overview |= is_near && area != &CODE_CACHE;
+    if (is_full && area == &NETTY)
+        survey->diagnosis->checks[area->kind].note = NULL; /* It has the JDK's figures, which Netty's are no part of. */
     if (is_full)
         report(survey, area, held, limit);
     else if (is_near)

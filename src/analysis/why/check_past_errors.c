@@ -137,15 +137,17 @@ static const struct finding *finding_of(const struct diagnosis *diagnosis, enum 
     return NULL;
 }
 
+/* `advice` is NULL where another finding has it. */
 static void report(struct limit_survey *survey, const char *cause, const char *details, const char *advice) {
     struct finding *finding = limit_finding(survey, FINDING_OUT_OF_MEMORY, CERTAIN);
     finding->title = arena_printf(survey->arena, "The JVM has thrown an OutOfMemoryError for %s", cause);
     finding->explanation = arena_printf(
         survey->arena, "%sSuch an error can end a thread or leave a class unusable, so the harm may outlast it.",
         details);
-    finding_advise(survey->diagnosis, finding, advice, NULL);
-    finding_advise(survey->diagnosis, finding,
-                   "The program's log may have its stack. See what takes memory now:", "memory %s");
+    finding_advise(survey->diagnosis, finding, "The program's log may have its stack.", NULL);
+    if (advice)
+        finding_advise(survey->diagnosis, finding, arena_printf(survey->arena, "%s See what takes memory now:", advice),
+                       "memory %s");
 }
 
 static void report_shortage(struct limit_survey *survey, enum shortage shortage) {
@@ -157,9 +159,10 @@ static void report_shortage(struct limit_survey *survey, enum shortage shortage)
     if (found->seconds[shortage])
         details =
             arena_printf(arena, "%sThe latest came %.1f s after the JVM's start. ", details, found->seconds[shortage]);
-    if (finding_of(survey->diagnosis, shortages[shortage].limit))
+    bool is_explained = finding_of(survey->diagnosis, shortages[shortage].limit);
+    if (is_explained)
         details = arena_printf(arena, "%sThe finding above tells the cause. ", details);
-    report(survey, shortages[shortage].cause, details, shortages[shortage].advice);
+    report(survey, shortages[shortage].cause, details, is_explained ? NULL : shortages[shortage].advice);
 }
 
 /* A limit that is reached now stands in for the record that is lost. Returns whether there is one. */
@@ -167,7 +170,7 @@ static bool report_likely(struct limit_survey *survey, enum shortage first, enum
     for (enum shortage shortage = first; shortage <= last; shortage++) {
         if (finding_of(survey->diagnosis, shortages[shortage].limit)) {
             report(survey, arena_printf(survey->arena, "%s, most likely", shortages[shortage].cause),
-                   "The JVM no longer records its kind, but that limit is reached now. ", shortages[shortage].advice);
+                   "The JVM no longer records its kind, but that limit is reached now. ", NULL);
             return true;
         }
     }

@@ -102,7 +102,8 @@ static bool is_in_use(const struct diagnosis *diagnosis, const struct java_threa
 static void list_families(const struct diagnosis *diagnosis, family_list *out) {
     struct map by_key = {0};
     VECTOR_EACH (thread, &diagnosis->seen.dump.threads) {
-        if (thread->kind != THREAD_PLATFORM)
+        /* From JDK 26 the thread of an HttpClient is virtual. */
+        if (thread->kind != THREAD_PLATFORM && !(thread->name && string_starts_with(thread->name, "HttpClient-")))
             continue;
         const struct maker *maker = maker_of(thread);
         uint64_t key = hash_bytes(thread->name, first_word_length(thread->name)) + (maker - makers);
@@ -192,8 +193,15 @@ static bool is_of_program(const struct holder *holder, const struct family *fami
            !string_starts_with(holder->path, "static java.lang.ref.");
 }
 
-static void add_holders(struct limit_survey *survey, const struct family *family, struct finding *finding) {
+/* All NULL if no one place in the program holds the threads' makers. */
+struct keeper {
+    const char *phrase, *path;
+    bool is_fixed;
+};
+
+static struct keeper find_keeper(struct limit_survey *survey, const struct family *family) {
     struct arena *arena = survey->arena;
+    struct keeper keeper = {0};
     word_list handles = {0};
     VECTOR(struct held_object) held = {0};
     struct holders holders;
@@ -202,20 +210,28 @@ static void add_holders(struct limit_survey *survey, const struct family *family
         VECTOR_PUSH(&held, {*handle, 0});
     holders_of_objects(survey->known->ownership, held.items, held.count, SHOWN_HOLDERS, &holders);
     const struct holder *first = holders.all.items;
-    if (first && is_of_program(first, family, arena) && first->objects * 4 >= family->queues.count) {
-        finding->title = arena_printf(arena, "%s, %s", finding->title, holders_phrase(arena, &holders));
-        finding->explanation = arena_printf(arena, "The path to them is %s. %s", first->path, finding->explanation);
-    } else {
-        finding->explanation =
-            arena_printf(arena, "No one place in the program holds them%s. %s",
-                         family->maker->noun
-                             ? arena_printf(arena, ": most likely they were dropped without %s", family->maker->remedy)
-                             : "",
-                         finding->explanation);
-    }
+    if (first && is_of_program(first, family, arena) && first->objects * 4 >= family->queues.count)
+        keeper = (struct keeper){holders_phrase(arena, &holders), arena_copy_string(arena, first->path),
+                                 first->objects * 2 > family->queues.count &&
+                                     holder_is_fixed(survey->known->ownership, first, family->threads.count)};
     holders_free(&holders);
     VECTOR_FREE(&held);
     VECTOR_FREE(&handles);
+    return keeper;
+}
+
+static void add_keeper(struct arena *arena, const struct maker *maker, struct keeper keeper, struct finding *finding) {
+    if (keeper.path) {
+        finding->title = arena_printf(arena, "%s, %s", finding->title, keeper.phrase);
+        finding->explanation = arena_printf(
+            arena, "The path to them is %s. %s If so many are meant, and their number stays, it is no leak.",
+            keeper.path, finding->explanation);
+    } else {
+        finding->explanation = arena_printf(
+            arena, "No one place in the program holds them%s. %s",
+            maker->noun ? arena_printf(arena, ": most likely they were dropped without %s", maker->remedy) : "",
+            finding->explanation);
+    }
 }
 
 /* `limit` is NULL unless one is reached. */
@@ -223,12 +239,21 @@ static void report(struct limit_survey *survey, const struct family *family, con
     struct arena *arena = survey->arena;
     const struct maker *maker = family->maker;
     bool has_makers = family->queues.count >= FEWEST_MAKERS;
+    struct keeper keeper = has_makers && survey->known ? find_keeper(survey, family) : (struct keeper){0};
+    if (keeper.is_fixed && !limit) {
+        check_note(survey->diagnosis, FINDING_THREAD_LEAK, CHECK_CLEAR,
+                   arena_printf(arena, "a fixed number are %s (%s)", keeper.phrase, describe_family(arena, family)));
+        return;
+    }
     struct finding *finding = limit_finding(survey, FINDING_THREAD_LEAK, has_makers ? CERTAIN : SEEN_ONCE);
     finding->title =
         limit ? arena_printf(arena, "Threads are at their limit: %s, with %s", limit, describe_family(arena, family))
               : arena_printf(arena, "Threads leak: %s", describe_family(arena, family));
-    finding->explanation = "Each thread takes a stack and counts against the kernel's limit on tasks. At that limit, "
-                           "starting one fails with an OutOfMemoryError.";
+    finding->explanation =
+        family->threads.items[0]->kind == THREAD_VIRTUAL
+            ? "Each keeps a selector and its connections open, which count against the limit on descriptors."
+            : "Each thread takes a stack and counts against the kernel's limit on tasks. At that limit, "
+              "starting one fails with an OutOfMemoryError.";
     finding_add_groups(survey->diagnosis->examination, finding, &family->threads, NULL);
     finding_advise(
         survey->diagnosis, finding,
@@ -239,7 +264,7 @@ static void report(struct limit_survey *survey, const struct family *family, con
         NULL);
     survey->diagnosis->wants_holders |= has_makers;
     if (has_makers && survey->known)
-        add_holders(survey, family, finding);
+        add_keeper(arena, maker, keeper, finding);
 }
 
 /* The limit of a user counts all of that user's processes, of which only this one is known. */
@@ -266,8 +291,8 @@ void check_thread_leaks(struct limit_survey *survey) {
     size_t count = 0;
     list_families(diagnosis, &families);
     VECTOR_SORT(&families, compare_families);
-    VECTOR_EACH (family, &families)
-        count += family->threads.count;
+    VECTOR_EACH (thread, &diagnosis->seen.dump.threads)
+        count += thread->kind == THREAD_PLATFORM;
     const char *limit = name_reached_limit(arena, &diagnosis->surroundings.limits, count);
     check_note(diagnosis, FINDING_THREAD_LEAK, diagnosis->seen.dump.lacks_threads ? CHECK_PARTLY_DONE : CHECK_CLEAR,
                arena_printf(arena, "%s%s", phrase_count(arena, count, "platform thread"),

@@ -2,6 +2,7 @@
 
 #include "analysis/phrases.h"
 #include "analysis/waits/occupation.h"
+#include "analysis/why/burning.h"
 #include "base/cstring.h"
 
 enum {
@@ -29,6 +30,18 @@ static bool add_doubts(struct diagnosis *diagnosis, enum check_result result, co
     return out->doubts.count > before;
 }
 
+/* An endless loop that allocates or counts is no finding, so this is all that points to it. */
+static const char *word_activity(struct diagnosis *diagnosis, const struct java_thread *thread) {
+    const char *words = phrase_activity(&diagnosis->arena, thread);
+    for (size_t i = 0; diagnosis->activity && i < diagnosis->activity->runners.count; i++) {
+        const struct runner *runner = diagnosis->activity->runners.items[i];
+        if (runner->id == thread->id && !runner->has_rested && burning_of(runner).burn != BURN_UNKNOWN)
+            return arena_printf(&diagnosis->arena, "%s. It never slept; `jloupe top` shows whether that goes on",
+                                words);
+    }
+    return words;
+}
+
 static void add_activities(struct diagnosis *diagnosis, struct summary *out) {
     struct arena *arena = &diagnosis->arena;
     thread_list threads = {0};
@@ -48,7 +61,7 @@ static void add_activities(struct diagnosis *diagnosis, struct summary *out) {
         counts[occupation] += group->threads.count;
         if (occupation != OCCUPATION_IDLE && out->activities.count < SHOWN_GROUPS)
             VECTOR_PUSH(&out->activities, arena_printf(arena, "%s: %s", phrase_threads(arena, &group->threads),
-                                                       phrase_activity(arena, group->threads.items[0])));
+                                                       word_activity(diagnosis, group->threads.items[0])));
     }
     const char *parts = NULL;
     for (enum occupation occupation = 0; occupation < OCCUPATIONS; occupation++) {

@@ -11,6 +11,7 @@ void watch_print_json(struct output *output, const struct watch_result *result, 
     json_begin_object(output, "watch");
     json_string(output, "end", ends[result->end]);
     json_real(output, "seconds", result->seconds);
+    json_integer(output, "doubts", (int64_t)result->doubts);
     json_string(output, "capture", result->core);
     json_end_object(output);
     why_add_json_members(output, result->diagnosis, view);

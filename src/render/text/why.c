@@ -168,7 +168,9 @@ static void print_summary(struct printer *printer) {
     buffer_printf(printer->text, "%s. %s\n", summary.headline, summary.remark);
     VECTOR_EACH (doubt, &summary.doubts)
         print_paragraph(printer, " - ", *doubt);
-    buffer_printf(printer->text, "\n%s `jloupe stack --group` shows them all.\n", summary.census);
+    buffer_add_char(printer->text, '\n');
+    print_paragraph(printer, "", summary.census);
+    buffer_add_string(printer->text, "`jloupe stack --group` shows them all.\n");
     VECTOR_EACH (activity, &summary.activities)
         print_paragraph(printer, " - ", *activity);
     buffer_add_char(printer->text, '\n');

@@ -26,6 +26,7 @@ struct survey {
     struct wait_reader *reader;
     struct map part_by_stack, pool_by_identity, pool_by_blocker;
     VECTOR(struct pool *) pools;
+    thread_list strays; /* They wait in a pool that their frames do not lead to. */
 };
 
 const struct pool_library *pool_library_of(const struct klass *klass) {
@@ -127,8 +128,22 @@ static bool list_waiter(struct survey *survey, const struct java_thread *thread)
     if (pool)
         VECTOR_PUSH(&pool->waiters, thread);
     else if (is_in_pool(thread->stack, part->wait_frame))
-        reader_doubt_version(reader, WAIT_LOAN, part->awaited->name, "pool");
+        VECTOR_PUSH(&survey->strays, thread);
     return pool;
+}
+
+/* A virtual thread of a process may have been served since its stack was read. Its fellows vouch for the version. */
+static void doubt_strays(struct survey *survey) {
+    VECTOR_EACH (stray, &survey->strays) {
+        const struct pool_library *library = part_of(survey, (*stray)->stack)->awaited;
+        bool is_understood = false;
+        VECTOR_EACH (pool, &survey->pools)
+            is_understood |=
+                (*pool)->waiters.count && part_of(survey, (*pool)->waiters.items[0]->stack)->awaited == library;
+        if (!is_understood || (*stray)->kind != THREAD_VIRTUAL || !survey->reader->objects->is_live)
+            reader_doubt_version(survey->reader, WAIT_LOAN, library->name, "pool");
+    }
+    VECTOR_FREE(&survey->strays);
 }
 
 /* What queues for a thread that only makes connections is the pool's own business. */
@@ -259,6 +274,7 @@ void pools_read(struct wait_reader *reader) {
         if (!list_waiter(&survey, thread) && part_of(&survey, thread->stack)->make_frame != SIZE_MAX)
             VECTOR_PUSH(&makers, thread);
     }
+    doubt_strays(&survey);
     for (size_t i = 0; i < makers.count && survey.pools.count; i++)
         list_maker(&survey, makers.items[i]);
     glance_around(&survey);
