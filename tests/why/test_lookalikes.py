@@ -41,7 +41,7 @@ def flow(scene, name, is_virtual, folder):
 def look_at_service(start, name, is_virtual, runs, folder):
     with start(name, is_virtual, folder) as jvm:
         try:
-            return [cli.run_json("why", jvm.pid) for _ in range(runs)]
+            return [cli.run_json("why", jvm.pid, status=(0, 3)) for _ in range(runs)]
         finally:
             assert jvm.process.poll() is None, (folder / "jvm-errors.txt").read_text()
             assert not jvm.thread_states() & {"T", "t"}
