@@ -53,6 +53,10 @@ def test_kotlin(setup):
         assert debugger.value("a") == "10" and not any("$" in name for name in debugger.variables())
         assert walk(debugger, "finish", "continue", "finish", "continue") == [
             at(KOTLIN, "twice"), at(KOTLIN, "call-body"), "Inlines.kt:11", at(HELPERS, "half")]
+        debugger.do("delete all", f"tbreak {at(KOTLIN, 'ages')} if it.age == 1",
+                    f"tbreak {at(KOTLIN, 'captured')} if it > least")
+        assert not debugger.do("continue")["condition_error"] and debugger.value("it.name") == '"a"'
+        assert not debugger.do("continue")["condition_error"] and debugger.value("it + least") == "38"
         debugger.run_to_end()
 
 
@@ -64,6 +68,8 @@ def test_scala(setup):
         assert walk(debugger, "continue", "continue", "continue") == [
             at(SCALA, marker) for marker in ("print", "total", "add")]
         assert debugger.value("age") == "1"
+        debugger.do(f"tbreak {at(SCALA, 'add')} if total.elem == 1")
+        assert not debugger.do("continue")["condition_error"] and debugger.value("age") == "2"
         debugger.run_to_end()
 
 

@@ -60,10 +60,31 @@ static bool are_siblings(const struct point *point, const struct site *a, const 
     return point_is_of_line(point) ? classes_share_source(a->class, b->class) : a->class == b->class;
 }
 
+static bool ends_in_number(struct constant_text name) {
+    size_t start = name.length;
+    while (start && isdigit((uint8_t)name.bytes[start - 1]))
+        start--;
+    return start && start < name.length && name.bytes[start - 1] == '$';
+}
+
+/* Java's is Outer$1 or Outer$1Name, and Kotlin's and Scala's lambdas end in a number. */
 static bool is_unseen_local_class(const struct point *point, const struct class *outer, struct constant_text name) {
     size_t length = strlen(outer->base.signature) - 2;
     return name.length > length + 1 && memcmp(name.bytes, outer->base.signature + 1, length) == 0 &&
-           name.bytes[length] == '$' && isdigit((uint8_t)name.bytes[length + 1]) && !point_has_seen(point, name);
+           name.bytes[length] == '$' && (isdigit((uint8_t)name.bytes[length + 1]) || ends_in_number(name)) &&
+           !point_has_seen(point, name);
+}
+
+/* Kotlin keeps the one object of a lambda that captures nothing in a static field of its class. */
+static bool find_made_class(const struct constant_pool *pool, struct bytecode code, size_t index,
+                            struct constant_text *name) {
+    struct constant_member field;
+    if (code.bytes[index] == OPCODE_NEW)
+        return constant_pool_class(pool, bytecode_pool_index(code, index), name);
+    if (code.bytes[index] != OPCODE_GETSTATIC || !constant_pool_member(pool, bytecode_pool_index(code, index), &field))
+        return false;
+    *name = field.owner;
+    return constant_text_is(field.name, "INSTANCE");
 }
 
 /* An anonymous class loads only when its line has begun, which is too late to learn that a variable is of that. */
@@ -86,8 +107,7 @@ static struct error *makes_unseen_class(struct debugger *debugger, const struct 
         struct constant_text name;
         while (next_line < lines.count && lines.items[next_line].index <= (int64_t)index)
             line = lines.items[next_line++].line;
-        *makes |= line == site->place.line && code.bytes[index] == OPCODE_NEW &&
-                  constant_pool_class(&pool, bytecode_pool_index(code, index), &name) &&
+        *makes |= line == site->place.line && find_made_class(&pool, code, index, &name) &&
                   is_unseen_local_class(point, site->class, name);
     }
     constant_pool_free(&pool);

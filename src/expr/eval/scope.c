@@ -21,11 +21,33 @@ struct error *scope_find_enclosing(struct expr_host *host, struct expr_class *cl
     return error;
 }
 
-/* A local or anonymous class keeps what it captured in fields. */
+static bool is_numbered(const char *name) {
+    const char *dollar = strrchr(name, '$');
+    return dollar && dollar[1] >= '0' && dollar[1] <= '9';
+}
+
+/*
+ * A local or anonymous class keeps a captured x in a field: Java's as val$x, Kotlin's as $x and Scala's as x$1. Gives
+ * the length of that name, or 0 for any other field.
+ */
+static size_t find_captured_name(const struct expr_member *field, const char **start) {
+    const char *name = *start = field->name, *holder = field->holder->signature;
+    if (string_starts_with(name, "val$"))
+        return strlen(*start += strlen("val$"));
+    if (field->access & ACC_STATIC || !is_numbered(holder))
+        return 0;
+    if (strstr(holder, "$$anon"))
+        return is_numbered(name) ? strrchr(name, '$') - name : 0;
+    return *name == '$' ? strlen(++*start) : 0;
+}
+
 static const struct expr_member *captured_variable(const struct expr_class *class, const char *name) {
-    for (size_t i = 0; i < class->field_count; i++)
-        if (string_starts_with(class->fields[i].name, "val$") && string_equals(class->fields[i].name + 4, name))
+    for (size_t i = 0; i < class->field_count; i++) {
+        const char *start;
+        size_t length = find_captured_name(&class->fields[i], &start);
+        if (length && length == strlen(name) && !memcmp(start, name, length))
             return &class->fields[i];
+    }
     return NULL;
 }
 
@@ -82,11 +104,12 @@ struct error *scope_find_variable(struct evaluation *evaluation, const char *nam
 }
 
 static bool is_captured(const struct expr_member *field) {
-    return string_starts_with(field->name, "val$");
+    const char *start;
+    return find_captured_name(field, &start) > 0;
 }
 
 static bool is_stored_first(const struct expr_member *field) {
-    return is_captured(field) || string_starts_with(field->name, "this$");
+    return string_starts_with(field->name, "val$") || string_starts_with(field->name, "this$");
 }
 
 size_t expr_count_captures(const struct expr_class *class) {
@@ -102,8 +125,7 @@ struct error *scope_remark_on_field(struct expr_host *host, const char *name, co
     if (!host->frame.has_nameless_locals && !is_captured(field) && host->ops->has_outer_local) {
         TRY(ASK(host, has_outer_local, name, &is_hidden));
         /* A local class's own fields hide the locals around it. */
-        const char *dollar = strrchr(variable->scope->signature, '$');
-        is_hidden &= !dollar || dollar[1] < '0' || dollar[1] > '9';
+        is_hidden &= !is_numbered(variable->scope->signature);
     }
     if (!host->frame.has_nameless_locals && !is_hidden)
         return NULL;

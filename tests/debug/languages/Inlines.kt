@@ -22,4 +22,12 @@ fun main() {
     }
     val v = halved(u) // halved
     println("$adults $t $v") // print
+    Club(100).count(people, 18)
+}
+
+class Club(val least: Int) {
+    fun count(people: List<Person>, least: Int): Int {
+        val ages = people.asSequence().map { it.age } // ages
+        return ages.filter { it > least + this.least }.count() // captured
+    }
 }
