@@ -1,18 +1,16 @@
 #include "analysis/waits/signals/touches.h"
 
 #include "analysis/waits/frames.h"
+#include "analysis/waits/signals/operands.h"
+#include "analysis/waits/signals/tasks.h"
 #include "base/cstring.h"
 
 enum {
     MOST_STEPS = 300000, /* In one reading. */
     DEEPEST_CALL = 3,
     DEEPEST_LED_CALL = 12, /* Within a class, or to what leads to the object. */
-    DEEPEST_OPERAND = 8,
     DEEPEST_WRAPPING = 5,
-    SEARCHED_FRAMES = 24,
     TRIED_ALIKE = 3,
-    PASSED_SLOTS = 8,
-    OWN_CLASSES = 4,
     /* Distances. Code whose receiver cannot be worked out counts only in a thread that is close to the object. */
     NEAR = 7,
     CLOSE = 3
@@ -38,16 +36,6 @@ struct touches {
     struct map touch_by_callee; /* With the depth at which it was worked out. */
 };
 
-/* A method at work: a frame, or else a callee with what is known of its arguments. */
-struct activation {
-    const struct method *method;
-    const struct java_thread *thread;
-    size_t frame;
-    uint64_t arguments[PASSED_SLOTS];
-    uint32_t distance;
-    bool is_waiter; /* Its thread needs some signal itself. */
-};
-
 bool name_starts_with_any(const char *name, const char *list) {
     for (size_t length; list && *list; list += length) {
         length = strcspn(++list, " ");
@@ -55,75 +43,6 @@ bool name_starts_with_any(const char *name, const char *list) {
             return true;
     }
     return false;
-}
-
-static const struct method_calls *calls_of(struct wait_reader *reader, const struct method *method) {
-    return reader->inspector->read_calls(reader->inspector, method);
-}
-
-const struct code_call *frame_call(struct inspector *inspector, const struct stack_frame *frame) {
-    const struct location *location = frame->location;
-    const struct method_calls *code =
-        location->method && inspector->read_calls ? inspector->read_calls(inspector, location->method) : NULL;
-    for (size_t i = 0; code && i < code->count; i++) {
-        if (code->calls[i].bci == (uint32_t)location->bci)
-            return &code->calls[i];
-    }
-    return NULL;
-}
-
-/* Code that has not run yet has not looked its classes up. Those that matter are mostly on some stack. */
-static struct klass *class_of_member(struct wait_reader *reader, const struct code_member *member) {
-    if (member->klass)
-        return member->klass;
-    const struct stack *done = NULL;
-    for (size_t index = reader->class_by_name.count ? SIZE_MAX : 0; index < reader->dump->threads.count; index++) {
-        const struct stack *stack = reader->dump->threads.items[index].stack;
-        for (size_t i = 0; stack != done && i < MIN_OF(stack->count, SEARCHED_FRAMES); i++) {
-            const struct method *method = stack->frames[i].location->method;
-            if (method)
-                map_put(&reader->class_by_name, hash_bytes(method->holder->name, strlen(method->holder->name)),
-                        method->holder);
-        }
-        done = stack;
-    }
-    return map_get(&reader->class_by_name, hash_bytes(member->holder, strlen(member->holder)));
-}
-
-static const struct java_field *field_named(struct objects *objects, struct klass **klass, const char *name) {
-    for (; *klass; *klass = (*klass)->super) {
-        objects_read_fields(objects, *klass);
-        for (size_t i = 0; i < (*klass)->field_count; i++) {
-            if (string_equals((*klass)->fields[i].name, name))
-                return field_is_reference(&(*klass)->fields[i]) ? &(*klass)->fields[i] : NULL;
-        }
-    }
-    return NULL;
-}
-
-/* 0 if it is not known. */
-static uint64_t evaluate(struct wait_reader *reader, const struct activation *activation, const struct origin *operand,
-                         int depth) {
-    struct inspector *inspector = reader->inspector;
-    if (!operand || operand->kind == ORIGIN_NEW || depth == DEEPEST_OPERAND)
-        return 0;
-    if (operand->kind == ORIGIN_VARIABLE) {
-        uint64_t stored = evaluate(reader, activation, operand->base, depth + 1);
-        if (stored || !activation->thread)
-            return stored || operand->base || operand->slot >= PASSED_SLOTS ? stored
-                                                                            : activation->arguments[operand->slot];
-        return inspector->read_variable(inspector, activation->thread, activation->frame, operand->slot);
-    }
-    bool is_static = operand->kind == ORIGIN_STATIC;
-    uint64_t base = is_static ? 0 : evaluate(reader, activation, operand->base, depth + 1);
-    struct klass *klass = is_static ? class_of_member(reader, &operand->member)
-                          : base    ? objects_class_of(reader->objects, base)
-                                    : NULL;
-    const struct java_field *field = field_named(reader->objects, &klass, operand->member.name);
-    if (!field || is_static != !!(field->access & ACC_STATIC))
-        return 0;
-    return is_static ? inspector->read_static(inspector, klass, field)
-                     : objects_read_field(reader->objects, base, field);
 }
 
 static bool could_be_called_as(const struct klass *klass, const char *holder) {
@@ -166,10 +85,6 @@ static bool may_be_object(const struct touches *touches, const struct activation
             return activation->distance <= NEAR || touches->is_static;
     }
     return false;
-}
-
-static bool is_jdk_class(const char *name) {
-    return name_starts_with_any(name, " java. javax. jdk. sun. com.sun.");
 }
 
 static unsigned touch_of_method(struct touches *touches, const struct activation *activation, int depth);
@@ -219,7 +134,7 @@ static unsigned touch_of_call(struct touches *touches, const struct activation *
     struct activation inner = {.distance = activation->distance, .is_waiter = activation->is_waiter};
     bool is_led = false;
     for (size_t i = 0; i < MIN_OF(call->operand_count, PASSED_SLOTS); i++) {
-        inner.arguments[i] = evaluate(reader, activation, call->operands[i], 0);
+        inner.arguments[i] = operand_evaluate(reader, activation, call->operands[i], 0);
         is_led |= leads_to_object(touches, inner.arguments[i]);
     }
     uint64_t receiver = call->is_static ? 0 : inner.arguments[0];
@@ -335,63 +250,18 @@ bool touches_may_hide_giver(const struct touches *touches) {
     return touches->may_hide_giver;
 }
 
-static uint64_t unwrap(struct objects *objects, uint64_t task) {
-    return objects_get(objects, task, "java.lang.Thread.target")
-        ?: objects_get(objects, objects_get(objects, task, "java.lang.Thread.holder"), "task")
-        ?: objects_get(objects, task, "java.util.concurrent.FutureTask.callable")
-        ?: objects_get(objects, task, "java.util.concurrent.Executors$RunnableAdapter.task")
- ?: objects_get(objects, task, "io.netty.util.HashedWheelTimer$HashedWheelTimeout.task");
-}
-
-#define OBJECT "Ljava/lang/Object;"
-
-/* The method by which a task or a callback is called. May be NULL. */
-static const struct method *find_entry(struct inspector *inspector, const struct klass *klass) {
-    static const struct {
-        const char *name, *descriptor;
-    } entries[] = {
-        {"run", "()V"},
-        {"call", "()" OBJECT},
-        {"accept", "(" OBJECT ")V"},
-        {"accept", "(" OBJECT OBJECT ")V"},
-        {"apply", "(" OBJECT ")" OBJECT},
-        {"apply", "(" OBJECT OBJECT ")" OBJECT},
-        {"run", "(Lio/netty/util/Timeout;)V"},
-        {"operationComplete", "(Lio/netty/util/concurrent/Future;)V"},
-    };
-    const struct method *method = NULL;
-    for (size_t i = 0; i < COUNT_OF(entries) && !method; i++)
-        method = inspector->find_method(inspector, klass, entries[i].name, entries[i].descriptor);
-    return method;
-}
-
 bool touches_task_gives(struct touches *touches, uint64_t task) {
     struct wait_reader *reader = touches->reader;
-    for (int i = 0; task && i < DEEPEST_WRAPPING; i++, task = unwrap(reader->objects, task)) {
+    for (int i = 0; task && i < DEEPEST_WRAPPING; i++, task = task_unwrap(reader->objects, task)) {
         struct klass *klass = objects_class_of(reader->objects, task);
         if (!klass || is_jdk_class(klass->name))
             continue;
         struct activation activation = {
-            .method = find_entry(reader->inspector, klass), .arguments = {task}, .distance = UINT32_MAX};
+            .method = task_find_entry(reader->inspector, klass), .arguments = {task}, .distance = UINT32_MAX};
         if (activation.method && (touch_of_method(touches, &activation, -1) & ~TOUCH_REFLECTS) == TOUCH_GIVES)
             return true;
     }
     return false;
-}
-
-void nearby_add_statics_of(struct wait_reader *reader, const struct java_thread *waiter) {
-    for (size_t i = 0, done = 0; reader->inspector->read_calls && i < waiter->stack->count && done < OWN_CLASSES; i++) {
-        const struct location *location = waiter->stack->frames[i].location;
-        if (!location->method || location_is_in_jdk(location) || location_is_generated(location))
-            continue;
-        const struct method_calls *code = calls_of(reader, location->method);
-        nearby_add_statics(reader, location->method->holder);
-        for (size_t k = 0; k < code->static_count; k++) {
-            if (code->statics[k].klass && !is_jdk_class(code->statics[k].holder))
-                nearby_add_statics(reader, code->statics[k].klass);
-        }
-        done++;
-    }
 }
 
 static bool note_lead(void *leads, uint64_t object, const struct klass *klass UNUSED) {
