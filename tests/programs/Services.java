@@ -1,5 +1,7 @@
 import com.sun.net.httpserver.HttpExchange;
 import java.io.IOException;
+import java.io.PipedInputStream;
+import java.io.PipedOutputStream;
 import java.lang.reflect.Method;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -19,7 +21,9 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 
 /** Outages and their healthy twins, behind the layers that services have. Each argument names a method here. */
@@ -223,7 +227,55 @@ public class Services {
         requests("poller", 3, () -> awaitNews(state, HOUR));
     }
 
-    public static void main(String[] args) throws Exception {
-        Troubles.play(Services.class, args);
+    static void ownPipe() {
+        Crew.start("piper", 1, () -> new PipedOutputStream(new PipedInputStream()).write(new byte[9999]));
     }
+
+    static void slowPipe() throws IOException {
+        PipedInputStream in = new PipedInputStream();
+        PipedOutputStream out = new PipedOutputStream(in);
+        Crew.start("pourer", 1, () -> {
+            while (true) out.write(new byte[9999]);
+        });
+        Crew.start("sipper", 1, () -> {
+            while (in.read(new byte[1024]) > 0) Thread.sleep(100);
+        });
+    }
+
+    static void endlessPolls() {
+        AtomicBoolean isUp = bean(new AtomicBoolean());
+        requests("hopeful", 2, () -> {
+            synchronized (isUp) {
+                while (!isUp.get()) isUp.wait(200);
+    }
+});
+}
+
+static void countedPolls() {
+    Object news = bean(new Object());
+        requests("counting", 6, () -> {
+            synchronized (news) {
+                for (int round = 0; round < 100_000; round++) news.wait(200);
+}
+});
+}
+
+static void parkedRequest() {
+    requests("parked", 1, () -> {
+        while (true) LockSupport.parkNanos(200_000_000);
+    });
+}
+
+static class DeafClient extends Client { final Thread reader = Crew.factory("answers").newThread(Thread::yield); }
+
+static void deadReader() throws InterruptedException {
+    DeafClient client = bean(new DeafClient());
+    client.reader.start();
+    client.reader.join();
+    requests("asker", 1, () -> client.pending.computeIfAbsent(1, id -> new CompletableFuture<>()).get());
+}
+
+public static void main(String[] args) throws Exception {
+    Troubles.play(Services.class, args);
+}
 }

@@ -155,6 +155,29 @@ static const struct thing *earlier_of(const struct comparison *comparison, const
     return twin || thing->kind != WAIT_SIGNAL ? twin : map_get(&comparison->earlier_by_object, thing->object);
 }
 
+/* A worker may be back at the same place with its next request, so only the same objects prove that it is not. */
+static enum motion compare_polled(const struct comparison *comparison, const struct thing *before,
+                                  const struct thing *after) {
+    size_t stayed = 0, repeating = 0;
+    bool has_changed = false;
+    VECTOR_EACH (waiter, &before->waiters) {
+        const struct java_thread *again = map_get(&comparison->later_by_id, (*waiter)->id);
+        const struct wait *old = wait_of(comparison->earlier, *waiter);
+        const struct wait *new = again ? wait_of(comparison->later, again) : NULL;
+        if (!new || new->thing != after)
+            continue;
+        stayed++;
+        if (!old->is_marked || !new->is_marked)
+            continue;
+        repeating += new->is_repeating;
+        has_changed |= old->held_objects != new->held_objects || old->counters != new->counters;
+    }
+    if (!stayed)
+        return MOTION_MOVED;
+    return stayed == before->waiters.count && repeating && !has_changed && !after->holders.count ? MOTION_STILL
+                                                                                                 : MOTION_UNKNOWN;
+}
+
 static enum motion compare_thing(const struct comparison *comparison, const struct thing *before,
                                  const struct thing *after) {
     /* The kernel's own clock says that it has lasted, though single waiters may time out and others follow. */
@@ -162,6 +185,8 @@ static enum motion compare_thing(const struct comparison *comparison, const stru
         return MOTION_STILL;
     if (!before || before->progress != after->progress)
         return MOTION_MOVED;
+    if (after->is_polled)
+        return compare_polled(comparison, before, after);
     bool is_still = after->has_progress && before->has_progress, has_stayed = false;
     /* Where a source counts the progress itself, its waiters may wake to look, or give up. */
     if (is_still && after->kind != WAIT_SIGNAL)

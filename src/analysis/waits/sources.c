@@ -26,6 +26,8 @@ static const struct {
     {pools_read, .needs_objects_for = KIND(WAIT_LOAN), .reads_heap = true, .outline = pools_outline},
     {outside_read, .reads_heap = false},
     {hooks_read, .outline = hooks_outline},
+    {piped_streams_read, .needs_objects_for = KIND(WAIT_SIGNAL)},
+    {row_locks_read, .needs_objects_for = KIND(WAIT_SIGNAL)},
     {signals_read, .needs_objects_for = KIND(WAIT_SIGNAL), .reads_heap = true, .outline = signals_read},
     {NULL, .needs_objects_for = KIND(WAIT_WORKER) | KIND(WAIT_OUTSIDE), .outline = executors_outline},
 };

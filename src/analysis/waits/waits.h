@@ -78,6 +78,7 @@ struct thing {
     bool has_progress; /* Without it, a thing stands still while its waiters stay in the very same wait. */
     uint64_t progress; /* It differs between two looks if work went on. Addresses do not qualify: objects move. */
     bool is_progress_partial; /* Some work does not show in it, so a holder that moves at all is at work. */
+    bool is_polled;           /* Its waiters wake to look and wait again. So it stands still if they get no further. */
     bool wants_heap;          /* If it stands still, its source is run again on a copy of the heap; see source.h. */
     void *data;               /* The source's own. */
     VECTOR(struct remedy) remedies;
@@ -117,6 +118,9 @@ struct wait {
     enum motion motion;
     bool is_repeating; /* It has moved, and is back at the same place with nothing to show for it. */
 };
+
+/* No thing is watched for longer, so that the answer comes within two seconds. */
+#define LONGEST_WATCH_SECONDS 1.5
 
 typedef VECTOR(struct thing *) thing_list;
 

@@ -165,7 +165,7 @@ static bool weigh_by_motion(struct examination *examination, const struct cycle 
                      : !wait->is_momentary &&
                            (thing->is_telling ||
                             (is_closed && (!wait->is_timed || wait_is_long(wait) || !thread_waits_timed(*member))));
-        examination->watch_seconds = MAX_OF(examination->watch_seconds, thing->watch_seconds);
+        examination_watch(examination, thing);
     }
     examination->needs_patience = true;
     seen->is_judged = true;

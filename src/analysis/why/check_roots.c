@@ -265,7 +265,7 @@ static bool note_open_wait(struct examination *examination, const struct stoppag
     const struct signal_facts *facts = facts_of(root);
     const struct wait *wait = wait_of(examination->graph, stoppage->ends.items[0]);
     if (!facts || wait->is_idle || wait->is_momentary || root->may_pass || root->motion == MOTION_MOVED ||
-        (wait->is_timed && !wait_is_long(wait)))
+        (wait->is_timed && !wait_is_long(wait) && !root->is_polled))
         return false;
     const char *description = arena_printf(
         examination->arena, "%s, and it is not known who is to %s%s", word_ends(examination, stoppage), facts->deed,
@@ -288,7 +288,7 @@ static void note_wakers(struct examination *examination, const struct stoppage *
             continue;
         const char *words =
             word_title(examination, &(struct root_case){.stoppage = *stoppage, .bottleneck = thing}, false);
-        if (standing_of_bottleneck(examination, thing) == STANDING_HOLDS)
+        if (thing->is_polled || standing_of_bottleneck(examination, thing) == STANDING_HOLDS)
             check_note_unsure(examination, thing->finding, words);
         else if (!is_lock && !examination->diagnosis->checks[thing->finding].note)
             check_note(examination->diagnosis, thing->finding, CHECK_CLEAR, words);
@@ -330,9 +330,8 @@ static void judge(struct examination *examination, struct root_case *found) {
                          !(found->bottleneck && found->bottleneck->finding == FINDING_EXIT);
     if (MAX_OF(of_root, of_pile) != STANDING_PASSES) {
         examination->needs_patience = true;
-        examination->watch_seconds = MAX_OF(examination->watch_seconds, root ? root->watch_seconds : 0);
-        examination->watch_seconds =
-            MAX_OF(examination->watch_seconds, found->bottleneck ? found->bottleneck->watch_seconds : 0);
+        examination_watch(examination, root);
+        examination_watch(examination, found->bottleneck);
     }
     if (is_lock_queue)
         return;

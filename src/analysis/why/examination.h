@@ -91,3 +91,9 @@ void check_note_lack(struct diagnosis *diagnosis, enum finding_kind kind, const 
 static inline void examination_explain(struct examination *examination, const struct java_thread *thread) {
     map_put(&examination->explained, (uintptr_t)thread, examination);
 }
+
+/* Asks for as much of the watch that the thing needs as there is time for. It may be NULL. */
+static inline void examination_watch(struct examination *examination, const struct thing *thing) {
+    double seconds = thing ? MIN_OF(thing->watch_seconds, LONGEST_WATCH_SECONDS) : 0;
+    examination->watch_seconds = MAX_OF(examination->watch_seconds, seconds);
+}

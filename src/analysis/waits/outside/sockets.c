@@ -182,6 +182,9 @@ static void judge_time(struct outside *outside, const struct group *group) {
     /* A connection's attempts are counted in whole seconds, so the one under way has lasted a part of another. */
     thing->watch_seconds = MAX_OF(left - (talk->expectation == EXPECTS_CONNECTION ? 0.5 : 0), 0);
     thing->is_telling = thing->watch_seconds <= 0;
+    /* A silence that has only just begun counts once it has outlasted the whole watch. */
+    if (left <= SILENT_SECONDS)
+        thing->watch_seconds = MIN_OF(thing->watch_seconds, LONGEST_WATCH_SECONDS);
     /* A slow reader makes room in large steps, and in between only its own queue shows that it reads. */
     if (talk->expectation == EXPECTS_ROOM && socket->retransmits <= 0) {
         thing->is_telling = talk->silence >= SLOW_SECONDS;

@@ -31,6 +31,39 @@ static bool is_streaming(struct inspector *inspector, const struct stack *stack,
     return false;
 }
 
+static bool is_in_loop(struct inspector *inspector, const struct stack *stack, size_t entry) {
+    for (size_t i = entry + 1; i < MIN_OF(stack->count, entry + 1 + STREAMING_FRAMES); i++) {
+        const struct code_call *call = frame_call(inspector, &stack->frames[i]);
+        if (call && call_is_in_loop(call))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the loop right around the wait reads no clock, and calls nothing of the program's that might. */
+static bool lacks_deadline(struct inspector *inspector, const struct stack_frame *caller) {
+    const struct code_call *wait = caller ? frame_call(inspector, caller) : NULL;
+    if (!wait || !call_is_in_loop(wait))
+        return false;
+    const struct method_calls *code = inspector->read_calls(inspector, caller->location->method);
+    for (const struct code_call *call = code->calls; call < code->calls + code->count; call++) {
+        if (call != wait && call->last_start == wait->last_start &&
+            !name_starts_with_any(call->callee.holder, " java.util.concurrent.atomic.") &&
+            !name_starts_with_any(call->callee.name, " isEmpty size contains"))
+            return false;
+    }
+    return true;
+}
+
+static void set_polled(struct wait_reader *reader, struct signal_group *group) {
+    const struct java_thread *first = group->waiters.items[0];
+    group->is_demand = group->is_polled = true;
+    group->is_endless = group->signal.kind->role == SIGNAL_NOTICE && group->signal.kind->verbs.giving &&
+                        lacks_deadline(reader->inspector, signal_caller(first, group->signal));
+    VECTOR_EACH (waiter, &group->waiters)
+        wait_of(reader->graph, *waiter)->is_idle = false;
+}
+
 static bool gives_item_back(struct wait_reader *reader, const struct signal_group *group) {
     const struct java_thread *first = group->waiters.items[0];
     uint64_t queue = reader->objects ? signal_find_object(reader, first, group->signal) : 0;
@@ -54,6 +87,8 @@ void request_judge_wait(struct wait_reader *reader, struct signal_group *group) 
         set_demand(reader, group, false);
     else if (group->signal.kind->role == SIGNAL_ITEM && count > 1 && reader->objects && gives_item_back(reader, group))
         set_demand(reader, group, true);
+    else if (!group->is_demand && is_in_loop(reader->inspector, first->stack, group->signal.entry))
+        set_polled(reader, group);
     else if (!group->is_demand && group->signal.kind->role == SIGNAL_NOTICE && blocker && count >= SMALLEST_CROWD)
         reader_doubt(reader, WAIT_SIGNAL,
                      arena_printf(reader->arena, "%s wait on %s with a time limit, as long polls would too",

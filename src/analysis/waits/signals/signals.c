@@ -88,7 +88,7 @@ static void list_groups(struct signal_reader *own) {
         bool demands = is_demand(thread, reading);
         wait->is_idle =
             !demands && (thread_waits_untimed(thread) || signal.kind->role == SIGNAL_ITEM || !reading.has_own_code);
-        if (!blocker && signal.kind->role == SIGNAL_NOTICE && !demands)
+        if (!blocker && signal.kind->role == SIGNAL_NOTICE && !demands && !reading.is_in_request)
             continue;
         uint64_t key = hash_word(blocker ? blocker->object : (uintptr_t)thread) + signal.kind->role * 2 + demands;
         if (!map_get(&index_by_blocker, key)) {
@@ -134,9 +134,15 @@ static void make_thing(struct wait_reader *reader, struct signal_group *group, b
         thing->relation = kind->relation;
         thing->is_open = true;
         thing->is_bottleneck = group->is_for_supply;
+        thing->is_polled = group->is_polled;
+        thing->watch_seconds = group->is_polled ? POLLED_STILL_SECONDS : 0;
         if (klass)
             signal_read_state(reader, thing, kind, first);
         *facts = (struct signal_facts){.deed = kind->deed, .state = thing->details};
+        if (!blocker && !kind->verbs.giving) {
+            thing->description = "a call of LockSupport.unpark";
+            facts->deed = "make it";
+        }
     }
     bool is_given = blocker && reader->objects && signal_is_given(reader->objects, blocker);
     VECTOR_EACH (waiter, &group->waiters) {

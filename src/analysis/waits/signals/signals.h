@@ -5,6 +5,10 @@
 
 /* Latches, semaphores, queues, futures, barriers, conditions, Object.wait() and parks. */
 void signals_read(struct wait_reader *reader);
+/* PipedInputStream and PipedReader. */
+void piped_streams_read(struct wait_reader *reader);
+/* Rows that another transaction of an embedded H2 has locked. */
+void row_locks_read(struct wait_reader *reader);
 /* Shutdown hooks that are waited for. */
 void hooks_read(struct wait_reader *reader);
 /* The same without objects, when it is not known which thread is the hook. */
@@ -16,7 +20,10 @@ void hooks_outline(struct wait_reader *reader);
  */
 void signals_settle(struct wait_graph *graph, const struct wait_graph *copy, struct heap *heap);
 
-/* The `data` of a WAIT_SIGNAL thing. */
+/* For how long a wait that wakes every second must stand still. */
+#define POLLED_STILL_SECONDS 1.2
+
+/* The `data` of a WAIT_SIGNAL thing. It is NULL if the source words all by itself. */
 struct signal_facts {
     const char *deed;      /* What would end the wait: "count it down". */
     const char *state;     /* A sentence, or NULL. */

@@ -51,20 +51,21 @@ static bool could_be_called_as(const struct klass *klass, const char *holder) {
                                           string_ends_with(holder, "Condition") || string_ends_with(holder, "Future")));
 }
 
-static bool leads_to_object(const struct touches *touches, uint64_t object) {
+bool touches_is_led_from(const struct touches *touches, uint64_t object) {
     return object && map_get(&touches->leads, object);
 }
 
 /* A CompletableFuture leads to the stages that follow it, and completes them. */
 static bool stands_for_object(const struct touches *touches, uint64_t receiver) {
     static const char future[] = "java.util.concurrent.CompletableFuture";
-    return receiver == touches->object || (leads_to_object(touches, receiver) && klass_is_a(touches->klass, future) &&
-                                           klass_is_a(objects_class_of(touches->reader->objects, receiver), future));
+    return receiver == touches->object ||
+           (touches_is_led_from(touches, receiver) && klass_is_a(touches->klass, future) &&
+            klass_is_a(objects_class_of(touches->reader->objects, receiver), future));
 }
 
 /* A client keeps the futures of its requests in a map, and completes whichever an answer names. */
 static bool may_be_from_store(const struct touches *touches, const struct activation *activation) {
-    return leads_to_object(touches, activation->arguments[0]) && !activation->is_waiter &&
+    return touches_is_led_from(touches, activation->arguments[0]) && !activation->is_waiter &&
            (strstr(touches->klass->name, "Future") || strstr(touches->klass->name, "Promise"));
 }
 
@@ -135,7 +136,7 @@ static unsigned touch_of_call(struct touches *touches, const struct activation *
     bool is_led = false;
     for (size_t i = 0; i < MIN_OF(call->operand_count, PASSED_SLOTS); i++) {
         inner.arguments[i] = operand_evaluate(reader, activation, call->operands[i], 0);
-        is_led |= leads_to_object(touches, inner.arguments[i]);
+        is_led |= touches_is_led_from(touches, inner.arguments[i]);
     }
     uint64_t receiver = call->is_static ? 0 : inner.arguments[0];
     if (touch && (receiver ? stands_for_object(touches, receiver) : may_be_object(touches, activation, call)))

@@ -24,6 +24,8 @@ void touches_close(struct touches *touches);
 bool touches_find_givers(struct touches *touches, thread_list *out);
 /* After that: whether a thread keeps making reflective calls to something that leads to the object. */
 bool touches_may_hide_giver(const struct touches *touches);
+/* Whether a few steps lead from that object to the awaited one. */
+bool touches_is_led_from(const struct touches *touches, uint64_t object);
 /* Whether a Thread that is not running, or a task, would give. */
 bool touches_task_gives(struct touches *touches, uint64_t task);
 /* Whether the waiter's own code gives after its wait, as one does that takes a permit in order to return it. */

@@ -72,6 +72,13 @@ static bool waits_on_purpose(struct wait_reader *reader, const struct signal_gro
            (is_main(first) && caller && speaks_of_the_end(caller->location->method->name));
 }
 
+/* A client keeps the futures of its calls, and beside them the thread that reads the answers. */
+static bool keeps_reader(const struct touches *touches, const struct referrer *keeper) {
+    return keeper->field && touches_is_led_from(touches, keeper->object) &&
+           (strcasestr(keeper->field->name, "reader") || strcasestr(keeper->field->name, "receiver") ||
+            name_starts_with_any(keeper->field->name, " readThread receiveThread"));
+}
+
 /* A thread that has ended, and whose task gives, or that the object's owner has in a field beside it. */
 static const char *find_ended_giver(struct wait_reader *reader, struct touches *touches,
                                     const struct signal_group *group) {
@@ -91,6 +98,8 @@ static const char *find_ended_giver(struct wait_reader *reader, struct touches *
         keepers.count = 0;
         nearby_list_referrers(reader, *thread, &keepers);
         VECTOR_EACH (keeper, &keepers) {
+            if (group->signal.kind->role == SIGNAL_RESULT && keeps_reader(touches, keeper))
+                found = *thread;
             VECTOR_EACH (owner, &owners)
                 found =
                     keeper->field && keeper->object == owner->object && keeper->klass == owner->klass ? *thread : found;
@@ -206,6 +215,8 @@ static void add_givers(struct wait_reader *reader, const struct signal_group *gr
  */
 static bool is_crowded(const struct signal_group *group) {
     size_t count = group->thing->waiters.count;
+    if (group->is_polled)
+        return group->is_endless && count > 1;
     if (group->is_in_request && thread_waits_untimed(group->waiters.items[0]))
         return count > 1;
     return count >= CROWD && group->signal.kind->role != SIGNAL_ITEM;

@@ -11,6 +11,8 @@ struct signal_group {
     bool is_demand;      /* They want something in order to get on with their work. */
     bool is_for_supply;  /* That is something scarce: room, a permit, a loan. */
     bool is_in_request;
+    bool is_polled;  /* They are in a loop of timed waits... */
+    bool is_endless; /* ...which has no deadline in sight. */
     bool has_object; /* Otherwise its thing is only the blocker. */
     bool is_examined;
 };
