@@ -82,13 +82,20 @@ static const struct thing *find_bottleneck(const struct examination *examination
     return best;
 }
 
+/* A pool need not be fair, so one borrower can wait long while the others are served. */
+static bool awaits_turning_pool(const struct wait_graph *graph, const struct java_thread *thread) {
+    const struct thing *thing = wait_of(graph, thread)->thing;
+    return thing && thing->kind == WAIT_LOAN && thing->motion == MOTION_MOVED;
+}
+
 static enum standing standing_of_bottleneck(const struct examination *examination, const struct thing *thing) {
     if (thing->is_suspect && !thing->is_bottleneck)
         return standing_of_thing(examination, thing, thing->is_telling);
     enum standing own = standing_of_thing(examination, thing, true);
     VECTOR_EACH (holder, &thing->holders) {
         const struct java_thread *end = wait_graph_end(examination->graph, *holder);
-        if (thing->is_progress_partial && wait_of(examination->graph, end)->motion == MOTION_MOVED)
+        if ((thing->is_progress_partial && wait_of(examination->graph, end)->motion == MOTION_MOVED) ||
+            (awaits_turning_pool(examination->graph, *holder) && !wait_of(examination->graph, end)->is_doomed))
             own = MIN_OF(own, STANDING_UNSURE);
         if (!thing->needs_all || *holder == thing->owner)
             own = MIN_OF(own, standing_of_end(examination, end));
