@@ -69,6 +69,7 @@ package:
 	@cmake --build $(BUILD) --target jloupe-static
 	@scripts/build-agents $(BUILD)/agents $(CMAKE_FLAGS)
 	@scripts/package $(BUILD) $(BUILD)/packages $(foreach libc,glibc musl,$(BUILD)/agents/$(libc)/libjloupe-agent.so)
+	@scripts/package-extension $(BUILD)/packages
 
 install: all
 	DESTDIR="$(DESTDIR)" cmake --install $(BUILD) --prefix "$(PREFIX)"

@@ -40,8 +40,8 @@ PARTS_IN_ORDER: dict[str, list[str]] = {
     "agent": ["options", "log_file", "jvm", "early_classes", "transport", "gate", "tables", "wire", "state", "events",
               "conditions", "delivery", "stepping", "fast", "activation", "redefinitions", "commands", "agent_threads",
               "life_cycle", "callbacks", "main"],
-    "debugger": ["debugger", "threads", "values", "launch", "sources", "link", "session", "program", "host",
-                 "breakpoints", "stepping", "redefinition", "inspection", "control"],
+    "debugger": ["debugger", "threads", "values", "sources", "link", "session", "program", "host",
+                 "breakpoints", "stepping", "redefinition", "inspection", "control", "launch"],
 }
 
 # These read a heap by address, which a heap dump cannot do. Only what never gets one may call them.

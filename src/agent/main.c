@@ -5,6 +5,7 @@
 #include "agent/options.h"
 #include "agent/redefinitions.h"
 #include "agent/state/event_switches.h"
+#include "base/cstring.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -64,6 +65,12 @@ static struct error *open_debugging(void) {
     return NULL;
 }
 
+/* A build that has been detached from still passes our option to the JVMs that it starts. */
+static bool is_debugger_gone(void) {
+    return options.optional && !options.server && options.address && string_starts_with(options.address, "unix:") &&
+           access(options.address + strlen("unix:"), F_OK);
+}
+
 static struct error *load(JavaVM *java, const char *text) {
     if (jvm.java)
         return error_new(
@@ -76,6 +83,8 @@ static struct error *load(JavaVM *java, const char *text) {
         fflush(stdout);
         _exit(0);
     }
+    if (is_debugger_gone())
+        return NULL;
     TRY(log_file_open());
     if (!jvm_open(java))
         return error_new(ERROR_UNSUPPORTED, "this JVM lacks JVMTI 1.2; use HotSpot from JDK 8 on");

@@ -27,6 +27,7 @@ static const struct option {
     {"allow", "addresses and subnets that may connect, joined by + (*)", .text = &options.allow},
     {"peer", "user admits only this user and root, or any (user on loopback, else any)", .text = &options.peer},
     {"quiet", "print no Listening line (n)", .flag = &options.quiet},
+    {"optional", "do nothing if the unix:PATH to call does not exist (n)", .flag = &options.optional},
     {"launch", "command to run, with the transport and address appended", .text = &options.launch},
     {"onthrow", "start debugging when this class is thrown", .text = &options.on_throw},
     {"onuncaught", "start debugging at an uncaught exception (n)", .flag = &options.on_uncaught},

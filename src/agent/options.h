@@ -22,6 +22,7 @@ struct options {
     bool server;
     bool suspend;
     bool quiet;
+    bool optional;
     bool on_uncaught;
     bool on_jcmd;
     bool include_virtual_threads;

@@ -86,7 +86,10 @@ static void forward_change(struct dap_session *session, int id) {
 bool dap_forward_event(struct dap_session *session) {
     struct arena arena = {0};
     struct debugger_event event;
-    bool has_event = session->debugger && debugger_next_event(session->debugger, &arena, &event);
+    const struct debugger *before = session->debugger;
+    bool has_event = before && launched_next_event(session->jvm, &session->debugger, &arena, &event);
+    if (session->debugger != before)
+        debugger_guess_sources(session->debugger, session->sources);
     if (has_event && event.kind == DEBUGGER_STOPPED) {
         references_end_stop(&session->references);
         session->references.stop_arena = arena;

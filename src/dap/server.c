@@ -98,13 +98,20 @@ static void serve_request(struct dap_session *session, json_object *message) {
     arena_free(&call.arena);
 }
 
+/* The launch has seen for itself whether a terminal came. */
+static bool is_terminal_response(json_object *message) {
+    return string_equals_or_null(json_object_get_string(json_object_object_get(message, "type")), "response") &&
+           string_equals_or_null(json_object_get_string(json_object_object_get(message, "command")), "runInTerminal");
+}
+
 static struct dap_received await_received(struct dap_session *session, struct dap_inbox *inbox) {
     for (;;) {
         /* One at a time, so that a busy log point leaves room for the request that removes it. */
         bool may_have_more = dap_forward_event(session);
-        struct pollfd waits[] = {{dap_inbox_descriptor(inbox), POLLIN, 0},
-                                 {session->debugger ? debugger_descriptor(session->debugger) : -1, POLLIN, 0},
-                                 {dap_flush_logs(&session->outbox), POLLOUT, 0}};
+        struct pollfd waits[] = {
+            {dap_inbox_descriptor(inbox), POLLIN, 0},
+            {session->debugger ? launched_descriptor(session->jvm, session->debugger) : -1, POLLIN, 0},
+            {dap_flush_logs(&session->outbox), POLLOUT, 0}};
         if (poll(waits, COUNT_OF(waits), may_have_more ? 0 : -1) > 0 && waits[0].revents)
             return dap_inbox_take(inbox);
     }
@@ -117,6 +124,7 @@ struct error *dap_serve(int input, int output, struct dap_core_opener core_opene
         .outbox = {.output = output, .lock = PTHREAD_MUTEX_INITIALIZER},
         .core_opener = core_opener,
         .interrupt = dap_inbox_interrupt(inbox),
+        .terminal_hold = -1,
         .first_line = 1,
         .first_column = 1,
         .sources = sources_new(),
@@ -125,7 +133,7 @@ struct error *dap_serve(int input, int output, struct dap_core_opener core_opene
     struct dap_received received;
     do {
         received = await_received(&session, inbox);
-        if (received.message)
+        if (received.message && !is_terminal_response(received.message))
             serve_request(&session, received.message);
         json_object_put(received.message);
         if (received.error && !received.is_last) {

@@ -24,6 +24,8 @@ struct dap_session {
 
     int first_line, first_column; /* How the client counts: from 0 or 1. */
     bool takes_invalidated_event;
+    bool has_terminals;
+    int terminal_hold; /* Or -1. Closing it gives the program's terminal back to the editor. */
 
     struct debugger *debugger; /* NULL before the start and after the end. */
     bool has_started;

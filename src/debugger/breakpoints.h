@@ -37,10 +37,12 @@ struct breakpoint_spec {
     bool stops_alone;  /* The other threads run on. */
     bool is_temporary; /* Removed at its first stop. */
     bool is_builtin;   /* A front end's own, of which there can be one. It uses up no number. */
+    bool is_hidden;    /* Likewise, but a launch's own. */
 };
 
 enum {
     BUILTIN_BREAKPOINT = -1,
+    HIDDEN_BREAKPOINT = -2,
     OUTSIDE_LAMBDAS = -1,
 };
 
@@ -65,6 +67,17 @@ struct error *debugger_remove_breakpoint(struct debugger *debugger, int id);
 struct error *debugger_enable_breakpoint(struct debugger *debugger, int id, bool is_enabled);
 /* Gives it this condition and these hits, each of which may be NULL, and counts its hits from 0. */
 struct error *debugger_change_breakpoint(struct debugger *debugger, int id, const char *condition, const char *hits);
+
+/* Threads and objects mean nothing in another JVM. */
+static inline bool breakpoint_is_portable(const struct breakpoint *breakpoint) {
+    return !breakpoint->spec.thread && !breakpoint->spec.object;
+}
+
+/*
+ * Gives `to` the breakpoints of `from` under the same numbers, and its skipped classes. `from` may have ended. Doing it
+ * again takes over what has changed. Each breakpoint that is lost gets a warning.
+ */
+void debugger_carry_over(struct debugger *to, const struct debugger *from);
 
 /* Takes in the hits that the JVM has not told of yet, as it need not while they are far from a stop. */
 void debugger_update_hit_counts(struct debugger *debugger);

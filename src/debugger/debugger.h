@@ -27,7 +27,8 @@ struct debugger_facts {
     const char *jvm_name;
     const char *jvm_version;
     bool has_our_agent;
-    bool is_read_only; /* A core: it is stopped from the start, and nothing can run. */
+    bool runs_source_file; /* We have launched it as `java Main.java`. */
+    bool is_read_only;     /* A core: it is stopped from the start, and nothing can run. */
 };
 
 struct debugger_place {

@@ -53,4 +53,5 @@ command_function command_where, command_up, command_down, command_frame, command
 command_function command_locals, command_print, command_dump, command_inspect, command_instances, command_set,
     command_display, command_undisplay;
 command_function command_threads, command_thread, command_suspend, command_resume, command_locks;
+command_function command_restart, command_save, command_source;
 command_function command_info, command_help;

@@ -29,10 +29,13 @@ static struct error *select_breakpoints(struct repl *repl, const char *line, id_
         return NULL;
     }
     struct breakpoint_spec place = {0};
-    if (!string_equals(line, "all"))
+    bool wants_last = string_equals(line, "last");
+    if (!wants_last && !string_equals(line, "all"))
         TRY(read_place(repl, line, &place));
     for (int id = 0; (each = debugger_breakpoint_after(repl->debugger, id)); id = each->id) {
         const struct breakpoint_spec *spec = &each->spec;
+        if (wants_last)
+            ids->count = 0;
         if (!place.target || (spec->target && string_equals(spec->target, place.target) && spec->line == place.line))
             VECTOR_PUSH(ids, each->id);
     }

@@ -9,7 +9,7 @@ void repl_show(struct repl *repl, struct result result) {
     result.input_line = repl->input_line;
     if (repl->terminal)
         terminal_make_room(repl->terminal);
-    repl->options.show(repl->options.context, &result);
+    repl->options->show(repl->options->context, &result);
 }
 
 void repl_say(struct repl *repl, const char *format, ...) {
@@ -32,7 +32,10 @@ static struct error *dispatch(struct repl *repl, const char *line) {
     const char *name = take_command_name(&repl->arena, &line);
     const struct repl_command *command;
     TRY(command_find(name, &command));
-    if (repl->has_ended && command->run != command_quit) {
+    if (repl->has_ended && command->run != command_quit && command->run != command_restart &&
+        command->run != command_save) {
+        if (repl->terminal)
+            return error_new(ERROR_FAILED, "the program has ended; `restart`, `save` or `quit`");
         repl->is_done = true;
         return error_new(ERROR_FAILED, "the program has ended, so `%s` and what follows it cannot run", command->name);
     }
@@ -55,25 +58,28 @@ void repl_execute(struct repl *repl, const char *line) {
         terminal_end_line(repl->terminal);
     /* A JVM that is gone has a line of its own, and needs no second. */
     bool had_ended = repl->has_ended;
-    if (debugger_has_failed(repl->debugger) && !repl->is_done)
-        while (!repl->has_ended)
-            repl_show_events(repl);
+    while (debugger_has_failed(repl->debugger) && !repl->is_done && !repl->has_ended) {
+        /* A wrapper may be between two JVMs. */
+        if (!repl_show_events(repl) && repl->options->jvm && repl->options->jvm->family &&
+            debugger_has_failed(repl->debugger))
+            repl->is_done |= repl_poll(repl, -1) == WOKEN_BY_INTERRUPT;
+    }
     repl->failures += error != NULL;
-    repl->is_done |= error && repl->options.stops_on_error && !repl->terminal;
+    repl->is_done |= error && repl->options->stops_on_error && !repl->terminal;
     if (error && had_ended == repl->has_ended)
         show_error(repl, error);
     else
         error_free(error); /* The line about the JVM's end has said it. */
     repl->fault_expression = NULL;
     /* While the JVM runs, a script leaves its stops for the command that waits for one. */
-    if (debugger_is_stopped(repl->debugger) && !repl->is_done)
+    if (debugger_is_stopped(repl->debugger) && !repl->is_done && !repl->has_ended)
         repl_show_events(repl);
-    repl->options.flush(repl->options.context);
+    repl->options->flush(repl->options->context);
     arena_free(&repl->arena);
 }
 
 static struct error *begin(struct repl *repl) {
-    const struct launched *jvm = repl->options.jvm;
+    const struct launched *jvm = repl->options->jvm;
     repl_show(repl, (struct result){RESULT_SESSION, .pid = jvm ? jvm->pid : 0});
     if (!jvm) {
         repl_show_events(repl);
@@ -87,7 +93,7 @@ static struct error *begin(struct repl *repl) {
 
 static struct error *converse(struct repl *repl) {
     TRY(begin(repl));
-    if (repl->options.is_interactive)
+    if (repl->options->is_interactive)
         return terminal_converse(repl);
     TRY(script_run(repl));
     if (repl->failures && !repl->loss)
@@ -95,8 +101,8 @@ static struct error *converse(struct repl *repl) {
     return NULL;
 }
 
-struct error *repl_run(struct repl_options options) {
-    struct repl repl = {.options = options, .debugger = options.debugger};
+struct error *repl_run(struct repl_options *options) {
+    struct repl repl = {.options = options, .debugger = options->debugger};
     struct error *error = converse(&repl);
     VECTOR_EACH (display, &repl.displays)
         free(display->expression);

@@ -15,8 +15,10 @@ struct repl_options {
     void (*show)(void *context, const struct result *result);
     /* Returns -1, or if output is left, the descriptor that has to become writable. */
     int (*flush)(void *context);
+    /* Or NULL. Kills `jvm`, and sets it and `debugger` anew. The old debugger is then the caller's to free. */
+    struct error *(*relaunch)(void *context);
     void *context;
 };
 
-/* Fails if a script's command did, or if the JVM or the link to it was lost. */
-struct error *repl_run(struct repl_options options);
+/* Fails if a script's command did, or if the JVM or the link to it was lost. It keeps `debugger` up to date. */
+struct error *repl_run(struct repl_options *options);

@@ -129,10 +129,10 @@ struct error *command_redefine(struct repl *repl, const char *line) {
 }
 
 struct error *command_detach(struct repl *repl, UNUSED const char *line) {
-    repl->options.flush(repl->options.context);
+    repl->options->flush(repl->options->context);
     TRY(debugger_detach(repl->debugger));
     repl->is_done = true;
-    struct launched *jvm = repl->options.jvm;
+    struct launched *jvm = repl->options->jvm;
     if (jvm)
         launched_release(jvm);
     repl_say(repl, "Detached%s.", jvm ? arena_printf(&repl->arena, " from process %d", (int)jvm->pid) : "");
@@ -140,7 +140,7 @@ struct error *command_detach(struct repl *repl, UNUSED const char *line) {
 }
 
 struct error *command_kill(struct repl *repl, UNUSED const char *line) {
-    if (repl->terminal && !repl->options.jvm && !debugger_facts(repl->debugger)->is_read_only &&
+    if (repl->terminal && !repl->options->jvm && !debugger_facts(repl->debugger)->is_read_only &&
         repl->confirming_line != repl->input_line) {
         repl->confirming_line = repl->input_line + 1;
         repl_say(repl,

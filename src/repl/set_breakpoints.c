@@ -26,7 +26,7 @@ static struct error *read_file_line(struct repl *repl, const char *place, const 
     spec->target = name;
     /* A file that is at hand tells its package. */
     if (spec->kind == BREAKPOINT_FILE_LINE && access(name, R_OK) == 0)
-        TRY(sources_add_file(repl->options.sources, name, &spec->target));
+        TRY(sources_add_file(repl->options->sources, name, &spec->target));
     return NULL;
 }
 
@@ -72,7 +72,8 @@ static struct error *read_lambda(struct repl *repl, const char **line, struct br
         return error_new(ERROR_USAGE, "`lambda` goes with a line, as in Shop.java:42 lambda 2");
     TRY(take_number(line, "the lambda", 0, &number));
     spec->lambda = number ? (int)number : OUTSIDE_LAMBDAS;
-    spec->lambda_count = (int)sources_find_lambdas(repl->options.sources, spec->target, spec->line, &repl->arena).count;
+    spec->lambda_count =
+        (int)sources_find_lambdas(repl->options->sources, spec->target, spec->line, &repl->arena).count;
     if (spec->lambda_count && spec->lambda > spec->lambda_count)
         return error_new(ERROR_NOT_FOUND, "line %d has only %d lambda%s", spec->line, spec->lambda_count,
                          spec->lambda_count == 1 ? "" : "s");

@@ -24,16 +24,16 @@ struct error *repl_place(struct repl *repl, struct debugger_place *place) {
 
 void repl_guess_sources(struct repl *repl) {
     if (!repl->has_guessed_sources) {
-        debugger_guess_sources(repl->debugger, repl->options.sources);
+        debugger_guess_sources(repl->debugger, repl->options->sources);
         /* The working folder is only a guess, and may be gone. */
-        error_free(sources_add_path(repl->options.sources, "."));
+        error_free(sources_add_path(repl->options->sources, "."));
     }
     repl->has_guessed_sources = true;
 }
 
 static struct source *find_source(struct repl *repl, const char *source_name) {
     repl_guess_sources(repl);
-    return sources_find(repl->options.sources, source_name);
+    return sources_find(repl->options->sources, source_name);
 }
 
 const char *repl_source_line(struct repl *repl, const struct debugger_place *place) {
@@ -41,7 +41,7 @@ const char *repl_source_line(struct repl *repl, const struct debugger_place *pla
     if (!source)
         return NULL;
     /* The stop is shown without its line, and `list` says why. */
-    error_free(source_read(repl->options.sources, source));
+    error_free(source_read(repl->options->sources, source));
     return (size_t)place->line <= source->line_count ? source->lines[place->line - 1] : NULL;
 }
 
@@ -141,7 +141,7 @@ struct error *command_list(struct repl *repl, const char *line) {
     struct source *source = repl->listed;
     if (error || !source)
         return error;
-    TRY(source_read(repl->options.sources, source));
+    TRY(source_read(repl->options->sources, source));
     size_t first = repl->next_listed;
     if (first > source->line_count)
         return error_new(ERROR_NOT_FOUND, "%s has only %zu lines", source->path, source->line_count);
@@ -164,7 +164,7 @@ struct error *command_list(struct repl *repl, const char *line) {
 
 struct error *command_directory(struct repl *repl, const char *line) {
     const char *path = *line == '"' ? take_token(&repl->arena, &line) : line;
-    TRY(sources_add_path(repl->options.sources, path));
+    TRY(sources_add_path(repl->options->sources, path));
     repl->listed = NULL;
     repl_say(repl, "Sources are also looked for in %s", path);
     return NULL;

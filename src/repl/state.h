@@ -10,13 +10,14 @@ struct display {
 };
 
 struct repl {
-    struct repl_options options;
+    struct repl_options *options;
     struct debugger *debugger;
     struct arena arena;        /* Of one command. */
     struct terminal *terminal; /* NULL for a script. */
     size_t input_line;
     size_t confirming_line; /* The one on which `kill` goes ahead. */
     size_t failures;
+    int source_depth;
     char *repeat; /* What an empty line does at a terminal, or NULL. */
 
     struct debugger_frame frame; /* The selected one. */
@@ -41,6 +42,8 @@ struct repl {
 void repl_show(struct repl *repl, struct result result);
 void repl_say(struct repl *repl, const char *format, ...) PRINTF_LIKE(2);
 
+/* Goes on with the session that the options now have. */
+void repl_take_debugger(struct repl *repl);
 /* Shows the events that have come. Returns whether one was a stop or the end. */
 bool repl_show_events(struct repl *repl);
 /* Shows events until a stop or the end. At a terminal Ctrl-C pauses the JVM. */

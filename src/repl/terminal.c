@@ -37,7 +37,8 @@ static struct terminal *terminal_of(EditLine *editor) {
 }
 
 static char *prompt(EditLine *editor) {
-    return debugger_is_stopped(terminal_of(editor)->repl->debugger) ? "(jloupe) " : "(running) ";
+    const struct repl *repl = terminal_of(editor)->repl;
+    return repl->has_ended || debugger_is_stopped(repl->debugger) ? "(jloupe) " : "(running) ";
 }
 
 void terminal_make_room(struct terminal *terminal) {
@@ -66,7 +67,7 @@ static void redraw(struct terminal *terminal) {
     }
     if (!terminal->is_erased)
         return;
-    if (terminal->repl->options.flush(terminal->repl->options.context) >= 0 && terminal->screen == stdout)
+    if (terminal->repl->options->flush(terminal->repl->options->context) >= 0 && terminal->screen == stdout)
         return;
     terminal->is_erased = false;
     el_set(terminal->editor, EL_REFRESH);
@@ -185,7 +186,7 @@ static void take_line(struct terminal *terminal) {
     int length;
     terminal->is_editing = true;
     terminal->is_erased = terminal->is_cancelled = false;
-    repl->options.flush(repl->options.context);
+    repl->options->flush(repl->options->context);
     /* The editor would show its prompt first, and what is typed at once would be echoed twice. */
     el_set(terminal->editor, EL_PREP_TERM, 1);
     const char *typed = el_gets(terminal->editor, &length);
@@ -194,7 +195,7 @@ static void take_line(struct terminal *terminal) {
         if (!terminal->is_erased)
             terminal_end_line(terminal);
         repl->is_done |= !terminal->is_cancelled;
-        if (!repl->is_done && !debugger_is_stopped(repl->debugger))
+        if (!repl->is_done && !repl->has_ended && !debugger_is_stopped(repl->debugger))
             repl_execute(repl, "suspend");
         return;
     }
@@ -219,7 +220,7 @@ struct error *terminal_converse(struct repl *repl) {
     if (!error)
         set_up(&terminal);
     repl->terminal = &terminal;
-    while (!error && !repl->is_done && !repl->has_ended)
+    while (!error && !repl->is_done)
         take_line(&terminal);
     repl->terminal = NULL;
     if (terminal.editor)

@@ -11,6 +11,7 @@ enum {
     /* What a pipe holds, and so all that the program can have written before it stopped. */
     PIPE_BYTES = 64 << 10,
     EVENTS_PER_TURN = 1000,
+    INPUT_CHECK_MS = 50,
 };
 
 /* Shows whole lines, and with `is_last` the rest too. */
@@ -34,7 +35,7 @@ static void show_lines(struct repl *repl, struct buffer *text, bool is_on_stderr
 }
 
 static void show_output(struct repl *repl, bool is_last) {
-    struct launched *jvm = repl->options.jvm;
+    struct launched *jvm = repl->options->jvm;
     for (int stream = 0; jvm && stream < 2; stream++) {
         struct buffer *text = &repl->unfinished[stream], *early = stream ? &jvm->early_errors : &jvm->early_output;
         int *pipe = stream ? &jvm->errors : &jvm->output;
@@ -72,16 +73,16 @@ static void show_stop(struct repl *repl, const struct debugger_event *event) {
 /* The JVM may have output left to write before it can end. */
 static bool has_exited(struct repl *repl) {
     double deadline = clock_seconds() + EXIT_WAIT_MS / 1e3;
-    while (repl->options.jvm && !launched_wait(repl->options.jvm, 10) && clock_seconds() < deadline)
+    while (repl->options->jvm && !launched_wait(repl->options->jvm, 10) && clock_seconds() < deadline)
         show_output(repl, false);
     show_output(repl, true);
-    return repl->options.jvm && repl->options.jvm->has_ended;
+    return repl->options->jvm && repl->options->jvm->has_ended;
 }
 
 static void show_end(struct repl *repl, const struct debugger_event *event) {
     struct result end = {RESULT_END, .text = event->text, .exit_status = -1, .is_failure = event->is_link_lost};
     if (has_exited(repl)) {
-        const struct launched *jvm = repl->options.jvm;
+        const struct launched *jvm = repl->options->jvm;
         end.exit_status = jvm->status;
         end.is_failure = jvm->signal;
         end.text = jvm->signal ? arena_printf(&repl->arena, "the JVM was killed by signal %d (%s)", jvm->signal,
@@ -90,9 +91,28 @@ static void show_end(struct repl *repl, const struct debugger_event *event) {
     }
     repl_show(repl, end);
     repl->has_ended = true;
-    repl->is_done |= end.is_failure || repl->terminal;
+    bool has_something_to_keep = repl->options->relaunch && debugger_breakpoint_after(repl->debugger, 0);
+    repl->is_done |= end.is_failure || (repl->terminal && !has_something_to_keep);
+    if (repl->terminal && !repl->is_done)
+        repl_say(repl, "`restart` runs it again with the same breakpoints.");
     if (end.is_failure)
         repl->loss = error_new(ERROR_FAILED, "%s", end.text);
+}
+
+void repl_take_debugger(struct repl *repl) {
+    repl->debugger = repl->options->debugger;
+    repl->frame = (struct debugger_frame){0};
+    repl->last_stop = (struct debugger_place){0};
+    repl->last_stop_thread = 0;
+    repl->has_guessed_sources = false;
+}
+
+static bool next_event(struct repl *repl, struct arena *arena, struct debugger_event *event) {
+    bool has_event =
+        !repl->has_ended && launched_next_event(repl->options->jvm, &repl->options->debugger, arena, event);
+    if (repl->debugger != repl->options->debugger)
+        repl_take_debugger(repl);
+    return has_event;
 }
 
 bool repl_show_events(struct repl *repl) {
@@ -100,7 +120,7 @@ bool repl_show_events(struct repl *repl) {
     struct debugger_event event;
     bool is_final = false;
     size_t count = 0;
-    for (; count < EVENTS_PER_TURN && debugger_next_event(repl->debugger, &arena, &event); count++) {
+    for (; count < EVENTS_PER_TURN && next_event(repl, &arena, &event); count++) {
         const struct breakpoint *breakpoint = debugger_breakpoint(repl->debugger, event.breakpoint);
         if (event.kind == DEBUGGER_STOPPED)
             show_stop(repl, &event);
@@ -118,28 +138,44 @@ bool repl_show_events(struct repl *repl) {
     return is_final;
 }
 
-enum wake_up repl_poll(struct repl *repl, int input) {
-    int blocked = repl->options.flush(repl->options.context);
+static enum wake_up wait_once(struct repl *repl, int input, int timeout_ms) {
+    int blocked = repl->options->flush(repl->options->context);
     /* What the program itself writes is never dropped, so it waits in its pipe. */
-    const struct launched *jvm = blocked < 0 ? repl->options.jvm : NULL;
+    const struct launched *jvm = blocked < 0 ? repl->options->jvm : NULL;
     struct pollfd waits[] = {
-        {repl->options.interrupt, POLLIN, 0},
+        {repl->options->interrupt, POLLIN, 0},
         {input, POLLIN, 0},
         {jvm ? jvm->output : -1, POLLIN, 0},
         {jvm ? jvm->errors : -1, POLLIN, 0},
-        {repl->has_ended ? -1 : debugger_descriptor(repl->debugger), POLLIN, 0},
+        {repl->has_ended ? -1 : launched_descriptor(repl->options->jvm, repl->debugger), POLLIN, 0},
         {blocked, POLLOUT, 0},
     };
-    poll(waits, COUNT_OF(waits), repl->has_more_events ? 0 : -1);
+    poll(waits, COUNT_OF(waits), repl->has_more_events ? 0 : timeout_ms);
     if (waits[2].revents || waits[3].revents)
         show_output(repl, false);
     repl->is_done |= signals_want_end();
     return signals_take() ? WOKEN_BY_INTERRUPT : waits[1].revents ? WOKEN_BY_INPUT : WOKEN_OTHERWISE;
 }
 
+enum wake_up repl_poll(struct repl *repl, int input) {
+    return wait_once(repl, input, -1);
+}
+
+/* A line goes to the program only when that asks for one, so commands can still be typed ahead. */
+static enum wake_up wait_and_pass_input(struct repl *repl) {
+    struct launched *jvm = repl->options->jvm;
+    enum wake_up cause = repl_poll(repl, jvm && jvm->input >= 0 ? STDIN_FILENO : -1);
+    if (cause != WOKEN_BY_INPUT)
+        return cause;
+    if (!launched_awaits_input(jvm))
+        return wait_once(repl, -1, INPUT_CHECK_MS);
+    launched_pass_input(jvm, STDIN_FILENO);
+    return cause;
+}
+
 struct error *repl_wait_for_stop(struct repl *repl) {
     while (!repl_show_events(repl) && !repl->has_ended) {
-        if (repl_poll(repl, -1) != WOKEN_BY_INTERRUPT)
+        if (wait_and_pass_input(repl) != WOKEN_BY_INTERRUPT)
             continue;
         repl->is_done |= !repl->terminal;
         if (repl->is_done)

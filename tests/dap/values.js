@@ -138,8 +138,8 @@ run({
         await session.stopAt("values", "values");
         const complete = async (text, column) =>
             (await session.ask("completions", { text, column, frameId: session.frames[0].id })).targets;
-        assert.deepEqual(await complete("squ", 4), [{ label: "squares", start: 1, length: 3 }]);
-        assert.deepEqual(await complete('"😀" + entry.ce + 1', 16), [{ label: "cents", start: 14, length: 2 }]);
+        assert.deepEqual(await complete("squ", 4), [{ label: "squares" }]);
+        assert.deepEqual(await complete('"😀" + entry.ce + 1', 16), [{ label: "cents" }]);
     },
 
     async referencesEndWithTheirStop(session) {

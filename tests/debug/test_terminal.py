@@ -11,8 +11,10 @@ from pathlib import Path
 import pexpect
 import pyte
 
+from support.agent import FOR_EVERY_JDK
 from support.cli import JLOUPE
 from support.debugging import LINES, OURS, SOURCES, at, classes, java, listening
+from support.jdks import ROOT, jdk
 
 UP, LEFT, CONTROL_A, CONTROL_C, CONTROL_D, CONTROL_U = "\x1b[A", "\x1b[D", "\x01", "\x03", "\x04", "\x15"
 
@@ -137,3 +139,14 @@ def test_events_appear_above_the_line_being_typed(folder):
             jvm.kill()
             user.type("", "\njloupe: the connection to the JVM is lost.*\n")
             assert user.wait() == 1
+
+
+def test_the_program_reads_the_terminal_and_can_run_again(tmp_path):
+    greeter = jdk("17").compile(ROOT / "tests/debug/launched/Greeter.java", options=FOR_EVERY_JDK)
+    with terminal(tmp_path, "--", *java(OURS, "", class_path=greeter)[:-1], "Greeter", "read") as user:
+        user.enter("break Greeter.greet", "loads")
+        for name in ("you", "me"):
+            user.type("continue\r", "continue\n")
+            user.enter(name, r"Greeter.java:\d+\)")
+            user.enter("continue", f"hello {name}\n.*status 0.\n`restart` runs it again.*")
+            user.enter("restart", "Stopped before main.*")

@@ -20,6 +20,7 @@ enum {
 struct debugging {
     struct invocation *invocation;
     struct repl_options repl;
+    struct debugger_options options;
     struct core_server *server;
     bool is_json;
     struct backlog backlog;
@@ -102,8 +103,21 @@ static struct error *launch(struct debugging *debugging, int *socket) {
     }
     struct launch_options options = {(const char *const *)invocation->operands, .pipes_output = debugging->is_json};
     const char *input = option_value(invocation, "input");
+    options.pipes_input = !input && debugging->repl.is_interactive;
     return input ? launch_with_input(debugging, &options, input, socket)
                  : launch_jvm(&options, debugging->repl.interrupt, &debugging->repl.jvm, socket);
+}
+
+static struct error *relaunch(void *context) {
+    struct debugging *debugging = context;
+    launched_free(debugging->repl.jvm);
+    debugging->repl.jvm = NULL;
+    int socket = -1;
+    struct debugger *debugger;
+    TRY(launch(debugging, &socket));
+    TRY(debugger_open(socket, debugging->options, &debugger));
+    debugging->repl.debugger = debugger;
+    return NULL;
 }
 
 static void tell_of_refusal(void *context UNUSED, const char *reason) {
@@ -116,13 +130,23 @@ static struct error *await_jvm(struct debugging *debugging, const char *address,
     return launch_listen(&options, debugging->repl.interrupt, socket);
 }
 
+/* And not a core, which has no #! line even where all files can be executed. */
+static bool is_program(const char *word) {
+    char start[3] = "";
+    FILE *file = access(word, X_OK) ? NULL : fopen(word, "re");
+    bool is_script = file && fgets(start, sizeof start, file) && string_equals(start, "#!");
+    if (file)
+        fclose(file);
+    return is_script || string_equals(path_last_part(word), "java");
+}
+
 static struct error *connect_to_target(struct debugging *debugging, int *socket) {
     const struct invocation *invocation = debugging->invocation;
     const char *attach = option_value(invocation, "attach"), *listen = option_value(invocation, "listen");
     int count = invocation->operand_count;
     if (!!attach + !!listen + !!count != 1)
         return error_new(ERROR_USAGE, "debug needs just one of `-- java ARGS`, --attach, --listen and a core");
-    if (option_value(invocation, "input") && count < 2)
+    if (option_value(invocation, "input") && (!count || (count < 2 && !is_program(invocation->operands[0]))))
         return error_new(ERROR_USAGE, "--input is for a program that jloupe launches");
     if (option_value(invocation, "peer") && !listen)
         return error_new(ERROR_USAGE, "--peer is for --listen; to be admitted by an agent, give that peer=any");
@@ -131,7 +155,7 @@ static struct error *connect_to_target(struct debugging *debugging, int *socket)
     if (listen)
         return await_jvm(debugging, listen, socket);
     const char *target = invocation->operands[0];
-    if (count > 1 || string_equals(path_last_part(target), "java"))
+    if (count > 1 || is_program(target))
         return launch(debugging, socket);
     if (string_is_number(target))
         report_line("", "reading a capture, while the process runs on; to control it, use --attach");
@@ -150,10 +174,12 @@ static struct error *debug(struct debugging *debugging) {
     TRY(signals_watch(&repl->interrupt));
     int socket = -1;
     TRY(connect_to_target(debugging, &socket));
-    struct debugger_options options = {repl->interrupt, (int)MIN_OF(seconds, LONGEST_CALL_SECONDS) * 1000, false};
-    TRY(debugger_open(socket, options, &repl->debugger));
+    repl->relaunch = repl->jvm ? relaunch : NULL;
+    debugging->options =
+        (struct debugger_options){repl->interrupt, (int)MIN_OF(seconds, LONGEST_CALL_SECONDS) * 1000, false};
+    TRY(debugger_open(socket, debugging->options, &repl->debugger));
     backlog_open(&debugging->backlog, STDOUT_FILENO);
-    struct error *error = repl_run(*repl);
+    struct error *error = repl_run(repl);
     tell_of_dropped(debugging);
     backlog_close(&debugging->backlog);
     return error;
@@ -179,10 +205,11 @@ static struct error *run(struct invocation *invocation) {
 
 const struct command debug_command = {
     .name = "debug",
-    .operands = "[-- java ARGS | CORE | PID]",
+    .operands = "[-- COMMAND | CORE | PID]",
     .most_operands = INT_MAX,
     .summary = "Debug a Java program or a core, at the terminal or by a script",
     .examples = "  jloupe debug -- java -cp classes Main\n"
+                "  jloupe debug -- mvn test\n"
                 "  jloupe debug --attach localhost:5005\n"
                 "  jloupe debug service.core\n"
                 "  printf 'break Main.run\\ncontinue\\nlocals\\n' | jloupe debug --json -- java -jar app.jar\n",

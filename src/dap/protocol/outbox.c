@@ -116,6 +116,13 @@ void dap_send_event(struct dap_outbox *outbox, const char *name, json_object *bo
     send_message(outbox, "event", event, body);
 }
 
+void dap_send_request(struct dap_outbox *outbox, const char *command, json_object *arguments) {
+    json_object *request = json_object_new_object();
+    dap_put_text(request, "command", command);
+    json_object_object_add(request, "arguments", arguments);
+    send_message(outbox, "request", request, NULL);
+}
+
 static json_object *new_response(int64_t request_seq, const char *command, bool success) {
     json_object *response = json_object_new_object();
     dap_put_integer(response, "request_seq", request_seq);

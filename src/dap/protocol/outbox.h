@@ -25,6 +25,7 @@ json_object *dap_put_array(json_object *parent, const char *key);
 
 /* These take the body, which may be NULL. A client that is gone is noticed by the end of its input. */
 void dap_send_event(struct dap_outbox *outbox, const char *name, json_object *body);
+void dap_send_request(struct dap_outbox *outbox, const char *command, json_object *arguments);
 void dap_send_response(struct dap_outbox *outbox, int64_t request_seq, const char *command, json_object *body);
 /* With `is_shown`, the editor puts the error up by itself. */
 void dap_send_failure(struct dap_outbox *outbox, int64_t request_seq, const char *command, const struct error *error,

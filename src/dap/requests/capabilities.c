@@ -46,6 +46,7 @@ struct error *dap_initialize(struct dap_call *call) {
     session->first_line = dap_boolean(call, call->arguments, "linesStartAt1", true);
     session->first_column = dap_boolean(call, call->arguments, "columnsStartAt1", true);
     session->takes_invalidated_event = dap_boolean(call, call->arguments, "supportsInvalidatedEvent", false);
+    session->has_terminals = dap_boolean(call, call->arguments, "supportsRunInTerminalRequest", false);
     const char *path_format = dap_text(call, call->arguments, "pathFormat");
     TRY(dap_check(call));
     if (path_format && !string_equals(path_format, "path"))

@@ -2,6 +2,7 @@
 #include "dap/session.h"
 
 #include <signal.h>
+#include <unistd.h>
 
 enum {
     EXIT_WAIT_MS = 5000, /* From the JVM's last word to its exit. */
@@ -15,6 +16,9 @@ void dap_release_target(struct dap_session *session) {
     debugger_free(session->debugger);
     if (session->core_server)
         session->core_opener.close(session->core_server);
+    if (session->terminal_hold >= 0)
+        close(session->terminal_hold);
+    session->terminal_hold = -1;
     session->program_output = NULL;
     session->jvm = NULL;
     session->debugger = NULL;
@@ -74,7 +78,9 @@ struct error *dap_terminate(struct dap_call *call) {
     session->is_terminating = true;
     references_end_stop(&session->references);
     TRY(debugger_resume(session->debugger));
-    return kill(session->jvm->pid, SIGTERM) ? error_from_errno("cannot signal the JVM") : NULL;
+    return kill(session->jvm->family ? -session->jvm->pid : session->jvm->pid, SIGTERM)
+               ? error_from_errno("cannot signal the JVM")
+               : NULL;
 }
 
 struct error *dap_disconnect(struct dap_call *call) {

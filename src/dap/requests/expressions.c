@@ -2,6 +2,8 @@
 #include "base/cstring.h"
 #include "dap/session.h"
 
+#include <ctype.h>
+
 /* The protocol counts columns in UTF-16 code units. */
 static int units_of_byte(char byte) {
     return (byte & 0xc0) == 0x80 ? 0 : (byte & 0xf8) == 0xf0 ? 2 : 1;
@@ -113,6 +115,15 @@ struct error *dap_set_expression(struct dap_call *call) {
     return evaluate(call, arena_printf(&call->arena, "(%s) = %s", place, value), 0, "value", false, NULL);
 }
 
+/* Editors disagree on whether `start` counts from 0 or from 1, but without it all replace the word before the cursor.
+ */
+static bool is_at_word_start(const char *typed, size_t start) {
+    size_t word = strlen(typed);
+    while (word && (isalnum((unsigned char)typed[word - 1]) || typed[word - 1] == '_'))
+        word--;
+    return word == start;
+}
+
 struct error *dap_completions(struct dap_call *call) {
     struct dap_session *session = call->session;
     const char *text = dap_required_text(call, call->arguments, "text");
@@ -130,6 +141,8 @@ struct error *dap_completions(struct dap_call *call) {
     for (size_t i = 0; i < names.count; i++) {
         json_object *target = dap_put_object(targets, NULL);
         dap_put_text(target, "label", names.items[i]);
+        if (is_at_word_start(typed, start))
+            continue;
         dap_put_integer(target, "start", count_units(typed, start) + session->first_column);
         dap_put_integer(target, "length", count_units(typed + start, size - start));
     }

@@ -1,6 +1,7 @@
 /* The launch and attach requests. */
 #include "base/cstring.h"
 #include "dap/requests/command_line.h"
+#include "dap/requests/terminal.h"
 #include "dap/session.h"
 
 #include <unistd.h>
@@ -111,6 +112,7 @@ static struct error *launch_program(struct dap_call *call, const struct settings
     session->ignores_breakpoints = dap_boolean(call, call->arguments, "noDebug", false);
     session->stops_on_entry = dap_boolean(call, call->arguments, "stopOnEntry", false) && !session->ignores_breakpoints;
     TRY(dap_read_command_line(call, &options));
+    TRY(dap_open_terminal(call, &options.terminal));
     int socket;
     TRY(launch_jvm(&options, session->interrupt, &session->jvm, &socket));
     struct error *error = program_output_start(session->jvm, &session->outbox, &session->program_output);

@@ -6,6 +6,8 @@
 int point_number(const struct debugger *debugger, const struct point *point) {
     if (point->shown.spec.is_builtin)
         return BUILTIN_BREAKPOINT;
+    if (point->shown.spec.is_hidden)
+        return HIDDEN_BREAKPOINT;
     return point->shown.id ? point->shown.id : debugger->last_point_id + 1;
 }
 

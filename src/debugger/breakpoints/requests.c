@@ -59,7 +59,9 @@ static bool are_loops_checked_here(const struct debugger *debugger, const struct
 }
 
 bool point_is_evaluated_here(const struct debugger *debugger, const struct point *point) {
-    return is_thread_checked_here(debugger, point) || are_loops_checked_here(debugger, point) ||
+    return is_thread_checked_here(debugger, point) ||
+           (debugger->facts.runs_source_file && point->shown.spec.kind == BREAKPOINT_EXCEPTION) ||
+           are_loops_checked_here(debugger, point) ||
            (!point_is_in_agent(debugger, point) && (point->condition || point->message.count));
 }
 
@@ -68,6 +70,9 @@ static struct reply *request_site(struct debugger *debugger, const struct point 
                                   int32_t count) {
     const struct breakpoint_spec *spec = &point->shown.spec;
     struct jdwp_modifier modifiers[4] = {site_modifier(site, spec)};
+    /* To the JVM, the source launcher catches what main throws. */
+    if (site->kind == JDWP_EVENT_EXCEPTION && debugger->facts.runs_source_file)
+        modifiers[0].caught = true;
     struct jdwp_request request = {site->kind, JDWP_SUSPEND_ALL, 1, modifiers};
     /* A hit that will mostly be let go holds up only its own thread. */
     bool may_pass =

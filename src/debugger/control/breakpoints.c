@@ -45,7 +45,8 @@ struct error *debugger_add_breakpoint(struct debugger *debugger, const struct br
         point_free(debugger, point);
         return error;
     }
-    point->shown.id = spec->is_builtin ? BUILTIN_BREAKPOINT : ++debugger->last_point_id;
+    point->shown.id = point_number(debugger, point);
+    debugger->last_point_id = MAX_OF(debugger->last_point_id, point->shown.id);
     VECTOR_PUSH(&debugger->points, point);
     *added = &point->shown;
     return NULL;

@@ -41,11 +41,12 @@ const char *launch_agent_options(const char *argument) {
 }
 
 /* Only one agent gets the capabilities that debugging takes. The main class or jar ends the JVM's own options. */
-static struct error *refuse_second_agent(const char *const *java) {
+static struct error *read_jvm_options(struct launch_command *command, const char *const *java) {
     for (const char *const *argument = java + 1; *argument && !string_equals(*argument, "-jar"); argument++) {
         bool is_value = string_equals(argument[-1], "-cp") || string_equals(argument[-1], "-classpath") ||
                         string_equals(argument[-1], "-p") ||
                         (string_starts_with(argument[-1], "--") && !strchr(argument[-1], '='));
+        command->runs_source_file |= string_equals(*argument, "--source") || string_ends_with(*argument, ".java");
         if (**argument != '-' && !is_value)
             break;
         const char *options = launch_agent_options(*argument);
@@ -76,15 +77,25 @@ static bool is_changed(const char *variable, const char *const *changes) {
     return false;
 }
 
+static void extend_variable(struct launch_command *command, const char *name, const char *option) {
+    const char *start = arena_printf(&command->arena, "%s=", name);
+    VECTOR_EACH (variable, &command->environment) {
+        if (string_starts_with(*variable, start)) {
+            *variable = arena_printf(&command->arena, "%s %s", *variable, option);
+            return;
+        }
+    }
+    VECTOR_PUSH(&command->environment, arena_printf(&command->arena, "%s%s", start, option));
+}
+
 struct error *launch_command_build(struct launch_command *command, const struct launch_options *options,
                                    const char *address) {
     const char *const *java = options->command;
     while (*java && !is_launcher(java))
         java++;
-    if (!*java)
-        return error_new(ERROR_USAGE, "the command to launch must run `java`; start a script or a build tool with its "
-                                      "own debug switch, and attach to that");
-    TRY(refuse_second_agent(java));
+    command->is_wrapper = !*java;
+    if (*java)
+        TRY(read_jvm_options(command, java));
     const char *agent = NULL;
     TRY(find_agent(&command->arena, &agent));
     for (const char *const *argument = options->command; *argument; argument++) {
@@ -102,6 +113,13 @@ struct error *launch_command_build(struct launch_command *command, const struct 
     for (const char *const *change = options->environment; change && *change; change++)
         if (strchr(*change, '='))
             VECTOR_PUSH(&command->environment, *change);
+    if (command->is_wrapper) {
+        extend_variable(
+            command, "JAVA_TOOL_OPTIONS",
+            arena_printf(&command->arena, "'-agentpath:%s=transport=dt_socket,optional=y,address=%s'", agent, address));
+        /* A daemon that runs already has no agent, and would do the work unseen. */
+        extend_variable(command, "GRADLE_OPTS", "-Dorg.gradle.daemon=false");
+    }
     VECTOR_PUSH(&command->environment, NULL);
     return NULL;
 }

@@ -6,8 +6,8 @@
 #include "base/log.h"
 #include "base/vector.h"
 #include "debugger/launch/command.h"
-#include "jdwp/address.h"
-#include "jdwp/link.h"
+#include "debugger/launch/family.h"
+#include "debugger/launch/kill_pipe.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,55 +15,19 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum {
     CHECK_INTERVAL_MS = 20,
-    HANDSHAKE_TIMEOUT_MS = 30000,
-    LONGEST_TEMPORARY_FOLDER = 70, /* The socket's path must fit into a sockaddr_un. */
     QUOTED_OUTPUT_LIMIT = 2000,
-};
-
-/* Where the JVM calls us: a socket in a folder that only we can enter. Both are gone once it has. */
-struct private_socket {
-    char folder[LONGEST_TEMPORARY_FOLDER + 16];
-    char address[LONGEST_TEMPORARY_FOLDER + 32];
-    int socket;
 };
 
 static void close_if_open(int descriptor) {
     if (descriptor >= 0)
         close(descriptor);
-}
-
-static struct error *private_socket_open(struct private_socket *place) {
-    const char *parent = getenv("TMPDIR");
-    /* A comma would end the agent's option. */
-    if (!parent || *parent != '/' || strlen(parent) > LONGEST_TEMPORARY_FOLDER || strchr(parent, ','))
-        parent = "/tmp";
-    snprintf(place->folder, sizeof place->folder, "%s/jloupe-XXXXXX", parent);
-    if (!mkdtemp(place->folder))
-        return error_new(ERROR_FAILED, "cannot make a folder in %s: %s; set TMPDIR to one that you can write to",
-                         parent, strerror(errno));
-    snprintf(place->address, sizeof place->address, "unix:%s/jdwp", place->folder);
-    struct jdwp_endpoints endpoints;
-    TRY(jdwp_address_resolve(place->address, &endpoints));
-    place->socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (place->socket < 0 ||
-        bind(place->socket, (struct sockaddr *)&endpoints.items[0].address, endpoints.items[0].size) ||
-        listen(place->socket, 1))
-        return error_from_errno("cannot listen on %s", place->address);
-    return NULL;
-}
-
-static void private_socket_close(const struct private_socket *place) {
-    close_if_open(place->socket);
-    if (*place->address) {
-        unlink(place->address + strlen("unix:"));
-        rmdir(place->folder);
-    }
 }
 
 static bool pipe_from_child(posix_spawn_file_actions_t *actions, int stream, int *ours, int *theirs) {
@@ -73,15 +37,6 @@ static bool pipe_from_child(posix_spawn_file_actions_t *actions, int stream, int
     fcntl(*ours = ends[0], F_SETFL, O_NONBLOCK);
     posix_spawn_file_actions_adddup2(actions, *theirs = ends[1], stream);
     return true;
-}
-
-/*
- * The JVM holds the reading end of a pipe that only we can write to. The kernel signals the owner of that end when the
- * last writer is gone, and here the signal is SIGKILL. Unlike PR_SET_PDEATHSIG, we can take that back from outside.
- */
-static bool arm_kill_pipe(const struct launched *jvm) {
-    int end = jvm->kill_pipe[0];
-    return !fcntl(end, F_SETOWN, -jvm->pid) && !fcntl(end, F_SETSIG, SIGKILL) && !fcntl(end, F_SETFL, O_ASYNC);
 }
 
 static struct error *spawn(struct launched *jvm, const struct launch_options *options,
@@ -100,7 +55,10 @@ static struct error *spawn(struct launched *jvm, const struct launch_options *op
     posix_spawn_file_actions_init(&actions);
     if (options->folder)
         posix_spawn_file_actions_addchdir_np(&actions, options->folder);
-    if (!options->inherits_input)
+    int input[2] = {-1, -1};
+    if (options->pipes_input && !socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, input))
+        posix_spawn_file_actions_adddup2(&actions, input[0], STDIN_FILENO);
+    else if (!options->inherits_input)
         posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
 
     int output = -1, errors = -1;
@@ -109,6 +67,8 @@ static struct error *spawn(struct launched *jvm, const struct launch_options *op
                                                  pipe_from_child(&actions, STDERR_FILENO, &jvm->errors, &errors)));
     int failure = errno;
     if (has_pipes) {
+        for (int stream = 0; stream <= STDERR_FILENO && options->terminal; stream++)
+            posix_spawn_file_actions_addopen(&actions, stream, options->terminal, O_RDWR | O_NOCTTY, 0);
         /* Onto itself, which clears close-on-exec. */
         posix_spawn_file_actions_adddup2(&actions, jvm->kill_pipe[0], jvm->kill_pipe[0]);
         bool had_volunteered = oom_withdraw();
@@ -117,6 +77,8 @@ static struct error *spawn(struct launched *jvm, const struct launch_options *op
         if (had_volunteered)
             oom_volunteer();
     }
+    jvm->input = input[1];
+    close_if_open(input[0]);
     close_if_open(output);
     close_if_open(errors);
     posix_spawn_file_actions_destroy(&actions);
@@ -127,9 +89,9 @@ static struct error *spawn(struct launched *jvm, const struct launch_options *op
         jvm->has_ended = true;
         return error_new(failure == ENOENT ? ERROR_NOT_FOUND : ERROR_FAILED, "cannot run %s: %s%s",
                          command->arguments.items[0], strerror(failure),
-                         failure == ENOENT ? "; put a JDK's bin folder on the PATH, or give the whole path" : "");
+                         failure == ENOENT ? "; put its folder on the PATH, or give the whole path" : "");
     }
-    return arm_kill_pipe(jvm) ? NULL : error_from_errno("cannot tie the JVM's life to ours");
+    return kill_pipe_arm(jvm->kill_pipe[0], -jvm->pid) ? NULL : error_from_errno("cannot tie the JVM's life to ours");
 }
 
 /* A JVM that fills its pipe before it connects would wait for us as we wait for it. */
@@ -139,39 +101,33 @@ static void drain(int pipe, struct buffer *kept) {
         buffer_append(kept, bytes, got);
 }
 
-static struct error *explain_early_end(struct launched *jvm) {
+static struct error *explain_early_end(struct launched *jvm, bool is_wrapper) {
     struct buffer *said = &jvm->early_output;
     buffer_append(said, jvm->early_errors.data, jvm->early_errors.length);
     while (said->length && said->data[said->length - 1] == '\n')
         said->length--;
     const char *last_output = buffer_string(said) + said->length - MIN_OF(said->length, QUOTED_OUTPUT_LIMIT);
-    return error_new(ERROR_FAILED, "the JVM ended with status %d before it could be debugged%s%s", jvm->status,
+    return error_new(ERROR_FAILED, "the %s ended with status %d before %s%s%s", is_wrapper ? "command" : "JVM",
+                     jvm->status, is_wrapper ? "it started a JVM that heeds JAVA_TOOL_OPTIONS" : "it could be debugged",
                      *last_output ? ": " : "; check its command line", last_output);
 }
 
-static struct error *await_call(struct launched *jvm, int listening, int interrupt, int *connected) {
+static struct error *await_call(struct launched *jvm, const struct private_socket *place, bool is_wrapper,
+                                int interrupt, int *connected) {
     for (;;) {
-        struct pollfd waits[] = {{listening, POLLIN, 0}, {interrupt, POLLIN, 0}};
+        struct pollfd waits[] = {{place->socket, POLLIN, 0}, {interrupt, POLLIN, 0}};
         poll(waits, COUNT_OF(waits), CHECK_INTERVAL_MS);
         bool has_ended = launched_wait(jvm, 0);
         drain(jvm->output, &jvm->early_output);
         drain(jvm->errors, &jvm->early_errors);
         if (has_ended)
-            return explain_early_end(jvm);
+            return explain_early_end(jvm, is_wrapper);
         if (waits[1].revents)
             return error_new(ERROR_FAILED, "interrupted while the JVM was starting");
         if (waits[0].revents)
             break;
     }
-    int socket = accept4(listening, NULL, NULL, SOCK_CLOEXEC);
-    if (socket < 0)
-        return error_from_errno("cannot accept the JVM's connection");
-    struct error *error = jdwp_handshake(socket, true, HANDSHAKE_TIMEOUT_MS);
-    if (error)
-        close(socket);
-    else
-        *connected = socket;
-    return error;
+    return private_socket_accept(place, connected);
 }
 
 struct error *launch_jvm(const struct launch_options *options, int interrupt, struct launched **jvm, int *connected) {
@@ -179,7 +135,7 @@ struct error *launch_jvm(const struct launch_options *options, int interrupt, st
     if (options->folder && (stat(options->folder, &status) || !S_ISDIR(status.st_mode)))
         return error_new(ERROR_NOT_FOUND, "cannot run the JVM in %s, as there is no such folder", options->folder);
     struct launched *started = memory_allocate(1, sizeof *started);
-    *started = (struct launched){.output = -1, .errors = -1, .kill_pipe = {-1, -1}};
+    *started = (struct launched){.input = -1, .output = -1, .errors = -1, .kill_pipe = {-1, -1}};
     struct private_socket place = {.socket = -1};
     struct launch_command command = {0};
     struct error *error = private_socket_open(&place);
@@ -188,22 +144,32 @@ struct error *launch_jvm(const struct launch_options *options, int interrupt, st
     if (!error)
         error = spawn(started, options, &command);
     if (!error)
-        error = await_call(started, place.socket, interrupt, connected);
+        error = await_call(started, &place, command.is_wrapper, interrupt, connected);
+    started->runs_source_file = command.runs_source_file;
+    if (error || !command.is_wrapper)
+        private_socket_close(&place);
+    else if ((error = family_open(started->pid, place, *connected, &started->family)))
+        close(*connected);
     launch_command_free(&command);
     if (error)
         launched_free(started);
     else
         *jvm = started;
-    private_socket_close(&place);
     return error;
 }
 
-void launched_release(struct launched *jvm) {
+static void disarm_kill_pipe(struct launched *jvm) {
     if (jvm->kill_pipe[0] >= 0)
         fcntl(jvm->kill_pipe[0], F_SETFL, 0);
     close_if_open(jvm->kill_pipe[0]);
     close_if_open(jvm->kill_pipe[1]);
     jvm->kill_pipe[0] = jvm->kill_pipe[1] = -1;
+}
+
+void launched_release(struct launched *jvm) {
+    disarm_kill_pipe(jvm);
+    family_close(jvm->family, false);
+    jvm->family = NULL;
 }
 
 bool launched_wait(struct launched *jvm, int timeout_ms) {
@@ -216,7 +182,7 @@ bool launched_wait(struct launched *jvm, int timeout_ms) {
             LOG("process %d has ended with status %d", jvm->pid, jvm->status);
             /* What a program that ends by itself leaves running is its own affair. */
             if (!jvm->signal)
-                launched_release(jvm);
+                disarm_kill_pipe(jvm);
         }
         if (jvm->has_ended || clock_seconds() >= deadline)
             break;
@@ -233,6 +199,8 @@ void launched_free(struct launched *jvm) {
             continue;
     close_if_open(jvm->kill_pipe[1]);
     close_if_open(jvm->kill_pipe[0]);
+    family_close(jvm->family, true);
+    close_if_open(jvm->input);
     close_if_open(jvm->output);
     close_if_open(jvm->errors);
     buffer_free(&jvm->early_output);

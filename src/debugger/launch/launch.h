@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "debugger/debugger.h"
 #include "debugger/launch/options.h"
 #include "jdwp/peers.h"
 
@@ -21,6 +22,9 @@ struct launched {
     int errors;
     struct buffer early_output; /* What it wrote to them before it connected. */
     struct buffer early_errors;
+    int input;             /* With pipes_input, until its end. Otherwise -1. */
+    struct family *family; /* Of a wrapper, or NULL. */
+    bool runs_source_file;
     int kill_pipe[2];
     bool has_ended;
     int status; /* Once it has ended: its exit status, or 128 plus the signal. */
@@ -34,6 +38,18 @@ struct launched {
 struct error *launch_jvm(const struct launch_options *options, int interrupt, struct launched **jvm, int *connected);
 /* Whether it has ended within that time, which may be 0. */
 bool launched_wait(struct launched *jvm, int timeout_ms);
+/*
+ * These take the place of debugger_next_event() and debugger_descriptor(), and `jvm` may be NULL. Under a wrapper, the
+ * session may be swapped for that of another of its JVMs, which has the same breakpoints. The caller owns the one that
+ * it is left with, and frees it after launched_free().
+ */
+bool launched_next_event(struct launched *jvm, struct debugger **debugger, struct arena *arena,
+                         struct debugger_event *event);
+int launched_descriptor(const struct launched *jvm, const struct debugger *debugger);
+/* Whether one of its threads is blocked in a read of standard input. */
+bool launched_awaits_input(const struct launched *jvm);
+/* Passes on what one read gives, or the end of the input. */
+void launched_pass_input(struct launched *jvm, int from);
 /* Lets it outlive us and launched_free(). */
 void launched_release(struct launched *jvm);
 /* Kills it, unless it has ended or is released. Takes NULL. */

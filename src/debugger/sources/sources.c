@@ -5,11 +5,13 @@
 #include "base/text_file.h"
 #include "base/vector.h"
 #include "debugger/sources/archive.h"
+#include "debugger/sources/nested_jars.h"
 #include "debugger/sources/text.h"
 
 #include <glob.h>
 #include <limits.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum {
     SIZE_LIMIT = 64 << 20
@@ -49,6 +51,8 @@ struct sources {
     size_t root_count;
     struct interner known_roots, lookups, files_by_path;
     VECTOR(struct file *) files;
+    const char *first_jar; /* Of the class path. It may have others inside, which are looked for at the first miss. */
+    bool has_looked_inside;
 };
 
 static const char *const PROJECT_FOLDERS[] = {
@@ -132,7 +136,8 @@ static void add_from_gradle_cache(struct sources *sources, const char *sources_j
 void sources_add_class_path(struct sources *sources, const char *base, const char *entry) {
     const char *path = *entry == '/' || !base ? entry : arena_printf(&sources->arena, "%s/%s", base, entry);
     path = make_absolute(sources, *path ? path : ".");
-    if (string_ends_with(path, ".jar")) {
+    if (string_ends_with(path, ".jar") || string_ends_with(path, ".war")) {
+        sources->first_jar = sources->first_jar ? sources->first_jar : path;
         const char *beside = arena_printf(&sources->arena, "%.*s-sources.jar", (int)strlen(path) - 4, path);
         if (!add_root(sources, RANK_GUESSED, beside))
             add_from_gradle_cache(sources, beside);
@@ -144,6 +149,26 @@ void sources_add_class_path(struct sources *sources, const char *base, const cha
     for (size_t i = 0; i < COUNT_OF(outputs); i++)
         for (const char *at = path; (at = strstr(at, outputs[i])); at++)
             add_project(sources, RANK_GUESSED, arena_copy_text(&sources->arena, path, at - path));
+}
+
+void sources_add_module_path(struct sources *sources, const char *base, const char *list) {
+    for (char *rest = arena_printf(&sources->arena, "%s", list), *entry; (entry = strtok_r(rest, ":", &rest));) {
+        const char *path = *entry == '/' || !base ? entry : arena_printf(&sources->arena, "%s/%s", base, entry);
+        sources_add_class_path(sources, NULL, path);
+        /* An entry is a module, or a folder of them. */
+        glob_t modules;
+        if (glob(arena_printf(&sources->arena, "%s/*", path), 0, NULL, &modules))
+            continue;
+        for (size_t i = 0; i < modules.gl_pathc; i++) {
+            const char *module = modules.gl_pathv[i];
+            if (string_ends_with(module, ".jar"))
+                sources_add_class_path(sources, NULL, module);
+            else if (!access(arena_printf(&sources->arena, "%s/module-info.class", module), F_OK))
+                add_root(sources, RANK_GUESSED, /* As javac's --module-source-path lays them out. */
+                         arena_printf(&sources->arena, "%s/../src/%s", path, path_last_part(module)));
+        }
+        globfree(&modules);
+    }
 }
 
 void sources_add_jdk(struct sources *sources, const char *java_home) {
@@ -213,10 +238,7 @@ static struct lookup *lookup_of(struct sources *sources, const char *name) {
     return known->value ? known->value : (known->value = ARENA_NEW(&sources->arena, struct lookup));
 }
 
-struct source *sources_find(struct sources *sources, const char *name) {
-    /* The name is the target's, whose classes can claim any. */
-    if (*name == '/' || string_starts_with(name, "../") || strstr(name, "/../"))
-        return NULL;
+static struct source *search_roots(struct sources *sources, const char *name) {
     struct lookup *lookup = lookup_of(sources, name);
     for (int rank = 0; rank < RANK_COUNT && lookup->roots_searched != sources->root_count; rank++)
         VECTOR_EACH (root, &sources->roots[rank])
@@ -225,6 +247,21 @@ struct source *sources_find(struct sources *sources, const char *name) {
                     root->is_folder ? find_in_folder(sources, root->path, name) : find_in_archive(sources, root, name);
     lookup->roots_searched = sources->root_count;
     return lookup->file ? &lookup->file->source : NULL;
+}
+
+static void add_nested_jar(void *sources, const char *jar) {
+    sources_add_class_path(sources, NULL, jar);
+}
+
+struct source *sources_find(struct sources *sources, const char *name) {
+    /* The name is the target's, whose classes can claim any. */
+    if (*name == '/' || string_starts_with(name, "../") || strstr(name, "/../"))
+        return NULL;
+    if (!search_roots(sources, name) && sources->first_jar && !sources->has_looked_inside) {
+        sources->has_looked_inside = true;
+        nested_jars_locate(sources->first_jar, add_nested_jar, sources);
+    }
+    return search_roots(sources, name);
 }
 
 /* For a JSP page, its path from the root of its web application on, with the slash. NULL for any other file. */

@@ -19,6 +19,8 @@ struct error *sources_add_path(struct sources *sources, const char *list);
  * folder itself, and the source folders of a Maven or Gradle build. `base` is the target's working folder, or NULL.
  */
 void sources_add_class_path(struct sources *sources, const char *base, const char *entry);
+/* Likewise for each module of a module path. */
+void sources_add_module_path(struct sources *sources, const char *base, const char *list);
 /* Adds the src.zip of the JDK whose java.home this is. */
 void sources_add_jdk(struct sources *sources, const char *java_home);
 

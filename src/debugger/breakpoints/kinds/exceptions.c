@@ -11,6 +11,8 @@
 #include "debugger/session/ask.h"
 #include "debugger/session/session.h"
 
+static const char SOURCE_LAUNCHER[] = "com.sun.tools.javac.launcher.", REFLECTION[] = "jdk.internal.reflect.";
+
 /* Whether `class` is `base`, or has that name, or a superclass is or has. */
 static struct error *descends_from(struct debugger *debugger, struct class *class, const struct class *base,
                                    const char *name, bool *descends) {
@@ -100,7 +102,45 @@ static bool stays_in_skipped_code(struct debugger *debugger, const struct jvm_ev
     return false;
 }
 
+static bool is_in_package(struct debugger *debugger, struct jdwp_location location, const char *package) {
+    struct class *class = class_of_id(debugger, location.tag, location.type);
+    error_free(class_load_signature(debugger, class)); /* A class without a name is in none. */
+    return class->name && string_starts_with(class->name, package);
+}
+
+/* Whether the handler is that of the reflective call by which the source launcher runs the program's main. */
+static bool leaves_source_program(struct debugger *debugger, const struct jvm_event *thrown) {
+    if (!is_in_package(debugger, thrown->catcher, REFLECTION))
+        return false;
+    struct jdwp_reader in;
+    await_if_any(debugger, ask_frames(debugger, thrown->thread), &in);
+    size_t reflective_calls = 0;
+    bool is_launcher = false;
+    for (size_t left = jdwp_read_count(&in, FRAME_ENTRY_SIZE); left; left--) {
+        struct jdwp_location location = frame_read(&in).location;
+        reflective_calls += location.type == thrown->catcher.type && location.method == thrown->catcher.method;
+        is_launcher = is_in_package(debugger, location, SOURCE_LAUNCHER);
+        if (reflective_calls && !is_launcher && !is_in_package(debugger, location, REFLECTION) &&
+            !is_in_package(debugger, location, "java.lang.reflect."))
+            return false;
+    }
+    return is_launcher;
+}
+
+/* The launcher throws again what has left main. */
+static bool is_wanted_in_source_program(struct debugger *debugger, const struct breakpoint_spec *spec,
+                                        struct jvm_event *thrown) {
+    if (is_in_package(debugger, thrown->location, SOURCE_LAUNCHER))
+        return false;
+    if (thrown->catcher.type && leaves_source_program(debugger, thrown))
+        thrown->catcher.type = 0;
+    return thrown->catcher.type ? spec->on_caught : spec->on_uncaught;
+}
+
 bool point_wants_exception(struct debugger *debugger, struct point *point, struct jvm_event *hit) {
+    if (debugger->facts.runs_source_file && hit->kind == JDWP_EVENT_EXCEPTION &&
+        !is_wanted_in_source_program(debugger, &point->shown.spec, hit))
+        return false;
     if (hit->kind == JDWP_EVENT_BREAKPOINT)
         session_warn(debugger, "an uncaught exception may have been missed", find_handed_over(debugger, point, hit));
     /* An agent in standby reports an uncaught exception at the handler too. */

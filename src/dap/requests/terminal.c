@@ -1,0 +1,80 @@
+#include "dap/requests/terminal.h"
+
+#include "base/cstring.h"
+#include "debugger/launch/private_socket.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    TIMEOUT_MS = 30000
+};
+
+/* The JVM stays our child. This only names the terminal, and keeps the shell from reading it until we let go. */
+static const char STAND_IN[] = "exec 3<\"$2\"; tty >\"$1\"; trap '' INT TSTP; exec cat <&3";
+
+static void request_terminal(struct dap_session *session, const char *kind, const char *answer, const char *hold) {
+    json_object *arguments = json_object_new_object(), *words = dap_put_array(arguments, "args");
+    const char *command[] = {"/bin/sh", "-c", STAND_IN, "jloupe", answer, hold};
+    for (size_t i = 0; i < COUNT_OF(command); i++)
+        dap_put_text(words, NULL, command[i]);
+    dap_put_text(arguments, "kind", kind);
+    dap_put_text(arguments, "title", "jloupe");
+    dap_put_text(arguments, "cwd", session->folder ? session->folder : "");
+    dap_send_request(&session->outbox, "runInTerminal", arguments);
+}
+
+static int open_fifo(const char *path) {
+    return mkfifo(path, S_IRUSR | S_IWUSR) ? -1 : open(path, O_RDWR | O_CLOEXEC);
+}
+
+static struct error *await_device(struct dap_call *call, int answers, const char **device) {
+    struct pollfd waits[] = {{answers, POLLIN, 0}, {call->session->interrupt, POLLIN, 0}};
+    char name[PATH_MAX] = "";
+    if (poll(waits, COUNT_OF(waits), TIMEOUT_MS) <= 0 || !waits[0].revents ||
+        read(answers, name, sizeof name - 1) <= 0 || *name != '/')
+        return error_new(ERROR_FAILED, "the editor has not opened a terminal; set `console` to internalConsole");
+    *device = arena_copy_text(&call->arena, name, strcspn(name, "\n"));
+    return NULL;
+}
+
+static struct error *borrow_terminal(struct dap_call *call, const char *kind, const char *folder, const char **device) {
+    struct dap_session *session = call->session;
+    const char *answer = arena_printf(&call->arena, "%s/tty", folder);
+    const char *hold = arena_printf(&call->arena, "%s/hold", folder);
+    int answers = open_fifo(answer);
+    session->terminal_hold = open_fifo(hold);
+    struct error *error = answers < 0 || session->terminal_hold < 0 ? error_from_errno("cannot make %s", hold) : NULL;
+    if (!error) {
+        request_terminal(session, kind, answer, hold);
+        error = await_device(call, answers, device);
+    }
+    if (answers >= 0)
+        close(answers);
+    unlink(answer);
+    unlink(hold);
+    return error;
+}
+
+struct error *dap_open_terminal(struct dap_call *call, const char **device) {
+    const char *console = dap_text(call, call->arguments, "console");
+    TRY(dap_check(call));
+    if (!console || string_equals(console, "internalConsole"))
+        return NULL;
+    bool is_external = string_equals(console, "externalTerminal");
+    if (!is_external && !string_equals(console, "integratedTerminal"))
+        return error_new(ERROR_USAGE, "`console` must be internalConsole, integratedTerminal or externalTerminal");
+    if (!call->session->has_terminals) {
+        dap_send_line(&call->session->outbox, "console", "This editor offers no terminal, so the input is empty.");
+        return NULL;
+    }
+    struct private_socket place = {.socket = -1};
+    struct error *error = private_socket_open(&place);
+    if (!error)
+        error = borrow_terminal(call, is_external ? "external" : "integrated", place.folder, device);
+    private_socket_close(&place);
+    return error;
+}

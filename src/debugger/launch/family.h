@@ -1,0 +1,27 @@
+/*
+ * The JVMs that a wrapper starts, such as a script or a build tool. Nothing tells which of them will run the user's
+ * code, so each gets a session and all the breakpoints. The front end owns one session, the current one, and the family
+ * swaps it for that of the JVM that has last started, stopped or logged.
+ */
+#pragma once
+
+#include "debugger/debugger.h"
+#include "debugger/launch/private_socket.h"
+
+#include <sys/types.h>
+
+struct family;
+
+/* Takes the socket, at which further JVMs call. `first` is the connection of the one that has called already. Close the
+ * family on failure too. */
+struct error *family_open(pid_t wrapper, struct private_socket place, int first, struct family **opened);
+/* Ends the sessions that it owns. With `kills`, their JVMs end first, and the current one too. Takes NULL. */
+void family_close(struct family *family, bool kills);
+
+/* Also readable once the wrapper has ended. */
+int family_descriptor(const struct family *family);
+/* As launched_next_event(), but no JVM's end is told of. */
+bool family_next_event(struct family *family, struct debugger **current, struct arena *arena,
+                       struct debugger_event *event);
+/* The process ids of its JVMs, and 0 after the last. */
+pid_t family_pid(const struct family *family, size_t index);

@@ -1,0 +1,206 @@
+"""Restarts, saved breakpoints, source files, wrappers and terminals, and the sources of modules and nested jars."""
+
+import os
+import select
+import shlex
+import subprocess
+import time
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from support import ledger
+from support.agent import FOR_EVERY_JDK, launcher
+from support.dap import Adapter
+from support.debugging import Debugger
+from support.jdks import ROOT, jdk
+from support.processes import spawn
+
+GREETER = ROOT / "tests/debug/launched/Greeter.java"
+GREET, THROW = (ledger.line_of(marker, GREETER) for marker in ("greet", "throw"))
+BREAK = f"break Greeter.java:{GREET}"
+
+
+def java(release="17"):
+    return [*launcher(jdk(release)), "-XX:TieredStopAtLevel=1"]
+
+
+def classes():
+    return jdk("17").compile(GREETER, options=FOR_EVERY_JDK)
+
+
+def greeter(*arguments):
+    return [*java(), "-cp", str(classes()), "Greeter", *arguments]
+
+
+def launch(*command):
+    debugger = Debugger("--", *command)
+    assert debugger.until("stop")["reason"] == "start"
+    return debugger
+
+
+def script(*command):
+    """A wrapper, in which `java` is no word of the command line. All its JVMs load the agent."""
+    settings = java()[:java().index(jdk("17").tool("java"))]
+    return [*settings, "sh", "-c", " ".join(command) + " "]
+
+
+def await_end(pid):
+    deadline = time.monotonic() + 60
+    while True:
+        try:
+            if Path(f"/proc/{pid}/stat").read_text().split()[2] == "Z":
+                return
+        except (FileNotFoundError, ProcessLookupError):
+            return
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def test_breakpoints_outlast_a_restart_and_a_session(tmp_path):
+    saved, again = tmp_path / "saved", tmp_path / "again"
+    commands = [f'{BREAK} hits >=1 if name.equals("you")', 'log Greeter.greet "a \\"b\\" \\{ {name + "!"}"',
+                "watch Greeter.greetings suspend thread", "disable last", "catch caught java.io.IOError"]
+    with launch(*greeter("you")) as debugger:
+        first = debugger.records[0]["pid"]
+        debugger.do("break Gone.away", "delete 1", *commands)
+        assert debugger.stop("continue") == ("greet", GREET)
+        debugger.do("break Greeter.main thread main", "restart")
+        await_end(first)
+        assert debugger.stop("continue") == ("greet", GREET)
+        assert any("breakpoint 6 is not carried over" in text for text in debugger.texts("message"))
+        debugger.do("delete 2")
+        debugger.run_to_end()
+        debugger.do("restart", commands[0], f"save {saved}")
+        assert debugger.texts("log") == ['a "b" { you!'] * 2
+        assert "not written by `save`" in debugger.refuses(f"save {GREETER}")
+    assert saved.read_text().splitlines()[1:] == [*commands[1:], commands[0]]
+    with launch(*greeter("you")) as debugger:
+        debugger.do(f"source {saved}", f"save {again}")
+        assert debugger.stop("continue") == ("greet", GREET)
+        again_text = again.read_text()
+        again.write_text(f"source {again}\n")
+        assert "deep" in debugger.refuses(f"source {again}")
+    assert again_text == saved.read_text()
+
+
+@pytest.mark.parametrize("release", ["25", *(pytest.param(each, marks=pytest.mark.thorough) for each in ("11", "21"))])
+def test_a_source_file_has_locals_and_stops_at_its_own_exception(release):
+    with launch(*java(release), GREETER, "fail") as debugger:
+        assert debugger.stop(BREAK, "continue") == ("greet", GREET)
+        assert debugger.variables() == {"name": '"fail"', "greeting": '"hello fail"'}
+        assert debugger.stop("continue") == ("main", THROW)
+        debugger.run_to_end()
+
+
+def test_a_wrapper_stops_in_each_jvm_that_runs_the_code():
+    command = script(shlex.join([*java(), "-version"]), ";", shlex.join(greeter("run", *greeter("child"))), "; exit 4")
+    with launch(*command) as debugger:
+        debugger.do(BREAK, "continue")
+        assert debugger.value("name") == '"child"'
+        assert debugger.stop("delete 1", "break Greeter.greet", "continue") == ("greet", GREET - 1)
+        assert debugger.value("name") == '"parent"'
+        assert debugger.run_to_end()["exit_status"] == 4
+
+
+def test_a_daemon_of_a_wrapper_ends_with_us():
+    daemon = ["setsid", *greeter("run", "sleep", "600")[java().index(jdk("17").tool("java")):]]
+    with launch(*script(shlex.join(greeter("run", *daemon)))) as debugger:
+        debugger.do('break Greeter.main if arguments[1].equals("sleep")', "continue")
+        pid = int(debugger.value("ProcessHandle.current().pid()").rstrip("L"))
+        debugger.do("delete 1", "resume")
+        debugger.process.kill()
+        await_end(pid)
+
+
+def test_jvms_still_start_after_a_detach(tmp_path):
+    said = tmp_path / "said"
+    command = script("exec >", str(said), "2>&1;", shlex.join(greeter("run", *greeter("child"))))
+    with launch(*command[command.index("env"):]) as debugger:
+        pid = debugger.records[0]["pid"]
+        debugger.send("detach")
+    await_end(pid)
+    assert "hello child" in said.read_text()
+
+
+def plugin(name, version):
+    return f"<plugin><artifactId>maven-{name}-plugin</artifactId><version>{version}</version></plugin>"
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("tool", ["maven", "gradle", "groovy"])
+def test_real_wrappers(tool, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("JAVA_HOME", str(jdk("17").home))
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+    body = "        int sum = 1 + 2;\n        System.out.println(sum);\n"
+    Path("src/test/java").mkdir(parents=True)
+    Path("src/test/java/SumTest.java").write_text(
+        "public class SumTest {\n    @org.junit.Test public void adds() {\n" + body + "    }\n}\n")
+    Path("Sum.groovy").write_text("\n\n" + body)
+    Path("build.gradle").write_text("apply plugin: 'java'\ndependencies { testCompile files("
+                                    "'/usr/share/java/junit4.jar', '/usr/share/java/hamcrest.jar') }\n")
+    Path("pom.xml").write_text(f"""<project><modelVersion>4.0.0</modelVersion>
+        <groupId>a</groupId><artifactId>a</artifactId><version>1</version>
+        <properties><maven.compiler.source>8</maven.compiler.source><maven.compiler.target>8</maven.compiler.target>
+        </properties><dependencies><dependency>
+        <groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version></dependency></dependencies>
+        <build><plugins>{plugin("resources", "3.3.0")}{plugin("compiler", "3.10.1")}{plugin("surefire", "2.22.3")}
+        </plugins></build></project>""")
+    if tool == "maven":
+        subprocess.run(["cp", "-rs", "/usr/share/maven-repo", "repository"], check=True)
+    command = {"maven": f"mvn -o -q -Dmaven.repo.local={tmp_path}/repository test",
+               "gradle": "gradle --offline -g home test", "groovy": "groovy Sum.groovy"}[tool]
+    with launch(*script(command)) as debugger:
+        assert debugger.stop(f"break {'Sum.groovy' if tool == 'groovy' else 'SumTest.java'}:4", "continue")[1] == 4
+        assert debugger.value("sum") == "3"
+        assert debugger.run_to_end()["exit_status"] == 0
+
+
+def test_an_editor_gives_the_program_a_terminal():
+    ours, theirs = os.openpty()
+    with Adapter() as adapter, open(ours, "r+b", buffering=0) as keyboard, open(theirs) as terminal:
+        adapter.ask("initialize", supportsRunInTerminalRequest=True)
+        adapter.send("launch", command=script(shlex.join(greeter("run", *greeter("read")))),
+                     console="integratedTerminal")
+        request = adapter.receive()
+        assert (request["command"], request["arguments"]["kind"]) == ("runInTerminal", "integrated")
+        with spawn(request["arguments"]["args"], stdin=terminal) as stand_in:
+            adapter.answer()
+            adapter.break_at(GREETER, GREET, condition='name.equals("you")')
+            adapter.ask("configurationDone")
+            keyboard.write(b"you\n")
+            assert adapter.locals(adapter.stopped("breakpoint")[0])["name"] == '"you"'
+            adapter.ask("continue", threadId=adapter.thread)
+            assert adapter.event("exited")["exitCode"] == 0 and stand_in.wait(60) == 0
+        shown = b""
+        while b"hello you" not in shown:
+            assert select.select([keyboard], [], [], 60)[0]
+            shown += keyboard.read(4096)
+
+
+def write_jar(path, entries):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with zipfile.ZipFile(path, "w") as jar:
+        for name, content in entries.items():
+            jar.writestr(name, content)
+
+
+@pytest.mark.parametrize("layout", ["module", "nested"])
+def test_sources_of_modules_and_nested_jars(layout, tmp_path, monkeypatch):
+    source = tmp_path / "elsewhere/Tool.java"
+    source.parent.mkdir()
+    source.write_text("package kit;\npublic class Tool {\n    public static void main(String[] all) {\n"
+                      "        System.gc(); // Found.\n    }\n}\n")
+    code = {"kit/Tool.class": (jdk("17").compile(source) / "kit/Tool.class").read_bytes()}
+    folder = tmp_path / ".m2/repository/org/kit/1.0"
+    write_jar(folder / "kit-1.0.jar", code)
+    write_jar(folder / "kit-1.0-sources.jar", {"kit/Tool.java": source.read_text()})
+    # Spring Boot's loader would take the class from the nested jar, which makes no difference to its source.
+    write_jar(tmp_path / "app.jar", {**code, "BOOT-INF/lib/kit-1.0.jar": (folder / "kit-1.0.jar").read_bytes()})
+    how = ["-p", folder / "kit-1.0.jar", "-m", "kit/kit.Tool"] if layout == "module" else ["-cp", "app.jar", "kit.Tool"]
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    with launch(*java(), *how) as debugger:
+        assert "// Found." in str(debugger.do("break kit.Tool.main", "continue"))
