@@ -7,8 +7,8 @@ void watch_print_text(struct output *output, const struct watch_result *result, 
         buffer_printf(&output->text, "No stall was %s in %.0f s%s.\n", result->doubts ? "proved" : "found",
                       result->seconds, result->end == WATCH_JVM_EXITED ? ", and then the JVM exited" : "");
         if (result->doubts)
-            buffer_printf(&output->text, "But work stood still %zu time%s, as the warnings say.\n", result->doubts,
-                          result->doubts == 1 ? "" : "s");
+            buffer_printf(&output->text, "But work stood still at least %zu time%s, as the warnings say.\n",
+                          result->doubts, result->doubts == 1 ? "" : "s");
         return;
     }
     char time[32] = "";
