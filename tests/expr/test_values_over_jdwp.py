@@ -19,7 +19,7 @@ def test_values_print_as_their_methods_say(folder, name):
     java = jdk(name)
     command = [*launcher(java), "-XX:TieredStopAtLevel=1", "-cp", compile_program(java, "Values")]
     script = ["break Values.ready", "continue"]
-    script += [f"print {index} < all.length ? all[{index}] : null" for index in range(400)]
+    script += [f"print {index} < all.length ? all[{index}] : null" for index in range(600)]
     output = run("debug", "--json", "--", *command, "Values", input="\n".join(script), cwd=folder).stdout
     texts = [line["value"] for line in map(json.loads, output.splitlines()) if line["kind"] == "value"]
     printed = {key[3:-1]: comparable(key[3:-1], text) for key, text in zip(texts[::2], texts[1::2]) if key != "null"}

@@ -196,6 +196,10 @@ static bool find_below_cache_flush(struct search *search) {
            frame_guess_below_stub(search->walk, &search->top, &caller);
 }
 
+static bool is_stub_of_c1(const struct blob *blob) {
+    return strstr(blob->name, "Runtime1") || strstr(blob->name, "C1 ") || strstr(blob->name, "_barrier_slow");
+}
+
 /* A stub has a frame of its recorded size, one that hangs from rbp, or just what it has pushed. */
 static bool find_in_stub(struct search *search, const struct blob *blob) {
     uint64_t sp = search->sp, fp = search->fp;
@@ -212,7 +216,8 @@ static bool find_in_stub(struct search *search, const struct blob *blob) {
         return true;
     if (fp >= sp && fp - sp < blob->frame_size && try_slot(search, fp + 8, true))
         return true;
-    if (blob->frame_size && try_slot(search, sp + blob->frame_size - 8, true))
+    /* C1's stubs always hang from rbp. On their fast paths, this slot could be that of an older frame. */
+    if (blob->frame_size && !is_stub_of_c1(blob) && try_slot(search, sp + blob->frame_size - 8, true))
         return true;
     search->top.unextended_sp = 0;
     /* The stub's caller may itself be in a slow path that has pushed registers, and may have no record of the call. */
