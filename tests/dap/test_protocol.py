@@ -86,3 +86,7 @@ def test_the_extension_describes_every_setting_that_the_manual_does():
     answer = subprocess.run([debugger["program"], *debugger["args"]], input=request, capture_output=True, timeout=60,
                             env={"PATH": os.path.dirname(JLOUPE)}, check=True)
     assert b'"success":true' in answer.stdout
+    answer = subprocess.run([debugger["program"], *debugger["args"]], input=request, capture_output=True, timeout=60,
+                            env={"PATH": "/nowhere"}, check=True)
+    body = answer.stdout.split(b"\r\n\r\n")[1]
+    assert answer.stdout == frame(body) and "not on the PATH" in json.loads(body)["message"]

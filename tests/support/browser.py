@@ -18,14 +18,13 @@ FLAGS = ("--headless --disable-gpu --disable-quic --no-first-run --disable-backg
 class Browser:
     """Use it in a `with`. `requests` and `errors` are those of the page that was opened last."""
 
-    def __init__(self, profile: Path, only_loopback: bool = False):
+    def __init__(self, profile: Path, wrapper: tuple[str, ...] = ()):
         program = os.environ.get("JLOUPE_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
         assert program, "Chromium is not installed; `make setup` installs it, or JLOUPE_CHROMIUM names it"
         as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
-        hosts = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"] * only_loopback
         # It takes commands on descriptor 3 and answers on 4.
-        command = ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null', "sh", program, *FLAGS, *as_root, *hosts,
-                   f"--user-data-dir={profile}", "about:blank"]
+        command = [*wrapper, "sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null', "sh", program, *FLAGS,
+                   *as_root, f"--user-data-dir={profile}", "about:blank"]
         self.process = spawn(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
                              process_group=0)
         self.unread = b""
