@@ -19,6 +19,7 @@ from support.jdks import ROOT, jdk
 from support.processes import spawn
 
 GREETER = ROOT / "tests/debug/launched/Greeter.java"
+SCREENSHOTS = Path(JLOUPE).parent / "screenshots"
 CODE_SERVER = os.environ.get("JLOUPE_CODE_SERVER")
 # Some of its extensions call home whatever the options say, so it gets a network with nothing but loopback.
 ISOLATED = ["unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
@@ -56,7 +57,7 @@ def make_project(folder):
     (folder / ".vscode/settings.json").write_text(json.dumps(settings))
 
 
-def debug_greeter(editor, screenshots):
+def debug_greeter(editor):
     line = ledger.line_of("greet", GREETER)
     editor.await_text(".explorer-folders-view", "Greeter.java")
     editor.click(".explorer-folders-view .label-name", "Greeter.java")
@@ -76,7 +77,7 @@ def debug_greeter(editor, screenshots):
     editor.press("Enter")
     editor.await_text(".debug-variables", '"hello you"')
     editor.await_text(".debug-call-stack", f"{line}:")
-    editor.screenshot(screenshots / "stopped.png")
+    editor.screenshot(SCREENSHOTS / "stopped.png")
     editor.press("F10")
     editor.await_text(".debug-call-stack", f"{line + 1}:")
     editor.press("F5")
@@ -87,6 +88,7 @@ def debug_greeter(editor, screenshots):
 @pytest.mark.applies(when=bool(CODE_SERVER))
 def test_vs_code_stops_steps_and_lends_its_terminal(tmp_path):
     make_project(tmp_path / "project")
+    SCREENSHOTS.mkdir(exist_ok=True)
     vsix = subprocess.check_output([ROOT / "scripts/package-extension", tmp_path], text=True).strip()
     path = f"{Path(JLOUPE).parent}:{Path(CODE_SERVER).parent}:{os.environ['PATH']}"
     environment = {"PATH": path, "HOME": str(tmp_path), "SHELL": "/bin/bash", "EXTENSIONS_GALLERY": "{}"}
@@ -103,8 +105,8 @@ def test_vs_code_stops_steps_and_lends_its_terminal(tmp_path):
                             mobile=False)
                 editor.call("Page.navigate", url=f"{url}?folder={tmp_path}/project")
                 try:
-                    debug_greeter(editor, tmp_path)
+                    debug_greeter(editor)
                 finally:
-                    editor.screenshot(tmp_path / "last.png")
+                    editor.screenshot(SCREENSHOTS / "last.png")
         finally:
             os.killpg(server.pid, signal.SIGKILL)
