@@ -91,7 +91,8 @@ def test_vs_code_stops_steps_and_lends_its_terminal(tmp_path):
     SCREENSHOTS.mkdir(exist_ok=True)
     vsix = subprocess.check_output([ROOT / "scripts/package-extension", tmp_path], text=True).strip()
     path = f"{Path(JLOUPE).parent}:{Path(CODE_SERVER).parent}:{os.environ['PATH']}"
-    environment = {"PATH": path, "HOME": str(tmp_path), "SHELL": "/bin/bash", "EXTENSIONS_GALLERY": "{}"}
+    environment = {"PATH": path, "HOME": str(tmp_path), "SHELL": "/bin/bash", "HISTFILE": "/dev/null",
+                   "EXTENSIONS_GALLERY": "{}"}
     (tmp_path / ".bash_profile").write_text(f"PATH={path}\n")  # Extensions get the PATH of a login shell.
     subprocess.run([*ISOLATED, CODE_SERVER, "--install-extension", vsix], env=environment, check=True)
     options = ("--auth none --bind-addr 127.0.0.1:0 --disable-telemetry --disable-update-check "
