@@ -170,6 +170,7 @@ struct error *process_open(struct target *target, pid_t pid) {
     pid_t live_thread = procfs_live_thread(status.process_id);
     if (!live_thread)
         return has_exited(pid);
+    procfs_allow_descriptors();
     target->arch = arch_of_host();
     if (!target->arch)
         return error_new(ERROR_UNSUPPORTED, "processes on this CPU cannot be read; jloupe supports " ARCH_NAMES);

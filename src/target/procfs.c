@@ -1,6 +1,7 @@
 #include "target/procfs.h"
 
 #include "base/cstring.h"
+#include "base/parallel.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -125,15 +126,33 @@ pid_t procfs_newest_id(void) {
 
 static uint64_t descriptor_limit;
 
-int procfs_open_threads(pid_t pid) {
+void procfs_allow_descriptors(void) {
+    enum {
+        EXPECTED_DESCRIPTORS = 8192
+    };
     struct rlimit limit;
-    if (!descriptor_limit && getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        bool is_raised = setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max}) == 0;
-        descriptor_limit = is_raised ? limit.rlim_max : limit.rlim_cur;
-    }
+    if (descriptor_limit || getrlimit(RLIMIT_NOFILE, &limit) != 0)
+        return;
+    bool is_raised = setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max}) == 0;
+    descriptor_limit = is_raised ? limit.rlim_max : limit.rlim_cur;
+    /* Once there is a second thread, each doubling of the kernel's table waits some milliseconds for RCU. */
+    int highest = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, (int)MIN_OF(descriptor_limit, EXPECTED_DESCRIPTORS) - 1);
+    if (highest >= 0)
+        close(highest);
+}
+
+int procfs_open_threads(pid_t pid) {
     char path[32];
     snprintf(path, sizeof path, "/proc/%d/task", pid);
     return open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+}
+
+size_t procfs_workers(size_t thread_count) {
+    enum {
+        THREADS_PER_WORKER = 250
+    };
+    size_t wanted = thread_count / THREADS_PER_WORKER;
+    return wanted > 1 ? MIN_OF(parallel_workers(), wanted) : 1;
 }
 
 bool procfs_read_thread(int folder, pid_t id, const char *name, int *kept, char *text, size_t size) {

@@ -35,7 +35,12 @@ double procfs_age_seconds(pid_t pid);
 uint64_t procfs_resident_bytes(pid_t pid);
 /* The last id that a process or thread has been given in our pid namespace; 0 if it is not known. */
 pid_t procfs_newest_id(void);
-/* The folder of a process's threads, or -1. It also allows us as many descriptors as can be had. */
+/* Allows us as many descriptors as can be had, for files that are kept open. It is quickest before any thread starts.
+ */
+void procfs_allow_descriptors(void);
+/* How many workers are worth starting to read a file of each of so many threads. */
+size_t procfs_workers(size_t thread_count);
+/* The folder of a process's threads, or -1. */
 int procfs_open_threads(pid_t pid);
 /*
  * Reads a short file of one thread as a string. `*kept` starts as -1. While descriptors last it gets one, which saves

@@ -1,5 +1,6 @@
 #include "target/sleepers.h"
 
+#include "base/parallel.h"
 #include "target/pause/waits.h"
 #include "target/procfs.h"
 
@@ -97,6 +98,20 @@ bool sleeper_look(struct sleepers *sleepers, struct sleeper *sleeper) {
     sleeper->sp = strtoull(strrchr(line, ' ') ?: "", NULL, 16);
     sleeper->has_ended = !sleeper->sp; /* A first thread that has exited stays listed. */
     return sleeper->is_asleep = sleeper->sp;
+}
+
+struct looks {
+    struct sleepers *sleepers;
+    const sleeper_list *due;
+};
+
+static void look_at_one(void *context, size_t worker UNUSED, size_t number) {
+    const struct looks *looks = context;
+    sleeper_look(looks->sleepers, looks->due->items[number]);
+}
+
+void sleepers_look(struct sleepers *sleepers, const sleeper_list *due) {
+    parallel_for(procfs_workers(due->count), due->count, look_at_one, &(struct looks){sleepers, due});
 }
 
 bool sleeper_has_slept(const struct sleepers *sleepers, const struct sleeper *sleeper) {

@@ -21,11 +21,13 @@ struct sleeper {
     uint64_t sp, pc; /* Only if it is asleep. */
 };
 
+typedef VECTOR(struct sleeper *) sleeper_list;
+
 struct sleepers {
     struct target *target;
     int folder;
     struct arena arena;
-    VECTOR(struct sleeper *) all;
+    sleeper_list all;
     struct map by_id, by_inner_id;
 };
 
@@ -38,6 +40,8 @@ void sleepers_list(struct sleepers *sleepers);
 struct sleeper *sleepers_find(struct sleepers *sleepers, pid_t inner_id);
 /* Returns whether it is asleep. */
 bool sleeper_look(struct sleepers *sleepers, struct sleeper *sleeper);
+/* The same for many, which are all different. */
+void sleepers_look(struct sleepers *sleepers, const sleeper_list *due);
 /* Whether it was asleep at the last look, and has not run since. */
 bool sleeper_has_slept(const struct sleepers *sleepers, const struct sleeper *sleeper);
 /* What is known of its registers. */

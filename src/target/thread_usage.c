@@ -1,5 +1,6 @@
 #include "target/thread_usage.h"
 
+#include "base/parallel.h"
 #include "target/procfs.h"
 
 #include <time.h>
@@ -45,15 +46,35 @@ static bool read_from_proc(int tasks, pid_t id, struct thread_usage *out) {
     return true;
 }
 
+struct reading {
+    const struct target *target;
+    int tasks;
+    struct thread_usage **usages; /* In step with the target's threads. One that is not known becomes NULL. */
+};
+
+static void read_one(void *context, size_t worker UNUSED, size_t number) {
+    const struct reading *reading = context;
+    const struct target *target = reading->target;
+    const struct os_thread *thread = &target->threads.items[number];
+    *reading->usages[number] = (struct thread_usage){.cpu_seconds = thread->cpu_seconds, .age_seconds = -1};
+    /* A core gives the first thread the time of the whole process. */
+    if (!(target->is_live ? read_from_proc(reading->tasks, thread->id, reading->usages[number])
+                          : thread->cpu_seconds > 0 && thread->id != target->process_id))
+        reading->usages[number] = NULL;
+}
+
 void thread_usage_read(struct target *target, struct arena *arena, struct map *by_id) {
-    int tasks = target->is_live ? procfs_open_threads(target->process_id) : -1;
-    VECTOR_EACH (thread, &target->threads) {
-        struct thread_usage usage = {.cpu_seconds = thread->cpu_seconds, .age_seconds = -1};
-        /* A core gives the first thread the time of the whole process. */
-        if (target->is_live ? read_from_proc(tasks, thread->id, &usage)
-                            : thread->cpu_seconds > 0 && thread->id != target->process_id)
-            map_put(by_id, thread->id, arena_copy(arena, &usage, sizeof usage));
+    size_t count = target->threads.count;
+    struct reading reading = {target, target->is_live ? procfs_open_threads(target->process_id) : -1,
+                              memory_allocate(count, sizeof *reading.usages)};
+    for (size_t i = 0; i < count; i++)
+        reading.usages[i] = ARENA_NEW(arena, struct thread_usage);
+    parallel_for(procfs_workers(count), count, read_one, &reading);
+    for (size_t i = 0; i < count; i++) {
+        if (reading.usages[i])
+            map_put(by_id, target->threads.items[i].id, reading.usages[i]);
     }
-    if (tasks >= 0)
-        close(tasks);
+    free(reading.usages);
+    if (reading.tasks >= 0)
+        close(reading.tasks);
 }

@@ -201,11 +201,14 @@ static bool check(struct instant *instant) {
         if (!has_stayed(instant, *member))
             VECTOR_PUSH(&moved, *member);
     }
+    sleeper_list due = {0};
     VECTOR_EACH (each, &moved) {
         (*each)->looks++;
         if ((*each)->sleeper)
-            sleeper_look(&instant->sleepers, (*each)->sleeper);
+            VECTOR_PUSH(&due, (*each)->sleeper);
     }
+    sleepers_look(&instant->sleepers, &due);
+    VECTOR_FREE(&due);
     target_forget_memory(vm->target);
     VECTOR_EACH (each, &moved) {
         struct member *member = *each;
