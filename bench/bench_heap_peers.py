@@ -1,18 +1,15 @@
-"""`histo`, `dump` and `retained` beside jhsdb on the same core, and VisualVM's library. These take many minutes."""
+"""`histo` and `dump` beside jhsdb on the same core, which takes many minutes."""
 
 from measure import peer_row, row, service, timed
 from support import cli
-from support.heaps import hprof_reader
 
 if __name__ == "__main__":
     with service("17", 1000, 0, 1_000_000) as jvm:
-        theirs, ours = jvm.folder / "theirs.hprof", jvm.folder / "ours.hprof"
-        jvm.jcmd("GC.heap_dump", "-all", str(theirs))
+        ours = jvm.folder / "ours.hprof"
         core = jvm.core()
         jmap = [jvm.jdk.tool("jhsdb"), "jmap", "--exe", jvm.jdk.tool("java"), "--core", core]
         comparisons: list[tuple[list[object], str, list[object]]] = [
             (["histo", core], "jhsdb jmap --histo", [*jmap, "--histo"]),
-            (["retained", core], "VisualVM's library", [*hprof_reader("retained", theirs)]),
             (["dump", core, "-o", ours], "jhsdb jmap --binaryheap",
              [*jmap, "--binaryheap", "--dumpfile", jvm.folder / "jhsdb.hprof"]),
         ]
