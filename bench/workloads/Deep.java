@@ -1,8 +1,7 @@
 /** Recurses as deep as its argument says. */
 public class Deep {
     static int descend(int n) {
-        if (n == 0)
-            return bottom();
+        if (n == 0) return bottom();
         int below = descend(n - 1);
         return below + 1;
     }
