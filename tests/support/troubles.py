@@ -44,7 +44,9 @@ def stripped(original: Jdk, folder: Path) -> Jdk:
     """The JDK without the .symtab of its libjvm.so. It finds its home from the two files that are real copies."""
     def place(source: str, copy: str) -> None:
         if copy.endswith("/libjvm.so"):
-            subprocess.run(["strip", "-o", copy, source], check=True)
+            # Without its build id too, by which an installed debug package would be found.
+            subprocess.run(["strip", "-R", ".note.gnu.build-id", "-R", ".gnu_debuglink", "-o", copy, source],
+                           check=True)
         elif copy.endswith("/bin/java"):
             shutil.copy(source, copy)
         else:

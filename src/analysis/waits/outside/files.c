@@ -197,8 +197,9 @@ static void word_storage(struct outside *outside, const struct io_wait *io, stru
 }
 
 void file_add_thing(struct outside *outside, const struct io_wait *io) {
-    /* Most reads and writes of files never sleep. */
-    if (outside->known->is_known && !io->call && io->thread->status == STATUS_RUNNABLE)
+    /* Most reads and writes of files never sleep. A wait for a lock leaves the kernel for a moment after each stop. */
+    if (outside->known->is_known && !io->call && io->thread->status == STATUS_RUNNABLE &&
+        io->operation != OPERATION_LOCK)
         return;
     bool is_storage = io->operation == OPERATION_OPEN || (io->call && io->call->is_uninterruptible > 0);
     struct thing *thing = outside_await(
