@@ -1,5 +1,5 @@
 /*
- * Java expressions, as docs/expressions.md describes them. Nothing here is global.
+ * Java expressions, as docs/reference/expressions.md describes them. Nothing here is global.
  * Where a function fails it sets `column`, which may be NULL, to the place of the fault, in characters from 1.
  */
 #pragma once

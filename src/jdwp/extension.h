@@ -1,4 +1,4 @@
-/* The constants of jloupe's vendor command set, which docs/agent-protocol.md describes. */
+/* The constants of jloupe's vendor command set, which docs/reference/agent-protocol.md describes. */
 #pragma once
 
 enum {

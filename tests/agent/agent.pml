@@ -1,5 +1,5 @@
 /*
- * The gate, suspension and death of docs/agent-design.md, with two application threads, the command thread and the
+ * The gate, suspension and death of docs/internals/agent-design.md, with two application threads, the command thread and the
  * thread that ends the VM. Thread 1 is virtual, and JVMTI may fail to stop it at once. Each NO_... takes one guard out.
  */
 #define THREADS 2

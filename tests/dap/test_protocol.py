@@ -80,7 +80,7 @@ def test_the_extension_describes_every_setting_that_the_manual_does():
     manifest = json.loads((ROOT / "editors/vscode/package.json").read_text())
     (debugger,) = manifest["contributes"]["debuggers"]
     described = {name for kind in debugger["configurationAttributes"].values() for name in kind["properties"]}
-    manual = (ROOT / "docs/dap.md").read_text().split("## Settings")[1].split("\n## ")[0]
+    manual = (ROOT / "docs/reference/dap.md").read_text().split("## Settings")[1].split("\n## ")[0]
     assert described == {name.strip(" `") for row in manual.split("\n| `")[1:] for name in row.split("|")[0].split(",")}
     request = frame(b'{"seq": 1, "type": "request", "command": "initialize"}')
     answer = subprocess.run([debugger["program"], *debugger["args"]], input=request, capture_output=True, timeout=60,

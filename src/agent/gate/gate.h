@@ -1,7 +1,7 @@
 /*
  * The one gate that every callback passes. Many threads may be inside at once, or one may hold it locked.
  * Threads are suspended only while it is locked, and a suspended thread gets neither in nor the lock. So code inside
- * may call the JVM and take leaf locks, and never stops halfway. See docs/agent-design.md.
+ * may call the JVM and take leaf locks, and never stops halfway. See docs/internals/agent-design.md.
  */
 #pragma once
 

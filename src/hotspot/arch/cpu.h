@@ -35,7 +35,7 @@ struct cpu {
     unsigned z_address_shift;
     bool z_inverts_remapped_bits;
 
-    /* What the tests hold against real JVMs, as docs/support.md says. A release of 0 ends the list. */
+    /* What the tests hold against real JVMs, as docs/reference/support.md says. A release of 0 ends the list. */
     const struct verified_release *verified;
 
     /* The DWARF number of a register that HotSpot's debug data names, or -1. */

@@ -3,7 +3,7 @@
 
 #include "analysis/heap/listing.h"
 
-/* The options of `objects`, as docs/objects.md has them. Any text but the class's name may be NULL. */
+/* The options of `objects`, as docs/reference/objects.md has them. Any text but the class's name may be NULL. */
 struct query_request {
     const char *class_name;
     bool is_exact, is_reversed;
