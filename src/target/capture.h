@@ -1,8 +1,8 @@
 /*
- * Writing a live process as a sparse ELF core; docs/reference/capture.md gives the format. The descriptor is that of an
- * empty file, open for reading and writing. A page is stored as it was in the pause, or the capture lists it as a gap,
- * of which its readers are told. After a failure the file is of no use. A capture that has begun is closed by its
- * caller, also then.
+ * Writing a live process as a sparse ELF core; docs/internals/capture-format.md gives the format. The descriptor is
+ * that of an empty file, open for reading and writing. A page is stored as it was in the pause, or the capture lists it
+ * as a gap, of which its readers are told. After a failure the file is of no use. A capture that has begun is closed by
+ * its caller, also then.
  */
 #pragma once
 

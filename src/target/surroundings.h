@@ -9,5 +9,5 @@
 
 /* Of a process as they are now, or as a capture has kept them. The caller frees them. */
 void target_read_surroundings(const struct target *target, struct surroundings *out);
-/* For facts.c: a line for each record, as docs/reference/capture.md describes. */
+/* For facts.c: a line for each record, as docs/internals/capture-format.md describes. */
 bool surroundings_describe(const struct target *process, struct buffer *out);
