@@ -53,6 +53,7 @@ struct method {
     uint16_t access;
     uint16_t parameter_slots, local_slots;
     uint32_t code_size;
+    _Atomic uint64_t unmatched_lists; /* Starts as 0. The analysis notes here which of its patterns do not fit. */
 };
 
 bool method_is(const struct method *method, const char *holder, const char *name);

@@ -8,7 +8,7 @@ enum {
 
 static bool starts_with_any(const char *text, const char *const *prefixes, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        if (string_starts_with(text, prefixes[i]))
+        if (*text == *prefixes[i] && string_starts_with(text, prefixes[i]))
             return true;
     }
     return false;

@@ -4,6 +4,8 @@
 #include "analysis/waits/frames.h"
 #include "base/cstring.h"
 
+#include <stdatomic.h>
+
 enum {
     LONGEST_DOUBTS = 400
 };
@@ -42,18 +44,38 @@ const char *reader_text(struct wait_reader *reader, uint64_t object, const char 
     return text ? arena_copy_string(reader->arena, phrase_shortened(reader->arena, text, LONGEST_SHOWN_NAME)) : NULL;
 }
 
-bool frame_matches(const struct stack_frame *frame, const struct method_pattern *patterns) {
-    const struct method *method = frame->location->method;
-    for (; method && patterns->holder; patterns++) {
+/* Each list gets a bit of `unmatched_lists` for good. 0 once they are all taken. */
+static uint64_t bit_of_list(const struct method_pattern *patterns) {
+    static const struct method_pattern *_Atomic lists[64];
+    for (size_t tried = 0, slot = hash_word((uintptr_t)patterns); tried < COUNT_OF(lists); tried++, slot++) {
+        slot %= COUNT_OF(lists);
+        const struct method_pattern *known = lists[slot];
+        if ((!known && atomic_compare_exchange_strong(&lists[slot], &known, patterns)) || known == patterns)
+            return UINT64_C(1) << slot;
+    }
+    return 0;
+}
+
+/* Millions of frames share a few thousand methods, so a method's names are compared with a list only once. */
+static bool method_matches(const struct method *method, const struct method_pattern *patterns, uint64_t bit) {
+    if (!method || method->unmatched_lists & bit)
+        return false;
+    for (; patterns->holder; patterns++) {
         if (string_starts_with(method->name, patterns->name) && strstr(method->holder->name, patterns->holder))
             return true;
     }
+    ((struct method *)method)->unmatched_lists |= bit;
     return false;
 }
 
+bool frame_matches(const struct stack_frame *frame, const struct method_pattern *patterns) {
+    return method_matches(frame->location->method, patterns, bit_of_list(patterns));
+}
+
 size_t stack_match(const struct stack *stack, size_t depth, const struct method_pattern *patterns) {
+    uint64_t bit = bit_of_list(patterns);
     for (size_t i = 0; i < MIN_OF(depth, stack->count); i++) {
-        if (frame_matches(&stack->frames[i], patterns))
+        if (method_matches(stack->frames[i].location->method, patterns, bit))
             return i;
     }
     return SIZE_MAX;

@@ -22,7 +22,7 @@ int64_t object_number(struct objects *objects, uint64_t object, const char *name
 /* A field that is a String, cut to the length of a name and put into the arena. NULL if it is none. */
 const char *reader_text(struct wait_reader *reader, uint64_t object, const char *name);
 
-/* A list of patterns ends with an empty one. */
+/* A list of patterns ends with an empty one. It must be static, since answers are remembered by its address. */
 bool frame_matches(const struct stack_frame *frame, const struct method_pattern *patterns);
 /* The index of the youngest frame that matches, among the first `depth`. SIZE_MAX if there is none. */
 size_t stack_match(const struct stack *stack, size_t depth, const struct method_pattern *patterns);

@@ -34,13 +34,16 @@ struct survey {
 
 /* One executor can run another's worker as its task. The inner one counts. */
 static struct role read_role(const struct stack *stack) {
-    for (size_t frame = 0; frame < stack->count; frame++) {
-        for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-            if (frame_matches(&stack->frames[frame], kinds[i]->loops))
-                return (struct role){kinds[i], frame, kinds[i]->duty_of(stack, frame), false};
+    const struct executor_kind *kind = NULL;
+    size_t youngest = SIZE_MAX;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        size_t frame = stack_match(stack, youngest, kinds[i]->loops);
+        if (frame < youngest) {
+            youngest = frame;
+            kind = kinds[i];
         }
     }
-    return (struct role){0};
+    return kind ? (struct role){kind, youngest, kind->duty_of(stack, youngest), false} : (struct role){0};
 }
 
 const struct executor_kind *executor_kind_of(const struct stack *stack, enum duty *duty) {

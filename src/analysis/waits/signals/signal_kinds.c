@@ -2,6 +2,7 @@
 
 #include "analysis/phrases.h"
 #include "analysis/waits/frames.h"
+#include "analysis/waits/libraries.h"
 #include "base/cstring.h"
 
 enum {
@@ -99,17 +100,13 @@ static const struct signal_kind kinds[] = {
     {CONCURRENT "locks.LockSupport", " park", SIGNAL_NOTICE, {NULL, NULL}, "", "to be woken by", "wake its waiters"},
 };
 
-/* The oldest of the frames that fit, above the program's own. */
-static size_t find_entry(const struct stack *stack, const struct signal_kind *kind) {
+/* The oldest of the first `depth` frames that fit. */
+static size_t find_entry(const struct stack *stack, size_t depth, const struct signal_kind *kind) {
     size_t entry = SIZE_MAX;
-    for (size_t i = 0; i < MIN_OF(stack->count, WAIT_DEPTH); i++) {
-        const struct location *location = stack->frames[i].location;
-        if (!location->method)
-            continue;
-        if (!location_is_in_jdk(location))
-            break;
-        if (name_starts_with_any(location->method->holder->name, kind->holders) &&
-            (!kind->methods || name_starts_with_any(location->method->name, kind->methods)))
+    for (size_t i = 0; i < depth; i++) {
+        const struct method *method = stack->frames[i].location->method;
+        if (method && (!kind->methods || name_starts_with_any(method->name, kind->methods)) &&
+            name_starts_with_any(method->holder->name, kind->holders))
             entry = i;
     }
     return entry;
@@ -133,8 +130,9 @@ static struct signal refine_notice(const struct stack *stack, struct signal sign
 }
 
 struct signal signal_of(const struct java_thread *thread) {
+    size_t depth = MIN_OF(stack_first_outside_jdk(thread->stack), WAIT_DEPTH);
     for (const struct signal_kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
-        size_t entry = find_entry(thread->stack, kind);
+        size_t entry = find_entry(thread->stack, depth, kind);
         if (entry != SIZE_MAX)
             return kind->role == SIGNAL_NOTICE ? refine_notice(thread->stack, (struct signal){kind, entry})
                                                : (struct signal){kind, entry};

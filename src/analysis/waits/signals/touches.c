@@ -37,9 +37,11 @@ struct touches {
 };
 
 bool name_starts_with_any(const char *name, const char *list) {
-    for (size_t length; list && *list; list += length) {
-        length = strcspn(++list, " ");
-        if (!strncmp(name, list, length))
+    for (; list && *list; list = strchr(list, ' ')) {
+        const char *rest = name;
+        for (list++; *list && *list != ' ' && *list == *rest; list++)
+            rest++;
+        if (!*list || *list == ' ')
             return true;
     }
     return false;
