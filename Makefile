@@ -6,7 +6,7 @@ TEST_JOBS ?= $(shell echo $$(($(JOBS) * 3 / 2)))
 CMAKE_FLAGS ?=
 PYTHON ?= /usr/bin/python3
 
-.PHONY: all setup demo test test-all durations lint fuzz bench install clean
+.PHONY: all setup demo test test-all durations lint fuzz bench figures install clean
 .PHONY: test-cross package
 
 all:
@@ -49,12 +49,15 @@ fuzz:
 		-DJLOUPE_SANITIZE=ON -DJLOUPE_TESTS=ON -DJLOUPE_LIBFUZZER=ON $(CMAKE_FLAGS)
 	@JLOUPE_BUILD=$(abspath build-fuzz) PYTHONPATH=tests $(PYTHON) -m fuzz.run build-fuzz $(FUZZ_SECONDS) $(FUZZ)
 
-# BENCH=NAME picks bench/NAME.py.
-BENCH ?= $(basename $(notdir $(wildcard bench/bench_*.py)))
+# BENCH='NAME...' picks bench/NAME.py. QUICK=1 only tries them, on little work.
 bench: setup
 	@scripts/install-packages bench
 	@$(MAKE) --no-print-directory all CMAKE_FLAGS="-DJLOUPE_TESTS=ON $(CMAKE_FLAGS)"
-	@set -e; for name in $(BENCH); do JLOUPE_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests $(PYTHON) bench/$$name.py; done
+	@JLOUPE_BUILD=$(abspath $(BUILD)) JLOUPE_BENCH_QUICK=$(QUICK) PYTHONPATH=tests $(PYTHON) bench/run.py $(BENCH)
+
+# Puts the tables of the last `make bench` into the manual.
+figures:
+	@$(PYTHON) bench/publish.py $(BUILD)/bench.md docs/reference/performance.md
 
 # Real JVMs on the other CPUs, under qemu. TESTS=EXPRESSION picks some, as pytest's -k does.
 test-cross: setup

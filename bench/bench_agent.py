@@ -1,88 +1,92 @@
-"""What debugging costs under our agent and the JDK's, through JDI on JDK 25. Arguments pick scenarios by name."""
+"""What debugging costs under our agent and the JDK's, through JDI on JDK 25. DebugBench.java has the scenarios."""
 
-import os
 import statistics
 import subprocess
-import sys
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from measure import Row, duration, rounded, rounds, scaled, table
 from support.agent import AGENT
-from support.jdks import BUILD, ROOT, jdk
+from support.jdks import ROOT, jdk
 
-RUNS = int(os.environ.get("JLOUPE_BENCH_RUNS", "5"))
-FLOOR = f"passive:{BUILD}/test-libraries/libfloor_agent.so"
-AGENTS = {"none": "none", "floor": FLOOR, "floor+pop": f"{FLOOR}=pop", "stock": "-agentlib:jdwp",
-          "ours": f"-agentpath:{AGENT}", "standby": f"-agentpath:{AGENT}"}
-COMPUTE = 30_000_000
-CROWDED = {"method-breakpoint": 100_000, "watchpoint": 100_000, "step-over": 100_000}
+AGENTS = {"none": "none", "stock": "-agentlib:jdwp", "ours": f"-agentpath:{AGENT}", "standby": f"-agentpath:{AGENT}"}
 
 
-@dataclass
-class Case:
+@dataclass(frozen=True)
+class Run:
     scenario: str
+    agent: str
     size: int
-    agents: str = "stock ours"
-    stock_size: int = 0  # Where the JDK's agent would take minutes, it gets less of the same work.
-    crowd: str = ""
-    repeats: int = 1  # Times as many runs, where a few percent matter.
+    crowd: int = 0  # Parked virtual threads.
+
+    def seconds(self) -> float:
+        runtime = jdk("25")
+        classes = runtime.compile(*(ROOT / f"bench/workloads/{name}.java" for name in ("DebugBench", "Debuggee")))
+        return float(subprocess.check_output([
+            runtime.tool("java"), f"-Dcrowd={scaled(self.crowd)}",
+            "-Doptions=" + (",standby=y" if self.agent == "standby" else ""),
+            "-cp", str(classes), "DebugBench", AGENTS[self.agent], self.scenario, str(scaled(self.size))]))
 
 
-CASES = [
-    Case("idle", COMPUTE, "none stock ours", repeats=5),
-    *(Case(scenario, COMPUTE, "none stock ours", COMPUTE // 100)
-      for scenario in ("method-breakpoint", "watchpoint", "step-over")),
-    Case("virtual-churn", 300_000, "none floor floor+pop stock ours standby", repeats=2),
-    Case("exceptions-idle", 1_000_000, "none standby", repeats=3),
-    Case("exceptions-idle", 20_000, repeats=5),
-    Case("exceptions-uncaught", 20_000, repeats=5),
-    Case("counted", 2_000_000, stock_size=400_000),
-    Case("conditional", 10_000),
-    Case("virtual-listed", 10_000),
-    Case("hot-method", 1_000_000, stock_size=200_000),
-    Case("hot-watch", 1_000_000, stock_size=200_000),
-    Case("rapid-steps", 2_000),
-    *(Case(scenario, size, crowd=crowd) for crowd in ("platform:1000", "virtual:100000")
-      for scenario, size in CROWDED.items()),
-    Case("rapid-steps", 100, crowd="platform:1000"),
-    Case("rapid-steps", 100, "ours", crowd="virtual:100000"),  # The JDK's agent does not finish in useful time.
-    Case("deferred", 3_000),
-    Case("deferred", 30_000),
-    *(Case("virtual-listed", size, "ours") for size in (100_000, 1_000_000)),
-]
+def unit_costs(runs: Iterable[Run], times: int) -> dict[Run, float]:
+    """Median seconds for each unit of work. The runs take turns, so that they meet the same noise."""
+    samples: dict[Run, list[float]] = {run: [] for run in runs}
+    for _ in rounds(times):
+        for run, seconds in samples.items():
+            seconds.append(run.seconds())
+    return {run: statistics.median(seconds) / scaled(run.size) for run, seconds in samples.items()}
 
 
-def seconds(case: Case, agent: str, size: int) -> list[float]:
-    """By the clock, then of the debuggee's CPU."""
-    runtime = jdk("25")
-    classes = runtime.compile(*(ROOT / f"bench/workloads/{name}.java" for name in ("DebugBench", "Debuggee")))
-    return [float(word) for word in subprocess.check_output([
-        runtime.tool("java"), f"-Dcrowd={case.crowd}", "-Doptions=" + (",standby=y" if agent == "standby" else ""),
-        "-cp", str(classes), "DebugBench", AGENTS[agent], case.scenario, str(size)], timeout=900).split()]
+def under(scenario: str, **sizes: int) -> list[Run]:
+    """A run for each agent named. Where one is far slower, it gets less of the same work."""
+    return [Run(scenario, agent, size) for agent, size in sizes.items()]
 
 
-def measure(case: Case) -> dict[str, list[float]]:
-    """Median microseconds for each unit of work. The agents take turns, so that they meet the same noise."""
-    samples: dict[str, list[list[float]]] = {agent: [] for agent in case.agents.split()}
-    for _ in range(RUNS * case.repeats if len(samples) > 1 else 1):
-        for agent, runs in samples.items():
-            size = case.stock_size if agent == "stock" and case.stock_size else case.size
-            runs.append([each / size * 1e6 for each in seconds(case, agent, size)])
-    return {agent: [statistics.median(clock) for clock in zip(*runs)] for agent, runs in samples.items()}
+def slowdowns_against(alone: Run, rows: dict[str, list[Run]], times: int) -> Iterator[Row]:
+    costs = unit_costs([alone, *(run for runs in rows.values() for run in runs)], times)
+    for work, runs in rows.items():
+        yield [work, *(f"{rounded(costs[run] / costs[alone])}x" for run in runs)]
 
 
-def main() -> None:
-    print("Microseconds for each unit of work, and the ratio to the first column")
-    for case in CASES:
-        label = f"{case.scenario} {case.size} {case.crowd}"
-        if len(sys.argv) > 1 and not any(label.startswith(wanted) or wanted == case.crowd for wanted in sys.argv[1:]):
-            continue
-        results = measure(case)
-        # With a crowd the work is setting the requests, which only the clock sees.
-        for column, clock in enumerate(["clock"] if case.crowd else ["clock", "cpu"]):
-            base = next(iter(results.values()))[column]
-            cells = (f"{agent} {costs[column]:.4g} ({costs[column] / base:.2f}x)" for agent, costs in results.items())
-            print(f"{label:<42}{clock:<7}" + "".join(cell.ljust(26) for cell in cells), flush=True)
+def slowdowns() -> Iterator[Row]:
+    size = 30_000_000
+    yield from slowdowns_against(Run("idle", "none", size), {
+        "Computes, with no request set": under("idle", stock=size, ours=size, standby=size),
+        "Computes, with a method breakpoint elsewhere": under("method-breakpoint", stock=100_000, ours=size),
+        "Computes, with a watchpoint elsewhere": under("watchpoint", stock=300_000, ours=size),
+        "Computes inside a call that is stepped over": under("step-over", stock=300_000, ours=size),
+    }, 9)
+    size = 300_000
+    yield from slowdowns_against(Run("virtual-churn", "none", size), {
+        "Starts short virtual threads": under("virtual-churn", stock=size, ours=size, standby=size)}, 5)
+    size = 500_000
+    yield from slowdowns_against(Run("exceptions-idle", "none", size), {
+        "Throws and catches exceptions": under("exceptions-idle", stock=20_000, ours=20_000, standby=size)}, 5)
+
+
+def events() -> Iterator[Row]:
+    for work, runs in {
+        "A hit of a breakpoint that a count passes over": under("counted", stock=400_000, ours=2_000_000),
+        "A method entry that a count passes over": under("hot-method", stock=200_000, ours=1_000_000),
+        "A write to a watched field that a count passes over": under("hot-watch", stock=200_000, ours=1_000_000),
+        "A hit whose condition the client evaluates": under("conditional", stock=4_000, ours=4_000),
+        "A step": under("rapid-steps", stock=1_000, ours=1_000),
+        "Listing a virtual thread with its frames, among 5,000": under("virtual-listed", stock=5_000, ours=5_000),
+        "Loading a class while 500 breakpoints wait for theirs": under("deferred", stock=15_000, ours=15_000),
+    }.items():
+        yield [work, *map(duration, unit_costs(runs, 3).values())]
+
+
+def crowds() -> Iterator[Row]:
+    size = 100_000
+    for work, scenario in (("A method breakpoint", "method-breakpoint"), ("A watchpoint", "watchpoint"),
+                           ("A step over a call", "step-over")):
+        costs = unit_costs((Run(scenario, agent, size, crowd=10_000) for agent in ("stock", "ours")), 3)
+        yield [work, *(duration(cost * scaled(size)) for cost in costs.values())]
 
 
 if __name__ == "__main__":
-    main()
+    columns = ["The JDK's agent", "jloupe's agent"]
+    table("agent-slowdown", ["The program", *columns, "With `standby=y`"], slowdowns())
+    table("agent-events", ["Event", *columns], events())
+    table("agent-crowds", ["Request", *columns], crowds())

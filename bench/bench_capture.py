@@ -3,13 +3,13 @@
 import statistics
 import subprocess
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from measure import service
+from measure import FIFTY_MILLION_OBJECTS, FIVE_MILLION_OBJECTS, IS_QUICK, Row, duration, mib, rounds, service, table
 from support import cli
-from support.jvm import Jvm
+from support.jvm import SMALL, Jvm
 
 
 @dataclass
@@ -33,35 +33,30 @@ def run_once(command: Sequence[object], jvm: Jvm) -> Result:
     return Result(time.perf_counter() - start, paused)
 
 
-def measure(work: str, tool: str, command: Sequence[object], jvm: Jvm, file: Path, runs: int) -> Result:
+def measure(work: str, tool: str, command: Sequence[object], jvm: Jvm, file: Path, runs: int) -> Row:
     results = []
-    for _ in range(runs):
+    for _ in rounds(runs):
         results.append(run_once(command, jvm))
         stored = file.stat().st_blocks * 512
         file.unlink()
-    median = Result(statistics.median(each.seconds for each in results),
-                    statistics.median(each.paused_seconds for each in results))
-    print(f"{work:<28}{tool:<32}{median.seconds:9.3f} s  paused {median.paused_seconds * 1000:.0f} ms, "
-          f"{stored >> 20} MiB on disk", flush=True)
-    return median
+    return [work, f"`{tool}`", duration(statistics.median(each.paused_seconds for each in results)),
+            duration(statistics.median(each.seconds for each in results)), mib(stored)]
 
 
-def measure_jloupe(work: str, jvm: Jvm, runs: int) -> Result:
+def measure_jloupe(work: str, jvm: Jvm, runs: int) -> Row:
     file = jvm.folder / "capture.core"
     return measure(work, "jloupe capture", [cli.JLOUPE, "capture", jvm.pid, "-o", file], jvm, file, runs)
 
 
-def main() -> None:
-    with service("17", 1000, 0, 1_000_000) as jvm:
-        ours = measure_jloupe("5 million objects", jvm, 5)
-        peer = measure("5 million objects", "gcore", ["gcore", "-o", jvm.folder / "gcore", jvm.pid], jvm,
-                       jvm.folder / f"gcore.{jvm.pid}", 3)
-    print(f"{'':<28}gcore's pause is {peer.paused_seconds / ours.paused_seconds:.1f}x jloupe's")
-    with service("17", 1000, 0, 10_000_000, ["-Xmx6g"]) as jvm:
-        large = measure_jloupe("50 million objects", jvm, 3)
-    print(f"{'':<28}{large.seconds / ours.seconds:.1f}x the time of 5 million, "
-          f"and {large.paused_seconds / ours.paused_seconds:.1f}x the pause")
+def rows() -> Iterator[Row]:
+    # gcore writes all that the JVM has reserved, however little it holds.
+    with service("17", 1000, 0, FIVE_MILLION_OBJECTS, SMALL if IS_QUICK else []) as jvm:
+        yield measure_jloupe("5 million objects", jvm, 5)
+        yield measure("", "gcore", ["gcore", "-o", jvm.folder / "gcore", jvm.pid], jvm,
+                      jvm.folder / f"gcore.{jvm.pid}", 1)
+    with service("17", 1000, 0, FIFTY_MILLION_OBJECTS, ["-Xmx6g"]) as jvm:
+        yield measure_jloupe("50 million objects", jvm, 3)
 
 
 if __name__ == "__main__":
-    main()
+    table("captures", ["Heap", "Tool", "Pause", "Time", "On disk"], rows())

@@ -1,26 +1,22 @@
-"""`jloupe debug` beside jdb and JDI on JDK 25. Arguments pick among `condition`, `start` and `threads`."""
+"""`jloupe debug` beside jdb on JDK 25, and under both agents."""
 
 import re
 import statistics
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-import bench_agent
-from measure import Timing, peer_row, row
+from measure import Row, duration, rounds, scaled, table
 from support.agent import AGENT
 from support.cli import JLOUPE
 from support.debugging import Debugger
 from support.jdks import ROOT, jdk
 from support.processes import spawn
 
-HITS = 20_000_000
-HITS_WITHOUT_AGENT = 10_000
 START_RUNS = 9
-AGENTS = {"our agent": f"-agentpath:{AGENT}", "JDK's agent": "-agentlib:jdwp"}
+AGENTS = {"jloupe's": f"-agentpath:{AGENT}", "The JDK's": "-agentlib:jdwp"}
 
 
 def program(job: str, size: int) -> list[str]:
@@ -40,32 +36,25 @@ def waiting_jvm(agent: str, job: str, size: int) -> Iterator[str]:
             jvm.kill()
 
 
-def time_of(work: Callable[[], Any]) -> Timing:
+def time_of(work: Callable[[], Any]) -> float:
     start = time.perf_counter()
     work()
-    return Timing(time.perf_counter() - start, 0)
+    return time.perf_counter() - start
 
 
-def run_to_last_hit(how: Sequence[str], hits: int) -> None:
-    with Debugger(*how) as debugger:
+def run_to_last_hit(address: str, hits: int) -> None:
+    with Debugger("--attach", address) as debugger:
         debugger.do(f"break Debuggee.hit if i == {hits - 1:_}", "continue")
         assert debugger.value("i") == str(hits - 1)
 
 
-def condition() -> None:
-    command = ["--", jdk("25").tool("java"), *program("hits", HITS)]
-    ours = time_of(lambda: run_to_last_hit(command, HITS))
-    row(f"{HITS:,} hits", "jloupe, our agent", ours, f"{ours.seconds / HITS * 1e6:.3f} µs a hit, with the launch")
-    with waiting_jvm("JDK's agent", "hits", HITS_WITHOUT_AGENT) as address:
-        client = time_of(lambda: run_to_last_hit(["--attach", address], HITS_WITHOUT_AGENT))
-    jdi = bench_agent.seconds(bench_agent.Case("conditional", HITS_WITHOUT_AGENT), "stock", HITS_WITHOUT_AGENT)[0]
-    for tool, seconds in (("jloupe, JDK's agent", client.seconds), ("JDI, JDK's agent", jdi)):
-        each = seconds / HITS_WITHOUT_AGENT
-        row(f"{HITS_WITHOUT_AGENT:,} hits", tool, Timing(seconds, 0),
-            f"{each * 1e6:.0f} µs a hit, or {each * HITS / 60:.0f} minutes for {HITS:,}")
+def condition(agent: str, hits: int) -> Row:
+    with waiting_jvm(agent, "hits", scaled(hits)) as address:
+        seconds = time_of(lambda: run_to_last_hit(address, scaled(hits)))
+    return [agent, f"{hits:,}", duration(seconds), duration(seconds / scaled(hits))]
 
 
-def converse(command: Sequence[str], turns: Sequence[tuple[str, str]]) -> Timing:
+def converse(command: Sequence[str], turns: Sequence[tuple[str, str]]) -> float:
     """From the start until the last pattern has been printed. Each text is typed once the pattern before it has."""
     start = time.perf_counter()
     with spawn(list(command), stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
@@ -75,48 +64,44 @@ def converse(command: Sequence[str], turns: Sequence[tuple[str, str]]) -> Timing
             process.stdin.flush()
             while not re.search(pattern, line := process.stdout.readline()):
                 assert line, f"{command[0]} has ended before {pattern}"
-        timing = Timing(time.perf_counter() - start, 0)
+        seconds = time.perf_counter() - start
         process.communicate("quit\n", timeout=60)
-    return timing
+    return seconds
 
 
-def start() -> None:
+def start() -> Iterator[Row]:
     java, jdb, arguments = jdk("25").tool("java"), jdk("25").tool("jdb"), program("hits", 1)
     to_breakpoint = "stop in Debuggee.ready\nrun\n"
 
-    def attach(*command: str) -> Timing:
-        with waiting_jvm("JDK's agent", "hits", 1) as address:
+    def attach(*command: str) -> float:
+        with waiting_jvm("The JDK's", "hits", 1) as address:
             return converse([*command, address], [("", "Stopped before main|No frames on the current call stack")])
 
-    races: dict[str, tuple[Callable[[], Timing], Callable[[], Timing]]] = {
-        "attach, to the prompt": (lambda: attach(JLOUPE, "debug", "--attach"), lambda: attach(jdb, "-attach")),
-        "launch, to a breakpoint": (
+    races: dict[str, tuple[Callable[[], float], Callable[[], float]]] = {
+        "Attach, and show the prompt": (lambda: attach(JLOUPE, "debug", "--attach"), lambda: attach(jdb, "-attach")),
+        "Launch, and stop at a breakpoint": (
             lambda: converse([JLOUPE, "debug", "--", java, *arguments], [(to_breakpoint, "Breakpoint 1 in")]),
             lambda: converse([jdb, "-classpath", *arguments[1:]], [(to_breakpoint, "Breakpoint hit")])),
     }
     for work, tools in races.items():
-        runs = [[tool().seconds for tool in tools] for _ in range(START_RUNS)]
-        ours, theirs = (Timing(statistics.median(column), 0) for column in zip(*runs))
-        row(work, "jloupe debug", ours)
-        peer_row(work, "jdb", theirs, ours)
+        runs = [[tool() for tool in tools] for _ in rounds(START_RUNS)]
+        yield [work, *(duration(statistics.median(column)) for column in zip(*runs))]
 
 
-def threads_of(agent: str, count: int) -> None:
-    with waiting_jvm(agent, "park", count) as address, Debugger("--attach", address) as debugger:
+def threads(agent: str, count: int) -> Row:
+    with waiting_jvm(agent, "park", scaled(count)) as address, Debugger("--attach", address) as debugger:
         debugger.do("break Debuggee.parked", "continue", "up")
         middle = debugger.value("threads.get(count / 2).threadId()").rstrip("L")
-        for command in ("threads", "threads group 1 page 2", f"thread {middle}"):
-            row(f"{count:,} virtual threads", agent, time_of(lambda: debugger.do(command)), command)
-        assert debugger.do("threads")["virtual_threads"] == count
-
-
-def threads() -> None:
-    threads_of("JDK's agent", 10_000)
-    for count in (10_000, 100_000, 1_000_000):
-        threads_of("our agent", count)
+        times = [time_of(lambda: debugger.do(command))
+                 for command in ("threads", "threads group 1 page 2", f"thread {middle}")]
+        assert debugger.do("threads")["virtual_threads"] == scaled(count)
+    return [agent, f"{count:,}", *map(duration, times)]
 
 
 if __name__ == "__main__":
-    for benchmark in (condition, start, threads):
-        if benchmark.__name__ in sys.argv[1:] or not sys.argv[1:]:
-            benchmark()
+    ours, stock = AGENTS
+    table("debugger-start", ["Work", "`jloupe debug`", "`jdb`"], start())
+    table("conditions", ["Agent", "Hits", "Time", "Time for each hit"],
+          [condition(ours, 20_000_000), condition(stock, 10_000)])
+    table("debugger-threads", ["Agent", "Virtual threads", "`threads`", "The next page", "`thread ID`"],
+          [*(threads(ours, count) for count in (10_000, 100_000, 1_000_000)), threads(stock, 10_000)])

@@ -1,14 +1,14 @@
-"""`histo`, `dump`, `retained` and `objects` of a core, beside the live JVM's jcmd."""
+"""`histo`, `dump`, `retained` and `objects` of a core, beside jhsdb and the live JVM's jcmd."""
 
 import subprocess
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
-from measure import Timing, peer_row, row, service, timed
+from measure import FIFTY_MILLION_OBJECTS, FIVE_MILLION_OBJECTS, Row, duration, rounded, service, table, timed
 from support import cli
-from support.jvm import Jvm
 
-CONDITIONS = {"objects, by a number": "id == 5", "objects, by a string": 'customer.equals("customer-5")'}
+CONDITIONS = {"a number": "id == 5", "a string": 'customer.equals("customer-5")'}
 
 
 def own_memory(command: list[str]) -> int:
@@ -22,65 +22,54 @@ def own_memory(command: list[str]) -> int:
     return peak
 
 
-def memory_of(core: Path, objects: int) -> str:
-    return f"{own_memory([cli.JLOUPE, 'retained', str(core)]) / objects:.1f} bytes of own memory an object"
+def histo(core: Path, runs: int) -> str:
+    return duration(timed([cli.JLOUPE, "histo", core], runs))
 
 
-def time_ours(size: str, core: Path, runs: int) -> dict[str, Timing]:
+def dump(core: Path, runs: int) -> str:
     file = core.with_name("ours.hprof")
+    return duration(timed([cli.JLOUPE, "dump", core, "-o", file], runs, remove=file))
+
+
+def retained(work: str, core: Path, runs: int) -> Row:
     objects = cli.run_json("histo", core)["instances"]
-    timings = {
-        "histo": timed([cli.JLOUPE, "histo", core], runs),
-        "dump": timed([cli.JLOUPE, "dump", core, "-o", file], runs, remove=file),
-        "retained": timed([cli.JLOUPE, "retained", core], runs),
-    }
-    remarks = {
-        "histo": f"{objects:,} objects",
-        "dump": f"{file.stat().st_size >> 20} MiB",
-        "retained": memory_of(core, objects),
-    }
-    for command, timing in timings.items():
-        row(f"{command}, {size}", "jloupe", timing, remarks[command])
-    return timings
+    seconds = timed([cli.JLOUPE, "retained", core], runs)
+    return [work, duration(seconds), f"{rounded(own_memory([cli.JLOUPE, 'retained', str(core)]) / objects)} bytes"]
 
 
-def time_live_peers(jvm: Jvm) -> dict[str, Timing]:
-    jcmd, file = [jvm.jdk.tool("jcmd"), str(jvm.pid)], jvm.folder / "theirs.hprof"
-    return {
-        "histo": timed([*jcmd, "GC.class_histogram", "-all"], 5),
-        "dump": timed([*jcmd, "GC.heap_dump", "-all", file], 3, remove=file),
-    }
-
-
-def five_million() -> dict[str, Timing]:
-    with service("17", 1000, 0, 1_000_000) as jvm:
-        live = time_live_peers(jvm)
+def commands(retained_rows: list[Row]) -> Iterator[Row]:
+    """Also adds the rows of `retained` on the same cores."""
+    # jhsdb would take minutes for more.
+    with service("17", 1000, 0, FIVE_MILLION_OBJECTS // 5) as jvm:
         core = jvm.core()
-        ours = time_ours("5 million", core, 7)
-        peer_row("histo, 5 million", "jcmd GC.class_histogram -all", live["histo"], ours["histo"])
-        peer_row("dump, 5 million", "jcmd GC.heap_dump -all", live["dump"], ours["dump"])
-        for work, condition in CONDITIONS.items():
-            timing = timed([cli.JLOUPE, "objects", core, "Service$Order", "--where", condition], 3)
-            row(work, "jloupe", timing, "a million instances")
-    return ours
+        jhsdb = timed([jvm.jdk.tool("jhsdb"), "jmap", "--exe", jvm.jdk.tool("java"), "--core", core, "--histo"], 1)
+        yield ["`histo`, 1 million objects", histo(core, 7), "`jhsdb jmap --histo`", duration(jhsdb)]
+    with service("17", 1000, 0, FIVE_MILLION_OBJECTS) as jvm:
+        file = jvm.folder / "theirs.hprof"
+        jcmd = timed([jvm.jdk.tool("jcmd"), jvm.pid, "GC.heap_dump", "-all", file], 3, remove=file)
+        core = jvm.core()
+        yield ["`histo`, 5 million objects", histo(core, 7)]
+        yield ["`dump`, 5 million objects", dump(core, 7), "`jcmd GC.heap_dump -all`", duration(jcmd)]
+        for what, condition in CONDITIONS.items():
+            seconds = timed([cli.JLOUPE, "objects", core, "Service$Order", "--where", condition], 3)
+            yield [f"`objects`, testing {what} in a million instances", duration(seconds)]
+        retained_rows.append(retained("5 million objects, G1", core, 7))
+    with service("17", 1000, 0, FIFTY_MILLION_OBJECTS) as jvm:
+        core = jvm.core()
+        yield ["`histo`, 50 million objects", histo(core, 3)]
+        yield ["`dump`, 50 million objects", dump(core, 3)]
+        retained_rows.append(retained("50 million objects, G1", core, 3))
 
 
-def other_collectors() -> None:
-    for collector in "Z", "Shenandoah", "Parallel":
-        with service("25", 1000, 0, 1_000_000, [f"-XX:+Use{collector}GC", "-Xmx1g"]) as jvm:
+def other_collectors() -> Iterator[Row]:
+    for collector, name in (("Z", "ZGC"), ("Shenandoah", "Shenandoah"), ("Parallel", "Parallel")):
+        with service("25", 1000, 0, FIVE_MILLION_OBJECTS, [f"-XX:+Use{collector}GC", "-Xmx1g"]) as jvm:
             core = jvm.folder / "core"
             cli.run("capture", jvm.pid, "-o", core)
-            objects = cli.run_json("retained", core)["reachable_objects"]
-            row(f"retained, {collector}", "jloupe", timed([cli.JLOUPE, "retained", core], 5), memory_of(core, objects))
-
-
-def fifty_million(smaller: dict[str, Timing]) -> None:
-    with service("17", 1000, 0, 10_000_000) as jvm:
-        larger = time_ours("50 million", jvm.core(), 3)
-    for command, timing in larger.items():
-        print(f"{command:<28}{timing.seconds / smaller[command].seconds:.1f}x the time of 5 million")
+            yield retained(f"5 million objects, {name}", core, 5)
 
 
 if __name__ == "__main__":
-    fifty_million(five_million())
-    other_collectors()
+    under_g1: list[Row] = []
+    table("heap", ["Work", "jloupe", "Peer", "Peer's time"], commands(under_g1))
+    table("retained", ["Heap", "Time of `retained`", "Memory for each object"], [*under_g1, *other_collectors()])

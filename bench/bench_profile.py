@@ -1,7 +1,6 @@
 """`jloupe profile` beside async-profiler: the same shares? The variable ASYNC_PROFILER names its `asprof`.
 
 Both sample the same seconds of one JVM, at a high rate, so that chance and the program's changes count for little.
-Arguments pick workloads by name.
 """
 
 import contextlib
@@ -9,19 +8,22 @@ import os
 import re
 import subprocess
 import sys
-import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
+from measure import IS_QUICK, Row, percent, scratch, table
 from support import cli, tomcat
-from support.jdks import BUILD, ROOT, jdk
+from support.jdks import ROOT, jdk
 from support.jvm import PROGRAMS, Jvm
 from support.processes import spawn
 from support.shares import Stacks, parse_collapsed, percentages, playing, run_shares, total_in
 
 PEER = os.environ.get("ASYNC_PROFILER")
-SECONDS, RATE = 8, 300
+SECONDS, WARM_UP_SECONDS = (1, 1) if IS_QUICK else (8, 6)
+RATE = 300
+SCENES = {"steady": "Steadily", "bursts": "In bursts", "kernel": "In system calls", "brief": "In short-lived threads",
+          "pool": "In a large pool"}
 # async-profiler turns this on when it is loaded, which would help only the code that is compiled after that.
 DESCRIBED = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints"]
 
@@ -46,7 +48,7 @@ def own_shares(methods: Counter[str]) -> dict[str, float]:
 
 
 def sample(jvm: Jvm) -> tuple[Counter[str], Counter[str], Stacks, str]:
-    """jloupe's microseconds by method, its own and in all; the peer's stacks; and a remark."""
+    """jloupe's microseconds by method, its own and in all; the peer's stacks; and the share of lost samples."""
     file = jvm.folder / "peer.txt"
     if PEER:
         subprocess.run([PEER, "start", "-e", "cpu", "-i", f"{10**6 // RATE + 37}us", "-a", str(jvm.pid)],
@@ -57,54 +59,46 @@ def sample(jvm: Jvm) -> tuple[Counter[str], Counter[str], Stacks, str]:
                        capture_output=True)
     own, total = (Counter({method["name"]: round(method[figure] * 1e6) for method in document["methods"]})
                   for figure in ("self_seconds", "total_seconds"))
-    remark = f"{document['samples']} samples, {100 * document['lost_samples'] / document['samples']:.2f}% lost"
-    return own, total, peer_stacks(file.read_text() if PEER else ""), remark
+    lost = percent(document["lost_samples"] / document["samples"])
+    return own, total, peer_stacks(file.read_text() if PEER else ""), lost
 
 
-def worst(shares: dict[str, float], reference: dict[str, float]) -> float:
-    return max(abs(shares.get(name, 0) - share) for name, share in reference.items())
+def worst(shares: dict[str, float], reference: dict[str, float]) -> str:
+    return f"{max(abs(shares.get(name, 0) - share) for name, share in reference.items()):.1f}"
 
 
-def known_shares(folder: Path) -> None:
-    with run_shares("25", folder, DESCRIBED) as jvm:
-        for scene in ("steady", "bursts", "kernel", "brief", "pool"):
+def known_shares() -> Iterator[Row]:
+    with scratch() as folder, run_shares("25", folder, DESCRIBED) as jvm:
+        for scene, work in SCENES.items():
             with playing(jvm, scene) as spent:
-                _, total, peer, remark = sample(jvm)
+                _, total, peer, lost = sample(jvm)
             truth = percentages(spent)
-            line = f"jloupe {worst(percentages(Counter({name: total[name] for name in spent})), truth):4.1f}"
-            if PEER:
-                theirs = percentages(Counter({name: total_in(peer, name) for name in spent}))
-                line += f", async-profiler {worst(theirs, truth):4.1f}"
-            print(f"{scene:<8}largest error in points: {line}; {remark}", flush=True)
+            ours = percentages(Counter({name: total[name] for name in spent}))
+            theirs = Counter({name: total_in(peer, name) for name in spent})
+            yield [work, worst(ours, truth), worst(percentages(theirs), truth) if PEER else "Not run", lost]
 
 
-def compare(work: str, jvm: Jvm) -> None:
-    own, _, peer, remark = sample(jvm)
-    print(f"{work}: {remark}")
-    if not PEER:
-        return
+def compare(work: str, jvm: Jvm) -> Row:
+    own, _, peer, lost = sample(jvm)
     tops: Counter[str] = Counter()
     for stack, count in peer.items():
         tops[stack[-1]] += count
     ours, theirs = own_shares(own), own_shares(tops)
-    names = sorted({name for shares in (ours, theirs) for name in sorted(shares, key=lambda each: -shares[each])[:10]},
-                   key=lambda name: -theirs.get(name, 0))
-    for name in names:
-        print(f"  jloupe {ours.get(name, 0):5.1f}%  async-profiler {theirs.get(name, 0):5.1f}%  {name}")
-    print(f"  largest difference: {worst(ours, {name: theirs.get(name, 0) for name in names}):.1f} points", flush=True)
+    hottest = {name for shares in (ours, theirs) for name in sorted(shares, key=lambda each: -shares[each])[:10]}
+    return [work, worst(ours, {name: theirs.get(name, 0) for name in hottest}), lost]
 
 
-def javac(folder: Path) -> None:
+def javac() -> Row:
     classes = jdk("21").compile(ROOT / "bench/workloads/Compiling.java")
     sources = [str(PROGRAMS / f"{name}.java") for name in ("Shares", "Stage", "Natives", "Zoo", "Values", "Locals")]
-    with Jvm(jdk("21"), folder, [*DESCRIBED, "-cp", str(classes), "Compiling", *sources]) as jvm:
-        compare("javac", jvm)
+    with scratch() as folder, Jvm(jdk("21"), folder, [*DESCRIBED, "-cp", str(classes), "Compiling", *sources]) as jvm:
+        return compare("javac", jvm)
 
 
 @contextlib.contextmanager
 def load(folder: Path) -> Iterator[None]:
     url = f"http://127.0.0.1:{(folder / 'port').read_text()}/price?item=tea&quantity=2"
-    subprocess.run(["wrk", "-t1", "-c16", "-d6", url], check=True, capture_output=True)
+    subprocess.run(["wrk", "-t1", "-c16", f"-d{WARM_UP_SECONDS}", url], check=True, capture_output=True)
     with spawn(["wrk", "-t1", "-c16", "-d100", url], stdout=subprocess.DEVNULL) as client:
         try:
             yield
@@ -112,22 +106,23 @@ def load(folder: Path) -> Iterator[None]:
             client.kill()
 
 
-def tomcat_under_load(folder: Path, name: str, work: str) -> None:
+def tomcat_under_load(name: str, work: str) -> Row:
     arguments = [word for word in tomcat.arguments(jdk(name)) if "TieredStopAtLevel" not in word]
-    with Jvm(jdk(name), folder, [*DESCRIBED, *arguments]) as jvm, load(folder):
-        compare(work, jvm)
+    with scratch() as folder, Jvm(jdk(name), folder, [*DESCRIBED, *arguments]) as jvm, load(folder):
+        return compare(work, jvm)
 
 
-WORKLOADS: dict[str, Callable[[Path], None]] = {
-    "shares": known_shares,
-    "javac": javac,
-    "tomcat": lambda folder: tomcat_under_load(folder, "17", "Tomcat"),
-    "virtual": lambda folder: tomcat_under_load(folder, "21", "Tomcat on virtual threads"),
-}
+def real_programs() -> Iterator[Row]:
+    yield javac()
+    yield tomcat_under_load("17", "Tomcat on platform threads")
+    yield tomcat_under_load("21", "Tomcat on virtual threads")
+
 
 if __name__ == "__main__":
-    if not PEER:
-        print("ASYNC_PROFILER is not set, so nothing is compared with async-profiler. Set it to the path of `asprof`.")
-    for workload in sys.argv[1:] or WORKLOADS:
-        with tempfile.TemporaryDirectory(dir=BUILD) as scratch:
-            WORKLOADS[workload](Path(scratch))
+    table("known-shares", ["The program works", "Largest error of `profile`", "Largest error of async-profiler",
+                           "Samples that `profile` lost"], known_shares())
+    if PEER:
+        table("real-programs", ["Program", "Largest difference", "Samples that `profile` lost"], real_programs())
+    else:
+        print("bench_profile leaves out async-profiler's errors and the table of javac and Tomcat. To get them, set "
+              "ASYNC_PROFILER to the path of `asprof`.", file=sys.stderr)

@@ -1,19 +1,18 @@
-"""What `jloupe why` takes to watch a JVM with 1,000 threads, and what `why --watch` costs while it waits."""
+"""What `jloupe why --watch` costs while it waits, and how soon it explains a stall."""
 
 import os
 import signal
 import subprocess
-import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
-from measure import Timing, row, service, timed
+from measure import IS_QUICK, Row, duration, percent, scratch, service, table
 from support import cli
 from support.burners import run_burners
-from support.jdks import BUILD
-from support.troubles import kinds
+from support.jvm import Jvm
 
-WATCHED_SECONDS = 20
+WATCHED_SECONDS = 1 if IS_QUICK else 20
 
 
 def start_watch(pid: int) -> "subprocess.Popen[bytes]":
@@ -26,7 +25,7 @@ def cpu_seconds(pid: int) -> float:
     return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
 
 
-def measure_waiting(work: str, pid: int) -> None:
+def share_of_a_core(pid: int) -> str:
     with start_watch(pid) as watch:
         time.sleep(2)
         before = cpu_seconds(watch.pid)
@@ -34,30 +33,26 @@ def measure_waiting(work: str, pid: int) -> None:
         used = cpu_seconds(watch.pid) - before
         watch.send_signal(signal.SIGTERM)
         assert watch.communicate()[0].startswith(b"No stall")
-    row(work, "jloupe why --watch, CPU", Timing(used, 0),
-        f"{100 * used / WATCHED_SECONDS:.2f}% of a core, after {before:.2f} s to begin")
+    return percent(used / WATCHED_SECONDS)
 
 
-def main(folder: Path) -> None:
-    with run_burners("25", folder) as jvm:
+def time_to_explain(jvm: Jvm) -> str:
+    with start_watch(jvm.pid) as watch:
+        time.sleep(2)
+        start = time.perf_counter()
+        jvm.ask("alsoHold")
+        assert b"queued behind" in watch.communicate()[0]
+        return duration(time.perf_counter() - start)
+
+
+def rows() -> Iterator[Row]:
+    with scratch() as folder, run_burners("25", folder) as jvm:
         jvm.ask("alsoIdleThreads")
-        row("1,000 threads, idle", "jloupe why", timed([cli.JLOUPE, "why", jvm.pid], 3))
-        for scene, kind in (("loopedMap", "burning_thread"), ("explicitCollections", "collection_storm")):
-            jvm.ask(scene)
-            assert kinds(cli.run_json("why", jvm.pid)) == [kind]
-            row(f"1,000, {kind}", "jloupe why", timed([cli.JLOUPE, "why", jvm.pid], 3))
         jvm.ask("searches")
-        measure_waiting("1,000 threads, 8 at work", jvm.pid)
-        with start_watch(jvm.pid) as watch:
-            time.sleep(2)
-            start = time.perf_counter()
-            jvm.ask("alsoHold")
-            assert b"queued behind" in watch.communicate()[0]
-            row("the same, from a stall", "to its explanation", Timing(time.perf_counter() - start, 0))
+        yield ["1,000 idle threads, and 8 at work", share_of_a_core(jvm.pid), time_to_explain(jvm)]
     with service("25", 1000, 10_000, 1000) as jvm:
-        measure_waiting("1,000 and 10,000 virtual", jvm.pid)
+        yield ["1,000 platform and 10,000 virtual threads, all parked", share_of_a_core(jvm.pid)]
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory(dir=BUILD) as name:
-        main(Path(name))
+    table("watching", ["The JVM has", "Share of a core", "From a stall to its explanation"], rows())

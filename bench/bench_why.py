@@ -1,56 +1,50 @@
-"""`jloupe why` beside `jloupe stack`, and the size and opening time of `jloupe report`."""
+"""How long `jloupe why` takes with its defaults, on healthy JVMs and on outages."""
 
-import statistics
-import tempfile
+import time
+from collections.abc import Iterator
 from pathlib import Path
 
-from measure import Timing, row, service, timed
-from support import cli
-from support.browser import Browser
-from support.jdks import BUILD
+from measure import FIVE_MILLION_OBJECTS, Row, duration, scratch, service, table, timed
+from support import cli, libraries, outside
+from support.burners import run_burners
 from support.jvm import Jvm
 from support.troubles import is_copied, kinds, run_troubles
 
 
-def compare(work: str, jvm: Jvm, runs: int, expected: list[str]) -> None:
-    """In turns, so that both meet the same load."""
-    assert sorted(set(kinds(cli.run_json("why", jvm.pid)))) == expected
-    pairs = [[timed([cli.JLOUPE, command, jvm.pid], 1, jvm.folder / "output.txt").seconds
-              for command in ("stack", "why")] for _ in range(runs)]
-    stack, why = (statistics.median(times) for times in zip(*pairs))
-    row(work, "jloupe stack", Timing(stack, 0))
-    row(work, "jloupe why", Timing(why, 0), f"{why / stack:.2f}x the time of stack")
+def measure(work: str, jvm: Jvm, runs: int, *expected: str) -> Row:
+    """The time of a wrong diagnosis would mean nothing, so the findings are checked first."""
+    found = set(kinds(cli.run_json("why", jvm.pid)))
+    assert found == set(expected), (work, found)
+    return [work, duration(timed([cli.JLOUPE, "why", jvm.pid], runs, jvm.folder / "output.txt"))]
 
 
-def report(work: str, jvm: Jvm, browser: Browser) -> None:
-    page = jvm.folder / "report.html"
-    timing = timed([cli.JLOUPE, "report", jvm.pid, "-o", page], 1, remove=page)
-    row(work, "jloupe report", timing, f"{page.stat().st_size / 1e6:.2f} MB")
-    seconds = statistics.median(browser.open(page) for _ in range(3))
-    assert browser.errors == []
-    row(work, "Chromium, until painted", Timing(seconds, 0), browser.each(".groups > .status")[0])
-
-
-def main(folder: Path, browser: Browser) -> None:
-    with run_troubles("21", folder, "Troubles", "deadlock") as jvm:
-        compare("20 threads, deadlocked", jvm, 21, ["deadlock"])
-    with run_troubles("21", folder, "Troubles", "queue") as jvm:
-        compare("20 threads, a queue", jvm, 3, ["lock_queue"])
-    with service("17", 1000, 0, 0) as jvm:
-        compare("1,000 threads", jvm, 11, [])
-    with service("17", 1000, 0, 1_000_000, ["-Dhangs=true"]) as jvm:
-        assert is_copied(jvm.pid)
-        compare("1,000 threads, 5M objects, stuck", jvm, 3, ["never_woken"])
+def rows(folder: Path) -> Iterator[Row]:
     with service("25", 0, 100_000, 0) as jvm:
-        compare("100,000 virtual threads", jvm, 5, [])
-        report("100,000 virtual threads", jvm, browser)
-    for stacks in (1000, 100_000):
-        flags = ["-Xmx1g", "-Dcrowd=100000", f"-Dstacks={stacks}"]
-        with run_troubles("25", folder, "VirtualTroubles", "crowd", flags) as jvm:
-            report(f"named, {stacks:,} stacks", jvm, browser)
+        yield measure("100,000 parked virtual threads", jvm, 5)
+    with run_burners("25", folder) as jvm:
+        jvm.ask("alsoIdleThreads")
+        yield measure("1,000 idle threads", jvm, 5)
+        jvm.ask("loopedMap")
+        yield measure("1,000 threads, and one that spins in a corrupt map", jvm, 3, "burning_thread")
+        jvm.ask("explicitCollections")
+        yield measure("1,000 threads, and one that calls `System.gc()` in a loop", jvm, 3, "collection_storm")
+    with run_troubles("21", folder, "Troubles", "deadlock") as jvm:
+        yield measure("20 threads, with a deadlock", jvm, 11, "deadlock")
+    with run_troubles("21", folder, "Troubles", "queue") as jvm:
+        yield measure("20 threads, with a queue for a lock", jvm, 3, "lock_queue")
+    for kind, is_virtual in (("platform", "false"), ("virtual", "true")):
+        with outside.run_scenes("25", folder, "Silences", "crowd", [f"-Dvirtual={is_virtual}"]) as jvm:
+            time.sleep(3)
+            yield measure(f"1,000 {kind} threads that wait for a silent server", jvm, 3, "silent_peer")
+    with service("17", 1000, 0, FIVE_MILLION_OBJECTS, ["-Dhangs=true"]) as jvm:
+        assert is_copied(jvm.pid)
+        yield measure("1,000 threads and 5 million objects, with a latch that nothing can open", jvm, 3, "never_woken")
+    with libraries.run_scenes("21", folder, "Loans", ["hikari crowded"], flags=["-Xmx1g"]) as jvm:
+        (leak,) = libraries.why_of_all(jvm.pid, 1)["findings"]
+        assert "dropped without being closed" in leak["explanation"]
+        yield measure("1,000 threads and 5 million objects, with a pool that has leaked", jvm, 3, leak["kind"])
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory(dir=BUILD, ignore_cleanup_errors=True) as name:
-        with Browser(Path(name) / "profile") as chromium:
-            main(Path(name), chromium)
+    with scratch() as scratch_folder:
+        table("diagnosis", ["The JVM has", "Time of `why`"], rows(scratch_folder))

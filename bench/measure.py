@@ -1,78 +1,117 @@
-"""What the benchmarks share: the workload, timing whole processes, and the table."""
+"""What the benchmarks share: the workload, timing whole processes, and printing the tables of performance.md."""
 
 import os
 import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from support.jdks import BUILD, ROOT, jdk
 from support.jvm import Jvm
 
+# For trying a benchmark: a hundredth of the work, and one run of it. The rows' labels are then untrue.
+IS_QUICK = bool(os.environ.get("JLOUPE_BENCH_QUICK"))
+FIVE_MILLION_OBJECTS, FIFTY_MILLION_OBJECTS = 1_000_000, 10_000_000  # In orders of Service.
 
-@dataclass
-class Timing:
-    seconds: float
-    peak_bytes: int
+Row = Sequence[str]
+
+
+def scaled(size: int) -> int:
+    return -(-size // 100) if IS_QUICK else size
+
+
+def rounds(runs: int) -> range:
+    return range(1 if IS_QUICK else runs)
 
 
 @contextmanager
-def service(name: str, platform: int, virtual: int, orders: int, flags: Sequence[str] = ()) -> Iterator[Jvm]:
-    classes = jdk(name).compile(ROOT / "bench/workloads/Service.java")
-    with tempfile.TemporaryDirectory(dir=BUILD) as folder:
-        arguments = [*flags, "-cp", str(classes), "Service", str(platform), str(virtual), str(orders)]
-        with Jvm(jdk(name), Path(folder), arguments) as jvm:
-            yield jvm
+def scratch() -> Iterator[Path]:
+    """A folder on the build's disk, since /tmp may be memory."""
+    # A child that has just been killed may still be writing there.
+    with tempfile.TemporaryDirectory(dir=BUILD, ignore_cleanup_errors=True) as name:
+        yield Path(name)
 
 
 @contextmanager
-def ticking(name: str, platform: int, virtual: int, orders: int, classes: int = 0,
-            flags: Sequence[str] = ()) -> Iterator[Jvm]:
+def workload(name: str, programs: Sequence[str], sizes: Sequence[int], flags: Sequence[str]) -> Iterator[Jvm]:
+    classes = jdk(name).compile(*(ROOT / f"bench/workloads/{program}.java" for program in programs))
+    arguments = [*flags, "-cp", str(classes), programs[0], *(str(scaled(size)) for size in sizes)]
+    with scratch() as folder, Jvm(jdk(name), folder, arguments) as jvm:
+        yield jvm
+
+
+def service(name: str, platform: int, virtual: int, orders: int,
+            flags: Sequence[str] = ()) -> AbstractContextManager[Jvm]:
+    return workload(name, ["Service"], [platform, virtual, orders], flags)
+
+
+def ticking(name: str, platform: int, virtual: int, orders: int, classes: int = 0) -> AbstractContextManager[Jvm]:
     """The service beside a thread that tells how long it was kept waiting."""
-    compiled = jdk(name).compile(ROOT / "bench/workloads/Ticker.java", ROOT / "bench/workloads/Service.java")
-    with tempfile.TemporaryDirectory(dir=BUILD) as folder:
-        arguments = [*flags, "-cp", str(compiled), "Ticker", *map(str, (platform, virtual, orders, classes))]
-        with Jvm(jdk(name), Path(folder), arguments) as jvm:
-            yield jvm
+    return workload(name, ["Ticker", "Service"], [platform, virtual, orders, classes], ())
 
 
-def felt_gap(jvm: Jvm, command: Sequence[object], runs: int, output: Path | None = None,
-             remove: Path | None = None) -> float:
-    """The median of the ticker's longest gap in each run, in milliseconds."""
-    gaps = []
-    for _ in range(runs):
+def felt(jvm: Jvm, command: Sequence[object], runs: int, output: Path | None = None,
+         remove: Path | None = None) -> tuple[float, float]:
+    """Like `timed`, with the median of the ticker's longest gap in each run, in seconds."""
+    times, gaps = [], []
+    for _ in rounds(runs):
+        forget(output, remove)
         jvm.ask("start anew")
-        timed(command, 1, output, remove)
-        gaps.append(float(jvm.ask("longest gap")))
-    return statistics.median(gaps)
+        times.append(timed(command, 1, output))
+        gaps.append(float(jvm.ask("longest gap")) / 1e3)
+    return statistics.median(times), statistics.median(gaps)
 
 
-def timed(command: Sequence[object], runs: int, output: Path | None = None, remove: Path | None = None) -> Timing:
-    """The median from start to exit, and the largest resident size. `remove` is a file that each run makes anew."""
-    times, peak = [], 0
-    for _ in range(runs):
-        for stale in (output, remove):
-            if stale:
-                stale.unlink(missing_ok=True)
+def timed(command: Sequence[object], runs: int, output: Path | None = None, remove: Path | None = None) -> float:
+    """The median of the seconds from start to exit. `remove` is a file that each run makes anew."""
+    times = []
+    for _ in rounds(runs):
+        forget(output, remove)
         with open(output or os.devnull, "w") as sink:
             start = time.perf_counter()
-            process = subprocess.Popen([str(word) for word in command], stdout=sink)
-            _, status, usage = os.wait4(process.pid, 0)
+            subprocess.run([str(word) for word in command], stdout=sink, check=True)
             times.append(time.perf_counter() - start)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            raise subprocess.CalledProcessError(process.returncode, process.args)
-        peak = max(peak, usage.ru_maxrss * 1024)
-    return Timing(statistics.median(times), peak)
+    return statistics.median(times)
 
 
-def row(work: str, tool: str, timing: Timing, remark: str = "") -> None:
-    print(f"{work:<28}{tool:<32}{timing.seconds:9.3f} s  {remark}", flush=True)
+def forget(*files: Path | None) -> None:
+    for file in filter(None, files):
+        file.unlink(missing_ok=True)
 
 
-def peer_row(work: str, tool: str, timing: Timing, ours: Timing) -> None:
-    row(work, tool, timing, f"{timing.seconds / ours.seconds:.1f}x jloupe's time")
+def rounded(number: float) -> str:
+    """Two significant digits, and every digit before the point."""
+    decimals = 1 - int(f"{number:.1e}".partition("e")[2])
+    return f"{number:,.{max(decimals, 0)}f}"
+
+
+def duration(seconds: float) -> str:
+    unit, factor = ("s", 1) if seconds >= 0.1 else ("ms", 1e3) if seconds >= 1e-3 else ("µs", 1e6)
+    return f"{rounded(seconds * factor)} {unit}"
+
+
+def mib(size: float) -> str:
+    return f"{rounded(size / 2**20)} MiB"
+
+
+def percent(share: float) -> str:
+    return f"{share:.2%}"
+
+
+def table(name: str, header: Row, rows: Iterable[Row]) -> None:
+    """Prints the table that follows `<!-- name -->` in performance.md. Short rows are padded.
+
+    If a row fails, the earlier ones are printed without the name, so that they are seen but never reach the page.
+    """
+    lines = [header, ["---"] * len(header)]
+    try:
+        for row in rows:
+            lines.append([*row, *[""] * (len(header) - len(row))])
+        print(f"<!-- {name} -->")
+    finally:
+        for line in lines:
+            print("|" + "".join(f" {cell} |" if cell else " |" for cell in line))
+        print(flush=True)

@@ -8,11 +8,9 @@ import java.util.*;
 
 /**
  * Times one debugging scenario through the JDK's own JDI client, against any JDWP agent. JDK 21+.
- * Usage: DebugBench AGENT SCENARIO SIZE, where AGENT is "none", "-agentlib:jdwp", "-agentpath:FILE" or, for an agent
- * that serves no debugger, "passive:FILE". The property `options` adds agent options. The property `crowd`, as
- * platform:N or virtual:N, adds parked threads, and then the time to set the requests counts too.
- * Prints the job's seconds and the debuggee's CPU seconds, and fails unless exactly the expected number of events
- * arrived.
+ * Usage: DebugBench AGENT SCENARIO SIZE, where AGENT is "none", "-agentlib:jdwp" or "-agentpath:FILE". The property
+ * `options` adds agent options. The property `crowd` adds so many parked virtual threads, and then the time to set the
+ * requests counts too. Prints the job's seconds, and fails unless exactly the expected number of events arrived.
  */
 public class DebugBench {
     record Scenario(String job, String options) {}
@@ -21,11 +19,9 @@ public class DebugBench {
         Map.entry("method-breakpoint", new Scenario("compute", "")),
         Map.entry("watchpoint", new Scenario("compute", "")), Map.entry("step-over", new Scenario("stepped", "")),
         Map.entry("conditional", new Scenario("hits", "")), Map.entry("counted", new Scenario("hits", "")),
-        Map.entry("exceptions-idle", new Scenario("exceptions", "")),
-        Map.entry("exceptions-uncaught", new Scenario("exceptions", "")),
-        Map.entry("hot-method", new Scenario("hits", "")), Map.entry("hot-watch", new Scenario("hits", "")),
-        Map.entry("rapid-steps", new Scenario("hits", "")), Map.entry("deferred", new Scenario("define", "")),
-        Map.entry("virtual-churn", new Scenario("churn", "")),
+        Map.entry("exceptions-idle", new Scenario("exceptions", "")), Map.entry("hot-method", new Scenario("hits", "")),
+        Map.entry("hot-watch", new Scenario("hits", "")), Map.entry("rapid-steps", new Scenario("hits", "")),
+        Map.entry("deferred", new Scenario("define", "")), Map.entry("virtual-churn", new Scenario("churn", "")),
         Map.entry("virtual-listed", new Scenario("park", ",includevirtualthreads=y")));
 
     final String name;
@@ -47,13 +43,12 @@ public class DebugBench {
     void run(String agent) throws Exception {
         Scenario scenario = Objects.requireNonNull(SCENARIOS.get(name), "scenarios: " + SCENARIOS.keySet());
         boolean debugged = agent.startsWith("-");
-        String crowd = System.getProperty("crowd", "");
+        int crowd = Integer.getInteger("crowd", 0);
         List<String> command =
             new ArrayList<>(List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
         if (debugged)
             command.add(agent + "=transport=dt_socket,server=y,suspend=y,address=127.0.0.1:0" + scenario.options()
                 + System.getProperty("options", ""));
-        if (agent.startsWith("passive:")) command.add(agent.replace("passive:", "-agentpath:"));
         command.addAll(List.of(
             "-Dcrowd=" + crowd, "-cp", System.getProperty("java.class.path"), "Debuggee", scenario.job(), "" + size));
         Process process = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
@@ -65,9 +60,7 @@ public class DebugBench {
         }
         String seconds = output.lines().filter(line -> line.startsWith("SECONDS ")).findFirst().orElseThrow();
         if (seen != expected) throw new AssertionError(name + ": expected " + expected + " events, saw " + seen);
-        String[] words = seconds.split(" ");
-        System.out.printf(
-            Locale.ROOT, "%.4f %s%n", Double.parseDouble(words[1]) + (crowd.isEmpty() ? 0 : armingSeconds), words[2]);
+        System.out.println(Double.parseDouble(seconds.split(" ")[1]) + (crowd == 0 ? 0 : armingSeconds));
     }
 
     void attach(String port) throws Exception {
@@ -185,11 +178,7 @@ case "deferred" -> {
 for (int i = 0; i < size / 30; i++) defer("Unused" + i);
 expected = 0;
 }
-case "exceptions-uncaught" -> {
-                requests.createExceptionRequest(null, false, true).enable();
-                expected = 0;
-            }
-            case "virtual-listed" -> {
+case "virtual-listed" -> {
                 breakpoint("parked").enable();
                 expected = size;
             }

@@ -53,18 +53,17 @@ public class Debuggee {
             lookup.defineClass(blank.replace("Blank0000000", "Blank" + (1_000_000 + i)).getBytes("ISO-8859-1"));
     }
 
-    static void gather(String crowd) throws InterruptedException {
-        if (crowd.isEmpty()) return;
-        int count = Integer.parseInt(crowd.split(":")[1]);
-        Thread.Builder builder = crowd.startsWith("virtual") ? Thread.ofVirtual() : Thread.ofPlatform().daemon();
+    static List<Thread> gather(int count) throws InterruptedException {
+        List<Thread> threads = new ArrayList<>();
         CountDownLatch started = new CountDownLatch(count);
         for (int i = 0; i < count; i++) {
-            builder.start(() -> {
+            threads.add(Thread.startVirtualThread(() -> {
                 started.countDown();
                 while (true) LockSupport.park();
-            });
+            }));
         }
         started.await();
+        return threads;
     }
 
     static void fail(int depth) {
@@ -96,22 +95,9 @@ public class Debuggee {
     }
 
     static void park(int count) throws InterruptedException {
-        List<Thread> threads = new ArrayList<>();
-        CountDownLatch started = new CountDownLatch(count);
-        for (int i = 0; i < count; i++) {
-            threads.add(Thread.startVirtualThread(() -> {
-                started.countDown();
-                while (true) LockSupport.park();
-            }));
-        }
-        started.await();
+        List<Thread> threads = gather(count);
         parked();
         sink += threads.size();
-    }
-
-    /** Of the whole process, agent and compilers too. Other load on the machine hardly changes it. */
-    static double cpuSeconds() {
-        return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos() / 1e9;
     }
 
     static void stepped(int rounds) {
@@ -121,11 +107,9 @@ public class Debuggee {
 
     public static void main(String[] args) throws Exception {
         int size = Integer.parseInt(args[1]);
-        gather(System.getProperty("crowd", ""));
-        cpuSeconds();
+        gather(Integer.getInteger("crowd", 0));
         Cold.touch();
         ready();
-        double cpuStart = cpuSeconds();
         long start = System.nanoTime();
         switch (args[0]) {
             case "compute" -> compute(size);
@@ -139,6 +123,6 @@ case "define" -> define(size);
         }
         Cold.touch();
         double seconds = (System.nanoTime() - start) / 1e9;
-System.out.println("SECONDS " + seconds + " " + (cpuSeconds() - cpuStart));
+System.out.println("SECONDS " + seconds);
     }
 }
