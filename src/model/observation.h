@@ -97,8 +97,8 @@ struct lock_watch {
     enum lock_kind kind;
     uint64_t address; /* Of the monitor, the synchronizer or the Klass. */
     const struct klass *klass;
-    uint64_t owner;
-    uint64_t head; /* Of a synchronizer's queue. It changes whenever a thread that has queued gets the lock. */
+    uint64_t owner; /* Of a semaphore: its permits. */
+    uint64_t head;  /* Of a synchronizer's queue. It changes whenever a thread that has queued gets the lock. */
     uint64_t collections;
     unsigned new_heads; /* Since the last collection began. A concurrent one can account for a few. */
     bool has_had_new_head;
@@ -113,6 +113,7 @@ struct object_in_frame {
 };
 
 typedef VECTOR(struct object_in_frame) frame_object_list;
+typedef VECTOR(const struct method *) method_list;
 
 /*
  * Answers questions about the threads of an observation while the JVM is still as that shows it. What the evidence
@@ -132,11 +133,15 @@ struct inspector {
     uint64_t (*read_variable)(struct inspector *inspector, const struct java_thread *thread, size_t frame,
                               uint16_t slot);
     uint64_t (*read_static)(struct inspector *inspector, struct klass *klass, const struct java_field *field);
-    /* It is there together with read_static, read_variable and find_method. */
+    /* It is there together with read_static, read_variable and the next three. */
     const struct method_calls *(*read_calls)(struct inspector *inspector, const struct method *method);
     /* In the class or the nearest that it extends. NULL if there is none. */
     const struct method *(*find_method)(struct inspector *inspector, const struct klass *klass, const char *name,
                                         const char *descriptor);
+    /* Appends those that the class itself declares. */
+    void (*list_methods)(struct inspector *inspector, const struct klass *klass, method_list *out);
+    /* Appends the loaded classes that can be read. */
+    void (*list_classes)(struct inspector *inspector, klass_list *out);
     /* A static field of a class of the boot loader, such as "java/lang/System" and "out". 0 if it is not loaded. */
     uint64_t (*read_boot_static)(struct inspector *inspector, const char *internal_name, const char *field);
 };

@@ -98,6 +98,19 @@ static bool is_of_known_library(const char *name) {
     return strstr(name, ".shaded.");
 }
 
+bool is_jdk_class(const char *name) {
+    static const char *const packages[] = {"java.", "javax.", "jdk.", "sun.", "com.sun."};
+    for (size_t i = 0; i < COUNT_OF(packages); i++) {
+        if (string_starts_with(name, packages[i]))
+            return true;
+    }
+    return false;
+}
+
+bool class_may_be_application(const struct klass *klass) {
+    return !klass->is_array && !is_jdk_class(klass->name) && !is_of_known_library(klass->name);
+}
+
 static bool is_written_by_hand(const struct stack_frame *frame) {
     if (frame->mode == MODE_NOT_JAVA || location_is_in_jdk(frame->location))
         return false;

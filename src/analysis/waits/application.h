@@ -13,6 +13,11 @@ bool frame_is_application(const struct stack_frame *frame, const struct stack_fr
 /* The frame to name for a thread: the application's, or failing that stack_own_frame(). May be NULL. */
 const struct stack_frame *stack_blamed_frame(const struct stack *stack);
 
+/* By its name. */
+bool is_jdk_class(const char *name);
+/* It is no array, and belongs neither to the JDK nor to a well-known library. */
+bool class_may_be_application(const struct klass *klass);
+
 /* The frames of one stack around which it is worth reading. Each may be NULL. */
 struct stack_focus {
     const struct stack_frame *own, *application;

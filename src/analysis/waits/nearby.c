@@ -1,14 +1,11 @@
 #include "analysis/waits/nearby.h"
 
-#include "analysis/waits/frames.h"
-#include "base/cstring.h"
+#include "analysis/waits/plans.h"
 
 enum {
     FARTHEST = 14,
     FARTHEST_FROM_STATIC = 7,
     OBJECTS_FOR_STATICS = 2000, /* Of one class. */
-    OBJECTS_IN_GLANCE = 300,
-    FRAMES_IN_GLANCE = 24,
     LONGEST_ARRAY = 512,
     DEEPEST_STACK = 400,
     /* A process may be held still for the search. A copy is not. */
@@ -35,22 +32,12 @@ struct node {
     uint32_t question; /* The last one that came by. */
 };
 
-/* How the search treats the objects of a class. */
-struct plan {
-    bool is_left_out, is_thread;
-    size_t count;
-    struct plan_step {
-        const struct java_field *field;
-        uint32_t offset;
-    } * steps;
-};
-
 struct nearby {
     struct wait_reader *reader;
-    struct arena arena;
+    struct plans plans;
     VECTOR(struct node) nodes; /* The nearest first. */
     VECTOR(struct link) links;
-    struct map node_by_object, plan_by_klass;
+    struct map node_by_object;
     struct map added_classes;
     size_t most_objects;
     uint32_t expanded;
@@ -58,62 +45,8 @@ struct nearby {
     bool is_cut;
 };
 
-/* These lead to everything, or to nothing. */
-static bool is_left_out(const struct klass *klass) {
-    static const char *const names[] = {"java.lang.Class",
-                                        "java.lang.ClassLoader",
-                                        "java.lang.ThreadGroup",
-                                        "java.lang.String",
-                                        "java.lang.Module",
-                                        "java.lang.Number",
-                                        "java.lang.ref.Finalizer",
-                                        "java.lang.ref.PhantomReference",
-                                        "java.lang.reflect.Method",
-                                        "java.lang.invoke.MethodType",
-                                        "java.security.AccessControlContext",
-                                        "jdk.internal.vm.StackChunk"};
-    if (string_starts_with(klass->name, "java.util.concurrent.atomic."))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (klass_is_a(klass, names[i]))
-            return true;
-    }
-    return klass->is_array && klass->name[1] != 'L' && klass->name[1] != '[';
-}
-
-static bool is_followed(const struct klass *holder, const struct java_field *field) {
-    if (field->access & ACC_STATIC || string_equals(holder->name, "java.lang.ref.Reference"))
-        return false;
-    return !string_equals(field->name, "parkBlocker") && !string_equals(field->name, "scheduler");
-}
-
 static const struct plan *plan_of(struct nearby *nearby, struct klass *klass) {
-    struct plan *plan = map_get(&nearby->plan_by_klass, (uintptr_t)klass);
-    if (plan)
-        return plan;
-    plan = ARENA_NEW(&nearby->arena, struct plan);
-    map_put(&nearby->plan_by_klass, (uintptr_t)klass, plan);
-    plan->is_left_out = is_left_out(klass);
-    plan->is_thread = klass_is_a(klass, "java.lang.Thread");
-    VECTOR(struct plan_step) steps = {0};
-    for (struct klass *each = klass; each && !plan->is_left_out && !klass->is_array; each = each->super) {
-        objects_read_fields(nearby->reader->objects, each);
-        for (size_t i = 0; i < each->field_count; i++) {
-            const struct java_field *field = &each->fields[i];
-            offset_list offsets = {0};
-            if (is_followed(each, field) && field->flat)
-                flat_list_references(field->flat, field->offset, &offsets);
-            else if (is_followed(each, field) && field_is_reference(field))
-                VECTOR_PUSH(&offsets, field->offset);
-            VECTOR_EACH (offset, &offsets)
-                VECTOR_PUSH(&steps, {field, *offset});
-            VECTOR_FREE(&offsets);
-        }
-    }
-    plan->count = steps.count;
-    plan->steps = steps.count ? arena_copy(&nearby->arena, steps.items, steps.count * sizeof *steps.items) : NULL;
-    VECTOR_FREE(&steps);
-    return plan;
+    return plans_get(&nearby->plans, nearby->reader->objects, klass);
 }
 
 static uint32_t number_of(const struct nearby *nearby, uint64_t object) {
@@ -242,34 +175,14 @@ void nearby_add_hooks(struct wait_reader *reader) {
     end_statics(nearby, is_cut);
 }
 
-static void glance_from(struct nearby *nearby, const struct java_thread *thread) {
-    struct wait_reader *reader = nearby->reader;
-    frame_object_list held = {0};
-    nearby->most_objects = nearby->nodes.count + OBJECTS_IN_GLANCE;
-    frames_list_objects(reader, thread, FRAMES_IN_GLANCE, &held);
-    VECTOR_EACH (each, &held)
-        add_link(nearby, each->object, FARTHEST - FARTHEST_FROM_STATIC, (struct link){.thread = thread});
-    VECTOR_FREE(&held);
-    const struct stack_frame *own = stack_own_frame(thread->stack);
-    if (own && !location_is_in_jdk(own->location) && reader->inspector->read_static)
-        link_statics(nearby, own->location->method->holder);
-    while (nearby->expanded < nearby->nodes.count) {
-        const struct node *node = &nearby->nodes.items[nearby->expanded++];
-        if (node->depth < FARTHEST && nearby->nodes.count < nearby->most_objects &&
-            !plan_of(nearby, node->klass)->is_thread)
-            expand(nearby, nearby->expanded);
-    }
-}
-
-void nearby_glance(struct wait_reader *reader, const thread_list *threads,
-                   void (*notice)(void *context, uint64_t object, const struct klass *klass), void *context) {
-    struct nearby *nearby = memory_allocate(1, sizeof *nearby);
-    nearby->reader = reader;
-    VECTOR_EACH (thread, threads)
-        glance_from(nearby, *thread);
-    VECTOR_EACH (node, &nearby->nodes)
-        notice(context, node->object, node->klass);
-    nearby_free(nearby);
+void nearby_add_owner(struct wait_reader *reader, uint64_t object) {
+    struct nearby *nearby = nearby_of(reader);
+    bool is_cut = nearby->is_cut;
+    if (!begin_statics(nearby, (void *)object))
+        return;
+    add_link(nearby, object, FARTHEST - FARTHEST_FROM_STATIC,
+             (struct link){.klass = objects_class_of(reader->objects, object)});
+    end_statics(nearby, is_cut);
 }
 
 struct way_back {
@@ -316,7 +229,7 @@ bool nearby_find_holders(struct wait_reader *reader, struct nearby_question ques
 void nearby_list_instances(struct wait_reader *reader, const char *class_name, word_list *out) {
     struct nearby *nearby = nearby_of(reader);
     struct map wanted = {0};
-    MAP_EACH (entry, &nearby->plan_by_klass) {
+    MAP_EACH (entry, &nearby->plans.by_klass) {
         if (klass_is_a((const struct klass *)(uintptr_t)entry->key, class_name))
             map_put(&wanted, entry->key, nearby);
     }
@@ -349,8 +262,7 @@ void nearby_free(struct nearby *nearby) {
     VECTOR_FREE(&nearby->nodes);
     VECTOR_FREE(&nearby->links);
     map_free(&nearby->node_by_object);
-    map_free(&nearby->plan_by_klass);
     map_free(&nearby->added_classes);
-    arena_free(&nearby->arena);
+    plans_free(&nearby->plans);
     free(nearby);
 }

@@ -57,13 +57,9 @@ void nearby_list_referrers(struct wait_reader *reader, uint64_t object, referrer
 void nearby_add_statics(struct wait_reader *reader, struct klass *klass);
 /* The same for the shutdown hooks. */
 void nearby_add_hooks(struct wait_reader *reader);
+/* The same for an object that any thread may come by. */
+void nearby_add_owner(struct wait_reader *reader, uint64_t object);
 /* Whether it has seen every thread and has not run out of steps. Only then does "no thread holds it" follow. */
 bool nearby_is_complete(struct wait_reader *reader);
-/*
- * Shows the few hundred objects that are nearest to each of these threads, or to the static fields of its own code. It
- * is a search of its own, and cheap enough to need no suspicion.
- */
-void nearby_glance(struct wait_reader *reader, const thread_list *threads,
-                   void (*notice)(void *context, uint64_t object, const struct klass *klass), void *context);
 /* Takes NULL. */
 void nearby_free(struct nearby *nearby);

@@ -24,6 +24,7 @@ struct wait_reader {
 
     struct map thread_by_object;
     struct nearby *nearby;
+    struct inventory *inventory;
     struct map class_by_name; /* Of the methods on the stacks, by its hash. */
     size_t code_steps;
 };

@@ -1,10 +1,12 @@
 /* The sources of waits, and what they share. */
 #include "analysis/waits/executors/executors.h"
+#include "analysis/waits/inventory.h"
 #include "analysis/waits/locks/locks.h"
 #include "analysis/waits/nearby.h"
 #include "analysis/waits/outside/outside.h"
 #include "analysis/waits/pools/pools.h"
 #include "analysis/waits/signals/signals.h"
+#include "analysis/waits/signals/stocks.h"
 
 enum {
     LARGEST_LOCAL_TABLE = 1 << 16
@@ -29,6 +31,7 @@ static const struct {
     {piped_streams_read, .needs_objects_for = KIND(WAIT_SIGNAL)},
     {row_locks_read, .needs_objects_for = KIND(WAIT_SIGNAL)},
     {signals_read, .needs_objects_for = KIND(WAIT_SIGNAL), .reads_heap = true, .outline = signals_read},
+    {stocks_read, .needs_objects_for = KIND(WAIT_SIGNAL)},
     {NULL, .needs_objects_for = KIND(WAIT_WORKER) | KIND(WAIT_OUTSIDE), .outline = executors_outline},
 };
 
@@ -36,6 +39,7 @@ static void reader_free(struct wait_reader *reader) {
     map_free(&reader->thread_by_object);
     map_free(&reader->class_by_name);
     nearby_free(reader->nearby);
+    inventory_free(reader->inventory);
 }
 
 void wait_graph_read(struct wait_graph *graph, struct inspector *inspector, const struct observation *seen,

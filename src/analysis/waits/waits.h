@@ -130,6 +130,7 @@ struct wait_graph {
     struct wait *waits; /* In step with the dump's threads. */
     thing_list things;
     struct map thing_by_identity;
+    struct stock *first_stock;         /* See signals/stocks.h. */
     thread_list cycles;                /* The first thread of each. */
     const char *unchecked[WAIT_KINDS]; /* Why waits of a kind were not looked at; else NULL. */
     const char *doubts[WAIT_KINDS];    /* What a source saw and did not understand; else NULL. */

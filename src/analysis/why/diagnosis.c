@@ -2,6 +2,7 @@
 
 #include "analysis/waits/heap_reading.h"
 #include "analysis/waits/motion.h"
+#include "analysis/waits/signals/stocks.h"
 #include "analysis/waits/source.h"
 #include "analysis/why/examination.h"
 #include "base/cstring.h"
@@ -115,6 +116,7 @@ static void note_vanished_suspects(struct diagnosis *diagnosis, const struct sus
 void diagnosis_compare(struct diagnosis *diagnosis, struct diagnosis *earlier, double seconds) {
     diagnosis->seconds_between = earlier->examination->suspects->watched_seconds = seconds;
     motion_compare(&earlier->graph, &diagnosis->graph, seconds);
+    stocks_compare(&earlier->graph, &diagnosis->graph);
     suspects_judge(earlier->examination->suspects, diagnosis->examination->suspects, &diagnosis->seen.dump);
 }
 
@@ -222,6 +224,7 @@ void diagnosis_examine(struct diagnosis *diagnosis, const struct diagnosis *earl
     check_roots(examination);
     check_unawaited(examination);
     check_queues(examination);
+    check_stocks(examination);
     check_workers(examination);
     check_exit(examination);
     note_unread_waits(diagnosis);
@@ -293,7 +296,9 @@ bool diagnosis_wants_second_look(const struct diagnosis *diagnosis) {
 }
 
 static bool sample(void *context, struct probe *probe) {
-    return suspects_sample(((struct diagnosis *)context)->examination->suspects, probe);
+    struct diagnosis *diagnosis = context;
+    bool watches_stock = stocks_sample(&diagnosis->graph, probe);
+    return suspects_sample(diagnosis->examination->suspects, probe) || watches_stock;
 }
 
 /* What is certain is not kept waiting for what is not. */

@@ -46,6 +46,7 @@ void check_burning(struct examination *examination);
 void check_roots(struct examination *examination);
 void check_unawaited(struct examination *examination);
 void check_queues(struct examination *examination);
+void check_stocks(struct examination *examination);
 void check_workers(struct examination *examination);
 void check_exit(struct examination *examination);
 void check_safepoint(struct examination *examination);

@@ -74,12 +74,20 @@ const struct method *method_at(struct vm *vm, uint64_t address) {
     return LIKELY(known) || !address || address % 8 ? known : find(vm, address);
 }
 
+size_t methods_count(struct vm *vm, const struct klass *holder) {
+    uint64_t count = vm_get(vm, vm_get(vm, holder->address, VM_KLASS_METHODS), VM_ARRAY_LENGTH);
+    return MIN_OF(count, MOST_METHODS);
+}
+
+const struct method *methods_get(struct vm *vm, const struct klass *holder, size_t index) {
+    uint64_t methods = vm_get(vm, holder->address, VM_KLASS_METHODS);
+    return method_at(vm, vm_word(vm, methods + vm_offset(vm, VM_ARRAY_OF_POINTERS) + index * 8));
+}
+
 const struct method *method_described(struct vm *vm, const struct klass *holder, const char *name,
                                       const char *descriptor) {
-    uint64_t methods = vm_get(vm, holder->address, VM_KLASS_METHODS);
-    uint64_t count = vm_get(vm, methods, VM_ARRAY_LENGTH);
-    for (uint64_t i = 0; i < MIN_OF(count, MOST_METHODS); i++) {
-        const struct method *method = method_at(vm, vm_word(vm, methods + vm_offset(vm, VM_ARRAY_OF_POINTERS) + i * 8));
+    for (size_t i = 0, count = methods_count(vm, holder); i < count; i++) {
+        const struct method *method = methods_get(vm, holder, i);
         if (method && string_equals(method->name, name) &&
             (!descriptor || string_equals(method->signature, descriptor)))
             return method;

@@ -25,6 +25,9 @@ struct location_record {
 
 /* NULL if no method is there. */
 const struct method *method_at(struct vm *vm, uint64_t address);
+/* Of those that the class itself declares. One that cannot be read is NULL. */
+size_t methods_count(struct vm *vm, const struct klass *holder);
+const struct method *methods_get(struct vm *vm, const struct klass *holder, size_t index);
 const struct method *method_named(struct vm *vm, const struct klass *holder, const char *name);
 /* Of those that the class itself declares. A NULL descriptor means any. */
 const struct method *method_described(struct vm *vm, const struct klass *holder, const char *name,

@@ -125,6 +125,24 @@ static const struct method *find_method(struct inspector *inspector, const struc
     return found == own ? NULL : found;
 }
 
+static void list_methods(struct inspector *inspector, const struct klass *klass, method_list *out) {
+    struct vm *vm = own_of(inspector)->vm;
+    for (size_t i = 0, count = methods_count(vm, klass); i < count; i++) {
+        const struct method *method = methods_get(vm, klass, i);
+        if (method)
+            VECTOR_PUSH(out, method);
+    }
+}
+
+/* A class that is being loaded or unloaded just now is no damage to report. */
+static void list_classes(struct inspector *inspector, klass_list *out) {
+    struct vm *vm = own_of(inspector)->vm;
+    struct guess guess;
+    guess_begin(vm, &guess);
+    klasses_read(vm, out);
+    guess_end(vm, &guess);
+}
+
 struct inspector *vm_inspector_open(struct vm *vm, const struct thread_dump *dump) {
     struct vm_inspector *own = memory_allocate(1, sizeof *own);
     *own = (struct vm_inspector){{.objects = &own->objects.objects,
@@ -137,6 +155,8 @@ struct inspector *vm_inspector_open(struct vm *vm, const struct thread_dump *dum
                                   .read_static = read_static,
                                   .read_calls = read_calls,
                                   .find_method = find_method,
+                                  .list_methods = list_methods,
+                                  .list_classes = list_classes,
                                   .read_boot_static = read_boot_static},
                                  .vm = vm,
                                  .dump = dump,

@@ -80,6 +80,8 @@ static uint64_t read_owner(struct vm *vm, const struct lock_watch *watch) {
         return (uint8_t)vm_get(vm, watch->address, VM_KLASS_INIT_STATE);
     if (watch->kind != LOCK_PARKING)
         return watch->address ? monitor_owner(vm, watch->address) : 0;
+    if (klass_is_a(watch->klass, "java.util.concurrent.Semaphore$Sync"))
+        return object_get(vm, watch->address, "state");
     uint64_t thread =
         object_get(vm, watch->address, "java.util.concurrent.locks.AbstractOwnableSynchronizer.exclusiveOwnerThread") |
         object_get(vm, watch->address, "java.util.concurrent.locks.ReentrantReadWriteLock$Sync.firstReader") |

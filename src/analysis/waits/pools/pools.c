@@ -1,14 +1,12 @@
 #include "analysis/waits/pools/pools.h"
 
 #include "analysis/waits/collections.h"
+#include "analysis/waits/inventory.h"
 #include "analysis/waits/pools/pool.h"
 #include "base/cstring.h"
 
 enum {
-    LIBRARY_DEPTH = 5, /* The frames of a library in which a borrower has its pool at hand. */
-    MOST_GLANCES = 64,
-    MOST_GLANCES_ALIKE = 4,
-    MOST_TIMERS = 32
+    LIBRARY_DEPTH = 5 /* The frames of a library in which a borrower has its pool at hand. */
 };
 
 static const struct pool_library *const libraries[] = {&hikari_library,      &commons_library, &commons_keyed_library,
@@ -19,7 +17,6 @@ static const struct pool_library *const libraries[] = {&hikari_library,      &co
 struct part_played {
     const struct pool_library *awaited; /* Or another with the same frames. */
     size_t wait_frame, make_frame;      /* SIZE_MAX if there is none. */
-    size_t glances;
 };
 
 struct survey {
@@ -173,11 +170,8 @@ static void list_maker(struct survey *survey, const struct java_thread *thread) 
 }
 
 /* The timers that clean pools hold them weakly. */
-static void notice(void *context, uint64_t object, const struct klass *klass) {
-    struct survey *survey = context;
+static void notice(struct survey *survey, uint64_t object) {
     struct objects *objects = survey->reader->objects;
-    if (!strstr(klass->name, "Pool") && !(klass->super && strstr(klass->super->name, "Pool")))
-        return;
     uint64_t weak = objects_get(objects, objects_get(objects, object, "pool"), "java.lang.ref.Reference.referent");
     uint64_t pool = weak ? weak : object;
     const struct pool_library *library = pool_library_of(objects_class_of(objects, pool));
@@ -189,26 +183,6 @@ static void notice(void *context, uint64_t object, const struct klass *klass) {
     VECTOR_EACH (route, &routes)
         pool_at(survey, pool, route->value);
     VECTOR_FREE(&routes);
-}
-
-/*
- * A pool whose borrowers give up soon can be without a waiter. It is mostly near a timer that looks after it, or near
- * a thread of the program's.
- */
-static void glance_around(struct survey *survey) {
-    static const struct method_pattern timers[] = {
-        {"java.util.TimerThread", "mainLoop"}, {"java.util.concurrent.ScheduledThreadPoolExecutor$Delayed", ""}, {0}};
-    thread_list threads = {0};
-    VECTOR_EACH (thread, &survey->reader->dump->threads) {
-        struct part_played *part = part_of(survey, thread->stack);
-        bool is_own = part->wait_frame < thread->stack->count && !part->awaited &&
-                      !wait_of(survey->reader->graph, thread)->is_idle;
-        if (threads.count < MOST_GLANCES && part->glances++ < (is_own ? MOST_GLANCES_ALIKE : MOST_TIMERS) &&
-            (is_own || stack_match(thread->stack, SIZE_MAX, timers) != SIZE_MAX))
-            VECTOR_PUSH(&threads, thread);
-    }
-    nearby_glance(survey->reader, &threads, notice, survey);
-    VECTOR_FREE(&threads);
 }
 
 /* Without a waiter, a pool matters only if its loans are not meant to be where they are. */
@@ -240,7 +214,7 @@ static void read_pool(struct survey *survey, struct pool *pool, struct ownership
         return;
     if (pool->loans.count)
         pool_find_holders(reader, pool);
-    if (!pool->waiters.count && !is_abandoned(pool))
+    if (!pool->waiters.count && !is_abandoned(pool) && !reader->heap)
         return;
     bool is_missing = false;
     VECTOR_EACH (loan, &pool->loans)
@@ -257,6 +231,8 @@ static void read_pool(struct survey *survey, struct pool *pool, struct ownership
     VECTOR_EACH (waiter, &pool->waiters)
         reader_set_wait(reader, *waiter, thing);
     pool_describe(reader, pool, thing);
+    /* The heap has shown loans where they are meant to be. */
+    thing->is_suspect &= pool->waiters.count || is_abandoned(pool);
 }
 
 static void pool_free(struct pool *pool) {
@@ -277,7 +253,9 @@ void pools_read(struct wait_reader *reader) {
     doubt_strays(&survey);
     for (size_t i = 0; i < makers.count && survey.pools.count; i++)
         list_maker(&survey, makers.items[i]);
-    glance_around(&survey);
+    /* A pool whose borrowers give up soon can be without a waiter. */
+    VECTOR_EACH (each, inventory_list(reader))
+        notice(&survey, each->object);
     struct ownership *ownership = NULL;
     VECTOR_EACH (pool, &survey.pools)
         read_pool(&survey, *pool, &ownership);

@@ -77,10 +77,6 @@ uint64_t operand_evaluate(struct wait_reader *reader, const struct activation *a
                      : objects_read_field(reader->objects, base, field);
 }
 
-bool is_jdk_class(const char *name) {
-    return name_starts_with_any(name, " java. javax. jdk. sun. com.sun.");
-}
-
 void nearby_add_statics_of(struct wait_reader *reader, const struct java_thread *waiter) {
     for (size_t i = 0, done = 0; reader->inspector->read_calls && i < waiter->stack->count && done < OWN_CLASSES; i++) {
         const struct location *location = waiter->stack->frames[i].location;

@@ -1,6 +1,7 @@
 /* Which objects and classes a method's code names. Private to this folder. */
 #pragma once
 
+#include "analysis/waits/application.h"
 #include "analysis/waits/source.h"
 
 enum {
@@ -24,4 +25,3 @@ struct klass *class_of_member(struct wait_reader *reader, const struct code_memb
 /* 0 if it is not known. Start with a depth of 0. */
 uint64_t operand_evaluate(struct wait_reader *reader, const struct activation *activation, const struct origin *operand,
                           int depth);
-bool is_jdk_class(const char *name);

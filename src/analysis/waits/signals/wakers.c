@@ -111,8 +111,7 @@ static const char *find_ended_giver(struct wait_reader *reader, struct touches *
     return found ? reader_thread_name(reader, found) : NULL;
 }
 
-/* Scheduled and queued tasks, and the threads that are yet to start, such as shutdown hooks. */
-static bool has_giver_in_store(struct wait_reader *reader, struct touches *touches, bool *is_hook) {
+bool signal_has_giver_in_store(struct wait_reader *reader, struct touches *touches, bool *is_hook) {
     word_list tasks = {0};
     nearby_list_instances(reader, "java.lang.Thread", &tasks);
     size_t threads = tasks.count, tried = 0;
@@ -228,7 +227,7 @@ static void judge_without_givers(struct wait_reader *reader, const struct signal
     struct thing *thing = group->thing;
     enum signal_role role = group->signal.kind->role;
     bool is_hook;
-    if (has_giver_in_store(reader, touches, &is_hook)) {
+    if (signal_has_giver_in_store(reader, touches, &is_hook)) {
         thing->may_pass = !is_hook;
         thing->wants_heap = false;
         if (is_hook)

@@ -19,4 +19,6 @@ struct signal_group {
 
 /* Sets the holders of the group's thing, and how to judge it. Returns whether that took a search. */
 bool signal_find_wakers(struct wait_reader *reader, const struct signal_group *group);
+/* Scheduled and queued tasks, and the threads that are yet to start, such as shutdown hooks. */
+bool signal_has_giver_in_store(struct wait_reader *reader, struct touches *touches, bool *is_hook);
 void signal_call_idle(struct wait_graph *graph, struct thing *thing);

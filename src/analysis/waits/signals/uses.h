@@ -1,0 +1,41 @@
+/*
+ * What the code of a program does with the object in a field, whether or not a thread runs that code. It tells a queue
+ * that has a consumer from one that is a pool, and a permit that a method returns itself from one that is handed on.
+ * Private to this folder.
+ */
+#pragma once
+
+#include "analysis/waits/inventory.h"
+
+/* Each lists the starts of methods' names, as for name_starts_with_any(). */
+struct usage {
+    const char *type;   /* The ends of the names of the types by which the object is called. */
+    const char *taking; /* What uses up what the object has: " acquire tryAcquire". */
+    const char *trying; /* Those of them that can give up. */
+    const char *giving; /* What makes more. */
+};
+
+enum deed {
+    DEED_TAKES = 1,
+    DEED_TRIES = 2,
+    DEED_TRIES_FOR_A_TIME = 4,
+    DEED_GIVES = 8,
+    DEED_WAITS_TO_GIVE = 16, /* As a consumer waits for the next item. */
+};
+
+/* A method that does something with the object, itself or by the methods that it calls. */
+struct use {
+    const struct method *method;
+    unsigned deeds, deeds_in_loop;
+    bool is_called; /* By another use. */
+};
+
+typedef VECTOR(struct use) use_list;
+
+/* Appends the methods of the class, of those nested with it and, unless `is_private`, of its package. */
+void uses_list_methods(struct wait_reader *reader, const struct klass *klass, bool is_private, method_list *out);
+/* The possession has a field. The methods are searched as by uses_list_methods(). */
+void uses_find(struct wait_reader *reader, const struct possession *possession, const struct usage *usage,
+               bool is_private, use_list *out);
+/* Whether some thread is in that method. */
+bool method_is_running(const struct thread_dump *dump, const struct method *method);
