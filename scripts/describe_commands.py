@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 OPTION = re.compile(r"  (?:-(\w), )?--([\w-]+) (\S*) +(.*)")
+COMMAND = re.compile(r"^  (\w+) +(.*)$", re.MULTILINE)
 # What the name of an operand or of an option's value asks for: arguments of bash's compgen, and an action of zsh's.
 VALUES = {
     "TARGET": ('-f -W "$(_jloupe_pids)"', "_jloupe_targets"),
@@ -87,11 +88,16 @@ def command_page(command: Command, version: str) -> str:
     return man_page(f"jloupe-{command.name}", version, command.summary, sections)
 
 
-def overview_page(overview: str, commands: list[Command], version: str) -> str:
-    usage, summary, _, notes = overview.split("\n\n")
+def group_section(group: str) -> str:
+    entries = "".join(f".TP\n.BR jloupe\\-{name} (1)\n{roff(summary)}\n" for name, summary in COMMAND.findall(group))
+    return f".SS {roff(group.splitlines()[0].rstrip(':'))}\n{entries}"
+
+
+def overview_page(overview: str, version: str) -> str:
+    usage, summary, *groups, notes = overview.split("\n\n")
     sections = {
         "SYNOPSIS": roff(usage.removeprefix("Usage: ")),
-        "COMMANDS": "".join(f".TP\n.BR jloupe\\-{each.name} (1)\n{roff(each.summary)}\n" for each in commands),
+        "COMMANDS": "".join(map(group_section, groups)),
         "NOTES": roff(notes).replace("\n", "\n.PP\n", 1),
         "FILES": ".TP\n.I PREFIX/lib/jloupe/libjloupe\\-agent.so\nThe debugging agent, for the JVM's \\-agentpath.\n"
         ".TP\n.I PREFIX/share/doc/jloupe\nThe manual.",
@@ -192,11 +198,11 @@ case $words[1] in
 
 def main(jloupe: str, folder: str) -> None:
     overview, version = output_of(jloupe, "--help"), output_of(jloupe, "--version").strip()
-    commands = [read_command(jloupe, *each) for each in re.findall(r"^  (\w+) +(.*)$", overview, re.MULTILINE)]
+    commands = [read_command(jloupe, *each) for each in COMMAND.findall(overview)]
     files = {f"man/man1/jloupe-{command.name}.1": command_page(command, version) for command in commands}
     files["bash-completion/completions/jloupe"] = bash_completion(commands)
     files["zsh/site-functions/_jloupe"] = zsh_completion(commands)
-    files["man/man1/jloupe.1"] = overview_page(overview, commands, version)
+    files["man/man1/jloupe.1"] = overview_page(overview, version)
     for stale in Path(folder).glob("man/man1/*"):
         stale.unlink()
     for name, text in files.items():

@@ -13,18 +13,38 @@ enum exit_status {
     EXIT_PARTIAL
 };
 
-static const struct command *const commands[] = {
-    &ps_command,      &stack_command,   &why_command,    &top_command,   &profile_command,
-    &report_command,  &info_command,    &memory_command, &histo_command, &retained_command,
-    &path_command,    &objects_command, &dump_command,   &print_command, &classes_command,
-    &capture_command, &serve_command,   &debug_command,  &dap_command};
+/* Every command, under the symptom that leads to it. */
+static const struct {
+    const char *symptom;
+    const struct command *commands[8]; /* Ends with NULL. */
+} groups[] = {
+    {"It hangs, stalls now and then, will not exit, or crashed", {&why_command, &stack_command}},
+    {"It is slow or burns CPU", {&top_command, &profile_command}},
+    {"It grows, or is killed for its memory",
+     {&memory_command, &retained_command, &path_command, &objects_command, &histo_command}},
+    {"It computes the wrong thing", {&debug_command, &dap_command, &print_command}},
+    {"Someone else must look", {&report_command, &capture_command, &dump_command, &serve_command}},
+    {"You need to know what is running", {&ps_command, &info_command, &classes_command}},
+};
+
+static const struct command *find_command(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(groups); i++) {
+        for (const struct command *const *command = groups[i].commands; *command; command++) {
+            if (string_equals((*command)->name, name))
+                return *command;
+        }
+    }
+    return NULL;
+}
 
 static void print_overview(struct output *output) {
-    buffer_add_string(&output->text,
-                      "Usage: jloupe COMMAND [OPTIONS] ...\n\n"
-                      "Shows what happens inside a HotSpot JVM that is running, hung or dead.\n\nCommands:\n");
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        buffer_printf(&output->text, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
+    buffer_add_string(&output->text, "Usage: jloupe COMMAND [OPTIONS] ...\n\n"
+                                     "Shows what happens inside a HotSpot JVM that is running, hung or dead.\n");
+    for (size_t i = 0; i < COUNT_OF(groups); i++) {
+        buffer_printf(&output->text, "\n%s:\n", groups[i].symptom);
+        for (const struct command *const *command = groups[i].commands; *command; command++)
+            buffer_printf(&output->text, "  %-10s %s\n", (*command)->name, (*command)->summary);
+    }
     buffer_add_string(&output->text, "\n`jloupe COMMAND --help` lists a command's options, with examples.\n"
                                      "Exit status: 0 complete, 1 failed, 2 wrong usage, 3 partial.\n");
 }
@@ -57,10 +77,7 @@ static struct error *run(struct invocation *invocation, int count, char **argume
         buffer_add_string(&invocation->output.text, "jloupe " JLOUPE_VERSION "\n");
         return NULL;
     }
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (string_equals(commands[i]->name, arguments[wants_help]))
-            invocation->command = commands[i];
-    }
+    invocation->command = find_command(arguments[wants_help]);
     if (!invocation->command)
         return error_new(ERROR_USAGE, "there is no command \"%s\"", arguments[wants_help]);
     if (!wants_help)

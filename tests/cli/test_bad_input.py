@@ -48,10 +48,7 @@ def test_wrong_usage(arguments, phrase):
 
 
 def test_every_command_has_help_with_an_example():
-    commands = [
-        line.split()[0]
-        for line in cli.run("--help").stdout.partition("Commands:\n")[2].partition("\n\n")[0].splitlines()
-    ]
+    commands = cli.commands()
     assert {"ps", "stack", "info"} <= set(commands)
     for command in commands:
         assert f"Examples:\n  jloupe {command}" in cli.run(command, "--help").stdout == cli.run("help", command).stdout

@@ -39,8 +39,7 @@ def invocations(core, out):
 
 @pytest.mark.thorough
 def test_no_command_is_left_out(folder):
-    names = [line.split()[0] for line in cli.run("--help").stdout.split("Commands:\n")[1].split("\n\n")[0].splitlines()]
-    with_target = {name for name in names if "TARGET" in cli.run(name, "--help").stdout.splitlines()[0]}
+    with_target = {name for name in cli.commands() if "TARGET" in cli.run(name, "--help").stdout.splitlines()[0]}
     assert with_target <= {arguments[0] for arguments in invocations("core", folder)}
 
 

@@ -2,7 +2,6 @@
 
 import os
 import pty
-import re
 import subprocess
 
 import pytest
@@ -13,11 +12,7 @@ from support.jvm import run_program
 from support.processes import spawn
 
 SHARE = BUILD / "share"
-COMMANDS = re.findall(r"^  (\w+) ", cli.run("--help").stdout, re.MULTILINE)
-
-
-def options_of(command):
-    return re.findall(r"^  (?:-\w, )?(--[\w-]+) ", cli.run(command, "--help").stdout.split("Examples:")[0], re.M)
+COMMANDS = cli.commands()
 
 
 def rendered(page):
@@ -30,6 +25,8 @@ def rendered(page):
 def test_the_man_pages_say_all_that_the_help_says():
     assert {"ps", "stack", "capture"} <= set(COMMANDS)
     overview = rendered("jloupe")
+    symptoms = [line[:-1] for line in cli.run("--help").stdout.splitlines() if line.endswith(":")]
+    assert symptoms and all(symptom in overview for symptom in symptoms)
     for command in COMMANDS:
         page = rendered(f"jloupe-{command}")
         assert f"jloupe-{command}(1)" in overview
@@ -54,7 +51,7 @@ def test_bash_completes_commands_options_files_and_jvms(jvm):
 
     assert offered("") >= set(COMMANDS) and offered("sta") == {"stack"} and offered("help", "cap") == {"capture"}
     for command in COMMANDS:
-        assert offered(command, "--") == {*options_of(command), "--help"}
+        assert offered(command, "--") == {*cli.options_of(command), "--help"}
     assert offered("stack", "") >= {str(jvm.pid), "a core"}
     assert offered("stack", "--sysroot", "a") == {"a folder"}
     assert offered("capture", "-o", "a c") == {"a core"}
@@ -89,7 +86,7 @@ def test_zsh_completes_commands_options_files_and_jvms(jvm):
             assert [command for command in COMMANDS if command not in screen] == []
             for command in COMMANDS:
                 screen = listed(f"jloupe {command} --\x14")
-                assert [option for option in options_of(command) if option not in screen] == []
+                assert [option for option in cli.options_of(command) if option not in screen] == []
             assert str(jvm.pid) in (screen := listed("jloupe stack \x14")) and "core" in screen
             assert "folder" in (screen := listed("jloupe stack --sysroot a\x14")) and "core" not in screen
         finally:

@@ -1,6 +1,7 @@
 """Running the jloupe under test."""
 
 import json
+import re
 import subprocess
 from typing import Any
 
@@ -23,6 +24,15 @@ def run_json(command: str, *arguments: object, status: int | tuple[int, ...] = 0
     document = json.loads(result.stdout)
     assert document["complete"] == (result.returncode == 0)
     return document
+
+
+def commands() -> list[str]:
+    return re.findall(r"^  (\w+) ", run("--help").stdout, re.MULTILINE)
+
+
+def options_of(command: str) -> list[str]:
+    """The long spellings."""
+    return re.findall(r"^  (?:-\w, )?(--[\w-]+) ", run(command, "--help").stdout.split("Examples:")[0], re.MULTILINE)
 
 
 def check_schema(document: Any) -> None:
