@@ -104,8 +104,8 @@ struct error *process_permission_error(pid_t pid) {
                          "`sudo sysctl kernel.yama.ptrace_scope=0`",
                          pid, yama);
     return error_new(ERROR_PERMISSION,
-                     "no permission to read process %d; run jloupe as root with CAP_SYS_PTRACE (in a container, "
-                     "--cap-add=SYS_PTRACE)",
+                     "no permission to read process %d; run jloupe as root with CAP_SYS_PTRACE (for docker, "
+                     "--cap-add=SYS_PTRACE; for kubectl debug, --profile=general)",
                      pid);
 }
 

@@ -216,6 +216,10 @@ static void advise(struct diagnosis *diagnosis, struct finding *finding, const s
                        "Look for a wrong use of Unsafe or JNI (-Xcheck:jni finds some). If there is none, the fault is "
                        "the JVM's: try its latest update.",
                        NULL);
+    const struct java_thread *thread = diagnosis->seen.dump.faulted;
+    if (is_fault && thread && thread->id > 0 && !crash->is_place_lost)
+        finding_advise(diagnosis, finding, "See the variables of its Java frames:",
+                       arena_printf(arena, "stack --locals --thread '#%lld' %%s", (long long)thread->id));
     if (crash->is_in_error_handler || crash->is_cause_lost || crash->report == REPORT_SUPPRESSED)
         finding_advise(diagnosis, finding, word_report(diagnosis), NULL);
     finding_advise(diagnosis, finding, "See the other threads:", "stack --mixed --group %s");

@@ -76,11 +76,13 @@ static void word_cycle(struct examination *examination, struct finding *finding,
 
 static void advise(struct examination *examination, struct finding *finding, const struct cycle *cycle) {
     struct diagnosis *diagnosis = examination->diagnosis;
-    const struct java_thread *outsider = NULL;
+    const struct java_thread *outsider = NULL, *keeper = NULL;
     bool has_lock = false;
     VECTOR_EACH (member, &cycle->members) {
         const struct wait *wait = wait_of(examination->graph, *member);
         has_lock |= wait_is_for_lock(wait);
+        if (wait_is_for_lock(wait) && wait->owner && !wait_is_for_lock(wait_of(examination->graph, wait->owner)))
+            keeper = wait->owner;
         if (wait->kind == WAIT_WORKER && !thing_has_holder(wait->thing, *member) &&
             wait_is_for_lock(wait_of(examination->graph, wait->owner)))
             outsider = *member;
@@ -99,7 +101,11 @@ static void advise(struct examination *examination, struct finding *finding, con
                                     phrase_thread(examination->arena, outsider)),
                        NULL);
     else if (has_lock && !cycle->titled)
-        finding_advise(diagnosis, finding, "Do not hold that lock across the wait.", NULL);
+        finding_advise(diagnosis, finding,
+                       arena_printf(examination->arena,
+                                    "Change the code so that %s does not hold the lock while it waits.",
+                                    keeper ? phrase_thread(examination->arena, keeper) : "a thread"),
+                       NULL);
     chain_add_things(examination, finding, &cycle->stoppage);
     finding_advise(diagnosis, finding, "See the whole stacks:", "stack --group %s");
 }
