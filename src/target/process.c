@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/uio.h>
 #include <time.h>
 #include <unistd.h>
@@ -93,6 +94,15 @@ struct error *process_permission_error(pid_t pid) {
             ERROR_PERMISSION,
             "no permission to read process %d, which belongs to user %u; run jloupe as that user or with sudo", pid,
             status.user);
+    /* The folder has the ids of the process. */
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d", pid);
+    struct stat folder;
+    if (geteuid() != 0 && stat(path, &folder) == 0 && folder.st_uid == geteuid() && folder.st_gid != getegid())
+        return error_new(ERROR_PERMISSION,
+                         "no permission to read process %d, which runs with group %u; run jloupe with that group too "
+                         "(in a pod, runAsGroup), or with sudo",
+                         pid, folder.st_gid);
     if (yama >= 3)
         return error_new(ERROR_PERMISSION,
                          "no permission to read process %d: kernel.yama.ptrace_scope is 3, which forbids it until a "
