@@ -10,7 +10,7 @@ import pytest
 
 from support import cli
 from support.dumps import parse_threads
-from support.jdks import ROOT, jdk
+from support.jdks import jdk
 from support.jvm import run_program
 
 
@@ -105,8 +105,3 @@ def test_output_that_cannot_be_written_is_a_failure(zoo):
     with open("/dev/full", "w") as full:
         result = subprocess.run([cli.JLOUPE, "stack", str(zoo.pid)], stdout=full, stderr=subprocess.PIPE, text=True)
     assert result.returncode == 1 and "No space left" in result.stderr
-
-
-def test_the_demo_shows_its_deadlock():
-    shown = subprocess.run([ROOT / "demo/run", cli.JLOUPE], check=True, text=True, stdout=subprocess.PIPE).stdout
-    assert '8 threads: "teller-' in shown and 'which is held by "withdrawal"' in shown and "Found 1 deadlock." in shown

@@ -1,0 +1,1 @@
+jloupe_system_tests()
