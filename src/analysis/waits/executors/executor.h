@@ -41,7 +41,7 @@ struct executor_kind {
     void (*list_tasks)(struct objects *objects, uint64_t executor, size_t limit, word_list *out);
 };
 
-extern const struct executor_kind thread_pool_kind, fork_join_kind, jetty_kind, netty_kind, timer_kind;
+extern const struct executor_kind thread_pool_kind, fork_join_kind, jetty_kind, netty_kind, timer_kind, okhttp_kind;
 
 /*
  * The instance of an inner class whose outer object's class ends so, which the worker runs. Thread factories wrap it in

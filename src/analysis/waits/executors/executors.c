@@ -14,8 +14,8 @@ enum {
     MOST_TASKS_FOR_WORKERS = 1 << 20
 };
 
-static const struct executor_kind *const kinds[] = {&thread_pool_kind, &fork_join_kind, &jetty_kind, &netty_kind,
-                                                    &timer_kind};
+static const struct executor_kind *const kinds[] = {&thread_pool_kind, &fork_join_kind, &jetty_kind,
+                                                    &netty_kind,       &timer_kind,     &okhttp_kind};
 
 /* What a stack says of its threads. */
 struct role {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/waits/source.h"
+#include "base/words.h"
 
 /*
  * Marks idle workers, and makes a thing of each executor that has work waiting and no worker free. A thread that waits
@@ -14,6 +15,10 @@ void endings_read(struct wait_reader *reader);
 void cache_entries_read(struct wait_reader *reader);
 /* Whether the thread is an executor's and has no task. It goes by the frames alone. */
 bool thread_is_idle_worker(const struct java_thread *thread);
+/* Appends queued tasks until `out` has `limit`, if the thing is an executor none of whose workers computes. */
+void executor_list_queued(struct wait_reader *reader, const struct thing *thing, size_t limit, word_list *out);
+/* The executor of that sort with a queued task that is to serve the socket of this descriptor, or NULL. */
+const struct thing *executor_with_queued_socket(struct wait_reader *reader, int64_t descriptor);
 /* Without objects, and after all other sources: executors whose workers are all held up. */
 void executors_outline(struct wait_reader *reader);
 

@@ -139,7 +139,9 @@ static bool is_jdk_wrapper(const struct klass *klass) {
 static void add_captured(struct outcomes *outcomes, uint64_t object, int depth, const struct outcome *outcome) {
     struct objects *objects = outcomes->reader->objects;
     struct klass *klass = objects_class_of(objects, object);
-    if (!klass || klass->is_array || map_get(&outcomes->seen_fields, object))
+    /* Every channel of Netty leads to its server's, whose end a main thread awaits. */
+    if (!klass || klass->is_array || map_get(&outcomes->seen_fields, object) ||
+        string_ends_with(klass->name, "$CloseFuture"))
         return;
     map_put(&outcomes->seen_fields, object, outcomes);
     bool is_future = klass_is_a(klass, "java.util.concurrent.FutureTask") ||

@@ -92,6 +92,7 @@ void executor_describe(struct wait_reader *reader, const struct executor *execut
     if (executor->channels)
         thing->details = arena_printf(arena, "The loop has %s to serve.", count_work(arena, executor));
     thing->queue_name = name;
+    thing->data = (void *)executor;
     thing->is_bottleneck = !is_at_work;
 
     if (!executor->queued && executor->channels) {

@@ -55,11 +55,15 @@ static uint64_t descriptor_object(struct outside *outside, int64_t descriptor) {
     return (uint64_t)map_get(&outside->descriptor_objects, descriptor);
 }
 
-const struct java_thread *outside_user_of(struct outside *outside, int64_t descriptor, const struct thing *thing) {
+void outside_list_holders(struct outside *outside, int64_t descriptor, holding_list *out) {
     struct nearby_question question = {descriptor_object(outside, descriptor), FARTHEST_STREAM, leads_to_many, NULL};
-    holding_list holdings = {0};
     if (question.object)
-        nearby_find_holders(outside->reader, question, &holdings);
+        nearby_find_holders(outside->reader, question, out);
+}
+
+const struct java_thread *outside_user_of(struct outside *outside, int64_t descriptor, const struct thing *thing) {
+    holding_list holdings = {0};
+    outside_list_holders(outside, descriptor, &holdings);
     const struct java_thread *user = NULL;
     VECTOR_EACH (holding, &holdings) {
         const struct wait *wait = wait_of(outside->reader->graph, holding->thread);
@@ -87,6 +91,7 @@ void outside_read(struct wait_reader *reader) {
             file_add_thing(&outside, io);
     }
     sockets_add_things(&outside);
+    listeners_add_things(&outside);
     VECTOR_EACH (io, &outside.waits) {
         if (!outside.known->is_known && outside.objects && !wait_of(reader->graph, io->thread)->is_idle)
             reader->graph->doubts[WAIT_OUTSIDE] =

@@ -76,12 +76,18 @@ void sockets_add_things(struct outside *outside);
 void lookup_add_thing(struct outside *outside, const struct io_wait *io);
 void child_add_thing(struct outside *outside, const struct io_wait *io);
 void file_add_thing(struct outside *outside, const struct io_wait *io);
+/* Makes a thing of each listener whose queue nobody takes from. */
+void listeners_add_things(struct outside *outside);
+/* Adds to the words for a database's answer, if a thread with an open transaction is locked out by its waiter. */
+void transactions_tell(struct outside *outside, struct thing *answer);
 
 /* Makes the thread wait for the thing of that identity. Returns the thing if it is new and wants its words, or NULL. */
 struct thing *outside_await(struct outside *outside, const struct io_wait *io, uint64_t identity);
 /* Appends a sentence to the thing's details. Takes NULL. */
 void outside_add_detail(struct outside *outside, struct thing *thing, const char *sentence);
-/* The thread that has the stream or socket of a descriptor at hand and is neither idle nor waits for `thing`. */
+/* Appends the threads that have the stream or socket of a descriptor at hand, the nearest first. */
+void outside_list_holders(struct outside *outside, int64_t descriptor, holding_list *out);
+/* The first of those that is neither idle nor waits for `thing`. */
 const struct java_thread *outside_user_of(struct outside *outside, int64_t descriptor, const struct thing *thing);
 
 /* What keeps another process, with its descendants, from going on. */

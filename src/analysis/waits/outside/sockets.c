@@ -1,4 +1,5 @@
 /* The threads that expect the same of one peer wait for one thing. */
+#include "analysis/waits/executors/executors.h"
 #include "analysis/waits/outside/conversation.h"
 
 enum {
@@ -121,7 +122,31 @@ static const struct open_file *owner_of(const struct surroundings *known, int64_
     return found;
 }
 
+/* False if no request on that socket waits for a worker. */
+static bool tell_own_queue(struct outside *outside, struct thing *thing, const struct open_file *far) {
+    const struct thing *executor = executor_with_queued_socket(outside->reader, far->number);
+    if (!executor)
+        return false;
+    bool calls_itself = true;
+    VECTOR_EACH (worker, &executor->holders) {
+        thing_add_holder(thing, *worker);
+        calls_itself &= wait_of(outside->reader->graph, *worker)->thing == thing;
+    }
+    thing->relation = "to be given by";
+    outside_add_detail(
+        outside, thing,
+        arena_printf(outside->arena, "There the request waits in the queue of %s.", executor->queue_name));
+    thing->title = calls_itself
+                       ? arena_printf(outside->arena, "The server calls itself, and every worker of %s waits for %s",
+                                      executor->queue_name, thing->description)
+                       : NULL;
+    thing_advise(thing, "Call that code directly, or let other threads serve the inner requests.", NULL);
+    return true;
+}
+
 static void tell_own_peer(struct outside *outside, struct thing *thing, const struct open_file *far) {
+    if (outside->objects && tell_own_queue(outside, thing, far))
+        return;
     const struct java_thread *server = outside->objects ? outside_user_of(outside, far->number, thing) : NULL;
     if (!server)
         return;
@@ -227,7 +252,10 @@ static void word_group(struct outside *outside, const struct group *group) {
         outside->reader->graph->doubts[WAIT_OUTSIDE] =
             arena_printf(arena, "%s, silent for %s; normal work, such as a long poll, looks the same", thing->title,
                          phrase_span(arena, talk->silence));
-    thing_advise(thing, WORDS[talk->expectation].remedy, NULL);
+    if (outside->objects && talk->expectation == EXPECTS_ANSWER)
+        transactions_tell(outside, thing);
+    if (!thing->holders.count)
+        thing_advise(thing, WORDS[talk->expectation].remedy, NULL);
     if (group->has_untimed && talk->expectation != EXPECTS_ROOM)
         thing_advise(thing, "Give the client a timeout, so that a silent peer cannot keep threads for ever.", NULL);
 }

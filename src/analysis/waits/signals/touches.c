@@ -33,6 +33,7 @@ struct touches {
     bool is_static; /* A static field leads to it, so any thread may. */
     bool may_hide_giver;
     struct map leads;           /* The object, and those from which a few steps lead to it. */
+    struct map close_leads;     /* Those of them that are CLOSE to it. */
     struct map touch_by_callee; /* With the depth at which it was worked out. */
 };
 
@@ -194,12 +195,27 @@ static struct frame_touch touch_of_frame(struct touches *touches, const struct a
     return (struct frame_touch){owes, may_give};
 }
 
+/*
+ * A thread is close to a queue while its youngest frames put into it. That does not make it the queue on which its
+ * oldest frame, the loop of some pool, calls poll().
+ */
+static uint32_t distance_of_frame(const struct touches *touches, const struct activation *activation,
+                                  const frame_object_list *held) {
+    bool is_close = !activation->arguments[0] || map_get(&touches->close_leads, activation->arguments[0]);
+    VECTOR_EACH (each, held)
+        is_close |= each->frame == activation->frame && map_get(&touches->close_leads, each->object);
+    return is_close ? activation->distance : MAX_OF(activation->distance, CLOSE + 1);
+}
+
 static struct frame_touch touch_of_thread(struct touches *touches, const struct java_thread *thread) {
     uint32_t distance = (uint32_t)(uintptr_t)map_get(&touches->distance_by_thread, (uintptr_t)thread) - 1;
     const struct lock *blocker = thread_blocker(thread);
     const struct wait *wait = wait_of(touches->reader->graph, thread);
     struct inspector *inspector = touches->reader->inspector;
     struct frame_touch all = {0};
+    frame_object_list held = {0};
+    if (distance <= CLOSE)
+        frames_list_objects(touches->reader, thread, thread->stack->count, &held);
     for (size_t i = 0, searched = 0; i < thread->stack->count && searched < SEARCHED_FRAMES && !all.owes; i++) {
         const struct location *location = thread->stack->frames[i].location;
         const char *holder = location->method ? location->method->holder->name : NULL;
@@ -214,10 +230,12 @@ static struct frame_touch touch_of_thread(struct touches *touches, const struct 
                                         .is_waiter = wait->kind == WAIT_SIGNAL && !wait->is_idle};
         if (!(location->method->access & ACC_STATIC))
             activation.arguments[0] = inspector->read_variable(inspector, thread, i, 0);
+        activation.distance = distance_of_frame(touches, &activation, &held);
         struct frame_touch touch = touch_of_frame(touches, &activation, location->bci);
         all = (struct frame_touch){touch.owes, all.gives_later || touch.gives_later};
         searched++;
     }
+    VECTOR_FREE(&held);
     return all;
 }
 
@@ -283,6 +301,8 @@ struct touches *touches_open(struct wait_reader *reader, uint64_t object, struct
         nearby_find_holders(reader, (struct nearby_question){object, NEAR, note_lead, &touches->leads}, &holders);
     VECTOR_EACH (holder, &holders)
         map_put(&touches->distance_by_thread, (uintptr_t)holder->thread, (void *)(uintptr_t)(holder->distance + 1));
+    map_put(&touches->close_leads, object, touches);
+    nearby_find_holders(reader, (struct nearby_question){object, CLOSE, note_lead, &touches->close_leads}, &holders);
     nearby_list_referrers(reader, object, &touches->referrers);
     VECTOR_FREE(&holders);
     return touches;
@@ -293,6 +313,7 @@ void touches_close(struct touches *touches) {
         return;
     map_free(&touches->distance_by_thread);
     map_free(&touches->leads);
+    map_free(&touches->close_leads);
     map_free(&touches->touch_by_callee);
     VECTOR_FREE(&touches->referrers);
     free(touches);
