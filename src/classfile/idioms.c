@@ -3,7 +3,10 @@
 #include "classfile/opcodes.h"
 
 enum {
-    OPCODE_MONITORENTER = 194
+    OPCODE_ASTORE = 58,
+    OPCODE_ASTORE_0 = 75,
+    OPCODE_POP2 = 88,
+    OPCODE_MONITORENTER = 194,
 };
 
 bool bytecode_stores_locals(struct bytecode code) {
@@ -12,6 +15,46 @@ bool bytecode_stores_locals(struct bytecode code) {
             return true;
     }
     return false;
+}
+
+bool bytecode_stores_object_in(struct bytecode code, size_t slot) {
+    BYTECODE_EACH(index, code) {
+        const uint8_t *at = code.bytes + index;
+        if ((slot < 4 && *at == OPCODE_ASTORE_0 + slot) || (*at == OPCODE_ASTORE && at[1] == slot) ||
+            (*at == OPCODE_WIDE && at[1] == OPCODE_ASTORE && bytecode_pool_index(code, index + 1) == slot))
+            return true;
+    }
+    return false;
+}
+
+bool bytecode_makes_object(const struct constant_pool *pool, struct bytecode code, size_t index,
+                           struct constant_text *name) {
+    struct constant_member field;
+    if (code.bytes[index] == OPCODE_NEW)
+        return constant_pool_class(pool, bytecode_pool_index(code, index), name);
+    if (code.bytes[index] != OPCODE_GETSTATIC || !constant_pool_member(pool, bytecode_pool_index(code, index), &field))
+        return false;
+    *name = field.owner;
+    return constant_text_is(field.name, "INSTANCE");
+}
+
+static bool may_end_statement(const struct constant_pool *pool, struct bytecode code, size_t index) {
+    uint8_t opcode = code.bytes[index];
+    struct constant_member callee;
+    if (opcode >= OPCODE_INVOKEVIRTUAL && opcode <= OPCODE_INVOKEINTERFACE)
+        return !constant_pool_member(pool, bytecode_pool_index(code, index), &callee) || !callee.descriptor.length ||
+               (callee.descriptor.bytes[callee.descriptor.length - 1] == 'V' &&
+                !constant_text_is(callee.name, "<init>"));
+    return (opcode >= OPCODE_ISTORE && opcode <= OPCODE_POP2) || opcode == OPCODE_PUTFIELD ||
+           opcode == OPCODE_PUTSTATIC || opcode == OPCODE_WIDE || !bytecode_runs_straight(code, index);
+}
+
+bool bytecode_is_one_statement(const struct constant_pool *pool, struct bytecode code, size_t start, size_t end) {
+    BYTECODE_EACH(index, code) {
+        if (index >= start && index < end && may_end_statement(pool, code, index))
+            return false;
+    }
+    return start <= end;
 }
 
 struct capture_prologue bytecode_capture_prologue(struct bytecode code, size_t count) {

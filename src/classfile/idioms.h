@@ -5,9 +5,21 @@
 #pragma once
 
 #include "classfile/bytecode.h"
+#include "classfile/constant_pool.h"
 
 /* Whether it has local variables beside its parameters. */
 bool bytecode_stores_locals(struct bytecode code);
+
+/* Whether it ever stores an object in that slot. */
+bool bytecode_stores_object_in(struct bytecode code, size_t slot);
+
+/* Gives its class. Kotlin keeps the one object of a lambda that captures nothing in a static field, which counts too.
+ */
+bool bytecode_makes_object(const struct constant_pool *pool, struct bytecode code, size_t index,
+                           struct constant_text *name);
+
+/* Whether the instructions from `start` up to `end` surely belong to one statement. */
+bool bytecode_is_one_statement(const struct constant_pool *pool, struct bytecode code, size_t start, size_t end);
 
 struct capture_prologue {
     size_t end;      /* From this index on, the fields have their values. */

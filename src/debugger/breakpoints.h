@@ -5,6 +5,7 @@
 #pragma once
 
 #include "debugger/debugger.h"
+#include "debugger/sources/lambda_outline.h"
 
 enum breakpoint_kind {
     /* `target` is a source name or its end (a/b/C.java, b/C.java, C.java), or a class (a.b.C, C, C.Inner). */
@@ -24,12 +25,12 @@ struct breakpoint_spec {
     int line;
     /* Of a line: 0 for all its code, N for its Nth lambda from the left alone, or OUTSIDE_LAMBDAS. */
     int lambda;
-    int lambda_count;            /* With `lambda`: how many the text of the line has, or 0 if that is not at hand. */
-    bool on_read, on_write;      /* Of a field. */
-    uint64_t object;             /* Of a field: only in this object. 0 for any. */
-    bool on_caught, on_uncaught; /* Of an exception. */
-    uint64_t thread;             /* Only in this thread. 0 for any. */
-    const char *condition;       /* Or NULL. */
+    struct lambda_outline outline; /* With `lambda`: what the text of the line has. All zero if that is not at hand. */
+    bool on_read, on_write;        /* Of a field. */
+    uint64_t object;               /* Of a field: only in this object. 0 for any. */
+    bool on_caught, on_uncaught;   /* Of an exception. */
+    uint64_t thread;               /* Only in this thread. 0 for any. */
+    const char *condition;         /* Or NULL. */
     /* Or NULL. Of the hits that pass the condition: N or ==N for that one, >N or >=N, or %N for each Nth. */
     const char *hits;
     /* Or NULL. Logs this and does not stop. Expressions stand in braces; \{ and \} are braces. */

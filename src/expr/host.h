@@ -65,6 +65,7 @@ struct expr_local {
     const char *name, *signature;
     uint64_t slot;       /* The host's. */
     const char *generic; /* As of a member. */
+    bool is_renamed;     /* It has its name in the source, and the class file has another. */
 };
 
 /* One name that the frame's source file imports, or all that a package or a class has. */
@@ -86,8 +87,9 @@ struct expr_frame {
     const struct expr_local *locals; /* Those in scope, without `this`. */
     size_t local_count;
     bool has_this, is_lambda;
-    bool lacks_names;         /* The class was compiled without -g, which errors then mention. */
-    bool has_nameless_locals; /* So any name that is taken for a field may be one of those in the source. */
+    const char *why_only_captured; /* Or NULL. Of a lambda: why the other variables around it cannot be seen. */
+    bool lacks_names;              /* The class was compiled without -g, which errors then mention. */
+    bool has_nameless_locals;      /* So any name that is taken for a field may be one of those in the source. */
     bool lacks_captures; /* It is a constructor that has yet to store the outer instance and the captured variables. */
 };
 
@@ -122,6 +124,7 @@ struct expr_host {
     bool is_at_hit;        /* Set by the host for a condition or a log message, which nobody is there to watch. */
     bool is_passive;       /* Set with that: no Java code runs. The evaluator clears it inside a call or a `new`. */
     bool compares_texts;   /* Set by the host: == takes a string that the expression made by its text. */
+    int call_timeout_ms;   /* Set by a host that runs lambdas, whose loops give up within it. */
     const char *remark;    /* Or NULL: what the user should know of the results. In the arena. The host clears it. */
 };
 

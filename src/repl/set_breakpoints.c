@@ -72,11 +72,10 @@ static struct error *read_lambda(struct repl *repl, const char **line, struct br
         return error_new(ERROR_USAGE, "`lambda` goes with a line, as in Shop.java:42 lambda 2");
     TRY(take_number(line, "the lambda", 0, &number));
     spec->lambda = number ? (int)number : OUTSIDE_LAMBDAS;
-    spec->lambda_count =
-        (int)sources_find_lambdas(repl->options->sources, spec->target, spec->line, &repl->arena).count;
-    if (spec->lambda_count && spec->lambda > spec->lambda_count)
-        return error_new(ERROR_NOT_FOUND, "line %d has only %d lambda%s", spec->line, spec->lambda_count,
-                         spec->lambda_count == 1 ? "" : "s");
+    spec->outline = sources_find_lambdas(repl->options->sources, spec->target, spec->line, &repl->arena).outline;
+    int count = spec->outline.count;
+    if (count && spec->lambda > count)
+        return error_new(ERROR_NOT_FOUND, "line %d has only %d lambda%s", spec->line, count, count == 1 ? "" : "s");
     return NULL;
 }
 

@@ -7,7 +7,8 @@ import pytest
 
 from support.agent import FOR_EVERY_JDK
 from support.dap import Adapter
-from support.debugging import OURS, SOURCES, STOCK, debugging_program, everywhere, listening_program, on_both_agents
+from support.debugging import (OURS, SOURCES, STOCK, Debugger, debugging_program, everywhere, listening_program,
+                               on_both_agents)
 from support.jdks import jdk
 
 SOURCE = SOURCES / "Orders.java"
@@ -56,6 +57,33 @@ def test_lambdas_reach_private_members_and_leave_little_behind(setup):
 
 
 @on_both_agents
+def test_a_loop_that_does_not_end_leaves_the_thread_usable(setup):
+    with listening_program(setup, *program()) as port:
+        with Debugger("--call-timeout", 2, "--attach", f"127.0.0.1:{port}") as debugger:
+            debugger.until("stop")
+            stop_at(debugger, "ready")
+            assert "outside a loop" in debugger.refuses("print orders.forEach(o -> { break; })")
+            assert "loop has not ended" in debugger.refuses("print orders.forEach(o -> { for (;;) while (true); })")
+            search = "check(r -> { for (var o : guava) if (o.total == 30) return true; return false; })"
+            assert debugger.value(search) == "true"
+
+
+@everywhere
+def test_a_lambda_sees_the_variables_of_the_call_that_made_it(setup):
+    with debugging_program(setup, *program()) as debugger:
+        stop_at(debugger, "handed", "lambda 1")
+        assert debugger.value("depth") == "1"
+        stop_at(debugger, "relayed", "lambda 1")
+        assert debugger.value("depth") == "1" and not debugger.records[-2]["remark"]
+        stop_at(debugger, "registered", "lambda 1")
+        assert debugger.value("name") == '"first"' and not debugger.records[-2]["remark"]
+        stop_at(debugger, "chained", "lambda 1")
+        assert debugger.value("name") == '"first"' and not debugger.records[-2]["remark"]
+        stop_at(debugger, "registered", "lambda 1")
+        assert "another object of that lambda" in debugger.refuses("print name")
+
+
+@on_both_agents
 def test_names_come_from_imports_enclosing_frames_and_the_session(setup):
     with debugging_program(setup, *program()) as debugger:
         stop_at(debugger, "load")
@@ -79,7 +107,7 @@ def test_names_come_from_imports_enclosing_frames_and_the_session(setup):
         stop_at(debugger, "stale")
         assert debugger.value("name") == '"round 1"'
         stop_at(debugger, "stale")  # Made by the call that has returned, and run by the next.
-        assert debugger.value("round") == "1" and "no variable" in debugger.refuses("print name")
+        assert debugger.value("round") == "1" and "at an earlier line" in debugger.refuses("print name")
         stop_at(debugger, "listener")  # It captures nothing that would tell which call has made it.
         assert debugger.value("name") == '"first"' and "another call" in debugger.records[-2]["remark"]
         assert "another call" in debugger.do("locals")["remark"] and not debugger.do("print described")["remark"]

@@ -12,6 +12,7 @@ from support.jdks import ROOT, compile_once, jdk
 
 FOLDER = ROOT / "tests/debug/languages"
 KOTLIN, HELPERS, SCALA, GROOVY = (FOLDER / name for name in ("Inlines.kt", "Helpers.kt", "Ages.scala", "Tally.groovy"))
+CHAINS = {language: FOLDER / f"Chains.{language}" for language in ("kt", "scala", "groovy")}
 # Debian's versions of them are older than the later JDKs.
 on_both_agents = pytest.mark.parametrize("setup", [Setup("ours", "17"), Setup("stock", "17")], ids=str)
 
@@ -37,10 +38,20 @@ def walk(debugger, *commands):
     return [place_of(debugger.do(command)) for command in commands]
 
 
+def program_in(language, main):
+    compiler, library, *sources = {"kt": ("kotlinc", "kotlin-stdlib", KOTLIN, HELPERS),
+                                   "scala": ("scalac", "scala-library", SCALA),
+                                   "groovy": ("groovyc", "groovy-all", GROOVY)}[language]
+    return ["-cp", f"{compiled(compiler, *sources, CHAINS[language])}:{jars(library)}", main]
+
+
+def chains(language):
+    return program_in(language, {"kt": "demo.ChainsKt", "scala": "demo.Chains", "groovy": "Chains"}[language])
+
+
 @on_both_agents
 def test_kotlin(setup):
-    classes = compiled("kotlinc", KOTLIN, HELPERS)
-    program = ["-cp", f"{classes}:{jars('kotlin-stdlib')}", "demo.InlinesKt"]
+    program = program_in("kt", "demo.InlinesKt")
     with debugging_program(setup, *program) as debugger:
         debugger.do(f"tbreak {at(KOTLIN, 'people')}", "continue")
         assert walk(debugger, *["next"] * 8) == [at(KOTLIN, marker) for marker in (
@@ -62,8 +73,7 @@ def test_kotlin(setup):
 
 @on_both_agents
 def test_scala(setup):
-    classes = compiled("scalac", SCALA)
-    with debugging_program(setup, "-cp", f"{classes}:{jars('scala-library')}", "demo.Ages") as debugger:
+    with debugging_program(setup, *program_in("scala", "demo.Ages")) as debugger:
         debugger.do("break Ages.sum", "break demo.Ages.main", f"tbreak {at(SCALA, 'add')}")
         assert walk(debugger, "continue", "continue", "continue") == [
             at(SCALA, marker) for marker in ("print", "total", "add")]
@@ -75,14 +85,83 @@ def test_scala(setup):
 
 @on_both_agents
 def test_groovy(setup):
-    classes = compiled("groovyc", GROOVY)
-    with debugging_program(setup, "-cp", f"{classes}:{jars('groovy-all')}", "Tally") as debugger:
+    with debugging_program(setup, *program_in("groovy", "Tally")) as debugger:
         debugger.do(f"tbreak {at(GROOVY, 'add')}", f"tbreak {at(GROOVY, 'print')}")
         assert walk(debugger, "continue", "step") == [at(GROOVY, "add"), at(GROOVY, "twice")]
         stop = debugger.do("finish")
         assert (place_of(stop), stop["detail"]) == (at(GROOVY, "add"), "2")
         debugger.do(f"break {at(GROOVY, 'twice')}")
         assert walk(debugger, "continue", "continue") == [at(GROOVY, "twice"), at(GROOVY, "print")]
+
+
+# The lambdas that run, in that order. The parameter of a line's first is named a, that of its second b, and so on.
+RUNS = {
+    "kt": {"classes": "abcd", "inlined": "abcd", "mixed": "abccdd", "branches": "c", "open": "ab", "templates": "ac"},
+    "scala": {"classes": "abcd", "forms": "c", "open": "ab"},
+    "groovy": {"classes": "abcd", "first": "a", "open": "ab", "templates": "ab"},
+}
+
+
+@pytest.mark.parametrize("setup", [Setup("ours", "17"), *thorough([Setup("stock", "17")])], ids=str)
+@pytest.mark.parametrize("language", CHAINS)
+def test_each_lambda_of_a_line_is_found_before_its_class_loads(setup, language):
+    source = CHAINS[language]
+    with debugging_program(setup, *chains(language)) as debugger:
+        debugger.do(f"directory {FOLDER}")
+        for marker, names in RUNS[language].items():
+            for name in sorted(set(names)):
+                number = " abcd".index(name)
+                debugger.do(f'log {at(source, marker)} "{marker} {name} {{{name} > 0}}" lambda {number}')
+        debugger.do(f'log {at(source, "classes")} "outside" lambda 0')
+        assert "only 4 lambdas" in debugger.refuses(f"break {at(source, 'classes')} lambda 5")
+        debugger.run_to_end()
+        assert debugger.texts("log") == [
+            "outside", *(f"{marker} {name} true" for marker, names in RUNS[language].items() for name in names)]
+
+
+def test_a_condition_names_variables_as_the_source_does():
+    with debugging_program(Setup("ours", "17"), *program_in("kt", "demo.InlinesKt")) as debugger:
+        debugger.do(f"break {at(KOTLIN, 'twice-second')} if a == 10")
+        assert not debugger.do("continue")["condition_error"]
+    with debugging_program(Setup("ours", "17"), *chains("scala")) as debugger:
+        debugger.do(f"break {at(CHAINS['scala'], 'local')} if text.length() == 2")
+        assert not debugger.do("continue")["condition_error"] and debugger.value("text") == '"a!"'
+
+
+def test_a_lambda_that_the_text_does_not_show_is_not_mistaken_for_another():
+    with debugging_program(Setup("ours", "17"), *chains("scala")) as debugger:
+        debugger.do(f"directory {FOLDER}", f"break {at(CHAINS['scala'], 'by-name')} lambda 2",
+                    f"tbreak {at(CHAINS['scala'], 'open')} lambda 1")
+        assert place_of(debugger.do("continue")) == at(CHAINS["scala"], "open")
+        assert "cannot be told apart" in debugger.do("breakpoints")["breakpoints"][0]["problem"]
+
+
+@pytest.mark.parametrize("language", ["kt", *thorough(["scala", "groovy"])])
+def test_an_editor_chooses_a_lambda_by_its_column(folder, language):
+    source, line = {"path": CHAINS[language]}, ledger.line_of("classes", CHAINS[language])
+    text = CHAINS[language].read_text().splitlines()[line - 1]
+    with Adapter() as adapter:
+        adapter.ask("launch", command=[*launcher(jdk("17")), "-XX:TieredStopAtLevel=1", *chains(language)], cwd=folder)
+        found = adapter.ask("breakpointLocations", source=source, line=line)["breakpoints"]
+        assert [text[each["column"] - 1:].lstrip("{ ")[0] for each in found[1:]] == list("abcd")
+        adapter.ask("setBreakpoints", source=source, breakpoints=[{"line": line, "column": text.index("* 2") + 1}])
+        adapter.ask("configurationDone")
+        assert adapter.locals(adapter.stopped("breakpoint")[0])["c"] == "2"
+
+
+@pytest.mark.parametrize("setup", [Setup("ours", "17"), *thorough([Setup("stock", "17")])], ids=str)
+@pytest.mark.parametrize("language", ["kt", "scala", *thorough(["groovy"])])
+def test_steps_pass_the_methods_that_give_default_arguments(setup, language):
+    source = CHAINS[language]
+    with debugging_program(setup, *chains(language)) as debugger:
+        debugger.do(f"tbreak {at(source, 'defaults')}", "continue")
+        if language == "kt":
+            assert walk(debugger, "step") == [at(source, "mark")]
+        assert walk(debugger, "step") == [at(source, "greet")]
+        stop = debugger.do("finish")
+        assert (place_of(stop), stop["detail"]) == (at(source, "defaults"), '"a!"')
+        if language == "kt":
+            assert debugger.stop("next", "step into area") == ("area", ledger.line_of("area", source))
 
 
 def pages(folder):

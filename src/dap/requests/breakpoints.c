@@ -78,7 +78,7 @@ static void warn_of_same_name(struct dap_session *session, const char *set, cons
 /* A column on a line with lambdas means the innermost one around it, or else the code outside them. */
 static void choose_lambda(struct dap_call *call, struct breakpoint_spec *spec, int column) {
     struct line_lambdas lambdas = sources_find_lambdas(call->session->sources, spec->target, spec->line, &call->arena);
-    spec->lambda_count = (int)lambdas.count;
+    spec->outline = lambdas.outline;
     spec->lambda = lambdas.count ? OUTSIDE_LAMBDAS : 0;
     for (size_t i = 0; i < lambdas.count; i++) {
         if (lambdas.items[i].start <= column && column < lambdas.items[i].end)

@@ -144,3 +144,13 @@ struct error *point_names_class(struct debugger *debugger, struct point *point, 
                                         class_name_is_nested_in(point->class_name, class->name));
     return NULL;
 }
+
+int point_line_of(const struct point *point, const struct class *class, const struct line_start *start) {
+    if (point->shown.spec.kind == BREAKPOINT_CLASS_LINE && start->is_inlined)
+        return string_equals_or_null(start->source_name, class->source_name) ? start->line : 0;
+    if (point->shown.spec.kind == BREAKPOINT_CLASS_LINE)
+        return start->java_line;
+    if (point_names_source(point, start->source_name))
+        return start->line;
+    return !start->is_inlined && point_names_source(point, class->source_name) ? start->java_line : 0;
+}

@@ -1,6 +1,5 @@
 #include "debugger/breakpoints/scopes.h"
 
-#include "classfile/opcodes.h"
 #include "debugger/host/reading.h"
 #include "debugger/host/scope.h"
 #include "debugger/program/code.h"
@@ -75,18 +74,6 @@ static bool is_unseen_local_class(const struct point *point, const struct class 
            !point_has_seen(point, name);
 }
 
-/* Kotlin keeps the one object of a lambda that captures nothing in a static field of its class. */
-static bool find_made_class(const struct constant_pool *pool, struct bytecode code, size_t index,
-                            struct constant_text *name) {
-    struct constant_member field;
-    if (code.bytes[index] == OPCODE_NEW)
-        return constant_pool_class(pool, bytecode_pool_index(code, index), name);
-    if (code.bytes[index] != OPCODE_GETSTATIC || !constant_pool_member(pool, bytecode_pool_index(code, index), &field))
-        return false;
-    *name = field.owner;
-    return constant_text_is(field.name, "INSTANCE");
-}
-
 /* An anonymous class loads only when its line has begun, which is too late to learn that a variable is of that. */
 static struct error *makes_unseen_class(struct debugger *debugger, const struct point *point, const struct site *site,
                                         bool *makes) {
@@ -107,7 +94,7 @@ static struct error *makes_unseen_class(struct debugger *debugger, const struct 
         struct constant_text name;
         while (next_line < lines.count && lines.items[next_line].index <= (int64_t)index)
             line = lines.items[next_line++].line;
-        *makes |= line == site->place.line && find_made_class(&pool, code, index, &name) &&
+        *makes |= line == site->place.line && bytecode_makes_object(&pool, code, index, &name) &&
                   is_unseen_local_class(point, site->class, name);
     }
     constant_pool_free(&pool);

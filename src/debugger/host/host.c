@@ -12,6 +12,7 @@ void host_leave_frame(struct debugger *debugger) {
     host->ops = &debugger->host_ops;
     host->frame = (struct expr_frame){0};
     host->remark = NULL;
+    host->call_timeout_ms = debugger->options.call_timeout_ms;
     debugger->host_frame = (struct debugger_frame){0};
     debugger->distance_of_this = debugger->doubtful_distance = 0;
     debugger->hazard = (struct known_hazard){0};

@@ -82,6 +82,7 @@ static struct error *name_inlined_variables(struct debugger *debugger, struct cl
             length -= 3;
         if (string_starts_with(local.name, "$i$") || (local.name[length] && !(line && line->is_inlined)))
             continue;
+        local.is_renamed = local.name[length];
         local.name = arena_copy_text(&debugger->state.arena, local.name, length);
         /* It hides its caller's variable of that name, whose slot is lower. */
         size_t place = 0;
@@ -92,6 +93,25 @@ static struct error *name_inlined_variables(struct debugger *debugger, struct cl
     }
     frame->local_count = kept;
     return NULL;
+}
+
+/* A lambda or a local function that is a method gets x as a parameter: Kotlin's as $x, and Scala's as x$1. */
+static void name_captured_variables(struct arena *arena, const struct class *class, size_t argument_slots,
+                                    struct expr_frame *frame) {
+    bool is_kotlin = class_is_written_in(class, ".kt"), is_scala = class_is_written_in(class, ".scala");
+    for (size_t i = 0; i < frame->local_count && frame->locals[i].slot < argument_slots; i++) {
+        struct expr_local *local = (struct expr_local *)&frame->locals[i];
+        const char *dollar = strrchr(local->name, '$'), *name = NULL;
+        if (is_kotlin && dollar == local->name && !string_equals(dollar, "$this") && dollar[1])
+            name = dollar + 1;
+        else if (is_scala && dollar && dollar != local->name && string_is_number(dollar + 1) &&
+                 !string_starts_with(local->name, "x$"))
+            name = arena_copy_text(arena, local->name, dollar - local->name);
+        for (size_t other = 0; name && other < frame->local_count; other++)
+            name = string_equals(frame->locals[other].name, name) ? NULL : name;
+        local->is_renamed |= name != NULL;
+        local->name = name ? name : local->name;
+    }
 }
 
 static void add_facts_from_code(struct debugger *debugger, const struct expr_member *method, int64_t index,
@@ -128,6 +148,7 @@ struct error *scope_at(struct debugger *debugger, struct jdwp_location location,
         TRY(read_variables(arena, table->body, location.index, frame));
     if (!class->has_source_name || class_is_written_in(class, ".kt"))
         TRY(name_inlined_variables(debugger, class, location, frame));
+    name_captured_variables(arena, class, argument_slots, frame);
     add_facts_from_code(debugger, method, location.index, frame);
     for (size_t i = 0; arguments && i < frame->local_count; i++)
         *arguments += frame->locals[i].slot < argument_slots;

@@ -43,7 +43,7 @@ struct debugger_variable make_variable(struct arena *arena, const char *name, st
         origin->place.signature = keep(arena, place.signature);
     if (place.kind == EXPR_IN_LOCAL) {
         origin->local = (struct expr_local){keep(arena, place.local->name), origin->place.signature, place.local->slot,
-                                            arena_copy_string(arena, place.local->generic)};
+                                            arena_copy_string(arena, place.local->generic), place.local->is_renamed};
         origin->place.local = &origin->local;
     }
     struct debugger_variable variable = {.name = name ? keep(arena, name) : NULL,

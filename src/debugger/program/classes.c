@@ -223,8 +223,32 @@ bool class_is_written_in(const struct class *class, const char *ending) {
     return class->source_name && string_ends_with(class->source_name, ending);
 }
 
-bool method_makes_closure(const struct expr_member *method) {
-    return string_equals(method->name, "<init>") && strstr(method->holder->signature, "$anonfun$");
+/* Scala puts the body of a lambda over primitives in apply$mcII$sp or the like, which apply calls. */
+static bool has_specialized_body(const struct expr_class *class) {
+    for (size_t i = 0; i < class->method_count; i++) {
+        if (string_starts_with(class->methods[i].name, "apply$mc"))
+            return true;
+    }
+    return false;
+}
+
+bool method_only_forwards(const struct expr_member *method) {
+    if ((method->access & ACC_BRIDGE) ||
+        ((method->access & ACC_SYNTHETIC) && string_starts_with(method->name, "access$")))
+        return true;
+    /* Before Java 11, a private constructor is reached through one with a further parameter. */
+    if (string_equals(method->name, "<init>") && (method->access & ACC_SYNTHETIC) &&
+        !strstr(method->signature, "ILkotlin/jvm/internal/DefaultConstructorMarker;)"))
+        return true;
+    return strstr(method->holder->signature, "$anonfun$") &&
+           (string_equals(method->name, "<init>") ||
+            (string_equals(method->name, "apply") && has_specialized_body(method->holder)));
+}
+
+bool method_gives_defaults(const struct expr_member *method) {
+    return strstr(method->name, "$default$") ||
+           ((method->access & ACC_SYNTHETIC) &&
+            (string_ends_with(method->name, "$default") || string_equals(method->name, "<init>")));
 }
 
 bool classes_share_source(const struct class *a, const struct class *b) {

@@ -42,7 +42,9 @@ struct error *class_field(struct debugger *debugger, struct class *class, const 
                           const struct expr_member **field) MUST_USE;
 /* By the name of its source file, which must have been loaded: .kt, for one. */
 bool class_is_written_in(const struct class *class, const char *ending);
-/* The constructor of the class of a lambda of Scala's, which has the lambda's line and none of its code. */
-bool method_makes_closure(const struct expr_member *method);
+/* A compiler's method that has a line and none of its code: a bridge, an accessor, or plumbing of a Scala lambda. */
+bool method_only_forwards(const struct expr_member *method);
+/* One that works out the arguments which a caller in Kotlin or Scala has left out. */
+bool method_gives_defaults(const struct expr_member *method);
 /* A short name can mean files in several packages. */
 bool classes_share_source(const struct class *a, const struct class *b);

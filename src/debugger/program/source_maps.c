@@ -62,11 +62,6 @@ bool class_has_inlined_code(const struct class *class) {
     return class->source_map && string_equals(class->source_map->name, "Kotlin");
 }
 
-struct mark {
-    const char *name;
-    struct inlined_range range;
-};
-
 /* The compiler marks inlined code with variables that are in scope for just that. Without a table there are none. */
 static struct jdwp_reader open_marks(struct debugger *debugger, uint64_t class, uint64_t method) {
     struct jdwp_reader in;
@@ -75,14 +70,14 @@ static struct jdwp_reader open_marks(struct debugger *debugger, uint64_t class, 
     return in;
 }
 
-static bool take_mark(struct debugger *debugger, struct jdwp_reader *in, struct mark *mark) {
+static bool take_mark(struct debugger *debugger, struct jdwp_reader *in, struct inlined_range *mark) {
     while (in->left && !in->failed) {
         int64_t start = (uint32_t)jdwp_read_number(in, 8);
-        mark->name = read_text(in, &debugger->state.arena);
+        const char *name = read_text(in, &debugger->state.arena);
         read_text(in, &debugger->state.arena);
-        mark->range = (struct inlined_range){start, start + jdwp_read_int(in), string_starts_with(mark->name, "$i$a$")};
+        *mark = (struct inlined_range){start, start + jdwp_read_int(in), string_starts_with(name, "$i$a$"), name};
         jdwp_read_int(in);
-        if (mark->range.is_lambda || string_starts_with(mark->name, "$i$f$"))
+        if (mark->is_lambda || string_starts_with(mark->name, "$i$f$"))
             return true;
     }
     return false;
@@ -94,17 +89,27 @@ struct inlined_range method_inlined_range(struct debugger *debugger, const struc
     if (!class_has_inlined_code(class))
         return innermost;
     struct jdwp_reader in = open_marks(debugger, class->base.id, method);
-    for (struct mark mark; take_mark(debugger, &in, &mark);) {
-        if (inlined_range_has(mark.range, index) && mark.range.start >= innermost.start)
-            innermost = mark.range;
+    for (struct inlined_range mark; take_mark(debugger, &in, &mark);) {
+        if (inlined_range_has(mark, index) && mark.start >= innermost.start)
+            innermost = mark;
     }
     return innermost;
+}
+
+void method_inlined_lambdas(struct debugger *debugger, const struct expr_member *method, inlined_range_list *lambdas) {
+    if (!class_has_inlined_code((const struct class *)method->holder))
+        return;
+    struct jdwp_reader in = open_marks(debugger, method->holder->id, method->id);
+    for (struct inlined_range mark; take_mark(debugger, &in, &mark);) {
+        if (mark.is_lambda)
+            VECTOR_PUSH(lambdas, mark);
+    }
 }
 
 bool method_is_inline(struct debugger *debugger, const struct expr_member *method) {
     const char *own = arena_printf(&debugger->state.arena, "$i$f$%s", method->name);
     struct jdwp_reader in = open_marks(debugger, method->holder->id, method->id);
-    for (struct mark mark; take_mark(debugger, &in, &mark);) {
+    for (struct inlined_range mark; take_mark(debugger, &in, &mark);) {
         if (string_equals(mark.name, own))
             return true;
     }

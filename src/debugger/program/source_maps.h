@@ -19,7 +19,13 @@ bool class_has_inlined_code(const struct class *class);
 struct inlined_range {
     int64_t start, end; /* Both are 0 outside all such code. */
     bool is_lambda;
+    const char *name; /* Of its mark, which all copies of one lambda share. In the state's arena. */
 };
+
+typedef VECTOR(struct inlined_range) inlined_range_list;
+
+/* Appends the copies of lambdas in a method of a class whose map has been loaded. */
+void method_inlined_lambdas(struct debugger *debugger, const struct expr_member *method, inlined_range_list *lambdas);
 
 /* The innermost one, in a class that has inlined code. */
 struct inlined_range method_inlined_range(struct debugger *debugger, const struct class *class, uint64_t method,

@@ -44,7 +44,7 @@ struct step {
     int64_t call_index;       /* that instruction, */
     int32_t call_request;     /* and the breakpoint there. */
     bool leaves_inlined;      /* It is a step out of an inline function, and so goes over that function's lines. */
-    bool is_in_transformer;   /* It has strayed into another agent's code, and is on its way back. */
+    bool is_on_detour; /* It is passing code that its line has called, and does not end when it is back on that line. */
 };
 
 /* A stop that has been decided on. It is described only when it is shown, as objects are known for one stop. */

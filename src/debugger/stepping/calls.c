@@ -1,4 +1,5 @@
 /* The calls of a line, of which a step can enter one. */
+#include "base/cstring.h"
 #include "base/text.h"
 #include "classfile/opcodes.h"
 #include "debugger/program/code.h"
@@ -23,6 +24,8 @@ static const char *copy_name(struct arena *arena, struct constant_text name) {
     buffer_free(&text);
     for (char *slash = copy; (slash = strchr(slash, '/'));)
         *slash = '.';
+    if (string_ends_with(copy, "$default"))
+        *strrchr(copy, '$') = 0;
     return copy;
 }
 

@@ -52,7 +52,7 @@ bool step_is_in_inline_function(struct debugger *debugger, struct jdwp_location 
 static bool is_generated(const struct spot *spot) {
     const struct class *class = spot->class;
     if (!spot->method || spot->lines.count)
-        return spot->method && ((spot->method->access & ACC_BRIDGE) || method_makes_closure(spot->method));
+        return spot->method && (method_only_forwards(spot->method) || method_gives_defaults(spot->method));
     return strstr(class->name, "$$Lambda") || ((class->base.access | spot->method->access) & ACC_SYNTHETIC) ||
            (class->source_name && !class_is_written_in(class, ".java"));
 }
@@ -86,7 +86,7 @@ static struct way_here survey_way(struct debugger *debugger) {
 
 static bool is_worth_entering(struct debugger *debugger, struct jdwp_location location) {
     struct spot spot;
-    return find_spot(debugger, location, &spot) && spot.lines.count &&
+    return find_spot(debugger, location, &spot) && spot.lines.count && !is_generated(&spot) &&
            !skipped_from(debugger, spot.class->name, debugger->step.from);
 }
 
@@ -164,17 +164,18 @@ bool step_passes(struct debugger *debugger, struct jdwp_location location) {
     struct spot spot;
     if (!step->from || !find_spot(debugger, location, &spot))
         return false;
-    bool is_into = step->kind == DEBUGGER_STEP_INTO, was_in_transformer = step->is_in_transformer;
+    bool is_into = step->kind == DEBUGGER_STEP_INTO, was_on_detour = step->is_on_detour;
     struct way_here way = {0};
     /* In the method where it began there can be no other agent above it. */
-    if (is_into && (was_in_transformer || location.method != step->origin.method))
+    if (is_into && (was_on_detour || location.method != step->origin.method))
         way = survey_way(debugger);
-    step->is_in_transformer = way.has_transformer;
-    if (step->is_in_transformer)
+    bool is_passed = is_generated(&spot) || skipped_from(debugger, spot.class->name, step->from);
+    step->is_on_detour = way.has_transformer || (is_passed && way.height > step->height);
+    if (way.has_transformer)
         return step_request_anew(debugger, DEBUGGER_STEP_OUT, step->from);
-    if (is_generated(&spot) || skipped_from(debugger, spot.class->name, step->from))
+    if (is_passed)
         return step_request_anew(debugger, is_into ? DEBUGGER_STEP_INTO : DEBUGGER_STEP_OUT, step->from);
-    bool is_back = was_in_transformer && way.height == step->height && spot.line && spot.line->line == step->line;
+    bool is_back = was_on_detour && way.height == step->height && spot.line && spot.line->line == step->line;
     if (is_back)
         return step_request_anew(debugger, DEBUGGER_STEP_INTO, step->from);
     /* Before a method's first line, its arguments may have no names yet. */

@@ -119,6 +119,10 @@ struct code code_return(struct compiler *compiler, char kind) {
     return OPS(compiler, kind == EXPR_VOID ? JVM_RETURN : JVM_IRETURN + code_offset_of_kind(kind));
 }
 
+struct code code_jump(struct compiler *compiler, uint8_t opcode, int64_t distance) {
+    return with_u2(compiler, opcode, (uint16_t)distance);
+}
+
 struct code code_branch(struct compiler *compiler, uint8_t opcode, struct code if_stays, struct code if_jumps) {
     return JOIN(compiler, with_u2(compiler, opcode, 3 + if_stays.size + 3), if_stays,
                 with_u2(compiler, JVM_GOTO, 3 + if_jumps.size), if_jumps);

@@ -75,6 +75,8 @@ struct compiled_method {
     char result_kind;
     const char *result_signature; /* Erased. */
     const struct type *expected_result, *result;
+    size_t loop_depth;    /* How many loops are around what is being compiled. */
+    size_t deadline_slot; /* Inside a loop: when the outermost must have ended, by System.nanoTime(). */
 };
 
 struct compiler {
@@ -110,6 +112,8 @@ struct code code_store(struct compiler *compiler, char kind, size_t slot);
 struct code code_drop(struct compiler *compiler, char kind);
 struct code code_duplicate(struct compiler *compiler, char kind);
 struct code code_return(struct compiler *compiler, char kind);
+/* A jump, from its own start. */
+struct code code_jump(struct compiler *compiler, uint8_t opcode, int64_t distance);
 /* Takes the operands of the jump `opcode` from the stack. */
 struct code code_branch(struct compiler *compiler, uint8_t opcode, struct code if_stays, struct code if_jumps);
 /* Between primitive kinds, from one to its box, or from the box of `to`. */
@@ -190,8 +194,17 @@ struct error *function_fits(struct compiler *compiler, const struct node *node, 
 struct error *compile_function(struct compiler *compiler, const struct node *node, const struct type *formal,
                                struct type_variable *variables, struct term *out, const struct type **result);
 
-/* statements.c: a lambda's body, which returns. */
+/* statements.c */
+struct error *compile_statement(struct compiler *compiler, const struct node *node, struct code *out);
+/* A lambda's body, which returns. */
 struct error *compile_body(struct compiler *compiler, const struct node *body, struct code *out);
+
+/* loops.c */
+struct error *compile_loop(struct compiler *compiler, const struct node *node, struct code *out);
+/* A break or a continue. */
+struct error *compile_jump(struct compiler *compiler, const struct node *node, struct code *out);
+/* Whether only a return or an exception can leave the loop. */
+bool loop_is_endless(const struct node *node);
 
 /* loading.c: defines the classes, makes the inputs, and runs a static method of that name and body. */
 struct error *compiler_run(struct compiler *compiler, const char *name, char result_kind, struct code body,

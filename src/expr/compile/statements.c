@@ -38,20 +38,23 @@ static struct error *compile_return(struct compiler *compiler, const struct node
                      &method->result);
 }
 
+/* Appends to `out`. */
 static struct error *compile_declaration(struct compiler *compiler, const struct node *node, struct code *out) {
     struct term value = {0};
     if (node->right) {
         TRY(compile_type(compiler, node->right, &value.type));
-        TRY(compile_as(compiler, node->left, value.type, &value.code));
+        if (node->left)
+            TRY(compile_as(compiler, node->left, value.type, &value.code));
     } else {
         TRY(compile_value(compiler, node->left, NULL, &value));
     }
     size_t slot = method_declare(compiler, node->name, value.type)->slot;
-    *out = JOIN(compiler, value.code, code_store(compiler, type_kind(value.type), slot));
-    return NULL;
+    if (node->left)
+        *out = JOIN(compiler, *out, value.code, code_store(compiler, type_kind(value.type), slot));
+    return node->condition ? compile_declaration(compiler, node->condition, out) : NULL;
 }
 
-static struct error *compile_statement(struct compiler *compiler, const struct node *node, struct code *out) {
+struct error *compile_statement(struct compiler *compiler, const struct node *node, struct code *out) {
     const struct compiled_variable *outer = compiler->method->variables;
     struct code first = {0}, second = {0};
     *out = first;
@@ -71,6 +74,13 @@ static struct error *compile_statement(struct compiler *compiler, const struct n
             TRY(compile_statement(compiler, node->right, &second));
         *out = JOIN(compiler, *out, code_branch(compiler, JVM_IFEQ, first, second));
         return NULL;
+    case NODE_WHILE:
+    case NODE_DO:
+    case NODE_FOR_EACH:
+        return compile_loop(compiler, node, out);
+    case NODE_BREAK:
+    case NODE_CONTINUE:
+        return compile_jump(compiler, node, out);
     case NODE_THROW:
         TRY(compile_as(compiler, node->left, &UNKNOWN_TYPE, out));
         *out = JOIN(compiler, *out, code_with_class(compiler, OPCODE_CHECKCAST, "Ljava/lang/Throwable;"),
@@ -90,7 +100,7 @@ static bool can_complete(const struct node *node) {
         return can_complete(node->arguments[node->argument_count - 1]);
     if (node && node->kind == NODE_IF)
         return can_complete(node->left) || can_complete(node->right);
-    return !node || (node->kind != NODE_RETURN && node->kind != NODE_THROW);
+    return !node || (node->kind != NODE_RETURN && node->kind != NODE_THROW && !loop_is_endless(node));
 }
 
 struct error *compile_body(struct compiler *compiler, const struct node *body, struct code *out) {

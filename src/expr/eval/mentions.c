@@ -52,7 +52,9 @@ static struct error *is_beyond_class(struct expr_host *host, const struct node *
     const struct expr_member *field = NULL;
     if (node->kind == NODE_CALL)
         TRY(find_imported_method(host, node->name, &holder));
-    if (node->kind == NODE_NAME && !frame_find_local(&host->frame, node->name)) {
+    const struct expr_local *local = node->kind == NODE_NAME ? frame_find_local(&host->frame, node->name) : NULL;
+    *out |= local && local->is_renamed;
+    if (node->kind == NODE_NAME && !local) {
         TRY(find_imported_field(host, node->name, &field));
         if (host->ops->has_outer_local && host->frame.is_lambda)
             TRY(ASK(host, has_outer_local, node->name, out));

@@ -151,7 +151,9 @@ static struct error *find_start(struct expr_host *host, struct expr_class *scope
         const struct expr_local *local = &frame->locals[i];
         if (!string_starts_with(local->name, "this$") || *local->signature != 'L')
             continue;
-        TRY(class_find_superclass(host, frame->class, scope->signature, &match));
+        /* A lambda of Kotlin's is a static method, which gets `this` in the same way. */
+        if (frame->has_this || !string_equals(local->signature, frame->class->signature))
+            TRY(class_find_superclass(host, frame->class, scope->signature, &match));
         if (!match)
             TRY(ASK(host, find_class, local->signature, frame->class, &outer_class));
         if (outer_class) {
@@ -208,6 +210,8 @@ struct error *scope_read_instance(struct expr_host *host, struct expr_class *sco
     const struct expr_local *outer;
     struct expr_class *class;
     TRY(find_start(host, scope, &outer, &class));
+    if (!class && host->frame.why_only_captured)
+        return error_new(ERROR_FAILED, "this lambda has not captured a `this`, and %s", host->frame.why_only_captured);
     if (!class)
         return error_new(ERROR_FAILED, "there is no `this` in a static method, or in a lambda that does not use it");
     TRY(ASK(host, read_local, outer, out));
@@ -238,6 +242,9 @@ struct error *refuse_unknown_name(struct expr_host *host, const char *name, cons
     if (!host->frame.class)
         return error_new(ERROR_NOT_FOUND, "no %s is named %s; outside a frame, start with the name of a loaded class",
                          what, name);
+    if (host->frame.why_only_captured)
+        return error_new(ERROR_NOT_FOUND, "no %s is named %s in this lambda, which has only what it has captured: %s",
+                         what, name, host->frame.why_only_captured);
     return error_new(ERROR_NOT_FOUND, "no %s is named %s in %s%s", what, name, class_name(host, host->frame.class),
                      host->frame.lacks_names ? "; compile it with -g for the names of its locals" : "");
 }

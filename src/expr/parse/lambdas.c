@@ -41,40 +41,128 @@ static struct node *parse_block(struct parser *parser) {
     return parser_add_with_arguments(parser, &node, &statements);
 }
 
+static struct node *parse_condition(struct parser *parser) {
+    parser_expect(parser, "(");
+    struct node *condition = parse_expression(parser);
+    parser_expect(parser, ")");
+    return condition;
+}
+
 static struct node *parse_if(struct parser *parser) {
     struct node node = {.kind = NODE_IF, .offset = parser->next++->offset};
-    parser_expect(parser, "(");
-    node.condition = parse_expression(parser);
-    parser_expect(parser, ")");
+    node.condition = parse_condition(parser);
     node.left = parser_nest(parser, parse_statement);
     node.right = parser_accept(parser, "else") ? parser_nest(parser, parse_statement) : NULL;
     return parser_add(parser, &node);
 }
 
+/* What follows the name of a variable, which may be further variables of its type. */
+static struct node *parse_declarators(struct parser *parser, struct node *first) {
+    node_list variables = {0};
+    for (struct node *variable = first; variable;) {
+        variable->right = first->right;
+        if (first->right ? parser_accept(parser, "=") : parser_expect(parser, "="))
+            variable->left = parse_expression(parser);
+        VECTOR_PUSH(&variables, variable);
+        if (!parser_accept(parser, ","))
+            break;
+        variable = parse_variable_if_any(parser, false);
+        if (!variable || variable->right)
+            variable = parser_fail(parser, "expected only a variable's name after the comma");
+    }
+    struct node *rest = NULL;
+    while (variables.count) {
+        struct node *variable = variables.items[--variables.count];
+        variable->condition = rest;
+        rest = parser_add(parser, variable);
+    }
+    VECTOR_FREE(&variables);
+    return rest;
+}
+
+static struct node *parse_while(struct parser *parser) {
+    struct node node = {.kind = NODE_WHILE, .offset = parser->next++->offset};
+    node.condition = parse_condition(parser);
+    node.left = parser_nest(parser, parse_statement);
+    return parser_add(parser, &node);
+}
+
+static struct node *parse_do(struct parser *parser) {
+    struct node node = {.kind = NODE_DO, .offset = parser->next++->offset};
+    node.left = parser_nest(parser, parse_statement);
+    parser_expect(parser, "while");
+    node.condition = parse_condition(parser);
+    parser_expect(parser, ";");
+    return parser_add(parser, &node);
+}
+
+static void parse_expressions(struct parser *parser, const char *end, node_list *list) {
+    if (!token_is(parser->next, end)) {
+        do
+            VECTOR_PUSH(list, parse_expression(parser));
+        while (parser_accept(parser, ","));
+    }
+    parser_expect(parser, end);
+}
+
+/* One with three parts becomes a block, which has the first part and then a loop. */
+static struct node *parse_for(struct parser *parser) {
+    struct node loop = {.kind = NODE_WHILE, .offset = parser->next++->offset};
+    struct node block = {.kind = NODE_BLOCK, .offset = loop.offset};
+    node_list statements = {0}, updates = {0};
+    parser_expect(parser, "(");
+    struct node *variable = parse_variable_if_any(parser, true);
+    if (variable && parser_accept(parser, ":")) {
+        loop.kind = NODE_FOR_EACH;
+        loop.right = variable;
+        loop.condition = parse_expression(parser);
+        parser_expect(parser, ")");
+    } else {
+        if (variable) {
+            VECTOR_PUSH(&statements, parse_declarators(parser, variable));
+            parser_expect(parser, ";");
+        } else {
+            parse_expressions(parser, ";", &statements);
+        }
+        loop.condition = token_is(parser->next, ";")
+                             ? ADD_NODE(parser, .kind = NODE_LITERAL, .value = integer_value('Z', 1))
+                             : parse_expression(parser);
+        parser_expect(parser, ";");
+        parse_expressions(parser, ")", &updates);
+        loop.right = parser_add_with_arguments(parser, &block, &updates);
+    }
+    loop.left = parser_nest(parser, parse_statement);
+    VECTOR_PUSH(&statements, parser_add(parser, &loop));
+    return parser_add_with_arguments(parser, &block, &statements);
+}
+
 static struct node *parse_simple_statement(struct parser *parser) {
     const struct token *token = parser->next;
+    if (token_is(token, ";"))
+        return ADD_NODE(parser, .kind = NODE_BLOCK, .offset = token->offset);
     bool returns = parser_accept(parser, "return");
     if (returns || parser_accept(parser, "throw")) {
         struct node *value = returns && token_is(parser->next, ";") ? NULL : parse_expression(parser);
         return ADD_NODE(parser, .kind = returns ? NODE_RETURN : NODE_THROW, .offset = token->offset, .left = value);
     }
+    bool breaks = parser_accept(parser, "break");
+    if (breaks || parser_accept(parser, "continue"))
+        return ADD_NODE(parser, .kind = breaks ? NODE_BREAK : NODE_CONTINUE, .offset = token->offset);
     struct node *variable = parse_variable_if_any(parser, true);
-    if (!variable)
-        return parse_expression(parser);
-    parser_expect(parser, "=");
-    variable->left = parse_expression(parser);
-    return parser_add(parser, variable);
+    return variable ? parse_declarators(parser, variable) : parse_expression(parser);
 }
 
 static struct node *parse_statement(struct parser *parser) {
-    static const char *const others[] = {"for", "while", "do", "try", "synchronized"};
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        if (token_is(parser->next, others[i]))
-            return parser_fail(parser, "a lambda can have declarations, if, return and throw, but not this statement");
-    if (token_is(parser->next, "{"))
-        return parse_block(parser);
-    if (token_is(parser->next, "if"))
-        return parse_if(parser);
+    static const struct {
+        const char *start;
+        struct node *(*parse)(struct parser *);
+    } compounds[] = {
+        {"{", parse_block}, {"if", parse_if}, {"while", parse_while}, {"do", parse_do}, {"for", parse_for}};
+    if (token_is(parser->next, "try") || token_is(parser->next, "synchronized"))
+        return parser_fail(parser, arena_printf(parser->arena, "%s is not supported", parser->next->text));
+    for (size_t i = 0; i < COUNT_OF(compounds); i++)
+        if (token_is(parser->next, compounds[i].start))
+            return compounds[i].parse(parser);
     struct node *statement = parse_simple_statement(parser);
     return parser_expect(parser, ";") ? statement : NULL;
 }

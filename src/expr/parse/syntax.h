@@ -30,9 +30,14 @@ enum node_kind {
     NODE_POSTFIX,       /* left++ or left--, with the 1 as right */
     NODE_LAMBDA,        /* (arguments) -> left */
     NODE_REFERENCE,     /* left::name, where left is a type if it cannot be a value */
-    NODE_DECLARATION,   /* right name = left; a parameter has no left, and the type may be missing */
+    NODE_DECLARATION,   /* right name = left, condition; each of the three may be missing */
     NODE_BLOCK,         /* {arguments} */
     NODE_IF,            /* if (condition) left else right */
+    NODE_WHILE,         /* for (; condition; right) left */
+    NODE_DO,            /* do left while (condition) */
+    NODE_FOR_EACH,      /* for (right : condition) left */
+    NODE_BREAK,         /* break; */
+    NODE_CONTINUE,      /* continue; */
     NODE_RETURN,        /* return left; */
     NODE_THROW,         /* throw left; */
 };

@@ -84,6 +84,30 @@ public class Orders {
         LISTENERS.get(0).run();
     }
 
+    static void descend(int depth, Runnable done) {
+        if (depth < 2) descend(depth + 1, () -> Objects.hash()); // @handed
+        if (depth == 2) done.run();
+    }
+
+    void relay(int depth, Runnable first) {
+        if (depth == 3)
+            first.run();
+        else
+            relay(depth + 1, depth != 1 ? first : () -> shop.length()); // @relayed
+    }
+
+    static void register(Runnable listener) {
+        LISTENERS.add(listener);
+        LISTENERS.get(0).run();
+    }
+
+    void subscribe(String name) {
+        register(() -> shop.length()); // @registered
+        Arrays.stream(new int[1])
+            .map(zero -> zero + 1) // @chained
+            .sum();
+    }
+
     public static void main(String[] arguments) {
         List<Order> orders = load();
         int limit = 20;
@@ -102,6 +126,12 @@ public class Orders {
         remember(2);
         announce("first");
         announce("second");
+        descend(0, null);
+        Orders shop = new Orders();
+        shop.relay(0, null);
+        LISTENERS.clear();
+        shop.subscribe("first");
+        shop.subscribe("second");
         System.gc();
         System.out.println(max(described, 0) + " " + SECONDS + new Date(0).getTime() + new CRC32().getValue()); // @end
     }

@@ -2,6 +2,7 @@
 
 #include "base/cstring.h"
 #include "classfile/opcodes.h"
+#include "debugger/breakpoints/kinds/lambda_bodies.h"
 #include "debugger/program/code.h"
 #include "debugger/program/places.h"
 
@@ -25,7 +26,7 @@ static size_t find_constant(const struct constant_pool *pool, const char *name) 
 static struct error *read_lambda(struct debugger *debugger, const struct site *site, const struct constant_pool *pool,
                                  struct lambda *lambda) {
     const struct expr_member *method = class_method(site->class, site->member);
-    if (!strstr(method->name, "lambda$") && !strstr(method->name, "$anonfun$"))
+    if (!is_lambda_method(method->name))
         return NULL;
     struct lines lines;
     struct bytecode code;
@@ -33,7 +34,8 @@ static struct error *read_lambda(struct debugger *debugger, const struct site *s
     if (lines.items[0].index != site->index)
         return NULL;
     TRY(method_code(debugger, method, &code));
-    *lambda = (struct lambda){method->id, strtol(strrchr(method->name, '$') + 1, NULL, 10),
+    const char *number = strrchr(method->name, '$');
+    *lambda = (struct lambda){method->id, strtol(number + strcspn(number, "0123456789"), NULL, 10),
                               find_constant(pool, method->name), false};
     BYTECODE_EACH(index, code) {
         struct constant_text name;
@@ -90,6 +92,28 @@ static struct error *list_lambdas(struct debugger *debugger, const struct site *
     return error;
 }
 
+static void refuse(struct point *point) {
+    point->shown.problem = point->shown.spec.outline.count
+                               ? "the compiler has made other lambdas than the text of the line shows, so they cannot "
+                                 "be told apart; break on the whole line"
+                               : "the source of that line is not at hand, or shows no lambda; break on the whole line";
+}
+
+static struct error *choose_among_bodies(struct debugger *debugger, struct point *point, struct site *sites,
+                                         size_t *count) {
+    size_t kept = 0;
+    for (size_t i = 0; i < *count; i++) {
+        int ordinal;
+        TRY(site_find_lambda(debugger, point, &sites[i], &ordinal));
+        if (ordinal == point->shown.spec.lambda)
+            sites[kept++] = sites[i];
+        else if (point->shown.spec.lambda > 0 && (ordinal == UNKNOWN_LAMBDA || !point->shown.spec.outline.count))
+            refuse(point);
+    }
+    *count = kept;
+    return NULL;
+}
+
 struct error *point_choose_lambda(struct debugger *debugger, struct point *point, struct site *sites, size_t *count) {
     const struct breakpoint_spec *spec = &point->shown.spec;
     if (!*count)
@@ -97,14 +121,11 @@ struct error *point_choose_lambda(struct debugger *debugger, struct point *point
     struct lambda *lambdas = arena_allocate(&debugger->state.arena, *count, sizeof *lambdas);
     size_t found = 0, kept = 0;
     TRY(list_lambdas(debugger, sites, *count, lambdas, &found));
-    if (!found && !class_is_written_in(sites->class, ".java")) {
-        point->shown.problem = "the lambdas of this language cannot be told apart; break on the whole line";
-        *count = 0;
-        return NULL;
-    }
+    if (!class_is_written_in(sites->class, ".java") && (spec->outline.count || !found))
+        return choose_among_bodies(debugger, point, sites, count);
     /* The line may be the first in the body of a lambda that begins above it. */
-    size_t own = spec->lambda_count ? (size_t)spec->lambda_count
-                                    : found - (found == *count && found > 1 && lambdas->makes_others);
+    size_t own = spec->outline.count ? (size_t)spec->outline.count
+                                     : found - (found == *count && found > 1 && lambdas->makes_others);
     bool is_found = own <= found && (spec->lambda < 0 || (size_t)spec->lambda <= own);
     for (size_t i = 0; i < *count && is_found; i++) {
         int ordinal = OUTSIDE_LAMBDAS;

@@ -23,7 +23,7 @@ enum {
 };
 
 static bool has_code(const struct expr_member *method) {
-    return !(method->access & (ACC_ABSTRACT | ACC_NATIVE | ACC_BRIDGE)) && !method_makes_closure(method);
+    return !(method->access & (ACC_ABSTRACT | ACC_NATIVE)) && !method_only_forwards(method);
 }
 
 /* Whatever its variable. */
@@ -70,17 +70,6 @@ static struct error *load_line_tables(struct debugger *debugger, struct class *c
     return NULL;
 }
 
-/* In the file that the point is of, or 0 if the code comes from another. */
-static int line_in_target(const struct point *point, const struct class *class, const struct line_start *start) {
-    if (point->shown.spec.kind == BREAKPOINT_CLASS_LINE && start->is_inlined)
-        return string_equals_or_null(start->source_name, class->source_name) ? start->line : 0;
-    if (point->shown.spec.kind == BREAKPOINT_CLASS_LINE)
-        return start->java_line;
-    if (point_names_source(point, start->source_name))
-        return start->line;
-    return !start->is_inlined && point_names_source(point, class->source_name) ? start->java_line : 0;
-}
-
 /* Each call of an inline function has its own copy of that, and of the lambdas that it is given. */
 static const struct line_start *first_in_copy(struct debugger *debugger, const struct point *point,
                                               const struct expr_member *method, struct lines lines,
@@ -88,7 +77,7 @@ static const struct line_start *first_in_copy(struct debugger *debugger, const s
     const struct class *class = (const struct class *)method->holder;
     int64_t copy = method_inlined_range(debugger, class, method->id, start->index).start;
     const struct line_start *first = lines.items;
-    while (line_in_target(point, class, first) != line_in_target(point, class, start) ||
+    while (point_line_of(point, class, first) != point_line_of(point, class, start) ||
            (start->is_inlined && first->java_line != start->java_line) ||
            method_inlined_range(debugger, class, method->id, first->index).start != copy)
         first++;
@@ -106,7 +95,7 @@ static struct error *list_sites(struct debugger *debugger, const struct point *p
             TRY(method_lines(debugger, class, method->id, &lines));
         for (size_t i = 0; i < lines.count; i++) {
             const struct line_start *start = &lines.items[i];
-            if (line_in_target(point, class, start) != line)
+            if (point_line_of(point, class, start) != line)
                 continue;
             const struct line_start *first = first_in_copy(debugger, point, method, lines, start);
             if (first == start || is_copy(debugger, method, first->index, start->index))
@@ -114,6 +103,16 @@ static struct error *list_sites(struct debugger *debugger, const struct point *p
         }
     }
     return NULL;
+}
+
+/* A function of one line has that line in the method for its default arguments too. One stop is enough. */
+static void drop_defaults(site_list *sites) {
+    size_t kept = 0;
+    VECTOR_EACH (site, sites) {
+        if (!method_gives_defaults(class_method(site->class, site->member)))
+            sites->items[kept++] = *site;
+    }
+    sites->count = kept ? kept : sites->count;
 }
 
 /* A class that loads later may have the very line, such as a second one in the same file. */
@@ -132,6 +131,7 @@ static struct error *add_sites(struct debugger *debugger, struct point *point, s
         else
             TRY(list_sites(debugger, point, class, point->moved_to, sites));
     }
+    drop_defaults(sites);
     if (point->shown.spec.lambda)
         TRY(point_choose_lambda(debugger, point, sites->items, &sites->count));
     VECTOR_EACH (site, sites) {
@@ -165,7 +165,7 @@ static struct error *survey(struct debugger *debugger, const struct point *point
             TRY(method_lines(debugger, class, method->id, &lines));
         int first = INT_MAX, last = 0;
         for (size_t i = 0; i < lines.count; i++) {
-            int each = lines.items[i].is_inlined ? 0 : line_in_target(point, class, &lines.items[i]);
+            int each = lines.items[i].is_inlined ? 0 : point_line_of(point, class, &lines.items[i]);
             if (!each)
                 continue;
             first = MIN_OF(first, each);
@@ -225,6 +225,8 @@ struct error *point_move_line(struct debugger *debugger, struct point *point) {
         point->moved_to = around.next_line;
         VECTOR_EACH (class, &point->seen)
             TRY(point_find_line(debugger, point, *class));
+    } else if (point->shown.spec.lambda > 0 && awaits) {
+        point->shown.problem = "the class of that lambda is not loaded yet";
     } else if (around.has_lines) {
         point->shown.problem = arena_printf(&point->arena, "line %d has no code in the classes loaded so far", line);
     } else {
