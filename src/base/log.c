@@ -28,7 +28,12 @@ log_sink *log_set_sink(log_sink *sink) {
 
 /* A line that cannot be written is lost: the log is where that would be told. */
 static void write_to_descriptor(const char *line, size_t length) {
-    for (ssize_t written; length && (written = TEMP_FAILURE_RETRY(write(log_descriptor, line, length))) > 0;) {
+    while (length) {
+        ssize_t written = write(log_descriptor, line, length);
+        if (written < 0 && errno == EINTR)
+            continue;
+        if (written <= 0)
+            return;
         line += written;
         length -= written;
     }
@@ -66,7 +71,7 @@ void log_release(void) {
         return;
     pthread_mutex_lock(&held_mutex);
     for (const char *line = held.text, *end = line + held.length, *next; line < end; line = next) {
-        next = (const char *)rawmemchr(line, '\n') + 1;
+        next = (const char *)memchr(line, '\n', end - line) + 1;
         sink(line, next - line);
     }
     size_t lost_lines = held.lost_lines;
