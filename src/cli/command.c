@@ -67,6 +67,7 @@ struct error *command_parse(struct invocation *invocation, int count, char **arg
     }
     invocation->operands = arguments + optind;
     invocation->operand_count = count - optind;
+    invocation->has_dashes = string_equals(arguments[optind - 1], "--");
     if (invocation->operand_count < command->fewest_operands)
         return error_new(ERROR_USAGE, "%s needs %s", command->name, command->operands);
     if (invocation->operand_count > command->most_operands)

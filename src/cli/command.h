@@ -31,6 +31,7 @@ struct invocation {
     const struct command *command;
     char **operands;
     int operand_count;
+    bool has_dashes; /* The operands come after `--`. */
     const char *values[MOST_OPTIONS];
     struct output output;
     struct warnings warnings;

@@ -38,6 +38,7 @@ struct debugger_place {
     int line;                /* 0 if it is unknown. */
     bool is_native;
     bool is_obsolete; /* Code that a hot swap has replaced. */
+    uint64_t class_id;
 };
 
 enum debugger_event_kind {
@@ -84,6 +85,9 @@ const struct debugger_facts *debugger_facts(const struct debugger *debugger);
 /* Adds the JVM's class path and JDK to where `sources` looks. What cannot be learned is left out. Imports are read
  * from it from then on, so it must outlive the session. */
 void debugger_guess_sources(struct debugger *debugger, struct sources *sources);
+/* After that: the file of a place that has a source name, or NULL. At a stop, the class's loader gives further hints.
+ */
+struct source *debugger_find_source(struct debugger *debugger, const struct debugger_place *place);
 
 /* Readable when there may be events. Any call can take some in, so drain debugger_next_event() before each poll. */
 int debugger_descriptor(const struct debugger *debugger);

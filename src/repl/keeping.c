@@ -75,6 +75,17 @@ static void add_breakpoint(struct buffer *out, const struct breakpoint *breakpoi
     buffer_add_string(out, breakpoint->is_enabled ? "\n" : "\ndisable last\n");
 }
 
+/* Those that differ from a new session's. */
+static void add_settings(struct buffer *out, const struct repl *repl) {
+    if (repl->options->relaunch && !debugger_breakpoint(repl->debugger, BUILTIN_BREAKPOINT))
+        buffer_add_string(out, "catch off\n");
+    const char *skipped = debugger_skipped(repl->debugger);
+    if (!string_equals(skipped, repl->usually_skipped))
+        buffer_printf(out, "skip %s\n", *skipped ? skipped : "none");
+    VECTOR_EACH (display, &repl->displays)
+        buffer_printf(out, "display %s\n", display->expression);
+}
+
 /* Tab completes the names of source files too. */
 static struct error *check_is_ours(const char *path) {
     char start[sizeof HEADING] = "";
@@ -111,6 +122,7 @@ struct error *command_save(struct repl *repl, const char *line) {
         else
             repl_say(repl, "Breakpoint %d is left out, as it is for a thread or an object of this run.", each->id);
     }
+    add_settings(&text, repl);
     struct error *error = write_file(path, buffer_string(&text));
     buffer_free(&text);
     if (!error)

@@ -103,12 +103,15 @@ static struct error *converse(struct repl *repl) {
 
 struct error *repl_run(struct repl_options *options) {
     struct repl repl = {.options = options, .debugger = options->debugger};
+    repl.usually_skipped = memory_copy_string(debugger_skipped(repl.debugger));
     struct error *error = converse(&repl);
+    free(repl.usually_skipped);
     VECTOR_EACH (display, &repl.displays)
         free(display->expression);
     VECTOR_FREE(&repl.displays);
     for (size_t i = 0; i < COUNT_OF(repl.unfinished); i++)
         buffer_free(&repl.unfinished[i]);
+    buffer_free(&repl.typed);
     free(repl.repeat);
     arena_free(&repl.arena);
     if (!repl.loss)

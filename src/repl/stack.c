@@ -31,13 +31,13 @@ void repl_guess_sources(struct repl *repl) {
     repl->has_guessed_sources = true;
 }
 
-static struct source *find_source(struct repl *repl, const char *source_name) {
+static struct source *find_source(struct repl *repl, const struct debugger_place *place) {
     repl_guess_sources(repl);
-    return sources_find(repl->options->sources, source_name);
+    return debugger_find_source(repl->debugger, place);
 }
 
 const char *repl_source_line(struct repl *repl, const struct debugger_place *place) {
-    struct source *source = place->source_name && place->line ? find_source(repl, place->source_name) : NULL;
+    struct source *source = place->source_name && place->line ? find_source(repl, place) : NULL;
     if (!source)
         return NULL;
     /* The stop is shown without its line, and `list` says why. */
@@ -125,7 +125,8 @@ static struct error *aim_listing(struct repl *repl, const char *line, const stru
             return error_new(ERROR_NOT_FOUND, "%s.%s has no source lines", here->class_name, here->method_name);
         if (here->source_name && string_equals(place.target, path_last_part(here->source_name)))
             place.target = here->source_name;
-        if (!(repl->listed = find_source(repl, place.target)))
+        struct debugger_place named = {.source_name = place.target};
+        if (!(repl->listed = find_source(repl, place.target == here->source_name ? here : &named)))
             return error_new(ERROR_NOT_FOUND, "%s is not found; add its folder or jar with `directory PATH`",
                              place.target);
         number = (size_t)place.line;
@@ -146,7 +147,7 @@ struct error *command_list(struct repl *repl, const char *line) {
     if (first > source->line_count)
         return error_new(ERROR_NOT_FOUND, "%s has only %zu lines", source->path, source->line_count);
     size_t count = MIN_OF(LINES_SHOWN, source->line_count + 1 - first);
-    bool is_here = here.source_name && find_source(repl, here.source_name) == source;
+    bool is_here = here.source_name && find_source(repl, &here) == source;
     const char *path =
         source->archive ? arena_printf(&repl->arena, "%s!/%s", source->archive, source->path) : source->path;
     repl_show(repl, (struct result){RESULT_SOURCE, .text = path, .first = first, .total = source->line_count,

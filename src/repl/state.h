@@ -28,7 +28,9 @@ struct repl {
     size_t next_listed;
     VECTOR(struct display) displays;
     int last_display;
+    char *usually_skipped;
     struct buffer unfinished[2]; /* The last line of the program's output and errors, until it ends. */
+    struct buffer typed;         /* While the program ran, and left unread by it. The next commands start with it. */
 
     const char *fault_expression; /* For the error that the command is about to return. */
     size_t fault_column;

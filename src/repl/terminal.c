@@ -73,6 +73,14 @@ static void redraw(struct terminal *terminal) {
     el_set(terminal->editor, EL_REFRESH);
 }
 
+static ssize_t read_byte(struct buffer *typed_ahead, char *byte) {
+    if (!typed_ahead->length)
+        return read(STDIN_FILENO, byte, 1);
+    *byte = *typed_ahead->data;
+    memmove(typed_ahead->data, typed_ahead->data + 1, --typed_ahead->length);
+    return 1;
+}
+
 /* The editor waits here, so that the JVM's events are served while the user types. */
 static int read_character(EditLine *editor, wchar_t *character) {
     struct terminal *terminal = terminal_of(editor);
@@ -82,14 +90,14 @@ static int read_character(EditLine *editor, wchar_t *character) {
         if (repl->is_done)
             return 0;
         redraw(terminal);
-        enum wake_up wake_up = repl_poll(repl, STDIN_FILENO);
+        enum wake_up wake_up = repl->typed.length ? WOKEN_BY_INPUT : repl_poll(repl, STDIN_FILENO);
         terminal->is_cancelled = wake_up == WOKEN_BY_INTERRUPT;
         if (terminal->is_cancelled)
             return 0;
         char byte;
         if (wake_up != WOKEN_BY_INPUT)
             continue;
-        ssize_t got = read(STDIN_FILENO, &byte, 1);
+        ssize_t got = read_byte(&repl->typed, &byte);
         repl->is_done |= !got || (got < 0 && errno != EINTR && errno != EAGAIN);
         size_t used = got == 1 ? mbrtowc(character, &byte, 1, &terminal->decoding) : (size_t)-2;
         if (used <= 1)

@@ -1,8 +1,10 @@
 /* Waiting for the JVM, and showing what it reports. */
 #include "base/clock.h"
 #include "base/signals.h"
+#include "debugger/launch/input.h"
 #include "repl/terminal.h"
 
+#include <limits.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -11,7 +13,7 @@ enum {
     /* What a pipe holds, and so all that the program can have written before it stopped. */
     PIPE_BYTES = 64 << 10,
     EVENTS_PER_TURN = 1000,
-    INPUT_CHECK_MS = 50,
+    INPUT_CHECK_MS = 20,
 };
 
 /* Shows whole lines, and with `is_last` the rest too. */
@@ -81,7 +83,7 @@ static bool has_exited(struct repl *repl) {
 
 static void show_end(struct repl *repl, const struct debugger_event *event) {
     struct result end = {RESULT_END, .text = event->text, .exit_status = -1, .is_failure = event->is_link_lost};
-    if (has_exited(repl)) {
+    if (has_exited(repl) && !repl->options->jvm->is_outlived) {
         const struct launched *jvm = repl->options->jvm;
         end.exit_status = jvm->status;
         end.is_failure = jvm->signal;
@@ -161,21 +163,36 @@ enum wake_up repl_poll(struct repl *repl, int input) {
     return wait_once(repl, input, -1);
 }
 
-/* A line goes to the program only when that asks for one, so commands can still be typed ahead. */
-static enum wake_up wait_and_pass_input(struct repl *repl) {
-    struct launched *jvm = repl->options->jvm;
-    enum wake_up cause = repl_poll(repl, jvm && jvm->input >= 0 ? STDIN_FILENO : -1);
+/* Sets those of ECHO and ICANON, and gives the ones that were set. */
+static tcflag_t set_terminal_modes(tcflag_t wanted) {
+    struct termios modes;
+    if (tcgetattr(STDIN_FILENO, &modes))
+        return wanted;
+    tcflag_t before = modes.c_lflag & (ECHO | ICANON);
+    modes.c_lflag ^= before ^ wanted;
+    if (before != wanted)
+        tcsetattr(STDIN_FILENO, TCSANOW, &modes);
+    return before;
+}
+
+/* Nothing tells us when the program changes its terminal's modes, so this does not wait long. */
+static enum wake_up wait_and_pass_input(struct repl *repl, struct program_input *input) {
+    set_terminal_modes(program_input_modes(input));
+    program_input_give(input, &repl->typed);
+    enum wake_up cause =
+        wait_once(repl, repl->typed.length || !isatty(STDIN_FILENO) ? -1 : STDIN_FILENO, INPUT_CHECK_MS);
     if (cause != WOKEN_BY_INPUT)
         return cause;
-    if (!launched_awaits_input(jvm))
-        return wait_once(repl, -1, INPUT_CHECK_MS);
-    launched_pass_input(jvm, STDIN_FILENO);
+    ssize_t got = read(STDIN_FILENO, buffer_extend(&repl->typed, PIPE_BUF), PIPE_BUF);
+    repl->typed.length -= PIPE_BUF - MAX_OF(got, 0);
+    if (!got)
+        program_input_give_end(input);
     return cause;
 }
 
-struct error *repl_wait_for_stop(struct repl *repl) {
+static struct error *await_stop(struct repl *repl, struct program_input *input) {
     while (!repl_show_events(repl) && !repl->has_ended) {
-        if (wait_and_pass_input(repl) != WOKEN_BY_INTERRUPT)
+        if ((input ? wait_and_pass_input(repl, input) : repl_poll(repl, -1)) != WOKEN_BY_INTERRUPT)
             continue;
         repl->is_done |= !repl->terminal;
         if (repl->is_done)
@@ -184,4 +201,16 @@ struct error *repl_wait_for_stop(struct repl *repl) {
         TRY(debugger_pause(repl->debugger));
     }
     return NULL;
+}
+
+/* While the program runs, it gets all that is typed. What it has not read by the stop is taken for commands. */
+struct error *repl_wait_for_stop(struct repl *repl) {
+    struct program_input *input = repl->options->jvm ? repl->options->jvm->input : NULL;
+    if (!input)
+        return await_stop(repl, NULL);
+    tcflag_t our_modes = set_terminal_modes(program_input_modes(input));
+    struct error *error = await_stop(repl, input);
+    program_input_take_back(input, &repl->typed);
+    set_terminal_modes(our_modes);
+    return error;
 }

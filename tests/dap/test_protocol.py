@@ -57,7 +57,7 @@ def test_wrong_requests_are_refused_with_the_reason():
             ("launch", {"mainClass": "A", "env": {"NAME": 1}}, "`NAME` must be a string"),
             ("launch", {"mainClass": "A", "cwd": "/no/folder"}, "no such folder"),
             ("launch", {"mainClass": "A", "javaExec": "/no/java"}, "cannot run /no/java"),
-            ("launch", {"command": ["true"]}, "before it started a JVM"),
+            ("launch", {"command": ["true"]}, "before any JVM"),
             ("launch", {"command": ["java", "-cp", "a", "-agentlib:jdwp=transport=dt_socket", "A"]}, "agent already"),
             ("launch", {"core": "/no/core"}, "/no/core"),
             ("attach", {}, "just one of `port`"),

@@ -3,17 +3,19 @@
 import os
 import select
 import shlex
+import signal
 import subprocess
 import time
 import zipfile
 from pathlib import Path
 
+import pexpect
 import pytest
 
 from support import ledger
 from support.agent import FOR_EVERY_JDK, launcher
 from support.dap import Adapter
-from support.debugging import Debugger
+from support.debugging import QUICK, Debugger, listening_program, thorough
 from support.jdks import ROOT, jdk
 from support.processes import spawn
 
@@ -32,6 +34,11 @@ def classes():
 
 def greeter(*arguments):
     return [*java(), "-cp", str(classes()), "Greeter", *arguments]
+
+
+def in_background(*arguments):
+    """Without the part of the command line that would kill it with its parent."""
+    return shlex.join(greeter(*arguments)[java().index("env"):])
 
 
 def launch(*command):
@@ -94,6 +101,55 @@ def test_a_source_file_has_locals_and_stops_at_its_own_exception(release):
         debugger.run_to_end()
 
 
+def test_a_script_runs_a_program_of_two_source_files(tmp_path):
+    folder = tmp_path / "with blanks"
+    folder.mkdir()
+    (folder / "Two.java").write_text("class Two {\n    public static void main(String[] all) {\n"
+                                     "        throw new Error(Other.name());\n    }\n}\n")
+    (folder / "Other.java").write_text('class Other {\n    static String name() {\n        String own = "x";\n'
+                                       "        return own; // Found.\n    }\n}\n")
+    with launch(*script(shlex.join([*java(), "-version"]), ";", shlex.join([*java("25"), f"{folder}/Two.java"]))) as it:
+        assert "// Found." in str(it.do("break Other.java:4", "continue"))
+        assert it.variables() == {"own": '"x"'}
+        assert it.stop("continue") == ("main", 3)
+        assert it.run_to_end()["exit_status"] == 1
+
+
+def test_save_keeps_the_settings_too(tmp_path):
+    saved = tmp_path / "saved"
+    with launch(*greeter("fail")) as debugger:
+        debugger.do("catch off", "skip org.slf4j.*", "display 6 * 7", f"save {saved}")
+    assert saved.read_text().splitlines()[1:] == ["catch off", "skip org.slf4j.*", "display 6 * 7"]
+    with launch(*greeter("fail")) as debugger:
+        debugger.do(f"source {saved}")
+        assert debugger.run_to_end()["exit_status"] == 1
+
+
+def test_a_command_of_one_word_may_leave_its_jvm_in_the_background(tmp_path, monkeypatch):
+    (tmp_path / "startup").mkdir()  # As a Gradle project has a folder named gradle.
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/startup").write_text(f"#!/bin/sh\n(sleep 0.2; exec {in_background('you')}) &\n")
+    (tmp_path / "bin/startup").chmod(0o755)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", f"{tmp_path}/bin:{os.environ['PATH']}")
+    with launch("startup") as debugger:
+        assert debugger.stop(BREAK, "continue") == ("greet", GREET)
+        assert debugger.run_to_end().get("exit_status") is None
+        assert any("has left JVM" in text for text in debugger.texts("message"))
+
+
+def test_an_editor_terminates_a_jvm_that_has_left_its_script(tmp_path):
+    os.mkfifo(tmp_path / "go")
+    with Adapter() as adapter:
+        adapter.ask("launch", command=script("setsid", in_background("converse"), f"& cat {tmp_path}/go"))
+        adapter.ask("configurationDone")
+        (tmp_path / "go").write_text("")
+        adapter.await_output("console", "has left JVM")
+        adapter.ask("terminate")
+        adapter.event("terminated")
+        assert "exited" not in [event["event"] for event in adapter.events]  # The script's status is not the JVM's.
+
+
 def test_a_wrapper_stops_in_each_jvm_that_runs_the_code():
     command = script(shlex.join([*java(), "-version"]), ";", shlex.join(greeter("run", *greeter("child"))), "; exit 4")
     with launch(*command) as debugger:
@@ -102,6 +158,13 @@ def test_a_wrapper_stops_in_each_jvm_that_runs_the_code():
         assert debugger.stop("delete 1", "break Greeter.greet", "continue") == ("greet", GREET - 1)
         assert debugger.value("name") == '"parent"'
         assert debugger.run_to_end()["exit_status"] == 4
+
+
+def test_a_module_named_java_is_not_the_launcher(tmp_path, monkeypatch):
+    (tmp_path / "java").mkdir()
+    monkeypatch.chdir(tmp_path)
+    with launch(*script(shlex.join(greeter("you"))), "-pl", "java") as debugger:
+        assert debugger.stop(BREAK, "continue") == ("greet", GREET)
 
 
 def test_a_daemon_of_a_wrapper_ends_with_us():
@@ -180,6 +243,24 @@ def test_an_editor_gives_the_program_a_terminal():
             shown += keyboard.read(4096)
 
 
+def test_control_c_in_an_external_terminal_interrupts_the_program():
+    with Adapter() as adapter:
+        adapter.ask("initialize", supportsRunInTerminalRequest=True)
+        adapter.send("launch", command=greeter("converse"), console="externalTerminal")
+        request = adapter.receive()["arguments"]
+        assert request["kind"] == "external"
+        with pexpect.spawn(request["args"][0], request["args"][1:], timeout=60,
+                           preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as window:
+            adapter.answer()
+            adapter.ask("configurationDone")
+            window.expect("polling")
+            window.sendline("you")
+            window.expect("hello you")
+            window.sendintr()
+            assert adapter.event("exited")["exitCode"] == 128 + signal.SIGINT
+            window.expect(pexpect.EOF)
+
+
 def write_jar(path, entries):
     path.parent.mkdir(parents=True, exist_ok=True)
     with zipfile.ZipFile(path, "w") as jar:
@@ -187,20 +268,67 @@ def write_jar(path, entries):
             jar.writestr(name, content)
 
 
-@pytest.mark.parametrize("layout", ["module", "nested"])
-def test_sources_of_modules_and_nested_jars(layout, tmp_path, monkeypatch):
-    source = tmp_path / "elsewhere/Tool.java"
-    source.parent.mkdir()
-    source.write_text("package kit;\npublic class Tool {\n    public static void main(String[] all) {\n"
-                      "        System.gc(); // Found.\n    }\n}\n")
-    code = {"kit/Tool.class": (jdk("17").compile(source) / "kit/Tool.class").read_bytes()}
-    folder = tmp_path / ".m2/repository/org/kit/1.0"
-    write_jar(folder / "kit-1.0.jar", code)
-    write_jar(folder / "kit-1.0-sources.jar", {"kit/Tool.java": source.read_text()})
-    # Spring Boot's loader would take the class from the nested jar, which makes no difference to its source.
-    write_jar(tmp_path / "app.jar", {**code, "BOOT-INF/lib/kit-1.0.jar": (folder / "kit-1.0.jar").read_bytes()})
-    how = ["-p", folder / "kit-1.0.jar", "-m", "kit/kit.Tool"] if layout == "module" else ["-cp", "app.jar", "kit.Tool"]
+TOOL = """package kit;
+public class Tool {
+    public static void main(String[] all) {
+        System.gc(); // Found.
+    }
+}
+"""
+
+
+def write_tool(path, text=TOOL):
+    path.parent.mkdir(parents=True)
+    path.write_text(text)
+    return path
+
+
+@pytest.fixture
+def code(tmp_path, monkeypatch):
+    """Of a class whose source lies where nothing leads."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path))
+    source = write_tool(tmp_path / "elsewhere/Tool.java")
+    return {"kit/Tool.class": (jdk("17").compile(source, options=FOR_EVERY_JDK) / "kit/Tool.class").read_bytes()}
+
+
+GRADLE = ".gradle/caches/modules-2/files-2.1/org/kit/1.0"
+CACHES = {"maven": (".m2/repository/org/kit/1.0",) * 2, "gradle": (f"{GRADLE}/1f", f"{GRADLE}/2e")}
+
+
+@pytest.mark.parametrize("layout, cache", [("module", "maven"), ("module", "gradle"), ("nested", "maven"),
+                                           ("copied", "gradle")])
+def test_sources_of_modules_and_of_nested_and_copied_jars(layout, cache, code, tmp_path):
+    jar = tmp_path / CACHES[cache][0] / "kit-1.0.jar"
+    write_jar(jar, code)
+    write_jar(tmp_path / CACHES[cache][1] / "kit-1.0-sources.jar", {"kit/Tool.java": TOOL})
+    write_jar(tmp_path / "lib/kit-1.0.jar", code)
+    # Spring Boot's loader would take the class from the nested jar, which makes no difference to its source.
+    write_jar(tmp_path / "app.jar", {**code, "BOOT-INF/lib/kit-1.0.jar": jar.read_bytes()})
+    how = {"module": ["-p", jar, "-m", "kit/kit.Tool"], "nested": ["-cp", "app.jar", "kit.Tool"],
+           "copied": ["-cp", "lib/*", "kit.Tool"]}[layout]
     with launch(*java(), *how) as debugger:
         assert "// Found." in str(debugger.do("break kit.Tool.main", "continue"))
+
+
+@pytest.mark.parametrize("setup", [QUICK[0], QUICK[3], *thorough(QUICK[1:3])], ids=str)
+def test_sources_of_classes_that_only_their_loader_knows_of(setup, code, tmp_path):
+    """Surefire's class path is such a jar."""
+    write_jar(tmp_path / "my core/target/core.jar", code)
+    write_tool(tmp_path / "my core/src/main/java/kit/Tool.java")
+    write_jar(tmp_path / "booter.jar", {"META-INF/MANIFEST.MF": "Class-Path: my%20core/target/core.jar\n"})
+    with listening_program(setup, "-cp", "booter.jar", "kit.Tool") as port, \
+            Debugger("--attach", f"127.0.0.1:{port}") as debugger:
+        debugger.until("stop")
+        assert "// Found." in str(debugger.do("break kit.Tool.main", "continue"))
+
+
+@pytest.mark.parametrize("modules", [["libs/kit"], ["libs/kit", "other"]], ids=len)
+def test_a_source_in_another_module_of_the_build_is_shown_only_if_it_is_the_only_one(modules, code, tmp_path):
+    write_jar(tmp_path / "shop/app/all.jar", code)
+    (tmp_path / "shop/pom.xml").touch()
+    for module in modules:
+        write_tool(tmp_path / "shop" / module / "src/main/java/kit/Tool.java")
+    os.chdir("shop/app")
+    with launch(*java(), "-cp", "all.jar", "kit.Tool") as debugger:
+        assert ("// Found." in str(debugger.do("break kit.Tool.main", "continue"))) == (len(modules) == 1)

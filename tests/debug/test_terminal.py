@@ -3,6 +3,8 @@
 import contextlib
 import os
 import re
+import select
+import shlex
 import shutil
 import signal
 import termios
@@ -150,3 +152,35 @@ def test_the_program_reads_the_terminal_and_can_run_again(tmp_path):
             user.enter(name, r"Greeter.java:\d+\)")
             user.enter("continue", f"hello {name}\n.*status 0.\n`restart` runs it again.*")
             user.enter("restart", "Stopped before main.*")
+
+
+def test_the_program_has_a_console_and_leaves_commands_that_are_typed_ahead(tmp_path):
+    greeter = jdk("17").compile(ROOT / "tests/debug/launched/Greeter.java", options=FOR_EVERY_JDK)
+    command = [*java(OURS, "", class_path=greeter)[:-1], "Greeter", "converse"]
+    with terminal(tmp_path, "--", *command) as user:
+        user.enter("tbreak Greeter.main", "loads")
+        user.enter("continue\rprint 6 * 7", "\n42")
+        user.type("continue\r", "polling\n")
+        user.type("you\r", r"hello you\npassword\? ")
+        user.child.waitnoecho(60)
+        user.type("secret\r", r"password\?\nhello 6 letters\n")
+        user.type(CONTROL_D, r"hello end -1\nagain\? ")
+        user.type(CONTROL_C, r"Paused(.*\n)+\(jloupe\) ")
+        user.enter("print 7 * 7", "\n49")
+        user.type("continue\r", "continue\n")
+        user.type("me\r", "hello me\n.*status 0.\n")
+        assert user.wait() == 0
+
+
+def test_a_script_that_has_read_the_terminal_outlives_a_detach(tmp_path):
+    """bash takes a terminal that no session has for its own, and would then be hung up on."""
+    os.mkfifo(tmp_path / "go")
+    os.mkfifo(tmp_path / "said")
+    script = f"{shlex.join(java(OURS, 'leave'))} >/dev/null 2>&1; cat {tmp_path}/go > {tmp_path}/said"
+    with open(tmp_path / "go", "r+b", buffering=0) as go, open(tmp_path / "said", "r+b", buffering=0) as said:
+        with terminal(tmp_path, "--", *java(OURS, "")[:java(OURS, "").index(jdk(OURS.jdk).tool("java"))],
+                      "bash", "-c", script) as user:
+            user.type("detach\r", r"Detached.*\n")
+            user.child.wait()
+        go.write(b"alive")
+        assert select.select([said], [], [], 60)[0] and said.read(5) == b"alive"

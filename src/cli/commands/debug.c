@@ -6,9 +6,11 @@
 #include "repl/output/output.h"
 #include "repl/repl.h"
 
+#include <elf.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -94,16 +96,9 @@ static struct error *launch_with_input(struct debugging *debugging, struct launc
 
 static struct error *launch(struct debugging *debugging, int *socket) {
     const struct invocation *invocation = debugging->invocation;
-    /* With `java Main.java` the command names the source. */
-    for (int i = 1; i < invocation->operand_count; i++) {
-        const char *name;
-        if (string_ends_with(invocation->operands[i], ".java"))
-            /* It may be an argument of the program's, and no file. */
-            error_free(sources_add_file(debugging->repl.sources, invocation->operands[i], &name));
-    }
     struct launch_options options = {(const char *const *)invocation->operands, .pipes_output = debugging->is_json};
     const char *input = option_value(invocation, "input");
-    options.pipes_input = !input && debugging->repl.is_interactive;
+    options.shares_terminal = !input && debugging->repl.is_interactive;
     return input ? launch_with_input(debugging, &options, input, socket)
                  : launch_jvm(&options, debugging->repl.interrupt, &debugging->repl.jvm, socket);
 }
@@ -130,14 +125,24 @@ static struct error *await_jvm(struct debugging *debugging, const char *address,
     return launch_listen(&options, debugging->repl.interrupt, socket);
 }
 
-/* And not a core, which has no #! line even where all files can be executed. */
-static bool is_program(const char *word) {
-    char start[3] = "";
-    FILE *file = access(word, X_OK) ? NULL : fopen(word, "re");
-    bool is_script = file && fgets(start, sizeof start, file) && string_equals(start, "#!");
+/* And not a core, which may be marked as executable too. */
+static bool is_program(const char *path) {
+    Elf64_Ehdr start = {0};
+    FILE *file = access(path, X_OK) ? NULL : fopen(path, "re");
+    bool is_read = file && fread(&start, 1, sizeof start, file);
     if (file)
         fclose(file);
-    return is_script || string_equals(path_last_part(word), "java");
+    return is_read && (!memcmp(&start, "#!", 2) ||
+                       (!memcmp(&start, ELFMAG, SELFMAG) && (start.e_type == ET_EXEC || start.e_type == ET_DYN)));
+}
+
+static bool names_command(const struct invocation *invocation) {
+    if (invocation->operand_count != 1)
+        return invocation->operand_count;
+    const char *word = invocation->operands[0];
+    struct stat status;
+    bool is_target = string_is_number(word) || (!stat(word, &status) && !S_ISDIR(status.st_mode));
+    return (invocation->has_dashes && !is_target) || is_program(word) || string_equals(path_last_part(word), "java");
 }
 
 static struct error *connect_to_target(struct debugging *debugging, int *socket) {
@@ -146,7 +151,7 @@ static struct error *connect_to_target(struct debugging *debugging, int *socket)
     int count = invocation->operand_count;
     if (!!attach + !!listen + !!count != 1)
         return error_new(ERROR_USAGE, "debug needs just one of `-- java ARGS`, --attach, --listen and a core");
-    if (option_value(invocation, "input") && (!count || (count < 2 && !is_program(invocation->operands[0]))))
+    if (option_value(invocation, "input") && !names_command(invocation))
         return error_new(ERROR_USAGE, "--input is for a program that jloupe launches");
     if (option_value(invocation, "peer") && !listen)
         return error_new(ERROR_USAGE, "--peer is for --listen; to be admitted by an agent, give that peer=any");
@@ -155,7 +160,7 @@ static struct error *connect_to_target(struct debugging *debugging, int *socket)
     if (listen)
         return await_jvm(debugging, listen, socket);
     const char *target = invocation->operands[0];
-    if (count > 1 || is_program(target))
+    if (names_command(invocation))
         return launch(debugging, socket);
     if (string_is_number(target))
         report_line("", "reading a capture, while the process runs on; to control it, use --attach");

@@ -34,7 +34,7 @@ void dap_end_session(struct dap_session *session, const struct debugger_event *e
                       strsignal(jvm.signal));
     else if (end && !jvm.has_ended)
         dap_send_line(&session->outbox, end->is_link_lost ? "important" : "console", "%s", end->text);
-    if (jvm.has_ended) {
+    if (jvm.has_ended && !jvm.is_outlived) {
         json_object *body = json_object_new_object();
         dap_put_integer(body, "exitCode", jvm.status);
         dap_send_event(&session->outbox, "exited", body);
@@ -78,9 +78,7 @@ struct error *dap_terminate(struct dap_call *call) {
     session->is_terminating = true;
     references_end_stop(&session->references);
     TRY(debugger_resume(session->debugger));
-    return kill(session->jvm->family ? -session->jvm->pid : session->jvm->pid, SIGTERM)
-               ? error_from_errno("cannot signal the JVM")
-               : NULL;
+    return launched_terminate(session->jvm);
 }
 
 struct error *dap_disconnect(struct dap_call *call) {

@@ -13,7 +13,7 @@ struct error *dap_frame_argument(struct dap_call *call, struct debugger_frame *f
 bool dap_put_place(struct dap_session *session, json_object *parent, const struct debugger_place *place) {
     /* Replaced code does not have the lines of the file as it is now. */
     bool has_line = place->source_name && place->line && !place->is_obsolete;
-    struct source *source = has_line ? sources_find(session->sources, place->source_name) : NULL;
+    struct source *source = has_line ? debugger_find_source(session->debugger, place) : NULL;
     if (!source)
         return false;
     json_object *entry = dap_put_object(parent, "source");

@@ -115,6 +115,7 @@ static struct error *launch_program(struct dap_call *call, const struct settings
     TRY(dap_open_terminal(call, &options.terminal));
     int socket;
     TRY(launch_jvm(&options, session->interrupt, &session->jvm, &socket));
+    dap_tell_terminal(session);
     struct error *error = program_output_start(session->jvm, &session->outbox, &session->program_output);
     if (error) {
         close(socket);

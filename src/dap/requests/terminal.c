@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,8 +14,12 @@ enum {
     TIMEOUT_MS = 30000
 };
 
-/* The JVM stays our child. This only names the terminal, and keeps the shell from reading it until we let go. */
-static const char STAND_IN[] = "exec 3<\"$2\"; tty >\"$1\"; trap '' INT TSTP; exec cat <&3";
+/*
+ * The JVM stays our child. This names the terminal, learns the JVM's id, passes Ctrl-C on to it, and keeps the shell
+ * from reading until we let go.
+ */
+static const char STAND_IN[] = "exec 3<\"$2\"; trap '' INT TSTP; tty >\"$1\"; read p <&3 || exit 0; "
+                               "trap 'kill -INT -$p; a=1' INT; while a=; read x <&3; [ \"$a\" ]; do :; done";
 
 static void request_terminal(struct dap_session *session, const char *kind, const char *answer, const char *hold) {
     json_object *arguments = json_object_new_object(), *words = dap_put_array(arguments, "args");
@@ -77,4 +82,9 @@ struct error *dap_open_terminal(struct dap_call *call, const char **device) {
         error = borrow_terminal(call, is_external ? "external" : "integrated", place.folder, device);
     private_socket_close(&place);
     return error;
+}
+
+void dap_tell_terminal(struct dap_session *session) {
+    if (session->terminal_hold >= 0 && dprintf(session->terminal_hold, "%d\n", session->jvm->pid) < 0)
+        dap_send_line(&session->outbox, "console", "Warning: Ctrl-C in the terminal will not reach the program");
 }

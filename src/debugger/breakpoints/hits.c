@@ -91,6 +91,10 @@ bool point_stops_at(struct debugger *debugger, const struct jvm_event *jvm_event
     struct site *found = find_wanted_site(debugger, jvm_event->request, &point);
     if (!found || (point->shown.spec.thread && point->shown.spec.thread != jvm_event->thread))
         return false;
+    if (point->shown.spec.is_hidden) {
+        debugger->at_hidden_breakpoint(debugger, jvm_event->thread);
+        return false;
+    }
     struct jvm_event thrown = *jvm_event;
     bool is_catchpoint = point->shown.spec.kind == BREAKPOINT_EXCEPTION;
     if (is_catchpoint && !point_wants_exception(debugger, point, &thrown))

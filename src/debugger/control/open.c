@@ -124,6 +124,8 @@ void debugger_free(struct debugger *debugger) {
     buffer_free(&debugger->question);
     buffer_free(&debugger->working_set);
     map_free(&debugger->classes);
+    map_free(&debugger->hinting_classes);
+    map_free(&debugger->hinting_domains);
     map_free(&debugger->long_strings);
     VECTOR_FREE(&debugger->undecided);
     VECTOR_FREE(&debugger->failed_conditions);

@@ -41,12 +41,11 @@ const char *launch_agent_options(const char *argument) {
 }
 
 /* Only one agent gets the capabilities that debugging takes. The main class or jar ends the JVM's own options. */
-static struct error *read_jvm_options(struct launch_command *command, const char *const *java) {
+static struct error *check_jvm_options(const char *const *java) {
     for (const char *const *argument = java + 1; *argument && !string_equals(*argument, "-jar"); argument++) {
         bool is_value = string_equals(argument[-1], "-cp") || string_equals(argument[-1], "-classpath") ||
                         string_equals(argument[-1], "-p") ||
                         (string_starts_with(argument[-1], "--") && !strchr(argument[-1], '='));
-        command->runs_source_file |= string_equals(*argument, "--source") || string_ends_with(*argument, ".java");
         if (**argument != '-' && !is_value)
             break;
         const char *options = launch_agent_options(*argument);
@@ -61,11 +60,12 @@ static bool is_named_java(const char *argument) {
     return argument && string_equals(path_last_part(argument), "java");
 }
 
-/* Not so the second word of `env JAVA_HOME=/opt/java java`, or the third of `sudo -u java java`. */
-static bool is_launcher(const char *const *argument) {
+/* Not so the second word of `env JAVA_HOME=/opt/java java`, or the third of `sudo -u java java` or `mvn -pl java test`.
+ */
+static bool is_launcher(const char *const *argument, bool is_first) {
     struct stat status;
     bool is_setting = (*argument)[strcspn(*argument, "=/")] == '=';
-    bool is_folder = strchr(*argument, '/') && !stat(*argument, &status) && S_ISDIR(status.st_mode);
+    bool is_folder = !is_first && !stat(*argument, &status) && S_ISDIR(status.st_mode);
     return is_named_java(*argument) && !is_setting && !is_folder && !is_named_java(argument[1]);
 }
 
@@ -91,11 +91,11 @@ static void extend_variable(struct launch_command *command, const char *name, co
 struct error *launch_command_build(struct launch_command *command, const struct launch_options *options,
                                    const char *address) {
     const char *const *java = options->command;
-    while (*java && !is_launcher(java))
+    while (*java && !is_launcher(java, java == options->command))
         java++;
     command->is_wrapper = !*java;
     if (*java)
-        TRY(read_jvm_options(command, java));
+        TRY(check_jvm_options(java));
     const char *agent = NULL;
     TRY(find_agent(&command->arena, &agent));
     for (const char *const *argument = options->command; *argument; argument++) {

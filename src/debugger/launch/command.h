@@ -14,7 +14,6 @@ struct launch_command {
     VECTOR(const char *) arguments;
     VECTOR(const char *) environment;
     bool is_wrapper; /* It does not name `java`, so the environment takes the agent to each JVM below it. */
-    bool runs_source_file;
     struct arena arena;
 };
 

@@ -2,18 +2,23 @@
 
 #include "base/log.h"
 #include "debugger/breakpoints.h"
+#include "debugger/launch/keeper.h"
 #include "debugger/launch/kill_pipe.h"
+#include "debugger/launch/source_programs.h"
 #include "debugger/session/session.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
+#include <stdio.h>
 #include <sys/epoll.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
+#include <sys/timerfd.h>
 #include <unistd.h>
+
+enum {
+    TICK_NANOSECONDS = 50000000
+};
 
 struct member {
     struct debugger *debugger;
@@ -21,12 +26,12 @@ struct member {
     /* A daemon leaves the wrapper's process group and closes what it inherits, so a keeper holds its kill pipe. */
     pid_t keeper;
     int kill_pipe[2];
-    bool has_started;
+    bool has_started, is_direct;
 };
 
 struct family {
     struct private_socket place;
-    int descriptor, wrapper_end;
+    int descriptor, wrapper_end, timer;
     VECTOR(struct member) members; /* The oldest first. The current session is among them until its JVM ends. */
     struct debugger *current;
     bool has_current_ended;
@@ -39,19 +44,11 @@ static bool watch(const struct family *family, int descriptor) {
 static struct error *start_keeper(struct member *member) {
     if (pipe2(member->kill_pipe, O_CLOEXEC))
         return error_from_errno("cannot tie the life of JVM %d to ours", member->pid);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, member->kill_pipe[0], STDIN_FILENO);
-    errno = posix_spawn(&member->keeper, "/bin/cat", &actions, &attributes, (char *[]){"cat", NULL}, (char *[]){NULL});
-    bool is_armed =
-        !errno && kill_pipe_arm(member->kill_pipe[0], getpgid(member->pid) == member->pid ? -member->pid : member->pid);
-    struct error *error = is_armed ? NULL : error_from_errno("cannot tie the life of JVM %d to ours", member->pid);
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-    return error;
+    member->keeper = keeper_start(member->kill_pipe[0], NULL);
+    pid_t owner = getpgid(member->pid) == member->pid ? -member->pid : member->pid;
+    return member->keeper > 0 && kill_pipe_arm(member->kill_pipe[0], owner)
+               ? NULL
+               : error_from_errno("cannot tie the life of JVM %d to ours", member->pid);
 }
 
 static void end_keeper(const struct member *member, bool kills) {
@@ -61,14 +58,35 @@ static void end_keeper(const struct member *member, bool kills) {
         fcntl(member->kill_pipe[0], F_SETFL, 0);
     close(member->kill_pipe[1]);
     close(member->kill_pipe[0]);
-    while (member->keeper > 0 && waitpid(member->keeper, NULL, 0) < 0 && errno == EINTR)
-        continue;
+    keeper_await(member->keeper);
+}
+
+/* Or 0. */
+static pid_t parent_of(pid_t pid) {
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/status", pid);
+    struct buffer status = {0};
+    const char *line = buffer_add_file(&status, path) ? strstr(buffer_string(&status), "\nPPid:") : NULL;
+    pid_t parent = line ? (pid_t)strtol(line + strlen("\nPPid:"), NULL, 10) : 0;
+    buffer_free(&status);
+    return parent;
+}
+
+static bool descends_from_member(const struct family *family, pid_t pid) {
+    while ((pid = parent_of(pid))) {
+        VECTOR_EACH (member, &family->members) {
+            if (member->pid == pid)
+                return true;
+        }
+    }
+    return false;
 }
 
 static struct error *add_member(struct family *family, int socket) {
     struct ucred peer = {0};
     bool is_known = !getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) && peer.pid > 0;
-    VECTOR_PUSH(&family->members, (struct member){.pid = peer.pid, .kill_pipe = {-1, -1}});
+    bool is_direct = !descends_from_member(family, peer.pid);
+    VECTOR_PUSH(&family->members, (struct member){.pid = peer.pid, .is_direct = is_direct, .kill_pipe = {-1, -1}});
     LOG("JVM %d has called", peer.pid);
     return is_known ? start_keeper(VECTOR_LAST(&family->members))
                     : error_new(ERROR_UNSUPPORTED, "a JVM has called from outside our process namespace");
@@ -89,7 +107,11 @@ struct error *family_open(pid_t wrapper, struct private_socket place, int first,
     family->place = place;
     family->descriptor = epoll_create1(EPOLL_CLOEXEC);
     family->wrapper_end = (int)syscall(SYS_pidfd_open, wrapper, 0);
-    if (!watch(family, place.socket) || !watch(family, family->wrapper_end))
+    family->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
+    /* The wrapper may have ended and been waited for already. */
+    bool is_wrapper_gone = family->wrapper_end < 0 && kill(wrapper, 0);
+    if (!watch(family, place.socket) || !watch(family, family->timer) ||
+        !(is_wrapper_gone || watch(family, family->wrapper_end)))
         return error_from_errno("cannot watch for further JVMs");
     return add_member(family, first);
 }
@@ -106,6 +128,7 @@ void family_close(struct family *family, bool kills) {
     VECTOR_FREE(&family->members);
     close(family->descriptor);
     close(family->wrapper_end);
+    close(family->timer);
     free(family);
 }
 
@@ -113,8 +136,24 @@ int family_descriptor(const struct family *family) {
     return family->descriptor;
 }
 
-pid_t family_pid(const struct family *family, size_t index) {
-    return index < family->members.count ? family->members.items[index].pid : 0;
+pid_t family_direct_jvm(const struct family *family) {
+    VECTOR_EACH (member, &family->members) {
+        if (member->is_direct && !kill(member->pid, 0))
+            return member->pid;
+    }
+    return 0;
+}
+
+void family_outlast_wrapper(struct family *family, bool ticks) {
+    epoll_ctl(family->descriptor, EPOLL_CTL_DEL, family->wrapper_end, NULL);
+    timerfd_settime(family->timer, 0, &(struct itimerspec){.it_value.tv_nsec = ticks ? TICK_NANOSECONDS : 0}, NULL);
+}
+
+bool family_terminate_strays(const struct family *family, pid_t group) {
+    bool has_reached = false;
+    VECTOR_EACH (member, &family->members)
+        has_reached |= getpgid(member->pid) != group && !kill(member->pid, SIGTERM);
+    return has_reached;
 }
 
 static struct error *admit(struct family *family) {
@@ -153,6 +192,7 @@ static bool take_from_other(struct family *family, size_t index, struct arena *a
             continue;
         if (event->kind == DEBUGGER_STOPPED && !member->has_started) {
             member->has_started = true;
+            source_program_prepare(member->debugger);
             debugger_carry_over(member->debugger, family->current);
             error_free(debugger_resume(member->debugger)); /* A link that is lost has an event of its own. */
             const char *text = arena_printf(arena, "Following the new JVM %d too.", member->pid);

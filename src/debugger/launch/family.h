@@ -23,5 +23,12 @@ int family_descriptor(const struct family *family);
 /* As launched_next_event(), but no JVM's end is told of. */
 bool family_next_event(struct family *family, struct debugger **current, struct arena *arena,
                        struct debugger_event *event);
-/* The process ids of its JVMs, and 0 after the last. */
-pid_t family_pid(const struct family *family, size_t index);
+/*
+ * A JVM that still runs and that no other JVM has started, or 0. A script may leave such a one in the background. A
+ * build tool's daemon is none.
+ */
+pid_t family_direct_jvm(const struct family *family);
+/* Once the wrapper has ended, the descriptor tells of that no more. With `ticks`, it becomes readable again soon. */
+void family_outlast_wrapper(struct family *family, bool ticks);
+/* Sends SIGTERM to the JVMs that have left that process group. Returns whether there was one. */
+bool family_terminate_strays(const struct family *family, pid_t group);

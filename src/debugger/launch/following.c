@@ -2,33 +2,34 @@
 #include "debugger/breakpoints.h"
 #include "debugger/launch/family.h"
 #include "debugger/launch/launch.h"
-#include "debugger/session/session.h"
-
-/* The source launcher passes no -g to javac, and has no way to be told to. */
-static void prepare_source_program(struct debugger *debugger) {
-    const struct breakpoint *added;
-    struct breakpoint_spec spec = {BREAKPOINT_METHOD, "com.sun.tools.javac.main.Arguments.validate",
-                                   .condition = "this.options.values.put(\"-g\", \"-g\") != null && this == null",
-                                   .is_hidden = true};
-    debugger->facts.runs_source_file = true;
-    session_warn(debugger, "the program will have no locals", debugger_add_breakpoint(debugger, &spec, &added));
-}
+#include "debugger/launch/source_programs.h"
 
 static bool next_event_of_wrapper(struct launched *wrapper, struct debugger **debugger, struct arena *arena,
                                   struct debugger_event *event) {
     if (family_next_event(wrapper->family, debugger, arena, event))
         return true;
+    if (!launched_wait(wrapper, 0))
+        return false;
+    pid_t left = wrapper->signal ? 0 : family_direct_jvm(wrapper->family);
+    bool may_call = !left && !wrapper->is_outlived && launched_may_still_call(wrapper);
+    family_outlast_wrapper(wrapper->family, may_call);
+    if (left && !wrapper->is_outlived) {
+        wrapper->is_outlived = true;
+        const char *text = arena_printf(arena, "The command has exited with status %d, and has left JVM %d running.",
+                                        wrapper->status, left);
+        *event = (struct debugger_event){DEBUGGER_LOGGED, .text = text, .warning = text};
+        return true;
+    }
     *event = (struct debugger_event){DEBUGGER_ENDED, .text = "the program has ended"};
-    return launched_wait(wrapper, 0);
+    return !left && !may_call;
 }
 
 bool launched_next_event(struct launched *jvm, struct debugger **debugger, struct arena *arena,
                          struct debugger_event *event) {
-    if (jvm && jvm->family)
-        return next_event_of_wrapper(jvm, debugger, arena, event);
-    while (debugger_next_event(*debugger, arena, event)) {
-        if (jvm && jvm->runs_source_file && event->kind == DEBUGGER_STOPPED && event->reason == DEBUGGER_AT_START)
-            prepare_source_program(*debugger);
+    while (jvm && jvm->family ? next_event_of_wrapper(jvm, debugger, arena, event)
+                              : debugger_next_event(*debugger, arena, event)) {
+        if (jvm && event->kind == DEBUGGER_STOPPED && event->reason == DEBUGGER_AT_START)
+            source_program_prepare(*debugger);
         if (event->kind != DEBUGGER_BREAKPOINT_CHANGED || event->breakpoint != HIDDEN_BREAKPOINT)
             return true;
     }

@@ -7,6 +7,7 @@
 #include "base/vector.h"
 #include "debugger/launch/command.h"
 #include "debugger/launch/family.h"
+#include "debugger/launch/input.h"
 #include "debugger/launch/kill_pipe.h"
 
 #include <errno.h>
@@ -15,13 +16,13 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum {
     CHECK_INTERVAL_MS = 20,
+    BACKGROUND_START_SECONDS = 5,
     QUOTED_OUTPUT_LIMIT = 2000,
 };
 
@@ -41,6 +42,10 @@ static bool pipe_from_child(posix_spawn_file_actions_t *actions, int stream, int
 
 static struct error *spawn(struct launched *jvm, const struct launch_options *options,
                            const struct launch_command *command) {
+    if (pipe2(jvm->kill_pipe, O_CLOEXEC))
+        return error_from_errno("cannot tie the JVM's life to ours");
+    if (options->shares_terminal)
+        TRY(program_input_open(jvm->kill_pipe[0], &jvm->input));
     /* Otherwise an inherited SIG_IGN would lose us the exit status. */
     signal(SIGCHLD, SIG_DFL);
     sigset_t none, all;
@@ -55,16 +60,15 @@ static struct error *spawn(struct launched *jvm, const struct launch_options *op
     posix_spawn_file_actions_init(&actions);
     if (options->folder)
         posix_spawn_file_actions_addchdir_np(&actions, options->folder);
-    int input[2] = {-1, -1};
-    if (options->pipes_input && !socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, input))
-        posix_spawn_file_actions_adddup2(&actions, input[0], STDIN_FILENO);
+    if (jvm->input)
+        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, program_input_device(jvm->input), O_RDWR | O_NOCTTY,
+                                         0);
     else if (!options->inherits_input)
         posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
 
     int output = -1, errors = -1;
-    bool has_pipes = !pipe2(jvm->kill_pipe, O_CLOEXEC) &&
-                     (!options->pipes_output || (pipe_from_child(&actions, STDOUT_FILENO, &jvm->output, &output) &&
-                                                 pipe_from_child(&actions, STDERR_FILENO, &jvm->errors, &errors)));
+    bool has_pipes = !options->pipes_output || (pipe_from_child(&actions, STDOUT_FILENO, &jvm->output, &output) &&
+                                                pipe_from_child(&actions, STDERR_FILENO, &jvm->errors, &errors));
     int failure = errno;
     if (has_pipes) {
         for (int stream = 0; stream <= STDERR_FILENO && options->terminal; stream++)
@@ -77,8 +81,6 @@ static struct error *spawn(struct launched *jvm, const struct launch_options *op
         if (had_volunteered)
             oom_volunteer();
     }
-    jvm->input = input[1];
-    close_if_open(input[0]);
     close_if_open(output);
     close_if_open(errors);
     posix_spawn_file_actions_destroy(&actions);
@@ -107,9 +109,15 @@ static struct error *explain_early_end(struct launched *jvm, bool is_wrapper) {
     while (said->length && said->data[said->length - 1] == '\n')
         said->length--;
     const char *last_output = buffer_string(said) + said->length - MIN_OF(said->length, QUOTED_OUTPUT_LIMIT);
+    const char *remedy = is_wrapper ? "; check that it runs java, keeps JAVA_TOOL_OPTIONS and adds no debugging agent"
+                                    : "; check its command line";
     return error_new(ERROR_FAILED, "the %s ended with status %d before %s%s%s", is_wrapper ? "command" : "JVM",
-                     jvm->status, is_wrapper ? "it started a JVM that heeds JAVA_TOOL_OPTIONS" : "it could be debugged",
-                     *last_output ? ": " : "; check its command line", last_output);
+                     jvm->status, is_wrapper ? "any JVM of its own could be debugged" : "it could be debugged",
+                     *last_output ? ": " : remedy, last_output);
+}
+
+bool launched_may_still_call(const struct launched *jvm) {
+    return !jvm->signal && clock_seconds() < jvm->end_time + BACKGROUND_START_SECONDS && !kill(-jvm->pid, 0);
 }
 
 static struct error *await_call(struct launched *jvm, const struct private_socket *place, bool is_wrapper,
@@ -120,7 +128,7 @@ static struct error *await_call(struct launched *jvm, const struct private_socke
         bool has_ended = launched_wait(jvm, 0);
         drain(jvm->output, &jvm->early_output);
         drain(jvm->errors, &jvm->early_errors);
-        if (has_ended)
+        if (has_ended && !(is_wrapper && (waits[0].revents || launched_may_still_call(jvm))))
             return explain_early_end(jvm, is_wrapper);
         if (waits[1].revents)
             return error_new(ERROR_FAILED, "interrupted while the JVM was starting");
@@ -135,7 +143,7 @@ struct error *launch_jvm(const struct launch_options *options, int interrupt, st
     if (options->folder && (stat(options->folder, &status) || !S_ISDIR(status.st_mode)))
         return error_new(ERROR_NOT_FOUND, "cannot run the JVM in %s, as there is no such folder", options->folder);
     struct launched *started = memory_allocate(1, sizeof *started);
-    *started = (struct launched){.input = -1, .output = -1, .errors = -1, .kill_pipe = {-1, -1}};
+    *started = (struct launched){.output = -1, .errors = -1, .kill_pipe = {-1, -1}};
     struct private_socket place = {.socket = -1};
     struct launch_command command = {0};
     struct error *error = private_socket_open(&place);
@@ -145,7 +153,6 @@ struct error *launch_jvm(const struct launch_options *options, int interrupt, st
         error = spawn(started, options, &command);
     if (!error)
         error = await_call(started, &place, command.is_wrapper, interrupt, connected);
-    started->runs_source_file = command.runs_source_file;
     if (error || !command.is_wrapper)
         private_socket_close(&place);
     else if ((error = family_open(started->pid, place, *connected, &started->family)))
@@ -166,6 +173,12 @@ static void disarm_kill_pipe(struct launched *jvm) {
     jvm->kill_pipe[0] = jvm->kill_pipe[1] = -1;
 }
 
+struct error *launched_terminate(const struct launched *jvm) {
+    bool has_reached = jvm->family && family_terminate_strays(jvm->family, jvm->pid);
+    has_reached |= !kill(jvm->family ? -jvm->pid : jvm->pid, SIGTERM);
+    return has_reached ? NULL : error_from_errno("cannot signal the JVM");
+}
+
 void launched_release(struct launched *jvm) {
     disarm_kill_pipe(jvm);
     family_close(jvm->family, false);
@@ -177,6 +190,7 @@ bool launched_wait(struct launched *jvm, int timeout_ms) {
         int status;
         if (waitpid(jvm->pid, &status, WNOHANG) == jvm->pid) {
             jvm->has_ended = true;
+            jvm->end_time = clock_seconds();
             jvm->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
             jvm->status = jvm->signal ? 128 + jvm->signal : WEXITSTATUS(status);
             LOG("process %d has ended with status %d", jvm->pid, jvm->status);
@@ -200,7 +214,7 @@ void launched_free(struct launched *jvm) {
     close_if_open(jvm->kill_pipe[1]);
     close_if_open(jvm->kill_pipe[0]);
     family_close(jvm->family, true);
-    close_if_open(jvm->input);
+    program_input_close(jvm->input, jvm->pid > 0 && !jvm->has_ended && !is_ours);
     close_if_open(jvm->output);
     close_if_open(jvm->errors);
     buffer_free(&jvm->early_output);

@@ -22,13 +22,14 @@ struct launched {
     int errors;
     struct buffer early_output; /* What it wrote to them before it connected. */
     struct buffer early_errors;
-    int input;             /* With pipes_input, until its end. Otherwise -1. */
-    struct family *family; /* Of a wrapper, or NULL. */
-    bool runs_source_file;
+    struct program_input *input; /* With shares_terminal, or NULL. */
+    struct family *family;       /* Of a wrapper, or NULL. */
     int kill_pipe[2];
     bool has_ended;
     int status; /* Once it has ended: its exit status, or 128 plus the signal. */
     int signal; /* What killed it, or 0. */
+    double end_time;
+    bool is_outlived; /* A wrapper has left a JVM running, so its status is not the program's. */
 };
 
 /*
@@ -46,10 +47,10 @@ bool launched_wait(struct launched *jvm, int timeout_ms);
 bool launched_next_event(struct launched *jvm, struct debugger **debugger, struct arena *arena,
                          struct debugger_event *event);
 int launched_descriptor(const struct launched *jvm, const struct debugger *debugger);
-/* Whether one of its threads is blocked in a read of standard input. */
-bool launched_awaits_input(const struct launched *jvm);
-/* Passes on what one read gives, or the end of the input. */
-void launched_pass_input(struct launched *jvm, int from);
+/* Whether a wrapper has just ended, and has left a process behind that may be a JVM on its way to call us. */
+bool launched_may_still_call(const struct launched *jvm);
+/* Sends SIGTERM: to the JVM, or to a wrapper and all that it has started. */
+struct error *launched_terminate(const struct launched *jvm);
 /* Lets it outlive us and launched_free(). */
 void launched_release(struct launched *jvm);
 /* Kills it, unless it has ended or is released. Takes NULL. */

@@ -9,6 +9,6 @@ struct launch_options {
     const char *const *environment; /* Changes to ours, ended by NULL: NAME=VALUE sets and NAME unsets. May be NULL. */
     const char *terminal;           /* Or NULL. A device that takes the place of all three standard streams. */
     bool inherits_input;            /* Otherwise it reads /dev/null. */
-    bool pipes_input;               /* It reads what launched_pass_input() gives it. */
+    bool shares_terminal;           /* It reads what it is given through input.h. */
     bool pipes_output;              /* Otherwise it writes where we do. */
 };

@@ -31,7 +31,7 @@ struct error *classes_named(struct debugger *debugger, const char *signature, cl
     return check_read(&in);
 }
 
-static struct error *loader_of(struct debugger *debugger, const struct class *class, uint64_t *loader) {
+struct error *class_loader(struct debugger *debugger, const struct class *class, uint64_t *loader) {
     struct jdwp_reader in;
     TRY(await(debugger, ASK(debugger, &debugger->lasting, JDWP_TYPE_CLASS_LOADER, ID(class->base.id)), &in));
     *loader = jdwp_read_id(&in);
@@ -41,7 +41,7 @@ static struct error *loader_of(struct debugger *debugger, const struct class *cl
 struct error *class_is_of_jdk(struct debugger *debugger, const struct class *class, bool *is) {
     uint64_t loader;
     struct class *kind = NULL;
-    TRY(loader_of(debugger, class, &loader));
+    TRY(class_loader(debugger, class, &loader));
     if (loader)
         TRY(object_class(debugger, loader, &kind));
     *is = !kind || string_equals(kind->name, "jdk.internal.loader.ClassLoaders$PlatformClassLoader") ||
@@ -69,9 +69,9 @@ static struct error *choose_visible(struct debugger *debugger, const class_list 
                                     struct class **chosen) {
     uint64_t loader = 0, other;
     if (from)
-        TRY(loader_of(debugger, from, &loader));
+        TRY(class_loader(debugger, from, &loader));
     VECTOR_EACH (class, candidates) {
-        TRY(loader_of(debugger, *class, &other));
+        TRY(class_loader(debugger, *class, &other));
         bool will_do = other == loader;
         if (!will_do && candidates->count == 1)
             TRY(is_related(debugger, loader, other, &will_do));

@@ -12,6 +12,8 @@ struct error *classes_named(struct debugger *debugger, const char *signature, cl
 /* The one that `from`, which may be NULL, would get. Gives NULL if none is loaded. */
 struct error *class_named(struct debugger *debugger, const char *signature, const struct class *from,
                           struct class **class) MUST_USE;
+/* 0 for the boot loader. */
+struct error *class_loader(struct debugger *debugger, const struct class *class, uint64_t *loader) MUST_USE;
 /* Whether the boot or the platform loader has defined it. */
 struct error *class_is_of_jdk(struct debugger *debugger, const struct class *class, bool *is) MUST_USE;
 /* Every prepared class and interface, without arrays. */

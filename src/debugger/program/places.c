@@ -74,6 +74,7 @@ struct error *place_of(struct debugger *debugger, struct jdwp_location location,
     TRY(class_load_methods(debugger, class));
     const struct expr_member *method = class_method(class, location.method);
     *place = (struct debugger_place){.class_name = class->name,
+                                     .class_id = class->base.id,
                                      .method_name = method ? method->name : "<obsolete>",
                                      .source_name = class->source_name,
                                      .is_native = method && (method->access & ACC_NATIVE),

@@ -69,8 +69,10 @@ struct debugger {
     struct expr_prepared_counts *prepared_counts; /* NULL until a hit needs them. */
 
     struct wire wire;
-    /* The one way up, since events must be served while a lower layer waits. See session_take_events(). */
+    /* A way up, since events must be served while a lower layer waits. See session_take_events(). */
     void (*take_incoming)(struct debugger *debugger, uint64_t caller);
+    /* Another, for the launch's own breakpoint, which runs this and does not stop. */
+    void (*at_hidden_breakpoint)(struct debugger *debugger, uint64_t thread);
     struct buffer question;
     struct reply *last_deferred;
     int descriptor; /* An epoll of the socket and of `timer`. */
@@ -85,7 +87,8 @@ struct debugger {
     struct cache lasting; /* What does not change: facts of classes. */
     struct cache state;   /* What holds until the JVM runs. */
     struct buffer working_set;
-    struct map classes; /* By id. */
+    struct map classes;                          /* By id. */
+    struct map hinting_classes, hinting_domains; /* By id, those that have been asked where their code is from. */
     struct class *string_class;
     struct class_path *class_path; /* NULL until it is needed. */
     struct map objects;            /* Those handed out since the JVM last ran, to their tags. */

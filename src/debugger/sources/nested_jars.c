@@ -53,10 +53,19 @@ static void walk(const struct search *search, char *repository) {
     fts_close(tree);
 }
 
+/* Frees the search. */
+static void finish_in_repositories(struct search *search) {
+    const char *home = getenv("HOME");
+    for (size_t i = 0; i < COUNT_OF(REPOSITORIES) && search->names.count && home; i++)
+        walk(search, arena_printf(&search->arena, "%s/%s", home, REPOSITORIES[i]));
+    VECTOR_FREE(&search->names);
+    arena_free(&search->arena);
+}
+
 void nested_jars_locate(const char *outer, void (*found)(void *context, const char *jar), void *context) {
     struct search search = {.found = found, .context = context};
     list_nested(&search, outer);
-    const char *folder = arena_copy_text(&search.arena, outer, path_last_part(outer) - outer), *home = getenv("HOME");
+    const char *folder = arena_copy_text(&search.arena, outer, path_last_part(outer) - outer);
     VECTOR_EACH (name, &search.names)
         found(context, arena_printf(&search.arena, "%s%s", folder, *name));
     for (size_t i = 0; i < COUNT_OF(FROM_OUTER_JAR) && search.names.count; i++) {
@@ -67,8 +76,13 @@ void nested_jars_locate(const char *outer, void (*found)(void *context, const ch
             offer(&search, jars.gl_pathv[j]);
         globfree(&jars);
     }
-    for (size_t i = 0; i < COUNT_OF(REPOSITORIES) && search.names.count && home; i++)
-        walk(&search, arena_printf(&search.arena, "%s/%s", home, REPOSITORIES[i]));
-    VECTOR_FREE(&search.names);
-    arena_free(&search.arena);
+    finish_in_repositories(&search);
+}
+
+void copied_jars_locate(const char *const *jars, size_t count, void (*found)(void *context, const char *jar),
+                        void *context) {
+    struct search search = {.found = found, .context = context};
+    for (size_t i = 0; i < count; i++)
+        VECTOR_PUSH(&search.names, path_last_part(jars[i]));
+    finish_in_repositories(&search);
 }

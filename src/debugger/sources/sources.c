@@ -5,6 +5,7 @@
 #include "base/text_file.h"
 #include "base/vector.h"
 #include "debugger/sources/archive.h"
+#include "debugger/sources/modules.h"
 #include "debugger/sources/nested_jars.h"
 #include "debugger/sources/text.h"
 
@@ -22,6 +23,7 @@ enum rank {
     RANK_GIVEN,
     RANK_JDK,
     RANK_GUESSED,
+    RANK_MODULE, /* Only for sources_find_in_build(). */
     RANK_COUNT
 };
 
@@ -42,7 +44,7 @@ struct file {
 /* What a name has led to. With no file, it is searched for again once there are more roots. */
 struct lookup {
     struct file *file;
-    size_t roots_searched;
+    size_t roots_searched, modules_searched;
 };
 
 struct sources {
@@ -53,6 +55,8 @@ struct sources {
     VECTOR(struct file *) files;
     const char *first_jar; /* Of the class path. It may have others inside, which are looked for at the first miss. */
     bool has_looked_inside;
+    VECTOR(const char *) copied_jars; /* Their originals are looked for at the next miss. */
+    VECTOR(const char *) builds;      /* Folders whose modules have yet to be listed. */
 };
 
 static const char *const PROJECT_FOLDERS[] = {
@@ -74,6 +78,8 @@ void sources_free(struct sources *sources) {
     VECTOR_EACH (file, &sources->files)
         arena_free(&(*file)->text);
     VECTOR_FREE(&sources->files);
+    VECTOR_FREE(&sources->builds);
+    VECTOR_FREE(&sources->copied_jars);
     interner_free(&sources->known_roots);
     interner_free(&sources->lookups);
     interner_free(&sources->files_by_path);
@@ -112,10 +118,12 @@ static void add_project(struct sources *sources, enum rank rank, const char *fol
 struct error *sources_add_path(struct sources *sources, const char *list) {
     const char *missing = NULL;
     for (char *rest = arena_printf(&sources->arena, "%s", list), *path; (path = strsep(&rest, ":"));) {
-        if (add_root(sources, RANK_GIVEN, path))
+        if (add_root(sources, RANK_GIVEN, path)) {
             add_project(sources, RANK_GIVEN, path);
-        else if (*path && !missing)
+            VECTOR_PUSH(&sources->builds, make_absolute(sources, path));
+        } else if (*path && !missing) {
             missing = path;
+        }
     }
     return missing ? error_new(ERROR_NOT_FOUND, "there is no folder or jar %s; check the source path", missing) : NULL;
 }
@@ -141,6 +149,8 @@ void sources_add_class_path(struct sources *sources, const char *base, const cha
         const char *beside = arena_printf(&sources->arena, "%.*s-sources.jar", (int)strlen(path) - 4, path);
         if (!add_root(sources, RANK_GUESSED, beside))
             add_from_gradle_cache(sources, beside);
+        if (string_ends_with(arena_copy_text(&sources->arena, path, path_last_part(path) - path), "/lib/"))
+            VECTOR_PUSH(&sources->copied_jars, path);
     } else {
         /* Not a jar too: few hold sources, and reading the contents of hundreds would delay the first stop. */
         add_root(sources, RANK_GUESSED, path);
@@ -240,7 +250,7 @@ static struct lookup *lookup_of(struct sources *sources, const char *name) {
 
 static struct source *search_roots(struct sources *sources, const char *name) {
     struct lookup *lookup = lookup_of(sources, name);
-    for (int rank = 0; rank < RANK_COUNT && lookup->roots_searched != sources->root_count; rank++)
+    for (int rank = 0; rank < RANK_MODULE && lookup->roots_searched != sources->root_count; rank++)
         VECTOR_EACH (root, &sources->roots[rank])
             if (!lookup->file)
                 lookup->file =
@@ -253,15 +263,49 @@ static void add_nested_jar(void *sources, const char *jar) {
     sources_add_class_path(sources, NULL, jar);
 }
 
+/* The name is the target's, whose classes can claim any. */
+static bool leads_outside(const char *name) {
+    return *name == '/' || string_starts_with(name, "../") || strstr(name, "/../");
+}
+
 struct source *sources_find(struct sources *sources, const char *name) {
-    /* The name is the target's, whose classes can claim any. */
-    if (*name == '/' || string_starts_with(name, "../") || strstr(name, "/../"))
+    if (leads_outside(name))
         return NULL;
     if (!search_roots(sources, name) && sources->first_jar && !sources->has_looked_inside) {
         sources->has_looked_inside = true;
         nested_jars_locate(sources->first_jar, add_nested_jar, sources);
     }
+    if (!search_roots(sources, name) && sources->copied_jars.count) {
+        copied_jars_locate(sources->copied_jars.items, sources->copied_jars.count, add_nested_jar, sources);
+        sources->copied_jars.count = 0;
+    }
     return search_roots(sources, name);
+}
+
+static void add_module(void *sources, const char *module) {
+    add_project(sources, RANK_MODULE, module);
+}
+
+struct source *sources_find_in_build(struct sources *sources, const char *name) {
+    struct source *source = sources_find(sources, name);
+    if (source || leads_outside(name))
+        return source;
+    VECTOR_EACH (folder, &sources->builds)
+        modules_locate(*folder, add_module, sources);
+    sources->builds.count = 0;
+    struct lookup *lookup = lookup_of(sources, name);
+    if (lookup->modules_searched == sources->roots[RANK_MODULE].count)
+        return NULL;
+    lookup->modules_searched = sources->roots[RANK_MODULE].count;
+    struct file *only = NULL;
+    VECTOR_EACH (root, &sources->roots[RANK_MODULE]) {
+        struct file *file = find_in_folder(sources, root->path, name);
+        if (file && only && file != only)
+            return NULL;
+        only = file ? file : only;
+    }
+    lookup->file = only;
+    return only ? &only->source : NULL;
 }
 
 /* For a JSP page, its path from the root of its web application on, with the slash. NULL for any other file. */

@@ -30,6 +30,11 @@ void sources_add_jdk(struct sources *sources, const char *java_home);
  */
 struct source *sources_find(struct sources *sources, const char *name);
 /*
+ * The last resort: if sources_find() has none, the file of that name in the modules of the builds that
+ * sources_add_path() has led into. NULL if several modules have one, since the wrong source is worse than none.
+ */
+struct source *sources_find_in_build(struct sources *sources, const char *name);
+/*
  * Makes a file that the user named the one that sources_find() gives for it, and adds its source root. Gives its name
  * in that form, by its package declaration. A JSP page gets its path in its application, which starts with a slash.
  * The name is owned by `sources`.

@@ -18,6 +18,15 @@ public class Greeter {
             greet("parent");
         } else if (arguments[0].equals("read")) {
             greet(new BufferedReader(new InputStreamReader(System.in)).readLine());
+        } else if (arguments[0].equals("converse")) {
+            System.out.println("polling");
+            while (System.in.available() == 0) {
+                Thread.sleep(10);
+            }
+            greet(System.console().readLine());
+            greet(new String(System.console().readPassword("password? ")).length() + " letters");
+            greet("end " + System.in.read());
+            greet(System.console().readLine("again? "));
         } else {
             try {
                 Integer.parseInt(arguments[0]);
