@@ -85,6 +85,9 @@ static inline struct expr_place expr_local_place(const struct expr_local *local)
     return (struct expr_place){.kind = EXPR_IN_LOCAL, .signature = local->signature, .local = local};
 }
 
+/* Where Kotlin, Scala or Groovy keeps that variable in a box, makes the place the field of the box. */
+struct error *expr_open_box(struct expr_host *host, struct expr_place *place) MUST_USE;
+
 /* The variable, field or element that `source` names. Any other expression is EXPR_NOWHERE. */
 struct error *expr_locate(struct expr_host *host, const char *source, struct expr_place *out) MUST_USE;
 /* Stores the value of `source`, and gives it. */

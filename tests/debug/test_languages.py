@@ -78,7 +78,7 @@ def test_scala(setup):
         assert walk(debugger, "continue", "continue", "continue") == [
             at(SCALA, marker) for marker in ("print", "total", "add")]
         assert debugger.value("age") == "1"
-        debugger.do(f"tbreak {at(SCALA, 'add')} if total.elem == 1")
+        debugger.do(f"tbreak {at(SCALA, 'add')} if total == 1")
         assert not debugger.do("continue")["condition_error"] and debugger.value("age") == "2"
         debugger.run_to_end()
 
@@ -90,8 +90,12 @@ def test_groovy(setup):
         assert walk(debugger, "continue", "step") == [at(GROOVY, "add"), at(GROOVY, "twice")]
         stop = debugger.do("finish")
         assert (place_of(stop), stop["detail"]) == (at(GROOVY, "add"), "2")
+        assert debugger.value("total + 1") == "1" and "metaClass" not in debugger.value("this")
         debugger.do(f"break {at(GROOVY, 'twice')}")
         assert walk(debugger, "continue", "continue") == [at(GROOVY, "twice"), at(GROOVY, "print")]
+        assert debugger.variables()["total"] == "6"
+        debugger.do("set total = 7")
+        assert debugger.value("Optional.of(1).map(n -> n + total).get()") == "8"
 
 
 # The lambdas that run, in that order. The parameter of a line's first is named a, that of its second b, and so on.
@@ -123,6 +127,10 @@ def test_a_condition_names_variables_as_the_source_does():
     with debugging_program(Setup("ours", "17"), *program_in("kt", "demo.InlinesKt")) as debugger:
         debugger.do(f"break {at(KOTLIN, 'twice-second')} if a == 10")
         assert not debugger.do("continue")["condition_error"]
+    with debugging_program(Setup("ours", "17"), *chains("kt")) as debugger:
+        debugger.do(f"break {at(CHAINS['kt'], 'boxed')} if last == null")
+        assert not debugger.do("continue")["condition_error"]
+        assert debugger.value("last") == "null" and debugger.run_to_end()
     with debugging_program(Setup("ours", "17"), *chains("scala")) as debugger:
         debugger.do(f"break {at(CHAINS['scala'], 'local')} if text.length() == 2")
         assert not debugger.do("continue")["condition_error"] and debugger.value("text") == '"a!"'

@@ -133,6 +133,10 @@ struct error *debugger_locals(struct debugger *debugger, struct debugger_frame f
         struct error *error = host->ops->read_local(host, local, &value);
         struct expr_place place =
             local ? expr_local_place(local) : (struct expr_place){.signature = scope.class->signature};
+        if (!error && local)
+            error = expr_open_box(host, &place);
+        if (!error && place.field)
+            error = host->ops->read_fields(host, place.object, &place.field, 1, &value);
         variables->items[i] =
             make_variable(arena, local ? local->name : "this", value_or_reason(debugger, error, value), place);
         variables->items[i].is_argument = local && i - scope.has_this < arguments;

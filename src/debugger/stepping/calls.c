@@ -9,7 +9,8 @@
 
 /* What a compiler calls of its own accord. */
 static bool is_unwritten(const struct constant_member *callee) {
-    static const char *const owners[] = {"kotlin/jvm/internal/Intrinsics", "scala/runtime/BoxesRunTime"};
+    static const char *const owners[] = {"kotlin/jvm/internal/Intrinsics", "scala/runtime/BoxesRunTime",
+                                         "groovy/lang/Reference"};
     for (size_t i = 0; i < COUNT_OF(owners); i++) {
         if (constant_text_is(callee->owner, owners[i]))
             return true;

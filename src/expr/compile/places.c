@@ -82,10 +82,15 @@ static struct error *place_of_name(struct compiler *compiler, const struct node 
     }
     struct variable variable;
     TRY(scope_find_variable(compiler->evaluation, node->name, &variable));
-    if (!variable.field) {
+    const struct expr_member *contents = NULL;
+    if (variable.local || variable.field)
+        TRY(box_find_contents(compiler->host, variable.local ? variable.local->signature : variable.field->signature,
+                              &contents));
+    if (!variable.field || contents) {
         struct operand operand;
         TRY(evaluate(compiler->evaluation, node, &operand));
-        return compile_operand(compiler, operand, variable.local ? variable.local->generic : NULL, &out->value);
+        return compile_operand(compiler, operand, variable.local && !contents ? variable.local->generic : NULL,
+                               &out->value);
     }
     struct term holder = {.type = &UNKNOWN_TYPE};
     if (!(variable.field->access & ACC_STATIC))

@@ -130,7 +130,7 @@ OUT_OF_LINE static struct error *evaluate_type_test(struct evaluation *evaluatio
 static struct error *evaluate_name(struct evaluation *evaluation, const struct node *node, struct operand *out) {
     const struct expr_local *local =
         evaluation->bindings ? NULL : frame_find_local(&evaluation->host->frame, node->name);
-    if (!local)
+    if (!local || (*local->signature == 'L' && box_name_of_contents(local->signature)))
         return evaluate_place(evaluation, node, out);
     out->type = local->signature;
     return ASK(evaluation->host, read_local, local, &out->value);

@@ -99,6 +99,9 @@ struct error *scope_read_field(struct expr_host *host, uint64_t object, const st
                                struct expr_value *out);
 /* The class whose source text holds this one; or NULL. */
 struct error *scope_find_enclosing(struct expr_host *host, struct expr_class *class, struct expr_class **out);
+/* The field that has the value of a variable of this type, or NULL if the type is no box. See expr_open_box(). */
+const char *box_name_of_contents(const char *signature);
+struct error *box_find_contents(struct expr_host *host, const char *signature, const struct expr_member **out);
 /* The object that is `this` to code in `scope`, which is the frame's class or one that encloses it. */
 struct error *scope_read_instance(struct expr_host *host, struct expr_class *scope, struct expr_value *out);
 struct error *refuse_unknown_name(struct expr_host *host, const char *name, const char *what)

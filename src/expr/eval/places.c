@@ -29,7 +29,9 @@ static struct error *locate_variable(struct evaluation *evaluation, const struct
     } else {
         return refuse_unknown_name(evaluation->host, node->name, "variable");
     }
-    value->type = place->signature;
+    const struct expr_member *own = place->field;
+    TRY(expr_open_box(evaluation->host, place));
+    value->type = place->field == own ? place->signature : member_type(place->field);
     return NULL;
 }
 

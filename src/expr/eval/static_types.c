@@ -91,8 +91,12 @@ static struct error *type_of_variable(struct evaluation *evaluation, const char 
     TRY(scope_find_variable(evaluation, name, &variable));
     if (variable.binding)
         *out = variable.binding->operand.type;
-    else if (variable.local || variable.field)
-        *out = variable.local ? variable.local->signature : variable.field->signature;
+    if (!variable.local && !variable.field)
+        return NULL;
+    const char *signature = variable.local ? variable.local->signature : variable.field->signature;
+    const struct expr_member *contents;
+    TRY(box_find_contents(evaluation->host, signature, &contents));
+    *out = contents ? member_type(contents) : signature;
     return NULL;
 }
 

@@ -116,7 +116,14 @@ static struct error *print_fields(struct printer *printer, const struct printed_
         return NULL;
     member_vector fields = {0};
     struct error *error = class_list_instance_fields(printer->host, object->class, &fields);
-    size_t first = 0;
+    size_t first = 0, kept = 0;
+    /* Each object of Groovy's leads to the tables of its runtime, which would drown its own fields. */
+    VECTOR_EACH (field, &fields) {
+        if (!string_equals((*field)->signature, "Lgroovy/lang/MetaClass;") &&
+            !string_equals((*field)->holder->signature, "Lgroovy/lang/Closure;"))
+            fields.items[kept++] = *field;
+    }
+    fields.count = kept;
     while (hidden && first < fields.count && string_starts_with(fields.items[first]->holder->signature, hidden))
         first++;
     if (!error && (first < fields.count || is_record)) {

@@ -26,4 +26,9 @@ fun main() {
         .map { a -> a + 1 }.filter { b -> b > 0 }.forEach { c -> // open
             println("$c $text ${one.map { a -> a }} ${one.map(::same).map { c -> c }} $skipped") // templates
         }
+    var last: String? = null
+    sequenceOf("a", "b").filter {
+        last = it // boxed
+        true
+    }.count()
 }
