@@ -19,6 +19,7 @@ void surroundings_sort(struct surroundings *surroundings) {
     VECTOR_SORT(&surroundings->watched, compare_keys);
     VECTOR_SORT(&surroundings->neighbours, compare_keys);
     VECTOR_SORT(&surroundings->times, compare_keys);
+    VECTOR_SORT(&surroundings->ages, compare_keys);
 }
 
 void surroundings_free(struct surroundings *surroundings) {
@@ -28,6 +29,7 @@ void surroundings_free(struct surroundings *surroundings) {
     VECTOR_FREE(&surroundings->watched);
     VECTOR_FREE(&surroundings->neighbours);
     VECTOR_FREE(&surroundings->times);
+    VECTOR_FREE(&surroundings->ages);
     arena_free(&surroundings->texts);
 }
 
@@ -57,6 +59,10 @@ const struct neighbour *surroundings_neighbour(const struct surroundings *surrou
 
 const struct thread_time *surroundings_time(const struct surroundings *surroundings, int64_t thread) {
     return FIND(surroundings->times, &thread, compare_keys);
+}
+
+const struct thread_age *surroundings_age(const struct surroundings *surroundings, int64_t thread) {
+    return FIND(surroundings->ages, &thread, compare_keys);
 }
 
 bool open_file_is_pipe(const struct open_file *file) {

@@ -75,12 +75,18 @@ struct neighbour {
     int64_t state; /* As in ps: 'R', 'S', 'T'... */
     int64_t bytes; /* That it has read and written. */
     const char *name;
+    int64_t age_ms;
 };
 
 /* Listed only for a process whose cgroup has been throttled. */
 struct thread_time {
     int64_t thread, cpu_us;
     const char *name;
+};
+
+/* Listed only for a process with so many threads that they may be a leak. */
+struct thread_age {
+    int64_t thread, ms;
 };
 
 struct surroundings {
@@ -98,6 +104,7 @@ struct surroundings {
     VECTOR(struct watched_file) watched; /* Sorted by number. */
     VECTOR(struct neighbour) neighbours; /* Sorted by process. */
     VECTOR(struct thread_time) times;    /* Sorted by thread. */
+    VECTOR(struct thread_age) ages;      /* Sorted by thread. */
     struct arena texts;
 };
 
@@ -112,6 +119,7 @@ const struct blocked_call *surroundings_call(const struct surroundings *surround
 const struct watched_file *surroundings_watched(const struct surroundings *surroundings, int64_t number);
 const struct neighbour *surroundings_neighbour(const struct surroundings *surroundings, int64_t process);
 const struct thread_time *surroundings_time(const struct surroundings *surroundings, int64_t thread);
+const struct thread_age *surroundings_age(const struct surroundings *surroundings, int64_t thread);
 
 bool open_file_is_pipe(const struct open_file *file);
 bool open_file_is_socket(const struct open_file *file);

@@ -10,7 +10,8 @@
 
 enum {
     SECONDS_BETWEEN_DUMPS = 2,
-    DEFAULT_WAIT_MS = 500
+    DEFAULT_WAIT_MS = 500,
+    MOST_WAITS = 10
 };
 
 /* Free `*out` on failure too. */
@@ -72,10 +73,18 @@ static void conclude(struct invocation *invocation, struct diagnosed *diagnosed,
 
 static void look_again(struct invocation *invocation, struct diagnosed *diagnosed, struct timing *timing) {
     struct diagnosis *first = diagnosed->diagnosis, *second;
-    double seconds =
-        evidence_watch(diagnosed->evidence, timing->wait_seconds, timing_watcher(timing, diagnosis_watcher(first)));
+    double wait = timing->wait_seconds;
+    double seconds = evidence_watch(diagnosed->evidence, wait, timing_watcher(timing, diagnosis_watcher(first)));
     timing_finish(timing, first, diagnosed->options.pause);
     struct error *error = look(diagnosed->evidence, first, seconds, &second);
+    /* Each look wakes the threads that it stops, so it can be compared only with the one right before it. */
+    for (double total = seconds; !error && total < MOST_WAITS * wait && diagnosis_wants_further_look(second);
+         total += seconds) {
+        diagnosis_free(first);
+        first = second;
+        seconds = evidence_watch(diagnosed->evidence, wait, diagnosis_watcher(first));
+        error = look(diagnosed->evidence, first, seconds, &second);
+    }
     if (error) {
         warn_remark(&invocation->warnings, "there was no second snapshot: %s", error->message);
         diagnosis_doubt(first);

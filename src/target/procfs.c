@@ -50,14 +50,14 @@ bool procfs_status(pid_t pid, struct process_status *out) {
     return found;
 }
 
-double procfs_age_seconds(pid_t pid) {
+static double read_age(pid_t pid, const char *stat_file) {
     enum {
         NAME_FIELD = 2,
         START_TIME_FIELD = 22
     };
     struct buffer file = {0};
     /* The name may hold spaces and brackets, so count from its end. */
-    const char *field = procfs_read(pid, "stat", &file) ? strrchr(buffer_string(&file), ')') : NULL;
+    const char *field = procfs_read(pid, stat_file, &file) ? strrchr(buffer_string(&file), ')') : NULL;
     for (int number = NAME_FIELD; field && number < START_TIME_FIELD; number++)
         field = strchr(field + 1, ' ');
     struct timespec now;
@@ -66,6 +66,16 @@ double procfs_age_seconds(pid_t pid) {
     double age = field ? MAX_OF((double)now.tv_sec + (double)now.tv_nsec / 1e9 - started, 0) : -1;
     buffer_free(&file);
     return age;
+}
+
+double procfs_age_seconds(pid_t pid) {
+    return read_age(pid, "stat");
+}
+
+double procfs_thread_age_seconds(pid_t pid, pid_t thread) {
+    char name[48];
+    snprintf(name, sizeof name, "task/%d/stat", thread);
+    return read_age(pid, name);
 }
 
 static void list_numbers(const char *path, word_list *out) {

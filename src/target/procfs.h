@@ -31,6 +31,7 @@ bool procfs_status(pid_t pid, struct process_status *out);
 pid_t procfs_live_thread(pid_t pid);
 /* Negative if the process is gone. */
 double procfs_age_seconds(pid_t pid);
+double procfs_thread_age_seconds(pid_t pid, pid_t thread);
 /* 0 if the process is gone. */
 uint64_t procfs_resident_bytes(pid_t pid);
 /* The last id that a process or thread has been given in our pid namespace; 0 if it is not known. */

@@ -85,14 +85,51 @@ public class QuietPeers {
         askInTurns("longPoll", Peers.serve("longPoll", link -> Peers.drain(link.getInputStream())));
     }
 
-    static void slowBackend() throws Exception {
-        int port = Peers.serve("slowBackend", link -> {
+    static int serveSlowly(String scene, int millis) throws Exception {
+        return Peers.serve(scene, link -> {
             for (BufferedReader requests = Peers.lines(link.getInputStream()); requests.readLine() != null;) {
-                Thread.sleep(900);
+                Thread.sleep(millis);
                 Peers.send(link, "OK\n");
             }
         });
+    }
+
+    static void slowBackend() throws Exception {
+        int port = serveSlowly("slowBackend", 900);
         for (int i = 0; i < 4; i++) askInTurns("slowBackend", port);
+    }
+
+    /** The workers ask in step, each time on a new connection, so no socket shows that the server answers. */
+    static void slowReports() throws Exception {
+        int port = serveSlowly("slowReports", 3000);
+        ExecutorService workers = Executors.newFixedThreadPool(3, Peers.named("slowReports"));
+        for (int i = 0; i < 1000; i++)
+            workers.submit(() -> {
+                try (Socket link = new Socket(Peers.HERE, port)) {
+                    Peers.send(link, "REPORT\n");
+                    return Peers.lines(link.getInputStream()).readLine();
+                }
+            });
+    }
+
+    static void slowCommands() {
+        ExecutorService workers = Executors.newFixedThreadPool(2, Peers.named("slowCommands"));
+        for (int i = 0; i < 1000; i++) workers.submit(() -> new ProcessBuilder("sleep", "3").start().waitFor());
+    }
+
+    static String blpop(Socket link) throws Exception {
+        Peers.send(link, "BLPOP jobs 0\n");
+        return Peers.lines(link.getInputStream()).readLine();
+    }
+
+    static void jobConsumers() throws Exception {
+        int port = Peers.serve("jobConsumers", link -> Peers.drain(link.getInputStream()));
+        for (int i = 0; i < 4; i++) {
+            Socket link = new Socket(Peers.HERE, port);
+            Peers.start("jobConsumers", () -> {
+                while (true) Peers.KEPT.add(blpop(link));
+            });
+        }
     }
 
     static void sip(InputStream stream) throws Exception {

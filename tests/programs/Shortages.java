@@ -99,6 +99,15 @@ public final class Shortages {
             case "httpClients":
                 httpClients();
                 break;
+            case "lanes":
+                lanes();
+                break;
+            case "growingLanes":
+                growingLanes();
+                break;
+            case "directChunks":
+                directChunks();
+                break;
             case "clients":
                 clients();
                 break;
@@ -144,6 +153,29 @@ public final class Shortages {
             SHARDS[i] = Executors.newSingleThreadExecutor(task -> new Thread(task, "shard"));
             SHARDS[i].submit(() -> {}).get();
         }
+    }
+
+    static void directChunks() {
+        try {
+            while (true) KEPT.add(ByteBuffer.allocateDirect(16 << 20));
+        } catch (OutOfMemoryError e) {
+            System.err.println(e);
+        }
+    }
+
+    static void lanes() throws Exception {
+        for (int i = 0; i < 210; i++) addLane();
+    }
+
+    static void growingLanes() throws Exception {
+        Thread.sleep(3200); // These are no part of the first burst.
+        for (int i = 0; i < 60; i++) addLane();
+    }
+
+    static void addLane() throws Exception {
+        ExecutorService lane = Executors.newSingleThreadExecutor();
+        lane.execute(() -> {});
+        KEPT.add(lane);
     }
 
     static void httpClients() throws Exception {

@@ -15,7 +15,7 @@ NETTY = [f"netty-{part}" for part in ("common", "buffer", "transport", "resolver
 JARS = ":".join([tomcat.JARS, *(f"/usr/share/java/{name}.jar" for name in ("h2", "jctools-core", *NETTY))])
 SOURCES = [PROGRAMS / f"{name}.java" for name in ("Silences", "QuietPeers", "Peers", "Stage")]
 HEALTHY = ("keepAlive subscribers unconfirmedSubscribers readerThread acknowledgingConsumer longPoll slowBackend "
-           "slowReader idleDatabase quietChild sleepingChild slowlyDrainedChild slowChild")
+           "slowReader idleDatabase quietChild sleepingChild slowlyDrainedChild slowChild jobConsumers")
 
 
 def descendants(pid: int) -> list[int]:

@@ -1,13 +1,17 @@
 """Programs in good health, in which nothing may be found."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from support import cli
 from support.jdks import jdk
+from support.outside import run_scenes
 from support.tomcat import get_price, run_tomcat
 from support.troubles import is_copied, kinds, run_troubles, why
+
+THOROUGH = pytest.mark.thorough
 
 
 @pytest.mark.parametrize("name", ["17", "25"])
@@ -26,6 +30,15 @@ def test_tomcat_under_load_and_idle(name, folder):
             assert {check["result"] for check in document["checks"]
                     if check["kind"] not in ("descriptors", "cpu_throttling", "burning_thread",
                                              "collection_storm", "full_container")} <= {"clear", "not_applicable"}
+
+
+@pytest.mark.parametrize("scene", ["slowReports", pytest.param("slowCommands", marks=THOROUGH)])
+@pytest.mark.parametrize("name, flags", [("17", []), pytest.param("25", ["-Dvirtual=true"], marks=THOROUGH)])
+def test_queued_tasks_that_each_wait_three_seconds_for_the_outside(scene, name, flags, folder):
+    with run_scenes(name, folder, "QuietPeers", scene, flags) as jvm:
+        for _ in range(4):
+            time.sleep(0.7)  # Each run then begins in the middle of a request.
+            assert kinds(why(jvm.pid, "--wait", 500)) == []
 
 
 def test_virtual_threads_that_contend(folder):

@@ -1,6 +1,7 @@
 """Limits that a JVM has reached, now or in its past, and programs that only look so."""
 
 import re
+import time
 
 import pytest
 
@@ -54,6 +55,12 @@ def test_direct_memory(name, folder):
         assert titles(jvm.pid) == [THROWN + "direct memory"]
 
 
+def test_direct_memory_without_room_for_another_chunk(folder):
+    with run_shortages("17", folder, "directChunks", [*QUIET, "-XX:MaxDirectMemorySize=46m"]) as jvm:
+        assert titles(jvm.pid) == ["Direct memory is at its limit: 32.0 MiB of 46.0 MiB, held by Shortages.KEPT",
+                                   THROWN + "direct memory"]
+
+
 @pytest.mark.parametrize("flag", ["-XX:MaxMetaspaceSize=10m", "-XX:CompressedClassSpaceSize=4m"])
 @pytest.mark.parametrize("name", releases("8", "stripped"))
 def test_metaspace(name, flag, folder):
@@ -103,6 +110,20 @@ def test_threads_leak_by_their_makers_and_not_by_their_number(name, folder):
                                    "held by Shortages.SESSIONS")
         assert executors["title"] == 'Threads leak: 210 "pool-*" threads, each of an executor of its own'
         assert "dropped without shutdown()" in executors["explanation"]
+
+
+@pytest.mark.parametrize("name", releases("17"))
+def test_executors_that_were_made_at_the_start_are_a_leak_only_once_more_follow(name, folder):
+    with run_shortages(name, folder, "lanes") as jvm:
+        settled = why_until(jvm.pid, lambda found: "may be meant" in str(found))
+        cli.run("capture", jvm.pid, "-o", folder / "capture")
+        for document in (settled, why(folder / "capture")):
+            check = check_of(document, "thread_leak")
+            assert kinds(document) == [] and check["result"] == "unsure" and "Shortages.KEPT" in check["note"]
+        jvm.ask("growingLanes")
+        time.sleep(1)  # The newest thread alone must not be what decides.
+        assert titles(jvm.pid) == ['Threads leak: 270 "pool-*" threads, each of an executor of its own, '
+                                   "held by Shortages.KEPT"]
 
 
 @pytest.mark.parametrize("name", [NEWER[-1], pytest.param("17", marks=pytest.mark.thorough)])

@@ -65,9 +65,13 @@ def test_a_full_heap(name, collector, folder):
         assert kinds(recovered) == ["out_of_memory"]
 
 
-def test_a_heap_is_full_before_any_error_but_not_of_soft_references(folder):
+def test_a_heap_is_full_before_any_error_unless_it_is_seen_to_cope_or_holds_soft_references(folder):
     with run_troubles("17", folder, "Hoards", "nearlyFill", ["-Xmx128m", "-XX:+UseG1GC"]) as jvm:
-        (finding,) = why(jvm.pid)["findings"]
+        coping = why_until(jvm.pid, lambda document: not document["findings"])
+        check = check_of(coping, "full_heap")
+        assert check["result"] == "unsure" and "keeps up" in check["note"]
+        assert "held by Hoards.REGISTRY" in check["note"]
+        (finding,) = why(jvm.pid, "--wait", 0)["findings"]
         assert finding["title"].startswith("The heap is full") and "Error" not in finding["explanation"]
         assert check_of(why(jvm.pid, "--no-heap"), "full_heap")["result"] == "not_checked"
 

@@ -79,6 +79,9 @@ static void add_direct_memory(struct overview_builder *builder, struct area_use 
     *row = row_of(area, area.used);
     row->held = area.is_known ? LESS_BY(area.used, holders.unreachable_bytes) : holders.bytes;
     row->holder = holders_phrase(&out->arena, &holders);
+    /* Netty's pool holds those, which explains nothing. */
+    if (area.is_known && out->netty_lost_bytes > area.used / 2 && out->netty_lost_bytes <= area.used)
+        row->holder = overview_use_phrase(out, USE_NETTY);
     if (area.is_known && builder->account && builder->account->ignores_requests_to_collect) {
         row->held = area.used;
         if (holders.unreachable_bytes > area.used / 2)

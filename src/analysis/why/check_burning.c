@@ -151,6 +151,16 @@ static void gather(struct survey *survey, const struct runner *first, const stru
     VECTOR_FREE(&fire.threads);
 }
 
+/* The program has chosen to await work in this way. */
+static bool spins_by_design(const struct survey *survey, const struct java_thread *thread) {
+    for (size_t i = 0; i < MIN_OF(thread->stack->count, YIELD_DEPTH); i++) {
+        const struct method *method = thread->stack->frames[i].location->method;
+        if (method && string_equals(method->name, "waitFor") && string_ends_with(method->holder->name, "WaitStrategy"))
+            return !wait_of(survey->examination->graph, thread)->first_behind;
+    }
+    return false;
+}
+
 static void note_others(struct survey *survey) {
     struct diagnosis *diagnosis = survey->examination->diagnosis;
     struct arena *arena = &diagnosis->arena;
@@ -235,8 +245,13 @@ void check_burning(struct examination *examination) {
     }
     VECTOR_EACH (runner, &diagnosis->activity->runners) {
         struct burning burning = burning_of(*runner);
-        if (burning.burn > BURN_LONG_CALL && !map_get(&survey.taken, (uintptr_t)*runner) &&
-            thread_in(&survey, *runner, &burning))
+        const struct java_thread *thread = burning.burn > BURN_LONG_CALL ? thread_in(&survey, *runner, &burning) : NULL;
+        if (thread && spins_by_design(&survey, thread))
+            check_note(diagnosis, FINDING_BURNING_THREAD, CHECK_CLEAR,
+                       arena_printf(examination->arena, "%s spins by design while it awaits work, in %s",
+                                    phrase_thread(examination->arena, thread),
+                                    name_call(examination->arena, &burning)));
+        else if (thread && !map_get(&survey.taken, (uintptr_t)*runner))
             gather(&survey, *runner, &burning);
     }
     note_others(&survey);

@@ -8,6 +8,8 @@ enum {
     /* An old generation works until it is all but full. The other collectors need free regions to copy into. */
     FULL_PERCENT_OF_OLD = 97,
     FULL_PERCENT = 85,
+    /* Up to here, a program whose collector keeps up may simply have been given no more than it needs. */
+    TIGHT_PERCENT = 93,
     /* The error may be old. */
     FULL_PERCENT_AFTER_ERROR = 75,
     /* The allocation that failed may have been large. */
@@ -121,6 +123,26 @@ static const char *name_waste(struct arena *arena, const struct memory_overview 
                         phrase_count(arena, overview->humongous_objects, "humongous object"));
 }
 
+/* Such as "23 MiB is reachable, with the most held by Shop.ORDERS". */
+static const char *word_reachable(const struct limit_survey *survey) {
+    const struct heap_findings *findings = &survey->known->overview->heap;
+    bool has_holder = name_suspect(survey->arena, findings);
+    return arena_printf(
+        survey->arena, "%s is reachable%s%s%s", phrase_size(survey->arena, survey->known->retained->bytes),
+        survey->known->heap->lacks_classes ? " in what is left of the file" : "",
+        has_holder ? ", with the most held by " : "", has_holder ? findings->suspects.items->holders.items->name : "");
+}
+
+/* Only a process that was watched can show that the lack of room does no harm. */
+static bool copes(const struct limit_survey *survey, uint64_t held) {
+    const struct diagnosis *diagnosis = survey->diagnosis;
+    return diagnosis->activity && !activity_has_busy_collector(diagnosis->activity) &&
+           diagnosis->checks[FINDING_COLLECTION_STORM].result == CHECK_CLEAR && diagnosis->jvm->frees_memory &&
+           !is_at_error(diagnosis) && !shortages_may_include(&survey->shortages, SHORT_OF_HEAP) &&
+           percent(held, diagnosis->seen.heap.maximum) <= TIGHT_PERCENT &&
+           percent(held - survey->known->retained->bytes, held) < TELLING_PERCENT;
+}
+
 static void judge_by_objects(struct limit_survey *survey) {
     struct diagnosis *diagnosis = survey->diagnosis;
     const struct retained *retained = survey->known->retained;
@@ -141,6 +163,13 @@ static void judge_by_objects(struct limit_survey *survey) {
         else
             check_note(diagnosis, FINDING_FULL_HEAP, CHECK_CLEAR,
                        arena_printf(arena, "only %s is strongly reachable", reachable));
+        return;
+    }
+    if (copes(survey, held)) {
+        check_note(diagnosis, FINDING_FULL_HEAP, CHECK_PARTLY_DONE,
+                   arena_printf(arena,
+                                "little room is left, but the collector keeps up, so see whether this grows (%s)",
+                                word_reachable(survey)));
         return;
     }
     struct finding *finding = limit_finding(survey, FINDING_FULL_HEAP, is_collecting ? SEEN_ONCE : CERTAIN);
@@ -165,16 +194,6 @@ static void judge_by_objects(struct limit_survey *survey) {
                    "If that is meant to be kept, raise -Xmx. Otherwise see what is in it:", "memory %s");
     if (*waste)
         finding_advise(diagnosis, finding, "Smaller arrays or larger regions (-XX:G1HeapRegionSize) waste less.", NULL);
-}
-
-/* Such as "23 MiB is reachable, with the most held by Shop.ORDERS". */
-static const char *word_reachable(const struct limit_survey *survey) {
-    const struct heap_findings *findings = &survey->known->overview->heap;
-    bool has_holder = name_suspect(survey->arena, findings);
-    return arena_printf(
-        survey->arena, "%s is reachable%s%s%s", phrase_size(survey->arena, survey->known->retained->bytes),
-        survey->known->heap->lacks_classes ? " in what is left of the file" : "",
-        has_holder ? ", with the most held by " : "", has_holder ? findings->suspects.items->holders.items->name : "");
 }
 
 /* The frame on top is the error's constructor. */

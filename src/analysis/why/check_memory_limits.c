@@ -5,7 +5,9 @@
 enum {
     NEAR_PERCENT = 90,
     FULL_PERCENT = 95,
-    FULL_PERCENT_AFTER_ERROR = 75 /* The request that failed may have been large. */
+    FULL_PERCENT_AFTER_ERROR = 75, /* The request that failed may have been large. */
+    FULL_PERCENT_WITHOUT_CHUNK = 50,
+    CHUNK_BYTES = 16 << 20 /* Netty takes up to so much direct memory at a time. */
 };
 
 struct area {
@@ -97,6 +99,9 @@ static bool check_area(struct limit_survey *survey, const struct area *area, uin
                                                                                          : FULL_PERCENT;
     uint64_t held = overview && is_collected ? MIN_OF(used, overview->limits[area->limit].held) : used;
     unsigned share = percent(held, limit);
+    if (area->shortage == SHORT_OF_DIRECT_MEMORY && survey->shortages.is_proved[area->shortage] &&
+        held + CHUNK_BYTES >= limit)
+        full = FULL_PERCENT_WITHOUT_CHUNK;
     const char *figures = arena_printf(arena, "%s of %s in use", phrase_size(arena, used), phrase_size(arena, limit));
     bool is_near = share >= MIN_OF(full, NEAR_PERCENT);
     bool is_full = share >= full && (overview || !is_collected || has_failed);

@@ -386,3 +386,18 @@ void check_roots(struct examination *examination) {
     VECTOR_FREE(&cases);
     map_free(&index_by_key);
 }
+
+/* What has been found is not kept waiting for it. */
+bool diagnosis_wants_further_look(const struct diagnosis *diagnosis) {
+    VECTOR_EACH (finding, &diagnosis->findings) {
+        if (finding->certainty <= UNCHANGED)
+            return false;
+    }
+    VECTOR_EACH (each, &diagnosis->graph.things) {
+        const struct thing *thing = *each;
+        if (thing->kind == WAIT_OUTSIDE && thing->motion == MOTION_UNKNOWN && thing->has_progress && !thing->may_pass &&
+            thing->watch_seconds > 0 && diagnosis->examination->watch_seconds > 0)
+            return true;
+    }
+    return false;
+}

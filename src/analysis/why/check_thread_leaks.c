@@ -13,7 +13,12 @@
 enum {
     NEAR_PERCENT = 90,
     FEWEST_MAKERS = 10,
-    SHOWN_HOLDERS = 3
+    SHOWN_HOLDERS = 3,
+    /* Executors that a program means to have are made together, while it starts. */
+    MOST_MEANT = 1000,
+    BURST_MS = 3000,
+    START_MS = 120000,
+    SETTLED_MS = 500
 };
 
 /* What makes threads and keeps them until it is told to stop. */
@@ -25,8 +30,15 @@ static const struct maker {
     struct {
         const char *class_name, *fields[2];
     } handles[3];
+    bool may_be_meant; /* A program may have one for each of its partitions or keys. */
 } makers[] = {
-    {{{"java.util.TimerThread", "mainLoop"}}, "Timer", "a Timer", "cancel()", 200, {{"java.util.Timer", {"queue"}}}},
+    {{{"java.util.TimerThread", "mainLoop"}},
+     "Timer",
+     "a Timer",
+     "cancel()",
+     200,
+     {{"java.util.Timer", {"queue"}}},
+     false},
     {{{"ThreadPoolExecutor", "getTask"}},
      "executor",
      "an executor",
@@ -34,26 +46,30 @@ static const struct maker {
      200,
      {{"java.util.concurrent.ThreadPoolExecutor", {"workQueue", "notEmpty"}},
       {"java.util.concurrent.ThreadPoolExecutor", {"workQueue", "available"}},
-      {"java.util.concurrent.ThreadPoolExecutor", {"workQueue", "transferer"}}}},
+      {"java.util.concurrent.ThreadPoolExecutor", {"workQueue", "transferer"}}},
+     true},
     {{{"ForkJoinPool", "awaitWork"}},
      "ForkJoinPool",
      "a ForkJoinPool",
      "shutdown()",
      200,
-     {{"java.util.concurrent.ForkJoinPool", {0}}}},
+     {{"java.util.concurrent.ForkJoinPool", {0}}},
+     false},
     {{{"HttpClientImpl$SelectorManager", "run"}},
      "HttpClient",
      "an HttpClient",
      "close()",
      200,
-     {{"jdk.internal.net.http.HttpClientFacade", {0}}}},
+     {{"jdk.internal.net.http.HttpClientFacade", {0}}},
+     false},
     {{{"SingleThreadEventExecutor", "run"}},
      "event loop group",
      "an event loop group",
      "shutdownGracefully()",
      100,
-     {{"io.netty.util.concurrent.MultithreadEventExecutorGroup", {0}}}},
-    {{{0}}, NULL, NULL, NULL, 500, {{0}}}, /* The program starts them itself. */
+     {{"io.netty.util.concurrent.MultithreadEventExecutorGroup", {0}}},
+     false},
+    {{{0}}, NULL, NULL, NULL, 500, {{0}}, false}, /* The program starts them itself. */
 };
 
 /* Threads whose names start with one word, and that come about in one way. */
@@ -234,6 +250,29 @@ static void add_keeper(struct arena *arena, const struct maker *maker, struct ke
     }
 }
 
+static int compare_ages(const void *a, const void *b) {
+    return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+/* Whether nearly all makers got their threads in one burst, which was early in the JVM's life and is over. */
+static bool was_made_at_start(const struct surroundings *known, const struct family *family) {
+    const struct thread_age *process = surroundings_age(known, known->survey.process);
+    word_list ages = {0};
+    MAP_EACH (entry, &family->queues) {
+        const struct thread_age *age = surroundings_age(known, ((const struct java_thread *)entry->value)->target_id);
+        if (age)
+            VECTOR_PUSH(&ages, (uint64_t)age->ms);
+    }
+    VECTOR_SORT(&ages, compare_ages);
+    size_t most = family->queues.count * NEAR_PERCENT / 100;
+    bool is_burst = false;
+    for (size_t i = 0; process && i + most < ages.count; i++)
+        is_burst |= ages.items[i + most] - ages.items[i] <= BURST_MS &&
+                    (uint64_t)process->ms <= ages.items[i] + START_MS && ages.items[0] >= SETTLED_MS;
+    VECTOR_FREE(&ages);
+    return is_burst;
+}
+
 /* `limit` is NULL unless one is reached. */
 static void report(struct limit_survey *survey, const struct family *family, const char *limit) {
     struct arena *arena = survey->arena;
@@ -243,6 +282,13 @@ static void report(struct limit_survey *survey, const struct family *family, con
     if (keeper.is_fixed && !limit) {
         check_note(survey->diagnosis, FINDING_THREAD_LEAK, CHECK_CLEAR,
                    arena_printf(arena, "a fixed number are %s (%s)", keeper.phrase, describe_family(arena, family)));
+        return;
+    }
+    if (keeper.path && !limit && maker->may_be_meant && family->queues.count < MOST_MEANT &&
+        !survey->shortages.is_proved[SHORT_OF_THREADS] && was_made_at_start(&survey->diagnosis->surroundings, family)) {
+        check_note(survey->diagnosis, FINDING_THREAD_LEAK, CHECK_PARTLY_DONE,
+                   arena_printf(arena, "these were made together as the JVM started, so they may be meant (%s, %s)",
+                                describe_family(arena, family), keeper.phrase));
         return;
     }
     struct finding *finding = limit_finding(survey, FINDING_THREAD_LEAK, has_makers ? CERTAIN : SEEN_ONCE);

@@ -109,6 +109,8 @@ void diagnosis_add_waits_in_heap(struct diagnosis *diagnosis, struct heap *heap)
 /* Leaves those questions open, for this reason. */
 void diagnosis_skip_waits_in_heap(struct diagnosis *diagnosis, const char *reason);
 bool diagnosis_wants_second_look(const struct diagnosis *diagnosis);
+/* Whether a look after this later one could settle a silence that has lasted, but not yet for long enough. */
+bool diagnosis_wants_further_look(const struct diagnosis *diagnosis);
 /* What is to be watched until then. */
 struct watcher diagnosis_watcher(struct diagnosis *diagnosis);
 /* Then it takes a longer watch to tell a storm from a single collection. */

@@ -34,6 +34,8 @@ static void add(struct surroundings *out, pid_t process, bool is_descendant) {
         neighbour.is_descendant = is_descendant;
         neighbour.inner_id = status.inner_id;
         neighbour.bytes = io_bytes_read(process, "io");
+        double age = procfs_age_seconds(process);
+        neighbour.age_ms = age < 0 ? NOT_TOLD : (int64_t)(age * 1e3);
         VECTOR_PUSH(&out->neighbours, neighbour);
         calls_read(process, true, out);
     }

@@ -6,6 +6,10 @@
 
 #include <stdio.h>
 
+enum {
+    MANY_THREADS = 200
+};
+
 static void read_times(const struct target *process, struct surroundings *out) {
     word_list threads = {0};
     struct buffer file = {0};
@@ -21,6 +25,17 @@ static void read_times(const struct target *process, struct surroundings *out) {
     VECTOR_FREE(&threads);
 }
 
+static void read_ages(pid_t process, struct surroundings *out) {
+    word_list threads = {0};
+    procfs_list_threads(process, &threads);
+    for (size_t i = 0; threads.count >= MANY_THREADS && i < threads.count; i++) {
+        double age = procfs_thread_age_seconds(process, (pid_t)threads.items[i]);
+        if (age >= 0)
+            VECTOR_PUSH(&out->ages, {(int64_t)threads.items[i], (int64_t)(age * 1e3)});
+    }
+    VECTOR_FREE(&threads);
+}
+
 static void read_process(const struct target *process, struct surroundings *out) {
     out->survey = (struct surroundings_survey){process->process_id, (int64_t)(clock_seconds() * 1e3), true,
                                                (int64_t)(clock_calendar_seconds() * 1e3)};
@@ -29,6 +44,7 @@ static void read_process(const struct target *process, struct surroundings *out)
     out->is_known = descriptors_read(process->process_id, process->pid, NULL, out);
     if (!out->is_known)
         return;
+    read_ages(process->process_id, out);
     descriptors_read_watched(process->pid, out);
     calls_read(process->process_id, false, out);
     neighbours_add_descendants(out);

@@ -45,14 +45,15 @@ static const struct column calls_columns[] = {
     COLUMN(blocked_call, wakeups),     COLUMN(blocked_call, bytes),
     COLUMN(blocked_call, lock_holder), {0}};
 static const struct column watched_columns[] = {COLUMN(watched_file, number), COLUMN(watched_file, set), {0}};
-static const struct column neighbours_columns[] = {COLUMN(neighbour, process),  COLUMN(neighbour, parent),
-                                                   COLUMN(neighbour, inner_id), COLUMN(neighbour, is_descendant),
-                                                   COLUMN(neighbour, state),    COLUMN(neighbour, bytes),
-                                                   COLUMN(neighbour, name),     {0}};
+static const struct column neighbours_columns[] = {
+    COLUMN(neighbour, process),       COLUMN(neighbour, parent), COLUMN(neighbour, inner_id),
+    COLUMN(neighbour, is_descendant), COLUMN(neighbour, state),  COLUMN(neighbour, bytes),
+    COLUMN(neighbour, name),          COLUMN(neighbour, age_ms), {0}};
 static const struct column times_columns[] = {
     COLUMN(thread_time, thread), COLUMN(thread_time, cpu_us), COLUMN(thread_time, name), {0}};
+static const struct column ages_columns[] = {COLUMN(thread_age, thread), COLUMN(thread_age, ms), {0}};
 
-#define EACH_LIST(X) X(files) X(sockets) X(calls) X(watched) X(neighbours) X(times)
+#define EACH_LIST(X) X(files) X(sockets) X(calls) X(watched) X(neighbours) X(times) X(ages)
 
 static void add_escaped(struct buffer *out, const char *text) {
     for (; *text; text++) {

@@ -4,6 +4,7 @@
 
 /* With a shorter one, the program has chosen how long it will wait. */
 static const double LONG_TIMEOUT_SECONDS = 100;
+static const double TIMEOUT_SHARE = 0.65;
 
 static bool is_unix(const struct socket_facts *socket) {
     return string_equals(socket->protocol, "unix");
@@ -35,6 +36,16 @@ static double silence_of(const struct socket_facts *socket, enum expectation exp
     return (double)MIN_OF(socket->ms_since_received, socket->ms_since_sent) / 1e3;
 }
 
+double conversation_patience(const struct conversation *talk) {
+    const struct socket_facts *socket = talk->socket;
+    bool is_untaken = socket->retransmits > 0 || socket->peer_unread > 0;
+    if (talk->expectation > EXPECTS_REST || is_untaken)
+        return SILENT_SECONDS;
+    /* A client that gives up sooner would never be seen to wait for so long. */
+    return talk->io->is_timed ? MAX_OF(MIN_OF(TIMEOUT_SHARE * talk->io->timeout, ANSWER_SECONDS), SILENT_SECONDS)
+                              : ANSWER_SECONDS;
+}
+
 static struct conversation expecting(enum expectation expectation, enum debt debt) {
     return (struct conversation){.expectation = expectation, .debt = debt};
 }
@@ -57,6 +68,8 @@ static struct conversation judge_read(const struct socket_facts *socket, const s
                                                                          : expecting(EXPECTS_MESSAGE, DEBT_NONE);
     if (socket && has_heard_nothing && has_sent_nothing(socket))
         return intent->is_opening ? expecting(EXPECTS_GREETING, DEBT_LIKELY) : expecting(EXPECTS_DATA, DEBT_UNKNOWN);
+    if (intent->awaits_work)
+        return expecting(EXPECTS_DATA, DEBT_POSSIBLE);
     /* What has come since the request may be no answer, such as the session tickets of TLS 1.3. */
     if (spoke_last || intent->has_just_asked)
         return expecting(EXPECTS_ANSWER, intent->repeats ? DEBT_LIKELY : DEBT_SURE);

@@ -1,5 +1,5 @@
 /* Waits for a child process, a pipe, a file and a file's lock. */
-#include "analysis/waits/outside/private.h"
+#include "analysis/waits/outside/conversation.h"
 
 #include <math.h>
 
@@ -58,6 +58,9 @@ static bool follow_process(struct outside *outside, const struct io_wait *io, co
         thing->has_progress = true;
         thing->progress = blockage.progress;
         thing->may_pass = blockage.is_at_work && !blockage.kind;
+        /* A command that nothing holds up gets as long for its work as a server does. */
+        if (!blockage.kind && process->age_ms >= 0)
+            thing->watch_seconds = MAX_OF(thing->watch_seconds, ANSWER_SECONDS - (double)process->age_ms / 1e3);
     }
     if (blockage.kind == BLOCKAGE_UNREAD || (blockage.kind == BLOCKAGE_UNFED && io->operation != OPERATION_WRITE))
         follow_back(outside, io, &blockage, thing);

@@ -95,6 +95,9 @@ static bool has_result(const struct method *method) {
 static void note_protocol(const struct method *method, struct intent *intent) {
     intent->is_handshake |= strcasestr(method->name, "handshake") != NULL;
     intent->is_in_body |= has_any(method->holder->name, WORDS("MeteredStream", "ContentLength", "FixedLength"));
+    intent->awaits_work |=
+        starts_with_any(method->name, WORDS("blpop", "brpop", "blmove", "blmpop", "bzpop", "bzmpop", "xread", "bLPop",
+                                            "bRPop", "receiveMessage", "longPoll"));
     intent->is_opening |= has_any(method->name, WORDS("connect", "Connect", "login", "Login", "reeting"));
 }
 

@@ -27,6 +27,7 @@ struct intent {
     bool has_asked;      /* A frame has sent something before this read. For one that listens: before its loop. */
     bool has_just_asked; /* And has read nothing since. */
     bool repeats;        /* It asks from its thread's standing loop, as a long poll does. */
+    bool awaits_work;    /* A frame is named as a call that the server answers only once it has something. */
     bool is_opening;     /* It is setting up a connection, so the server may be the first to speak. */
     bool is_handshake;   /* Of TLS. */
     bool is_in_body;     /* Of a message whose length has been announced. */

@@ -203,19 +203,19 @@ static void judge_time(struct outside *outside, const struct group *group) {
         return;
     }
     bool is_slow = talk->expectation <= EXPECTS_REST && answers_others(outside->known, talk);
-    double left = (is_slow ? SLOW_SECONDS : SILENT_SECONDS) - talk->silence;
+    double patience = conversation_patience(talk), left = (is_slow ? SLOW_SECONDS : patience) - talk->silence;
     /* A connection's attempts are counted in whole seconds, so the one under way has lasted a part of another. */
     thing->watch_seconds = MAX_OF(left - (talk->expectation == EXPECTS_CONNECTION ? 0.5 : 0), 0);
     thing->is_telling = thing->watch_seconds <= 0;
-    /* A silence that has only just begun counts once it has outlasted the whole watch. */
-    if (left <= SILENT_SECONDS)
+    /* Where normal work has no long silences, one that has just begun counts once it has outlasted a watch. */
+    if (patience <= SILENT_SECONDS && left <= SILENT_SECONDS)
         thing->watch_seconds = MIN_OF(thing->watch_seconds, LONGEST_WATCH_SECONDS);
     /* A slow reader makes room in large steps, and in between only its own queue shows that it reads. */
     if (talk->expectation == EXPECTS_ROOM && socket->retransmits <= 0) {
         thing->is_telling = talk->silence >= SLOW_SECONDS;
         thing->watch_seconds = MAX_OF(thing->watch_seconds, STILL_SECONDS);
     }
-    thing->may_pass = talk->silence < BRIEF_SECONDS || left > SILENT_SECONDS;
+    thing->may_pass = talk->silence < BRIEF_SECONDS || (is_slow && left > SILENT_SECONDS);
     thing->has_progress = socket->bytes_received >= 0 || talk->expectation == EXPECTS_CONNECTION;
     thing->progress = hash_word(socket->inode) + hash_word(socket->bytes_received + 1) * 3 +
                       hash_word(socket->bytes_delivered + 1) * 5 +
