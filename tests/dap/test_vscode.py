@@ -70,7 +70,7 @@ def debug_greeter(editor):
         if editor.comes_to_show(".monaco-editor .codicon-debug-breakpoint"):
             break
     editor.press("F5")
-    editor.await_text(".xterm-rows", "hold")
+    editor.await_text(".xterm-rows", "/terminal")
     editor.await_text(".debug-call-stack", "Finalizer")
     editor.evaluate("document.querySelector('.xterm-helper-textarea').focus()")
     editor.call("Input.insertText", text="you")

@@ -18,12 +18,23 @@ enum {
  * The JVM stays our child. This names the terminal, learns the JVM's id, passes Ctrl-C on to it, and keeps the shell
  * from reading until we let go.
  */
-static const char STAND_IN[] = "exec 3<\"$2\"; trap '' INT TSTP; tty >\"$1\"; read p <&3 || exit 0; "
-                               "trap 'kill -INT -$p; a=1' INT; while a=; read x <&3; [ \"$a\" ]; do :; done";
+static const char STAND_IN[] = "exec 3<\"${0%/*}/hold\"\n"
+                               "trap '' INT TSTP\n"
+                               "tty >\"${0%/*}/tty\"\n"
+                               "read jvm <&3 || exit 0\n"
+                               "trap 'kill -INT -$jvm; again=1' INT\n"
+                               "while again=; read nothing <&3; [ \"$again\" ]; do :; done\n";
 
-static void request_terminal(struct dap_session *session, const char *kind, const char *answer, const char *hold) {
+/* It is a file, since the editor shows the command that it runs. */
+static bool write_stand_in(const char *path) {
+    FILE *file = fopen(path, "wxe");
+    bool is_written = file && fputs(STAND_IN, file) >= 0;
+    return file && !fclose(file) && is_written;
+}
+
+static void request_terminal(struct dap_session *session, const char *kind, const char *script) {
     json_object *arguments = json_object_new_object(), *words = dap_put_array(arguments, "args");
-    const char *command[] = {"/bin/sh", "-c", STAND_IN, "jloupe", answer, hold};
+    const char *command[] = {"/bin/sh", script};
     for (size_t i = 0; i < COUNT_OF(command); i++)
         dap_put_text(words, NULL, command[i]);
     dap_put_text(arguments, "kind", kind);
@@ -50,17 +61,21 @@ static struct error *borrow_terminal(struct dap_call *call, const char *kind, co
     struct dap_session *session = call->session;
     const char *answer = arena_printf(&call->arena, "%s/tty", folder);
     const char *hold = arena_printf(&call->arena, "%s/hold", folder);
+    const char *script = arena_printf(&call->arena, "%s/terminal", folder);
     int answers = open_fifo(answer);
     session->terminal_hold = open_fifo(hold);
-    struct error *error = answers < 0 || session->terminal_hold < 0 ? error_from_errno("cannot make %s", hold) : NULL;
+    struct error *error = answers < 0 || session->terminal_hold < 0 || !write_stand_in(script)
+                              ? error_from_errno("cannot make files in %s", folder)
+                              : NULL;
     if (!error) {
-        request_terminal(session, kind, answer, hold);
+        request_terminal(session, kind, script);
         error = await_device(call, answers, device);
     }
     if (answers >= 0)
         close(answers);
     unlink(answer);
     unlink(hold);
+    unlink(script);
     return error;
 }
 
