@@ -68,6 +68,16 @@ def test_netty_buffers_that_were_lost(folder):
     assert memory.resident["malloc_used"] < 16 * MIB
 
 
+@pytest.mark.parametrize("scene, holder", [("keepPooled", "Netty buffers held by Leftovers.KEPT"),
+                                           ("losePooled", "lost without release()")])
+def test_pooled_netty_buffers_that_fill_the_jdks_limit(scene, holder, folder):
+    flags = ["-XX:MaxDirectMemorySize=40m", "-Dio.netty.maxDirectMemory=0", "-Dio.netty.allocator.numDirectArenas=1",
+             "-Dio.netty.leakDetection.level=disabled"]
+    with leftovers("17", folder, scene, flags=flags) as jvm:
+        title = cli.run_json("why", jvm.pid)["findings"][0]["title"]
+    assert title.startswith("Direct memory is at its limit") and holder in title
+
+
 def test_what_is_no_suspect_until_it_grows(folder):
     with leftovers("17", folder, "release", "plugins") as jvm:
         assert "Leak suspect" not in answer_of(jvm.pid)

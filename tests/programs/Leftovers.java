@@ -119,6 +119,17 @@ public class Leftovers {
             case "lose":
                 for (int i = 0; i < 64; i++) UnpooledByteBufAllocator.DEFAULT.directBuffer(MIB).writeZero(MIB);
                 break;
+            case "keepPooled":
+            case "losePooled":
+                try {
+                    while (true) {
+                        Object buffer = PooledByteBufAllocator.DEFAULT.directBuffer(MIB);
+                        if (command.equals("keepPooled")) KEPT.add(buffer);
+                    }
+                } catch (OutOfMemoryError full) {
+                    System.gc();
+                }
+                break;
             case "release":
                 PooledByteBufAllocator.DEFAULT.heapBuffer(MIB).release();
                 break;

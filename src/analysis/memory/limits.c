@@ -69,7 +69,9 @@ static void add_direct_memory(struct overview_builder *builder, struct area_use 
     struct memory_overview *out = builder->out;
     struct limit_row *row = &out->limits[LIMIT_OF_DIRECT_MEMORY];
     VECTOR(struct held_object) owners = {0};
+    uint64_t of_netty = 0; /* Its owners are of earlier kinds, so they have taken their bytes from the buffers. */
     VECTOR_EACH (owner, &builder->search.owners) {
+        of_netty += owner->kind == OWNER_DIRECT_BUFFER ? LESS_BY(owner->direct_bytes, owner->bytes) : 0;
         if (owner->direct_bytes)
             VECTOR_PUSH(&owners, {owner->object, owner->direct_bytes});
     }
@@ -79,9 +81,9 @@ static void add_direct_memory(struct overview_builder *builder, struct area_use 
     *row = row_of(area, area.used);
     row->held = area.is_known ? LESS_BY(area.used, holders.unreachable_bytes) : holders.bytes;
     row->holder = holders_phrase(&out->arena, &holders);
-    /* Netty's pool holds those, which explains nothing. */
-    if (area.is_known && out->netty_lost_bytes > area.used / 2 && out->netty_lost_bytes <= area.used)
-        row->holder = overview_use_phrase(out, USE_NETTY);
+    /* The field in which a pool keeps its chunks explains nothing. */
+    if (of_netty > row->held / 2)
+        row->holder = arena_printf(&out->arena, "filled by %s", overview_use_phrase(out, USE_NETTY));
     if (area.is_known && builder->account && builder->account->ignores_requests_to_collect) {
         row->held = area.used;
         if (holders.unreachable_bytes > area.used / 2)
