@@ -33,6 +33,7 @@ struct code_call {
     size_t operand_count;
     struct origin *const *operands; /* In step with the callee's slots, so a receiver is the first. */
     bool follows_exception;         /* The method can come to it only by way of a handler. */
+    uint32_t leaves_at;             /* The return or throw that follows it with no branch in between, or 0. */
 };
 
 static inline bool call_is_in_loop(const struct code_call *call) {
@@ -42,6 +43,7 @@ static inline bool call_is_in_loop(const struct code_call *call) {
 /* From the target of a jump back to that jump. */
 struct code_loop {
     uint32_t head, end;
+    uint64_t outer_slots; /* A bit for each of the first variables that is set before the loop. */
 };
 
 struct method_calls {

@@ -64,7 +64,7 @@ public class Refusals {
     static void broken() throws Exception {
         Search search = bean(new Search());
         for (int i = 0; i < 2; i++) survive(search::find);
-        keepCalling("searcher", 2, 20, search::find);
+        keepCalling("searcher", 3, 1, search::find);
 
         Audit audit = bean(new Audit());
         audit.record("bad");
@@ -140,7 +140,10 @@ public class Refusals {
         private final Bulkhead bulkhead = new Bulkhead();
 
         void find() throws InterruptedException {
-            if (!bulkhead.enter()) return;
+            if (!bulkhead.enter()) {
+                Thread.sleep(20);
+                return;
+            }
             fail();
             bulkhead.leave();
         }

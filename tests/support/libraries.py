@@ -19,7 +19,8 @@ JARS = ":".join(f"/usr/share/java/{name}.jar" for name in (
     "jetty9-http", "jetty9-server", "servlet-api", "tomcat10-embed-core", "tomcat10-jdbc", "tomcat10-dbcp",
     "jakarta-annotation-api"))
 SOURCES = [PROGRAMS / f"{name}.java" for name in ("Loans", "Workers", "Servers", "Lenders", "Crew", "Stage",
-                                                  "Rows", "Refusals", "future/hikari/util/ConcurrentBag")]
+                                                  "Rows", "Refusals", "Orphans", "Loops",
+                                                  "future/hikari/util/ConcurrentBag")]
 
 
 def run_libraries(name: str, folder: Path, program: str, scenes: Iterable[str], is_virtual: bool = False,

@@ -4,6 +4,7 @@
 #include "analysis/waits/executors/executors.h"
 #include "analysis/waits/frames.h"
 #include "analysis/waits/libraries.h"
+#include "base/cstring.h"
 
 enum {
     WAIT_DEPTH = 12
@@ -76,16 +77,44 @@ const char *occupation_name(enum occupation occupation) {
     return names[occupation];
 }
 
+static bool only_moves_input(const struct method *method) {
+    return strcasestr(method->name, "read") || strcasestr(method->name, "fill") ||
+           strcasestr(method->name, "receive") || string_starts_with(method->name, "next") ||
+           string_starts_with(method->name, "lambda$") || string_equals(method->name, "call");
+}
+
+/* Whether it reads for no caller that needs the result, as a server does between two requests. */
+static bool listens(const struct java_thread *thread) {
+    const struct stack *stack = thread->stack;
+    bool is_result_awaited = false;
+    if (stack_match(stack, WAIT_DEPTH, AWAITING_INPUT) == SIZE_MAX)
+        return false;
+    for (const struct stack_frame *frame = stack->frames; frame < stack->frames + stack->count; frame++) {
+        const struct method *method = frame->location->method;
+        if (frame_handles_request(frame))
+            return false;
+        if (!method || location_is_generated(frame->location) ||
+            (location_is_in_jdk(frame->location) && !string_starts_with(method->holder->name, "sun.net.www.")))
+            continue;
+        if (strstr(method->name, "Request") && (only_moves_input(method) || string_starts_with(method->name, "parse")))
+            return true;
+        is_result_awaited |=
+            !(method->signature && string_ends_with(method->signature, ")V")) && !only_moves_input(method);
+    }
+    return !is_result_awaited;
+}
+
 void stack_groups_rank(stack_group_list *groups) {
-    stack_group_list by_occupation[OCCUPATIONS] = {0};
+    stack_group_list by_rank[2 * OCCUPATIONS] = {0};
     VECTOR_EACH (group, groups) {
-        stack_group_list *alike = &by_occupation[thread_occupation(group->threads.items[0])];
+        const struct java_thread *thread = group->threads.items[0];
+        stack_group_list *alike = &by_rank[2 * thread_occupation(thread) + listens(thread)];
         VECTOR_PUSH(alike, *group);
     }
     groups->count = 0;
-    for (enum occupation occupation = 0; occupation < OCCUPATIONS; occupation++) {
-        VECTOR_EACH (group, &by_occupation[occupation])
+    for (size_t rank = 0; rank < COUNT_OF(by_rank); rank++) {
+        VECTOR_EACH (group, &by_rank[rank])
             VECTOR_PUSH(groups, *group);
-        VECTOR_FREE(&by_occupation[occupation]);
+        VECTOR_FREE(&by_rank[rank]);
     }
 }

@@ -12,8 +12,13 @@
 enum {
     OPCODE_ISTORE_0 = 59,
     OPCODE_AASTORE = 83,
+    LAST_BRANCH = 171,
+    FIRST_RETURN = 172,
+    LAST_RETURN = 177,
+    OPCODE_THROW = 191,
     TYPE_OF_REFERENCES = 4, /* Loads and stores come in the order int, long, float, double, reference. */
-    TRACKED_SLOTS = 256
+    TRACKED_SLOTS = 256,
+    SLOTS_IN_MASK = 64
 };
 
 struct pass {
@@ -24,6 +29,8 @@ struct pass {
     bool *is_normal; /* By bci. */
     VECTOR(struct origin *) stack;
     struct origin *stored[TRACKED_SLOTS];
+    uint32_t first_stores[SLOTS_IN_MASK]; /* Their bci plus one. */
+    size_t first_straight_call;           /* No branch has come since. */
     VECTOR(struct code_call) calls;
     VECTOR(struct code_member) statics;
     VECTOR(struct code_loop) loops;
@@ -52,12 +59,15 @@ static void use(struct origin *operand) {
         operand->uses++;
 }
 
-static void move_variable(struct pass *pass, const uint8_t *bytes) {
+static void move_variable(struct pass *pass, uint32_t bci) {
+    const uint8_t *bytes = pass->code.bytes + bci;
     bool is_store = *bytes >= OPCODE_ISTORE;
     int first_short = is_store ? OPCODE_ISTORE_0 : OPCODE_ILOAD_0, number = *bytes - first_short;
     int type = number >= 0 ? number / 4 : *bytes - (is_store ? OPCODE_ISTORE : OPCODE_ILOAD);
     int slots = type == 1 || type == 3 ? 2 : 1;
     uint8_t slot = number >= 0 ? number % 4 : bytes[1];
+    if (is_store && slot < SLOTS_IN_MASK && !pass->first_stores[slot])
+        pass->first_stores[slot] = bci + 1;
     if (is_store)
         pass->stored[slot] = pop(pass, slots);
     else if (type == TYPE_OF_REFERENCES)
@@ -97,7 +107,7 @@ static void add_call(struct pass *pass, uint8_t opcode, uint32_t bci, struct cod
     }
     push_unknown(pass, descriptor_slots(*descriptor_result(member.descriptor)));
     if (opcode != OPCODE_INVOKEDYNAMIC)
-        VECTOR_PUSH(&pass->calls, {member, !has_receiver, bci, bci, count, operands, !pass->is_normal[bci]});
+        VECTOR_PUSH(&pass->calls, {member, !has_receiver, bci, bci, count, operands, !pass->is_normal[bci], 0});
 }
 
 static void forget_stack(struct pass *pass) {
@@ -118,10 +128,23 @@ static void use_member(struct pass *pass, uint32_t bci) {
 
 static void note_jump(struct pass *pass, uint32_t bci) {
     int64_t target = (int64_t)bci + (int16_t)bytecode_pool_index(pass->code, bci);
-    if (target >= 0 && target <= bci)
-        VECTOR_PUSH(&pass->loops, {(uint32_t)target, bci});
+    if (target >= 0 && target <= bci) {
+        struct code_loop loop = {(uint32_t)target, bci, 0};
+        for (size_t slot = 0; slot < SLOTS_IN_MASK; slot++)
+            loop.outer_slots |= (uint64_t)(pass->first_stores[slot] && pass->first_stores[slot] <= target) << slot;
+        VECTOR_PUSH(&pass->loops, loop);
+    }
     for (size_t i = pass->calls.count; i-- && pass->calls.items[i].last_start >= target;)
         pass->calls.items[i].last_start = bci;
+}
+
+static void note_flow(struct pass *pass, uint32_t bci) {
+    uint8_t opcode = pass->code.bytes[bci];
+    bool leaves = (opcode >= FIRST_RETURN && opcode <= LAST_RETURN) || opcode == OPCODE_THROW;
+    if (!leaves && (opcode < OPCODE_IFEQ || opcode > LAST_BRANCH) && opcode < OPCODE_IFNULL)
+        return;
+    for (; pass->first_straight_call < pass->calls.count; pass->first_straight_call++)
+        pass->calls.items[pass->first_straight_call].leaves_at = leaves ? bci : 0;
 }
 
 static void step(struct pass *pass, uint32_t bci) {
@@ -134,7 +157,7 @@ static void step(struct pass *pass, uint32_t bci) {
         use_member(pass, bci);
     } else if ((opcode >= OPCODE_ILOAD && opcode <= OPCODE_ALOAD_3) ||
                (opcode >= OPCODE_ISTORE && opcode <= OPCODE_ASTORE_3)) {
-        move_variable(pass, pass->code.bytes + bci);
+        move_variable(pass, bci);
     } else if (opcode == OPCODE_NEW) {
         push(pass, (struct origin){.kind = ORIGIN_NEW});
     } else if (opcode == OPCODE_ANEWARRAY || opcode == OPCODE_AASTORE) {
@@ -167,6 +190,7 @@ const struct method_calls *method_calls_read(struct vm *vm, const struct method 
     pass.is_normal = bytecode_normal_flow(pass.code);
     BYTECODE_EACH(bci, pass.code) {
         step(&pass, bci);
+        note_flow(&pass, bci);
     }
     if ((out->count = pass.calls.count))
         out->calls = arena_copy(arena, pass.calls.items, pass.calls.count * sizeof *pass.calls.items);

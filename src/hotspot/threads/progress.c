@@ -62,6 +62,8 @@ struct wait_mark progress_mark_wait(struct vm *vm, const struct thread_dump *dum
         thread->status == STATUS_SLEEPING)
         mark.timeout = time_limit_read(vm, locals, thread, mark.target_id);
     mark.is_in_kernel = thread->status == STATUS_RUNNABLE && is_in_kernel(vm, mark.target_id);
+    /* It may be on its way back into a call, after a stop by someone else. */
+    mark.was_stopped |= thread->status == STATUS_RUNNABLE && !mark.is_in_kernel;
     mark.epoch = vm->runtime.collector->resolve ? 0 : count_collections(vm) + 1;
     return mark;
 }

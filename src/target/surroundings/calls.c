@@ -9,6 +9,14 @@
 #include <stdio.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
+#include <unistd.h>
+
+enum {
+    RUNNING_NANOSECONDS = 300000,
+    /* Together they outlast a period of a CPU quota. */
+    FIRST_REST_MICROSECONDS = 2000,
+    LAST_REST_MICROSECONDS = 64000
+};
 
 static const struct {
     long number;
@@ -93,25 +101,60 @@ int64_t io_bytes_read(pid_t process, const char *name) {
     return bytes;
 }
 
+static void add_call(struct blocked_call call, struct buffer *text, struct surroundings *out) {
+    const char *status = read_of_thread(&call, "status", text);
+    call.is_uninterruptible = strstr(status, "\nState:\tD") != NULL;
+    call.wakeups = (int64_t)kernel_text_number(status, "voluntary_ctxt_switches", NOT_TOLD);
+    char name[32];
+    snprintf(name, sizeof name, "task/%d/io", (pid_t)call.thread);
+    call.bytes = io_bytes_read((pid_t)call.process, name);
+    VECTOR_PUSH(&out->calls, call);
+}
+
+/* A thread that is not asleep. */
+struct waking {
+    struct blocked_call call;
+    uint64_t nanoseconds; /* For which it had run when first seen. */
+};
+
+/* Returns false for a thread that has yet to show whether it runs on or goes back to sleep. */
+static bool settle(struct waking *waking, bool lists_any, struct buffer *text, struct surroundings *out) {
+    struct blocked_call call = waking->call;
+    if (decode(&call, text)) {
+        if ((call.kind != CALL_OTHER && call.kind != CALL_SLEEP) || (lists_any && call.thread == call.process))
+            add_call(call, text, out);
+        return true;
+    }
+    if (lists_any || !string_starts_with(buffer_string(text), "running"))
+        return true;
+    uint64_t nanoseconds = strtoull(read_of_thread(&call, "schedstat", text), NULL, 10);
+    waking->nanoseconds = waking->nanoseconds ?: nanoseconds;
+    return !nanoseconds || nanoseconds - waking->nanoseconds >= RUNNING_NANOSECONDS;
+}
+
+/* After a stop or a signal, a thread leaves its call until it gets a CPU, and then makes the same call again. */
 void calls_read(pid_t process, bool lists_any, struct surroundings *out) {
     word_list threads = {0};
+    VECTOR(struct waking) open = {0};
     struct buffer text = {0};
     procfs_list_threads(process, &threads);
-    VECTOR_EACH (thread, &threads) {
-        struct blocked_call call = {(int64_t)*thread, process, CALL_OTHER, .descriptor = NOT_TOLD,
-                                    .lock_holder = NOT_TOLD};
-        if (!decode(&call, &text) ||
-            ((call.kind == CALL_OTHER || call.kind == CALL_SLEEP) && !(lists_any && call.thread == process)))
-            continue;
-        const char *status = read_of_thread(&call, "status", &text);
-        call.is_uninterruptible = strstr(status, "\nState:\tD") != NULL;
-        call.wakeups = (int64_t)kernel_text_number(status, "voluntary_ctxt_switches", NOT_TOLD);
-        char name[32];
-        snprintf(name, sizeof name, "task/%d/io", (pid_t)*thread);
-        call.bytes = io_bytes_read(process, name);
-        VECTOR_PUSH(&out->calls, call);
+    VECTOR_EACH (thread, &threads)
+        VECTOR_PUSH(&open,
+                    {.call = {(int64_t)*thread, process, CALL_OTHER, .descriptor = NOT_TOLD, .lock_holder = NOT_TOLD}});
+    for (useconds_t rest = FIRST_REST_MICROSECONDS;; rest *= 2) {
+        size_t kept = 0;
+        VECTOR_EACH (each, &open) {
+            if (!settle(each, lists_any, &text, out))
+                open.items[kept++] = *each;
+        }
+        if (!(open.count = kept) || rest > LAST_REST_MICROSECONDS)
+            break;
+        usleep(rest);
     }
+    VECTOR_EACH (each, &open)
+        add_call(each->call, &text, out);
     buffer_free(&text);
+    VECTOR_FREE(&open);
     VECTOR_FREE(&threads);
 }
 

@@ -200,6 +200,12 @@ static void read_timeout(struct outside *outside, const struct stack_operation *
     io->is_timed = io->timeout > 0 || thread_waits_timed(io->thread) || found->has_timed_frame;
 }
 
+/* Of a thread that has had no CPU to show its call. Most files never keep their callers waiting. */
+static bool may_sleep(const struct surroundings *known, const struct io_wait *io) {
+    const struct open_file *file = surroundings_file(known, known->survey.process, io->descriptor);
+    return !file || open_file_is_pipe(file) || open_file_is_socket(file) || string_starts_with(file->path, "/dev/pts/");
+}
+
 static void read_thread(struct outside *outside, const struct java_thread *thread,
                         const struct stack_operation *found) {
     const struct surroundings *known = outside->known;
@@ -216,7 +222,9 @@ static void read_thread(struct outside *outside, const struct java_thread *threa
     if (!io.operation)
         return;
     /* The call was read a moment before the frames, so it may be an earlier one. */
-    if (io.call && io.descriptor < 0)
+    if (io.call && io.call->kind == CALL_OTHER)
+        io.call = may_sleep(known, &io) ? io.call : NULL;
+    else if (io.call && io.descriptor < 0)
         io.descriptor = io.call->descriptor;
     else if (io.call && io.call->descriptor != io.descriptor)
         io.call = NULL;

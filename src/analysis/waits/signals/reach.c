@@ -6,7 +6,9 @@
  */
 #include "analysis/phrases.h"
 #include "analysis/waits/frames.h"
+#include "analysis/waits/signals/parks.h"
 #include "analysis/waits/signals/signals.h"
+#include "base/cstring.h"
 #include "base/words.h"
 #include "model/marks.h"
 
@@ -22,6 +24,7 @@ struct marker {
     bool *is_thread; /* By shape. */
     bool *can_run;   /* By thread. */
     struct map living;
+    struct map parked; /* The Threads that are themselves in question. */
     VECTOR(struct heap_object) pending;
     word_list ended;
     word_list wanted; /* The blockers in question. */
@@ -63,8 +66,12 @@ static void mark_pending(struct marker *marker) {
         /* A weak reference can be followed, but no finalizer runs for what a stuck thread holds. */
         enum reach reach = object.shape->is_finalizer ? REACH_STRONG : REACH_WEAK;
         for (uint32_t position = 0; heap_may_have_edges_left(&object, position) &&
-                                    heap_next_edge(&marker->cursor, &object, reach, &position, &edge);)
-            mark(marker, edge.target);
+                                    heap_next_edge(&marker->cursor, &object, reach, &position, &edge);) {
+            /* An executor has its threads only in order to interrupt them. */
+            if (!marker->parked.count || !map_get(&marker->parked, edge.target) ||
+                !string_ends_with(object.shape->klass->name, "ThreadPoolExecutor$Worker"))
+                mark(marker, edge.target);
+        }
         if (steps % CHECK_INTERVAL == 0 && has_marked_all(marker))
             marker->pending.count = 0;
     }
@@ -73,6 +80,8 @@ static void mark_pending(struct marker *marker) {
 static bool may_run(const struct marker *marker, const struct java_thread *thread) {
     const struct wait *wait = wait_of(marker->copy, thread);
     const struct lock *blocker = thread_blocker(thread);
+    if (map_get(&marker->parked, thread->object))
+        return marks_have(&marker->marks, thread->object);
     if (!wait->thing)
         return !blocker || !thread_waits_untimed(thread) || wait->is_momentary ||
                marks_have(&marker->marks, blocker->object);
@@ -85,6 +94,27 @@ static bool may_run(const struct marker *marker, const struct java_thread *threa
             return true;
     }
     return !wait->thing->holders.count && !wait->is_doomed;
+}
+
+static void skip(struct marker *marker, uint64_t address) {
+    struct heap_object object;
+    if (address)
+        marks_visit(&marker->marks, &marker->cursor, address, &object, heap_object_at);
+}
+
+/* The JDK lists every thread, in arrays and sets that hold nothing else. */
+static void skip_lists_of_threads(struct marker *marker, const struct roots *roots) {
+    struct objects *objects = marker->heap->objects;
+    MAP_EACH (entry, &marker->parked) {
+        uint64_t container = objects_get(objects, entry->key, "container");
+        skip(marker, objects_get(objects, objects_get(objects, entry->key, "group"), "threads"));
+        skip(marker, objects_get(objects, container, "threads") ?: objects_get(objects, container, "virtualThreads"));
+    }
+    VECTOR_EACH (root, &roots->all) {
+        if (root->kind == ROOT_STATIC && root->owner &&
+            string_starts_with(root->owner->klass->name, "jdk.internal.vm.ThreadContainers$RootContainer"))
+            skip(marker, root->object);
+    }
 }
 
 static bool belongs_to_thread(const struct root *root) {
@@ -103,6 +133,9 @@ static void mark_from_all_that_can_run(struct marker *marker, const struct roots
                 enter_thread(marker, thread->object);
         }
         VECTOR_EACH (root, &roots->all) {
+            /* The JVM itself keeps every Thread. */
+            if (root->kind == ROOT_VM && map_get(&marker->parked, root->object))
+                continue;
             if (!belongs_to_thread(root) || marker->can_run[root->thread])
                 mark(marker, root->object);
         }
@@ -122,7 +155,8 @@ static void condemn(struct wait_graph *graph, struct thing *thing, const char *e
     thing->is_hopeless = true;
     thing->ended_owner = thing->ended_owner ?: ended;
     const char *proof =
-        facts->neighbour
+        thing_is_park(thing) ? "No code that can still run has the waiter's Thread, which unpark needs."
+        : facts->neighbour
             ? arena_printf(arena, "Only threads that are stuck themselves can reach it, such as %s.", facts->neighbour)
             : "No thread that can still run has a way to reach it.";
     thing->details = facts->state ? arena_printf(arena, "%s %s", facts->state, proof) : proof;
@@ -140,7 +174,7 @@ typedef VECTOR(struct question) question_list;
 static void list_questions(struct wait_graph *graph, const struct wait_graph *copy, question_list *out) {
     struct map by_id = {0};
     VECTOR_EACH (thread, &copy->dump->threads) {
-        if (wait_of(copy, thread)->kind == WAIT_SIGNAL && wait_of(copy, thread)->needs_owner)
+        if (thread_waits_untimed(thread))
             map_put(&by_id, thread->id, thread);
     }
     VECTOR_EACH (each, &graph->things) {
@@ -148,7 +182,11 @@ static void list_questions(struct wait_graph *graph, const struct wait_graph *co
         if (thing->kind != WAIT_SIGNAL || !thing->wants_heap || thing->motion == MOTION_MOVED || !thing->waiters.count)
             continue;
         const struct java_thread *waiter = thing->waiters.items[0], *twin = map_get(&by_id, waiter->id);
-        if (twin && thread_blocker(twin) && stack_hash_of_place(twin->stack) == stack_hash_of_place(waiter->stack))
+        if (!twin || stack_hash_of_place(twin->stack) != stack_hash_of_place(waiter->stack))
+            continue;
+        if (thing_is_park(thing))
+            VECTOR_PUSH(out, {.thing = thing, .blocker = twin->object});
+        else if (wait_of(copy, twin)->kind == WAIT_SIGNAL && wait_of(copy, twin)->needs_owner && thread_blocker(twin))
             VECTOR_PUSH(out, {.thing = thing, .blocker = thread_blocker(twin)->object});
     }
     map_free(&by_id);
@@ -185,8 +223,13 @@ void signals_settle(struct wait_graph *graph, const struct wait_graph *copy, str
         marker.is_thread[(*shape)->index] = klass_is_a((*shape)->klass, "java.lang.Thread");
     VECTOR_EACH (thread, &roots->threads.threads)
         map_put(&marker.living, thread->object, (void *)thread);
-    VECTOR_EACH (question, &questions)
+    VECTOR_EACH (question, &questions) {
         VECTOR_PUSH(&marker.wanted, question->blocker);
+        if (thing_is_park(question->thing))
+            map_put(&marker.parked, question->blocker, question->thing);
+    }
+    if (marker.parked.count)
+        skip_lists_of_threads(&marker, roots);
     mark_from_all_that_can_run(&marker, roots);
     bool is_whole = !roots->is_partial && !roots->threads.lacks_threads && !heap->is_collecting && heap_is_whole(heap);
     if (!is_whole)
@@ -201,6 +244,7 @@ void signals_settle(struct wait_graph *graph, const struct wait_graph *copy, str
     marks_close(&marker.marks);
     heap_cursor_free(&marker.cursor);
     map_free(&marker.living);
+    map_free(&marker.parked);
     free(marker.is_thread);
     free(marker.can_run);
     VECTOR_FREE(&marker.pending);

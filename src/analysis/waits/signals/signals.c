@@ -2,6 +2,7 @@
 
 #include "analysis/phrases.h"
 #include "analysis/waits/frames.h"
+#include "analysis/waits/signals/parks.h"
 #include "analysis/waits/signals/requests.h"
 #include "base/cstring.h"
 
@@ -253,6 +254,7 @@ void signals_read(struct wait_reader *reader) {
                 examine(&own, group);
         }
         examine_holders(&own);
+        parks_read(reader);
     }
     VECTOR_EACH (group, &own.groups)
         VECTOR_FREE(&group->waiters);

@@ -91,7 +91,7 @@ static enum service find_service(struct study *study, struct verbs verbs) {
     return service;
 }
 
-/* The method that takes a permit and returns it, if no code hands one on or runs that method just now. Else NULL. */
+/* The method that takes a permit and returns it, if no code hands one on and no thread has one there. Else NULL. */
 static const struct method *find_idle_guard(const struct study *study) {
     const struct method *guard = NULL;
     VECTOR_EACH (use, &study->uses) {
@@ -99,8 +99,10 @@ static const struct method *find_idle_guard(const struct study *study) {
             return NULL;
         if (!takes_and_gives(use) || use->deeds_in_loop)
             continue;
-        if (method_is_running(study->reader->dump, use->method))
-            return NULL;
+        VECTOR_EACH (thread, &study->reader->dump->threads) {
+            if (use_is_owed_by(study->reader, use, thread))
+                return NULL;
+        }
         guard = !guard || use->is_called ? use->method : guard;
     }
     return guard;
@@ -140,7 +142,7 @@ static bool judge_semaphore(struct study *study) {
               : arena_printf(arena, "%s, and no thread is seen to hold one", stock->title);
     if (guard)
         stock->details = arena_printf(arena,
-                                      "%s takes a permit and releases it, but no thread is in that method. Every call "
+                                      "%s takes a permit and releases it, but no thread is between the two. Every call "
                                       "of tryAcquire fails, so callers are turned away and need not be waiting.",
                                       name_method(arena, guard));
     stock->advice = "Release each permit in a finally block, so that an exception or an early return cannot skip it.";

@@ -19,7 +19,7 @@ static size_t package_length(const struct klass *klass) {
     return dot ? (size_t)(dot - klass->name) : 0;
 }
 
-void uses_list_methods(struct wait_reader *reader, const struct klass *klass, bool is_private, method_list *out) {
+static void list_methods(struct wait_reader *reader, const struct klass *klass, bool is_private, method_list *out) {
     size_t length = package_length(klass), others = 0;
     VECTOR_EACH (each, inventory_classes(reader)) {
         if (strstr((*each)->name, "$$Lambda"))
@@ -59,14 +59,25 @@ static uint64_t key_of(const char *holder, const char *name, const char *descrip
            hash_bytes(descriptor, strlen(descriptor));
 }
 
+static void add_deeds(struct use *use, const struct code_call *call, unsigned deeds) {
+    use->deeds |= deeds;
+    use->deeds_in_loop |= call_is_in_loop(call) ? deeds : 0;
+    if (deeds & DEED_TAKES)
+        use->first_taking = MIN_OF(use->first_taking, call->bci);
+    if (deeds & DEED_GIVES) {
+        use->first_giving = MIN_OF(use->first_giving, call->bci);
+        use->last_giving = MAX_OF(use->last_giving, call->bci);
+    }
+}
+
 void uses_find(struct wait_reader *reader, const struct possession *possession, const struct usage *usage,
                bool is_private, use_list *out) {
     method_list methods = {0};
     use_list all = {0};
     struct map by_key = {0};
-    uses_list_methods(reader, possession->holder, is_private, &methods);
+    list_methods(reader, possession->holder, is_private, &methods);
     VECTOR_EACH (method, &methods)
-        VECTOR_PUSH(&all, {.method = *method});
+        VECTOR_PUSH(&all, {.method = *method, .first_taking = UINT32_MAX, .first_giving = UINT32_MAX});
     for (int round = 0; round <= CALLER_ROUNDS && (!round || by_key.count); round++) {
         VECTOR_EACH (use, &all) {
             const struct method_calls *code = calls_of(reader, use->method);
@@ -80,8 +91,7 @@ void uses_find(struct wait_reader *reader, const struct possession *possession, 
                                      : 0;
                 if (callee && callee != use)
                     callee->is_called = true;
-                use->deeds |= deeds;
-                use->deeds_in_loop |= call_is_in_loop(call) ? deeds : 0;
+                add_deeds(use, call, deeds);
             }
             if (use->deeds)
                 map_put(&by_key, key_of(use->method->holder->name, use->method->name, use->method->signature), use);
@@ -96,17 +106,29 @@ void uses_find(struct wait_reader *reader, const struct possession *possession, 
     map_free(&by_key);
 }
 
-bool method_is_running(const struct thread_dump *dump, const struct method *method) {
-    struct map searched = {0};
-    bool is_running = false;
-    VECTOR_EACH (thread, &dump->threads) {
-        const struct stack *stack = thread->stack;
-        if (is_running || map_get(&searched, (uintptr_t)stack))
-            continue;
-        map_put(&searched, (uintptr_t)stack, &searched);
-        for (size_t i = 0; i < stack->count; i++)
-            is_running |= stack->frames[i].location->method == method;
+const struct stack_frame *stack_find_method(const struct stack *stack, const struct method *method) {
+    for (size_t i = 0; i < stack->count; i++) {
+        if (stack->frames[i].location->method == method)
+            return &stack->frames[i];
     }
-    map_free(&searched);
-    return is_running;
+    return NULL;
+}
+
+/* A caller that was turned away is between the two as well, but on its way out. */
+bool use_is_owed_by(struct wait_reader *reader, const struct use *use, const struct java_thread *thread) {
+    const struct stack_frame *frame = stack_find_method(thread->stack, use->method);
+    if (!frame)
+        return false;
+    const struct code_call *call = frame_call(reader->inspector, frame);
+    uint32_t bci = (uint32_t)frame->location->bci;
+    return bci > use->first_taking && bci <= use->last_giving &&
+           !(call && call->leaves_at && call->leaves_at < use->first_giving);
+}
+
+bool method_is_running(const struct thread_dump *dump, const struct method *method) {
+    VECTOR_EACH (thread, &dump->threads) {
+        if (stack_find_method(thread->stack, method))
+            return true;
+    }
+    return false;
 }

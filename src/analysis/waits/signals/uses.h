@@ -27,15 +27,18 @@ enum deed {
 struct use {
     const struct method *method;
     unsigned deeds, deeds_in_loop;
-    bool is_called; /* By another use. */
+    uint32_t first_taking, first_giving, last_giving; /* The bcis of such calls. */
+    bool is_called;                                   /* By another use. */
 };
 
 typedef VECTOR(struct use) use_list;
 
-/* Appends the methods of the class, of those nested with it and, unless `is_private`, of its package. */
-void uses_list_methods(struct wait_reader *reader, const struct klass *klass, bool is_private, method_list *out);
-/* The possession has a field. The methods are searched as by uses_list_methods(). */
+/* The possession has a field. It searches the classes nested with its holder and, unless `is_private`, its package. */
 void uses_find(struct wait_reader *reader, const struct possession *possession, const struct usage *usage,
                bool is_private, use_list *out);
+/* Whether the thread is in that method, and has yet to give what it has taken there. */
+bool use_is_owed_by(struct wait_reader *reader, const struct use *use, const struct java_thread *thread);
+/* The youngest frame of that method, or NULL. */
+const struct stack_frame *stack_find_method(const struct stack *stack, const struct method *method);
 /* Whether some thread is in that method. */
 bool method_is_running(const struct thread_dump *dump, const struct method *method);

@@ -1,6 +1,7 @@
 #include "analysis/waits/signals/wakers.h"
 
 #include "analysis/phrases.h"
+#include "analysis/waits/signals/reader_loops.h"
 #include "analysis/waits/signals/signals.h"
 #include "base/cstring.h"
 
@@ -242,6 +243,14 @@ static void judge_without_givers(struct wait_reader *reader, const struct signal
     if (!group->is_demand || touches_may_hide_giver(touches) || has_giving_callback(reader, touches))
         return;
     thing->ended_owner = may_be_idle ? NULL : find_ended_giver(reader, touches, group);
+    const struct method *loop =
+        role == SIGNAL_RESULT && !thing->ended_owner ? reader_loop_find_unrun(reader, thing->object) : NULL;
+    if (loop) {
+        thing->ended_owner = "";
+        thing->details = ((struct signal_facts *)thing->data)->state = arena_printf(
+            reader->arena, "The loop in %s.%s is to read the answers, but no thread runs it for this client.",
+            phrase_simple_name(loop->holder), loop->name);
+    }
     thing->is_suspect = !may_be_idle && (thing->is_bottleneck || role == SIGNAL_MEETING || is_crowded(group));
 }
 
