@@ -1,4 +1,4 @@
-"""Waits that hide: behind a waker that left no trace, behind idle connections, or in a call that a stop has broken off."""
+"""Waits that hide behind a waker that left no trace, behind idle connections, or in a call that a stop broke off."""
 
 import os
 import signal

@@ -43,6 +43,8 @@ struct search {
 static bool is_notable(const struct klass *klass) {
     if (strstr(klass->name, "Pool") || (klass->super && strstr(klass->super->name, "Pool")))
         return true;
+    if (klass_is_a(klass, "java.lang.Thread"))
+        return true;
     while (klass->super && !is_jdk_class(klass->name))
         klass = klass->super;
     return string_starts_with(klass->name, "java.util.concurrent.") &&
@@ -107,7 +109,9 @@ static void enter(struct search *search, struct possession way) {
         bool is_own = !tally_of_class(search, step->holder)->is_of_jdk;
         if (!is_own && is_exhausted(search, behind))
             break;
-        meet(search, is_own ? (struct possession){.owner = way.object, step->holder, step->field} : way,
+        meet(search,
+             is_own ? (struct possession){.owner = way.object, step->holder, step->field, .is_static = way.is_static}
+                    : way,
              objects_reference_at(objects, way.object, step->offset), is_own ? NULL : behind);
     }
     uint32_t length = way.klass->is_array ? objects_length(objects, way.object) : 0;
@@ -121,7 +125,7 @@ static void meet_statics(struct search *search, struct klass *klass) {
     for (size_t i = 0; i < klass->field_count; i++) {
         const struct java_field *field = &klass->fields[i];
         if (field->access & ACC_STATIC && field_is_reference(field))
-            meet(search, (struct possession){.holder = klass, .field = field},
+            meet(search, (struct possession){.holder = klass, .field = field, .is_static = true},
                  inspector->read_static(inspector, klass, field), NULL);
     }
 }
@@ -169,9 +173,12 @@ static struct inventory *inventory_of(struct wait_reader *reader) {
     }
     if (reader->heap)
         meet_statics_of_heap(&search, reader->heap);
+    size_t entered = 0;
+    while (entered < search.pending.count && search.pending.count < MOST_OBJECTS / 2)
+        enter(&search, search.pending.items[entered++]);
     meet_threads(&search);
-    for (size_t i = 0; i < search.pending.count; i++)
-        enter(&search, search.pending.items[i]);
+    while (entered < search.pending.count)
+        enter(&search, search.pending.items[entered++]);
     VECTOR_FREE(&all);
     VECTOR_FREE(&search.pending);
     map_free(&search.seen);

@@ -1,8 +1,8 @@
 /*
- * The pools, semaphores, queues and locks that a program has, whether or not a thread is near them. They are searched
- * for from the static fields of the application and from the threads, which lead to a server's servlets and beans.
- * What a service is made of has few instances and its data has many, so only some instances of each class are entered.
- * That is cheap enough to need no suspicion.
+ * The pools, semaphores, queues, locks and Threads that a program has, whether or not a thread is near them. They are
+ * searched for from the static fields of the application and from the threads, which lead to a server's servlets and
+ * beans. What a service is made of has few instances and its data has many, so only some instances of each class are
+ * entered. That is cheap enough to need no suspicion.
  */
 #pragma once
 
@@ -16,6 +16,7 @@ struct possession {
     struct klass *holder; /* It declares the field. Both are NULL if all fields on the way are the JDK's. */
     const struct java_field *field;
     bool is_in_field; /* Otherwise the field leads to it by way of the JDK's objects, such as a map. */
+    bool is_static;   /* The way began at a static field. */
 };
 
 typedef VECTOR(struct possession) possession_list;

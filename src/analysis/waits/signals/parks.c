@@ -1,6 +1,7 @@
 #include "analysis/waits/signals/parks.h"
 
 #include "analysis/waits/frames.h"
+#include "analysis/waits/inventory.h"
 #include "analysis/waits/signals/operands.h"
 #include "analysis/waits/signals/signal_kinds.h"
 #include "analysis/waits/signals/signals.h"
@@ -52,6 +53,11 @@ static bool lists_threads(void *context UNUSED, uint64_t object UNUSED, const st
 }
 
 static bool is_known_to_others(struct wait_reader *reader, const struct java_thread *thread) {
+    VECTOR_EACH (each, inventory_list(reader)) {
+        if (each->object == thread->object && each->is_static && each->is_in_field &&
+            !lists_threads(NULL, 0, each->holder))
+            return true;
+    }
     holding_list holders = {0};
     nearby_add_statics_of(reader, thread);
     bool is_known = nearby_find_holders(

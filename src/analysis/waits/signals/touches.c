@@ -173,6 +173,10 @@ static struct frame_touch touch_of_frame(struct touches *touches, const struct a
     const struct method_calls *code = calls_of(touches->reader, activation->method);
     unsigned last_before = 0, first_after = 0, all = 0;
     bool has_taken = false, may_give = false, is_taking = false;
+    /* A caller that was turned away returns before the code that gives. */
+    const struct code_call *current =
+        frame_call(touches->reader->inspector, &activation->thread->stack->frames[activation->frame]);
+    uint32_t end = current && current->leaves_at && touches->verbs.taking ? current->leaves_at : UINT32_MAX;
     for (const struct code_call *call = code->calls; call && call < code->calls + code->count; call++) {
         unsigned touch = touch_of_call(touches, activation, call, 0);
         touches->may_hide_giver |=
@@ -185,7 +189,7 @@ static struct frame_touch touch_of_frame(struct touches *touches, const struct a
         has_taken |= touch == TOUCH_TAKES && call->bci < bci;
         is_taking |= touch == TOUCH_TAKES && call->bci == bci;
         last_before = call->bci < bci ? touch : last_before;
-        first_after = call->bci > bci && !first_after ? touch : first_after;
+        first_after = call->bci > bci && call->bci < end && !first_after ? touch : first_after;
     }
     const struct thing *awaited = wait_of(touches->reader->graph, activation->thread)->thing;
     bool is_queued = touches->verbs.taking && awaited && awaited->object == touches->object;
