@@ -324,7 +324,7 @@ static struct error *number_method(struct search *search, const struct expr_memb
     struct error *error = is_method ? search_methods(search, class, name, &maker) : find_maker(search, class, &maker);
     const struct making *making = find_making(&maker, name);
     *ordinal = UNKNOWN_LAMBDA;
-    if (!error && making)
+    if (!error && maker.method && making)
         error = number_making(search, &maker, making, ordinal);
     free_maker(&maker);
     return error;
