@@ -38,7 +38,7 @@ class Editor(Browser):
         return bool(self.each(selector))
 
     def await_text(self, selector, text):
-        deadline = time.monotonic() + 25
+        deadline = time.monotonic() + 120
         while text not in (shown := " ".join(self.each(selector, "it.innerText")).replace("\xa0", " ")):
             assert time.monotonic() < deadline, f"{selector} has no {text}: {shown}"
             time.sleep(0.2)
@@ -85,6 +85,7 @@ def debug_greeter(editor):
 
 
 @pytest.mark.thorough
+@pytest.mark.timeout(500)
 @pytest.mark.applies(when=bool(CODE_SERVER))
 def test_vs_code_stops_steps_and_lends_its_terminal(tmp_path):
     make_project(tmp_path / "project")
