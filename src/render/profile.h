@@ -11,11 +11,8 @@ void profile_print_json(struct output *output, struct hot_spots *spots, size_t l
 /* The number on each line is in milliseconds. */
 void profile_print_collapsed(struct output *output, const struct hot_spots *spots);
 /* One HTML file with the flame graph. */
-void profile_write_page(struct hot_spots *spots, struct buffer *page);
+void profile_write_page(struct hot_spots *spots, struct buffer *out);
 
-/* The members that say what was sampled, for an object that is open. */
-void profile_add_json_summary(struct output *output, struct hot_spots *spots);
-void profile_add_json_methods(struct output *output, const struct hot_spots *spots, size_t limit);
 /* A heading, and a line for each method that has time of its own. */
 void profile_add_method_lines(struct buffer *text, const struct hot_spots *spots, size_t limit);
 

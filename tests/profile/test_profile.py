@@ -194,6 +194,18 @@ def test_the_page_draws_the_flame_graph(jvm, folder):
         assert "[reading from a socket]" in flames and "Shares.awaitOrders" not in flames
         assert browser.each("#methods tbody tr") and browser.errors == []
 
+        browser.click(".flame[title^='[reading from a socket]']")
+        zoomed = browser.each(".flame")
+        browser.type("input", "[reading from a socket]")
+        browser.reload()
+        assert browser.each(".flame") == zoomed != flames and browser.each(".flame.match") == zoomed[-1:]
+        assert re.search(r"took \d+ ms, which is [\d.]+% of the time", browser.each(".found")[0])
+        browser.press("Escape")
+        assert browser.each(".flame") == flames and browser.errors == []
+        browser.open(page, width=390, scripts=False)
+        assert "Shares.awaitOrders" in browser.each("main", "it.innerText")[0]
+        assert browser.evaluate("document.documentElement.scrollWidth") == 390
+
 
 @pytest.mark.parametrize("options, message", [
     ("--seconds 0", "--seconds takes a number of seconds"),

@@ -6,17 +6,13 @@ import re
 import pytest
 
 from support import cli
-from support.browser import Browser
 from support.heaps import parse_histogram
+from support.jvm import kernel_keeps_cores
+from support.libraries import run_scenes, why_of_all
+from support.pages import assert_no_overlap, found, search, show, status, visible_text
 from support.troubles import QUIET, run_troubles, sleeping_jloupe, why
 
 HOSTILE = "</script><!--<script><img src=x onerror=alert(1)>\"'&amp;"
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    with Browser(tmp_path_factory.mktemp("profile")) as browser:
-        yield browser
 
 
 @pytest.fixture(scope="module")
@@ -32,29 +28,16 @@ def troubled(tmp_path_factory):
     (folder / "core").unlink()
 
 
-def show(browser, target, folder, *options):
-    page = folder / "report.html"
-    result = cli.run_json("report", target, "-o", page, "--force", *options)
-    cli.check_schema(result)
-    assert result["file_bytes"] == page.stat().st_size < 5_000_000
-    browser.open(page)
-    assert browser.errors == [] and browser.requests == [page.as_uri()]
-    return page
-
-
-def status(browser):
-    return browser.each(".groups > .status")[0]
-
-
 def test_findings_and_the_wait_graph(browser, troubled, folder):
     page = show(browser, troubled[0], folder)
     assert page.stat().st_mode & 0o777 == 0o600
     document = why(troubled[0])
     assert browser.each(".finding h3 span:last-child") == [each["title"] for each in document["findings"]]
     assert browser.each(".checks .badge").count("found") == 3
-    assert "Stage.lambda" in browser.each(".finding .stack")[0] and "Thread.run" not in browser.each(".stack")[0]
-    browser.click(".finding button.gap")
-    assert "Thread.run" in browser.each(".finding .stack")[0]
+    assert browser.each(".contents a") == [each["title"] for each in document["findings"]]
+    assert "Stage.lambda" in visible_text(browser, ".stack") and "Thread.run" not in visible_text(browser, ".stack")
+    browser.click("#finding-1 .stack .fold:last-of-type summary")
+    assert "Thread.run" in visible_text(browser, ".stack")
 
     trees = browser.each("#waits figure", "[...it.querySelectorAll('.wait b')].map(label => label.textContent)")
     assert sorted(trees[0]) == ['"deposit"', '"withdrawal"', "2 threads", "ReentrantLock", "Troubles$Ledger"]
@@ -73,11 +56,42 @@ def test_findings_and_the_wait_graph(browser, troubled, folder):
     assert min(colors[0]) > 200 and max(colors[1]) < 50
 
 
-def assert_no_overlap(boxes):
-    for index, one in enumerate(boxes):
-        for other in boxes[:index]:
-            assert (min(one["right"], other["right"]) - max(one["left"], other["left"]) < 0.1 or
-                    min(one["bottom"], other["bottom"]) - max(one["top"], other["top"]) < 0.1), (one, other)
+def test_the_findings_show_without_scripts(browser, troubled, folder):
+    browser.open(show(browser, troubled[0], folder), scripts=False)
+    document, text = why(troubled[0]), visible_text(browser, "main")
+    assert not browser.each(".flame") and "Scripts are off" in text and "ALL THREADS" not in text
+    assert f"Threads\n{document['thread_count']}" in text
+    for finding in document["findings"]:
+        words = [finding["title"], finding["explanation"]]
+        words += [part for step in finding["next"] for part in step.values() if part]
+        for group in finding["groups"]:
+            words += [frame["text"].partition("(")[0] for frame in group["frames"] if frame["telling"]]
+            words.append(group["role"])
+        assert [each for each in words if each not in text] == []
+    assert all(check["subject"].lower() in text.lower() for check in document["checks"])
+    assert re.search(r'monitor of a Troubles\$Ledger \(0x\w+\) is held by "deposit"', text)
+
+
+@pytest.mark.parametrize("one_in", [8, pytest.param(1, marks=pytest.mark.thorough)])
+def test_the_search_finds_what_the_page_prints(one_in, browser, troubled, folder):
+    show(browser, troubled[0], folder)
+    browser.evaluate("document.querySelectorAll('.group summary').forEach(each => each.click())")
+    text = visible_text(browser, "#findings") + visible_text(browser, "#waits")
+    of_threads = set(browser.each(".frame, .lock, .flame:not(.root), .group .waits, .wait.awaited b, .group .badge"))
+    of_threads |= {name for names in browser.each(".names") for name in names.split(", ")}
+    of_threads |= set(re.findall(r"at \w+\.java:\d+|127\.0\.0\.1:\d+", " ".join(browser.each(".wait"))))
+    of_threads -= {"", "no Java frames"}
+    others = set(browser.each("h3 span + span, .finding > p, .objects li, .next li, .checks small, .wait b, .tile b, "
+                              ".wait small, .answer p, .suspects code, .account td:first-child, td code, .pairs td"))
+    others |= set(re.findall(r"0x[\da-f]{8}\b", text))
+    assert len(of_threads) > 100 and len(others) > 100
+    of_threads, others = sorted(of_threads)[::one_in], sorted(others)[::one_in]
+    results = browser.evaluate(f"""Object.fromEntries({json.dumps([*of_threads, *others])}.map(text => {{
+        const box = document.querySelector('#search input');
+        view.change({{q: box.value = text}}, false);
+        return [text, document.querySelector('#results').textContent] }}))""")
+    assert [each for each in of_threads if not re.match(r"Found:\d+ thread", results[each])] == []
+    assert [each for each in others if not results[each].startswith("Found:")] == []
 
 
 def test_stacks(browser, troubled, folder):
@@ -92,10 +106,10 @@ def test_stacks(browser, troubled, folder):
     browser.click(".flame[aria-label^='Troubles.transfer']")
     assert status(browser) == "3 threads in 1 group"
     assert "100%" in browser.each(".flame", "it.textContent.includes('Troubles.transfer') && it.style.width")
-    browser.click(".group summary")
     (deposit,) = [group for group in groups if group["threads"][0]["name"] == "deposit"]
     shown = browser.each(".group .stack .frame")
-    assert len(shown) == len(deposit["frames"]) and "locked <various> (a Troubles$Ledger)" in "".join(shown)
+    assert len(shown) == len(deposit["frames"])
+    assert "locked <various> (a Troubles$Ledger)" in browser.each(".group .lock")
     assert all(frame["method"] in text for frame, text in zip(deposit["frames"], shown))
     browser.click(".flame", "all threads")
     assert status(browser).startswith(f"{total} threads")
@@ -105,8 +119,15 @@ def test_stacks(browser, troubled, folder):
     browser.click(".chip", "All")
     for query, count in (("TROUBLES.QUERY", 2), ("request-3", 1), ("$Connection", 2), ("no such thing", 0),
                          (f"#{deposit['threads'][1]['id']}", 1)):
-        browser.type("#stacks input", query)
+        search(browser, query)
         assert status(browser).startswith(f"{count} thread"), query
+
+    # The graph draws only one of the three deadlocks, and the threads of all three share their groups.
+    for thread in cli.run_json("stack", troubled[0])["threads"]:
+        if thread["name"] == "deposit":
+            for lock, tellers in zip(thread["locks"], ([], ["teller, teller"])):
+                search(browser, lock["object"])
+                assert sorted(name.strip() for name in browser.each(".who")) == ["deposit", *tellers, "withdrawal"]
 
 
 def test_the_account_is_that_of_memory(browser, troubled, folder):
@@ -134,16 +155,16 @@ def test_memory(browser, troubled, folder):
     assert len(browser.each(".tile[style*='--level: 0']")) > 10
 
     browser.click(".tile", "Session")
-    assert browser.each(".trail button")[1:] == ["Hoards$Registry", "2,000 × Hoards$Session"]
+    assert browser.each(".step")[1:] == ["Hoards$Registry", "2,000 × Hoards$Session"]
     assert browser.each(".tile b") == ["2,000 × Hoards$Session", "2,000 × byte[]"]
     browser.click(".trail button")
-    assert len(browser.each(".trail button")) == 1
+    assert len(browser.each(".step")) == 1
 
-    browser.type("#classes input", "$session")
+    search(browser, "$session")
     (row,) = browser.each(".histogram tbody tr", "[...it.cells].map(cell => cell.textContent)")
     ((_, instances, size),) = [each for each in histogram if each[0] == "Hoards$Session"]
     assert row[:3] == ["Hoards$Session", f"{instances:,}", f"{size / 1024:.1f} KiB"]
-    browser.type("#classes input", "a")
+    search(browser, "a")
     browser.click(".histogram th button", "Instances")
     counts = [int(text.replace(",", "")) for text in browser.each(".histogram td:nth-child(2)")]
     assert counts == sorted(counts, reverse=True) and len(counts) == 15
@@ -154,8 +175,7 @@ def test_text_stays_text_and_secrets_stay_out(browser, troubled, folder):
     secrets = {"--properties": ["sesame", "queue oddNames"], "--values": ["hunter2"]}
     for options in ([], ["--properties"], ["--values"]):
         text = show(browser, troubled[0], folder, *options).read_text()
-        shown = browser.each("main")[0] + browser.evaluate(
-            "document.querySelector('.tile').onmouseenter(); document.querySelector('.detail').textContent")
+        shown = browser.each("main")[0] + browser.each(".tile", "it.title")[0]
         for option, words in secrets.items():
             # The properties are in the heap too, so a field's value can be one.
             for word in words if (option, options) != ("--properties", ["--values"]) else []:
@@ -163,15 +183,15 @@ def test_text_stays_text_and_secrets_stay_out(browser, troubled, folder):
         assert "swordfish" not in text or options == ["--values"]
         assert len(browser.each("script, img")) == 2
         assert f'"{HOSTILE}" has ended' in "".join(browser.each(".finding h3"))
-    browser.type("#stacks input", "odd")
-    assert "odd \\u202e\\u0000\\u000a\ufffd 線" in "".join(browser.each(".who"))
+    search(browser, "odd")
+    assert "odd \\u202e\\u0000\\n\ufffd 線" in "".join(browser.each(".who"))
 
 
 def test_a_process_in_good_health(browser, folder):
     with run_troubles("8", folder, "Troubles") as jvm:
         show(browser, jvm.pid, folder)
         assert browser.each(".finding h3") == ["Nothing found"] and browser.each(".tile")
-        assert "No thread waits" in browser.each("#waits")[0]
+        assert "No thread was seen to wait" in browser.each("#waits")[0]
         show(browser, jvm.pid, folder, "--no-heap")
         assert "The heap was not read." in browser.each("#memory")[0]
         assert "--force" in cli.run("report", jvm.pid, "-o", folder / "report.html", status=1).stderr
@@ -189,7 +209,7 @@ def test_a_process_that_ends_meanwhile(browser, folder):
             jvm.process.wait()
             assert writing.wait() == 3
     browser.open(page)
-    assert browser.errors == [] and "The heap was not read" in "".join(browser.each(".warning"))
+    assert browser.errors == [] and "the heap was not read" in "".join(browser.each(".warning"))
     (title,) = browser.each(".finding h3 span:last-child")
     assert title.startswith("Deadlock")
 
@@ -198,10 +218,46 @@ def test_a_crowd_with_all_different_names_and_stacks(browser, folder):
     flags = [*QUIET, "-Xmx1g", "-Xmn400m", "-Dcrowd=100000", "-Dstacks=100000"]
     with run_troubles("25", folder, "VirtualTroubles", "deadlock crowd", flags) as jvm:
         page = show(browser, jvm.pid, folder, "--no-heap")
-    data = json.loads(browser.each("#data")[0])
+    total = int(browser.each("dd")[1].split()[0].replace(",", ""))
     left_out = int(re.search(r"leaves out ([\d,]+) threads", browser.each(".omissions")[0])[1].replace(",", ""))
     shown = int(status(browser).split()[0].replace(",", ""))
-    assert shown + left_out == data["thread_count"] > 100_000 and shown > 10_000 and page.stat().st_size > 3_000_000
-    assert browser.each(".finding h3")[0].startswith("1Deadlock")
-    browser.type("#stacks input", "Reference Handler")
-    assert status(browser) == "1 thread in 1 group"
+    assert shown + left_out == total > 100_000 and shown > 10_000 and page.stat().st_size > 3_000_000
+    assert browser.each(".finding h3")[0].startswith("1 Deadlock")
+    assert "too narrow to draw" in browser.each(".narrow")[0]
+    named = [each for each in browser.each("#finding-1 .witness b") if "#" in each]
+    assert named
+    search(browser, "no such thing")
+    assert "leaves out some threads" in found(browser)
+    for name in ["Reference Handler", *named]:
+        search(browser, name)
+        assert status(browser) == "1 thread in 1 group", name
+
+
+def test_a_pool_and_a_peer(browser, folder):
+    with run_scenes("17", folder, "Loans", ["hikari nested", "http4 silent"]) as jvm:
+        why_of_all(jvm.pid, 2, "--wait", 500)
+        show(browser, jvm.pid, folder, "--no-heap", "--wait", 500)
+    trees = browser.each("#waits figure", "[...it.querySelectorAll('.wait b')].map(label => label.textContent)")
+    (nested,) = [tree for tree in trees if "hikari" in tree[0]]
+    assert len(nested) == 2, "the holders are the waiters, and must not be drawn twice"
+    holders = 1 + int(re.search(r"and (\d+) more", nested[0])[1])
+    search(browser, nested[1])
+    assert status(browser).startswith(f"{holders} threads")
+    (silent,) = [tree for tree in trees if "127.0.0.1:" in tree[0]]
+    search(browser, silent[0])
+    assert status(browser).startswith("3 threads") and all("http4 silent" in each for each in browser.each(".who"))
+
+
+@pytest.mark.skipif(not kernel_keeps_cores(), reason="kernel.core_pattern sends cores elsewhere")
+def test_a_crash_in_native_code(browser, folder):
+    with run_troubles("17", folder, "Faults", "", ["-Xmx16m", "-XX:ReservedCodeCacheSize=8m", *QUIET]) as jvm:
+        core = jvm.core(lambda: jvm.ask("throughCallback"))
+    page = show(browser, core, folder, "--no-heap")
+    frames = browser.each(".finding .frame.native")
+    assert re.fullmatch(r"store_result\+0x\w+ \(libfaults.so\)", frames[0])
+    for frame in frames[:4]:
+        search(browser, frame)
+        assert "culprit" in "".join(browser.each(".who")) and "in Findings" in found(browser), frame
+    browser.open(page, width=390, scripts=False)
+    assert frames[0] in visible_text(browser, "#findings")
+    assert browser.evaluate("document.documentElement.scrollWidth") == 390

@@ -72,14 +72,30 @@ class Browser:
     def errors(self) -> list[Any]:
         return self.seen("Runtime.exceptionThrown", "Log.entryAdded", "Page.javascriptDialogOpening")
 
-    def open(self, page: Path, scheme: str = "light", width: int = 1280, height: int = 900) -> float:
-        """Returns the seconds from the start of loading until the page has been painted."""
+    def open(self, page: Path, scheme: str = "light", width: int = 1280, height: int = 900,
+             scripts: bool = True) -> float:
+        """Returns the seconds from the start of loading until the page has been painted; 0 without scripts."""
+        self.call("Emulation.setScriptExecutionDisabled", value=not scripts)
         self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
         self.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
+        self.load("Page.navigate", url=page.as_uri())
+        return self.settle() if scripts else 0
+
+    def load(self, method: str, **parameters: object) -> None:
         self.events = []
-        self.call("Page.navigate", url=page.as_uri())
+        self.call(method, **parameters)
         while not self.seen("Page.loadEventFired"):
             self.receive()
+
+    def reload(self) -> None:
+        self.load("Page.reload")
+        self.settle()
+
+    def back(self) -> None:
+        """Within the page."""
+        self.evaluate("new Promise(done => { addEventListener('popstate', () => setTimeout(done)); history.back() })")
+
+    def settle(self) -> float:
         painted = "new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
         return float(self.evaluate(painted)) / 1000
 
@@ -105,6 +121,17 @@ class Browser:
     def type(self, selector: str, text: str) -> None:
         self.evaluate(f"{{ const it = document.querySelector({json.dumps(selector)}); it.focus(); it.select() }}")
         self.call("Input.insertText", text=text)
+
+    def press(self, *keys: str) -> None:
+        codes = {"Tab": 9, "Enter": 13, "Escape": 27, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40}
+        for key in keys:
+            for kind in ("keyDown", "keyUp"):
+                self.call("Input.dispatchKeyEvent", type=kind, key=key, code=key, windowsVirtualKeyCode=codes[key],
+                          text="\r" if (key, kind) == ("Enter", "keyDown") else "")
+
+    def print(self, file: Path) -> None:
+        """As a PDF, with the browser's defaults, which leave out backgrounds."""
+        file.write_bytes(base64.b64decode(self.call("Page.printToPDF")["data"]))
 
     def screenshot(self, file: Path) -> None:
         file.write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))

@@ -2,6 +2,7 @@
 
 #include "analysis/heap/class_roles.h"
 #include "analysis/heap/retained_sizes.h"
+#include "base/intern.h"
 #include "base/parallel.h"
 
 enum {
@@ -18,10 +19,13 @@ static void sum_by_class(struct sizes *sizes) {
     const struct heap *heap = sizes->cursor.heap;
     struct tally {
         uint64_t own_bytes, bytes, largest_bytes;
-        uint32_t instances, counted_until, largest;
+        uint32_t instances, counted_until, largest, namesakes;
+        bool is_seen;
     } *tallies = memory_allocate(heap->shapes.count + 1, sizeof *tallies);
     for (uint32_t node = 1; node < tree->count; node++) {
-        struct tally *tally = &tallies[tree->shape[node]];
+        struct tally *own = &tallies[tree->shape[node]], *tally = &tallies[sizes->namesakes[tree->shape[node]].first];
+        tally->namesakes += !own->is_seen;
+        own->is_seen = true;
         tally->instances++;
         tally->own_bytes += object_tree_own_bytes(tree, node);
         if (node < tally->counted_until)
@@ -36,8 +40,9 @@ static void sum_by_class(struct sizes *sizes) {
     }
     for (size_t i = 0; i < heap->shapes.count; i++) {
         if (tallies[i].instances)
-            VECTOR_PUSH(&sizes->out->classes, {heap->shapes.items[i], tallies[i].instances, tallies[i].own_bytes,
-                                               tallies[i].bytes, object_tree_holding(tree, tallies[i].largest)});
+            VECTOR_PUSH(&sizes->out->classes,
+                        {heap->shapes.items[i], tallies[i].namesakes, tallies[i].instances, tallies[i].own_bytes,
+                         tallies[i].bytes, object_tree_holding(tree, tallies[i].largest)});
     }
     free(tallies);
 }
@@ -176,6 +181,29 @@ static void fill_list(void *context, UNUSED size_t worker, size_t number) {
     heap_cursor_free(&sizes.cursor);
 }
 
+static struct namesakes *find_namesakes(const struct heap *heap, bool merges) {
+    struct namesakes *all = memory_allocate(heap->shapes.count + 1, sizeof *all);
+    struct arena arena = {0};
+    struct interner names = {0};
+    for (uint32_t i = 0; i <= heap->shapes.count; i++) {
+        all[i].first = i;
+        if (!merges || i == heap->shapes.count)
+            continue;
+        const char *name = heap->shapes.items[i]->klass->name;
+        struct interned *known = intern(&names, &arena, name, strlen(name));
+        struct namesakes *first = known->value;
+        if (first) {
+            first->are_several = true;
+            all[i] = *first;
+        } else {
+            known->value = &all[i];
+        }
+    }
+    interner_free(&names);
+    arena_free(&arena);
+    return all;
+}
+
 void retained_from_tree(struct heap *heap, const struct object_tree *tree, struct retained_limits limits,
                         struct retained *out) {
     *out = (struct retained){.bytes = object_tree_bytes(tree, 0), .objects = object_tree_objects(tree, 0)};
@@ -183,7 +211,10 @@ void retained_from_tree(struct heap *heap, const struct object_tree *tree, struc
     bool *is_container = memory_allocate(heap->shapes.count + 1, sizeof *is_container);
     VECTOR_EACH (shape, &heap->shapes)
         is_container[(*shape)->index] = class_roles_of(&roles, *shape) & ROLE_CONTAINER;
-    parallel_for(heap->workers, LISTS, fill_list, &(struct sizes){{.heap = heap}, tree, out, limits, is_container});
+    struct namesakes *namesakes = find_namesakes(heap, limits.merges_namesakes);
+    parallel_for(heap->workers, LISTS, fill_list,
+                 &(struct sizes){{.heap = heap}, tree, out, limits, is_container, namesakes});
+    free(namesakes);
     free(is_container);
     class_roles_free(&roles);
     VECTOR_SORT(&out->classes, compare_classes);

@@ -20,6 +20,7 @@ struct retained_object {
 
 struct retained_class {
     const struct shape *shape;
+    uint32_t namesakes; /* The classes that it stands for: 1, unless they are merged. */
     uint64_t instances, own_bytes;
     uint64_t bytes;         /* Retained by its instances, each byte counted once. */
     struct holding holding; /* Of the instance that retains most. */
@@ -36,7 +37,8 @@ struct retained_loader {
 struct retained_part {
     struct object_facts facts; /* Of the instance that retains most. */
     uint64_t instances, bytes, objects;
-    uint32_t parent; /* An earlier part's index plus one; 0 for the roots. */
+    uint32_t namesakes; /* How many classes of this name its instances have. */
+    uint32_t parent;    /* An earlier part's index plus one; 0 for the roots. */
     struct holding holding;
 };
 
@@ -53,7 +55,8 @@ struct retained_limits {
     size_t entries; /* Of the first three lists, not counting the objects shown under others. */
     size_t depth;   /* Of those. */
     size_t parts;
-    bool follows_largest; /* Past that depth, while one part has most of a large object. */
+    bool follows_largest;  /* Past that depth, while one part has most of a large object. */
+    bool merges_namesakes; /* Classes of one name in several loaders count as one, among the classes and the parts. */
 };
 
 struct error *retained_build(struct heap *heap, const struct roots *roots, struct retained_limits limits,

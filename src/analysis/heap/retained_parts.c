@@ -3,18 +3,27 @@
 
 enum {
     DEEPEST_PART = 10,
-    LARGE_SHARE = 200, /* An object that retains one in this many bytes stands alone. */
+    LARGE_SHARE = 200,         /* An object that retains one in this many bytes stands alone. */
+    LARGE_NAMESAKE_SHARE = 10, /* The same where many loaders have its class, as their number says more. */
     MOST_GROUPS = 1 << 20
 };
 
 struct group {
     uint64_t bytes, objects, instances;
     uint32_t parent, node; /* The node that retains most. */
-    uint32_t shape;
+    uint32_t shape, namesakes;
     uint32_t part; /* Its index in the result, plus one. */
 };
 
 typedef VECTOR(struct group) group_list;
+
+static void count_namesake(struct map *seen, group_list *groups, uint32_t index, uint32_t shape) {
+    uint64_t key = (uint64_t)index << 32 | shape;
+    if (!map_get(seen, key)) {
+        map_put(seen, key, seen);
+        groups->items[index].namesakes++;
+    }
+}
 
 /* A group's objects may lie under each other, as in a list. Then only the outermost count towards its size. */
 static void form_groups(const struct sizes *sizes, group_list *groups) {
@@ -23,19 +32,23 @@ static void form_groups(const struct sizes *sizes, group_list *groups) {
     struct {
         uint32_t group, end;
     } open[DEEPEST_PART + 1] = {{0, tree->count}};
-    struct map by_parent_and_shape = {0};
+    struct map by_parent_and_shape = {0}, seen = {0};
     VECTOR_PUSH(groups, {.bytes = total, .shape = UINT32_MAX});
     for (uint32_t node = 1, depth = 0; node < tree->count; node++) {
         while (node >= open[depth].end)
             depth--;
-        uint32_t parent = open[depth].group, shape = tree->shape[node];
+        struct namesakes namesakes = sizes->namesakes[tree->shape[node]];
+        uint32_t parent = open[depth].group, shape = namesakes.first;
         uint64_t bytes = object_tree_bytes(tree, node);
         bool is_nested = groups->items[parent].shape == shape;
-        if (is_nested && depth < DEEPEST_PART)
+        if (is_nested && depth < DEEPEST_PART) {
             groups->items[parent].instances++;
+            if (namesakes.are_several)
+                count_namesake(&seen, groups, parent, tree->shape[node]);
+        }
         if (is_nested || depth == DEEPEST_PART || !bytes)
             continue;
-        bool is_large = bytes > total / LARGE_SHARE;
+        bool is_large = bytes > total / (namesakes.are_several ? LARGE_NAMESAKE_SHARE : LARGE_SHARE);
         uint64_t key = (uint64_t)parent << 32 | shape;
         uint32_t index = is_large ? 0 : (uintptr_t)map_get(&by_parent_and_shape, key);
         if (!index && groups->count == MOST_GROUPS)
@@ -53,7 +66,10 @@ static void form_groups(const struct sizes *sizes, group_list *groups) {
         group->bytes += bytes;
         group->objects += object_tree_objects(tree, node);
         group->instances++;
+        if (namesakes.are_several)
+            count_namesake(&seen, groups, index, tree->shape[node]);
     }
+    map_free(&seen);
     map_free(&by_parent_and_shape);
 }
 
@@ -82,6 +98,7 @@ void sizes_list_parts(struct sizes *sizes) {
                                          .instances = group->instances,
                                          .bytes = group->bytes,
                                          .objects = group->objects,
+                                         .namesakes = MAX_OF(group->namesakes, 1),
                                          .parent = groups.items[group->parent].part,
                                          .holding = object_tree_holding(tree, group->node)});
     }

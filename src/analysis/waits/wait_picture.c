@@ -29,7 +29,7 @@ struct painter {
     struct arena *texts, arena;
     node_list all;
     struct map by_thread, by_awaited;
-    struct map fellows; /* The holders that the node of another stands for. */
+    struct map fellows; /* From each holder to the one whose node stands for it. */
 };
 
 static struct node *new_node(struct painter *painter, enum picture_kind kind, const struct java_thread *thread) {
@@ -90,7 +90,7 @@ static void add_things(struct painter *painter) {
         if (!thing->owner || (!thing->backlog && !thing->waiters.count))
             continue;
         VECTOR_EACH (holder, &thing->holders)
-            map_put(&painter->fellows, (uintptr_t)*holder, painter);
+            map_put(&painter->fellows, (uintptr_t)*holder, (void *)thing->owner);
         if (!thing->backlog)
             continue;
         struct node *tasks = new_node(painter, PICTURE_THREADS, thing->owner);
@@ -112,6 +112,10 @@ static void add_waits(struct painter *painter) {
             continue;
         struct node *awaited = node_of_awaited(painter, wait->thing, thread),
                     *node = map_get(&painter->by_thread, (uintptr_t)thread);
+        const struct java_thread *deputy = map_get(&painter->fellows, (uintptr_t)thread);
+        if (!node && deputy && deputy != thread && wait_of(graph, deputy)->thing == wait->thing &&
+            is_drawn(painter, deputy))
+            continue; /* A second box would count it twice. */
         if (!node) {
             node = awaited->waiters = awaited->waiters ? awaited->waiters : new_node(painter, PICTURE_THREADS, thread);
             node->threads++;
@@ -184,6 +188,7 @@ static struct picture_node describe(struct painter *painter, const struct node *
     struct arena *arena = painter->texts;
     const struct wait *wait = wait_of(painter->graph, node->thread);
     struct picture_node out = {.kind = node->kind,
+                               .thread = node->thread,
                                .parent = node->parent ? node->parent->index - 1 : -1,
                                .cycle = -1,
                                .is_stuck = is_stuck(node),

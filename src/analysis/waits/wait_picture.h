@@ -11,6 +11,7 @@ enum picture_kind {
 
 struct picture_node {
     enum picture_kind kind;
+    const struct java_thread *thread; /* The one that it names, or one that waits for it. */
     const char *label, *detail;
     const char *relation; /* To the node that it points at, such as "held by". */
     int parent;           /* That node, which comes earlier; -1 for a tree's root. */

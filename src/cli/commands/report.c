@@ -15,9 +15,10 @@ enum {
 static void add_heap(struct invocation *invocation, struct diagnosed *diagnosed, struct report *report) {
     diagnosed_read_heap(
         invocation, diagnosed,
-        (struct heap_request){.wants_all = true,
-                              .retained = {.entries = CLASSES, .depth = RETAINER_DEPTH, .parts = PARTS},
-                              .overview = {.finds_waste = true, .shows_values = option_value(invocation, "values")}});
+        (struct heap_request){
+            .wants_all = true,
+            .retained = {.entries = CLASSES, .depth = RETAINER_DEPTH, .parts = PARTS, .merges_namesakes = true},
+            .overview = {.finds_waste = true, .shows_values = option_value(invocation, "values")}});
     if (!diagnosed->has_retained)
         return;
     report->retained = &diagnosed->retained;

@@ -20,6 +20,7 @@ static void add_part(struct output *data, const struct retained_part *part, cons
     add_class_name(&phrase, shape ? shape->klass->name : "?", part->instances == 1 ? (int64_t)facts->length : -1);
     add_phrase(data, "name", &phrase);
     json_unsigned(data, "instances", part->instances);
+    json_unsigned(data, "namesakes", part->namesakes);
     json_unsigned(data, "bytes", part->bytes);
     json_unsigned(data, "objects", part->objects);
     json_address(data, "address", facts->address);
@@ -56,6 +57,7 @@ void report_add_heap(struct output *data, const struct report *report) {
         json_unsigned(data, NULL, entry->instances);
         json_unsigned(data, NULL, entry->own_bytes);
         json_unsigned(data, NULL, entry->bytes);
+        json_unsigned(data, NULL, entry->namesakes);
         json_end_array(data);
     }
     json_end_array(data);

@@ -1,5 +1,7 @@
-/* The report, or a profile, as one HTML file. Its scripts draw everything from data in the form that page/types.js
- * describes. */
+/*
+ * The report, or a profile, as one HTML file. What must show without scripts is written as markup. The scripts draw the
+ * rest from data in the form that page/types.js describes.
+ */
 #pragma once
 
 #include "base/buffer.h"
@@ -9,8 +11,28 @@ enum page_kind {
     PAGE_PROFILE
 };
 
-void page_write(enum page_kind kind, const char *json, size_t length, struct buffer *out);
-/* Of a report without data. */
-size_t page_empty_size(void);
+/* In the order in which a page has them. Each takes the place of a comment with its name, such as <!-- TITLE -->. */
+enum page_part {
+    PART_TITLE,
+    PART_SUMMARY,
+    PART_FINDINGS,
+    PART_WAITS,
+    PART_CHECKS,
+    PART_METHODS,
+    PART_JVM,
+    PART_FOOTER,
+    PAGE_PARTS
+};
+
+/* It starts zeroed but for its kind. */
+struct page {
+    enum page_kind kind;
+    struct buffer parts[PAGE_PARTS];
+};
+
+/* Appends the page, and frees its parts. */
+void page_finish(struct page *page, const struct buffer *json, struct buffer *out);
+/* Of a report, without its data. */
+size_t page_size(const struct page *page);
 /* What that much of the data takes in the page. */
 size_t page_data_size(const char *json, size_t length);

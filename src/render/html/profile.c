@@ -1,7 +1,9 @@
 /* A profile as a page, with the data that page/types.js calls ProfileData. */
 #include "render/profile.h"
+#include "analysis/phrases.h"
 #include "analysis/waits/frames.h"
 #include "base/output/json.h"
+#include "render/html/markup.h"
 #include "render/html/page.h"
 
 enum {
@@ -56,17 +58,62 @@ static void add_times(struct output *data, const struct profile *profile) {
     json_end_array(data);
 }
 
-void profile_write_page(struct hot_spots *spots, struct buffer *page) {
+static void add_summary(struct page *page, struct hot_spots *spots) {
+    struct arena *arena = &spots->arena;
+    struct buffer *out = &page->parts[PART_SUMMARY];
+    const struct profile *profile = spots->profile;
+    const struct profile_totals *totals = &profile->totals;
+    const char *title = arena_printf(arena, "%s profile of process %d", profile->is_wall ? "Wall-clock" : "CPU",
+                                     profile->jvm->process_id);
+    markup_add(&page->parts[PART_TITLE], "%s", title);
+    markup_add(out, "<h1>%s</h1>\n<dl>", title);
+    markup_add_fact(out, "Length", arena_printf(arena, "%.2f s", totals->seconds));
+    markup_add_fact(out, "CPU of the process", arena_printf(arena, "%.2f s", totals->cpu_seconds));
+    if (spots->unshown_seconds > 0)
+        markup_add_fact(out, "Of that, in threads without Java code",
+                        arena_printf(arena, "%.2f s", spots->unshown_seconds));
+    markup_add_fact(out, "Samples",
+                    arena_printf(arena, "%s (%s lost)", phrase_number(arena, totals->samples),
+                                 phrase_number(arena, totals->lost_samples)));
+    markup_add_jvm_facts(out, profile->jvm);
+    markup_add(out, "</dl>\n");
+    markup_add_warnings(out, profile->jvm->warnings, "warning");
+    markup_add(&page->parts[PART_FOOTER], "<p>%s</p><p>Made by jloupe %s.</p>\n", hot_spots_inlining_note(spots) ?: "",
+               JLOUPE_VERSION);
+}
+
+static void add_share(struct buffer *out, struct hot_spots *spots, double seconds) {
+    const char *share = arena_printf(&spots->arena, "%.1f%%", hot_spots_percent(spots, seconds));
+    markup_add(out, " <td class=\"number bar\" style=\"--share:%s\">%s</td>", share, share);
+}
+
+static void add_methods(struct buffer *out, struct hot_spots *spots) {
+    for (size_t i = 0; i < MIN_OF(spots->methods.count, METHODS); i++) {
+        const struct hot_method *method = &spots->methods.items[i];
+        const struct location *line = method->hottest_line;
+        markup_add(out, "<tr><td><code>");
+        markup_add_names(out, method->function->name);
+        markup_add(out, "</code>");
+        if (line && line->method && line->method->source_file && line->line >= 0)
+            markup_add(out, " <span class=\"faint\">%s</span>",
+                       arena_printf(&spots->arena, "%s:%d", line->method->source_file, line->line));
+        markup_add(out, "</td>");
+        add_share(out, spots, method->self_seconds);
+        add_share(out, spots, method->total_seconds);
+        markup_add(out, "</tr>\n");
+    }
+}
+
+void profile_write_page(struct hot_spots *spots, struct buffer *out) {
+    struct page page = {.kind = PAGE_PROFILE};
     struct output data = {0};
-    json_begin_document(&data, "jloupe.profile-page");
-    json_string(&data, "jloupe", JLOUPE_VERSION);
-    profile_add_json_summary(&data, spots);
-    json_real(&data, "unshown_seconds", spots->unshown_seconds);
-    profile_add_json_methods(&data, spots, METHODS);
+    add_summary(&page, spots);
+    add_methods(&page.parts[PART_METHODS], spots);
+    json_begin_object(&data, NULL);
     add_frames(&data, spots->profile);
     add_calls(&data, spots->profile);
     add_times(&data, spots->profile);
-    json_end_document(&data, spots->profile->jvm->warnings);
-    page_write(PAGE_PROFILE, data.text.data, data.text.length, page);
+    json_end_object(&data);
+    page_finish(&page, &data.text, out);
     buffer_free(&data.text);
 }

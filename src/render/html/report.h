@@ -16,4 +16,4 @@ struct report {
 };
 
 /* Appends the page. */
-void report_write(const struct report *report, struct buffer *page);
+void report_write(const struct report *report, struct buffer *out);

@@ -2,15 +2,15 @@
 #include "analysis/phrases.h"
 #include "analysis/waits/frames.h"
 #include "analysis/waits/occupation.h"
+#include "base/intern.h"
 #include "base/output/json.h"
-#include "render/html/page.h"
 #include "render/html/parts.h"
+#include "render/html/wait_notes.h"
 #include "render/text/frames.h"
 
 enum {
     DEEPEST_STACK = 1000, /* The youngest frames are kept. */
-    MOST_LOCKS = 20,
-    LARGE_SHARE = 100 /* A group with one in this many threads is the last to be left out. */
+    LARGE_SHARE = 100     /* A group with one in this many threads is the last to be left out. */
 };
 
 /* A list is written as the elements of an array, and measured as it grows. */
@@ -22,9 +22,18 @@ struct list {
 struct writer {
     struct diagnosis *diagnosis;
     struct frame_lines lines;
-    struct list frames, calls, groups;
-    struct map frame_by_location, call_by_caller_and_frame; /* To the index plus one. */
-    VECTOR(const struct stack_group *) written;
+    struct wait_notes waits;
+    struct list frames, calls, groups, notes;
+    struct interner note_by_text; /* To the index plus one, as are the next two. */
+    struct map frame_by_location, call_by_caller_and_frame;
+    struct map named; /* The threads that other parts of the page name. */
+    size_t note_count;
+    VECTOR(struct written_group {
+        const struct stack_group *group;
+        size_t threads;         /* Those that are written with it. */
+        uint32_t various_locks; /* A bit for each lock that is not the same object in all threads. */
+        bool shares_wait;
+    }) written;
 };
 
 static size_t size_of(struct list *list) {
@@ -71,26 +80,67 @@ static size_t call_number(struct writer *writer, size_t caller, const struct loc
     return call;
 }
 
-static void add_locks(struct output *json, const struct stack_group *group) {
+/* Returns the locks whose address differs between the threads, as bits. */
+static uint32_t add_locks(struct writer *writer, struct output *json, const struct stack_group *group) {
     const struct java_thread *thread = group->threads.items[0];
-    struct buffer line = {0};
+    uint32_t various = 0;
     json_begin_array(json, NULL);
-    for (size_t i = 0; i < MIN_OF(thread->lock_count, MOST_LOCKS + 1) && thread->locks[i].frame < DEEPEST_STACK; i++) {
-        line.length = 0;
-        add_lock_line(&line, &thread->locks[i], stack_group_shares_lock(group, i) ? NULL : "various");
-        line.length--;
+    for (size_t i = 0; i < MIN_OF(thread->lock_count, MOST_LOCKS + 1); i++) {
+        const char *line =
+            i < MOST_LOCKS ? report_lock_line(&writer->waits.arena, group, i) : "(further locks left out)";
+        various |= (uint32_t)(strstr(line, "<various>") != NULL) << i;
         json_begin_array(json, NULL);
-        json_integer(json, NULL, thread->locks[i].frame);
-        json_string(json, NULL, i < MOST_LOCKS ? buffer_string(&line) + strlen("\t- ") : "(further locks left out)");
+        json_integer(json, NULL,
+                     thread->locks[i].frame < MIN_OF(thread->stack->count, DEEPEST_STACK)
+                         ? (int64_t)thread->locks[i].frame
+                         : -1);
+        json_string(json, NULL, line);
         json_end_array(json);
     }
     json_end_array(json);
-    buffer_free(&line);
+    return various;
 }
 
-static void add_name(struct writer *writer, struct output *json, const struct java_thread *thread) {
-    json_integer(json, NULL, thread->id);
-    json_string(json, NULL, phrase_shortened(&writer->diagnosis->arena, thread->name, LONGEST_SHOWN_NAME));
+/* Takes NULL. */
+static void add_note(struct writer *writer, struct output *json, const char *text) {
+    if (!text)
+        return;
+    struct interned *note = intern(&writer->note_by_text, &writer->waits.arena, text, strlen(text));
+    if (!note->value) {
+        note->value = (void *)++writer->note_count;
+        json_string(&writer->notes.json, NULL, text);
+    }
+    json_integer(json, NULL, (int64_t)(size_t)note->value - 1);
+}
+
+static void add_thread(struct writer *writer, struct output *json, const struct written_group *group, size_t index) {
+    const struct java_thread *thread = group->group->threads.items[index];
+    json_begin_array(json, NULL);
+    json_optional_integer(json, NULL, thread->id, thread_has_id(thread));
+    json_string(json, NULL, phrase_shortened(&writer->waits.arena, thread->name, LONGEST_SHOWN_NAME));
+    for (size_t i = 0; i < MIN_OF(thread->lock_count, MOST_LOCKS); i++) {
+        if (group->various_locks >> i & 1)
+            json_string(json, NULL,
+                        arena_printf(&writer->waits.arena, "%llx", (unsigned long long)thread->locks[i].object));
+    }
+    if (!group->shares_wait)
+        add_note(writer, json, wait_notes_awaited(&writer->waits, thread));
+    const struct wait_note *held = wait_notes_held(&writer->waits, thread);
+    for (size_t i = 0; held && i < MOST_LOCKS; i++, held = held->next)
+        add_note(writer, json, wait_notes_word_held(&writer->waits, held));
+    json_end_array(json);
+}
+
+static bool shares_wait(const struct wait_graph *graph, const thread_list *threads) {
+    VECTOR_EACH (thread, threads) {
+        if (wait_of(graph, *thread)->thing != wait_of(graph, threads->items[0])->thing)
+            return false;
+    }
+    return true;
+}
+
+static bool is_named(const struct writer *writer, const struct java_thread *thread) {
+    return map_get(&writer->named, (uintptr_t)thread);
 }
 
 static void add_group(struct writer *writer, const struct stack_group *group) {
@@ -99,31 +149,45 @@ static void add_group(struct writer *writer, const struct stack_group *group) {
     for (size_t i = MIN_OF(thread->stack->count, DEEPEST_STACK); i--;)
         call = call_number(writer, call, thread->stack->frames[i].location);
     struct output *json = &writer->groups.json;
+    struct written_group written = {group, .shares_wait = shares_wait(&writer->diagnosis->graph, &group->threads)};
     json_begin_array(json, NULL);
     json_integer(json, NULL, (int64_t)call);
     json_integer(json, NULL, (int64_t)group->threads.count);
     json_string(json, NULL, thread_state_name(thread));
     json_integer(json, NULL, thread->kind == THREAD_VIRTUAL);
-    add_name(writer, json, thread);
-    add_locks(json, group);
     json_integer(json, NULL, thread_occupation(thread));
+    written.various_locks = add_locks(writer, json, group);
+    json_begin_array(json, NULL);
+    if (written.shares_wait)
+        add_note(writer, json, wait_notes_awaited(&writer->waits, thread));
+    json_end_array(json);
+    json_begin_array(json, NULL);
+    do
+        add_thread(writer, json, &written, written.threads++);
+    while (written.threads < group->threads.count && is_named(writer, group->threads.items[written.threads]));
+    json_end_array(json);
     if (thread->problem)
         json_string(json, NULL, thread->problem);
     json_end_array(json);
-    VECTOR_PUSH(&writer->written, group);
+    VECTOR_PUSH(&writer->written, written);
 }
 
 static size_t size_so_far(struct writer *writer) {
-    return size_of(&writer->frames) + size_of(&writer->calls) + size_of(&writer->groups);
+    return size_of(&writer->frames) + size_of(&writer->calls) + size_of(&writer->groups) + size_of(&writer->notes);
 }
 
-/* The large groups go in first, then those of platform threads, then the rest. Returns how many threads do not. */
+/*
+ * Groups with a thread that the page names go in first, then the large ones, those of platform threads, and the rest.
+ * Returns how many threads do not.
+ */
 static size_t add_groups(struct writer *writer, const stack_group_list *groups, size_t room) {
     size_t all = writer->diagnosis->seen.dump.threads.count, left_out = all;
-    for (int turn = 0; turn < 3; turn++) {
+    for (int turn = 0; turn < 4; turn++) {
         VECTOR_EACH (group, groups) {
-            int own_turn =
-                group->threads.count > all / LARGE_SHARE ? 0 : 1 + (group->threads.items[0]->kind == THREAD_VIRTUAL);
+            const struct java_thread *first = group->threads.items[0];
+            int own_turn = is_named(writer, first)                    ? 0
+                           : group->threads.count > all / LARGE_SHARE ? 1
+                                                                      : 2 + (first->kind == THREAD_VIRTUAL);
             if (own_turn != turn || size_so_far(writer) >= room)
                 continue;
             add_group(writer, group);
@@ -133,46 +197,70 @@ static size_t add_groups(struct writer *writer, const stack_group_list *groups, 
     return left_out;
 }
 
-/* Those after the first of each group. Last group first, so that what each leaves of its share goes to those that
- * matter more. */
-static void add_names(struct writer *writer, struct list *names, size_t room) {
+/* The other threads. Last group first, so that what each leaves of its share goes to those that matter more. */
+static void add_more_threads(struct writer *writer, struct list *more, size_t room) {
     for (size_t index = writer->written.count; index--;) {
-        size_t used = size_of(names), end = used + (room - MIN_OF(used, room)) / (index + 1);
-        const thread_list *threads = &writer->written.items[index]->threads;
-        json_begin_array(&names->json, NULL);
-        for (size_t i = 1; i < threads->count && size_of(names) < end; i++)
-            add_name(writer, &names->json, threads->items[i]);
-        json_end_array(&names->json);
+        size_t used = size_so_far(writer) + size_of(more), end = used + (room - MIN_OF(used, room)) / (index + 1);
+        const struct written_group *group = &writer->written.items[index];
+        json_begin_array(&more->json, NULL);
+        for (size_t i = group->threads; i < group->group->threads.count && size_so_far(writer) + size_of(more) < end;
+             i++)
+            add_thread(writer, &more->json, group, i);
+        json_end_array(&more->json);
     }
 }
 
-void report_add_stacks(struct output *data, struct diagnosis *diagnosis, size_t room) {
-    struct writer writer = {.diagnosis = diagnosis};
-    struct list names = {0};
-    thread_list threads = {0};
-    stack_group_list groups = {0};
-    size_t virtual = 0;
-    VECTOR_EACH (thread, &diagnosis->seen.dump.threads) {
-        VECTOR_PUSH(&threads, thread);
-        virtual += thread->kind == THREAD_VIRTUAL;
+static void find_named(struct writer *writer, const struct wait_picture *picture) {
+    const finding_list *findings = &writer->diagnosis->findings;
+    for (size_t i = 0; i < MIN_OF(findings->count, REPORTED_FINDINGS); i++) {
+        VECTOR_EACH (witness, &findings->items[i].witnesses) {
+            for (size_t k = 0; k < MIN_OF(witness->threads.count, NAMED_WITNESSES); k++)
+                map_put(&writer->named, (uintptr_t)witness->threads.items[k], writer);
+        }
     }
-    stack_groups_build(&threads, GROUP_BY_LINES, &groups);
+    VECTOR_EACH (node, &picture->nodes)
+        map_put(&writer->named, (uintptr_t)node->thread, writer);
+}
+
+/* In each group, the named threads come first. */
+static void build_groups(const struct writer *writer, stack_group_list *out) {
+    thread_list threads = {0};
+    for (int turn = 0; turn < 2; turn++) {
+        VECTOR_EACH (thread, &writer->diagnosis->seen.dump.threads) {
+            if (is_named(writer, thread) == !turn)
+                VECTOR_PUSH(&threads, thread);
+        }
+    }
+    stack_groups_build(&threads, GROUP_BY_LINES, out);
+    VECTOR_FREE(&threads);
+}
+
+void report_add_stacks(struct output *data, struct diagnosis *diagnosis, const struct wait_picture *picture,
+                       size_t room) {
+    struct writer writer = {.diagnosis = diagnosis};
+    struct list more = {0};
+    stack_group_list groups = {0};
+    wait_notes_start(&writer.waits, &diagnosis->graph);
+    find_named(&writer, picture);
+    build_groups(&writer, &groups);
     size_t left_out = add_groups(&writer, &groups, room / 5 * 4);
-    add_names(&writer, &names, room - MIN_OF(size_so_far(&writer), room));
+    add_more_threads(&writer, &more, room);
 
     json_begin_object(data, "stacks");
     add_list(data, "frames", &writer.frames);
     add_list(data, "calls", &writer.calls);
+    add_list(data, "notes", &writer.notes);
     add_list(data, "groups", &writer.groups);
-    add_list(data, "names_from_last", &names);
+    add_list(data, "more_threads_from_last", &more);
     json_unsigned(data, "threads_left_out", left_out);
-    json_unsigned(data, "virtual_threads", virtual);
     json_end_object(data);
 
     stack_groups_free(&groups);
-    VECTOR_FREE(&threads);
     VECTOR_FREE(&writer.written);
+    interner_free(&writer.note_by_text);
+    map_free(&writer.named);
     map_free(&writer.frame_by_location);
     map_free(&writer.call_by_caller_and_frame);
     frame_lines_free(&writer.lines);
+    wait_notes_free(&writer.waits);
 }

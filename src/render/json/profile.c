@@ -36,7 +36,7 @@ static void add_stack(struct output *output, const struct profile_call *call) {
     json_end_array(output);
 }
 
-void profile_add_json_summary(struct output *output, struct hot_spots *spots) {
+static void add_summary(struct output *output, struct hot_spots *spots) {
     const struct profile *profile = spots->profile;
     const struct profile_totals *totals = &profile->totals;
     json_target(output, profile->jvm);
@@ -54,7 +54,7 @@ void profile_add_json_summary(struct output *output, struct hot_spots *spots) {
     json_string(output, "inlining_note", hot_spots_inlining_note(spots));
 }
 
-void profile_add_json_methods(struct output *output, const struct hot_spots *spots, size_t limit) {
+static void add_methods(struct output *output, const struct hot_spots *spots, size_t limit) {
     json_begin_array(output, "methods");
     for (size_t i = 0; i < MIN_OF(spots->methods.count, limit); i++) {
         const struct hot_method *method = &spots->methods.items[i];
@@ -101,9 +101,9 @@ static void add_shares(struct output *output, const char *key, const hot_share_l
 
 void profile_print_json(struct output *output, struct hot_spots *spots, size_t limit, const char *file) {
     json_begin_document(output, "jloupe.profile");
-    profile_add_json_summary(output, spots);
+    add_summary(output, spots);
     json_string(output, "file", file);
-    profile_add_json_methods(output, spots, limit);
+    add_methods(output, spots, limit);
     add_paths(output, spots, limit);
     add_shares(output, "waits", &spots->waits, limit, false);
     add_shares(output, "threads", &spots->threads, limit, true);
@@ -158,7 +158,7 @@ static void add_busy_thread(struct output *output, const struct busy_thread *thr
 void top_print_json(struct output *output, struct top_view *view, size_t limit) {
     const struct jvm_load *load = view->load;
     json_begin_document(output, "jloupe.top");
-    profile_add_json_summary(output, &view->spots);
+    add_summary(output, &view->spots);
     json_seconds(output, "own_cpu_seconds", load->own_cpu_seconds);
     add_collector(output, &load->collector);
     json_unsigned(output, "heap_used_bytes", load->heap_used);
@@ -171,6 +171,6 @@ void top_print_json(struct output *output, struct top_view *view, size_t limit) 
         output_flush_if_full(output);
     }
     json_end_array(output);
-    profile_add_json_methods(output, &view->spots, limit);
+    add_methods(output, &view->spots, limit);
     json_end_document(output, load->jvm->warnings);
 }

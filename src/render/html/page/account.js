@@ -35,7 +35,7 @@ function accountTable(headings, rows) {
  * @param {?string} note
  */
 function labelCell(label, note) {
-    return el("td", label, note ? el("span.note", ` ${note}`) : null);
+    return el("td", breakable(label), note ? el("span.note", ` ${note}`) : null);
 }
 
 /** @param {AccountOwners} owners */
@@ -44,7 +44,7 @@ function ownerRows(owners) {
      * @param {string} label
      * @param {{objects: number, bytes: number}} amount
      */
-    const part = (label, amount) => amount.objects ? [el("tr", el("td.part", label),
+    const part = (label, amount) => amount.objects ? [el("tr", el("td.part", breakable(label)),
         el("td.number", numberText(amount.objects)), bytesCell(amount.bytes, owners.estimate))] : [];
     return [
         el("tr", labelCell(capitalized(`${owners.noun}s`), owners.note), el("td.number", numberText(owners.objects)),
@@ -55,12 +55,8 @@ function ownerRows(owners) {
     ];
 }
 
-/** @param {?AccountData} account */
+/** @param {AccountData} account */
 function showAccount(account) {
-    if (!account) {
-        section("account").hidden = true;
-        return;
-    }
     const total = account.resident_bytes;
     const uses = account.uses.filter((row) => row.resident_bytes !== 0 || row.allocated_bytes).map((row) =>
         el("tr", labelCell(row.label, row.note),
@@ -72,7 +68,8 @@ function showAccount(account) {
         bytesCell(row.limit_bytes, false, row.checked ? "none" : "not checked")));
     const owners = [...account.owners].sort((a, b) => b.allocated_bytes - a.allocated_bytes).flatMap(ownerRows);
     const loaders = account.loaders.map((row) =>
-        el("tr", el("td", row.summary), el("td.number", numberText(row.classes)), bytesCell(row.committed_bytes)));
+        el("tr", labelCell(row.summary, null), el("td.number", numberText(row.classes)),
+            bytesCell(row.committed_bytes)));
     section("account").append(el("div.card.answer", ...account.answer.map((sentence) => el("p", sentence))),
         el("div.halves", accountTable(["Use", "Resident", "Allocated"], uses), el("div",
             accountTable(["Limit", "Used", "Of"], limits),

@@ -1,6 +1,6 @@
 // Making elements, and wording numbers. Text only ever enters the page as text nodes and attribute values.
-/* exported el, svg, button, searchBox, section, frameLine */
-/* exported capitalized, counted, sizeText, percentText, shortAddress, threadLabel */
+/* exported el, svg, button, moreButton, breakable, section */
+/* exported capitalized, counted, sizeText, percentText, shortAddress, namesakesText */
 
 /** @typedef {Node|string|null|false} Child */
 
@@ -9,8 +9,10 @@
  * @param {string} text
  */
 function visible(text) {
+    /** @type {Record<string, string>} */
+    const usual = {"\n": "\\n", "\t": "\\t", "\r": "\\r"};
     return text.replace(/[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu,
-        (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+        (character) => usual[character] ?? `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 /**
@@ -59,15 +61,38 @@ function button(classes, action, ...children) {
 }
 
 /**
- * @param {string} purpose
- * @param {(lowerCase: string) => void} search
+ * Each click shows more of a long list, and the caller makes the first one.
+ * @template T
+ * @param {T[]} items
+ * @param {number} atOnce
+ * @param {(item: T) => Element} itemView
+ * @param {(views: Element[]) => void} add
  */
-function searchBox(purpose, search) {
-    const box = document.createElement("input");
-    box.type = "search";
-    box.placeholder = box.ariaLabel = purpose;
-    box.addEventListener("input", () => search(box.value.trim().toLowerCase()));
-    return box;
+function moreButton(items, atOnce, itemView, add) {
+    let drawn = 0;
+    const more = button("more", () => {
+        const views = items.slice(drawn, drawn + Math.max(drawn, atOnce)).map(itemView);
+        add(views);
+        drawn += views.length;
+        if (document.activeElement === more) {
+            const first = /** @type {HTMLElement} */ (views[0].querySelector("summary") ?? views[0]);
+            if (first.tabIndex < 0) first.tabIndex = -1;
+            first.focus();
+        }
+        more.textContent = `Show more (${numberText(items.length - drawn)} not shown)`;
+        more.hidden = drawn >= items.length;
+    });
+    return more;
+}
+
+/**
+ * A long name that wraps between its parts.
+ * @param {string} name
+ */
+function breakable(name) {
+    const parts = name.split(/(?<=\.)(?!\d|java:)|(?<=[^$])(?=\$)/)
+        .flatMap((part) => /\S{28}/.test(part) ? part.split(/(?<=[a-z])(?=[A-Z])/) : [part]);
+    return el("span", ...parts.flatMap((part) => [part, el("wbr")]));
 }
 
 /** @param {string} id */
@@ -114,20 +139,7 @@ function shortAddress(address) {
     return address.replace(/^0x0+/, "0x");
 }
 
-/** @param {ThreadName} thread */
-function threadLabel(thread) {
-    return thread.name || `#${thread.id}`;
-}
-
-/**
- * A frame with its method set apart from its package and place, and the locks under it.
- * @param {string} text
- * @param {string} owner "own", "jdk" or "native".
- * @param {string[]} locks
- */
-function frameLine(text, owner, locks) {
-    const parts = owner === "native" ? null : /^((?:[^.(]+\.)*?)([^.(]+\.[^.(]+)\((?:[^/]*\/)?(.*)\)$/.exec(text);
-    const phrase = parts ? [el("span.faint", parts[1]), parts[2], el("span.faint", ` ${parts[3]}`)] : [text];
-    return el(`div.frame.${owner}`, ...phrase, ...locks.map((lock) =>
-        el("div.lock", lock.replace(/<0x0+/, "<0x").replace("(a java.util.concurrent.locks.", "(a "))));
+/** @param {number} count Of the classes with one name. */
+function namesakesText(count) {
+    return `(from ${numberText(count)} class loaders)`;
 }

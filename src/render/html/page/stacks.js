@@ -1,109 +1,97 @@
-// Threads in groups with the same stack: searched, filtered by state, and as a flame graph.
+// The threads as a flame graph and as a list. The search, the state and the zoom narrow both.
 /* exported showStacks */
 
 const GROUPS_AT_ONCE = 12;
 const NAMES_SHOWN = 200;
+const NOTES_SHOWN = 5;
 
 /**
- * @typedef {object} Group
- * @property {number} call
- * @property {number} count
- * @property {string} state
- * @property {number} occupation
- * @property {boolean} isVirtual
- * @property {[number, string][]} locks
- * @property {string|undefined} problem
- * @property {ThreadName[]} threads Maybe not all.
- * @property {ThreadName[]} matching
- * @property {number} matches
+ * A frame with its method set apart from its package and place.
+ * @param {Pair} frame
  */
-
-/**
- * @param {StackData} stacks
- * @returns {Group[]}
- */
-function readGroups(stacks) {
-    return stacks.groups.map(([call, count, state, isVirtual, id, name, locks, occupation, problem], index) => {
-        const names = stacks.names_from_last[stacks.groups.length - 1 - index];
-        const threads = [{id, name}];
-        for (let i = 0; i < names.length; i += 2) threads.push({id: Number(names[i]), name: String(names[i + 1])});
-        return {call, count, state, isVirtual: isVirtual === 1, locks, occupation, problem,
-            threads, matching: threads, matches: count};
-    });
-}
-
-/**
- * @param {StackData} stacks
- * @param {number} call
- * @returns {Pair[]} Youngest first.
- */
-function framesOf(stacks, call) {
-    const frames = [];
-    for (; call; call -= stacks.calls[2 * call - 2]) frames.push(stacks.frames[stacks.calls[2 * call - 1]]);
-    return frames;
-}
-
-/**
- * A group matches whole by a frame or a lock, and otherwise thread by thread.
- * @param {StackData} stacks
- * @param {Group[]} groups
- * @param {string} query
- */
-function matchGroups(stacks, groups, query) {
-    const frameMatches = stacks.frames.map(([text]) => text.toLowerCase().includes(query));
-    const callMatches = [!query];
-    for (let i = 0; i < stacks.calls.length; i += 2) {
-        callMatches.push(callMatches[callMatches.length - stacks.calls[i]] || frameMatches[stacks.calls[i + 1]]);
-    }
-    for (const group of groups) {
-        const isWhole = callMatches[group.call] || group.locks.some(([, text]) => text.toLowerCase().includes(query));
-        group.matching = isWhole ? group.threads :
-            group.threads.filter((thread) => thread.name.toLowerCase().includes(query) || `#${thread.id}` === query);
-        group.matches = isWhole ? group.count : group.matching.length;
-    }
+function frameLine([text, owner]) {
+    const parts = owner === "native" ? null : /^((?:[^.(]+\.)*?)([^.(]+\.[^.(]+)\((?:[^/]*\/)?(.*)\)$/.exec(text);
+    return el(`div.frame.${owner}`, ...!parts ? [text] :
+        [el("span.faint.package", breakable(parts[1])), breakable(parts[2]), " ",
+            el("span.faint", breakable(parts[3]))]);
 }
 
 /**
  * @param {StackData} stacks
  * @param {Group} group
+ * @param {Pair[]} frames
  */
-function groupView(stacks, group) {
-    const frames = framesOf(stacks, group.call);
-    const [place] = frames.find(([text, owner]) => owner === "own" && !text.includes("$$Lambda")) ?? frames[0] ?? [""];
+function groupDetails(stacks, group, frames) {
     const names = group.matching.slice(0, NAMES_SHOWN);
-    const view = el("details.group", el("summary",
-        el("b.count", numberText(group.matches)),
-        el(`span.badge.${group.state}`, group.state),
-        el("span.who", group.isVirtual && el("span.badge.virtual", "virtual"), " ",
-            names.slice(0, 3).map(threadLabel).join(", "), group.matches > 3 && ", \u2026"),
-        place ? frameLine(place, "own", []) : el("span.faint", "no Java frames")));
-    view.addEventListener("toggle", () => {
-        const more = group.matches - names.length;
-        view.append(
-            el("p.names", names.map((thread) => `${thread.name} #${thread.id}`.trim()).join(", "),
-                more > 0 && ` and ${numberText(more)} more`),
-            el("div.stack", ...frames.map(([text, owner], index) =>
-                frameLine(text, owner, group.locks.filter(([frame]) => frame === index).map(([, lock]) => lock))),
-            group.problem !== undefined && el("div.lock", `incomplete: ${group.problem}`)));
-    }, {once: true});
-    return view;
+    const more = group.matches - names.length;
+    const notes = [...new Set([...group.notes, ...names.flatMap((thread) => thread.notes)])];
+    const addresses = group.matches === 1 ? [...names[0].addresses] : [];
+    const locks = group.locks.map(([frame, text]) =>
+        ({frame, text: text.replace("<various>", () => `<${addresses.shift() ?? "various"}>`)}));
+    /** @param {number} index */
+    const locksAt = (index) =>
+        locks.filter(({frame}) => frame === index).map(({text}) => el("div.lock", breakable(text)));
+    return [
+        el("p.names", names.map((thread) => threadLabel(thread, group)).join(", "),
+            more > 0 && ` and ${numberText(more)} more`),
+        ...notes.slice(0, NOTES_SHOWN).map((note) => el("p.waits", stacks.notes[note])),
+        ...notes.length > NOTES_SHOWN ? [el("p.status", "Search for one of these threads to see its own wait.")] : [],
+        el("div.stack", ...frames.flatMap((frame, index) => [frameLine(frame), ...locksAt(index)]),
+            !frames.length && el("div.gap", "no Java frames"), ...locksAt(-1),
+            group.problem !== undefined && el("div.lock", `incomplete: ${group.problem}`))];
 }
 
 /**
- * @param {Group[]} groups
- * @param {(state: string) => void} choose
+ * The wait or the lock by which the search has found a group. It tells a lock's owner from those who wait for it.
+ * @param {StackData} stacks
+ * @param {Group} group
+ * @param {Query} query
  */
-function stateButtons(groups, choose) {
+function reasonFound(stacks, group, query) {
+    const notes = [...group.notes, ...group.matching[0].notes].map((note) => stacks.notes[note]);
+    const reason = query.text &&
+        [...notes, ...group.locks.map(([, text]) => text)].find((text) => query.finds(searchKey(text)));
+    return reason ? el("span.reason", breakable(reason)) : null;
+}
+
+/**
+ * @param {StackData} stacks
+ * @param {Group} group
+ * @param {Query} query
+ * @param {boolean} isAlone
+ */
+function groupView(stacks, group, query, isAlone) {
+    const frames = framesOf(stacks, group.call);
+    const place = frames.find(([text, owner]) => owner === "own" && !text.includes("$$Lambda")) ?? frames[0];
+    const names = group.matching.slice(0, 3).map((thread) => thread.name || `#${thread.id}`);
+    const summary = el("summary", el("b.count", numberText(group.matches)),
+        el(`span.badge.${group.state}`, group.state),
+        el("span.who", group.isVirtual && el("span.badge.virtual", "virtual"), " ", names.join(", "),
+            group.matches > names.length && ", \u2026"),
+        place ? frameLine(place) : el("span.frame.faint", "no Java frames"), reasonFound(stacks, group, query));
+    const details = el("details.group", summary);
+    const opened = () => view.get("open").split(".").filter(Boolean);
+    const fill = () => details.children.length > 1 || details.append(...groupDetails(stacks, group, frames));
+    summary.addEventListener("click", () => {
+        const others = opened().filter((index) => index !== String(group.index));
+        view.change({open: [...others, ...details.hasAttribute("open") ? [] : [group.index]].join(".")}, false);
+        fill();
+    });
+    if (details.toggleAttribute("open", isAlone || opened().includes(String(group.index)))) fill();
+    return details;
+}
+
+/** @param {Group[]} groups */
+function stateButtons(groups) {
     const counts = new Map([["", 0]]);
     for (const group of groups) {
         for (const state of ["", group.state]) counts.set(state, (counts.get(state) ?? 0) + group.count);
     }
-    const buttons = [...counts].sort((a, b) => b[1] - a[1]).map(([state, count], index) => button("chip", () => {
-        buttons.forEach((each, place) => each.ariaPressed = String(place === index));
-        choose(state);
-    }, state || "All", " ", el("b", numberText(count))));
-    buttons[0].ariaPressed = "true";
-    return buttons;
+    return [...counts].sort((a, b) => b[1] - a[1]).map(([state, count]) => {
+        const chip = button("chip", () => view.change({state}), state || "All", " ", el("b", numberText(count)));
+        view.watch(["state"], () => chip.ariaPressed = String(state === view.get("state")));
+        return chip;
+    });
 }
 
 /**
@@ -115,51 +103,51 @@ function omissions(stacks, groups) {
     const parts = [];
     if (stacks.threads_left_out) parts.push(`${counted(stacks.threads_left_out, "thread")} with the rarest stacks`);
     if (unnamed) parts.push(`the names of ${counted(unnamed, "thread")}`);
-    return el("p.note.omissions", parts.length > 0 &&
-        `To stay small, this page leaves out ${parts.join(", and ")}. jloupe stack has them all.`);
+    return el("p.note.omissions", parts.length > 0 && `To stay small, this page leaves out ${parts.join(", and ")}. ` +
+        "The search cannot find those. jloupe stack lists them all.");
 }
 
-/** @param {StackData} stacks */
+/**
+ * @param {StackData} stacks
+ * @returns {() => number} How many threads the search finds, whatever the state and the zoom.
+ */
 function showStacks(stacks) {
     const groups = readGroups(stacks);
     const list = el("div.card.groups");
-    let state = "";
-    let query = "";
-    let chosen = groups;
+    const flames = flameGraph(stacks, (count) => counted(count, "thread"), "threads");
+    /** @param {Group[]} some */
+    const threadsIn = (some) => some.reduce((sum, group) => sum + group.matches, 0);
+    let query = readQuery("");
 
     /** @param {Group[]} shown */
     function showList(shown) {
-        const threads = shown.reduce((sum, group) => sum + group.matches, 0);
-        let drawn = 0;
-        const more = button("more", () => {
-            const next = shown.slice(drawn, drawn + Math.max(drawn, GROUPS_AT_ONCE));
-            more.before(...next.map((group) => groupView(stacks, group)));
-            drawn += next.length;
-            more.hidden = drawn >= shown.length;
-        }, "Show more");
-        const summary = `${counted(threads, "thread")} in ${counted(shown.length, "group")}`;
-        list.replaceChildren(el("p.status", summary), more);
+        const hidden = query.text ? threadsIn(groups) - threadsIn(shown) : 0;
+        const widen = button("link", () => {
+            view.change({state: "", zoom: 0});
+            goTo(section("stacks"));
+        }, `Show ${numberText(hidden)} more outside this zoom or state`);
+        /** @type {HTMLElement} */
+        const more = moreButton(shown, GROUPS_AT_ONCE, (group) => groupView(stacks, group, query, shown.length === 1),
+            (views) => more.before(...views));
+        list.replaceChildren(el("div.caption",
+            el("p.status", `${counted(threadsIn(shown), "thread")} in ${counted(shown.length, "group")}`),
+            hidden > 0 && widen), more);
         more.click();
     }
 
-    const flames = flameGraph(stacks, (count) => counted(count, "thread"), (leadsThrough) =>
-        showList(chosen.filter((group) => leadsThrough(group.call))));
-
-    function update() {
+    section("stacks").append(el("div.controls", ...stateButtons(groups)), omissions(stacks, groups), flames.card, list);
+    view.watch(["q"], () => {
+        query = readQuery(view.get("q"));
         matchGroups(stacks, groups, query);
-        chosen = groups.filter((group) => group.matches && (!state || group.state === state))
+        // What a search has found comes first.
+        flames.card[query.text ? "before" : "after"](list);
+    });
+    view.watch(["q", "state", "zoom"], () => {
+        const state = view.get("state");
+        const chosen = groups.filter((group) => group.matches && (!state || group.state === state))
             .sort((a, b) => a.occupation - b.occupation || b.matches - a.matches);
         flames.show(chosen, query);
-    }
-
-    const search = searchBox("Search frames, locks, thread names or #id", (text) => {
-        query = text;
-        update();
+        showList(chosen.filter((group) => flames.isInZoom(group.call)));
     });
-    const buttons = stateButtons(groups, (picked) => {
-        state = picked;
-        update();
-    });
-    section("stacks").append(el("div.controls", search, ...buttons), omissions(stacks, groups), flames.view, list);
-    update();
+    return () => threadsIn(groups);
 }

@@ -7,8 +7,8 @@
  * @param {string[]} details
  */
 function memoryLine(bytes, summary, details) {
-    return el("li", el("b", sizeText(bytes)),
-        el("div", summary, ...details.map((detail) => el("div.faint", el("code", detail)))));
+    return el("li", el("b", sizeText(bytes)), " ",
+        el("div", summary, ...details.map((detail) => el("div.faint", " ", el("code", breakable(detail))))));
 }
 
 /** @param {Suspect} suspect */
@@ -21,9 +21,8 @@ function suspectLine(suspect) {
         ...suspect.also_held_by.map((holder) => `About ${sizeText(holder.bytes)} also: ${holder.path}`)]);
 }
 
-/** @param {?HeapData} heap */
+/** @param {HeapData} heap */
 function showSuspects(heap) {
-    if (!heap) return;
     const waste = heap.waste.filter((kind) => kind.notable).map((kind) => memoryLine(kind.bytes, kind.summary,
         kind.holders.map((holder) => `${sizeText(holder.bytes)} in ${holder.name}`)));
     section("memory").append(el("div.card.suspects",

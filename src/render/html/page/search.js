@@ -1,0 +1,60 @@
+// Searching. The page, jstack and the findings write one thing in several ways, so both sides are made alike first.
+/* exported searchKey, readQuery, searchBox */
+
+/** @type {Map<string, string>} Each letter that is typed searches the same texts again. */
+const searchKeys = new Map();
+
+/** @param {string} text */
+function searchKey(text) {
+    const key = searchKeys.get(text) ?? visible(text).toLowerCase()
+        .replace(/\([\w.]+(@[^/)]*)?\//g, "(") // The module of a frame.
+        .replace(/\b0x0+(?=[\da-f])/g, "0x")
+        .replace(/[\s()]+/g, " ");
+    searchKeys.set(text, key);
+    return key;
+}
+
+/**
+ * @typedef {object} Query
+ * @property {string} text Empty if nothing is searched for.
+ * @property {(key: string) => boolean} finds Takes what searchKey() gives.
+ * @property {(name: string) => boolean} findsName For a name that is printed without quotes.
+ */
+
+/**
+ * @param {string} typed
+ * @returns {Query}
+ */
+function readQuery(typed) {
+    const text = searchKey(typed.trim()).trim().replace(/^(at|-) (?=.)|(?<=.)[,:]$/g, "");
+    const address = /(?:^|[ <])(0x[\da-f]{6,})/.exec(text)?.[1];
+    // Thread #3 is not thread #39, and line 12 is not line 120.
+    const end = /[#:]\d+$/.test(text) ? "(?!\\d)" : "";
+    const pattern = new RegExp(text.replace(/[^\w ]/g, "\\$&") + end + (address ? `|${address}` : ""));
+    return {text, finds: (key) => pattern.test(key), findsName: (name) => pattern.test(`"${searchKey(name)}"`)};
+}
+
+/**
+ * A box whose text is part of the view. Back undoes all that was typed in one go.
+ * @param {string} name
+ * @param {string} purpose
+ */
+function searchBox(name, purpose) {
+    const box = document.createElement("input");
+    box.type = "search";
+    box.name = name;
+    box.autocomplete = "off";
+    box.spellcheck = false;
+    box.placeholder = box.ariaLabel = purpose;
+    let isTyping = false;
+    box.addEventListener("input", () => {
+        view.change({[name]: box.value}, !isTyping);
+        isTyping = true;
+    });
+    for (const kind of ["blur", "change"]) box.addEventListener(kind, () => isTyping = false);
+    addEventListener("popstate", () => isTyping = false);
+    view.watch([name], () => {
+        if (box.value !== view.get(name)) box.value = view.get(name);
+    });
+    return box;
+}
