@@ -56,6 +56,7 @@ public final class Servers {
         connector.setProperty("address", "127.0.0.1");
         connector.setProperty("minSpareThreads", "1");
         connector.setProperty("maxThreads", String.valueOf(THREADS));
+        connector.setProperty("maxConnections", System.getProperty("maxConnections", "8192"));
         connector.setProperty("maxKeepAliveRequests", "-1");
         connector.setProperty("keepAliveTimeout", "-1");
         connector.setProperty("useVirtualThreads", System.getProperty("virtual", "false"));

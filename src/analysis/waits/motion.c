@@ -185,11 +185,11 @@ static enum motion compare_thing(const struct comparison *comparison, const stru
         return MOTION_STILL;
     if (!before || before->progress != after->progress)
         return MOTION_MOVED;
-    if (after->is_polled)
+    if (after->is_polled && !after->has_progress)
         return compare_polled(comparison, before, after);
     bool is_still = after->has_progress && before->has_progress, has_stayed = false;
     /* Where a source counts the progress itself, its waiters may wake to look, or give up. */
-    if (is_still && after->kind != WAIT_SIGNAL)
+    if (is_still && (after->kind != WAIT_SIGNAL || after->is_polled))
         return MOTION_STILL;
     VECTOR_EACH (waiter, &before->waiters) {
         const struct java_thread *again = map_get(&comparison->later_by_id, (*waiter)->id);

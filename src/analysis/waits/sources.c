@@ -30,6 +30,7 @@ static const struct {
     {hooks_read, .outline = hooks_outline},
     {piped_streams_read, .needs_objects_for = KIND(WAIT_SIGNAL)},
     {row_locks_read, .needs_objects_for = KIND(WAIT_SIGNAL)},
+    {ring_buffers_read, .needs_objects_for = KIND(WAIT_SIGNAL)},
     {signals_read, .needs_objects_for = KIND(WAIT_SIGNAL), .reads_heap = true, .outline = signals_read},
     {stocks_read, .needs_objects_for = KIND(WAIT_SIGNAL)},
     {NULL, .needs_objects_for = KIND(WAIT_WORKER) | KIND(WAIT_OUTSIDE), .outline = executors_outline},

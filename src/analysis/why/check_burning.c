@@ -51,7 +51,7 @@ struct fire {
     thread_list threads;
 };
 
-static const struct {
+static const struct wording {
     const char *reason, *advice;
 } words[] = {
     [BURN_LOOP] = {"It goes round a loop and comes back to the same state, so only another thread could end that.",
@@ -69,6 +69,24 @@ static const struct {
                        "Look for a key that is ready and never served, such as a closed peer or a standing OP_WRITE, "
                        "and for an interrupt that is never cleared."},
 };
+
+/* No race breaks a ConcurrentHashMap. */
+static const struct wording *choose_words(const struct fire *fire) {
+    static const char map[] = "java.util.concurrent.ConcurrentHashMap";
+    static const struct wording nested = {
+        "It changes a ConcurrentHashMap from a function that such a map is running. On JDK 8 that can go on for ever "
+        "if it is the same map.",
+        "Only a restart ends it. Do not change the map inside computeIfAbsent or compute."};
+    const struct burning *burning = &fire->burning;
+    if (burning->burn == BURN_COLLECTION && string_equals(burning->entry->line->location.method->holder->name, map)) {
+        for (const struct profile_call *call = burning->own; call; call = call->caller) {
+            const struct method *method = call->line->location.method;
+            if (method && string_equals(method->holder->name, map) && string_starts_with(method->name, "compute"))
+                return &nested;
+        }
+    }
+    return &words[burning->burn];
+}
 
 static void word_fire(struct examination *examination, struct finding *finding, const struct fire *fire,
                       const struct stoppage *stoppage) {
@@ -88,14 +106,14 @@ static void word_fire(struct examination *examination, struct finding *finding, 
     finding->explanation =
         arena_printf(arena, "%s was there in all %zu samples of %.1f s, never slept, and had %.0f%% of a core. %s%s%s",
                      is_one ? "It" : "The first", fire->runner->moments.count, burning->seconds,
-                     MIN_OF(100 * fire->runner->cpu_seconds / burning->seconds, 100), words[burning->burn].reason,
+                     MIN_OF(100 * fire->runner->cpu_seconds / burning->seconds, 100), choose_words(fire)->reason,
                      stoppage->behind.count ? arena_printf(arena, " It holds up %s.",
                                                            phrase_count(arena, stoppage->behind.count, "more thread"))
                                             : "",
                      chain_word_rest(examination, stoppage));
     finding_add_groups(examination, finding, &fire->threads, "running, and getting nowhere");
     finding_add_groups(examination, finding, &stoppage->behind, NULL);
-    finding_advise(examination->diagnosis, finding, words[burning->burn].advice, NULL);
+    finding_advise(examination->diagnosis, finding, choose_words(fire)->advice, NULL);
     finding_advise(examination->diagnosis, finding, "See its variables:",
                    arena_printf(arena, "stack --locals --thread '#%lld' %%s", (long long)fire->threads.items[0]->id));
     chain_add_things(examination, finding, stoppage);

@@ -1,5 +1,5 @@
 /* Virtual threads that cannot run, because every carrier is stuck under another. */
-#include "analysis/why/examination.h"
+#include "analysis/why/chains.h"
 #include "base/cstring.h"
 
 enum hold {
@@ -81,6 +81,16 @@ struct shortage {
     uint64_t identity;
 };
 
+/* One of the mounted threads that waits for something outside the JVM, or NULL. */
+static const struct java_thread *find_outside_cause(const struct examination *examination) {
+    VECTOR_EACH (carrier, &examination->carriers) {
+        const struct wait *wait = wait_of(examination->graph, (*carrier)->partner);
+        if (wait->kind == WAIT_OUTSIDE && !wait->owner && !wait->thing->may_pass)
+            return (*carrier)->partner;
+    }
+    return NULL;
+}
+
 static void word_shortage(struct examination *examination, struct finding *finding, const struct shortage *shortage) {
     struct arena *arena = examination->arena;
     size_t carriers = examination->carriers.count, waiting = shortage->waiting.count;
@@ -93,6 +103,16 @@ static void word_shortage(struct examination *examination, struct finding *findi
         arena, "A virtual thread that waits normally gives up its carrier. These cannot.%s",
         shortage->is_circular ? " What they wait for is held by a thread that needs a carrier, so this will not end."
                               : "");
+    const struct java_thread *cause = find_outside_cause(examination);
+    if (cause) {
+        const struct thing *thing = wait_of(examination->graph, cause)->thing;
+        finding->title = arena_printf(arena, "%s: %s %s", finding->title, phrase_thread(arena, cause),
+                                      chain_doing(examination, cause, false));
+        if (thing->details)
+            finding->explanation = arena_printf(arena, "%s %s", finding->explanation, thing->details);
+        VECTOR_EACH (remedy, &thing->remedies)
+            finding_advise(examination->diagnosis, finding, remedy->text, remedy->arguments);
+    }
     for (enum hold hold = HOLD_MONITOR; hold < HOLD_KINDS; hold++) {
         size_t first = finding->witnesses.count;
         finding_add_groups(examination, finding, &shortage->mounted[hold], NULL);

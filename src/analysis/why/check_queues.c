@@ -97,6 +97,9 @@ static void word_queue(struct examination *examination, struct finding *finding,
     finding->title = is_left ? arena_printf(arena, "%s has gone idle with %s still locked, which holds up %s", end,
                                             phrase_thing(arena, wait->thing), count)
                              : arena_printf(arena, "%s are queued behind %s", count, end);
+    if (!is_left && wait_of(examination->graph, queue->end)->kind == WAIT_OUTSIDE)
+        finding->title =
+            arena_printf(arena, "%s, which %s", finding->title, chain_doing(examination, queue->end, false));
     const char *waiting = arena_printf(arena, "%s %s", phrase_count(arena, queue->sample_waiters, "thread"),
                                        queue->sample_waiters == 1 ? "is" : "are");
     finding->explanation =

@@ -140,6 +140,9 @@ static const char *word_title(struct examination *examination, const struct root
     struct arena *arena = examination->arena;
     const struct thing *root = found->stoppage.root, *bottleneck = found->bottleneck;
     const char *lack = is_by_root ? word_lack(arena, root) : "";
+    /* A pool that has leaked, or that gets no connections, says more than the wait for it does. */
+    if (bottleneck && bottleneck->headline && is_by_root && root->kind == WAIT_LOAN && root->title)
+        return arena_printf(arena, "%s. %s", root->title, bottleneck->headline);
     if (bottleneck && bottleneck->headline)
         return arena_printf(arena, "%s: %s%s", bottleneck->headline, chain_cause(examination, bottleneck), lack);
     if (bottleneck) {

@@ -74,9 +74,11 @@ void check_unawaited(struct examination *examination) {
     VECTOR_EACH (each, &examination->graph->things) {
         const struct thing *thing = *each;
         has_pool |= thing->kind == WAIT_LOAN;
-        if (thing->kind != WAIT_LOAN || !thing->is_suspect || thing->waiters.count || thing->motion == MOTION_MOVED)
+        if ((thing->kind != WAIT_LOAN && !thing->backlog) || !thing->is_suspect || thing->waiters.count ||
+            thing->motion == MOTION_MOVED)
             continue;
         examination->needs_patience = true;
+        examination_watch(examination, thing);
         if (has_two_looks ? thing->motion == MOTION_STILL : thing->is_telling)
             report(examination, thing, has_two_looks);
         else

@@ -57,6 +57,10 @@ struct wait_mark progress_mark_wait(struct vm *vm, const struct thread_dump *dum
         mark.was_stopped = !platform->items[index].is_unstopped;
         mark.wakeups = progress_count_wakeups(vm, mark.target_id);
         mark.deadline = hash_native_frames(vm, &platform->items[index], runner->last_java_sp);
+    } else if (thread->kind == THREAD_VIRTUAL) {
+        /* From JDK 24 it keeps the task that is to wake it. */
+        uint64_t timer = object_get(vm, thread->object, "java.lang.VirtualThread.timeoutTask");
+        mark.deadline = object_get(vm, timer, "when") | object_get(vm, timer, "time");
     }
     if (thread->status == STATUS_PARKED_TIMED || thread->status == STATUS_IN_TIMED_WAIT ||
         thread->status == STATUS_SLEEPING)

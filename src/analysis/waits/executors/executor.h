@@ -37,11 +37,12 @@ struct executor_kind {
                             uint64_t *progress);
     /* Of one with no idle worker. Returns the field that does not fit, or NULL. */
     const char *(*read)(struct wait_reader *reader, struct executor *executor);
-    /* Appends queued tasks until `out` has `limit`. */
+    /* Appends queued tasks until `out` has `limit`. NULL if no task exists before it is run. */
     void (*list_tasks)(struct objects *objects, uint64_t executor, size_t limit, word_list *out);
 };
 
-extern const struct executor_kind thread_pool_kind, fork_join_kind, jetty_kind, netty_kind, timer_kind, okhttp_kind;
+extern const struct executor_kind thread_pool_kind, fork_join_kind, jetty_kind, netty_kind, timer_kind, okhttp_kind,
+    quartz_kind;
 
 /*
  * The instance of an inner class whose outer object's class ends so, which the worker runs. Thread factories wrap it in

@@ -14,8 +14,8 @@ enum {
     MOST_TASKS_FOR_WORKERS = 1 << 20
 };
 
-static const struct executor_kind *const kinds[] = {&thread_pool_kind, &fork_join_kind, &jetty_kind,
-                                                    &netty_kind,       &timer_kind,     &okhttp_kind};
+static const struct executor_kind *const kinds[] = {&thread_pool_kind, &fork_join_kind, &jetty_kind, &netty_kind,
+                                                    &timer_kind,       &okhttp_kind,    &quartz_kind};
 
 /* What a stack says of its threads. */
 struct role {
@@ -192,7 +192,7 @@ static void search_queue(struct survey *survey, struct executor *executor, bool 
         is_for_guess |= (size_t)map_get(&outcomes->wanted, blocker) == 1 && !map_get(&outcomes->by_blocker, blocker);
     }
     word_list tasks = {0};
-    if (!guesses || is_for_guess)
+    if (executor->kind->list_tasks && (!guesses || is_for_guess))
         executor->kind->list_tasks(survey->reader->objects, executor->object,
                                    has_waiting_worker && !guesses ? MOST_TASKS_FOR_WORKERS : MOST_TASKS, &tasks);
     VECTOR_EACH (task, &tasks)

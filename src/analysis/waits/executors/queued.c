@@ -11,7 +11,7 @@ enum {
 
 void executor_list_queued(struct wait_reader *reader, const struct thing *thing, size_t limit, word_list *out) {
     const struct executor *executor = thing->kind == WAIT_WORKER ? thing->data : NULL;
-    if (executor && thing->is_bottleneck)
+    if (executor && executor->kind->list_tasks && thing->is_bottleneck)
         executor->kind->list_tasks(reader->objects, executor->object, limit, out);
 }
 

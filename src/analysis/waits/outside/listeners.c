@@ -7,10 +7,20 @@ enum {
     FARTHEST_LISTENER = 3
 };
 
+/* The epoll set that it is in, or NOT_TOLD. */
+static int64_t find_set(const struct surroundings *known, const struct open_file *file) {
+    VECTOR_EACH (watched, &known->watched) {
+        if (watched->number == file->number)
+            return watched->set;
+    }
+    return NOT_TOLD;
+}
+
 /* A thread is about to accept them, or a client in this JVM waits for it and tells of it. */
 static bool is_attended(const struct outside *outside, const struct open_file *file) {
-    VECTOR_EACH (watched, &outside->known->watched) {
-        if (watched->number == file->number)
+    int64_t set = find_set(outside->known, file);
+    VECTOR_EACH (call, &outside->known->calls) {
+        if (set != NOT_TOLD && call->kind == CALL_EVENTS && call->descriptor == set)
             return true;
     }
     VECTOR_EACH (io, &outside->waits) {
@@ -92,7 +102,7 @@ static void add_thing(struct outside *outside, const struct open_file *file, con
                      "Look for asynchronous requests that are never completed and for idle clients, or raise "
                      "maxConnections.",
                      NULL);
-    } else if (!thing->holders.count) {
+    } else if (!thing->holders.count && find_set(outside->known, file) == NOT_TOLD) {
         thing->is_suspect = true;
         thing->title = arena_printf(arena, "%s, and no thread is in code that would accept them", thing->headline);
         thing_advise(thing, "Look in the logs for an exception that ended the thread which accepted them.", NULL);

@@ -79,7 +79,7 @@ void child_add_thing(struct outside *outside, const struct io_wait *io);
 void file_add_thing(struct outside *outside, const struct io_wait *io);
 /* Makes a thing of each listener whose queue nobody takes from. */
 void listeners_add_things(struct outside *outside);
-/* Adds to the words for a database's answer, if a thread with an open transaction is locked out by its waiter. */
+/* Adds to the words for a database's answer, if its waiter holds up a transaction on another connection. */
 void transactions_tell(struct outside *outside, struct thing *answer);
 
 /* Makes the thread wait for the thing of that identity. Returns the thing if it is new and wants its words, or NULL. */

@@ -40,6 +40,8 @@ static unsigned purposes_of(const struct java_thread *thread) {
         if (strstr(holder, "Future") || strstr(holder, "Promise") ||
             (strstr(holder, "Blocking") && strstr(holder, "Subscriber")))
             purposes |= IN_FUTURE;
+        /* Netty completes the promise of a write once the socket has taken the data. */
+        purposes |= string_ends_with(holder, "ChannelPromise") ? IN_WRITE : 0;
         purposes |= string_starts_with(method->name, "read") ? IN_READ : 0;
         purposes |= strcasestr(method->name, "write") || string_starts_with(method->name, "flush") ? IN_WRITE : 0;
     }

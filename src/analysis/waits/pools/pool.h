@@ -54,7 +54,7 @@ struct pool_library {
 };
 
 extern const struct pool_library hikari_library, commons_library, commons_keyed_library, tomcat_jdbc_library,
-    http4_library, http5_strict_library, http5_lax_library;
+    http4_library, http5_strict_library, http5_lax_library, c3p0_library;
 
 /* The library of which it is a pool, or NULL. */
 const struct pool_library *pool_library_of(const struct klass *klass);

@@ -11,7 +11,7 @@ enum {
 
 static const struct pool_library *const libraries[] = {&hikari_library,      &commons_library, &commons_keyed_library,
                                                        &tomcat_jdbc_library, &http4_library,   &http5_strict_library,
-                                                       &http5_lax_library};
+                                                       &http5_lax_library,   &c3p0_library};
 
 /* What a stack says of its threads. */
 struct part_played {

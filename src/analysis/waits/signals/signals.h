@@ -9,6 +9,8 @@ void signals_read(struct wait_reader *reader);
 void piped_streams_read(struct wait_reader *reader);
 /* Rows that another transaction of an embedded H2 has locked. */
 void row_locks_read(struct wait_reader *reader);
+/* Full ring buffers of the Disruptor. */
+void ring_buffers_read(struct wait_reader *reader);
 /* Shutdown hooks that are waited for. */
 void hooks_read(struct wait_reader *reader);
 /* The same without objects, when it is not known which thread is the hook. */

@@ -1,6 +1,7 @@
 #include "analysis/waits/signals/wakers.h"
 
 #include "analysis/phrases.h"
+#include "analysis/waits/executors/executors.h"
 #include "analysis/waits/signals/reader_loops.h"
 #include "analysis/waits/signals/signals.h"
 #include "base/cstring.h"
@@ -9,6 +10,7 @@
 
 enum {
     MOST_TASKS = 200,
+    MOST_QUEUED_TASKS = 32,
     CROWD = 5,
     FARTHEST_NEIGHBOUR = 3
 };
@@ -211,6 +213,32 @@ static void add_givers(struct wait_reader *reader, const struct signal_group *gr
     }
 }
 
+/* A task that would give needs a worker first. */
+static void add_workers_of_givers(struct wait_reader *reader, struct thing *thing, struct touches *touches) {
+    word_list tasks = {0};
+    VECTOR_EACH (each, &reader->graph->things) {
+        const struct thing *executor = *each;
+        bool gives = false, is_starved = true;
+        tasks.count = 0;
+        if (!thing->holders.count)
+            executor_list_queued(reader, executor, MOST_QUEUED_TASKS, &tasks);
+        for (size_t i = 0; i < tasks.count && !gives; i++)
+            gives = touches_task_gives(touches, tasks.items[i]);
+        VECTOR_EACH (worker, &executor->holders)
+            is_starved &= gives && wait_of(reader->graph, *worker)->thing == thing;
+        if (!gives || !is_starved)
+            continue;
+        VECTOR_EACH (worker, &executor->holders)
+            thing_add_holder(thing, *worker);
+        thing->relation = "which needs a task that is queued behind";
+        thing->title = arena_printf(
+            reader->arena, "Every worker of %s waits for %s, and the tasks that would %s are in its own queue",
+            executor->queue_name, thing->description, ((struct signal_facts *)thing->data)->deed);
+        thing_advise(thing, "Give tasks that wait for each other a thread each, or do not let them wait.", NULL);
+    }
+    VECTOR_FREE(&tasks);
+}
+
 /* One request may await a callback that no stack shows. Several at one thing, with no time limit, are at a shut gate.
  */
 static bool is_crowded(const struct signal_group *group) {
@@ -277,6 +305,8 @@ bool signal_find_wakers(struct wait_reader *reader, const struct signal_group *g
     thread_list givers = {0};
     facts->is_examined = touches && touches_find_givers(touches, &givers);
     add_givers(reader, group, &givers);
+    if (facts->is_examined)
+        add_workers_of_givers(reader, thing, touches);
     if (facts->is_examined && !thing->holders.count)
         judge_without_givers(reader, group, touches);
     VECTOR_FREE(&givers);
