@@ -56,16 +56,18 @@ static uint64_t bit_of_list(const struct method_pattern *patterns) {
     return 0;
 }
 
-/* Millions of frames share a few thousand methods, so a method's names are compared with a list only once. */
-static bool method_matches(const struct method *method, const struct method_pattern *patterns, uint64_t bit) {
-    if (!method || method->unmatched_lists & bit)
-        return false;
+static bool compare_names(const struct method *method, const struct method_pattern *patterns, uint64_t bit) {
     for (; patterns->holder; patterns++) {
         if (string_starts_with(method->name, patterns->name) && strstr(method->holder->name, patterns->holder))
             return true;
     }
     ((struct method *)method)->unmatched_lists |= bit;
     return false;
+}
+
+/* Millions of frames share a few thousand methods, so a method's names are compared with a list only once. */
+static inline bool method_matches(const struct method *method, const struct method_pattern *patterns, uint64_t bit) {
+    return method && UNLIKELY(!(method->unmatched_lists & bit)) && compare_names(method, patterns, bit);
 }
 
 bool frame_matches(const struct stack_frame *frame, const struct method_pattern *patterns) {
