@@ -7,9 +7,10 @@ import pytest
 
 from support import cli
 from support.jdks import jdk
+from support.jvm import PROGRAMS, SMALL, Jvm
 from support.outside import run_scenes
 from support.tomcat import get_price, run_tomcat
-from support.troubles import is_copied, kinds, run_troubles, why
+from support.troubles import QUIET, check_of, is_copied, kinds, run_troubles, why
 
 THOROUGH = pytest.mark.thorough
 
@@ -39,6 +40,18 @@ def test_queued_tasks_that_each_wait_three_seconds_for_the_outside(scene, name, 
         for _ in range(4):
             time.sleep(0.7)  # Each run then begins in the middle of a request.
             assert kinds(why(jvm.pid, "--wait", 500)) == []
+
+
+def test_a_consumer_that_spins_by_design(folder):
+    jar = "/usr/share/java/disruptor.jar"
+    classes = jdk("17").compile(PROGRAMS / "Spinners.java", PROGRAMS / "Stage.java", options=("-cp", jar))
+    with Jvm(jdk("17"), folder, [*SMALL, *QUIET, "-cp", f"{classes}:{jar}", "Spinners"]) as jvm:
+        # A crowded machine may leave the thread too few turns to be judged.
+        deadline, note = time.monotonic() + 60, ""
+        while "spins by design" not in note:
+            document = why(jvm.pid, "--wait", 500)
+            assert kinds(document) == [] and time.monotonic() < deadline
+            note = check_of(document, "burning_thread")["note"] or ""
 
 
 def test_virtual_threads_that_contend(folder):
