@@ -221,6 +221,22 @@ public final class Incidents {
             for (int i = 0; i < 6; i++) pool.submit(() -> phaser.arriveAndAwaitAdvance());
         }
 
+        /** As two of RxJava's computation threads do in blockingGet(). */
+        static void crossedWorkers() {
+            ExecutorService[] loops = {Executors.newScheduledThreadPool(1, Crew.factory("left")),
+                Executors.newScheduledThreadPool(1, Crew.factory("right"))};
+            CountDownLatch bothAreBusy = new CountDownLatch(2);
+            for (int i = 0; i < 2; i++) {
+                ExecutorService other = loops[1 - i];
+                loops[i].execute(Stage.unchecked(() -> {
+                    Stage.meet(bothAreBusy);
+                    CountDownLatch done = new CountDownLatch(1);
+                    other.execute(done::countDown);
+                    done.await();
+                }));
+            }
+        }
+
         static void dispatcherStuck() throws Exception {
             CountDownLatch isStuck = new CountDownLatch(1);
             HttpServer server = HttpServer.create(new InetSocketAddress(LOOPBACK, 0), 50);

@@ -29,6 +29,7 @@ TITLES = {
     "okHttpNested": r"All 5 workers of OkHttp's dispatcher \(.*maxRequestsPerHost 5\) seem to wait for tasks",
     "c3p0Leak": r"A pool of c3p0 has leaked: its 3 connections are out",
     "partiesInQueue": r'Deadlock: Every worker of executor "solver" waits for the other parties at a Phaser',
+    "crossedWorkers": r'Deadlock: "(left|right)-1" and "(left|right)-1" wait for each other',
     "dispatcherStuck": r'The server on .* accepts no connections, with \d+ waiting: "HTTP-Dispatcher" is sleeping',
     "nettyUnread": r"10 threads wait for a client of 127.0.0.1:\d+ to read what was sent",
     "quartzStuck": r"Both workers of Quartz's pool .* are stuck, with 3 queued tasks waiting",

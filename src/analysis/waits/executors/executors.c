@@ -189,7 +189,9 @@ static void search_queue(struct survey *survey, struct executor *executor, bool 
     VECTOR_EACH (worker, &executor->workers) {
         uint64_t blocker = unexplained_blocker(survey->reader->graph, *worker);
         has_waiting_worker |= blocker != 0;
-        is_for_guess |= (size_t)map_get(&outcomes->wanted, blocker) == 1 && !map_get(&outcomes->by_blocker, blocker);
+        /* One that seems to wait for another executor may have that one's workers waiting for this queue. */
+        const struct outcome *known = map_get(&outcomes->by_blocker, blocker);
+        is_for_guess |= (size_t)map_get(&outcomes->wanted, blocker) == 1 && (!known || known->is_guess);
     }
     word_list tasks = {0};
     if (executor->kind->list_tasks && (!guesses || is_for_guess))
