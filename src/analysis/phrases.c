@@ -82,7 +82,9 @@ const char *phrase_instance(struct arena *arena, const struct klass *klass) {
         return "a Condition";
     if (*name == '[')
         return "an array";
-    return with_article(arena, name, string_starts_with(klass->name, "java.") ? strcspn(name, "$") : strlen(name));
+    bool is_inner_part = string_starts_with(klass->name, "java.util.concurrent.") ||
+                         (string_starts_with(klass->name, "java.") && string_ends_with(name, "$Lock"));
+    return with_article(arena, name, is_inner_part ? strcspn(name, "$") : strlen(name));
 }
 
 const char *phrase_thing(struct arena *arena, const struct thing *thing) {
@@ -166,6 +168,9 @@ static const char *name_jdk_work(const struct stack *stack, const struct stack_f
         {"sun.nio.ch.FileChannelImpl", "read", "reading from a file or pipe"},
         {"java.io.FileOutputStream", "write", "writing to a file or pipe"},
         {"sun.nio.ch.FileChannelImpl", "write", "writing to a file or pipe"},
+        {"sun.nio.ch.FileChannelImpl", "lock", "waiting for a file's lock"},
+        {"java.io.FileInputStream", "open", "opening a file"},
+        {"java.io.FileOutputStream", "open", "opening a file"},
         {"sun.nio.ch.FileChannelImpl", "force", "forcing a file to disk"},
         {"java.util.concurrent.ThreadPoolExecutor", "getTask", "idle in its pool"},
         {"java.util.concurrent.ForkJoinPool", "awaitWork", "idle in its pool"},

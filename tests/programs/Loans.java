@@ -85,14 +85,25 @@ public class Loans {
         });
     }
 
-    /** The first loan lies deeper in a framework's objects than a search near the threads goes. */
+    /** The loan lies deeper in a framework's objects than a search near the threads goes. */
+    void beginBuried() throws Exception {
+        Object session = pool.lend();
+        for (int depth = 0; depth < 20; depth++) session = new Object[] {session};
+        TRANSACTION.get().put("session", session);
+    }
+
+    void endBuried() throws Exception {
+        Object session = TRANSACTION.get().remove("session");
+        while (session instanceof Object[]) session = ((Object[]) session)[0];
+        ((AutoCloseable) session).close();
+    }
+
     void buried() throws Exception {
         open(PATIENT);
+        request();
         CountDownLatch allHoldOne = new CountDownLatch(SIZE);
         Crew.start(name, SIZE, () -> {
-            Object session = pool.lend();
-            for (int depth = 0; depth < 20; depth++) session = new Object[] {session};
-            TRANSACTION.get().put("session", session);
+            beginBuried();
             Stage.meet(allHoldOne);
             request();
         });
@@ -240,6 +251,34 @@ public class Loans {
     void dwindling() throws Exception {
         turning();
         for (int i = 1; i < SIZE; i++) pool.lend();
+    }
+
+    /** The same, but the one that goes round seems to have no holder either. */
+    void obscured() throws Exception {
+        open(PATIENT);
+        for (int i = 1; i < SIZE; i++) pool.lend();
+        Crew.start(name, SIZE, () -> {
+            while (true) {
+                beginBuried();
+                Thread.sleep(150);
+                endBuried();
+            }
+        });
+    }
+
+    /** Two pools, from which two kinds of request borrow in opposite orders. */
+    void crossed() throws Exception {
+        Loans other = new Loans(library, "opposite");
+        open(PATIENT);
+        other.open(PATIENT);
+        CountDownLatch allHoldOne = new CountDownLatch(2 * SIZE);
+        for (Loans first : new Loans[] {this, other})
+            Crew.start(name, SIZE, () -> {
+                try (AutoCloseable loan = first.pool.lend()) {
+                    Stage.meet(allHoldOne);
+                    (first == this ? other : this).request();
+                }
+            });
     }
 
     /** Healthy: there are always waiters, and each gets its turn. */

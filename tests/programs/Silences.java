@@ -236,6 +236,30 @@ public class Silences {
         Peers.start("stoppedChild", () -> new ProcessBuilder("sh", "-c", "kill -STOP $$").start().waitFor());
     }
 
+    /** The shell ends, and what it has started keeps its output open. */
+    static void leftBehind() {
+        Peers.start("leftBehind",
+            () -> Peers.drain(new ProcessBuilder("sh", "-c", "sleep 3600 & sleep 1").start().getInputStream()));
+    }
+
+    static void namedPipe() throws Exception {
+        new ProcessBuilder("mkfifo", "export.fifo").start().waitFor();
+        Peers.start("namedPipe", () -> new FileInputStream("export.fifo"));
+    }
+
+    /** The workers turn to a silent server once the test says so. */
+    static void late() throws Exception {
+        int port = Peers.serve("late", link -> Peers.drain(link.getInputStream()));
+        ExecutorService workers = Executors.newFixedThreadPool(3, Peers.named("late"));
+        for (int i = 0; i < 10; i++)
+            workers.submit(() -> {
+                while (!Files.exists(Paths.get("go"))) Thread.sleep(10);
+                Socket link = new Socket(Peers.HERE, port);
+                Peers.send(link, "?");
+                return link.getInputStream().read();
+            });
+    }
+
     /** https://github.com/puniverse/capsule/issues/131. The test holds the lock. */
     static void fileLock() {
         Peers.start("fileLock", () -> new RandomAccessFile("cache.lock", "rw").getChannel().lock());

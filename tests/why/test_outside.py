@@ -14,7 +14,7 @@ from support.jdks import newer
 from support.outside import HEALTHY, descendants, run_scenes
 from support.processes import unshared
 from support.scarcity import run_under
-from support.troubles import check_of, kinds, why
+from support.troubles import check_of, kinds, sleeping_jloupe, why
 
 THOROUGH = pytest.mark.thorough
 VIRTUAL = ["-Dvirtual=true", "-Djdk.virtualThreadScheduler.parallelism=8"]
@@ -152,6 +152,24 @@ def test_healthy_lookalikes_have_no_finding(name, flags, folder):
             assert time.monotonic() < deadline
         assert kinds(why(jvm.pid, "--wait", 500)) == []
         assert kinds(why(capture(jvm))) == []
+
+
+@THOROUGH
+@pytest.mark.parametrize("name", ["8", "25"])
+def test_a_pipe_that_an_orphan_keeps_open_and_a_named_pipe(name, folder):
+    scenes = {"leftBehind": ("child_process", r"the end of a child's output, which process \d+ \(sleep\) keeps open"),
+              "namedPipe": ("blocked_file", "waits for export.fifo to open")}
+    with run_scenes(name, folder, "Silences", " ".join(scenes)) as jvm:
+        explained(jvm.pid, folder, scenes)
+
+
+@THOROUGH
+def test_a_silence_that_begins_between_two_snapshots_is_followed(folder):
+    with run_scenes("21", folder, "Silences", "late") as jvm:
+        with sleeping_jloupe("why", "--json", "--wait", 1500, jvm.pid) as process:
+            (folder / "go").touch()
+            document = json.load(process.stdout)
+    assert misses(document, folder, {"late": ("silent_peer", "7 queued tasks .* an answer from PEER")}) == []
 
 
 def test_a_thousand_connections_to_one_peer_are_one_finding(folder):

@@ -72,6 +72,19 @@ def test_each_library_tells_who_holds_its_loans_and_which_are_leaked(name, is_vi
 
 
 @pytest.mark.parametrize("name", ["17"] + newer())
+def test_loans_that_only_the_heap_shows_and_pools_in_a_circle(name, folder):
+    scenes = ["tomcatJdbc buried", "dbcp buried", "hikari obscured", "hikari crossed", "hikari nested"]
+    with run_scenes(name, folder, "Loans", scenes) as jvm:
+        document = why_of_all(jvm.pid, len(scenes), "--wait", 500)
+    for scene in ("tomcatJdbc buried", "dbcp buried"):
+        assert "each holder waits for another" in about(document, scene)["title"]
+    assert "has leaked" in about(document, "hikari obscured")["title"]
+    assert "borrow from the pools in the same order" in str(about(document, "hikari crossed"))
+    nested = about(document, "hikari nested")["explanation"]
+    assert "3 of 3" not in nested and "Each wait has a time limit" in nested
+
+
+@pytest.mark.parametrize("name", ["17"] + newer())
 def test_a_pool_is_broken_while_its_waiters_change_or_are_gone(name, folder):
     scenes = ["hikari impatient", "http4 impatient", "hikari quiet", "dbcp quiet", "strict quiet", "hikari refused"]
     with run_scenes(name, folder, "Loans", scenes) as jvm:
@@ -90,7 +103,9 @@ def test_pools_that_turn_over_or_are_not_asked_for_more_are_no_finding(name, is_
     scenes = [f"{library} turning" for library in libraries_of(name)] + ["hikari dedicated", "http4 dedicated"]
     with run_scenes(name, folder, "Loans", scenes, is_virtual) as jvm:
         for _ in range(3):
-            assert kinds(why(jvm.pid, "--wait", 500)) == []
+            document = why(jvm.pid, "--wait", 500)
+            assert kinds(document) == []
+    assert re.search(r"waiting for an? \w+ of .*pool", " ".join(document["summary"]["activities"]))
 
 
 @pytest.mark.parametrize("name", ["21", pytest.param("8", marks=pytest.mark.thorough)] + newer())

@@ -19,14 +19,14 @@ LAYOUTS = {
 }
 
 
-def run_layers(target, folder, layout):
+def run_layers(target, folder, jars):
     classes = jdk("17").compile(*sorted((PROGRAMS / "layers").rglob("*.java")), options=("--release", "8"))
-    (folder / "lib").mkdir()
-    for name, makers in LAYOUTS[layout].items():
+    for name, makers in jars.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         with zipfile.ZipFile(folder / name, "w") as jar:
             for file in (file for maker in makers for file in (classes / maker).rglob("*.class")):
                 jar.write(file, file.relative_to(classes))
-    return Jvm(target, folder, [*SMALL, *QUIET, "-cp", ":".join(LAYOUTS[layout]), "dev.frame.Dispatcher",
+    return Jvm(target, folder, [*SMALL, *QUIET, "-cp", ":".join(jars), "dev.frame.Dispatcher",
                                 "com.acme.shop.Orders", "list"])
 
 
@@ -40,14 +40,20 @@ def summary_at_rest(target):
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("name", ["8", "25", *newest()])
 def test_the_application_is_blamed_between_unknown_libraries(name, layout, folder):
-    with run_layers(jdk(name), folder, layout) as jvm:
+    with run_layers(jdk(name), folder, LAYOUTS[layout]) as jvm:
         summary = summary_at_rest(jvm.pid)
         assert summary["activities"] == ['"main": sleeping, in Orders.load (Orders.java:12)']
         assert summary["census"].startswith("Threads: 1 waiting, ")
 
 
+def test_all_of_a_web_application_s_jar_is_the_application(folder):
+    jars = {"WEB-INF/lib/shop.jar": ("com", "net"), "WEB-INF/lib/frame.jar": ("dev",)}
+    with run_layers(jdk("21"), folder, jars) as jvm:
+        assert summary_at_rest(jvm.pid)["activities"] == ['"main": sleeping, in Driver.query (Driver.java:8)']
+
+
 def test_what_was_not_checked_comes_first(folder):
-    with run_layers(stripped(jdk("17"), folder), folder, "one jar") as jvm:
+    with run_layers(stripped(jdk("17"), folder), folder, LAYOUTS["one jar"]) as jvm:
         summary = summary_at_rest(jvm.pid)
         assert summary["outcome"] == "incomplete" and "safepoint" in summary["doubts"][0]
         assert cli.run("why", jvm.pid).stdout.splitlines()[1].startswith(" - Not checked for ")

@@ -180,10 +180,13 @@ bool frame_is_application(const struct stack_frame *frame, const struct stack_fr
     if (!youngest || !is_written_by_hand(frame))
         return false;
     const struct klass *klass = frame->location->method->holder;
-    const char *known = youngest->location->method->holder->name;
-    size_t length = maker_length(known);
-    return is_unpacked(klass) || (maker_length(klass->name) == length && !strncmp(klass->name, known, length) &&
-                                  !is_of_known_library(klass->name));
+    const struct klass *known = youngest->location->method->holder;
+    size_t length = maker_length(known->name);
+    bool has_same_maker = maker_length(klass->name) == length && !strncmp(klass->name, known->name, length);
+    /* A jar elsewhere may have all its dependencies packed into it. */
+    bool is_in_same_jar = known->code_source && strstr(known->code_source, "-INF/lib/") &&
+                          string_equals_or_null(klass->code_source, known->code_source);
+    return is_unpacked(klass) || ((has_same_maker || is_in_same_jar) && !is_of_known_library(klass->name));
 }
 
 /* An application calls its libraries, so of equals the oldest frame tells who made it. */

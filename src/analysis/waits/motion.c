@@ -3,6 +3,8 @@
 #include "analysis/waits/counters.h"
 #include "analysis/waits/executors/executors.h"
 #include "analysis/waits/frames.h"
+#include "base/cstring.h"
+#include "base/words.h"
 
 enum {
     MOST_MARKED = 1000,
@@ -178,12 +180,43 @@ static enum motion compare_polled(const struct comparison *comparison, const str
                                                                                                  : MOTION_UNKNOWN;
 }
 
+/*
+ * A leak is judged by the loans that have stayed out. The others may go round, and one that has just changed hands can
+ * seem to have no holder.
+ */
+static bool has_progressed(const struct thing *before, const struct thing *after) {
+    if (!after->stamps.fewest_leaked)
+        return before->progress != after->progress;
+    word_list earlier = {0};
+    for (size_t i = 0; i < before->stamps.count; i++)
+        VECTOR_PUSH(&earlier, before->stamps.items[i]);
+    words_make_set(&earlier);
+    size_t stayed = 0;
+    for (size_t i = 0; i < after->stamps.unheld; i++)
+        stayed += words_contain(&earlier, after->stamps.items[i]);
+    VECTOR_FREE(&earlier);
+    return stayed < after->stamps.fewest_leaked;
+}
+
+/* No thread waited for that peer in the earlier look, so its silence began since, and is not known to pass. */
+static bool has_just_begun(const struct wait_graph *earlier, const struct thing *thing) {
+    if (thing->kind != WAIT_OUTSIDE || !thing->is_suspect || !thing->has_progress || !thing->party)
+        return false;
+    VECTOR_EACH (old, &earlier->things) {
+        if (string_equals_or_null((*old)->party, thing->party) && !(*old)->may_pass)
+            return false;
+    }
+    return true;
+}
+
 static enum motion compare_thing(const struct comparison *comparison, const struct thing *before,
                                  const struct thing *after) {
     /* The kernel's own clock says that it has lasted, though single waiters may time out and others follow. */
     if (before && after->kind == WAIT_OUTSIDE && after->is_telling && after->watch_seconds <= 0)
         return MOTION_STILL;
-    if (!before || before->progress != after->progress)
+    if (!before)
+        return has_just_begun(comparison->earlier, after) ? MOTION_UNKNOWN : MOTION_MOVED;
+    if (has_progressed(before, after))
         return MOTION_MOVED;
     if (after->is_polled && !after->has_progress)
         return compare_polled(comparison, before, after);
@@ -237,6 +270,7 @@ static void adopt(struct thing *thing, const struct thing *twin, const struct ma
     thing->description = twin->description;
     thing->details = twin->details;
     thing->title = twin->title;
+    thing->headline = twin->headline;
     thing->ended_owner = twin->ended_owner;
     thing->is_open = twin->is_open;
     thing->is_hopeless = twin->is_hopeless;
@@ -263,7 +297,7 @@ void wait_graph_adopt(struct wait_graph *graph, const struct wait_graph *copy) {
     VECTOR_EACH (each, &graph->things) {
         bool is_wanted = (*each)->wants_heap && (*each)->kind != WAIT_SIGNAL;
         const struct thing *twin = is_wanted ? twin_of(*each, copy, &copy_by_id, &copy_by_key) : NULL;
-        if (twin && twin->progress != (*each)->progress)
+        if (twin && has_progressed(*each, twin))
             (*each)->motion = MOTION_MOVED;
         else if (twin)
             adopt(*each, twin, &by_id);

@@ -39,6 +39,13 @@ struct remedy {
     const char *text, *arguments;
 };
 
+/* Of a pool. A stamp changes when its loan comes back and goes out again. */
+struct loan_stamps {
+    const uint64_t *items; /* Those of the loans that no thread holds come first. */
+    size_t count, unheld;
+    size_t fewest_leaked; /* For a leak: it stands while so many of the unheld stay out, whatever the rest do. */
+};
+
 /* A source sets the members up to `remedies`. Texts last as long as the graph's arena. A NULL one has a default. */
 struct thing {
     enum wait_kind kind;
@@ -77,6 +84,7 @@ struct thing {
 
     bool has_progress; /* Without it, a thing stands still while its waiters stay in the very same wait. */
     uint64_t progress; /* It differs between two looks if work went on. Addresses do not qualify: objects move. */
+    struct loan_stamps stamps;
     bool is_progress_partial; /* Some work does not show in it, so a holder that moves at all is at work. */
     bool is_polled;           /* Its waiters wake to look and wait again. So it stands still if they get no further. */
     bool wants_heap;          /* If it stands still, its source is run again on a copy of the heap; see source.h. */

@@ -12,7 +12,8 @@ struct cycle {
     const struct thing *titled; /* The one thing on it whose source has words for it; or NULL. */
     bool has_worker, is_open;
     const struct wait *class_wait; /* May be NULL. */
-    bool needs_owner, has_only_locks, is_timed, is_momentary, is_retried;
+    bool needs_owner, has_only_locks, has_only_loans, has_fellows, is_momentary, is_retried;
+    size_t timed; /* The members whose waits have a time limit. */
 };
 
 /* Those that hold some of a pool and wait for more are all alike, though only one of them makes the circle. */
@@ -35,8 +36,13 @@ static const char *word_members(struct arena *arena, const struct cycle *cycle) 
 static const char *word_outlook(const struct cycle *cycle) {
     if (cycle->is_retried)
         return "A wait times out and is tried again, but no lock was seen to change hands.";
-    if (cycle->is_timed)
-        return "One of the waits has a time limit, and nothing moves before that runs out.";
+    if (cycle->timed == cycle->members.count)
+        return cycle->timed == 1 && !cycle->has_fellows
+                   ? "The wait has a time limit, and nothing moves before that runs out."
+                   : "Each wait has a time limit, and nothing moves before the first runs out.";
+    if (cycle->timed)
+        return cycle->timed == 1 ? "One of the waits has a time limit, and nothing moves before that runs out."
+                                 : "Some of the waits have a time limit, and nothing moves before the first runs out.";
     if (cycle->is_open)
         return "No other thread was found that could end it.";
     return cycle->needs_owner ? "This will not end by itself." : "One of the waits can give way, so this may end.";
@@ -60,7 +66,7 @@ static void word_cycle(struct examination *examination, struct finding *finding,
     const char *who = cycle->titled ? cycle->titled->title : word_members(arena, cycle);
     /* A pool's time limit fails the request, and the next one does the same. */
     const char *what = cycle->is_retried ? "Deadlock with retries"
-                       : cycle->is_timed && cycle_is_watchable(examination->graph, cycle->members.items[0])
+                       : cycle->timed && cycle_is_watchable(examination->graph, cycle->members.items[0])
                            ? "Stuck until a timeout"
                            : "Deadlock";
     finding->title = cycle->class_wait ? arena_printf(arena, "%s in the initialization of class %s: %s", what,
@@ -94,6 +100,8 @@ static void advise(struct examination *examination, struct finding *finding, con
                        NULL);
     else if (cycle->has_only_locks && cycle->members.count > 1)
         finding_advise(diagnosis, finding, "Make these places take the locks in the same order.", NULL);
+    else if (cycle->has_only_loans && cycle->members.count > 1)
+        finding_advise(diagnosis, finding, "Make these places borrow from the pools in the same order.", NULL);
     else if (outsider)
         finding_advise(diagnosis, finding,
                        arena_printf(examination->arena,
@@ -129,7 +137,8 @@ static bool read_cycle(struct examination *examination, const struct java_thread
         VECTOR_PUSH(&cycle->members, member);
         cycle->class_wait = !cycle->class_wait && wait->kind == WAIT_CLASS ? wait : cycle->class_wait;
         cycle->needs_owner &= wait->is_doomed;
-        cycle->is_timed |= wait->is_timed;
+        cycle->timed += wait->is_timed;
+        cycle->has_only_loans &= wait->kind == WAIT_LOAN;
         cycle->is_momentary |= wait->is_momentary;
         cycle->has_only_locks &= wait_is_for_lock(wait) && !(wait->kind == WAIT_MONITOR && wait->thing->details);
         cycle->is_open |= wait->thing->is_open;
@@ -145,6 +154,8 @@ static bool read_cycle(struct examination *examination, const struct java_thread
     if (has_one_thing && wait_of(examination->graph, first)->thing->title)
         cycle->titled = wait_of(examination->graph, first)->thing;
     stoppage_add(examination, &cycle->stoppage, first);
+    VECTOR_EACH (thread, &cycle->stoppage.behind)
+        cycle->has_fellows |= is_fellow(examination->graph, cycle, *thread);
     seen->kind = cycle->class_wait   ? FINDING_CLASS_DEADLOCK
                  : cycle->has_worker ? FINDING_STARVED_EXECUTOR
                                      : FINDING_DEADLOCK;
@@ -226,7 +237,7 @@ static void report_cycle(struct examination *examination, const struct java_thre
 
 void check_cycles(struct examination *examination) {
     VECTOR_EACH (first, &examination->graph->cycles) {
-        struct cycle cycle = {.needs_owner = true, .has_only_locks = true};
+        struct cycle cycle = {.needs_owner = true, .has_only_locks = true, .has_only_loans = true};
         report_cycle(examination, *first, &cycle);
         VECTOR_FREE(&cycle.members);
         stoppage_free(&cycle.stoppage);

@@ -1,6 +1,7 @@
 #include "analysis/why/summary.h"
 
 #include "analysis/phrases.h"
+#include "analysis/waits/application.h"
 #include "analysis/waits/occupation.h"
 #include "analysis/why/burning.h"
 #include "base/cstring.h"
@@ -33,6 +34,12 @@ static bool add_doubts(struct diagnosis *diagnosis, enum check_result result, co
 /* An endless loop that allocates or counts is no finding, so this is all that points to it. */
 static const char *word_activity(struct diagnosis *diagnosis, const struct java_thread *thread) {
     const char *words = phrase_activity(&diagnosis->arena, thread);
+    const struct wait *wait = wait_of(&diagnosis->graph, thread);
+    const struct stack_frame *own = stack_blamed_frame(thread->stack);
+    /* The latch or queue in which a pool keeps its waiters would say nothing. */
+    if (wait->kind == WAIT_LOAN && own)
+        return arena_printf(&diagnosis->arena, "waiting for %s, in %s", phrase_thing(&diagnosis->arena, wait->thing),
+                            phrase_location(&diagnosis->arena, own->location));
     for (size_t i = 0; diagnosis->activity && i < diagnosis->activity->runners.count; i++) {
         const struct runner *runner = diagnosis->activity->runners.items[i];
         if (runner->id == thread->id && !runner->has_rested && burning_of(runner).burn != BURN_UNKNOWN)

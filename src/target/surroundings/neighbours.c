@@ -73,7 +73,18 @@ static void want_socket(struct map *paths, const struct map *at_hand, int64_t in
         map_put(paths, hash_of_text(path), paths);
 }
 
-/* The other ends of the pipes that a thread cannot write to, and of sockets whose peer is on this machine. */
+/* A pipe of the target's own whose writer is not among its descendants. Its standard input is left alone. */
+static bool lacks_writer(const struct surroundings *known, const struct open_file *pipe) {
+    if (pipe->process != known->survey.process || !pipe->number || !string_starts_with(pipe->path, "pipe:"))
+        return false;
+    VECTOR_EACH (file, &known->files) {
+        if (file != pipe && string_equals(file->path, pipe->path))
+            return false;
+    }
+    return true;
+}
+
+/* The other ends of the pipes that a thread waits for, and of sockets whose peer is on this machine. */
 static void list_wanted(struct surroundings *out, struct map *paths) {
     struct map at_hand = {0};
     VECTOR_EACH (file, &out->files)
@@ -86,7 +97,8 @@ static void list_wanted(struct surroundings *out, struct map *paths) {
     }
     VECTOR_EACH (call, &out->calls) {
         struct open_file *file = (struct open_file *)surroundings_file(out, call->process, call->descriptor);
-        if (!file || call->kind != CALL_WRITE || open_file_is_socket(file))
+        if (!file || open_file_is_socket(file) ||
+            !(call->kind == CALL_WRITE || (call->kind == CALL_READ && lacks_writer(out, file))))
             continue;
         descriptor_read_access((pid_t)call->thread, file);
         map_put(paths, hash_of_text(file->path), paths);

@@ -172,6 +172,25 @@ static void word_write(struct outside *outside, const struct io_wait *io, struct
                      NULL);
 }
 
+/* A process whose parent ends is no descendant any more, but keeps the pipes that it has inherited. */
+static bool is_left_behind(const struct io_wait *io, const struct neighbour *writer) {
+    return io->intent->has_started_child && !writer->is_descendant && string_starts_with(io->file->path, "pipe:");
+}
+
+static void word_left_behind(struct outside *outside, const struct io_wait *io, struct thing *thing) {
+    thing->finding = FINDING_CHILD_PROCESS;
+    thing->is_suspect = !thing->may_pass;
+    thing->title = arena_printf(outside->arena, "%s waits for the end of a child's output, which %s keeps open",
+                                phrase_thread(outside->arena, io->thread), thing->party);
+    outside_add_detail(outside, thing,
+                       "No child of this JVM has the pipe any more. That process has most likely inherited it, and "
+                       "the output ends only when it does.");
+    thing_advise(thing,
+                 "Redirect the output of what the child starts in the background, or send the child's output to a "
+                 "file and wait for the child itself.",
+                 NULL);
+}
+
 static void word_read(struct outside *outside, const struct io_wait *io, struct thing *thing) {
     const struct open_file *far = io->file ? far_end_of(outside->known, io->file, O_RDONLY) : NULL;
     const struct neighbour *writer = far ? surroundings_neighbour(outside->known, far->process) : NULL;
@@ -181,6 +200,8 @@ static void word_read(struct outside *outside, const struct io_wait *io, struct 
     thing->finding = writer && writer->is_descendant > 0 ? FINDING_CHILD_PROCESS : thing->finding;
     if (writer && io->descriptor)
         follow_process(outside, io, writer, thing);
+    if (writer && io->descriptor && is_left_behind(io, writer) && !thing->title)
+        word_left_behind(outside, io, thing);
     if (!outside->known->is_known && io->intent->has_started_child) {
         thing->finding = FINDING_CHILD_PROCESS;
         thing->is_suspect = true;
@@ -189,9 +210,10 @@ static void word_read(struct outside *outside, const struct io_wait *io, struct 
 
 /* A disk or a file server keeps its caller in a sleep that no signal ends. A pipe or terminal does not. */
 static void word_storage(struct outside *outside, const struct io_wait *io, struct thing *thing) {
-    thing->description = io->operation == OPERATION_OPEN ? "a file to open"
-                                                         : arena_printf(outside->arena, "the storage behind %s",
-                                                                        io->file ? io->file->path : "a file");
+    thing->description =
+        io->operation == OPERATION_OPEN
+            ? arena_printf(outside->arena, "%s to open", io->address ?: "a file")
+            : arena_printf(outside->arena, "the storage behind %s", io->file ? io->file->path : "a file");
     thing->title =
         arena_printf(outside->arena, "%s waits for %s", phrase_thread(outside->arena, io->thread), thing->description);
     thing->is_suspect = io->call && (io->call->is_uninterruptible > 0 || io->operation == OPERATION_OPEN);

@@ -153,6 +153,9 @@ static void read_objects(struct outside *outside, size_t depth, struct io_wait *
         } else if (io->operation == OPERATION_LOOK_UP) {
             if (klass_is_a(klass, "java.lang.String") && (io->host = objects_string(objects, object)))
                 break;
+        } else if (io->operation == OPERATION_OPEN) {
+            if (klass_is_a(klass, "java.lang.String") && (io->address = objects_string(objects, object)))
+                break;
         } else if (io->operation == OPERATION_SELECT) {
             if (objects_get(objects, object, "sun.nio.ch.EPollSelectorImpl.epfd"))
                 io->descriptor = (int64_t)objects_get(objects, object, "epfd");

@@ -9,7 +9,7 @@
 #include "base/cstring.h"
 
 enum {
-    FARTHEST = 12,
+    FARTHEST = 14,
     MOST_STEPS = 200, /* Back from a loan, in search of its keeper. */
     WAITERS_FOR_STATICS = 4,
     MOST_STATIC_CLASSES = 12,

@@ -95,6 +95,19 @@ static const char *tell_loans(struct arena *arena, const struct pool *pool, cons
     return rest ? arena_printf(arena, "%s The other %zu are elsewhere.", text, rest) : text;
 }
 
+/* Most of the loans, or half of them if the holders of others wait for more. */
+static size_t fewest_leaked(const struct pool *pool, const struct tally *tally) {
+    return (pool->loans.count + 2 - (tally->nested != 0)) / 2;
+}
+
+static struct loan_stamps list_stamps(struct arena *arena, const struct pool *pool, const struct tally *tally) {
+    uint64_t *items = arena_allocate(arena, pool->loans.count, sizeof *items);
+    size_t unheld = 0, held = tally->unheld;
+    VECTOR_EACH (loan, &pool->loans)
+        items[loan->holders.count ? held++ : unheld++] = loan->stamp;
+    return (struct loan_stamps){.items = items, .count = held, .unheld = unheld};
+}
+
 static void describe_leak(struct wait_reader *reader, const struct pool *pool, const struct tally *tally,
                           struct thing *thing) {
     struct arena *arena = reader->arena;
@@ -105,10 +118,7 @@ static void describe_leak(struct wait_reader *reader, const struct pool *pool, c
                                     tally->unheld == 1 ? "is" : "are", tally->unheld == 1 ? "it" : "any");
     else
         thing->title = arena_printf(arena, "%s has leaked: no thread holds %zu of its %s", name, tally->unheld, all);
-    /* The few that are left may well go round. */
-    thing->progress = 0;
-    VECTOR_EACH (loan, &pool->loans)
-        thing->progress += loan->holders.count ? 0 : hash_word(loan->stamp);
+    thing->stamps.fewest_leaked = fewest_leaked(pool, tally);
     thing->is_telling = !tally->missing || nearby_is_complete(reader);
     thing_advise(thing,
                  arena_printf(arena, "Give each %s back in a finally block or with try-with-resources. %s", pool->noun,
@@ -134,8 +144,7 @@ static void describe_shortage(struct wait_reader *reader, const struct pool *poo
 void pool_describe(struct wait_reader *reader, const struct pool *pool, struct thing *thing) {
     struct arena *arena = reader->arena;
     struct tally tally = count_loans(reader, pool, thing);
-    bool is_exhausted = pool_is_exhausted(pool),
-         is_leak = is_exhausted && 2 * tally.unheld + (tally.nested != 0) > pool->loans.count;
+    bool is_exhausted = pool_is_exhausted(pool), is_leak = is_exhausted && tally.unheld >= fewest_leaked(pool, &tally);
     bool is_refused = !is_exhausted && pool->failure, has_cause = is_leak || is_refused;
     thing->key = hash_bytes(pool->name, strlen(pool->name)) +
                  hash_bytes(pool->library->pool_class, strlen(pool->library->pool_class)) + (uint64_t)pool->limit;
@@ -143,6 +152,7 @@ void pool_describe(struct wait_reader *reader, const struct pool *pool, struct t
     thing->details = tell_loans(arena, pool, &tally);
     thing->has_progress = true;
     thing->progress = pool->progress;
+    thing->stamps = list_stamps(arena, pool, &tally);
     thing->is_bottleneck = !pool->idle;
     thing->is_suspect = !pool->idle && (is_leak || !is_exhausted);
     thing->may_pass = pool->idle;
@@ -164,6 +174,8 @@ void pool_describe(struct wait_reader *reader, const struct pool *pool, struct t
         thing->title = arena_printf(arena, "%s has %zu of %s out, and each holder waits for another",
                                     capitalized(arena, pool->name), pool->loans.count,
                                     phrase_count(arena, (size_t)pool->limit, pool->noun));
+        if (!tally.unheld)
+            thing->details = NULL; /* The title has said it all. */
         thing->is_telling = true;
         thing_advise(thing,
                      arena_printf(arena,
