@@ -127,7 +127,7 @@ struct wait {
     bool is_repeating; /* It has moved, and is back at the same place with nothing to show for it. */
 };
 
-/* No thing is watched for longer, so that the answer comes within two seconds. */
+/* No thing is watched for longer between two looks. */
 #define LONGEST_WATCH_SECONDS 1.5
 
 typedef VECTOR(struct thing *) thing_list;
