@@ -1,6 +1,7 @@
 #include "cli/timing.h"
 
 #include "analysis/why/burning.h"
+#include "analysis/why/endless.h"
 #include "base/clock.h"
 
 #include <unistd.h>
@@ -17,7 +18,8 @@ void timing_start(struct timing *timing, struct evidence *evidence, double wait_
     *timing = (struct timing){.wait_seconds = wait_seconds};
     if (wait_seconds <= 0 || !evidence_can_run(evidence))
         return;
-    struct error *error = follower_open(evidence, runner_is_settled, &timing->follower);
+    struct error *error =
+        follower_open(evidence, (struct runner_questions){runner_is_settled, runner_read_loops}, &timing->follower);
     timing->failure = error ? memory_copy_string(error->message) : NULL;
     error_free(error);
 }

@@ -6,12 +6,20 @@
 
 #include "evidence/evidence.h"
 #include "model/activity.h"
+#include "model/observation.h"
 
 struct follower;
 
-/* Time counts from here. A thread is left alone once `is_settled`. On failure `*out` is NULL. */
-struct error *follower_open(struct evidence *evidence, bool (*is_settled)(const struct runner *runner),
-                            struct follower **out);
+/* What an analysis wants of each thread. */
+struct runner_questions {
+    bool (*is_settled)(const struct runner *runner); /* Then it is left alone. */
+    /* Completes its last moment, with memory from the arena. */
+    void (*inspect)(struct runner *runner, struct inspector *inspector, const struct java_thread *thread,
+                    struct arena *arena);
+};
+
+/* Time counts from here. On failure `*out` is NULL. */
+struct error *follower_open(struct evidence *evidence, struct runner_questions questions, struct follower **out);
 /* Chooses the threads, among those of a later reading. Call it once, before the first step. */
 void follower_aim(struct follower *follower, const struct thread_dump *dump);
 /* Takes a tick if one is due, and never sleeps. False once the JVM has exited, or a tick has failed. */

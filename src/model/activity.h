@@ -3,6 +3,16 @@
 
 #include "model/load.h"
 
+/* A frame that is in a loop, at one moment. */
+struct loop_state {
+    uint32_t depth;     /* The number of older frames. */
+    uint32_t head, bci; /* Of the outermost loop around it, and of its own place. */
+    bool is_of_program, is_awaited, takes_items, has_outer_cause;
+    bool is_known, has_variables, is_cut; /* Of the hashes. */
+    /* Hashes without addresses: of its iterators and numbers, of all that its variables lead to, and of its fields. */
+    uint64_t cursors, variables, fields;
+};
+
 /* One stop of a running thread. It has had a CPU since the one before. */
 struct moment {
     const struct profile_row *row;
@@ -15,6 +25,10 @@ struct moment {
     uint32_t steady_frames;
     bool follows_collection; /* Then moved objects explain any change. */
     bool is_in_system_call;
+    const struct loop_state *loops; /* The oldest first. They are read only while they may matter. */
+    uint32_t loop_count;
+    bool is_in_request;
+    bool has_stale_objects; /* A collection came between the stop and the reading of the loops' variables. */
 };
 
 /* A platform or virtual thread that was running as the watch began. */

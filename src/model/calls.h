@@ -44,6 +44,8 @@ static inline bool call_is_in_loop(const struct code_call *call) {
 struct code_loop {
     uint32_t head, end;
     uint64_t outer_slots; /* A bit for each of the first variables that is set before the loop. */
+    bool
+        tests_variable; /* It begins with a condition for its end, and that begins with a variable other than `this`. */
 };
 
 struct method_calls {

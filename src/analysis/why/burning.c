@@ -1,6 +1,7 @@
 #include "analysis/why/burning.h"
 
 #include "analysis/waits/frames.h"
+#include "analysis/why/endless.h"
 #include "base/cstring.h"
 
 enum {
@@ -220,6 +221,12 @@ struct burning burning_of(const struct runner *runner) {
     if (burn == BURN_REGEX &&
         (tally.count < FEWEST_MATCHING_MOMENTS || runner->cpu_seconds < SHORTEST_MATCH_CPU_SECONDS))
         return burning;
+    const struct profile_call *loop;
+    enum endlessness endless = burn <= BURN_LONG_CALL ? runner_endlessness(runner, burning.inner, &loop) : ENDLESS_NO;
+    if (endless && burning.seconds < SHORTEST_BURN_SECONDS)
+        return burning;
+    if (endless >= ENDLESS_PERHAPS)
+        return (struct burning){endless == ENDLESS_YES ? BURN_LOOP : BURN_LONG_CALL, loop, loop, NULL, burning.seconds};
     bool is_plain =
         !tally.repeats && !tally.selecting && (tally.count >= MANY_MOMENTS || tally.places * 4 >= tally.count * 3);
     if (burning.seconds >= SHORTEST_BURN_SECONDS || (burn == BURN_NONE && is_plain))

@@ -3,7 +3,9 @@
 #include "base/clock.h"
 #include "evidence/private.h"
 #include "evidence/sampler/collector_watch.h"
+#include "hotspot/runtime/guess.h"
 #include "hotspot/threads/counters.h"
+#include "hotspot/threads/inspector.h"
 #include "target/procfs.h"
 
 enum {
@@ -30,11 +32,12 @@ struct trail {
 struct follower {
     struct sampler *sampler;
     struct activity *activity;
-    bool (*is_settled)(const struct runner *runner);
+    struct runner_questions questions;
     VECTOR(struct trail) trails;
     struct collector_watch collector;
     size_t next_extra;
     double next_tick;
+    uint64_t tick_epoch;
     struct error *failure;
 };
 
@@ -72,6 +75,23 @@ static void measure_use(struct sampler *sampler, struct trail *trail) {
     runner->has_transfers = transfers.is_known && trail->first_transfers.is_known;
     runner->transfers = LESS_BY(transfers.calls, trail->first_transfers.calls);
     runner->transferred_bytes = LESS_BY(transfers.bytes, trail->first_transfers.bytes);
+}
+
+/* The thread runs on, so what its variables lead to may be gone. That is no damage to report. */
+static void inspect(struct follower *follower, struct runner *runner, const struct thread_sample *sample) {
+    struct vm *vm = follower->sampler->vm;
+    struct guess guess;
+    guess_begin(vm, &guess);
+    struct inspector *inspector = vm_inspector_open_sample(vm, sample);
+    follower->questions.inspect(runner, inspector, sample->shown, &follower->activity->arena);
+    vm_inspector_close(inspector);
+    guess_end(vm, &guess);
+    struct moment *moment = VECTOR_LAST(&runner->moments);
+    if (!moment->loop_count)
+        return;
+    thread_samples_refresh(vm);
+    moment->has_stale_objects = collector_watch_epoch(&follower->collector) != follower->tick_epoch ||
+                                collector_watch_is_stopped(&follower->collector);
 }
 
 static void note_catch(void *context, struct member *member, const struct caught_thread *caught,
@@ -112,6 +132,7 @@ static void note_catch(void *context, struct member *member, const struct caught
     follower->sampler->prints = older;
     VECTOR_PUSH(&runner->moments, moment);
     measure_use(follower->sampler, trail);
+    inspect(follower, runner, sample);
 }
 
 /* Returns whether it takes one of the tick's places. */
@@ -142,7 +163,8 @@ static void choose(struct follower *follower) {
     for (int round = 0; round < 2; round++) {
         for (size_t i = 0; i < count && taken < MOST_FOLLOWED; i++) {
             struct trail *trail = &follower->trails.items[round ? follower->next_extra++ % count : i];
-            if ((trail->runner->moments.count >= ENOUGH_MOMENTS) == round && !follower->is_settled(trail->runner))
+            if ((trail->runner->moments.count >= ENOUGH_MOMENTS) == round &&
+                !follower->questions.is_settled(trail->runner))
                 taken += approach(follower, trail);
         }
     }
@@ -152,14 +174,15 @@ static struct error *tick(struct follower *follower) {
     struct sampler *sampler = follower->sampler;
     TRY(sampler_begin_reading(sampler));
     choose(follower);
+    follower->tick_epoch =
+        collector_watch_is_stopped(&follower->collector) ? UINT64_MAX : collector_watch_epoch(&follower->collector);
     struct error *error = looks_for_runnable(sampler, thread_clocks_arrival());
     if (!sampler->has_ended)
         collector_watch_look(&follower->collector);
     return sampler_end_reading(sampler, error);
 }
 
-struct error *follower_open(struct evidence *evidence, bool (*is_settled)(const struct runner *runner),
-                            struct follower **out) {
+struct error *follower_open(struct evidence *evidence, struct runner_questions questions, struct follower **out) {
     struct sampler *sampler;
     *out = NULL;
     struct warnings_mark mark = warnings_mark(evidence->warnings);
@@ -167,7 +190,7 @@ struct error *follower_open(struct evidence *evidence, bool (*is_settled)(const 
     warnings_go_back(evidence->warnings, mark); /* They are about a profile's shares. */
     struct follower *follower = *out = memory_allocate(1, sizeof *follower);
     *follower = (struct follower){
-        .sampler = sampler, .activity = memory_allocate(1, sizeof *follower->activity), .is_settled = is_settled};
+        .sampler = sampler, .activity = memory_allocate(1, sizeof *follower->activity), .questions = questions};
     sampler->note_catch = note_catch;
     sampler->catch_context = follower;
     collector_watch_start(&follower->collector, sampler, follower->activity);

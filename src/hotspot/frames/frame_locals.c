@@ -35,6 +35,10 @@ struct locals_reader *locals_reader_open(struct vm *vm) {
     return reader;
 }
 
+void locals_reader_keep_to(struct locals_reader *reader, const struct platform_thread *thread) {
+    thread_frames_keep_to(&reader->frames, thread);
+}
+
 void locals_reader_close(struct locals_reader *reader) {
     if (!reader)
         return;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "hotspot/heap/object.h"
+#include "hotspot/threads/platform_thread.h"
 #include "hotspot/threads/thread_dump.h"
 #include "model/values.h"
 
@@ -13,6 +14,8 @@ struct locals_reader;
 
 /* Use it under the pause in which the threads were read. */
 struct locals_reader *locals_reader_open(struct vm *vm);
+/* As thread_frames_keep_to(). */
+void locals_reader_keep_to(struct locals_reader *reader, const struct platform_thread *thread);
 /* Frees all that it has returned. */
 void locals_reader_close(struct locals_reader *reader);
 /* `frame` is an index into the thread's stack. Reading one thread's frames in a row is fastest. */

@@ -12,6 +12,7 @@
 enum {
     OPCODE_ISTORE_0 = 59,
     OPCODE_AASTORE = 83,
+    LOAD_OF_THIS = 42,
     LAST_BRANCH = 171,
     FIRST_RETURN = 172,
     LAST_RETURN = 177,
@@ -26,11 +27,13 @@ struct pass {
     struct arena *arena;
     uint64_t pool;
     struct bytecode code;
+    bool has_this;
     bool *is_normal; /* By bci. */
     VECTOR(struct origin *) stack;
     struct origin *stored[TRACKED_SLOTS];
     uint32_t first_stores[SLOTS_IN_MASK]; /* Their bci plus one. */
     size_t first_straight_call;           /* No branch has come since. */
+    VECTOR(uint32_t) branches;
     VECTOR(struct code_call) calls;
     VECTOR(struct code_member) statics;
     VECTOR(struct code_loop) loops;
@@ -126,10 +129,24 @@ static void use_member(struct pass *pass, uint32_t bci) {
         add_call(pass, opcode, bci, member);
 }
 
+static int64_t target_of(const struct pass *pass, uint32_t jump) {
+    return (int64_t)jump + (int16_t)bytecode_pool_index(pass->code, jump);
+}
+
+static bool tests_variable(const struct pass *pass, uint32_t head, uint32_t end) {
+    uint8_t first = pass->code.bytes[head];
+    size_t index = pass->branches.count - 1;
+    while (index && pass->branches.items[index - 1] >= head)
+        index--;
+    return first >= OPCODE_ILOAD && first <= OPCODE_ALOAD_3 && !(pass->has_this && first == LOAD_OF_THIS) &&
+           target_of(pass, pass->branches.items[index]) > end;
+}
+
 static void note_jump(struct pass *pass, uint32_t bci) {
-    int64_t target = (int64_t)bci + (int16_t)bytecode_pool_index(pass->code, bci);
+    int64_t target = target_of(pass, bci);
+    VECTOR_PUSH(&pass->branches, bci);
     if (target >= 0 && target <= bci) {
-        struct code_loop loop = {(uint32_t)target, bci, 0};
+        struct code_loop loop = {(uint32_t)target, bci, 0, tests_variable(pass, (uint32_t)target, bci)};
         for (size_t slot = 0; slot < SLOTS_IN_MASK; slot++)
             loop.outer_slots |= (uint64_t)(pass->first_stores[slot] && pass->first_stores[slot] <= target) << slot;
         VECTOR_PUSH(&pass->loops, loop);
@@ -186,7 +203,8 @@ const struct method_calls *method_calls_read(struct vm *vm, const struct method 
     struct pass pass = {.vm = vm,
                         .arena = arena,
                         .pool = vm_get(vm, method_constant_part(vm, method), VM_CONST_METHOD_CONSTANTS),
-                        .code = {bytes, method->code_size}};
+                        .code = {bytes, method->code_size},
+                        .has_this = !(method->access & ACC_STATIC)};
     pass.is_normal = bytecode_normal_flow(pass.code);
     BYTECODE_EACH(bci, pass.code) {
         step(&pass, bci);
@@ -199,6 +217,7 @@ const struct method_calls *method_calls_read(struct vm *vm, const struct method 
     if ((out->loop_count = pass.loops.count))
         out->loops = arena_copy(arena, pass.loops.items, pass.loops.count * sizeof *pass.loops.items);
     VECTOR_FREE(&pass.loops);
+    VECTOR_FREE(&pass.branches);
     VECTOR_FREE(&pass.stack);
     VECTOR_FREE(&pass.calls);
     VECTOR_FREE(&pass.statics);

@@ -165,6 +165,13 @@ struct inspector *vm_inspector_open(struct vm *vm, const struct thread_dump *dum
     return &own->inspector;
 }
 
+struct inspector *vm_inspector_open_sample(struct vm *vm, const struct thread_sample *sample) {
+    struct vm_inspector *own = own_of(vm_inspector_open(vm, &sample->dump));
+    thread_frames_keep_to(&own->frames, &sample->record);
+    locals_reader_keep_to(locals_of(own), &sample->record);
+    return &own->inspector;
+}
+
 void vm_inspector_close(struct inspector *inspector) {
     struct vm_inspector *own = own_of(inspector);
     if (own->locals)

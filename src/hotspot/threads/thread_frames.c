@@ -26,6 +26,11 @@ const char *frame_walk_unmounted(struct frame_walk *walk, uint64_t thread_object
     return problem;
 }
 
+void thread_frames_keep_to(struct thread_frames *frames, const struct platform_thread *thread) {
+    VECTOR_PUSH(&frames->platform_threads, *thread);
+    map_put(&frames->platform_by_address, thread->address, frames->platform_threads.items);
+}
+
 static void walk_again(struct thread_frames *frames, const struct java_thread *thread) {
     struct frame_walk *walk = &frames->walk;
     *walk = (struct frame_walk){.vm = walk->vm, .frames = walk->frames};

@@ -21,6 +21,8 @@ struct thread_frames {
     struct map platform_by_address;
 };
 
+/* In place of the JVM's list of threads, for a sample. Call it first. */
+void thread_frames_keep_to(struct thread_frames *frames, const struct platform_thread *thread);
 /* Walks the thread again, under the pause in which it was read. */
 void thread_frames_read(struct thread_frames *frames, const struct java_thread *thread);
 /* False if the stack's frame is no Java frame, or the walk does not have it. */

@@ -201,7 +201,7 @@ void thread_sample_read(struct vm *vm, uint64_t java_thread, const struct os_thr
     platform.target_id = thread->id;
     platform.registers = thread->registers;
     struct thread_dump_options options = {.native_frames = native_frames, .skip_locks = !thread->is_unstopped};
-    *out = (struct thread_sample){.is_amid_collection = calm_is_collecting(vm)};
+    *out = (struct thread_sample){.record = platform, .is_amid_collection = calm_is_collecting(vm)};
     struct frame_facts facts = read_once(vm, &platform, options, out, prints);
     if (facts.has_stale_code || facts.is_broken) {
         thread_dump_free(&out->dump);

@@ -25,8 +25,9 @@ typedef VECTOR(struct frame_print) frame_print_list;
 /* The caller frees the dump. */
 struct thread_sample {
     struct thread_dump dump;
-    struct java_thread *platform; /* Or a native thread, which has no name. */
-    struct java_thread *shown;    /* The same, or the virtual thread that it runs. */
+    struct java_thread *platform;  /* Or a native thread, which has no name. */
+    struct java_thread *shown;     /* The same, or the virtual thread that it runs. */
+    struct platform_thread record; /* With the registers that it was read by. */
     enum sample_outcome outcome;
     bool has_continuation;   /* Then some of its frames may be in the heap. */
     bool is_approximate;     /* Its top frame is compiled, and at an instruction that the compiler has not described. */
