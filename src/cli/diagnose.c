@@ -15,9 +15,11 @@ enum {
 };
 
 /* Free `*out` on failure too. */
-static struct error *look(struct evidence *evidence, struct diagnosis *earlier, double seconds,
+static struct error *look(const struct diagnosed *diagnosed, struct diagnosis *earlier, double seconds,
                           struct diagnosis **out) {
+    struct evidence *evidence = diagnosed->evidence;
     *out = diagnosis_new(evidence_jvm(evidence));
+    (*out)->usual_sleeps = diagnosed->options.usual_sleeps;
     evidence_read_surroundings(evidence, &(*out)->surroundings);
     TRY(evidence_observe(evidence, &(*out)->seen, diagnosis_inspect, *out));
     if (earlier) {
@@ -76,14 +78,14 @@ static void look_again(struct invocation *invocation, struct diagnosed *diagnose
     double wait = timing->wait_seconds;
     double seconds = evidence_watch(diagnosed->evidence, wait, timing_watcher(timing, diagnosis_watcher(first)));
     timing_finish(timing, first, diagnosed->options.pause);
-    struct error *error = look(diagnosed->evidence, first, seconds, &second);
+    struct error *error = look(diagnosed, first, seconds, &second);
     /* Each look wakes the threads that it stops, so it can be compared only with the one right before it. */
     for (double total = seconds; !error && total < MOST_WAITS * wait && diagnosis_wants_further_look(second);
          total += seconds) {
         diagnosis_free(first);
         first = second;
         seconds = evidence_watch(diagnosed->evidence, wait, diagnosis_watcher(first));
-        error = look(diagnosed->evidence, first, seconds, &second);
+        error = look(diagnosed, first, seconds, &second);
     }
     if (error) {
         warn_remark(&invocation->warnings, "there was no second snapshot: %s", error->message);
@@ -112,16 +114,16 @@ static struct error *look_at_series(struct diagnosed *diagnosed, const struct du
     double seconds = series->dumps.items[last].seconds - series->dumps.items[earlier].seconds;
     struct diagnosis *other = NULL;
     evidence_choose_dump(evidence, earlier);
-    struct error *error = seconds > 0 ? look(evidence, NULL, 0, &other) : NULL;
+    struct error *error = seconds > 0 ? look(diagnosed, NULL, 0, &other) : NULL;
     evidence_choose_dump(evidence, last);
     if (!error)
-        error = look(evidence, other, seconds, &diagnosed->diagnosis);
+        error = look(diagnosed, other, seconds, &diagnosed->diagnosis);
     if (!error)
         diagnosis_conclude(diagnosed->diagnosis, other);
     diagnosis_free(other);
     for (size_t index = last + 1; !error && index--;) {
         evidence_choose_dump(evidence, index);
-        error = look(evidence, NULL, 0, &other);
+        error = look(diagnosed, NULL, 0, &other);
         if (!error) {
             diagnosis_conclude(other, NULL);
             diagnosis_add_other_dump(diagnosed->diagnosis, other, index + 1);
@@ -162,7 +164,7 @@ struct error *diagnosed_open_with(struct invocation *invocation, struct diagnose
     }
     struct timing timing;
     timing_start(&timing, out->evidence, (double)wait_ms / 1e3);
-    struct error *error = look(out->evidence, NULL, 0, &out->diagnosis);
+    struct error *error = look(out, NULL, 0, &out->diagnosis);
     if (error) {
         timing_discard(&timing);
         return error;

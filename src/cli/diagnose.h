@@ -8,8 +8,9 @@
     { "wait", "MS", "how long to watch what could pass by itself; 500 by default, 0 for one snapshot", 0 }
 
 struct diagnose_options {
-    bool spares_heap;        /* It is copied only for a JVM that shows a finding without it. */
-    struct long_pause pause; /* One that has just been seen. */
+    bool spares_heap;               /* It is copied only for a JVM that shows a finding without it. */
+    struct long_pause pause;        /* One that has just been seen. */
+    const struct map *usual_sleeps; /* See struct diagnosis. */
 };
 
 /* A target with its diagnosis, and its heap if that has been read. */

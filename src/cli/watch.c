@@ -58,8 +58,9 @@ static struct error *diagnose(struct watch *watch, struct long_pause pause, bool
     bool is_first = !watch->latest.diagnosis;
     double cost = -own_seconds();
     struct diagnosed next;
-    struct error *error =
-        diagnosed_open_with(invocation, (struct diagnose_options){.spares_heap = true, .pause = pause}, &next);
+    struct diagnose_options options = {
+        .spares_heap = true, .pause = pause, .usual_sleeps = is_first ? NULL : &watch->alarm.usual_sleeps};
+    struct error *error = diagnosed_open_with(invocation, options, &next);
     *is_stall = !error && alarm_is_confirmed(&watch->alarm, next.diagnosis, is_first);
     diagnosed_close(error ? &next : &watch->latest);
     if (!error)

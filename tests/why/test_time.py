@@ -165,14 +165,22 @@ def test_a_watch_ends_without_a_stall(folder):
             assert watch.communicate(timeout=120)[0].endswith("and then the JVM exited.\n") and watch.returncode == 0
 
 
-def test_a_watch_tells_of_work_that_may_only_be_slow(folder):
-    with run_burners("17", folder, FAST) as jvm, watching(jvm) as watch:
+def test_workers_that_begin_to_sleep_for_seconds_are_a_stall(folder):
+    with run_burners("17", folder, FAST) as jvm, watching(jvm, "--json") as watch:
         jvm.ask("slowJobs")
-        while "this may only be slow (All 4 workers" not in (folder / "watch.log").read_text():
-            assert watch.poll() is None, watch.stdout.read()
-            time.sleep(0.05)
-        watch.send_signal(signal.SIGTERM)
-        assert watch.communicate(timeout=120)[0].startswith("No stall was proved in ")
+        (finding,) = result_of(watch)["findings"]
+    assert finding["kind"] == "starved_executor" and finding["title"].startswith("All 4 workers")
+
+
+def test_a_watch_only_tells_of_work_that_was_as_slow_at_its_start(folder):
+    with run_burners("17", folder, FAST) as jvm:
+        jvm.ask("slowJobs")
+        with watching(jvm) as watch:
+            while "this may only be slow (All 4 workers" not in (folder / "watch.log").read_text():
+                assert watch.poll() is None, watch.stdout.read()
+                time.sleep(0.05)
+            watch.send_signal(signal.SIGTERM)
+            assert watch.communicate(timeout=120)[0].startswith("No stall was proved in ")
 
 
 def test_wrong_usage_of_a_watch(folder):

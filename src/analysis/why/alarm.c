@@ -65,6 +65,8 @@ void alarm_take_as_usual(struct alarm *alarm, const struct symptoms *symptoms, d
 
 bool alarm_is_confirmed(struct alarm *alarm, const struct diagnosis *diagnosis, bool is_first) {
     bool is_stall = false;
+    if (is_first)
+        diagnosis_list_sleeps(diagnosis, &alarm->usual_sleeps);
     VECTOR_EACH (finding, &diagnosis->findings) {
         bool is_limit = finding->kind > FINDING_EXIT;
         alarm->was_found[finding->kind] |= is_first && is_limit;
@@ -77,4 +79,5 @@ void alarm_free(struct alarm *alarm) {
     MAP_EACH (entry, &alarm->usual_by_key)
         free(entry->value);
     map_free(&alarm->usual_by_key);
+    map_free(&alarm->usual_sleeps);
 }

@@ -16,6 +16,7 @@ enum alarm_level {
 struct alarm {
     struct map usual_by_key;
     bool was_found[FINDING_KINDS]; /* As the watch began. */
+    struct map usual_sleeps;       /* Likewise; see struct diagnosis. */
 };
 
 /* For sentry_open(). */

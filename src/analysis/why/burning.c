@@ -214,7 +214,7 @@ struct burning burning_of(const struct runner *runner) {
     struct tally tally = take_tally(runner, burning.inner);
     if (tally.count < FEWEST_MOMENTS)
         return tally.places == tally.count && !tally.selecting && roams(runner, &burning)
-                   ? (struct burning){BURN_NONE, burning.inner, burning.entry, NULL, burning.seconds}
+                   ? (struct burning){BURN_NONE, burning.inner, burning.entry, NULL, burning.seconds, false}
                    : (struct burning){.burn = BURN_UNKNOWN};
     enum burn burn = classify(runner, &burning, &tally);
     /* A thread that seldom gets a CPU stays long in a sound match too, and few moments do not show it start anew. */
@@ -226,7 +226,8 @@ struct burning burning_of(const struct runner *runner) {
     if (endless && burning.seconds < SHORTEST_BURN_SECONDS)
         return burning;
     if (endless >= ENDLESS_PERHAPS)
-        return (struct burning){endless == ENDLESS_YES ? BURN_LOOP : BURN_LONG_CALL, loop, loop, NULL, burning.seconds};
+        return (struct burning){
+            endless == ENDLESS_YES ? BURN_LOOP : BURN_LONG_CALL, loop, loop, NULL, burning.seconds, true};
     bool is_plain =
         !tally.repeats && !tally.selecting && (tally.count >= MANY_MOMENTS || tally.places * 4 >= tally.count * 3);
     if (burning.seconds >= SHORTEST_BURN_SECONDS || (burn == BURN_NONE && is_plain))

@@ -23,6 +23,7 @@ struct burning {
     const struct profile_call *entry; /* That call, or the one by which the JDK was entered on the way to it. */
     const struct profile_call *own;   /* The caller of such an entry. NULL if `inner` is not the JDK's. */
     double seconds;                   /* From the first moment to the last. */
+    bool makes_calls;                 /* It goes round a loop whose calls return; see endless.h. */
 };
 
 struct burning burning_of(const struct runner *runner);

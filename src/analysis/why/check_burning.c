@@ -113,7 +113,11 @@ static void word_fire(struct examination *examination, struct finding *finding, 
                      chain_word_rest(examination, stoppage));
     finding_add_groups(examination, finding, &fire->threads, "running, and getting nowhere");
     finding_add_groups(examination, finding, &stoppage->behind, NULL);
-    finding_advise(examination->diagnosis, finding, choose_words(fire)->advice, NULL);
+    finding_advise(examination->diagnosis, finding,
+                   burning->makes_calls ? "Look for a way through the loop that does not advance it, such as a "
+                                          "continue, a caught exception or a missing call of next()."
+                                        : choose_words(fire)->advice,
+                   NULL);
     finding_advise(examination->diagnosis, finding, "See its variables:",
                    arena_printf(arena, "stack --locals --thread '#%lld' %%s", (long long)fire->threads.items[0]->id));
     chain_add_things(examination, finding, stoppage);
@@ -195,10 +199,10 @@ static void note_others(struct survey *survey) {
             place = arena_printf(arena, " in %s", name_method(arena, burning.own ?: burning.inner));
         if (burning.burn == BURN_LONG_CALL && is_in_call(thread, &burning) && notes++ < MOST_NOTES)
             check_note(diagnosis, FINDING_BURNING_THREAD, CHECK_PARTLY_DONE,
-                       arena_printf(arena,
-                                    "%s stayed in one call of %s, for %.1f s, but its variables change as in a "
-                                    "long computation",
-                                    phrase_thread(arena, thread), name_call(arena, &burning), burning.seconds));
+                       arena_printf(arena, "%s stayed in one call of %s, for %.1f s, %s", phrase_thread(arena, thread),
+                                    name_call(arena, &burning), burning.seconds,
+                                    burning.makes_calls ? "and went round a loop that may be endless or only long"
+                                                        : "but its variables change as in a long computation"));
         else if (burning.burn == BURN_UNKNOWN && thread_occupation(thread) == OCCUPATION_RUNNING)
             VECTOR_PUSH(&unknown, thread);
         else if (burning.burn == BURN_NONE)

@@ -19,6 +19,26 @@ struct root_case {
     const struct thing *bottleneck; /* May be NULL. */
 };
 
+/* The time limit of a wait may be only what is left of it, so less counts as usual than counts as a stall. */
+static const double USUAL_SLEEP_SECONDS = 0.5, STALLING_SLEEP_SECONDS = 2;
+
+void diagnosis_list_sleeps(const struct diagnosis *diagnosis, struct map *places) {
+    VECTOR_EACH (thread, &diagnosis->seen.dump.threads) {
+        const struct wait *wait = wait_of(&diagnosis->graph, thread);
+        if (thread_waits_timed(thread) && (wait->mark.timeout >= USUAL_SLEEP_SECONDS || wait->motion == MOTION_STILL))
+            map_put(places, stack_hash_of_place(thread->stack), places);
+    }
+}
+
+/* Slow work sleeps for a few seconds too, but a watch knows whether it did so before. */
+static bool sleeps_too_long(const struct examination *examination, const struct java_thread *thread) {
+    const struct wait *wait = wait_of(examination->graph, thread);
+    const struct map *usual = examination->diagnosis->usual_sleeps;
+    return wait_is_long(wait) ||
+           (usual && wait->mark.timeout + examination->diagnosis->seconds_between >= STALLING_SLEEP_SECONDS &&
+            !map_get(usual, stack_hash_of_place(thread->stack)));
+}
+
 static bool has_two_looks(const struct examination *examination) {
     return examination->diagnosis->seconds_between;
 }
@@ -53,7 +73,7 @@ static enum standing standing_of_end(const struct examination *examination, cons
     if (wait->is_repeating && thread_waits_timed(end))
         return STANDING_HOLDS;
     if (wait->motion == MOTION_MOVED || thread_is_under_way(end) || wait->is_momentary ||
-        (thread_waits_timed(end) && !wait_is_long(wait) && !wait->is_idle))
+        (thread_waits_timed(end) && !sleeps_too_long(examination, end) && !wait->is_idle))
         return STANDING_UNSURE;
     if (!has_two_looks(examination))
         return end->status != STATUS_RUNNABLE && (!thing || wait->is_idle) ? STANDING_HOLDS : STANDING_UNSURE;
@@ -374,8 +394,12 @@ void check_roots(struct examination *examination) {
         const struct thing *thing = wait->thing;
         uint64_t key = key_of(thread, thing);
         /* Threads that wait for no thing have only their place in common, so each stands for itself. */
+        /* Of very many, only some are watched. What is proved needs no watch. */
+        enum motion motion = thing && thing->is_hopeless && !thing->is_open && !thing->motion ? MOTION_STILL
+                             : thing                                                          ? thing->motion
+                                                                                              : MOTION_UNKNOWN;
         uint64_t identity =
-            !thing ? (uintptr_t)thread : hash_word(key) + 4 * thing->motion + 2 * thing->is_suspect + wait->is_idle;
+            !thing ? (uintptr_t)thread : hash_word(key) + 4 * motion + 2 * thing->is_suspect + wait->is_idle;
         if (!map_get(&index_by_key, identity)) {
             VECTOR_PUSH(&cases, {.key = key});
             map_put(&index_by_key, identity, (void *)cases.count);

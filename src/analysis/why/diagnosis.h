@@ -87,6 +87,8 @@ struct diagnosis {
     struct check checks[FINDING_KINDS];
     bool has_suspect; /* Something may be stuck, and is neither found nor ruled out. Its check names it. */
     bool wants_time;  /* A check needs a second look to measure a rate. */
+    /* In a watch: the places of the long sleeps that the program had at its start. Any other is a stall. Else NULL. */
+    const struct map *usual_sleeps;
     struct course course;
     struct examination *examination;
 };
@@ -111,6 +113,8 @@ void diagnosis_skip_waits_in_heap(struct diagnosis *diagnosis, const char *reaso
 bool diagnosis_wants_second_look(const struct diagnosis *diagnosis);
 /* Whether a look after this later one could settle a silence that has lasted, but not yet for long enough. */
 bool diagnosis_wants_further_look(const struct diagnosis *diagnosis);
+/* Adds the places at which threads that others wait for are in a sleep of seconds; see `usual_sleeps`. */
+void diagnosis_list_sleeps(const struct diagnosis *diagnosis, struct map *places);
 /* What is to be watched until then. */
 struct watcher diagnosis_watcher(struct diagnosis *diagnosis);
 /* Then it takes a longer watch to tell a storm from a single collection. */

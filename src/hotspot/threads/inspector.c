@@ -16,6 +16,11 @@ struct vm_inspector {
     /* These are read when first needed. */
     platform_thread_list platform;
     struct locals_reader *locals;
+    struct read_frame {
+        const struct java_thread *thread;
+        size_t frame;
+        struct frame_locals locals;
+    } last; /* Its code names the same variables again and again. */
     struct arena code;
     struct map calls_by_method, method_by_lookup;
 };
@@ -80,7 +85,10 @@ static struct frame_locals read_locals(struct inspector *inspector, const struct
 
 static uint64_t read_variable(struct inspector *inspector, const struct java_thread *thread, size_t frame,
                               uint16_t slot) {
-    struct frame_locals locals = locals_read(locals_of(own_of(inspector)), thread, frame);
+    struct vm_inspector *own = own_of(inspector);
+    if (own->last.thread != thread || own->last.frame != frame)
+        own->last = (struct read_frame){thread, frame, locals_read(locals_of(own), thread, frame)};
+    struct frame_locals locals = own->last.locals;
     for (size_t i = 0; i < locals.count; i++) {
         const struct local *local = &locals.items[i];
         if (local->slot == slot && local->value.type == 'L' && local->value.state == LOCAL_KNOWN)

@@ -19,7 +19,7 @@ struct signal_reader {
     struct wait_reader *reader;
     VECTOR(struct signal_group) groups;
     struct map group_by_thread; /* To its index plus one. */
-    struct map examined_by_stack, first_by_stack;
+    struct map examined_by_place, first_by_place;
     size_t examined;
 };
 
@@ -156,13 +156,22 @@ static void make_thing(struct wait_reader *reader, struct signal_group *group, b
     }
 }
 
+/* Thousands of threads can come to one wait by many ways. */
+static uint64_t place_of(const struct signal_group *group) {
+    const struct stack *stack = group->waiters.items[0]->stack;
+    uint64_t place = 0;
+    for (size_t i = group->signal.entry; i < MIN_OF(stack->count, group->signal.entry + NAMING_FRAMES); i++)
+        place = hash_word(place + (uintptr_t)stack->frames[i].location);
+    return place;
+}
+
 /* Many threads at one place, each with a future of its own, are taken to be like the first of them. */
 static void examine(struct signal_reader *own, struct signal_group *group) {
-    const struct stack *stack = group->waiters.items[0]->stack;
-    size_t alike = (size_t)map_get(&own->examined_by_stack, (uintptr_t)stack);
+    uint64_t place = place_of(group);
+    size_t alike = (size_t)map_get(&own->examined_by_place, place);
     group->is_examined = true;
     if (alike == MOST_EXAMINED_ALIKE || own->examined == MOST_EXAMINED) {
-        const struct signal_group *first = map_get(&own->first_by_stack, (uintptr_t)stack);
+        const struct signal_group *first = map_get(&own->first_by_place, place);
         if (first && group->thing && !((struct signal_facts *)group->thing->data)->is_examined) {
             group->thing->wants_heap = first->thing->wants_heap && !first->thing->holders.count;
             if (wait_of(own->reader->graph, first->waiters.items[0])->is_idle)
@@ -174,9 +183,9 @@ static void examine(struct signal_reader *own, struct signal_group *group) {
         make_thing(own->reader, group, true);
     if (((struct signal_facts *)group->thing->data)->is_examined || !group->thing->object)
         return;
-    map_put(&own->examined_by_stack, (uintptr_t)stack, (void *)(alike + 1));
+    map_put(&own->examined_by_place, place, (void *)(alike + 1));
     if (!alike)
-        map_put(&own->first_by_stack, (uintptr_t)stack, group);
+        map_put(&own->first_by_place, place, group);
     own->examined += signal_find_wakers(own->reader, group);
 }
 
@@ -261,6 +270,6 @@ void signals_read(struct wait_reader *reader) {
     VECTOR_FREE(&own.groups);
     VECTOR_FREE(&demands);
     map_free(&own.group_by_thread);
-    map_free(&own.examined_by_stack);
-    map_free(&own.first_by_stack);
+    map_free(&own.examined_by_place);
+    map_free(&own.first_by_place);
 }

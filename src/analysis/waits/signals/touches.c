@@ -211,6 +211,14 @@ static uint32_t distance_of_frame(const struct touches *touches, const struct ac
     return is_close ? activation->distance : MAX_OF(activation->distance, CLOSE + 1);
 }
 
+static bool is_among_callees(const struct stack *stack, size_t frame) {
+    for (size_t i = LESS_BY(frame, (size_t)SEARCHED_FRAMES); i < frame; i++) {
+        if (stack->frames[i].location == stack->frames[frame].location)
+            return true;
+    }
+    return false;
+}
+
 static struct frame_touch touch_of_thread(struct touches *touches, const struct java_thread *thread) {
     uint32_t distance = (uint32_t)(uintptr_t)map_get(&touches->distance_by_thread, (uintptr_t)thread) - 1;
     const struct lock *blocker = thread_blocker(thread);
@@ -226,6 +234,9 @@ static struct frame_touch touch_of_thread(struct touches *touches, const struct 
         if (!holder || (is_jdk_class(holder) && distance > NEAR) || location_is_generated(location) ||
             name_starts_with_any(holder, " java.util.concurrent.locks. java.lang. jdk.internal.") ||
             (blocker && is_jdk_class(holder) && klass_is_a(touches->klass, holder)))
+            continue;
+        /* A thread that is far from the object could only come by a static field, so a recursion adds nothing. */
+        if (distance > NEAR && is_among_callees(thread->stack, i))
             continue;
         struct activation activation = {.method = location->method,
                                         .thread = thread,
