@@ -150,7 +150,7 @@ final class Lenders {
     private static String backend(String name) throws IOException {
         HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 100);
         server.createContext("/", exchange -> {
-            if (name.endsWith("silent")) return;
+            if (name.contains("silent")) return;
             exchange.sendResponseHeaders(200, 1);
             exchange.getResponseBody().write('!');
             exchange.close();

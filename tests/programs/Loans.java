@@ -197,6 +197,13 @@ public class Loans {
         Crew.start(name, SIZE + 2, this::request);
     }
 
+    /** The same in the workers of an executor, with more tasks queued than there are waiters for the pool. */
+    void silentInWorkers() throws Exception {
+        open(PATIENT);
+        ExecutorService workers = Executors.newFixedThreadPool(SIZE + 2, Crew.factory(name));
+        for (int i = 0; i < 20; i++) workers.execute(Stage.unchecked(this::request));
+    }
+
     /** For the benchmark: a leak among 1,000 threads and 5 million objects. */
     void crowded() throws Exception {
         ThreadPoolExecutor idle = (ThreadPoolExecutor) Executors.newFixedThreadPool(1000, Crew.factory("idle"));

@@ -129,8 +129,10 @@ def test_requests_queue_behind_a_server_whose_workers_nest_connections(server, n
             for each in document["findings"])
 
     with run_libraries(name, folder, "Servers", [server, "nested"], is_virtual) as jvm:
-        (finding,) = why_until(jvm.pid, has_all)["findings"]
+        document = why_until(jvm.pid, has_all)
+    (finding,) = document["findings"]
     assert 'Pool "orders-db" has 3 of 3 connections out' in finding["title"]
+    assert check_of(document, "exhausted_pool")["consequence"]
     assert is_virtual or ("-exec" if server == "tomcat" else "Jetty's pool \"web\"") in finding["explanation"]
 
 
@@ -140,7 +142,7 @@ def test_a_pool_leads_on_to_the_server_that_its_holders_wait_for(name, is_virtua
     with run_scenes(name, folder, "Loans", scenes, is_virtual) as jvm:
         document = why_of_all(jvm.pid, len(scenes), "--wait", 500)
         cli.run("dump", jvm.pid, "-o", folder / "heap.hprof")
-    assert "as a result of a finding (HttpClient's pool for" in check_of(document, "exhausted_pool")["note"]
+    assert "as a part of a finding (HttpClient's pool for" in check_of(document, "exhausted_pool")["note"]
     of_dump = check_of(why(folder / "heap.hprof"), "exhausted_pool")
     assert of_dump["result"] == "unsure" and "is exhausted, with 3 connections out" in of_dump["note"]
     for scene in scenes:
@@ -148,6 +150,18 @@ def test_a_pool_leads_on_to_the_server_that_its_holders_wait_for(name, is_virtua
         assert (finding["kind"], finding["threads_held_up"]) == ("silent_peer", 5)
         assert re.match(r"HttpClient's pool for (\S+) is exhausted, with 3 connections out and 2 threads waiting: "
                         r".* and 2 more wait for an answer from \1", finding["title"])
+
+
+@pytest.mark.thorough
+def test_a_pool_between_an_executor_and_a_server_is_told_of_and_not_denied(folder):
+    with run_scenes("17", folder, "Loans", ["http4 silentInWorkers"]) as jvm:
+        document = why_of_all(jvm.pid, 1, "--wait", 500)
+        text = cli.run("why", jvm.pid).stdout
+    (finding,) = document["findings"]
+    assert "15 queued tasks" in finding["title"] and "has 3 of 3 connections out" in finding["explanation"]
+    for kind in ("exhausted_pool", "starved_executor"):
+        check = check_of(document, kind)
+        assert check["consequence"] and re.search(rf"{check['subject']} +yes: as a part of a finding", text)
 
 
 def test_a_version_that_does_not_fit_is_not_understood(folder):

@@ -110,7 +110,9 @@ def test_what_keeps_a_jvm_alive_after_main(name, folder):
 @pytest.mark.parametrize("name", matrix("11", "21") + newer())
 def test_hooks_that_block(name, folder):
     with run_troubles(name, folder, "Signals", "exitInHook") as jvm:
-        finding = finding_with(why_until(jvm.pid, lambda document: "deadlock" in kinds(document)), "flusher")
+        document = why_until(jvm.pid, lambda document: "deadlock" in kinds(document))
+        finding = finding_with(document, "flusher")
+        assert check_of(document, "exit")["consequence"]
         assert finding["title"] == 'Deadlock: the shutdown hook "flusher" called System.exit while the JVM exits'
     with run_troubles(name, folder, "Signals", "blockedHook") as jvm:
         (finding,) = why_until(jvm.pid, lambda document: "worker" in str(document["findings"]))["findings"]

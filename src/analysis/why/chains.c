@@ -45,6 +45,10 @@ size_t thing_pressure(const struct wait_graph *graph, const struct thing *thing)
     return count;
 }
 
+bool thing_lends_or_runs(const struct thing *thing) {
+    return thing->finding == FINDING_EXHAUSTED_POOL || thing->finding == FINDING_STARVED_EXECUTOR;
+}
+
 static const char *name_awaited(struct arena *arena, const struct thing *thing) {
     if (thing->kind == WAIT_JOIN && !thing->description)
         return arena_printf(arena, "%s to end", phrase_thread(arena, thing->owner));
@@ -150,7 +154,7 @@ static void add_holders(struct examination *examination, struct buffer *text, co
     add_details(examination, text, thing);
 }
 
-const char *chain_word(struct examination *examination, const struct stoppage *stoppage, const struct thing *via) {
+static const char *word_way(struct examination *examination, const struct stoppage *stoppage, const struct thing *via) {
     const struct wait_graph *graph = examination->graph;
     struct arena *arena = examination->arena;
     const struct thing *thing = choose_start(graph, stoppage, via);
@@ -187,6 +191,24 @@ const char *chain_word(struct examination *examination, const struct stoppage *s
             break;
     }
     return take(arena, &text);
+}
+
+const char *chain_word(struct examination *examination, const struct stoppage *stoppage, const struct thing *via) {
+    struct buffer text = {0};
+    size_t shown = 0;
+    buffer_add_string(&text, word_way(examination, stoppage, via));
+    VECTOR_EACH (each, &stoppage->things) {
+        const struct thing *thing = *each;
+        if (thing == via || !thing->owner || !thing_lends_or_runs(thing) || thing->motion == MOTION_MOVED ||
+            !thing_pressure(examination->graph, thing) ||
+            strstr(buffer_string(&text), thing->waiters.count ? name_awaited(examination->arena, thing)
+                                                              : chain_first_link(examination, thing)) ||
+            shown++ >= MOST_SHOWN_THINGS)
+            continue;
+        buffer_printf(&text, "%s%s", text.length ? " " : "", chain_first_link(examination, thing));
+        add_holders(examination, &text, thing);
+    }
+    return take(examination->arena, &text);
 }
 
 static bool is_awaited_in_circle(const struct wait_graph *graph, const struct thing *thing) {
@@ -242,11 +264,22 @@ static bool has_advice(const struct finding *finding, const char *text) {
     return false;
 }
 
+/* No check may deny what another kind's finding tells of. */
+static void note_part(struct examination *examination, const struct finding *finding, const struct thing *thing) {
+    bool is_held_up = thing_lends_or_runs(thing) && thing->is_bottleneck && thing_pressure(examination->graph, thing);
+    bool is_subject =
+        is_held_up || thing->finding == FINDING_EXIT || (thing->kind == WAIT_OUTSIDE && thing->is_suspect);
+    if (is_subject && thing->finding != finding->kind && thing->motion != MOTION_MOVED)
+        check_note_consequence(examination->diagnosis, thing->finding,
+                               thing->headline ?: chain_first_link(examination, thing));
+}
+
 void chain_add_things(struct examination *examination, struct finding *finding, const struct stoppage *stoppage) {
     size_t shown = 0;
     VECTOR_EACH (each, &stoppage->things) {
         struct thing *thing = *each;
         thing->is_reported = true;
+        note_part(examination, finding, thing);
         if (shown++ < MOST_SHOWN_THINGS)
             finding_add_thing(examination, finding, thing);
         /* What only waits behind the cause has no remedy of its own. */

@@ -17,6 +17,8 @@ void stoppage_free(struct stoppage *stoppage);
 
 /* The threads that wait for it and are not idle, and its queued tasks. */
 size_t thing_pressure(const struct wait_graph *graph, const struct thing *thing);
+/* Whether it is a pool or an executor, which have checks of their own. */
+bool thing_lends_or_runs(const struct thing *thing);
 /* Such as "6 threads wait for a permit of a Semaphore". */
 const char *chain_first_link(struct examination *examination, const struct thing *thing);
 /* Such as "waits for a socket" or "are sleeping, in Bank.audit". */
@@ -27,7 +29,8 @@ const char *chain_next_step(struct examination *examination, const struct thing 
 const char *chain_cause(struct examination *examination, const struct thing *thing);
 /*
  * Sentences from the thing with the most behind it to the end, with each one's details. `via` may be NULL. A finding's
- * title has the way from `via`, or from the root. If there is no more to it, only the details are left.
+ * title has the way from `via`, or from the root. If there is no more to it, only the details are left. A pool
+ * or an executor that is held up off that way is told of last.
  */
 const char *chain_word(struct examination *examination, const struct stoppage *stoppage, const struct thing *via);
 /* The same once round a circle. */

@@ -43,7 +43,7 @@ static const char *word_outlook(const struct cycle *cycle) {
     if (cycle->timed)
         return cycle->timed == 1 ? "One of the waits has a time limit, and nothing moves before that runs out."
                                  : "Some of the waits have a time limit, and nothing moves before the first runs out.";
-    if (cycle->is_open)
+    if (cycle->is_open || (cycle->has_worker && !cycle->needs_owner))
         return "No other thread was found that could end it.";
     return cycle->needs_owner ? "This will not end by itself." : "One of the waits can give way, so this may end.";
 }

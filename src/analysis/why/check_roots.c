@@ -326,21 +326,16 @@ static void note_wakers(struct examination *examination, const struct stoppage *
     }
 }
 
-/* A pool or an executor on the way is held up too, whichever kind the case as a whole is of. */
+/* A pool or an executor on the way may be held up too, whichever kind the case as a whole is of. */
 static void note_things_on_the_way(struct examination *examination, const struct stoppage *stoppage,
-                                   enum finding_kind told, bool is_reported) {
+                                   enum finding_kind told) {
     VECTOR_EACH (each, &stoppage->things) {
         const struct thing *thing = *each;
-        if ((thing->finding != FINDING_EXHAUSTED_POOL && thing->finding != FINDING_STARVED_EXECUTOR) ||
-            thing->finding == told || thing->motion == MOTION_MOVED || !is_piled_up(examination->graph, thing) ||
+        if (!thing_lends_or_runs(thing) || thing->finding == told || thing->motion == MOTION_MOVED ||
+            !is_piled_up(examination->graph, thing) ||
             examination->diagnosis->checks[thing->finding].result != CHECK_CLEAR)
             continue;
-        const char *words = thing->headline ?: chain_first_link(examination, thing);
-        if (!is_reported)
-            check_note_unsure(examination, thing->finding, words);
-        else if (!examination->diagnosis->checks[thing->finding].note)
-            check_note(examination->diagnosis, thing->finding, CHECK_CLEAR,
-                       arena_printf(examination->arena, "not as a cause, but as a result of a finding (%s)", words));
+        check_note_unsure(examination, thing->finding, thing->headline ?: chain_first_link(examination, thing));
     }
 }
 
@@ -374,11 +369,12 @@ static void judge(struct examination *examination, struct root_case *found) {
         return;
     }
     enum finding_kind kind = kind_of(found, of_root == standing);
-    if (standing == STANDING_HOLDS)
+    if (standing == STANDING_HOLDS) {
         report(examination, found, of_root == standing);
-    else
-        check_note_unsure(examination, kind, word_title(examination, found, false));
-    note_things_on_the_way(examination, stoppage, kind, standing == STANDING_HOLDS);
+        return;
+    }
+    check_note_unsure(examination, kind, word_title(examination, found, false));
+    note_things_on_the_way(examination, stoppage, kind);
 }
 
 void check_roots(struct examination *examination) {

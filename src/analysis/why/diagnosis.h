@@ -65,8 +65,14 @@ enum check_result {
 
 struct check {
     enum check_result result;
-    const char *note; /* May be NULL for one that is clear or has found something. */
+    const char *note;    /* May be NULL for one that is clear or has found something. */
+    bool is_consequence; /* Its subject is there, as a part of a finding of another kind. */
 };
+
+/* Whether it can be answered with a plain no. */
+static inline bool check_is_denied(const struct check *check) {
+    return check->result == CHECK_CLEAR && !check->is_consequence;
+}
 
 /* It points into the evidence, which must outlive it. */
 struct diagnosis {

@@ -86,6 +86,9 @@ const char *diagnosis_why_unwatched(const struct diagnosis *diagnosis);
 /* Adds to the check's note. A check that has found something keeps that result. */
 void check_note(struct diagnosis *diagnosis, enum finding_kind kind, enum check_result result, const char *note);
 
+/* Notes that what a clear check looks for is a part of another finding. Only the first such case is named. */
+void check_note_consequence(struct diagnosis *diagnosis, enum finding_kind kind, const char *description);
+
 /* Leaves a check undone for want of facts. For a dump the note names the evidence that has them; else it is `usual`. */
 void check_note_lack(struct diagnosis *diagnosis, enum finding_kind kind, const char *usual);
 

@@ -1,5 +1,6 @@
 /* Putting findings together, and into order. */
 #include "analysis/why/examination.h"
+#include "analysis/wording.h"
 #include "base/cstring.h"
 
 enum {
@@ -174,6 +175,16 @@ void finding_add_groups(struct examination *examination, struct finding *finding
     stack_groups_free(&groups);
 }
 
+static const char *name_class(struct arena *arena, const struct thing *thing) {
+    if (thing->mirrored || !thing->klass->is_array)
+        return thing->mirrored ? arena_printf(arena, "class %s", thing->mirrored->name) : thing->klass->name;
+    struct buffer text = {0};
+    add_class_name(&text, thing->klass->name, -1);
+    const char *name = arena_copy_string(arena, buffer_string(&text));
+    buffer_free(&text);
+    return name;
+}
+
 void finding_add_thing(struct examination *examination, struct finding *finding, const struct thing *thing) {
     struct arena *arena = examination->arena;
     VECTOR_EACH (exhibit, &finding->exhibits) {
@@ -185,11 +196,7 @@ void finding_add_thing(struct examination *examination, struct finding *finding,
     const char *role = thing->owner                                       ? phrase_holders(arena, thing)
                        : thing->ended_owner && thing->kind != WAIT_SIGNAL ? "never released"
                                                                           : "waited for";
-    VECTOR_PUSH(
-        &finding->exhibits,
-        {.role = role,
-         .description = thing->mirrored ? arena_printf(arena, "class %s", thing->mirrored->name) : thing->klass->name,
-         .address = thing->object});
+    VECTOR_PUSH(&finding->exhibits, {.role = role, .description = name_class(arena, thing), .address = thing->object});
 }
 
 /* As a shell takes it. */
@@ -251,6 +258,13 @@ void check_note(struct diagnosis *diagnosis, enum finding_kind kind, enum check_
         check->result = MAX_OF(check->result, result);
     if (!check->note || !strstr(check->note, note))
         check->note = check->note ? arena_printf(&diagnosis->arena, "%s; %s", check->note, note) : note;
+}
+
+void check_note_consequence(struct diagnosis *diagnosis, enum finding_kind kind, const char *description) {
+    struct check *check = &diagnosis->checks[kind];
+    if (check_is_denied(check))
+        *check = (struct check){CHECK_CLEAR,
+                                arena_printf(&diagnosis->arena, "as a part of a finding (%s)", description), true};
 }
 
 void check_note_lack(struct diagnosis *diagnosis, enum finding_kind kind, const char *usual) {

@@ -237,11 +237,16 @@ static void add_course(struct buffer *out, const struct course *course) {
     markup_add(out, "</article>\n");
 }
 
+/* What is a part of another finding is listed with what was found. */
+static enum check_result shown_result(const struct check *check) {
+    return check->result == CHECK_CLEAR && check->is_consequence ? CHECK_FOUND : check->result;
+}
+
 static void add_checks_with(struct buffer *out, const struct diagnosis *diagnosis, enum check_result result,
                             const char *class_name, const char *words) {
     for (enum finding_kind kind = 0; kind < FINDING_KINDS; kind++) {
         const struct check *check = &diagnosis->checks[kind];
-        if (check->result != result)
+        if (shown_result(check) != result)
             continue;
         markup_add(out, "<li><span class=\"sentence\">%s", check_subject(kind));
         if (check->note)
@@ -256,8 +261,7 @@ static void add_checks_with(struct buffer *out, const struct diagnosis *diagnosi
 static void add_checks(struct buffer *out, struct diagnosis *diagnosis) {
     size_t quiet = 0;
     for (enum finding_kind kind = 0; kind < FINDING_KINDS; kind++)
-        quiet +=
-            diagnosis->checks[kind].result == CHECK_CLEAR || diagnosis->checks[kind].result == CHECK_NOT_APPLICABLE;
+        quiet += check_is_denied(&diagnosis->checks[kind]) || diagnosis->checks[kind].result == CHECK_NOT_APPLICABLE;
     markup_add(out, "<div class=\"card checks\"><ul>");
     add_checks_with(out, diagnosis, CHECK_FOUND, "found", "found");
     add_checks_with(out, diagnosis, CHECK_PARTLY_DONE, "unsure", "unsure");

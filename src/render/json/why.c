@@ -203,6 +203,7 @@ void why_add_json_members(struct output *output, struct diagnosis *diagnosis, st
         json_string(output, "kind", finding_kind_name(kind));
         json_string(output, "subject", check_subject(kind));
         json_string(output, "scope", check_scope(kind));
+        json_boolean(output, "consequence", diagnosis->checks[kind].is_consequence);
         json_string(output, "result", results[diagnosis->checks[kind].result]);
         json_string(output, "note", diagnosis->checks[kind].note);
         json_end_object(output);

@@ -154,8 +154,8 @@ static void print_checks(struct printer *printer) {
     output_style(printer->output, STYLE_PLAIN);
     for (enum finding_kind kind = 0; kind < FINDING_KINDS; kind++) {
         const struct check *check = &diagnosis->checks[kind];
-        const char *result = results[check->result];
-        if (check->result == CHECK_CLEAR && check_scope(kind))
+        const char *result = check->result == CHECK_CLEAR && check->is_consequence ? "yes" : results[check->result];
+        if (check_is_denied(check) && check_scope(kind))
             result = arena_printf(printer->arena, "%s, %s", result, check_scope(kind));
         print_paragraph(printer, arena_printf(printer->arena, "   %-42s", check_subject(kind)),
                         check->note ? arena_printf(printer->arena, "%s: %s", result, check->note) : result);

@@ -216,6 +216,8 @@ static void word_storage(struct outside *outside, const struct io_wait *io, stru
             : arena_printf(outside->arena, "the storage behind %s", io->file ? io->file->path : "a file");
     thing->title =
         arena_printf(outside->arena, "%s waits for %s", phrase_thread(outside->arena, io->thread), thing->description);
+    if (io->operation == OPERATION_OPEN)
+        outside_add_detail(outside, thing, "The system call that opens it has not returned, and has no timeout.");
     thing->is_suspect = io->call && (io->call->is_uninterruptible > 0 || io->operation == OPERATION_OPEN);
     thing_advise(
         thing, "Check the disk or file server. Opening a named pipe also waits, until its other end is opened.", NULL);
