@@ -45,6 +45,30 @@ public class Loops {
         submit("formatter", () -> sink = describe(Arrays.asList("tea", "milk")));
     }
 
+    static long sum(Map<Integer, Integer> prices) {
+        long total = 0;
+        for (int price : prices.values()) total += String.valueOf(price).length();
+        return total;
+    }
+
+    /** The entry leads to itself, as after a race between two resizes. */
+    static void summer() throws ReflectiveOperationException {
+        Map<Integer, Integer> prices = new HashMap<>(Collections.singletonMap(1, 1));
+        Object entry = prices.entrySet().iterator().next();
+        java.lang.reflect.Field next = entry.getClass().getDeclaredField("next");
+        next.setAccessible(true);
+        next.set(entry, entry);
+        submit("summer", () -> sink = sum(prices));
+    }
+
+    static void totals() {
+        Map<Integer, Integer> prices = new HashMap<>();
+        for (int i = 0; i < 100_000; i++) prices.put(i, 1);
+        submit("totaller", () -> {
+            for (int i = 0; i < Integer.MAX_VALUE; i++) sink = sum(prices);
+        });
+    }
+
     static final class Lexer {
         long position;
 

@@ -103,12 +103,50 @@ static bool find_loop(const struct method_calls *code, uint32_t bci, struct code
     return out->head != UINT32_MAX;
 }
 
+/* The variable of the iterator by which the loop ends, if the place is in no further loop. Else -1. */
+static int find_iterator(const struct method_calls *code, const struct code_loop *loop, uint32_t bci) {
+    for (size_t i = 0; i < code->loop_count; i++) {
+        if (code->loops[i].head > loop->head && code->loops[i].head <= bci && bci <= code->loops[i].end)
+            return -1;
+    }
+    for (const struct code_call *call = code->calls; call && call < code->calls + code->count; call++) {
+        if (call->bci >= loop->head)
+            return loop->tests_variable && string_equals(call->callee.name, "hasNext") && call->operands[0] &&
+                           call->operands[0]->kind == ORIGIN_VARIABLE
+                       ? call->operands[0]->slot
+                       : -1;
+    }
+    return -1;
+}
+
+/* A loop over a map gets on only if its next entry changes, whatever it adds up. False if it is no such loop. */
+static bool hash_next_entry(struct objects *objects, struct local_value iterator, struct loop_state *state) {
+    struct klass *klass = iterator.state == LOCAL_KNOWN ? objects_class_of(objects, iterator.bits) : NULL;
+    bool is_of_map =
+        klass && name_starts_with_any(klass->name, " java.util.HashMap$ java.util.LinkedHashMap$ java.util.TreeMap$");
+    uint64_t entry = is_of_map ? objects_get(objects, iterator.bits, "next") : 0;
+    if (!entry)
+        return false;
+    struct content key = {.objects = objects, .hash = objects_get(objects, entry, "hash")};
+    add_value(&key, (struct local_value){LOCAL_KNOWN, 'L', .bits = objects_get(objects, entry, "key")});
+    state->cursors = state->variables = finish(&key, false);
+    state->is_cut = key.is_cut;
+    state->has_variables = true;
+    return true;
+}
+
 static void read_hashes(struct inspector *inspector, const struct java_thread *thread, size_t frame,
                         const struct code_loop *loop, struct loop_state *state) {
     const struct method *method = thread->stack->frames[frame].location->method;
     struct frame_locals locals = inspector->read_locals(inspector, thread, frame);
     struct content cursors = {.objects = inspector->objects}, variables = cursors, fields = cursors;
+    const struct method_calls *code = inspector->read_calls(inspector, method);
+    int iterator = find_iterator(code, loop, state->bci);
     state->is_known = !locals.problem;
+    for (size_t i = 0; i < locals.count; i++) {
+        if (locals.items[i].slot == iterator && hash_next_entry(inspector->objects, locals.items[i].value, state))
+            return;
+    }
     for (const struct local *local = locals.items; local && local < locals.items + locals.count; local++) {
         bool is_this = !local->slot && !(method->access & ACC_STATIC);
         if (!local->is_argument && local->slot < MASKED_SLOTS && !(loop->outer_slots >> local->slot & 1))
@@ -118,7 +156,6 @@ static void read_hashes(struct inspector *inspector, const struct java_thread *t
         add_value(is_this ? &fields : &variables, local->value);
         state->has_variables |= !is_this && local->value.state <= LOCAL_REPLACED;
     }
-    const struct method_calls *code = inspector->read_calls(inspector, method);
     add_statics(inspector, &fields, method->holder);
     for (const struct code_call *call = code->calls; call && call < code->calls + code->count; call++) {
         if (call->bci >= loop->head && call->bci <= loop->end)
