@@ -102,13 +102,14 @@ static enum motion compare_marks(const struct java_thread *thread, const struct 
 
 /*
  * Objects and wakeups are read a moment after the stack. If the thread woke only in that moment, what it did then
- * shows in neither look.
+ * shows in neither look. Where wakeups are not counted, only a sleep shorter than the watch must have ended before.
  */
-static bool is_repeating(const struct wait *before, const struct wait *after) {
+static bool is_repeating(const struct wait *before, const struct wait *after, double seconds) {
     const struct wait_mark *old = &before->mark, *new = &after->mark;
     bool is_counted = old->target_id && old->target_id == new->target_id;
     return before->counters == after->counters &&
-           (!is_counted || new->wakeups - old->wakeups > (uint64_t)old->was_stopped + new->was_stopped);
+           (is_counted ? new->wakeups - old->wakeups > (uint64_t)old->was_stopped + new->was_stopped
+                       : old->timeout <= seconds);
 }
 
 struct comparison {
@@ -209,13 +210,19 @@ static bool has_just_begun(const struct wait_graph *earlier, const struct thing 
     return true;
 }
 
+/* The kernel's own clock says that it has lasted, though single waiters may time out and others follow. */
+static bool has_lasted(const struct thing *thing) {
+    return thing->kind == WAIT_OUTSIDE && thing->is_telling && thing->watch_seconds <= 0;
+}
+
 static enum motion compare_thing(const struct comparison *comparison, const struct thing *before,
                                  const struct thing *after) {
-    /* The kernel's own clock says that it has lasted, though single waiters may time out and others follow. */
-    if (before && after->kind == WAIT_OUTSIDE && after->is_telling && after->watch_seconds <= 0)
+    if (!before && !has_just_begun(comparison->earlier, after))
+        return MOTION_MOVED;
+    if (has_lasted(after))
         return MOTION_STILL;
     if (!before)
-        return has_just_begun(comparison->earlier, after) ? MOTION_UNKNOWN : MOTION_MOVED;
+        return MOTION_UNKNOWN;
     if (has_progressed(before, after))
         return MOTION_MOVED;
     if (after->is_polled && !after->has_progress)
@@ -251,13 +258,14 @@ void motion_compare(const struct wait_graph *earlier, struct wait_graph *later, 
             wait->motion = MOTION_MOVED;
         } else if (before && wait_of(earlier, before)->is_marked) {
             wait->motion = compare_marks(thread, wait_of(earlier, before), wait);
-            wait->is_repeating = wait->motion == MOTION_MOVED && is_repeating(wait_of(earlier, before), wait);
+            wait->is_repeating = wait->motion == MOTION_MOVED && is_repeating(wait_of(earlier, before), wait, seconds);
         }
     }
     VECTOR_EACH (each, &later->things) {
         const struct thing *before = earlier_of(&comparison, *each);
         (*each)->motion = compare_thing(&comparison, before, *each);
-        if ((*each)->motion == MOTION_STILL && before->watch_seconds > seconds)
+        /* The looks themselves take time, which only the kernel's clock counts. */
+        if ((*each)->motion == MOTION_STILL && !has_lasted(*each) && before->watch_seconds > seconds)
             (*each)->motion = MOTION_UNKNOWN;
     }
     map_free(&comparison.earlier_by_id);
