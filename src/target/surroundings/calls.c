@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 enum {
-    RUNNING_NANOSECONDS = 300000,
+    RUNNING_NANOSECONDS = 2000000, /* The way back takes far less, but a thread is charged for interrupts too. */
     /* Together they outlast a period of a CPU quota. */
     FIRST_REST_MICROSECONDS = 2000,
     LAST_REST_MICROSECONDS = 64000
