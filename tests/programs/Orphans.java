@@ -137,7 +137,7 @@ public class Orphans {
     }
 
     static void unreadChild() throws Exception {
-        Process child = new ProcessBuilder("sleep", "600").start();
+        Process child = new ProcessBuilder("sh", "-c", "exec tail --pid=$PPID -s 0.2 -f /dev/null").start();
         Crew.start("feeder", 1, () -> child.getOutputStream().write(new byte[1 << 20]));
     }
 
