@@ -109,6 +109,27 @@ def test_search_state_and_zoom_combine_and_last(browser, page):
     assert status(browser) == everything
 
 
+def test_lines_from_jstack_find_their_threads(browser, page, awkward):
+    heading, state = re.search(r'^("ring-a" .*)\n(.*)', (awkward / "threads.txt").read_text(), re.MULTILINE).groups()
+    search(browser, heading)
+    assert names(browser) == ["ring-a"]
+    search(browser, state)
+    assert set(browser.each(".group .badge")) == {state.split()[1]}
+
+
+def test_a_recursion_takes_two_lines(browser, page, awkward):
+    (thread,) = cli.run_json("stack", awkward / "threads.txt", "--thread", "^ring-a$")["threads"]
+    search(browser, '"ring-a"')
+    shown = browser.each(".group .stack .frame")
+    folded = sum(int(each.split()[1]) for each in browser.each(".group .stack .gap"))
+    assert folded > len(shown) and folded + len(shown) == len(thread["frames"])
+
+
+def test_the_users_flags_come_first(browser, page):
+    are_ergonomic = [each.endswith("(ergonomic)") for each in browser.each(".flags td")]
+    assert are_ergonomic == sorted(are_ergonomic) and len(set(are_ergonomic)) == 2
+
+
 @WIDTHS
 def test_a_zoom_on_a_deep_frame_stays_in_sight(width, browser, page):
     browser.open(page, width=width, height=700)
@@ -159,6 +180,8 @@ def test_classes_of_one_name_are_merged(browser, page):
     search(browser, '"Awkward$Plugin"')
     (row,) = browser.each(".histogram tbody tr", "[...it.cells].map(cell => cell.textContent)")
     assert row[:3] == ["Awkward$Plugin (from 200 class loaders)", "200", f"{200 * 16 / 1024:.1f} KiB"]
+    search(browser, row[0])
+    assert "1 class" in found(browser)
     browser.click(".found .link")
     browser.reload()
     assert browser.each(".tile.match", "it.offsetWidth > 1000") == [True]

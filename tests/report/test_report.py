@@ -68,6 +68,7 @@ def test_the_findings_show_without_scripts(browser, troubled, folder):
             words += [frame["text"].partition("(")[0] for frame in group["frames"] if frame["telling"]]
             words.append(group["role"])
         assert [each for each in words if each not in text] == []
+    assert [each for each in cli.run_json("memory", troubled[0])["answer"] if each not in text] == []
     assert all(check["subject"].lower() in text.lower() for check in document["checks"])
     assert re.search(r'monitor of a Troubles\$Ledger \(0x\w+\) is held by "deposit"', text)
 

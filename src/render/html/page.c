@@ -16,9 +16,9 @@ EMBED(profile_markup, "profile.html");
 EMBED(profile_script, SHARED_SCRIPTS "profile.js");
 
 static const char *const PLACEHOLDERS[PAGE_PARTS] = {
-    [PART_TITLE] = "<!-- TITLE -->", [PART_SUMMARY] = "<!-- SUMMARY -->", [PART_FINDINGS] = "<!-- FINDINGS -->",
-    [PART_WAITS] = "<!-- WAITS -->", [PART_CHECKS] = "<!-- CHECKS -->",   [PART_METHODS] = "<!-- METHODS -->",
-    [PART_JVM] = "<!-- JVM -->",     [PART_FOOTER] = "<!-- FOOTER -->"};
+    [PART_TITLE] = "<!-- TITLE -->",     [PART_SUMMARY] = "<!-- SUMMARY -->", [PART_FINDINGS] = "<!-- FINDINGS -->",
+    [PART_WAITS] = "<!-- WAITS -->",     [PART_CHECKS] = "<!-- CHECKS -->",   [PART_METHODS] = "<!-- METHODS -->",
+    [PART_ACCOUNT] = "<!-- ACCOUNT -->", [PART_JVM] = "<!-- JVM -->",         [PART_FOOTER] = "<!-- FOOTER -->"};
 
 /* In JSON a `<` can only be inside a string. Without any, nothing can end the element that holds the data. */
 static const char ESCAPED_BRACKET[] = "\\u003c";

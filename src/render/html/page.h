@@ -18,6 +18,7 @@ enum page_part {
     PART_FINDINGS,
     PART_WAITS,
     PART_CHECKS,
+    PART_ACCOUNT,
     PART_METHODS,
     PART_JVM,
     PART_FOOTER,

@@ -50,11 +50,16 @@ static void add_footer(struct buffer *out, const struct report *report) {
         markup_add_warnings(out, warnings, "remark");
 }
 
-static void add_account(struct output *data, const struct memory_overview *memory) {
+/* The answer is markup, since a leak that has reached no limit is no finding, and a preview must show it too. */
+static void add_account(struct buffer *out, struct output *data, const struct memory_overview *memory) {
     if (!memory) {
         json_raw(data, "account", "null");
         return;
     }
+    markup_add(out, "<h2>Where the memory went</h2><div class=\"card answer\">");
+    VECTOR_EACH (sentence, &memory->answer)
+        markup_add(out, "<p>%s</p>\n", *sentence);
+    markup_add(out, "</div>");
     json_begin_object(data, "account");
     memory_add_json_members(data, memory, HOLDERS);
     json_end_object(data);
@@ -76,7 +81,7 @@ void report_write(const struct report *report, struct buffer *out) {
 
     json_begin_object(&data, NULL);
     report_add_waits(&page, &data, &picture, arena);
-    add_account(&data, report->memory);
+    add_account(&page.parts[PART_ACCOUNT], &data, report->memory);
     report_add_heap(&data, report);
     size_t used = page_size(&page) + page_data_size(data.text.data, data.text.length);
     report_add_stacks(&data, diagnosis, &picture,

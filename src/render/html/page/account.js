@@ -70,9 +70,8 @@ function showAccount(account) {
     const loaders = account.loaders.map((row) =>
         el("tr", labelCell(row.summary, null), el("td.number", numberText(row.classes)),
             bytesCell(row.committed_bytes)));
-    section("account").append(el("div.card.answer", ...account.answer.map((sentence) => el("p", sentence))),
-        el("div.halves", accountTable(["Use", "Resident", "Allocated"], uses), el("div",
-            accountTable(["Limit", "Used", "Of"], limits),
-            owners.length > 0 && accountTable(["Native memory by owner", "Objects", "Allocated"], owners),
-            loaders.length > 0 && accountTable(["Metaspace by loader", "Classes", "Allocated"], loaders))));
+    section("account").append(el("div.halves", accountTable(["Use", "Resident", "Allocated"], uses), el("div",
+        accountTable(["Limit", "Used", "Of"], limits),
+        owners.length > 0 && accountTable(["Native memory by owner", "Objects", "Allocated"], owners),
+        loaders.length > 0 && accountTable(["Metaspace by loader", "Classes", "Allocated"], loaders))));
 }

@@ -25,7 +25,8 @@ function showClasses({classes, bytes: total}) {
     view.watch(["q", "sort"], () => {
         const [query, sort] = [readQuery(view.get("q")), view.index("sort", CLASS_COLUMNS.length)];
         const {field} = CLASS_COLUMNS[sort];
-        rows = classes.filter(([name]) => query.findsName(name))
+        rows = classes.filter(([name, , , , namesakes]) =>
+            query.findsName(name) || (namesakes > 1 && query.findsName(`${name} ${namesakesText(namesakes)}`)))
             .sort((a, b) => field ? Number(b[field]) - Number(a[field]) : a[0].localeCompare(b[0]));
         count.textContent = query.text && `The search finds ${counted(rows.length, "class")}.`;
         headings.forEach((each, index) => each.ariaSort = index !== sort ? null : field ? "descending" : "ascending");

@@ -17,6 +17,7 @@ function searchKey(text) {
 /**
  * @typedef {object} Query
  * @property {string} text Empty if nothing is searched for.
+ * @property {string} state The state of the threads that it finds, if it is one.
  * @property {(key: string) => boolean} finds Takes what searchKey() gives.
  * @property {(name: string) => boolean} findsName For a name that is printed without quotes.
  */
@@ -26,12 +27,16 @@ function searchKey(text) {
  * @returns {Query}
  */
 function readQuery(typed) {
-    const text = searchKey(typed.trim()).trim().replace(/^(at|-) (?=.)|(?<=.)[,:]$/g, "");
+    // Of the two lines that head a stack in a thread dump, the page has only the thread's name, id and state.
+    const thread = /^\s*(".*?"(?: #\d+)?) .*\b(?:prio|tid)=/.exec(typed)?.[1];
+    const state = /^\s*java\.lang\.Thread\.State: (\w+)/.exec(typed)?.[1];
+    const text = searchKey(thread ?? typed.trim()).trim().replace(/^(at|-) (?=.)|(?<=.)[,:]$/g, "");
     const address = /(?:^|[ <])(0x[\da-f]{6,})/.exec(text)?.[1];
     // Thread #3 is not thread #39, and line 12 is not line 120.
     const end = /[#:]\d+$/.test(text) ? "(?!\\d)" : "";
     const pattern = new RegExp(text.replace(/[^\w ]/g, "\\$&") + end + (address ? `|${address}` : ""));
-    return {text, finds: (key) => pattern.test(key), findsName: (name) => pattern.test(`"${searchKey(name)}"`)};
+    return {text, state: state ?? text.toUpperCase(), finds: (key) => pattern.test(key),
+        findsName: (name) => pattern.test(`"${searchKey(name)}"`)};
 }
 
 /**

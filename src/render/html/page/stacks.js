@@ -31,12 +31,26 @@ function groupDetails(stacks, group, frames) {
     /** @param {number} index */
     const locksAt = (index) =>
         locks.filter(({frame}) => frame === index).map(({text}) => el("div.lock", breakable(text)));
+    /**
+     * A recursion would push all else off the screen, so a frame that repeats is shown once.
+     * @param {Pair} frame
+     * @param {number} index
+     */
+    const frameLines = (frame, index) => {
+        /** @param {number} at */
+        const repeats = (at) => frames[at] === frames[at - 1] && !locks.some((lock) => lock.frame === at);
+        if (index && repeats(index)) return [];
+        let count = 0;
+        while (index + count + 1 < frames.length && repeats(index + count + 1)) count++;
+        return [frameLine(frame), ...locksAt(index),
+            count > 0 && el("div.gap", `and ${counted(count, "more call")} at the same line`)];
+    };
     return [
         el("p.names", names.map((thread) => threadLabel(thread, group)).join(", "),
             more > 0 && ` and ${numberText(more)} more`),
         ...notes.slice(0, NOTES_SHOWN).map((note) => el("p.waits", stacks.notes[note])),
         ...notes.length > NOTES_SHOWN ? [el("p.status", "Search for one of these threads to see its own wait.")] : [],
-        el("div.stack", ...frames.flatMap((frame, index) => [frameLine(frame), ...locksAt(index)]),
+        el("div.stack", ...frames.flatMap(frameLines),
             !frames.length && el("div.gap", "no Java frames"), ...locksAt(-1),
             group.problem !== undefined && el("div.lock", `incomplete: ${group.problem}`))];
 }

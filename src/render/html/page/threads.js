@@ -80,7 +80,7 @@ function matchGroups(stacks, groups, query) {
     /** @param {Group|Thread} owner */
     const hasNote = (owner) => owner.notes.some((note) => isNoteFound[note]);
     for (const group of groups) {
-        const isWhole = through[group.call] || query.text === group.state.toLowerCase() || hasNote(group) ||
+        const isWhole = through[group.call] || query.state === group.state || hasNote(group) ||
             (group.isVirtual && query.text === "virtual") ||
             query.finds(group.key ??= [...group.locks.map(([, text]) => text), group.problem ?? ""].map(searchKey)
                 .join("\n"));

@@ -97,7 +97,6 @@
 /**
  * As in docs/schemas/memory.json.
  * @typedef {object} AccountData
- * @property {string[]} answer
  * @property {?number} resident_bytes
  * @property {boolean} estimate
  * @property {{label: string, note: ?string, resident_bytes: ?number, allocated_bytes: ?number,
