@@ -7,7 +7,7 @@
 
 enum {
     FIRST_LONG_OPTION = 256,
-    HELP_COLUMN = 24
+    HELP_COLUMN = 26
 };
 
 const char *option_value(const struct invocation *invocation, const char *name) {
@@ -80,8 +80,8 @@ void command_print_help(const struct command *command, struct output *output) {
     struct buffer *text = &output->text;
     buffer_printf(text, "Usage: jloupe %s%s%s%s\n\n%s.\n", command->name, command->options->name ? " [OPTIONS]" : "",
                   *command->operands ? " " : "", command->operands, command->summary);
-    if (strstr(command->operands, "TARGET"))
-        buffer_add_string(text, "TARGET is a process id, a core file, or a dump that holds what the command needs.\n");
+    if (command->targets)
+        buffer_printf(text, "TARGET is %s.\n", command->targets);
     buffer_add_string(text, command->options->name ? "\nOptions:\n" : "");
     for (const struct command_option *option = command->options; option->name; option++) {
         size_t start = text->length;

@@ -18,14 +18,18 @@ struct command_option {
     char letter;
 };
 
+#define JVM_TARGETS "a process id or a core file"
+#define HEAP_TARGETS "a process id, a core file or a heap dump"
+#define THREAD_TARGETS "a process id, a core file, a heap dump, or one or more thread dumps"
+
 #define JSON_OPTION                                                                                                    \
     { "json", NULL, "print JSON", 0 }
 #define DUMP_OPTION                                                                                                    \
-    { "dump", "N", "of several thread dumps, take the Nth as the last", 0 }
+    { "dump", "N", "in a series of thread dumps, describe the Nth instead of the last", 0 }
 #define FORCE_OPTION                                                                                                   \
     { "force", NULL, "replace the output if it exists", 0 }
 #define SYSROOT_OPTION                                                                                                 \
-    { "sysroot", "DIR", "look in DIR for the JDK and the libraries that a core was running with", 0 }
+    { "sysroot", "DIR", "look in DIR for a copy of the JVM's JDK and libraries", 0 }
 
 struct invocation {
     const struct command *command;
@@ -41,6 +45,7 @@ struct command {
     const char *name;
     const char *operands; /* As the usage line shows them. */
     int fewest_operands, most_operands;
+    const char *targets; /* One of the *_TARGETS, or NULL if it takes no TARGET. */
     const char *summary;
     const char *examples;
     struct command_option options[MOST_OPTIONS];

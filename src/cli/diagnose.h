@@ -5,7 +5,7 @@
 #include "cli/command.h"
 
 #define WAIT_OPTION                                                                                                    \
-    { "wait", "MS", "how long to watch what could pass by itself; 500 by default, 0 for one snapshot", 0 }
+    { "wait", "MS", "look again after MS milliseconds to see if a wait lasts; 500 by default, 0 to look once", 0 }
 
 struct diagnose_options {
     bool spares_heap;               /* It is copied only for a JVM that shows a finding without it. */

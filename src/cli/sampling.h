@@ -6,7 +6,7 @@
 #include "evidence/sampler.h"
 
 #define RATE_OPTION                                                                                                    \
-    { "rate", "HZ", "look at the threads so many times in a second; 100 unless given", 0 }
+    { "rate", "HZ", "take this many samples in a second; 100 by default", 0 }
 
 /* How soon a key or a signal is acted on. */
 static const double SAMPLING_SLICE_SECONDS = 0.05;

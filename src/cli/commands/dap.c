@@ -29,9 +29,9 @@ static struct error *run(struct invocation *invocation UNUSED) {
 const struct command dap_command = {
     .name = "dap",
     .operands = "",
-    .summary = "Be an editor's debugger, by the Debug Adapter Protocol on standard input and output",
+    .summary = "Debug in VS Code, Neovim or Emacs, through the Debug Adapter Protocol",
     .examples = "  jloupe dap\n"
-                "  An editor runs that. In Neovim, with nvim-dap:\n"
+                "  Your editor runs that command. To set up Neovim with nvim-dap and start a session:\n"
                 "    require('dap').adapters.jloupe = {type = 'executable', command = 'jloupe', args = {'dap'}}\n"
                 "    require('dap').run({type = 'jloupe', request = 'launch', name = 'app', jar = 'app.jar'})\n",
     .run = run,

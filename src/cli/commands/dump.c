@@ -57,12 +57,13 @@ const struct command dump_command = {
     .operands = "TARGET -o FILE",
     .fewest_operands = 1,
     .most_operands = 1,
+    .targets = JVM_TARGETS,
     .summary = "Write the heap as an HPROF file, for Eclipse MAT, VisualVM and the like",
     .examples = "  jloupe dump 4242 -o heap.hprof\n"
                 "  jloupe dump --live core.4242 -o heap.hprof.gz\n",
     .options =
         {
-            {"output", "FILE", "where to write it; compressed if the name ends in .gz", 'o'},
+            {"output", "FILE", "the file to write, which is compressed if its name ends in .gz", 'o'},
             {"live", NULL, "write only what a full collection would keep, without running one", 0},
             FORCE_OPTION,
             JSON_OPTION,

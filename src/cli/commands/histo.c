@@ -52,13 +52,14 @@ const struct command histo_command = {
     .operands = "TARGET",
     .fewest_operands = 1,
     .most_operands = 1,
+    .targets = HEAP_TARGETS,
     .summary = "Count objects and bytes by class",
     .examples = "  jloupe histo --live --limit 20 4242\n"
                 "  jloupe histo --live --diff monday.core tuesday.core\n",
     .options =
         {
             {"live", NULL, "count only what a full collection would keep, without running one", 0},
-            {"diff", "EARLIER", "show the growth since that other target", 0},
+            {"diff", "EARLIER", "show what has grown since this earlier capture, core or heap dump", 0},
             {"limit", "N", "list only the N largest classes", 'n'},
             JSON_OPTION,
             SYSROOT_OPTION,

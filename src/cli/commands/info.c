@@ -28,6 +28,7 @@ const struct command info_command = {
     .operands = "TARGET",
     .fewest_operands = 1,
     .most_operands = 1,
+    .targets = JVM_TARGETS,
     .summary = "Show the version, command line, heap, flags, properties and counters",
     .examples = "  jloupe info 4242\n"
                 "  jloupe info --json core.4242 | jq .flags.MaxHeapSize\n",

@@ -74,14 +74,15 @@ const struct command memory_command = {
     .operands = "TARGET",
     .fewest_operands = 1,
     .most_operands = 1,
+    .targets = HEAP_TARGETS,
     .summary = "Show where the process's memory went, and who holds it",
     .examples = "  jloupe memory 4242\n"
                 "  jloupe memory --diff morning.core 4242\n",
     .options =
         {
-            {"diff", "EARLIER", "show the growth since this capture or core, by use and by holder", 0},
-            {"values", NULL, "show the text of duplicate strings; it can be secret", 0},
-            {"limit", "N", "entries in each list of holders, loaders and files; 5 by default", 'n'},
+            {"diff", "EARLIER", "show what has grown since this earlier capture, core or heap dump", 0},
+            {"values", NULL, "show the text of duplicate strings, which can contain secrets", 0},
+            {"limit", "N", "show N entries in each list of holders, loaders and files; 5 by default", 'n'},
             JSON_OPTION,
             SYSROOT_OPTION,
         },

@@ -61,19 +61,20 @@ const struct command objects_command = {
     .operands = "TARGET CLASS",
     .fewest_operands = 2,
     .most_operands = 2,
+    .targets = HEAP_TARGETS,
     .summary = "List, filter and group the instances of a class with Java expressions",
     .examples = "  jloupe objects 4242 com.example.Order --where 'total > 100' --print 'id, customer.name'\n"
                 "  jloupe objects core.4242 String --group-by this --sort retained\n"
                 "  jloupe objects core.4242 java.util.HashMap --where 'size == 0 && table != null'\n",
     .options =
         {
-            {"where", "EXPR", "only those for which it is true, with the instance as `this`", 0},
-            {"print", "EXPRS", "a column for each, with commas between them; `this` by default", 0},
-            {"group-by", "EXPRS", "a row for each value, in place of each instance", 0},
-            {"sum", "EXPR", "add it up, in all and for each group", 0},
-            {"sort", "ORDER", "retained, shallow, address, count, sum, or an expression", 0},
-            {"reverse", NULL, "the smallest numbers first, or texts from Z to A", 0},
-            {"limit", "N", "how many rows; 20 by default", 'n'},
+            {"where", "EXPR", "keep only the instances for which EXPR is true; `this` is the instance", 0},
+            {"print", "EXPRS", "print a column for each of these comma-separated expressions; `this` by default", 0},
+            {"group-by", "EXPRS", "print one row for each value of these expressions", 0},
+            {"sum", "EXPR", "add up EXPR, in total and for each group", 0},
+            {"sort", "ORDER", "sort by retained, shallow, address, count, sum or an expression", 0},
+            {"reverse", NULL, "reverse the order", 0},
+            {"limit", "N", "print N rows; 20 by default", 'n'},
             {"exact", NULL, "leave out the instances of subclasses", 0},
             {"all", NULL, "include dead instances", 0},
             JSON_OPTION,

@@ -64,12 +64,13 @@ const struct command path_command = {
     .operands = "TARGET ADDRESS|CLASS",
     .fewest_operands = 2,
     .most_operands = 2,
-    .summary = "Show the paths from the GC roots to an object, or to a class's instances",
+    .targets = HEAP_TARGETS,
+    .summary = "Show the references that keep an object, or a class's instances, alive",
     .examples = "  jloupe path 4242 'com.example.Session'\n"
                 "  jloupe path core.4242 0x7ff00010\n",
     .options =
         {
-            {"limit", "N", "how many paths; 5 by default", 'n'},
+            {"limit", "N", "show N paths; 5 by default", 'n'},
             {"weak", NULL, "follow soft, weak and phantom references too", 0},
             JSON_OPTION,
             SYSROOT_OPTION,

@@ -78,17 +78,18 @@ const struct command print_command = {
     .operands = "TARGET EXPRESSION",
     .fewest_operands = 2,
     .most_operands = 2,
-    .summary = "Show the value of a Java expression over statics, an object's address or a frame",
+    .targets = HEAP_TARGETS,
+    .summary = "Show the value of a Java expression, without running code in the JVM",
     .examples = "  jloupe print 4242 'com.example.Cache.INSTANCE.entries.size()'\n"
                 "  jloupe print core.4242 '@0x7ff00010.owner.name'\n"
                 "  jloupe print core.4242 --thread worker-3 --frame Handler.serve 'request.headers.get(\"Host\")'\n",
     .options =
         {
             {"thread", "NAME", "evaluate in a frame of this thread: its name, a part of it, or '#ID'", 0},
-            {"frame", "FRAME", "a method, or a number from 0 at the top; by default the first outside the JDK", 0},
-            {"depth", "N", "how many levels of objects to show; 3 by default", 'd'},
-            {"limit", "N", "how many elements of each array or collection; 100 by default", 'n'},
-            {"characters", "N", "how much of each string; 4096 by default", 0},
+            {"frame", "FRAME", "choose the frame by its method or number; by default the top one outside the JDK", 0},
+            {"depth", "N", "show N levels of objects; 3 by default", 'd'},
+            {"limit", "N", "show N elements of each array or collection; 100 by default", 'n'},
+            {"characters", "N", "show N characters of each string; 4096 by default", 0},
             JSON_OPTION,
             SYSROOT_OPTION,
         },

@@ -96,6 +96,7 @@ const struct command report_command = {
     .operands = "TARGET... -o FILE",
     .fewest_operands = 1,
     .most_operands = MOST_TARGETS,
+    .targets = THREAD_TARGETS,
     .summary = "Write findings, stacks and memory as one web page",
     .examples = "  jloupe report 4242 -o report.html\n"
                 "  jloupe report --properties --values core.4242 -o private.html\n",
@@ -103,10 +104,10 @@ const struct command report_command = {
         {
             {"output", "FILE", "the page to write", 'o'},
             FORCE_OPTION,
-            {"no-heap", NULL, "leave out the memory, so that a process is not copied", 0},
-            {"values", NULL, "show the fields of the objects that hold the memory; they can be secret", 0},
+            {"no-heap", NULL, "leave out the memory, which saves copying the process", 0},
+            {"values", NULL, "show the fields of the objects that hold the memory, which can contain secrets", 0},
             {"properties", NULL, "show the system properties and the command line, with secrets masked", 0},
-            {"secrets", NULL, "show them unmasked", 0},
+            {"secrets", NULL, "like --properties, but with nothing masked", 0},
             WAIT_OPTION,
             DUMP_OPTION,
             JSON_OPTION,

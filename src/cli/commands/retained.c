@@ -52,14 +52,15 @@ const struct command retained_command = {
     .operands = "TARGET",
     .fewest_operands = 1,
     .most_operands = 1,
-    .summary = "Show what holds the memory, and from which root",
+    .targets = HEAP_TARGETS,
+    .summary = "Show which objects keep the most memory alive",
     .examples = "  jloupe retained 4242\n"
                 "  jloupe retained --by class --limit 30 core.4242\n",
     .options =
         {
-            {"by", "KIND", "show only the list by object, class or loader", 0},
-            {"limit", "N", "entries in each list; 10 by default", 'n'},
-            {"depth", "N", "levels of the dominator tree under each object; by default 4, and on along a large one", 0},
+            {"by", "KIND", "show only one list: 'object', 'class' or 'loader'", 0},
+            {"limit", "N", "show N entries in each list; 10 by default", 'n'},
+            {"depth", "N", "show N levels under each object; by default 4, or more while one part stands out", 0},
             JSON_OPTION,
             SYSROOT_OPTION,
         },

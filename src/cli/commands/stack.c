@@ -104,6 +104,7 @@ const struct command stack_command = {
     .operands = "TARGET...",
     .fewest_operands = 1,
     .most_operands = MOST_TARGETS,
+    .targets = THREAD_TARGETS,
     .summary = "Show what every thread is doing, virtual ones too, and find deadlocks",
     .examples = "  jloupe stack 4242\n"
                 "  jloupe stack --group --state BLOCKED core.4242\n"
@@ -111,13 +112,13 @@ const struct command stack_command = {
                 "  jloupe stack --collapsed 4242 | flamegraph.pl > threads.svg\n",
     .options =
         {
-            {"group", NULL, "fold threads with the same stack, largest group first", 0},
-            {"thread", "PATTERN",
-             "only threads whose name has a match of this regular expression; '#ID' picks one by id", 0},
-            {"state", "STATES", "only threads in these states, such as BLOCKED,RUNNABLE", 0},
+            {"group", NULL, "print threads with the same stack once, blocked ones first", 0},
+            {"thread", "PATTERN", "show only threads whose name matches this regular expression, or the thread '#ID'",
+             0},
+            {"state", "STATES", "show only threads in these states, such as BLOCKED,RUNNABLE", 0},
             {"locals", NULL, "show the arguments and local variables of each frame", 0},
-            {"mixed", NULL, "show native frames too, also of threads that run no Java code", 0},
-            {"no-unmounted", NULL, "leave out unmounted virtual threads", 0},
+            {"mixed", NULL, "also show native frames, and the threads that run no Java code", 0},
+            {"no-unmounted", NULL, "leave out virtual threads that are not on a carrier thread", 0},
             {"collapsed", NULL, "print one line for each stack, as input for a flame graph", 0},
             DUMP_OPTION,
             JSON_OPTION,

@@ -139,9 +139,9 @@ const struct command top_command = {
                 "  jloupe top --json 4242 | jq '.threads[0]'\n",
     .options =
         {
-            {"interval", "SECONDS", "the time that each view covers; 2 unless given", 0},
+            {"interval", "SECONDS", "update the view this often; 2 by default", 0},
             RATE_OPTION,
-            {"limit", "N", "without a terminal, list only the N busiest threads", 'n'},
+            {"limit", "N", "list only the N busiest threads, if the output is not a terminal", 'n'},
             JSON_OPTION,
             SYSROOT_OPTION,
         },

@@ -31,6 +31,7 @@ const struct command why_command = {
     .operands = "TARGET...",
     .fewest_operands = 1,
     .most_operands = MOST_TARGETS,
+    .targets = THREAD_TARGETS,
     .summary = "Say why a JVM hangs or has crashed, and what to look at next",
     .examples = "  jloupe why 4242\n"
                 "  jloupe why --full core.4242\n"
@@ -40,9 +41,9 @@ const struct command why_command = {
     .options =
         {
             {"full", NULL, "show whole stacks", 0},
-            {"limit", "N", "show the N gravest findings; 5 by default", 'n'},
+            {"limit", "N", "show the N most serious findings; 5 by default", 'n'},
             {"watch", NULL, "wait until a stall begins, then explain it and end", 0},
-            {"capture", "DIR", "with --watch, keep a core and the explanation of the stall in DIR", 0},
+            {"capture", "DIR", "with --watch, save a core and the explanation in DIR", 0},
             WAIT_OPTION,
             {"no-heap", NULL, "do not read the heap, even if it seems full", 0},
             DUMP_OPTION,
