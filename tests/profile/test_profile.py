@@ -89,7 +89,9 @@ def test_the_text_has_methods_paths_and_the_note_on_inlining(jvm):
     assert re.match(rf"CPU profile of process {jvm.pid} over [\d.]+ s: [\d,]+ samples?, \d+ lost\.\n", text)
     assert re.search(r"METHOD \(HOTTEST LINE\)\n +[\d.]+% +[\d.]+%  Shares\.spin \(Shares\.java:\d+\)\n", text)
     assert re.search(r"%  Shares\.spin \(Shares\.java:\d+\)\n +from Shares\.heavy \(Shares\.java:\d+\)\n", text)
-    assert "the line is approximate" in text and "-XX:+DebugNonSafepoints" in text
+    note = text.rpartition("\n\n")[2].splitlines()
+    assert re.search(r"the line is approximate.*-XX:\+DebugNonSafepoints", " ".join(note))
+    assert max(map(len, note)) <= 100
 
 
 @pytest.mark.parametrize("name, flags", [

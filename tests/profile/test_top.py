@@ -90,6 +90,8 @@ def test_without_a_terminal_it_prints_one_interval(jvm):
     assert re.search(r"DOING\n +\d+ +\d+% .* RUNNABLE +ForkJoinPool-1-worker-\d+ +for \"deep\": Shares\.", text)
     assert re.search(r"BLOCKED +clerk +waiting for a monitor of class Shares\$Ledger, in Shares\.audit", text)
     assert re.search(r"Virtual  40[01]: .*, 300 waiting, 100 timed waiting\n", text)
+    assert not re.search("Finalizer|Common-Cleaner|Reference Handler|Signal Dispatcher|Notification Thread", text)
+    assert re.search(r"\nand \d+ more of the JVM's own, all idle\n", text)
     assert "\x1b" not in text and r"reader <b>\u001b[2J;" in text
 
 
@@ -139,6 +141,10 @@ def test_keys_sort_filter_pause_and_open_a_stack(jvm):
         terminal.type("ss", r"(?s)DOING\n[^\n]*BLOCKED +clerk.*s sort \(state\)")
         terminal.type("/AUDITOx\x7f", r"(?s)DOING\n[^\n]* auditor [^\n]*\n\n.*Filter: AUDITO_")
         terminal.type("\r\r", r"(?s)auditor .*at Shares\.nap\(Shares\.java:\d+\)\n +at Shares\.audit.*Esc back")
+        terminal.type("\r", "Enter stack")
+        terminal.type(ESCAPE, r"(?s)DOING\n[^\n]* clerk .*\ns sort")
+        assert "Finalizer" not in terminal.text()
+        terminal.type("/finalizer", r"DOING\n[^\n]* Finalizer ")
         terminal.type("\r", "Enter stack")
         terminal.type(ESCAPE, r"(?s)DOING\n[^\n]* clerk .*\ns sort")
         terminal.type("p", "PAUSED")

@@ -4,6 +4,25 @@
 #include "analysis/profile/hot_spots.h"
 #include "analysis/waits/application.h"
 #include "analysis/waits/frames.h"
+#include "analysis/waits/occupation.h"
+#include "base/cstring.h"
+
+static const double IDLE_SHARE = 0.005; /* Of a core. It prints as 0%. */
+
+/* It has no Java frames, or waits for references to clear. A finalizer that is stuck is no longer just a service. */
+static bool is_service(const struct java_thread *thread) {
+    bool has_frames = false, handles_references = false;
+    for (size_t i = 0; i < thread->stack->count; i++) {
+        const struct stack_frame *frame = &thread->stack->frames[i];
+        if (frame->mode == MODE_NOT_JAVA)
+            continue;
+        if (!location_is_in_jdk(frame->location))
+            return false;
+        has_frames = true;
+        handles_references |= string_starts_with(frame->location->method->holder->name, "java.lang.ref.");
+    }
+    return !has_frames || (handles_references && thread_occupation(thread) == OCCUPATION_IDLE);
+}
 
 static const char *name_doing(struct arena *arena, const struct profile_row *row, const struct java_thread *thread) {
     const struct stack_frame *own = stack_blamed_frame(thread->stack), *top = stack_top_java_frame(thread->stack);
@@ -24,13 +43,15 @@ static const char *name_doing(struct arena *arena, const struct profile_row *row
 void busy_threads_list(struct profile *profile, struct jvm_load *load, busy_thread_list *out) {
     out->count = 0;
     VECTOR_EACH (each, &load->threads) {
-        struct busy_thread busy = {.load = each};
+        bool is_idle = each->cpu_seconds < IDLE_SHARE * load->seconds;
+        struct busy_thread busy = {.load = each, .is_idle_service = is_idle && each->kind == THREAD_NATIVE};
         if (each->doing && each->doing->stance.gap == GAP_NONE) {
             struct arena scratch = {0};
             profile_row_explain(profile, each->doing);
             struct java_thread thread = profile_row_thread(each->doing, &scratch);
             busy.state = each->kind == THREAD_NATIVE ? NULL : thread_state_name(&thread);
             busy.doing = arena_copy_string(&load->arena, name_doing(&scratch, each->doing, &thread));
+            busy.is_idle_service |= is_idle && is_service(&thread);
             arena_free(&scratch);
         }
         VECTOR_PUSH(out, busy);

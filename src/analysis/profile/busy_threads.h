@@ -5,8 +5,9 @@
 
 struct busy_thread {
     const struct thread_load *load;
-    const char *state; /* A name of java.lang.Thread.State; NULL if it has none, or is not known. */
-    const char *doing; /* Such as "sleeping, in Bank.audit (Bank.java:7)"; NULL if it is not known. */
+    const char *state;    /* A name of java.lang.Thread.State; NULL if it has none, or is not known. */
+    const char *doing;    /* Such as "sleeping, in Bank.audit (Bank.java:7)"; NULL if it is not known. */
+    bool is_idle_service; /* It has next to no CPU time, and works for the JVM or runs no Java code. */
 };
 
 typedef VECTOR(struct busy_thread) busy_thread_list;

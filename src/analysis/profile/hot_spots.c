@@ -219,12 +219,12 @@ const char *hot_spots_inlining_note(struct hot_spots *spots) {
         return NULL;
     return arena_printf(
         &spots->arena,
-        "%.0f%% of the samples were in compiled code, between two instructions that the JIT has described. There the "
-        "line is approximate, and time can go to a neighboring method that was inlined into the same code.%s",
+        "%.0f%% of the samples were in compiled code for which the JVM has recorded no exact line. For those, the "
+        "line is approximate, and the time of a small inlined method can go to its neighbor.%s",
         100.0 * (double)totals->approximate_samples / (double)totals->samples,
         spots->profile->has_fine_debug_data
             ? ""
-            : " A JVM that is started with -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints describes far more.");
+            : " For better lines, start the JVM with -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints.");
 }
 
 void hot_spots_free(struct hot_spots *spots) {

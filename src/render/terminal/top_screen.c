@@ -100,6 +100,8 @@ static void list_threads(struct top_screen *screen) {
     busy_threads_sort(&screen->view->threads, screen->order);
     screen->listed.count = 0;
     VECTOR_EACH (thread, &screen->view->threads) {
+        if (thread->is_idle_service && !screen->filter.length)
+            continue;
         if (!has_filter_text(thread->load->name, screen) && !has_filter_text(thread->doing, screen) &&
             !has_filter_text(thread->state, screen))
             continue;

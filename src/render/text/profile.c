@@ -1,6 +1,7 @@
 #include "render/profile.h"
 #include "analysis/phrases.h"
 #include "base/text.h"
+#include "render/text/paragraph.h"
 
 enum {
     MOST_UNSHOWN_NAMES = 2,
@@ -114,10 +115,12 @@ void profile_print_text(struct output *output, struct hot_spots *spots, size_t l
     if (spots->profile->totals.samples)
         add_lists(output, spots, limit);
     else if (!spots->profile->is_wall)
-        buffer_add_string(text, "\nNo sample has met a running thread. --wall shows what the threads wait for.\n");
+        buffer_add_string(text, "\nNo thread was running at any sample. --wall shows what the threads wait for.\n");
     const char *note = hot_spots_inlining_note(spots);
-    if (note)
-        buffer_printf(text, "\n%s\n", note);
+    if (note) {
+        buffer_add_char(text, '\n');
+        paragraph_add(text, "", note);
+    }
     if (file) {
         buffer_add_string(text, "\nWrote ");
         text_add_escaped(text, file);

@@ -121,10 +121,16 @@ void top_print_text(struct output *output, const struct top_view *view, size_t l
     top_add_summary(text, view);
     buffer_add_char(text, '\n');
     top_add_thread_heading(text, NAME_WIDTH);
-    for (size_t i = 0; i < MIN_OF(view->threads.count, limit); i++)
-        top_add_thread(text, view, &view->threads.items[i], NAME_WIDTH);
-    if (view->threads.count > limit)
-        buffer_printf(text, "and %zu more\n", view->threads.count - limit);
+    size_t listed = 0;
+    VECTOR_EACH (thread, &view->threads) {
+        if (!thread->is_idle_service && listed < limit) {
+            top_add_thread(text, view, thread, NAME_WIDTH);
+            listed++;
+        }
+    }
+    if (view->threads.count > listed)
+        buffer_printf(text, "and %zu more%s\n", view->threads.count - listed,
+                      listed < limit ? " of the JVM's own, all idle" : "");
     if (view->spots.profile->totals.samples) {
         buffer_add_char(text, '\n');
         profile_add_method_lines(text, &view->spots, MIN_OF(limit, MOST_METHODS));

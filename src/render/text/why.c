@@ -3,9 +3,9 @@
 #include "analysis/waits/frames.h"
 #include "analysis/why/summary.h"
 #include "base/text.h"
+#include "render/text/paragraph.h"
 
 enum {
-    LINE_WIDTH = 100,
     NAMES_IN_GROUP = 3,
     INDENT = 3
 };
@@ -18,28 +18,6 @@ struct printer {
     struct why_view view;
     struct frame_lines lines;
 };
-
-/* Wraps at spaces. The first line starts with `lead`, and the others are indented as far. */
-static void print_paragraph(struct printer *printer, const char *lead, const char *paragraph) {
-    struct buffer escaped = {0};
-    text_add_escaped(&escaped, paragraph);
-    size_t indent = strlen(lead), column = indent;
-    buffer_add_string(printer->text, lead);
-    for (const char *word = buffer_string(&escaped); *word;) {
-        size_t spaces = strspn(word, " "), length = spaces + strcspn(word + spaces, " ");
-        if (spaces && column > indent && column + length > LINE_WIDTH) {
-            buffer_printf(printer->text, "\n%*s", (int)indent, "");
-            column = indent;
-            word += spaces;
-            length -= spaces;
-        }
-        buffer_append(printer->text, word, length);
-        column += length;
-        word += length;
-    }
-    buffer_add_char(printer->text, '\n');
-    buffer_free(&escaped);
-}
 
 /* The lines of a thread dump start with a tab. */
 static void print_dump_lines(struct printer *printer, const char *lines) {
@@ -107,11 +85,11 @@ static void print_finding(struct printer *printer, const struct finding *finding
     struct buffer *text = printer->text;
     const char *caveat = finding_caveat(printer->diagnosis, finding);
     output_style(printer->output, STYLE_ALARM);
-    print_paragraph(printer, arena_printf(arena, "%zu. ", number), finding->title);
+    paragraph_add(printer->text, arena_printf(arena, "%zu. ", number), finding->title);
     output_style(printer->output, STYLE_PLAIN);
-    print_paragraph(printer, "   ", finding->explanation);
+    paragraph_add(printer->text, "   ", finding->explanation);
     if (caveat)
-        print_paragraph(printer, "   ", caveat);
+        paragraph_add(printer->text, "   ", caveat);
     if (finding->similar)
         buffer_printf(text, "   The same lines are in %s, for %s in all.\n",
                       phrase_count(arena, finding->similar, "more case"),
@@ -119,8 +97,8 @@ static void print_finding(struct printer *printer, const struct finding *finding
     VECTOR_EACH (witness, &finding->witnesses) {
         buffer_add_char(text, '\n');
         output_style(printer->output, STYLE_HEADING);
-        print_paragraph(printer, "   ",
-                        arena_printf(arena, "%s: %s", name_threads(arena, &witness->threads), witness->role));
+        paragraph_add(printer->text, "   ",
+                      arena_printf(arena, "%s: %s", name_threads(arena, &witness->threads), witness->role));
         output_style(printer->output, STYLE_PLAIN);
         print_frames(printer, finding, witness);
     }
@@ -129,7 +107,7 @@ static void print_finding(struct printer *printer, const struct finding *finding
         print_exhibit(printer, exhibit);
     buffer_add_char(text, '\n');
     VECTOR_EACH (advice, &finding->advice) {
-        print_paragraph(printer, advice == finding->advice.items ? "   Next: " : "         ", advice->text);
+        paragraph_add(printer->text, advice == finding->advice.items ? "   Next: " : "         ", advice->text);
         if (advice->command) {
             buffer_add_string(text, "           ");
             text_add_escaped(text, advice->command);
@@ -157,8 +135,8 @@ static void print_checks(struct printer *printer) {
         const char *result = check->result == CHECK_CLEAR && check->is_consequence ? "yes" : results[check->result];
         if (check_is_denied(check) && check_scope(kind))
             result = arena_printf(printer->arena, "%s, %s", result, check_scope(kind));
-        print_paragraph(printer, arena_printf(printer->arena, "   %-42s", check_subject(kind)),
-                        check->note ? arena_printf(printer->arena, "%s: %s", result, check->note) : result);
+        paragraph_add(printer->text, arena_printf(printer->arena, "   %-42s", check_subject(kind)),
+                      check->note ? arena_printf(printer->arena, "%s: %s", result, check->note) : result);
     }
 }
 
@@ -167,12 +145,12 @@ static void print_summary(struct printer *printer) {
     summary_build(printer->diagnosis, &summary);
     buffer_printf(printer->text, "%s. %s\n", summary.headline, summary.remark);
     VECTOR_EACH (doubt, &summary.doubts)
-        print_paragraph(printer, " - ", *doubt);
+        paragraph_add(printer->text, " - ", *doubt);
     buffer_add_char(printer->text, '\n');
-    print_paragraph(printer, "", summary.census);
+    paragraph_add(printer->text, "", summary.census);
     buffer_add_string(printer->text, "`jloupe stack --group` shows them all.\n");
     VECTOR_EACH (activity, &summary.activities)
-        print_paragraph(printer, " - ", *activity);
+        paragraph_add(printer->text, " - ", *activity);
     buffer_add_char(printer->text, '\n');
     summary_free(&summary);
 }
@@ -185,7 +163,7 @@ static void print_course(struct printer *printer) {
     buffer_printf(printer->text, "%s:\n", course->heading);
     output_style(printer->output, STYLE_PLAIN);
     VECTOR_EACH (line, &course->lines)
-        print_paragraph(printer, " - ", *line);
+        paragraph_add(printer->text, " - ", *line);
     buffer_add_char(printer->text, '\n');
 }
 
