@@ -1,12 +1,15 @@
 """The manual's links, its index and its examples, against its own pages and the program's help."""
 
 import itertools
+import os
 import re
 import shlex
+import subprocess
 
-from docs.pages import PAGES, blocks, prose
+from docs.pages import PAGES, blocks, first_difference, prose, runs
 from support import cli
-from support.jdks import ROOT
+from support.jdks import BUILD, ROOT
+from support.shares import run_shares
 
 INDEX = ROOT / "docs/README.md"
 
@@ -49,9 +52,25 @@ def test_the_index_lists_every_page():
 
 def test_the_reference_has_an_example_of_every_command():
     shown = {words[0] for page in (ROOT / "docs/reference").glob("*.md") for words in examples(page, with_inline=False)}
-    # Nobody types `jloupe dap`. Its examples are the settings that make an editor run it.
-    assert set(cli.commands()) - shown <= {"dap"}
-    assert any(re.search(r'"jloupe".*"dap"', text) for _, text in blocks(ROOT / "docs/reference/dap.md"))
+    assert set(cli.commands()) <= shown
+
+
+def test_the_example_of_dap_runs(folder):
+    (console,) = [text for kind, text in blocks(ROOT / "docs/reference/dap.md") if kind == "console"]
+    for command, shown in runs(console):
+        printed = subprocess.run(command, shell=True, cwd=folder, env={"PATH": f"{BUILD}:{os.defpath}"}, check=True,
+                                 stdout=subprocess.PIPE, text=True).stdout
+        assert first_difference(shown, printed) is None, printed
+
+
+def test_the_questions_for_objects_can_be_asked(folder):
+    questions = re.findall(r"^\| [^|`]+ \| `([^`]+)` \|$", prose(ROOT / "docs/reference/objects.md"), re.MULTILINE)
+    about_the_jdk = [shlex.split(each) for each in questions if not re.match("Order|'com", each)]
+    assert len(about_the_jdk) > 10
+    with run_shares("21", folder, ["-Xint"]) as jvm:
+        cli.run("capture", jvm.pid, "-o", folder / "core")
+    for words in about_the_jdk:
+        cli.run("objects", folder / "core", *words)
 
 
 def test_the_examples_use_only_commands_and_options_that_exist():
