@@ -194,7 +194,14 @@ public final class Values {
             leap.atZone(ZoneOffset.UTC), leap.toInstant(ZoneOffset.UTC), OffsetTime.MAX, Instant.MIN, Instant.MAX,
             LocalDate.of(-1, 1, 1), Year.of(-5), YearMonth.of(33, 4), MonthDay.of(2, 29), Period.ZERO,
             Period.of(1, 0, -3), Duration.ZERO, Duration.ofMinutes(-61), Duration.ofMillis(-60_500), ZoneId.of("UTC"));
-        add("Date", new Date(-1), "Date[1969-12-31T23:59:59.999Z]");
+        TimeZone.setDefault(TimeZone.getTimeZone("America/St_Johns"));
+        add("Date", new Date(-1), "Date[1969-12-31T20:29:59.999-03:30]");
+        add("last of winter", new Date(1710048599000L), "Date[2024-03-10T01:59:59-03:30]");
+        add("first of summer", new Date(1710048600000L), "Date[2024-03-10T03:00:00-02:30]");
+        add("past the zone's table", new Date(32503680000000L), "Date[3000-01-01T00:00:00Z]");
+        add("day", java.sql.Date.valueOf("2024-02-29"), "Date[2024-02-29T00:00:00-03:30]");
+        add("Timestamp", java.sql.Timestamp.valueOf("2024-02-29 23:59:00.000001"),
+            "Timestamp[2024-02-29T23:59:00.000001-03:30]");
     }
 
     static void addAddresses() throws java.io.IOException {
@@ -229,6 +236,7 @@ public final class Values {
             "IllegalStateException@: \"outer\", caused by Error@");
         add("wrapped", new java.lang.reflect.InvocationTargetException(new Error("inner")),
             "InvocationTargetException@ {target=Error@: \"inner\"}");
+        add("null pointer", new NullPointerException(), "NullPointerException@");
         add("own exception", new Refusal(), "Values$Refusal@ {code=7}");
         add("own collection", fill(new Bounded(), 1), "Values$Bounded (size 1) [0] {most=3}");
         add("file", new File("/a b"), "File[\"/a b\"]");

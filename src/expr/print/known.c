@@ -168,11 +168,20 @@ static struct error *print_thread(struct printer *printer, const struct printed_
 static struct error *print_throwable(struct printer *printer, const struct printed_object *object,
                                      const struct expr_value *fields) {
     print_identity(printer, object);
-    if (fields[0].object) {
+    /* The JVM works out the message of its own NullPointerException when that is first asked for. */
+    static const char NULL_POINTER[] = "Ljava/lang/NullPointerException;";
+    struct expr_value message = fields[0];
+    bool is_lazy = false;
+    if (string_equals(object->class->signature, NULL_POINTER))
+        TRY(class_has_fields(printer->host, object->class, "extendedMessage", &is_lazy));
+    if (is_lazy && !message.object)
+        TRY(object_read(printer->host, object->handle, object->class, "extendedMessage", &message));
+    if (message.object) {
         buffer_add_string(&printer->text, ": ");
-        print_value(printer, fields[0], 0);
+        print_value(printer, message, 0);
     }
-    TRY(print_added_fields(printer, object, "Ljava/lang/Throwable;")); /* Some keep their cause or their file there. */
+    /* Some keep their cause or their file in fields of their own. */
+    TRY(print_added_fields(printer, object, is_lazy ? NULL_POINTER : "Ljava/lang/Throwable;"));
     /* It is its own cause until it is given one. */
     if (fields[1].object && !objects_are_same(printer->host, fields[1].object, object->handle)) {
         buffer_add_string(&printer->text, ", caused by ");

@@ -62,6 +62,8 @@ struct error *print_if_known(struct printer *printer, const struct printed_objec
 /* times.c and addresses.c. Each gives the text of toString(), or none for an object that it does not know. */
 struct error *add_time_text(struct expr_host *host, uint64_t object, struct expr_class *class, struct buffer *out);
 struct error *add_address_text(struct expr_host *host, uint64_t object, struct expr_class *class, struct buffer *out);
+/* time_zones.c: what the JVM's default zone adds to UTC at that time. 0 if its fields do not tell. */
+struct error *read_default_zone_offset(struct expr_host *host, int64_t millis, int32_t *seconds);
 /* Appends the string that a field holds. */
 struct error *add_string_field(struct expr_host *host, uint64_t object, const char *name, struct buffer *out);
 /* print_numbers.c */

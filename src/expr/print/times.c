@@ -30,7 +30,8 @@ static void add_fraction(struct buffer *out, int32_t nanos) {
 }
 
 /* It counts in cycles of 400 years that start in March, so that a leap day comes last. */
-static void add_instant(struct buffer *out, int64_t seconds, int32_t nanos) {
+static void add_instant(struct buffer *out, int64_t seconds, int32_t nanos, int32_t offset) {
+    seconds += offset;
     int64_t days = floor_divide(seconds, SECONDS_PER_DAY) + 719468, day = floor_remainder(days, 146097);
     int64_t year = (day - day / 1460 + day / 36524 - day / 146096) / 365;
     day -= 365 * year + year / 4 - year / 100;
@@ -40,7 +41,12 @@ static void add_instant(struct buffer *out, int64_t seconds, int32_t nanos) {
     buffer_printf(out, "-%02dT%02d:%02d:%02d", (int)day - (153 * month + 2) / 5 + 1, time / 3600, time / 60 % 60,
                   time % 60);
     add_fraction(out, nanos);
-    buffer_add_char(out, 'Z');
+    if (offset)
+        buffer_printf(out, "%c%02d:%02d", offset < 0 ? '-' : '+', abs(offset) / 3600, abs(offset) / 60 % 60);
+    else
+        buffer_add_char(out, 'Z');
+    if (offset % 60)
+        buffer_printf(out, ":%02d", abs(offset) % 60);
 }
 
 struct time_object {
@@ -69,7 +75,7 @@ static struct error *add_time_of_day(const struct time_object *time) {
 }
 
 static struct error *add_epoch_time(const struct time_object *time) {
-    add_instant(time->out, time->fields[0].integer, number(time, 1));
+    add_instant(time->out, time->fields[0].integer, number(time, 1), 0);
     return NULL;
 }
 
@@ -153,7 +159,7 @@ static struct error *add_with_offset(const struct time_object *time) {
     return error;
 }
 
-/* Its toString() depends on the JVM's time zone, so this gives UTC. */
+/* In the JVM's time zone, since in UTC a date at midnight would be on another day. */
 static struct error *add_legacy_date(const struct time_object *time) {
     struct expr_value is_settled = integer_value('Z', true);
     struct expr_class *class;
@@ -164,10 +170,12 @@ static struct error *add_legacy_date(const struct time_object *time) {
     if (!is_settled.integer)
         return NULL;
     int64_t millis = time->fields[0].integer;
+    int32_t offset;
+    TRY(read_default_zone_offset(time->host, millis, &offset));
     expr_add_type_name(time->out, class->signature, false);
     buffer_add_char(time->out, '[');
     add_instant(time->out, floor_divide(millis, 1000),
-                time->fields[2].kind ? number(time, 2) : (int32_t)floor_remainder(millis, 1000) * 1000000);
+                time->fields[2].kind ? number(time, 2) : (int32_t)floor_remainder(millis, 1000) * 1000000, offset);
     buffer_add_char(time->out, ']');
     return NULL;
 }
