@@ -6,7 +6,7 @@ import re
 import pytest
 
 from support.agent import FOR_EVERY_JDK
-from support.dap import Adapter
+from support.dap import Adapter, Refused
 from support.debugging import (OURS, SOURCES, STOCK, Debugger, debugging_program, everywhere, listening_program,
                                on_both_agents)
 from support.jdks import jdk
@@ -148,7 +148,7 @@ def test_only_inspect_runs_an_objects_code(setup):
 @pytest.mark.parametrize("setup", [OURS, STOCK], ids=str)
 def test_an_editor_sees_them_when_it_opens_a_variable(setup):
     with listening_program(setup, *program()) as port, Adapter() as adapter:
-        adapter.ask("attach", hostName="127.0.0.1", port=port, sourcePaths=[SOURCES])
+        adapter.ask("attach", hostName="127.0.0.1", port=port, sourcePaths=[SOURCES], callTimeout=3000)
         adapter.ask("setBreakpoints", source={"path": SOURCE}, breakpoints=[{"line": LINES["ready"]}])
         adapter.ask("configurationDone")
         thread = adapter.event("stopped")["threadId"]
@@ -170,9 +170,22 @@ def test_an_editor_sees_them_when_it_opens_a_variable(setup):
         assert (local["batch"]["namedVariables"], local["batch"]["indexedVariables"]) == (1, 3)
         assert list(opened(local["batch"], filter="named")) == ["label"] and "namedVariables" not in local["orders"]
         assert opened(local["map"])['"k"']["value"].endswith("{total=10}")
+        twice = evaluate('com.google.common.collect.ImmutableListMultimap.of("a", 1, "a", 2)')
+        assert opened(twice)['"a" (at 1)']["value"] == "2"
         assert opened(local["scalaList"])["[1]"]["value"] == '"y"'
         assert opened(local["numbers"])["[100..9999]"]["indexedVariables"] == 9900
         assert "IllegalStateException" in opened(local["broken"])["toString()"]["value"]
         assert evaluate("orders.stream().filter(o -> o.total > limit).count() + max(0, 1)")["result"] == "3"
         assert evaluate("$ * 2")["result"] == "6"
         assert len(opened(evaluate("/instances Order"))) == 3
+        # After a call has timed out, the next variable says why it has no text.
+        with pytest.raises(Refused, match="has not returned"):
+            evaluate("Thread.sleep(600000)")
+        assert "timed out" in opened(first)["toString()"]["value"]
+
+
+@everywhere
+def test_an_interface_may_inherit_its_one_method(setup):
+    with debugging_program(setup, *program()) as debugger:
+        stop_at(debugger, "ready")
+        assert debugger.value("java.util.stream.Stream.iterate(1, x -> x * 2).limit(4).reduce(0, Integer::sum)") == "15"

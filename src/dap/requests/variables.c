@@ -189,7 +189,11 @@ static struct error *put_view(struct dap_call *call, json_object *list, struct h
                       &rows));
     program_output_flush(session->program_output);
     rows.total_elements = 0;
-    put_members(call, list, parent, 0, rows);
+    /* The first row is the size or the text, so the positions of the elements count from the second. */
+    put_members(call, list, parent, 0, (struct debugger_variables){.items = rows.items, .count = rows.count > 0});
+    if (rows.count > 1)
+        put_members(call, list, parent, 0,
+                    (struct debugger_variables){.items = rows.items + 1, .count = rows.count - 1});
     return NULL;
 }
 

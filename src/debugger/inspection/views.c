@@ -162,8 +162,7 @@ struct error *debugger_view(struct debugger *debugger, struct debugger_frame fra
     *variables = (struct debugger_variables){0};
     if (is_asked)
         TRY(session_check_writable(debugger));
-    if (!variable->object ||
-        (!is_asked && (debugger->facts.is_read_only || !frame.thread || debugger->late_calls.count)))
+    if (!variable->object || (!is_asked && (debugger->facts.is_read_only || !frame.thread)))
         return NULL;
     session_enter(debugger);
     TRY(host_enter(debugger, frame, true, NULL));
@@ -171,7 +170,9 @@ struct error *debugger_view(struct debugger *debugger, struct debugger_frame fra
     TRY(plan(&viewing, is_asked));
     variables->items = arena_allocate(arena, viewing.kind ? MOST_ROWS : 1, sizeof *variables->items);
     debugger->checks_monitors = !is_asked;
-    struct error *error = add_rows(&viewing, first, is_asked);
+    bool must_wait = !is_asked && debugger->late_calls.count && (viewing.kind || viewing.has_text);
+    struct error *error = must_wait ? error_new(ERROR_FAILED, "no call is made until the one that timed out has ended")
+                                    : add_rows(&viewing, first, is_asked);
     debugger->checks_monitors = false;
     if (error && is_asked)
         return error;

@@ -154,7 +154,7 @@ static struct error *infer(struct compiler *compiler, const struct call *call, s
             TRY(type_unify(host, formal, terms[i].type, false, application->variables));
         }
     }
-    return NULL;
+    return variables_complete_by_bounds(host, application->variables);
 }
 
 /* Leaves `method` NULL unless it takes the plain arguments, and has fitting interfaces for the lambdas. */

@@ -63,6 +63,8 @@ struct error *variables_of_holder(struct expr_host *host, const struct type *typ
 /* Gives variables in `formal` the values that `actual` has in their places. */
 struct error *type_unify(struct expr_host *host, const struct type *formal, const struct type *actual, bool is_hint,
                          struct type_variable *variables);
+/* With M extends Map<K, D>, a TreeMap of unknown contents becomes a TreeMap<K, D>. */
+struct error *variables_complete_by_bounds(struct expr_host *host, struct type_variable *variables);
 /* Replaces variables by their values, or else by their bounds. */
 const struct type *type_substitute(struct expr_host *host, const struct type *type, struct type_variable *variables);
 /* The nearest type that both descend from. Either may be NULL. */

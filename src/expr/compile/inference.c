@@ -159,6 +159,25 @@ struct error *type_unify(struct expr_host *host, const struct type *formal, cons
     return NULL;
 }
 
+struct error *variables_complete_by_bounds(struct expr_host *host, struct type_variable *variables) {
+    for (struct type_variable *each = variables; each; each = each->next) {
+        const struct type *value = each->value, *declared;
+        if (!each->is_inferred || !each->bound || !value || value->is_unknown || !value->argument_count ||
+            type_is_complete(value))
+            continue;
+        const char *bound = each->bound;
+        struct expr_class *class;
+        struct type_variable *own;
+        TRY(type_class(host, value, &class));
+        TRY(type_of_declaration(host, class, &own, &declared));
+        TRY(type_unify(host, declared, value, false, own));
+        TRY(type_unify(host, declared, type_substitute(host, type_read(host, &bound, variables), variables), true,
+                       own));
+        each->value = type_substitute(host, declared, own);
+    }
+    return NULL;
+}
+
 struct contents {
     struct expr_host *host;
     int depth;

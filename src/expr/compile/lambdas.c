@@ -31,6 +31,16 @@ static bool is_overridden(const member_vector *nearer, const struct expr_member 
     return false;
 }
 
+/* JDK 8 adds a bridge that only throws for each abstract method that an interface inherits. It leads to no method. */
+static bool is_empty_bridge(const struct expr_member *method) {
+    const struct expr_class *class = method->holder;
+    for (const struct expr_member *other = class->methods; other < class->methods + class->method_count; other++)
+        if (!(other->access & ACC_BRIDGE) && string_equals(other->name, method->name) &&
+            method_parameter_count(other) == method_parameter_count(method))
+            return false;
+    return true;
+}
+
 static struct error *find_abstract_method(struct expr_host *host, struct expr_class *interface,
                                           const struct expr_member **out) {
     class_vector ancestors = {0};
@@ -46,7 +56,8 @@ static struct error *find_abstract_method(struct expr_host *host, struct expr_cl
                 *out = method;
                 count++;
             }
-            VECTOR_PUSH(&seen, method);
+            if (!is_empty_bridge(method))
+                VECTOR_PUSH(&seen, method);
         }
     }
     VECTOR_FREE(&ancestors);
