@@ -106,10 +106,9 @@ static struct error *write_file(const char *path, const char *text) {
 }
 
 struct error *command_save(struct repl *repl, const char *line) {
-    const char *path = take_token(&repl->arena, &line);
-    if (*line && string_equals(path, "breakpoints")) /* As gdb spells it. */
-        path = take_token(&repl->arena, &line);
-    TRY(expect_end(line));
+    const char *path, *rest = line;
+    bool is_as_in_gdb = string_equals(take_token(&repl->arena, &rest), "breakpoints") && *rest;
+    TRY(read_path(&repl->arena, is_as_in_gdb ? rest : line, &path));
     TRY(check_is_ours(path));
     struct buffer text = {0};
     buffer_add_string(&text, HEADING);
@@ -138,8 +137,8 @@ static struct error *read_script(const char *path, struct buffer *text) {
 }
 
 struct error *command_source(struct repl *repl, const char *line) {
-    const char *path = take_token(&repl->arena, &line);
-    TRY(expect_end(line));
+    const char *path;
+    TRY(read_path(&repl->arena, line, &path));
     if (repl->source_depth == DEEPEST_SOURCE)
         return error_new(ERROR_USAGE, "files source each other more than %d deep", DEEPEST_SOURCE);
     struct buffer text = {0};

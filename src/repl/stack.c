@@ -164,7 +164,8 @@ struct error *command_list(struct repl *repl, const char *line) {
 }
 
 struct error *command_directory(struct repl *repl, const char *line) {
-    const char *path = *line == '"' ? take_token(&repl->arena, &line) : line;
+    const char *path;
+    TRY(read_path(&repl->arena, line, &path));
     TRY(sources_add_path(repl->options->sources, path));
     repl->listed = NULL;
     repl_say(repl, "Sources are also looked for in %s", path);

@@ -41,6 +41,12 @@ const char *take_token(struct arena *arena, const char **line) {
     return arena_copy_text(arena, start, length);
 }
 
+struct error *read_path(struct arena *arena, const char *line, const char **path) {
+    bool is_quoted = *line == '"';
+    *path = is_quoted ? take_token(arena, &line) : line;
+    return is_quoted ? expect_end(line) : NULL;
+}
+
 bool take_keyword(const char **line, const char *keyword) {
     size_t length = strlen(keyword);
     if (!string_starts_with(*line, keyword) || !strchr(BLANKS "(", (*line)[length]))

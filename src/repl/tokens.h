@@ -20,3 +20,5 @@ struct error *take_number(const char **line, const char *what, size_t least, siz
 /* The same, but `*number` keeps its value at the end of the line, and nothing may follow. */
 struct error *read_optional_number(const char *line, const char *what, size_t least, size_t *number) MUST_USE;
 struct error *expect_end(const char *line) MUST_USE;
+/* The rest of the line, which may have blanks, with or without quotes around it. */
+struct error *read_path(struct arena *arena, const char *line, const char **path) MUST_USE;

@@ -66,7 +66,7 @@ def await_end(pid):
 
 
 def test_breakpoints_outlast_a_restart_and_a_session(tmp_path):
-    saved, again = tmp_path / "saved", tmp_path / "again"
+    saved, again = tmp_path / "saved (copy 2)", tmp_path / "again"
     commands = [f'{BREAK} hits >=1 if name.equals("you")', 'log Greeter.greet "a \\"b\\" \\{ {name + "!"}"',
                 "watch Greeter.greetings suspend thread", "disable last", "catch caught java.io.IOError"]
     with launch(*greeter("you")) as debugger:
