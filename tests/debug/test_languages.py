@@ -201,6 +201,10 @@ def test_jsp_in_an_editor(folder):
             top = adapter.stopped("step")[0]
             places.append((top["source"]["path"], top["line"]))
         assert places[:2] == [(str(page), 2), (str(FOLDER / "webapp/cart/total.jspf"), 1)] and len(places) <= 4
+        date = adapter.ask("evaluate", expression="Date.class", frameId=top["id"])
+        assert date["result"] == "java.sql.Date.class"
+        adapter.ask("stepIn", threadId=adapter.thread)
+        assert adapter.stopped("step")[0]["source"]["path"] == str(page)
 
 
 @on_both_agents

@@ -1,7 +1,7 @@
 #include "debugger/host/imports.h"
 
 #include "base/cstring.h"
-#include "debugger/program/classes.h"
+#include "debugger/program/source_maps.h"
 #include "debugger/sources/sources.h"
 
 #include <ctype.h>
@@ -12,6 +12,7 @@ struct scanner {
     size_t line;
     const char *next;
     bool is_java;
+    bool is_page; /* Its text may have what looks like a comment, as a URL does. */
     VECTOR(struct expr_import) imports;
 };
 
@@ -27,10 +28,10 @@ static void skip_blanks(struct scanner *scanner) {
         is_in_comment &= !end;
         scanner->next = end ? end + 2 : scanner->next;
         scanner->next += strspn(scanner->next, " \t\f;");
-        if (is_in_comment || !*scanner->next || string_starts_with(scanner->next, "//")) {
+        if (is_in_comment || !*scanner->next || (!scanner->is_page && string_starts_with(scanner->next, "//"))) {
             if (!next_line(scanner))
                 return;
-        } else if (string_starts_with(scanner->next, "/*")) {
+        } else if (!scanner->is_page && string_starts_with(scanner->next, "/*")) {
             is_in_comment = true;
             scanner->next += 2;
         } else {
@@ -100,21 +101,51 @@ static void read_imports(struct scanner *scanner) {
     }
 }
 
-struct expr_imports host_list_imports(struct expr_host *host) {
-    struct debugger *debugger = (struct debugger *)host;
-    struct class *class = (struct class *)host->frame.class;
-    struct error *error = debugger->sources ? class_load_source_name(debugger, class) : NULL;
-    struct source *source =
-        debugger->sources && !error && class->source_name ? sources_find(debugger->sources, class->source_name) : NULL;
-    if (source)
-        error = source_read(debugger->sources, source);
+/* A page has them in directives, anywhere: <%@ page import="java.util.*, java.sql.Date" %> */
+static void read_page_imports(struct scanner *scanner) {
+    bool is_in_directive = false;
+    for (const char *word; *(word = take(scanner));) {
+        if (string_equals(word, "<") && string_starts_with(scanner->next, "%@"))
+            is_in_directive = true;
+        else if (string_equals(word, ">"))
+            is_in_directive = false;
+        if (!is_in_directive || !string_equals(word, "import") || !accept_word(scanner, "="))
+            continue;
+        take(scanner);
+        do
+            read_import(scanner);
+        while (accept_word(scanner, ","));
+    }
+}
+
+static void scan_file(struct debugger *debugger, const char *name, bool is_page, struct scanner *scanner) {
+    struct source *source = name ? sources_find(debugger->sources, name) : NULL;
+    struct error *error = source ? source_read(debugger->sources, source) : NULL;
     bool is_read = source && !error && source->line_count;
     error_free(error); /* Names are then looked for among the loaded classes. */
     if (!is_read)
+        return;
+    scanner->source = source;
+    scanner->line = 0;
+    scanner->next = source->lines[0];
+    scanner->is_page = is_page;
+    scanner->is_java = is_page || string_ends_with(source->path, ".java");
+    (is_page ? read_page_imports : read_imports)(scanner);
+}
+
+struct expr_imports host_list_imports(struct expr_host *host) {
+    struct debugger *debugger = (struct debugger *)host;
+    struct class *class = (struct class *)host->frame.class;
+    if (!debugger->sources)
         return (struct expr_imports){0};
-    struct scanner scanner = {&host->arena, source, 0, source->lines[0],
-                              .is_java = string_ends_with(source->path, ".java")};
-    read_imports(&scanner);
+    error_free(class_load_source_map(debugger, class)); /* It has no source then. */
+    struct scanner scanner = {.arena = &host->arena};
+    if (class->source_map && string_equals(class->source_map->name, "JSP")) {
+        VECTOR_EACH (file, &class->source_map->files)
+            scan_file(debugger, file->path, true, &scanner);
+    } else {
+        scan_file(debugger, class->source_name, false, &scanner);
+    }
     struct expr_imports imports = {
         arena_copy(&host->arena, scanner.imports.items, scanner.imports.count * sizeof *scanner.imports.items),
         scanner.imports.count};

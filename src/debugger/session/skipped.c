@@ -8,6 +8,8 @@ static const char DEFAULTS[] =
     "java.* javax.* jdk.* sun.* com.sun.* "
     /* The runtimes of other languages. */
     "kotlin.* scala.* groovy.* org.codehaus.groovy.* org.apache.groovy.* groovyjarjar* "
+    /* The runtime of JSP pages. */
+    "jakarta.* org.apache.jasper.* org.apache.el.* "
     /* Mocks and coverage. */
     "org.mockito.* net.bytebuddy.* org.objenesis.* org.jacoco.* *$MockitoMock$* "
     /* Proxies. */

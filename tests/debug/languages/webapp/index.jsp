@@ -2,4 +2,4 @@
 <% int price = 4; %>
 <%@ include file="cart/total.jspf" %>
 <p><%= total %></p>
-</html>
+<a href="//x"><%@ page import="java.util.*, java.sql.Date" %></a></html>
