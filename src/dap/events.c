@@ -40,6 +40,8 @@ void dap_announce_stop(struct dap_session *session) {
     program_output_flush(session->program_output);
     if (stop->warning)
         dap_send_line(&session->outbox, "important", "%s", stop->warning);
+    if (stop->has_thrown)
+        dap_send_line(&session->outbox, "console", DEBUGGER_THROWN_TEXT);
     /* Editors show the text of a stop only for an exception. */
     if (stop->text && stop->reason != DEBUGGER_AT_EXCEPTION)
         dap_send_line(&session->outbox, "console", "%s%s", stop->reason == DEBUGGER_AT_WATCHPOINT ? "" : "Returned ",

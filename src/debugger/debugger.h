@@ -58,6 +58,8 @@ enum debugger_stop_reason {
     DEBUGGER_AFTER_CALL, /* A call that had timed out has returned, and its thread is where it was before. */
 };
 
+#define DEBUGGER_THROWN_TEXT "The method has thrown an exception, and has not returned."
+
 struct debugger_event {
     enum debugger_event_kind kind;
     enum debugger_stop_reason reason;
@@ -70,6 +72,7 @@ struct debugger_event {
     const char *exception_class; /* At an exception. */
     uint64_t exception;          /* An expression can name it as @ID. */
     bool is_uncaught;
+    bool has_thrown;   /* An exception has ended the method that a step out was to finish. */
     bool is_alone;     /* Of a stop: the other threads run. */
     bool is_link_lost; /* Of the end: the JVM did not say that it was ending. */
 };

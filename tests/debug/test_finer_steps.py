@@ -51,6 +51,17 @@ def test_steps_enter_a_chosen_call_pass_proxies_and_tell_every_result(setup):
         assert debugger.do("tbreak Steps.slow", "continue", "finish")["detail"] == '"late"'
 
 
+@everywhere
+def test_finish_tells_when_the_method_throws(setup):
+    with debugging_program(setup, *program("deep")) as debugger:
+        stop = debugger.do(f"tbreak {at('floor')}", "continue", "frame 99", "finish")
+        assert (stop["detail"], stop["threw"]) == ("99", False)
+        stop = debugger.do("finish")
+        assert (stop["place"]["method"], stop["detail"], stop["threw"]) == ("caught", None, True)
+        stop = debugger.do("tbreak Steps.slow", "continue", "up", "finish")  # A void method.
+        assert (stop["detail"], stop["threw"]) == (None, False)
+
+
 # They number nested lambdas differently.
 @pytest.mark.parametrize("compiler", ["8", "17", "25"])
 def test_each_lambda_of_a_line_can_have_its_own_breakpoint(compiler):

@@ -30,7 +30,7 @@ static const int ALONE_POLL_MS = 50;
 static void decide(struct debugger *debugger, const struct composite *composite) {
     struct stop chosen = {0};
     struct jdwp_value returned = {0};
-    bool has_chosen = false, is_stepping = debugger->step.thread == composite->items[0].thread;
+    bool has_thrown = false, has_chosen = false, is_stepping = debugger->step.thread == composite->items[0].thread;
     bool steps_alone = debugger->step.stops_alone;
     words_remove(&debugger->returning_threads, composite->items[0].thread);
     for (const struct jvm_event *each = composite->items; each < composite->items + composite->count; each++) {
@@ -41,6 +41,7 @@ static void decide(struct debugger *debugger, const struct composite *composite)
             stops = composite->policy != JDWP_SUSPEND_NONE && !debugger->skips_start_stop;
         } else if ((stops = step_ends_at(debugger, each))) {
             returned = debugger->step.returned;
+            has_thrown = debugger->step.has_thrown;
         } else {
             stop.warning = each->request == composite->warned ? composite->warning : NULL;
             stops = point_stops_at(debugger, each, &stop);
@@ -54,6 +55,7 @@ static void decide(struct debugger *debugger, const struct composite *composite)
     }
     chosen.is_in_call = debugger_take_shift(debugger).frames;
     chosen.returned = returned;
+    chosen.has_thrown = has_thrown;
     chosen.stops_alone &= !is_stepping || steps_alone;
     if (has_chosen)
         stops_add(debugger, chosen);

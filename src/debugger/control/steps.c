@@ -76,10 +76,7 @@ struct error *debugger_step(struct debugger *debugger, uint64_t thread, size_t d
     step->leaves_inlined = step_is_in_inline_function(debugger, step->origin);
     if (step->leaves_inlined)
         return start_step(debugger, DEBUGGER_STEP_OVER);
-    const struct expr_member *method =
-        class_method(class_of_id(debugger, step->origin.tag, step->origin.type), step->origin.method);
-    /* Of code that has been replaced, not even the signature is known. */
-    step->wants_result = (!method || !string_ends_with(method->signature, ")V")) && (depth || !step->is_in_yield);
+    step->wants_result = depth || !step->is_in_yield;
     return start_step(debugger, kind);
 }
 

@@ -63,6 +63,7 @@ static void show(struct debugger *debugger, const struct stop *stop, const struc
                                    thread,
                                    .breakpoint = stop->breakpoint,
                                    .warning = stop->warning,
+                                   .has_thrown = stop->has_thrown,
                                    .is_alone = stop->stops_alone};
     /* Whatever the front end asks for next shares one round trip. */
     ask_frames(debugger, thread);

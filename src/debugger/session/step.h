@@ -36,6 +36,7 @@ struct step {
     int deeper_returns;
     int32_t exit_request;
     struct jdwp_value returned; /* Its tag is 0 until it is known. */
+    bool has_thrown;            /* The frame has gone without a return. */
 
     int32_t entry_request; /* See step_enters() in stepping/passing.h. */
     int entries;
@@ -54,6 +55,7 @@ struct stop {
     int breakpoint;
     bool is_temporary; /* So its breakpoint is gone. */
     bool stops_alone;
+    bool has_thrown;                 /* As of struct step. */
     bool is_in_call;                 /* A call of its condition has timed out, and is on top. */
     const struct expr_member *field; /* Of a watchpoint. */
     struct jdwp_value returned;      /* Its tag is 0 if there is none. */

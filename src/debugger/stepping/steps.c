@@ -156,6 +156,7 @@ bool step_ends_at(struct debugger *debugger, const struct jvm_event *jvm_event) 
         return false;
     if (step->callee_class && approach_call(debugger, jvm_event))
         return false;
+    step->has_thrown |= step->wants_result && !step->returned.tag && step_height_now(debugger) < step->height;
     /* The frame is gone, or the step has no use for these, and another frame at its height must not pass for it. */
     step_clear_aids(debugger);
     step_clear_breakpoints(debugger, &step->goals);

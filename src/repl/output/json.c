@@ -116,6 +116,7 @@ static void write_stop(struct output *output, const struct result *result) {
     json_string(output, "detail", event->text);
     json_string(output, "condition_error", event->warning);
     json_boolean(output, "uncaught", event->is_uncaught);
+    json_boolean(output, "threw", event->has_thrown);
     json_boolean(output, "all_threads", !event->is_alone);
 }
 
