@@ -109,6 +109,12 @@ def test_search_state_and_zoom_combine_and_last(browser, page):
     assert status(browser) == everything
 
 
+def test_a_list_of_names_finds_each_of_them(browser, page):
+    for text in ("loner, ring-a, \u2026", '("loner", "ring-a", ...)'):
+        search(browser, text)
+        assert sorted(names(browser)) == ["loner", "ring-a"]
+
+
 def test_lines_from_jstack_find_their_threads(browser, page, awkward):
     heading, state = re.search(r'^("ring-a" .*)\n(.*)', (awkward / "threads.txt").read_text(), re.MULTILINE).groups()
     search(browser, heading)

@@ -18,6 +18,7 @@ function searchKey(text) {
  * @typedef {object} Query
  * @property {string} text Empty if nothing is searched for.
  * @property {string} state The state of the threads that it finds, if it is one.
+ * @property {Set<string>} listed The keys of the names in it, if it is a list with commas.
  * @property {(key: string) => boolean} finds Takes what searchKey() gives.
  * @property {(name: string) => boolean} findsName For a name that is printed without quotes.
  */
@@ -35,7 +36,8 @@ function readQuery(typed) {
     // Thread #3 is not thread #39, and line 12 is not line 120.
     const end = /[#:]\d+$/.test(text) ? "(?!\\d)" : "";
     const pattern = new RegExp(text.replace(/[^\w ]/g, "\\$&") + end + (address ? `|${address}` : ""));
-    return {text, state: state ?? text.toUpperCase(), finds: (key) => pattern.test(key),
+    const listed = new Set(text.includes(", ") ? text.split(", ").map((name) => name.replace(/^"|"$/g, "")) : []);
+    return {text, state: state ?? text.toUpperCase(), listed, finds: (key) => pattern.test(key),
         findsName: (name) => pattern.test(`"${searchKey(name)}"`)};
 }
 

@@ -85,6 +85,7 @@ function matchGroups(stacks, groups, query) {
             query.finds(group.key ??= [...group.locks.map(([, text]) => text), group.problem ?? ""].map(searchKey)
                 .join("\n"));
         group.matching = isWhole ? group.threads : group.threads.filter((thread) => hasNote(thread) ||
+            (query.listed.size > 0 && query.listed.has(searchKey(thread.name || `#${thread.id}`))) ||
             query.finds(thread.key ??= [searchKey(threadLabel(thread, group)),
                 searchKey(`${thread.name} #${thread.id ?? ""}`), ...thread.addresses].join("\n")));
         group.matches = isWhole ? group.count : group.matching.length;
