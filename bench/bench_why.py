@@ -34,7 +34,8 @@ def rows(folder: Path) -> Iterator[Row]:
         yield measure("20 threads, with a queue for a lock", jvm, 3, "lock_queue")
     for kind, is_virtual in (("platform", "false"), ("virtual", "true")):
         with outside.run_scenes("25", folder, "Silences", "crowd", [f"-Dvirtual={is_virtual}"]) as jvm:
-            time.sleep(3)
+            # Each run of `why` would wait for less of a young silence, so their median would mean nothing.
+            time.sleep(5)
             yield measure(f"1,000 {kind} threads that wait for a silent server", jvm, 3, "silent_peer")
     with service("17", 1000, 0, FIVE_MILLION_OBJECTS, ["-Dhangs=true"]) as jvm:
         assert is_copied(jvm.pid)
