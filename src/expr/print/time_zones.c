@@ -27,8 +27,7 @@ static struct error *read_array(struct expr_host *host, struct expr_value array,
     *count = 0;
     if (array.kind == EXPR_OBJECT && array.object)
         TRY(ASK(host, array_length, array.object, count));
-    if (*count < 0 || *count > MOST_TRANSITIONS)
-        return error_new(ERROR_FAILED, "the default time zone is damaged");
+    *count = MIN_OF(MAX_OF(*count, 0), MOST_TRANSITIONS);
     *items = arena_allocate(&host->arena, *count, sizeof **items);
     return *count ? ASK(host, read_elements, array.object, kind, 0, *count, *items) : NULL;
 }
