@@ -37,6 +37,7 @@ void why_add_lock_lines(struct buffer *text, const struct witness *witness, size
     for (size_t i = 0; i < thread->lock_count && thread->locks[i].frame <= frame; i++) {
         if (thread->locks[i].frame == frame)
             add_lock_line(text, &thread->locks[i],
-                          stack_group_shares_lock(&(struct stack_group){witness->threads}, i) ? NULL : "various");
+                          stack_group_shares_lock(&(struct stack_group){.threads = witness->threads}, i) ? NULL
+                                                                                                         : "various");
     }
 }

@@ -30,7 +30,7 @@ KEEPERS = {
     "hikari forgotten": "kept by the thread local Loans.TRANSACTION of an idle worker",
     "objects forgotten": "kept by the thread local Loans.TRANSACTION of an idle worker",
 }
-OTHERS = ["hikari suspended", "hikari buried", "http4 buried", "hikari overtaken",
+OTHERS = ["hikari suspended", "hikari buried", "http4 buried", "objects buried", "keyed buried", "hikari overtaken",
           "hikari locked", "hikari hogged", "hikari dwindling"]
 
 
@@ -47,10 +47,10 @@ def assert_broken_pools(document, libraries):
         assert (dropped["kind"], dropped["threads_held_up"]) == ("exhausted_pool", 2), library
         assert dropped["title"].startswith(LIBRARIES[library][0].format("dropped"))
         assert dropped["title"].endswith("are out, and no thread holds any")
-        assert ("dropped without being closed" in dropped["explanation"]) == (library not in ("objects", "keyed"))
+        assert "dropped without being closed" in dropped["explanation"], library
     for scene, keeper in KEEPERS.items():
         assert "has leaked" in about(document, scene)["title"] and keeper in about(document, scene)["explanation"]
-    for scene in ("hikari suspended", "hikari buried", "http4 buried"):
+    for scene in ("hikari suspended", "hikari buried", "http4 buried", "objects buried", "keyed buried"):
         assert "each holder waits for another" in about(document, scene)["title"]
     assert about(document, "hikari locked") == about(document, "hikari locked holder")
     assert about(document, "hikari locked")["kind"] == "deadlock"
@@ -95,7 +95,7 @@ def test_a_pool_is_broken_while_its_waiters_change_or_are_gone(name, folder):
     assert sum("the next borrower will wait" in each["explanation"] for each in document["findings"]) == 3
     refused = about(document, "hikari refused")
     assert "gets no new connection" in refused["title"] and 'Database "mem:hikari_refused"' in refused["explanation"]
-    assert "dropped without" not in str(without_heap) and "has leaked" in str(without_heap)
+    assert "dropped without" not in str(without_heap) and "may have leaked: it is not known who" in str(without_heap)
 
 
 @pytest.mark.parametrize("name, is_virtual", rows(("21", False)))

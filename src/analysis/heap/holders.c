@@ -6,8 +6,13 @@ enum {
 };
 
 struct error *ownership_find(struct heap *heap, enum reach reach, struct ownership **out) {
+    return ownership_find_outside(heap, reach, (struct heap_fence){0}, out);
+}
+
+struct error *ownership_find_outside(struct heap *heap, enum reach reach, struct heap_fence fence,
+                                     struct ownership **out) {
     *out = memory_allocate(1, sizeof **out);
-    struct error *error = routes_find(heap, reach, &(*out)->routes);
+    struct error *error = routes_find(heap, reach, fence, &(*out)->routes);
     if (error) {
         ownership_free(*out);
         *out = NULL;

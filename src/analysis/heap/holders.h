@@ -14,8 +14,17 @@
 
 struct ownership;
 
+/* A search does not go on from an object whose class this stops. */
+struct heap_fence {
+    bool (*stops)(void *context, const struct klass *klass); /* May be NULL. */
+    void *context;
+};
+
 /* It needs 16 bytes for each reachable object. The heap must outlive it. `*out` is NULL on failure. */
 MUST_USE struct error *ownership_find(struct heap *heap, enum reach reach, struct ownership **out);
+/* The same, but what lies only behind the fence counts as unreachable. */
+MUST_USE struct error *ownership_find_outside(struct heap *heap, enum reach reach, struct heap_fence fence,
+                                              struct ownership **out);
 /* Takes NULL. */
 void ownership_free(struct ownership *ownership);
 

@@ -28,6 +28,7 @@ struct watched {
 
 struct search {
     struct routes *out;
+    struct heap_fence fence;
     struct heap_cursor cursor;
     struct map route_by_step, route_by_field;
     size_t next_visit;
@@ -210,6 +211,8 @@ static void expand(struct search *search, uint32_t index) {
     const struct route *route = &out->all.items[visit.route];
     if (route->shape->is_plain && route->shape->kind != SHAPE_OBJECT_ARRAY && !route->shape->reference_count)
         return;
+    if (UNLIKELY(search->fence.stops) && search->fence.stops(search->fence.context, route->shape->klass))
+        return;
     if (UNLIKELY(route->roles & ROLE_THREAD_LOCAL_ENTRY && !search->enters_thread_locals)) {
         VECTOR_PUSH(&search->thread_local_entries, index);
         return;
@@ -288,10 +291,11 @@ static void search_in_stages(struct search *search) {
     free(stages);
 }
 
-struct error *routes_find(struct heap *heap, enum reach reach, struct routes *out) {
+struct error *routes_find(struct heap *heap, enum reach reach, struct heap_fence fence, struct routes *out) {
     *out = (struct routes){.heap = heap, .roots = heap_roots(heap), .reach = reach, .roles.heap = heap};
     struct search search = {
         .out = out,
+        .fence = fence,
         .cursor.heap = heap,
         .reader = {.heap = heap, .marks = &out->marks, .reach = reach, .take = follow_edges, .context = &search}};
     marks_open(&out->marks, heap);

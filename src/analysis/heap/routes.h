@@ -9,6 +9,7 @@
 #pragma once
 
 #include "analysis/heap/class_roles.h"
+#include "analysis/heap/holders.h"
 #include "analysis/heap/root_order.h"
 #include "model/marks.h"
 
@@ -57,7 +58,7 @@ struct routes {
 };
 
 /* Free them on failure too. */
-MUST_USE struct error *routes_find(struct heap *heap, enum reach reach, struct routes *out);
+MUST_USE struct error *routes_find(struct heap *heap, enum reach reach, struct heap_fence fence, struct routes *out);
 void routes_free(struct routes *routes);
 
 typedef VECTOR(uint32_t) visit_list;

@@ -42,7 +42,10 @@ struct nearby {
     size_t most_objects;
     uint32_t expanded;
     uint32_t questions;
-    bool is_cut;
+    struct extent {
+        bool is_cut;     /* Threads or near objects were left out. */
+        bool is_shallow; /* References lead on from the farthest objects, or from the rest of a long array. */
+    } extent;
 };
 
 static const struct plan *plan_of(struct nearby *nearby, struct klass *klass) {
@@ -57,7 +60,7 @@ static void add_link(struct nearby *nearby, uint64_t object, uint32_t depth, str
     uint32_t number = object ? number_of(nearby, object) : 0;
     if (!number) {
         bool has_room = nearby->nodes.count < nearby->most_objects;
-        nearby->is_cut |= object && !has_room;
+        nearby->extent.is_cut |= object && !has_room;
         struct klass *klass = object && has_room ? objects_class_of(nearby->reader->objects, object) : NULL;
         if (!klass || plan_of(nearby, klass)->is_left_out)
             return;
@@ -82,18 +85,18 @@ static void add_threads(struct nearby *nearby, size_t factor) {
             continue;
         /* Past the limit, room is left for the few whose stacks are their own. */
         if (alike > MOST_ALIKE * factor || searched >= (alike > 1 ? 1 : 2) * factor * MOST_THREADS) {
-            nearby->is_cut = true;
+            nearby->extent.is_cut = true;
             continue;
         }
         searched++;
         held.count = 0;
-        nearby->is_cut |= !frames_list_objects(reader, thread, DEEPEST_STACK * factor, &held) || thread->problem ||
-                          thread->stack->count > DEEPEST_STACK * factor;
+        nearby->extent.is_cut |= !frames_list_objects(reader, thread, DEEPEST_STACK * factor, &held) ||
+                                 thread->problem || thread->stack->count > DEEPEST_STACK * factor;
         add_link(nearby, thread->object, 0, (struct link){.thread = thread, .frame = IN_THREAD_OBJECT});
         VECTOR_EACH (each, &held)
             add_link(nearby, each->object, 0, (struct link){.thread = thread, .frame = each->frame});
     }
-    nearby->is_cut |= reader->dump->lacks_threads;
+    nearby->extent.is_cut |= reader->dump->lacks_threads;
     VECTOR_FREE(&held);
     map_free(&count_by_stack);
 }
@@ -106,6 +109,7 @@ static void expand(struct nearby *nearby, uint32_t number) {
         add_link(nearby, objects_reference_at(objects, node.object, plan->steps[i].offset), node.depth + 1,
                  (struct link){.from = number, .field = plan->steps[i].field});
     uint32_t length = node.klass->is_array ? objects_length(objects, node.object) : 0;
+    nearby->extent.is_shallow |= length > LONGEST_ARRAY;
     for (uint32_t i = 0; i < MIN_OF(length, LONGEST_ARRAY); i++)
         add_link(nearby, objects_element(objects, node.object, i), node.depth + 1, (struct link){.from = number});
 }
@@ -113,8 +117,11 @@ static void expand(struct nearby *nearby, uint32_t number) {
 /* Once there is no room, the objects that have been met still tell of each other. */
 static void expand_all(struct nearby *nearby) {
     while (nearby->expanded < nearby->nodes.count) {
-        if (nearby->nodes.items[nearby->expanded++].depth < FARTHEST)
+        const struct node *node = &nearby->nodes.items[nearby->expanded++];
+        if (node->depth < FARTHEST)
             expand(nearby, nearby->expanded);
+        else
+            nearby->extent.is_shallow |= node->klass->is_array || plan_of(nearby, node->klass)->count;
     }
 }
 
@@ -138,9 +145,9 @@ static bool begin_statics(struct nearby *nearby, const void *source) {
     return true;
 }
 
-static void end_statics(struct nearby *nearby, bool is_cut) {
+static void end_statics(struct nearby *nearby, struct extent extent) {
     expand_all(nearby);
-    nearby->is_cut = is_cut;
+    nearby->extent = extent;
 }
 
 static void link_statics(struct nearby *nearby, struct klass *klass) {
@@ -156,33 +163,33 @@ static void link_statics(struct nearby *nearby, struct klass *klass) {
 
 void nearby_add_statics(struct wait_reader *reader, struct klass *klass) {
     struct nearby *nearby = nearby_of(reader);
-    bool is_cut = nearby->is_cut;
+    struct extent extent = nearby->extent;
     if (!reader->inspector->read_static || !begin_statics(nearby, klass))
         return;
     link_statics(nearby, klass);
-    end_statics(nearby, is_cut);
+    end_statics(nearby, extent);
 }
 
 void nearby_add_hooks(struct wait_reader *reader) {
     struct nearby *nearby = nearby_of(reader);
-    bool is_cut = nearby->is_cut;
+    struct extent extent = nearby->extent;
     if (!reader->inspector->read_boot_static || !begin_statics(nearby, NULL))
         return;
     uint64_t hooks =
         reader->inspector->read_boot_static(reader->inspector, "java/lang/ApplicationShutdownHooks", "hooks");
     add_link(nearby, hooks, FARTHEST - FARTHEST_FROM_STATIC,
              (struct link){.klass = objects_class_of(reader->objects, hooks)});
-    end_statics(nearby, is_cut);
+    end_statics(nearby, extent);
 }
 
 void nearby_add_owner(struct wait_reader *reader, uint64_t object) {
     struct nearby *nearby = nearby_of(reader);
-    bool is_cut = nearby->is_cut;
+    struct extent extent = nearby->extent;
     if (!begin_statics(nearby, (void *)object))
         return;
     add_link(nearby, object, FARTHEST - FARTHEST_FROM_STATIC,
              (struct link){.klass = objects_class_of(reader->objects, object)});
-    end_statics(nearby, is_cut);
+    end_statics(nearby, extent);
 }
 
 struct way_back {
@@ -253,7 +260,11 @@ void nearby_list_referrers(struct wait_reader *reader, uint64_t object, referrer
 }
 
 bool nearby_is_complete(struct wait_reader *reader) {
-    return !nearby_of(reader)->is_cut;
+    return !nearby_of(reader)->extent.is_cut;
+}
+
+bool nearby_is_exhaustive(struct wait_reader *reader) {
+    return nearby_is_complete(reader) && !reader->nearby->extent.is_shallow;
 }
 
 void nearby_free(struct nearby *nearby) {

@@ -59,7 +59,9 @@ void nearby_add_statics(struct wait_reader *reader, struct klass *klass);
 void nearby_add_hooks(struct wait_reader *reader);
 /* The same for an object that any thread may come by. */
 void nearby_add_owner(struct wait_reader *reader, uint64_t object);
-/* Whether it has seen every thread and has not run out of steps. Only then does "no thread holds it" follow. */
+/* Whether it has seen every thread and has not run out of room. A thread may still hold what lies too deep for it. */
 bool nearby_is_complete(struct wait_reader *reader);
+/* Whether it has also followed every reference to its end. Only then does "no thread holds it" follow. */
+bool nearby_is_exhaustive(struct wait_reader *reader);
 /* Takes NULL. */
 void nearby_free(struct nearby *nearby);

@@ -108,7 +108,8 @@ void stack_groups_rank(stack_group_list *groups) {
     stack_group_list by_rank[2 * OCCUPATIONS] = {0};
     VECTOR_EACH (group, groups) {
         const struct java_thread *thread = group->threads.items[0];
-        stack_group_list *alike = &by_rank[2 * thread_occupation(thread) + listens(thread)];
+        group->occupation = thread_occupation(thread);
+        stack_group_list *alike = &by_rank[2 * group->occupation + listens(thread)];
         VECTOR_PUSH(alike, *group);
     }
     groups->count = 0;

@@ -3,15 +3,6 @@
 
 #include "analysis/waits/stack_groups.h"
 
-/* In the order in which they interest someone who looks for trouble. */
-enum occupation {
-    OCCUPATION_BLOCKED, /* At a lock. */
-    OCCUPATION_RUNNING, /* Or in a native call that is no read. */
-    OCCUPATION_WAITING, /* In the midst of some work, or for input. */
-    OCCUPATION_IDLE,
-    OCCUPATIONS
-};
-
 enum occupation thread_occupation(const struct java_thread *thread);
 bool thread_runs_pooled_task(const struct java_thread *thread);
 /* Such as "idle". */

@@ -99,7 +99,7 @@ void stack_groups_build(const thread_list *threads, enum grouping grouping, stac
     VECTOR_EACH (thread, threads) {
         struct interned *key = key_of(&grouper, *thread);
         if (!key->value) {
-            VECTOR_PUSH(out, {{0}});
+            VECTOR_PUSH(out, {.threads = {0}});
             key->value = (void *)out->count;
         }
         VECTOR_PUSH(&out->items[(size_t)key->value - 1].threads, *thread);

@@ -3,8 +3,18 @@
 
 #include "model/threads.h"
 
+/* In the order in which they interest someone who looks for trouble. */
+enum occupation {
+    OCCUPATION_BLOCKED, /* At a lock. */
+    OCCUPATION_RUNNING, /* Or in a native call that is no read. */
+    OCCUPATION_WAITING, /* In the midst of some work, or for input. */
+    OCCUPATION_IDLE,
+    OCCUPATIONS
+};
+
 struct stack_group {
-    thread_list threads; /* In the order given. */
+    thread_list threads;        /* In the order given. */
+    enum occupation occupation; /* Set by stack_groups_rank(). */
 };
 
 typedef VECTOR(struct stack_group) stack_group_list;

@@ -64,9 +64,8 @@ static void add_activities(struct diagnosis *diagnosis, struct summary *out) {
     stack_groups_build(&threads, GROUP_BY_PLACE, &groups);
     stack_groups_rank(&groups);
     VECTOR_EACH (group, &groups) {
-        enum occupation occupation = thread_occupation(group->threads.items[0]);
-        counts[occupation] += group->threads.count;
-        if (occupation != OCCUPATION_IDLE && out->activities.count < SHOWN_GROUPS)
+        counts[group->occupation] += group->threads.count;
+        if (group->occupation != OCCUPATION_IDLE && out->activities.count < SHOWN_GROUPS)
             VECTOR_PUSH(&out->activities, arena_printf(arena, "%s: %s", phrase_threads(arena, &group->threads),
                                                        word_activity(diagnosis, group->threads.items[0])));
     }

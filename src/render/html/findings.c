@@ -55,9 +55,10 @@ static void add_locks(struct writer *writer, const struct witness *witness, uint
     const struct java_thread *thread = witness->threads.items[0];
     for (size_t i = 0, shown = 0; i < thread->lock_count && shown <= MOST_LOCKS; i++) {
         if (thread->locks[i].frame == frame)
-            add_remark(writer, shown++ < MOST_LOCKS
-                                   ? report_lock_line(writer->arena, &(struct stack_group){witness->threads}, i)
-                                   : "(further locks left out)");
+            add_remark(writer,
+                       shown++ < MOST_LOCKS
+                           ? report_lock_line(writer->arena, &(struct stack_group){.threads = witness->threads}, i)
+                           : "(further locks left out)");
     }
 }
 

@@ -37,8 +37,8 @@ static void follow_back(struct outside *outside, const struct io_wait *io, const
         return;
     }
     outside_add_detail(outside, thing,
-                       is_unread ? "No thread reads that pipe."
-                                 : "No thread writes to that pipe, and it has not been closed.");
+                       is_unread ? "No thread reads that pipe now, and none has it close at hand."
+                                 : "No thread writes to that pipe now, and it has not been closed.");
     thing->is_suspect = is_unread || needs_child_now(io);
     thing->is_telling = is_unread;
     thing_advise(thing,

@@ -176,6 +176,8 @@ static void tell_peer(struct outside *outside, const struct group *group) {
         thing->party = phrase_process(outside, neighbour->process);
         if (blockage.kind >= BLOCKAGE_LOCKED)
             outside_add_detail(outside, thing, blockage_sentence(outside, neighbour, &blockage));
+        /* However young the silence is, such a peer cannot end it. */
+        thing->is_telling |= neighbour->state == 'T';
         /* A parked virtual thread and a Unix socket both count nothing. */
         if (!thing->has_progress && !group->oldest.io->call) {
             thing->has_progress = true;
@@ -191,6 +193,11 @@ static void tell_peer(struct outside *outside, const struct group *group) {
                          listener->unsent >= 0 && listener->unread > listener->unsent ? ", which is full" : ""));
     if (far && !neighbour)
         tell_own_peer(outside, thing, far);
+}
+
+/* A slow reader has at least begun. This is known only of a peer on the same host. */
+static bool has_peer_read_nothing(const struct socket_facts *socket) {
+    return socket->peer_unread > 0 && socket->peer_unread >= socket->bytes_delivered - 1 && socket->bytes_delivered > 0;
 }
 
 static void judge_time(struct outside *outside, const struct group *group) {
@@ -212,7 +219,7 @@ static void judge_time(struct outside *outside, const struct group *group) {
         thing->watch_seconds = MIN_OF(thing->watch_seconds, LONGEST_WATCH_SECONDS);
     /* A slow reader makes room in large steps, and in between only its own queue shows that it reads. */
     if (talk->expectation == EXPECTS_ROOM && socket->retransmits <= 0) {
-        thing->is_telling = talk->silence >= SLOW_SECONDS;
+        thing->is_telling = talk->silence >= (has_peer_read_nothing(socket) ? SILENT_SECONDS : SLOW_SECONDS);
         thing->watch_seconds = MAX_OF(thing->watch_seconds, STILL_SECONDS);
     }
     thing->may_pass = talk->silence < BRIEF_SECONDS || (is_slow && left > SILENT_SECONDS);

@@ -42,13 +42,18 @@ static bool is_executor(const struct klass *klass) {
     return klass_find_ancestor(klass, ".ThreadPoolExecutor") || klass_is_a(klass, "java.util.concurrent.ForkJoinPool");
 }
 
+static bool is_part_of_pool(const struct pool_library *library, const struct klass *klass) {
+    bool is_so = pool_library_of(klass);
+    for (const char *const *inside = library->insides; *inside; inside++)
+        is_so |= klass_find_ancestor(klass, *inside) != NULL;
+    return is_so;
+}
+
 static bool is_fence(void *context, uint64_t object UNUSED, const struct klass *klass) {
     struct search *search = context;
     void *known = map_get(&search->is_fence_by_klass, (uintptr_t)klass);
     if (!known) {
-        bool is_so = pool_library_of(klass) || is_executor(klass);
-        for (const char *const *inside = search->pool->library->insides; *inside; inside++)
-            is_so |= klass_find_ancestor(klass, *inside) != NULL;
+        bool is_so = is_part_of_pool(search->pool->library, klass) || is_executor(klass);
         map_put(&search->is_fence_by_klass, (uintptr_t)klass, known = is_so ? (void *)search : search->pool);
     }
     return known == search;
@@ -228,24 +233,18 @@ static const char *name_handle_class(struct wait_reader *reader, const struct po
     return NULL;
 }
 
-/* The pool itself keeps every loan alive, but not the handle that its borrower was given. */
-void pool_find_keepers(struct wait_reader *reader, const struct ownership *ownership, struct pool *pool) {
-    const char *handle_class = name_handle_class(reader, pool);
-    if (!handle_class)
-        return;
-    word_list handles = {0};
-    struct map handle_by_loan = {0}, loans_by_thread = {0};
-    ownership_list_instances(ownership, handle_class, &handles);
-    VECTOR_EACH (handle, &handles)
-        map_put(&handle_by_loan, pool->library->follow_handle(reader->objects, *handle), handle);
+/* `token_by_loan` has what a borrower was given, for each loan of which that is still reachable. */
+static void settle_missing(struct wait_reader *reader, const struct ownership *ownership, struct pool *pool,
+                           const struct map *token_by_loan) {
+    struct map loans_by_thread = {0};
     VECTOR_EACH (loan, &pool->loans) {
-        const uint64_t *handle = map_get(&handle_by_loan, loan->lent ? loan->lent : loan->entry);
+        uint64_t token = (uint64_t)map_get(token_by_loan, loan->lent ? loan->lent : loan->entry);
         if (!loan_is_missing(loan))
             continue;
-        loan->is_lost = !handle;
+        loan->is_lost = !token;
         struct holders holders = {0};
-        if (handle)
-            holders_of_objects(ownership, &(struct held_object){*handle, 0}, 1, MOST_KEEPERS, &holders);
+        if (token)
+            holders_of_objects(ownership, &(struct held_object){token, 0}, 1, MOST_KEEPERS, &holders);
         loan->keeper = holders.all.count ? arena_copy_string(reader->arena, holders.all.items[0].name) : NULL;
         const struct java_thread *thread =
             holders.all.count ? reader_thread_of(reader, holder_find_thread(ownership, holders.all.items)) : NULL;
@@ -263,6 +262,52 @@ void pool_find_keepers(struct wait_reader *reader, const struct ownership *owner
             loan->holders.count = 0;
     }
     map_free(&loans_by_thread);
+}
+
+/* The pool itself keeps every loan alive, but not the handle that its borrower was given. */
+static void settle_by_handles(struct wait_reader *reader, const struct ownership *ownership, struct pool *pool,
+                              const char *handle_class) {
+    word_list handles = {0};
+    struct map handle_by_loan = {0};
+    ownership_list_instances(ownership, handle_class, &handles);
+    VECTOR_EACH (handle, &handles)
+        map_put(&handle_by_loan, pool->library->follow_handle(reader->objects, *handle), (void *)*handle);
+    settle_missing(reader, ownership, pool, &handle_by_loan);
     VECTOR_FREE(&handles);
     map_free(&handle_by_loan);
+}
+
+static bool stops_at_pool(void *context, const struct klass *klass) {
+    struct search *search = context;
+    return is_fence(search, 0, klass) && !is_executor(klass);
+}
+
+/* The borrowers have the very objects that the pool keeps, so only the ways around the pool count. */
+static struct error *settle_around_pool(struct wait_reader *reader, struct pool *pool) {
+    struct search search = {.reader = reader, .pool = pool};
+    struct ownership *ownership;
+    struct error *error =
+        ownership_find_outside(reader->heap, REACH_STRONG, (struct heap_fence){stops_at_pool, &search}, &ownership);
+    map_free(&search.is_fence_by_klass);
+    if (error)
+        return error;
+    struct map reached = {0};
+    VECTOR_EACH (loan, &pool->loans) {
+        if (ownership_reaches(ownership, loan->lent))
+            map_put(&reached, loan->lent, (void *)loan->lent);
+    }
+    settle_missing(reader, ownership, pool, &reached);
+    map_free(&reached);
+    ownership_free(ownership);
+    return NULL;
+}
+
+struct error *pool_find_keepers(struct wait_reader *reader, struct ownership **shared, struct pool *pool) {
+    const char *handle_class = name_handle_class(reader, pool);
+    if (!handle_class)
+        return pool->loans.items[0].lent ? settle_around_pool(reader, pool) : NULL;
+    struct error *error = *shared ? NULL : ownership_find(reader->heap, REACH_STRONG, shared);
+    if (!error)
+        settle_by_handles(reader, *shared, pool, handle_class);
+    return error;
 }

@@ -62,8 +62,8 @@ const struct pool_library *pool_library_of(const struct klass *klass);
 const struct pool_library *pool_library_awaited_in(const struct stack *stack);
 /* Sets the holders and keepers of the loans that lie near the threads. */
 void pool_find_holders(struct wait_reader *reader, struct pool *pool);
-/* Looks for the others in the heap. */
-void pool_find_keepers(struct wait_reader *reader, const struct ownership *ownership, struct pool *pool);
+/* Looks for the others in the heap. The pool has loans. `*shared` starts as NULL, and is the caller's to free. */
+MUST_USE struct error *pool_find_keepers(struct wait_reader *reader, struct ownership **shared, struct pool *pool);
 /* Puts the pool into words, and says how it is to be judged. */
 void pool_describe(struct wait_reader *reader, const struct pool *pool, struct thing *thing);
 

@@ -219,11 +219,9 @@ static void read_pool(struct survey *survey, struct pool *pool, struct ownership
     bool is_missing = false;
     VECTOR_EACH (loan, &pool->loans)
         is_missing |= loan_is_missing(loan);
-    /* Without it the loans are still known to be in no thread's hands. */
-    if (is_missing && reader->heap && !*ownership)
-        error_free(ownership_find(reader->heap, REACH_STRONG, ownership));
-    if (is_missing && *ownership)
-        pool_find_keepers(reader, *ownership, pool);
+    /* After an error the loans stay missing, and the words say that their holders are not known. */
+    if (is_missing && reader->heap)
+        error_free(pool_find_keepers(reader, ownership, pool));
     struct thing *thing = wait_graph_thing(reader->graph, WAIT_LOAN, pool->part ? pool->part : pool->object, NULL);
     pool->has_thing = true;
     thing->object = pool->object;

@@ -38,7 +38,7 @@ static const char *find_whereabouts(struct wait_reader *reader, const struct loa
         return arena_printf(reader->arena, "held by no thread, but kept by %s", loan->keeper);
     if (loan->is_lost)
         return "held by no thread, nor by anything else: dropped without being closed";
-    return nearby_is_complete(reader) ? "held by no thread" : "held by no thread that could be searched";
+    return nearby_is_exhaustive(reader) ? "held by no thread" : "not close at hand for any thread";
 }
 
 static int compare_groups(const void *a, const void *b) {
@@ -113,13 +113,16 @@ static void describe_leak(struct wait_reader *reader, const struct pool *pool, c
     struct arena *arena = reader->arena;
     const char *all = phrase_count(arena, pool->loans.count, pool->noun);
     const char *name = capitalized(arena, pool->name);
-    if (tally->unheld == pool->loans.count)
+    thing->is_telling = !tally->missing || nearby_is_exhaustive(reader);
+    if (!thing->is_telling)
+        thing->title = arena_printf(arena, "%s may have leaked: it is not known who holds %zu of its %s", name,
+                                    tally->missing, all);
+    else if (tally->unheld == pool->loans.count)
         thing->title = arena_printf(arena, "%s has leaked: its %s %s out, and no thread holds %s", name, all,
                                     tally->unheld == 1 ? "is" : "are", tally->unheld == 1 ? "it" : "any");
     else
         thing->title = arena_printf(arena, "%s has leaked: no thread holds %zu of its %s", name, tally->unheld, all);
     thing->stamps.fewest_leaked = fewest_leaked(pool, tally);
-    thing->is_telling = !tally->missing || nearby_is_complete(reader);
     thing_advise(thing,
                  arena_printf(arena, "Give each %s back in a finally block or with try-with-resources. %s", pool->noun,
                               pool->library->advice),

@@ -12,7 +12,7 @@ enum {
 static const struct method_pattern WRITING[] = {
     {"java.io.PipedInputStream", "awaitSpace"}, {"java.io.PipedReader", "receive"}, {0}};
 
-/* Whether it is sure that no other thread has the pipe at hand. */
+/* Whether the search finds no other thread with the pipe. */
 static bool is_alone_with(struct wait_reader *reader, const struct java_thread *thread, uint64_t pipe) {
     holding_list holders = {0};
     nearby_add_statics_of(reader, thread);
@@ -33,7 +33,9 @@ static void judge_unserved(struct wait_reader *reader, const struct java_thread 
         return;
     }
     thing->title = title;
-    thing->details = "No other thread was seen to have the pipe.";
+    thing->details = nearby_is_exhaustive(reader)
+                         ? "No other thread has the pipe."
+                         : "No other thread has the pipe close at hand, and it is not known whether one has it at all.";
     thing->is_suspect = true;
     thing_advise(thing, "Write and read a pipe in different threads, or collect the data in a buffer instead.", NULL);
 }

@@ -32,7 +32,9 @@ static void find_holders(struct wait_reader *reader, struct thing *thing) {
     thing->is_suspect = true;
     thing->title =
         "A transaction of H2 keeps rows locked that others wait for, and no thread was seen to have its connection";
-    thing->details = "The transaction is open, and changes nothing more.";
+    thing->details = nearby_is_exhaustive(reader)
+                         ? "The transaction is open, and changes nothing more."
+                         : "The transaction is open, and changes nothing more. It is not known who has the connection.";
     thing_advise(thing, "Look for a path that leaves a connection without a commit, a rollback or a close.", NULL);
 }
 
