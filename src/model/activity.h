@@ -11,6 +11,8 @@ struct loop_state {
     bool is_known, has_variables, is_cut; /* Of the hashes. */
     /* Hashes without addresses: of its iterators and numbers, of all that its variables lead to, and of its fields. */
     uint64_t cursors, variables, fields;
+    uint64_t guess; /* One hash for the three if the variables could only be guessed, and all were read. Else 0. */
+    bool is_in_inner_loop;
 };
 
 /* One stop of a running thread. It has had a CPU since the one before. */

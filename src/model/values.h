@@ -44,6 +44,11 @@ struct frame_locals {
     const char *problem; /* Why the frame shows none, such as "stopped between safepoints"; or NULL. */
     size_t count;
     const struct local *items; /* Those in scope, by slot. A native method has none. */
+    /*
+     * Only in a sample of a compiled loop, beside a problem: the variables, read from where they would be at the end of
+     * the round. Those places may hold anything meanwhile, so these are never to be shown. May be NULL.
+     */
+    const struct frame_locals *guess;
 };
 
 /* Cuts a number to its type. */

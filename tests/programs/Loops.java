@@ -61,6 +61,45 @@ public class Loops {
         submit("summer", () -> sink = sum(prices));
     }
 
+    /** The JIT leaves no call in this loop. A separator leaves the position where it is. */
+    static int measure(String line) {
+        int position = 0;
+        while (position < line.length()) {
+            char letter = line.charAt(position);
+            if (letter == ';')
+                sink = new char[] {letter};
+            else
+                position++;
+        }
+        return position;
+    }
+
+    static void measurer() {
+        submit("measurer", () -> sink = measure(LINE));
+    }
+
+    static long count(long limit) {
+        long position = 0;
+        while (position < limit) sink = new char[] {LINE.charAt((int) (position++ & 7))};
+        return position;
+    }
+
+    static void counter() {
+        submit("counter", () -> sink = count(Long.MAX_VALUE));
+    }
+
+    static long multiply(long rounds, int[] factors) {
+        long product = 1;
+        for (long round = 0; round < rounds; round++) {
+            for (int factor : factors) product = product * 31 + factor;
+        }
+        return product;
+    }
+
+    static void multiplier() {
+        submit("multiplier", () -> sink = multiply(Long.MAX_VALUE, new int[100_000]));
+    }
+
     static void totals() {
         Map<Integer, Integer> prices = new HashMap<>();
         for (int i = 0; i < 100_000; i++) prices.put(i, 1);

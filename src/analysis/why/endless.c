@@ -6,7 +6,8 @@ enum {
     MOST_HASHED = 8,
     FEWEST_ROUNDS = 2,
     FEWEST_SETTLING_MOMENTS = 16,
-    FEWEST_COMPARISONS = 2
+    FEWEST_COMPARISONS = 2,
+    FEWEST_GUESSES = 12
 };
 
 /* The number of loops, from the oldest, that the first `moments` are all in. */
@@ -123,6 +124,31 @@ static bool has_steady_callers(const struct runner *runner, size_t depth) {
     return compared >= FEWEST_COMPARISONS;
 }
 
+/* A wrong guess reads whatever the code has put in a variable's place, and that does not stay the same. */
+static bool are_guesses_equal(const struct runner *runner, size_t index) {
+    size_t count = 0;
+    uint64_t last = 0;
+    VECTOR_EACH (moment, &runner->moments) {
+        uint64_t guess = moment->has_stale_objects ? 0 : moment->loops[index].guess;
+        if (guess && last && guess != last)
+            return false;
+        count += guess != 0;
+        last = guess ?: last;
+    }
+    return count >= FEWEST_GUESSES;
+}
+
+/* Compiled code with no further loop in it cannot spend all the time in one round. */
+static bool is_one_flat_loop(const struct runner *runner, size_t index) {
+    size_t in_own_code = 0;
+    VECTOR_EACH (moment, &runner->moments) {
+        if (moment->loop_count > index + 1 || moment->loops[index].is_in_inner_loop)
+            return false;
+        in_own_code += moment->loops[index].guess != 0;
+    }
+    return in_own_code >= FEWEST_GUESSES;
+}
+
 enum endlessness runner_endlessness(const struct runner *runner, const struct profile_call *shared,
                                     const struct profile_call **loop) {
     size_t moments = runner->moments.count, count = count_shared_loops(runner, moments);
@@ -143,9 +169,11 @@ enum endlessness runner_endlessness(const struct runner *runner, const struct pr
     /* With more moments, it may turn out to be a loop further out that all are in. */
     if (!is_candidate)
         return count > 1 && moments < FEWEST_SETTLING_MOMENTS ? ENDLESS_NOT_YET_SEEN : ENDLESS_NO;
-    if (count_rounds(runner, shared, state->depth) < FEWEST_ROUNDS)
+    bool has_equal_guesses = are_guesses_equal(runner, count - 1);
+    if (count_rounds(runner, shared, state->depth) < FEWEST_ROUNDS &&
+        !(has_equal_guesses && is_one_flat_loop(runner, count - 1)))
         return ENDLESS_NOT_YET_SEEN;
-    if (!advances && !seen.has_new_fields && !seen.is_cut && seen.count >= FEWEST_COMPARISONS &&
+    if (!advances && !seen.has_new_fields && !seen.is_cut && (seen.count >= FEWEST_COMPARISONS || has_equal_guesses) &&
         has_steady_callers(runner, state->depth))
         return ENDLESS_YES;
     return first->is_in_request || seen.has_variables || !seen.count ? ENDLESS_PERHAPS : ENDLESS_NO;

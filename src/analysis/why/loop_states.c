@@ -103,12 +103,18 @@ static bool find_loop(const struct method_calls *code, uint32_t bci, struct code
     return out->head != UINT32_MAX;
 }
 
-/* The variable of the iterator by which the loop ends, if the place is in no further loop. Else -1. */
-static int find_iterator(const struct method_calls *code, const struct code_loop *loop, uint32_t bci) {
+static bool is_in_inner_loop(const struct method_calls *code, const struct code_loop *loop, uint32_t bci) {
     for (size_t i = 0; i < code->loop_count; i++) {
         if (code->loops[i].head > loop->head && code->loops[i].head <= bci && bci <= code->loops[i].end)
-            return -1;
+            return true;
     }
+    return false;
+}
+
+/* The variable of the iterator by which the loop ends, if the place is in no further loop. Else -1. */
+static int find_iterator(const struct method_calls *code, const struct code_loop *loop, uint32_t bci) {
+    if (is_in_inner_loop(code, loop, bci))
+        return -1;
     for (const struct code_call *call = code->calls; call && call < code->calls + code->count; call++) {
         if (call->bci >= loop->head)
             return loop->tests_variable && string_equals(call->callee.name, "hasNext") && call->operands[0] &&
@@ -135,10 +141,8 @@ static bool hash_next_entry(struct objects *objects, struct local_value iterator
     return true;
 }
 
-static void read_hashes(struct inspector *inspector, const struct java_thread *thread, size_t frame,
+static void hash_locals(struct inspector *inspector, const struct method *method, struct frame_locals locals,
                         const struct code_loop *loop, struct loop_state *state) {
-    const struct method *method = thread->stack->frames[frame].location->method;
-    struct frame_locals locals = inspector->read_locals(inspector, thread, frame);
     struct content cursors = {.objects = inspector->objects}, variables = cursors, fields = cursors;
     const struct method_calls *code = inspector->read_calls(inspector, method);
     int iterator = find_iterator(code, loop, state->bci);
@@ -165,6 +169,16 @@ static void read_hashes(struct inspector *inspector, const struct java_thread *t
     state->variables = finish(&variables, !state->is_of_program);
     state->fields = finish(&fields, !state->is_of_program);
     state->is_cut = variables.is_cut || fields.is_cut;
+}
+
+static void read_hashes(struct inspector *inspector, const struct java_thread *thread, size_t frame,
+                        const struct code_loop *loop, struct loop_state *state) {
+    const struct method *method = thread->stack->frames[frame].location->method;
+    struct frame_locals locals = inspector->read_locals(inspector, thread, frame);
+    struct loop_state guessed = *state;
+    hash_locals(inspector, method, locals.guess ? *locals.guess : locals, loop, locals.guess ? &guessed : state);
+    if (guessed.is_known && guessed.has_variables && !guessed.is_cut)
+        state->guess = hash_word(hash_word(guessed.cursors) + guessed.variables) + guessed.fields;
 }
 
 static void read_calls(const struct method_calls *code, const struct code_loop *loop, struct loop_state *state) {
@@ -205,6 +219,7 @@ void loop_states_read(struct inspector *inspector, const struct java_thread *thr
         states[count] = (struct loop_state){depth, loop.head, (uint32_t)location->bci,
                                             .is_of_program = !location_is_in_jdk(location),
                                             .is_awaited = has_result || moment->is_in_request || loop.tests_variable};
+        states[count].is_in_inner_loop = is_in_inner_loop(code, &loop, states[count].bci);
         read_calls(code, &loop, &states[count]);
         if (count < hashed)
             read_hashes(inspector, thread, frame, &loop, &states[count]);

@@ -42,6 +42,8 @@ struct cpu {
     int (*dwarf_register)(uint32_t vm_register);
     /* The target of the direct call that returns to this pc, or 0. */
     uint64_t (*call_target)(struct vm *vm, uint64_t return_pc);
+    /* Whether the instruction is the poll for a safepoint with which a compiled loop ends its round. May be NULL. */
+    bool (*is_poll)(struct vm *vm, uint64_t pc);
     /* The address that a function of the VM returns if that is all it does, or 0. May be NULL. */
     uint64_t (*returned_address)(struct vm *vm, uint64_t function);
     /* Whether an interpreted frame is in a call, to a frame that starts at its unextended sp. `callee` may be NULL. */

@@ -41,6 +41,12 @@ static uint64_t call_target(struct vm *vm, uint64_t return_pc) {
     return return_pc + (int32_t)target_number(vm->target, return_pc - 4, 4);
 }
 
+/* It is `test %eax` with an operand in memory. */
+static bool is_poll(struct vm *vm, uint64_t pc) {
+    pc += target_number(vm->target, pc, 1) == 0x41; /* The prefix for r8 to r15. */
+    return target_number(vm->target, pc, 1) == 0x85 && (target_number(vm->target, pc + 1, 1) & 0xb8) == 0;
+}
+
 /* A frame that calls a method records its sp first. The callee's frame then starts within an argument list of it. */
 static bool is_calling(struct frame_walk *walk, const struct frame *caller, const struct frame *callee) {
     uint64_t last_sp = frame_interpreter_pointer(walk->vm, caller->fp, walk->vm->runtime.slots->last_sp);
@@ -283,6 +289,7 @@ const struct cpu cpu_x86_64 = {
     .continuation_entry_header = 8,
     .verified = verified,
     .dwarf_register = dwarf_register,
+    .is_poll = is_poll,
     .call_target = call_target,
     .returned_address = returned_address,
     .is_calling = is_calling,

@@ -70,6 +70,8 @@ bool code_cache_holds(const struct vm *vm, uint64_t pc);
 /* NULL if there is no generated code. */
 const struct blob *blob_at(struct vm *vm, uint64_t pc);
 const struct code_site *code_site_decode(struct vm *vm, uint64_t pc);
+/* The poll nearest to the pc that ends a round of a loop in that scope of the pc's site; NULL if there is none. */
+const struct code_site *code_site_find_poll(struct vm *vm, const struct code_site *site, uint64_t pc, size_t scope);
 
 static inline const struct code_site *code_site_at(struct vm *vm, uint64_t pc) {
     if (pc >= vm->snapshot.code->interpreter && pc < vm->snapshot.code->interpreter_end)

@@ -1,9 +1,11 @@
 /* The Java methods that are active at a compiled pc, from the debug data that the compiler left. */
+#include "hotspot/arch/cpu.h"
 #include "hotspot/code/code_cache.h"
 #include "hotspot/runtime/stream.h"
 
 enum {
-    DEEPEST_INLINING = 1000
+    DEEPEST_INLINING = 1000,
+    MOST_SEARCHED_RECORDS = 4000
 };
 
 static int64_t pc_offset_of(struct vm *vm, uint64_t pc_desc) {
@@ -116,4 +118,30 @@ const struct code_site *code_site_decode(struct vm *vm, uint64_t pc) {
         site = decode(vm, blob, pc);
     map_put(&vm->snapshot.code->site_by_pc, pc, site);
     return site;
+}
+
+static bool is_in_same_call(const struct code_site *poll, const struct code_site *site, size_t scope) {
+    bool is_same = poll && poll->is_exact && poll->scope_count + scope == site->scope_count && poll->scopes->locals &&
+                   poll->scopes->location->method == site->scopes[scope].location->method;
+    for (size_t i = 1; is_same && i < poll->scope_count; i++)
+        is_same = poll->scopes[i].location == site->scopes[scope + i].location;
+    return is_same;
+}
+
+const struct code_site *code_site_find_poll(struct vm *vm, const struct code_site *site, uint64_t pc, size_t scope) {
+    const struct blob *blob = site->blob;
+    const struct code_site *found = NULL;
+    uint64_t size = MAX_OF(vm_size_of(vm, VM_PC_DESC), 1), least = UINT64_MAX;
+    uint64_t end = MIN_OF(blob->pc_descs_end, blob->pc_descs + MOST_SEARCHED_RECORDS * size);
+    for (uint64_t record = blob->pc_descs; vm->runtime.cpu->is_poll && record + size <= end; record += size) {
+        uint64_t at = blob->code + pc_offset_of(vm, record), distance = at > pc ? at - pc : pc - at;
+        if (distance >= least || at >= blob->end || !has_scope(vm, record) || !vm->runtime.cpu->is_poll(vm, at))
+            continue;
+        const struct code_site *poll = code_site_at(vm, at);
+        if (is_in_same_call(poll, site, scope)) {
+            found = poll;
+            least = distance;
+        }
+    }
+    return found;
 }

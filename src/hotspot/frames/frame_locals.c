@@ -26,6 +26,7 @@ struct locals_reader {
     struct map replaced;
     struct map in_scope_by_location; /* To a frame_locals without values. */
     VECTOR(struct scope_value) recorded;
+    bool is_for_sample;
 };
 
 struct locals_reader *locals_reader_open(struct vm *vm) {
@@ -36,6 +37,7 @@ struct locals_reader *locals_reader_open(struct vm *vm) {
 }
 
 void locals_reader_keep_to(struct locals_reader *reader, const struct platform_thread *thread) {
+    reader->is_for_sample = true;
     thread_frames_keep_to(&reader->frames, thread);
 }
 
@@ -221,6 +223,24 @@ static const char *read_compiled(struct locals_reader *reader, struct frame_plac
     return NULL;
 }
 
+/* A loop whose calls are all inlined is described only at its poll, where a thread is seldom caught. */
+static const struct frame_locals *guess_at_poll(struct locals_reader *reader, struct frame_place place, bool by_slot) {
+    struct frame *frame = &reader->frames.walk.frames.items[place.index], real = *frame;
+    const struct code_site *poll =
+        place.index || frame->location ? NULL : code_site_find_poll(reader->vm, frame->site, frame->pc, place.scope);
+    if (!poll)
+        return NULL;
+    struct frame_locals guess = *in_scope_at(reader, poll->scopes->location, by_slot);
+    struct local *locals = arena_copy(&reader->arena, guess.items, guess.count * sizeof *locals);
+    guess.items = locals;
+    frame->site = poll;
+    frame->is_approximate = false;
+    guess.problem = guess.problem ?: read_compiled(reader, (struct frame_place){0, 0}, locals, guess.count);
+    *frame = real;
+    map_free(&reader->replaced); /* Another poll numbers its objects anew. */
+    return guess.problem ? NULL : arena_copy(&reader->arena, &guess, sizeof guess);
+}
+
 static struct frame_locals read_frame(struct locals_reader *reader, const struct java_thread *thread, size_t frame,
                                       bool by_slot) {
     const struct location *location = frame < thread->stack->count ? thread->stack->frames[frame].location : NULL;
@@ -248,7 +268,10 @@ static struct frame_locals read_frame(struct locals_reader *reader, const struct
     else
         for (size_t i = 0; i < result.count; i++)
             locals[i].value = read_interpreted(walk, place.index, &locals[i]);
-    return result.problem ? (struct frame_locals){.problem = result.problem} : result;
+    if (!result.problem)
+        return result;
+    return (struct frame_locals){.problem = result.problem,
+                                 .guess = reader->is_for_sample ? guess_at_poll(reader, place, by_slot) : NULL};
 }
 
 struct frame_locals locals_read(struct locals_reader *reader, const struct java_thread *thread, size_t frame) {

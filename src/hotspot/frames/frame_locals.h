@@ -14,7 +14,7 @@ struct locals_reader;
 
 /* Use it under the pause in which the threads were read. */
 struct locals_reader *locals_reader_open(struct vm *vm);
-/* As thread_frames_keep_to(). */
+/* As thread_frames_keep_to(), for a sample. Frames may then have a `guess`. */
 void locals_reader_keep_to(struct locals_reader *reader, const struct platform_thread *thread);
 /* Frees all that it has returned. */
 void locals_reader_close(struct locals_reader *reader);
