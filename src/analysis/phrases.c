@@ -218,3 +218,12 @@ const char *phrase_activity(struct arena *arena, const struct java_thread *threa
     const char *work = phrase_work(arena, thread);
     return own ? arena_printf(arena, "%s, in %s", work, phrase_location(arena, own->location)) : work;
 }
+
+const char *phrase_span(struct arena *arena, double seconds) {
+    if (seconds < 1)
+        return arena_printf(arena, "%.0f ms", seconds * 1e3);
+    if (seconds < 120)
+        return arena_printf(arena, seconds < 10 ? "%.1f s" : "%.0f s", seconds);
+    return seconds < 7200 ? arena_printf(arena, "%.0f min", seconds / 60)
+                          : arena_printf(arena, "%.0f h", seconds / 3600);
+}

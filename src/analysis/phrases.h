@@ -16,6 +16,8 @@ const char *phrase_count(struct arena *arena, size_t count, const char *noun);
 /* Such as "Both carriers" or "All 3 carriers". */
 const char *phrase_all(struct arena *arena, size_t count, const char *noun);
 const char *phrase_size(struct arena *arena, uint64_t bytes);
+/* Such as "2.5 s" or "14 min". */
+const char *phrase_span(struct arena *arena, double seconds);
 /* Such as "\"main\"", or "virtual thread #31" for one without a name. */
 const char *phrase_thread(struct arena *arena, const struct java_thread *thread);
 /* Such as "\"a\"", "\"a\" and \"b\"" or "\"a\" and 7 more". There is at least one. */

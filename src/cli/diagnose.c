@@ -1,5 +1,6 @@
 #include "cli/diagnose.h"
 
+#include "base/log.h"
 #include "cli/overview.h"
 #include "cli/timing.h"
 #include "evidence/heap.h"
@@ -76,6 +77,7 @@ static void conclude(struct invocation *invocation, struct diagnosed *diagnosed,
 static void look_again(struct invocation *invocation, struct diagnosed *diagnosed, struct timing *timing) {
     struct diagnosis *first = diagnosed->diagnosis, *second;
     double wait = timing->wait_seconds;
+    LOG("waiting for the second snapshot");
     double seconds = evidence_watch(diagnosed->evidence, wait, timing_watcher(timing, diagnosis_watcher(first)));
     timing_finish(timing, first, diagnosed->options.pause);
     struct error *error = look(diagnosed, first, seconds, &second);

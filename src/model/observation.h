@@ -144,6 +144,8 @@ struct inspector {
     void (*list_classes)(struct inspector *inspector, klass_list *out);
     /* A static field of a class of the boot loader, such as "java/lang/System" and "out". 0 if it is not loaded. */
     uint64_t (*read_boot_static)(struct inspector *inspector, const char *internal_name, const char *field);
+    /* Whether any thread has ever ended with an uncaught exception. */
+    bool (*has_thread_died)(struct inspector *inspector);
 };
 
 /* Answers questions about a JVM that runs. Each takes a few microseconds, and none stops it. */

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -80,12 +81,12 @@ def is_copied(*arguments: object) -> bool:
 
 def sleeping_jloupe(*arguments: object) -> "subprocess.Popen[str]":
     """Returns once it is waiting to take its second snapshot."""
-    process = subprocess.Popen([cli.JLOUPE, *map(str, arguments)], stdout=subprocess.PIPE, text=True)
-    steady = 0
-    while steady < 5:
-        assert process.poll() is None
-        steady = steady + 1 if "nanosleep" in Path(f"/proc/{process.pid}/wchan").read_text() else 0
-        time.sleep(0.01)
+    with tempfile.NamedTemporaryFile() as log:
+        process = subprocess.Popen([cli.JLOUPE, *map(str, arguments)], stdout=subprocess.PIPE, stderr=log, text=True,
+                                   env={**os.environ, "JLOUPE_LOG": "debug"})
+        while b"waiting for the second snapshot" not in Path(log.name).read_bytes():
+            assert process.poll() is None
+            time.sleep(0.01)
     return process
 
 

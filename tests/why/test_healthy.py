@@ -30,7 +30,8 @@ def test_tomcat_under_load_and_idle(name, folder):
             assert kinds(document) == []
             assert {check["result"] for check in document["checks"]
                     if check["kind"] not in ("descriptors", "cpu_throttling", "burning_thread",
-                                             "collection_storm", "full_container")} <= {"clear", "not_applicable"}
+                                             "collection_storm", "full_container",
+                                             "unanswered_clients")} <= {"clear", "not_applicable"}
 
 
 @pytest.mark.parametrize("scene", ["slowReports", pytest.param("slowCommands", marks=THOROUGH)])

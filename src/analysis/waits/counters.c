@@ -7,6 +7,7 @@
 
 enum {
     SEARCHED_FRAMES = 40,
+    POLLING_FRAMES = 2,
     LARGEST_COUNTER = 1000000000 /* A larger long is most likely a time. */
 };
 
@@ -52,4 +53,37 @@ uint64_t thread_hash_counters(struct inspector *inspector, const struct java_thr
         }
     }
     return hash;
+}
+
+bool loop_lacks_deadline(struct inspector *inspector, const struct stack_frame *caller) {
+    const struct code_call *wait = caller ? frame_call(inspector, caller) : NULL;
+    if (!wait || !call_is_in_loop(wait))
+        return false;
+    const struct method_calls *code = inspector->read_calls(inspector, caller->location->method);
+    for (const struct code_call *call = code->calls; call < code->calls + code->count; call++) {
+        if (call != wait && call->last_start == wait->last_start &&
+            !name_starts_with_any(call->callee.holder, " java.util.concurrent.atomic.") &&
+            !name_starts_with_any(call->callee.name, " isEmpty size contains isDone isWritable isActive"))
+            return false;
+    }
+    return true;
+}
+
+bool thread_polls_endlessly(struct inspector *inspector, const struct java_thread *thread) {
+    const struct stack *stack = thread->stack;
+    size_t first = stack_first_outside_jdk(stack);
+    for (size_t i = first; inspector->read_calls && i < MIN_OF(stack->count, first + POLLING_FRAMES); i++) {
+        const struct code_call *call = frame_call(inspector, &stack->frames[i]);
+        if (call && call_is_in_loop(call))
+            return loop_lacks_deadline(inspector, &stack->frames[i]);
+        /* A helper may wrap the sleep, but one that does more may be a step of the work. */
+        const struct method_calls *code =
+            call ? inspector->read_calls(inspector, stack->frames[i].location->method) : NULL;
+        for (size_t k = 0; code && k < code->count; k++) {
+            if (&code->calls[k] != call &&
+                !name_starts_with_any(code->calls[k].callee.name, " currentThread interrupt <init> printStackTrace"))
+                return false;
+        }
+    }
+    return false;
 }

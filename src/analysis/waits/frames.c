@@ -3,6 +3,7 @@
 #include "base/cstring.h"
 
 enum {
+    YIELD_DEPTH = 8,
     ACCEPT_DEPTH = 16
 };
 
@@ -84,4 +85,9 @@ bool thread_is_accepting(const struct java_thread *thread) {
            stack_find(thread->stack, ACCEPT_DEPTH, "sun.nio.ch.ServerSocketChannelImpl", "accept") ||
            stack_find(thread->stack, ACCEPT_DEPTH, "java.net.DatagramSocket", "receive") ||
            stack_find(thread->stack, ACCEPT_DEPTH, "sun.nio.ch.DatagramChannelImpl", "receive");
+}
+
+bool thread_is_yielding(const struct java_thread *thread) {
+    return thread->kind == THREAD_VIRTUAL && thread->status == STATUS_RUNNABLE &&
+           stack_find(thread->stack, YIELD_DEPTH, "java.lang.Thread", "yield");
 }

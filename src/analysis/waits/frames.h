@@ -15,6 +15,8 @@ uint64_t stack_hash_of_place(const struct stack *stack);
 bool thread_is_under_way(const struct java_thread *thread);
 /* It waits for a connection or a datagram. The acceptors of an idle server take turns at a lock. */
 bool thread_is_accepting(const struct java_thread *thread);
+/* A virtual thread in Thread.yield. */
+bool thread_is_yielding(const struct java_thread *thread);
 bool location_is_in_jdk(const struct location *location);
 /* In the class behind a lambda, which stack traces hide too. */
 bool location_is_generated(const struct location *location);

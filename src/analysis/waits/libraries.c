@@ -93,6 +93,14 @@ bool frame_handles_request(const struct stack_frame *frame) {
     return false;
 }
 
+bool stack_has_request_handler(const struct stack *stack) {
+    for (size_t i = 0; i < stack->count; i++) {
+        if (frame_handles_request(&stack->frames[i]))
+            return true;
+    }
+    return false;
+}
+
 size_t stack_first_outside_jdk(const struct stack *stack) {
     size_t index = 0;
     while (index < stack->count &&

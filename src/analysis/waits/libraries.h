@@ -28,6 +28,7 @@ bool frame_matches(const struct stack_frame *frame, const struct method_pattern 
 size_t stack_match(const struct stack *stack, size_t depth, const struct method_pattern *patterns);
 /* Whether its method is called for one request of a server, by its parameters. */
 bool frame_handles_request(const struct stack_frame *frame);
+bool stack_has_request_handler(const struct stack *stack);
 /* The index of the youngest Java frame that is not the JDK's; the count of frames if there is none. */
 size_t stack_first_outside_jdk(const struct stack *stack);
 

@@ -30,6 +30,8 @@ static void mark(struct marker *marker, const struct java_thread *thread) {
     wait->mark = inspector->mark_wait(inspector, thread);
     if (thread_waits_timed(thread) && !wait->owner && !wait_is_long(wait))
         wait->counters = thread_hash_counters(inspector, thread);
+    wait->is_endless =
+        (thread->status == STATUS_SLEEPING || thread_is_yielding(thread)) && thread_polls_endlessly(inspector, thread);
     frame_object_list held = {0};
     if (thread->status != STATUS_RUNNABLE && inspector->list_frame_objects)
         inspector->list_frame_objects(inspector, thread, WAITING_FRAMES, &held);
@@ -245,7 +247,7 @@ static enum motion compare_thing(const struct comparison *comparison, const stru
 
 void motion_compare(const struct wait_graph *earlier, struct wait_graph *later, double seconds) {
     struct comparison comparison = {.earlier = earlier, .later = later};
-    if (!later->things.count)
+    if (!later->things.count && !later->first_clientele)
         return;
     index_threads(earlier, &comparison.earlier_by_id);
     index_threads(later, &comparison.later_by_id);
@@ -258,6 +260,7 @@ void motion_compare(const struct wait_graph *earlier, struct wait_graph *later, 
             wait->motion = MOTION_MOVED;
         } else if (before && wait_of(earlier, before)->is_marked) {
             wait->motion = compare_marks(thread, wait_of(earlier, before), wait);
+            wait->holds_the_same = wait_of(earlier, before)->held_objects == wait->held_objects;
             wait->is_repeating = wait->motion == MOTION_MOVED && is_repeating(wait_of(earlier, before), wait, seconds);
         }
     }

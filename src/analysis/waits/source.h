@@ -26,6 +26,7 @@ struct wait_reader {
     struct nearby *nearby;
     struct inventory *inventory;
     struct map class_by_name; /* Of the methods on the stacks, by its hash. */
+    struct map consumer_by_queue;
     size_t code_steps;
 };
 

@@ -33,12 +33,14 @@ static const struct {
     {ring_buffers_read, .needs_objects_for = KIND(WAIT_SIGNAL)},
     {signals_read, .needs_objects_for = KIND(WAIT_SIGNAL), .reads_heap = true, .outline = signals_read},
     {stocks_read, .needs_objects_for = KIND(WAIT_SIGNAL)},
+    {periodic_tasks_read, .needs_objects_for = KIND(WAIT_SIGNAL)},
     {NULL, .needs_objects_for = KIND(WAIT_WORKER) | KIND(WAIT_OUTSIDE), .outline = executors_outline},
 };
 
 static void reader_free(struct wait_reader *reader) {
     map_free(&reader->thread_by_object);
     map_free(&reader->class_by_name);
+    map_free(&reader->consumer_by_queue);
     nearby_free(reader->nearby);
     inventory_free(reader->inventory);
 }

@@ -124,7 +124,9 @@ struct wait {
     uint64_t held_objects; /* A hash of the addresses in its youngest frames. */
     uint64_t counters;     /* See counters.h. */
     enum motion motion;
-    bool is_repeating; /* It has moved, and is back at the same place with nothing to show for it. */
+    bool is_endless;     /* It sleeps or yields in a loop that has no deadline. */
+    bool holds_the_same; /* Objects as in the earlier look. A collection may have moved them. */
+    bool is_repeating;   /* It has moved, and is back at the same place with nothing to show for it. */
 };
 
 /* No thing is watched for longer between two looks. */
@@ -139,6 +141,8 @@ struct wait_graph {
     thing_list things;
     struct map thing_by_identity;
     struct stock *first_stock;         /* See signals/stocks.h. */
+    struct clientele *first_clientele; /* See outside/clients.h. */
+    const char *dead_task;             /* Tells of a periodic task that an exception has ended; else NULL. */
     thread_list cycles;                /* The first thread of each. */
     const char *unchecked[WAIT_KINDS]; /* Why waits of a kind were not looked at; else NULL. */
     const char *doubts[WAIT_KINDS];    /* What a source saw and did not understand; else NULL. */

@@ -223,9 +223,7 @@ static void note_others(struct survey *survey) {
 /* It goes from carrier to carrier, so it cannot be followed. */
 static void note_yielding(struct diagnosis *diagnosis, const struct map *explained) {
     VECTOR_EACH (thread, &diagnosis->seen.dump.threads) {
-        if (thread->kind != THREAD_VIRTUAL || thread->status != STATUS_RUNNABLE ||
-            map_get(explained, (uintptr_t)thread) ||
-            !stack_find(thread->stack, YIELD_DEPTH, "java.lang.Thread", "yield"))
+        if (!thread_is_yielding(thread) || map_get(explained, (uintptr_t)thread))
             continue;
         check_note(diagnosis, FINDING_BURNING_THREAD, CHECK_PARTLY_DONE,
                    arena_printf(&diagnosis->arena, "%s may spin on Thread.yield, in %s",

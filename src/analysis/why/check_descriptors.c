@@ -109,7 +109,7 @@ void check_descriptors(struct examination *examination) {
     const struct surroundings *known = &diagnosis->surroundings;
     uint64_t limit = known->limits.descriptor_limit;
     if (!known->is_known || !limit_is_set(limit)) {
-        check_note(diagnosis, FINDING_DESCRIPTORS, CHECK_NOT_DONE, "only a process or a capture tells its descriptors");
+        check_note(diagnosis, FINDING_DESCRIPTORS, CHECK_NOT_DONE, WHY_NO_DESCRIPTORS);
         return;
     }
     size_t count = 0;

@@ -1,5 +1,6 @@
 /* What keeps a JVM alive after main has returned. A server may well be meant to run on so. */
 #include "analysis/waits/motion.h"
+#include "analysis/waits/occupation.h"
 #include "analysis/why/examination.h"
 #include "base/cstring.h"
 
@@ -78,7 +79,10 @@ static void report(struct examination *examination, const char *names) {
     finding->explanation = arena_printf(
         arena,
         "A JVM ends once all of its threads but the daemons have. None of those is at work, and nothing waits for a "
-        "connection.%s If the program is meant to run on like this, nothing is wrong.",
+        "connection.%s%s If the program is meant to run on like this, nothing is wrong.",
+        examination->has_thread_died ? " A thread has died of an uncaught exception. If that was main, the program has "
+                                       "failed, and its standard error or its log tells why."
+                                     : "",
         is_timed ? " A wait has a time limit, as for a scheduled task or for an idle worker's end." : "");
     finding_add_groups(examination, finding, keepers, NULL);
     finding_advise(examination->diagnosis, finding,
@@ -98,6 +102,9 @@ void check_exit(struct examination *examination) {
     }
     VECTOR_EACH (keeper, &examination->keepers) {
         const struct wait *wait = wait_of(graph, *keeper);
+        /* A framework's idle threads may wake to look for work that a main which has died never gave them. */
+        if (examination->has_thread_died && thread_occupation(*keeper) == OCCUPATION_IDLE && !wait->owner)
+            continue;
         /* A selector wakes now and then with nothing to do. */
         runs_on |= !wait->is_idle || (wait->motion == MOTION_MOVED && (*keeper)->status != STATUS_RUNNABLE);
     }

@@ -108,14 +108,20 @@ static bool awaits_turning_pool(const struct wait_graph *graph, const struct jav
     return thing && thing->kind == WAIT_LOAN && thing->motion == MOTION_MOVED;
 }
 
+/* Queued tasks would have had their turn between two pieces of work. Without any, only the same objects tell. */
+static bool polls_in_vain(const struct thing *thing, const struct wait *wait) {
+    return wait->is_repeating && wait->is_endless && (!thing->backlog_noun || wait->holds_the_same);
+}
+
 static enum standing standing_of_bottleneck(const struct examination *examination, const struct thing *thing) {
     if (thing->is_suspect && !thing->is_bottleneck)
         return standing_of_thing(examination, thing, thing->is_telling);
     enum standing own = standing_of_thing(examination, thing, true);
     VECTOR_EACH (holder, &thing->holders) {
         const struct java_thread *end = wait_graph_end(examination->graph, *holder);
-        if ((thing->is_progress_partial && wait_of(examination->graph, end)->motion == MOTION_MOVED) ||
-            (awaits_turning_pool(examination->graph, *holder) && !wait_of(examination->graph, end)->is_doomed))
+        const struct wait *wait = wait_of(examination->graph, end);
+        if ((thing->is_progress_partial && wait->motion == MOTION_MOVED && !polls_in_vain(thing, wait)) ||
+            (awaits_turning_pool(examination->graph, *holder) && !wait->is_doomed))
             own = MIN_OF(own, STANDING_UNSURE);
         if (!thing->needs_all || *holder == thing->owner)
             own = MIN_OF(own, standing_of_end(examination, end));
@@ -280,6 +286,9 @@ static void report(struct examination *examination, const struct root_case *foun
     finding->explanation =
         is_all_in_title ? search + 1
                         : arena_printf(arena, "%s%s", chain_word(examination, stoppage, found->bottleneck), search);
+    if (*search && examination->graph->dead_task)
+        finding->explanation =
+            arena_printf(arena, "%s The cause may be that %s.", finding->explanation, examination->graph->dead_task);
     add_witnesses(examination, finding, found);
     chain_add_things(examination, finding, stoppage);
     if (is_by_root && facts_of(stoppage->root))
@@ -422,5 +431,5 @@ bool diagnosis_wants_further_look(const struct diagnosis *diagnosis) {
             thing->watch_seconds > 0 && diagnosis->examination->watch_seconds > 0)
             return true;
     }
-    return false;
+    return diagnosis->examination->awaits_silence;
 }

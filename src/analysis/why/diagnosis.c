@@ -73,6 +73,7 @@ static void start_examination(struct diagnosis *diagnosis) {
 static void free_examination(struct examination *examination) {
     VECTOR_FREE(&examination->carriers);
     VECTOR_FREE(&examination->keepers);
+    VECTOR_FREE(&examination->requests);
     map_free(&examination->finding_by_key);
     map_free(&examination->explained);
     map_free(&examination->leaked_descriptors);
@@ -102,6 +103,8 @@ void diagnosis_inspect(void *context, struct inspector *inspector) {
     motion_mark(&diagnosis->graph, inspector);
     carriers_read(examination);
     keepers_read(examination);
+    requests_read(examination);
+    examination->has_thread_died = inspector->has_thread_died && inspector->has_thread_died(inspector);
     suspects_read(inspector, &diagnosis->graph, examination->suspects);
     examination->inspector = NULL;
 }
@@ -226,6 +229,7 @@ void diagnosis_examine(struct diagnosis *diagnosis, const struct diagnosis *earl
     check_queues(examination);
     check_stocks(examination);
     check_workers(examination);
+    check_clients(examination);
     check_exit(examination);
     note_unread_waits(diagnosis);
     check_safepoint(examination);

@@ -11,6 +11,8 @@ enum {
     LONGEST_EVERYDAY_QUEUE = 20
 };
 
+#define WHY_NO_DESCRIPTORS "only a process or a capture tells its descriptors"
+
 struct examination {
     struct diagnosis *diagnosis;
     const struct jvm_facts *jvm;
@@ -25,10 +27,13 @@ struct examination {
     bool has_objects;     /* The evidence does. */
     bool needs_patience;  /* Something must be seen to stand still, for twice the usual time... */
     double watch_seconds; /* ...or for as long as its source asks. */
+    bool awaits_silence;  /* Clients have had no answer, but not yet for long enough. */
 
     /* Read through the inspector. */
     struct suspects *suspects;
-    thread_list keepers; /* The threads that are no daemons, once main has returned. */
+    thread_list keepers;  /* The threads that are no daemons, once main has returned. */
+    thread_list requests; /* Those that sleep or poll in a request, if clients are owed an answer. */
+    bool has_thread_died; /* Of an uncaught exception, at some time. */
     thread_list carriers;
     size_t parallelism; /* Of the carriers' pool. */
 };
@@ -36,6 +41,7 @@ struct examination {
 /* With the inspector. */
 void carriers_read(struct examination *examination);
 void keepers_read(struct examination *examination);
+void requests_read(struct examination *examination);
 
 /* After it, in this order: the later ones leave out what the earlier have explained. */
 void check_crash(struct examination *examination);
@@ -48,6 +54,7 @@ void check_unawaited(struct examination *examination);
 void check_queues(struct examination *examination);
 void check_stocks(struct examination *examination);
 void check_workers(struct examination *examination);
+void check_clients(struct examination *examination);
 void check_exit(struct examination *examination);
 void check_safepoint(struct examination *examination);
 void check_collections(struct examination *examination);

@@ -37,6 +37,8 @@ static const struct {
     [FINDING_CHILD_PROCESS] = {"child_process", "child processes that are stuck",
                                "among those that a thread waits for"},
     [FINDING_FILE_LOCK] = {"file_lock", "file locks that others keep"},
+    [FINDING_UNANSWERED_CLIENTS] = {"unanswered_clients", "clients that get no answer",
+                                    "among requests that lie unread, poll, sleep long or are suspended"},
     [FINDING_DESCRIPTORS] = {"descriptors", "descriptors near their limit"},
     [FINDING_CPU_THROTTLING] = {"cpu_throttling", "throttling by a CPU quota"},
     [FINDING_FULL_METASPACE] = {"full_metaspace", "full metaspace"},

@@ -166,3 +166,15 @@ void past_errors_read(struct vm *vm, struct past_errors *out) {
         read_log(vm, out);
     guess_end(vm, &guess);
 }
+
+/* A method gets its counters when it is first run. */
+bool past_errors_has_uncaught(struct vm *vm) {
+    if (vm->salvage)
+        return false;
+    struct guess guess;
+    guess_begin(vm, &guess);
+    const struct method *method = boot_method(vm, "java/lang/Thread", "dispatchUncaughtException", NULL);
+    bool has_run = method && vm_get(vm, method->address, VM_METHOD_COUNTERS);
+    guess_end(vm, &guess);
+    return has_run;
+}

@@ -2,6 +2,7 @@
 
 #include "hotspot/frames/frame_references.h"
 #include "hotspot/heap/vm_objects.h"
+#include "hotspot/memory/past_errors.h"
 #include "hotspot/metadata/method_calls.h"
 #include "hotspot/runtime/guess.h"
 #include "hotspot/threads/progress.h"
@@ -151,6 +152,10 @@ static void list_classes(struct inspector *inspector, klass_list *out) {
     guess_end(vm, &guess);
 }
 
+static bool has_thread_died(struct inspector *inspector) {
+    return past_errors_has_uncaught(own_of(inspector)->vm);
+}
+
 struct inspector *vm_inspector_open(struct vm *vm, const struct thread_dump *dump) {
     struct vm_inspector *own = memory_allocate(1, sizeof *own);
     *own = (struct vm_inspector){{.objects = &own->objects.objects,
@@ -165,7 +170,8 @@ struct inspector *vm_inspector_open(struct vm *vm, const struct thread_dump *dum
                                   .find_method = find_method,
                                   .list_methods = list_methods,
                                   .list_classes = list_classes,
-                                  .read_boot_static = read_boot_static},
+                                  .read_boot_static = read_boot_static,
+                                  .has_thread_died = has_thread_died},
                                  .vm = vm,
                                  .dump = dump,
                                  .objects = vm_objects_of(vm),

@@ -22,6 +22,11 @@ bool socket_spoke_last(const struct socket_facts *socket) {
            (socket->bytes_received == 0 || socket->ms_since_sent < socket->ms_since_received);
 }
 
+bool socket_heard_last(const struct socket_facts *socket) {
+    return socket->unsent <= 0 && socket->bytes_received > 0 &&
+           (has_sent_nothing(socket) || socket->ms_since_sent > socket->ms_since_received);
+}
+
 static double silence_of(const struct socket_facts *socket, enum expectation expectation) {
     /* A SYN is sent again after a second, and after no less each further time. */
     if (socket && expectation == EXPECTS_CONNECTION && !is_unix(socket))

@@ -1,12 +1,11 @@
 /* Whose turn it is on a socket: the kernel says who spoke last, and the thread's code says what it expects. */
 #pragma once
 
+#include "analysis/waits/outside/clients.h"
 #include "analysis/waits/outside/private.h"
 
 /* A peer that owes something and has been silent for so long is a finding. */
 #define SILENT_SECONDS 2.5
-/* A server that has taken a request gets so long, since a healthy one may need a few seconds for it. */
-#define ANSWER_SECONDS 5.0
 /* Less than this is the latency of normal work. */
 #define BRIEF_SECONDS 0.3
 
@@ -41,6 +40,8 @@ struct conversation {
 
 /* Whether data has gone out since any last came in. */
 bool socket_spoke_last(const struct socket_facts *socket);
+/* Whether data has come in since any last went out. Within one tick of the clock, neither holds. */
+bool socket_heard_last(const struct socket_facts *socket);
 /* How long the silence must last to be a finding. The socket is known. */
 double conversation_patience(const struct conversation *talk);
 struct conversation conversation_of(const struct surroundings *known, const struct io_wait *io);

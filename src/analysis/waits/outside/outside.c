@@ -22,15 +22,6 @@ void outside_add_detail(struct outside *outside, struct thing *thing, const char
         thing->details = thing->details ? arena_printf(outside->arena, "%s %s", thing->details, sentence) : sentence;
 }
 
-const char *phrase_span(struct arena *arena, double seconds) {
-    if (seconds < 1)
-        return arena_printf(arena, "%.0f ms", seconds * 1e3);
-    if (seconds < 120)
-        return arena_printf(arena, seconds < 10 ? "%.1f s" : "%.0f s", seconds);
-    return seconds < 7200 ? arena_printf(arena, "%.0f min", seconds / 60)
-                          : arena_printf(arena, "%.0f h", seconds / 3600);
-}
-
 const char *phrase_standard_stream(int64_t descriptor) {
     static const char *const names[] = {"standard input", "standard output", "standard error"};
     return descriptor >= 0 && descriptor < (int64_t)COUNT_OF(names) ? names[descriptor] : NULL;
@@ -92,6 +83,7 @@ void outside_read(struct wait_reader *reader) {
     }
     sockets_add_things(&outside);
     listeners_add_things(&outside);
+    clients_read(&outside);
     VECTOR_EACH (io, &outside.waits) {
         if (!outside.known->is_known && outside.objects && !wait_of(reader->graph, io->thread)->is_idle)
             reader->graph->doubts[WAIT_OUTSIDE] =

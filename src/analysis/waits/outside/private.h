@@ -69,6 +69,8 @@ struct outside {
 /* Each appends to `waits`. The second finds the threads that another would wake for a socket. */
 void operations_read(struct outside *outside);
 void replies_read(struct outside *outside);
+/* Puts what event loops keep for each of their sockets under its descriptor. */
+void event_loops_list_states(struct outside *outside, struct map *out);
 /* It lasts as long as the arena. */
 const struct intent *intent_of(struct outside *outside, const struct java_thread *thread);
 
@@ -79,6 +81,8 @@ void child_add_thing(struct outside *outside, const struct io_wait *io);
 void file_add_thing(struct outside *outside, const struct io_wait *io);
 /* Makes a thing of each listener whose queue nobody takes from. */
 void listeners_add_things(struct outside *outside);
+/* Sets the graph's `first_clientele`. */
+void clients_read(struct outside *outside);
 /* Adds to the words for a database's answer, if its waiter holds up a transaction on another connection. */
 void transactions_tell(struct outside *outside, struct thing *answer);
 
@@ -117,8 +121,6 @@ const struct open_file *far_end_of(const struct surroundings *known, const struc
 const char *phrase_process(struct outside *outside, int64_t process);
 /* Such as "standard output", or NULL for a descriptor above 2. */
 const char *phrase_standard_stream(int64_t descriptor);
-/* Such as "2.5 s" or "14 min". */
-const char *phrase_span(struct arena *arena, double seconds);
 
 static inline uint64_t outside_key(const char *kind, const char *name) {
     return hash_word(hash_bytes(kind, strlen(kind))) + hash_bytes(name, strlen(name));

@@ -80,6 +80,22 @@ static const struct socket_facts *awaitable_socket(const struct surroundings *kn
     return purposes & IN_FUTURE || socket_spoke_last(socket) ? socket : NULL;
 }
 
+void event_loops_list_states(struct outside *outside, struct map *out) {
+    struct objects *objects = outside->objects;
+    word_list all = {0};
+    for (const struct registration *row = REGISTRATIONS; row < REGISTRATIONS + COUNT_OF(REGISTRATIONS); row++) {
+        all.count = 0;
+        nearby_list_instances(outside->reader, row->class_name, &all);
+        VECTOR_EACH (object, &all) {
+            uint64_t number = objects_get(objects, objects_get(objects, *object, row->channel), row->descriptor);
+            uint64_t state = row->state ? objects_get(objects, *object, row->state) : *object;
+            if (state)
+                map_put(out, number, (void *)state);
+        }
+    }
+    VECTOR_FREE(&all);
+}
+
 static void add_event_loops(struct outside *outside, unsigned purposes, relay_list *relays) {
     const struct surroundings *known = outside->known;
     struct objects *objects = outside->objects;

@@ -1,20 +1,13 @@
 #include "analysis/waits/signals/requests.h"
 
 #include "analysis/phrases.h"
+#include "analysis/waits/counters.h"
 #include "analysis/waits/libraries.h"
 
 enum {
     STREAMING_FRAMES = 4,
     SMALLEST_CROWD = 3
 };
-
-bool stack_has_request_handler(const struct stack *stack) {
-    for (size_t i = 0; i < stack->count; i++) {
-        if (frame_handles_request(&stack->frames[i]))
-            return true;
-    }
-    return false;
-}
 
 /* Whether a loop around the wait sends something in each round. Calls in one loop have its end as their last start. */
 static bool is_streaming(struct inspector *inspector, const struct stack *stack, size_t entry) {
@@ -40,26 +33,11 @@ static bool is_in_loop(struct inspector *inspector, const struct stack *stack, s
     return false;
 }
 
-/* Whether the loop right around the wait reads no clock, and calls nothing of the program's that might. */
-static bool lacks_deadline(struct inspector *inspector, const struct stack_frame *caller) {
-    const struct code_call *wait = caller ? frame_call(inspector, caller) : NULL;
-    if (!wait || !call_is_in_loop(wait))
-        return false;
-    const struct method_calls *code = inspector->read_calls(inspector, caller->location->method);
-    for (const struct code_call *call = code->calls; call < code->calls + code->count; call++) {
-        if (call != wait && call->last_start == wait->last_start &&
-            !name_starts_with_any(call->callee.holder, " java.util.concurrent.atomic.") &&
-            !name_starts_with_any(call->callee.name, " isEmpty size contains"))
-            return false;
-    }
-    return true;
-}
-
 static void set_polled(struct wait_reader *reader, struct signal_group *group) {
     const struct java_thread *first = group->waiters.items[0];
     group->is_demand = group->is_polled = true;
     group->is_endless = group->signal.kind->role == SIGNAL_NOTICE && group->signal.kind->verbs.giving &&
-                        lacks_deadline(reader->inspector, signal_caller(first, group->signal));
+                        loop_lacks_deadline(reader->inspector, signal_caller(first, group->signal));
     VECTOR_EACH (waiter, &group->waiters)
         wait_of(reader->graph, *waiter)->is_idle = false;
 }

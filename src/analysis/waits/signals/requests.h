@@ -3,7 +3,6 @@
 
 #include "analysis/waits/signals/wakers.h"
 
-bool stack_has_request_handler(const struct stack *stack);
 /*
  * Of a group in a request that waits for an item or a notice. The request may be borrowing from a queue, or sending
  * events as they come. This corrects whether the group demands something, and whether its threads are idle.

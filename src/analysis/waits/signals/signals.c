@@ -2,6 +2,7 @@
 
 #include "analysis/phrases.h"
 #include "analysis/waits/frames.h"
+#include "analysis/waits/libraries.h"
 #include "analysis/waits/signals/parks.h"
 #include "analysis/waits/signals/requests.h"
 #include "base/cstring.h"

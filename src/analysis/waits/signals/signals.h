@@ -11,6 +11,8 @@ void piped_streams_read(struct wait_reader *reader);
 void row_locks_read(struct wait_reader *reader);
 /* Full ring buffers of the Disruptor. */
 void ring_buffers_read(struct wait_reader *reader);
+/* Periodic tasks that an exception has ended, if the program keeps their futures. It sets `dead_task`. */
+void periodic_tasks_read(struct wait_reader *reader);
 /* Shutdown hooks that are waited for. */
 void hooks_read(struct wait_reader *reader);
 /* The same without objects, when it is not known which thread is the hook. */

@@ -1,7 +1,9 @@
 #include "analysis/waits/signals/wakers.h"
 
 #include "analysis/phrases.h"
+#include "analysis/waits/collections.h"
 #include "analysis/waits/executors/executors.h"
+#include "analysis/waits/inventory.h"
 #include "analysis/waits/signals/reader_loops.h"
 #include "analysis/waits/signals/signals.h"
 #include "base/cstring.h"
@@ -239,6 +241,51 @@ static void add_workers_of_givers(struct wait_reader *reader, struct thing *thin
     VECTOR_FREE(&tasks);
 }
 
+static bool has_giving_item(struct wait_reader *reader, uint64_t queue, struct touches *touches) {
+    word_list items = {0};
+    bool gives = false;
+    collection_list(reader->objects, queue, MOST_QUEUED_TASKS, &items);
+    for (size_t i = 0; i < items.count && !gives; i++)
+        gives = touches_task_gives(touches, items.items[i]);
+    VECTOR_FREE(&items);
+    return gives;
+}
+
+/* The only thread that takes from the queue, or NULL. Many waiters ask this of one queue. */
+static const struct java_thread *find_consumer(struct wait_reader *reader, uint64_t queue) {
+    const struct java_thread *known = map_get(&reader->consumer_by_queue, queue);
+    if (known)
+        return known;
+    thread_list consumers = {0};
+    struct touches *takers = touches_open(reader, queue, (struct verbs){" take poll drainTo", NULL});
+    if (touches_find_givers(takers, &consumers) && consumers.count == 1)
+        map_put(&reader->consumer_by_queue, queue, (void *)(known = consumers.items[0]));
+    touches_close(takers);
+    VECTOR_FREE(&consumers);
+    return known;
+}
+
+/* A client's event thread runs tasks from a queue of the program's own. A task that would give needs that thread. */
+static void add_consumer_of_giver(struct wait_reader *reader, struct thing *thing, struct touches *touches) {
+    const struct java_thread *consumer = NULL;
+    VECTOR_EACH (queue, inventory_list(reader)) {
+        if (!consumer && queue->is_in_field && strstr(queue->klass->name, "Blocking") &&
+            has_giving_item(reader, queue->object, touches))
+            consumer = find_consumer(reader, queue->object);
+    }
+    if (!consumer)
+        return;
+    thing_add_holder(thing, consumer);
+    thing->relation = "which needs a task that is queued for";
+    if (wait_of(reader->graph, consumer)->thing != thing)
+        return;
+    thing->title = arena_printf(reader->arena, "%s waits for %s, and the task that would %s is in its own queue",
+                                phrase_thread(reader->arena, consumer), thing->description,
+                                ((struct signal_facts *)thing->data)->deed);
+    thing_advise(thing, "A callback must not wait for the thread that runs it. Hand that work to another thread.",
+                 NULL);
+}
+
 /* One request may await a callback that no stack shows. Several at one thing, with no time limit, are at a shut gate.
  */
 static bool is_crowded(const struct signal_group *group) {
@@ -307,6 +354,9 @@ bool signal_find_wakers(struct wait_reader *reader, const struct signal_group *g
     add_givers(reader, group, &givers);
     if (facts->is_examined)
         add_workers_of_givers(reader, thing, touches);
+    enum signal_role role = group->signal.kind->role;
+    if (facts->is_examined && !thing->holders.count && (role == SIGNAL_LATCH || role == SIGNAL_RESULT))
+        add_consumer_of_giver(reader, thing, touches);
     if (facts->is_examined && !thing->holders.count)
         judge_without_givers(reader, group, touches);
     VECTOR_FREE(&givers);

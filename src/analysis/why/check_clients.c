@@ -1,0 +1,167 @@
+/*
+ * Clients that get no answer, though no other check has found a cause. This catches the outages in which no thread is
+ * blocked: the request lies unread, is suspended, or its thread sleeps or polls.
+ */
+#include "analysis/waits/application.h"
+#include "analysis/waits/libraries.h"
+#include "analysis/waits/motion.h"
+#include "analysis/waits/outside/clients.h"
+#include "analysis/why/examination.h"
+
+enum {
+    SMALLEST_CROWD = 3
+};
+
+/* No client waits that long for a step of ordinary work. */
+static const double HOPELESS_SLEEP_SECONDS = 120;
+
+static struct silences sum_taken(const struct wait_graph *graph) {
+    struct silences sum = {0};
+    for (const struct clientele *clients = graph->first_clientele; clients; clients = clients->next) {
+        sum.count += clients->taken.count;
+        sum.longest = MAX_OF(sum.longest, clients->taken.longest);
+    }
+    return sum;
+}
+
+void requests_read(struct examination *examination) {
+    struct wait_graph *graph = examination->graph;
+    if (!sum_taken(graph).count)
+        return;
+    VECTOR_EACH (thread, &graph->dump->threads) {
+        if ((thread_waits_timed(thread) || thread_is_yielding(thread)) && !wait_of(graph, thread)->is_idle &&
+            !wait_of(graph, thread)->owner && stack_has_request_handler(thread->stack))
+            VECTOR_PUSH(&examination->requests, thread);
+    }
+    motion_mark_threads(graph, examination->inspector, &examination->requests);
+}
+
+/* Returns the finding to fill in further, or NULL. A case that `can_prove` itself is one once it has lasted. */
+static struct finding *judge(struct examination *examination, const char *title, struct silences silences,
+                             bool can_prove, struct finding seen) {
+    struct diagnosis *diagnosis = examination->diagnosis;
+    if (!can_prove || silences.longest < ANSWER_SECONDS || !(diagnosis->seconds_between || diagnosis->jvm->file)) {
+        check_note_unsure(examination, FINDING_UNANSWERED_CLIENTS, title);
+        examination->awaits_silence |= can_prove;
+        if (can_prove)
+            examination->watch_seconds =
+                MAX_OF(examination->watch_seconds, MIN_OF(ANSWER_SECONDS - silences.longest, LONGEST_WATCH_SECONDS));
+        return NULL;
+    }
+    seen.kind = FINDING_UNANSWERED_CLIENTS;
+    seen.certainty = diagnosis->seconds_between ? UNCHANGED : SEEN_ONCE;
+    seen.is_judged = true;
+    seen.title = title;
+    return finding_begin(examination, seen);
+}
+
+static bool has_queued_tasks(const struct wait_graph *graph) {
+    VECTOR_EACH (thing, &graph->things) {
+        if (((*thing)->kind == WAIT_WORKER && (*thing)->backlog) || (*thing)->kind == WAIT_CARRIER)
+            return true;
+    }
+    return false;
+}
+
+static void judge_port(struct examination *examination, const struct clientele *clients) {
+    struct arena *arena = examination->arena;
+    const char *death = examination->has_thread_died ? ", and a thread has died of an uncaught exception" : "";
+    if (clients->suspended.count >= SMALLEST_CROWD)
+        check_note_unsure(
+            examination, FINDING_UNANSWERED_CLIENTS,
+            arena_printf(
+                arena, "%s to %s have had no answer for up to %s, as long polls would too; no thread is running them%s",
+                phrase_count(arena, clients->suspended.count, "asynchronous request"), clients->address,
+                phrase_span(arena, clients->suspended.longest), death));
+    /* Requests in an executor's queue are unread too, and the executor's own check tells whether that moves. */
+    if (clients->unread.count < SMALLEST_CROWD || clients->is_held_back || has_queued_tasks(examination->graph))
+        return;
+    const char *title = arena_printf(arena, "The server on %s does not read what %s have sent%s", clients->address,
+                                     phrase_count(arena, clients->unread.count, "client"), death);
+    struct finding *finding = judge(
+        examination, title, clients->unread, !clients->reads_any,
+        (struct finding){.key = hash_bytes(clients->address, strlen(clients->address)),
+                         .explanation = arena_printf(
+                             arena,
+                             "It has accepted their connections, but has read from none of those that are open. The "
+                             "data has lain there for up to %s, and no thread at work has these sockets at hand.",
+                             phrase_span(arena, clients->unread.longest))});
+    if (finding)
+        finding_advise(examination->diagnosis, finding,
+                       "Look in the logs for an exception that ended the thread which read them, or for code that "
+                       "turns reading off, such as Netty's setAutoRead(false).",
+                       NULL);
+}
+
+/* A thread that is in one short sleep, or whose loop counts, is at work. */
+static bool stays(const struct examination *examination, const struct java_thread *thread) {
+    const struct wait *wait = wait_of(examination->graph, thread);
+    if (wait->thing)
+        return false;
+    if (thread_is_yielding(thread))
+        return wait->is_endless;
+    return wait_is_long(wait) ? wait->motion != MOTION_MOVED
+                              : wait->is_repeating || (wait->is_endless && !examination->diagnosis->seconds_between);
+}
+
+static void judge_requests(struct examination *examination, const thread_list *threads, struct silences taken) {
+    struct arena *arena = examination->arena;
+    const struct java_thread *first = threads->items[0];
+    const struct wait *wait = wait_of(examination->graph, first);
+    const struct stack_frame *place = stack_blamed_frame(first->stack);
+    bool is_long = wait_is_long(wait);
+    const char *doing = is_long ? arena_printf(arena, "sleep for %s", phrase_span(arena, wait->mark.timeout))
+                        : thread_is_yielding(first) ? "spin on Thread.yield"
+                                                    : "poll in short sleeps";
+    const char *title = arena_printf(arena, "%s %s, in %s", phrase_count(arena, threads->count, "request"), doing,
+                                     phrase_location(arena, place->location));
+    struct finding *finding =
+        judge(examination, title, taken, is_long ? wait->mark.timeout > HOPELESS_SLEEP_SECONDS : wait->is_endless,
+              (struct finding){.key = stack_hash_of_place(first->stack),
+                               .threads = threads->count,
+                               .explanation = arena_printf(
+                                   arena, "%s have had no answer for up to %s.%s",
+                                   phrase_count(arena, taken.count, "client"), phrase_span(arena, taken.longest),
+                                   is_long ? "" : " The loop has no deadline, so only another thread can end it.")});
+    if (!finding)
+        return;
+    finding_add_groups(examination, finding, threads, NULL);
+    finding_advise(examination->diagnosis, finding,
+                   is_long ? "See where the length of the sleep comes from:" : "See what is to end the loop:",
+                   arena_printf(arena, "stack --locals --thread '#%lld' %%s", (long long)first->id));
+}
+
+void check_clients(struct examination *examination) {
+    struct diagnosis *diagnosis = examination->diagnosis;
+    const struct wait_graph *graph = examination->graph;
+    examination->awaits_silence = false;
+    if (!diagnosis->surroundings.is_known) {
+        check_note(diagnosis, FINDING_UNANSWERED_CLIENTS, CHECK_NOT_DONE, WHY_NO_DESCRIPTORS);
+        return;
+    }
+    VECTOR_EACH (finding, &diagnosis->findings) {
+        if (finding->certainty > UNCHANGED || !graph->first_clientele)
+            continue;
+        check_note_consequence(diagnosis, FINDING_UNANSWERED_CLIENTS,
+                               arena_printf(examination->arena, "clients of %s have sent data and had no answer",
+                                            graph->first_clientele->address));
+        return;
+    }
+    for (const struct clientele *clients = graph->first_clientele; clients; clients = clients->next)
+        judge_port(examination, clients);
+    struct silences taken = sum_taken(graph);
+    thread_list staying = {0};
+    stack_group_list groups = {0};
+    VECTOR_EACH (thread, &examination->requests) {
+        if (stays(examination, *thread))
+            VECTOR_PUSH(&staying, *thread);
+    }
+    diagnosis->wants_time |= MIN_OF(examination->requests.count, taken.count) >= SMALLEST_CROWD;
+    stack_groups_build(&staying, GROUP_BY_PLACE, &groups);
+    VECTOR_EACH (group, &groups) {
+        if (MIN_OF(group->threads.count, taken.count) >= SMALLEST_CROWD)
+            judge_requests(examination, &group->threads, taken);
+    }
+    stack_groups_free(&groups);
+    VECTOR_FREE(&staying);
+}
