@@ -22,6 +22,7 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
 import org.apache.catalina.startup.Tomcat;
 
 /** Scenes as in Silences and QuietPeers that need JDK 17: clients that wait on a future, Unix sockets, and Tomcat. */
@@ -43,6 +44,42 @@ public class AsyncPeers {
             request(Peers.listen("sendAsync", 50, Peers.HERE)).timeout(Duration.ofMinutes(10)).build();
         Peers.start(
             "sendAsync", () -> CLIENT.sendAsync(request, BodyHandlers.ofString()).thenApply(Object::toString).join());
+    }
+
+    static void callThroughBulkhead(String scene, int port) {
+        Semaphore bulkhead = new Semaphore(2);
+        for (int i = 0; i < 6; i++)
+            Peers.start(scene, () -> {
+                while (true) {
+                    bulkhead.acquire();
+                    CLIENT.sendAsync(request(port).build(), BodyHandlers.ofString())
+                        .whenComplete((response, failure) -> bulkhead.release());
+                }
+            });
+    }
+
+    static void bulkhead() throws Exception {
+        callThroughBulkhead("bulkhead", Peers.serve("bulkhead", link -> Peers.drain(link.getInputStream())));
+    }
+
+    static void slowBulkhead() throws Exception {
+        callThroughBulkhead("slowBulkhead", Peers.serve("slowBulkhead", link -> {
+            Peers.skipHeaders(Peers.lines(link.getInputStream()));
+            Thread.sleep(2000);
+            Peers.send(link, "HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: 2\r\n\r\nok");
+        }));
+    }
+
+    static void bulkheadOfTasks() throws Exception {
+        int port = Peers.listen("bulkheadOfTasks", 50, Peers.HERE);
+        Semaphore bulkhead = new Semaphore(2);
+        Runnable call = Stage.unchecked(() -> Silences.open(port).getInputStream().read());
+        for (int i = 0; i < 8; i++)
+            Peers.start("bulkheadOfTasks", () -> {
+                bulkhead.acquire();
+                CompletableFuture.runAsync(call, task -> Peers.start("call", task::run))
+                    .whenComplete((result, failure) -> bulkhead.release());
+            });
     }
 
     static Channel connectNetty(int port, CompletableFuture<Object> answer) throws Exception {

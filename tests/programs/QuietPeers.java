@@ -1,4 +1,5 @@
 import java.io.BufferedReader;
+import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.net.Socket;
 import java.sql.Connection;
@@ -169,11 +170,26 @@ public class QuietPeers {
         Peers.start("slowlyDrainedChild", child::waitFor);
     }
 
-    static void slowChild() throws Exception {
-        Process child = new ProcessBuilder("sh", "-c", "while head -c 8192 >/dev/null; do sleep 0.2; done").start();
-        Peers.start("slowChild", () -> {
+    static void feed(String scene, String script) throws Exception {
+        Process child = new ProcessBuilder("sh", "-c", script).start();
+        Peers.start(scene, () -> {
             while (true) child.getOutputStream().write(new byte[1 << 20]);
         });
+    }
+
+    static void slowChild() throws Exception {
+        feed("slowChild", "while head -c 8192 >/dev/null; do sleep 0.2; done");
+    }
+
+    static void pausingChild() throws Exception {
+        feed("pausingChild", "while head -c 65536 >/dev/null; do sleep 3; done");
+    }
+
+    /** Ends main at its first attempt to read, and leaves a thread that awaits a peer's first words. */
+    static void lastReader() throws Exception {
+        Socket link = new Socket(Peers.HERE, Integer.getInteger("port"));
+        new Thread(Stage.unchecked(() -> link.getInputStream().read()), "lastReader").start();
+        System.setIn(new ByteArrayInputStream(new byte[0]));
     }
 
     public static void main(String[] scenes) throws Exception {

@@ -323,6 +323,10 @@ public class Silences {
         });
     }
 
+    static void deafChild() throws Exception {
+        QuietPeers.feed("deafChild", "while true; do sleep 1; done");
+    }
+
     public static void main(String[] scenes) throws Exception {
         BufferedReader input = Peers.lines(System.in);
         Peers.play(Silences.class, scenes);

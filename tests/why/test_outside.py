@@ -14,7 +14,7 @@ from support.jdks import newer
 from support.outside import HEALTHY, descendants, run_scenes
 from support.processes import unshared
 from support.scarcity import run_under
-from support.troubles import check_of, kinds, sleeping_jloupe, why
+from support.troubles import check_of, kinds, sleeping_jloupe, why, why_until
 
 THOROUGH = pytest.mark.thorough
 VIRTUAL = ["-Dvirtual=true", "-Djdk.virtualThreadScheduler.parallelism=8"]
@@ -56,6 +56,9 @@ OF_THE_TEST = {
 ASYNC = {
     "send": ("silent_peer", "3 threads wait for an answer from PEER", "no timeout"),
     "sendAsync": ("silent_peer", "an answer from PEER", "a timeout of 10 min"),
+    "bulkhead": ("silent_peer", "6 threads wait for a permit of a Semaphore, whose holders wait for an answer",
+                 "from PEER", "2 such calls are under way"),
+    "bulkheadOfTasks": ("silent_peer", "6 threads wait for a permit of a Semaphore.* an answer from PEER"),
     "onExit": CHILDREN["chattyChild"],
     "netty": ("silent_peer", "an answer from PEER"),
     "unixSocket": ("silent_peer", "an answer from agent.sock", "has not accepted"),
@@ -113,7 +116,7 @@ def test_each_outage_is_named(name, flags, folder):
             assert named == set(descendants(jvm.pid))
 
             kept = why(capture(jvm))
-            lasting = {scene: scenes[scene] for scene in ("urlConnection", "otherProcess", "chattyChild")}
+            lasting = {scene: scenes[scene] for scene in ("urlConnection", "otherProcess", "chattyChild", "deafPeer")}
             assert misses(kept, folder, lasting) == []
             assert "cache.lock" in check_of(kept, "file_lock")["note"]
 
@@ -134,7 +137,7 @@ def test_a_core_has_what_the_java_objects_tell(name, flags, folder):
 
 @pytest.mark.parametrize("name, flags", SINCE_17)
 def test_clients_that_wait_on_a_future_unix_sockets_and_tomcat(name, flags, folder):
-    healthy = ["idleClient", "eventStream", "nettyUntilClosed"]
+    healthy = ["idleClient", "eventStream", "nettyUntilClosed", "slowBulkhead"]
     with run_scenes(name, folder, "AsyncPeers", " ".join([*healthy, *ASYNC]), flags) as jvm:
         explained(jvm.pid, folder, ASYNC)
 
@@ -152,6 +155,21 @@ def test_healthy_lookalikes_have_no_finding(name, flags, folder):
             assert time.monotonic() < deadline
         assert kinds(why(jvm.pid, "--wait", 500)) == []
         assert kinds(why(capture(jvm))) == []
+
+
+def test_a_child_that_pauses_between_reads_is_told_from_one_that_never_reads(folder):
+    with run_scenes("21", folder, "QuietPeers", "pausingChild") as jvm:
+        assert [kinds(why(jvm.pid, "--wait", 500)) for _ in range(3)] == [[], [], []]
+    with run_scenes("21", folder, "Silences", "deafChild") as jvm:
+        explained(jvm.pid, folder, {"deafChild": ("blocked_file", r"room in a full pipe to process \d+ \(sh\)")})
+
+
+def test_a_reader_that_outlives_main_leads_the_answer(folder):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        with run_scenes("21", folder, "QuietPeers", "lastReader", [f"-Dport={listener.getsockname()[1]}"]) as jvm:
+            document = why_until(jvm.pid, lambda document: check_of(document, "exit")["note"])
+    assert kinds(document) == [] and check_of(document, "exit")["result"] == "unsure"
+    assert 'main has ended, and "lastReader" keeps the JVM alive' in str(document["summary"])
 
 
 @THOROUGH

@@ -14,8 +14,8 @@ THREADS = ([("8", ""), ("25", "-Dvirtual=true")]
 TITLES = {
     "leftLock": '"careless-1" has gone idle with a ReentrantLock still locked, which holds up 2 threads',
     "stuckTimer": 'The only worker of timer "clock-1" is stuck, with 1 queued task waiting',
-    "shutGate": "2 threads wait for a CountDownLatch, and no thread is there to count it down",
-    "leakedQueuePool": "2 threads wait for an item from an ArrayBlockingQueue, and no thread is there to put",
+    "shutGate": "2 threads wait for a CountDownLatch, and no thread was found that would count it down",
+    "leakedQueuePool": "2 threads wait for an item from an ArrayBlockingQueue, and no thread was found that would put",
     "closingUnderLock": 'Deadlock: "(closer|flusher)-1" and "(closer|flusher)-1" wait for each other',
     "countedRetries": 'The only worker of executor "retrier" is stuck',
     "deadReader": '"asker-1" waits for the result of a CompletableFuture, and .*"answers-1".* has ended',
@@ -66,7 +66,7 @@ def test_a_leak_is_seen_though_no_waiter_stays_for_both_snapshots(folder):
     with run_troubles("17", folder, "Services", "impatientBorrowers") as jvm:
         found = (titles(why(jvm.pid, "--wait", 500)) for _ in range(10))
         (title,) = next(filter(None, found))
-        assert "for a permit of a Semaphore, and no thread is there to release one" in title
+        assert "for a permit of a Semaphore, and no thread was found that would release one" in title
 
 
 def test_loops_of_timed_waits(folder):

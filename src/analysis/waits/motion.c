@@ -268,8 +268,13 @@ void motion_compare(const struct wait_graph *earlier, struct wait_graph *later, 
         const struct thing *before = earlier_of(&comparison, *each);
         (*each)->motion = compare_thing(&comparison, before, *each);
         /* The looks themselves take time, which only the kernel's clock counts. */
-        if ((*each)->motion == MOTION_STILL && !has_lasted(*each) && before->watch_seconds > seconds)
+        if ((*each)->motion == MOTION_STILL && !has_lasted(*each) && before->watch_seconds > seconds) {
             (*each)->motion = MOTION_UNKNOWN;
+            if (before->is_timed_by_looks) {
+                (*each)->is_timed_by_looks = true;
+                (*each)->watch_seconds = before->watch_seconds - seconds;
+            }
+        }
     }
     map_free(&comparison.earlier_by_id);
     map_free(&comparison.later_by_id);

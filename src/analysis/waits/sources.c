@@ -34,6 +34,7 @@ static const struct {
     {signals_read, .needs_objects_for = KIND(WAIT_SIGNAL), .reads_heap = true, .outline = signals_read},
     {stocks_read, .needs_objects_for = KIND(WAIT_SIGNAL)},
     {periodic_tasks_read, .needs_objects_for = KIND(WAIT_SIGNAL)},
+    {permits_read, .reads_heap = false},
     {NULL, .needs_objects_for = KIND(WAIT_WORKER) | KIND(WAIT_OUTSIDE), .outline = executors_outline},
 };
 

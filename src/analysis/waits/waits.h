@@ -76,11 +76,12 @@ struct thing {
     const char *backlog_noun; /* If it is something else, such as "channel". */
 
     /* How to judge one without holders. With none of these it is a root only of what piles up behind it. */
-    bool is_hopeless;     /* Nothing can end the wait. Unless it `is_open`, one look proves that. */
-    bool is_suspect;      /* It is a finding by itself if it stands still. A single look calls it unsure... */
-    bool is_telling;      /* ...unless it has this too: it is known to have lasted, or normal work never looks so. */
-    bool may_pass;        /* It is known to be brief so far, so its waiters count as at work. */
-    double watch_seconds; /* For how much longer it must stand still before it is the root of any finding. */
+    bool is_hopeless;       /* Nothing can end the wait. Unless it `is_open`, one look proves that. */
+    bool is_suspect;        /* It is a finding by itself if it stands still. A single look calls it unsure... */
+    bool is_telling;        /* ...unless it has this too: it is known to have lasted, or normal work never looks so. */
+    bool may_pass;          /* It is known to be brief so far, so its waiters count as at work. */
+    double watch_seconds;   /* For how much longer it must stand still before it is the root of any finding. */
+    bool is_timed_by_looks; /* No clock tells that, so each look takes off the time since the one before. */
 
     bool has_progress; /* Without it, a thing stands still while its waiters stay in the very same wait. */
     uint64_t progress; /* It differs between two looks if work went on. Addresses do not qualify: objects move. */

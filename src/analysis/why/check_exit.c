@@ -90,6 +90,30 @@ static void report(struct examination *examination, const char *names) {
                    NULL);
 }
 
+/* Without the kernel's list of sockets, a thread that accepts or selects stands for a listener. */
+static bool has_listener(const struct examination *examination, struct network_use use) {
+    if (examination->diagnosis->surroundings.is_known)
+        return use.listens;
+    VECTOR_EACH (thread, &examination->graph->dump->threads) {
+        if (thread_is_accepting(thread) || stack_find(thread->stack, SERVING_DEPTH, "sun.nio.ch.SelectorImpl", NULL))
+            return true;
+    }
+    return false;
+}
+
+/* A subscriber or a batch may be meant to outlive main, but to a user who awaits the end it is the answer. */
+static void note_keepers(struct examination *examination, const char *names) {
+    const struct java_thread *busiest = examination->keepers.items[0];
+    VECTOR_EACH (keeper, &examination->keepers)
+        busiest = thread_occupation(*keeper) < thread_occupation(busiest) ? *keeper : busiest;
+    struct arena *arena = examination->arena;
+    bool is_one = examination->keepers.count == 1;
+    check_note(examination->diagnosis, FINDING_EXIT, CHECK_PARTLY_DONE,
+               arena_printf(arena, "main has ended, and %s %s the JVM alive, which listens on no socket; %s is %s",
+                            names, is_one ? "keeps" : "keep", is_one ? "that thread" : phrase_thread(arena, busiest),
+                            phrase_activity(arena, busiest)));
+}
+
 void check_exit(struct examination *examination) {
     const struct wait_graph *graph = examination->graph;
     if (!examination->keepers.count)
@@ -109,7 +133,9 @@ void check_exit(struct examination *examination) {
         runs_on |= !wait->is_idle || (wait->motion == MOTION_MOVED && (*keeper)->status != STATUS_RUNNABLE);
     }
     const char *names = phrase_threads(examination->arena, &examination->keepers);
-    if (runs_on)
+    if (runs_on && !has_listener(examination, use))
+        note_keepers(examination, names);
+    else if (runs_on)
         check_note(examination->diagnosis, FINDING_EXIT, CHECK_CLEAR,
                    arena_printf(examination->arena, "main has returned, and the program runs on in %s", names));
     else

@@ -148,7 +148,8 @@ static const char *word_lack(struct arena *arena, const struct thing *root) {
     if (root->ended_owner)
         return arena_printf(arena, ", and %s, which was to %s, has ended",
                             *root->ended_owner ? phrase_ended_owner(arena, root) : "the thread", facts->deed);
-    return arena_printf(arena, root->is_hopeless ? ", and nothing can ever %s" : ", and no thread is there to %s",
+    return arena_printf(arena,
+                        root->is_hopeless ? ", and nothing can ever %s" : ", and no thread was found that would %s",
                         facts->deed);
 }
 
@@ -427,8 +428,9 @@ bool diagnosis_wants_further_look(const struct diagnosis *diagnosis) {
     }
     VECTOR_EACH (each, &diagnosis->graph.things) {
         const struct thing *thing = *each;
-        if (thing->kind == WAIT_OUTSIDE && thing->motion == MOTION_UNKNOWN && thing->has_progress && !thing->may_pass &&
-            thing->watch_seconds > 0 && diagnosis->examination->watch_seconds > 0)
+        if (thing->kind == WAIT_OUTSIDE && thing->motion == MOTION_UNKNOWN &&
+            (thing->has_progress || thing->is_timed_by_looks) && !thing->may_pass && thing->watch_seconds > 0 &&
+            diagnosis->examination->watch_seconds > 0)
             return true;
     }
     return diagnosis->examination->awaits_silence;

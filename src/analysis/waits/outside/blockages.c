@@ -85,6 +85,7 @@ static void keep_graver(struct blockage *kept, struct blockage other) {
     if (other.kind >= kept->kind) {
         other.progress = kept->progress;
         other.is_at_work = kept->is_at_work;
+        other.is_napping = kept->is_napping;
         *kept = other;
     }
 }
@@ -113,6 +114,7 @@ struct blockage blockage_of(struct outside *outside, const struct neighbour *pro
         struct blockage own = read_call(outside, member, call);
         uint64_t progress = hash_word(call->wakeups) + hash_word(call->bytes + 1) * 3;
         found.progress += progress;
+        found.is_napping |= call->kind == CALL_SLEEP;
         stuck_progress = own.kind >= found.kind ? progress : stuck_progress;
         all_wait_for_family &= call->kind == CALL_CHILD || call->kind == CALL_READ || call->thread != call->process;
         if (own.kind || call->thread == call->process)

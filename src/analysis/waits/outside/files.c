@@ -62,6 +62,11 @@ static bool follow_process(struct outside *outside, const struct io_wait *io, co
         if (!blockage.kind && process->age_ms >= 0)
             thing->watch_seconds = MAX_OF(thing->watch_seconds, ANSWER_SECONDS - (double)process->age_ms / 1e3);
     }
+    /* A reader that works or pauses between two reads gets as long. The kernel keeps no time for a pipe. */
+    if (io->operation == OPERATION_WRITE && !blockage.kind && (blockage.is_at_work || blockage.is_napping)) {
+        thing->watch_seconds = ANSWER_SECONDS;
+        thing->is_timed_by_looks = true;
+    }
     if (blockage.kind == BLOCKAGE_UNREAD || (blockage.kind == BLOCKAGE_UNFED && io->operation != OPERATION_WRITE))
         follow_back(outside, io, &blockage, thing);
     else if (blockage.kind == BLOCKAGE_STOPPED || blockage.kind == BLOCKAGE_LOCKED)

@@ -4,3 +4,5 @@
 #include "analysis/waits/source.h"
 
 void outside_read(struct wait_reader *reader);
+/* Follows the permits of a semaphore that has no holder to the asynchronous calls whose callbacks release them. */
+void permits_read(struct wait_reader *reader);

@@ -76,6 +76,8 @@ const struct intent *intent_of(struct outside *outside, const struct java_thread
 
 /* These make things of the waits that are theirs. */
 void sockets_add_things(struct outside *outside);
+/* Words and judges a thing as if it stood for this one wait on a socket. */
+void sockets_describe(struct outside *outside, const struct io_wait *io, struct thing *thing);
 void lookup_add_thing(struct outside *outside, const struct io_wait *io);
 void child_add_thing(struct outside *outside, const struct io_wait *io);
 void file_add_thing(struct outside *outside, const struct io_wait *io);
@@ -107,7 +109,7 @@ struct blockage {
     const struct neighbour *culprit;
     const struct open_file *own_end; /* Of such a pipe. */
     const char *activity;            /* The culprit's, such as "stopped by a signal". May be NULL without a kind. */
-    bool is_at_work;
+    bool is_at_work, is_napping;
     uint64_t progress;
 };
 

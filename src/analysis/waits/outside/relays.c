@@ -1,5 +1,7 @@
 #include "analysis/waits/outside/relays.h"
 
+#include "analysis/waits/signals/callbacks.h"
+
 enum {
     MOST_STEPS = 100000,
     LONGEST_ARRAY = 4096,
@@ -74,6 +76,9 @@ static void visit(struct search *search, struct step step) {
     } else if (list_fields(objects, step.object, klass, &search->next) && !is_connection) {
         return; /* An object with a thread of its own is the client as a whole, and leads to all of its sockets. */
     }
+    uint64_t callback = callback_kept_by(objects, step.object, klass);
+    if (callback)
+        VECTOR_PUSH(&step.relay->callbacks, callback);
     if (!step.relay->request && string_equals(klass->name, "jdk.internal.net.http.HttpRequestImpl"))
         step.relay->request = step.object;
     step.relay->is_streaming |= string_ends_with(klass->name, "ResponseContent$ChunkedBodyParser") ||
@@ -94,4 +99,21 @@ void relays_find_waiters(struct objects *objects, struct relay *relays, size_t c
     VECTOR_FREE(&search.next);
     VECTOR_FREE(&search.steps);
     map_free(&search.seen);
+}
+
+struct io_wait relay_wait(struct objects *objects, const struct relay *relay) {
+    uint64_t limit = objects_get(objects, relay->request, "timeout");
+    return (struct io_wait){
+        .is_on_socket = true,
+        .descriptor = relay->file->number,
+        .file = relay->file,
+        .host = objects_string(objects, objects_get(objects, objects_get(objects, relay->request, "uri"), "host")),
+        .is_timed = limit,
+        .timeout = (double)objects_get(objects, limit, "seconds") + (double)objects_get(objects, limit, "nanos") / 1e9};
+}
+
+void relay_free(struct relay *relay) {
+    VECTOR_FREE(&relay->starts);
+    VECTOR_FREE(&relay->waiters);
+    VECTOR_FREE(&relay->callbacks);
 }

@@ -16,7 +16,13 @@ struct relay {
     uint64_t request;    /* Of java.net.http, if one is under way there. */
     bool is_streaming;   /* Its answer has begun, with no length that is known here. */
     thread_list waiters; /* The nearest first. */
+    word_list callbacks; /* Of the futures that it leads to. */
 };
+
+typedef VECTOR(struct relay) relay_list;
 
 /* Searches from all at once, so that a waiter belongs to the nearest. `waiters` maps an object to a thread_list. */
 void relays_find_waiters(struct objects *objects, struct relay *relays, size_t count, const struct map *waiters);
+/* A wait on its socket, with the host and the time limit of its request. */
+struct io_wait relay_wait(struct objects *objects, const struct relay *relay);
+void relay_free(struct relay *relay);

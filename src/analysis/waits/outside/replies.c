@@ -28,8 +28,6 @@ enum purpose {
     IN_WRITE = 4
 };
 
-typedef VECTOR(struct relay) relay_list;
-
 static unsigned purposes_of(const struct java_thread *thread) {
     unsigned purposes = 0;
     for (size_t i = 0; i < MIN_OF(thread->stack->count, YOUNG_FRAMES); i++) {
@@ -181,25 +179,16 @@ static enum operation operation_of(struct outside *outside, const struct relay *
 static void add_waits(struct outside *outside, const struct relay *relay) {
     static const struct intent asks = {.has_asked = true, .has_just_asked = true}, takes_body = {.is_in_body = true},
                                streams = {.is_in_stream = true};
-    struct objects *objects = outside->objects;
     struct inspector *inspector = outside->reader->inspector;
-    uint64_t limit = objects_get(objects, relay->request, "timeout");
-    struct io_wait io = {
-        .is_on_socket = true,
-        .descriptor = relay->file->number,
-        .file = relay->file,
-        .host = objects_string(objects, objects_get(objects, objects_get(objects, relay->request, "uri"), "host")),
-        .intent = relay->socket->is_accepted ? &takes_body
-                  : relay->is_streaming      ? &streams
-                                             : &asks};
+    struct io_wait io = relay_wait(outside->objects, relay);
+    bool has_limit = io.is_timed;
+    io.intent = relay->socket->is_accepted ? &takes_body : relay->is_streaming ? &streams : &asks;
     VECTOR_EACH (waiter, &relay->waiters) {
         io.thread = *waiter;
         io.operation = operation_of(outside, relay, *waiter);
-        io.is_timed = limit || thread_waits_timed(*waiter);
-        io.timeout =
-            (double)objects_get(objects, limit, "seconds") + (double)objects_get(objects, limit, "nanos") / 1e9;
-        if (io.is_timed && !limit && inspector->mark_wait)
-            io.timeout = inspector->mark_wait(inspector, *waiter).timeout;
+        io.is_timed = has_limit || thread_waits_timed(*waiter);
+        if (!has_limit)
+            io.timeout = io.is_timed && inspector->mark_wait ? inspector->mark_wait(inspector, *waiter).timeout : 0;
         if (io.operation)
             VECTOR_PUSH(&outside->waits, io);
     }
@@ -220,8 +209,7 @@ void replies_read(struct outside *outside) {
     relays_find_waiters(outside->objects, relays.items, relays.count, &waiters);
     VECTOR_EACH (relay, &relays) {
         (relay->child ? add_child_waits : add_waits)(outside, relay);
-        VECTOR_FREE(&relay->starts);
-        VECTOR_FREE(&relay->waiters);
+        relay_free(relay);
     }
     MAP_EACH (entry, &waiters)
         VECTOR_FREE((thread_list *)entry->value);

@@ -267,6 +267,13 @@ static void word_group(struct outside *outside, const struct group *group) {
         thing_advise(thing, "Give the client a timeout, so that a silent peer cannot keep threads for ever.", NULL);
 }
 
+void sockets_describe(struct outside *outside, const struct io_wait *io, struct thing *thing) {
+    struct conversation talk = conversation_of(outside->known, io);
+    struct group group = {thing, name_peer(outside, &talk), talk, 1, !io->is_timed, io->timeout};
+    thing->finding = FINDING_SILENT_PEER;
+    word_group(outside, thing->data = arena_copy(outside->arena, &group, sizeof group));
+}
+
 void sockets_add_things(struct outside *outside) {
     VECTOR(struct group *) groups = {0};
     VECTOR_EACH (io, &outside->waits) {

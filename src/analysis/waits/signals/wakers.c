@@ -4,6 +4,7 @@
 #include "analysis/waits/collections.h"
 #include "analysis/waits/executors/executors.h"
 #include "analysis/waits/inventory.h"
+#include "analysis/waits/signals/callbacks.h"
 #include "analysis/waits/signals/reader_loops.h"
 #include "analysis/waits/signals/signals.h"
 #include "base/cstring.h"
@@ -133,28 +134,6 @@ bool signal_has_giver_in_store(struct wait_reader *reader, struct touches *touch
         tried++;
     }
     VECTOR_FREE(&tasks);
-    return is_found;
-}
-
-/* What the completion of some future is to run. Whether that will come about is not known. */
-static bool has_giving_callback(struct wait_reader *reader, struct touches *touches) {
-    static const struct {
-        const char *class_name, *field;
-    } stores[] = {
-        {"java.util.concurrent.CompletableFuture$Completion", "fn"},
-        {"com.google.common.util.concurrent.AbstractFuture$Listener", "task"},
-        {"io.netty.util.concurrent.DefaultPromise", "listeners"},
-        {"io.netty.util.concurrent.DefaultPromise", "listener"},
-    };
-    word_list owners = {0};
-    bool is_found = false;
-    for (size_t i = 0; i < COUNT_OF(stores) && !is_found; i++) {
-        owners.count = 0;
-        nearby_list_instances(reader, stores[i].class_name, &owners);
-        for (size_t k = 0; k < MIN_OF(owners.count, MOST_TASKS) && !is_found; k++)
-            is_found = touches_task_gives(touches, objects_get(reader->objects, owners.items[k], stores[i].field));
-    }
-    VECTOR_FREE(&owners);
     return is_found;
 }
 
@@ -315,7 +294,7 @@ static void judge_without_givers(struct wait_reader *reader, const struct signal
     const struct code_call *call =
         signal_caller(first, group->signal) ? frame_call(reader->inspector, signal_caller(first, group->signal)) : NULL;
     bool may_be_idle = role == SIGNAL_PERMIT && call && call_is_in_loop(call) && !touches_gives_later(touches, first);
-    if (!group->is_demand || touches_may_hide_giver(touches) || has_giving_callback(reader, touches))
+    if (!group->is_demand || touches_may_hide_giver(touches) || callbacks_have_giver(reader, touches))
         return;
     thing->ended_owner = may_be_idle ? NULL : find_ended_giver(reader, touches, group);
     const struct method *loop =
