@@ -1,5 +1,6 @@
 #include "cli/diagnose.h"
 
+#include "analysis/why/growth.h"
 #include "base/log.h"
 #include "cli/overview.h"
 #include "cli/timing.h"
@@ -172,6 +173,9 @@ struct error *diagnosed_open_with(struct invocation *invocation, struct diagnose
         return error;
     }
     timing_aim(&timing, &out->diagnosis->seen.dump);
+    struct growth_glance glance = {.diagnosis = out->diagnosis};
+    if (wait_ms && evidence_can_run(out->evidence) && growth_ask_for_time(out->diagnosis))
+        evidence_watch(out->evidence, timing.wait_seconds / MOST_WAITS, growth_watcher(&glance));
     if (wait_ms && diagnosis_wants_second_look(out->diagnosis) && evidence_can_run(out->evidence)) {
         look_again(invocation, out, &timing);
     } else {

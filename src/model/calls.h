@@ -46,6 +46,7 @@ struct code_loop {
     uint64_t outer_slots; /* A bit for each of the first variables that is set before the loop. */
     bool
         tests_variable; /* It begins with a condition for its end, and that begins with a variable other than `this`. */
+    const char *awaited_field; /* The condition is just that this field is false or null. Otherwise NULL. */
 };
 
 struct method_calls {

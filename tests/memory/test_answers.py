@@ -68,6 +68,14 @@ def test_netty_buffers_that_were_lost(folder):
     assert memory.resident["malloc_used"] < 16 * MIB
 
 
+@pytest.mark.thorough
+def test_nettys_own_limit_is_reported_before_it_throws(folder):
+    flags = ["-Dio.netty.leakDetection.level=disabled", f"-Dio.netty.maxDirectMemory={65 * MIB}"]
+    with leftovers("8", folder, "lose", flags=flags) as jvm:
+        (finding,) = cli.run_json("why", jvm.pid)["findings"]
+    assert finding["title"].startswith("Netty's direct memory is at its limit: 64.0 MiB of 65.0 MiB")
+
+
 @pytest.mark.parametrize("scene, holder", [("keepPooled", "Netty buffers held by Leftovers.KEPT"),
                                            ("losePooled", "lost without release()")])
 def test_pooled_netty_buffers_that_fill_the_jdks_limit(scene, holder, folder):

@@ -412,12 +412,19 @@ public class Troubles {
         fill("dependent", 2, new LinkedBlockingQueue<>(), pool -> elsewhere.get()).submit(() -> 1);
     }
 
+    /** A launcher may run a server's main method in a thread of its own. */
+    static final class Launched {
+        public static void main(String[] args) throws InterruptedException {
+            Thread.currentThread().join();
+        }
+    }
+
     /** What looks like one trouble or another, and is none. */
     static void calm() throws Exception {
         fill("idle", 6, new LinkedBlockingQueue<>(), pool -> {});
         Thread service = Stage.start("service", WAITING, Stage::parkForever);
         for (int i = 0; i < 6; i++) Stage.start("mourner", WAITING, service::join);
-        Stage.start("keeper", WAITING, () -> Thread.currentThread().join());
+        Stage.start("keeper", WAITING, () -> Launched.main(null));
         ServerSocketChannel server = ServerSocketChannel.open();
         server.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
         for (int i = 0; i < 7; i++) awaitFrame(Stage.start("acceptor", server::accept), "accept");

@@ -9,6 +9,7 @@ enum {
     MOST_OBJECTS = 60000,
     MOST_INSTANCES = 32,
     MOST_BEHIND_FIELD = 6000, /* Of the JDK's objects. A map of beans has a node for each. */
+    KEPT_FOR_VALUES = 500,    /* Of those, so that the nodes of a large map do not take all. */
     LONGEST_ARRAY = 8192,
     MOST_OF_A_KIND = 16, /* In a row, after which a collection is taken to hold data. */
     MOST_THREADS_ALIKE = 32,
@@ -105,18 +106,26 @@ static void enter(struct search *search, struct possession way) {
     struct objects *objects = search->reader->objects;
     const struct plan *plan = plans_get(&search->plans, objects, way.klass);
     struct field_tally *behind = tally_of_field(search, &way);
+    uint32_t length = way.klass->is_array ? objects_length(objects, way.object) : 0;
+    way.among = MAX_OF(way.among, length);
+    way.is_behind_thread |= plan->is_thread;
     for (const struct plan_step *step = plan->steps; step && step < plan->steps + plan->count; step++) {
         bool is_own = !tally_of_class(search, step->holder)->is_of_jdk;
         if (!is_own && is_exhausted(search, behind))
             break;
-        meet(search,
-             is_own ? (struct possession){.owner = way.object, step->holder, step->field, .is_static = way.is_static}
-                    : way,
-             objects_reference_at(objects, way.object, step->offset), is_own ? NULL : behind);
+        struct possession next = way;
+        if (is_own) {
+            next.owner = way.object;
+            next.holder = step->holder;
+            next.field = step->field;
+        }
+        meet(search, next, objects_reference_at(objects, way.object, step->offset), is_own ? NULL : behind);
     }
-    uint32_t length = way.klass->is_array ? objects_length(objects, way.object) : 0;
-    for (uint32_t i = 0; i < MIN_OF(length, LONGEST_ARRAY) && !is_exhausted(search, behind); i++)
+    for (uint32_t i = 0; i < MIN_OF(length, LONGEST_ARRAY) && !is_exhausted(search, behind); i++) {
         meet(search, way, objects_element(objects, way.object, i), behind);
+        if (behind->entered + KEPT_FOR_VALUES >= MOST_BEHIND_FIELD)
+            break;
+    }
 }
 
 static void meet_statics(struct search *search, struct klass *klass) {
@@ -151,7 +160,7 @@ static void meet_threads(struct search *search) {
         if (alike < MOST_WALKED_ALIKE && walked++ < MOST_WALKED)
             frames_list_objects(search->reader, thread, WALKED_FRAMES, &held);
         VECTOR_EACH (each, &held)
-            meet(search, (struct possession){.owner = thread->object}, each->object, NULL);
+            meet(search, (struct possession){.owner = thread->object, .thread = thread}, each->object, NULL);
     }
     VECTOR_FREE(&held);
     map_free(&count_by_stack);

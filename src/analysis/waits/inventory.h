@@ -15,8 +15,11 @@ struct possession {
     uint64_t owner;       /* It has the field. 0 for a static one. Without a field it is where the way began. */
     struct klass *holder; /* It declares the field. Both are NULL if all fields on the way are the JDK's. */
     const struct java_field *field;
-    bool is_in_field; /* Otherwise the field leads to it by way of the JDK's objects, such as a map. */
-    bool is_static;   /* The way began at a static field. */
+    bool is_in_field;                 /* Otherwise the field leads to it by way of the JDK's objects, such as a map. */
+    bool is_static;                   /* The way began at a static field. */
+    const struct java_thread *thread; /* Otherwise it began at this thread. */
+    bool is_behind_thread;            /* It passed through a Thread. */
+    uint32_t among;                   /* The length of the longest array on the way, or 0. */
 };
 
 typedef VECTOR(struct possession) possession_list;

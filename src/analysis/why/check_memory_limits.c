@@ -1,4 +1,5 @@
 /* Memory outside the heap that is at its limit. The JVM's figures raise the suspicion, and the overview settles it. */
+#include "analysis/heap/class_roles.h"
 #include "analysis/why/limits.h"
 #include "base/cstring.h"
 
@@ -146,16 +147,51 @@ static void check_container(struct limit_survey *survey) {
                                 phrase_count(survey->arena, limits->memory_kills, "task")));
 }
 
+static uint64_t static_of(struct inspector *inspector, struct klass *klass, const char *name) {
+    objects_read_fields(inspector->objects, klass);
+    for (size_t i = 0; i < klass->field_count; i++) {
+        if (klass->fields[i].access & ACC_STATIC && string_equals(klass->fields[i].name, name))
+            return inspector->read_static(inspector, klass, &klass->fields[i]);
+    }
+    return 0;
+}
+
+/* Each copy of Netty has a count of its own. The fullest is taken. */
+void netty_count_read(struct examination *examination) {
+    struct inspector *inspector = examination->inspector;
+    struct area_use *use = &examination->diagnosis->netty;
+    klass_list classes = {0};
+    if (inspector->list_classes)
+        inspector->list_classes(inspector, &classes);
+    *use = (struct area_use){0};
+    VECTOR_EACH (klass, &classes) {
+        if (!class_is_nettys(*klass, ".util.internal.PlatformDependent"))
+            continue;
+        uint64_t used = objects_get(inspector->objects, static_of(inspector, *klass, "DIRECT_MEMORY_COUNTER"), "value");
+        uint64_t limit = static_of(inspector, *klass, "DIRECT_MEMORY_LIMIT");
+        if (limit && used > use->used)
+            *use = (struct area_use){true, used, used, limit};
+    }
+    VECTOR_FREE(&classes);
+}
+
+static void check_netty(struct limit_survey *survey) {
+    const struct memory_overview *overview = overview_of(survey);
+    const struct area_use *counted = &survey->diagnosis->netty;
+    if (overview && overview->limits[LIMIT_OF_NETTY].applies)
+        check_area(survey, &NETTY, overview->limits[LIMIT_OF_NETTY].used, overview->limits[LIMIT_OF_NETTY].limit);
+    else if (!overview && counted->is_known)
+        check_area(survey, &NETTY, counted->used, counted->limit);
+}
+
 void check_memory_limits(struct limit_survey *survey) {
     const struct memory_use *use = &survey->diagnosis->memory;
-    const struct memory_overview *overview = overview_of(survey);
     if (!check_area(survey, &METASPACE, use->metaspace.is_known ? use->metaspace.committed : LIMIT_UNKNOWN,
                     use->metaspace.limit) &&
         use->class_space.is_known)
         check_area(survey, &CLASS_SPACE, use->class_space.committed, use->class_space.limit);
-    if (!check_area(survey, &DIRECT, use->direct.is_known ? use->direct.used : LIMIT_UNKNOWN, use->direct.limit) &&
-        overview && overview->limits[LIMIT_OF_NETTY].applies)
-        check_area(survey, &NETTY, overview->limits[LIMIT_OF_NETTY].used, overview->limits[LIMIT_OF_NETTY].limit);
+    if (!check_area(survey, &DIRECT, use->direct.is_known ? use->direct.used : LIMIT_UNKNOWN, use->direct.limit))
+        check_netty(survey);
     check_code_cache(survey);
     check_container(survey);
 }

@@ -343,6 +343,8 @@ void check_thread_leaks(struct limit_survey *survey) {
     check_note(diagnosis, FINDING_THREAD_LEAK, diagnosis->seen.dump.lacks_threads ? CHECK_PARTLY_DONE : CHECK_CLEAR,
                arena_printf(arena, "%s%s", phrase_count(arena, count, "platform thread"),
                             diagnosis->seen.dump.lacks_threads ? " could be read" : ""));
+    if (diagnosis->growth)
+        check_note(diagnosis, FINDING_THREAD_LEAK, CHECK_PARTLY_DONE, diagnosis->growth);
     VECTOR_EACH (family, &families) {
         bool is_largest = family == families.items;
         /* Where a thread could not be started, it takes fewer. */

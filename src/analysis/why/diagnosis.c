@@ -5,6 +5,7 @@
 #include "analysis/waits/signals/stocks.h"
 #include "analysis/waits/source.h"
 #include "analysis/why/examination.h"
+#include "analysis/why/growth.h"
 #include "base/cstring.h"
 
 /* Of the longest watch: just under twice the usual one, or one and a half times if the heap is yet to be read. */
@@ -103,6 +104,7 @@ void diagnosis_inspect(void *context, struct inspector *inspector) {
     motion_mark(&diagnosis->graph, inspector);
     carriers_read(examination);
     keepers_read(examination);
+    netty_count_read(examination);
     requests_read(examination);
     examination->has_thread_died = inspector->has_thread_died && inspector->has_thread_died(inspector);
     suspects_read(inspector, &diagnosis->graph, examination->suspects);
@@ -119,6 +121,7 @@ static void note_vanished_suspects(struct diagnosis *diagnosis, const struct sus
 void diagnosis_compare(struct diagnosis *diagnosis, struct diagnosis *earlier, double seconds) {
     diagnosis->seconds_between = earlier->examination->suspects->watched_seconds = seconds;
     motion_compare(&earlier->graph, &diagnosis->graph, seconds);
+    growth_compare(diagnosis, earlier);
     stocks_compare(&earlier->graph, &diagnosis->graph);
     suspects_judge(earlier->examination->suspects, diagnosis->examination->suspects, &diagnosis->seen.dump);
 }

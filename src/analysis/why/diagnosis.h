@@ -85,6 +85,7 @@ struct diagnosis {
     const char *why_unwatched; /* NULL for a file. */
     struct memory_use memory;  /* These two are read after the last look. */
     struct past_errors errors;
+    struct area_use netty;  /* The direct memory that Netty counts by itself. It is read in the look. */
     bool needs_heap;        /* Only all of a struct heap_knowledge can tell whether it is full. */
     bool wants_overview;    /* Another limit seems to be reached. */
     bool wants_holders;     /* The ownership would add to a finding. */
@@ -95,6 +96,7 @@ struct diagnosis {
     bool wants_time;  /* A check needs a second look to measure a rate. */
     /* In a watch: the places of the long sleeps that the program had at its start. Any other is a stall. Else NULL. */
     const struct map *usual_sleeps;
+    const char *growth; /* Says where virtual threads pile up, or is NULL; see growth.h. */
     struct course course;
     struct examination *examination;
 };

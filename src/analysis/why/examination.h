@@ -41,6 +41,7 @@ struct examination {
 /* With the inspector. */
 void carriers_read(struct examination *examination);
 void keepers_read(struct examination *examination);
+void netty_count_read(struct examination *examination);
 void requests_read(struct examination *examination);
 
 /* After it, in this order: the later ones leave out what the earlier have explained. */

@@ -10,6 +10,9 @@
 #include "hotspot/metadata/pool_cache.h"
 
 enum {
+    BRANCH_IF_TRUE = OPCODE_IFEQ + 1,
+    BRANCH_IF_SET = OPCODE_IFNULL + 1,
+    FIELD_READ_LENGTH = 3,
     OPCODE_ISTORE_0 = 59,
     OPCODE_AASTORE = 83,
     LOAD_OF_THIS = 42,
@@ -133,20 +136,35 @@ static int64_t target_of(const struct pass *pass, uint32_t jump) {
     return (int64_t)jump + (int16_t)bytecode_pool_index(pass->code, jump);
 }
 
-static bool tests_variable(const struct pass *pass, uint32_t head, uint32_t end) {
-    uint8_t first = pass->code.bytes[head];
+static uint32_t first_branch_from(const struct pass *pass, uint32_t head) {
     size_t index = pass->branches.count - 1;
     while (index && pass->branches.items[index - 1] >= head)
         index--;
+    return pass->branches.items[index];
+}
+
+static const char *awaited_field(struct pass *pass, uint32_t head, uint32_t end) {
+    const uint8_t *bytes = pass->code.bytes;
+    uint32_t branch = first_branch_from(pass, head);
+    uint32_t read = head + (bytes[head] >= LOAD_OF_THIS && bytes[head] <= OPCODE_ALOAD_3);
+    bool is_awaited = branch == read + FIELD_READ_LENGTH && target_of(pass, branch) > end &&
+                      (bytes[read] == OPCODE_GETSTATIC || bytes[read] == OPCODE_GETFIELD) &&
+                      (bytes[branch] == BRANCH_IF_TRUE || bytes[branch] == BRANCH_IF_SET);
+    return is_awaited ? pool_cache_member(pass->vm, pass->pool, bytes + read, pass->arena).name : NULL;
+}
+
+static bool tests_variable(const struct pass *pass, uint32_t head, uint32_t end) {
+    uint8_t first = pass->code.bytes[head];
     return first >= OPCODE_ILOAD && first <= OPCODE_ALOAD_3 && !(pass->has_this && first == LOAD_OF_THIS) &&
-           target_of(pass, pass->branches.items[index]) > end;
+           target_of(pass, first_branch_from(pass, head)) > end;
 }
 
 static void note_jump(struct pass *pass, uint32_t bci) {
     int64_t target = target_of(pass, bci);
     VECTOR_PUSH(&pass->branches, bci);
     if (target >= 0 && target <= bci) {
-        struct code_loop loop = {(uint32_t)target, bci, 0, tests_variable(pass, (uint32_t)target, bci)};
+        struct code_loop loop = {(uint32_t)target, bci, 0, tests_variable(pass, (uint32_t)target, bci),
+                                 awaited_field(pass, (uint32_t)target, bci)};
         for (size_t slot = 0; slot < SLOTS_IN_MASK; slot++)
             loop.outer_slots |= (uint64_t)(pass->first_stores[slot] && pass->first_stores[slot] <= target) << slot;
         VECTOR_PUSH(&pass->loops, loop);

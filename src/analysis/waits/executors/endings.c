@@ -1,8 +1,11 @@
 /* Waits for a whole group of threads to end: an executor that is shut down or closed, or a structured scope. */
+#include "analysis/phrases.h"
 #include "analysis/waits/collections.h"
 #include "analysis/waits/executors/executors.h"
+#include "analysis/waits/frames.h"
 #include "analysis/waits/libraries.h"
 #include "analysis/waits/nearby.h"
+#include "base/cstring.h"
 
 enum {
     WAIT_DEPTH = 16,
@@ -34,12 +37,42 @@ static void add_members(struct wait_reader *reader, struct thing *thing, const s
     VECTOR_FREE(&members);
 }
 
+/* A server's main thread may wait like this on purpose, for an executor that gets its tasks from outside. */
+static bool may_serve(const struct wait_reader *reader, const struct java_thread *waiter) {
+    VECTOR_EACH (thread, &reader->dump->threads) {
+        if (thread_is_accepting(thread) || stack_find(thread->stack, WAIT_DEPTH, "sun.nio.ch.SelectorImpl", NULL))
+            return string_equals(waiter->name, "main");
+    }
+    return false;
+}
+
+/* A scheduled executor with tasks to come is not idle. */
+static void doubt_open_executor(struct wait_reader *reader, const struct java_thread *thread, uint64_t executor,
+                                const struct group_kind *kind) {
+    struct objects *objects = reader->objects;
+    struct thing crew = {.object = executor};
+    add_members(reader, &crew, kind);
+    bool is_idle = !objects_get(objects, objects_get(objects, executor, "workQueue"), "size");
+    VECTOR_EACH (worker, &crew.holders)
+        is_idle &= thread_is_idle_worker(*worker);
+    VECTOR_FREE(&crew.holders);
+    map_free(&crew.holder_set);
+    if (is_idle && !may_serve(reader, thread))
+        reader_doubt(reader, WAIT_SIGNAL,
+                     arena_printf(reader->arena, "%s waits for the end of an idle executor that nobody has shut down",
+                                  phrase_thread(reader->arena, thread)));
+}
+
 static void add_waiter(struct wait_reader *reader, const struct java_thread *thread, const struct group_kind *kind,
                        size_t frame) {
     uint64_t group = frames_find_object(reader, thread, frame + 1, kind->waits->holder);
-    /* A negative state is that of a pool that has not been shut down, for which its workers' end would do nothing. */
-    if (!group || object_number(reader->objects, group, "ctl") < 0)
+    if (!group)
         return;
+    /* A negative state is that of a pool that has not been shut down, for which its workers' end would do nothing. */
+    if (object_number(reader->objects, group, "ctl") < 0) {
+        doubt_open_executor(reader, thread, group, kind);
+        return;
+    }
     bool is_new;
     struct thing *thing = wait_graph_thing(reader->graph, WAIT_FUTURE, group, &is_new);
     if (is_new) {

@@ -45,6 +45,12 @@ static void read_wait(struct wait_reader *reader, const struct java_thread *thre
     uint64_t pipe = blocker->object, in = objects_get(objects, pipe, "in"), out = objects_get(objects, pipe, "out");
     bool writes = stack_match(thread->stack, WAIT_DEPTH, WRITING) != SIZE_MAX;
     uint64_t other = writes ? objects_get(objects, pipe, "readSide") : objects_get(objects, pipe, "writeSide");
+    if (!writes && !other && is_alone_with(reader, thread, pipe))
+        reader_doubt(reader, WAIT_SIGNAL,
+                     arena_printf(reader->arena,
+                                  "%s reads %s that no thread has ever written to, and no other was seen to have it",
+                                  phrase_thread(reader->arena, thread),
+                                  phrase_instance(reader->arena, blocker->klass)));
     /* A reader that awaits another thread's data is like any that awaits work. */
     if (writes ? in != out : other != thread->object || (int32_t)in >= 0)
         return;

@@ -148,11 +148,12 @@ static void condemn(struct wait_graph *graph, struct thing *thing, const char *e
     const struct signal_facts *facts = thing->data;
     struct arena *arena = graph->arena;
     thing->is_open = thing->may_pass = false;
-    if (thing->holders.count)
-        return;
     VECTOR_EACH (waiter, &thing->waiters)
         wait_of(graph, *waiter)->is_idle = false;
+    if (thing->holders.count)
+        return;
     thing->is_hopeless = true;
+    thing->is_suspect = false; /* Of a crowd only a few were examined, and the proof makes them all alike. */
     thing->ended_owner = thing->ended_owner ?: ended;
     const char *proof =
         thing_is_park(thing) ? "No code that can still run has the waiter's Thread, which unpark needs."

@@ -3,6 +3,7 @@
 #include "analysis/phrases.h"
 #include "analysis/waits/frames.h"
 #include "analysis/waits/libraries.h"
+#include "analysis/waits/signals/forgotten.h"
 #include "analysis/waits/signals/parks.h"
 #include "analysis/waits/signals/requests.h"
 #include "base/cstring.h"
@@ -130,7 +131,10 @@ static void make_thing(struct wait_reader *reader, struct signal_group *group, b
     if (is_new) {
         struct signal_facts *facts = thing->data = ARENA_NEW(reader->arena, struct signal_facts);
         thing->object = object;
-        thing->klass = klass ?: first->stack->frames[group->signal.entry].location->method->holder;
+        const struct klass *entered = first->stack->frames[group->signal.entry].location->method->holder;
+        /* The blocker of a queue is only a part of it. */
+        bool is_part = !finds_object && (kind->role == SIGNAL_ITEM || kind->role == SIGNAL_ROOM);
+        thing->klass = klass && !is_part ? klass : entered;
         thing->mirrored = blocker && object == blocker->object ? blocker->mirrored : NULL;
         thing->description = describe(reader->arena, kind, thing->klass, thing->mirrored);
         thing->relation = kind->relation;
@@ -157,24 +161,21 @@ static void make_thing(struct wait_reader *reader, struct signal_group *group, b
     }
 }
 
-/* Thousands of threads can come to one wait by many ways. */
-static uint64_t place_of(const struct signal_group *group) {
-    const struct stack *stack = group->waiters.items[0]->stack;
-    uint64_t place = 0;
-    for (size_t i = group->signal.entry; i < MIN_OF(stack->count, group->signal.entry + NAMING_FRAMES); i++)
-        place = hash_word(place + (uintptr_t)stack->frames[i].location);
-    return place;
+static bool lacks_waker(const struct thing *thing) {
+    return thing->wants_heap && !thing->holders.count;
 }
 
-/* Many threads at one place, each with a future of its own, are taken to be like the first of them. */
+/* Many threads at one place, each with a future of its own, are taken to be like the worst of the first few. */
 static void examine(struct signal_reader *own, struct signal_group *group) {
-    uint64_t place = place_of(group);
+    uint64_t place = signal_place_of(group);
     size_t alike = (size_t)map_get(&own->examined_by_place, place);
     group->is_examined = true;
     if (alike == MOST_EXAMINED_ALIKE || own->examined == MOST_EXAMINED) {
         const struct signal_group *first = map_get(&own->first_by_place, place);
+        if (first && !group->thing && lacks_waker(first->thing))
+            make_thing(own->reader, group, false);
         if (first && group->thing && !((struct signal_facts *)group->thing->data)->is_examined) {
-            group->thing->wants_heap = first->thing->wants_heap && !first->thing->holders.count;
+            group->thing->wants_heap = lacks_waker(first->thing);
             if (wait_of(own->reader->graph, first->waiters.items[0])->is_idle)
                 signal_call_idle(own->reader->graph, group->thing);
         }
@@ -185,18 +186,9 @@ static void examine(struct signal_reader *own, struct signal_group *group) {
     if (((struct signal_facts *)group->thing->data)->is_examined || !group->thing->object)
         return;
     map_put(&own->examined_by_place, place, (void *)(alike + 1));
-    if (!alike)
-        map_put(&own->first_by_place, place, group);
     own->examined += signal_find_wakers(own->reader, group);
-}
-
-/* A thread that keeps the JVM alive, in a wait of the program's own that is no queue's, may have missed its notice. */
-static bool may_be_forgotten(const struct signal_group *group) {
-    const struct java_thread *first = group->waiters.items[0];
-    const struct stack_frame *caller = signal_caller(first, group->signal);
-    return group->signal.kind->role == SIGNAL_NOTICE && group->signal.kind->verbs.giving &&
-           thread_waits_untimed(first) && (!first->is_daemon || first->kind == THREAD_VIRTUAL) && caller &&
-           !location_is_in_jdk(caller->location);
+    if (!alike || lacks_waker(group->thing))
+        map_put(&own->first_by_place, place, group);
 }
 
 /* Those that others wait for matter whatever they wait for themselves. That adds further things, and so further
@@ -239,7 +231,7 @@ static void outline(struct wait_reader *reader, struct signal_group *group) {
 
 void signals_read(struct wait_reader *reader) {
     struct signal_reader own = {.reader = reader};
-    VECTOR(struct signal_group *) demands = {0};
+    signal_group_list demands = {0}, forgotten = {0};
     size_t walked = 0;
     list_groups(&own);
     VECTOR_EACH (group, &own.groups) {
@@ -259,10 +251,9 @@ void signals_read(struct wait_reader *reader) {
             if (!(*group)->is_examined)
                 examine(&own, *group);
         }
-        VECTOR_EACH (group, &own.groups) {
-            if (!group->is_examined && own.examined < MOST_EXAMINED && may_be_forgotten(group))
-                examine(&own, group);
-        }
+        forgotten_list(reader, own.groups.items, own.groups.count, &forgotten);
+        VECTOR_EACH (group, &forgotten)
+            examine(&own, *group);
         examine_holders(&own);
         parks_read(reader);
     }
@@ -270,6 +261,7 @@ void signals_read(struct wait_reader *reader) {
         VECTOR_FREE(&group->waiters);
     VECTOR_FREE(&own.groups);
     VECTOR_FREE(&demands);
+    VECTOR_FREE(&forgotten);
     map_free(&own.group_by_thread);
     map_free(&own.examined_by_place);
     map_free(&own.first_by_place);
