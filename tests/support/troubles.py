@@ -64,10 +64,10 @@ def why(target: object, *options: object) -> Any:
     return document
 
 
-def why_until(target: object, is_there: Callable[[Any], object]) -> Any:
+def why_until(target: object, is_there: Callable[[Any], object], wait: int = 20) -> Any:
     """For a trouble that the program cannot see coming about."""
     deadline = time.monotonic() + 60
-    while not is_there(document := cli.run_json("why", "--wait", 20, "--limit", 50, target, status=(0, 3))):
+    while not is_there(document := cli.run_json("why", "--wait", wait, "--limit", 50, target, status=(0, 3))):
         assert time.monotonic() < deadline, [each["title"] for each in document["findings"]]
         time.sleep(0.05)
     return document

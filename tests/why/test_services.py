@@ -41,7 +41,8 @@ def named(document):
 @pytest.mark.parametrize("name, flags", THREADS)
 def test_each_cause_is_named(name, flags, folder):
     with run_troubles(name, folder, "Services", " ".join(TITLES), [*QUIET, *flags.split()]) as jvm:
-        live = why_until(jvm.pid, lambda document: named(document) == TITLES.keys())
+        # A virtual thread is seen to retry only if the watch outlasts its sleep.
+        live = why_until(jvm.pid, lambda document: named(document) == TITLES.keys(), wait=200)
         assert len(titles(live)) == len(TITLES)
         cli.run("capture", jvm.pid, "-o", folder / "capture", status=(0, 3))
     assert named(why(folder / "capture")) >= {"leftLock", "stuckTimer"}
