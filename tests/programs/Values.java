@@ -5,6 +5,8 @@ import java.math.BigInteger;
 import java.net.*;
 import java.nio.file.Paths;
 import java.time.*;
+import java.time.chrono.*;
+import java.time.format.DateTimeFormatter;
 import java.util.*;
 import java.util.concurrent.*;
 import java.util.concurrent.atomic.*;
@@ -194,11 +196,22 @@ public final class Values {
             leap.atZone(ZoneOffset.UTC), leap.toInstant(ZoneOffset.UTC), OffsetTime.MAX, Instant.MIN, Instant.MAX,
             LocalDate.of(-1, 1, 1), Year.of(-5), YearMonth.of(33, 4), MonthDay.of(2, 29), Period.ZERO,
             Period.of(1, 0, -3), Duration.ZERO, Duration.ofMinutes(-61), Duration.ofMillis(-60_500), ZoneId.of("UTC"));
+        Clock fixed = Clock.fixed(Instant.EPOCH, ZoneId.of("Asia/Tokyo"));
+        addAsTheirText(Clock.systemUTC(), fixed, Clock.offset(fixed, Duration.ofHours(-2)),
+            Clock.tick(fixed, Duration.ofMillis(1500)), JapaneseDate.from(leap), JapaneseDate.of(1989, 1, 7),
+            HijrahDate.from(leap), MinguoDate.from(leap), MinguoDate.of(0, 1, 2), ThaiBuddhistDate.from(leap),
+            ThaiBuddhistDate.of(-3, 1, 2), MinguoDate.from(leap).atTime(LocalTime.NOON).atZone(fixed.getZone()));
         TimeZone.setDefault(TimeZone.getTimeZone("America/St_Johns"));
         add("Date", new Date(-1), "Date[1969-12-31T20:29:59.999-03:30]");
         add("last of winter", new Date(1710048599000L), "Date[2024-03-10T01:59:59-03:30]");
         add("first of summer", new Date(1710048600000L), "Date[2024-03-10T03:00:00-02:30]");
-        add("past the zone's table", new Date(32503680000000L), "Date[3000-01-01T00:00:00Z]");
+        add("past the zone's table", new Date(32503680000000L), "Date[2999-12-31T20:30:00-03:30]");
+        for (String change : new String[] {"2500-03-14T05:30:00Z", "2500-11-07T04:30:00Z"}) {
+            for (Instant instant : new Instant[] {Instant.parse(change).minusSeconds(1), Instant.parse(change)}) {
+                String text = DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(instant.atZone(ZoneId.systemDefault()));
+                add("by the rules " + instant, Date.from(instant), "Date[" + text + "]");
+            }
+        }
         add("day", java.sql.Date.valueOf("2024-02-29"), "Date[2024-02-29T00:00:00-03:30]");
         add("Timestamp", java.sql.Timestamp.valueOf("2024-02-29 23:59:00.000001"),
             "Timestamp[2024-02-29T23:59:00.000001-03:30]");
@@ -210,6 +223,7 @@ public final class Values {
         addAsTheirText(base, base.toURL(), URI.create("mailto:me@example.org"), URI.create("file:///a").toURL(), four,
             InetAddress.getByName("2001:db8::ff01"), Inet6Address.getByAddress(null, new byte[16], 3),
             new InetSocketAddress(four, 80));
+        add("empty URI", URI.create(""), "URI \"\"");
         add("resolved URI", base.resolve("../c?x#y"), "https://me@example.org:8/c?x#y");
         add("unresolved address", InetSocketAddress.createUnresolved("name", 1), "name/<unresolved>:1");
         add("Path", Paths.get("/a", "b"), "Path[/a/b]");

@@ -52,7 +52,7 @@ static struct error *add_hierarchy(struct expr_host *host, uint64_t object, stru
 }
 
 /* One that was resolved or normalized has no text until that is asked for. */
-static struct error *add_uri(struct expr_host *host, uint64_t object, struct buffer *out) {
+static struct error *add_uri_text(struct expr_host *host, uint64_t object, struct buffer *out) {
     struct expr_value parts[4];
     TRY(object_read(host, object, NULL, "string scheme fragment path", parts));
     if (parts[0].object)
@@ -61,6 +61,15 @@ static struct error *add_uri(struct expr_host *host, uint64_t object, struct buf
     buffer_add_string(out, parts[1].object ? ":" : "");
     TRY(parts[3].object ? add_hierarchy(host, object, out) : add_string_field(host, object, "schemeSpecificPart", out));
     return add_string(host, "#", parts[2], out);
+}
+
+static struct error *add_uri(struct expr_host *host, uint64_t object, struct buffer *out) {
+    struct expr_value path;
+    TRY(add_uri_text(host, object, out));
+    TRY(object_read(host, object, NULL, "path", &path));
+    /* Without a path either, it is not constructed yet. */
+    buffer_add_string(out, !out->length && path.object ? "URI \"\"" : "");
+    return NULL;
 }
 
 static struct error *add_url(struct expr_host *host, uint64_t object, struct buffer *out) {
