@@ -59,6 +59,7 @@ static const char *const refusals[][2] = {
     {"1 + switch (i) {}", "5: switch is not supported"},
     {"sum(x -> { try {} })", "12: try is not supported"},
     {"sum(x -> { for (int i = 0, 1;;); })", "28: expected only a variable's name after the comma"},
+    {"null instanceof Point(int x)", "22: record patterns are not supported; name the record and call its accessors"},
     {"new Point() {}", "13: anonymous classes are not supported"},
     {"i + 1 = 2", "7: only a variable, a field or an array's element can be assigned to"},
     {"1 + nothing", "5: no variable is named nothing in shapes.Point"},

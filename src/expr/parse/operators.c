@@ -111,6 +111,8 @@ static struct node *parse_unary(struct parser *parser) {
 static struct node *parse_instanceof(struct parser *parser, const struct token *token, struct node *left) {
     parser_accept(parser, "final");
     struct node *node = add_operator(parser, NODE_INSTANCEOF, token, OP_NONE, left, parse_type(parser));
+    if (node && token_is(parser->next, "("))
+        return parser_fail(parser, "record patterns are not supported; name the record and call its accessors");
     if (node)
         node->name = token_is_identifier(parser->next) ? parser->next++->text : NULL;
     return node;
