@@ -35,11 +35,30 @@ static struct error *check_jcmd_start(void) {
     return NULL;
 }
 
+static atomic_bool has_started;
+
+static void JNICALL on_init(jvmtiEnv *jvmti, JNIEnv *env, jthread thread) {
+    has_started = true;
+    life_cycle_on_init(jvmti, env, thread);
+}
+
+/* The JDK's agent, loaded after this one, ends the process with only a word about capabilities. */
+__attribute__((destructor)) static void explain_early_exit(void) {
+    if (!jvm.java || !options.transport || has_started)
+        return;
+    void *other = dlopen("libjdwp.so", RTLD_LAZY | RTLD_NOLOAD);
+    if (other && dlsym(other, "Agent_OnLoad") != (void *)Agent_OnLoad)
+        fputs("jloupe: this JVM was given -agentlib:jdwp as well as jloupe's agent, and can have only one debugging "
+              "agent. Remove that option from the script or the build, or start the command without jloupe and use "
+              "`jloupe debug --attach`.\n",
+              stderr);
+}
+
 static struct error *open_debugging(void) {
     if (options.on_jcmd)
         TRY(check_jcmd_start());
     union event_callbacks callbacks = {.slots = {NULL}};
-    callbacks.named.VMInit = life_cycle_on_init;
+    callbacks.named.VMInit = on_init;
     callbacks.named.VMDeath = life_cycle_on_death;
     callbacks_add(&callbacks);
     if (!jvm_take_debugging_capabilities(options.standby) || !classes_open() ||

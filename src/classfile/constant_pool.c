@@ -70,6 +70,18 @@ bool constant_pool_class(const struct constant_pool *pool, size_t index, struct 
            constant_pool_text(pool, u2(pool->entries[index] + 1), name);
 }
 
+bool constant_pool_string(const struct constant_pool *pool, size_t index, struct constant_text *text) {
+    return constant_pool_tag(pool, index) == CONSTANT_STRING &&
+           constant_pool_text(pool, u2(pool->entries[index] + 1), text);
+}
+
+bool constant_pool_integer(const struct constant_pool *pool, size_t index, int32_t *number) {
+    if (constant_pool_tag(pool, index) != CONSTANT_INTEGER)
+        return false;
+    *number = (int32_t)(u2(pool->entries[index] + 1) << 16 | u2(pool->entries[index] + 3));
+    return true;
+}
+
 bool constant_pool_member(const struct constant_pool *pool, size_t index, struct constant_member *member) {
     enum constant_tag tag = constant_pool_tag(pool, index);
     if (tag != CONSTANT_FIELD && tag != CONSTANT_METHOD && tag != CONSTANT_INTERFACE_METHOD)

@@ -52,6 +52,8 @@ enum constant_tag constant_pool_tag(const struct constant_pool *pool, size_t ind
 /* These fail for an index that holds anything else. */
 bool constant_pool_text(const struct constant_pool *pool, size_t index, struct constant_text *text);
 bool constant_pool_class(const struct constant_pool *pool, size_t index, struct constant_text *name);
+bool constant_pool_string(const struct constant_pool *pool, size_t index, struct constant_text *text);
+bool constant_pool_integer(const struct constant_pool *pool, size_t index, int32_t *number);
 bool constant_pool_member(const struct constant_pool *pool, size_t index, struct constant_member *member);
 /* The name of an invokedynamic: that of a lambda's interface method, for one. */
 bool constant_pool_call_site(const struct constant_pool *pool, size_t index, struct constant_text *name);

@@ -40,11 +40,12 @@ void dap_announce_stop(struct dap_session *session) {
     program_output_flush(session->program_output);
     if (stop->warning)
         dap_send_line(&session->outbox, "important", "%s", stop->warning);
-    if (stop->has_thrown)
-        dap_send_line(&session->outbox, "console", DEBUGGER_THROWN_TEXT);
     /* Editors show the text of a stop only for an exception. */
     if (stop->text && stop->reason != DEBUGGER_AT_EXCEPTION)
-        dap_send_line(&session->outbox, "console", "%s%s", stop->reason == DEBUGGER_AT_WATCHPOINT ? "" : "Returned ",
+        dap_send_line(&session->outbox, "console", "%s%s",
+                      stop->reason == DEBUGGER_AT_WATCHPOINT ? ""
+                      : stop->has_thrown                     ? DEBUGGER_THROWN_TEXT
+                                                             : "Returned ",
                       stop->text);
     json_object *body = json_object_new_object();
     dap_put_text(body, "reason", name_reason(session));

@@ -58,7 +58,7 @@ enum debugger_stop_reason {
     DEBUGGER_AFTER_CALL, /* A call that had timed out has returned, and its thread is where it was before. */
 };
 
-#define DEBUGGER_THROWN_TEXT "The method has thrown an exception, and has not returned."
+#define DEBUGGER_THROWN_TEXT "The method has not returned. It has thrown "
 
 struct debugger_event {
     enum debugger_event_kind kind;
@@ -72,7 +72,7 @@ struct debugger_event {
     const char *exception_class; /* At an exception. */
     uint64_t exception;          /* An expression can name it as @ID. */
     bool is_uncaught;
-    bool has_thrown;   /* An exception has ended the method that a step out was to finish. */
+    bool has_thrown;   /* An exception has ended the method that a step out was to finish. `text` is it. */
     bool is_alone;     /* Of a stop: the other threads run. */
     bool is_link_lost; /* Of the end: the JVM did not say that it was ending. */
 };
@@ -135,8 +135,10 @@ enum debugger_step {
 struct error *debugger_step(struct debugger *debugger, uint64_t thread, size_t depth, enum debugger_step kind);
 
 struct debugger_call {
-    int id;                               /* Over 0. */
-    const char *class_name, *method_name; /* As the call names them. A constructor is `new`. */
+    int id;                              /* Over 0. */
+    const char *method_name;             /* As the call names it. A constructor is `new`. */
+    const char *class_name, *descriptor; /* NULL for a dynamic call. */
+    int twin;                            /* Or 0: the id of the same call in a second copy of the line's code. */
 };
 
 struct debugger_calls {

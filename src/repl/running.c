@@ -12,8 +12,12 @@ static struct error *step(struct repl *repl, enum debugger_step kind) {
     return repl_wait_for_stop(repl);
 }
 
+static const char *name_of(const struct debugger_call *call, struct arena *arena) {
+    return call->class_name ? arena_printf(arena, "%s.%s", call->class_name, call->method_name) : call->method_name;
+}
+
 static bool names_call(const char *given, const struct debugger_call *call, struct arena *arena) {
-    const char *whole = arena_printf(arena, ".%s.%s", call->class_name, call->method_name);
+    const char *whole = arena_printf(arena, ".%s", name_of(call, arena));
     return string_ends_with(whole, arena_printf(arena, ".%s", given)) ||
            string_ends_with(whole, arena_printf(arena, "$%s", given));
 }
@@ -34,8 +38,7 @@ static struct error *step_into(struct repl *repl, const char *given) {
             TRY(debugger_step_into_call(repl->debugger, repl->frame.thread, call->id));
             return repl_wait_for_stop(repl);
         }
-        list = arena_printf(&repl->arena, "%s%s%zu %s.%s", list, i ? ", " : "", i + 1, call->class_name,
-                            call->method_name);
+        list = arena_printf(&repl->arena, "%s%s%zu %s", list, i ? ", " : "", i + 1, name_of(call, &repl->arena));
     }
     if (*given)
         return error_new(ERROR_NOT_FOUND, "this line has no call %s left to make, only %s", given, list);

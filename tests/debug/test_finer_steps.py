@@ -34,6 +34,7 @@ def test_steps_enter_a_chosen_call_pass_proxies_and_tell_every_result(setup):
         assert debugger.stop("finish", "step into sum") == ("sum", line("sum"))
         assert debugger.stop("finish", "next", "step into Steps.sum") == ("sum", line("sum"))
         assert debugger.stop("finish", "next", "step into twice") == ("calls", line("late"))
+        assert "The step has not entered twice, because the line has not made that call." in debugger.texts("message")
         assert debugger.stop("step into half") == ("half", line("half"))
 
         assert debugger.stop(f"tbreak {at('proxy')}", "continue", "step")[1] == line("handler")
@@ -57,9 +58,22 @@ def test_finish_tells_when_the_method_throws(setup):
         stop = debugger.do(f"tbreak {at('floor')}", "continue", "frame 99", "finish")
         assert (stop["detail"], stop["threw"]) == ("99", False)
         stop = debugger.do("finish")
-        assert (stop["place"]["method"], stop["detail"], stop["threw"]) == ("caught", None, True)
+        assert (stop["place"]["method"], stop["threw"]) == ("caught", True)
+        assert stop["detail"].startswith("java.lang.IllegalStateException@")
         stop = debugger.do("tbreak Steps.slow", "continue", "up", "finish")  # A void method.
         assert (stop["detail"], stop["threw"]) == (None, False)
+
+
+@everywhere
+def test_a_step_names_a_native_call_and_the_exception_that_left_a_method(setup):
+    with debugging_program(setup, *program("natives failures")) as debugger:
+        debugger.do(f"tbreak {at('natives')}", "continue", "step into nanoTime", "finish", "next", "next")
+        assert debugger.stop("step into hashCode")[0] == "hashCode"  # It overrides a native one.
+        assert [text for text in debugger.texts("message") if "not entered" in text] == [
+            "The step has not entered nanoTime, because it is a native method."]
+        for start in (f"tbreak {at('fail')}", "catch IllegalStateException", f"tbreak {at('fail')}"):
+            stop = debugger.do(start, "continue", "delete all", "finish")
+            assert stop["threw"] and stop["detail"].endswith(': "mine"'), start
 
 
 # They number nested lambdas differently.

@@ -96,6 +96,14 @@ def test_groovy(setup):
         assert debugger.variables()["total"] == "6"
         debugger.do("set total = 7")
         assert debugger.value("Optional.of(1).map(n -> n + total).get()") == "8"
+        debugger.do("delete all", f"tbreak {at(GROOVY, 'dynamic')}", "continue")
+        assert debugger.do("step into")["text"].endswith("call 1 second, 2 first")
+        assert walk(debugger, "step into first", "finish", "next") == [
+            at(GROOVY, "first"), at(GROOVY, "dynamic"), at(GROOVY, "copied")]
+        # The compiler has made two copies of this line.
+        assert debugger.do("step into")["text"].endswith("call 1 doubled, 2 plus, 3 second, 4 first")
+        assert walk(debugger, "step into second", "finish", "step into first") == [
+            at(GROOVY, "second"), at(GROOVY, "copied"), at(GROOVY, "first")]
 
 
 # The lambdas that run, in that order. The parameter of a line's first is named a, that of its second b, and so on.

@@ -160,6 +160,31 @@ def test_a_wrapper_stops_in_each_jvm_that_runs_the_code():
         assert debugger.run_to_end()["exit_status"] == 4
 
 
+@pytest.mark.parametrize("form", ["bare", "wrapped"])
+def test_an_exception_that_a_launcher_throws_again_stops_once(form):
+    runner = jdk("17").compile(GREETER.with_name("Runner.java"), options=FOR_EVERY_JDK)
+    with launch(*java(), "-cp", runner, "Runner", form) as debugger:
+        assert [debugger.stop("continue")[0] for _ in range(2)] == ["work", "work"]
+        assert debugger.run_to_end()["exit_status"] == 1
+
+
+@pytest.mark.parametrize("release", ["8", "17", "25"])
+def test_a_script_with_an_agent_of_its_own_is_told_the_remedy(release):
+    own = shlex.join([*java(release), "-agentlib:jdwp=transport=dt_socket,server=y,address=127.0.0.1:0", "-version"])
+    with launch(*script(shlex.join([*java(), "-version"]), ";", own)) as debugger:
+        assert debugger.run_to_end()["exit_status"] == 1
+    assert "".join(debugger.texts("output")).count("can have only one debugging agent. Remove that option") == 1
+
+
+@pytest.mark.parametrize("is_debugged", [False, True])
+def test_work_that_is_done_elsewhere_is_explained(is_debugged):
+    worker = ("" if is_debugged else "JAVA_TOOL_OPTIONS= ") + shlex.join(greeter("you"))
+    with launch(*script(shlex.join([*java(), "-version"]), ";", worker)) as debugger:
+        debugger.do('log Greeter.greet "here"')
+        debugger.run_to_end()
+        assert any("A daemon that was already running" in text for text in debugger.texts("message")) != is_debugged
+
+
 def test_a_module_named_java_is_not_the_launcher(tmp_path, monkeypatch):
     (tmp_path / "java").mkdir()
     monkeypatch.chdir(tmp_path)

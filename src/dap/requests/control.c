@@ -39,11 +39,13 @@ struct error *dap_step_in_targets(struct dap_call *call) {
         TRY(debugger_list_calls(call->session->debugger, frame.thread, &call->arena, &calls));
     json_object *targets = dap_put_array(call->body, "targets");
     for (const struct debugger_call *each = calls.items; each && each < calls.items + calls.count; each++) {
-        const char *dot = strrchr(each->class_name, '.');
+        const char *dot = each->class_name ? strrchr(each->class_name, '.') : NULL;
         json_object *target = dap_put_object(targets, NULL);
         dap_put_integer(target, "id", each->id);
         dap_put_text(target, "label",
-                     arena_printf(&call->arena, "%s.%s", dot ? dot + 1 : each->class_name, each->method_name));
+                     each->class_name
+                         ? arena_printf(&call->arena, "%s.%s", dot ? dot + 1 : each->class_name, each->method_name)
+                         : each->method_name);
     }
     return NULL;
 }

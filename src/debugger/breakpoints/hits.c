@@ -108,6 +108,8 @@ bool point_stops_at(struct debugger *debugger, const struct jvm_event *jvm_event
     struct debugger_event tested = {.thread = jvm_event->thread, .warning = stop->warning};
     if (point->condition && !point_is_in_agent(debugger, point) && !point_test(debugger, point, &tested))
         return false;
+    if (is_catchpoint && point_meets_exception_again(debugger, point, &thrown))
+        return false;
     if (!tested.warning && !point_count_hit(debugger, point))
         return false;
     if (!tested.warning && point->message.count) {

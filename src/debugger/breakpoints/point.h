@@ -51,6 +51,11 @@ struct hit_rule {
     uint64_t number;
 };
 
+struct uncaught {
+    uint64_t thread, exception;
+    size_t height; /* Of the thread's stack. */
+};
+
 struct point {
     struct breakpoint shown;
     struct arena arena;
@@ -72,6 +77,7 @@ struct point {
     bool has_dropped_sites;     /* It has lost sites to a redefinition, */
     uint64_t shown_hash_before; /* and this sums up how it was shown until then. */
     uint64_t last_at_handler;   /* An exception. */
+    struct uncaught last_uncaught;
 
     word_list looping_threads; /* Their next hit is a jump back, and no call. */
     VECTOR(int32_t) watchers;  /* Requests for classes that are yet to be prepared. */

@@ -30,6 +30,7 @@ static const int ALONE_POLL_MS = 50;
 static void decide(struct debugger *debugger, const struct composite *composite) {
     struct stop chosen = {0};
     struct jdwp_value returned = {0};
+    uint64_t thrown = 0;
     bool has_thrown = false, has_chosen = false, is_stepping = debugger->step.thread == composite->items[0].thread;
     bool steps_alone = debugger->step.stops_alone;
     words_remove(&debugger->returning_threads, composite->items[0].thread);
@@ -42,6 +43,7 @@ static void decide(struct debugger *debugger, const struct composite *composite)
         } else if ((stops = step_ends_at(debugger, each))) {
             returned = debugger->step.returned;
             has_thrown = debugger->step.has_thrown;
+            thrown = debugger->step.thrown;
         } else {
             stop.warning = each->request == composite->warned ? composite->warning : NULL;
             stops = point_stops_at(debugger, each, &stop);
@@ -56,6 +58,7 @@ static void decide(struct debugger *debugger, const struct composite *composite)
     chosen.is_in_call = debugger_take_shift(debugger).frames;
     chosen.returned = returned;
     chosen.has_thrown = has_thrown;
+    chosen.thrown = thrown;
     chosen.stops_alone &= !is_stepping || steps_alone;
     if (has_chosen)
         stops_add(debugger, chosen);

@@ -35,6 +35,7 @@ static struct error *begin(struct debugger *debugger, uint64_t thread, size_t de
                                    .is_in_yield = top_place.class_name &&
                                                   string_equals(top_place.class_name, "jdk.internal.vm.Continuation"),
                                    .stops_alone = debugger->lone_thread,
+                                   .thrown = thread == debugger->last_thread ? debugger->last_exception : 0,
                                    .line = place.line,
                                    .from = place.class_name ? place.class_name : "",
                                    .origin = frame.location};
@@ -48,6 +49,7 @@ static struct error *start_step(struct debugger *debugger, enum debugger_step ki
     if (!step->is_unwinding)
         step_watch_returns(debugger, step->origin);
     session_drop_state(debugger);
+    struct reply *throws = step_request_throws(debugger);
     /* JDK 21 shows the frames of a yield, but never tells of their end, which a step out would wait for. */
     enum debugger_step first = step->is_unwinding ? DEBUGGER_STEP_OUT : kind;
     if (step->is_in_yield && first == DEBUGGER_STEP_OUT)
@@ -56,6 +58,8 @@ static struct error *start_step(struct debugger *debugger, enum debugger_step ki
     struct reply *entries = step_request_entries(debugger, first);
     stops_drop_waiting(debugger, step->thread);
     control_run(debugger);
+    if (throws)
+        error_free(await_request(debugger, throws, &step->throw_request)); /* An exception has no name then. */
     if (entries)
         error_free(await_request(debugger, entries, &step->entry_request)); /* Most steps do without. */
     struct error *error = await_request(debugger, reply, &step->request);
@@ -89,17 +93,25 @@ struct error *debugger_step_into_call(struct debugger *debugger, uint64_t thread
         call++;
     if (!calls.count)
         return error_new(ERROR_NOT_FOUND, "this line has no such call left to make");
-    const char *callee_class = arena_printf(&debugger->lasting.arena, "%s", call->class_name);
+    struct debugger_call kept = *call;
+    kept.method_name = arena_printf(&debugger->lasting.arena, "%s", call->method_name);
+    if (call->class_name) {
+        kept.class_name = arena_printf(&debugger->lasting.arena, "%s", call->class_name);
+        kept.descriptor = arena_printf(&debugger->lasting.arena, "%s", call->descriptor);
+    }
     TRY(begin(debugger, thread, 0));
     struct step *step = &debugger->step;
-    struct jdwp_location location = step->origin;
-    location.index = step->call_index = id - 1;
-    if (location.index == step->origin.index) {
-        step->from = callee_class;
+    step->call = kept;
+    if (step_is_at_call(step, step->origin.index)) {
+        step->from = step_class_of_call(step);
         return start_step(debugger, DEBUGGER_STEP_INTO);
     }
-    step->callee_class = callee_class;
-    struct error *error = await_request(debugger, step_request_breakpoint(debugger, location, 0), &step->call_request);
+    step->approaches_call = true;
+    word_list indexes = {0};
+    VECTOR_PUSH(&indexes, kept.id - 1);
+    if (kept.twin)
+        VECTOR_PUSH(&indexes, kept.twin - 1);
+    struct error *error = step_plant(debugger, &indexes, &step->call_requests);
     if (error)
         step_cancel(debugger);
     return error ? error : start_step(debugger, DEBUGGER_STEP_OVER);

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "debugger/breakpoints.h"
 #include "debugger/breakpoints/hits.h"
+#include "debugger/breakpoints/kinds/exceptions.h"
 #include "debugger/host/host.h"
 #include "debugger/host/reading.h"
 #include "debugger/host/scope.h"
@@ -37,6 +38,13 @@ static void describe(struct debugger *debugger, const struct stop *stop, struct 
         variables_note(debugger, LAST_RETURNED, returned);
         event->text = host_brief(debugger, returned);
     }
+    if (event->has_thrown) {
+        host_leave_frame(debugger);
+        event->text = "an exception. To see which, use a catchpoint.";
+        /* It may have been collected, if skipped code has caught it. */
+        if (stop->thrown)
+            error_free(exception_text(debugger, stop->thrown, &event->text));
+    }
     if (stop->breakpoint)
         point_describe_stop(debugger, stop, event);
 }
@@ -56,6 +64,7 @@ static void show(struct debugger *debugger, const struct stop *stop, const struc
     debugger->has_stop = true;
     debugger->waiting_since = 0;
     debugger->last_thread = thread;
+    debugger->last_exception = stop->reason == DEBUGGER_AT_EXCEPTION ? stop->cause.object : 0;
     debugger->stepped_thread = stop->reason == DEBUGGER_AFTER_STEP ? thread : 0;
     debugger->lone_thread = stop->stops_alone ? thread : 0;
     struct debugger_event event = {DEBUGGER_STOPPED,
@@ -63,7 +72,8 @@ static void show(struct debugger *debugger, const struct stop *stop, const struc
                                    thread,
                                    .breakpoint = stop->breakpoint,
                                    .warning = stop->warning,
-                                   .has_thrown = stop->has_thrown,
+                                   .has_thrown =
+                                       stop->has_thrown && stop->reason != DEBUGGER_AT_EXCEPTION && !stop->field,
                                    .is_alone = stop->stops_alone};
     /* Whatever the front end asks for next shares one round trip. */
     ask_frames(debugger, thread);

@@ -23,16 +23,16 @@ bool callers_take_event(struct debugger *debugger, const struct composite *compo
     bool has_step = false;
     for (size_t i = 0; i < composite->count; i++)
         has_step |= composite->items[i].request == rousing->request;
-    if (has_step || (!rousing->is_idle && composite->policy != JDWP_SUSPEND_NONE)) {
+    if (has_step || (!rousing->drops_hits && composite->policy != JDWP_SUSPEND_NONE)) {
         POST(debugger, JDWP_THREAD_SUSPEND, ID(rousing->thread));
         rousing->thread = 0;
     }
-    /* What an idle thread does is our doing, and no hit. */
-    return !rousing->is_idle && composite->count > has_step;
+    /* What an idle thread or a call does is our doing, and no hit. */
+    return !rousing->drops_hits && composite->count > has_step;
 }
 
 /* Returns whether it has come to an event. In any case it ends up as suspended as it was. */
-static bool rouse(struct debugger *debugger, uint64_t thread, bool is_idle) {
+static bool rouse(struct debugger *debugger, uint64_t thread, bool drops_hits, double seconds) {
     struct jdwp_modifier modifiers[] = {
         {.kind = JDWP_MODIFIER_STEP, .id = thread, .size = JDWP_STEP_MIN, .depth = JDWP_STEP_INTO},
         {.kind = JDWP_MODIFIER_COUNT, .count = 1}};
@@ -41,11 +41,9 @@ static bool rouse(struct debugger *debugger, uint64_t thread, bool is_idle) {
     error_free(await_request(debugger, session_request(debugger, step), &request)); /* It then makes no calls. */
     if (!request)
         return false;
-    debugger->rousing = (struct rousing){thread, request, is_idle};
-    if (is_idle)
-        POST(debugger, JDWP_THREAD_INTERRUPT, ID(thread));
+    debugger->rousing = (struct rousing){thread, request, drops_hits};
     POST(debugger, JDWP_THREAD_RESUME, ID(thread));
-    double deadline = clock_seconds() + (is_idle ? WAKE_SECONDS : SETTLE_SECONDS);
+    double deadline = clock_seconds() + seconds;
     while (debugger->rousing.thread && !debugger->wire.failure && clock_seconds() < deadline) {
         wire_poll(&debugger->wire, POLL_MS);
         session_take_events(debugger, 0);
@@ -57,6 +55,10 @@ static bool rouse(struct debugger *debugger, uint64_t thread, bool is_idle) {
     session_clear_request(debugger, JDWP_EVENT_SINGLE_STEP, &request);
     cache_forget(&debugger->state);
     return has_come;
+}
+
+bool callers_step_in_call(struct debugger *debugger, uint64_t thread) {
+    return rouse(debugger, thread, true, SETTLE_SECONDS);
 }
 
 /* Whether it is at an event already, or must stay where it is. */
@@ -83,7 +85,7 @@ void callers_settle_thread(struct debugger *debugger, uint64_t thread) {
     /* The JDK's agent would not stop a virtual thread again. */
     if (!error && top.location.index >= 0 && string_equals(facts.state, "running") &&
         (debugger->facts.has_our_agent || !facts.is_virtual) && !is_spoken_for(debugger, thread))
-        rouse(debugger, thread, false);
+        rouse(debugger, thread, false, SETTLE_SECONDS);
     error_free(error); /* It has ended or has no frames, and a stand-in makes its calls. */
 }
 
@@ -112,7 +114,9 @@ struct error *callers_find_stand_in(struct debugger *debugger) {
             bool will_do = false;
             if (string_equals(each->name, IDLE_THREADS[which]))
                 TRY(is_idle(debugger, each, &will_do));
-            if (will_do && rouse(debugger, each->id, true)) {
+            if (will_do)
+                POST(debugger, JDWP_THREAD_INTERRUPT, ID(each->id));
+            if (will_do && rouse(debugger, each->id, true, WAKE_SECONDS)) {
                 debugger->stand_in = each->id;
                 return NULL;
             }

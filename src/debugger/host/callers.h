@@ -12,3 +12,5 @@ void callers_settle_thread(struct debugger *debugger, uint64_t thread);
 struct error *callers_find_stand_in(struct debugger *debugger) MUST_USE;
 /* For an event of the thread that is being brought there. Returns whether it has to be decided on. */
 bool callers_take_event(struct debugger *debugger, const struct composite *composite);
+/* Lets a thread that is in a late call run one instruction. Returns whether it is then at an event. */
+bool callers_step_in_call(struct debugger *debugger, uint64_t thread);

@@ -1,6 +1,7 @@
 /* What an object says of itself when its methods are called: its text, and the elements of a library's collection. */
 #include "base/cstring.h"
 #include "debugger/host/host.h"
+#include "debugger/host/rescue.h"
 #include "debugger/inspection/variables.h"
 #include "debugger/session/session.h"
 #include "expr/types/overloads.h"
@@ -147,6 +148,18 @@ static struct error *add_rows(struct viewing *viewing, size_t first, bool is_ask
     return NULL;
 }
 
+/* Takes the error of a call that has timed out. */
+static struct error *end_late_call(struct debugger *debugger, struct error *timeout) {
+    if (!rescue_late_call(debugger)) {
+        session_warn(debugger, "a call that was to show a value cannot be ended safely, so its thread stays in it",
+                     error_new(timeout->kind, "%s", timeout->message));
+        return timeout;
+    }
+    error_free(timeout);
+    return error_new(ERROR_FAILED, "the call did not return within %.1f s, and has been ended",
+                     debugger->options.call_timeout_ms / 1e3);
+}
+
 bool debugger_has_view(struct debugger *debugger, const struct debugger_variable *variable) {
     if (!variable->object || debugger->facts.is_read_only)
         return false;
@@ -170,10 +183,13 @@ struct error *debugger_view(struct debugger *debugger, struct debugger_frame fra
     TRY(plan(&viewing, is_asked));
     variables->items = arena_allocate(arena, viewing.kind ? MOST_ROWS : 1, sizeof *variables->items);
     debugger->checks_monitors = !is_asked;
-    bool must_wait = !is_asked && debugger->late_calls.count && (viewing.kind || viewing.has_text);
+    size_t late_before = debugger->late_calls.count;
+    bool must_wait = !is_asked && late_before && (viewing.kind || viewing.has_text);
     struct error *error = must_wait ? error_new(ERROR_FAILED, "no call is made until the one that timed out has ended")
                                     : add_rows(&viewing, first, is_asked);
     debugger->checks_monitors = false;
+    if (error && debugger->late_calls.count > late_before)
+        error = end_late_call(debugger, error);
     if (error && is_asked)
         return error;
     if (error)

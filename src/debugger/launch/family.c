@@ -35,6 +35,7 @@ struct family {
     VECTOR(struct member) members; /* The oldest first. The current session is among them until its JVM ends. */
     struct debugger *current;
     bool has_current_ended;
+    bool has_planted, has_told_of_miss; /* See family_take_miss(). */
 };
 
 static bool watch(const struct family *family, int descriptor) {
@@ -92,8 +93,31 @@ static struct error *add_member(struct family *family, int socket) {
                     : error_new(ERROR_UNSUPPORTED, "a JVM has called from outside our process namespace");
 }
 
+static bool has_breakpoint(const struct debugger *debugger, bool must_be_planted) {
+    for (const struct breakpoint *each = debugger_breakpoint_after(debugger, 0); each;
+         each = debugger_breakpoint_after(debugger, each->id)) {
+        /* One with a problem has met its class, and has said what is amiss. */
+        if (each->spec.kind != BREAKPOINT_EXCEPTION && each->is_enabled &&
+            (!must_be_planted || each->is_resolved || each->problem))
+            return true;
+    }
+    return false;
+}
+
+static void note_planted(struct family *family) {
+    VECTOR_EACH (member, &family->members)
+        family->has_planted = family->has_planted || (member->debugger && has_breakpoint(member->debugger, true));
+}
+
+bool family_take_miss(struct family *family) {
+    bool is_miss = !family->has_planted && !family->has_told_of_miss && has_breakpoint(family->current, false);
+    family->has_told_of_miss |= is_miss;
+    return is_miss;
+}
+
 static void remove_member(struct family *family, size_t index) {
     struct member *member = &family->members.items[index];
+    note_planted(family);
     end_keeper(member, false);
     if (member->debugger)
         epoll_ctl(family->descriptor, EPOLL_CTL_DEL, debugger_descriptor(member->debugger), NULL);
@@ -255,6 +279,7 @@ bool family_next_event(struct family *family, struct debugger **current, struct 
             session_warn(*current, "stops may come late", error_from_errno("cannot watch the connection"));
     }
     bool has_event = take_event(family, arena, event);
+    note_planted(family);
     *current = family->current;
     return has_event;
 }

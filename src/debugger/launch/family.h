@@ -28,6 +28,8 @@ bool family_next_event(struct family *family, struct debugger **current, struct 
  * build tool's daemon is none.
  */
 pid_t family_direct_jvm(const struct family *family);
+/* Whether there are breakpoints on code or fields, and no JVM has ever planted one. It is true only once. */
+bool family_take_miss(struct family *family);
 /* Once the wrapper has ended, the descriptor tells of that no more. With `ticks`, it becomes readable again soon. */
 void family_outlast_wrapper(struct family *family, bool ticks);
 /* Sends SIGTERM to the JVMs that have left that process group. Returns whether there was one. */

@@ -20,6 +20,12 @@ static bool next_event_of_wrapper(struct launched *wrapper, struct debugger **de
         *event = (struct debugger_event){DEBUGGER_LOGGED, .text = text, .warning = text};
         return true;
     }
+    if (!left && !may_call && family_take_miss(wrapper->family)) {
+        const char *text = "No breakpoint was hit, because no JVM that the command started has loaded its "
+                           "class. " LAUNCH_DAEMON_ADVICE;
+        *event = (struct debugger_event){DEBUGGER_LOGGED, .text = text, .warning = text};
+        return true;
+    }
     *event = (struct debugger_event){DEBUGGER_ENDED, .text = "the program has ended"};
     return !left && !may_call;
 }

@@ -109,11 +109,15 @@ static struct error *explain_early_end(struct launched *jvm, bool is_wrapper) {
     while (said->length && said->data[said->length - 1] == '\n')
         said->length--;
     const char *last_output = buffer_string(said) + said->length - MIN_OF(said->length, QUOTED_OUTPUT_LIMIT);
-    const char *remedy = is_wrapper ? "; check that it runs java, keeps JAVA_TOOL_OPTIONS and adds no debugging agent"
-                                    : "; check its command line";
-    return error_new(ERROR_FAILED, "the %s ended with status %d before %s%s%s", is_wrapper ? "command" : "JVM",
-                     jvm->status, is_wrapper ? "any JVM of its own could be debugged" : "it could be debugged",
-                     *last_output ? ": " : remedy, last_output);
+    if (!is_wrapper)
+        return error_new(ERROR_FAILED, "the JVM ended with status %d before it could be debugged%s%s", jvm->status,
+                         *last_output ? ": " : "; check its command line", last_output);
+    return error_new(ERROR_FAILED,
+                     "the command ended with status %d before any JVM of its own could be debugged; %s%s%s",
+                     jvm->status,
+                     jvm->status ? "check that it runs java, keeps JAVA_TOOL_OPTIONS and adds no debugging agent."
+                                 : "check that it runs java and keeps JAVA_TOOL_OPTIONS. " LAUNCH_DAEMON_ADVICE,
+                     *last_output ? " It wrote: " : "", last_output);
 }
 
 bool launched_may_still_call(const struct launched *jvm) {

@@ -10,6 +10,10 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#define LAUNCH_DAEMON_ADVICE                                                                                           \
+    "A daemon that was already running, as Gradle's or mvnd's may be, is not debugged. Use `gradle --no-daemon` or "   \
+    "`mvn`."
+
 /* Wherever a function takes `interrupt`, that is -1 or a descriptor that fails the wait by becoming readable. */
 
 /*

@@ -106,6 +106,7 @@ struct debugger {
     bool skips_start_stop;    /* The user has asked to run before hearing of the start. */
     bool is_dying, has_ended; /* The JVM has said so; we have. */
     uint64_t last_thread;
+    uint64_t last_exception;            /* Or 0: the one at which that thread has stopped. */
     VECTOR(struct composite) undecided; /* Those that came while it was stopped. They hold no suspension. */
     VECTOR(struct failed_condition) failed_conditions;
     VECTOR(struct debugger_event) events; /* Their text and warning are owned. */
@@ -117,7 +118,7 @@ struct debugger {
     struct rousing {
         uint64_t thread; /* Or 0. See host/callers.h. */
         int32_t request;
-        bool is_idle;
+        bool drops_hits;
     } rousing;
     uint64_t stand_in;
     char *skipped;

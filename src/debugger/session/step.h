@@ -37,16 +37,28 @@ struct step {
     int32_t exit_request;
     struct jdwp_value returned; /* Its tag is 0 until it is known. */
     bool has_thrown;            /* The frame has gone without a return. */
+    int32_t throw_request;
+    int throws;
+    uint64_t thrown; /* The last exception in or above the frame, or 0. */
 
     int32_t entry_request; /* See step_enters() in stepping/passing.h. */
     int entries;
 
-    const char *callee_class; /* Until it has come to the call that it is to enter; */
-    int64_t call_index;       /* that instruction, */
-    int32_t call_request;     /* and the breakpoint there. */
-    bool leaves_inlined;      /* It is a step out of an inline function, and so goes over that function's lines. */
+    struct debugger_call call; /* The one to enter, if its id is not 0. That is its instruction's index plus 1. */
+    bool approaches_call;      /* It has yet to come to that instruction, */
+    request_ids call_requests; /* where these breakpoints are. */
+    bool leaves_inlined;       /* It is a step out of an inline function, and so goes over that function's lines. */
     bool is_on_detour; /* It is passing code that its line has called, and does not end when it is back on that line. */
 };
+
+static inline bool step_is_at_call(const struct step *step, int64_t index) {
+    return index >= 0 && (index + 1 == step->call.id || index + 1 == step->call.twin);
+}
+
+/* The class that a step into the call does not skip. */
+static inline const char *step_class_of_call(const struct step *step) {
+    return step->call.class_name ? step->call.class_name : step->from;
+}
 
 /* A stop that has been decided on. It is described only when it is shown, as objects are known for one stop. */
 struct stop {
@@ -56,6 +68,7 @@ struct stop {
     bool is_temporary; /* So its breakpoint is gone. */
     bool stops_alone;
     bool has_thrown;                 /* As of struct step. */
+    uint64_t thrown;                 /* As of struct step. */
     bool is_in_call;                 /* A call of its condition has timed out, and is on top. */
     const struct expr_member *field; /* Of a watchpoint. */
     struct jdwp_value returned;      /* Its tag is 0 if there is none. */

@@ -118,7 +118,8 @@ void step_cancel(struct debugger *debugger) {
     struct step *step = &debugger->step;
     session_clear_request(debugger, JDWP_EVENT_SINGLE_STEP, &step->request);
     session_clear_request(debugger, JDWP_EVENT_METHOD_ENTRY, &step->entry_request);
-    session_clear_request(debugger, JDWP_EVENT_BREAKPOINT, &step->call_request);
+    session_clear_request(debugger, JDWP_EVENT_EXCEPTION, &step->throw_request);
+    step_clear_breakpoints(debugger, &step->call_requests);
     step_clear_aids(debugger);
     step_clear_breakpoints(debugger, &step->goals);
     *step = (struct step){0};

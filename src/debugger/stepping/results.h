@@ -10,3 +10,8 @@
 void step_watch_returns(struct debugger *debugger, struct jdwp_location location);
 /* Asks for the event now. */
 void step_watch_exit(struct debugger *debugger);
+
+/* At a handler, JDWP does not show the exception. So a step that wants a result hears of each. NULL for any other. */
+struct reply *step_request_throws(struct debugger *debugger);
+/* At the event of that request. */
+void step_take_throw(struct debugger *debugger, uint64_t exception);

@@ -5,6 +5,7 @@
 #include "debugger/program/places.h"
 #include "debugger/session/ask.h"
 #include "debugger/session/session.h"
+#include "debugger/stepping/calls.h"
 #include "debugger/stepping/passing.h"
 #include "debugger/stepping/requests.h"
 #include "debugger/stepping/results.h"
@@ -43,7 +44,7 @@ void step_clear_goals(struct debugger *debugger, const class_list *classes) {
         return;
     VECTOR_EACH (goal, &step->goals)
         session_clear_request(debugger, JDWP_EVENT_BREAKPOINT, goal);
-    session_clear_request(debugger, JDWP_EVENT_BREAKPOINT, &step->call_request);
+    step_clear_breakpoints(debugger, &step->call_requests);
     if (step->returns.count)
         step_watch_exit(debugger);
     if (step->leap.arrival) {
@@ -120,21 +121,25 @@ static bool approach_call(struct debugger *debugger, const struct jvm_event *eve
     struct step *step = &debugger->step;
     struct jdwp_location at = event->location;
     if (at.method != step->origin.method || step_height_now(debugger) != step->height)
-        return event->request == step->call_request;
-    if (at.index != step->call_index)
-        return step->origin.index < at.index && at.index < step->call_index;
-    session_clear_request(debugger, JDWP_EVENT_BREAKPOINT, &step->call_request);
+        return step_has_request(&step->call_requests, event->request);
+    if (!step_is_at_call(step, at.index))
+        return step->origin.index < at.index && at.index < MAX_OF(step->call.id, step->call.twin);
+    step_clear_breakpoints(debugger, &step->call_requests);
     step->kind = DEBUGGER_STEP_INTO;
-    step->from = step->callee_class;
-    step->callee_class = NULL;
+    step->from = step_class_of_call(step);
+    step->approaches_call = false;
     return step_request_anew(debugger, step->kind, step->from);
 }
 
-bool step_ends_at(struct debugger *debugger, const struct jvm_event *jvm_event) {
+static bool ends_at(struct debugger *debugger, const struct jvm_event *jvm_event) {
     struct step *step = &debugger->step;
     int32_t request = jvm_event->request;
     if (!step->thread || jvm_event->thread != step->thread || !request)
         return false;
+    if (request == step->throw_request) {
+        step_take_throw(debugger, jvm_event->object);
+        return false;
+    }
     if (request == step->exit_request) {
         uint64_t method = jvm_event->location.method;
         if ((method == step->origin.method || !method) && step_height_now(debugger) == step->height) {
@@ -149,16 +154,24 @@ bool step_ends_at(struct debugger *debugger, const struct jvm_event *jvm_event) 
         return step_height_now(debugger) <= step->height;
     if (request == step->entry_request)
         return step_enters(debugger, jvm_event->location) && !step_passes(debugger, jvm_event->location);
-    if (request != step->request && request != step->call_request && request != step->leap.arrival &&
+    if (request != step->request && !step_has_request(&step->call_requests, request) && request != step->leap.arrival &&
         request != step->leap.early_arrival && request != step->leap.throw)
         return false;
     if (step->is_unwinding && unwind_further(debugger, jvm_event))
         return false;
-    if (step->callee_class && approach_call(debugger, jvm_event))
+    if (step->approaches_call && approach_call(debugger, jvm_event))
         return false;
     step->has_thrown |= step->wants_result && !step->returned.tag && step_height_now(debugger) < step->height;
     /* The frame is gone, or the step has no use for these, and another frame at its height must not pass for it. */
     step_clear_aids(debugger);
+    session_clear_request(debugger, JDWP_EVENT_EXCEPTION, &step->throw_request);
     step_clear_breakpoints(debugger, &step->goals);
     return !step_passes(debugger, jvm_event->location);
+}
+
+bool step_ends_at(struct debugger *debugger, const struct jvm_event *jvm_event) {
+    bool ends = ends_at(debugger, jvm_event);
+    if (ends)
+        step_tell_of_missed_call(debugger);
+    return ends;
 }

@@ -88,12 +88,11 @@ static void write_stop(struct output *output, const struct result *result) {
     }
     if (event->warning)
         write_line(output, "The condition could not be evaluated: ", event->warning);
-    if (event->has_thrown)
-        write_line(output, "", DEBUGGER_THROWN_TEXT);
     if (event->text)
         write_line(output,
                    event->reason == DEBUGGER_AT_EXCEPTION    ? event->is_uncaught ? "Uncaught " : "Thrown: "
                    : event->reason == DEBUGGER_AT_WATCHPOINT ? ""
+                   : event->has_thrown                       ? DEBUGGER_THROWN_TEXT
                                                              : "Returned ",
                    event->text);
     if (result->source_line)

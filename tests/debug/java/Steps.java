@@ -2,6 +2,7 @@ import java.lang.reflect.Proxy;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 
 /** Scenes for steps, each named by an argument. */
@@ -38,6 +39,34 @@ public final class Steps {
             one());
         total += total < 0 ? twice(total) : 0; // untaken
         total += new Late().half(total); // late
+    }
+
+    static void natives() {
+        int time = twice((int) System.nanoTime()); // natives
+        Object list = Arrays.asList(time);
+        time = list.hashCode();
+    }
+
+    static void fail() {
+        try {
+            Integer.parseInt("handled"); // fail
+        } catch (NumberFormatException e) {
+            throw new IllegalStateException("mine");
+        }
+    }
+
+    static void failures() {
+        for (int round = 0; round < 2; round++) {
+            try {
+                fail();
+            } catch (IllegalStateException e) {
+                beats++;
+            }
+        }
+        new FutureTask<Void>(Steps::fail, null) {
+            @Override
+            protected void done() {}
+        }.run();
     }
 
     static void lambdas() {

@@ -11,5 +11,20 @@ class Tally {
         }
 
         println total // print
+        new Tally().calls(1)
+    }
+
+    def first(n) {
+        n // first
+    }
+
+    def second(n) {
+        n // second
+    }
+
+    void calls(int n) {
+        def self = this
+        self.first(self.second(n)) // dynamic
+        self.first(self.second(doubled(n) + 2)) // copied
     }
 }

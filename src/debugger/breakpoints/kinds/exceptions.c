@@ -11,6 +11,10 @@
 #include "debugger/session/ask.h"
 #include "debugger/session/session.h"
 
+enum {
+    DEEPEST_CAUSE = 8,
+};
+
 static const char SOURCE_LAUNCHER[] = "com.sun.tools.javac.launcher.", REFLECTION[] = "jdk.internal.reflect.";
 
 /* Whether `class` is `base`, or has that name, or a superclass is or has. */
@@ -153,18 +157,53 @@ bool point_wants_exception(struct debugger *debugger, struct point *point, struc
     return point->shown.spec.target || !stays_in_skipped_code(debugger, hit);
 }
 
+static struct error *is_or_wraps(struct debugger *debugger, uint64_t exception, uint64_t inner, bool *is) {
+    for (int depth = 0; exception && exception != inner && depth < DEEPEST_CAUSE; depth++) {
+        struct expr_value cause;
+        TRY(object_field(debugger, exception, "cause", &cause));
+        /* InvocationTargetException, and ExceptionInInitializerError up to JDK 11, have fields of their own. */
+        if (!cause.object)
+            TRY(object_field(debugger, exception, "target", &cause));
+        if (!cause.object)
+            TRY(object_field(debugger, exception, "exception", &cause));
+        exception = cause.kind == EXPR_OBJECT && cause.object != exception ? cause.object : 0;
+    }
+    *is = exception == inner;
+    return NULL;
+}
+
+bool point_meets_exception_again(struct debugger *debugger, struct point *point, const struct jvm_event *hit) {
+    if (hit->catcher.type)
+        return false;
+    struct uncaught last = point->last_uncaught, now = {.thread = hit->thread, .exception = hit->object};
+    bool is_again = false;
+    /* In doubt it stops. */
+    error_free(frame_count(debugger, hit->thread, &now.height));
+    if (last.thread == now.thread && now.height && now.height < last.height)
+        error_free(is_or_wraps(debugger, now.exception, last.exception, &is_again));
+    point->last_uncaught = now;
+    return is_again;
+}
+
+struct error *exception_text(struct debugger *debugger, uint64_t exception, const char **text) {
+    struct expr_value message;
+    const char *identity;
+    value_from_jdwp(debugger, (struct jdwp_value){JDWP_TAG_OBJECT, exception});
+    TRY(host_identity(debugger, exception, &debugger->state.arena, &identity));
+    TRY(object_field(debugger, exception, "detailMessage", &message));
+    *text = message.kind == EXPR_OBJECT && message.object
+                ? arena_printf(&debugger->state.arena, "%s: %s", identity, host_brief(debugger, message))
+                : identity;
+    return NULL;
+}
+
 struct error *describe_exception(struct debugger *debugger, const struct jvm_event *thrown,
                                  struct debugger_event *event) {
     event->reason = DEBUGGER_AT_EXCEPTION;
     event->is_uncaught = !thrown->catcher.type;
     struct class *class;
-    struct expr_value message;
     TRY(object_class(debugger, thrown->object, &class));
     event->exception_class = class->name;
-    event->exception = value_from_jdwp(debugger, (struct jdwp_value){JDWP_TAG_OBJECT, thrown->object}).object;
-    TRY(host_identity(debugger, thrown->object, &debugger->state.arena, &event->text));
-    TRY(object_field(debugger, thrown->object, "detailMessage", &message));
-    if (message.kind == EXPR_OBJECT && message.object)
-        event->text = arena_printf(&debugger->state.arena, "%s: %s", event->text, host_brief(debugger, message));
-    return NULL;
+    event->exception = thrown->object;
+    return exception_text(debugger, thrown->object, &event->text);
 }
