@@ -15,18 +15,20 @@ enum {
 /* No client waits that long for a step of ordinary work. */
 static const double HOPELESS_SLEEP_SECONDS = 120;
 
-static struct silences sum_taken(const struct wait_graph *graph) {
+/* Of all ports: the requests that threads are known to run, or else all that the servers have read. */
+static struct silences sum_taken(const struct wait_graph *graph, bool only_running) {
     struct silences sum = {0};
     for (const struct clientele *clients = graph->first_clientele; clients; clients = clients->next) {
-        sum.count += clients->taken.count;
-        sum.longest = MAX_OF(sum.longest, clients->taken.longest);
+        struct silences own = only_running ? clients->running : clients->taken;
+        sum.count += own.count;
+        sum.longest = MAX_OF(sum.longest, own.longest);
     }
     return sum;
 }
 
 void requests_read(struct examination *examination) {
     struct wait_graph *graph = examination->graph;
-    if (!sum_taken(graph).count)
+    if (!sum_taken(graph, false).count)
         return;
     VECTOR_EACH (thread, &graph->dump->threads) {
         if ((thread_waits_timed(thread) || thread_is_yielding(thread)) && !wait_of(graph, thread)->is_idle &&
@@ -110,19 +112,23 @@ static void judge_requests(struct examination *examination, const thread_list *t
     const struct wait *wait = wait_of(examination->graph, first);
     const struct stack_frame *place = stack_blamed_frame(first->stack);
     bool is_long = wait_is_long(wait);
+    /* The silent connections may otherwise be WebSockets, while the threads go from one request to the next. */
+    struct silences running = sum_taken(examination->graph, true);
+    bool is_tied = running.count >= SMALLEST_CROWD;
+    taken = is_tied ? running : taken;
     const char *doing = is_long ? arena_printf(arena, "sleep for %s", phrase_span(arena, wait->mark.timeout))
                         : thread_is_yielding(first) ? "spin on Thread.yield"
                                                     : "poll in short sleeps";
     const char *title = arena_printf(arena, "%s %s, in %s", phrase_count(arena, threads->count, "request"), doing,
                                      phrase_location(arena, place->location));
-    struct finding *finding =
-        judge(examination, title, taken, is_long ? wait->mark.timeout > HOPELESS_SLEEP_SECONDS : wait->is_endless,
-              (struct finding){.key = stack_hash_of_place(first->stack),
-                               .threads = threads->count,
-                               .explanation = arena_printf(
-                                   arena, "%s have had no answer for up to %s.%s",
-                                   phrase_count(arena, taken.count, "client"), phrase_span(arena, taken.longest),
-                                   is_long ? "" : " The loop has no deadline, so only another thread can end it.")});
+    struct finding *finding = judge(
+        examination, title, taken, is_long ? wait->mark.timeout > HOPELESS_SLEEP_SECONDS : wait->is_endless && is_tied,
+        (struct finding){.key = stack_hash_of_place(first->stack),
+                         .threads = threads->count,
+                         .explanation = arena_printf(
+                             arena, "%s have had no answer for up to %s.%s", phrase_count(arena, taken.count, "client"),
+                             phrase_span(arena, taken.longest),
+                             is_long ? "" : " The loop has no deadline, so only another thread can end it.")});
     if (!finding)
         return;
     finding_add_groups(examination, finding, threads, NULL);
@@ -149,7 +155,7 @@ void check_clients(struct examination *examination) {
     }
     for (const struct clientele *clients = graph->first_clientele; clients; clients = clients->next)
         judge_port(examination, clients);
-    struct silences taken = sum_taken(graph);
+    struct silences taken = sum_taken(graph, false);
     thread_list staying = {0};
     stack_group_list groups = {0};
     VECTOR_EACH (thread, &examination->requests) {

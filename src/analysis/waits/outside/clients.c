@@ -12,44 +12,49 @@ enum {
 /* A request with a time limit may be a long poll, which ends by itself. */
 static const double OWED_SECONDS = 2, OWED_WITH_LIMIT_SECONDS = 10;
 
-enum suspension {
-    SUSPENSION_NONE,
-    SUSPENSION_TIMED, /* Or it is not known whether it is. */
-    SUSPENSION_ENDLESS
+/* Of the HTTP request on a connection. */
+enum stage {
+    STAGE_UNKNOWN,
+    STAGE_RUNNING,   /* On a thread. */
+    STAGE_SUSPENDED, /* With a time limit, or it is not known whether it has one. */
+    STAGE_SUSPENDED_ENDLESSLY
 };
 
-static enum suspension suspension_by(struct objects *objects, uint64_t state, const char *name, int64_t timeout) {
-    if (!string_equals_or_null(objects_string(objects, objects_get(objects, state, "java.lang.Enum.name")), name))
-        return SUSPENSION_NONE;
-    return timeout > 0 ? SUSPENSION_TIMED : SUSPENSION_ENDLESS;
+/* `state` is a constant of the server's, which has the names that follow. */
+static enum stage stage_by(struct objects *objects, uint64_t state, const char *running, const char *suspended,
+                           int64_t timeout) {
+    const char *name = objects_string(objects, objects_get(objects, state, "java.lang.Enum.name"));
+    if (!string_equals_or_null(name, suspended))
+        return string_equals_or_null(name, running) ? STAGE_RUNNING : STAGE_UNKNOWN;
+    return timeout > 0 ? STAGE_SUSPENDED : STAGE_SUSPENDED_ENDLESSLY;
 }
 
-static enum suspension suspension_in_tomcat(struct objects *objects, uint64_t socket) {
+static enum stage stage_in_tomcat(struct objects *objects, uint64_t socket) {
     uint64_t processor = objects_get(objects, socket, "currentProcessor");
     processor = objects_get(objects, processor, "java.util.concurrent.atomic.AtomicReference.value") ?: processor;
-    return suspension_by(objects, objects_get(objects, objects_get(objects, processor, "asyncStateMachine"), "state"),
-                         "STARTED", object_number(objects, processor, "asyncTimeout"));
+    return stage_by(objects, objects_get(objects, objects_get(objects, processor, "asyncStateMachine"), "state"),
+                    "DISPATCHED", "STARTED", object_number(objects, processor, "asyncTimeout"));
 }
 
-static enum suspension suspension_in_jetty(struct objects *objects, uint64_t endpoint) {
+static enum stage stage_in_jetty(struct objects *objects, uint64_t endpoint) {
     uint64_t connection = objects_get(objects, endpoint, "_connection");
     connection =
         objects_get(objects, objects_get(objects, connection, "_decryptedEndPoint"), "_connection") ?: connection;
     uint64_t state = objects_get(objects, objects_get(objects, connection, "_channel"), "_state");
-    return suspension_by(objects, objects_get(objects, state, "_state"), "WAITING",
-                         object_number(objects, state, "_timeoutMs"));
+    return stage_by(objects, objects_get(objects, state, "_state"), "HANDLING", "WAITING",
+                    object_number(objects, state, "_timeoutMs"));
 }
 
 /* An upgrade to another protocol takes the decoder of HTTP/1 out of the pipeline. */
-static enum suspension suspension_in_netty(struct objects *objects, uint64_t channel) {
+static enum stage stage_in_netty(struct objects *objects, uint64_t channel) {
     uint64_t context = objects_get(objects, objects_get(objects, channel, "pipeline"), "head");
     for (int i = 0; context && i < LONGEST_PIPELINE; i++, context = objects_get(objects, context, "next")) {
         uint64_t handler = objects_get(objects, context, "handler");
         if (object_is_like(objects, handler, ".HttpServerCodec") ||
             object_is_like(objects, handler, ".HttpRequestDecoder"))
-            return SUSPENSION_TIMED;
+            return STAGE_SUSPENDED;
     }
-    return SUSPENSION_NONE;
+    return STAGE_UNKNOWN;
 }
 
 struct survey {
@@ -59,17 +64,16 @@ struct survey {
     size_t traced;
 };
 
-static bool is_suspended(struct survey *survey, const struct open_file *file, double seconds) {
+static enum stage stage_of(struct survey *survey, const struct open_file *file) {
     struct objects *objects = survey->outside->objects;
     /* Without an event loop there is none. The socket itself leaves the epoll set while its request is suspended. */
     if (!survey->outside->known->watched.count)
-        return false;
+        return STAGE_UNKNOWN;
     if (!survey->has_states)
         event_loops_list_states(survey->outside, &survey->states);
     survey->has_states = true;
     uint64_t state = (uint64_t)map_get(&survey->states, file->number);
-    enum suspension suspension = suspension_in_tomcat(objects, state) ?: suspension_in_jetty(objects, state) ?: suspension_in_netty(objects, state);
-    return suspension == SUSPENSION_ENDLESS || (suspension && seconds >= OWED_WITH_LIMIT_SECONDS);
+    return stage_in_tomcat(objects, state) ?: stage_in_jetty(objects, state) ?: stage_in_netty(objects, state);
 }
 
 static bool is_in_use(struct outside *outside, const struct open_file *file) {
@@ -108,7 +112,10 @@ static void add_connection(struct survey *survey, const struct open_file *file, 
         graph->first_clientele = clients;
     }
     add_silence(socket->unread > 0 ? &clients->unread : &clients->taken, seconds);
-    if (socket->unread <= 0 && is_suspended(survey, file, seconds))
+    enum stage stage = socket->unread > 0 ? STAGE_UNKNOWN : stage_of(survey, file);
+    if (stage == STAGE_RUNNING)
+        add_silence(&clients->running, seconds);
+    if (stage == STAGE_SUSPENDED_ENDLESSLY || (stage == STAGE_SUSPENDED && seconds >= OWED_WITH_LIMIT_SECONDS))
         add_silence(&clients->suspended, seconds);
 }
 

@@ -22,6 +22,7 @@ struct clientele {
     const char *address;
     struct silences unread;    /* What the client sent lies in the socket. */
     struct silences taken;     /* The server has read it. Not every protocol answers each message. */
+    struct silences running;   /* Of the taken: HTTP requests that a thread is known to run. */
     struct silences suspended; /* Of the taken: HTTP requests that no thread is running. */
     bool is_held_back;         /* A thread at work has one of the unread at hand, and may come to it. */
     bool reads_any;            /* The server has read from one of its open connections. */
