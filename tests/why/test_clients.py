@@ -11,7 +11,8 @@ from support.jvm import PROGRAMS, SMALL, Jvm
 from support.troubles import QUIET, check_of, kinds, why, why_until
 
 THOROUGH = pytest.mark.thorough
-JARS = libraries.JARS + "".join(f":/usr/share/java/{name}.jar" for name in ("quartz2", "netty-codec", "netty-codec-http"))
+JARS = libraries.JARS + "".join(f":/usr/share/java/{name}.jar" for name in (
+    "quartz2", "netty-codec", "netty-codec-http"))
 # The kind, and what the title and the explanation say.
 FINDINGS = {
     "nettyStopsReading": ("unanswered_clients", "does not read what 4 clients have sent It has accepted"),
@@ -27,7 +28,7 @@ FINDINGS = {
 }
 USUAL = [("tomcatPolls", "25", True), ("callbackAsks", "17", False), ("mainDies", "17", False)]
 FURTHER = [(scene, name, False) for scene in FINDINGS if scene != "requestsYield" for name in ("11", "25")] + [
-    ("requestsYield", "21", True)]
+    ("requestsYield", "21", True), ("tomcatPolls", "21", True)]
 
 
 def run(name, folder, scene, is_virtual=False):
@@ -64,10 +65,11 @@ def test_suspended_requests_are_no_all_clear(scene, folder):
         assert kinds(document) == [] and "4 asynchronous requests to 127.0.0.1:" in clients_of(document)["note"]
 
 
-@pytest.mark.parametrize("scene", ["oneWayMessages", *(pytest.param(scene, marks=THOROUGH) for scene in (
-    "keptAlive", "longExports"))])
-def test_healthy_twins_are_clear(scene, folder):
-    with run("17", folder, scene) as jvm:
+@pytest.mark.parametrize("scene, name, is_virtual", [
+    ("oneWayMessages", "17", False), *(pytest.param(*row, marks=THOROUGH) for row in (
+        ("keptAlive", "17", False), ("longExports", "17", False), ("longExports", "21", True)))])
+def test_healthy_twins_are_clear(scene, name, is_virtual, folder):
+    with run(name, folder, scene, is_virtual) as jvm:
         time.sleep(11)  # Past the longest silence that is let pass.
         document = why(jvm.pid, "--wait", 500)
     assert kinds(document) == [] and clients_of(document)["result"] == "clear"

@@ -36,12 +36,13 @@ static uint64_t hash_value(struct objects *objects, const struct local_value *va
     return value->type == 'I' || (value->type == 'J' && value->bits < LARGEST_COUNTER) ? value->bits : 0;
 }
 
-uint64_t thread_hash_counters(struct inspector *inspector, const struct java_thread *thread) {
+static uint64_t hash_loops(struct inspector *inspector, const struct java_thread *thread, size_t most_loops) {
     const struct stack *stack = thread->stack;
     size_t first = stack_first_outside_jdk(stack);
     uint64_t hash = 0;
     size_t loops = 0;
-    for (size_t i = first; inspector->read_locals && i < MIN_OF(stack->count, first + SEARCHED_FRAMES); i++) {
+    for (size_t i = first;
+         inspector->read_locals && loops < most_loops && i < MIN_OF(stack->count, first + SEARCHED_FRAMES); i++) {
         const struct code_call *call = frame_call(inspector, &stack->frames[i]);
         loops += call && call_is_in_loop(call);
         if (!call || !call_is_in_loop(call) || call->follows_exception)
@@ -53,6 +54,14 @@ uint64_t thread_hash_counters(struct inspector *inspector, const struct java_thr
         }
     }
     return hash;
+}
+
+uint64_t thread_hash_counters(struct inspector *inspector, const struct java_thread *thread) {
+    return hash_loops(inspector, thread, SIZE_MAX);
+}
+
+bool thread_may_count(struct inspector *inspector, const struct java_thread *thread) {
+    return hash_loops(inspector, thread, 1);
 }
 
 bool loop_lacks_deadline(struct inspector *inspector, const struct stack_frame *caller) {

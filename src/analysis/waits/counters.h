@@ -13,3 +13,5 @@ uint64_t thread_hash_counters(struct inspector *inspector, const struct java_thr
 bool loop_lacks_deadline(struct inspector *inspector, const struct stack_frame *caller);
 /* Whether the thread's sleep or yield is in such a loop, which only another thread can end unless it counts. */
 bool thread_polls_endlessly(struct inspector *inspector, const struct java_thread *thread);
+/* Whether its innermost loop has anything that could be a counter, for where two looks cannot be compared. */
+bool thread_may_count(struct inspector *inspector, const struct java_thread *thread);

@@ -3,13 +3,15 @@
  * blocked: the request lies unread, is suspended, or its thread sleeps or polls.
  */
 #include "analysis/waits/application.h"
+#include "analysis/waits/counters.h"
 #include "analysis/waits/libraries.h"
 #include "analysis/waits/motion.h"
 #include "analysis/waits/outside/clients.h"
 #include "analysis/why/examination.h"
 
 enum {
-    SMALLEST_CROWD = 3
+    SMALLEST_CROWD = 3,
+    SLEEP_DEPTH = 12
 };
 
 /* No client waits that long for a step of ordinary work. */
@@ -26,23 +28,37 @@ static struct silences sum_taken(const struct wait_graph *graph, bool only_runni
     return sum;
 }
 
+/* Such a thread counts as running whenever it waits for a carrier, and the kernel does not count its wakeups. */
+static bool is_virtual_poller(const struct java_thread *thread) {
+    return thread_is_yielding(thread) ||
+           (thread->kind == THREAD_VIRTUAL && stack_find(thread->stack, SLEEP_DEPTH, "java.lang.Thread", "sleep"));
+}
+
 void requests_read(struct examination *examination) {
     struct wait_graph *graph = examination->graph;
+    struct inspector *inspector = examination->inspector;
     if (!sum_taken(graph, false).count)
         return;
     VECTOR_EACH (thread, &graph->dump->threads) {
-        if ((thread_waits_timed(thread) || thread_is_yielding(thread)) && !wait_of(graph, thread)->is_idle &&
-            !wait_of(graph, thread)->owner && stack_has_request_handler(thread->stack))
+        const struct wait *wait = wait_of(graph, thread);
+        if ((is_virtual_poller(thread) || (thread_waits_timed(thread) && !wait->owner)) && !wait->is_idle &&
+            stack_has_request_handler(thread->stack))
             VECTOR_PUSH(&examination->requests, thread);
     }
-    motion_mark_threads(graph, examination->inspector, &examination->requests);
+    motion_mark_threads(graph, inspector, &examination->requests);
+    VECTOR_EACH (thread, &examination->requests) {
+        struct wait *wait = wait_of(graph, *thread);
+        if (!wait->is_marked || !is_virtual_poller(*thread))
+            continue;
+        wait->is_endless = thread_polls_endlessly(inspector, *thread) && !thread_may_count(inspector, *thread);
+    }
 }
 
 /* Returns the finding to fill in further, or NULL. A case that `can_prove` itself is one once it has lasted. */
 static struct finding *judge(struct examination *examination, const char *title, struct silences silences,
                              bool can_prove, struct finding seen) {
     struct diagnosis *diagnosis = examination->diagnosis;
-    if (!can_prove || silences.longest < ANSWER_SECONDS || !(diagnosis->seconds_between || diagnosis->jvm->file)) {
+    if (!can_prove || silences.longest < ANSWER_SECONDS || !diagnosis->seconds_between) {
         check_note_unsure(examination, FINDING_UNANSWERED_CLIENTS, title);
         examination->awaits_silence |= can_prove;
         if (can_prove)
@@ -51,7 +67,7 @@ static struct finding *judge(struct examination *examination, const char *title,
         return NULL;
     }
     seen.kind = FINDING_UNANSWERED_CLIENTS;
-    seen.certainty = diagnosis->seconds_between ? UNCHANGED : SEEN_ONCE;
+    seen.certainty = UNCHANGED;
     seen.is_judged = true;
     seen.title = title;
     return finding_begin(examination, seen);
@@ -98,12 +114,12 @@ static void judge_port(struct examination *examination, const struct clientele *
 /* A thread that is in one short sleep, or whose loop counts, is at work. */
 static bool stays(const struct examination *examination, const struct java_thread *thread) {
     const struct wait *wait = wait_of(examination->graph, thread);
-    if (wait->thing)
+    if (wait->thing && wait->kind != WAIT_CARRIER)
         return false;
-    if (thread_is_yielding(thread))
-        return wait->is_endless;
-    return wait_is_long(wait) ? wait->motion != MOTION_MOVED
-                              : wait->is_repeating || (wait->is_endless && !examination->diagnosis->seconds_between);
+    if (wait_is_long(wait))
+        return wait->motion != MOTION_MOVED;
+    return wait->is_repeating ||
+           (wait->is_endless && (is_virtual_poller(thread) || !examination->diagnosis->seconds_between));
 }
 
 static void judge_requests(struct examination *examination, const thread_list *threads, struct silences taken) {

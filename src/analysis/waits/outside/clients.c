@@ -31,7 +31,11 @@ static enum stage stage_by(struct objects *objects, uint64_t state, const char *
 
 static enum stage stage_in_tomcat(struct objects *objects, uint64_t socket) {
     uint64_t processor = objects_get(objects, socket, "currentProcessor");
-    processor = objects_get(objects, processor, "java.util.concurrent.atomic.AtomicReference.value") ?: processor;
+    if (object_is_like(objects, processor, ".AtomicReference"))
+        processor = objects_get(objects, processor, "value");
+    /* A worker takes the processor away from the socket while it runs the request. */
+    if (!processor)
+        return object_has_field(objects, socket, "currentProcessor") ? STAGE_RUNNING : STAGE_UNKNOWN;
     return stage_by(objects, objects_get(objects, objects_get(objects, processor, "asyncStateMachine"), "state"),
                     "DISPATCHED", "STARTED", object_number(objects, processor, "asyncTimeout"));
 }
