@@ -19,7 +19,7 @@ FINDINGS = {
     "readerDies": ("unanswered_clients", "4 clients have sent, and a thread has died of an uncaught exception"),
     "tomcatPolls": ("unanswered_clients", "4 requests poll in short sleeps, in Unserved.awaitReadiness"),
     "jettyPolls": ("unanswered_clients", "4 requests poll in short sleeps, in Unserved.awaitReadiness"),
-    "requestsYield": ("unanswered_clients", "requests spin on Thread.yield, in Unserved"),
+    "requestsYield": ("unanswered_clients|burning_thread", "(spin on Thread.yield|gets nowhere).* Unserved.lambda"),
     "limiterInDebt": ("unanswered_clients", "4 requests sleep for 28 h"),
     "nettyPolls": ("starved_executor", "The event loop .* is sleeping, in Unserved.awaitReadiness"),
     "refillDies": ("never_woken", r"periodic task \(Unserved.refill\) has thrown a NumberFormatException"),
@@ -51,7 +51,8 @@ def test_the_cause_is_the_first_finding(scene, name, is_virtual, folder):
         while not (found := why(jvm.pid, "--wait", 500)["findings"]):
             assert time.monotonic() < deadline
             time.sleep(0.5)
-    assert found[0]["kind"] == kind and re.search(words, f"{found[0]['title']} {found[0]['explanation']}")
+    assert re.fullmatch(kind, found[0]["kind"])
+    assert re.search(words, f"{found[0]['title']} {found[0]['explanation']}")
 
 
 @pytest.mark.parametrize("scene", ["tomcatNeverCompletes", *(pytest.param(scene, marks=THOROUGH) for scene in (

@@ -172,18 +172,25 @@ void check_clients(struct examination *examination) {
     for (const struct clientele *clients = graph->first_clientele; clients; clients = clients->next)
         judge_port(examination, clients);
     struct silences taken = sum_taken(graph, false);
-    thread_list staying = {0};
-    stack_group_list groups = {0};
+    struct map by_place = {0};
+    VECTOR(thread_list) groups = {0};
+    /* A server has several ways to its handler, so only the application's own frame counts. */
     VECTOR_EACH (thread, &examination->requests) {
-        if (stays(examination, *thread))
-            VECTOR_PUSH(&staying, *thread);
+        const struct stack_frame *place = stack_blamed_frame((*thread)->stack);
+        if (!place || !stays(examination, *thread))
+            continue;
+        if (!map_get(&by_place, (uintptr_t)place->location)) {
+            VECTOR_PUSH(&groups, {0});
+            map_put(&by_place, (uintptr_t)place->location, (void *)groups.count);
+        }
+        VECTOR_PUSH(&groups.items[(size_t)map_get(&by_place, (uintptr_t)place->location) - 1], *thread);
     }
     diagnosis->wants_time |= MIN_OF(examination->requests.count, taken.count) >= SMALLEST_CROWD;
-    stack_groups_build(&staying, GROUP_BY_PLACE, &groups);
     VECTOR_EACH (group, &groups) {
-        if (MIN_OF(group->threads.count, taken.count) >= SMALLEST_CROWD)
-            judge_requests(examination, &group->threads, taken);
+        if (MIN_OF(group->count, taken.count) >= SMALLEST_CROWD)
+            judge_requests(examination, group, taken);
+        VECTOR_FREE(group);
     }
-    stack_groups_free(&groups);
-    VECTOR_FREE(&staying);
+    VECTOR_FREE(&groups);
+    map_free(&by_place);
 }
