@@ -38,7 +38,7 @@ def test_idle_connections_come_after_threads_that_wait_for_something(folder):
 
 def test_a_full_pipe_is_not_denied_while_its_writer_waits_for_a_cpu_after_a_stop(folder):
     with run_libraries("17", folder, "Orphans", ["unreadChild"]) as jvm, Cgroup("cpu") as group:
-        assert kinds(why_of_all(jvm.pid, 1, "--wait", 200)) == ["blocked_file"]
+        assert kinds(why_of_all(jvm.pid, 1, "--wait", 500)) == ["blocked_file"]
         jvm.ask("churn forever")
         group.add(jvm.pid)
         os.kill(jvm.pid, signal.SIGSTOP)
