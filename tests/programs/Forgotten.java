@@ -13,6 +13,7 @@ import java.util.concurrent.*;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Supplier;
 
 /**
@@ -133,6 +134,21 @@ public class Forgotten {
         start("poller", () -> {
             while (!isLoaded) Thread.sleep(100);
         });
+    }
+
+    static void sleepingHolders() throws Exception {
+        ReentrantReadWriteLock shared = new ReentrantReadWriteLock();
+        Stage.start("reader", Thread.State.TIMED_WAITING, () -> {
+            shared.readLock().lock();
+            Thread.sleep(10_000_000);
+        });
+        Stage.start("writer", Thread.State.WAITING, shared.writeLock()::lock);
+        Stage.start("holder", Thread.State.TIMED_WAITING, Forgotten::sleepLocked);
+        Stage.start("second", Thread.State.BLOCKED, Forgotten::sleepLocked);
+    }
+
+    static synchronized void sleepLocked() throws InterruptedException {
+        Thread.sleep(10_000_000);
     }
 
     static void crowds() {

@@ -4,6 +4,7 @@ import pytest
 
 from support.jdks import jdk
 from support.jvm import PROGRAMS, SMALL, Jvm
+from support.libraries import run_libraries
 from support.troubles import QUIET, check_of, is_copied, kinds, why, why_until
 
 thorough = pytest.mark.thorough
@@ -87,7 +88,23 @@ def test_virtual_threads_that_come_and_go_are_no_leak(folder):
 
 
 @thorough
-@pytest.mark.parametrize("scene, words", [("neverShutDown", "nobody has shut down"), ("unwrittenPipe", "ever written")])
+@pytest.mark.parametrize("scene, words", [("neverShutDown", "nobody has shut down"), ("unwrittenPipe", "ever written"),
+                                          ("unsetFlag", "polls the field isLoaded")])
 def test_timed_waits_that_nothing_is_seen_to_end_are_not_denied(scene, words, folder):
     with run("17", folder, scene, "-Drunner=platform") as jvm:
         assert words in unsure_note(jvm.pid, "never_woken")
+
+
+@thorough
+def test_one_waiter_is_enough_behind_a_holder_that_sleeps_for_hours(folder):
+    with run("17", folder, "sleepingHolders") as jvm:
+        document = why(jvm.pid, "--wait", 500)
+    assert kinds(document) == ["lock_queue"] * 2
+    assert all("sleeping" in each["title"] for each in document["findings"])
+
+
+@thorough
+@pytest.mark.parametrize("server", ["tomcat", "jetty", "netty"])
+def test_an_idle_server_is_not_copied(server, folder):
+    with run_libraries("21", folder, "Servers", [server, "idle"]) as jvm:
+        assert not is_copied(jvm.pid)

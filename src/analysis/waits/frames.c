@@ -91,3 +91,12 @@ bool thread_is_yielding(const struct java_thread *thread) {
     return thread->kind == THREAD_VIRTUAL && thread->status == STATUS_RUNNABLE &&
            stack_find(thread->stack, YIELD_DEPTH, "java.lang.Thread", "yield");
 }
+
+bool stack_is_in_main(const struct stack *stack) {
+    for (size_t i = 0; i < stack->count; i++) {
+        const struct method *method = stack->frames[i].location->method;
+        if (method && string_equals(method->name, "main"))
+            return true;
+    }
+    return false;
+}

@@ -20,3 +20,5 @@ bool thread_is_yielding(const struct java_thread *thread);
 bool location_is_in_jdk(const struct location *location);
 /* In the class behind a lambda, which stack traces hide too. */
 bool location_is_generated(const struct location *location);
+/* It has a method called main, which a launcher may run in a thread of any name. */
+bool stack_is_in_main(const struct stack *stack);

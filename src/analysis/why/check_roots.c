@@ -80,9 +80,17 @@ static enum standing standing_of_end(const struct examination *examination, cons
     return wait->motion == MOTION_STILL ? STANDING_HOLDS : STANDING_UNSURE;
 }
 
+/* Nobody waits that long for a step of ordinary work. */
+static const double HOPELESS_SLEEP_SECONDS = 120;
+
+static bool is_slept_on(const struct wait_graph *graph, const struct thing *thing) {
+    return thing->kind <= WAIT_READERS && thing->owner->status == STATUS_SLEEPING &&
+           wait_of(graph, thing->owner)->mark.timeout >= HOPELESS_SLEEP_SECONDS;
+}
+
 static bool is_piled_up(const struct wait_graph *graph, const struct thing *thing) {
     size_t pressure = thing->owner ? thing_pressure(graph, thing) : 0;
-    return thing->owner && (thing->is_suspect || (thing->is_bottleneck && pressure) ||
+    return thing->owner && (thing->is_suspect || (pressure && (thing->is_bottleneck || is_slept_on(graph, thing))) ||
                             (thing->kind > WAIT_JOIN && pressure >= SHORTEST_QUEUE));
 }
 

@@ -47,19 +47,10 @@ static const struct java_thread *thread_of_termination(struct lock_reader *own, 
     return map_get(&own->thread_by_termination, latch);
 }
 
-static bool is_in_main(const struct stack *stack) {
-    for (size_t i = 0; i < stack->count; i++) {
-        const struct method *method = stack->frames[i].location->method;
-        if (method && string_equals(method->name, "main"))
-            return true;
-    }
-    return false;
-}
-
 /* Joining oneself is a usual way for a main method to keep a server alive, whichever thread a launcher runs it in. */
 static void set_join(struct wait_reader *reader, const struct java_thread *thread, const struct lock *lock,
                      const struct java_thread *joined) {
-    if (joined == thread && (is_in_main(thread->stack) || thread_waits_timed(thread)))
+    if (joined == thread && (stack_is_in_main(thread->stack) || thread_waits_timed(thread)))
         wait_of(reader->graph, thread)->is_idle = true;
     else if (joined)
         reader_set_wait(reader, thread, thing_of_lock(reader, WAIT_JOIN, lock, joined));

@@ -5,6 +5,7 @@
 #include "analysis/waits/libraries.h"
 #include "analysis/waits/signals/forgotten.h"
 #include "analysis/waits/signals/parks.h"
+#include "analysis/waits/signals/polls.h"
 #include "analysis/waits/signals/requests.h"
 #include "base/cstring.h"
 
@@ -256,6 +257,7 @@ void signals_read(struct wait_reader *reader) {
             examine(&own, *group);
         examine_holders(&own);
         parks_read(reader);
+        polls_read(reader);
     }
     VECTOR_EACH (group, &own.groups)
         VECTOR_FREE(&group->waiters);

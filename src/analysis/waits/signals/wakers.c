@@ -42,7 +42,7 @@ static const struct origin *receiver_of(struct wait_reader *reader, const struct
     return operand;
 }
 
-static bool speaks_of_the_end(const char *name) {
+bool name_speaks_of_the_end(const char *name) {
     static const char *const words[] = {"stop", "shut",    "clos", "terminat", "exit",
                                         "quit", "destroy", "halt", "forever",  "keepalive"};
     char plain[64];
@@ -73,9 +73,9 @@ static bool waits_on_purpose(struct wait_reader *reader, const struct signal_gro
     if (receiver && receiver->kind == ORIGIN_NEW && receiver->uses == 1 &&
         !klass_is_a(group->thing->klass, "java.util.concurrent.FutureTask"))
         return true;
-    return speaks_of_the_end(phrase_simple_name(group->thing->klass)) ||
-           (receiver && receiver->member.name && speaks_of_the_end(receiver->member.name)) ||
-           (is_main(first) && caller && speaks_of_the_end(caller->location->method->name));
+    return name_speaks_of_the_end(phrase_simple_name(group->thing->klass)) ||
+           (receiver && receiver->member.name && name_speaks_of_the_end(receiver->member.name)) ||
+           (is_main(first) && caller && name_speaks_of_the_end(caller->location->method->name));
 }
 
 /* A client keeps the futures of its calls, and beside them the thread that reads the answers. */

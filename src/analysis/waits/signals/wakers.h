@@ -22,3 +22,5 @@ bool signal_find_wakers(struct wait_reader *reader, const struct signal_group *g
 /* Scheduled and queued tasks, and the threads that are yet to start, such as shutdown hooks. */
 bool signal_has_giver_in_store(struct wait_reader *reader, struct touches *touches, bool *is_hook);
 void signal_call_idle(struct wait_graph *graph, struct thing *thing);
+/* Such as "stopped" or "awaitShutdown". */
+bool name_speaks_of_the_end(const char *name);
