@@ -45,7 +45,7 @@ static const struct {
     [FINDING_FULL_DIRECT_MEMORY] = {"full_direct_memory", "full direct memory"},
     [FINDING_FULL_CONTAINER] = {"full_container", "a cgroup at its memory limit"},
     [FINDING_FULL_CODE_CACHE] = {"full_code_cache", "a full code cache"},
-    [FINDING_THREAD_LEAK] = {"thread_leak", "leaks of platform threads"},
+    [FINDING_THREAD_LEAK] = {"thread_leak", "leaks of threads"},
     [FINDING_OUT_OF_MEMORY] = {"out_of_memory", "an OutOfMemoryError in the past"},
 };
 
