@@ -16,3 +16,6 @@ void wait_graph_adopt(struct wait_graph *graph, const struct wait_graph *copy);
 static inline bool wait_is_long(const struct wait *wait) {
     return wait->mark.timeout > 10;
 }
+
+/* Nobody waits that long for a step of ordinary work. */
+#define HOPELESS_SLEEP_SECONDS 120

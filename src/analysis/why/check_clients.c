@@ -14,9 +14,6 @@ enum {
     SLEEP_DEPTH = 12
 };
 
-/* No client waits that long for a step of ordinary work. */
-static const double HOPELESS_SLEEP_SECONDS = 120;
-
 /* Of all ports: the requests that threads are known to run, or else all that the servers have read. */
 static struct silences sum_taken(const struct wait_graph *graph, bool only_running) {
     struct silences sum = {0};

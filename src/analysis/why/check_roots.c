@@ -80,9 +80,6 @@ static enum standing standing_of_end(const struct examination *examination, cons
     return wait->motion == MOTION_STILL ? STANDING_HOLDS : STANDING_UNSURE;
 }
 
-/* Nobody waits that long for a step of ordinary work. */
-static const double HOPELESS_SLEEP_SECONDS = 120;
-
 static bool is_slept_on(const struct wait_graph *graph, const struct thing *thing) {
     return thing->kind <= WAIT_READERS && thing->owner->status == STATUS_SLEEPING &&
            wait_of(graph, thing->owner)->mark.timeout >= HOPELESS_SLEEP_SECONDS;
