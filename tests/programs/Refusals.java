@@ -1,3 +1,5 @@
+import java.io.ByteArrayInputStream;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -83,6 +85,55 @@ public class Refusals {
     static void handedOn() {
         Gateway gateway = bean(new Gateway());
         while (gateway.send(new CompletableFuture<>())) Thread.yield();
+    }
+
+    static void hourly(Stage.Action task) {
+        Executors.newScheduledThreadPool(1, Crew.factory("scheduler"))
+            .scheduleAtFixedRate(Stage.unchecked(task), 1, 1, TimeUnit.HOURS);
+    }
+
+    static Limiter spent(Limiter limiter) {
+        while (limiter.admit()) Thread.yield();
+        Crew.start("caller", 6, limiter::await);
+        return limiter;
+    }
+
+    static Map<Integer, Limiter> tenants(int count) {
+        Map<Integer, Limiter> tenants = new ConcurrentHashMap<>();
+        for (int i = 0; i < count; i++) tenants.put(i, new Limiter());
+        spent(tenants.get(count - 1));
+        return tenants;
+    }
+
+    static void callHourly(String name) throws Exception {
+        Limiter limiter = spent(new Limiter());
+        Method method = Limiter.class.getDeclaredMethod(name);
+        hourly(() -> method.invoke(limiter));
+    }
+
+    static void refilledByReflection() throws Exception {
+        callHourly("refill");
+    }
+
+    static void onlyMeasuredByReflection() throws Exception {
+        callHourly("measure");
+    }
+
+    static void refilledInLoop() {
+        Map<Integer, Limiter> tenants = tenants(3000);
+        hourly(() -> {
+            for (Limiter each : tenants.values()) each.refill();
+        });
+    }
+
+    static void refilledByFunction() {
+        Map<Integer, Limiter> tenants = tenants(10);
+        hourly(() -> tenants.values().forEach(Limiter::refill));
+    }
+
+    static void onlyScheduled() {
+        Executors.newScheduledThreadPool(1).scheduleAtFixedRate(Thread::yield, 1, 1, TimeUnit.HOURS);
+        System.setIn(new ByteArrayInputStream(new byte[0]));
     }
 
     static void healthy() throws Exception {
@@ -211,6 +262,14 @@ public class Refusals {
 
         boolean admit() {
             return tokens.tryAcquire();
+        }
+
+        void await() throws InterruptedException {
+            tokens.acquire();
+        }
+
+        void measure() {
+            sink = tokens.availablePermits();
         }
 
         void refill() {

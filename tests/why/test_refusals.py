@@ -4,7 +4,7 @@ import pytest
 
 from support import cli
 from support.libraries import rows, run_libraries, why_of_all
-from support.troubles import check_of, is_copied, kinds, why
+from support.troubles import check_of, is_copied, kinds, why, why_until
 
 # By the field: the kind of its finding, and the method that its explanation names.
 BROKEN = {
@@ -56,3 +56,21 @@ def test_what_is_only_in_use_or_meant_to_be_so_is_clear(name, is_virtual, folder
             for kind in ("never_woken", "ended_owner", "lock_queue"):
                 assert check_of(document, kind)["result"] == "clear", check_of(document, kind)
         assert not is_copied("--wait=20", jvm.pid)
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("scene, result", [("refilledByReflection", "clear"), ("refilledInLoop", "unsure"),
+                                           ("refilledByFunction", "unsure"), ("onlyMeasuredByReflection", "found")])
+def test_a_scheduled_task_may_refill_in_a_roundabout_way(scene, result, folder):
+    with run_libraries("17", folder, "Refusals", [scene]) as jvm:
+        why_until(jvm.pid, lambda document: check_of(document, "never_woken")["result"] == result)
+        document = why(jvm.pid)
+    assert check_of(document, "never_woken")["result"] == result
+    assert kinds(document) == (["never_woken"] if result == "found" else [])
+
+
+@pytest.mark.thorough
+def test_a_scheduler_that_outlives_main_is_neither_accused_nor_cleared(folder):
+    with run_libraries("17", folder, "Refusals", ["onlyScheduled"]) as jvm:
+        document = why_until(jvm.pid, lambda document: check_of(document, "exit")["result"] != "clear")
+    assert kinds(document) == [] and "main has ended" in check_of(document, "exit")["note"]

@@ -114,12 +114,21 @@ static void note_keepers(struct examination *examination, const char *names) {
                             phrase_activity(arena, busiest)));
 }
 
+/* A scheduler's thread waits with a time limit only while a task is due. That task may be all that the program is for.
+ */
+static bool awaits_scheduled_task(const struct java_thread *thread) {
+    return thread_waits_timed(thread) &&
+           (stack_find(thread->stack, SERVING_DEPTH, "java.util.TimerThread", "mainLoop") ||
+            stack_find(thread->stack, SERVING_DEPTH,
+                       "java.util.concurrent.ScheduledThreadPoolExecutor$DelayedWorkQueue", "take"));
+}
+
 void check_exit(struct examination *examination) {
     const struct wait_graph *graph = examination->graph;
     if (!examination->keepers.count)
         return;
     struct network_use use = read_network_use(&examination->diagnosis->surroundings);
-    bool runs_on = false;
+    bool runs_on = false, has_schedule = false;
     VECTOR_EACH (thread, &graph->dump->threads) {
         const struct wait *wait = wait_of(graph, thread);
         runs_on |= may_serve(wait, thread, use) || (thread->kind == THREAD_VIRTUAL && !wait->is_idle);
@@ -129,11 +138,12 @@ void check_exit(struct examination *examination) {
         /* A framework's idle threads may wake to look for work that a main which has died never gave them. */
         if (examination->has_thread_died && thread_occupation(*keeper) == OCCUPATION_IDLE && !wait->owner)
             continue;
+        has_schedule |= awaits_scheduled_task(*keeper);
         /* A selector wakes now and then with nothing to do. */
         runs_on |= !wait->is_idle || (wait->motion == MOTION_MOVED && (*keeper)->status != STATUS_RUNNABLE);
     }
     const char *names = phrase_threads(examination->arena, &examination->keepers);
-    if (runs_on && !has_listener(examination, use))
+    if (runs_on ? !has_listener(examination, use) : has_schedule)
         note_keepers(examination, names);
     else if (runs_on)
         check_note(examination->diagnosis, FINDING_EXIT, CHECK_CLEAR,

@@ -25,11 +25,12 @@ struct study {
     const char *name; /* Such as "a Semaphore (Shop.permits)". */
     use_list uses;
     unsigned deeds; /* Of all uses. */
+    bool has_all_uses;
 };
 
 static void find_uses(struct study *study, const struct usage *usage, bool is_private) {
     study->uses.count = study->deeds = 0;
-    uses_find(study->reader, study->possession, usage, is_private, &study->uses);
+    study->has_all_uses = uses_find(study->reader, study->possession, usage, is_private, &study->uses);
     VECTOR_EACH (use, &study->uses)
         study->deeds |= use->deeds;
 }
@@ -81,7 +82,8 @@ static enum service find_service(struct study *study, struct verbs verbs) {
         nearby_add_statics(reader, possession->holder);
     struct touches *touches = touches_open(reader, possession->object, verbs);
     thread_list givers = {0};
-    bool is_hook, is_whole = touches_find_givers(touches, &givers);
+    bool is_hook,
+        is_whole = touches_find_givers(touches, &givers) && study->has_all_uses && !reader->dump->lacks_threads;
     enum service service = givers.count ? (are_stuck(study, &givers) ? SERVICE_IS_STUCK : SERVICE_GOES_ON)
                            : signal_has_giver_in_store(reader, touches, &is_hook) && !is_hook ? SERVICE_GOES_ON
                            : is_whole && !touches_may_hide_giver(touches)                     ? SERVICE_IS_MISSING
@@ -127,7 +129,7 @@ static bool judge_semaphore(struct study *study) {
     if (is_private(study->possession))
         find_uses(study, &OF_SEMAPHORE, false);
     /* One that is never released lets something happen once. */
-    if (study->deeds && !(study->deeds & DEED_GIVES))
+    if (study->has_all_uses && study->deeds && !(study->deeds & DEED_GIVES))
         return false;
     stock->title = arena_printf(arena, "%s has no permit left", study->name);
     enum service service = find_service(study, (struct verbs){OF_SEMAPHORE.giving, " acquire tryAcquire"});
@@ -166,10 +168,13 @@ static bool judge_queue(struct study *study, size_t capacity) {
     struct stock *stock = &study->stock;
     const struct method *consumer = NULL;
     find_uses(study, &OF_QUEUE, is_private(study->possession));
+    bool is_running = false;
     VECTOR_EACH (use, &study->uses) {
         if (use->deeds_in_loop & DEED_WAITS_TO_GIVE && !(use->deeds & DEED_TAKES) &&
-            string_ends_with(use->method->signature, ")V"))
+            string_ends_with(use->method->signature, ")V")) {
             consumer = use->method;
+            is_running |= method_is_running(study->reader->dump, consumer);
+        }
     }
     if ((study->deeds & DEED_TAKES && !(study->deeds & DEED_TRIES)) || (!consumer && is_meant_to_be_full(study)))
         return false;
@@ -177,7 +182,7 @@ static bool judge_queue(struct study *study, size_t capacity) {
     enum service service = find_service(study, (struct verbs){OF_QUEUE.giving, NULL});
     if (service == SERVICE_GOES_ON || service == SERVICE_IS_STUCK)
         return service == SERVICE_IS_STUCK;
-    stock->is_lost = service == SERVICE_IS_MISSING && consumer && !method_is_running(study->reader->dump, consumer);
+    stock->is_lost = service == SERVICE_IS_MISSING && consumer && !is_running;
     stock->title = arena_printf(arena,
                                 stock->is_lost ? "The consumer of %s is gone, and the queue is full"
                                                : "%s is full, and no thread is seen to take from it",

@@ -20,7 +20,10 @@ enum touch {
     TOUCH_GIVES = 1,
     TOUCH_TAKES = 2,
     TOUCH_REFLECTS = 4,
-    TOUCH_LIMIT = 8
+    /* Only in a guess. Together they show a function, whose code is not known, applied to what has the object. */
+    TOUCH_LISTS = 8,
+    TOUCH_APPLIES = 16,
+    TOUCH_LIMIT = 32
 };
 
 struct touches {
@@ -32,6 +35,7 @@ struct touches {
     referrer_list referrers;
     bool is_static; /* A static field leads to it, so any thread may. */
     bool may_hide_giver;
+    bool is_guessing;
     struct map leads;           /* The object, and those from which a few steps lead to it. */
     struct map close_leads;     /* Those of them that are CLOSE to it. */
     struct map touch_by_callee; /* With the depth at which it was worked out. */
@@ -96,7 +100,7 @@ static unsigned touch_of_method(struct touches *touches, const struct activation
 /* Layers call each other in many ways and in circles, so each callee is worked out once. */
 static unsigned touch_of_callee(struct touches *touches, const struct activation *callee, int depth) {
     uint64_t key = hash_word((uintptr_t)callee->method) + hash_bytes(callee->arguments, sizeof callee->arguments) +
-                   2 * (uint64_t)callee->distance + callee->is_waiter;
+                   4 * (uint64_t)callee->distance + (touches->is_guessing ? 2 : 0) + callee->is_waiter;
     uintptr_t known = (uintptr_t)map_get(&touches->touch_by_callee, key), reach = DEEPEST_LED_CALL + 1 - depth;
     if (known / TOUCH_LIMIT >= reach)
         return known % TOUCH_LIMIT;
@@ -109,6 +113,19 @@ static unsigned touch_of_callee(struct touches *touches, const struct activation
 static bool is_reflective(const struct code_member *callee) {
     return string_starts_with(callee->name, "invoke") &&
            name_starts_with_any(callee->holder, " java.lang.reflect.Method java.lang.invoke.MethodHandle");
+}
+
+/* A container calls a bean's scheduled method by a Method, which tells its name. */
+static unsigned touch_of_reflection(struct touches *touches, const struct activation *call, int depth) {
+    struct wait_reader *reader = touches->reader;
+    struct activation inner = {
+        .arguments = {call->arguments[1]}, .distance = call->distance, .is_waiter = call->is_waiter};
+    const char *name = objects_string(
+        reader->objects, objects_get(reader->objects, call->arguments[0], "java.lang.reflect.Method.name"));
+    struct klass *klass = name && call->arguments[1] ? objects_class_of(reader->objects, call->arguments[1]) : NULL;
+    if (klass && depth < DEEPEST_LED_CALL)
+        inner.method = reader->inspector->find_method(reader->inspector, klass, name, "()V");
+    return TOUCH_REFLECTS | (inner.method ? touch_of_callee(touches, &inner, depth + 1) : 0);
 }
 
 /*
@@ -145,7 +162,10 @@ static unsigned touch_of_call(struct touches *touches, const struct activation *
     if (touch && (receiver ? stands_for_object(touches, receiver) : may_be_object(touches, activation, call)))
         return touch;
     if (is_led && is_reflective(callee))
-        return TOUCH_REFLECTS;
+        return touch_of_reflection(touches, &inner, depth);
+    if (touches->is_guessing && string_starts_with(callee->holder, "java.util.") &&
+        name_starts_with_any(callee->name, " forEach values entrySet stream"))
+        return (is_led ? TOUCH_LISTS : 0) | (string_starts_with(callee->name, "forEach") ? TOUCH_APPLIES : 0);
     struct klass *klass = receiver ? objects_class_of(reader->objects, receiver) : class_of_member(reader, callee);
     if (!klass || depth == DEEPEST_LED_CALL || !is_followed(activation, callee, klass, is_led, depth))
         return 0;
@@ -286,18 +306,32 @@ bool touches_may_hide_giver(const struct touches *touches) {
     return touches->may_hide_giver;
 }
 
-bool touches_task_gives(struct touches *touches, uint64_t task) {
+static bool tells_of_giving(unsigned touch) {
+    return !(touch & TOUCH_TAKES) && (touch & TOUCH_GIVES || (touch & TOUCH_LISTS && touch & TOUCH_APPLIES));
+}
+
+static bool task_gives(struct touches *touches, uint64_t task, uint32_t distance) {
     struct wait_reader *reader = touches->reader;
     for (int i = 0; task && i < DEEPEST_WRAPPING; i++, task = task_unwrap(reader->objects, task)) {
         struct klass *klass = objects_class_of(reader->objects, task);
         if (!klass || is_jdk_class(klass->name))
             continue;
         struct activation activation = {
-            .method = task_find_entry(reader->inspector, klass), .arguments = {task}, .distance = UINT32_MAX};
-        if (activation.method && (touch_of_method(touches, &activation, -1) & ~TOUCH_REFLECTS) == TOUCH_GIVES)
+            .method = task_find_entry(reader->inspector, klass), .arguments = {task}, .distance = distance};
+        if (activation.method && tells_of_giving(touch_of_method(touches, &activation, -1)))
             return true;
     }
     return false;
+}
+
+bool touches_task_gives(struct touches *touches, uint64_t task) {
+    return task_gives(touches, task, UINT32_MAX);
+}
+
+void touches_guess_at_task(struct touches *touches, uint64_t task) {
+    touches->is_guessing = true;
+    touches->may_hide_giver = touches->may_hide_giver || task_gives(touches, task, NEAR);
+    touches->is_guessing = false;
 }
 
 static bool note_lead(void *leads, uint64_t object, const struct klass *klass UNUSED) {

@@ -22,12 +22,18 @@ void touches_close(struct touches *touches);
 /* Appends the threads whose code is yet to give. False if the reading has run out of steps, so that some may be
  * lacking. */
 bool touches_find_givers(struct touches *touches, thread_list *out);
-/* After that: whether a thread keeps making reflective calls to something that leads to the object. */
+/* After that: whether a thread keeps making reflective calls to something that leads to the object, or a guess at a
+ * task has held. */
 bool touches_may_hide_giver(const struct touches *touches);
 /* Whether a few steps lead from that object to the awaited one. */
 bool touches_is_led_from(const struct touches *touches, uint64_t object);
 /* Whether a Thread that is not running, or a task, would give. */
 bool touches_task_gives(struct touches *touches, uint64_t task);
+/*
+ * A task may come by the object in a way that no search follows, as in a loop over a large map. If it gives to the same
+ * field of some object, or applies a function to a collection that has this one, it may hide a giver.
+ */
+void touches_guess_at_task(struct touches *touches, uint64_t task);
 /* Whether the waiter's own code gives after its wait, as one does that takes a permit in order to return it. */
 bool touches_gives_later(struct touches *touches, const struct java_thread *waiter);
 

@@ -19,7 +19,8 @@ static size_t package_length(const struct klass *klass) {
     return dot ? (size_t)(dot - klass->name) : 0;
 }
 
-static void list_methods(struct wait_reader *reader, const struct klass *klass, bool is_private, method_list *out) {
+/* Returns false if it has left out classes of the package. */
+static bool list_methods(struct wait_reader *reader, const struct klass *klass, bool is_private, method_list *out) {
     size_t length = package_length(klass), others = 0;
     VECTOR_EACH (each, inventory_classes(reader)) {
         if (strstr((*each)->name, "$$Lambda"))
@@ -28,6 +29,7 @@ static void list_methods(struct wait_reader *reader, const struct klass *klass, 
                                              !strncmp(klass->name, (*each)->name, length) && others++ < MOST_CLASSES))
             reader->inspector->list_methods(reader->inspector, *each, out);
     }
+    return others <= MOST_CLASSES;
 }
 
 /* A receiver that the code does not name counts in the classes around the field. */
@@ -70,12 +72,12 @@ static void add_deeds(struct use *use, const struct code_call *call, unsigned de
     }
 }
 
-void uses_find(struct wait_reader *reader, const struct possession *possession, const struct usage *usage,
+bool uses_find(struct wait_reader *reader, const struct possession *possession, const struct usage *usage,
                bool is_private, use_list *out) {
     method_list methods = {0};
     use_list all = {0};
     struct map by_key = {0};
-    list_methods(reader, possession->holder, is_private, &methods);
+    bool is_whole = list_methods(reader, possession->holder, is_private, &methods);
     VECTOR_EACH (method, &methods)
         VECTOR_PUSH(&all, {.method = *method, .first_taking = UINT32_MAX, .first_giving = UINT32_MAX});
     for (int round = 0; round <= CALLER_ROUNDS && (!round || by_key.count); round++) {
@@ -104,6 +106,7 @@ void uses_find(struct wait_reader *reader, const struct possession *possession, 
     VECTOR_FREE(&methods);
     VECTOR_FREE(&all);
     map_free(&by_key);
+    return is_whole || possession->field->access & ACC_PRIVATE;
 }
 
 const struct stack_frame *stack_find_method(const struct stack *stack, const struct method *method) {

@@ -33,8 +33,11 @@ struct use {
 
 typedef VECTOR(struct use) use_list;
 
-/* The possession has a field. It searches the classes nested with its holder and, unless `is_private`, its package. */
-void uses_find(struct wait_reader *reader, const struct possession *possession, const struct usage *usage,
+/*
+ * The possession has a field. It searches the classes nested with its holder and, unless `is_private`, its package.
+ * Returns false if the package has too many classes, so that code which names the field may have been left out.
+ */
+bool uses_find(struct wait_reader *reader, const struct possession *possession, const struct usage *usage,
                bool is_private, use_list *out);
 /* Whether the thread is in that method, and has yet to give what it has taken there. */
 bool use_is_owed_by(struct wait_reader *reader, const struct use *use, const struct java_thread *thread);

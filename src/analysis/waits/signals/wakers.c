@@ -131,6 +131,8 @@ bool signal_has_giver_in_store(struct wait_reader *reader, struct touches *touch
                          objects_thread_status(reader->objects, tasks.items[i]) != STATUS_NEW))
             continue;
         is_found = touches_task_gives(touches, tasks.items[i]);
+        if (!is_found && !*is_hook)
+            touches_guess_at_task(touches, tasks.items[i]);
         tried++;
     }
     VECTOR_FREE(&tasks);
