@@ -17,8 +17,10 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -126,6 +128,23 @@ public final class Unserved {
         new Thread(() -> Integer.parseInt("many"), "reader").start();
         ask(listener.getLocalPort());
         for (int i = 0; i < 4; i++) Servers.CLIENTS.add(listener.accept());
+    }
+
+    static final Map<Integer, CompletableFuture<String>> PENDING = new ConcurrentHashMap<>();
+
+    static void callsPend() {
+        for (int i = 0; i < 3; i++) {
+            int id = i;
+            PENDING.put(id, new CompletableFuture<>());
+            new Thread(() -> PENDING.get(id).join(), "caller-" + id).start();
+        }
+    }
+
+    static void dispatcherDies() throws Exception {
+        Thread dispatcher = new Thread(() -> PENDING.get(Integer.parseInt("many")).complete("done"), "dispatcher");
+        dispatcher.start();
+        dispatcher.join();
+        callsPend();
     }
 
     static void tomcatPolls() throws Exception {

@@ -66,6 +66,16 @@ def test_suspended_requests_are_no_all_clear(scene, folder):
         assert kinds(document) == [] and "4 asynchronous requests to 127.0.0.1:" in clients_of(document)["note"]
 
 
+@THOROUGH
+@pytest.mark.parametrize("name", ["11", "25"])
+@pytest.mark.parametrize("scene, has_died", [("dispatcherDies", True), ("callsPend", False)])
+def test_a_doubt_about_futures_tells_of_a_dead_thread(scene, has_died, name, folder):
+    with run(name, folder, scene) as jvm:
+        document = why_until(jvm.pid, lambda document: check_of(document, "never_woken")["result"] == "unsure")
+    note = check_of(document, "never_woken")["note"]
+    assert "3 threads wait" in note and ("a thread has died of an uncaught exception" in note) == has_died
+
+
 @pytest.mark.parametrize("scene, name, is_virtual", [
     ("oneWayMessages", "17", False), *(pytest.param(*row, marks=THOROUGH) for row in (
         ("keptAlive", "17", False), ("longExports", "17", False), ("longExports", "21", True)))])

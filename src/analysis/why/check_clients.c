@@ -80,7 +80,7 @@ static bool has_queued_tasks(const struct wait_graph *graph) {
 
 static void judge_port(struct examination *examination, const struct clientele *clients) {
     struct arena *arena = examination->arena;
-    const char *death = examination->has_thread_died ? ", and a thread has died of an uncaught exception" : "";
+    const char *death = word_thread_death(examination);
     if (clients->suspended.count >= SMALLEST_CROWD)
         check_note_unsure(
             examination, FINDING_UNANSWERED_CLIENTS,

@@ -314,7 +314,8 @@ static bool note_open_wait(struct examination *examination, const struct stoppag
         return false;
     const char *description = arena_printf(
         examination->arena, "%s, and it is not known who is to %s%s", word_ends(examination, stoppage), facts->deed,
-        facts->neighbour ? arena_printf(examination->arena, ": perhaps %s", facts->neighbour) : "");
+        facts->neighbour ? arena_printf(examination->arena, ": perhaps %s", facts->neighbour)
+                         : word_thread_death(examination));
     check_note_unsure(examination, root->finding, description);
     if (count_lock_waiters(examination->graph, stoppage))
         check_note_unsure(examination, FINDING_DEADLOCK, description);

@@ -109,3 +109,8 @@ static inline void examination_watch(struct examination *examination, const stru
     double seconds = thing ? MIN_OF(thing->watch_seconds, LONGEST_WATCH_SECONDS) : 0;
     examination->watch_seconds = MAX_OF(examination->watch_seconds, seconds);
 }
+
+/* A clause for a sentence about work that no thread does, since a dead thread may have been meant to. May be empty. */
+static inline const char *word_thread_death(const struct examination *examination) {
+    return examination->has_thread_died ? ", and a thread has died of an uncaught exception" : "";
+}
