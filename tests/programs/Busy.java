@@ -129,6 +129,10 @@ public class Busy {
         }
         while (ROUNDS.get() < Integer.parseInt(args[2]) || LOOPING.get() < Integer.parseInt(args[0])) Thread.sleep(5);
         collecting = Boolean.getBoolean("collecting");
+        if (Boolean.getBoolean("safepoints"))
+            Stage.start("dumper", () -> {
+                for (;; Thread.sleep(5)) Thread.getAllStackTraces();
+            });
         System.out.println("READY");
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in, "UTF-8"));
         while (input.readLine() != null) System.out.println(ROUNDS.get() + " " + WRONG.get());

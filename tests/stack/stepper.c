@@ -1,7 +1,8 @@
 /*
  * stepper PID THREAD_ID STEPS: single-steps one thread of a JVM, and walks its stack at every instruction. Prints a
- * line whenever the stack changes: how the walk went, the code that the pc is in, and the physical frames, oldest
- * first. Where the CPU cannot step, the thread runs for a moment instead, and an empty line says so.
+ * line whenever the stack changes or a safepoint begins: how the walk went, the code that the pc is in, and the
+ * physical frames, oldest first. Where the CPU cannot step, the thread runs for a moment instead, and an empty line
+ * says so.
  */
 #include "hotspot/threads/platform_thread.h"
 
@@ -61,8 +62,9 @@ static void step_through(struct vm *vm, struct platform_thread *thread, long ste
         target_forget_memory(vm->target);
         platform_thread_walk(thread, &walk);
         describe(&walk, &current);
-        if (strcmp(buffer_string(&current), buffer_string(&previous)) != 0) {
-            const struct blob *blob = blob_at(vm, thread->registers.pc);
+        const struct blob *blob = blob_at(vm, thread->registers.pc);
+        bool enters_safepoint = blob && thread->registers.pc == blob->code && strcmp(blob->name, "SafepointBlob") == 0;
+        if (enters_safepoint || strcmp(buffer_string(&current), buffer_string(&previous)) != 0) {
             printf("%ld\t%s+%#lx %016lx\t%s\n", step,
                    !blob          ? "native"
                    : blob->method ? blob->method->name

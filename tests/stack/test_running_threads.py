@@ -111,6 +111,24 @@ def test_the_stack_is_right_at_every_instruction(name, mode, folder):
     assert_steps(output, mode)
 
 
+@pytest.mark.parametrize("name", ["8", *(pytest.param(each, marks=pytest.mark.thorough) for each in ("11", "17", "25"))])
+def test_the_stack_is_right_on_the_way_into_a_safepoint(name, folder):
+    """After a poll in a loop, the JVM's stub has no return address at first. The stack must then admit to a gap."""
+    flags = ["-Xbatch", "-XX:+UseSerialGC", "-Dsafepoints=true", *MODES["c1"].split()]
+    with start_busy(name, folder, flags, "1", "0", "400") as jvm:
+        nid = named(cli.run_json("stack", jvm.pid, status=(0, 3))["threads"], "busy-0")["nid"]
+        output = step_until(jvm, nid, 12000, {"SafepointBlob"})
+    (folder / "steps.txt").write_text(output)
+    rows = [line.split("\t") for line in output.splitlines() if line]
+    assert any(place.startswith("SafepointBlob") for _, place, _ in rows)
+    for _, place, stack in rows:
+        verdict, *methods = stack.replace("|", " ").split(" ")
+        if verdict == "whole":
+            assert_possible(methods)
+        else:
+            assert place.startswith(("SafepointBlob", "native")), place
+
+
 @pytest.mark.parametrize("mode", ["c1", "c2"])
 @pytest.mark.parametrize("name", ["21", pytest.param("25", marks=pytest.mark.thorough), *newer()])
 def test_the_stack_is_right_in_the_barrier_at_a_methods_entry(name, mode, folder):

@@ -12,8 +12,10 @@ enum {
     PUSH_RBP = 0x55,
     POP_RBP = 0x5d,
     CALL = 0xe8,
-    MOST_PUSHED_BYTES = 4096,   /* A barrier's slow path saves every vector register. */
-    MOST_ARGUMENT_BYTES = 2400, /* 255 arguments and a little padding. */
+    RET = 0xc3,
+    PLACEHOLDER_AND_LINK_BYTES = 5, /* push rbx; push rbp; mov rbp, rsp */
+    MOST_PUSHED_BYTES = 4096,       /* A barrier's slow path saves every vector register. */
+    MOST_ARGUMENT_BYTES = 2400,     /* 255 arguments and a little padding. */
     ARGUMENT_PADDING_BYTES = 40,
     UNKNOWN_PARAMETER_SLOTS = 32,
     CALL_STUB_BYTES = 512,
@@ -202,6 +204,23 @@ static bool find_below_cache_flush(struct search *search) {
            frame_guess_below_stub(search->walk, &search->top, &caller);
 }
 
+/*
+ * A poll jumps here. One in a loop brings no return address, so the stub starts by pushing a placeholder, which it
+ * fills later. Until then nothing can be told, and a search would skip live frames.
+ */
+static bool find_in_safepoint_stub(struct search *search, const struct blob *blob) {
+    struct vm *vm = search->vm;
+    uint64_t pc = search->top.pc, offset = pc - blob->code;
+    bool follows_return = target_number(vm->target, blob->code, 1) == PUSH_RBP;
+    if (!follows_return && offset < PLACEHOLDER_AND_LINK_BYTES)
+        return false;
+    /* A method that polls as it returns has given up its frame, so the call below leads to it and not here. */
+    search->walk->checks_calls &= !follows_return;
+    if (offset == 0 || target_number(vm->target, pc, 1) == RET)
+        return try_slot(search, search->sp, false);
+    return try_slot(search, (offset == 1 ? search->sp : search->fp) + 8, true);
+}
+
 static bool is_stub_of_c1(const struct blob *blob) {
     return strstr(blob->name, "Runtime1") || strstr(blob->name, "C1 ") || strstr(blob->name, "_barrier_slow");
 }
@@ -215,6 +234,8 @@ static bool find_in_stub(struct search *search, const struct blob *blob) {
         return true;
     if (string_starts_with(blob->name, "I2C/C2I") && find_in_adapter(search))
         return true;
+    if (string_equals(blob->name, "SafepointBlob"))
+        return find_in_safepoint_stub(search, blob);
     if (try_slot(search, sp, false))
         return true;
     /* A stub's recorded size is that of its largest frame, which it builds only on its slow path. */
