@@ -62,6 +62,11 @@ def read_memory(memory, address, size):
         return bytes(4096) + (read_memory(memory, address + 4096, size - 4096) if size > 4096 else b"")
 
 
+def without_clocks(text):
+    """Time goes on for a stopped JVM too."""
+    return re.sub(r" cpu=\S+ms elapsed=\S+s|  That is .* since the JVM started.\n", "", text.partition("\n")[2])
+
+
 @pytest.mark.parametrize("name, flags", [("8", "-XX:+UseParallelGC"), ("11", "-XX:+UseG1GC"), ("17", "-XX:+UseZGC"),
                                          ("21", "-XX:+UseShenandoahGC"), ("25", "-XX:+UseZGC")] + newer("-XX:+UseG1GC"))
 def test_a_capture_equals_the_memory_and_needs_no_jdk(folder, name, flags):
@@ -73,8 +78,7 @@ def test_a_capture_equals_the_memory_and_needs_no_jdk(folder, name, flags):
             jvm.ask("nothing")
             jvm.stop()
         commands = (["stack"], ["stack", "--mixed", "--thread", "^parked$"], ["info"], ["classes"])
-        live = [cli.run(*command, jvm.pid).stdout.partition("\n")[2] for command in commands]
-        live = [re.sub(r" cpu=\S+ms elapsed=\S+s", "", text) for text in live]
+        live = [without_clocks(cli.run(*command, jvm.pid).stdout) for command in commands]
         before = footprint(jvm.pid)
         subprocess.run([*without_privilege(), cli.JLOUPE, "capture", str(jvm.pid), "-o", core], check=True, timeout=120)
         assert footprint(jvm.pid) == before and jvm.thread_states() == {"T"}
@@ -109,7 +113,7 @@ def test_a_capture_equals_the_memory_and_needs_no_jdk(folder, name, flags):
     paths = slice(files.start + 16 + 24 * struct.unpack_from("<Q", data, files.start)[0], files.stop)
     data[paths] = data[paths].replace(b"/lib/", b"/gon/")
     for command, expected in zip(commands, live):
-        assert cli.run(*command, core).stdout.partition("\n")[2].replace("/gon/", "/lib/") == expected
+        assert without_clocks(cli.run(*command, core).stdout).replace("/gon/", "/lib/") == expected
     assert cli.run("classes", core, "--extract", "java.lang.String", "-o", folder).stdout
 
 

@@ -37,7 +37,8 @@ def test_threads_are_grouped_paged_and_selected(setup):
 
         debugger.do("continue", "thread at gate", 'thread "at till"')
         locks = {each["thread"]["name"]: each for each in debugger.do("locks")["locks"]}
-        assert set(locks) == {"main", "at gate", "at till"}
+        # The Finalizer may have made the call above, and then holds its queue's monitor on its way back to sleep.
+        assert set(locks) - {"Finalizer"} == {"main", "at gate", "at till"}
         assert locks["main"]["holds"] == [{"object": locks["at gate"]["waits_for"], "frame": 0}]
         assert "ReentrantLock" in locks["at till"]["waits_for"]
         assert locks["at gate"]["owner"]["name"] == locks["at till"]["owner"]["name"] == "main"
