@@ -111,7 +111,7 @@ def test_the_stack_is_right_at_every_instruction(name, mode, folder):
     assert_steps(output, mode)
 
 
-@pytest.mark.parametrize("name", ["8", *(pytest.param(each, marks=pytest.mark.thorough) for each in ("11", "17", "25"))])
+@pytest.mark.parametrize("name", ["8", *(pytest.param(n, marks=pytest.mark.thorough) for n in ("11", "17", "25"))])
 def test_the_stack_is_right_on_the_way_into_a_safepoint(name, folder):
     """After a poll in a loop, the JVM's stub has no return address at first. The stack must then admit to a gap."""
     flags = ["-Xbatch", "-XX:+UseSerialGC", "-Dsafepoints=true", *MODES["c1"].split()]
