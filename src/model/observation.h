@@ -84,6 +84,7 @@ void observation_free(struct observation *observation);
 struct wait_mark {
     pid_t target_id;    /* 0 for an unmounted thread, or if it is not known. */
     bool was_stopped;   /* For this look. */
+    bool has_woken;     /* By itself, after its stack was read and before this mark was. */
     uint64_t wakeups;   /* As count_wakeups gave them at the look. */
     uint64_t deadline;  /* Equal in two pauses only for one and the same timed wait. 0 if it is not known. */
     double timeout;     /* Of a timed wait or a sleep, in seconds; 0 if it is not known. */

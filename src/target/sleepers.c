@@ -11,10 +11,20 @@ enum {
 };
 
 /* 0 if the thread has ended or never run, or if the kernel does not count. */
-static uint64_t count_turns(const struct sleepers *sleepers, pid_t id, int *file, char line[LINE_BYTES]) {
-    const char *last =
-        procfs_read_thread(sleepers->folder, id, "schedstat", file, line, LINE_BYTES) ? strrchr(line, ' ') : NULL;
+static uint64_t parse_turns(const char *schedstat) {
+    const char *last = strrchr(schedstat, ' ');
     return last ? strtoull(last, NULL, 10) : 0;
+}
+
+static uint64_t count_turns(const struct sleepers *sleepers, pid_t id, int *file, char line[LINE_BYTES]) {
+    return procfs_read_thread(sleepers->folder, id, "schedstat", file, line, LINE_BYTES) ? parse_turns(line) : 0;
+}
+
+bool thread_has_run_since(pid_t id, uint64_t turns) {
+    struct buffer schedstat = {0};
+    bool has_run = !procfs_read(id, "schedstat", &schedstat) || parse_turns(buffer_string(&schedstat)) != turns;
+    buffer_free(&schedstat);
+    return has_run;
 }
 
 bool sleepers_open(struct sleepers *sleepers, struct target *target) {
@@ -125,6 +135,7 @@ struct os_thread sleeper_describe(const struct sleepers *sleepers, const struct 
                                .inner_id = sleeper->inner_id,
                                .has_registers = sleeper->is_asleep,
                                .is_unstopped = true,
+                               .turns = sleeper->turns,
                                .cpu_seconds = sleeper->cpu_seconds};
     if (sleeper->is_asleep) {
         thread.registers.pc = sleeper->pc;

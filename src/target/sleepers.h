@@ -46,3 +46,5 @@ void sleepers_look(struct sleepers *sleepers, const sleeper_list *due);
 bool sleeper_has_slept(const struct sleepers *sleepers, const struct sleeper *sleeper);
 /* What is known of its registers. */
 struct os_thread sleeper_describe(const struct sleepers *sleepers, const struct sleeper *sleeper);
+/* For a thread that was described with these turns. It needs no open sleepers, and is true if the thread has ended. */
+bool thread_has_run_since(pid_t id, uint64_t turns);

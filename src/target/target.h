@@ -39,6 +39,7 @@ struct os_thread {
     pid_t inner_id;     /* In the process's own pid namespace; 0 if it has not been looked up. */
     bool has_registers; /* False for a thread that is stuck in the kernel. */
     bool is_unstopped;  /* It slept through the reading. Of its registers only sp and pc are known. */
+    uint64_t turns;     /* Of such a thread: how often it had been on a CPU by then. */
     struct registers registers;
     double cpu_seconds; /* As a core tells it, or 0. */
 };

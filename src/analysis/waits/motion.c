@@ -109,9 +109,9 @@ static enum motion compare_marks(const struct java_thread *thread, const struct 
 static bool is_repeating(const struct wait *before, const struct wait *after, double seconds) {
     const struct wait_mark *old = &before->mark, *new = &after->mark;
     bool is_counted = old->target_id && old->target_id == new->target_id;
+    uint64_t unseen = (uint64_t)old->was_stopped + old->has_woken + new->was_stopped + new->has_woken;
     return before->counters == after->counters &&
-           (is_counted ? new->wakeups - old->wakeups > (uint64_t)old->was_stopped + new->was_stopped
-                       : old->timeout <= seconds);
+           (is_counted ? new->wakeups - old->wakeups > unseen : old->timeout <= seconds);
 }
 
 struct comparison {

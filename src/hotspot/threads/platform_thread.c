@@ -91,6 +91,7 @@ static void find_registers(struct vm *vm, platform_thread_list *threads) {
         if (found) {
             thread->target_id = found->id;
             thread->is_unstopped = found->is_unstopped;
+            thread->turns = found->turns;
             thread->registers = found->registers;
         }
     }

@@ -13,6 +13,7 @@ struct platform_thread {
     pid_t native_id;   /* In the JVM's own pid namespace. */
     pid_t target_id;   /* As the target knows it; 0 if its registers are not known. */
     bool is_unstopped; /* Then they are only sp and pc. */
+    uint64_t turns;    /* Of an unstopped one, as its os_thread has them. */
     struct registers registers;
 };
 

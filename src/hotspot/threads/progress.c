@@ -5,6 +5,7 @@
 #include "hotspot/threads/monitor.h"
 #include "hotspot/threads/time_limits.h"
 #include "target/procfs.h"
+#include "target/sleepers.h"
 
 #include <ctype.h>
 
@@ -56,6 +57,7 @@ struct wait_mark progress_mark_wait(struct vm *vm, const struct thread_dump *dum
         mark.target_id = platform->items[index].target_id;
         mark.was_stopped = !platform->items[index].is_unstopped;
         mark.wakeups = progress_count_wakeups(vm, mark.target_id);
+        mark.has_woken = !mark.was_stopped && thread_has_run_since(mark.target_id, platform->items[index].turns);
         mark.deadline = hash_native_frames(vm, &platform->items[index], runner->last_java_sp);
     } else if (thread->kind == THREAD_VIRTUAL) {
         /* From JDK 24 it keeps the task that is to wake it. */
