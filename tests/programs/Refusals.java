@@ -87,6 +87,16 @@ public class Refusals {
         while (gateway.send(new CompletableFuture<>())) Thread.yield();
     }
 
+    static void handedOnAsArgument() {
+        Forwarder forwarder = bean(new Forwarder());
+        while (forwarder.send(new CompletableFuture<>())) Thread.yield();
+    }
+
+    static void handedOnAsReference() {
+        Relay relay = bean(new Relay());
+        while (relay.send(new CompletableFuture<>())) Thread.yield();
+    }
+
     static void hourly(Stage.Action task) {
         Executors.newScheduledThreadPool(1, Crew.factory("scheduler"))
             .scheduleAtFixedRate(Stage.unchecked(task), 1, 1, TimeUnit.HOURS);
@@ -244,6 +254,32 @@ public class Refusals {
         }
     }
 
+    static final class Forwarder {
+        private final Semaphore inFlight = new Semaphore(2);
+
+        boolean send(CompletableFuture<String> reply) {
+            if (!inFlight.tryAcquire()) return false;
+            if (reply.isDone())
+                inFlight.release();
+            else
+                Replies.releaseAfter(reply, inFlight);
+            return true;
+        }
+    }
+
+    static final class Relay {
+        private final Semaphore inFlight = new Semaphore(2);
+
+        boolean send(CompletableFuture<String> reply) {
+            if (!inFlight.tryAcquire()) return false;
+            if (reply.isDone())
+                inFlight.release();
+            else
+                reply.thenRun(inFlight::release);
+            return true;
+        }
+    }
+
     static final class Export {
         private final Semaphore slots = new Semaphore(2);
 
@@ -365,5 +401,11 @@ public class Refusals {
         Crew.haltOnFailure();
         for (String scene : args) Refusals.class.getDeclaredMethod(scene).invoke(null);
         Stage.serve();
+    }
+}
+
+final class Replies {
+    static void releaseAfter(CompletableFuture<String> reply, Semaphore permits) {
+        reply.thenRun(permits::release);
     }
 }

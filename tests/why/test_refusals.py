@@ -40,11 +40,14 @@ def test_a_servlet_is_reached_through_its_server(folder):
     assert "has leaked" in naming(document, "jdbc:h2:mem:hidden")["title"]
 
 
-def test_permits_that_are_handed_on_are_neither_accused_nor_cleared(folder):
-    with run_libraries("21", folder, "Refusals", ["handedOn"]) as jvm:
-        document = why(jvm.pid)
-    check = check_of(document, "never_woken")
-    assert kinds(document) == [] and check["result"] == "unsure" and "Gateway.inFlight" in check["note"]
+@pytest.mark.parametrize("name", ["21", pytest.param("8", marks=pytest.mark.thorough)])
+def test_permits_that_are_handed_on_are_neither_accused_nor_cleared(name, folder):
+    holders = {"handedOn": "Gateway", "handedOnAsArgument": "Forwarder", "handedOnAsReference": "Relay"}
+    for scene, holder in holders.items():
+        with run_libraries(name, folder, "Refusals", [scene]) as jvm:
+            document = why(jvm.pid)
+        check = check_of(document, "never_woken")
+        assert kinds(document) == [] and check["result"] == "unsure" and f"{holder}.inFlight" in check["note"]
 
 
 @pytest.mark.parametrize("name, is_virtual", rows(("11", False), ("25", True)))

@@ -97,7 +97,7 @@ static enum service find_service(struct study *study, struct verbs verbs) {
 static const struct method *find_idle_guard(const struct study *study) {
     const struct method *guard = NULL;
     VECTOR_EACH (use, &study->uses) {
-        if (!use->is_called && !takes_and_gives(use))
+        if (use->passes_object || (!use->is_called && !takes_and_gives(use)))
             return NULL;
         if (!takes_and_gives(use) || use->deeds_in_loop)
             continue;

@@ -32,19 +32,39 @@ static bool list_methods(struct wait_reader *reader, const struct klass *klass, 
     return others <= MOST_CLASSES;
 }
 
+static const struct origin *source_of(const struct origin *operand) {
+    while (operand && operand->kind == ORIGIN_VARIABLE && operand->base)
+        operand = operand->base;
+    return operand;
+}
+
+static bool names_field(const struct possession *possession, const struct method *method, const struct origin *source) {
+    return source && source->kind != ORIGIN_VARIABLE && source->kind != ORIGIN_NEW && possession->is_in_field &&
+           string_equals(source->member.name, possession->field->name) &&
+           (is_nested_with(possession->holder, method->holder) ||
+            string_equals(source->member.holder, possession->holder->name));
+}
+
 /* A receiver that the code does not name counts in the classes around the field. */
 static bool is_on_object(const struct possession *possession, const struct usage *usage, const struct method *method,
                          const struct code_call *call) {
-    const struct origin *operand = call->is_static ? NULL : call->operands[0];
-    while (operand && operand->kind == ORIGIN_VARIABLE && operand->base)
-        operand = operand->base;
-    if (call->is_static || (operand && operand->kind == ORIGIN_NEW))
+    if (call->is_static)
         return false;
-    if (operand && operand->kind != ORIGIN_VARIABLE)
-        return possession->is_in_field && string_equals(operand->member.name, possession->field->name) &&
-               (is_nested_with(possession->holder, method->holder) ||
-                string_equals(operand->member.holder, possession->holder->name));
+    const struct origin *source = source_of(call->operands[0]);
+    if (source && source->kind != ORIGIN_VARIABLE)
+        return names_field(possession, method, source);
     return strstr(call->callee.holder, usage->type) && is_nested_with(possession->holder, method->holder);
+}
+
+/* A method reference counts too, since javac first checks its object with requireNonNull() or getClass(). */
+static bool passes_object(const struct possession *possession, const struct method *method,
+                          const struct code_call *call) {
+    size_t first = !call->is_static && !string_equals(call->callee.name, "getClass");
+    for (size_t i = first; i < call->operand_count; i++) {
+        if (names_field(possession, method, source_of(call->operands[i])))
+            return true;
+    }
+    return false;
 }
 
 static unsigned deeds_of(const struct usage *usage, const struct code_member *callee) {
@@ -94,6 +114,7 @@ bool uses_find(struct wait_reader *reader, const struct possession *possession, 
                 if (callee && callee != use)
                     callee->is_called = true;
                 add_deeds(use, call, deeds);
+                use->passes_object |= callee ? callee->passes_object : passes_object(possession, use->method, call);
             }
             if (use->deeds)
                 map_put(&by_key, key_of(use->method->holder->name, use->method->name, use->method->signature), use);

@@ -29,6 +29,7 @@ struct use {
     unsigned deeds, deeds_in_loop;
     uint32_t first_taking, first_giving, last_giving; /* The bcis of such calls. */
     bool is_called;                                   /* By another use. */
+    bool passes_object;                               /* To other code, which may use it later. */
 };
 
 typedef VECTOR(struct use) use_list;
