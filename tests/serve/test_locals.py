@@ -49,7 +49,7 @@ def values_of(frame):
             for local in frame["locals"]}
 
 
-def check_values(frames, mode, release, flags):
+def check_values(frames, mode, release, flags, has_churned=False):
     for (thread, method), expected in EXPECTED.items():
         kinds = ["", "unmounted ", "mounted "] if release >= 21 and thread != "blocked" else [""]
         for kind in kinds[:3 if thread == "kinds" else 2]:
@@ -58,7 +58,8 @@ def check_values(frames, mode, release, flags):
             is_interpreted = mode == "interpreter" or method == "cold" or (method, mode) == ("deoptimized", "c2")
             assert (frame["mode"] == "interpreted") == is_interpreted, (kind, thread, method)
             shown = values_of(frame)
-            if kind and "ZGC" in flags:  # A constant's address may have been used again since the frame was frozen.
+            # Compiled code keeps the old address of a constant, which may have been used again since.
+            if "ZGC" in flags and (kind or has_churned and not is_interpreted):
                 shown = {name: expected[name] if "unreadable" in value else value for name, value in shown.items()}
             lost = "zero_or_optimized_out" if is_interpreted else "optimized_out"
             dropped = {name for name, value in shown.items() if value == lost}
@@ -89,7 +90,8 @@ def test_values_before_and_after_objects_move(name, mode, flags, folder):
     rounds = "0" if mode == "interpreter" else ROUNDS
     with run_program(jdk(name), folder, "Locals", [*MODES[mode], *flags.split()], (rounds,)) as jvm:
         for order in ("churn", "gc", "end"):
-            check_values(frames_of(cli.run_json("stack", "--locals", jvm.pid)), mode, jdk(name).release, flags)
+            frames = frames_of(cli.run_json("stack", "--locals", jvm.pid))
+            check_values(frames, mode, jdk(name).release, flags, has_churned=order != "churn")
             assert jvm.ask(order) == "DONE"
 
 
