@@ -111,7 +111,7 @@ static size_t count_rounds(const struct runner *runner, const struct profile_cal
 
 /* Whether the frames of the loop's callers kept their bytes. Those that share its physical frame cannot. */
 static bool has_steady_callers(const struct runner *runner, size_t depth) {
-    size_t compared = 0;
+    size_t compared = 0, kept = 0;
     for (size_t i = 1; i < runner->moments.count; i++) {
         const struct moment *moment = &runner->moments.items[i];
         size_t physical = depth;
@@ -120,8 +120,10 @@ static bool has_steady_callers(const struct runner *runner, size_t depth) {
         if (!moment->follows_collection && moment->steady_frames < physical)
             return false;
         compared += !moment->follows_collection;
+        kept += moment->steady_frames >= physical;
     }
-    return compared >= FEWEST_COMPARISONS;
+    /* A small heap is collected between any two moments, but what the callers refer to soon stops moving. */
+    return compared >= FEWEST_COMPARISONS || (kept >= FEWEST_COMPARISONS && 2 * kept > runner->moments.count);
 }
 
 /* A wrong guess reads whatever the code has put in a variable's place, and that does not stay the same. */
