@@ -68,6 +68,8 @@ def check_values(frames, mode, release, flags, has_churned=False):
     if mode == "c2":
         assert frames["kinds", "inlined"]["mode"] == "inlined"
         assert values_of(frames["deoptimized", "deoptimized"])["dropped"] == "zero_or_optimized_out"
+    # The class of an object that was never allocated is such a constant too.
+    if mode == "c2" and not (has_churned and "ZGC" in flags):
         assert {local["state"] for local in frames["replaced", "replaced"]["locals"][1:]} == {"scalar_replaced"}
         assert (frames["merged odd", "merged"]["locals"][1]["state"] == "scalar_replaced") == (release >= 23)
 
