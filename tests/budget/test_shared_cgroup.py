@@ -46,6 +46,8 @@ def pod(tmp_path_factory):
 
 
 def timeless(text):
+    # The share of collections falls as the JVM ages. Its verdict is still compared.
+    text = re.sub(r"(time lost to collections +\w+):.*", r"\1", text)
     text = re.sub(r"\d{4}-\d\d-\d\d[ T][\d:]+|0x\w+|(cpu|elapsed)=\S+|\b[\d.]+ m?s\b", "", text)
     return [line for line in text.splitlines() if "a cgroup at its memory limit" not in line]
 
