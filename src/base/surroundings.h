@@ -48,7 +48,8 @@ enum call_kind {
     CALL_LOCK,
     CALL_CHILD,
     CALL_SLEEP,
-    CALL_OPEN
+    CALL_OPEN,
+    CALL_MUTEX /* Of the C library, with a known owner. */
 };
 
 /* Of the process itself, only calls that can wait for something outside are listed. */
@@ -59,7 +60,8 @@ struct blocked_call {
     int64_t timeout_ms; /* What is left of it; 0 for none. */
     int64_t is_uninterruptible;
     int64_t wakeups, bytes; /* In the thread's life: how often it has slept, and what it has read and written. */
-    int64_t lock_holder;    /* A process. */
+    int64_t lock_holder;    /* A process. Of a mutex: a thread, in the process's own pid namespace. */
+    int64_t mutex;          /* Its address. */
 };
 
 /* A descriptor of the process in one of its epoll sets. */

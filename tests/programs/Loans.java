@@ -290,8 +290,18 @@ public class Loans {
 
     /** Healthy: there are always waiters, and each gets its turn. */
     void turning() throws Exception {
+        takeTurns(3 * SIZE);
+    }
+
+    /** Each borrower is served, after ten seconds. */
+    void overloaded() throws Exception {
+        takeTurns(200);
+    }
+
+    void takeTurns(int borrowers) throws Exception {
         open(PATIENT);
-        Crew.start(name, 3 * SIZE, () -> {
+        pool.lend().close(); // A pool that starts on its first use would keep them all queued at a lock.
+        Crew.start(name, borrowers, () -> {
             while (true) {
                 try (AutoCloseable loan = pool.lend()) {
                     Thread.sleep(150);

@@ -10,6 +10,10 @@ final class Natives {
 
     static native void callBackHolding(Object lock, Runnable task);
 
+    static native void lockMutex(int index);
+
+    static native void callBackInMutex(int index, Runnable task);
+
     static native int twice(int value);
 
     static native void keepGlobally(Object object);

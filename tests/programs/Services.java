@@ -147,7 +147,43 @@ public class Services {
         return new Layer(() -> inner.receive("inner"));
     }
 
+    interface Inbox {
+        Object next() throws Exception;
+    }
+
+    static class Metered implements Inbox {
+        final Inbox inner;
+        long nanos;
+
+        Metered(Inbox inner) {
+            this.inner = inner;
+        }
+
+        @Override
+        public Object next() throws Exception {
+            long start = System.nanoTime();
+            try {
+                return inner.next();
+            } finally {
+                nanos += System.nanoTime() - start;
+            }
+        }
+    }
+
+    static Inbox wrap(Inbox inbox, int times) {
+        return times == 0 ? inbox : wrap(times % 2 == 0 ? new Metered(inbox) : inbox::next, times - 1);
+    }
+
+    static void wrappedConsumer() {
+        Layer layer = layersOverFullQueue();
+        Inbox inbox = wrap(() -> layer.receive("orders"), 30);
+        Crew.start("wrapped", 1, () -> {
+            for (;; Thread.sleep(8000)) inbox.next();
+        });
+    }
+
     static void hiddenConsumers() throws Exception {
+        wrappedConsumer();
         Layer direct = layersOverFullQueue(), reflected = layersOverFullQueue();
         Method receive = Layer.class.getMethod("receive", String.class);
         Crew.start("layered", 1, () -> {

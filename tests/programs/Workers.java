@@ -44,6 +44,7 @@ import org.eclipse.jetty.util.thread.QueuedThreadPool;
 public class Workers {
     static final int QUEUED = 7, LONG = 3_600_000;
     static final List<Object> KEPT = new ArrayList<>();
+    static final Runnable SHORT_TASK = Stage.unchecked(() -> Thread.sleep(100));
 
     final String kind, name;
     int size = 2;
@@ -287,12 +288,29 @@ public class Workers {
         });
     }
 
+    Executor withLongQueue() throws Exception {
+        Executor executor = open();
+        for (int i = 0; i < 5000; i++) executor.execute(SHORT_TASK);
+        return executor;
+    }
+
+    /** Healthy: a batch job works its queue off. */
+    void draining() throws Exception {
+        withLongQueue();
+    }
+
+    void overloaded() throws Exception {
+        Executor executor = withLongQueue();
+        Crew.start(name + " client", 1, () -> {
+            for (;; Thread.sleep(20)) executor.execute(SHORT_TASK);
+        });
+    }
+
     /** Healthy: the queue is never empty. */
     void turning() throws Exception {
         Executor executor = open();
-        Runnable work = Stage.unchecked(() -> Thread.sleep(100));
         Crew.start(name + " client", 6, () -> {
-            while (true) CompletableFuture.runAsync(work, executor).get();
+            while (true) CompletableFuture.runAsync(SHORT_TASK, executor).get();
         });
     }
 

@@ -17,7 +17,7 @@ from support.jvm import PROGRAMS, SMALL, Jvm
 
 SOURCES = [PROGRAMS / f"{name}.java"
            for name in ("Troubles", "Circles", "Faults", "Hoards", "Stuck", "Stage", "Natives",
-                        "Signals", "Flows", "Services", "Crew")]
+                        "Signals", "Flows", "Services", "Crew", "Mutexes")]
 QUIET = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
 
 

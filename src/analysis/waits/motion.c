@@ -267,6 +267,8 @@ void motion_compare(const struct wait_graph *earlier, struct wait_graph *later, 
     VECTOR_EACH (each, &later->things) {
         const struct thing *before = earlier_of(&comparison, *each);
         (*each)->motion = compare_thing(&comparison, before, *each);
+        (*each)->earlier_backlog = before ? before->backlog : 0;
+        (*each)->tasks_done = before && before->counts_tasks ? LESS_BY((*each)->progress, before->progress) : 0;
         /* The looks themselves take time, which only the kernel's clock counts. */
         if ((*each)->motion == MOTION_STILL && !has_lasted(*each) && before->watch_seconds > seconds) {
             (*each)->motion = MOTION_UNKNOWN;

@@ -86,6 +86,7 @@ struct thing {
     bool has_progress; /* Without it, a thing stands still while its waiters stay in the very same wait. */
     uint64_t progress; /* It differs between two looks if work went on. Addresses do not qualify: objects move. */
     struct loan_stamps stamps;
+    bool counts_tasks;        /* Its progress rises by one for each. */
     bool is_progress_partial; /* Some work does not show in it, so a holder that moves at all is at work. */
     bool is_polled;           /* Its waiters wake to look and wait again. So it stands still if they get no further. */
     bool wants_heap;          /* If it stands still, its source is run again on a copy of the heap; see source.h. */
@@ -98,7 +99,8 @@ struct thing {
     const struct java_thread *owner; /* The holder by way of which its root cause is found; NULL without holders. */
     struct thing *next_backlog;      /* Of those with queued tasks whose owner has the same end. */
     enum motion motion;
-    bool is_reported; /* It is on the chain of a finding. */
+    size_t earlier_backlog, tasks_done; /* In the look before, and since then; 0 if that is not known. */
+    bool is_reported;                   /* It is on the chain of a finding. */
 };
 
 struct wait {

@@ -233,6 +233,7 @@ void diagnosis_examine(struct diagnosis *diagnosis, const struct diagnosis *earl
     check_stocks(examination);
     check_workers(examination);
     check_clients(examination);
+    check_overload(examination);
     check_exit(examination);
     note_unread_waits(diagnosis);
     check_safepoint(examination);

@@ -56,6 +56,7 @@ void check_queues(struct examination *examination);
 void check_stocks(struct examination *examination);
 void check_workers(struct examination *examination);
 void check_clients(struct examination *examination);
+void check_overload(struct examination *examination);
 void check_exit(struct examination *examination);
 void check_safepoint(struct examination *examination);
 void check_collections(struct examination *examination);

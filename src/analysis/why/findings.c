@@ -16,8 +16,9 @@ static const struct {
     [FINDING_CRASH] = {"crash", "a crash"},
     [FINDING_SAFEPOINT] = {"safepoint", "a thread holding up a safepoint"},
     [FINDING_FULL_HEAP] = {"full_heap", "a full heap"},
-    [FINDING_DEADLOCK] = {"deadlock", "deadlocks",
-                          "among Java locks, joins, futures, pools and queues, not in native code or a database"},
+    [FINDING_DEADLOCK] =
+        {"deadlock", "deadlocks",
+         "among Java's locks, joins, futures, pools and queues and glibc's mutexes, not in a database"},
     [FINDING_CLASS_DEADLOCK] = {"class_deadlock", "class-initialization deadlocks"},
     [FINDING_ENDED_OWNER] = {"ended_owner", "locks whose owner has ended",
                              "among those that a thread waits for or that a field holds"},

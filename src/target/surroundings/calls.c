@@ -5,7 +5,9 @@
 #include "target/surroundings/private.h"
 
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <poll.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -16,6 +18,14 @@ enum {
     /* Together they outlast a period of a CPU quota. */
     FIRST_REST_MICROSECONDS = 2000,
     LAST_REST_MICROSECONDS = 64000
+};
+
+/* Of glibc's pthread_mutex_t, whose first words are the same on all 64-bit CPUs. */
+enum {
+    CONTENDED_MUTEX = 2,
+    MUTEX_TYPE_MASK = 3,
+    MUTEX_KIND_BITS = 0x303, /* With the two for lock elision. */
+    HIGHEST_THREAD_ID = 1 << 22
 };
 
 static const struct {
@@ -66,8 +76,25 @@ static void decode_poll(struct blocked_call *call, const uint64_t *arguments, bo
         call->timeout_ms = MIN_OF(MAX_OF(left.tv_sec, 0), INT32_MAX) * 1000 + left.tv_nsec / 1000000 + 1;
 }
 
+/* Other locks sleep on the same value, so the words after it must fit too. musl's usual mutex notes no owner. */
+static void decode_futex(struct blocked_call *call, const uint64_t *arguments) {
+    struct {
+        uint32_t lock, count, owner, users, kind;
+    } mutex;
+    if ((arguments[1] & FUTEX_CMD_MASK) != FUTEX_WAIT || (uint32_t)arguments[2] != CONTENDED_MUTEX ||
+        !read_memory(call, arguments[0], &mutex, sizeof mutex))
+        return;
+    bool is_recursive = (mutex.kind & MUTEX_TYPE_MASK) == PTHREAD_MUTEX_RECURSIVE;
+    if (mutex.lock != CONTENDED_MUTEX || !mutex.owner || mutex.owner > HIGHEST_THREAD_ID || !mutex.users ||
+        mutex.users > HIGHEST_THREAD_ID || mutex.kind & ~MUTEX_KIND_BITS || is_recursive != (mutex.count != 0))
+        return;
+    call->kind = CALL_MUTEX;
+    call->lock_holder = mutex.owner;
+    call->mutex = (int64_t)arguments[0];
+}
+
 /* Returns false for a thread that runs, or whose call is kept from us. */
-static bool decode(struct blocked_call *call, struct buffer *text) {
+static bool decode(struct blocked_call *call, bool is_own, struct buffer *text) {
     char *rest;
     const char *line = read_of_thread(call, "syscall", text);
     long number = strtol(line, &rest, 10);
@@ -83,6 +110,8 @@ static bool decode(struct blocked_call *call, struct buffer *text) {
 #endif
     if (is_poll || number == SYS_ppoll)
         decode_poll(call, arguments, !is_poll);
+    if (number == SYS_futex && is_own)
+        decode_futex(call, arguments);
     for (size_t i = 0; i < COUNT_OF(CALLS); i++) {
         if (CALLS[i].number == number) {
             call->kind = CALLS[i].kind;
@@ -120,7 +149,7 @@ struct waking {
 /* Returns false for a thread that has yet to show whether it runs on or goes back to sleep. */
 static bool settle(struct waking *waking, bool lists_any, struct buffer *text, struct surroundings *out) {
     struct blocked_call call = waking->call;
-    if (decode(&call, text)) {
+    if (decode(&call, !lists_any, text)) {
         if ((call.kind != CALL_OTHER && call.kind != CALL_SLEEP) || (lists_any && call.thread == call.process))
             add_call(call, text, out);
         return true;
@@ -139,8 +168,8 @@ void calls_read(pid_t process, bool lists_any, struct surroundings *out) {
     struct buffer text = {0};
     procfs_list_threads(process, &threads);
     VECTOR_EACH (thread, &threads)
-        VECTOR_PUSH(&open,
-                    {.call = {(int64_t)*thread, process, CALL_OTHER, .descriptor = NOT_TOLD, .lock_holder = NOT_TOLD}});
+        VECTOR_PUSH(&open, {.call = {(int64_t)*thread, process, CALL_OTHER, .descriptor = NOT_TOLD,
+                                     .lock_holder = NOT_TOLD, .mutex = NOT_TOLD}});
     for (useconds_t rest = FIRST_REST_MICROSECONDS;; rest *= 2) {
         size_t kept = 0;
         VECTOR_EACH (each, &open) {

@@ -22,6 +22,7 @@ struct executor {
     size_t undated;           /* Scheduled ones, of which it cannot be told whether they are due. */
     size_t channels;          /* Of an event loop. */
     bool is_progress_partial; /* It does work that nothing counts. */
+    bool counts_tasks;        /* Its progress rises by one for each. */
     bool has_room;            /* It has further workers, or may start some. */
     bool has_guess;           /* A thread waits for something that a queued task only holds. */
     struct thing *thing;      /* NULL unless work waits for it. */

@@ -160,6 +160,7 @@ static struct thing *thing_of(struct wait_reader *reader, struct executor *execu
     thing->has_progress = true;
     thing->is_progress_partial = executor->is_progress_partial;
     thing->progress = executor->progress;
+    thing->counts_tasks = executor->counts_tasks;
     VECTOR_EACH (worker, &executor->workers)
         thing_add_holder(thing, *worker);
     return thing;

@@ -50,6 +50,7 @@ static const char *read_executor(struct wait_reader *reader, struct executor *ex
     executor->name = name ? arena_printf(reader->arena, "Jetty's pool \"%s\"", name) : NULL;
     executor->is_progress_partial =
         !object_has_field(objects, jobs, "_elements") && !object_has_field(objects, jobs, "takeIndex");
+    executor->counts_tasks = !executor->is_progress_partial;
     if (executor->queued)
         executor->progress += find_head(objects, objects_get(objects, jobs, "_elements")) +
                               objects_get(objects, jobs, "java.util.concurrent.ArrayBlockingQueue.takeIndex");

@@ -38,6 +38,7 @@ static const char *read_executor(struct wait_reader *reader, struct executor *ex
     if (missing || !collection_count(objects, queue, &executor->queued))
         return missing ? missing : "workQueue";
     executor->progress += objects_get(objects, executor->object, "completedTaskCount");
+    executor->counts_tasks = true;
     executor->has_room =
         (size_t)(object_number(objects, executor->object, "ctl") & WORKER_COUNT_MASK) > executor->workers.count;
     uint64_t timers =

@@ -82,6 +82,7 @@ void outside_read(struct wait_reader *reader) {
             file_add_thing(&outside, io);
     }
     sockets_add_things(&outside);
+    native_mutexes_add_things(&outside);
     listeners_add_things(&outside);
     clients_read(&outside);
     VECTOR_EACH (io, &outside.waits) {

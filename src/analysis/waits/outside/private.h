@@ -81,6 +81,7 @@ void sockets_describe(struct outside *outside, const struct io_wait *io, struct 
 void lookup_add_thing(struct outside *outside, const struct io_wait *io);
 void child_add_thing(struct outside *outside, const struct io_wait *io);
 void file_add_thing(struct outside *outside, const struct io_wait *io);
+void native_mutexes_add_things(struct outside *outside);
 /* Makes a thing of each listener whose queue nobody takes from. */
 void listeners_add_things(struct outside *outside);
 /* Sets the graph's `first_clientele`. */

@@ -16,7 +16,8 @@ struct activation {
     size_t frame;
     uint64_t arguments[PASSED_SLOTS];
     uint32_t distance;
-    bool is_waiter; /* Its thread needs some signal itself. */
+    uint32_t forwardings; /* The calls on the way to it that were only passed on. */
+    bool is_waiter;       /* Its thread needs some signal itself. */
 };
 
 const struct method_calls *calls_of(struct wait_reader *reader, const struct method *method);

@@ -10,6 +10,8 @@ enum {
     DEEPEST_CALL = 3,
     DEEPEST_LED_CALL = 12, /* Within a class, or to what leads to the object. */
     DEEPEST_WRAPPING = 5,
+    MOST_FORWARDINGS = 100,
+    MOST_CALLS_OF_FORWARDER = 2,
     TRIED_ALIKE = 3,
     /* Distances. Code whose receiver cannot be worked out counts only in a thread that is close to the object. */
     NEAR = 7,
@@ -142,6 +144,14 @@ static bool is_followed(const struct activation *caller, const struct code_membe
     return is_led && !is_jdk_class(klass->name);
 }
 
+/* A decorator or an adapter passes the call on, and any number of them can lie between a consumer and its queue. */
+static bool is_forwarded(struct touches *touches, const struct activation *caller, const struct code_member *callee,
+                         const struct klass *klass) {
+    return caller->forwardings < MOST_FORWARDINGS && !is_jdk_class(klass->name) &&
+           (string_equals(callee->name, caller->method->name) ||
+            calls_of(touches->reader, caller->method)->count <= MOST_CALLS_OF_FORWARDER);
+}
+
 static unsigned touch_of_call(struct touches *touches, const struct activation *activation,
                               const struct code_call *call, int depth) {
     struct wait_reader *reader = touches->reader;
@@ -167,10 +177,12 @@ static unsigned touch_of_call(struct touches *touches, const struct activation *
         name_starts_with_any(callee->name, " forEach values entrySet stream"))
         return (is_led ? TOUCH_LISTS : 0) | (string_starts_with(callee->name, "forEach") ? TOUCH_APPLIES : 0);
     struct klass *klass = receiver ? objects_class_of(reader->objects, receiver) : class_of_member(reader, callee);
-    if (!klass || depth == DEEPEST_LED_CALL || !is_followed(activation, callee, klass, is_led, depth))
+    bool is_deeper = klass && depth < DEEPEST_LED_CALL && is_followed(activation, callee, klass, is_led, depth);
+    if (!is_deeper && !(klass && is_forwarded(touches, activation, callee, klass)))
         return 0;
+    inner.forwardings = activation->forwardings + !is_deeper;
     inner.method = reader->inspector->find_method(reader->inspector, klass, callee->name, callee->descriptor);
-    return inner.method ? touch_of_callee(touches, &inner, depth + 1) : 0;
+    return inner.method ? touch_of_callee(touches, &inner, depth + is_deeper) : 0;
 }
 
 static unsigned touch_of_method(struct touches *touches, const struct activation *activation, int depth) {

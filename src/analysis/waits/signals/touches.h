@@ -2,7 +2,7 @@
  * Whose code acts on an object. In a real service nearly every thread can reach nearly every object, so reaching one
  * proves little. But a method on a thread's stack that calls take() on this very queue makes that thread its consumer.
  * So the calls in the frames' code are worked out with the frames' own objects, some methods deep, and further for as
- * long as the receivers lead towards the object.
+ * long as the receivers lead towards the object or only pass the call on.
  */
 #pragma once
 
