@@ -96,6 +96,14 @@ def test_a_fault_whose_stack_is_lost(name, folder):
         assert "hs_err" in advice and "Look" not in advice
 
 
+def test_a_stack_that_gcore_has_left_blank(folder):
+    core = take_core("21", folder, how="gcore")
+    _, segment = segment_at(core, stack_of(core, "Finalizer"))
+    with wiped(core, [segment.address], segment.size):
+        (warning,) = threads(core, status=3)[1]
+    assert '"Finalizer"' in warning and "holds only zeros, as gcore writes" in warning
+
+
 @needs_cores
 def test_an_abort_whose_stack_is_lost_is_not_blamed_on_the_c_library(folder):
     core = crashed("17", folder, "Faults", "failAssertion")

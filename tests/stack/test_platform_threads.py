@@ -146,7 +146,8 @@ def test_live_and_from_both_kinds_of_core(name, folder):
         assert mode_of(named(threads, "class holder"), "holdClass") == "interpreted"
         assert named(threads, "eliminated")["locks"][0]["kind"] == "eliminated"
 
-        for take_core in (jvm.gcore, jvm.core):
+        # The newer JDKs bring a glibc that puts guard pages inside mappings, and gcore can then lose a stack.
+        for take_core in (jvm.gcore, jvm.core) if name in MAIN else (jvm.core,):
             core = take_core()
             assert_same_as_jstack(cli.run("stack", core).stdout, theirs, jvm.jdk.release)
             core.unlink()

@@ -9,10 +9,13 @@
 enum {
     LARGEST_RELATIVE_SLOT = 1 << 20,
     LARGEST_CALL_HELPER = 1 << 20,
+    BLANK_BYTES = 512,
     MOST_BYTES_ABOVE_ENTRY = 2400, /* The stack arguments of a continuation's oldest thawed frame. */
 };
 
 static const char UNREADABLE[] = "the rest of its stack is not in the target's memory";
+static const char BLANK[] = "the rest of its stack holds only zeros, as gcore writes for memory that it fails to read; "
+                            "`jloupe capture` reads it all";
 static const char NO_CODE[] = "a return address on its stack points to no Java code";
 static const char NOT_A_FRAME[] = "a frame on its stack makes no sense";
 
@@ -207,15 +210,24 @@ static const char *step(struct frame_walk *walk, struct frame *frame, bool *may_
     return NULL;
 }
 
+/* What is wrong with a frame says little if its memory is lost. */
+static const char *name_loss(const struct frame_walk *walk, uint64_t sp, const char *problem) {
+    static const char zeros[BLANK_BYTES];
+    char bytes[BLANK_BYTES];
+    if (!target_read(walk->vm->target, sp, bytes, 1))
+        return UNREADABLE;
+    bool is_blank = is_on_stack(walk, sp, 0) && target_read(walk->vm->target, sp, bytes, sizeof bytes) &&
+                    !memcmp(bytes, zeros, sizeof bytes);
+    return is_blank ? BLANK : problem;
+}
+
 const char *frame_walk_from(struct frame_walk *walk, struct frame frame, bool may_be_any_code) {
-    struct target *target = walk->vm->target;
     while (frame.sp) {
         frame_find_site(walk->vm, &frame);
         uint64_t sp = frame.sp;
         const char *problem = frame.site ? step(walk, &frame, &may_be_any_code) : NO_CODE;
-        char probe;
         if (problem)
-            return target_read(target, sp, &probe, 1) ? problem : UNREADABLE;
+            return name_loss(walk, sp, problem);
     }
     return NULL;
 }
