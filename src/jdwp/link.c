@@ -20,6 +20,8 @@ enum {
 
 /* A peer that answers this fast is worth waiting for awake, as being woken takes longer than the work. */
 static const double SPIN_SECONDS = 100e-6;
+/* On a busy CPU a yield gives a whole time slice away. After one, spinning rests for many times as long. */
+static const double LOST_SLICE_SECONDS = 500e-6, REST_FACTOR = 200, LONGEST_REST_SECONDS = 5;
 
 struct socket_link {
     struct jdwp_link link;
@@ -29,6 +31,7 @@ struct socket_link {
     struct buffer input;
     size_t consumed;
     bool is_peer_quick;
+    double next_spin; /* By clock_seconds(). */
     pthread_mutex_t sending;
 };
 
@@ -41,6 +44,13 @@ static bool send_all(int socket, const char *bytes, size_t size) {
         size -= MAX_OF(sent, 0);
     }
     return true;
+}
+
+static void yield(struct socket_link *self, double now) {
+    sched_yield();
+    double lost = clock_seconds() - now;
+    if (lost > LOST_SLICE_SECONDS)
+        self->next_spin = now + MIN_OF(REST_FACTOR * lost, LONGEST_REST_SECONDS);
 }
 
 /* The buffer grows with what arrives, not with what a header promises. */
@@ -56,8 +66,9 @@ static enum jdwp_receipt read_more(struct socket_link *self) {
     double start = clock_seconds();
     for (;;) {
         struct pollfd waits[] = {{self->socket, POLLIN, 0}, {self->interrupt, POLLIN, 0}};
-        if (self->is_peer_quick && clock_seconds() - start < SPIN_SECONDS)
-            sched_yield();
+        double now = clock_seconds();
+        if (self->is_peer_quick && now - start < SPIN_SECONDS && now >= self->next_spin)
+            yield(self, now);
         else if (poll(waits, COUNT_OF(waits), -1) > 0 && !waits[0].revents)
             return JDWP_INTERRUPTED;
         ssize_t got =
