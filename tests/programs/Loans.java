@@ -191,6 +191,26 @@ public class Loans {
         Crew.start(name, 2, this::request);
     }
 
+    /** On JDK 21, with two carriers: the borrowers keep both, so the holders cannot give their loans back. */
+    void pinned() throws Exception {
+        open(PATIENT);
+        CountDownLatch allHoldOne = new CountDownLatch(SIZE), bothPinned = new CountDownLatch(2);
+        Crew.start(name + " holder", SIZE, () -> {
+            try (AutoCloseable loan = pool.lend()) {
+                allHoldOne.countDown();
+                bothPinned.await();
+            }
+        });
+        allHoldOne.await();
+        Crew.start(name, 2, () -> {
+            Object own = new Object();
+            synchronized (own) {
+                bothPinned.countDown();
+                request();
+            }
+        });
+    }
+
     /** No read has a timeout: https://github.com/AtomGraph/LinkedDataHub/pull/317 */
     void silent() throws Exception {
         open(PATIENT);

@@ -113,6 +113,10 @@ public class Signals {
             });
         }
 
+        static void collect() {
+            System.gc();
+        }
+
         static void selfFeeding() throws Exception {
             Step crawl = new Step();
             KEPT.add(crawl.next = crawl);

@@ -30,7 +30,7 @@ def run_libraries(name: str, folder: Path, program: str, scenes: Iterable[str], 
                                                    "-Xlint:-path,-classfile,-options"))
     # Up to JDK 23, each virtual thread that waits in one of these libraries' monitors takes a carrier.
     threads = [f"-Dvirtual={str(is_virtual).lower()}", "-Djdk.virtualThreadScheduler.parallelism=64"]
-    return Jvm(jdk(name), folder, [*SMALL, *flags, *threads, "-cp", f"{classes}:{JARS}", program, *scenes])
+    return Jvm(jdk(name), folder, [*SMALL, *threads, *flags, "-cp", f"{classes}:{JARS}", program, *scenes])
 
 
 def run_scenes(name: str, folder: Path, program: str, scenes: Iterable[str], is_virtual: bool = False,

@@ -7,7 +7,7 @@ import pytest
 from support import cli
 from support.jdks import newer
 from support.libraries import about, rows, run_libraries, run_scenes, why_of_all
-from support.troubles import check_of, kinds, why, why_until
+from support.troubles import QUIET, check_of, kinds, why, why_until
 
 # The start of each pool's name in a title, and the first release on which Debian's build of it runs.
 LIBRARIES = {
@@ -96,6 +96,15 @@ def test_a_pool_is_broken_while_its_waiters_change_or_are_gone(name, folder):
     refused = about(document, "hikari refused")
     assert "gets no new connection" in refused["title"] and 'Database "mem:hikari_refused"' in refused["explanation"]
     assert "dropped without" not in str(without_heap) and "may have leaked: it is not known who" in str(without_heap)
+
+
+def test_a_circle_through_a_pool_and_the_carriers_is_not_denied(folder):
+    flags = [*QUIET, "-Djdk.virtualThreadScheduler.parallelism=2"]
+    with run_scenes("21", folder, "Loans", ["hikari pinned"], True, flags=flags) as jvm:
+        document = why_until(jvm.pid, lambda document: "held by threads that need a carrier" in str(document))
+    assert kinds(document) == ["no_carrier"]
+    for kind in "deadlock", "exhausted_pool":
+        assert check_of(document, kind)["note"].startswith("as a part of a finding")
 
 
 @pytest.mark.parametrize("name, is_virtual", rows(("21", False)))

@@ -6,8 +6,8 @@ import pytest
 
 from support import cli
 from support.jdks import newer
-from support.troubles import (QUIET, check_of, finding_with, groups_of, is_copied, kinds, matrix, run_troubles, why,
-                              why_until)
+from support.troubles import (QUIET, check_of, finding_with, groups_of, is_copied, kinds, matrix, run_troubles,
+                              sleeping_jloupe, why, why_until)
 
 thorough = pytest.mark.thorough
 SCENES = ("lostCountDown droppedFutures lostNotify missingParties deadConsumer stalledPipeline selfFeeding "
@@ -66,6 +66,7 @@ def test_every_cause_is_named(name, flags, folder):
                          == sum(row[2] for row in EXPECTED.values()))
         assert_found(live, EXPECTED, "unchanged")
         assert len(live["findings"]) == len(EXPECTED)
+        assert "DiscardPolicy" in str(finding_of(live, "submitter")["next"])
         assert "The barrier lacks 1 of its 4 parties" in finding_of(live, "rower")["explanation"]
         assert 'behind the writer "updater-1"' in finding_of(live, "viewer")["explanation"]
 
@@ -76,6 +77,14 @@ def test_every_cause_is_named(name, flags, folder):
     dead = why(folder / "capture")
     assert_found(dead, EXPECTED.keys() - NEED_TIME, "seen_once")
     assert "one snapshot cannot tell" in check_of(dead, "never_woken")["note"]
+
+
+def test_a_collection_between_the_snapshots_does_not_hide_a_circle_of_virtual_threads(folder):
+    with run_troubles("25", folder, "Signals", "selfFeeding", [*QUIET, "-Dvirtual=true"]) as jvm:
+        why_until(jvm.pid, kinds)
+        with sleeping_jloupe("why", "--wait", 1000, jvm.pid) as looking:
+            jvm.ask("collect")
+            assert looking.communicate()[0].startswith('1. Deadlock: "crawler-1" waits for room')
 
 
 @pytest.mark.parametrize("name, flags", THREADS)

@@ -78,6 +78,7 @@ struct shortage {
     thread_list mounted[HOLD_KINDS], waiting, behind;
     bool is_everyday; /* A carrier waits for no more than a lock that is about to be free. */
     bool is_circular; /* Every pinned thread waits, in the end, for one that needs a carrier. */
+    bool is_certain;  /* They wait for its lock, with no time limit. */
     uint64_t identity;
 };
 
@@ -101,8 +102,9 @@ static void word_shortage(struct examination *examination, struct finding *findi
         phrase_count(arena, waiting, "virtual thread"), waiting == 1 ? "waits" : "wait");
     finding->explanation = arena_printf(
         arena, "A virtual thread that waits normally gives up its carrier. These cannot.%s",
-        shortage->is_circular ? " What they wait for is held by a thread that needs a carrier, so this will not end."
-                              : "");
+        shortage->is_certain    ? " What they wait for is held by a thread that needs a carrier, so this will not end."
+        : shortage->is_circular ? " What they wait for is held by threads that need a carrier."
+                                : "");
     const struct java_thread *cause = find_outside_cause(examination);
     if (cause) {
         const struct thing *thing = wait_of(examination->graph, cause)->thing;
@@ -137,6 +139,17 @@ static void add_cause(struct examination *examination, struct shortage *shortage
     }
 }
 
+/* No check may deny what the finding on a circle through the carriers tells of. */
+static void note_parts(struct examination *examination) {
+    check_note_consequence(examination->diagnosis, FINDING_DEADLOCK,
+                           "pinned threads wait for threads that need their carriers");
+    VECTOR_EACH (carrier, &examination->carriers) {
+        const struct thing *thing = wait_of(examination->graph, (*carrier)->partner)->thing;
+        if (thing_lends_or_runs(thing))
+            check_note_consequence(examination->diagnosis, thing->finding, chain_first_link(examination, thing));
+    }
+}
+
 static void report_shortage(struct examination *examination, struct shortage *shortage) {
     VECTOR_EACH (thread, &examination->diagnosis->seen.dump.threads) {
         if (awaits_carrier(thread))
@@ -155,8 +168,9 @@ static void report_shortage(struct examination *examination, struct shortage *sh
         const struct wait *wait = wait_of(examination->graph, mounted);
         VECTOR_PUSH(&shortage->mounted[hold_of(examination, mounted)], mounted);
         shortage->identity += hash_word(mounted->id);
-        shortage->is_circular &= wait->owner && wait->owner == wait->end && wait->needs_owner &&
-                                 awaits_carrier(wait->owner) && wait_is_for_lock(wait);
+        shortage->is_circular &= wait->owner && awaits_carrier(wait->end);
+        shortage->is_certain &=
+            shortage->is_circular && wait->owner == wait->end && wait->needs_owner && wait_is_for_lock(wait);
         const struct java_thread *end = wait->owner ? wait->end : mounted;
         const struct wait *last = wait_of(examination->graph, end);
         shortage->is_everyday |= last->kind == WAIT_NONE && thread_is_under_way(end);
@@ -168,15 +182,17 @@ static void report_shortage(struct examination *examination, struct shortage *sh
     bool is_weak = shortage->mounted[HOLD_NATIVE_CALL].count || shortage->is_everyday;
     struct finding *finding =
         finding_begin(examination, (struct finding){.kind = FINDING_NO_CARRIER,
-                                                    .certainty = shortage->is_circular ? CERTAIN
-                                                                 : is_weak             ? SEEN_WEAKLY
-                                                                                       : SEEN_ONCE,
+                                                    .certainty = shortage->is_certain ? CERTAIN
+                                                                 : is_weak            ? SEEN_WEAKLY
+                                                                                      : SEEN_ONCE,
                                                     .threads = examination->carriers.count + shortage->waiting.count +
                                                                shortage->behind.count,
                                                     .key = is_weak ? shortage->identity : 0,
                                                     .identity = shortage->identity});
     if (finding)
         word_shortage(examination, finding, shortage);
+    if (shortage->is_circular)
+        note_parts(examination);
 }
 
 void check_carriers(struct examination *examination) {
@@ -189,7 +205,7 @@ void check_carriers(struct examination *examination) {
         if (hold_of(examination, (*carrier)->partner) == HOLD_NONE)
             return;
     }
-    struct shortage shortage = {.is_circular = true};
+    struct shortage shortage = {.is_circular = true, .is_certain = true};
     report_shortage(examination, &shortage);
     for (enum hold hold = HOLD_NONE; hold < HOLD_KINDS; hold++)
         VECTOR_FREE(&shortage.mounted[hold]);

@@ -177,8 +177,12 @@ static bool weigh_by_motion(struct examination *examination, const struct cycle 
         }
         /* A signal that is untimed and not yet given is as good as closed: its one known giver is on the circle. */
         bool is_closed = !thing->is_open || (thing->kind == WAIT_SIGNAL && wait->needs_owner);
+        /* A collection hides whether a virtual thread is in the same wait, but both looks have shown the circle. */
+        bool is_seen_twice = thing->kind == WAIT_SIGNAL && wait->needs_owner && thing->motion == MOTION_UNKNOWN &&
+                             !thing->watch_seconds && wait->is_marked && !wait->mark.target_id &&
+                             !wait->mark.is_place_only;
         holds &= has_two_looks
-                     ? thing->motion == MOTION_STILL
+                     ? thing->motion == MOTION_STILL || is_seen_twice
                      : !wait->is_momentary &&
                            (thing->is_telling ||
                             (is_closed && (!wait->is_timed || wait_is_long(wait) || !thread_waits_timed(*member))));

@@ -198,9 +198,9 @@ static const char *word_search(struct arena *arena, const struct thing *root) {
     const struct signal_facts *facts = facts_of(root);
     if (!facts || !facts->is_examined || root->is_hopeless)
         return "";
-    return arena_printf(arena, " No thread is in code that would %s.%s", facts->deed,
-                        facts->neighbour ? arena_printf(arena, " It is also in the hands of %s.", facts->neighbour)
-                                         : "");
+    return arena_printf(
+        arena, " No thread is in code that would %s.%s", facts->deed,
+        facts->neighbour ? arena_printf(arena, " The object can also be reached by %s.", facts->neighbour) : "");
 }
 
 static void advise_on_signal(struct examination *examination, struct finding *finding, const struct thing *root) {
@@ -211,6 +211,11 @@ static void advise_on_signal(struct examination *examination, struct finding *fi
                                 "a path in the code that leaves that out.",
                                 facts_of(root)->deed),
                    NULL);
+    if (klass_is_a(root->klass, "java.util.concurrent.FutureTask"))
+        finding_advise(examination->diagnosis, finding,
+                       "An executor leaves the future of a task that it drops unfinished, as with a DiscardPolicy or "
+                       "after shutdownNow().",
+                       NULL);
     if (root->object)
         finding_advise(examination->diagnosis, finding, "See what leads to it:",
                        arena_printf(arena, "path %%s 0x%llx", (unsigned long long)root->object));

@@ -132,6 +132,8 @@ static void describe_leak(struct wait_reader *reader, const struct pool *pool, c
 static void describe_shortage(struct wait_reader *reader, const struct pool *pool, struct thing *thing) {
     struct arena *arena = reader->arena;
     thing->title = arena_printf(arena, "%s has room, but gets no new %s", capitalized(arena, pool->name), pool->noun);
+    if (!pool->loans.count)
+        thing->relation = "to be made by";
     if (pool->makers.count)
         thing->details =
             arena_printf(arena, "%s %s is making one, and is %s.", thing->details,
