@@ -7,7 +7,7 @@ CMAKE_FLAGS ?=
 PYTHON ?= /usr/bin/python3
 
 .PHONY: all setup demo test test-all durations lint fuzz bench figures install clean
-.PHONY: test-cross package
+.PHONY: test-cross package languages
 
 all:
 	@cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
@@ -34,7 +34,10 @@ durations:
 
 # Also the further rows of each matrix of JDKs and collectors.
 test-all: export JLOUPE_MATRIX = thorough
-test-all: test
+test-all: languages test
+
+languages:
+	@scripts/install-languages
 
 lint:
 	@scripts/install-packages build test lint

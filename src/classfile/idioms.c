@@ -3,6 +3,7 @@
 #include "classfile/opcodes.h"
 
 enum {
+    OPCODE_ALOAD = 25,
     OPCODE_ASTORE = 58,
     OPCODE_ASTORE_0 = 75,
     OPCODE_POP2 = 88,
@@ -17,14 +18,33 @@ bool bytecode_stores_locals(struct bytecode code) {
     return false;
 }
 
+static int slot_of(struct bytecode code, size_t index, int with_operand, int first_without) {
+    const uint8_t *at = code.bytes + index;
+    if (*at == OPCODE_WIDE && at[1] == with_operand)
+        return (int)bytecode_pool_index(code, index + 1);
+    return *at == with_operand ? at[1] : *at >= first_without && *at < first_without + 4 ? *at - first_without : -1;
+}
+
+int bytecode_loaded_object(struct bytecode code, size_t index) {
+    return slot_of(code, index, OPCODE_ALOAD, OPCODE_ALOAD_0);
+}
+
+int bytecode_stored_object(struct bytecode code, size_t index) {
+    return slot_of(code, index, OPCODE_ASTORE, OPCODE_ASTORE_0);
+}
+
 bool bytecode_stores_object_in(struct bytecode code, size_t slot) {
     BYTECODE_EACH(index, code) {
-        const uint8_t *at = code.bytes + index;
-        if ((slot < 4 && *at == OPCODE_ASTORE_0 + slot) || (*at == OPCODE_ASTORE && at[1] == slot) ||
-            (*at == OPCODE_WIDE && at[1] == OPCODE_ASTORE && bytecode_pool_index(code, index + 1) == slot))
+        if (bytecode_stored_object(code, index) == (int)slot)
             return true;
     }
     return false;
+}
+
+bool bytecode_only_gets(const struct constant_pool *pool, struct bytecode code, struct constant_member *field) {
+    size_t read = code.size && *code.bytes == OPCODE_ALOAD_0;
+    return code.size == read + 4 && code.bytes[read] == (read ? OPCODE_GETFIELD : OPCODE_GETSTATIC) &&
+           bytecode_returns(code, read + 3) && constant_pool_member(pool, bytecode_pool_index(code, read), field);
 }
 
 bool bytecode_makes_object(const struct constant_pool *pool, struct bytecode code, size_t index,

@@ -10,8 +10,15 @@
 /* Whether it has local variables beside its parameters. */
 bool bytecode_stores_locals(struct bytecode code);
 
+/* The slot from which that instruction loads an object, or in which it stores one. Else -1. */
+int bytecode_loaded_object(struct bytecode code, size_t index);
+int bytecode_stored_object(struct bytecode code, size_t index);
+
 /* Whether it ever stores an object in that slot. */
 bool bytecode_stores_object_in(struct bytecode code, size_t slot);
+
+/* Whether it only returns a field of `this` or a static one, which it gives. */
+bool bytecode_only_gets(const struct constant_pool *pool, struct bytecode code, struct constant_member *field);
 
 /* Gives its class. Kotlin keeps the one object of a lambda that captures nothing in a static field, which counts too.
  */

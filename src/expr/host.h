@@ -66,6 +66,8 @@ struct expr_local {
     uint64_t slot;       /* The host's. */
     const char *generic; /* As of a member. */
     bool is_renamed;     /* It has its name in the source, and the class file has another. */
+    bool is_receiver;    /* The source names its members as it does those of `this`. */
+    bool may_be_dropped; /* If it is null, that may be the doing of a coroutine's suspension. */
 };
 
 /* One name that the frame's source file imports, or all that a package or a class has. */

@@ -15,16 +15,40 @@
 
 #include <assert.h>
 
-static struct error *watch(struct debugger *debugger, struct point *point, enum jdwp_modifier_kind kind,
-                           const char *pattern) {
+static struct reply *request_watch(struct debugger *debugger, enum jdwp_modifier_kind kind, const char *pattern) {
     struct jdwp_modifier modifier = {.kind = kind, .pattern = pattern};
-    struct reply *reply = session_request(
-        debugger, (struct jdwp_request){JDWP_EVENT_CLASS_PREPARE, JDWP_SUSPEND_EVENT_THREAD, 1, &modifier});
+    return session_request(debugger,
+                           (struct jdwp_request){JDWP_EVENT_CLASS_PREPARE, JDWP_SUSPEND_EVENT_THREAD, 1, &modifier});
+}
+
+static struct error *await_watch(struct debugger *debugger, struct point *point, struct reply *reply) {
     int32_t request;
     TRY(await_request(debugger, reply, &request));
     VECTOR_PUSH(&point->watchers, request);
     map_put(&debugger->point_by_request, (uint32_t)request, point);
     return NULL;
+}
+
+static struct error *watch(struct debugger *debugger, struct point *point, enum jdwp_modifier_kind kind,
+                           const char *pattern) {
+    return await_watch(debugger, point, request_watch(debugger, kind, pattern));
+}
+
+/* The class of a Scala object, or of a file's top level, can load without a namesake. All share one round trip. */
+static struct error *watch_for_name(struct debugger *debugger, struct point *point, const char *name) {
+    static const char *const endings[] = {"", "$", "$package$", "Kt"};
+    struct reply *replies[COUNT_OF(endings)];
+    size_t count = point->member ? COUNT_OF(endings) : 1;
+    for (size_t i = 0; i < count; i++)
+        replies[i] =
+            request_watch(debugger, JDWP_MODIFIER_CLASS_MATCH, arena_printf(&point->arena, "*%s%s", name, endings[i]));
+    struct error *first = NULL;
+    for (size_t i = 0; i < count; i++) {
+        struct error *error = await_watch(debugger, point, replies[i]);
+        error_free(first ? error : NULL); /* One speaks for those after it. */
+        first = first ? first : error;
+    }
+    return first;
 }
 
 static struct error *watch_for_classes(struct debugger *debugger, struct point *point) {
@@ -40,10 +64,7 @@ static struct error *watch_for_classes(struct debugger *debugger, struct point *
         TRY(watch(debugger, point, JDWP_MODIFIER_SOURCE_NAME_MATCH, arena_printf(&point->arena, "%s.*", last)));
     /* A number may stand between a local class and the one around it. */
     const char *dollar = strrchr(last, '$'), *own = dollar && dollar[1] ? dollar + 1 : last;
-    /* A Scala object's class can load without its namesake. */
-    if (point->member)
-        TRY(watch(debugger, point, JDWP_MODIFIER_CLASS_MATCH, arena_printf(&point->arena, "*%s$", own)));
-    return watch(debugger, point, JDWP_MODIFIER_CLASS_MATCH, arena_printf(&point->arena, "*%s", own));
+    return watch_for_name(debugger, point, own);
 }
 
 static struct error *find_sites(struct debugger *debugger, struct point *point, struct class *class) {
@@ -71,7 +92,9 @@ static struct error *consider(struct debugger *debugger, struct point *point, st
     session_hold_if_instrumented(debugger);
     if (point->member)
         TRY(class_load_source_name(debugger, class));
-    bool has_companions = point->member && (class_is_written_in(class, ".scala") || class_is_written_in(class, ".kt"));
+    bool has_companions =
+        point->member && (class_is_written_in(class, ".scala") || class_is_written_in(class, ".kt") ||
+                          (class->tag == JDWP_TYPE_TAG_INTERFACE && class_is_written_in(class, ".groovy")));
     point->shown.awaits_class = has_companions;
     if ((kind == BREAKPOINT_CLASS_LINE || has_companions) && class_name_matches(point->class_name, class->name))
         TRY(watch(debugger, point, JDWP_MODIFIER_CLASS_MATCH, arena_printf(&point->arena, "%s$*", class->name)));

@@ -5,8 +5,9 @@
 #include "debugger/program/class_search.h"
 #include "debugger/program/source_maps.h"
 
-/* Scala and Kotlin put the code of an object, a trait or an interface into a class with such an ending. */
-static const char *const COMPANION_ENDINGS[] = {"$", "$class", "$Companion", "$DefaultImpls"};
+/* Other languages put the code of an object, a trait, an interface or a file into a class with such an ending. */
+static const char *const COMPANION_ENDINGS[] = {"$",         "$class", "$Companion", "$DefaultImpls", "$Trait$Helper",
+                                                "$package$", "Kt"};
 
 static bool path_ends_with(const char *path, const char *end) {
     return string_ends_with(path, end) && (string_equals(path, end) || path[strlen(path) - strlen(end) - 1] == '/');
@@ -43,16 +44,39 @@ static bool needs_fuller_name(const struct point *point, const char *name) {
     return left_out && is_internal(name);
 }
 
-static bool is_companion(struct debugger *debugger, const struct point *point, const char *name) {
-    if (point->shown.spec.kind == BREAKPOINT_EXCEPTION)
-        return false;
+/* Kotlin keeps a companion object that has a name in a static field of that name. */
+static struct error *is_named_companion(struct debugger *debugger, const struct point *point, struct class *class,
+                                        bool *is) {
+    struct arena *arena = &debugger->state.arena;
+    const char *own = strrchr(class->name, '$'), *signature = class->base.signature;
+    if (!own || !class_name_matches(point->class_name, arena_copy_text(arena, class->name, own - class->name)))
+        return NULL;
+    struct class *outer = NULL;
+    const struct expr_member *field = NULL;
+    TRY(class_load_source_name(debugger, class));
+    if (class_is_written_in(class, ".kt"))
+        TRY(class_named(debugger, arena_printf(arena, "%.*s;", (int)(strrchr(signature, '$') - signature), signature),
+                        class, &outer));
+    TRY(class_field(debugger, outer, own + 1, &field));
+    *is = field && (field->access & ACC_STATIC) && string_equals(field->signature, signature);
+    return NULL;
+}
+
+static struct error *is_companion(struct debugger *debugger, const struct point *point, struct class *class, bool *is) {
+    const char *name = class->name;
+    /* A companion's constructor makes no object of its namesake. */
+    if (point->shown.spec.kind == BREAKPOINT_EXCEPTION || string_equals_or_null(point->member, "new"))
+        return NULL;
     for (size_t i = 0; i < COUNT_OF(COMPANION_ENDINGS); i++) {
         if (string_ends_with(name, COMPANION_ENDINGS[i]) &&
             class_name_matches(point->class_name, arena_copy_text(&debugger->state.arena, name,
-                                                                  strlen(name) - strlen(COMPANION_ENDINGS[i]))))
-            return true;
+                                                                  strlen(name) - strlen(COMPANION_ENDINGS[i])))) {
+            TRY(class_load_source_name(debugger, class));
+            *is = !class_is_written_in(class, ".java");
+            return NULL;
+        }
     }
-    return false;
+    return point->member ? is_named_companion(debugger, point, class, is) : NULL;
 }
 
 /* Any class may have code from another language's file, by way of its source map. */
@@ -116,6 +140,9 @@ static struct error *explain_namesake(struct debugger *debugger, struct point *p
         explain(point, class, "is in another package");
         return NULL;
     }
+    /* Nobody mistakes the JDK's Util for Util.scala. */
+    if (may_be_mapped(point) && (is_internal(class->name) || string_starts_with(class->name, "java.")))
+        return NULL;
     TRY(class_load_source_name(debugger, class));
     explain(point, class,
             class->source_name ? arena_printf(&debugger->state.arena, "its source is %s", class->source_name)
@@ -128,8 +155,9 @@ struct error *point_names_class(struct debugger *debugger, struct point *point, 
     if (kind == BREAKPOINT_FILE_LINE)
         TRY(has_source(debugger, point, class, names));
     else
-        *names = !strstr(class->name, "$$Lambda") &&
-                 (class_name_matches(point->class_name, class->name) || is_companion(debugger, point, class->name));
+        *names = !strstr(class->name, "$$Lambda") && class_name_matches(point->class_name, class->name);
+    if (kind != BREAKPOINT_FILE_LINE && !*names)
+        TRY(is_companion(debugger, point, class, names));
     bool is_hidden = false;
     /* Libraries such as JNA have packages like the JDK's own. */
     if (*names && needs_fuller_name(point, class->name))

@@ -4,6 +4,7 @@
 #include "debugger/breakpoints/loops.h"
 #include "debugger/link/replies.h"
 #include "debugger/program/code.h"
+#include "debugger/program/coroutines.h"
 #include "debugger/program/places.h"
 #include "debugger/session/ask.h"
 #include "debugger/session/session.h"
@@ -52,6 +53,9 @@ static struct error *skip_to_first_line(struct debugger *debugger, struct site *
     struct lines lines;
     struct bytecode code;
     TRY(method_lines(debugger, site->class, site->member, &lines));
+    /* A suspend function also starts anew whenever it is resumed. */
+    struct state_machine machine = method_state_machine(debugger, class_method(site->class, site->member));
+    site->index = MAX_OF(site->index, (int64_t)machine.start);
     if (!lines.count || lines.items[0].index <= site->index)
         return NULL;
     TRY(method_code(debugger, class_method(site->class, site->member), &code));

@@ -8,6 +8,7 @@
 #include "debugger/program/places.h"
 #include "debugger/program/thread_facts.h"
 #include "debugger/session/session.h"
+#include "debugger/stepping/coroutines.h"
 #include "debugger/stepping/passing.h"
 #include "debugger/stepping/requests.h"
 #include "debugger/stepping/results.h"
@@ -48,6 +49,7 @@ static struct error *start_step(struct debugger *debugger, enum debugger_step ki
     step->kind = kind;
     if (!step->is_unwinding)
         step_watch_returns(debugger, step->origin);
+    step_follow_coroutine(debugger);
     session_drop_state(debugger);
     struct reply *throws = step_request_throws(debugger);
     /* JDK 21 shows the frames of a yield, but never tells of their end, which a step out would wait for. */

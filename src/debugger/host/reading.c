@@ -37,6 +37,8 @@ static struct error *read_local(struct expr_host *host, const struct expr_local 
     if (local)
         jdwp_read_int(&in);
     *out = value_from_jdwp(debugger, jdwp_read_value(&in));
+    if (local && local->may_be_dropped && out->kind == EXPR_OBJECT && !out->object)
+        *out = (struct expr_value){EXPR_ABSENT, .text = "null, or dropped at a suspension"};
     return check_read(&in);
 }
 

@@ -5,6 +5,7 @@
 #include "debugger/link/replies.h"
 #include "debugger/program/class_search.h"
 #include "debugger/program/code.h"
+#include "debugger/program/coroutines.h"
 #include "debugger/program/frames.h"
 #include "debugger/program/places.h"
 #include "debugger/session/ask.h"
@@ -65,13 +66,15 @@ static struct error *read_variables(struct arena *arena, struct jdwp_reader in, 
     return check_read(&in);
 }
 
+static bool is_of_coroutine(const char *name) {
+    return string_equals(name, "$continuation") || string_equals(name, "$completion") || string_equals(name, "$result");
+}
+
 /* Kotlin marks inlined code with variables, and adds $iv to those of an inline function, once for each level. */
 static struct error *name_inlined_variables(struct debugger *debugger, struct class *class,
                                             struct jdwp_location location, struct expr_frame *frame) {
     struct lines lines;
     TRY(method_lines(debugger, class, location.method, &lines));
-    if (!class_is_written_in(class, ".kt"))
-        return NULL;
     const struct line_start *line = line_start_at(lines, location.index);
     struct expr_local *locals = (struct expr_local *)frame->locals;
     size_t kept = 0;
@@ -80,7 +83,8 @@ static struct error *name_inlined_variables(struct debugger *debugger, struct cl
         size_t length = strlen(local.name);
         while (length > 3 && string_starts_with(local.name + length - 3, "$iv"))
             length -= 3;
-        if (string_starts_with(local.name, "$i$") || (local.name[length] && !(line && line->is_inlined)))
+        if (string_starts_with(local.name, "$i$") || is_of_coroutine(local.name) ||
+            (local.name[length] && !(line && line->is_inlined)))
             continue;
         local.is_renamed = local.name[length];
         local.name = arena_copy_text(&debugger->state.arena, local.name, length);
@@ -88,10 +92,53 @@ static struct error *name_inlined_variables(struct debugger *debugger, struct cl
         size_t place = 0;
         while (place < kept && !string_equals(locals[place].name, local.name))
             place++;
-        locals[place] = local;
-        kept += place == kept;
+        if (place < kept)
+            memmove(locals + place, locals + place + 1, (--kept - place) * sizeof *locals);
+        locals[kept++] = local;
     }
     frame->local_count = kept;
+    return NULL;
+}
+
+/* Kotlin's are $this$function, $this_function once captured, and this_ in a copy of an inline method. */
+static void mark_receivers(const struct class *class, struct expr_frame *frame) {
+    bool is_kotlin = class_is_written_in(class, ".kt"), is_trait = string_ends_with(class->name, "$Trait$Helper");
+    for (size_t i = 0; i < frame->local_count; i++) {
+        struct expr_local *local = (struct expr_local *)&frame->locals[i];
+        bool is_named_so = is_kotlin ? string_starts_with(local->name, "$this") ||
+                                           (local->is_renamed && string_equals(local->name, "this_"))
+                                     : is_trait && string_equals(local->name, "$self");
+        local->is_receiver = is_named_so && *local->signature == 'L';
+    }
+}
+
+/* Whether control may come from `from` to `to`: ahead, or round a loop. */
+static bool may_precede(struct bytecode code, size_t from, size_t to) {
+    bool may = from < to;
+    BYTECODE_EACH(index, code) {
+        may |= index > from && code.bytes[index] >= OPCODE_IFEQ && code.bytes[index] <= OPCODE_GOTO &&
+               (int64_t)index + (int16_t)bytecode_pool_index(code, index) <= (int64_t)to;
+    }
+    return may;
+}
+
+static struct error *mark_dropped_variables(struct debugger *debugger, const struct expr_member *method,
+                                            struct jdwp_reader table, int64_t index, struct expr_frame *frame) {
+    struct state_machine machine = method_state_machine(debugger, method);
+    for (size_t i = 0; i < machine.dropping_count; i++) {
+        struct dropping dropping = machine.droppings[i];
+        struct bytecode code;
+        struct expr_frame then = {0};
+        TRY(method_code(debugger, method, &code));
+        if (may_precede(code, dropping.index, index))
+            TRY(read_variables(&debugger->state.arena, table, (int64_t)dropping.index, &then));
+        for (size_t k = 0; k < then.local_count; k++) {
+            for (size_t n = 0; n < frame->local_count && then.locals[k].slot == (uint64_t)dropping.slot; n++) {
+                struct expr_local *local = (struct expr_local *)&frame->locals[n];
+                local->may_be_dropped |= string_equals(local->name, then.locals[k].name);
+            }
+        }
+    }
     return NULL;
 }
 
@@ -102,7 +149,7 @@ static void name_captured_variables(struct arena *arena, const struct class *cla
     for (size_t i = 0; i < frame->local_count && frame->locals[i].slot < argument_slots; i++) {
         struct expr_local *local = (struct expr_local *)&frame->locals[i];
         const char *dollar = strrchr(local->name, '$'), *name = NULL;
-        if (is_kotlin && dollar == local->name && !string_equals(dollar, "$this") && dollar[1])
+        if (is_kotlin && dollar == local->name && !local->is_receiver && !string_equals(dollar, "$this") && dollar[1])
             name = dollar + 1;
         else if (is_scala && dollar && dollar != local->name && string_is_number(dollar + 1) &&
                  !string_starts_with(local->name, "x$"))
@@ -146,8 +193,12 @@ struct error *scope_at(struct debugger *debugger, struct jdwp_location location,
     frame->lacks_names = table->error;
     if (!table->error)
         TRY(read_variables(arena, table->body, location.index, frame));
-    if (!class->has_source_name || class_is_written_in(class, ".kt"))
+    TRY(class_load_source_name(debugger, class));
+    if (!table->error)
+        TRY(mark_dropped_variables(debugger, method, table->body, location.index, frame));
+    if (class_is_written_in(class, ".kt"))
         TRY(name_inlined_variables(debugger, class, location, frame));
+    mark_receivers(class, frame);
     name_captured_variables(arena, class, argument_slots, frame);
     add_facts_from_code(debugger, method, location.index, frame);
     for (size_t i = 0; arguments && i < frame->local_count; i++)

@@ -42,8 +42,10 @@ struct debugger_variable make_variable(struct arena *arena, const char *name, st
     if (place.signature)
         origin->place.signature = keep(arena, place.signature);
     if (place.kind == EXPR_IN_LOCAL) {
-        origin->local = (struct expr_local){keep(arena, place.local->name), origin->place.signature, place.local->slot,
-                                            arena_copy_string(arena, place.local->generic), place.local->is_renamed};
+        origin->local = *place.local;
+        origin->local.name = keep(arena, place.local->name);
+        origin->local.signature = origin->place.signature;
+        origin->local.generic = arena_copy_string(arena, place.local->generic);
         origin->place.local = &origin->local;
     }
     struct debugger_variable variable = {.name = name ? keep(arena, name) : NULL,

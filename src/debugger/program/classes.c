@@ -3,6 +3,7 @@
 #include "base/cstring.h"
 #include "debugger/link/replies.h"
 #include "debugger/session/ask.h"
+#include "debugger/sources/languages.h"
 #include "expr/print/print.h"
 
 #include <assert.h>
@@ -220,7 +221,7 @@ struct error *class_field(struct debugger *debugger, struct class *class, const 
 }
 
 bool class_is_written_in(const struct class *class, const char *ending) {
-    return class->source_name && string_ends_with(class->source_name, ending);
+    return class->source_name && string_equals(source_language_ending(class->source_name), ending);
 }
 
 /* Scala puts the body of a lambda over primitives in apply$mcII$sp or the like, which apply calls. */
@@ -235,6 +236,10 @@ static bool has_specialized_body(const struct expr_class *class) {
 bool method_only_forwards(const struct expr_member *method) {
     if ((method->access & ACC_BRIDGE) ||
         ((method->access & ACC_SYNTHETIC) && string_starts_with(method->name, "access$")))
+        return true;
+    /* A class of Scala's reaches the method of a trait through this. */
+    if ((method->access & ACC_STATIC) && string_ends_with(method->name, "$") && *method->name != '$' &&
+        class_is_written_in((const struct class *)method->holder, ".scala"))
         return true;
     /* Before Java 11, a private constructor is reached through one with a further parameter. */
     if (string_equals(method->name, "<init>") && (method->access & ACC_SYNTHETIC) &&

@@ -40,7 +40,7 @@ const struct expr_member *class_method(const struct class *class, uint64_t id);
 /* Inherited ones too. Gives NULL if there is none. */
 struct error *class_field(struct debugger *debugger, struct class *class, const char *name,
                           const struct expr_member **field) MUST_USE;
-/* By the name of its source file, which must have been loaded: .kt, for one. */
+/* By the name of its source file, which must have been loaded. The ending is as in sources/languages.h. */
 bool class_is_written_in(const struct class *class, const char *ending);
 /* A compiler's method that has a line and none of its code: a bridge, an accessor, or plumbing of a Scala lambda. */
 bool method_only_forwards(const struct expr_member *method);

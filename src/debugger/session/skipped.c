@@ -7,7 +7,7 @@
 static const char DEFAULTS[] =
     "java.* javax.* jdk.* sun.* com.sun.* "
     /* The runtimes of other languages. */
-    "kotlin.* scala.* groovy.* org.codehaus.groovy.* org.apache.groovy.* groovyjarjar* "
+    "kotlin.* kotlinx.coroutines.* scala.* groovy.* org.codehaus.groovy.* org.apache.groovy.* groovyjarjar* "
     /* The runtime of JSP pages. */
     "jakarta.* org.apache.jasper.* org.apache.el.* "
     /* Mocks and coverage. */

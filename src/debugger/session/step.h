@@ -14,6 +14,20 @@ struct leap {
     size_t barred, next_bar; /* How many frames must be left one by one first, and after the next poor leap. */
 };
 
+/* See stepping/coroutines.h. */
+struct resumption {
+    uint64_t state; /* The object, which is kept from collection. Or 0. */
+    int32_t request;
+};
+
+struct coroutine_step {
+    struct resumption own, caller;
+    request_ids suspensions; /* Breakpoints where the function leaves its thread. */
+    size_t entry_height;     /* Of invokeSuspend(), while the step is on its way from there into the function. */
+    bool rejoins;            /* The function is restoring its variables, and then finishes a line. */
+    bool has_goals;          /* Of debugger_run_until(), which each new thread needs again. */
+};
+
 struct step {
     uint64_t thread; /* 0 if there is no step. */
     enum debugger_step kind;
@@ -30,6 +44,7 @@ struct step {
     request_ids goals; /* Breakpoints at which it ends. */
     int goal_line;     /* Of debugger_run_until(). */
     struct leap leap;
+    struct coroutine_step coroutine;
 
     bool wants_result; /* See stepping/results.h. */
     request_ids returns;

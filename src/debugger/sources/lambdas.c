@@ -2,6 +2,7 @@
 
 #include "base/cstring.h"
 #include "base/vector.h"
+#include "debugger/sources/languages.h"
 
 #include <ctype.h>
 #include <stdint.h>
@@ -17,7 +18,7 @@ enum language {
 static enum language language_of(const char *name) {
     static const char *const endings[] = {".java", ".kt", ".groovy", ".scala"};
     enum language language = JAVA;
-    while (language < OTHER_LANGUAGE && !string_ends_with(name, endings[language]))
+    while (language < OTHER_LANGUAGE && !string_equals(source_language_ending(name), endings[language]))
         language++;
     return language;
 }
@@ -177,6 +178,17 @@ static bool begins_block(const struct scan *scan, int brace) {
     return is_declaration && !has_word(text, word, "fun");
 }
 
+/* An arrow also follows the parameters of a closure, and the labels of a switch. */
+static bool begins_groovy_lambda(const char *text, int arrow) {
+    if (!string_starts_with(text + arrow, "->"))
+        return false;
+    int start = find_start(text, arrow), before = skip_blanks_back(text, start);
+    if (start == skip_blanks_back(text, arrow) || !before || !strchr("(,=:", text[before - 1]))
+        return false;
+    int opening = skip_blanks_back(text, find_opening(text, start, "([{"));
+    return opening ? text[opening - 1] != '{' : text[before - 1] != ',';
+}
+
 /* Kotlin compiles a reference to a function as it does a lambda. */
 static void scan_braces(struct scan *scan) {
     const char *text = scan->text;
@@ -185,6 +197,11 @@ static void scan_braces(struct scan *scan) {
             const char *arrow = strstr(text + at, "->");
             bool has_parameters = arrow && !memchr(text + at + 1, '{', arrow - text - at) && !strchr(text + at, '}');
             add_braces(scan, at, has_parameters ? (int)(arrow - text) + 2 : at + 1);
+        } else if (scan->language == GROOVY && begins_groovy_lambda(text, at)) {
+            add_span(scan, find_start(text, at), at + 2, find_end(text, at + 2, ",;)]}"));
+            /* Its body may be a block, which is no closure. */
+            at += 1 + (int)strspn(text + at + 2, " ");
+            at += text[at + 1] == '{';
         } else if (scan->language == KOTLIN && string_starts_with(text + at, "::") &&
                    !has_word(text, at + 2, "class")) {
             add_span(scan, find_start(text, at), at, find_end(text, at, ",;)]} "));

@@ -4,9 +4,6 @@
 #include "classfile/opcodes.h"
 
 enum {
-    OPCODE_ALOAD = 25,
-    OPCODE_ASTORE = 58,
-    OPCODE_ASTORE_0 = 75,
     LENGTH_OF_JUMP = 3,
 };
 
@@ -17,14 +14,6 @@ static size_t loaded_constant(struct bytecode code, size_t index) {
     return code.bytes[index] == OPCODE_LDC     ? code.bytes[index + 1]
            : code.bytes[index] == OPCODE_LDC_W ? bytecode_pool_index(code, index)
                                                : 0;
-}
-
-/* The slot of an instruction of that kind, or -1. */
-static int slot_of(struct bytecode code, size_t index, int with_operand, int first_without) {
-    int opcode = code.bytes[index];
-    return opcode == with_operand                                  ? code.bytes[index + 1]
-           : opcode >= first_without && opcode < first_without + 4 ? opcode - first_without
-                                                                   : -1;
 }
 
 static struct error *read_names(struct debugger *debugger, const struct class *class, const struct constant_pool *pool,
@@ -70,7 +59,7 @@ static void name_calls(const site_names *names, const struct constant_pool *pool
         struct constant_member callee;
         int32_t site;
         size_t next = index + bytecode_length(code, index);
-        if (array_slot >= 0 && slot_of(code, previous, OPCODE_ALOAD, OPCODE_ALOAD_0) == array_slot &&
+        if (array_slot >= 0 && bytecode_loaded_object(code, previous) == array_slot &&
             constant_pool_integer(pool, loaded_constant(code, index), &site))
             VECTOR_PUSH(&taken, (uint32_t)site);
         previous = index;
@@ -78,7 +67,7 @@ static void name_calls(const site_names *names, const struct constant_pool *pool
             !constant_pool_member(pool, bytecode_pool_index(code, index), &callee))
             continue;
         if (constant_text_is(callee.name, "$getCallSiteArray") && bytecode_length(code, next)) {
-            array_slot = slot_of(code, next, OPCODE_ASTORE, OPCODE_ASTORE_0);
+            array_slot = bytecode_stored_object(code, next);
         } else if (constant_text_is(callee.name, "disabledStandardMetaClass")) {
             note_test(code, index, from, calls);
         } else if (constant_text_is(callee.owner, "org/codehaus/groovy/runtime/callsite/CallSite") && taken.count) {

@@ -1,6 +1,9 @@
 #include "debugger/stepping/passing.h"
 
 #include "base/cstring.h"
+#include "debugger/program/borrowed_lines.h"
+#include "debugger/program/code.h"
+#include "debugger/program/coroutines.h"
 #include "debugger/program/frames.h"
 #include "debugger/program/places.h"
 #include "debugger/program/source_maps.h"
@@ -55,6 +58,25 @@ static bool is_generated(const struct spot *spot) {
         return spot->method && (method_only_forwards(spot->method) || method_gives_defaults(spot->method));
     return strstr(class->name, "$$Lambda") || ((class->base.access | spot->method->access) & ACC_SYNTHETIC) ||
            (class->source_name && !class_is_written_in(class, ".java"));
+}
+
+/* What Kotlin or Scala makes for a property. Its line is that of the declaration, where nothing happens. */
+static bool is_plain_getter(struct debugger *debugger, const struct spot *spot) {
+    bool is_kotlin = class_is_written_in(spot->class, ".kt");
+    struct bytecode code = {0};
+    struct constant_pool pool;
+    struct constant_member field;
+    if (spot->lines.count != 1 || *spot->method->signature != '(' || spot->method->signature[1] != ')' ||
+        (!is_kotlin && !class_is_written_in(spot->class, ".scala")))
+        return false;
+    error_free(method_code(debugger, spot->method, &code)); /* Then it is shown as any method is. */
+    if (!class_read_constants(debugger, spot->class, &pool))
+        return false;
+    bool only_gets = bytecode_only_gets(&pool, code, &field);
+    constant_pool_free(&pool);
+    const char *name = spot->method->name;
+    name += is_kotlin && string_starts_with(name, "get") ? strlen("get") : 0;
+    return only_gets && strlen(name) == field.name.length && !strncasecmp(name, field.name.bytes, field.name.length);
 }
 
 struct way_here {
@@ -159,6 +181,10 @@ static bool passes_inlined(struct debugger *debugger, const struct spot *spot) {
            step_request_anew(debugger, is_into ? DEBUGGER_STEP_INTO : DEBUGGER_STEP_OVER, step->from);
 }
 
+static bool is_on_borrowed_line(struct debugger *debugger, const struct spot *spot, int64_t index) {
+    return spot->line && spot->line->index == index && line_is_borrowed(debugger, spot->method, spot->line);
+}
+
 bool step_passes(struct debugger *debugger, struct jdwp_location location) {
     struct step *step = &debugger->step;
     struct spot spot;
@@ -169,7 +195,8 @@ bool step_passes(struct debugger *debugger, struct jdwp_location location) {
     /* In the method where it began there can be no other agent above it. */
     if (is_into && (was_on_detour || location.method != step->origin.method))
         way = survey_way(debugger);
-    bool is_passed = is_generated(&spot) || skipped_from(debugger, spot.class->name, step->from);
+    bool is_passed = is_generated(&spot) || skipped_from(debugger, spot.class->name, step->from) ||
+                     (is_into && !step->call.id && is_plain_getter(debugger, &spot));
     step->is_on_detour = way.has_transformer || (is_passed && way.height > step->height);
     if (way.has_transformer)
         return step_request_anew(debugger, DEBUGGER_STEP_OUT, step->from);
@@ -178,6 +205,14 @@ bool step_passes(struct debugger *debugger, struct jdwp_location location) {
     bool is_back = was_on_detour && way.height == step->height && spot.line && spot.line->line == step->line;
     if (is_back)
         return step_request_anew(debugger, DEBUGGER_STEP_INTO, step->from);
+    struct state_machine machine = method_state_machine(debugger, spot.method);
+    if (state_machine_owns(&machine, location.index))
+        return step_request_anew(debugger, DEBUGGER_STEP_INSTRUCTION, step->from);
+    bool has_rejoined =
+        step->coroutine.rejoins && spot.line && spot.line->line == step->line && location.method == step->origin.method;
+    step->coroutine.rejoins = false;
+    if (has_rejoined || (step->kind != DEBUGGER_STEP_OUT && is_on_borrowed_line(debugger, &spot, location.index)))
+        return step_request_anew(debugger, step->kind, step->from);
     /* Before a method's first line, its arguments may have no names yet. */
     if (is_into && spot.lines.count && !spot.line)
         return step_request_anew(debugger, DEBUGGER_STEP_INSTRUCTION, step->from);

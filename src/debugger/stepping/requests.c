@@ -4,6 +4,7 @@
 #include "debugger/session/ask.h"
 #include "debugger/session/session.h"
 #include "debugger/session/skipped.h"
+#include "debugger/stepping/coroutines.h"
 
 /* With a filter for each skipped pattern that JDWP can take. */
 static struct reply *request_unskipped(struct debugger *debugger, enum jdwp_event_kind kind,
@@ -114,7 +115,7 @@ void step_clear_aids(struct debugger *debugger) {
     step_clear_breakpoints(debugger, &step->returns);
 }
 
-void step_cancel(struct debugger *debugger) {
+void step_clear_requests(struct debugger *debugger) {
     struct step *step = &debugger->step;
     session_clear_request(debugger, JDWP_EVENT_SINGLE_STEP, &step->request);
     session_clear_request(debugger, JDWP_EVENT_METHOD_ENTRY, &step->entry_request);
@@ -122,7 +123,13 @@ void step_cancel(struct debugger *debugger) {
     step_clear_breakpoints(debugger, &step->call_requests);
     step_clear_aids(debugger);
     step_clear_breakpoints(debugger, &step->goals);
-    *step = (struct step){0};
+    step_clear_breakpoints(debugger, &step->coroutine.suspensions);
+}
+
+void step_cancel(struct debugger *debugger) {
+    step_clear_requests(debugger);
+    step_unfollow_coroutine(debugger);
+    debugger->step = (struct step){0};
 }
 
 void step_forget_end(struct debugger *debugger) {

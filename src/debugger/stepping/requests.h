@@ -20,6 +20,8 @@ bool step_has_request(const request_ids *ids, int32_t request);
 void step_clear_breakpoints(struct debugger *debugger, request_ids *ids);
 /* Clears those of a leap, and those that wait for the method's result. */
 void step_clear_aids(struct debugger *debugger);
+/* Clears all that are for the thread. The step remains. */
+void step_clear_requests(struct debugger *debugger);
 /* Clears all. Does nothing if there is no step. */
 void step_cancel(struct debugger *debugger);
 /*

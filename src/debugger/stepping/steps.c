@@ -6,6 +6,7 @@
 #include "debugger/session/ask.h"
 #include "debugger/session/session.h"
 #include "debugger/stepping/calls.h"
+#include "debugger/stepping/coroutines.h"
 #include "debugger/stepping/passing.h"
 #include "debugger/stepping/requests.h"
 #include "debugger/stepping/results.h"
@@ -45,6 +46,7 @@ void step_clear_goals(struct debugger *debugger, const class_list *classes) {
     VECTOR_EACH (goal, &step->goals)
         session_clear_request(debugger, JDWP_EVENT_BREAKPOINT, goal);
     step_clear_breakpoints(debugger, &step->call_requests);
+    step_unfollow_coroutine(debugger);
     if (step->returns.count)
         step_watch_exit(debugger);
     if (step->leap.arrival) {
@@ -134,7 +136,8 @@ static bool approach_call(struct debugger *debugger, const struct jvm_event *eve
 static bool ends_at(struct debugger *debugger, const struct jvm_event *jvm_event) {
     struct step *step = &debugger->step;
     int32_t request = jvm_event->request;
-    if (!step->thread || jvm_event->thread != step->thread || !request)
+    if (!step->thread || !request || step_takes_coroutine_event(debugger, jvm_event) ||
+        jvm_event->thread != step->thread)
         return false;
     if (request == step->throw_request) {
         step_take_throw(debugger, jvm_event->object);

@@ -110,6 +110,21 @@ static struct error *count_stored(struct expr_host *host, struct collection *col
         if (parts[0].object)
             TRY(object_read(host, parts[0].object, NULL, "node", &parts[0]));
         return count_by_walking(host, collection);
+    case STORAGE_CELLS:
+        if (parts[1].kind != EXPR_OBJECT)
+            return NULL;
+        parts[0].object = collection->object;
+        return count_by_walking(host, collection);
+    case STORAGE_NUMBERED:
+        collection->stored = layout_number(collection->layout);
+        return NULL;
+    case STORAGE_SLICES:
+        collection->stored = parts[0].integer;
+        return NULL;
+    case STORAGE_TRIE:
+        TRY(object_read(host, parts[0].object, NULL, "size", &parts[1]));
+        collection->stored = parts[1].integer;
+        return NULL;
     case STORAGE_TREE:
         collection->has_comparator = parts[2].object;
         return NULL;
@@ -133,6 +148,7 @@ static struct error *open_wrapped(struct expr_host *host, int depth, struct coll
     TRY(ASK(host, class_of, wrapper.parts[0].object, &class));
     TRY(open_storage(host, wrapper.parts[0].object, class, depth + 1, out));
     out->role = wrapper.role;
+    out->library = wrapper.library;
     out->is_of_jdk &= wrapper.is_of_jdk;
     out->is_assignable &= wrapper.is_assignable;
     out->shows_keys |= wrapper.layout->storage == STORAGE_KEYS;
@@ -156,6 +172,9 @@ static struct error *open_storage(struct expr_host *host, uint64_t object, struc
         TRY(layout_find(host, out->class, &out->layout));
     }
     const struct layout *layout = out->layout;
+    out->library = library_of(out->class);
+    out->is_of_scala = string_equals(out->library->prefix, "Lscala/");
+    out->object = object;
     out->role = layout->role;
     out->is_assignable = layout->role != ROLE_OTHER && !(layout->flags & LAYOUT_FIXED);
     out->compares_identity = layout->flags & LAYOUT_BY_IDENTITY;

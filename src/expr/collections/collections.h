@@ -1,6 +1,6 @@
 /*
- * The JDK's collections, read from their fields. No Java code runs, so a thread may have been stopped in the middle of
- * a change: what does not fit together is an error, and no walk is endless.
+ * The collections of the JDK, Kotlin and Scala, read from their fields. No Java code runs, so a thread may have been
+ * stopped in the middle of a change: what does not fit together is an error, and no walk is endless.
  */
 #pragma once
 
@@ -26,6 +26,10 @@ enum storage {
     STORAGE_TREE,       /* root size comparator */
     STORAGE_ENUM_MAP,   /* values size universe */
     STORAGE_ENUM_SET,   /* universe bits */
+    STORAGE_CELLS,      /* Scala's List, which is its own first cell, or first size */
+    STORAGE_NUMBERED,   /* none: as many entries as the class's name says, in fields of their own */
+    STORAGE_SLICES,     /* size: Scala's Vector, with as many levels as the class's name says */
+    STORAGE_TRIE,       /* root */
     STORAGE_WRAPPER,    /* collection */
     STORAGE_KEYS,       /* map */
     STORAGE_VALUES,     /* map */
@@ -40,7 +44,7 @@ enum layout_flag {
 };
 
 struct layout {
-    const char *class; /* Under java/util/. */
+    const char *class; /* Under its library's package. */
     enum collection_role role;
     enum storage storage;
     const char *fields;
@@ -49,7 +53,16 @@ struct layout {
     const char *node_fields; /* The value, the next node, and then the key. A tree has value left key right. */
 };
 
+struct collection_library {
+    const char *prefix; /* Of the signatures of all its classes. */
+    const char *package;
+    const struct layout *layouts;
+    size_t count;
+};
+
 struct collection {
+    const struct collection_library *library; /* Of the outermost object. */
+    uint64_t object;                          /* The innermost. */
     const struct layout
         *layout;              /* Of what is inside any wrappers. NULL if the object is no collection that is known. */
     struct expr_class *class; /* The one that the layout names. */
@@ -61,6 +74,7 @@ struct collection {
     bool is_assignable, has_comparator, compares_identity;
     bool reorders_on_get;
     bool may_have_more; /* It keeps no count, and counting was given up at `size`. */
+    bool is_of_scala;   /* So it has none of the methods of java.util. */
     bool is_of_jdk;     /* No subclass from elsewhere is involved. */
 };
 
@@ -81,5 +95,11 @@ struct error *collection_walk(struct expr_host *host, const struct collection *c
 /* Adds the `value` of each object in an array that may be null: how concurrent counters are kept. */
 struct error *add_counter_cells(struct expr_host *host, uint64_t cells, int64_t *sum);
 
+/* NULL for a class that is not in the package of any. */
+const struct collection_library *library_of(const struct expr_class *class);
+/* The digit at the end of its class's name. */
+int layout_number(const struct layout *layout);
+/* The name that the source has for a class whose own only tells how it is stored, as Vector2 does. Or NULL. */
+const char *collection_name_in_source(const struct expr_class *class);
 /* The layout of exactly that class, or NULL. */
 struct error *layout_find(struct expr_host *host, struct expr_class *class, const struct layout **out);

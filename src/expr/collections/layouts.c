@@ -5,7 +5,7 @@
 #define SKIP_LIST_NODE "concurrent/ConcurrentSkipListMap$Node"
 
 /* Where releases differ, a class has several rows, and the first whose fields are all there counts. */
-static const struct layout layouts[] = {
+static const struct layout jdk_layouts[] = {
     {"ArrayList", ROLE_LIST, STORAGE_ARRAY, "elementData size", 0, NO_NODES},
     {"Vector", ROLE_LIST, STORAGE_ARRAY, "elementData elementCount", 0, NO_NODES},
     {"Arrays$ArrayList", ROLE_LIST, STORAGE_ARRAY, "a", 0, NO_NODES},
@@ -79,13 +79,88 @@ static const struct layout layouts[] = {
     {"Collections$CheckedMap", ROLE_MAP, STORAGE_WRAPPER, "m", LAYOUT_FIXED, NO_NODES},
 };
 
+static const struct layout kotlin_layouts[] = {
+    {"EmptyList", ROLE_LIST, STORAGE_INLINE, "", LAYOUT_FIXED, NO_NODES},
+    {"EmptySet", ROLE_OTHER, STORAGE_INLINE, "", LAYOUT_FIXED, NO_NODES},
+    {"EmptyMap", ROLE_MAP, STORAGE_INLINE, "", LAYOUT_FIXED, NO_NODES},
+    {"ArrayDeque", ROLE_LIST, STORAGE_ARRAY, "elementData size head", 0, NO_NODES},
+    {"builders/ListBuilder", ROLE_LIST, STORAGE_ARRAY, "array length offset", LAYOUT_FIXED, NO_NODES},
+    {"builders/ListBuilder", ROLE_LIST, STORAGE_ARRAY, "backing length", LAYOUT_FIXED, NO_NODES},
+};
+
+#define IMMUTABLE(class, role, storage, fields)                                                                        \
+    { "immutable/" class, role, storage, fields, LAYOUT_FIXED, NO_NODES }
+
+/* Those of Scala 2.13, which are also Scala 3's. An earlier one's class counts if it has the same fields. */
+static const struct layout scala_layouts[] = {
+    {"immutable/$colon$colon", ROLE_LIST, STORAGE_CELLS, "head next", LAYOUT_FIXED, NULL, "head next"},
+    {"immutable/$colon$colon", ROLE_LIST, STORAGE_CELLS, "head tl", LAYOUT_FIXED, NULL, "head tl"},
+    {"mutable/ListBuffer", ROLE_LIST, STORAGE_CELLS, "first len", LAYOUT_FIXED, NULL, "head next"},
+    IMMUTABLE("Nil$", ROLE_LIST, STORAGE_INLINE, ""),
+    IMMUTABLE("ArraySeq$ofRef", ROLE_LIST, STORAGE_ARRAY, "unsafeArray"),
+    IMMUTABLE("Vector0$", ROLE_LIST, STORAGE_INLINE, ""),
+    IMMUTABLE("Vector1", ROLE_LIST, STORAGE_ARRAY, "prefix1"),
+    IMMUTABLE("Vector2", ROLE_LIST, STORAGE_SLICES, "length0"),
+    IMMUTABLE("Vector3", ROLE_LIST, STORAGE_SLICES, "length0"),
+    IMMUTABLE("Vector4", ROLE_LIST, STORAGE_SLICES, "length0"),
+    IMMUTABLE("Vector5", ROLE_LIST, STORAGE_SLICES, "length0"),
+    IMMUTABLE("Vector6", ROLE_LIST, STORAGE_SLICES, "length0"),
+    IMMUTABLE("Map$EmptyMap$", ROLE_MAP, STORAGE_INLINE, ""),
+    IMMUTABLE("Map$Map1", ROLE_MAP, STORAGE_NUMBERED, ""),
+    IMMUTABLE("Map$Map2", ROLE_MAP, STORAGE_NUMBERED, ""),
+    IMMUTABLE("Map$Map3", ROLE_MAP, STORAGE_NUMBERED, ""),
+    IMMUTABLE("Map$Map4", ROLE_MAP, STORAGE_NUMBERED, ""),
+    IMMUTABLE("HashMap", ROLE_MAP, STORAGE_TRIE, "rootNode"),
+    IMMUTABLE("Set$EmptySet$", ROLE_OTHER, STORAGE_INLINE, ""),
+    IMMUTABLE("Set$Set1", ROLE_OTHER, STORAGE_NUMBERED, ""),
+    IMMUTABLE("Set$Set2", ROLE_OTHER, STORAGE_NUMBERED, ""),
+    IMMUTABLE("Set$Set3", ROLE_OTHER, STORAGE_NUMBERED, ""),
+    IMMUTABLE("Set$Set4", ROLE_OTHER, STORAGE_NUMBERED, ""),
+    IMMUTABLE("HashSet", ROLE_OTHER, STORAGE_TRIE, "rootNode"),
+    {"mutable/ArrayBuffer", ROLE_LIST, STORAGE_ARRAY, "array size0", 0, NO_NODES},
+    {"mutable/HashMap", ROLE_MAP, STORAGE_BUCKETS, "scala$collection$mutable$HashMap$$table contentSize", 0,
+     "mutable/HashMap$Node", "_value _next _key"},
+    {"mutable/HashSet", ROLE_OTHER, STORAGE_BUCKETS, "scala$collection$mutable$HashSet$$table contentSize", 0,
+     "mutable/HashSet$Node", "_key _next"},
+};
+
+static const struct collection_library libraries[] = {
+    {"Ljava/", "Ljava/util/", jdk_layouts, COUNT_OF(jdk_layouts)},
+    {"Lkotlin/", "Lkotlin/collections/", kotlin_layouts, COUNT_OF(kotlin_layouts)},
+    {"Lscala/", "Lscala/collection/", scala_layouts, COUNT_OF(scala_layouts)},
+};
+
+const struct collection_library *library_of(const struct expr_class *class) {
+    for (size_t i = 0; i < COUNT_OF(libraries); i++) {
+        if (string_starts_with(class->signature, libraries[i].package))
+            return &libraries[i];
+    }
+    return NULL;
+}
+
+int layout_number(const struct layout *layout) {
+    return layout->class[strlen(layout->class) - 1] - '0';
+}
+
+const char *collection_name_in_source(const struct expr_class *class) {
+    static const char package[] = "Lscala/collection/immutable/";
+    static const char *const names[][2] = {{"$colon$colon", "List"}, {"Nil$", "List"}, {"Vector", "Vector"},
+                                           {"Map$", "Map"},          {"Set$", "Set"},  {"ArraySeq$", "ArraySeq"}};
+    for (size_t i = 0; i < COUNT_OF(names) && string_starts_with(class->signature, package); i++) {
+        if (string_starts_with(class->signature + strlen(package), names[i][0]))
+            return names[i][1];
+    }
+    return NULL;
+}
+
 struct error *layout_find(struct expr_host *host, struct expr_class *class, const struct layout **out) {
-    static const char package[] = "Ljava/util/";
+    const struct collection_library *library = library_of(class);
     *out = NULL;
-    if (!string_starts_with(class->signature, package))
+    if (!library)
         return NULL;
-    const char *name = class->signature + strlen(package);
-    for (const struct layout *layout = layouts; layout < layouts + COUNT_OF(layouts) && !*out; layout++) {
+    const char *name = class->signature + strlen(library->package);
+    for (const struct layout *layout = library->layouts; layout < library->layouts + library->count && !*out;
+         layout++) {
         bool matches =
             *name == *layout->class && string_starts_with(name, layout->class) && name[strlen(layout->class)] == ';';
         if (matches)

@@ -1,4 +1,5 @@
 /* Walks over collections that are made of nodes. */
+#include "base/cstring.h"
 #include "expr/collections/walk.h"
 
 #include <stdio.h>
@@ -113,9 +114,11 @@ static void walk_tree(struct walk *walk, uint64_t node, int depth) {
 /* Knowing the class saves asking each node for it. */
 static struct error *find_node_class(struct walk *walk) {
     const struct layout *layout = walk->collection->layout;
+    struct expr_class *class = walk->collection->class;
     char signature[96];
-    snprintf(signature, sizeof signature, "Ljava/util/%s;", layout->node_class);
-    TRY(ASK(walk->host, find_class, signature, NULL, &walk->node_class));
+    snprintf(signature, sizeof signature, "%s%s;", library_of(class)->package, layout->node_class);
+    TRY(ASK(walk->host, find_class, signature, string_starts_with(signature, "Ljava/") ? NULL : class,
+            &walk->node_class));
     if (walk->node_class)
         TRY(class_find_first_field(walk->host, walk->node_class, layout->node_fields, &walk->value_field));
     return walk->value_field ? NULL : error_new(ERROR_UNSUPPORTED, "this JDK lays out its nodes in an unknown way");

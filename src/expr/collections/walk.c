@@ -155,6 +155,12 @@ static void walk_storage(struct walk *walk) {
     case STORAGE_ENUM_SET:
         walk_enum_set(walk);
         break;
+    case STORAGE_CELLS:
+    case STORAGE_NUMBERED:
+    case STORAGE_SLICES:
+    case STORAGE_TRIE:
+        walk_scala(walk);
+        break;
     default:
         walk_nodes(walk);
     }

@@ -29,3 +29,4 @@ bool walk_fails(struct walk *walk, struct error *error, int64_t entries);
 void walk_slots(struct walk *walk, uint64_t array, int stride,
                 void (*visit)(struct walk *walk, const struct expr_value *slot, int32_t index, int32_t length));
 void walk_nodes(struct walk *walk);
+void walk_scala(struct walk *walk);

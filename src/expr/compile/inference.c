@@ -218,7 +218,7 @@ static struct error *read_contents(struct expr_host *host, uint64_t object, stru
     struct contents contents = {.host = host, .depth = depth};
     *out = NULL;
     TRY(collection_open(host, object, class, &collection));
-    if (!collection.layout)
+    if (!collection.layout || collection.is_of_scala)
         return NULL;
     struct error *error = collection_walk(
         host, &collection, 0, MIN_OF(collection.size, ELEMENTS_LOOKED_AT >> 2 * depth), join_entry, &contents);

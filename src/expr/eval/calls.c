@@ -11,6 +11,9 @@ struct call {
 };
 
 struct error *find_method_scope(struct expr_host *host, const char *name, struct expr_class **out) {
+    TRY(receiver_find_method(host, name, out));
+    if (*out)
+        return NULL;
     for (*out = host->frame.class; *out;) {
         member_vector methods = {0};
         struct error *error = overloads_list(host, *out, name, &methods);

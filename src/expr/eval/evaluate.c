@@ -32,8 +32,8 @@ OUT_OF_LINE static struct error *evaluate_place(struct evaluation *evaluation, c
 OUT_OF_LINE static struct error *evaluate_this(struct evaluation *evaluation, const struct node *node,
                                                struct operand *out) {
     struct expr_class *scope = evaluation->host->frame.class;
-    if (node->left)
-        TRY(resolve_qualifier(evaluation, node->left, &scope));
+    TRY(node->left ? resolve_qualifier(evaluation, node->left, &scope)
+                   : scope_find_class_of_this(evaluation->host, &scope));
     if (node->left && !scope)
         return error_new(ERROR_FAILED, "only a class's name can stand before .this");
     TRY(scope_read_instance(evaluation->host, scope, &out->value));

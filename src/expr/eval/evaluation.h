@@ -104,8 +104,18 @@ const char *box_name_of_contents(const char *signature);
 struct error *box_find_contents(struct expr_host *host, const char *signature, const struct expr_member **out);
 /* The object that is `this` to code in `scope`, which is the frame's class or one that encloses it. */
 struct error *scope_read_instance(struct expr_host *host, struct expr_class *scope, struct expr_value *out);
+/* The frame's class, or that of a receiver where the frame has no `this` of its own. */
+struct error *scope_find_class_of_this(struct expr_host *host, struct expr_class **out);
 struct error *refuse_unknown_name(struct expr_host *host, const char *name, const char *what)
     __attribute__((returns_nonnull));
+
+/* receivers.c. The innermost receiver of exactly the `wanted` class, or of any if that is NULL. Else gives NULLs. */
+struct error *receiver_find(struct expr_host *host, const struct expr_class *wanted, const struct expr_local **local,
+                            struct expr_class **class);
+/* Leaves `out` alone if none has such a property. A private field without a getter is no property to the source. */
+struct error *receiver_find_field(struct expr_host *host, const char *name, bool takes_private, struct variable *out);
+/* The class of the innermost receiver that has such a method, or NULL. */
+struct error *receiver_find_method(struct expr_host *host, const char *name, struct expr_class **out);
 
 /* class_names.c */
 const char *node_dotted_name(struct arena *arena, const struct node *node);

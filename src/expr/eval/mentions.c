@@ -53,7 +53,10 @@ static struct error *is_beyond_class(struct expr_host *host, const struct node *
     if (node->kind == NODE_CALL)
         TRY(find_imported_method(host, node->name, &holder));
     const struct expr_local *local = node->kind == NODE_NAME ? frame_find_local(&host->frame, node->name) : NULL;
-    *out |= local && local->is_renamed;
+    *out |= local && (local->is_renamed || local->may_be_dropped);
+    for (size_t i = 0; i < host->frame.local_count && !local; i++)
+        *out |= host->frame.locals[i].is_receiver &&
+                (node->kind == NODE_NAME || node->kind == NODE_CALL || node->kind == NODE_THIS);
     if (node->kind == NODE_NAME && !local) {
         TRY(find_imported_field(host, node->name, &field));
         if (host->ops->has_outer_local && host->frame.is_lambda)

@@ -55,20 +55,35 @@ static bool is_inherited(const struct expr_member *field, const struct expr_clas
     return field->holder == class || (!(field->access & ACC_PRIVATE) && member_is_accessible(field, class));
 }
 
+/* The object of a suspend lambda keeps its progress in a field, whose name the source may use for something else. */
+static bool is_state_of_coroutine(const struct expr_member *field) {
+    const struct expr_class *super = field->holder->super;
+    return string_equals(field->name, "label") && super &&
+           string_starts_with(super->signature, "Lkotlin/coroutines/jvm/internal/");
+}
+
 /* A superclass's private field is out of scope in Java, so it counts only where the name means nothing else. */
 static struct error *find_field(struct expr_host *host, const char *name, struct variable *out) {
+    /* A captured variable is a local in the source, which a receiver does not hide. */
+    if (host->frame.class)
+        TRY(ASK(host, describe, host->frame.class, EXPR_SHAPE));
+    if (host->frame.class && !captured_variable(host->frame.class, name))
+        TRY(receiver_find_field(host, name, false, out));
+    if (out->field)
+        return NULL;
     for (struct expr_class *scope = host->frame.class; scope;) {
         const struct expr_member *field;
         TRY(class_find_field(host, scope, name, &field));
-        const struct expr_member *visible =
-            field && is_inherited(field, scope) ? field : captured_variable(scope, name);
+        const struct expr_member *visible = field && is_inherited(field, scope) && !is_state_of_coroutine(field)
+                                                ? field
+                                                : captured_variable(scope, name);
         if (visible || (field && !out->field))
             *out = (struct variable){.field = visible ? visible : field, .scope = scope};
         if (visible)
-            break;
+            return NULL;
         TRY(scope_find_enclosing(host, scope, &scope));
     }
-    return NULL;
+    return out->field ? NULL : receiver_find_field(host, name, true, out);
 }
 
 static struct error *find_in_session(struct expr_host *host, const char *name, struct variable *out) {
@@ -145,7 +160,9 @@ static struct error *find_start(struct expr_host *host, struct expr_class *scope
                                 struct expr_class **class) {
     const struct expr_frame *frame = &host->frame;
     struct expr_class *match = NULL, *outer_class = NULL;
-    *outer = NULL;
+    TRY(receiver_find(host, scope, outer, class));
+    if (*outer)
+        return NULL;
     *class = frame->has_this ? frame->class : NULL;
     for (size_t i = 0; i < frame->local_count && !match && !outer_class; i++) {
         const struct expr_local *local = &frame->locals[i];
@@ -164,6 +181,42 @@ static struct error *find_start(struct expr_host *host, struct expr_class *scope
     return NULL;
 }
 
+struct error *scope_find_class_of_this(struct expr_host *host, struct expr_class **out) {
+    const struct expr_local *receiver, *outer;
+    struct expr_class *receiver_class, *own;
+    *out = host->frame.class;
+    TRY(receiver_find(host, NULL, &receiver, &receiver_class));
+    if (!receiver)
+        return NULL;
+    TRY(find_start(host, *out, &outer, &own));
+    if (!own)
+        *out = receiver_class;
+    else if (outer != receiver)
+        host_remark(host, "`this` is the %s here, and the innermost receiver is %s", class_name(host, *out),
+                    receiver->name);
+    return NULL;
+}
+
+static bool is_closure(const struct expr_class *class) {
+    return class->super && string_equals(class->super->signature, "Lgroovy/lang/Closure;");
+}
+
+/* Groovy looks for a name in the closure's owner, unless the closure has been told to ask its delegate first. */
+static struct error *go_to_owner(struct expr_host *host, struct expr_class **class, struct expr_value *object) {
+    enum {
+        OWNER_FIRST = 0,
+        OWNER_ONLY = 2
+    };
+    struct expr_value fields[MOST_NAMED_FIELDS];
+    TRY(object_read(host, object->object, (*class)->super, "owner delegate resolveStrategy", fields));
+    if (fields[2].integer != OWNER_FIRST && fields[2].integer != OWNER_ONLY &&
+        !objects_are_same(host, fields[0].object, fields[1].object))
+        return error_new(ERROR_FAILED,
+                         "this closure asks its delegate first; put getDelegate() or getOwner() before the name");
+    *object = fields[0];
+    return object->object ? ASK(host, class_of, object->object, class) : NULL;
+}
+
 static struct error *can_reach_instance(struct expr_host *host, struct expr_class *scope, bool *out) {
     const struct expr_local *outer;
     struct expr_class *class, *match = NULL;
@@ -172,6 +225,8 @@ static struct error *can_reach_instance(struct expr_host *host, struct expr_clas
         const struct expr_member *link;
         TRY(class_find_superclass(host, class, scope->signature, &match));
         TRY(class_find_outer_field(host, class, &link));
+        if (!match && is_closure(class))
+            match = scope;
         if (match || !link)
             break;
         TRY(ASK(host, find_class, link->signature, link->holder, &class));
@@ -223,6 +278,10 @@ struct error *scope_read_instance(struct expr_host *host, struct expr_class *sco
             return NULL;
         /* The field's type tells what comes next. Kotlin, for one, skips classes that the name has. */
         TRY(class_find_outer_field(host, class, &link));
+        if (is_closure(class) && steps < EXPR_NESTING_LIMIT) {
+            TRY(go_to_owner(host, &class, out));
+            continue;
+        }
         if (link)
             TRY(ASK(host, find_class, link->signature, link->holder, &class));
         if (!link || !class || steps == EXPR_NESTING_LIMIT)

@@ -102,8 +102,8 @@ static struct error *type_of_variable(struct evaluation *evaluation, const char 
 
 static struct error *type_of_this(struct evaluation *evaluation, const struct node *node, const char **out) {
     struct expr_class *class = evaluation->host->frame.class;
-    if (node->left)
-        TRY(resolve_qualifier(evaluation, node->left, &class));
+    TRY(node->left ? resolve_qualifier(evaluation, node->left, &class)
+                   : scope_find_class_of_this(evaluation->host, &class));
     if (class && node->kind == NODE_SUPER) {
         TRY(ASK(evaluation->host, describe, class, EXPR_SHAPE));
         class = class->super;

@@ -77,7 +77,7 @@ static struct error *list_entries(struct listing *listing, struct expr_class *cl
     struct collection collection;
     TRY(collection_open(listing->host, listing->object, class, &collection));
     listing->role = collection.role;
-    listing->can_get = !collection.compares_identity && !collection.reorders_on_get;
+    listing->can_get = !collection.compares_identity && !collection.reorders_on_get && !collection.is_of_scala;
     if (collection.layout)
         TRY(collection_walk(listing->host, &collection, listing->first,
                             MIN_OF(listing->count, collection.size - listing->first), add_entry, listing));
@@ -152,7 +152,8 @@ struct error *expr_indexed_children(struct expr_host *host, struct expr_value va
         if (out->items[i].name)
             continue;
         out->items[i].name = arena_printf(&host->arena, "[%lld]", index);
-        out->items[i].accessor = listing.role == ROLE_LIST ? arena_printf(&host->arena, ".get(%lld)", index) : NULL;
+        out->items[i].accessor =
+            listing.role == ROLE_LIST && listing.can_get ? arena_printf(&host->arena, ".get(%lld)", index) : NULL;
     }
     return NULL;
 }

@@ -79,10 +79,13 @@ static bool print_entry(void *context, const struct entry *entry) {
 static void print_collection(struct printer *printer, const struct printed_object *object,
                              const struct collection *collection) {
     bool is_map = collection->role == ROLE_MAP, shows_contents = object->depth || !collection->size;
-    if (shows_contents)
-        print_type(printer, object->class->signature);
+    const char *name = collection_name_in_source(object->class);
+    if (name)
+        buffer_add_string(&printer->text, name);
     else
-        print_identity(printer, object);
+        print_type(printer, object->class->signature);
+    if (!shows_contents)
+        print_number_of(printer, object->handle);
     buffer_printf(&printer->text, " (size %lld%s)%s", (long long)collection->size,
                   collection->may_have_more ? " or more" : "", shows_contents ? " " : "");
     if (!shows_contents)
@@ -164,7 +167,7 @@ struct error *print_contents(struct printer *printer, const struct printed_objec
     if (!collection.layout)
         return print_plain_object(printer, object);
     print_collection(printer, object, &collection);
-    return print_added_fields(printer, object, "Ljava/");
+    return print_added_fields(printer, object, collection.library->prefix);
 }
 
 bool expr_is_understood(struct expr_host *host, uint64_t object) {

@@ -65,7 +65,8 @@ static struct error *describe_children(struct expr_host *host, uint64_t object, 
     struct error *error = class_list_instance_fields(host, class, &fields);
     out->has_named = error || fields.count;
     VECTOR_EACH (field, &fields)
-        out->added_fields += collection.layout && !string_starts_with((*field)->holder->signature, "Ljava/");
+        out->added_fields += collection.layout && !string_starts_with((*field)->holder->signature, "Ljava/") &&
+                             !string_starts_with((*field)->holder->signature, collection.library->prefix);
     VECTOR_FREE(&fields);
     return error;
 }

@@ -37,7 +37,7 @@ static bool is_lambda_class(const char *name) {
     if (!last || strstr(name, "$sam$"))
         return false;
     bool is_scala_object = last - name > 5 && string_starts_with(last - 5, "$anon$");
-    return string_is_number(last + 1) ? !is_scala_object : strstr(last, "_closure") != NULL;
+    return string_is_number(last + 1) ? !is_scala_object : strstr(last, "_closure") || strstr(last, "_lambda");
 }
 
 /* Kotlin copies an object of an inline function, with the lambda inlined in it. The object stands for the lambda. */
@@ -150,7 +150,8 @@ static struct error *read_maker(const struct search *search, const struct expr_m
         const char *name = bytecode_makes_object(&pool, code, index, &text)
                                ? arena_copy_text(&debugger->state.arena, text.bytes, text.length)
                                : "";
-        if (code.bytes[index] == OPCODE_INVOKEDYNAMIC)
+        /* Groovy makes every call with that instruction, and each of its lambdas is a class. */
+        if (code.bytes[index] == OPCODE_INVOKEDYNAMIC && !class_is_written_in(class, ".groovy"))
             name = read_made_method(&debugger->state.arena, &pool, bytecode_pool_index(code, index));
         else if (!is_lambda_class(name))
             name = NULL;

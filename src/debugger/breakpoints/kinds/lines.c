@@ -5,7 +5,9 @@
 #include "debugger/breakpoints/kinds/lambdas.h"
 #include "debugger/breakpoints/names.h"
 #include "debugger/breakpoints/sites.h"
+#include "debugger/program/borrowed_lines.h"
 #include "debugger/program/code.h"
+#include "debugger/program/coroutines.h"
 #include "debugger/program/places.h"
 #include "debugger/program/source_maps.h"
 #include "debugger/session/ask.h"
@@ -40,14 +42,15 @@ static int opcode_at(struct bytecode code, size_t index) {
  * the breakpoint. A copy is reached without the first, and begins as that does, except that the one for exceptions
  * first stores what was thrown.
  */
-static bool is_copy(struct debugger *debugger, const struct expr_member *method, size_t first, size_t later) {
+static bool is_copy(struct debugger *debugger, const struct expr_member *method, const struct state_machine *machine,
+                    size_t first, size_t later) {
     struct bytecode code;
     struct error *error = method_code(debugger, method, &code);
     if (error) {
         error_free(error); /* A stop too many is better than one that is missed. */
         return true;
     }
-    if (!bytecode_may_bypass(code, first, later))
+    if (!bytecode_may_bypass(state_machine_unfold(machine, code, &debugger->state.arena), first, later))
         return false;
     /* Groovy compiles a block once for primitives and once for objects. */
     if (class_is_written_in((const struct class *)method->holder, ".groovy"))
@@ -86,6 +89,37 @@ static const struct line_start *first_in_copy(struct debugger *debugger, const s
 
 typedef VECTOR(struct site) site_list;
 
+/*
+ * Kotlin gives a suspend function's own line to code that runs at every suspension and resumption. That line should
+ * mean the start of the body. A lambda's first line is also one of the method around it, and is left to that.
+ */
+static struct lines leave_out_machine(const struct state_machine *machine, struct lines lines, bool keeps_start) {
+    size_t kept = 0;
+    for (size_t i = 0; i < lines.count; i++) {
+        struct line_start start = lines.items[i];
+        if (!i && keeps_start)
+            start.index = MAX_OF(start.index, (int64_t)machine->start);
+        if (!state_machine_owns(machine, start.index))
+            lines.items[kept++] = start;
+    }
+    return (struct lines){lines.items, kept};
+}
+
+static void list_sites_in_method(struct debugger *debugger, const struct point *point, const struct expr_member *method,
+                                 struct lines lines, int line, site_list *sites) {
+    struct class *class = (struct class *)method->holder;
+    struct state_machine machine = method_state_machine(debugger, method);
+    lines = leave_out_machine(&machine, lines, !string_equals(method->name, "invokeSuspend"));
+    for (const struct line_start *start = lines.items; start < lines.items + lines.count; start++) {
+        if (point_line_of(point, class, start) != line || line_is_borrowed(debugger, method, start))
+            continue;
+        const struct line_start *first = first_in_copy(debugger, point, method, lines, start);
+        if (first == start ||
+            (first->index != start->index && is_copy(debugger, method, &machine, first->index, start->index)))
+            VECTOR_PUSH(sites, (struct site){JDWP_EVENT_BREAKPOINT, class, method->id, .index = start->index});
+    }
+}
+
 static struct error *list_sites(struct debugger *debugger, const struct point *point, struct class *class, int line,
                                 site_list *sites) {
     for (size_t m = 0; m < class->base.method_count; m++) {
@@ -93,14 +127,11 @@ static struct error *list_sites(struct debugger *debugger, const struct point *p
         struct lines lines = {0};
         if (has_code(method) && !string_equals(method->name, "$deserializeLambda$"))
             TRY(method_lines(debugger, class, method->id, &lines));
-        for (size_t i = 0; i < lines.count; i++) {
-            const struct line_start *start = &lines.items[i];
-            if (point_line_of(point, class, start) != line)
-                continue;
-            const struct line_start *first = first_in_copy(debugger, point, method, lines, start);
-            if (first == start || is_copy(debugger, method, first->index, start->index))
-                VECTOR_PUSH(sites, (struct site){JDWP_EVENT_BREAKPOINT, class, method->id, .index = start->index});
-        }
+        bool has_line = false;
+        for (size_t i = 0; i < lines.count; i++)
+            has_line |= point_line_of(point, class, &lines.items[i]) == line;
+        if (has_line)
+            list_sites_in_method(debugger, point, method, lines, line, sites);
     }
     return NULL;
 }
@@ -155,9 +186,23 @@ struct surroundings {
     int next_line; /* With code, or INT_MAX. */
 };
 
+/* Such a class has the code at the top level of a file, between whose parts any other class may be declared. */
+static bool is_of_whole_file(const struct class *class) {
+    bool has_constructor = false, is_script = false;
+    for (size_t i = 0; i < class->base.method_count; i++) {
+        const struct expr_member *method = &class->base.methods[i];
+        has_constructor |= string_equals(method->name, "<init>");
+        is_script |=
+            string_equals(method->name, "<init>") && string_equals(method->signature, "(Lgroovy/lang/Binding;)V");
+    }
+    return is_script || string_ends_with(class->name, "$package$") ||
+           (class_is_written_in(class, ".kt") && !has_constructor);
+}
+
 static struct error *survey(struct debugger *debugger, const struct point *point, struct class *class,
                             struct surroundings *around) {
     int line = point->shown.spec.line, class_first = INT_MAX, class_last = 0;
+    bool is_in_function = false, is_just_above = false;
     for (size_t m = 0; m < class->base.method_count; m++) {
         const struct expr_member *method = &class->base.methods[m];
         struct lines lines = {0};
@@ -170,16 +215,20 @@ static struct error *survey(struct debugger *debugger, const struct point *point
                 continue;
             first = MIN_OF(first, each);
             last = MAX_OF(last, each);
+            is_just_above |= each - 1 == line;
             if (each > line)
                 around->next_line = MIN_OF(around->next_line, each);
         }
         /* Initializers gather lines from all over the class. */
         around->is_in_method |= first < line && line < last && *method->name != '<';
+        is_in_function |= first < line && line < last && *method->name != '<' &&
+                          !(string_equals(method->name, "run") && class_is_written_in(class, ".groovy"));
         class_first = MIN_OF(class_first, first);
         class_last = MAX_OF(class_last, last);
     }
     around->has_lines |= class_last > 0;
-    around->is_in_class |= class_first - 1 <= line && line < class_last;
+    around->is_in_class |=
+        class_first - 1 <= line && line < class_last && (is_in_function || is_just_above || !is_of_whole_file(class));
     return NULL;
 }
 

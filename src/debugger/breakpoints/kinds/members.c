@@ -2,8 +2,11 @@
 
 #include "base/cstring.h"
 #include "classfile/descriptor.h"
+#include "classfile/opcodes.h"
 #include "debugger/breakpoints/sites.h"
 #include "debugger/program/class_names.h"
+#include "debugger/program/code.h"
+#include "debugger/program/method_names.h"
 #include "debugger/program/places.h"
 #include "debugger/program/source_maps.h"
 #include "expr/print/print.h"
@@ -58,6 +61,35 @@ static struct error *is_forwarder(struct debugger *debugger, const struct class 
     return NULL;
 }
 
+/* Groovy adds an overload for each default argument, and Kotlin moves the body of an open suspend function. */
+static struct error *calls_namesake(struct debugger *debugger, const struct class *class,
+                                    const struct expr_member *method, bool *calls) {
+    struct lines lines;
+    struct bytecode code;
+    struct constant_pool pool;
+    if ((method->access & (ACC_ABSTRACT | ACC_NATIVE)) ||
+        (!class_is_written_in(class, ".groovy") && !class_is_written_in(class, ".kt")))
+        return NULL;
+    TRY(method_lines(debugger, class, method->id, &lines));
+    if (lines.count)
+        return NULL;
+    TRY(method_code(debugger, method, &code));
+    if (!class_read_constants(debugger, class, &pool))
+        return NULL;
+    struct arena *arena = &debugger->state.arena;
+    const char *own = arena_copy_text(arena, class->base.signature + 1, strlen(class->base.signature) - 2);
+    const char *moved = arena_printf(arena, "%s$suspendImpl", method->name);
+    BYTECODE_EACH(index, code) {
+        struct constant_member callee;
+        *calls |= code.bytes[index] >= OPCODE_INVOKEVIRTUAL && code.bytes[index] <= OPCODE_INVOKEINTERFACE &&
+                  constant_pool_member(&pool, bytecode_pool_index(code, index), &callee) &&
+                  constant_text_is(callee.owner, own) &&
+                  (constant_text_is(callee.name, method->name) || constant_text_is(callee.name, moved));
+    }
+    constant_pool_free(&pool);
+    return NULL;
+}
+
 static void warn_if_inline(struct debugger *debugger, struct point *point, const struct site *site) {
     if (method_is_inline(debugger, class_method(site->class, site->member)) && site->place.source_name)
         point_warn_once(debugger, point, 0,
@@ -67,19 +99,26 @@ static void warn_if_inline(struct debugger *debugger, struct point *point, const
                                      site->place.line));
 }
 
+static bool is_default_method(const struct expr_member *method, const char *name) {
+    return !(method->access & (ACC_ABSTRACT | ACC_STATIC | ACC_PRIVATE)) && method_is_called(method, name);
+}
+
 /* Returns through `found` whether the class declares such a method, even one without code. */
 static struct error *find_declared(struct debugger *debugger, struct point *point, struct class *class,
-                                   const char *name, bool *found) {
+                                   const char *name, bool (*is_meant)(const struct expr_member *, const char *),
+                                   bool *found) {
     TRY(class_load_source_name(debugger, class));
     TRY(class_load_methods(debugger, class));
     for (size_t i = 0; i < class->base.method_count; i++) {
         const struct expr_member *method = &class->base.methods[i];
-        if (!string_equals(method->name, name) || (method->access & ACC_BRIDGE) ||
+        if (!is_meant(method, name) || (method->access & ACC_BRIDGE) ||
             (point->parameters && !takes_parameters(debugger, method, point->parameters)))
             continue;
         *found = true;
         bool forwards;
         TRY(is_forwarder(debugger, class, method, &forwards));
+        if (!forwards && !point->parameters)
+            TRY(calls_namesake(debugger, class, method, &forwards));
         if (forwards)
             continue;
         size_t before = point->sites.count;
@@ -98,18 +137,52 @@ static struct error *find_declared(struct debugger *debugger, struct point *poin
     return NULL;
 }
 
-struct error *point_find_method(struct debugger *debugger, struct point *point, struct class *class) {
-    const char *name = method_name(point, class);
-    bool found = false;
-    const char *class_name = class->name;
-    for (int depth = 0; class && !found && depth < (*name == '<' ? 1 : DEEPEST_HIERARCHY); depth++) {
-        TRY(find_declared(debugger, point, class, name, &found));
-        if (!found)
-            TRY(class_load_shape(debugger, class));
-        class = (struct class *)class->base.super;
+/* The nearest interfaces come first, as their methods override the others'. */
+static struct error *find_in_interfaces(struct debugger *debugger, struct point *point, class_list *classes,
+                                        const char *name, bool *found) {
+    for (size_t next = 0; next < MIN_OF(classes->count, (size_t)DEEPEST_HIERARCHY) && !*found; next++) {
+        struct class *class = classes->items[next];
+        TRY(class_load_shape(debugger, class));
+        if (class->tag == JDWP_TYPE_TAG_INTERFACE)
+            TRY(find_declared(debugger, point, class, name, is_default_method, found));
+        for (size_t i = 0; i < class->base.interface_count; i++) {
+            if (!class_list_has(classes, (struct class *)class->base.interfaces[i]))
+                VECTOR_PUSH(classes, (struct class *)class->base.interfaces[i]);
+        }
     }
-    if (!found)
-        point->shown.problem = arena_printf(&point->arena, "%s has no method %s", class_name,
+    return NULL;
+}
+
+/* Fills `passed` with the classes that lack the method. */
+static struct error *find_in_hierarchy(struct debugger *debugger, struct point *point, struct class *named,
+                                       class_list *passed, bool *found) {
+    const char *name = method_name(point, named);
+    /* Its namesake may well override what a companion only inherits. */
+    bool is_companion = !class_name_matches(point->class_name, named->name);
+    for (struct class *class = named; class && passed->count < DEEPEST_HIERARCHY;
+         class = (struct class *)class->base.super) {
+        TRY(class_load_signature(debugger, class));
+        if (is_companion && string_equals(class->name, "java.lang.Object"))
+            break;
+        TRY(find_declared(debugger, point, class, name, method_is_called, found));
+        if (*found || *name == '<')
+            return NULL;
+        TRY(class_load_shape(debugger, class));
+        VECTOR_PUSH(passed, class);
+    }
+    TRY(find_in_interfaces(debugger, point, passed, name, found));
+    return *found ? NULL : find_declared(debugger, point, named, name, method_is_local_function, found);
+}
+
+struct error *point_find_method(struct debugger *debugger, struct point *point, struct class *class) {
+    bool found = false;
+    class_list passed = {0};
+    struct error *error = find_in_hierarchy(debugger, point, class, &passed, &found);
+    VECTOR_FREE(&passed);
+    TRY(error);
+    /* What is wrong with the class itself says more than that its companion lacks the method. */
+    if (!found && (!point->shown.problem || class_name_matches(point->class_name, class->name)))
+        point->shown.problem = arena_printf(&point->arena, "%s has no method %s", class->name,
                                             point->shown.spec.target + strlen(point->class_name) + 1);
     return NULL;
 }
