@@ -29,41 +29,46 @@ static size_t target_of_switch(struct bytecode code, size_t index, size_t offset
     return index + ((size_t)at[0] << 24 | at[1] << 16 | at[2] << 8 | at[3]);
 }
 
-/* It stores the value that means "suspended", and switches on the label. Gives the slot of that value, or -1. */
-static int read_dispatch(const struct constant_pool *pool, struct bytecode code, struct state_machine *machine) {
-    int mark = -1;
+/* It stores the value that means "suspended", and switches on the label. `mark` gets that value's slot, if it has a
+ * use. */
+static bool read_dispatch(const struct constant_pool *pool, struct bytecode code, struct state_machine *machine,
+                          int *mark) {
+    bool has_mark = false;
     size_t last = 0, before_last = 0;
     BYTECODE_EACH(index, code) {
-        if (index && names_member(pool, code, last, OPCODE_INVOKESTATIC, "getCOROUTINE_SUSPENDED"))
-            mark = bytecode_stored_object(code, index);
+        if (index && names_member(pool, code, last, OPCODE_INVOKESTATIC, "getCOROUTINE_SUSPENDED")) {
+            *mark = bytecode_stored_object(code, index);
+            has_mark = true;
+        }
         if (code.bytes[index] == OPCODE_TABLESWITCH) {
-            if (mark < 0 || !names_member(pool, code, last, OPCODE_GETFIELD, "label") ||
+            if (!has_mark || !names_member(pool, code, last, OPCODE_GETFIELD, "label") ||
                 index + bytecode_length(code, index) <= operands_of_switch(index) + FIRST_CASE_OF_SWITCH)
-                return -1;
+                return false;
             *machine = (struct state_machine){.dispatch = index,
                                               .start = target_of_switch(code, index, FIRST_CASE_OF_SWITCH),
                                               .misuse = target_of_switch(code, index, DEFAULT_OF_SWITCH),
                                               .continuation = bytecode_loaded_object(code, before_last)};
             bool fits = index < machine->start && machine->start < machine->misuse && machine->misuse < code.size;
-            return fits && machine->continuation >= 0 ? mark : -1;
+            return fits && machine->continuation >= 0;
         }
         before_last = last;
         last = index;
     }
-    return -1;
+    return false;
 }
 
 struct state_machine state_machine_read(const struct constant_pool *pool, struct bytecode code, struct arena *arena) {
     struct state_machine machine;
-    int mark = read_dispatch(pool, code, &machine);
-    if (mark < 0)
+    int mark = -1;
+    if (!read_dispatch(pool, code, &machine, &mark))
         return (struct state_machine){0};
     machine.suspensions = arena_allocate(arena, code.size / SHORTEST_IDIOM, sizeof *machine.suspensions);
     machine.droppings = arena_allocate(arena, code.size / SHORTEST_IDIOM, sizeof *machine.droppings);
     size_t last = 0, before_last = 0;
     BYTECODE_EACH(index, code) {
         int slot = index > machine.start ? bytecode_loaded_object(code, last) : -1;
-        if (slot == mark && code.bytes[index] == OPCODE_ARETURN && code.bytes[before_last] == OPCODE_IF_ACMPNE) {
+        if (slot >= 0 && slot == mark && code.bytes[index] == OPCODE_ARETURN &&
+            code.bytes[before_last] == OPCODE_IF_ACMPNE) {
             size_t rejoin = before_last + bytecode_pool_index(code, before_last);
             if (index < rejoin && rejoin < machine.misuse)
                 machine.suspensions[machine.suspension_count++] = (struct suspension){last, rejoin};
@@ -82,6 +87,14 @@ bool state_machine_owns(const struct state_machine *machine, size_t index) {
             return true;
     }
     return machine->dispatch && (index < machine->start || index >= machine->misuse);
+}
+
+bool state_machine_rejoins_at(const struct state_machine *machine, size_t index) {
+    for (size_t i = 0; i < machine->suspension_count; i++) {
+        if (machine->suspensions[i].rejoin == index)
+            return true;
+    }
+    return false;
 }
 
 struct bytecode state_machine_unfold(const struct state_machine *machine, struct bytecode code, struct arena *arena) {

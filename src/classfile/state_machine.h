@@ -33,5 +33,6 @@ struct state_machine {
 struct state_machine state_machine_read(const struct constant_pool *pool, struct bytecode code, struct arena *arena);
 /* Whether the instruction is the compiler's own, and belongs to no line of the source. */
 bool state_machine_owns(const struct state_machine *machine, size_t index);
+bool state_machine_rejoins_at(const struct state_machine *machine, size_t index);
 /* A copy in which control flows as in the source, for the analyses of bytecode.h. */
 struct bytecode state_machine_unfold(const struct state_machine *machine, struct bytecode code, struct arena *arena);

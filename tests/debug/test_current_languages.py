@@ -57,8 +57,9 @@ def logs(debugger, *points):
 def test_a_suspend_function_is_entered_once_for_each_call(agent):
     with debugging(agent, ERRANDS) as debugger:
         printed = logs(debugger, ("Errands.fetch", "fetch {id}"), (at(ERRANDS, "fetch-header"), "header {id}"),
-                       (at(ERRANDS, "brief"), "brief {id}"), (at(ERRANDS, "sum"), "sum {a}"), (at(ERRANDS, "serve"), "serve"))
-    assert sorted(printed) == sorted(["brief 20", "sum 30", "serve", *(
+                       (at(ERRANDS, "brief"), "brief {id}"), (at(ERRANDS, "sum"), "sum {a}"),
+                       (at(ERRANDS, "serve"), "serve"), (at(ERRANDS, "scope"), "scope"))
+    assert sorted(printed) == sorted(["brief 20", "sum 30", "serve", "scope", *(
         f"{what} {number}" for what in ("fetch", "header") for number in (4, 10, 11, 12, 20, 30))])
 
 
@@ -69,6 +70,14 @@ def test_steps_follow_their_coroutine_among_others(agent):
         assert debugger.variables() == {"id": "11", "before": "22"}
         assert walk(debugger, ERRANDS, "next", "next", "next") == ["fetch-return", "load-fetch", "load-second"]
         assert debugger.value("first") == "23"
+
+
+def test_the_rest_of_a_suspended_line_is_shown_as_that_line(agent):
+    with debugging(agent, ERRANDS) as debugger:
+        debugger.do(f"tbreak {at(ERRANDS, 'greet-first')}", "continue")
+        assert walk(debugger, ERRANDS, "next") == ["greet-second"]
+        debugger.do(f"tbreak {at(ERRANDS, 'name-return')}", "continue")
+        assert walk(debugger, ERRANDS, "finish", "next", "step") == ["greet-second", "scope", "greet-last"]
 
 
 def test_finish_and_until_wait_for_a_suspended_function(agent):
@@ -136,6 +145,19 @@ def test_a_step_passes_the_getter_of_a_plain_property(agent, source):
         if source == KOTLIN:
             assert [debugger.stop(command)[0] for command in ("step", "finish")] == ["<init>", "main"]
         assert walk(debugger, source, "step") == ["big"]
+
+
+def test_a_variable_of_a_deeper_inline_function_hides_none(agent):
+    with debugging(agent, KOTLIN) as debugger:
+        debugger.do(f"tbreak {at(KOTLIN, 'report')}", "continue")
+        assert (debugger.value("element"), debugger.value("it")) == ('"sum"', "1")
+
+
+def test_kotlins_objects_take_calls_by_their_names(agent):
+    with debugging(agent, KOTLIN) as debugger:
+        debugger.do(f"tbreak {at(KOTLIN, 'end')}", "continue")
+        assert debugger.value("Registry.twice(Cart.of(4).total)") == "8"
+        assert "has no field label; call getLabel()" in debugger.refuses("print cart.label")
 
 
 def test_kotlins_collections(agent):

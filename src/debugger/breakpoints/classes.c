@@ -57,7 +57,10 @@ static struct error *watch_for_classes(struct debugger *debugger, struct point *
     if (spec->kind == BREAKPOINT_FILE_LINE) {
         /* So that one that is compiled without the name of its source gets an explanation. */
         TRY(watch(debugger, point, JDWP_MODIFIER_CLASS_MATCH, arena_printf(&point->arena, "*%s", last)));
-        return watch(debugger, point, JDWP_MODIFIER_SOURCE_NAME_MATCH, path_last_part(spec->target));
+        /* Gradle gives a build script its whole path for a name. */
+        const char *any = string_ends_with(spec->target, ".gradle") ? "*" : "";
+        return watch(debugger, point, JDWP_MODIFIER_SOURCE_NAME_MATCH,
+                     arena_printf(&point->arena, "%s%s", any, path_last_part(spec->target)));
     }
     /* A nested class can load before the one around it, and no pattern has two stars. */
     if (spec->kind == BREAKPOINT_CLASS_LINE)

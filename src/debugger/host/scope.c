@@ -70,21 +70,36 @@ static bool is_of_coroutine(const char *name) {
     return string_equals(name, "$continuation") || string_equals(name, "$completion") || string_equals(name, "$result");
 }
 
-/* Kotlin marks inlined code with variables, and adds $iv to those of an inline function, once for each level. */
+/* Kotlin adds $iv to the variables of an inline function, once for each level. Gives the length of the rest. */
+static size_t strip_levels(const char *name, size_t *levels) {
+    size_t length = strlen(name);
+    for (*levels = 0; length > 3 && string_starts_with(name + length - 3, "$iv"); length -= 3)
+        ++*levels;
+    return length;
+}
+
+/* It marks inlined code with variables. A function's is a level deeper, and a lambda's has the level of its text. */
+static size_t level_of_code(const struct expr_frame *frame) {
+    size_t level = 0;
+    for (size_t i = 0; i < frame->local_count; i++) {
+        if (string_starts_with(frame->locals[i].name, "$i$a$"))
+            strip_levels(frame->locals[i].name, &level);
+        level += string_starts_with(frame->locals[i].name, "$i$f$");
+    }
+    return level;
+}
+
 static struct error *name_inlined_variables(struct debugger *debugger, struct class *class,
                                             struct jdwp_location location, struct expr_frame *frame) {
     struct lines lines;
     TRY(method_lines(debugger, class, location.method, &lines));
     const struct line_start *line = line_start_at(lines, location.index);
     struct expr_local *locals = (struct expr_local *)frame->locals;
-    size_t kept = 0;
+    size_t kept = 0, deepest = line && line->is_inlined ? MAX_OF(level_of_code(frame), (size_t)1) : 0;
     for (size_t i = 0; i < frame->local_count; i++) {
         struct expr_local local = locals[i];
-        size_t length = strlen(local.name);
-        while (length > 3 && string_starts_with(local.name + length - 3, "$iv"))
-            length -= 3;
-        if (string_starts_with(local.name, "$i$") || is_of_coroutine(local.name) ||
-            (local.name[length] && !(line && line->is_inlined)))
+        size_t level, length = strip_levels(local.name, &level);
+        if (string_starts_with(local.name, "$i$") || is_of_coroutine(local.name) || level > deepest)
             continue;
         local.is_renamed = local.name[length];
         local.name = arena_copy_text(&debugger->state.arena, local.name, length);

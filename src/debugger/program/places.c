@@ -2,6 +2,7 @@
 
 #include "base/cstring.h"
 #include "debugger/link/replies.h"
+#include "debugger/program/coroutines.h"
 #include "debugger/program/source_maps.h"
 #include "debugger/session/ask.h"
 
@@ -86,6 +87,13 @@ struct error *place_of(struct debugger *debugger, struct jdwp_location location,
         return NULL;
     /* What a compiler or an agent has put before the first line counts as part of it. */
     const struct line_start *start = line_start_at(lines, MAX_OF(location.index, lines.items[0].index));
+    /* Kotlin gives a suspension the function's first line, and does not always go back to the call's after it. */
+    if (start > lines.items && start->line == lines.items[0].line) {
+        struct state_machine machine = method_state_machine(debugger, method);
+        while (start > lines.items && (size_t)start->index < machine.misuse &&
+               state_machine_owns(&machine, start->index))
+            start--;
+    }
     place->line = MAX_OF(start->line, 0);
     place->source_name = start->source_name;
     return NULL;

@@ -24,7 +24,6 @@ struct coroutine_step {
     struct resumption own, caller;
     request_ids suspensions; /* Breakpoints where the function leaves its thread. */
     size_t entry_height;     /* Of invokeSuspend(), while the step is on its way from there into the function. */
-    bool rejoins;            /* The function is restoring its variables, and then finishes a line. */
     bool has_goals;          /* Of debugger_run_until(), which each new thread needs again. */
 };
 

@@ -268,7 +268,20 @@ static bool leads_outside(const char *name) {
     return *name == '/' || string_starts_with(name, "../") || strstr(name, "/../");
 }
 
+/* Gradle names a build script by its whole path. That counts only if the same file lies where sources are looked for.
+ */
+static struct source *find_by_whole_path(struct sources *sources, const char *path) {
+    for (const char *slash = path; slash; slash = strchr(slash + 1, '/')) {
+        struct source *source = leads_outside(slash + 1) ? NULL : search_roots(sources, slash + 1);
+        if (source && !source->archive && string_equals(source->path, path))
+            return source;
+    }
+    return NULL;
+}
+
 struct source *sources_find(struct sources *sources, const char *name) {
+    if (*name == '/' && string_ends_with(name, ".gradle"))
+        return find_by_whole_path(sources, name);
     if (leads_outside(name))
         return NULL;
     if (!search_roots(sources, name) && sources->first_jar && !sources->has_looked_inside) {

@@ -147,9 +147,9 @@ static struct error *take_up_step(struct debugger *debugger, const struct state_
     step->height = step_height_now(debugger);
     if (!step->origin.type)
         step->origin = location;
-    step->coroutine.rejoins = step->kind != DEBUGGER_STEP_OUT;
     step_watch_returns(debugger, location);
-    step_request_anew(debugger, step->coroutine.rejoins ? DEBUGGER_STEP_INSTRUCTION : DEBUGGER_STEP_OUT, step->from);
+    step_request_anew(debugger, step->kind == DEBUGGER_STEP_OUT ? DEBUGGER_STEP_OUT : DEBUGGER_STEP_INSTRUCTION,
+                      step->from);
     struct reply *throws = step_request_throws(debugger);
     if (throws)
         TRY(await_request(debugger, throws, &step->throw_request));

@@ -22,6 +22,7 @@ struct spot {
     const struct expr_member *method; /* NULL in code that has been replaced. */
     struct lines lines;
     const struct line_start *line; /* NULL before the first. */
+    int shown_line;
     struct inlined_range range;
 };
 
@@ -29,6 +30,7 @@ static struct error *read_spot(struct debugger *debugger, struct jdwp_location l
     struct debugger_place place;
     *spot = (struct spot){.class = class_of_id(debugger, location.tag, location.type)};
     TRY(place_of(debugger, location, &place));
+    spot->shown_line = place.line;
     spot->method = class_method(spot->class, location.method);
     if (!spot->method || location.index < 0)
         return NULL;
@@ -208,10 +210,9 @@ bool step_passes(struct debugger *debugger, struct jdwp_location location) {
     struct state_machine machine = method_state_machine(debugger, spot.method);
     if (state_machine_owns(&machine, location.index))
         return step_request_anew(debugger, DEBUGGER_STEP_INSTRUCTION, step->from);
-    bool has_rejoined =
-        step->coroutine.rejoins && spot.line && spot.line->line == step->line && location.method == step->origin.method;
-    step->coroutine.rejoins = false;
-    if (has_rejoined || (step->kind != DEBUGGER_STEP_OUT && is_on_borrowed_line(debugger, &spot, location.index)))
+    bool has_rejoined = state_machine_rejoins_at(&machine, location.index) && spot.shown_line == step->line &&
+                        location.method == step->origin.method;
+    if (step->kind != DEBUGGER_STEP_OUT && (has_rejoined || is_on_borrowed_line(debugger, &spot, location.index)))
         return step_request_anew(debugger, step->kind, step->from);
     /* Before a method's first line, its arguments may have no names yet. */
     if (is_into && spot.lines.count && !spot.line)

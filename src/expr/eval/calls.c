@@ -30,6 +30,17 @@ static bool is_on_super(const struct node *call) {
     return call->left && call->left->kind == NODE_SUPER;
 }
 
+static struct error *turn_to_singleton(struct expr_host *host, struct call *call) {
+    const struct expr_member *field;
+    TRY(singleton_find(host, call->class, call->node->name, &field));
+    if (!field)
+        return NULL;
+    call->class = NULL;
+    call->receiver.type = field->signature;
+    struct expr_place place = {.kind = EXPR_IN_FIELD, .signature = field->signature, .field = field};
+    return place_read(host, &place, &call->receiver.value);
+}
+
 static struct error *find_target(struct evaluation *evaluation, struct call *call) {
     struct expr_host *host = evaluation->host;
     const struct node *node = call->node;
@@ -37,6 +48,8 @@ static struct error *find_target(struct evaluation *evaluation, struct call *cal
         TRY(resolve_qualifier(evaluation, node->left, &call->class));
         if (!call->class)
             TRY(evaluate(evaluation, node->left, &call->receiver));
+        else if (host_can_run(host))
+            TRY(turn_to_singleton(host, call));
         if (operand_is_primitive(&call->receiver))
             return error_new(ERROR_FAILED, "%s has no methods", operand_type_name(host, &call->receiver));
         return NULL;

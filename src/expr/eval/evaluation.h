@@ -112,10 +112,15 @@ struct error *refuse_unknown_name(struct expr_host *host, const char *name, cons
 /* receivers.c. The innermost receiver of exactly the `wanted` class, or of any if that is NULL. Else gives NULLs. */
 struct error *receiver_find(struct expr_host *host, const struct expr_class *wanted, const struct expr_local **local,
                             struct expr_class **class);
+const char *getter_name(struct expr_host *host, const char *property);
 /* Leaves `out` alone if none has such a property. A private field without a getter is no property to the source. */
 struct error *receiver_find_field(struct expr_host *host, const char *name, bool takes_private, struct variable *out);
 /* The class of the innermost receiver that has such a method, or NULL. */
 struct error *receiver_find_method(struct expr_host *host, const char *name, struct expr_class **out);
+
+/* singletons.c. The static field whose object takes a call on the class, which has no such static method. Or NULL. */
+struct error *singleton_find(struct expr_host *host, struct expr_class *class, const char *method,
+                             const struct expr_member **out);
 
 /* class_names.c */
 const char *node_dotted_name(struct arena *arena, const struct node *node);

@@ -1,6 +1,7 @@
 /* Variables, fields and array elements. */
 #include "base/cstring.h"
 #include "expr/eval/evaluation.h"
+#include "expr/types/overloads.h"
 
 static struct expr_place field_place(uint64_t object, const struct expr_member *field) {
     return (struct expr_place){.kind = EXPR_IN_FIELD,
@@ -59,6 +60,20 @@ static struct error *locate_static(struct expr_host *host, struct expr_class *cl
     return NULL;
 }
 
+/* In other languages the name may be that of a property, whose value only a call gives. */
+static struct error *refuse_missing_field(struct expr_host *host, struct expr_class *class, const char *name) {
+    const char *getters[] = {getter_name(host, name), name}, *found = NULL;
+    for (size_t i = 0; i < COUNT_OF(getters) && !found && host_can_run(host); i++) {
+        member_vector methods = {0};
+        error_free(overloads_list(host, class, getters[i], &methods)); /* The error goes without its hint then. */
+        VECTOR_EACH (method, &methods)
+            found = method_parameter_count(*method) ? found : getters[i];
+        VECTOR_FREE(&methods);
+    }
+    return error_new(ERROR_NOT_FOUND, "%s has no field %s%s", class_name(host, class), name,
+                     found ? arena_printf(&host->arena, "; call %s()", found) : "");
+}
+
 /* The static type decides between fields of one name. The object's own class saves a cast. */
 static struct error *locate_member(struct evaluation *evaluation, const struct node *node, struct expr_place *place,
                                    struct operand *value) {
@@ -89,7 +104,7 @@ static struct error *locate_member(struct evaluation *evaluation, const struct n
     if (!own && !(field && field->access & ACC_STATIC))
         return refuse_null(evaluation, node->left);
     if (!field)
-        return error_new(ERROR_NOT_FOUND, "%s has no field %s", class_name(host, own), node->name);
+        return refuse_missing_field(host, own, node->name);
     *place = field_place(value->value.object, field);
     return NULL;
 }

@@ -38,7 +38,7 @@ static struct error *has_method(struct expr_host *host, struct expr_class *class
     return error;
 }
 
-static const char *getter_name(struct expr_host *host, const char *property) {
+const char *getter_name(struct expr_host *host, const char *property) {
     if (string_starts_with(property, "is") && isupper((uint8_t)property[2]))
         return property;
     return arena_printf(&host->arena, "get%c%s", toupper((uint8_t)*property), property + 1);

@@ -52,6 +52,12 @@ fun Order.isBig(limit: Int): Boolean {
     return total > limit // big
 }
 
+inline fun report(element: String, totals: List<Int>) {
+    totals.forEach {
+        println(element + it) // report
+    }
+}
+
 fun main() {
     val cart = Cart.of(7)
     val order = Order("bob", 30)
@@ -65,6 +71,7 @@ fun main() {
         return n + cart.total // local
     }
     local(3)
+    report("sum", listOf(1))
     val built = buildList { add(1); add(2) }
     val deque = ArrayDeque(listOf(2, 3)).also { it.addFirst(1) }
     val none = emptyList<Int>()

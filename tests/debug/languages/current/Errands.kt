@@ -32,6 +32,19 @@ suspend fun sum(a: Int, b: Int): Int {
     )
 }
 
+suspend fun name(id: Int): String {
+    delay(1)
+    return "n$id" // name-return
+}
+
+suspend fun greet() {
+    val first = name(1) // greet-first
+    val second = name(2) // greet-second
+    coroutineScope { // scope
+        println(first + second) // greet-last
+    }
+}
+
 class Service(val label: String) {
     fun serve(result: Int) = runBlocking { // serve
         val pool = Executors.newSingleThreadExecutor { Thread(it, "worker") }.asCoroutineDispatcher() // serve-first
@@ -51,6 +64,7 @@ fun main() {
         (10..12).map { id -> async { load(id) } }.awaitAll()
         brief(20)
         sum(30, 1)
+        greet()
         try {
             fail()
         } catch (e: IllegalStateException) {
