@@ -2,6 +2,7 @@
 #include "classfile/constant_pool.h"
 #include "classfile/descriptor.h"
 #include "classfile/source_map.h"
+#include "classfile/state_machine.h"
 #include "support/unit.h"
 
 #include <classfile_constants.h>
@@ -70,10 +71,41 @@ START_TEST(a_source_map_gives_lines_by_stratum) {
 }
 END_TEST
 
+START_TEST(a_state_machine_is_found_and_no_part_of_one_is_overrun) {
+    /* 4 is the method that gives the mark of a suspension, and 8 the field with the state. */
+    const uint8_t constants[] = "\1\0\26getCOROUTINE_SUSPENDED\7\0\1\14\0\1\0\1\12\0\2\0\3"
+                                "\1\0\5label\7\0\5\14\0\5\0\5\11\0\6\0\7";
+    /* 0 invokestatic; 3 astore_2; 4 aload_0; 5 getfield; 8 tableswitch to 32 and 39, default 42; 32 aload_1; aload_2;
+     * 34 if_acmpne 40; 37 aload_2; areturn; 39 nop; 40 aload_1; areturn; 42 athrow */
+    const uint8_t bytes[] = {184, 0, 4, 77, 42, 180, 0, 8, 170, 0,  0,  0,  0,   0, 0, 34, 0,   0, 0,  0,   0,  0,
+                             0,   1, 0, 0,  0,  24,  0, 0, 0,   31, 43, 44, 166, 0, 6, 44, 176, 0, 43, 176, 191};
+    struct constant_pool pool;
+    struct arena arena = {0};
+    ck_assert(constant_pool_parse(&pool, constants, sizeof constants - 1, 9));
+    struct bytecode code = {bytes, sizeof bytes};
+    struct state_machine machine = state_machine_read(&pool, code, &arena);
+    for (size_t index = 0; index < code.size; index++)
+        ck_assert(state_machine_owns(&machine, index) == (index < 32 || (index >= 37 && index < 40) || index == 42));
+    ck_assert(state_machine_rejoins_at(&machine, 40) && bytecode_may_bypass(code, 32, 40));
+    ck_assert(!bytecode_may_bypass(state_machine_unfold(&machine, code, &arena), 32, 40));
+    for (size_t damage = 0; damage < sizeof bytes * 256; damage++) {
+        uint8_t *copy = memcpy(malloc(sizeof bytes), bytes, sizeof bytes);
+        copy[damage / 256] = (uint8_t)damage;
+        code.bytes = copy;
+        machine = state_machine_read(&pool, code, &arena);
+        ck_assert(machine.misuse < code.size && state_machine_unfold(&machine, code, &arena).size == code.size);
+        free(copy);
+    }
+    arena_free(&arena);
+    constant_pool_free(&pool);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, lengths_agree_with_the_jdks_table);
     tcase_add_test(tests, jumps_and_handlers_are_found);
     tcase_add_test(tests, a_long_takes_two_pool_entries);
     tcase_add_test(tests, descriptors_may_hold_parentheses);
     tcase_add_test(tests, a_source_map_gives_lines_by_stratum);
+    tcase_add_test(tests, a_state_machine_is_found_and_no_part_of_one_is_overrun);
 }

@@ -189,7 +189,8 @@ def test_scalas_collections(agent):
             'HashMap (size 1) {"a"=1}']
         assert re.fullmatch(r"ListBuffer \(size 2\) \[.*bob.*eve.*\]", debugger.value("cart.orders"), re.DOTALL)
         # What is read from the fields must be what the collection's own iterator gives.
-        for name, start in (("large", 0), ("large", 1950), ("many", 0), ("slices", 0), ("slices", 990), ("slices", 1950)):
+        for name, start in (("large", 0), ("large", 1950), ("many", 0), ("bag", 0), ("collided", 0),
+                            ("slices", 0), ("slices", 990), ("slices", 1950)):
             read, iterated = (debugger.variables(f"{command} {name} from {start}") for command in ("dump", "inspect"))
             iterated.pop("size()", None)
             assert len(read) > 40 and list(read.items()) == list(iterated.items())

@@ -12,6 +12,7 @@ from support.jdks import ROOT, compile_once, jdk
 
 FOLDER = ROOT / "tests/debug/languages"
 KOTLIN, HELPERS, SCALA, GROOVY = (FOLDER / name for name in ("Inlines.kt", "Helpers.kt", "Ages.scala", "Tally.groovy"))
+RESUMED = FOLDER / "Resumed.kt"
 CHAINS = {language: FOLDER / f"Chains.{language}" for language in ("kt", "scala", "groovy")}
 # Debian's versions of them are older than the later JDKs.
 on_both_agents = pytest.mark.parametrize("setup", [Setup("ours", "17"), Setup("stock", "17")], ids=str)
@@ -39,7 +40,7 @@ def walk(debugger, *commands):
 
 
 def program_in(language, main):
-    compiler, library, *sources = {"kt": ("kotlinc", "kotlin-stdlib", KOTLIN, HELPERS),
+    compiler, library, *sources = {"kt": ("kotlinc", "kotlin-stdlib", KOTLIN, HELPERS, RESUMED),
                                    "scala": ("scalac", "scala-library", SCALA),
                                    "groovy": ("groovyc", "groovy-all", GROOVY)}[language]
     return ["-cp", f"{compiled(compiler, *sources, CHAINS[language])}:{jars(library)}", main]
@@ -69,6 +70,17 @@ def test_kotlin(setup):
         assert not debugger.do("continue")["condition_error"] and debugger.value("it.name") == '"a"'
         assert not debugger.do("continue")["condition_error"] and debugger.value("it + least") == "38"
         debugger.run_to_end()
+
+
+@on_both_agents
+def test_a_step_follows_a_coroutine(setup):
+    with debugging_program(setup, *program_in("kt", "demo.resumed.ResumedKt")) as debugger:
+        debugger.do("break Resumed.fetch", "break Resumed.shout")
+        assert walk(debugger, "continue", "next") == [at(RESUMED, "park"), at(RESUMED, "sum")]
+        stop = debugger.do("finish")
+        assert (place_of(stop), stop["detail"]) == (at(RESUMED, "fetch"), "11")
+        assert walk(debugger, "continue") == [at(RESUMED, "shout")]
+        assert (debugger.value("this"), debugger.value("length()")) == ('StringBuilder "n11"', "3")
 
 
 @on_both_agents

@@ -246,6 +246,18 @@ def test_real_wrappers(tool, tmp_path, monkeypatch):
         assert debugger.run_to_end()["exit_status"] == 0
 
 
+@pytest.mark.thorough
+def test_a_build_script_of_gradles(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("JAVA_HOME", str(jdk("17").home))
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+    Path("build.gradle").write_text("task count {\n    doLast {\n        def n = 3\n        println n\n    }\n}\n")
+    with launch(*script("gradle --offline -g home count")) as debugger:
+        assert debugger.stop("break build.gradle:4", "continue")[1] == 4
+        assert debugger.value("n") == "3" and "println n" in str(debugger.do("list"))
+        assert debugger.run_to_end()["exit_status"] == 0
+
+
 def test_an_editor_gives_the_program_a_terminal():
     ours, theirs = os.openpty()
     with Adapter() as adapter, open(ours, "r+b", buffering=0) as keyboard, open(theirs) as terminal:

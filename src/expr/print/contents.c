@@ -182,5 +182,6 @@ bool expr_is_understood(struct expr_host *host, uint64_t object) {
         error = collection_open(host, object, printed.class, &collection);
     error_free(error); /* Printing it tells the same. */
     buffer_free(&printer.text);
-    return is_known || collection.layout;
+    /* A long List cannot be paged by its fields, but can by its methods. */
+    return is_known || (collection.layout && !(collection.is_of_scala && collection.may_have_more));
 }

@@ -55,7 +55,9 @@ extension (order: Order)
   val set = Set(1, 2, 3, 4)
   val buffer = mutable.ArrayBuffer(1, 2)
   val table = mutable.HashMap("a" -> 1)
+  val bag = mutable.HashSet.from(1 to 50)
+  val collided = (1 to 50).map(i => i.toString -> i).toMap ++ Map("Aa" -> 1, "BB" -> 2)
   val large = (1 to 2000).map(i => i -> -i).toMap
   val many = (1 to 40).toSet ++ Set("Aa", "BB")
   val slices = (1 to 2000).toVector.drop(3).prepended(0)
-  println(List(list, none, vector, map, set, buffer, table, large, many, slices).size) // end
+  println(List(list, none, vector, map, set, buffer, table, bag, collided, large, many, slices).size) // end
