@@ -170,8 +170,8 @@ def test_kotlins_collections(agent):
 
 def test_a_line_of_scalas_stops_only_when_it_runs(agent):
     with debugging(agent, SCALA) as debugger:
-        assert logs(debugger, *((at(SCALA, name), name) for name in ("last", "only", "never", "label"))) == [
-            "last", "last", "only", "only", "never", "label"]
+        expected = "last last only only never by-name argument case colon stored label".split()
+        assert logs(debugger, *{(at(SCALA, name), name) for name in expected}) == expected
     with debugging(agent, SCALA) as debugger:
         debugger.do(f"tbreak {at(SCALA, 'call-price')}", "continue")
         assert walk(debugger, SCALA, "step", "finish") == ["price", "call-price"]

@@ -3,7 +3,7 @@
 #include "base/cstring.h"
 #include "classfile/opcodes.h"
 #include "debugger/program/code.h"
-#include "debugger/sources/lambdas.h"
+#include "debugger/sources/sources.h"
 
 /* It loads what the lambda captures, and then makes that, which for a block of cases is an object of a class. */
 static bool begins_by_making_lambda(const struct constant_pool *pool, struct bytecode code, size_t index,
@@ -39,17 +39,38 @@ static struct error *find_owner(struct debugger *debugger, const struct expr_mem
     return NULL;
 }
 
-/* `.map(x => x + 1)` on a line of its own compiles as the body of a lambda does, so only the text tells them apart. */
-static bool text_shows_no_maker(struct debugger *debugger, const struct line_start *start, bool is_class) {
-    struct source *source = debugger->sources ? sources_find(debugger->sources, start->source_name) : NULL;
-    struct line_lambdas lambdas = {0};
-    if (source)
-        lambdas = sources_find_lambdas(debugger->sources, start->source_name, start->line, &debugger->state.arena);
-    if (!source || start->line < 1 || (size_t)start->line > source->line_count)
+/* Without the blanks around it. Empty if the source is not at hand. */
+static const char *text_of_line(struct debugger *debugger, const char *name, int line) {
+    struct source *source = debugger->sources ? sources_find(debugger->sources, name) : NULL;
+    struct error *error = source ? source_read(debugger->sources, source) : NULL;
+    bool has_line = source && !error && line > 0 && (size_t)line <= source->line_count;
+    error_free(error); /* Whatever shows the file says why it cannot be read. */
+    const char *text = has_line ? source->lines[line - 1] : "";
+    text += strspn(text, " \t");
+    const char *comment = strstr(text, " //");
+    size_t length = comment ? (size_t)(comment - text) : strlen(text);
+    while (length && strchr(" \t", text[length - 1]))
+        length--;
+    return arena_copy_text(&debugger->state.arena, text, length);
+}
+
+static bool ends_in_parameters(const char *text) {
+    return string_ends_with(text, "=>") && !strstr(text, "case ");
+}
+
+/*
+ * `.map(x => x + 1)` on a line of its own compiles as a body of one line does, and so does an argument that passes
+ * something by name. Only the text tells them apart.
+ */
+static bool text_shows_body(struct debugger *debugger, const struct line_start *start, bool is_class) {
+    const char *text = text_of_line(debugger, start->source_name, start->line);
+    if (!*text || *text == '.' || strstr(text, "<-"))
         return false;
-    const char *text = source->lines[start->line - 1];
-    return !lambdas.count && !lambdas.outline.opens_another && text[strspn(text, " \t")] != '.' &&
-           !strstr(text, "<-") && !(is_class && strstr(text, "new "));
+    if (is_class)
+        return !strstr(text, "new ") && !strchr(text, '{');
+    const char *above = text_of_line(debugger, start->source_name, start->line - 1);
+    return strstr(above, "<-") || strstr(above, "yield") || string_ends_with(above, "=>") ||
+           string_ends_with(above, "{") || string_ends_with(above, ":");
 }
 
 static struct error *find_if_borrowed(struct debugger *debugger, const struct expr_member *method,
@@ -65,14 +86,22 @@ static struct error *find_if_borrowed(struct debugger *debugger, const struct ex
         return NULL;
     }
     TRY(method_code(debugger, method, &code));
-    if (!class_read_constants(debugger, class, &pool))
+    struct lines lines;
+    TRY(method_lines(debugger, class, method->id, &lines));
+    const struct line_start *before = line_start_at(lines, start->index - 1);
+    if (!before || !class_read_constants(debugger, class, &pool))
         return NULL;
     bool is_class = false, makes_lambda = begins_by_making_lambda(&pool, code, start->index, &is_class);
+    /* The call that takes the lambda has begun on an earlier line. */
+    bool is_argument = bytecode_is_one_statement(&pool, code, before->index, start->index);
     constant_pool_free(&pool);
     if (!makes_lambda)
         return NULL;
     TRY(find_owner(debugger, method, "$anonfun$", start->line, &first));
-    *is = (first && first < start->line) || ((first || is_class) && text_shows_no_maker(debugger, start, is_class));
+    if (is_argument)
+        *is = (first && first < start->line) || ((first || is_class) && text_shows_body(debugger, start, is_class));
+    else
+        *is = before->line < first && ends_in_parameters(text_of_line(debugger, start->source_name, first - 1));
     return NULL;
 }
 

@@ -25,6 +25,19 @@ class Cart(val owner: String) extends Priced: // cart
     val totals = orders // totals
       .filter(order => order.total > 1000) // filter
       .map(order => order.total) // never
+    val known = Option(limit)
+    known.getOrElse(seen) // by-name
+    val larger = math.max(
+      known.getOrElse(seen), // argument
+      1)
+    List(1, 500).collect {
+      case n if n > limit =>
+        n + larger // case
+    }
+    val twice = (n: Int) =>
+      n * 2 // stored
+    List(1).map: n =>
+      twice(n) // colon
     seen + totals.size
 
 object Cart:
