@@ -4,7 +4,6 @@
 #include "debugger/breakpoints/loops.h"
 #include "debugger/link/replies.h"
 #include "debugger/program/code.h"
-#include "debugger/program/coroutines.h"
 #include "debugger/program/places.h"
 #include "debugger/session/ask.h"
 #include "debugger/session/session.h"

@@ -5,7 +5,6 @@
 #include "debugger/link/replies.h"
 #include "debugger/program/class_search.h"
 #include "debugger/program/code.h"
-#include "debugger/program/coroutines.h"
 #include "debugger/program/frames.h"
 #include "debugger/program/places.h"
 #include "debugger/session/ask.h"

@@ -2,7 +2,6 @@
 
 #include "base/cstring.h"
 #include "debugger/program/code.h"
-#include "debugger/program/places.h"
 
 static bool may_suspend(const struct expr_member *method) {
     return method && !(method->access & (ACC_ABSTRACT | ACC_NATIVE)) &&
@@ -15,26 +14,16 @@ static struct error *read_machine(struct debugger *debugger, const struct expr_m
                                   struct state_machine *machine) {
     const struct class *class = (const struct class *)method->holder;
     struct bytecode code;
-    struct lines lines;
     struct constant_pool pool;
     TRY(method_code(debugger, method, &code));
-    TRY(method_lines(debugger, class, method->id, &lines));
     if (!class_read_constants(debugger, class, &pool))
         return NULL;
     *machine = state_machine_read(&pool, code, &debugger->state.arena);
     constant_pool_free(&pool);
-    for (size_t i = 0; i < lines.count && machine->dispatch; i++) {
-        size_t index = (size_t)lines.items[i].index;
-        if (index < machine->start)
-            continue;
-        if (!state_machine_owns(machine, index))
-            machine->start = index;
-        break;
-    }
     return NULL;
 }
 
-struct state_machine method_state_machine(struct debugger *debugger, const struct expr_member *method) {
+struct state_machine method_read_state_machine(struct debugger *debugger, const struct expr_member *method) {
     struct state_machine machine = {0};
     if (may_suspend(method))
         error_free(read_machine(debugger, method, &machine)); /* It is taken for a plain method then. */

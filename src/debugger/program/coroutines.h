@@ -5,7 +5,7 @@
 #include "debugger/program/classes.h"
 
 /*
- * All zero for any other method, for NULL, and where the code cannot be read. Its start is that of the body's first
- * line. It is in the state's arena. The class's source name must have been loaded.
+ * All zero for any other method, for NULL, and where the code cannot be read. It is in the state's arena. The class's
+ * source name must have been loaded.
  */
-struct state_machine method_state_machine(struct debugger *debugger, const struct expr_member *method);
+struct state_machine method_read_state_machine(struct debugger *debugger, const struct expr_member *method);

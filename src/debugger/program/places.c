@@ -55,6 +55,19 @@ const struct line_start *line_start_at(struct lines lines, int64_t index) {
     return start;
 }
 
+struct state_machine method_state_machine(struct debugger *debugger, const struct expr_member *method) {
+    struct state_machine machine = method_read_state_machine(debugger, method);
+    struct lines lines = {0};
+    if (machine.dispatch) /* Without lines, its own start will do. */
+        error_free(method_lines(debugger, (const struct class *)method->holder, method->id, &lines));
+    size_t first = 0;
+    while (first < lines.count && (size_t)lines.items[first].index < machine.start)
+        first++;
+    if (first < lines.count && !state_machine_owns(&machine, lines.items[first].index))
+        machine.start = lines.items[first].index;
+    return machine;
+}
+
 void ask_place(struct debugger *debugger, struct jdwp_location location) {
     if (!location.type)
         return;

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "classfile/state_machine.h"
 #include "debugger/program/classes.h"
 
 struct line_start {
@@ -25,6 +26,8 @@ struct error *method_lines(struct debugger *debugger, const struct class *class,
                            struct lines *lines) MUST_USE;
 /* The line that the instruction belongs to. NULL before the first. */
 const struct line_start *line_start_at(struct lines lines, int64_t index);
+/* As method_read_state_machine() of coroutines.h, except that its start is that of the body's first line. */
+struct state_machine method_state_machine(struct debugger *debugger, const struct expr_member *method);
 void ask_place(struct debugger *debugger, struct jdwp_location location);
 /* A zeroed location gives a zeroed place. The names live as long as the session. */
 struct error *place_of(struct debugger *debugger, struct jdwp_location location, struct debugger_place *place) MUST_USE;

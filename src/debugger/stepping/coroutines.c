@@ -2,7 +2,6 @@
 
 #include "base/cstring.h"
 #include "debugger/link/replies.h"
-#include "debugger/program/coroutines.h"
 #include "debugger/program/frames.h"
 #include "debugger/program/objects.h"
 #include "debugger/program/places.h"

@@ -3,7 +3,6 @@
 #include "base/cstring.h"
 #include "debugger/program/borrowed_lines.h"
 #include "debugger/program/code.h"
-#include "debugger/program/coroutines.h"
 #include "debugger/program/frames.h"
 #include "debugger/program/places.h"
 #include "debugger/program/source_maps.h"

@@ -74,14 +74,15 @@ static struct error *walk_numbered_fields(const struct descent *descent) {
     return NULL;
 }
 
+/* The caller frees the items in any case. */
 static struct error *read_array(struct expr_host *host, uint64_t array, int32_t most, struct expr_value **items,
                                 int32_t *length) {
     *length = 0;
+    *items = memory_allocate(most, sizeof **items);
     if (array)
         TRY(ASK(host, array_length, array, length));
     if (!array || *length < 0 || *length > most)
         return damaged();
-    *items = memory_allocate(*length, sizeof **items);
     return *length ? ASK(host, read_elements, array, EXPR_OBJECT, 0, *length, *items) : NULL;
 }
 

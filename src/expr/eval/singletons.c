@@ -33,7 +33,7 @@ struct error *singleton_find(struct expr_host *host, struct expr_class *class, c
         return NULL;
     TRY(offers(host, class, method, ACC_STATIC, &is_static));
     TRY(ASK(host, describe, class, EXPR_SHAPE));
-    for (size_t i = 0; i < class->field_count && !is_static && !*out; i++) {
+    for (size_t i = 0; class->fields && i < class->field_count && !is_static && !*out; i++) {
         struct expr_class *type;
         if (!holds_singleton(host, &class->fields[i]))
             continue;

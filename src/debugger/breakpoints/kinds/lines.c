@@ -7,7 +7,6 @@
 #include "debugger/breakpoints/sites.h"
 #include "debugger/program/borrowed_lines.h"
 #include "debugger/program/code.h"
-#include "debugger/program/coroutines.h"
 #include "debugger/program/places.h"
 #include "debugger/program/source_maps.h"
 #include "debugger/session/ask.h"
