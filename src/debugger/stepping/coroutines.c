@@ -10,7 +10,6 @@
 #include "debugger/session/skipped.h"
 #include "debugger/stepping/requests.h"
 #include "debugger/stepping/results.h"
-#include "debugger/stepping/steps.h"
 
 enum {
     MOST_LINKS = 64, /* From a function's state to that of a caller which is not skipped. */
@@ -23,13 +22,6 @@ static struct state_machine machine_at(struct debugger *debugger, struct jdwp_lo
     error_free(place_of(debugger, location, &place)); /* It loads the methods, or else none is found. */
     return method_state_machine(debugger,
                                 class_method(class_of_id(debugger, location.tag, location.type), location.method));
-}
-
-static void stop_awaiting(struct debugger *debugger, struct resumption *resumption) {
-    session_clear_request(debugger, JDWP_EVENT_BREAKPOINT, &resumption->request);
-    if (resumption->state)
-        object_let_go(debugger, resumption->state);
-    resumption->state = 0;
 }
 
 /* Does nothing for an object that has no code of the user's. */
@@ -110,13 +102,6 @@ void step_follow_coroutine(struct debugger *debugger) {
         session_warn(debugger, CANNOT_FOLLOW, follow(debugger, &machine));
 }
 
-void step_unfollow_coroutine(struct debugger *debugger) {
-    struct coroutine_step *coroutine = &debugger->step.coroutine;
-    stop_awaiting(debugger, &coroutine->own);
-    stop_awaiting(debugger, &coroutine->caller);
-    step_clear_breakpoints(debugger, &coroutine->suspensions);
-}
-
 static void leave_thread(struct debugger *debugger) {
     debugger->step.coroutine.has_goals |= debugger->step.goals.count && debugger->step.kind == DEBUGGER_STEP_OUT;
     step_clear_requests(debugger);
@@ -127,7 +112,7 @@ static void leave_thread(struct debugger *debugger) {
 static void turn_to_caller(struct debugger *debugger) {
     struct step *step = &debugger->step;
     struct coroutine_step *coroutine = &step->coroutine;
-    stop_awaiting(debugger, &coroutine->own);
+    step_stop_awaiting(debugger, &coroutine->own);
     coroutine->own = coroutine->caller;
     coroutine->caller = (struct resumption){0};
     coroutine->has_goals = false;

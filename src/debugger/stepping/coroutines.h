@@ -9,6 +9,5 @@
 
 /* As the step begins. Does nothing in any other method. */
 void step_follow_coroutine(struct debugger *debugger);
-void step_unfollow_coroutine(struct debugger *debugger);
 /* Returns whether the event, of any thread, was a coroutine's leaving or coming back. The step then goes on. */
 bool step_takes_coroutine_event(struct debugger *debugger, const struct jvm_event *event);

@@ -1,10 +1,12 @@
 #include "debugger/stepping/requests.h"
 
+#include "base/cstring.h"
 #include "debugger/program/frames.h"
+#include "debugger/program/objects.h"
+#include "debugger/program/places.h"
 #include "debugger/session/ask.h"
 #include "debugger/session/session.h"
 #include "debugger/session/skipped.h"
-#include "debugger/stepping/coroutines.h"
 
 /* With a filter for each skipped pattern that JDWP can take. */
 static struct reply *request_unskipped(struct debugger *debugger, enum jdwp_event_kind kind,
@@ -92,6 +94,23 @@ struct error *step_plant(struct debugger *debugger, word_list *indexes, request_
     return first;
 }
 
+struct error *step_plant_goals(struct debugger *debugger, int line) {
+    struct step *step = &debugger->step;
+    struct lines lines;
+    TRY(method_lines(debugger, class_of_id(debugger, step->origin.tag, step->origin.type), step->origin.method,
+                     &lines));
+    const struct line_start *here = line_start_at(lines, step->origin.index);
+    word_list goals = {0};
+    for (const struct line_start *start = lines.items; start && start < lines.items + lines.count; start++) {
+        if ((!here || string_equals_or_null(start->source_name, here->source_name)) &&
+            (line ? start->line == line : start->line > step->line && start->index > step->origin.index))
+            VECTOR_PUSH(&goals, start->index);
+    }
+    if (line && !goals.count)
+        return error_new(ERROR_NOT_FOUND, "this method has no code at line %d", line);
+    return step_plant(debugger, &goals, &step->goals);
+}
+
 bool step_has_request(const request_ids *ids, int32_t request) {
     VECTOR_EACH (id, ids) {
         if (*id == request)
@@ -113,6 +132,20 @@ void step_clear_aids(struct debugger *debugger) {
     session_clear_request(debugger, JDWP_EVENT_EXCEPTION, &step->leap.throw);
     session_clear_request(debugger, JDWP_EVENT_METHOD_EXIT_WITH_RETURN_VALUE, &step->exit_request);
     step_clear_breakpoints(debugger, &step->returns);
+}
+
+void step_stop_awaiting(struct debugger *debugger, struct resumption *resumption) {
+    session_clear_request(debugger, JDWP_EVENT_BREAKPOINT, &resumption->request);
+    if (resumption->state)
+        object_let_go(debugger, resumption->state);
+    resumption->state = 0;
+}
+
+void step_unfollow_coroutine(struct debugger *debugger) {
+    struct coroutine_step *coroutine = &debugger->step.coroutine;
+    step_stop_awaiting(debugger, &coroutine->own);
+    step_stop_awaiting(debugger, &coroutine->caller);
+    step_clear_breakpoints(debugger, &coroutine->suspensions);
 }
 
 void step_clear_requests(struct debugger *debugger) {

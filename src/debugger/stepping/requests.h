@@ -1,4 +1,4 @@
-/* The requests of the step that is under way, all of which are for its thread alone. */
+/* The requests of the step that is under way, which are for its thread alone, except those that await a coroutine. */
 #pragma once
 
 #include "debugger/program/classes.h"
@@ -16,10 +16,15 @@ struct reply *step_request_in_thread(struct debugger *debugger, enum jdwp_event_
 struct reply *step_request_breakpoint(struct debugger *debugger, struct jdwp_location location, int32_t count);
 /* Sets breakpoints at those instructions of the origin's method, and adds them to `ids`. Frees the list. */
 struct error *step_plant(struct debugger *debugger, word_list *indexes, request_ids *ids) MUST_USE;
+/* Sets breakpoints at a line of the origin's method, or with line 0 at every later one. */
+struct error *step_plant_goals(struct debugger *debugger, int line) MUST_USE;
 bool step_has_request(const request_ids *ids, int32_t request);
 void step_clear_breakpoints(struct debugger *debugger, request_ids *ids);
 /* Clears those of a leap, and those that wait for the method's result. */
 void step_clear_aids(struct debugger *debugger);
+/* Clear what coroutines.h has set: the wait for one resumption, and all of it. */
+void step_stop_awaiting(struct debugger *debugger, struct resumption *resumption);
+void step_unfollow_coroutine(struct debugger *debugger);
 /* Clears all that are for the thread. The step remains. */
 void step_clear_requests(struct debugger *debugger);
 /* Clears all. Does nothing if there is no step. */

@@ -17,23 +17,6 @@ enum {
     MOST_DEEPER_RETURNS = 16,
 };
 
-struct error *step_plant_goals(struct debugger *debugger, int line) {
-    struct step *step = &debugger->step;
-    struct lines lines;
-    TRY(method_lines(debugger, class_of_id(debugger, step->origin.tag, step->origin.type), step->origin.method,
-                     &lines));
-    const struct line_start *here = line_start_at(lines, step->origin.index);
-    word_list goals = {0};
-    for (const struct line_start *start = lines.items; start && start < lines.items + lines.count; start++) {
-        if ((!here || string_equals_or_null(start->source_name, here->source_name)) &&
-            (line ? start->line == line : start->line > step->line && start->index > step->origin.index))
-            VECTOR_PUSH(&goals, start->index);
-    }
-    if (line && !goals.count)
-        return error_new(ERROR_NOT_FOUND, "this method has no code at line %d", line);
-    return step_plant(debugger, &goals, &step->goals);
-}
-
 static bool began_in(struct debugger *debugger, const class_list *classes) {
     const struct step *step = &debugger->step;
     return step->origin.type && class_list_has(classes, class_of_id(debugger, step->origin.tag, step->origin.type));

@@ -6,8 +6,6 @@
 
 #include "debugger/program/classes.h"
 
-/* Sets breakpoints at a line of the origin's method, or with line 0 at every later one. */
-struct error *step_plant_goals(struct debugger *debugger, int line) MUST_USE;
 /* For the step's breakpoints, if these redefined classes may have some. The JVM is held. */
 void step_clear_goals(struct debugger *debugger, const class_list *classes);
 struct error *step_plant_goals_again(struct debugger *debugger, const class_list *classes) MUST_USE;
