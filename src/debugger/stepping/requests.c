@@ -1,6 +1,9 @@
 #include "debugger/stepping/requests.h"
 
+#include "base/cstring.h"
 #include "debugger/program/frames.h"
+#include "debugger/program/objects.h"
+#include "debugger/program/places.h"
 #include "debugger/session/ask.h"
 #include "debugger/session/session.h"
 #include "debugger/session/skipped.h"
@@ -91,6 +94,23 @@ struct error *step_plant(struct debugger *debugger, word_list *indexes, request_
     return first;
 }
 
+struct error *step_plant_goals(struct debugger *debugger, int line) {
+    struct step *step = &debugger->step;
+    struct lines lines;
+    TRY(method_lines(debugger, class_of_id(debugger, step->origin.tag, step->origin.type), step->origin.method,
+                     &lines));
+    const struct line_start *here = line_start_at(lines, step->origin.index);
+    word_list goals = {0};
+    for (const struct line_start *start = lines.items; start && start < lines.items + lines.count; start++) {
+        if ((!here || string_equals_or_null(start->source_name, here->source_name)) &&
+            (line ? start->line == line : start->line > step->line && start->index > step->origin.index))
+            VECTOR_PUSH(&goals, start->index);
+    }
+    if (line && !goals.count)
+        return error_new(ERROR_NOT_FOUND, "this method has no code at line %d", line);
+    return step_plant(debugger, &goals, &step->goals);
+}
+
 bool step_has_request(const request_ids *ids, int32_t request) {
     VECTOR_EACH (id, ids) {
         if (*id == request)
@@ -114,7 +134,21 @@ void step_clear_aids(struct debugger *debugger) {
     step_clear_breakpoints(debugger, &step->returns);
 }
 
-void step_cancel(struct debugger *debugger) {
+void step_stop_awaiting(struct debugger *debugger, struct resumption *resumption) {
+    session_clear_request(debugger, JDWP_EVENT_BREAKPOINT, &resumption->request);
+    if (resumption->state)
+        object_let_go(debugger, resumption->state);
+    resumption->state = 0;
+}
+
+void step_unfollow_coroutine(struct debugger *debugger) {
+    struct coroutine_step *coroutine = &debugger->step.coroutine;
+    step_stop_awaiting(debugger, &coroutine->own);
+    step_stop_awaiting(debugger, &coroutine->caller);
+    step_clear_breakpoints(debugger, &coroutine->suspensions);
+}
+
+void step_clear_requests(struct debugger *debugger) {
     struct step *step = &debugger->step;
     session_clear_request(debugger, JDWP_EVENT_SINGLE_STEP, &step->request);
     session_clear_request(debugger, JDWP_EVENT_METHOD_ENTRY, &step->entry_request);
@@ -122,7 +156,13 @@ void step_cancel(struct debugger *debugger) {
     step_clear_breakpoints(debugger, &step->call_requests);
     step_clear_aids(debugger);
     step_clear_breakpoints(debugger, &step->goals);
-    *step = (struct step){0};
+    step_clear_breakpoints(debugger, &step->coroutine.suspensions);
+}
+
+void step_cancel(struct debugger *debugger) {
+    step_clear_requests(debugger);
+    step_unfollow_coroutine(debugger);
+    debugger->step = (struct step){0};
 }
 
 void step_forget_end(struct debugger *debugger) {

@@ -6,6 +6,7 @@
 #include "debugger/session/ask.h"
 #include "debugger/session/session.h"
 #include "debugger/stepping/calls.h"
+#include "debugger/stepping/coroutines.h"
 #include "debugger/stepping/passing.h"
 #include "debugger/stepping/requests.h"
 #include "debugger/stepping/results.h"
@@ -15,23 +16,6 @@ enum {
     /* Each costs a round trip, and so many cost as much as getting back to the frame without hearing of them. */
     MOST_DEEPER_RETURNS = 16,
 };
-
-struct error *step_plant_goals(struct debugger *debugger, int line) {
-    struct step *step = &debugger->step;
-    struct lines lines;
-    TRY(method_lines(debugger, class_of_id(debugger, step->origin.tag, step->origin.type), step->origin.method,
-                     &lines));
-    const struct line_start *here = line_start_at(lines, step->origin.index);
-    word_list goals = {0};
-    for (const struct line_start *start = lines.items; start && start < lines.items + lines.count; start++) {
-        if ((!here || string_equals_or_null(start->source_name, here->source_name)) &&
-            (line ? start->line == line : start->line > step->line && start->index > step->origin.index))
-            VECTOR_PUSH(&goals, start->index);
-    }
-    if (line && !goals.count)
-        return error_new(ERROR_NOT_FOUND, "this method has no code at line %d", line);
-    return step_plant(debugger, &goals, &step->goals);
-}
 
 static bool began_in(struct debugger *debugger, const class_list *classes) {
     const struct step *step = &debugger->step;
@@ -45,6 +29,7 @@ void step_clear_goals(struct debugger *debugger, const class_list *classes) {
     VECTOR_EACH (goal, &step->goals)
         session_clear_request(debugger, JDWP_EVENT_BREAKPOINT, goal);
     step_clear_breakpoints(debugger, &step->call_requests);
+    step_unfollow_coroutine(debugger);
     if (step->returns.count)
         step_watch_exit(debugger);
     if (step->leap.arrival) {
@@ -134,7 +119,8 @@ static bool approach_call(struct debugger *debugger, const struct jvm_event *eve
 static bool ends_at(struct debugger *debugger, const struct jvm_event *jvm_event) {
     struct step *step = &debugger->step;
     int32_t request = jvm_event->request;
-    if (!step->thread || jvm_event->thread != step->thread || !request)
+    if (!step->thread || !request || step_takes_coroutine_event(debugger, jvm_event) ||
+        jvm_event->thread != step->thread)
         return false;
     if (request == step->throw_request) {
         step_take_throw(debugger, jvm_event->object);
