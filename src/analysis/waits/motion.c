@@ -11,7 +11,8 @@ enum {
     MARKED_WAITERS = 4,
     MARKED_IN_LINE = 200, /* At a queue or a semaphore, any one of the waiters may be the only one that is served. */
     MARKED_HOLDERS = 8,
-    WAITING_FRAMES = 12, /* They hold the node with which a thread queues, which is new in each wait. */
+    WAKEUPS_OF_ONE_ROUND = 3, /* A thread that hands something over may wait for a lock or two on its way. */
+    WAITING_FRAMES = 12,      /* They hold the node with which a thread queues, which is new in each wait. */
 };
 
 struct marker {
@@ -109,7 +110,8 @@ static enum motion compare_marks(const struct java_thread *thread, const struct 
 static bool is_repeating(const struct wait *before, const struct wait *after, double seconds) {
     const struct wait_mark *old = &before->mark, *new = &after->mark;
     bool is_counted = old->target_id && old->target_id == new->target_id;
-    uint64_t unseen = (uint64_t)old->was_stopped + old->has_woken + new->was_stopped + new->has_woken;
+    uint64_t unseen =
+        (uint64_t)old->was_stopped + new->was_stopped + WAKEUPS_OF_ONE_ROUND *(old->has_woken + new->has_woken);
     return before->counters == after->counters &&
            (is_counted ? new->wakeups - old->wakeups > unseen : old->timeout <= seconds);
 }

@@ -12,8 +12,13 @@ static void report_ended_owner(struct examination *examination, const thread_lis
     }
     /* Readers come and go while a process is read, so a count that does not add up must be seen twice. */
     bool is_weak = wait->thing->is_open && !examination->jvm->file;
+    bool is_unsettled = is_weak && examination->diagnosis->seconds_between && wait->thing->motion == MOTION_UNKNOWN;
+    if (is_unsettled)
+        check_note_unsure(examination, FINDING_ENDED_OWNER,
+                          arena_printf(arena, "%s, and not all of its readers were found",
+                                       chain_first_link(examination, wait->thing)));
     struct finding *finding =
-        is_weak && wait->thing->motion == MOTION_MOVED
+        is_unsettled || (is_weak && wait->thing->motion == MOTION_MOVED)
             ? NULL
             : finding_begin(examination, (struct finding){.kind = FINDING_ENDED_OWNER,
                                                           .certainty = is_doomed ? CERTAIN

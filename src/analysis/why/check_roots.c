@@ -118,6 +118,16 @@ static bool polls_in_vain(const struct thing *thing, const struct wait *wait) {
     return wait->is_repeating && wait->is_endless && (!thing->backlog_noun || wait->holds_the_same);
 }
 
+/* A virtual thread's new wait looks the same as an old one whose objects a collection has moved. */
+static bool may_have_served(const struct wait_graph *graph, const struct thing *thing) {
+    VECTOR_EACH (waiter, &thing->waiters) {
+        const struct wait *wait = wait_of(graph, *waiter);
+        if (wait->is_marked && wait->motion == MOTION_UNKNOWN && !wait->holds_the_same)
+            return true;
+    }
+    return false;
+}
+
 static enum standing standing_of_bottleneck(const struct examination *examination, const struct thing *thing) {
     if (thing->is_suspect && !thing->is_bottleneck)
         return standing_of_thing(examination, thing, thing->is_telling);
@@ -126,6 +136,7 @@ static enum standing standing_of_bottleneck(const struct examination *examinatio
         const struct java_thread *end = wait_graph_end(examination->graph, *holder);
         const struct wait *wait = wait_of(examination->graph, end);
         if ((thing->is_progress_partial && wait->motion == MOTION_MOVED && !polls_in_vain(thing, wait)) ||
+            (wait->is_repeating && !thing->has_progress && may_have_served(examination->graph, thing)) ||
             (awaits_turning_pool(examination->graph, *holder) && !wait->is_doomed))
             own = MIN_OF(own, STANDING_UNSURE);
         if (!thing->needs_all || *holder == thing->owner)

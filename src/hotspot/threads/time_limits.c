@@ -3,6 +3,7 @@
 #include "target/procfs.h"
 
 #include <linux/futex.h>
+#include <string.h>
 #include <time.h>
 
 enum {
@@ -47,22 +48,44 @@ static double read_argument(struct locals_reader *reader, const struct java_thre
     return 0;
 }
 
-/* The C library waits on a futex until a point in time, which lies on the thread's stack. */
-static double read_futex_deadline(struct vm *vm, pid_t target_id) {
-    struct buffer text = {0};
+struct futex_deadline {
+    struct timespec end;
+    bool is_by_calendar;
+};
+
+/* The C library waits until a point in time, which lies on the thread's stack. Cached pages may be older than the wait.
+ */
+static bool read_futex_deadline(struct vm *vm, pid_t target_id, struct futex_deadline *out) {
+    struct buffer text = {0}, scratch = {0};
     uint64_t words[SYSCALL_WORDS] = {0};
-    char *next =
-        vm->target->is_live && target_id && procfs_read(target_id, "syscall", &text) ? buffer_string(&text) : NULL;
+    char *next = procfs_read(target_id, "syscall", &text) ? buffer_string(&text) : NULL;
     for (size_t i = 0; next && i < SYSCALL_WORDS; i++)
         words[i] = strtoull(next, &next, 0);
     buffer_free(&text);
     int operation = (int)words[2];
-    struct timespec end, now;
-    if ((operation & FUTEX_CMD_MASK) != FUTEX_WAIT_BITSET || !words[4] ||
-        !target_read(vm->target, words[4], &end, sizeof end) ||
-        clock_gettime(operation & FUTEX_CLOCK_REALTIME ? CLOCK_REALTIME : CLOCK_MONOTONIC, &now))
+    size_t size = sizeof out->end;
+    const uint8_t *bytes = (operation & FUTEX_CMD_MASK) == FUTEX_WAIT_BITSET && words[4]
+                               ? target_span(vm->target, words[4], &size, &scratch)
+                               : NULL;
+    bool is_read = bytes && size == sizeof out->end;
+    if (is_read)
+        memcpy(&out->end, bytes, size);
+    out->is_by_calendar = operation & FUTEX_CLOCK_REALTIME;
+    buffer_free(&scratch);
+    return is_read;
+}
+
+/* A thread that is not stopped can wake at any moment and use that place for something else, so it is read twice. */
+static double read_time_left(struct vm *vm, pid_t target_id) {
+    struct futex_deadline first, second;
+    struct timespec now;
+    if (!vm->target->is_live || !target_id || !read_futex_deadline(vm, target_id, &first) ||
+        !read_futex_deadline(vm, target_id, &second) || first.end.tv_sec != second.end.tv_sec ||
+        first.end.tv_nsec != second.end.tv_nsec ||
+        clock_gettime(first.is_by_calendar ? CLOCK_REALTIME : CLOCK_MONOTONIC, &now))
         return 0;
-    double left = (double)end.tv_sec - (double)now.tv_sec + ((double)end.tv_nsec - (double)now.tv_nsec) / 1e9;
+    double left =
+        (double)first.end.tv_sec - (double)now.tv_sec + ((double)first.end.tv_nsec - (double)now.tv_nsec) / 1e9;
     return MAX_OF(left, 0);
 }
 
@@ -72,5 +95,5 @@ double time_limit_read(struct vm *vm, struct locals_reader *locals, const struct
     if (!seconds && thread->kind == THREAD_VIRTUAL && !thread->partner)
         seconds = (double)object_get(vm, thread->object, "java.lang.VirtualThread.timeout") *
                   (thread->status == STATUS_IN_TIMED_WAIT ? 1e-3 : 1e-9);
-    return seconds ? seconds : read_futex_deadline(vm, target_id);
+    return seconds ? seconds : read_time_left(vm, target_id);
 }
