@@ -231,7 +231,7 @@ static enum motion compare_thing(const struct comparison *comparison, const stru
         return MOTION_MOVED;
     if (after->is_polled && !after->has_progress)
         return compare_polled(comparison, before, after);
-    bool is_still = after->has_progress && before->has_progress, has_stayed = false;
+    bool is_still = after->has_progress && before->has_progress, has_stayed = false, is_blurred = false;
     /* Where a source counts the progress itself, its waiters may wake to look, or give up. */
     if (is_still && (after->kind != WAIT_SIGNAL || after->is_polled))
         return MOTION_STILL;
@@ -243,8 +243,10 @@ static enum motion compare_thing(const struct comparison *comparison, const stru
             return MOTION_MOVED;
         has_stayed |= !has_moved;
         is_still |= !has_moved && wait->motion == MOTION_STILL;
+        /* Under a collector that moves objects at any time, some cannot be read, so that other waits can seem old. */
+        is_blurred |= !has_moved && !wait->is_timed && !wait->mark.epoch && wait_may_be_new(wait);
     }
-    return is_still ? MOTION_STILL : has_stayed ? MOTION_UNKNOWN : MOTION_MOVED;
+    return is_still && !is_blurred ? MOTION_STILL : has_stayed ? MOTION_UNKNOWN : MOTION_MOVED;
 }
 
 void motion_compare(const struct wait_graph *earlier, struct wait_graph *later, double seconds) {

@@ -17,5 +17,10 @@ static inline bool wait_is_long(const struct wait *wait) {
     return wait->mark.timeout > 10;
 }
 
+/* A virtual thread's new wait looks the same as an old one whose objects a collection has moved. */
+static inline bool wait_may_be_new(const struct wait *wait) {
+    return wait->is_marked && wait->motion == MOTION_UNKNOWN && !wait->holds_the_same;
+}
+
 /* Nobody waits that long for a step of ordinary work. */
 #define HOPELESS_SLEEP_SECONDS 120

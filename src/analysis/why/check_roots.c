@@ -118,11 +118,9 @@ static bool polls_in_vain(const struct thing *thing, const struct wait *wait) {
     return wait->is_repeating && wait->is_endless && (!thing->backlog_noun || wait->holds_the_same);
 }
 
-/* A virtual thread's new wait looks the same as an old one whose objects a collection has moved. */
 static bool may_have_served(const struct wait_graph *graph, const struct thing *thing) {
     VECTOR_EACH (waiter, &thing->waiters) {
-        const struct wait *wait = wait_of(graph, *waiter);
-        if (wait->is_marked && wait->motion == MOTION_UNKNOWN && !wait->holds_the_same)
+        if (wait_may_be_new(wait_of(graph, *waiter)))
             return true;
     }
     return false;

@@ -193,6 +193,17 @@ static unsigned touch_of_method(struct touches *touches, const struct activation
     return touch;
 }
 
+/* The variable is yet to be used, so it is not lost for being dead, but as a collector is moving its object. */
+static bool gives_to_lost_argument(const struct touches *touches, const struct activation *activation,
+                                   const struct code_call *call) {
+    const struct origin *receiver = call->is_static ? NULL : call->operands[0];
+    return receiver && receiver->kind == ORIGIN_VARIABLE && !receiver->base &&
+           receiver->slot < activation->method->parameter_slots &&
+           name_starts_with_any(call->callee.name, touches->verbs.giving) &&
+           klass_is_a(touches->klass, call->callee.holder) &&
+           !operand_evaluate(touches->reader, activation, receiver, 0);
+}
+
 struct frame_touch {
     bool owes, gives_later;
 };
@@ -214,6 +225,8 @@ static struct frame_touch touch_of_frame(struct touches *touches, const struct a
         touches->may_hide_giver |=
             touch & TOUCH_REFLECTS && call_is_in_loop(call) && call->last_start > bci && !activation->is_waiter;
         touch &= ~(unsigned)TOUCH_REFLECTS;
+        touches->may_hide_giver |= !touch && call->last_start > bci && !activation->is_waiter &&
+                                   gives_to_lost_argument(touches, activation, call);
         if (!touch || touch == (TOUCH_GIVES | TOUCH_TAKES))
             continue;
         all |= touch;

@@ -22,8 +22,10 @@ void touches_close(struct touches *touches);
 /* Appends the threads whose code is yet to give. False if the reading has run out of steps, so that some may be
  * lacking. */
 bool touches_find_givers(struct touches *touches, thread_list *out);
-/* After that: whether a thread keeps making reflective calls to something that leads to the object, or a guess at a
- * task has held. */
+/*
+ * After that: whether a thread keeps making reflective calls to something that leads to the object, is to give to an
+ * object of its class that cannot be read, or a guess at a task has held.
+ */
 bool touches_may_hide_giver(const struct touches *touches);
 /* Whether a few steps lead from that object to the awaited one. */
 bool touches_is_led_from(const struct touches *touches, uint64_t object);
