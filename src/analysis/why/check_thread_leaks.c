@@ -209,6 +209,18 @@ static bool is_of_program(const struct holder *holder, const struct family *fami
            !string_starts_with(holder->path, "static java.lang.ref.");
 }
 
+/* From JDK 21 a Cleaner watches each single-thread executor. It shuts down any that the program does not hold too. */
+static void leave_out_cleaners(struct holders *holders) {
+    size_t kept = 0;
+    VECTOR_EACH (holder, &holders->all) {
+        if (string_starts_with(holder->path, "static jdk.internal.ref.CleanerFactory"))
+            holders->objects -= holder->objects;
+        else
+            holders->all.items[kept++] = *holder;
+    }
+    holders->all.count = kept;
+}
+
 /* All NULL if no one place in the program holds the threads' makers. */
 struct keeper {
     const char *phrase, *path;
@@ -225,7 +237,8 @@ static struct keeper find_keeper(struct limit_survey *survey, const struct famil
     VECTOR_EACH (handle, &handles)
         VECTOR_PUSH(&held, {*handle, 0});
     holders_of_objects(survey->known->ownership, held.items, held.count, SHOWN_HOLDERS, &holders);
-    const struct holder *first = holders.all.items;
+    leave_out_cleaners(&holders);
+    const struct holder *first = holders.all.count ? holders.all.items : NULL;
     if (first && is_of_program(first, family, arena) && first->objects * 4 >= family->queues.count)
         keeper = (struct keeper){holders_phrase(arena, &holders), arena_copy_string(arena, first->path),
                                  first->objects * 2 > family->queues.count &&
