@@ -160,11 +160,13 @@ def test_a_line_that_moves_in_one_file_stays_in_another_of_that_name(folder):
 
 
 @pytest.mark.thorough
-def test_a_condition_whose_call_blocks_is_ended_with_a_warning():
+def test_a_condition_whose_call_blocks_is_disabled_with_a_warning():
     with debugging(OURS, "serve") as debugger:
-        assert "was ended" in debugger.do(f"break {at('tick')} if stall()", "continue")["condition_error"]
-        assert re.match(r"Warning: breakpoint 1, in thread [1-9]", *debugger.texts("message")[:1])
-        assert debugger.do("where")["frames"][0]["method"] == "tick"
+        debugger.send(f"break {at('tick')} if stall()", "resume")
+        while "disabled" not in (warning := debugger.read().get("text") or ""):
+            pass
+        assert "not returned after 5 s" in warning
+        assert not debugger.do("breakpoints")["breakpoints"][0]["enabled"]
 
 
 def test_a_stop_shows_the_call_of_a_condition_that_timed_out_in_the_client():
