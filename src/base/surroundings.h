@@ -59,9 +59,9 @@ struct blocked_call {
     int64_t descriptor;
     int64_t timeout_ms; /* What is left of it; 0 for none. */
     int64_t is_uninterruptible;
-    int64_t wakeups, bytes; /* In the thread's life: how often it has slept, and what it has read and written. */
-    int64_t lock_holder;    /* A process. Of a mutex: a thread, in the process's own pid namespace. */
-    int64_t mutex;          /* Its address. */
+    int64_t wakeups, bytes;     /* In the thread's life: how often it has slept, and what it has read and written. */
+    int64_t lock_holder;        /* A process. */
+    int64_t mutex, mutex_owner; /* Its address, and a thread's id in the process's own pid namespace. */
 };
 
 /* A descriptor of the process in one of its epoll sets. */

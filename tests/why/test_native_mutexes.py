@@ -22,6 +22,9 @@ def test_a_wait_leads_to_the_owner(name, flags, folder):
         assert f'a native mutex, held by "{second}"' in finding["explanation"]
     assert "which has ended or is no Java thread" in finding_with(document, "latecomer-1")["title"]
     assert '"asker-1" waits for a native mutex, held by "keeper"' in finding_with(document, "asker-1")["title"]
+    owner = next(each for each in cli.run_json("stack", folder / "capture")["threads"] if each["name"] == "keeper")
+    is_taken_for_process = f"\nneighbours\tprocess={owner['nid']}\t".encode() in (folder / "capture").read_bytes()
+    assert not is_taken_for_process
     captured = check_of(why(folder / "capture"), "deadlock")
     assert captured["result"] == "unsure" and '"left-1"' in captured["note"]
 

@@ -89,7 +89,7 @@ static void decode_futex(struct blocked_call *call, const uint64_t *arguments) {
         mutex.users > HIGHEST_THREAD_ID || mutex.kind & ~MUTEX_KIND_BITS || is_recursive != (mutex.count != 0))
         return;
     call->kind = CALL_MUTEX;
-    call->lock_holder = mutex.owner;
+    call->mutex_owner = mutex.owner;
     call->mutex = (int64_t)arguments[0];
 }
 
@@ -169,7 +169,7 @@ void calls_read(pid_t process, bool lists_any, struct surroundings *out) {
     procfs_list_threads(process, &threads);
     VECTOR_EACH (thread, &threads)
         VECTOR_PUSH(&open, {.call = {(int64_t)*thread, process, CALL_OTHER, .descriptor = NOT_TOLD,
-                                     .lock_holder = NOT_TOLD, .mutex = NOT_TOLD}});
+                                     .lock_holder = NOT_TOLD, .mutex = NOT_TOLD, .mutex_owner = NOT_TOLD}});
     for (useconds_t rest = FIRST_REST_MICROSECONDS;; rest *= 2) {
         size_t kept = 0;
         VECTOR_EACH (each, &open) {

@@ -38,17 +38,11 @@ static const struct column sockets_columns[] = {COLUMN(socket_facts, inode),
                                                 COLUMN(socket_facts, listener),
                                                 COLUMN(socket_facts, peer_unread),
                                                 {0}};
-static const struct column calls_columns[] = {COLUMN(blocked_call, thread),
-                                              COLUMN(blocked_call, process),
-                                              COLUMN(blocked_call, kind),
-                                              COLUMN(blocked_call, descriptor),
-                                              COLUMN(blocked_call, timeout_ms),
-                                              COLUMN(blocked_call, is_uninterruptible),
-                                              COLUMN(blocked_call, wakeups),
-                                              COLUMN(blocked_call, bytes),
-                                              COLUMN(blocked_call, lock_holder),
-                                              COLUMN(blocked_call, mutex),
-                                              {0}};
+static const struct column calls_columns[] = {
+    COLUMN(blocked_call, thread),     COLUMN(blocked_call, process),     COLUMN(blocked_call, kind),
+    COLUMN(blocked_call, descriptor), COLUMN(blocked_call, timeout_ms),  COLUMN(blocked_call, is_uninterruptible),
+    COLUMN(blocked_call, wakeups),    COLUMN(blocked_call, bytes),       COLUMN(blocked_call, lock_holder),
+    COLUMN(blocked_call, mutex),      COLUMN(blocked_call, mutex_owner), {0}};
 static const struct column watched_columns[] = {COLUMN(watched_file, number), COLUMN(watched_file, set), {0}};
 static const struct column neighbours_columns[] = {
     COLUMN(neighbour, process),       COLUMN(neighbour, parent), COLUMN(neighbour, inner_id),

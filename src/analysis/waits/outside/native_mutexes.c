@@ -24,12 +24,12 @@ static const struct java_thread *find_owner(const struct thread_dump *dump, int6
 }
 
 static void describe(struct outside *outside, const struct blocked_call *call, struct thing *thing) {
-    const struct java_thread *owner = find_owner(outside->reader->dump, call->lock_holder);
+    const struct java_thread *owner = find_owner(outside->reader->dump, call->mutex_owner);
     thing->finding = FINDING_LOCK_QUEUE;
     thing->watch_seconds = STILL_SECONDS;
     thing->description = "a native mutex";
-    thing->relation = "held by";
     if (owner) {
+        thing->relation = "held by";
         thing_add_holder(thing, owner);
         /* Then it has left the native code, or has called back into Java. */
         thing->is_bottleneck = owner->status != STATUS_RUNNABLE;
@@ -37,7 +37,7 @@ static void describe(struct outside *outside, const struct blocked_call *call, s
         thing->is_suspect = true;
         thing->description =
             arena_printf(outside->arena, "a native mutex of thread %d, which has ended or is no Java thread",
-                         (int)call->lock_holder);
+                         (int)call->mutex_owner);
     }
     thing_advise(thing, "See the native frames that take the mutex:", "stack --mixed %s");
 }
@@ -47,7 +47,7 @@ void native_mutexes_add_things(struct outside *outside) {
         const struct blocked_call *call = mutex_call_of(outside->known, thread);
         if (!call || wait_of(outside->reader->graph, thread)->thing)
             continue;
-        uint64_t identity = outside_key("mutex", "") + hash_word(call->mutex) + call->lock_holder;
+        uint64_t identity = outside_key("mutex", "") + hash_word(call->mutex) + call->mutex_owner;
         struct thing *thing = outside_await(outside, &(struct io_wait){.thread = thread}, identity);
         if (thing)
             describe(outside, call, thing);
