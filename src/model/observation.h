@@ -126,8 +126,11 @@ struct inspector {
     bool (*is_interrupted)(struct inspector *inspector, const struct java_thread *thread);
     struct wait_mark (*mark_wait)(struct inspector *inspector, const struct java_thread *thread);
     struct lock_watch (*start_lock_watch)(struct inspector *inspector, const struct lock *awaited);
-    /* Appends those of the youngest `depth` frames, the youngest first. */
-    void (*list_frame_objects)(struct inspector *inspector, const struct java_thread *thread, size_t depth,
+    /*
+     * Appends those of the youngest `depth` frames, the youngest first. False if the frames cannot be found, as when a
+     * virtual thread has run on since its stack was read.
+     */
+    bool (*list_frame_objects)(struct inspector *inspector, const struct java_thread *thread, size_t depth,
                                frame_object_list *out);
     struct frame_locals (*read_locals)(struct inspector *inspector, const struct java_thread *thread, size_t frame);
     /* The object in a local variable; 0 if it is null or cannot be told. */

@@ -161,13 +161,22 @@ public class QuietPeers {
         Peers.start("sleepingChild", () -> new ProcessBuilder("sleep", "600").start().waitFor());
     }
 
-    static void slowlyDrainedChild() throws Exception {
+    static void drainInSteps(String scene, int millis) throws Exception {
         Process child = new ProcessBuilder("yes").start();
-        Peers.start("slowlyDrainedChild-output", () -> {
+        Peers.start(scene + "-output", () -> {
             for (BufferedReader output = Peers.lines(child.getInputStream()); output.readLine() != null;)
-                Thread.sleep(100);
+                Thread.sleep(millis);
         });
-        Peers.start("slowlyDrainedChild", child::waitFor);
+        Peers.start(scene, child::waitFor);
+    }
+
+    static void slowlyDrainedChild() throws Exception {
+        drainInSteps("slowlyDrainedChild", 100);
+    }
+
+    /** At any moment some reader has just woken, though their buffers last so long that no child gets on. */
+    static void restlessReaders() throws Exception {
+        for (int i = 0; i < 40; i++) drainInSteps("restlessReaders", 15 + i);
     }
 
     static void feed(String scene, String script) throws Exception {

@@ -164,6 +164,15 @@ def test_a_child_that_pauses_between_reads_is_told_from_one_that_never_reads(fol
         explained(jvm.pid, folder, {"deafChild": ("blocked_file", r"room in a full pipe to process \d+ \(sh\)")})
 
 
+def test_a_virtual_thread_that_wakes_during_the_look_keeps_its_objects(folder):
+    with run_scenes("25", folder, "QuietPeers", "restlessReaders", VIRTUAL) as jvm:
+        assert [kinds(why(jvm.pid, "--wait", 500)) for _ in range(20)] == [[]] * 20
+        dumps = [cli.run("stack", "--locals", jvm.pid).stdout for _ in range(60)]
+    assert all("BufferedReader" in dump for dump in dumps)
+    # A busy host can keep a carrier from the CPU for longer than jloupe waits for its thread.
+    assert sum("its place on the stack cannot be found" in dump for dump in dumps) <= 3
+
+
 def test_a_reader_that_outlives_main_leads_the_answer(folder):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         with run_scenes("21", folder, "QuietPeers", "lastReader", [f"-Dport={listener.getsockname()[1]}"]) as jvm:

@@ -4,9 +4,7 @@
 bool frames_list_objects(struct wait_reader *reader, const struct java_thread *thread, size_t depth,
                          frame_object_list *out) {
     struct inspector *inspector = reader->inspector;
-    if (inspector->list_frame_objects)
-        inspector->list_frame_objects(inspector, thread, depth, out);
-    return inspector->list_frame_objects;
+    return inspector->list_frame_objects && inspector->list_frame_objects(inspector, thread, depth, out);
 }
 
 uint64_t frames_find_object(struct wait_reader *reader, const struct java_thread *thread, size_t depth,

@@ -10,7 +10,7 @@ struct heap_inspector {
     size_t *first_root, *next_root; /* By thread and by root, plus one. */
 };
 
-static void list_frame_objects(struct inspector *inspector, const struct java_thread *thread, size_t depth,
+static bool list_frame_objects(struct inspector *inspector, const struct java_thread *thread, size_t depth,
                                frame_object_list *out) {
     const struct heap_inspector *own = (struct heap_inspector *)inspector;
     for (size_t next = own->first_root[thread - own->roots->threads.threads.items]; next;
@@ -19,6 +19,7 @@ static void list_frame_objects(struct inspector *inspector, const struct java_th
         if (root->frame < depth)
             VECTOR_PUSH(out, {root->object, root->frame});
     }
+    return true;
 }
 
 bool wait_graph_wants_heap(const struct wait_graph *graph) {

@@ -34,8 +34,10 @@ static void mark(struct marker *marker, const struct java_thread *thread) {
     wait->is_endless =
         (thread->status == STATUS_SLEEPING || thread_is_yielding(thread)) && thread_polls_endlessly(inspector, thread);
     frame_object_list held = {0};
-    if (thread->status != STATUS_RUNNABLE && inspector->list_frame_objects)
-        inspector->list_frame_objects(inspector, thread, WAITING_FRAMES, &held);
+    /* Where wakeups are not counted, two looks without objects would seem to show the same wait. */
+    if (thread->status != STATUS_RUNNABLE && inspector->list_frame_objects &&
+        !inspector->list_frame_objects(inspector, thread, WAITING_FRAMES, &held))
+        wait->mark.is_place_only |= thread->kind == THREAD_VIRTUAL && !thread->partner;
     VECTOR_EACH (each, &held)
         wait->held_objects = hash_word(wait->held_objects + each->object);
     VECTOR_FREE(&held);
@@ -219,6 +221,12 @@ static bool has_lasted(const struct thing *thing) {
     return thing->kind == WAIT_OUTSIDE && thing->is_telling && thing->watch_seconds <= 0;
 }
 
+/* A thread can be without the object for a moment, or be unreadable, so one look does not prove that none has it. */
+static bool has_lost_holders(const struct thing *before, const struct thing *after) {
+    return (after->kind == WAIT_OUTSIDE || after->kind == WAIT_SIGNAL) && after->is_suspect && !after->wants_heap &&
+           !after->ended_owner && before->holders.count && !after->holders.count;
+}
+
 static enum motion compare_thing(const struct comparison *comparison, const struct thing *before,
                                  const struct thing *after) {
     if (!before && !has_just_begun(comparison->earlier, after))
@@ -273,6 +281,8 @@ void motion_compare(const struct wait_graph *earlier, struct wait_graph *later, 
         (*each)->motion = compare_thing(&comparison, before, *each);
         (*each)->earlier_backlog = before ? before->backlog : 0;
         (*each)->tasks_done = before && before->counts_tasks ? LESS_BY((*each)->progress, before->progress) : 0;
+        if ((*each)->motion == MOTION_STILL && !has_lasted(*each) && has_lost_holders(before, *each))
+            (*each)->motion = MOTION_UNKNOWN;
         /* The looks themselves take time, which only the kernel's clock counts. */
         if ((*each)->motion == MOTION_STILL && !has_lasted(*each) && before->watch_seconds > seconds) {
             (*each)->motion = MOTION_UNKNOWN;

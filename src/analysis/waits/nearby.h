@@ -38,7 +38,7 @@ typedef VECTOR(struct referrer) referrer_list;
 
 /*
  * Appends the objects in one thread's youngest `depth` frames, with no search. The frames that a compiler has merged
- * share theirs, and a variable that is no longer needed may be gone. False if the evidence has none.
+ * share theirs, and a variable that is no longer needed may be gone. False if they cannot be read.
  */
 bool frames_list_objects(struct wait_reader *reader, const struct java_thread *thread, size_t depth,
                          frame_object_list *out);

@@ -60,7 +60,7 @@ static bool looks_like_object(struct vm *vm, uint64_t address) {
     return is_object;
 }
 
-static void list_frame_objects(struct inspector *inspector, const struct java_thread *thread, size_t depth,
+static bool list_frame_objects(struct inspector *inspector, const struct java_thread *thread, size_t depth,
                                frame_object_list *out) {
     struct vm_inspector *own = own_of(inspector);
     frame_reference_list references = {0};
@@ -78,6 +78,7 @@ static void list_frame_objects(struct inspector *inspector, const struct java_th
         }
     }
     VECTOR_FREE(&references);
+    return own->frames.places.count == thread->stack->count;
 }
 
 static struct frame_locals read_locals(struct inspector *inspector, const struct java_thread *thread, size_t frame) {

@@ -4,12 +4,17 @@
 #include "base/log.h"
 #include "hotspot/threads/monitor.h"
 
+#include <unistd.h>
+
 enum {
     BATCH = 256,
     AGREEING_PASSES = 3,
     MOST_PASSES = 10,
     FEW_THREADS = 256, /* So many can be copied in about two milliseconds. */
-    FEW_LOCKS = 1000
+    FEW_LOCKS = 1000,
+    MOST_COPIES = 12, /* Of one thread that runs after the instant. */
+    MOST_NAPS = 50,   /* Between such copies, for all threads together. */
+    NAP_MICROSECONDS = 500
 };
 
 static bool is_carrier(struct vm *vm, const struct platform_thread *thread) {
@@ -276,6 +281,7 @@ void unmounted_free(struct unmounted *unmounted) {
     VECTOR_FREE(&unmounted->at_instant);
     awaited_locks_free(&unmounted->awaited);
     map_free(&unmounted->by_id);
+    map_free(&unmounted->kept_later);
 }
 
 static int compare_to_thread(const void *object, const void *thread) {
@@ -350,6 +356,14 @@ void unmounted_keep(struct unmounted *unmounted, struct kept_set *set, struct aw
     map_free(&keeper.seen);
 }
 
+/* The way to its frames is read before the copy, which is newer. If the thread has run since, that way is stale. */
+static bool copy_at_rest(struct vm *vm, uint64_t object) {
+    struct kept_set *set = kept_set_new(vm->target);
+    uint64_t mark = mark_wait(vm, object);
+    thread_copy_virtual(vm, set, object);
+    return mark == mark_wait(vm, object) && !has_carrier(vm, object) && kept_set_is_current(vm->target, set);
+}
+
 bool unmounted_keep_one(struct unmounted *unmounted, uint64_t object) {
     struct vm *vm = unmounted->vm;
     const word_list *kept = &unmounted->at_instant;
@@ -359,7 +373,16 @@ bool unmounted_keep_one(struct unmounted *unmounted, uint64_t object) {
     }
     if (kept->count && bsearch(&object, kept->items, kept->count, sizeof object, words_compare_first))
         return true;
-    struct kept_set *set = kept_set_new(vm->target);
-    thread_copy_virtual(vm, set, object);
-    return !has_carrier(vm, object) && kept_set_is_current(vm->target, set);
+    if (map_get(&unmounted->kept_later, object))
+        return true;
+    for (int copies = 1; !copy_at_rest(vm, object); copies++) {
+        if (copies == MOST_COPIES || (copies > 1 && unmounted->naps == MOST_NAPS))
+            return false;
+        if (copies > 1) {
+            unmounted->naps++;
+            usleep(NAP_MICROSECONDS);
+        }
+    }
+    map_put(&unmounted->kept_later, object, unmounted);
+    return true;
 }

@@ -25,6 +25,9 @@ struct unmounted {
     word_list at_instant;         /* A set. */
     struct awaited_locks awaited; /* Those that had an owner. */
     struct map by_id;
+
+    struct map kept_later; /* By unmounted_keep_one(). */
+    int naps;
 };
 
 /* Free it in any case. It leaves a doubt if some threads can only be found by searching the heap. */
@@ -36,5 +39,5 @@ void unmounted_note_thread(struct unmounted *unmounted, const struct platform_th
 bool unmounted_may_have_changed(struct unmounted *unmounted);
 /* At the instant: copies the threads that must be from then, and adds what unmounted threads wait for to `locks`. */
 void unmounted_keep(struct unmounted *unmounted, struct kept_set *set, struct awaited_locks *locks);
-/* After it: keeps one thread as it is now, for a reader of its frames. False if it does not stay still for that. */
+/* After it: keeps one thread as it is now, for a reader of its frames. False if it does not come to rest for that. */
 bool unmounted_keep_one(struct unmounted *unmounted, uint64_t object);

@@ -123,11 +123,12 @@ static bool is_interrupted(struct inspector *inspector, const struct java_thread
     return objects_get(inspector->objects, thread->object, "java.lang.Thread.interrupted");
 }
 
-static void list_frame_objects(struct inspector *inspector, const struct java_thread *thread, size_t depth,
+static bool list_frame_objects(struct inspector *inspector, const struct java_thread *thread, size_t depth,
                                frame_object_list *out) {
     const held_list *held = dump_held_by(dump_of(inspector->objects), thread);
     for (size_t i = 0; held && i < held->count && held->items[i].frame < MIN_OF(depth, thread->stack->count); i++)
         VECTOR_PUSH(out, {held->items[i].object, held->items[i].frame});
+    return true;
 }
 
 /* Slots count the frame's objects. The receiver comes first, unless the method has no more use for it. */
