@@ -102,6 +102,18 @@ def test_no_launched_jvm_is_left_behind(ending):
     eventually(lambda: is_gone(pid))
 
 
+def test_a_signal_ends_an_expression_of_many_quick_calls(folder):
+    with debugging(OURS, "serve") as debugger:
+        debugger.do(f"break {at('serve')}", "continue", "print $none = new java.util.concurrent.Semaphore(0)")
+        pause = "$none.tryAcquire(300, java.util.concurrent.TimeUnit.MILLISECONDS)"
+        begin, end = (f'new java.io.File("{folder / name}").createNewFile()' for name in ("begun", "ended"))
+        debugger.send("print " + " | ".join([begin, *[pause] * 50, end]))
+        eventually((folder / "begun").exists)
+        debugger.process.send_signal(signal.SIGTERM)
+        assert debugger.finish()[0] == 1
+    assert not (folder / "ended").exists()
+
+
 def test_a_launched_jvm_outlives_a_detach():
     command = java(OURS, "echo")
     # The tests' launcher would have it die with its parent.

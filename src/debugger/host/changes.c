@@ -86,12 +86,20 @@ static struct error *new_array(struct expr_host *host, struct expr_class *class,
                     SEND(debugger, &debugger->state, JDWP_ARRAY_TYPE_NEW_INSTANCE, ID(class->id), INT(length)), 0, out);
 }
 
+/* A wait heeds Ctrl-C only once it has lasted, so many quick calls never would. At a hit, Ctrl-C means a pause. */
+static struct error *invoke(struct expr_host *host, const struct expr_call *call, struct expr_value *result,
+                            uint64_t *thrown) {
+    if (!host->is_at_hit)
+        TRY(wire_check(&((struct debugger *)host)->wire));
+    return host_invoke(host, call, result, thrown);
+}
+
 void host_add_changes(struct expr_host_ops *ops) {
     ops->write_local = write_local;
     ops->write_field = write_field;
     ops->write_elements = write_elements;
     ops->new_string = new_string;
     ops->new_array = new_array;
-    ops->invoke = host_invoke;
+    ops->invoke = invoke;
     ops->find_hazard = host_find_hazard;
 }
