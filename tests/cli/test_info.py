@@ -25,15 +25,16 @@ def as_text(value, kind):
 def test_agrees_with_jcmd(name, folder):
     with run_program(jdk(name), folder, "Facts", ARGUMENTS, ("first", "second")) as jvm:
         flags = their_flags(jvm)
+        version = jvm.jcmd("VM.version")
+        properties = dict(
+            pair.encode().decode("unicode_escape").split("=", 1) for pair in jvm.ask("properties").split("\t")
+        )
+        # These come last, since listing the properties can cause a collection.
         counters = dict(
             line.split("=", 1)
             for line in jvm.jcmd("PerfCounter.print").splitlines()
             if "=" in line and not line.startswith("sun.perfdata.")
         )  # jcmd makes those up itself.
-        version = jvm.jcmd("VM.version")
-        properties = dict(
-            pair.encode().decode("unicode_escape").split("=", 1) for pair in jvm.ask("properties").split("\t")
-        )
         text = cli.run("info", jvm.pid).stdout
         Path(f"/proc/{jvm.pid}/coredump_filter").write_text("0x3f")
         documents = [cli.run_json("info", jvm.pid), cli.run_json("info", jvm.core())]
