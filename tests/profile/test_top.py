@@ -69,7 +69,7 @@ def test_a_jvm_that_only_collects(flags, causes, folder):
     with run_shares("17", folder, ["-XX:+UseSerialGC", *flags]) as jvm, playing(jvm, "collect"):
         document, threads = interval(jvm)
     assert [cause["name"] for cause in document["gc"]["causes"]] == causes
-    assert document["gc"]["pause_seconds"] > document["seconds"] / 4
+    assert threads["VM Thread"]["cpu_seconds"] / 2 < document["gc"]["pause_seconds"]
     assert document["threads"][0]["name"] == "VM Thread" and document["own_cpu_seconds"] > document["cpu_seconds"] / 2
 
 

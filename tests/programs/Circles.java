@@ -17,6 +17,12 @@ public class Circles {
         });
     }
 
+    /** Without this, a thread on a busy host takes its lock back before the other wakes, and both are really stuck. */
+    static void giveWay(Lock other) {
+        other.lock();
+        other.unlock();
+    }
+
     /** Gives up its own lock when the other is not to be had. */
     static void tryBoth(Lock own, Lock other) throws InterruptedException {
         own.lock();
@@ -26,6 +32,7 @@ public class Circles {
         } finally {
             own.unlock();
         }
+        giveWay(other);
     }
 
     static void backOff() {
@@ -36,11 +43,14 @@ public class Circles {
 
     static void backOffFromMonitor() {
         Object monitor = new Object();
-        Lock lock = new ReentrantLock();
-        forever("polite", () -> Troubles.hold(monitor, () -> {
-            Thread.sleep(1);
-            if (lock.tryLock(LIMIT, TimeUnit.MILLISECONDS)) lock.unlock();
-        }));
+        Lock lock = new ReentrantLock(true);
+        forever("polite", () -> {
+            Troubles.hold(monitor, () -> {
+                Thread.sleep(1);
+                if (lock.tryLock(LIMIT, TimeUnit.MILLISECONDS)) lock.unlock();
+            });
+            giveWay(lock);
+        });
         forever("plain", () -> {
             lock.lock();
             Thread.sleep(1);
@@ -51,21 +61,29 @@ public class Circles {
 
     static void timedJoin() {
         Object monitor = new Object();
-        forever("joiner",
-            () -> Troubles.hold(monitor, () -> Stage.start("joined", () -> Troubles.enter(monitor)).join(LIMIT)));
+        forever("joiner", () -> {
+            Thread joined;
+            synchronized (monitor) {
+                joined = Stage.start("joined", () -> Troubles.enter(monitor));
+                joined.join(LIMIT);
+            }
+            joined.join();
+        });
     }
 
     static void timedGet() {
         Object monitor = new Object();
-        forever("getter", () -> Troubles.hold(monitor, () -> {
+        forever("getter", () -> {
             FutureTask<?> task = new FutureTask<>(() -> Troubles.enter(monitor), null);
-            Stage.start("runner", task::run);
             try {
-                task.get(LIMIT, TimeUnit.MILLISECONDS);
+                synchronized (monitor) {
+                    Stage.start("runner", task::run);
+                    task.get(LIMIT, TimeUnit.MILLISECONDS);
+                }
             } catch (TimeoutException expected) {
-                // The task goes on once the monitor is free.
+                task.get();
             }
-        }));
+        });
     }
 
     /** This one is stuck for good, though each of its waits ends. */

@@ -29,7 +29,7 @@ def test_waits_that_back_off(name, collector, folder):
     with run_troubles(name, folder, "Circles", scenes, ["-XX:TieredStopAtLevel=1", "-Xmn8m", collector]) as jvm:
         def is_cleared():
             document = look(jvm.pid)
-            assert "deadlock" not in kinds(document)  # On a loaded machine, the short-lived threads can form a queue.
+            assert "deadlock" not in kinds(document)  # On a loaded machine, collections can take most of the time.
             check = check_of(document, "deadlock")
             # These two keep moving the locks, so that some circle is nearly always left unsure.
             is_clear = check["result"] == "clear" or collector in ("-XX:+UseZGC", "-XX:+UseShenandoahGC")
