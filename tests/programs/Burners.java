@@ -250,7 +250,7 @@ public class Burners {
 
     static void slowJobs() throws Exception {
         ExecutorService workers = Executors.newFixedThreadPool(4, factory());
-        for (int i = 0; i < 400; i++) workers.execute(Stage.unchecked(() -> Thread.sleep(3000)));
+        for (int i = 0; i < 400; i++) workers.execute(Stage.unchecked(() -> Thread.sleep(8000)));
     }
 
     static void alsoIdleThreads() {

@@ -118,7 +118,10 @@ def watching(jvm, *options):
         while "the watch is on" not in log.read_text():
             assert watch.poll() is None, watch.stdout.read()
             time.sleep(0.05)
-        yield watch
+        try:
+            yield watch
+        finally:
+            watch.kill()
 
 
 def result_of(watch):

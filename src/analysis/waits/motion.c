@@ -272,6 +272,7 @@ void motion_compare(const struct wait_graph *earlier, struct wait_graph *later, 
             wait->motion = MOTION_MOVED;
         } else if (before && wait_of(earlier, before)->is_marked) {
             wait->motion = compare_marks(thread, wait_of(earlier, before), wait);
+            wait->earlier_timeout = wait->motion == MOTION_STILL ? wait_of(earlier, before)->mark.timeout : 0;
             wait->holds_the_same = wait_of(earlier, before)->held_objects == wait->held_objects;
             wait->is_repeating = wait->motion == MOTION_MOVED && is_repeating(wait_of(earlier, before), wait, seconds);
         }

@@ -127,9 +127,10 @@ struct wait {
     uint64_t held_objects; /* A hash of the addresses in its youngest frames. */
     uint64_t counters;     /* See counters.h. */
     enum motion motion;
-    bool is_endless;     /* It sleeps or yields in a loop that has no deadline. */
-    bool holds_the_same; /* Objects as in the earlier look. A collection may have moved them. */
-    bool is_repeating;   /* It has moved, and is back at the same place with nothing to show for it. */
+    double earlier_timeout; /* Its mark's in the look before, if it is still in that wait. */
+    bool is_endless;        /* It sleeps or yields in a loop that has no deadline. */
+    bool holds_the_same;    /* Objects as in the earlier look. A collection may have moved them. */
+    bool is_repeating;      /* It has moved, and is back at the same place with nothing to show for it. */
 };
 
 /* No thing is watched for longer between two looks. */

@@ -34,9 +34,10 @@ void diagnosis_list_sleeps(const struct diagnosis *diagnosis, struct map *places
 static bool sleeps_too_long(const struct examination *examination, const struct java_thread *thread) {
     const struct wait *wait = wait_of(examination->graph, thread);
     const struct map *usual = examination->diagnosis->usual_sleeps;
+    /* On a busy host the looks themselves take a good part of the sleep. */
+    double seconds = MAX_OF(wait->earlier_timeout, wait->mark.timeout + examination->diagnosis->seconds_between);
     return wait_is_long(wait) ||
-           (usual && wait->mark.timeout + examination->diagnosis->seconds_between >= STALLING_SLEEP_SECONDS &&
-            !map_get(usual, stack_hash_of_place(thread->stack)));
+           (usual && seconds >= STALLING_SLEEP_SECONDS && !map_get(usual, stack_hash_of_place(thread->stack)));
 }
 
 static bool has_two_looks(const struct examination *examination) {
