@@ -228,7 +228,7 @@ public class Services {
         CompletableFuture<String> reply = client.pending.get(1).thenApply(String::trim);
         requests("caller", 6, reply::get);
         Crew.start("dispatcher", 1, () -> {
-            for (;; Thread.sleep(8000)) {
+            for (;; Thread.sleep(Long.getLong("round", 8000))) {
                 if (BEANS.isEmpty()) client.answer(1);
             }
         });

@@ -56,6 +56,11 @@ def test_healthy_twins_are_no_finding(name, flags, folder):
             assert titles(cli.run_json("why", "--wait", wait, jvm.pid, status=(0, 3))) == []
 
 
+def test_one_round_of_a_slow_dispatcher_proves_nothing(folder):
+    with run_troubles("17", folder, "Services", "pendingCall", [*QUIET, "-Dround=4000"]) as jvm:
+        assert [titles(why(jvm.pid, "--wait", 500)) for _ in range(6)] == [[]] * 6
+
+
 def test_requests_in_timed_waits_get_no_all_clear(folder):
     with run_troubles("17", folder, "Services", "timedCrowd") as jvm:
         document = why_until(jvm.pid, lambda document: check_of(document, "never_woken")["result"] == "unsure")

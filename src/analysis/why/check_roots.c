@@ -127,6 +127,13 @@ static bool may_have_served(const struct wait_graph *graph, const struct thing *
     return false;
 }
 
+/* One round of a slow loop that gives no signal says no more than a watch that falls between two of its rounds. */
+static bool has_woken_by_chance(const struct examination *examination, const struct thing *thing,
+                                const struct wait *wait) {
+    return thing->kind == WAIT_SIGNAL && wait->is_repeating && !wait_is_long(wait) &&
+           wait->mark.timeout > examination->diagnosis->seconds_between;
+}
+
 static enum standing standing_of_bottleneck(const struct examination *examination, const struct thing *thing) {
     if (thing->is_suspect && !thing->is_bottleneck)
         return standing_of_thing(examination, thing, thing->is_telling);
@@ -136,6 +143,7 @@ static enum standing standing_of_bottleneck(const struct examination *examinatio
         const struct wait *wait = wait_of(examination->graph, end);
         if ((thing->is_progress_partial && wait->motion == MOTION_MOVED && !polls_in_vain(thing, wait)) ||
             (wait->is_repeating && !thing->has_progress && may_have_served(examination->graph, thing)) ||
+            has_woken_by_chance(examination, thing, wait) ||
             (awaits_turning_pool(examination->graph, *holder) && !wait->is_doomed))
             own = MIN_OF(own, STANDING_UNSURE);
         if (!thing->needs_all || *holder == thing->owner)
