@@ -128,7 +128,9 @@ def test_calls_work_after_a_pause(setup):
         # The thread has the method's lock.
         assert debugger.value("name()") == '"main"'
         debugger.do("set isReleased = true")
-        while debugger.do("resume", "suspend")["place"]["method"] != "park":
+        # On its way into park() the thread could still make the calls itself.
+        while not any(group["state"] == "waiting" and "rest" in [frame["method"] for frame in group["frames"]]
+                      for group in debugger.do("resume", "suspend", "threads depth 20")["groups"]):
             pass
         records = debugger.run("print Steps.name()", "print Steps.twice(Steps.one())")
         assert [each["value"] for each in records if each["kind"] == "value"] == ['"Finalizer"', "2"]

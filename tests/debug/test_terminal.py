@@ -17,6 +17,7 @@ from support.agent import FOR_EVERY_JDK
 from support.cli import JLOUPE
 from support.debugging import LINES, OURS, SOURCES, at, classes, java, listening
 from support.jdks import ROOT, jdk
+from support.wire import eventually
 
 UP, LEFT, CONTROL_A, CONTROL_C, CONTROL_D, CONTROL_U = "\x1b[A", "\x1b[D", "\x01", "\x03", "\x04", "\x15"
 
@@ -108,7 +109,8 @@ def test_control_c_pauses_the_program_and_gives_up_a_call(folder):
         user.type(".neg\t", "break Second.negate")
         user.enter(f"{CONTROL_U}tbreak {at('tick')}", r"\)")
         user.enter("c", "// @tick")
-        user.type("p awaitTick()\r", r"p awaitTick\(\)\n")
+        user.child.send(f'p awaitTick("{folder}/called")\r')
+        eventually((folder / "called").exists)
         user.type(CONTROL_C, r"has not returned(.*\n)+\(jloupe\) ")
         user.child.kill(signal.SIGTERM)
         assert user.wait() == 0

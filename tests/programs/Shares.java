@@ -29,7 +29,7 @@ public class Shares {
     static final Ledger LEDGER = new Ledger();
     static final CountDownLatch NEVER = new CountDownLatch(1);
     static volatile boolean plays;
-    static volatile long sink;
+    static volatile long sink, allocated;
     static volatile Object garbage;
 
     /** About a microsecond for each unit. */
@@ -90,6 +90,13 @@ public class Shares {
 
     static void allocate() {
         for (int i = 0; i < 1000; i++) garbage = new byte[1000];
+    }
+
+    /** JDK 8 can give another thread a wild count while this one changes its buffer. */
+    @SuppressWarnings("deprecation") // Its successor threadId() is not in JDK 8.
+    static void allocateAndCount() {
+        allocate();
+        allocated = ((com.sun.management.ThreadMXBean) THREADS).getThreadAllocatedBytes(Thread.currentThread().getId());
     }
 
     static void measure(String name, Stage.Action action) throws Exception {
@@ -158,7 +165,7 @@ public class Shares {
             });
         if (scene.equals("pool")) playPool();
         if (scene.equals("virtual")) PLAYERS.add(startVirtual("deep", () -> descend(100)));
-        if (scene.equals("allocate")) repeat("allocator", Shares::allocate);
+        if (scene.equals("allocate")) repeat("allocator", Shares::allocateAndCount);
         if (scene.equals("collect")) repeat("collector", System::gc);
     }
 
@@ -192,13 +199,14 @@ public class Shares {
         for (int i = 0; i < 100; i++) Stage.await(startVirtual("", Shares::nap), Thread.State.TIMED_WAITING);
     }
 
-    @SuppressWarnings("deprecation") // Its successor threadId() is not in JDK 8.
-    static String counters() {
-        long paused = 0, allocated = 0;
+    /** While "allocate" is played. The first new count may have been read before the call. */
+    static String counters() throws InterruptedException {
+        for (int i = 0; plays && i < 2; i++) {
+            for (long seen = allocated; seen == allocated;) Thread.sleep(1);
+        }
+        long paused = 0;
         for (GarbageCollectorMXBean collector : ManagementFactory.getGarbageCollectorMXBeans())
             paused += collector.getCollectionTime();
-        for (Thread player : PLAYERS)
-            allocated += ((com.sun.management.ThreadMXBean) THREADS).getThreadAllocatedBytes(player.getId());
         return paused + " " + allocated;
     }
 

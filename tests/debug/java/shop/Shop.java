@@ -201,6 +201,11 @@ public class Shop {
         return seen;
     }
 
+    static long awaitTick(String marker) throws java.io.IOException {
+        new java.io.File(marker).createNewFile();
+        return awaitTick();
+    }
+
     static boolean stall() {
         rest(0);
         return true;
