@@ -12,11 +12,12 @@ import pytest
 
 from support.agent import AGENT, STRESS
 from support.jdks import MAIN, newer
-from support.wire import BREAKPOINT, HANDSHAKE, LISTEN, Client, Target, pack, text
+from support.wire import BREAKPOINT, HANDSHAKE, LISTEN, METHOD_ENTRY, STEP, Client, Target, pack, text
 
 each_jdk = pytest.mark.parametrize("name", MAIN + newer())
 RUNNING = "transport=dt_socket,server=y,suspend=n"
 NOBODY = 65534
+NOT_STARTED = -1
 
 PROBE = """
 import os, socket, sys
@@ -161,6 +162,61 @@ def test_wrong_ids_get_their_errors(name):
             ((99, 1), b"", "NOT_IMPLEMENTED"),
         ]:
             assert client.error(command, body) == expected, command
+
+
+@pytest.mark.parametrize("name,threads", [("8", "platform"), ("21", "platform"), ("21", "virtual"), ("25", "platform"),
+                                          ("25", "virtual"), *newer("virtual")])
+def test_a_thread_whose_constructor_has_just_begun_counts_as_not_started(name, threads):
+    """In JDK 25 and later, most of JVMTI crashes on a virtual thread that has no continuation yet."""
+    with Target(name, "herd", threads=threads, flags=["-Xcheck:jni"]) as target:
+        client = target.attach()
+        worker = client.start()
+        thread_class = client.type("java/lang/Thread")
+        listed = client.ask((2, 5), pack("Q", thread_class))
+        methods = [(listed.take("Q"), listed.text(), listed.text(), listed.take("i")) for _ in range(listed.take("i"))]
+        for method in (each[0] for each in methods if each[1] == "<init>"):
+            client.request(BREAKPOINT, 2, pack("BQ", 3, worker), pack("BBQQq", 7, 1, thread_class, method, 0))
+        client.resume()
+        assert client.next_event()[::2] == (BREAKPOINT, worker)
+        tag, unbuilt = client.ask((16, 3), pack("QQ", worker, client.frames(worker)[0][0])).take("cQ")
+        assert tag == b"t"
+
+        client.ask((200, 3), pack("ii", 64, 1))
+        assert client.ask((11, 1), pack("Q", unbuilt)).text() == ""
+        assert client.ask((11, 4), pack("Q", unbuilt)).take("ii") == (NOT_STARTED, 0)
+        assert client.ask((11, 12), pack("Q", unbuilt)).take("i") == 0
+        if threads == "virtual":
+            assert client.ask((11, 15), pack("Q", unbuilt)).take("?")
+        client.attempt((15, 1), pack("BBiBQ", METHOD_ENTRY, 0, 1, 3, unbuilt))
+        assert client.error((15, 1), pack("BBiBQii", STEP, 0, 1, 10, unbuilt, 0, 0)) == "INVALID_THREAD"
+        for command in [*((11, n) for n in (5, 6, 7, 8, 9, 10, 11, 13, 14, 2, 3)), *((16, n) for n in range(1, 5))]:
+            client.attempt(command, pack("QQQ", unbuilt, unbuilt, 0))
+        client.close()
+        target.line("herded")
+
+
+@each_jdk
+def test_other_objects_whose_constructor_has_not_run_do_no_harm(name):
+    with Target(name, "park", flags=["-Xcheck:jni"]) as target:
+        client = target.attach()
+        worker = client.start()
+        unsafe_class = client.type("sun/misc/Unsafe" if name == "8" else "jdk/internal/misc/Unsafe")
+        field = client.member(unsafe_class, "theUnsafe", (2, 4))
+        unsafe = client.ask((2, 6), pack("QiQ", unsafe_class, 1, field)).take("icQ")[2]
+        allocate = pack("QQQQi", unsafe, worker, unsafe_class, client.member(unsafe_class, "allocateInstance"), 1)
+        commands = {"java/lang/String": [(10, 1)], "java/lang/ThreadGroup": [(12, 1), (12, 2), (12, 3)],
+                    "java/security/SecureClassLoader": [(14, 1)]}
+        if name != "8":
+            commands["java/lang/Module"] = [(18, 1), (18, 2)]
+        for class_name, its_commands in commands.items():
+            reply = client.ask((9, 6), allocate + pack("cQi", b"c", client.type(class_name), 1))
+            _, unbuilt, _, thrown = reply.take("cQcQ")
+            assert unbuilt and not thrown
+            for command in its_commands:
+                assert client.error(command, pack("Q", unbuilt)) == "NONE", command
+        client.set_done()
+        client.close()
+        assert target.wait()[0] == 0
 
 
 @each_jdk

@@ -1,6 +1,7 @@
 #include "agent/activation/modifiers.h"
 
 #include "agent/jvm/members.h"
+#include "agent/state/continuations.h"
 #include "agent/tables/objects.h"
 
 static enum jdwp_error resolve_object(JNIEnv *env, uint64_t id, jclass type, enum jdwp_error otherwise,
@@ -38,7 +39,8 @@ static enum jdwp_error resolve_ids(JNIEnv *env, const struct jdwp_modifier *modi
     case JDWP_MODIFIER_THREAD_ONLY:
     case JDWP_MODIFIER_STEP:
         CHECK(resolve_object(env, modifier->id, jvm.thread_class, JDWP_ERROR_INVALID_THREAD, object));
-        return jvm_is_agent_thread(env, *object) ? JDWP_ERROR_INVALID_THREAD : JDWP_ERROR_NONE;
+        return jvm_is_agent_thread(env, *object) || continuations_is_missing(env, *object) ? JDWP_ERROR_INVALID_THREAD
+                                                                                           : JDWP_ERROR_NONE;
     case JDWP_MODIFIER_EXCEPTION_ONLY:
         return modifier->id ? resolve_object(env, modifier->id, jvm.class_class, JDWP_ERROR_INVALID_CLASS, object)
                             : JDWP_ERROR_NONE;

@@ -1,5 +1,6 @@
 #include "agent/commands/command.h"
 
+#include "agent/state/continuations.h"
 #include "agent/tables/classes.h"
 #include "agent/tables/objects.h"
 
@@ -12,6 +13,7 @@ enum jdwp_error command_read(struct command *command, enum subject kind, jobject
         [SUBJECT_OBJECT] = {jvm.object_class, JDWP_ERROR_INVALID_OBJECT},
         [SUBJECT_TYPE] = {jvm.class_class, JDWP_ERROR_INVALID_CLASS},
         [SUBJECT_THREAD] = {jvm.thread_class, JDWP_ERROR_INVALID_THREAD},
+        [SUBJECT_THREAD_OBJECT] = {jvm.thread_class, JDWP_ERROR_INVALID_THREAD},
         [SUBJECT_GROUP] = {jvm.group_class, JDWP_ERROR_INVALID_THREAD_GROUP},
         [SUBJECT_LOADER] = {jvm.loader_class, JDWP_ERROR_INVALID_CLASS_LOADER},
         [SUBJECT_STRING] = {jvm.string_class, JDWP_ERROR_INVALID_STRING},
@@ -28,7 +30,8 @@ enum jdwp_error command_read(struct command *command, enum subject kind, jobject
     if (!*object)
         return kind == SUBJECT_MODULE ? JDWP_ERROR_INVALID_MODULE : JDWP_ERROR_INVALID_OBJECT;
     if (!JNI(IsInstanceOf, *object, kinds[kind].type) ||
-        (kind == SUBJECT_THREAD && jvm_is_agent_thread(env, *object)) ||
+        ((kind == SUBJECT_THREAD || kind == SUBJECT_THREAD_OBJECT) && jvm_is_agent_thread(env, *object)) ||
+        (kind == SUBJECT_THREAD && continuations_is_missing(env, *object)) ||
         (kind == SUBJECT_ARRAY && classes_tag(JNI(GetObjectClass, *object)) != JDWP_TYPE_TAG_ARRAY))
         return kinds[kind].otherwise;
     return JDWP_ERROR_NONE;

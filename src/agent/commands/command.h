@@ -20,6 +20,7 @@ enum subject {
     SUBJECT_OBJECT,
     SUBJECT_TYPE,
     SUBJECT_THREAD,
+    SUBJECT_THREAD_OBJECT, /* Also one that JVMTI must not be given: see continuations_is_missing(). */
     SUBJECT_GROUP,
     SUBJECT_LOADER,
     SUBJECT_STRING,

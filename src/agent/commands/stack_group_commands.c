@@ -1,6 +1,7 @@
 /* Jloupe.StackGroups: a million threads in one reply of a few groups, with ids for only those that are named. */
 #include "agent/commands/command.h"
 
+#include "agent/state/continuations.h"
 #include "base/intern.h"
 #include "base/vector.h"
 
@@ -108,7 +109,11 @@ static enum jdwp_error add_all_threads(struct grouping *grouping) {
     if (!jvm.virtual_thread_class)
         return JDWP_ERROR_NONE;
     CHECK(find_virtual_threads(&virtual_count, &virtual));
-    return add_threads(grouping, virtual, virtual_count, true);
+    jint built_count = 0;
+    for (jint i = 0; i < virtual_count; i++)
+        if (!continuations_is_missing(grouping->command->env, virtual[i]))
+            virtual[built_count++] = virtual[i];
+    return add_threads(grouping, virtual, built_count, true);
 }
 
 static int compare_groups(const void *left, const void *right) {

@@ -1,6 +1,7 @@
 /* The ThreadReference command set, but for what concerns frames. */
 #include "agent/commands/command.h"
 
+#include "agent/state/continuations.h"
 #include "agent/state/suspension.h"
 
 enum {
@@ -39,8 +40,9 @@ static bool has_just_ended(struct command *command, jint bits) {
 }
 
 static enum jdwp_error status(struct command *command) {
-    jint bits;
-    CHECK_JVMTI(GetThreadState, command->subject, &bits);
+    jint bits = 0;
+    if (!continuations_is_missing(command->env, command->subject))
+        CHECK_JVMTI(GetThreadState, command->subject, &bits);
     const struct thread_state *state = threads_find(command->env, command->subject);
     bool is_parked = state && state->parking;
     if (!is_parked && has_just_ended(command, bits))
@@ -127,7 +129,8 @@ static enum jdwp_error interrupt(struct command *command) {
 }
 
 static enum jdwp_error suspend_count(struct command *command) {
-    jdwp_write_int(command->out, suspension_count(command->env, command->subject));
+    bool is_unbuilt = continuations_is_missing(command->env, command->subject);
+    jdwp_write_int(command->out, is_unbuilt ? 0 : suspension_count(command->env, command->subject));
     return JDWP_ERROR_NONE;
 }
 
@@ -137,17 +140,17 @@ static enum jdwp_error is_virtual(struct command *command) {
 }
 
 const struct command_entry thread_commands[] = {
-    {JDWP_THREAD_NAME, SUBJECT_THREAD, OUTSIDE_GATE, name_or_group},
+    {JDWP_THREAD_NAME, SUBJECT_THREAD_OBJECT, OUTSIDE_GATE, name_or_group},
     {JDWP_THREAD_SUSPEND, SUBJECT_THREAD, GATE_LOCKED, suspend},
     {JDWP_THREAD_RESUME, SUBJECT_THREAD, GATE_LOCKED, resume},
-    {JDWP_THREAD_STATUS, SUBJECT_THREAD, GATE_LOCKED, status},
-    {JDWP_THREAD_THREAD_GROUP, SUBJECT_THREAD, OUTSIDE_GATE, name_or_group},
+    {JDWP_THREAD_STATUS, SUBJECT_THREAD_OBJECT, GATE_LOCKED, status},
+    {JDWP_THREAD_THREAD_GROUP, SUBJECT_THREAD_OBJECT, OUTSIDE_GATE, name_or_group},
     {JDWP_THREAD_OWNED_MONITORS, SUBJECT_THREAD, GATE_LOCKED, owned_monitors},
     {JDWP_THREAD_CURRENT_CONTENDED_MONITOR, SUBJECT_THREAD, GATE_LOCKED, contended_monitor},
     {JDWP_THREAD_STOP, SUBJECT_THREAD, GATE_LOCKED, stop},
     {JDWP_THREAD_INTERRUPT, SUBJECT_THREAD, OUTSIDE_GATE, interrupt},
-    {JDWP_THREAD_SUSPEND_COUNT, SUBJECT_THREAD, GATE_LOCKED, suspend_count},
+    {JDWP_THREAD_SUSPEND_COUNT, SUBJECT_THREAD_OBJECT, GATE_LOCKED, suspend_count},
     {JDWP_THREAD_OWNED_MONITORS_STACK_DEPTH_INFO, SUBJECT_THREAD, GATE_LOCKED, owned_monitors_with_depth},
-    {JDWP_THREAD_IS_VIRTUAL, SUBJECT_THREAD, OUTSIDE_GATE, is_virtual},
+    {JDWP_THREAD_IS_VIRTUAL, SUBJECT_THREAD_OBJECT, OUTSIDE_GATE, is_virtual},
     {0},
 };

@@ -37,9 +37,32 @@ static jfieldID field_of(JNIEnv *env, jobject object, const char *name, const ch
     return field;
 }
 
+/* NULL for a virtual thread that is bound to a platform thread. It is looked up through an instance because finding
+ * VirtualThread by name would start its scheduler. */
+static jfieldID continuation_field(JNIEnv *env, jthread virtual_thread) {
+    static jclass known_class;
+    static jfieldID field;
+    if (!known_class || !JNI(IsInstanceOf, virtual_thread, known_class)) {
+        JNI(DeleteGlobalRef, known_class);
+        jclass class = JNI(GetObjectClass, virtual_thread);
+        known_class = JNI(NewGlobalRef, class);
+        field = field_of(env, virtual_thread, "cont", "Ljdk/internal/vm/Continuation;");
+    }
+    return field;
+}
+
+bool continuations_is_missing(JNIEnv *env, jthread thread) {
+    jfieldID field = jvm_is_virtual(env, thread) ? continuation_field(env, thread) : NULL;
+    if (!field)
+        return false;
+    jobject continuation = JNI(GetObjectField, thread, field);
+    JNI(DeleteLocalRef, continuation);
+    return !continuation;
+}
+
 /* Fields that are not as expected count as a yes. */
 static bool has_frames_in_heap(JNIEnv *env, jthread thread) {
-    jfieldID continuation = field_of(env, thread, "cont", "Ljdk/internal/vm/Continuation;");
+    jfieldID continuation = continuation_field(env, thread);
     jobject holder = continuation ? JNI(GetObjectField, thread, continuation) : NULL;
     for (const char *link = "tail"; holder; link = "parent") {
         jfieldID next = field_of(env, holder, link, "Ljdk/internal/vm/StackChunk;");
