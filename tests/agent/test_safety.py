@@ -182,6 +182,13 @@ def test_a_thread_whose_constructor_has_just_begun_counts_as_not_started(name, t
         assert tag == b"t"
 
         client.ask((200, 3), pack("ii", 64, 1))
+        its_class = client.ask((9, 1), pack("Q", unbuilt)).take("BQ")[1]
+        listed = client.ask((2, 16), pack("Qi", its_class, 0))
+        instances = [listed.take("cQ")[1] for _ in range(listed.take("i"))]
+        assert {worker, unbuilt} <= set(instances)
+        assert client.ask((1, 21), pack("iQ", 1, its_class)).take("iq") == (1, len(instances))
+        listed = client.ask((9, 10), pack("Qi", its_class, 0))
+        assert unbuilt in [listed.take("cQ")[1] for _ in range(listed.take("i"))]
         assert client.ask((11, 1), pack("Q", unbuilt)).text() == ""
         assert client.ask((11, 4), pack("Q", unbuilt)).take("ii") == (NOT_STARTED, 0)
         assert client.ask((11, 12), pack("Q", unbuilt)).take("i") == 0

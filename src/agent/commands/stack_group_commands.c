@@ -2,6 +2,7 @@
 #include "agent/commands/command.h"
 
 #include "agent/state/continuations.h"
+#include "agent/state/threads.h"
 #include "base/intern.h"
 #include "base/vector.h"
 
@@ -79,27 +80,6 @@ static enum jdwp_error add_threads(struct grouping *grouping, const jthread *thr
     return error;
 }
 
-static const jlong FOUND = 1;
-
-static jvmtiIterationControl JNICALL tag_found(jlong class_tag UNUSED, jlong size UNUSED, jlong *tag,
-                                               void *context UNUSED) {
-    *tag = FOUND;
-    return JVMTI_ITERATION_CONTINUE;
-}
-
-/* The VM keeps no list of them, and following their starts would cost every program that never asks. */
-static enum jdwp_error find_virtual_threads(jint *count, jthread **threads) {
-    jvmtiEnv *tags = jvm_new_environment((jvmtiCapabilities){.can_tag_objects = 1});
-    if (!tags)
-        return JDWP_ERROR_OUT_OF_MEMORY;
-    jvmtiError error = JVMTI_IN(tags, IterateOverInstancesOfClass, jvm.virtual_thread_class, JVMTI_HEAP_OBJECT_EITHER,
-                                tag_found, NULL);
-    if (!error)
-        error = JVMTI_IN(tags, GetObjectsWithTags, 1, &FOUND, count, threads, NULL);
-    jvm_dispose_environment(tags);
-    return jvm_to_jdwp_error(error);
-}
-
 static enum jdwp_error add_all_threads(struct grouping *grouping) {
     jint count, virtual_count = 0;
     JVMTI_OWNED jthread *platform = NULL;
@@ -108,7 +88,7 @@ static enum jdwp_error add_all_threads(struct grouping *grouping) {
     CHECK(add_threads(grouping, platform, count, false));
     if (!jvm.virtual_thread_class)
         return JDWP_ERROR_NONE;
-    CHECK(find_virtual_threads(&virtual_count, &virtual));
+    CHECK(threads_find_virtual_in_heap(&virtual_count, &virtual));
     jint built_count = 0;
     for (jint i = 0; i < virtual_count; i++)
         if (!continuations_is_missing(grouping->command->env, virtual[i]))

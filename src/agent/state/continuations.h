@@ -6,7 +6,7 @@
 /*
  * Whether this is a virtual thread whose constructor has not given it a continuation, and perhaps never will. The heap
  * and the frames of other threads can hold one. In JDK 25 and later, JVMTI's thread functions crash the VM on it,
- * except GetThreadInfo.
+ * except GetThreadInfo, and so does FollowReferences.
  */
 bool continuations_is_missing(JNIEnv *env, jthread thread);
 

@@ -76,3 +76,21 @@ jint threads_listed_virtual(jthread **threads) {
                  "only a lack of memory fails it, and the list is empty then");
     return count;
 }
+
+static jvmtiIterationControl JNICALL tag_as_listed(jlong class_tag UNUSED, jlong size UNUSED, jlong *tag,
+                                                   void *context UNUSED) {
+    *tag = LISTED;
+    return JVMTI_ITERATION_CONTINUE;
+}
+
+enum jdwp_error threads_find_virtual_in_heap(jint *count, jthread **threads) {
+    jvmtiEnv *tags = jvm_new_environment((jvmtiCapabilities){.can_tag_objects = 1});
+    if (!tags)
+        return JDWP_ERROR_OUT_OF_MEMORY;
+    jvmtiError error = JVMTI_IN(tags, IterateOverInstancesOfClass, jvm.virtual_thread_class, JVMTI_HEAP_OBJECT_EITHER,
+                                tag_as_listed, NULL);
+    if (!error)
+        error = JVMTI_IN(tags, GetObjectsWithTags, 1, &LISTED, count, threads, NULL);
+    jvm_dispose_environment(tags);
+    return jvm_to_jdwp_error(error);
+}

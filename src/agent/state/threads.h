@@ -67,3 +67,6 @@ bool threads_open_virtual_list(void);
 void threads_list_virtual(jthread thread);
 /* Local references in an array that JVMTI allocated. Some may have ended. */
 jint threads_listed_virtual(jthread **threads);
+/* As above, but every object of the class, in whatever state: see continuations_is_missing(). It walks the heap, since
+ * following their starts would cost every program that never asks. Needs jvm.virtual_thread_class, and no lock. */
+enum jdwp_error threads_find_virtual_in_heap(jint *count, jthread **threads);

@@ -47,7 +47,8 @@ static struct error *read_version(struct debugger *debugger) {
     TRY(await(debugger, version, &in));
     /* Other servers are not troubled with our command set. */
     debugger->facts.has_our_agent = strstr(read_text(&in, &cache->arena), "jloupe");
-    debugger->has_virtual_threads = jdwp_read_int(&in) >= FIRST_WITH_VIRTUAL_THREADS;
+    debugger->release = jdwp_read_int(&in);
+    debugger->has_virtual_threads = debugger->release >= FIRST_WITH_VIRTUAL_THREADS;
     jdwp_read_int(&in);
     debugger->facts.jvm_version = read_text(&in, &cache->arena);
     debugger->facts.jvm_name = read_text(&in, &cache->arena);

@@ -1,6 +1,7 @@
 #include "debugger/program/instances.h"
 
 #include "debugger/link/replies.h"
+#include "debugger/program/heap_walks.h"
 #include "debugger/program/objects.h"
 #include "debugger/session/ask.h"
 
@@ -9,6 +10,10 @@ struct error *instances_of_classes(struct debugger *debugger, const class_list *
                                    size_t *total) {
     if (!classes->count)
         return NULL;
+    const char *obstacle;
+    TRY(heap_walk_check(debugger, &obstacle));
+    if (obstacle)
+        return error_new(ERROR_FAILED, "%s", obstacle);
     struct buffer ids = {0};
     VECTOR_EACH (class, classes)
         jdwp_write_id(&ids, (*class)->base.id);

@@ -2,7 +2,9 @@
 
 #include "debugger/link/replies.h"
 #include "debugger/program/class_search.h"
+#include "debugger/program/heap_walks.h"
 #include "debugger/session/ask.h"
+#include "debugger/session/session.h"
 #include "jdwp/extension.h"
 
 #include <assert.h>
@@ -67,6 +69,12 @@ static struct error *find_virtual(struct debugger *debugger, word_list *ids, con
     TRY(class_named(debugger, "Ljava/lang/VirtualThread;", NULL, &class));
     if (!class)
         return NULL;
+    const char *obstacle;
+    TRY(heap_walk_hold(debugger, &obstacle));
+    if (obstacle) {
+        *warning = arena_printf(&debugger->state.arena, "the virtual threads were not read: %s", obstacle);
+        return NULL;
+    }
     size_t before = ids->count;
     TRY(await_ids(debugger,
                   ASK(debugger, &debugger->state, JDWP_TYPE_INSTANCES, ID(class->base.id), INT(MOST_WITHOUT_AGENT + 1)),
@@ -97,10 +105,13 @@ struct error *threads_of_platform(struct debugger *debugger, word_list *ids) {
 struct error *threads_of_all_kinds(struct debugger *debugger, word_list *ids, const char **warning) {
     raw_groups groups = {0};
     struct error *error = NULL;
+    bool was_held = debugger->holds_jvm;
     if (debugger->features & JDWP_FEATURE_STACK_GROUPS)
         error = threads_group_in_server(debugger, 0, INT32_MAX, &groups);
     else if (!(error = threads_of_platform(debugger, ids)) && debugger->has_virtual_threads)
         error = find_virtual(debugger, ids, warning);
+    if (!was_held && debugger->holds_jvm)
+        session_release(debugger);
     take_threads(&groups, true, ids);
     words_make_set(ids);
     return error;

@@ -139,5 +139,6 @@ struct debugger {
     word_list listed_threads;    /* By the last debugger_list_threads(). */
     word_list named_threads;     /* On the last page of groups. */
     const struct expr_member *thread_number;
+    int release; /* Of the JDK. */
     bool has_virtual_threads;
 };

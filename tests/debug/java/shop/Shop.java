@@ -165,6 +165,43 @@ public class Shop {
         sales = threads.size(); // @crowd
     }
 
+    /** A thread's constructor asks for the values that it inherits. */
+    static void birth() throws Exception {
+        await(start("guest", () -> rest(0)), Thread.State.WAITING);
+        ThreadLocal<String> heirloom = new InheritableThreadLocal<String>() {
+            @Override
+            protected String childValue(String value) {
+                return value; // @birth
+            }
+        };
+        heirloom.set("ring");
+        start("heir", heirloom::get).join();
+        heirloom.remove(); // @born
+    }
+
+    static void birthInThread() throws Exception {
+        FutureTask<Void> task = new FutureTask<>(() -> {
+            birth();
+            return null;
+        });
+        start("parent", task);
+        task.get();
+    }
+
+    /** Much of its time goes into the constructors of threads. */
+    static void births() throws Exception {
+        await(start("guest", () -> rest(0)), Thread.State.WAITING);
+        new InheritableThreadLocal<String>() {
+            @Override
+            protected String childValue(String value) {
+                LockSupport.parkNanos(100_000);
+                return value;
+            }
+        }.set("ring");
+        System.out.println("READY");
+        for (;;) start("heir", () -> ticks++).join();
+    }
+
     static void race() throws Exception {
         CountDownLatch go = new CountDownLatch(1);
         List<Thread> threads = new ArrayList<>();
