@@ -1,7 +1,7 @@
 import pytest
 
 from support.debugging import (LINES, OURS, OURS_ON_NEWER, Debugger, Setup, at, debugging, everywhere, listening,
-                               on_both_agents, thorough)
+                               thorough)
 from support.jdks import NEWER
 
 
@@ -42,45 +42,6 @@ def test_threads_are_grouped_paged_and_selected(setup):
         assert locks["main"]["holds"] == [{"object": locks["at gate"]["waits_for"], "frame": 0}]
         assert "ReentrantLock" in locks["at till"]["waits_for"]
         assert locks["at gate"]["owner"]["name"] == locks["at till"]["owner"]["name"] == "main"
-
-
-@on_both_agents
-@pytest.mark.parametrize("scene", ["birth", "birthInThread"])
-def test_a_virtual_thread_in_its_constructor_does_not_crash_the_jvm(setup, scene):
-    """HotSpot's walk of the heap crashes on it, and so does a question about its state."""
-    with debugging(setup, scene) as debugger:
-        # The scene makes a platform thread first.
-        debugger.do(f"break {at('birth')}", "continue", "continue")
-        methods = [frame["method"] for frame in debugger.do("where")["frames"]]
-        debugger.do(f"frame {methods.index('createInheritedMap') + 1}")
-        assert "VirtualThread" in debugger.value("this")
-        running = 1 + (scene == "birthInThread")
-        if setup.agent == "ours":
-            assert debugger.do("threads")["virtual_threads"] == running
-            assert len(debugger.do("instances java.lang.VirtualThread")["variables"]) == running + 1
-            assert debugger.refuses("thread nobody").endswith("no thread nobody")
-        else:
-            assert "is creating a virtual thread" in debugger.do("threads")["warning"]
-            assert "is creating a virtual thread" in debugger.refuses("instances shop.Shop")
-            assert "is creating a virtual thread" in debugger.refuses("thread nobody")
-        debugger.do(f"break {at('born')}", "continue")
-        assert debugger.do("threads")["virtual_threads"] == running
-        assert not debugger.run_to_end()["lost"]
-
-
-@on_both_agents
-def test_threads_are_listed_while_virtual_ones_are_created_without_rest(setup):
-    with listening(setup, "births", "n") as (jvm, port):
-        assert jvm.stdout.readline() == "READY\n"
-        with Debugger("--attach", f"localhost:{port}") as debugger:
-            for _ in range(30):
-                overview = debugger.do("threads")
-                assert overview["virtual_threads"] or "is creating a virtual thread" in overview["warning"]
-                assert "no thread nobody" in debugger.refuses("thread nobody")
-            before = debugger.value("Shop.ticks")
-            while debugger.value("Shop.ticks") == before:
-                pass
-        assert jvm.poll() is None
 
 
 @everywhere

@@ -1,4 +1,5 @@
 /* All threads, grouped by their stacks: by the server if it can, or else here. */
+#include "debugger/program/ending_threads.h"
 #include "debugger/program/places.h"
 #include "debugger/program/thread_facts.h"
 #include "debugger/program/thread_lists.h"
@@ -60,6 +61,13 @@ static void add_to_group(struct debugger *debugger, struct grouping *grouping, u
     VECTOR_PUSH(&group->threads, id);
 }
 
+static void warn_of_left_out(struct debugger *debugger, size_t count, const char *reason, const char **warning) {
+    if (count)
+        *warning = arena_printf(&debugger->state.arena, "%zu %s left out, as %s%s%s", count,
+                                count == 1 ? "thread is" : "threads are", reason, *warning ? "; " : "",
+                                *warning ? *warning : "");
+}
+
 static struct error *group_here(struct debugger *debugger, size_t depth, raw_groups *groups, const char **warning) {
     /* Stacks can be read only of suspended threads. */
     session_hold(debugger);
@@ -67,6 +75,9 @@ static struct error *group_here(struct debugger *debugger, size_t depth, raw_gro
     struct grouping grouping = {.depth = depth, .groups = groups};
     struct thread_questions *asked = arena_allocate(&debugger->state.arena, BATCH, sizeof *asked);
     struct error *error = threads_of_all_kinds(debugger, &ids, warning);
+    size_t running = 0;
+    if (!error)
+        error = threads_drop_ending(debugger, &ids, &running);
     for (size_t first = 0; !error && first < ids.count; first += BATCH) {
         struct cache batch = {0};
         size_t count = MIN_OF(ids.count - first, BATCH);
@@ -82,10 +93,12 @@ static struct error *group_here(struct debugger *debugger, size_t depth, raw_gro
         cache_free(debugger, &batch);
         error = wire_check(&debugger->wire);
     }
-    if (grouping.unread)
-        *warning =
-            arena_printf(&debugger->state.arena, "%zu threads are left out, as the JVM would not give their stacks%s%s",
-                         grouping.unread, *warning ? "; " : "", *warning ? *warning : "");
+    warn_of_left_out(debugger, grouping.unread, "the JVM would not give their stacks", warning);
+    warn_of_left_out(
+        debugger, running,
+        "this JDK's agent can end the JVM when asked about a virtual thread that is running; to see those, "
+        "use jloupe's agent or `jloupe stack`",
+        warning);
     session_release(debugger);
     wire_flush(&debugger->wire);
     interner_free(&grouping.by_key);

@@ -1,5 +1,6 @@
 #include "base/cstring.h"
 #include "debugger/link/replies.h"
+#include "debugger/program/ending_threads.h"
 #include "debugger/program/thread_facts.h"
 #include "debugger/program/thread_lists.h"
 #include "debugger/session/ask.h"
@@ -20,10 +21,13 @@ struct error *debugger_list_threads(struct debugger *debugger, struct arena *are
         VECTOR_PUSH(&ids, *id);
     VECTOR_EACH (id, &debugger->held_threads)
         VECTOR_PUSH(&ids, *id);
+    size_t dropped = 0;
+    struct error *error = threads_drop_ending(debugger, &ids, &dropped);
     /* Unless one is new, they all share the round trip of the list. */
-    VECTOR_EACH (id, &debugger->listed_threads)
-        ask_thread(debugger, &debugger->state, *id);
-    struct error *error = threads_of_platform(debugger, &ids);
+    for (size_t i = 0; !error && !dropped && i < debugger->listed_threads.count; i++)
+        ask_thread(debugger, &debugger->state, debugger->listed_threads.items[i]);
+    if (!error)
+        error = threads_of_platform(debugger, &ids);
     words_make_set(&ids);
     if (!error)
         error = threads_read(debugger, ids.items, ids.count, arena, threads);

@@ -3,20 +3,14 @@
 #include "base/cstring.h"
 #include "debugger/link/replies.h"
 #include "debugger/program/class_search.h"
+#include "debugger/program/ending_threads.h"
 #include "debugger/program/frames.h"
 #include "debugger/program/objects.h"
-#include "debugger/program/thread_facts.h"
 #include "debugger/program/thread_lists.h"
 #include "debugger/session/ask.h"
-#include "debugger/session/session.h"
-
-#include <inttypes.h>
-#include <unistd.h>
 
 enum {
     LAST_RELEASE_KNOWN_SAFE = 21,
-    ATTEMPTS = 20,
-    MICROSECONDS_BETWEEN_ATTEMPTS = 5000,
 };
 
 /* Without a walk, a thread that is being built shows only in the stack of the one that builds it. */
@@ -42,25 +36,25 @@ static struct error *find_mounted(struct debugger *debugger, uint64_t carrier, u
     return NULL;
 }
 
-/* Appends to the threads those that they carry. */
-static struct error *find_builder(struct debugger *debugger, struct signs signs, word_list *threads,
-                                  uint64_t *builder) {
+/* Appends to `carried`, unless it is NULL, the virtual threads that these threads carry. */
+static struct error *find_builder(struct debugger *debugger, struct signs signs, const word_list *threads,
+                                  word_list *carried, bool *is_building) {
     VECTOR_EACH (thread, threads)
         ask_frames(debugger, *thread);
-    for (size_t i = 0, listed = threads->count; i < threads->count && !*builder; i++) {
-        uint64_t thread = threads->items[i], mounted = 0;
+    VECTOR_EACH (thread, threads) {
+        uint64_t mounted = 0;
         struct jdwp_reader in;
         /* A thread that has ended, or has only just started, gives none. */
-        await_if_any(debugger, ask_frames(debugger, thread), &in);
+        await_if_any(debugger, ask_frames(debugger, *thread), &in);
         for (size_t left = jdwp_read_count(&in, FRAME_ENTRY_SIZE); left; left--) {
             struct jdwp_location location = frame_read(&in).location;
             if (is_in(signs.virtual_thread, "<init>", location) || is_in(signs.builders, "newVirtualThread", location))
-                *builder = thread;
-            else if (i < listed && is_in(signs.virtual_thread, "runContinuation", location))
-                TRY(find_mounted(debugger, thread, &mounted));
+                *is_building = true;
+            else if (carried && is_in(signs.virtual_thread, "runContinuation", location))
+                TRY(find_mounted(debugger, *thread, &mounted));
         }
         if (mounted)
-            VECTOR_PUSH(threads, mounted);
+            VECTOR_PUSH(carried, mounted);
     }
     return wire_check(&debugger->wire);
 }
@@ -81,33 +75,23 @@ struct error *heap_walk_check(struct debugger *debugger, const char **obstacle) 
     struct signs signs;
     TRY(find_sign(debugger, "Ljava/lang/VirtualThread;", &signs.virtual_thread));
     TRY(find_sign(debugger, "Ljava/lang/ThreadBuilders;", &signs.builders));
-    word_list threads = {0};
-    uint64_t builder = 0;
+    word_list threads = {0}, carried = {0};
+    bool is_building = false;
+    size_t unread = 0;
     struct error *error = threads_of_platform(debugger, &threads);
     if (!error)
-        error = find_builder(debugger, signs, &threads, &builder);
+        error = find_builder(debugger, signs, &threads, &carried, &is_building);
+    if (!error)
+        error = threads_drop_ending(debugger, &carried, &unread);
+    if (!error)
+        error = find_builder(debugger, signs, &carried, NULL, &is_building);
+    VECTOR_FREE(&carried);
     VECTOR_FREE(&threads);
-    if (error || !builder)
-        return error;
-    struct debugger_thread facts;
-    TRY(thread_read(debugger, &debugger->state, builder, &debugger->state.arena, &facts));
-    *obstacle = arena_printf(&debugger->state.arena,
-                             "thread %" PRId64 " is creating a virtual thread, so the JDK's agent would crash the JVM "
-                             "if it searched the heap now; let the program run on, or use jloupe's agent",
-                             facts.number);
-    return NULL;
-}
-
-struct error *heap_walk_hold(struct debugger *debugger, const char **obstacle) {
-    for (int attempt = 1;; attempt++) {
-        session_hold(debugger);
-        TRY(heap_walk_check(debugger, obstacle));
-        if (!*obstacle || attempt == ATTEMPTS)
-            return NULL;
-        session_release(debugger);
-        if (debugger->holds_jvm)
-            return NULL;
-        wire_flush(&debugger->wire);
-        usleep(MICROSECONDS_BETWEEN_ATTEMPTS);
-    }
+    if (is_building)
+        *obstacle = "a virtual thread is being created, so the JDK's agent would crash the JVM if it searched the heap "
+                    "now; let the program run on, or use jloupe's agent";
+    else if (unread)
+        *obstacle = "this JDK's agent can crash the JVM if it searches the heap while other virtual threads are "
+                    "running; stop at a quieter moment, or use jloupe's agent";
+    return error;
 }

@@ -6,8 +6,5 @@
 
 #include "debugger/session/state.h"
 
-/* Needs the JVM held. The obstacle is NULL if a walk is safe. Otherwise it is a clause that says why not, with the
- * remedy, and lasts as long as the state. */
+/* Needs the JVM held. The obstacle is NULL if a walk is safe, and otherwise says why not and what to do. */
 struct error *heap_walk_check(struct debugger *debugger, const char **obstacle) MUST_USE;
-/* Holds the JVM and checks. Unless the JVM is at a stop, it first gives the obstacle a short time to pass. */
-struct error *heap_walk_hold(struct debugger *debugger, const char **obstacle) MUST_USE;

@@ -3,6 +3,7 @@
 #include "debugger/link/replies.h"
 #include "debugger/program/class_search.h"
 #include "debugger/program/heap_walks.h"
+#include "debugger/program/tracked_threads.h"
 #include "debugger/session/ask.h"
 #include "debugger/session/session.h"
 #include "jdwp/extension.h"
@@ -63,24 +64,31 @@ struct error *threads_group_in_server(struct debugger *debugger, size_t depth, s
     return check_read(&in);
 }
 
-/* JDWP lists no virtual threads, so they are looked for in the heap. */
-static struct error *find_virtual(struct debugger *debugger, word_list *ids, const char **warning) {
+static struct error *find_virtual_in_heap(struct debugger *debugger, word_list *ids, const char **warning) {
     struct class *class;
+    const char *obstacle;
     TRY(class_named(debugger, "Ljava/lang/VirtualThread;", NULL, &class));
     if (!class)
         return NULL;
-    const char *obstacle;
-    TRY(heap_walk_hold(debugger, &obstacle));
+    TRY(heap_walk_check(debugger, &obstacle));
     if (obstacle) {
         *warning = arena_printf(&debugger->state.arena, "the virtual threads were not read: %s", obstacle);
         return NULL;
     }
-    size_t before = ids->count;
-    TRY(await_ids(debugger,
-                  ASK(debugger, &debugger->state, JDWP_TYPE_INSTANCES, ID(class->base.id), INT(MOST_WITHOUT_AGENT + 1)),
-                  true, ids));
-    if (ids->count - before > MOST_WITHOUT_AGENT) {
-        ids->count--;
+    return await_ids(
+        debugger, ASK(debugger, &debugger->state, JDWP_TYPE_INSTANCES, ID(class->base.id), INT(MOST_WITHOUT_AGENT + 1)),
+        true, ids);
+}
+
+/* JDWP lists only the platform threads, which `ids` has already. */
+static struct error *find_virtual(struct debugger *debugger, word_list *ids, const char **warning) {
+    size_t most = ids->count + MOST_WITHOUT_AGENT;
+    bool is_tracked;
+    TRY(threads_find_tracked(debugger, MOST_WITHOUT_AGENT, ids, &is_tracked));
+    if (!is_tracked)
+        TRY(find_virtual_in_heap(debugger, ids, warning));
+    if (ids->count > most) {
+        ids->count = most;
         *warning =
             arena_printf(&debugger->state.arena,
                          "only %d of the virtual threads were read; for all, use jloupe's agent or `jloupe stack`",
@@ -105,13 +113,16 @@ struct error *threads_of_platform(struct debugger *debugger, word_list *ids) {
 struct error *threads_of_all_kinds(struct debugger *debugger, word_list *ids, const char **warning) {
     raw_groups groups = {0};
     struct error *error = NULL;
-    bool was_held = debugger->holds_jvm;
-    if (debugger->features & JDWP_FEATURE_STACK_GROUPS)
+    if (debugger->features & JDWP_FEATURE_STACK_GROUPS) {
         error = threads_group_in_server(debugger, 0, INT32_MAX, &groups);
-    else if (!(error = threads_of_platform(debugger, ids)) && debugger->has_virtual_threads)
-        error = find_virtual(debugger, ids, warning);
-    if (!was_held && debugger->holds_jvm)
-        session_release(debugger);
+    } else {
+        bool was_held = debugger->holds_jvm;
+        session_hold(debugger);
+        if (!(error = threads_of_platform(debugger, ids)) && debugger->has_virtual_threads)
+            error = find_virtual(debugger, ids, warning);
+        if (!was_held)
+            session_release(debugger);
+    }
     take_threads(&groups, true, ids);
     words_make_set(ids);
     return error;

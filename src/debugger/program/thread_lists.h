@@ -1,6 +1,6 @@
 /*
- * Which threads there are. JDWP lists only platform threads, so virtual ones come from our agent or from the heap. The
- * caller frees the lists, on failure too.
+ * Which threads there are. JDWP lists only platform threads, so virtual ones come from our agent, the JDK's own sets or
+ * the heap. The caller frees the lists, on failure too.
  */
 #pragma once
 

@@ -51,6 +51,12 @@ struct reply *ask_anew(struct debugger *debugger, struct cache *cache, enum jdwp
     return send_encoded(debugger, cache, question->data, question->length);
 }
 
+bool was_asked(struct debugger *debugger, struct cache *cache, enum jdwp_command command,
+               const struct argument *arguments, size_t count) {
+    const struct buffer *question = encode(debugger, command, arguments, count);
+    return intern(&cache->questions, &cache->arena, question->data, question->length)->value;
+}
+
 struct reply *ask_of_object(struct debugger *debugger, enum jdwp_command command, const struct argument *arguments,
                             size_t count) {
     const struct buffer *question = encode(debugger, command, arguments, count);

@@ -26,6 +26,8 @@ struct argument {
 #define ASK(debugger, cache, command, ...) ask(debugger, cache, command, ARGUMENTS(__VA_ARGS__))
 #define SEND(debugger, cache, command, ...) ask_anew(debugger, cache, command, ARGUMENTS(__VA_ARGS__))
 #define POST(debugger, command, ...) ((void)ask_anew(debugger, NULL, command, ARGUMENTS(__VA_ARGS__)))
+/* Whether ASK would give an earlier reply. */
+#define WAS_ASKED(debugger, cache, command, ...) was_asked(debugger, cache, command, ARGUMENTS(__VA_ARGS__))
 
 /*
  * What was read of objects at one stop is mostly read at the next. ask_of_object() is ASK on the state, and notes the
@@ -37,6 +39,8 @@ struct reply *ask(struct debugger *debugger, struct cache *cache, enum jdwp_comm
                   const struct argument *arguments, size_t count);
 struct reply *ask_anew(struct debugger *debugger, struct cache *cache, enum jdwp_command command,
                        const struct argument *arguments, size_t count);
+bool was_asked(struct debugger *debugger, struct cache *cache, enum jdwp_command command,
+               const struct argument *arguments, size_t count);
 struct reply *ask_of_object(struct debugger *debugger, enum jdwp_command command, const struct argument *arguments,
                             size_t count);
 void ask_again(struct debugger *debugger);

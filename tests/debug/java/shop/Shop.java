@@ -188,18 +188,13 @@ public class Shop {
         task.get();
     }
 
-    /** Much of its time goes into the constructors of threads. */
     static void births() throws Exception {
         await(start("guest", () -> rest(0)), Thread.State.WAITING);
-        new InheritableThreadLocal<String>() {
-            @Override
-            protected String childValue(String value) {
-                LockSupport.parkNanos(100_000);
-                return value;
-            }
-        }.set("ring");
         System.out.println("READY");
-        for (;;) start("heir", () -> ticks++).join();
+        for (List<Thread> brood = new ArrayList<>();; brood.clear()) {
+            for (int i = 0; i < 50; i++) brood.add(start("heir", () -> ticks++));
+            for (Thread thread : brood) thread.join();
+        }
     }
 
     static void race() throws Exception {
