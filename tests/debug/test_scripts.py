@@ -225,3 +225,20 @@ def test_a_core_is_stopped_and_read_only(folder):
         for command in ("continue", "next", "break Shop.add", "pop", "kill"):
             assert "nothing can run or change" in debugger.refuses(command)
         debugger.refuses("set sales = 1")
+
+
+def test_leaving_without_detach_puts_no_errors_in_the_programs_output():
+    """The JDK's agent prints one for each reply that meets a closed socket."""
+    with listening(STOCK, "crowd serve", "n") as (jvm, port):
+        assert jvm.stdout.readline() == "READY\n"
+        noisy = 0
+        for _ in range(6):
+            run("debug", "--attach", f"127.0.0.1:{port}", input="suspend\ninstances java.lang.Thread\nresume\n")
+            said = ""
+            while not (line := jvm.stdout.readline()).startswith("Listening"):
+                assert line, said
+                said += line
+            noisy += "ERROR" in said
+            port = int(line.split()[-1])
+        # On a loaded machine, jloupe's short wait for the agent can run out.
+        assert noisy <= 2

@@ -119,6 +119,8 @@ void debugger_free(struct debugger *debugger) {
     session_drop_state(debugger);
     cache_free(debugger, &debugger->lasting);
     cache_free(debugger, &debugger->calls);
+    if (!debugger->facts.has_our_agent)
+        wire_take_leave(&debugger->wire);
     wire_close(&debugger->wire);
     close(debugger->descriptor);
     close(debugger->timer);

@@ -32,6 +32,16 @@ void wire_open(struct wire *wire, int socket, int interrupt) {
     set_option(socket, IPPROTO_TCP, TCP_KEEPCNT, 3);
 }
 
+void wire_take_leave(struct wire *wire) {
+    if (wire->failure || wire->is_stalled || shutdown(wire->socket, SHUT_WR))
+        return;
+    char unread[4096];
+    struct pollfd wait = {wire->socket, POLLIN, 0};
+    for (double left, deadline = clock_seconds() + WIRE_GRACE_MS / 1e3; (left = deadline - clock_seconds()) > 0;)
+        if (poll(&wait, 1, (int)(left * 1e3)) <= 0 || recv(wire->socket, unread, sizeof unread, MSG_DONTWAIT) <= 0)
+            return;
+}
+
 void wire_close(struct wire *wire) {
     LOG("closing the connection after %u commands", wire->last_id);
     close(wire->socket);

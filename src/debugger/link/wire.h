@@ -44,6 +44,9 @@ struct wire {
 };
 
 void wire_open(struct wire *wire, int socket, int interrupt);
+/* Sends nothing more, and gives the agent WIRE_GRACE_MS to close its end. Closing ours over unread replies would reset
+ * the link, and the JDK's agent would print an error for each in the program's output. */
+void wire_take_leave(struct wire *wire);
 void wire_close(struct wire *wire);
 
 /* With no arena the reply is dropped, and this gives NULL. */
