@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -97,6 +98,9 @@ def test_under_a_cpu_quota_the_jvm_is_let_go_and_stack_gives_the_platform_thread
                    stderr=subprocess.PIPE) as reader:
             while "t" not in throng.thread_states():
                 assert reader.poll() is None
+            # An answer alone would not show the end of the pause, as threads are stopped one after another.
+            while "t" in throng.thread_states():
+                time.sleep(0.01)
             assert throng.ask("anything") == "DONE"
             group.limit_cpu(1_000_000)
             output, errors = reader.communicate()

@@ -6,7 +6,6 @@
 #include "debugger/program/ending_threads.h"
 #include "debugger/program/frames.h"
 #include "debugger/program/objects.h"
-#include "debugger/program/thread_lists.h"
 #include "debugger/session/ask.h"
 
 enum {
@@ -68,25 +67,22 @@ static bool can_crash(const struct debugger *debugger) {
     return !debugger->facts.has_our_agent && debugger->release > LAST_RELEASE_KNOWN_SAFE;
 }
 
-struct error *heap_walk_check(struct debugger *debugger, const char **obstacle) {
+struct error *heap_walk_check(struct debugger *debugger, const word_list *platform_threads, const char **obstacle) {
     *obstacle = NULL;
     if (!can_crash(debugger))
         return NULL;
     struct signs signs;
     TRY(find_sign(debugger, "Ljava/lang/VirtualThread;", &signs.virtual_thread));
     TRY(find_sign(debugger, "Ljava/lang/ThreadBuilders;", &signs.builders));
-    word_list threads = {0}, carried = {0};
+    word_list carried = {0};
     bool is_building = false;
     size_t unread = 0;
-    struct error *error = threads_of_platform(debugger, &threads);
-    if (!error)
-        error = find_builder(debugger, signs, &threads, &carried, &is_building);
+    struct error *error = find_builder(debugger, signs, platform_threads, &carried, &is_building);
     if (!error)
         error = threads_drop_ending(debugger, &carried, &unread);
     if (!error)
         error = find_builder(debugger, signs, &carried, NULL, &is_building);
     VECTOR_FREE(&carried);
-    VECTOR_FREE(&threads);
     if (is_building)
         *obstacle = "a virtual thread is being created, so the JDK's agent would crash the JVM if it searched the heap "
                     "now; let the program run on, or use jloupe's agent";

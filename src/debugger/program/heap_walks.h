@@ -6,5 +6,7 @@
 
 #include "debugger/session/state.h"
 
-/* Needs the JVM held. The obstacle is NULL if a walk is safe, and otherwise says why not and what to do. */
-struct error *heap_walk_check(struct debugger *debugger, const char **obstacle) MUST_USE;
+/* Needs the JVM held, and all its platform threads. The obstacle is NULL if a walk is safe, and otherwise says why not
+ * and what to do. */
+struct error *heap_walk_check(struct debugger *debugger, const word_list *platform_threads,
+                              const char **obstacle) MUST_USE;

@@ -3,17 +3,25 @@
 #include "debugger/link/replies.h"
 #include "debugger/program/heap_walks.h"
 #include "debugger/program/objects.h"
+#include "debugger/program/thread_lists.h"
 #include "debugger/session/ask.h"
+
+static struct error *check_walk_is_safe(struct debugger *debugger) {
+    word_list threads = {0};
+    const char *obstacle = NULL;
+    struct error *error = debugger->facts.has_our_agent ? NULL : threads_of_platform(debugger, &threads);
+    if (!error)
+        error = heap_walk_check(debugger, &threads, &obstacle);
+    VECTOR_FREE(&threads);
+    return obstacle && !error ? error_new(ERROR_FAILED, "%s", obstacle) : error;
+}
 
 /* Each question is a walk of the heap, so all classes are counted with one. */
 struct error *instances_of_classes(struct debugger *debugger, const class_list *classes, size_t most, value_list *out,
                                    size_t *total) {
     if (!classes->count)
         return NULL;
-    const char *obstacle;
-    TRY(heap_walk_check(debugger, &obstacle));
-    if (obstacle)
-        return error_new(ERROR_FAILED, "%s", obstacle);
+    TRY(check_walk_is_safe(debugger));
     struct buffer ids = {0};
     VECTOR_EACH (class, classes)
         jdwp_write_id(&ids, (*class)->base.id);

@@ -70,7 +70,7 @@ static struct error *find_virtual_in_heap(struct debugger *debugger, word_list *
     TRY(class_named(debugger, "Ljava/lang/VirtualThread;", NULL, &class));
     if (!class)
         return NULL;
-    TRY(heap_walk_check(debugger, &obstacle));
+    TRY(heap_walk_check(debugger, ids, &obstacle));
     if (obstacle) {
         *warning = arena_printf(&debugger->state.arena, "the virtual threads were not read: %s", obstacle);
         return NULL;

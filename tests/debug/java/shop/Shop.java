@@ -166,14 +166,16 @@ public class Shop {
     }
 
     /** A thread's constructor asks for the values that it inherits. */
+    static class Heirloom extends InheritableThreadLocal<String> {
+        @Override
+        protected String childValue(String value) {
+            return value; // @birth
+        }
+    }
+
     static void birth() throws Exception {
         await(start("guest", () -> rest(0)), Thread.State.WAITING);
-        ThreadLocal<String> heirloom = new InheritableThreadLocal<String>() {
-            @Override
-            protected String childValue(String value) {
-                return value; // @birth
-            }
-        };
+        ThreadLocal<String> heirloom = new Heirloom();
         heirloom.set("ring");
         start("heir", heirloom::get).join();
         heirloom.remove(); // @born
