@@ -165,14 +165,6 @@ public class Shop {
         sales = threads.size(); // @crowd
     }
 
-    /** A thread's constructor asks for the values that it inherits. */
-    static class Heirloom extends InheritableThreadLocal<String> {
-        @Override
-        protected String childValue(String value) {
-            return value; // @birth
-        }
-    }
-
     static void birth() throws Exception {
         await(start("guest", () -> rest(0)), Thread.State.WAITING);
         ThreadLocal<String> heirloom = new Heirloom();
@@ -348,5 +340,13 @@ class Chore implements Consumer<Object> {
     @Override
     public void accept(Object chore) {
         Shop.sales++; // @chore
+    }
+}
+
+/** A thread's constructor asks for the values that it inherits. */
+class Heirloom extends InheritableThreadLocal<String> {
+    @Override
+    protected String childValue(String value) {
+        return value; // @birth
     }
 }
