@@ -1,6 +1,7 @@
 #include "agent/stepping/steps.h"
 
 #include "agent/events/filters.h"
+#include "agent/events/sites.h"
 #include "agent/gate/gate.h"
 #include "agent/gate/pending_work.h"
 #include "agent/jvm/members.h"
@@ -105,6 +106,27 @@ static void set_origin(JNIEnv *env, struct step *step, int count, jmethodID meth
     step->avoids_sites = step->awaits_new_exception = false;
 }
 
+/*
+ * A compiled frame that a virtual thread takes back from the heap can run on as compiled code although the thread is
+ * stepping, and then reports nothing. A breakpoint in its method, even for a moment, discards that code for good.
+ */
+static void discard_compiled_caller(JNIEnv *env, struct step *step) {
+    if (!step->thread->is_virtual || jvm.release >= FIRST_RELEASE_THAT_STEPS_IN_THAWED_FRAMES)
+        return;
+    jmethodID method;
+    jlocation index;
+    for (jint depth = 1; !JVMTI(GetFrameLocation, step->thread->thread, depth, &method, &index); depth++) {
+        struct class_info *class = classes_of_method(env, method);
+        if (index < 0 || !class || class->redefinitions_under_way || jvm_is_obsolete(method) ||
+            !request_admits_class(env, step->request, class) || !lines_exist(method))
+            continue;
+        TOLERATE(sites_add(env, method, index, (struct site_use){.request = step->request, .role = SITE_STEP}),
+                 "most steps do without");
+        sites_remove_all(step->request);
+        return;
+    }
+}
+
 void steps_restart(JNIEnv *env, struct step *step) {
     GATE_ASSERT_LOCKED();
     struct thread_state *state = step->thread;
@@ -116,6 +138,7 @@ void steps_restart(JNIEnv *env, struct step *step) {
     step->origin_method = NULL;
     set_origin(env, step, jvm_frame_count(state->thread), method, index);
     step->has_moved = false;
+    discard_compiled_caller(env, step);
     /* With no frame there is nothing to step over or out of. */
     if (step->depth == JDWP_STEP_INTO || step->has_left_origin || (step->depth == JDWP_STEP_OVER && step->origin_count))
         steps_set_mode(step, STEP_STEPPING);

@@ -111,6 +111,8 @@ static bool serve_at_once(struct debugger *debugger, const struct composite *com
             point_take_prepared_class(debugger, each);
         else if (each->kind == JDWP_EVENT_VM_DEATH)
             debugger->is_dying = true;
+        else if (each->kind == JDWP_EVENT_THREAD_DEATH)
+            step_take_thread_end(debugger, each);
         else
             is_left |= !point_take_tally(debugger, each->request, each->thread == caller && !debugger->step.is_alone);
     }

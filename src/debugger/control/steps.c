@@ -8,6 +8,7 @@
 #include "debugger/program/places.h"
 #include "debugger/program/thread_facts.h"
 #include "debugger/session/session.h"
+#include "debugger/stepping/compiled_callers.h"
 #include "debugger/stepping/coroutines.h"
 #include "debugger/stepping/passing.h"
 #include "debugger/stepping/requests.h"
@@ -47,10 +48,13 @@ static struct error *begin(struct debugger *debugger, uint64_t thread, size_t de
 static struct error *start_step(struct debugger *debugger, enum debugger_step kind) {
     struct step *step = &debugger->step;
     step->kind = kind;
+    step_discard_compiled_callers(debugger);
     if (!step->is_unwinding)
         step_watch_returns(debugger, step->origin);
     step_follow_coroutine(debugger);
+    step->thread_number = await_thread_number(debugger, ask_thread_number(debugger, &debugger->state, step->thread));
     session_drop_state(debugger);
+    struct reply *end = step_request_thread_end(debugger);
     struct reply *throws = step_request_throws(debugger);
     /* JDK 21 shows the frames of a yield, but never tells of their end, which a step out would wait for. */
     enum debugger_step first = step->is_unwinding ? DEBUGGER_STEP_OUT : kind;
@@ -60,6 +64,7 @@ static struct error *start_step(struct debugger *debugger, enum debugger_step ki
     struct reply *entries = step_request_entries(debugger, first);
     stops_drop_waiting(debugger, step->thread);
     control_run(debugger);
+    error_free(await_request(debugger, end, &step->end_request)); /* The step's own request fails too. */
     if (throws)
         error_free(await_request(debugger, throws, &step->throw_request)); /* An exception has no name then. */
     if (entries)

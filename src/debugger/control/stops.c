@@ -52,6 +52,7 @@ static void describe(struct debugger *debugger, const struct stop *stop, struct 
 /* `location` is NULL where it has to be looked up. */
 static void show(struct debugger *debugger, const struct stop *stop, const struct jdwp_location *location) {
     uint64_t thread = stop->cause.thread;
+    bool was_at_event = session_is_at_event(debugger, thread);
     if (stop->stops_alone) {
         session_keep_thread(debugger, thread);
     } else {
@@ -61,6 +62,7 @@ static void show(struct debugger *debugger, const struct stop *stop, const struc
     }
     if (debugger->step.thread == thread)
         step_cancel(debugger);
+    debugger->is_only_paused = stop->reason == DEBUGGER_AFTER_PAUSE && !was_at_event;
     debugger->has_stop = true;
     debugger->waiting_since = 0;
     debugger->last_thread = thread;
@@ -113,9 +115,10 @@ static void tell(struct debugger *debugger, uint64_t id, const char *what) {
     session_emit(debugger, (struct debugger_event){DEBUGGER_LOGGED, .thread = id, .text = text, .warning = text});
 }
 
-/* A step that runs off the end of its thread reports nothing. */
+/* A step that has followed a coroutine to another thread does not hear of that thread's end. */
 static bool is_step_under_way(struct debugger *debugger) {
-    if (debugger->step.thread && string_equals(facts_of(debugger, debugger->step.thread).state, "ended"))
+    if (debugger->step.thread && !debugger->step.end_request &&
+        string_equals(facts_of(debugger, debugger->step.thread).state, "ended"))
         step_cancel(debugger);
     return debugger->step.thread;
 }

@@ -158,6 +158,16 @@ static bool is_not_at_event(const struct reply *reply) {
     return reply->error == JDWP_ERROR_INVALID_THREAD || reply->error == JDWP_ERROR_THREAD_NOT_SUSPENDED;
 }
 
+/* Up to JDK 25, its agent takes a call for a virtual thread that is at no event, never makes it, and spoils the
+ * thread's suspend count. */
+static struct error *would_lose_call(struct debugger *debugger, uint64_t thread, bool *would) {
+    struct debugger_thread facts = {0};
+    if (!debugger->facts.has_our_agent && !debugger->host.is_at_hit && !session_is_at_event(debugger, thread))
+        TRY(thread_read(debugger, &debugger->state, thread, &debugger->state.arena, &facts));
+    *would = facts.is_virtual;
+    return NULL;
+}
+
 static struct error *call_in_stand_in(struct debugger *debugger, const struct expr_call *call, struct reply **reply) {
     session_hold(debugger);
     if (!debugger->stand_in)
@@ -186,9 +196,12 @@ struct error *host_invoke(struct expr_host *host, const struct expr_call *call, 
     if (!debugger->late_calls.count)
         cache_free(debugger, &debugger->calls);
     debugger->change_count++;
-    struct reply *reply;
-    TRY(call_in(debugger, debugger->host_frame.thread, call, &reply));
-    if (is_not_at_event(reply) && !host->is_at_hit)
+    struct reply *reply = NULL;
+    bool would_lose;
+    TRY(would_lose_call(debugger, debugger->host_frame.thread, &would_lose));
+    if (!would_lose)
+        TRY(call_in(debugger, debugger->host_frame.thread, call, &reply));
+    if (would_lose || (is_not_at_event(reply) && !host->is_at_hit))
         TRY(call_in_stand_in(debugger, call, &reply));
     if (is_not_at_event(reply))
         return error_new(ERROR_FAILED, "a call needs a thread that is stopped at a breakpoint or after a step, and "

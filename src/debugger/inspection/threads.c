@@ -6,8 +6,11 @@
 #include "debugger/session/ask.h"
 #include "debugger/session/session.h"
 
+#include <unistd.h>
+
 enum {
     SEARCH_BATCH = 8192,
+    ENDING_MICROSECONDS = 50000,
 };
 
 static int compare_numbers(const void *a, const void *b) {
@@ -95,11 +98,27 @@ static struct error *search_everywhere(struct debugger *debugger, const char *te
     return NULL;
 }
 
+static struct error *check_can_be_asked(struct debugger *debugger, const char *text, word_list *found) {
+    size_t dropped = 0;
+    TRY(threads_drop_ending(debugger, found, &dropped));
+    if (dropped && debugger->holds_jvm)
+        return error_new(ERROR_FAILED,
+                         "thread %s is a virtual thread that was running, and this JDK's agent can end the JVM when "
+                         "asked about one; stop it at a breakpoint, or use jloupe's agent",
+                         text);
+    /* In a JVM that runs, a thread that was just ending is soon gone. */
+    if (dropped)
+        usleep(ENDING_MICROSECONDS);
+    return NULL;
+}
+
 struct error *debugger_find_thread(struct debugger *debugger, const char *text, uint64_t *id) {
     session_enter(debugger);
     word_list ids = {0}, found = {0};
     struct error *error = search_everywhere(debugger, text, &ids, &found);
     *id = found.count ? found.items[0] : 0;
+    if (!error)
+        error = check_can_be_asked(debugger, text, &found);
     VECTOR_FREE(&ids);
     VECTOR_FREE(&found);
     return error;

@@ -15,7 +15,7 @@ static bool read_jvm_event(struct jdwp_reader *in, struct arena *arena, struct j
     if (jvm_event->kind == JDWP_EVENT_VM_DEATH)
         return true;
     jvm_event->thread = jdwp_read_id(in);
-    if (jvm_event->kind == JDWP_EVENT_VM_START)
+    if (jvm_event->kind == JDWP_EVENT_VM_START || jvm_event->kind == JDWP_EVENT_THREAD_DEATH)
         return true;
     if (jvm_event->kind == JDWP_EVENT_CLASS_PREPARE) {
         jvm_event->location.tag = jdwp_read_byte(in);

@@ -3,6 +3,7 @@
 #include "debugger/program/class_search.h"
 #include "debugger/program/objects.h"
 #include "debugger/session/ask.h"
+#include "debugger/session/session.h"
 
 enum {
     FIRST_RELEASE_AT_RISK = 26,
@@ -30,14 +31,9 @@ static struct error *find_state_field(struct debugger *debugger, struct state_fi
 }
 
 static bool is_known_to_agent(struct debugger *debugger, uint64_t thread) {
-    bool is = (debugger->has_stop && thread == debugger->last_thread) || thread == debugger->held_by_event ||
-              words_contain(&debugger->kept_threads, thread) || words_contain(&debugger->held_threads, thread) ||
-              (debugger->holds_jvm && WAS_ASKED(debugger, &debugger->state, JDWP_THREAD_STATUS, ID(thread)));
-    VECTOR_EACH (stop, &debugger->waiting_stops)
-        is |= stop->cause.thread == thread;
-    VECTOR_EACH (composite, &debugger->undecided)
-        is |= composite->count && composite->items[0].thread == thread && composite->policy != JDWP_SUSPEND_NONE;
-    return is;
+    return session_is_at_event(debugger, thread) || words_contain(&debugger->held_threads, thread) ||
+           (debugger->has_stop && thread == debugger->last_thread) ||
+           (debugger->holds_jvm && WAS_ASKED(debugger, &debugger->state, JDWP_THREAD_STATUS, ID(thread)));
 }
 
 /* NULL for a platform thread, and for one that has been collected. */

@@ -102,6 +102,14 @@ bool session_has_suspended(const struct debugger *debugger, uint64_t thread) {
            words_contain(&debugger->kept_threads, thread);
 }
 
+bool session_is_at_event(const struct debugger *debugger, uint64_t thread) {
+    bool is = (debugger->has_stop && thread == debugger->last_thread && !debugger->is_only_paused) ||
+              thread == debugger->held_by_event || words_contain(&debugger->kept_threads, thread);
+    VECTOR_EACH (composite, &debugger->undecided)
+        is |= composite->items[0].thread == thread && composite->policy != JDWP_SUSPEND_NONE;
+    return is;
+}
+
 void session_emit(struct debugger *debugger, struct debugger_event event) {
     event.text = event.text ? memory_copy_string(event.text) : NULL;
     event.warning = event.warning ? memory_copy_string(event.warning) : NULL;

@@ -25,6 +25,8 @@ bool session_has_due_stop(const struct debugger *debugger);
 struct error *session_check_writable(const struct debugger *debugger) MUST_USE;
 /* Whether the thread is known to be suspended. */
 bool session_has_suspended(const struct debugger *debugger, uint64_t thread);
+/* Whether it is suspended by an event that has been heard of, and has not run since. */
+bool session_is_at_event(const struct debugger *debugger, uint64_t thread);
 /* Copies the text and the warning. */
 void session_emit(struct debugger *debugger, struct debugger_event event);
 /* Tells the user of an error that no command is waiting for, and frees it. Takes NULL. */

@@ -106,6 +106,7 @@ struct debugger {
     bool skips_start_stop;    /* The user has asked to run before hearing of the start. */
     bool is_dying, has_ended; /* The JVM has said so; we have. */
     uint64_t last_thread;
+    bool is_only_paused;                /* That thread was at no event when its stop was made. */
     uint64_t last_exception;            /* Or 0: the one at which that thread has stopped. */
     VECTOR(struct composite) undecided; /* Those that came while it was stopped. They hold no suspension. */
     VECTOR(struct failed_condition) failed_conditions;

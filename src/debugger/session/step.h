@@ -40,8 +40,10 @@ struct step {
     int line;         /* Where that frame was. */
     const char *from; /* The class that it does not skip, as it began there. NULL if it skips nothing. */
     int32_t request;
-    request_ids goals; /* Breakpoints at which it ends. */
-    int goal_line;     /* Of debugger_run_until(). */
+    int32_t end_request;   /* For the end of its thread, */
+    int64_t thread_number; /* which can no longer be asked about then. */
+    request_ids goals;     /* Breakpoints at which it ends. */
+    int goal_line;         /* Of debugger_run_until(). */
     struct leap leap;
     struct coroutine_step coroutine;
 

@@ -68,6 +68,11 @@ struct reply *step_request_in_thread(struct debugger *debugger, enum jdwp_event_
         debugger, (struct jdwp_request){kind, JDWP_SUSPEND_EVENT_THREAD, COUNT_OF(modifiers) - !count, modifiers});
 }
 
+struct reply *step_request_thread_end(struct debugger *debugger) {
+    struct jdwp_modifier thread = {.kind = JDWP_MODIFIER_THREAD_ONLY, .id = debugger->step.thread};
+    return session_request(debugger, (struct jdwp_request){JDWP_EVENT_THREAD_DEATH, JDWP_SUSPEND_NONE, 1, &thread});
+}
+
 struct reply *step_request_breakpoint(struct debugger *debugger, struct jdwp_location location, int32_t count) {
     struct jdwp_modifier where = {.kind = JDWP_MODIFIER_LOCATION_ONLY, .location = location};
     return step_request_in_thread(debugger, JDWP_EVENT_BREAKPOINT, where, count);
@@ -153,6 +158,7 @@ void step_clear_requests(struct debugger *debugger) {
     session_clear_request(debugger, JDWP_EVENT_SINGLE_STEP, &step->request);
     session_clear_request(debugger, JDWP_EVENT_METHOD_ENTRY, &step->entry_request);
     session_clear_request(debugger, JDWP_EVENT_EXCEPTION, &step->throw_request);
+    session_clear_request(debugger, JDWP_EVENT_THREAD_DEATH, &step->end_request);
     step_clear_breakpoints(debugger, &step->call_requests);
     step_clear_aids(debugger);
     step_clear_breakpoints(debugger, &step->goals);

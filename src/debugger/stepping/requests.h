@@ -13,6 +13,8 @@ bool step_request_anew(struct debugger *debugger, enum debugger_step kind, const
 /* Of any other kind. It suspends only the thread. With a `count`, it reports only that hit. */
 struct reply *step_request_in_thread(struct debugger *debugger, enum jdwp_event_kind kind, struct jdwp_modifier where,
                                      int32_t count);
+/* It suspends nothing. */
+struct reply *step_request_thread_end(struct debugger *debugger);
 struct reply *step_request_breakpoint(struct debugger *debugger, struct jdwp_location location, int32_t count);
 /* Sets breakpoints at those instructions of the origin's method, and adds them to `ids`. Frees the list. */
 struct error *step_plant(struct debugger *debugger, word_list *indexes, request_ids *ids) MUST_USE;

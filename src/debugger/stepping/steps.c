@@ -155,6 +155,17 @@ static bool ends_at(struct debugger *debugger, const struct jvm_event *jvm_event
     return !step_passes(debugger, jvm_event->location);
 }
 
+void step_take_thread_end(struct debugger *debugger, const struct jvm_event *jvm_event) {
+    const struct step *step = &debugger->step;
+    if (jvm_event->request != step->end_request)
+        return;
+    const char *text = arena_printf(&debugger->state.arena, "Thread %lld has ended, and its step with it.",
+                                    (long long)step->thread_number);
+    session_emit(debugger,
+                 (struct debugger_event){DEBUGGER_LOGGED, .thread = step->thread, .text = text, .warning = text});
+    step_cancel(debugger);
+}
+
 bool step_ends_at(struct debugger *debugger, const struct jvm_event *jvm_event) {
     bool ends = ends_at(debugger, jvm_event);
     if (ends)

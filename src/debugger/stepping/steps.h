@@ -16,3 +16,5 @@ struct error *step_plant_goals_again(struct debugger *debugger, const class_list
 void step_leave_old_code(struct debugger *debugger);
 /* Whether the event ends the step that is under way. */
 bool step_ends_at(struct debugger *debugger, const struct jvm_event *jvm_event);
+/* For a THREAD_DEATH. The program runs on. */
+void step_take_thread_end(struct debugger *debugger, const struct jvm_event *jvm_event);

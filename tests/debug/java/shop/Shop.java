@@ -191,6 +191,45 @@ public class Shop {
         }
     }
 
+    static int giveWay(int left) {
+        if (left == 0) {
+            sales++; // @giveWay
+        }
+        Thread.yield();
+        return left;
+    }
+
+    static int takeTurn(int left) {
+        return giveWay(left) + 1;
+    }
+
+    static int takeRound(int left) {
+        return takeTurn(left) + 1;
+    }
+
+    /** The callers are compiled by the last turn. */
+    static void turns() throws Exception {
+        start("player", () -> {
+            for (int left = 20_000; left >= 0; left--) takeRound(left);
+        }).join();
+    }
+
+    static void errand() throws Exception {
+        start("runner", () -> {
+            sales++; // @errand
+        }).join();
+        hit(0);
+    }
+
+    static void spin() throws Exception {
+        await(start("guest", () -> rest(0)), Thread.State.WAITING);
+        start("spinner", () -> {
+            while (isOpen) ticks++;
+        });
+        while (ticks == 0) Thread.yield();
+        hit(0);
+    }
+
     static void race() throws Exception {
         CountDownLatch go = new CountDownLatch(1);
         List<Thread> threads = new ArrayList<>();
