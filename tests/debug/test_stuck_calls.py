@@ -1,11 +1,11 @@
-"""A toString() that never returns must not keep the program's thread."""
+"""Calls that wait: a toString() that never returns must not keep the program's thread, nor the JDK a call."""
 
 import pytest
 
 from support import ledger
 from support.agent import FOR_EVERY_JDK
 from support.dap import Adapter
-from support.debugging import OTHERS, QUICK, SOURCES, Setup, listening_program, thorough
+from support.debugging import OTHERS, QUICK, SOURCES, Setup, at, debugging, everywhere, listening_program, thorough
 from support.jdks import jdk
 
 SOURCE = SOURCES / "Stuck.java"
@@ -38,3 +38,12 @@ def test_opening_a_variable_leaves_the_program_as_it_was(setup, names):
         assert adapter.locals(adapter.stopped("breakpoint")[0])["isInterrupted"] == "false"
         adapter.ask("continue", threadId=adapter.thread)
         adapter.event("terminated")
+
+
+@everywhere
+def test_a_call_does_not_wait_for_a_queue_that_the_stopped_reference_handler_holds(setup):
+    with debugging(setup, "sweep") as debugger:
+        debugger.do(f"break {at('swept')}")
+        for _ in range(5):
+            debugger.do("continue", "print queue.poll()")
+        assert not debugger.run_to_end()["lost"]

@@ -144,7 +144,8 @@ class Debugger:
 
     def do(self, *commands: str) -> Record:
         records = self.run(*commands)
-        assert not [record for record in records if record["kind"] == "error"]
+        errors = [record["text"] for record in records if record["kind"] == "error"]
+        assert not errors, errors
         return records[-1]
 
     def refuses(self, command: str) -> str:

@@ -100,15 +100,41 @@ static struct error *is_idle(struct debugger *debugger, const struct debugger_th
     return NULL;
 }
 
-struct error *callers_find_stand_in(struct debugger *debugger) {
+static struct error *read_platform_threads(struct debugger *debugger, struct debugger_threads *threads) {
     struct jdwp_reader in;
     TRY(await(debugger, ASK(debugger, &debugger->state, JDWP_VM_ALL_THREADS), &in));
     size_t count = jdwp_read_count(&in, JDWP_ID_SIZE);
     uint64_t *ids = arena_allocate(&debugger->state.arena, count, sizeof *ids);
     for (size_t i = 0; i < count; i++)
         ids[i] = jdwp_read_id(&in);
+    return threads_read(debugger, ids, count, &debugger->state.arena, threads);
+}
+
+static struct error *find_queue_holder(struct debugger *debugger, uint64_t *holder) {
     struct debugger_threads threads;
-    TRY(threads_read(debugger, ids, count, &debugger->state.arena, &threads));
+    TRY(read_platform_threads(debugger, &threads));
+    for (const struct debugger_thread *each = threads.items; each < threads.items + threads.count; each++) {
+        if (!string_equals(each->name, "Reference Handler") || is_spoken_for(debugger, each->id) ||
+            session_is_at_event(debugger, each->id))
+            continue;
+        struct debugger_frames frames;
+        TRY(debugger_frames(debugger, each->id, 0, FRAMES_OF_AN_IDLE_THREAD, &debugger->state.arena, &frames));
+        for (size_t i = 0; i < frames.count; i++)
+            if (string_equals(frames.items[i].class_name, "java.lang.ref.ReferenceQueue"))
+                *holder = each->id;
+    }
+    return NULL;
+}
+
+uint64_t callers_find_queue_holder(struct debugger *debugger) {
+    uint64_t holder = 0;
+    error_free(find_queue_holder(debugger, &holder)); /* The call then times out, and says so. */
+    return holder;
+}
+
+struct error *callers_find_stand_in(struct debugger *debugger) {
+    struct debugger_threads threads;
+    TRY(read_platform_threads(debugger, &threads));
     for (size_t which = 0; which < COUNT_OF(IDLE_THREADS); which++) {
         for (const struct debugger_thread *each = threads.items; each < threads.items + threads.count; each++) {
             bool will_do = false;

@@ -106,12 +106,22 @@ static void let_others_run(struct debugger *debugger) {
     post_to_stopped(debugger, JDWP_THREAD_RESUME);
 }
 
+/* As above, for one thread. */
+static void let_run(struct debugger *debugger, uint64_t thread) {
+    POST(debugger, JDWP_THREAD_RESUME, ID(thread));
+    wire_poll(&debugger->wire, POLL_MS);
+    POST(debugger, JDWP_THREAD_SUSPEND, ID(thread));
+}
+
 static struct error *wait_for_call(struct debugger *debugger, uint64_t thread, const struct expr_call *call,
                                    struct reply *reply) {
     double start = clock_seconds();
-    for (bool needs_others = false;;) {
+    uint64_t holder = 0;
+    for (bool needs_others = false, has_looked = false;;) {
         if (needs_others)
             let_others_run(debugger);
+        else if (holder)
+            let_run(debugger, holder);
         else
             wire_poll(&debugger->wire, debugger->host.is_at_hit ? HIT_POLL_MS : POLL_MS);
         if (!needs_others && debugger->host.is_at_hit && !reply->has_come)
@@ -119,6 +129,12 @@ static struct error *wait_for_call(struct debugger *debugger, uint64_t thread, c
         session_take_events(debugger, thread);
         if (reply->has_come || debugger->wire.failure)
             return NULL;
+        /* Whatever its status, which the JDK's agent gives as running. */
+        if (!has_looked && !debugger->host.is_at_hit && debugger->holds_jvm &&
+            (clock_seconds() - start) * 1e3 >= POLL_MS) {
+            has_looked = true;
+            holder = callers_find_queue_holder(debugger);
+        }
         struct error *interrupt = wire_check(&debugger->wire);
         double seconds = clock_seconds() - start;
         bool is_over =

@@ -1,5 +1,7 @@
 package shop;
 
+import java.lang.ref.ReferenceQueue;
+import java.lang.ref.WeakReference;
 import java.lang.reflect.Field;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -212,6 +214,18 @@ public class Shop {
         start("player", () -> {
             for (int left = 20_000; left >= 0; left--) takeRound(left);
         }).join();
+    }
+
+    /** At each stop, the JDK's Reference Handler is busy with the queue. */
+    static void sweep() {
+        for (int round = 0; round < 5; round++) {
+            ReferenceQueue<Object> queue = new ReferenceQueue<>();
+            List<Object> references = new ArrayList<>();
+            for (int i = 0; i < 100_000; i++) references.add(new WeakReference<>(new Object(), queue));
+            System.gc();
+            while (queue.poll() == null) Thread.yield();
+            sales = references.size(); // @swept
+        }
     }
 
     static void errand() throws Exception {
